@@ -1,0 +1,13 @@
+/** Files under assets/ are imported `with { type: "text" }`, which embeds them in the binary. */
+declare module "*.md" {
+  const text: string;
+  export default text;
+}
+declare module "*.sh" {
+  const text: string;
+  export default text;
+}
+declare module "*.tf" {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,76 @@
+import { parseArgs as checkArgs } from "node:util";
+import { type ArgsDef, type ParsedArgs, parseArgs } from "citty";
+import { CLIENT_IDS } from "../clients/lifecycles.ts";
+import { messageOf, usageError } from "../errors.ts";
+
+export interface Command {
+  name: string;
+  description: string;
+  /** Arguments, as they follow the program's name. */
+  example: string;
+  args: ArgsDef;
+  /** Resolves to the exit code. */
+  run(argv: string[]): Promise<number>;
+}
+
+export const FLAGS = {
+  client: { type: "string", valueHint: CLIENT_IDS.join("|"), description: "The client (--platform is the same)" },
+  config: { type: "string", valueHint: "file", description: "A config to use in place of the repository's" },
+  json: { type: "boolean", description: "Print only JSON" },
+  "dry-run": { type: "boolean", description: "Show the changes and make none" },
+  yes: { type: "boolean", alias: "y", description: "Do not ask for confirmation" },
+  "allow-outside": {
+    type: "string",
+    valueHint: "path",
+    description: "Allow edits at or under this path, where a link leads outside the repository",
+  },
+} as const satisfies ArgsDef;
+
+export const PLAN_FLAGS = {
+  "dry-run": FLAGS["dry-run"],
+  yes: FLAGS.yes,
+  "allow-outside": FLAGS["allow-outside"],
+  json: FLAGS.json,
+};
+
+export function defineCommand<const T extends ArgsDef>(
+  spec: Omit<Command, "args" | "run"> & { args: T; run(args: ParsedArgs<T>): Promise<number> },
+): Command {
+  return {
+    ...spec,
+    run(argv) {
+      const spelled = argv.map((arg) => arg.replace(/^--platform(?==|$)/, "--client"));
+      rejectStrays(spec.name, spec.args, spelled);
+      return spec.run(parseArgs<T>(spelled, spec.args));
+    },
+  };
+}
+
+/** One of a flag's values, in any letter case. */
+export function choice<T extends string>(
+  flag: string,
+  value: string | undefined,
+  choices: readonly T[],
+): T | undefined {
+  const chosen = choices.find((known) => known === value?.toLowerCase());
+  if (value !== undefined && !chosen) throw usageError(`--${flag} must be one of ${choices.join(", ")}, not ${value}`);
+  return chosen;
+}
+
+/** citty accepts any flag, and a mistyped --dry-run must not go through. */
+function rejectStrays(name: string, definitions: ArgsDef, args: string[]): void {
+  const flags = Object.entries(definitions).filter(([, { type }]) => type !== "positional");
+  const options = Object.fromEntries(
+    flags.map(([flag, definition]) => {
+      const type = definition.type === "boolean" ? "boolean" : "string";
+      return [flag, { type, ...("alias" in definition && { short: `${definition.alias}` }) }] as const;
+    }),
+  );
+  try {
+    const { positionals } = checkArgs({ args, options, allowPositionals: true });
+    const stray = positionals[Object.keys(definitions).length - flags.length];
+    if (stray !== undefined) throw new Error(`Unexpected argument '${stray}'`);
+  } catch (error) {
+    throw usageError(`${messageOf(error).split(/\.\s/)[0]}. See: token-optimizer ${name} --help`);
+  }
+}

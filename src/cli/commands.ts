@@ -1,0 +1,25 @@
+import type { Command } from "./command.ts";
+import { demoCommand } from "./demo.ts";
+import { doctorCommand } from "./doctor.ts";
+import { explainCommand } from "./explain.ts";
+import { hookCommand } from "./hook.ts";
+import { inspectCommand } from "./inspect.ts";
+import { probeCommand } from "./probe.ts";
+import { removeCommand } from "./remove.ts";
+import { reportCommand } from "./report.ts";
+import { setupCommand } from "./setup.ts";
+import { disableCommand, enableCommand } from "./toggle.ts";
+
+export const COMMANDS: Command[] = [
+  demoCommand,
+  inspectCommand,
+  setupCommand,
+  probeCommand,
+  doctorCommand,
+  explainCommand,
+  reportCommand,
+  disableCommand,
+  enableCommand,
+  removeCommand,
+  hookCommand,
+];

@@ -1,0 +1,27 @@
+import { playDemo } from "../demo.ts";
+import { defineCommand, FLAGS } from "./command.ts";
+import { heading, printJson, say } from "./output.ts";
+import { renderReport } from "./report.ts";
+
+export const demoCommand = defineCommand({
+  name: "demo",
+  description: "Run the real hook on a sample repository. Needs no client and leaves nothing behind",
+  example: "demo",
+  args: { json: FLAGS.json },
+  async run(args) {
+    const demo = await playDemo();
+    if (args.json) {
+      printJson(demo);
+      return 0;
+    }
+    say("A sample repository, set up for Claude Code in redirect mode.");
+    for (const [index, { story, path, reason }] of demo.steps.entries()) {
+      heading(`${index + 1}. ${story}`);
+      say(`   Read ${path}: ${reason ? "redirect. The model is told:" : "pass"}`, reason ? "yellow" : "green");
+      for (const line of reason?.split("\n") ?? []) say(`   | ${line}`);
+    }
+    heading("token-optimizer report");
+    renderReport(demo.report, demo.root);
+    return 0;
+  },
+});

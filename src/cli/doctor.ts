@@ -1,0 +1,39 @@
+import type { Check } from "../clients/lifecycle.ts";
+import { diagnose } from "../doctor/doctor.ts";
+import { defineCommand, FLAGS } from "./command.ts";
+import { clientsFor, here } from "./context.ts";
+import { heading, labelled, printJson, say } from "./output.ts";
+
+const WIDTH = 26;
+
+export const doctorCommand = defineCommand({
+  name: "doctor",
+  description: "Check the install, one fact a line, with a fix for each problem. Exits 1 if something is broken",
+  example: "doctor --client claude",
+  args: { client: FLAGS.client, json: FLAGS.json },
+  async run(args) {
+    const installation = here();
+    const diagnosis = await diagnose(installation, clientsFor(args.client, installation), process.cwd());
+    if (args.json) {
+      printJson(diagnosis);
+    } else {
+      say("Repository", "bold");
+      diagnosis.repository.forEach(render);
+      for (const { name, checks } of diagnosis.clients) {
+        heading(name);
+        checks.forEach(render);
+      }
+      heading(diagnosis.ok ? "Nothing is broken." : "Something is broken: see the lines marked BROKEN.");
+    }
+    return diagnosis.ok ? 0 : 1;
+  },
+});
+
+function render(check: Check): void {
+  labelled(check.label, check.value, WIDTH);
+  if (check.status === "ok") return;
+  say(
+    `${" ".repeat(WIDTH)}${check.status.toUpperCase()}. Fix: ${check.fix}`,
+    check.status === "broken" ? "red" : "yellow",
+  );
+}

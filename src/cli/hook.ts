@@ -1,0 +1,11 @@
+import { runHook } from "../hook/run.ts";
+import { defineCommand, FLAGS } from "./command.ts";
+
+/** main.ts starts the hook without loading the CLI. This entry gives it its place in the help. */
+export const hookCommand = defineCommand({
+  name: "hook",
+  description: "Decide one tool call, given on stdin. Clients run this; it always exits 0",
+  example: "hook --platform=claude < payload.json",
+  args: { client: FLAGS.client, config: FLAGS.config },
+  run: ({ client = "none", config }) => runHook({ platform: client, config }),
+});

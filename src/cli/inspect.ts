@@ -1,0 +1,75 @@
+import { LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
+import { openProject } from "../config/project.ts";
+import type { FoundHook } from "../inspect/hooks.ts";
+import { type Inspection, inspect } from "../inspect/inspect.ts";
+import { defineCommand, FLAGS } from "./command.ts";
+import { heading, labelled, printJson, say } from "./output.ts";
+
+const WIDTH = 14;
+const MAX_COMMAND_LENGTH = 80;
+
+export const inspectCommand = defineCommand({
+  name: "inspect",
+  description: "List clients, agents, hooks, the largest files and the config's state. Changes nothing",
+  example: "inspect",
+  args: { client: FLAGS.client, json: FLAGS.json },
+  async run(args) {
+    const clients = args.client === undefined ? LIFECYCLES : [lifecycleNamed(args.client)];
+    const inspection = await inspect(openProject(process.cwd()), clients, Bun.env);
+    if (args.json) printJson(inspection);
+    else render(inspection);
+    return 0;
+  },
+});
+
+function render({ clients, agents, hooks, duplicates, notes, largest_files: largest, config }: Inspection): void {
+  say("Clients", "bold");
+  for (const { name, installed, version, unverified } of clients) {
+    labelled(
+      name,
+      (installed ? (version ?? "version unknown") : "not installed") + (unverified ? " (unverified)" : ""),
+      WIDTH,
+    );
+  }
+  const agentLines = agents.map(({ name, path, model, ours, dead }) => {
+    return `${name}  ${path}${model ? `  model ${model}` : ""}${ours ? "  (ours)" : ""}${deadMark(dead)}`;
+  });
+  section("Agents", agentLines);
+  section("Hooks", hooks.map(hookLine));
+  section("Duplicates", duplicates);
+  if (notes.length > 0) section("Notes", notes);
+  const sizes = largest?.map(
+    ({ path, bytes, lines }) => `${`${bytes}`.padStart(10)} bytes ${`${lines ?? "?"}`.padStart(8)} lines  ${path}`,
+  );
+  section("Largest tracked text files", sizes ?? ["unavailable: git could not list them"]);
+  if (config.problems.length > 0)
+    section(
+      "Config problems",
+      config.problems.map(({ message }) => message),
+    );
+
+  const installed = clients.filter((client) => client.installed);
+  const counted = (names: string[]): string =>
+    `${names.length}${names.length > 0 ? ` (${[...new Set(names)].join(", ")})` : ""}`;
+  heading("Summary");
+  labelled("client", installed.map(({ client }) => client).join(", ") || "none found", WIDTH);
+  labelled("version", installed.map(({ version }) => version ?? "unknown").join(", ") || "-", WIDTH);
+  labelled("agents found", counted(agents.map(({ name }) => name)), WIDTH);
+  labelled("hooks found", counted(hooks.filter(({ command }) => command).map(({ event }) => event)), WIDTH);
+  labelled("config", config.present ? `present (enabled: ${config.enabled}, mode: ${config.mode})` : "absent", WIDTH);
+  labelled("data folder", config.data_folder ? "present" : "absent", WIDTH);
+}
+
+function section(title: string, lines: string[]): void {
+  heading(title);
+  for (const line of lines.length > 0 ? lines : ["none"]) say(line);
+}
+
+function hookLine({ path, event, kind, command, dead }: FoundHook): string {
+  const cut = command.length > MAX_COMMAND_LENGTH ? `${command.slice(0, MAX_COMMAND_LENGTH)}...` : command;
+  return `${path}  ${event}  ${kind === "ours" ? "token-optimizer hook  (ours)" : cut}${deadMark(dead)}`;
+}
+
+function deadMark(why: string | undefined): string {
+  return why ? `  [dead: ${why}]` : "";
+}

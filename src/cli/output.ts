@@ -1,0 +1,29 @@
+/** Everything printed goes through `printable`, so text from files cannot drive the terminal. */
+import { colors } from "consola/utils";
+import { printable } from "../text.ts";
+
+export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+/** The value starts in column 23, as optimize.sh had it. */
+const LABEL_WIDTH = 22;
+
+export function say(text = "", style?: Style): void {
+  console.log(style ? plainUnlessTerminal(colors[style](printable(text))) : printable(text));
+}
+
+export function heading(text: string): void {
+  say();
+  say(text, "bold");
+}
+
+export function labelled(label: string, value: string | number, width = LABEL_WIDTH, style?: Style): void {
+  say(`${`${label}: `.padEnd(width)}${value}`, style);
+}
+
+export function printJson(data: unknown): void {
+  console.log(JSON.stringify(data, (_key, value) => value ?? null, 2));
+}
+
+export function plainUnlessTerminal(text: string): string {
+  return process.stdout.isTTY && !Bun.env.NO_COLOR ? text : Bun.stripANSI(text);
+}

@@ -1,0 +1,71 @@
+/** Shows a plan, gets the consent that it needs, and applies it. */
+import { isAbsolute, join, resolve, sep } from "node:path";
+import { attempt, UserError } from "../errors.ts";
+import { realTarget } from "../files.ts";
+import { applySteps } from "../install/apply.ts";
+import { relativeName } from "../install/installation.ts";
+import { type Change, changesOf, isEmpty, type Plan } from "../install/plan.ts";
+import { plural } from "../text.ts";
+import type { Fields } from "../values.ts";
+import { printJson, type Style, say } from "./output.ts";
+import { confirm, isInteractive } from "./prompt.ts";
+
+export interface PlanFlags {
+  "dry-run"?: boolean;
+  yes?: boolean;
+  "allow-outside"?: string;
+  json?: boolean;
+}
+
+const LINE_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
+
+/** `summary` joins the JSON, and `afterwards` adds the notes that depend on the result. */
+export async function carryOut(
+  plan: Plan,
+  flags: PlanFlags,
+  summary: Fields = {},
+  afterwards?: () => string[],
+): Promise<void> {
+  const changes = changesOf(plan).map((change) => ({ ...change, path: shownPath(plan.root, change.path) }));
+  const applies = !flags["dry-run"];
+  if (!flags.json) for (const change of changes) showChange(change);
+  if (applies) {
+    for (const path of plan.outside) await allowOutside(path, flags);
+    const asks = !isEmpty(plan) && !flags.yes && isInteractive();
+    if (asks && !(await confirm("Apply these changes?"))) throw new UserError("cancelled; nothing was changed");
+    applySteps(plan.steps);
+  }
+
+  const outside = applies ? [] : plan.outside.map((path) => `A link leads outside the repository, to ${path}.`);
+  const notes = [...plan.notes, ...outside, ...((applies && afterwards?.()) || [])];
+  if (flags.json) {
+    printJson({ ...summary, applied: applies, changes, preserved: plan.preserved, notes });
+    return;
+  }
+  if (changes.length > 0) say();
+  for (const { why, path } of plan.preserved) say(`preserved (${why}): ${path}`, "yellow");
+  if (isEmpty(plan)) say("Nothing to change.", "bold");
+  else say(applies ? `Changed ${plural(changes.length, "file")}.` : "Dry run: nothing was changed.", "bold");
+  for (const note of notes) say(note);
+}
+
+/** --yes is not enough: the link may have come with a clone, so the user must see or name its target. */
+async function allowOutside(path: string, flags: PlanFlags): Promise<void> {
+  const named = flags["allow-outside"];
+  const allowed = named && attempt(() => realTarget(resolve(named)));
+  if (allowed && (path + sep).startsWith(join(allowed, sep))) return;
+  const fact = `a link leads outside the repository, to ${path}`;
+  if (isInteractive() && (await confirm(`Careful: ${fact}. Edit that file?`))) return;
+  throw new UserError(`${fact}. Nothing was changed. To edit that file, pass --allow-outside with its path`);
+}
+
+function showChange({ action, path, patch }: Change): void {
+  say(`${action} ${path}`, "bold");
+  for (const line of patch?.trimEnd().split(/\r?\n/) ?? [])
+    say(line.replaceAll("\t", "    "), LINE_STYLES[line.charAt(0)]);
+}
+
+function shownPath(root: string, path: string): string {
+  const name = relativeName(root, path);
+  return name.startsWith("../") || isAbsolute(name) ? path : name;
+}

@@ -1,0 +1,98 @@
+import { detect, findClient } from "../clients/detect.ts";
+import type { Lifecycle } from "../clients/lifecycle.ts";
+import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { isSameModel } from "../doctor/delegation.ts";
+import { UserError, usageError } from "../errors.ts";
+import { applySteps } from "../install/apply.ts";
+import type { Installation } from "../install/installation.ts";
+import { chooseModel } from "../install/setup.ts";
+import { fixtureName, putFixture } from "../probe/fixture.ts";
+import { probeLive } from "../probe/live.ts";
+import { CHECKS, type Findings, type ProbeResult, probe } from "../probe/probe.ts";
+import { targetFor } from "../probe/target.ts";
+import { defineCommand, FLAGS } from "./command.ts";
+import { clientsFor, here } from "./context.ts";
+import { labelled, printJson, say } from "./output.ts";
+import { confirm, isInteractive } from "./prompt.ts";
+
+type Outcome = Partial<ProbeResult> & { client: Lifecycle };
+
+const WIDTH = 32;
+const CAVEAT =
+  "This proves the client's mechanism, not which model the provider served. To check that, run: token-optimizer probe --live";
+
+export const probeCommand = defineCommand({
+  name: "probe",
+  description: "Check that your client can deny, delegate and repeat a read: offline, free, and recorded for doctor",
+  example: "probe --client claude",
+  args: {
+    client: FLAGS.client,
+    live: { type: "boolean", description: "Also run one small real task with your account, to see the worker's model" },
+    yes: FLAGS.yes,
+    json: FLAGS.json,
+  },
+  async run(args) {
+    const installation = here();
+    const named = clientsFor(args.client, installation).filter(({ driver }) => driver || args.client);
+    const clients =
+      named.length > 0 ? named : LIFECYCLES.filter((client) => client.driver && findClient(client, Bun.env));
+    if (clients.length === 0) throw new UserError("no client that can be probed is set up or on PATH");
+    if (args.live && !args.yes) await consentToLive(clients);
+
+    const outcomes: Outcome[] = [];
+    for (const client of clients) outcomes.push(await probeOne(installation, client, Boolean(args.live)));
+    // Where nothing is set up there is no folder for the record, and a link must not carry it elsewhere.
+    const plan = installation.draft.plan();
+    const recorded = Boolean(installation.project.configPath) && plan.outside.length === 0;
+    if (recorded) applySteps(plan.steps);
+
+    const passed = outcomes.every(({ failure }) => !failure);
+    if (args.json) {
+      const results = outcomes.map(({ client, fixture, failure }) => ({
+        ...fixture,
+        client: client.adapter.id,
+        failure,
+      }));
+      printJson({ ok: passed, recorded, results, ...(!args.live && { note: CAVEAT }) });
+    } else {
+      for (const outcome of outcomes) render(outcome, recorded);
+      if (!args.live && outcomes.some(({ fixture }) => fixture)) say(CAVEAT);
+    }
+    return passed ? 0 : 1;
+  },
+});
+
+async function consentToLive(clients: Lifecycle[]): Promise<void> {
+  const names = clients.map(({ adapter }) => adapter.name).join(" and ");
+  const cost = `--live runs one small task on ${names} with your account, and is billed to it`;
+  if (!isInteractive()) throw usageError(`${cost}; pass --yes to go ahead`);
+  if (!(await confirm(`${cost}. Go ahead?`))) throw new UserError("cancelled; nothing was run");
+}
+
+async function probeOne({ project, env, draft }: Installation, client: Lifecycle, live: boolean): Promise<Outcome> {
+  const model = chooseModel(client, project.config);
+  const target = targetFor(client, await detect(client, env), model, env);
+  if (typeof target === "string") return { client, failure: `unverified: ${target}` };
+  const offline = await probe(target);
+  const { fixture, failure } = live && !offline.failure ? await probeLive(target, offline) : offline;
+  putFixture(draft, client, fixture);
+  const seen = fixture.worker_model_resolved;
+  const swapped =
+    seen && !isSameModel(model, seen) ? `the worker ran on ${seen}, not on the requested ${model}` : undefined;
+  return { client, fixture, failure: failure ?? swapped };
+}
+
+function render({ client, fixture, failure }: Outcome, recorded: boolean): void {
+  say(`${client.adapter.name} ${fixture?.client_version ?? ""}`.trim(), "bold");
+  if (fixture) {
+    for (const [key, text] of Object.entries(CHECKS))
+      labelled(text, fixture[key as keyof Findings] ? "yes" : "NO", WIDTH);
+    labelled("worker model requested", `${fixture.worker_model_requested}`, WIDTH);
+    const { worker_model_resolved: seen, model_verification_source: source } = fixture;
+    labelled("worker model observed", seen ? `${seen} (${source})` : "none", WIDTH);
+    labelled("delegation verified", fixture.delegation_verified ? "yes" : "no", WIDTH);
+    labelled("recorded", recorded ? fixtureName(client) : "no (token-optimizer is not set up here)", WIDTH);
+  }
+  if (failure) say(failure, "red");
+  say();
+}

@@ -1,0 +1,27 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { lifecycleNamed } from "../clients/lifecycles.ts";
+import { DATA_DIR } from "../config/locate.ts";
+import { attempt } from "../errors.ts";
+import { MANIFEST } from "../install/manifest.ts";
+import { planRemove } from "../install/remove.ts";
+import { defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
+import { here } from "./context.ts";
+import { carryOut } from "./plan.ts";
+
+export const removeCommand = defineCommand({
+  name: "remove",
+  description: "Take out what setup installed and you have not edited, for one client or for all",
+  example: "remove --client codex --dry-run",
+  args: { client: FLAGS.client, purge: { type: "boolean", description: "Delete the decision log too" }, ...PLAN_FLAGS },
+  async run(args) {
+    const client = args.client === undefined ? undefined : lifecycleNamed(args.client);
+    const plan = planRemove(here(), { client, purge: args.purge });
+    await carryOut(plan, args, {}, () => {
+      const left = attempt(() => readdirSync(join(plan.root, DATA_DIR)))?.sort() ?? [];
+      const uninstalled = !left.some((name) => `${DATA_DIR}/${name}` === MANIFEST);
+      return left.length > 0 && uninstalled ? [`Retained ${DATA_DIR}/, which still holds: ${left.join(", ")}`] : [];
+    });
+    return 0;
+  },
+});

@@ -1,0 +1,104 @@
+/** Asks one question at a time, then runs the same command that the flags would. */
+import { detect, findClient } from "../clients/detect.ts";
+import type { Lifecycle } from "../clients/lifecycle.ts";
+import { CLIENT_IDS, LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
+import { scopeOf } from "../install/agents.ts";
+import { installedClients } from "../install/installation.ts";
+import { chooseModel, modelProblem } from "../install/setup.ts";
+import { targetFor } from "../probe/target.ts";
+import { shellQuote } from "../text.ts";
+import type { Command } from "./command.ts";
+import { here } from "./context.ts";
+import { doctorCommand } from "./doctor.ts";
+import { answer, renderExplanation } from "./explain.ts";
+import { inspectCommand } from "./inspect.ts";
+import { say } from "./output.ts";
+import { ask, choose } from "./prompt.ts";
+import { removeCommand } from "./remove.ts";
+import { reportCommand } from "./report.ts";
+import { SCOPES, setupCommand } from "./setup.ts";
+import { disableCommand } from "./toggle.ts";
+
+interface Choice {
+  name: string;
+  summary: string;
+  /** Absent for a mode that cannot be chosen. */
+  start?(): Promise<number>;
+}
+
+const CHOICES: Choice[] = [
+  { name: "inspect", summary: "see which clients, agents and hooks are here", start: () => run(inspectCommand) },
+  { name: "setup", summary: "install for a client, after showing the diff", start: setup },
+  { name: "doctor", summary: "check that the install works", start: () => run(doctorCommand) },
+  { name: "explain", summary: "see what would happen to one read", start: explain },
+  { name: "benchmark", summary: "not available in this version" },
+  { name: "report", summary: "count the logged decisions", start: () => run(reportCommand) },
+  { name: "disable", summary: "switch off, and stay installed", start: () => run(disableCommand) },
+  { name: "remove", summary: "uninstall", start: remove },
+];
+
+export async function runWizard(): Promise<number> {
+  say("What do you need?", "bold");
+  for (const [index, { name, summary, start }] of CHOICES.entries()) {
+    say(`  ${index + 1}. ${name.padEnd(10)} ${summary}`, start ? undefined : "dim");
+  }
+  const find = (typed: string): Choice | undefined =>
+    CHOICES.find(({ name }, index) => [name, `${index + 1}`].includes(typed.toLowerCase()));
+  const fallback = installedClients(here()).length > 0 ? "doctor" : "setup";
+  const typed = await ask(`Enter 1-${CHOICES.length} or a name:`, fallback, (given) => {
+    const choice = find(given);
+    if (!choice) return "That is not on the list.";
+    return choice.start ? undefined : `${choice.name} is ${choice.summary}.`;
+  });
+  return (await find(typed)?.start?.()) ?? 1;
+}
+
+function run(command: Command, args: string[] = []): Promise<number> {
+  say(`\u00bb token-optimizer ${[command.name, ...args].map(shellQuote).join(" ")}`, "dim");
+  return command.run(args);
+}
+
+async function setup(): Promise<number> {
+  const installation = here();
+  const { config } = installation.project;
+  const onPath = LIFECYCLES.filter((client) => findClient(client, Bun.env));
+  const installed = installedClients(installation);
+  const likely: Lifecycle = onPath.find((client) => !installed.includes(client)) ?? installed[0] ?? LIFECYCLES[0];
+  say(`Found on PATH: ${onPath.map(({ adapter }) => adapter.name).join(", ") || "no client"}.`);
+
+  const client = lifecycleNamed(await choose("Which client?", CLIENT_IDS, likely.adapter.id));
+  const model = await ask(
+    `Worker model? (${client.models.join(" / ")}, or another id)`,
+    chooseModel(client, config),
+    (typed) => modelProblem(client, typed),
+  );
+  const args = ["--client", client.adapter.id, "--model", model];
+
+  const obstacle = targetFor(client, await detect(client, Bun.env), model, Bun.env);
+  if (typeof obstacle === "string") {
+    say(`Only audit is on offer: ${obstacle}.`);
+  } else {
+    say("audit only logs large reads, and is the way to start. redirect holds each back once.");
+    args.push(
+      "--mode",
+      await choose("Mode?", ["audit", "redirect"], config.mode === "redirect" ? "redirect" : "audit"),
+    );
+  }
+  args.push(
+    "--agents",
+    await choose("Put the agents in the repository, or in your home?", SCOPES, scopeOf(installation, client)),
+  );
+  return run(setupCommand, args);
+}
+
+async function explain(): Promise<number> {
+  const typed = await ask("A file's path, or a JSON payload:", "", (given) => (given ? undefined : "Please give one."));
+  renderExplanation(await answer(typed.startsWith("{") ? { payload: typed } : { path: typed }));
+  return 0;
+}
+
+async function remove(): Promise<number> {
+  const ids = installedClients(here()).map(({ adapter }) => adapter.id);
+  const chosen = ids.length > 1 ? await choose("Which client?", [...ids, "all"], "all") : "all";
+  return run(removeCommand, chosen === "all" ? [] : ["--client", chosen]);
+}

@@ -1,0 +1,40 @@
+import type { Fields } from "../values.ts";
+import { claude } from "./claude/adapter.ts";
+import { codex } from "./codex/adapter.ts";
+import { uncapped } from "./conventions.ts";
+import { copilot } from "./copilot/adapter.ts";
+import type { Adapter } from "./types.ts";
+import { vscode } from "./vscode/adapter.ts";
+
+/** VS Code comes before Copilot CLI because its test for a payload is the narrower one. */
+const ADAPTERS = [claude, codex, vscode, copilot];
+
+/** `--platform=none`: the plain rules, with no client's caps. The hook keeps no log or state under it. */
+export const NO_CLIENT: Adapter = {
+  ...claude,
+  id: "none",
+  name: "no client",
+  platform: "none",
+  modelKey: "worker_model",
+  projectVariable: undefined,
+  deliver: (_call, { size }) => uncapped(size),
+};
+
+const UNKNOWN_CLIENT: Adapter = {
+  ...NO_CLIENT,
+  id: "unknown",
+  redirectObstacle: () => "this client's replies and subagents are unknown",
+};
+
+export function adapterNamed(name: string): Adapter | undefined {
+  const wanted = name.toLowerCase();
+  const all = [...ADAPTERS, NO_CLIENT];
+  return all.find(({ id }) => id === wanted) ?? all.findLast(({ platform }) => platform === wanted);
+}
+
+/** Copilot CLI and VS Code also run entries that were written for other clients, so the payload has the last word. */
+export function adapterFor(platform: string, payload: Fields): Adapter {
+  const registered = adapterNamed(platform) ?? UNKNOWN_CLIENT;
+  if (registered === NO_CLIENT) return registered;
+  return ADAPTERS.find((adapter) => adapter.recognises?.(payload)) ?? registered;
+}

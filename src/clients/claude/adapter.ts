@@ -1,0 +1,72 @@
+import type { SizedReading } from "../../reads/classify.ts";
+import { asCount, type Env } from "../../values.ts";
+import {
+  cutAt,
+  denyInHookOutput,
+  offsetAndLimit,
+  offsetAndLimitInput,
+  spell,
+  stub,
+  toolUseId,
+  uncapped,
+} from "../conventions.ts";
+import type { Adapter, Call, Delivery, ToolCall, Window } from "../types.ts";
+
+const MAX_FILE_BYTES = 256 * 1024;
+const MAX_READ_TOKENS = 25_000;
+/** The client asks the API for a token count. Offline, this stands in for it. */
+const BYTES_PER_TOKEN = 4;
+const FIRST_PAGE_SHARE = 0.85;
+const MAX_SHELL_CHARS = 30_000;
+const MAX_FAILED_SHELL_CHARS = 10_000;
+const PREVIEW_BYTES = 2200;
+const ERROR_BYTES = 370;
+
+export const claude: Adapter = {
+  id: "claude",
+  name: "Claude Code",
+  platform: "claude",
+  modelKey: "worker_model_claude",
+  defaultModel: "haiku",
+  projectVariable: "CLAUDE_PROJECT_DIR",
+  callId: toolUseId,
+  window: offsetAndLimit,
+  deliver: (call, reading, env) => (call.request.kind === "shell" ? deliverShell : deliverRead)(call, reading, env),
+  readCall,
+  rangedCall: (path, count) => spell(readCall(path, { first: 1, count })),
+  workerCall: (agent, prompt) => spell(agentCall(agent, prompt)),
+  deny: denyInHookOutput,
+};
+
+export function agentCall(agent: string, prompt: string): ToolCall {
+  const input = { subagent_type: agent, description: "Read a large file", prompt, run_in_background: false };
+  return { tool: "Agent", input };
+}
+
+function readCall(path: string, window: Window): ToolCall {
+  return { tool: "Read", input: { file_path: path, ...offsetAndLimitInput(window) } };
+}
+
+function deliverRead({ input }: Call, { size, sources }: SizedReading, env: Env): Delivery {
+  if (input.allow_large === true) return uncapped(size);
+  const { first, count } = offsetAndLimit(input);
+  if (count === undefined && sources.some((source) => source.bytes > MAX_FILE_BYTES)) {
+    return stub(ERROR_BYTES, "Claude Code refuses a file over 256 KiB unless the read has a limit");
+  }
+  const tokens = asCount(env.CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS) ?? MAX_READ_TOKENS;
+  if (size.bytes <= tokens * BYTES_PER_TOKEN) return uncapped(size);
+  if (first > 1 || count !== undefined) return stub(ERROR_BYTES, `Claude Code refuses a range over ${tokens} tokens`);
+  const page = Math.floor(tokens * BYTES_PER_TOKEN * FIRST_PAGE_SHARE);
+  return cutAt(size, page, `Claude Code returns the first page of a file over ${tokens} tokens`);
+}
+
+function deliverShell({ input }: Call, { size, fails }: SizedReading, env: Env): Delivery {
+  if (input.run_in_background === true) return stub(0, "Claude Code does not return a background command's output");
+  if (fails) return cutAt(size, MAX_FAILED_SHELL_CHARS, "Claude Code cuts a failed command's output");
+  const chars = asCount(env.BASH_MAX_OUTPUT_LENGTH) ?? MAX_SHELL_CHARS;
+  if (size.bytes <= chars) return uncapped(size);
+  return stub(
+    Math.min(size.bytes, PREVIEW_BYTES),
+    `Claude Code shows only a preview of output over ${chars} characters`,
+  );
+}

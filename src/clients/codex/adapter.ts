@@ -1,0 +1,32 @@
+import { shellQuote } from "../../text.ts";
+import { cutAt, denyInHookOutput, offsetAndLimit, spell, toolUseId } from "../conventions.ts";
+import type { Adapter, ToolCall, Window } from "../types.ts";
+
+/** 10,000 tokens. A call can ask for a little more, but hooks are not told. */
+const MAX_OUTPUT_BYTES = 40_000;
+
+export const codex: Adapter = {
+  id: "codex",
+  name: "Codex",
+  platform: "codex",
+  modelKey: "worker_model_codex",
+  defaultModel: "gpt-6-luna",
+  callId: toolUseId,
+  window: offsetAndLimit,
+  deliver: (_call, { size }) => cutAt(size, MAX_OUTPUT_BYTES, "Codex cuts output to 10,000 tokens"),
+  readCall: (path, window) => ({ tool: "Bash", input: { command: readCommand(path, window) } }),
+  rangedCall: (path, count) => spell({ tool: "exec_command", input: { cmd: readCommand(path, { first: 1, count }) } }),
+  workerCall: (agent, prompt, name) => `${spell(spawnCall(agent, prompt, name))}, then wait_agent for its answer`,
+  // One key that Codex does not know voids the whole reply.
+  deny: denyInHookOutput,
+};
+
+export function spawnCall(agent: string, message: string, taskName: string): ToolCall {
+  return { tool: "spawn_agent", input: { agent_type: agent, task_name: taskName, fork_turns: "none", message } };
+}
+
+/** Codex has no read tool. */
+export function readCommand(path: string, { first, count }: Window): string {
+  if (first === 1 && count === undefined) return `cat ${shellQuote(path)}`;
+  return `sed -n '${first},${count ? first + count - 1 : "$"}p' ${shellQuote(path)}`;
+}

@@ -1,0 +1,103 @@
+/** Codex under `exec`, and the Responses API that it talks to. */
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../probe/driver.ts";
+import type { Finished, Scratch } from "../../scratch.ts";
+import { asFields, asList, asText, dig, type Env, type Fields } from "../../values.ts";
+import { clientHome } from "../home.ts";
+import { filesIn } from "../settings.ts";
+import type { ToolCall } from "../types.ts";
+import { readCommand, spawnCall } from "./adapter.ts";
+
+export const codexHome = clientHome("CODEX_HOME", ".codex");
+
+export const codexDriver: Driver = {
+  threadOf({ path, headers }) {
+    if (!path.endsWith("/responses")) return undefined;
+    return headers.has("x-openai-subagent") ? "worker" : "main";
+  },
+  respond: (request, answer, id) => (answer ? response(request, answer, id) : notFound()),
+  offline({ home, repo }, url) {
+    const folder = join(home, ".codex");
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, "config.toml"), offlineConfig(url, repo));
+    // Every command is scripted, and the sandbox cannot start in many containers.
+    return {
+      env: { SCRIPTED_KEY: "scripted" },
+      args: ["--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"],
+    };
+  },
+  promptArgs: (prompt) => ["exec", "--json", prompt],
+  readCall: (path) => ({ tool: "exec_command", input: { cmd: readCommand(path, { first: 1 }) } }),
+  delegation: (agent, prompt) => [
+    spawnCall(agent, prompt, "probe"),
+    { tool: "wait_agent", input: { timeout_ms: 60_000 } },
+  ],
+  // --trust would stay in the user's config.
+  liveArgs: ({ repo }) => ["--sandbox", "read-only", "--config", trustSetting(repo)],
+  recordedModel,
+  recordedModelSource: "the client's usage record of a live run",
+};
+
+function trustSetting(repo: string): string {
+  return `projects = { ${JSON.stringify(repo)} = { trust_level = "trusted" } }`;
+}
+
+function offlineConfig(url: string, repo: string): string {
+  return `model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+${trustSetting(repo)}
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${url}/v1"
+env_key = "SCRIPTED_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+`;
+}
+
+function response({ body }: ModelRequest, answer: Answer, id: string): Response {
+  const items =
+    typeof answer === "string"
+      ? [{ type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text: answer }] }]
+      : answer.map((call, index) => ({ call_id: `call_${id}_${index}`, ...callItem(call, body) }));
+  const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
+  return eventStream([
+    { type: "response.created", response: { id: `resp_${id}` } },
+    ...items.map((item) => ({ type: "response.output_item.done", item })),
+    { type: "response.completed", response: { id: `resp_${id}`, usage } },
+  ]);
+}
+
+/** Most models reach the shell only from JavaScript, through the `exec` tool. */
+function callItem({ tool, input }: ToolCall, body: Fields): Fields {
+  const groups = [body, ...asList(body.input)].flatMap((holder) => asList(dig(holder, "tools"))).map(asFields);
+  const offered = groups.flatMap((group) =>
+    group.type === "namespace"
+      ? asList(group.tools).map((member) => ({ name: dig(member, "name"), namespace: group.name }))
+      : [{ name: group.name, namespace: undefined }],
+  );
+  const direct = offered.find(({ name }) => name === tool);
+  if (direct) return { type: "function_call", ...direct, arguments: JSON.stringify(input) };
+  const script = `text((await tools.${tool}(${JSON.stringify(input)})).output)`;
+  return { type: "custom_tool_call", ...offered.find(({ name }) => name === "exec"), input: script };
+}
+
+/** A child's usage is only in its own rollout, which names the root session. */
+function recordedModel({ stdout }: Finished, { folder }: Scratch, env: Env): string | undefined {
+  const session = jsonLines(stdout)
+    .map((event) => dig(event, "thread_id"))
+    .find(Boolean);
+  const since = statSync(folder).mtimeMs;
+  const rollouts = filesIn(folder, join(codexHome(env), "sessions"), "**/rollout-*.jsonl");
+  const usage = rollouts
+    .filter((path) => statSync(path).mtimeMs >= since)
+    .flatMap((path) => jsonLines(readFileSync(path, "utf8")))
+    .filter((row) => dig(row, "type") === "token_usage_record")
+    .map((row) => asFields(dig(row, "payload")));
+  return asText(usage.find((record) => record.session_id === session && record.thread_id !== session)?.model);
+}

@@ -1,0 +1,88 @@
+import { join } from "node:path";
+import { findMainWorktree } from "../../config/locate.ts";
+import { hookCommand } from "../../install/command.ts";
+import type { HookEntry } from "../../install/hooks.ts";
+import { sha256 } from "../../text.ts";
+import { asFields, dig } from "../../values.ts";
+import { READER, READER_DESCRIPTION, READER_INSTRUCTIONS, tomlAgent } from "../agent-files.ts";
+import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
+import { readSettings, switchesCheck } from "../settings.ts";
+import { codex } from "./adapter.ts";
+import { codexDriver, codexHome } from "./driver.ts";
+
+const HOOK_FILE = ".codex/hooks.json";
+const REQUIREMENTS = "/etc/codex/requirements.toml";
+const HOW_TO_TRUST = "start codex here, trust the folder, then approve the hook when it asks or in /hooks";
+
+export const codexLifecycle: Lifecycle = {
+  adapter: codex,
+  executable: "codex",
+  home: codexHome,
+  registration: {
+    file: HOOK_FILE,
+    event: "PreToolUse",
+    entry: { matcher: "Bash", hooks: [{ type: "command", command: hookCommand(codex.platform), timeout: 5 }] },
+    skeleton: {},
+    onShift: `Hooks after ours in ${HOOK_FILE} shift position, and Codex keys its trust by position: trust them again in /hooks.`,
+  },
+  hookFiles: (_root, env) =>
+    [".codex", codexHome(env)].flatMap((folder) => [
+      { path: `${folder}/hooks.json` },
+      { path: `${folder}/config.toml` },
+    ]),
+  agentFolder: ".codex/agents",
+  agentFolders: (env) => [".codex/agents", join(codexHome(env), "agents")],
+  readerFile: `${READER}.toml`,
+  instructionFiles: ["AGENTS.override.md", "AGENTS.md"],
+  reader: (model) => tomlAgent({ name: READER, description: READER_DESCRIPTION, model }, READER_INSTRUCTIONS),
+  modelValue: (model) => model,
+  models: ["gpt-6-luna", "gpt-5.6-luna"],
+  foreignModels: /^(haiku|sonnet|opus|fable|inherit)$|^(claude|gemini)-|^gpt-5(\.4)?-mini$/i,
+  readLimit: "no read tool; shell output is cut to 10,000 tokens (measured on 0.177.4)",
+  nextSteps: [`Codex skips a hook until you trust it: ${HOW_TO_TRUST}.`],
+  checks: (context) => [switches(context), trust(context)],
+  driver: codexDriver,
+  fixtureFile: "fixture.codex.json",
+  fixtureClient: codex.id,
+};
+
+/** The hash under which Codex stores its trust in a hook. An end-to-end test holds it to the client's own. */
+export function trustHash({ matcher, handler }: HookEntry): string {
+  const { command, timeout = 600, statusMessage, async: background = false } = asFields(handler);
+  const hooks = [{ async: background, command, statusMessage, timeout, type: "command" }];
+  return `sha256:${sha256(JSON.stringify({ event_name: "pre_tool_use", hooks, matcher }))}`;
+}
+
+function switches({ root, env }: CheckContext): Check {
+  const findings: [string, string][] = [];
+  const feature = (name: string): unknown => dig(readSettings(root, name), "features", "hooks");
+  const deciding = [REQUIREMENTS, ".codex/config.toml", join(codexHome(env), "config.toml")].find(
+    (name) => feature(name) !== undefined,
+  );
+  if (deciding && feature(deciding) === false) findings.push(["features.hooks = false", deciding]);
+  if (readSettings(root, REQUIREMENTS).allow_managed_hooks_only === true)
+    findings.push(["allow_managed_hooks_only", REQUIREMENTS]);
+  const strays = Object.keys(readSettings(root, HOOK_FILE)).filter((key) => key !== "hooks" && key !== "description");
+  if (strays.length > 0) findings.push([`the top-level key ${strays[0]}, which voids the file,`, HOOK_FILE]);
+  return switchesCheck(findings, "no features.hooks = false or allow_managed_hooks_only");
+}
+
+function trust({ root, env, entry }: CheckContext): Check {
+  const config = readSettings(root, join(codexHome(env), "config.toml"));
+  const untrusted = (why: string): Check => ({
+    label: "trust",
+    status: "broken",
+    value: `${why}, so the hook does not run`,
+    fix: HOW_TO_TRUST,
+  });
+  const checkouts = [root, findMainWorktree(root) ?? root];
+  if (!checkouts.some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")) {
+    return untrusted("Codex does not trust this folder");
+  }
+  const keys = checkouts.map((folder) => `${join(folder, HOOK_FILE)}:pre_tool_use:${entry?.group}:${entry?.index}`);
+  const state = asFields(keys.map((key) => dig(config, "hooks", "state", key)).find(Boolean));
+  if (!entry || !state.trusted_hash) return untrusted("Codex has not been told to trust our hook");
+  if (state.trusted_hash !== trustHash(entry)) return untrusted("our hook was edited or moved after it was trusted");
+  if (state.enabled === false) return untrusted("our hook is switched off in /hooks");
+  return { label: "trust", status: "ok", value: "folder and hook trusted" };
+}

@@ -1,0 +1,40 @@
+/** What several clients do alike. Adapters pick from here. */
+import type { Size } from "../reads/measure.ts";
+import { asCount, asText, type Fields } from "../values.ts";
+import type { Delivery, ToolCall, Window } from "./types.ts";
+
+export function toolUseId(payload: Fields): string | undefined {
+  return asText(payload.tool_use_id);
+}
+
+/** `offset` is a 1-based line. Values that make no sense count as absent. */
+export function offsetAndLimit(input: Fields): Window {
+  return { first: asCount(input.offset) ?? 1, count: asCount(input.limit) };
+}
+
+export function offsetAndLimitInput({ first, count }: Window): Fields {
+  return first === 1 && count === undefined ? {} : { offset: first, limit: count };
+}
+
+export function uncapped({ lines, bytes }: Size): Delivery {
+  return { lines, bytes };
+}
+
+export function cutAt(size: Size, bytes: number, cap: string): Delivery {
+  if (size.bytes <= bytes) return uncapped(size);
+  return { lines: Math.ceil(bytes / size.lineWidth), bytes, cap };
+}
+
+export function stub(bytes: number, cap: string): Delivery {
+  return { lines: 0, bytes, cap, stub: true };
+}
+
+export function spell({ tool, input }: ToolCall): string {
+  return `${tool}(${JSON.stringify(input)})`;
+}
+
+export function denyInHookOutput(reason: string): Fields {
+  return {
+    hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason: reason },
+  };
+}

@@ -1,0 +1,57 @@
+/** Copilot CLI under `-p`, and the Chat Completions API that it talks to offline. */
+import { join } from "node:path";
+import { type Answer, type Driver, type ModelRequest, notFound } from "../../probe/driver.ts";
+import { asFields, asList, dig } from "../../values.ts";
+import { readSettings } from "../settings.ts";
+import { copilot, taskCall } from "./adapter.ts";
+
+const USAGE_FILE = "usage.json";
+
+export const copilotDriver: Driver = {
+  // Nothing marks a subagent's requests, but its conversation opens with another message.
+  threadOf(request, opening) {
+    if (!request.path.endsWith("/chat/completions") || asList(request.body.tools).length === 0) return undefined;
+    return Bun.deepEquals(firstPrompt(request), firstPrompt(opening ?? request)) ? "main" : "worker";
+  },
+  respond: (request, answer, id) =>
+    request.path.endsWith("/chat/completions") ? completion(request, answer ?? "Done.", id) : notFound(),
+  offline: (_scratch, url) => ({
+    args: ["--allow-all-tools"],
+    env: { COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_MODEL: "claude-sonnet-4.6" },
+  }),
+  promptArgs: (prompt) => ["-p", prompt, "--no-auto-update", "--trust-folder"],
+  readCall: (path) => copilot.readCall(path, { first: 1 }),
+  delegation: (agent, prompt) => [taskCall(agent, prompt, "probe")],
+  liveArgs: ({ folder }) => ["--usage-output-file", join(folder, USAGE_FILE), "--deny-tool=shell", "--deny-tool=write"],
+  recordedModel(_finished, { folder }) {
+    const { main: _, ...subagents } = asFields(readSettings(folder, USAGE_FILE).agentMetrics);
+    return Object.keys(asFields(dig(Object.values(subagents)[0], "modelMetrics")))[0];
+  },
+  recordedModelSource: "the client's usage record of a live run",
+};
+
+function firstPrompt({ body }: ModelRequest): unknown {
+  return asList(body.messages).find((message) => dig(message, "role") === "user");
+}
+
+function completion({ body }: ModelRequest, answer: Answer, id: string): Response {
+  const said = typeof answer === "string";
+  const tool_calls = (said ? [] : answer).map(({ tool, input }, index) => ({
+    index,
+    id: `call_${id}_${index}`,
+    type: "function",
+    function: { name: tool, arguments: JSON.stringify(input) },
+  }));
+  const message = said ? { role: "assistant", content: answer } : { role: "assistant", content: null, tool_calls };
+  const reply = {
+    id: `chatcmpl-${id}`,
+    object: body.stream ? "chat.completion.chunk" : "chat.completion",
+    created: 0,
+    model: body.model,
+    choices: [{ index: 0, [body.stream ? "delta" : "message"]: message, finish_reason: said ? "stop" : "tool_calls" }],
+    usage: { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 },
+  };
+  if (!body.stream) return Response.json(reply);
+  const headers = { "content-type": "text/event-stream" };
+  return new Response(`data: ${JSON.stringify(reply)}\n\ndata: [DONE]\n\n`, { headers });
+}

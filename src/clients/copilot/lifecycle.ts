@@ -1,0 +1,89 @@
+import { join, sep } from "node:path";
+import { attempt } from "../../errors.ts";
+import { realTarget } from "../../files.ts";
+import { hookCommand } from "../../install/command.ts";
+import { asList, type Env } from "../../values.ts";
+import { COORDINATOR, markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
+import { CLAUDE_SETTINGS } from "../claude/lifecycle.ts";
+import { clientHome } from "../home.ts";
+import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
+import { filesIn, readSettings, switchesCheck } from "../settings.ts";
+import { copilot } from "./adapter.ts";
+import { copilotDriver } from "./driver.ts";
+
+const HOOK_FILE = ".github/hooks/preToolUse.json";
+const REPOSITORY_SETTINGS = [
+  ".github/copilot/settings.local.json",
+  ".github/copilot/settings.json",
+  ...CLAUDE_SETTINGS,
+];
+const NEVER_LOADED = "Copilot CLI never loads hooks from this file";
+
+const home = clientHome("COPILOT_HOME", ".copilot");
+const command = hookCommand(copilot.platform);
+
+export const copilotLifecycle: Lifecycle = {
+  adapter: copilot,
+  executable: "copilot",
+  home,
+  registration: {
+    file: HOOK_FILE,
+    event: "preToolUse",
+    entry: { type: "command", matcher: "view|bash|grep|rg|glob", bash: command, powershell: command, timeoutSec: 5 },
+    skeleton: { version: 1 },
+  },
+  hookFiles: (root, env) => [
+    ...[...hookFolderFiles(root, env), ...REPOSITORY_SETTINGS, join(home(env), "settings.json")].map((path) => ({
+      path,
+    })),
+    { path: "settings.json", dead: NEVER_LOADED },
+    { path: join(home(env), "config.json"), dead: NEVER_LOADED },
+  ],
+  unloadedHookFiles: ["settings.json"],
+  agentFolder: ".github/agents",
+  agentFolders: (env) => [join(home(env), "agents"), ".github/agents", ".claude/agents"],
+  readerFile: `${READER}.agent.md`,
+  coordinatorFile: `${COORDINATOR}.agent.md`,
+  reader: (model) =>
+    markdownAgent(
+      { name: READER, description: READER_DESCRIPTION, tools: ["read", "search"], model, "user-invocable": false },
+      READER_INSTRUCTIONS,
+    ),
+  modelValue: (model) => model,
+  models: ["claude-haiku-4.5", "gpt-5-mini", "gpt-5.4-mini"],
+  foreignModels: /^(haiku|sonnet|opus|fable|inherit)$|^claude-[a-z]+-\d+-\d/i,
+  readLimit: "no line limit; 20,480 bytes (measured on 1.0.102)",
+  nextSteps: [
+    "Start a new Copilot CLI session, and trust this folder when it asks: it skips hooks in untrusted folders.",
+  ],
+  checks: (context) => [switches(context), trust(context)],
+  driver: copilotDriver,
+  fixtureFile: "fixture.copilot-cli.json",
+  fixtureClient: copilot.id,
+};
+
+export function hookFolderFiles(root: string, env: Env): string[] {
+  return [...filesIn(root, ".github/hooks", "**/*.json"), ...filesIn(root, join(home(env), "hooks"), "*.json")];
+}
+
+function switches({ root }: CheckContext): Check {
+  const files = [HOOK_FILE, ...REPOSITORY_SETTINGS].filter((name) => readSettings(root, name).disableAllHooks === true);
+  return switchesCheck(
+    files.map((file) => ["disableAllHooks", file]),
+    "no disableAllHooks",
+  );
+}
+
+function trust({ root, env }: CheckContext): Check {
+  const label = "trust";
+  if (env.COPILOT_ALLOW_ALL === "true")
+    return { label, status: "ok", value: "COPILOT_ALLOW_ALL=true trusts every folder" };
+  const config = join(home(env), "config.json");
+  const folders = asList(readSettings(root, config).trustedFolders).flatMap(
+    (path) => attempt(() => realTarget(`${path}`)) ?? [],
+  );
+  if (folders.some((folder) => (root + sep).startsWith(join(folder, sep))))
+    return { label, status: "ok", value: "folder trusted" };
+  const fix = "start copilot here and choose to remember the folder as trusted; with -p, pass --trust-folder";
+  return { label, status: "broken", value: "this folder is not trusted, so the hook does not run", fix };
+}

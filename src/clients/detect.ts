@@ -1,0 +1,27 @@
+import { cleanEnv, run, withScratch } from "../scratch.ts";
+import type { Env } from "../values.ts";
+import type { Lifecycle } from "./lifecycle.ts";
+
+export interface Detected {
+  path: string;
+  /** Undefined if it would not say. */
+  version: string | undefined;
+}
+
+export function findClient({ executable }: Lifecycle, env: Env): string | undefined {
+  return Bun.which(executable, { PATH: env.PATH ?? "" }) ?? undefined;
+}
+
+/** Asks the client on PATH for its version. It gets a scratch home, because some write there even for this. */
+export async function detect(client: Lifecycle, env: Env): Promise<Detected | undefined> {
+  const path = findClient(client, env);
+  if (!path) return undefined;
+  const { stdout } = await withScratch((scratch) =>
+    run([path, "--version"], { cwd: scratch.repo, env: cleanEnv(scratch, env), timeoutSeconds: 30 }),
+  ).catch(() => ({ stdout: "" }));
+  return { path, version: versionIn(stdout) };
+}
+
+export function versionIn(text: string): string | undefined {
+  return text.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/)?.[0];
+}

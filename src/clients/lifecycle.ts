@@ -1,0 +1,78 @@
+import type { HookEntry } from "../install/hooks.ts";
+import type { Driver } from "../probe/driver.ts";
+import type { Env, Fields } from "../values.ts";
+import type { Adapter } from "./types.ts";
+
+/** What the commands know about a client. Names are relative to the repository; paths in the user's home are absolute. */
+export interface Lifecycle {
+  adapter: Adapter;
+  executable: string;
+  /** Set for a client that has never been run against this product. */
+  unverified?: boolean;
+  home(env: Env): string;
+
+  registration: Registration;
+  /** Every place where hooks for this client may have been put. */
+  hookFiles(root: string, env: Env): HookFile[];
+  /** Where optimize.sh registered itself although the client never looks there. */
+  unloadedHookFiles?: string[];
+
+  agentFolder: string;
+  /** Every folder from which it loads agents, the one that wins a clash of names first. */
+  agentFolders(env: Env): string[];
+  readerFile: string;
+  coordinatorFile?: string;
+  /** Where two clients share agent files, the one whose form of them suits both. */
+  writesSharedAgents?: boolean;
+  /** For a client that delegates only when told to. It reads the first that exists. */
+  instructionFiles?: string[];
+  reader(model: ModelValue): string;
+  modelValue(model: string): ModelValue;
+  /** Cheap models to offer. */
+  models: string[];
+  /** Other clients' names for models, which this one would send on as they are. */
+  foreignModels: RegExp;
+
+  readLimit: string;
+  /** What the user must still do after setup. */
+  nextSteps: string[];
+  /** Settings and trust that decide whether our hook runs. */
+  checks(context: CheckContext): Check[];
+  /** Absent where the client cannot be run from a command line. */
+  driver?: Driver;
+  /** Its probe record: the file, and its name in there. */
+  fixtureFile: string;
+  fixtureClient: string;
+}
+
+/** A model, or names for it in order of preference. */
+export type ModelValue = string | string[];
+
+export interface Registration {
+  file: string;
+  event: string;
+  entry: Fields;
+  /** What a new file holds apart from its hooks. */
+  skeleton: Fields;
+  /** What to tell the user when removing our entry moves later ones. */
+  onShift?: string;
+}
+
+export interface HookFile {
+  path: string;
+  /** Why the client does not load it, if it does not. */
+  dead?: string;
+}
+
+export interface CheckContext {
+  root: string;
+  cwd: string;
+  env: Env;
+  /** Our entry in the registration's file. */
+  entry: HookEntry | undefined;
+}
+
+export type Check = { label: string; value: string } & (
+  | { status: "ok" }
+  | { status: "warning" | "broken"; fix: string }
+);

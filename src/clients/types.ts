@@ -1,0 +1,86 @@
+import type { SizedReading } from "../reads/classify.ts";
+import type { Amount } from "../reads/measure.ts";
+import type { Env, Fields } from "../values.ts";
+
+/** A tool call that may read, in the same terms whichever client made it. */
+export interface Call {
+  tool: string;
+  input: Fields;
+  request: FileRequest | ShellRequest | SearchRequest;
+  cwd: string;
+  /** Hashed. */
+  conversation: string | undefined;
+  callId: string | undefined;
+  /** Only subagents have one. */
+  agentId: string | undefined;
+  agentType: string | undefined;
+  model: string | undefined;
+}
+
+export interface FileRequest {
+  kind: "file";
+  path: string;
+  /** Undefined when the client would reject the range. */
+  window: Window | undefined;
+}
+
+export interface Window {
+  /** 1-based. */
+  first: number;
+  /** Undefined when the call gives no limit. */
+  count?: number;
+}
+
+export interface ShellRequest {
+  kind: "shell";
+  command: string;
+}
+
+export interface SearchRequest {
+  kind: "search";
+  scope: string | undefined;
+  mode: "content" | "count" | "files_with_matches" | undefined;
+  multiline: boolean;
+  /** The most lines that the call's own limit allows, context included. */
+  maxLines: number | undefined;
+}
+
+/** What the model gets after the client's own limits. */
+export interface Delivery extends Amount {
+  /** The limit that applies, in words. The amounts are then estimates. */
+  cap?: string;
+  /** The model gets an error or a short preview in place of the text. */
+  stub?: boolean;
+}
+
+export interface ToolCall {
+  tool: string;
+  input: Fields;
+}
+
+/** All that the hook knows about a client. It loads on every call, so what only commands need is in `Lifecycle`. */
+export interface Adapter {
+  id: string;
+  name: string;
+  /** The value of `--platform` in its hook entry. */
+  platform: string;
+  modelKey: "worker_model" | "worker_model_claude" | "worker_model_copilot" | "worker_model_codex";
+  defaultModel: string;
+  /** Variables that the client sets for its hooks. */
+  versionVariable?: string;
+  projectVariable?: string;
+  /** Whether a payload is this client's, although it came through another client's hook entry. */
+  recognises?(payload: Fields): boolean;
+  /** Why redirect cannot work on this version, if it cannot. */
+  redirectObstacle?(version: string | undefined): string | undefined;
+  callId(payload: Fields): string | undefined;
+  /** The lines that its read tool's arguments ask for. */
+  window(input: Fields): Window | undefined;
+  deliver(call: Call, reading: SizedReading, env: Env): Delivery;
+  /** The call, as a hook sees it, with which this client reads a window of a file. */
+  readCall(path: string, window: Window): ToolCall;
+  /** The next two are written for the model, in its own tools' names. */
+  rangedCall(path: string, lines: number): string;
+  workerCall(agent: string, prompt: string, taskName: string): string;
+  deny(reason: string): Fields;
+}

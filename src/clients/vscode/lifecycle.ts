@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import { asFields, type Env } from "../../values.ts";
+import { copilotLifecycle, hookFolderFiles } from "../copilot/lifecycle.ts";
+import { homeOf } from "../home.ts";
+import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
+import { readSettings, switchesCheck } from "../settings.ts";
+import { vscode } from "./adapter.ts";
+
+/** It loads the same hook file and agents as Copilot CLI. */
+export const vscodeLifecycle: Lifecycle = {
+  ...copilotLifecycle,
+  adapter: vscode,
+  executable: "code",
+  unverified: true,
+  hookFiles: (root, env) => hookFolderFiles(root, env).map((path) => ({ path })),
+  agentFolders: (env) => [
+    ".github/agents",
+    ".claude/agents",
+    join(copilotLifecycle.home(env), "agents"),
+    join(homeOf(env), ".claude/agents"),
+  ],
+  writesSharedAgents: true,
+  modelValue: (model) => [model, displayName(model)],
+  readLimit: "2000 lines unless the read names a range (assumed from VS Code's source; unverified)",
+  nextSteps: [
+    "VS Code is unverified: these files follow its documentation, and have not been run in it.",
+    "Trust the workspace and start a new chat. The setting chat.useHooks must be on, as it is by default.",
+  ],
+  checks,
+  driver: undefined,
+  fixtureFile: "fixture.vscode.json",
+  fixtureClient: vscode.id,
+};
+
+/** Copilot CLI takes a list's first item, an id. VS Code's Local harness goes by names such as `GPT-5 mini (copilot)`. */
+function displayName(model: string): string {
+  if (model.startsWith("gpt-")) return `GPT-${model.slice(4).replaceAll("-", " ")} (copilot)`;
+  return `${model.replaceAll("-", " ").replace(/\b[a-z]/g, (letter) => letter.toUpperCase())} (copilot)`;
+}
+
+function userSettings(env: Env): string {
+  const folders: Partial<Record<NodeJS.Platform, string>> = {
+    darwin: join(homeOf(env), "Library/Application Support"),
+    win32: env.APPDATA,
+  };
+  return join(
+    folders[process.platform] ?? (env.XDG_CONFIG_HOME || join(homeOf(env), ".config")),
+    "Code/User/settings.json",
+  );
+}
+
+function checks({ root, env }: CheckContext): Check[] {
+  const setting = (key: string): { value: unknown; file: string } => {
+    const file = [".vscode/settings.json", userSettings(env)].find((name) => key in readSettings(root, name)) ?? "";
+    return { value: readSettings(root, file)[key], file };
+  };
+  const [hooks, places] = [setting("chat.useHooks"), setting("chat.hookFilesLocations")];
+  const findings: [string, string][] = [];
+  if (hooks.value === false) findings.push(["chat.useHooks: false", hooks.file]);
+  if (asFields(places.value)[".github/hooks"] === false) findings.push(["chat.hookFilesLocations", places.file]);
+  const agentHooks = `${setting("chat.useCustomAgentHooks").value ?? "not set"} (our hook is not agent-scoped, and does not need it)`;
+  return [
+    switchesCheck(findings, "chat.useHooks and chat.hookFilesLocations do not switch it off; unverified"),
+    { label: "chat.useCustomAgentHooks", status: "ok", value: agentHooks },
+    { label: "trust", status: "ok", value: "unverified; hooks run only in a trusted workspace" },
+  ];
+}

@@ -1,0 +1,89 @@
+import { messageOf } from "../errors.ts";
+import { type Fields, isFields } from "../values.ts";
+import { configRules } from "./rules.ts" with { type: "macro" };
+import type { Rule } from "./rules.ts";
+import type { Config } from "./schema.ts";
+
+/** An error makes the hook pass everything; a warning changes nothing. A cause never quotes the file. */
+export interface Problem {
+  severity: "error" | "warning";
+  key?: string;
+  cause: string;
+}
+
+export interface ParsedConfig {
+  /** The defaults, overlaid with every valid key. */
+  config: Config;
+  problems: Problem[];
+}
+
+const RULES = new Map(Object.entries(configRules()));
+
+export function defaultConfig(): Config {
+  const config: Fields = {};
+  for (const [key, rule] of RULES) config[key] = rule.default;
+  return config as Config;
+}
+
+export function parseConfig(text: string): ParsedConfig {
+  let parsed: unknown;
+  try {
+    parsed = Bun.YAML.parse(text);
+  } catch (error) {
+    return brokenConfig(messageOf(error));
+  }
+  // A closing "---" adds an empty document.
+  const [document = {}, ...others] = [parsed].flat().filter((part) => part !== null);
+  if (!isFields(document) || others.length > 0) {
+    return brokenConfig("the file must be one mapping of keys to values, in UTF-8");
+  }
+
+  const config: Fields = defaultConfig();
+  const problems: Problem[] = [];
+  for (const [written, given] of Object.entries(document)) {
+    const key = written.toLowerCase();
+    const rule = RULES.get(key);
+    if (!rule) {
+      problems.push({ severity: "warning", key, cause: "unknown key, ignored" });
+    } else if (given !== null && given !== "") {
+      const value = convert(rule, given);
+      if (value !== undefined) config[key] = value;
+      else problems.push({ severity: "error", key, cause: causeOf(key, rule, given) });
+    }
+  }
+  return { config: config as Config, problems };
+}
+
+export function brokenConfig(cause: string): ParsedConfig {
+  return { config: defaultConfig(), problems: [{ severity: "error", cause }] };
+}
+
+/** What a rule allows, as a phrase. */
+export function allowedValues(rule: Rule): string {
+  if (rule.enum) return `one of ${rule.enum.join(", ")}`;
+  if (rule.type === "boolean") return "true or false";
+  if (rule.type === "string") return "one line of text";
+  if (rule.type === "array") return "a list of lines of text";
+  return rule.minimum === rule.maximum ? `${rule.minimum}` : `a whole number from ${rule.minimum} to ${rule.maximum}`;
+}
+
+/** The valid value that `given` stands for, whatever its quoting or letter case. */
+function convert(rule: Rule, given: unknown): unknown {
+  if (rule.items) {
+    const { items } = rule;
+    const values = Array.isArray(given) ? given.map((item) => convert(items, item)) : [undefined];
+    return values.includes(undefined) ? undefined : values;
+  }
+  if (typeof given === "object") return undefined;
+  const text = String(given);
+  if (rule.enum) return rule.enum.find((choice) => choice === text.toLowerCase());
+  if (rule.type === "boolean") return [true, false].find((choice) => `${choice}` === text.toLowerCase());
+  if (rule.type === "string") return typeof given === "string" && text.match(rule.pattern ?? "") ? text : undefined;
+  const number = /^\d+$/.test(text) ? Number(text) : Number.NaN;
+  return number >= (rule.minimum ?? 0) && number <= (rule.maximum ?? Infinity) ? number : undefined;
+}
+
+function causeOf(key: string, rule: Rule, given: unknown): string {
+  const newer = key === "version" && typeof given === "number" && given > (rule.maximum ?? 0);
+  return newer ? "written for a newer release; upgrade token-optimizer" : `must be ${allowedValues(rule)}`;
+}

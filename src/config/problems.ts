@@ -1,0 +1,36 @@
+import { basename } from "node:path";
+import { LineCounter, parseDocument } from "yaml";
+import { attempt, UserError } from "../errors.ts";
+import { readText } from "../files.ts";
+import { findPair } from "./edit.ts";
+import type { Problem } from "./parse.ts";
+import { MAX_CONFIG_BYTES, type Project } from "./project.ts";
+
+export interface LocatedProblem extends Problem {
+  line: number | undefined;
+  /** `file:line: key: cause` */
+  message: string;
+}
+
+/** Adds line numbers. The hook's fast parser has none, so this parses again, for people only. */
+export function locateProblems({ configPath = "", problems }: Project): LocatedProblem[] {
+  if (problems.length === 0) return [];
+  const lineCounter = new LineCounter();
+  const text = attempt(() => readText(configPath, MAX_CONFIG_BYTES)) ?? "";
+  const document = attempt(() => parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false }));
+
+  return problems.map((problem) => {
+    const syntax = problem.key ? undefined : document?.errors[0];
+    const offset = syntax?.pos[0] ?? findPair(document, problem.key)?.key.range[0];
+    // An unclosed bracket or quote is reported past the last line.
+    const line = offset === undefined ? undefined : lineCounter.linePos(Math.min(offset, text.trimEnd().length)).line;
+    const cause = syntax ? `not valid YAML: ${syntax.message.slice(0, 160)}` : problem.cause;
+    const place = [basename(configPath), line].filter(Boolean).join(":");
+    return { ...problem, cause, line, message: [place, problem.key, cause].filter(Boolean).join(": ") };
+  });
+}
+
+export function requireValidConfig(project: Project): void {
+  const errors = locateProblems(project).filter((problem) => problem.severity === "error");
+  if (errors.length > 0) throw new UserError(errors.map((problem) => problem.message).join("; "));
+}

@@ -1,0 +1,71 @@
+import { type Static, type TInteger, type TOptional, type TString, Type } from "@sinclair/typebox";
+
+export const MODES = ["off", "advisory", "audit", "redirect"] as const;
+export type Mode = (typeof MODES)[number];
+
+const LINES = 100_000_000;
+const BYTES = 2 ** 30;
+
+/** The one source of the config's types, defaults, validation and reference page. */
+export const ConfigSchema = Type.Object({
+  version: count(1, 1, 1, "Format of this file. A higher one needs a newer release"),
+  enabled: Type.Boolean({ default: true, description: "`false` switches the hook off" }),
+  mode: Type.Unsafe<Mode>({
+    type: "string",
+    enum: MODES,
+    default: "audit",
+    description: "What happens to an oversized read",
+  }),
+  worker_agent: line({
+    default: "platform-bulk-reader",
+    description: "The agent that a denial names. With another name, `setup` leaves its definition to you",
+  }),
+  worker_model: model("The worker's model. Unset, each client uses its own default"),
+  worker_model_claude: model("Overrides `worker_model` on Claude Code"),
+  worker_model_copilot: model("Overrides `worker_model` on Copilot CLI and VS Code, which share one agent file"),
+  worker_model_codex: model("Overrides `worker_model` on Codex"),
+  max_lines: count(350, 1, LINES, "A read of more lines is oversized"),
+  max_bytes: count(32_768, 1, BYTES, "A read of more bytes is oversized"),
+  max_range_ratio: count(80, 1, 100, "`explain` calls a read of a higher percentage a whole file. Decides nothing"),
+  default_read_limit: count(0, 0, LINES, "Lines assumed for a read that gives no limit. 0: to the end of the file"),
+  summary_words: count(600, 1, 100_000, "Longest answer to ask of the worker"),
+  cumulative_lines: count(8000, 1, LINES, "Lines read in one conversation before it is logged. Never denies"),
+  cumulative_bytes: count(524_288, 1, BYTES, "The same, in bytes"),
+  max_delegations_per_task: count(3, 1, 100, "Stated in the denial. Not enforced"),
+  max_worker_retries: count(1, 0, 10, "Stated in the denial. Not enforced"),
+  max_worker_seconds: count(120, 1, 3600, "Stated in the denial. Not enforced"),
+  exempt_agent_types: Type.Array(line(), {
+    default: ["platform-bulk-reader"],
+    description: "Agents whose reads pass even as the main conversation. Subagents and the worker always pass",
+  }),
+  exempt_paths: Type.Array(line(), {
+    default: [
+      "CLAUDE.md",
+      "CLAUDE.local.md",
+      "AGENTS.md",
+      "AGENTS.override.md",
+      "GEMINI.md",
+      "SKILL.md",
+      "copilot-instructions.md",
+      "*.instructions.md",
+      "**/.claude/rules/**",
+    ],
+    description: "Globs of files that are never held back. A list of your own replaces the default",
+  }),
+  log: line({ default: ".token-optimizer/decisions.log", description: "The decision log, or `/dev/null`" }),
+  state_dir: line({ default: ".token-optimizer/state", description: "Where conversations' state is kept" }),
+});
+
+export type Config = Static<typeof ConfigSchema>;
+
+function count(fallback: number, minimum: number, maximum: number, description: string): TInteger {
+  return Type.Integer({ default: fallback, minimum, maximum, description });
+}
+
+function line(options: { default?: string; description?: string } = {}): TString {
+  return Type.String({ ...options, pattern: "^[^\\x00-\\x1f\\x7f]{1,1024}$" });
+}
+
+function model(description: string): TOptional<TString> {
+  return Type.Optional(line({ description }));
+}

@@ -1,0 +1,93 @@
+/** Whether there is a worker, whether it was seen to work, and on which model. Asked for and seen are kept apart. */
+import { resolve } from "node:path";
+import type { Check, Lifecycle } from "../clients/lifecycle.ts";
+import type { Mode } from "../config/schema.ts";
+import { workerModel } from "../config/worker.ts";
+import { agentsOf } from "../inspect/agents.ts";
+import type { Installation } from "../install/installation.ts";
+import { modelProblem } from "../install/setup.ts";
+import { type Fixture, readFixture, staleness } from "../probe/fixture.ts";
+import { lastWorkerModel } from "../reads/state.ts";
+import { broken, ok, warning } from "./checks.ts";
+
+const FAMILY = /haiku|sonnet|opus|fable|gpt|gemini/;
+
+export function delegationChecks(
+  installation: Installation,
+  client: Lifecycle,
+  version: string | undefined,
+  mode: Mode,
+): Check[] {
+  const fixture = readFixture(installation.draft, client);
+  const stale = staleness(fixture, version);
+  return [
+    verified(client, version, mode, fixture, stale),
+    requested(installation, client),
+    observed(installation, client, stale ? undefined : fixture),
+  ];
+}
+
+/** Whether a model that was seen is the one that was asked for. A gateway's own name for a model cannot be judged. */
+export function isSameModel(requestedModel: string, observedModel: string): boolean {
+  const [wanted, seen] = [requestedModel, observedModel].map((id) =>
+    id.toLowerCase().replace(/\[.*/, "").replaceAll(".", "-"),
+  );
+  if (!wanted || !seen || !FAMILY.test(wanted) || !FAMILY.test(seen)) return true;
+  return seen.includes(wanted) || wanted.includes(seen);
+}
+
+function verified(
+  client: Lifecycle,
+  version: string | undefined,
+  mode: Mode,
+  fixture: Fixture | undefined,
+  stale: string | undefined,
+): Check {
+  const label = "delegation verified";
+  const fix = `run: token-optimizer probe --client ${client.adapter.id}`;
+  if (client.unverified) return ok(label, "no (unverified: this client cannot be probed)");
+  if (version && client.adapter.redirectObstacle?.(version)) return ok(label, "no (unsupported)");
+  if (!stale && fixture?.delegation_verified) return ok(label, `yes (probe on ${version})`);
+  if (mode !== "redirect") return ok(label, `no (${stale ?? "the last probe failed"})`);
+  return stale
+    ? warning(label, `no (${stale})`, fix)
+    : broken(label, "no (the last probe failed)", `${fix}, or set mode: audit`);
+}
+
+function requested({ project, env }: Installation, client: Lifecycle): Check {
+  const { config, root } = project;
+  const label = "worker model requested";
+  const model = workerModel(client.adapter, config);
+  const setup = `run: token-optimizer setup --client ${client.adapter.id}`;
+  if (config.worker_agent.includes(":")) return ok(label, `${model} (config; a plugin's frontmatter is not checked)`);
+  const agent = agentsOf(client, root, env).find(({ name, dead }) => name === config.worker_agent && !dead);
+  if (!agent) return broken(label, `${model} (config; no agent is named ${config.worker_agent})`, setup);
+
+  const problem = agent.model && modelProblem(client, agent.model);
+  const fix = `${setup} --model MODEL, or edit ${resolve(root, agent.path)}`;
+  if (agent.model !== model)
+    return broken(label, `${model} (config; FRONTMATTER DISAGREES: ${agent.model ?? "no model"})`, fix);
+  return problem
+    ? broken(label, `${model} (config; frontmatter agrees, but ${problem})`, fix)
+    : ok(label, `${model} (config; frontmatter agrees)`);
+}
+
+function observed({ project }: Installation, { adapter }: Lifecycle, fixture: Fixture | undefined): Check {
+  const label = "worker model observed";
+  const model = workerModel(adapter, project.config);
+  const inUse = project.stateDir && lastWorkerModel(project.stateDir, adapter.id, model);
+  const probed = (fixture?.worker_model_requested ?? model) === model ? fixture?.worker_model_resolved : undefined;
+  const seen = inUse || probed;
+  if (!seen) return ok(label, "unverified (no probe run recorded for this model and client version)");
+
+  const source = inUse
+    ? "named by the client in the worker's last call"
+    : `probe ${fixture?.client_version}, from ${fixture?.model_verification_source ?? "its fixture"}`;
+  const value = `${seen} (${source}${!inUse && fixture?.live ? "" : "; not proof of what the provider served"})`;
+  if (isSameModel(model, seen)) return ok(label, value);
+  return broken(
+    label,
+    `${value}; NOT THE REQUESTED ${model}`,
+    "look for a variable or setting of the client that overrides subagents' models",
+  );
+}

@@ -1,0 +1,107 @@
+/** Whether our hook is registered, can run, and has run. */
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { homeOf } from "../clients/home.ts";
+import type { Check, Lifecycle } from "../clients/lifecycle.ts";
+import { DATA_DIR } from "../config/locate.ts";
+import { canUseFolder, openProject, type Project } from "../config/project.ts";
+import { attempt, messageOf } from "../errors.ts";
+import { USUAL_FOLDERS } from "../install/command.ts";
+import { entriesIn, type HookEntry } from "../install/hooks.ts";
+import { type Installation, relativeName } from "../install/installation.ts";
+import { sampleText, setUpTrial } from "../install/trial.ts";
+import { readReport } from "../reads/report.ts";
+import { lastFired } from "../reads/state.ts";
+import { run, withScratch } from "../scratch.ts";
+import type { Env } from "../values.ts";
+import { broken, ok, warning } from "./checks.ts";
+
+const INSTALL_BINARY = `put the token-optimizer binary in one of ${USUAL_FOLDERS.join(", ")}`;
+
+export async function hookChecks(
+  installation: Installation,
+  client: Lifecycle,
+  entry: HookEntry | undefined,
+): Promise<Check[]> {
+  const { project, env } = installation;
+  const fired = project.stateDir && lastFired(project.stateDir, client.adapter.id);
+  return [
+    registered(installation, client, entry),
+    // An edited command is the repository's code, and a repository is not trusted to run any.
+    ...(entry?.kind === "ours" ? [await trial(client, entry.command, env)] : []),
+    ok("hook last fired", fired ? `${fired.toISOString().slice(0, 19)}Z` : "not in the last week"),
+    stateFolder(project),
+  ];
+}
+
+/** What is wrong, if anything, with where the registered command will look for the binary. */
+export function binaryProblem(env: Env): { broken: boolean; value: string; fix: string } | undefined {
+  const usual = USUAL_FOLDERS.map((folder) => folder.replace("$HOME", homeOf(env))).join(delimiter);
+  if (Bun.which("token-optimizer", { PATH: usual })) return undefined;
+  const onPath = Bun.which("token-optimizer", { PATH: env.PATH ?? "" });
+  const value = onPath
+    ? "the binary is found only through PATH, which a client started from a desktop may lack"
+    : "the binary is not on PATH or in a usual folder, so the hook does nothing";
+  return { broken: !onPath, value, fix: INSTALL_BINARY };
+}
+
+function registered(
+  { draft }: Installation,
+  { registration, adapter }: Lifecycle,
+  entry: HookEntry | undefined,
+): Check {
+  const label = "hook registered";
+  const { file } = registration;
+  const setup = `run: token-optimizer setup --client ${adapter.id}`;
+  try {
+    const old = entriesIn(draft, file).some(({ kind }) => kind === "optimize.sh");
+    if (!entry)
+      return broken(label, old ? `no: ${file} still runs optimize.sh` : `no: ${file} has no entry of ours`, setup);
+  } catch (error) {
+    return broken(label, messageOf(error), "correct the file: until then the client ignores all of it");
+  }
+  if (entry.kind === "ours") return ok(label, `yes (${file})`);
+  return warning(
+    label,
+    `in ${file}, with an edited command, which was not run`,
+    `to restore it, delete the entry and ${setup}`,
+  );
+}
+
+/** Runs the command as the client would, in a scratch repository, where its log line shows that it reached a binary. */
+function trial(client: Lifecycle, command: string, env: Env): Promise<Check> {
+  return withScratch(async (scratch) => {
+    const label = "hook command";
+    setUpTrial(scratch, { client, mode: "audit" }, { "sample.txt": sampleText("the end") });
+    const { tool, input } = client.adapter.readCall(join(scratch.repo, "sample.txt"), { first: 1 });
+    const shell = process.platform === "win32" ? ["powershell", "-NoProfile", "-Command"] : ["/bin/sh", "-c"];
+    const { exitCode, milliseconds } = await run([...shell, command], {
+      cwd: scratch.repo,
+      env: { PATH: env.PATH, HOME: homeOf(env), SystemRoot: env.SystemRoot },
+      stdin: JSON.stringify({ session_id: "doctor", cwd: scratch.repo, tool_name: tool, tool_input: input }),
+      timeoutSeconds: 5,
+    });
+    const { decisions } = await readReport(openProject(scratch.repo).logPath);
+    const problem = binaryProblem(env);
+    if (exitCode !== 0 || !decisions.would_redirect) {
+      return broken(label, problem?.broken ? problem.value : "it did not see a large read", INSTALL_BINARY);
+    }
+    const value = `works; latency ${milliseconds.toFixed(1)} ms (measured once, shell included)`;
+    return problem ? warning(label, `${value}; ${problem.value}`, problem.fix) : ok(label, value);
+  });
+}
+
+function stateFolder({ root, stateDir, config }: Project): Check {
+  const label = "state folder";
+  const problem = config.mode === "redirect" ? broken : warning;
+  const effect = "so nothing is held back or counted";
+  if (!stateDir) return problem(label, `none, ${effect}`, "set state_dir to a folder in the repository");
+  const name = relativeName(root, stateDir);
+  if (!canUseFolder(root, stateDir))
+    return problem(label, `${name} is missing, ${effect}`, "run: token-optimizer setup");
+  const exists = existsSync(stateDir);
+  const folder = exists ? stateDir : join(root, DATA_DIR);
+  const usable = statSync(folder).isDirectory() && attempt(() => accessSync(folder, constants.W_OK) ?? true);
+  if (!usable) return problem(label, `${name} cannot be written, ${effect}`, "make it a folder that you can write to");
+  return ok(label, exists ? name : `${name} (the hook will make it)`);
+}

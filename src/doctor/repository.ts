@@ -1,0 +1,62 @@
+/** The checks that hold for every client. */
+import type { Check } from "../clients/lifecycle.ts";
+import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { CONFIG_FILE } from "../config/locate.ts";
+import { locateProblems } from "../config/problems.ts";
+import type { Project } from "../config/project.ts";
+import { attempt } from "../errors.ts";
+import { agentNames } from "../install/agents.ts";
+import { type Installation, PROBE_SCRIPT } from "../install/installation.ts";
+import { MANIFEST, PENDING } from "../install/manifest.ts";
+import { ownershipOf } from "../install/ownership.ts";
+import { isOffByEnv } from "../reads/mode.ts";
+import { broken, ok, warning } from "./checks.ts";
+
+const RUN_SETUP = "run: token-optimizer setup";
+
+export function repositoryChecks(installation: Installation): Check[] {
+  const { project, env } = installation;
+  if (!project.configPath) return [broken("config", `no ${CONFIG_FILE} was found`, RUN_SETUP)];
+  return [
+    ...configChecks(project),
+    project.config.enabled ? ok("enabled", "true") : warning("enabled", "false", "run: token-optimizer enable"),
+    ...(isOffByEnv(env)
+      ? [warning("environment", "TOKEN_OPTIMIZER_MODE=off", "unset it before you start the client")]
+      : []),
+    drift(installation),
+  ];
+}
+
+function configChecks(project: Project): Check[] {
+  const problems = locateProblems(project).map(({ severity, message }) =>
+    severity === "error"
+      ? broken("config", message, "correct it; until then every read passes")
+      : warning("config", message, "correct its spelling, or delete it"),
+  );
+  const valid = problems.every(({ status }) => status !== "broken");
+  return valid ? [ok("config", `valid, version ${project.config.version}`), ...problems] : problems;
+}
+
+function drift(installation: Installation): Check {
+  const { draft, manifest } = installation;
+  const label = "manifest drift";
+  if (draft.read(PENDING) !== undefined) return broken(label, "a setup was interrupted", "run it again, or run remove");
+  if (draft.read(MANIFEST) === undefined) return warning(label, `there is no ${MANIFEST}`, RUN_SETUP);
+  const names = new Set([
+    CONFIG_FILE,
+    PROBE_SCRIPT,
+    ...LIFECYCLES.flatMap((client) => agentNames(installation, client, "repo")),
+  ]);
+  const drifted = [...names].flatMap((name) => {
+    const state = manifest.hashesOf(name).length > 0 ? attempt(() => ownershipOf(draft, manifest, name)) : "pristine";
+    // The probe's folder is not committed, so a fresh clone lacks the script.
+    if (state === "pristine" || (state === "absent" && name === PROBE_SCRIPT)) return [];
+    return [`${name} (${state === "absent" ? "missing" : "locally modified"})`];
+  });
+  if (drifted.length === 0) return ok(label, "none");
+  return warning(
+    label,
+    drifted.join(", "),
+    "none, if you meant it: setup and remove keep edits, and setup restores a missing file",
+  );
+}

@@ -1,0 +1,41 @@
+import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
+import { UserError } from "./errors.ts";
+
+/** The text of a regular file, without a byte-order mark; undefined if there is no such file. */
+export function readText(path: string, maxBytes: number): string | undefined {
+  const bytes = readBytes(path, maxBytes);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+export function readBytes(path: string, maxBytes: number): Buffer | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new UserError(`${path} is not a regular file`);
+  if (stats.size > maxBytes) throw new UserError(`${path} is over the limit of ${maxBytes} bytes`);
+  return readFileSync(path);
+}
+
+/** Runs `use` on a private (0600) regular file, creating it if need be. Never follows a link or waits on a FIFO. */
+export function withPrivateFile<T>(path: string, flags: number, use: (fd: number, size: number) => T): T {
+  const fd = openSync(path, flags | constants.O_CREAT | constants.O_NOFOLLOW | constants.O_NONBLOCK, 0o600);
+  try {
+    const stats = fstatSync(fd);
+    if (!stats.isFile()) throw new UserError(`${path} is not a regular file`);
+    return use(fd, stats.size);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Where a write to the absolute `path` would land, existing or not. Throws on a dangling or looping link. */
+export function realTarget(path: string): string {
+  if (lstatSync(path, { throwIfNoEntry: false })) return realpathSync.native(path);
+  return join(realTarget(dirname(path)), basename(path));
+}
+
+/** Whether a real path is one of the repository's working files. `.git` is not: what is written there can run. */
+export function isInRepository(root: string, path: string): boolean {
+  const prefix = root.endsWith(sep) ? root : root + sep;
+  return path.startsWith(prefix) && !path.slice(prefix.length).toLowerCase().split(sep).includes(".git");
+}

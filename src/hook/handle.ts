@@ -1,0 +1,66 @@
+import { adapterFor, NO_CLIENT } from "../clients/adapters.ts";
+import { parseCall, parsePayload } from "../clients/payload.ts";
+import type { Adapter, Call } from "../clients/types.ts";
+import { ensureFolder, firstError, openProject, type Project } from "../config/project.ts";
+import { workerModel } from "../config/worker.ts";
+import { attempt, UserError } from "../errors.ts";
+import { assess } from "../reads/assess.ts";
+import { isDelegate, runsAs } from "../reads/decide.ts";
+import { effectiveMode, isOffByEnv } from "../reads/mode.ts";
+import { denialReason } from "../reads/reason.ts";
+import { record, recordDegraded } from "../reads/record.ts";
+import { expireState, noteFired, noteWorkerModel } from "../reads/state.ts";
+import type { Env, Fields } from "../values.ts";
+import type { HookOptions } from "./options.ts";
+
+/** One call, from payload to reply. A pass has no reply: an `allow` would skip the user's permission prompt. */
+export async function handle(text: string, options: HookOptions, env: Env): Promise<Fields | undefined> {
+  if (isOffByEnv(env)) return undefined;
+  const payload = parsePayload(text);
+  const client = adapterFor(options.platform, payload);
+  const call = client === NO_CLIENT ? undefined : parseCall(payload, client, env);
+  if (!call) return undefined;
+
+  const project = projectFor(call.cwd, client, options, env);
+  const { mode, override } = effectiveMode(project, client, env[client.versionVariable ?? ""], env);
+  const problem = override?.rule === "degraded" ? firstError(project) : undefined;
+  if (mode === "off" && !problem) return undefined;
+  attempt(() => keepHouse(project, client, call));
+  if (problem) {
+    recordDegraded(project, client, ["config", problem.key, problem.cause].filter(Boolean).join(": "), call);
+    return undefined;
+  }
+  if (isDelegate(call, project.config)) return undefined;
+
+  const assessment = await assess(call, client, project, mode, env);
+  const { reading } = assessment;
+  const held = record(project, client, assessment);
+  return held && reading.sized ? client.deny(denialReason(reading, client, project.config)) : undefined;
+}
+
+/** Only our own messages are logged. Anyone else's could quote a command or a file. */
+export function logFault(error: unknown, options: HookOptions, env: Env): void {
+  const client = adapterFor(options.platform, {});
+  const project = projectFor(process.cwd(), client, options, env);
+  const { mode, override } = effectiveMode(project, client, undefined, env);
+  if (client === NO_CLIENT || (mode === "off" && override?.rule !== "degraded")) return;
+  const kind = error instanceof Error ? error.name : "fault";
+  recordDegraded(project, client, error instanceof UserError ? error.message : `unexpected ${kind}`);
+}
+
+/** An agent that has left the repository with `cd` is still in that repository's conversation. */
+function projectFor(cwd: string, client: Adapter, { config }: HookOptions, env: Env): Project {
+  const project = openProject(cwd, config);
+  const launched = env[client.projectVariable ?? ""];
+  return !project.configPath && launched ? openProject(launched) : project;
+}
+
+function keepHouse({ root, stateDir, config }: Project, client: Adapter, call: Call): void {
+  if (!stateDir) return;
+  ensureFolder(root, stateDir);
+  noteFired(stateDir, client.id);
+  if (call.agentId && call.model && runsAs(call, config.worker_agent)) {
+    noteWorkerModel(stateDir, client.id, workerModel(client, config), call.model);
+  }
+  expireState(stateDir);
+}

@@ -1,0 +1,25 @@
+/** The one fail-open boundary: whatever happens below, the process prints a whole reply or nothing, and exits 0. */
+import { writeSync } from "node:fs";
+import { attempt, UserError } from "../errors.ts";
+import { handle, logFault } from "./handle.ts";
+import type { HookOptions } from "./options.ts";
+import { readStdin } from "./stdin.ts";
+
+const STDIN_MILLISECONDS = 1000;
+
+export async function runHook(options: HookOptions): Promise<never> {
+  const giveUp = (error: unknown): never => {
+    attempt(() => logFault(error, options, Bun.env));
+    return process.exit(0);
+  };
+  try {
+    const timer = setTimeout(() => giveUp(new UserError("stdin was not closed in time")), STDIN_MILLISECONDS);
+    const payload = await readStdin();
+    clearTimeout(timer);
+    const reply = await handle(payload, options, Bun.env);
+    if (reply) writeSync(1, `${JSON.stringify(reply)}\n`);
+    return process.exit(0);
+  } catch (error) {
+    return giveUp(error);
+  }
+}

@@ -1,0 +1,51 @@
+/** The config as a file that setup writes, changes and takes back. */
+import { sourceOf, withSource, yamlSource } from "../config/edit.ts";
+import { CONFIG_FILE } from "../config/locate.ts";
+import { defaultConfig } from "../config/parse.ts";
+import { type Config, MODES } from "../config/schema.ts";
+import type { Installation } from "./installation.ts";
+import { amend, dropOwned, MARKER, ownershipOf, putOwned } from "./ownership.ts";
+
+type Settable = "enabled" | "mode" | Extract<keyof Config, `worker_model${string}`>;
+export type Settings = Partial<Pick<Config, Settable>>;
+
+/** Creates the config, or changes only the keys that differ. Returns the config as it will be. */
+export function putSettings(installation: Installation, settings: Settings): Config {
+  const { draft, manifest, receipt, project } = installation;
+  const config = { ...project.config, ...settings };
+  const ownership = ownershipOf(draft, manifest, CONFIG_FILE);
+  if (ownership === "absent") {
+    putOwned(draft, manifest, CONFIG_FILE, configText(config));
+    return config;
+  }
+  for (const [key, value] of Object.entries(settings)) {
+    if (value === project.config[key as Settable]) continue;
+    const now = yamlSource(value);
+    amend(draft, manifest, CONFIG_FILE, (text) => {
+      const earlier = receipt.config[key];
+      const current = sourceOf(text, key);
+      if (ownership === "not ours")
+        receipt.config[key] = { was: earlier && earlier.now === current ? earlier.was : current, now };
+      return withSource(text, key, now);
+    });
+  }
+  return config;
+}
+
+/** Deletes a config that is ours and unedited. In the user's own, undoes the changes of ours that still stand. */
+export function dropConfig({ draft, manifest, receipt }: Installation): void {
+  for (const [key, { was, now }] of Object.entries(receipt.config)) {
+    amend(draft, manifest, CONFIG_FILE, (text) => (sourceOf(text, key) === now ? withSource(text, key, was) : text));
+  }
+  dropOwned(draft, manifest, CONFIG_FILE);
+}
+
+function configText(config: Config): string {
+  const { exempt_paths: _, ...written } = { ...defaultConfig(), ...config };
+  const lines = Object.entries(written).flatMap(([key, value]) => {
+    if (value === undefined) return [];
+    if (Array.isArray(value)) return [`${key}:`, ...value.map((item) => `  - ${yamlSource(item)}`)];
+    return [...(key === "mode" ? [`# One of ${MODES.join(", ")}.`] : []), `${key}: ${yamlSource(value)}`];
+  });
+  return `# ${MARKER}\n# To see what a setting does to a read, run: token-optimizer explain PATH\n${lines.join("\n")}\n`;
+}

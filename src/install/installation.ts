@@ -1,0 +1,99 @@
+import { dirname, isAbsolute, relative, sep } from "node:path";
+import type { Lifecycle } from "../clients/lifecycle.ts";
+import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { DATA_DIR } from "../config/locate.ts";
+import type { Project } from "../config/project.ts";
+import { attempt } from "../errors.ts";
+import { PROBE_DIR } from "../probe/fixture.ts";
+import type { Env } from "../values.ts";
+import { missingFolders } from "./apply.ts";
+import { Draft } from "./draft.ts";
+import { entriesIn } from "./hooks.ts";
+import { MANIFEST, Manifest, PENDING } from "./manifest.ts";
+import { hashOf } from "./ownership.ts";
+import type { Plan, Step } from "./plan.ts";
+import { RECEIPT, type Receipt, ReceiptSchema } from "./receipt.ts";
+import { readRecord, writeBookkeeping, writeRecord } from "./records.ts";
+import { UserAgents } from "./user-agents.ts";
+
+export const PROBE_SCRIPT = `${PROBE_DIR}/run-probe.sh`;
+
+/** What is installed in a repository, and the draft in which a command changes it. */
+export interface Installation {
+  project: Project;
+  env: Env;
+  draft: Draft;
+  manifest: Manifest;
+  receipt: Receipt;
+  userAgents: UserAgents;
+}
+
+export function openInstallation(project: Project, env: Env): Installation {
+  const draft = new Draft(project.root);
+  const receipt = readRecord(draft, RECEIPT, ReceiptSchema);
+  return { project, env, draft, receipt, manifest: new Manifest(draft), userAgents: new UserAgents(draft, env) };
+}
+
+/** Those in the receipt, and those that only an optimize.sh install or a hook entry gives away. */
+export function installedClients({ draft, manifest, receipt }: Installation): Lifecycle[] {
+  const clients = LIFECYCLES.filter(({ adapter }) => receipt.clients.includes(adapter.id));
+  for (const client of LIFECYCLES) {
+    const { registration, agentFolder, readerFile } = client;
+    if (clients.some((other) => other.registration.file === registration.file)) continue;
+    const entries = attempt(() => entriesIn(draft, registration.file)) ?? [];
+    const hooked = entries.some(({ kind }) => kind === "ours" || kind === "optimize.sh");
+    if (hooked || manifest.hashesOf(`${agentFolder}/${readerFile}`).length > 0) clients.push(client);
+  }
+  return clients;
+}
+
+/**
+ * Ends a plan that leaves something installed. What is needed to undo a step is written before it, and the manifest
+ * after everything, so a run that is killed at any point can be run again or removed.
+ */
+export function finish(installation: Installation): Plan {
+  const { draft, manifest, receipt, userAgents } = installation;
+  noteCreatedFolders(installation);
+  writeRecord(draft, RECEIPT, { ...receipt, created: [...new Set(receipt.created)].sort() });
+  manifest.record(RECEIPT, hashOf(draft.read(RECEIPT) ?? ""));
+  userAgents.save();
+  writeBookkeeping(draft, MANIFEST, manifest.text());
+
+  const steps = draft.steps();
+  const interrupted = draft.read(PENDING);
+  if (steps.length === 0 && interrupted === undefined) return draft.plan([]);
+  const early = [draft.pathOf(RECEIPT), userAgents.recordToWriteFirst()];
+  const [first, rest] = partition(steps, ({ kind, path }) => kind === "edit" && early.includes(path));
+  const pending = { kind: "edit", path: draft.pathOf(PENDING), quiet: true } as const;
+  const hashes = Buffer.from(manifest.pendingText());
+  return draft.plan([
+    { ...pending, before: interrupted === undefined ? undefined : Buffer.from(interrupted), after: hashes },
+    ...first,
+    ...rest,
+    { ...pending, before: hashes, after: undefined },
+  ]);
+}
+
+/** Queues the removal of the folders above these names that setup made. Each goes only if it is empty. */
+export function pruneAbove({ draft, receipt }: Installation, names: string[]): void {
+  const folders = new Set(names);
+  for (const name of folders) if (dirname(name) !== ".") folders.add(dirname(name));
+  const ours = [...folders].filter((folder) => receipt.created.includes(folder) && folder !== DATA_DIR);
+  for (const folder of ours.sort().reverse()) draft.chore("prune", folder);
+}
+
+export function relativeName(root: string, path: string): string {
+  return relative(root, path).replaceAll(sep, "/");
+}
+
+function noteCreatedFolders({ draft, receipt }: Installation): void {
+  const folders = draft
+    .steps()
+    .flatMap((step) => missingFolders(step.kind === "mkdir" ? step.path : dirname(step.path)));
+  const names = folders.map((folder) => relativeName(draft.root, folder));
+  receipt.created.push(...names.filter((name) => !name.startsWith("../") && !isAbsolute(name)));
+}
+
+function partition(steps: Step[], test: (step: Step) => boolean): [Step[], Step[]] {
+  return [steps.filter(test), steps.filter((step) => !test(step))];
+}

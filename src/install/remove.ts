@@ -1,0 +1,92 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Lifecycle } from "../clients/lifecycle.ts";
+import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { DATA_DIR } from "../config/locate.ts";
+import { attempt } from "../errors.ts";
+import { fixtureName, PROBE_DIR } from "../probe/fixture.ts";
+import { logFiles } from "../reads/log.ts";
+import { isLog } from "../reads/report.ts";
+import { isStateFile } from "../reads/state.ts";
+import { removeAgents } from "./agents.ts";
+import { dropConfig } from "./config-file.ts";
+import { unregister } from "./hooks.ts";
+import { finish, type Installation, installedClients, PROBE_SCRIPT, pruneAbove, relativeName } from "./installation.ts";
+import { MANIFEST, PENDING } from "./manifest.ts";
+import { dropOwned } from "./ownership.ts";
+import type { Plan } from "./plan.ts";
+import { RECEIPT } from "./receipt.ts";
+import { dropBlock, dropOldIgnoreLines, GITIGNORE } from "./shared-text.ts";
+import { retireOldScript } from "./takeover.ts";
+
+export interface RemoveRequest {
+  /** Undefined is every client. */
+  client?: Lifecycle;
+  purge?: boolean;
+}
+
+/** Visits only the names that setup writes. The manifest and the receipt can vouch for one, never add one. */
+export function planRemove(installation: Installation, { client, purge }: RemoveRequest): Plan {
+  const { draft, receipt } = installation;
+  const installed = installedClients(installation);
+  const staying = client ? installed.filter((other) => other !== client) : [];
+  if (client && staying.length > 0 && !installed.includes(client)) {
+    draft.notes.push(`${client.adapter.name} is not set up here.`);
+    return draft.plan([]);
+  }
+
+  for (const leaving of client ? [client] : LIFECYCLES) {
+    draft.chore("discard", fixtureName(leaving));
+    if (staying.some((other) => other.registration.file === leaving.registration.file)) continue;
+    removeClient(installation, leaving, installed.includes(leaving) || leaving === client);
+  }
+  if (staying.length === 0) return removeCommon(installation, Boolean(purge));
+
+  receipt.clients = receipt.clients.filter((id) => id !== client?.adapter.id);
+  const names = staying.map(({ adapter }) => adapter.name).join(" and ");
+  draft.notes.push(`The config${purge ? ", the log" : ""} and the shared files stay for ${names}.`);
+  return finish(installation);
+}
+
+function removeClient(installation: Installation, client: Lifecycle, isInstalled: boolean): void {
+  const { draft, receipt } = installation;
+  const { registration, instructionFiles = [] } = client;
+  const shared = [registration.file, ...instructionFiles];
+  // A file of a client that was never set up may be broken in ways that are none of our business.
+  const tolerate = isInstalled ? (step: () => void) => step() : attempt;
+  tolerate(() => {
+    unregister(draft, receipt, registration);
+    for (const file of instructionFiles) dropBlock(installation, file);
+    removeAgents(installation, client, "repo");
+    removeAgents(installation, client, "user");
+  });
+  retireOldScript(installation, client);
+  pruneAbove(installation, [registration.file, client.agentFolder]);
+  receipt.created = receipt.created.filter((name) => !shared.includes(name));
+  delete receipt.blanks[registration.file];
+}
+
+function removeCommon(installation: Installation, purge: boolean): Plan {
+  const { draft, manifest, userAgents, project } = installation;
+  const { root, stateDir, logPath } = project;
+  const named = (path: string): string => relativeName(root, path);
+  userAgents.save();
+  dropOwned(draft, manifest, PROBE_SCRIPT);
+  for (const client of LIFECYCLES) draft.chore("discard", fixtureName(client));
+  dropBlock(installation, GITIGNORE);
+  dropOldIgnoreLines(installation);
+
+  const state = stateDir ? (attempt(() => readdirSync(stateDir))?.map((name) => join(stateDir, name)) ?? []) : [];
+  for (const path of state.filter(isStateFile)) draft.chore("discard", named(path));
+  const logs = logPath ? logFiles(logPath).filter(isLog) : [];
+  if (purge) for (const path of logs) draft.chore("discard", named(path));
+  else if (logPath && logs.length > 0)
+    draft.notes.push(`The log stays in ${named(logPath)}; remove --purge deletes it.`);
+
+  if (stateDir) pruneAbove(installation, [named(stateDir)]);
+  for (const folder of [`${DATA_DIR}/state`, PROBE_DIR]) draft.chore("prune", folder);
+  dropConfig(installation);
+  for (const name of [RECEIPT, PENDING, MANIFEST]) draft.write(name, undefined, { quiet: true });
+  draft.chore("prune", DATA_DIR);
+  return draft.plan();
+}

@@ -1,0 +1,82 @@
+import probeScript from "../../assets/run-probe.sh" with { type: "text" };
+import type { Lifecycle } from "../clients/lifecycle.ts";
+import type { Config, Mode } from "../config/schema.ts";
+import { workerModel } from "../config/worker.ts";
+import { usageError } from "../errors.ts";
+import { type Fixture, putFixture } from "../probe/fixture.ts";
+import { fill } from "../text.ts";
+import { installAgents, type Scope, scopeOf } from "./agents.ts";
+import { USUAL_FOLDERS } from "./command.ts";
+import { putSettings, type Settings } from "./config-file.ts";
+import { register } from "./hooks.ts";
+import { finish, type Installation, installedClients, PROBE_SCRIPT, relativeName } from "./installation.ts";
+import { putOwned } from "./ownership.ts";
+import type { Plan } from "./plan.ts";
+import { ignoreRuntimeFiles } from "./shared-text.ts";
+import { retireOldScript } from "./takeover.ts";
+
+/** What is left out stays as it is, or gets its default on a first run. */
+export interface SetupRequest {
+  client: Lifecycle;
+  mode?: Mode;
+  model?: string;
+  scope?: Scope;
+  fixture?: Fixture;
+}
+
+export function planSetup(installation: Installation, request: SetupRequest): Plan {
+  const { draft, manifest, receipt, project } = installation;
+  const { client, mode, fixture } = request;
+  const others = installedClients(installation).filter((other) => other !== client);
+  if (!receipt.clients.includes(client.adapter.id)) receipt.clients.push(client.adapter.id);
+
+  const config = putSettings(installation, { ...(mode && { mode }), ...modelSetting(installation, request, others) });
+  if (!config.enabled) draft.notes.push("The config says enabled: false. To switch on, run: token-optimizer enable");
+  if (project.stateDir) draft.chore("mkdir", relativeName(project.root, project.stateDir));
+
+  // Copilot CLI and VS Code share their agent files, and VS Code's form of them suits both.
+  const sharing = [client, ...others].filter((other) => other.agentFolder === client.agentFolder);
+  const author = sharing.find((other) => other.writesSharedAgents) ?? client;
+  const scope = request.scope ?? scopeOf(installation, client);
+  installAgents(installation, author, config, { scope, rewire: request.model !== undefined });
+
+  putOwned(draft, manifest, PROBE_SCRIPT, fill(probeScript, { folders: USUAL_FOLDERS.join(":") }), {
+    executable: true,
+  });
+  if (fixture) putFixture(draft, client, fixture);
+  ignoreRuntimeFiles(installation);
+  register(draft, receipt, client.registration);
+  retireOldScript(installation, client);
+  return finish(installation);
+}
+
+/** The model that the client's reader gets: the one asked for, else the config's if it suits, else the default. */
+export function chooseModel(client: Lifecycle, config: Config, asked?: string): string {
+  const problem = asked === undefined ? undefined : modelProblem(client, asked);
+  if (problem) throw usageError(problem);
+  const configured = workerModel(client.adapter, config);
+  return asked ?? (modelProblem(client, configured) ? client.adapter.defaultModel : configured);
+}
+
+export function modelProblem({ adapter, foreignModels, models }: Lifecycle, model: string): string | undefined {
+  if (/^\w[\w.:/@[\]-]{0,199}$/.test(model) && !foreignModels.test(model)) return undefined;
+  return `${model} is not a model id that ${adapter.name} knows; use one such as ${models.join(", ")}`;
+}
+
+/** `worker_model` serves every client, so it is changed only where no other client depends on it. */
+function modelSetting(
+  { project, draft }: Installation,
+  { client, model: asked }: SetupRequest,
+  others: Lifecycle[],
+): Settings {
+  const { config, configPath } = project;
+  const { modelKey, name } = client.adapter;
+  const model = chooseModel(client, config, asked);
+  const configured = workerModel(client.adapter, config);
+  if (!configPath) return { worker_model: model };
+  if (model === configured) return {};
+  if (!asked)
+    draft.notes.push(`${name} does not know the config's model ${configured}, so it gets ${modelKey}: ${model}.`);
+  const shared = others.some(({ adapter }) => adapter.modelKey !== modelKey);
+  return { [asked && !shared && !config[modelKey] ? "worker_model" : modelKey]: model };
+}

@@ -1,0 +1,30 @@
+/** What an install of optimize.sh leaves behind that ours has no use for. */
+import type { Lifecycle } from "../clients/lifecycle.ts";
+import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { attempt } from "../errors.ts";
+import { OLD_SCRIPT } from "./command.ts";
+import { entriesIn, removeEntries } from "./hooks.ts";
+import type { Installation } from "./installation.ts";
+import { dropOwned } from "./ownership.ts";
+import { dropOldIgnoreLines } from "./shared-text.ts";
+
+/** The script stays while any client would still run it: on Copilot CLI, a missing hook denies every tool. */
+export function retireOldScript(installation: Installation, client: Lifecycle): void {
+  const { draft, manifest } = installation;
+  const runsIt = (file: string): boolean =>
+    attempt(() => entriesIn(draft, file).some(({ kind }) => kind === "optimize.sh")) ??
+    Boolean(attempt(() => draft.read(file))?.includes(OLD_SCRIPT));
+
+  for (const file of client.unloadedHookFiles ?? []) attempt(() => removeEntries(draft, file, ["optimize.sh"]));
+  if (draft.read(OLD_SCRIPT) === undefined) return;
+  const files = LIFECYCLES.flatMap((other) => other.hookFiles(installation.project.root, installation.env));
+  const user = files.find(({ path, dead }) => !dead && runsIt(path));
+  if (user) {
+    draft.notes.push(
+      `${OLD_SCRIPT} stays, because ${user.path} still runs it. Run setup or remove for that client too.`,
+    );
+    return;
+  }
+  dropOldIgnoreLines(installation);
+  dropOwned(draft, manifest, OLD_SCRIPT);
+}

@@ -1,0 +1,23 @@
+import { CONFIG_FILE } from "../config/locate.ts";
+import { UserError } from "../errors.ts";
+import { switchInstructions } from "./agents.ts";
+import { putSettings } from "./config-file.ts";
+import { finish, type Installation, installedClients } from "./installation.ts";
+import { MANIFEST } from "./manifest.ts";
+import type { Plan } from "./plan.ts";
+
+/** Flips `enabled`, which all clients share, and empties or refills our instruction blocks. Hook entries stay. */
+export function planToggle(installation: Installation, enabled: boolean): Plan {
+  const { draft, project } = installation;
+  if (!project.configPath) throw new UserError(`no ${CONFIG_FILE} was found; run: token-optimizer setup`);
+  const config = putSettings(installation, { enabled });
+  draft.notes.push("The hook reads the config on every call, so it needs no restart. The switch is for all clients.");
+  for (const client of installedClients(installation)) {
+    const files = switchInstructions(installation, client, config);
+    if (files.length === 0) continue;
+    draft.notes.push(
+      `${client.adapter.name} reads ${files.join(" and ")} when a session starts: restart it for that part.`,
+    );
+  }
+  return draft.read(MANIFEST) === undefined ? draft.plan() : finish(installation);
+}

@@ -1,0 +1,51 @@
+import type { ToolCall } from "../clients/types.ts";
+import type { Finished, Scratch } from "../scratch.ts";
+import type { Env, Fields } from "../values.ts";
+
+/** One answer of the scripted model: text, or tool calls to be run in parallel. */
+export type Answer = string | ToolCall[];
+
+export interface ModelRequest {
+  path: string;
+  headers: Headers;
+  body: Fields;
+}
+
+/** How to run one client without a person, and how to be its model. */
+export interface Driver {
+  /** Whose turn a request is. `opening` is the run's first turn. Undefined for a request that is not a turn. */
+  threadOf(request: ModelRequest, opening: ModelRequest | undefined): "main" | "worker" | undefined;
+  /** `answer` is undefined for a request that is not a turn. `id` is unique in the run. */
+  respond(request: ModelRequest, answer: Answer | undefined, id: string): Response;
+
+  /** Points the client at the scripted model. It may write settings into the scratch home. */
+  offline(scratch: Scratch, url: string): { env: Env; args: string[] };
+  /** The arguments for one prompt, in which nothing needs approval. */
+  promptArgs(prompt: string): string[];
+  /** The user's variables that change which model a subagent gets. */
+  modelVariables?: string[];
+  readCall(path: string): ToolCall;
+  /** The turns that start the worker and wait for it. */
+  delegation(agent: string, prompt: string): ToolCall[];
+
+  /** The arguments that a run with the user's own account adds. Nothing in it may change a file. */
+  liveArgs(scratch: Scratch): string[];
+  /** The model that the client recorded for the worker's answers in such a run. */
+  recordedModel(finished: Finished, scratch: Scratch, env: Env): string | undefined;
+  /** What that record is. */
+  recordedModelSource: string;
+}
+
+export function eventStream(events: Fields[]): Response {
+  const text = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
+  return new Response(text, { headers: { "content-type": "text/event-stream" } });
+}
+
+export function notFound(): Response {
+  return Response.json({}, { status: 404 });
+}
+
+/** The objects in JSON Lines text. Other lines are passed over. */
+export function jsonLines(text: string): unknown[] {
+  return text.split("\n").flatMap((line) => Bun.JSONL.parseChunk(line).values);
+}

@@ -1,0 +1,112 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { delimiter, extname, join } from "node:path";
+import { READER, READER_INSTRUCTIONS } from "../clients/agent-files.ts";
+import type { Detected } from "../clients/detect.ts";
+import type { Lifecycle } from "../clients/lifecycle.ts";
+import { sampleText, setUpTrial } from "../install/trial.ts";
+import { DENIAL_OPENING } from "../reads/reason.ts";
+import { type Finished, type Scratch, withScratch } from "../scratch.ts";
+import type { Env } from "../values.ts";
+import type { Driver } from "./driver.ts";
+import { type Fixture, PROBE_VERSION } from "./fixture.ts";
+import type { Turn } from "./model.ts";
+import { playSession } from "./session.ts";
+
+export const CHECKS = {
+  hook_denied: "the hook fired and denied",
+  worker_invoked: "a worker was started",
+  independent_context: "its context was separate",
+  worker_read_passed: "its read passed",
+  returned_to_parent: "its answer reached the parent",
+  repeat_passed: "the repeat passed",
+} as const;
+
+export type Findings = Record<keyof typeof CHECKS, boolean>;
+
+export interface Target {
+  client: Lifecycle;
+  driver: Driver;
+  detected: Detected;
+  model: string;
+  /** Our own executable. */
+  binary: string;
+  env: Env;
+}
+
+export interface ProbeResult {
+  fixture: Fixture & Findings;
+  /** Why it failed, if it did. */
+  failure: string | undefined;
+}
+
+/** Each is said in exactly one place, so finding it in a request shows what that model was given. */
+export const MARKS = { prompt: "mark-of-the-prompt", file: "mark-of-the-file", answer: "mark-of-the-answer" };
+
+/** Plays deny, delegate, worker read and repeat through the real client, with our real hook and agent. */
+export function probe({ client, driver, detected, model, binary, env }: Target): Promise<ProbeResult> {
+  return withScratch(async (scratch) => {
+    setUpTrial(scratch, { client, mode: "redirect", model }, { "sample.txt": sampleText(MARKS.file) });
+    const read = [driver.readCall(join(scratch.repo, "sample.txt"))];
+    const delegation = driver.delegation(READER, "What is the last line of sample.txt?").map((call) => [call]);
+    const overrides = Object.fromEntries((driver.modelVariables ?? []).map((name) => [name, env[name]]));
+    const session = await playSession({
+      driver,
+      executable: detected.path,
+      scratch,
+      prompt: `Probe: ${MARKS.prompt}`,
+      script: { main: [read, ...delegation, read], worker: [read, MARKS.answer] },
+      env: { ...overrides, PATH: [folderWith(binary, scratch), env.PATH].join(delimiter) },
+    });
+
+    const findings = judge(session.turns, delegation.length);
+    const failed = Object.entries(CHECKS).find(([key]) => !findings[key as keyof Findings]);
+    const sent = session.turns.find(({ thread }) => thread === "worker")?.model ?? null;
+    const fixture = {
+      probe_version: PROBE_VERSION,
+      client: client.fixtureClient,
+      client_version: detected.version ?? null,
+      recorded_utc: new Date().toISOString(),
+      ...findings,
+      delegation_verified: !failed,
+      worker_model_requested: model,
+      worker_model_requested_source: "agent definition",
+      worker_model_resolved: sent,
+      model_verification_source: sent && "the client's request to a scripted model",
+      live: false,
+    };
+    return { fixture, failure: failed && (exitProblem(session) ?? `it could not confirm that ${failed[1]}`) };
+  });
+}
+
+/** What the requests prove. `waits` is the number of main turns that the delegation takes. */
+export function judge(turns: Turn[], waits: number): Findings {
+  const texts = (thread: Turn["thread"]): string[] =>
+    turns.filter((turn) => turn.thread === thread).map(({ text }) => text);
+  const [main, worker] = [texts("main"), texts("worker")];
+  const [afterRead = "", afterWorker = "", afterRepeat = ""] = [main[1], main[1 + waits], main[2 + waits]];
+  const invoked = Boolean(worker[0]?.includes(READER_INSTRUCTIONS.slice(0, 60)));
+  return {
+    hook_denied: afterRead.includes(DENIAL_OPENING) && !afterRead.includes(MARKS.file),
+    worker_invoked: invoked,
+    independent_context:
+      invoked && !worker.some((text) => text.includes(MARKS.prompt)) && !afterWorker.includes(MARKS.file),
+    worker_read_passed: Boolean(worker[1]?.includes(MARKS.file)),
+    returned_to_parent: afterWorker.includes(MARKS.answer),
+    repeat_passed: afterRepeat.includes(MARKS.file),
+  };
+}
+
+export function exitProblem({ exitCode, stderr, stdout }: Finished): string | undefined {
+  if (exitCode === 0) return undefined;
+  if (exitCode === null) return "the client did not finish in time";
+  const said = (stderr.trim() || stdout.trim()).split("\n").at(-1)?.slice(0, 200);
+  return `the client exited with ${exitCode}${said ? `: ${said}` : ""}`;
+}
+
+/** A folder in which the hook's command finds this very binary, whatever it is called and wherever it is. */
+function folderWith(binary: string, { folder }: Scratch): string {
+  const bin = join(folder, "bin");
+  mkdirSync(bin);
+  symlinkSync(binary, join(bin, `token-optimizer${extname(binary) === ".exe" ? ".exe" : ""}`));
+  return bin;
+}

@@ -1,0 +1,71 @@
+import { resolve } from "node:path";
+import type { Call, FileRequest, SearchRequest } from "../clients/types.ts";
+import type { Config } from "../config/schema.ts";
+import type { Env } from "../values.ts";
+import { Budget, Unsizable } from "./budget.ts";
+import { gateOf, type Limits, measure, type Size } from "./measure.ts";
+import { findSource, type Source, streamOf } from "./source.ts";
+import { EMPTY, slice } from "./stream.ts";
+
+/** What a call asks for, before the mode, the caller and the client's own caps are weighed. */
+export type Reading = SizedReading | UnsizedReading;
+
+export interface SizedReading {
+  sized: true;
+  rule: "full_file_read" | "shell_full_read";
+  sources: Source[];
+  size: Size;
+  /** The limit that it is over. Undefined means that it is not oversized. */
+  gate: keyof Limits | undefined;
+  /** A shell command that also does something other than read. */
+  acts?: boolean;
+  /** A shell command that will exit with an error. */
+  fails?: boolean;
+  /** A shell command that rewrites lines, so that only their number is certain. */
+  rough?: boolean;
+}
+
+export interface UnsizedReading {
+  sized: false;
+  rule: string;
+  /** Set when it may be large for all we know, which is worth a log line. */
+  doubt?: { target: string; detail?: string };
+}
+
+const NOT_TEXT = /\.(png|jpe?g|gif|webp|bmp|ico|tiff?|avif|heic|pdf|ipynb)$/i;
+/** Spares every other command the cost of loading the shell parser. */
+const MAY_READ = /\b(cat|less|more|bat|batcat|nl|tac|head|tail|sed|[gmn]?awk|sort|rev|[ef]?grep|rg)\b/;
+
+export async function classify(call: Call, config: Config, env: Env, budget = new Budget()): Promise<Reading> {
+  const { request, cwd } = call;
+  try {
+    if (request.kind === "file") return classifyFile(request, cwd, config, budget);
+    if (request.kind === "search") return classifySearch(request, cwd, config);
+    if (!MAY_READ.test(request.command)) return { sized: false, rule: "not_a_read" };
+    const { classifyShell } = await import("./shell/classify.ts");
+    return classifyShell(request.command, cwd, config, env, budget);
+  } catch (error) {
+    if (error instanceof Unsizable) return { sized: false, rule: error.rule };
+    throw error;
+  }
+}
+
+function classifyFile({ path, window }: FileRequest, cwd: string, config: Config, budget: Budget): Reading {
+  if (NOT_TEXT.test(path)) return { sized: false, rule: "not_text" };
+  const source = findSource(resolve(cwd, path));
+  if (typeof source === "string") return { sized: false, rule: source };
+  const count = window?.count ?? (config.default_read_limit || Infinity);
+  const size = measure(window ? slice(streamOf(source, budget), "lines", window.first - 1, count) : EMPTY, config);
+  return { sized: true, rule: "full_file_read", sources: [source], size, gate: gateOf(size, config) };
+}
+
+/** How much a search returns depends on what matches, so it is never more than a doubt. */
+function classifySearch(search: SearchRequest, cwd: string, config: Config): Reading {
+  const { mode, multiline, maxLines } = search;
+  const bounded = maxLines !== undefined && !multiline;
+  if (mode === "count" || mode === "files_with_matches" || (bounded && maxLines <= config.max_lines)) {
+    return { sized: false, rule: "search_bounded" };
+  }
+  const doubt = { target: resolve(cwd, search.scope ?? "."), detail: `mode=${mode ?? "unset"} multiline=${multiline}` };
+  return { sized: false, rule: bounded ? "search_head_limit" : "search_unsizable", doubt };
+}

@@ -1,0 +1,69 @@
+import { relative, sep } from "node:path";
+import type { Call, Delivery } from "../clients/types.ts";
+import type { Config, Mode } from "../config/schema.ts";
+import type { Reading } from "./classify.ts";
+import type { Outcome } from "./log.ts";
+import { gateOf } from "./measure.ts";
+import type { Source } from "./source.ts";
+
+export interface Decision {
+  decision: "pass" | "audit" | "redirect";
+  /** The rule that fired. */
+  rule: string;
+  /** What to log it as. Undefined is not logged. */
+  outcome?: Outcome;
+}
+
+export interface Facts {
+  mode: Mode;
+  config: Config;
+  root: string;
+  call: Call;
+  reading: Reading;
+  /** What the client would hand to the model; undefined for an unsized reading. */
+  delivery: Delivery | undefined;
+}
+
+/** The verdict on a call's first attempt. Pure: whether a file was held back before is the journal's business. */
+export function decide({ mode, config, root, call, reading, delivery }: Facts): Decision {
+  if (mode === "off") return pass("mode_off");
+  if (isDelegate(call, config)) return pass(call.agentId ? "subagent" : "exempt_agent");
+  if (!reading.sized) {
+    const logged = reading.doubt && mode !== "advisory";
+    return logged ? { decision: "audit", rule: reading.rule, outcome: "audit" } : pass(reading.rule);
+  }
+  if (!reading.gate) return pass("within_limits");
+  if (reading.sources.length === 0) return pass("not_a_read");
+  if (reading.sources.some((source) => isExemptPath(source, root, config))) return pass("exempt_path");
+  if (mode === "advisory") return pass("mode_advisory");
+  if (delivery && (delivery.stub || !gateOf(delivery, config))) return { ...pass("client_cap"), outcome: "capped" };
+  if (reading.acts) return { decision: "audit", rule: "shell_side_effects", outcome: "audit" };
+  if (mode === "audit") return { decision: "audit", rule: reading.rule, outcome: "would_redirect" };
+  return { decision: "redirect", rule: reading.rule, outcome: "redirect" };
+}
+
+/** Whether the caller reads on someone else's behalf. Its reads are neither held back nor counted. */
+export function isDelegate(call: Call, config: Config): boolean {
+  return (
+    Boolean(call.agentId) || [config.worker_agent, ...config.exempt_agent_types].some((name) => runsAs(call, name))
+  );
+}
+
+/** Plugins prefix their agents' names, as in `plugin:name`. */
+export function runsAs({ agentType }: Call, name: string): boolean {
+  return agentType === name || Boolean(agentType?.endsWith(`:${name}`));
+}
+
+function pass(rule: string): Decision {
+  return { decision: "pass", rule };
+}
+
+/** As in .gitignore: a glob with no slash matches a name at any depth, and a final slash means a whole folder. */
+function isExemptPath({ path, real }: Source, root: string, config: Config): boolean {
+  const paths = [path, real].map((full) => relative(root, full).replaceAll(sep, "/").toLowerCase());
+  return config.exempt_paths.some((written) => {
+    const pattern = written.toLowerCase().replace(/\/$/, "/**");
+    const glob = new Bun.Glob(pattern.includes("/") ? pattern.replace(/^\.?\//, "") : `**/${pattern}`);
+    return paths.some((candidate) => glob.match(candidate));
+  });
+}

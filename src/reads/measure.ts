@@ -1,0 +1,54 @@
+import { advance, type Stream } from "./stream.ts";
+
+export interface Amount {
+  lines: number;
+  bytes: number;
+}
+
+export interface Size extends Amount {
+  /** Measuring stopped early, so the figure is a lower bound. */
+  moreLines: boolean;
+  moreBytes: boolean;
+  /** Mean bytes a line, over what was measured. */
+  lineWidth: number;
+}
+
+export interface Limits {
+  max_lines: number;
+  max_bytes: number;
+}
+
+export const NO_LIMITS: Limits = { max_lines: Infinity, max_bytes: Infinity };
+
+/** No client delivers more than this by default, so a larger figure would change no decision. */
+const HORIZON_BYTES = 256 * 1024;
+
+/** The limit that an amount is over, if any. */
+export function gateOf({ lines, bytes }: Amount, limits: Limits): keyof Limits | undefined {
+  if (lines > limits.max_lines) return "max_lines";
+  return bytes > limits.max_bytes ? "max_bytes" : undefined;
+}
+
+/** Counts lines and bytes, and stops once the stream is known to be both oversized and past the horizon. */
+export function measure(stream: Stream, limits: Limits): Size {
+  let newlines = 0;
+  let lines = 0;
+  let scanned = 0;
+  let stopped = false;
+  for (const chunk of stream.chunks()) {
+    if (!chunk) continue;
+    newlines += advance(chunk, "lines", 0, Infinity)[1];
+    lines = newlines + Number(!chunk.endsWith("\n"));
+    scanned += chunk.length;
+    const bytes = stream.bytes ?? scanned;
+    stopped = bytes > HORIZON_BYTES && scanned !== stream.bytes && gateOf({ lines, bytes }, limits) !== undefined;
+    if (stopped) break;
+  }
+  return {
+    lines,
+    bytes: stopped ? (stream.bytes ?? scanned) : scanned,
+    moreLines: stopped,
+    moreBytes: stopped && stream.bytes === undefined,
+    lineWidth: scanned / (lines || 1),
+  };
+}

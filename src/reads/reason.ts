@@ -1,0 +1,45 @@
+import { basename } from "node:path";
+import type { Adapter } from "../clients/types.ts";
+import type { Config } from "../config/schema.ts";
+import { workerModel } from "../config/worker.ts";
+import { plural, shellQuote, shortHash } from "../text.ts";
+import type { SizedReading } from "./classify.ts";
+import { largestFirst } from "./source.ts";
+
+export const DENIAL_OPENING = "token-optimizer held back this read";
+const MAX_NAMED_FILES = 3;
+
+/** What the model is told. It runs before the client's permission checks, so it holds sizes and paths, never content. */
+export function denialReason({ sources, size }: SizedReading, client: Adapter, config: Config): string {
+  const [largest, ...others] = largestFirst(sources);
+  if (!largest) throw new Error("a denial needs a file");
+  const named = [largest, ...others].slice(0, MAX_NAMED_FILES).map(({ path }) => path);
+  const unnamed = others.length + 1 - named.length;
+  const files = named.join(", ") + (unnamed > 0 ? ` and ${plural(unnamed, "more file")}` : "");
+
+  const lines = size.moreLines ? "" : `${plural(size.lines, "line")}, `;
+  const asked = `${lines}${size.moreBytes ? "over " : ""}${size.bytes} bytes`;
+  const subject = others.length > 0 ? plural(others.length + 1, "file") : JSON.stringify(basename(largest.path));
+  const ofFile = others.length === 0 && size.bytes !== largest.bytes ? ` (${largest.bytes} bytes in all)` : "";
+
+  const fitting = Math.min(config.max_lines, Math.floor(config.max_bytes / size.lineWidth));
+  const part =
+    fitting >= 1
+      ? `${client.rangedCall(largest.path, Math.min(fitting, 200))}, with the range that you need`
+      : `its lines are long, so take bytes in the shell: ${JSON.stringify(`head -c ${Math.min(config.max_bytes, 4000)} ${shellQuote(largest.path)}`)}`;
+  const prompt = `<your one question> Read ${files}. Answer in at most ${config.summary_words} words.`;
+  const budgets = [
+    `${plural(config.max_delegations_per_task, "delegation")} a task`,
+    plural(config.max_worker_retries, "retry", "retries"),
+    `${config.max_worker_seconds} seconds`,
+  ];
+
+  return [
+    `${DENIAL_OPENING} of ${subject}${ofFile}: ${asked}. Do one of these:`,
+    `- For one part, or before an edit: ${part}.`,
+    `- For a question about it, in the foreground: ${client.workerCall(config.worker_agent, prompt, `read_${shortHash(largest.real).slice(0, 6)}`)}. ` +
+      `The worker (${workerModel(client, config)}) is read-only. It returns a verdict (complete, partial or blocked), ` +
+      `paths and line ranges, short excerpts, what it skipped and its doubts. Budget: ${budgets.join(", ")}.`,
+    "- For all of it: repeat the same call. A file is held back only once, so the repeat returns it.",
+  ].join("\n");
+}

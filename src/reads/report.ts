@@ -1,0 +1,75 @@
+import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
+import { attempt, UserError } from "../errors.ts";
+import { logFiles, unescapeField } from "./log.ts";
+
+export interface Report {
+  /** Outcome to count, by name. */
+  decisions: Record<string, number>;
+  /** The files most often held back, or that would have been. */
+  files: { path: string; count: number }[];
+  /** Lines that are not log lines, such as the rest of a multi-line command that optimize.sh logged. */
+  skipped_lines: number;
+}
+
+const LINE_START = /^\uFEFF?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\t([a-z_]+)\t/i;
+const TOP_FILES = 10;
+
+/** Streams the log, so its size does not matter. */
+export async function readReport(logPath: string | undefined): Promise<Report> {
+  const outcomes = new Map<string, number>();
+  const caught = new Map<string, number>();
+  let skipped = 0;
+  for (const path of logPath ? logFiles(logPath).filter((file) => existsSync(file)) : []) {
+    if (!statSync(path).isFile()) throw new UserError(`${path} is not a regular file`);
+    for await (const line of linesOf(path)) {
+      const outcome = line.match(LINE_START)?.[1]?.toLowerCase();
+      if (!outcome) {
+        skipped += Number(line.trim() !== "");
+        continue;
+      }
+      increment(outcomes, outcome);
+      const target = outcome === "redirect" || outcome === "would_redirect" ? targetOf(line) : undefined;
+      if (target) increment(caught, target);
+    }
+  }
+  const files = [...caught].map(([path, count]) => ({ path, count }));
+  return {
+    decisions: Object.fromEntries([...outcomes].sort(([a], [b]) => (a < b ? -1 : 1))),
+    files: files.sort((a, b) => b.count - a.count || (a.path < b.path ? -1 : 1)).slice(0, TOP_FILES),
+    skipped_lines: skipped,
+  };
+}
+
+/** The config can name any file as the log, so `remove --purge` looks before it deletes. */
+export function isLog(path: string): boolean {
+  if (!attempt(() => statSync(path).isFile())) return false;
+  const fd = openSync(path, "r");
+  try {
+    const start = Buffer.alloc(64);
+    return readSync(fd, start) === 0 || LINE_START.test(start.toString());
+  } finally {
+    closeSync(fd);
+  }
+}
+
+async function* linesOf(path: string): AsyncIterable<string> {
+  let rest = "";
+  for await (const chunk of Bun.file(path).stream().pipeThrough(new TextDecoderStream())) {
+    const lines = (rest + chunk).split(/\r?\n/);
+    rest = lines.pop() ?? "";
+    yield* lines;
+  }
+  yield rest;
+}
+
+/** optimize.sh escaped nothing: its lines can have more than five fields, or be cut short. Ours name a client. */
+function targetOf(line: string): string | undefined {
+  const [, , , detail, ...rest] = line.split("\t");
+  const target = rest.at(-1);
+  if (!target || target === "-") return undefined;
+  return / client=\S+ conversation=\S+$/.test(detail ?? "") ? unescapeField(target) : target;
+}
+
+function increment(counts: Map<string, number>, key: string): void {
+  counts.set(key, (counts.get(key) ?? 0) + 1);
+}

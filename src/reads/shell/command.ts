@@ -1,0 +1,44 @@
+import type { Command } from "unbash";
+import { doubtful, prints, type Result } from "./output.ts";
+import { programNamed } from "./programs/index.ts";
+import { act, giveUp, mayChange, type Shell } from "./shell.ts";
+import { expandValue, expandWords } from "./words.ts";
+
+/** Builtins after which the shell may behave in any way. */
+const CHANGES_SHELL = new Set(
+  `. source eval exec alias set shopt trap pushd popd builtin enable hash export unset read readarray mapfile declare
+   typeset local readonly let getopts break continue return logout kill`.split(/\s+/),
+);
+const READERS = /^(cat|less|more|bat|batcat|nl|tac|head|tail)$/;
+
+export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell): Result {
+  for (const item of prefix) {
+    if (item.type !== "Assignment") continue;
+    const plain = item.value.type === "Word" && !item.append && !item.index;
+    const value = plain ? expandValue(item.value, shell) : undefined;
+    if (value === undefined) mayChange(shell, []);
+    if (/^(PATH|IFS|CDPATH|GLOBIGNORE|PWD)$/.test(item.name)) return giveUp(shell);
+    if (name) continue;
+    if (value === undefined) shell.variables.delete(item.name);
+    else shell.variables.set(item.name, value);
+  }
+  if (!name) return { ...prints(""), ok: shell.run.acts ? undefined : true };
+
+  const words = [name, ...args].filter((word) => word.type === "Word");
+  const fields = words.length === args.length + 1 ? expandWords(words, shell) : undefined;
+  if (fields) return runWords(fields, shell);
+
+  // An unknown word may hide a command, or be the folder that the shell moves to.
+  const program = expandWords([name], shell)?.[0];
+  if (program === undefined || program === "cd" || program === "exit" || CHANGES_SHELL.has(program))
+    return giveUp(shell);
+  const result = act(shell, words.flatMap((word) => expandWords([word], shell) ?? []).slice(1));
+  return READERS.test(program) && !shell.stdin.piped ? doubtful("shell_unparsed") : result;
+}
+
+export function runWords([name = "", ...args]: string[], shell: Shell): Result {
+  shell.run.budget.spend();
+  if (CHANGES_SHELL.has(name)) return giveUp(shell);
+  const program = programNamed(name.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/bin\//, ""));
+  return program ? program(args, shell) : act(shell, args);
+}

@@ -1,0 +1,126 @@
+/** The shell's grammar: lists, pipelines, conditions and loops. */
+import { type AndOr, type For, type If, type Pipeline, type PipelineNode, parse, type Statement } from "unbash";
+import { runSimpleCommand } from "./command.ts";
+import { doubtful, prints, type Result, sequence, UNKNOWN } from "./output.ts";
+import { testFile } from "./programs/builtins.ts";
+import { withRedirects } from "./redirects.ts";
+import { act, giveUp, type Shell, subshell } from "./shell.ts";
+import { expandWords } from "./words.ts";
+
+const MAX_DEPTH = 40;
+
+export function runScript(source: string, shell: Shell): Result {
+  const script = parse(source);
+  if (!script.errors?.length) return runList(script.commands, shell);
+  giveUp(shell);
+  return doubtful("shell_unparsed");
+}
+
+function runList(statements: readonly Statement[], shell: Shell): Result {
+  return sequence(statements.map(({ command, background }) => (background ? act(shell) : runNode(command, shell))));
+}
+
+function runNode(node: PipelineNode | AndOr, shell: Shell): Result {
+  shell.run.budget.spend();
+  if (shell.lost || shell.depth > MAX_DEPTH) return giveUp(shell);
+  shell.depth++;
+  const result = dispatch(node, shell);
+  shell.depth--;
+  return result;
+}
+
+function dispatch(node: PipelineNode | AndOr, shell: Shell): Result {
+  switch (node.type) {
+    case "Command":
+      return withRedirects(node.redirects, shell, () => runSimpleCommand(node, shell));
+    case "Redirected":
+      return withRedirects(node.redirects, shell, () => runNode(node.command, shell));
+    case "Pipeline":
+      return runPipeline(node, shell);
+    case "AndOr":
+      return runAndOr(node, shell);
+    case "Subshell":
+      return runList(node.body.commands, subshell(shell));
+    case "BraceGroup":
+      return runList(node.body.commands, shell);
+    case "If":
+      return runIf(node, shell);
+    case "For":
+      return runFor(node, shell);
+    case "TestCommand": {
+      const { expression } = node;
+      const operand = expression.type === "TestUnary" && expandWords([expression.operand], shell);
+      return operand ? testFile([expression.operator, ...operand], shell) : act(shell);
+    }
+    default:
+      return giveUp(shell);
+  }
+}
+
+function runPipeline({ commands, prefixes }: Pipeline, shell: Shell): Result {
+  let result: Result | undefined;
+  for (const command of commands) {
+    result = runNode(command, commands.length > 1 ? subshell(shell, result?.output) : shell);
+  }
+  const { output, ok } = result ?? prints("");
+  const negated = prefixes.filter((prefix) => prefix.type === "Negation").length % 2 === 1;
+  return { output, ok: negated ? not(ok) : ok };
+}
+
+function runAndOr({ commands, operators }: AndOr, shell: Shell): Result {
+  const results: Result[] = [];
+  let ok: boolean | undefined = true;
+  for (const [index, command] of commands.entries()) {
+    const runs: boolean | undefined = operators[index - 1] === "||" ? not(ok) : ok;
+    const result = runWhen(runs, shell, (inner) => runNode(command, inner));
+    results.push(result);
+    if (runs !== false) ok = result.ok;
+  }
+  return { ...sequence(results), ok };
+}
+
+function runIf(node: If, shell: Shell): Result {
+  const results: Result[] = [];
+  let ok: boolean | undefined = true;
+  let reached: boolean | undefined = true;
+  const branches = [node, ...node.elif].map((branch) => [branch.clause, branch.then]);
+  for (const [clause, then] of [...branches, [undefined, node.else]]) {
+    const test = runWhen(reached, shell, (inner) => runList(clause?.commands ?? [], inner));
+    const runs: boolean | undefined = reached && test.ok;
+    const body = runWhen(runs, shell, (inner) => runList(then?.commands ?? [], inner));
+    results.push(test, body);
+    if (runs !== false) ok = body.ok;
+    reached &&= not(runs);
+  }
+  return { ...sequence(results), ok };
+}
+
+function runFor({ name, wordlist, body }: For, shell: Shell): Result {
+  const values = wordlist && expandWords(wordlist, shell);
+  if (!values) return giveUp(shell);
+  return sequence(
+    values.map((value) => {
+      shell.variables.set(name.value, value);
+      return runList(body.commands, shell);
+    }),
+  );
+}
+
+/**
+ * A branch counts only if it surely runs. Any other is still walked, on a copy of the shell, to learn whether it
+ * acts; and what it might have changed in the shell becomes unknown.
+ */
+function runWhen(runs: boolean | undefined, shell: Shell, branch: (shell: Shell) => Result): Result {
+  if (runs) return branch(shell);
+  const copy = subshell(shell, runs === false ? UNKNOWN.output : undefined);
+  branch(copy);
+  if (runs === false) return prints("");
+  if (copy.cwd !== shell.cwd) shell.cwd = undefined;
+  for (const [name, value] of shell.variables) if (copy.variables.get(name) !== value) shell.variables.delete(name);
+  shell.lost = copy.lost;
+  return UNKNOWN;
+}
+
+function not(value: boolean | undefined): boolean | undefined {
+  return value === undefined ? undefined : !value;
+}

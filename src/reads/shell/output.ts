@@ -1,0 +1,46 @@
+import type { Source } from "../source.ts";
+import { concat, EMPTY, literal, type Stream } from "../stream.ts";
+
+/** What reaches a command's stdout. */
+export interface Output {
+  stream: Stream;
+  /** The files that it comes from. */
+  sources: Source[];
+  /** More is printed than the stream holds. */
+  partial?: boolean;
+  /** The stream has the right number of lines, but they are rewritten on the way out. */
+  rough?: boolean;
+  /** The missing part is a read or a search with no known bound. */
+  doubt?: "shell_unparsed" | "search_unsizable";
+}
+
+export interface Result {
+  output: Output;
+  /** Whether it exits 0; undefined if that cannot be told. */
+  ok: boolean | undefined;
+}
+
+export const NO_OUTPUT: Output = { stream: EMPTY, sources: [] };
+export const UNKNOWN_OUTPUT: Output = { ...NO_OUTPUT, partial: true };
+export const UNKNOWN: Result = { output: UNKNOWN_OUTPUT, ok: undefined };
+
+export function prints(text: string, ok = true): Result {
+  return { output: { stream: literal(text), sources: [] }, ok };
+}
+
+export function doubtful(doubt: NonNullable<Output["doubt"]>): Result {
+  return { output: { ...UNKNOWN_OUTPUT, doubt }, ok: undefined };
+}
+
+/** Commands that ran one after the other. */
+export function sequence(results: Result[]): Result {
+  const outputs = results.map((result) => result.output);
+  const output = {
+    stream: concat(outputs.map(({ stream }) => stream)),
+    sources: outputs.flatMap(({ sources }) => sources),
+    partial: outputs.some(({ partial }) => partial),
+    rough: outputs.some(({ rough }) => rough),
+    doubt: outputs.find(({ doubt }) => doubt)?.doubt,
+  };
+  return { output, ok: results.length > 0 ? results.at(-1)?.ok : true };
+}

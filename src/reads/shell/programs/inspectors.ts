@@ -1,0 +1,42 @@
+/** Programs that only look. Their output is mostly unknown, but they do not stop a command from being a pure read. */
+import { existsSync } from "node:fs";
+import { mapLines, terminate } from "../../stream.ts";
+import { doubtful, prints, type Result, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
+import { act, openFile, pathOf, type Shell, takeStdin } from "../shell.ts";
+import { filter } from "./filter.ts";
+import { parseOptions } from "./options.ts";
+import { streams } from "./printers.ts";
+
+const BOUNDED_SEARCH = /^(-[A-Za-z]*[lcqm]\d*|--(count|quiet|files(-with-matches)?|max-count.*))$/;
+const RECURSIVE_SEARCH = /^(-[A-Za-z]*[rR][A-Za-z]*|--recursive)$/;
+
+export function inspector(args: string[], shell: Shell): Result {
+  takeStdin(shell);
+  const found = args.every((arg) => /^-[lachw]+$/.test(arg) || existsSync(pathOf(shell, arg) ?? ""));
+  return { output: UNKNOWN_OUTPUT, ok: found || undefined };
+}
+
+/** `ls` of plain files prints their names, which `xargs` may then read. */
+export function ls(args: string[], shell: Shell): Result {
+  const plain = args.length > 0 && args.every((arg) => !arg.startsWith("-") && openFile(shell, arg)?.sources.length);
+  return plain ? prints(`${args.toSorted().join("\n")}\n`) : inspector(args, shell);
+}
+
+/** A pattern that matches every line makes a search a read. Any other search is at most a doubt. */
+export function grep(recursive: boolean): (args: string[], shell: Shell) => Result {
+  return (args, shell) => {
+    const options = parseOptions(args, "n");
+    const [pattern = "?", ...files] = options?.operands ?? [];
+    if (options && ["", "^", ".", ".*"].includes(pattern) && files.length <= 1) {
+      const numbered = options.given.has("n");
+      const edit = (line: string, number: number): string =>
+        pattern === "." && line === "\n" ? "" : (numbered ? `${number}:` : "") + line;
+      const read = filter((_args, io) => streams(io, files).map((text) => mapLines(terminate(text), () => edit))[0]);
+      return { ...read(args, shell), ok: undefined };
+    }
+    if (args.some((arg) => arg.startsWith("--pre"))) return act(shell);
+    takeStdin(shell);
+    const broad = (recursive && !shell.stdin.piped) || args.some((arg) => RECURSIVE_SEARCH.test(arg));
+    return broad && !args.some((arg) => BOUNDED_SEARCH.test(arg)) ? doubtful("search_unsizable") : UNKNOWN;
+  };
+}

@@ -1,0 +1,71 @@
+/** The state folder's housekeeping: what `doctor` needs to know about past calls, and the expiry of old files. */
+import { constants, lstatSync, opendirSync, rmSync, writeSync } from "node:fs";
+import { basename, join } from "node:path";
+import { attempt } from "../errors.ts";
+import { readText, withPrivateFile } from "../files.ts";
+import { shortHash } from "../text.ts";
+import { JOURNAL_NAME } from "./journal.ts";
+
+const HOUR = 3_600_000;
+const EXPIRY = 7 * 24 * HOUR;
+const SWEEP_MILLISECONDS = 25;
+const SWEPT = "last.sweep";
+const STAMP_NAME = /^(last\.sweep|[a-z-]+\.(fired|worker-model))$/;
+const OPTIMIZE_SH_NAME = /^[0-9a-f]{64}$/;
+
+/** `state_dir` may be a folder that holds other things, so only files with our names are ever deleted. */
+export function isStateFile(path: string): boolean {
+  const name = basename(path);
+  if (JOURNAL_NAME.test(name) || STAMP_NAME.test(name)) return true;
+  return OPTIMIZE_SH_NAME.test(name) && /^\d+( \d+)?\n?$/.test(attempt(() => readText(path, 32)) ?? "");
+}
+
+export function noteFired(stateDir: string, client: string): void {
+  stamp(join(stateDir, `${client}.fired`), "\n");
+}
+
+export function lastFired(stateDir: string, client: string): Date | undefined {
+  return attempt(() => lstatSync(join(stateDir, `${client}.fired`)).mtime);
+}
+
+export function noteWorkerModel(stateDir: string, client: string, configured: string, observed: string): void {
+  stamp(join(stateDir, `${client}.worker-model`), `${shortHash(configured)} ${observed.slice(0, 200).padEnd(200)}`);
+}
+
+/** The model that the client last ran the worker on, unless the configured one has changed since. */
+export function lastWorkerModel(stateDir: string, client: string, configured: string): string | undefined {
+  const [hash, observed] = attempt(() => readText(join(stateDir, `${client}.worker-model`), 1024)?.split(" ")) ?? [];
+  return hash === shortHash(configured) ? observed : undefined;
+}
+
+/** Deletes what has been idle for a week. It runs once an hour, briefly; a long backlog goes over several calls. */
+export function expireState(stateDir: string): void {
+  const now = Date.now();
+  if (now - modified(join(stateDir, SWEPT)) < HOUR) return;
+  const folder = opendirSync(stateDir);
+  try {
+    let deleted = false;
+    for (let entry = folder.readSync(); entry; entry = folder.readSync()) {
+      const path = join(stateDir, entry.name);
+      if (entry.isFile() && now - modified(path) > EXPIRY && isStateFile(path)) {
+        rmSync(path, { force: true });
+        deleted = true;
+      }
+      if (Date.now() - now < SWEEP_MILLISECONDS) continue;
+      if (deleted) return;
+      break;
+    }
+    stamp(join(stateDir, SWEPT), "\n");
+  } finally {
+    folder.closeSync();
+  }
+}
+
+function modified(path: string): number {
+  return lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
+/** Overwrites in place. Truncating first would make some file systems flush, which the hook cannot afford. */
+function stamp(path: string, text: string): void {
+  withPrivateFile(path, constants.O_WRONLY, (fd) => writeSync(fd, text));
+}

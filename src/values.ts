@@ -1,0 +1,31 @@
+/** Narrowing for data that comes from outside: payloads, settings files, transcripts. */
+
+export type Fields = Record<string, unknown>;
+export type Env = Record<string, string | undefined>;
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function asFields(value: unknown): Fields {
+  return isFields(value) ? value : {};
+}
+
+export function asList(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function asText(value: unknown): string | undefined {
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+/** A whole number from 1 up, given as a number or as a numeric string. */
+export function asCount(value: unknown): number | undefined {
+  const number = typeof value === "number" || typeof value === "string" ? Math.floor(Number(value)) : 0;
+  return number >= 1 ? number : undefined;
+}
+
+/** The value at a path of keys, or undefined if any step is missing. */
+export function dig(value: unknown, ...keys: string[]): unknown {
+  return keys.reduce((holder, key) => asFields(holder)[key], value);
+}
