@@ -1,10 +1,13 @@
 import { join } from "node:path";
+import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
+import { sampleText, setUpTrial } from "../src/install/trial.ts";
+import { run, type Scratch, withScratch } from "../src/scratch.ts";
 
 const ROOT = join(import.meta.dir, "..");
 export const BINARY = join(ROOT, "dist", "token-optimizer");
 
 /** Compiles one entry point. The benchmark builds its empty executable with the same options. */
-export async function compile(entry: string, outfile: string): Promise<void> {
+export async function compile(entry: string, outfile: string, bytecodeOrder?: string[]): Promise<void> {
   await Bun.build({
     entrypoints: [entry],
     format: "esm",
@@ -12,9 +15,43 @@ export async function compile(entry: string, outfile: string): Promise<void> {
     minify: true,
     // Each import() becomes its own chunk, so the hook never evaluates the CLI's libraries.
     splitting: true,
-    // The binary runs inside untrusted repositories, and a bunfig.toml can preload a script.
-    compile: { outfile, autoloadBunfig: false, autoloadDotenv: false },
+    compile: {
+      outfile,
+      // The binary runs inside untrusted repositories, and a bunfig.toml can preload a script.
+      autoloadBunfig: false,
+      autoloadDotenv: false,
+      // A hook call is over before compiling a hot loop would pay. The CLI restores the normal policy.
+      jitPolicy: 100,
+      bytecodeOrder,
+    },
   });
 }
 
-if (import.meta.main) await compile(join(ROOT, "src", "main.ts"), BINARY);
+if (import.meta.main) {
+  const entry = join(ROOT, "src", "main.ts");
+  await compile(entry, BINARY);
+  await withScratch(async (scratch) => compile(entry, BINARY, await recordHookProfiles(scratch)));
+}
+
+/** Has the binary list the functions that a hook call runs, so that the second build can store them side by side. */
+async function recordHookProfiles(scratch: Scratch): Promise<string[]> {
+  const cwd = scratch.repo;
+  setUpTrial(scratch, { client: claudeLifecycle, mode: "redirect" }, { "sample.txt": sampleText("the end") });
+  const calls = {
+    Read: { file_path: "sample.txt" },
+    Bash: { command: "cat sample.txt | head -500 | nl | sed -n 1,400p" },
+  };
+  const profiles: string[] = [];
+  for (const [tool, input] of Object.entries(calls)) {
+    const profile = join(scratch.folder, `${tool}.order`);
+    const stdin = JSON.stringify({ session_id: tool, tool_use_id: tool, cwd, tool_name: tool, tool_input: input });
+    await run([BINARY, "hook", "--platform=claude"], {
+      cwd,
+      env: { BUN_BYTECODE_ORDER_OUT: profile },
+      stdin,
+      timeoutSeconds: 30,
+    });
+    profiles.push(profile);
+  }
+  return profiles;
+}

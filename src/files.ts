@@ -1,19 +1,31 @@
-import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, realpathSync, statSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { UserError } from "./errors.ts";
 
 /** The text of a regular file, without a byte-order mark; undefined if there is no such file. */
 export function readText(path: string, maxBytes: number): string | undefined {
-  const bytes = readBytes(path, maxBytes);
-  return bytes && new TextDecoder().decode(bytes);
+  const text = isPresent(path, maxBytes) ? readFileSync(path, "utf8") : undefined;
+  return text?.startsWith("\uFEFF") ? text.slice(1) : text;
 }
 
 export function readBytes(path: string, maxBytes: number): Buffer | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  if (!stats.isFile()) throw new UserError(`${path} is not a regular file`);
-  if (stats.size > maxBytes) throw new UserError(`${path} is over the limit of ${maxBytes} bytes`);
-  return readFileSync(path);
+  return isPresent(path, maxBytes) ? readFileSync(path) : undefined;
+}
+
+/** Up to `length` bytes of an open file, one character each. */
+export function readLatin1(fd: number, position: number, length: number): string {
+  const bytes = new Uint8Array(length);
+  return new TextDecoder("latin1").decode(bytes.subarray(0, readSync(fd, bytes, 0, length, position)));
 }
 
 /** Runs `use` on a private (0600) regular file, creating it if need be. Never follows a link or waits on a FIFO. */
@@ -37,5 +49,14 @@ export function realTarget(path: string): string {
 /** Whether a real path is one of the repository's working files. `.git` is not: what is written there can run. */
 export function isInRepository(root: string, path: string): boolean {
   const prefix = root.endsWith(sep) ? root : root + sep;
-  return path.startsWith(prefix) && !path.slice(prefix.length).toLowerCase().split(sep).includes(".git");
+  return path.startsWith(prefix) && !(path.slice(prefix.length - 1) + sep).toLowerCase().includes(`${sep}.git${sep}`);
+}
+
+/** Throws for a file that it would be unsafe to read whole. */
+function isPresent(path: string, maxBytes: number): boolean {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return false;
+  if (!stats.isFile()) throw new UserError(`${path} is not a regular file`);
+  if (stats.size > maxBytes) throw new UserError(`${path} is over the limit of ${maxBytes} bytes`);
+  return true;
 }

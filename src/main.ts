@@ -5,8 +5,9 @@ const argv = Bun.argv.slice(2);
 const options = hookOptions(argv);
 
 if (options) {
-  await runHook(options);
+  runHook(options);
 } else {
-  const { runCli } = await import("./cli/run.ts");
-  process.exitCode = await runCli(argv);
+  import("./cli/run.ts").then(async ({ runCli }) => {
+    process.exitCode = await runCli(argv);
+  });
 }

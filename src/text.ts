@@ -1,9 +1,15 @@
 /** Makes control characters visible, so that a user's text cannot forge a log line or drive a terminal. */
 export function printable(text: string): string {
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what this replaces
-  return text.replace(/[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g, (char) =>
-    char < " " ? JSON.stringify(char).slice(1, -1) : `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  let out = "";
+  let copied = 0;
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code >= 0x20 && (code < 0x7f || !isHidden(code))) continue;
+    const escaped = code < 0x20 ? JSON.stringify(text[index]).slice(1, -1) : `\\u${code.toString(16).padStart(4, "0")}`;
+    out += text.slice(copied, index) + escaped;
+    copied = index + 1;
+  }
+  return out + text.slice(copied);
 }
 
 export function shellQuote(word: string): string {
@@ -16,7 +22,7 @@ export function sha256(text: string): string {
 
 /** Stands in for an id or a path that must not be stored. */
 export function shortHash(text: string): string {
-  return sha256(text).slice(0, 16);
+  return Bun.hash.wyhash(text).toString(16).padStart(16, "0");
 }
 
 export function plural(count: number, one: string, many = `${one}s`): string {
@@ -31,4 +37,9 @@ export function lineEnding(text: string): "\r\n" | "\n" {
 /** Fills `{{name}}` places in a template. */
 export function fill(template: string, values: Record<string, string>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (place, name: string) => values[name] ?? place);
+}
+
+/** DEL and the C1 controls, the Unicode line separators, and the marks that reorder text. */
+function isHidden(code: number): boolean {
+  return code <= 0x9f || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }

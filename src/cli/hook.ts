@@ -7,5 +7,5 @@ export const hookCommand = defineCommand({
   description: "Decide one tool call, given on stdin. Clients run this; it always exits 0",
   example: "hook --platform=claude < payload.json",
   args: { client: FLAGS.client, config: FLAGS.config },
-  run: ({ client = "none", config }) => runHook({ platform: client, config }),
+  run: ({ client = "none", config }) => runHook({ platform: client, config }).then(() => 0),
 });

@@ -11,6 +11,7 @@ import { runWizard } from "./wizard.ts";
 
 /** Returns the exit code. This is the one place where errors are caught. */
 export async function runCli(argv: string[]): Promise<number> {
+  Bun.unsafe.setJITPolicy(1);
   // Exiting runs the handlers that stop a client and delete its scratch folder.
   process.on("SIGINT", () => process.exit(130));
   process.on("SIGTERM", () => process.exit(143));

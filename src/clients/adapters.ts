@@ -6,8 +6,7 @@ import { copilot } from "./copilot/adapter.ts";
 import type { Adapter } from "./types.ts";
 import { vscode } from "./vscode/adapter.ts";
 
-/** VS Code comes before Copilot CLI because its test for a payload is the narrower one. */
-const ADAPTERS = [claude, codex, vscode, copilot];
+const ADAPTERS = [claude, copilot, vscode, codex];
 
 /** `--platform=none`: the plain rules, with no client's caps. The hook keeps no log or state under it. */
 export const NO_CLIENT: Adapter = {
@@ -28,8 +27,8 @@ const UNKNOWN_CLIENT: Adapter = {
 
 export function adapterNamed(name: string): Adapter | undefined {
   const wanted = name.toLowerCase();
-  const all = [...ADAPTERS, NO_CLIENT];
-  return all.find(({ id }) => id === wanted) ?? all.findLast(({ platform }) => platform === wanted);
+  if (wanted === NO_CLIENT.id) return NO_CLIENT;
+  return ADAPTERS.find(({ id, platform }) => id === wanted || platform === wanted);
 }
 
 /** Copilot CLI and VS Code also run entries that were written for other clients, so the payload has the last word. */

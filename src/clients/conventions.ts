@@ -1,6 +1,6 @@
 /** What several clients do alike. Adapters pick from here. */
 import type { Size } from "../reads/measure.ts";
-import { asCount, asText, type Fields } from "../values.ts";
+import { asCount, asText, type Fields, floor } from "../values.ts";
 import type { Delivery, ToolCall, Window } from "./types.ts";
 
 export function toolUseId(payload: Fields): string | undefined {
@@ -22,7 +22,7 @@ export function uncapped({ lines, bytes }: Size): Delivery {
 
 export function cutAt(size: Size, bytes: number, cap: string): Delivery {
   if (size.bytes <= bytes) return uncapped(size);
-  return { lines: Math.ceil(bytes / size.lineWidth), bytes, cap };
+  return { lines: floor(bytes / size.lineWidth) || 1, bytes, cap };
 }
 
 export function stub(bytes: number, cap: string): Delivery {

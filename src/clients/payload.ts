@@ -3,9 +3,11 @@ import { shortHash } from "../text.ts";
 import { asCount, asFields, asText, type Env, type Fields, isFields } from "../values.ts";
 import type { Adapter, Call, SearchRequest } from "./types.ts";
 
-const READ_TOOL = /^(read|view|cat|notebookread|read_?file|str_replace_editor_view)$/i;
-const SHELL_TOOL = /^(bash|shell|run_in_terminal)$/i;
-const SEARCH_TOOL = /^(grep|rg|glob|find|ls|list|codebase|usages|(grep_|file_|semantic_)?search)$/i;
+const READ_TOOLS = ["read", "view", "cat", "notebookread", "readfile", "read_file", "str_replace_editor_view"];
+const SHELL_TOOLS = ["bash", "shell", "run_in_terminal"];
+const SEARCH_TOOLS = "grep rg glob find ls list codebase usages search grep_search file_search semantic_search".split(
+  " ",
+);
 const SEARCH_MODES = ["content", "count", "files_with_matches"] as const;
 
 /** The parser's own message is dropped: it quotes the payload, which may hold a command or a secret. */
@@ -22,12 +24,13 @@ export function parseCall(payload: Fields, client: Adapter, env: Env): Call | un
   const event = asText(payload.hook_event_name)?.toLowerCase() ?? "pretooluse";
   const hasRun = "toolResult" in payload || "error" in payload;
   const tool = asText(payload.tool_name ?? payload.toolName) ?? "";
-  const reads = READ_TOOL.test(tool) || SHELL_TOOL.test(tool) || SEARCH_TOOL.test(tool);
+  const name = tool.toLowerCase();
+  const reads = READ_TOOLS.includes(name) || SHELL_TOOLS.includes(name) || SEARCH_TOOLS.includes(name);
   if (event !== "pretooluse" || hasRun || !reads || payload.tool_target_is_remote === true) return undefined;
 
   const given = payload.tool_input ?? payload.toolArgs;
   const input = typeof given === "string" ? parsePayload(given, "the tool's input") : asFields(given);
-  const request = parseRequest(tool, input, client);
+  const request = parseRequest(name, input, client);
   const session =
     asText(payload.session_id ?? payload.sessionId) ??
     asText(env.TOKEN_OPTIMIZER_SESSION || env.CLAUDE_SESSION_ID || env.COPILOT_SESSION_ID);
@@ -48,9 +51,9 @@ export function parseCall(payload: Fields, client: Adapter, env: Env): Call | un
 }
 
 function parseRequest(tool: string, input: Fields, client: Adapter): Call["request"] | undefined {
-  if (SEARCH_TOOL.test(tool)) return parseSearch(input);
+  if (SEARCH_TOOLS.includes(tool)) return parseSearch(input);
   const command = asText(input.command);
-  if (SHELL_TOOL.test(tool)) return command ? { kind: "shell", command } : undefined;
+  if (SHELL_TOOLS.includes(tool)) return command ? { kind: "shell", command } : undefined;
   const path = asText(input.file_path ?? input.path ?? input.filePath ?? input.notebook_path);
   return path ? { kind: "file", path, window: client.window(input) } : undefined;
 }

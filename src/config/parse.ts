@@ -1,5 +1,6 @@
 import { messageOf } from "../errors.ts";
-import { type Fields, isFields } from "../values.ts";
+import { printable } from "../text.ts";
+import { asList, type Fields, isFields } from "../values.ts";
 import { configRules } from "./rules.ts" with { type: "macro" };
 import type { Rule } from "./rules.ts";
 import type { Config } from "./schema.ts";
@@ -33,8 +34,9 @@ export function parseConfig(text: string): ParsedConfig {
     return brokenConfig(messageOf(error));
   }
   // A closing "---" adds an empty document.
-  const [document = {}, ...others] = [parsed].flat().filter((part) => part !== null);
-  if (!isFields(document) || others.length > 0) {
+  const closed = Array.isArray(parsed) && parsed.length === 2 && parsed[1] === null;
+  const document = (closed ? asList(parsed)[0] : parsed) ?? {};
+  if (!isFields(document)) {
     return brokenConfig("the file must be one mapping of keys to values, in UTF-8");
   }
 
@@ -45,7 +47,7 @@ export function parseConfig(text: string): ParsedConfig {
     const rule = RULES.get(key);
     if (!rule) {
       problems.push({ severity: "warning", key, cause: "unknown key, ignored" });
-    } else if (given !== null && given !== "") {
+    } else if (given !== null && given !== "" && given !== rule.default) {
       const value = convert(rule, given);
       if (value !== undefined) config[key] = value;
       else problems.push({ severity: "error", key, cause: causeOf(key, rule, given) });
@@ -78,9 +80,18 @@ function convert(rule: Rule, given: unknown): unknown {
   const text = String(given);
   if (rule.enum) return rule.enum.find((choice) => choice === text.toLowerCase());
   if (rule.type === "boolean") return [true, false].find((choice) => `${choice}` === text.toLowerCase());
-  if (rule.type === "string") return typeof given === "string" && text.match(rule.pattern ?? "") ? text : undefined;
-  const number = /^\d+$/.test(text) ? Number(text) : Number.NaN;
-  return number >= (rule.minimum ?? 0) && number <= (rule.maximum ?? Infinity) ? number : undefined;
+  if (rule.type === "string") return typeof given === "string" && isLine(text, rule) ? text : undefined;
+  const number = Number(text);
+  return Number.isInteger(number) &&
+    `${number}` === text &&
+    number >= (rule.minimum ?? 0) &&
+    number <= (rule.maximum ?? Infinity)
+    ? number
+    : undefined;
+}
+
+function isLine(text: string, { maxLength = Infinity }: Rule): boolean {
+  return text !== "" && text.length <= maxLength && printable(text) === text;
 }
 
 function causeOf(key: string, rule: Rule, given: unknown): string {

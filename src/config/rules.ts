@@ -4,15 +4,16 @@ import { ConfigSchema } from "./schema.ts";
 export interface Rule {
   type: "integer" | "boolean" | "string" | "array";
   default?: unknown;
-  description?: string;
   minimum?: number;
   maximum?: number;
   enum?: string[];
-  pattern?: string;
+  maxLength?: number;
   items?: Rule;
 }
 
 /** The schema as plain data. The hook calls this as a macro, so TypeBox runs at build time and not on every call. */
 export function configRules(): Record<string, Rule> {
-  return JSON.parse(JSON.stringify(ConfigSchema.properties));
+  return JSON.parse(
+    JSON.stringify(ConfigSchema.properties, (key, value) => (key === "description" ? undefined : value)),
+  );
 }

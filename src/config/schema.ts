@@ -63,7 +63,7 @@ function count(fallback: number, minimum: number, maximum: number, description: 
 }
 
 function line(options: { default?: string; description?: string } = {}): TString {
-  return Type.String({ ...options, pattern: "^[^\\x00-\\x1f\\x7f]{1,1024}$" });
+  return Type.String({ ...options, minLength: 1, maxLength: 1024 });
 }
 
 function model(description: string): TOptional<TString> {

@@ -17,7 +17,12 @@ export function hookOptions(argv: string[]): HookOptions | undefined {
 }
 
 export function flagValue(argv: string[], name: string): string | undefined {
-  const index = argv.findLastIndex((arg) => arg === `--${name}` || arg.startsWith(`--${name}=`));
-  if (index < 0) return undefined;
-  return (argv[index] === `--${name}` ? argv[index + 1] : argv[index]?.slice(name.length + 3)) || undefined;
+  let value: string | undefined;
+  let previous = "";
+  for (const arg of argv) {
+    if (arg.startsWith(`--${name}=`)) value = arg.slice(name.length + 3);
+    else if (previous === `--${name}`) value = arg;
+    previous = arg;
+  }
+  return value || undefined;
 }

@@ -7,19 +7,20 @@ import { readStdin } from "./stdin.ts";
 
 const STDIN_MILLISECONDS = 1000;
 
-export async function runHook(options: HookOptions): Promise<never> {
-  const giveUp = (error: unknown): never => {
-    attempt(() => logFault(error, options, Bun.env));
-    return process.exit(0);
-  };
+export async function runHook(options: HookOptions): Promise<void> {
   try {
-    const timer = setTimeout(() => giveUp(new UserError("stdin was not closed in time")), STDIN_MILLISECONDS);
+    const timer = setTimeout(() => giveUp(new UserError("stdin was not closed in time"), options), STDIN_MILLISECONDS);
     const payload = await readStdin();
     clearTimeout(timer);
     const reply = await handle(payload, options, Bun.env);
     if (reply) writeSync(1, `${JSON.stringify(reply)}\n`);
-    return process.exit(0);
   } catch (error) {
-    return giveUp(error);
+    giveUp(error, options);
   }
+}
+
+/** Exits, because stdin may still be open. */
+function giveUp(error: unknown, options: HookOptions): never {
+  attempt(() => logFault(error, options, Bun.env));
+  process.exit(0);
 }

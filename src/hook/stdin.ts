@@ -4,12 +4,14 @@ const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
 
 /** All of stdin. It gives up as soon as the payload is over 16 MB. */
 export async function readStdin(): Promise<string> {
-  const chunks: Uint8Array[] = [];
+  const reader = Bun.stdin.stream().getReader();
+  const decoder = new TextDecoder();
+  let text = "";
   let bytes = 0;
-  for await (const chunk of Bun.stdin.stream()) {
-    bytes += chunk.length;
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    bytes += next.value.length;
     if (bytes > MAX_PAYLOAD_BYTES) throw new UserError("the payload is over 16 MB");
-    chunks.push(chunk);
+    text += decoder.decode(next.value, { stream: true });
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return text;
 }

@@ -1,4 +1,4 @@
-import type { Stream } from "./stream.ts";
+import type { Sink, Stream } from "./stream.ts";
 
 /** Thrown when a read's size cannot be told. Such a read passes, and `rule` says why. */
 export class Unsizable extends Error {
@@ -24,28 +24,23 @@ export class Budget {
   spend(steps = 1, bytes = 0): void {
     this.steps += steps;
     this.bytes += bytes;
-    const used = Math.max(
-      this.steps / MAX_STEPS,
-      this.bytes / MAX_BYTES,
-      (Date.now() - this.started) / MAX_MILLISECONDS,
-    );
-    if (used > this.scale) throw new Unsizable("scan_limit");
+    const { scale } = this;
+    const late = Date.now() - this.started > MAX_MILLISECONDS * scale;
+    if (late || this.steps > MAX_STEPS * scale || this.bytes > MAX_BYTES * scale) throw new Unsizable("scan_limit");
   }
 
-  /** The same stream, with every chunk that is pulled from it counted. */
-  meter(stream: Stream): Stream {
-    const { backward } = stream;
+  /** The same stream, with every chunk that is read from it counted. */
+  meter({ bytes, read, readBackward }: Stream): Stream {
+    const counted =
+      (sink: Sink): Sink =>
+      (chunk) => {
+        this.spend(0, chunk.length);
+        return sink(chunk);
+      };
     return {
-      bytes: stream.bytes,
-      chunks: () => this.counted(stream.chunks()),
-      backward: backward && (() => this.counted(backward())),
+      bytes,
+      read: (sink) => read(counted(sink)),
+      readBackward: readBackward && ((sink) => readBackward(counted(sink))),
     };
-  }
-
-  private *counted(chunks: Iterable<string>): Iterable<string> {
-    for (const chunk of chunks) {
-      this.spend(0, chunk.length);
-      yield chunk;
-    }
   }
 }

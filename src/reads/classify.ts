@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { extname, resolve } from "node:path";
 import type { Call, FileRequest, SearchRequest } from "../clients/types.ts";
 import type { Config } from "../config/schema.ts";
 import type { Env } from "../values.ts";
@@ -32,18 +32,23 @@ export interface UnsizedReading {
   doubt?: { target: string; detail?: string };
 }
 
-const NOT_TEXT = /\.(png|jpe?g|gif|webp|bmp|ico|tiff?|avif|heic|pdf|ipynb)$/i;
-/** Spares every other command the cost of loading the shell parser. */
-const MAY_READ = /\b(cat|less|more|bat|batcat|nl|tac|head|tail|sed|[gmn]?awk|sort|rev|[ef]?grep|rg)\b/;
+const NOT_TEXT = ".png .jpg .jpeg .gif .webp .bmp .ico .tif .tiff .avif .heic .pdf .ipynb".split(" ");
+const READERS = "cat less more bat nl tac head tail sed awk sort rev grep rg".split(" ");
 
-export async function classify(call: Call, config: Config, env: Env, budget = new Budget()): Promise<Reading> {
+/** Only a command that names a reading program pays for loading the shell parser, and so for a promise. */
+export function classify(call: Call, config: Config, env: Env, budget = new Budget()): Reading | Promise<Reading> {
   const { request, cwd } = call;
+  if (request.kind === "file") return orUnsized(() => classifyFile(request, cwd, config, budget));
+  if (request.kind === "search") return classifySearch(request, cwd, config);
+  if (!READERS.find((name) => request.command.includes(name))) return { sized: false, rule: "not_a_read" };
+  return import("./shell/classify.ts").then(({ classifyShell }) =>
+    orUnsized(() => classifyShell(request.command, cwd, config, env, budget)),
+  );
+}
+
+function orUnsized(size: () => Reading): Reading {
   try {
-    if (request.kind === "file") return classifyFile(request, cwd, config, budget);
-    if (request.kind === "search") return classifySearch(request, cwd, config);
-    if (!MAY_READ.test(request.command)) return { sized: false, rule: "not_a_read" };
-    const { classifyShell } = await import("./shell/classify.ts");
-    return classifyShell(request.command, cwd, config, env, budget);
+    return size();
   } catch (error) {
     if (error instanceof Unsizable) return { sized: false, rule: error.rule };
     throw error;
@@ -51,7 +56,7 @@ export async function classify(call: Call, config: Config, env: Env, budget = ne
 }
 
 function classifyFile({ path, window }: FileRequest, cwd: string, config: Config, budget: Budget): Reading {
-  if (NOT_TEXT.test(path)) return { sized: false, rule: "not_text" };
+  if (NOT_TEXT.includes(extname(path).toLowerCase())) return { sized: false, rule: "not_text" };
   const source = findSource(resolve(cwd, path));
   if (typeof source === "string") return { sized: false, rule: source };
   const count = window?.count ?? (config.default_read_limit || Infinity);

@@ -1,4 +1,4 @@
-import { relative, sep } from "node:path";
+import { posix, relative, sep } from "node:path";
 import type { Call, Delivery } from "../clients/types.ts";
 import type { Config, Mode } from "../config/schema.ts";
 import type { Reading } from "./classify.ts";
@@ -34,7 +34,7 @@ export function decide({ mode, config, root, call, reading, delivery }: Facts): 
   }
   if (!reading.gate) return pass("within_limits");
   if (reading.sources.length === 0) return pass("not_a_read");
-  if (reading.sources.some((source) => isExemptPath(source, root, config))) return pass("exempt_path");
+  if (hasExemptPath(reading.sources, root, config)) return pass("exempt_path");
   if (mode === "advisory") return pass("mode_advisory");
   if (delivery && (delivery.stub || !gateOf(delivery, config))) return { ...pass("client_cap"), outcome: "capped" };
   if (reading.acts) return { decision: "audit", rule: "shell_side_effects", outcome: "audit" };
@@ -44,8 +44,9 @@ export function decide({ mode, config, root, call, reading, delivery }: Facts): 
 
 /** Whether the caller reads on someone else's behalf. Its reads are neither held back nor counted. */
 export function isDelegate(call: Call, config: Config): boolean {
+  if (call.agentId) return true;
   return (
-    Boolean(call.agentId) || [config.worker_agent, ...config.exempt_agent_types].some((name) => runsAs(call, name))
+    Boolean(call.agentType) && [config.worker_agent, ...config.exempt_agent_types].some((name) => runsAs(call, name))
   );
 }
 
@@ -59,11 +60,16 @@ function pass(rule: string): Decision {
 }
 
 /** As in .gitignore: a glob with no slash matches a name at any depth, and a final slash means a whole folder. */
-function isExemptPath({ path, real }: Source, root: string, config: Config): boolean {
-  const paths = [path, real].map((full) => relative(root, full).replaceAll(sep, "/").toLowerCase());
-  return config.exempt_paths.some((written) => {
-    const pattern = written.toLowerCase().replace(/\/$/, "/**");
-    const glob = new Bun.Glob(pattern.includes("/") ? pattern.replace(/^\.?\//, "") : `**/${pattern}`);
-    return paths.some((candidate) => glob.match(candidate));
-  });
+function hasExemptPath(sources: Source[], root: string, config: Config): boolean {
+  const names = new Set<string>();
+  for (const { path, real } of sources) names.add(path).add(real);
+  for (const name of names) {
+    const candidate = `/${relative(root, name).replaceAll(sep, "/").toLowerCase()}`;
+    for (const written of config.exempt_paths) {
+      const anchored = written.includes("/") ? posix.join("/", written) : `**/${written}`;
+      if (new Bun.Glob((written.endsWith("/") ? `${anchored}**` : anchored).toLowerCase()).match(candidate))
+        return true;
+    }
+  }
+  return false;
 }

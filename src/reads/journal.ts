@@ -3,9 +3,9 @@
  * order is the same for every process, so parallel hooks agree, with no lock, on who holds a file back, on which
  * call came twice, and on the running totals.
  */
-import { constants, readSync, writeSync } from "node:fs";
+import { constants, fstatSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { withPrivateFile } from "../files.ts";
+import { readLatin1, withPrivateFile } from "../files.ts";
 import { shortHash } from "../text.ts";
 import type { Amount } from "./measure.ts";
 
@@ -32,7 +32,7 @@ const MAX_JOURNAL_BYTES = 16 * 1024 * 1024;
 
 /** Throws unless the entry was stored and read back. */
 export function enter(stateDir: string, conversation: string, { callId, delivered, claims }: Entry): Standing {
-  const writer = Math.random().toString(36).slice(2);
+  const writer = `${process.pid}-${Bun.nanoseconds()}`;
   const call = callId ? shortHash(callId) : writer;
   // Newlines on both sides and a closing dot keep a write that was cut short from spoiling its neighbours.
   const line = `\n${writer} ${call} ${delivered.lines} ${delivered.bytes} ${claims.map(shortHash).join(",")} .\n`;
@@ -40,29 +40,21 @@ export function enter(stateDir: string, conversation: string, { callId, delivere
   const text = withPrivateFile(path, constants.O_RDWR | constants.O_APPEND, (fd, size) => {
     if (size > MAX_JOURNAL_BYTES) throw new Error("the journal is full");
     writeSync(fd, line);
-    return readAll(fd, size + line.length);
+    return readLatin1(fd, 0, fstatSync(fd).size);
   });
   return replay(text, writer);
-}
-
-function readAll(fd: number, expected: number): string {
-  const buffer = Buffer.allocUnsafe(expected + 1);
-  let text = "";
-  for (let length = buffer.length; length === buffer.length; ) {
-    length = readSync(fd, buffer, 0, buffer.length, text.length);
-    text += buffer.toString("latin1", 0, length);
-  }
-  return text;
 }
 
 function replay(text: string, ownWriter: string): Standing {
   const calls = new Set<string>();
   const held = new Set<string>();
   const total = { lines: 0, bytes: 0 };
-  for (const [, writer, call = "", lines, bytes, claimed] of text.matchAll(/^(\w+) (\w+) (\d+) (\d+) (\S*) \.$/gm)) {
+  for (const line of text.split("\n")) {
+    if (!line.endsWith(" .")) continue;
+    const [writer, call = "", lines, bytes, claimed] = line.split(" ");
     const claims = claimed ? claimed.split(",") : [];
     const duplicate = calls.has(call);
-    const holds = !duplicate && claims.length > 0 && !claims.some((file) => held.has(file));
+    const holds = !duplicate && claims.length > 0 && !claims.find((file) => held.has(file));
     calls.add(call);
     if (holds) {
       for (const file of claims) held.add(file);

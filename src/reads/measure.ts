@@ -35,15 +35,15 @@ export function measure(stream: Stream, limits: Limits): Size {
   let lines = 0;
   let scanned = 0;
   let stopped = false;
-  for (const chunk of stream.chunks()) {
-    if (!chunk) continue;
+  stream.read((chunk) => {
+    if (!chunk) return true;
     newlines += advance(chunk, "lines", 0, Infinity)[1];
     lines = newlines + Number(!chunk.endsWith("\n"));
     scanned += chunk.length;
     const bytes = stream.bytes ?? scanned;
     stopped = bytes > HORIZON_BYTES && scanned !== stream.bytes && gateOf({ lines, bytes }, limits) !== undefined;
-    if (stopped) break;
-  }
+    return !stopped;
+  });
   return {
     lines,
     bytes: stopped ? (stream.bytes ?? scanned) : scanned,

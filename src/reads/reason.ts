@@ -3,11 +3,14 @@ import type { Adapter } from "../clients/types.ts";
 import type { Config } from "../config/schema.ts";
 import { workerModel } from "../config/worker.ts";
 import { plural, shellQuote, shortHash } from "../text.ts";
+import { floor, least } from "../values.ts";
 import type { SizedReading } from "./classify.ts";
 import { largestFirst } from "./source.ts";
 
 export const DENIAL_OPENING = "token-optimizer held back this read";
 const MAX_NAMED_FILES = 3;
+const SUGGESTED_LINES = 200;
+const SUGGESTED_BYTES = 4000;
 
 /** What the model is told. It runs before the client's permission checks, so it holds sizes and paths, never content. */
 export function denialReason({ sources, size }: SizedReading, client: Adapter, config: Config): string {
@@ -22,11 +25,11 @@ export function denialReason({ sources, size }: SizedReading, client: Adapter, c
   const subject = others.length > 0 ? plural(others.length + 1, "file") : JSON.stringify(basename(largest.path));
   const ofFile = others.length === 0 && size.bytes !== largest.bytes ? ` (${largest.bytes} bytes in all)` : "";
 
-  const fitting = Math.min(config.max_lines, Math.floor(config.max_bytes / size.lineWidth));
+  const fitting = least(config.max_lines, floor(config.max_bytes / size.lineWidth));
   const part =
     fitting >= 1
-      ? `${client.rangedCall(largest.path, Math.min(fitting, 200))}, with the range that you need`
-      : `its lines are long, so take bytes in the shell: ${JSON.stringify(`head -c ${Math.min(config.max_bytes, 4000)} ${shellQuote(largest.path)}`)}`;
+      ? `${client.rangedCall(largest.path, least(fitting, SUGGESTED_LINES))}, with the range that you need`
+      : `its lines are long, so take bytes in the shell: ${JSON.stringify(`head -c ${least(config.max_bytes, SUGGESTED_BYTES)} ${shellQuote(largest.path)}`)}`;
   const prompt = `<your one question> Read ${files}. Answer in at most ${config.summary_words} words.`;
   const budgets = [
     `${plural(config.max_delegations_per_task, "delegation")} a task`,

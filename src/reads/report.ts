@@ -1,5 +1,6 @@
-import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, statSync } from "node:fs";
 import { attempt, UserError } from "../errors.ts";
+import { readLatin1 } from "../files.ts";
 import { logFiles, unescapeField } from "./log.ts";
 
 export interface Report {
@@ -11,7 +12,7 @@ export interface Report {
   skipped_lines: number;
 }
 
-const LINE_START = /^\uFEFF?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\t([a-z_]+)\t/i;
+const LINE_START = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\t([a-z_]+)\t/i;
 const TOP_FILES = 10;
 
 /** Streams the log, so its size does not matter. */
@@ -45,8 +46,8 @@ export function isLog(path: string): boolean {
   if (!attempt(() => statSync(path).isFile())) return false;
   const fd = openSync(path, "r");
   try {
-    const start = Buffer.alloc(64);
-    return readSync(fd, start) === 0 || LINE_START.test(start.toString());
+    const start = readLatin1(fd, 0, 64);
+    return start === "" || LINE_START.test(start);
   } finally {
     closeSync(fd);
   }

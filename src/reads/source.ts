@@ -1,8 +1,10 @@
-import { closeSync, constants, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { closeSync, constants, openSync, realpathSync, statSync } from "node:fs";
 import { normalize } from "node:path";
 import { attempt } from "../errors.ts";
+import { readLatin1 } from "../files.ts";
+import { least } from "../values.ts";
 import { type Budget, Unsizable } from "./budget.ts";
-import { CHUNK_BYTES, type Stream } from "./stream.ts";
+import { CHUNK_BYTES, type Sink, type Stream } from "./stream.ts";
 
 /** A regular file that a call reads. */
 export interface Source {
@@ -22,32 +24,32 @@ export function findSource(path: string): Source | "missing_file" | "directory" 
 }
 
 export function streamOf(source: Source, budget: Budget): Stream {
-  return budget.meter({
+  return {
     bytes: source.bytes,
-    chunks: () => readChunks(source, false),
-    backward: () => readChunks(source, true),
-  });
-}
-
-function* readChunks({ real, bytes }: Source, backward: boolean): Iterable<string> {
-  const fd = attempt(() => openSync(real, constants.O_RDONLY | constants.O_NONBLOCK));
-  if (fd === undefined) throw new Unsizable("unreadable_file");
-  try {
-    const buffer = Buffer.allocUnsafe(Math.min(bytes, CHUNK_BYTES));
-    const count = Math.ceil(bytes / CHUNK_BYTES);
-    for (let index = 0; index < count; index++) {
-      const position = (backward ? count - 1 - index : index) * CHUNK_BYTES;
-      const length = readSync(fd, buffer, 0, Math.min(buffer.length, bytes - position), position);
-      const chunk = buffer.toString("latin1", 0, length);
-      if (index === 0 && chunk.includes("\0")) throw new Unsizable("binary_file");
-      yield chunk;
-    }
-  } finally {
-    closeSync(fd);
-  }
+    read: (sink) => readChunks(source, budget, false, sink),
+    readBackward: (sink) => readChunks(source, budget, true, sink),
+  };
 }
 
 /** Each file once. The first is the one that the log and the denial are about. */
 export function largestFirst(sources: Source[]): Source[] {
+  if (sources.length < 2) return sources;
   return [...new Map(sources.map((source) => [source.real, source])).values()].sort((a, b) => b.bytes - a.bytes);
+}
+
+function readChunks({ real, bytes }: Source, budget: Budget, backward: boolean, sink: Sink): boolean {
+  const fd = attempt(() => openSync(real, constants.O_RDONLY | constants.O_NONBLOCK));
+  if (fd === undefined) throw new Unsizable("unreadable_file");
+  try {
+    for (let done = 0; done < bytes; done += CHUNK_BYTES) {
+      const length = least(bytes - done, CHUNK_BYTES);
+      const chunk = readLatin1(fd, backward ? bytes - done - length : done, length);
+      if (done === 0 && chunk.includes("\0")) throw new Unsizable("binary_file");
+      budget.spend(0, length);
+      if (!sink(chunk)) return false;
+    }
+    return true;
+  } finally {
+    closeSync(fd);
+  }
 }

@@ -1,5 +1,5 @@
 import type { SizedReading } from "../../reads/classify.ts";
-import { asCount, type Env } from "../../values.ts";
+import { asCount, type Env, floor, least } from "../../values.ts";
 import {
   cutAt,
   denyInHookOutput,
@@ -50,13 +50,13 @@ function readCall(path: string, window: Window): ToolCall {
 function deliverRead({ input }: Call, { size, sources }: SizedReading, env: Env): Delivery {
   if (input.allow_large === true) return uncapped(size);
   const { first, count } = offsetAndLimit(input);
-  if (count === undefined && sources.some((source) => source.bytes > MAX_FILE_BYTES)) {
+  if (count === undefined && (sources[0]?.bytes ?? 0) > MAX_FILE_BYTES) {
     return stub(ERROR_BYTES, "Claude Code refuses a file over 256 KiB unless the read has a limit");
   }
   const tokens = asCount(env.CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS) ?? MAX_READ_TOKENS;
   if (size.bytes <= tokens * BYTES_PER_TOKEN) return uncapped(size);
   if (first > 1 || count !== undefined) return stub(ERROR_BYTES, `Claude Code refuses a range over ${tokens} tokens`);
-  const page = Math.floor(tokens * BYTES_PER_TOKEN * FIRST_PAGE_SHARE);
+  const page = floor(tokens * BYTES_PER_TOKEN * FIRST_PAGE_SHARE);
   return cutAt(size, page, `Claude Code returns the first page of a file over ${tokens} tokens`);
 }
 
@@ -65,8 +65,5 @@ function deliverShell({ input }: Call, { size, fails }: SizedReading, env: Env):
   if (fails) return cutAt(size, MAX_FAILED_SHELL_CHARS, "Claude Code cuts a failed command's output");
   const chars = asCount(env.BASH_MAX_OUTPUT_LENGTH) ?? MAX_SHELL_CHARS;
   if (size.bytes <= chars) return uncapped(size);
-  return stub(
-    Math.min(size.bytes, PREVIEW_BYTES),
-    `Claude Code shows only a preview of output over ${chars} characters`,
-  );
+  return stub(least(size.bytes, PREVIEW_BYTES), `Claude Code shows only a preview of output over ${chars} characters`);
 }

@@ -2,6 +2,7 @@ import type { SizedReading } from "../../reads/classify.ts";
 import { asCount, type Env, type Fields } from "../../values.ts";
 import { cutAt, denyInHookOutput, spell, stub, uncapped } from "../conventions.ts";
 import type { Adapter, Call, Delivery, ToolCall, Window } from "../types.ts";
+import { vscode } from "../vscode/adapter.ts";
 
 /** The oldest version on which a subagent's calls are known to name their agent. */
 const IDENTITY_SINCE = "1.0.102";
@@ -18,11 +19,12 @@ export const copilot: Adapter = {
   defaultModel: "claude-haiku-4.5",
   versionVariable: "COPILOT_CLI_BINARY_VERSION",
   projectVariable: "COPILOT_PROJECT_DIR",
-  recognises: (payload) => "timestamp" in payload && !("tool_use_id" in payload),
+  // VS Code also stamps its payloads, but gives its tools other names.
+  recognises: (payload) => "timestamp" in payload && !("tool_use_id" in payload) && !vscode.recognises?.(payload),
   redirectObstacle(version) {
-    const known = version?.match(/\d+\.\d+\.\d+/)?.[0];
-    if (known && Bun.semver.order(known, IDENTITY_SINCE) >= 0) return undefined;
-    const seen = known ? `this is ${known}` : "its version is unknown";
+    // A prerelease counts as its release.
+    if (version && Bun.semver.satisfies(version.split("-")[0] ?? "", `>=${IDENTITY_SINCE}`)) return undefined;
+    const seen = version ? `this is ${version}` : "its version is unknown";
     return `Copilot CLI is known to say which agent makes a call only from ${IDENTITY_SINCE} on, and ${seen}`;
   },
   // There is no call id, but every hook entry gets the same instant, as a number or in ISO form.

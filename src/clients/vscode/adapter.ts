@@ -3,7 +3,7 @@ import { asCount, asText, type Fields } from "../../values.ts";
 import { denyInHookOutput, offsetAndLimit, offsetAndLimitInput, spell, toolUseId, uncapped } from "../conventions.ts";
 import type { Adapter, Window } from "../types.ts";
 
-const OWN_TOOL = /^(read_file|run_in_terminal|grep_search|file_search|semantic_search)$/;
+const OWN_TOOLS = ["read_file", "run_in_terminal", "grep_search", "file_search", "semantic_search"];
 const MAX_OFFSET_READ_LINES = 2000;
 
 export const vscode: Adapter = {
@@ -12,7 +12,7 @@ export const vscode: Adapter = {
   platform: "copilot",
   modelKey: "worker_model_copilot",
   defaultModel: "claude-haiku-4.5",
-  recognises: (payload) => "timestamp" in payload && OWN_TOOL.test(asText(payload.tool_name) ?? ""),
+  recognises: (payload) => "timestamp" in payload && OWN_TOOLS.includes(asText(payload.tool_name) ?? ""),
   redirectObstacle: () =>
     "VS Code's Local harness does not say which agent makes a call, so the worker would be denied too",
   callId: toolUseId,

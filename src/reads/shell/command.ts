@@ -5,10 +5,10 @@ import { act, giveUp, mayChange, type Shell } from "./shell.ts";
 import { expandValue, expandWords } from "./words.ts";
 
 /** Builtins after which the shell may behave in any way. */
-const CHANGES_SHELL = new Set(
-  `. source eval exec alias set shopt trap pushd popd builtin enable hash export unset read readarray mapfile declare
-   typeset local readonly let getopts break continue return logout kill`.split(/\s+/),
-);
+const CHANGES_SHELL = (
+  ". source eval exec alias set shopt trap pushd popd builtin enable hash export unset read readarray mapfile " +
+  "declare typeset local readonly let getopts break continue return logout kill"
+).split(" ");
 const READERS = /^(cat|less|more|bat|batcat|nl|tac|head|tail)$/;
 
 export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell): Result {
@@ -30,7 +30,7 @@ export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell):
 
   // An unknown word may hide a command, or be the folder that the shell moves to.
   const program = expandWords([name], shell)?.[0];
-  if (program === undefined || program === "cd" || program === "exit" || CHANGES_SHELL.has(program))
+  if (program === undefined || program === "cd" || program === "exit" || CHANGES_SHELL.includes(program))
     return giveUp(shell);
   const result = act(shell, words.flatMap((word) => expandWords([word], shell) ?? []).slice(1));
   return READERS.test(program) && !shell.stdin.piped ? doubtful("shell_unparsed") : result;
@@ -38,7 +38,7 @@ export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell):
 
 export function runWords([name = "", ...args]: string[], shell: Shell): Result {
   shell.run.budget.spend();
-  if (CHANGES_SHELL.has(name)) return giveUp(shell);
-  const program = programNamed(name.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/bin\//, ""));
+  if (CHANGES_SHELL.includes(name)) return giveUp(shell);
+  const program = programNamed(name) ?? programNamed(name.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/bin\//, ""));
   return program ? program(args, shell) : act(shell, args);
 }

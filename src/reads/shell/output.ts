@@ -1,5 +1,6 @@
 import type { Source } from "../source.ts";
-import { concat, EMPTY, literal, type Stream } from "../stream.ts";
+import { EMPTY, type Stream } from "../stream.ts";
+import { concat, literal } from "./transforms.ts";
 
 /** What reaches a command's stdout. */
 export interface Output {
@@ -34,13 +35,16 @@ export function doubtful(doubt: NonNullable<Output["doubt"]>): Result {
 
 /** Commands that ran one after the other. */
 export function sequence(results: Result[]): Result {
-  const outputs = results.map((result) => result.output);
-  const output = {
-    stream: concat(outputs.map(({ stream }) => stream)),
-    sources: outputs.flatMap(({ sources }) => sources),
-    partial: outputs.some(({ partial }) => partial),
-    rough: outputs.some(({ rough }) => rough),
-    doubt: outputs.find(({ doubt }) => doubt)?.doubt,
-  };
-  return { output, ok: results.length > 0 ? results.at(-1)?.ok : true };
+  return { output: joined(results.map(({ output }) => output)), ok: results.length > 0 ? results.at(-1)?.ok : true };
+}
+
+export function joined(outputs: Output[]): Output {
+  const all: Output = { stream: concat(outputs.map(({ stream }) => stream)), sources: [] };
+  for (const { sources, partial, rough, doubt } of outputs) {
+    all.sources.push(...sources);
+    all.partial ||= partial;
+    all.rough ||= rough;
+    all.doubt ??= doubt;
+  }
+  return all;
 }

@@ -48,8 +48,7 @@ export function takeStdin({ stdin }: Shell): Output {
 /** Not normalised: `link/..` is wherever the file system says it is. Undefined if the path cannot be trusted. */
 export function pathOf({ cwd, run }: Shell, name: string): string | undefined {
   const path = isAbsolute(name) ? name : cwd && cwd + sep + name;
-  const plain = path && resolve(path) + sep;
-  return run.changed.some((changed) => plain?.startsWith(changed)) ? undefined : path;
+  return path && !run.changed.find((changed) => (resolve(path) + sep).startsWith(changed)) ? path : undefined;
 }
 
 /** A file's text; undefined where opening it for reading would fail. */

@@ -7,6 +7,10 @@ import type { Shell } from "./shell.ts";
 export function expandWords(words: readonly Word[], shell: Shell): string[] | undefined {
   const fields: string[] = [];
   for (const word of words) {
+    if (isPlain(word)) {
+      fields.push(word.value);
+      continue;
+    }
     const patterns = patternsOf(word, shell);
     if (!patterns) return undefined;
     for (const pattern of patterns) {
@@ -22,6 +26,10 @@ export function expandWords(words: readonly Word[], shell: Shell): string[] | un
 export function expandValue(word: Word, shell: Shell): string | undefined {
   const plain = (word.parts ?? []).every(({ type }) => type !== "Glob" && type !== "BraceExpansion");
   return plain ? expandWords([word], shell)?.join("") : undefined;
+}
+
+function isPlain({ text, parts }: Word): boolean {
+  return parts ? parts.length === 1 && parts[0]?.type === "SingleQuoted" : !text.startsWith("~");
 }
 
 function patternsOf(word: Word, shell: Shell): string[] | undefined {

@@ -1,5 +1,5 @@
 /** awk programs that print whole lines, chosen by their number. */
-import { concat, mapLines, terminate } from "../../stream.ts";
+import { concat, mapLines, terminate } from "../transforms.ts";
 import type { Filter } from "./filter.ts";
 import { parseOptions, wholly } from "./options.ts";
 import { streams } from "./printers.ts";

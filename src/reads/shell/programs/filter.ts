@@ -1,5 +1,5 @@
 import type { Stream } from "../../stream.ts";
-import { doubtful, type Output, type Result, sequence, UNKNOWN_OUTPUT } from "../output.ts";
+import { doubtful, joined, type Output, type Result, UNKNOWN_OUTPUT } from "../output.ts";
 import { act, mayChange, openFile, type Shell, takeStdin } from "../shell.ts";
 
 /** A program that turns its inputs into output. It returns undefined for arguments that it does not understand. */
@@ -44,7 +44,7 @@ export function filter(run: Filter): (args: string[], shell: Shell) => Result {
       const result = act(shell, args);
       return shell.stdin.piped ? result : doubtful("shell_unparsed");
     }
-    const { output } = sequence(used.map((input) => ({ output: input, ok: true })));
+    const output = joined(used);
     return {
       output: { ...output, stream: shell.run.budget.meter(stream), rough: rough || output.rough },
       ok: output.partial ? undefined : !failed,

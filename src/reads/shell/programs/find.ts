@@ -2,10 +2,10 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { attempt } from "../../../errors.ts";
-import { textOf } from "../../stream.ts";
 import { runWords } from "../command.ts";
 import { prints, type Result, sequence } from "../output.ts";
 import { act, pathOf, type Shell, subshell, takeStdin } from "../shell.ts";
+import { textOf } from "../transforms.ts";
 
 interface Query {
   names: Bun.Glob[];

@@ -1,8 +1,8 @@
 /** Programs that only look. Their output is mostly unknown, but they do not stop a command from being a pure read. */
 import { existsSync } from "node:fs";
-import { mapLines, terminate } from "../../stream.ts";
 import { doubtful, prints, type Result, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
 import { act, openFile, pathOf, type Shell, takeStdin } from "../shell.ts";
+import { mapLines, terminate } from "../transforms.ts";
 import { filter } from "./filter.ts";
 import { parseOptions } from "./options.ts";
 import { streams } from "./printers.ts";

@@ -1,7 +1,8 @@
 /** Programs that print every line of their input. */
-import { concat, mapLines, reverse, type Stream, slice, terminate } from "../../stream.ts";
+import { type Stream, slice } from "../../stream.ts";
 import type { Result } from "../output.ts";
 import { mayChange, type Shell, takeStdin } from "../shell.ts";
+import { concat, mapLines, reverse, terminate } from "../transforms.ts";
 import type { Filter, Io } from "./filter.ts";
 import { lastValue, parseOptions } from "./options.ts";
 
@@ -9,7 +10,7 @@ export const cat: Filter = (args, io) => {
   const options = parseOptions(args, "nbsuvETAet", { number: "n", "number-nonblank": "b", "squeeze-blank": "s" });
   if (!options) return undefined;
   const { given, operands } = options;
-  if ([..."vETAet"].some((letter) => given.has(letter))) io.rewrites();
+  for (const letter of given.keys()) if ("vETAet".includes(letter)) io.rewrites();
   const text = concat(streams(io, operands));
   const squeezed = given.has("s") ? squeeze(text) : text;
   if (given.has("b")) return numberLines(squeezed, (line, next) => (line === "\n" ? "" : `${next().padStart(6)}\t`));

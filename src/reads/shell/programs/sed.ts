@@ -1,5 +1,6 @@
 /** sed with line-number addresses. A pattern address depends on the file's content, so it is not sized. */
-import { concat, EMPTY, mapLines, type Stream, slice, terminate } from "../../stream.ts";
+import { EMPTY, type Stream, slice } from "../../stream.ts";
+import { concat, mapLines, terminate } from "../transforms.ts";
 import type { Filter } from "./filter.ts";
 import { parseOptions, wholly } from "./options.ts";
 import { streams } from "./printers.ts";

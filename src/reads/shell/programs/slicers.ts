@@ -1,5 +1,6 @@
 /** head and tail. */
-import { allButLast, concat, last, literal, type Stream, slice, type Unit } from "../../stream.ts";
+import { type Stream, slice, type Unit } from "../../stream.ts";
+import { allButLast, concat, last, literal } from "../transforms.ts";
 import type { Filter, Io } from "./filter.ts";
 import { lastValue, parseOptions } from "./options.ts";
 

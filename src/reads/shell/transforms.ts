@@ -1,0 +1,132 @@
+/** What the reading programs do to a stream. */
+import { advance, EMPTY, type Sink, type Stream, type Unit } from "../stream.ts";
+
+const BATCH_BYTES = 4096;
+
+export function literal(text: string): Stream {
+  const chunk = Buffer.from(text).toString("latin1");
+  return { read: (sink) => sink(chunk), bytes: chunk.length };
+}
+
+export function textOf(stream: Stream): string {
+  return Buffer.from(chunksOf(stream).join(""), "latin1").toString();
+}
+
+export function concat(streams: Stream[]): Stream {
+  if (streams.length < 2) return streams[0] ?? EMPTY;
+  const bytes = streams.reduce((sum, stream) => sum + (stream.bytes ?? Number.NaN), 0);
+  return {
+    bytes: Number.isNaN(bytes) ? undefined : bytes,
+    read: (sink) => streams.every((stream) => stream.read(sink)),
+    readBackward: (sink) => streams.toReversed().every((stream) => readBackward(stream, sink)),
+  };
+}
+
+export function last(stream: Stream, unit: Unit, count: number): Stream {
+  return {
+    read(sink) {
+      let text = "";
+      let seen = 0;
+      readBackward(stream, (chunk) => {
+        text = chunk + text;
+        seen += advance(chunk, unit, 0, Infinity)[1];
+        return seen <= count;
+      });
+      return sink(text.slice(startOfLast(text, unit, count)));
+    },
+  };
+}
+
+export function allButLast(stream: Stream, unit: Unit, count: number): Stream {
+  return {
+    read(sink) {
+      const text = chunksOf(stream).join("");
+      return sink(text.slice(0, startOfLast(text, unit, count)));
+    },
+  };
+}
+
+/** The lines from last to first, each with the terminator it had. */
+export function reverse(stream: Stream): Stream {
+  return {
+    bytes: stream.bytes,
+    read(sink) {
+      let opening = "";
+      const wanted = readBackward(stream, (chunk) => {
+        const [first = "", ...rest] = splitLines(chunk + opening);
+        opening = first;
+        return sink(rest.reverse().join(""));
+      });
+      return wanted && sink(opening);
+    },
+  };
+}
+
+/** Adds the final newline if it is missing. */
+export function terminate(stream: Stream): Stream {
+  return {
+    read(sink) {
+      let open = false;
+      const wanted = stream.read((chunk) => {
+        if (chunk) open = !chunk.endsWith("\n");
+        return sink(chunk);
+      });
+      return wanted && (!open || sink("\n"));
+    },
+  };
+}
+
+/** Replaces each line, terminator included, by what `edit` returns for it. Undefined ends the stream. */
+export function mapLines(
+  stream: Stream,
+  makeEdit: () => (line: string, number: number, isLast: boolean) => string | undefined,
+): Stream {
+  return {
+    read(sink) {
+      const edit = makeEdit();
+      let number = 0;
+      let wanted = true;
+      let out = "";
+      // The newest line waits here: it may be cut short by the chunk's end, or be the last.
+      let pending = "";
+      const finished = stream.read((chunk) => {
+        const text = pending + chunk;
+        let start = 0;
+        for (let end = text.indexOf("\n") + 1; end > 0 && end < text.length; end = text.indexOf("\n", end) + 1) {
+          const edited = edit(text.slice(start, end), ++number, false);
+          if (edited === undefined) return false;
+          start = end;
+          out += edited;
+          // Small batches, so that a later `head` stops the editing early.
+          if (out.length < BATCH_BYTES) continue;
+          wanted = sink(out);
+          out = "";
+          if (!wanted) return false;
+        }
+        pending = text.slice(start);
+        return true;
+      });
+      return wanted && sink(finished && pending ? out + (edit(pending, ++number, true) ?? "") : out);
+    },
+  };
+}
+
+function startOfLast(text: string, unit: Unit, count: number): number {
+  const unterminated = unit === "lines" && text !== "" && !text.endsWith("\n");
+  const total = advance(text, unit, 0, Infinity)[1] + Number(unterminated);
+  return advance(text, unit, 0, Math.max(0, total - count))[0];
+}
+
+function splitLines(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+function chunksOf(stream: Stream): string[] {
+  const chunks: string[] = [];
+  stream.read((chunk) => chunks.push(chunk) > 0);
+  return chunks;
+}
+
+function readBackward(stream: Stream, sink: Sink): boolean {
+  return stream.readBackward?.(sink) ?? chunksOf(stream).reverse().every(sink);
+}
