@@ -1,12 +1,11 @@
 /**
  * Times the compiled hook against an empty compiled executable. Runs are interleaved and only ratios are judged, so
- * the verdict holds on a slow or busy machine. Exits 1 if a ratio is over its limit.
+ * the verdict holds on a slow or busy machine. Exits 1 if a ratio is over its target.
  */
-import { closeSync, openSync, writeFileSync, writeSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
-import type { Mode } from "../src/config/schema.ts";
 import { setUpTrial } from "../src/install/trial.ts";
 import { type Scratch, withScratch } from "../src/scratch.ts";
 import type { Fields } from "../src/values.ts";
@@ -14,111 +13,123 @@ import { BINARY, compile } from "./compile.ts";
 
 interface Case {
   name: string;
-  mode: Mode;
-  tool: string;
-  input: Fields;
-  denies: boolean;
-  limit: number;
+  /** The most time that it may take, as a multiple of the empty executable's. Absent for that one itself. */
+  target?: number;
+  executable?: string;
+  mode?: "audit";
+  input?: Fields;
+  denies?: boolean;
 }
 
 const ROUNDS = Number(Bun.argv[2] ?? 200);
 const WARM_UP_ROUNDS = 5;
-const MEMORY_LIMIT = 1.5;
+const MEMORY_TARGET = 1.5;
 const LINE = `${"x".repeat(39)}\n`;
 const FILES = { "small.txt": LINE.repeat(40), "medium.txt": LINE.repeat(600), "large.txt": LINE.repeat(2000) };
 
-const read = (name: string, mode: Mode, input: Fields, denies: boolean, limit = 2): Case => ({
-  name,
-  mode,
-  tool: "Read",
-  input,
-  denies,
-  limit,
-});
-const bash = (name: string, command: string, denies: boolean): Case => ({
-  name,
-  mode: "redirect",
-  tool: "Bash",
-  input: { command },
-  denies,
-  limit: 2.5,
-});
-
-const CASES = [
-  read("Read, pass", "redirect", { file_path: "small.txt" }, false),
-  read("Read, audit", "audit", { file_path: "large.txt" }, false),
-  read("Read, denial", "redirect", { file_path: "large.txt" }, true),
-  read("Read, 1 GB file", "redirect", { file_path: "../huge.log", allow_large: true }, true, 3),
-  bash("Bash, not a read", "git status --short", false),
-  bash("Bash, pass", "cat large.txt | head -20", false),
-  bash("Bash, denial", "cat medium.txt", true),
-  bash("Bash, pipeline denial", "nl -ba large.txt | sed -n '1,500p'", true),
+const CASES: Case[] = [
+  { name: "Empty executable", executable: "empty" },
+  { name: "Read, pass", target: 2, input: { file_path: "small.txt" } },
+  { name: "Read, audit", target: 2, input: { file_path: "large.txt" }, mode: "audit" },
+  { name: "Read, denial", target: 2, input: { file_path: "large.txt" }, denies: true },
+  { name: "Read, 1 GB file", target: 3, input: { file_path: "../huge.log", allow_large: true }, denies: true },
+  { name: "Bash, not a read", target: 2.5, input: { command: "git status --short" } },
+  { name: "Bash, pass", target: 2.5, input: { command: "cat large.txt | head -20" } },
+  { name: "Bash, denial", target: 2.5, input: { command: "cat medium.txt" }, denies: true },
+  {
+    name: "Bash, `nl` into `sed`",
+    target: 2.5,
+    input: { command: "nl -ba large.txt | sed -n '1,500p'" },
+    denies: true,
+  },
 ];
 
-process.exitCode = await withScratch(async (scratch) => {
-  const empty = await prepare(scratch);
-  let calls = 0;
-  const start = (command: string[], { mode, tool, input }: Case): Bun.ReadableSyncSubprocess => {
-    const cwd = join(scratch.folder, mode);
-    // A new conversation each time, so that every denial is a first one, with its state and its log line.
-    const payload = { session_id: `${++calls}`, tool_use_id: `${calls}`, cwd, tool_name: tool, tool_input: input };
-    return Bun.spawnSync(command, { cwd, env: {}, stdin: Buffer.from(JSON.stringify(payload)) });
-  };
-  const hook = [BINARY, "hook", "--platform=claude"];
-  const rows = [
-    { ...read("Empty executable", "audit", {}, false, 1), command: [empty] },
-    ...CASES.map((one) => ({ ...one, command: hook })),
-  ];
+let calls = 0;
 
-  const times = rows.map((): number[] => []);
+process.exitCode = await withScratch(async (scratch) => {
+  await prepare(scratch);
+  const times = CASES.map((): number[] => []);
   for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-    for (const [index, row] of rows.entries()) {
-      const started = performance.now();
-      const { stdout } = start(row.command, row);
-      if (round >= 0) times[index]?.push(performance.now() - started);
-      if (stdout.includes('"deny"') !== row.denies) throw new Error(`${row.name}: the hook gave the wrong answer`);
+    for (const [index, one] of CASES.entries()) {
+      const { milliseconds } = await call(scratch, one);
+      if (round >= 0) times[index]?.push(milliseconds);
     }
   }
-  // A child's own count of peak memory starts from its parent's, so a small parent has to take it.
-  const peaks = rows.map((row) =>
-    median([1, 2, 3, 4, 5].map(() => Number(start(["/usr/bin/time", "-f", "%M", ...row.command], row).stderr))),
-  );
-
-  const medians = times.map(median);
-  const [floor = 0, floorPeak = 0] = [medians[0], peaks[0]];
-  console.log(`Median of ${ROUNDS} interleaved runs; ${cpus().length} x ${cpus()[0]?.model}; Bun ${Bun.version}\n`);
-  console.log("| Call | ms | Ratio | Limit | Peak MB | Ratio |\n|---|---|---|---|---|---|");
-  const verdicts = rows.map(({ name, limit }, index) => {
-    const [ms = 0, peak = 0] = [medians[index], peaks[index]];
-    const holds = ms / floor <= limit && peak / floorPeak <= MEMORY_LIMIT;
-    const cells = [
-      name,
-      ms.toFixed(1),
-      (ms / floor).toFixed(2),
-      limit.toFixed(1),
-      (peak / 1024).toFixed(1),
-      (peak / floorPeak).toFixed(2),
-    ];
-    console.log(`| ${cells.join(" | ")} |${holds ? "" : " OVER"}`);
-    return holds;
-  });
-  return verdicts.every(Boolean) ? 0 : 1;
+  const rows = [];
+  for (const [index, one] of CASES.entries()) {
+    rows.push({ ...one, ms: median(times[index] ?? []), megabytes: await peakMegabytes(scratch, one) });
+  }
+  return report(rows) ? 0 : 1;
 });
 
-/** Makes a repository for each mode and the 1 GB file, and returns the empty executable. */
-async function prepare(scratch: Scratch): Promise<string> {
+/** Makes a repository for each mode, the 1 GB file and the empty executable. */
+async function prepare(scratch: Scratch): Promise<void> {
+  const { folder } = scratch;
   for (const mode of ["audit", "redirect"] as const) {
-    setUpTrial({ ...scratch, repo: join(scratch.folder, mode) }, { client: claudeLifecycle, mode }, FILES);
+    setUpTrial({ ...scratch, repo: join(folder, mode) }, { client: claudeLifecycle, mode }, FILES);
   }
-  const fd = openSync(join(scratch.folder, "huge.log"), "w");
+  const source = join(folder, "empty.ts");
+  writeFileSync(source, "");
+  await compile(source, join(folder, "empty"));
+
+  const fd = openSync(join(folder, "huge.log"), "w");
   const block = Buffer.from(LINE.repeat(25_000));
   for (let written = 0; written < 2 ** 30; ) written += writeSync(fd, block);
+  // Left to the kernel, the write-back would compete with the runs.
+  fsyncSync(fd);
   closeSync(fd);
+}
 
-  const [source, empty] = [join(scratch.folder, "empty.ts"), join(scratch.folder, "empty")];
-  writeFileSync(source, "");
-  await compile(source, empty);
-  return empty;
+/** One call in a new conversation, so that every denial is a first one, with its state and its log line. */
+async function call(
+  { folder }: Scratch,
+  one: Case,
+  wrapper: string[] = [],
+): Promise<{ milliseconds: number; stderr: string }> {
+  const { executable, mode = "redirect", input = {}, denies = false } = one;
+  const cwd = join(folder, mode);
+  const id = `${++calls}`;
+  const payload = {
+    session_id: id,
+    tool_use_id: id,
+    cwd,
+    tool_name: input.command ? "Bash" : "Read",
+    tool_input: input,
+  };
+  const command = [...wrapper, executable ? join(folder, executable) : BINARY, "hook", "--platform=claude"];
+
+  const started = performance.now();
+  // Through a pipe, as from a client.
+  const child = Bun.spawn(command, { cwd, env: {}, stdin: "pipe", stderr: "pipe" });
+  child.stdin.write(JSON.stringify(payload));
+  child.stdin.end();
+  await child.exited;
+  const milliseconds = performance.now() - started;
+  if ((await child.stdout.text()).includes('"deny"') !== denies) throw new Error(`${one.name}: wrong answer`);
+  return { milliseconds, stderr: await child.stderr.text() };
+}
+
+/** A child's count of its peak memory starts from its parent's, so a small parent, GNU time, has to take it. */
+async function peakMegabytes(scratch: Scratch, one: Case): Promise<number> {
+  const peaks: number[] = [];
+  while (peaks.length < 9) peaks.push(Number((await call(scratch, one, ["/usr/bin/time", "-f", "%M"])).stderr));
+  return median(peaks) / 1024;
+}
+
+function report(rows: (Case & { ms: number; megabytes: number })[]): boolean {
+  const { ms: floor = 0, megabytes: floorMegabytes = 0 } = rows[0] ?? {};
+  console.log(`Median of ${ROUNDS} interleaved runs; ${cpus().length} x ${cpus()[0]?.model}; Bun ${Bun.version}\n`);
+  console.log("| Call | ms | Ratio | Target | Peak RSS, MB | Ratio |\n|---|---|---|---|---|---|");
+  for (const { name, ms, megabytes, target } of rows) {
+    const time = [ms.toFixed(1), (ms / floor).toFixed(2), target?.toFixed(1) ?? ""];
+    console.log(`| ${[name, ...time, megabytes.toFixed(1), (megabytes / floorMegabytes).toFixed(2)].join(" | ")} |`);
+  }
+  const slow = rows.filter(({ ms, target }) => target && !(ms / floor <= target));
+  const large = rows.filter(({ megabytes, target }) => target && !(megabytes / floorMegabytes <= MEMORY_TARGET));
+  const verdict = (over: Case[]): string =>
+    over.length > 0 ? `over for ${over.map(({ name }) => name).join("; ")}` : "met";
+  console.log(`\nTime targets: ${verdict(slow)}\nMemory target of ${MEMORY_TARGET}: ${verdict(large)}`);
+  return slow.length + large.length === 0;
 }
 
 function median(values: number[]): number {

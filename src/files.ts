@@ -22,10 +22,9 @@ export function readBytes(path: string, maxBytes: number): Buffer | undefined {
   return isPresent(path, maxBytes) ? readFileSync(path) : undefined;
 }
 
-/** Up to `length` bytes of an open file, one character each. */
-export function readLatin1(fd: number, position: number, length: number): string {
-  const bytes = new Uint8Array(length);
-  return new TextDecoder("latin1").decode(bytes.subarray(0, readSync(fd, bytes, 0, length, position)));
+/** Up to `length` bytes of an open file, one character each. Fresh memory is slow, so a loop passes its own buffer. */
+export function readLatin1(fd: number, position: number, length: number, buffer = new Uint8Array(length)): string {
+  return new TextDecoder("latin1").decode(buffer.subarray(0, readSync(fd, buffer, 0, length, position)));
 }
 
 /** Runs `use` on a private (0600) regular file, creating it if need be. Never follows a link or waits on a FIFO. */

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { UserError } from "../errors.ts";
 import { shortHash } from "../text.ts";
 import { asCount, asFields, asText, type Env, type Fields, isFields } from "../values.ts";
@@ -40,7 +41,7 @@ export function parseCall(payload: Fields, client: Adapter, env: Env): Call | un
       tool,
       input,
       request,
-      cwd: asText(payload.cwd) ?? process.cwd(),
+      cwd: asText(payload.cwd) ?? resolve(),
       conversation: session && shortHash(session),
       callId: callId && callId + JSON.stringify(input),
       agentId: asText(payload.agent_id ?? payload.agentId),

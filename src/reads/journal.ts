@@ -32,7 +32,7 @@ const MAX_JOURNAL_BYTES = 16 * 1024 * 1024;
 
 /** Throws unless the entry was stored and read back. */
 export function enter(stateDir: string, conversation: string, { callId, delivered, claims }: Entry): Standing {
-  const writer = `${process.pid}-${Bun.nanoseconds()}`;
+  const writer = `${Date.now()}-${Bun.nanoseconds()}`;
   const call = callId ? shortHash(callId) : writer;
   // Newlines on both sides and a closing dot keep a write that was cut short from spoiling its neighbours.
   const line = `\n${writer} ${call} ${delivered.lines} ${delivered.bytes} ${claims.map(shortHash).join(",")} .\n`;

@@ -41,9 +41,10 @@ function readChunks({ real, bytes }: Source, budget: Budget, backward: boolean, 
   const fd = attempt(() => openSync(real, constants.O_RDONLY | constants.O_NONBLOCK));
   if (fd === undefined) throw new Unsizable("unreadable_file");
   try {
+    const buffer = new Uint8Array(least(bytes, CHUNK_BYTES));
     for (let done = 0; done < bytes; done += CHUNK_BYTES) {
       const length = least(bytes - done, CHUNK_BYTES);
-      const chunk = readLatin1(fd, backward ? bytes - done - length : done, length);
+      const chunk = readLatin1(fd, backward ? bytes - done - length : done, length, buffer);
       if (done === 0 && chunk.includes("\0")) throw new Unsizable("binary_file");
       budget.spend(0, length);
       if (!sink(chunk)) return false;

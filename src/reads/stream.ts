@@ -17,7 +17,7 @@ export interface Stream {
 export type Sink = (chunk: string) => boolean;
 export type Unit = "lines" | "bytes";
 
-export const CHUNK_BYTES = 64 * 1024;
+export const CHUNK_BYTES = 16 * 1024;
 export const EMPTY: Stream = { read: () => true, bytes: 0 };
 
 /** `count` units, after the first `skip`. */
@@ -48,10 +48,6 @@ export function advance(chunk: string, unit: Unit, from: number, count: number):
     const passed = least(count, chunk.length - from);
     return [from + passed, passed];
   }
-  // Counting natively is much faster than the loop below, which runs in the interpreter.
-  const rest = count > 100 ? chunk.slice(from) : "";
-  const newlines = rest.length - rest.replaceAll("\n", "").length;
-  if (rest && newlines < count) return [chunk.length, newlines];
   let offset = from;
   let passed = 0;
   for (; passed < count; passed++) {
