@@ -4,7 +4,7 @@ import { yamlSource } from "../config/edit.ts";
 import { attempt } from "../errors.ts";
 import { MARKER } from "../install/ownership.ts";
 import { asText, type Fields, isFields } from "../values.ts";
-import type { ModelValue } from "./lifecycle.ts";
+import type { Lifecycle, ModelValue } from "./lifecycle.ts";
 
 export const READER = "platform-bulk-reader";
 export const COORDINATOR = "platform-coordinator";
@@ -13,6 +13,10 @@ export const READER_DESCRIPTION =
   "Read-only worker on a cheap model. Give it one question about large files; it answers briefly, with line ranges";
 
 const FRONTMATTER = /^\uFEFF?---\r?\n([\s\S]*?\n)---/;
+
+export function agentFiles({ readerFile, coordinatorFile }: Lifecycle): string[] {
+  return coordinatorFile ? [readerFile, coordinatorFile] : [readerFile];
+}
 
 /** The marker goes inside the frontmatter: a line above it hides the agent from the client. */
 export function markdownAgent(fields: Record<string, ModelValue | boolean>, body: string): string {

@@ -27,6 +27,7 @@ export function defaultConfig(): Config {
 }
 
 export function parseConfig(text: string): ParsedConfig {
+  if (text.includes("\0")) return brokenConfig("the file is not UTF-8 text; save it as UTF-8");
   let parsed: unknown;
   try {
     parsed = Bun.YAML.parse(text);
@@ -37,7 +38,7 @@ export function parseConfig(text: string): ParsedConfig {
   const closed = Array.isArray(parsed) && parsed.length === 2 && parsed[1] === null;
   const document = (closed ? asList(parsed)[0] : parsed) ?? {};
   if (!isFields(document)) {
-    return brokenConfig("the file must be one mapping of keys to values, in UTF-8");
+    return brokenConfig("the file must be one mapping of keys to values");
   }
 
   const config: Fields = defaultConfig();

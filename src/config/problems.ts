@@ -20,7 +20,7 @@ export function locateProblems({ configPath = "", problems }: Project): LocatedP
   const document = attempt(() => parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false }));
 
   return problems.map((problem) => {
-    const syntax = problem.key ? undefined : document?.errors[0];
+    const syntax = problem.cause.startsWith("YAML") ? document?.errors[0] : undefined;
     const offset = syntax?.pos[0] ?? findPair(document, problem.key)?.key.range[0];
     // An unclosed bracket or quote is reported past the last line.
     const line = offset === undefined ? undefined : lineCounter.linePos(Math.min(offset, text.trimEnd().length)).line;

@@ -1,12 +1,10 @@
 /** The checks that hold for every client. */
 import type { Check } from "../clients/lifecycle.ts";
-import { LIFECYCLES } from "../clients/lifecycles.ts";
 import { CONFIG_FILE } from "../config/locate.ts";
 import { locateProblems } from "../config/problems.ts";
 import type { Project } from "../config/project.ts";
 import { attempt } from "../errors.ts";
-import { agentNames } from "../install/agents.ts";
-import { type Installation, PROBE_SCRIPT } from "../install/installation.ts";
+import { type Installation, OWNED_NAMES, PROBE_SCRIPT } from "../install/installation.ts";
 import { MANIFEST, PENDING } from "../install/manifest.ts";
 import { ownershipOf } from "../install/ownership.ts";
 import { isOffByEnv } from "../reads/mode.ts";
@@ -42,12 +40,7 @@ function drift(installation: Installation): Check {
   const label = "manifest drift";
   if (draft.read(PENDING) !== undefined) return broken(label, "a setup was interrupted", "run it again, or run remove");
   if (draft.read(MANIFEST) === undefined) return warning(label, `there is no ${MANIFEST}`, RUN_SETUP);
-  const names = new Set([
-    CONFIG_FILE,
-    PROBE_SCRIPT,
-    ...LIFECYCLES.flatMap((client) => agentNames(installation, client, "repo")),
-  ]);
-  const drifted = [...names].flatMap((name) => {
+  const drifted = OWNED_NAMES.flatMap((name) => {
     const state = manifest.hashesOf(name).length > 0 ? attempt(() => ownershipOf(draft, manifest, name)) : "pristine";
     // The probe's folder is not committed, so a fresh clone lacks the script.
     if (state === "pristine" || (state === "absent" && name === PROBE_SCRIPT)) return [];

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import coordinatorText from "../../assets/agents/coordinator.md" with { type: "text" };
 import routingText from "../../assets/agents/routing.md" with { type: "text" };
-import { COORDINATOR, markdownAgent, READER, withModel } from "../clients/agent-files.ts";
+import { agentFiles, COORDINATOR, markdownAgent, READER, withModel } from "../clients/agent-files.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import type { Config } from "../config/schema.ts";
 import { workerModel } from "../config/worker.ts";
@@ -83,9 +83,8 @@ export function scopeOf(installation: Installation, client: Lifecycle): Scope {
     : "repo";
 }
 
-export function agentNames(installation: Installation, client: Lifecycle, scope: Scope): string[] {
-  const files = client.coordinatorFile ? [client.readerFile, client.coordinatorFile] : [client.readerFile];
-  return files.map((file) => agentName(installation, client, file, scope));
+function agentNames(installation: Installation, client: Lifecycle, scope: Scope): string[] {
+  return agentFiles(client).map((file) => agentName(installation, client, file, scope));
 }
 
 function agentName({ env }: Installation, client: Lifecycle, file: string, scope: Scope): string {

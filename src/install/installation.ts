@@ -1,7 +1,8 @@
 import { dirname, isAbsolute, relative, sep } from "node:path";
+import { agentFiles } from "../clients/agent-files.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
-import { DATA_DIR } from "../config/locate.ts";
+import { CONFIG_FILE, DATA_DIR } from "../config/locate.ts";
 import type { Project } from "../config/project.ts";
 import { attempt } from "../errors.ts";
 import { PROBE_DIR } from "../probe/fixture.ts";
@@ -10,13 +11,22 @@ import { missingFolders } from "./apply.ts";
 import { Draft } from "./draft.ts";
 import { entriesIn } from "./hooks.ts";
 import { MANIFEST, Manifest, PENDING } from "./manifest.ts";
-import { hashOf } from "./ownership.ts";
-import type { Plan, Step } from "./plan.ts";
+import { hashOf, ownershipOf } from "./ownership.ts";
+import { isEmpty, type Plan, type Step } from "./plan.ts";
 import { RECEIPT, type Receipt, ReceiptSchema } from "./receipt.ts";
 import { readRecord, writeBookkeeping, writeRecord } from "./records.ts";
 import { UserAgents } from "./user-agents.ts";
 
 export const PROBE_SCRIPT = `${PROBE_DIR}/run-probe.sh`;
+
+/** Every file in a repository that can be ours as a whole. */
+export const OWNED_NAMES = [
+  ...new Set([
+    CONFIG_FILE,
+    PROBE_SCRIPT,
+    ...LIFECYCLES.flatMap((client) => agentFiles(client).map((file) => `${client.agentFolder}/${file}`)),
+  ]),
+];
 
 /** What is installed in a repository, and the draft in which a command changes it. */
 export interface Installation {
@@ -53,6 +63,8 @@ export function installedClients({ draft, manifest, receipt }: Installation): Li
  */
 export function finish(installation: Installation): Plan {
   const { draft, manifest, receipt, userAgents } = installation;
+  const interrupted = draft.read(PENDING);
+  if (interrupted !== undefined) adoptPending(installation);
   noteCreatedFolders(installation);
   writeRecord(draft, RECEIPT, { ...receipt, created: [...new Set(receipt.created)].sort() });
   manifest.record(RECEIPT, hashOf(draft.read(RECEIPT) ?? ""));
@@ -60,8 +72,7 @@ export function finish(installation: Installation): Plan {
   writeBookkeeping(draft, MANIFEST, manifest.text());
 
   const steps = draft.steps();
-  const interrupted = draft.read(PENDING);
-  if (steps.length === 0 && interrupted === undefined) return draft.plan([]);
+  if (isEmpty(draft.plan(steps)) && interrupted === undefined) return draft.plan([]);
   const early = [draft.pathOf(RECEIPT), userAgents.recordToWriteFirst()];
   const [first, rest] = partition(steps, ({ kind, path }) => kind === "edit" && early.includes(path));
   const pending = { kind: "edit", path: draft.pathOf(PENDING), quiet: true } as const;
@@ -78,7 +89,7 @@ export function finish(installation: Installation): Plan {
 export function pruneAbove({ draft, receipt }: Installation, names: string[]): void {
   const folders = new Set(names);
   for (const name of folders) if (dirname(name) !== ".") folders.add(dirname(name));
-  const ours = [...folders].filter((folder) => receipt.created.includes(folder) && folder !== DATA_DIR);
+  const ours = [...folders].filter((folder) => receipt.created.includes(folder));
   for (const folder of ours.sort().reverse()) draft.chore("prune", folder);
 }
 
@@ -86,12 +97,20 @@ export function relativeName(root: string, path: string): string {
   return relative(root, path).replaceAll(sep, "/");
 }
 
+/** A killed run's files have their hashes only in the pending manifest, which is about to go. */
+function adoptPending({ draft, manifest }: Installation): void {
+  for (const name of OWNED_NAMES) {
+    if (attempt(() => ownershipOf(draft, manifest, name)) === "pristine")
+      manifest.record(name, hashOf(draft.read(name) ?? ""));
+  }
+}
+
 function noteCreatedFolders({ draft, receipt }: Installation): void {
   const folders = draft
     .steps()
     .flatMap((step) => missingFolders(step.kind === "mkdir" ? step.path : dirname(step.path)));
   const names = folders.map((folder) => relativeName(draft.root, folder));
-  receipt.created.push(...names.filter((name) => !name.startsWith("../") && !isAbsolute(name)));
+  receipt.created.push(...names.filter((name) => name !== DATA_DIR && !name.startsWith("../") && !isAbsolute(name)));
 }
 
 function partition(steps: Step[], test: (step: Step) => boolean): [Step[], Step[]] {

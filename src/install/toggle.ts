@@ -1,4 +1,5 @@
 import { CONFIG_FILE } from "../config/locate.ts";
+import { requireValidConfig } from "../config/problems.ts";
 import { UserError } from "../errors.ts";
 import { switchInstructions } from "./agents.ts";
 import { putSettings } from "./config-file.ts";
@@ -10,6 +11,7 @@ import type { Plan } from "./plan.ts";
 export function planToggle(installation: Installation, enabled: boolean): Plan {
   const { draft, project } = installation;
   if (!project.configPath) throw new UserError(`no ${CONFIG_FILE} was found; run: token-optimizer setup`);
+  if (project.problems.some(({ key }) => !key)) requireValidConfig(project);
   const config = putSettings(installation, { enabled });
   draft.notes.push("The hook reads the config on every call, so it needs no restart. The switch is for all clients.");
   for (const client of installedClients(installation)) {

@@ -67,11 +67,10 @@ export class UserAgents implements Register {
   }
 
   save(): void {
-    if (!this.change) return;
     const released = this.change === "released";
     if (released) for (const folder of this.data.created.toSorted().reverse()) this.draft.chore("prune", folder);
     if (Object.keys(this.data.agents).length > 0) {
-      writeRecord(this.draft, this.file, this.data);
+      if (this.change) writeRecord(this.draft, this.file, this.data);
     } else {
       this.draft.write(this.file, undefined, { quiet: true });
       this.draft.chore("prune", dirname(this.file));

@@ -34,11 +34,13 @@ export function measure(stream: Stream, limits: Limits): Size {
   let newlines = 0;
   let lines = 0;
   let scanned = 0;
+  let inWholeLines = 0;
   let stopped = false;
   stream.read((chunk) => {
     if (!chunk) return true;
     newlines += advance(chunk, "lines", 0, Infinity)[1];
     lines = newlines + Number(!chunk.endsWith("\n"));
+    if (chunk.includes("\n")) inWholeLines = scanned + chunk.lastIndexOf("\n") + 1;
     scanned += chunk.length;
     const bytes = stream.bytes ?? scanned;
     stopped = bytes > HORIZON_BYTES && scanned !== stream.bytes && gateOf({ lines, bytes }, limits) !== undefined;
@@ -49,6 +51,6 @@ export function measure(stream: Stream, limits: Limits): Size {
     bytes: stopped ? (stream.bytes ?? scanned) : scanned,
     moreLines: stopped,
     moreBytes: stopped && stream.bytes === undefined,
-    lineWidth: scanned / (lines || 1),
+    lineWidth: stopped && newlines > 0 ? inWholeLines / newlines : scanned / (lines || 1),
   };
 }

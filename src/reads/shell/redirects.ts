@@ -1,5 +1,5 @@
 import type { HereDoc, Redirection, Word } from "unbash";
-import { NO_OUTPUT, type Output, prints, type Result, UNKNOWN_OUTPUT } from "./output.ts";
+import { NO_OUTPUT, type Output, prints, type Result, UNKNOWN } from "./output.ts";
 import { giveUp, mayChange, openFile, type Shell } from "./shell.ts";
 import { expandWords } from "./words.ts";
 
@@ -14,6 +14,7 @@ export function withRedirects(redirects: readonly Redirection[], shell: Shell, c
   const toStdout = new Set([1]);
   const point = (fd: number, at: number): unknown => (toStdout.has(at) ? toStdout.add(fd) : toStdout.delete(fd));
   let stdin: Output | undefined;
+  let understood = true;
 
   for (const redirect of redirects) {
     const { operator, descriptor } = redirect;
@@ -22,9 +23,9 @@ export function withRedirects(redirects: readonly Redirection[], shell: Shell, c
     const fd = descriptor?.value ?? (reads ? 0 : 1);
     const target = redirect.type === "HereDoc" ? hereDocument(redirect) : oneWord(redirect.target, shell);
     if (target === undefined || operator === "<>" || operator === "<&" || reads !== (fd === 0)) {
-      // The target may hide a command. A write to it prints nothing here; anything else is unknown.
+      // The target may hide a command, and the redirection may fail.
       mayChange(shell, []);
-      if (reads && fd === 0) stdin = UNKNOWN_OUTPUT;
+      if (reads || fd !== 1) understood = false;
       else toStdout.delete(fd);
     } else if (operator === "<") {
       stdin = openFile(shell, target);
@@ -43,7 +44,8 @@ export function withRedirects(redirects: readonly Redirection[], shell: Shell, c
   if (stdin) shell.stdin = { unread: stdin, piped: false };
   const { output, ok } = command();
   shell.stdin = inherited;
-  if (!toStdout.has(1)) return { output: NO_OUTPUT, ok };
+  if (!toStdout.has(1)) return { output: NO_OUTPUT, ok: understood ? ok : undefined };
+  if (!understood) return UNKNOWN;
   const errorsToo = toStdout.has(2) && ok === false;
   return { output: errorsToo ? { ...output, partial: true } : output, ok };
 }

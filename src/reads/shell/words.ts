@@ -37,7 +37,7 @@ function patternsOf(word: Word, shell: Shell): string[] | undefined {
   for (const part of word.parts ?? []) {
     const choices = choicesOf(part, shell, false);
     if (!choices) return undefined;
-    shell.run.budget.spend(patterns.length * choices.length);
+    shell.run.budget.spend(patterns.length * choices.length, patterns.length * choices.join("").length);
     patterns = patterns.flatMap((start) => choices.map((choice) => start + choice));
   }
   if (!word.text.startsWith("~")) return patterns;

@@ -1,8 +1,8 @@
 /** awk programs that print whole lines, chosen by their number. */
-import { concat, mapLines, terminate } from "../transforms.ts";
+import { mapLines } from "../transforms.ts";
 import type { Filter } from "./filter.ts";
 import { parseOptions, wholly } from "./options.ts";
-import { streams } from "./printers.ts";
+import { allLines } from "./printers.ts";
 
 type Range = [from: number, to: number];
 
@@ -21,10 +21,11 @@ export const awk: Filter = (args, io) => {
   const [program, ...operands] = parseOptions(args, "F:")?.operands ?? [];
   if (!program || program.length > MAX_PROGRAM_LENGTH || operands.some((name) => name.includes("="))) return undefined;
   const rules = parseProgram(operands.length > 1 ? program : program.replaceAll("FNR", "NR"));
-  if (!rules) return undefined;
+  const input = rules && allLines(io, operands);
+  if (!input) return undefined;
 
   const end = Math.max(...rules.flatMap(({ print, ranges }) => (print ? ranges.map(([, to]) => to) : [])));
-  return mapLines(concat(streams(io, operands).map(terminate)), () => {
+  return mapLines(input, () => {
     let exited = false;
     return (line, number) => {
       if (exited || number > end) return undefined;

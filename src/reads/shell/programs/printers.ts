@@ -59,7 +59,7 @@ export const bat: Filter = (args, io) => {
 export const rearrange: Filter = (args, io) => {
   const options = parseOptions(args, "nrfhVk:t:");
   io.rewrites();
-  return options && concat(streams(io, options.operands).map(terminate));
+  return options && allLines(io, options.operands);
 };
 
 export function tee(args: string[], shell: Shell): Result {
@@ -69,6 +69,12 @@ export function tee(args: string[], shell: Shell): Result {
 
 export function streams(io: Io, operands: string[]): Stream[] {
   return io.inputs(operands).map(({ stream }) => stream);
+}
+
+/** The lines of all operands. Undefined if one cannot be read: programs differ on whether they then go on. */
+export function allLines(io: Io, operands: string[]): Stream | undefined {
+  const inputs = streams(io, operands);
+  return inputs.length < operands.length ? undefined : concat(inputs.map(terminate));
 }
 
 /** Puts a prefix before each line. `next` takes the next line number. */

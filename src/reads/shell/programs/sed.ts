@@ -30,7 +30,10 @@ export const sed: Filter = (args, io) => {
   const program = script === undefined ? undefined : parseScript(script);
   if (!program) return undefined;
   if (program.some(({ verb }) => verb === "s")) io.rewrites();
-  const inputs = streams(io, operands);
+  const opened = streams(io, operands);
+  const inputs = opened.filter(({ bytes }) => bytes !== 0);
+  // Whether it gets as far as a missing file decides its exit status.
+  if (opened.length < operands.length && program.some(({ verb }) => /q/i.test(verb))) return undefined;
   return execute(
     program,
     given.has("n"),
@@ -45,6 +48,8 @@ function parseScript(script: string): Instruction[] | undefined {
     const quitsOverRange = end !== undefined && /^[qQ]/.test(body);
     return { from, to: quitsOverRange ? Number.NaN : until, negated: bang === "!", verb: body.charAt(0) };
   });
+  // `N,+M` starts late if line N was deleted first.
+  if (/d.*,\s*\+/s.test(script)) return undefined;
   return program?.every(({ from, to }) => to >= from) ? program : undefined;
 }
 

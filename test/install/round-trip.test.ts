@@ -1,0 +1,150 @@
+import { expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { applySteps, temporaryFor } from "../../src/install/apply.ts";
+import { Draft } from "../../src/install/draft.ts";
+import { entriesIn } from "../../src/install/hooks.ts";
+import { CLIENTS, remove, removePlan, setup, setupPlan } from "../support/install.ts";
+import { CONFIG, Repo } from "../support/repo.ts";
+
+const HOOK_FILES = {
+  claude: ".claude/settings.json",
+  "copilot-cli": ".github/hooks/preToolUse.json",
+  vscode: ".github/hooks/preToolUse.json",
+  codex: ".codex/hooks.json",
+};
+
+const pick = fc.constantFrom;
+const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 4 });
+const saved = (text) =>
+  fc
+    .tuple(pick("", "\uFEFF"), text, pick("", "\n", "\n\n"), pick("\n", "\r\n"))
+    .map(([bom, body, end, eol]) => bom + (body + end).replaceAll("\n", eol));
+
+const groups = fc.array(
+  pick({ matcher: "Edit", hooks: [{ type: "command", command: "lint é" }] }, { bash: "x" }, { hooks: [] }),
+  { maxLength: 2 },
+);
+const settings = fc.record(
+  {
+    version: fc.constant(1),
+    hooks: fc.record({ PreToolUse: groups, preToolUse: groups, Stop: groups }, { requiredKeys: [] }),
+    other: fc.jsonValue({ maxDepth: 1 }),
+  },
+  { requiredKeys: [] },
+);
+const json = saved(
+  fc.oneof(
+    {
+      weight: 8,
+      arbitrary: fc
+        .tuple(settings, pick(0, 2, 4, "\t"), pick("", " ", "\n"))
+        .map(([value, indent, gap]) =>
+          JSON.stringify(value, null, indent).replace(/(?<=[Uu]se": ?\[|"hooks": ?\{|^\{)(?=[\]}])/g, gap),
+        ),
+    },
+    fc.constant(""),
+  ),
+);
+const prose = fc.oneof(
+  saved(pick("", "dist\nnode_modules", "# Rules\n\n- one", ".token-optimizer/state/")),
+  fc.constant(Buffer.from("caf\xe9\n", "latin1")),
+);
+const files = fc.record({
+  ...Object.fromEntries(Object.values(HOOK_FILES).map((name) => [name, maybe(json)])),
+  ".gitignore": maybe(prose),
+  "AGENTS.md": maybe(prose),
+  [CONFIG]: fc.oneof(
+    fc.constant(undefined),
+    saved(pick("# mine", "mode: off # mine\nworker_model: sonnet", "state_dir: .cache/gate")),
+  ),
+  ".claude/agents/": pick(undefined, ""),
+  "~/.copilot/": pick(undefined, ""),
+});
+const request = fc.tuple(
+  pick(...CLIENTS),
+  fc.record({ mode: pick(undefined, "redirect"), scope: pick(undefined, "repo", "user") }),
+);
+
+test("setup and then remove, in any order of clients, gives back every byte", () => {
+  fc.assert(
+    fc.property(
+      files,
+      fc.array(request, { minLength: 1, maxLength: 4 }),
+      fc.shuffledSubarray(CLIENTS),
+      (content, requests, removals) => {
+        const repo = new Repo(Object.fromEntries(Object.entries(content).filter(([, text]) => text !== undefined)));
+        const before = repo.snapshot();
+        for (const [client, options] of requests) {
+          setup(repo, client, options);
+          expect(
+            entriesIn(new Draft(repo.root), HOOK_FILES[client]).filter(({ kind }) => kind === "ours"),
+          ).toHaveLength(1);
+          expect(setupPlan(repo, client, options).steps).toEqual([]);
+        }
+        for (const client of removals) remove(repo, client);
+        expect(remove(repo).snapshot()).toEqual(before);
+      },
+    ),
+    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 120) },
+  );
+});
+
+const EXISTING = { ".codex/hooks.json": "{ }", "AGENTS.md": "Mine", ".gitignore": "dist\r\n" };
+const SCENARIOS = {
+  "a first setup": [{}, () => {}, "claude", {}],
+  "a setup among the user's files": [{ ...EXISTING, [CONFIG]: "mode: off\n" }, () => {}, "codex", { mode: "audit" }],
+  "a setup with agents in the home": [{}, () => {}, "copilot-cli", { scope: "user" }],
+  "a change of model": [EXISTING, (repo) => setup(repo, "codex"), "codex", { model: "gpt-5.6-luna" }],
+};
+
+/** Applies the first `count` steps, and leaves the next one's half-written file behind, as a kill would. */
+function interrupt({ steps }, count, repo) {
+  applySteps(steps.slice(0, count));
+  const next = steps[count];
+  if (next?.after) repo.write({ [`..${temporaryFor(next.path).slice(repo.folder.length)}`]: "half" });
+}
+
+const withoutFolder = (repo) => JSON.stringify(repo.snapshot(), null, 1).replaceAll(repo.folder, "");
+
+test.each(Object.keys(SCENARIOS))("%s, killed at any write, can be run again or removed", (name) => {
+  const [content, prepare, client, options] = SCENARIOS[name];
+  const start = () => {
+    const repo = new Repo(content);
+    const untouched = repo.snapshot();
+    prepare(repo);
+    return { repo, untouched, plan: setupPlan(repo, client, options) };
+  };
+  const whole = start();
+  applySteps(whole.plan.steps);
+  expect(whole.plan.steps.findLast((step) => step.after).path).toEndWith("installed.sha256");
+
+  for (let count = 0; count < whole.plan.steps.length; count++) {
+    const again = start();
+    interrupt(again.plan, count, again.repo);
+    const finished = withoutFolder(setup(again.repo, client, options));
+    expect(finished.split("\n").sort()).toEqual(withoutFolder(whole.repo).split("\n").sort());
+
+    const undone = start();
+    interrupt(undone.plan, count, undone.repo);
+    expect(remove(undone.repo).snapshot()).toEqual(undone.untouched);
+  }
+});
+
+test("a remove that is killed at any step can be run again", () => {
+  for (let count = 0, total = 1; count < total; count++) {
+    const repo = new Repo(EXISTING);
+    const before = repo.snapshot();
+    const plan = removePlan(setup(setup(repo, "codex"), "claude", { scope: "user" }));
+    total = plan.steps.length;
+    interrupt(plan, count, repo);
+    expect(remove(repo).snapshot()).toEqual(before);
+  }
+});
+
+test("a write that fails undoes those before it, and a file that changed meanwhile is not overwritten", () => {
+  const repo = new Repo(EXISTING);
+  const { steps } = setupPlan(repo, "codex");
+  const before = repo.write({ ".codex/hooks.json": '{"description":"new"}' }).snapshot();
+  expect(() => applySteps(steps)).toThrow("it changed after the plan was made. Nothing was changed.");
+  expect(repo.snapshot()).toEqual(before);
+});

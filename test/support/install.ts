@@ -1,0 +1,25 @@
+/** The planners, in this process: fast enough for property tests. */
+import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
+import { openProject } from "../../src/config/project.ts";
+import { applySteps } from "../../src/install/apply.ts";
+import { openInstallation } from "../../src/install/installation.ts";
+import { planRemove } from "../../src/install/remove.ts";
+import { planSetup } from "../../src/install/setup.ts";
+
+export const CLIENTS = ["claude", "copilot-cli", "vscode", "codex"];
+
+const open = (repo) => openInstallation(openProject(repo.root), repo.env);
+
+export const setupPlan = (repo, client, options = {}) =>
+  planSetup(open(repo), { client: lifecycleNamed(client), ...options });
+export const removePlan = (repo, client) => planRemove(open(repo), { client: client && lifecycleNamed(client) });
+
+export function setup(repo, client, options) {
+  applySteps(setupPlan(repo, client, options).steps);
+  return repo;
+}
+
+export function remove(repo, client) {
+  applySteps(removePlan(repo, client).steps);
+  return repo;
+}
