@@ -35,6 +35,7 @@ export const claudeDriver: Driver = {
     "--tools",
     "Agent,Read,Grep,Glob",
   ],
+  // Of a subagent's answers, those that call a tool are streamed.
   recordedModel({ stdout }) {
     const answer = jsonLines(stdout).find(
       (event) => dig(event, "type") === "assistant" && dig(event, "parent_tool_use_id"),

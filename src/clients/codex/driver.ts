@@ -36,7 +36,7 @@ export const codexDriver: Driver = {
   // --trust would stay in the user's config.
   liveArgs: ({ repo }) => ["--sandbox", "read-only", "--config", trustSetting(repo)],
   recordedModel,
-  recordedModelSource: "the client's usage record of a live run",
+  recordedModelSource: "the client's record of a live run, which shows only that the provider accepted the id",
 };
 
 function trustSetting(repo: string): string {

@@ -27,7 +27,7 @@ export const copilotDriver: Driver = {
     const { main: _, ...subagents } = asFields(readSettings(folder, USAGE_FILE).agentMetrics);
     return Object.keys(asFields(dig(Object.values(subagents)[0], "modelMetrics")))[0];
   },
-  recordedModelSource: "the client's usage record of a live run",
+  recordedModelSource: "the client's record of a live run, which shows only that the provider accepted the id",
 };
 
 function firstPrompt({ body }: ModelRequest): unknown {

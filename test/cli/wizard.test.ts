@@ -1,0 +1,103 @@
+import { expect, test } from "bun:test";
+import { setup } from "../support/install.ts";
+import { BINARY, CONFIG, lines, Repo } from "../support/repo.ts";
+
+/** Runs the binary on a real terminal, and types each answer once its question has appeared. */
+async function converse(repo, exchanges, args = []) {
+  const waiting = [...exchanges];
+  const drained = Promise.withResolvers();
+  let screen = "";
+  let seen = 0;
+  const child = Bun.spawn([BINARY, ...args], {
+    cwd: repo.root,
+    env: { ...repo.env, TERM: "xterm" },
+    timeout: 20_000,
+    terminal: {
+      cols: 200,
+      exit: drained.resolve,
+      data(terminal, bytes) {
+        screen += Bun.stripANSI(Buffer.from(bytes).toString());
+        if (waiting.length === 0 || !screen.includes(waiting[0][0], seen)) return;
+        seen = screen.length;
+        terminal.write(waiting.shift()[1]);
+      },
+    },
+  });
+  const [code] = await Promise.all([child.exited, drained.promise]);
+  child.terminal.close();
+  expect(waiting).toEqual([]);
+  return { code, screen };
+}
+
+test("it lists the eight modes, asks one question at a time, and shows the diff before it applies", async () => {
+  const repo = new Repo().fakeClient("codex", "0.177.4");
+  const { code, screen } = await converse(repo, [
+    ["or a name: [setup]", "9\r"],
+    ["not on the list", "5\r"],
+    ["benchmark is not available", "Setup\r"],
+    ["[codex]", "\r"],
+    ["[gpt-6-luna]", "haiku\r"],
+    ["not a model id", "gpt-5.6-luna\r"],
+    ["(audit / redirect) [audit]", "\r"],
+    ["[repo]", "\r"],
+    ["Apply these changes?", "y\r"],
+  ]);
+  expect(code).toBe(0);
+  expect(screen).toMatch(
+    /1\. inspect.*2\. setup.*3\. doctor.*4\. explain.*5\. benchmark.*6\. report.*7\. disable.*8\. remove.*\+mode: audit.*Apply/s,
+  );
+  expect(repo.read(CONFIG)).toContain("worker_model: gpt-5.6-luna");
+});
+
+test.each([
+  ["copilot-cli", "this is 1.0.59"],
+  ["vscode", "Local harness"],
+])("it does not offer redirect on %s, and a no changes nothing", async (client, why) => {
+  const repo = new Repo().fakeClient("copilot", "1.0.59");
+  const before = repo.snapshot();
+  const { code, screen } = await converse(repo, [
+    ["or a name:", "2\r"],
+    ["Which client?", `${client}\r`],
+    ["Worker model?", "\r"],
+    ["[repo]", "\r"],
+    ["Apply these changes?", "\r"],
+  ]);
+  expect(screen).toContain(why);
+  expect(screen).not.toContain("audit / redirect");
+  expect([code, repo.snapshot()]).toEqual([1, before]);
+});
+
+test("it explains a path, and removes one client of two", async () => {
+  const repo = setup(setup(new Repo({ "big.txt": lines(600) }), "claude"), "codex");
+  const { screen } = await converse(repo, [
+    ["[doctor]", "4\r"],
+    ["JSON payload:", "big.txt\r"],
+  ]);
+  expect(screen).toMatch(/classification: +oversized/);
+  await converse(repo, [
+    ["[doctor]", "remove\r"],
+    ["Which client?", "codex\r"],
+    ["Apply these changes?", "yes\r"],
+  ]);
+  expect([repo.has(".claude"), repo.has(".codex")]).toEqual([true, false]);
+});
+
+test.each([
+  ["Ctrl-C", "\x03"],
+  ["Ctrl-D", "\x04"],
+])("%s cancels", async (_name, key) => {
+  expect(await converse(new Repo(), [["or a name:", key]])).toMatchObject({
+    code: 1,
+    screen: expect.stringContaining("cancelled"),
+  });
+});
+
+test("a link out of the repository is confirmed by its path, even with --yes", async () => {
+  const repo = new Repo({ "~/settings.json": "{}" }).link(".claude/settings.json", "../../home/settings.json");
+  await converse(
+    repo,
+    [[`${repo.home}/settings.json. Edit that file?`, "y\r"]],
+    ["setup", "--client", "claude", "--yes"],
+  );
+  expect(repo.json("../home/settings.json").hooks).toBeDefined();
+});

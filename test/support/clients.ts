@@ -1,0 +1,41 @@
+/** The real clients, from test/e2e/node_modules. `bun run test` installs them and cuts off the network. */
+import { dirname, join } from "node:path";
+import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
+import { playSession } from "../../src/probe/session.ts";
+import { run } from "../../src/scratch.ts";
+import { BINARY, Repo } from "./repo.ts";
+
+export const CLIENT_BIN = join(import.meta.dir, "../e2e/node_modules/.bin");
+/** As a client started from a desktop has it: without the folder that holds our binary. */
+export const BARE_PATH = `${dirname(Bun.which("node"))}:/usr/bin:/bin`;
+export const CONTENT = "the-last-line";
+
+export function repoWithClients(files = {}) {
+  const repo = new Repo(
+    { "big.txt": `${"a line of text\n".repeat(499)}${CONTENT}\n`, "sub/": "", ...files },
+    "my repo",
+  );
+  repo.env.PATH = `${repo.bin}:${CLIENT_BIN}:${BARE_PATH}`;
+  return repo;
+}
+
+export const scratchOf = (repo) => ({ folder: repo.folder, home: repo.home, repo: repo.root });
+
+/** Plays a script through a client. Returns each thread's requests. */
+export async function play(repo, name, script, changeDriver = {}) {
+  const { driver, executable } = lifecycleNamed(name);
+  const { turns, exitCode, stderr } = await playSession({
+    driver: { ...driver, ...changeDriver },
+    executable: join(CLIENT_BIN, executable),
+    scratch: scratchOf(repo),
+    prompt: "The parent's task.",
+    script: { worker: [], ...script },
+    env: { PATH: BARE_PATH },
+  });
+  if (exitCode !== 0) throw new Error(`${name} exited with ${exitCode}: ${stderr}`);
+  return { worker: [], ...Object.groupBy(turns, ({ thread }) => thread) };
+}
+
+/** Runs our binary without blocking this process, which may be serving the model. */
+export const runAsync = (repo, args, env = {}) =>
+  run([BINARY, ...args.split(" ")], { cwd: repo.root, env: { ...repo.env, ...env }, timeoutSeconds: 100 });
