@@ -31,7 +31,7 @@ export async function carryOut(
   if (!flags.json) for (const change of changes) showChange(change);
   if (applies) {
     for (const path of plan.outside) await allowOutside(path, flags);
-    const asks = !isEmpty(plan) && !flags.yes && isInteractive();
+    const asks = !isEmpty(plan) && !flags.yes && !flags.json && isInteractive();
     if (asks && !(await confirm("Apply these changes?"))) throw new UserError("cancelled; nothing was changed");
     applySteps(plan.steps);
   }
@@ -45,7 +45,11 @@ export async function carryOut(
   if (changes.length > 0) say();
   for (const { why, path } of plan.preserved) say(`preserved (${why}): ${path}`, "yellow");
   if (isEmpty(plan)) say("Nothing to change.", "bold");
-  else say(applies ? `Changed ${plural(changes.length, "file")}.` : "Dry run: nothing was changed.", "bold");
+  else
+    say(
+      applies ? `Changed ${plural(changes.length, "file")} in ${plan.root}.` : "Dry run: nothing was changed.",
+      "bold",
+    );
   for (const note of notes) say(note);
 }
 

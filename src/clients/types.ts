@@ -80,7 +80,7 @@ export interface Adapter {
   /** The call, as a hook sees it, with which this client reads a window of a file. */
   readCall(path: string, window: Window): ToolCall;
   /** The next two are written for the model, in its own tools' names. */
-  rangedCall(path: string, lines: number): string;
+  rangedCall(path: string, first: number, count: number): string;
   workerCall(agent: string, prompt: string, taskName: string): string;
   deny(reason: string): Fields;
 }

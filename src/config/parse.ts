@@ -73,7 +73,8 @@ export function allowedValues(rule: Rule): string {
 /** The valid value that `given` stands for, whatever its quoting or letter case. */
 function convert(rule: Rule, given: unknown): unknown {
   if (rule.items) {
-    const { items } = rule;
+    const { items, minItems = 0 } = rule;
+    if (Array.isArray(given) && given.length < minItems) return rule.default;
     const values = Array.isArray(given) ? given.map((item) => convert(items, item)) : [undefined];
     return values.includes(undefined) ? undefined : values;
   }

@@ -9,6 +9,8 @@ export interface Rule {
   enum?: string[];
   maxLength?: number;
   items?: Rule;
+  /** A shorter list stands for the default. */
+  minItems?: number;
 }
 
 /** The schema as plain data. The hook calls this as a macro, so TypeBox runs at build time and not on every call. */

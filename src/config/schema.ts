@@ -36,6 +36,7 @@ export const ConfigSchema = Type.Object({
   max_worker_seconds: count(120, 1, 3600, "Stated in the denial. Not enforced"),
   exempt_agent_types: Type.Array(line(), {
     default: ["platform-bulk-reader"],
+    minItems: 1,
     description: "Agents whose reads pass even as the main conversation. Subagents and the worker always pass",
   }),
   exempt_paths: Type.Array(line(), {

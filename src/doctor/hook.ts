@@ -29,7 +29,7 @@ export async function hookChecks(
     registered(installation, client, entry),
     // An edited command is the repository's code, and a repository is not trusted to run any.
     ...(entry?.kind === "ours" ? [await trial(client, entry.command, env)] : []),
-    ok("hook last fired", fired ? `${fired.toISOString().slice(0, 19)}Z` : "not in the last week"),
+    ok("hook last fired", fired ? `${fired.toISOString().slice(0, 19)}Z` : "never, or not in the last week"),
     stateFolder(project),
   ];
 }

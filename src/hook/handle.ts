@@ -35,7 +35,7 @@ export async function handle(text: string, options: HookOptions, env: Env): Prom
   const assessment = await assess(call, client, project, mode, env);
   const { reading } = assessment;
   const held = record(project, client, assessment);
-  return held && reading.sized ? client.deny(denialReason(reading, client, project.config)) : undefined;
+  return held && reading.sized ? client.deny(denialReason(call, reading, client, project.config)) : undefined;
 }
 
 /** Only our own messages are logged. Anyone else's could quote a command or a file. */

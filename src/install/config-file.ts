@@ -19,7 +19,7 @@ export function putSettings(installation: Installation, settings: Settings): Con
     return config;
   }
   for (const [key, value] of Object.entries(settings)) {
-    if (value === project.config[key as Settable]) continue;
+    if (value === project.config[key as Settable] && !project.problems.some((problem) => problem.key === key)) continue;
     const now = yamlSource(value);
     amend(draft, manifest, CONFIG_FILE, (text) => {
       const earlier = receipt.config[key];

@@ -2,6 +2,7 @@
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
 import { attempt } from "../errors.ts";
+import { fixtureName } from "../probe/fixture.ts";
 import { OLD_SCRIPT } from "./command.ts";
 import { entriesIn, removeEntries } from "./hooks.ts";
 import type { Installation } from "./installation.ts";
@@ -17,6 +18,8 @@ export function retireOldScript(installation: Installation, client: Lifecycle): 
 
   for (const file of client.unloadedHookFiles ?? []) attempt(() => removeEntries(draft, file, ["optimize.sh"]));
   if (draft.read(OLD_SCRIPT) === undefined) return;
+  // Its manifest lists the probe record, which every probe changes.
+  manifest.record(fixtureName(client), undefined);
   const files = LIFECYCLES.flatMap((other) => other.hookFiles(installation.project.root, installation.env));
   const user = files.find(({ path, dead }) => !dead && runsIt(path));
   if (user) {

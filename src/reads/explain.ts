@@ -95,7 +95,7 @@ export async function explain(
     degraded: Boolean(firstError(project)),
     problems: locateProblems(project),
     config,
-    reason: redirects && reading ? denialReason(reading, client, config) : null,
+    reason: redirects && reading ? denialReason(assessment.call, reading, client, config) : null,
     advice: [
       ADVICE[rule],
       override?.rule === "capped" ? "No setting lifts the client's cap to audit." : undefined,

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { Adapter } from "../clients/types.ts";
+import type { Adapter, Call } from "../clients/types.ts";
 import type { Config } from "../config/schema.ts";
 import { workerModel } from "../config/worker.ts";
 import { plural, shellQuote, shortHash } from "../text.ts";
@@ -13,22 +13,29 @@ const SUGGESTED_LINES = 200;
 const SUGGESTED_BYTES = 4000;
 
 /** What the model is told. It runs before the client's permission checks, so it holds sizes and paths, never content. */
-export function denialReason({ sources, size }: SizedReading, client: Adapter, config: Config): string {
+export function denialReason(
+  { request }: Call,
+  { sources, size }: SizedReading,
+  client: Adapter,
+  config: Config,
+): string {
   const [largest, ...others] = largestFirst(sources);
   if (!largest) throw new Error("a denial needs a file");
   const named = [largest, ...others].slice(0, MAX_NAMED_FILES).map(({ path }) => path);
   const unnamed = others.length + 1 - named.length;
   const files = named.join(", ") + (unnamed > 0 ? ` and ${plural(unnamed, "more file")}` : "");
 
-  const lines = size.moreLines ? "" : `${plural(size.lines, "line")}, `;
-  const asked = `${lines}${size.moreBytes ? "over " : ""}${size.bytes} bytes`;
+  // Of a huge file only the start was counted, and its size in bytes says more.
+  const lines = size.moreLines && !size.moreBytes ? "" : `${plural(size.lines, "line")}, `;
+  const asked = `${size.moreBytes ? "at least " : ""}${lines}${size.bytes} bytes`;
   const subject = others.length > 0 ? plural(others.length + 1, "file") : JSON.stringify(basename(largest.path));
   const ofFile = others.length === 0 && size.bytes !== largest.bytes ? ` (${largest.bytes} bytes in all)` : "";
 
+  const first = (request.kind === "file" && request.window?.first) || 1;
   const fitting = least(config.max_lines, floor(config.max_bytes / size.lineWidth));
   const part =
     fitting >= 1
-      ? `${client.rangedCall(largest.path, least(fitting, SUGGESTED_LINES))}, with the range that you need`
+      ? `${client.rangedCall(largest.path, first, least(fitting, SUGGESTED_LINES))}, with the range that you need`
       : `its lines are long, so take bytes in the shell: ${JSON.stringify(`head -c ${least(config.max_bytes, SUGGESTED_BYTES)} ${shellQuote(largest.path)}`)}`;
   const prompt = `<your one question> Read ${files}. Answer in at most ${config.summary_words} words.`;
   const budgets = [

@@ -56,7 +56,7 @@ export function isLog(path: string): boolean {
 async function* linesOf(path: string): AsyncIterable<string> {
   let rest = "";
   for await (const chunk of Bun.file(path).stream().pipeThrough(new TextDecoderStream())) {
-    const lines = (rest + chunk).split(/\r?\n/);
+    const lines = (rest + chunk).split(/\r\n?|\n/);
     rest = lines.pop() ?? "";
     yield* lines;
   }

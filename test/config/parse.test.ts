@@ -61,6 +61,13 @@ test.each([
   });
 });
 
+test("an empty list of agent types is the default, and an empty list of paths is none", () => {
+  expect(parseConfig("exempt_agent_types: []\nexempt_paths: []").config).toMatchObject({
+    exempt_agent_types: ["platform-bulk-reader"],
+    exempt_paths: [],
+  });
+});
+
 test("an unknown key only warns", () => {
   expect(parseConfig("constructor: 1\nmode: off")).toMatchObject({
     config: { mode: "off" },

@@ -42,7 +42,7 @@ test("a healthy install has each fact on a line of its own, and doctor changes n
     /^read redirection active: +yes$/m,
     /^default read limit: +no line limit/m,
     /^hook command: +works; latency \d/m,
-    /^hook last fired: +not in the last week/m,
+    /^hook last fired: +never/m,
     /^worker budgets: +delegations=3 retries=1 seconds=120 \(instruction-only/m,
   ]) {
     expect(out).toMatch(line);

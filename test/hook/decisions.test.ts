@@ -44,7 +44,7 @@ describe("redirect", () => {
 
   test("suggests a range that itself passes, or bytes where one line is too long", () => {
     const repo = gated(undefined, { "wide.csv": lines(100, 900), "min.js": "x".repeat(50_000) });
-    expect(repo.readFile("wide.csv")).toContain('"limit":36}');
+    expect(repo.readFile("wide.csv", { offset: 20 })).toContain('"offset":20,"limit":36}');
     expect(repo.readFile("min.js")).toContain("head -c 4000");
   });
 

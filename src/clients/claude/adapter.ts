@@ -33,7 +33,7 @@ export const claude: Adapter = {
   window: offsetAndLimit,
   deliver: (call, reading, env) => (call.request.kind === "shell" ? deliverShell : deliverRead)(call, reading, env),
   readCall,
-  rangedCall: (path, count) => spell(readCall(path, { first: 1, count })),
+  rangedCall: (path, first, count) => spell(readCall(path, { first, count })),
   workerCall: (agent, prompt) => spell(agentCall(agent, prompt)),
   deny: denyInHookOutput,
 };

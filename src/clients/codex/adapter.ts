@@ -15,7 +15,8 @@ export const codex: Adapter = {
   window: offsetAndLimit,
   deliver: (_call, { size }) => cutAt(size, MAX_OUTPUT_BYTES, "Codex cuts output to 10,000 tokens"),
   readCall: (path, window) => ({ tool: "Bash", input: { command: readCommand(path, window) } }),
-  rangedCall: (path, count) => spell({ tool: "exec_command", input: { cmd: readCommand(path, { first: 1, count }) } }),
+  rangedCall: (path, first, count) =>
+    spell({ tool: "exec_command", input: { cmd: readCommand(path, { first, count }) } }),
   workerCall: (agent, prompt, name) => `${spell(spawnCall(agent, prompt, name))}, then wait_agent for its answer`,
   // One key that Codex does not know voids the whole reply.
   deny: denyInHookOutput,

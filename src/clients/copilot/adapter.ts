@@ -33,7 +33,7 @@ export const copilot: Adapter = {
   window: viewRange,
   deliver,
   readCall,
-  rangedCall: (path, count) => spell(readCall(path, { first: 1, count })),
+  rangedCall: (path, first, count) => spell(readCall(path, { first, count })),
   workerCall: (agent, prompt, name) => spell(taskCall(agent, prompt, name)),
   // The camelCase event reads the top-level form, and the PascalCase event the nested one.
   deny: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason, ...denyInHookOutput(reason) }),

@@ -25,7 +25,8 @@ export const vscode: Adapter = {
     return { lines: MAX_OFFSET_READ_LINES, bytes, cap: `VS Code returns at most ${MAX_OFFSET_READ_LINES} lines` };
   },
   readCall: (path, window) => ({ tool: "read_file", input: { filePath: path, ...offsetAndLimitInput(window) } }),
-  rangedCall: (path, endLine) => spell({ tool: "read_file", input: { filePath: path, startLine: 1, endLine } }),
+  rangedCall: (path, first, count) =>
+    spell({ tool: "read_file", input: { filePath: path, startLine: first, endLine: first + count - 1 } }),
   workerCall: (agentName, prompt) =>
     spell({ tool: "runSubagent", input: { agentName, description: "Read a large file", prompt } }),
   deny: denyInHookOutput,
