@@ -20,6 +20,11 @@ export function labelled(label: string, value: string | number, width = LABEL_WI
   say(`${`${label}: `.padEnd(width)}${value}`, style);
 }
 
+/** For a step that takes seconds. Only a person at a terminal is told. */
+export function progress(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`${text}\n`);
+}
+
 export function printJson(data: unknown): void {
   console.log(JSON.stringify(data, (_key, value) => value ?? null, 2));
 }

@@ -12,7 +12,7 @@ import { CHECKS, type Findings, type ProbeResult, probe } from "../probe/probe.t
 import { targetFor } from "../probe/target.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { clientsFor, here } from "./context.ts";
-import { labelled, printJson, say } from "./output.ts";
+import { labelled, printJson, progress, say } from "./output.ts";
 import { confirm, isInteractive } from "./prompt.ts";
 
 type Outcome = Partial<ProbeResult> & { client: Lifecycle };
@@ -73,6 +73,7 @@ async function probeOne({ project, env, draft }: Installation, client: Lifecycle
   const model = chooseModel(client, project.config);
   const target = targetFor(client, await detect(client, env), model, env);
   if (typeof target === "string") return { client, failure: `unverified: ${target}` };
+  progress(`Probing ${client.adapter.name}...`);
   const offline = await probe(target);
   const { fixture, failure } = live && !offline.failure ? await probeLive(target, offline) : offline;
   putFixture(draft, client, fixture);

@@ -12,6 +12,7 @@ import { probe } from "../probe/probe.ts";
 import { targetFor } from "../probe/target.ts";
 import { choice, defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
 import { clientsFor, here } from "./context.ts";
+import { progress } from "./output.ts";
 import { carryOut } from "./plan.ts";
 
 export const SCOPES = ["repo", "user"] as const;
@@ -96,6 +97,7 @@ async function settleMode(
   }
 
   const target = targetFor(client, detected, model, env);
+  if (typeof target !== "string") progress(`Probing ${adapter.name}, offline...`);
   const { fixture, failure } =
     typeof target === "string" ? { fixture: undefined, failure: target } : await probe(target);
   if (!failure)

@@ -2,6 +2,7 @@
 import { detect, findClient } from "../clients/detect.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import { CLIENT_IDS, LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
+import { attempt } from "../errors.ts";
 import { scopeOf } from "../install/agents.ts";
 import { installedClients } from "../install/installation.ts";
 import { chooseModel, modelProblem } from "../install/setup.ts";
@@ -66,7 +67,11 @@ async function setup(): Promise<number> {
   const likely: Lifecycle = onPath.find((client) => !installed.includes(client)) ?? installed[0] ?? LIFECYCLES[0];
   say(`Found on PATH: ${onPath.map(({ adapter }) => adapter.name).join(", ") || "no client"}.`);
 
-  const client = lifecycleNamed(await choose("Which client?", CLIENT_IDS, likely.adapter.id));
+  const client = lifecycleNamed(
+    await ask(`Which client? (${CLIENT_IDS.join(" / ")})`, likely.adapter.id, (typed) =>
+      attempt(() => lifecycleNamed(typed)) ? undefined : "That is not on the list.",
+    ),
+  );
   const model = await ask(
     `Worker model? (${client.models.join(" / ")}, or another id)`,
     chooseModel(client, config),

@@ -9,6 +9,8 @@ const CHANGES_SHELL = (
   ". source eval exec alias set shopt trap pushd popd builtin enable hash export unset read readarray mapfile " +
   "declare typeset local readonly let getopts break continue return logout kill"
 ).split(" ");
+/** Longer than any path. It bounds the work of the patterns that read options. */
+const MAX_ARGUMENT_LENGTH = 4096;
 const READERS = /^(cat|less|more|bat|batcat|nl|tac|head|tail)$/;
 
 export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell): Result {
@@ -38,7 +40,7 @@ export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell):
 
 export function runWords([name = "", ...args]: string[], shell: Shell): Result {
   shell.run.budget.spend();
-  if (CHANGES_SHELL.includes(name)) return giveUp(shell);
+  if (CHANGES_SHELL.includes(name) || args.find((arg) => arg.length > MAX_ARGUMENT_LENGTH)) return giveUp(shell);
   const program = programNamed(name) ?? programNamed(name.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/bin\//, ""));
   return program ? program(args, shell) : act(shell, args);
 }

@@ -1,7 +1,7 @@
 /** What the reading programs do to a stream. */
-import { advance, EMPTY, type Sink, type Stream, type Unit } from "../stream.ts";
+import { advance, CHUNK_BYTES, EMPTY, type Sink, type Stream, type Unit } from "../stream.ts";
 
-const BATCH_BYTES = 4096;
+const BATCH_LINES = 100;
 
 export function literal(text: string): Stream {
   const chunk = Buffer.from(text).toString("latin1");
@@ -86,7 +86,8 @@ export function mapLines(
       const edit = makeEdit();
       let number = 0;
       let wanted = true;
-      let out = "";
+      const batch: string[] = [];
+      const flush = (): boolean => sink(batch.splice(0).join(""));
       // The newest line waits here: it may be cut short by the chunk's end, or be the last.
       let pending = "";
       const finished = stream.read((chunk) => {
@@ -96,17 +97,16 @@ export function mapLines(
           const edited = edit(text.slice(start, end), ++number, false);
           if (edited === undefined) return false;
           start = end;
-          out += edited;
           // Small batches, so that a later `head` stops the editing early.
-          if (out.length < BATCH_BYTES) continue;
-          wanted = sink(out);
-          out = "";
+          if (batch.push(edited) < BATCH_LINES && edited.length < CHUNK_BYTES) continue;
+          wanted = flush();
           if (!wanted) return false;
         }
         pending = text.slice(start);
         return true;
       });
-      return wanted && sink(finished && pending ? out + (edit(pending, ++number, true) ?? "") : out);
+      if (finished && pending) batch.push(edit(pending, ++number, true) ?? "");
+      return wanted && flush();
     },
   };
 }

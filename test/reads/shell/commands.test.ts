@@ -134,6 +134,8 @@ describe("a command built to be slow", () => {
     ["a doubling variable", `a=xxxxxxxx; ${"a=$a$a; ".repeat(40)} echo $a | cat`],
     ["nesting", `${"( ".repeat(5000)}cat big${" )".repeat(5000)}`],
     ["a long pipeline", `cat small ${"|cat".repeat(15_000)}`],
+    ["a sed script", `sed '${" ".repeat(60_000)}x' big`],
+    ["an option", `cat -${"n".repeat(60_000)} big`],
     ["length", `cat big ${"#".repeat(70_000)}`],
   ])("is given up on: %s", async (_name, command) => {
     expect((await size(command)).gate).toBeUndefined();

@@ -15,11 +15,10 @@ interface Rule {
 
 const RULE = /\s*([^{};\n]*?)\s*(?:\{\s*((?:"[^"\\]*"|"\\t"|[^{}"])*?)[\s;]*\}|[;\n]|$)[\s;]*/gy;
 const PRINT_ITEM = /\s*(NR|\$0|,|"[ !#-[\]-~]*"|"\\t")\s*/gy;
-const MAX_PROGRAM_LENGTH = 500;
 
 export const awk: Filter = (args, io) => {
   const [program, ...operands] = parseOptions(args, "F:")?.operands ?? [];
-  if (!program || program.length > MAX_PROGRAM_LENGTH || operands.some((name) => name.includes("="))) return undefined;
+  if (!program || operands.some((name) => name.includes("="))) return undefined;
   const rules = parseProgram(operands.length > 1 ? program : program.replaceAll("FNR", "NR"));
   const input = rules && allLines(io, operands);
   if (!input) return undefined;

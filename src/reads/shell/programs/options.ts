@@ -41,8 +41,12 @@ export function lastValue({ given }: Options, letter: string): string | undefine
   return given.get(letter)?.at(-1);
 }
 
+/** Bounds the backtracking of the patterns that read scripts. Scripts that only pick lines are far shorter. */
+const MAX_SCRIPT_LENGTH = 200;
+
 /** The matches of a sticky pattern, if together they are the whole of a script. */
 export function wholly(text: string, pattern: RegExp): string[][] | undefined {
+  if (text.length > MAX_SCRIPT_LENGTH) return undefined;
   const matches = [...text.matchAll(pattern)];
   return matches.map(([match]) => match).join("") === text ? matches : undefined;
 }

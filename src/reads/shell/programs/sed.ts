@@ -49,7 +49,7 @@ function parseScript(script: string): Instruction[] | undefined {
     return { from, to: quitsOverRange ? Number.NaN : until, negated: bang === "!", verb: body.charAt(0) };
   });
   // `N,+M` starts late if line N was deleted first.
-  if (/d.*,\s*\+/s.test(script)) return undefined;
+  if (script.includes("+") && program?.slice(0, -1).some(({ verb }) => verb === "d")) return undefined;
   return program?.every(({ from, to }) => to >= from) ? program : undefined;
 }
 
