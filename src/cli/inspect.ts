@@ -42,11 +42,12 @@ function render({ clients, agents, hooks, duplicates, notes, largest_files: larg
     ({ path, bytes, lines }) => `${`${bytes}`.padStart(10)} bytes ${`${lines ?? "?"}`.padStart(8)} lines  ${path}`,
   );
   section("Largest tracked text files", sizes ?? ["unavailable: git could not list them"]);
-  if (config.problems.length > 0)
+  if (config.problems.length > 0) {
     section(
       "Config problems",
       config.problems.map(({ message }) => message),
     );
+  }
 
   const installed = clients.filter((client) => client.installed);
   const counted = (names: string[]): string =>

@@ -22,10 +22,12 @@ export async function runOldStyle(argv: string[]): Promise<number> {
     "platform",
   ].map((name) => flagValue(argv, name));
   const json = argv.includes("--json");
-  if (mode === "report")
+  if (mode === "report") {
     return reportCommand.run([...(config ? [`--config=${config}`] : []), ...(json ? ["--json"] : [])]);
-  if (mode !== "classify" && mode !== "explain")
+  }
+  if (mode !== "classify" && mode !== "explain") {
     throw usageError("--mode must be one of hook, classify, explain, report");
+  }
 
   const explanation = await answer({ path, offset, limit, client, config });
   if (json) printJson(explanation);

@@ -65,8 +65,9 @@ async function allowOutside(path: string, flags: PlanFlags): Promise<void> {
 
 function showChange({ action, path, patch }: Change): void {
   say(`${action} ${path}`, "bold");
-  for (const line of patch?.trimEnd().split(/\r?\n/) ?? [])
+  for (const line of patch?.trimEnd().split(/\r?\n/) ?? []) {
     say(line.replaceAll("\t", "    "), LINE_STYLES[line.charAt(0)]);
+  }
 }
 
 function shownPath(root: string, path: string): string {

@@ -86,8 +86,9 @@ async function probeOne({ project, env, draft }: Installation, client: Lifecycle
 function render({ client, fixture, failure }: Outcome, recorded: boolean): void {
   say(`${client.adapter.name} ${fixture?.client_version ?? ""}`.trim(), "bold");
   if (fixture) {
-    for (const [key, text] of Object.entries(CHECKS))
+    for (const [key, text] of Object.entries(CHECKS)) {
       labelled(text, fixture[key as keyof Findings] ? "yes" : "NO", WIDTH);
+    }
     labelled("worker model requested", `${fixture.worker_model_requested}`, WIDTH);
     const { worker_model_resolved: seen, model_verification_source: source } = fixture;
     labelled("worker model observed", seen ? `${seen} (${source})` : "none", WIDTH);

@@ -27,8 +27,10 @@ export function renderReport({ decisions, files, skipped_lines: skipped }: Repor
   for (const [outcome, count] of Object.entries(decisions)) row(outcome, count);
   if (Object.keys(decisions).length === 0) say("No decision has been logged.");
   if (files.length > 0) heading("Files most often caught");
-  for (const { path, count } of files)
+  for (const { path, count } of files) {
     say(`${`${count}`.padStart(5)}  ${path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path}`);
-  if (skipped > 0)
+  }
+  if (skipped > 0) {
     heading(`Skipped ${plural(skipped, "line that is not a log line", "lines that are not log lines")}.`);
+  }
 }

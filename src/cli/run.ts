@@ -36,8 +36,9 @@ async function dispatch(argv: string[]): Promise<number> {
   if (argv.includes("--help") || argv.includes("-h")) return showHelp(named(first));
   if (isOldStyle(argv)) return runOldStyle(argv);
   const command = named(first);
-  if (!command)
+  if (!command) {
     throw usageError(`unknown command ${first}; use one of ${COMMANDS.map((known) => known.name).join(", ")}`);
+  }
   return command.run(rest);
 }
 

@@ -59,8 +59,9 @@ function splice(text: string, key: string, source: string | undefined): string {
   const anchor = map?.items.findLast((other) => key.startsWith(String(other.key))) ?? map?.items.at(-1);
   const anchorEnd = text.slice(0, (anchor?.value ?? anchor?.key)?.range[1]).trimEnd().length;
   const line = `${key}: ${source}`;
-  if (map?.flow)
+  if (map?.flow) {
     return anchor ? replace(anchorEnd, anchorEnd, `, ${line}`) : replace(map.range[0] + 1, map.range[0] + 1, line);
+  }
   const lineEnd = anchorEnd + text.slice(anchorEnd).search(/\r?\n|$/);
   const indent = text.slice(0, anchor?.key.range[0] ?? 0).match(/ *$/)?.[0];
   return replace(lineEnd, lineEnd, (lineEnd > 0 ? eol + indent : "") + line);

@@ -25,7 +25,7 @@ export function openProject(cwd: string, configFlag?: string): Project {
   return projectWith(root, configPath, configPath ? readConfig(configPath) : parseConfig(""));
 }
 
-export function projectWith(root: string, configPath: string | undefined, { config, problems }: ParsedConfig): Project {
+function projectWith(root: string, configPath: string | undefined, { config, problems }: ParsedConfig): Project {
   const all = [...problems];
   const confine = (key: "log" | "state_dir"): string | undefined => {
     if (config[key] === "/dev/null") return undefined;
@@ -52,7 +52,7 @@ export function ensureFolder(root: string, folder: string): void {
 }
 
 /** The real path behind a path in the repository; undefined if it leads anywhere else. */
-export function repositoryPath(root: string, path: string): string | undefined {
+function repositoryPath(root: string, path: string): string | undefined {
   const real = attempt(() => realTarget(resolve(root, path)));
   return real && isInRepository(root, real) ? real : undefined;
 }

@@ -65,8 +65,9 @@ function requested({ project, env }: Installation, client: Lifecycle): Check {
 
   const problem = agent.model && modelProblem(client, agent.model);
   const fix = `${setup} --model MODEL, or edit ${resolve(root, agent.path)}`;
-  if (agent.model !== model)
+  if (agent.model !== model) {
     return broken(label, `${model} (config; FRONTMATTER DISAGREES: ${agent.model ?? "no model"})`, fix);
+  }
   return problem
     ? broken(label, `${model} (config; frontmatter agrees, but ${problem})`, fix)
     : ok(label, `${model} (config; frontmatter agrees)`);

@@ -55,8 +55,9 @@ function registered(
   const setup = `run: token-optimizer setup --client ${adapter.id}`;
   try {
     const old = entriesIn(draft, file).some(({ kind }) => kind === "optimize.sh");
-    if (!entry)
+    if (!entry) {
       return broken(label, old ? `no: ${file} still runs optimize.sh` : `no: ${file} has no entry of ours`, setup);
+    }
   } catch (error) {
     return broken(label, messageOf(error), "correct the file: until then the client ignores all of it");
   }
@@ -97,8 +98,9 @@ function stateFolder({ root, stateDir, config }: Project): Check {
   const effect = "so nothing is held back or counted";
   if (!stateDir) return problem(label, `none, ${effect}`, "set state_dir to a folder in the repository");
   const name = relativeName(root, stateDir);
-  if (!canUseFolder(root, stateDir))
+  if (!canUseFolder(root, stateDir)) {
     return problem(label, `${name} is missing, ${effect}`, "run: token-optimizer setup");
+  }
   const exists = existsSync(stateDir);
   const folder = exists ? stateDir : join(root, DATA_DIR);
   const usable = statSync(folder).isDirectory() && attempt(() => accessSync(folder, constants.W_OK) ?? true);

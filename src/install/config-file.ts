@@ -24,8 +24,9 @@ export function putSettings(installation: Installation, settings: Settings): Con
     amend(draft, manifest, CONFIG_FILE, (text) => {
       const earlier = receipt.config[key];
       const current = sourceOf(text, key);
-      if (ownership === "not ours")
+      if (ownership === "not ours") {
         receipt.config[key] = { was: earlier && earlier.now === current ? earlier.was : current, now };
+      }
       return withSource(text, key, now);
     });
   }

@@ -100,8 +100,9 @@ export function relativeName(root: string, path: string): string {
 /** A killed run's files have their hashes only in the pending manifest, which is about to go. */
 function adoptPending({ draft, manifest }: Installation): void {
   for (const name of OWNED_NAMES) {
-    if (attempt(() => ownershipOf(draft, manifest, name)) === "pristine")
+    if (attempt(() => ownershipOf(draft, manifest, name)) === "pristine") {
       manifest.record(name, hashOf(draft.read(name) ?? ""));
+    }
   }
 }
 

@@ -80,8 +80,9 @@ function removeCommon(installation: Installation, purge: boolean): Plan {
   for (const path of state.filter(isStateFile)) draft.chore("discard", named(path));
   const logs = logPath ? logFiles(logPath).filter(isLog) : [];
   if (purge) for (const path of logs) draft.chore("discard", named(path));
-  else if (logPath && logs.length > 0)
+  else if (logPath && logs.length > 0) {
     draft.notes.push(`The log stays in ${named(logPath)}; remove --purge deletes it.`);
+  }
 
   if (stateDir) pruneAbove(installation, [named(stateDir)]);
   for (const folder of [`${DATA_DIR}/state`, PROBE_DIR]) draft.chore("prune", folder);

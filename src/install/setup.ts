@@ -75,8 +75,9 @@ function modelSetting(
   const configured = workerModel(client.adapter, config);
   if (!configPath) return { worker_model: model };
   if (model === configured) return {};
-  if (!asked)
+  if (!asked) {
     draft.notes.push(`${name} does not know the config's model ${configured}, so it gets ${modelKey}: ${model}.`);
+  }
   const shared = others.some(({ adapter }) => adapter.modelKey !== modelKey);
   return { [asked && !shared && !config[modelKey] ? "worker_model" : modelKey]: model };
 }

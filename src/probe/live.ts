@@ -19,8 +19,9 @@ export function probeLive(
     const command = [detected.path, ...driver.promptArgs(prompt), ...driver.liveArgs(scratch)];
     const finished = await run(command, { cwd: scratch.repo, env, timeoutSeconds: TIMEOUT_SECONDS });
     const recorded = driver.recordedModel(finished, scratch, env);
-    if (!recorded)
+    if (!recorded) {
       return { fixture, failure: `live run: ${exitProblem(finished) ?? "no answer of a worker was recorded"}` };
+    }
     const seen = { worker_model_resolved: recorded, model_verification_source: driver.recordedModelSource, live: true };
     return { fixture: { ...fixture, ...seen }, failure: undefined };
   });

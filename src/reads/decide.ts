@@ -59,7 +59,7 @@ function pass(rule: string): Decision {
   return { decision: "pass", rule };
 }
 
-/** As in .gitignore: a glob with no slash matches a name at any depth, and a final slash means a whole folder. */
+/** A glob with no slash matches a file's name at any depth, and a final slash means a whole folder. */
 function hasExemptPath(sources: Source[], root: string, config: Config): boolean {
   const names = new Set<string>();
   for (const { path, real } of sources) names.add(path).add(real);
@@ -67,8 +67,9 @@ function hasExemptPath(sources: Source[], root: string, config: Config): boolean
     const candidate = `/${relative(root, name).replaceAll(sep, "/").toLowerCase()}`;
     for (const written of config.exempt_paths) {
       const anchored = written.includes("/") ? posix.join("/", written) : `**/${written}`;
-      if (new Bun.Glob((written.endsWith("/") ? `${anchored}**` : anchored).toLowerCase()).match(candidate))
+      if (new Bun.Glob((written.endsWith("/") ? `${anchored}**` : anchored).toLowerCase()).match(candidate)) {
         return true;
+      }
     }
   }
   return false;

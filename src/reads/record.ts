@@ -19,8 +19,9 @@ export function record(project: Project, client: Adapter, assessment: Assessment
   if (standing?.duplicate) return false;
 
   const who = whoCalled(client, call);
-  if (outcome)
+  if (outcome) {
     appendLog(project, { outcome, rule, ...(redirects && recovery(standing)), ...describe(assessment, who) });
+  }
   if (!standing || standing.holds) return Boolean(standing);
 
   const { lines, bytes } = standing.total;

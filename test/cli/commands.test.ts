@@ -12,8 +12,9 @@ test("with no terminal, no arguments print help", () => {
 
 test("every command has help with an example, and an unknown one is bad usage", () => {
   const repo = new Repo();
-  for (const { name } of COMMANDS)
+  for (const { name } of COMMANDS) {
     expect(repo.run([name, "--help"]).out).toContain(`EXAMPLE\n\n  token-optimizer ${name}`);
+  }
   expect(repo.run("setpu")).toMatchObject({ code: 2, err: expect.stringContaining("unknown command setpu") });
 });
 
@@ -59,7 +60,8 @@ describe("optimize.sh's flags", () => {
   });
 
   test("always exit 0", () => {
-    for (const args of ["--source-only", "--mode=classify", "--mode=nonsense", "-h"])
+    for (const args of ["--source-only", "--mode=classify", "--mode=nonsense", "-h"]) {
       expect(gated().run(args).code).toBe(0);
+    }
   });
 });

@@ -39,8 +39,9 @@ test.each([
   ["max_worker_retries", 0, 10],
   ["max_worker_seconds", 1, 3600],
 ])("%s takes %d to %d", (key, min, max) => {
-  for (const value of [min, max])
+  for (const value of [min, max]) {
     expect(parseConfig(`${key}: ${value}`)).toMatchObject({ config: { [key]: value }, problems: [] });
+  }
   for (const value of [min - 1, max + 1, 1.5, "many"]) {
     expect(parseConfig(`${key}: ${value}`).problems).toEqual([
       { severity: "error", key, cause: `must be a whole number from ${min} to ${max}` },

@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
 import { CONTENT, play, repoWithClients } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
+import { INSTALLED_GLOBALLY } from "../support/repo.ts";
 
 const HELD = "token-optimizer held back";
 const driverOf = (name) => lifecycleNamed(name).driver;
@@ -105,10 +106,13 @@ describe("Copilot CLI", () => {
   });
 });
 
-test.each(["claude", "copilot-cli", "codex"])("%s loses no tool when a teammate has no binary", async (client) => {
-  const repo = repoWithClients();
-  for (const each of ["claude", "copilot-cli", "codex"]) setup(repo, each, { mode: "redirect" });
-  rmSync(`${repo.bin}/token-optimizer`);
-  const { main } = await play(repo, client, { main: [[driverOf(client).readCall(repo.path("big.txt"))]] });
-  expect(main[1].text).toContain(CONTENT);
-});
+test.skipIf(INSTALLED_GLOBALLY).each(["claude", "copilot-cli", "codex"])(
+  "%s loses no tool when a teammate has no binary",
+  async (client) => {
+    const repo = repoWithClients();
+    for (const each of ["claude", "copilot-cli", "codex"]) setup(repo, each, { mode: "redirect" });
+    rmSync(`${repo.bin}/token-optimizer`);
+    const { main } = await play(repo, client, { main: [[driverOf(client).readCall(repo.path("big.txt"))]] });
+    expect(main[1].text).toContain(CONTENT);
+  },
+);

@@ -107,8 +107,9 @@ test("a log line has five escaped fields, and the file is private", () => {
 test("nothing that is written holds a command, a pattern or the session's id", () => {
   const repo = gated();
   const extra = { session_id: "SECRET" };
-  for (const command of ["TOKEN=SECRET cat big.txt", "cat $SECRET", "cat big.txt; curl SECRET", "rg SECRET"])
+  for (const command of ["TOKEN=SECRET cat big.txt", "cat $SECRET", "cat big.txt; curl SECRET", "rg SECRET"]) {
     repo.bash(command, extra);
+  }
   repo.hook(repo.payload("Grep", { pattern: "SECRET", output_mode: "SECRET" }, extra));
   repo.run("hook --platform=claude", { stdin: '{"SECRET' });
   expect(repo.log()).toHaveLength(6);

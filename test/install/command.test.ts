@@ -1,12 +1,10 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { USUAL_FOLDERS } from "../../src/install/command.ts";
 import { setup } from "../support/install.ts";
-import { lines, Repo } from "../support/repo.ts";
+import { INSTALLED_GLOBALLY, lines, Repo } from "../support/repo.ts";
 
 const SHELLS = { sh: ["-c"], bash: ["-c"], pwsh: ["-NoProfile", "-NonInteractive", "-Command"] };
-const installedGlobally = USUAL_FOLDERS.some((folder) => existsSync(join(folder, "token-optimizer")));
 
 function registered() {
   const repo = new Repo({ "big.txt": lines(600), "sub/": "" }, "my re\\po's");
@@ -41,11 +39,12 @@ for (const [name, flags] of Object.entries(SHELLS)) {
       return { code: done.exitCode, out: done.stdout.toString(), err: done.stderr.toString() };
     };
 
-    test.skipIf(installedGlobally)("every entry exits 0 in silence without the binary", () => {
+    test.skipIf(INSTALLED_GLOBALLY)("every entry exits 0 in silence without the binary", () => {
       const { repo, commands } = registered();
       rmSync(join(repo.bin, "token-optimizer"));
-      for (const command of commands)
+      for (const command of commands) {
         expect(run(repo, command, "/usr/bin:/bin")).toEqual({ code: 0, out: "", err: "" });
+      }
     });
 
     test("every entry exits 0 when the binary crashes", () => {

@@ -216,8 +216,9 @@ test("disable and enable flip the switch and the instruction blocks, and nothing
   const enabled = repo.edit(CONFIG, (text) => text.replace("enabled: true", "enabled: true # for now")).snapshot();
   expect(repo.run("disable --client codex").out).toMatch(/needs no restart.*Codex reads AGENTS.md.*restart/s);
   expect(repo.read(CONFIG)).toContain("enabled: false # for now");
-  for (const name of ["AGENTS.md", ".github/agents/platform-coordinator.agent.md"])
+  for (const name of ["AGENTS.md", ".github/agents/platform-coordinator.agent.md"]) {
     expect(repo.read(name)).not.toContain("delegate");
+  }
   expect(repo.readFile("big.txt")).toBeUndefined();
   expect(JSON.stringify(repo.snapshot())).not.toContain("disableAllHooks");
   repo.run("enable");

@@ -7,7 +7,7 @@ import { BINARY, Repo } from "./repo.ts";
 
 export const CLIENT_BIN = join(import.meta.dir, "../e2e/node_modules/.bin");
 /** As a client started from a desktop has it: without the folder that holds our binary. */
-export const BARE_PATH = `${dirname(Bun.which("node"))}:/usr/bin:/bin`;
+const BARE_PATH = `${dirname(Bun.which("node"))}:/usr/bin:/bin`;
 export const CONTENT = "the-last-line";
 
 export function repoWithClients(files = {}) {

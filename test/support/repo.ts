@@ -1,11 +1,15 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { USUAL_FOLDERS } from "../../src/install/command.ts";
 
 export const SCRATCH = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "token-optimizer-test-")));
 export const BINARY = join(import.meta.dir, "../../dist/token-optimizer");
 export const CONFIG = ".token-optimizer.yaml";
 export const LOG = ".token-optimizer/decisions.log";
+
+/** The registered command would find this copy too, so it cannot be tested without a binary. */
+export const INSTALLED_GLOBALLY = USUAL_FOLDERS.some((folder) => fs.existsSync(join(folder, "token-optimizer")));
 
 /** `count` lines of `width` bytes each. */
 export const lines = (count, width = 40) => `${"x".repeat(width - 1)}\n`.repeat(count);

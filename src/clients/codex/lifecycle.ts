@@ -60,8 +60,9 @@ function switches({ root, env }: CheckContext): Check {
     (name) => feature(name) !== undefined,
   );
   if (deciding && feature(deciding) === false) findings.push(["features.hooks = false", deciding]);
-  if (readSettings(root, REQUIREMENTS).allow_managed_hooks_only === true)
+  if (readSettings(root, REQUIREMENTS).allow_managed_hooks_only === true) {
     findings.push(["allow_managed_hooks_only", REQUIREMENTS]);
+  }
   const strays = Object.keys(readSettings(root, HOOK_FILE)).filter((key) => key !== "hooks" && key !== "description");
   if (strays.length > 0) findings.push([`the top-level key ${strays[0]}, which voids the file,`, HOOK_FILE]);
   return switchesCheck(findings, "no features.hooks = false or allow_managed_hooks_only");

@@ -61,8 +61,9 @@ function viewRange({ view_range: range }: Fields): Window | undefined {
 function deliver({ request, input }: Call, { size }: SizedReading, env: Env): Delivery {
   const limit = asCount(env.COPILOT_LARGE_OUTPUT_THRESHOLD_BYTES) ?? MAX_OUTPUT_BYTES;
   if (size.bytes <= limit) return uncapped(size);
-  if (request.kind === "shell")
+  if (request.kind === "shell") {
     return stub(PREVIEW_BYTES, `Copilot CLI shows only a preview of output over ${limit} bytes`);
+  }
   const ranged = Array.isArray(input.view_range);
   if (input.forceReadLargeFiles === true) {
     const refused = !ranged && size.bytes > MAX_FORCED_BYTES;

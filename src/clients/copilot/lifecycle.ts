@@ -76,14 +76,16 @@ function switches({ root }: CheckContext): Check {
 
 function trust({ root, env }: CheckContext): Check {
   const label = "trust";
-  if (env.COPILOT_ALLOW_ALL === "true")
+  if (env.COPILOT_ALLOW_ALL === "true") {
     return { label, status: "ok", value: "COPILOT_ALLOW_ALL=true trusts every folder" };
+  }
   const config = join(home(env), "config.json");
   const folders = asList(readSettings(root, config).trustedFolders).flatMap(
     (path) => attempt(() => realTarget(`${path}`)) ?? [],
   );
-  if (folders.some((folder) => (root + sep).startsWith(join(folder, sep))))
+  if (folders.some((folder) => (root + sep).startsWith(join(folder, sep)))) {
     return { label, status: "ok", value: "folder trusted" };
+  }
   const fix = "start copilot here and choose to remember the folder as trusted; with -p, pass --trust-folder";
   return { label, status: "broken", value: "this folder is not trusted, so the hook does not run", fix };
 }

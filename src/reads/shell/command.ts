@@ -32,8 +32,9 @@ export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell):
 
   // An unknown word may hide a command, or be the folder that the shell moves to.
   const program = expandWords([name], shell)?.[0];
-  if (program === undefined || program === "cd" || program === "exit" || CHANGES_SHELL.includes(program))
+  if (program === undefined || program === "cd" || program === "exit" || CHANGES_SHELL.includes(program)) {
     return giveUp(shell);
+  }
   const result = act(shell, words.flatMap((word) => expandWords([word], shell) ?? []).slice(1));
   return READERS.test(program) && !shell.stdin.piped ? doubtful("shell_unparsed") : result;
 }

@@ -34,8 +34,9 @@ export function find(args: string[], shell: Shell): Result {
   if (!lists && (!runs || words.includes(";"))) return act(shell, args);
 
   const found = (roots.length > 0 ? roots : ["."]).flatMap((root) => walk(root, 0, query, shell));
-  if (lists)
+  if (lists) {
     return { ...prints(found.map((name) => name + (action === "-print" ? "\n" : "\0")).join("")), ok: undefined };
+  }
   const batches = ending === "+" && found.length > 0 ? [found] : found.map((name) => [name]);
   const results = batches.map((batch) => runWords([...words.slice(0, -1), ...batch], subshell(shell)));
   return { ...sequence(results), ok: undefined };

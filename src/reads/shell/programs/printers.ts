@@ -78,7 +78,7 @@ export function allLines(io: Io, operands: string[]): Stream | undefined {
 }
 
 /** Puts a prefix before each line. `next` takes the next line number. */
-export function numberLines(stream: Stream, prefix: (line: string, next: () => string) => string): Stream {
+function numberLines(stream: Stream, prefix: (line: string, next: () => string) => string): Stream {
   return mapLines(stream, () => {
     let number = 0;
     const next = (): string => `${++number}`;
