@@ -33,14 +33,14 @@ export interface UnsizedReading {
 }
 
 const NOT_TEXT = ".png .jpg .jpeg .gif .webp .bmp .ico .tif .tiff .avif .heic .pdf .ipynb".split(" ");
-const READERS = "cat less more bat nl tac head tail sed awk sort rev grep rg".split(" ");
+const READER = /\b(cat|less|more|bat|batcat|nl|tac|head|tail|sed|[gmn]?awk|sort|rev|[ef]?grep|rg)\b/;
 
 /** Only a command that names a reading program pays for loading the shell parser, and so for a promise. */
 export function classify(call: Call, config: Config, env: Env, budget = new Budget()): Reading | Promise<Reading> {
   const { request, cwd } = call;
   if (request.kind === "file") return orUnsized(() => classifyFile(request, cwd, config, budget));
   if (request.kind === "search") return classifySearch(request, cwd, config);
-  if (!READERS.find((name) => request.command.includes(name))) return { sized: false, rule: "not_a_read" };
+  if (!READER.test(request.command)) return { sized: false, rule: "not_a_read" };
   return import("./shell/classify.ts").then(({ classifyShell }) =>
     orUnsized(() => classifyShell(request.command, cwd, config, env, budget)),
   );

@@ -1,6 +1,5 @@
-import { closeSync, existsSync, openSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
 import { attempt, UserError } from "../errors.ts";
-import { readLatin1 } from "../files.ts";
 import { logFiles, unescapeField } from "./log.ts";
 
 export interface Report {
@@ -46,8 +45,8 @@ export function isLog(path: string): boolean {
   if (!attempt(() => statSync(path).isFile())) return false;
   const fd = openSync(path, "r");
   try {
-    const start = readLatin1(fd, 0, 64);
-    return start === "" || LINE_START.test(start);
+    const start = new Uint8Array(64);
+    return readSync(fd, start) === 0 || LINE_START.test(new TextDecoder().decode(start));
   } finally {
     closeSync(fd);
   }

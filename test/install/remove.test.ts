@@ -22,6 +22,14 @@ test("only the log stays, and --purge takes that too", () => {
   expect(repo.snapshot()).toEqual(before);
 });
 
+test("--purge knows a log that an editor has saved with a byte-order mark", () => {
+  const repo = setup(new Repo(), "claude").write({
+    [LOG]: "\uFEFF2026-01-01T00:00:00Z\taudit\tshell_unparsed\tBash\t-\r\n",
+  });
+  repo.run("remove --purge");
+  expect(repo.has(LOG)).toBe(false);
+});
+
 test("a checkout that converts line endings is not an edit", () => {
   const repo = new Repo();
   const before = repo.snapshot();

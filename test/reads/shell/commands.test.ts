@@ -120,6 +120,7 @@ test.each([
   ["git log | head -$N", undefined],
   ["sed -i s/a/b/ big", undefined],
   ["cat small", undefined],
+  ["cargo run unused 'unclosed", undefined],
 ])("%j leaves the doubt %s", async (command, rule) => {
   const reading = await size(command);
   expect(reading.doubt && reading.rule).toBe(rule);
