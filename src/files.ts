@@ -45,6 +45,10 @@ export function realTarget(path: string): string {
   return join(realTarget(dirname(path)), basename(path));
 }
 
+export function isAtOrUnder(folder: string, path: string): boolean {
+  return (path + sep).startsWith(join(folder, sep));
+}
+
 /** Whether a real path is one of the repository's working files. `.git` is not: what is written there can run. */
 export function isInRepository(root: string, path: string): boolean {
   const prefix = root.endsWith(sep) ? root : root + sep;

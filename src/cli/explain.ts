@@ -5,6 +5,7 @@ import { LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
 import { parseCall, parsePayload } from "../clients/payload.ts";
 import type { Adapter } from "../clients/types.ts";
 import { openProject, type Project } from "../config/project.ts";
+import { workerBudgets } from "../config/worker.ts";
 import { attempt, messageOf, usageError } from "../errors.ts";
 import { readStdin } from "../hook/stdin.ts";
 import { installedClients, openInstallation } from "../install/installation.ts";
@@ -84,7 +85,7 @@ export function renderExplanation(explanation: Explanation): void {
     enabled: `${config.enabled}`,
     "worker agent": config.worker_agent,
     "worker model": `${explanation.worker_model} (requested; not verified)`,
-    "worker budgets": `delegations=${config.max_delegations_per_task} retries=${config.max_worker_retries} seconds=${config.max_worker_seconds}`,
+    "worker budgets": workerBudgets(config),
     "cumulative limits": `lines=${config.cumulative_lines} bytes=${config.cumulative_bytes} (advisory)`,
     classification: explanation.classification,
     gate: gate ? `${gate} (${gate === "max_lines" ? lines : bytes} > ${config[gate]})` : "none",

@@ -1,7 +1,7 @@
 /** Shows a plan, gets the consent that it needs, and applies it. */
-import { isAbsolute, join, resolve, sep } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { attempt, UserError } from "../errors.ts";
-import { realTarget } from "../files.ts";
+import { isAtOrUnder, realTarget } from "../files.ts";
 import { applySteps } from "../install/apply.ts";
 import { relativeName } from "../install/installation.ts";
 import { type Change, changesOf, isEmpty, type Plan } from "../install/plan.ts";
@@ -57,7 +57,7 @@ export async function carryOut(
 async function allowOutside(path: string, flags: PlanFlags): Promise<void> {
   const named = flags["allow-outside"];
   const allowed = named && attempt(() => realTarget(resolve(named)));
-  if (allowed && (path + sep).startsWith(join(allowed, sep))) return;
+  if (allowed && isAtOrUnder(allowed, path)) return;
   const fact = `a link leads outside the repository, to ${path}`;
   if (isInteractive() && (await confirm(`Careful: ${fact}. Edit that file?`))) return;
   throw new UserError(`${fact}. Nothing was changed. To edit that file, pass --allow-outside with its path`);

@@ -4,3 +4,8 @@ import type { Config } from "./schema.ts";
 export function workerModel(client: Adapter, config: Config): string {
   return config[client.modelKey] ?? config.worker_model ?? client.defaultModel;
 }
+
+/** In optimize.sh's form, as `explain` and `doctor` show them. */
+export function workerBudgets(config: Config): string {
+  return `delegations=${config.max_delegations_per_task} retries=${config.max_worker_retries} seconds=${config.max_worker_seconds}`;
+}

@@ -1,7 +1,8 @@
 import { detect } from "../clients/detect.ts";
 import type { Check, Lifecycle } from "../clients/lifecycle.ts";
+import { workerBudgets } from "../config/worker.ts";
 import { attempt } from "../errors.ts";
-import { entriesIn, isPreTool } from "../install/hooks.ts";
+import { entriesIn, ownEntry } from "../install/hooks.ts";
 import type { Installation } from "../install/installation.ts";
 import { describeMode, type EffectiveMode, effectiveMode } from "../reads/mode.ts";
 import { broken, ok, warning } from "./checks.ts";
@@ -37,10 +38,8 @@ async function clientChecks(installation: Installation, client: Lifecycle, cwd: 
   const { config, root } = project;
   const detected = await detect(client, env);
   const mode = effectiveMode(project, client.adapter, detected?.version, env);
-  const entries = attempt(() => entriesIn(draft, client.registration.file)) ?? [];
-  const entry = entries.find((found) => isPreTool(found) && (found.kind === "ours" || found.kind === "custom"));
+  const entry = ownEntry(attempt(() => entriesIn(draft, client.registration.file)) ?? []);
   const running = [...(await hookChecks(installation, client, entry)), ...client.checks({ root, cwd, env, entry })];
-  const budgets = `delegations=${config.max_delegations_per_task} retries=${config.max_worker_retries} seconds=${config.max_worker_seconds}`;
 
   return [
     detected
@@ -61,7 +60,7 @@ async function clientChecks(installation: Installation, client: Lifecycle, cwd: 
     ),
     ok("effective mode", describeMode(mode)),
     ...running,
-    ok("worker budgets", `${budgets} (instruction-only: nothing enforces them)`),
+    ok("worker budgets", `${workerBudgets(config)} (instruction-only: nothing enforces them)`),
   ];
 }
 

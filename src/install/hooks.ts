@@ -43,9 +43,7 @@ export function entriesIn(draft: Draft, file: string): HookEntry[] {
 
 /** Appends our entry, never ahead of another: Codex keys its trust by position. An optimize.sh entry gives way. */
 export function register(draft: Draft, receipt: Receipt, { file, event, entry, skeleton }: Registration): void {
-  const existing = entriesIn(draft, file).find(
-    (found) => isPreTool(found) && (found.kind === "ours" || found.kind === "custom"),
-  );
+  const existing = ownEntry(entriesIn(draft, file));
   if (existing?.kind === "custom") draft.preserve(`${file} (hook entry)`, "locally modified");
   if (!existing) {
     const before = draft.read(file);
@@ -84,6 +82,11 @@ export function removeEntries(draft: Draft, file: string, kinds: CommandKind[], 
     if (node) draft.write(file, removeValue(text, node, blank));
   }
   return doomed.length > 0;
+}
+
+/** The pre-tool entry that runs our binary, as setup wrote it or as the user changed it. */
+export function ownEntry(entries: HookEntry[]): HookEntry | undefined {
+  return entries.find((entry) => isPreTool(entry) && (entry.kind === "ours" || entry.kind === "custom"));
 }
 
 export function isPreTool({ event }: Pick<HookEntry, "event">): boolean {

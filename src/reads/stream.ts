@@ -1,8 +1,8 @@
 import { least } from "../values.ts";
 
 /**
- * Lazy text. A chunk is a Latin-1 string, so its length is its size in
- * bytes. Nothing is read until a sink is given, and a sink that has had enough stops the file read with it.
+ * Lazy text. A chunk has one character for each byte, so its length is its size. Nothing is read until a sink is
+ * given, and a sink that has had enough stops the file read with it.
  */
 export interface Stream {
   /** Feeds the sink until either ends. Returns whether the sink still wants more. */

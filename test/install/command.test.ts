@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { rmSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setup } from "../support/install.ts";
 import { INSTALLED_GLOBALLY, lines, Repo } from "../support/repo.ts";
@@ -52,6 +52,14 @@ for (const [name, flags] of Object.entries(SHELLS)) {
       rmSync(join(repo.bin, "token-optimizer"));
       repo.fakeClient("token-optimizer", "'; exit 9; '");
       for (const command of commands) expect(run(repo, command, `${repo.bin}:/usr/bin:/bin`).code).toBe(0);
+    });
+
+    test.skipIf(name === "pwsh")("the hook runs from a home with a space and a backslash in its path", () => {
+      const { repo, commands } = registered();
+      const home = join(repo.folder, "my ho\\me");
+      renameSync(repo.home, home);
+      repo.home = home;
+      expect(run(repo, commands[0], "/usr/bin:/bin").out).toContain('"deny"');
     });
 
     test("the hook runs, and prints only its reply, from another folder", () => {

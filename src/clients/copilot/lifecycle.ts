@@ -1,6 +1,6 @@
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import { attempt } from "../../errors.ts";
-import { realTarget } from "../../files.ts";
+import { isAtOrUnder, realTarget } from "../../files.ts";
 import { hookCommand } from "../../install/command.ts";
 import { asList, type Env } from "../../values.ts";
 import { COORDINATOR, markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
@@ -83,7 +83,7 @@ function trust({ root, env }: CheckContext): Check {
   const folders = asList(readSettings(root, config).trustedFolders).flatMap(
     (path) => attempt(() => realTarget(`${path}`)) ?? [],
   );
-  if (folders.some((folder) => (root + sep).startsWith(join(folder, sep)))) {
+  if (folders.some((folder) => isAtOrUnder(folder, root))) {
     return { label, status: "ok", value: "folder trusted" };
   }
   const fix = "start copilot here and choose to remember the folder as trusted; with -p, pass --trust-folder";
