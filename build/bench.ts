@@ -101,8 +101,13 @@ async function call(
   const started = performance.now();
   // Through a pipe, as from a client.
   const child = Bun.spawn(command, { cwd, env: {}, stdin: "pipe", stderr: "pipe" });
-  child.stdin.write(JSON.stringify(payload));
-  child.stdin.end();
+  try {
+    await child.stdin.write(JSON.stringify(payload));
+    await child.stdin.end();
+  } catch (error) {
+    // The empty executable reads nothing, and may be gone already.
+    if (!executable) throw error;
+  }
   await child.exited;
   const milliseconds = performance.now() - started;
   if ((await child.stdout.text()).includes('"deny"') !== denies) throw new Error(`${one.name}: wrong answer`);

@@ -54,13 +54,15 @@ for (const [name, flags] of Object.entries(SHELLS)) {
       for (const command of commands) expect(run(repo, command, `${repo.bin}:/usr/bin:/bin`).code).toBe(0);
     });
 
-    test.skipIf(name === "pwsh")("the hook runs from a home with a space and a backslash in its path", () => {
-      const { repo, commands } = registered();
-      const home = join(repo.folder, "my ho\\me");
-      renameSync(repo.home, home);
-      repo.home = home;
-      expect(run(repo, commands[0], "/usr/bin:/bin").out).toContain('"deny"');
-    });
+    if (name !== "pwsh") {
+      test("the hook runs from a home with a space and a backslash in its path", () => {
+        const { repo, commands } = registered();
+        const home = join(repo.folder, "my ho\\me");
+        renameSync(repo.home, home);
+        repo.home = home;
+        expect(run(repo, commands[0], "/usr/bin:/bin").out).toContain('"deny"');
+      });
+    }
 
     test("the hook runs, and prints only its reply, from another folder", () => {
       const { repo, commands } = registered();
