@@ -11,3 +11,8 @@ declare module "*.tf" {
   const text: string;
   export default text;
 }
+/** Grammars are imported `with { type: "file" }`, which embeds them and gives a path to read them from. */
+declare module "*.wasm" {
+  const path: string;
+  export default path;
+}

@@ -1,0 +1,83 @@
+import type { Node } from "web-tree-sitter";
+
+/** What a language's syntax tree means for an outline. Node types that are named nowhere here are skipped. */
+export interface Grammar {
+  /** The path of the embedded tree-sitter grammar. */
+  wasm: string;
+  rules: Record<string, Rule>;
+  /** Types to look inside, such as a top-level `if`. */
+  groups?: string[];
+  /** Types that lend their range to the one definition inside, such as `export`. */
+  wrappers?: string[];
+  /** Types that belong to the definition after them, such as attributes. */
+  leads?: string[];
+  /** Matches a trimmed line that is a comment, or part of a block comment. */
+  comment: RegExp;
+  /** Rewrites the text into something quicker or safer to parse, with every line in its place. */
+  prepare?(text: string): string;
+  /** Text that must come before code, where a fragment lacks it. */
+  prologue?(fragment: string): string;
+  /** Opens a class, for members that parse only inside one. */
+  classOpener?: string;
+  /** For languages without braces: the line that ends a definition's head, and the text that completes it. */
+  block?: { head: RegExp; closer: string };
+  /** Definitions that are read from the lines and not from the tree. */
+  extras?(lines: string[]): Definition[];
+}
+
+/** Gives the definitions that a node makes, or other nodes to look at instead. */
+export type Rule = (node: Node) => (Match | Node)[];
+
+export interface Match {
+  kind: string;
+  name: string;
+  /** The row on which the signature starts. */
+  head: number;
+  /** The node whose children are this definition's members. */
+  body?: Node | null;
+}
+
+/** A match with its rows. */
+export interface Definition extends Omit<Match, "body"> {
+  first: number;
+  last: number;
+  /** It holds a syntax error, so its range and members may be wrong. */
+  damaged: boolean;
+  /** Undefined for a definition that has none by nature, such as a function. */
+  members?: Definition[];
+}
+
+export const SLASH_COMMENT = /^(?:\/[/*]|\*(?:[\s/*]|$))/;
+export const HASH_COMMENT = /^#(?!!)/;
+
+/** A definition whose inside is not listed. */
+export function leaf(kind: string): Rule {
+  return (node) => named(kind, node.childForFieldName("name"));
+}
+
+/** A definition whose members are listed. */
+export function container(kind: string): (node: Node) => Match[] {
+  return (node) => named(kind, node.childForFieldName("name"), node.childForFieldName("body"));
+}
+
+export function named(kind: string, name: Node | null | undefined, body?: Node | null): Match[] {
+  return name?.text ? [{ kind, name: name.text, head: name.startPosition.row, body }] : [];
+}
+
+/** A variable is listed when it is a constant by its name, or long enough to be worth finding. */
+export function variable(node: Node, name: Node | null | undefined): Match[] {
+  if (/^_*[A-Z][A-Z\d_]+$/.test(name?.text ?? "")) return named("constant", name);
+  return isLong(node) ? named("variable", name) : [];
+}
+
+export function isLong(node: Node): boolean {
+  return node.endPosition.row - node.startPosition.row >= 2;
+}
+
+export function childOfType(node: Node | null | undefined, ...types: string[]): Node | undefined {
+  return node?.namedChildren.find((child) => types.includes(child.type));
+}
+
+export function unquoted(node: Node): string {
+  return node.text.replace(/^["'`:]|["'`]$/g, "");
+}

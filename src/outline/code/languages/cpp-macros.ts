@@ -1,0 +1,35 @@
+import type { Definition } from "../grammar.ts";
+import { newlinesOf, skeletonOf } from "../skeleton.ts";
+import { hasMembers, plainHead } from "./cpp-heads.ts";
+
+/** Comments, then raw, plain and character literals. */
+const NOISE =
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\bR"(\w{0,16})\([\s\S]*?(?:\)\1"|$)|"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?|(?<!\d)'(?:\\.\w{0,8}|[^'\\\n])'/g;
+/** Braces in the middle of a head, as in `Point() : x{0}, y{0} {` or a default argument. */
+const INNER_BRACES = /\{(\s*)\}(?=\s{0,200}(?:[,){]|\.\.\.))/g;
+/** The parameter declarations of a K&R function. */
+const OLD_PARAMETERS = /(?<=\))(?:\s{1,200}\w[\w\s*,[\]]{0,200};){1,30}(?=\s*\{)/g;
+const MAX_HEAD = 20_000;
+
+/** A skeleton in which each declaration is cut down to what names it, because no grammar knows a project's macros. */
+export function withoutMacros(text: string): string {
+  return skeletonOf(text, NOISE, hasMembers)
+    .replace(INNER_BRACES, "($1)")
+    .replace(OLD_PARAMETERS, newlinesOf)
+    .replace(/([^{};]*)([{};]|$)/g, (_, head: string, end: string) => {
+      return (head.length > MAX_HEAD ? newlinesOf(head) : plainHead(head, end)) + end;
+    });
+}
+
+/** Each `#define`, apart from include guards and other bare flags. */
+export function macrosIn(lines: string[]): Definition[] {
+  const macros: Definition[] = [];
+  for (let row = 0; row < lines.length; row++) {
+    const name = /^\s*#\s*define\s+(\w+)\b\s*\S/.exec(lines[row] as string)?.[1];
+    if (!name) continue;
+    const first = row;
+    while (lines[row]?.trimEnd().endsWith("\\")) row++;
+    macros.push({ kind: "macro", name, head: first, first, last: row, damaged: false });
+  }
+  return macros;
+}

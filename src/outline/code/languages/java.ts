@@ -1,0 +1,30 @@
+import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-java.wasm" with { type: "file" };
+import type { Node } from "web-tree-sitter";
+import { container, type Grammar, isLong, leaf, type Match, named, SLASH_COMMENT } from "../grammar.ts";
+
+export const java: Grammar = {
+  wasm,
+  comment: SLASH_COMMENT,
+  classOpener: "class _ {",
+  groups: ["enum_body_declarations"],
+  rules: {
+    class_declaration: container("class"),
+    interface_declaration: container("interface"),
+    annotation_type_declaration: container("interface"),
+    enum_declaration: container("enum"),
+    record_declaration: container("record"),
+    method_declaration: leaf("method"),
+    annotation_type_element_declaration: leaf("method"),
+    constructor_declaration: leaf("constructor"),
+    compact_constructor_declaration: leaf("constructor"),
+    static_initializer: (node) => [{ kind: "initializer", name: "static", head: node.startPosition.row }],
+    enum_constant: (node) => (isLong(node) ? leaf("constant")(node) : []),
+    field_declaration: field,
+    constant_declaration: field,
+  },
+};
+
+function field(node: Node): Match[] {
+  const declarator = node.childForFieldName("declarator");
+  return declarator && isLong(declarator) ? named("field", declarator.childForFieldName("name")) : [];
+}

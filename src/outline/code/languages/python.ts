@@ -1,0 +1,32 @@
+import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-python.wasm" with { type: "file" };
+import type { Node } from "web-tree-sitter";
+import { container, type Grammar, HASH_COMMENT, type Match, named, variable } from "../grammar.ts";
+
+export const python: Grammar = {
+  wasm,
+  comment: HASH_COMMENT,
+  block: { head: /:\s*(?:#.*)?$|^\s*(?:async )?(?:def|class) .*\)$/, closer: "" },
+  wrappers: ["decorated_definition", "expression_statement"],
+  groups: [
+    "block",
+    "if_statement",
+    "elif_clause",
+    "else_clause",
+    "try_statement",
+    "except_clause",
+    "finally_clause",
+    "with_statement",
+  ],
+  rules: {
+    class_definition: container("class"),
+    function_definition: (node) => named("function", node.childForFieldName("name")),
+    type_alias_statement: (node) => named("type", node.firstNamedChild?.descendantsOfType("identifier")[0]),
+    assignment,
+  },
+};
+
+function assignment(node: Node): Match[] {
+  const name = node.childForFieldName("left");
+  if (name?.type !== "identifier") return [];
+  return node.childForFieldName("right")?.type === "lambda" ? named("function", name) : variable(node, name);
+}

@@ -1,0 +1,72 @@
+import type { Section, Source, Structure } from "../source.ts";
+import type { Definition, Grammar } from "./grammar.ts";
+import { mend, type Parse } from "./mend.ts";
+import { parserFor, withTree } from "./parser.ts";
+import { signatureOf } from "./signature.ts";
+import { definitionsIn } from "./walk.ts";
+
+/** Code whose lines are this wide on average is minified, and line ranges would not divide it. */
+const MINIFIED_WIDTH = 1000;
+
+export async function readCode(grammar: Grammar, source: Source): Promise<Structure> {
+  if (source.text.length / source.lines.length > MINIFIED_WIDTH) return { sections: [] };
+  const parser = await parserFor(grammar.wasm);
+  const parse: Parse = (fragment, firstRow) =>
+    withTree(parser, `${grammar.prologue?.(fragment) ?? ""}${fragment}\n`, source, (root) => ({
+      definitions: definitionsIn(root, grammar, source, firstRow),
+      damaged: root.hasError,
+    }));
+  const text = grammar.prepare?.(source.text) ?? source.text;
+  const { definitions, damaged } = parse(text, 0);
+  const lines = text.split("\n").slice(0, source.lines.length);
+  const found = damaged ? mend(definitions, { grammar, lines, parse }) : definitions;
+  return { sections: sectionsOf(withExtras(found, grammar.extras?.(source.lines) ?? []), -1, grammar, source) };
+}
+
+/** Puts each extra among the members of whatever holds it. Those inside a function are dropped. */
+function withExtras(definitions: Definition[], extras: Definition[]): Definition[] {
+  if (extras.length === 0) return definitions;
+  const placed: Definition[] = [];
+  const held = new Map<Definition, Definition[]>();
+  for (const definition of [...definitions, ...extras].sort((a, b) => a.first - b.first)) {
+    const holder = placed.at(-1);
+    if (holder && definition.kind === "macro" && definition.last < holder.last) {
+      held.get(holder)?.push(definition);
+    } else {
+      placed.push(definition);
+      held.set(definition, []);
+    }
+  }
+  return placed.map((each) => ({ ...each, members: each.members && withExtras(each.members, held.get(each) ?? []) }));
+}
+
+/** `taken` is the last row that belongs to something earlier. */
+function sectionsOf(definitions: Definition[], taken: number, grammar: Grammar, source: Source): Section[] {
+  return definitions.map((definition, index) => {
+    source.checkTime();
+    const { name, kind, head, last, members = [] } = definition;
+    return {
+      name,
+      kind,
+      first: commentStart(source.lines, definition.first, definitions[index - 1]?.last ?? taken, grammar.comment),
+      last,
+      label: signatureOf(definition, source.lines),
+      children: sectionsOf(members, head, grammar, source),
+    };
+  });
+}
+
+/** The first row of the comment that stands right above a row. */
+function commentStart(lines: string[], row: number, taken: number, comment: RegExp): number {
+  const hasBlocks = comment.test("/*");
+  let first = row;
+  while (first - 1 > taken) {
+    let above = first - 1;
+    if (hasBlocks && lines[above]?.trimEnd().endsWith("*/")) {
+      while (above - 1 > taken && !lines[above]?.includes("/*")) above--;
+    }
+    if (!comment.test(lines[above]?.trimStart() ?? "")) break;
+    first = above;
+  }
+  return first;
+}

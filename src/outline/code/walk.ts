@@ -1,0 +1,53 @@
+import type { Node } from "web-tree-sitter";
+import type { Source } from "../source.ts";
+import type { Definition, Grammar } from "./grammar.ts";
+
+/** Nothing nested deeper than this is listed, which also bounds the stack. */
+const MAX_NESTING = 40;
+
+/** The definitions in a tree. Function bodies are never entered, so few nodes cross from wasm. */
+export function definitionsIn(root: Node, grammar: Grammar, source: Source, firstRow: number): Definition[] {
+  const { rules, groups = [], wrappers = [], leads = [] } = grammar;
+
+  function inside(parent: Node, nesting: number): Definition[] {
+    let lead: number | undefined;
+    return parent.namedChildren.flatMap((node) => {
+      const { type } = node;
+      if (type.endsWith("comment")) return [];
+      const first = lead ?? node.startPosition.row;
+      lead = leads.includes(type) ? first : undefined;
+      return at(node, type, node, first, nesting);
+    });
+  }
+
+  function at(node: Node, type: string, extent: Node, first: number, nesting: number): Definition[] {
+    source.checkTime();
+    if (nesting > MAX_NESTING) return [];
+    if (wrappers.includes(type)) {
+      const [only, another] = node.namedChildren.filter((child) => isKnown(child.type));
+      if (another) return inside(node, nesting + 1);
+      if (only) return at(only, only.type, extent, first, nesting + 1);
+    }
+    if (type === "ERROR" || groups.includes(type)) return inside(node, nesting + 1);
+    return (rules[type]?.(node) ?? []).flatMap((found) => {
+      if (!("kind" in found)) return at(found, found.type, found, found.startPosition.row, nesting + 1);
+      const { kind, name, head, body } = found;
+      const { row, column } = extent.endPosition;
+      return {
+        kind,
+        name,
+        head: firstRow + head,
+        first: firstRow + first,
+        last: firstRow + (column === 0 ? row - 1 : row),
+        damaged: extent.hasError,
+        members: body ? inside(body, nesting + 1) : undefined,
+      };
+    });
+  }
+
+  function isKnown(type: string): boolean {
+    return type in rules || wrappers.includes(type) || groups.includes(type);
+  }
+
+  return inside(root, 0);
+}

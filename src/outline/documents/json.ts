@@ -1,0 +1,107 @@
+import { attempt } from "../../errors.ts";
+import { plural } from "../../text.ts";
+import { countNewlines, type Section, type Source, type Structure } from "../source.ts";
+import { readJsonLines } from "./json-lines.ts";
+
+interface Value {
+  key: string | undefined;
+  /** The opening bracket, or nothing for a scalar. */
+  bracket: "{" | "[" | undefined;
+  first: number;
+  last: number;
+  closed: boolean;
+  children: Value[];
+}
+
+/** Tokens, not a parse: comments, trailing commas and a window that starts anywhere all read the same way. */
+const TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[{}[\]:\n]|[^\s{}[\]:,"/]+/g;
+const MAX_DEPTH = 2;
+/** Below the second level, only values of at least this many lines are listed. */
+const LARGE = 8;
+const MAX_ITEMS = 20;
+
+export function readJson(source: Source): Structure {
+  const values = valuesOf(source);
+  const [root] = values;
+  if (root?.bracket && root.key === undefined && values.length === 1) {
+    if (root.first === root.last) return { sections: [] };
+    const sections = root.bracket === "[" ? itemsOf(root, 0) : sectionsOf(values[0]?.children ?? [], 0);
+    return { sections, summary: shapeOf(root) };
+  }
+  const isRecord = (value: Value): boolean => value.key === undefined && value.first === value.last;
+  if (source.firstLine === 1 && values.every(isRecord)) return readJsonLines(source);
+  return { sections: sectionsOf(values, 0) };
+}
+
+function valuesOf(source: Source): Value[] {
+  const roots: Value[] = [];
+  const open: Value[] = [];
+  let row = 0;
+  let previous = "";
+  let key: { name: string; row: number } | undefined;
+  for (const [token] of source.text.matchAll(TOKEN)) {
+    source.checkTime();
+    const siblings = open.at(-1)?.children ?? roots;
+    if (token === "\n" || token[0] === "/") {
+      row += countNewlines(token);
+      continue;
+    }
+    if (token === ":") {
+      // The scalar before a colon turns out to be a key.
+      const name = previous.includes("\\") ? attempt(() => String(JSON.parse(previous))) : undefined;
+      key = { name: name ?? previous.replace(/^["']|["']$/g, ""), row: siblings.pop()?.first ?? row };
+    } else if (token === "}" || token === "]") {
+      Object.assign(open.pop() ?? {}, { last: row, closed: true });
+    } else {
+      const bracket = token === "{" || token === "[" ? token : undefined;
+      const last = bracket ? source.lines.length - 1 : row;
+      const value: Value = { key: key?.name, bracket, first: key?.row ?? row, last, closed: !bracket, children: [] };
+      siblings.push(value);
+      if (bracket) open.push(value);
+      key = undefined;
+    }
+    previous = token;
+  }
+  return roots;
+}
+
+function sectionsOf(values: Value[], depth: number): Section[] {
+  const least = depth > 1 ? LARGE : depth;
+  return values.flatMap((value) => {
+    const { key, bracket, first, last } = value;
+    if (last - first < least || (key === undefined && !bracket)) return [];
+    const name = key === undefined ? "item" : key || '""';
+    const label = bracket ? `${name}: ${shapeOf(value)}` : name;
+    return [{ name, kind: key === undefined ? "item" : "key", first, last, label, children: childrenOf(value, depth) }];
+  });
+}
+
+function childrenOf(value: Value, depth: number): Section[] {
+  if (depth >= MAX_DEPTH) return [];
+  if (value.bracket === "{") return sectionsOf(value.children, depth + 1);
+  return value.last - value.first > LARGE * MAX_ITEMS ? itemsOf(value, depth + 1) : [];
+}
+
+/** An array's items, or even runs of them where there are many. */
+function itemsOf({ children }: Value, depth: number): Section[] {
+  const step = children.length > MAX_ITEMS ? Math.ceil(children.length / (MAX_ITEMS / 2)) : 1;
+  const sections: Section[] = [];
+  for (let index = 0; index < children.length; index += step) {
+    const end = Math.min(index + step, children.length) - 1;
+    const item = children[index] as Value;
+    const name = end > index ? `[${index}..${end}]` : `[${index}]`;
+    const label = step === 1 && item.bracket ? `${name}: ${shapeOf(item)}` : name;
+    const last = (children[end] as Value).last;
+    const inner = step === 1 ? childrenOf(item, depth) : [];
+    sections.push({ name, kind: "item", first: item.first, last, label, children: inner });
+  }
+  return sections;
+}
+
+function shapeOf({ bracket, children, closed }: Value): string {
+  const bound = closed ? "" : "at least ";
+  if (bracket === "{") return `object, ${bound}${plural(children.length, "key")}`;
+  const keys = new Set(children.slice(0, 50).flatMap((item) => item.children.flatMap((child) => child.key ?? [])));
+  const fields = keys.size > 0 ? ` with keys ${[...keys].join(", ")}` : "";
+  return `array, ${bound}${plural(children.length, "item")}${fields}`;
+}

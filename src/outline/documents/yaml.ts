@@ -1,0 +1,111 @@
+import { plural } from "../../text.ts";
+import { indentOf, type Section, type Source, type Structure } from "../source.ts";
+
+/** A key or a list item. Read from indentation alone, so that templates and windows, which do not parse, work too. */
+interface Block {
+  /** Undefined for a list item. */
+  key: string | undefined;
+  value: string;
+  column: number;
+  first: number;
+  last: number;
+  children: Block[];
+}
+
+const KEY = /^(?:"([^"]*)"|'([^']*)'|([^\s"'#[{|>*].*?))[ \t]{0,40}:(?:[ \t]|$)/;
+const ITEM_NAMES = ["name", "id", "uses", "alert", "record", "job_name", "task", "key"];
+const MAX_DEPTH = 3;
+/** Below the second level, only blocks of at least this many lines are listed. */
+const LARGE = 8;
+
+export function readYaml(source: Source): Structure {
+  const documents = documentsOf(source).filter((document) => document.children.length > 0);
+  const [only] = documents;
+  if (only && documents.length === 1 && !resourceOf(only)) return { sections: sectionsOf(only, 0) };
+  const sections = documents.map((document, index) => {
+    const { first, last } = document;
+    const { kind, name } = resourceOf(document) ?? { kind: "document", name: String(index + 1) };
+    const children = sectionsOf(document, documents.length > 1 ? 1 : 0).filter(
+      (section) => kind === "document" || section.last - section.first >= LARGE || documents.length === 1,
+    );
+    const label = `${kind} ${name}`;
+    return { name: kind === "document" ? label : `${kind}/${name}`, kind: "document", first, last, label, children };
+  });
+  return { sections, summary: documents.length > 1 ? plural(documents.length, "document") : undefined };
+}
+
+function documentsOf(source: Source): Block[] {
+  const documentAt = (first: number): Block => blockAt(first, -1, undefined, "");
+  let open = [documentAt(0)];
+  const documents = [...open];
+  for (const [row, line] of source.lines.entries()) {
+    source.checkTime();
+    if (/^---(?:\s|$)/.test(line)) {
+      open = [documentAt(row)];
+      documents.push(...open);
+      continue;
+    }
+    const column = indentOf(line);
+    if (column < 0) continue;
+    const text = line.slice(column, column + 300);
+    const top = open.at(-1) as Block;
+    const inScalar = top.value !== "" && column > top.column;
+    if (!inScalar && text.startsWith("#")) continue;
+    if (!inScalar) openBlocks(open, text, column, row);
+    // A template's own line, such as `{{- end }}`, belongs to the blocks that it is indented under.
+    for (const block of open) if (block.column < column || !text.startsWith("{{")) block.last = row;
+  }
+  return documents;
+}
+
+/** Starts the item, the key, or both, that a line holds. */
+function openBlocks(open: Block[], text: string, column: number, row: number): void {
+  const dash = /^-(?:[ \t]+|$)/.exec(text)?.[0] ?? "";
+  const rest = text.slice(dash.length);
+  const pair = KEY.exec(rest);
+  const push = (block: Block): void => {
+    // A list may stand in the same column as its key.
+    const holds = (parent: Block): boolean =>
+      parent.column < block.column ||
+      (parent.column === block.column && block.key === undefined && parent.key !== undefined && !parent.value);
+    while (!holds(open.at(-1) as Block)) open.pop();
+    open.at(-1)?.children.push(block);
+    open.push(block);
+  };
+  if (dash) push(blockAt(row, column, undefined, pair ? "" : rest));
+  if (pair) push(blockAt(row, column + dash.length, pair[1] ?? pair[2] ?? pair[3], rest.slice(pair[0].length)));
+}
+
+function blockAt(row: number, column: number, key: string | undefined, rest: string): Block {
+  // Anchors, tags and comments are not values: a mapping may still follow them.
+  const value = rest.trim().replace(/^(?:[&!]\S*\s*){1,2}/, "");
+  return { key, value: value.replace(/(?:^|\s)#.*/, ""), column, first: row, last: row, children: [] };
+}
+
+function sectionsOf(parent: Block, depth: number): Section[] {
+  if (depth > MAX_DEPTH) return [];
+  const kind = parent.key === "jobs" ? "job" : "key";
+  return parent.children.flatMap((block, index) => {
+    const { key, first, last } = block;
+    const itemName = ITEM_NAMES.map((name) => valueAt(block, name)).find(Boolean);
+    const least = depth > 1 || (key === undefined && !itemName) ? LARGE : depth;
+    if (last - first < least && kind !== "job") return [];
+    const name = key ?? itemName ?? `[${index}]`;
+    const items = block.children.filter((child) => child.key === undefined).length;
+    const label = key === undefined ? `- ${name}` : items > 0 ? `${name}: ${plural(items, "item")}` : name;
+    const children = sectionsOf(block, depth + 1);
+    return [{ name, kind: key === undefined ? "item" : kind, first, last, label, children }];
+  });
+}
+
+/** The kind and name of a Kubernetes resource. */
+function resourceOf(document: Block): { kind: string; name: string } | undefined {
+  const kind = valueAt(document, "kind");
+  const metadata = document.children.find((block) => block.key === "metadata");
+  const name = metadata && (valueAt(metadata, "name") ?? /\bname: *["']?([^\s,"'}]+)/.exec(metadata.value)?.[1]);
+  return kind && name ? { kind, name } : undefined;
+}
+
+function valueAt(block: Block, key: string): string | undefined {
+  return block.children.find((child) => child.key === key)?.value.replace(/^(["'])(.*)\1$/, "$2");
+}

@@ -1,0 +1,83 @@
+import { printable } from "../text.ts";
+import { formatOf } from "./formats.ts";
+import { type Section, type Source, sourceOf, TooSlow } from "./source.ts";
+
+export interface Entry {
+  name: string;
+  kind: string;
+  /** Lines of the file itself, counted from 1, both included. */
+  start: number;
+  end: number;
+  /** 0 at the top level. */
+  depth: number;
+  /** The one-line label to show. */
+  signature: string;
+}
+
+export interface Outline {
+  format: string;
+  /** Flat, in document order, parents before children. */
+  entries: Entry[];
+  /** What the entries do not show, such as a count of rows or errors. */
+  summary?: string;
+}
+
+export interface Excerpt {
+  /** Only a hint for the format: it is never opened. */
+  path: string;
+  /** May be a window that starts or ends in the middle of a construct. */
+  text: string;
+  firstLine: number;
+}
+
+export type NoOutline = "unknown_format" | "no_structure" | "too_slow" | "too_large";
+
+export const MAX_CHARACTERS = 4 * 1024 * 1024;
+const MAX_LABEL = 120;
+
+/** Names the parts of a text and their line ranges, or says why it cannot. Gives up after `milliseconds`. */
+export async function outlineOf(excerpt: Excerpt, milliseconds: number): Promise<Outline | NoOutline> {
+  const deadline = performance.now() + milliseconds;
+  if (excerpt.text.length > MAX_CHARACTERS) return "too_large";
+  const source = sourceOf(excerpt.text, excerpt.firstLine, deadline);
+  const format = formatOf(excerpt.path, source);
+  if (!format) return "unknown_format";
+  if (source.lines.length < 2) return "no_structure";
+  // Parsing is the one part of a hook call that runs long enough to repay compilation.
+  Bun.unsafe.setJITPolicy(1);
+  try {
+    const { sections, summary } = await format.read(source);
+    const entries = flatten(sections, 0, source);
+    if (entries.length < (summary ? 1 : 2)) return "no_structure";
+    return { format: format.name, entries, ...(summary && { summary: oneLine(summary, 2 * MAX_LABEL) }) };
+  } catch (error) {
+    if (error instanceof TooSlow) return "too_slow";
+    throw error;
+  }
+}
+
+function flatten(sections: Section[], depth: number, source: Source): Entry[] {
+  const lineOf = (row: number): number => source.firstLine + Math.max(0, Math.min(row, source.lines.length - 1));
+  return sections.flatMap(({ name, kind, first, last, label, children = [], labelLimit = MAX_LABEL }) => {
+    source.checkTime();
+    const entry = {
+      name: oneLine(name, MAX_LABEL),
+      kind,
+      start: lineOf(first),
+      end: lineOf(Math.max(first, last)),
+      depth,
+      signature: oneLine(label, labelLimit),
+    };
+    return [entry, ...flatten(children, depth + 1, source)];
+  });
+}
+
+function oneLine(text: string, limit: number): string {
+  const line = printable(
+    text
+      .slice(0, 8 * limit)
+      .replace(/[ \t\n]+/g, " ")
+      .trim(),
+  );
+  return (line.length > limit ? `${line.slice(0, limit - 1)}…` : line).toWellFormed();
+}

@@ -1,0 +1,150 @@
+import { plural } from "../text.ts";
+import type { Entry, Outline } from "./outline.ts";
+
+export interface Rendering {
+  text: string;
+  folded: boolean;
+}
+
+/** An entry with its place in the tree. */
+interface Item {
+  entry: Entry;
+  /** Its depth, not counting wrappers such as a file's one class, whose members matter as much as the top level. */
+  rank: number;
+}
+
+type Draft = (amount: number) => string;
+
+const PACKED_WIDTH = 160;
+const MERGED_NAME = 32;
+
+/** The most detailed rendering that fits in `maxBytes` of UTF-8, with a last line that says what was folded. */
+export function renderOutline(outline: Outline, maxBytes: number): Rendering | undefined {
+  if (outline.entries.length === 0) return undefined;
+  const items = itemsOf(outline.entries);
+  const page = (lines: string[], note?: string): string =>
+    [outline.summary, ...lines, note && `(Folded: ${note}.)`].filter(Boolean).join("\n");
+  const whole = page(items.map(({ entry }) => indent(entry) + ranged(entry, entry.signature)));
+  if (Buffer.byteLength(whole) <= maxBytes) return { text: whole, folded: false };
+
+  const bySize = items.toSorted((a, b) => a.rank - b.rank || size(b.entry) - size(a.entry));
+  const main = items.filter((item) => item.rank === 0).length;
+  const top = items.filter((item) => item.entry.depth === 0);
+  // Top-level names outlast the members of wrappers, unless there are too few of them to navigate by.
+  const byLevel = [...top, ...bySize.filter((item) => item.entry.depth > 0)];
+  const longest = Math.max(...items.slice(0, 1000).map(({ entry }) => entry.signature.length));
+  const names = (order: Item[], count: number, layout: (shown: Item[]) => string[]): string => {
+    const shown = new Set(order.slice(0, count));
+    const hidden = items.length - count;
+    const note = hidden > 0 ? `; ${plural(hidden, "smaller nested entry", "smaller nested entries")} left out` : "";
+    return page(layout(items.filter((item) => shown.has(item))), `names only${note}`);
+  };
+  const cut: Draft = (width) =>
+    page(
+      items.map(({ entry }) => indent(entry) + ranged(entry, shortened(entry, width))),
+      "long signatures shortened",
+    );
+  const merged =
+    (shown: Item[]): Draft =>
+    (count) =>
+      page(mergedLines(shown, count), "names only; runs of neighbours merged, with their count");
+  const text =
+    largest(cut, 0, longest, maxBytes) ??
+    largest((count) => names(bySize, count, listedLines), main, items.length, maxBytes) ??
+    largest((count) => names(bySize, count, packedLines), main, items.length, maxBytes) ??
+    (top.length >= main / 4
+      ? largest((count) => names(byLevel, count, packedLines), top.length, items.length, maxBytes)
+      : undefined) ??
+    largest(merged(items.filter((item) => item.rank === 0)), 2, main, maxBytes) ??
+    largest(merged(top), 2, top.length, maxBytes);
+  return text === undefined ? undefined : { text, folded: true };
+}
+
+/** The draft with the largest amount that fits, found by halving. */
+function largest(draft: Draft, least: number, most: number, maxBytes: number): string | undefined {
+  // Each entry takes several bytes, so larger amounts need no trying.
+  let [low, high] = [least, Math.min(most, maxBytes)];
+  let best: string | undefined;
+  for (let amount = low; low <= high; amount = (low + high + 1) >> 1) {
+    const text = draft(amount);
+    if (Buffer.byteLength(text) <= maxBytes) [best, low] = [text, amount + 1];
+    else high = amount - 1;
+  }
+  return best;
+}
+
+function itemsOf(entries: Entry[]): Item[] {
+  const span = entries.reduce((end, entry) => Math.max(end, entry.end), 0) - (entries[0]?.start ?? 0);
+  const childRanks: number[] = [];
+  return entries.map((entry) => {
+    const rank = childRanks[entry.depth - 1] ?? 0;
+    const isWrapper = rank === 0 && (entry.kind === "namespace" || size(entry) > span / 2);
+    childRanks[entry.depth] = isWrapper ? 0 : rank + 1;
+    return { entry, rank };
+  });
+}
+
+function listedLines(items: Item[]): string[] {
+  return items.map(({ entry }) => indent(entry) + ranged(entry, entry.name));
+}
+
+function packedLines(items: Item[]): string[] {
+  return pack(items.map(({ entry }) => [entry, ranged(entry, entry.name)]));
+}
+
+/** Shares `count` ranges among the items. Parents stay on their own, so a run never crosses a level. */
+function mergedLines(items: Item[], count: number): string[] {
+  const runs: Entry[][] = [];
+  let share = -1;
+  for (const [index, { entry }] of items.entries()) {
+    const run = runs.at(-1);
+    const isParent = (items[index + 1]?.entry.depth ?? 0) > entry.depth;
+    const next = Math.floor((index * count) / items.length);
+    if (run && next === share && run[0]?.depth === entry.depth && !isParent) run.push(entry);
+    else runs.push([entry]);
+    share = next;
+  }
+  return pack(
+    runs.map((run) => {
+      const first = run[0] as Entry;
+      const range = { ...first, end: (run.at(-1) as Entry).end };
+      const name = clipped(first.name, MERGED_NAME);
+      return [range, ranged(range, run.length > 1 ? `${name} +${run.length - 1} more` : name)];
+    }),
+  );
+}
+
+/** Puts siblings side by side. A parent ends its line, so that the indented line below is plainly its own. */
+function pack(cells: [Entry, string][]): string[] {
+  const lines: string[] = [];
+  for (const [index, [entry, cell]] of cells.entries()) {
+    const line = lines.at(-1) ?? "";
+    const fits = cells[index - 1]?.[0].depth === entry.depth && line.length + cell.length < PACKED_WIDTH;
+    if (fits) lines[lines.length - 1] = `${line} ${cell}`;
+    else lines.push(indent(entry) + cell);
+  }
+  return lines;
+}
+
+/** As much of a signature as the width allows, or the name where cutting would lose it. */
+function shortened({ signature, name }: Entry, width: number): string {
+  if (signature.length <= Math.max(width, name.length)) return signature;
+  const start = clipped(signature, width);
+  return width > name.length && start.includes(name) ? start : name;
+}
+
+function clipped(text: string, width: number): string {
+  return text.length <= width ? text : `${text.slice(0, Math.max(0, width - 1)).toWellFormed()}…`;
+}
+
+function ranged({ start, end }: Entry, label: string): string {
+  return `L${start}${end > start ? `-${end}` : ""} ${label}`;
+}
+
+function indent({ depth }: Entry): string {
+  return "  ".repeat(depth);
+}
+
+function size({ start, end }: Entry): number {
+  return end - start;
+}

@@ -1,0 +1,51 @@
+/** An excerpt as every reader sees it. A row is an index into `lines`. */
+export interface Source {
+  /** Without a byte-order mark or carriage returns at line ends. */
+  text: string;
+  lines: string[];
+  firstLine: number;
+  isLate(): boolean;
+  /** Throws `TooSlow` once the time is up. */
+  checkTime(): void;
+}
+
+/** A named range of rows, both ends included. Its name and label are still raw text from the file. */
+export interface Section {
+  name: string;
+  kind: string;
+  first: number;
+  last: number;
+  label: string;
+  /** For the rare label that is the whole point of an outline, such as a table's header. */
+  labelLimit?: number;
+  children?: Section[];
+}
+
+export interface Structure {
+  sections: Section[];
+  summary?: string;
+}
+
+export class TooSlow extends Error {}
+
+export function sourceOf(raw: string, firstLine: number, deadline: number): Source {
+  const text = raw.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  const lines = text.split("\n");
+  if (lines.at(-1) === "") lines.pop();
+  const isLate = (): boolean => performance.now() >= deadline;
+  const checkTime = (): void => {
+    if (isLate()) throw new TooSlow();
+  };
+  return { text, lines, firstLine, isLate, checkTime };
+}
+
+/** The column of a line's first character, or -1 for a blank line. */
+export function indentOf(line: string | undefined): number {
+  return line?.search(/\S/) ?? -1;
+}
+
+export function countNewlines(text: string): number {
+  let count = 0;
+  for (let index = text.indexOf("\n"); index >= 0; index = text.indexOf("\n", index + 1)) count++;
+  return count;
+}
