@@ -1,0 +1,1 @@
+"""Client and commands for the fleet API."""
