@@ -33,6 +33,8 @@ export interface Excerpt {
 export type NoOutline = "unknown_format" | "no_structure" | "too_slow" | "too_large";
 
 export const MAX_CHARACTERS = 4 * 1024 * 1024;
+/** The binary starts with its JIT held back. On a shorter text than this, compiling costs more than it saves. */
+const WORTH_COMPILING = 200_000;
 const MAX_LABEL = 120;
 
 /** Names the parts of a text and their line ranges, or says why it cannot. Gives up after `milliseconds`. */
@@ -43,8 +45,7 @@ export async function outlineOf(excerpt: Excerpt, milliseconds: number): Promise
   const format = formatOf(excerpt.path, source);
   if (!format) return "unknown_format";
   if (source.lines.length < 2) return "no_structure";
-  // Parsing is the one part of a hook call that runs long enough to repay compilation.
-  Bun.unsafe.setJITPolicy(1);
+  if (excerpt.text.length > WORTH_COMPILING) Bun.unsafe.setJITPolicy(1);
   try {
     const { sections, summary } = await format.read(source);
     const entries = flatten(sections, 0, source);

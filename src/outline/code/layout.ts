@@ -47,6 +47,20 @@ export function statementsIn(span: Span, whole: Definition[], layout: Layout): S
   return statements;
 }
 
+/** A definition that lacks its closer takes its parent's, and with it the neighbours in between. */
+export function overruns({ kind, first, head, last }: Definition, lines: string[]): boolean {
+  const indent = indentOf(lines[first]);
+  const lastLine = lines[last] ?? "";
+  if (/^\s*(?:\}|end\b)/.test(lastLine) && indentOf(lastLine) < indent) return true;
+  if (kind === "namespace") return false;
+  for (let row = head + 2; row < last; row++) {
+    const line = lines[row] as string;
+    const isNeighbour = lines[row - 1] === "" && indentOf(line) === indent && /^\s*\w.*[({]/.test(line.slice(0, 200));
+    if (isNeighbour && !CONTINUATION.test(line.trimStart())) return true;
+  }
+  return false;
+}
+
 /** The brackets that would close a text's open ones. */
 export function closersOf(text: string): string {
   const closers: string[] = [];

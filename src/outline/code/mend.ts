@@ -1,6 +1,6 @@
 import { indentOf } from "../source.ts";
 import type { Definition, Grammar } from "./grammar.ts";
-import { closersOf, type Span, statementsIn } from "./layout.ts";
+import { closersOf, overruns, type Span, statementsIn } from "./layout.ts";
 
 export type Parse = (fragment: string, firstRow: number) => { definitions: Definition[]; damaged: boolean };
 
@@ -14,6 +14,7 @@ const MAX_NESTING = 8;
 const MAX_HEAD_ROWS = 40;
 const BRACE_HEAD = /(?:\{|=\s?[[(])\s*(?:\/\/.*)?$/;
 const CLASS_KINDS = ["class", "interface", "struct", "record", "trait", "enum"];
+const CONTROL_FLOW = /^\s*(?:for|foreach|while|switch|return)\b/;
 const CONTROL_WORD = /^(?:if|for|foreach|while|switch|catch|with|function|return|using|lock)$/;
 
 /**
@@ -21,11 +22,14 @@ const CONTROL_WORD = /^(?:if|for|foreach|while|switch|catch|with|function|return
  * an error are believed. Elsewhere indentation gives each statement's range, and its head is parsed on its own.
  */
 export function mend(definitions: Definition[], file: Damaged): Definition[] {
-  return mendSpan({ first: 0, last: file.lines.length - 1 }, soundOf(definitions), undefined, 0, file);
+  return mendSpan({ first: 0, last: file.lines.length - 1 }, soundOf(definitions, file), undefined, 0, file);
 }
 
-function soundOf(definitions: Definition[]): Definition[] {
-  return definitions.flatMap((definition) => (definition.damaged ? soundOf(definition.members ?? []) : definition));
+function soundOf(definitions: Definition[], file: Damaged): Definition[] {
+  return definitions.flatMap((definition) => {
+    const isSound = !definition.damaged && !CONTROL_WORD.test(definition.name) && !overruns(definition, file.lines);
+    return isSound ? definition : soundOf(definition.members ?? [], file);
+  });
 }
 
 function mendSpan(
@@ -61,16 +65,21 @@ function mendSpan(
   });
 }
 
-const CONTROL_FLOW = /^\s*(?:for|foreach|while|switch|return)\b/;
-
 /** The row that opens a statement's body, or its last row if it has none. */
 function headEnd({ first, last }: Span, { lines, grammar }: Damaged): number {
   const pattern = grammar.block?.head ?? BRACE_HEAD;
-  for (let row = first; row < Math.min(last, first + MAX_HEAD_ROWS); row++) {
-    const line = (lines[row] ?? "").slice(-200);
-    if (pattern.test(line) && !/^\s*[@[]/.test(line)) return row;
-  }
-  return Math.min(last, first + MAX_HEAD_ROWS);
+  const head = lines.slice(first, Math.min(last, first + MAX_HEAD_ROWS) + 1).map((line) => line.slice(-200));
+  const opens = (line: string): boolean => pattern.test(line) && !/^\s*[@[]/.test(line);
+  const opener = head.findIndex(opens);
+  if (opener < 0) return first + head.length - 1;
+  // A brace may also open a destructured parameter, and then the body starts after the closing bracket.
+  const afterParameters = head.findIndex(
+    (line, row) => row > opener && indentOf(line) <= indentOf(head[0]) && /^\s*[)}>].*\).*\{$|^\s*\).*\{$/.test(line),
+  );
+  const isParameter = closersOf(head.slice(0, opener + 1).join("\n")).length > 1 && afterParameters > 0;
+  return (
+    first + (isParameter && closersOf(head.slice(0, afterParameters + 1).join("\n")) === "}" ? afterParameters : opener)
+  );
 }
 
 function parseHead(head: Span, parent: Definition | undefined, { lines, grammar, parse }: Damaged): Definition[] {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { Language, type Node, Parser } from "web-tree-sitter";
 import runtime from "web-tree-sitter/web-tree-sitter.wasm" with { type: "file" };
 import { type Source, TooSlow } from "../source.ts";
@@ -35,12 +36,9 @@ export function withTree<T>(parser: Parser, text: string, source: Source, use: (
 }
 
 async function load(wasm: string): Promise<Parser> {
-  started ??= start();
   // The grammar compiles on another thread while the runtime starts.
-  const [module] = await Promise.all([WebAssembly.compile(await Bun.file(wasm).bytes()), started]);
+  const compiled = WebAssembly.compile(readFileSync(wasm));
+  started ??= Parser.init({ wasmBinary: readFileSync(runtime) });
+  const [module] = await Promise.all([compiled, started]);
   return new Parser().setLanguage(Language.loadSync(module));
-}
-
-async function start(): Promise<void> {
-  await Parser.init({ wasmBinary: await Bun.file(runtime).arrayBuffer() });
 }

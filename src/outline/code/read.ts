@@ -10,13 +10,15 @@ const MINIFIED_WIDTH = 1000;
 
 export async function readCode(grammar: Grammar, source: Source): Promise<Structure> {
   if (source.text.length / source.lines.length > MINIFIED_WIDTH) return { sections: [] };
-  const parser = await parserFor(grammar.wasm);
+  const loading = parserFor(grammar.wasm);
+  const text = grammar.prepare?.(source.text) ?? source.text;
+  const parser = await loading;
   const parse: Parse = (fragment, firstRow) =>
     withTree(parser, `${grammar.prologue?.(fragment) ?? ""}${fragment}\n`, source, (root) => ({
       definitions: definitionsIn(root, grammar, source, firstRow),
       damaged: root.hasError,
     }));
-  const text = grammar.prepare?.(source.text) ?? source.text;
+
   const { definitions, damaged } = parse(text, 0);
   const lines = text.split("\n").slice(0, source.lines.length);
   const found = damaged ? mend(definitions, { grammar, lines, parse }) : definitions;

@@ -6,7 +6,8 @@ import { countNewlines, indentOf } from "../source.ts";
  */
 export function skeletonOf(text: string, noise: RegExp, hasMembers: (head: string) => boolean): string {
   const quiet = text.replace(noise, (match) => `${match[0] === "/" ? "" : '""'}${newlinesOf(match)}`);
-  return hollow(withoutDirectives(quiet), hasMembers);
+  const code = withoutDirectives(quiet);
+  return hollow(code, blocksOf(code, hasMembers));
 }
 
 export function newlinesOf(text: string): string {
@@ -60,16 +61,16 @@ function withoutDirectives(text: string): string {
 interface Block {
   open: number;
   close?: number;
-  head: string;
+  hasMembers: boolean;
   /** The least and the most that its closing brace would be indented. */
   indents: [number, number];
 }
 
-function hollow(text: string, hasMembers: (head: string) => boolean): string {
+function hollow(text: string, blocks: Block[]): string {
   let out = "";
   let copied = 0;
-  for (const { open, close, head } of blocksOf(text)) {
-    if (open < copied || close === undefined || hasMembers(head)) continue;
+  for (const { open, close, hasMembers } of blocks) {
+    if (open < copied || close === undefined || hasMembers) continue;
     const inside = text.slice(open + 1, close);
     const lastLine = inside.slice(inside.lastIndexOf("\n") + 1);
     out += text.slice(copied, open + 1) + newlinesOf(inside) + (lastLine.trim() ? " " : lastLine);
@@ -79,7 +80,7 @@ function hollow(text: string, hasMembers: (head: string) => boolean): string {
 }
 
 /** Pairs braces. When some are missing, as in a window or a broken file, indentation decides which. */
-function blocksOf(text: string): Block[] {
+function blocksOf(text: string, hasMembers: (head: string) => boolean): Block[] {
   const isBalanced = text.split("{").length === text.split("}").length;
   const blocks: Block[] = [];
   const open: Block[] = [];
@@ -93,7 +94,14 @@ function blocksOf(text: string): Block[] {
       const at = offset + index;
       if (token === "{") {
         const head = text.slice(Math.max(statement, at - 2000), at);
-        const block: Block = { open: at, head, indents: [Math.min(statementIndent ?? indent, indent), indent] };
+        const block: Block = {
+          open: at,
+          hasMembers: hasMembers(head),
+          indents: [Math.min(statementIndent ?? indent, indent), indent],
+        };
+        // Code that is indented no further than the function above is not part of it.
+        const outer = open.at(-1);
+        if (!isBalanced && outer && !outer.hasMembers && block.indents[0] <= outer.indents[0]) open.pop();
         blocks.push(block);
         open.push(block);
       } else if (token === "}") {

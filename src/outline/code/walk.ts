@@ -8,16 +8,20 @@ const MAX_NESTING = 40;
 /** The definitions in a tree. Function bodies are never entered, so few nodes cross from wasm. */
 export function definitionsIn(root: Node, grammar: Grammar, source: Source, firstRow: number): Definition[] {
   const { rules, groups = [], wrappers = [], leads = [] } = grammar;
+  const hasErrors = root.hasError;
 
   function inside(parent: Node, nesting: number): Definition[] {
+    const definitions: Definition[] = [];
     let lead: number | undefined;
-    return parent.namedChildren.flatMap((node) => {
+    for (const node of parent.namedChildren) {
       const { type } = node;
-      if (type.endsWith("comment")) return [];
+      if (type.endsWith("comment")) continue;
       const first = lead ?? node.startPosition.row;
       lead = leads.includes(type) ? first : undefined;
-      return at(node, type, node, first, nesting);
-    });
+      if (type !== "ERROR" && !isKnown(type)) continue;
+      for (const definition of at(node, type, node, first, nesting)) definitions.push(definition);
+    }
+    return definitions;
   }
 
   function at(node: Node, type: string, extent: Node, first: number, nesting: number): Definition[] {
@@ -39,7 +43,7 @@ export function definitionsIn(root: Node, grammar: Grammar, source: Source, firs
         head: firstRow + head,
         first: firstRow + first,
         last: firstRow + (column === 0 ? row - 1 : row),
-        damaged: extent.hasError,
+        damaged: hasErrors && extent.hasError,
         members: body ? inside(body, nesting + 1) : undefined,
       };
     });

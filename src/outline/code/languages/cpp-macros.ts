@@ -6,7 +6,7 @@ import { hasMembers, plainHead } from "./cpp-heads.ts";
 const NOISE =
   /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\bR"(\w{0,16})\([\s\S]*?(?:\)\1"|$)|"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?|(?<!\d)'(?:\\.\w{0,8}|[^'\\\n])'/g;
 /** Braces in the middle of a head, as in `Point() : x{0}, y{0} {` or a default argument. */
-const INNER_BRACES = /\{(\s*)\}(?=\s{0,200}(?:[,){]|\.\.\.))/g;
+const INNER_BRACES = /\{(\s*)\}(?=\s*(?:[,){<>|&+?.]|:[^:]))/g;
 /** The parameter declarations of a K&R function. */
 const OLD_PARAMETERS = /(?<=\))(?:\s{1,200}\w[\w\s*,[\]]{0,200};){1,30}(?=\s*\{)/g;
 const MAX_HEAD = 20_000;
@@ -16,8 +16,8 @@ export function withoutMacros(text: string): string {
   return skeletonOf(text, NOISE, hasMembers)
     .replace(INNER_BRACES, "($1)")
     .replace(OLD_PARAMETERS, newlinesOf)
-    .replace(/([^{};]*)([{};]|$)/g, (_, head: string, end: string) => {
-      return (head.length > MAX_HEAD ? newlinesOf(head) : plainHead(head, end)) + end;
+    .replace(/([^{};]*)([{};]|$)/g, (_, head: string, next: string, at: number, whole: string) => {
+      return head.length > MAX_HEAD ? newlinesOf(head) + next : plainHead(head, whole[at - 1], next);
     });
 }
 

@@ -29,7 +29,7 @@ export const cpp: Grammar = {
       },
     ],
     ...Object.fromEntries(Object.keys(TYPE_KINDS).map((type) => [type, (node: Node) => typeIn(node)])),
-    function_definition: (node) => named("function", declared(node).name),
+    function_definition: (node) => routine("function", node),
     declaration,
     field_declaration: declaration,
     type_definition: typedef,
@@ -38,46 +38,43 @@ export const cpp: Grammar = {
   },
 };
 
+/** The node of a conversion operator's name takes in its brackets. */
+function routine(kind: string, node: Node): Match[] {
+  return named(kind, declared(node).name).map((match) => ({ ...match, name: match.name.replace(/( \w+)\(\)$/, "$1") }));
+}
+
 function declaration(node: Node): Match[] {
   const { name, isFunction } = declared(node);
   const type = typeIn(node.childForFieldName("type"), name);
   if (type.length > 0) return type;
-  if (isFunction) return named("prototype", name);
+  if (isFunction) return routine("prototype", node);
   return isLong(node) && node.text.includes("=") ? named("variable", name) : [];
 }
 
+/** A struct's tag and each name that the typedef gives it are all ways to look for it. */
 function typedef(node: Node): Match[] {
-  const { name } = declared(node);
-  const [type] = typeIn(node.childForFieldName("type"), name);
-  // Code uses the typedef's name, and the signature still shows the tag.
-  return type && name ? [{ ...type, name: name.text }] : named("type", name);
+  const names = node.childrenForFieldName("declarator");
+  const types = typeIn(node.childForFieldName("type"), names[0]);
+  const aliases = names.filter((name) => name.text !== types[0]?.name);
+  return [...types, ...aliases.flatMap((name) => named("type", name))];
 }
 
 /** A class, struct, union or enum with a body. One without a tag takes the name that it declares. */
-function typeIn(node: Node | null, declaredName?: Node): Match[] {
+function typeIn(node: Node | null, declaredName?: Node | null): Match[] {
   const kind = TYPE_KINDS[node?.type ?? ""];
   const body = kind && node?.childForFieldName("body");
   if (!node || !kind || !body) return [];
-  const tag = node.childForFieldName("name");
-  const name = (tag ? plainName(tag) : declaredName)?.text ?? "(anonymous)";
+  const name = (node.childForFieldName("name") ?? declaredName)?.text ?? "(anonymous)";
   return [{ kind, name, head: node.startPosition.row, body: kind === "enum" ? undefined : body }];
 }
 
-/** The name at the centre of a declarator, and whether it is a function and not a pointer to one. */
-function declared(node: Node): { name: Node | undefined; isFunction: boolean } {
-  let inner = node.childForFieldName("declarator");
-  let isFunction = false;
-  while (inner?.type.endsWith("_declarator")) {
-    if (inner.type === "function_declarator") isFunction = true;
-    else if (inner.type === "pointer_declarator") isFunction = false;
-    inner = inner.childForFieldName("declarator") ?? inner.lastNamedChild;
-  }
-  const name = inner ? plainName(inner) : undefined;
-  return { name, isFunction: isFunction || name?.type === "operator_cast" };
-}
-
-function plainName(node: Node): Node {
-  let name = node;
-  for (let inner = name.childForFieldName("name"); inner; inner = name.childForFieldName("name")) name = inner;
-  return name;
+function declared(node: Node): { name: Node | null | undefined; isFunction: boolean } {
+  const declarator = node.childForFieldName("declarator");
+  const isFunction = declarator?.type === "function_declarator" || declarator?.type === "operator_cast";
+  return {
+    name: declarator?.childForFieldName("type")
+      ? declarator
+      : (declarator?.childForFieldName("declarator") ?? declarator),
+    isFunction,
+  };
 }

@@ -141,7 +141,7 @@ function call(node: Node): (Match | Node)[] {
   if (!isLong(node) || !(callback ?? object)) return [];
   // Handlers and mixins: `app.get("/users", ...)`, `$(function () {...})`, `Object.assign(A.prototype, {...})`.
   const subject = values.find((value) => value.type === "string");
-  const label = `${name.split("(")[0]?.trim()}${subject ? ` ${unquoted(subject)}` : ""}`;
+  const label = `${name.split("(")[0]?.trim() || "call"}${subject ? ` ${unquoted(subject)}` : ""}`;
   return [{ kind: "call", name: label, head, body: callback ? longBody(callback) : object }];
 }
 

@@ -45,9 +45,9 @@ function assignment(node: Node): Match[] {
 
 /** Blocks given to a DSL, such as specs and Rake tasks, and definitions passed to `private`. */
 function call(node: Node): (Match | Node)[] {
+  const body = node.childForFieldName("block");
   const subject = node.childForFieldName("arguments")?.firstNamedChild;
   if (subject?.type.endsWith("method")) return [subject];
-  const body = node.childForFieldName("block");
   const method = node.childForFieldName("method")?.text;
   if (!body || !method) return [];
   const head = node.startPosition.row;
