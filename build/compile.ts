@@ -1,6 +1,8 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
-import { sampleText, setUpTrial } from "../src/install/trial.ts";
+import { CONFIG_FILE } from "../src/config/locate.ts";
+import { sampleDocument, setUpTrial } from "../src/install/trial.ts";
 import { run, type Scratch, withScratch } from "../src/scratch.ts";
 
 const ROOT = join(import.meta.dir, "..");
@@ -36,7 +38,16 @@ if (import.meta.main) {
 /** Has the binary list the functions that a hook call runs, so that the second build can store them side by side. */
 async function recordHookProfiles(scratch: Scratch): Promise<string[]> {
   const cwd = scratch.repo;
-  setUpTrial(scratch, { client: claudeLifecycle, mode: "redirect" }, { "sample.txt": sampleText("the end") });
+  setUpTrial(
+    scratch,
+    { client: claudeLifecycle, mode: "redirect" },
+    { "sample.txt": sampleDocument("the end").repeat(2) },
+  );
+  // The cost gate is on by default, and weighs a call that has a model and a transcript.
+  writeFileSync(join(cwd, CONFIG_FILE), "mode: redirect\n");
+  const transcript = join(scratch.folder, "transcript.jsonl");
+  writeFileSync(transcript, JSON.stringify({ type: "assistant", message: { usage: { input_tokens: 1 } } }));
+  const conversation = { cwd, model: "claude-opus-5-6", transcript_path: transcript };
   const calls = {
     Read: { file_path: "sample.txt" },
     Bash: { command: "cat sample.txt | head -500 | nl | sed -n 1,400p" },
@@ -44,7 +55,13 @@ async function recordHookProfiles(scratch: Scratch): Promise<string[]> {
   const profiles: string[] = [];
   for (const [tool, input] of Object.entries(calls)) {
     const profile = join(scratch.folder, `${tool}.order`);
-    const stdin = JSON.stringify({ session_id: tool, tool_use_id: tool, cwd, tool_name: tool, tool_input: input });
+    const stdin = JSON.stringify({
+      ...conversation,
+      session_id: tool,
+      tool_use_id: tool,
+      tool_name: tool,
+      tool_input: input,
+    });
     await run([BINARY, "hook", "--platform=claude"], {
       cwd,
       env: { BUN_BYTECODE_ORDER_OUT: profile },

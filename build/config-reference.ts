@@ -1,6 +1,6 @@
 /** Rewrites the table of keys in docs/config.md from the schema. */
 import { join } from "node:path";
-import { allowedValues } from "../src/config/parse.ts";
+import { allowedValues } from "../src/config/convert.ts";
 import { configRules } from "../src/config/rules.ts";
 import { type Config, ConfigSchema } from "../src/config/schema.ts";
 

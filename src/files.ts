@@ -18,6 +18,14 @@ export function readText(path: string, maxBytes: number): string | undefined {
   return text?.startsWith("\uFEFF") ? text.slice(1) : text;
 }
 
+/** A text file that the user named on the command line. */
+export function readUserText(path: string, maxBytes: number): string {
+  const text = readText(path, maxBytes);
+  if (text === undefined) throw new UserError(`${path} does not exist`);
+  if (text.includes("\0")) throw new UserError(`${path} is not UTF-8 text`);
+  return text;
+}
+
 export function readBytes(path: string, maxBytes: number): Buffer | undefined {
   return isPresent(path, maxBytes) ? readFileSync(path) : undefined;
 }

@@ -12,6 +12,11 @@ export function printable(text: string): string {
   return out + text.slice(copied);
 }
 
+/** One character for each byte of the text's UTF-8, as the hook reads files. */
+export function asBytes(text: string): string {
+  return new TextDecoder("latin1").decode(new TextEncoder().encode(text));
+}
+
 export function shellQuote(word: string): string {
   return /^[\w./:@%+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

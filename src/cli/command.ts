@@ -9,6 +9,8 @@ export interface Command {
   /** Arguments, as they follow the program's name. */
   example: string;
   args: ArgsDef;
+  /** It takes any number of files, in `args._`. */
+  takesFiles?: boolean;
   /** Resolves to the exit code. */
   run(argv: string[]): Promise<number>;
 }
@@ -40,7 +42,7 @@ export function defineCommand<const T extends ArgsDef>(
     ...spec,
     run(argv) {
       const spelled = argv.map((arg) => arg.replace(/^--platform(?==|$)/, "--client"));
-      rejectStrays(spec.name, spec.args, spelled);
+      rejectStrays(spec, spelled);
       return spec.run(parseArgs<T>(spelled, spec.args));
     },
   };
@@ -57,8 +59,13 @@ export function choice<T extends string>(
   return chosen;
 }
 
+export function wholeNumber(flag: string, value: string | undefined): number | undefined {
+  if (value !== undefined && !/^\d+$/.test(value)) throw usageError(`--${flag} must be a whole number, not ${value}`);
+  return value === undefined ? undefined : Number(value);
+}
+
 /** citty accepts any flag, and a mistyped --dry-run must not go through. */
-function rejectStrays(name: string, definitions: ArgsDef, args: string[]): void {
+function rejectStrays({ name, args: definitions, takesFiles }: Omit<Command, "run">, args: string[]): void {
   const flags = Object.entries(definitions).filter(([, { type }]) => type !== "positional");
   const options = Object.fromEntries(
     flags.map(([flag, definition]) => {
@@ -69,7 +76,7 @@ function rejectStrays(name: string, definitions: ArgsDef, args: string[]): void 
   try {
     const { positionals } = checkArgs({ args, options, allowPositionals: true });
     const stray = positionals[Object.keys(definitions).length - flags.length];
-    if (stray !== undefined) throw new Error(`Unexpected argument '${stray}'`);
+    if (stray !== undefined && !takesFiles) throw new Error(`Unexpected argument '${stray}'`);
   } catch (error) {
     throw usageError(`${messageOf(error).split(/\.\s/)[0]}. See: token-optimizer ${name} --help`);
   }

@@ -1,9 +1,11 @@
 import type { Command } from "./command.ts";
+import { countCommand } from "./count.ts";
 import { demoCommand } from "./demo.ts";
 import { doctorCommand } from "./doctor.ts";
 import { explainCommand } from "./explain.ts";
 import { hookCommand } from "./hook.ts";
 import { inspectCommand } from "./inspect.ts";
+import { outlineCommand } from "./outline.ts";
 import { probeCommand } from "./probe.ts";
 import { removeCommand } from "./remove.ts";
 import { reportCommand } from "./report.ts";
@@ -17,6 +19,8 @@ export const COMMANDS: Command[] = [
   probeCommand,
   doctorCommand,
   explainCommand,
+  outlineCommand,
+  countCommand,
   reportCommand,
   disableCommand,
   enableCommand,

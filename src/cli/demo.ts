@@ -14,10 +14,10 @@ export const demoCommand = defineCommand({
       printJson(demo);
       return 0;
     }
-    say("A sample repository, set up for Claude Code in redirect mode.");
-    for (const [index, { story, path, reason }] of demo.steps.entries()) {
+    say("A sample repository, set up for Claude Code, with the cost gate off.");
+    for (const [index, { story, path, decision, reason }] of demo.steps.entries()) {
       heading(`${index + 1}. ${story}`);
-      say(`   Read ${path}: ${reason ? "redirect. The model is told:" : "pass"}`, reason ? "yellow" : "green");
+      say(`   Read ${path}: ${decision}${reason ? ". The model is told:" : ""}`, reason ? "yellow" : "green");
       for (const line of reason?.split("\n") ?? []) say(`   | ${line}`);
     }
     heading("token-optimizer report");

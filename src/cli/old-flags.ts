@@ -1,7 +1,8 @@
 /** optimize.sh's command line. As there, unknown flags are ignored and the exit code is always 0. */
 import { usageError } from "../errors.ts";
 import { flagValue } from "../hook/options.ts";
-import { answer, renderExplanation } from "./explain.ts";
+import { answer } from "./explain.ts";
+import { renderExplanation } from "./explanation.ts";
 import { printJson, say } from "./output.ts";
 import { reportCommand } from "./report.ts";
 

@@ -20,6 +20,21 @@ export function labelled(label: string, value: string | number, width = LABEL_WI
   say(`${`${label}: `.padEnd(width)}${value}`, style);
 }
 
+/** Aligned columns under a header. A title that starts with ">" aligns its column to the right. */
+export function table(titles: string[], rows: string[][]): void {
+  const lines = [titles.map((title) => title.replace(/^>/, "")), ...rows.map((row) => row.map(printable))];
+  const widths = titles.map((_, column) =>
+    lines.reduce((widest, cells) => Math.max(widest, Bun.stringWidth(cells[column] ?? "")), 0),
+  );
+  for (const [index, cells] of lines.entries()) {
+    const padded = cells.map((cell, column) => {
+      const gap = " ".repeat((widths[column] ?? 0) - Bun.stringWidth(cell));
+      return titles[column]?.startsWith(">") ? gap + cell : cell + gap;
+    });
+    say(padded.join("  ").trimEnd(), index === 0 ? "dim" : undefined);
+  }
+}
+
 /** For a step that takes seconds. Only a person at a terminal is told. */
 export function progress(text: string): void {
   if (process.stderr.isTTY) process.stderr.write(`${text}\n`);

@@ -10,6 +10,7 @@ import { fixtureName, putFixture } from "../probe/fixture.ts";
 import { probeLive } from "../probe/live.ts";
 import { CHECKS, type Findings, type ProbeResult, probe } from "../probe/probe.ts";
 import { targetFor } from "../probe/target.ts";
+import { remedyOf } from "../reads/decide.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { clientsFor, here } from "./context.ts";
 import { labelled, printJson, progress, say } from "./output.ts";
@@ -23,7 +24,8 @@ const CAVEAT =
 
 export const probeCommand = defineCommand({
   name: "probe",
-  description: "Check that your client can deny, delegate and repeat a read: offline, free, and recorded for doctor",
+  description:
+    "Check that your client can hold back, delegate and repeat a read: offline, free, and recorded for doctor",
   example: "probe --client claude",
   args: {
     client: FLAGS.client,
@@ -74,7 +76,7 @@ async function probeOne({ project, env, draft }: Installation, client: Lifecycle
   const target = targetFor(client, await detect(client, env), model, env);
   if (typeof target === "string") return { client, failure: `unverified: ${target}` };
   progress(`Probing ${client.adapter.name}...`);
-  const offline = await probe(target);
+  const offline = await probe(target, remedyOf(project.config));
   const { fixture, failure } = live && !offline.failure ? await probeLive(target, offline) : offline;
   putFixture(draft, client, fixture);
   const seen = fixture.worker_model_resolved;
@@ -87,7 +89,7 @@ function render({ client, fixture, failure }: Outcome, recorded: boolean): void 
   say(`${client.adapter.name} ${fixture?.client_version ?? ""}`.trim(), "bold");
   if (fixture) {
     for (const [key, text] of Object.entries(CHECKS)) {
-      labelled(text, fixture[key as keyof Findings] ? "yes" : "NO", WIDTH);
+      if (key in fixture) labelled(text, fixture[key as keyof Findings] ? "yes" : "NO", WIDTH);
     }
     labelled("worker model requested", `${fixture.worker_model_requested}`, WIDTH);
     const { worker_model_resolved: seen, model_verification_source: source } = fixture;

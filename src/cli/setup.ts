@@ -21,7 +21,7 @@ export const setupCommand = defineCommand({
     mode: {
       type: "string",
       valueHint: MODES.join("|"),
-      description: "Default: as it is, or audit. redirect runs the probe first",
+      description: "Default: as it is, or audit. redirect and outline run the probe first",
     },
     model: {
       type: "string",

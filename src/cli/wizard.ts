@@ -7,11 +7,13 @@ import { scopeOf } from "../install/agents.ts";
 import { installedClients } from "../install/installation.ts";
 import { chooseModel, modelProblem } from "../install/setup.ts";
 import { targetFor } from "../probe/target.ts";
+import { holdsBack } from "../reads/mode.ts";
 import { shellQuote } from "../text.ts";
 import type { Command } from "./command.ts";
 import { here } from "./context.ts";
 import { doctorCommand } from "./doctor.ts";
-import { answer, renderExplanation } from "./explain.ts";
+import { answer } from "./explain.ts";
+import { renderExplanation } from "./explanation.ts";
 import { inspectCommand } from "./inspect.ts";
 import { say } from "./output.ts";
 import { ask, choose } from "./prompt.ts";
@@ -83,10 +85,10 @@ async function setup(): Promise<number> {
   if (typeof obstacle === "string") {
     say(`Only audit is on offer: ${obstacle}.`);
   } else {
-    say("audit only logs large reads, and is the way to start. redirect holds each back once.");
+    say("audit only logs large reads, and is the way to start. redirect denies each once; outline shows a map first.");
     args.push(
       "--mode",
-      await choose("Mode?", ["audit", "redirect"], config.mode === "redirect" ? "redirect" : "audit"),
+      await choose("Mode?", ["audit", "redirect", "outline"], holdsBack(config.mode) ? config.mode : "audit"),
     );
   }
   args.push(

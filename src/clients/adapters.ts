@@ -31,6 +31,11 @@ export function adapterNamed(name: string): Adapter | undefined {
   return ADAPTERS.find(({ id, platform }) => id === wanted || platform === wanted);
 }
 
+/** The id that a client makes of a model's name. */
+export function modelId({ aliases = {} }: Adapter, name: string): string {
+  return Object.hasOwn(aliases, name) ? (aliases[name] ?? name) : name;
+}
+
 /** Copilot CLI and VS Code also run entries that were written for other clients, so the payload has the last word. */
 export function adapterFor(platform: string, payload: Fields): Adapter {
   const registered = adapterNamed(platform) ?? UNKNOWN_CLIENT;

@@ -1,5 +1,6 @@
 /** What several clients do alike. Adapters pick from here. */
 import type { Size } from "../reads/measure.ts";
+import type { Tokens } from "../usage/prices.ts";
 import { asCount, asText, type Fields, floor } from "../values.ts";
 import type { Delivery, ToolCall, Window } from "./types.ts";
 
@@ -37,4 +38,11 @@ export function denyInHookOutput(reason: string): Fields {
   return {
     hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason: reason },
   };
+}
+
+/** For clients whose input count includes the tokens that were written to or read from the cache. */
+export function splitInput(prompt: unknown, written: unknown, read: unknown, output: unknown): Tokens {
+  const [cacheWrite, cacheRead] = [asCount(written) ?? 0, asCount(read) ?? 0];
+  const input = asCount(Number(prompt) - cacheWrite - cacheRead) ?? 0;
+  return { input, cacheWrite, cacheWrite1h: 0, cacheRead, output: asCount(output) ?? 0 };
 }

@@ -52,6 +52,10 @@ export interface Registration {
   file: string;
   event: string;
   entry: Fields;
+  /** The matcher that an earlier release wrote, which setup brings up to date. */
+  formerMatcher?: string;
+  /** The post-tool entry, which only outline mode has. */
+  after: { event: string; entry: Fields };
   /** What a new file holds apart from its hooks. */
   skeleton: Fields;
   /** What to tell the user when removing our entry moves later ones. */
@@ -68,8 +72,8 @@ export interface CheckContext {
   root: string;
   cwd: string;
   env: Env;
-  /** Our entry in the registration's file. */
-  entry: HookEntry | undefined;
+  /** Our entries in the registration's file: the pre-tool one, then the post-tool one if there is one. */
+  entries: HookEntry[];
 }
 
 export type Check = { label: string; value: string } & (

@@ -1,11 +1,12 @@
 import { resolve } from "node:path";
-import { UserError } from "../errors.ts";
+import { attempt, UserError } from "../errors.ts";
 import { shortHash } from "../text.ts";
 import { asCount, asFields, asText, type Env, type Fields, isFields } from "../values.ts";
 import type { Adapter, Call, SearchRequest } from "./types.ts";
 
 const READ_TOOLS = ["read", "view", "cat", "notebookread", "readfile", "read_file", "str_replace_editor_view"];
 const SHELL_TOOLS = ["bash", "shell", "run_in_terminal"];
+const EDIT_TOOLS = ["edit", "multiedit", "write", "create", "apply_patch"];
 const SEARCH_TOOLS = "grep rg glob find ls list codebase usages search grep_search file_search semantic_search".split(
   " ",
 );
@@ -20,43 +21,63 @@ export function parsePayload(text: string, what = "the payload"): Fields {
   throw new UserError(`${what} is not a JSON object`);
 }
 
-/** The call in a pre-tool payload, in snake_case or camelCase. Undefined for other events, and tools that do not read. */
+/** The call in a pre-tool or post-tool payload, in snake_case or camelCase. Undefined if it is of no interest. */
 export function parseCall(payload: Fields, client: Adapter, env: Env): Call | undefined {
-  const event = asText(payload.hook_event_name)?.toLowerCase() ?? "pretooluse";
-  const hasRun = "toolResult" in payload || "error" in payload;
-  const tool = asText(payload.tool_name ?? payload.toolName) ?? "";
-  const name = tool.toLowerCase();
-  const reads = READ_TOOLS.includes(name) || SHELL_TOOLS.includes(name) || SEARCH_TOOLS.includes(name);
-  if (event !== "pretooluse" || hasRun || !reads || payload.tool_target_is_remote === true) return undefined;
+  const response = payload.tool_response ?? payload.toolResult ?? payload.tool_result;
+  const event = asText(payload.hook_event_name)?.toLowerCase() ?? (response ? "posttooluse" : "pretooluse");
+  const hasRun = event === "posttooluse";
+  if (!(hasRun || event === "pretooluse") || "error" in payload || payload.tool_target_is_remote === true) {
+    return undefined;
+  }
 
-  const given = payload.tool_input ?? payload.toolArgs;
-  const input = typeof given === "string" ? parsePayload(given, "the tool's input") : asFields(given);
-  const request = parseRequest(name, input, client);
+  const tool = asText(payload.tool_name ?? payload.toolName) ?? "";
+  const input = parseInput(tool.toLowerCase(), payload.tool_input ?? payload.toolArgs);
+  const request = parseRequest(tool.toLowerCase(), input, client);
+  if (!request) return undefined;
+  const reads = request.kind === "file" || request.kind === "shell";
+  const result = hasRun && reads ? client.resultOf?.(response, request) : undefined;
+  if (hasRun && !result && request.kind !== "edit") return undefined;
+
   const session =
     asText(payload.session_id ?? payload.sessionId) ??
     asText(env.TOKEN_OPTIMIZER_SESSION || env.CLAUDE_SESSION_ID || env.COPILOT_SESSION_ID);
   const callId = client.callId(payload);
-  return (
-    request && {
-      tool,
-      input,
-      request,
-      cwd: asText(payload.cwd) ?? resolve(),
-      conversation: session && shortHash(session),
-      callId: callId && callId + JSON.stringify(input),
-      agentId: asText(payload.agent_id ?? payload.agentId),
-      agentType: asText(payload.agent_type ?? payload.agentType),
-      model: asText(payload.model),
-    }
-  );
+  return {
+    tool,
+    input,
+    request: result?.command ? { kind: "shell", command: result.command } : request,
+    cwd: asText(payload.cwd) ?? resolve(),
+    conversation: session && shortHash(session),
+    callId: callId && callId + JSON.stringify(input) + (hasRun ? "ran" : ""),
+    agentId: asText(payload.agent_id ?? payload.agentId),
+    agentType: asText(payload.agent_type ?? payload.agentType),
+    model: asText(payload.model),
+    transcript: asText(payload.transcript_path),
+    result,
+  };
 }
 
-function parseRequest(tool: string, input: Fields, client: Adapter): Call["request"] | undefined {
+/** What a tool's input asks for. `tool` is in lower case. */
+export function parseRequest(tool: string, input: Fields, client: Adapter): Call["request"] | undefined {
   if (SEARCH_TOOLS.includes(tool)) return parseSearch(input);
   const command = asText(input.command);
   if (SHELL_TOOLS.includes(tool)) return command ? { kind: "shell", command } : undefined;
   const path = asText(input.file_path ?? input.path ?? input.filePath ?? input.notebook_path);
-  return path ? { kind: "file", path, window: client.window(input) } : undefined;
+  if (READ_TOOLS.includes(tool)) return path ? { kind: "file", path, window: client.window(input) } : undefined;
+  if (EDIT_TOOLS.includes(tool)) return { kind: "edit", paths: path ? [path] : patchedPaths(command ?? "") };
+  return client.discovery?.isStartedBy(tool, input) ? { kind: "discovery" } : undefined;
+}
+
+/** Input that comes as a string is JSON, or a patch. */
+export function parseInput(tool: string, given: unknown): Fields {
+  if (typeof given !== "string") return asFields(given);
+  const reads = READ_TOOLS.includes(tool) || SHELL_TOOLS.includes(tool) || SEARCH_TOOLS.includes(tool);
+  if (reads) return parsePayload(given, "the tool's input");
+  return attempt(() => parsePayload(given)) ?? { command: given };
+}
+
+function patchedPaths(patch: string): string[] {
+  return Array.from(patch.matchAll(/^\*\*\* (?:Add File|Update File|Move to): (.+)/gm), ([, path = ""]) => path.trim());
 }
 
 function parseSearch(input: Fields): SearchRequest {

@@ -1,12 +1,13 @@
 import type { SizedReading } from "../reads/classify.ts";
 import type { Amount } from "../reads/measure.ts";
+import type { Tokens } from "../usage/prices.ts";
 import type { Env, Fields } from "../values.ts";
 
-/** A tool call that may read, in the same terms whichever client made it. */
+/** A tool call that the hook cares about, in the same terms whichever client made it. */
 export interface Call {
   tool: string;
   input: Fields;
-  request: FileRequest | ShellRequest | SearchRequest;
+  request: FileRequest | ShellRequest | SearchRequest | EditRequest | { kind: "discovery" };
   cwd: string;
   /** Hashed. */
   conversation: string | undefined;
@@ -15,6 +16,22 @@ export interface Call {
   agentId: string | undefined;
   agentType: string | undefined;
   model: string | undefined;
+  transcript: string | undefined;
+  /** Set once the call has run. */
+  result: ToolResult | undefined;
+}
+
+/** The text that a call is about to give the model, without the client's own remarks. */
+export interface ToolResult {
+  text: string;
+  /** If the client cut out the middle, what follows the cut. `text` is what comes before it. */
+  tail?: string;
+  /** The line at which a file read starts, if the client says. */
+  firstLine?: number;
+  /** The shell command as it would be run from the payload's folder, if that differs. */
+  command?: string;
+  /** The reply that gives the model another text in its place. */
+  replace(text: string): Fields;
 }
 
 export interface FileRequest {
@@ -45,6 +62,28 @@ export interface SearchRequest {
   maxLines: number | undefined;
 }
 
+export interface EditRequest {
+  kind: "edit";
+  paths: string[];
+}
+
+/** What the cost gate takes from a client's transcript, a row at a time. */
+export interface TranscriptTail {
+  /** Text that every row with usage has. */
+  usageMark: string;
+  /** The usage of a request of the main conversation. */
+  tokensOf(row: Fields): Tokens | undefined;
+  editedPaths(row: Fields): unknown[];
+}
+
+/** A built-in agent that explores on the parent's model. */
+export interface DiscoveryAgent {
+  /** Whether a call starts it and names no model. */
+  isStartedBy(tool: string, input: Fields): boolean;
+  /** The reply that moves it to a model. Undefined for a model that a call cannot name. */
+  moveTo(model: string, input: Fields): Fields | undefined;
+}
+
 /** What the model gets after the client's own limits. */
 export interface Delivery extends Amount {
   /** The limit that applies, in words. The amounts are then estimates. */
@@ -66,17 +105,27 @@ export interface Adapter {
   platform: string;
   modelKey: "worker_model" | "worker_model_claude" | "worker_model_copilot" | "worker_model_codex";
   defaultModel: string;
+  /** Its short names for models. */
+  aliases?: Record<string, string>;
+  /** Its read tool numbers the lines. */
+  numbersLines?: boolean;
+  /** The requests that it takes to wait for a worker, after the one that starts it. */
+  waitRequests?: number;
+  transcript?: TranscriptTail;
+  discovery?: DiscoveryAgent;
   /** Variables that the client sets for its hooks. */
   versionVariable?: string;
   projectVariable?: string;
   /** Whether a payload is this client's, although it came through another client's hook entry. */
   recognises?(payload: Fields): boolean;
-  /** Why redirect cannot work on this version, if it cannot. */
+  /** Why no read can be held back on this version, if it cannot. */
   redirectObstacle?(version: string | undefined): string | undefined;
   callId(payload: Fields): string | undefined;
   /** The lines that its read tool's arguments ask for. */
   window(input: Fields): Window | undefined;
   deliver(call: Call, reading: SizedReading, env: Env): Delivery;
+  /** Undefined unless the call succeeded and gave text that can be replaced. */
+  resultOf?(response: unknown, request: FileRequest | ShellRequest): ToolResult | undefined;
   /** The call, as a hook sees it, with which this client reads a window of a file. */
   readCall(path: string, window: Window): ToolCall;
   /** The next two are written for the model, in its own tools' names. */

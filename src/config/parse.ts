@@ -1,6 +1,6 @@
 import { messageOf } from "../errors.ts";
-import { printable } from "../text.ts";
 import { asList, type Fields, isFields } from "../values.ts";
+import { allowedValues, convert } from "./convert.ts";
 import { configRules } from "./rules.ts" with { type: "macro" };
 import type { Rule } from "./rules.ts";
 import type { Config } from "./schema.ts";
@@ -59,41 +59,6 @@ export function parseConfig(text: string): ParsedConfig {
 
 export function brokenConfig(cause: string): ParsedConfig {
   return { config: defaultConfig(), problems: [{ severity: "error", cause }] };
-}
-
-/** What a rule allows, as a phrase. */
-export function allowedValues(rule: Rule): string {
-  if (rule.enum) return `one of ${rule.enum.join(", ")}`;
-  if (rule.type === "boolean") return "true or false";
-  if (rule.type === "string") return "one line of text";
-  if (rule.type === "array") return "a list of lines of text";
-  return rule.minimum === rule.maximum ? `${rule.minimum}` : `a whole number from ${rule.minimum} to ${rule.maximum}`;
-}
-
-/** The valid value that `given` stands for, whatever its quoting or letter case. */
-function convert(rule: Rule, given: unknown): unknown {
-  if (rule.items) {
-    const { items, minItems = 0 } = rule;
-    if (Array.isArray(given) && given.length < minItems) return rule.default;
-    const values = Array.isArray(given) ? given.map((item) => convert(items, item)) : [undefined];
-    return values.includes(undefined) ? undefined : values;
-  }
-  if (typeof given === "object") return undefined;
-  const text = String(given);
-  if (rule.enum) return rule.enum.find((choice) => choice === text.toLowerCase());
-  if (rule.type === "boolean") return [true, false].find((choice) => `${choice}` === text.toLowerCase());
-  if (rule.type === "string") return typeof given === "string" && isLine(text, rule) ? text : undefined;
-  const number = Number(text);
-  return Number.isInteger(number) &&
-    `${number}` === text &&
-    number >= (rule.minimum ?? 0) &&
-    number <= (rule.maximum ?? Infinity)
-    ? number
-    : undefined;
-}
-
-function isLine(text: string, { maxLength = Infinity }: Rule): boolean {
-  return text !== "" && text.length <= maxLength && printable(text) === text;
 }
 
 function causeOf(key: string, rule: Rule, given: unknown): string {

@@ -2,7 +2,7 @@ import { ConfigSchema } from "./schema.ts";
 
 /** The part of JSON Schema that the config uses. */
 export interface Rule {
-  type: "integer" | "boolean" | "string" | "array";
+  type: "integer" | "number" | "boolean" | "string" | "array" | "object";
   default?: unknown;
   minimum?: number;
   maximum?: number;
@@ -11,6 +11,10 @@ export interface Rule {
   items?: Rule;
   /** A shorter list stands for the default. */
   minItems?: number;
+  properties?: Record<string, Rule>;
+  required?: string[];
+  /** For a mapping with keys of the user's choice: the one rule for all of its values. */
+  patternProperties?: Record<string, Rule>;
 }
 
 /** The schema as plain data. The hook calls this as a macro, so TypeBox runs at build time and not on every call. */

@@ -1,10 +1,26 @@
 import { type Static, type TInteger, type TOptional, type TString, Type } from "@sinclair/typebox";
 
-export const MODES = ["off", "advisory", "audit", "redirect"] as const;
+export const MODES = ["off", "advisory", "audit", "redirect", "outline"] as const;
 export type Mode = (typeof MODES)[number];
+/** The modes that hold a read back. */
+export type Remedy = Extract<Mode, "redirect" | "outline">;
 
 const LINES = 100_000_000;
 const BYTES = 2 ** 30;
+
+const Rate = Type.Number({ minimum: 0, maximum: 100_000 });
+
+/** USD per million tokens. */
+const PriceSchema = Type.Object({
+  input: Rate,
+  output: Rate,
+  cache_read: Rate,
+  cache_write: Rate,
+  cache_write_1h: Type.Optional(Rate),
+  long: Type.Optional(Type.Object({ above: Type.Integer({ minimum: 1, maximum: BYTES }), input: Rate, output: Rate })),
+});
+
+export type Price = Static<typeof PriceSchema>;
 
 /** The one source of the config's types, defaults, validation and reference page. */
 export const ConfigSchema = Type.Object({
@@ -53,6 +69,21 @@ export const ConfigSchema = Type.Object({
     ],
     description: "Globs of files that are never held back. A list of your own replaces the default",
   }),
+  route_explore: Type.Boolean({
+    default: true,
+    description:
+      "In redirect and outline modes, Claude Code's Explore gets the worker's model unless the call names one",
+  }),
+  cost_gate: Type.Boolean({ default: true, description: "Hold a read back only where that is expected to pay" }),
+  cost_requests_left: count(42, 0, 10_000, "Requests that are assumed to follow a read while it stays in context"),
+  cost_extra_requests: count(1, 0, 100, "Requests that holding a read back is assumed to add"),
+  cost_redirect_repeat_percent: count(50, 0, 100, "Assumed chance that a denied file is read after all"),
+  cost_outline_repeat_percent: count(25, 0, 100, "Assumed chance that an outlined file is read after all"),
+  cost_range_percent: count(33, 0, 100, "Assumed share of an outlined file that is then read in ranges"),
+  cost_max_repeats: count(3, 1, 1000, "Held-back reads that a conversation repeats before holding back stops"),
+  prices: Type.Optional(
+    Type.Record(Type.String(), PriceSchema, { description: "Your own [prices](tokens-and-prices.md#your-own-prices)" }),
+  ),
   log: line({ default: ".token-optimizer/decisions.log", description: "The decision log, or `/dev/null`" }),
   state_dir: line({ default: ".token-optimizer/state", description: "Where conversations' state is kept" }),
 });

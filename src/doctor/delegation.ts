@@ -7,6 +7,7 @@ import { agentsOf } from "../inspect/agents.ts";
 import type { Installation } from "../install/installation.ts";
 import { modelProblem } from "../install/setup.ts";
 import { type Fixture, readFixture, staleness } from "../probe/fixture.ts";
+import { holdsBack } from "../reads/mode.ts";
 import { lastWorkerModel } from "../reads/state.ts";
 import { broken, ok, warning } from "./checks.ts";
 
@@ -19,7 +20,7 @@ export function delegationChecks(
   mode: Mode,
 ): Check[] {
   const fixture = readFixture(installation.draft, client);
-  const stale = staleness(fixture, version);
+  const stale = staleness(fixture, version, mode);
   return [
     verified(client, version, mode, fixture, stale),
     requested(installation, client),
@@ -48,7 +49,7 @@ function verified(
   if (client.unverified) return ok(label, "no (unverified: this client cannot be probed)");
   if (version && client.adapter.redirectObstacle?.(version)) return ok(label, "no (unsupported)");
   if (!stale && fixture?.delegation_verified) return ok(label, `yes (probe on ${version})`);
-  if (mode !== "redirect") return ok(label, `no (${stale ?? "the last probe failed"})`);
+  if (!holdsBack(mode)) return ok(label, `no (${stale ?? "the last probe failed"})`);
   return stale
     ? warning(label, `no (${stale})`, fix)
     : broken(label, "no (the last probe failed)", `${fix}, or set mode: audit`);

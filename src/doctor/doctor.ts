@@ -1,13 +1,18 @@
+import { modelId } from "../clients/adapters.ts";
 import { detect } from "../clients/detect.ts";
 import type { Check, Lifecycle } from "../clients/lifecycle.ts";
-import { workerBudgets } from "../config/worker.ts";
+import type { Adapter } from "../clients/types.ts";
+import type { Config } from "../config/schema.ts";
+import { workerBudgets, workerModel } from "../config/worker.ts";
 import { attempt } from "../errors.ts";
-import { entriesIn, ownEntry } from "../install/hooks.ts";
+import { entriesIn, isPostTool, ownEntry } from "../install/hooks.ts";
 import type { Installation } from "../install/installation.ts";
-import { describeMode, type EffectiveMode, effectiveMode } from "../reads/mode.ts";
+import { remedyOf } from "../reads/decide.ts";
+import { describeMode, type EffectiveMode, effectiveMode, holdsBack } from "../reads/mode.ts";
+import { PRICES_DATE, priceOf } from "../usage/prices.ts";
 import { broken, ok, warning } from "./checks.ts";
 import { delegationChecks } from "./delegation.ts";
-import { hookChecks } from "./hook.ts";
+import { afterEntryChecks, hookChecks } from "./hook.ts";
 import { repositoryChecks } from "./repository.ts";
 
 export interface Diagnosis {
@@ -38,8 +43,13 @@ async function clientChecks(installation: Installation, client: Lifecycle, cwd: 
   const { config, root } = project;
   const detected = await detect(client, env);
   const mode = effectiveMode(project, client.adapter, detected?.version, env);
-  const entry = ownEntry(attempt(() => entriesIn(draft, client.registration.file)) ?? []);
-  const running = [...(await hookChecks(installation, client, entry)), ...client.checks({ root, cwd, env, entry })];
+  const all = attempt(() => entriesIn(draft, client.registration.file)) ?? [];
+  const [entry, after] = [ownEntry(all), mode.mode === "outline" ? ownEntry(all, isPostTool) : undefined];
+  const running = [
+    ...(await hookChecks(installation, client, entry)),
+    ...afterEntryChecks(client, config.mode, all),
+    ...client.checks({ root, cwd, env, entries: [entry, after].filter((one) => one !== undefined) }),
+  ];
 
   return [
     detected
@@ -59,6 +69,7 @@ async function clientChecks(installation: Installation, client: Lifecycle, cwd: 
       config.default_read_limit ? `${config.default_read_limit} (assumed, from the config)` : client.readLimit,
     ),
     ok("effective mode", describeMode(mode)),
+    ok("cost gate", costGate(client.adapter, config)),
     ...running,
     ok("worker budgets", `${workerBudgets(config)} (instruction-only: nothing enforces them)`),
   ];
@@ -67,7 +78,17 @@ async function clientChecks(installation: Installation, client: Lifecycle, cwd: 
 function redirection({ mode }: EffectiveMode, obstacle: string | undefined, running: Check[]): Check {
   const label = "read redirection active";
   if (obstacle) return ok(label, `no (unsupported on this client: ${obstacle})`);
-  if (mode !== "redirect") return ok(label, mode === "off" ? "no (off)" : `no (${mode} only)`);
+  if (!holdsBack(mode)) return ok(label, mode === "off" ? "no (off)" : `no (${mode} only)`);
   const blocker = running.find(({ status }) => status === "broken");
-  return ok(label, blocker ? `no (see "${blocker.label}")` : "yes");
+  return ok(label, blocker ? `no (see "${blocker.label}")` : mode === "outline" ? "yes (as outlines)" : "yes");
+}
+
+function costGate(client: Adapter, config: Config): string {
+  if (!config.cost_gate) return "off: the thresholds alone decide";
+  if (!client.transcript) return "on, but this client names no model, so only edits and repeats are weighed";
+  const worker = workerModel(client, config);
+  const unpriced = remedyOf(config) === "redirect" && !priceOf(modelId(client, worker), config.prices);
+  return unpriced
+    ? `on, but ${worker} is unpriced, so only edits and repeats are weighed`
+    : `on, for models that have a price (list prices of ${PRICES_DATE})`;
 }

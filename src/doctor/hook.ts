@@ -5,11 +5,13 @@ import { homeOf } from "../clients/home.ts";
 import type { Check, Lifecycle } from "../clients/lifecycle.ts";
 import { DATA_DIR } from "../config/locate.ts";
 import { canUseFolder, openProject, type Project } from "../config/project.ts";
+import type { Mode } from "../config/schema.ts";
 import { attempt, messageOf } from "../errors.ts";
 import { USUAL_FOLDERS } from "../install/command.ts";
-import { entriesIn, type HookEntry } from "../install/hooks.ts";
+import { entriesIn, type HookEntry, isPostTool, ownEntry } from "../install/hooks.ts";
 import { type Installation, relativeName } from "../install/installation.ts";
 import { sampleText, setUpTrial } from "../install/trial.ts";
+import { holdsBack } from "../reads/mode.ts";
 import { readReport } from "../reads/report.ts";
 import { lastFired } from "../reads/state.ts";
 import { run, withScratch } from "../scratch.ts";
@@ -31,6 +33,17 @@ export async function hookChecks(
     ...(entry?.kind === "ours" ? [await trial(client, entry.command, env)] : []),
     ok("hook last fired", fired ? `${fired.toISOString().slice(0, 19)}Z` : "never, or not in the last week"),
     stateFolder(project),
+  ];
+}
+
+/** The post-tool entry belongs to outline mode alone, and a mode that was changed by hand leaves it out of step. */
+export function afterEntryChecks({ adapter, registration }: Lifecycle, mode: Mode, entries: HookEntry[]): Check[] {
+  const label = "post-tool hook";
+  const fix = `run: token-optimizer setup --client ${adapter.id}`;
+  const present = ownEntry(entries, isPostTool);
+  if (mode !== "outline") return present ? [warning(label, "registered, but only outline mode uses it", fix)] : [];
+  return [
+    present ? ok(label, `yes (${registration.file})`) : broken(label, "not registered, so nothing is outlined", fix),
   ];
 }
 
@@ -60,6 +73,9 @@ function registered(
     }
   } catch (error) {
     return broken(label, messageOf(error), "correct the file: until then the client ignores all of it");
+  }
+  if (entry.kind === "ours" && registration.formerMatcher && entry.matcher === registration.formerMatcher) {
+    return warning(label, `in ${file}, with the matcher of an earlier release, which misses some tools`, setup);
   }
   if (entry.kind === "ours") return ok(label, `yes (${file})`);
   return warning(
@@ -94,7 +110,7 @@ function trial(client: Lifecycle, command: string, env: Env): Promise<Check> {
 
 function stateFolder({ root, stateDir, config }: Project): Check {
   const label = "state folder";
-  const problem = config.mode === "redirect" ? broken : warning;
+  const problem = holdsBack(config.mode) ? broken : warning;
   const effect = "so nothing is held back or counted";
   if (!stateDir) return problem(label, `none, ${effect}`, "set state_dir to a folder in the repository");
   const name = relativeName(root, stateDir);

@@ -6,11 +6,12 @@ import { workerModel } from "../config/worker.ts";
 import { attempt, UserError } from "../errors.ts";
 import { assess } from "../reads/assess.ts";
 import { isDelegate, runsAs } from "../reads/decide.ts";
-import { effectiveMode, isOffByEnv } from "../reads/mode.ts";
-import { denialReason } from "../reads/reason.ts";
-import { record, recordDegraded } from "../reads/record.ts";
+import { effectiveMode, holdsBack, isOffByEnv } from "../reads/mode.ts";
+import { recordDegraded, recordEdit } from "../reads/record.ts";
 import { expireState, noteFired, noteWorkerModel } from "../reads/state.ts";
 import type { Env, Fields } from "../values.ts";
+import { routeDiscovery } from "./discovery.ts";
+import { gate } from "./gate.ts";
 import type { HookOptions } from "./options.ts";
 
 /** One call, from payload to reply. A pass has no reply: an `allow` would skip the user's permission prompt. */
@@ -24,18 +25,21 @@ export async function handle(text: string, options: HookOptions, env: Env): Prom
   const project = projectFor(call.cwd, client, options, env);
   const { mode, override } = effectiveMode(project, client, env[client.versionVariable ?? ""], env);
   const problem = override?.rule === "degraded" ? firstError(project) : undefined;
-  if (mode === "off" && !problem) return undefined;
+  if ((mode === "off" && !problem) || (call.result && mode !== "outline")) return undefined;
   attempt(() => keepHouse(project, client, call));
   if (problem) {
     recordDegraded(project, client, ["config", problem.key, problem.cause].filter(Boolean).join(": "), call);
     return undefined;
   }
-  if (isDelegate(call, project.config)) return undefined;
-
-  const assessment = await assess(call, client, project, mode, env);
-  const { reading } = assessment;
-  const held = record(project, client, assessment);
-  return held && reading.sized ? client.deny(denialReason(call, reading, client, project.config)) : undefined;
+  const { request } = call;
+  if (request.kind === "discovery") return holdsBack(mode) ? routeDiscovery(call, client, project) : undefined;
+  if (request.kind === "edit") {
+    if (project.config.cost_gate) recordEdit(project, call, request.paths);
+    return undefined;
+  }
+  return isDelegate(call, project.config)
+    ? undefined
+    : gate(await assess(call, client, project, mode, env), client, project);
 }
 
 /** Only our own messages are logged. Anyone else's could quote a command or a file. */

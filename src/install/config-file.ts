@@ -9,6 +9,9 @@ import { amend, dropOwned, MARKER, ownershipOf, putOwned } from "./ownership.ts"
 type Settable = "enabled" | "mode" | Extract<keyof Config, `worker_model${string}`>;
 export type Settings = Partial<Pick<Config, Settable>>;
 
+/** A new config leaves these out, so that it follows their defaults from release to release. */
+const LEFT_TO_DEFAULTS = /^(exempt_paths|route_explore|cost_\w+|prices|holdout_percent)$/;
+
 /** Creates the config, or changes only the keys that differ. Returns the config as it will be. */
 export function putSettings(installation: Installation, settings: Settings): Config {
   const { draft, manifest, receipt, project } = installation;
@@ -42,10 +45,9 @@ export function dropConfig({ draft, manifest, receipt }: Installation): void {
 }
 
 function configText(config: Config): string {
-  const { exempt_paths: _, ...written } = { ...defaultConfig(), ...config };
-  const lines = Object.entries(written).flatMap(([key, value]) => {
-    if (value === undefined) return [];
-    if (Array.isArray(value)) return [`${key}:`, ...value.map((item) => `  - ${yamlSource(item)}`)];
+  const lines = Object.entries({ ...defaultConfig(), ...config }).flatMap(([key, value]) => {
+    if (value === undefined || LEFT_TO_DEFAULTS.test(key)) return [];
+    if (typeof value === "object") return [`${key}:`, ...Object.values(value).map((item) => `  - ${yamlSource(item)}`)];
     return [...(key === "mode" ? [`# One of ${MODES.join(", ")}.`] : []), `${key}: ${yamlSource(value)}`];
   });
   return `# ${MARKER}\n# To see what a setting does to a read, run: token-optimizer explain PATH\n${lines.join("\n")}\n`;

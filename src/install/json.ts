@@ -83,6 +83,10 @@ export function removeValue(text: string, value: Node, blank?: Blank): string {
   return container.parent ? removeValue(text, container, blank) : replace(text, ...inside(container), "");
 }
 
+export function withValue(text: string, node: Node, value: unknown): string {
+  return replace(text, node.offset, endOf(node), JSON.stringify(value));
+}
+
 function depthOf({ parent }: Node): number {
   return parent ? depthOf(parent) + Number(parent.type !== "property") : 0;
 }

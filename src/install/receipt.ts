@@ -14,7 +14,7 @@ export const ReceiptSchema = Type.Object({
   clients: Type.Array(Type.String()),
   /** Shared files and folders that did not exist. */
   created: Type.Array(Type.String()),
-  /** For each settings file, the empty container that our entry went into. */
+  /** For each settings file, the empty container that our entry went into; under `file#event` for a second entry. */
   blanks: Type.Record(
     Type.String(),
     Type.Object({ depth: Type.Integer(), gap: Type.String({ pattern: "^\\uFEFF?[ \\t\\r\\n]*$" }) }),

@@ -10,12 +10,12 @@ import { isLog } from "../reads/report.ts";
 import { isStateFile } from "../reads/state.ts";
 import { removeAgents } from "./agents.ts";
 import { dropConfig } from "./config-file.ts";
-import { unregister } from "./hooks.ts";
 import { finish, type Installation, installedClients, PROBE_SCRIPT, pruneAbove, relativeName } from "./installation.ts";
 import { MANIFEST, PENDING } from "./manifest.ts";
 import { dropOwned } from "./ownership.ts";
 import type { Plan } from "./plan.ts";
 import { RECEIPT } from "./receipt.ts";
+import { unregister } from "./register.ts";
 import { dropBlock, dropOldIgnoreLines, GITIGNORE } from "./shared-text.ts";
 import { retireOldScript } from "./takeover.ts";
 

@@ -2,16 +2,16 @@ import probeScript from "../../assets/run-probe.sh" with { type: "text" };
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import type { Config, Mode } from "../config/schema.ts";
 import { workerModel } from "../config/worker.ts";
-import { usageError } from "../errors.ts";
+import { attempt, usageError } from "../errors.ts";
 import { type Fixture, putFixture } from "../probe/fixture.ts";
 import { fill } from "../text.ts";
 import { installAgents, type Scope, scopeOf } from "./agents.ts";
 import { USUAL_FOLDERS } from "./command.ts";
 import { putSettings, type Settings } from "./config-file.ts";
-import { register } from "./hooks.ts";
 import { finish, type Installation, installedClients, PROBE_SCRIPT, relativeName } from "./installation.ts";
 import { putOwned } from "./ownership.ts";
 import type { Plan } from "./plan.ts";
+import { register, setAfterEntry } from "./register.ts";
 import { ignoreRuntimeFiles } from "./shared-text.ts";
 import { retireOldScript } from "./takeover.ts";
 
@@ -46,6 +46,10 @@ export function planSetup(installation: Installation, request: SetupRequest): Pl
   if (fixture) putFixture(draft, client, fixture);
   ignoreRuntimeFiles(installation);
   register(draft, receipt, client.registration);
+  // All clients share the mode. Another client's file that does not parse is for that client's setup to report.
+  const outlines = config.mode === "outline";
+  setAfterEntry(draft, receipt, client.registration, outlines);
+  for (const other of others) attempt(() => setAfterEntry(draft, receipt, other.registration, outlines));
   retireOldScript(installation, client);
   return finish(installation);
 }

@@ -4,19 +4,20 @@ import { LIFECYCLES } from "../clients/lifecycles.ts";
 import { attempt } from "../errors.ts";
 import { fixtureName } from "../probe/fixture.ts";
 import { OLD_SCRIPT } from "./command.ts";
-import { entriesIn, removeEntries } from "./hooks.ts";
+import { entriesIn } from "./hooks.ts";
 import type { Installation } from "./installation.ts";
 import { dropOwned } from "./ownership.ts";
+import { isOptimizeSh, removeEntries } from "./register.ts";
 import { dropOldIgnoreLines } from "./shared-text.ts";
 
 /** The script stays while any client would still run it: on Copilot CLI, a missing hook denies every tool. */
 export function retireOldScript(installation: Installation, client: Lifecycle): void {
   const { draft, manifest } = installation;
   const runsIt = (file: string): boolean =>
-    attempt(() => entriesIn(draft, file).some(({ kind }) => kind === "optimize.sh")) ??
+    attempt(() => entriesIn(draft, file).some(isOptimizeSh)) ??
     Boolean(attempt(() => draft.read(file))?.includes(OLD_SCRIPT));
 
-  for (const file of client.unloadedHookFiles ?? []) attempt(() => removeEntries(draft, file, ["optimize.sh"]));
+  for (const file of client.unloadedHookFiles ?? []) attempt(() => removeEntries(draft, file, isOptimizeSh));
   if (draft.read(OLD_SCRIPT) === undefined) return;
   // Its manifest lists the probe record, which every probe changes.
   manifest.record(fixtureName(client), undefined);

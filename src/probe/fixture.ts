@@ -3,6 +3,7 @@ import { Value } from "@sinclair/typebox/value";
 import { versionIn } from "../clients/detect.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import { DATA_DIR } from "../config/locate.ts";
+import type { Mode } from "../config/schema.ts";
 import { attempt } from "../errors.ts";
 import type { Draft } from "../install/draft.ts";
 import { parseJson } from "../install/json.ts";
@@ -20,7 +21,9 @@ const FixtureSchema = Type.Object({
   client: Text,
   client_version: Text,
   recorded_utc: Text,
+  /** Which of these two there is says which mode was played. */
   hook_denied: Flag,
+  hook_outlined: Flag,
   worker_invoked: Flag,
   independent_context: Flag,
   worker_read_passed: Flag,
@@ -63,10 +66,15 @@ export function putFixture(draft: Draft, client: Lifecycle, fixture: Fixture): v
 }
 
 /** Why a fixture says nothing about the installed client; undefined if it is current. */
-export function staleness(fixture: Fixture | undefined, installedVersion: string | undefined): string | undefined {
+export function staleness(
+  fixture: Fixture | undefined,
+  installedVersion: string | undefined,
+  mode: Mode,
+): string | undefined {
   const recorded = versionIn(fixture?.client_version ?? "");
   if (!fixture || !recorded) return "no probe run recorded";
   if (fixture.probe_version !== PROBE_VERSION) return "recorded by another version of the probe";
+  if (mode === "outline" && fixture.hook_outlined === undefined) return "outline mode has not been probed";
   if (!installedVersion) return `probed on ${recorded}, and the installed version is unknown`;
   return recorded === installedVersion ? undefined : `probed on ${recorded}, but ${installedVersion} is installed`;
 }

@@ -2,6 +2,7 @@ import { detect } from "../clients/detect.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import type { Mode } from "../config/schema.ts";
 import { type Installation, installedClients } from "../install/installation.ts";
+import { holdsBack } from "../reads/mode.ts";
 import { type Fixture, readFixture, staleness } from "./fixture.ts";
 import { probe } from "./probe.ts";
 import { targetFor } from "./target.ts";
@@ -9,13 +10,13 @@ import { targetFor } from "./target.ts";
 export interface Settled {
   /** Undefined leaves the config's mode as it is. */
   mode?: Mode;
-  /** The config keeps redirect, but this client audits. */
+  /** The config keeps its mode, but this client audits. */
   capped?: boolean;
   fixture?: Fixture;
   note?: string;
 }
 
-/** redirect is written only for a client that has just been seen to delegate. */
+/** redirect or outline is written only for a client that has just been seen to carry it out. */
 export async function settleMode(
   installation: Installation,
   client: Lifecycle,
@@ -25,37 +26,38 @@ export async function settleMode(
 ): Promise<Settled> {
   const { project, env, draft } = installation;
   const { adapter } = client;
-  if ((asked ?? project.config.mode) !== "redirect") return { mode: asked };
+  const wanted = asked ?? project.config.mode;
+  if (!holdsBack(wanted)) return { mode: asked };
 
   const detected = await detect(client, env);
   const obstacle = adapter.redirectObstacle?.(detected?.version);
-  const othersRedirect =
-    project.config.mode === "redirect" && installedClients(installation).some((other) => other !== client);
-  if (obstacle && (othersRedirect || !asked)) {
+  const othersHoldBack =
+    holdsBack(project.config.mode) && installedClients(installation).some((other) => other !== client);
+  if (obstacle && (othersHoldBack || !asked)) {
     return { capped: true, note: `The mode is capped to audit on this client: ${obstacle}.` };
   }
   if (!asked) {
-    const stale = staleness(readFixture(draft, client), detected?.version);
+    const stale = staleness(readFixture(draft, client), detected?.version, wanted);
     return { note: stale && `Delegation is unverified (${stale}). Run: token-optimizer probe --client ${adapter.id}` };
   }
 
   const target = targetFor(client, detected, model, env);
   if (typeof target !== "string") progress(`Probing ${adapter.name}, offline...`);
   const { fixture, failure } =
-    typeof target === "string" ? { fixture: undefined, failure: target } : await probe(target);
+    typeof target === "string" ? { fixture: undefined, failure: target } : await probe(target, wanted);
   if (!failure) {
     return {
-      mode: "redirect",
+      mode: wanted,
       fixture,
-      note: `The offline probe verified delegation on ${adapter.name} ${detected?.version}.`,
+      note: `The offline probe verified delegation${wanted === "outline" ? " and outlines" : ""} on ${adapter.name} ${detected?.version}.`,
     };
   }
   const why = fixture ? `the probe failed: ${failure}` : failure;
-  const retry = obstacle ? "" : " Once that is fixed, run setup with --mode redirect again.";
-  const reach = othersRedirect ? ", for every client" : "";
+  const retry = obstacle ? "" : ` Once that is fixed, run setup with --mode ${wanted} again.`;
+  const reach = othersHoldBack ? ", for every client" : "";
   return {
     mode: "audit",
     fixture,
-    note: `The mode is ${obstacle ? "capped to audit" : "audit, not redirect"}${reach}: ${why}.${retry}`,
+    note: `The mode is ${obstacle ? "capped to audit" : `audit, not ${wanted}`}${reach}: ${why}.${retry}`,
   };
 }

@@ -3,8 +3,9 @@ import { delimiter, extname, join } from "node:path";
 import { READER, READER_INSTRUCTIONS } from "../clients/agent-files.ts";
 import type { Detected } from "../clients/detect.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
-import { sampleText, setUpTrial } from "../install/trial.ts";
-import { DENIAL_OPENING } from "../reads/reason.ts";
+import type { Remedy } from "../config/schema.ts";
+import { sampleDocument, setUpTrial } from "../install/trial.ts";
+import { DENIAL_OPENING, OUTLINE_OPENING } from "../reads/reason.ts";
 import { type Finished, type Scratch, withScratch } from "../scratch.ts";
 import type { Env } from "../values.ts";
 import type { Driver } from "./driver.ts";
@@ -14,6 +15,7 @@ import { playSession } from "./session.ts";
 
 export const CHECKS = {
   hook_denied: "the hook fired and denied",
+  hook_outlined: "the result became an outline",
   worker_invoked: "a worker was started",
   independent_context: "its context was separate",
   worker_read_passed: "its read passed",
@@ -21,7 +23,8 @@ export const CHECKS = {
   repeat_passed: "the repeat passed",
 } as const;
 
-export type Findings = Record<keyof typeof CHECKS, boolean>;
+/** Of the first two checks, only that of the mode played. */
+export type Findings = Partial<Record<keyof typeof CHECKS, boolean>>;
 
 export interface Target {
   client: Lifecycle;
@@ -39,15 +42,17 @@ export interface ProbeResult {
   failure: string | undefined;
 }
 
+const SAMPLE = "sample.md";
+
 /** Each is said in exactly one place, so finding it in a request shows what that model was given. */
 export const MARKS = { prompt: "mark-of-the-prompt", file: "mark-of-the-file", answer: "mark-of-the-answer" };
 
-/** Plays deny, delegate, worker read and repeat through the real client, with our real hook and agent. */
-export function probe({ client, driver, detected, model, binary, env }: Target): Promise<ProbeResult> {
+/** Plays hold back, delegate, worker read and repeat through the real client, with our real hook and agent. */
+export function probe({ client, driver, detected, model, binary, env }: Target, mode: Remedy): Promise<ProbeResult> {
   return withScratch(async (scratch) => {
-    setUpTrial(scratch, { client, mode: "redirect", model }, { "sample.txt": sampleText(MARKS.file) });
-    const read = [driver.readCall(join(scratch.repo, "sample.txt"))];
-    const delegation = driver.delegation(READER, "What is the last line of sample.txt?").map((call) => [call]);
+    setUpTrial(scratch, { client, mode, model }, { [SAMPLE]: sampleDocument(MARKS.file) });
+    const read = [driver.readCall(join(scratch.repo, SAMPLE))];
+    const delegation = driver.delegation(READER, `What is the last line of ${SAMPLE}?`).map((call) => [call]);
     const overrides = Object.fromEntries((driver.modelVariables ?? []).map((name) => [name, env[name]]));
     const session = await playSession({
       driver,
@@ -58,8 +63,8 @@ export function probe({ client, driver, detected, model, binary, env }: Target):
       env: { ...overrides, PATH: [folderWith(binary, scratch), env.PATH].join(delimiter) },
     });
 
-    const findings = judge(session.turns, delegation.length);
-    const failed = Object.entries(CHECKS).find(([key]) => !findings[key as keyof Findings]);
+    const findings = judge(session.turns, delegation.length, mode);
+    const failed = Object.entries(CHECKS).find(([key]) => findings[key as keyof Findings] === false);
     const sent = session.turns.find(({ thread }) => thread === "worker")?.model ?? null;
     const fixture = {
       probe_version: PROBE_VERSION,
@@ -79,14 +84,15 @@ export function probe({ client, driver, detected, model, binary, env }: Target):
 }
 
 /** What the requests prove. `waits` is the number of main turns that the delegation takes. */
-export function judge(turns: Turn[], waits: number): Findings {
+export function judge(turns: Turn[], waits: number, mode: Remedy): Findings {
   const texts = (thread: Turn["thread"]): string[] =>
     turns.filter((turn) => turn.thread === thread).map(({ text }) => text);
   const [main, worker] = [texts("main"), texts("worker")];
   const [afterRead = "", afterWorker = "", afterRepeat = ""] = [main[1], main[1 + waits], main[2 + waits]];
   const invoked = Boolean(worker[0]?.includes(READER_INSTRUCTIONS.slice(0, 60)));
+  const held = (opening: string): boolean => afterRead.includes(opening) && !afterRead.includes(MARKS.file);
   return {
-    hook_denied: afterRead.includes(DENIAL_OPENING) && !afterRead.includes(MARKS.file),
+    ...(mode === "outline" ? { hook_outlined: held(OUTLINE_OPENING) } : { hook_denied: held(DENIAL_OPENING) }),
     worker_invoked: invoked,
     independent_context:
       invoked && !worker.some((text) => text.includes(MARKS.prompt)) && !afterWorker.includes(MARKS.file),

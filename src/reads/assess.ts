@@ -1,17 +1,35 @@
-import type { Adapter, Call } from "../clients/types.ts";
+import { uncapped } from "../clients/conventions.ts";
+import type { Adapter, Call, Delivery } from "../clients/types.ts";
 import type { Project } from "../config/project.ts";
 import type { Mode } from "../config/schema.ts";
 import type { Env } from "../values.ts";
-import { classify } from "./classify.ts";
-import { type Decision, decide, type Facts } from "./decide.ts";
+import { classify, type SizedReading } from "./classify.ts";
+import { type Decision, decide, type Facts, isCatch } from "./decide.ts";
+import { historyOf } from "./history.ts";
+import { measure, NO_LIMITS } from "./measure.ts";
+import { literal } from "./stream.ts";
 
 export interface Assessment extends Facts, Decision {}
 
-/** Gathers the facts about a call and decides. It writes nothing; the hook and `explain` both start here. */
+/** Gathers the facts about a call and decides by the thresholds. It writes nothing; the hook and `explain` both start here. */
 export async function assess(call: Call, client: Adapter, project: Project, mode: Mode, env: Env): Promise<Assessment> {
   const { config, root } = project;
   const reading = await classify(call, config, env);
-  const delivery = reading.sized ? client.deliver(call, reading, env) : undefined;
+  const delivery = reading.sized ? deliveryOf(call, reading, client, env) : undefined;
   const facts = { mode, config, root, call, reading, delivery };
   return { ...facts, ...decide(facts) };
+}
+
+/** Puts a read that would be held back before the cost gate. `contextTokens` stands in for the transcript's figure. */
+export function weigh(assessment: Assessment, client: Adapter, project: Project, contextTokens?: number): Assessment {
+  const { call, reading, delivery, config } = assessment;
+  if (!config.cost_gate || !isCatch(assessment) || !reading.sized || !delivery) return assessment;
+  const facts = { ...assessment, history: historyOf({ call, reading, delivery }, client, project, contextTokens) };
+  return { ...facts, ...decide(facts) };
+}
+
+function deliveryOf(call: Call, reading: SizedReading, client: Adapter, env: Env): Delivery {
+  const { result } = call;
+  if (!result) return client.deliver(call, reading, env);
+  return uncapped(measure(literal(result.text + (result.tail ?? "")), NO_LIMITS));
 }

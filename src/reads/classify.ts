@@ -5,7 +5,7 @@ import type { Env } from "../values.ts";
 import { Budget, Unsizable } from "./budget.ts";
 import { gateOf, type Limits, measure, type Size } from "./measure.ts";
 import { findSource, type Source, streamOf } from "./source.ts";
-import { EMPTY, slice } from "./stream.ts";
+import { EMPTY, literal, type Stream, slice } from "./stream.ts";
 
 /** What a call asks for, before the mode, the caller and the client's own caps are weighed. */
 export type Reading = SizedReading | UnsizedReading;
@@ -14,6 +14,8 @@ export interface SizedReading {
   sized: true;
   rule: "full_file_read" | "shell_full_read";
   sources: Source[];
+  /** The text that it asks for. */
+  stream: Stream;
   size: Size;
   /** The limit that it is over. Undefined means that it is not oversized. */
   gate: keyof Limits | undefined;
@@ -23,6 +25,8 @@ export interface SizedReading {
   fails?: boolean;
   /** A shell command that rewrites lines, so that only their number is certain. */
   rough?: boolean;
+  /** A shell command that prints more than could be sized. */
+  partial?: boolean;
 }
 
 export interface UnsizedReading {
@@ -37,10 +41,11 @@ const READER = /\b(cat|less|more|bat|batcat|nl|tac|head|tail|sed|[gmn]?awk|sort|
 
 /** Only a command that names a reading program pays for loading the shell parser, and so for a promise. */
 export function classify(call: Call, config: Config, env: Env, budget = new Budget()): Reading | Promise<Reading> {
-  const { request, cwd } = call;
+  const { request, cwd, result } = call;
+  if (request.kind === "file" && result) return classifyResult(resolve(cwd, request.path), result.text, config);
   if (request.kind === "file") return orUnsized(() => classifyFile(request, cwd, config, budget));
   if (request.kind === "search") return classifySearch(request, cwd, config);
-  if (!READER.test(request.command)) return { sized: false, rule: "not_a_read" };
+  if (request.kind !== "shell" || !READER.test(request.command)) return { sized: false, rule: "not_a_read" };
   return import("./shell/classify.ts").then(({ classifyShell }) =>
     orUnsized(() => classifyShell(request.command, cwd, config, env, budget)),
   );
@@ -60,8 +65,24 @@ function classifyFile({ path, window }: FileRequest, cwd: string, config: Config
   const source = findSource(resolve(cwd, path));
   if (typeof source === "string") return { sized: false, rule: source };
   const count = window?.count ?? (config.default_read_limit || Infinity);
-  const size = measure(window ? slice(streamOf(source, budget), "lines", window.first - 1, count) : EMPTY, config);
-  return { sized: true, rule: "full_file_read", sources: [source], size, gate: gateOf(size, config) };
+  return fileReading(
+    source,
+    window ? slice(streamOf(source, budget), "lines", window.first - 1, count) : EMPTY,
+    config,
+  );
+}
+
+/** A read that has run is sized by what it returned. The file itself is not opened. */
+function classifyResult(path: string, text: string, config: Config): Reading {
+  const source = findSource(path);
+  if (source === "directory") return { sized: false, rule: source };
+  const stream = literal(text);
+  return fileReading(typeof source === "string" ? { path, real: path, bytes: 0 } : source, stream, config);
+}
+
+function fileReading(source: Source, stream: Stream, config: Config): SizedReading {
+  const size = measure(stream, config);
+  return { sized: true, rule: "full_file_read", sources: [source], stream, size, gate: gateOf(size, config) };
 }
 
 /** How much a search returns depends on what matches, so it is never more than a doubt. */

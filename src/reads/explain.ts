@@ -1,15 +1,19 @@
 import type { Adapter, Call } from "../clients/types.ts";
 import { type LocatedProblem, locateProblems } from "../config/problems.ts";
-import { canUseFolder, firstError, type Project } from "../config/project.ts";
+import { firstError, type Project } from "../config/project.ts";
 import type { Config, Mode } from "../config/schema.ts";
 import { workerModel } from "../config/worker.ts";
 import type { Env } from "../values.ts";
-import { type Assessment, assess } from "./assess.ts";
+import { adviceOn } from "./advice.ts";
+import { type Arithmetic, arithmeticOf } from "./arithmetic.ts";
+import { type Assessment, assess, weigh } from "./assess.ts";
 import { Budget } from "./budget.ts";
-import { classify, type SizedReading } from "./classify.ts";
+import { classify } from "./classify.ts";
 import type { Decision } from "./decide.ts";
 import { NO_LIMITS, type Size } from "./measure.ts";
 import { type EffectiveMode, effectiveMode } from "./mode.ts";
+import type { Outlined } from "./outlined.ts";
+import { previewOutline } from "./preview.ts";
 import { denialReason } from "./reason.ts";
 import { largestFirst } from "./source.ts";
 
@@ -37,9 +41,18 @@ export interface Explanation extends Pick<Decision, "decision" | "rule"> {
   degraded: boolean;
   problems: LocatedProblem[];
   config: Config;
-  /** What the model would be told. */
+  cost: Arithmetic | null;
+  /** What the model would be told: the denial or the outline. */
   reason: string | null;
   advice: string[];
+}
+
+interface Setting {
+  /** The client's. */
+  version: string | undefined;
+  /** In place of the transcript's figure. */
+  contextTokens: number | undefined;
+  env: Env;
 }
 
 /** The hook stops measuring once it knows the answer. A person can wait for the exact figures. */
@@ -49,12 +62,12 @@ export async function explain(
   call: Call | undefined,
   client: Adapter,
   project: Project,
-  version: string | undefined,
-  env: Env,
+  setting: Setting,
 ): Promise<Explanation> {
+  const { version, env } = setting;
   const { config } = project;
   const { mode, override } = effectiveMode(project, client, version, env);
-  const assessment = call && (await assess(call, client, project, mode, env));
+  const assessment = call && (await verdictOn(call, client, project, mode, setting));
   const reading = assessment?.reading.sized ? assessment.reading : undefined;
   const path = reading
     ? largestFirst(reading.sources)[0]?.path
@@ -65,9 +78,8 @@ export async function explain(
   const size = call && reading && ((await exactSize(call, config, env)) ?? reading.size);
   const single = call && path && reading?.sources.length === 1;
   const whole = { kind: "file", path: path ?? "", window: { first: 1, count: Infinity } } as const;
-  const total = single ? await exactSize({ ...call, request: whole }, config, env) : undefined;
+  const total = single ? await exactSize({ ...call, request: whole, result: undefined }, config, env) : undefined;
   const rule = mode === "off" && override ? override.rule : (assessment?.rule ?? "not_a_read");
-  const redirects = assessment?.decision === "redirect";
 
   return {
     client: client.id,
@@ -95,42 +107,28 @@ export async function explain(
     degraded: Boolean(firstError(project)),
     problems: locateProblems(project),
     config,
-    reason: redirects && reading ? denialReason(assessment.call, reading, client, config) : null,
-    advice: [
-      ADVICE[rule],
-      override?.rule === "capped" ? "No setting lifts the client's cap to audit." : undefined,
-      ...(assessment && reading && size ? adviceOnSize(assessment, reading, size) : []),
-      redirects && !(project.stateDir && canUseFolder(project.root, project.stateDir))
-        ? "The state folder is missing, and the hook denies nothing that it cannot record. Run: token-optimizer setup"
-        : undefined,
-    ].filter((line) => line !== undefined),
+    cost: (assessment && arithmeticOf(assessment)) ?? null,
+    reason: assessment?.text ?? null,
+    advice: adviceOn({ rule, override, assessment, size }, project),
   };
 }
 
-const ADVICE: Record<string, string> = {
-  no_config: "The hook does nothing here until you run: token-optimizer setup",
-  env_off: "Unset TOKEN_OPTIMIZER_MODE to switch the hook back on.",
-  disabled: "To switch the hook back on, run: token-optimizer enable",
-  degraded: "Every read passes until the config is fixed.",
-  mode_off: "Set mode to audit or redirect to have reads looked at.",
-  mode_advisory: "Set mode to audit to log such reads, or to redirect to hold them back.",
-  exempt_path: "To have this file held back, take it out of exempt_paths.",
-  exempt_agent: "To have this agent's reads held back, take it out of exempt_agent_types.",
-  client_cap: "Nothing: the client already keeps most of this out of the conversation.",
-  shell_side_effects: "Nothing: a command that may do more than read is never held back.",
-};
+/** All that the hook would do, short of recording it. */
+async function verdictOn(
+  call: Call,
+  client: Adapter,
+  project: Project,
+  mode: Mode,
+  { env, contextTokens }: Setting,
+): Promise<Assessment & Outlined> {
+  const assessment = weigh(await assess(call, client, project, mode, env), client, project, contextTokens);
+  const { decision, reading, config } = assessment;
+  if (decision === "outline") return { ...assessment, ...(await previewOutline(assessment, client)) };
+  const denies = decision === "redirect" && reading.sized;
+  return { ...assessment, text: denies ? denialReason(call, reading, client, config) : undefined };
+}
 
 async function exactSize(call: Call, config: Config, env: Env): Promise<Size | undefined> {
   const reading = await classify(call, { ...config, ...NO_LIMITS }, env, new Budget(PATIENCE));
   return reading.sized ? reading.size : undefined;
-}
-
-function adviceOnSize({ outcome, config }: Assessment, { gate }: SizedReading, size: Size): string[] {
-  if (!gate || (outcome !== "redirect" && outcome !== "would_redirect")) return [];
-  const raise = [
-    ...(size.lines > config.max_lines ? [`max_lines to ${size.lines}`] : []),
-    ...(size.bytes > config.max_bytes ? [`max_bytes to ${size.bytes}`] : []),
-  ];
-  const toPass = `To let it pass, read a smaller range, raise ${raise.join(" and ")}, or add the file to exempt_paths.`;
-  return config.mode === "audit" ? [toPass, "To hold it back, run: token-optimizer setup --mode redirect"] : [toPass];
 }

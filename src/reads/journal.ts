@@ -5,7 +5,8 @@
  */
 import { constants, fstatSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { readLatin1, withPrivateFile } from "../files.ts";
+import { attempt } from "../errors.ts";
+import { readLatin1, readText, withPrivateFile } from "../files.ts";
 import { shortHash } from "../text.ts";
 import type { Amount } from "./measure.ts";
 
@@ -16,6 +17,17 @@ export interface Entry {
   delivered: Amount;
   /** The files that this call wants to hold back. */
   claims: string[];
+  /** The files that it changes. */
+  edits?: string[];
+}
+
+/** What a conversation has done so far. Files are hashed. */
+export interface Past {
+  /** Each held-back file, with the lines that its read would have delivered. */
+  held: Map<string, number>;
+  /** Of those, the ones of which at least as much was asked for again. */
+  repeated: Set<string>;
+  edited: Set<string>;
 }
 
 export interface Standing {
@@ -31,38 +43,54 @@ export const JOURNAL_NAME = /^[0-9a-f]{16}\.calls$/;
 const MAX_JOURNAL_BYTES = 16 * 1024 * 1024;
 
 /** Throws unless the entry was stored and read back. */
-export function enter(stateDir: string, conversation: string, { callId, delivered, claims }: Entry): Standing {
+export function enter(stateDir: string, conversation: string, entry: Entry): Standing {
+  const { callId, delivered, claims, edits = [] } = entry;
   const writer = `${Date.now()}-${Bun.nanoseconds()}`;
   const call = callId ? shortHash(callId) : writer;
+  const files = `${claims.map(shortHash).join(",")} ${edits.map(shortHash).join(",")}`;
   // Newlines on both sides and a closing dot keep a write that was cut short from spoiling its neighbours.
-  const line = `\n${writer} ${call} ${delivered.lines} ${delivered.bytes} ${claims.map(shortHash).join(",")} .\n`;
-  const path = join(stateDir, `${conversation}.calls`);
-  const text = withPrivateFile(path, constants.O_RDWR | constants.O_APPEND, (fd, size) => {
+  const line = `\n${writer} ${call} ${delivered.lines} ${delivered.bytes} ${files} .\n`;
+  const text = withPrivateFile(pathOf(stateDir, conversation), constants.O_RDWR | constants.O_APPEND, (fd, size) => {
     if (size > MAX_JOURNAL_BYTES) throw new Error("the journal is full");
     writeSync(fd, line);
     return readLatin1(fd, 0, fstatSync(fd).size);
   });
-  return replay(text, writer);
+  const { standing } = replay(text, writer);
+  if (!standing) throw new Error("the entry was not stored");
+  return standing;
 }
 
-function replay(text: string, ownWriter: string): Standing {
+/** Writes nothing. A journal that cannot be read counts as empty. */
+export function recall(stateDir: string | undefined, conversation: string | undefined): Past {
+  const text = stateDir && conversation && attempt(() => readText(pathOf(stateDir, conversation), MAX_JOURNAL_BYTES));
+  return replay(text || "").past;
+}
+
+function pathOf(stateDir: string, conversation: string): string {
+  return join(stateDir, `${conversation}.calls`);
+}
+
+function replay(text: string, ownWriter?: string): { past: Past; standing?: Standing } {
   const calls = new Set<string>();
-  const held = new Set<string>();
+  const past: Past = { held: new Map(), repeated: new Set(), edited: new Set() };
   const total = { lines: 0, bytes: 0 };
   for (const line of text.split("\n")) {
     if (!line.endsWith(" .")) continue;
-    const [writer, call = "", lines, bytes, claimed] = line.split(" ");
+    const [writer, call = "", lines, bytes, claimed, edited] = line.slice(0, -2).split(" ");
     const claims = claimed ? claimed.split(",") : [];
     const duplicate = calls.has(call);
-    const holds = !duplicate && claims.length > 0 && !claims.find((file) => held.has(file));
+    const earlier = claims.find((file) => past.held.has(file));
+    const holds = !duplicate && claims.length > 0 && !earlier;
     calls.add(call);
+    if (edited) for (const file of edited.split(",")) past.edited.add(file);
     if (holds) {
-      for (const file of claims) held.add(file);
+      for (const file of claims) past.held.set(file, Number(lines));
     } else if (!duplicate) {
+      if (earlier && Number(lines) >= (past.held.get(earlier) ?? 0)) past.repeated.add(earlier);
       total.lines += Number(lines);
       total.bytes += Number(bytes);
     }
-    if (writer === ownWriter) return { duplicate, holds, total };
+    if (writer === ownWriter) return { past, standing: { duplicate, holds, total } };
   }
-  throw new Error("the entry was not stored");
+  return { past };
 }

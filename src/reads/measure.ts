@@ -1,4 +1,4 @@
-import { advance, type Stream } from "./stream.ts";
+import { advance, CHUNK_BYTES, type Stream } from "./stream.ts";
 
 export interface Amount {
   lines: number;
@@ -11,6 +11,8 @@ export interface Size extends Amount {
   moreBytes: boolean;
   /** Mean bytes a line, over what was measured. */
   lineWidth: number;
+  /** The start of the text, from which to estimate its tokens. */
+  sample: string;
 }
 
 export interface Limits {
@@ -36,11 +38,13 @@ export function measure(stream: Stream, limits: Limits): Size {
   let scanned = 0;
   let inWholeLines = 0;
   let stopped = false;
+  let sample = "";
   stream.read((chunk) => {
     if (!chunk) return true;
     newlines += advance(chunk, "lines", 0, Infinity)[1];
     lines = newlines + Number(!chunk.endsWith("\n"));
     if (chunk.includes("\n")) inWholeLines = scanned + chunk.lastIndexOf("\n") + 1;
+    if (scanned < CHUNK_BYTES) sample += chunk;
     scanned += chunk.length;
     const bytes = stream.bytes ?? scanned;
     stopped = bytes > HORIZON_BYTES && scanned !== stream.bytes && gateOf({ lines, bytes }, limits) !== undefined;
@@ -52,5 +56,6 @@ export function measure(stream: Stream, limits: Limits): Size {
     moreLines: stopped,
     moreBytes: stopped && stream.bytes === undefined,
     lineWidth: stopped && newlines > 0 ? inWholeLines / newlines : scanned / (lines || 1),
+    sample,
   };
 }

@@ -1,6 +1,6 @@
 import type { Adapter } from "../clients/types.ts";
 import { firstError, type Project } from "../config/project.ts";
-import type { Mode } from "../config/schema.ts";
+import type { Mode, Remedy } from "../config/schema.ts";
 import type { Env } from "../values.ts";
 
 export interface EffectiveMode {
@@ -16,8 +16,12 @@ export function effectiveMode(project: Project, client: Adapter, version: string
   if (!config.enabled) return off("disabled", "the config says enabled: false");
   if (config.mode === "off") return { mode: "off" };
   if (firstError(project)) return off("degraded", "the config has an error");
-  const why = config.mode === "redirect" ? client.redirectObstacle?.(version) : undefined;
+  const why = holdsBack(config.mode) ? client.redirectObstacle?.(version) : undefined;
   return why ? { mode: "audit", override: { rule: "capped", why } } : { mode: config.mode };
+}
+
+export function holdsBack(mode: string | undefined): mode is Remedy {
+  return mode === "redirect" || mode === "outline";
 }
 
 export function isOffByEnv(env: Env): boolean {

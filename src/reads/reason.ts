@@ -1,13 +1,15 @@
 import { basename } from "node:path";
-import type { Adapter, Call } from "../clients/types.ts";
+import type { Adapter, Call, Window } from "../clients/types.ts";
 import type { Config } from "../config/schema.ts";
 import { workerModel } from "../config/worker.ts";
 import { plural, shellQuote, shortHash } from "../text.ts";
 import { floor, least } from "../values.ts";
 import type { SizedReading } from "./classify.ts";
-import { largestFirst } from "./source.ts";
+import type { Size } from "./measure.ts";
+import { largestFirst, type Source } from "./source.ts";
 
 export const DENIAL_OPENING = "token-optimizer held back this read";
+export const OUTLINE_OPENING = "token-optimizer: this is an OUTLINE, not the file";
 const MAX_NAMED_FILES = 3;
 const SUGGESTED_LINES = 200;
 const SUGGESTED_BYTES = 4000;
@@ -32,11 +34,7 @@ export function denialReason(
   const ofFile = others.length === 0 && size.bytes !== largest.bytes ? ` (${largest.bytes} bytes in all)` : "";
 
   const first = (request.kind === "file" && request.window?.first) || 1;
-  const fitting = least(config.max_lines, floor(config.max_bytes / size.lineWidth));
-  const part =
-    fitting >= 1
-      ? `${client.rangedCall(largest.path, first, least(fitting, SUGGESTED_LINES))}, with the range that you need`
-      : `its lines are long, so take bytes in the shell: ${JSON.stringify(`head -c ${least(config.max_bytes, SUGGESTED_BYTES)} ${shellQuote(largest.path)}`)}`;
+  const part = partCall(largest.path, { first }, size, client, config);
   const prompt = `<your one question> Read ${files}. Answer in at most ${config.summary_words} words.`;
   const budgets = [
     `${plural(config.max_delegations_per_task, "delegation")} a task`,
@@ -47,9 +45,25 @@ export function denialReason(
   return [
     `${DENIAL_OPENING} of ${subject}${ofFile}: ${asked}. Do one of these:`,
     `- For one part, or before an edit: ${part}.`,
-    `- For a question about it, in the foreground: ${client.workerCall(config.worker_agent, prompt, `read_${shortHash(largest.real).slice(0, 6)}`)}. ` +
+    `- For a question about it, in the foreground: ${client.workerCall(config.worker_agent, prompt, taskName(largest))}. ` +
       `The worker (${workerModel(client, config)}) is read-only. It returns a verdict (complete, partial or blocked), ` +
       `paths and line ranges, short excerpts, what it skipped and its doubts. Budget: ${budgets.join(", ")}.`,
     "- For all of it: repeat the same call. A file is held back only once, so the repeat returns it.",
   ].join("\n");
+}
+
+/** A call for a part of the file that is itself within the limits. */
+export function partCall(path: string, window: Window, { lineWidth }: Size, client: Adapter, config: Config): string {
+  const fitting = least(config.max_lines, floor(config.max_bytes / lineWidth));
+  if (fitting < 1) {
+    const command = `head -c ${least(config.max_bytes, SUGGESTED_BYTES)} ${shellQuote(path)}`;
+    return `its lines are long, so take bytes in the shell: ${JSON.stringify(command)}`;
+  }
+  const count = least(fitting, window.count ?? SUGGESTED_LINES);
+  return `${client.rangedCall(path, window.first, count)}, with the range that you need`;
+}
+
+/** Codex takes a task's name only once in a conversation. */
+export function taskName({ real }: Source): string {
+  return `read_${shortHash(real).slice(0, 6)}`;
 }

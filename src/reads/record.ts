@@ -1,8 +1,11 @@
+import { resolve } from "node:path";
 import type { Adapter, Call } from "../clients/types.ts";
 import type { Project } from "../config/project.ts";
+import type { Remedy } from "../config/schema.ts";
 import { attempt } from "../errors.ts";
+import { realTarget } from "../files.ts";
 import type { Assessment } from "./assess.ts";
-import { enter, type Standing } from "./journal.ts";
+import { type Entry, enter, type Standing } from "./journal.ts";
 import { appendLog, type LogLine } from "./log.ts";
 import type { Amount } from "./measure.ts";
 import { largestFirst } from "./source.ts";
@@ -13,14 +16,15 @@ const NOTHING: Amount = { lines: 0, bytes: 0 };
 export function record(project: Project, client: Adapter, assessment: Assessment): boolean {
   const { call, reading, delivery = NOTHING, outcome, rule, config } = assessment;
   if (!outcome && delivery.bytes === 0) return false;
-  const redirects = assessment.decision === "redirect";
-  const claims = redirects && reading.sized ? reading.sources.map((source) => source.real) : [];
-  const standing = store(project, call, delivery, claims);
+  const { decision } = assessment;
+  const holds = decision === "redirect" || decision === "outline";
+  const claims = holds && reading.sized ? reading.sources.map((source) => source.real) : [];
+  const standing = store(project, call, { delivered: delivery, claims });
   if (standing?.duplicate) return false;
 
   const who = whoCalled(client, call);
   if (outcome) {
-    appendLog(project, { outcome, rule, ...(redirects && recovery(standing)), ...describe(assessment, who) });
+    appendLog(project, { outcome, rule, ...(holds && recovery(standing, decision)), ...describe(assessment, who) });
   }
   if (!standing || standing.holds) return Boolean(standing);
 
@@ -33,29 +37,40 @@ export function record(project: Project, client: Adapter, assessment: Assessment
 }
 
 export function recordDegraded(project: Project, client: Adapter, message: string, call?: Call): void {
-  if (call && store(project, call, NOTHING, [])?.duplicate) return;
-  const detail = `${message} ${whoCalled(client, call)}`;
-  appendLog(project, { outcome: "degraded", rule: "optimizer_unavailable", detail, target: "-" });
+  recordEvent(project, client, call, { outcome: "degraded", rule: "optimizer_unavailable", detail: message });
 }
 
-function store({ stateDir }: Project, call: Call, delivered: Amount, claims: string[]): Standing | undefined {
-  const { conversation, callId } = call;
-  return stateDir && conversation
-    ? attempt(() => enter(stateDir, conversation, { callId, delivered, claims }))
-    : undefined;
+/** Logs something that is not about a file, once however many registrations fire. */
+export function recordEvent(
+  project: Project,
+  client: Adapter,
+  call: Call | undefined,
+  line: Omit<LogLine, "target">,
+): void {
+  if (call && store(project, call, {})?.duplicate) return;
+  appendLog(project, { ...line, detail: `${line.detail} ${whoCalled(client, call)}`, target: "-" });
 }
 
-/** What a redirect turns into when it may not go ahead. */
-function recovery(standing: Standing | undefined): Pick<LogLine, "outcome" | "rule"> | undefined {
+export function recordEdit(project: Project, call: Call, paths: string[]): void {
+  store(project, call, { edits: paths.flatMap((path) => attempt(() => realTarget(resolve(call.cwd, path))) ?? []) });
+}
+
+function store({ stateDir }: Project, { conversation, callId }: Call, entry: Partial<Entry>): Standing | undefined {
+  if (!stateDir || !conversation) return undefined;
+  return attempt(() => enter(stateDir, conversation, { callId, delivered: NOTHING, claims: [], ...entry }));
+}
+
+/** What holding back turns into when it may not go ahead. */
+function recovery(standing: Standing | undefined, remedy: Remedy): Pick<LogLine, "outcome" | "rule"> | undefined {
   if (!standing) return { outcome: "recovery_unavailable", rule: "state_write_failed" };
-  return standing.holds ? undefined : { outcome: "redirect_exhausted", rule: "recovery_bound" };
+  return standing.holds ? undefined : { outcome: `${remedy}_exhausted`, rule: "recovery_bound" };
 }
 
 function whoCalled(client: Adapter, call: Call | undefined): string {
   return `client=${client.id} conversation=${call?.conversation ?? "-"}`;
 }
 
-function describe({ call, reading, delivery }: Assessment, who: string): Pick<LogLine, "detail" | "target"> {
+function describe({ call, reading, delivery, estimate }: Assessment, who: string): Pick<LogLine, "detail" | "target"> {
   if (!reading.sized) {
     return {
       detail: [call.tool, reading.doubt?.detail, who].filter(Boolean).join(" "),
@@ -66,5 +81,8 @@ function describe({ call, reading, delivery }: Assessment, who: string): Pick<Lo
   const files = largestFirst(reading.sources);
   const sizes = `lines=${lines}${moreLines ? "+" : ""} bytes=${bytes}${moreBytes ? "+" : ""} delivered_bytes=${delivery?.bytes}`;
   const count = files.length > 1 ? ` files=${files.length}` : "";
-  return { detail: `${call.tool} ${sizes}${count} ${who}`, target: files[0]?.path ?? "-" };
+  const weighed = estimate
+    ? ` est_saving_usd=${estimate.saving_usd.toFixed(4)} est_cost_usd=${estimate.cost_usd.toFixed(4)}`
+    : "";
+  return { detail: `${call.tool} ${sizes}${count}${weighed} ${who}`, target: files[0]?.path ?? "-" };
 }

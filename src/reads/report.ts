@@ -12,6 +12,7 @@ export interface Report {
 }
 
 const LINE_START = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\t([a-z_]+)\t/i;
+const CATCHES = ["redirect", "outline", "would_redirect"];
 const TOP_FILES = 10;
 
 /** Streams the log, so its size does not matter. */
@@ -28,7 +29,7 @@ export async function readReport(logPath: string | undefined): Promise<Report> {
         continue;
       }
       increment(outcomes, outcome);
-      const target = outcome === "redirect" || outcome === "would_redirect" ? targetOf(line) : undefined;
+      const target = CATCHES.includes(outcome) ? targetOf(line) : undefined;
       if (target) increment(caught, target);
     }
   }

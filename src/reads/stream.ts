@@ -20,6 +20,11 @@ export type Unit = "lines" | "bytes";
 export const CHUNK_BYTES = 16 * 1024;
 export const EMPTY: Stream = { read: () => true, bytes: 0 };
 
+export function literal(text: string): Stream {
+  const chunk = Buffer.from(text).toString("latin1");
+  return { read: (sink) => sink(chunk), bytes: chunk.length };
+}
+
 /** `count` units, after the first `skip`. */
 export function slice(stream: Stream, unit: Unit, skip: number, count = Infinity): Stream {
   if (count === 0) return EMPTY;

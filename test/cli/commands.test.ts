@@ -18,11 +18,12 @@ test("every command has help with an example, and an unknown one is bad usage", 
   expect(repo.run("setpu")).toMatchObject({ code: 2, err: expect.stringContaining("unknown command setpu") });
 });
 
-test("demo shows a pass, a redirect, the worker, the repeat and the report, and leaves nothing behind", () => {
+test("demo shows a pass, a redirect, the worker, the repeat, an outline and the report, and leaves nothing behind", () => {
   const repo = new Repo();
   const { steps, report } = repo.runJson("demo");
-  expect(steps.map(({ decision }) => decision)).toEqual(["pass", "redirect", "pass", "pass"]);
-  expect(report.decisions).toEqual({ redirect: 1, redirect_exhausted: 1 });
+  expect(steps.map(({ decision }) => decision)).toEqual(["pass", "redirect", "pass", "pass", "outline", "pass"]);
+  expect(steps[4].reason).toContain("L8-19");
+  expect(report.decisions).toEqual({ outline: 1, redirect: 1, redirect_exhausted: 1 });
   expect(repo.run("demo").out).toContain("repeat the same call");
   expect(readdirSync(repo.folder).sort()).toEqual(["home", "repo"]);
 });

@@ -38,7 +38,7 @@ test("it lists the eight modes, asks one question at a time, and shows the diff 
     ["[codex]", "\r"],
     ["[gpt-6-luna]", "haiku\r"],
     ["not a model id", "gpt-5.6-luna\r"],
-    ["(audit / redirect) [audit]", "\r"],
+    ["(audit / redirect / outline) [audit]", "\r"],
     ["[repo]", "\r"],
     ["Apply these changes?", "y\r"],
   ]);

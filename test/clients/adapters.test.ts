@@ -112,7 +112,7 @@ test("VS Code is recognised through either entry and only audited, and its edits
 describe("what is asked for and what is delivered", () => {
   const repo = gated(undefined, { "150k.txt": lines(1500, 100), "30k.txt": lines(750), "31k.txt": lines(775) });
   test.each([
-    ["claude", "Read", { file_path: "150k.txt" }, 1500, 85_000, "redirect"],
+    ["claude", "Read", { file_path: "150k.txt" }, 1500, expect.closeTo(100_000, -4), "redirect"],
     ["claude", "Read", { file_path: "150k.txt", offset: 10 }, 1491, 370, "pass"],
     ["claude", "Read", { file_path: "150k.txt", limit: 1400 }, 1400, 370, "pass"],
     ["claude", "Read", { file_path: "huge.txt", offset: 9000 }, 1001, 370, "pass"],

@@ -1,17 +1,12 @@
 import { describe, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
-import { CONTENT, play, repoWithClients } from "../support/clients.ts";
+import { CONTENT, callIn, play, repoWithClients } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 import { INSTALLED_GLOBALLY } from "../support/repo.ts";
 
 const HELD = "token-optimizer held back";
 const driverOf = (name) => lifecycleNamed(name).driver;
-
-/** A call that the denial spells out, as the model would copy it. */
-function callIn(reason, tool) {
-  return { tool, input: JSON.parse(reason.match(new RegExp(`${tool}\\((\\{.*?\\})\\)`))[1]) };
-}
 
 test.each([
   ["claude", "Read", "Agent", "claude-haiku-5-5"],

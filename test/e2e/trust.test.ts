@@ -56,6 +56,12 @@ test("Codex runs our hook exactly when doctor says so, and a trusted hook of the
   await expectAgreement(repo, "codex", { ...codexDriver, offline }, false);
   expect(await trustLastHook()).toEqual(["trusted", "untrusted"]);
   await expectAgreement(repo, "codex", { ...codexDriver, offline }, true);
+
+  setup(repo, "codex", { mode: "outline" });
+  expect(repo.run("doctor").out).toContain("has not been told to trust our post-tool hook");
+  expect(await trustLastHook()).toEqual(["trusted", "trusted", "untrusted"]);
+  offline(scratchOf(repo), "http://127.0.0.1:9");
+  expect(repo.run("doctor").out).toContain("folder and hook trusted");
 });
 
 test("Copilot CLI runs our hook exactly when doctor says so", async () => {

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { applySteps, temporaryFor } from "../../src/install/apply.ts";
 import { Draft } from "../../src/install/draft.ts";
-import { entriesIn } from "../../src/install/hooks.ts";
+import { entriesIn, isPreTool } from "../../src/install/hooks.ts";
 import { CLIENTS, remove, removePlan, setup, setupPlan } from "../support/install.ts";
 import { CONFIG, Repo } from "../support/repo.ts";
 
@@ -27,7 +27,10 @@ const groups = fc.array(
 const settings = fc.record(
   {
     version: fc.constant(1),
-    hooks: fc.record({ PreToolUse: groups, preToolUse: groups, Stop: groups }, { requiredKeys: [] }),
+    hooks: fc.record(
+      { PreToolUse: groups, preToolUse: groups, PostToolUse: groups, postToolUse: groups, Stop: groups },
+      { requiredKeys: [] },
+    ),
     other: fc.jsonValue({ maxDepth: 1 }),
   },
   { requiredKeys: [] },
@@ -62,7 +65,7 @@ const files = fc.record({
 });
 const request = fc.tuple(
   pick(...CLIENTS),
-  fc.record({ mode: pick(undefined, "redirect"), scope: pick(undefined, "repo", "user") }),
+  fc.record({ mode: pick(undefined, "redirect", "outline"), scope: pick(undefined, "repo", "user") }),
 );
 
 test("setup and then remove, in any order of clients, gives back every byte", () => {
@@ -77,7 +80,9 @@ test("setup and then remove, in any order of clients, gives back every byte", ()
         for (const [client, options] of requests) {
           setup(repo, client, options);
           expect(
-            entriesIn(new Draft(repo.root), HOOK_FILES[client]).filter(({ kind }) => kind === "ours"),
+            entriesIn(new Draft(repo.root), HOOK_FILES[client]).filter(
+              (entry) => entry.kind === "ours" && isPreTool(entry),
+            ),
           ).toHaveLength(1);
           expect(setupPlan(repo, client, options).steps).toEqual([]);
         }

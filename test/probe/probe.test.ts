@@ -12,7 +12,7 @@ function failures(change) {
   const turns = Object.entries({ ...GOOD, ...change }).flatMap(([thread, texts]) =>
     texts.map((text) => ({ thread, text })),
   );
-  return Object.entries(judge(turns, 1)).flatMap(([check, passed]) => (passed ? [] : [check]));
+  return Object.entries(judge(turns, 1, "redirect")).flatMap(([check, passed]) => (passed ? [] : [check]));
 }
 
 test.each([

@@ -39,3 +39,8 @@ export async function play(repo, name, script, changeDriver = {}) {
 /** Runs our binary without blocking this process, which may be serving the model. */
 export const runAsync = (repo, args, env = {}) =>
   run([BINARY, ...args.split(" ")], { cwd: repo.root, env: { ...repo.env, ...env }, timeoutSeconds: 100 });
+
+/** A call that a denial or an outline spells out, as the model would copy it. */
+export function callIn(reason, tool) {
+  return { tool, input: JSON.parse(reason.match(new RegExp(`${tool}\\((\\{.*?\\})\\)`))[1]) };
+}

@@ -14,6 +14,13 @@ export const INSTALLED_GLOBALLY = USUAL_FOLDERS.some((folder) => fs.existsSync(j
 /** `count` lines of `width` bytes each. */
 export const lines = (count, width = 40) => `${"x".repeat(width - 1)}\n`.repeat(count);
 
+/** Python, in which function N starts at line 20 N + 1 and has 18 lines. Only the file has "body of". */
+export const program = (functions, name = "step") =>
+  Array.from(
+    { length: functions },
+    (_, index) => `def ${name}_${index}(order):\n${`    order.note("body of ${index}, at length")\n`.repeat(17)}\n\n`,
+  ).join("");
+
 /** A repository and a home of its own, in which the binary is installed and no client is. */
 export class Repo {
   folder = fs.mkdtempSync(join(SCRATCH, "case-"));
@@ -79,15 +86,18 @@ export class Repo {
     return { hook_event_name: "PreToolUse", ...call, tool_name: tool, tool_input: input, ...extra };
   }
 
-  /** Runs the compiled hook, which must exit 0 in silence or with a denial. Returns the denial's reason. */
-  hook(payload, { platform = "claude", ...options } = {}) {
+  /** Runs the compiled hook, which must exit 0 and write no error. Returns its reply, if any. */
+  reply(payload, { platform = "claude", ...options } = {}) {
     const { code, out, err } = this.run(["hook", `--platform=${platform}`], {
       stdin: JSON.stringify(payload),
       ...options,
     });
     if (code !== 0 || err) throw new Error(`the hook exited with ${code}: ${err}`);
-    return out ? JSON.parse(out).hookSpecificOutput.permissionDecisionReason : undefined;
+    return out ? JSON.parse(out) : undefined;
   }
+
+  /** The reason of the hook's denial, if it denies. */
+  hook = (payload, options) => this.reply(payload, options)?.hookSpecificOutput.permissionDecisionReason;
 
   readFile = (name, input = {}, extra = {}) =>
     this.hook(this.payload("Read", { file_path: this.path(name), ...input }, extra));

@@ -1,4 +1,6 @@
 import type { SizedReading } from "../../reads/classify.ts";
+import { tokensPerByte } from "../../tokens/quick.ts";
+import { tokenizerOf } from "../../tokens/tokenizers.ts";
 import { asCount, type Env, floor, least } from "../../values.ts";
 import {
   cutAt,
@@ -11,11 +13,12 @@ import {
   uncapped,
 } from "../conventions.ts";
 import type { Adapter, Call, Delivery, ToolCall, Window } from "../types.ts";
+import { ALIASES, explore } from "./models.ts";
+import { resultOf } from "./result.ts";
+import { claudeTail } from "./rows.ts";
 
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_READ_TOKENS = 25_000;
-/** The client asks the API for a token count. Offline, this stands in for it. */
-const BYTES_PER_TOKEN = 4;
 const FIRST_PAGE_SHARE = 0.85;
 const MAX_SHELL_CHARS = 30_000;
 const MAX_FAILED_SHELL_CHARS = 10_000;
@@ -28,10 +31,15 @@ export const claude: Adapter = {
   platform: "claude",
   modelKey: "worker_model_claude",
   defaultModel: "haiku",
+  aliases: ALIASES,
+  numbersLines: true,
+  transcript: claudeTail,
+  discovery: explore,
   projectVariable: "CLAUDE_PROJECT_DIR",
   callId: toolUseId,
   window: offsetAndLimit,
   deliver: (call, reading, env) => (call.request.kind === "shell" ? deliverShell : deliverRead)(call, reading, env),
+  resultOf,
   readCall,
   rangedCall: (path, first, count) => spell(readCall(path, { first, count })),
   workerCall: (agent, prompt) => spell(agentCall(agent, prompt)),
@@ -47,16 +55,19 @@ function readCall(path: string, window: Window): ToolCall {
   return { tool: "Read", input: { file_path: path, ...offsetAndLimitInput(window) } };
 }
 
-function deliverRead({ input }: Call, { size, sources }: SizedReading, env: Env): Delivery {
+function deliverRead({ input, model = ALIASES.opus }: Call, { size, sources }: SizedReading, env: Env): Delivery {
   if (input.allow_large === true) return uncapped(size);
   const { first, count } = offsetAndLimit(input);
   if (count === undefined && (sources[0]?.bytes ?? 0) > MAX_FILE_BYTES) {
     return stub(ERROR_BYTES, "Claude Code refuses a file over 256 KiB unless the read has a limit");
   }
   const tokens = asCount(env.CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS) ?? MAX_READ_TOKENS;
-  if (size.bytes <= tokens * BYTES_PER_TOKEN) return uncapped(size);
+  if (size.bytes <= tokens) return uncapped(size);
+  // The client asks the API for a token count. Offline, an estimate stands in for it.
+  const maxBytes = tokens / tokensPerByte(size.sample, tokenizerOf(model).tokenizer);
+  if (size.bytes <= maxBytes) return uncapped(size);
   if (first > 1 || count !== undefined) return stub(ERROR_BYTES, `Claude Code refuses a range over ${tokens} tokens`);
-  const page = floor(tokens * BYTES_PER_TOKEN * FIRST_PAGE_SHARE);
+  const page = floor(maxBytes * FIRST_PAGE_SHARE);
   return cutAt(size, page, `Claude Code returns the first page of a file over ${tokens} tokens`);
 }
 

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { hookCommand } from "../../install/command.ts";
+import { type HookEntry, hookEntries, isPostTool } from "../../install/hooks.ts";
 import { dig } from "../../values.ts";
 import { markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
 import { clientHome, homeOf } from "../home.ts";
@@ -15,6 +16,7 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 };
 
 const home = clientHome("CLAUDE_CONFIG_DIR", ".claude");
+const hooks = [{ type: "command", command: hookCommand(claude.platform), timeout: 5 }];
 
 export const claudeLifecycle: Lifecycle = {
   adapter: claude,
@@ -23,10 +25,9 @@ export const claudeLifecycle: Lifecycle = {
   registration: {
     file: ".claude/settings.json",
     event: "PreToolUse",
-    entry: {
-      matcher: "Read|Bash|Grep|Glob",
-      hooks: [{ type: "command", command: hookCommand(claude.platform), timeout: 5 }],
-    },
+    entry: { matcher: "Read|Bash|Grep|Glob|Edit|Write|Agent|Task", hooks },
+    formerMatcher: "Read|Bash|Grep|Glob",
+    after: { event: "PostToolUse", entry: { matcher: "Read|Bash", hooks } },
     skeleton: {},
   },
   hookFiles: (_root, env) =>
@@ -47,7 +48,13 @@ export const claudeLifecycle: Lifecycle = {
     "Start Claude Code at the repository's root: from a subfolder it does not load .claude/settings.json.",
     "A running session picks up the hook within seconds, and the worker at its next prompt.",
   ],
-  checks: (context) => [switches(context), trust(context), ...forcedModel(context), ...launchFolder(context)],
+  checks: (context) => [
+    switches(context),
+    trust(context),
+    ...forcedModel(context),
+    ...launchFolder(context),
+    ...rivals(context),
+  ],
   driver: claudeDriver,
   fixtureFile: "fixture.json",
   fixtureClient: "claude-code",
@@ -97,4 +104,18 @@ function launchFolder({ root, cwd }: CheckContext): Check[] {
   if (cwd === root) return [];
   const value = "started from this subfolder, Claude Code would not load the hook";
   return [{ label: "launch folder", status: "warning", value, fix: `start it in ${root}` }];
+}
+
+/** Post-tool hooks run side by side, each on the original result, and the last to finish wins. */
+function rivals(context: CheckContext): Check[] {
+  if (!context.entries.some(isPostTool)) return [];
+  const seesReads = ({ matcher }: HookEntry): boolean => !matcher || /Read|Bash|\*/.test(matcher);
+  const file = settingsFiles(context).find((name) =>
+    hookEntries(readSettings(context.root, name)).some(
+      (entry) => isPostTool(entry) && entry.kind === "other" && seesReads(entry),
+    ),
+  );
+  if (!file) return [];
+  const value = `${file} has another post-tool hook on reads; if it rewrites results, an outline does not see its changes`;
+  return [{ label: "other hooks", status: "warning", value, fix: "if it redacts what is read, use mode: redirect" }];
 }

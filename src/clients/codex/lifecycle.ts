@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { findMainWorktree } from "../../config/locate.ts";
 import { hookCommand } from "../../install/command.ts";
-import type { HookEntry } from "../../install/hooks.ts";
+import { type HookEntry, isPostTool } from "../../install/hooks.ts";
 import { sha256 } from "../../text.ts";
 import { asFields, dig } from "../../values.ts";
 import { READER, READER_DESCRIPTION, READER_INSTRUCTIONS, tomlAgent } from "../agent-files.ts";
@@ -14,6 +14,9 @@ const HOOK_FILE = ".codex/hooks.json";
 const REQUIREMENTS = "/etc/codex/requirements.toml";
 const HOW_TO_TRUST = "start codex here, trust the folder, then approve the hook when it asks or in /hooks";
 
+/** Edits are learnt from the rollout: a wider matcher would make every user trust the hook again. */
+const entry = { matcher: "Bash", hooks: [{ type: "command", command: hookCommand(codex.platform), timeout: 5 }] };
+
 export const codexLifecycle: Lifecycle = {
   adapter: codex,
   executable: "codex",
@@ -21,7 +24,8 @@ export const codexLifecycle: Lifecycle = {
   registration: {
     file: HOOK_FILE,
     event: "PreToolUse",
-    entry: { matcher: "Bash", hooks: [{ type: "command", command: hookCommand(codex.platform), timeout: 5 }] },
+    entry,
+    after: { event: "PostToolUse", entry },
     skeleton: {},
     onShift: `Hooks after ours in ${HOOK_FILE} shift position, and Codex keys its trust by position: trust them again in /hooks.`,
   },
@@ -47,10 +51,10 @@ export const codexLifecycle: Lifecycle = {
 };
 
 /** The hash under which Codex stores its trust in a hook. An end-to-end test holds it to the client's own. */
-export function trustHash({ matcher, handler }: HookEntry): string {
+export function trustHash({ event, matcher, handler }: HookEntry): string {
   const { command, timeout = 600, statusMessage, async: background = false } = asFields(handler);
   const hooks = [{ async: background, command, statusMessage, timeout, type: "command" }];
-  return `sha256:${sha256(JSON.stringify({ event_name: "pre_tool_use", hooks, matcher }))}`;
+  return `sha256:${sha256(JSON.stringify({ event_name: snakeCase(event), hooks, matcher }))}`;
 }
 
 function switches({ root, env }: CheckContext): Check {
@@ -68,7 +72,7 @@ function switches({ root, env }: CheckContext): Check {
   return switchesCheck(findings, "no features.hooks = false or allow_managed_hooks_only");
 }
 
-function trust({ root, env, entry }: CheckContext): Check {
+function trust({ root, env, entries }: CheckContext): Check {
   const config = readSettings(root, join(codexHome(env), "config.toml"));
   const untrusted = (why: string): Check => ({
     label: "trust",
@@ -80,10 +84,20 @@ function trust({ root, env, entry }: CheckContext): Check {
   if (!checkouts.some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")) {
     return untrusted("Codex does not trust this folder");
   }
-  const keys = checkouts.map((folder) => `${join(folder, HOOK_FILE)}:pre_tool_use:${entry?.group}:${entry?.index}`);
-  const state = asFields(keys.map((key) => dig(config, "hooks", "state", key)).find(Boolean));
-  if (!entry || !state.trusted_hash) return untrusted("Codex has not been told to trust our hook");
-  if (state.trusted_hash !== trustHash(entry)) return untrusted("our hook was edited or moved after it was trusted");
-  if (state.enabled === false) return untrusted("our hook is switched off in /hooks");
+  if (entries.length === 0) return untrusted("Codex has not been told to trust our hook");
+  for (const one of entries) {
+    const hook = isPostTool(one) ? "our post-tool hook" : "our hook";
+    const keys = checkouts.map((folder) =>
+      [join(folder, HOOK_FILE), snakeCase(one.event), one.group, one.index].join(":"),
+    );
+    const state = asFields(keys.map((key) => dig(config, "hooks", "state", key)).find(Boolean));
+    if (!state.trusted_hash) return untrusted(`Codex has not been told to trust ${hook}`);
+    if (state.trusted_hash !== trustHash(one)) return untrusted(`${hook} was edited or moved after it was trusted`);
+    if (state.enabled === false) return untrusted(`${hook} is switched off in /hooks`);
+  }
   return { label: "trust", status: "ok", value: "folder and hook trusted" };
+}
+
+function snakeCase(event: string): string {
+  return event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
 }

@@ -3,6 +3,7 @@ import { asCount, type Env, type Fields } from "../../values.ts";
 import { cutAt, denyInHookOutput, spell, stub, uncapped } from "../conventions.ts";
 import type { Adapter, Call, Delivery, ToolCall, Window } from "../types.ts";
 import { vscode } from "../vscode/adapter.ts";
+import { resultOf } from "./result.ts";
 
 /** The oldest version on which a subagent's calls are known to name their agent. */
 const IDENTITY_SINCE = "1.0.102";
@@ -32,6 +33,7 @@ export const copilot: Adapter = {
     typeof timestamp === "number" || typeof timestamp === "string" ? `${new Date(timestamp).getTime()}` : undefined,
   window: viewRange,
   deliver,
+  resultOf,
   readCall,
   rangedCall: (path, first, count) => spell(readCall(path, { first, count })),
   workerCall: (agent, prompt, name) => spell(taskCall(agent, prompt, name)),

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { attempt } from "../../errors.ts";
 import { isAtOrUnder, realTarget } from "../../files.ts";
 import { hookCommand } from "../../install/command.ts";
-import { asList, type Env } from "../../values.ts";
+import { asList, type Env, type Fields } from "../../values.ts";
 import { COORDINATOR, markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
 import { CLAUDE_SETTINGS } from "../claude/lifecycle.ts";
 import { clientHome } from "../home.ts";
@@ -29,7 +29,9 @@ export const copilotLifecycle: Lifecycle = {
   registration: {
     file: HOOK_FILE,
     event: "preToolUse",
-    entry: { type: "command", matcher: "view|bash|grep|rg|glob", bash: command, powershell: command, timeoutSec: 5 },
+    entry: entryFor("view|bash|grep|rg|glob|edit|create|apply_patch"),
+    formerMatcher: "view|bash|grep|rg|glob",
+    after: { event: "postToolUse", entry: entryFor("view|bash") },
     skeleton: { version: 1 },
   },
   hookFiles: (root, env) => [
@@ -64,6 +66,10 @@ export const copilotLifecycle: Lifecycle = {
 
 export function hookFolderFiles(root: string, env: Env): string[] {
   return [...filesIn(root, ".github/hooks", "**/*.json"), ...filesIn(root, join(home(env), "hooks"), "*.json")];
+}
+
+function entryFor(matcher: string): Fields {
+  return { type: "command", matcher, bash: command, powershell: command, timeoutSec: 5 };
 }
 
 function switches({ root }: CheckContext): Check {

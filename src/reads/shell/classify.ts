@@ -27,10 +27,12 @@ export function classifyShell(command: string, cwd: string, limits: Limits, env:
     sized: true,
     rule: "shell_full_read",
     sources,
+    stream: output.stream,
     size,
     gate,
     acts: shell.run.acts,
     fails: ok === false,
     rough,
+    partial,
   };
 }

@@ -1,6 +1,6 @@
 import type { Source } from "../source.ts";
-import { EMPTY, type Stream } from "../stream.ts";
-import { concat, literal } from "./transforms.ts";
+import { EMPTY, literal, type Stream } from "../stream.ts";
+import { concat } from "./transforms.ts";
 
 /** What reaches a command's stdout. */
 export interface Output {

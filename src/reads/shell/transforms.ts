@@ -3,11 +3,6 @@ import { advance, CHUNK_BYTES, EMPTY, type Sink, type Stream, type Unit } from "
 
 const BATCH_LINES = 100;
 
-export function literal(text: string): Stream {
-  const chunk = Buffer.from(text).toString("latin1");
-  return { read: (sink) => sink(chunk), bytes: chunk.length };
-}
-
 export function textOf(stream: Stream): string {
   return Buffer.from(chunksOf(stream).join(""), "latin1").toString();
 }
@@ -121,7 +116,7 @@ function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-function chunksOf(stream: Stream): string[] {
+export function chunksOf(stream: Stream): string[] {
   const chunks: string[] = [];
   stream.read((chunk) => chunks.push(chunk) > 0);
   return chunks;

@@ -23,11 +23,11 @@ export const nl: Filter = (args, io) => {
   if (!options) return undefined;
   const style = lastValue(options, "b") ?? "t";
   const width = Number(lastValue(options, "w") ?? 6);
-  const gap = " ".repeat((lastValue(options, "s") ?? "\t").length);
+  const separator = lastValue(options, "s") ?? "\t";
   if (!/^[atn]$/.test(style) || !(width >= 1 && width <= 100)) return undefined;
   return numberLines(concat(streams(io, options.operands).map(terminate)), (line, next) => {
     const numbered = style === "a" || (style === "t" && line !== "\n");
-    return (numbered ? next() : "").padStart(width) + gap;
+    return numbered ? next().padStart(width) + separator : " ".repeat(width + separator.length);
   });
 };
 

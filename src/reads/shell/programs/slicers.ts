@@ -1,6 +1,6 @@
 /** head and tail. */
-import { type Stream, slice, type Unit } from "../../stream.ts";
-import { allButLast, concat, last, literal } from "../transforms.ts";
+import { literal, type Stream, slice, type Unit } from "../../stream.ts";
+import { allButLast, concat, last } from "../transforms.ts";
 import type { Filter, Io } from "./filter.ts";
 import { lastValue, parseOptions } from "./options.ts";
 

@@ -1,0 +1,102 @@
+/**
+ * Fits the token estimators, writes their weights to assets/token-weights.json, and prints their errors on texts that
+ * were left out of the fit.
+ *
+ * Usage: bun build/fit-tokens.ts COUNTS.jsonl.gz
+ * A row has `text`, its counts `claude_4_5` and `claude_4_7`, and `counted`: "recorded" for programs, else skills.
+ */
+import { join } from "node:path";
+import { sum } from "../src/statistics.ts";
+import { countFeatures } from "../src/tokens/features.ts";
+import { countByRarity } from "../src/tokens/o200k.ts";
+import { leastSquares, type Observation } from "./least-squares.ts";
+
+interface Sample {
+  isProgram: boolean;
+  features: number[];
+  rarities: number[];
+  o200k_base: number;
+  claude_4_5: number;
+  claude_4_7: number;
+}
+
+interface Estimator {
+  use: "count" | "quick";
+  tokenizer: "o200k_base" | "claude_4_5" | "claude_4_7";
+}
+
+const ESTIMATORS: Estimator[] = [
+  { use: "count", tokenizer: "claude_4_5" },
+  { use: "count", tokenizer: "claude_4_7" },
+  { use: "quick", tokenizer: "claude_4_5" },
+  { use: "quick", tokenizer: "claude_4_7" },
+  { use: "quick", tokenizer: "o200k_base" },
+];
+const FOLDS = 5;
+/** Keeps the weight of a feature that is rare in the data near zero. */
+const RIDGE = 0.002;
+/** Skills are few, and all the prose that there is. */
+const SKILL_WEIGHT = 5;
+
+const path = Bun.argv[2];
+if (!path) throw new Error("usage: bun build/fit-tokens.ts COUNTS.jsonl.gz");
+const samples = readSamples(new TextDecoder().decode(Bun.gunzipSync(await Bun.file(path).bytes())));
+
+const weights: Record<string, Record<string, unknown>> = { count: {}, quick: {} };
+console.log("| Estimator | Tokenizer | Programs | Skills |\n|---|---|---|---|");
+for (const estimator of ESTIMATORS) {
+  const { use, tokenizer } = estimator;
+  Object.assign(weights[use] ?? {}, { [tokenizer]: fit(estimator, samples) });
+  const errors = heldOutErrors(estimator);
+  const cells = [true, false].map((kind) => summary(errors.filter((_, index) => samples[index]?.isProgram === kind)));
+  console.log(`| ${[use, tokenizer, ...cells].join(" | ")} |`);
+}
+await Bun.write(join(import.meta.dir, "..", "assets", "token-weights.json"), `${JSON.stringify(weights)}\n`);
+
+function readSamples(jsonLines: string): Sample[] {
+  const rows = Bun.JSONL.parse(jsonLines) as {
+    text: string;
+    counted: string;
+    claude_4_5: number;
+    claude_4_7: number;
+  }[];
+  return rows.map(({ text, counted, claude_4_5, claude_4_7 }) => ({
+    isProgram: counted === "recorded",
+    features: countFeatures(text),
+    rarities: countByRarity(text),
+    o200k_base: sum(countByRarity(text)),
+    claude_4_5,
+    claude_4_7,
+  }));
+}
+
+/** Divided by the true count, so that the fit minimises relative errors. */
+function observe({ use, tokenizer }: Estimator, sample: Sample): Observation {
+  const counts = use === "count" ? [...sample.features, ...sample.rarities] : sample.features;
+  return { x: counts.map((value) => value / sample[tokenizer]), y: 1, weight: sample.isProgram ? 1 : SKILL_WEIGHT };
+}
+
+/** No weight is negative, so that no text, however unlike the data, gets a count near or below zero. */
+function fit(estimator: Estimator, training: Sample[]): number[] {
+  const observations = training.map((sample) => observe(estimator, sample));
+  return leastSquares(observations, RIDGE).map((weight) => Number(weight.toFixed(3)));
+}
+
+/** Each sample's error in percent, from a fit to the other folds. */
+function heldOutErrors(estimator: Estimator): number[] {
+  const fits = Array.from({ length: FOLDS }, (_, fold) =>
+    fit(
+      estimator,
+      samples.filter((_sample, index) => index % FOLDS !== fold),
+    ),
+  );
+  return samples.map((sample, index) => {
+    const shares = observe(estimator, sample).x.map((value, i) => value * (fits[index % FOLDS]?.[i] ?? 0));
+    return 100 * Math.abs(sum(shares) - 1);
+  });
+}
+
+function summary(errors: number[]): string {
+  const sorted = errors.toSorted((a, b) => a - b);
+  return [0.5, 0.95].map((share) => sorted[Math.ceil(share * sorted.length) - 1]?.toFixed(1)).join(" / ");
+}

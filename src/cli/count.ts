@@ -1,0 +1,54 @@
+import { modelId, NO_CLIENT } from "../clients/adapters.ts";
+import { requireValidConfig } from "../config/problems.ts";
+import { openProject } from "../config/project.ts";
+import { usageError } from "../errors.ts";
+import { dollars, grouped } from "../format.ts";
+import { sum } from "../statistics.ts";
+import { PRICES_DATE } from "../usage/prices.ts";
+import { defineCommand, FLAGS } from "./command.ts";
+import { printJson, say, table } from "./output.ts";
+
+export const countCommand = defineCommand({
+  name: "count",
+  description: "Count the tokens in files, offline: exactly for GPT models, and as an estimate for Claude",
+  example: "count src/*.ts --model claude-opus-5-6",
+  args: {
+    file: { type: "positional", required: false, description: "One or more text files" },
+    model: { type: "string", valueHint: "id", default: "opus", description: "The model, by id or Claude Code's alias" },
+    config: FLAGS.config,
+    json: FLAGS.json,
+  },
+  takesFiles: true,
+  async run(args) {
+    if (args._.length === 0) throw usageError("name one or more files to count");
+    const project = openProject(process.cwd(), args.config);
+    requireValidConfig(project);
+    const model = modelId(NO_CLIENT, args.model);
+    // The vocabulary takes a tenth of a second to load, which no other command should pay.
+    const { countFiles } = await import("../tokens/files.ts");
+    const counts = countFiles(args._, model, project.config.prices);
+    const [first] = counts;
+    if (args.json || !first) {
+      printJson(counts);
+      return 0;
+    }
+    const total = {
+      path: "total",
+      tokens: sum(counts.map(({ tokens }) => tokens)),
+      input_usd: first.input_usd && sum(counts.map(({ input_usd }) => input_usd ?? 0)),
+    };
+    const mark = first.basis === "estimated" ? "~" : "";
+    const rows = (counts.length > 1 ? [...counts, total] : counts).map(({ path, tokens, input_usd: usd }) => [
+      mark + grouped(tokens),
+      usd === undefined ? "unpriced" : mark + dollars(usd),
+      path,
+    ]);
+    table([">tokens", ">as input", "file"], rows);
+    const assumed = first.tokenizer_assumed ? ", which this model is not known to use" : "";
+    say(
+      `${model}: ${first.basis} with the tokenizer ${first.tokenizer}${assumed}. List prices of ${PRICES_DATE}.`,
+      "dim",
+    );
+    return 0;
+  },
+});

@@ -1,0 +1,35 @@
+import { asCount, asFields, asText, type Fields } from "../../values.ts";
+import type { FileRequest, ShellRequest, ToolResult } from "../types.ts";
+
+/** A replacement counts only in the shape of the response that it replaces. */
+export function resultOf(given: unknown, request: FileRequest | ShellRequest): ToolResult | undefined {
+  const response = asFields(given);
+  return request.kind === "file" ? readResult(response) : shellResult(response, request.command);
+}
+
+function readResult({ type, file }: Fields): ToolResult | undefined {
+  const { filePath, content, startLine } = asFields(file);
+  const text = asText(content);
+  if (type !== "text" || !text) return undefined;
+  return {
+    text,
+    firstLine: asCount(startLine),
+    replace(other) {
+      const lines = other.split("\n").length;
+      return updated({ type, file: { filePath, content: other, numLines: lines, startLine: 1, totalLines: lines } });
+    },
+  };
+}
+
+/** Of output that was saved to a file, the model gets only a preview. */
+function shellResult(response: Fields, command: string): ToolResult | undefined {
+  const text = asText(response.stdout);
+  if (!text || response.interrupted || response.isImage || response.persistedOutputPath) return undefined;
+  // By now the payload's folder is the one that the command moved to.
+  const moved = command.includes("cd ") ? command.replace(/^\s*cd +["']?[^\s/~$"'][^;&|\n]*(&&|;|\n)/, "") : undefined;
+  return { text, command: moved, replace: (stdout) => updated({ ...response, stdout }) };
+}
+
+function updated(updatedToolOutput: Fields): Fields {
+  return { hookSpecificOutput: { hookEventName: "PostToolUse", updatedToolOutput } };
+}

@@ -1,0 +1,60 @@
+/** One value of the config, checked against its rule. */
+import { printable } from "../text.ts";
+import { type Fields, isFields } from "../values.ts";
+import type { Rule } from "./rules.ts";
+
+/** What a rule allows, as a phrase. */
+export function allowedValues(rule: Rule): string {
+  if (rule.enum) return `one of ${rule.enum.join(", ")}`;
+  if (rule.type === "boolean") return "true or false";
+  if (rule.type === "string") return "one line of text";
+  if (rule.type === "array") return "a list of lines of text";
+  if (rule.type === "number") return `a number from ${rule.minimum} to ${rule.maximum}`;
+  if (rule.type === "object") return `a mapping of ${shapeOf(rule)}`;
+  return rule.minimum === rule.maximum ? `${rule.minimum}` : `a whole number from ${rule.minimum} to ${rule.maximum}`;
+}
+
+/** The valid value that `given` stands for, whatever its quoting or letter case. */
+export function convert(rule: Rule, given: unknown): unknown {
+  if (rule.items) {
+    const { items, minItems = 0 } = rule;
+    if (Array.isArray(given) && given.length < minItems) return rule.default;
+    const values = Array.isArray(given) ? given.map((item) => convert(items, item)) : [undefined];
+    return values.includes(undefined) ? undefined : values;
+  }
+  if (rule.type === "object") return isFields(given) ? convertMapping(rule, given) : undefined;
+  if (typeof given === "object") return undefined;
+  const text = String(given);
+  if (rule.enum) return rule.enum.find((choice) => choice === text.toLowerCase());
+  if (rule.type === "boolean") return [true, false].find((choice) => `${choice}` === text.toLowerCase());
+  if (rule.type === "string") return typeof given === "string" && isLine(text, rule) ? text : undefined;
+  const number = Number(text);
+  const wellFormed = rule.type === "number" ? text.trim() !== "" : Number.isInteger(number) && `${number}` === text;
+  return wellFormed && number >= (rule.minimum ?? 0) && number <= (rule.maximum ?? Infinity) ? number : undefined;
+}
+
+/** An unknown key makes it invalid: a misspelt rate would otherwise give a wrong price in silence. */
+function convertMapping({ properties = {}, required = [], patternProperties = {} }: Rule, given: Fields): unknown {
+  const entries = Object.entries(given).map(([written, value]) => {
+    const key = written.toLowerCase();
+    const rule = Object.hasOwn(properties, key) ? properties[key] : Object.values(patternProperties)[0];
+    return [key, rule && convert(rule, value)];
+  });
+  const mapping = Object.fromEntries(entries);
+  return entries.every(([, value]) => value !== undefined) && required.every((key) => key in mapping)
+    ? mapping
+    : undefined;
+}
+
+function shapeOf({ properties = {}, required = [], patternProperties = {} }: Rule): string {
+  const [each] = Object.values(patternProperties);
+  if (each) return `names to ${shapeOf(each)}`;
+  const keys = Object.entries(properties).map(
+    ([key, rule]) => `${required.includes(key) ? "" : "optional "}${key}${rule.properties ? ` ${shapeOf(rule)}` : ""}`,
+  );
+  return `{${keys.join(", ")}}`;
+}
+
+function isLine(text: string, { maxLength = Infinity }: Rule): boolean {
+  return text !== "" && text.length <= maxLength && printable(text) === text;
+}
