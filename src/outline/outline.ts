@@ -32,7 +32,7 @@ export interface Excerpt {
 
 export type NoOutline = "unknown_format" | "no_structure" | "too_slow" | "too_large";
 
-export const MAX_CHARACTERS = 4 * 1024 * 1024;
+export const MAX_CHARACTERS = 4_000_000;
 /** The binary starts with its JIT held back. On a shorter text than this, compiling costs more than it saves. */
 const WORTH_COMPILING = 200_000;
 const MAX_LABEL = 120;

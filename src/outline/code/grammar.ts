@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import type { Source } from "../source.ts";
 
 /** What a language's syntax tree means for an outline. Node types that are named nowhere here are skipped. */
 export interface Grammar {
@@ -14,7 +15,7 @@ export interface Grammar {
   /** Matches a trimmed line that is a comment, or part of a block comment. */
   comment: RegExp;
   /** Rewrites the text into something quicker or safer to parse, with every line in its place. */
-  prepare?(text: string): string;
+  prepare?(source: Source): string;
   /** Text that must come before code, where a fragment lacks it. */
   prologue?(fragment: string): string;
   /** Opens a class, for members that parse only inside one. */
@@ -47,6 +48,8 @@ export interface Definition extends Omit<Match, "body"> {
   members?: Definition[];
 }
 
+/** The kinds whose functions are methods. */
+export const TYPE_KINDS = ["class", "interface", "struct", "record", "trait", "enum", "impl"];
 export const SLASH_COMMENT = /^(?:\/[/*]|\*(?:[\s/*]|$))/;
 export const HASH_COMMENT = /^#(?!!)/;
 

@@ -12,11 +12,16 @@ export interface Layout {
   comment: RegExp;
 }
 
+/** A closer that is off by one column is a slip of the hand, not another level. */
+export const SLACK = 1;
 /** Lines that carry on the statement above, although they are indented no further. */
 const CONTINUATION =
-  /^(?:[)\]{}>.,:|&?]|(?:end|else|elif|elsif|except|finally|catch|rescue|ensure|fi|done|esac|where)\b)/;
-const FINISHED = /(?:[;}]|^\s*end)\s?$/;
+  /^(?:[)\]{}<>.,:|&?]|(?:end|else|elif|elsif|except|finally|catch|rescue|ensure|fi|done|esac|where)\b)/;
+const CLOSER = /^\s*(?:\}|end\b)/;
+const FINISHED = /(?:[;}]|[}\])],|^\s*end)$/;
+const HEREDOC = /<<[-~<]?["']?([A-Z_]{2,40})\b|[=(,] ?\w{0,2}(""")[^"]*$/;
 const LABEL = /^(?!(?:try|else|except|finally)\b)\w+(?: slots)?:$/;
+const MAX_HEREDOC = 300;
 /** Blocks whose contents are often not indented. */
 const FLAT_BLOCK = /^\s*(?:(?:inline )?namespace\b[^;]*|extern "C?"\s*\{?\s*)$/;
 
@@ -29,36 +34,34 @@ export function statementsIn(span: Span, whole: Definition[], layout: Layout): S
   let isFinished = true;
   for (let row = span.first; row <= span.last; row++) {
     const line = lines[row] ?? "";
-    const column = indentOf(line);
-    const text = line.slice(Math.max(0, column), column + 200);
-    if (column < 0 && !lines[row - 1]?.trimEnd().endsWith(",")) isFinished = true;
+    const column = marginOf(line);
+    const text = line.trimStart().slice(0, 200);
+    if (column < 0 && !lines[row - 1]?.trimEnd().endsWith("(")) isFinished = true;
     if (column < 0 || layout.comment.test(text) || LABEL.test(text)) continue;
     const current = statements.at(-1);
-    const starts = CONTINUATION.test(text) ? column < indent && column === 0 : column <= indent && isFinished;
-    const flatEnd = FLAT_BLOCK.test(text) ? closingRow(lines, row, span.last) : undefined;
-    const last = Math.min(span.last, Math.max(row, flatEnd ?? ends.get(row) ?? row));
-    if (!current || starts || (column < indent && !text.startsWith("{"))) {
+    const last = Math.min(span.last, ends.get(row) ?? skippedTo(row, span.last, lines));
+    // In a window, a closer may belong to something that began before it.
+    const isOuterCloser = column + SLACK < indent && CLOSER.test(text);
+    const isNew = column <= indent && (isFinished || ends.has(row)) && !CONTINUATION.test(text);
+    if (!current || isNew || isOuterCloser) {
       statements.push({ first: row, last });
       indent = column;
     } else current.last = last;
-    isFinished = last > row || ends.has(row) || column > indent || FINISHED.test(line.slice(-200));
+    isFinished = last > row || ends.has(row) || FINISHED.test(line.slice(-200).trimEnd());
     row = last;
   }
   return statements;
 }
 
 /** A definition that lacks its closer takes its parent's, and with it the neighbours in between. */
-export function overruns({ kind, first, head, last }: Definition, lines: string[]): boolean {
-  const indent = indentOf(lines[first]);
-  const lastLine = lines[last] ?? "";
-  if (/^\s*(?:\}|end\b)/.test(lastLine) && indentOf(lastLine) < indent) return true;
-  if (kind === "namespace") return false;
-  for (let row = head + 2; row < last; row++) {
-    const line = lines[row] as string;
-    const isNeighbour = lines[row - 1] === "" && indentOf(line) === indent && /^\s*\w.*[({]/.test(line.slice(0, 200));
-    if (isNeighbour && !CONTINUATION.test(line.trimStart())) return true;
-  }
-  return false;
+export function overruns({ first, last }: Span, lines: string[]): boolean {
+  return CLOSER.test(lines[last] ?? "") && marginOf(lines[last]) + SLACK < marginOf(lines[first]);
+}
+
+/** How far a line is indented, with tabs expanded, or -1 for a blank line. */
+export function marginOf(line: string | undefined): number {
+  const indent = indentOf(line);
+  return indent > 0 ? (line as string).slice(0, indent).replace(/ {0,7}\t/g, " ".repeat(8)).length : indent;
 }
 
 /** The brackets that would close a text's open ones. */
@@ -69,6 +72,17 @@ export function closersOf(text: string): string {
     else if (token.length === 1) closers.pop();
   }
   return closers.reverse().join("");
+}
+
+/** The end of something that starts on a row and whose indentation says nothing, or else that same row. */
+function skippedTo(first: number, last: number, lines: string[]): number {
+  const line = (lines[first] ?? "").slice(0, 200);
+  if (FLAT_BLOCK.test(line)) return closingRow(lines, first, last);
+  const [, word, quotes] = HEREDOC.exec(line) ?? [];
+  const marker = word ?? quotes;
+  if (!marker) return first;
+  const ahead = lines.slice(first + 1, first + MAX_HEREDOC);
+  return first + 1 + ahead.findIndex((each) => (word ? each.trimStart().startsWith(word) : each.includes(marker)));
 }
 
 function closingRow(lines: string[], first: number, last: number): number {

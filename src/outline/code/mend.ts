@@ -1,6 +1,6 @@
 import { indentOf } from "../source.ts";
-import type { Definition, Grammar } from "./grammar.ts";
-import { closersOf, overruns, type Span, statementsIn } from "./layout.ts";
+import { type Definition, type Grammar, TYPE_KINDS } from "./grammar.ts";
+import { closersOf, marginOf, overruns, type Span, statementsIn } from "./layout.ts";
 
 export type Parse = (fragment: string, firstRow: number) => { definitions: Definition[]; damaged: boolean };
 
@@ -13,9 +13,7 @@ export interface Damaged {
 const MAX_NESTING = 8;
 const MAX_HEAD_ROWS = 40;
 const BRACE_HEAD = /(?:\{|=\s?[[(])\s*(?:\/\/.*)?$/;
-const CLASS_KINDS = ["class", "interface", "struct", "record", "trait", "enum"];
 const CONTROL_FLOW = /^\s*(?:for|foreach|while|switch|return)\b/;
-const CONTROL_WORD = /^(?:if|for|foreach|while|switch|catch|with|function|return|using|lock)$/;
 
 /**
  * After an error, a parser may fold the rest of a file into one definition, or drop it. So only definitions without
@@ -27,8 +25,15 @@ export function mend(definitions: Definition[], file: Damaged): Definition[] {
 
 function soundOf(definitions: Definition[], file: Damaged): Definition[] {
   return definitions.flatMap((definition) => {
-    const isSound = !definition.damaged && !CONTROL_WORD.test(definition.name) && !overruns(definition, file.lines);
-    return isSound ? definition : soundOf(definition.members ?? [], file);
+    const { damaged, members = [] } = definition;
+    // What follows an unclosed class is taken for its members, though it is indented no further than the class.
+    const margin = damaged && TYPE_KINDS.includes(definition.kind) ? marginOf(file.lines[definition.first]) : -1;
+    const inner = soundOf(
+      members.filter((member) => marginOf(file.lines[member.first]) > margin),
+      file,
+    );
+    const isIntact = inner.length === members.length && inner.every((member, index) => member === members[index]);
+    return isIntact && !damaged && !isControl(definition) && !overruns(definition, file.lines) ? definition : inner;
   });
 }
 
@@ -86,7 +91,7 @@ function parseHead(head: Span, parent: Definition | undefined, { lines, grammar,
   const text = lines.slice(head.first, head.last + 1).join("\n");
   const closers = closersOf(text);
   const whole = `${text.trimStart()}\n${closers}${closers ? "" : (grammar.block?.closer ?? "")}`;
-  const inClass = parent !== undefined && CLASS_KINDS.includes(parent.kind);
+  const inClass = parent !== undefined && TYPE_KINDS.includes(parent.kind);
   const plain = inClass && grammar.classOpener ? undefined : parse(whole, head.first);
   // A window may start inside a class, whose own head is then out of sight.
   const mayBeMember = !plain || (!parent && plain.damaged && indentOf(text) > 0);
@@ -94,5 +99,10 @@ function parseHead(head: Span, parent: Definition | undefined, { lines, grammar,
   const member = parse(`${grammar.classOpener} ${whole}\n};`, head.first);
   if (plain && member.damaged) return plain.definitions;
   const members = member.definitions.flatMap((each) => (each.name === "_" ? (each.members ?? []) : each));
-  return members.filter((each) => !CONTROL_WORD.test(each.name));
+  return members.filter((each) => !isControl(each));
+}
+
+/** Out of its place, `if (a) {` reads as a method. */
+function isControl({ name }: Definition): boolean {
+  return /^(?:if|else|try|for|foreach|while|switch|function|return)$/.test(name);
 }

@@ -1,5 +1,5 @@
 import type { Section, Source, Structure } from "../source.ts";
-import type { Definition, Grammar } from "./grammar.ts";
+import { type Definition, type Grammar, TYPE_KINDS } from "./grammar.ts";
 import { mend, type Parse } from "./mend.ts";
 import { parserFor, withTree } from "./parser.ts";
 import { signatureOf } from "./signature.ts";
@@ -10,9 +10,8 @@ const MINIFIED_WIDTH = 1000;
 
 export async function readCode(grammar: Grammar, source: Source): Promise<Structure> {
   if (source.text.length / source.lines.length > MINIFIED_WIDTH) return { sections: [] };
-  const loading = parserFor(grammar.wasm);
-  const text = grammar.prepare?.(source.text) ?? source.text;
-  const parser = await loading;
+  const prepare = async (): Promise<string> => grammar.prepare?.(source) ?? source.text;
+  const [parser, text] = await Promise.all([parserFor(grammar.wasm), prepare()]);
   const parse: Parse = (fragment, firstRow) =>
     withTree(parser, `${grammar.prologue?.(fragment) ?? ""}${fragment}\n`, source, (root) => ({
       definitions: definitionsIn(root, grammar, source, firstRow),
@@ -22,7 +21,7 @@ export async function readCode(grammar: Grammar, source: Source): Promise<Struct
   const { definitions, damaged } = parse(text, 0);
   const lines = text.split("\n").slice(0, source.lines.length);
   const found = damaged ? mend(definitions, { grammar, lines, parse }) : definitions;
-  return { sections: sectionsOf(withExtras(found, grammar.extras?.(source.lines) ?? []), -1, grammar, source) };
+  return { sections: sectionsOf(withExtras(found, grammar.extras?.(source.lines) ?? []), undefined, grammar, source) };
 }
 
 /** Puts each extra among the members of whatever holds it. Those inside a function are dropped. */
@@ -42,23 +41,33 @@ function withExtras(definitions: Definition[], extras: Definition[]): Definition
   return placed.map((each) => ({ ...each, members: each.members && withExtras(each.members, held.get(each) ?? []) }));
 }
 
-/** `taken` is the last row that belongs to something earlier. */
-function sectionsOf(definitions: Definition[], taken: number, grammar: Grammar, source: Source): Section[] {
+function sectionsOf(
+  definitions: Definition[],
+  parent: Definition | undefined,
+  grammar: Grammar,
+  source: Source,
+): Section[] {
   return definitions.map((definition, index) => {
     source.checkTime();
-    const { name, kind, head, last, members = [] } = definition;
+    const { name, kind, last, members = [] } = definition;
+    const isMethod = kind === "function" && TYPE_KINDS.includes(parent?.kind ?? "");
     return {
       name,
-      kind,
-      first: commentStart(source.lines, definition.first, definitions[index - 1]?.last ?? taken, grammar.comment),
+      kind: isMethod ? "method" : kind,
+      first: commentStart(
+        source.lines,
+        definition.first,
+        definitions[index - 1]?.last ?? parent?.head ?? -1,
+        grammar.comment,
+      ),
       last,
       label: signatureOf(definition, source.lines),
-      children: sectionsOf(members, head, grammar, source),
+      children: sectionsOf(members, definition, grammar, source),
     };
   });
 }
 
-/** The first row of the comment that stands right above a row. */
+/** The first row of the comment that stands right above a row. Rows up to `taken` belong to something else. */
 function commentStart(lines: string[], row: number, taken: number, comment: RegExp): number {
   const hasBlocks = comment.test("/*");
   let first = row;

@@ -7,7 +7,7 @@ interface Heading {
 }
 
 const FENCE = /^[ \t]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}|~{3,})/;
-const ATX = /^ {0,3}(#{1,6})(?:[ \t]|$)/;
+const ATX = /^ {0,3}(#{1,6})(?:\s|$)/;
 const UNDERLINE = /^ {0,3}(?:=+|-+)$/;
 /** Lines under which a row of dashes is a rule and not an underline: lists, quotes, tables, HTML and rules. */
 const OTHER_BLOCK = /^ {0,3}(?:[-*+][ \t]|\d{1,9}[.)][ \t]|[>|<]|[-*_]{3})/;

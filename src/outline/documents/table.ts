@@ -28,8 +28,8 @@ export function readTable(source: Source, usual = ","): Structure {
   }
   const [first, last] = [rows[0]?.first, rows.at(-1)?.last];
   const count = plural(rows.length, "row");
-  if (first !== undefined && last !== undefined)
-    sections.push({ name: "rows", kind: "rows", first, last, label: count });
+  if (first === undefined || last === undefined) return { sections: [] };
+  sections.push({ name: "rows", kind: "rows", first, last, label: count });
   const separated = columns > 1 ? `, separated by ${DELIMITERS[delimiter]}` : "";
   return { sections, summary: `${count} of ${plural(columns, "column")}${separated}` };
 }

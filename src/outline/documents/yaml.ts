@@ -12,7 +12,7 @@ interface Block {
   children: Block[];
 }
 
-const KEY = /^(?:"([^"]*)"|'([^']*)'|([^\s"'#[{|>*].*?))[ \t]{0,40}:(?:[ \t]|$)/;
+const KEY = /^(?:"([^"]*)"|'([^']*)'|([^\s"'#[{|>*].*?))[ \t]{0,40}:(?:\s|$)/;
 const ITEM_NAMES = ["name", "id", "uses", "alert", "record", "job_name", "task", "key"];
 const MAX_DEPTH = 3;
 /** Below the second level, only blocks of at least this many lines are listed. */

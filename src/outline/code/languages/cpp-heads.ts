@@ -29,7 +29,8 @@ export function plainHead(head: string, previous: string | undefined, next: stri
   let out = "";
   let copied = 0;
   for (const { text, start } of kept) {
-    out += gap(head.slice(copied, start)) + text;
+    // Indented further, a later line is plainly part of the same statement.
+    out += gap(head.slice(copied, start)) + (out ? "  " : "") + text;
     copied = start;
   }
   out += gap(head.slice(copied));
@@ -40,7 +41,7 @@ export function plainHead(head: string, previous: string | undefined, next: stri
 
 /** White space in place of a text, with its last line's indentation. */
 function gap(text: string): string {
-  if (!text.includes("\n")) return " ";
+  if (!text.includes("\n")) return /^[ \t]*/.exec(text)?.[0] ?? "";
   return newlinesOf(text) + /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n") + 1))?.[0];
 }
 

@@ -1,3 +1,4 @@
+import type { Source } from "../../source.ts";
 import type { Definition } from "../grammar.ts";
 import { newlinesOf, skeletonOf } from "../skeleton.ts";
 import { hasMembers, plainHead } from "./cpp-heads.ts";
@@ -12,11 +13,12 @@ const OLD_PARAMETERS = /(?<=\))(?:\s{1,200}\w[\w\s*,[\]]{0,200};){1,30}(?=\s*\{)
 const MAX_HEAD = 20_000;
 
 /** A skeleton in which each declaration is cut down to what names it, because no grammar knows a project's macros. */
-export function withoutMacros(text: string): string {
-  return skeletonOf(text, NOISE, hasMembers)
+export function withoutMacros(source: Source): string {
+  return skeletonOf(source, NOISE, hasMembers)
     .replace(INNER_BRACES, "($1)")
     .replace(OLD_PARAMETERS, newlinesOf)
     .replace(/([^{};]*)([{};]|$)/g, (_, head: string, next: string, at: number, whole: string) => {
+      source.checkTime();
       return head.length > MAX_HEAD ? newlinesOf(head) + next : plainHead(head, whole[at - 1], next);
     });
 }

@@ -3,7 +3,7 @@ import type { Node } from "web-tree-sitter";
 import { type Grammar, isLong, type Match, named, SLASH_COMMENT } from "../grammar.ts";
 import { macrosIn, withoutMacros } from "./cpp-macros.ts";
 
-const TYPE_KINDS: Record<string, string> = {
+const KINDS: Record<string, string> = {
   class_specifier: "class",
   struct_specifier: "struct",
   union_specifier: "union",
@@ -28,7 +28,7 @@ export const cpp: Grammar = {
         body: node.childForFieldName("body"),
       },
     ],
-    ...Object.fromEntries(Object.keys(TYPE_KINDS).map((type) => [type, (node: Node) => typeIn(node)])),
+    ...Object.fromEntries(Object.keys(KINDS).map((type) => [type, (node: Node) => typeIn(node)])),
     function_definition: (node) => routine("function", node),
     declaration,
     field_declaration: declaration,
@@ -61,7 +61,7 @@ function typedef(node: Node): Match[] {
 
 /** A class, struct, union or enum with a body. One without a tag takes the name that it declares. */
 function typeIn(node: Node | null, declaredName?: Node | null): Match[] {
-  const kind = TYPE_KINDS[node?.type ?? ""];
+  const kind = KINDS[node?.type ?? ""];
   const body = kind && node?.childForFieldName("body");
   if (!node || !kind || !body) return [];
   const name = (node.childForFieldName("name") ?? declaredName)?.text ?? "(anonymous)";

@@ -12,7 +12,7 @@ export const csharp: Grammar = {
   wasm,
   comment: SLASH_COMMENT,
   classOpener: "class _ {",
-  prepare: (text) => skeletonOf(text, NOISE, (head) => TYPE_HEAD.test(head)),
+  prepare: (source) => skeletonOf(source, NOISE, (head) => TYPE_HEAD.test(head)),
   wrappers: ["global_statement"],
   rules: {
     namespace_declaration: container("namespace"),

@@ -2,7 +2,7 @@ import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-go.wasm" with { type
 import type { Node } from "web-tree-sitter";
 import { type Grammar, leaf, type Match, named, SLASH_COMMENT } from "../grammar.ts";
 
-const TYPE_KINDS: Record<string, string> = { struct_type: "struct", interface_type: "interface" };
+const KINDS: Record<string, string> = { struct_type: "struct", interface_type: "interface" };
 
 export const go: Grammar = {
   wasm,
@@ -11,7 +11,7 @@ export const go: Grammar = {
   rules: {
     function_declaration: leaf("function"),
     method_declaration: leaf("method"),
-    type_spec: (node) => leaf(TYPE_KINDS[node.childForFieldName("type")?.type ?? ""] ?? "type")(node),
+    type_spec: (node) => leaf(KINDS[node.childForFieldName("type")?.type ?? ""] ?? "type")(node),
     type_alias: leaf("type"),
     const_declaration: (node) => values("constant", node),
     var_declaration: (node) =>

@@ -1,0 +1,69 @@
+import { indentOf, type Source } from "../source.ts";
+import { marginOf, SLACK } from "./layout.ts";
+
+export interface Block {
+  open: number;
+  /** Where its closing brace is, or where a missing one belongs. */
+  close: number;
+  isClosed: boolean;
+  hasMembers: boolean;
+  /** The least and the most that its closing brace would be indented. */
+  indents: [number, number];
+}
+
+/** No more of a head than this is looked at. */
+const MAX_HEAD = 2000;
+
+/** Pairs braces. When some are missing, as in a window or a broken file, indentation decides which. */
+export function blocksOf(text: string, source: Source, hasMembers: (head: string) => boolean): Block[] {
+  const isBalanced = balances(text);
+  const textEnd = text.trimEnd().length;
+  const blocks: Block[] = [];
+  const open: Block[] = [];
+  let statement = 0;
+  let statementIndent: number | undefined;
+  let offset = 0;
+  const abandonWhile = (isOver: (block: Block) => boolean): void => {
+    while (open.length > 0 && isOver(open.at(-1) as Block)) (open.pop() as Block).close = statement;
+  };
+  for (const line of text.split("\n")) {
+    const indent = marginOf(line);
+    if (indent >= 0 && !line.endsWith(":")) statementIndent ??= indent;
+    for (const { 0: token, index } of line.matchAll(/[{};]/g)) {
+      source.checkTime();
+      const at = offset + index;
+      const least = Math.min(statementIndent ?? indent, indent);
+      const byLayout = !isBalanced && (token === "}" ? index === indentOf(line) : statementIndent !== undefined);
+      if (token === "}") {
+        if (byLayout) abandonWhile((block) => block.indents[0] > indent + SLACK);
+        const isStray = byLayout && indent > (open.at(-1)?.indents[1] ?? 0) + SLACK;
+        if (!isStray) Object.assign(open.pop() ?? {}, { close: at, isClosed: true });
+      } else if (byLayout) abandonWhile((block) => !block.hasMembers && block.indents[0] >= least);
+      const head = text.slice(Math.max(statement, at - MAX_HEAD), at);
+      // A brace at the very start of a window may open anything.
+      if (token === "{" && (statement > 0 || head.trim())) {
+        blocks.push({
+          open: at,
+          close: textEnd,
+          isClosed: false,
+          hasMembers: hasMembers(head),
+          indents: [least, indent],
+        });
+        open.push(blocks.at(-1) as Block);
+      }
+      statement = at + 1;
+      statementIndent = undefined;
+    }
+    offset += line.length + 1;
+  }
+  return blocks;
+}
+
+function balances(text: string): boolean {
+  let open = 0;
+  for (const brace of text.match(/[{}]/g) ?? []) {
+    open += brace === "{" ? 1 : -1;
+    if (open < 0) return false;
+  }
+  return open === 0;
+}

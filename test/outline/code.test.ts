@@ -1,0 +1,175 @@
+import { expect, test } from "bun:test";
+import { listed, sample, signatures, windowOf } from "./support.ts";
+
+const EXPECTED = {
+  ts: [
+    "function double 3-6",
+    "constant limit 8-8",
+    "class Panel 11-21",
+    "  method open 15-16",
+    "  method close 18-20",
+    "namespace Shapes 23-28",
+    "  interface Circle 24-26",
+    "    method area 25-25",
+    "  type Id 27-27",
+    "suite panel 30-34",
+    "  test opens 31-33",
+    "function default 36-41",
+  ],
+  tsx: ["variable Row 1-4", "function List 6-8"],
+  js: ["function Queue 4-4", "method push 6-8", "variable table 10-13", "  method drain 12-12", "function make 15-15"],
+  py: [
+    "constant LIMIT 3-3",
+    "function fast 9-10",
+    "class Store 13-27",
+    "  method size 18-20",
+    "  method load 22-27",
+    "function größe 30-31",
+  ],
+  go: [
+    "type ID 4-5",
+    "struct Store 6-8",
+    "constant Small 11-14",
+    "  constant Small 12-12",
+    "  constant Large 13-13",
+    "method Get 16-19",
+    "function New 21-23",
+  ],
+  rs: [
+    "struct Point 1-5",
+    "impl Point 7-12",
+    "  method fmt 8-11",
+    "macro square 14-16",
+    "module tests 18-21",
+    "  function works 20-20",
+  ],
+  java: [
+    "class Cart 3-22",
+    "  constructor Cart 8-10",
+    "  method toString 12-15",
+    "  enum State 17-21",
+    "    method isOpen 20-20",
+  ],
+  cs: [
+    "namespace Shop 3-26",
+    "  class Cart 5-23",
+    "    property Size 9-9",
+    "    method Add 12-18",
+    "    constructor Cart 20-22",
+    "  record Item 25-25",
+  ],
+  c: [
+    "macro MAX 3-4",
+    "struct node 8-10",
+    "type node_t 8-10",
+    "type compare 12-12",
+    "variable names 14-17",
+    "function store_open 19-29",
+    "function old 31-36",
+    "prototype store_close 38-38",
+  ],
+  cpp: [
+    "namespace app::net 1-26",
+    "  class Socket 3-12",
+    "    method Socket 8-8",
+    "    prototype ~Socket 9-9",
+    "    method operator== 10-10",
+    "    method operator bool 11-11",
+    "  function poll_all 15-15",
+    "  function drain 18-20",
+    "  function TEST 22-24",
+  ],
+  rb: [
+    "module Shop 1-16",
+    "  constant LIMIT 2-2",
+    "  class Cart 4-15",
+    "    method build 6-8",
+    "    method total 10-14",
+    "suite cart 18-22",
+    "  test adds 19-21",
+  ],
+  php: ["class Cart 4-16", "  constant LIMIT 10-10", "  method add 12-15", "function cart 19-21"],
+  sh: ["constant PREFIX 2-2", "function usage 4-9", "function build 12-14"],
+  tf: [
+    "locals locals 1-3",
+    "  attribute region 2-2",
+    "resource aws_s3_bucket.logs 5-12",
+    "  versioning versioning 9-11",
+    "variable size 14-14",
+  ],
+};
+
+test.each(Object.keys(EXPECTED))("lists the definitions of a .%s file", async (extension) => {
+  expect(await listed(`a.${extension}`, sample(extension))).toEqual(EXPECTED[extension]);
+});
+
+test("a signature is the head on one line, without body or value", async () => {
+  expect(await signatures("a.py", sample("py"))).toEqual([
+    "LIMIT",
+    "def fast()",
+    "class Store(Base)",
+    "def size(self)",
+    "async def load(self, path)",
+    "def größe()",
+  ]);
+  expect(await signatures("a.go", sample("go"))).toContain("func (s *Store) Get(id ID) bool");
+  expect(await signatures("a.ts", sample("ts"))).toContain("export const double = (n: number): number");
+});
+
+const BROKEN = {
+  ts: [
+    "class A {\n  a() {\n    one();\n\n  b() {\n    two();\n  }\n}\n\nfunction c() {\n}\n",
+    ["class A 1-8", "  method a 2-3", "  method b 5-7", "function c 10-11"],
+  ],
+  py: [
+    "def a():\n    x = foo(1,\n\ndef b():\n    pass\n\nclass C:\n    def d(self):\n        pass\n",
+    ["function a 1-2", "function b 4-5", "class C 7-9", "  method d 8-9"],
+  ],
+  go: ["package a\n\nfunc a() {\n\tif x {\n}\n\nfunc b() {\n}\n", ["function a 3-5", "function b 7-8"]],
+  rb: [
+    "class A\n  def a\n    one\n\n  def b\n    two\n  end\nend\n",
+    ["class A 1-8", "  method a 2-3", "  method b 5-7"],
+  ],
+  cpp: [
+    "namespace n {\n\nvoid a() {\n  one();\n\nvoid b() {\n  two();\n}\n\n}\n",
+    ["namespace n 1-10", "  function a 3-4", "  function b 6-8"],
+  ],
+};
+
+test.each(Object.keys(BROKEN))("a missing closer in a .%s file loses nothing after it", async (extension) => {
+  const [text, expected] = BROKEN[extension];
+  expect(await listed(`a.${extension}`, text)).toEqual(expected);
+});
+
+test.each([
+  [
+    "ts",
+    13,
+    25,
+    [
+      "class Panel 14-21",
+      "  method open 15-16",
+      "  method close 18-20",
+      "namespace Shapes 23-25",
+      "  interface Circle 24-25",
+      "    method area 25-25",
+    ],
+  ],
+  [
+    "ts",
+    15,
+    26,
+    [
+      "method open 15-16",
+      "function close 18-20",
+      "namespace Shapes 23-26",
+      "  interface Circle 24-26",
+      "    method area 25-25",
+    ],
+  ],
+  ["java", 9, 20, ["method toString 12-15", "enum State 17-20", "  method isOpen 20-20"]],
+  ["php", 11, 20, ["function add 12-15", "function cart 19-20"]],
+  ["c", 28, 38, ["function old 31-36", "prototype store_close 38-38"]],
+])("a .%s window from line %d to %d keeps the file's line numbers", async (extension, first, last, expected) => {
+  expect(await listed(`a.${extension}`, windowOf(sample(extension), first, last), first)).toEqual(expected);
+});
