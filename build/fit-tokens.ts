@@ -7,12 +7,15 @@
  */
 import { join } from "node:path";
 import { sum } from "../src/statistics.ts";
+import { asBytes } from "../src/text.ts";
 import { countFeatures } from "../src/tokens/features.ts";
 import { countByRarity } from "../src/tokens/o200k.ts";
+import { sampledRate } from "../src/tokens/quick.ts";
 import { leastSquares, type Observation } from "./least-squares.ts";
 
 interface Sample {
   isProgram: boolean;
+  bytes: string;
   features: number[];
   rarities: number[];
   o200k_base: number;
@@ -62,6 +65,7 @@ function readSamples(jsonLines: string): Sample[] {
   }[];
   return rows.map(({ text, counted, claude_4_5, claude_4_7 }) => ({
     isProgram: counted === "recorded",
+    bytes: asBytes(text),
     features: countFeatures(text),
     rarities: countByRarity(text),
     o200k_base: sum(countByRarity(text)),
@@ -91,8 +95,12 @@ function heldOutErrors(estimator: Estimator): number[] {
     ),
   );
   return samples.map((sample, index) => {
-    const shares = observe(estimator, sample).x.map((value, i) => value * (fits[index % FOLDS]?.[i] ?? 0));
-    return 100 * Math.abs(sum(shares) - 1);
+    const fitted = fits[index % FOLDS] ?? [];
+    const ratio =
+      estimator.use === "quick"
+        ? (sample.bytes.length * sampledRate(sample.bytes, fitted)) / sample[estimator.tokenizer]
+        : sum(observe(estimator, sample).x.map((share, feature) => share * (fitted[feature] ?? 0)));
+    return 100 * Math.abs(ratio - 1);
   });
 }
 

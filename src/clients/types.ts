@@ -74,6 +74,8 @@ export interface TranscriptTail {
   /** The usage of a request of the main conversation. */
   tokensOf(row: Fields): Tokens | undefined;
   editedPaths(row: Fields): unknown[];
+  /** The hook is not called for edits, so they are looked for past the last request too. */
+  onlyRecordOfEdits?: boolean;
 }
 
 /** A built-in agent that explores on the parent's model. */

@@ -4,12 +4,16 @@ import type { Project } from "../config/project.ts";
 import type { Mode } from "../config/schema.ts";
 import type { Env } from "../values.ts";
 import { classify, type SizedReading } from "./classify.ts";
+import { costGate, type History } from "./cost-gate.ts";
 import { type Decision, decide, type Facts, isCatch } from "./decide.ts";
 import { historyOf } from "./history.ts";
 import { measure, NO_LIMITS } from "./measure.ts";
 import { literal } from "./stream.ts";
 
-export interface Assessment extends Facts, Decision {}
+export interface Assessment extends Facts, Decision {
+  /** Set once the read has been before the cost gate. */
+  history?: History;
+}
 
 /** Gathers the facts about a call and decides by the thresholds. It writes nothing; the hook and `explain` both start here. */
 export async function assess(call: Call, client: Adapter, project: Project, mode: Mode, env: Env): Promise<Assessment> {
@@ -24,8 +28,8 @@ export async function assess(call: Call, client: Adapter, project: Project, mode
 export function weigh(assessment: Assessment, client: Adapter, project: Project, contextTokens?: number): Assessment {
   const { call, reading, delivery, config } = assessment;
   if (!config.cost_gate || !isCatch(assessment) || !reading.sized || !delivery) return assessment;
-  const facts = { ...assessment, history: historyOf({ call, reading, delivery }, client, project, contextTokens) };
-  return { ...facts, ...decide(facts) };
+  const history = historyOf({ call, reading, delivery }, client, project, contextTokens);
+  return { ...assessment, history, ...costGate(history, config) };
 }
 
 function deliveryOf(call: Call, reading: SizedReading, client: Adapter, env: Env): Delivery {

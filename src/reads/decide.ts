@@ -2,7 +2,7 @@ import { posix, relative, sep } from "node:path";
 import type { Call, Delivery } from "../clients/types.ts";
 import type { Config, Mode, Remedy } from "../config/schema.ts";
 import type { Reading, SizedReading } from "./classify.ts";
-import { type Estimate, estimateHold, type Stakes } from "./cost.ts";
+import type { Estimate } from "./cost.ts";
 import type { Outcome } from "./log.ts";
 import { gateOf } from "./measure.ts";
 import type { Source } from "./source.ts";
@@ -25,32 +25,10 @@ export interface Facts {
   reading: Reading;
   /** What the client would hand to the model; undefined for an unsized reading. */
   delivery: Delivery | undefined;
-  /** For the cost gate. It is gathered only for a read that would be held back without it. */
-  history?: History;
 }
 
-/** What is known of the conversation when it makes a read. */
-export interface History {
-  /** The file has been held back, so this call is the repeat. */
-  heldBefore: boolean;
-  edited: boolean;
-  /** Held-back files, and how many of them were read after all. */
-  held: number;
-  repeated: number;
-  /** Or what is missing for them. */
-  stakes: Stakes | "model" | "price" | "context size";
-}
-
-interface Verdict {
-  /** The rule by which the read is not worth holding back. */
-  waiver?: string;
-  estimate?: Estimate;
-}
-
-const NO_VERDICT: Verdict = {};
-
-/** The verdict on a call's first attempt. Pure: that a file is held back only once is the journal's business. */
-export function decide({ mode, config, root, call, reading, delivery, history }: Facts): Decision {
+/** The thresholds' verdict on a first attempt. Pure: that a file is held back only once is the journal's business. */
+export function decide({ mode, config, root, call, reading, delivery }: Facts): Decision {
   if (mode === "off") return pass("mode_off");
   if (isDelegate(call, config)) return pass(call.agentId ? "subagent" : "exempt_agent");
   if (!reading.sized) {
@@ -63,14 +41,10 @@ export function decide({ mode, config, root, call, reading, delivery, history }:
   if (mode === "advisory") return pass("mode_advisory");
   if (delivery && (delivery.stub || !gateOf(delivery, config))) return { ...pass("client_cap"), outcome: "capped" };
   if (reading.acts) return { decision: "audit", rule: "shell_side_effects", outcome: "audit" };
-  const remedy = remedyOf(config);
-  if (remedy === "outline" && !printsOneFile(reading))
+  if (remedyOf(config) === "outline" && !printsOneFile(reading)) {
     return { decision: "audit", rule: "not_one_file", outcome: "audit" };
-
-  const { waiver, estimate } = history && !history.heldBefore ? costGate(history, remedy, config) : NO_VERDICT;
-  if (waiver) return { ...pass(waiver), outcome: "not_worth_it", estimate };
-  if (mode === "audit") return { decision: "audit", rule: reading.rule, outcome: "would_redirect", estimate };
-  return { decision: mode, rule: reading.rule, outcome: mode, estimate };
+  }
+  return { decision: mode, rule: reading.rule, outcome: mode === "audit" ? "would_redirect" : mode };
 }
 
 /** Whether a decision holds the read back, or would outside audit mode. */
@@ -94,14 +68,6 @@ export function isDelegate(call: Call, config: Config): boolean {
 /** Plugins prefix their agents' names, as in `plugin:name`. */
 export function runsAs({ agentType }: Call, name: string): boolean {
   return agentType === name || Boolean(agentType?.endsWith(`:${name}`));
-}
-
-function costGate({ edited, held, repeated, stakes }: History, remedy: Remedy, config: Config): Verdict {
-  if (edited) return { waiver: "edited_file" };
-  if (repeated >= config.cost_max_repeats && 2 * repeated >= held) return { waiver: "repeated_reads" };
-  if (typeof stakes === "string") return NO_VERDICT;
-  const estimate = estimateHold(stakes, remedy, config);
-  return { waiver: estimate.saving_usd > estimate.cost_usd ? undefined : "cost_gate", estimate };
 }
 
 function printsOneFile({ sources, rough, partial, fails }: SizedReading): boolean {

@@ -11,7 +11,8 @@ import { priceOf, promptSize } from "../usage/prices.ts";
 import { floor } from "../values.ts";
 import type { SizedReading } from "./classify.ts";
 import type { Stakes } from "./cost.ts";
-import { type History, remedyOf } from "./decide.ts";
+import type { History } from "./cost-gate.ts";
+import { remedyOf } from "./decide.ts";
 import { recall } from "./journal.ts";
 import { readTail } from "./tail.ts";
 

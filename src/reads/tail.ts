@@ -15,9 +15,7 @@ export interface Tail {
   edited: boolean;
 }
 
-/** How far back to look for the last request, and for an edit. */
-const USAGE_BYTES = 2 * 1024 * 1024;
-const EDIT_BYTES = 16 * 1024 * 1024;
+const MAX_BYTES = 4 * 1024 * 1024;
 
 /** A transcript that is missing or unreadable says nothing. */
 export function readTail(path: string | undefined, format: TranscriptTail | undefined, files: Source[]): Tail {
@@ -30,12 +28,9 @@ function scan(path: string, format: TranscriptTail, files: Source[], tail: Tail)
   const transcript = findSource(path);
   if (typeof transcript === "string") return;
   const names = new Set<string>();
-  let changed = false;
-  const begun = statSync(path).birthtimeMs;
-  for (const file of files) {
-    names.add(asBytes(file.path)).add(asBytes(file.real));
-    changed ||= (statSync(file.real, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= begun;
-  }
+  for (const file of files) names.add(asBytes(file.path)).add(asBytes(file.real));
+  const seeksEdit =
+    format.onlyRecordOfEdits && files.some(({ real }) => changedSince(real, statSync(path).birthtimeMs));
 
   eachBlockBackward(transcript, (block, bytesRead) => {
     tail.last ??= findLast(block, format.usageMark, (row) => {
@@ -46,9 +41,13 @@ function scan(path: string, format: TranscriptTail, files: Source[], tail: Tail)
       const edits = (row: Fields): true | undefined => format.editedPaths(row).includes(name) || undefined;
       tail.edited ||= Boolean(findLast(block, JSON.stringify(name), edits));
     }
-    // A file that has not changed since the conversation began cannot have been edited in it.
-    return !tail.edited && (changed ? bytesRead < EDIT_BYTES : !tail.last && bytesRead < USAGE_BYTES);
+    return !tail.edited && (seeksEdit || !tail.last) && bytesRead < MAX_BYTES;
   });
+}
+
+/** A file that has not changed since the conversation began cannot have been edited in it. */
+function changedSince(path: string, time: number): boolean {
+  return (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= time;
 }
 
 /** Visits runs of whole lines, from the last to the first, for as long as `visit` returns true. */
@@ -66,10 +65,11 @@ function eachBlockBackward(source: Source, visit: (block: string, bytesRead: num
 
 /** The last answer that a row with this mark gives. Only such rows are parsed, and a half-written one is passed over. */
 function findLast<T>(block: string, mark: string, ask: (row: Fields) => T | undefined): T | undefined {
-  if (!block.includes(mark)) return undefined;
-  for (const line of block.split("\n").reverse()) {
-    const answer = line.includes(mark) ? ask(asFields(attempt(() => JSON.parse(line)))) : undefined;
+  for (let at = block.includes(mark) ? block.lastIndexOf(mark) : -1; at >= 0; ) {
+    const [start, end] = [block.lastIndexOf("\n", at), block.indexOf("\n", at)];
+    const answer = ask(asFields(attempt(() => JSON.parse(block.slice(start + 1, end < 0 ? undefined : end)))));
     if (answer !== undefined) return answer;
+    at = start < 0 ? -1 : block.lastIndexOf(mark, start);
   }
   return undefined;
 }

@@ -15,6 +15,7 @@ export const codexTail: TranscriptTail = {
       usage.output_tokens,
     );
   },
+  onlyRecordOfEdits: true,
   editedPaths(row) {
     const { type, status, changes } = asFields(dig(row, "payload", "item"));
     return type === "FileChange" && status === "completed" ? Object.keys(asFields(changes)) : [];
