@@ -16,12 +16,12 @@ interface Item {
 type Draft = (amount: number) => string;
 
 const PACKED_WIDTH = 160;
-const MERGED_NAME = 32;
+const LONGEST_NAME = 56;
 
 /** The most detailed rendering that fits in `maxBytes` of UTF-8, with a last line that says what was folded. */
 export function renderOutline(outline: Outline, maxBytes: number): Rendering | undefined {
   if (outline.entries.length === 0) return undefined;
-  const items = itemsOf(outline.entries);
+  const items = itemsOf(outline.entries.map(withTellingName));
   const page = (lines: string[], note?: string): string =>
     [outline.summary, ...lines, note && `(Folded: ${note}.)`].filter(Boolean).join("\n");
   const whole = page(items.map(({ entry }) => indent(entry) + ranged(entry, entry.signature)));
@@ -73,6 +73,12 @@ function largest(draft: Draft, least: number, most: number, maxBytes: number): s
   return best;
 }
 
+/** Every `TEST(suite, name)` in a file has the same name, so only its arguments tell it from the rest. */
+function withTellingName(entry: Entry): Entry {
+  const isMacroCall = /^[A-Z][A-Z\d_]+$/.test(entry.name) && entry.signature.startsWith(`${entry.name}(`);
+  return isMacroCall ? { ...entry, name: clipped(entry.signature, LONGEST_NAME) } : entry;
+}
+
 function itemsOf(entries: Entry[]): Item[] {
   const span = entries.reduce((end, entry) => Math.max(end, entry.end), 0) - (entries[0]?.start ?? 0);
   const childRanks: number[] = [];
@@ -108,7 +114,7 @@ function mergedLines(items: Item[], count: number): string[] {
     runs.map((run) => {
       const first = run[0] as Entry;
       const range = { ...first, end: (run.at(-1) as Entry).end };
-      const name = clipped(first.name, MERGED_NAME);
+      const name = clipped(first.name, LONGEST_NAME);
       return [range, ranged(range, run.length > 1 ? `${name} +${run.length - 1} more` : name)];
     }),
   );

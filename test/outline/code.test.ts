@@ -94,13 +94,19 @@ const EXPECTED = {
     "locals locals 1-3",
     "  attribute region 2-2",
     "resource aws_s3_bucket.logs 5-12",
-    "  versioning versioning 9-11",
+
     "variable size 14-14",
   ],
 };
 
 test.each(Object.keys(EXPECTED))("lists the definitions of a .%s file", async (extension) => {
   expect(await listed(`a.${extension}`, sample(extension))).toEqual(EXPECTED[extension]);
+});
+
+test("a long Terraform block lists what spans several lines", async () => {
+  const settings = "  a = 1\n".repeat(40);
+  const text = `module "net" {\n${settings}  rule {\n    b = 2\n  }\n  script = <<EOT\n}\nEOT\n}\n`;
+  expect(await listed("a.tf", text)).toEqual(["module net 1-48", "  rule rule 42-44", "  attribute script 45-47"]);
 });
 
 test("a signature is the head on one line, without body or value", async () => {

@@ -51,6 +51,11 @@ test("merges neighbours last, and still accounts for each", () => {
   expect(Buffer.byteLength(text)).toBeGreaterThan(630);
 });
 
+test("keeps the arguments of a macro that names many definitions", () => {
+  const tests = many(10).map((each, index) => ({ ...each, name: "TEST", signature: `TEST(Db, Case${index})` }));
+  expect(render([...tests, entry("main", 200, 210)], 310).text).toContain("L92-99 TEST(Db, Case9)");
+});
+
 test("gives nothing when nothing useful fits", () => {
   expect(render(many(500), 60)).toBeUndefined();
 });

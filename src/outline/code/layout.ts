@@ -20,7 +20,7 @@ const CONTINUATION =
 const CLOSER = /^\s*(?:\}|end\b)/;
 const FINISHED = /(?:[;}]|[}\])],|^\s*end)$/;
 const HEREDOC = /<<[-~<]?["']?([A-Z_]{2,40})\b|[=(,] ?\w{0,2}(""")[^"]*$/;
-const LABEL = /^(?!(?:try|else|except|finally)\b)\w+(?: slots)?:$/;
+const LABEL = /^(?:(?!(?:try|else|except|finally)\b)\w+:|private|protected|public)$/;
 const MAX_HEREDOC = 300;
 /** Blocks whose contents are often not indented. */
 const FLAT_BLOCK = /^\s*(?:(?:inline )?namespace\b[^;]*|extern "C?"\s*\{?\s*)$/;

@@ -1,12 +1,20 @@
 import wasm from "@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
-import { childOfType, type Grammar, isLong, type Match, named, unquoted } from "../grammar.ts";
+import type { Source } from "../../source.ts";
+import { childOfType, type Grammar, type Match, named, unquoted } from "../grammar.ts";
+import { marginOf } from "../layout.ts";
+
+/** A shorter block is read whole, so what it holds is not listed. */
+const LONG_BLOCK = 40;
+const HEREDOC = /^[^#]*<<-?(\w{1,80})$/;
+const ONE_LINE_ATTRIBUTE = /^\s+[\w-]+\s*=.*[^\s{[(,?:]$/;
 
 export const hcl: Grammar = {
   wasm,
   comment: /^(?:#|\/[/*]|\*)/,
+  prepare: hollow,
   groups: ["body"],
-  rules: { block, attribute },
+  rules: { block, attribute: (node) => named("attribute", node.firstNamedChild) },
 };
 
 /** `resource "aws_s3_bucket" "logs"` is of kind `resource` and has the name `aws_s3_bucket.logs`. */
@@ -18,9 +26,37 @@ function block(node: Node): Match[] {
   return [{ kind, name, head: node.startPosition.row, body: childOfType(node, "body") }];
 }
 
-/** Locals and a variables file's settings are definitions. Other attributes are listed only when they are long. */
-function attribute(node: Node): Match[] {
-  const owner = isLong(node) ? undefined : node.parent?.parent;
-  const isListed = owner?.type !== "block" || owner.firstNamedChild?.text === "locals";
-  return isListed ? named("attribute", node.firstNamedChild) : [];
+/** This grammar is slow for each token, so it is spared the lines that would not be listed. */
+function hollow(source: Source): string {
+  const lines = withoutHeredocs(source);
+  let inLocals = false;
+  for (const [row, line] of lines.entries()) {
+    source.checkTime();
+    const margin = marginOf(line);
+    if (margin === 0) inLocals = line.startsWith("locals");
+    // The last line stays, to show how far a block that a window cuts off reaches.
+    if (margin < 0 || row === lines.length - 1) continue;
+    let next = row + 1;
+    while (next < lines.length && (!lines[next]?.trim() || marginOf(lines[next]) > margin)) next++;
+    const isBracketed = /[{[]$/.test(line.trimEnd()) && /^\s*[}\]]/.test(lines[next] ?? "");
+    if (isBracketed && (margin > 0 || (!inLocals && next - row < LONG_BLOCK))) lines.fill("", row + 1, next);
+    else if (
+      !inLocals &&
+      ONE_LINE_ATTRIBUTE.test(line) &&
+      !HEREDOC.test(line) &&
+      !lines.slice(row + 1, next).join("")
+    ) {
+      lines[row] = "";
+    }
+  }
+  return lines.join("\n");
+}
+
+function withoutHeredocs(source: Source): string[] {
+  let marker: string | undefined;
+  return source.lines.map((line) => {
+    const isInside = marker !== undefined && line.trim() !== marker;
+    if (!isInside) marker = HEREDOC.exec(line.trimEnd())?.[1];
+    return isInside ? "" : line;
+  });
 }
