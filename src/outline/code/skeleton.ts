@@ -2,8 +2,8 @@ import { countNewlines, type Source } from "../source.ts";
 import { type Block, blocksOf } from "./braces.ts";
 
 /**
- * The grammars of C, C++ and C# are the slowest to load and to run, and the preprocessor hides their syntax. So they
- * are given a skeleton: no comments, strings, directives or function bodies, and every line still in its place.
+ * Function bodies take most of a parse, and a preprocessor hides the syntax. So the grammars of the C family are
+ * given a skeleton: no comments, strings, directives or function bodies, and every line still in its place.
  */
 export function skeletonOf(source: Source, noise: RegExp, hasMembers: (head: string) => boolean): string {
   const quiet = source.text.replace(noise, (match) => `${match[0] === "/" ? "" : '""'}${newlinesOf(match)}`);

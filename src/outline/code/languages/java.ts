@@ -1,11 +1,18 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-java.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
 import { container, type Grammar, isLong, leaf, type Match, named, SLASH_COMMENT } from "../grammar.ts";
+import { skeletonOf } from "../skeleton.ts";
+
+/** Comments, then text blocks, strings and characters. */
+const NOISE =
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"""[\s\S]*?(?:(?<!\\)"""|$)|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'(?:\\.\w{0,8}|[^'\\\n])'/g;
+const TYPE_HEAD = /(?<![.\w])(?:class|interface|enum|record)\s+[\p{L}_$]/u;
 
 export const java: Grammar = {
   wasm,
   comment: SLASH_COMMENT,
   classOpener: "class _ {",
+  prepare: (source) => skeletonOf(source, NOISE, (head) => TYPE_HEAD.test(head)),
   groups: ["enum_body_declarations"],
   rules: {
     class_declaration: container("class"),

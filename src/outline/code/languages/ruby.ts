@@ -1,7 +1,10 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-ruby.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
+import { indentOf, type Source } from "../../source.ts";
 import { type Grammar, HASH_COMMENT, isLong, leaf, type Match, named, unquoted } from "../grammar.ts";
 
+const WHOLE_HEAD = /^\s*def [\w.]+[?!=]?(?:\([^()]*\))?(?: +#.*)?$/;
+const CLAUSE = /^\s*(?:rescue|ensure)\b/;
 const SUITE = /^(?:describe|context|feature|shared_examples|shared_examples_for|shared_context)$/;
 const TEST = /^(?:it|specify|test|scenario)$/;
 
@@ -9,6 +12,7 @@ export const ruby: Grammar = {
   wasm,
   comment: HASH_COMMENT,
   block: { head: /^\s*(?:def|class|module|if|unless|begin)\b|\bdo(?: \|.*\|)?$|[{[]$/, closer: "end" },
+  prepare: hollow,
   groups: [
     "body_statement",
     "if",
@@ -31,6 +35,21 @@ export const ruby: Grammar = {
     call,
   },
 };
+
+/** This grammar is slow, so it is spared comments and the body of each method whose layout leaves no doubt. */
+function hollow(source: Source): string {
+  const lines = source.lines.map((line) => (/^\s*#(?:\s|$)/.test(line) && !line.includes("}") ? "" : line));
+  for (const [row, line] of lines.entries()) {
+    if (!WHOLE_HEAD.test(line)) continue;
+    source.checkTime();
+    const indent = indentOf(line);
+    const isInside = (text: string): boolean => !text.trim() || indentOf(text) > indent || CLAUSE.test(text);
+    let end = row + 1;
+    while (end < lines.length && isInside(lines[end] as string)) end++;
+    if (lines[end]?.trim() === "end" && indentOf(lines[end]) === indent) lines.fill("", row + 1, end);
+  }
+  return lines.join("\n");
+}
 
 function scope(kind: string, node: Node): Match[] {
   const name = node.childForFieldName("name");
