@@ -6,7 +6,6 @@ import { closeSync, fsyncSync, openSync, readdirSync, readFileSync, writeFileSyn
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
-import { CONFIG_FILE } from "../src/config/locate.ts";
 import { setUpTrial } from "../src/install/trial.ts";
 import { type Scratch, withScratch } from "../src/scratch.ts";
 import type { Fields } from "../src/values.ts";
@@ -95,9 +94,11 @@ process.exitCode = await withScratch(async (scratch) => {
 async function prepare(scratch: Scratch): Promise<void> {
   const { folder } = scratch;
   for (const mode of ["audit", "redirect", "outline"] as const) {
-    setUpTrial({ ...scratch, repo: join(folder, mode) }, { client: claudeLifecycle, mode }, FILES);
-    // The defaults, which include the cost gate.
-    writeFileSync(join(folder, mode, CONFIG_FILE), `mode: ${mode}\n`);
+    setUpTrial(
+      { ...scratch, repo: join(folder, mode) },
+      { client: claudeLifecycle, mode, settings: { cost_gate: true } },
+      FILES,
+    );
   }
   const usage = { input_tokens: 10, cache_read_input_tokens: 60_000, output_tokens: 100 };
   const rows = [

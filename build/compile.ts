@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
-import { CONFIG_FILE } from "../src/config/locate.ts";
 import { sampleDocument, setUpTrial } from "../src/install/trial.ts";
 import { run, type Scratch, withScratch } from "../src/scratch.ts";
 
@@ -40,11 +39,10 @@ async function recordHookProfiles(scratch: Scratch): Promise<string[]> {
   const cwd = scratch.repo;
   setUpTrial(
     scratch,
-    { client: claudeLifecycle, mode: "redirect" },
+    { client: claudeLifecycle, mode: "redirect", settings: { cost_gate: true } },
     { "sample.txt": sampleDocument("the end").repeat(2) },
   );
-  // The cost gate is on by default, and weighs a call that has a model and a transcript.
-  writeFileSync(join(cwd, CONFIG_FILE), "mode: redirect\n");
+  // The cost gate weighs a call that has a model and a transcript.
   const transcript = join(scratch.folder, "transcript.jsonl");
   writeFileSync(transcript, JSON.stringify({ type: "assistant", message: { usage: { input_tokens: 1 } } }));
   const conversation = { cwd, model: "claude-opus-5-6", transcript_path: transcript };

@@ -4,11 +4,11 @@ import readme from "../assets/demo/README.md" with { type: "text" };
 import service from "../assets/demo/service.tf" with { type: "text" };
 import { claudeLifecycle } from "./clients/claude/lifecycle.ts";
 import type { Window } from "./clients/types.ts";
-import { openProject } from "./config/project.ts";
+import { defaultConfig } from "./config/parse.ts";
 import type { Remedy } from "./config/schema.ts";
 import { UserError } from "./errors.ts";
 import { setUpTrial } from "./install/trial.ts";
-import { type Report, readReport } from "./reads/report.ts";
+import { type Decisions, readDecisions } from "./reads/decisions.ts";
 import { run, withScratch } from "./scratch.ts";
 import { fill } from "./text.ts";
 import { asText, dig, type Fields } from "./values.ts";
@@ -16,7 +16,7 @@ import { asText, dig, type Fields } from "./values.ts";
 export interface Demo {
   root: string;
   steps: Step[];
-  report: Report;
+  report: Decisions;
 }
 
 interface Step {
@@ -57,7 +57,7 @@ export function playDemo(): Promise<Demo> {
       setUpTrial(scratch, { client: claudeLifecycle, mode }, files);
       for (const scene of scenes) steps.push(await play(scene, scratch.repo));
     }
-    return { root: scratch.repo, steps, report: await readReport(openProject(scratch.repo).logPath) };
+    return { root: scratch.repo, steps, report: await readDecisions([join(scratch.repo, defaultConfig().log)]) };
   });
 }
 

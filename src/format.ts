@@ -12,5 +12,5 @@ export function dollars(usd: number, places = usd !== 0 && Math.abs(usd) < 0.1 ?
 }
 
 export function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
+  return `${(100 * share).toFixed(1)}%`.replace("-0.0", "0.0");
 }

@@ -1,7 +1,7 @@
 /** Throwaway folders, and other programs run inside them. */
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, extname, join } from "node:path";
 import { attempt } from "./errors.ts";
 import type { Env } from "./values.ts";
 
@@ -53,6 +53,14 @@ export function cleanEnv({ home }: Pick<Scratch, "home">, env: Env): Env {
     LANG: "C.UTF-8",
     NO_COLOR: "1",
   };
+}
+
+/** A PATH on which the hook's command finds this very binary, whatever it is called and wherever it is. */
+export function pathWithBinary({ folder }: Scratch, env: Env): string {
+  const bin = join(folder, "bin");
+  mkdirSync(bin);
+  symlinkSync(process.execPath, join(bin, `token-optimizer${extname(process.execPath) === ".exe" ? ".exe" : ""}`));
+  return [bin, env.PATH].join(delimiter);
 }
 
 /** Runs a program in its own process group, so that whatever it starts ends with it. */

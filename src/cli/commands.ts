@@ -1,8 +1,10 @@
+import { benchmarkCommand } from "./benchmark.ts";
 import type { Command } from "./command.ts";
 import { countCommand } from "./count.ts";
 import { demoCommand } from "./demo.ts";
 import { doctorCommand } from "./doctor.ts";
 import { explainCommand } from "./explain.ts";
+import { forecastCommand } from "./forecast.ts";
 import { hookCommand } from "./hook.ts";
 import { inspectCommand } from "./inspect.ts";
 import { outlineCommand } from "./outline.ts";
@@ -14,6 +16,7 @@ import { disableCommand, enableCommand } from "./toggle.ts";
 
 export const COMMANDS: Command[] = [
   demoCommand,
+  forecastCommand,
   inspectCommand,
   setupCommand,
   probeCommand,
@@ -22,6 +25,7 @@ export const COMMANDS: Command[] = [
   outlineCommand,
   countCommand,
   reportCommand,
+  benchmarkCommand,
   disableCommand,
   enableCommand,
   removeCommand,

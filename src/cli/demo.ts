@@ -1,7 +1,8 @@
 import { playDemo } from "../demo.ts";
+import { decisionsSection } from "../report/page.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { heading, printJson, say } from "./output.ts";
-import { renderReport } from "./report.ts";
+import { printBlocks } from "./page.ts";
 
 export const demoCommand = defineCommand({
   name: "demo",
@@ -21,7 +22,7 @@ export const demoCommand = defineCommand({
       for (const line of reason?.split("\n") ?? []) say(`   | ${line}`);
     }
     heading("token-optimizer report");
-    renderReport(demo.report, demo.root);
+    printBlocks(decisionsSection(demo.report, demo.root));
     return 0;
   },
 });

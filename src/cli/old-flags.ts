@@ -1,10 +1,13 @@
 /** optimize.sh's command line. As there, unknown flags are ignored and the exit code is always 0. */
 import { usageError } from "../errors.ts";
 import { flagValue } from "../hook/options.ts";
+import { readDecisions } from "../reads/decisions.ts";
+import { decisionsSection } from "../report/page.ts";
+import { openWithWarnings } from "./context.ts";
 import { answer } from "./explain.ts";
 import { renderExplanation } from "./explanation.ts";
 import { printJson, say } from "./output.ts";
-import { reportCommand } from "./report.ts";
+import { printBlocks } from "./page.ts";
 
 export function isOldStyle(argv: string[]): boolean {
   return (
@@ -23,9 +26,7 @@ export async function runOldStyle(argv: string[]): Promise<number> {
     "platform",
   ].map((name) => flagValue(argv, name));
   const json = argv.includes("--json");
-  if (mode === "report") {
-    return reportCommand.run([...(config ? [`--config=${config}`] : []), ...(json ? ["--json"] : [])]);
-  }
+  if (mode === "report") return reportDecisions(config, json);
   if (mode !== "classify" && mode !== "explain") {
     throw usageError("--mode must be one of hook, classify, explain, report");
   }
@@ -34,5 +35,14 @@ export async function runOldStyle(argv: string[]): Promise<number> {
   if (json) printJson(explanation);
   else if (mode === "classify") say(explanation.classification);
   else renderExplanation(explanation);
+  return 0;
+}
+
+/** Its report has the decisions alone. */
+async function reportDecisions(config: string | undefined, json: boolean): Promise<number> {
+  const project = openWithWarnings(config);
+  const decisions = await readDecisions(project.logPath ? [project.logPath] : []);
+  if (json) printJson(decisions);
+  else printBlocks(decisionsSection(decisions, project.root));
   return 0;
 }

@@ -1,8 +1,12 @@
 /** Everything printed goes through `printable`, so text from files cannot drive the terminal. */
+import { writeSync } from "node:fs";
 import { colors } from "consola/utils";
 import { printable } from "../text.ts";
+import { type Basis, basisOf } from "../view/page.ts";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+const BASIS_STYLES: Partial<Record<Basis, Style>> = { estimated: "yellow", unavailable: "dim" };
 
 /** The value starts in column 23, as optimize.sh had it. */
 const LABEL_WIDTH = 22;
@@ -20,18 +24,47 @@ export function labelled(label: string, value: string | number, width = LABEL_WI
   say(`${`${label}: `.padEnd(width)}${value}`, style);
 }
 
-/** Aligned columns under a header. A title that starts with ">" aligns its column to the right. */
-export function table(titles: string[], rows: string[][]): void {
-  const lines = [titles.map((title) => title.replace(/^>/, "")), ...rows.map((row) => row.map(printable))];
-  const widths = titles.map((_, column) =>
+/** Aligned columns, under titles if there are any. A title that starts with ">" aligns its column to the right. */
+export function table(titles: string[] | undefined, rows: string[][], ruled = false): void {
+  const head = titles ? [titles.map((title) => title.replace(/^>/, ""))] : [];
+  const lines = [...head, ...rows.map((row) => row.map(printable))];
+  const widths = (lines[0] ?? []).map((_, column) =>
     lines.reduce((widest, cells) => Math.max(widest, Bun.stringWidth(cells[column] ?? "")), 0),
   );
   for (const [index, cells] of lines.entries()) {
     const padded = cells.map((cell, column) => {
       const gap = " ".repeat((widths[column] ?? 0) - Bun.stringWidth(cell));
-      return titles[column]?.startsWith(">") ? gap + cell : cell + gap;
+      const style = index < head.length ? "dim" : BASIS_STYLES[basisOf(cell)];
+      const shown = style && cell ? colors[style](cell) : cell;
+      return titles?.[column]?.startsWith(">") ? gap + shown : shown + gap;
     });
-    say(padded.join("  ").trimEnd(), index === 0 ? "dim" : undefined);
+    console.log(plainUnlessTerminal(padded.join("  ")).trimEnd());
+    if (ruled && index === 0)
+      say(
+        `-${widths
+          .slice(0, titles?.filter(Boolean).length)
+          .map((width) => "-".repeat(width))
+          .join(" ")}`,
+        "dim",
+      );
+  }
+}
+
+/** Shows how far a job is, on a terminal only, and clears the line after it. */
+export async function withMeter<T>(
+  label: string,
+  job: (progress: (share: number) => void) => T | Promise<T>,
+): Promise<T> {
+  if (!process.stderr.isTTY) return job(() => {});
+  let shown = -1;
+  try {
+    return await job((share) => {
+      const percent = Math.floor(100 * share);
+      if (percent !== shown) writeSync(2, `\r${label}... ${percent}%`);
+      shown = percent;
+    });
+  } finally {
+    if (shown >= 0) writeSync(2, "\r\u001b[K");
   }
 }
 

@@ -1,36 +1,88 @@
-import { locateProblems } from "../config/problems.ts";
-import { openProject } from "../config/project.ts";
-import { type Report, readReport } from "../reads/report.ts";
+import { summariseArms } from "../benchmark/arms-report.ts";
+import { readRuns, resultsPath } from "../benchmark/results.ts";
+import type { Project } from "../config/project.ts";
+import { usageError } from "../errors.ts";
+import { holdsBack } from "../reads/mode.ts";
+import { gather } from "../report/gather.ts";
+import { reportPage } from "../report/page.ts";
+import { type Report, reportOf } from "../report/report.ts";
+import { mergeSummaries, readExport, type Summary } from "../report/summary.ts";
 import { plural, printable } from "../text.ts";
-import { defineCommand, FLAGS } from "./command.ts";
-import { heading, printJson, say } from "./output.ts";
+import { type Command, defineCommand } from "./command.ts";
+import { openWithWarnings } from "./context.ts";
+import { printJson, withMeter } from "./output.ts";
+import { printPage, save, savePage } from "./page.ts";
+import { SCOPE_FLAGS, scopeOf } from "./scope.ts";
 
-export const reportCommand = defineCommand({
+interface Made {
+  summary: Summary;
+  report: Report;
+}
+
+const command = defineCommand({
   name: "report",
-  description: "Count the logged decisions, and list the files most often caught",
-  example: "report --json",
-  args: { config: FLAGS.config, json: FLAGS.json },
+  description: "Show what the gate decided, what you spent, and what it is estimated to have saved",
+  example: "report --all-projects --since 30d --html report.html",
+  args: {
+    ...SCOPE_FLAGS,
+    export: {
+      type: "string",
+      valueHint: "file",
+      description: "Write totals with no paths or text; with no file, to stdout",
+    },
+    merge: { type: "boolean", description: "Add up the exports that follow, in place of this machine's logs" },
+    benchmark: { type: "string", valueHint: "file", description: "Benchmark results other than the repository's" },
+  },
+  takesFiles: true,
   async run(args) {
-    const project = openProject(process.cwd(), args.config);
-    for (const { message } of locateProblems(project)) console.warn(printable(message));
-    const report = await readReport(project.logPath);
-    if (args.json) printJson(report);
-    else renderReport(report, project.root);
+    const [stray] = args._;
+    if (args.merge && !stray) throw usageError("name the exports to add up: report --merge a.json b.json");
+    if (!args.merge && stray) throw usageError(`Unexpected argument '${stray}'. To add up exports, pass --merge`);
+    if (args.merge && (args.since || args["all-projects"])) {
+      throw usageError("an export is already cut to its scope: pass --since and --all-projects with --export");
+    }
+    const project = openWithWarnings(args.config);
+    const { summary, report } = args.merge ? merged(args._) : await local(project, args);
+
+    if (args.html) savePage(args.html, reportPage(report, project.root));
+    if (args.export && args.export !== "-") save(args.export, `${JSON.stringify(summary, null, 2)}\n`);
+    if (args.export === "-") printJson(summary);
+    else if (args.json) printJson(report);
+    else if (!args.html && !args.export) printPage(reportPage(report, project.root));
     return 0;
   },
 });
 
-export function renderReport({ decisions, files, skipped_lines: skipped }: Report, root: string): void {
-  const row = (name: string, count: string | number): void => say(`${name.padEnd(20)} ${`${count}`.padStart(5)}`);
-  row("outcome", "count");
-  row("-".repeat(20), "-".repeat(5));
-  for (const [outcome, count] of Object.entries(decisions)) row(outcome, count);
-  if (Object.keys(decisions).length === 0) say("No decision has been logged.");
-  if (files.length > 0) heading("Files most often caught");
-  for (const { path, count } of files) {
-    say(`${`${count}`.padStart(5)}  ${path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path}`);
+/** `--export` may come without a file, which the parser has no way to say. */
+export const reportCommand: Command = {
+  ...command,
+  run: (argv) =>
+    command.run(
+      argv.map((arg, index) => (arg === "--export" && (argv[index + 1] ?? "--").startsWith("--") ? "--export=-" : arg)),
+    ),
+};
+
+async function local(project: Project, args: Parameters<typeof scopeOf>[0] & { benchmark?: string }): Promise<Made> {
+  const { config, root } = project;
+  const scope = scopeOf(args, root);
+  const runs = readRuns(args.benchmark ?? resultsPath(root), args.benchmark !== undefined);
+  const { summary, details } = await withMeter("Reading the clients' logs", (progress) =>
+    gather(project, scope, progress),
+  );
+  const holdsOut = config.holdout_percent > 0 && holdsBack(config.mode);
+  return {
+    summary,
+    report: reportOf(summary, { scope: scope.words, details, holdsOut, benchmark: summariseArms(runs, config.prices) }),
+  };
+}
+
+function merged(paths: string[]): Made {
+  const summaries = paths.map(readExport);
+  const texts = summaries.map((summary) => JSON.stringify(summary));
+  for (const [index, text] of texts.entries()) {
+    const first = texts.indexOf(text);
+    if (first < index) console.warn(printable(`${paths[index]} is the same as ${paths[first]}, and is counted again.`));
   }
-  if (skipped > 0) {
-    heading(`Skipped ${plural(skipped, "line that is not a log line", "lines that are not log lines")}.`);
-  }
+  const summary = mergeSummaries(summaries);
+  return { summary, report: reportOf(summary, { scope: `${plural(paths.length, "export")}, added up` }) };
 }

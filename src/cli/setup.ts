@@ -1,16 +1,19 @@
 import { CLIENT_IDS } from "../clients/lifecycles.ts";
+import { parseConfig } from "../config/parse.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import { MODES } from "../config/schema.ts";
 import { binaryProblem } from "../doctor/hook.ts";
 import { usageError } from "../errors.ts";
+import type { Settings } from "../install/config-file.ts";
 import { chooseModel, planSetup } from "../install/setup.ts";
 import { settleMode } from "../probe/gate.ts";
-import { choice, defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
+import { choice, defineCommand, FLAGS, PLAN_FLAGS, wholeNumber } from "./command.ts";
 import { clientsFor, here } from "./context.ts";
 import { progress } from "./output.ts";
 import { carryOut } from "./plan.ts";
 
 export const SCOPES = ["repo", "user"] as const;
+const NUMBER_FLAGS = { "max-lines": "max_lines", "max-bytes": "max_bytes", holdout: "holdout_percent" } as const;
 
 export const setupCommand = defineCommand({
   name: "setup",
@@ -33,6 +36,9 @@ export const setupCommand = defineCommand({
       valueHint: SCOPES.join("|"),
       description: "Where agents go. Default: where they are, or repo",
     },
+    "max-lines": { type: "string", valueHint: "n", description: "Sets max_lines in the config" },
+    "max-bytes": { type: "string", valueHint: "n", description: "Sets max_bytes" },
+    holdout: { type: "string", valueHint: "percent", description: "Sets holdout_percent" },
     ...PLAN_FLAGS,
   },
   async run(args) {
@@ -40,7 +46,12 @@ export const setupCommand = defineCommand({
     const [client, ...others] = clientsFor(args.client, installation);
     if (!client || others.length > 0) throw usageError(`say which client to set up: --client ${CLIENT_IDS.join("|")}`);
     const asked = choice("mode", args.mode, MODES);
-    const request = { client, model: args.model, scope: choice("agents", args.agents, SCOPES) };
+    const request = {
+      client,
+      model: args.model,
+      scope: choice("agents", args.agents, SCOPES),
+      settings: numberSettings(args),
+    };
     requireValidConfig(installation.project);
     const model = chooseModel(client, installation.project.config, args.model);
 
@@ -59,3 +70,15 @@ export const setupCommand = defineCommand({
     return 0;
   },
 });
+
+/** Each is checked by the config's own rule for its key. */
+function numberSettings(args: Partial<Record<keyof typeof NUMBER_FLAGS, string>>): Settings {
+  const settings: Settings = {};
+  for (const [flag, key] of Object.entries(NUMBER_FLAGS)) {
+    const value = wholeNumber(flag, args[flag as keyof typeof NUMBER_FLAGS]);
+    const [problem] = parseConfig(`${key}: ${value ?? ""}`).problems;
+    if (problem) throw usageError(`--${flag} ${problem.cause}`);
+    if (value !== undefined) settings[key] = value;
+  }
+  return settings;
+}

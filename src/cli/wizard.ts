@@ -1,4 +1,7 @@
 /** Asks one question at a time, then runs the same command that the flags would. */
+
+import { CACHE_STATES } from "../benchmark/arms.ts";
+import { loadSuite } from "../benchmark/suite.ts";
 import { detect, findClient } from "../clients/detect.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import { CLIENT_IDS, LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
@@ -9,11 +12,13 @@ import { chooseModel, modelProblem } from "../install/setup.ts";
 import { targetFor } from "../probe/target.ts";
 import { holdsBack } from "../reads/mode.ts";
 import { shellQuote } from "../text.ts";
+import { benchmarkCommand } from "./benchmark.ts";
 import type { Command } from "./command.ts";
 import { here } from "./context.ts";
 import { doctorCommand } from "./doctor.ts";
 import { answer } from "./explain.ts";
 import { renderExplanation } from "./explanation.ts";
+import { forecastCommand } from "./forecast.ts";
 import { inspectCommand } from "./inspect.ts";
 import { say } from "./output.ts";
 import { ask, choose } from "./prompt.ts";
@@ -25,8 +30,7 @@ import { disableCommand } from "./toggle.ts";
 interface Choice {
   name: string;
   summary: string;
-  /** Absent for a mode that cannot be chosen. */
-  start?(): Promise<number>;
+  start(): Promise<number>;
 }
 
 const CHOICES: Choice[] = [
@@ -34,26 +38,24 @@ const CHOICES: Choice[] = [
   { name: "setup", summary: "install for a client, after showing the diff", start: setup },
   { name: "doctor", summary: "check that the install works", start: () => run(doctorCommand) },
   { name: "explain", summary: "see what would happen to one read", start: explain },
-  { name: "benchmark", summary: "not available in this version" },
-  { name: "report", summary: "count the logged decisions", start: () => run(reportCommand) },
+  { name: "benchmark", summary: "run tasks through your client, with the gate and without", start: benchmark },
+  { name: "report", summary: "see what was decided, spent and saved", start: () => run(reportCommand) },
   { name: "disable", summary: "switch off, and stay installed", start: () => run(disableCommand) },
   { name: "remove", summary: "uninstall", start: remove },
 ];
 
 export async function runWizard(): Promise<number> {
   say("What do you need?", "bold");
-  for (const [index, { name, summary, start }] of CHOICES.entries()) {
-    say(`  ${index + 1}. ${name.padEnd(10)} ${summary}`, start ? undefined : "dim");
+  for (const [index, { name, summary }] of CHOICES.entries()) {
+    say(`  ${index + 1}. ${name.padEnd(10)} ${summary}`);
   }
   const find = (typed: string): Choice | undefined =>
     CHOICES.find(({ name }, index) => [name, `${index + 1}`].includes(typed.toLowerCase()));
   const fallback = installedClients(here()).length > 0 ? "doctor" : "setup";
-  const typed = await ask(`Enter 1-${CHOICES.length} or a name:`, fallback, (given) => {
-    const choice = find(given);
-    if (!choice) return "That is not on the list.";
-    return choice.start ? undefined : `${choice.name} is ${choice.summary}.`;
-  });
-  return (await find(typed)?.start?.()) ?? 1;
+  const typed = await ask(`Enter 1-${CHOICES.length} or a name:`, fallback, (given) =>
+    find(given) ? undefined : "That is not on the list.",
+  );
+  return (await find(typed)?.start()) ?? 1;
 }
 
 function run(command: Command, args: string[] = []): Promise<number> {
@@ -62,6 +64,7 @@ function run(command: Command, args: string[] = []): Promise<number> {
 }
 
 async function setup(): Promise<number> {
+  if (!(await offerForecast())) return 0;
   const installation = here();
   const { config } = installation.project;
   const onPath = LIFECYCLES.filter((client) => findClient(client, Bun.env));
@@ -96,6 +99,41 @@ async function setup(): Promise<number> {
     await choose("Put the agents in the repository, or in your home?", SCOPES, scopeOf(installation, client)),
   );
   return run(setupCommand, args);
+}
+
+/** Only where there are logs to forecast from. Returns whether to go on to setup. */
+async function offerForecast(): Promise<boolean> {
+  if (!LIFECYCLES.some(({ usage }) => usage?.files(Bun.env).length)) return true;
+  const scope = await choose(
+    "First forecast from your past conversations whether it would pay?",
+    ["here", "all-projects", "no"],
+    "here",
+  );
+  if (scope === "no") return true;
+  await run(forecastCommand, scope === "here" ? [] : ["--all-projects"]);
+  say();
+  return (await choose("Go on with setup?", ["yes", "no"], "yes")) === "yes";
+}
+
+async function benchmark(): Promise<number> {
+  const ids = LIFECYCLES.filter((client) => client.driver && findClient(client, Bun.env)).map(
+    ({ adapter }) => adapter.id,
+  );
+  const [first] = ids;
+  if (!first) return run(benchmarkCommand);
+  const families = [...new Set((await loadSuite(undefined)).tasks.map(({ family }) => family))].sort();
+  const args = {
+    client: ids.length > 1 ? await choose("Which client?", ids, first) : first,
+    suite: await choose("Which tasks?", ["all", ...families], "all"),
+    "cache-state": await choose("Cache state? Runs that follow each other closely are warm", CACHE_STATES, "unknown"),
+    "max-usd": await ask("Stop at how many US dollars?", "5", (typed) =>
+      /^\d+(\.\d+)?$/.test(typed) ? undefined : "Please give an amount.",
+    ),
+  };
+  return run(
+    benchmarkCommand,
+    Object.entries(args).flatMap(([flag, value]) => [`--${flag}`, value]),
+  );
 }
 
 async function explain(): Promise<number> {

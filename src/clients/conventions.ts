@@ -1,7 +1,7 @@
 /** What several clients do alike. Adapters pick from here. */
 import type { Size } from "../reads/measure.ts";
 import type { Tokens } from "../usage/prices.ts";
-import { asCount, asText, type Fields, floor } from "../values.ts";
+import { asCount, asFields, asList, asText, type Fields, floor } from "../values.ts";
 import type { Delivery, ToolCall, Window } from "./types.ts";
 
 export function toolUseId(payload: Fields): string | undefined {
@@ -45,4 +45,12 @@ export function splitInput(prompt: unknown, written: unknown, read: unknown, out
   const [cacheWrite, cacheRead] = [asCount(written) ?? 0, asCount(read) ?? 0];
   const input = asCount(Number(prompt) - cacheWrite - cacheRead) ?? 0;
   return { input, cacheWrite, cacheWrite1h: 0, cacheRead, output: asCount(output) ?? 0 };
+}
+
+/** Content as the model APIs have it: a string, or a list of blocks. */
+export function textIn(content: unknown): string {
+  if (typeof content === "string") return content;
+  return asList(content)
+    .map((block) => asText(asFields(block).text) ?? "")
+    .join("");
 }

@@ -1,5 +1,6 @@
 import type { HookEntry } from "../install/hooks.ts";
 import type { Driver } from "../probe/driver.ts";
+import type { UsageLog } from "../usage/types.ts";
 import type { Env, Fields } from "../values.ts";
 import type { Adapter } from "./types.ts";
 
@@ -40,6 +41,8 @@ export interface Lifecycle {
   checks(context: CheckContext): Check[];
   /** Absent where the client cannot be run from a command line. */
   driver?: Driver;
+  /** Absent where it logs no usage that can be read. */
+  usage?: UsageLog;
   /** Its probe record: the file, and its name in there. */
   fixtureFile: string;
   fixtureClient: string;

@@ -81,6 +81,7 @@ export const ConfigSchema = Type.Object({
   cost_outline_repeat_percent: count(25, 0, 100, "Assumed chance that an outlined file is read after all"),
   cost_range_percent: count(33, 0, 100, "Assumed share of an outlined file that is then read in ranges"),
   cost_max_repeats: count(3, 1, 1000, "Held-back reads that a conversation repeats before holding back stops"),
+  holdout_percent: count(0, 0, 100, "Conversations that stay in audit mode, so that `report` can compare their cost"),
   prices: Type.Optional(
     Type.Record(Type.String(), PriceSchema, { description: "Your own [prices](tokens-and-prices.md#your-own-prices)" }),
   ),

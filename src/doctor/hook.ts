@@ -4,15 +4,16 @@ import { delimiter, join } from "node:path";
 import { homeOf } from "../clients/home.ts";
 import type { Check, Lifecycle } from "../clients/lifecycle.ts";
 import { DATA_DIR } from "../config/locate.ts";
-import { canUseFolder, openProject, type Project } from "../config/project.ts";
+import { defaultConfig } from "../config/parse.ts";
+import { canUseFolder, type Project } from "../config/project.ts";
 import type { Mode } from "../config/schema.ts";
 import { attempt, messageOf } from "../errors.ts";
 import { USUAL_FOLDERS } from "../install/command.ts";
 import { entriesIn, type HookEntry, isPostTool, ownEntry } from "../install/hooks.ts";
 import { type Installation, relativeName } from "../install/installation.ts";
 import { sampleText, setUpTrial } from "../install/trial.ts";
+import { readDecisions } from "../reads/decisions.ts";
 import { holdsBack } from "../reads/mode.ts";
-import { readReport } from "../reads/report.ts";
 import { lastFired } from "../reads/state.ts";
 import { run, withScratch } from "../scratch.ts";
 import type { Env } from "../values.ts";
@@ -98,7 +99,7 @@ function trial(client: Lifecycle, command: string, env: Env): Promise<Check> {
       stdin: JSON.stringify({ session_id: "doctor", cwd: scratch.repo, tool_name: tool, tool_input: input }),
       timeoutSeconds: 5,
     });
-    const { decisions } = await readReport(openProject(scratch.repo).logPath);
+    const { decisions } = await readDecisions([join(scratch.repo, defaultConfig().log)]);
     const problem = binaryProblem(env);
     if (exitCode !== 0 || !decisions.would_redirect) {
       return broken(label, problem?.broken ? problem.value : "it did not see a large read", INSTALL_BINARY);

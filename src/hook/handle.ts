@@ -6,7 +6,7 @@ import { workerModel } from "../config/worker.ts";
 import { attempt, UserError } from "../errors.ts";
 import { assess } from "../reads/assess.ts";
 import { isDelegate, runsAs } from "../reads/decide.ts";
-import { effectiveMode, holdsBack, isOffByEnv } from "../reads/mode.ts";
+import { effectiveMode, groupOf, holdsBack, isOffByEnv } from "../reads/mode.ts";
 import { recordDegraded, recordEdit } from "../reads/record.ts";
 import { expireState, noteFired, noteWorkerModel } from "../reads/state.ts";
 import type { Env, Fields } from "../values.ts";
@@ -23,7 +23,7 @@ export async function handle(text: string, options: HookOptions, env: Env): Prom
   if (!call) return undefined;
 
   const project = projectFor(call.cwd, client, options, env);
-  const { mode, override } = effectiveMode(project, client, env[client.versionVariable ?? ""], env);
+  const { mode, override } = effectiveMode(project, client, env[client.versionVariable ?? ""], env, call.conversation);
   const problem = override?.rule === "degraded" ? firstError(project) : undefined;
   if ((mode === "off" && !problem) || (call.result && mode !== "outline")) return undefined;
   attempt(() => keepHouse(project, client, call));
@@ -32,14 +32,20 @@ export async function handle(text: string, options: HookOptions, env: Env): Prom
     return undefined;
   }
   const { request } = call;
-  if (request.kind === "discovery") return holdsBack(mode) ? routeDiscovery(call, client, project) : undefined;
+  // A client that can only audit is in neither group.
+  const caller = {
+    client,
+    group: override?.rule === "capped" ? undefined : groupOf(call.conversation, project.config),
+  };
+  if (request.kind === "discovery")
+    return holdsBack(mode) || caller.group ? routeDiscovery(call, caller, project) : undefined;
   if (request.kind === "edit") {
     if (project.config.cost_gate) recordEdit(project, call, request.paths);
     return undefined;
   }
   return isDelegate(call, project.config)
     ? undefined
-    : gate(await assess(call, client, project, mode, env), client, project);
+    : gate(await assess(call, client, project, mode, env), caller, project);
 }
 
 /** Only our own messages are logged. Anyone else's could quote a command or a file. */

@@ -6,7 +6,14 @@ import { type Config, MODES } from "../config/schema.ts";
 import type { Installation } from "./installation.ts";
 import { amend, dropOwned, MARKER, ownershipOf, putOwned } from "./ownership.ts";
 
-type Settable = "enabled" | "mode" | Extract<keyof Config, `worker_model${string}`>;
+type Settable =
+  | "enabled"
+  | "mode"
+  | "cost_gate"
+  | "max_lines"
+  | "max_bytes"
+  | "holdout_percent"
+  | Extract<keyof Config, `worker_model${string}`>;
 export type Settings = Partial<Pick<Config, Settable>>;
 
 /** A new config leaves these out, so that it follows their defaults from release to release. */
@@ -18,7 +25,7 @@ export function putSettings(installation: Installation, settings: Settings): Con
   const config = { ...project.config, ...settings };
   const ownership = ownershipOf(draft, manifest, CONFIG_FILE);
   if (ownership === "absent") {
-    putOwned(draft, manifest, CONFIG_FILE, configText(config));
+    putOwned(draft, manifest, CONFIG_FILE, configText(config, settings));
     return config;
   }
   for (const [key, value] of Object.entries(settings)) {
@@ -44,9 +51,9 @@ export function dropConfig({ draft, manifest, receipt }: Installation): void {
   dropOwned(draft, manifest, CONFIG_FILE);
 }
 
-function configText(config: Config): string {
+function configText(config: Config, settings: Settings): string {
   const lines = Object.entries({ ...defaultConfig(), ...config }).flatMap(([key, value]) => {
-    if (value === undefined || LEFT_TO_DEFAULTS.test(key)) return [];
+    if (value === undefined || (LEFT_TO_DEFAULTS.test(key) && !(key in settings))) return [];
     if (typeof value === "object") return [`${key}:`, ...Object.values(value).map((item) => `  - ${yamlSource(item)}`)];
     return [...(key === "mode" ? [`# One of ${MODES.join(", ")}.`] : []), `${key}: ${yamlSource(value)}`];
   });

@@ -22,6 +22,8 @@ export interface SetupRequest {
   model?: string;
   scope?: Scope;
   fixture?: Fixture;
+  /** Other keys to set in the config. */
+  settings?: Settings;
 }
 
 export function planSetup(installation: Installation, request: SetupRequest): Plan {
@@ -30,7 +32,11 @@ export function planSetup(installation: Installation, request: SetupRequest): Pl
   const others = installedClients(installation).filter((other) => other !== client);
   if (!receipt.clients.includes(client.adapter.id)) receipt.clients.push(client.adapter.id);
 
-  const config = putSettings(installation, { ...(mode && { mode }), ...modelSetting(installation, request, others) });
+  const config = putSettings(installation, {
+    ...request.settings,
+    ...(mode && { mode }),
+    ...modelSetting(installation, request, others),
+  });
   if (!config.enabled) draft.notes.push("The config says enabled: false. To switch on, run: token-optimizer enable");
   if (project.stateDir) draft.chore("mkdir", relativeName(project.root, project.stateDir));
 

@@ -1,8 +1,6 @@
-/** A scratch repository with a real install, for `probe`, `doctor` and `demo` to try things in. */
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+/** A scratch repository with a real install, for `probe`, `doctor`, `demo` and `benchmark` to try things in. */
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { withSource } from "../config/edit.ts";
-import { CONFIG_FILE } from "../config/locate.ts";
 import { openProject } from "../config/project.ts";
 import type { Scratch } from "../scratch.ts";
 import { applySteps } from "./apply.ts";
@@ -12,15 +10,20 @@ import { planSetup, type SetupRequest } from "./setup.ts";
 /** The least that git, and so every client, takes for a repository. */
 const GIT_FILES = { ".git/HEAD": "ref: refs/heads/main\n", ".git/objects/.keep": "", ".git/refs/.keep": "" };
 
-export function setUpTrial({ repo, home }: Scratch, request: SetupRequest, files: Record<string, string>): void {
-  for (const [name, text] of Object.entries({ ...GIT_FILES, ...files })) {
+type Files = Record<string, string | Uint8Array>;
+
+/** The cost gate is off unless the request says otherwise: a trial shows the mechanism, whatever the prices. */
+export function setUpTrial({ repo, home }: Scratch, request: SetupRequest, files: Files): void {
+  makeRepository(repo, files);
+  const installation = openInstallation(openProject(repo), { HOME: home });
+  applySteps(planSetup(installation, { settings: { cost_gate: false }, ...request }).steps);
+}
+
+export function makeRepository(repo: string, files: Files): void {
+  for (const [name, content] of Object.entries({ ...GIT_FILES, ...files })) {
     mkdirSync(dirname(join(repo, name)), { recursive: true });
-    writeFileSync(join(repo, name), text);
+    writeFileSync(join(repo, name), content);
   }
-  applySteps(planSetup(openInstallation(openProject(repo), { HOME: home }), request).steps);
-  // A trial shows the mechanism, which must not depend on prices.
-  const config = join(repo, CONFIG_FILE);
-  writeFileSync(config, withSource(readFileSync(config, "utf8"), "cost_gate", "false"));
 }
 
 /** Over the default line limit and under every client's own cap. */

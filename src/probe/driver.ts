@@ -9,13 +9,22 @@ export interface ModelRequest {
   path: string;
   headers: Headers;
   body: Fields;
+  /** The usage to report for it. */
+  usage: ScriptedUsage;
+}
+
+/** Made up from the request's size, as if the thread's previous request were in a cache. `input` includes `cached`. */
+export interface ScriptedUsage {
+  input: number;
+  cached: number;
+  output: number;
 }
 
 /** How to run one client without a person, and how to be its model. */
 export interface Driver {
   /** Whose turn a request is. `opening` is the run's first turn. Undefined for a request that is not a turn. */
   threadOf(request: ModelRequest, opening: ModelRequest | undefined): "main" | "worker" | undefined;
-  /** `answer` is undefined for a request that is not a turn. `id` is unique in the run. */
+  /** `answer` is undefined for a request that is not a turn. `id` is unique. */
   respond(request: ModelRequest, answer: Answer | undefined, id: string): Response;
 
   /** Points the client at the scripted model. It may write settings into the scratch home. */
@@ -34,6 +43,19 @@ export interface Driver {
   recordedModel(finished: Finished, scratch: Scratch, env: Env): string | undefined;
   /** What that record is. */
   recordedModelSource: string;
+
+  task: TaskRunner;
+}
+
+/** How to give the client a benchmark task, with the user's own account. */
+export interface TaskRunner {
+  /** For a run that only reads, runs the workspace's hooks, and logs its usage as any conversation does. */
+  args(prompt: string, model: string | undefined, repo: string): string[];
+  answerOf(finished: Finished): string | undefined;
+  /** The provider's address, if the user has set one. */
+  endpoint(env: Env): string | undefined;
+  /** Its built-in discovery agent. */
+  nativeAgent?: string;
 }
 
 export function eventStream(events: Fields[]): Response {

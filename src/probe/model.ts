@@ -1,6 +1,6 @@
 /** The scripted model, on loopback. It serves `probe` and the end-to-end tests alike. */
 import { asFields, asText } from "../values.ts";
-import { type Answer, type Driver, type ModelRequest, notFound } from "./driver.ts";
+import { type Answer, type Driver, type ModelRequest, notFound, type ScriptedUsage } from "./driver.ts";
 
 export interface Script {
   main: Answer[];
@@ -13,6 +13,7 @@ export interface Turn {
   model: string | undefined;
   /** The request's body as it was sent: everything that the model would have seen. */
   text: string;
+  usage: ScriptedUsage;
 }
 
 export interface ScriptedModel {
@@ -21,10 +22,11 @@ export interface ScriptedModel {
   stop(): void;
 }
 
+const OUTPUT_TOKENS = 40;
+
 export function startModel(driver: Driver, script: Script): ScriptedModel {
   const turns: Turn[] = [];
   let opening: ModelRequest | undefined;
-  let count = 0;
 
   const server = Bun.serve({
     hostname: "127.0.0.1",
@@ -36,13 +38,16 @@ export function startModel(driver: Driver, script: Script): ScriptedModel {
         path: new URL(incoming.url).pathname,
         headers: incoming.headers,
         body: asFields(JSON.parse(text)),
+        usage: { input: Math.ceil(text.length / 4), cached: 0, output: OUTPUT_TOKENS },
       };
+      const id = crypto.randomUUID().replaceAll("-", "").slice(0, 20);
       const thread = driver.threadOf(request, opening);
-      if (!thread) return driver.respond(request, undefined, `${++count}`);
+      if (!thread) return driver.respond(request, undefined, id);
       opening ??= request;
-      const answer = script[thread][turns.filter((turn) => turn.thread === thread).length] ?? "Done.";
-      turns.push({ thread, model: asText(request.body.model), text });
-      return driver.respond(request, answer, `${++count}`);
+      const earlier = turns.filter((turn) => turn.thread === thread);
+      const usage = { ...request.usage, cached: Math.min(request.usage.input, earlier.at(-1)?.usage.input ?? 0) };
+      turns.push({ thread, model: asText(request.body.model), text, usage });
+      return driver.respond({ ...request, usage }, script[thread][earlier.length] ?? "Done.", id);
     },
     error: () => Response.json({}, { status: 400 }),
   });

@@ -1,12 +1,11 @@
-import { mkdirSync, symlinkSync } from "node:fs";
-import { delimiter, extname, join } from "node:path";
+import { join } from "node:path";
 import { READER, READER_INSTRUCTIONS } from "../clients/agent-files.ts";
 import type { Detected } from "../clients/detect.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import type { Remedy } from "../config/schema.ts";
 import { sampleDocument, setUpTrial } from "../install/trial.ts";
 import { DENIAL_OPENING, OUTLINE_OPENING } from "../reads/reason.ts";
-import { type Finished, type Scratch, withScratch } from "../scratch.ts";
+import { type Finished, pathWithBinary, withScratch } from "../scratch.ts";
 import type { Env } from "../values.ts";
 import type { Driver } from "./driver.ts";
 import { type Fixture, PROBE_VERSION } from "./fixture.ts";
@@ -31,8 +30,6 @@ export interface Target {
   driver: Driver;
   detected: Detected;
   model: string;
-  /** Our own executable. */
-  binary: string;
   env: Env;
 }
 
@@ -48,7 +45,7 @@ const SAMPLE = "sample.md";
 export const MARKS = { prompt: "mark-of-the-prompt", file: "mark-of-the-file", answer: "mark-of-the-answer" };
 
 /** Plays hold back, delegate, worker read and repeat through the real client, with our real hook and agent. */
-export function probe({ client, driver, detected, model, binary, env }: Target, mode: Remedy): Promise<ProbeResult> {
+export function probe({ client, driver, detected, model, env }: Target, mode: Remedy): Promise<ProbeResult> {
   return withScratch(async (scratch) => {
     setUpTrial(scratch, { client, mode, model }, { [SAMPLE]: sampleDocument(MARKS.file) });
     const read = [driver.readCall(join(scratch.repo, SAMPLE))];
@@ -60,7 +57,7 @@ export function probe({ client, driver, detected, model, binary, env }: Target, 
       scratch,
       prompt: `Probe: ${MARKS.prompt}`,
       script: { main: [read, ...delegation, read], worker: [read, MARKS.answer] },
-      env: { ...overrides, PATH: [folderWith(binary, scratch), env.PATH].join(delimiter) },
+      env: { ...overrides, PATH: pathWithBinary(scratch, env) },
     });
 
     const findings = judge(session.turns, delegation.length, mode);
@@ -107,12 +104,4 @@ export function exitProblem({ exitCode, stderr, stdout }: Finished): string | un
   if (exitCode === null) return "the client did not finish in time";
   const said = (stderr.trim() || stdout.trim()).split("\n").at(-1)?.slice(0, 200);
   return `the client exited with ${exitCode}${said ? `: ${said}` : ""}`;
-}
-
-/** A folder in which the hook's command finds this very binary, whatever it is called and wherever it is. */
-function folderWith(binary: string, { folder }: Scratch): string {
-  const bin = join(folder, "bin");
-  mkdirSync(bin);
-  symlinkSync(binary, join(bin, `token-optimizer${extname(binary) === ".exe" ? ".exe" : ""}`));
-  return bin;
 }

@@ -7,7 +7,8 @@ export interface Session {
   driver: Driver;
   executable: string;
   scratch: Scratch;
-  prompt: string;
+  /** A prompt for a run in which nothing needs approval, or all of the arguments. */
+  prompt: string | string[];
   script: Script;
   /** Added to the clean environment. It must at least give a PATH. */
   env: Env;
@@ -23,7 +24,8 @@ export async function playSession(session: Session): Promise<Finished & { turns:
     const offline = driver.offline(scratch, model.url);
     // Whatever else the client tries to reach goes to the scripted model as its proxy, and gets nowhere.
     const proxy = { HTTPS_PROXY: model.url, HTTP_PROXY: model.url, NO_PROXY: "127.0.0.1" };
-    const finished = await run([executable, ...driver.promptArgs(prompt), ...offline.args], {
+    const args = Array.isArray(prompt) ? prompt : [...driver.promptArgs(prompt), ...offline.args];
+    const finished = await run([executable, ...args], {
       cwd: scratch.repo,
       env: { ...cleanEnv(scratch, env), ...env, ...proxy, ...offline.env },
       timeoutSeconds: TIMEOUT_SECONDS,

@@ -9,5 +9,5 @@ export function targetFor(client: Lifecycle, detected: Detected | undefined, mod
   if (driver && !detected) return `${adapter.name} was not found: there is no ${executable} on PATH`;
   const obstacle = adapter.redirectObstacle?.(detected?.version);
   if (obstacle || !driver || !detected) return obstacle ?? `${adapter.name} cannot be run from a command line`;
-  return { client, driver, detected, model, binary: process.execPath, env };
+  return { client, driver, detected, model, env };
 }

@@ -11,6 +11,7 @@ import { measure, NO_LIMITS } from "./measure.ts";
 import { literal } from "./stream.ts";
 
 export interface Assessment extends Facts, Decision {
+  call: Call;
   /** Set once the read has been before the cost gate. */
   history?: History;
 }

@@ -14,6 +14,8 @@ export interface Stakes {
   /** The conversation writes to the one-hour cache. */
   hourCache: boolean;
   waitRequests: number;
+  /** USD for a token in context, where it is known in hindsight. */
+  carry?: number;
 }
 
 export interface Estimate {
@@ -45,8 +47,8 @@ export function outlineBudget(textBytes: number): number {
 export function estimateHold(stakes: Stakes, remedy: Remedy, config: Config): Estimate {
   const { tokens, bytes, contextTokens } = stakes;
   const rates = ratesAt(stakes.price, contextTokens);
-  const carry =
-    (stakes.hourCache ? rates.cacheWrite1h : rates.cacheWrite) + config.cost_requests_left * rates.cacheRead;
+  const write = stakes.hourCache ? rates.cacheWrite1h : rates.cacheWrite;
+  const carry = stakes.carry ?? write + config.cost_requests_left * rates.cacheRead;
   const saving = tokens * carry;
   const request = contextTokens * rates.cacheRead + CALL_TOKENS * (rates.output + carry);
 

@@ -17,11 +17,13 @@ export interface Decision {
   estimate?: Estimate;
 }
 
+type Who = Pick<Call, "agentId" | "agentType">;
+
 export interface Facts {
   mode: Mode;
   config: Config;
   root: string;
-  call: Call;
+  call: Who;
   reading: Reading;
   /** What the client would hand to the model; undefined for an unsized reading. */
   delivery: Delivery | undefined;
@@ -58,7 +60,7 @@ export function remedyOf({ mode }: Config): Remedy {
 }
 
 /** Whether the caller reads on someone else's behalf. Its reads are neither held back nor counted. */
-export function isDelegate(call: Call, config: Config): boolean {
+export function isDelegate(call: Who, config: Config): boolean {
   if (call.agentId) return true;
   return (
     Boolean(call.agentType) && [config.worker_agent, ...config.exempt_agent_types].some((name) => runsAs(call, name))
@@ -66,7 +68,7 @@ export function isDelegate(call: Call, config: Config): boolean {
 }
 
 /** Plugins prefix their agents' names, as in `plugin:name`. */
-export function runsAs({ agentType }: Call, name: string): boolean {
+export function runsAs({ agentType }: Pick<Call, "agentType">, name: string): boolean {
   return agentType === name || Boolean(agentType?.endsWith(`:${name}`));
 }
 

@@ -66,7 +66,7 @@ export async function explain(
 ): Promise<Explanation> {
   const { version, env } = setting;
   const { config } = project;
-  const { mode, override } = effectiveMode(project, client, version, env);
+  const { mode, override } = effectiveMode(project, client, version, env, call?.conversation);
   const assessment = call && (await verdictOn(call, client, project, mode, setting));
   const reading = assessment?.reading.sized ? assessment.reading : undefined;
   const path = reading

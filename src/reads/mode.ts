@@ -1,15 +1,23 @@
 import type { Adapter } from "../clients/types.ts";
 import { firstError, type Project } from "../config/project.ts";
-import type { Mode, Remedy } from "../config/schema.ts";
+import type { Config, Mode, Remedy } from "../config/schema.ts";
 import type { Env } from "../values.ts";
+
+export type Group = "gated" | "holdout";
 
 export interface EffectiveMode {
   mode: Mode;
   /** Set when the hook does less than the config's `mode` says. */
-  override?: { rule: "no_config" | "env_off" | "disabled" | "degraded" | "capped"; why: string };
+  override?: { rule: "no_config" | "env_off" | "disabled" | "degraded" | "capped" | "holdout"; why: string };
 }
 
-export function effectiveMode(project: Project, client: Adapter, version: string | undefined, env: Env): EffectiveMode {
+export function effectiveMode(
+  project: Project,
+  client: Adapter,
+  version: string | undefined,
+  env: Env,
+  conversation?: string,
+): EffectiveMode {
   const { config } = project;
   if (!project.configPath) return off("no_config", "no .token-optimizer.yaml was found");
   if (isOffByEnv(env)) return off("env_off", "TOKEN_OPTIMIZER_MODE=off is set");
@@ -17,7 +25,21 @@ export function effectiveMode(project: Project, client: Adapter, version: string
   if (config.mode === "off") return { mode: "off" };
   if (firstError(project)) return off("degraded", "the config has an error");
   const why = holdsBack(config.mode) ? client.redirectObstacle?.(version) : undefined;
-  return why ? { mode: "audit", override: { rule: "capped", why } } : { mode: config.mode };
+  if (why) return { mode: "audit", override: { rule: "capped", why } };
+  if (groupOf(conversation, config) !== "holdout") return { mode: config.mode };
+  return { mode: "audit", override: { rule: "holdout", why: "holdout_percent keeps this conversation in audit mode" } };
+}
+
+/**
+ * A conversation's side of the comparison, from the hash of its id alone, so that every call agrees. Undefined where
+ * there is no comparison.
+ */
+export function groupOf(
+  conversation: string | undefined,
+  { mode, holdout_percent: percent }: Config,
+): Group | undefined {
+  if (percent === 0 || !conversation || !holdsBack(mode)) return undefined;
+  return Number.parseInt(conversation.slice(0, 8), 16) % 100 < percent ? "holdout" : "gated";
 }
 
 export function holdsBack(mode: string | undefined): mode is Remedy {

@@ -8,12 +8,19 @@ import type { Assessment } from "./assess.ts";
 import { type Entry, enter, type Standing } from "./journal.ts";
 import { appendLog, type LogLine } from "./log.ts";
 import type { Amount } from "./measure.ts";
+import type { Group } from "./mode.ts";
 import { largestFirst } from "./source.ts";
+
+/** Who a log line is about. */
+export interface Caller {
+  client: Adapter;
+  group?: Group;
+}
 
 const NOTHING: Amount = { lines: 0, bytes: 0 };
 
 /** Stores and logs a call. True if it is to be held back, which it is only once that fact is stored. */
-export function record(project: Project, client: Adapter, assessment: Assessment): boolean {
+export function record(project: Project, caller: Caller, assessment: Assessment): boolean {
   const { call, reading, delivery = NOTHING, outcome, rule, config } = assessment;
   if (!outcome && delivery.bytes === 0) return false;
   const { decision } = assessment;
@@ -22,7 +29,7 @@ export function record(project: Project, client: Adapter, assessment: Assessment
   const standing = store(project, call, { delivered: delivery, claims });
   if (standing?.duplicate) return false;
 
-  const who = whoCalled(client, call);
+  const who = whoCalled(caller, call);
   if (outcome) {
     appendLog(project, { outcome, rule, ...(holds && recovery(standing, decision)), ...describe(assessment, who) });
   }
@@ -37,18 +44,18 @@ export function record(project: Project, client: Adapter, assessment: Assessment
 }
 
 export function recordDegraded(project: Project, client: Adapter, message: string, call?: Call): void {
-  recordEvent(project, client, call, { outcome: "degraded", rule: "optimizer_unavailable", detail: message });
+  recordEvent(project, { client }, call, { outcome: "degraded", rule: "optimizer_unavailable", detail: message });
 }
 
 /** Logs something that is not about a file, once however many registrations fire. */
 export function recordEvent(
   project: Project,
-  client: Adapter,
+  caller: Caller,
   call: Call | undefined,
   line: Omit<LogLine, "target">,
 ): void {
   if (call && store(project, call, {})?.duplicate) return;
-  appendLog(project, { ...line, detail: `${line.detail} ${whoCalled(client, call)}`, target: "-" });
+  appendLog(project, { ...line, detail: `${line.detail} ${whoCalled(caller, call)}`, target: "-" });
 }
 
 export function recordEdit(project: Project, call: Call, paths: string[]): void {
@@ -66,8 +73,8 @@ function recovery(standing: Standing | undefined, remedy: Remedy): Pick<LogLine,
   return standing.holds ? undefined : { outcome: `${remedy}_exhausted`, rule: "recovery_bound" };
 }
 
-function whoCalled(client: Adapter, call: Call | undefined): string {
-  return `client=${client.id} conversation=${call?.conversation ?? "-"}`;
+function whoCalled({ client, group }: Caller, call: Call | undefined): string {
+  return `${group ? `group=${group} ` : ""}client=${client.id} conversation=${call?.conversation ?? "-"}`;
 }
 
 function describe({ call, reading, delivery, estimate }: Assessment, who: string): Pick<LogLine, "detail" | "target"> {

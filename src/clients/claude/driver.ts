@@ -2,6 +2,7 @@
 import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../probe/driver.ts";
 import { asList, asText, dig, type Fields } from "../../values.ts";
 import { agentCall, claude } from "./adapter.ts";
+import { claudeTask } from "./task.ts";
 
 export const claudeDriver: Driver = {
   threadOf({ path, headers, body }) {
@@ -10,7 +11,7 @@ export const claudeDriver: Driver = {
   },
   respond(request, answer, id) {
     if (request.path.endsWith("/count_tokens")) {
-      return Response.json({ input_tokens: Math.ceil(JSON.stringify(request.body).length / 4) });
+      return Response.json({ input_tokens: request.usage.input });
     }
     return request.path.endsWith("/v1/messages") ? message(request, answer ?? "Done.", id) : notFound();
   },
@@ -43,15 +44,21 @@ export const claudeDriver: Driver = {
     return asText(dig(answer, "message", "model"));
   },
   recordedModelSource: "the provider's response in a live run",
+  task: claudeTask,
 };
 
-function message({ body }: ModelRequest, answer: Answer, id: string): Response {
+function message({ body, usage: used }: ModelRequest, answer: Answer, id: string): Response {
   const content: Fields[] =
     typeof answer === "string"
       ? [{ type: "text", text: answer }]
       : answer.map(({ tool, input }, index) => ({ type: "tool_use", id: `toolu_${id}_${index}`, name: tool, input }));
   const stop_reason = typeof answer === "string" ? "end_turn" : "tool_use";
-  const usage = { input_tokens: 1, output_tokens: 1 };
+  const usage = {
+    input_tokens: 0,
+    cache_creation_input_tokens: used.input - used.cached,
+    cache_read_input_tokens: used.cached,
+    output_tokens: used.output,
+  };
   const head = { id: `msg_${id}`, type: "message", role: "assistant", model: body.model, usage };
   if (!body.stream) return Response.json({ ...head, content, stop_reason });
 

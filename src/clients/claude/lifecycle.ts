@@ -3,11 +3,12 @@ import { hookCommand } from "../../install/command.ts";
 import { type HookEntry, hookEntries, isPostTool } from "../../install/hooks.ts";
 import { dig } from "../../values.ts";
 import { markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
-import { clientHome, homeOf } from "../home.ts";
+import { homeOf } from "../home.ts";
 import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
 import { filesIn, readSettings, switchesCheck } from "../settings.ts";
 import { claude } from "./adapter.ts";
 import { claudeDriver } from "./driver.ts";
+import { claudeUsage, claudeHome as home } from "./usage.ts";
 
 export const CLAUDE_SETTINGS = [".claude/settings.local.json", ".claude/settings.json"] as const;
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
@@ -15,7 +16,6 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   win32: "C:/Program Files/ClaudeCode",
 };
 
-const home = clientHome("CLAUDE_CONFIG_DIR", ".claude");
 const hooks = [{ type: "command", command: hookCommand(claude.platform), timeout: 5 }];
 
 export const claudeLifecycle: Lifecycle = {
@@ -56,6 +56,7 @@ export const claudeLifecycle: Lifecycle = {
     ...rivals(context),
   ],
   driver: claudeDriver,
+  usage: claudeUsage,
   fixtureFile: "fixture.json",
   fixtureClient: "claude-code",
 };

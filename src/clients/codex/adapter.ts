@@ -5,7 +5,7 @@ import type { Adapter, ToolCall, ToolResult, Window } from "../types.ts";
 import { codexTail } from "./rows.ts";
 
 /** 10,000 tokens. A call can ask for a little more, but hooks are not told. */
-const MAX_OUTPUT_BYTES = 40_000;
+export const MAX_OUTPUT_BYTES = 40_000;
 
 export const codex: Adapter = {
   id: "codex",

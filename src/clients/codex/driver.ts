@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../probe/driver.ts";
 import type { Finished, Scratch } from "../../scratch.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../values.ts";
-import { clientHome } from "../home.ts";
 import { filesIn } from "../settings.ts";
 import type { ToolCall } from "../types.ts";
 import { readCommand, spawnCall } from "./adapter.ts";
-
-export const codexHome = clientHome("CODEX_HOME", ".codex");
+import { codexTask } from "./task.ts";
+import { trustSetting } from "./trust.ts";
+import { codexHome } from "./usage.ts";
 
 export const codexDriver: Driver = {
   threadOf({ path, headers }) {
@@ -37,11 +37,8 @@ export const codexDriver: Driver = {
   liveArgs: ({ repo }) => ["--sandbox", "read-only", "--config", trustSetting(repo)],
   recordedModel,
   recordedModelSource: "the client's record of a live run, which shows only that the provider accepted the id",
+  task: codexTask,
 };
-
-function trustSetting(repo: string): string {
-  return `projects = { ${JSON.stringify(repo)} = { trust_level = "trusted" } }`;
-}
 
 function offlineConfig(url: string, repo: string): string {
   return `model_provider = "scripted"
@@ -60,12 +57,17 @@ stream_max_retries = 0
 `;
 }
 
-function response({ body }: ModelRequest, answer: Answer, id: string): Response {
+function response({ body, usage: used }: ModelRequest, answer: Answer, id: string): Response {
   const items =
     typeof answer === "string"
       ? [{ type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text: answer }] }]
       : answer.map((call, index) => ({ call_id: `call_${id}_${index}`, ...callItem(call, body) }));
-  const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
+  const usage = {
+    input_tokens: used.input,
+    input_tokens_details: { cached_tokens: used.cached },
+    output_tokens: used.output,
+    total_tokens: used.input + used.output,
+  };
   return eventStream([
     { type: "response.created", response: { id: `resp_${id}` } },
     ...items.map((item) => ({ type: "response.output_item.done", item })),

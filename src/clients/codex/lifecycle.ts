@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import { findMainWorktree } from "../../config/locate.ts";
 import { hookCommand } from "../../install/command.ts";
-import { type HookEntry, isPostTool } from "../../install/hooks.ts";
-import { sha256 } from "../../text.ts";
+import { isPostTool } from "../../install/hooks.ts";
 import { asFields, dig } from "../../values.ts";
 import { READER, READER_DESCRIPTION, READER_INSTRUCTIONS, tomlAgent } from "../agent-files.ts";
 import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
 import { readSettings, switchesCheck } from "../settings.ts";
 import { codex } from "./adapter.ts";
-import { codexDriver, codexHome } from "./driver.ts";
+import { codexDriver } from "./driver.ts";
+import { HOOK_FILE, trustHash, trustKey } from "./trust.ts";
+import { codexHome, codexUsage } from "./usage.ts";
 
-const HOOK_FILE = ".codex/hooks.json";
 const REQUIREMENTS = "/etc/codex/requirements.toml";
 const HOW_TO_TRUST = "start codex here, trust the folder, then approve the hook when it asks or in /hooks";
 
@@ -46,16 +46,10 @@ export const codexLifecycle: Lifecycle = {
   nextSteps: [`Codex skips a hook until you trust it: ${HOW_TO_TRUST}.`],
   checks: (context) => [switches(context), trust(context)],
   driver: codexDriver,
+  usage: codexUsage,
   fixtureFile: "fixture.codex.json",
   fixtureClient: codex.id,
 };
-
-/** The hash under which Codex stores its trust in a hook. An end-to-end test holds it to the client's own. */
-export function trustHash({ event, matcher, handler }: HookEntry): string {
-  const { command, timeout = 600, statusMessage, async: background = false } = asFields(handler);
-  const hooks = [{ async: background, command, statusMessage, timeout, type: "command" }];
-  return `sha256:${sha256(JSON.stringify({ event_name: snakeCase(event), hooks, matcher }))}`;
-}
 
 function switches({ root, env }: CheckContext): Check {
   const findings: [string, string][] = [];
@@ -87,17 +81,11 @@ function trust({ root, env, entries }: CheckContext): Check {
   if (entries.length === 0) return untrusted("Codex has not been told to trust our hook");
   for (const one of entries) {
     const hook = isPostTool(one) ? "our post-tool hook" : "our hook";
-    const keys = checkouts.map((folder) =>
-      [join(folder, HOOK_FILE), snakeCase(one.event), one.group, one.index].join(":"),
-    );
+    const keys = checkouts.map((folder) => trustKey(folder, one));
     const state = asFields(keys.map((key) => dig(config, "hooks", "state", key)).find(Boolean));
     if (!state.trusted_hash) return untrusted(`Codex has not been told to trust ${hook}`);
     if (state.trusted_hash !== trustHash(one)) return untrusted(`${hook} was edited or moved after it was trusted`);
     if (state.enabled === false) return untrusted(`${hook} is switched off in /hooks`);
   }
   return { label: "trust", status: "ok", value: "folder and hook trusted" };
-}
-
-function snakeCase(event: string): string {
-  return event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
 }

@@ -4,6 +4,7 @@ import { type Answer, type Driver, type ModelRequest, notFound } from "../../pro
 import { asFields, asList, dig } from "../../values.ts";
 import { readSettings } from "../settings.ts";
 import { copilot, taskCall } from "./adapter.ts";
+import { copilotTask } from "./task.ts";
 
 const USAGE_FILE = "usage.json";
 
@@ -28,13 +29,14 @@ export const copilotDriver: Driver = {
     return Object.keys(asFields(dig(Object.values(subagents)[0], "modelMetrics")))[0];
   },
   recordedModelSource: "the client's record of a live run, which shows only that the provider accepted the id",
+  task: copilotTask,
 };
 
 function firstPrompt({ body }: ModelRequest): unknown {
   return asList(body.messages).find((message) => dig(message, "role") === "user");
 }
 
-function completion({ body }: ModelRequest, answer: Answer, id: string): Response {
+function completion({ body, usage: used }: ModelRequest, answer: Answer, id: string): Response {
   const said = typeof answer === "string";
   const tool_calls = (said ? [] : answer).map(({ tool, input }, index) => ({
     index,
@@ -49,7 +51,12 @@ function completion({ body }: ModelRequest, answer: Answer, id: string): Respons
     created: 0,
     model: body.model,
     choices: [{ index: 0, [body.stream ? "delta" : "message"]: message, finish_reason: said ? "stop" : "tool_calls" }],
-    usage: { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 },
+    usage: {
+      prompt_tokens: used.input,
+      prompt_tokens_details: { cached_tokens: used.cached },
+      completion_tokens: used.output,
+      total_tokens: used.input + used.output,
+    },
   };
   if (!body.stream) return Response.json(reply);
   const headers = { "content-type": "text/event-stream" };

@@ -5,11 +5,11 @@ import { hookCommand } from "../../install/command.ts";
 import { asList, type Env, type Fields } from "../../values.ts";
 import { COORDINATOR, markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
 import { CLAUDE_SETTINGS } from "../claude/lifecycle.ts";
-import { clientHome } from "../home.ts";
 import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
 import { filesIn, readSettings, switchesCheck } from "../settings.ts";
 import { copilot } from "./adapter.ts";
 import { copilotDriver } from "./driver.ts";
+import { copilotUsage, copilotHome as home } from "./usage.ts";
 
 const HOOK_FILE = ".github/hooks/preToolUse.json";
 const REPOSITORY_SETTINGS = [
@@ -19,7 +19,6 @@ const REPOSITORY_SETTINGS = [
 ];
 const NEVER_LOADED = "Copilot CLI never loads hooks from this file";
 
-const home = clientHome("COPILOT_HOME", ".copilot");
 const command = hookCommand(copilot.platform);
 
 export const copilotLifecycle: Lifecycle = {
@@ -60,6 +59,7 @@ export const copilotLifecycle: Lifecycle = {
   ],
   checks: (context) => [switches(context), trust(context)],
   driver: copilotDriver,
+  usage: copilotUsage,
   fixtureFile: "fixture.copilot-cli.json",
   fixtureClient: copilot.id,
 };

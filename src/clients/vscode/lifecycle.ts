@@ -28,6 +28,7 @@ export const vscodeLifecycle: Lifecycle = {
   ],
   checks,
   driver: undefined,
+  usage: undefined,
   fixtureFile: "fixture.vscode.json",
   fixtureClient: vscode.id,
 };

@@ -1,9 +1,14 @@
+import { attempt } from "../../errors.ts";
 import type { Env } from "../../values.ts";
-import type { Budget } from "../budget.ts";
-import type { Reading } from "../classify.ts";
+import { Budget } from "../budget.ts";
+import type { Reading, SizedReading } from "../classify.ts";
 import { gateOf, type Limits, measure } from "../measure.ts";
 import { runScript } from "./control.ts";
 import { newShell } from "./shell.ts";
+
+export interface ShellRead extends Pick<SizedReading, "acts" | "rough" | "partial"> {
+  paths: string[];
+}
 
 /** Longer commands write files through heredocs; they are not reads. */
 const MAX_COMMAND_LENGTH = 64 * 1024;
@@ -34,5 +39,19 @@ export function classifyShell(command: string, cwd: string, limits: Limits, env:
     fails: ok === false,
     rough,
     partial,
+  };
+}
+
+/** What a command that has already run was reading, from its syntax alone. Undefined if it printed no file. */
+export function shellRead(command: string, cwd: string): ShellRead | undefined {
+  const shell = newShell(cwd, undefined, new Budget());
+  shell.run.past = true;
+  const output = command.length > MAX_COMMAND_LENGTH ? undefined : attempt(() => runScript(command, shell).output);
+  if (!output?.sources.length) return undefined;
+  return {
+    paths: output.sources.map(({ path }) => path),
+    acts: shell.run.acts,
+    rough: output.rough,
+    partial: output.partial,
   };
 }

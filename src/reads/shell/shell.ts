@@ -1,6 +1,7 @@
 import { isAbsolute, resolve, sep } from "node:path";
 import type { Budget } from "../budget.ts";
 import { findSource, streamOf } from "../source.ts";
+import { EMPTY } from "../stream.ts";
 import { type Output, type Result, UNKNOWN, UNKNOWN_OUTPUT } from "./output.ts";
 
 /** What is known of a shell process. */
@@ -22,6 +23,8 @@ export interface Run {
   acts: boolean;
   /** Paths that such a command was given. What is on disk there now may not be what gets read. */
   changed: string[];
+  /** The command ran in the past: every file that it names is taken to exist, and none is opened. */
+  past?: boolean;
 }
 
 export function newShell(cwd: string, home: string | undefined, budget: Budget): Shell {
@@ -55,6 +58,7 @@ export function pathOf({ cwd, run }: Shell, name: string): string | undefined {
 export function openFile(shell: Shell, name: string): Output | undefined {
   shell.run.budget.spend();
   const path = pathOf(shell, name);
+  if (path && shell.run.past) return { stream: EMPTY, sources: [{ path: resolve(path), real: path, bytes: 0 }] };
   const source = path ? findSource(path) : "not_regular_file";
   if (source === "missing_file" || source === "directory") return undefined;
   if (source === "not_regular_file") return UNKNOWN_OUTPUT;

@@ -11,7 +11,7 @@ export function cd(args: string[], shell: Shell): Result {
     shell.cwd = undefined;
     return UNKNOWN;
   }
-  const ok = attempt(() => statSync(path).isDirectory()) ?? false;
+  const ok = shell.run.past ?? attempt(() => statSync(path).isDirectory()) ?? false;
   if (ok) shell.cwd = resolve(path);
   return prints("", ok);
 }

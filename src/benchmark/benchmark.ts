@@ -1,0 +1,79 @@
+/** Makes the runs that are still to do, one after the other, and stores each as it ends. */
+import { dollars } from "../format.ts";
+import { exitProblem } from "../probe/probe.ts";
+import { sum } from "../statistics.ts";
+import { pricerFor, spendOf } from "../usage/spend.ts";
+import type { Fields } from "../values.ts";
+import { type Plan, type Run, rowsOf } from "./plan.ts";
+import { recordOf } from "./record.ts";
+import { appendRun, costOfRun, readRuns } from "./results.ts";
+import { tryRun } from "./trial.ts";
+
+export interface Progress {
+  todo: Run[];
+  /** What the runs that are done have cost, as far as is known. */
+  spentUsd: number;
+}
+
+export interface Outcome {
+  made: number;
+  failed: number;
+  spent_usd: number | undefined;
+  /** Why runs are left, if they are. */
+  stopped: string | undefined;
+}
+
+interface Options {
+  path: string;
+  maxUsd: number | undefined;
+  onRun(row: Fields, run: Run, costUsd: number | undefined): void;
+}
+
+/** A client that is not signed in fails every run in the same way. */
+const MAX_FAILED_STARTS = 3;
+
+export function progressOf(runs: Run[], plan: Plan, path: string): Progress {
+  const { rows } = readRuns(path);
+  const done = runs.map((run) => rowsOf(run, plan, rows));
+  return {
+    todo: runs.filter((_, index) => done[index]?.length === 0),
+    spentUsd: sum(done.flat().map((row) => costOfRun(row, plan.prices) ?? 0)),
+  };
+}
+
+export async function runBenchmark(
+  { todo, spentUsd }: Progress,
+  plan: Plan,
+  { path, maxUsd, onRun }: Options,
+): Promise<Outcome> {
+  const pricer = pricerFor(plan.prices);
+  const outcome: Outcome = { made: 0, failed: 0, spent_usd: spentUsd, stopped: undefined };
+  let failedStarts = 0;
+  for (const run of todo) {
+    const stopped = budgetStop(outcome.spent_usd, maxUsd);
+    if (stopped) return { ...outcome, stopped };
+    const seen = await tryRun(run, plan);
+    const problem = exitProblem(seen.finished);
+    const { cost_usd, unpriced_requests } = spendOf(seen.requests, pricer);
+    const isKnown = unpriced_requests === 0 && (seen.requests.length > 0 || problem);
+    const cost = isKnown ? (cost_usd ?? 0) : undefined;
+    const row = recordOf(run, plan, seen);
+    appendRun(path, row);
+    onRun(row, run, cost);
+
+    outcome.made++;
+    outcome.failed += Number(Boolean(problem));
+    outcome.spent_usd = cost === undefined || outcome.spent_usd === undefined ? undefined : outcome.spent_usd + cost;
+    failedStarts = problem && seen.requests.length === 0 ? failedStarts + 1 : 0;
+    if (failedStarts === Math.min(MAX_FAILED_STARTS, todo.length))
+      return { ...outcome, stopped: `no run reached a model: ${problem}` };
+  }
+  return outcome;
+}
+
+function budgetStop(spent: number | undefined, limit: number | undefined): string | undefined {
+  if (limit === undefined) return undefined;
+  if (spent === undefined)
+    return "a run's cost is unavailable, so --max-usd cannot be kept; give its model a price in the config";
+  return spent >= limit ? `${dollars(spent)} has been spent, and --max-usd is ${limit}` : undefined;
+}

@@ -1,0 +1,84 @@
+/** Which runs a benchmark makes, and in what order. */
+import type { Detected } from "../clients/detect.ts";
+import type { Lifecycle } from "../clients/lifecycle.ts";
+import { usageError } from "../errors.ts";
+import type { Driver } from "../probe/driver.ts";
+import { shuffled } from "../statistics.ts";
+import type { Prices } from "../usage/prices.ts";
+import type { Env, Fields } from "../values.ts";
+import { ARMS, type Arm, type ArmId, type CacheState } from "./arms.ts";
+import { identityOf } from "./record.ts";
+import type { Suite, Task } from "./suite.ts";
+
+export interface Run {
+  task: Task;
+  arm: ArmId;
+  /** From 1. */
+  index: number;
+}
+
+/** What all runs share. */
+export interface Plan {
+  client: Lifecycle;
+  driver: Driver;
+  detected: Detected;
+  /** Undefined is the client's default. */
+  parentModel: string | undefined;
+  workerModel: string;
+  cacheState: CacheState;
+  /** Our own scripted model, or something on loopback that may be one. */
+  scripted: "built-in" | "loopback" | undefined;
+  fields: string[];
+  prices: Prices | undefined;
+  env: Env;
+}
+
+export interface Selection {
+  tasks: Task[];
+  arms: ArmId[] | undefined;
+  runs: number | undefined;
+  seed: number;
+}
+
+/** Each round has every task in every arm once, so that a benchmark which is stopped early is still balanced. */
+export function runsOf(
+  suite: Suite,
+  { tasks, arms = suite.arms, runs = suite.runs, seed }: Selection,
+  plan: Plan,
+): Run[] {
+  const usable = arms.filter((arm) => !armObstacle(arm, plan));
+  const mix = <T>(items: T[], ...salt: (string | number)[]): T[] =>
+    suite.randomize ? shuffled(items, Bun.hash.crc32([seed, ...salt].join())) : items;
+  return Array.from({ length: runs }, (_, round) => round + 1).flatMap((index) =>
+    mix(tasks, index).flatMap((task) => mix(usable, index, task.id).map((arm) => ({ task, arm, index }))),
+  );
+}
+
+/** Why this client cannot run an arm, if it cannot. */
+export function armObstacle(id: ArmId, { client, driver, detected }: Plan): string | undefined {
+  const arm: Arm = ARMS[id];
+  if (arm.instruction?.includes("{{agent}}") && !driver.task.nativeAgent) {
+    return `${client.adapter.name} has no built-in discovery agent`;
+  }
+  return arm.mode && client.adapter.redirectObstacle?.(detected.version);
+}
+
+/** A run that never reached a model is made again. */
+export function rowsOf(run: Run, plan: Plan, rows: Fields[]): Fields[] {
+  const identity = Object.entries(identityOf(run, plan));
+  return rows.filter(
+    (row) => row.outcome !== "not_started" && identity.every(([key, value]) => !(key in row) || row[key] === value),
+  );
+}
+
+/** `families` is a comma-separated list. */
+export function tasksIn({ tasks }: Suite, families = "all"): Task[] {
+  const known = [...new Set(tasks.map(({ family }) => family.toLowerCase()))].sort();
+  const wanted = families
+    .toLowerCase()
+    .split(",")
+    .map((family) => family.trim());
+  const stray = wanted.find((family) => family !== "all" && !known.includes(family));
+  if (stray !== undefined) throw usageError(`--suite must be all, or some of ${known.join(", ")}, not ${stray}`);
+  return tasks.filter(({ family }) => wanted.includes("all") || wanted.includes(family.toLowerCase()));
+}

@@ -1,0 +1,87 @@
+/** One run, as a row of the results. */
+import { version } from "../../package.json";
+import { isSameModel } from "../doctor/delegation.ts";
+import { sum } from "../statistics.ts";
+import { PRICES_DATE } from "../usage/prices.ts";
+import type { UsageRecord } from "../usage/types.ts";
+import type { Fields } from "../values.ts";
+import { UNAVAILABLE } from "../view/page.ts";
+import { ARMS, type Arm } from "./arms.ts";
+import { scoreAnswer } from "./criteria.ts";
+import type { Plan, Run } from "./plan.ts";
+import type { Observation } from "./trial.ts";
+
+export const UNITS = { input: "input", cache_write: "cacheWrite", cache_read: "cacheRead", output: "output" } as const;
+export const ACTORS = ["parent", "worker"] as const;
+export const SCRIPTED = "scripted";
+
+/** What tells a run from every other. A row that agrees on those that it has is that run. */
+export function identityOf({ task, arm, index }: Run, plan: Plan): Fields {
+  const installs = (ARMS[arm] as Arm).mode !== undefined;
+  return {
+    client: plan.client.adapter.id,
+    task_id: task.id,
+    arm,
+    run_index: index,
+    cache_state: plan.cacheState,
+    parent_model_requested: plan.parentModel ?? "default",
+    worker_model_requested: installs ? plan.workerModel : arm === "native" ? "default" : "none",
+    model_verification_source: plan.scripted ? SCRIPTED : "client usage log",
+  };
+}
+
+/** Exactly the manifest's fields. Whatever is not known is "unavailable", never zero. */
+export function recordOf(run: Run, plan: Plan, seen: Observation): Fields {
+  const { requests, spawns, answer, finished } = seen;
+  const [parent, workers] = ACTORS.map((actor) => requests.filter((request) => request.actor === actor)) as [
+    UsageRecord[],
+    UsageRecord[],
+  ];
+  const logged = parent.length > 0;
+  const identity = identityOf(run, plan);
+  const completed = finished.exitCode === 0 && answer !== undefined;
+  const { score, verdict } = completed
+    ? scoreAnswer(answer, run.task.criteria)
+    : { score: undefined, verdict: undefined };
+  const swapped = workers.find(({ model }) => !isSameModel(`${identity.worker_model_requested}`, model));
+
+  const known: Fields = {
+    ...identity,
+    client_version: plan.detected.version,
+    plugin_version: version,
+    // No commit holds a workspace, so every file in it counts as dirty.
+    dirty_file_hashes: Object.fromEntries(
+      Object.entries(run.task.files).map(([name, bytes]) => [name, Bun.SHA256.hash(bytes, "hex")]),
+    ),
+    parent_model_resolved: modelsOf(parent),
+    worker_model_resolved: modelsOf(workers) ?? (logged && spawns.length === 0 ? "none" : undefined),
+    model_fallback_reason: swapped ? `the worker ran on ${swapped.model}` : logged ? "none" : undefined,
+    elapsed_seconds: Number((finished.milliseconds / 1000).toFixed(2)),
+    delegation_count: logged ? spawns.length : undefined,
+    retries: logged ? spawns.length - new Set(spawns).size : undefined,
+    ...(logged && tokenFields("parent", parent)),
+    ...(logged && (workers.length > 0 || spawns.length === 0) && tokenFields("worker", workers)),
+    external_service_charges: 0,
+    pricing_date: PRICES_DATE,
+    evidence_verdict: verdict,
+    evidence_score: score && Number(score.toFixed(4)),
+    outcome: completed ? "completed" : finished.exitCode === null ? "timeout" : logged ? "failed" : "not_started",
+  };
+  return Object.fromEntries(
+    plan.fields.map((field) => [field, (Object.hasOwn(known, field) ? known[field] : undefined) ?? UNAVAILABLE]),
+  );
+}
+
+/** Several models make a name that has no price, which is right: the row's sums cannot be told apart. */
+function modelsOf(requests: UsageRecord[]): string | undefined {
+  return [...new Set(requests.map(({ model }) => model))].sort().join("+") || undefined;
+}
+
+function tokenFields(actor: string, requests: UsageRecord[]): Fields {
+  return Object.fromEntries(
+    Object.entries(UNITS).map(([unit, key]) => [
+      `${actor}_${unit}_tokens`,
+      sum(requests.map((request) => request[key])),
+    ]),
+  );
+}

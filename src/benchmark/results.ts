@@ -1,0 +1,70 @@
+/** The results file: one JSON object a line, appended as each run ends. */
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { DATA_DIR } from "../config/locate.ts";
+import { attempt, UserError } from "../errors.ts";
+import { isInRepository, readText, realTarget } from "../files.ts";
+import { sum } from "../statistics.ts";
+import { costAt, type Prices, priceOf, ratesAt } from "../usage/prices.ts";
+import { type Fields, isFields } from "../values.ts";
+import { ACTORS, UNITS } from "./record.ts";
+
+export interface Runs {
+  rows: Fields[];
+  /** Lines that are not runs, such as one that an interruption cut short. */
+  skipped: number;
+}
+
+const MAX_RESULTS_BYTES = 64 * 1024 * 1024;
+
+export function resultsPath(root: string): string {
+  return join(root, DATA_DIR, "benchmark.jsonl");
+}
+
+/** A clone may have a link in its place. */
+export function ownResultsPath(root: string): string {
+  const path = resultsPath(root);
+  const real = attempt(() => realTarget(path));
+  if (!real || !isInRepository(root, real) || real !== path)
+    throw new UserError(`${path} is, or is behind, a link; name a file with --out`);
+  return path;
+}
+
+export function readRuns(path: string, mustExist = false): Runs {
+  if (mustExist && !existsSync(path)) throw new UserError(`${path} does not exist`);
+  const lines = (readText(path, MAX_RESULTS_BYTES) ?? "").split("\n").filter((line) => line.trim() !== "");
+  const rows = lines
+    .map((line): unknown => attempt(() => JSON.parse(line)))
+    .filter(isFields)
+    .filter(({ arm }) => typeof arm === "string");
+  return { rows, skipped: lines.length - rows.length };
+}
+
+/** Starts a new line if the last was cut short. */
+export function appendRun(path: string, row: Fields): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const isOpen = !(readText(path, MAX_RESULTS_BYTES) || "\n").endsWith("\n");
+  appendFileSync(path, `${isOpen ? "\n" : ""}${JSON.stringify(row)}\n`, { flush: true });
+}
+
+/** Both actors' four units, added up. Undefined if any is unavailable. */
+export function tokensOfRun(row: Fields): number | undefined {
+  return total(ACTORS.flatMap((actor) => Object.keys(UNITS).map((unit) => row[`${actor}_${unit}_tokens`])));
+}
+
+/** A row has only sums, so this is at the base rates: not the long-context ones, nor the one-hour cache's. */
+export function costOfRun(row: Fields, prices: Prices | undefined): number | undefined {
+  const costs = ACTORS.map((actor) => {
+    const counts = Object.keys(UNITS).map((unit) => row[`${actor}_${unit}_tokens`]);
+    const tokens = total(counts);
+    const price = priceOf(`${row[`${actor}_model_resolved`]}`, prices);
+    if (!tokens || !price) return tokens === 0 ? 0 : undefined;
+    const [input = 0, cacheWrite = 0, cacheRead = 0, output = 0] = counts as number[];
+    return costAt({ input, cacheWrite, cacheRead, output, cacheWrite1h: 0 }, ratesAt(price, 0));
+  });
+  return total([...costs, row.external_service_charges ?? 0]);
+}
+
+function total(values: unknown[]): number | undefined {
+  return values.every((value) => typeof value === "number") ? sum(values) : undefined;
+}

@@ -1,0 +1,89 @@
+/** One run: the real client, on one task, in a workspace that is deleted after it. */
+import { join } from "node:path";
+import { READER } from "../clients/agent-files.ts";
+import { makeRepository, setUpTrial } from "../install/trial.ts";
+import type { Script } from "../probe/model.ts";
+import { playSession } from "../probe/session.ts";
+import { type Finished, pathWithBinary, run as runProgram, type Scratch, withScratch } from "../scratch.ts";
+import { fill } from "../text.ts";
+import { scanUsage } from "../usage/scan.ts";
+import type { LogEvent, UsageRecord } from "../usage/types.ts";
+import { asText, type Env } from "../values.ts";
+import { ARMS, type Arm } from "./arms.ts";
+import type { Plan, Run } from "./plan.ts";
+
+export interface Observation {
+  finished: Finished;
+  answer: string | undefined;
+  /** From the client's own log. */
+  requests: UsageRecord[];
+  /** For each subagent that the parent started, what it was asked. */
+  spawns: string[];
+}
+
+const TIMEOUT_SECONDS = 900;
+/** Allows for file systems that keep times in whole seconds. */
+const CLOCK_SLACK_MILLISECONDS = 2000;
+
+export function tryRun(run: Run, plan: Plan): Promise<Observation> {
+  return withScratch(async (scratch) => {
+    const { client, driver, detected } = plan;
+    const { mode, instruction = "" }: Arm = ARMS[run.arm];
+    if (mode)
+      setUpTrial(scratch, { client, mode, model: plan.workerModel, settings: { cost_gate: true } }, run.task.files);
+    else makeRepository(scratch.repo, run.task.files);
+
+    const parts = [
+      "Carry out this task, which is also in task.md.",
+      run.task.prompt,
+      fill(instruction, { agent: driver.task.nativeAgent ?? "" }),
+    ];
+    const args = driver.task.args(parts.join("\n\n").trim(), plan.parentModel, scratch.repo);
+    const PATH = pathWithBinary(scratch, plan.env);
+    const since = Date.now() - CLOCK_SLACK_MILLISECONDS;
+    const offline = plan.scripted === "built-in";
+    const env: Env = offline
+      ? { HOME: scratch.home, PATH }
+      : { ...plan.env, PATH, PWD: scratch.repo, TOKEN_OPTIMIZER_MODE: undefined };
+    const finished = offline
+      ? await playSession({
+          driver,
+          executable: detected.path,
+          scratch,
+          prompt: args,
+          script: rehearsal(run, plan, scratch),
+          env,
+        })
+      : await runProgram([detected.path, ...args], { cwd: scratch.repo, env, timeoutSeconds: TIMEOUT_SECONDS });
+
+    const spawns: string[] = [];
+    const event = (one: LogEvent): unknown =>
+      one.kind === "tool" &&
+      one.use.agent &&
+      spawns.push(asText(one.use.input.prompt ?? one.use.input.message) ?? one.use.id);
+    const { conversations } = scanUsage(
+      { root: scratch.repo, since, clients: [client], env },
+      { follow: () => ({ event, end() {} }) },
+    );
+    return {
+      finished,
+      answer: driver.task.answerOf(finished),
+      requests: conversations.flatMap(({ requests }) => requests),
+      spawns,
+    };
+  });
+}
+
+/** What the scripted model does: it reads the longest file by the arm's own path, and gives no real answer. */
+function rehearsal({ task, arm }: Run, { driver }: Plan, { repo }: Scratch): Script {
+  const lines = (name: string): number => task.files[name]?.filter((byte) => byte === 10).length ?? 0;
+  const [longest = "task.md"] = Object.keys(task.files).sort((a, b) => lines(b) - lines(a));
+  const path = join(repo, longest);
+  const read = [driver.readCall(path)];
+  const agent = arm === "delegated" ? READER : arm === "native" ? driver.task.nativeAgent : undefined;
+  const delegation = agent ? driver.delegation(agent, `Read ${path}.`).map((call) => [call]) : [];
+  return {
+    main: [...(arm === "native" ? [] : [read]), ...delegation, "A scripted reply."],
+    worker: [read, "A scripted summary."],
+  };
+}

@@ -1,0 +1,171 @@
+import { resolve } from "node:path";
+import { ARM_IDS, CACHE_STATES } from "../benchmark/arms.ts";
+import { progressOf, runBenchmark } from "../benchmark/benchmark.ts";
+import { armObstacle, type Plan, runsOf, tasksIn } from "../benchmark/plan.ts";
+import { ownResultsPath } from "../benchmark/results.ts";
+import { loadSuite } from "../benchmark/suite.ts";
+import { detect, findClient } from "../clients/detect.ts";
+import type { Lifecycle } from "../clients/lifecycle.ts";
+import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { requireValidConfig } from "../config/problems.ts";
+import { attempt, UserError, usageError } from "../errors.ts";
+import { dollars } from "../format.ts";
+import type { Installation } from "../install/installation.ts";
+import { chooseModel } from "../install/setup.ts";
+import { plural, printable, shellQuote } from "../text.ts";
+import { measured } from "../view/page.ts";
+import { choice, defineCommand, FLAGS, wholeNumber } from "./command.ts";
+import { clientsFor, here } from "./context.ts";
+import { printJson, say } from "./output.ts";
+import { confirm, isInteractive } from "./prompt.ts";
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
+
+export const benchmarkCommand = defineCommand({
+  name: "benchmark",
+  description: "Run tasks through your real client with the gate and without it, and record what each cost",
+  example: "benchmark --client claude --suite helm-gitops --cache-state warm --max-usd 10",
+  args: {
+    client: FLAGS.client,
+    suite: {
+      type: "string",
+      valueHint: "families",
+      description: "Families of the manifest, with commas. Default: all",
+    },
+    manifest: { type: "string", valueHint: "file", description: "A suite of your own, in place of the embedded one" },
+    arms: { type: "string", valueHint: ARM_IDS.join(","), description: "Default: the manifest's" },
+    runs: { type: "string", valueHint: "n", description: "Runs of each task in each arm. Default: the manifest's, 3" },
+    seed: { type: "string", valueHint: "n", description: "Decides the order. Default: 1" },
+    model: { type: "string", valueHint: "id", description: "The parent's model. Default: the client's" },
+    "worker-model": { type: "string", valueHint: "id", description: "Default: the config's" },
+    "cache-state": {
+      type: "string",
+      valueHint: CACHE_STATES.join("|"),
+      description: "Default: unknown, which report does not compare",
+    },
+    "max-usd": { type: "string", valueHint: "usd", description: "Start no further run once this much is spent" },
+    out: { type: "string", valueHint: "file", description: "Default: .token-optimizer/benchmark.jsonl" },
+    scripted: { type: "boolean", description: "Rehearse against the scripted model: free, offline and with no result" },
+    "real-model": { type: "boolean", description: "Your provider is on loopback, and serves a real model" },
+    "dry-run": { type: "boolean", description: "Show the runs and make none" },
+    yes: FLAGS.yes,
+    json: FLAGS.json,
+  },
+  async run(args) {
+    const installation = here();
+    const { project, env } = installation;
+    requireValidConfig(project);
+    const maxUsd = dollarLimit(args["max-usd"]);
+    const cacheState = choice("cache-state", args["cache-state"], CACHE_STATES) ?? "unknown";
+    const arms = args.arms?.split(",").flatMap((arm) => choice("arms", arm.trim(), ARM_IDS) ?? []);
+    const suite = await loadSuite(args.manifest);
+    const selection = {
+      tasks: tasksIn(suite, args.suite),
+      arms: arms && [...new Set(arms)],
+      runs: wholeNumber("runs", args.runs),
+      seed: wholeNumber("seed", args.seed) ?? 1,
+    };
+    if (selection.runs === 0 || (selection.runs ?? 0) > 100) throw usageError("--runs must be from 1 to 100");
+
+    const target = await targetOf(args.client, installation);
+    const host = attempt(() => new URL(target.driver.task.endpoint(env) ?? "").hostname) ?? "";
+    const plan: Plan = {
+      ...target,
+      parentModel: args.model,
+      workerModel: chooseModel(target.client, project.config, args["worker-model"]),
+      cacheState,
+      scripted: args.scripted ? "built-in" : LOOPBACK.test(host) && !args["real-model"] ? "loopback" : undefined,
+      fields: suite.fields,
+      prices: project.config.prices,
+      env,
+    };
+    const path = args.out === undefined ? ownResultsPath(project.root) : resolve(args.out);
+    const runs = runsOf(suite, selection, plan);
+    const progress = progressOf(runs, plan, path);
+    const { todo } = progress;
+
+    // With --json, stdout holds only the JSON.
+    const tell = args.json ? (line: string) => console.error(printable(line)) : say;
+    const count = (key: (run: (typeof runs)[number]) => unknown): number => new Set(runs.map(key)).size;
+    tell(
+      `${plural(runs.length, "run")} on ${plan.client.adapter.name}: ${plural(
+        count(({ task }) => task),
+        "task",
+      )} in ${plural(
+        count(({ arm }) => arm),
+        "arm",
+      )}, ${plural(
+        count(({ index }) => index),
+        "time",
+      )} each.`,
+    );
+    if (todo.length < runs.length)
+      tell(`${runs.length - todo.length} are already in ${path}, so ${todo.length} are left.`);
+    for (const line of notesOn(plan, selection.arms ?? suite.arms)) tell(line);
+
+    const overview = { runs: runs.length, left: todo.length, scripted: Boolean(plan.scripted), results: path };
+    const order = todo.map(({ task, arm, index }) => ({ task_id: task.id, arm, run_index: index }));
+    if (args["dry-run"] || todo.length === 0) {
+      if (args.json) printJson({ ...overview, order });
+      else for (const { task_id, arm, run_index } of order) say(`  ${task_id} ${arm} ${run_index}`);
+      return 0;
+    }
+    if (!args.yes && plan.scripted !== "built-in") await consent(todo.length, maxUsd);
+
+    let made = 0;
+    const outcome = await runBenchmark(progress, plan, {
+      path,
+      maxUsd,
+      onRun: (row, { task, arm }, cost) =>
+        tell(
+          `[${++made}/${todo.length}] ${task.id}, ${arm}: ${row.outcome ?? "done"}, cost ${measured(cost, dollars)}`,
+        ),
+    });
+    if (outcome.stopped) tell(`Stopped: ${outcome.stopped}. The same command goes on from here.`);
+    tell(`For the results, run: token-optimizer report${args.out ? ` --benchmark ${shellQuote(args.out)}` : ""}`);
+    if (args.json) printJson({ ...overview, left: todo.length - outcome.made, ...outcome });
+    return outcome.stopped || outcome.failed > 0 ? 1 : 0;
+  },
+});
+
+async function targetOf(
+  flag: string | undefined,
+  installation: Installation,
+): Promise<Pick<Plan, "client" | "driver" | "detected">> {
+  const { env } = installation;
+  const runnable = (client: Lifecycle): unknown => client.driver && findClient(client, env);
+  const named = clientsFor(flag, installation).filter((client) => flag ?? runnable(client));
+  const [client, other] = named.length > 0 ? named : LIFECYCLES.filter(runnable);
+  if (!client) throw new UserError("no client that can be run from a command line is on PATH");
+  if (other) throw usageError(`say which client to run: --client ${client.adapter.id} or ${other.adapter.id}`);
+  if (!client.driver) throw new UserError(`${client.adapter.name} cannot be run from a command line`);
+  const detected = await detect(client, env);
+  if (!detected) throw new UserError(`${client.adapter.name} was not found: there is no ${client.executable} on PATH`);
+  return { client, driver: client.driver, detected };
+}
+
+function notesOn(plan: Plan, arms: typeof ARM_IDS): string[] {
+  const skipped = arms.map((arm) => armObstacle(arm, plan) && `The ${arm} arm is skipped: ${armObstacle(arm, plan)}.`);
+  return [
+    ...skipped,
+    plan.scripted === "built-in" && "The model is scripted, so the rows are marked and yield no savings figure.",
+    plan.scripted === "loopback" &&
+      "The provider is on loopback, so the rows are marked as scripted. If it serves a real model, pass --real-model.",
+    !plan.scripted &&
+      plan.cacheState === "unknown" &&
+      "No cache state is declared, so report will give medians but no percentage. See --cache-state.",
+  ].filter((line) => typeof line === "string");
+}
+
+async function consent(runs: number, maxUsd: number | undefined): Promise<void> {
+  const limit = maxUsd === undefined ? "with no limit (see --max-usd)" : `until ${dollars(maxUsd)} is spent`;
+  const cost = `This makes ${plural(runs, "run")} with your account, billed to it, ${limit}`;
+  if (!isInteractive()) throw usageError(`${cost}; pass --yes to go ahead`);
+  if (!(await confirm(`${cost}. Go ahead?`))) throw new UserError("cancelled; nothing was run");
+}
+
+function dollarLimit(flag: string | undefined): number | undefined {
+  if (flag !== undefined && !/^(\d+\.?\d*|\.\d+)$/.test(flag))
+    throw usageError(`--max-usd must be an amount such as 12.50, not ${flag}`);
+  return flag === undefined ? undefined : Number(flag);
+}

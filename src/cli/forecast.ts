@@ -1,0 +1,31 @@
+import { requireValidConfig } from "../config/problems.ts";
+import { openProject } from "../config/project.ts";
+import { forecast } from "../forecast/forecast.ts";
+import { forecastPage } from "../forecast/page.ts";
+import { defineCommand } from "./command.ts";
+import { printJson, withMeter } from "./output.ts";
+import { printPage, savePage } from "./page.ts";
+import { SCOPE_FLAGS, scopeOf } from "./scope.ts";
+
+export const forecastCommand = defineCommand({
+  name: "forecast",
+  description: "Replay your past conversations, and say whether the gate would pay. Needs no setup",
+  example: "forecast --all-projects --since 30d",
+  args: SCOPE_FLAGS,
+  async run(args) {
+    const project = openProject(process.cwd(), args.config);
+    requireValidConfig(project);
+    const scope = scopeOf(args, project.root);
+    const result = await withMeter("Replaying past conversations", (progress) =>
+      forecast(project.config, scope, progress),
+    );
+    if (result.conversations === 0 && scope.root)
+      result.recommendation.text += " To use every repository's, pass --all-projects.";
+
+    const page = forecastPage(result, scope.words, project.root);
+    if (args.html) savePage(args.html, page);
+    if (args.json) printJson({ scope: scope.words, ...result });
+    else if (!args.html) printPage(page);
+    return 0;
+  },
+});

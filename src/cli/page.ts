@@ -1,0 +1,70 @@
+/** Draws a page on the terminal, or saves it as HTML. */
+import { writeFileSync } from "node:fs";
+import { messageOf, UserError } from "../errors.ts";
+import { plural, printable } from "../text.ts";
+import { renderHtml } from "../view/html.ts";
+import { type Block, blocksOf, LEGEND, type Page, type Section, type Table } from "../view/page.ts";
+import { heading, type Style, say, table } from "./output.ts";
+
+const TONES: Record<string, Style> = { note: "dim", warning: "red", verdict: "bold", command: "cyan" };
+const BAR_WIDTH = 16;
+
+export function printPage({ title, subtitle, sections }: Page): void {
+  say(`${title}: ${subtitle}`, "bold");
+  say(LEGEND, "dim");
+  for (const section of sections) {
+    heading(section.title);
+    printBlocks(section);
+  }
+}
+
+export function printBlocks(section: Section): void {
+  const blocks = blocksOf(section).filter(({ kind }) => kind !== "columns");
+  for (const [index, block] of blocks.entries()) {
+    if (index > 0 && (block.kind !== "text" || blocks[index - 1]?.kind !== "text")) say();
+    printBlock(block);
+  }
+}
+
+export function savePage(path: string, page: Page): void {
+  save(path, renderHtml(page));
+}
+
+/** Says so on stderr, because stdout may be JSON. */
+export function save(path: string, content: string): void {
+  try {
+    writeFileSync(path, content);
+  } catch (error) {
+    throw new UserError(`could not write ${path}: ${messageOf(error)}`);
+  }
+  console.error(printable(`Wrote ${path}`));
+}
+
+function printBlock(block: Block): void {
+  if (block.kind === "text") {
+    const width = block.tone === "command" ? undefined : process.stdout.columns;
+    const lines = width ? Bun.wrapAnsi(printable(block.text), width).split("\n") : [block.text];
+    for (const line of lines) say(line, TONES[block.tone ?? ""]);
+  }
+  if (block.kind === "figures")
+    table(
+      undefined,
+      block.items.map(({ label, value, note = "" }) => [label, value, note]),
+    );
+  if (block.kind === "table") printTable(block);
+}
+
+function printTable({ titles, rows, bars, brief = Infinity, ruled }: Table): void {
+  const longest = (bars ?? []).reduce((most, { to }) => Math.max(most, to), 0);
+  const drawn =
+    process.stdout.isTTY && longest > 0 && bars?.every(({ from, mark }) => from === 0 && mark === undefined);
+  const bar = (index: number): string =>
+    "▇".repeat(Math.round((BAR_WIDTH * Math.max(0, bars?.[index]?.to ?? 0)) / longest));
+  table(
+    drawn ? [...titles, ""] : titles,
+    rows.map((row, index) => (drawn ? [...row, bar(index)] : row)).slice(-brief),
+    ruled,
+  );
+  if (rows.length > brief)
+    say(`${plural(rows.length - brief, "earlier row is", "earlier rows are")} in --json and --html.`, "dim");
+}

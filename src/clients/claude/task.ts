@@ -1,0 +1,25 @@
+import { join } from "node:path";
+import { jsonLines, type TaskRunner } from "../../probe/driver.ts";
+import { asText, dig } from "../../values.ts";
+import { readSettings } from "../settings.ts";
+import { claudeHome } from "./usage.ts";
+
+export const claudeTask: TaskRunner = {
+  // It gets no tool that edits, and whatever would need approval is refused.
+  args: (prompt, model) => [
+    ...["-p", prompt, "--output-format", "json", "--strict-mcp-config", "--permission-mode", "default"],
+    ...(model ? [`--model=${model}`] : []),
+    ...["--tools", "Agent,Read,Bash"],
+  ],
+  answerOf: ({ stdout }) =>
+    asText(
+      dig(
+        jsonLines(stdout).findLast((event) => dig(event, "type") === "result"),
+        "result",
+      ),
+    ),
+  endpoint: (env) =>
+    asText(dig(readSettings("/", join(claudeHome(env), "settings.json")), "env", "ANTHROPIC_BASE_URL")) ??
+    env.ANTHROPIC_BASE_URL,
+  nativeAgent: "Explore",
+};

@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import { hookEntries } from "../../install/hooks.ts";
+import { jsonLines, type TaskRunner } from "../../probe/driver.ts";
+import { asText, dig } from "../../values.ts";
+import { readSettings } from "../settings.ts";
+import { HOOK_FILE, trustHash, trustKey, trustSetting } from "./trust.ts";
+import { codexHome } from "./usage.ts";
+
+export const codexTask: TaskRunner = {
+  args: (prompt, model, repo) => [
+    ...["exec", "--json", prompt, "--sandbox", "read-only", "--config", trustSetting(repo), ...trustInOurHooks(repo)],
+    ...(model ? [`--model=${model}`] : []),
+  ],
+  answerOf: ({ stdout }) =>
+    asText(
+      dig(
+        jsonLines(stdout).findLast((event) => dig(event, "item", "type") === "agent_message"),
+        "item",
+        "text",
+      ),
+    ),
+  endpoint(env) {
+    const config = readSettings("/", join(codexHome(env), "config.toml"));
+    const own = dig(config, "model_providers", `${config.model_provider}`, "base_url");
+    return asText(own ?? config.openai_base_url) ?? env.OPENAI_BASE_URL;
+  },
+};
+
+/** For this run only. Bypassing trust would also run the hooks that the user has chosen not to trust. */
+function trustInOurHooks(repo: string): string[] {
+  const states = hookEntries(readSettings(repo, HOOK_FILE)).map(
+    (entry) => `${JSON.stringify(trustKey(repo, entry))} = { trusted_hash = "${trustHash(entry)}" }`,
+  );
+  return states.length > 0 ? ["--config", `hooks.state = { ${states.join(", ")} }`] : [];
+}

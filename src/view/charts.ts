@@ -1,0 +1,66 @@
+/** Inline SVG in percentages, so that a chart fits any width and its text keeps its size. */
+import { dollars } from "../format.ts";
+import { sum } from "../statistics.ts";
+import { html, type Markup } from "./markup.ts";
+import type { Bar, Columns } from "./page.ts";
+
+const HEIGHT = 170;
+const TOP = 16;
+/** The share of the width that is left for the axis. */
+const MARGIN = 8;
+const MAX_LABELS = 4;
+
+/** One small chart for each row of a table, all on one scale that includes zero. */
+export function barChart(bars: Bar[]): Markup[] {
+  const least = bars.reduce((low, { from, to }) => Math.min(low, from, to), 0);
+  const span = bars.reduce((high, { from, to }) => Math.max(high, from, to), 0) - least || 1;
+  const at = (value: number): string => share((value - least) / span);
+  return bars.map(({ from, to, mark, estimated }) => {
+    const width = share(Math.abs(to - from) / span);
+    const fill = html`<rect class="${estimated ? "guess" : "series-0"}" x="${at(Math.min(from, to))}" y="3" width="${width}" height="12" rx="2"/>`;
+    const zero = least < 0 && html`<line class="zero" x1="${at(0)}" x2="${at(0)}" y1="-6" y2="24"/>`;
+    const tick = mark !== undefined && html`<circle class="mark" cx="${at(mark)}" cy="9" r="4"/>`;
+    return html`<svg height="18" aria-hidden="true">${fill}${zero}${tick}</svg>`;
+  });
+}
+
+export function columnChart({ series, columns }: Columns): Markup {
+  const top = roundUp(columns.reduce((most, { values }) => Math.max(most, sum(values)), 0));
+  const y = (usd: number): number => Number((TOP + HEIGHT * (1 - usd / top)).toFixed(1));
+  const slot = (100 - MARGIN) / 100 / columns.length;
+  const width = Math.min(0.8 * slot, 0.06);
+  const centre = (index: number): number => MARGIN / 100 + (index + 0.5) * slot;
+
+  const grid = [0, top / 2, top].map(
+    (usd) =>
+      html`<line class="grid" x1="0" x2="100%" y1="${y(usd)}" y2="${y(usd)}"/><text y="${y(usd) - 4}">${dollars(usd)}</text>`,
+  );
+  const stacks = columns.flatMap(({ label, values }, index) =>
+    values.map((usd, level) => {
+      const [upper, lower] = [y(sum(values.slice(0, level + 1))), y(sum(values.slice(0, level)))];
+      const box = html`x="${share(centre(index) - width / 2)}" y="${upper}" width="${share(width)}" height="${(lower - upper).toFixed(1)}"`;
+      return (
+        usd > 0 &&
+        html`<rect class="series-${level}" ${box}><title>${label}, ${series[level]}: ${dollars(usd)}</title></rect>`
+      );
+    }),
+  );
+  const step = Math.ceil(columns.length / MAX_LABELS);
+  const labels = columns.map(
+    ({ label }, index) =>
+      index % step === 0 &&
+      html`<text x="${share(centre(index))}" y="${TOP + HEIGHT + 18}" text-anchor="middle">${label}</text>`,
+  );
+  const key = series.map((name, level) => html`<span class="series-${level}">${name}</span>`);
+  return html`<figure><svg height="${TOP + HEIGHT + 24}" role="img" aria-label="Cost by day">${grid}${stacks}${labels}</svg><figcaption>${key}</figcaption></figure>\n`;
+}
+
+/** The next round number, for the top of an axis. */
+function roundUp(value: number): number {
+  const power = 10 ** Math.floor(Math.log10(value || 1));
+  return power * ([1, 2, 4, 6, 8].find((step) => step * power >= value) ?? 10);
+}
+
+function share(fraction: number): string {
+  return `${(100 * fraction).toFixed(2)}%`;
+}

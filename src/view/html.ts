@@ -1,0 +1,58 @@
+/** One self-contained page: no script, and nothing to fetch. */
+import style from "../../assets/page.css" with { type: "text" };
+import { barChart, columnChart } from "./charts.ts";
+import { html, type Markup, trusted } from "./markup.ts";
+import { type Block, basisOf, blocksOf, type Figures, LEGEND, type Page, type Table } from "./page.ts";
+
+export function renderHtml({ title, subtitle, sections }: Page): string {
+  const body = sections.map(
+    (section) => html`<section><h2>${section.title}</h2>\n${blocksOf(section).map(blockHtml)}</section>\n`,
+  );
+  return html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${title}</title>
+<style>${trusted(style)}</style>
+<main>
+<header><h1>${title}</h1><p>${subtitle}</p><p class="note">${LEGEND}</p></header>
+${body}</main>
+</html>
+`.markup;
+}
+
+function blockHtml(block: Block): Markup {
+  switch (block.kind) {
+    case "text":
+      return html`<p class="${block.tone ?? "plain"}">${block.text}</p>\n`;
+    case "figures":
+      return figuresHtml(block);
+    case "table":
+      return tableHtml(block);
+    case "columns":
+      return columnChart(block);
+  }
+}
+
+function figuresHtml({ items }: Figures): Markup {
+  const cards = items.map(
+    ({ label, value, note }) =>
+      html`<div class="${basisOf(value)}"><dt>${label}</dt><dd>${value}</dd>${note && html`<dd class="note">${note}</dd>`}</div>`,
+  );
+  return html`<dl>${cards}</dl>\n`;
+}
+
+function tableHtml({ titles, rows, bars, brief }: Table): Markup {
+  const align = (column: number): string => (titles[column]?.startsWith(">") ? "number" : "words");
+  const charts = bars && barChart(bars);
+  const head = titles.map((title, column) => html`<th class="${align(column)}">${title.replace(/^>/, "")}</th>`);
+  const body = rows.map((cells, index) => {
+    const texts = cells.map((cell, column) => html`<td class="${align(column)} ${basisOf(cell)}">${cell}</td>`);
+    return html`<tr>${texts}${charts && html`<td class="bar">${charts[index]}</td>`}</tr>\n`;
+  });
+  const table = html`<div class="scroll"><table><thead><tr>${head}${charts && html`<td></td>`}</tr></thead>\n<tbody>${body}</tbody></table></div>\n`;
+  return brief !== undefined && rows.length > brief
+    ? html`<details><summary>All ${rows.length} rows</summary>${table}</details>\n`
+    : table;
+}

@@ -1,0 +1,24 @@
+import { printable } from "../text.ts";
+
+/** Markup that is safe to put in a page. Only `html` and `trusted` make it. */
+export interface Markup {
+  markup: string;
+}
+
+type Part = Markup | string | number | false | undefined | Part[];
+
+/** A template in which every plain value is escaped, so that a user's text stays text. */
+export function html(strings: TemplateStringsArray, ...parts: Part[]): Markup {
+  return { markup: strings.map((piece, index) => piece + render(parts[index])).join("") };
+}
+
+/** For our own embedded assets. */
+export function trusted(markup: string): Markup {
+  return { markup };
+}
+
+function render(part: Part): string {
+  if (part === false || part === undefined) return "";
+  if (Array.isArray(part)) return part.map(render).join("");
+  return typeof part === "object" ? part.markup : Bun.escapeHTML(printable(`${part}`));
+}

@@ -1,0 +1,86 @@
+/** What a report says, apart from how it looks. The terminal and the HTML page are both drawn from this. */
+import { dollars, grouped, percent } from "../format.ts";
+
+export interface Page {
+  title: string;
+  subtitle: string;
+  sections: Section[];
+}
+
+export interface Section {
+  title: string;
+  blocks: (Block | false | undefined)[];
+}
+
+export type Basis = "measured" | "estimated" | "unavailable";
+export type Block = Text | Figures | Table | Columns;
+
+export interface Text {
+  kind: "text";
+  text: string;
+  tone?: "note" | "warning" | "verdict" | "command";
+}
+
+export interface Figures {
+  kind: "figures";
+  items: { label: string; value: string; note?: string }[];
+}
+
+export interface Table {
+  kind: "table";
+  /** One that starts with ">" is a column of numbers. */
+  titles: string[];
+  rows: string[][];
+  /** A bar beside each row, from one value to another, with a mark where it has a third. */
+  bars?: Bar[];
+  /** The terminal shows only this many of the last rows, and HTML keeps them all behind a click. */
+  brief?: number;
+  /** On the terminal, dashes go under the titles. */
+  ruled?: boolean;
+}
+
+export interface Bar {
+  from: number;
+  to: number;
+  mark?: number;
+  estimated?: boolean;
+}
+
+/** A chart of stacked amounts in USD. The terminal leaves it out, so a table must say the same. */
+export interface Columns {
+  kind: "columns";
+  series: string[];
+  columns: { label: string; values: number[] }[];
+}
+
+export const UNAVAILABLE = "unavailable";
+export const LEGEND =
+  "Plain figures are measured, those with ~ are estimated, and an unknown one is shown as unavailable.";
+
+/** A figure carries its basis in its text, so that it survives a pipe or a copy. */
+export function basisOf(figure: string): Basis {
+  if (figure === UNAVAILABLE) return "unavailable";
+  return /^~-?[$\d]/.test(figure) ? "estimated" : "measured";
+}
+
+type Known = number | null | undefined;
+
+export function measured(value: Known, format: (value: number) => string = grouped): string {
+  return value === null || value === undefined ? UNAVAILABLE : format(value);
+}
+
+export function estimatedUsd(usd: Known): string {
+  return measured(usd, (value) => `~${dollars(value)}`);
+}
+
+export function estimatedShare(share: Known): string {
+  return measured(share, (value) => `~${percent(value)}`);
+}
+
+export function text(words: string, tone?: Text["tone"]): Text {
+  return { kind: "text", text: words, tone };
+}
+
+export function blocksOf({ blocks }: Section): Block[] {
+  return blocks.filter((block) => typeof block === "object");
+}
