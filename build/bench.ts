@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
 import { setUpTrial } from "../src/install/trial.ts";
 import { type Scratch, withScratch } from "../src/scratch.ts";
+import { median } from "../src/statistics.ts";
 import type { Fields } from "../src/values.ts";
 import { BINARY, compile } from "./compile.ts";
 
@@ -85,7 +86,7 @@ process.exitCode = await withScratch(async (scratch) => {
   }
   const rows = [];
   for (const [index, one] of CASES.entries()) {
-    rows.push({ ...one, ms: median(times[index] ?? []), megabytes: await peakMegabytes(scratch, one) });
+    rows.push({ ...one, ms: median(times[index] ?? []) ?? Number.NaN, megabytes: await peakMegabytes(scratch, one) });
   }
   return report(rows) ? 0 : 1;
 });
@@ -166,7 +167,7 @@ async function call(
 async function peakMegabytes(scratch: Scratch, one: Case): Promise<number> {
   const peaks: number[] = [];
   while (peaks.length < 9) peaks.push(Number((await call(scratch, one, ["/usr/bin/time", "-f", "%M"])).stderr));
-  return median(peaks) / 1024;
+  return (median(peaks) ?? Number.NaN) / 1024;
 }
 
 /** Real code: this project's own. */
@@ -194,8 +195,4 @@ function report(rows: (Case & { ms: number; megabytes: number })[]): boolean {
     over.length > 0 ? `over for ${over.map(({ name }) => name).join("; ")}` : "met";
   console.log(`\nTime targets: ${verdict(slow)}\nMemory target of ${MEMORY_TARGET}: ${verdict(large)}`);
   return slow.length + large.length === 0;
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }

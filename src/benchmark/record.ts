@@ -81,7 +81,7 @@ function tokenFields(actor: string, requests: UsageRecord[]): Fields {
   return Object.fromEntries(
     Object.entries(UNITS).map(([unit, key]) => [
       `${actor}_${unit}_tokens`,
-      sum(requests.map((request) => request[key])),
+      sum(requests.map(({ tokens }) => tokens[key])),
     ]),
   );
 }

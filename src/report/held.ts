@@ -89,7 +89,9 @@ function causesOf(step: Step, open: Episode[], config: Config): Episode[] {
   if (step.kind === "read" || step.kind === "search")
     return open.filter(({ logged }) => step.paths.includes(logged.path));
   if (step.kind !== "spawn") return [];
-  const named = open.filter(({ logged }) => step.input.includes(escaped(basename(logged.path))));
+  const named = open.filter(({ logged }) =>
+    new RegExp(`(?<![\\w.-])${RegExp.escape(escaped(basename(logged.path)))}(?!\\w)`).test(step.input),
+  );
   return named.length === 0 && step.agent === config.worker_agent ? open.slice(-1) : named;
 }
 
@@ -124,7 +126,8 @@ function balanceOf(
     const request = requests[index];
     const rates = request && pricer(request);
     if (!request || !rates) return Number.NaN;
-    const reread = promptSize(request) * (request.cacheRead + request.cacheWrite > 0 ? rates.cacheRead : rates.input);
+    const { tokens } = request;
+    const reread = promptSize(tokens) * (tokens.cacheRead + tokens.cacheWrite > 0 ? rates.cacheRead : rates.input);
     return reread + CALL_TOKENS * (rates.output + (carries[index]?.usdPerToken ?? 0));
   };
   const spawns = sequels.filter((step) => step.kind === "spawn");

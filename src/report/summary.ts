@@ -34,13 +34,11 @@ export type Summary = Static<typeof SummarySchema>;
 export function readExport(path: string): Summary {
   const summary = parseJson(path, readUserText(path, MAX_EXPORT_BYTES));
   if (dig(summary, "format") !== FORMAT) throw new UserError(`${path} was not written by report --export`);
+  if (Number(dig(summary, "version")) > 1)
+    throw new UserError(`${path} is from a newer release; upgrade token-optimizer`);
   if (Value.Check(SummarySchema, summary)) return summary;
   const problem = Value.Errors(SummarySchema, summary).First();
-  const cause =
-    problem?.path === "/version"
-      ? "written by a newer release; upgrade token-optimizer"
-      : problem?.message.toLowerCase();
-  throw new UserError(`${path}: ${problem?.path}: ${cause}`);
+  throw new UserError(`${path}: ${problem?.path}: ${problem?.message.toLowerCase()}`);
 }
 
 export function mergeSummaries(summaries: Summary[]): Summary {

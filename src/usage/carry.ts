@@ -29,16 +29,16 @@ export function carriesOf({ requests, compactions }: Timeline, pricer: Pricer): 
   let until = requests.length - 1;
   for (const [index, request] of [...requests.entries()].reverse()) {
     const next = requests[index + 1];
-    if (!next || compactions.has(index + 1) || promptSize(next) < promptSize(request) / 2) {
+    if (!next || compactions.has(index + 1) || promptSize(next.tokens) < promptSize(request.tokens) / 2) {
       [later, until] = [0, index];
       carries[index] = { usdPerToken: 0, until };
       continue;
     }
     const { input = Number.NaN, cacheWrite = input, cacheWrite1h = input, cacheRead = input } = pricer(next) ?? {};
-    const fresh = next.cacheWrite1h > 0 ? cacheWrite1h : next.cacheWrite > 0 ? cacheWrite : input;
+    const fresh = next.tokens.cacheWrite1h > 0 ? cacheWrite1h : next.tokens.cacheWrite > 0 ? cacheWrite : input;
     carries[index] = { usdPerToken: fresh + later, until };
     // When the cache has expired, old text is paid for as if it were new.
-    later += next.cacheRead >= promptSize(request) / 2 ? cacheRead : fresh;
+    later += next.tokens.cacheRead >= promptSize(request.tokens) / 2 ? cacheRead : fresh;
   }
   return carries;
 }

@@ -115,7 +115,7 @@ function logFiles({ clients, env }: Scope): LogFile[] {
 }
 
 function scanFile(file: LogFile, scope: Scope, ledger: Ledger, { follow }: Watcher): void {
-  const read = file.log.reader(file.path);
+  const read = file.log.reader(file.path, Boolean(follow));
   const own = new Set<UsageRecord>();
   const skipped = { broken: 0, unknown: 0 };
   let conversation: Conversation | undefined;
@@ -177,18 +177,18 @@ function keep(
   { requests }: Ledger,
 ): UsageRecord | undefined {
   if (since !== undefined && !(record.time >= since)) return undefined;
-  const key = `${conversation.client.adapter.id} ${record.id}`;
-  const earlier = requests.get(key);
+  const earlier = requests.get(record.id);
   if (!earlier) {
-    requests.set(key, record);
+    requests.set(record.id, record);
     conversation.requests.push(record);
     return record;
   }
-  if (promptSize(record) + record.output > promptSize(earlier) + earlier.output) {
-    const { input, cacheWrite, cacheWrite1h, cacheRead, output } = record;
-    Object.assign(earlier, { input, cacheWrite, cacheWrite1h, cacheRead, output });
-  }
+  if (sizeOf(record) > sizeOf(earlier)) earlier.tokens = record.tokens;
   return earlier;
+}
+
+function sizeOf({ tokens }: UsageRecord): number {
+  return promptSize(tokens) + tokens.output;
 }
 
 /** A repository's linked worktrees count as part of it. */

@@ -29,49 +29,55 @@ export type Spend = Omit<SpendRow, Dimension>;
 /** A request's rates, or undefined if its model is unpriced. */
 export type Pricer = (record: UsageRecord) => Rates | undefined;
 
+const NOTHING = {
+  requests: 0,
+  input_tokens: 0,
+  cache_write_tokens: 0,
+  cache_read_tokens: 0,
+  output_tokens: 0,
+  cost_usd: 0,
+  unpriced_requests: 0,
+};
+/** No time zone is finer than this, so all of one such slot is in one day. */
+const SLOT_MILLISECONDS = 15 * 60_000;
+
 export function pricerFor(prices: Prices | undefined): Pricer {
-  const priceFor = memoized((model) => priceOf(model, prices));
+  const priceFor = memoized((model: string) => priceOf(model, prices));
   return (record) => {
     const price = priceFor(record.model);
-    return price && ratesAt(price, promptSize(record));
+    return price && ratesAt(price, promptSize(record.tokens));
   };
 }
 
 export function spendOf(records: UsageRecord[], pricer: Pricer): Spend {
-  const costs = records.flatMap((record) => {
+  const spend = { ...NOTHING, requests: records.length };
+  for (const record of records) {
+    const { tokens } = record;
     const rates = pricer(record);
-    return rates ? [costAt(record, rates)] : [];
-  });
-  return {
-    requests: records.length,
-    input_tokens: sum(records.map(({ input }) => input)),
-    cache_write_tokens: sum(records.map(({ cacheWrite }) => cacheWrite)),
-    cache_read_tokens: sum(records.map(({ cacheRead }) => cacheRead)),
-    output_tokens: sum(records.map(({ output }) => output)),
-    cost_usd: costs.length === 0 && records.length > 0 ? null : sum(costs),
-    unpriced_requests: records.length - costs.length,
-  };
+    spend.input_tokens += tokens.input;
+    spend.cache_write_tokens += tokens.cacheWrite;
+    spend.cache_read_tokens += tokens.cacheRead;
+    spend.output_tokens += tokens.output;
+    if (rates) spend.cost_usd += costAt(tokens, rates);
+    else spend.unpriced_requests++;
+  }
+  return withUnknownCost(spend);
 }
 
 export function totalOf(rows: Spend[]): Spend {
-  const total = (key: keyof Spend): number => sum(rows.map((row) => row[key] ?? 0));
-  const [requests, unpriced] = [total("requests"), total("unpriced_requests")];
-  return {
-    requests,
-    input_tokens: total("input_tokens"),
-    cache_write_tokens: total("cache_write_tokens"),
-    cache_read_tokens: total("cache_read_tokens"),
-    output_tokens: total("output_tokens"),
-    cost_usd: unpriced > 0 && unpriced === requests ? null : total("cost_usd"),
-    unpriced_requests: unpriced,
-  };
+  const spend = { ...NOTHING };
+  for (const key of Object.keys(spend) as (keyof Spend)[]) spend[key] = sum(rows.map((row) => row[key] ?? 0));
+  return withUnknownCost(spend);
 }
 
 /** One row for each day, client, model and actor. A model goes by its plain id, which holds no account or region. */
 export function spendRows(conversations: Conversation[], pricer: Pricer): SpendRow[] {
-  const idOf = memoized(plainId);
+  const [idOf, dayAt] = [memoized(plainId), memoized(dayOf)];
   const rows = conversations.flatMap(({ client, requests }) => {
-    const groups = Map.groupBy(requests, ({ time, model, actor }) => `${dayOf(time)}\n${actor}\n${idOf(model)}`);
+    const groups = Map.groupBy(
+      requests,
+      ({ time, model, actor }) => `${dayAt(time - (time % SLOT_MILLISECONDS))}\n${actor}\n${idOf(model)}`,
+    );
     return [...groups].map(([key, records]) => {
       const [day = "", actor = "", model = ""] = key.split("\n");
       return { day, client: client.adapter.id, model, actor, ...spendOf(records, pricer) };
@@ -97,7 +103,11 @@ export function dayOf(time: number): string {
   return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
-function memoized<T>(compute: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
+function withUnknownCost(spend: Spend): Spend {
+  return spend.requests > 0 && spend.unpriced_requests === spend.requests ? { ...spend, cost_usd: null } : spend;
+}
+
+function memoized<K, T>(compute: (key: K) => T): (key: K) => T {
+  const known = new Map<K, T>();
   return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as T;
 }

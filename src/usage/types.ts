@@ -2,12 +2,13 @@ import type { Env, Fields } from "../values.ts";
 import type { Tokens } from "./prices.ts";
 
 /** One request to a model, in the same terms whichever client logged it. */
-export interface UsageRecord extends Tokens {
+export interface UsageRecord {
   /** The same on every row and in every file that repeats the request. */
   id: string;
   /** Milliseconds since 1970. NaN if the row has no time. */
   time: number;
   model: string;
+  tokens: Tokens;
   /** Any subagent is a worker. */
   actor: "parent" | "worker";
   /** A worker's agent, and the id of the call that started it, where the log says. */
@@ -30,6 +31,9 @@ export interface ToolUse {
   agent?: string;
 }
 
+/** Calls that wait for the row that has their result, by id. */
+export type Pending = Map<unknown, Omit<ToolUse, "output">>;
+
 export type LogEvent =
   | { kind: "start"; session: string; cwd: string | undefined }
   | { kind: "request"; record: UsageRecord }
@@ -44,7 +48,7 @@ export interface UsageLog {
   files(env: Env): string[];
   /** Long rows are parsed only if they hold one of these: the first for usage, the second for tool calls as well. */
   marks: { usage: string[]; tools: string[] };
-  reader(path: string): RowReader;
+  reader(path: string, withTools: boolean): RowReader;
   /** For a file that names no folder: whether its place says that it belongs to this one. */
   isFiledUnder?(path: string, root: string): boolean;
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { setup } from "../support/install.ts";
 import { BINARY, CONFIG, lines, Repo } from "../support/repo.ts";
+import { Conversation } from "../support/transcripts.ts";
 
 /** Runs the binary on a real terminal, and types each answer once its question has appeared. */
 async function converse(repo, exchanges, args = []) {
@@ -33,8 +34,7 @@ test("it lists the eight modes, asks one question at a time, and shows the diff 
   const repo = new Repo().fakeClient("codex", "0.177.4");
   const { code, screen } = await converse(repo, [
     ["or a name: [setup]", "9\r"],
-    ["not on the list", "5\r"],
-    ["benchmark is not available", "Setup\r"],
+    ["not on the list", "Setup\r"],
     ["[codex]", "\r"],
     ["[gpt-6-luna]", "haiku\r"],
     ["not a model id", "gpt-5.6-luna\r"],
@@ -65,6 +65,30 @@ test.each([
   expect(screen).toContain(why);
   expect(screen).not.toContain("audit / redirect");
   expect([code, repo.snapshot()]).toEqual([1, before]);
+});
+
+test("it offers a forecast before setup, with progress, and can stop there", async () => {
+  const repo = new Conversation(new Repo(), "session").idle(3).save();
+  const { code, screen } = await converse(repo, [
+    ["or a name:", "\r"],
+    ["whether it would pay?", "\r"],
+    ["Go on with setup?", "no\r"],
+  ]);
+  expect(screen).toMatch(/Replaying past conversations\.\.\. 100%.*will not pay here/s);
+  expect([code, repo.has(CONFIG)]).toEqual([0, false]);
+});
+
+test("it shows a benchmark's run count and asks before any run", async () => {
+  const repo = new Repo().fakeClient("claude", "2.1.358");
+  const { code, screen } = await converse(repo, [
+    ["or a name:", "5\r"],
+    ["Which tasks?", "github-actions\r"],
+    ["Cache state?", "warm\r"],
+    ["US dollars?", "\r"],
+    ["Go ahead?", "\r"],
+  ]);
+  expect(screen).toContain("30 runs with your account, billed to it, until $5.00 is spent");
+  expect([code, repo.has(".token-optimizer")]).toEqual([1, false]);
 });
 
 test("it explains a path, and removes one client of two", async () => {

@@ -1,7 +1,7 @@
 /** Claude Code's transcripts: one file a conversation, and one for each subagent. */
 import { basename, dirname, join, resolve, sep } from "node:path";
-import type { LogEvent, RowReader, ToolUse, UsageLog, UsageRecord } from "../../usage/types.ts";
-import { asFields, asList, asText, dig, type Env, type Fields } from "../../values.ts";
+import type { LogEvent, Pending, RowReader, UsageLog, UsageRecord } from "../../usage/types.ts";
+import { asFields, asList, asText, dig, type Env, type Fields, isFields } from "../../values.ts";
 import { textIn } from "../conventions.ts";
 import { clientHome, homeOf } from "../home.ts";
 import { filesIn, readSettings } from "../settings.ts";
@@ -9,7 +9,7 @@ import { tokensOf } from "./rows.ts";
 
 export const claudeHome = clientHome("CLAUDE_CONFIG_DIR", ".claude");
 
-const KNOWN_ROWS = new Set(
+const KNOWN_ROWS = new Set<unknown>(
   (
     "assistant user system progress attachment summary queue-operation file-history-snapshot pr-link last-prompt " +
     "custom-title ai-title agent-name tag mode permission-mode cost-state tools-used call-started atis-latch " +
@@ -31,63 +31,72 @@ function homes(env: Env): string[] {
   return [join(homeOf(env), ".claude"), join(env.XDG_CONFIG_HOME || join(homeOf(env), ".config"), "claude")];
 }
 
-function reader(path: string): RowReader {
+function reader(path: string, withTools: boolean): RowReader {
   const [outside = path, inside] = path.split(`${sep}subagents${sep}`);
   const meta = inside ? readSettings(dirname(path), `${basename(path, ".jsonl")}.meta.json`) : {};
-  const worker = { agent: asText(meta.agentType), startedBy: asText(meta.toolUseId) };
-  const pending = new Map<unknown, Omit<ToolUse, "output">>();
+  const pending: Pending = new Map();
   let started = false;
 
-  return (row) => {
-    if (!KNOWN_ROWS.has(`${row.type}`)) return undefined;
-    const events: LogEvent[] = [];
-    if (!started && (row.cwd || row.type === "assistant" || row.type === "progress")) {
-      started = true;
-      // A fork's first rows may still name the session that they were copied from.
-      const session = row.isSidechain && !inside ? asText(row.sessionId) : undefined;
-      events.push({ kind: "start", session: session ?? basename(outside, ".jsonl"), cwd: asText(row.cwd) });
-    }
+  const eventsOf = (row: Fields): LogEvent[] => {
     if (row.type === "progress") {
       // Older versions log a subagent's requests inside the parent's file.
       const startedBy = asText(row.parentToolUseID);
-      const inner = { timestamp: row.timestamp, ...asFields(dig(row, "data", "message")) };
-      events.push(...requestIn(inner, { actor: "worker", agent: pending.get(startedBy)?.agent, startedBy }));
-    } else if (inside || row.isSidechain) {
-      events.push(
-        ...requestIn(row, { actor: "worker", ...worker, agent: worker.agent ?? asText(row.attributionAgent) }),
-      );
-    } else if (row.subtype === "compact_boundary") {
-      events.push({ kind: "compaction" });
-    } else {
-      events.push(...requestIn(row, { actor: "parent" }), ...toolsIn(row, pending));
+      const inner = asFields(asFields(row.data).message);
+      return requestIn(inner, inner.timestamp ?? row.timestamp, { agent: pending.get(startedBy)?.agent, startedBy });
     }
-    return events;
+    if (inside || row.isSidechain) {
+      const agent = asText(meta.agentType ?? row.attributionAgent);
+      return requestIn(row, row.timestamp, { agent, startedBy: asText(meta.toolUseId) });
+    }
+    if (row.subtype === "compact_boundary") return [{ kind: "compaction" }];
+    if (row.type === "user") return resultsIn(row, pending);
+    noteCalls(row, pending, withTools);
+    return requestIn(row, row.timestamp);
+  };
+
+  return (row) => {
+    if (!KNOWN_ROWS.has(row.type)) return undefined;
+    if (started || !(row.cwd || row.type === "assistant" || row.type === "progress")) return eventsOf(row);
+    started = true;
+    // A fork's first rows may still name the session that they were copied from.
+    const session = (row.isSidechain === true && !inside && asText(row.sessionId)) || basename(outside, ".jsonl");
+    return [{ kind: "start", session, cwd: asText(row.cwd) }, ...eventsOf(row)];
   };
 }
 
-function requestIn(row: Fields, who: Pick<UsageRecord, "actor" | "agent" | "startedBy">): LogEvent[] {
+function requestIn(row: Fields, timestamp: unknown, worker?: Pick<UsageRecord, "agent" | "startedBy">): LogEvent[] {
   const message = asFields(row.message);
   const tokens = row.type === "assistant" ? tokensOf(message) : undefined;
   if (!tokens) return [];
-  const id = asText(message.id ?? row.requestId ?? row.uuid) ?? Bun.randomUUIDv7();
-  const model = asText(message.model) ?? "unknown";
-  return [{ kind: "request", record: { id, time: Date.parse(`${row.timestamp}`), model, ...who, ...tokens } }];
+  const record: UsageRecord = {
+    id: asText(message.id ?? row.requestId ?? row.uuid) ?? Bun.randomUUIDv7(),
+    time: Date.parse(`${timestamp}`),
+    model: asText(message.model) ?? "unknown",
+    actor: worker ? "worker" : "parent",
+    agent: worker?.agent,
+    startedBy: worker?.startedBy,
+    tokens,
+  };
+  return [{ kind: "request", record }];
 }
 
-/** A call waits in `pending` for the row that has its result. */
-function toolsIn(row: Fields, pending: Map<unknown, Omit<ToolUse, "output">>): LogEvent[] {
-  return asList(dig(row, "message", "content")).flatMap((item): LogEvent[] => {
-    const block = asFields(item);
-    if (block.type === "tool_use") {
-      const [tool, input] = [`${block.name}`, asFields(block.input)];
-      const agent =
-        tool === "Agent" || tool === "Task" ? (asText(input.subagent_type) ?? "general-purpose") : undefined;
-      pending.set(block.id, { id: `${block.id}`, tool, input, cwd: asText(row.cwd), agent });
-    }
-    const call = block.type === "tool_result" ? pending.get(block.tool_use_id) : undefined;
+/** Without tools no result is read, so only the calls that name a subagent are kept. */
+function noteCalls(row: Fields, pending: Pending, withTools: boolean): void {
+  for (const block of asList(asFields(row.message).content)) {
+    if (!isFields(block) || block.type !== "tool_use") continue;
+    const [tool, input] = [`${block.name}`, asFields(block.input)];
+    const agent = tool === "Agent" || tool === "Task" ? (asText(input.subagent_type) ?? "general-purpose") : undefined;
+    if (withTools || agent) pending.set(block.id, { id: `${block.id}`, tool, input, cwd: asText(row.cwd), agent });
+  }
+}
+
+function resultsIn(row: Fields, pending: Pending): LogEvent[] {
+  return asList(asFields(row.message).content).flatMap((item): LogEvent[] => {
+    const { tool_use_id: id, content, is_error: failed } = asFields(item);
+    const call = pending.get(id);
     if (!call) return [];
-    pending.delete(block.tool_use_id);
+    pending.delete(id);
     const text = asText(dig(row, "toolUseResult", "file", "content"));
-    return [{ kind: "tool", use: { ...call, output: textIn(block.content), text, failed: block.is_error === true } }];
+    return [{ kind: "tool", use: { ...call, output: textIn(content), text, failed: failed === true } }];
   });
 }

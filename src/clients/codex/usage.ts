@@ -2,7 +2,7 @@
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { attempt } from "../../errors.ts";
-import type { LogEvent, RowReader, ToolUse, UsageLog } from "../../usage/types.ts";
+import type { LogEvent, Pending, RowReader, ToolUse, UsageLog } from "../../usage/types.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../values.ts";
 import { textIn } from "../conventions.ts";
 import { clientHome } from "../home.ts";
@@ -28,6 +28,7 @@ export const codexUsage: UsageLog = {
 function reader(path: string): RowReader {
   /** The first `session_meta`. A forked child also holds its parent's. */
   let meta: Fields | undefined;
+  const pending: Pending = new Map();
 
   const eventsOf = (row: Fields, payload: Fields): LogEvent[] => {
     const isChild = Boolean(dig(meta, "source", "subagent"));
@@ -41,13 +42,13 @@ function reader(path: string): RowReader {
         model: asText(payload.model) ?? "unknown",
         actor: isWorker ? "worker" : "parent",
         ...(isWorker && { agent: asText(role), startedBy: asText(name)?.split("/").at(-1) }),
-        ...tokens,
+        tokens,
       } as const;
       return [{ kind: "request", record }];
     }
     if (isChild) return [];
     if (row.type === "compacted") return [{ kind: "compaction" }];
-    return usesIn(row, payload).map((use) => ({ kind: "tool", use }));
+    return usesIn(row, payload, pending).map((use) => ({ kind: "tool", use }));
   };
 
   return (row) => {
@@ -61,7 +62,7 @@ function reader(path: string): RowReader {
 }
 
 /** Shell calls are made from scripts, so each is taken from the client's record of having run it. */
-function usesIn(row: Fields, payload: Fields): ToolUse[] {
+function usesIn(row: Fields, payload: Fields, pending: Pending): ToolUse[] {
   const item = asFields(payload.item);
   const plain = { id: `${item.id ?? payload.call_id}`, cwd: undefined, output: "" };
   if (item.type === "CommandExecution") {
@@ -81,18 +82,21 @@ function usesIn(row: Fields, payload: Fields): ToolUse[] {
   if (item.type === "FileChange") {
     return codexTail.editedPaths(row).map((edited) => ({ ...plain, tool: "edit", input: { path: edited } }));
   }
+  // A call is logged before the usage of the request that made it, and its output after.
   if (payload.name === "spawn_agent") {
     const input = parseInput("spawn_agent", payload.arguments);
-    return [
-      {
-        ...plain,
-        id: asText(input.task_name) ?? plain.id,
-        tool: "spawn_agent",
-        input,
-        agent: asText(input.agent_type) ?? "default",
-      },
-    ];
+    const agent = asText(input.agent_type) ?? "default";
+    pending.set(payload.call_id, {
+      ...plain,
+      id: asText(input.task_name) ?? plain.id,
+      tool: "spawn_agent",
+      input,
+      agent,
+    });
+    return [];
   }
+  const spawn = pending.get(payload.call_id);
+  if (spawn && pending.delete(payload.call_id)) return [{ ...spawn, output: textIn(payload.output) }];
   // What a hook said in place of a command's output is only in the script's own output.
   const said = `${payload.type}`.endsWith("_call_output") ? textIn(payload.output).split("Script error:\n").at(-1) : "";
   return said ? [{ ...plain, tool: "exec", input: {}, output: said }] : [];

@@ -1,7 +1,7 @@
 /** Copilot CLI's event logs: one file a conversation, its subagents included. */
 import { basename, dirname, join } from "node:path";
 import { attempt } from "../../errors.ts";
-import type { LogEvent, RowReader, ToolUse, UsageLog, UsageRecord } from "../../usage/types.ts";
+import type { LogEvent, Pending, RowReader, UsageLog, UsageRecord } from "../../usage/types.ts";
 import { asFields, asText, dig, type Fields, isFields } from "../../values.ts";
 import { splitInput } from "../conventions.ts";
 import { clientHome } from "../home.ts";
@@ -21,7 +21,7 @@ export const copilotUsage: UsageLog = {
 
 function reader(path: string): RowReader {
   const agents = new Map<unknown, string | undefined>();
-  const pending = new Map<unknown, Omit<ToolUse, "output">>();
+  const pending: Pending = new Map();
   let cwd: string | undefined;
   let started = false;
 
@@ -65,6 +65,6 @@ function recordOf(row: Fields, usage: Fields, agent: string | undefined): UsageR
     actor: row.agentId ? "worker" : "parent",
     agent,
     startedBy: asText(usage.parentToolCallId),
-    ...splitInput(usage.inputTokens, usage.cacheWriteTokens, usage.cacheReadTokens, usage.outputTokens),
+    tokens: splitInput(usage.inputTokens, usage.cacheWriteTokens, usage.cacheReadTokens, usage.outputTokens),
   };
 }
