@@ -55,6 +55,7 @@ export function renderOutline(outline: Outline, maxBytes: number): Rendering | u
     (top.length >= main / 4
       ? largest((count) => names(byLevel, count, packedLines), top.length, items.length, maxBytes)
       : undefined) ??
+    largest(() => page(familyLines(top), "top-level names only, grouped by what they start with"), 0, 0, maxBytes) ??
     largest(merged(items.filter((item) => item.rank === 0)), 2, main, maxBytes) ??
     largest(merged(top), 2, top.length, maxBytes);
   return text === undefined ? undefined : { text, folded: true };
@@ -96,6 +97,15 @@ function listedLines(items: Item[]): string[] {
 
 function packedLines(items: Item[]): string[] {
   return pack(items.map(({ entry }) => [entry, ranged(entry, entry.name)]));
+}
+
+/** Terraform's names repeat a few long types, as in `aws_s3_bucket.logs`, which this spells once. */
+function familyLines(items: Item[]): string[] {
+  const families = Map.groupBy(items, ({ entry }) => entry.name.slice(0, entry.name.lastIndexOf(".") + 1));
+  return [...families].map(([prefix, members]) => {
+    const cells = members.map(({ entry }) => ranged(entry, entry.name.slice(prefix.length)));
+    return [...(prefix ? [`${prefix}*`] : []), ...cells].join(" ");
+  });
 }
 
 /** Shares `count` ranges among the items. Parents stay on their own, so a run never crosses a level. */

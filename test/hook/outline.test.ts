@@ -54,6 +54,12 @@ describe("a file read", () => {
     expect(outline).not.toContain("secret");
   });
 
+  test("shows no text values, which may be secrets", () => {
+    const outline = read(outlining(), `KEY = "secret-1"\ndef login(token=b'secret-2'): return "secret-3"\n${SOURCE}`);
+    expect(outline).toContain("def login(token=");
+    expect(outline).not.toContain("secret");
+  });
+
   test("of a window keeps the file's line numbers, and says that it is a window", () => {
     const repo = outlining({ "app.py": program(60) });
     const outline = read(repo, program(60).split("\n").slice(105, 600).join("\n"), { startLine: 106 });

@@ -77,3 +77,13 @@ test("never exceeds its budget, and always uses one of 300 bytes", () => {
   );
   fc.assert(property, { seed: 1 });
 });
+
+test("names that share a prefix keep their own ranges before any are merged", () => {
+  const entries = Array.from({ length: 20 }, (_, index) => {
+    const name = `aws_${index % 2 ? "cloudwatch_metric_alarm" : "sqs_queue_redrive_policy"}.n${index}`;
+    return { name, signature: name, kind: "resource", start: 10 * index + 1, end: 10 * index + 9, depth: 0 };
+  });
+  const { text } = renderOutline({ format: "terraform", entries }, 400);
+  expect(text).toStartWith("aws_sqs_queue_redrive_policy.* L1-9 n0 L21-29 n2 ");
+  expect(text.match(/L\d+-\d+ n\d+/g)).toHaveLength(20);
+});

@@ -5,6 +5,9 @@ const MAX_WIDTH = 240;
 /** Kinds whose `=` is followed by a value, which an outline leaves out. */
 const VALUES = ["constant", "variable", "field", "property", "attribute", "export"];
 
+/** A default or a one-line body may be a secret, and is never needed to find one's way. */
+const TEXT_VALUE = /((?:=>?|\breturn) ?[a-z@]{0,2})(["'`])(?:\\.|(?!\2)[^\\\n]){4,}\2/g;
+
 /** A definition's head as the file spells it, on one line, up to where its body or value starts. */
 export function signatureOf({ kind, name, head, last }: Definition, lines: string[]): string {
   if (kind === "test" || kind === "suite" || kind === "macro") return `${kind} ${name}`;
@@ -15,6 +18,7 @@ export function signatureOf({ kind, name, head, last }: Definition, lines: strin
   const signature = text
     .slice(0, headLength(text, VALUES.includes(kind)))
     .replace(/\s(?:\/\/|#) .*|\/\*.*?\*\//g, "")
+    .replace(TEXT_VALUE, '$1"…"')
     .replace(/([([])\n/g, "$1")
     .replace(/,?\n(?=[)\]])/g, "")
     .trimEnd()
