@@ -11,7 +11,7 @@ import { gateOf } from "../reads/measure.ts";
 import { EMPTY } from "../reads/stream.ts";
 import { type Carry, tokensIn } from "../usage/carry.ts";
 import { promptSize } from "../usage/prices.ts";
-import type { Read, Step, Timeline } from "../usage/timeline.ts";
+import { isAbout, type Read, type Step, type Timeline } from "../usage/timeline.ts";
 
 export type Range = Record<"low" | "expected" | "high", number>;
 
@@ -37,6 +37,8 @@ export interface PastRead {
   carry: number;
   editedBefore: boolean;
   editedLater: boolean;
+  /** The gate was on, and this is the repeat of a read that it held back. */
+  isRepeat: boolean;
 }
 
 export function pastReads(
@@ -61,6 +63,9 @@ export function pastReads(
         carry: carries[step.request]?.usdPerToken ?? 0,
         editedBefore: own.some((edit) => edit.index < index),
         editedLater: own.some((edit) => edit.index > index),
+        isRepeat: steps
+          .slice(0, index)
+          .some((other) => other.kind === "hold" && step.paths.some((path) => isAbout(other, path))),
       },
     ];
   });
@@ -73,7 +78,7 @@ export function replay(reads: PastRead[], { conversation }: Timeline, config: Co
   return reads.flatMap((read) => {
     const { step, model, tokens, contextTokens, hourCache, carry } = read;
     const prices = gateOf(step, config) && pricesFor(model, conversation.client.adapter, config);
-    if (!prices || Number.isNaN(carry) || step.paths.some((path) => held.has(path))) return [];
+    if (!prices || read.isRepeat || Number.isNaN(carry) || step.paths.some((path) => held.has(path))) return [];
     const facts = {
       mode: remedy,
       config,

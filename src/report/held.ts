@@ -7,7 +7,7 @@ import { sum } from "../statistics.ts";
 import { type Carry, carriesOf, tokensIn } from "../usage/carry.ts";
 import { promptSize } from "../usage/prices.ts";
 import { type Pricer, spendOf } from "../usage/spend.ts";
-import type { Step, Timeline } from "../usage/timeline.ts";
+import { inJson, isAbout, type Step, type Timeline } from "../usage/timeline.ts";
 import type { LoggedHold } from "./logged.ts";
 
 export const SEQUELS = ["ranged_read", "delegation", "repeat", "nothing"] as const;
@@ -66,10 +66,7 @@ function episodesIn({ steps }: Timeline, holds: LoggedHold[], carries: Carry[], 
   const waiting = new Set(holds);
   for (const step of steps) {
     if (step.kind === "hold") {
-      // The message ends the path with a quote, a comma or a full stop, so that a longer path does not match.
-      const logged = [...waiting].find(({ path }) =>
-        ['"', ",", ". ", " and"].some((end) => step.message.includes(`Read ${escaped(path)}${end}`)),
-      );
+      const logged = [...waiting].find(({ path }) => isAbout(step, path));
       if (logged && waiting.delete(logged)) episodes.push({ logged, hold: step, sequels: [] });
       continue;
     }
@@ -90,7 +87,7 @@ function causesOf(step: Step, open: Episode[], config: Config): Episode[] {
     return open.filter(({ logged }) => step.paths.includes(logged.path));
   if (step.kind !== "spawn") return [];
   const named = open.filter(({ logged }) =>
-    new RegExp(`(?<![\\w.-])${RegExp.escape(escaped(basename(logged.path)))}(?!\\w)`).test(step.input),
+    new RegExp(`(?<![\\w.-])${RegExp.escape(inJson(basename(logged.path)))}(?!\\w)`).test(step.input),
   );
   return named.length === 0 && step.agent === config.worker_agent ? open.slice(-1) : named;
 }
@@ -151,9 +148,4 @@ function balanceOf(
     extra_requests: sum(extra) + unseen + waits * each(spawns, (step) => requestCost(step.request)),
     workers: each(spawns, workerCost),
   };
-}
-
-/** As it stands inside a JSON string. */
-function escaped(text: string): string {
-  return JSON.stringify(text).slice(1, -1);
 }

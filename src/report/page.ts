@@ -82,8 +82,9 @@ export function decisionsSection({ decisions, files, skipped_lines: skipped }: D
           },
       files.length > 0 && {
         kind: "table",
-        titles: [">count", "files most often caught"],
-        rows: files.map(({ path, count }) => [`${count}`, relativeTo(root, path)]),
+        titles: ["Files most often caught", ">count"],
+        rows: files.map(({ path, count }) => [relativeTo(root, path), `${count}`]),
+        bars: files.map(({ count }) => ({ from: 0, to: count })),
       },
       skipped > 0 &&
         text(`Skipped ${plural(skipped, "line that is not a log line", "lines that are not log lines")}.`, "note"),

@@ -1,5 +1,5 @@
 /** Compares the measured cost of conversations with the gate and without it. */
-import { mean, quantile, seededRandom, sum } from "../statistics.ts";
+import { mean, quantile, seededRandom } from "../statistics.ts";
 
 /** Each conversation's cost in USD. */
 export interface Groups {
@@ -17,6 +17,8 @@ export interface Proof {
 
 export const MIN_CONVERSATIONS = 20;
 const RESAMPLES = 2000;
+/** Keeps two groups of equal costs from differing by floating-point error. */
+const ROUNDING_USD = 1e-9;
 
 export function compareGroups({ gated, holdout }: Groups): Proof {
   const meanOf = (costs: number[]): number | undefined => (costs.length > 0 ? mean(costs) : undefined);
@@ -25,35 +27,23 @@ export function compareGroups({ gated, holdout }: Groups): Proof {
     mean_usd: { gated: meanOf(gated), holdout: meanOf(holdout) },
   };
   if (Math.min(gated.length, holdout.length) < MIN_CONVERSATIONS) return { verdict: "not enough data", ...counts };
-  const saving = interval(gated.toSorted(), holdout.toSorted());
+  const saving = interval(gated, holdout);
   const verdict = saving.low > 0 ? "cheaper" : saving.high < 0 ? "dearer" : "no clear difference";
   return { verdict, ...counts, saving_usd: saving };
 }
 
 /**
- * A symmetric bootstrap-t interval. A few long conversations make up much of a bill, and on such data the plain
- * percentile interval is too narrow: it finds effects that are not there.
+ * A bootstrap of how far chance alone moves the ratio of the two means. A few long conversations make up much of a
+ * bill, and a small group has often seen none: resampled by itself it looks steady, and shows effects that are not
+ * there. So both groups are drawn from all of the costs, each taken relative to its own group's mean.
  */
 function interval(gated: number[], holdout: number[]): NonNullable<Proof["saving_usd"]> {
+  const [withGate, without] = [mean(gated), mean(holdout)];
+  const relative = (costs: number[], centre: number): number[] => costs.map((cost) => (centre > 0 ? cost / centre : 1));
+  const shape = [...relative(gated, withGate), ...relative(holdout, without)].sort((a, b) => a - b);
   const random = seededRandom(1);
-  const resample = (costs: number[]): number[] => costs.map(() => costs[Math.floor(random() * costs.length)] ?? 0);
-  const observed = difference(gated, holdout);
-  const deviations = Array.from({ length: RESAMPLES }, () => {
-    const drawn = difference(resample(gated), resample(holdout));
-    return drawn.error > 0 ? Math.abs(drawn.saving - observed.saving) / drawn.error : 0;
-  });
-  const margin = (quantile(deviations, 0.95) ?? 0) * observed.error + ROUNDING_USD;
-  return { low: observed.saving - margin, mean: observed.saving, high: observed.saving + margin };
-}
-
-/** Keeps two groups of equal costs from differing by floating-point error. */
-const ROUNDING_USD = 1e-9;
-
-function difference(gated: number[], holdout: number[]): { saving: number; error: number } {
-  return { saving: mean(holdout) - mean(gated), error: Math.sqrt(varianceOfMean(gated) + varianceOfMean(holdout)) };
-}
-
-function varianceOfMean(values: number[]): number {
-  const centre = mean(values);
-  return sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1) / values.length;
+  const drawnMean = (group: number[]): number => mean(group.map(() => shape[Math.floor(random() * shape.length)] ?? 1));
+  const ratios = Array.from({ length: RESAMPLES }, () => drawnMean(holdout) / drawnMean(gated));
+  const savingAt = (share: number): number => without / (quantile(ratios, share) ?? 1) - withGate;
+  return { low: savingAt(0.975) - ROUNDING_USD, mean: without - withGate, high: savingAt(0.025) + ROUNDING_USD };
 }

@@ -2,7 +2,7 @@
 import { dollars } from "../format.ts";
 import { plural } from "../text.ts";
 import type { Skipped } from "../usage/scan.ts";
-import { type Dimension, dayOf, type Spend, type SpendRow, spendBy } from "../usage/spend.ts";
+import { type Dimension, type Spend, type SpendRow, spendBy } from "../usage/spend.ts";
 import { type Columns, measured, type Section, type Table, type Text, text, UNAVAILABLE } from "../view/page.ts";
 import type { Report } from "./report.ts";
 
@@ -75,19 +75,17 @@ function spendTable<D extends Dimension>(dimension: D, rows: (Pick<SpendRow, D> 
   };
 }
 
-/** The last days of use, those without any included. */
+/** The last days that cost anything. */
 function dayChart(rows: SpendRow[]): Columns | false {
-  const spent = spendBy(rows, "day", "actor").filter(({ day, cost_usd }) => cost_usd && Date.parse(day));
-  const [first, last] = [spent[0]?.day, spent.at(-1)?.day];
-  if (!first || !last) return false;
-  const days = Array.from({ length: CHART_DAYS }, (_, back) => dayOf(Date.parse(`${last}T12:00`) - back * 86_400_000));
-  const costOf = (day: string, actor: string): number =>
-    spent.find((row) => row.day === day && row.actor === actor)?.cost_usd ?? 0;
-  const columns = days
-    .filter((day) => day >= first)
-    .reverse()
-    .map((label) => ({ label, values: ACTORS.map((actor) => costOf(label, actor)) }));
-  return { kind: "columns", series: ACTORS, columns };
+  const days = Map.groupBy(
+    spendBy(rows, "day", "actor").filter(({ cost_usd }) => cost_usd),
+    ({ day }) => day,
+  );
+  const columns = [...days].slice(-CHART_DAYS).map(([label, own]) => ({
+    label,
+    values: ACTORS.map((actor) => own.find((row) => row.actor === actor)?.cost_usd ?? 0),
+  }));
+  return columns.length > 0 && { kind: "columns", series: ACTORS, columns };
 }
 
 function workersSection(workers: Report["usage"]["worker_models"]): Section {

@@ -71,6 +71,16 @@ export function followTimeline(
   };
 }
 
+/** The message names the file in its call to the worker, where a quote, a comma or a word ends the path. */
+export function isAbout({ message }: Hold, path: string): boolean {
+  return ['"', ",", ". ", " and"].some((end) => message.includes(`Read ${inJson(path)}${end}`));
+}
+
+/** As it stands inside a JSON string. */
+export function inJson(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}
+
 function stepOf(
   use: ToolUse,
   conversation: Conversation,

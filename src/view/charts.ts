@@ -18,7 +18,8 @@ export function barChart(bars: Bar[]): Markup[] {
   return bars.map(({ from, to, mark, estimated }) => {
     const width = share(Math.abs(to - from) / span);
     const fill = html`<rect class="${estimated ? "guess" : "series-0"}" x="${at(Math.min(from, to))}" y="3" width="${width}" height="12" rx="2"/>`;
-    const zero = least < 0 && html`<line class="zero" x1="${at(0)}" x2="${at(0)}" y1="-6" y2="24"/>`;
+    const zero =
+      (least < 0 || mark !== undefined) && html`<line class="zero" x1="${at(0)}" x2="${at(0)}" y1="-6" y2="24"/>`;
     const tick = mark !== undefined && html`<circle class="mark" cx="${at(mark)}" cy="9" r="4"/>`;
     return html`<svg height="18" aria-hidden="true">${fill}${zero}${tick}</svg>`;
   });
@@ -52,7 +53,7 @@ export function columnChart({ series, columns }: Columns): Markup {
       html`<text x="${share(centre(index))}" y="${TOP + HEIGHT + 18}" text-anchor="middle">${label}</text>`,
   );
   const key = series.map((name, level) => html`<span class="series-${level}">${name}</span>`);
-  return html`<figure><svg height="${TOP + HEIGHT + 24}" role="img" aria-label="Cost by day">${grid}${stacks}${labels}</svg><figcaption>${key}</figcaption></figure>\n`;
+  return html`<figure><svg height="${TOP + HEIGHT + 24}" role="img" aria-label="Cost by day">${grid}${stacks}${labels}</svg><figcaption>Cost on each day of use: ${key}</figcaption></figure>\n`;
 }
 
 /** The next round number, for the top of an axis. */

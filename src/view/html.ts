@@ -53,6 +53,6 @@ function tableHtml({ titles, rows, bars, brief }: Table): Markup {
   });
   const table = html`<div class="scroll"><table><thead><tr>${head}${charts && html`<td></td>`}</tr></thead>\n<tbody>${body}</tbody></table></div>\n`;
   return brief !== undefined && rows.length > brief
-    ? html`<details><summary>All ${rows.length} rows</summary>${table}</details>\n`
+    ? html`<details><summary>${rows.length} rows, by ${titles[0]}</summary>${table}</details>\n`
     : table;
 }

@@ -60,7 +60,7 @@ export const LEGEND =
 /** A figure carries its basis in its text, so that it survives a pipe or a copy. */
 export function basisOf(figure: string): Basis {
   if (figure === UNAVAILABLE) return "unavailable";
-  return /^~-?[$\d]/.test(figure) ? "estimated" : "measured";
+  return /^~( -)?[$\d]/.test(figure) ? "estimated" : "measured";
 }
 
 type Known = number | null | undefined;
@@ -70,11 +70,11 @@ export function measured(value: Known, format: (value: number) => string = group
 }
 
 export function estimatedUsd(usd: Known): string {
-  return measured(usd, (value) => `~${dollars(value)}`);
+  return measured(usd, (value) => roughly(dollars(value)));
 }
 
 export function estimatedShare(share: Known): string {
-  return measured(share, (value) => `~${percent(value)}`);
+  return measured(share, (value) => roughly(percent(value)));
 }
 
 export function text(words: string, tone?: Text["tone"]): Text {
@@ -83,4 +83,9 @@ export function text(words: string, tone?: Text["tone"]): Text {
 
 export function blocksOf({ blocks }: Section): Block[] {
   return blocks.filter((block) => typeof block === "object");
+}
+
+/** A minus sign right after the tilde would be easy to miss. */
+function roughly(figure: string): string {
+  return figure.startsWith("-") ? `~ ${figure}` : `~${figure}`;
 }

@@ -57,7 +57,7 @@ describe("optimize.sh's flags", () => {
       "\neffective mode:       audit\n",
     );
     repo.readFile("big.txt");
-    expect(repo.run("--mode=report").out).toMatch(/^would_redirect {11}1\n.*1 {2}big\.txt$/ms);
+    expect(repo.run("--mode=report").out).toMatch(/^would_redirect {11}1\n.*^big\.txt +1$/ms);
   });
 
   test("always exit 0", () => {

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
-import { CONFIG, lines, Repo } from "../support/repo.ts";
+import { CONFIG, gated, lines, Repo } from "../support/repo.ts";
 import { Conversation, claudeLog } from "../support/transcripts.ts";
 
 const BIG = lines(1500);
-const start = (model) => new Conversation(new Repo(), "session", model);
+const start = (model, repo = new Repo()) => new Conversation(repo, "session", model);
 const forecastOf = (talk) => talk.save().runJson("forecast");
 const heldBack = ({ options }, lineLimit = 350) =>
   Object.fromEntries(
@@ -55,6 +55,13 @@ test("it holds back only what the hook would", () => {
   const cases = [
     [start().read("a.go", BIG).read("a.go", BIG), 1, 1],
     [start().read("notes.txt", BIG), 1, 0],
+    [
+      start(undefined, gated(undefined, { "a.go": BIG }))
+        .denied("a.go")
+        .read("a.go", BIG),
+      0,
+      0,
+    ],
     [start().read("CLAUDE.md", BIG), 0, 0],
     [start().edit("a.go").read("a.go", BIG), 0, 0],
     [shell("cd gone && nl -ba a.go | sed -n 1,1500p"), 1, 1],

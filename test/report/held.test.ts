@@ -42,7 +42,7 @@ test("the saving is what stayed out of the requests that followed, less what sto
 test("a repeat makes the saving negative, and the report says so", () => {
   const repo = start().denied("a.go").read("a.go", BIG).idle(40).save();
   expect(repo.runJson("report").net_saving.usd).toBeLessThan(0);
-  expect(repo.run("report").out).toMatch(/Net saving +~-\$0\.\d+ +estimated.*has cost more than it saved/s);
+  expect(repo.run("report").out).toMatch(/Net saving +~ -\$0\.\d+ +estimated.*has cost more than it saved/s);
 });
 
 test("nothing is saved past a compaction or the conversation's end", () => {

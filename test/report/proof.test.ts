@@ -32,7 +32,7 @@ describe("on simulated conversations", () => {
 
   test.each([
     [100, 100],
-    [120, 30],
+    [180, 20],
   ])("an absent one is not, with %d and %d", (...sizes) => {
     expect(verdicts(...sizes, 1)("no clear difference")).toBeGreaterThan(0.85);
   });
