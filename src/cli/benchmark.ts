@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { ARM_IDS, CACHE_STATES } from "../benchmark/arms.ts";
 import { progressOf, runBenchmark } from "../benchmark/benchmark.ts";
-import { armObstacle, type Plan, runsOf, tasksIn } from "../benchmark/plan.ts";
+import { armObstacle, type Plan, type Run, runsOf, tasksIn } from "../benchmark/plan.ts";
 import { ownResultsPath } from "../benchmark/results.ts";
 import { loadSuite } from "../benchmark/suite.ts";
 import { detect, findClient } from "../clients/detect.ts";
@@ -86,19 +86,9 @@ export const benchmarkCommand = defineCommand({
 
     // With --json, stdout holds only the JSON.
     const tell = args.json ? (line: string) => console.error(printable(line)) : say;
-    const count = (key: (run: (typeof runs)[number]) => unknown): number => new Set(runs.map(key)).size;
-    tell(
-      `${plural(runs.length, "run")} on ${plan.client.adapter.name}: ${plural(
-        count(({ task }) => task),
-        "task",
-      )} in ${plural(
-        count(({ arm }) => arm),
-        "arm",
-      )}, ${plural(
-        count(({ index }) => index),
-        "time",
-      )} each.`,
-    );
+    const count = (key: keyof Run, noun: string): string => plural(new Set(runs.map((run) => run[key])).size, noun);
+    const shape = `${count("task", "task")} in ${count("arm", "arm")}, ${count("index", "time")} each`;
+    tell(`${plural(runs.length, "run")} on ${plan.client.adapter.name}: ${shape}.`);
     if (todo.length < runs.length)
       tell(`${runs.length - todo.length} are already in ${path}, so ${todo.length} are left.`);
     for (const line of notesOn(plan, selection.arms ?? suite.arms)) tell(line);

@@ -17,7 +17,7 @@ export interface Proof {
 
 export const MIN_CONVERSATIONS = 20;
 const RESAMPLES = 2000;
-/** Keeps two groups of equal costs from differing by floating-point error. */
+/** Keeps groups of equal costs from differing by floating-point error, and a ratio of free ones defined. */
 const ROUNDING_USD = 1e-9;
 
 export function compareGroups({ gated, holdout }: Groups): Proof {
@@ -35,14 +35,14 @@ export function compareGroups({ gated, holdout }: Groups): Proof {
 /**
  * A bootstrap of how far chance alone moves the ratio of the two means. A few long conversations make up much of a
  * bill, and a small group has often seen none: resampled by itself it looks steady, and shows effects that are not
- * there. So both groups are drawn from all of the costs, each taken relative to its own group's mean.
+ * there. So both groups are drawn from all of the costs. A real effect makes that a little too wide, never too narrow.
  */
 function interval(gated: number[], holdout: number[]): NonNullable<Proof["saving_usd"]> {
   const [withGate, without] = [mean(gated), mean(holdout)];
-  const relative = (costs: number[], centre: number): number[] => costs.map((cost) => (centre > 0 ? cost / centre : 1));
-  const shape = [...relative(gated, withGate), ...relative(holdout, without)].sort((a, b) => a - b);
+  const all = [...gated, ...holdout].sort((a, b) => a - b);
   const random = seededRandom(1);
-  const drawnMean = (group: number[]): number => mean(group.map(() => shape[Math.floor(random() * shape.length)] ?? 1));
+  const drawnMean = (group: number[]): number =>
+    mean(group.map(() => all[Math.floor(random() * all.length)] ?? 0)) + ROUNDING_USD;
   const ratios = Array.from({ length: RESAMPLES }, () => drawnMean(holdout) / drawnMean(gated));
   const savingAt = (share: number): number => without / (quantile(ratios, share) ?? 1) - withGate;
   return { low: savingAt(0.975) - ROUNDING_USD, mean: without - withGate, high: savingAt(0.025) + ROUNDING_USD };

@@ -31,6 +31,7 @@ describe("on simulated conversations", () => {
   });
 
   test.each([
+    [20, 20],
     [100, 100],
     [180, 20],
   ])("an absent one is not, with %d and %d", (...sizes) => {
@@ -76,9 +77,9 @@ test("the hook audits the holdout, and report compares what the two groups reall
   expect(decisions).toEqual({ redirect: denials, would_redirect: 60 - denials });
   expect(holdout).toMatchObject({ verdict: "cheaper", conversations: { gated: denials, holdout: 60 - denials } });
   expect(holdout.saving_usd).toEqual({
-    low: expect.closeTo(0.116, 1),
+    low: expect.closeTo(0.09, 1),
     mean: expect.closeTo(0.12, 1),
-    high: expect.closeTo(0.124, 1),
+    high: expect.closeTo(0.15, 1),
   });
 });
 

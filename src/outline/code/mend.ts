@@ -13,6 +13,8 @@ export interface Damaged {
 const MAX_NESTING = 8;
 const MAX_HEAD_ROWS = 40;
 const BRACE_HEAD = /(?:\{|=\s?[[(])\s*(?:\/\/.*)?$/;
+/** They define nothing, and a file has so many that parsing each would show. */
+const IMPORT = /^import\s+[\w{*"']/;
 const CONTROL_FLOW = /^\s*(?:for|foreach|while|switch|return)\b/;
 
 /**
@@ -52,6 +54,7 @@ function mendSpan(
     while ((sound[next]?.first ?? Infinity) <= statement.last) next++;
     const held = sound.slice(from, next).filter((definition) => definition.first >= span.first);
     if (held[0]?.first === statement.first && held.at(-1)?.last === statement.last) return held;
+    if (IMPORT.test(lines[statement.first] ?? "")) return held;
     const head = { first: statement.first, last: headEnd(statement, file) };
     const found = parseHead(head, parent, file);
     const definition = found.at(-1);

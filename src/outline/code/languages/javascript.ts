@@ -14,18 +14,18 @@ import {
   unquoted,
   variable,
 } from "../grammar.ts";
+import { hollow, LONG_FUNCTION } from "./javascript-bodies.ts";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
 const DISGUISES = ["parenthesized_expression", "as_expression", "satisfies_expression"];
 const SUITE = /^(?:[fx]?describe|suite|context|test\.describe)\b/;
 const TEST = /^(?:[fx]?it|test|specify|bench|Deno\.test)\b/;
 const EXPORTED = /^(?:module\.)?exports\b/;
-/** A function this long is usually a module or a component, so the functions inside it are listed too. */
-const LONG_FUNCTION = 100;
 
 const shared: Omit<Grammar, "wasm"> = {
   comment: SLASH_COMMENT,
   classOpener: "class _ {",
+  prepare: hollow,
   leads: ["decorator"],
   wrappers: [
     "export_statement",
