@@ -65,6 +65,7 @@ export function followTimeline(
       // Calls before the first request were copied from the conversation that this one was forked from.
       if (event.kind !== "tool" || requests.length === 0) return;
       const step = stepOf(event.use, conversation, isWanted);
+      if (step?.kind === "hold") dropReplaced(steps, step, requests.length - 1);
       if (step) steps.push({ ...step, request: requests.length - 1, characters: event.use.output.length });
     },
     end: () => (requests.length > 0 ? done(timeline) : undefined),
@@ -79,6 +80,17 @@ export function isAbout({ message }: Hold, path: string): boolean {
 /** As it stands inside a JSON string. */
 export function inJson(text: string): string {
   return JSON.stringify(text).slice(1, -1);
+}
+
+/** Codex logs a command's own output before the outline that the model got in its place. */
+function dropReplaced(steps: Step[], hold: Hold, request: number): void {
+  const isReplaced = (step: Step): boolean =>
+    step.request === request &&
+    step.kind === "read" &&
+    step.characters > hold.message.length &&
+    step.paths.some((path) => isAbout(hold, path));
+  const index = hold.remedy === "outline" ? steps.findLastIndex(isReplaced) : -1;
+  if (index >= 0) steps.splice(index, 1);
 }
 
 function stepOf(

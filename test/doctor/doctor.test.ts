@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { trustHash } from "../../src/clients/codex/lifecycle.ts";
+import { trustHash } from "../../src/clients/codex/trust.ts";
 import { hookEntries } from "../../src/install/hooks.ts";
 import { setup } from "../support/install.ts";
 import { CONFIG, lines, Repo } from "../support/repo.ts";

@@ -41,9 +41,10 @@ test("where only a lower limit would pay, the command sets it", () => {
 
 test.each([
   ["reads are small", start().read("a.go", lines(100)).idle(30)],
-  ["the conversation ends after a modest read", start().idle(60).read("a.go", lines(400)).idle(1)],
-  ["a compaction follows it", start().read("a.go", lines(400)).idle(1).compact().idle(60)],
+  ["the conversation ends after a modest read", start().idle(200).read("a.go", lines(400)).idle(1)],
+  ["a compaction follows it", start().read("a.go", lines(400)).idle(1).compact().idle(200)],
 ])("it says that the gate will not pay when %s", (_why, talk) => {
+  expect(forecastOf(start().read("a.go", lines(400)).idle(201)).recommendation.verdict).toBe("pays");
   expect(forecastOf(talk).recommendation).toEqual({
     verdict: "will not pay",
     text: expect.stringContaining("will not pay here"),

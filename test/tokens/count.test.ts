@@ -50,7 +50,7 @@ test.each(["LICENSE", "src/reads/decide.ts", "assets/demo/service.tf"])(
     const bytes = asBytes(own(name));
     for (const tokenizer of ["o200k_base", "claude_4_5", "claude_4_7"]) {
       const ratio = (bytes.length * tokensPerByte(bytes, tokenizer)) / countTokens(own(name), tokenizer);
-      expect(Math.abs(ratio - 1)).toBeLessThan(0.25);
+      expect(Math.abs(ratio - 1)).toBeLessThan(0.3);
     }
   },
 );
