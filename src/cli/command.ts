@@ -2,6 +2,7 @@ import { parseArgs as checkArgs } from "node:util";
 import { type ArgsDef, type ParsedArgs, parseArgs } from "citty";
 import { CLIENT_IDS } from "../clients/lifecycles.ts";
 import { messageOf, usageError } from "../errors.ts";
+import { suggestion } from "./suggestion.ts";
 
 export interface Command {
   name: string;
@@ -13,6 +14,13 @@ export interface Command {
   takesFiles?: boolean;
   /** Resolves to the exit code. */
   run(argv: string[]): Promise<number>;
+}
+
+/** Commands that share their first word, as "route explain" and "route status" do. */
+export interface Group {
+  name: string;
+  description: string;
+  commands: Command[];
 }
 
 export const FLAGS = {
@@ -78,6 +86,9 @@ function rejectStrays({ name, args: definitions, takesFiles }: Omit<Command, "ru
     const stray = positionals[Object.keys(definitions).length - flags.length];
     if (stray !== undefined && !takesFiles) throw new Error(`Unexpected argument '${stray}'`);
   } catch (error) {
-    throw usageError(`${messageOf(error).split(/\.\s/)[0]}. See: token-optimizer ${name} --help`);
+    const [cause = ""] = messageOf(error).split(/\.\s/);
+    const unknown = cause.match(/^Unknown option '(--.+)'/)?.[1];
+    const known = flags.map(([flag]) => `--${flag}`);
+    throw usageError(`${cause}.${unknown ? suggestion(unknown, known) : ""} See: token-optimizer ${name} --help`);
   }
 }

@@ -1,5 +1,5 @@
 import { benchmarkCommand } from "./benchmark.ts";
-import type { Command } from "./command.ts";
+import type { Command, Group } from "./command.ts";
 import { countCommand } from "./count.ts";
 import { demoCommand } from "./demo.ts";
 import { doctorCommand } from "./doctor.ts";
@@ -14,7 +14,7 @@ import { reportCommand } from "./report.ts";
 import { setupCommand } from "./setup.ts";
 import { disableCommand, enableCommand } from "./toggle.ts";
 
-export const COMMANDS: Command[] = [
+export const COMMANDS: (Command | Group)[] = [
   demoCommand,
   forecastCommand,
   inspectCommand,

@@ -12,10 +12,17 @@ test("with no terminal, no arguments print help", () => {
 
 test("every command has help with an example, and an unknown one is bad usage", () => {
   const repo = new Repo();
-  for (const { name } of COMMANDS) {
-    expect(repo.run([name, "--help"]).out).toContain(`EXAMPLE\n\n  token-optimizer ${name}`);
+  for (const { name } of COMMANDS.flatMap((command) => command.commands ?? command)) {
+    expect(repo.run(`${name} --help`).out).toContain(`EXAMPLE\n\n  token-optimizer ${name}`);
   }
   expect(repo.run("setpu")).toMatchObject({ code: 2, err: expect.stringContaining("unknown command setpu") });
+});
+
+test("a mistyped command or flag gets a suggestion, if one is near", () => {
+  const repo = new Repo();
+  expect(repo.run("reprot").err).toContain("Did you mean report?");
+  expect(repo.run("setup --dryrun")).toMatchObject({ code: 2, err: expect.stringContaining("mean --dry-run?") });
+  expect(repo.run("frobnicate").err).not.toContain("Did you mean");
 });
 
 test("demo shows a pass, a redirect, the worker, the repeat, an outline and the report, and leaves nothing behind", () => {
