@@ -12,6 +12,7 @@ import { probeCommand } from "./probe.ts";
 import { removeCommand } from "./remove.ts";
 import { reportCommand } from "./report.ts";
 import { setupCommand } from "./setup.ts";
+import { skillsGroup } from "./skills/group.ts";
 import { disableCommand, enableCommand } from "./toggle.ts";
 
 export const COMMANDS: (Command | Group)[] = [
@@ -26,6 +27,7 @@ export const COMMANDS: (Command | Group)[] = [
   countCommand,
   reportCommand,
   benchmarkCommand,
+  skillsGroup,
   disableCommand,
   enableCommand,
   removeCommand,
