@@ -23,6 +23,9 @@ export interface Group {
   commands: Command[];
 }
 
+/** Every value that each flag was given. */
+type Repeated = Record<string, unknown>;
+
 export const FLAGS = {
   client: { type: "string", valueHint: CLIENT_IDS.join("|"), description: "The client (--platform is the same)" },
   config: { type: "string", valueHint: "file", description: "A config to use in place of the repository's" },
@@ -44,14 +47,14 @@ export const PLAN_FLAGS = {
 };
 
 export function defineCommand<const T extends ArgsDef>(
-  spec: Omit<Command, "args" | "run"> & { args: T; run(args: ParsedArgs<T>): Promise<number> },
+  spec: Omit<Command, "args" | "run"> & { args: T; run(args: ParsedArgs<T>, repeated: Repeated): Promise<number> },
 ): Command {
   return {
     ...spec,
     run(argv) {
       const spelled = argv.map((arg) => arg.replace(/^--platform(?==|$)/, "--client"));
-      rejectStrays(spec, spelled);
-      return spec.run(parseArgs<T>(spelled, spec.args));
+      const repeated = checked(spec, spelled);
+      return spec.run(parseArgs<T>(spelled, spec.args), repeated);
     },
   };
 }
@@ -73,18 +76,19 @@ export function wholeNumber(flag: string, value: string | undefined): number | u
 }
 
 /** citty accepts any flag, and a mistyped --dry-run must not go through. */
-function rejectStrays({ name, args: definitions, takesFiles }: Omit<Command, "run">, args: string[]): void {
+function checked({ name, args: definitions, takesFiles }: Omit<Command, "run">, args: string[]): Repeated {
   const flags = Object.entries(definitions).filter(([, { type }]) => type !== "positional");
   const options = Object.fromEntries(
     flags.map(([flag, definition]) => {
       const type = definition.type === "boolean" ? "boolean" : "string";
-      return [flag, { type, ...("alias" in definition && { short: `${definition.alias}` }) }] as const;
+      return [flag, { type, multiple: true, ...("alias" in definition && { short: `${definition.alias}` }) }] as const;
     }),
   );
   try {
-    const { positionals } = checkArgs({ args, options, allowPositionals: true });
+    const { positionals, values } = checkArgs({ args, options, allowPositionals: true });
     const stray = positionals[Object.keys(definitions).length - flags.length];
     if (stray !== undefined && !takesFiles) throw new Error(`Unexpected argument '${stray}'`);
+    return values;
   } catch (error) {
     const [cause = ""] = messageOf(error).split(/\.\s/);
     const unknown = cause.match(/^Unknown option '(--.+)'/)?.[1];

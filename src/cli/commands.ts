@@ -11,6 +11,7 @@ import { outlineCommand } from "./outline.ts";
 import { probeCommand } from "./probe.ts";
 import { removeCommand } from "./remove.ts";
 import { reportCommand } from "./report.ts";
+import { routeGroup } from "./route/group.ts";
 import { setupCommand } from "./setup.ts";
 import { skillsGroup } from "./skills/group.ts";
 import { disableCommand, enableCommand } from "./toggle.ts";
@@ -28,6 +29,7 @@ export const COMMANDS: (Command | Group)[] = [
   reportCommand,
   benchmarkCommand,
   skillsGroup,
+  routeGroup,
   disableCommand,
   enableCommand,
   removeCommand,

@@ -24,7 +24,7 @@ export async function carryOut(
   plan: Plan,
   flags: PlanFlags,
   summary: Fields = {},
-  afterwards?: () => string[],
+  afterwards?: () => string[] | Promise<string[]>,
 ): Promise<void> {
   const changes = changesOf(plan).map((change) => ({ ...change, path: shownPath(plan.root, change.path) }));
   const applies = !flags["dry-run"];
@@ -37,7 +37,7 @@ export async function carryOut(
   }
 
   const outside = applies ? [] : plan.outside.map((path) => `A link leads outside the repository, to ${path}.`);
-  const notes = [...plan.notes, ...outside, ...((applies && afterwards?.()) || [])];
+  const notes = [...plan.notes, ...outside, ...((applies && (await afterwards?.())) || [])];
   if (flags.json) {
     printJson({ ...summary, applied: applies, changes, preserved: plan.preserved, notes });
     return;

@@ -8,6 +8,7 @@ import type { Lifecycle, ModelValue } from "./lifecycle.ts";
 
 export const READER = "platform-bulk-reader";
 export const COORDINATOR = "platform-coordinator";
+export const ROUTING_SKILL = "token-optimizer-routing";
 export const READER_INSTRUCTIONS: string = readerText;
 export const READER_DESCRIPTION =
   "Read-only worker on a cheap model. Give it one question about large files; it answers briefly, with line ranges";
@@ -16,6 +17,10 @@ const FRONTMATTER = /^\uFEFF?---\r?\n([\s\S]*?\n)---/;
 
 export function agentFiles({ readerFile, coordinatorFile }: Lifecycle): string[] {
   return coordinatorFile ? [readerFile, coordinatorFile] : [readerFile];
+}
+
+export function routingSkillFile({ skillFolder }: Lifecycle): string | undefined {
+  return skillFolder && `${skillFolder}/${ROUTING_SKILL}/SKILL.md`;
 }
 
 /** The marker goes inside the frontmatter: a line above it hides the agent from the client. */

@@ -25,6 +25,8 @@ export interface Lifecycle {
   coordinatorFile?: string;
   /** Where two clients share agent files, the one whose form of them suits both. */
   writesSharedAgents?: boolean;
+  /** Where it loads a repository's skills from, if it can be routed. */
+  skillFolder?: string;
   /** For a client that delegates only when told to. It reads the first that exists. */
   instructionFiles?: string[];
   reader(model: ModelValue): string;
@@ -58,11 +60,18 @@ export interface Registration {
   /** The matcher that an earlier release wrote, which setup brings up to date. */
   formerMatcher?: string;
   /** The post-tool entry, which only outline mode has. */
-  after: { event: string; entry: Fields };
+  after: ExtraEntry;
+  /** The entries that only the router has. */
+  routing?: ExtraEntry[];
   /** What a new file holds apart from its hooks. */
   skeleton: Fields;
   /** What to tell the user when removing our entry moves later ones. */
   onShift?: string;
+}
+
+export interface ExtraEntry {
+  event: string;
+  entry: Fields;
 }
 
 export interface HookFile {
@@ -75,7 +84,7 @@ export interface CheckContext {
   root: string;
   cwd: string;
   env: Env;
-  /** Our entries in the registration's file: the pre-tool one, then the post-tool one if there is one. */
+  /** Our entries in the registration's file: the pre-tool one, then those that the config calls for. */
   entries: HookEntry[];
 }
 

@@ -1,6 +1,6 @@
 /** One value of the config, checked against its rule. */
 import { printable } from "../text.ts";
-import { type Fields, isFields } from "../values.ts";
+import { asFields, type Fields, isFields } from "../values.ts";
 import type { Rule } from "./rules.ts";
 
 /** What a rule allows, as a phrase. */
@@ -33,24 +33,39 @@ export function convert(rule: Rule, given: unknown): unknown {
   return wellFormed && number >= (rule.minimum ?? 0) && number <= (rule.maximum ?? Infinity) ? number : undefined;
 }
 
+/** Why `given` is invalid, for the innermost key that is. Only keys of the schema are named, never the user's text. */
+export function causeOf(rule: Rule, given: unknown, path: string[] = []): string {
+  for (const [written, value] of Object.entries(asFields(given))) {
+    const key = written.toLowerCase();
+    const inner = Object.hasOwn(rule.properties ?? {}, key) ? rule.properties?.[key] : undefined;
+    if (inner && value !== null && convert(inner, value) === undefined) return causeOf(inner, value, [...path, key]);
+  }
+  return `${path.join(".")} must be ${allowedValues(rule)}`.trimStart();
+}
+
 /** An unknown key makes it invalid: a misspelt rate would otherwise give a wrong price in silence. */
 function convertMapping({ properties = {}, required = [], patternProperties = {} }: Rule, given: Fields): unknown {
-  const entries = Object.entries(given).map(([written, value]) => {
+  const entries = Object.entries(given).flatMap(([written, value]) => {
     const key = written.toLowerCase();
     const rule = Object.hasOwn(properties, key) ? properties[key] : Object.values(patternProperties)[0];
-    return [key, rule && convert(rule, value)];
+    return rule && value === null ? [] : [[key, rule && convert(rule, value)]];
   });
   const mapping = Object.fromEntries(entries);
-  return entries.every(([, value]) => value !== undefined) && required.every((key) => key in mapping)
+  for (const key of required) mapping[key] ??= defaultOf(properties[key]);
+  return entries.every(([, value]) => value !== undefined) && required.every((key) => mapping[key] !== undefined)
     ? mapping
     : undefined;
+}
+
+function defaultOf(rule: Rule | undefined): unknown {
+  return rule?.properties ? convertMapping(rule, {}) : rule?.default;
 }
 
 function shapeOf({ properties = {}, required = [], patternProperties = {} }: Rule): string {
   const [each] = Object.values(patternProperties);
   if (each) return `names to ${shapeOf(each)}`;
-  const keys = Object.entries(properties).map(
-    ([key, rule]) => `${required.includes(key) ? "" : "optional "}${key}${rule.properties ? ` ${shapeOf(rule)}` : ""}`,
+  const keys = Object.entries(properties).map(([key, rule]) =>
+    required.includes(key) ? key : `optional ${key}${rule.properties ? ` ${shapeOf(rule)}` : ""}`,
   );
   return `{${keys.join(", ")}}`;
 }

@@ -1,6 +1,6 @@
 import { messageOf } from "../errors.ts";
 import { asList, type Fields, isFields } from "../values.ts";
-import { allowedValues, convert } from "./convert.ts";
+import { causeOf, convert } from "./convert.ts";
 import { configRules } from "./rules.ts" with { type: "macro" };
 import type { Rule } from "./rules.ts";
 import type { Config } from "./schema.ts";
@@ -51,7 +51,7 @@ export function parseConfig(text: string): ParsedConfig {
     } else if (given !== null && given !== "" && given !== rule.default) {
       const value = convert(rule, given);
       if (value !== undefined) config[key] = value;
-      else problems.push({ severity: "error", key, cause: causeOf(key, rule, given) });
+      else problems.push({ severity: "error", key, cause: problemWith(key, rule, given) });
     }
   }
   return { config: config as Config, problems };
@@ -61,7 +61,7 @@ export function brokenConfig(cause: string): ParsedConfig {
   return { config: defaultConfig(), problems: [{ severity: "error", cause }] };
 }
 
-function causeOf(key: string, rule: Rule, given: unknown): string {
+function problemWith(key: string, rule: Rule, given: unknown): string {
   const newer = key === "version" && typeof given === "number" && given > (rule.maximum ?? 0);
-  return newer ? "written for a newer release; upgrade token-optimizer" : `must be ${allowedValues(rule)}`;
+  return newer ? "written for a newer release; upgrade token-optimizer" : causeOf(rule, given);
 }

@@ -1,3 +1,4 @@
+import { convert } from "./convert.ts";
 import { ConfigSchema } from "./schema.ts";
 
 /** The part of JSON Schema that the config uses. */
@@ -19,7 +20,9 @@ export interface Rule {
 
 /** The schema as plain data. The hook calls this as a macro, so TypeBox runs at build time and not on every call. */
 export function configRules(): Record<string, Rule> {
-  return JSON.parse(
+  const rules: Record<string, Rule> = JSON.parse(
     JSON.stringify(ConfigSchema.properties, (key, value) => (key === "description" ? undefined : value)),
   );
+  for (const rule of Object.values(rules)) if (rule.properties) rule.default = convert(rule, {});
+  return rules;
 }

@@ -1,4 +1,7 @@
-import { type Static, type TInteger, type TOptional, type TString, Type } from "@sinclair/typebox";
+import { type Static, type TOptional, type TString, Type } from "@sinclair/typebox";
+import { ROUTING_MODES } from "../routing/terms.ts";
+import { count, flag, line, oneOf } from "./fields.ts";
+import { RoutingSchema } from "./routing.ts";
 
 export const MODES = ["off", "advisory", "audit", "redirect", "outline"] as const;
 export type Mode = (typeof MODES)[number];
@@ -25,13 +28,8 @@ export type Price = Static<typeof PriceSchema>;
 /** The one source of the config's types, defaults, validation and reference page. */
 export const ConfigSchema = Type.Object({
   version: count(1, 1, 1, "Format of this file. A higher one needs a newer release"),
-  enabled: Type.Boolean({ default: true, description: "`false` switches the hook off" }),
-  mode: Type.Unsafe<Mode>({
-    type: "string",
-    enum: MODES,
-    default: "audit",
-    description: "What happens to an oversized read",
-  }),
+  enabled: flag(true, "`false` switches the hook off"),
+  mode: oneOf(MODES, "audit", "What happens to an oversized read"),
   worker_agent: line({
     default: "platform-bulk-reader",
     description: "The agent that a denial names. With another name, `setup` leaves its definition to you",
@@ -69,12 +67,11 @@ export const ConfigSchema = Type.Object({
     ],
     description: "Globs of files that are never held back. A list of your own replaces the default",
   }),
-  route_explore: Type.Boolean({
-    default: true,
-    description:
-      "In redirect and outline modes, Claude Code's Explore gets the worker's model unless the call names one",
-  }),
-  cost_gate: Type.Boolean({ default: true, description: "Hold a read back only where that is expected to pay" }),
+  route_explore: flag(
+    true,
+    "In redirect and outline modes, Claude Code's Explore gets the worker's model unless the call names one",
+  ),
+  cost_gate: flag(true, "Hold a read back only where that is expected to pay"),
   cost_requests_left: count(42, 0, 10_000, "Requests that are assumed to follow a read while it stays in context"),
   cost_extra_requests: count(1, 0, 100, "Requests that holding a read back is assumed to add"),
   cost_redirect_repeat_percent: count(50, 0, 100, "Assumed chance that a denied file is read after all"),
@@ -85,19 +82,13 @@ export const ConfigSchema = Type.Object({
   prices: Type.Optional(
     Type.Record(Type.String(), PriceSchema, { description: "Your own [prices](tokens-and-prices.md#your-own-prices)" }),
   ),
+  routing_mode: oneOf(ROUTING_MODES, "off", "The [prompt router](routing.md). Set it with `setup --routing`"),
+  routing: RoutingSchema,
   log: line({ default: ".token-optimizer/decisions.log", description: "The decision log, or `/dev/null`" }),
   state_dir: line({ default: ".token-optimizer/state", description: "Where conversations' state is kept" }),
 });
 
 export type Config = Static<typeof ConfigSchema>;
-
-function count(fallback: number, minimum: number, maximum: number, description: string): TInteger {
-  return Type.Integer({ default: fallback, minimum, maximum, description });
-}
-
-function line(options: { default?: string; description?: string } = {}): TString {
-  return Type.String({ ...options, minLength: 1, maxLength: 1024 });
-}
 
 function model(description: string): TOptional<TString> {
   return Type.Optional(line({ description }));

@@ -5,8 +5,9 @@ import type { Adapter } from "../clients/types.ts";
 import type { Config } from "../config/schema.ts";
 import { workerBudgets, workerModel } from "../config/worker.ts";
 import { attempt } from "../errors.ts";
-import { entriesIn, isPostTool, ownEntry } from "../install/hooks.ts";
+import { entriesIn, gateEntry, ownEntry, standsFor } from "../install/hooks.ts";
 import type { Installation } from "../install/installation.ts";
+import { extraEntriesFor } from "../install/register.ts";
 import { remedyOf } from "../reads/decide.ts";
 import { describeMode, type EffectiveMode, effectiveMode, holdsBack } from "../reads/mode.ts";
 import { PRICES_DATE, priceOf } from "../usage/prices.ts";
@@ -14,6 +15,7 @@ import { broken, ok, warning } from "./checks.ts";
 import { delegationChecks } from "./delegation.ts";
 import { afterEntryChecks, hookChecks } from "./hook.ts";
 import { repositoryChecks } from "./repository.ts";
+import { routingChecks } from "./routing.ts";
 
 export interface Diagnosis {
   /** False if any check is broken. */
@@ -44,11 +46,13 @@ async function clientChecks(installation: Installation, client: Lifecycle, cwd: 
   const detected = await detect(client, env);
   const mode = effectiveMode(project, client.adapter, detected?.version, env);
   const all = attempt(() => entriesIn(draft, client.registration.file)) ?? [];
-  const [entry, after] = [ownEntry(all), mode.mode === "outline" ? ownEntry(all, isPostTool) : undefined];
+  const entry = gateEntry(all, client.registration);
+  const extras = extraEntriesFor(client.registration, { ...config, mode: mode.mode });
+  const entries = [entry, ...extras.map((extra) => ownEntry(all, (one) => standsFor(one, extra)))];
   const running = [
     ...(await hookChecks(installation, client, entry)),
     ...afterEntryChecks(client, config.mode, all),
-    ...client.checks({ root, cwd, env, entries: [entry, after].filter((one) => one !== undefined) }),
+    ...client.checks({ root, cwd, env, entries: entries.filter((one) => one !== undefined) }),
   ];
 
   return [
@@ -71,6 +75,7 @@ async function clientChecks(installation: Installation, client: Lifecycle, cwd: 
     ok("effective mode", describeMode(mode)),
     ok("cost gate", costGate(client.adapter, config)),
     ...running,
+    ...(await routingChecks(installation, client, all)),
     ok("worker budgets", `${workerBudgets(config)} (instruction-only: nothing enforces them)`),
   ];
 }

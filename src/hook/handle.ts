@@ -9,7 +9,8 @@ import { isDelegate, runsAs } from "../reads/decide.ts";
 import { effectiveMode, groupOf, holdsBack, isOffByEnv } from "../reads/mode.ts";
 import { recordDegraded, recordEdit } from "../reads/record.ts";
 import { expireState, noteFired, noteWorkerModel } from "../reads/state.ts";
-import type { Env, Fields } from "../values.ts";
+import { TASK_PREFIX } from "../routing/terms.ts";
+import { asText, type Env, type Fields } from "../values.ts";
 import { routeDiscovery } from "./discovery.ts";
 import { gate } from "./gate.ts";
 import type { HookOptions } from "./options.ts";
@@ -19,6 +20,16 @@ export async function handle(text: string, options: HookOptions, env: Env): Prom
   if (isOffByEnv(env)) return undefined;
   const payload = parsePayload(text);
   const client = adapterFor(options.platform, payload);
+  if (mayBeRouted(payload, text)) {
+    const { route } = await import("./route.ts");
+    const reply = await route(
+      payload,
+      client,
+      projectFor(asText(payload.cwd) ?? process.cwd(), client, options, env),
+      env,
+    );
+    if (reply) return reply;
+  }
   const call = client === NO_CLIENT ? undefined : parseCall(payload, client, env);
   if (!call) return undefined;
 
@@ -56,6 +67,12 @@ export function logFault(error: unknown, options: HookOptions, env: Env): void {
   if (client === NO_CLIENT || (mode === "off" && override?.rule !== "degraded")) return;
   const kind = error instanceof Error ? error.name : "fault";
   recordDegraded(project, client, error instanceof UserError ? error.message : `unexpected ${kind}`);
+}
+
+/** A cheap test, so that an ordinary tool call loads none of the router. */
+function mayBeRouted({ hook_event_name: event }: Fields, text: string): boolean {
+  if (event === "PreToolUse") return text.includes(TASK_PREFIX);
+  return event === "UserPromptSubmit" || event === "SessionStart" || event === "SessionEnd";
 }
 
 /** An agent that has left the repository with `cd` is still in that repository's conversation. */

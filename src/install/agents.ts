@@ -1,7 +1,8 @@
 /** The reader and coordinator agents, and the instruction block that stands in for a coordinator. */
 import { join } from "node:path";
 import coordinatorText from "../../assets/agents/coordinator.md" with { type: "text" };
-import routingText from "../../assets/agents/routing.md" with { type: "text" };
+import delegationText from "../../assets/agents/delegation.md" with { type: "text" };
+import routingText from "../../assets/routing/instructions.md" with { type: "text" };
 import { agentFiles, COORDINATOR, markdownAgent, READER, withModel } from "../clients/agent-files.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import type { Config } from "../config/schema.ts";
@@ -47,12 +48,13 @@ export function installAgents(
     );
   }
   // A coordinator in the user's home serves other repositories too, so this one's switch does not reach it.
-  if (client.coordinatorFile) put(client.coordinatorFile, coordinator(inHome ? { ...config, enabled: true } : config));
+  if (client.coordinatorFile)
+    put(client.coordinatorFile, coordinator(inHome ? { ...config, enabled: true } : config, client));
   removeAgents(installation, client, inHome ? "repo" : "user", true);
 
   const { instructionFiles = [] } = client;
   const file = instructionFiles.find((name) => draft.read(name)) ?? instructionFiles.at(-1);
-  if (file) putBlock(installation, file, HTML_COMMENT, routing(config));
+  if (file) putBlock(installation, file, HTML_COMMENT, instructions(config, client));
 }
 
 /** With `onlyRecorded`, files that setup has no record of are passed over without a word. */
@@ -71,7 +73,8 @@ export function switchInstructions(installation: Installation, client: Lifecycle
   return [...coordinators, ...(client.instructionFiles ?? [])].filter((name) => {
     const state = blockState(draft.read(name) ?? "");
     if (state === "modified") draft.preserve(`${name} (instruction block)`, "locally modified");
-    if (state === "pristine") amend(draft, manifest, name, (text) => withBlock(text, HTML_COMMENT, routing(config)));
+    if (state === "pristine")
+      amend(draft, manifest, name, (text) => withBlock(text, HTML_COMMENT, instructions(config, client)));
     return state === "pristine";
   });
 }
@@ -91,11 +94,15 @@ function agentName({ env }: Installation, client: Lifecycle, file: string, scope
   return scope === "user" ? join(client.home(env), "agents", file) : `${client.agentFolder}/${file}`;
 }
 
-function coordinator(config: Config): string {
+function coordinator(config: Config, client: Lifecycle): string {
   const description = "Does the task itself, and hands broad reading to a cheaper worker";
-  return markdownAgent({ name: COORDINATOR, description }, withBlock(coordinatorText, HTML_COMMENT, routing(config)));
+  return markdownAgent(
+    { name: COORDINATOR, description },
+    withBlock(coordinatorText, HTML_COMMENT, instructions(config, client)),
+  );
 }
 
-function routing({ enabled, worker_agent }: Config): string {
-  return enabled ? fill(routingText, { worker: worker_agent }) : "";
+function instructions({ enabled, worker_agent, routing_mode }: Config, client: Lifecycle): string {
+  const routes = routing_mode === "on" && client.registration.routing;
+  return enabled ? fill(delegationText, { worker: worker_agent }) + (routes ? routingText : "") : "";
 }

@@ -9,6 +9,7 @@ import { amend, dropOwned, MARKER, ownershipOf, putOwned } from "./ownership.ts"
 type Settable =
   | "enabled"
   | "mode"
+  | "routing_mode"
   | "cost_gate"
   | "max_lines"
   | "max_bytes"
@@ -17,7 +18,7 @@ type Settable =
 export type Settings = Partial<Pick<Config, Settable>>;
 
 /** A new config leaves these out, so that it follows their defaults from release to release. */
-const LEFT_TO_DEFAULTS = /^(exempt_paths|route_explore|cost_\w+|prices|holdout_percent)$/;
+const LEFT_TO_DEFAULTS = /^(exempt_paths|route_explore|cost_\w+|prices|holdout_percent|routing\w*)$/;
 
 /** Creates the config, or changes only the keys that differ. Returns the config as it will be. */
 export function putSettings(installation: Installation, settings: Settings): Config {

@@ -1,4 +1,5 @@
 /** The entries in a client's hook file, and which of them are ours. */
+import type { ExtraEntry, Registration } from "../clients/lifecycle.ts";
 import { asFields, asList, asText, dig } from "../values.ts";
 import { type CommandKind, kindOf } from "./command.ts";
 import type { Draft } from "./draft.ts";
@@ -38,8 +39,18 @@ export function entriesIn(draft: Draft, file: string): HookEntry[] {
 }
 
 /** The entry for an event that runs our binary, as setup wrote it or as the user changed it. */
-export function ownEntry(entries: HookEntry[], isEvent = isPreTool): HookEntry | undefined {
+export function ownEntry(entries: HookEntry[], isEvent: (entry: HookEntry) => boolean): HookEntry | undefined {
   return entries.find((entry) => isEvent(entry) && (entry.kind === "ours" || entry.kind === "custom"));
+}
+
+/** The read gate's entry, as against the router's on the same event. */
+export function gateEntry(entries: HookEntry[], { routing = [] }: Registration): HookEntry | undefined {
+  return ownEntry(entries, (entry) => isPreTool(entry) && !routing.some((extra) => standsFor(entry, extra)));
+}
+
+/** Before a tool runs we can have two entries, which only their matchers tell apart. */
+export function standsFor(found: HookEntry, { event, entry }: ExtraEntry): boolean {
+  return found.event.toLowerCase() === event.toLowerCase() && (!isPreTool(found) || found.matcher === entry.matcher);
 }
 
 export function isPreTool({ event }: Pick<HookEntry, "event">): boolean {

@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, relative, sep } from "node:path";
-import { agentFiles } from "../clients/agent-files.ts";
+import { agentFiles, routingSkillFile } from "../clients/agent-files.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
 import { CONFIG_FILE, DATA_DIR } from "../config/locate.ts";
@@ -25,6 +25,7 @@ export const OWNED_NAMES = [
     CONFIG_FILE,
     PROBE_SCRIPT,
     ...LIFECYCLES.flatMap((client) => agentFiles(client).map((file) => `${client.agentFolder}/${file}`)),
+    ...LIFECYCLES.flatMap((client) => routingSkillFile(client) ?? []),
   ]),
 ];
 

@@ -1,8 +1,9 @@
 /** Putting our entries among the others in a client's hook file, and taking them out again. */
 import type { Node } from "jsonc-parser";
-import type { Registration } from "../clients/lifecycle.ts";
+import type { ExtraEntry, Registration } from "../clients/lifecycle.ts";
+import type { Config } from "../config/schema.ts";
 import type { Draft } from "./draft.ts";
-import { BLANK_FILE, entriesIn, type HookEntry, isPostTool, ownEntry } from "./hooks.ts";
+import { BLANK_FILE, entriesIn, gateEntry, type HookEntry, ownEntry, standsFor } from "./hooks.ts";
 import { appendAt, type Blank, jsonTree, member, parseJson, removeValue, withValue } from "./json.ts";
 import type { Receipt } from "./receipt.ts";
 
@@ -11,7 +12,7 @@ const WHOLE_FILE = -1;
 /** Appends our entry, never ahead of another: Codex keys its trust by position. An optimize.sh entry gives way. */
 export function register(draft: Draft, receipt: Receipt, registration: Registration): void {
   const { file, event, entry, skeleton } = registration;
-  const existing = ownEntry(entriesIn(draft, file));
+  const existing = gateEntry(entriesIn(draft, file), registration);
   if (existing?.kind === "custom") draft.preserve(`${file} (hook entry)`, "locally modified");
   else if (existing) updateMatcher(draft, registration, existing);
   else {
@@ -27,26 +28,34 @@ export function register(draft: Draft, receipt: Receipt, registration: Registrat
   removeEntries(draft, file, isOptimizeSh);
 }
 
-/** Adds the post-tool entry beside a pre-tool one of ours, or takes it out. */
-export function setAfterEntry(draft: Draft, receipt: Receipt, registration: Registration, wanted: boolean): void {
-  const { file, after } = registration;
-  const entries = entriesIn(draft, file);
-  const key = `${file}#${after.event}`;
-  if (!wanted) {
-    const doomed = (entry: HookEntry): boolean => entry.kind === "ours" && isPostTool(entry);
-    noteShift(draft, registration, doomed);
-    removeEntries(draft, file, doomed, receipt.blanks[key]);
-    delete receipt.blanks[key];
-  } else if (ownEntry(entries) && !ownEntry(entries, isPostTool)) {
-    const { text, blank } = appendAt(file, draft.read(file) ?? "", ["hooks", after.event], after.entry);
-    if (blank) receipt.blanks[key] = blank;
-    draft.write(file, text);
+/** Adds the entries that the config calls for beside the gate's, and takes out the others. */
+export function setExtraEntries(draft: Draft, receipt: Receipt, registration: Registration, config?: Config): void {
+  const { file, after, routing = [] } = registration;
+  const wanted = config ? extraEntriesFor(registration, config) : [];
+  for (const extra of [after, ...routing]) {
+    const entries = entriesIn(draft, file);
+    const isIt = (entry: HookEntry): boolean => standsFor(entry, extra);
+    const key = `${file}#${extra.event}`;
+    if (!wanted.includes(extra)) {
+      const doomed = (entry: HookEntry): boolean => entry.kind === "ours" && isIt(entry);
+      noteShift(draft, registration, doomed);
+      removeEntries(draft, file, doomed, receipt.blanks[key]);
+      delete receipt.blanks[key];
+    } else if (gateEntry(entries, registration) && !ownEntry(entries, isIt)) {
+      const { text, blank } = appendAt(file, draft.read(file) ?? "", ["hooks", extra.event], extra.entry);
+      if (blank) receipt.blanks[key] = blank;
+      draft.write(file, text);
+    }
   }
+}
+
+export function extraEntriesFor({ after, routing = [] }: Registration, config: Config): ExtraEntry[] {
+  return [...(config.mode === "outline" ? [after] : []), ...(config.routing_mode === "off" ? [] : routing)];
 }
 
 export function unregister(draft: Draft, receipt: Receipt, registration: Registration): void {
   const { file, skeleton } = registration;
-  setAfterEntry(draft, receipt, registration, false);
+  setExtraEntries(draft, receipt, registration);
   noteShift(draft, registration, ({ kind }) => kind === "ours");
   if (entriesIn(draft, file).some(({ kind }) => kind === "custom")) {
     draft.preserve(`${file} (hook entry)`, "locally modified");

@@ -16,6 +16,7 @@ import { dropOwned } from "./ownership.ts";
 import type { Plan } from "./plan.ts";
 import { RECEIPT } from "./receipt.ts";
 import { unregister } from "./register.ts";
+import { setRoutingSkill } from "./routing-skill.ts";
 import { dropBlock, dropOldIgnoreLines, GITIGNORE } from "./shared-text.ts";
 import { retireOldScript } from "./takeover.ts";
 
@@ -57,6 +58,7 @@ function removeClient(installation: Installation, client: Lifecycle, isInstalled
   tolerate(() => {
     unregister(draft, receipt, registration);
     for (const file of instructionFiles) dropBlock(installation, file);
+    setRoutingSkill(installation, client);
     removeAgents(installation, client, "repo");
     removeAgents(installation, client, "user");
   });

@@ -5,13 +5,14 @@ import { workerModel } from "../config/worker.ts";
 import { attempt, usageError } from "../errors.ts";
 import { type Fixture, putFixture } from "../probe/fixture.ts";
 import { fill } from "../text.ts";
-import { installAgents, type Scope, scopeOf } from "./agents.ts";
+import { installAgents, type Scope, scopeOf, switchInstructions } from "./agents.ts";
 import { USUAL_FOLDERS } from "./command.ts";
 import { putSettings, type Settings } from "./config-file.ts";
 import { finish, type Installation, installedClients, PROBE_SCRIPT, relativeName } from "./installation.ts";
 import { putOwned } from "./ownership.ts";
 import type { Plan } from "./plan.ts";
-import { register, setAfterEntry } from "./register.ts";
+import { register, setExtraEntries } from "./register.ts";
+import { setRoutingSkill } from "./routing-skill.ts";
 import { ignoreRuntimeFiles } from "./shared-text.ts";
 import { retireOldScript } from "./takeover.ts";
 
@@ -52,10 +53,16 @@ export function planSetup(installation: Installation, request: SetupRequest): Pl
   if (fixture) putFixture(draft, client, fixture);
   ignoreRuntimeFiles(installation);
   register(draft, receipt, client.registration);
-  // All clients share the mode. Another client's file that does not parse is for that client's setup to report.
-  const outlines = config.mode === "outline";
-  setAfterEntry(draft, receipt, client.registration, outlines);
-  for (const other of others) attempt(() => setAfterEntry(draft, receipt, other.registration, outlines));
+  // All clients share the modes. Another client's file that does not parse is for that client's setup to report.
+  const followModes = (one: Lifecycle): void => {
+    setExtraEntries(draft, receipt, one.registration, config);
+    setRoutingSkill(installation, one, config);
+  };
+  followModes(client);
+  for (const other of others) attempt(() => followModes(other));
+  if (config.routing_mode !== project.config.routing_mode) {
+    for (const other of others) attempt(() => switchInstructions(installation, other, config));
+  }
   retireOldScript(installation, client);
   return finish(installation);
 }

@@ -6,8 +6,9 @@ import { putSettings } from "./config-file.ts";
 import { finish, type Installation, installedClients } from "./installation.ts";
 import { MANIFEST } from "./manifest.ts";
 import type { Plan } from "./plan.ts";
+import { setRoutingSkill } from "./routing-skill.ts";
 
-/** Flips `enabled`, which all clients share, and empties or refills our instruction blocks. Hook entries stay. */
+/** Flips `enabled`, which all clients share, and takes out or puts back our instructions. Hook entries stay. */
 export function planToggle(installation: Installation, enabled: boolean): Plan {
   const { draft, project } = installation;
   if (!project.configPath) throw new UserError(`no ${CONFIG_FILE} was found; run: token-optimizer setup`);
@@ -15,6 +16,7 @@ export function planToggle(installation: Installation, enabled: boolean): Plan {
   const config = putSettings(installation, { enabled });
   draft.notes.push("The hook reads the config on every call, so it needs no restart. The switch is for all clients.");
   for (const client of installedClients(installation)) {
+    setRoutingSkill(installation, client, config);
     const files = switchInstructions(installation, client, config);
     if (files.length === 0) continue;
     draft.notes.push(

@@ -3,10 +3,9 @@
  * order is the same for every process, so parallel hooks agree, with no lock, on who holds a file back, on which
  * call came twice, and on the running totals.
  */
-import { constants, fstatSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../errors.ts";
-import { readLatin1, readText, withPrivateFile } from "../files.ts";
+import { appendAndRead, readText } from "../files.ts";
 import { shortHash } from "../text.ts";
 import type { Amount } from "./measure.ts";
 
@@ -50,11 +49,7 @@ export function enter(stateDir: string, conversation: string, entry: Entry): Sta
   const files = `${claims.map(shortHash).join(",")} ${edits.map(shortHash).join(",")}`;
   // Newlines on both sides and a closing dot keep a write that was cut short from spoiling its neighbours.
   const line = `\n${writer} ${call} ${delivered.lines} ${delivered.bytes} ${files} .\n`;
-  const text = withPrivateFile(pathOf(stateDir, conversation), constants.O_RDWR | constants.O_APPEND, (fd, size) => {
-    if (size > MAX_JOURNAL_BYTES) throw new Error("the journal is full");
-    writeSync(fd, line);
-    return readLatin1(fd, 0, fstatSync(fd).size);
-  });
+  const text = appendAndRead(pathOf(stateDir, conversation), line, MAX_JOURNAL_BYTES);
   const { standing } = replay(text, writer);
   if (!standing) throw new Error("the entry was not stored");
   return standing;

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { ensureFolder, type Project } from "../config/project.ts";
 import { attempt } from "../errors.ts";
 import { withPrivateFile } from "../files.ts";
+import type { Route } from "../routing/terms.ts";
 import { printable } from "../text.ts";
 
 export type Outcome =
@@ -18,7 +19,12 @@ export type Outcome =
   | "recovery_unavailable"
   | "redirect"
   | "redirect_exhausted"
-  | "would_redirect";
+  | "would_redirect"
+  | `${"would_" | ""}route_${Route}`
+  | "classifier"
+  | "classifier_fallback"
+  | "spawn_denied"
+  | "spawn_routed";
 
 export interface LogLine {
   outcome: Outcome;

@@ -8,15 +8,18 @@ import { JOURNAL_NAME } from "./journal.ts";
 
 const HOUR = 3_600_000;
 const EXPIRY = 7 * 24 * HOUR;
+/** For pins, which must outlast a pause, and for a client's models. */
+const LONG_EXPIRY = 90 * 24 * HOUR;
 const SWEEP_MILLISECONDS = 25;
 const SWEPT = "last.sweep";
 const STAMP_NAME = /^(last\.sweep|[a-z-]+\.(fired|worker-model))$/;
+const ROUTING_NAME = /^([0-9a-f]{16}\.(route|pin)|[a-z]+\.models)$/;
 const OPTIMIZE_SH_NAME = /^[0-9a-f]{64}$/;
 
 /** `state_dir` may be a folder that holds other things, so only files with our names are ever deleted. */
 export function isStateFile(path: string): boolean {
   const name = basename(path);
-  if (JOURNAL_NAME.test(name) || STAMP_NAME.test(name)) return true;
+  if (JOURNAL_NAME.test(name) || STAMP_NAME.test(name) || ROUTING_NAME.test(name)) return true;
   return OPTIMIZE_SH_NAME.test(name) && /^\d+( \d+)?\n?$/.test(attempt(() => readText(path, 32)) ?? "");
 }
 
@@ -47,7 +50,8 @@ export function expireState(stateDir: string): void {
     let deleted = false;
     for (let entry = folder.readSync(); entry; entry = folder.readSync()) {
       const path = join(stateDir, entry.name);
-      if (entry.isFile() && now - modified(path) > EXPIRY && isStateFile(path)) {
+      const expiry = path.endsWith(".pin") || path.endsWith(".models") ? LONG_EXPIRY : EXPIRY;
+      if (entry.isFile() && now - modified(path) > expiry && isStateFile(path)) {
         rmSync(path, { force: true });
         deleted = true;
       }

@@ -24,6 +24,22 @@ export function readTail(path: string | undefined, format: TranscriptTail | unde
   return tail;
 }
 
+/** The last answer that a row with this mark gives. */
+export function findInTail<T>(
+  path: string | undefined,
+  mark: string,
+  ask: (row: Fields) => T | undefined,
+): T | undefined {
+  const transcript = path ? findSource(path) : "";
+  let answer: T | undefined;
+  const visit = (block: string, bytesRead: number): boolean => {
+    answer = findLast(block, mark, ask);
+    return answer === undefined && bytesRead < MAX_BYTES;
+  };
+  if (typeof transcript !== "string") attempt(() => eachBlockBackward(transcript, visit));
+  return answer;
+}
+
 function scan(path: string, format: TranscriptTail, files: Source[], tail: Tail): void {
   const transcript = findSource(path);
   if (typeof transcript === "string") return;

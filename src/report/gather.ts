@@ -6,11 +6,12 @@ import { runsAs } from "../reads/decide.ts";
 import type { Decisions } from "../reads/decisions.ts";
 import { PRICES_DATE, plainId } from "../usage/prices.ts";
 import { type Conversation, type Scope, type Skipped, scanUsage } from "../usage/scan.ts";
-import { type Pricer, pricerFor, spendOf, spendRows } from "../usage/spend.ts";
+import { dayOf, type Pricer, pricerFor, type SpendRow, spendBy, spendOf, spendRows } from "../usage/spend.ts";
 import { followTimeline } from "../usage/timeline.ts";
 import { SEQUELS, type TracedHold, traceHolds } from "./held.ts";
 import { type Logged, readLogs } from "./logged.ts";
 import type { Groups } from "./proof.ts";
+import { CLASSIFIER } from "./routes.ts";
 import { FORMAT, type Summary, totalBalance } from "./summary.ts";
 
 /** What only this machine's report has, because it names files and agents. */
@@ -49,13 +50,14 @@ export async function gather(
   const logged = await readLogs([...new Set(logPaths)], scope.since);
   const holds = traceAll(conversations, logged, scope, projectOf, pricer);
   const balances = holds.flatMap(({ balance }) => balance ?? []);
+  const classifier = classifierSpend(logged, pricer);
 
   const summary: Summary = {
     format: FORMAT,
     version: 1,
     prices_dates: [PRICES_DATE],
     decisions: logged.decisions,
-    spend: found ? spendRows(conversations, pricer) : null,
+    spend: found || classifier.length > 0 ? [...spendRows(conversations, pricer), ...classifier] : null,
     traced: holds.length,
     priced: balances.length,
     followed_by: Object.fromEntries(
@@ -99,6 +101,14 @@ function traceAll(
   };
   if (affected.size > 0) scanUsage(scope, { follow }, new Set([...affected.values()].flatMap(({ files }) => files)));
   return traced.sort((a, b) => a.time - b.time);
+}
+
+function classifierSpend({ classifierCalls }: Logged, pricer: Pricer): SpendRow[] {
+  const rows = classifierCalls.map(({ client, record }) => {
+    const { time, model } = record;
+    return { day: dayOf(time), client, model, actor: CLASSIFIER, ...spendOf([record], pricer) };
+  });
+  return spendBy(rows, "day", "client", "model", "actor");
 }
 
 /** A conversation counts if it was in one group throughout and all of it has a price. */

@@ -1,6 +1,7 @@
 /** What the decision logs say about conversations. */
 import { type Decisions, readDecisions } from "../reads/decisions.ts";
 import type { Group } from "../reads/mode.ts";
+import type { UsageRecord } from "../usage/types.ts";
 
 export interface LoggedHold {
   time: number;
@@ -13,14 +14,23 @@ export interface Logged extends Decisions {
   /** By conversation. */
   holds: Map<string, LoggedHold[]>;
   groups: Map<string, Set<Group>>;
+  /** The router's classifier leaves no transcript, so its usage is here. */
+  classifierCalls: { client: string; record: UsageRecord }[];
 }
 
 export async function readLogs(logPaths: string[], since: number | undefined): Promise<Logged> {
   const holds: Logged["holds"] = new Map();
   const groups: Logged["groups"] = new Map();
+  const classifierCalls: Logged["classifierCalls"] = [];
   const decisions = await readDecisions(logPaths, since, ({ time, outcome, detail, target }) => {
     const [, group, conversation] = detail.match(/(?: group=(gated|holdout))? client=\S+ conversation=(\w+)$/) ?? [];
     if (!conversation) return;
+    const [, model, counts, client] = detail.match(/^model=(\S+) tokens=([\d,]+) client=(\S+)/) ?? [];
+    if (model && counts && client && outcome.startsWith("classifier")) {
+      const [input = 0, cacheWrite = 0, cacheWrite1h = 0, cacheRead = 0, output = 0] = counts.split(",").map(Number);
+      const tokens = { input, cacheWrite, cacheWrite1h, cacheRead, output };
+      classifierCalls.push({ client, record: { id: "", time, model, tokens, actor: "worker" } });
+    }
     if (group) groups.set(conversation, (groups.get(conversation) ?? new Set()).add(group as Group));
     const bytes = detail.match(/ delivered_bytes=(\d+)/)?.[1];
     if ((outcome === "redirect" || outcome === "outline") && bytes && target) {
@@ -30,5 +40,5 @@ export async function readLogs(logPaths: string[], since: number | undefined): P
       ]);
     }
   });
-  return { ...decisions, holds, groups };
+  return { ...decisions, holds, groups, classifierCalls };
 }

@@ -6,6 +6,7 @@ import { plural, relativeTo } from "../text.ts";
 import { estimatedShare, estimatedUsd, measured, type Page, type Section, text } from "../view/page.ts";
 import { MIN_CONVERSATIONS, type Proof } from "./proof.ts";
 import type { Report } from "./report.ts";
+import { routesSection } from "./routes.ts";
 import { usageSections } from "./usage-sections.ts";
 
 const SEQUELS: Record<string, string> = {
@@ -56,6 +57,7 @@ export function reportPage(report: Report, root: string): Page {
     ...usageSections(report),
     report.held_back.count > 0 && heldSection(report, root),
     holdout && holdoutSection(holdout),
+    report.routing && routesSection(report.routing),
     benchmark && benchmarkSection(benchmark),
   ];
   return {

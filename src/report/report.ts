@@ -4,6 +4,7 @@ import { type Spend, type SpendRow, spendBy, totalOf } from "../usage/spend.ts";
 import type { Details } from "./gather.ts";
 import { type Balance, netOf } from "./held.ts";
 import { compareGroups, type Proof } from "./proof.ts";
+import { type Routes, routesOf } from "./routes.ts";
 import type { Summary } from "./summary.ts";
 
 type By<D extends keyof SpendRow> = (Pick<SpendRow, D> & Spend)[];
@@ -40,6 +41,8 @@ export interface Report extends Pick<Details, "files" | "skipped_lines"> {
   };
   /** Undefined where no conversation has been held out. */
   holdout: Proof | undefined;
+  /** Undefined where nothing was routed. */
+  routing: Routes | undefined;
   benchmark: ArmsReport | undefined;
 }
 
@@ -102,6 +105,7 @@ export function reportOf(summary: Summary, { scope, details, holdsOut, benchmark
           }
         : { basis: "unavailable", reads: 0, usd: undefined, share_of_bill: undefined },
     holdout: holdsOut || groups.gated.length + groups.holdout.length > 0 ? compareGroups(groups) : undefined,
+    routing: routesOf(decisions, rows),
     benchmark,
   };
 }

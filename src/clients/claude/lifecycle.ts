@@ -5,6 +5,7 @@ import { dig } from "../../values.ts";
 import { markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
 import { homeOf } from "../home.ts";
 import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
+import { sessionEntries } from "../routing-entries.ts";
 import { filesIn, readSettings, switchesCheck } from "../settings.ts";
 import { claude } from "./adapter.ts";
 import { claudeDriver } from "./driver.ts";
@@ -28,12 +29,14 @@ export const claudeLifecycle: Lifecycle = {
     entry: { matcher: "Read|Bash|Grep|Glob|Edit|Write|Agent|Task", hooks },
     formerMatcher: "Read|Bash|Grep|Glob",
     after: { event: "PostToolUse", entry: { matcher: "Read|Bash", hooks } },
+    routing: sessionEntries(claude.platform),
     skeleton: {},
   },
   hookFiles: (_root, env) =>
     [...CLAUDE_SETTINGS, join(home(env), "settings.json"), ...managedFiles()].map((path) => ({ path })),
   agentFolder: ".claude/agents",
   agentFolders: (env) => [".claude/agents", join(home(env), "agents")],
+  skillFolder: ".claude/skills",
   readerFile: `${READER}.md`,
   reader: (model) =>
     markdownAgent(

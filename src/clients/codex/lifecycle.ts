@@ -5,6 +5,7 @@ import { isPostTool } from "../../install/hooks.ts";
 import { asFields, dig } from "../../values.ts";
 import { READER, READER_DESCRIPTION, READER_INSTRUCTIONS, tomlAgent } from "../agent-files.ts";
 import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
+import { sessionEntries } from "../routing-entries.ts";
 import { readSettings, switchesCheck } from "../settings.ts";
 import { codex } from "./adapter.ts";
 import { codexDriver } from "./driver.ts";
@@ -26,6 +27,7 @@ export const codexLifecycle: Lifecycle = {
     event: "PreToolUse",
     entry,
     after: { event: "PostToolUse", entry },
+    routing: [...sessionEntries(codex.platform), { event: "PreToolUse", entry: { ...entry, matcher: "spawn_agent$" } }],
     skeleton: {},
     onShift: `Hooks after ours in ${HOOK_FILE} shift position, and Codex keys its trust by position: trust them again in /hooks.`,
   },
@@ -36,6 +38,7 @@ export const codexLifecycle: Lifecycle = {
     ]),
   agentFolder: ".codex/agents",
   agentFolders: (env) => [".codex/agents", join(codexHome(env), "agents")],
+  skillFolder: ".codex/skills",
   readerFile: `${READER}.toml`,
   instructionFiles: ["AGENTS.override.md", "AGENTS.md"],
   reader: (model) => tomlAgent({ name: READER, description: READER_DESCRIPTION, model }, READER_INSTRUCTIONS),
@@ -80,7 +83,11 @@ function trust({ root, env, entries }: CheckContext): Check {
   }
   if (entries.length === 0) return untrusted("Codex has not been told to trust our hook");
   for (const one of entries) {
-    const hook = isPostTool(one) ? "our post-tool hook" : "our hook";
+    const hook = isPostTool(one)
+      ? "our post-tool hook"
+      : one === entries[0]
+        ? "our hook"
+        : `our routing hook on ${one.event}`;
     const keys = checkouts.map((folder) => trustKey(folder, one));
     const state = asFields(keys.map((key) => dig(config, "hooks", "state", key)).find(Boolean));
     if (!state.trusted_hash) return untrusted(`Codex has not been told to trust ${hook}`);

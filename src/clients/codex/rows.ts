@@ -1,23 +1,20 @@
 /** The parts of a rollout's rows that the hook and the reports both read. */
+import type { Tokens } from "../../usage/prices.ts";
 import { asFields, dig, isFields } from "../../values.ts";
 import { splitInput } from "../conventions.ts";
 import type { TranscriptTail } from "../types.ts";
 
 export const codexTail: TranscriptTail = {
   usageMark: '"token_usage_record"',
-  tokensOf(row) {
-    const usage = row.type === "token_usage_record" ? asFields(row.payload).usage : undefined;
-    if (!isFields(usage)) return undefined;
-    return splitInput(
-      usage.input_tokens,
-      usage.cache_write_input_tokens,
-      usage.cached_input_tokens,
-      usage.output_tokens,
-    );
-  },
+  tokensOf: (row) => (row.type === "token_usage_record" ? tokensOf(asFields(row.payload).usage) : undefined),
   onlyRecordOfEdits: true,
   editedPaths(row) {
     const { type, status, changes } = asFields(dig(row, "payload", "item"));
     return type === "FileChange" && status === "completed" ? Object.keys(asFields(changes)) : [];
   },
 };
+
+export function tokensOf(usage: unknown): Tokens | undefined {
+  if (!isFields(usage)) return undefined;
+  return splitInput(usage.input_tokens, usage.cache_write_input_tokens, usage.cached_input_tokens, usage.output_tokens);
+}

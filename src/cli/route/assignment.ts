@@ -1,0 +1,38 @@
+import { usageError } from "../../errors.ts";
+import { readStdin } from "../../hook/stdin.ts";
+import { parseJson } from "../../install/json.ts";
+import { briefOf, LISTS, renderBrief } from "../../routing/assignment.ts";
+import { ROLES } from "../../routing/plan.ts";
+import { type Fields, isFields } from "../../values.ts";
+import { defineCommand, FLAGS } from "../command.ts";
+import { printJson } from "../output.ts";
+
+export const assignmentCommand = defineCommand({
+  name: "route assignment",
+  description: "Check a child's task and word its prompt, from flags or from JSON with the same names on stdin",
+  example: 'route assignment --role implementer --objective "Retry uploads" --scope src/upload --verify "npm test"',
+  args: {
+    role: { type: "string", valueHint: Object.keys(ROLES).join("|"), description: "What the child is" },
+    objective: { type: "string", valueHint: "text", description: "What it must achieve" },
+    scope: { type: "string", valueHint: "path", description: "Where it may work. Repeatable, like the next three" },
+    context: { type: "string", valueHint: "text", description: "What it needs to know" },
+    evidence: { type: "string", valueHint: "text", description: "Errors or findings so far" },
+    verify: { type: "string", valueHint: "command", description: "A check to run. An implementer or tester needs one" },
+    json: FLAGS.json,
+  },
+  async run({ role, objective, json }, repeated) {
+    const flags = { role, objective, ...Object.fromEntries(LISTS.map((name) => [name, repeated[name]])) };
+    const hasFlags = Object.values(flags).some((value) => value !== undefined);
+    const brief = briefOf(hasFlags || process.stdin.isTTY ? flags : await piped());
+    const prompt = renderBrief(brief);
+    if (json) printJson({ ...brief, prompt });
+    else console.log(prompt);
+    return 0;
+  },
+});
+
+async function piped(): Promise<Fields> {
+  const given = parseJson("stdin", (await readStdin("the assignment")).trim() || "{}");
+  if (!isFields(given)) throw usageError("the assignment on stdin must be a JSON object");
+  return Object.fromEntries(Object.entries(given).map(([key, value]) => [key.toLowerCase(), value]));
+}

@@ -1,0 +1,67 @@
+import { requireValidConfig } from "../../config/problems.ts";
+import { openProject } from "../../config/project.ts";
+import { UserError, usageError } from "../../errors.ts";
+import { readStdin } from "../../hook/stdin.ts";
+import { appendLog } from "../../reads/log.ts";
+import { noticesFor } from "../../routing/advice.ts";
+import { verifiedModels } from "../../routing/catalogue.ts";
+import { consult, logLineOf } from "../../routing/classifier.ts";
+import { decideRoute } from "../../routing/decide.ts";
+import { modelsFor, spellPair } from "../../routing/models.ts";
+import { signalsOf } from "../../routing/prompt/signals.ts";
+import { defineCommand, FLAGS } from "../command.ts";
+import { labelled, printJson, say } from "../output.ts";
+import { CLIENT_FLAG, routersFor } from "./routers.ts";
+
+const LABEL_WIDTH = 12;
+
+export const explainCommand = defineCommand({
+  name: "route explain",
+  description: "Show the route that a prompt would get at the start of a thread, and why. Needs no setup",
+  example: 'route explain "Fix the typo in README.md"',
+  args: {
+    prompt: { type: "positional", required: false, description: "The prompt. Default: stdin" },
+    smart: { type: "boolean", description: "Ask the classifier where the hook would: one call with your account" },
+    client: CLIENT_FLAG,
+    config: FLAGS.config,
+    json: FLAGS.json,
+  },
+  async run(args) {
+    const project = openProject(process.cwd(), args.config);
+    requireValidConfig(project);
+    const config = project.config.routing;
+    const [router] = routersFor(args.client, project);
+    const prompt = args.prompt ?? (process.stdin.isTTY ? "" : (await readStdin("the prompt")).trimEnd());
+    if (prompt.trim() === "") throw usageError("give a prompt to explain, on stdin or as an argument");
+
+    const verified = await verifiedModels(router, project, Bun.env);
+    const models = typeof verified === "string" ? modelsFor(router, router.knownCatalogue, config) : verified;
+    if (typeof models === "string") throw new UserError(`${verified}, so the hook keeps all work in the parent`);
+    const facts = { signals: signalsOf(prompt), models, config, pin: undefined, retryEscalations: 0 };
+    const ruled = decideRoute(facts);
+    const asked = args.smart && ruled.open ? await consult(prompt, facts, undefined, Bun.env) : undefined;
+    if (asked && project.configPath) appendLog(project, logLineOf(asked, `client=${router.id} conversation=explain`));
+    const decision = asked ? decideRoute({ ...facts, verdict: asked.verdict }) : ruled;
+
+    const { route, work, profile, pin, reasons, budget, children, errors } = decision;
+    const pair = pin ?? profile;
+    const classifier = asked ? "asked" : ruled.open ? "would be asked; pass --smart" : "not needed";
+    const notes = noticesFor(decision, router, undefined);
+    if (typeof verified === "string")
+      notes.push(`These ids are assumed: ${verified}. The hook would keep the work in the parent.`);
+    if (args.json) {
+      const chosen = { model: pair?.model, effort: pair?.effort, tier: profile?.tier };
+      const checks = { classifier, models_verified: models === verified, errors, notes };
+      printJson({ client: router.id, route, work, ...chosen, reasons, pin, budget, assignments: children, ...checks });
+    } else {
+      labelled("route", work ? `${route} (${work})` : route, LABEL_WIDTH, "bold");
+      if (pair) labelled(pin ? "pin" : "profile", `${spellPair(pair)} on ${router.adapter.name}`, LABEL_WIDTH);
+      labelled("reasons", reasons.join(", "), LABEL_WIDTH);
+      labelled("classifier", classifier, LABEL_WIDTH);
+      labelled("children", `${children.length} authorised, of a budget of ${budget}`, LABEL_WIDTH);
+      for (const child of children) say(`  ${child.role} on ${spellPair(child)}`);
+      for (const note of notes) say(note, errors.includes(note) ? "red" : "dim");
+    }
+    return errors.length > 0 ? 1 : 0;
+  },
+});

@@ -1,0 +1,110 @@
+/** `route status`, `route cleanup` and `route update`. */
+import { requireValidConfig } from "../../config/problems.ts";
+import { ensureFolder, type Project } from "../../config/project.ts";
+import { type Lookup, verifiedModels } from "../../routing/catalogue.ts";
+import { spellPair } from "../../routing/models.ts";
+import type { Tier } from "../../routing/terms.ts";
+import { type Dropped, dropState, threadsOf } from "../../routing/upkeep.ts";
+import { plural } from "../../text.ts";
+import { defineCommand, FLAGS } from "../command.ts";
+import { openWithWarnings } from "../context.ts";
+import { labelled, printJson, say, table } from "../output.ts";
+import { CLIENT_FLAG, routersFor } from "./routers.ts";
+
+interface ClientModels {
+  client: string;
+  tiers: Record<Tier, string> | undefined;
+  /** Why they cannot be verified. */
+  problem: string | undefined;
+}
+
+export const statusCommand = defineCommand({
+  name: "route status",
+  description: "Show the router's mode and models, and each thread's pin and counters",
+  example: "route status",
+  args: { client: CLIENT_FLAG, json: FLAGS.json },
+  async run(args) {
+    const project = openWithWarnings(undefined);
+    const { enabled, routing_mode: mode, routing } = project.config;
+    const models = await modelsOf(args.client, project);
+    const threads = threadsOf(project);
+    const switches = { classifier: routing.smart_classifier.enabled, dynamic_agents: routing.dynamic_agents };
+    if (args.json) {
+      printJson({ mode, enabled, ...switches, models, threads });
+      return 0;
+    }
+    labelled("routing", enabled ? mode : `${mode}, but disabled`);
+    for (const [name, isOn] of Object.entries(switches)) labelled(name, isOn ? "on" : "off");
+    showModels(models);
+    say();
+    const rows = threads.map(
+      ({ id, last_route, pin, retry_escalations, sensitivity_denials, fallbacks, open_assignments }) =>
+        [
+          id,
+          last_route,
+          pin && spellPair(pin),
+          retry_escalations,
+          sensitivity_denials,
+          fallbacks,
+          open_assignments.length,
+        ].map((cell) => `${cell ?? "-"}`),
+    );
+    if (rows.length === 0) say("No thread has state.");
+    else table(["thread", "last route", "pin", ">retries", ">sensitive", ">fallbacks", ">open tasks"], rows);
+    return 0;
+  },
+});
+
+export const cleanupCommand = defineCommand({
+  name: "route cleanup",
+  description: "Drop every thread's routing state and pin in this repository",
+  example: "route cleanup",
+  args: { json: FLAGS.json },
+  async run(args) {
+    const dropped = dropState(openWithWarnings(undefined));
+    if (args.json) printJson({ dropped });
+    else showDropped(dropped);
+    return 0;
+  },
+});
+
+export const updateCommand = defineCommand({
+  name: "route update",
+  description: "Take the model ids from the client again, and drop pins and stale state",
+  example: "route update --client codex",
+  args: { client: CLIENT_FLAG, json: FLAGS.json },
+  async run(args) {
+    const project = openWithWarnings(undefined);
+    requireValidConfig(project);
+    if (project.stateDir) ensureFolder(project.root, project.stateDir);
+    const models = await modelsOf(args.client, project, { fresh: true, keep: true });
+    const ids = models.flatMap(({ tiers = {} }) => Object.values(tiers));
+    const dropped = dropState(project, ({ turn }) => !turn?.profile || ids.includes(turn.profile.model));
+    if (args.json) printJson({ models, dropped });
+    else {
+      showModels(models);
+      showDropped(dropped);
+    }
+    return models.some(({ problem }) => problem) ? 1 : 0;
+  },
+});
+
+function modelsOf(flag: string | undefined, project: Project, lookup?: Lookup): Promise<ClientModels[]> {
+  return Promise.all(
+    routersFor(flag, project).map(async (router) => {
+      const models = await verifiedModels(router, project, Bun.env, lookup);
+      const [tiers, problem] = typeof models === "string" ? [undefined, models] : [models.tiers, undefined];
+      return { client: router.id, tiers, problem };
+    }),
+  );
+}
+
+function showModels(models: ClientModels[]): void {
+  for (const { client, tiers, problem } of models) {
+    labelled(`${client} models`, tiers ? Object.values(tiers).join(", ") : `unverified: ${problem}`);
+  }
+}
+
+function showDropped({ threads, pins }: Dropped): void {
+  say(`Dropped ${plural(pins, "pin")} and the state of ${plural(threads, "thread")}.`);
+}

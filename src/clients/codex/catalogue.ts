@@ -1,0 +1,45 @@
+/** Codex's own list of models, read without the network or the user's login. */
+import { join, resolve } from "node:path";
+import { attempt, UserError } from "../../errors.ts";
+import type { Catalogue } from "../../routing/router.ts";
+import { catalogueOf } from "../../routing/store.ts";
+import { cleanEnv, run, withScratch } from "../../scratch.ts";
+import { asFields, asList, asText, dig, type Env, type Fields } from "../../values.ts";
+import { readSettings } from "../settings.ts";
+import { codexHome } from "./usage.ts";
+
+const TIMEOUT_SECONDS = 4;
+
+export async function fetchCatalogue(env: Env): Promise<Catalogue> {
+  const listed = (await catalogueEntries(env)).filter(({ visibility }) => visibility !== "hide");
+  const rank = ({ priority, upgrade }: Fields): number => (Number(priority) || 0) + (upgrade ? 1e6 : 0);
+  const efforts = (entry: Fields): unknown[] =>
+    asList(entry.supported_reasoning_levels).map((level) => dig(level, "effort"));
+  return catalogueOf(listed.sort((a, b) => rank(a) - rank(b)).map((entry) => [entry.slug, efforts(entry)]));
+}
+
+/** From the file that the user's config names, or else those that come with the client. */
+export async function catalogueEntries(env: Env): Promise<Fields[]> {
+  const own = asText(userConfig(env).model_catalog_json);
+  const catalogue = own ? readSettings("/", resolve(codexHome(env), own)) : await bundled(env);
+  const entries = asList(dig(catalogue, "models")).map(asFields);
+  if (entries.length === 0) throw new UserError(`${own ? "model_catalog_json" : "codex debug models"} gave no models`);
+  return entries;
+}
+
+export function userConfig(env: Env): Fields {
+  return readSettings("/", join(codexHome(env), "config.toml"));
+}
+
+async function bundled(env: Env): Promise<unknown> {
+  const path = Bun.which("codex", { PATH: env.PATH ?? "" });
+  if (!path) throw new UserError("there is no codex on PATH to ask for its models");
+  const { stdout } = await withScratch((scratch) =>
+    run([path, "debug", "models", "--bundled"], {
+      cwd: scratch.repo,
+      env: cleanEnv(scratch, env),
+      timeoutSeconds: TIMEOUT_SECONDS,
+    }),
+  );
+  return attempt(() => JSON.parse(stdout));
+}

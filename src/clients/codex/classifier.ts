@@ -1,0 +1,81 @@
+import { join } from "node:path";
+import { attempt } from "../../errors.ts";
+import { jsonLines } from "../../probe/driver.ts";
+import type { ClassifierClient } from "../../routing/router.ts";
+import { eachRow } from "../../usage/rows.ts";
+import { asFields, asText, dig } from "../../values.ts";
+import { catalogueEntries, userConfig } from "./catalogue.ts";
+import { tokensOf } from "./rows.ts";
+import { codexTask } from "./task.ts";
+
+const FEATURES_OFF = [
+  "hooks",
+  "shell_tool",
+  "view_image",
+  "goals",
+  "apps",
+  "plugins",
+  "sleep_tool",
+  "image_generation",
+];
+const SETTINGS = {
+  project_doc_max_bytes: 0,
+  "skills.include_instructions": false,
+  include_permissions_instructions: false,
+  include_environment_context: false,
+  "agents.enabled": false,
+  "tools.experimental_request_user_input.enabled": false,
+  web_search: "disabled",
+  notify: [],
+};
+/** No setting takes the last tools away: they come with the model's entry in the catalogue. */
+const NO_TOOLS = {
+  tool_mode: null,
+  apply_patch_tool_type: null,
+  experimental_supported_tools: [],
+  supports_search_tool: false,
+};
+
+export const codexClassifier: ClassifierClient = {
+  executable: "codex",
+  async args({ pair, instructions, schema, folder, transcript, env }) {
+    const file = async (name: string, text: string): Promise<string> => {
+      await Bun.write(join(folder, name), text);
+      return join(folder, name);
+    };
+    const entry = (await catalogueEntries(env)).find(({ slug }) => slug === pair.model);
+    const provider = providerIn(transcript);
+    const settings = {
+      ...SETTINGS,
+      ...Object.fromEntries(FEATURES_OFF.map((feature) => [`features.${feature}`, false])),
+      ...(provider && { model_provider: provider }),
+      model_reasoning_effort: pair.effort,
+      model_instructions_file: await file("instructions.md", instructions),
+      model_catalog_json: await file("models.json", JSON.stringify({ models: [{ ...entry, ...NO_TOOLS }] })),
+    };
+    const servers = Object.keys(asFields(userConfig(env).mcp_servers)).map(
+      (name) => `${JSON.stringify(name)}={enabled=false}`,
+    );
+    return [
+      ...["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--model", pair.model],
+      ...["--output-schema", await file("schema.json", JSON.stringify(schema)), "--config", `mcp_servers={${servers}}`],
+      ...Object.entries(settings).flatMap(([key, value]) => ["--config", `${key}=${JSON.stringify(value)}`]),
+      "-",
+    ];
+  },
+  read(finished) {
+    const done = jsonLines(finished.stdout).findLast((event) => dig(event, "type") === "turn.completed");
+    return { answer: codexTask.answerOf(finished), tokens: tokensOf(dig(done, "usage")) };
+  },
+};
+
+/** A thread that was started with `--oss` or a profile must not have its prompt sent to the default provider. */
+function providerIn(transcript: string | undefined): string | undefined {
+  let provider: string | undefined;
+  const first = (row: unknown): boolean => {
+    provider = asText(dig(row, "payload", "model_provider"));
+    return false;
+  };
+  if (transcript) attempt(() => eachRow(transcript, ['"session_meta"'], first));
+  return provider;
+}

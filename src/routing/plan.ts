@@ -1,0 +1,38 @@
+/** The classifier's answer, and whether its plan may be followed. */
+import { TIERS, type Tier, type Work } from "./terms.ts";
+
+/** The work that each role can be given. */
+export const ROLES = {
+  explorer: ["read_only", "analysis"],
+  writer: ["read_only", "bounded_edit"],
+  implementer: ["bounded_edit", "implementation", "complex_coding", "recurring_failure"],
+  tester: ["bounded_edit", "implementation", "complex_coding"],
+  reviewer: ["implementation", "complex_coding", "analysis"],
+  architect: ["analysis", "architecture"],
+} satisfies Record<string, Work[]>;
+
+export type Role = keyof typeof ROLES;
+
+export interface Step {
+  id: string;
+  role: Role;
+  work: Work;
+}
+
+export interface Verdict {
+  work: Work;
+  sensitive: boolean;
+  confidence: number;
+  assignments: Step[];
+}
+
+export type Fallback = "timeout" | "failed" | "off_schema" | "low_confidence";
+
+/** A plan is followed whole or not at all. Undefined if this one can be. */
+export function faultIn(steps: Step[], tier: Tier, budget: number, tierOf: (work: Work) => Tier): string | undefined {
+  if (steps.length > budget) return "plan_over_budget";
+  if (new Set(steps.map(({ id }) => id)).size < steps.length) return "plan_repeats_id";
+  const fits = ({ role, work }: Step): boolean =>
+    (ROLES[role] as Work[]).includes(work) && TIERS.indexOf(tierOf(work)) <= TIERS.indexOf(tier);
+  return steps.every(fits) ? undefined : "plan_incompatible";
+}

@@ -1,0 +1,61 @@
+/** All that the rules can tell from a prompt. Nothing after this sees its text, apart from the classifier. */
+import type { Work } from "../terms.ts";
+import { asksToLast, bare, type Control, controlIn, isControlAside } from "./controls.ts";
+import { type Floor, floorsOf } from "./floors.ts";
+import { ownText } from "./quotes.ts";
+import { respell } from "./typos.ts";
+import { clausesOf, wordsOf } from "./words.ts";
+import { isSmallTalk, workOf } from "./work.ts";
+
+export interface Signals {
+  /** Set for a prompt that asks for no work of its own. */
+  idle?: "conversation" | "slash_command" | "task_notice";
+  /** In the prompt's order. */
+  controls: Control[];
+  floors: Floor[];
+  work?: Work;
+  bytes: number;
+  /** It holds code, quotations or output. */
+  pasted: boolean;
+}
+
+const NOTICES = ["<task-notification", "<subagent_notification"];
+
+export function signalsOf(prompt: string): Signals {
+  const text = prompt.normalize("NFKC").replaceAll("\r\n", "\n").trim();
+  const bytes = new TextEncoder().encode(prompt).length;
+  const idle = NOTICES.some((notice) => text.startsWith(notice))
+    ? "task_notice"
+    : isSlashCommand(text) && "slash_command";
+  if (idle) return { idle, controls: [], floors: [], bytes, pasted: false };
+
+  const said = ownText(text).trim();
+  const pasted = said !== text;
+  const own = respell(wordsOf(said));
+  const lasting = asksToLast(own);
+  const controls: Control[] = [];
+  const task: string[] = [];
+  for (const whole of clausesOf(own)) {
+    const clause = bare(whole);
+    const control = controlIn(clause, lasting);
+    if (control) controls.push(control);
+    // "Use Sol to review this" also says what to do.
+    const rest = control ? purposeOf(clause) : clause;
+    if (rest.length > 2 && !isControlAside(rest)) task.push(rest);
+  }
+  const floors = floorsOf(own, pasted ? respell(wordsOf(text)) : own);
+  if (floors.length === 0 && !pasted && isSmallTalk(task))
+    return { idle: "conversation", controls, floors, bytes, pasted };
+  return { controls, floors, work: workOf(task, text.length), bytes, pasted };
+}
+
+/** `/review src`, but not `/usr/bin/make crashes`. */
+function isSlashCommand(text: string): boolean {
+  const [name = ""] = text.slice(0, 200).replaceAll("\n", " ").split(" ");
+  return name.length > 1 && name.lastIndexOf("/") === 0 && !name.includes(".");
+}
+
+function purposeOf(clause: string): string {
+  const at = clause.indexOf(" to ", clause.indexOf(" ", 1) + 1);
+  return at < 0 ? "" : clause.slice(at + 3);
+}

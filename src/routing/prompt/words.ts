@@ -1,0 +1,101 @@
+/**
+ * Text as lower-case words between single spaces, with "|" for the end of a clause, so that a phrase is found with
+ * `includes`. Regular expressions would read better, but compiling them takes longer than the hook may.
+ */
+
+/** Phrases with commas between them. A final `*` matches any ending. */
+export type Phrases = string;
+
+const BREAKS = "\n.!?;,:()…。，！？；";
+const JOINERS = ".-_/";
+const NEGATIONS = "not,no,never,dont,doesnt,didnt,shouldnt,wont,cant,cannot,without,avoid,stop,nicht,pas,sans,sin";
+const CLAUSE_REACH = 80;
+
+/** Keeps `gpt-6.2-sol`, `sol/high` and `src/app.ts` as one word each, and makes `apiKey` into `api_key`. */
+export function wordsOf(text: string): string {
+  let words = "| ";
+  let start = 0;
+  let joined = "";
+  for (let at = 0; at <= text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (isWordCharacter(code)) {
+      const before = text.charCodeAt(at - 1);
+      if (code < 65 || code > 90 || !(before >= 97 && before <= 122)) continue;
+      joined += `${text.slice(start, at)}_`;
+      start = at;
+      continue;
+    }
+    const mark = text[at] ?? "\n";
+    const word = joined + text.slice(start, at);
+    const isInside = word !== "" && isWordCharacter(text.charCodeAt(at + 1));
+    if (isInside && JOINERS.includes(mark)) continue;
+    start = at + 1;
+    joined = isInside && "'’".includes(mark) ? word : "";
+    if (word && !joined) words += `${word} `;
+    if (BREAKS.includes(mark)) words += "| ";
+    else if (mark === "/") words += "/ ";
+  }
+  return words.toLowerCase();
+}
+
+/** The same with joined words taken apart. */
+export function splitJoined(words: string): string {
+  let split = words;
+  for (const joiner of JOINERS) split = split.replaceAll(joiner, " ");
+  return split;
+}
+
+/** Letters of any script, and digits. */
+export function isWordCharacter(code: number): boolean {
+  if (code < 0x80) return (code >= 48 && code <= 57) || (code >= 65 && code <= 90) || (code >= 97 && code <= 122);
+  return code >= 0xc0 && !(code >= 0x2000 && code <= 0x303f) && !(code >= 0xd800 && code <= 0xff20);
+}
+
+export function has(words: string, phrases: Phrases): boolean {
+  return phrases.split(",").some((phrase) => words.includes(needleOf(phrase)));
+}
+
+/** For scripts that put no spaces between words. */
+export function hasUnspaced(words: string, phrases: Phrases): boolean {
+  return phrases.split(",").some((phrase) => words.includes(phrase));
+}
+
+/** Whether a phrase stands somewhere with none of `denials` before it in its clause. */
+export function affirms(words: string, phrases: Phrases, denials: Phrases = NEGATIONS): boolean {
+  return clausesAfter(words, phrases, denials) !== "";
+}
+
+/** The rest of each clause in which a phrase is affirmed, as words. */
+export function clausesAfter(words: string, phrases: Phrases, denials: Phrases = NEGATIONS): string {
+  let rests = "";
+  for (const phrase of phrases.split(",")) {
+    const needle = needleOf(phrase);
+    for (let at = words.indexOf(needle); at >= 0; at = words.indexOf(needle, at + 1)) {
+      const before = words.slice(at > CLAUSE_REACH ? at - CLAUSE_REACH : 0, at + 1);
+      if (denials && has(before.slice(before.lastIndexOf("|") + 1), denials)) continue;
+      const end = at + needle.length - 1;
+      rests += `${words.slice(end, end + CLAUSE_REACH).split("|")[0]} |`;
+    }
+  }
+  return rests;
+}
+
+/** What follows the first of the phrases that a clause starts with; undefined if it starts with none. */
+export function after(clause: string, phrases: Phrases): string | undefined {
+  const phrase = phrases.split(",").find((one) => clause.startsWith(` ${one} `));
+  return phrase === undefined ? undefined : clause.slice(phrase.length + 1);
+}
+
+export function isOneOf(word: string | undefined, list: Phrases): boolean {
+  return `,${list},`.includes(`,${word},`);
+}
+
+/** Each clause, with a space at both ends. "and", "but" and "then" also end one. */
+export function clausesOf(words: string): string[] {
+  const marked = words.replaceAll(" and ", " | ").replaceAll(" but ", " | ").replaceAll(" then ", " | ");
+  return marked.split("|").filter((clause) => clause.length > 2);
+}
+
+function needleOf(phrase: string): string {
+  return phrase.endsWith("*") ? ` ${phrase.slice(0, -1)}` : ` ${phrase} `;
+}
