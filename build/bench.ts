@@ -2,76 +2,21 @@
  * Times the compiled hook against an empty compiled executable. Runs are interleaved and only ratios are judged, so
  * the verdict holds on a slow or busy machine. Exits 1 if a ratio is over its target.
  */
-import { closeSync, fsyncSync, openSync, readdirSync, readFileSync, writeFileSync, writeSync } from "node:fs";
+import { appendFileSync, closeSync, fsyncSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
+import { CONFIG_FILE } from "../src/config/locate.ts";
 import { setUpTrial } from "../src/install/trial.ts";
 import { type Scratch, withScratch } from "../src/scratch.ts";
 import { median } from "../src/statistics.ts";
-import type { Fields } from "../src/values.ts";
+import { CASES, type Case, FILES, LINE } from "./bench-cases.ts";
 import { BINARY, compile } from "./compile.ts";
-
-interface Case {
-  name: string;
-  /** The most time that it may take, as a multiple of the empty executable's. Absent for that one itself. */
-  target?: number;
-  executable?: string;
-  mode?: "audit" | "outline";
-  input?: Fields;
-  /** For a post-tool call: the text that the read returned. */
-  result?: string;
-  /** What the reply must hold. Without it there must be none. */
-  reply?: string;
-  /** It has no memory target. */
-  parses?: boolean;
-}
 
 const ROUNDS = Number(Bun.argv[2] ?? 200);
 const WARM_UP_ROUNDS = 5;
 const MEMORY_TARGET = 1.5;
-const LINE = `${"x".repeat(39)}\n`;
-const FILES = {
-  "small.txt": LINE.repeat(40),
-  "medium.txt": LINE.repeat(600),
-  "large.txt": LINE.repeat(2000),
-  "program.ts": ownSource(1000),
-};
 const MODEL = "claude-opus-5-6";
-
-const CASES: Case[] = [
-  { name: "Empty executable", executable: "empty" },
-  { name: "Read, pass", target: 2, input: { file_path: "small.txt" } },
-  { name: "Read, audit", target: 2, input: { file_path: "large.txt" }, mode: "audit" },
-  { name: "Read, denial", target: 2, input: { file_path: "large.txt" }, reply: "deny" },
-  { name: "Read, 1 GB file", target: 3, input: { file_path: "../huge.log", allow_large: true }, reply: "deny" },
-  { name: "Bash, not a read", target: 2.5, input: { command: "git status --short" } },
-  { name: "Bash, pass", target: 2.5, input: { command: "cat large.txt | head -20" } },
-  { name: "Bash, denial", target: 2.5, input: { command: "cat medium.txt" }, reply: "deny" },
-  {
-    name: "Bash, `nl` into `sed`",
-    target: 2.5,
-    input: { command: "nl -ba large.txt | sed -n '1,500p'" },
-    reply: "deny",
-  },
-  { name: "Edit", target: 2, input: { file_path: "small.txt", new_string: "x" } },
-  {
-    name: "Post-tool, pass",
-    target: 2,
-    mode: "outline",
-    input: { file_path: "small.txt" },
-    result: FILES["small.txt"],
-  },
-  {
-    name: "Post-tool, outline of 1,000 lines",
-    target: 20,
-    mode: "outline",
-    input: { file_path: "program.ts" },
-    result: FILES["program.ts"],
-    reply: "OUTLINE",
-    parses: true,
-  },
-];
 
 let calls = 0;
 
@@ -101,6 +46,9 @@ async function prepare(scratch: Scratch): Promise<void> {
       FILES,
     );
   }
+  const routed = { ...scratch, repo: join(folder, "routed") };
+  setUpTrial(routed, { client: claudeLifecycle, settings: { routing_mode: "on" } }, {});
+  appendFileSync(join(routed.repo, CONFIG_FILE), "routing: { smart_classifier: { enabled: false } }\n");
   const usage = { input_tokens: 10, cache_read_input_tokens: 60_000, output_tokens: 100 };
   const rows = [
     { type: "assistant", message: { model: MODEL, usage } },
@@ -131,8 +79,8 @@ async function call(
   one: Case,
   wrapper: string[] = [],
 ): Promise<{ milliseconds: number; stderr: string }> {
-  const { executable, mode = "redirect", input = {}, result, reply } = one;
-  const cwd = join(folder, mode);
+  const { executable, mode = "redirect", input = {}, result, prompt, reply } = one;
+  const cwd = join(folder, prompt ? "routed" : mode);
   const id = `${++calls}`;
   const payload = {
     session_id: id,
@@ -143,6 +91,7 @@ async function call(
     tool_name: input.command ? "Bash" : input.new_string ? "Edit" : "Read",
     tool_input: input,
     tool_response: result && { type: "text", file: { content: result, startLine: 1 } },
+    ...(prompt && { hook_event_name: "UserPromptSubmit", prompt_id: id, prompt }),
   };
   const command = [...wrapper, executable ? join(folder, executable) : BINARY, "hook", "--platform=claude"];
 
@@ -170,24 +119,17 @@ async function peakMegabytes(scratch: Scratch, one: Case): Promise<number> {
   return (median(peaks) ?? Number.NaN) / 1024;
 }
 
-/** Real code: this project's own. */
-function ownSource(lines: number): string {
-  const folder = join(import.meta.dir, "..", "src", "install");
-  const texts = readdirSync(folder)
-    .sort()
-    .map((name) => readFileSync(join(folder, name), "utf8"));
-  return texts.join("").split("\n").slice(0, lines).join("\n");
-}
-
 function report(rows: (Case & { ms: number; megabytes: number })[]): boolean {
   const { ms: floor = 0, megabytes: floorMegabytes = 0 } = rows[0] ?? {};
   console.log(`Median of ${ROUNDS} interleaved runs; ${cpus().length} x ${cpus()[0]?.model}; Bun ${Bun.version}\n`);
   console.log("| Call | ms | Ratio | Target | Peak RSS, MB | Ratio |\n|---|---|---|---|---|---|");
-  for (const { name, ms, megabytes, target } of rows) {
-    const time = [ms.toFixed(1), (ms / floor).toFixed(2), target?.toFixed(1) ?? ""];
+  const ratioAt = (index: number): number =>
+    (rows[index]?.ms ?? 0) / (rows[index]?.againstPrevious ? (rows[index - 1]?.ms ?? 0) : floor);
+  for (const [index, { name, ms, megabytes, target }] of rows.entries()) {
+    const time = [ms.toFixed(1), ratioAt(index).toFixed(2), target?.toFixed(1) ?? ""];
     console.log(`| ${[name, ...time, megabytes.toFixed(1), (megabytes / floorMegabytes).toFixed(2)].join(" | ")} |`);
   }
-  const slow = rows.filter(({ ms, target }) => target && !(ms / floor <= target));
+  const slow = rows.filter(({ target }, index) => target && !(ratioAt(index) <= target));
   const large = rows.filter(
     ({ megabytes, target, parses }) => target && !parses && !(megabytes / floorMegabytes <= MEMORY_TARGET),
   );

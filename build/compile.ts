@@ -39,7 +39,7 @@ async function recordHookProfiles(scratch: Scratch): Promise<string[]> {
   const cwd = scratch.repo;
   setUpTrial(
     scratch,
-    { client: claudeLifecycle, mode: "redirect", settings: { cost_gate: true } },
+    { client: claudeLifecycle, mode: "redirect", settings: { cost_gate: true, routing_mode: "on" } },
     { "sample.txt": sampleDocument("the end").repeat(2) },
   );
   // The cost gate weighs a call that has a model and a transcript.
@@ -47,19 +47,14 @@ async function recordHookProfiles(scratch: Scratch): Promise<string[]> {
   writeFileSync(transcript, JSON.stringify({ type: "assistant", message: { usage: { input_tokens: 1 } } }));
   const conversation = { cwd, model: "claude-opus-5-6", transcript_path: transcript };
   const calls = {
-    Read: { file_path: "sample.txt" },
-    Bash: { command: "cat sample.txt | head -500 | nl | sed -n 1,400p" },
+    read: { tool_name: "Read", tool_input: { file_path: "sample.txt" } },
+    shell: { tool_name: "Bash", tool_input: { command: "cat sample.txt | head -500 | nl | sed -n 1,400p" } },
+    prompt: { hook_event_name: "UserPromptSubmit", prompt: 'Please fix the "typo", and use only one commit.' },
   };
   const profiles: string[] = [];
-  for (const [tool, input] of Object.entries(calls)) {
-    const profile = join(scratch.folder, `${tool}.order`);
-    const stdin = JSON.stringify({
-      ...conversation,
-      session_id: tool,
-      tool_use_id: tool,
-      tool_name: tool,
-      tool_input: input,
-    });
+  for (const [name, call] of Object.entries(calls)) {
+    const profile = join(scratch.folder, `${name}.order`);
+    const stdin = JSON.stringify({ ...conversation, session_id: name, tool_use_id: name, ...call });
     await run([BINARY, "hook", "--platform=claude"], {
       cwd,
       env: { BUN_BYTECODE_ORDER_OUT: profile },

@@ -14,5 +14,5 @@ export function flag(fallback: boolean, description: string): TBoolean {
 }
 
 export function oneOf<T extends string>(choices: readonly T[], fallback: T, description?: string): TUnsafe<T> {
-  return Type.Unsafe<T>({ type: "string", enum: choices, default: fallback, description });
+  return Type.Unsafe<T>(Type.String({ enum: choices, default: fallback, description }));
 }

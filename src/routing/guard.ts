@@ -42,7 +42,8 @@ export function guardSpawn(event: RoutingEvent): Fields | undefined {
       `${OPENING} ${spawn.conflict} would override the model of ${name}. Call it again without.`,
     );
   }
-  const { refusal, duplicate } = event.enter({ kind: "spawn", key, turn: event.turn, name });
+  // An unknown name is the model's own text, so it is not stored.
+  const { refusal, duplicate } = event.enter({ kind: "spawn", key, turn: event.turn, name: assignment?.name });
   if (refusal || !assignment) return deny(refusal ?? "stale", duplicate);
   if (!duplicate) event.log("spawn_routed", assignment.role, `model=${assignment.model} effort=${assignment.effort}`);
   return router.assign(input, assignment);

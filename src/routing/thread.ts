@@ -26,7 +26,7 @@ export type Refusal = "stale" | "reused" | "over_budget";
 export type Entry = { key: string } & (
   | { kind: "prompt" | "notice"; turn: string | undefined }
   | { kind: "decision"; prompt: string; decided: Turn; counts: Counter[] }
-  | { kind: "spawn"; turn: string | undefined; name: string }
+  | { kind: "spawn"; turn: string | undefined; name: string | undefined }
   | { kind: "count"; counter: Counter }
   | { kind: "once" }
 );
@@ -110,7 +110,7 @@ function apply(state: Replay, entry: Entry): Refusal | undefined {
       state.counters[entry.counter]++;
       break;
     case "spawn":
-      return claim(state, entry.name, entry.turn);
+      return entry.name ? claim(state, entry.name, entry.turn) : "stale";
   }
   return undefined;
 }

@@ -86,11 +86,10 @@ test("a newer version asks for an upgrade", () => {
 });
 
 test("whatever the file holds, the result satisfies the schema", () => {
-  const key = fc.constantFrom(...Object.keys(ConfigSchema.properties).filter((name) => name !== "mode"));
-  const { mode: _, ...properties } = ConfigSchema.properties;
+  const key = fc.constantFrom(...Object.keys(ConfigSchema.properties));
   fc.assert(
     fc.property(fc.dictionary(key, fc.jsonValue()), (document) => {
-      expect(Value.Check({ ...ConfigSchema, properties }, parseConfig(JSON.stringify(document)).config)).toBe(true);
+      expect(Value.Check(ConfigSchema, parseConfig(JSON.stringify(document)).config)).toBe(true);
     }),
     { seed: 1, numRuns: 300 },
   );

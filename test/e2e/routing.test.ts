@@ -19,9 +19,9 @@ const CLIENTS = {
   },
   codex: {
     start: (prompt) => ["exec", prompt],
-    resume: (prompt) => ["exec", "--dangerously-bypass-hook-trust", "resume", "--last", prompt],
+    resume: (prompt) => ["exec", "resume", "--last", prompt],
     spawn: (task_name) => ({ tool: "spawn_agent", input: { task_name, message: MESSAGE } }),
-    waits: [[{ tool: "wait_agent", input: { timeout_ms: 60_000 } }]],
+    waits: [[{ tool: "wait_agent", input: { timeout_ms: 10_000 } }]],
     pairOf: ({ model, reasoning }) => `${model}/${reasoning.effort}`,
     tiers: ["gpt-6-luna", "gpt-6.1-terra", "gpt-6.2-sol"],
     top: "Sol",
@@ -38,7 +38,13 @@ async function converse(repo, client, args, main = []) {
     client,
     { main },
     {
+      // The options must come before Codex's `resume`.
       promptArgs: () => args,
+      offline(scratch, url) {
+        const { env, args: options } = driver.offline(scratch, url);
+        args.splice(1, 0, ...options);
+        return { env: { ...env, PATH: repo.env.PATH }, args: [] };
+      },
       threadOf: (request, opening) => (isQuestion(request) ? undefined : driver.threadOf(request, opening)),
       respond(request, answer, id) {
         if (isQuestion(request)) questions.push(request.body);
@@ -118,4 +124,25 @@ test("on Codex's older spawn tool, the name opens the message", async () => {
   const { worker } = await converse(repo, "codex", ["exec", "--model", "gpt-5.6-luna", "spawn terra agent"], script);
   expect(CLIENTS.codex.pairOf(JSON.parse(worker[0].text))).toBe("gpt-6.1-terra/medium");
   expect(worker[0].text).not.toContain("spawn terra agent");
+});
+
+test("on Codex, a compaction in mid-turn brings the assignments back", async () => {
+  const repo = routed("codex");
+  const args = ["exec", "--config", "model_auto_compact_token_limit=1000", "spawn sol agent"];
+  const { main } = await converse(repo, "codex", args, [
+    [{ tool: "exec_command", input: { cmd: "true" } }],
+    "A summary.",
+  ]);
+  const [before, after] = [main[0].text, main.at(-1).text];
+  expect(after).toContain("A summary.");
+  expect(namesIn(after)).toEqual(namesIn(before));
+  expect(namesIn(after)).toHaveLength(1);
+});
+
+test("on Claude Code, a pin is said again after a compaction", async () => {
+  const repo = routed("claude");
+  await converse(repo, "claude", ["-p", "Use only Opus/max"]);
+  await converse(repo, "claude", ["-p", "--continue", "/compact"], ["<summary>A summary.</summary>"]);
+  const { main } = await converse(repo, "claude", ["-p", "--continue", "thanks"]);
+  expect(main[0].text).toMatch(/A summary.*pinned to opus\/max/s);
 });

@@ -35,6 +35,18 @@ async function codexHooks(repo) {
   }
 }
 
+test("doctor knows when the router's hooks are trusted", async () => {
+  const repo = setup(repoWithClients(), "codex", { settings: { routing_mode: "on" } });
+  codexDriver.offline(scratchOf(repo), "http://127.0.0.1:9");
+  const hooks = await codexHooks(repo);
+  expect(hooks).toHaveLength(5);
+  for (const { key, currentHash } of hooks) {
+    expect(repo.run("doctor").out).toContain("so the hook does not run");
+    appendFileSync(`${repo.home}/.codex/config.toml`, `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`);
+  }
+  expect(repo.run("doctor")).toMatchObject({ code: 0, out: expect.stringContaining("gpt-6-luna, gpt-6.1-terra") });
+});
+
 test("Codex runs our hook exactly when doctor says so, and a trusted hook of the user's stays trusted", async () => {
   const theirs = { hooks: { PreToolUse: [{ hooks: [{ type: "command", command: "true" }] }] } };
   const repo = repoWithClients({ ".codex/hooks.json": JSON.stringify(theirs) });

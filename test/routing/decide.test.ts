@@ -171,7 +171,7 @@ describe("the classifier", () => {
 test("a child is advised against when the parent would do it for less, or as well", () => {
   const wasteful = (work, model, parent, contextTokens, effort = "high") =>
     isWasteful({ work, model, effort: "high" }, { model: parent, effort, contextTokens }, claudeRouter);
-  expect(wasteful("read_only", "haiku", "claude-sonnet-5-6", 150_000)).toBe(true);
+  expect(wasteful("read_only", "haiku", "claude-haiku-5-5", 15_000)).toBe(true);
   expect(wasteful("implementation", "sonnet", "claude-sonnet-5-6", 15_000)).toBe(true);
   expect(wasteful("implementation", "sonnet", "claude-opus-5-6", 80_000)).toBe(false);
   expect(wasteful("analysis", "opus", "claude-opus-5-6", 80_000)).toBe(true);

@@ -22,8 +22,10 @@ const UNPINS =
 const STAYS =
   "do it yourself,do this yourself,handle this yourself,handle it yourself,stay in the parent,stay in the main thread," +
   "keep it in the main thread,keep this in the main thread,keep this in the parent,keep it in the parent";
-const FORBIDS = "dont,do not,never,no,without,avoid,no need to,no need for";
-const DELEGATION = "delegat*,subagent*,sub-agent*,sub agent*,spawn,spawning,child agent*,agents";
+const FORBIDS = "dont,not,never,no,without,avoid,mustnt,shouldnt";
+/** What may stand between the two, as in "I don't want you to use any subagents". */
+const FORBID_LINKS = "want,need,for,you,to,use,using,start,launch,create,ever,any,a,an,other,more,child,sub";
+const DELEGATION = "delegat*,subagent*,sub-agent*,spawn*,agent,agents";
 const PINS =
   "use only,only use,always use,keep using,continue using,stick to,stick with,stay on,pin the model to,pin to,pin";
 const LASTING = "for this thread,for this session,for this conversation,for the rest of,from now on";
@@ -80,9 +82,8 @@ export function isControlAside(clause: string): boolean {
 
 function forbidsChildren(clause: string): boolean {
   if (!has(clause, DELEGATION)) return false;
-  const without = clause.indexOf(" without ");
-  const rest = after(without < 0 ? clause : clause.slice(without), FORBIDS);
-  return rest !== undefined && has(`${rest.split(" ").slice(0, 5).join(" ")} `, DELEGATION);
+  const words = clause.split(" ").filter((word) => !isOneOf(word, FORBID_LINKS));
+  return words.some((word, at) => isOneOf(word, FORBIDS) && has(` ${words[at + 1]} `, DELEGATION));
 }
 
 /** Reads "Sol/xhigh", "the sol model at high effort" and the like. `next` is the word after them. */

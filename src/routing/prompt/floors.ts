@@ -30,7 +30,7 @@ const RECURS =
   "keeps hanging,keeps erroring,keeps dying,keep hitting,continues to fail,same error again,same error as before," +
   "same failure,error again,fails again,failed again,failing again,broke again,broken again,crashed again," +
   "crashes again,error persists,problem persists,issue persists,bug persists,bug is back,error is back," +
-  "error is still,bug is still,issue is still,problem is still," +
+  "not working again,isnt working again,isnt working | again,error is still,bug is still,issue is still,problem is still," +
   "that didnt work,that did not work,that didnt fix,that did not fix,didnt fix it,fix didnt work,fix did not work," +
   "échoue toujours,échoue encore,toujours la même erreur,toujours cette erreur,marche toujours pas,fonctionne toujours pas," +
   "sigue fallando,sigue sin funcionar,sigue dando,continua falhando,ainda falha,ainda não funciona";
@@ -45,9 +45,11 @@ const WISHES = "sure,ensure,verify,check,confirm,should,must,if,whether,no longe
 
 const DEPTH =
   "think hard,think deeply,think carefully,think really hard,think very hard,think this through,reason carefully," +
+  "high effort,high reasoning,deep reasoning," +
   "in depth,deep dive,deep analysis,deeply,thorough analysis,thoroughly,exhaustive*,rigorous*,en profondeur,gründlich*,a fondo";
 const MORE_REASONING =
   "ultrathink,ultra think,think harder,think longer,think more,reason harder,more reasoning,deeper reasoning," +
+  "xhigh reasoning,xhigh effort,extra high reasoning,extra high effort,higher reasoning,higher effort," +
   "extra reasoning,max reasoning,maximum reasoning,highest reasoning,ultra reasoning,ultra effort,use ultra," +
   "max effort,maximum effort,highest effort,as hard as you can,increase the reasoning,increase reasoning,escalate the reasoning";
 

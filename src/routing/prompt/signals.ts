@@ -9,7 +9,7 @@ import { isSmallTalk, workOf } from "./work.ts";
 
 export interface Signals {
   /** Set for a prompt that asks for no work of its own. */
-  idle?: "conversation" | "slash_command" | "task_notice";
+  idle?: "conversation" | "slash_command" | "task_notice" | "too_large";
   /** In the prompt's order. */
   controls: Control[];
   floors: Floor[];
@@ -21,13 +21,16 @@ export interface Signals {
 
 const NOTICES = ["<task-notification", "<subagent_notification"];
 
+const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
+/** The binary starts with its JIT held back, which suits a shorter prompt than this. */
+const WORTH_COMPILING = 20_000;
+
 export function signalsOf(prompt: string): Signals {
-  const text = prompt.normalize("NFKC").replaceAll("\r\n", "\n").trim();
   const bytes = new TextEncoder().encode(prompt).length;
-  const idle = NOTICES.some((notice) => text.startsWith(notice))
-    ? "task_notice"
-    : isSlashCommand(text) && "slash_command";
+  const text = prompt.normalize("NFKC").replaceAll("\r\n", "\n").trim();
+  const idle = bytes > MAX_PROMPT_BYTES ? "too_large" : noticeOrCommand(text);
   if (idle) return { idle, controls: [], floors: [], bytes, pasted: false };
+  if (bytes > WORTH_COMPILING) Bun.unsafe.setJITPolicy(1);
 
   const said = ownText(text).trim();
   const pasted = said !== text;
@@ -49,10 +52,11 @@ export function signalsOf(prompt: string): Signals {
   return { controls, floors, work: workOf(task, text.length), bytes, pasted };
 }
 
-/** `/review src`, but not `/usr/bin/make crashes`. */
-function isSlashCommand(text: string): boolean {
+/** `/review src` is a command, and `/usr/bin/make crashes` is not. */
+function noticeOrCommand(text: string): Signals["idle"] {
+  if (NOTICES.some((notice) => text.startsWith(notice))) return "task_notice";
   const [name = ""] = text.slice(0, 200).replaceAll("\n", " ").split(" ");
-  return name.length > 1 && name.lastIndexOf("/") === 0 && !name.includes(".");
+  return name.length > 1 && name.lastIndexOf("/") === 0 && !name.includes(".") ? "slash_command" : undefined;
 }
 
 function purposeOf(clause: string): string {

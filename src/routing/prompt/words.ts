@@ -11,6 +11,8 @@ const JOINERS = ".-_/";
 const NEGATIONS = "not,no,never,dont,doesnt,didnt,shouldnt,wont,cant,cannot,without,avoid,stop,nicht,pas,sans,sin";
 const CLAUSE_REACH = 80;
 
+const needles = new Map<Phrases, string[]>();
+
 /** Keeps `gpt-6.2-sol`, `sol/high` and `src/app.ts` as one word each, and makes `apiKey` into `api_key`. */
 export function wordsOf(text: string): string {
   let words = "| ";
@@ -52,7 +54,8 @@ export function isWordCharacter(code: number): boolean {
 }
 
 export function has(words: string, phrases: Phrases): boolean {
-  return phrases.split(",").some((phrase) => words.includes(needleOf(phrase)));
+  for (const needle of needlesOf(phrases)) if (words.includes(needle)) return true;
+  return false;
 }
 
 /** For scripts that put no spaces between words. */
@@ -68,8 +71,7 @@ export function affirms(words: string, phrases: Phrases, denials: Phrases = NEGA
 /** The rest of each clause in which a phrase is affirmed, as words. */
 export function clausesAfter(words: string, phrases: Phrases, denials: Phrases = NEGATIONS): string {
   let rests = "";
-  for (const phrase of phrases.split(",")) {
-    const needle = needleOf(phrase);
+  for (const needle of needlesOf(phrases)) {
     for (let at = words.indexOf(needle); at >= 0; at = words.indexOf(needle, at + 1)) {
       const before = words.slice(at > CLAUSE_REACH ? at - CLAUSE_REACH : 0, at + 1);
       if (denials && has(before.slice(before.lastIndexOf("|") + 1), denials)) continue;
@@ -82,12 +84,12 @@ export function clausesAfter(words: string, phrases: Phrases, denials: Phrases =
 
 /** What follows the first of the phrases that a clause starts with; undefined if it starts with none. */
 export function after(clause: string, phrases: Phrases): string | undefined {
-  const phrase = phrases.split(",").find((one) => clause.startsWith(` ${one} `));
-  return phrase === undefined ? undefined : clause.slice(phrase.length + 1);
+  for (const needle of needlesOf(phrases)) if (clause.startsWith(needle)) return clause.slice(needle.length - 1);
+  return undefined;
 }
 
 export function isOneOf(word: string | undefined, list: Phrases): boolean {
-  return `,${list},`.includes(`,${word},`);
+  return needlesOf(list).includes(` ${word} `);
 }
 
 /** Each clause, with a space at both ends. "and", "but" and "then" also end one. */
@@ -96,6 +98,8 @@ export function clausesOf(words: string): string[] {
   return marked.split("|").filter((clause) => clause.length > 2);
 }
 
-function needleOf(phrase: string): string {
-  return phrase.endsWith("*") ? ` ${phrase.slice(0, -1)}` : ` ${phrase} `;
+function needlesOf(phrases: Phrases): string[] {
+  const found = needles.get(phrases) ?? ` ${phrases} `.replaceAll(",", " , ").replaceAll("* ", "").split(",");
+  needles.set(phrases, found);
+  return found;
 }

@@ -7,7 +7,7 @@ const SMALL_TALK =
   "hi,hello,hey,there,morning,good,thanks,thank,thx,ty,you,a,lot,so,very,much,cheers,ok,okay,k,yes,yeah,yep,yup,y,no,nope,n," +
   "sure,great,nice,cool,perfect,awesome,excellent,lgtm,looks,sounds,that,thats,it,its,is,this,works,worked,now,job,work,well," +
   "done,got,makes,sense,please,go,on,ahead,continue,proceed,do,bye,goodbye,see,later,never,mind,nevermind,sorry,how,are,to,me," +
-  "all,for,today,right,fine,wait,stop,merci,bonjour,salut,oui,danke,hallo,ja,gracias,hola,sí,obrigado,спасибо,привет,谢谢,你好,ありがとう";
+  "can,help,hows,going,all,for,today,right,fine,wait,stop,merci,bonjour,salut,oui,danke,hallo,ja,gracias,hola,sí,obrigado,спасибо,привет,谢谢,你好,ありがとう";
 const MAX_SMALL_TALK_WORDS = 10;
 
 const ARCHITECTURE =
@@ -42,7 +42,8 @@ const SMALL_THINGS =
   "unused variable,imports,version,copyright,wording,label,broken link,changelog entry,log message,heading,placeholder,badge";
 const SMALL_EDITS = "rename,reword,reformat,capitalize,capitalise,uncomment,comment out";
 const DETERMINERS = "the,a,an,this,that,my,our,about,last";
-const CONSTRAINTS = "dont,do not,no,only,keep it,nothing else,thanks,thank you,in one,in a,in two,briefly,be brief,not";
+const CONSTRAINTS =
+  "dont,do not,no,only,keep it,nothing else,thanks,thank you,in one,in a,in two,briefly,be brief,not,this is not,a typo,quotation should be";
 /** How far into a clause its object is looked for. */
 const OBJECT_WORDS = 6;
 const MAX_ECONOMY_CHARACTERS = 500;
@@ -83,6 +84,9 @@ function kindOf(clause: string): "read_only" | "bounded_edit" | "fix it" | "asid
   if (words.slice(1).some((word, at) => has(` ${word} `, BUILDS) && !isOneOf(words[at], DETERMINERS))) {
     return undefined;
   }
+  if (after(clause, "read,open") && words.length === 2 && clause.includes(".")) return "read_only";
+  if (after(clause, "change,set,bump") && has(clause, "to") && Number(words[words.indexOf("to") + 1]) >= 0)
+    return "bounded_edit";
   if (after(clause, "translate"))
     return has(clause, LANGUAGES) && !has(clause, `${BROAD},app,ui,site`) ? "read_only" : undefined;
   if (after(clause, "list,count") && has(clause, BEHAVIOUR)) return undefined;
