@@ -79,7 +79,7 @@ function kindOf(clause: string): "read_only" | "bounded_edit" | "fix it" | "asid
   const words = clause.trim().split(" ");
   const head = ` ${words.slice(0, OBJECT_WORDS).join(" ")} `;
   if (after(clause, "fix it,correct it") === " ") return "fix it";
-  if (after(clause, CONSTRAINTS) && !after(clause, "only,in a")) return "aside";
+  if (after(clause, CONSTRAINTS) && !after(clause, "only,in a,dont forget,do not forget")) return "aside";
   // A second verb is a second job, as in "add a comment to implement retries".
   if (words.slice(1).some((word, at) => has(` ${word} `, BUILDS) && !isOneOf(words[at], DETERMINERS))) {
     return undefined;
