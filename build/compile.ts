@@ -4,11 +4,31 @@ import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
 import { sampleDocument, setUpTrial } from "../src/install/trial.ts";
 import { run, type Scratch, withScratch } from "../src/scratch.ts";
 
-const ROOT = join(import.meta.dir, "..");
+export const ROOT = join(import.meta.dir, "..");
+const MAIN = join(ROOT, "src", "main.ts");
 export const BINARY = join(ROOT, "dist", "token-optimizer");
 
+/** Another system to compile for, and Bun's runtime for it. */
+export interface Cross {
+  target: Bun.Build.CompileTarget;
+  executablePath: string;
+}
+
+/** Grammars are mostly tables, which take a tenth of the room when packed. `outline/code/parser.ts` unpacks them. */
+const PACK_GRAMMARS: Bun.BunPlugin = {
+  name: "pack-grammars",
+  setup(build) {
+    build.onLoad({ filter: /\.wasm$/ }, async ({ path }) => ({
+      contents: await Bun.zstdCompress(await Bun.file(path).bytes(), { level: 9 }),
+      loader: "file",
+    }));
+  },
+};
+
 /** Compiles one entry point. The benchmark builds its empty executable with the same options. */
-export async function compile(entry: string, outfile: string, bytecodeOrder?: string[]): Promise<void> {
+export async function compile(entry: string, outfile: string, bytecodeOrder?: string[], cross?: Cross): Promise<void> {
+  // Leaves out the parts of Bun that nothing calls. bun-types does not have this option yet.
+  const trimmed = { trim: { locales: ["en"] } };
   await Bun.build({
     entrypoints: [entry],
     format: "esm",
@@ -16,8 +36,11 @@ export async function compile(entry: string, outfile: string, bytecodeOrder?: st
     minify: true,
     // Each import() becomes its own chunk, so the hook never evaluates the CLI's libraries.
     splitting: true,
+    plugins: [PACK_GRAMMARS],
     compile: {
       outfile,
+      ...cross,
+      ...trimmed,
       // The binary runs inside untrusted repositories, and a bunfig.toml can preload a script.
       autoloadBunfig: false,
       autoloadDotenv: false,
@@ -28,14 +51,22 @@ export async function compile(entry: string, outfile: string, bytecodeOrder?: st
   });
 }
 
-if (import.meta.main) {
-  const entry = join(ROOT, "src", "main.ts");
-  await compile(entry, BINARY);
-  await withScratch(async (scratch) => compile(entry, BINARY, await recordHookProfiles(scratch)));
+/** Gives `use` a way to compile the product, laid out by a run of its hook on this machine. */
+export function withCompiler(
+  use: (compileTo: (outfile: string, cross?: Cross) => Promise<void>) => Promise<void>,
+): Promise<void> {
+  return withScratch(async (scratch) => {
+    const draft = join(scratch.folder, "draft.exe");
+    await compile(MAIN, draft);
+    const profiles = await recordHookProfiles(scratch, draft);
+    await use((outfile, cross) => compile(MAIN, outfile, profiles, cross));
+  });
 }
 
+if (import.meta.main) await withCompiler((compileTo) => compileTo(BINARY));
+
 /** Has the binary list the functions that a hook call runs, so that the second build can store them side by side. */
-async function recordHookProfiles(scratch: Scratch): Promise<string[]> {
+async function recordHookProfiles(scratch: Scratch, binary: string): Promise<string[]> {
   const cwd = scratch.repo;
   setUpTrial(
     scratch,
@@ -55,7 +86,7 @@ async function recordHookProfiles(scratch: Scratch): Promise<string[]> {
   for (const [name, call] of Object.entries(calls)) {
     const profile = join(scratch.folder, `${name}.order`);
     const stdin = JSON.stringify({ ...conversation, session_id: name, tool_use_id: name, ...call });
-    await run([BINARY, "hook", "--platform=claude"], {
+    await run([binary, "hook", "--platform=claude"], {
       cwd,
       env: { BUN_BYTECODE_ORDER_OUT: profile },
       stdin,

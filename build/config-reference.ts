@@ -1,12 +1,27 @@
-/** Rewrites the table of keys in docs/config.md from the schema. */
+/** Rewrites the table of keys in docs/config.md, and the schema for editors, from the schema in the source. */
 import { join } from "node:path";
 import { allowedValues } from "../src/config/convert.ts";
+import { CONFIG_FILE } from "../src/config/locate.ts";
 import type { Rule } from "../src/config/rules.ts";
 import { ConfigSchema } from "../src/config/schema.ts";
 
 type Described = Rule & { description?: string };
 
 export const PAGE = join(import.meta.dir, "..", "docs", "config.md");
+export const EDITOR_SCHEMA = join(import.meta.dir, "..", "docs", "config.schema.json");
+
+/** A key with a default may be left out, and a key that is not known is flagged. */
+export function editorSchema(): unknown {
+  const loosen = (_key: string, rule: Rule): unknown => {
+    if (rule?.type !== "object" || !rule.properties) return rule;
+    const required = rule.required?.filter(
+      (key) => rule.properties?.[key]?.type !== "object" && rule.properties?.[key]?.default === undefined,
+    );
+    return { ...rule, required: required?.length ? required : undefined, additionalProperties: false };
+  };
+  const head = { $schema: "http://json-schema.org/draft-07/schema#", title: CONFIG_FILE };
+  return JSON.parse(JSON.stringify({ ...head, ...ConfigSchema }, loosen));
+}
 
 export function withCurrentKeys(page: string): string {
   const rows = rowsOf(ConfigSchema as unknown as Described, []);
@@ -22,4 +37,7 @@ function rowsOf(rule: Described, path: string[]): string[] {
   return [`| \`${path.join(".")}\` | ${shown} | ${allowedValues(rule)} | ${rule.description} |\n`];
 }
 
-if (import.meta.main) await Bun.write(PAGE, withCurrentKeys(await Bun.file(PAGE).text()));
+if (import.meta.main) {
+  await Bun.write(PAGE, withCurrentKeys(await Bun.file(PAGE).text()));
+  await Bun.write(EDITOR_SCHEMA, `${JSON.stringify(editorSchema(), null, 2)}\n`);
+}

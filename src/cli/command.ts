@@ -27,7 +27,7 @@ export interface Group {
 type Repeated = Record<string, unknown>;
 
 export const FLAGS = {
-  client: { type: "string", valueHint: CLIENT_IDS.join("|"), description: "The client (--platform is the same)" },
+  client: { type: "string", valueHint: CLIENT_IDS.join("|"), description: "The client, also as --platform" },
   config: { type: "string", valueHint: "file", description: "A config to use in place of the repository's" },
   json: { type: "boolean", description: "Print only JSON" },
   "dry-run": { type: "boolean", description: "Show the changes and make none" },
@@ -57,6 +57,10 @@ export function defineCommand<const T extends ArgsDef>(
       return spec.run(parseArgs<T>(spelled, spec.args), repeated);
     },
   };
+}
+
+export function lastWord({ name }: Command | Group): string {
+  return name.slice(name.indexOf(" ") + 1);
 }
 
 /** One of a flag's values, in any letter case. */

@@ -1,5 +1,6 @@
 import { benchmarkCommand } from "./benchmark.ts";
 import type { Command, Group } from "./command.ts";
+import { completionsCommand } from "./completions.ts";
 import { countCommand } from "./count.ts";
 import { demoCommand } from "./demo.ts";
 import { doctorCommand } from "./doctor.ts";
@@ -35,3 +36,5 @@ export const COMMANDS: (Command | Group)[] = [
   removeCommand,
   hookCommand,
 ];
+
+COMMANDS.push(completionsCommand(COMMANDS));

@@ -14,7 +14,12 @@ export const countCommand = defineCommand({
   example: "count src/*.ts --model claude-opus-5-6",
   args: {
     file: { type: "positional", required: false, description: "One or more text files" },
-    model: { type: "string", valueHint: "id", default: "opus", description: "The model, by id or Claude Code's alias" },
+    model: {
+      type: "string",
+      valueHint: "id",
+      default: "opus",
+      description: "The model, by id or Claude Code's alias. Default: opus",
+    },
     config: FLAGS.config,
     json: FLAGS.json,
   },

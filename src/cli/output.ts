@@ -3,6 +3,7 @@ import { writeSync } from "node:fs";
 import { colors } from "consola/utils";
 import { printable } from "../text.ts";
 import { type Basis, basisOf } from "../view/page.ts";
+import { fitted, GAP, naturalWidths, wrapped } from "./columns.ts";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
@@ -24,30 +25,37 @@ export function labelled(label: string, value: string | number, width = LABEL_WI
   say(`${`${label}: `.padEnd(width)}${value}`, style);
 }
 
+/** Wrapped to the terminal, if there is one. */
+export function paragraph(text: string, style?: Style, indent = ""): void {
+  const width = Math.max(room() - indent.length, 10);
+  const lines = width < Infinity ? Bun.wrapAnsi(printable(text), width, { hard: true }).split("\n") : [text];
+  for (const line of lines) say(indent + line, style);
+}
+
 /** Aligned columns, under titles if there are any. A title that starts with ">" aligns its column to the right. */
 export function table(titles: string[] | undefined, rows: string[][], ruled = false): void {
-  const head = titles ? [titles.map((title) => title.replace(/^>/, ""))] : [];
-  const lines = [...head, ...rows.map((row) => row.map(printable))];
-  const widths = (lines[0] ?? []).map((_, column) =>
-    lines.reduce((widest, cells) => Math.max(widest, Bun.stringWidth(cells[column] ?? "")), 0),
-  );
-  for (const [index, cells] of lines.entries()) {
-    const padded = cells.map((cell, column) => {
-      const gap = " ".repeat((widths[column] ?? 0) - Bun.stringWidth(cell));
-      const style = index < head.length ? "dim" : BASIS_STYLES[basisOf(cell)];
-      const shown = style && cell ? colors[style](cell) : cell;
-      return titles?.[column]?.startsWith(">") ? gap + shown : shown + gap;
-    });
-    console.log(plainUnlessTerminal(padded.join("  ")).trimEnd());
-    if (ruled && index === 0)
-      say(
-        `-${widths
-          .slice(0, titles?.filter(Boolean).length)
-          .map((width) => "-".repeat(width))
-          .join(" ")}`,
-        "dim",
-      );
+  const names = titles?.map((title) => title.replace(/^>/, ""));
+  const body = rows.map((row) => row.map(printable));
+  const widths = fitted(naturalWidths(names ? [names, ...body] : body), room());
+  if (!widths) {
+    for (const row of body) stack(row, names);
+    return;
   }
+  const print = (row: string[], isTitles = false): void => {
+    for (const cells of wrapped(row, widths)) {
+      const padded = cells.map((cell, column) => {
+        const gap = " ".repeat(Math.max(0, (widths[column] ?? 0) - Bun.stringWidth(cell)));
+        const style = isTitles ? "dim" : BASIS_STYLES[basisOf(cell)];
+        const shown = style && cell ? colors[style](cell) : cell;
+        return titles?.[column]?.startsWith(">") ? gap + shown : shown + gap;
+      });
+      console.log(plainUnlessTerminal(padded.join(GAP)).trimEnd());
+    }
+  };
+  if (names) print(names, true);
+  const dashes = widths.slice(0, titles?.filter(Boolean).length).map((width) => "-".repeat(width));
+  if (ruled) say(`-${dashes.join(" ")}`, "dim");
+  for (const row of body) print(row);
 }
 
 /** Shows how far a job is, on a terminal only, and clears the line after it. */
@@ -79,4 +87,18 @@ export function printJson(data: unknown): void {
 
 export function plainUnlessTerminal(text: string): string {
   return process.stdout.isTTY && !Bun.env.NO_COLOR ? text : Bun.stripANSI(text);
+}
+
+/** A row of a table that is too wide for the terminal: its first cell, and the others under it. */
+function stack([first = "", ...cells]: string[], names: string[] | undefined): void {
+  paragraph(names?.[0] ? `${names[0]}: ${first}` : first, "bold");
+  for (const [index, cell] of cells.entries()) {
+    const name = names?.[index + 1];
+    if (cell) paragraph(name ? `${name}: ${cell}` : cell, undefined, "    ");
+  }
+}
+
+/** A pipe has no width, so what goes into one is never wrapped. */
+function room(): number {
+  return (process.stdout.isTTY && process.stdout.columns) || Infinity;
 }

@@ -1,11 +1,10 @@
-import { type CommandDef, renderUsage } from "citty";
-import { description, name, version } from "../../package.json";
+import { name, version } from "../../package.json";
 import { messageOf, UserError, usageError } from "../errors.ts";
 import { printable } from "../text.ts";
-import type { Command, Group } from "./command.ts";
+import { type Command, type Group, lastWord } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
+import { showHelp } from "./help.ts";
 import { isOldStyle, runOldStyle } from "./old-flags.ts";
-import { plainUnlessTerminal } from "./output.ts";
 import { isInteractive } from "./prompt.ts";
 import { suggestion } from "./suggestion.ts";
 import { runWizard } from "./wizard.ts";
@@ -27,18 +26,18 @@ export async function runCli(argv: string[]): Promise<number> {
 
 async function dispatch(argv: string[]): Promise<number> {
   const [first, ...rest] = argv;
-  if (first === undefined) return isInteractive() ? runWizard() : showHelp();
+  if (first === undefined) return isInteractive() ? runWizard() : help();
   if (first === "--version" || first === "-v") {
     console.log(version);
     return 0;
   }
-  if (first === "help") return showHelp(find(rest).found);
+  if (first === "help") return help(find(rest).found);
   const { found, args } = find(argv);
-  if (argv.includes("--help") || argv.includes("-h")) return showHelp(found);
+  if (argv.includes("--help") || argv.includes("-h")) return help(found);
   if (isOldStyle(argv)) return runOldStyle(argv);
   if (!found) throw unknownCommand(first, COMMANDS);
   if (!("commands" in found)) return found.run(args);
-  if (args[0] === undefined) return showHelp(found);
+  if (args[0] === undefined) return help(found);
   throw unknownCommand(args[0], found.commands);
 }
 
@@ -54,23 +53,7 @@ function unknownCommand(word: string, known: (Command | Group)[]): UserError {
   return usageError(`unknown command ${word}; use one of ${names.join(", ")}.${suggestion(word, names)}`);
 }
 
-async function showHelp(subject?: Command | Group): Promise<number> {
-  const root = { meta: { name, version, description } };
-  const listing = (members: (Command | Group)[]): CommandDef => ({
-    subCommands: Object.fromEntries(members.map((member) => [lastWord(member), { meta: member }])),
-  });
-  const usage = await (subject
-    ? renderUsage(
-        { meta: subject, ...("commands" in subject ? listing(subject.commands) : { args: subject.args }) },
-        root,
-      )
-    : renderUsage({ ...root, ...listing(COMMANDS) }));
-  const example = subject && ("commands" in subject ? subject.commands[0] : subject)?.example;
-  const closing = example ? `EXAMPLE\n\n  ${name} ${example}` : `On a terminal, ${name} alone starts a wizard.`;
-  console.log(plainUnlessTerminal(`${usage.trimEnd()}\n\n${closing}`).replace(/ +$/gm, ""));
+function help(subject?: Command | Group): number {
+  showHelp(COMMANDS, subject);
   return 0;
-}
-
-function lastWord(command: Command | Group): string {
-  return command.name.slice(command.name.indexOf(" ") + 1);
 }

@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { USUAL_FOLDERS } from "../../src/install/command.ts";
 
 export const SCRATCH = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "token-optimizer-test-")));
-export const BINARY = join(import.meta.dir, "../../dist/token-optimizer");
+/** The variable puts a release binary under test. */
+export const BINARY = process.env.TOKEN_OPTIMIZER_BINARY ?? join(import.meta.dir, "../../dist/token-optimizer");
 export const CONFIG = ".token-optimizer.yaml";
 export const LOG = ".token-optimizer/decisions.log";
 

@@ -37,8 +37,13 @@ export function withTree<T>(parser: Parser, text: string, source: Source, use: (
 
 async function load(wasm: string): Promise<Parser> {
   // The grammar compiles on another thread while the runtime starts.
-  const compiled = WebAssembly.compile(readFileSync(wasm));
-  started ??= Parser.init({ wasmBinary: readFileSync(runtime) });
+  const compiled = WebAssembly.compile(bytesOf(wasm));
+  started ??= Parser.init({ wasmBinary: bytesOf(runtime) });
   const [module] = await Promise.all([compiled, started]);
   return new Parser().setLanguage(Language.loadSync(module));
+}
+
+/** The build packs what it embeds. */
+function bytesOf(wasm: string): Uint8Array {
+  return Bun.isStandaloneExecutable ? Bun.zstdDecompressSync(readFileSync(wasm)) : readFileSync(wasm);
 }

@@ -1,0 +1,82 @@
+/**
+ * Writes dist/release.
+ *
+ * Usage: bun run release [--target NAME]... [--base-url URL] [--homepage URL] [--sign IDENTITY]
+ */
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { messageOf, UserError } from "../../src/errors.ts";
+import { run } from "../../src/scratch.ts";
+import { ROOT, withCompiler } from "../compile.ts";
+import { pack } from "./pack.ts";
+import { archiveName, executableName, runtimeFor, TARGETS, type Target } from "./targets.ts";
+
+const FOLDER = join(ROOT, "dist", "release");
+const MAX_LINUX_BYTES = 110e6;
+const TEXT = { type: "string" } as const;
+
+try {
+  await release();
+} catch (error) {
+  console.error(`release: ${messageOf(error)}`);
+  process.exitCode = 1;
+}
+
+async function release(): Promise<void> {
+  const { values } = parseArgs({
+    options: { target: { ...TEXT, multiple: true }, "base-url": TEXT, homepage: TEXT, sign: TEXT },
+  });
+  const targets = values.target?.map(targetNamed) ?? TARGETS;
+  const addresses = { baseUrl: checkedUrl(values["base-url"]), homepage: checkedUrl(values.homepage) };
+
+  const binaries = new Map<Target, string>();
+  await withCompiler(async (compileTo) => {
+    for (const target of targets) {
+      const path = join(ROOT, "dist", target, executableName(target));
+      await compileTo(path, await runtimeFor(target));
+      if (values.sign && target.startsWith("darwin")) await sign(path, values.sign);
+      if (target === "linux-x64" && statSync(path).size > MAX_LINUX_BYTES)
+        throw new UserError(`${path} is over 110 MB`);
+      binaries.set(target, path);
+    }
+  });
+  await pack(FOLDER, binaries, addresses);
+
+  const megabytes = (path: string): string => `${(statSync(path).size / 1e6).toFixed(0)} MB`;
+  for (const [target, path] of binaries) {
+    console.log(`${archiveName(target)}: ${megabytes(join(FOLDER, archiveName(target)))}, ${megabytes(path)} unpacked`);
+  }
+  console.log(`Wrote ${FOLDER}${addresses.baseUrl ? "" : ", with no download address: see --base-url"}`);
+}
+
+function targetNamed(name: string): Target {
+  const target = TARGETS.find((known) => known === name.replace("macos", "darwin"));
+  if (!target) throw new UserError(`--target must be one of ${TARGETS.join(", ")}, not ${name}`);
+  return target;
+}
+
+/** It is written into a shell script and into Ruby, so it may hold nothing that either would interpret. */
+function checkedUrl(url: string | undefined): string | undefined {
+  if (url !== undefined && !/^https?:\/\/[\w.:/~%+@=-]+$/.test(url))
+    throw new UserError(`${url} is not a plain http(s) address`);
+  return url?.replace(/\/+$/, "");
+}
+
+async function sign(path: string, identity: string): Promise<void> {
+  const entitlements = join(import.meta.dir, "entitlements.plist");
+  const command = [
+    "codesign",
+    "--force",
+    "--timestamp",
+    "--options",
+    "runtime",
+    "--entitlements",
+    entitlements,
+    "--sign",
+    identity,
+    path,
+  ];
+  const { exitCode, stderr } = await run(command, { cwd: ROOT, env: Bun.env, timeoutSeconds: 300 });
+  if (exitCode !== 0) throw new UserError(`codesign failed: ${stderr}`);
+}

@@ -1,0 +1,47 @@
+/** The systems that are released for, and Bun's runtime for each. */
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { packageManager } from "../../package.json";
+import { UserError } from "../../src/errors.ts";
+import { run } from "../../src/scratch.ts";
+import { type Cross, ROOT } from "../compile.ts";
+
+export const TARGETS = [
+  "linux-x64",
+  "linux-arm64",
+  "linux-x64-musl",
+  "linux-arm64-musl",
+  "darwin-x64",
+  "darwin-arm64",
+  "windows-x64",
+] as const;
+
+export type Target = (typeof TARGETS)[number];
+
+export function archiveName(target: Target): string {
+  return `token-optimizer-${target}.${isWindows(target) ? "zip" : "tar.gz"}`;
+}
+
+export function executableName(target: Target, name = "token-optimizer"): string {
+  return isWindows(target) ? `${name}.exe` : name;
+}
+
+export function isWindows(target: Target): boolean {
+  return target.startsWith("windows");
+}
+
+/** From Bun's npm packages, so that a registry is all that a release needs. They are kept in dist/runtimes. */
+export async function runtimeFor(target: Target): Promise<Cross> {
+  const name = `@oven/bun-${target.replace("arm64", "aarch64")}`;
+  const version = packageManager.replace("bun@", "");
+  const folder = join(ROOT, "dist", "runtimes", `${target}-${version}`);
+  const executablePath = join(folder, "node_modules", name, "bin", executableName(target, "bun"));
+  if (!existsSync(executablePath)) {
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, "package.json"), JSON.stringify({ dependencies: { [name]: version } }));
+    const command = [process.execPath, "install", "--os=*", "--cpu=*", "--ignore-scripts"];
+    const { stderr } = await run(command, { cwd: folder, env: Bun.env, timeoutSeconds: 600 });
+    if (!existsSync(executablePath)) throw new UserError(`could not install ${name}@${version}: ${stderr}`);
+  }
+  return { target: `bun-${target}`, executablePath };
+}

@@ -1,0 +1,111 @@
+/** A repository under stress, and the rule that every hook call in it must keep. */
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { makeRepository } from "../../src/install/trial.ts";
+import { cleanEnv, type Finished, run } from "../../src/scratch.ts";
+import type { Env, Fields } from "../../src/values.ts";
+
+export const LOG = ".token-optimizer/decisions.log";
+export const STATE = ".token-optimizer/state";
+export const BIG = `${"x".repeat(39)}\n`.repeat(600);
+/** The clients give a hook five seconds. */
+const HOOK_MILLISECONDS = 4000;
+
+export function check(holds: unknown, what: string): asserts holds {
+  if (!holds) throw new Error(what);
+}
+
+export class Site {
+  /** The longest that a hook call has taken. */
+  slowest = 0;
+  readonly env: Env;
+  private calls = 0;
+
+  constructor(
+    readonly binary: string,
+    readonly root: string,
+    home: string,
+  ) {
+    this.env = cleanEnv({ home }, { PATH: "/usr/bin:/bin" });
+  }
+
+  path(name: string): string {
+    return join(this.root, name);
+  }
+
+  write(name: string, content: string | Uint8Array): void {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
+    writeFileSync(this.path(name), content);
+  }
+
+  create(config: string, files: Record<string, string> = {}): void {
+    makeRepository(this.root, { ".token-optimizer.yaml": `${config}\n`, "big.txt": BIG, ...files });
+    mkdirSync(this.path(".token-optimizer"));
+  }
+
+  command(args: string[], stdin?: string): Promise<Finished> {
+    return run([this.binary, ...args], { cwd: this.root, env: this.env, stdin, timeoutSeconds: 300 });
+  }
+
+  payload(tool: string, input: Fields, extra: Fields = {}): string {
+    const call = { session_id: "stress", tool_use_id: `${++this.calls}`, cwd: this.root };
+    return JSON.stringify({ hook_event_name: "PreToolUse", ...call, tool_name: tool, tool_input: input, ...extra });
+  }
+
+  /** The reply's text, which is whole JSON or nothing. */
+  async hook(tool: string, input: Fields, extra?: Fields): Promise<string> {
+    const { exitCode, stdout, stderr, milliseconds } = await this.command(
+      ["hook", "--platform=claude"],
+      this.payload(tool, input, extra),
+    );
+    this.slowest = Math.max(this.slowest, milliseconds);
+    check(exitCode === 0 && !stderr, `the hook exited with ${exitCode}: ${stderr.slice(0, 200)}`);
+    check(
+      milliseconds < HOOK_MILLISECONDS,
+      `the hook took ${milliseconds.toFixed(0)} ms on ${JSON.stringify(input).slice(0, 60)}`,
+    );
+    if (stdout) JSON.parse(stdout);
+    return stdout;
+  }
+
+  async denies(name: string, extra?: Fields): Promise<boolean> {
+    return (await this.hook("Read", { file_path: this.path(name) }, extra)).includes('"deny"');
+  }
+
+  /** Each line's fields, once every line is seen to be whole. */
+  log(): string[][] {
+    const texts = [`${LOG}.1`, LOG].map((name) =>
+      Bun.file(this.path(name)).size ? readFileSync(this.path(name), "utf8") : "",
+    );
+    const lines = texts
+      .join("")
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => line.split("\t"));
+    check(
+      lines.every((fields) => fields.length === 5 && Date.parse(`${fields[0]}`) > 0),
+      "a log line is torn",
+    );
+    return lines;
+  }
+
+  /** The user's files, to compare before and after. */
+  userFiles(): string {
+    const names = readdirSync(this.root, { recursive: true, encoding: "utf8" }).sort();
+    const files = names.filter((name) => !name.startsWith(".token-optimizer/") && statSync(this.path(name)).isFile());
+    return files.map((name) => `${name} ${Bun.hash(readFileSync(this.path(name)))}`).join("\n");
+  }
+}
+
+/** Runs `job` for each index, `width` at a time. */
+export async function inParallel(
+  count: number,
+  width: number,
+  job: (index: number) => Promise<unknown>,
+): Promise<void> {
+  let next = 0;
+  const worker = async (): Promise<void> => {
+    while (next < count) await job(next++);
+  };
+  await Promise.all(Array.from({ length: width }, worker));
+}

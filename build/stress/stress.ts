@@ -1,0 +1,28 @@
+/**
+ * Runs a binary through every scenario, on Linux. Exits 1 if one fails.
+ *
+ * Usage: bun run stress [BINARY] [SCENARIO]...
+ */
+import { resolve } from "node:path";
+import { messageOf } from "../../src/errors.ts";
+import { withScratch } from "../../src/scratch.ts";
+import { BINARY } from "../compile.ts";
+import * as disks from "./disks.ts";
+import * as inputs from "./inputs.ts";
+import * as load from "./load.ts";
+import { Site } from "./site.ts";
+
+const [binary = BINARY, ...chosen] = Bun.argv.slice(2);
+
+console.log("| Scenario | Result | Slowest hook, ms |\n|---|---|---|");
+for (const [name, scenario] of Object.entries({ ...inputs, ...disks, ...load })) {
+  if (chosen.length > 0 && !chosen.includes(name)) continue;
+  await withScratch(async ({ repo, home }) => {
+    const site = new Site(resolve(binary), repo, home);
+    const result = await scenario(site).catch((error) => {
+      process.exitCode = 1;
+      return `FAILED: ${messageOf(error)}`;
+    });
+    console.log(`| ${name} | ${result} | ${site.slowest.toFixed(0)} |`);
+  });
+}

@@ -1,0 +1,33 @@
+/** Fits a table's columns into a terminal. */
+
+export const GAP = "  ";
+/** Text that is wrapped to less than this is harder to read than a table that is taken apart. */
+const NARROWEST_TEXT = 24;
+
+export function naturalWidths(lines: string[][]): number[] {
+  return (lines[0] ?? []).map((_, column) =>
+    lines.reduce((widest, cells) => Math.max(widest, Bun.stringWidth(cells[column] ?? "")), 0),
+  );
+}
+
+/** Takes from the widest columns, which are then wrapped. Undefined if that is not enough. */
+export function fitted(widths: number[], room: number): number[] | undefined {
+  const fit = [...widths];
+  const isOver = (): boolean => fit.reduce((total, width) => total + width + GAP.length, -GAP.length) > room;
+  while (isOver()) {
+    const widest = Math.max(...fit);
+    if (widest <= NARROWEST_TEXT) return undefined;
+    fit[fit.indexOf(widest)] = Math.min(widest - 1, room);
+  }
+  return fit;
+}
+
+/** One row as lines of cells. */
+export function wrapped(cells: string[], widths: number[]): string[][] {
+  const parts = cells.map((cell, column) => {
+    const width = widths[column] ?? 0;
+    return Bun.stringWidth(cell) > width ? Bun.wrapAnsi(cell, width, { hard: true }).split("\n") : [cell];
+  });
+  const height = Math.max(...parts.map(({ length }) => length));
+  return Array.from({ length: height }, (_, line) => parts.map((part) => part[line] ?? ""));
+}

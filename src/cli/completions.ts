@@ -1,0 +1,109 @@
+/** Shell completions, made from the commands' own definitions. */
+import { name as PROGRAM } from "../../package.json";
+import { usageError } from "../errors.ts";
+import { shellQuote } from "../text.ts";
+import { type Command, defineCommand, type Group, lastWord } from "./command.ts";
+
+/** What may follow some words: commands, or flags. */
+interface Place {
+  path: string;
+  offers: { word: string; description: string; takesValue?: boolean; choices?: string[] }[];
+}
+
+const SCRIPTS = { bash, zsh, fish };
+
+export function completionsCommand(all: (Command | Group)[]): Command {
+  return defineCommand({
+    name: "completions",
+    description: "Print the completions for a shell",
+    example: "completions fish > ~/.config/fish/completions/token-optimizer.fish",
+    args: { shell: { type: "positional", required: false, description: "bash, zsh or fish" } },
+    async run({ shell = "" }) {
+      const script = Object.entries(SCRIPTS).find(([known]) => known === shell.toLowerCase())?.[1];
+      if (!script) throw usageError("name a shell: bash, zsh or fish");
+      console.log(script(placesIn("", all)));
+      return 0;
+    },
+  });
+}
+
+/** The longest paths first, so that the first match is the right one. */
+function placesIn(path: string, members: (Command | Group)[]): Place[] {
+  const inner = members.flatMap((member) =>
+    "commands" in member ? placesIn(member.name, member.commands) : flagsOf(member),
+  );
+  return [
+    ...inner,
+    { path, offers: members.map((member) => ({ word: lastWord(member), description: member.description })) },
+  ];
+}
+
+function flagsOf({ name, args }: Command): Place {
+  const flags = Object.entries(args).filter(([, { type }]) => type !== "positional");
+  const offers = flags.map(([flag, { type, description = "", valueHint = "" }]) => ({
+    word: `--${flag}`,
+    description,
+    takesValue: type !== "boolean",
+    choices: valueHint.includes("|") ? valueHint.split("|") : undefined,
+  }));
+  return { path: name, offers: [...offers, { word: "--help", description: "Show help" }] };
+}
+
+/** The arms of a `case` on the words typed so far, which bash and zsh write alike. Where none offers, files do. */
+function arms(places: Place[], offer: (offers: Place["offers"]) => string): string {
+  const lines = places.flatMap(({ path, offers }) => {
+    const start = `"${path ? `${path} ` : ""}"`;
+    const values = offers.flatMap(({ word, choices }) =>
+      choices ? `${start}*"${word} ") ${offer(choices.map((choice) => ({ word: choice, description: "" })))} ;;` : [],
+    );
+    const isFlags = offers[0]?.word.startsWith("-");
+    return [
+      ...values,
+      isFlags ? `${start}*) [[ $current == -* ]] && ${offer(offers)} ;;` : `${start}) ${offer(offers)} ;;`,
+    ];
+  });
+  return lines.map((line) => `    ${line}`).join("\n");
+}
+
+function bash(places: Place[]): string {
+  return `_token_optimizer() {
+  local current=\${COMP_WORDS[COMP_CWORD]} typed="\${COMP_WORDS[*]:1:COMP_CWORD-1}" offers=
+  case \${typed:+$typed } in
+${arms(places, (offers) => `offers='${offers.map(({ word }) => word).join(" ")}'`)}
+  esac
+  COMPREPLY=($(compgen -W "$offers" -- "$current"))
+}
+complete -o default -F _token_optimizer ${PROGRAM}`;
+}
+
+function zsh(places: Place[]): string {
+  const quoted = ({ word, description }: Place["offers"][number]): string =>
+    shellQuote(description ? `${word}:${description}` : word);
+  return `#compdef ${PROGRAM}
+_token-optimizer() {
+  local current=\${words[CURRENT]} typed="\${words[2,CURRENT-1]}"
+  local -a offers
+  case \${typed:+$typed } in
+${arms(places, (offers) => `offers=(${offers.map(quoted).join(" ")})`)}
+  esac
+  if (( $#offers )); then _describe ${PROGRAM} offers; else _files; fi
+}
+if [[ $funcstack[1] == _token-optimizer ]]; then _token-optimizer "$@"; else compdef _token-optimizer ${PROGRAM}; fi`;
+}
+
+function fish(places: Place[]): string {
+  const lines = places.flatMap(({ path, offers }) =>
+    offers.map(({ word, description, takesValue, choices }) => {
+      const isFlag = word.startsWith("-");
+      const typed = `${path ? `${path} ` : ""}${isFlag ? "*" : ""}`;
+      const value = choices ? ` -x -a '${choices.join(" ")}'` : takesValue ? " -r" : "";
+      const what = isFlag ? `-l ${word.slice(2)}${value}` : `-f -a ${word}`;
+      return `complete -c ${PROGRAM} -n '__token_optimizer_typed "${typed}"' ${what} -d ${shellQuote(description)}`;
+    }),
+  );
+  return `function __token_optimizer_typed
+  set -l words (commandline -opc) ""
+  string match -q -- $argv[1] "$words[2..]"
+end
+${lines.join("\n")}`;
+}
