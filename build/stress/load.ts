@@ -2,7 +2,8 @@
 import { closeSync, openSync, readdirSync, statSync, utimesSync, writeSync } from "node:fs";
 import { BIG, check, inParallel, LOG, type Site, STATE } from "./site.ts";
 
-const REDIRECT = "mode: redirect\ncumulative_lines: 100000000\ncumulative_bytes: 1073741824";
+/** The cost gate would stop holding reads back after three repeats. */
+const REDIRECT = "mode: redirect\ncost_gate: false\ncumulative_lines: 100000000\ncumulative_bytes: 1073741824";
 
 export async function parallelHooks(site: Site): Promise<string> {
   const [calls, files] = [10_000, 100];

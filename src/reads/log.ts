@@ -1,4 +1,14 @@
-import { constants, fchmodSync, lstatSync, mkdirSync, renameSync, rmdirSync, writeSync } from "node:fs";
+import {
+  constants,
+  fchmodSync,
+  fstatSync,
+  ftruncateSync,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  rmdirSync,
+  writeSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { ensureFolder, type Project } from "../config/project.ts";
 import { attempt } from "../errors.ts";
@@ -46,7 +56,10 @@ export function appendLog({ root, logPath }: Project, { outcome, rule, detail, t
     ensureFolder(root, dirname(logPath));
     attempt(() => rotate(logPath));
     withPrivateFile(logPath, constants.O_WRONLY | constants.O_APPEND, (fd) => {
-      writeSync(fd, line);
+      const bytes = new TextEncoder().encode(line);
+      const written = writeSync(fd, bytes);
+      // On a full disk, the start of a line would run into the next one.
+      if (written < bytes.length) ftruncateSync(fd, fstatSync(fd).size - written);
       fchmodSync(fd, 0o600);
     });
   });

@@ -1,5 +1,5 @@
 /** The state folder's housekeeping: what `doctor` needs to know about past calls, and the expiry of old files. */
-import { constants, lstatSync, opendirSync, rmSync, writeSync } from "node:fs";
+import { constants, lstatSync, readdirSync, rmSync, writeSync } from "node:fs";
 import { basename, join } from "node:path";
 import { attempt } from "../errors.ts";
 import { readText, withPrivateFile } from "../files.ts";
@@ -10,7 +10,7 @@ const HOUR = 3_600_000;
 const EXPIRY = 7 * 24 * HOUR;
 /** For pins, which must outlast a pause, and for a client's models. */
 const LONG_EXPIRY = 90 * 24 * HOUR;
-const SWEEP_MILLISECONDS = 25;
+const SWEEP_MILLISECONDS = 100;
 const SWEPT = "last.sweep";
 const STAMP_NAME = /^(last\.sweep|[a-z-]+\.(fired|worker-model))$/;
 const ROUTING_NAME = /^([0-9a-f]{16}\.(route|pin)|[a-z]+\.models)$/;
@@ -45,24 +45,23 @@ export function lastWorkerModel(stateDir: string, client: string, configured: st
 export function expireState(stateDir: string): void {
   const now = Date.now();
   if (now - modified(join(stateDir, SWEPT)) < HOUR) return;
-  const folder = opendirSync(stateDir);
-  try {
-    let deleted = false;
-    for (let entry = folder.readSync(); entry; entry = folder.readSync()) {
-      const path = join(stateDir, entry.name);
-      const expiry = path.endsWith(".pin") || path.endsWith(".models") ? LONG_EXPIRY : EXPIRY;
-      if (entry.isFile() && now - modified(path) > expiry && isStateFile(path)) {
-        rmSync(path, { force: true });
-        deleted = true;
-      }
-      if (Date.now() - now < SWEEP_MILLISECONDS) continue;
-      if (deleted) return;
-      break;
+  const names = readdirSync(stateDir);
+  // Listing a large folder takes long itself, so the time for deleting starts after it.
+  const deadline = Date.now() + SWEEP_MILLISECONDS;
+  let deleted = false;
+  for (const name of names) {
+    const path = join(stateDir, name);
+    const expiry = name.endsWith(".pin") || name.endsWith(".models") ? LONG_EXPIRY : EXPIRY;
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (stats?.isFile() && now - stats.mtimeMs > expiry && isStateFile(path)) {
+      rmSync(path, { force: true });
+      deleted = true;
     }
-    stamp(join(stateDir, SWEPT), "\n");
-  } finally {
-    folder.closeSync();
+    if (Date.now() < deadline) continue;
+    if (deleted) return;
+    break;
   }
+  stamp(join(stateDir, SWEPT), "\n");
 }
 
 function modified(path: string): number {
