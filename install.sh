@@ -83,7 +83,7 @@ detect_platform() {
   # A glibc system can have musl installed too, so the loader's presence counts only where there is no ldd.
   if [ $os = linux ] && have ldd; then
     case $(ldd --version 2>&1 || true) in *musl*) libc=-musl ;; esac
-  elif [ -e "/lib/ld-musl-$machine.so.1" ] && ! getconf GNU_LIBC_VERSION >/dev/null 2>&1; then
+  elif [ -e "/lib/ld-musl-$machine.so.1" ] && [ ! -e /lib64/ld-linux-x86-64.so.2 ] && [ ! -e /lib/ld-linux-aarch64.so.1 ]; then
     libc=-musl
   fi
   archive=$NAME-$os-$arch$libc.tar.gz
@@ -155,7 +155,8 @@ put_in_place() {
   [ ! -d "$bin/$NAME" ] || fail "$bin/$NAME is a folder"
   { mkdir -p "$bin" && staged=$(mktemp "$bin/.$NAME.XXXXXX"); } || fail "cannot write to $bin; choose another --prefix"
   { cat <"$built" >"$staged" && chmod 755 "$staged"; } || fail "could not write to $bin; is the disk full?"
-  if ! installed=$("$staged" --version </dev/null); then
+  if ! installed=$("$staged" --version </dev/null 2>"$work/errors"); then
+    head -n 1 "$work/errors" >&2
     fail "the new binary does not run here, so nothing was changed.${libc:+ On Alpine, run: apk add libstdc++ libgcc}"
   fi
   [ "${version:-$installed}" = "$installed" ] || fail "version $version was not found, only $installed; nothing was changed"

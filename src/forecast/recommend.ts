@@ -10,7 +10,7 @@ export interface Recommendation {
 }
 
 /** A smaller saving would be lost in the error of the assumptions. */
-export const WORTHWHILE_SHARE = 0.01;
+const WORTHWHILE_SHARE = 0.01;
 /** The limits that the config has stay unless others save this much more. */
 const WORTH_A_CHANGE = 1.1;
 const HOLDOUT_PERCENT = 20;

@@ -13,7 +13,7 @@ export interface Brief {
 }
 
 export const LISTS = ["scope", "context", "evidence", "verify"] as const;
-export const MAX_BRIEF_BYTES = 32 * 1024;
+const MAX_BRIEF_BYTES = 32 * 1024;
 
 const READ_ONLY: Role[] = ["explorer", "reviewer", "architect"];
 const MUST_VERIFY: Role[] = ["implementer", "tester"];

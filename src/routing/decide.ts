@@ -83,7 +83,7 @@ export function decideRoute(facts: Facts): Decision {
     : byWork(decision, facts);
 }
 
-export function profileFor(
+function profileFor(
   work: Work,
   { config, models }: Pick<Facts, "config" | "models">,
   sensitive = false,

@@ -8,7 +8,7 @@ import type { Timeline } from "./timeline.ts";
  * For tool results. The first figure is the median of how much the context grew after 48 large reads in public
  * transcripts; the others follow from it by the tokenizers' ratios on programs.
  */
-export const CHARACTERS_PER_TOKEN: Record<Tokenizer, number> = { claude_4_5: 2.9, claude_4_7: 2.4, o200k_base: 3.4 };
+const CHARACTERS_PER_TOKEN: Record<Tokenizer, number> = { claude_4_5: 2.9, claude_4_7: 2.4, o200k_base: 3.4 };
 
 export interface Carry {
   /** USD for a token that entered after this request, over all the requests that held it. NaN if one is unpriced. */
