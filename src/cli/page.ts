@@ -7,7 +7,9 @@ import { type Block, blocksOf, LEGEND, type Page, type Section, type Table } fro
 import { heading, type Style, say, table } from "./output.ts";
 
 const TONES: Record<string, Style> = { note: "dim", warning: "red", verdict: "bold", command: "cyan" };
+const LEVELS: Record<string, Style> = { high: "red", medium: "yellow", low: "cyan", info: "dim" };
 const BAR_WIDTH = 16;
+const GAUGE_WIDTH = 30;
 
 export function printPage({ title, subtitle, sections }: Page): void {
   say(`${title}: ${subtitle}`, "bold");
@@ -42,9 +44,18 @@ export function save(path: string, content: string): void {
 
 function printBlock(block: Block): void {
   if (block.kind === "text") {
-    const width = block.tone === "command" ? undefined : process.stdout.columns;
-    const lines = width ? Bun.wrapAnsi(printable(block.text), width).split("\n") : [block.text];
-    for (const line of lines) say(line, TONES[block.tone ?? ""]);
+    for (const line of block.tone === "command" ? [block.text] : wrapped(block.text))
+      say(line, TONES[block.tone ?? ""]);
+  }
+  if (block.kind === "gauge") {
+    const bar = "█".repeat(Math.round(GAUGE_WIDTH * Math.min(1, block.share))).padEnd(GAUGE_WIDTH, "░");
+    say(`${bar}  ${block.label}`, block.share > 1 ? "red" : "green");
+  }
+  if (block.kind === "remarks") {
+    for (const { level, title, lines } of block.items) {
+      say(`${level.toUpperCase()} ${title}`, LEVELS[level]);
+      for (const line of lines.flatMap((words) => wrapped(words, 2))) say(`  ${line}`);
+    }
   }
   if (block.kind === "figures")
     table(
@@ -54,14 +65,21 @@ function printBlock(block: Block): void {
   if (block.kind === "table") printTable(block);
 }
 
-function printTable({ titles, rows, bars, brief = Infinity, ruled }: Table): void {
+function wrapped(words: string, indent = 0): string[] {
+  const width = process.stdout.columns;
+  return width ? Bun.wrapAnsi(printable(words), width - indent).split("\n") : [words];
+}
+
+function printTable({ titles, rows, bars, barTitle, brief = Infinity, ruled }: Table): void {
   const longest = (bars ?? []).reduce((most, { to }) => Math.max(most, to), 0);
   const drawn =
-    process.stdout.isTTY && longest > 0 && bars?.every(({ from, mark }) => from === 0 && mark === undefined);
+    (barTitle || process.stdout.isTTY) &&
+    longest > 0 &&
+    bars?.every(({ from, mark }) => from === 0 && mark === undefined);
   const bar = (index: number): string =>
     "▇".repeat(Math.round((BAR_WIDTH * Math.max(0, bars?.[index]?.to ?? 0)) / longest));
   table(
-    drawn ? [...titles, ""] : titles,
+    drawn ? [...titles, barTitle ?? ""] : titles,
     rows.map((row, index) => (drawn ? [...row, bar(index)] : row)).slice(-brief),
     ruled,
   );

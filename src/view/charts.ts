@@ -2,7 +2,7 @@
 import { dollars } from "../format.ts";
 import { sum } from "../statistics.ts";
 import { html, type Markup } from "./markup.ts";
-import type { Bar, Columns } from "./page.ts";
+import type { Bar, Columns, Gauge } from "./page.ts";
 
 const HEIGHT = 170;
 const TOP = 16;
@@ -54,6 +54,15 @@ export function columnChart({ series, columns }: Columns): Markup {
   );
   const key = series.map((name, level) => html`<span class="series-${level}">${name}</span>`);
   return html`<figure><svg height="${TOP + HEIGHT + 24}" role="img" aria-label="Cost by day">${grid}${stacks}${labels}</svg><figcaption>Cost on each day of use: ${key}</figcaption></figure>\n`;
+}
+
+/** The line marks the limit. */
+export function gaugeChart({ share: used, label }: Gauge): Markup {
+  const scale = Math.max(1, used);
+  const limit = share(1 / scale);
+  const excess = used > 1 && html`<rect class="excess" x="${limit}" width="${share(1 - 1 / scale)}" height="18"/>`;
+  const bars = html`<rect class="track" width="100%" height="18"/><rect class="series-0" width="${share(Math.min(1, used) / scale)}" height="18"/>${excess}`;
+  return html`<figure><svg height="18" aria-hidden="true">${bars}<line class="zero" x1="${limit}" x2="${limit}" y1="-4" y2="22"/></svg><figcaption>${label}</figcaption></figure>\n`;
 }
 
 /** The next round number, for the top of an axis. */

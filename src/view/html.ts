@@ -1,13 +1,16 @@
 /** One self-contained page: no script, and nothing to fetch. */
 import style from "../../assets/page.css" with { type: "text" };
-import { barChart, columnChart } from "./charts.ts";
+import { barChart, columnChart, gaugeChart } from "./charts.ts";
 import { html, type Markup, trusted } from "./markup.ts";
-import { type Block, basisOf, blocksOf, type Figures, LEGEND, type Page, type Table } from "./page.ts";
+import { type Block, basisOf, blocksOf, type Figures, LEGEND, type Page, type Remarks, type Table } from "./page.ts";
 
 export function renderHtml({ title, subtitle, sections }: Page): string {
-  const body = sections.map(
-    (section) => html`<section><h2>${section.title}</h2>\n${blocksOf(section).map(blockHtml)}</section>\n`,
-  );
+  const body = sections.map((section) => {
+    const [title, blocks] = [html`<h2>${section.title}</h2>`, blocksOf(section).map(blockHtml)];
+    return section.folded
+      ? html`<section><details><summary>${title}</summary>\n${blocks}</details></section>\n`
+      : html`<section>${title}\n${blocks}</section>\n`;
+  });
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -32,7 +35,19 @@ function blockHtml(block: Block): Markup {
       return tableHtml(block);
     case "columns":
       return columnChart(block);
+    case "gauge":
+      return gaugeChart(block);
+    case "remarks":
+      return remarksHtml(block);
   }
+}
+
+function remarksHtml({ items }: Remarks): Markup {
+  const rows = items.map(
+    ({ level, title, lines }) =>
+      html`<li class="${level}"><p><b>${level}</b> ${title}</p>${lines.map((line) => html`<p>${line}</p>`)}</li>\n`,
+  );
+  return html`<ul class="remarks">${rows}</ul>\n`;
 }
 
 function figuresHtml({ items }: Figures): Markup {
@@ -43,7 +58,7 @@ function figuresHtml({ items }: Figures): Markup {
   return html`<dl>${cards}</dl>\n`;
 }
 
-function tableHtml({ titles, rows, bars, brief }: Table): Markup {
+function tableHtml({ titles, rows, bars, barTitle, brief }: Table): Markup {
   const align = (column: number): string => (titles[column]?.startsWith(">") ? "number" : "words");
   const charts = bars && barChart(bars);
   const head = titles.map((title, column) => html`<th class="${align(column)}">${title.replace(/^>/, "")}</th>`);
@@ -51,7 +66,7 @@ function tableHtml({ titles, rows, bars, brief }: Table): Markup {
     const texts = cells.map((cell, column) => html`<td class="${align(column)} ${basisOf(cell)}">${cell}</td>`);
     return html`<tr>${texts}${charts && html`<td class="bar">${charts[index]}</td>`}</tr>\n`;
   });
-  const table = html`<div class="scroll"><table><thead><tr>${head}${charts && html`<td></td>`}</tr></thead>\n<tbody>${body}</tbody></table></div>\n`;
+  const table = html`<div class="scroll"><table><thead><tr>${head}${charts && (barTitle ? html`<th class="words">${barTitle}</th>` : html`<td></td>`)}</tr></thead>\n<tbody>${body}</tbody></table></div>\n`;
   return brief !== undefined && rows.length > brief
     ? html`<details><summary>${rows.length} rows, by ${titles[0]}</summary>${table}</details>\n`
     : table;

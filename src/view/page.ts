@@ -10,10 +10,12 @@ export interface Page {
 export interface Section {
   title: string;
   blocks: (Block | false | undefined)[];
+  /** HTML shows only the title until it is clicked. */
+  folded?: boolean;
 }
 
 export type Basis = "measured" | "estimated" | "unavailable";
-export type Block = Text | Figures | Table | Columns;
+export type Block = Text | Figures | Table | Columns | Gauge | Remarks;
 
 export interface Text {
   kind: "text";
@@ -33,6 +35,8 @@ export interface Table {
   rows: string[][];
   /** A bar beside each row, from one value to another, with a mark where it has a third. */
   bars?: Bar[];
+  /** With a title, the bars are drawn in a pipe as well as on a terminal. */
+  barTitle?: string;
   /** The terminal shows only this many of the last rows, and HTML keeps them all behind a click. */
   brief?: number;
   /** On the terminal, dashes go under the titles. */
@@ -51,6 +55,18 @@ export interface Columns {
   kind: "columns";
   series: string[];
   columns: { label: string; values: number[] }[];
+}
+
+/** How much of a limit is used. A share over 1 is an overflow. */
+export interface Gauge {
+  kind: "gauge";
+  share: number;
+  label: string;
+}
+
+export interface Remarks {
+  kind: "remarks";
+  items: { level: "high" | "medium" | "low" | "info"; title: string; lines: string[] }[];
 }
 
 export const UNAVAILABLE = "unavailable";

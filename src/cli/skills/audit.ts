@@ -1,0 +1,54 @@
+import { auditAll } from "../../skills/audit.ts";
+import { openCounter } from "../../skills/counter.ts";
+import { auditSection } from "../../skills/pages/audit.ts";
+import { assumptionsSection, countingWords, notLoadedSections } from "../../skills/pages/parts.ts";
+import { assumptionsOf, notLoaded } from "../../skills/scan.ts";
+import { plural } from "../../text.ts";
+import { defineCommand } from "../command.ts";
+import { printJson } from "../output.ts";
+import { printPage } from "../page.ts";
+import { AUDIT_FLAGS, contextOf } from "./options.ts";
+import { entriesFor } from "./targets.ts";
+
+export const auditCommand = defineCommand({
+  name: "skills audit",
+  description: "Show a skill's tiers, a heatmap of its body, and what to cut",
+  example: "skills audit my-skill --strict",
+  args: {
+    skill: {
+      type: "positional",
+      required: false,
+      description: "Names or paths; every installed skill if there is none",
+    },
+    strict: { type: "boolean", description: "Exit 1 on a high finding" },
+    ...AUDIT_FLAGS,
+  },
+  takesFiles: true,
+  async run(args) {
+    const context = contextOf(args);
+    const targets = (args._.length > 0 ? args._ : [undefined]).map((word) => entriesFor(context, word));
+    const entries = new Map(targets.flatMap((target) => target.entries).map((entry) => [entry.skill.path, entry]));
+    const whole = targets.filter(({ found }) => args._.length === 0 || found.paths.length > 0);
+    const skipped = whole.flatMap(({ found }) => notLoaded(found));
+
+    const counter = await openCounter(context, Boolean(args.exact));
+    const { counting } = counter;
+    const skills = await auditAll(context, [...entries.values()], counter);
+    const assumptions = assumptionsOf(context);
+    if (args.json) {
+      printJson({ assumptions, counting, skills, not_loaded: skipped });
+    } else {
+      printPage({
+        title: "Skill audit",
+        subtitle: `${plural(skills.length, "skill")}, ${countingWords(counting)}`,
+        sections: [
+          ...skills.map((audit) => auditSection(audit, counting)),
+          ...notLoadedSections(skipped),
+          assumptionsSection(assumptions),
+        ],
+      });
+    }
+    const high = skills.some(({ findings }) => findings.some(({ severity }) => severity === "high"));
+    return args.strict && high ? 1 : 0;
+  },
+});

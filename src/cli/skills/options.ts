@@ -1,0 +1,103 @@
+/** The flags that the skills commands share, and the context that they make. */
+import type { ArgsDef } from "citty";
+import { claudeHost } from "../../clients/claude/skills/host.ts";
+import { requireValidConfig } from "../../config/problems.ts";
+import { openProject } from "../../config/project.ts";
+import { usageError } from "../../errors.ts";
+import { CACHE_TTLS } from "../../skills/answers.ts";
+import { type Context, openContext, type Request } from "../../skills/context.ts";
+import { asText, type Fields } from "../../values.ts";
+import { choice, FLAGS } from "../command.ts";
+
+export const PATHS = {
+  path: {
+    type: "positional",
+    required: false,
+    description: "Skills or folders of them, in place of the installed ones",
+  },
+} as const satisfies ArgsDef;
+
+export const COMMON_FLAGS = {
+  model: { type: "string", valueHint: "id", description: "The model, by id or alias" },
+  "no-config": { type: "boolean", description: "Ignore what skills setup and skills calibrate saved" },
+  config: FLAGS.config,
+  json: FLAGS.json,
+} as const satisfies ArgsDef;
+
+export const LIMIT_FLAGS = {
+  "budget-chars": { type: "string", valueHint: "n|none", description: "The listing's budget" },
+  "budget-fraction": {
+    type: "string",
+    valueHint: "share",
+    description: "The budget as a share of the window, as 0.01",
+  },
+  "max-desc-chars": { type: "string", valueHint: "n|none", description: "The cap on one description" },
+} as const satisfies ArgsDef;
+
+export const USAGE_FLAGS = {
+  sessions: { type: "string", valueHint: "n", description: "Conversations a month (200 until measured)" },
+  requests: { type: "string", valueHint: "n", description: "Requests a conversation (40 until measured)" },
+  invocations: { type: "string", valueHint: "n", description: "Invocations of each skill a month (20 until measured)" },
+  "cache-ttl": { type: "string", valueHint: CACHE_TTLS.join("|"), description: "Which rate cache writes have" },
+} as const satisfies ArgsDef;
+
+export const AUDIT_FLAGS = {
+  ...USAGE_FLAGS,
+  "no-cache": { type: "boolean", description: "Price without prompt caching" },
+  exact: { type: "boolean", description: "Send listing entries and bodies to Anthropic's count_tokens, with your key" },
+  ...LIMIT_FLAGS,
+  "context-window": {
+    type: "string",
+    valueHint: "tokens",
+    description: "The window, if it is not the model's usual one",
+  },
+  ...COMMON_FLAGS,
+} as const satisfies ArgsDef;
+
+const MOST = 1e9;
+
+export function contextOf(args: Fields, overrides: Partial<Request> = {}): Context {
+  const flags = flagsOf(args);
+  // citty reads --no-x as x: false.
+  const project = openProject(process.cwd(), asText(args.config));
+  requireValidConfig(project);
+  return openContext({
+    host: claudeHost,
+    cwd: process.cwd(),
+    root: project.root,
+    env: Bun.env,
+    prices: project.config.prices,
+    flags,
+    cached: args.cache !== false,
+    useSaved: args.config !== false,
+    ...overrides,
+  });
+}
+
+/** Only those that were given. */
+export function flagsOf(args: Fields): Request["flags"] {
+  const given = <T>(flag: string, read: (flag: string, value: string) => T): T | undefined =>
+    typeof args[flag] === "string" ? read(`--${flag}`, args[flag]) : undefined;
+  if (args.model === "") throw usageError("--model needs a model's id or alias");
+  const flags = {
+    model: asText(args.model),
+    sessions: given("sessions", amount),
+    requests: given("requests", (flag, value) => amount(flag, value, 1)),
+    invocations: given("invocations", amount),
+    cache_ttl: choice("cache-ttl", asText(args["cache-ttl"]), CACHE_TTLS),
+    budget_chars: given("budget-chars", limit),
+    budget_fraction: given("budget-fraction", (flag, value) => amount(flag, value, 0.000001, 1)),
+    max_desc_chars: given("max-desc-chars", limit),
+    context_window: given("context-window", (flag, value) => amount(flag, value, 1)),
+  };
+  return Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
+}
+
+export function amount(label: string, value: string, least = 0, most = MOST): number {
+  if (/^(\d+|\d*\.\d+)$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+  throw usageError(`${label} must be a number from ${least} to ${most}, not ${value || "nothing"}`);
+}
+
+export function limit(label: string, value: string): number | "none" {
+  return value.toLowerCase() === "none" ? "none" : Math.floor(amount(label, value, 1));
+}

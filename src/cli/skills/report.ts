@@ -1,0 +1,42 @@
+import { UserError } from "../../errors.ts";
+import { survey } from "../../skills/context.ts";
+import { openCounter } from "../../skills/counter.ts";
+import { reportPage } from "../../skills/pages/scan.ts";
+import { scan } from "../../skills/scan.ts";
+import { writable } from "../../skills/store.ts";
+import { statsOf } from "../../skills/walk.ts";
+import { defineCommand } from "../command.ts";
+import { printJson } from "../output.ts";
+import { savePage } from "../page.ts";
+import { AUDIT_FLAGS, contextOf, PATHS } from "./options.ts";
+
+const DEFAULT_FILE = "skills-report.html";
+
+export const reportCommand = defineCommand({
+  name: "skills report",
+  description: "Write the scan and every audit as one self-contained HTML page",
+  example: "skills report -o skills.html",
+  args: {
+    ...PATHS,
+    output: {
+      type: "string",
+      alias: "o",
+      valueHint: "file",
+      description: `The page to write, in place of ${DEFAULT_FILE}`,
+    },
+    ...AUDIT_FLAGS,
+  },
+  takesFiles: true,
+  async run(args) {
+    const context = contextOf(args);
+    const file = args.output || (args.json ? undefined : DEFAULT_FILE);
+    const target = file && writable(file, context.root);
+    if (target && statsOf(target)?.size && !/\.html?$/i.test(target)) {
+      throw new UserError(`${file} exists and is not an .html file, so it was left as it is`);
+    }
+    const result = await scan(survey(context, args._), await openCounter(context, Boolean(args.exact)));
+    if (file) savePage(file, reportPage(result));
+    if (args.json) printJson(result);
+    return 0;
+  },
+});

@@ -1,0 +1,23 @@
+import { survey } from "../../skills/context.ts";
+import { openCounter } from "../../skills/counter.ts";
+import { scanPage } from "../../skills/pages/scan.ts";
+import { scan } from "../../skills/scan.ts";
+import { defineCommand } from "../command.ts";
+import { printJson } from "../output.ts";
+import { printPage } from "../page.ts";
+import { AUDIT_FLAGS, contextOf, PATHS } from "./options.ts";
+
+export const scanCommand = defineCommand({
+  name: "skills scan",
+  description: "Rank every skill by what it adds to each request, beside the other always-on text",
+  example: "skills scan --sessions 400 --model sonnet",
+  args: { ...PATHS, ...AUDIT_FLAGS },
+  takesFiles: true,
+  async run(args) {
+    const context = contextOf(args);
+    const result = await scan(survey(context, args._), await openCounter(context, Boolean(args.exact)));
+    if (args.json) printJson(result);
+    else printPage(scanPage(result));
+    return 0;
+  },
+});

@@ -1,0 +1,47 @@
+import { join, relative, resolve } from "node:path";
+import { BASELINE, BASELINE_FILE, baselineOf, taxOf } from "../../skills/baseline.ts";
+import { survey } from "../../skills/context.ts";
+import { openCounter } from "../../skills/counter.ts";
+import { countingWords, tokens } from "../../skills/pages/parts.ts";
+import { scan } from "../../skills/scan.ts";
+import { writeStored } from "../../skills/store.ts";
+import { plural } from "../../text.ts";
+import { defineCommand } from "../command.ts";
+import { printJson, say } from "../output.ts";
+import { AUDIT_FLAGS, contextOf, PATHS } from "./options.ts";
+
+export const snapshotCommand = defineCommand({
+  name: "skills snapshot",
+  description: "Record today's counts as the baseline for skills diff",
+  example: "skills snapshot .claude/skills",
+  args: {
+    ...PATHS,
+    output: {
+      type: "string",
+      alias: "o",
+      valueHint: "file",
+      description: `Where to write it, in place of ${BASELINE_FILE}`,
+    },
+    ...AUDIT_FLAGS,
+  },
+  takesFiles: true,
+  async run(args) {
+    const context = contextOf(args);
+    const result = await scan(survey(context, args._), await openCounter(context, Boolean(args.exact)));
+    const baseline = baselineOf(
+      result,
+      args._.map((path) => relative(context.root, resolve(path)) || "."),
+    );
+    const path = args.output || join(context.root, BASELINE_FILE);
+    writeStored(path, BASELINE, baseline, context.root);
+    if (args.json) {
+      printJson({ path, counting: result.counting, tax_tokens: taxOf(baseline), ...baseline });
+    } else {
+      say(
+        `Wrote ${path}: ${plural(result.skills.length, "skill")}, and an always-on tax of ${tokens(taxOf(baseline))} tokens.`,
+      );
+      say(`Counts: ${countingWords(result.counting)}.`, "dim");
+    }
+    return 0;
+  },
+});

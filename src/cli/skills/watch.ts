@@ -1,0 +1,90 @@
+import { attempt, messageOf } from "../../errors.ts";
+import { type Audit, auditAll } from "../../skills/audit.ts";
+import { bundledPaths } from "../../skills/bundle.ts";
+import { type Counting, openCounter } from "../../skills/counter.ts";
+import type { Entry } from "../../skills/listing.ts";
+import { countingWords, signed, tokens } from "../../skills/pages/parts.ts";
+import { statsOf } from "../../skills/walk.ts";
+import { printable } from "../../text.ts";
+import { estimatedUsd } from "../../view/page.ts";
+import { defineCommand } from "../command.ts";
+import { say } from "../output.ts";
+import { AUDIT_FLAGS, contextOf } from "./options.ts";
+import { entriesFor } from "./targets.ts";
+
+/** Polling sees an editor's save by rename, and files behind links or on a network drive, which file events miss. */
+const POLL_MS = 300;
+
+export const watchCommand = defineCommand({
+  name: "skills watch",
+  description: "Count a skill again at every save, until Ctrl-C",
+  example: "skills watch .claude/skills/my-skill",
+  args: {
+    skill: {
+      type: "positional",
+      required: false,
+      description: "A path or a name; every installed skill if there is none",
+    },
+    ...AUDIT_FLAGS,
+    json: { type: "boolean", description: "Print one line of JSON for each change" },
+  },
+  async run(args) {
+    const context = contextOf(args);
+    let { entries } = entriesFor(context, args.skill);
+    const counter = await openCounter(context, Boolean(args.exact));
+    const { counting } = counter;
+    const seen = new Map<string, { stamp: string; audit?: Audit }>();
+    const emit = (event: object): void =>
+      console.log(JSON.stringify({ time: new Date(), ...event }, (_key, value) => value ?? null));
+    if (!args.json)
+      say(`Watching ${args.skill ?? "the installed skills"}, ${countingWords(counting)}. Ctrl-C stops.`, "dim");
+
+    for (;;) {
+      for (const entry of entries) {
+        const [stamp, last] = [stampOf(entry), seen.get(entry.skill.path)];
+        if (stamp === last?.stamp) continue;
+        const [audit] = await auditAll(context, [entry], counter).catch((error) => {
+          if (!last) throw error;
+          console.error(printable(messageOf(error)));
+          return [];
+        });
+        seen.set(entry.skill.path, { stamp, audit: audit ?? last?.audit });
+        if (audit && args.json) emit({ event: "counted", counting, ...audit });
+        else if (audit) show(audit, last?.audit, counting);
+      }
+      const present = new Set(entries.map(({ skill }) => skill.path));
+      for (const [path, last] of seen) {
+        if (present.has(path) || !last.stamp) continue;
+        last.stamp = "";
+        if (args.json) emit({ event: "gone", name: last.audit?.name, path: last.audit?.path });
+        else say(`${clock()}  ${last.audit?.name} is gone or cannot be read`, "red");
+      }
+      await Bun.sleep(POLL_MS);
+      entries = attempt(() => entriesFor(context, args.skill).entries) ?? [];
+    }
+  },
+});
+
+function stampOf({ skill, line }: Entry): string {
+  const files = bundledPaths(skill).map((path) => [path, statsOf(path)?.mtimeMs, statsOf(path)?.size]);
+  return `${Bun.hash(JSON.stringify([line, skill.document.frontmatter, skill.document.body, files]))}`;
+}
+
+/** The counts with their changes, then the findings that came and went. */
+function show(audit: Audit, before: Audit | undefined, { basis }: Counting): void {
+  const tiers = (["t1_tokens", "t2_tokens", "t3_tokens"] as const).map((key, index) => {
+    const change = audit[key] - (before ?? audit)[key];
+    return `T${index + 1} ${tokens(audit[key], index < 2 ? basis : undefined)}${change ? ` (${signed(change)})` : ""}`;
+  });
+  say([clock(), audit.name, ...tiers, `${estimatedUsd(audit.monthly_usd)} a month`].join("  "), "bold");
+  const codes = (one: Audit | undefined): Set<string> => new Set(one?.findings.map(({ code }) => code));
+  const [now, then] = [codes(audit), codes(before)];
+  for (const { code, severity, line, message } of audit.findings) {
+    if (!then.has(code)) say(`  ${severity} ${code}, line ${line}: ${message}`, severity === "high" ? "red" : "yellow");
+  }
+  for (const code of then.difference(now)) say(`  fixed ${code}`, "green");
+}
+
+function clock(): string {
+  return new Date().toTimeString().slice(0, 8);
+}

@@ -1,0 +1,36 @@
+/** The skills inside Claude Code 2.1.358: the width of each one's entry, in the listing's order. */
+import type { Builtin, Skill } from "../../../skills/types.ts";
+import { isOn } from "./document.ts";
+import { overrideOf, type Settings, setting, variable } from "./settings.ts";
+
+export const BUILTINS: Builtin[] = Object.entries({
+  dataviz: 1447,
+  "update-config": 707,
+  "keybindings-help": 248,
+  "code-review": 1075,
+  simplify: 188,
+  "fewer-permission-prompts": 191,
+  loop: 344,
+  "claude-api": 1184,
+  "workflow-authoring": 252,
+  run: 368,
+  "plugin-authoring": 275,
+  init: 67,
+  "security-review": 90,
+}).map(([name, chars]) => ({ name, chars }));
+
+export const DEMOTABLE = ["init", "security-review"];
+const SURVIVES_DISABLING = "plugin-authoring";
+
+export function listedBuiltins(settings: Settings, builtins: Builtin[], skills: Skill[]): Builtin[] {
+  const disabled =
+    setting(settings, "disableBundledSkills")?.value ||
+    isOn(variable(settings, "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")?.value);
+  const shadowed = new Set(skills.filter(({ hidden }) => !hidden).map(({ name }) => name));
+  return builtins.flatMap(({ name, chars }) => {
+    const override = overrideOf(settings, name)?.value ?? "on";
+    if (shadowed.has(name) || (disabled && name !== SURVIVES_DISABLING)) return [];
+    if (override === "name-only") return [{ name, chars: `- ${name}`.length }];
+    return override === "on" ? [{ name, chars }] : [];
+  });
+}

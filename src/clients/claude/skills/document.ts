@@ -1,0 +1,55 @@
+/** Frontmatter as Claude Code reads it: as YAML, then with awkward values quoted, and failing that not at all. */
+import { attempt } from "../../../errors.ts";
+import { readText } from "../../../files.ts";
+import { countNewlines } from "../../../outline/source.ts";
+import type { Document } from "../../../skills/types.ts";
+import { asFields } from "../../../values.ts";
+
+/** The client passes over a larger skill. */
+const MAX_BYTES = 1_000_000;
+const OPENING = /^---\s*\n/;
+const PAIR = /^([a-zA-Z_-]+):\s+(.+)$/;
+const AWKWARD = /[{}[\]*&#!|>%@`]|: /;
+
+/** Throws for a file that is missing, too large or unreadable. */
+export function readDocument(path: string): Document {
+  const text = readText(path, MAX_BYTES)?.replaceAll("\r\n", "\n");
+  if (text === undefined) throw new Error("it is missing, or a link that leads nowhere");
+  const start = OPENING.exec(text)?.[0].length;
+  // Three dashes end it wherever they stand, even inside a value.
+  const end = start === undefined ? -1 : text.indexOf("---", start);
+  if (end < 0) return { fields: {}, frontmatter: undefined, lost: false, body: text, bodyLine: 1 };
+
+  const yaml = text.slice(start, end);
+  const parsed = attempt(() => [Bun.YAML.parse(yaml)]) ?? attempt(() => [Bun.YAML.parse(mended(yaml))]);
+  const body = text.slice(end + 3).trimStart();
+  return {
+    fields: asFields(parsed?.[0]),
+    frontmatter: { text: yaml, line: countNewlines(text.slice(0, start)) + 1 },
+    lost: !parsed,
+    body,
+    bodyLine: countNewlines(text.slice(0, text.length - body.length)) + 1,
+  };
+}
+
+/** Whether `paths` holds a skill or rule back until a matching file is touched. */
+export function isConditional({ fields: { paths } }: Document): boolean {
+  return [paths]
+    .flat()
+    .flatMap((item) => (typeof item === "string" ? item.split(",") : []))
+    .some((pattern) => !["", "**"].includes(pattern.trim().replace(/\/\*\*$/, "")));
+}
+
+export function isOn(value: unknown): boolean {
+  return typeof value !== "object" && /^(true|yes|on|1)$/i.test(`${value}`.trim());
+}
+
+function mended(yaml: string): string {
+  const lines = yaml.split("\n").map((line) => {
+    const [, key, value = ""] = PAIR.exec(line) ?? [];
+    const isList = value.startsWith("[") && Array.isArray(attempt(() => Bun.YAML.parse(value)));
+    if (!AWKWARD.test(value) || isList || /^(".*"|'.*')$/.test(value)) return line;
+    return `${key}: "${value.replace(/["\\]/g, "\\$&")}"`;
+  });
+  return lines.join("\n").replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
+}

@@ -1,0 +1,73 @@
+/** One file as an entry of Claude Code's listing. */
+import { basename, dirname } from "node:path";
+import { messageOf } from "../../../errors.ts";
+import { lineOfKey } from "../../../skills/markdown.ts";
+import type { Cause, Document, Skill, Skipped } from "../../../skills/types.ts";
+import { isConditional, isOn, readDocument } from "./document.ts";
+
+export type Candidate = Pick<Skill, "name" | "kind" | "source" | "path">;
+
+const FIRST_LINE_CHARS = 100;
+const ALIAS = /^[\p{L}\p{N}_.:-]{1,256}$/u;
+const UNLISTABLE_NAME = /[<>\p{Cc}\p{Cf}]/u;
+const INVISIBLE = /[\p{Cc}\p{Cf}\p{Co}\p{Cn}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]/u;
+/** The joiners and selectors inside an emoji stay. */
+const EMOJI_OR_INVISIBLE = new RegExp(`(\\p{RGI_Emoji})|${INVISIBLE.source}+`, "gv");
+
+/** Undefined for a file that the client would not load; `skipped` is told why. */
+export function readSkill(candidate: Candidate, skipped: Skipped[]): Skill | undefined {
+  try {
+    if (UNLISTABLE_NAME.test(candidate.name)) throw new Error("its name has an angle bracket or a hidden character");
+    return skillOf(candidate, readDocument(candidate.path));
+  } catch (error) {
+    skipped.push({ path: candidate.path, why: messageOf(error).replace(candidate.path, "it") });
+    return undefined;
+  }
+}
+
+export function isSkillFile(path: string): boolean {
+  return basename(path).toLowerCase() === "skill.md";
+}
+
+function skillOf(candidate: Candidate, document: Document): Skill {
+  const { name, description, when_to_use: when } = document.fields;
+  const own = scalar(description).trim();
+  const lead = own || firstLine(document.body) || (candidate.kind === "skill" ? "Skill" : "Custom command");
+  const named = candidate.kind === "skill" || candidate.source === "plugin";
+  return {
+    ...candidate,
+    alias: named && ALIAS.test(scalar(name)) ? scalar(name) : undefined,
+    folder: isSkillFile(candidate.path) ? dirname(candidate.path) : undefined,
+    document,
+    text: sanitized(when ? `${lead} - ${Array.isArray(when) ? when.map(scalar) : when}` : lead),
+    described: own !== "",
+    hidden: hiddenBy(candidate, document, Boolean(own || when)),
+  };
+}
+
+function hiddenBy({ path, kind, source }: Candidate, document: Document, hasText: boolean): Cause | undefined {
+  const cause = (key: string, why: string): Cause => ({ why, file: path, line: lineOfKey(document, key) });
+  if (isOn(document.fields["disable-model-invocation"])) {
+    return cause("disable-model-invocation", "disable-model-invocation is set");
+  }
+  if (source === "plugin") return hasText ? undefined : cause("description", "a plugin's skill has no description");
+  return kind === "skill" && isConditional(document)
+    ? cause("paths", "paths holds it back until a matching file is touched")
+    : undefined;
+}
+
+function scalar(value: unknown): string {
+  return value === undefined || typeof value === "object" ? "" : `${value}`;
+}
+
+function firstLine(body: string): string {
+  const line = (body.trimStart().split("\n", 1)[0] ?? "").trim().replace(/^#+\s+/, "");
+  return line.length > FIRST_LINE_CHARS ? `${line.slice(0, FIRST_LINE_CHARS - 3)}...` : line;
+}
+
+function sanitized(text: string): string {
+  const visible = INVISIBLE.test(text)
+    ? Bun.stripANSI(text).replace(EMOJI_OR_INVISIBLE, (_run, emoji: string | undefined) => emoji ?? " ")
+    : text;
+  return visible.replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}

@@ -1,0 +1,42 @@
+/** The two layouts that the client loads from: a folder of skill folders, and a tree of command files. */
+import { lstatSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { attempt } from "../../../errors.ts";
+import type { Skill, Skipped } from "../../../skills/types.ts";
+import { filesUnder, namesIn, statsOf } from "../../../skills/walk.ts";
+import { type Candidate, isSkillFile } from "./entry.ts";
+
+export const MANIFEST = ".claude-plugin/plugin.json";
+
+export function skillsIn(folder: string, source: Skill["source"], skipped: Skipped[]): Candidate[] {
+  return namesIn(folder).flatMap((name): Candidate[] => {
+    const [own, path] = [join(folder, name), join(folder, name, "SKILL.md")];
+    if (attempt(() => lstatSync(path))) return [{ name, kind: "skill", source, path }];
+    const why = whyNoSkill(own);
+    if (why) skipped.push({ path: own, why });
+    return [];
+  });
+}
+
+/** A folder that has a SKILL.md is one command, and its other files are not commands. */
+export function commandsIn(folder: string, source: Skill["source"]): Candidate[] {
+  const files = [...filesUnder(folder)].filter((path) => path.endsWith(".md"));
+  const taken = new Set(files.filter(isSkillFile).map(dirname));
+  return files
+    .filter((path) => isSkillFile(path) || !taken.has(dirname(path)))
+    .map((path) => {
+      const name = relative(folder, isSkillFile(path) ? dirname(path) : path.slice(0, -".md".length));
+      return { name: name.replaceAll(sep, ":") || "commands", kind: "command", source, path };
+    });
+}
+
+/** For what looks meant as a skill. */
+function whyNoSkill(path: string): string | undefined {
+  const stats = statsOf(path);
+  if (!stats) return "it is a link that leads nowhere";
+  if (stats.isFile()) return /(?<!readme)\.md$/i.test(path) ? "a skill must be NAME/SKILL.md" : undefined;
+  const names = namesIn(path);
+  if (names.some(isSkillFile)) return "its file must be named SKILL.md, in that letter case";
+  const nests = names.some((name) => statsOf(join(path, name, "SKILL.md")));
+  return nests ? "skills in nested folders are not loaded" : undefined;
+}

@@ -1,0 +1,64 @@
+/** What the transcripts say about skills: which were invoked, and which listings were sent. */
+import { attempt } from "../../../errors.ts";
+import type { History, Recording } from "../../../skills/types.ts";
+import { statsOf } from "../../../skills/walk.ts";
+import { eachRow } from "../../../usage/rows.ts";
+import { asFields, asList, asText, dig, type Env, type Fields } from "../../../values.ts";
+import { textIn } from "../../conventions.ts";
+import { claudeUsage } from "../usage.ts";
+
+const MARKS = ['"Skill"', '"SlashCommand"', "<command-name>", '"skill_listing"'];
+/** The first word only: what follows a command is the user's own text. */
+const NAME = /^\s*\/?([\p{L}\p{N}_.:-]{1,256})(?:\s|$)/u;
+
+export function history(env: Env, since: number): History {
+  const calls = new Map<unknown, string>();
+  const recordings = new Map<string | undefined, Recording>();
+  const visit = (row: Fields = {}): boolean => {
+    const time = Date.parse(`${row.timestamp}`);
+    if (!(time >= since)) return true;
+    // A fork repeats its parent's rows under the same ids.
+    for (const [id, written] of invocationsIn(row)) {
+      const name = NAME.exec(asText(written) ?? "")?.[1];
+      if (name) calls.set(id ?? Symbol(), name);
+    }
+    const recording = recordingIn(row, time);
+    if (recording && time >= (recordings.get(recording.cwd)?.time ?? 0)) recordings.set(recording.cwd, recording);
+    return true;
+  };
+  for (const path of claudeUsage.files(env)) {
+    const stats = statsOf(path);
+    if (stats?.isFile() && stats.mtimeMs >= since) attempt(() => eachRow(path, MARKS, visit));
+  }
+  const invocations = new Map<string, number>();
+  for (const name of calls.values()) invocations.set(name, (invocations.get(name) ?? 0) + 1);
+  return { invocations, recordings: [...recordings.values()].sort((a, b) => b.time - a.time) };
+}
+
+function invocationsIn(row: Fields): [id: unknown, name: unknown][] {
+  const content = dig(row.type === "progress" ? dig(row, "data", "message") : row, "message", "content");
+  if (row.type === "user") {
+    const typed = /^\s*(?:<command-message>[^<]*<\/command-message>\s*)?<command-name>([^<]*)</.exec(textIn(content));
+    return typed ? [[row.uuid, typed[1]]] : [];
+  }
+  return asList(content)
+    .map(asFields)
+    .filter(({ type, name }) => type === "tool_use" && (name === "Skill" || name === "SlashCommand"))
+    .map(({ id, input }) => [id, dig(input, "skill") ?? dig(input, "command")]);
+}
+
+/** Later listings in a conversation hold only what was added. A built-in's entry may have several lines. */
+function recordingIn(row: Fields, time: number): Recording | undefined {
+  const { type, content, isInitial, names } = asFields(row.attachment);
+  if (type !== "skill_listing" || isInitial === false || row.isSidechain || typeof content !== "string")
+    return undefined;
+  const known = new Set(asList(names));
+  const entries: Recording["entries"] = [];
+  for (const line of content.split("\n")) {
+    const name = /^- (.+?)(?: \([^\s()]+\))?(?:: |$)/.exec(line)?.[1];
+    const last = entries.at(-1);
+    if (name && (known.size === 0 || known.has(name))) entries.push({ name, line });
+    else if (last) last.line += `\n${line}`;
+  }
+  return entries.length > 0 ? { entries, cwd: asText(row.cwd), time } : undefined;
+}

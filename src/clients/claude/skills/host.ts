@@ -1,0 +1,80 @@
+import type { Host, Launch } from "../../../skills/types.ts";
+import { realPath } from "../../../skills/walk.ts";
+import { tokenizerOf } from "../../../tokens/tokenizers.ts";
+import { dig, type Env } from "../../../values.ts";
+import { modelId } from "../../adapters.ts";
+import { claude } from "../adapter.ts";
+import { claudeLifecycle } from "../lifecycle.ts";
+import { claudeHome } from "../usage.ts";
+import { BUILTINS, DEMOTABLE, listedBuiltins } from "./builtins.ts";
+import { collect, discover } from "./discover.ts";
+import { isOn } from "./document.ts";
+import { history } from "./history.ts";
+import { capture, install } from "./install.ts";
+import { loadSettings, type Settings, setting, variable } from "./settings.ts";
+import { standing } from "./standing.ts";
+
+const DEFAULT_MODEL = "opus";
+const STANDS_FOR = new Map([
+  ["default", DEFAULT_MODEL],
+  ["opusplan", "sonnet"],
+]);
+const LONG = /\[1m\]$/i;
+const HALF_LIFE_MS = 7 * 86_400_000;
+
+export const claudeHost: Host = {
+  name: claude.name,
+  version: "2.1.358",
+  defaultModel: DEFAULT_MODEL,
+  defaults: { max_desc_chars: 1536, budget_fraction: 0.01 },
+  builtins: BUILTINS,
+  isDemotable: (name) => DEMOTABLE.includes(name),
+  clients: [claudeLifecycle],
+  home: claudeHome,
+  launch,
+  history,
+  install,
+  capture,
+};
+
+function launch(cwd: string, env: Env): Launch {
+  const settings = loadSettings(realPath(cwd), env);
+  const budget = variable(settings, "SLASH_COMMAND_TOOL_CHAR_BUDGET");
+  const chars = Math.floor(Number(budget?.value));
+  return {
+    model: variable(settings, "ANTHROPIC_MODEL") ?? setting(settings, "model"),
+    maxDescChars: setting(settings, "skillListingMaxDescChars"),
+    budgetFraction: setting(settings, "skillListingBudgetFraction"),
+    budgetChars: budget && chars > 0 && chars < Infinity ? { ...budget, value: chars } : undefined,
+    skipped: settings.skipped,
+    modelId: (name) => idOf(settings, name),
+    windowOf: (model) => windowOf(settings, model),
+    discover: () => discover(settings),
+    collect: (paths) => collect(settings, paths),
+    standing: () => standing(settings),
+    listedBuiltins: (builtins, skills) => listedBuiltins(settings, builtins, skills),
+    rank: rankAt(settings, Date.now()),
+  };
+}
+
+function idOf(settings: Settings, name: string): string {
+  const word = name.replace(LONG, "").toLowerCase();
+  const alias = STANDS_FOR.get(word) ?? word;
+  const id = modelId(claude, alias);
+  if (id === alias) return name;
+  const chosen = variable(settings, `ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`)?.value ?? id;
+  return LONG.test(name) && !LONG.test(chosen) ? `${chosen}[1m]` : chosen;
+}
+
+function windowOf(settings: Settings, model: string): ReturnType<Launch["windowOf"]> {
+  const older = tokenizerOf(model).tokenizer === "claude_4_5";
+  const long = (!older || LONG.test(model)) && !isOn(variable(settings, "CLAUDE_CODE_DISABLE_1M_CONTEXT")?.value);
+  return { tokens: long ? 1_000_000 : 200_000, charsPerToken: older ? 4 : 3 };
+}
+
+function rankAt({ state }: Settings, now: number): Launch["rank"] {
+  return (name) => {
+    const figure = (key: string): number => Number(dig(state, "skillUsage", name, key));
+    return figure("usageCount") * Math.max(0.5 ** ((now - figure("lastUsedAt")) / HALF_LIFE_MS), 0.1) || 0;
+  };
+}

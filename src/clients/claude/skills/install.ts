@@ -1,0 +1,90 @@
+/** The installed client: the defaults that its settings schema states, and a listing captured from it offline. */
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { playSession } from "../../../probe/session.ts";
+import { type Scratch, withScratch } from "../../../scratch.ts";
+import type { Install, ListingDefaults, Recording, Skill } from "../../../skills/types.ts";
+import type { Env } from "../../../values.ts";
+import { detect, versionIn } from "../../detect.ts";
+import { homeOf } from "../../home.ts";
+import { filesIn } from "../../settings.ts";
+import { claudeDriver } from "../driver.ts";
+import { claudeLifecycle } from "../lifecycle.ts";
+import { history } from "./history.ts";
+
+/** Words of each setting's help text, which goes on to state the default. */
+const LANDMARKS: [keyof ListingDefaults, string][] = [
+  ["max_desc_chars", "character cap in the skill listing"],
+  ["budget_fraction", "reserved for the skill listing"],
+];
+const REACH = 200;
+const EXTENSION_SCHEMAS = "anthropic.claude-code-*/claude-code-settings.schema.json";
+
+export async function install(env: Env): Promise<Install | undefined> {
+  const detected = await detect(claudeLifecycle, env);
+  if (detected) return { ...detected, runnable: true, defaults: await defaultsIn(detected.path) };
+  const path = filesIn("/", join(homeOf(env), ".vscode/extensions"), EXTENSION_SCHEMAS)
+    .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
+    .at(-1);
+  if (!path) return undefined;
+  const version = versionIn(path.slice(path.lastIndexOf("anthropic.")))?.split("-")[0];
+  return { path, runnable: false, version, defaults: await defaultsIn(path) };
+}
+
+/** The client gets copies of the Markdown files and nothing else, so no hook, server or script of theirs can run. */
+export function capture(
+  { path }: Install,
+  skills: Skill[],
+  maxDescChars: number,
+  env: Env,
+): Promise<Recording | undefined> {
+  return withScratch(async (scratch) => {
+    const plugins = copySkills(skills, scratch).flatMap((folder) => ["--plugin-dir", folder]);
+    mkdirSync(join(scratch.repo, ".git"));
+    writeFileSync(
+      join(scratch.folder, "settings.json"),
+      JSON.stringify({ skillListingMaxDescChars: maxDescChars, disableAllHooks: true }),
+    );
+    await playSession({
+      driver: claudeDriver,
+      executable: path,
+      scratch,
+      prompt: ["-p", "Hello.", "--settings", join(scratch.folder, "settings.json"), ...plugins],
+      script: { main: [], worker: [] },
+      env: { PATH: env.PATH, SLASH_COMMAND_TOOL_CHAR_BUDGET: "100000000" },
+    });
+    return history({ HOME: scratch.home }, 0).recordings[0];
+  });
+}
+
+/** Returns the folders of the plugins that it made. */
+function copySkills(skills: Skill[], { folder, repo }: Scratch): string[] {
+  const plugins = new Set<string>();
+  for (const { name, kind, source, path } of skills) {
+    const [plugin = "", ...rest] = name.split(":");
+    const root =
+      source === "plugin" ? join(folder, "plugins", plugin.replace(/^\.|[/\\]/g, "-")) : join(repo, ".claude");
+    const leaf = source === "plugin" ? rest.join(":").replace(/[/\\]/g, "-") : name;
+    const copy = kind === "skill" ? join(root, "skills", leaf, "SKILL.md") : join(root, "commands", `${leaf}.md`);
+    mkdirSync(dirname(copy), { recursive: true });
+    copyFileSync(path, copy);
+    if (source === "plugin") plugins.add(root);
+  }
+  return [...plugins];
+}
+
+async function defaultsIn(path: string): Promise<Install["defaults"]> {
+  const defaults: Install["defaults"] = {};
+  let window = Buffer.alloc(0);
+  for await (const chunk of Bun.file(path).stream()) {
+    window = Buffer.concat([window.subarray(-REACH), chunk]);
+    for (const [key, landmark] of LANDMARKS) {
+      const at = window.indexOf(landmark);
+      const stated =
+        at < 0 ? undefined : /\(default: ([\d.]+)[ )]/.exec(window.toString("latin1", at, at + REACH))?.[1];
+      if (Number(stated) > 0) defaults[key] = Number(stated);
+    }
+    if (Object.keys(defaults).length === LANDMARKS.length) break;
+  }
+  return defaults;
+}

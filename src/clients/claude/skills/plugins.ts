@@ -1,0 +1,113 @@
+/** The enabled plugins, and the skills and commands that each brings. */
+import { basename, join, resolve } from "node:path";
+import { isAtOrUnder } from "../../../files.ts";
+import type { Skill, Skipped } from "../../../skills/types.ts";
+import { namesIn, realPath, statsOf } from "../../../skills/walk.ts";
+import { asFields, asList, asText, dig, type Fields } from "../../../values.ts";
+import { readSettings } from "../../settings.ts";
+import { type Candidate, readSkill } from "./entry.ts";
+import { commandsIn, MANIFEST, skillsIn } from "./folders.ts";
+import { merged, type Settings, variable } from "./settings.ts";
+
+export interface Plugin {
+  name: string;
+  folder: string;
+  manifest: Fields;
+  /** Its row in the marketplace. */
+  entry: Fields;
+}
+
+export function enabledPlugins(settings: Settings, skipped: Skipped[]): Plugin[] {
+  const { cwd, home } = settings;
+  const store = variable(settings, "CLAUDE_CODE_PLUGIN_CACHE_DIR")?.value ?? join(home, "plugins");
+  const installed = asFields(readSettings(store, "installed_plugins.json").plugins);
+  const markets = { ...merged(settings, "extraKnownMarketplaces"), ...readSettings(store, "known_marketplaces.json") };
+  const switches = merged(settings, "enabledPlugins");
+
+  const fromMarkets = Object.keys(switches).flatMap((id): Plugin[] => {
+    const [name = id, marketName = ""] = id.split("@");
+    if (!switches[id] || !marketName || marketName === "builtin" || marketName === "skills-dir") return [];
+    const market = asFields(markets[marketName]);
+    const location = resolve(
+      cwd,
+      asText(market.installLocation ?? dig(market, "source", "path")) ?? join(store, marketName),
+    );
+    const catalog = readSettings(location, location.endsWith(".json") ? location : ".claude-plugin/marketplace.json");
+    const entry = asFields(asList(catalog.plugins).find((row) => dig(row, "name") === name));
+    const inPlace = dig(market, "source", "source") === "directory" && asText(entry.source);
+    const folder = inPlace ? resolve(location, inPlace) : installPath(installed[id], cwd);
+    if (entry.name && folder && statsOf(folder)) return [pluginAt(folder, name, entry)];
+    const why = entry.name ? "it is not installed for this folder" : "no known marketplace lists it";
+    skipped.push({ path: folder ?? store, why: `the plugin ${id} is enabled, but ${why}` });
+    return [];
+  });
+  const amongSkills = namesIn(join(home, "skills"))
+    .filter((name) => statsOf(join(home, "skills", name, MANIFEST)))
+    .map((name) => pluginAt(join(home, "skills", name), name, {}))
+    .filter(({ name }) => switches[`${name}@skills-dir`] !== false);
+  return [...fromMarkets, ...amongSkills];
+}
+
+/** Every plugin's commands come before any plugin's skills. */
+export function pluginSkills(plugins: Plugin[], skipped: Skipped[]): Skill[] {
+  const read = (plugin: Plugin, candidates: Candidate[]): Skill[] =>
+    candidates.flatMap((candidate) => {
+      const skill = readSkill(candidate, skipped);
+      if (!skill) return [];
+      const leaf = skill.folder === plugin.folder ? (skill.alias ?? plugin.name) : skill.name;
+      const name = `${plugin.name}:${skill.kind === "skill" ? leaf.replace(/[^\w-]/g, "-") : leaf}`;
+      const prefix = skill.alias?.startsWith(`${plugin.name}:`) ? "" : `${plugin.name}:`;
+      return [{ ...skill, name, alias: skill.alias && prefix + skill.alias }];
+    });
+  return [
+    ...plugins.flatMap((plugin) => read(plugin, commandsOf(plugin))),
+    ...plugins.flatMap((plugin) => read(plugin, skillsOf(plugin, skipped))),
+  ];
+}
+
+/** The paths that a plugin names for one kind of part, or else the usual folder. */
+export function partsOf(plugin: Plugin, key: "commands" | "agents"): string[] {
+  const named = declared(plugin, key);
+  return named.length > 0 ? named : [join(plugin.folder, key)];
+}
+
+function pluginAt(folder: string, name: string, entry: Fields): Plugin {
+  const manifest = readSettings(folder, MANIFEST);
+  return { name: asText(manifest.name) ?? name, folder: resolve(folder), manifest, entry };
+}
+
+function installPath(installs: unknown, cwd: string): string | undefined {
+  const fitting = [installs].flat().find((install) => {
+    const project = asText(dig(install, "projectPath"));
+    return !project || isAtOrUnder(realPath(project), cwd);
+  });
+  return asText(dig(fitting, "installPath"));
+}
+
+function declared({ folder, manifest, entry }: Plugin, key: string): string[] {
+  return [manifest[key], entry[key]]
+    .flat()
+    .flatMap((path) => (typeof path === "string" ? [resolve(folder, path)] : []))
+    .filter((path) => isAtOrUnder(folder, path));
+}
+
+function commandsOf(plugin: Plugin): Candidate[] {
+  return partsOf(plugin, "commands").flatMap((path): Candidate[] =>
+    path.endsWith(".md")
+      ? [{ name: basename(path, ".md"), kind: "command", source: "plugin", path }]
+      : commandsIn(path, "plugin"),
+  );
+}
+
+/** Named folders add to `skills/`, except where several plugins share their marketplace's root. */
+function skillsOf(plugin: Plugin, skipped: Skipped[]): Candidate[] {
+  const named = declared(plugin, "skills");
+  const usual = join(plugin.folder, "skills");
+  const shared = named.length > 0 && /^\.\/?$/.test(`${plugin.entry.source}`);
+  const folders = named.length === 0 && !statsOf(usual) ? [plugin.folder] : shared ? named : [usual, ...named];
+  return [...new Set(folders)].flatMap((folder): Candidate[] => {
+    const path = join(folder, "SKILL.md");
+    if (statsOf(path)) return [{ name: basename(folder), kind: "skill", source: "plugin", path }];
+    return folder === plugin.folder && named.length === 0 ? [] : skillsIn(folder, "plugin", skipped);
+  });
+}

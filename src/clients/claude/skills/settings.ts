@@ -1,0 +1,119 @@
+/** The chain of settings files, as far as it bears on the listing. */
+import { dirname, join, resolve } from "node:path";
+import { type Static, Type } from "@sinclair/typebox";
+import { Value } from "@sinclair/typebox/value";
+import { findCheckout } from "../../../config/locate.ts";
+import { messageOf } from "../../../errors.ts";
+import { readText } from "../../../files.ts";
+import { countNewlines } from "../../../outline/source.ts";
+import type { Cause, Skipped, Sourced } from "../../../skills/types.ts";
+import type { Env, Fields } from "../../../values.ts";
+import { homeOf } from "../../home.ts";
+import { MAX_SETTINGS_BYTES, readSettings } from "../../settings.ts";
+import { CLAUDE_SETTINGS, claudeLifecycle } from "../lifecycle.ts";
+import { claudeHome } from "../usage.ts";
+
+const Override = Type.Union(
+  (["on", "name-only", "user-invocable-only", "off"] as const).map((word) => Type.Literal(word)),
+);
+const Values = Type.Partial(
+  Type.Object({
+    model: Type.String(),
+    env: Type.Record(Type.String(), Type.Unknown()),
+    skillOverrides: Type.Record(Type.String(), Override),
+    skillListingMaxDescChars: Type.Integer({ minimum: 1 }),
+    skillListingBudgetFraction: Type.Number({ exclusiveMinimum: 0, maximum: 1 }),
+    disableBundledSkills: Type.Boolean(),
+    enabledPlugins: Type.Record(Type.String(), Type.Unknown()),
+    extraKnownMarketplaces: Type.Record(Type.String(), Type.Unknown()),
+    claudeMdExcludes: Type.Array(Type.String()),
+  }),
+);
+type Values = Static<typeof Values>;
+
+export interface Settings {
+  cwd: string;
+  env: Env;
+  home: string;
+  managedFolder: string;
+  /** The weakest first. */
+  layers: { path: string; text: string; values: Values }[];
+  /** `.claude.json` */
+  state: Fields;
+  skipped: Skipped[];
+}
+
+export function loadSettings(cwd: string, env: Env): Settings {
+  const home = claudeHome(env);
+  const [local, shared] = CLAUDE_SETTINGS;
+  const user = join(home, "settings.json");
+  const managed = claudeLifecycle
+    .hookFiles(cwd, env)
+    .map(({ path }) => path)
+    .filter((path) => ![local, shared, user].includes(path))
+    .reverse();
+  // From a subfolder the client reads the repository's local settings, but not its shared ones.
+  const paths = new Set([
+    user,
+    resolve(cwd, shared),
+    resolve(cwd, local),
+    resolve(findCheckout(cwd), local),
+    ...managed,
+  ]);
+  const skipped: Skipped[] = [];
+  return {
+    cwd,
+    env,
+    home,
+    managedFolder: dirname(managed[0] ?? user),
+    layers: [...paths].flatMap((path) => readLayer(path, skipped)),
+    state: readSettings(cwd, join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json")),
+    skipped,
+  };
+}
+
+export function setting<K extends keyof Values>(
+  { layers }: Settings,
+  key: K,
+): Sourced<NonNullable<Values[K]>> | undefined {
+  const layer = layers.findLast(({ values }) => values[key] !== undefined);
+  const value = layer?.values[key];
+  return layer && value !== undefined ? { value, source: layer.path } : undefined;
+}
+
+/** A settings file's `env` wins over the shell's. */
+export function variable({ layers, env }: Settings, name: string): Sourced<string> | undefined {
+  const layer = layers.findLast(({ values }) => values.env?.[name] !== undefined);
+  const value = `${(layer ? layer.values.env : env)?.[name] ?? ""}`;
+  return value ? { value, source: layer ? `${name} in ${layer.path}` : name } : undefined;
+}
+
+export function merged({ layers }: Settings, key: "enabledPlugins" | "extraKnownMarketplaces"): Fields {
+  return Object.assign({}, ...layers.map(({ values }) => values[key]));
+}
+
+export function overrideOf(
+  { layers }: Settings,
+  name: string,
+): (Cause & { value: Static<typeof Override> }) | undefined {
+  const layer = layers.findLast(({ values }) => Object.hasOwn(values.skillOverrides ?? {}, name));
+  const value = layer?.values.skillOverrides?.[name];
+  if (!layer || !value) return undefined;
+  const at = layer.text.indexOf(JSON.stringify(name), layer.text.indexOf('"skillOverrides"'));
+  const line = countNewlines(layer.text.slice(0, Math.max(0, at))) + 1;
+  return { value, why: `skillOverrides sets it to ${value}`, file: layer.path, line };
+}
+
+/** One comment, trailing comma or wrong value makes the client ignore the whole file. */
+function readLayer(path: string, skipped: Skipped[]): Settings["layers"] {
+  try {
+    const text = readText(path, MAX_SETTINGS_BYTES);
+    if (!text?.trim()) return [];
+    const values: unknown = JSON.parse(text);
+    if (Value.Check(Values, values)) return [{ path, text, values }];
+    throw new Error(`${Value.Errors(Values, values).First()?.path.slice(1) || "it"} has a value that is not allowed`);
+  } catch (error) {
+    skipped.push({ path, why: `the client ignores this whole file: ${messageOf(error)}` });
+    return [];
+  }
+}

@@ -1,0 +1,125 @@
+/** The other text that goes with every request: instruction files, their imports, rules, and agents' descriptions. */
+import { dirname, join, resolve } from "node:path";
+import { attempt } from "../../../errors.ts";
+import { isAtOrUnder } from "../../../files.ts";
+import { proseOf } from "../../../skills/markdown.ts";
+import type { Standing } from "../../../skills/types.ts";
+import { ancestors, filesUnder, realPath, statsOf } from "../../../skills/walk.ts";
+import { asText, dig } from "../../../values.ts";
+import { homeOf } from "../../home.ts";
+import { rootsOf } from "./discover.ts";
+import { isConditional, readDocument } from "./document.ts";
+import { enabledPlugins, partsOf } from "./plugins.ts";
+import type { Settings } from "./settings.ts";
+
+interface Source extends Omit<Standing, "text"> {
+  /** The user's own files may import from anywhere. */
+  trusted: boolean;
+}
+
+const MAX_HOPS = 4;
+const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+const AGENTS_FILES = ["AGENTS.md", ".claude/AGENTS.md"];
+
+export function standing(settings: Settings): Standing[] {
+  const { cwd, env, state, layers } = settings;
+  const excluded = layers.flatMap(({ values }) => values.claudeMdExcludes ?? []).map((glob) => new Bun.Glob(glob));
+  const mayLeave = dig(state, "projects", cwd, "hasClaudeMdExternalIncludesApproved") === true;
+  const found = new Map<string, Standing>();
+
+  const visit = ({ trusted, ...source }: Source, hops: number): void => {
+    const earlier = found.get(realPath(source.path));
+    const document = (!earlier || (earlier.unless && !source.unless)) && attempt(() => readDocument(source.path));
+    if (!document || document.body.includes("\0")) return;
+    const unless =
+      source.unless ??
+      (excluded.some((glob) => glob.match(source.path)) ? "claudeMdExcludes names it" : undefined) ??
+      (source.kind === "rule" && isConditional(document) ? "only once a file in its paths is touched" : undefined);
+    const text = withoutComments(document.body).trim();
+    found.set(realPath(source.path), { ...source, text, unless });
+    if (unless || hops === MAX_HOPS) return;
+    for (const path of importsIn(text, dirname(source.path), homeOf(env))) {
+      const allowed = trusted || mayLeave || isAtOrUnder(cwd, path);
+      visit(
+        { kind: "import", path, trusted, unless: allowed ? undefined : "only once you approve outside imports" },
+        hops + 1,
+      );
+    }
+  };
+  for (const source of sourcesOf(settings)) visit(source, 0);
+  return [...found.values(), ...agents(settings)];
+}
+
+function sourcesOf({ cwd, home, managedFolder }: Settings): Source[] {
+  const files = (paths: string[], trusted: boolean, unless?: string): Source[] =>
+    paths.filter(statsOf).map((path) => ({ kind: "instructions", path, trusted, unless }));
+  const rules = (folder: string, trusted: boolean): Source[] =>
+    markdownIn(join(folder, "rules")).map((path) => ({ kind: "rule", path, trusted }));
+  const folders = ancestors(cwd).reverse();
+  const named = (names: string[]): string[] => folders.flatMap((folder) => names.map((name) => join(folder, name)));
+  const user = join(home, "CLAUDE.md");
+  const project = files(named(CLAUDE_FILES), false).filter(({ path }) => realPath(path) !== realPath(user));
+  return [
+    ...files([join(managedFolder, "CLAUDE.md"), user], true),
+    ...rules(home, true),
+    ...project,
+    ...folders.flatMap((folder) => rules(join(folder, ".claude"), false)),
+    ...files(
+      named(AGENTS_FILES),
+      false,
+      project.length > 0 ? "other clients only, since there is a CLAUDE.md" : undefined,
+    ),
+  ];
+}
+
+/** Comments that stand on lines of their own are not sent. */
+function withoutComments(body: string): string {
+  const prose = proseOf(body);
+  let inside = false;
+  const kept = body.split("\n").flatMap((line, row) => {
+    if (!inside && !/^ {0,3}<!--/.test(prose[row] ?? "")) return [line];
+    const end = line.indexOf("-->");
+    inside = end < 0;
+    return inside || !line.slice(end + 3).trim() ? [] : [line.slice(end + 3)];
+  });
+  return inside ? body : kept.join("\n");
+}
+
+function importsIn(text: string, folder: string, home: string): string[] {
+  return [
+    ...proseOf(text)
+      .join("\n")
+      .matchAll(/(?:^|\s)@((?:\\ |[^\s#])+)/g),
+  ].flatMap(([, written = ""]) => {
+    const path = resolve(
+      folder,
+      written.replaceAll("\\ ", " ").replace(/^~(?=\/)/, () => home),
+    );
+    return [path, path.replace(/[.,;:!?)]{1,9}$/, "")].find((one) => statsOf(one)?.isFile()) ?? [];
+  });
+}
+
+/** Here a project's file wins over the user's. */
+function agents(settings: Settings): Standing[] {
+  const roots = rootsOf(settings).toSorted((a, b) => Number(a.source === "user") - Number(b.source === "user"));
+  const places = [
+    ...roots.map(({ folder }) => ({ prefix: "", place: join(folder, "agents") })),
+    ...enabledPlugins(settings, []).flatMap((plugin) =>
+      partsOf(plugin, "agents").map((place) => ({ prefix: `${plugin.name}:`, place })),
+    ),
+  ];
+  const found = new Map<string, Standing>();
+  for (const { prefix, place } of places) {
+    for (const path of place.endsWith(".md") ? [place] : markdownIn(place)) {
+      const { name, description, tools } = attempt(() => readDocument(path).fields) ?? {};
+      if (!asText(name) || !asText(description) || found.has(prefix + name)) continue;
+      const text = `- ${prefix}${name}: ${description} (Tools: ${[tools ?? "All tools"].flat().filter(asText).join(", ")})`;
+      found.set(prefix + name, { kind: "agent", path, text });
+    }
+  }
+  return [...found.values()];
+}
+
+function markdownIn(folder: string): string[] {
+  return [...filesUnder(folder)].filter((path) => path.endsWith(".md"));
+}

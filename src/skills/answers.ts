@@ -1,0 +1,50 @@
+/** What `skills setup` and `skills calibrate` save: figures and names, and never an address, a key or a command. */
+import { join } from "node:path";
+import { type Static, Type } from "@sinclair/typebox";
+import type { Format } from "./store.ts";
+
+export const HARNESSES = ["claude", "other"] as const;
+export const CACHE_TTLS = ["5m", "1h"] as const;
+export const FACTOR_RANGE = { minimum: 0.2, maximum: 5 };
+
+const Count = Type.Number({ minimum: 0, maximum: 1e9 });
+/** "none" is a harness that has no such limit. */
+const Limit = Type.Union([Type.Integer({ minimum: 1 }), Type.Literal("none")]);
+
+const Answers = Type.Partial(
+  Type.Object({
+    harness: Type.Union(HARNESSES.map((name) => Type.Literal(name))),
+    client_version: Type.String(),
+    model: Type.String({ minLength: 1 }),
+    sessions: Count,
+    requests: Type.Number({ minimum: 1, maximum: 1e9 }),
+    invocations: Count,
+    cache_ttl: Type.Union(CACHE_TTLS.map((ttl) => Type.Literal(ttl))),
+    max_desc_chars: Limit,
+    budget_fraction: Type.Number({ exclusiveMinimum: 0, maximum: 1 }),
+    budget_chars: Limit,
+    builtins: Type.Array(Type.Object({ name: Type.String(), chars: Count })),
+    measured: Type.Object({
+      at: Type.String(),
+      days: Count,
+      conversations: Count,
+      invocations: Type.Record(Type.String(), Count),
+    }),
+    calibration: Type.Record(Type.String(), Type.Number(FACTOR_RANGE)),
+  }),
+);
+export type Answers = Static<typeof Answers>;
+
+export const ANSWERS: Format<typeof Answers> = {
+  name: "token-optimizer skills settings",
+  version: 1,
+  schema: Answers,
+  remedy: "delete it and run skills setup, or pass --no-config",
+};
+
+export function answersPaths(root: string, clientHome: string): { user: string; project: string } {
+  return {
+    user: join(clientHome, "token-optimizer-skills.json"),
+    project: join(root, ".token-optimizer-skills.json"),
+  };
+}

@@ -1,0 +1,143 @@
+/** Settles every assumption. From weakest to strongest: defaults, the user's answers, the project's, the client's settings, flags. */
+import { homeOf } from "../clients/home.ts";
+import { isAtOrUnder } from "../files.ts";
+import { relativeTo } from "../text.ts";
+import type { Prices } from "../usage/prices.ts";
+import type { Env } from "../values.ts";
+import { ANSWERS, type Answers, answersPaths } from "./answers.ts";
+import { type Listing, simulate } from "./listing.ts";
+import { readStored } from "./store.ts";
+import type { Builtin, Found, Host, Launch, Skipped, Sourced } from "./types.ts";
+
+export interface Request {
+  host: Host;
+  cwd: string;
+  root: string;
+  env: Env;
+  prices: Prices | undefined;
+  flags: Answers & { context_window?: number };
+  cached: boolean;
+  useSaved: boolean;
+}
+
+export interface Context extends Request {
+  launch: Launch;
+  /** False for a harness whose rules are only what the user said. */
+  modelled: boolean;
+  model: Sourced<string>;
+  sessions: Sourced<number>;
+  requests: Sourced<number>;
+  /** For every skill alike. Undefined where each has its own measured count. */
+  invocations: Sourced<number> | undefined;
+  cacheTtl: Sourced<"5m" | "1h">;
+  measured: Answers["measured"];
+  calibration: Record<string, number>;
+  /** Infinity where there is no limit, and undefined where nobody knows. */
+  budget: Sourced<number | undefined>;
+  cap: Sourced<number>;
+  builtins: Sourced<Builtin[]>;
+}
+
+/** The skills in question, and the listing that they make. */
+export interface Survey {
+  context: Context;
+  /** Empty for the installed skills. */
+  paths: string[];
+  listing: Listing;
+  skipped: Skipped[];
+}
+
+export const DEFAULT = "default";
+export const DEFAULT_USAGE = { sessions: 200, requests: 40, invocations: 20 };
+
+export function openContext(request: Request): Context {
+  const { host, cwd, root, env, flags, useSaved } = request;
+  const launch = host.launch(cwd, env);
+  const { project, user } = answersPaths(root, host.home(env));
+  const files = (useSaved ? [project, user] : []).map((path) => ({ path, answers: readStored(path, ANSWERS) ?? {} }));
+  const harness = files.find(({ answers }) => answers.harness)?.answers.harness;
+  const layers = files.filter(({ answers }) => (answers.harness ?? harness) === harness);
+  const modelled = harness !== "other";
+
+  const pick = <K extends keyof Answers>(
+    key: K,
+    live?: Sourced<NonNullable<Answers[K]>>,
+  ): Sourced<NonNullable<Answers[K]>> | undefined => {
+    const flag = flags[key];
+    if (flag !== undefined) return { value: flag, source: `--${key.replaceAll("_", "-")}` };
+    const layer = layers.find(({ answers }) => answers[key] !== undefined);
+    const saved = layer?.answers[key];
+    return (
+      (modelled ? live : undefined) ?? (layer && saved !== undefined ? { value: saved, source: layer.path } : undefined)
+    );
+  };
+  const named = pick("model", launch.model) ?? byDefault(host.defaultModel);
+  const model = { ...named, value: launch.modelId(named.value) };
+  const measured = pick("measured")?.value;
+
+  const { tokens, charsPerToken } = launch.windowOf(model.value);
+  const window = flags.context_window ?? tokens;
+  const fraction = pick("budget_fraction", launch.budgetFraction) ?? byDefault(host.defaults.budget_fraction);
+  const derived = {
+    value: Math.max(1, Math.floor(window * charsPerToken * fraction.value)),
+    source: `${window} tokens x ${charsPerToken} characters x ${fraction.value}${fraction.source === DEFAULT ? "" : ` from ${fraction.source}`}`,
+  };
+  const fixed = flags.budget_chars === undefined && launch.budgetChars ? launch.budgetChars : pick("budget_chars");
+  const derivesByFlag =
+    flags.budget_chars === undefined && (flags.budget_fraction ?? flags.context_window) !== undefined;
+  const unknown = { value: undefined, source: "not known for this harness" };
+
+  return {
+    ...request,
+    launch,
+    modelled,
+    model,
+    sessions: pick("sessions") ?? byDefault(DEFAULT_USAGE.sessions),
+    requests: pick("requests") ?? byDefault(DEFAULT_USAGE.requests),
+    invocations: pick("invocations") ?? (measured ? undefined : byDefault(DEFAULT_USAGE.invocations)),
+    cacheTtl: pick("cache_ttl") ?? byDefault("5m"),
+    measured,
+    calibration: Object.assign({}, ...files.toReversed().map(({ answers }) => answers.calibration)),
+    budget: derivesByFlag ? derived : fixed ? limit(fixed) : modelled ? derived : unknown,
+    cap: limit(
+      pick("max_desc_chars", launch.maxDescChars) ?? byDefault(modelled ? host.defaults.max_desc_chars : "none"),
+    ),
+    builtins: pick("builtins") ?? byDefault(modelled ? host.builtins : []),
+  };
+}
+
+export function survey(context: Context, paths: string[]): Survey {
+  const { launch, host, budget, cap, builtins } = context;
+  const { skills, skipped }: Found = paths.length > 0 ? launch.collect(paths) : launch.discover();
+  const listing = simulate(skills, {
+    budget: budget.value ?? Infinity,
+    cap: cap.value,
+    builtins: launch
+      .listedBuiltins(builtins.value, skills)
+      .map((one) => ({ ...one, demotable: host.isDemotable(one.name) })),
+    rank: launch.rank,
+  });
+  return { context, paths, listing, skipped: [...launch.skipped, ...skipped] };
+}
+
+/** A path from the repository's root or from `~`, which is the same on a teammate's machine. */
+export function shortPath({ root, env }: Pick<Request, "root" | "env">, path: string): string {
+  if (isAtOrUnder(root, path)) return relativeTo(root, path);
+  return isAtOrUnder(homeOf(env), path) ? `~/${relativeTo(homeOf(env), path)}` : path;
+}
+
+/** The same for the paths inside a sentence. */
+export function shortPaths({ root, env }: Pick<Request, "root" | "env">, words: string): string {
+  return ` ${words}`
+    .replaceAll(` ${root}/`, " ")
+    .replaceAll(` ${homeOf(env)}/`, " ~/")
+    .slice(1);
+}
+
+function byDefault<const T>(value: T): Sourced<T> {
+  return { value, source: DEFAULT };
+}
+
+function limit({ value, source }: Sourced<number | "none">): Sourced<number> {
+  return { value: value === "none" ? Infinity : value, source };
+}
