@@ -8,6 +8,7 @@ export const CACHE_TTLS = ["5m", "1h"] as const;
 export const FACTOR_RANGE = { minimum: 0.2, maximum: 5 };
 
 const Count = Type.Number({ minimum: 0, maximum: 1e9 });
+const Fraction = Type.Number({ exclusiveMinimum: 0, maximum: 1 });
 /** "none" is a harness that has no such limit. */
 const Limit = Type.Union([Type.Integer({ minimum: 1 }), Type.Literal("none")]);
 
@@ -15,15 +16,17 @@ const Answers = Type.Partial(
   Type.Object({
     harness: Type.Union(HARNESSES.map((name) => Type.Literal(name))),
     client_version: Type.String(),
+    /** Read from the install, and so weaker than any answer. */
+    defaults: Type.Partial(Type.Object({ max_desc_chars: Type.Integer({ minimum: 1 }), budget_fraction: Fraction })),
     model: Type.String({ minLength: 1 }),
     sessions: Count,
     requests: Type.Number({ minimum: 1, maximum: 1e9 }),
     invocations: Count,
     cache_ttl: Type.Union(CACHE_TTLS.map((ttl) => Type.Literal(ttl))),
     max_desc_chars: Limit,
-    budget_fraction: Type.Number({ exclusiveMinimum: 0, maximum: 1 }),
+    budget_fraction: Fraction,
     budget_chars: Limit,
-    builtins: Type.Array(Type.Object({ name: Type.String(), chars: Count })),
+    builtins: Type.Array(Type.Object({ name: Type.String(), chars: Count, width: Type.Optional(Count) })),
     measured: Type.Object({
       at: Type.String(),
       days: Count,

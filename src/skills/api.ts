@@ -58,7 +58,10 @@ function sender(model: string, env: Env): (text: string) => Promise<number> {
   };
 
   return async (text) => {
-    const body = JSON.stringify({ model: model.replace(/\[\w+\]$/, ""), messages: [{ role: "user", content: text }] });
+    const body = JSON.stringify({
+      model: model.replace(/\[\w+\]$/, ""),
+      messages: [{ role: "user", content: text.toWellFormed() }],
+    });
     for (let tries = 1; ; tries++) {
       // A redirect would carry the key to another address.
       const outcome = await fetch(url, {

@@ -72,7 +72,10 @@ export function budgetEntries({ context, listing }: Survey): BudgetEntry[] {
 
 /** The lines of the skills on disk. The built-ins' lines follow them in the real listing. */
 export function listingText({ listing }: Survey): string {
-  return listing.entries.flatMap(({ line }) => line || []).join("\n");
+  return listing.entries
+    .flatMap(({ line }) => line || [])
+    .join("\n")
+    .toWellFormed();
 }
 
 function finite(value: number | undefined): number | undefined {

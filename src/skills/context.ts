@@ -1,6 +1,7 @@
 /** Settles every assumption. From weakest to strongest: defaults, the user's answers, the project's, the client's settings, flags. */
 import { homeOf } from "../clients/home.ts";
 import { isAtOrUnder } from "../files.ts";
+import { grouped } from "../format.ts";
 import { relativeTo } from "../text.ts";
 import type { Prices } from "../usage/prices.ts";
 import type { Env } from "../values.ts";
@@ -73,19 +74,23 @@ export function openContext(request: Request): Context {
   };
   const named = pick("model", launch.model) ?? byDefault(host.defaultModel);
   const model = { ...named, value: launch.modelId(named.value) };
-  const measured = pick("measured")?.value;
+  const measured = pick("measured");
+  const typed = pick("invocations");
+  const outranked = typed?.source === user && measured?.source === project;
+  const defaults = { ...host.defaults, ...pick("defaults")?.value };
 
-  const { tokens, charsPerToken } = launch.windowOf(model.value);
-  const window = flags.context_window ?? tokens;
-  const fraction = pick("budget_fraction", launch.budgetFraction) ?? byDefault(host.defaults.budget_fraction);
-  const derived = {
-    value: Math.max(1, Math.floor(window * charsPerToken * fraction.value)),
-    source: `${window} tokens x ${charsPerToken} characters x ${fraction.value}${fraction.source === DEFAULT ? "" : ` from ${fraction.source}`}`,
-  };
-  const fixed = flags.budget_chars === undefined && launch.budgetChars ? launch.budgetChars : pick("budget_chars");
-  const derivesByFlag =
-    flags.budget_chars === undefined && (flags.budget_fraction ?? flags.context_window) !== undefined;
-  const unknown = { value: undefined, source: "not known for this harness" };
+  const fraction = pick("budget_fraction", launch.budgetFraction) ?? byDefault(defaults.budget_fraction);
+  const derived = derivedBudget(launch.windowOf(model.value), flags.context_window, fraction);
+  const fixed = pick("budget_chars");
+  const strongestFirst = [
+    flags.budget_chars !== undefined && fixed,
+    (flags.budget_fraction ?? flags.context_window) !== undefined && derived,
+    launch.budgetChars,
+    modelled && launch.budgetFraction && derived,
+    fixed,
+    modelled && derived,
+  ];
+  const budget = strongestFirst.find(Boolean);
 
   return {
     ...request,
@@ -94,14 +99,12 @@ export function openContext(request: Request): Context {
     model,
     sessions: pick("sessions") ?? byDefault(DEFAULT_USAGE.sessions),
     requests: pick("requests") ?? byDefault(DEFAULT_USAGE.requests),
-    invocations: pick("invocations") ?? (measured ? undefined : byDefault(DEFAULT_USAGE.invocations)),
+    invocations: (outranked ? undefined : typed) ?? (measured ? undefined : byDefault(DEFAULT_USAGE.invocations)),
     cacheTtl: pick("cache_ttl") ?? byDefault("5m"),
-    measured,
+    measured: measured?.value,
     calibration: Object.assign({}, ...files.toReversed().map(({ answers }) => answers.calibration)),
-    budget: derivesByFlag ? derived : fixed ? limit(fixed) : modelled ? derived : unknown,
-    cap: limit(
-      pick("max_desc_chars", launch.maxDescChars) ?? byDefault(modelled ? host.defaults.max_desc_chars : "none"),
-    ),
+    budget: budget ? limit(budget) : { value: undefined, source: "not known for this harness" },
+    cap: limit(pick("max_desc_chars", launch.maxDescChars) ?? byDefault(modelled ? defaults.max_desc_chars : "none")),
     builtins: pick("builtins") ?? byDefault(modelled ? host.builtins : []),
   };
 }
@@ -132,6 +135,19 @@ export function shortPaths({ root, env }: Pick<Request, "root" | "env">, words: 
     .replaceAll(` ${root}/`, " ")
     .replaceAll(` ${homeOf(env)}/`, " ~/")
     .slice(1);
+}
+
+function derivedBudget(
+  usual: ReturnType<Launch["windowOf"]>,
+  window: number | undefined,
+  fraction: Sourced<number>,
+): Sourced<number> {
+  const tokens = window ?? usual.tokens;
+  const origin = fraction.source === DEFAULT ? "" : ` from ${fraction.source}`;
+  return {
+    value: Math.max(1, Math.floor(tokens * usual.charsPerToken * fraction.value)),
+    source: `${grouped(tokens)} tokens x ${usual.charsPerToken} characters x ${fraction.value}${origin}`,
+  };
 }
 
 function byDefault<const T>(value: T): Sourced<T> {

@@ -78,7 +78,7 @@ export function answersFrom({ install, usage, listing }: Detection): Answers {
   return {
     harness: "claude",
     client_version: install?.version,
-    ...install?.defaults,
+    defaults: install?.defaults,
     builtins: listing?.builtins,
     ...(conversations > 0 && {
       model,
@@ -115,11 +115,11 @@ function check(
   source: ListingCheck["source"],
 ): ListingCheck {
   const ours = new Map(entries.map((entry) => [entry.skill.name, entry]));
-  const known = new Map(host.builtins.map(({ name, chars }) => [name, chars]));
+  const known = new Map(host.builtins.map((builtin) => [builtin.name, builtin]));
   const shared = recorded.filter(({ name }) => ours.has(name));
   const different = shared.filter(({ name, line }) => {
     const entry = ours.get(name);
-    return entry && line !== entry.fullLine && line !== bareLine(entry.skill);
+    return entry && line.toWellFormed() !== entry.fullLine.toWellFormed() && line !== bareLine(entry.skill);
   });
   // Built-ins come last, so what stands before the first known one is a skill that has since been removed.
   const rest = recorded.filter(({ name }) => !ours.has(name));
@@ -127,10 +127,10 @@ function check(
     0,
     rest.findIndex(({ name }) => known.has(name)),
   );
-  const builtins = rest.slice(start).map(({ name, line }) => ({
-    name,
-    chars: (line === `- ${name}` ? known.get(name) : undefined) ?? Bun.stringWidth(line),
-  }));
+  const builtins = rest.slice(start).map(({ name, line }): Builtin => {
+    const [chars, width] = [line.length, Bun.stringWidth(line)];
+    return (line === `- ${name}` ? known.get(name) : undefined) ?? { name, chars, ...(width !== chars && { width }) };
+  });
   const sent = new Set(recorded.map(({ name }) => name));
   return {
     source,

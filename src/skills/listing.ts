@@ -53,8 +53,9 @@ export function simulate(skills: Skill[], { budget, cap, builtins, rank }: Rules
         rank: entry.rank,
       };
     });
-  const inside = builtins.map(({ name, chars, demotable }): Claim => {
-    const full = Math.min(chars, `- ${name}: `.length + cap);
+  const capped = (name: string, size: number): number => Math.min(size, `- ${name}: `.length + cap);
+  const inside = builtins.map(({ name, chars, width = chars, demotable }): Claim => {
+    const full = capped(name, width);
     return { full, bare: demotable ? `- ${name}`.length : full, rank: rank(name) };
   });
   const claims = [...own, ...inside];
@@ -66,7 +67,12 @@ export function simulate(skills: Skill[], { budget, cap, builtins, rank }: Rules
     if (sentChars + full - bare <= budget) sentChars += full - bare;
     else if (entry) Object.assign(entry, { status: "demoted", line: bareLine(entry.skill) });
   }
-  return { entries, neededChars, sentChars, builtinChars: joined(inside.map(({ full }) => full)) };
+  return {
+    entries,
+    neededChars,
+    sentChars,
+    builtinChars: joined(builtins.map(({ name, chars }) => capped(name, chars))),
+  };
 }
 
 export function bareLine({ name, alias }: Skill): string {
@@ -76,7 +82,7 @@ export function bareLine({ name, alias }: Skill): string {
 function entryOf(skill: Skill, cap: number, rank: number): Entry {
   const status = skill.hidden ? "hidden" : skill.nameOnly ? "name-only" : "listed";
   const cut = skill.text.length > cap;
-  const text = cut ? `${skill.text.slice(0, cap - 1)}…`.toWellFormed() : skill.text;
+  const text = cut ? `${skill.text.slice(0, cap - 1)}…` : skill.text;
   const line = { hidden: "", "name-only": `- ${skill.name}`, listed: `${bareLine(skill)}: ${text}` }[status];
   return { skill, status, line, fullLine: line, cut, rank };
 }

@@ -54,11 +54,13 @@ export interface Found {
 export interface Builtin {
   name: string;
   chars: number;
+  /** What the budget counts, where that differs: a line break inside an entry has no width. */
+  width?: number;
 }
 
 /** Text other than skills that goes with every request, unless `unless` says why it does not. */
 export interface Standing {
-  kind: "instructions" | "import" | "rule" | "agent";
+  kind: "instructions" | "import" | "rule" | "memory" | "agent";
   path: string;
   text: string;
   unless?: string;

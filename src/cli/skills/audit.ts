@@ -27,7 +27,9 @@ export const auditCommand = defineCommand({
   async run(args) {
     const context = contextOf(args);
     const targets = (args._.length > 0 ? args._ : [undefined]).map((word) => entriesFor(context, word));
-    const entries = new Map(targets.flatMap((target) => target.entries).map((entry) => [entry.skill.path, entry]));
+    const entries = new Map(
+      targets.flatMap((target) => target.entries).map((entry) => [entry.skill.path + entry.skill.name, entry]),
+    );
     const whole = targets.filter(({ found }) => args._.length === 0 || found.paths.length > 0);
     const skipped = whole.flatMap(({ found }) => notLoaded(found));
 

@@ -58,7 +58,7 @@ const MOST = 1e9;
 
 export function contextOf(args: Fields, overrides: Partial<Request> = {}): Context {
   const flags = flagsOf(args);
-  // citty reads --no-x as x: false.
+
   const project = openProject(process.cwd(), asText(args.config));
   requireValidConfig(project);
   return openContext({
@@ -68,6 +68,7 @@ export function contextOf(args: Fields, overrides: Partial<Request> = {}): Conte
     env: Bun.env,
     prices: project.config.prices,
     flags,
+    // citty reads --no-x as x: false.
     cached: args.cache !== false,
     useSaved: args.config !== false,
     ...overrides,

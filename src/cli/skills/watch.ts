@@ -41,20 +41,20 @@ export const watchCommand = defineCommand({
 
     for (;;) {
       for (const entry of entries) {
-        const [stamp, last] = [stampOf(entry), seen.get(entry.skill.path)];
+        const [stamp, last] = [stampOf(entry), seen.get(keyOf(entry))];
         if (stamp === last?.stamp) continue;
         const [audit] = await auditAll(context, [entry], counter).catch((error) => {
           if (!last) throw error;
           console.error(printable(messageOf(error)));
           return [];
         });
-        seen.set(entry.skill.path, { stamp, audit: audit ?? last?.audit });
+        seen.set(keyOf(entry), { stamp, audit: audit ?? last?.audit });
         if (audit && args.json) emit({ event: "counted", counting, ...audit });
         else if (audit) show(audit, last?.audit, counting);
       }
-      const present = new Set(entries.map(({ skill }) => skill.path));
-      for (const [path, last] of seen) {
-        if (present.has(path) || !last.stamp) continue;
+      const present = new Set(entries.map(keyOf));
+      for (const [key, last] of seen) {
+        if (present.has(key) || !last.stamp) continue;
         last.stamp = "";
         if (args.json) emit({ event: "gone", name: last.audit?.name, path: last.audit?.path });
         else say(`${clock()}  ${last.audit?.name} is gone or cannot be read`, "red");
@@ -64,6 +64,10 @@ export const watchCommand = defineCommand({
     }
   },
 });
+
+function keyOf({ skill }: Entry): string {
+  return skill.path + skill.name;
+}
 
 function stampOf({ skill, line }: Entry): string {
   const files = bundledPaths(skill).map((path) => [path, statsOf(path)?.mtimeMs, statsOf(path)?.size]);

@@ -5,7 +5,7 @@ import { timesInvoked } from "../cost.ts";
 import { lineOfKey } from "../markdown.ts";
 import { statsOf } from "../walk.ts";
 import { quoted, type Remark, type Rule, type Subject } from "./finding.ts";
-import { fillersIn, hasTrigger } from "./wording.ts";
+import { fillersIn, lacksTrigger } from "./wording.ts";
 
 const CHARS = { enough: 300, bloated: 500, gross: 1024 };
 
@@ -70,7 +70,7 @@ function bloated(subject: Subject): Remark | undefined {
 
 function noTrigger(subject: Subject): Remark | undefined {
   const { described, text, kind, document } = subject.entry.skill;
-  if (!described || !isShown(subject) || document.fields.when_to_use || hasTrigger(text)) return undefined;
+  if (!described || !isShown(subject) || document.fields.when_to_use || !lacksTrigger(text)) return undefined;
   return {
     ...onDescription(subject, "T1-NO-TRIGGER", kind === "skill" ? "medium" : "low"),
     message: "Nothing says when to use it.",

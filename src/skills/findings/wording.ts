@@ -21,6 +21,8 @@ const TRIGGERS = phrases([
   "d[ée]clench\\p{L}+ ?(sur|par|si|:)",
 ]);
 
+const OTHER_SCRIPT = /[\p{L}--\p{Script=Latin}]{4}/v;
+
 const FILLERS = phrases([
   "this (skill|command|tool) (is (used|designed|meant|intended) (to|for)|(should|can|must) be used( to| for)?|(allows|enables|helps|lets)( you)?( to)?|provides|will)",
   "(a|the) skill (that|which|for)",
@@ -36,8 +38,9 @@ const FILLERS = phrases([
   "il est important d(e|')",
 ]);
 
-export function hasTrigger(text: string): boolean {
-  return plain(text).search(TRIGGERS) >= 0;
+/** A text in another script cannot be judged, and passes. */
+export function lacksTrigger(text: string): boolean {
+  return plain(text).search(TRIGGERS) < 0 && !OTHER_SCRIPT.test(text);
 }
 
 export function fillersIn(text: string): string[] {

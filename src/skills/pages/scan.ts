@@ -69,7 +69,7 @@ function ranking({ skills, totals, counting: { basis } }: Scan): Section {
         kind: "table",
         titles: ["skill", ">T1", ">T2", ">T3", ">a month", "notes"],
         rows: [
-          ...skills.map((audit) => [audit.name, ...figures(audit), notesOn(audit)]),
+          ...skills.map((audit) => [audit.name, ...figures(audit), notesOn(audit, basis)]),
           ["total", ...figures(totals), ""],
         ],
         bars: [
@@ -88,9 +88,10 @@ function ranking({ skills, totals, counting: { basis } }: Scan): Section {
   };
 }
 
-function notesOn({ status, findings }: Audit): string {
+function notesOn({ status, findings, t1_full_tokens: full }: Audit, basis: string): string {
   const high = findings.filter(({ severity }) => severity === "high").length;
-  return [status !== "listed" && status, high > 0 && `${high} high`].filter(Boolean).join(", ");
+  const state = status === "demoted" ? `demoted from ${tokens(full, basis)}` : status;
+  return [status !== "listed" && state, high > 0 && `${high} high`].filter(Boolean).join(", ");
 }
 
 function otherText({ other_always_on: others }: Scan): Section[] {

@@ -1,4 +1,4 @@
-/** The skills inside Claude Code 2.1.358: the width of each one's entry, in the listing's order. */
+/** The skills inside Claude Code 2.1.358: the length of each one's entry, in the listing's order. */
 import type { Builtin, Skill } from "../../../skills/types.ts";
 import { isOn } from "./document.ts";
 import { overrideOf, type Settings, setting, variable } from "./settings.ts";
@@ -11,13 +11,13 @@ export const BUILTINS: Builtin[] = Object.entries({
   simplify: 188,
   "fewer-permission-prompts": 191,
   loop: 344,
-  "claude-api": 1184,
+  "claude-api": 1186,
   "workflow-authoring": 252,
   run: 368,
   "plugin-authoring": 275,
   init: 67,
   "security-review": 90,
-}).map(([name, chars]) => ({ name, chars }));
+}).map(([name, chars]) => ({ name, chars, width: name === "claude-api" ? 1184 : undefined }));
 
 export const DEMOTABLE = ["init", "security-review"];
 const SURVIVES_DISABLING = "plugin-authoring";
@@ -27,10 +27,11 @@ export function listedBuiltins(settings: Settings, builtins: Builtin[], skills: 
     setting(settings, "disableBundledSkills")?.value ||
     isOn(variable(settings, "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")?.value);
   const shadowed = new Set(skills.filter(({ hidden }) => !hidden).map(({ name }) => name));
-  return builtins.flatMap(({ name, chars }) => {
+  return builtins.flatMap((builtin) => {
+    const { name } = builtin;
     const override = overrideOf(settings, name)?.value ?? "on";
     if (shadowed.has(name) || (disabled && name !== SURVIVES_DISABLING)) return [];
     if (override === "name-only") return [{ name, chars: `- ${name}`.length }];
-    return override === "on" ? [{ name, chars }] : [];
+    return override === "on" ? [builtin] : [];
   });
 }

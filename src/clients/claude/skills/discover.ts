@@ -50,8 +50,6 @@ export function rootsOf({ cwd, env, home, managedFolder }: Settings): { folder: 
 }
 
 function candidatesUnder(top: string): Candidate[] {
-  const own = [...filesUnder(top, () => false)].find(isSkillFile);
-  if (own) return [candidateAt(own)];
   if (basename(top) === "commands") return commandsIn(top, "path");
   const commands: Candidate[] = [];
   const enters = (folder: string): boolean => {

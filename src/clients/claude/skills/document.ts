@@ -13,8 +13,13 @@ const AWKWARD = /[{}[\]*&#!|>%@`]|: /;
 
 /** Throws for a file that is missing, too large or unreadable. */
 export function readDocument(path: string): Document {
-  const text = readText(path, MAX_BYTES)?.replaceAll("\r\n", "\n");
+  const text = readText(path, MAX_BYTES);
   if (text === undefined) throw new Error("it is missing, or a link that leads nowhere");
+  return documentOf(text);
+}
+
+export function documentOf(raw: string): Document {
+  const text = raw.replaceAll("\r\n", "\n");
   const start = OPENING.exec(text)?.[0].length;
   // Three dashes end it wherever they stand, even inside a value.
   const end = start === undefined ? -1 : text.indexOf("---", start);

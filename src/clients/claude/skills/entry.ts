@@ -3,9 +3,12 @@ import { basename, dirname } from "node:path";
 import { messageOf } from "../../../errors.ts";
 import { lineOfKey } from "../../../skills/markdown.ts";
 import type { Cause, Document, Skill, Skipped } from "../../../skills/types.ts";
-import { isConditional, isOn, readDocument } from "./document.ts";
+import { documentOf, isConditional, isOn, readDocument } from "./document.ts";
 
-export type Candidate = Pick<Skill, "name" | "kind" | "source" | "path">;
+export interface Candidate extends Pick<Skill, "name" | "kind" | "source" | "path"> {
+  /** What a plugin's manifest gives in place of the file's own. */
+  stated?: { content: string | undefined; description: string | undefined };
+}
 
 const FIRST_LINE_CHARS = 100;
 const ALIAS = /^[\p{L}\p{N}_.:-]{1,256}$/u;
@@ -15,10 +18,12 @@ const INVISIBLE = /[\p{Cc}\p{Cf}\p{Co}\p{Cn}\p{Zl}\p{Zp}\p{Default_Ignorable_Cod
 const EMOJI_OR_INVISIBLE = new RegExp(`(\\p{RGI_Emoji})|${INVISIBLE.source}+`, "gv");
 
 /** Undefined for a file that the client would not load; `skipped` is told why. */
-export function readSkill(candidate: Candidate, skipped: Skipped[]): Skill | undefined {
+export function readSkill({ stated, ...candidate }: Candidate, skipped: Skipped[]): Skill | undefined {
   try {
     if (UNLISTABLE_NAME.test(candidate.name)) throw new Error("its name has an angle bracket or a hidden character");
-    return skillOf(candidate, readDocument(candidate.path));
+    const document = stated?.content ? documentOf(stated.content) : readDocument(candidate.path);
+    if (stated?.description) document.fields.description = stated.description;
+    return skillOf(candidate, document);
   } catch (error) {
     skipped.push({ path: candidate.path, why: messageOf(error).replace(candidate.path, "it") });
     return undefined;

@@ -1,7 +1,8 @@
 import type { Host, Launch } from "../../../skills/types.ts";
 import { realPath } from "../../../skills/walk.ts";
 import { tokenizerOf } from "../../../tokens/tokenizers.ts";
-import { dig, type Env } from "../../../values.ts";
+import { plainId } from "../../../usage/prices.ts";
+import { asCount, dig, type Env } from "../../../values.ts";
 import { modelId } from "../../adapters.ts";
 import { claude } from "../adapter.ts";
 import { claudeLifecycle } from "../lifecycle.ts";
@@ -19,6 +20,8 @@ const STANDS_FOR = new Map([
   ["default", DEFAULT_MODEL],
   ["opusplan", "sonnet"],
 ]);
+/** The client runs its current Opus in place of these. */
+const REPLACED = ["claude-opus-4", "claude-opus-4-1"];
 const LONG = /\[1m\]$/i;
 const HALF_LIFE_MS = 7 * 86_400_000;
 
@@ -67,9 +70,11 @@ function idOf(settings: Settings, name: string): string {
 }
 
 function windowOf(settings: Settings, model: string): ReturnType<Launch["windowOf"]> {
-  const older = tokenizerOf(model).tokenizer === "claude_4_5";
+  const { tokenizer } = tokenizerOf(model);
+  const stated = tokenizer === "o200k_base" && asCount(variable(settings, "CLAUDE_CODE_MAX_CONTEXT_TOKENS")?.value);
+  const older = tokenizer === "claude_4_5" && !REPLACED.includes(plainId(model));
   const long = (!older || LONG.test(model)) && !isOn(variable(settings, "CLAUDE_CODE_DISABLE_1M_CONTEXT")?.value);
-  return { tokens: long ? 1_000_000 : 200_000, charsPerToken: older ? 4 : 3 };
+  return { tokens: stated || (long ? 1_000_000 : 200_000), charsPerToken: older ? 4 : 3 };
 }
 
 function rankAt({ state }: Settings, now: number): Launch["rank"] {

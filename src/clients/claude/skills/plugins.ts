@@ -2,7 +2,7 @@
 import { basename, join, resolve } from "node:path";
 import { isAtOrUnder } from "../../../files.ts";
 import type { Skill, Skipped } from "../../../skills/types.ts";
-import { namesIn, realPath, statsOf } from "../../../skills/walk.ts";
+import { byName, namesIn, realPath, statsOf } from "../../../skills/walk.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../../values.ts";
 import { readSettings } from "../../settings.ts";
 import { type Candidate, readSkill } from "./entry.ts";
@@ -41,9 +41,11 @@ export function enabledPlugins(settings: Settings, skipped: Skipped[]): Plugin[]
     skipped.push({ path: folder ?? store, why: `the plugin ${id} is enabled, but ${why}` });
     return [];
   });
-  const amongSkills = namesIn(join(home, "skills"))
-    .filter((name) => statsOf(join(home, "skills", name, MANIFEST)))
-    .map((name) => pluginAt(join(home, "skills", name), name, {}))
+  const trusted = dig(settings.state, "projects", cwd, "hasTrustDialogAccepted") === true;
+  const amongSkills = [join(home, "skills"), ...(trusted ? [join(cwd, ".claude/skills")] : [])]
+    .flatMap((holder) => namesIn(holder).map((name) => join(holder, name)))
+    .filter((folder) => statsOf(join(folder, MANIFEST)))
+    .map((folder) => pluginAt(folder, basename(folder), {}))
     .filter(({ name }) => switches[`${name}@skills-dir`] !== false);
   return [...fromMarkets, ...amongSkills];
 }
@@ -92,10 +94,18 @@ function declared({ folder, manifest, entry }: Plugin, key: string): string[] {
 }
 
 function commandsOf(plugin: Plugin): Candidate[] {
+  const table = Object.entries(asFields(plugin.manifest.commands ?? plugin.entry.commands));
+  if (table.length > 0) {
+    return table.flatMap(([name, row]): Candidate[] => {
+      const path = resolve(plugin.folder, asText(dig(row, "source")) ?? MANIFEST);
+      const stated = { content: asText(dig(row, "content")), description: asText(dig(row, "description")) };
+      return isAtOrUnder(plugin.folder, path) ? [{ name, kind: "command", source: "plugin", path, stated }] : [];
+    });
+  }
   return partsOf(plugin, "commands").flatMap((path): Candidate[] =>
     path.endsWith(".md")
       ? [{ name: basename(path, ".md"), kind: "command", source: "plugin", path }]
-      : commandsIn(path, "plugin"),
+      : commandsIn(path, "plugin").sort((a, b) => byName(a.name, b.name)),
   );
 }
 

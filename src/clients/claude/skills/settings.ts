@@ -24,6 +24,7 @@ const Values = Type.Partial(
     skillListingMaxDescChars: Type.Integer({ minimum: 1 }),
     skillListingBudgetFraction: Type.Number({ exclusiveMinimum: 0, maximum: 1 }),
     disableBundledSkills: Type.Boolean(),
+    autoMemoryEnabled: Type.Boolean(),
     enabledPlugins: Type.Record(Type.String(), Type.Unknown()),
     extraKnownMarketplaces: Type.Record(Type.String(), Type.Unknown()),
     claudeMdExcludes: Type.Array(Type.String()),

@@ -1,5 +1,6 @@
 /** The other text that goes with every request: instruction files, their imports, rules, and agents' descriptions. */
 import { dirname, join, resolve } from "node:path";
+import { findCheckout, findMainWorktree } from "../../../config/locate.ts";
 import { attempt } from "../../../errors.ts";
 import { isAtOrUnder } from "../../../files.ts";
 import { proseOf } from "../../../skills/markdown.ts";
@@ -8,9 +9,9 @@ import { ancestors, filesUnder, realPath, statsOf } from "../../../skills/walk.t
 import { asText, dig } from "../../../values.ts";
 import { homeOf } from "../../home.ts";
 import { rootsOf } from "./discover.ts";
-import { isConditional, readDocument } from "./document.ts";
+import { isConditional, isOn, readDocument } from "./document.ts";
 import { enabledPlugins, partsOf } from "./plugins.ts";
-import type { Settings } from "./settings.ts";
+import { type Settings, setting, variable } from "./settings.ts";
 
 interface Source extends Omit<Standing, "text"> {
   /** The user's own files may import from anywhere. */
@@ -18,6 +19,7 @@ interface Source extends Omit<Standing, "text"> {
 }
 
 const MAX_HOPS = 4;
+const MEMORY_LINES = 200;
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const AGENTS_FILES = ["AGENTS.md", ".claude/AGENTS.md"];
 
@@ -47,7 +49,7 @@ export function standing(settings: Settings): Standing[] {
     }
   };
   for (const source of sourcesOf(settings)) visit(source, 0);
-  return [...found.values(), ...agents(settings)];
+  return [...found.values(), ...memory(settings), ...agents(settings)];
 }
 
 function sourcesOf({ cwd, home, managedFolder }: Settings): Source[] {
@@ -97,6 +99,18 @@ function importsIn(text: string, folder: string, home: string): string[] {
     );
     return [path, path.replace(/[.,;:!?)]{1,9}$/, "")].find((one) => statsOf(one)?.isFile()) ?? [];
   });
+}
+
+/** The start of the notes that the client keeps for a repository. */
+function memory(settings: Settings): Standing[] {
+  const checkout = findCheckout(settings.cwd);
+  const slug = (findMainWorktree(checkout) ?? checkout).replace(/[^a-z\d]/gi, "-");
+  const path = join(settings.home, "projects", slug, "memory", "MEMORY.md");
+  const text = attempt(() => readDocument(path).body.split("\n", MEMORY_LINES).join("\n").trim());
+  const off =
+    setting(settings, "autoMemoryEnabled")?.value === false ||
+    isOn(variable(settings, "CLAUDE_CODE_DISABLE_AUTO_MEMORY")?.value);
+  return text ? [{ kind: "memory", path, text, unless: off ? "auto memory is off" : undefined }] : [];
 }
 
 /** Here a project's file wins over the user's. */
