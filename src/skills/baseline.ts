@@ -64,7 +64,7 @@ export function baselineOf({ skills, other_always_on, assumptions, counting }: S
     })),
     ...other_always_on
       .filter(({ always_on }) => always_on)
-      .map(({ kind, path, tokens }) => ({ name: path, kind, path, t1: tokens, t2: 0, t3: 0 })),
+      .map(({ kind, path, tokens = 0 }) => ({ name: path, kind, path, t1: tokens, t2: 0, t3: 0 })),
   ];
   return {
     at: new Date().toISOString(),

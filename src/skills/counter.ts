@@ -1,4 +1,3 @@
-import { sum } from "../statistics.ts";
 import { type Tokenizer, tokenizerOf } from "../tokens/tokenizers.ts";
 import { exactCounter } from "./api.ts";
 import type { Context } from "./context.ts";
@@ -20,9 +19,12 @@ export interface Counter {
   count(texts: string[]): Promise<number[]>;
 }
 
-/** The tokenizer's time grows with the square of a word's length, so a text with such a word is counted in slices. */
-const SLICE = 1000;
-const ENDLESS_WORD = new RegExp(`(?<!\\S)\\S{${SLICE}}|(?<!\\s)\\s{${SLICE}}`);
+/** The tokenizer's time grows with the square of a run's length, so a longer run is estimated from its start. */
+const RUN = 200;
+const ENDLESS_RUN = new RegExp(
+  `[a-zA-Z]{${RUN},}|[!-/:-@[-\`{-~]{${RUN},}|\\s{${RUN},}|[^\\0-\\x7f]{${2 * RUN},}`,
+  "g",
+);
 
 export async function openCounter(
   { model, calibration, env }: Pick<Context, "model" | "calibration" | "env">,
@@ -34,7 +36,7 @@ export async function openCounter(
   const { tokenizer, assumed } = tokenizerOf(model.value);
   const factor = calibration[tokenizer] ?? 1;
   const estimate = (text: string): number =>
-    Math.round(factor * sum(slicesOf(text).map((slice) => countTokens(slice, tokenizer))));
+    Math.round(factor * tokensIn(text, (part) => countTokens(part, tokenizer)));
   return {
     counting: { tokenizer, tokenizer_assumed: assumed, basis: exact ? "measured" : "estimated", factor },
     estimate,
@@ -42,9 +44,11 @@ export async function openCounter(
   };
 }
 
-function slicesOf(text: string): string[] {
-  if (!ENDLESS_WORD.test(text)) return text ? [text] : [];
-  return Array.from({ length: Math.ceil(text.length / SLICE) }, (_, index) =>
-    text.slice(index * SLICE, (index + 1) * SLICE),
-  );
+function tokensIn(text: string, count: (text: string) => number): number {
+  let inRuns = 0;
+  const rest = text.replace(ENDLESS_RUN, (run) => {
+    inRuns += (count(run.slice(0, RUN)) * run.length) / RUN;
+    return run.trim() ? "" : " ";
+  });
+  return inRuns + (rest ? count(rest) : 0);
 }

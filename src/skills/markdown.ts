@@ -9,6 +9,8 @@ export interface Span {
   last: number;
 }
 
+/** The last one takes in the rest. */
+const MAX_SECTIONS = 1000;
 const FENCE = /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})/;
 
 export function fencesIn(lines: string[]): Span[] {
@@ -41,7 +43,9 @@ export function sectionsOf(body: string): (Span & { title: string | undefined })
   const flat = (sections: Section[]): Section[] => sections.flatMap((one) => [one, ...flat(one.children ?? [])]);
   // The empty line in front keeps a leading rule from being taken for frontmatter.
   const source = sourceOf(`\n${body}`, 1, Infinity);
-  const headings = flat(readMarkdown(source).sections).map(({ label, first }) => ({ title: label, first: first - 1 }));
+  const headings = flat(readMarkdown(source).sections)
+    .slice(0, MAX_SECTIONS)
+    .map(({ label, first }) => ({ title: label, first: first - 1 }));
   const starts = headings[0]?.first === 0 || !body.trim() ? headings : [{ title: undefined, first: 0 }, ...headings];
   return starts.map((start, index) => ({ ...start, last: (starts[index + 1]?.first ?? source.lines.length - 1) - 1 }));
 }
@@ -53,7 +57,8 @@ export function textOf(lines: string[], { first, last }: Span): string {
 /** The file's line that sets a key, or its first line. */
 export function lineOfKey({ frontmatter }: Document, key: string): number {
   const row =
-    frontmatter?.text.split("\n").findLastIndex((line) => line.replace(/["' ]+:|^["']/g, "").startsWith(`${key}:`)) ??
-    -1;
+    frontmatter?.text
+      .split("\n")
+      .findLastIndex((line) => line.split(":", 1)[0]?.trimEnd().replace(/["']/g, "") === key) ?? -1;
   return frontmatter && row >= 0 ? frontmatter.line + row : 1;
 }

@@ -24,7 +24,7 @@ export interface Assumptions {
 export interface OtherText {
   kind: Standing["kind"];
   path: string;
-  tokens: number;
+  tokens: number | undefined;
   always_on: boolean;
   note: string | undefined;
   /** Undefined too for text that is not always on. */
@@ -50,20 +50,20 @@ export async function scan(found: Survey, counter: Counter): Promise<Scan> {
     (a, b) => b.t1_tokens - a.t1_tokens || b.t2_tokens - a.t2_tokens,
   );
   const others = (paths.length > 0 ? [] : context.launch.standing()).map(({ kind, path, text, unless }): OtherText => {
-    const tokens = counter.estimate(text);
+    const tokens = text === undefined ? undefined : counter.estimate(text);
     return {
       kind,
       path: shortPath(context, path),
       tokens,
       always_on: !unless,
       note: unless,
-      monthly_usd: unless ? undefined : costOf(tokens, rate),
+      monthly_usd: unless || tokens === undefined ? undefined : costOf(tokens, rate),
     };
   });
   const total = (figure: (audit: Audit) => number | undefined): number =>
     sum(skills.map((audit) => figure(audit) ?? 0));
   const t1 = total(({ t1_tokens }) => t1_tokens);
-  const other = sum(others.map(({ tokens, always_on }) => (always_on ? tokens : 0)));
+  const other = sum(others.map(({ tokens = 0, always_on }) => (always_on ? tokens : 0)));
   return {
     assumptions: assumptionsOf(context),
     counting: counter.counting,

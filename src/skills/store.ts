@@ -42,7 +42,10 @@ export function readStored<T extends TSchema>(
   }
   if (found !== version) throw refusal("has no valid version");
   const fault = Value.Errors(schema, data).First();
-  if (fault) throw refusal(`has a wrong value at ${fault.path.slice(1)} (${fault.message.toLowerCase()})`);
+  if (fault)
+    throw refusal(
+      `has a wrong value at ${fault.path.slice(1)}: ${JSON.stringify(fault.value)?.slice(0, 60) ?? "it is missing"}`,
+    );
   return Value.Clean(schema, data);
 }
 

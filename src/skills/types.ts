@@ -62,7 +62,8 @@ export interface Builtin {
 export interface Standing {
   kind: "instructions" | "import" | "rule" | "memory" | "agent";
   path: string;
-  text: string;
+  /** Undefined for a file that cannot be read. */
+  text: string | undefined;
   unless?: string;
 }
 

@@ -114,3 +114,14 @@ test("watch counts again after each save, and outlives a missing file", async ()
     child.kill();
   }
 });
+
+test("an endless word is counted in proportion, and a thousand faults of a kind are not all listed", () => {
+  const repo = withSkills({
+    short: skill("short", GOOD, "x".repeat(9000)),
+    long: skill("long", GOOD, "x".repeat(900_000)),
+    noisy: skill("noisy", GOOD, "<!-- a -->\n".repeat(1000)),
+  });
+  const [long, noisy, short] = repo.runJson("skills audit").skills;
+  expect(long.t2_tokens / short.t2_tokens).toBeCloseTo(100, 0);
+  expect(noisy.findings.filter(({ code }) => code === "T2-HTML-COMMENT")).toHaveLength(50);
+});

@@ -1,5 +1,5 @@
 /** The flags that the skills commands share, and the context that they make. */
-import type { ArgsDef } from "citty";
+import type { ArgsDef, StringArgDef } from "citty";
 import { claudeHost } from "../../clients/claude/skills/host.ts";
 import { requireValidConfig } from "../../config/problems.ts";
 import { openProject } from "../../config/project.ts";
@@ -55,6 +55,13 @@ export const AUDIT_FLAGS = {
 } as const satisfies ArgsDef;
 
 const MOST = 1e9;
+
+export function outputFlags(
+  usual: string,
+): typeof PATHS & typeof AUDIT_FLAGS & { output: StringArgDef & { type: "string" } } {
+  const description = `The file to write, in place of ${usual}`;
+  return { ...PATHS, output: { type: "string", alias: "o", valueHint: "file", description }, ...AUDIT_FLAGS };
+}
 
 export function contextOf(args: Fields, overrides: Partial<Request> = {}): Context {
   const flags = flagsOf(args);

@@ -8,7 +8,7 @@ import { statsOf } from "../../skills/walk.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
 import { savePage } from "../page.ts";
-import { AUDIT_FLAGS, contextOf, PATHS } from "./options.ts";
+import { contextOf, outputFlags } from "./options.ts";
 
 const DEFAULT_FILE = "skills-report.html";
 
@@ -16,16 +16,7 @@ export const reportCommand = defineCommand({
   name: "skills report",
   description: "Write the scan and every audit as one self-contained HTML page",
   example: "skills report -o skills.html",
-  args: {
-    ...PATHS,
-    output: {
-      type: "string",
-      alias: "o",
-      valueHint: "file",
-      description: `The page to write, in place of ${DEFAULT_FILE}`,
-    },
-    ...AUDIT_FLAGS,
-  },
+  args: outputFlags(DEFAULT_FILE),
   takesFiles: true,
   async run(args) {
     const context = contextOf(args);

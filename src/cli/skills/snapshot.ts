@@ -8,22 +8,13 @@ import { writeStored } from "../../skills/store.ts";
 import { plural } from "../../text.ts";
 import { defineCommand } from "../command.ts";
 import { printJson, say } from "../output.ts";
-import { AUDIT_FLAGS, contextOf, PATHS } from "./options.ts";
+import { contextOf, outputFlags } from "./options.ts";
 
 export const snapshotCommand = defineCommand({
   name: "skills snapshot",
   description: "Record today's counts as the baseline for skills diff",
   example: "skills snapshot .claude/skills",
-  args: {
-    ...PATHS,
-    output: {
-      type: "string",
-      alias: "o",
-      valueHint: "file",
-      description: `Where to write it, in place of ${BASELINE_FILE}`,
-    },
-    ...AUDIT_FLAGS,
-  },
+  args: outputFlags(BASELINE_FILE),
   takesFiles: true,
   async run(args) {
     const context = contextOf(args);

@@ -17,6 +17,8 @@ const TABLE = { rows: 15, tokens: 500 };
 const REPEAT = { times: 3, chars: 15 };
 const UNSTRUCTURED_TOKENS = 500;
 const WASTED_CHARS = 20;
+const MOST_OF_A_KIND = 50;
+const MOST_WEIGHED = 1000;
 /** What stays behind when text moves to a file: one line that points at it. */
 const POINTER_TOKENS = 20;
 const TABLE_RULE = /^[ \t|:]*-[ \t|:-]*$/;
@@ -25,7 +27,7 @@ export function bodyRemarks(subject: Subject): Remark[] {
   const { body: text, bodyLine } = subject.entry.skill.document;
   const body = { ...subject, lines: text.split("\n"), prose: proseOf(text) };
   return [large, hog, codeBlocks, tables, repeats, comments, unstructured, whitespace]
-    .flatMap((rule) => rule(body) ?? [])
+    .flatMap((rule) => [rule(body) ?? []].flat().slice(0, MOST_OF_A_KIND))
     .map((remark) => ({
       ...remark,
       line: remark.line + bodyLine,
@@ -63,14 +65,22 @@ function hog({ sections, entry }: Body): Remark | undefined {
 }
 
 function codeBlocks({ lines, estimate }: Body): Remark[] {
-  return fencesIn(lines).flatMap((span): Remark[] => {
-    const [count, tokens] = [span.last - span.first - 1, estimate(textOf(lines, span))];
-    if (count < CODE.lines && tokens < CODE.tokens) return [];
-    const message = `A code block of ${plural(count, "line")} is loaded at each invocation.`;
-    return [
-      movable("T2-CODE-BLOCK", span, tokens, message, "Make it a script to run, or a file to read when it is needed."),
-    ];
-  });
+  return fencesIn(lines)
+    .slice(0, MOST_WEIGHED)
+    .flatMap((span): Remark[] => {
+      const [count, tokens] = [span.last - span.first - 1, estimate(textOf(lines, span))];
+      if (count < CODE.lines && tokens < CODE.tokens) return [];
+      const message = `A code block of ${plural(count, "line")} is loaded at each invocation.`;
+      return [
+        movable(
+          "T2-CODE-BLOCK",
+          span,
+          tokens,
+          message,
+          "Make it a script to run, or a file to read when it is needed.",
+        ),
+      ];
+    });
 }
 
 function tables({ lines, prose, estimate }: Body): Remark[] {
@@ -81,7 +91,7 @@ function tables({ lines, prose, estimate }: Body): Remark[] {
     if (open?.last === row - 1) open.last = row;
     else if (row > 0 && TABLE_RULE.test(line)) spans.push({ first: row - 1, last: row });
   }
-  return spans.flatMap((span): Remark[] => {
+  return spans.slice(0, MOST_WEIGHED).flatMap((span): Remark[] => {
     const [rows, tokens] = [span.last - span.first - 1, estimate(textOf(lines, span))];
     if (rows < TABLE.rows && tokens < TABLE.tokens) return [];
     const message = `A table of ${plural(rows, "row")} is loaded at each invocation.`;
@@ -97,6 +107,7 @@ function repeats({ lines, prose, estimate }: Body): Remark[] {
   );
   return [...Map.groupBy(rows, (row) => (lines[row] ?? "").trim())]
     .filter(([, places]) => places.length >= REPEAT.times)
+    .slice(0, MOST_OF_A_KIND)
     .map(([line, places]) => ({
       code: "T2-REPEAT",
       severity: "low",
@@ -109,7 +120,7 @@ function repeats({ lines, prose, estimate }: Body): Remark[] {
 
 function comments({ lines, prose, estimate }: Body): Remark[] {
   const remarks: Remark[] = [];
-  for (let first = 0; first < prose.length; first++) {
+  for (let first = 0; first < prose.length && remarks.length < MOST_OF_A_KIND; first++) {
     const column = prose[first]?.indexOf("<!--") ?? -1;
     if (column < 0) continue;
     let last = first;

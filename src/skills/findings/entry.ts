@@ -1,4 +1,5 @@
 /** T1: the listing entry. */
+import { sep } from "node:path";
 import { grouped } from "../../format.ts";
 import { plural } from "../../text.ts";
 import { timesInvoked } from "../cost.ts";
@@ -94,7 +95,8 @@ function neverInvoked(subject: Subject): Remark | undefined {
   const { measured } = subject.context;
   const { skill } = subject.entry;
   if (!measured || skill.hidden || timesInvoked(measured.invocations, skill) > 0) return undefined;
-  // A skill that came after the measurement has had no chance.
+  // A skill that is not installed, or that came after the measurement, has had no chance.
+  if (skill.source === "path" && !skill.path.split(sep).includes(".claude")) return undefined;
   if ((statsOf(skill.folder ?? skill.path)?.birthtimeMs ?? 0) > Date.parse(measured.at)) return undefined;
   return {
     ...onDescription(subject, "T1-NEVER-INVOKED", "medium"),

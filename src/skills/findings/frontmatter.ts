@@ -11,7 +11,7 @@ import { quoted, type Remark, type Rule, type Subject } from "./finding.ts";
 const NAME = /^(?=.{1,64}$)[\p{Ll}\p{Lo}\p{N}]+(-[\p{Ll}\p{Lo}\p{N}]+)*$/u;
 const MAX_CHARS = { description: 1024, compatibility: 500 };
 /** The strict parser is slow, and real frontmatter is far smaller. */
-const MAX_PARSED_CHARS = 32_000;
+const MAX_PARSED_CHARS = 8000;
 const QUOTE_IT = 'Put the value in double quotes, or write it as a block after ">-".';
 
 export const FRONTMATTER_RULES: Rule[] = [syntax, endedEarly, ignoredKeys, specification];
@@ -35,9 +35,10 @@ function syntax({ entry: { skill } }: Subject): Remark | undefined {
       "Start the file with ---, and close the frontmatter with another.",
     );
   }
-  const error = attempt(
-    () => parseDocument(frontmatter.text.slice(0, MAX_PARSED_CHARS), { prettyErrors: false }).errors[0],
-  );
+  const error =
+    frontmatter.text.length > MAX_PARSED_CHARS
+      ? undefined
+      : attempt(() => parseDocument(frontmatter.text, { prettyErrors: false }).errors[0]);
   const line = frontmatter.line + countNewlines(frontmatter.text.trimEnd().slice(0, error?.pos[0] ?? 0));
   const cause = `it is not valid YAML${error ? ` (${error.message.slice(0, 120)})` : ""}`;
   const fix =

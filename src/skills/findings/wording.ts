@@ -21,6 +21,8 @@ const TRIGGERS = phrases([
   "d[ée]clench\\p{L}+ ?(sur|par|si|:)",
 ]);
 
+/** Far more than any listing shows. */
+const MAX_CHARS = 10_000;
 const OTHER_SCRIPT = /[\p{L}--\p{Script=Latin}]{4}/v;
 
 const FILLERS = phrases([
@@ -53,5 +55,5 @@ function phrases(patterns: string[]): RegExp {
 }
 
 function plain(text: string): string {
-  return text.normalize().replaceAll("’", "'").replace(/\s+/g, " ");
+  return text.slice(0, MAX_CHARS).normalize().replaceAll("’", "'").replace(/\s+/g, " ");
 }

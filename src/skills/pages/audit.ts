@@ -1,6 +1,6 @@
-import { grouped, percent } from "../../format.ts";
+import { grouped } from "../../format.ts";
 import { plural } from "../../text.ts";
-import { estimatedUsd, type Section, text } from "../../view/page.ts";
+import { estimatedShare, estimatedUsd, type Section, text } from "../../view/page.ts";
 import type { Audit } from "../audit.ts";
 import { MAX_FILES } from "../bundle.ts";
 import type { Counting } from "../counter.ts";
@@ -47,7 +47,7 @@ export function auditSection(audit: Audit, { basis }: Counting): Section {
           title.length > TITLE_CHARS ? `${title.slice(0, TITLE_CHARS - 1)}…` : title,
           `${line}-${end_line}`,
           tokens(count),
-          percent(share),
+          estimatedShare(share),
         ]),
         bars: sections.map(({ tokens: to }) => ({ from: 0, to, estimated: true })),
         barTitle: "heatmap",

@@ -78,8 +78,8 @@ export function budgetSection(budget: Budget): Section {
     title: "Listing budget",
     blocks: [
       gauge,
-      Boolean(over) && text(`${grouped(over ?? 0)} characters over budget. ${loss}`, "warning"),
-      text(`Budget for ${budget.model}: ${budget.budget_source}.`, "note"),
+      Boolean(over) && text(`${tokens(over, budget.builtin_basis)} characters over budget. ${loss}`, "warning"),
+      text(`Where the budget for ${budget.model} comes from: ${budget.budget_source}.`, "note"),
       text(
         `Built-in skills' characters: ${tokens(budget.builtin_chars, budget.builtin_basis)}, ${budget.builtin_source}.`,
         "note",

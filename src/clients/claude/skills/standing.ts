@@ -31,8 +31,12 @@ export function standing(settings: Settings): Standing[] {
 
   const visit = ({ trusted, ...source }: Source, hops: number): void => {
     const earlier = found.get(realPath(source.path));
-    const document = (!earlier || (earlier.unless && !source.unless)) && attempt(() => readDocument(source.path));
-    if (!document || document.body.includes("\0")) return;
+    if (earlier && (!earlier.unless || source.unless)) return;
+    const document = attempt(() => readDocument(source.path));
+    if (!document || document.body.includes("\0")) {
+      found.set(realPath(source.path), { ...source, text: undefined, unless: "unreadable, over 1 MB or not UTF-8" });
+      return;
+    }
     const unless =
       source.unless ??
       (excluded.some((glob) => glob.match(source.path)) ? "claudeMdExcludes names it" : undefined) ??
