@@ -1,0 +1,54 @@
+import { type Tokenizer, tokenizerOf } from "../tokens/tokenizers.ts";
+import { exactCounter } from "./api.ts";
+import type { Context } from "./context.ts";
+
+export interface Counting {
+  tokenizer: Tokenizer;
+  /** The model is not known to use this tokenizer. */
+  tokenizer_assumed: boolean;
+  /** Of T1 and T2. Everything else is always estimated. */
+  basis: "measured" | "estimated";
+  /** What `skills calibrate` found, or 1. */
+  factor: number;
+}
+
+export interface Counter {
+  counting: Counting;
+  estimate(text: string): number;
+  /** By the endpoint if that was asked for. */
+  count(texts: string[]): Promise<number[]>;
+}
+
+/** The tokenizer's time grows with the square of a run's length, so a longer run is estimated from its start. */
+const RUN = 200;
+const ENDLESS_RUN = new RegExp(
+  `[a-zA-Z]{${RUN},}|[!-/:-@[-\`{-~]{${RUN},}|\\s{${RUN},}|[^\\0-\\x7f]{${2 * RUN},}`,
+  "g",
+);
+
+export async function openCounter(
+  { model, calibration, env }: Pick<Context, "model" | "calibration" | "env">,
+  exact: boolean,
+): Promise<Counter> {
+  const byEndpoint = exact ? exactCounter(model.value, env) : undefined;
+  // The vocabulary takes a tenth of a second to load, which no other command should pay.
+  const { countTokens } = await import("../tokens/count.ts");
+  const { tokenizer, assumed } = tokenizerOf(model.value);
+  const factor = calibration[tokenizer] ?? 1;
+  const estimate = (text: string): number =>
+    Math.round(factor * tokensIn(text, (part) => countTokens(part, tokenizer)));
+  return {
+    counting: { tokenizer, tokenizer_assumed: assumed, basis: exact ? "measured" : "estimated", factor },
+    estimate,
+    count: byEndpoint ?? (async (texts) => texts.map(estimate)),
+  };
+}
+
+function tokensIn(text: string, count: (text: string) => number): number {
+  let inRuns = 0;
+  const rest = text.replace(ENDLESS_RUN, (run) => {
+    inRuns += (count(run.slice(0, RUN)) * run.length) / RUN;
+    return run.trim() ? "" : " ";
+  });
+  return inRuns + (rest ? count(rest) : 0);
+}
