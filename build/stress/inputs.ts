@@ -1,6 +1,7 @@
 /** Scenarios of odd input. */
 import { join } from "node:path";
 import { shellQuote } from "../../src/text.ts";
+import { dig } from "../../src/values.ts";
 import { BIG, check, Site } from "./site.ts";
 
 const NAMES = [
@@ -86,4 +87,52 @@ export async function deepNesting(site: Site): Promise<string> {
     calls += shells.length + 6 + 15;
   }
   return `${calls} calls with shell, code, YAML, JSON and configs nested up to 100,000 deep`;
+}
+
+export async function savedFiles(site: Site): Promise<string> {
+  const usage = { input_tokens: 7, output_tokens: 1 };
+  const row = {
+    type: "assistant",
+    sessionId: "s",
+    cwd: site.root,
+    message: { id: "m", model: "claude-opus-5-6", usage },
+  };
+  const files = {
+    ".token-optimizer.yaml": "mode: redirect\nmax_lines: 500\n",
+    ".claude/settings.json": '{\n  "model": "sonnet"\n}\n',
+    ".claude/skills/notes/SKILL.md": "---\ndescription: Use when taking notes\n---\n# Notes\n",
+    "../home/.claude/projects/p/s.jsonl": `${JSON.stringify(row)}\n`,
+  };
+  const forms: Record<string, (text: string) => string | Buffer> = {
+    clean: (text) => text,
+    CRLF: (text) => text.replaceAll("\n", "\r\n"),
+    "a byte-order mark": (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`,
+    "no final newline": (text) => text.trimEnd(),
+    "UTF-16": (text) => Buffer.from(`\uFEFF${text}`, "utf16le"),
+  };
+
+  site.create("");
+  let expected: string | undefined;
+  for (const [form, save] of Object.entries(forms)) {
+    for (const [name, text] of Object.entries(files)) site.write(name, save(text));
+    const before = site.userFiles();
+    const denied = await site.denies("big.txt", { session_id: form });
+    const setup = await site.command(["setup", "--client", "claude", "--routing", "shadow"]);
+    await site.command(["remove"]);
+    check(site.userFiles() === before, `setup and remove changed a file with ${form}`);
+    const json = async (...args: string[]): Promise<unknown> =>
+      JSON.parse((await site.command([...args, "--json"])).stdout);
+    const read = [
+      dig(await json("skills", "budget"), "listing"),
+      dig(await json("report"), "usage", "totals", "input_tokens"),
+    ];
+    const seen = JSON.stringify([denied, setup.exitCode, ...read]);
+    expected ??= seen;
+    check(
+      form === "UTF-16" ? setup.stderr.includes("save it as UTF-8") : seen === expected,
+      `with ${form}: ${seen} ${setup.stderr}`,
+    );
+  }
+  check(expected === '[true,0,"- notes: Use when taking notes",7]', `the clean files gave ${expected}`);
+  return "config, settings, skill and transcript read alike with CRLF, a byte-order mark or no final newline; UTF-16 is refused";
 }

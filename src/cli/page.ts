@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../errors.ts";
 import { plural, printable } from "../text.ts";
 import { renderHtml } from "../view/html.ts";
 import { type Block, blocksOf, LEGEND, type Page, type Section, type Table } from "../view/page.ts";
-import { heading, type Style, say, table } from "./output.ts";
+import { heading, paragraph, type Style, say, table } from "./output.ts";
 
 const TONES: Record<string, Style> = { note: "dim", warning: "red", verdict: "bold", command: "cyan" };
 const LEVELS: Record<string, Style> = { high: "red", medium: "yellow", low: "cyan", info: "dim" };
@@ -12,8 +12,8 @@ const BAR_WIDTH = 16;
 const GAUGE_WIDTH = 30;
 
 export function printPage({ title, subtitle, sections }: Page): void {
-  say(`${title}: ${subtitle}`, "bold");
-  say(LEGEND, "dim");
+  paragraph(`${title}: ${subtitle}`, "bold");
+  paragraph(LEGEND, "dim");
   for (const section of sections) {
     heading(section.title);
     printBlocks(section);
@@ -44,8 +44,7 @@ export function save(path: string, content: string): void {
 
 function printBlock(block: Block): void {
   if (block.kind === "text") {
-    for (const line of block.tone === "command" ? [block.text] : wrapped(block.text))
-      say(line, TONES[block.tone ?? ""]);
+    (block.tone === "command" ? say : paragraph)(block.text, TONES[block.tone ?? ""]);
   }
   if (block.kind === "gauge") {
     const bar = "█".repeat(Math.round(GAUGE_WIDTH * Math.min(1, block.share))).padEnd(GAUGE_WIDTH, "░");
@@ -54,7 +53,7 @@ function printBlock(block: Block): void {
   if (block.kind === "remarks") {
     for (const { level, title, lines } of block.items) {
       say(`${level.toUpperCase()} ${title}`, LEVELS[level]);
-      for (const line of lines.flatMap((words) => wrapped(words, 2))) say(`  ${line}`);
+      for (const line of lines) paragraph(line, undefined, "  ");
     }
   }
   if (block.kind === "figures")
@@ -63,11 +62,6 @@ function printBlock(block: Block): void {
       block.items.map(({ label, value, note = "" }) => [label, value, note]),
     );
   if (block.kind === "table") printTable(block);
-}
-
-function wrapped(words: string, indent = 0): string[] {
-  const width = process.stdout.columns;
-  return width ? Bun.wrapAnsi(printable(words), width - indent).split("\n") : [words];
 }
 
 function printTable({ titles, rows, bars, barTitle, brief = Infinity, ruled }: Table): void {

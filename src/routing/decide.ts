@@ -83,11 +83,7 @@ export function decideRoute(facts: Facts): Decision {
     : byWork(decision, facts);
 }
 
-function profileFor(
-  work: Work,
-  { config, models }: Pick<Facts, "config" | "models">,
-  sensitive = false,
-): Profile {
+function profileFor(work: Work, { config, models }: Pick<Facts, "config" | "models">, sensitive = false): Profile {
   const { tier, effort } = config.profiles[work];
   return profileOn(sensitive && tier === "low" ? "middle" : tier, effort, models);
 }
