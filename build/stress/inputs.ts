@@ -120,6 +120,10 @@ export async function savedFiles(site: Site): Promise<string> {
     const setup = await site.command(["setup", "--client", "claude", "--routing", "shadow"]);
     await site.command(["remove"]);
     check(site.userFiles() === before, `setup and remove changed a file with ${form}`);
+    if (form === "UTF-16") {
+      check(setup.stderr.includes("save it as UTF-8"), `with UTF-16, setup said: ${setup.stderr}`);
+      continue;
+    }
     const json = async (...args: string[]): Promise<unknown> =>
       JSON.parse((await site.command([...args, "--json"])).stdout);
     const read = [
@@ -128,10 +132,7 @@ export async function savedFiles(site: Site): Promise<string> {
     ];
     const seen = JSON.stringify([denied, setup.exitCode, ...read]);
     expected ??= seen;
-    check(
-      form === "UTF-16" ? setup.stderr.includes("save it as UTF-8") : seen === expected,
-      `with ${form}: ${seen} ${setup.stderr}`,
-    );
+    check(seen === expected, `with ${form}: ${seen} ${setup.stderr}`);
   }
   check(expected === '[true,0,"- notes: Use when taking notes",7]', `the clean files gave ${expected}`);
   return "config, settings, skill and transcript read alike with CRLF, a byte-order mark or no final newline; UTF-16 is refused";

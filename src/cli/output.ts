@@ -85,7 +85,7 @@ export function printJson(data: unknown): void {
   console.log(JSON.stringify(data, (_key, value) => value ?? null, 2));
 }
 
-export function plainUnlessTerminal(text: string): string {
+function plainUnlessTerminal(text: string): string {
   return process.stdout.isTTY && !Bun.env.NO_COLOR ? text : Bun.stripANSI(text);
 }
 

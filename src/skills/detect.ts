@@ -8,7 +8,7 @@ import { bareLine, type Entry } from "./listing.ts";
 import type { Builtin, Host, Install, Recording } from "./types.ts";
 import { realPath, statsOf } from "./walk.ts";
 
-export const DAYS = 30;
+const DAYS = 30;
 
 export interface Usage {
   days: number;

@@ -64,7 +64,7 @@ export const claudeLifecycle: Lifecycle = {
   fixtureClient: "claude-code",
 };
 
-function managedFiles(): string[] {
+export function managedFiles(): string[] {
   const folder = MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
   return [...filesIn("/", `${folder}/managed-settings.d`, "*.json").reverse(), `${folder}/managed-settings.json`];
 }

@@ -10,7 +10,7 @@ import type { Cause, Skipped, Sourced } from "../../../skills/types.ts";
 import type { Env, Fields } from "../../../values.ts";
 import { homeOf } from "../../home.ts";
 import { MAX_SETTINGS_BYTES, readSettings } from "../../settings.ts";
-import { CLAUDE_SETTINGS, claudeLifecycle } from "../lifecycle.ts";
+import { CLAUDE_SETTINGS, managedFiles } from "../lifecycle.ts";
 import { claudeHome } from "../usage.ts";
 
 const Override = Type.Union(
@@ -48,11 +48,7 @@ export function loadSettings(cwd: string, env: Env): Settings {
   const home = claudeHome(env);
   const [local, shared] = CLAUDE_SETTINGS;
   const user = join(home, "settings.json");
-  const managed = claudeLifecycle
-    .hookFiles(cwd, env)
-    .map(({ path }) => path)
-    .filter((path) => ![local, shared, user].includes(path))
-    .reverse();
+  const managed = managedFiles().reverse();
   // From a subfolder the client reads the repository's local settings, but not its shared ones.
   const paths = new Set([
     user,
