@@ -62,5 +62,5 @@ export class RoutingEvent {
 
 /** Where nothing identifies an event, it is taken to be a new one. */
 export function keyOf(id?: string, content = ""): string {
-  return shortHash(id ? `${id} ${content}` : `${Date.now()} ${process.pid} ${Bun.nanoseconds()}`);
+  return shortHash(id ? `${id} ${content}` : `${Date.now()} ${Bun.nanoseconds()}`);
 }

@@ -91,6 +91,7 @@ function assign(
   nonce: string,
   running: Running | undefined,
 ): Assignment[] {
+  if (children.length === 0) return [];
   const { payload, router, project } = event;
   const isPlanned = children.some(({ role }) => role !== "agent");
   const last = isPlanned ? readTail(asText(payload.transcript_path), router.adapter.transcript, []).last : undefined;

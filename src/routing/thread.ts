@@ -60,7 +60,7 @@ const MAX_BYTES = 16 * 1024 * 1024;
 /** Throws unless the entry was stored and read back. */
 export function enter(path: string, entry: Entry, ttlMinutes: number): Standing {
   const time = Date.now();
-  const writer = `${process.pid}-${Bun.nanoseconds()}`;
+  const writer = `${Bun.nanoseconds()}`;
   const text = appendAndRead(path, `\n${JSON.stringify({ ...entry, writer, time })}\n`, MAX_BYTES);
   const end = text.indexOf(`"writer":"${writer}","time":${time}}`);
   if (end < 0) throw new Error("the entry was not stored");

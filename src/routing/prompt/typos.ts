@@ -6,15 +6,15 @@ const KEYS =
 
 /** Respells each word that is one slip of the finger away from a key. */
 export function respell(words: string): string {
-  const known = KEYS.split(",");
-  const spelt = new Map<string, string>();
-  const spell = (word: string): string => {
-    if (word.length < 6) return word;
-    const right = spelt.get(word) ?? known.find((key) => key[0] === word[0] && isOneSlip(word, key)) ?? word;
-    spelt.set(word, right);
-    return right;
-  };
-  return words.split(" ").map(spell).join(" ");
+  const keys = KEYS.split(",");
+  let spelt = "";
+  for (const word of words.split(" ")) spelt += `${word.length < 6 ? word : nearest(word, keys)} `;
+  return spelt.slice(0, -1);
+}
+
+function nearest(word: string, keys: string[]): string {
+  for (const key of keys) if (key[0] === word[0] && isOneSlip(word, key)) return key;
+  return word;
 }
 
 /** A letter left out, added or replaced, or two swapped. */

@@ -60,7 +60,8 @@ export function has(words: string, phrases: Phrases): boolean {
 
 /** For scripts that put no spaces between words. */
 export function hasUnspaced(words: string, phrases: Phrases): boolean {
-  return phrases.split(",").some((phrase) => words.includes(phrase));
+  for (const phrase of phrases.split(",")) if (words.includes(phrase)) return true;
+  return false;
 }
 
 /** Whether a phrase stands somewhere with none of `denials` before it in its clause. */

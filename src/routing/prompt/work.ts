@@ -50,9 +50,10 @@ const MAX_ECONOMY_CHARACTERS = 500;
 const MAX_ECONOMY_PASTE = 4000;
 
 export function isSmallTalk(clauses: string[]): boolean {
-  if (clauses.length > MAX_SMALL_TALK_WORDS) return false;
-  const words = clauses.flatMap((clause) => clause.trim().split(" "));
-  return words.length <= MAX_SMALL_TALK_WORDS && words.every((word) => isOneOf(word, SMALL_TALK));
+  const words = clauses.join("").replaceAll("  ", " ").trim().split(" ");
+  if (words.length > MAX_SMALL_TALK_WORDS) return false;
+  for (const word of words) if (word && !isOneOf(word, SMALL_TALK)) return false;
+  return true;
 }
 
 /** Undefined where the rules cannot tell. */
@@ -69,8 +70,12 @@ export function workOf(clauses: string[], promptLength: number): Work | undefine
 }
 
 function cheapWork(clauses: string[]): Work | undefined {
-  const kinds = clauses.map(kindOf);
-  if (kinds.includes(undefined)) return undefined;
+  const kinds: ReturnType<typeof kindOf>[] = [];
+  for (const clause of clauses) {
+    const kind = kindOf(clause);
+    if (!kind) return undefined;
+    kinds.push(kind);
+  }
   if (kinds.includes("bounded_edit")) return has(clauses.join("|"), BROAD) ? undefined : "bounded_edit";
   return kinds.includes("read_only") && !kinds.includes("fix it") ? "read_only" : undefined;
 }
