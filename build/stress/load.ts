@@ -60,7 +60,7 @@ export async function kills(site: Site): Promise<string> {
     killed += Number(await killAfter(milliseconds * (0.4 + round / 150), setup));
     await Bun.file(site.path(".claude/settings.json")).json();
   }
-  return `${killed} of 300 hooks and 100 setups were killed in mid-run; the log and the user's files are whole`;
+  return `${killed} of 400 hooks and setups were killed in mid-run; the log and the user's files are whole`;
 }
 
 export async function staleState(site: Site): Promise<string> {
