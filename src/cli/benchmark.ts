@@ -33,7 +33,7 @@ export const benchmarkCommand = defineCommand({
       description: "Families of the manifest, with commas. Default: all",
     },
     manifest: { type: "string", valueHint: "file", description: "A suite of your own, in place of the embedded one" },
-    arms: { type: "string", valueHint: ARM_IDS.join(","), description: "Default: the manifest's" },
+    arms: { type: "string", valueHint: ARM_IDS.join(","), description: "With commas. Default: the manifest's" },
     runs: { type: "string", valueHint: "n", description: "Runs of each task in each arm. Default: the manifest's, 3" },
     seed: { type: "string", valueHint: "n", description: "Decides the order. Default: 1" },
     model: { type: "string", valueHint: "id", description: "The parent's model. Default: the client's" },

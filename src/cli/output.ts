@@ -58,6 +58,11 @@ export function table(titles: string[] | undefined, rows: string[][], ruled = fa
   for (const row of body) print(row);
 }
 
+/** Whether a table would still fit with one more column of this width. */
+export function hasRoom(lines: string[][], width: number): boolean {
+  return fitted([...naturalWidths(lines), width], room()) !== undefined;
+}
+
 /** Shows how far a job is, on a terminal only, and clears the line after it. */
 export async function withMeter<T>(
   label: string,

@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../errors.ts";
 import { plural, printable } from "../text.ts";
 import { renderHtml } from "../view/html.ts";
 import { type Block, blocksOf, LEGEND, type Page, type Section, type Table } from "../view/page.ts";
-import { heading, paragraph, type Style, say, table } from "./output.ts";
+import { hasRoom, heading, paragraph, type Style, say, table } from "./output.ts";
 
 const TONES: Record<string, Style> = { note: "dim", warning: "red", verdict: "bold", command: "cyan" };
 const LEVELS: Record<string, Style> = { high: "red", medium: "yellow", low: "cyan", info: "dim" };
@@ -66,17 +66,13 @@ function printBlock(block: Block): void {
 
 function printTable({ titles, rows, bars, barTitle, brief = Infinity, ruled }: Table): void {
   const longest = (bars ?? []).reduce((most, { to }) => Math.max(most, to), 0);
-  const drawn =
-    (barTitle || process.stdout.isTTY) &&
-    longest > 0 &&
-    bars?.every(({ from, mark }) => from === 0 && mark === undefined);
+  const plain = bars?.every(({ from, mark }) => from === 0 && mark === undefined);
   const bar = (index: number): string =>
     "▇".repeat(Math.round((BAR_WIDTH * Math.max(0, bars?.[index]?.to ?? 0)) / longest));
-  table(
-    drawn ? [...titles, barTitle ?? ""] : titles,
-    rows.map((row, index) => (drawn ? [...row, bar(index)] : row)).slice(-brief),
-    ruled,
-  );
+  const shown = rows.slice(-brief);
+  if ((barTitle || process.stdout.isTTY) && longest > 0 && plain && hasRoom([titles, ...shown], BAR_WIDTH)) {
+    table([...titles, barTitle ?? ""], rows.map((row, index) => [...row, bar(index)]).slice(-brief), ruled);
+  } else table(titles, shown, ruled);
   if (rows.length > brief)
     say(`${plural(rows.length - brief, "earlier row is", "earlier rows are")} in --json and --html.`, "dim");
 }

@@ -8,7 +8,7 @@ import { adviceFor, noticesFor } from "./advice.ts";
 import { verifiedModels } from "./catalogue.ts";
 import { type Decision, decideRoute, type Facts } from "./decide.ts";
 import { keyOf, type RoutingEvent } from "./event.ts";
-import { signalsOf } from "./prompt/signals.ts";
+import { type Signals, signalsOf } from "./prompt/signals.ts";
 import type { Running } from "./router.ts";
 import { readPin, touchPin, writePin } from "./store.ts";
 import { TASK_PREFIX } from "./terms.ts";
@@ -27,15 +27,14 @@ export async function onPrompt(event: RoutingEvent): Promise<Fields | undefined>
   if (thread.duplicate || (signals.idle && signals.controls.length === 0)) return undefined;
 
   const problem = firstError(project);
-  if (problem)
-    return standDown(
-      event,
-      "invalid_config",
-      `the config is invalid (${[problem.key, problem.cause].filter(Boolean).join(": ")})`,
-    );
+  if (problem) {
+    const cause = [problem.key, problem.cause].filter(Boolean).join(": ");
+    return standDown(event, signals, "invalid_config", `the config is invalid (${cause})`);
+  }
   const models = await verifiedModels(router, project, env, { keep: true });
-  if (typeof models === "string")
-    return standDown(event, "models_unverified", `its models cannot be verified (${models})`);
+  if (typeof models === "string") {
+    return standDown(event, signals, "models_unverified", `its models cannot be verified (${models})`);
+  }
 
   const pin = readPin(stateDir, conversation);
   const facts = {
@@ -49,7 +48,12 @@ export async function onPrompt(event: RoutingEvent): Promise<Fields | undefined>
   const decision = ruled.open && !event.isShadow ? await withClassifier(event, prompt, facts) : ruled;
   if (decision.pin !== pin) writePin(stateDir, conversation, decision.pin);
   else if (pin) touchPin(stateDir, conversation);
+  return carryOut(event, decision, key);
+}
 
+/** The assignments are stored before the model hears of them. */
+function carryOut(event: RoutingEvent, decision: Decision, key: string): Fields | undefined {
+  const { router } = event;
   const running = decision.pin || decision.children.length > 0 ? runningOf(event) : undefined;
   const { route, work, profile, sensitive, budget, reasons, children } = decision;
   const nonce = keyOf();
@@ -68,9 +72,10 @@ export async function onPrompt(event: RoutingEvent): Promise<Fields | undefined>
   return event.reply(adviceFor(decided, decision.pin, router, labels), noticesFor(decision, router, running));
 }
 
-/** Keeps the work in the parent, and says why once in a thread. */
-function standDown(event: RoutingEvent, rule: string, why: string): Fields | undefined {
-  if (event.enter({ kind: "once", key: rule }).duplicate) return undefined;
+/** Keeps the work in the parent, and says why once in a thread, and whenever a change of pin is lost to it. */
+function standDown(event: RoutingEvent, { controls }: Signals, rule: string, why: string): Fields | undefined {
+  const isAboutPin = controls.some(({ kind }) => kind === "pin" || kind === "unpin");
+  if (event.enter({ kind: "once", key: rule }).duplicate && !isAboutPin) return undefined;
   event.log("degraded", rule, `routing: ${why}`);
   return event.reply("Keep the work in the parent.", [
     `Nothing is routed, because ${why}. Run: token-optimizer doctor`,

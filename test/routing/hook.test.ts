@@ -197,4 +197,5 @@ test.each([
   expect(thread.say("spawn an agent", {}, options)).toContain("Keep the work in the parent");
   expect(thread.last.systemMessage).toContain(cause);
   expect(thread.say("spawn an agent", {}, options)).toBeUndefined();
+  expect(thread.say(PIN, {}, options)).toContain(cause);
 });

@@ -14,7 +14,12 @@ export const calibrateCommand = defineCommand({
   example: "skills calibrate --model opus",
   args: {
     ...PATHS,
-    limit: { type: "string", valueHint: "n", default: "50", description: "How many skills to send at most" },
+    limit: {
+      type: "string",
+      valueHint: "n",
+      default: "50",
+      description: "How many skills to send at most. Default: 50",
+    },
     ...USER_FLAG,
     "dry-run": { ...FLAGS["dry-run"], description: "Measure, and save nothing" },
     ...COMMON_FLAGS,
