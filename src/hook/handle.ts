@@ -20,7 +20,8 @@ export async function handle(text: string, options: HookOptions, env: Env): Prom
   if (isOffByEnv(env)) return undefined;
   const payload = parsePayload(text);
   const client = adapterFor(options.platform, payload);
-  if (mayBeRouted(payload, text)) {
+  const call = client === NO_CLIENT ? undefined : parseCall(payload, client, env);
+  if (mayBeRouted(payload, call, text)) {
     const { route } = await import("./route.ts");
     const reply = await route(
       payload,
@@ -30,7 +31,6 @@ export async function handle(text: string, options: HookOptions, env: Env): Prom
     );
     if (reply) return reply;
   }
-  const call = client === NO_CLIENT ? undefined : parseCall(payload, client, env);
   if (!call) return undefined;
 
   const project = projectFor(call.cwd, client, options, env);
@@ -70,7 +70,8 @@ export function logFault(error: unknown, options: HookOptions, env: Env): void {
 }
 
 /** A cheap test, so that an ordinary tool call loads none of the router. */
-function mayBeRouted({ hook_event_name: event }: Fields, text: string): boolean {
+function mayBeRouted({ hook_event_name: event }: Fields, call: Call | undefined, text: string): boolean {
+  if (call && call.request.kind !== "discovery") return false;
   if (event === "PreToolUse") return text.includes(TASK_PREFIX);
   return event === "UserPromptSubmit" || event === "SessionStart" || event === "SessionEnd";
 }

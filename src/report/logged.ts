@@ -25,8 +25,9 @@ export async function readLogs(logPaths: string[], since: number | undefined): P
   const decisions = await readDecisions(logPaths, since, ({ time, outcome, detail, target }) => {
     const [, group, conversation] = detail.match(/(?: group=(gated|holdout))? client=\S+ conversation=(\w+)$/) ?? [];
     if (!conversation) return;
-    const [, model, counts, client] = detail.match(/^model=(\S+) tokens=([\d,]+) client=(\S+)/) ?? [];
-    if (model && counts && client && outcome.startsWith("classifier")) {
+    const usage = outcome.startsWith("classifier") && detail.match(/^model=(\S+) tokens=([\d,]+) client=(\S+)/);
+    if (usage) {
+      const [, model = "", counts = "", client = ""] = usage;
       const [input = 0, cacheWrite = 0, cacheWrite1h = 0, cacheRead = 0, output = 0] = counts.split(",").map(Number);
       const tokens = { input, cacheWrite, cacheWrite1h, cacheRead, output };
       classifierCalls.push({ client, record: { id: "", time, model, tokens, actor: "worker" } });

@@ -2,7 +2,7 @@
 import { asFields, asText, type Fields } from "../values.ts";
 import { OPENING } from "./advice.ts";
 import { keyOf, type RoutingEvent } from "./event.ts";
-import { floorsOf } from "./prompt/floors.ts";
+import { isSensitiveTask } from "./prompt/floors.ts";
 import { wordsOf } from "./prompt/words.ts";
 import type { Spawn } from "./router.ts";
 import { TASK_PREFIX } from "./terms.ts";
@@ -51,6 +51,5 @@ export function guardSpawn(event: RoutingEvent): Fields | undefined {
 
 /** Codex encrypts the message, and ciphertext has no spaces, so there only the prompt's own floor protects. */
 function isSensitive({ message }: Spawn): boolean {
-  const words = wordsOf(message);
-  return message.includes(" ") && floorsOf(words, words).includes("sensitive");
+  return message.includes(" ") && isSensitiveTask(wordsOf(message));
 }

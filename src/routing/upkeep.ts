@@ -36,8 +36,8 @@ export function dropState({ stateDir = "", config }: Project, keeps?: (thread: T
   const pins = idsWith(stateDir, "pin");
   for (const id of pins) writePin(stateDir, id, undefined);
   const threads = idsWith(stateDir, "route").filter((id) => {
-    const thread = recall(threadPath(stateDir, id), config.routing.state_ttl_minutes);
-    return !(thread && keeps?.(thread));
+    const thread = keeps && recall(threadPath(stateDir, id), config.routing.state_ttl_minutes);
+    return !(thread && keeps(thread));
   });
   for (const id of threads) dropThread(stateDir, id);
   return { threads: threads.length, pins: pins.length };

@@ -2,7 +2,9 @@ import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { attempt } from "../errors.ts";
 
-export const byName = new Intl.Collator("en").compare;
+export function byName(a: string, b: string): number {
+  return a.localeCompare(b, "en");
+}
 
 /**
  * The regular files under a folder, links followed and each real folder visited once. A folder's own files come

@@ -74,6 +74,11 @@ export function floorsOf(ownWords: string, allWords: string): Floor[] {
   return floors;
 }
 
+/** The one floor that also applies to a child's task. */
+export function isSensitiveTask(words: string): boolean {
+  return isSensitive(splitJoined(words));
+}
+
 function isSensitive(words: string): boolean {
   return has(words, SENSITIVE) || hasUnspaced(words, SENSITIVE_UNSPACED) || isFollowedBy(words, DESTROYS, STORES, "");
 }
