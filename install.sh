@@ -103,7 +103,7 @@ download() {
 fetch_from_url() {
   url=${base_url:-$RELEASE_URL}
   [ -n "$url" ] || fail 'this script has no download address: give --base-url URL or --from DIR' 2
-  versioned=${url%/v[0-9]*.[0-9]*.[0-9]*}/v${version:-$RELEASE_VERSION}
+  versioned=${url%/v[0-9]*.[0-9]*.[0-9]*}/v$version
   if [ -n "$version" ] && download "$versioned" SHA256SUMS 2>/dev/null; then
     url=$versioned
   else

@@ -61,8 +61,10 @@ export async function deepNesting(site: Site): Promise<string> {
 
   let calls = 0;
   for (const depth of [100, 3000, 100_000]) {
-    for (const [open = "", close = ""] of shells)
+    for (const [open = "", close = ""] of shells) {
       await site.hook("Bash", { command: nest(open, "cat big.txt", close, depth) });
+      calls++;
+    }
     for (const [name, content] of Object.entries(texts(depth))) {
       site.write(name, content);
       const ran = {
@@ -71,11 +73,13 @@ export async function deepNesting(site: Site): Promise<string> {
         tool_response: { type: "text", file: { content, startLine: 1 } },
       };
       await site.hook("Read", { file_path: site.path(name), allow_large: true }, ran);
+      calls++;
       if (!name.endsWith(".yaml")) continue;
       for (const key of ["unknown", "mode", "routing", "prices", "exempt_paths"]) {
         const nested = content.replace(/^/gm, " ");
         site.write(".token-optimizer.yaml", `${key}:\n${nested}`);
         await site.denies("big.txt");
+        calls++;
         const { exitCode, milliseconds } = await site.command(["explain", "big.txt"]);
         check(
           exitCode === 0 && milliseconds < 10_000,
@@ -84,7 +88,6 @@ export async function deepNesting(site: Site): Promise<string> {
       }
       site.write(".token-optimizer.yaml", "mode: outline\n");
     }
-    calls += shells.length + 6 + 15;
   }
   return `${calls} calls with shell, code, YAML, JSON and configs nested up to 100,000 deep`;
 }

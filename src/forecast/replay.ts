@@ -10,7 +10,7 @@ import { pricesFor } from "../reads/history.ts";
 import { gateOf } from "../reads/measure.ts";
 import { EMPTY } from "../reads/stream.ts";
 import { type Carry, tokensIn } from "../usage/carry.ts";
-import { promptSize } from "../usage/prices.ts";
+import { contextAfter } from "../usage/prices.ts";
 import { isAbout, type Read, type Step, type Timeline } from "../usage/timeline.ts";
 
 export type Range = Record<"low" | "expected" | "high", number>;
@@ -58,7 +58,7 @@ export function pastReads(
         step,
         model: request.model,
         tokens: tokensIn(step.characters, request.model),
-        contextTokens: promptSize(request.tokens) + request.tokens.output,
+        contextTokens: contextAfter(request.tokens),
         hourCache: request.tokens.cacheWrite1h > 0,
         carry: carries[step.request]?.usdPerToken ?? 0,
         editedBefore: own.some((edit) => edit.index < index),

@@ -8,6 +8,7 @@ import { adviceFor } from "../routing/advice.ts";
 import { RoutingEvent } from "../routing/event.ts";
 import { onPrompt } from "../routing/on-prompt.ts";
 import { dropThread, readPin, writePin } from "../routing/store.ts";
+import { openAssignments } from "../routing/thread.ts";
 import { shortHash } from "../text.ts";
 import { asText, type Env, type Fields } from "../values.ts";
 
@@ -36,9 +37,9 @@ function onSession(event: RoutingEvent): Fields | undefined {
   const { payload, router, stateDir, conversation } = event;
   const cause = payload.source ?? payload.reason;
   if (cause === "compact") {
-    const { turn, spawned = [] } = event.recall() ?? {};
-    const assignments = turn?.assignments.filter(({ name }) => !spawned.includes(name)) ?? [];
-    return event.reply(adviceFor(turn && { ...turn, assignments }, readPin(stateDir, conversation), router));
+    const thread = event.recall();
+    const turn = thread?.turn && { ...thread.turn, assignments: openAssignments(thread) };
+    return event.reply(adviceFor(turn, readPin(stateDir, conversation), router));
   }
   dropThread(stateDir, conversation);
   if (cause === "startup" || cause === "clear") writePin(stateDir, conversation, undefined);

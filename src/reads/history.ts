@@ -7,7 +7,7 @@ import { workerModel } from "../config/worker.ts";
 import { shortHash } from "../text.ts";
 import { tokensPerByte } from "../tokens/quick.ts";
 import { tokenizerOf } from "../tokens/tokenizers.ts";
-import { priceOf, promptSize } from "../usage/prices.ts";
+import { contextAfter, priceOf } from "../usage/prices.ts";
 import { floor } from "../values.ts";
 import type { SizedReading } from "./classify.ts";
 import type { Stakes } from "./cost.ts";
@@ -34,7 +34,7 @@ export function historyOf(read: Read, client: Adapter, { stateDir, config }: Pro
     history.edited ||= past.edited.has(shortHash(real));
   }
 
-  const context = contextTokens ?? (last && promptSize(last) + last.output);
+  const context = contextTokens ?? (last && contextAfter(last));
   if (!call.model) return { ...history, stakes: "model" };
   const prices = pricesFor(call.model, client, config);
   if (!prices) return { ...history, stakes: "price" };

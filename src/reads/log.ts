@@ -65,6 +65,11 @@ export function appendLog({ root, logPath }: Project, { outcome, rule, detail, t
   });
 }
 
+/** How every line's detail ends. */
+export function signature(client: string, conversation = "-"): string {
+  return `client=${client} conversation=${conversation}`;
+}
+
 /** The log's files, oldest first. */
 export function logFiles(logPath: string): [previous: string, current: string] {
   return [`${logPath}.1`, logPath];

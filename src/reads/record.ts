@@ -6,7 +6,7 @@ import { attempt } from "../errors.ts";
 import { realTarget } from "../files.ts";
 import type { Assessment } from "./assess.ts";
 import { type Entry, enter, type Standing } from "./journal.ts";
-import { appendLog, type LogLine } from "./log.ts";
+import { appendLog, type LogLine, signature } from "./log.ts";
 import type { Amount } from "./measure.ts";
 import type { Group } from "./mode.ts";
 import { largestFirst } from "./source.ts";
@@ -74,7 +74,7 @@ function recovery(standing: Standing | undefined, remedy: Remedy): Pick<LogLine,
 }
 
 function whoCalled({ client, group }: Caller, call: Call | undefined): string {
-  return `${group ? `group=${group} ` : ""}client=${client.id} conversation=${call?.conversation ?? "-"}`;
+  return `${group ? `group=${group} ` : ""}${signature(client.id, call?.conversation)}`;
 }
 
 function describe({ call, reading, delivery, estimate }: Assessment, who: string): Pick<LogLine, "detail" | "target"> {

@@ -35,7 +35,6 @@ export interface Decision {
   pin: Pair | undefined;
   /** What the user asked for and cannot have. */
   errors: string[];
-  sensitive: boolean;
   budget: number;
   children: Child[];
   /** The classifier should be asked. */
@@ -54,7 +53,7 @@ const TIER_WORK: Record<Tier, Work> = { low: "bounded_edit", middle: "implementa
 const ESCALATIONS_BEFORE_CAUTION = 2;
 
 export function decideRoute(facts: Facts): Decision {
-  const { controls, idle, floors } = facts.signals;
+  const { controls, idle } = facts.signals;
   const decision = afterPinControls(facts);
   const settle = (route: Route, reason?: string): Decision => ({
     ...decision,
@@ -77,7 +76,6 @@ export function decideRoute(facts: Facts): Decision {
   }
   if (stays) return settle("parent", "no_delegation");
 
-  decision.sensitive = floors.includes("sensitive");
   return choice && "model" in choice
     ? byChoice(decision, choice, choice.kind === "spawn", facts)
     : byWork(decision, facts);
@@ -94,7 +92,6 @@ function afterPinControls({ signals, models, pin }: Facts): Decision {
     reasons: [],
     pin,
     errors: [],
-    sensitive: false,
     budget: 0,
     children: [],
     open: false,
@@ -131,7 +128,7 @@ function byChoice(decision: Decision, named: Named, spawns: boolean, facts: Fact
       errors: [`The choice was not applied: ${chosen}.`],
     };
   }
-  if (decision.sensitive && chosen.tier === "low") {
+  if (facts.signals.floors.includes("sensitive") && chosen.tier === "low") {
     const errors = [`This is sensitive work, so it does not go to ${chosen.model}.`];
     return { ...ruled, reasons: [...ruled.reasons, "sensitive_not_cheap"], errors };
   }
@@ -186,7 +183,6 @@ function byWork(decision: Decision, facts: Facts): Decision {
     work,
     profile,
     reasons,
-    sensitive,
     budget,
     children: fault ? [] : children,
     open,

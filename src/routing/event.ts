@@ -1,6 +1,6 @@
 /** One hook call, as the router sees it. */
 import type { Project } from "../config/project.ts";
-import { appendLog, type Outcome } from "../reads/log.ts";
+import { appendLog, type Outcome, signature } from "../reads/log.ts";
 import { shortHash } from "../text.ts";
 import { asText, type Env, type Fields } from "../values.ts";
 import { OPENING } from "./advice.ts";
@@ -25,9 +25,8 @@ export class RoutingEvent {
     return id && shortHash(id);
   }
 
-  /** How a log line ends. */
   get who(): string {
-    return `client=${this.router.id} conversation=${this.conversation}`;
+    return signature(this.router.id, this.conversation);
   }
 
   get isShadow(): boolean {

@@ -2,7 +2,7 @@
 import { firstError } from "../config/project.ts";
 import { appendLog } from "../reads/log.ts";
 import { findInTail, readTail } from "../reads/tail.ts";
-import { promptSize } from "../usage/prices.ts";
+import { contextAfter } from "../usage/prices.ts";
 import { asText, type Fields } from "../values.ts";
 import { adviceFor, noticesFor } from "./advice.ts";
 import { verifiedModels } from "./catalogue.ts";
@@ -55,10 +55,10 @@ export async function onPrompt(event: RoutingEvent): Promise<Fields | undefined>
 function carryOut(event: RoutingEvent, decision: Decision, key: string): Fields | undefined {
   const { router } = event;
   const running = decision.pin || decision.children.length > 0 ? runningOf(event) : undefined;
-  const { route, work, profile, sensitive, budget, reasons, children } = decision;
+  const { route, work, profile, budget, reasons, children } = decision;
   const nonce = keyOf();
   const assignments = assign(event, decision, nonce, running);
-  const decided: Turn = { route, work, profile, sensitive, budget, assignments };
+  const decided: Turn = { route, work, profile, budget, assignments };
   event.enter({ kind: "decision", key: nonce, prompt: key, decided, counts: countsOf(decision) });
   if (route !== "passthrough") {
     const pair = profile ? `work=${work} model=${profile.model} effort=${profile.effort} ` : "";
@@ -103,7 +103,7 @@ function assign(
   const parent = {
     model: running?.model,
     effort: running?.effort,
-    contextTokens: last && promptSize(last) + last.output,
+    contextTokens: last && contextAfter(last),
   };
   return children.map(({ label: _, ...child }, index) => ({
     ...child,

@@ -24,7 +24,6 @@ export const BUDGETS: Record<Tier, number> = { low: 4, middle: 3, top: 2 };
 /** Every task name that we advertise starts with this. */
 export const TASK_PREFIX = "route_";
 
-export type RoutingMode = (typeof ROUTING_MODES)[number];
 export type Tier = (typeof TIERS)[number];
 export type Effort = (typeof EFFORTS)[number];
 export type Work = keyof typeof ROUTE_OF;

@@ -14,7 +14,6 @@ export interface Turn {
   route: Route;
   work?: Work;
   profile?: Profile;
-  sensitive: boolean;
   budget: number;
   assignments: Assignment[];
 }
@@ -71,6 +70,11 @@ export function enter(path: string, entry: Entry, ttlMinutes: number): Standing 
 export function recall(path: string, ttlMinutes: number): Thread | undefined {
   const thread = replay(attempt(() => readText(path, MAX_BYTES)) ?? "", ttlMinutes);
   return Date.now() - thread.time > ttlMinutes * 60_000 ? undefined : thread;
+}
+
+/** Those of the current turn that no child has been started for. */
+export function openAssignments({ turn, spawned }: Thread): Assignment[] {
+  return turn?.assignments.filter(({ name }) => !spawned.includes(name)) ?? [];
 }
 
 function replay(text: string, ttlMinutes: number): Standing {

@@ -4,7 +4,7 @@ import type { Project } from "../config/project.ts";
 import { attempt } from "../errors.ts";
 import { dropThread, readPin, threadPath, writePin } from "./store.ts";
 import type { Pair, Route } from "./terms.ts";
-import { type Counter, recall, type Thread } from "./thread.ts";
+import { type Counter, openAssignments, recall, type Thread } from "./thread.ts";
 
 export interface ThreadStatus extends Partial<Record<Counter, number>> {
   /** The hash of the conversation's id, as in the log. */
@@ -23,8 +23,7 @@ export function threadsOf({ stateDir = "", config }: Project): ThreadStatus[] {
   return [...new Set([...idsWith(stateDir, "route"), ...idsWith(stateDir, "pin")])].flatMap((id) => {
     const thread = recall(threadPath(stateDir, id), config.routing.state_ttl_minutes);
     const pin = readPin(stateDir, id);
-    const names = thread?.turn?.assignments.map(({ name }) => name) ?? [];
-    const open = names.filter((name) => !thread?.spawned.includes(name));
+    const open = thread ? openAssignments(thread).map(({ name }) => name) : [];
     return thread || pin
       ? [{ id, pin, last_route: thread?.lastRoute, ...thread?.counters, open_assignments: open }]
       : [];

@@ -75,6 +75,11 @@ export function simulate(skills: Skill[], { budget, cap, builtins, rank }: Rules
   };
 }
 
+/** One file can be listed under two names. */
+export function keyOf({ skill }: Entry): string {
+  return skill.path + skill.name;
+}
+
 export function bareLine({ name, alias }: Skill): string {
   return alias ? `- ${name} (${alias})` : `- ${name}`;
 }

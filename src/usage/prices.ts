@@ -53,6 +53,11 @@ export function promptSize({ input, cacheWrite, cacheRead }: Tokens): number {
   return input + cacheWrite + cacheRead;
 }
 
+/** The size of the conversation once a request has been answered. */
+export function contextAfter(tokens: Tokens): number {
+  return promptSize(tokens) + tokens.output;
+}
+
 export function costAt(tokens: Tokens, rates: Rates): number {
   const { input, cacheWrite, cacheWrite1h, cacheRead, output } = tokens;
   const writes = (cacheWrite - cacheWrite1h) * rates.cacheWrite + cacheWrite1h * rates.cacheWrite1h;

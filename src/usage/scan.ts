@@ -8,7 +8,7 @@ import { isAtOrUnder } from "../files.ts";
 import { sum } from "../statistics.ts";
 import { shortHash } from "../text.ts";
 import { dig, type Env } from "../values.ts";
-import { promptSize } from "./prices.ts";
+import { contextAfter } from "./prices.ts";
 import { eachRow } from "./rows.ts";
 import type { LogEvent, UsageLog, UsageRecord } from "./types.ts";
 
@@ -183,12 +183,8 @@ function keep(
     conversation.requests.push(record);
     return record;
   }
-  if (sizeOf(record) > sizeOf(earlier)) earlier.tokens = record.tokens;
+  if (contextAfter(record.tokens) > contextAfter(earlier.tokens)) earlier.tokens = record.tokens;
   return earlier;
-}
-
-function sizeOf({ tokens }: UsageRecord): number {
-  return promptSize(tokens) + tokens.output;
 }
 
 /** A repository's linked worktrees count as part of it. */

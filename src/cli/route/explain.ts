@@ -2,7 +2,7 @@ import { requireValidConfig } from "../../config/problems.ts";
 import { openProject } from "../../config/project.ts";
 import { UserError, usageError } from "../../errors.ts";
 import { readStdin } from "../../hook/stdin.ts";
-import { appendLog } from "../../reads/log.ts";
+import { appendLog, signature } from "../../reads/log.ts";
 import { noticesFor } from "../../routing/advice.ts";
 import { verifiedModels } from "../../routing/catalogue.ts";
 import { consult, logLineOf } from "../../routing/classifier.ts";
@@ -40,7 +40,7 @@ export const explainCommand = defineCommand({
     const facts = { signals: signalsOf(prompt), models, config, pin: undefined, retryEscalations: 0 };
     const ruled = decideRoute(facts);
     const asked = args.smart && ruled.open ? await consult(prompt, facts, undefined, Bun.env) : undefined;
-    if (asked && project.configPath) appendLog(project, logLineOf(asked, `client=${router.id} conversation=explain`));
+    if (asked && project.configPath) appendLog(project, logLineOf(asked, signature(router.id, "explain")));
     const decision = asked ? decideRoute({ ...facts, verdict: asked.verdict }) : ruled;
 
     const { route, work, profile, pin, reasons, budget, children, errors } = decision;

@@ -1,5 +1,6 @@
 import { auditAll } from "../../skills/audit.ts";
 import { openCounter } from "../../skills/counter.ts";
+import { keyOf } from "../../skills/listing.ts";
 import { auditSection } from "../../skills/pages/audit.ts";
 import { assumptionsSection, countingWords, notLoadedSections } from "../../skills/pages/parts.ts";
 import { assumptionsOf, notLoaded } from "../../skills/scan.ts";
@@ -27,9 +28,7 @@ export const auditCommand = defineCommand({
   async run(args) {
     const context = contextOf(args);
     const targets = (args._.length > 0 ? args._ : [undefined]).map((word) => entriesFor(context, word));
-    const entries = new Map(
-      targets.flatMap((target) => target.entries).map((entry) => [entry.skill.path + entry.skill.name, entry]),
-    );
+    const entries = new Map(targets.flatMap((target) => target.entries).map((entry) => [keyOf(entry), entry]));
     const whole = targets.filter(({ found }) => args._.length === 0 || found.paths.length > 0);
     const skipped = whole.flatMap(({ found }) => notLoaded(found));
 

@@ -2,7 +2,7 @@ import { attempt, messageOf } from "../../errors.ts";
 import { type Audit, auditAll } from "../../skills/audit.ts";
 import { bundledPaths } from "../../skills/bundle.ts";
 import { type Counting, openCounter } from "../../skills/counter.ts";
-import type { Entry } from "../../skills/listing.ts";
+import { type Entry, keyOf } from "../../skills/listing.ts";
 import { countingWords, signed, tokens } from "../../skills/pages/parts.ts";
 import { statsOf } from "../../skills/walk.ts";
 import { printable } from "../../text.ts";
@@ -64,10 +64,6 @@ export const watchCommand = defineCommand({
     }
   },
 });
-
-function keyOf({ skill }: Entry): string {
-  return skill.path + skill.name;
-}
 
 function stampOf({ skill, line }: Entry): string {
   const files = bundledPaths(skill).map((path) => [path, statsOf(path)?.mtimeMs, statsOf(path)?.size]);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { hookCommand } from "../../install/command.ts";
 import { type HookEntry, hookEntries, isPostTool } from "../../install/hooks.ts";
-import { dig } from "../../values.ts";
+import { dig, type Env, type Fields } from "../../values.ts";
 import { markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
 import { homeOf } from "../home.ts";
 import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
@@ -86,9 +86,13 @@ function switches(context: CheckContext): Check {
   return switchesCheck(findings, "no disableAllHooks or allowManagedHooksOnly");
 }
 
+/** What the client records for itself. */
+export function claudeState(folder: string, env: Env): Fields {
+  return readSettings(folder, join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json"));
+}
+
 function trust({ root, env }: CheckContext): Check {
-  const state = readSettings(root, join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json"));
-  const accepted = dig(state, "projects", root, "hasTrustDialogAccepted") === true;
+  const accepted = dig(claudeState(root, env), "projects", root, "hasTrustDialogAccepted") === true;
   const value = accepted ? "folder trusted" : "not recorded; an interactive session asks, and claude -p needs none";
   return { label: "trust", status: "ok", value };
 }

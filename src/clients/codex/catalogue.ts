@@ -1,11 +1,11 @@
 /** Codex's own list of models, read without the network or the user's login. */
-import { join, resolve } from "node:path";
 import { attempt, UserError } from "../../errors.ts";
 import type { Catalogue } from "../../routing/router.ts";
 import { catalogueOf } from "../../routing/store.ts";
 import { cleanEnv, run, withScratch } from "../../scratch.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../values.ts";
 import { readSettings } from "../settings.ts";
+import { userConfig } from "./config.ts";
 import { codexHome } from "./usage.ts";
 
 const TIMEOUT_SECONDS = 4;
@@ -21,14 +21,10 @@ export async function fetchCatalogue(env: Env): Promise<Catalogue> {
 /** From the file that the user's config names, or else those that come with the client. */
 export async function catalogueEntries(env: Env): Promise<Fields[]> {
   const own = asText(userConfig(env).model_catalog_json);
-  const catalogue = own ? readSettings("/", resolve(codexHome(env), own)) : await bundled(env);
+  const catalogue = own ? readSettings(codexHome(env), own) : await bundled(env);
   const entries = asList(dig(catalogue, "models")).map(asFields);
   if (entries.length === 0) throw new UserError(`${own ? "model_catalog_json" : "codex debug models"} gave no models`);
   return entries;
-}
-
-export function userConfig(env: Env): Fields {
-  return readSettings("/", join(codexHome(env), "config.toml"));
 }
 
 async function bundled(env: Env): Promise<unknown> {

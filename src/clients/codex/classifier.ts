@@ -4,7 +4,8 @@ import { jsonLines } from "../../probe/driver.ts";
 import type { ClassifierClient } from "../../routing/router.ts";
 import { eachRow } from "../../usage/rows.ts";
 import { asFields, asText, dig } from "../../values.ts";
-import { catalogueEntries, userConfig } from "./catalogue.ts";
+import { catalogueEntries } from "./catalogue.ts";
+import { userConfig } from "./config.ts";
 import { tokensOf } from "./rows.ts";
 import { codexTask } from "./task.ts";
 

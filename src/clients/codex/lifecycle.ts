@@ -8,6 +8,7 @@ import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
 import { sessionEntries } from "../routing-entries.ts";
 import { readSettings, switchesCheck } from "../settings.ts";
 import { codex } from "./adapter.ts";
+import { userConfig } from "./config.ts";
 import { codexDriver } from "./driver.ts";
 import { HOOK_FILE, trustHash, trustKey } from "./trust.ts";
 import { codexHome, codexUsage } from "./usage.ts";
@@ -70,7 +71,7 @@ function switches({ root, env }: CheckContext): Check {
 }
 
 function trust({ root, env, entries }: CheckContext): Check {
-  const config = readSettings(root, join(codexHome(env), "config.toml"));
+  const config = userConfig(env);
   const untrusted = (why: string): Check => ({
     label: "trust",
     status: "broken",

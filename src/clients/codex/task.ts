@@ -1,10 +1,9 @@
-import { join } from "node:path";
 import { hookEntries } from "../../install/hooks.ts";
 import { jsonLines, type TaskRunner } from "../../probe/driver.ts";
 import { asText, dig } from "../../values.ts";
 import { readSettings } from "../settings.ts";
+import { userConfig } from "./config.ts";
 import { HOOK_FILE, trustHash, trustKey, trustSetting } from "./trust.ts";
-import { codexHome } from "./usage.ts";
 
 export const codexTask: TaskRunner = {
   args: (prompt, model, repo) => [
@@ -20,7 +19,7 @@ export const codexTask: TaskRunner = {
       ),
     ),
   endpoint(env) {
-    const config = readSettings("/", join(codexHome(env), "config.toml"));
+    const config = userConfig(env);
     const own = dig(config, "model_providers", `${config.model_provider}`, "base_url");
     return asText(own ?? config.openai_base_url) ?? env.OPENAI_BASE_URL;
   },

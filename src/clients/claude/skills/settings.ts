@@ -8,9 +8,8 @@ import { readText } from "../../../files.ts";
 import { countNewlines } from "../../../outline/source.ts";
 import type { Cause, Skipped, Sourced } from "../../../skills/types.ts";
 import type { Env, Fields } from "../../../values.ts";
-import { homeOf } from "../../home.ts";
-import { MAX_SETTINGS_BYTES, readSettings } from "../../settings.ts";
-import { CLAUDE_SETTINGS, managedFiles } from "../lifecycle.ts";
+import { MAX_SETTINGS_BYTES } from "../../settings.ts";
+import { CLAUDE_SETTINGS, claudeState, managedFiles } from "../lifecycle.ts";
 import { claudeHome } from "../usage.ts";
 
 const Override = Type.Union(
@@ -64,7 +63,7 @@ export function loadSettings(cwd: string, env: Env): Settings {
     home,
     managedFolder: dirname(managed[0] ?? user),
     layers: [...paths].flatMap((path) => readLayer(path, skipped)),
-    state: readSettings(cwd, join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json")),
+    state: claudeState(cwd, env),
     skipped,
   };
 }
