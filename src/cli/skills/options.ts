@@ -25,13 +25,13 @@ export const COMMON_FLAGS = {
 } as const satisfies ArgsDef;
 
 export const LIMIT_FLAGS = {
-  "budget-chars": { type: "string", valueHint: "n|none", description: "The listing's budget" },
+  "budget-chars": { type: "string", valueHint: "n", description: "The listing's budget, or none" },
   "budget-fraction": {
     type: "string",
     valueHint: "share",
     description: "The budget as a share of the window, as 0.01",
   },
-  "max-desc-chars": { type: "string", valueHint: "n|none", description: "The cap on one description" },
+  "max-desc-chars": { type: "string", valueHint: "n", description: "The cap on one description, or none" },
 } as const satisfies ArgsDef;
 
 export const USAGE_FLAGS = {
