@@ -92,6 +92,91 @@ export async function deepNesting(site: Site): Promise<string> {
   return `${calls} calls with shell, code, YAML, JSON and configs nested up to 100,000 deep`;
 }
 
+const MAX_MEGABYTES = 200;
+
+/** For each format, lines that make the most parts, nodes or nesting for their size. A `@` becomes a serial number. */
+const DENSE_LINES: Record<string, string[]> = {
+  md: ["# heading @ of a very long document\n", "#\n"],
+  yaml: ["- k@: v\n"],
+  json: ['"k@":[1 1 1 1 1 1 1 1 1 1 1 1 1 1]\n'],
+  jsonl: ['{"key number @ of very many records":1}\n'],
+  csv: [`${"a;".repeat(20)}\n`],
+  log: [`ERROR a@.py ${"1 ".repeat(14)}\n`],
+  tpl: ['{{define "a@"}}{{define "b"}}{{define "c"}}\n'],
+  ts: [`${"a;".repeat(20)}\n`, `${"(".repeat(40)}\n`],
+  tsx: [`${"<a>".repeat(14)}\n`],
+  js: ["function f@(){} function g(){} class a{}\n"],
+  py: [`${"AB=1;".repeat(8)}\n`],
+  go: [`${"(".repeat(40)}\n`],
+  rs: ["fn f@(){} fn g(){} fn h(){} fn i(){}\n"],
+  java: [`${'"" '.repeat(14)}\n`],
+  cs: [`${"{}".repeat(20)}\n`],
+  cpp: [`${"a;".repeat(20)}\n`, "#define A@ 1111111111111111111111111\n"],
+  rb: [`${"a ".repeat(20)}\n`],
+  php: [`${"$a;".repeat(14)}\n`],
+  sh: [`${"a|".repeat(20)}\n`],
+  tf: [`${"a{}".repeat(14)}\n`],
+};
+
+export async function peakMemory(site: Site): Promise<string> {
+  site.create("mode: outline\nrouting_mode: on");
+  const peaks: [name: string, megabytes: number][] = [];
+  const measure = async (name: string, payload: string): Promise<unknown> =>
+    peaks.push([name, Math.round(await site.peakMegabytes(payload))]);
+  const fill = (unit: string, bytes: number): string =>
+    unit.repeat(bytes / (Buffer.byteLength(JSON.stringify(unit)) - 2));
+
+  for (const [ending, units] of Object.entries(DENSE_LINES)) {
+    for (const unit of units) {
+      for (const bytes of [600_000, 3_600_000]) {
+        let serial = 0;
+        const content = fill(unit, bytes).replaceAll("@", () => `${serial++}`);
+        const name = `${peaks.length}.${ending}`;
+        site.write(name, content);
+        const ran = {
+          hook_event_name: "PostToolUse",
+          tool_response: { type: "text", file: { content, startLine: 1 } },
+        };
+        await measure(`${bytes} bytes of ${name}`, site.payload("Read", { file_path: site.path(name) }, ran));
+      }
+    }
+  }
+  for (const unit of ["a ", "a\n", "a. ", "\uFDFA"]) {
+    for (const bytes of [250_000, 2_000_000, 16_000_000]) {
+      const prompt = { hook_event_name: "UserPromptSubmit", prompt: `語${fill(unit, bytes)}` };
+      await measure(`a prompt of ${bytes} bytes of ${JSON.stringify(unit)}`, site.payload("", {}, prompt));
+    }
+  }
+  const large = `語${fill("a\n", 16_000_000)}`;
+  site.write("large.txt", "a\n".repeat(30_000_000));
+  site.write("line.txt", "a".repeat(60_000_000));
+  const commands = [
+    large,
+    fill("cat big.txt;", 64_000),
+    `a=aaaaaaaa; ${"a=$a$a; ".repeat(40)} echo $a`,
+    `echo ${"{a,b}".repeat(40)}`,
+    ...["large.txt", "line.txt"].flatMap((file) =>
+      ["tail -n 99999999", "head -n -1", "tac", "sed p", "awk 1", "cat -n"].map(
+        (program) => `${program} ${file} | tail -n 900`,
+      ),
+    ),
+  ];
+  for (const command of commands) await measure(command.slice(0, 40), site.payload("Bash", { command }));
+  await measure("a large write", site.payload("Write", { file_path: site.path("a"), content: large }));
+  const ran = {
+    hook_event_name: "PostToolUse",
+    tool_response: { type: "text", file: { content: large, startLine: 1 } },
+  };
+  await measure("a large result", site.payload("Read", { file_path: site.path("big.txt") }, ran));
+  for (const count of [190_000, 5_000_000]) {
+    await measure(`${count} objects`, site.payload("Read", { file_path: "big.txt", extra: new Array(count).fill({}) }));
+  }
+
+  const over = peaks.filter(([, megabytes]) => megabytes >= MAX_MEGABYTES);
+  check(over.length === 0, `over ${MAX_MEGABYTES} MB: ${JSON.stringify(over)}`);
+  return `${peaks.length} dense or huge payloads, at most ${Math.max(...peaks.map(([, megabytes]) => megabytes))} MB`;
+}
+
 export async function savedFiles(site: Site): Promise<string> {
   const usage = { input_tokens: 7, output_tokens: 1 };
   const row = {

@@ -68,6 +68,20 @@ export class Site {
     return stdout;
   }
 
+  /** The hook's peak resident memory on a payload, by GNU time. */
+  async peakMegabytes(payload: string): Promise<number> {
+    const hook = ["/usr/bin/time", "-f", "%M", this.binary, "hook", "--platform=claude"];
+    const { exitCode, stderr, milliseconds } = await run(hook, {
+      cwd: this.root,
+      env: this.env,
+      stdin: payload,
+      timeoutSeconds: 60,
+    });
+    this.slowest = Math.max(this.slowest, milliseconds);
+    check(exitCode === 0 && Number(stderr) > 0, `the hook exited with ${exitCode}: ${stderr.slice(0, 200)}`);
+    return (Number(stderr) * 1024) / 1e6;
+  }
+
   async denies(name: string, extra?: Fields): Promise<boolean> {
     return (await this.hook("Read", { file_path: this.path(name) }, extra)).includes('"deny"');
   }

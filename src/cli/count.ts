@@ -39,19 +39,18 @@ export const countCommand = defineCommand({
     }
     const total = {
       path: "total",
+      basis: counts.some(({ basis }) => basis === "estimated") ? "estimated" : "measured",
       tokens: sum(counts.map(({ tokens }) => tokens)),
       input_usd: first.input_usd && sum(counts.map(({ input_usd }) => input_usd ?? 0)),
     };
-    const mark = first.basis === "estimated" ? "~" : "";
-    const rows = (counts.length > 1 ? [...counts, total] : counts).map(({ path, tokens, input_usd: usd }) => [
-      mark + grouped(tokens),
-      usd === undefined ? "unpriced" : mark + dollars(usd),
-      path,
-    ]);
+    const rows = (counts.length > 1 ? [...counts, total] : counts).map(({ path, tokens, basis, input_usd: usd }) => {
+      const mark = basis === "estimated" ? "~" : "";
+      return [mark + grouped(tokens), usd === undefined ? "unpriced" : mark + dollars(usd), path];
+    });
     table([">tokens", ">as input", "file"], rows);
     const assumed = first.tokenizer_assumed ? ", which this model is not known to use" : "";
     say(
-      `${model}: ${first.basis} with the tokenizer ${first.tokenizer}${assumed}. List prices of ${PRICES_DATE}.`,
+      `${model}: ${total.basis} with the tokenizer ${first.tokenizer}${assumed}. List prices of ${PRICES_DATE}.`,
       "dim",
     );
     return 0;

@@ -1,6 +1,6 @@
 import { printable } from "../text.ts";
 import { formatOf } from "./formats.ts";
-import { type Section, type Source, sourceOf, TooSlow } from "./source.ts";
+import { countNewlines, type Section, type Source, sourceOf, TooLarge, TooSlow } from "./source.ts";
 
 export interface Entry {
   name: string;
@@ -33,6 +33,8 @@ export interface Excerpt {
 export type NoOutline = "unknown_format" | "no_structure" | "too_slow" | "too_large";
 
 export const MAX_CHARACTERS = 4_000_000;
+const MAX_LINES = 100_000;
+const MAX_ENTRIES = 20_000;
 /** The binary starts with its JIT held back. On a shorter text than this, compiling costs more than it saves. */
 const WORTH_COMPILING = 200_000;
 const MAX_LABEL = 120;
@@ -40,7 +42,7 @@ const MAX_LABEL = 120;
 /** Names the parts of a text and their line ranges, or says why it cannot. Gives up after `milliseconds`. */
 export async function outlineOf(excerpt: Excerpt, milliseconds: number): Promise<Outline | NoOutline> {
   const deadline = performance.now() + milliseconds;
-  if (excerpt.text.length > MAX_CHARACTERS) return "too_large";
+  if (excerpt.text.length > MAX_CHARACTERS || countNewlines(excerpt.text) > MAX_LINES) return "too_large";
   const source = sourceOf(excerpt.text, excerpt.firstLine, deadline);
   const format = formatOf(excerpt.path, source);
   if (!format) return "unknown_format";
@@ -48,13 +50,19 @@ export async function outlineOf(excerpt: Excerpt, milliseconds: number): Promise
   if (excerpt.text.length > WORTH_COMPILING) Bun.unsafe.setJITPolicy(1);
   try {
     const { sections, summary } = await format.read(source);
+    if (countSections(sections) > MAX_ENTRIES) return "too_large";
     const entries = flatten(sections, 0, source);
     if (entries.length < (summary ? 1 : 2)) return "no_structure";
     return { format: format.name, entries, ...(summary && { summary: oneLine(summary, 2 * MAX_LABEL) }) };
   } catch (error) {
     if (error instanceof TooSlow) return "too_slow";
+    if (error instanceof TooLarge) return "too_large";
     throw error;
   }
+}
+
+function countSections(sections: Section[]): number {
+  return sections.reduce((count, { children = [] }) => count + 1 + countSections(children), 0);
 }
 
 function flatten(sections: Section[], depth: number, source: Source): Entry[] {

@@ -1,5 +1,6 @@
 import { plural } from "../text.ts";
 import type { Entry, Outline } from "./outline.ts";
+import { clipped } from "./source.ts";
 
 export interface Rendering {
   text: string;
@@ -147,10 +148,6 @@ function shortened({ signature, name }: Entry, width: number): string {
   if (signature.length <= Math.max(width, name.length)) return signature;
   const start = clipped(signature, width);
   return width > name.length && start.includes(name) ? start : name;
-}
-
-function clipped(text: string, width: number): string {
-  return text.length <= width ? text : `${text.slice(0, Math.max(0, width - 1)).toWellFormed()}…`;
 }
 
 function ranged({ start, end }: Entry, label: string): string {

@@ -7,6 +7,8 @@ export interface Source {
   isLate(): boolean;
   /** Throws `TooSlow` once the time is up. */
   checkTime(): void;
+  /** Called for each part that a reader holds in memory, such as a key or a heading. Throws `TooLarge` past the limit. */
+  countPart(): void;
 }
 
 /** A named range of rows, both ends included. Its name and label are still raw text from the file. */
@@ -27,6 +29,9 @@ export interface Structure {
 }
 
 export class TooSlow extends Error {}
+export class TooLarge extends Error {}
+
+export const MAX_PARTS = 50_000;
 
 export function sourceOf(raw: string, firstLine: number, deadline: number): Source {
   const text = raw.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
@@ -36,7 +41,11 @@ export function sourceOf(raw: string, firstLine: number, deadline: number): Sour
   const checkTime = (): void => {
     if (isLate()) throw new TooSlow();
   };
-  return { text, lines, firstLine, isLate, checkTime };
+  let parts = 0;
+  const countPart = (): void => {
+    if (++parts > MAX_PARTS) throw new TooLarge();
+  };
+  return { text, lines, firstLine, isLate, checkTime, countPart };
 }
 
 /** The column of a line's first character, or -1 for a blank line. */
@@ -48,4 +57,8 @@ export function countNewlines(text: string): number {
   let count = 0;
   for (let index = text.indexOf("\n"); index >= 0; index = text.indexOf("\n", index + 1)) count++;
   return count;
+}
+
+export function clipped(text: string, width: number): string {
+  return text.length <= width ? text : `${text.slice(0, Math.max(0, width - 1)).toWellFormed()}…`;
 }

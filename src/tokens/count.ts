@@ -4,7 +4,7 @@ import { countFeatures } from "./features.ts";
 import { countByRarity } from "./o200k.ts";
 import type { Tokenizer } from "./tokenizers.ts";
 
-/** Exact for o200k_base. For Claude, whose vocabulary is not public, it is a fitted estimate. */
+/** Exact for o200k_base, apart from very long runs. For Claude, whose vocabulary is not public, it is a fitted estimate. */
 export function countTokens(text: string, tokenizer: Tokenizer): number {
   const rarities = countByRarity(text);
   if (tokenizer === "o200k_base") return sum(rarities);

@@ -1,6 +1,7 @@
 import { readUserText } from "../files.ts";
 import { type Prices, priceOf, ratesAt } from "../usage/prices.ts";
 import { countTokens } from "./count.ts";
+import { hasLongRun } from "./o200k.ts";
 import { type Tokenizer, tokenizerOf } from "./tokenizers.ts";
 
 export interface FileCount {
@@ -21,13 +22,14 @@ export function countFiles(paths: string[], model: string, prices: Prices | unde
   const { tokenizer, assumed } = tokenizerOf(model);
   const price = priceOf(model, prices);
   return paths.map((path) => {
-    const tokens = countTokens(readUserText(path, MAX_BYTES).replaceAll("\r\n", "\n"), tokenizer);
+    const text = readUserText(path, MAX_BYTES).replaceAll("\r\n", "\n");
+    const tokens = countTokens(text, tokenizer);
     return {
       path,
       tokens,
       tokenizer,
       tokenizer_assumed: assumed,
-      basis: tokenizer === "o200k_base" && !assumed ? "measured" : "estimated",
+      basis: tokenizer === "o200k_base" && !assumed && !hasLongRun(text) ? "measured" : "estimated",
       input_usd: price && tokens * ratesAt(price, tokens).input,
     };
   });

@@ -141,7 +141,9 @@ test("a log's errors are grouped, each with its stack trace", async () => {
     '  File "a.py", line 1',
     "KeyError: 'x'",
   );
-  expect(await listed("run.txt", text)).toEqual(["error ERROR job 17 failed 2-4", "error KeyError: 'x' 8-10"]);
-  expect((await signatures("a.log", text))[0]).toBe("ERROR job 17 failed (2 times, again at L6)");
-  expect((await outline("a.log.1", text)).summary).toBe("10 lines, 3 errors (2 distinct), 1 warning");
+  expect(await listed("run.txt", text)).toEqual(["error ERROR job {17|18} failed 2-4", "error KeyError: … 8-10"]);
+  expect((await signatures("a.log", text))[0]).toBe("ERROR job {17|18} failed (2 times, again at L6)");
+  expect((await outline("a.log.1", text)).summary).toBe(
+    "10 lines; 3 errors and 1 warning recognised, and there may be others",
+  );
 });

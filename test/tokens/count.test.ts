@@ -70,3 +70,11 @@ test("the fit recovers known weights, and makes none negative", () => {
   expect(fit(2, 3)).toEqual([expect.closeTo(2), expect.closeTo(3)]);
   expect(fit(2, -1)[1]).toBe(0);
 });
+
+test("a very long run is counted from samples, and labelled as an estimate", () => {
+  const repo = new Repo({ run: "a".repeat(1_024_000), words: "a ".repeat(5000) });
+  expect(repo.runJson("count run words --model gpt-6.2-sol")).toMatchObject([
+    { tokens: 128_000, basis: "estimated" },
+    { tokens: 5001, basis: "measured" },
+  ]);
+});

@@ -42,6 +42,7 @@ export function blocksOf(text: string, source: Source, hasMembers: (head: string
       const head = text.slice(Math.max(statement, at - MAX_HEAD), at);
       // A brace at the very start of a window may open anything.
       if (token === "{" && (statement > 0 || head.trim())) {
+        source.countPart();
         blocks.push({
           open: at,
           close: textEnd,
@@ -61,7 +62,7 @@ export function blocksOf(text: string, source: Source, hasMembers: (head: string
 
 function balances(text: string): boolean {
   let open = 0;
-  for (const brace of text.match(/[{}]/g) ?? []) {
+  for (const [brace] of text.matchAll(/[{}]/g)) {
     open += brace === "{" ? 1 : -1;
     if (open < 0) return false;
   }

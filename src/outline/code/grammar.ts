@@ -14,6 +14,10 @@ export interface Grammar {
   leads?: string[];
   /** Matches a trimmed line that is a comment, or part of a block comment. */
   comment: RegExp;
+  /** What a colon starts in a definition's head, where that is not a type: the body, or a parameter's default. */
+  colon?: "body" | "default";
+  /** An apostrophe may start a name, as in Rust's `&'a str`. */
+  hasLifetimes?: boolean;
   /** Rewrites the text into something quicker or safer to parse, with every line in its place. */
   prepare?(source: Source): string;
   /** Text that must come before code, where a fragment lacks it. */
@@ -32,6 +36,8 @@ export type Rule = (node: Node) => (Match | Node)[];
 export interface Match {
   kind: string;
   name: string;
+  /** Shown in place of the signature, where the line is mostly values. */
+  label?: string;
   /** The row on which the signature starts. */
   head: number;
   /** The node whose children are this definition's members. */

@@ -61,7 +61,7 @@ function sectionsOf(
         grammar.comment,
       ),
       last,
-      label: signatureOf(definition, source.lines),
+      label: signatureOf(definition, source.lines, grammar),
       children: sectionsOf(members, definition, grammar, source),
     };
   });

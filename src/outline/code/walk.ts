@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import type { Source } from "../source.ts";
+import { MAX_PARTS, type Source, TooLarge } from "../source.ts";
 import type { Definition, Grammar } from "./grammar.ts";
 
 /** Nothing nested deeper than this is listed, which also bounds the stack. */
@@ -13,6 +13,7 @@ export function definitionsIn(root: Node, grammar: Grammar, source: Source, firs
   function inside(parent: Node, nesting: number): Definition[] {
     const definitions: Definition[] = [];
     let lead: number | undefined;
+    if (parent.childCount > MAX_PARTS) throw new TooLarge();
     for (const node of parent.namedChildren) {
       const { type } = node;
       if (type.endsWith("comment")) continue;
@@ -35,11 +36,13 @@ export function definitionsIn(root: Node, grammar: Grammar, source: Source, firs
     if (type === "ERROR" || groups.includes(type)) return inside(node, nesting + 1);
     return (rules[type]?.(node) ?? []).flatMap((found) => {
       if (!("kind" in found)) return at(found, found.type, found, found.startPosition.row, nesting + 1);
-      const { kind, name, head, body } = found;
+      const { kind, name, label, head, body } = found;
+      source.countPart();
       const { row, column } = extent.endPosition;
       return {
         kind,
         name,
+        label,
         head: firstRow + head,
         first: firstRow + first,
         last: firstRow + (column === 0 ? row - 1 : row),

@@ -1,6 +1,9 @@
 import { attempt } from "../../errors.ts";
 import { plural } from "../../text.ts";
-import type { Section, Source, Structure } from "../source.ts";
+import { type Section, type Source, type Structure, TooLarge } from "../source.ts";
+
+/** A parsed record can take many times the size of its text. */
+const MAX_RECORD = 500_000;
 
 /** Each top-level key, from the first record that has it to the last. */
 export function readJsonLines(source: Source): Structure {
@@ -10,12 +13,14 @@ export function readJsonLines(source: Source): Structure {
   for (const [row, line] of source.lines.entries()) {
     source.checkTime();
     if (!line.trim()) continue;
+    if (line.length > MAX_RECORD) throw new TooLarge();
     const record = attempt((): unknown => JSON.parse(line));
     if (record === undefined) invalid++;
     else records++;
     if (typeof record !== "object" || record === null || Array.isArray(record)) continue;
     for (const key of Object.keys(record)) {
       const seen = keys.get(key);
+      if (!seen) source.countPart();
       keys.set(key, { first: seen?.first ?? row, last: row, count: (seen?.count ?? 0) + 1 });
     }
   }

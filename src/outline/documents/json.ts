@@ -1,6 +1,6 @@
 import { attempt } from "../../errors.ts";
 import { plural } from "../../text.ts";
-import { countNewlines, type Section, type Source, type Structure } from "../source.ts";
+import { countNewlines, type Section, type Source, type Structure, TooLarge } from "../source.ts";
 import { readJsonLines } from "./json-lines.ts";
 
 interface Value {
@@ -14,11 +14,14 @@ interface Value {
 }
 
 /** Tokens, not a parse: comments, trailing commas and a window that starts anywhere all read the same way. */
-const TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[{}[\]:\n]|[^\s{}[\]:,"/]+/g;
+const TOKEN =
+  /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[{}[\]:\n]|[^\s{}[\]:,"/]+/g;
 const MAX_DEPTH = 2;
 /** Below the second level, only values of at least this many lines are listed. */
 const LARGE = 8;
 const MAX_ITEMS = 20;
+/** Keys count as values too. */
+const MAX_VALUES = 200_000;
 
 export function readJson(source: Source): Structure {
   const values = valuesOf(source);
@@ -37,6 +40,7 @@ function valuesOf(source: Source): Value[] {
   const roots: Value[] = [];
   const open: Value[] = [];
   let row = 0;
+  let count = 0;
   let previous = "";
   let key: { name: string; row: number } | undefined;
   for (const [token] of source.text.matchAll(TOKEN)) {
@@ -47,7 +51,9 @@ function valuesOf(source: Source): Value[] {
       continue;
     }
     if (token === ":") {
-      // The scalar before a colon turns out to be a key.
+      // The scalar before a colon turns out to be a key, unless it is a key's value or a list's item.
+      const scalar = siblings.at(-1);
+      if (!scalar || scalar.bracket || scalar.key !== undefined || open.at(-1)?.bracket === "[") continue;
       const name = previous.includes("\\") ? attempt(() => String(JSON.parse(previous))) : undefined;
       key = { name: name ?? previous.replace(/^["']|["']$/g, ""), row: siblings.pop()?.first ?? row };
     } else if (token === "}" || token === "]") {
@@ -56,6 +62,7 @@ function valuesOf(source: Source): Value[] {
       const bracket = token === "{" || token === "[" ? token : undefined;
       const last = bracket ? source.lines.length - 1 : row;
       const value: Value = { key: key?.name, bracket, first: key?.row ?? row, last, closed: !bracket, children: [] };
+      if (++count > MAX_VALUES) throw new TooLarge();
       siblings.push(value);
       if (bracket) open.push(value);
       key = undefined;
@@ -101,7 +108,7 @@ function itemsOf({ children }: Value, depth: number): Section[] {
 function shapeOf({ bracket, children, closed }: Value): string {
   const bound = closed ? "" : "at least ";
   if (bracket === "{") return `object, ${bound}${plural(children.length, "key")}`;
-  const keys = new Set(children.slice(0, 50).flatMap((item) => item.children.flatMap((child) => child.key ?? [])));
+  const keys = new Set(children.flatMap((item) => item.children.flatMap((child) => child.key ?? [])));
   const fields = keys.size > 0 ? ` with keys ${[...keys].join(", ")}` : "";
   return `array, ${bound}${plural(children.length, "item")}${fields}`;
 }

@@ -1,5 +1,6 @@
 import { plural } from "../../text.ts";
-import type { Section, Source, Structure } from "../source.ts";
+import { clipped, type Section, type Source, type Structure } from "../source.ts";
+import { keepWording } from "./wording.ts";
 
 /** One error with its stack trace. */
 interface Incident {
@@ -14,24 +15,60 @@ const LEVEL =
 const ERROR_LEVEL = /^(?:err|fatal|crit|severe|panic|emerg|fail)/i;
 const UNLEVELLED_ERROR =
   /\b(?:error|fatal|panic)(?:\[\w{1,9}\]| [A-Z]{1,4}\d{1,5})?:|(?:Error|Exception)(?::|$)|^Traceback |^Exception in |^[EF]\d{4} |^not ok |\bnpm error\b|panicked at|Segmentation fault/;
+/** How build tools, compilers, test runners and the system report a failure, whatever level the line mentions. */
+const FAILURE = new RegExp(
+  [
+    /^(?:\S*make(?:\[\d+\])?|Makefile:\d+): \*\*\* |^ninja: build stopped|^CMake Error|undefined reference to /,
+    /^E {1,8}\S|^(?:FAILED|ERROR) \S+::|^\s*--- FAIL: |^FAIL\b|^\s*[✕✖✗×●] \S|^\s*\(fail\) |^\s*\d+\) (?:Failure|Error):/,
+    /^\s*\S+\.go:\d+:\d+: |^\s*undefined: |^e: |^rspec \S+:\d|^\s*\d+:\d+ +error |^\s*Failed \S+ \[|^\s*[1-9]\d* failing\b/,
+    /(?:^|\d +|: )(?:Killed|Aborted|Terminated|Bus error|Illegal instruction)(?:$|:| {2}| \(| process)|OOMKilled|[Oo]ut of memory/,
+    /^\S+: (?:.*: )?(?:(?:command )?not found|No such file or directory|Permission denied|No space left on device|unbound variable)$/,
+    /^##\[error\]|^::error\b|^E: |^curl: \(\d+\)|^error |^rake aborted!|^PHP (?:Fatal|Parse) error|\bBUILD FAIL(?:ED|URE)\b|^Build FAILED/,
+    /\b(?:exit(?:ed with)? (?:code|status)|non-zero (?:exit )?(?:code|status)):? [1-9]/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
+/** A count of none, as in `0 FAILED`, reports no failure. */
+const NO_FAILURES = /(?:^|[,;:] )0 (?:FAIL|ERROR)\w*|\b(?:FAIL|ERROR)\w*[:=] ?0(?=$|[,;])/g;
+/** What a CI runner or a container build puts before each line. */
+const RUNNER_PREFIX = /^(?:\d{4}-\d\d-\d\dT[\d:.]+Z |\[[\dT:.Z-]{8,30}\] )?(?:#\d+ \d+\.\d+ )?/;
 const TRACE_LINE = /^(?:\s+\S|Caused by|Traceback |During handling|The above exception|goroutine \d|#\d+ )/;
 const EXCEPTION_LINE = /^[\w.$]*(?:Error|Exception|Exit|Interrupt)\b/;
 const TIMESTAMP = /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d[\d.,:+Z-]*\]? */;
 const COLOUR = new RegExp(`${String.fromCharCode(27)}\\[[\\d;]*m`, "g");
 const MAX_PLACES = 4;
+const MAX_VARIANTS = 5;
+const NUMBER = /\b\d+\b/g;
 
-/** Each distinct error at its first place, with how often and where it comes again. */
+/** Each kind of error at its first place, with how often and where it comes again. */
 export function readLog(source: Source): Structure {
   const { incidents, warnings } = incidentsOf(source);
-  const groups = Map.groupBy(incidents, ({ message }) => message.replace(/\b[\da-f]*\d[\da-f]*\b|\d+/gi, "0"));
-  const sections = [...groups.values()].map((group): Section => {
-    const { first, last, message } = group[0] as Incident;
-    const name = message.slice(0, 100);
-    const label = group.length > 1 ? `${name} (${repeatsOf(group, source)})` : name;
-    return { name: message.slice(0, 60), kind: "error", first, last, label, labelLimit: 200 };
+  const worded = incidents.map((incident) => {
+    source.checkTime();
+    return { ...incident, message: keepWording(incident.message) };
   });
-  const errors = `${plural(incidents.length, "error")} (${groups.size} distinct)`;
-  return { sections, summary: `${plural(source.lines.length, "line")}, ${errors}, ${plural(warnings, "warning")}` };
+  const groups = Map.groupBy(worded, ({ message }) => message.replace(NUMBER, "0"));
+  const sections = [...groups.values()].map((group): Section => {
+    const { first, last } = group[0] as Incident;
+    const message = describeGroup(group);
+    const label = group.length > 1 ? `${clipped(message, 100)} (${repeatsOf(group, source)})` : clipped(message, 100);
+    return { name: clipped(message, 60), kind: "error", first, last, label, labelLimit: 200 };
+  });
+  const found = `${plural(incidents.length, "error")} and ${plural(warnings, "warning")} recognised`;
+  return { sections, summary: `${plural(source.lines.length, "line")}; ${found}, and there may be others` };
+}
+
+/** A message that is true of the whole group: a number that varies is given as its values, or left out. */
+function describeGroup(group: Incident[]): string {
+  const numbers = group.map(({ message }) => message.match(NUMBER) ?? []);
+  let place = -1;
+  return (group[0] as Incident).message.replace(NUMBER, (number) => {
+    place++;
+    const values = new Set(numbers.map((each) => each[place]));
+    if (values.size === 1) return number;
+    return values.size > MAX_VARIANTS ? "…" : `{${[...values].join("|")}}`;
+  });
 }
 
 function incidentsOf(source: Source): { incidents: Incident[]; warnings: number } {
@@ -40,15 +77,20 @@ function incidentsOf(source: Source): { incidents: Incident[]; warnings: number 
   let open: Incident | undefined;
   for (const [row, whole] of source.lines.entries()) {
     source.checkTime();
-    const line = whole.slice(0, 400).replace(COLOUR, "");
-    const stated = LEVEL.exec(line);
+    const line = whole.slice(0, 400).replace(COLOUR, "").replace(RUNNER_PREFIX, "").trimEnd();
+    const stated = LEVEL.exec(line.replace(NO_FAILURES, ""));
     const level = stated?.[1] ?? stated?.[2];
-    const isException = EXCEPTION_LINE.test(line) && !EXCEPTION_LINE.test(open?.message ?? "");
-    if (open && !level && (TRACE_LINE.test(line) || isException)) {
+    const isFailure = FAILURE.test(line.replace(TIMESTAMP, ""));
+    const isException = EXCEPTION_LINE.test(line) && open?.message.startsWith("Traceback");
+    const isDetail = TRACE_LINE.test(line) || (EXCEPTION_LINE.test(line) && open?.first === row - 1);
+    // pytest explains one failure in several lines that start with an E.
+    const explains = line.startsWith("E ") && open?.message.startsWith("E ");
+    if (open && (explains || (!level && !isFailure && (isException || (isDetail && !line.startsWith("Error")))))) {
       open.last = row;
       // Python names the exception only at the end of its trace.
-      if (isException && open.message.startsWith("Traceback")) open.message = line;
-    } else if (level ? ERROR_LEVEL.test(level) : UNLEVELLED_ERROR.test(line)) {
+      if (isException) open.message = line;
+    } else if (isFailure || (level ? ERROR_LEVEL.test(level) : UNLEVELLED_ERROR.test(line))) {
+      source.countPart();
       open = { first: row, last: row, message: messageOf(line) };
       incidents.push(open);
     } else if (line.trim()) {

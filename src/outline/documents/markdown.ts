@@ -11,12 +11,15 @@ const ATX = /^ {0,3}(#{1,6})(?:\s|$)/;
 const UNDERLINE = /^ {0,3}(?:=+|-+)$/;
 /** Lines under which a row of dashes is a rule and not an underline: lists, quotes, tables, HTML and rules. */
 const OTHER_BLOCK = /^ {0,3}(?:[-*+][ \t]|\d{1,9}[.)][ \t]|[>|<]|[-*_]{3})/;
+/** An address can hold a password or a token. */
+const LINK_TARGET = /(?<=\])\([^)]*\)?|(?<=:\/\/)\S+|<!--.*/g;
 
 /** A section runs to the next heading of its own level or above. */
 export function readMarkdown(source: Source): Structure {
   const sections: Section[] = [];
   const open: { level: number; section: Section }[] = [];
-  for (const { row, level, title } of headingsOf(source)) {
+  for (const { row, level, title: written } of headingsOf(source)) {
+    const title = written.slice(0, 500).replace(LINK_TARGET, "");
     for (let top = open.at(-1); top && top.level >= level; top = open.at(-1)) {
       top.section.last = row - 1;
       open.pop();
@@ -41,6 +44,7 @@ function headingsOf(source: Source): Heading[] {
     const line = (lines[row] as string).trimEnd();
     const [opening = "", marker] = FENCE.exec(line) ?? [];
     const hashes = ATX.exec(line)?.[1];
+    if (hashes || UNDERLINE.test(line)) source.countPart();
     const above = paragraph;
     paragraph = undefined;
     if (fence) {

@@ -13,6 +13,7 @@ export function readTemplate(source: Source): Structure {
       const current = sections.at(-1);
       if (action === "define" && name) {
         if (current && open > 0) current.last = row - 1;
+        source.countPart();
         sections.push({ name, kind: "template", first: row, last: source.lines.length - 1, label: `define "${name}"` });
         open = 1;
       } else if (current && open > 0) {

@@ -12,8 +12,10 @@ interface Block {
   children: Block[];
 }
 
-const KEY = /^(?:"([^"]*)"|'([^']*)'|([^\s"'#[{|>*].*?))[ \t]{0,40}:(?:\s|$)/;
-const ITEM_NAMES = ["name", "id", "uses", "alert", "record", "job_name", "task", "key"];
+const KEY = /^(?:"([^"]*)"|'([^']*)'|([^\s"'#[{|>*&!](?:(?!\s#|["']).)*?))[ \t]{0,40}:(?:\s|$)/;
+const ITEM_NAMES = ["name", "id", "uses", "alert", "record", "job_name", "task"];
+/** An `id` may be data, so it names an item only when it is spelt in words, as a hook's or a step's is. */
+const WORDS = /^[a-z]{1,15}(?:[-_.][a-z]{1,15})*\d?$/;
 const MAX_DEPTH = 3;
 /** Below the second level, only blocks of at least this many lines are listed. */
 const LARGE = 8;
@@ -24,11 +26,14 @@ export function readYaml(source: Source): Structure {
   if (only && documents.length === 1 && !resourceOf(only)) return { sections: sectionsOf(only, 0) };
   const sections = documents.map((document, index) => {
     const { first, last } = document;
-    const { kind, name } = resourceOf(document) ?? { kind: "document", name: String(index + 1) };
+    const { kind, name } = resourceOf(document) ?? {
+      kind: "document",
+      name: source.firstLine === 1 ? String(index + 1) : "",
+    };
     const children = sectionsOf(document, documents.length > 1 ? 1 : 0).filter(
       (section) => kind === "document" || section.last - section.first >= LARGE || documents.length === 1,
     );
-    const label = `${kind} ${name}`;
+    const label = `${kind} ${name}`.trim();
     return { name: kind === "document" ? label : `${kind}/${name}`, kind: "document", first, last, label, children };
   });
   return { sections, summary: documents.length > 1 ? plural(documents.length, "document") : undefined };
@@ -51,7 +56,10 @@ function documentsOf(source: Source): Block[] {
     const top = open.at(-1) as Block;
     const inScalar = top.value !== "" && column > top.column;
     if (!inScalar && text.startsWith("#")) continue;
-    if (!inScalar) openBlocks(open, text, column, row);
+    if (!inScalar) {
+      source.countPart();
+      openBlocks(open, text, column, row);
+    }
     // A template's own line, such as `{{- end }}`, belongs to the blocks that it is indented under.
     for (const block of open) if (block.column < column || !text.startsWith("{{")) block.last = row;
   }
@@ -61,7 +69,7 @@ function documentsOf(source: Source): Block[] {
 /** Starts the item, the key, or both, that a line holds. */
 function openBlocks(open: Block[], text: string, column: number, row: number): void {
   const dash = /^-(?:[ \t]+|$)/.exec(text)?.[0] ?? "";
-  const rest = text.slice(dash.length);
+  const rest = text.slice(dash.length).replace(/^(?:[&!]\S*\s*){1,2}/, "");
   const pair = KEY.exec(rest);
   const push = (block: Block): void => {
     // A list may stand in the same column as its key.
@@ -72,6 +80,9 @@ function openBlocks(open: Block[], text: string, column: number, row: number): v
     open.at(-1)?.children.push(block);
     open.push(block);
   };
+  // A quoted or block scalar may start on the line after its key.
+  const top = open.at(-1) as Block;
+  if (!dash && !pair && open.length > 1 && column > top.column && /^["'|>]/.test(rest)) top.value = rest;
   if (dash) push(blockAt(row, column, undefined, pair ? "" : rest));
   if (pair) push(blockAt(row, column + dash.length, pair[1] ?? pair[2] ?? pair[3], rest.slice(pair[0].length)));
 }
@@ -87,15 +98,23 @@ function sectionsOf(parent: Block, depth: number): Section[] {
   const kind = parent.key === "jobs" ? "job" : "key";
   return parent.children.flatMap((block, index) => {
     const { key, first, last } = block;
-    const itemName = ITEM_NAMES.map((name) => valueAt(block, name)).find(Boolean);
+    const itemName = itemNameOf(block);
     const least = depth > 1 || (key === undefined && !itemName) ? LARGE : depth;
     if (last - first < least && kind !== "job") return [];
-    const name = key ?? itemName ?? `[${index}]`;
+    const name = key ?? itemName ?? (parent.column < 0 ? "item" : `[${index}]`);
     const items = block.children.filter((child) => child.key === undefined).length;
     const label = key === undefined ? `- ${name}` : items > 0 ? `${name}: ${plural(items, "item")}` : name;
     const children = sectionsOf(block, depth + 1);
     return [{ name, kind: key === undefined ? "item" : kind, first, last, label, children }];
   });
+}
+
+function itemNameOf(item: Block): string | undefined {
+  for (const key of ITEM_NAMES) {
+    const value = valueAt(item, key);
+    if (value && !/^[[|>]|^\{(?!\{)|:\/\/|=/.test(value) && (key !== "id" || WORDS.test(value))) return value;
+  }
+  return undefined;
 }
 
 /** The kind and name of a Kubernetes resource. */

@@ -26,9 +26,10 @@ const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
 const WORTH_COMPILING = 20_000;
 
 export function signalsOf(prompt: string): Signals {
-  const bytes = new TextEncoder().encode(prompt).length;
-  const text = prompt.normalize("NFKC").replaceAll("\r\n", "\n").trim();
-  const idle = bytes > MAX_PROMPT_BYTES ? "too_large" : noticeOrCommand(text);
+  const bytes = Buffer.byteLength(prompt);
+  // Normalising can make a text many times longer, so the size is checked before and after.
+  const text = bytes > MAX_PROMPT_BYTES ? "" : prompt.normalize("NFKC").replaceAll("\r\n", "\n").trim();
+  const idle = Math.max(bytes, text.length) > MAX_PROMPT_BYTES ? "too_large" : noticeOrCommand(text);
   if (idle) return { idle, controls: [], floors: [], bytes, pasted: false };
   if (bytes > WORTH_COMPILING) Bun.unsafe.setJITPolicy(1);
 

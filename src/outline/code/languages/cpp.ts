@@ -14,6 +14,7 @@ const KINDS: Record<string, string> = {
 export const cpp: Grammar = {
   wasm,
   comment: SLASH_COMMENT,
+  colon: "body",
   classOpener: "struct _ {",
   prepare: withoutMacros,
   extras: macrosIn,

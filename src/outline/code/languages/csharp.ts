@@ -11,6 +11,7 @@ const TYPE_HEAD = /\b(?:namespace|class|struct|interface|record)\s+(?!where\b)[\
 export const csharp: Grammar = {
   wasm,
   comment: SLASH_COMMENT,
+  colon: "body",
   classOpener: "class _ {",
   prepare: (source) => skeletonOf(source, NOISE, (head) => TYPE_HEAD.test(head)),
   wrappers: ["global_statement"],

@@ -20,6 +20,10 @@ const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"
 const DISGUISES = ["parenthesized_expression", "as_expression", "satisfies_expression"];
 const SUITE = /^(?:[fx]?describe|suite|context|test\.describe)\b/;
 const TEST = /^(?:[fx]?it|test|specify|bench|Deno\.test)\b/;
+const TITLES = ["string", "template_string", "identifier", "member_expression"];
+/** Calls whose first string names a route, an event or a command. In any other call it is a value. */
+const REGISTRATION = /\.(?:get|post|put|patch|delete|all|use|route|on|once|addEventListener|handle|command|task)$/;
+const SUBJECT = /^(?:\/[\w/:.*{}-]*|[a-z][A-Za-z:. -]*)$/;
 const EXPORTED = /^(?:module\.)?exports\b/;
 
 const shared: Omit<Grammar, "wasm"> = {
@@ -133,16 +137,18 @@ function call(node: Node): (Match | Node)[] {
   const callback = callbacks.at(-1);
   if (title && callback && title !== callback) {
     const body = callback.childForFieldName("body");
-    if (SUITE.test(name)) return [{ kind: "suite", name: unquoted(title), head, body }];
-    if (TEST.test(name)) return [{ kind: "test", name: unquoted(title), head }];
+    const text = TITLES.includes(title.type) ? unquoted(title) : "(untitled)";
+    if (SUITE.test(name)) return [{ kind: "suite", name: text, head, body }];
+    if (TEST.test(name)) return [{ kind: "test", name: text, head }];
   }
   const object = values.findLast((value) => value.type === "object");
   if (node.parent?.type === "export_statement") return [{ kind: "export", name: "default", head, body: object }];
   if (!isLong(node) || !(callback ?? object)) return [];
   // Handlers and mixins: `app.get("/users", ...)`, `$(function () {...})`, `Object.assign(A.prototype, {...})`.
-  const subject = values.find((value) => value.type === "string");
-  const label = `${name.split("(")[0]?.trim() || "call"}${subject ? ` ${unquoted(subject)}` : ""}`;
-  return [{ kind: "call", name: label, head, body: callback ? longBody(callback) : object }];
+  const called = /^[\w$.\s]*/.exec(name)?.[0].trim() || "call";
+  const subject = callback && title?.type === "string" && REGISTRATION.test(name) ? unquoted(title) : "";
+  const label = SUBJECT.test(subject) ? `${called} ${subject}` : called;
+  return [{ kind: "call", name: label, label, head, body: callback ? longBody(callback) : object }];
 }
 
 /** A value that stands alone: a default export, or what a module's wrapper returns. */

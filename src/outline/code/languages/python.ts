@@ -5,6 +5,7 @@ import { container, type Grammar, HASH_COMMENT, type Match, named, variable } fr
 export const python: Grammar = {
   wasm,
   comment: HASH_COMMENT,
+  colon: "body",
   block: { head: /:\s*(?:#.*)?$|^\s*(?:async )?(?:def|class) .*\)$/, closer: "" },
   wrappers: ["decorated_definition", "expression_statement"],
   groups: [

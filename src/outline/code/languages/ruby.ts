@@ -7,10 +7,15 @@ const WHOLE_HEAD = /^\s*def [\w.]+[?!=]?(?:\([^()]*\))?(?: +#.*)?$/;
 const CLAUSE = /^\s*(?:rescue|ensure)\b/;
 const SUITE = /^(?:describe|context|feature|shared_examples|shared_examples_for|shared_context)$/;
 const TEST = /^(?:it|specify|test|scenario)$/;
+/** Calls whose first argument names their block. In any other call it is a value. */
+const DECLARATION =
+  /^(?:task|namespace|group|resources?|scope|get|post|put|patch|delete|lane|platform|target|factory|trait|let!?|subject|define\w*|create_table|on|command)$/;
+const TITLES = ["string", "simple_symbol", "hash_key_symbol", "constant", "scope_resolution"];
 
 export const ruby: Grammar = {
   wasm,
   comment: HASH_COMMENT,
+  colon: "default",
   block: { head: /^\s*(?:def|class|module|if|unless|begin)\b|\bdo(?: \|.*\|)?$|[{[]$/, closer: "end" },
   prepare: hollow,
   groups: [
@@ -70,8 +75,11 @@ function call(node: Node): (Match | Node)[] {
   const method = node.childForFieldName("method")?.text;
   if (!body || !method) return [];
   const head = node.startPosition.row;
-  const title = subject && unquoted(subject.childForFieldName("key") ?? subject);
+  const first = subject?.childForFieldName("key") ?? subject;
+  const title = first && (TITLES.includes(first.type) ? unquoted(first) : "(untitled)");
   if (title && SUITE.test(method)) return [{ kind: "suite", name: title, head, body }];
   if (title && TEST.test(method)) return [{ kind: "test", name: title, head }];
-  return isLong(node) ? [{ kind: "block", name: title ?? method, head, body }] : [];
+  const name = DECLARATION.test(method) ? title : undefined;
+  const label = name ? `${method} ${name}` : method;
+  return isLong(node) ? [{ kind: "block", name: name ?? method, label, head, body }] : [];
 }

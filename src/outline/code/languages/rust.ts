@@ -5,6 +5,7 @@ import { container, type Grammar, isLong, leaf, type Match, SLASH_COMMENT } from
 export const rust: Grammar = {
   wasm,
   comment: SLASH_COMMENT,
+  hasLifetimes: true,
   leads: ["attribute_item"],
   wrappers: ["expression_statement"],
   groups: ["foreign_mod_item", "declaration_list"],

@@ -1,5 +1,5 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-bash.wasm" with { type: "file" };
-import { type Grammar, HASH_COMMENT, leaf, variable } from "../grammar.ts";
+import { type Grammar, HASH_COMMENT, type Match, named, variable } from "../grammar.ts";
 
 export const shell: Grammar = {
   wasm,
@@ -16,11 +16,17 @@ export const shell: Grammar = {
     "case_item",
   ],
   rules: {
-    function_definition: leaf("function"),
+    function_definition: (node) =>
+      named("function", node.childForFieldName("name")).map((match) => labelled(match, "()")),
     variable_assignment: (node) =>
       node.startPosition.column === 0 ||
       (node.parent?.startPosition.column === 0 && node.parent.type === "declaration_command")
-        ? variable(node, node.childForFieldName("name"))
+        ? variable(node, node.childForFieldName("name")).map((match) => labelled(match, ""))
         : [],
   },
 };
+
+/** Any bare word on a shell line can be a value, so only the name is shown. */
+function labelled(match: Match, suffix: string): Match {
+  return { ...match, label: match.name + suffix };
+}
