@@ -6,7 +6,7 @@ import { outline, signatures } from "./support.ts";
 const PLANTED = {
   ts: [
     "function f(o = { password: '§' }, n = ¤, r = /§/) {}",
-    'function g(@Inject("§") a, b: "§" = `a${`§`}`, c = "§") {}',
+    `function g(@Inject("§") a, b: "§" = \`a\${\`§\`}\`, c = "§") {}`,
     "const h = (a = ['§', ¤]) => '§';",
     'type T = "§" | ¤;',
     'class A extends mix("§", ¤) {\n  @Key("§") m(a = "\\"§") {}\n  p = [\n"§",\n];\n}',
