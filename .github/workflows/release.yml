@@ -23,7 +23,7 @@ jobs:
     env:
       SIGNING_IDENTITY: ${{ github.ref_type == 'tag' && secrets.MACOS_SIGNING_IDENTITY || '' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: oven-sh/setup-bun@v2
         with:
           bun-version-file: package.json
@@ -58,7 +58,7 @@ jobs:
           zip "$RUNNER_TEMP/signed.zip" dist/darwin-*/token-optimizer
           xcrun notarytool submit "$RUNNER_TEMP/signed.zip" --wait --output-format json \
             --apple-id "$APPLE_ID" --team-id "$TEAM_ID" --password "$PASSWORD" | jq -e '.status == "Accepted"'
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: release
           path: dist/release
@@ -73,11 +73,11 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: oven-sh/setup-bun@v2
         with:
           bun-version-file: package.json
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: dist/release
@@ -91,7 +91,7 @@ jobs:
         if: runner.os == 'Windows'
         run: |
           bun install --frozen-lockfile
-          bun test test/outline test/routing/prompts.test.ts test/routing/decide.test.ts test/config/parse.test.ts
+          bun test test/outline test/routing/prompts.test.ts test/routing/decide.test.ts test/config/parse.test.ts test/doctor/windows.test.ts
           unzip -q dist/release/token-optimizer-windows-x64.zip -d dist/installed
           dist/installed/token-optimizer.exe demo --json | jq -e '.report.decisions.redirect == 1'
 
@@ -102,7 +102,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: release
@@ -110,7 +110,7 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: gh release create "$GITHUB_REF_NAME" release/* --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         if: vars.HOMEBREW_TAP != ''
         with:
           repository: ${{ vars.HOMEBREW_TAP }}
