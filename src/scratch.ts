@@ -27,6 +27,20 @@ export interface RunOptions {
   timeoutSeconds: number;
 }
 
+/** What it takes to find and start a program. Windows needs all of them: without PATHEXT, PowerShell finds no .exe. */
+const SYSTEM_VARIABLES = [
+  "PATH",
+  "PATHEXT",
+  "SystemRoot",
+  "SystemDrive",
+  "windir",
+  "ComSpec",
+  "ProgramFiles",
+  "ProgramData",
+  "PSModulePath",
+];
+const HOME_VARIABLES = ["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TMPDIR", "TEMP", "TMP"];
+
 export async function withScratch<T>(use: (scratch: Scratch) => Promise<T>): Promise<T> {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "token-optimizer-")));
   const scratch = { folder, home: join(folder, "home"), repo: join(folder, "repo") };
@@ -41,15 +55,12 @@ export async function withScratch<T>(use: (scratch: Scratch) => Promise<T>): Pro
 
 /** Enough to start a program, and nothing of the user's: no settings, no credentials. */
 export function cleanEnv({ home }: Pick<Scratch, "home">, env: Env): Env {
-  const { PATH, PATHEXT, SystemRoot, ComSpec } = env;
+  // Windows ignores the case of these names, and usually spells the first one Path.
+  const lookUp = (name: string): string | undefined =>
+    env[name] ?? Object.entries(env).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
   return {
-    PATH,
-    PATHEXT,
-    SystemRoot,
-    ComSpec,
-    HOME: home,
-    USERPROFILE: home,
-    TMPDIR: home,
+    ...Object.fromEntries(SYSTEM_VARIABLES.map((name) => [name, lookUp(name)])),
+    ...Object.fromEntries(HOME_VARIABLES.map((name) => [name, home])),
     LANG: "C.UTF-8",
     NO_COLOR: "1",
   };
@@ -63,12 +74,18 @@ export function pathWithBinary({ folder }: Scratch, env: Env): string {
   return [bin, env.PATH].join(delimiter);
 }
 
-/** Runs a program in its own process group, so that whatever it starts ends with it. */
+/** Runs a program in its own process group where there are any, so that whatever it starts ends with it. */
 export async function run(command: string[], { cwd, env, stdin, timeoutSeconds }: RunOptions): Promise<Finished> {
   const started = performance.now();
   const input = stdin === undefined ? "ignore" : Buffer.from(stdin);
-  const child = Bun.spawn(command, { cwd, env, stdin: input, stdout: "pipe", stderr: "pipe", detached: true });
-  const stop = (): unknown => attempt(() => process.kill(-child.pid, "SIGKILL")) ?? child.kill("SIGKILL");
+  // On Windows a detached process has no console, and PowerShell then exits without running its command.
+  const detached = process.platform !== "win32";
+  const child = Bun.spawn(command, { cwd, env, stdin: input, stdout: "pipe", stderr: "pipe", detached });
+  const stop = (): void => {
+    if (detached) attempt(() => process.kill(-child.pid, "SIGKILL"));
+    else if (child.exitCode === null) attempt(() => Bun.spawnSync(["taskkill", "/pid", `${child.pid}`, "/t", "/f"]));
+    child.kill("SIGKILL");
+  };
   const timer = setTimeout(stop, timeoutSeconds * 1000);
   const output = Promise.all([child.stdout.text(), child.stderr.text()]);
   await withCleanup(stop, () => child.exited);

@@ -15,7 +15,7 @@ import { sampleText, setUpTrial } from "../install/trial.ts";
 import { readDecisions } from "../reads/decisions.ts";
 import { holdsBack } from "../reads/mode.ts";
 import { lastFired } from "../reads/state.ts";
-import { run, withScratch } from "../scratch.ts";
+import { cleanEnv, run, withScratch } from "../scratch.ts";
 import type { Env } from "../values.ts";
 import { broken, ok, warning } from "./checks.ts";
 
@@ -95,7 +95,7 @@ function trial(client: Lifecycle, command: string, env: Env): Promise<Check> {
     const shell = process.platform === "win32" ? ["powershell", "-NoProfile", "-Command"] : ["/bin/sh", "-c"];
     const { exitCode, milliseconds } = await run([...shell, command], {
       cwd: scratch.repo,
-      env: { PATH: env.PATH, HOME: homeOf(env), SystemRoot: env.SystemRoot },
+      env: { ...cleanEnv(scratch, env), HOME: homeOf(env) },
       stdin: JSON.stringify({ session_id: "doctor", cwd: scratch.repo, tool_name: tool, tool_input: input }),
       timeoutSeconds: 5,
     });
