@@ -7,7 +7,7 @@ import { printable } from "../text.ts";
 
 /** The installation in the repository that the command was started in. */
 export function here(): Installation {
-  return openInstallation(openProject(process.cwd()), Bun.env);
+  return openInstallation(openProject(process.cwd()), Bun.env, process.cwd());
 }
 
 /** The client that --client names, or else all that are set up. */

@@ -13,7 +13,7 @@ export const doctorCommand = defineCommand({
   args: { client: FLAGS.client, json: FLAGS.json },
   async run(args) {
     const installation = here();
-    const diagnosis = await diagnose(installation, clientsFor(args.client, installation), process.cwd());
+    const diagnosis = await diagnose(installation, clientsFor(args.client, installation));
     if (args.json) {
       printJson(diagnosis);
     } else {

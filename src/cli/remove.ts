@@ -18,7 +18,10 @@ export const removeCommand = defineCommand({
     const client = args.client === undefined ? undefined : lifecycleNamed(args.client);
     const plan = planRemove(here(), { client, purge: args.purge });
     await carryOut(plan, args, {}, () => {
-      const left = attempt(() => readdirSync(join(plan.root, DATA_DIR)))?.sort() ?? [];
+      const left =
+        attempt(() => readdirSync(join(plan.root, DATA_DIR)))
+          ?.filter((name) => name !== ".gitignore")
+          .sort() ?? [];
       const uninstalled = !left.some((name) => `${DATA_DIR}/${name}` === MANIFEST);
       return left.length > 0 && uninstalled ? [`Retained ${DATA_DIR}/, which still holds: ${left.join(", ")}`] : [];
     });

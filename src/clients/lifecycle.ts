@@ -29,6 +29,9 @@ export interface Lifecycle {
   skillFolder?: string;
   /** For a client that delegates only when told to. It reads the first that exists. */
   instructionFiles?: string[];
+  instructionLimit?: InstructionLimit;
+  /** In a linked worktree it takes the main checkout's hooks in place of the worktree's, or falls back on its agents. */
+  fromMainCheckout?: "hooks" | "agents";
   reader(model: ModelValue): string;
   modelValue(model: string): ModelValue;
   /** Cheap models to offer. */
@@ -52,6 +55,15 @@ export interface Lifecycle {
 
 /** A model, or names for it in order of preference. */
 export type ModelValue = string | string[];
+
+/** The setting that says how many bytes of an instruction file a client reads. */
+export interface InstructionLimit {
+  key: string;
+  defaultBytes: number;
+  /** The repository's TOML settings, which win over the user's. */
+  file: string;
+  userSettings(env: Env): Fields;
+}
 
 export interface Registration {
   file: string;

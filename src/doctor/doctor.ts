@@ -5,15 +5,16 @@ import type { Adapter } from "../clients/types.ts";
 import type { Config } from "../config/schema.ts";
 import { workerBudgets, workerModel } from "../config/worker.ts";
 import { attempt } from "../errors.ts";
-import { entriesIn, gateEntry, ownEntry, standsFor } from "../install/hooks.ts";
+import { entriesIn, gateEntry } from "../install/hooks.ts";
 import type { Installation } from "../install/installation.ts";
-import { extraEntriesFor } from "../install/register.ts";
+import { findClientView, findRequiredEntries, findWorktreeProblem } from "../install/worktree.ts";
 import { remedyOf } from "../reads/decide.ts";
 import { describeMode, type EffectiveMode, effectiveMode, holdsBack } from "../reads/mode.ts";
 import { PRICES_DATE, priceOf } from "../usage/prices.ts";
 import { broken, ok, warning } from "./checks.ts";
 import { delegationChecks } from "./delegation.ts";
 import { afterEntryChecks, hookChecks } from "./hook.ts";
+import { instructionChecks } from "./instructions.ts";
 import { repositoryChecks } from "./repository.ts";
 import { routingChecks } from "./routing.ts";
 
@@ -24,7 +25,7 @@ export interface Diagnosis {
   clients: { client: string; name: string; checks: Check[] }[];
 }
 
-export async function diagnose(installation: Installation, clients: Lifecycle[], cwd: string): Promise<Diagnosis> {
+export async function diagnose(installation: Installation, clients: Lifecycle[]): Promise<Diagnosis> {
   const repository = repositoryChecks(installation);
   if (clients.length === 0) repository.push(broken("clients", "none is set up", "run: token-optimizer setup"));
   const sections = [];
@@ -33,26 +34,29 @@ export async function diagnose(installation: Installation, clients: Lifecycle[],
     sections.push({
       client: client.adapter.id,
       name: client.adapter.name,
-      checks: await clientChecks(installation, client, cwd),
+      checks: await clientChecks(installation, client),
     });
   }
   const all = [...repository, ...sections.flatMap(({ checks }) => checks)];
   return { ok: all.every(({ status }) => status !== "broken"), repository, clients: sections };
 }
 
-async function clientChecks(installation: Installation, client: Lifecycle, cwd: string): Promise<Check[]> {
-  const { project, env, draft } = installation;
-  const { config, root } = project;
+async function clientChecks(installation: Installation, client: Lifecycle): Promise<Check[]> {
+  const { project, env, draft, cwd } = installation;
+  const { config } = project;
   const detected = await detect(client, env);
   const mode = effectiveMode(project, client.adapter, detected?.version, env);
   const all = attempt(() => entriesIn(draft, client.registration.file)) ?? [];
   const entry = gateEntry(all, client.registration);
-  const extras = extraEntriesFor(client.registration, { ...config, mode: mode.mode });
-  const entries = [entry, ...extras.map((extra) => ownEntry(all, (one) => standsFor(one, extra)))];
+  const inEffect = { ...config, mode: mode.mode };
+  const { files, hooks } = findClientView(installation, client);
+  const entries = findRequiredEntries(hooks, client, inEffect).filter((one) => one !== undefined);
+  const worktree = entry && findWorktreeProblem(installation, client, inEffect);
   const running = [
+    ...(worktree ? [broken("worktree", worktree.value, worktree.fix)] : []),
     ...(await hookChecks(installation, client, entry)),
     ...afterEntryChecks(client, config.mode, all),
-    ...client.checks({ root, cwd, env, entries: entries.filter((one) => one !== undefined) }),
+    ...client.checks({ root: files.root, cwd, env, entries }),
   ];
 
   return [
@@ -75,6 +79,7 @@ async function clientChecks(installation: Installation, client: Lifecycle, cwd: 
     ok("effective mode", describeMode(mode)),
     ok("cost gate", costGate(client.adapter, config)),
     ...running,
+    ...instructionChecks(files, client, mode.mode, env),
     ...(await routingChecks(installation, client, all)),
     ok("worker budgets", `${workerBudgets(config)} (instruction-only: nothing enforces them)`),
   ];

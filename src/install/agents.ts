@@ -10,8 +10,8 @@ import { workerModel } from "../config/worker.ts";
 import { fill } from "../text.ts";
 import { blockState, HTML_COMMENT, withBlock } from "./block.ts";
 import type { Installation } from "./installation.ts";
+import { putInstructions } from "./instructions.ts";
 import { amend, dropOwned, isMarked, putOwned } from "./ownership.ts";
-import { putBlock } from "./shared-text.ts";
 
 export type Scope = "repo" | "user";
 
@@ -52,9 +52,7 @@ export function installAgents(
     put(client.coordinatorFile, coordinator(inHome ? { ...config, enabled: true } : config, client));
   removeAgents(installation, client, inHome ? "repo" : "user", true);
 
-  const { instructionFiles = [] } = client;
-  const file = instructionFiles.find((name) => draft.read(name)) ?? instructionFiles.at(-1);
-  if (file) putBlock(installation, file, HTML_COMMENT, instructions(config, client));
+  putInstructions(installation, client, instructions(config, client));
 }
 
 /** With `onlyRecorded`, files that setup has no record of are passed over without a word. */

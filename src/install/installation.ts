@@ -33,16 +33,18 @@ export const OWNED_NAMES = [
 export interface Installation {
   project: Project;
   env: Env;
+  /** Where the command was run, which may be a linked worktree of the project. */
+  cwd: string;
   draft: Draft;
   manifest: Manifest;
   receipt: Receipt;
   userAgents: UserAgents;
 }
 
-export function openInstallation(project: Project, env: Env): Installation {
+export function openInstallation(project: Project, env: Env, cwd = project.root): Installation {
   const draft = new Draft(project.root);
   const receipt = readRecord(draft, RECEIPT, ReceiptSchema);
-  return { project, env, draft, receipt, manifest: new Manifest(draft), userAgents: new UserAgents(draft, env) };
+  return { project, env, cwd, draft, receipt, manifest: new Manifest(draft), userAgents: new UserAgents(draft, env) };
 }
 
 /** Those in the receipt, and those that only an optimize.sh install or a hook entry gives away. */

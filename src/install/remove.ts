@@ -10,6 +10,7 @@ import { logFiles } from "../reads/log.ts";
 import { isStateFile } from "../reads/state.ts";
 import { removeAgents } from "./agents.ts";
 import { dropConfig } from "./config-file.ts";
+import { ignoreRetainedFiles } from "./ignore.ts";
 import { finish, type Installation, installedClients, PROBE_SCRIPT, pruneAbove, relativeName } from "./installation.ts";
 import { MANIFEST, PENDING } from "./manifest.ts";
 import { dropOwned } from "./ownership.ts";
@@ -17,7 +18,7 @@ import type { Plan } from "./plan.ts";
 import { RECEIPT } from "./receipt.ts";
 import { unregister } from "./register.ts";
 import { setRoutingSkill } from "./routing-skill.ts";
-import { dropBlock, dropOldIgnoreLines, GITIGNORE } from "./shared-text.ts";
+import { dropBlock, dropOldIgnoreLines } from "./shared-text.ts";
 import { retireOldScript } from "./takeover.ts";
 
 export interface RemoveRequest {
@@ -51,13 +52,14 @@ export function planRemove(installation: Installation, { client, purge }: Remove
 
 function removeClient(installation: Installation, client: Lifecycle, isInstalled: boolean): void {
   const { draft, receipt } = installation;
-  const { registration, instructionFiles = [] } = client;
-  const shared = [registration.file, ...instructionFiles];
+  const { registration, instructionFiles = [], instructionLimit } = client;
+  const withBlocks = [...instructionFiles, ...(instructionLimit ? [instructionLimit.file] : [])];
+  const shared = [registration.file, ...withBlocks];
   // A file of a client that was never set up may be broken in ways that are none of our business.
   const tolerate = isInstalled ? (step: () => void) => step() : attempt;
   tolerate(() => {
     unregister(draft, receipt, registration);
-    for (const file of instructionFiles) dropBlock(installation, file);
+    for (const file of withBlocks) dropBlock(installation, file);
     setRoutingSkill(installation, client);
     removeAgents(installation, client, "repo");
     removeAgents(installation, client, "user");
@@ -75,7 +77,6 @@ function removeCommon(installation: Installation, purge: boolean): Plan {
   userAgents.save();
   dropOwned(draft, manifest, PROBE_SCRIPT);
   for (const client of LIFECYCLES) draft.chore("discard", fixtureName(client));
-  dropBlock(installation, GITIGNORE);
   dropOldIgnoreLines(installation);
 
   const state = stateDir ? (attempt(() => readdirSync(stateDir))?.map((name) => join(stateDir, name)) ?? []) : [];
@@ -85,6 +86,7 @@ function removeCommon(installation: Installation, purge: boolean): Plan {
   else if (logPath && logs.length > 0) {
     draft.notes.push(`The log stays in ${named(logPath)}; remove --purge deletes it.`);
   }
+  ignoreRetainedFiles(installation, logs);
 
   if (stateDir) pruneAbove(installation, [named(stateDir)]);
   for (const folder of [`${DATA_DIR}/state`, PROBE_DIR]) draft.chore("prune", folder);

@@ -8,13 +8,14 @@ import { fill } from "../text.ts";
 import { installAgents, type Scope, scopeOf, switchInstructions } from "./agents.ts";
 import { USUAL_FOLDERS } from "./command.ts";
 import { putSettings, type Settings } from "./config-file.ts";
+import { ignoreRuntimeFiles } from "./ignore.ts";
 import { finish, type Installation, installedClients, PROBE_SCRIPT, relativeName } from "./installation.ts";
 import { putOwned } from "./ownership.ts";
 import type { Plan } from "./plan.ts";
 import { register, setExtraEntries } from "./register.ts";
 import { setRoutingSkill } from "./routing-skill.ts";
-import { ignoreRuntimeFiles } from "./shared-text.ts";
 import { retireOldScript } from "./takeover.ts";
+import { findWorktreeProblem } from "./worktree.ts";
 
 /** What is left out stays as it is, or gets its default on a first run. */
 export interface SetupRequest {
@@ -64,6 +65,8 @@ export function planSetup(installation: Installation, request: SetupRequest): Pl
     for (const other of others) attempt(() => switchInstructions(installation, other, config));
   }
   retireOldScript(installation, client);
+  const problem = findWorktreeProblem(installation, client, config);
+  if (problem) draft.notes.push(`NOT ACTIVE HERE: ${problem.value}. To fix that, ${problem.fix}.`);
   return finish(installation);
 }
 

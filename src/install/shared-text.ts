@@ -1,9 +1,7 @@
-/** Our blocks in text files that belong to the user: .gitignore and instruction files. */
-import { PROBE_DIR } from "../probe/fixture.ts";
-import { logFiles } from "../reads/log.ts";
-import { blockState, type Comment, HASH_COMMENT, withBlock, withoutBlock } from "./block.ts";
+/** Our blocks in text files that belong to the user: .gitignore, instruction files and TOML settings. */
+import { blockState, type Comment, withBlock, withoutBlock } from "./block.ts";
 import { OLD_SCRIPT } from "./command.ts";
-import { type Installation, relativeName } from "./installation.ts";
+import type { Installation } from "./installation.ts";
 
 export const GITIGNORE = ".gitignore";
 const OLD_IGNORE_LINES =
@@ -23,17 +21,6 @@ export function dropBlock({ draft, receipt }: Installation, name: string): void 
   if (state !== "pristine") return;
   const rest = withoutBlock(text);
   draft.write(name, rest === "" && receipt.created.includes(name) && !draft.isLink(name) ? undefined : rest);
-}
-
-export function ignoreRuntimeFiles(installation: Installation): void {
-  const { root, logPath, stateDir } = installation.project;
-  const pattern = (path: string): string => {
-    const name = relativeName(root, path).replace(/[\\*?[!# ]/g, "\\$&");
-    return name.includes("/") ? name : `/${name}`;
-  };
-  const logs = logPath ? logFiles(logPath).reverse().map(pattern) : [];
-  const lines = [...logs, ...(stateDir ? [`${pattern(stateDir)}/`] : []), `${PROBE_DIR}/`];
-  putBlock(installation, GITIGNORE, HASH_COMMENT, `${lines.join("\n")}\n`);
 }
 
 /** optimize.sh's setup added its lines with no marker. The one that names the script gives them away. */

@@ -17,7 +17,7 @@ test("only the log stays, and --purge takes that too", () => {
   expect(repo.run("remove --dry-run").out).toContain(`delete ${READER}`);
   expect(repo.snapshot()).toEqual(used);
   expect(repo.run("remove --client claude --yes").out).toContain("still holds: decisions.log");
-  expect(readdirSync(repo.path(".token-optimizer"))).toEqual(["decisions.log"]);
+  expect(readdirSync(repo.path(".token-optimizer")).sort()).toEqual([".gitignore", "decisions.log"]);
   repo.run("remove --purge");
   expect(repo.snapshot()).toEqual(before);
 });

@@ -63,6 +63,7 @@ test.each([[["remove"]], [["setup --client claude", "remove"]]])(
     expect(repo.git("ls-files", "--others").trimEnd().split("\n")).toEqual([
       ".claude/settings.json",
       ".gitignore",
+      ".token-optimizer/.gitignore",
       LOG,
       "big.txt",
     ]);

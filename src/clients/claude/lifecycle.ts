@@ -36,6 +36,7 @@ export const claudeLifecycle: Lifecycle = {
     [...CLAUDE_SETTINGS, join(home(env), "settings.json"), ...managedFiles()].map((path) => ({ path })),
   agentFolder: ".claude/agents",
   agentFolders: (env) => [".claude/agents", join(home(env), "agents")],
+  fromMainCheckout: "agents",
   skillFolder: ".claude/skills",
   readerFile: `${READER}.md`,
   reader: (model) =>

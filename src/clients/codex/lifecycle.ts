@@ -42,6 +42,13 @@ export const codexLifecycle: Lifecycle = {
   skillFolder: ".codex/skills",
   readerFile: `${READER}.toml`,
   instructionFiles: ["AGENTS.override.md", "AGENTS.md"],
+  instructionLimit: {
+    key: "project_doc_max_bytes",
+    defaultBytes: 32 * 1024,
+    file: ".codex/config.toml",
+    userSettings: userConfig,
+  },
+  fromMainCheckout: "hooks",
   reader: (model) => tomlAgent({ name: READER, description: READER_DESCRIPTION, model }, READER_INSTRUCTIONS),
   modelValue: (model) => model,
   models: ["gpt-6-luna", "gpt-5.6-luna"],
@@ -78,8 +85,8 @@ function trust({ root, env, entries }: CheckContext): Check {
     value: `${why}, so the hook does not run`,
     fix: HOW_TO_TRUST,
   });
-  const checkouts = [root, findMainWorktree(root) ?? root];
-  if (!checkouts.some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")) {
+  const main = findMainWorktree(root) ?? root;
+  if (![root, main].some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")) {
     return untrusted("Codex does not trust this folder");
   }
   if (entries.length === 0) return untrusted("Codex has not been told to trust our hook");
@@ -89,8 +96,7 @@ function trust({ root, env, entries }: CheckContext): Check {
       : one === entries[0]
         ? "our hook"
         : `our routing hook on ${one.event}`;
-    const keys = checkouts.map((folder) => trustKey(folder, one));
-    const state = asFields(keys.map((key) => dig(config, "hooks", "state", key)).find(Boolean));
+    const state = asFields(dig(config, "hooks", "state", trustKey(main, one)));
     if (!state.trusted_hash) return untrusted(`Codex has not been told to trust ${hook}`);
     if (state.trusted_hash !== trustHash(one)) return untrusted(`${hook} was edited or moved after it was trusted`);
     if (state.enabled === false) return untrusted(`${hook} is switched off in /hooks`);

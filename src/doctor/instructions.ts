@@ -1,0 +1,33 @@
+/** Whether the model gets our instruction block, for a client that delegates only when told to. */
+import type { Check, Lifecycle } from "../clients/lifecycle.ts";
+import type { Mode } from "../config/schema.ts";
+import { attempt } from "../errors.ts";
+import { blockEnd, blockState } from "../install/block.ts";
+import type { Draft } from "../install/draft.ts";
+import { findInstructionFile, readInstructionLimit } from "../install/instructions.ts";
+import { holdsBack } from "../reads/mode.ts";
+import type { Env } from "../values.ts";
+import { broken, ok, warning } from "./checks.ts";
+
+export function instructionChecks(files: Draft, client: Lifecycle, mode: Mode, env: Env): Check[] {
+  const label = "instructions";
+  const { adapter, instructionLimit: limit } = client;
+  const file = findInstructionFile(files, client);
+  if (!file || !limit) return [];
+  const setup = `run: token-optimizer setup --client ${adapter.id}`;
+  const text = attempt(() => files.read(file)) ?? "";
+  if (blockState(text) === "absent") return [warning(label, `${file} lacks our block`, setup)];
+
+  const bytes = readInstructionLimit(files, limit, env);
+  const cut = `${adapter.name} reads only the first ${bytes} bytes of ${file}`;
+  const raise = `raise ${limit.key} in ${limit.file}`;
+  if (blockEnd(text) > bytes) {
+    const problem = holdsBack(mode) ? broken : warning;
+    const fix = blockState(text) === "pristine" && bytes > 0 ? setup : raise;
+    return [problem(label, `${cut}, so our block does not reach the model`, fix)];
+  }
+  if (Buffer.byteLength(text) <= bytes) return [ok(label, `our block is in ${file}`)];
+  const hasRoom = blockState(files.read(limit.file) ?? "") !== "absent";
+  if (hasRoom) return [ok(label, `our block is in ${file}; ${cut}`)];
+  return [warning(label, `${cut}, and our block takes some of them from your text`, `${raise}, or ${setup}`)];
+}

@@ -1,0 +1,68 @@
+/** Keeps private files out of git, while we are installed and afterwards. */
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { resultsPath } from "../benchmark/results.ts";
+import { DATA_DIR } from "../config/locate.ts";
+import { defaultConfig } from "../config/parse.ts";
+import { attempt } from "../errors.ts";
+import { PROBE_DIR } from "../probe/fixture.ts";
+import { logFiles } from "../reads/log.ts";
+import { HASH_COMMENT } from "./block.ts";
+import { type Installation, relativeName } from "./installation.ts";
+import { dropBlock, GITIGNORE, putBlock } from "./shared-text.ts";
+
+/** Exists only while `remove` has left private files in the data folder. It ignores itself too. */
+const DATA_IGNORE = `${DATA_DIR}/${GITIGNORE}`;
+/** Stands in for the receipt, which `remove` deletes, in saying that an ignore file is ours to delete. */
+const CREATED_LINE = "# token-optimizer made this file, and remove --purge deletes it.";
+
+export function ignoreRuntimeFiles(installation: Installation): void {
+  const { root, logPath, stateDir } = installation.project;
+  const pattern = (path: string): string => toPattern(relativeName(root, path));
+  const logs = logPath ? logFiles(logPath).reverse().map(pattern) : [];
+  const lines = [...logs, ...(stateDir ? [`${pattern(stateDir)}/`] : []), `${PROBE_DIR}/`, pattern(resultsPath(root))];
+  putIgnoreLines(installation, GITIGNORE, lines);
+  putIgnoreLines(installation, DATA_IGNORE, []);
+}
+
+/** Narrows our ignore rules to the private files that outlast the steps planned so far. */
+export function ignoreRetainedFiles(installation: Installation, logs: string[]): void {
+  const { draft, receipt } = installation;
+  const { root } = draft;
+  const deleted = draft.steps().flatMap((step) => (step.kind === "edit" && step.after ? [] : [step.path]));
+  const isRetained = (path: string): boolean =>
+    existsSync(path) &&
+    (attempt(() => readdirSync(path))?.some((name) => isRetained(join(path, name))) ?? !deleted.includes(path));
+  const { log, state_dir } = defaultConfig();
+  const defaults = [...logFiles(log), state_dir, PROBE_DIR].map((name) => join(root, name));
+  const retained = [...new Set([...logs, ...defaults, resultsPath(root)])].filter(isRetained);
+  const { inside = [], outside = [] } = Object.groupBy(
+    retained.map((path) => relativeName(root, path)),
+    (name) => (name.startsWith(`${DATA_DIR}/`) ? "inside" : "outside"),
+  );
+
+  const put = (file: string, names: string[]): void => {
+    const isOurs = draft.read(file) === undefined || receipt.created.includes(file) || saysCreated(installation, file);
+    putIgnoreLines(installation, file, names.length > 0 && isOurs ? [CREATED_LINE, ...names] : names);
+  };
+  const inFolder = inside.map((name) => toPattern(name.slice(DATA_DIR.length + 1)));
+  put(DATA_IGNORE, inside.length > 0 ? [`/${GITIGNORE}`, ...inFolder] : []);
+  put(GITIGNORE, outside.map(toPattern));
+}
+
+/** With no lines, takes our block out. */
+function putIgnoreLines(installation: Installation, file: string, lines: string[]): void {
+  if (saysCreated(installation, file)) installation.receipt.created.push(file);
+  if (lines.length > 0) putBlock(installation, file, HASH_COMMENT, `${lines.join("\n")}\n`);
+  else dropBlock(installation, file);
+}
+
+function saysCreated({ draft }: Installation, file: string): boolean {
+  return draft.read(file)?.includes(CREATED_LINE) ?? false;
+}
+
+/** A gitignore pattern that matches this one name. */
+function toPattern(name: string): string {
+  const escaped = name.replace(/[\\*?[!# ]/g, "\\$&");
+  return escaped.includes("/") ? escaped : `/${escaped}`;
+}

@@ -1,0 +1,69 @@
+/** In a linked git worktree, a client may look for its files in another checkout than the one that setup wrote to. */
+import { existsSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import type { Lifecycle } from "../clients/lifecycle.ts";
+import { findCheckout, findMainWorktree } from "../config/locate.ts";
+import type { Config } from "../config/schema.ts";
+import { attempt } from "../errors.ts";
+import { Draft } from "./draft.ts";
+import { entriesIn, gateEntry, type HookEntry, ownEntry, standsFor } from "./hooks.ts";
+import type { Installation } from "./installation.ts";
+import { extraEntriesFor } from "./register.ts";
+
+/** The files that a client finds when it is started where the command was run. */
+export interface ClientView {
+  /** The folder that has its settings and instructions. */
+  files: Draft;
+  /** The folder that has its hook file. */
+  hooks: Draft;
+}
+
+export function findClientView({ draft, cwd }: Installation, client: Lifecycle): ClientView {
+  const checkout = findCheckout(cwd);
+  const main = findMainWorktree(checkout);
+  if (!main) return { files: draft, hooks: draft };
+  const usesMainConfig = draft.root === main;
+  const files = usesMainConfig ? new Draft(checkout) : draft;
+  if (client.fromMainCheckout !== "hooks") return { files, hooks: files };
+  return { files, hooks: usesMainConfig ? draft : new Draft(join(main, relative(checkout, draft.root))) };
+}
+
+/** Our pre-tool entry, then those that the config calls for. One that is not registered is undefined. */
+export function findRequiredEntries(
+  hooks: Draft,
+  { registration }: Lifecycle,
+  config: Config,
+): (HookEntry | undefined)[] {
+  const all = attempt(() => entriesIn(hooks, registration.file)) ?? [];
+  const extras = extraEntriesFor(registration, config);
+  return [gateEntry(all, registration), ...extras.map((extra) => ownEntry(all, (one) => standsFor(one, extra)))];
+}
+
+/** Why an install that is complete in its own checkout does not work in this worktree, and the step that mends it. */
+export function findWorktreeProblem(
+  installation: Installation,
+  client: Lifecycle,
+  config: Config,
+): { value: string; fix: string } | undefined {
+  const { draft } = installation;
+  const { name, id } = client.adapter;
+  const { file } = client.registration;
+  const { files, hooks } = findClientView(installation, client);
+  const lacksHook = hooks !== draft && findRequiredEntries(hooks, client, config).includes(undefined);
+  if (lacksHook && files === draft) {
+    return {
+      value: `in a linked worktree ${name} loads ${join(hooks.root, file)}, which lacks our entries, so the hook does not run`,
+      fix: `run token-optimizer setup --client ${id} in ${hooks.root} too, or commit this setup and merge it there`,
+    };
+  }
+  if (files === draft) return undefined;
+
+  const fix = `commit the setup in ${draft.root}, and merge that commit into this worktree's branch`;
+  if (lacksHook || !existsSync(join(files.root, dirname(file)))) {
+    return { value: `${name} is set up in the main checkout but not in this worktree, so the hook does not run`, fix };
+  }
+  const reader = `${client.agentFolder}/${client.readerFile}`;
+  const lacksReader = draft.read(reader) !== undefined && files.read(reader) === undefined;
+  if (!lacksReader || client.fromMainCheckout === "agents") return undefined;
+  return { value: `this worktree lacks ${reader}, so ${name} has no worker here`, fix };
+}
