@@ -1,12 +1,14 @@
 /** The results file: one JSON object a line, appended as each run ends. */
-import { appendFileSync, existsSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { DATA_DIR } from "../config/locate.ts";
 import { attempt, UserError } from "../errors.ts";
 import { isInRepository, readText, realTarget } from "../files.ts";
 import { sum } from "../statistics.ts";
 import { costAt, type Prices, priceOf, ratesAt } from "../usage/prices.ts";
 import { type Fields, isFields } from "../values.ts";
+import { appendToFile } from "../write.ts";
 import { ACTORS, UNITS } from "./record.ts";
 
 export interface Runs {
@@ -42,9 +44,8 @@ export function readRuns(path: string, mustExist = false): Runs {
 
 /** Starts a new line if the last was cut short. */
 export function appendRun(path: string, row: Fields): void {
-  mkdirSync(dirname(path), { recursive: true });
   const isOpen = !(readText(path, MAX_RESULTS_BYTES) || "\n").endsWith("\n");
-  appendFileSync(path, `${isOpen ? "\n" : ""}${JSON.stringify(row)}\n`, { flush: true });
+  appendToFile(path, `${isOpen ? "\n" : ""}${JSON.stringify(row)}\n`);
 }
 
 /** Both actors' four units, added up. Undefined if any is unavailable. */

@@ -1,4 +1,5 @@
 /** A manifest and its tasks, from the binary or from a user's folder. */
+
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { type Static, type TSchema, Type } from "@sinclair/typebox";
@@ -7,6 +8,7 @@ import { record_fields as RECORD_FIELDS } from "../../assets/benchmark/manifest.
 import { UserError } from "../errors.ts";
 import { isAtOrUnder, readBytes, realTarget } from "../files.ts";
 import { parseJson } from "../install/json.ts";
+import { explainPrivacy, findLinkOwners, findRepository, hasConsent } from "../links.ts";
 import { ARM_IDS, type ArmId } from "./arms.ts";
 import { type Criteria, CriteriaSchema } from "./criteria.ts";
 
@@ -49,8 +51,9 @@ const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const MAX_TASK_BYTES = 24 * 1024;
 
 /** Without a path, the embedded suite. */
-export async function loadSuite(manifestPath: string | undefined): Promise<Suite> {
-  const shelf = manifestPath === undefined ? await embeddedShelf() : folderShelf(dirname(resolve(manifestPath)));
+export async function loadSuite(manifestPath: string | undefined, allowOutside?: string): Promise<Suite> {
+  const shelf =
+    manifestPath === undefined ? await embeddedShelf() : folderShelf(dirname(resolve(manifestPath)), allowOutside);
   const name = basename(manifestPath ?? "manifest.json");
   const manifest = readJson(shelf, name, ManifestSchema);
   const { runs_per_arm: runs = 3, randomize_order: randomize = true, record_fields: fields = RECORD_FIELDS } = manifest;
@@ -108,22 +111,38 @@ async function embeddedShelf(): Promise<Shelf> {
   };
 }
 
-/** Evidence is sent to a provider, so a link may lead neither out of the suite nor to a task's criteria. */
-function folderShelf(root: string): Shelf {
+/** Evidence is sent to a provider, so a link may lead only to a tracked file of the suite, and never to criteria. */
+function folderShelf(root: string, allowOutside: string | undefined): Shelf {
+  const checkLinks = (name: string): void => {
+    const path = join(root, name);
+    const [suite, target] = [realTarget(root), realTarget(path)];
+    const isCriteria =
+      basename(target) === "criteria.json" && lstatSync(path).isSymbolicLink() && name.includes("/evidence/");
+    if (isCriteria) throw new UserError(`${name} is a link to ${target}, which is not evidence`);
+    if (hasConsent(target, allowOutside)) return;
+    if (!isAtOrUnder(suite, target)) {
+      throw new UserError(
+        `${name} is a link to ${target}, which is not evidence; to use it, pass --allow-outside with that path`,
+      );
+    }
+    if (!statSync(target).isFile()) return;
+    const isLinked = target !== join(suite, name);
+    for (const repository of [...findLinkOwners(root), ...(isLinked ? [findRepository(suite) ?? suite] : [])]) {
+      const cause = explainPrivacy({ repository, target });
+      if (cause) throw new UserError(`${name} leads to ${cause}`);
+    }
+  };
   return {
     read(name) {
-      const path = join(root, name);
-      if (!existsSync(path)) return undefined;
-      const real = realTarget(path);
-      const isCriteria =
-        basename(real) === "criteria.json" && lstatSync(path).isSymbolicLink() && name.includes("/evidence/");
-      if (!isAtOrUnder(realTarget(root), real) || isCriteria)
-        throw new UserError(`${name} is a link to ${real}, which is not evidence`);
-      return readBytes(path, MAX_FILE_BYTES);
+      if (!existsSync(join(root, name))) return undefined;
+      checkLinks(name);
+      return readBytes(join(root, name), MAX_FILE_BYTES);
     },
     list(folder) {
       const cwd = join(root, folder);
-      const names = existsSync(cwd) ? [...new Bun.Glob("**").scanSync({ cwd, dot: true, onlyFiles: false })] : [];
+      if (!existsSync(cwd)) return [];
+      checkLinks(folder);
+      const names = [...new Bun.Glob("**").scanSync({ cwd, dot: true, onlyFiles: false })];
       const files = names.filter((name) => statSync(join(cwd, name), { throwIfNoEntry: false })?.isFile());
       return files.map((name) => name.replaceAll(sep, "/")).sort();
     },

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { ARM_IDS, CACHE_STATES } from "../benchmark/arms.ts";
 import { progressOf, runBenchmark } from "../benchmark/benchmark.ts";
 import { armObstacle, type Plan, type Run, runsOf, tasksIn } from "../benchmark/plan.ts";
@@ -14,6 +13,7 @@ import type { Installation } from "../install/installation.ts";
 import { chooseModel } from "../install/setup.ts";
 import { plural, printable, shellQuote } from "../text.ts";
 import { measured } from "../view/page.ts";
+import { resolveWritable } from "../write.ts";
 import { choice, defineCommand, FLAGS, wholeNumber } from "./command.ts";
 import { clientsFor, here } from "./context.ts";
 import { printJson, say } from "./output.ts";
@@ -48,6 +48,10 @@ export const benchmarkCommand = defineCommand({
     scripted: { type: "boolean", description: "Rehearse against the scripted model: free, offline and with no result" },
     "real-model": { type: "boolean", description: "Your provider is on loopback, and serves a real model" },
     "dry-run": { type: "boolean", description: "Show the runs and make none" },
+    "allow-outside": {
+      ...FLAGS["allow-outside"],
+      description: "Send evidence that a link leads to, at or under this path",
+    },
     yes: FLAGS.yes,
     json: FLAGS.json,
   },
@@ -58,7 +62,7 @@ export const benchmarkCommand = defineCommand({
     const maxUsd = dollarLimit(args["max-usd"]);
     const cacheState = choice("cache-state", args["cache-state"], CACHE_STATES) ?? "unknown";
     const arms = args.arms?.split(",").flatMap((arm) => choice("arms", arm.trim(), ARM_IDS) ?? []);
-    const suite = await loadSuite(args.manifest);
+    const suite = await loadSuite(args.manifest, args["allow-outside"]);
     const selection = {
       tasks: tasksIn(suite, args.suite),
       arms: arms && [...new Set(arms)],
@@ -79,7 +83,7 @@ export const benchmarkCommand = defineCommand({
       prices: project.config.prices,
       env,
     };
-    const path = args.out === undefined ? ownResultsPath(project.root) : resolve(args.out);
+    const path = args.out === undefined ? ownResultsPath(project.root) : resolveWritable(args.out);
     const runs = runsOf(suite, selection, plan);
     const progress = progressOf(runs, plan, path);
     const { todo } = progress;

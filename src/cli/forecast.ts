@@ -16,9 +16,7 @@ export const forecastCommand = defineCommand({
     const project = openProject(process.cwd(), args.config);
     requireValidConfig(project);
     const scope = scopeOf(args, project.root);
-    const result = await withMeter("Replaying past conversations", (progress) =>
-      forecast(project.config, scope, progress),
-    );
+    const result = await withMeter("Replaying past conversations", (progress) => forecast(project, scope, progress));
     if (result.conversations === 0 && scope.root)
       result.recommendation.text += " To use every repository's, pass --all-projects.";
 

@@ -1,9 +1,9 @@
 /** Draws a page on the terminal, or saves it as HTML. */
-import { writeFileSync } from "node:fs";
-import { messageOf, UserError } from "../errors.ts";
+
 import { plural, printable } from "../text.ts";
 import { renderHtml } from "../view/html.ts";
 import { type Block, blocksOf, LEGEND, type Page, type Section, type Table } from "../view/page.ts";
+import { writeFile } from "../write.ts";
 import { hasRoom, heading, paragraph, type Style, say, table } from "./output.ts";
 
 const TONES: Record<string, Style> = { note: "dim", warning: "red", verdict: "bold", command: "cyan" };
@@ -34,11 +34,7 @@ export function savePage(path: string, page: Page): void {
 
 /** Says so on stderr, because stdout may be JSON. */
 export function save(path: string, content: string): void {
-  try {
-    writeFileSync(path, content);
-  } catch (error) {
-    throw new UserError(`could not write ${path}: ${messageOf(error)}`);
-  }
+  writeFile(path, content);
   console.error(printable(`Wrote ${path}`));
 }
 

@@ -77,12 +77,12 @@ async function local(project: Project, args: Parameters<typeof scopeOf>[0] & { b
 }
 
 function merged(paths: string[]): Made {
-  const summaries = paths.map(readExport);
-  const texts = summaries.map((summary) => JSON.stringify(summary));
-  for (const [index, text] of texts.entries()) {
-    const first = texts.indexOf(text);
-    if (first < index) console.warn(printable(`${paths[index]} is the same as ${paths[first]}, and is counted again.`));
-  }
+  const all = paths.map(readExport);
+  const summaries = all.filter((one, index) => {
+    const first = all.findIndex((other) => Bun.deepEquals(one, other));
+    if (first < index) console.warn(printable(`${paths[index]} is the same as ${paths[first]}, and is counted once.`));
+    return first === index;
+  });
   const summary = mergeSummaries(summaries);
-  return { summary, report: reportOf(summary, { scope: `${plural(paths.length, "export")}, added up` }) };
+  return { summary, report: reportOf(summary, { scope: `${plural(summaries.length, "export")}, added up` }) };
 }

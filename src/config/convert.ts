@@ -7,6 +7,8 @@ import type { Rule } from "./rules.ts";
 export function allowedValues(rule: Rule): string {
   if (rule.enum) return `one of ${rule.enum.join(", ")}`;
   if (rule.type === "boolean") return "true or false";
+  if (rule.pattern) return `an identifier of up to ${rule.maxLength} letters, digits and _.:/@[]-`;
+  if (rule.items?.pattern) return "a list of identifiers, with no spaces";
   if (rule.type === "string") return "one line of text";
   if (rule.type === "array") return "a list of lines of text";
   if (rule.type === "number") return `a number from ${rule.minimum} to ${rule.maximum}`;
@@ -70,6 +72,7 @@ function shapeOf({ properties = {}, required = [], patternProperties = {} }: Rul
   return `{${keys.join(", ")}}`;
 }
 
-function isLine(text: string, { maxLength = Infinity }: Rule): boolean {
-  return text !== "" && text.length <= maxLength && printable(text) === text;
+function isLine(text: string, { maxLength = Infinity, pattern }: Rule): boolean {
+  if (text === "" || text.length > maxLength) return false;
+  return pattern ? new RegExp(pattern).test(text) : printable(text) === text;
 }

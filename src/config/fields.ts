@@ -9,6 +9,11 @@ export function line(options: { default?: string; description?: string } = {}): 
   return Type.String({ ...options, minLength: 1, maxLength: 1024 });
 }
 
+/** The name of an agent or a model. It reaches models and agent files, so it has no room for a sentence. */
+export function identifier(options: { default?: string; description?: string } = {}): TString {
+  return Type.String({ ...options, maxLength: 200, pattern: "^\\w[\\w.:/@[\\]-]*$" });
+}
+
 export function flag(fallback: boolean, description: string): TBoolean {
   return Type.Boolean({ default: fallback, description });
 }

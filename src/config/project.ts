@@ -3,6 +3,7 @@ import { join, resolve, sep } from "node:path";
 import { attempt, messageOf } from "../errors.ts";
 import { isInRepository, readText, realTarget } from "../files.ts";
 import { CONFIG_FILE, DATA_DIR, findCheckout, findConfigRoot } from "./locate.ts";
+import { mayHoldLog } from "./own-files.ts";
 import { brokenConfig, defaultConfig, type ParsedConfig, type Problem, parseConfig } from "./parse.ts";
 
 export const MAX_CONFIG_BYTES = 256 * 1024;
@@ -12,7 +13,7 @@ export interface Project extends ParsedConfig {
   root: string;
   /** Undefined where token-optimizer is not set up. */
   configPath: string | undefined;
-  /** Undefined when it is `/dev/null` or leads outside the repository. The same goes for `stateDir`. */
+  /** Undefined when it is `/dev/null` or leads outside the repository, as is `stateDir`. It is never a file of the user's. */
   logPath: string | undefined;
   stateDir: string | undefined;
 }
@@ -34,7 +35,18 @@ function projectWith(root: string, configPath: string | undefined, { config, pro
     all.push({ severity: "error", key, cause: "must stay inside the repository and out of .git, links included" });
     return repositoryPath(root, defaultConfig()[key]);
   };
-  return { root, configPath, config, logPath: confine("log"), stateDir: confine("state_dir"), problems: all };
+  const chooseLog = (): string | undefined => {
+    const path = confine("log");
+    if (!path || mayHoldLog(path)) return path;
+    all.push({
+      severity: "warning",
+      key: "log",
+      cause: "names a file that is not a decision log, so it is left alone",
+    });
+    const usual = repositoryPath(root, defaultConfig().log);
+    return usual && mayHoldLog(usual) ? usual : undefined;
+  };
+  return { root, configPath, config, logPath: chooseLog(), stateDir: confine("state_dir"), problems: all };
 }
 
 export function firstError({ problems }: ParsedConfig): Problem | undefined {

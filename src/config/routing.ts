@@ -1,7 +1,7 @@
 /** The keys under `routing`. */
 import { type Static, type TObject, type TOptional, type TString, type TUnsafe, Type } from "@sinclair/typebox";
 import { EFFORTS, type Effort, TIERS, type Tier } from "../routing/terms.ts";
-import { count, flag, line, oneOf } from "./fields.ts";
+import { count, flag, identifier, oneOf } from "./fields.ts";
 
 export const RoutingSchema = Type.Object({
   dynamic_agents: flag(true, "Let the classifier's plan authorise children"),
@@ -41,6 +41,6 @@ function profile(
 }
 
 function tiers(description: string): TObject<Record<Tier, TOptional<TString>>> {
-  const model = Type.Optional(line());
+  const model = Type.Optional(identifier());
   return Type.Object({ low: model, middle: model, top: model }, { description });
 }

@@ -9,6 +9,8 @@ export interface Rule {
   maximum?: number;
   enum?: string[];
   maxLength?: number;
+  /** Only an identifier has one. */
+  pattern?: string;
   items?: Rule;
   /** A shorter list stands for the default. */
   minItems?: number;

@@ -1,6 +1,6 @@
 import { type Static, type TOptional, type TString, Type } from "@sinclair/typebox";
 import { ROUTING_MODES } from "../routing/terms.ts";
-import { count, flag, line, oneOf } from "./fields.ts";
+import { count, flag, identifier, line, oneOf } from "./fields.ts";
 import { RoutingSchema } from "./routing.ts";
 
 export const MODES = ["off", "advisory", "audit", "redirect", "outline"] as const;
@@ -30,7 +30,7 @@ export const ConfigSchema = Type.Object({
   version: count(1, 1, 1, "Format of this file. A higher one needs a newer release"),
   enabled: flag(true, "`false` switches the hook off"),
   mode: oneOf(MODES, "audit", "What happens to an oversized read"),
-  worker_agent: line({
+  worker_agent: identifier({
     default: "platform-bulk-reader",
     description: "The agent that a denial names. With another name, `setup` leaves its definition to you",
   }),
@@ -48,7 +48,7 @@ export const ConfigSchema = Type.Object({
   max_delegations_per_task: count(3, 1, 100, "Stated in the denial. Not enforced"),
   max_worker_retries: count(1, 0, 10, "Stated in the denial. Not enforced"),
   max_worker_seconds: count(120, 1, 3600, "Stated in the denial. Not enforced"),
-  exempt_agent_types: Type.Array(line(), {
+  exempt_agent_types: Type.Array(identifier(), {
     default: ["platform-bulk-reader"],
     minItems: 1,
     description: "Agents whose reads pass even as the main conversation. Subagents and the worker always pass",
@@ -91,5 +91,5 @@ export const ConfigSchema = Type.Object({
 export type Config = Static<typeof ConfigSchema>;
 
 function model(description: string): TOptional<TString> {
-  return Type.Optional(line({ description }));
+  return Type.Optional(identifier({ description }));
 }

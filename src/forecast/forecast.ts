@@ -1,11 +1,13 @@
 /** What large reads have cost, and what the gate would have saved of that. */
+import type { Project } from "../config/project.ts";
 import type { Config, Remedy } from "../config/schema.ts";
 import { type Amount, gateOf, type Limits } from "../reads/measure.ts";
 import { sum } from "../statistics.ts";
 import { carriesOf } from "../usage/carry.ts";
 import { PRICES_DATE } from "../usage/prices.ts";
+import { openPricing } from "../usage/pricing.ts";
 import { type Scope, type Skipped, scanUsage } from "../usage/scan.ts";
-import { pricerFor, spendOf } from "../usage/spend.ts";
+import { spendOf, totalOf } from "../usage/spend.ts";
 import { followTimeline, type Timeline } from "../usage/timeline.ts";
 import { type Recommendation, recommend } from "./recommend.ts";
 import { type PastRead, pastReads, type Range, REACTIONS, replay } from "./replay.ts";
@@ -23,6 +25,8 @@ export interface Option extends Limits {
 export interface Forecast {
   basis: "estimated";
   prices_date: string;
+  /** Conversations at their repository's own prices. */
+  own_price_conversations: number;
   conversations: number;
   /** Measured. `cost_usd` leaves out the unpriced requests, and so does every other figure. */
   bill: { requests: number; unpriced_requests: number; cost_usd: number | null };
@@ -43,27 +47,28 @@ const THRESHOLDS = [200, 350, 500, 1000, 2000];
 const REMEDIES: Remedy[] = ["redirect", "outline"];
 const TOP_FILES = 10;
 
-export function forecast(config: Config, scope: Scope, progress: (share: number) => void): Forecast {
-  const pricer = pricerFor(config.prices);
+export function forecast(project: Project, scope: Scope, progress: (share: number) => void): Forecast {
+  const { config } = project;
+  const { pricerOf, pricesOf, countRepriced } = openPricing(project, scope);
   const options = REMEDIES.flatMap((mode) => limitsToTry(config).map((limits) => emptyOption(mode, limits)));
   const isLarge = (amount: Amount): boolean => options.some((option) => gateOf(amount, option));
   const large: PastRead[] = [];
 
   const play = (timeline: Timeline): void => {
-    const reads = pastReads(timeline, carriesOf(timeline, pricer), isLarge);
+    const prices = pricesOf(timeline.conversation);
+    const reads = pastReads(timeline, carriesOf(timeline, pricerOf(timeline.conversation)), isLarge);
     large.push(...reads.filter(({ step }) => gateOf(step, config) && !step.acts));
     for (const option of options) {
       const { mode, max_lines, max_bytes } = option;
-      const savings = replay(reads, timeline, { ...config, mode, max_lines, max_bytes });
+      const savings = replay(reads, timeline, { ...config, prices, mode, max_lines, max_bytes });
       add(option, savings, timeline.conversation.client.adapter.id);
     }
   };
   const scan = scanUsage(scope, { progress, follow: (conversation) => followTimeline(conversation, isLarge, play) });
 
   const conversations = scan.conversations.filter(({ requests }) => requests.length > 0);
-  const { requests, unpriced_requests, cost_usd } = spendOf(
-    conversations.flatMap((one) => one.requests),
-    pricer,
+  const { requests, unpriced_requests, cost_usd } = totalOf(
+    conversations.map((one) => spendOf(one.requests, pricerOf(one))),
   );
   const bill = { requests, unpriced_requests, cost_usd: requests > 0 ? cost_usd : null };
   const total = bill.cost_usd;
@@ -75,6 +80,7 @@ export function forecast(config: Config, scope: Scope, progress: (share: number)
   return {
     basis: "estimated",
     prices_date: PRICES_DATE,
+    own_price_conversations: countRepriced(conversations),
     conversations: conversations.length,
     bill,
     large_reads: {

@@ -1,7 +1,9 @@
 /** A forecast, in words, tables and charts. It ends with the recommendation. */
+
 import { dollars, grouped } from "../format.ts";
 import { skippedNote } from "../report/usage-sections.ts";
 import { plural, relativeTo } from "../text.ts";
+import { describePrices } from "../usage/pricing.ts";
 import { estimatedShare, estimatedUsd, measured, type Page, type Section, text } from "../view/page.ts";
 import type { Forecast } from "./forecast.ts";
 
@@ -25,7 +27,7 @@ export function forecastPage(forecast: Forecast, scope: string, root: string): P
 }
 
 function readsSection(
-  { bill, conversations, prices_date, large_reads: large, files, skipped }: Forecast,
+  { bill, conversations, prices_date, own_price_conversations, large_reads: large, files, skipped }: Forecast,
   root: string,
 ): Section {
   return {
@@ -37,7 +39,7 @@ function readsSection(
           {
             label: "The bill",
             value: measured(bill.cost_usd, dollars),
-            note: `${plural(conversations, "conversation")}, at list prices of ${prices_date}`,
+            note: `${plural(conversations, "conversation")}, ${describePrices(prices_date, own_price_conversations)}`,
           },
           {
             label: "Large reads",

@@ -1,17 +1,8 @@
-import {
-  chmodSync,
-  chownSync,
-  existsSync,
-  mkdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { attempt, messageOf, UserError } from "../errors.ts";
 import { readBytes } from "../files.ts";
+import { replaceFile } from "../write.ts";
 import type { Edit, Step } from "./plan.ts";
 
 /** Carries out all of the steps or, if one fails, undoes the edits before it. */
@@ -27,11 +18,6 @@ export function applySteps(steps: Step[]): void {
       throw new UserError(`could not change ${step.path}: ${messageOf(error)}. ${state}`);
     }
   }
-}
-
-/** The name is fixed, so that the next run finds what a killed one left. */
-export function temporaryFor(path: string): string {
-  return `${path}.token-optimizer-tmp`;
 }
 
 /** The folders that must be made for `folder` to exist, outermost first. */
@@ -66,17 +52,8 @@ function applyEdit({ path, before, after, executable }: Edit): () => void {
       rmSync(path);
       return;
     }
-    const temporary = temporaryFor(path);
     mkdirSync(dirname(path), { recursive: true });
-    rmSync(temporary, { force: true });
-    try {
-      writeFileSync(temporary, content, { flag: "wx", flush: true, mode: stats?.mode ?? (executable ? 0o777 : 0o666) });
-      if (stats) attempt(() => chownSync(temporary, stats.uid, stats.gid));
-      if (stats) chmodSync(temporary, stats.mode);
-      renameSync(temporary, path);
-    } finally {
-      rmSync(temporary, { force: true });
-    }
+    replaceFile(path, content, stats, executable ? 0o777 : 0o666);
   };
   put(after);
   return () => put(before);

@@ -3,7 +3,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { attempt, UserError } from "../errors.ts";
 import { isInRepository, readBytes, realTarget } from "../files.ts";
-import { temporaryFor } from "./apply.ts";
+import { temporaryFor } from "../write.ts";
 import type { Edit, Plan, Preserved, Step } from "./plan.ts";
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;

@@ -1,8 +1,9 @@
 /** A scratch repository with a real install, for `probe`, `doctor`, `demo` and `benchmark` to try things in. */
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+
+import { join } from "node:path";
 import { openProject } from "../config/project.ts";
 import type { Scratch } from "../scratch.ts";
+import { writeScratchFile } from "../write.ts";
 import { applySteps } from "./apply.ts";
 import { openInstallation } from "./installation.ts";
 import { planSetup, type SetupRequest } from "./setup.ts";
@@ -21,8 +22,7 @@ export function setUpTrial({ repo, home }: Scratch, request: SetupRequest, files
 
 export function makeRepository(repo: string, files: Files): void {
   for (const [name, content] of Object.entries({ ...GIT_FILES, ...files })) {
-    mkdirSync(dirname(join(repo, name)), { recursive: true });
-    writeFileSync(join(repo, name), content);
+    writeScratchFile(join(repo, name), content);
   }
 }
 

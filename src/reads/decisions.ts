@@ -1,6 +1,8 @@
 /** Reading the decision log back. */
-import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
-import { attempt, UserError } from "../errors.ts";
+
+import { existsSync, statSync } from "node:fs";
+import { mayHoldLog } from "../config/own-files.ts";
+import { UserError } from "../errors.ts";
 import { logFiles, unescapeField } from "./log.ts";
 
 export interface Decisions {
@@ -32,7 +34,7 @@ export async function readDecisions(
   const outcomes = new Map<string, number>();
   const caught = new Map<string, number>();
   let skipped = 0;
-  for (const path of logPaths.flatMap(logFiles).filter((file) => existsSync(file))) {
+  for (const path of logPaths.flatMap(logFiles).filter((file) => existsSync(file) && mayHoldLog(file))) {
     if (!statSync(path).isFile()) throw new UserError(`${path} is not a regular file`);
     for await (const line of linesOf(path)) {
       const logged = parseLine(line);
@@ -49,18 +51,6 @@ export async function readDecisions(
     files: files.sort((a, b) => b.count - a.count || (a.path < b.path ? -1 : 1)).slice(0, TOP_FILES),
     skipped_lines: skipped,
   };
-}
-
-/** The config can name any file as the log, so `remove --purge` looks before it deletes. */
-export function isLog(path: string): boolean {
-  if (!attempt(() => statSync(path).isFile())) return false;
-  const fd = openSync(path, "r");
-  try {
-    const start = new Uint8Array(64);
-    return readSync(fd, start) === 0 || LINE_START.test(new TextDecoder().decode(start));
-  } finally {
-    closeSync(fd);
-  }
 }
 
 async function* linesOf(path: string): AsyncIterable<string> {

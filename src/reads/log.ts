@@ -10,6 +10,7 @@ import {
   writeSync,
 } from "node:fs";
 import { dirname } from "node:path";
+import { mayHoldLog } from "../config/own-files.ts";
 import { ensureFolder, type Project } from "../config/project.ts";
 import { attempt } from "../errors.ts";
 import { withPrivateFile } from "../files.ts";
@@ -86,7 +87,7 @@ function escapeField(text: string): string {
 /** Under a lock: a second rename would replace the full log with the nearly empty new one. */
 function rotate(logPath: string): void {
   const isFull = (): boolean => (lstatSync(logPath, { throwIfNoEntry: false })?.size ?? 0) >= ROTATE_BYTES;
-  if (!isFull()) return;
+  if (!isFull() || !mayHoldLog(logFiles(logPath)[0])) return;
   const lock = `${logPath}.lock`;
   const taken = lstatSync(lock, { throwIfNoEntry: false });
   if (taken && Date.now() - taken.mtimeMs > STALE_LOCK_MILLISECONDS) rmdirSync(lock);

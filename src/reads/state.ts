@@ -1,6 +1,8 @@
 /** The state folder's housekeeping: what `doctor` needs to know about past calls, and the expiry of old files. */
+
 import { constants, lstatSync, readdirSync, rmSync, writeSync } from "node:fs";
 import { basename, join } from "node:path";
+import { hasOwnContent, isAbsent, isInDataFolder } from "../config/own-files.ts";
 import { attempt } from "../errors.ts";
 import { readText, withPrivateFile } from "../files.ts";
 import { shortHash } from "../text.ts";
@@ -12,15 +14,27 @@ const EXPIRY = 7 * 24 * HOUR;
 const LONG_EXPIRY = 90 * 24 * HOUR;
 const SWEEP_MILLISECONDS = 100;
 const SWEPT = "last.sweep";
-const STAMP_NAME = /^(last\.sweep|[a-z-]+\.(fired|worker-model))$/;
-const ROUTING_NAME = /^([0-9a-f]{16}\.(route|pin)|[a-z]+\.models)$/;
+/** The name of each kind of state file, and how its content starts. */
+const STATE_FILES: [name: RegExp, start: RegExp][] = [
+  [JOURNAL_NAME, /^\n\d+-\d+ /],
+  [/^(last\.sweep|[a-z-]+\.fired)$/, /^\n$/],
+  [/^[a-z-]+\.worker-model$/, /^[0-9a-f]{16} .{200}/],
+  [/^[0-9a-f]{16}\.route$/, /^\n\{"/],
+  [/^[0-9a-f]{16}\.pin$/, /^\{"(model|effort)":"/],
+  [/^[a-z]+\.models$/, /^\{(\}$|"[^"]+":\["(low|medium|x?high|max|ultra)")/],
+];
 const OPTIMIZE_SH_NAME = /^[0-9a-f]{64}$/;
 
-/** `state_dir` may be a folder that holds other things, so only files with our names are ever deleted. */
+/** `state_dir` may be a folder that holds other things, so outside our own folder a name is not enough. */
 export function isStateFile(path: string): boolean {
   const name = basename(path);
-  if (JOURNAL_NAME.test(name) || STAMP_NAME.test(name) || ROUTING_NAME.test(name)) return true;
+  const start = STATE_FILES.find(([pattern]) => pattern.test(name))?.[1];
+  if (start) return isInDataFolder(path) || hasOwnContent(path, start);
   return OPTIMIZE_SH_NAME.test(name) && /^\d+( \d+)?\n?$/.test(attempt(() => readText(path, 32)) ?? "");
+}
+
+export function mayHoldState(path: string): boolean {
+  return isInDataFolder(path) || isAbsent(path) || isStateFile(path);
 }
 
 export function noteFired(stateDir: string, client: string): void {
@@ -70,5 +84,5 @@ function modified(path: string): number {
 
 /** Overwrites in place. Truncating first would make some file systems flush, which the hook cannot afford. */
 function stamp(path: string, text: string): void {
-  withPrivateFile(path, constants.O_WRONLY, (fd) => writeSync(fd, text));
+  if (mayHoldState(path)) withPrivateFile(path, constants.O_WRONLY, (fd) => writeSync(fd, text));
 }

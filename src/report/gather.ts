@@ -1,12 +1,14 @@
 /** Reads the clients' logs and ours, for one repository or for all. */
+
 import { openProject, type Project } from "../config/project.ts";
 import { workerModel } from "../config/worker.ts";
 import { isSameModel } from "../doctor/delegation.ts";
 import { runsAs } from "../reads/decide.ts";
 import type { Decisions } from "../reads/decisions.ts";
 import { PRICES_DATE, plainId } from "../usage/prices.ts";
+import { openPricing, type Pricing } from "../usage/pricing.ts";
 import { type Conversation, type Scope, type Skipped, scanUsage } from "../usage/scan.ts";
-import { dayOf, type Pricer, pricerFor, type SpendRow, spendBy, spendOf, spendRows } from "../usage/spend.ts";
+import { dayOf, type SpendRow, spendBy, spendOf, spendRows } from "../usage/spend.ts";
 import { followTimeline } from "../usage/timeline.ts";
 import { SEQUELS, type TracedHold, traceHolds } from "./held.ts";
 import { type Logged, readLogs } from "./logged.ts";
@@ -38,7 +40,7 @@ export async function gather(
   scope: Scope,
   progress: (share: number) => void,
 ): Promise<{ summary: Summary; details: Details }> {
-  const pricer = pricerFor(project.config.prices);
+  const pricing = openPricing(project, scope);
   const { conversations, found, skipped } = scanUsage(scope, { progress });
   const projects = new Map<string, Project>();
   const projectOf: ProjectOf = ({ cwd }) => {
@@ -48,23 +50,25 @@ export async function gather(
   };
   const logPaths = [project, ...conversations.map(projectOf)].flatMap(({ logPath }) => logPath ?? []);
   const logged = await readLogs([...new Set(logPaths)], scope.since);
-  const holds = traceAll(conversations, logged, scope, projectOf, pricer);
+  const holds = traceAll(conversations, logged, scope, projectOf, pricing);
   const balances = holds.flatMap(({ balance }) => balance ?? []);
-  const classifier = classifierSpend(logged, pricer);
+  const classifier = classifierSpend(logged, conversations, pricing);
+  const rows = [...Map.groupBy(conversations, pricing.pricerOf)].flatMap(([pricer, own]) => spendRows(own, pricer));
 
   const summary: Summary = {
     format: FORMAT,
     version: 1,
     prices_dates: [PRICES_DATE],
+    own_price_conversations: pricing.countRepriced(conversations),
     decisions: logged.decisions,
-    spend: found || classifier.length > 0 ? [...spendRows(conversations, pricer), ...classifier] : null,
+    spend: found || classifier.length > 0 ? [...spendBy(rows, "day", "client", "model", "actor"), ...classifier] : null,
     traced: holds.length,
     priced: balances.length,
     followed_by: Object.fromEntries(
       SEQUELS.map((kind) => [kind, holds.filter((hold) => hold.followed_by.includes(kind)).length]),
     ),
     balance: totalBalance(balances),
-    groups: groupCosts(conversations, logged, pricer),
+    groups: groupCosts(conversations, logged, pricing),
   };
   const silent = conversations.filter(({ logsUsage }) => !logsUsage).length;
   const details = {
@@ -83,7 +87,7 @@ function traceAll(
   { holds }: Logged,
   scope: Scope,
   projectOf: ProjectOf,
-  pricer: Pricer,
+  { pricerOf }: Pricing,
 ): TracedHold[] {
   const affected = new Map(conversations.filter(({ id }) => holds.has(id)).map((one) => [one.id, one]));
   const traced: TracedHold[] = [];
@@ -95,7 +99,7 @@ function traceAll(
       conversation,
       () => true,
       (timeline) => {
-        traced.push(...traceHolds(timeline, holds.get(conversation.id) ?? [], config, pricer));
+        traced.push(...traceHolds(timeline, holds.get(conversation.id) ?? [], config, pricerOf(conversation)));
       },
     );
   };
@@ -103,8 +107,14 @@ function traceAll(
   return traced.sort((a, b) => a.time - b.time);
 }
 
-function classifierSpend({ classifierCalls }: Logged, pricer: Pricer): SpendRow[] {
-  const rows = classifierCalls.map(({ client, record }) => {
+function classifierSpend(
+  { classifierCalls }: Logged,
+  conversations: Conversation[],
+  { pricerOf }: Pricing,
+): SpendRow[] {
+  const folders = new Map(conversations.map(({ id, cwd }) => [id, cwd]));
+  const rows = classifierCalls.map(({ client, conversation, record }) => {
+    const pricer = pricerOf({ cwd: folders.get(conversation) });
     const { time, model } = record;
     return { day: dayOf(time), client, model, actor: CLASSIFIER, ...spendOf([record], pricer) };
   });
@@ -112,12 +122,12 @@ function classifierSpend({ classifierCalls }: Logged, pricer: Pricer): SpendRow[
 }
 
 /** A conversation counts if it was in one group throughout and all of it has a price. */
-function groupCosts(conversations: Conversation[], { groups }: Logged, pricer: Pricer): Groups {
+function groupCosts(conversations: Conversation[], { groups }: Logged, { pricerOf }: Pricing): Groups {
   const costs: Groups = { gated: [], holdout: [] };
-  for (const { id, requests } of conversations) {
+  for (const { id, cwd, requests } of conversations) {
     const [group, other] = groups.get(id) ?? [];
     if (!group || other || requests.length === 0) continue;
-    const { cost_usd: cost, unpriced_requests: unpriced } = spendOf(requests, pricer);
+    const { cost_usd: cost, unpriced_requests: unpriced } = spendOf(requests, pricerOf({ cwd }));
     if (cost !== null && unpriced === 0) costs[group].push(cost);
   }
   return costs;

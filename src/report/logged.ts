@@ -15,7 +15,7 @@ export interface Logged extends Decisions {
   holds: Map<string, LoggedHold[]>;
   groups: Map<string, Set<Group>>;
   /** The router's classifier leaves no transcript, so its usage is here. */
-  classifierCalls: { client: string; record: UsageRecord }[];
+  classifierCalls: { client: string; conversation: string; record: UsageRecord }[];
 }
 
 export async function readLogs(logPaths: string[], since: number | undefined): Promise<Logged> {
@@ -30,7 +30,7 @@ export async function readLogs(logPaths: string[], since: number | undefined): P
       const [, model = "", counts = "", client = ""] = usage;
       const [input = 0, cacheWrite = 0, cacheWrite1h = 0, cacheRead = 0, output = 0] = counts.split(",").map(Number);
       const tokens = { input, cacheWrite, cacheWrite1h, cacheRead, output };
-      classifierCalls.push({ client, record: { id: "", time, model, tokens, actor: "worker" } });
+      classifierCalls.push({ client, conversation, record: { id: "", time, model, tokens, actor: "worker" } });
     }
     if (group) groups.set(conversation, (groups.get(conversation) ?? new Set()).add(group as Group));
     const bytes = detail.match(/ delivered_bytes=(\d+)/)?.[1];

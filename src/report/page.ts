@@ -1,8 +1,10 @@
 /** A report, in words, tables and charts. */
+
 import { benchmarkSection } from "../benchmark/section.ts";
 import { dollars } from "../format.ts";
 import type { Decisions } from "../reads/decisions.ts";
 import { plural, relativeTo } from "../text.ts";
+import { describePrices } from "../usage/pricing.ts";
 import { estimatedShare, estimatedUsd, measured, type Page, type Section, text } from "../view/page.ts";
 import { MIN_CONVERSATIONS, type Proof } from "./proof.ts";
 import type { Report } from "./report.ts";
@@ -42,7 +44,7 @@ export function reportPage(report: Report, root: string): Page {
           {
             label: "Cost",
             value: measured(cost, dollars),
-            note: `at list prices of ${report.prices_date}${unpriced ? `, without ${plural(unpriced, "unpriced request")}` : ""}`,
+            note: `${describePrices(report.prices_date, report.own_price_conversations)}${unpriced ? `, without ${plural(unpriced, "unpriced request")}` : ""}`,
           },
           { label: "Requests", value: measured(requests) },
           { label: "Reads held back", value: measured(report.held_back.count) },

@@ -12,6 +12,8 @@ type By<D extends keyof SpendRow> = (Pick<SpendRow, D> & Spend)[];
 export interface Report extends Pick<Details, "files" | "skipped_lines"> {
   scope: string;
   prices_date: string;
+  /** Conversations at their repository's own prices. */
+  own_price_conversations: number;
   decisions: Record<string, number>;
   usage: {
     basis: "measured" | "unavailable";
@@ -69,6 +71,7 @@ export function reportOf(summary: Summary, { scope, details, holdsOut, benchmark
   return {
     scope,
     prices_date: summary.prices_dates.join(", "),
+    own_price_conversations: summary.own_price_conversations ?? 0,
     decisions,
     files: details?.files ?? [],
     skipped_lines: details?.skipped_lines ?? 0,

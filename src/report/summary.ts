@@ -1,9 +1,11 @@
 /** The totals behind a report. They hold no path and no text, so they can be exported, and exports add up. */
+
 import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import { UserError } from "../errors.ts";
 import { readUserText } from "../files.ts";
 import { parseJson } from "../install/json.ts";
+import { sum } from "../statistics.ts";
 import { SpendRowSchema, spendBy } from "../usage/spend.ts";
 import { dig } from "../values.ts";
 import { BalanceSchema } from "./held.ts";
@@ -18,6 +20,8 @@ const SummarySchema = Type.Object({
   format: Type.Literal(FORMAT),
   version: Type.Literal(1),
   prices_dates: Type.Array(Type.String()),
+  /** Conversations that a config's `prices` priced. Exports of 0.2.0 do not say. */
+  own_price_conversations: Type.Optional(Type.Integer({ minimum: 0 })),
   decisions: Counts,
   /** Null where no client's log was found. */
   spend: Type.Union([Type.Array(SpendRowSchema), Type.Null()]),
@@ -48,6 +52,7 @@ export function mergeSummaries(summaries: Summary[]): Summary {
     format: FORMAT,
     version: 1,
     prices_dates: [...new Set(summaries.flatMap((summary) => summary.prices_dates))].sort(),
+    own_price_conversations: sum(summaries.map((summary) => summary.own_price_conversations ?? 0)),
     decisions: addUp(summaries.map(({ decisions }) => decisions)),
     spend: summaries.some(({ spend }) => spend) ? spendBy(rows, "day", "client", "model", "actor") : null,
     traced,

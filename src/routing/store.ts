@@ -1,8 +1,10 @@
 /** The router's files in the state folder. A clone can bring its own, so what is read back is checked. */
+
 import { constants, lutimesSync, renameSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../errors.ts";
+import { attempt, UserError } from "../errors.ts";
 import { readText, withPrivateFile } from "../files.ts";
+import { mayHoldState } from "../reads/state.ts";
 import { asFields, asList, type Fields } from "../values.ts";
 import type { Catalogue, Router } from "./router.ts";
 import { EFFORTS, type Pair } from "./terms.ts";
@@ -73,6 +75,7 @@ function read(path: string): Fields | undefined {
 }
 
 function write(path: string, value: object): void {
+  if (!mayHoldState(path)) throw new UserError(`${path} is not one of our state files`);
   const draft = `${path}.${process.pid}`;
   try {
     withPrivateFile(draft, constants.O_WRONLY | constants.O_TRUNC, (fd) => writeSync(fd, JSON.stringify(value)));

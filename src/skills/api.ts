@@ -1,5 +1,5 @@
 /** Anthropic's count_tokens endpoint. The key and the address come from the environment, and from no file. */
-import { messageOf, UserError } from "../errors.ts";
+import { attempt, messageOf, UserError } from "../errors.ts";
 import { asText, dig, type Env } from "../values.ts";
 
 export type ExactCount = (texts: string[]) => Promise<number[]>;
@@ -51,10 +51,13 @@ function sender(model: string, env: Env): (text: string) => Promise<number> {
   const url = URL.parse(`${base.replace(/\/+$/, "")}/v1/messages/count_tokens`);
   if (!url || !/^https?:$/.test(url.protocol))
     throw new UserError("ANTHROPIC_BASE_URL is not an http or https address");
+  const custom = parseCustomHeaders(env.ANTHROPIC_CUSTOM_HEADERS ?? "");
+  const secrets = [secret, ...Object.values(custom)].filter((one) => one.length >= 8);
   const headers = {
     "content-type": "application/json",
     "anthropic-version": "2023-06-01",
     ...(key ? { "x-api-key": key } : { authorization: `Bearer ${secret}` }),
+    ...custom,
   };
 
   return async (text) => {
@@ -79,12 +82,25 @@ function sender(model: string, env: Env): (text: string) => Promise<number> {
         const after = tries > 1 ? ` after ${tries} tries` : "";
         const wait = waitMs > MAX_WAIT_MS ? ` It asks for a wait of ${Math.ceil(waitMs / 1000)} s.` : "";
         throw new UserError(
-          `count_tokens at ${url.host} failed${after}: ${secret.length < 8 ? cause : cause.replaceAll(secret, "[key]")}${wait}`,
+          `count_tokens at ${url.host} failed${after}: ${secrets.reduce((words, one) => words.replaceAll(one, "[key]"), cause)}${wait}`,
         );
       }
       await Bun.sleep(waitMs);
     }
   };
+}
+
+/** Reads one `Name: value` a line, as Claude Code does. An error never quotes a line, which may hold a key. */
+function parseCustomHeaders(text: string): Record<string, string> {
+  const headers = new Headers();
+  for (const [index, line] of text.split(/\r?\n/).entries()) {
+    if (!line.trim()) continue;
+    const [name = "", value] = line.split(/:(.*)/s);
+    if (value === undefined || !attempt(() => headers.set(name.trim(), value.trim()) ?? true)) {
+      throw new UserError(`line ${index + 1} of ANTHROPIC_CUSTOM_HEADERS is not a header of the form Name: value`);
+    }
+  }
+  return Object.fromEntries(headers);
 }
 
 async function outcomeOf(response: Response): Promise<number | Failure> {
@@ -102,12 +118,15 @@ async function outcomeOf(response: Response): Promise<number | Failure> {
   return {
     cause: [`HTTP ${status}`, said, id && `(request ${id})`, HINTS[status]].filter(Boolean).join(" "),
     retry: advice ? advice === "true" : !capped && (status >= 500 || [408, 409, 429].includes(status)),
-    waitMs: waitOf(headers.get("retry-after")),
+    waitMs: waitOf(headers),
   };
 }
 
-/** The header holds seconds or a date. */
-function waitOf(header: string | null): number | undefined {
+/** `retry-after` holds seconds or a date. `retry-after-ms` is more exact, and so wins. */
+function waitOf(headers: Headers): number | undefined {
+  const milliseconds = Number.parseFloat(headers.get("retry-after-ms") ?? "");
+  if (milliseconds >= 0) return milliseconds;
+  const header = headers.get("retry-after");
   if (!header) return undefined;
   const wait = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : 1000 * Number(header);
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);

@@ -54,7 +54,7 @@ export async function auditAll(context: Context, entries: Entry[], { count, esti
     const { skill, status } = entry;
     const [t1 = 0, t2 = 0] = [sent[index], bodies[index]];
     const sections = heatOf(skill.document, t2, estimate);
-    const files = bundleOf(skill, estimate);
+    const files = bundleOf(context, skill, estimate);
     const subject: Subject = { context, entry, t1, t2, sections, files, estimate };
     const invocations = monthlyInvocations(context, skill);
     const rate: Record<string, number | undefined> = {

@@ -1,9 +1,12 @@
 /** T3: the files beside a SKILL.md, and which of them the skill leads the model to. */
+
 import { closeSync, openSync, readSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
 import { attempt } from "../errors.ts";
+import type { Request } from "./context.ts";
+import { explainWithholding } from "./privacy.ts";
 import type { Skill } from "./types.ts";
-import { filesUnder, statsOf } from "./walk.ts";
+import { filesUnder, realPath, statsOf } from "./walk.ts";
 
 export interface BundledFile {
   /** From the skill's folder. */
@@ -20,9 +23,12 @@ const SAMPLE_BYTES = 256 * 1024;
 const NOT_BUNDLED = /^(\..*|node_modules|__pycache__|venv)$/;
 const SCRIPT = /\.(py|[cm]?[jt]s|sh|bash|rb|ps1|pl)$/i;
 
-export function bundledPaths({ folder, path }: Skill): string[] {
+export function bundledPaths(request: Request, { folder, path }: Skill): string[] {
   if (!folder) return [];
-  const wanted = (file: string): boolean => !NOT_BUNDLED.test(basename(file));
+  const realFolder = realPath(folder);
+  const isLinked = (file: string): boolean => realPath(file) !== join(realFolder, relative(folder, file));
+  const wanted = (file: string): boolean =>
+    !NOT_BUNDLED.test(basename(file)) && !(isLinked(file) && explainWithholding(request, file));
   const enters = (inner: string): boolean => wanted(inner) && !statsOf(join(inner, "SKILL.md"));
   return filesUnder(folder, enters)
     .filter((file) => file !== path && wanted(file))
@@ -30,8 +36,8 @@ export function bundledPaths({ folder, path }: Skill): string[] {
     .toArray();
 }
 
-export function bundleOf(skill: Skill, estimate: (text: string) => number): BundledFile[] {
-  const files = bundledPaths(skill).map((path) => {
+export function bundleOf(request: Request, skill: Skill, estimate: (text: string) => number): BundledFile[] {
+  const files = bundledPaths(request, skill).map((path) => {
     const bytes = statsOf(path)?.size ?? 0;
     const text = attempt(() => startOf(path, Math.min(bytes, SAMPLE_BYTES)));
     const tokens = text === undefined ? undefined : Math.round(estimate(text) * Math.max(1, bytes / SAMPLE_BYTES));

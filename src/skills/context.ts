@@ -1,4 +1,5 @@
 /** Settles every assumption. From weakest to strongest: defaults, the user's answers, the project's, the client's settings, flags. */
+
 import { homeOf } from "../clients/home.ts";
 import { isAtOrUnder } from "../files.ts";
 import { grouped } from "../format.ts";
@@ -7,6 +8,7 @@ import type { Prices } from "../usage/prices.ts";
 import type { Env } from "../values.ts";
 import { ANSWERS, type Answers, answersPaths } from "./answers.ts";
 import { type Listing, simulate } from "./listing.ts";
+import { explainWithholding } from "./privacy.ts";
 import { readStored } from "./store.ts";
 import type { Builtin, Found, Host, Launch, Skipped, Sourced } from "./types.ts";
 
@@ -17,6 +19,8 @@ export interface Request {
   env: Env;
   prices: Prices | undefined;
   flags: Answers & { context_window?: number };
+  /** The user consents to reading what a repository points to at or under this path. */
+  allowOutside?: string;
   cached: boolean;
   useSaved: boolean;
 }
@@ -111,7 +115,12 @@ export function openContext(request: Request): Context {
 
 export function survey(context: Context, paths: string[]): Survey {
   const { launch, host, budget, cap, builtins } = context;
-  const { skills, skipped }: Found = paths.length > 0 ? launch.collect(paths) : launch.discover();
+  const { skills: found, skipped }: Found = paths.length > 0 ? launch.collect(paths) : launch.discover();
+  const skills = found.filter(({ path, namedBy }) => {
+    const why = explainWithholding(context, path, namedBy);
+    if (why) skipped.push({ path, why: `it ${why}` });
+    return !why;
+  });
   const listing = simulate(skills, {
     budget: budget.value ?? Infinity,
     cap: cap.value,

@@ -1,13 +1,12 @@
 /** The audit's own files. Each names its format and version, and a file that does not is never written over. */
-import { lstatSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+
 import type { Static, TSchema } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
-import { attempt, messageOf, UserError } from "../errors.ts";
-import { isAtOrUnder, isInRepository, readBytes, readText, realTarget } from "../files.ts";
+import { messageOf, UserError } from "../errors.ts";
+import { readBytes, readText } from "../files.ts";
 import { applySteps } from "../install/apply.ts";
 import { asFields } from "../values.ts";
-import { ancestors, realPath } from "./walk.ts";
+import { resolveWritable } from "../write.ts";
 
 export interface Format<T extends TSchema> {
   name: string;
@@ -49,33 +48,11 @@ export function readStored<T extends TSchema>(
   return Value.Clean(schema, data);
 }
 
-export function writeStored<T extends TSchema>(
-  path: string,
-  format: Format<T>,
-  data: Static<T>,
-  root: string | undefined,
-): void {
-  const target = writable(path, root);
+export function writeStored<T extends TSchema>(path: string, format: Format<T>, data: Static<T>): void {
+  const target = resolveWritable(path);
   readStored(target, format);
   const fault = Value.Errors(format.schema, data).First();
   if (fault) throw new UserError(`${fault.path.slice(1)} cannot be ${fault.value}; nothing was saved`);
   const text = `${JSON.stringify({ format: format.name, version: format.version, ...asFields(data) }, null, 2)}\n`;
   applySteps([{ kind: "edit", path: target, before: readBytes(target, MAX_BYTES), after: Buffer.from(text) }]);
-}
-
-/** Where a write would land. A path in the repository at `root` must stay in it, whatever its links say. */
-export function writable(given: string, root: string | undefined): string {
-  const path = resolve(given);
-  const target = attempt(() => realTarget(path));
-  if (!target) throw new UserError(`${given} is a link that leads nowhere; nothing was written`);
-  const passesLink = (part: string): boolean =>
-    root !== undefined &&
-    isAtOrUnder(root, realPath(dirname(part))) &&
-    attempt(() => lstatSync(part).isSymbolicLink()) === true;
-  if (root && ancestors(path).some(passesLink) && !isInRepository(root, target)) {
-    throw new UserError(
-      `${given} leads through a link to ${target}, outside the repository's files; nothing was written`,
-    );
-  }
-  return target;
 }

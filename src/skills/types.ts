@@ -19,6 +19,8 @@ export interface Skill {
   kind: "skill" | "command";
   source: "managed" | "user" | "project" | "plugin" | "path";
   path: string;
+  /** The repository whose plugin manifest or marketplace gave the path. */
+  namedBy?: string;
   /** Where its bundled files are. A single file has none. */
   folder?: string;
   document: Document;

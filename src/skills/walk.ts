@@ -1,6 +1,10 @@
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { attempt } from "../errors.ts";
+import { basename, dirname, join } from "node:path";
+import { attempt, UserError } from "../errors.ts";
+import { isAtOrUnder } from "../files.ts";
+
+/** A link can lead to a tree of any size, such as /usr. */
+const MAX_LINKED_ENTRIES = 20_000;
 
 export function byName(a: string, b: string): number {
   return a.localeCompare(b, "en");
@@ -10,18 +14,26 @@ export function byName(a: string, b: string): number {
  * The regular files under a folder, links followed and each real folder visited once. A folder's own files come
  * before its subfolders'. `enters` is asked about each subfolder.
  */
-export function* filesUnder(
-  folder: string,
-  enters: (folder: string) => boolean = () => true,
-  visited = new Set<string>(),
-): Generator<string> {
-  const real = realPath(folder);
-  if (visited.has(real)) return;
-  visited.add(real);
-  const entries = namesIn(folder).map((name) => ({ path: join(folder, name), stats: statsOf(join(folder, name)) }));
-  for (const { path, stats } of entries) if (stats?.isFile()) yield path;
-  for (const { path, stats } of entries)
-    if (stats?.isDirectory() && enters(path)) yield* filesUnder(path, enters, visited);
+export function filesUnder(top: string, enters: (folder: string) => boolean = () => true): Generator<string> {
+  const inPlace = join(realPath(dirname(top)), basename(top));
+  const visited = new Set<string>();
+  let linkedEntries = 0;
+  function* walk(folder: string): Generator<string> {
+    const real = realPath(folder);
+    if (visited.has(real)) return;
+    visited.add(real);
+    const names = namesIn(folder);
+    if (!isAtOrUnder(inPlace, real)) linkedEntries += names.length;
+    if (linkedEntries > MAX_LINKED_ENTRIES) {
+      throw new UserError(
+        `links in ${top} lead to more than ${MAX_LINKED_ENTRIES} files and folders, such as ${real}; remove the link, or name the skills' own folder`,
+      );
+    }
+    const entries = names.map((name) => ({ path: join(folder, name), stats: statsOf(join(folder, name)) }));
+    for (const { path, stats } of entries) if (stats?.isFile()) yield path;
+    for (const { path, stats } of entries) if (stats?.isDirectory() && enters(path)) yield* walk(path);
+  }
+  return walk(top);
 }
 
 export function namesIn(folder: string): string[] {
@@ -34,9 +46,4 @@ export function statsOf(path: string): Stats | undefined {
 
 export function realPath(path: string): string {
   return attempt(() => realpathSync.native(path)) ?? path;
-}
-
-/** A folder and those above it, nearest first. */
-export function ancestors(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
 }

@@ -107,7 +107,7 @@ function withUnknownCost(spend: Spend): Spend {
   return spend.requests > 0 && spend.unpriced_requests === spend.requests ? { ...spend, cost_usd: null } : spend;
 }
 
-function memoized<K, T>(compute: (key: K) => T): (key: K) => T {
+export function memoized<K, T>(compute: (key: K) => T): (key: K) => T {
   const known = new Map<K, T>();
   return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as T;
 }

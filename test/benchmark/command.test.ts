@@ -108,6 +108,17 @@ test.each([
   expect(withClient("exit 9", files).run(OWN)).toMatchObject({ code: 1, err: expect.stringContaining(cause) });
 });
 
+test("evidence may be a link to an untracked file only with consent", () => {
+  const repo = withClient("exit 9", { "suite/.env": "x" }).link("suite/t/evidence/link", "../../.env");
+  const plan = (flags = "") => repo.run(`${OWN} --dry-run${flags}`, { env: { PATH: `${repo.bin}:/usr/bin:/bin` } });
+  expect(plan()).toMatchObject({ code: 1, err: expect.stringContaining("outside version control") });
+  expect(plan(" --allow-outside suite/.env").code).toBe(0);
+  repo.git("add", "suite/.env");
+  expect(plan().code).toBe(0);
+  repo.link("out.jsonl", "../home");
+  expect(plan(" --out out.jsonl/runs.jsonl").err).toContain("outside the repository");
+});
+
 test("a link cannot bring a private file or the criteria into a workspace, or carry the results away", () => {
   for (const target of ["../../../../home/secret", "../criteria.json"]) {
     const repo = withClient("exit 9", { "~/secret": "x" }).link("suite/t/evidence/link", target);

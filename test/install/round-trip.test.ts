@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { applySteps, temporaryFor } from "../../src/install/apply.ts";
+import { applySteps } from "../../src/install/apply.ts";
 import { Draft } from "../../src/install/draft.ts";
 import { entriesIn, isPreTool } from "../../src/install/hooks.ts";
+import { temporaryFor } from "../../src/write.ts";
 import { CLIENTS, remove, removePlan, setup, setupPlan } from "../support/install.ts";
 import { CONFIG, Repo } from "../support/repo.ts";
 

@@ -43,6 +43,30 @@ test("--exact sends only entries and bodies, and takes the message's frame off",
   });
 });
 
+test("ANTHROPIC_CUSTOM_HEADERS are sent, and a bad line is named without being quoted", async () => {
+  const { calls, env } = standIn();
+  const audit = (headers) =>
+    runAsync(oneSkill(), "skills audit a --exact", { ...env, ANTHROPIC_CUSTOM_HEADERS: headers });
+  await audit("X-Team: a:b\r\n\nAnthropic-Version:2024-01-01");
+  expect(calls[0].headers).toMatchObject({ "x-team": "a:b", "anthropic-version": "2024-01-01", "x-api-key": KEY });
+  const { stderr } = await audit("A: b\nSECRET");
+  expect(stderr).toContain("line 2 of ANTHROPIC_CUSTOM_HEADERS");
+  expect(stderr).not.toContain("SECRET");
+});
+
+test("a file that a skill links to is sent only with consent", async () => {
+  const { calls, env } = standIn();
+  const repo = oneSkill({ "~/private/notes": "SECRET" }).link(
+    ".claude/skills/b/SKILL.md",
+    "../../../../home/private/notes",
+  );
+  for (const command of ["scan --exact", "calibrate --dry-run"]) await runAsync(repo, `skills ${command}`, env);
+  expect(JSON.stringify(calls)).toContain("Tag the commit");
+  expect(JSON.stringify(calls)).not.toContain("SECRET");
+  await runAsync(repo, `skills scan --exact --allow-outside ${repo.home}/private`, env);
+  expect(JSON.stringify(calls)).toContain("SECRET");
+});
+
 test("passing faults are tried again, and a lasting one is given up", async () => {
   const passing = standIn([fault(429, "rate_limit_error"), fault(529, "overloaded_error"), fault(500, "api_error")]);
   expect((await runAsync(oneSkill(), "skills audit a --exact", passing.env)).exitCode).toBe(0);
@@ -58,6 +82,7 @@ test.each([
   ["request_too_large", () => fault(413, "request_too_large")],
   ["HTTP 429", () => fault(429, "rate_limit_error", {}, { details: { error_code: "enforced_spend_limit_reached" } })],
   ["a wait of 3600 s", () => fault(429, "rate_limit_error", { "retry-after": "3600" })],
+  ["a wait of 90 s", () => fault(429, "rate_limit_error", { "retry-after-ms": "90000", "retry-after": "0" })],
   ["HTTP 307", () => fault(307, "moved", { location: "/elsewhere" })],
   ["no input_tokens", () => new Response("<html>")],
 ])("%s ends the command at once, without showing the key", async (cause, response) => {

@@ -5,6 +5,7 @@ import { survey } from "../../skills/context.ts";
 import { costOf, tierRates } from "../../skills/cost.ts";
 import { openCounter } from "../../skills/counter.ts";
 import { countingWords, signed, tokens } from "../../skills/pages/parts.ts";
+import { explainWithholding } from "../../skills/privacy.ts";
 import { scan } from "../../skills/scan.ts";
 import { readStored } from "../../skills/store.ts";
 import { tokenizerOf } from "../../tokens/tokenizers.ts";
@@ -43,6 +44,10 @@ export const diffCommand = defineCommand({
       before.exact,
     );
     const paths = args._.length > 0 ? args._ : before.paths.map((one) => resolve(context.root, one));
+    for (const named of args._.length > 0 ? [] : paths) {
+      const why = explainWithholding(context, named, context.root);
+      if (why) throw new UserError(`a path in ${path} ${why}`);
+    }
     const difference = compare(before, baselineOf(await scan(survey(context, paths), counter), paths));
     const usd = costOf(difference.tax_delta, tierRates(context).t1);
 

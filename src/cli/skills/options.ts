@@ -20,6 +20,10 @@ export const PATHS = {
 export const COMMON_FLAGS = {
   model: { type: "string", valueHint: "id", description: "The model, by id or alias" },
   "no-config": { type: "boolean", description: "Ignore what skills setup and skills calibrate saved" },
+  "allow-outside": {
+    ...FLAGS["allow-outside"],
+    description: "Read what the repository points to at or under this path",
+  },
   config: FLAGS.config,
   json: FLAGS.json,
 } as const satisfies ArgsDef;
@@ -75,6 +79,7 @@ export function contextOf(args: Fields, overrides: Partial<Request> = {}): Conte
     env: Bun.env,
     prices: project.config.prices,
     flags,
+    allowOutside: asText(args["allow-outside"]),
     // citty reads --no-x as x: false.
     cached: args.cache !== false,
     useSaved: args.config !== false,

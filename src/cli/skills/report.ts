@@ -3,8 +3,8 @@ import { survey } from "../../skills/context.ts";
 import { openCounter } from "../../skills/counter.ts";
 import { reportPage } from "../../skills/pages/scan.ts";
 import { scan } from "../../skills/scan.ts";
-import { writable } from "../../skills/store.ts";
 import { statsOf } from "../../skills/walk.ts";
+import { resolveWritable } from "../../write.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
 import { savePage } from "../page.ts";
@@ -21,7 +21,7 @@ export const reportCommand = defineCommand({
   async run(args) {
     const context = contextOf(args);
     const file = args.output || (args.json ? undefined : DEFAULT_FILE);
-    const target = file && writable(file, context.root);
+    const target = file && resolveWritable(file);
     if (target && statsOf(target)?.size && !/\.html?$/i.test(target)) {
       throw new UserError(`${file} exists and is not an .html file, so it was left as it is`);
     }

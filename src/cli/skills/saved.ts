@@ -1,6 +1,9 @@
+import { realTarget } from "../../files.ts";
+import { excludeFromGit } from "../../git-exclude.ts";
 import { ANSWERS, type Answers, answersPaths } from "../../skills/answers.ts";
 import type { Context } from "../../skills/context.ts";
-import { readStored, writable, writeStored } from "../../skills/store.ts";
+import { readStored, writeStored } from "../../skills/store.ts";
+import { resolveWritable } from "../../write.ts";
 
 export const USER_FLAG = {
   user: { type: "boolean", description: "Save for all of your projects, not only this one" },
@@ -15,7 +18,12 @@ export interface SavedFile {
 /** Throws at once if the file could not be written, before any work is done for it. */
 export function openSaved({ root, host, env }: Context, forUser: boolean | undefined): SavedFile {
   const { user, project } = answersPaths(root, host.home(env));
-  const [path, confinedTo] = forUser ? [user, undefined] : [project, root];
-  const earlier = readStored(writable(path, confinedTo), ANSWERS) ?? {};
-  return { path, earlier, save: (answers) => writeStored(path, ANSWERS, answers, confinedTo) };
+  const path = forUser ? user : project;
+  // The links in the client's home folder are the user's own.
+  const target = resolveWritable(forUser ? realTarget(user) : project);
+  const save = (answers: Answers): void => {
+    if (!forUser) excludeFromGit(target);
+    writeStored(target, ANSWERS, answers);
+  };
+  return { path, earlier: readStored(target, ANSWERS) ?? {}, save };
 }

@@ -72,7 +72,7 @@ export const setupCommand = defineCommand({
     else {
       say(
         saved
-          ? `Saved in ${path}${args.user ? "" : ". It describes your own usage, so keep it out of version control."}`
+          ? `Saved in ${path}${args.user ? "" : ". It describes your own usage, so git is told to leave it out."}`
           : "Nothing was saved.",
       );
       const theirs = [join(context.root, ".tokc.json"), join(context.host.home(context.env), "tokc.json")].filter(

@@ -24,7 +24,7 @@ export const snapshotCommand = defineCommand({
       args._.map((path) => relative(context.root, resolve(path)) || "."),
     );
     const path = args.output || join(context.root, BASELINE_FILE);
-    writeStored(path, BASELINE, baseline, context.root);
+    writeStored(path, BASELINE, baseline);
     if (args.json) {
       printJson({ path, counting: result.counting, tax_tokens: taxOf(baseline), ...baseline });
     } else {

@@ -1,6 +1,7 @@
 import { attempt, messageOf } from "../../errors.ts";
 import { type Audit, auditAll } from "../../skills/audit.ts";
 import { bundledPaths } from "../../skills/bundle.ts";
+import type { Context } from "../../skills/context.ts";
 import { type Counting, openCounter } from "../../skills/counter.ts";
 import { type Entry, keyOf } from "../../skills/listing.ts";
 import { countingWords, signed, tokens } from "../../skills/pages/parts.ts";
@@ -41,7 +42,7 @@ export const watchCommand = defineCommand({
 
     for (;;) {
       for (const entry of entries) {
-        const [stamp, last] = [stampOf(entry), seen.get(keyOf(entry))];
+        const [stamp, last] = [stampOf(context, entry), seen.get(keyOf(entry))];
         if (stamp === last?.stamp) continue;
         const [audit] = await auditAll(context, [entry], counter).catch((error) => {
           if (!last) throw error;
@@ -65,8 +66,8 @@ export const watchCommand = defineCommand({
   },
 });
 
-function stampOf({ skill, line }: Entry): string {
-  const files = bundledPaths(skill).map((path) => [path, statsOf(path)?.mtimeMs, statsOf(path)?.size]);
+function stampOf(context: Context, { skill, line }: Entry): string {
+  const files = bundledPaths(context, skill).map((path) => [path, statsOf(path)?.mtimeMs, statsOf(path)?.size]);
   return `${Bun.hash(JSON.stringify([line, skill.document.frontmatter, skill.document.body, files]))}`;
 }
 

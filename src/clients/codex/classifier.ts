@@ -4,6 +4,7 @@ import { jsonLines } from "../../probe/driver.ts";
 import type { ClassifierClient } from "../../routing/router.ts";
 import { eachRow } from "../../usage/rows.ts";
 import { asFields, asText, dig } from "../../values.ts";
+import { writeScratchFile } from "../../write.ts";
 import { catalogueEntries } from "./catalogue.ts";
 import { userConfig } from "./config.ts";
 import { tokensOf } from "./rows.ts";
@@ -40,8 +41,8 @@ const NO_TOOLS = {
 export const codexClassifier: ClassifierClient = {
   executable: "codex",
   async args({ pair, instructions, schema, folder, transcript, env }) {
-    const file = async (name: string, text: string): Promise<string> => {
-      await Bun.write(join(folder, name), text);
+    const file = (name: string, text: string): string => {
+      writeScratchFile(join(folder, name), text);
       return join(folder, name);
     };
     const entry = (await catalogueEntries(env)).find(({ slug }) => slug === pair.model);
@@ -51,15 +52,15 @@ export const codexClassifier: ClassifierClient = {
       ...Object.fromEntries(FEATURES_OFF.map((feature) => [`features.${feature}`, false])),
       ...(provider && { model_provider: provider }),
       model_reasoning_effort: pair.effort,
-      model_instructions_file: await file("instructions.md", instructions),
-      model_catalog_json: await file("models.json", JSON.stringify({ models: [{ ...entry, ...NO_TOOLS }] })),
+      model_instructions_file: file("instructions.md", instructions),
+      model_catalog_json: file("models.json", JSON.stringify({ models: [{ ...entry, ...NO_TOOLS }] })),
     };
     const servers = Object.keys(asFields(userConfig(env).mcp_servers)).map(
       (name) => `${JSON.stringify(name)}={enabled=false}`,
     );
     return [
       ...["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--model", pair.model],
-      ...["--output-schema", await file("schema.json", JSON.stringify(schema)), "--config", `mcp_servers={${servers}}`],
+      ...["--output-schema", file("schema.json", JSON.stringify(schema)), "--config", `mcp_servers={${servers}}`],
       ...Object.entries(settings).flatMap(([key, value]) => ["--config", `${key}=${JSON.stringify(value)}`]),
       "-",
     ];

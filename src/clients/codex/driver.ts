@@ -1,9 +1,11 @@
 /** Codex under `exec`, and the Responses API that it talks to. */
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../probe/driver.ts";
 import type { Finished, Scratch } from "../../scratch.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../values.ts";
+import { writeScratchFile } from "../../write.ts";
 import { filesIn } from "../settings.ts";
 import type { ToolCall } from "../types.ts";
 import { readCommand, spawnCall } from "./adapter.ts";
@@ -18,9 +20,7 @@ export const codexDriver: Driver = {
   },
   respond: (request, answer, id) => (answer ? response(request, answer, id) : notFound()),
   offline({ home, repo }, url) {
-    const folder = join(home, ".codex");
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, "config.toml"), offlineConfig(url, repo));
+    writeScratchFile(join(home, ".codex", "config.toml"), offlineConfig(url, repo));
     // Every command is scripted, and the sandbox cannot start in many containers.
     return {
       env: { SCRIPTED_KEY: "scripted" },

@@ -1,8 +1,9 @@
 /** Which skills the client has when it starts in a folder, and in which order it lists them. */
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../../../errors.ts";
+import { ancestors } from "../../../links.ts";
 import type { Found, Skill, Skipped } from "../../../skills/types.ts";
-import { ancestors, byName, filesUnder, realPath, statsOf } from "../../../skills/walk.ts";
+import { byName, filesUnder, realPath, statsOf } from "../../../skills/walk.ts";
 import { homeOf } from "../../home.ts";
 import { BUILTINS } from "./builtins.ts";
 import { type Candidate, isSkillFile, readSkill } from "./entry.ts";

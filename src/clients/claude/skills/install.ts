@@ -1,10 +1,12 @@
 /** The installed client: the defaults that its settings schema states, and a listing captured from it offline. */
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { playSession } from "../../../probe/session.ts";
 import { type Scratch, withScratch } from "../../../scratch.ts";
 import type { Install, ListingDefaults, Recording, Skill } from "../../../skills/types.ts";
 import type { Env } from "../../../values.ts";
+import { writeScratchFile } from "../../../write.ts";
 import { detect, versionIn } from "../../detect.ts";
 import { homeOf } from "../../home.ts";
 import { filesIn } from "../../settings.ts";
@@ -41,7 +43,7 @@ export function capture(
   return withScratch(async (scratch) => {
     const plugins = copySkills(skills, scratch).flatMap((folder) => ["--plugin-dir", folder]);
     mkdirSync(join(scratch.repo, ".git"));
-    writeFileSync(
+    writeScratchFile(
       join(scratch.folder, "settings.json"),
       JSON.stringify({ skillListingMaxDescChars: maxDescChars, disableAllHooks: true }),
     );
@@ -66,8 +68,7 @@ function copySkills(skills: Skill[], { folder, repo }: Scratch): string[] {
       source === "plugin" ? join(folder, "plugins", plugin.replace(/^\.|[/\\]/g, "-")) : join(repo, ".claude");
     const leaf = source === "plugin" ? rest.join(":").replace(/[/\\]/g, "-") : name;
     const copy = kind === "skill" ? join(root, "skills", leaf, "SKILL.md") : join(root, "commands", `${leaf}.md`);
-    mkdirSync(dirname(copy), { recursive: true });
-    copyFileSync(path, copy);
+    writeScratchFile(copy, readFileSync(path));
     if (source === "plugin") plugins.add(root);
   }
   return [...plugins];

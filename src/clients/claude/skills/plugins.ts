@@ -1,5 +1,7 @@
 /** The enabled plugins, and the skills and commands that each brings. */
+
 import { basename, join, resolve } from "node:path";
+import { findCheckout } from "../../../config/locate.ts";
 import { isAtOrUnder } from "../../../files.ts";
 import type { Skill, Skipped } from "../../../skills/types.ts";
 import { byName, namesIn, realPath, statsOf } from "../../../skills/walk.ts";
@@ -15,14 +17,21 @@ export interface Plugin {
   manifest: Fields;
   /** Its row in the marketplace. */
   entry: Fields;
+  /** The repository that brought it, and so chose its paths. */
+  namedBy?: string;
 }
 
 export function enabledPlugins(settings: Settings, skipped: Skipped[]): Plugin[] {
   const { cwd, home } = settings;
   const store = variable(settings, "CLAUDE_CODE_PLUGIN_CACHE_DIR")?.value ?? join(home, "plugins");
   const installed = asFields(readSettings(store, "installed_plugins.json").plugins);
-  const markets = { ...merged(settings, "extraKnownMarketplaces"), ...readSettings(store, "known_marketplaces.json") };
+  const known = readSettings(store, "known_marketplaces.json");
+  const markets = { ...merged(settings, "extraKnownMarketplaces"), ...known };
   const switches = merged(settings, "enabledPlugins");
+
+  const checkout = findCheckout(cwd);
+  const ownerOf = (place: string): string | undefined =>
+    isAtOrUnder(checkout, place) && !isAtOrUnder(home, place) ? checkout : undefined;
 
   const fromMarkets = Object.keys(switches).flatMap((id): Plugin[] => {
     const [name = id, marketName = ""] = id.split("@");
@@ -36,7 +45,9 @@ export function enabledPlugins(settings: Settings, skipped: Skipped[]): Plugin[]
     const entry = asFields(asList(catalog.plugins).find((row) => dig(row, "name") === name));
     const inPlace = dig(market, "source", "source") === "directory" && asText(entry.source);
     const folder = inPlace ? resolve(location, inPlace) : installPath(installed[id], cwd);
-    if (entry.name && folder && statsOf(folder)) return [pluginAt(folder, name, entry)];
+    const namedBy =
+      ownerOf(location) ?? (isSetByProject(settings, marketName) && !known[marketName] ? checkout : undefined);
+    if (entry.name && folder && statsOf(folder)) return [{ ...pluginAt(folder, name, entry), namedBy }];
     const why = entry.name ? "it is not installed for this folder" : "no known marketplace lists it";
     skipped.push({ path: folder ?? store, why: `the plugin ${id} is enabled, but ${why}` });
     return [];
@@ -45,7 +56,7 @@ export function enabledPlugins(settings: Settings, skipped: Skipped[]): Plugin[]
   const amongSkills = [join(home, "skills"), ...(trusted ? [join(cwd, ".claude/skills")] : [])]
     .flatMap((holder) => namesIn(holder).map((name) => join(holder, name)))
     .filter((folder) => statsOf(join(folder, MANIFEST)))
-    .map((folder) => pluginAt(folder, basename(folder), {}))
+    .map((folder) => ({ ...pluginAt(folder, basename(folder), {}), namedBy: ownerOf(folder) }))
     .filter(({ name }) => switches[`${name}@skills-dir`] !== false);
   return [...fromMarkets, ...amongSkills];
 }
@@ -59,7 +70,7 @@ export function pluginSkills(plugins: Plugin[], skipped: Skipped[]): Skill[] {
       const leaf = skill.folder === plugin.folder ? (skill.alias ?? plugin.name) : skill.name;
       const name = `${plugin.name}:${skill.kind === "skill" ? leaf.replace(/[^\w-]/g, "-") : leaf}`;
       const prefix = skill.alias?.startsWith(`${plugin.name}:`) ? "" : `${plugin.name}:`;
-      return [{ ...skill, name, alias: skill.alias && prefix + skill.alias }];
+      return [{ ...skill, name, namedBy: plugin.namedBy, alias: skill.alias && prefix + skill.alias }];
     });
   return [
     ...plugins.flatMap((plugin) => read(plugin, commandsOf(plugin))),
@@ -71,6 +82,12 @@ export function pluginSkills(plugins: Plugin[], skipped: Skipped[]): Skill[] {
 export function partsOf(plugin: Plugin, key: "commands" | "agents"): string[] {
   const named = declared(plugin, key);
   return named.length > 0 ? named : [join(plugin.folder, key)];
+}
+
+function isSetByProject({ cwd }: Settings, market: string): boolean {
+  return [cwd, findCheckout(cwd)].some((folder) =>
+    dig(readSettings(folder, ".claude/settings.json"), "extraKnownMarketplaces", market),
+  );
 }
 
 function pluginAt(folder: string, name: string, entry: Fields): Plugin {

@@ -1,0 +1,65 @@
+/** Where a repository's links lead. They may have come with a clone, so they do not speak for the user. */
+import { existsSync, lstatSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { attempt } from "./errors.ts";
+import { isAtOrUnder, isInRepository, realTarget } from "./files.ts";
+
+/** A path that a repository chose, by a link or by naming it in one of its files. */
+export interface Pointer {
+  repository: string;
+  /** The real path that it leads to. */
+  target: string;
+}
+
+const trackedByRepository = new Map<string, Set<string>>();
+
+/** A folder and those above it, nearest first. */
+export function ancestors(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
+}
+
+/**
+ * The checkout that holds a real folder. The current folder counts as one too, because an unpacked archive has no
+ * `.git`. The home folder and those above it never do: their links are the user's and the system's.
+ */
+export function findRepository(folder: string): string | undefined {
+  const home = attempt(() => realTarget(homedir())) ?? homedir();
+  const folders = ancestors(folder).filter((one) => !isAtOrUnder(one, home));
+  return folders.find((one) => existsSync(join(one, ".git"))) ?? folders.find((one) => one === process.cwd());
+}
+
+/** The repositories that hold a link on the way to an absolute path, the nearest link first. */
+export function findLinkOwners(path: string): string[] {
+  const links = ancestors(path).filter((part) => attempt(() => lstatSync(part).isSymbolicLink()));
+  return links.flatMap((link) => findRepository(realTarget(dirname(link))) ?? []);
+}
+
+/** Whether the user named this real path, or a folder above it, with `--allow-outside`. */
+export function hasConsent(target: string, allowed: string | undefined): boolean {
+  const real = allowed && attempt(() => realTarget(resolve(allowed)));
+  return real ? isAtOrUnder(real, target) : false;
+}
+
+export function leavesRepository({ repository, target }: Pointer): boolean {
+  return target !== repository && !isInRepository(repository, target);
+}
+
+/** Why the file may not be sent or quoted, as a phrase that follows "leads to". Undefined if git tracks it. */
+export function explainPrivacy(pointer: Pointer): string | undefined {
+  const { repository, target } = pointer;
+  const isOutside = leavesRepository(pointer);
+  if (!isOutside && listTracked(repository).has(relative(repository, target).replaceAll(sep, "/"))) return undefined;
+  return `${target}, outside ${isOutside ? "the repository" : "version control"}; to use it, pass --allow-outside with that path`;
+}
+
+/** Empty where there is no git to ask. */
+function listTracked(cwd: string): Set<string> {
+  // core.fsmonitor is a command that the repository's own config could have git run.
+  const command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z"];
+  const tracked =
+    trackedByRepository.get(cwd) ??
+    new Set(attempt(() => Bun.spawnSync(command, { cwd, timeout: 60_000 }).stdout.toString().split("\0")));
+  trackedByRepository.set(cwd, tracked);
+  return tracked;
+}

@@ -1,0 +1,78 @@
+/** The one way in which commands write files. The hook's log and state go through `withPrivateFile` instead. */
+import { appendFileSync, chmodSync, chownSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, extname, resolve } from "node:path";
+import { attempt, messageOf, UserError } from "./errors.ts";
+import { isInRepository, realTarget } from "./files.ts";
+import { findLinkOwners } from "./links.ts";
+
+type Content = string | Uint8Array;
+
+/** These stand for a stream that is already open, even where it is redirected to a regular file. */
+const OPEN_STREAM = /^\/(dev\/(std(out|err)|fd\/\d+)|proc\/\w+\/fd\/\d+)$/;
+
+/**
+ * Where a write to `given` would land. A repository's link must stay among its working files, and lead to a file of
+ * the same type, so that `report.html` cannot stand for `.env`.
+ */
+export function resolveWritable(given: string): string {
+  const path = resolve(given);
+  if (OPEN_STREAM.test(path)) return path;
+  const target = attempt(() => realTarget(path));
+  const refuse = (cause: string): UserError => new UserError(`${given} ${cause}; nothing was written`);
+  if (!target) throw refuse("cannot be reached: part of its path is a broken link or not a folder");
+  for (const repository of findLinkOwners(path)) {
+    if (!isInRepository(repository, target))
+      throw refuse(`leads through a link to ${target}, outside the repository's files`);
+    if (extname(target) !== extname(path)) throw refuse(`is a link to ${target}, a file of another type`);
+  }
+  return target;
+}
+
+/** Writes a whole file. A device or a pipe is written in place. */
+export function writeFile(given: string, content: Content): void {
+  const target = resolveWritable(given);
+  try {
+    const isStream = OPEN_STREAM.test(target) || statSync(target, { throwIfNoEntry: false })?.isFile() === false;
+    if (isStream) writeFileSync(target, content);
+    else replaceFile(target, content);
+  } catch (error) {
+    throw new UserError(`could not write ${given}: ${messageOf(error).replace(temporaryFor(target), target)}`);
+  }
+}
+
+/** Appends in one write, and makes the folder if need be. */
+export function appendToFile(given: string, text: string): void {
+  const target = resolveWritable(given);
+  mkdirSync(dirname(target), { recursive: true });
+  appendFileSync(target, text, { flush: true });
+}
+
+/** Replaces a real path in one step and follows no link. The file keeps the mode and the owner of `like`. */
+export function replaceFile(
+  path: string,
+  content: Content,
+  like = statSync(path, { throwIfNoEntry: false }),
+  newMode = 0o666,
+): void {
+  const temporary = temporaryFor(path);
+  rmSync(temporary, { force: true });
+  try {
+    writeFileSync(temporary, content, { flag: "wx", flush: true, mode: like?.mode ?? newMode });
+    if (like) attempt(() => chownSync(temporary, like.uid, like.gid));
+    if (like) chmodSync(temporary, like.mode);
+    renameSync(temporary, path);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}
+
+/** The name is fixed, so that the next run finds what a killed one left. */
+export function temporaryFor(path: string): string {
+  return `${path}.token-optimizer-tmp`;
+}
+
+/** Only for a temporary folder that this process made, in which no repository has a say. */
+export function writeScratchFile(path: string, content: Content): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+}
