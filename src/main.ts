@@ -1,13 +1,8 @@
-import { hookOptions } from "./hook/options.ts";
+import { parseOldFlags } from "./cli/old-flags.ts";
 import { runHook } from "./hook/run.ts";
 
 const argv = Bun.argv.slice(2);
-const options = hookOptions(argv);
+const oldFlags = parseOldFlags(argv);
 
-if (options) {
-  runHook(options);
-} else {
-  import("./cli/run.ts").then(async ({ runCli }) => {
-    process.exitCode = await runCli(argv);
-  });
-}
+if (oldFlags?.mode === "hook") runHook(oldFlags);
+else import("./cli/run.ts").then(({ runCli }) => runCli(argv, oldFlags));

@@ -5,11 +5,18 @@ export function printable(text: string): string {
   for (let index = 0; index < text.length; index++) {
     const code = text.charCodeAt(index);
     if (code >= 0x20 && (code < 0x7f || !isHidden(code))) continue;
-    const escaped = code < 0x20 ? JSON.stringify(text[index]).slice(1, -1) : `\\u${code.toString(16).padStart(4, "0")}`;
+    const escaped = code < 0x20 ? JSON.stringify(text[index]).slice(1, -1) : escapeCode(code);
     out += text.slice(copied, index) + escaped;
     copied = index + 1;
   }
   return out + text.slice(copied);
+}
+
+/** JSON for anyone to read: `JSON.stringify`, with every invisible character escaped as well. It parses the same. */
+export function toJson(data: unknown, indent = 0, replacer?: (key: string, value: unknown) => unknown): string {
+  return JSON.stringify(data, replacer, indent).replace(/[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}\p{DI}]/gu, (hidden) =>
+    hidden.replace(/./gs, (unit) => escapeCode(unit.charCodeAt(0))),
+  );
 }
 
 /** One character for each byte of the text's UTF-8, as the hook reads files. */
@@ -47,6 +54,10 @@ export function lineEnding(text: string): "\r\n" | "\n" {
 /** Fills `{{name}}` places in a template. */
 export function fill(template: string, values: Record<string, string>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (place, name: string) => values[name] ?? place);
+}
+
+function escapeCode(code: number): string {
+  return `\\u${code.toString(16).padStart(4, "0")}`;
 }
 
 /** DEL and the C1 controls, the Unicode line separators, and the marks that reorder text. */

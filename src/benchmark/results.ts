@@ -6,6 +6,7 @@ import { DATA_DIR } from "../config/locate.ts";
 import { attempt, UserError } from "../errors.ts";
 import { isInRepository, readText, realTarget } from "../files.ts";
 import { sum } from "../statistics.ts";
+import { toJson } from "../text.ts";
 import { costAt, type Prices, priceOf, ratesAt } from "../usage/prices.ts";
 import { type Fields, isFields } from "../values.ts";
 import { appendToFile } from "../write.ts";
@@ -45,7 +46,7 @@ export function readRuns(path: string, mustExist = false): Runs {
 /** Starts a new line if the last was cut short. */
 export function appendRun(path: string, row: Fields): void {
   const isOpen = !(readText(path, MAX_RESULTS_BYTES) || "\n").endsWith("\n");
-  appendToFile(path, `${isOpen ? "\n" : ""}${JSON.stringify(row)}\n`);
+  appendToFile(path, `${isOpen ? "\n" : ""}${toJson(row)}\n`);
 }
 
 /** Both actors' four units, added up. Undefined if any is unavailable. */

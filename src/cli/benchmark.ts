@@ -11,12 +11,12 @@ import { attempt, UserError, usageError } from "../errors.ts";
 import { dollars } from "../format.ts";
 import type { Installation } from "../install/installation.ts";
 import { chooseModel } from "../install/setup.ts";
-import { plural, printable, shellQuote } from "../text.ts";
+import { plural, shellQuote } from "../text.ts";
 import { measured } from "../view/page.ts";
 import { resolveWritable } from "../write.ts";
 import { choice, defineCommand, FLAGS, wholeNumber } from "./command.ts";
 import { clientsFor, here } from "./context.ts";
-import { printJson, say } from "./output.ts";
+import { messages, printJson, say } from "./output.ts";
 import { confirm, isInteractive } from "./prompt.ts";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
@@ -89,7 +89,7 @@ export const benchmarkCommand = defineCommand({
     const { todo } = progress;
 
     // With --json, stdout holds only the JSON.
-    const tell = args.json ? (line: string) => console.error(printable(line)) : say;
+    const tell = args.json ? messages.info : say;
     const count = (key: keyof Run, noun: string): string => plural(new Set(runs.map((run) => run[key])).size, noun);
     const shape = `${count("task", "task")} in ${count("arm", "arm")}, ${count("index", "time")} each`;
     tell(`${plural(runs.length, "run")} on ${plan.client.adapter.name}: ${shape}.`);

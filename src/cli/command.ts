@@ -1,33 +1,44 @@
-import { parseArgs as checkArgs } from "node:util";
-import { type ArgsDef, type ParsedArgs, parseArgs } from "citty";
+import type { ArgsDef, CommandDef, ParsedArgs } from "citty";
 import { CLIENT_IDS } from "../clients/lifecycles.ts";
-import { messageOf, usageError } from "../errors.ts";
+import { usageError } from "../errors.ts";
+import { checkFlags, type Definitions, type FlagValues } from "./flags.ts";
+import { showHelp } from "./help.ts";
 import { suggestion } from "./suggestion.ts";
 
-export interface Command {
-  name: string;
-  description: string;
+/** A citty command with an example. A group, such as `route`, is a command with `subCommands`. */
+export interface Command extends CommandDef {
+  /** The name is every word after the program's, as in "route status". */
+  meta: { name: string; description: string };
+  args: ArgsDef;
+  subCommands?: CommandTable;
   /** Arguments, as they follow the program's name. */
   example: string;
-  args: ArgsDef;
-  /** It takes any number of files, in `args._`. */
-  takesFiles?: boolean;
-  /** Resolves to the exit code. */
-  run(argv: string[]): Promise<number>;
 }
 
-/** Commands that share their first word, as "route explain" and "route status" do. */
-export interface Group {
+export type CommandTable = Record<string, () => Promise<Command>>;
+
+interface HelpText {
   name: string;
   description: string;
-  commands: Command[];
+  example: string;
 }
 
-/** Every value that each flag was given. */
-type Repeated = Record<string, unknown>;
+interface CommandSpec<T extends ArgsDef> extends HelpText {
+  args: T;
+  /** The command takes any number of files, in `args._`. */
+  takesFiles?: boolean;
+  /** Resolves to the exit code. */
+  run(args: ParsedArgs<T>, repeated: FlagValues): Promise<number>;
+}
 
 export const FLAGS = {
   client: { type: "string", valueHint: CLIENT_IDS.join("|"), description: "The client, also as --platform" },
+  clients: {
+    type: "string",
+    valueHint: [...CLIENT_IDS, "all"].join("|"),
+    description: "The client, also as --platform. Repeat it or use commas for several",
+    repeats: true,
+  },
   config: { type: "string", valueHint: "file", description: "A config to use in place of the repository's" },
   json: { type: "boolean", description: "Print only JSON" },
   "dry-run": { type: "boolean", description: "Show the changes and make none" },
@@ -37,7 +48,7 @@ export const FLAGS = {
     valueHint: "path",
     description: "Allow edits at or under this path, where a link leads outside the repository",
   },
-} as const satisfies ArgsDef;
+} as const satisfies Definitions;
 
 export const PLAN_FLAGS = {
   "dry-run": FLAGS["dry-run"],
@@ -46,21 +57,33 @@ export const PLAN_FLAGS = {
   json: FLAGS.json,
 };
 
-export function defineCommand<const T extends ArgsDef>(
-  spec: Omit<Command, "args" | "run"> & { args: T; run(args: ParsedArgs<T>, repeated: Repeated): Promise<number> },
-): Command {
+export function defineCommand<const T extends Definitions>(spec: CommandSpec<T>): Command {
+  const { name, description, example } = spec;
   return {
-    ...spec,
-    run(argv) {
-      const spelled = argv.map((arg) => arg.replace(/^--platform(?==|$)/, "--client"));
-      const repeated = checked(spec, spelled);
-      return spec.run(parseArgs<T>(spelled, spec.args), repeated);
+    meta: { name, description },
+    example,
+    args: spec.args,
+    async run({ args, rawArgs }) {
+      const advice = `See: token-optimizer ${name} --help`;
+      const repeated = checkFlags(rawArgs, spec.args, advice);
+      const stray = args._[Object.values(spec.args).filter(({ type }) => type === "positional").length];
+      if (stray !== undefined && !spec.takesFiles) throw usageError(`Unexpected argument '${stray}'. ${advice}`);
+      process.exitCode = await spec.run(args as ParsedArgs<T>, repeated);
     },
   };
 }
 
-export function lastWord({ name }: Command | Group): string {
-  return name.slice(name.indexOf(" ") + 1);
+export function defineGroup({ name, description, example, commands }: HelpText & { commands: CommandTable }): Command {
+  const group: Command = {
+    meta: { name, description },
+    example,
+    args: {},
+    // citty looks a name up with `in`, which would find "constructor" in a plain object.
+    subCommands: Object.assign(Object.create(null), commands),
+    setup: ({ rawArgs }) => requireCommandFirst(rawArgs, Object.keys(commands)),
+    run: ({ rawArgs }) => rawArgs.length === 0 && showHelp(group),
+  };
+  return group;
 }
 
 /** One of a flag's values, in any letter case. */
@@ -79,24 +102,12 @@ export function wholeNumber(flag: string, value: string | undefined): number | u
   return value === undefined ? undefined : Number(value);
 }
 
-/** citty accepts any flag, and a mistyped --dry-run must not go through. */
-function checked({ name, args: definitions, takesFiles }: Omit<Command, "run">, args: string[]): Repeated {
-  const flags = Object.entries(definitions).filter(([, { type }]) => type !== "positional");
-  const options = Object.fromEntries(
-    flags.map(([flag, definition]) => {
-      const type = definition.type === "boolean" ? "boolean" : "string";
-      return [flag, { type, multiple: true, ...("alias" in definition && { short: `${definition.alias}` }) }] as const;
-    }),
-  );
-  try {
-    const { positionals, values } = checkArgs({ args, options, allowPositionals: true });
-    const stray = positionals[Object.keys(definitions).length - flags.length];
-    if (stray !== undefined && !takesFiles) throw new Error(`Unexpected argument '${stray}'`);
-    return values;
-  } catch (error) {
-    const [cause = ""] = messageOf(error).split(/\.\s/);
-    const unknown = cause.match(/^Unknown option '(--.+)'/)?.[1];
-    const known = flags.map(([flag]) => `--${flag}`);
-    throw usageError(`${cause}.${unknown ? suggestion(unknown, known) : ""} See: token-optimizer ${name} --help`);
-  }
+/** citty would drop the flags before a command without a word, and suggests nothing for a mistyped command. */
+function requireCommandFirst(argv: string[], names: string[]): void {
+  const [first] = argv;
+  if (first === undefined || names.includes(first)) return;
+  const meant = first.startsWith("-") && argv.find((word) => names.includes(word));
+  if (meant) throw usageError(`flags go after the command: put ${meant} before ${first}`);
+  const fault = first.startsWith("-") ? `a command must come before ${first}` : `unknown command ${first}`;
+  throw usageError(`${fault}; use one of ${names.join(", ")}.${suggestion(first, names)}`);
 }

@@ -1,40 +1,23 @@
-import { benchmarkCommand } from "./benchmark.ts";
-import type { Command, Group } from "./command.ts";
-import { completionsCommand } from "./completions.ts";
-import { countCommand } from "./count.ts";
-import { demoCommand } from "./demo.ts";
-import { doctorCommand } from "./doctor.ts";
-import { explainCommand } from "./explain.ts";
-import { forecastCommand } from "./forecast.ts";
-import { hookCommand } from "./hook.ts";
-import { inspectCommand } from "./inspect.ts";
-import { outlineCommand } from "./outline.ts";
-import { probeCommand } from "./probe.ts";
-import { removeCommand } from "./remove.ts";
-import { reportCommand } from "./report.ts";
-import { routeGroup } from "./route/group.ts";
-import { setupCommand } from "./setup.ts";
-import { skillsGroup } from "./skills/group.ts";
-import { disableCommand, enableCommand } from "./toggle.ts";
+import type { CommandTable } from "./command.ts";
 
-export const COMMANDS: (Command | Group)[] = [
-  demoCommand,
-  forecastCommand,
-  inspectCommand,
-  setupCommand,
-  probeCommand,
-  doctorCommand,
-  explainCommand,
-  outlineCommand,
-  countCommand,
-  reportCommand,
-  benchmarkCommand,
-  skillsGroup,
-  routeGroup,
-  disableCommand,
-  enableCommand,
-  removeCommand,
-  hookCommand,
-];
-
-COMMANDS.push(completionsCommand(COMMANDS));
+/** Every command, in the order of the help. A hook call reads these names, so each command is loaded only when used. */
+export const COMMANDS: CommandTable = {
+  demo: async () => (await import("./demo.ts")).demoCommand,
+  forecast: async () => (await import("./forecast.ts")).forecastCommand,
+  inspect: async () => (await import("./inspect.ts")).inspectCommand,
+  setup: async () => (await import("./setup.ts")).setupCommand,
+  probe: async () => (await import("./probe.ts")).probeCommand,
+  doctor: async () => (await import("./doctor.ts")).doctorCommand,
+  explain: async () => (await import("./explain.ts")).explainCommand,
+  outline: async () => (await import("./outline.ts")).outlineCommand,
+  count: async () => (await import("./count.ts")).countCommand,
+  report: async () => (await import("./report.ts")).reportCommand,
+  benchmark: async () => (await import("./benchmark.ts")).benchmarkCommand,
+  skills: async () => (await import("./skills/group.ts")).skillsGroup,
+  route: async () => (await import("./route/group.ts")).routeGroup,
+  disable: async () => (await import("./toggle.ts")).disableCommand,
+  enable: async () => (await import("./toggle.ts")).enableCommand,
+  remove: async () => (await import("./remove.ts")).removeCommand,
+  hook: async () => (await import("./hook.ts")).hookCommand,
+  completions: async () => (await import("./completions.ts")).completionsCommand,
+};

@@ -2,7 +2,8 @@
 import { name as PROGRAM } from "../../package.json";
 import { usageError } from "../errors.ts";
 import { shellQuote } from "../text.ts";
-import { type Command, defineCommand, type Group, lastWord } from "./command.ts";
+import { type Command, type CommandTable, defineCommand } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
 
 /** What may follow some words: commands, or flags. */
 interface Place {
@@ -12,33 +13,33 @@ interface Place {
 
 const SCRIPTS = { bash, zsh, fish };
 
-export function completionsCommand(all: (Command | Group)[]): Command {
-  return defineCommand({
-    name: "completions",
-    description: "Print the completions for a shell",
-    example: "completions fish > ~/.config/fish/completions/token-optimizer.fish",
-    args: { shell: { type: "positional", required: false, description: "bash, zsh or fish" } },
-    async run({ shell = "" }) {
-      const script = Object.entries(SCRIPTS).find(([known]) => known === shell.toLowerCase())?.[1];
-      if (!script) throw usageError("name a shell: bash, zsh or fish");
-      console.log(script(placesIn("", all)));
-      return 0;
-    },
-  });
-}
+export const completionsCommand = defineCommand({
+  name: "completions",
+  description: "Print the completions for a shell",
+  example: "completions fish > ~/.config/fish/completions/token-optimizer.fish",
+  args: { shell: { type: "positional", required: false, description: "bash, zsh or fish" } },
+  async run({ shell = "" }) {
+    const script = Object.entries(SCRIPTS).find(([known]) => known === shell.toLowerCase())?.[1];
+    if (!script) throw usageError("name a shell: bash, zsh or fish");
+    console.log(script(await placesIn("", COMMANDS)));
+    return 0;
+  },
+});
 
 /** The longest paths first, so that the first match is the right one. */
-function placesIn(path: string, members: (Command | Group)[]): Place[] {
-  const inner = members.flatMap((member) =>
-    "commands" in member ? placesIn(member.name, member.commands) : flagsOf(member),
-  );
-  return [
-    ...inner,
-    { path, offers: members.map((member) => ({ word: lastWord(member), description: member.description })) },
-  ];
+async function placesIn(path: string, commands: CommandTable): Promise<Place[]> {
+  const inner: Place[] = [];
+  const offers: Place["offers"] = [];
+  for (const [word, load] of Object.entries(commands)) {
+    const command = await load();
+    const { meta, subCommands } = command;
+    inner.push(...(subCommands ? await placesIn(meta.name, subCommands) : [flagsOf(command)]));
+    offers.push({ word, description: meta.description });
+  }
+  return [...inner, { path, offers }];
 }
 
-function flagsOf({ name, args }: Command): Place {
+function flagsOf({ meta, args }: Command): Place {
   const flags = Object.entries(args).filter(([, { type }]) => type !== "positional");
   const offers = flags.map(([flag, { type, description = "", valueHint = "" }]) => ({
     word: `--${flag}`,
@@ -46,7 +47,7 @@ function flagsOf({ name, args }: Command): Place {
     takesValue: type !== "boolean",
     choices: valueHint.includes("|") ? valueHint.split("|") : undefined,
   }));
-  return { path: name, offers: [...offers, { word: "--help", description: "Show help" }] };
+  return { path: meta.name, offers: [...offers, { word: "--help", description: "Show help" }] };
 }
 
 /** The arms of a `case` on the words typed so far, which bash and zsh write alike. Where none offers, files do. */

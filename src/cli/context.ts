@@ -3,21 +3,27 @@ import { lifecycleNamed } from "../clients/lifecycles.ts";
 import { locateProblems } from "../config/problems.ts";
 import { openProject, type Project } from "../config/project.ts";
 import { type Installation, installedClients, openInstallation } from "../install/installation.ts";
-import { printable } from "../text.ts";
+import { messages } from "./output.ts";
 
 /** The installation in the repository that the command was started in. */
 export function here(): Installation {
   return openInstallation(openProject(process.cwd()), Bun.env, process.cwd());
 }
 
-/** The client that --client names, or else all that are set up. */
-export function clientsFor(flag: string | undefined, installation: Installation): Lifecycle[] {
-  return flag === undefined ? installedClients(installation) : [lifecycleNamed(flag)];
+/** The clients that --client names, each once. No flag, like `all`, means those that are set up. */
+export function clientsFor(flag: string | string[] | undefined, installation: Installation): Lifecycle[] {
+  return parseClients(flag, () => installedClients(installation));
+}
+
+/** Reads each value of --client as a list with commas. `all` says what that word, or no flag, stands for. */
+export function parseClients(flag: string | string[] | undefined, all: () => Lifecycle[]): Lifecycle[] {
+  const names = [flag ?? "all"].flat().flatMap((value) => value.split(",").map((name) => name.trim()));
+  return [...new Set(names.flatMap((name) => (name.toLowerCase() === "all" ? all() : lifecycleNamed(name))))];
 }
 
 /** For a command that can go on with the defaults where the config is wrong. */
 export function openWithWarnings(configFlag: string | undefined): Project {
   const project = openProject(process.cwd(), configFlag);
-  for (const { message } of locateProblems(project)) console.warn(printable(message));
+  for (const { message } of locateProblems(project)) messages.warn(message);
   return project;
 }

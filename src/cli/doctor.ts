@@ -10,10 +10,10 @@ export const doctorCommand = defineCommand({
   name: "doctor",
   description: "Check the install, one fact a line, with a fix for each problem. Exits 1 if something is broken",
   example: "doctor --client claude",
-  args: { client: FLAGS.client, json: FLAGS.json },
-  async run(args) {
+  args: { client: FLAGS.clients, json: FLAGS.json },
+  async run(args, repeated) {
     const installation = here();
-    const diagnosis = await diagnose(installation, clientsFor(args.client, installation));
+    const diagnosis = await diagnose(installation, clientsFor(repeated.client, installation));
     if (args.json) {
       printJson(diagnosis);
     } else {

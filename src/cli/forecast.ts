@@ -1,6 +1,7 @@
+import type { ParsedArgs } from "citty";
 import { requireValidConfig } from "../config/problems.ts";
 import { openProject } from "../config/project.ts";
-import { forecast } from "../forecast/forecast.ts";
+import { type Forecast, forecast } from "../forecast/forecast.ts";
 import { forecastPage } from "../forecast/page.ts";
 import { defineCommand } from "./command.ts";
 import { printJson, withMeter } from "./output.ts";
@@ -13,17 +14,22 @@ export const forecastCommand = defineCommand({
   example: "forecast --all-projects --since 30d",
   args: SCOPE_FLAGS,
   async run(args) {
-    const project = openProject(process.cwd(), args.config);
-    requireValidConfig(project);
-    const scope = scopeOf(args, project.root);
-    const result = await withMeter("Replaying past conversations", (progress) => forecast(project, scope, progress));
-    if (result.conversations === 0 && scope.root)
-      result.recommendation.text += " To use every repository's, pass --all-projects.";
-
-    const page = forecastPage(result, scope.words, project.root);
-    if (args.html) savePage(args.html, page);
-    if (args.json) printJson({ scope: scope.words, ...result });
-    else if (!args.html) printPage(page);
+    await showForecast(args);
     return 0;
   },
 });
+
+export async function showForecast(args: Partial<ParsedArgs<typeof SCOPE_FLAGS>>): Promise<Forecast> {
+  const project = openProject(process.cwd(), args.config);
+  requireValidConfig(project);
+  const scope = scopeOf(args, project.root);
+  const result = await withMeter("Replaying past conversations", (progress) => forecast(project, scope, progress));
+  if (result.conversations === 0 && scope.root)
+    result.recommendation.text += " To use every repository's, pass --all-projects.";
+
+  const page = forecastPage(result, scope.words, project.root);
+  if (args.html) savePage(args.html, page);
+  if (args.json) printJson({ scope: scope.words, ...result });
+  else if (!args.html) printPage(page);
+  return result;
+}

@@ -1,38 +1,32 @@
-import { description, name, version } from "../../package.json";
-import { type Command, type Group, lastWord } from "./command.ts";
-import { heading, paragraph, say, table } from "./output.ts";
+/** citty writes the help. It neither wraps lines nor drops colour in a pipe, so its text is laid out again here. */
+import { type ArgsDef, renderUsage } from "citty";
+import { name, version } from "../../package.json";
+import type { Command } from "./command.ts";
+import { paragraph, say, table } from "./output.ts";
 
 const INDENT = "  ";
 
-/** With no subject, the program's own. */
-export function showHelp(all: (Command | Group)[], subject?: Command | Group): void {
-  const members = subject ? "commands" in subject && subject.commands : all;
-  const args = subject && "args" in subject ? Object.entries(subject.args) : [];
-  const start = subject ? `${name} ${subject.name}` : name;
-  const operands = args.filter(([, { type }]) => type === "positional").map(([key]) => ` [${key.toUpperCase()}]`);
-  paragraph(subject?.description ?? `${name} ${version}. ${description}`);
-  heading(`USAGE ${start}${members ? " COMMAND" : ""} [OPTIONS]${operands.join("")}`);
-
-  const rows = members
-    ? members.map((member) => [INDENT + lastWord(member), member.description])
-    : args.map(([key, definition]) => rowOf(key, definition));
+export async function showHelp(command: Command): Promise<void> {
+  const meta = { ...command.meta, name: `${name} ${command.meta.name}`.trim(), version };
+  const usage = await renderUsage({ ...command, meta, args: moveChoicesToDescriptions(command.args) });
+  const text = Bun.stripANSI(usage).replace(/ \w+(\|\w+)+$/m, " COMMAND");
+  for (const block of text.trim().split("\n\n")) {
+    const rows = block.split("\n").map((line) => (INDENT + line.trim()).split(/(?<=\S) {2,}/));
+    if (block.startsWith(INDENT)) table(undefined, rows);
+    else paragraph(block.trim(), /^[A-Z]{5}/.test(block) ? "bold" : undefined);
+    say();
+  }
+  say("EXAMPLE", "bold");
   say();
-  table(undefined, rows);
-
-  const example = subject && ("commands" in subject ? subject.commands[0] : subject)?.example;
-  heading("EXAMPLE");
-  say();
-  say(`${INDENT}${name} ${example ?? "forecast"}`);
-  if (!members) return;
-  say();
-  paragraph(`See ${start} COMMAND --help for each.${subject ? "" : ` On a terminal, ${name} alone starts a wizard.`}`);
+  say(`${INDENT}${name} ${command.example}`);
 }
 
-function rowOf(key: string, definition: Command["args"][string]): string[] {
-  const { type, description: text = "", valueHint = key } = definition;
-  if (type === "positional") return [INDENT + key.toUpperCase(), text];
-  const flag = `${INDENT}${"alias" in definition ? `-${definition.alias}, ` : ""}--${key}`;
-  const choices = valueHint.split(/[|,]/);
-  if (choices.length > 1) return [`${flag} NAME`, `${text} (${choices.join(", ")})`];
-  return [type === "boolean" ? flag : `${flag} ${valueHint.toUpperCase()}`, text];
+/** A list of choices beside a flag's name would leave no room for the descriptions. */
+function moveChoicesToDescriptions(args: ArgsDef): ArgsDef {
+  const moved = Object.entries(args).map(([flag, definition]) => {
+    const choices = definition.valueHint?.split(/[|,]/) ?? [];
+    const description = `${definition.description} (${choices.join(", ")})`;
+    return [flag, choices.length > 1 ? { ...definition, valueHint: "name", description } : definition];
+  });
+  return Object.fromEntries(moved);
 }

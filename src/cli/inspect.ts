@@ -1,8 +1,9 @@
-import { LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
+import { LIFECYCLES } from "../clients/lifecycles.ts";
 import { openProject } from "../config/project.ts";
 import type { FoundHook } from "../inspect/hooks.ts";
 import { type Inspection, inspect } from "../inspect/inspect.ts";
 import { defineCommand, FLAGS } from "./command.ts";
+import { parseClients } from "./context.ts";
 import { heading, labelled, printJson, say } from "./output.ts";
 
 const WIDTH = 14;
@@ -12,9 +13,9 @@ export const inspectCommand = defineCommand({
   name: "inspect",
   description: "List clients, agents, hooks, the largest files and the config's state. Changes nothing",
   example: "inspect",
-  args: { client: FLAGS.client, json: FLAGS.json },
-  async run(args) {
-    const clients = args.client === undefined ? LIFECYCLES : [lifecycleNamed(args.client)];
+  args: { client: FLAGS.clients, json: FLAGS.json },
+  async run(args, repeated) {
+    const clients = parseClients(repeated.client, () => LIFECYCLES);
     const inspection = await inspect(openProject(process.cwd()), clients, Bun.env);
     if (args.json) printJson(inspection);
     else render(inspection);

@@ -1,48 +1,48 @@
-/** optimize.sh's command line. As there, unknown flags are ignored and the exit code is always 0. */
-import { usageError } from "../errors.ts";
-import { flagValue } from "../hook/options.ts";
-import { readDecisions } from "../reads/decisions.ts";
-import { decisionsSection } from "../report/page.ts";
-import { openWithWarnings } from "./context.ts";
-import { answer } from "./explain.ts";
-import { renderExplanation } from "./explanation.ts";
-import { printJson, say } from "./output.ts";
-import { printBlocks } from "./page.ts";
+/**
+ * optimize.sh's command line, which `hook` shares. Unknown flags are ignored, because a usage error would block a tool
+ * call. Every hook call loads this file, so it imports no library.
+ */
+import type { HookOptions } from "../hook/options.ts";
+import { COMMANDS } from "./commands.ts";
 
-export function isOldStyle(argv: string[]): boolean {
-  return (
-    Boolean(argv[0]?.startsWith("--")) && (flagValue(argv, "mode") !== undefined || argv.includes("--source-only"))
-  );
+const VALUE_FLAGS = ["--mode", "--platform", "--client", "--config", "--path", "--offset", "--limit"];
+
+export interface OldFlags extends HookOptions {
+  /** Undefined for --source-only, which asks for nothing to be done. */
+  mode: string | undefined;
+  path: string | undefined;
+  offset: string | undefined;
+  limit: string | undefined;
+  json: boolean;
 }
 
-export async function runOldStyle(argv: string[]): Promise<number> {
-  if (argv.includes("--source-only")) return 0;
-  const [mode, config, path, offset, limit, client = "none"] = [
-    "mode",
-    "config",
-    "path",
-    "offset",
-    "limit",
-    "platform",
-  ].map((name) => flagValue(argv, name));
-  const json = argv.includes("--json");
-  if (mode === "report") return reportDecisions(config, json);
-  if (mode !== "classify" && mode !== "explain") {
-    throw usageError("--mode must be one of hook, classify, explain, report");
+/** Returns undefined if the arguments ask for help, name a command other than `hook`, or are not optimize.sh's. */
+export function parseOldFlags(argv: string[]): OldFlags | undefined {
+  if (argv.includes("--help") || argv.includes("-h")) return undefined;
+  if (argv[0] !== "hook" && !argv[0]?.startsWith("--")) return undefined;
+
+  const values: Record<string, string | undefined> = {};
+  let command: string | undefined;
+  let previous = "";
+  for (const word of argv) {
+    const equals = word.indexOf("=");
+    if (word.startsWith("--") && equals > 0) values[word.slice(0, equals)] = word.slice(equals + 1) || undefined;
+    else if (VALUE_FLAGS.includes(previous)) values[previous] = word || undefined;
+    else if (word === "help" || Object.hasOwn(COMMANDS, word)) command ??= word;
+    previous = word;
   }
 
-  const explanation = await answer({ path, offset, limit, client, config });
-  if (json) printJson(explanation);
-  else if (mode === "classify") say(explanation.classification);
-  else renderExplanation(explanation);
-  return 0;
-}
-
-/** Its report has the decisions alone. */
-async function reportDecisions(config: string | undefined, json: boolean): Promise<number> {
-  const project = openWithWarnings(config);
-  const decisions = await readDecisions(project.logPath ? [project.logPath] : []);
-  if (json) printJson(decisions);
-  else printBlocks(decisionsSection(decisions, project.root));
-  return 0;
+  const { "--platform": platform, "--config": config, "--mode": named } = values;
+  const mode = command === "hook" ? "hook" : (named ?? (!command && (platform ?? config) ? "hook" : undefined));
+  const sourceOnly = argv.includes("--source-only");
+  if (mode !== "hook" && (command || !(mode || sourceOnly))) return undefined;
+  return {
+    mode: sourceOnly && mode !== "hook" ? undefined : mode,
+    platform: platform ?? values["--client"] ?? "none",
+    config,
+    path: values["--path"],
+    offset: values["--offset"],
+    limit: values["--limit"],
+    json: argv.includes("--json"),
+  };
 }

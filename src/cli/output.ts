@@ -1,7 +1,8 @@
 /** Everything printed goes through `printable`, so text from files cannot drive the terminal. */
 import { writeSync } from "node:fs";
+import { createConsola } from "consola/core";
 import { colors } from "consola/utils";
-import { printable } from "../text.ts";
+import { printable, toJson } from "../text.ts";
 import { type Basis, basisOf } from "../view/page.ts";
 import { fitted, GAP, naturalWidths, wrapped } from "./columns.ts";
 
@@ -11,6 +12,21 @@ const BASIS_STYLES: Partial<Record<Basis, Style>> = { estimated: "yellow", unava
 
 /** The value starts in column 23, as optimize.sh had it. */
 const LABEL_WIDTH = 22;
+
+const MESSAGE_STYLES: Record<string, Style> = { error: "red", warn: "yellow" };
+
+/** Errors, warnings and progress. consola's own reporters print text raw, and `info` to stdout, which may be JSON. */
+export const messages = createConsola({
+  throttle: 0,
+  reporters: [
+    {
+      log({ type, args }) {
+        const [text, style] = [printable(args.join(" ")), MESSAGE_STYLES[type]];
+        process.stderr.write(`${style ? plainUnlessTerminal(colors[style](text), process.stderr) : text}\n`);
+      },
+    },
+  ],
+});
 
 export function say(text = "", style?: Style): void {
   console.log(style ? plainUnlessTerminal(colors[style](printable(text))) : printable(text));
@@ -83,15 +99,16 @@ export async function withMeter<T>(
 
 /** For a step that takes seconds. Only a person at a terminal is told. */
 export function progress(text: string): void {
-  if (process.stderr.isTTY) process.stderr.write(`${text}\n`);
+  if (process.stderr.isTTY) messages.info(text);
 }
 
-export function printJson(data: unknown): void {
-  console.log(JSON.stringify(data, (_key, value) => value ?? null, 2));
+/** An unknown value is printed as null. An indent of 0 gives one line. */
+export function printJson(data: unknown, indent = 2): void {
+  console.log(toJson(data, indent, (_key, value) => value ?? null));
 }
 
-function plainUnlessTerminal(text: string): string {
-  return process.stdout.isTTY && !Bun.env.NO_COLOR ? text : Bun.stripANSI(text);
+function plainUnlessTerminal(text: string, stream: { isTTY?: boolean } = process.stdout): string {
+  return stream.isTTY && !Bun.env.NO_COLOR ? text : Bun.stripANSI(text);
 }
 
 /** A row of a table that is too wide for the terminal: its first cell, and the others under it. */

@@ -1,10 +1,10 @@
 /** Draws a page on the terminal, or saves it as HTML. */
 
-import { plural, printable } from "../text.ts";
+import { plural } from "../text.ts";
 import { renderHtml } from "../view/html.ts";
 import { type Block, blocksOf, LEGEND, type Page, type Section, type Table } from "../view/page.ts";
 import { writeFile } from "../write.ts";
-import { hasRoom, heading, paragraph, type Style, say, table } from "./output.ts";
+import { hasRoom, heading, messages, paragraph, type Style, say, table } from "./output.ts";
 
 const TONES: Record<string, Style> = { note: "dim", warning: "red", verdict: "bold", command: "cyan" };
 const LEVELS: Record<string, Style> = { high: "red", medium: "yellow", low: "cyan", info: "dim" };
@@ -35,7 +35,7 @@ export function savePage(path: string, page: Page): void {
 /** Says so on stderr, because stdout may be JSON. */
 export function save(path: string, content: string): void {
   writeFile(path, content);
-  console.error(printable(`Wrote ${path}`));
+  messages.info(`Wrote ${path}`);
 }
 
 function printBlock(block: Block): void {

@@ -37,7 +37,7 @@ export async function carryOut(
   }
 
   const outside = applies ? [] : plan.outside.map((path) => `A link leads outside the repository, to ${path}.`);
-  const notes = [...plan.notes, ...outside, ...((applies && (await afterwards?.())) || [])];
+  const notes = [...new Set([...plan.notes, ...outside, ...((applies && (await afterwards?.())) || [])])];
   if (flags.json) {
     printJson({ ...summary, applied: applies, changes, preserved: plan.preserved, notes });
     return;

@@ -4,7 +4,7 @@ import { LIFECYCLES } from "../clients/lifecycles.ts";
 import { isSameModel } from "../doctor/delegation.ts";
 import { UserError, usageError } from "../errors.ts";
 import { applySteps } from "../install/apply.ts";
-import type { Installation } from "../install/installation.ts";
+import { type Installation, installedClients } from "../install/installation.ts";
 import { chooseModel } from "../install/setup.ts";
 import { fixtureName, putFixture } from "../probe/fixture.ts";
 import { probeLive } from "../probe/live.ts";
@@ -12,7 +12,7 @@ import { CHECKS, type Findings, type ProbeResult, probe } from "../probe/probe.t
 import { targetFor } from "../probe/target.ts";
 import { remedyOf } from "../reads/decide.ts";
 import { defineCommand, FLAGS } from "./command.ts";
-import { clientsFor, here } from "./context.ts";
+import { here, parseClients } from "./context.ts";
 import { labelled, printJson, progress, say } from "./output.ts";
 import { confirm, isInteractive } from "./prompt.ts";
 
@@ -28,16 +28,17 @@ export const probeCommand = defineCommand({
     "Check that your client can hold back, delegate and repeat a read: offline, free, and recorded for doctor",
   example: "probe --client claude",
   args: {
-    client: FLAGS.client,
+    client: FLAGS.clients,
     live: { type: "boolean", description: "Also run one small real task with your account, to see the worker's model" },
     yes: FLAGS.yes,
     json: FLAGS.json,
   },
-  async run(args) {
+  async run(args, repeated) {
     const installation = here();
-    const named = clientsFor(args.client, installation).filter(({ driver }) => driver || args.client);
-    const clients =
-      named.length > 0 ? named : LIFECYCLES.filter((client) => client.driver && findClient(client, Bun.env));
+    const clients = parseClients(repeated.client, () => {
+      const setUp = installedClients(installation).filter(({ driver }) => driver);
+      return setUp.length > 0 ? setUp : LIFECYCLES.filter((client) => client.driver && findClient(client, Bun.env));
+    });
     if (clients.length === 0) throw new UserError("no client that can be probed is set up or on PATH");
     if (args.live && !args.yes) await consentToLive(clients);
 

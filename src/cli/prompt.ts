@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline/promises";
 import { UserError } from "../errors.ts";
 import { printable } from "../text.ts";
 
@@ -6,28 +5,18 @@ export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY);
 }
 
-/** Asks until `accept` has nothing to object. An empty answer is `fallback`. Questions go to stderr. */
+/** Asks until `accept` has nothing to object. An empty answer is `fallback`. */
 export async function ask(
   question: string,
   fallback = "",
   accept?: (answer: string) => string | undefined,
 ): Promise<string> {
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<undefined>((resolve) => lines.once("close", () => resolve(undefined)));
-  try {
-    for (;;) {
-      const typed = await Promise.race([
-        lines.question(`${printable(question)}${fallback && ` [${printable(fallback)}]`} `),
-        closed,
-      ]).catch(() => undefined);
-      if (typed === undefined) throw new UserError("cancelled; nothing was changed");
-      const answer = typed.trim() || fallback;
-      const objection = accept?.(answer);
-      if (!objection) return answer;
-      process.stderr.write(`${printable(objection)}\n`);
-    }
-  } finally {
-    lines.close();
+  let objection: string | undefined;
+  for (;;) {
+    const message = [objection, question, fallback && `[${fallback}]`].filter(Boolean).join(" ");
+    const answer = (await readAnswer(message, fallback)).trim() || fallback;
+    objection = accept?.(answer);
+    if (!objection) return answer;
   }
 }
 
@@ -41,6 +30,20 @@ export async function choose<T extends string>(question: string, choices: readon
   );
 }
 
+/** consola's own confirm ends at the "y", so the Enter after it would answer the next question. */
 export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(await ask(`${question} [y/N]`));
+}
+
+async function readAnswer(message: string, fallback: string): Promise<string> {
+  const { consola } = await import("consola");
+  // consola cancels on Ctrl-C, but would never return after Ctrl-D or the end of the input.
+  const cancel = (): boolean => process.stdin.emit("keypress", "\x03", {});
+  const cancelOnCtrlD = (key: string): boolean => key === "\x04" && cancel();
+  process.stdin.on("keypress", cancelOnCtrlD).on("end", cancel);
+  const placeholder = printable(fallback) || " ";
+  const answer = await consola.prompt(printable(message), { type: "text", placeholder, cancel: "null" });
+  process.stdin.off("keypress", cancelOnCtrlD).off("end", cancel);
+  if (answer === null) throw new UserError("cancelled; nothing was changed");
+  return answer ?? "";
 }

@@ -1,22 +1,26 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { lifecycleNamed } from "../clients/lifecycles.ts";
+import { LIFECYCLES } from "../clients/lifecycles.ts";
 import { DATA_DIR } from "../config/locate.ts";
 import { attempt } from "../errors.ts";
 import { MANIFEST } from "../install/manifest.ts";
 import { planRemove } from "../install/remove.ts";
 import { defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
-import { here } from "./context.ts";
+import { here, parseClients } from "./context.ts";
 import { carryOut } from "./plan.ts";
 
 export const removeCommand = defineCommand({
   name: "remove",
-  description: "Take out what setup installed and you have not edited, for one client or for all",
+  description: "Take out what setup installed and you have not edited, for some clients or for all",
   example: "remove --client codex --dry-run",
-  args: { client: FLAGS.client, purge: { type: "boolean", description: "Delete the decision log too" }, ...PLAN_FLAGS },
-  async run(args) {
-    const client = args.client === undefined ? undefined : lifecycleNamed(args.client);
-    const plan = planRemove(here(), { client, purge: args.purge });
+  args: {
+    client: FLAGS.clients,
+    purge: { type: "boolean", description: "Delete the decision log too" },
+    ...PLAN_FLAGS,
+  },
+  async run(args, repeated) {
+    const clients = parseClients(repeated.client, () => LIFECYCLES);
+    const plan = planRemove(here(), { clients, purge: args.purge });
     await carryOut(plan, args, {}, () => {
       const left =
         attempt(() => readdirSync(join(plan.root, DATA_DIR)))

@@ -7,10 +7,10 @@ import { gather } from "../report/gather.ts";
 import { reportPage } from "../report/page.ts";
 import { type Report, reportOf } from "../report/report.ts";
 import { mergeSummaries, readExport, type Summary } from "../report/summary.ts";
-import { plural, printable } from "../text.ts";
-import { type Command, defineCommand } from "./command.ts";
+import { plural, toJson } from "../text.ts";
+import { defineCommand } from "./command.ts";
 import { openWithWarnings } from "./context.ts";
-import { printJson, withMeter } from "./output.ts";
+import { messages, printJson, withMeter } from "./output.ts";
 import { printPage, save, savePage } from "./page.ts";
 import { SCOPE_FLAGS, scopeOf } from "./scope.ts";
 
@@ -19,7 +19,7 @@ interface Made {
   report: Report;
 }
 
-const command = defineCommand({
+export const reportCommand = defineCommand({
   name: "report",
   description: "Show what the gate decided, what you spent, and what it is estimated to have saved",
   example: "report --all-projects --since 30d --html report.html",
@@ -45,22 +45,13 @@ const command = defineCommand({
     const { summary, report } = args.merge ? merged(args._) : await local(project, args);
 
     if (args.html) savePage(args.html, reportPage(report, project.root));
-    if (args.export && args.export !== "-") save(args.export, `${JSON.stringify(summary, null, 2)}\n`);
+    if (args.export && args.export !== "-") save(args.export, `${toJson(summary, 2)}\n`);
     if (args.export === "-") printJson(summary);
     else if (args.json) printJson(report);
     else if (!args.html && !args.export) printPage(reportPage(report, project.root));
     return 0;
   },
 });
-
-/** `--export` may come without a file, which the parser has no way to say. */
-export const reportCommand: Command = {
-  ...command,
-  run: (argv) =>
-    command.run(
-      argv.map((arg, index) => (arg === "--export" && (argv[index + 1] ?? "--").startsWith("--") ? "--export=-" : arg)),
-    ),
-};
 
 async function local(project: Project, args: Parameters<typeof scopeOf>[0] & { benchmark?: string }): Promise<Made> {
   const { config, root } = project;
@@ -80,7 +71,7 @@ function merged(paths: string[]): Made {
   const all = paths.map(readExport);
   const summaries = all.filter((one, index) => {
     const first = all.findIndex((other) => Bun.deepEquals(one, other));
-    if (first < index) console.warn(printable(`${paths[index]} is the same as ${paths[first]}, and is counted once.`));
+    if (first < index) messages.warn(`${paths[index]} is the same as ${paths[first]}, and is counted once.`);
     return first === index;
   });
   const summary = mergeSummaries(summaries);

@@ -1,59 +1,45 @@
-import { name, version } from "../../package.json";
-import { messageOf, UserError, usageError } from "../errors.ts";
-import { printable } from "../text.ts";
-import { type Command, type Group, lastWord } from "./command.ts";
+import { runCommand, runMain } from "citty";
+import { description, name, version } from "../../package.json";
+import { messageOf, UserError } from "../errors.ts";
+import { type Command, defineGroup } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
+import { respellFlags } from "./flags.ts";
 import { showHelp } from "./help.ts";
-import { isOldStyle, runOldStyle } from "./old-flags.ts";
+import type { OldFlags } from "./old-flags.ts";
+import { messages } from "./output.ts";
 import { isInteractive } from "./prompt.ts";
-import { suggestion } from "./suggestion.ts";
-import { runWizard } from "./wizard.ts";
 
-/** Returns the exit code. This is the one place where errors are caught. */
-export async function runCli(argv: string[]): Promise<number> {
+const PROGRAM = defineGroup({
+  name: "",
+  description: `${description}. On a terminal, ${name} alone starts a wizard`,
+  example: "forecast",
+  commands: COMMANDS,
+});
+
+/** This is the one place where errors are caught. With optimize.sh's flags, the exit code is always 0. */
+export async function runCli(argv: string[], oldFlags: OldFlags | undefined): Promise<void> {
   Bun.unsafe.setJITPolicy(1);
   // Exiting runs the handlers that stop a client and delete its scratch folder.
   process.on("SIGINT", () => process.exit(130));
   process.on("SIGTERM", () => process.exit(143));
   try {
-    return await dispatch(argv);
+    if (oldFlags) await (await import("./old-modes.ts")).runOldMode(oldFlags);
+    else await dispatch(argv[0] === "help" ? [...argv.slice(1), "--help"] : argv);
   } catch (error) {
-    console.error(`${name}: ${printable(messageOf(error))}`);
-    if (isOldStyle(argv)) return 0;
-    return error instanceof UserError ? error.exitCode : 1;
+    messages.error(`${name}: ${messageOf(error)}`);
+    if (!oldFlags) process.exitCode = error instanceof UserError ? error.exitCode : 1;
   }
 }
 
-async function dispatch(argv: string[]): Promise<number> {
-  const [first, ...rest] = argv;
-  if (first === undefined) return isInteractive() ? runWizard() : help();
-  if (first === "--version" || first === "-v") {
+async function dispatch(argv: string[]): Promise<void> {
+  if (argv.length === 0 && isInteractive()) {
+    await (await import("./wizard.ts")).runWizard();
+  } else if (argv[0] === "--version" || argv[0] === "-v") {
     console.log(version);
-    return 0;
+  } else if (argv.includes("--help") || argv.includes("-h")) {
+    // runMain answers every error with a stack trace and exit code 1, so it serves only for help.
+    await runMain(PROGRAM, { rawArgs: argv, showUsage: (command) => showHelp(command as unknown as Command) });
+  } else {
+    await runCommand(PROGRAM, { rawArgs: respellFlags(argv) });
   }
-  if (first === "help") return help(find(rest).found);
-  const { found, args } = find(argv);
-  if (argv.includes("--help") || argv.includes("-h")) return help(found);
-  if (isOldStyle(argv)) return runOldStyle(argv);
-  if (!found) throw unknownCommand(first, COMMANDS);
-  if (!("commands" in found)) return found.run(args);
-  if (args[0] === undefined) return help(found);
-  throw unknownCommand(args[0], found.commands);
-}
-
-/** The command or group that the first words name, and the words after them. */
-function find([first, ...rest]: string[]): { found: Command | Group | undefined; args: string[] } {
-  const found = COMMANDS.find((known) => known.name === first);
-  const member = found && "commands" in found && found.commands.find((known) => known.name === `${first} ${rest[0]}`);
-  return member ? { found: member, args: rest.slice(1) } : { found, args: rest };
-}
-
-function unknownCommand(word: string, known: (Command | Group)[]): UserError {
-  const names = known.map(lastWord);
-  return usageError(`unknown command ${word}; use one of ${names.join(", ")}.${suggestion(word, names)}`);
-}
-
-function help(subject?: Command | Group): number {
-  showHelp(COMMANDS, subject);
-  return 0;
 }

@@ -1,19 +1,22 @@
-import { CLIENT_IDS } from "../clients/lifecycles.ts";
+import { findClient } from "../clients/detect.ts";
+import type { Lifecycle } from "../clients/lifecycle.ts";
+import { LIFECYCLES } from "../clients/lifecycles.ts";
 import { routerFor } from "../clients/routers.ts";
 import { parseConfig } from "../config/parse.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import { openProject } from "../config/project.ts";
-import { MODES } from "../config/schema.ts";
+import { MODES, type Mode } from "../config/schema.ts";
 import { binaryProblem } from "../doctor/hook.ts";
-import { usageError } from "../errors.ts";
+import { UserError, usageError } from "../errors.ts";
 import type { Settings } from "../install/config-file.ts";
+import { type Installation, installedClients } from "../install/installation.ts";
 import { chooseModel, planSetup } from "../install/setup.ts";
-import { settleMode } from "../probe/gate.ts";
+import { type Settled, settleMode } from "../probe/gate.ts";
 import { verifiedModels } from "../routing/catalogue.ts";
 import type { Router } from "../routing/router.ts";
 import { ROUTING_MODES } from "../routing/terms.ts";
 import { choice, defineCommand, FLAGS, PLAN_FLAGS, wholeNumber } from "./command.ts";
-import { clientsFor, here } from "./context.ts";
+import { here, parseClients } from "./context.ts";
 import { progress } from "./output.ts";
 import { carryOut } from "./plan.ts";
 
@@ -22,10 +25,10 @@ const NUMBER_FLAGS = { "max-lines": "max_lines", "max-bytes": "max_bytes", holdo
 
 export const setupCommand = defineCommand({
   name: "setup",
-  description: "Install the hook and the worker for one client: show the diff, then apply all of it or none",
+  description: "Install the hook and the worker for your clients: show the diff, then apply all of it or none",
   example: "setup --client claude --mode redirect",
   args: {
-    client: FLAGS.client,
+    client: FLAGS.clients,
     mode: {
       type: "string",
       valueHint: MODES.join("|"),
@@ -51,45 +54,68 @@ export const setupCommand = defineCommand({
     holdout: { type: "string", valueHint: "percent", description: "Sets holdout_percent" },
     ...PLAN_FLAGS,
   },
-  async run(args) {
+  async run(args, repeated) {
     const installation = here();
-    const [client, ...others] = clientsFor(args.client, installation);
-    if (!client || others.length > 0) throw usageError(`say which client to set up: --client ${CLIENT_IDS.join("|")}`);
+    const clients = chooseClients(repeated.client, installation);
     const asked = choice("mode", args.mode, MODES);
     const routing = choice("routing", args.routing, ROUTING_MODES);
-    const router = routerFor(client.adapter);
-    if (routing && routing !== "off" && !router) {
-      throw usageError(`${client.adapter.name} cannot be routed; --routing is for Claude Code and Codex`);
+    const routers = clients.flatMap(({ adapter }) => routerFor(adapter) ?? []);
+    if (routing && routing !== "off" && routers.length === 0) {
+      const names = clients.map(({ adapter }) => adapter.name).join(" and ");
+      throw usageError(`${names} cannot be routed; --routing is for Claude Code and Codex`);
     }
     const request = {
-      client,
       model: args.model,
       scope: choice("agents", args.agents, SCOPES),
       settings: { ...numberSettings(args), ...(routing && { routing_mode: routing }) },
     };
     requireValidConfig(installation.project);
-    const model = chooseModel(client, installation.project.config, args.model);
+    const { config } = installation.project;
+    const workers = clients.map((client) => ({ client, model: chooseModel(client, config, args.model) }));
 
-    const { mode, fixture, note, capped } = await settleMode(installation, client, asked, model, progress);
-    const plan = planSetup(installation, { ...request, mode, fixture });
-    const effective = capped ? "audit" : (mode ?? installation.project.config.mode);
-    const binary = binaryProblem(Bun.env);
-    plan.notes.push(`${client.adapter.name}: mode ${effective}, worker model ${model}.`, ...(note ? [note] : []));
-    if (binary) plan.notes.push(`Note: ${binary.value}. To fix that, ${binary.fix}.`);
-    await carryOut(
-      plan,
-      args,
-      {
-        client: client.adapter.id,
-        mode: effective,
-        worker_model: model,
-        routing: routing ?? installation.project.config.routing_mode,
-      },
-      async () => [...(router ? await routingNotes(router) : []), ...client.nextSteps],
+    const settled = [];
+    for (const { client, model } of workers) {
+      settled.push({ client, model, ...(await settleMode(installation, client, asked, model, progress)) });
+    }
+    const mode = chooseSharedMode(settled);
+    const plan = planSetup(
+      installation,
+      ...settled.map(({ client, fixture }) => ({ ...request, client, mode, fixture })),
     );
+    const results = settled.map(({ client: { adapter }, model, capped, note }) => {
+      const effective = capped ? "audit" : (mode ?? config.mode);
+      plan.notes.push(`${adapter.name}: mode ${effective}, worker model ${model}.`, ...(note ? [note] : []));
+      return { client: adapter.id, mode: effective, worker_model: model };
+    });
+    const binary = binaryProblem(Bun.env);
+    if (binary) plan.notes.push(`Note: ${binary.value}. To fix that, ${binary.fix}.`);
+    const summary = { ...results[0], routing: routing ?? config.routing_mode, clients: results };
+    await carryOut(plan, args, summary, async () => [
+      ...(await Promise.all(routers.map(routingNotes))).flat(),
+      ...clients.flatMap(({ nextSteps }) => nextSteps),
+    ]);
     return 0;
   },
 });
+
+/** `all` is every client that is set up or on PATH. With no flag, exactly one must be set up already. */
+function chooseClients(flag: string[] | undefined, installation: Installation): Lifecycle[] {
+  const setUp = installedClients(installation);
+  if (!flag && setUp.length !== 1) {
+    throw usageError(`say which client to set up: --client ${FLAGS.clients.valueHint}`);
+  }
+  const isPresent = (client: Lifecycle): boolean => setUp.includes(client) || Boolean(findClient(client, Bun.env));
+  const clients = flag ? parseClients(flag, () => LIFECYCLES.filter(isPresent)) : setUp;
+  if (clients.length === 0) throw new UserError("no client is set up or on PATH; name one with --client");
+  return clients;
+}
+
+/** All clients share one mode. A failed probe keeps it at audit; a client that caps itself leaves it to the others. */
+function chooseSharedMode(settled: Settled[]): Mode | undefined {
+  const uncapped = settled.filter(({ capped }) => !capped);
+  const modes = (uncapped.length > 0 ? uncapped : settled).map(({ mode }) => mode);
+  return modes.includes("audit") ? "audit" : modes[0];
+}
 
 /** Also stores the client's models, for a hook whose PATH lacks the client. */
 async function routingNotes(router: Router): Promise<string[]> {

@@ -1,7 +1,6 @@
-import { lifecycleNamed } from "../clients/lifecycles.ts";
 import { planToggle } from "../install/toggle.ts";
 import { type Command, defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
-import { here } from "./context.ts";
+import { clientsFor, here } from "./context.ts";
 import { carryOut } from "./plan.ts";
 
 export const disableCommand = toggle(
@@ -15,13 +14,17 @@ function toggle(name: "disable" | "enable", description: string): Command {
     name,
     description,
     example: name,
-    args: { client: FLAGS.client, ...PLAN_FLAGS },
-    async run(args) {
+    args: { client: FLAGS.clients, ...PLAN_FLAGS },
+    async run(args, repeated) {
       const enabled = name === "enable";
-      const plan = planToggle(here(), enabled);
-      if (args.client !== undefined && !enabled) {
-        const { id } = lifecycleNamed(args.client).adapter;
-        plan.notes.push(`To stop only one client, run: token-optimizer remove --client ${id}`);
+      const installation = here();
+      const named = clientsFor(repeated.client, installation);
+      const plan = planToggle(installation, enabled);
+      if (!enabled && args.client !== undefined && args.client.toLowerCase() !== "all") {
+        const ids = named.map(({ adapter }) => adapter.id).join(",");
+        plan.notes.push(
+          `To stop only ${named.length > 1 ? "some clients" : "one client"}, run: token-optimizer remove --client ${ids}`,
+        );
       }
       if (!enabled) plan.notes.push("disableAllHooks was not touched: it would stop other tools' hooks too.");
       await carryOut(plan, { ...args, yes: true }, { enabled });

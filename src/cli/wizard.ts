@@ -1,11 +1,13 @@
 /** Asks one question at a time, then runs the same command that the flags would. */
 
+import { runCommand } from "citty";
 import { CACHE_STATES } from "../benchmark/arms.ts";
 import { loadSuite } from "../benchmark/suite.ts";
 import { detect, findClient } from "../clients/detect.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import { CLIENT_IDS, LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
 import { attempt } from "../errors.ts";
+import type { Recommendation } from "../forecast/recommend.ts";
 import { scopeOf } from "../install/agents.ts";
 import { installedClients } from "../install/installation.ts";
 import { chooseModel, modelProblem } from "../install/setup.ts";
@@ -18,7 +20,7 @@ import { here } from "./context.ts";
 import { doctorCommand } from "./doctor.ts";
 import { answer } from "./explain.ts";
 import { renderExplanation } from "./explanation.ts";
-import { forecastCommand } from "./forecast.ts";
+import { forecastCommand, showForecast } from "./forecast.ts";
 import { inspectCommand } from "./inspect.ts";
 import { say } from "./output.ts";
 import { ask, choose } from "./prompt.ts";
@@ -30,7 +32,7 @@ import { disableCommand } from "./toggle.ts";
 interface Choice {
   name: string;
   summary: string;
-  start(): Promise<number>;
+  start(): Promise<void>;
 }
 
 const CHOICES: Choice[] = [
@@ -44,7 +46,7 @@ const CHOICES: Choice[] = [
   { name: "remove", summary: "uninstall", start: remove },
 ];
 
-export async function runWizard(): Promise<number> {
+export async function runWizard(): Promise<void> {
   say("What do you need?", "bold");
   for (const [index, { name, summary }] of CHOICES.entries()) {
     say(`  ${index + 1}. ${name.padEnd(10)} ${summary}`);
@@ -55,16 +57,23 @@ export async function runWizard(): Promise<number> {
   const typed = await ask(`Enter 1-${CHOICES.length} or a name:`, fallback, (given) =>
     find(given) ? undefined : "That is not on the list.",
   );
-  return (await find(typed)?.start()) ?? 1;
+  await find(typed)?.start();
 }
 
-function run(command: Command, args: string[] = []): Promise<number> {
-  say(`\u00bb token-optimizer ${[command.name, ...args].map(shellQuote).join(" ")}`, "dim");
-  return command.run(args);
+async function run(command: Command, args: string[] = []): Promise<void> {
+  showCommand(command, args);
+  await runCommand(command, { rawArgs: args });
 }
 
-async function setup(): Promise<number> {
-  if (!(await offerForecast())) return 0;
+function showCommand({ meta }: Command, args: string[]): void {
+  say(`\u00bb token-optimizer ${[meta.name, ...args].map(shellQuote).join(" ")}`, "dim");
+}
+
+/** What a forecast recommends becomes the default of each question. */
+async function setup(): Promise<void> {
+  const recommendation = await offerForecast();
+  if (recommendation && (await choose("Go on with setup?", ["yes", "no"], "yes")) === "no") return;
+  const { client: advisedClient, mode: advisedMode, ...advisedSettings } = recommendation?.setup ?? {};
   const installation = here();
   const { config } = installation.project;
   const onPath = LIFECYCLES.filter((client) => findClient(client, Bun.env));
@@ -73,7 +82,7 @@ async function setup(): Promise<number> {
   say(`Found on PATH: ${onPath.map(({ adapter }) => adapter.name).join(", ") || "no client"}.`);
 
   const client = lifecycleNamed(
-    await ask(`Which client? (${CLIENT_IDS.join(" / ")})`, likely.adapter.id, (typed) =>
+    await ask(`Which client? (${CLIENT_IDS.join(" / ")})`, advisedClient ?? likely.adapter.id, (typed) =>
       attempt(() => lifecycleNamed(typed)) ? undefined : "That is not on the list.",
     ),
   );
@@ -88,11 +97,10 @@ async function setup(): Promise<number> {
   if (typeof obstacle === "string") {
     say(`Only audit is on offer: ${obstacle}.`);
   } else {
-    say("audit only logs large reads, and is the way to start. redirect denies each once; outline shows a map first.");
-    args.push(
-      "--mode",
-      await choose("Mode?", ["audit", "redirect", "outline"], holdsBack(config.mode) ? config.mode : "audit"),
-    );
+    say("audit only logs large reads. redirect denies each once; outline shows a map first.");
+    const usual = holdsBack(config.mode) ? config.mode : "audit";
+    const mode = await choose("Mode?", ["audit", "redirect", "outline"], advisedMode ?? usual);
+    args.push("--mode", mode, ...(holdsBack(mode) ? spellFlags(advisedSettings) : []));
   }
   args.push(
     "--agents",
@@ -101,21 +109,24 @@ async function setup(): Promise<number> {
   return run(setupCommand, args);
 }
 
-/** Only where there are logs to forecast from. Returns whether to go on to setup. */
-async function offerForecast(): Promise<boolean> {
-  if (!LIFECYCLES.some(({ usage }) => usage?.files(Bun.env).length)) return true;
+/** Asks only where there are logs to forecast from. Returns undefined if no forecast was made. */
+async function offerForecast(): Promise<Recommendation | undefined> {
+  if (!LIFECYCLES.some(({ usage }) => usage?.files(Bun.env).length)) return undefined;
   const scope = await choose(
     "First forecast from your past conversations whether it would pay?",
     ["here", "all-projects", "no"],
     "here",
   );
-  if (scope === "no") return true;
-  await run(forecastCommand, scope === "here" ? [] : ["--all-projects"]);
-  say();
-  return (await choose("Go on with setup?", ["yes", "no"], "yes")) === "yes";
+  if (scope === "no") return undefined;
+  showCommand(forecastCommand, scope === "here" ? [] : ["--all-projects"]);
+  return (await showForecast({ "all-projects": scope !== "here" })).recommendation;
 }
 
-async function benchmark(): Promise<number> {
+function spellFlags(values: Record<string, unknown>): string[] {
+  return Object.entries(values).flatMap(([flag, value]) => [`--${flag}`, `${value}`]);
+}
+
+async function benchmark(): Promise<void> {
   const ids = LIFECYCLES.filter((client) => client.driver && findClient(client, Bun.env)).map(
     ({ adapter }) => adapter.id,
   );
@@ -130,19 +141,15 @@ async function benchmark(): Promise<number> {
       /^\d+(\.\d+)?$/.test(typed) ? undefined : "Please give an amount.",
     ),
   };
-  return run(
-    benchmarkCommand,
-    Object.entries(args).flatMap(([flag, value]) => [`--${flag}`, value]),
-  );
+  return run(benchmarkCommand, spellFlags(args));
 }
 
-async function explain(): Promise<number> {
+async function explain(): Promise<void> {
   const typed = await ask("A file's path, or a JSON payload:", "", (given) => (given ? undefined : "Please give one."));
   renderExplanation(await answer(typed.startsWith("{") ? { payload: typed } : { path: typed }));
-  return 0;
 }
 
-async function remove(): Promise<number> {
+async function remove(): Promise<void> {
   const ids = installedClients(here()).map(({ adapter }) => adapter.id);
   const chosen = ids.length > 1 ? await choose("Which client?", [...ids, "all"], "all") : "all";
   return run(removeCommand, chosen === "all" ? [] : ["--client", chosen]);

@@ -7,6 +7,8 @@ export interface Recommendation {
   text: string;
   /** Only with "pays". */
   command?: string;
+  /** The flags of that command. */
+  setup?: { client?: string; mode: Option["mode"]; "max-lines"?: number; "max-bytes"?: number; holdout?: number };
 }
 
 /** A smaller saving would be lost in the error of the assumptions. */
@@ -36,16 +38,19 @@ export function recommend(options: Option[], bill: Forecast["bill"], config: Con
 
   const { low, expected, high } = best.share_of_bill;
   const client = Object.entries(best.by_client).sort(([, a], [, b]) => b - a)[0]?.[0];
-  const flags = [
-    `--client ${client} --mode ${best.mode}`,
-    ...(best.max_lines === config.max_lines ? [] : [`--max-lines ${best.max_lines} --max-bytes ${best.max_bytes}`]),
-    ...(low < 0 && config.holdout_percent === 0 ? [`--holdout ${HOLDOUT_PERCENT}`] : []),
-  ];
+  const setup = {
+    client,
+    mode: best.mode,
+    ...(best.max_lines !== config.max_lines && { "max-lines": best.max_lines, "max-bytes": best.max_bytes }),
+    ...(low < 0 && config.holdout_percent === 0 && { holdout: HOLDOUT_PERCENT }),
+  };
+  const flags = Object.entries(setup).map(([flag, value]) => `--${flag} ${value}`);
   const saving = `an estimated ${percent(expected)} of the bill (${percent(low)} to ${percent(high)})`;
   const doubt = low < 0 ? " It could also cost money, so keep a holdout, which report will measure it against." : "";
   return {
     verdict: "pays",
     text: `Use ${best.mode} mode from ${best.max_lines} lines: it would have saved ${saving}.${doubt}`,
     command: `token-optimizer setup ${flags.join(" ")}`,
+    setup,
   };
 }

@@ -23,28 +23,28 @@ import { retireOldScript } from "./takeover.ts";
 
 export interface RemoveRequest {
   /** Undefined is every client. */
-  client?: Lifecycle;
+  clients?: Lifecycle[];
   purge?: boolean;
 }
 
 /** Visits only the names that setup writes. The manifest and the receipt can vouch for one, never add one. */
-export function planRemove(installation: Installation, { client, purge }: RemoveRequest): Plan {
+export function planRemove(installation: Installation, { clients = LIFECYCLES, purge }: RemoveRequest): Plan {
   const { draft, receipt } = installation;
   const installed = installedClients(installation);
-  const staying = client ? installed.filter((other) => other !== client) : [];
-  if (client && staying.length > 0 && !installed.includes(client)) {
-    draft.notes.push(`${client.adapter.name} is not set up here.`);
+  const staying = installed.filter((other) => !clients.includes(other));
+  if (staying.length > 0 && staying.length === installed.length) {
+    draft.notes.push(...clients.map(({ adapter }) => `${adapter.name} is not set up here.`));
     return draft.plan([]);
   }
 
-  for (const leaving of client ? [client] : LIFECYCLES) {
+  for (const leaving of clients) {
     draft.chore("discard", fixtureName(leaving));
     if (staying.some((other) => other.registration.file === leaving.registration.file)) continue;
-    removeClient(installation, leaving, installed.includes(leaving) || leaving === client);
+    removeClient(installation, leaving, installed.includes(leaving) || clients.length === 1);
   }
   if (staying.length === 0) return removeCommon(installation, Boolean(purge));
 
-  receipt.clients = receipt.clients.filter((id) => id !== client?.adapter.id);
+  receipt.clients = receipt.clients.filter((id) => !clients.some(({ adapter }) => adapter.id === id));
   const names = staying.map(({ adapter }) => adapter.name).join(" and ");
   draft.notes.push(`The config${purge ? ", the log" : ""} and the shared files stay for ${names}.`);
   return finish(installation);

@@ -1,5 +1,6 @@
 import probeScript from "../../assets/run-probe.sh" with { type: "text" };
 import type { Lifecycle } from "../clients/lifecycle.ts";
+import { CONFIG_FILE } from "../config/locate.ts";
 import type { Config, Mode } from "../config/schema.ts";
 import { workerModel } from "../config/worker.ts";
 import { attempt, usageError } from "../errors.ts";
@@ -28,7 +29,18 @@ export interface SetupRequest {
   settings?: Settings;
 }
 
-export function planSetup(installation: Installation, request: SetupRequest): Plan {
+/** One plan for all the requests. Each client's part sees the config as the parts before it leave it. */
+export function planSetup(installation: Installation, ...requests: SetupRequest[]): Plan {
+  let { project } = installation;
+  for (const request of requests) {
+    const config = draftClient({ ...installation, project }, request);
+    project = { ...project, config, configPath: project.configPath ?? installation.draft.pathOf(CONFIG_FILE) };
+  }
+  return finish(installation);
+}
+
+/** Returns the config as it will be. */
+function draftClient(installation: Installation, request: SetupRequest): Config {
   const { draft, manifest, receipt, project } = installation;
   const { client, mode, fixture } = request;
   const others = installedClients(installation).filter((other) => other !== client);
@@ -67,7 +79,7 @@ export function planSetup(installation: Installation, request: SetupRequest): Pl
   retireOldScript(installation, client);
   const problem = findWorktreeProblem(installation, client, config);
   if (problem) draft.notes.push(`NOT ACTIVE HERE: ${problem.value}. To fix that, ${problem.fix}.`);
-  return finish(installation);
+  return config;
 }
 
 /** The model that the client's reader gets: the one asked for, else the config's if it suits, else the default. */

@@ -10,7 +10,7 @@ import { targetFor } from "./target.ts";
 export interface Settled {
   /** Undefined leaves the config's mode as it is. */
   mode?: Mode;
-  /** The config keeps its mode, but this client audits. */
+  /** This client audits, whatever the config's mode is. */
   capped?: boolean;
   fixture?: Fixture;
   note?: string;
@@ -57,6 +57,7 @@ export async function settleMode(
   const reach = othersHoldBack ? ", for every client" : "";
   return {
     mode: "audit",
+    capped: Boolean(obstacle),
     fixture,
     note: `The mode is ${obstacle ? "capped to audit" : `audit, not ${wanted}`}${reach}: ${why}.${retry}`,
   };

@@ -5,6 +5,7 @@ import { Value } from "@sinclair/typebox/value";
 import { messageOf, UserError } from "../errors.ts";
 import { readBytes, readText } from "../files.ts";
 import { applySteps } from "../install/apply.ts";
+import { toJson } from "../text.ts";
 import { asFields } from "../values.ts";
 import { resolveWritable } from "../write.ts";
 
@@ -53,6 +54,6 @@ export function writeStored<T extends TSchema>(path: string, format: Format<T>, 
   readStored(target, format);
   const fault = Value.Errors(format.schema, data).First();
   if (fault) throw new UserError(`${fault.path.slice(1)} cannot be ${fault.value}; nothing was saved`);
-  const text = `${JSON.stringify({ format: format.name, version: format.version, ...asFields(data) }, null, 2)}\n`;
+  const text = `${toJson({ format: format.name, version: format.version, ...asFields(data) }, 2)}\n`;
   applySteps([{ kind: "edit", path: target, before: readBytes(target, MAX_BYTES), after: Buffer.from(text) }]);
 }

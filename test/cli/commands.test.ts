@@ -3,16 +3,25 @@ import { readdirSync } from "node:fs";
 import { COMMANDS } from "../../src/cli/commands.ts";
 import { gated, Repo } from "../support/repo.ts";
 
+async function namesIn(table = {}) {
+  const names = [];
+  for (const load of Object.values(table)) {
+    const { meta, subCommands } = await load();
+    names.push(meta.name, ...(await namesIn(subCommands)));
+  }
+  return names;
+}
+
 test("with no terminal, no arguments print help", () => {
   const { code, out } = new Repo().run([]);
   expect(code).toBe(0);
-  for (const { name } of COMMANDS) expect(out).toContain(name);
+  for (const name of Object.keys(COMMANDS)) expect(out).toContain(name);
   expect(out).not.toContain("\u001b");
 });
 
-test("every command has help with an example, and an unknown one is bad usage", () => {
+test("every command has help with an example, and an unknown one is bad usage", async () => {
   const repo = new Repo();
-  for (const { name } of COMMANDS.flatMap((command) => command.commands ?? command)) {
+  for (const name of await namesIn(COMMANDS)) {
     expect(repo.run(`${name} --help`).out).toContain(`EXAMPLE\n\n  token-optimizer ${name}`);
   }
   expect(repo.run("setpu")).toMatchObject({ code: 2, err: expect.stringContaining("unknown command setpu") });
@@ -23,6 +32,39 @@ test("a mistyped command or flag gets a suggestion, if one is near", () => {
   expect(repo.run("reprot").err).toContain("Did you mean report?");
   expect(repo.run("setup --dryrun")).toMatchObject({ code: 2, err: expect.stringContaining("mean --dry-run?") });
   expect(repo.run("frobnicate").err).not.toContain("Did you mean");
+});
+
+test.each([
+  ["--client claude setup --yes", "put setup before --client"],
+  ["--platform=claude --yes setup", "put setup before"],
+  ["--mode=redirect setup --client claude", "put setup before"],
+  ["--config other.yaml report", "put report before"],
+  ["--client claude setpu", "a command must come before --client"],
+  ["route --json status", "put status before --json"],
+  ["constructor", "unknown command"],
+  ["setup --client claude --mode audit --mode=off", "--mode takes one value"],
+  ["explain x --client claude --platform codex", "--client takes one value"],
+  ["skills snapshot -o a --output b", "--output takes one value"],
+  ["setup --client claude --model --dry-run", "--model needs a value"],
+  ["setup --client claude --dry-run=false", "takes no value"],
+  ["setup --client claude --no-dry-run", "Unknown option"],
+  ["setup --client claude,nobody", "unknown client nobody"],
+  ["setup --client claude,codex --model haiku", "not a model id"],
+])("%s is bad usage and changes nothing", (args, cause) => {
+  const repo = new Repo();
+  const before = repo.snapshot();
+  expect(repo.run(args)).toEqual({ code: 2, out: "", err: expect.stringContaining(cause) });
+  expect(repo.snapshot()).toEqual(before);
+});
+
+test("JSON escapes hidden characters and keeps their meaning", () => {
+  const name = "a\u009b\u202e\u200b\u{e0041}\u2028.md";
+  const repo = new Repo({ [name]: `# ${name}\n\ntext\n` });
+  for (const command of ["outline", "count", "explain"]) {
+    const { out } = repo.run([command, name, "--json"]);
+    expect(out).toMatch(/^[ -~\n]+$/);
+    expect(JSON.stringify(JSON.parse(out))).toContain(name);
+  }
 });
 
 test("demo shows a pass, a redirect, the worker, the repeat, an outline and the report, and leaves nothing behind", () => {
@@ -50,6 +92,8 @@ describe("optimize.sh's flags", () => {
     for (const args of [
       "--mode=hook --platform=claude --config=other.yaml",
       "--config=other.yaml --what --platform=claude",
+      "--config other.yaml --timeout 5 --platform claude --platform=claude stray",
+      "--platform=claude --config=other.yaml hook",
     ]) {
       const stdin = JSON.stringify({ sessionId: args, toolName: "READ", toolArgs: '{"path":"big.txt"}' });
       expect(repo.run(args, { stdin }).out).toContain('"deny"');

@@ -78,6 +78,17 @@ test("it offers a forecast before setup, with progress, and can stop there", asy
   expect([code, repo.has(CONFIG)]).toEqual([0, false]);
 });
 
+test("every default after a forecast gives the setup that it recommended", async () => {
+  const talk = new Conversation(new Repo().fakeClient("claude", "2.1.358"), "session");
+  const repo = talk.read("a.go", lines(400)).idle(4).save();
+  const { command } = repo.runJson("forecast").recommendation;
+  const questions = ["or a name:", "would pay?", "Go on with", "Which client?", "Worker model?", "Mode?", "[repo]"];
+  const { screen } = await converse(repo, [...questions.map((text) => [text, "\r"]), ["Apply these changes?", "y\r"]]);
+  expect(command).toMatch(/--mode (outline|redirect) --holdout 20$/);
+  expect(screen).toContain(`${command.slice(command.indexOf("--mode"))} --agents repo`);
+  expect(repo.read(CONFIG)).toContain("holdout_percent: 20\n");
+}, 60_000);
+
 test("it shows a benchmark's run count and asks before any run", async () => {
   const repo = new Repo().fakeClient("claude", "2.1.358");
   const { code, screen } = await converse(repo, [

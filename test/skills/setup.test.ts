@@ -103,7 +103,7 @@ test("on a terminal it asks about another harness, and again after a wrong answe
   let screen = "";
   const data = (terminal, bytes) => {
     screen += Bun.stripANSI(bytes.toString());
-    if (!replies[0] || !screen.includes(replies[0][0]) || !screen.endsWith("] ")) return;
+    if (!replies[0] || !screen.includes(replies[0][0]) || !screen.includes("]")) return;
     screen = "";
     terminal.write(`${replies.shift()[1]}\r`);
   };

@@ -12,7 +12,7 @@ const open = (repo) => openInstallation(openProject(repo.root), repo.env);
 
 export const setupPlan = (repo, client, options = {}) =>
   planSetup(open(repo), { client: lifecycleNamed(client), ...options });
-export const removePlan = (repo, client) => planRemove(open(repo), { client: client && lifecycleNamed(client) });
+export const removePlan = (repo, client) => planRemove(open(repo), { clients: client && [lifecycleNamed(client)] });
 
 export function setup(repo, client, options) {
   applySteps(setupPlan(repo, client, options).steps);

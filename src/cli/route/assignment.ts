@@ -14,10 +14,20 @@ export const assignmentCommand = defineCommand({
   args: {
     role: { type: "string", valueHint: Object.keys(ROLES).join("|"), description: "What the child is" },
     objective: { type: "string", valueHint: "text", description: "What it must achieve" },
-    scope: { type: "string", valueHint: "path", description: "Where it may work. Repeatable, like the next three" },
-    context: { type: "string", valueHint: "text", description: "What it needs to know" },
-    evidence: { type: "string", valueHint: "text", description: "Errors or findings so far" },
-    verify: { type: "string", valueHint: "command", description: "A check to run. An implementer or tester needs one" },
+    scope: {
+      type: "string",
+      repeats: true,
+      valueHint: "path",
+      description: "Where it may work. Repeatable, like the next three",
+    },
+    context: { type: "string", repeats: true, valueHint: "text", description: "What it needs to know" },
+    evidence: { type: "string", repeats: true, valueHint: "text", description: "Errors or findings so far" },
+    verify: {
+      type: "string",
+      repeats: true,
+      valueHint: "command",
+      description: "A check to run. An implementer or tester needs one",
+    },
     json: FLAGS.json,
   },
   async run({ role, objective, json }, repeated) {

@@ -1,10 +1,14 @@
-import type { Group } from "../command.ts";
-import { assignmentCommand } from "./assignment.ts";
-import { explainCommand } from "./explain.ts";
-import { cleanupCommand, statusCommand, updateCommand } from "./state.ts";
+import { defineGroup } from "../command.ts";
 
-export const routeGroup: Group = {
+export const routeGroup = defineGroup({
   name: "route",
   description: "Explain and look after the prompt router",
-  commands: [explainCommand, statusCommand, assignmentCommand, cleanupCommand, updateCommand],
-};
+  example: 'route explain "Fix the typo in README.md"',
+  commands: {
+    explain: async () => (await import("./explain.ts")).explainCommand,
+    status: async () => (await import("./state.ts")).statusCommand,
+    assignment: async () => (await import("./assignment.ts")).assignmentCommand,
+    cleanup: async () => (await import("./state.ts")).cleanupCommand,
+    update: async () => (await import("./state.ts")).updateCommand,
+  },
+});

@@ -6,10 +6,9 @@ import { type Counting, openCounter } from "../../skills/counter.ts";
 import { type Entry, keyOf } from "../../skills/listing.ts";
 import { countingWords, signed, tokens } from "../../skills/pages/parts.ts";
 import { statsOf } from "../../skills/walk.ts";
-import { printable } from "../../text.ts";
 import { estimatedUsd } from "../../view/page.ts";
 import { defineCommand } from "../command.ts";
-import { say } from "../output.ts";
+import { messages, printJson, say } from "../output.ts";
 import { AUDIT_FLAGS, contextOf } from "./options.ts";
 import { entriesFor } from "./targets.ts";
 
@@ -35,8 +34,7 @@ export const watchCommand = defineCommand({
     const counter = await openCounter(context, Boolean(args.exact));
     const { counting } = counter;
     const seen = new Map<string, { stamp: string; audit?: Audit }>();
-    const emit = (event: object): void =>
-      console.log(JSON.stringify({ time: new Date(), ...event }, (_key, value) => value ?? null));
+    const emit = (event: object): void => printJson({ time: new Date(), ...event }, 0);
     if (!args.json)
       say(`Watching ${args.skill ?? "the installed skills"}, ${countingWords(counting)}. Ctrl-C stops.`, "dim");
 
@@ -46,7 +44,7 @@ export const watchCommand = defineCommand({
         if (stamp === last?.stamp) continue;
         const [audit] = await auditAll(context, [entry], counter).catch((error) => {
           if (!last) throw error;
-          console.error(printable(messageOf(error)));
+          messages.error(messageOf(error));
           return [];
         });
         seen.set(keyOf(entry), { stamp, audit: audit ?? last?.audit });

@@ -1,0 +1,30 @@
+/** Answers optimize.sh's classify, explain and report modes. */
+import { usageError } from "../errors.ts";
+import { readDecisions } from "../reads/decisions.ts";
+import { decisionsSection } from "../report/page.ts";
+import { openWithWarnings } from "./context.ts";
+import { answer } from "./explain.ts";
+import { renderExplanation } from "./explanation.ts";
+import type { OldFlags } from "./old-flags.ts";
+import { printJson, say } from "./output.ts";
+import { printBlocks } from "./page.ts";
+
+export async function runOldMode({ mode, platform, json, ...question }: OldFlags): Promise<void> {
+  if (mode === undefined) return;
+  if (mode === "report") return reportDecisions(question.config, json);
+  if (mode !== "classify" && mode !== "explain") {
+    throw usageError("--mode must be one of hook, classify, explain, report");
+  }
+  const explanation = await answer({ ...question, client: platform });
+  if (json) printJson(explanation);
+  else if (mode === "classify") say(explanation.classification);
+  else renderExplanation(explanation);
+}
+
+/** optimize.sh's report has the decisions alone. */
+async function reportDecisions(config: string | undefined, json: boolean): Promise<void> {
+  const project = openWithWarnings(config);
+  const decisions = await readDecisions(project.logPath ? [project.logPath] : []);
+  if (json) printJson(decisions);
+  else printBlocks(decisionsSection(decisions, project.root));
+}
