@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Lifecycle } from "../clients/lifecycle.ts";
-import { findCheckout, findMainWorktree } from "../config/locate.ts";
+import { findMainCheckout } from "../clients/main-checkout.ts";
+import { findCheckout } from "../config/locate.ts";
 import type { Config } from "../config/schema.ts";
 import { attempt } from "../errors.ts";
 import { Draft } from "./draft.ts";
@@ -20,8 +21,8 @@ export interface ClientView {
 
 export function findClientView({ draft, cwd }: Installation, client: Lifecycle): ClientView {
   const checkout = findCheckout(cwd);
-  const main = findMainWorktree(checkout);
-  if (!main) return { files: draft, hooks: draft };
+  const main = findMainCheckout(checkout);
+  if (main === checkout) return { files: draft, hooks: draft };
   const usesMainConfig = draft.root === main;
   const files = usesMainConfig ? new Draft(checkout) : draft;
   if (client.fromMainCheckout !== "hooks") return { files, hooks: files };

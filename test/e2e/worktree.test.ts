@@ -22,6 +22,17 @@ function commit(repo) {
   repo.git("commit", "-m", "A change");
 }
 
+/** A driver for a Codex that trusts only this entry, in this checkout's hook file. */
+function trusting({ root, home }, entry) {
+  const offline = (scratch, url) => {
+    const { env, args } = codexDriver.offline(scratch, url);
+    const trust = `[hooks.state."${trustKey(root, entry)}"]\ntrusted_hash = "${trustHash(entry)}"\n`;
+    appendFileSync(`${home}/.codex/config.toml`, trust);
+    return { env, args: args.filter((arg) => !arg.includes("bypass-hook-trust")) };
+  };
+  return { ...codexDriver, offline };
+}
+
 async function expectHook(linked, client, runs, driver = lifecycleNamed(client).driver) {
   const { main } = await play(linked, client, { main: [[driver.readCall(linked.path("big.txt"))]] }, driver);
   expect(main[1].text.includes("token-optimizer held back")).toBe(runs);
@@ -49,14 +60,19 @@ test.each(["main", "linked"])("Codex set up in the %s checkout runs the hook onc
   const [here, there] = first === "main" ? [main, linked] : [linked, main];
   setup(here, "codex", { mode: "redirect" });
   const [entry] = hookEntries(await Bun.file(here.path(".codex/hooks.json")).json());
-  const offline = (scratch, url) => {
-    const { env, args } = codexDriver.offline(scratch, url);
-    const trust = `[hooks.state."${trustKey(main.root, entry)}"]\ntrusted_hash = "${trustHash(entry)}"\n`;
-    appendFileSync(`${main.home}/.codex/config.toml`, trust);
-    return { env, args: args.filter((arg) => !arg.includes("bypass-hook-trust")) };
-  };
-  await expectHook(linked, "codex", false, { ...codexDriver, offline });
+  const driver = trusting(main, entry);
+  await expectHook(linked, "codex", false, driver);
   commit(here);
   there.git("merge", first);
-  await expectHook(linked, "codex", true, { ...codexDriver, offline });
+  await expectHook(linked, "codex", true, driver);
+});
+
+test("Codex runs the worktree's own hook where the repository is bare", async () => {
+  const repo = repoWithClients();
+  commit(repo);
+  repo.git("clone", "--bare", ".", "../bare.git");
+  repo.git("-C", "../bare.git", "worktree", "add", "../linked");
+  repo.root = `${repo.folder}/linked`;
+  const [entry] = hookEntries(setup(repo, "codex", { mode: "redirect" }).json(".codex/hooks.json"));
+  await expectHook(repo, "codex", true, trusting(repo, entry));
 });

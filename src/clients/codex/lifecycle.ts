@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { findMainWorktree } from "../../config/locate.ts";
 import { hookCommand } from "../../install/command.ts";
 import { isPostTool } from "../../install/hooks.ts";
 import { asFields, dig } from "../../values.ts";
 import { READER, READER_DESCRIPTION, READER_INSTRUCTIONS, tomlAgent } from "../agent-files.ts";
 import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
+import { findMainCheckout } from "../main-checkout.ts";
 import { sessionEntries } from "../routing-entries.ts";
 import { readSettings, switchesCheck } from "../settings.ts";
 import { codex } from "./adapter.ts";
@@ -85,7 +85,7 @@ function trust({ root, env, entries }: CheckContext): Check {
     value: `${why}, so the hook does not run`,
     fix: HOW_TO_TRUST,
   });
-  const main = findMainWorktree(root) ?? root;
+  const main = findMainCheckout(root);
   if (![root, main].some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")) {
     return untrusted("Codex does not trust this folder");
   }
