@@ -83,6 +83,6 @@ async function payloadOf({ payload }: Question): Promise<Fields> {
 /** The hook is told the version by its client. Here the client is asked, and only if the answer matters. */
 async function versionOf(client: Adapter, { config }: Project): Promise<string | undefined> {
   const lifecycle = LIFECYCLES.find(({ adapter }) => adapter === client);
-  if (!client.versionVariable || !lifecycle || !holdsBack(config.mode)) return undefined;
-  return Bun.env[client.versionVariable] ?? (await detect(lifecycle, Bun.env))?.version;
+  if (!client.runningVersion || !lifecycle || !holdsBack(config.mode)) return undefined;
+  return client.runningVersion(Bun.env) ?? (await detect(lifecycle, Bun.env))?.version;
 }

@@ -1,4 +1,4 @@
-import { findClient } from "../clients/detect.ts";
+import { detect, findClient } from "../clients/detect.ts";
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
 import { routerFor } from "../clients/routers.ts";
@@ -71,16 +71,21 @@ export const setupCommand = defineCommand({
     };
     requireValidConfig(installation.project);
     const { config } = installation.project;
-    const workers = clients.map((client) => ({ client, model: chooseModel(client, config, args.model) }));
+    const workers = await Promise.all(
+      clients.map(async (client) => {
+        const version = client.olderDefaultModel && (await detect(client, Bun.env))?.version;
+        return { client, version, model: chooseModel(client, config, args.model, version) };
+      }),
+    );
 
     const settled = [];
-    for (const { client, model } of workers) {
-      settled.push({ client, model, ...(await settleMode(installation, client, asked, model, progress)) });
+    for (const { client, version, model } of workers) {
+      settled.push({ client, version, model, ...(await settleMode(installation, client, asked, model, progress)) });
     }
     const mode = chooseSharedMode(settled);
     const plan = planSetup(
       installation,
-      ...settled.map(({ client, fixture }) => ({ ...request, client, mode, fixture })),
+      ...settled.map(({ client, version, fixture }) => ({ ...request, client, version, mode, fixture })),
     );
     const results = settled.map(({ client: { adapter }, model, capped, note }) => {
       const effective = capped ? "audit" : (mode ?? config.mode);

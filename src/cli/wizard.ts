@@ -86,14 +86,15 @@ async function setup(): Promise<void> {
       attempt(() => lifecycleNamed(typed)) ? undefined : "That is not on the list.",
     ),
   );
+  const detected = await detect(client, Bun.env);
   const model = await ask(
     `Worker model? (${client.models.join(" / ")}, or another id)`,
-    chooseModel(client, config),
+    chooseModel(client, config, undefined, detected?.version),
     (typed) => modelProblem(client, typed),
   );
   const args = ["--client", client.adapter.id, "--model", model];
 
-  const obstacle = targetFor(client, await detect(client, Bun.env), model, Bun.env);
+  const obstacle = targetFor(client, detected, model, Bun.env);
   if (typeof obstacle === "string") {
     say(`Only audit is on offer: ${obstacle}.`);
   } else {

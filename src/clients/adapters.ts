@@ -16,6 +16,9 @@ export const NO_CLIENT: Adapter = {
   platform: "none",
   modelKey: "worker_model",
   projectVariable: undefined,
+  runningVersion: undefined,
+  outlineObstacle: undefined,
+  findOtherHook: undefined,
   deliver: (_call, { size }) => uncapped(size),
 };
 

@@ -4,6 +4,11 @@ import type { Tokens } from "../usage/prices.ts";
 import { asCount, asFields, asList, asText, type Fields, floor } from "../values.ts";
 import type { Delivery, ToolCall, Window } from "./types.ts";
 
+/** A prerelease counts as its release. */
+export function isAtLeast(version: string | undefined, oldest: string): boolean {
+  return Bun.semver.satisfies(version?.match(/^\d+\.\d+\.\d+/)?.[0] ?? "0.0.0", `>=${oldest}`);
+}
+
 export function toolUseId(payload: Fields): string | undefined {
   return asText(payload.tool_use_id);
 }

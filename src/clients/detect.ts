@@ -6,6 +6,8 @@ export interface Detected {
   path: string;
   /** Undefined if it would not say. */
   version: string | undefined;
+  /** The variables that it needs in order to run that version from a scratch home. */
+  env?: Env;
 }
 
 export function findClient({ executable }: Lifecycle, env: Env): string | undefined {
@@ -19,7 +21,8 @@ export async function detect(client: Lifecycle, env: Env): Promise<Detected | un
   const { stdout } = await withScratch((scratch) =>
     run([path, "--version"], { cwd: scratch.repo, env: cleanEnv(scratch, env), timeoutSeconds: 30 }),
   ).catch(() => ({ stdout: "" }));
-  return { path, version: versionIn(stdout) };
+  const version = versionIn(stdout);
+  return { path, version, ...(version && client.findCachedRelease?.(version, env)) };
 }
 
 export function versionIn(text: string): string | undefined {

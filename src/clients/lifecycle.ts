@@ -11,6 +11,8 @@ export interface Lifecycle {
   /** Set for a client that has never been run against this product. */
   unverified?: boolean;
   home(env: Env): string;
+  /** For an executable that is only a launcher: the newer release that it would run for this user, if any. */
+  findCachedRelease?(launcherVersion: string, env: Env): CachedRelease | undefined;
 
   registration: Registration;
   /** Every place where hooks for this client may have been put. */
@@ -34,6 +36,8 @@ export interface Lifecycle {
   fromMainCheckout?: "hooks" | "agents";
   reader(model: ModelValue): string;
   modelValue(model: string): ModelValue;
+  /** The worker's default model on a version that lacks the adapter's. */
+  olderDefaultModel?(version: string): string | undefined;
   /** Cheap models to offer. */
   models: string[];
   /** Other clients' names for models, which this one would send on as they are. */
@@ -51,6 +55,12 @@ export interface Lifecycle {
   /** Its probe record: the file, and its name in there. */
   fixtureFile: string;
   fixtureClient: string;
+}
+
+export interface CachedRelease {
+  version: string;
+  /** The variables that make the launcher run it from a scratch home too. */
+  env: Env;
 }
 
 /** A model, or names for it in order of preference. */
@@ -73,6 +83,8 @@ export interface Registration {
   formerMatcher?: string;
   /** The post-tool entry, which only outline mode has. */
   after: ExtraEntry;
+  /** Outline mode's entries for whole-file writes, where the gate's own does not see them. */
+  writes?: ExtraEntry[];
   /** The entries that only the router has. */
   routing?: ExtraEntry[];
   /** What a new file holds apart from its hooks. */

@@ -7,6 +7,9 @@ import type { Adapter, Call, SearchRequest } from "./types.ts";
 const READ_TOOLS = ["read", "view", "cat", "notebookread", "readfile", "read_file", "str_replace_editor_view"];
 const SHELL_TOOLS = ["bash", "shell", "run_in_terminal"];
 const EDIT_TOOLS = ["edit", "multiedit", "write", "create", "apply_patch"];
+const WRITE_TOOLS = ["write", "create"];
+/** Only at a command's start, and with a name that the shell does not expand, is the file certain. */
+const HEREDOC_WRITE = /^\s*cat *(?:<<-? *['"]?\w+['"]? *)?> *(?:'([^'\n]+)'|"([^"$`\\\n]+)"|([\w./@+-]+))(?=\s|<<)/;
 const SEARCH_TOOLS = "grep rg glob find ls list codebase usages search grep_search file_search semantic_search".split(
   " ",
 );
@@ -46,6 +49,7 @@ export function parseCall(payload: Fields, client: Adapter, env: Env): Call | un
     tool,
     input,
     request: result?.command ? { kind: "shell", command: result.command } : request,
+    overwrites: hasRun ? [] : overwrittenPaths(tool.toLowerCase(), input, request),
     cwd: asText(payload.cwd) ?? resolve(),
     conversation: session && shortHash(session),
     callId: callId && callId + JSON.stringify(input) + (hasRun ? "ran" : ""),
@@ -76,8 +80,16 @@ export function parseInput(tool: string, given: unknown): Fields {
   return attempt(() => parsePayload(given)) ?? { command: given };
 }
 
-function patchedPaths(patch: string): string[] {
-  return Array.from(patch.matchAll(/^\*\*\* (?:Add File|Update File|Move to): (.+)/gm), ([, path = ""]) => path.trim());
+function patchedPaths(patch: string, actions = "Add File|Update File|Move to"): string[] {
+  const headers = patch.matchAll(new RegExp(`^\\*\\*\\* (?:${actions}): (.+)`, "gm"));
+  return Array.from(headers, ([, path = ""]) => path.trim());
+}
+
+function overwrittenPaths(tool: string, input: Fields, request: Call["request"]): string[] {
+  if (request.kind === "edit" && WRITE_TOOLS.includes(tool)) return request.paths;
+  const command = asText(input.command) ?? "";
+  if (request.kind === "edit" || command.startsWith("apply_patch")) return patchedPaths(command, "Add File|Move to");
+  return command.match(HEREDOC_WRITE)?.slice(1).filter(Boolean) ?? [];
 }
 
 function parseSearch(input: Fields): SearchRequest {

@@ -2,12 +2,15 @@ import type { SizedReading } from "../reads/classify.ts";
 import type { Amount } from "../reads/measure.ts";
 import type { Tokens } from "../usage/prices.ts";
 import type { Env, Fields } from "../values.ts";
+import type { HookSearch } from "./other-hooks.ts";
 
 /** A tool call that the hook cares about, in the same terms whichever client made it. */
 export interface Call {
   tool: string;
   input: Fields;
   request: FileRequest | ShellRequest | SearchRequest | EditRequest | { kind: "discovery" };
+  /** The files whose whole content it is about to replace, as the call names them. */
+  overwrites: string[];
   cwd: string;
   /** Hashed. */
   conversation: string | undefined;
@@ -115,13 +118,20 @@ export interface Adapter {
   waitRequests?: number;
   transcript?: TranscriptTail;
   discovery?: DiscoveryAgent;
-  /** Variables that the client sets for its hooks. */
-  versionVariable?: string;
+  /** The type of the subagent that starts with its parent's context. */
+  forkAgent?: string;
+  /** The variable in which the client gives its hooks the folder that it was started in. */
   projectVariable?: string;
+  /** The running version, from the environment that the client gives its hooks. */
+  runningVersion?(env: Env): string | undefined;
   /** Whether a payload is this client's, although it came through another client's hook entry. */
   recognises?(payload: Fields): boolean;
   /** Why no read can be held back on this version, if it cannot. */
   redirectObstacle?(version: string | undefined): string | undefined;
+  /** Why a result cannot be outlined on this version, if it cannot. */
+  outlineObstacle?(version: string | undefined): string | undefined;
+  /** Where there is another hook that sees a read's result. It loads and reads much, so only oversized reads ask. */
+  findOtherHook?(search: HookSearch): Promise<string | undefined>;
   callId(payload: Fields): string | undefined;
   /** The lines that its read tool's arguments ask for. */
   window(input: Fields): Window | undefined;

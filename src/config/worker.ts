@@ -2,7 +2,12 @@ import type { Adapter } from "../clients/types.ts";
 import type { Config } from "./schema.ts";
 
 export function workerModel(client: Adapter, config: Config): string {
-  return config[client.modelKey] ?? config.worker_model ?? client.defaultModel;
+  return chosenModel(client, config) ?? client.defaultModel;
+}
+
+/** The worker's model, if the config names one. */
+export function chosenModel(client: Adapter, config: Config): string | undefined {
+  return config[client.modelKey] ?? config.worker_model;
 }
 
 /** In optimize.sh's form, as `explain` and `doctor` show them. */

@@ -1,6 +1,7 @@
 import { modelId } from "../clients/adapters.ts";
 import { detect } from "../clients/detect.ts";
 import type { Check, Lifecycle } from "../clients/lifecycle.ts";
+import { READ_KINDS } from "../clients/other-hooks.ts";
 import type { Adapter } from "../clients/types.ts";
 import type { Config } from "../config/schema.ts";
 import { workerBudgets, workerModel } from "../config/worker.ts";
@@ -9,7 +10,8 @@ import { entriesIn, gateEntry } from "../install/hooks.ts";
 import type { Installation } from "../install/installation.ts";
 import { findClientView, findRequiredEntries, findWorktreeProblem } from "../install/worktree.ts";
 import { remedyOf } from "../reads/decide.ts";
-import { describeMode, type EffectiveMode, effectiveMode, holdsBack } from "../reads/mode.ts";
+import { describeMode, type EffectiveMode, effectiveMode, holdsBack, withOutlineObstacle } from "../reads/mode.ts";
+import { findOutlineObstacle } from "../reads/outline-obstacle.ts";
 import { PRICES_DATE, priceOf } from "../usage/prices.ts";
 import { broken, ok, warning } from "./checks.ts";
 import { delegationChecks } from "./delegation.ts";
@@ -46,6 +48,10 @@ async function clientChecks(installation: Installation, client: Lifecycle): Prom
   const { config } = project;
   const detected = await detect(client, env);
   const mode = effectiveMode(project, client.adapter, detected?.version, env);
+  const search = { root: project.root, cwd, env, kinds: READ_KINDS };
+  const obstacle =
+    mode.mode === "outline" ? await findOutlineObstacle(client.adapter, detected?.version, search) : undefined;
+  const safeMode = withOutlineObstacle(mode, obstacle);
   const all = attempt(() => entriesIn(draft, client.registration.file)) ?? [];
   const entry = gateEntry(all, client.registration);
   const inEffect = { ...config, mode: mode.mode };
@@ -71,12 +77,12 @@ async function clientChecks(installation: Installation, client: Lifecycle): Prom
           "install it, or add its folder to PATH",
         ),
     ...delegationChecks(installation, client, detected?.version, mode.mode),
-    redirection(mode, client.adapter.redirectObstacle?.(detected?.version), running),
+    redirection(safeMode, client.adapter.redirectObstacle?.(detected?.version), running),
     ok(
       "default read limit",
       config.default_read_limit ? `${config.default_read_limit} (assumed, from the config)` : client.readLimit,
     ),
-    ok("effective mode", describeMode(mode)),
+    ok("effective mode", describeMode(safeMode)),
     ok("cost gate", costGate(client.adapter, config)),
     ...running,
     ...instructionChecks(files, client, mode.mode, env),

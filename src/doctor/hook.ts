@@ -9,7 +9,7 @@ import { canUseFolder, type Project } from "../config/project.ts";
 import type { Mode } from "../config/schema.ts";
 import { attempt, messageOf } from "../errors.ts";
 import { USUAL_FOLDERS } from "../install/command.ts";
-import { entriesIn, type HookEntry, isPostTool, ownEntry } from "../install/hooks.ts";
+import { entriesIn, type HookEntry, isPostTool, ownEntry, standsFor } from "../install/hooks.ts";
 import { type Installation, relativeName } from "../install/installation.ts";
 import { sampleText, setUpTrial } from "../install/trial.ts";
 import { readDecisions } from "../reads/decisions.ts";
@@ -41,10 +41,14 @@ export async function hookChecks(
 export function afterEntryChecks({ adapter, registration }: Lifecycle, mode: Mode, entries: HookEntry[]): Check[] {
   const label = "post-tool hook";
   const fix = `run: token-optimizer setup --client ${adapter.id}`;
+  const { writes = [] } = registration;
   const present = ownEntry(entries, isPostTool);
   if (mode !== "outline") return present ? [warning(label, "registered, but only outline mode uses it", fix)] : [];
   return [
     present ? ok(label, `yes (${registration.file})`) : broken(label, "not registered, so nothing is outlined", fix),
+    ...(writes.some((extra) => !ownEntry(entries, (entry) => standsFor(entry, extra)))
+      ? [broken("write hook", "not registered, so an outlined file can be overwritten unread", fix)]
+      : []),
   ];
 }
 

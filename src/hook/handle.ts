@@ -14,6 +14,7 @@ import { asText, type Env, type Fields } from "../values.ts";
 import { routeDiscovery } from "./discovery.ts";
 import { gate } from "./gate.ts";
 import type { HookOptions } from "./options.ts";
+import { guardOverwrite } from "./overwrite.ts";
 
 /** One call, from payload to reply. A pass has no reply: an `allow` would skip the user's permission prompt. */
 export async function handle(text: string, options: HookOptions, env: Env): Promise<Fields | undefined> {
@@ -34,7 +35,8 @@ export async function handle(text: string, options: HookOptions, env: Env): Prom
   if (!call) return undefined;
 
   const project = projectFor(call.cwd, client, options, env);
-  const { mode, override } = effectiveMode(project, client, env[client.versionVariable ?? ""], env, call.conversation);
+  const version = client.runningVersion?.(env);
+  const { mode, override } = effectiveMode(project, client, version, env, call.conversation);
   const problem = override?.rule === "degraded" ? firstError(project) : undefined;
   if ((mode === "off" && !problem) || (call.result && mode !== "outline")) return undefined;
   attempt(() => keepHouse(project, client, call));
@@ -50,13 +52,15 @@ export async function handle(text: string, options: HookOptions, env: Env): Prom
   };
   if (request.kind === "discovery")
     return holdsBack(mode) || caller.group ? routeDiscovery(call, caller, project) : undefined;
+  const refusal = holdsBack(mode) ? guardOverwrite(call, caller, project) : undefined;
+  if (refusal) return refusal;
   if (request.kind === "edit") {
     if (project.config.cost_gate) recordEdit(project, call, request.paths);
     return undefined;
   }
   return isDelegate(call, project.config)
     ? undefined
-    : gate(await assess(call, client, project, mode, env), caller, project);
+    : gate(await assess(call, client, project, { mode, version, env }), caller, project);
 }
 
 /** Only our own messages are logged. Anyone else's could quote a command or a file. */

@@ -43,12 +43,13 @@ export function ownEntry(entries: HookEntry[], isEvent: (entry: HookEntry) => bo
   return entries.find((entry) => isEvent(entry) && (entry.kind === "ours" || entry.kind === "custom"));
 }
 
-/** The read gate's entry, as against the router's on the same event. */
-export function gateEntry(entries: HookEntry[], { routing = [] }: Registration): HookEntry | undefined {
-  return ownEntry(entries, (entry) => isPreTool(entry) && !routing.some((extra) => standsFor(entry, extra)));
+/** The read gate's entry, as against our others on the same event. */
+export function gateEntry(entries: HookEntry[], { writes = [], routing = [] }: Registration): HookEntry | undefined {
+  const extras = [...writes, ...routing];
+  return ownEntry(entries, (entry) => isPreTool(entry) && !extras.some((extra) => standsFor(entry, extra)));
 }
 
-/** Before a tool runs we can have two entries, which only their matchers tell apart. */
+/** Before a tool runs we can have several entries, which only their matchers tell apart. */
 export function standsFor(found: HookEntry, { event, entry }: ExtraEntry): boolean {
   return found.event.toLowerCase() === event.toLowerCase() && (!isPreTool(found) || found.matcher === entry.matcher);
 }

@@ -30,9 +30,9 @@ export function register(draft: Draft, receipt: Receipt, registration: Registrat
 
 /** Adds the entries that the config calls for beside the gate's, and takes out the others. */
 export function setExtraEntries(draft: Draft, receipt: Receipt, registration: Registration, config?: Config): void {
-  const { file, after, routing = [] } = registration;
+  const { file, after, writes = [], routing = [] } = registration;
   const wanted = config ? extraEntriesFor(registration, config) : [];
-  for (const extra of [after, ...routing]) {
+  for (const extra of [after, ...writes, ...routing]) {
     const entries = entriesIn(draft, file);
     const isIt = (entry: HookEntry): boolean => standsFor(entry, extra);
     const key = `${file}#${extra.event}`;
@@ -49,8 +49,9 @@ export function setExtraEntries(draft: Draft, receipt: Receipt, registration: Re
   }
 }
 
-export function extraEntriesFor({ after, routing = [] }: Registration, config: Config): ExtraEntry[] {
-  return [...(config.mode === "outline" ? [after] : []), ...(config.routing_mode === "off" ? [] : routing)];
+export function extraEntriesFor(registration: Registration, config: Config): ExtraEntry[] {
+  const { after, writes = [], routing = [] } = registration;
+  return [...(config.mode === "outline" ? [after, ...writes] : []), ...(config.routing_mode === "off" ? [] : routing)];
 }
 
 export function unregister(draft: Draft, receipt: Receipt, registration: Registration): void {

@@ -2,7 +2,7 @@ import probeScript from "../../assets/run-probe.sh" with { type: "text" };
 import type { Lifecycle } from "../clients/lifecycle.ts";
 import { CONFIG_FILE } from "../config/locate.ts";
 import type { Config, Mode } from "../config/schema.ts";
-import { workerModel } from "../config/worker.ts";
+import { chosenModel, workerModel } from "../config/worker.ts";
 import { attempt, usageError } from "../errors.ts";
 import { type Fixture, putFixture } from "../probe/fixture.ts";
 import { fill } from "../text.ts";
@@ -23,6 +23,8 @@ export interface SetupRequest {
   client: Lifecycle;
   mode?: Mode;
   model?: string;
+  /** The client's, where it decides the default model. */
+  version?: string;
   scope?: Scope;
   fixture?: Fixture;
   /** Other keys to set in the config. */
@@ -83,11 +85,12 @@ function draftClient(installation: Installation, request: SetupRequest): Config 
 }
 
 /** The model that the client's reader gets: the one asked for, else the config's if it suits, else the default. */
-export function chooseModel(client: Lifecycle, config: Config, asked?: string): string {
+export function chooseModel(client: Lifecycle, config: Config, asked?: string, version?: string): string {
   const problem = asked === undefined ? undefined : modelProblem(client, asked);
   if (problem) throw usageError(problem);
-  const configured = workerModel(client.adapter, config);
-  return asked ?? (modelProblem(client, configured) ? client.adapter.defaultModel : configured);
+  const configured = chosenModel(client.adapter, config);
+  const fallback = (version && client.olderDefaultModel?.(version)) || client.adapter.defaultModel;
+  return asked ?? (configured && !modelProblem(client, configured) ? configured : fallback);
 }
 
 export function modelProblem({ adapter, foreignModels, models }: Lifecycle, model: string): string | undefined {
@@ -98,12 +101,12 @@ export function modelProblem({ adapter, foreignModels, models }: Lifecycle, mode
 /** `worker_model` serves every client, so it is changed only where no other client depends on it. */
 function modelSetting(
   { project, draft }: Installation,
-  { client, model: asked }: SetupRequest,
+  { client, model: asked, version }: SetupRequest,
   others: Lifecycle[],
 ): Settings {
   const { config, configPath } = project;
   const { modelKey, name } = client.adapter;
-  const model = chooseModel(client, config, asked);
+  const model = chooseModel(client, config, asked, version);
   const configured = workerModel(client.adapter, config);
   if (!configPath) return { worker_model: model };
   if (model === configured) return {};

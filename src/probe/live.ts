@@ -17,7 +17,11 @@ export function probeLive(
       `Delegate this to the ${READER} subagent, name no model, and wait for it: what is the last line of ` +
       `${join(scratch.repo, "sample.txt")}? Do not read the file yourself. Reply with that line only.`;
     const command = [detected.path, ...driver.promptArgs(prompt), ...driver.liveArgs(scratch)];
-    const finished = await run(command, { cwd: scratch.repo, env, timeoutSeconds: TIMEOUT_SECONDS });
+    const finished = await run(command, {
+      cwd: scratch.repo,
+      env: { ...env, ...detected.env },
+      timeoutSeconds: TIMEOUT_SECONDS,
+    });
     const recorded = driver.recordedModel(finished, scratch, env);
     if (!recorded) {
       return { fixture, failure: `live run: ${exitProblem(finished) ?? "no answer of a worker was recorded"}` };

@@ -57,7 +57,7 @@ export function probe({ client, driver, detected, model, env }: Target, mode: Re
       scratch,
       prompt: `Probe: ${MARKS.prompt}`,
       script: { main: [read, ...delegation, read], worker: [read, MARKS.answer] },
-      env: { ...overrides, PATH: pathWithBinary(scratch, env) },
+      env: { ...overrides, ...detected.env, PATH: pathWithBinary(scratch, env) },
     });
 
     const findings = judge(session.turns, delegation.length, mode);

@@ -8,21 +8,44 @@ import { costGate, type History } from "./cost-gate.ts";
 import { type Decision, decide, type Facts, isCatch } from "./decide.ts";
 import { historyOf } from "./history.ts";
 import { measure, NO_LIMITS } from "./measure.ts";
+import { findOutlineObstacle } from "./outline-obstacle.ts";
 import { literal } from "./stream.ts";
 
 export interface Assessment extends Facts, Decision {
   call: Call;
   /** Set once the read has been before the cost gate. */
   history?: History;
+  /** Why a read that outline mode would outline is redirected. */
+  outlineObstacle?: string;
+}
+
+interface Conditions {
+  mode: Mode;
+  /** The client's. */
+  version: string | undefined;
+  env: Env;
 }
 
 /** Gathers the facts about a call and decides by the thresholds. It writes nothing; the hook and `explain` both start here. */
-export async function assess(call: Call, client: Adapter, project: Project, mode: Mode, env: Env): Promise<Assessment> {
+export async function assess(
+  call: Call,
+  client: Adapter,
+  project: Project,
+  conditions: Conditions,
+): Promise<Assessment> {
+  const { mode, version, env } = conditions;
   const { config, root } = project;
   const reading = await classify(call, config, env);
   const delivery = reading.sized ? deliveryOf(call, reading, client, env) : undefined;
   const facts = { mode, config, root, call, reading, delivery };
-  return { ...facts, ...decide(facts) };
+  const assessment = { ...facts, ...decide(facts) };
+  if (assessment.decision !== "outline") return assessment;
+
+  const kind = call.request.kind === "file" ? "file" : "shell";
+  const outlineObstacle = await findOutlineObstacle(client, version, { root, cwd: call.cwd, env, kinds: [kind] });
+  if (!outlineObstacle) return assessment;
+  const redirecting = { ...facts, mode: "redirect", config: { ...config, mode: "redirect" } } as const;
+  return { ...redirecting, ...decide(redirecting), outlineObstacle };
 }
 
 /** Puts a read that would be held back before the cost gate. `contextTokens` stands in for the transcript's figure. */

@@ -11,7 +11,7 @@ import { Budget } from "./budget.ts";
 import { classify } from "./classify.ts";
 import type { Decision } from "./decide.ts";
 import { NO_LIMITS, type Size } from "./measure.ts";
-import { type EffectiveMode, effectiveMode } from "./mode.ts";
+import { type EffectiveMode, effectiveMode, withOutlineObstacle } from "./mode.ts";
 import type { Outlined } from "./outlined.ts";
 import { previewOutline } from "./preview.ts";
 import { denialReason } from "./reason.ts";
@@ -66,8 +66,9 @@ export async function explain(
 ): Promise<Explanation> {
   const { version, env } = setting;
   const { config } = project;
-  const { mode, override } = effectiveMode(project, client, version, env, call?.conversation);
-  const assessment = call && (await verdictOn(call, client, project, mode, setting));
+  const usual = effectiveMode(project, client, version, env, call?.conversation);
+  const assessment = call && (await verdictOn(call, client, project, usual.mode, setting));
+  const { mode, override } = withOutlineObstacle(usual, assessment?.outlineObstacle);
   const reading = assessment?.reading.sized ? assessment.reading : undefined;
   const path = reading
     ? largestFirst(reading.sources)[0]?.path
@@ -119,9 +120,9 @@ async function verdictOn(
   client: Adapter,
   project: Project,
   mode: Mode,
-  { env, contextTokens }: Setting,
+  { env, version, contextTokens }: Setting,
 ): Promise<Assessment & Outlined> {
-  const assessment = weigh(await assess(call, client, project, mode, env), client, project, contextTokens);
+  const assessment = weigh(await assess(call, client, project, { mode, version, env }), client, project, contextTokens);
   const { decision, reading, config } = assessment;
   if (decision === "outline") return { ...assessment, ...(await previewOutline(assessment, client)) };
   const denies = decision === "redirect" && reading.sized;

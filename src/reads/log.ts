@@ -31,6 +31,7 @@ export type Outcome =
   | "redirect"
   | "redirect_exhausted"
   | "would_redirect"
+  | "write_refused"
   | `${"would_" | ""}route_${Route}`
   | "classifier"
   | "classifier_fallback"

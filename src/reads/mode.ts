@@ -8,7 +8,10 @@ export type Group = "gated" | "holdout";
 export interface EffectiveMode {
   mode: Mode;
   /** Set when the hook does less than the config's `mode` says. */
-  override?: { rule: "no_config" | "env_off" | "disabled" | "degraded" | "capped" | "holdout"; why: string };
+  override?: {
+    rule: "no_config" | "env_off" | "disabled" | "degraded" | "capped" | "holdout" | "no_safe_outline";
+    why: string;
+  };
 }
 
 export function effectiveMode(
@@ -40,6 +43,11 @@ export function groupOf(
 ): Group | undefined {
   if (percent === 0 || !conversation || !holdsBack(mode)) return undefined;
   return Number.parseInt(conversation.slice(0, 8), 16) % 100 < percent ? "holdout" : "gated";
+}
+
+/** The mode that results where an outline would not be safe. */
+export function withOutlineObstacle(effective: EffectiveMode, why: string | undefined): EffectiveMode {
+  return why ? { mode: "redirect", override: { rule: "no_safe_outline", why } } : effective;
 }
 
 export function holdsBack(mode: string | undefined): mode is Remedy {

@@ -5,7 +5,7 @@ import type { Remedy } from "../config/schema.ts";
 import { attempt } from "../errors.ts";
 import { realTarget } from "../files.ts";
 import type { Assessment } from "./assess.ts";
-import { type Entry, enter, type Standing } from "./journal.ts";
+import { type Entry, enter, type FileRange, type Standing } from "./journal.ts";
 import { appendLog, type LogLine, signature } from "./log.ts";
 import type { Amount } from "./measure.ts";
 import type { Group } from "./mode.ts";
@@ -20,13 +20,13 @@ export interface Caller {
 const NOTHING: Amount = { lines: 0, bytes: 0 };
 
 /** Stores and logs a call. True if it is to be held back, which it is only once that fact is stored. */
-export function record(project: Project, caller: Caller, assessment: Assessment): boolean {
+export function record(project: Project, caller: Caller, assessment: Assessment, range?: FileRange): boolean {
   const { call, reading, delivery = NOTHING, outcome, rule, config } = assessment;
   if (!outcome && delivery.bytes === 0) return false;
   const { decision } = assessment;
   const holds = decision === "redirect" || decision === "outline";
   const claims = holds && reading.sized ? reading.sources.map((source) => source.real) : [];
-  const standing = store(project, call, { delivered: delivery, claims });
+  const standing = store(project, call, { delivered: delivery, claims, range, outlines: decision === "outline" });
   if (standing?.duplicate) return false;
 
   const who = whoCalled(caller, call);
@@ -60,6 +60,14 @@ export function recordEvent(
 
 export function recordEdit(project: Project, call: Call, paths: string[]): void {
   store(project, call, { edits: paths.flatMap((path) => attempt(() => realTarget(resolve(call.cwd, path))) ?? []) });
+}
+
+/** True if the overwrite is to be refused, which it is only once that fact is stored. */
+export function recordRefusal(project: Project, caller: Caller, call: Call, files: string[]): boolean {
+  if (!store(project, call, { refusals: files })) return false;
+  const detail = `${call.tool} ${whoCalled(caller, call)}`;
+  appendLog(project, { outcome: "write_refused", rule: "only_outlined", detail, target: files[0] ?? "-" });
+  return true;
 }
 
 function store({ stateDir }: Project, { conversation, callId }: Call, entry: Partial<Entry>): Standing | undefined {

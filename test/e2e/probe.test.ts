@@ -34,7 +34,7 @@ test("it shows a variable that forces the worker onto another model", () => {
 // The "user's account" is a scripted model too. It serves another model than the worker asks for.
 test.each([
   ["claude", "claude-opus-5-6", 1],
-  ["copilot-cli", "claude-haiku-4.5", 0],
+  ["copilot-cli", "claude-haiku-5.5", 0],
   ["codex", "gpt-6-luna", 0],
 ])("--live on %s uses the user's own settings, and reports the model on record", async (client, recorded, code) => {
   const repo = setup(repoWithClients(), client);

@@ -10,7 +10,7 @@ const driverOf = (name) => lifecycleNamed(name).driver;
 
 test.each([
   ["claude", "Read", "Agent", "claude-haiku-5-5"],
-  ["copilot-cli", "view", "task", "claude-haiku-4.5"],
+  ["copilot-cli", "view", "task", "claude-haiku-5.5"],
   ["codex", "exec_command", "spawn_agent", "gpt-6-luna"],
 ])(
   "%s is denied once, the calls that it is given work, and the repeat returns the file",

@@ -56,10 +56,11 @@ test("Codex runs our hook exactly when doctor says so, and a trusted hook of the
     appendFileSync(`${repo.home}/.codex/config.toml`, trusted);
     return { env, args: args.filter((arg) => !arg.includes("bypass-hook-trust")) };
   };
-  const trustLastHook = async () => {
+  const trustLastHook = async (isIt = () => true) => {
     offline(scratchOf(repo), "http://127.0.0.1:9");
     const hooks = await codexHooks(repo);
-    trusted += `[hooks.state."${hooks.at(-1).key}"]\ntrusted_hash = "${hooks.at(-1).currentHash}"\n`;
+    const { key, currentHash } = hooks.findLast(isIt);
+    trusted += `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`;
     return hooks.map(({ trustStatus }) => trustStatus);
   };
 
@@ -71,7 +72,10 @@ test("Codex runs our hook exactly when doctor says so, and a trusted hook of the
 
   setup(repo, "codex", { mode: "outline" });
   expect(repo.run("doctor").out).toContain("has not been told to trust our post-tool hook");
-  expect(await trustLastHook()).toEqual(["trusted", "trusted", "untrusted"]);
+  expect(await trustLastHook()).toEqual(["trusted", "trusted", "untrusted", "untrusted"]);
+  offline(scratchOf(repo), "http://127.0.0.1:9");
+  expect(repo.run("doctor").out).toContain("has not been told to trust our write hook");
+  await trustLastHook(({ matcher }) => matcher === "apply_patch");
   offline(scratchOf(repo), "http://127.0.0.1:9");
   expect(repo.run("doctor").out).toContain("folder and hook trusted");
 });

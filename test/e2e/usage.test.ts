@@ -12,7 +12,7 @@ const FILES = Object.fromEntries(["a", "b", "c"].map((name) => [`${name}.py`, pr
 const RESULTS = ".token-optimizer/benchmark.jsonl";
 const CLIENTS = [
   ["claude", "Read", "Agent", "claude-haiku-5-5", (prompt) => ["-p", prompt]],
-  ["copilot-cli", "view", "task", "claude-haiku-4-5", undefined],
+  ["copilot-cli", "view", "task", "claude-haiku-5-5", undefined],
   ["codex", "exec_command", "spawn_agent", "gpt-6-luna", (prompt) => ["exec", "--model", "gpt-6.2-sol", prompt]],
 ];
 

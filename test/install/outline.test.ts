@@ -32,7 +32,7 @@ test("doctor finds a mode that was set by hand, and another hook on results", ()
   expect(repo.run("doctor")).toMatchObject({ code: 1, out: expect.stringContaining("so nothing is outlined") });
   expect(setup(repo, "claude").run("doctor")).toMatchObject({
     code: 0,
-    out: expect.stringMatching(/as outlines.*another post-tool hook/s),
+    out: expect.stringMatching(/redirect .*settings.json may have a hook that masks/),
   });
 });
 

@@ -82,7 +82,7 @@ test("setup and then remove, in any order of clients, gives back every byte", ()
           setup(repo, client, options);
           expect(
             entriesIn(new Draft(repo.root), HOOK_FILES[client]).filter(
-              (entry) => entry.kind === "ours" && isPreTool(entry),
+              (entry) => entry.kind === "ours" && isPreTool(entry) && entry.matcher !== "apply_patch",
             ),
           ).toHaveLength(1);
           expect(setupPlan(repo, client, options).steps).toEqual([]);

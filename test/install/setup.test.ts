@@ -129,7 +129,7 @@ describe("the worker's model", () => {
 
   test("suits both Copilot CLI and VS Code, in whichever order they are set up", () => {
     const repo = setup(setup(new Repo(), "vscode"), "copilot-cli");
-    expect(frontmatter(repo.read(COPILOT_READER)).model).toEqual(["claude-haiku-4.5", "Claude Haiku 4.5 (copilot)"]);
+    expect(frontmatter(repo.read(COPILOT_READER)).model).toEqual(["claude-haiku-5.5", "Claude Haiku 5.5 (copilot)"]);
   });
 
   test.each([

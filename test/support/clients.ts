@@ -6,6 +6,8 @@ import { run } from "../../src/scratch.ts";
 import { BINARY, Repo } from "./repo.ts";
 
 export const CLIENT_BIN = join(import.meta.dir, "../e2e/node_modules/.bin");
+/** The folder of another version of a client. These are installed on Linux x64 only. */
+export const clientFolder = (alias) => join(CLIENT_BIN, "..", alias);
 /** As a client started from a desktop has it: without the folder that holds our binary. */
 const BARE_PATH = `${dirname(Bun.which("node"))}:/usr/bin:/bin`;
 export const CONTENT = "the-last-line";
@@ -22,11 +24,11 @@ export function repoWithClients(files = {}) {
 export const scratchOf = (repo) => ({ folder: repo.folder, home: repo.home, repo: repo.root });
 
 /** Plays a script through a client. Returns each thread's requests. */
-export async function play(repo, name, script, changeDriver = {}) {
+export async function play(repo, name, script, changeDriver = {}, otherVersion = undefined) {
   const { driver, executable } = lifecycleNamed(name);
   const { turns, exitCode, stderr } = await playSession({
     driver: { ...driver, ...changeDriver },
-    executable: join(CLIENT_BIN, executable),
+    executable: join(otherVersion ?? CLIENT_BIN, executable),
     scratch: scratchOf(repo),
     prompt: "The parent's task.",
     script: { worker: [], ...script },

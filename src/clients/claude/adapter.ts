@@ -5,6 +5,7 @@ import { asCount, type Env, floor, least } from "../../values.ts";
 import {
   cutAt,
   denyInHookOutput,
+  isAtLeast,
   offsetAndLimit,
   offsetAndLimitInput,
   spell,
@@ -17,6 +18,8 @@ import { ALIASES, explore } from "./models.ts";
 import { resultOf } from "./result.ts";
 import { claudeTail } from "./rows.ts";
 
+/** Older versions answer the repeat of an outlined read with "file unchanged", so the text never comes. */
+const REPEAT_SINCE = "2.1.317";
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_READ_TOKENS = 25_000;
 const FIRST_PAGE_SHARE = 0.85;
@@ -36,6 +39,13 @@ export const claude: Adapter = {
   transcript: claudeTail,
   discovery: explore,
   projectVariable: "CLAUDE_PROJECT_DIR",
+  forkAgent: "fork",
+  runningVersion,
+  outlineObstacle: (version) =>
+    version && !isAtLeast(version, REPEAT_SINCE)
+      ? `Claude Code returns a file after its outline only from ${REPEAT_SINCE} on, and this is ${version}`
+      : undefined,
+  findOtherHook: async (search) => (await import("./other-hooks.ts")).findOtherHook(search),
   callId: toolUseId,
   window: offsetAndLimit,
   deliver: (call, reading, env) => (call.request.kind === "shell" ? deliverShell : deliverRead)(call, reading, env),
@@ -49,6 +59,12 @@ export const claude: Adapter = {
 export function agentCall(agent: string, prompt: string): ToolCall {
   const input = { subagent_type: agent, description: "Read a large file", prompt, run_in_background: false };
   return { tool: "Agent", input };
+}
+
+/** Undefined outside Claude Code. Inside it, a value of `AI_AGENT` that the user has set hides the version. */
+function runningVersion(env: Env): string | undefined {
+  const version = env.AI_AGENT?.match(/^claude-code[_/](\d+)[-.](\d+)[-.](\d+)/)?.slice(1);
+  return version?.join(".") ?? (env.CLAUDECODE ? "an unknown version" : undefined);
 }
 
 function readCall(path: string, window: Window): ToolCall {

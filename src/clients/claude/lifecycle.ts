@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { hookCommand } from "../../install/command.ts";
-import { type HookEntry, hookEntries, isPostTool } from "../../install/hooks.ts";
 import { dig, type Env, type Fields } from "../../values.ts";
 import { markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
 import { homeOf } from "../home.ts";
@@ -52,13 +51,7 @@ export const claudeLifecycle: Lifecycle = {
     "Start Claude Code at the repository's root: from a subfolder it does not load .claude/settings.json.",
     "A running session picks up the hook within seconds, and the worker at its next prompt.",
   ],
-  checks: (context) => [
-    switches(context),
-    trust(context),
-    ...forcedModel(context),
-    ...launchFolder(context),
-    ...rivals(context),
-  ],
+  checks: (context) => [switches(context), trust(context), ...forcedModel(context), ...launchFolder(context)],
   driver: claudeDriver,
   usage: claudeUsage,
   fixtureFile: "fixture.json",
@@ -113,18 +106,4 @@ function launchFolder({ root, cwd }: CheckContext): Check[] {
   if (cwd === root) return [];
   const value = "started from this subfolder, Claude Code would not load the hook";
   return [{ label: "launch folder", status: "warning", value, fix: `start it in ${root}` }];
-}
-
-/** Post-tool hooks run side by side, each on the original result, and the last to finish wins. */
-function rivals(context: CheckContext): Check[] {
-  if (!context.entries.some(isPostTool)) return [];
-  const seesReads = ({ matcher }: HookEntry): boolean => !matcher || /Read|Bash|\*/.test(matcher);
-  const file = settingsFiles(context).find((name) =>
-    hookEntries(readSettings(context.root, name)).some(
-      (entry) => isPostTool(entry) && entry.kind === "other" && seesReads(entry),
-    ),
-  );
-  if (!file) return [];
-  const value = `${file} has another post-tool hook on reads; if it rewrites results, an outline does not see its changes`;
-  return [{ label: "other hooks", status: "warning", value, fix: "if it redacts what is read, use mode: redirect" }];
 }

@@ -15,6 +15,7 @@ export const codex: Adapter = {
   defaultModel: "gpt-6-luna",
   waitRequests: 1,
   transcript: codexTail,
+  findOtherHook: async (search) => (await import("./other-hooks.ts")).findOtherHook(search),
   callId: toolUseId,
   window: offsetAndLimit,
   deliver: (_call, { size }) => cutAt(size, MAX_OUTPUT_BYTES, "Codex cuts output to 10,000 tokens"),

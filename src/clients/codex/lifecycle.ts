@@ -28,6 +28,7 @@ export const codexLifecycle: Lifecycle = {
     event: "PreToolUse",
     entry,
     after: { event: "PostToolUse", entry },
+    writes: [{ event: "PreToolUse", entry: { ...entry, matcher: "apply_patch" } }],
     routing: [...sessionEntries(codex.platform), { event: "PreToolUse", entry: { ...entry, matcher: "spawn_agent$" } }],
     skeleton: {},
     onShift: `Hooks after ours in ${HOOK_FILE} shift position, and Codex keys its trust by position: trust them again in /hooks.`,
@@ -95,7 +96,7 @@ function trust({ root, env, entries }: CheckContext): Check {
       ? "our post-tool hook"
       : one === entries[0]
         ? "our hook"
-        : `our routing hook on ${one.event}`;
+        : `our ${one.matcher === "apply_patch" ? "write" : "routing"} hook on ${one.event}`;
     const state = asFields(dig(config, "hooks", "state", trustKey(main, one)));
     if (!state.trusted_hash) return untrusted(`Codex has not been told to trust ${hook}`);
     if (state.trusted_hash !== trustHash(one)) return untrusted(`${hook} was edited or moved after it was trusted`);

@@ -1,6 +1,6 @@
 import type { SizedReading } from "../../reads/classify.ts";
 import { asCount, type Env, type Fields } from "../../values.ts";
-import { cutAt, denyInHookOutput, spell, stub, uncapped } from "../conventions.ts";
+import { cutAt, denyInHookOutput, isAtLeast, spell, stub, uncapped } from "../conventions.ts";
 import type { Adapter, Call, Delivery, ToolCall, Window } from "../types.ts";
 import { vscode } from "../vscode/adapter.ts";
 import { resultOf } from "./result.ts";
@@ -17,14 +17,17 @@ export const copilot: Adapter = {
   name: "Copilot CLI",
   platform: "copilot",
   modelKey: "worker_model_copilot",
-  defaultModel: "claude-haiku-4.5",
-  versionVariable: "COPILOT_CLI_BINARY_VERSION",
+  defaultModel: "claude-haiku-5.5",
+  // The second variable names only the launcher, which may be running a newer release from its cache.
+  runningVersion: (env) =>
+    env.COPILOT_CLI_RESOLVED_DIST_DIR?.match(/[/\\](\d+\.\d+\.\d+[\w.-]*)[/\\]?$/)?.[1] ??
+    env.COPILOT_CLI_BINARY_VERSION,
+  findOtherHook: async (search) => (await import("./other-hooks.ts")).findOtherHook(search),
   projectVariable: "COPILOT_PROJECT_DIR",
   // VS Code also stamps its payloads, but gives its tools other names.
   recognises: (payload) => "timestamp" in payload && !("tool_use_id" in payload) && !vscode.recognises?.(payload),
   redirectObstacle(version) {
-    // A prerelease counts as its release.
-    if (version && Bun.semver.satisfies(version.split("-")[0] ?? "", `>=${IDENTITY_SINCE}`)) return undefined;
+    if (isAtLeast(version, IDENTITY_SINCE)) return undefined;
     const seen = version ? `this is ${version}` : "its version is unknown";
     return `Copilot CLI is known to say which agent makes a call only from ${IDENTITY_SINCE} on, and ${seen}`;
   },

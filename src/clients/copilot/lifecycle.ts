@@ -5,9 +5,11 @@ import { hookCommand } from "../../install/command.ts";
 import { asList, type Env, type Fields } from "../../values.ts";
 import { COORDINATOR, markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
 import { CLAUDE_SETTINGS } from "../claude/lifecycle.ts";
+import { isAtLeast } from "../conventions.ts";
 import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
 import { filesIn, readSettings, switchesCheck } from "../settings.ts";
 import { copilot } from "./adapter.ts";
+import { findCachedRelease } from "./cache.ts";
 import { copilotDriver } from "./driver.ts";
 import { copilotUsage, copilotHome as home } from "./usage.ts";
 
@@ -17,6 +19,7 @@ const REPOSITORY_SETTINGS = [
   ".github/copilot/settings.json",
   ...CLAUDE_SETTINGS,
 ];
+const DEFAULT_MODEL_SINCE = "1.0.94";
 const NEVER_LOADED = "Copilot CLI never loads hooks from this file";
 
 const command = hookCommand(copilot.platform);
@@ -25,6 +28,7 @@ export const copilotLifecycle: Lifecycle = {
   adapter: copilot,
   executable: "copilot",
   home,
+  findCachedRelease,
   registration: {
     file: HOOK_FILE,
     event: "preToolUse",
@@ -51,7 +55,8 @@ export const copilotLifecycle: Lifecycle = {
       READER_INSTRUCTIONS,
     ),
   modelValue: (model) => model,
-  models: ["claude-haiku-4.5", "gpt-5-mini", "gpt-5.4-mini"],
+  olderDefaultModel: (version) => (isAtLeast(version, DEFAULT_MODEL_SINCE) ? undefined : "claude-haiku-4.5"),
+  models: [copilot.defaultModel, "gpt-6-luna", "claude-haiku-4.5", "gpt-5-mini"],
   foreignModels: /^(haiku|sonnet|opus|fable|inherit)$|^claude-[a-z]+-\d+-\d/i,
   readLimit: "no line limit; 20,480 bytes (measured on 1.0.102)",
   nextSteps: [

@@ -11,7 +11,7 @@ export const vscode: Adapter = {
   name: "VS Code",
   platform: "copilot",
   modelKey: "worker_model_copilot",
-  defaultModel: "claude-haiku-4.5",
+  defaultModel: "claude-haiku-5.5",
   recognises: (payload) => "timestamp" in payload && OWN_TOOLS.includes(asText(payload.tool_name) ?? ""),
   redirectObstacle: () =>
     "VS Code's Local harness does not say which agent makes a call, so the worker would be denied too",

@@ -12,6 +12,8 @@ export const vscodeLifecycle: Lifecycle = {
   adapter: vscode,
   executable: "code",
   unverified: true,
+  findCachedRelease: undefined,
+  olderDefaultModel: undefined,
   hookFiles: (root, env) => hookFolderFiles(root, env).map((path) => ({ path })),
   agentFolders: (env) => [
     ".github/agents",
@@ -35,8 +37,8 @@ export const vscodeLifecycle: Lifecycle = {
 
 /** Copilot CLI takes a list's first item, an id. VS Code's Local harness goes by names such as `GPT-5 mini (copilot)`. */
 function displayName(model: string): string {
-  if (model.startsWith("gpt-")) return `GPT-${model.slice(4).replaceAll("-", " ")} (copilot)`;
-  return `${model.replaceAll("-", " ").replace(/\b[a-z]/g, (letter) => letter.toUpperCase())} (copilot)`;
+  const words = model.replaceAll("-", " ").replace(/\b(?!mini\b|nano\b)[a-z]/g, (letter) => letter.toUpperCase());
+  return `${words.replace(/^Gpt /, "GPT-").replace(" Codex", "-Codex")} (copilot)`;
 }
 
 function userSettings(env: Env): string {

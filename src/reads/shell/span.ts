@@ -15,6 +15,8 @@ import { chunksOf } from "./transforms.ts";
 export interface Span {
   first: number;
   last: number;
+  /** The line at which the output starts, blank or not. */
+  start: number;
   /** The command puts a number before each line. */
   numbered: boolean;
 }
@@ -34,7 +36,7 @@ export function spanOf({ sources: [source], stream }: SizedReading): Span | unde
     // Of text that the file holds twice, there is no telling which was printed.
     if (file.includes(text, at + 1)) return undefined;
     const start = 1 + newlines(file.slice(0, at));
-    return { first: start + blankLines(text), last: start + newlines(text), numbered };
+    return { first: start + blankLines(text), last: start + newlines(text), start, numbered };
   }
   return undefined;
 }

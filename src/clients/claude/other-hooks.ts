@@ -1,0 +1,29 @@
+import { dirname, join, resolve } from "node:path";
+import { findMainWorktree } from "../../config/locate.ts";
+import { definitionsIn, findHookFlag, findHookInFiles, findHookInPlugin, type HookSearch } from "../other-hooks.ts";
+import { CLAUDE_SETTINGS, managedFiles } from "./lifecycle.ts";
+import { enabledPlugins } from "./skills/plugins.ts";
+import { loadSettings } from "./skills/settings.ts";
+
+export function findOtherHook(search: HookSearch): string | undefined {
+  const { root, cwd, env } = search;
+  if (/^sdk-(ts|py)/.test(env.CLAUDE_CODE_ENTRYPOINT ?? "")) return "the program that runs the Agent SDK";
+  const launched = env.CLAUDE_PROJECT_DIR ?? root;
+  const settings = loadSettings(launched, env);
+  const projects = [...new Set([root, launched, cwd, findMainWorktree(root) ?? root])];
+  const managed = managedFiles();
+  const folders = [...projects, dirname(managed.at(-1) ?? root)].map((folder) => join(folder, ".claude"));
+  const files = [
+    ...projects.flatMap((folder) => CLAUDE_SETTINGS.map((name) => (folder === root ? name : resolve(folder, name)))),
+    ...["settings.json", "remote-settings.json"].map((name) => join(settings.home, name)),
+    ...managed,
+    ...[...folders, settings.home].flatMap(definitionsIn),
+  ];
+  return (
+    findHookInFiles(search, files) ??
+    enabledPlugins(settings, [])
+      .map(({ folder, entry }) => findHookInPlugin(search, folder, entry))
+      .find(Boolean) ??
+    findHookFlag(/^--(settings|managed-settings|plugin-dir|plugin-url|agents)(?==|$)/)
+  );
+}

@@ -1,0 +1,45 @@
+import { join, resolve } from "node:path";
+import { asFields, asList, asText, dig, type Fields } from "../../values.ts";
+import { findHookFlag, findHookInFiles, findHookInPlugin, type HookSearch } from "../other-hooks.ts";
+import { filesIn, readSettings } from "../settings.ts";
+import { copilotLifecycle } from "./lifecycle.ts";
+
+const POLICY_FOLDER = "/etc/github-copilot";
+const CATALOGUE_FOLDERS = [".", ".plugin", ".github/plugin", ".claude-plugin"];
+
+export function findOtherHook(search: HookSearch): string | undefined {
+  const { root, env } = search;
+  const home = copilotLifecycle.home(env);
+  const files = [
+    ...copilotLifecycle.hookFiles(root, env).flatMap(({ path, dead }) => (dead ? [] : path)),
+    ...filesIn(root, POLICY_FOLDER, "**/*.json"),
+  ];
+  const agents = copilotLifecycle.agentFolders(env).flatMap((folder) => filesIn(root, folder, "*.md"));
+  const settings = files.map((file) => readSettings(root, file));
+  const plugins = [...filesIn(root, join(home, "installed-plugins"), "*/*"), ...livePlugins(root, settings)];
+  // An extension is a program that registers its hooks while it runs.
+  const extensions = [".github", home].flatMap((folder) => filesIn(root, `${folder}/extensions`, "*/extension.*"));
+  return (
+    findHookInFiles(search, [...files, ...agents]) ??
+    plugins.map((folder) => findHookInPlugin(search, folder)).find(Boolean) ??
+    extensions[0] ??
+    findHookFlag(/^--plugin-dir(?==|$)/)
+  );
+}
+
+/** The enabled plugins of marketplaces that are local folders. The client loads these where they are. */
+function livePlugins(root: string, settings: Fields[]): string[] {
+  const isEnabled = (id: string): boolean => settings.some((one) => dig(one, "enabledPlugins", id));
+  const markets = settings.flatMap((one) => Object.entries(asFields(one.extraKnownMarketplaces)));
+  return markets.flatMap(([market, definition]) => {
+    const path = asText(dig(definition, "source", "path"));
+    if (!path) return [];
+    return CATALOGUE_FOLDERS.flatMap((holder) => {
+      const catalogue = readSettings(resolve(root, path), `${holder}/marketplace.json`);
+      const base = asText(dig(catalogue, "metadata", "pluginRoot")) ?? ".";
+      return asList(catalogue.plugins)
+        .filter((row) => isEnabled(`${dig(row, "name")}@${market}`))
+        .map((row) => resolve(root, path, base, asText(dig(row, "source")) ?? "."));
+    });
+  });
+}

@@ -1,0 +1,95 @@
+/**
+ * Finding other hooks that see a read's result, and so may mask it. Claude Code and Codex give every post-tool hook the
+ * original result, so an outline would bypass the mask. Copilot CLI chains them, but a mask that comes after ours
+ * would get reshaped text that its patterns can miss. Whether a hook masks cannot be known, so each one counts.
+ */
+import { resolve } from "node:path";
+import { attempt } from "../errors.ts";
+import { readText } from "../files.ts";
+import { hookEntries, isPostTool } from "../install/hooks.ts";
+import { type Env, type Fields, isFields } from "../values.ts";
+import { filesIn, MAX_SETTINGS_BYTES, readSettings } from "./settings.ts";
+
+export type ReadKind = "file" | "shell";
+export const READ_KINDS: ReadKind[] = ["file", "shell"];
+
+export interface HookSearch {
+  root: string;
+  cwd: string;
+  env: Env;
+  kinds: ReadKind[];
+}
+
+/** Every name under which a client matches hooks against a read. */
+const TOOL_NAMES = { file: ["read", "view"], shell: ["bash", "shell", "powershell", "exec_command"] };
+const MANIFESTS = [".", ".plugin", ".claude-plugin", ".codex-plugin", ".github/plugin"];
+const LAUNCHERS_SEARCHED = 2;
+
+/** The first of these settings, hook or Markdown files that has such a hook. */
+export function findHookInFiles({ root, kinds }: HookSearch, files: string[]): string | undefined {
+  return files.find((file) =>
+    seesResults(file.endsWith(".md") ? readFrontmatter(resolve(root, file)) : readSettings(root, file), kinds),
+  );
+}
+
+/** Where a plugin has such a hook. `listing` is its row in a marketplace, which can declare hooks too. */
+export function findHookInPlugin(search: HookSearch, folder: string, listing: Fields = {}): string | undefined {
+  const manifests = MANIFESTS.map((holder) => readSettings(folder, `${holder}/plugin.json`));
+  const declared = [listing, ...manifests].flatMap(({ hooks }) => hooks ?? []);
+  if (declared.some((hooks) => seesResults({ hooks }, search.kinds) || seesResults(hooks, search.kinds))) return folder;
+  const named = declared.filter((path) => typeof path === "string");
+  const files = ["hooks/hooks.json", "hooks.json", ...named].map((path) => resolve(folder, path));
+  return findHookInFiles(search, [...files, ...definitionsIn(folder)]);
+}
+
+/** The skills, commands and agents under a folder. Their frontmatter can declare hooks. */
+export function definitionsIn(folder: string): string[] {
+  return [
+    ...filesIn("/", `${folder}/skills`, "*").map((skill) => `${skill}/SKILL.md`),
+    ...["commands", "agents"].flatMap((kind) => filesIn("/", `${folder}/${kind}`, "**/*.md")),
+  ];
+}
+
+/** A flag with which the client was started and that can add hooks. The client is our parent, or our shell's. */
+export function findHookFlag(flags: RegExp): string | undefined {
+  let pid = `${process.ppid}`;
+  for (let depth = 0; depth < LAUNCHERS_SEARCHED; depth++) {
+    const [parent = "", ...words] = attempt(() => describeProcess(pid)) ?? [];
+    const flag = words.map((word) => word.match(flags)?.[0]).find(Boolean);
+    if (flag) return `the client's ${flag} argument`;
+    pid = parent;
+  }
+  return undefined;
+}
+
+/** A process's parent, then its arguments. */
+function describeProcess(pid: string): string[] {
+  if (process.platform !== "linux") {
+    const { stdout } = Bun.spawnSync(["/bin/ps", "-ww", "-o", "ppid=,args=", "-p", pid]);
+    return stdout.toString().trim().split(/\s+/);
+  }
+  const read = (name: string): string => readText(`/proc/${pid}/${name}`, MAX_SETTINGS_BYTES) ?? "";
+  return [read("status").match(/^PPid:\s*(\d+)/m)?.[1] ?? "", ...read("cmdline").split("\0")];
+}
+
+/** A module is code that runs inside the client, where it can change any result. */
+function seesResults(document: unknown, kinds: ReadKind[]): boolean {
+  if (isFields(document) && document.modules) return true;
+  const tools = kinds.flatMap((kind) => TOOL_NAMES[kind]);
+  return hookEntries(document).some(
+    (entry) => isPostTool(entry) && entry.kind === "other" && matchesAny(entry.matcher ?? "", tools),
+  );
+}
+
+/** Looser than any client's own matching. What is no regular expression, such as `*`, matches everything. */
+function matchesAny(matcher: string, tools: string[]): boolean {
+  const pattern = attempt(() => new RegExp(matcher.trim().replace(/\s*[,|]\s*/g, "|"), "i"));
+  return !pattern || tools.some((tool) => pattern.test(tool));
+}
+
+/** Clients forgive frontmatter that is not strict YAML, so one that names the event but does not parse counts too. */
+function readFrontmatter(path: string): unknown {
+  const source = attempt(() => readText(path, MAX_SETTINGS_BYTES))?.match(/^---\r?\n([\s\S]*?\n)---/)?.[1] ?? "";
+  if (!/PostToolUse/i.test(source)) return undefined;
+  return attempt(() => Bun.YAML.parse(source)) ?? { hooks: { PostToolUse: [{}] } };
+}
