@@ -2,7 +2,7 @@
 
 import type { Static, TSchema } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
-import { messageOf, UserError } from "../errors.ts";
+import { attempt, UserError } from "../errors.ts";
 import { readBytes, readText } from "../files.ts";
 import { applySteps } from "../install/apply.ts";
 import { toJson } from "../text.ts";
@@ -27,12 +27,9 @@ export function readStored<T extends TSchema>(
   const text = readText(path, MAX_BYTES);
   if (text === undefined) return undefined;
   const refusal = (cause: string): UserError => new UserError(`${path} ${cause}. It was left as it is: ${remedy}`);
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(text);
-  } catch (error) {
-    throw refusal(`is not valid JSON (${messageOf(error)})`);
-  }
+  // The parser's message quotes the text, and the file may be a link to a private one.
+  const parsed: unknown = attempt(() => JSON.parse(text));
+  if (parsed === undefined) throw refusal("is not valid JSON");
   const { format, version: found, ...data } = asFields(parsed);
   if (format !== name) throw refusal(`is not a "${name}" file`);
   if (typeof found === "number" && found > version) {

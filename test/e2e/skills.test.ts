@@ -27,7 +27,9 @@ async function sent(repo, { args = [], env = {}, main = [], prompt = "Hello." } 
 
 /** Our lines must open the real listing, and the first built-in must follow them. */
 async function expectSameListing(repo, { args = [], env = {} } = {}) {
-  const ours = JSON.parse(repo.run(["skills", "budget", "--json", ...args], { env }).out);
+  const ours = JSON.parse(
+    repo.run(["skills", "budget", "--json", "--allow-outside", repo.path("../elsewhere"), ...args], { env }).out,
+  );
   const request = await sent(repo, { args, env });
   const end = request.indexOf("\n- dataviz: ");
   const theirs = request.slice(request.lastIndexOf("\n\n", end) + 2, end);

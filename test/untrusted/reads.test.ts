@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { parseConfig } from "../../src/config/parse.ts";
-import { BASELINE, pathOf, skill, withSkills } from "../skills/support.ts";
+import { ANSWERS, BASELINE, pathOf, skill, withSkills } from "../skills/support.ts";
 import { CONFIG, Repo } from "../support/repo.ts";
 import { answer, claudeLog, OPUS, usage } from "../support/transcripts.ts";
 
@@ -31,6 +31,14 @@ test("what a skill links to, outside the repository or version control, is not q
   expect(skills).toMatchObject([{ name: "fresh", files: [] }]);
   expect(not_loaded.map(({ why }) => why)).toEqual(Array(3).fill(expect.stringContaining("--allow-outside")));
   expect(listNames(repo, " --allow-outside .env")).toEqual(["env", "fresh"]);
+});
+
+test.each([BASELINE, ANSWERS, ".claude/settings.json"])("an error does not quote the file that %s links to", (name) => {
+  const repo = new Repo({ "~/key": "SECRET" });
+  repo.link(name, `${repo.home}/key`);
+  const said = JSON.stringify([repo.run("skills diff"), repo.run("skills scan --json")]);
+  expect(said).toContain("not valid JSON");
+  expect(said).not.toContain("SECRET");
 });
 
 test("links to tracked files, to new skills and in the user's own folder need no consent", () => {

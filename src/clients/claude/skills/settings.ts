@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import { findCheckout } from "../../../config/locate.ts";
-import { messageOf } from "../../../errors.ts";
+import { attempt, messageOf } from "../../../errors.ts";
 import { readText } from "../../../files.ts";
 import { countNewlines } from "../../../outline/source.ts";
 import type { Cause, Skipped, Sourced } from "../../../skills/types.ts";
@@ -105,7 +105,9 @@ function readLayer(path: string, skipped: Skipped[]): Settings["layers"] {
   try {
     const text = readText(path, MAX_SETTINGS_BYTES);
     if (!text?.trim()) return [];
-    const values: unknown = JSON.parse(text);
+    // The parser's message quotes the text, and the file may be a link to a private one.
+    const values: unknown = attempt(() => JSON.parse(text));
+    if (values === undefined) throw new Error("it is not valid JSON");
     if (Value.Check(Values, values)) return [{ path, text, values }];
     throw new Error(`${Value.Errors(Values, values).First()?.path.slice(1) || "it"} has a value that is not allowed`);
   } catch (error) {
