@@ -128,7 +128,7 @@ export async function peakMemory(site: Site): Promise<string> {
 
   for (const [ending, units] of Object.entries(DENSE_LINES)) {
     for (const unit of units) {
-      for (const bytes of [600_000, 3_600_000]) {
+      for (const bytes of [150_000, 300_000, 600_000, 1_500_000, 3_600_000]) {
         let serial = 0;
         const content = fill(unit, bytes).replaceAll("@", () => `${serial++}`);
         const name = `${peaks.length}.${ending}`;
@@ -141,7 +141,7 @@ export async function peakMemory(site: Site): Promise<string> {
       }
     }
   }
-  for (const unit of ["a ", "a\n", "a. ", "\uFDFA"]) {
+  for (const unit of ["a ", "a\n", "a. ", "`a`", "aA", "fix a.", "\uFDFA"]) {
     for (const bytes of [250_000, 2_000_000, 16_000_000]) {
       const prompt = { hook_event_name: "UserPromptSubmit", prompt: `語${fill(unit, bytes)}` };
       await measure(`a prompt of ${bytes} bytes of ${JSON.stringify(unit)}`, site.payload("", {}, prompt));
@@ -174,7 +174,8 @@ export async function peakMemory(site: Site): Promise<string> {
 
   const over = peaks.filter(([, megabytes]) => megabytes >= MAX_MEGABYTES);
   check(over.length === 0, `over ${MAX_MEGABYTES} MB: ${JSON.stringify(over)}`);
-  return `${peaks.length} dense or huge payloads, at most ${Math.max(...peaks.map(([, megabytes]) => megabytes))} MB`;
+  const highest = peaks.sort((a, b) => b[1] - a[1]).slice(0, 5);
+  return `${peaks.length} dense or huge payloads; the highest, in MB: ${JSON.stringify(highest)}`;
 }
 
 export async function savedFiles(site: Site): Promise<string> {

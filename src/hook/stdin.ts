@@ -18,6 +18,8 @@ export async function readStdin(what = "the payload"): Promise<string> {
   if (text.length > MAX_VALUE_MARKS && hasTooManyValues(text)) {
     throw new UserError(`${what} has over 400,000 commas and opening brackets`);
   }
+  // The pieces are freed before parsing makes further copies.
+  if (bytes > MAX_PAYLOAD_BYTES / 8) Bun.gc(true);
   return text;
 }
 

@@ -7,8 +7,11 @@ export interface Source {
   isLate(): boolean;
   /** Throws `TooSlow` once the time is up. */
   checkTime(): void;
-  /** Called for each part that a reader holds in memory, such as a key or a heading. Throws `TooLarge` past the limit. */
-  countPart(): void;
+  /**
+   * Called for each part that a reader holds in memory, such as a key or a heading, with a `weight` if it takes the
+   * room of several. Throws `TooLarge` past the limit.
+   */
+  countPart(weight?: number): void;
 }
 
 /** A named range of rows, both ends included. Its name and label are still raw text from the file. */
@@ -31,7 +34,7 @@ export interface Structure {
 export class TooSlow extends Error {}
 export class TooLarge extends Error {}
 
-export const MAX_PARTS = 50_000;
+const MAX_PARTS = 50_000;
 
 export function sourceOf(raw: string, firstLine: number, deadline: number): Source {
   const text = raw.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
@@ -42,8 +45,9 @@ export function sourceOf(raw: string, firstLine: number, deadline: number): Sour
     if (isLate()) throw new TooSlow();
   };
   let parts = 0;
-  const countPart = (): void => {
-    if (++parts > MAX_PARTS) throw new TooLarge();
+  const countPart = (weight = 1): void => {
+    parts += weight;
+    if (parts > MAX_PARTS) throw new TooLarge();
   };
   return { text, lines, firstLine, isLate, checkTime, countPart };
 }

@@ -19,13 +19,6 @@ export interface Counter {
   count(texts: string[]): Promise<number[]>;
 }
 
-/** The tokenizer's time grows with the square of a run's length, so a longer run is estimated from its start. */
-const RUN = 200;
-const ENDLESS_RUN = new RegExp(
-  `[a-zA-Z]{${RUN},}|[!-/:-@[-\`{-~]{${RUN},}|\\s{${RUN},}|[^\\0-\\x7f]{${2 * RUN},}`,
-  "g",
-);
-
 export async function openCounter(
   { model, calibration, env }: Pick<Context, "model" | "calibration" | "env">,
   exact: boolean,
@@ -35,20 +28,10 @@ export async function openCounter(
   const { countTokens } = await import("../tokens/count.ts");
   const { tokenizer, assumed } = tokenizerOf(model.value);
   const factor = calibration[tokenizer] ?? 1;
-  const estimate = (text: string): number =>
-    Math.round(factor * tokensIn(text, (part) => countTokens(part, tokenizer)));
+  const estimate = (text: string): number => Math.round(factor * countTokens(text, tokenizer));
   return {
     counting: { tokenizer, tokenizer_assumed: assumed, basis: exact ? "measured" : "estimated", factor },
     estimate,
     count: byEndpoint ?? (async (texts) => texts.map(estimate)),
   };
-}
-
-function tokensIn(text: string, count: (text: string) => number): number {
-  let inRuns = 0;
-  const rest = text.replace(ENDLESS_RUN, (run) => {
-    inRuns += (count(run.slice(0, RUN)) * run.length) / RUN;
-    return run.trim() ? "" : " ";
-  });
-  return inRuns + (rest ? count(rest) : 0);
 }

@@ -1,4 +1,4 @@
-import { encodeGenerator } from "gpt-tokenizer/encoding/o200k_base";
+import { encodeGenerator, setMergeCacheSize } from "gpt-tokenizer/encoding/o200k_base";
 
 /** A token's id is its rank by frequency. These ids start the bands after the first. */
 const BANDS = [256, 1000, 3000, 8000, 16_000, 32_000, 64_000, 128_000];
@@ -8,6 +8,9 @@ const BLOCK = 1024;
 const RUN = /^(?:[\p{L}\p{M}\p{Cs}]+|[^\s\p{L}\p{N}]+|[\s/]+)$/u;
 /** Of a long run, one block in this many is counted, and stands for those after it. */
 const SAMPLE_EVERY = 64;
+
+// The default of 100,000 pieces holds hundreds of megabytes on text that never repeats.
+setMergeCacheSize(5000);
 
 /**
  * The text's o200k_base tokens, counted by how rare they are: another tokenizer is likelier to split a rare one.

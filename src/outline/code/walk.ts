@@ -1,9 +1,12 @@
 import type { Node } from "web-tree-sitter";
-import { MAX_PARTS, type Source, TooLarge } from "../source.ts";
+import { type Source, TooLarge } from "../source.ts";
 import type { Definition, Grammar } from "./grammar.ts";
 
 /** Nothing nested deeper than this is listed, which also bounds the stack. */
 const MAX_NESTING = 40;
+/** Each node that is looked at becomes an object, and a definition takes several. */
+const MAX_SIBLINGS = 30_000;
+const DEFINITION_WEIGHT = 4;
 
 /** The definitions in a tree. Function bodies are never entered, so few nodes cross from wasm. */
 export function definitionsIn(root: Node, grammar: Grammar, source: Source, firstRow: number): Definition[] {
@@ -13,7 +16,7 @@ export function definitionsIn(root: Node, grammar: Grammar, source: Source, firs
   function inside(parent: Node, nesting: number): Definition[] {
     const definitions: Definition[] = [];
     let lead: number | undefined;
-    if (parent.childCount > MAX_PARTS) throw new TooLarge();
+    if (parent.childCount > MAX_SIBLINGS) throw new TooLarge();
     for (const node of parent.namedChildren) {
       const { type } = node;
       if (type.endsWith("comment")) continue;
@@ -37,7 +40,7 @@ export function definitionsIn(root: Node, grammar: Grammar, source: Source, firs
     return (rules[type]?.(node) ?? []).flatMap((found) => {
       if (!("kind" in found)) return at(found, found.type, found, found.startPosition.row, nesting + 1);
       const { kind, name, label, head, body } = found;
-      source.countPart();
+      source.countPart(DEFINITION_WEIGHT);
       const { row, column } = extent.endPosition;
       return {
         kind,

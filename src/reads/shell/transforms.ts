@@ -1,7 +1,11 @@
 /** What the reading programs do to a stream. */
+import { Unsizable } from "../budget.ts";
 import { advance, CHUNK_BYTES, EMPTY, type Sink, type Stream, type Unit } from "../stream.ts";
 
 const BATCH_LINES = 100;
+/** A command that makes us hold more text than this at once is not sized. */
+const MAX_HELD_BYTES = 16 * 1024 * 1024;
+const MAX_LINE_BYTES = 4 * 1024 * 1024;
 
 export function textOf(stream: Stream): string {
   return Buffer.from(chunksOf(stream).join(""), "latin1").toString();
@@ -24,6 +28,7 @@ export function last(stream: Stream, unit: Unit, count: number): Stream {
       let seen = 0;
       readBackward(stream, (chunk) => {
         text = chunk + text;
+        limitHeld(text.length, MAX_HELD_BYTES);
         seen += advance(chunk, unit, 0, Infinity)[1];
         return seen <= count;
       });
@@ -50,6 +55,7 @@ export function reverse(stream: Stream): Stream {
       const wanted = readBackward(stream, (chunk) => {
         const [first = "", ...rest] = splitLines(chunk + opening);
         opening = first;
+        limitHeld(opening.length, MAX_LINE_BYTES);
         return sink(rest.reverse().join(""));
       });
       return wanted && sink(opening);
@@ -98,6 +104,7 @@ export function mapLines(
           if (!wanted) return false;
         }
         pending = text.slice(start);
+        limitHeld(pending.length, MAX_LINE_BYTES);
         return true;
       });
       if (finished && pending) batch.push(edit(pending, ++number, true) ?? "");
@@ -118,8 +125,17 @@ function splitLines(text: string): string[] {
 
 export function chunksOf(stream: Stream): string[] {
   const chunks: string[] = [];
-  stream.read((chunk) => chunks.push(chunk) > 0);
+  let bytes = 0;
+  stream.read((chunk) => {
+    bytes += chunk.length;
+    limitHeld(bytes, MAX_HELD_BYTES);
+    return chunks.push(chunk) > 0;
+  });
   return chunks;
+}
+
+function limitHeld(bytes: number, limit: number): void {
+  if (bytes > limit) throw new Unsizable("scan_limit");
 }
 
 function readBackward(stream: Stream, sink: Sink): boolean {

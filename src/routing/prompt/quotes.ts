@@ -1,5 +1,6 @@
 /** Tells what the user says from what they only show: code, quotations and pasted output. One pass, in linear time. */
 import { least } from "../../values.ts";
+import { forEachPiece, TextBuilder } from "./pieces.ts";
 import { isWordCharacter } from "./words.ts";
 
 const CLOSERS: Record<string, string> = { '"': '"', "“": "”", "„": "“", "«": "»", "`": "`", "'": "'", "‘": "’" };
@@ -15,18 +16,18 @@ export function ownText(prompt: string): string {
 }
 
 function withoutBlocks(prompt: string): string {
-  let own = "";
+  const own = new TextBuilder();
   let closer = "";
-  for (const line of prompt.split("\n")) {
+  forEachPiece(prompt, "\n", (line) => {
     const text = line.trim();
     if (closer) {
       if (closer[0] === "<" ? text.includes(closer) : text.startsWith(closer)) closer = "";
-      continue;
+      return;
     }
     closer = closerOf(text);
-    own += closer || isShown(line, text) ? "\n" : `${line}\n`;
-  }
-  return own;
+    own.add(closer || isShown(line, text) ? "\n" : `${line}\n`);
+  });
+  return own.text();
 }
 
 /** What ends the fence or the tag that this line opens, if it opens one. */
@@ -51,7 +52,7 @@ function isShown(line: string, text: string): boolean {
 function withoutQuotations(text: string): string {
   /** Marks that are known to have no closer, which keeps a prompt full of them linear. */
   const unclosed = new Set<string>();
-  let own = "";
+  const own = new TextBuilder();
   let copied = 0;
   for (let at = 0; at < text.length; at++) {
     const mark = text[at] as string;
@@ -73,11 +74,11 @@ function withoutQuotations(text: string): string {
     }
     const inside = text.slice(start, end);
     // A lone `Sol/high` is part of the sentence around it.
-    own += text.slice(copied, at) + (inside.includes("/") && !inside.includes(" ") ? inside : QUOTATION);
+    own.add(text.slice(copied, at) + (inside.includes("/") && !inside.includes(" ") ? inside : QUOTATION));
     copied = end + run.length;
     at = copied - 1;
   }
-  return own + text.slice(copied);
+  return own.text() + text.slice(copied);
 }
 
 function runEnd(text: string, start: number): number {

@@ -1,3 +1,5 @@
+import { forEachPiece, TextBuilder } from "./pieces.ts";
+
 /** The words on which a route turns, where they are long enough for a slip to be told from another word. */
 const KEYS =
   "password,passwords,credential,credentials,authentication,authenticate,authorization,payment,payments,production," +
@@ -7,9 +9,9 @@ const KEYS =
 /** Respells each word that is one slip of the finger away from a key. */
 export function respell(words: string): string {
   const keys = KEYS.split(",");
-  let spelt = "";
-  for (const word of words.split(" ")) spelt += `${word.length < 6 ? word : nearest(word, keys)} `;
-  return spelt.slice(0, -1);
+  const spelt = new TextBuilder();
+  forEachPiece(words, " ", (word) => spelt.add(`${word.length < 6 ? word : nearest(word, keys)} `));
+  return spelt.text().slice(0, -1);
 }
 
 function nearest(word: string, keys: string[]): string {

@@ -2,6 +2,7 @@
  * Text as lower-case words between single spaces, with "|" for the end of a clause, so that a phrase is found with
  * `includes`. Regular expressions would read better, but compiling them takes longer than the hook may.
  */
+import { forEachPiece, TextBuilder } from "./pieces.ts";
 
 /** Phrases with commas between them. A final `*` matches any ending. */
 export type Phrases = string;
@@ -15,7 +16,8 @@ const needles = new Map<Phrases, string[]>();
 
 /** Keeps `gpt-6.2-sol`, `sol/high` and `src/app.ts` as one word each, and makes `apiKey` into `api_key`. */
 export function wordsOf(text: string): string {
-  let words = "| ";
+  const words = new TextBuilder();
+  words.add("| ");
   let start = 0;
   let joined = "";
   for (let at = 0; at <= text.length; at++) {
@@ -33,11 +35,11 @@ export function wordsOf(text: string): string {
     if (isInside && JOINERS.includes(mark)) continue;
     start = at + 1;
     joined = isInside && "'’".includes(mark) ? word : "";
-    if (word && !joined) words += `${word} `;
-    if (BREAKS.includes(mark)) words += "| ";
-    else if (mark === "/") words += "/ ";
+    if (word && !joined) words.add(`${word} `);
+    if (BREAKS.includes(mark)) words.add("| ");
+    else if (mark === "/") words.add("/ ");
   }
-  return words.toLowerCase();
+  return words.text().toLowerCase();
 }
 
 /** The same with joined words taken apart. */
@@ -71,16 +73,16 @@ export function affirms(words: string, phrases: Phrases, denials: Phrases = NEGA
 
 /** The rest of each clause in which a phrase is affirmed, as words. */
 export function clausesAfter(words: string, phrases: Phrases, denials: Phrases = NEGATIONS): string {
-  let rests = "";
+  const rests = new TextBuilder();
   for (const needle of needlesOf(phrases)) {
     for (let at = words.indexOf(needle); at >= 0; at = words.indexOf(needle, at + 1)) {
       const before = words.slice(at > CLAUSE_REACH ? at - CLAUSE_REACH : 0, at + 1);
       if (denials && has(before.slice(before.lastIndexOf("|") + 1), denials)) continue;
       const end = at + needle.length - 1;
-      rests += `${words.slice(end, end + CLAUSE_REACH).split("|")[0]} |`;
+      rests.add(`${words.slice(end, end + CLAUSE_REACH).split("|")[0]} |`);
     }
   }
-  return rests;
+  return rests.text();
 }
 
 /** What follows the first of the phrases that a clause starts with; undefined if it starts with none. */
@@ -96,7 +98,9 @@ export function isOneOf(word: string | undefined, list: Phrases): boolean {
 /** Each clause, with a space at both ends. "and", "but" and "then" also end one. */
 export function clausesOf(words: string): string[] {
   const marked = words.replaceAll(" and ", " | ").replaceAll(" but ", " | ").replaceAll(" then ", " | ");
-  return marked.split("|").filter((clause) => clause.length > 2);
+  const clauses: string[] = [];
+  forEachPiece(marked, "|", (clause) => clause.length > 2 && clauses.push(clause));
+  return clauses;
 }
 
 function needlesOf(phrases: Phrases): string[] {

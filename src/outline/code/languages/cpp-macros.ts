@@ -14,7 +14,10 @@ const MAX_HEAD = 20_000;
 
 /** A skeleton in which each declaration is cut down to what names it, because no grammar knows a project's macros. */
 export function withoutMacros(source: Source): string {
-  return skeletonOf(source, NOISE, hasMembers)
+  const skeleton = skeletonOf(source, NOISE, hasMembers);
+  // Counted beforehand, because a replacement holds all its matches at once.
+  for (const _statement of skeleton.matchAll(/;/g)) source.countPart();
+  return skeleton
     .replace(INNER_BRACES, "($1)")
     .replace(OLD_PARAMETERS, newlinesOf)
     .replace(/([^{};]*)([{};]|$)/g, (_, head: string, next: string, at: number, whole: string) => {
