@@ -128,9 +128,10 @@ export async function peakMemory(site: Site): Promise<string> {
 
   for (const [ending, units] of Object.entries(DENSE_LINES)) {
     for (const unit of units) {
-      for (const bytes of [150_000, 300_000, 600_000, 1_500_000, 3_600_000]) {
+      for (const bytes of [150_000, 300_000, 600_000, 1_600_000, 1_980_000, 3_600_000]) {
         let serial = 0;
-        const content = fill(unit, bytes).replaceAll("@", () => `${serial++}`);
+        // One character outside Latin-1 doubles the size of a text in memory.
+        const content = `${fill(unit, bytes).replaceAll("@", () => `${serial++}`)}語`;
         const name = `${peaks.length}.${ending}`;
         site.write(name, content);
         const ran = {
@@ -150,11 +151,16 @@ export async function peakMemory(site: Site): Promise<string> {
   const large = `語${fill("a\n", 16_000_000)}`;
   site.write("large.txt", "a\n".repeat(30_000_000));
   site.write("line.txt", "a".repeat(60_000_000));
+  site.write("wide.txt", `${"a".repeat(3_000_000)}\n`.repeat(3));
   const commands = [
     large,
     fill("cat big.txt;", 64_000),
     `a=aaaaaaaa; ${"a=$a$a; ".repeat(40)} echo $a`,
     `echo ${"{a,b}".repeat(40)}`,
+    `sed "${"p;".repeat(400)}" wide.txt | tail -n 900`,
+    `awk '{print ${"$0,".repeat(400)}$0}' wide.txt | tail -n 900`,
+    `echo ${"$(cat wide.txt)".repeat(400)}`,
+    "cat -n large.txt | tac | tac | tac | tac | tail -n 900",
     ...["large.txt", "line.txt"].flatMap((file) =>
       ["tail -n 99999999", "head -n -1", "tac", "sed p", "awk 1", "cat -n"].map(
         (program) => `${program} ${file} | tail -n 900`,

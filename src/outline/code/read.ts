@@ -1,4 +1,4 @@
-import type { Section, Source, Structure } from "../source.ts";
+import { type Section, type Source, type Structure, TooLarge } from "../source.ts";
 import { type Definition, type Grammar, TYPE_KINDS } from "./grammar.ts";
 import { mend, type Parse } from "./mend.ts";
 import { parserFor, withTree } from "./parser.ts";
@@ -7,9 +7,12 @@ import { definitionsIn } from "./walk.ts";
 
 /** Code whose lines are this wide on average is minified, and line ranges would not divide it. */
 const MINIFIED_WIDTH = 1000;
+/** Code is copied several times before it is parsed. */
+const MAX_CODE_CHARACTERS = 2_000_000;
 
 export async function readCode(grammar: Grammar, source: Source): Promise<Structure> {
   if (source.text.length / source.lines.length > MINIFIED_WIDTH) return { sections: [] };
+  if (source.text.length > MAX_CODE_CHARACTERS) throw new TooLarge();
   const prepare = async (): Promise<string> => grammar.prepare?.(source) ?? source.text;
   const [parser, text] = await Promise.all([parserFor(grammar.wasm), prepare()]);
   const parse: Parse = (fragment, firstRow) =>

@@ -50,7 +50,11 @@ const MAX_ECONOMY_CHARACTERS = 500;
 const MAX_ECONOMY_PASTE = 4000;
 
 export function isSmallTalk(clauses: string[]): boolean {
-  const words = clauses.join("").replaceAll("  ", " ").trim().split(" ");
+  const words = clauses
+    .join("")
+    .replaceAll("  ", " ")
+    .trim()
+    .split(" ", MAX_SMALL_TALK_WORDS + 1);
   if (words.length > MAX_SMALL_TALK_WORDS) return false;
   for (const word of words) if (word && !isOneOf(word, SMALL_TALK)) return false;
   return true;
