@@ -43,8 +43,8 @@ export function tryRun(run: Run, plan: Plan): Promise<Observation> {
     const since = Date.now() - CLOCK_SLACK_MILLISECONDS;
     const offline = plan.scripted === "built-in";
     const env: Env = offline
-      ? { HOME: scratch.home, PATH }
-      : { ...plan.env, PATH, PWD: scratch.repo, TOKEN_OPTIMIZER_MODE: undefined };
+      ? { ...detected.env, HOME: scratch.home, PATH }
+      : { ...plan.env, ...detected.env, PATH, PWD: scratch.repo, TOKEN_OPTIMIZER_MODE: undefined };
     const finished = offline
       ? await playSession({
           driver,
