@@ -151,7 +151,7 @@ export async function peakMemory(site: Site): Promise<string> {
   const large = `語${fill("a\n", 16_000_000)}`;
   site.write("large.txt", "a\n".repeat(30_000_000));
   site.write("line.txt", "a".repeat(60_000_000));
-  site.write("wide.txt", `${"a".repeat(3_000_000)}\n`.repeat(3));
+  site.write("wide.txt", `a\n${"a".repeat(3_000_000)}\n`.repeat(3));
   const commands = [
     large,
     fill("cat big.txt;", 64_000),
@@ -160,6 +160,8 @@ export async function peakMemory(site: Site): Promise<string> {
     `sed "${"p;".repeat(400)}" wide.txt | tail -n 900`,
     `awk '{print ${"$0,".repeat(400)}$0}' wide.txt | tail -n 900`,
     `echo ${"$(cat wide.txt)".repeat(400)}`,
+    `sed "${"p;".repeat(400)}" wide.txt`,
+    `awk '{print ${"$0 ".repeat(400)}}' wide.txt`,
     "cat -n large.txt | tac | tac | tac | tac | tail -n 900",
     ...["large.txt", "line.txt"].flatMap((file) =>
       ["tail -n 99999999", "head -n -1", "tac", "sed p", "awk 1", "cat -n"].map(

@@ -84,7 +84,13 @@ export function mapLines(
 ): Stream {
   return {
     read(sink) {
-      const edit = makeEdit();
+      const editLine = makeEdit();
+      // An edit may repeat its line many times. The copies take no room until they are read, so this comes first.
+      const edit: typeof editLine = (line, number, isLast) => {
+        const edited = editLine(line, number, isLast);
+        limitHeld(edited?.length ?? 0, MAX_LINE_BYTES);
+        return edited;
+      };
       let number = 0;
       let wanted = true;
       const batch: string[] = [];

@@ -79,5 +79,6 @@ function parsePrint(list: string): Rule["print"] {
   if (!items?.includes("$0")) return undefined;
   const fixed = (item: string): string => (item === "," ? " " : JSON.parse(item));
   const parts = items.map((item) => (item === "NR" || item === "$0" ? item : { text: fixed(item) }));
-  return (line, number) => parts.map((part) => (part === "NR" ? number : part === "$0" ? line : part.text)).join("");
+  return (line, number) =>
+    parts.reduce<string>((out, part) => out + (part === "NR" ? number : part === "$0" ? line : part.text), "");
 }
