@@ -1,7 +1,7 @@
 /** The hook calls that the benchmark times, and their targets. */
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Fields } from "../src/values.ts";
+import type { Fields } from "../src/lib/values.ts";
 
 export interface Case {
   name: string;

@@ -6,9 +6,9 @@
  */
 import { cpus } from "node:os";
 import { join } from "node:path";
-import { run, type Scratch, withScratch } from "../src/scratch.ts";
-import { median } from "../src/statistics.ts";
-import { dig } from "../src/values.ts";
+import { run, type Scratch, withScratch } from "../src/lib/scratch.ts";
+import { median } from "../src/lib/statistics.ts";
+import { dig } from "../src/lib/values.ts";
 import { BINARY } from "./compile.ts";
 import { writeTranscripts } from "./transcripts.ts";
 

@@ -2,9 +2,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
-import { run, withScratch } from "../src/scratch.ts";
-import { median, seededRandom } from "../src/statistics.ts";
-import { asList, dig } from "../src/values.ts";
+import { run, withScratch } from "../src/lib/scratch.ts";
+import { median, seededRandom } from "../src/lib/statistics.ts";
+import { asList, dig } from "../src/lib/values.ts";
 import { BINARY } from "./compile.ts";
 
 const SIZES = [100, 1000];

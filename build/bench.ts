@@ -8,8 +8,8 @@ import { join } from "node:path";
 import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
 import { CONFIG_FILE } from "../src/config/locate.ts";
 import { setUpTrial } from "../src/install/trial.ts";
-import { type Scratch, withScratch } from "../src/scratch.ts";
-import { median } from "../src/statistics.ts";
+import { type Scratch, withScratch } from "../src/lib/scratch.ts";
+import { median } from "../src/lib/statistics.ts";
 import { CASES, type Case, FILES, LINE } from "./bench-cases.ts";
 import { BINARY, compile } from "./compile.ts";
 

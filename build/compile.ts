@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
 import { sampleDocument, setUpTrial } from "../src/install/trial.ts";
-import { run, type Scratch, withScratch } from "../src/scratch.ts";
+import { run, type Scratch, withScratch } from "../src/lib/scratch.ts";
 
 export const ROOT = join(import.meta.dir, "..");
 const MAIN = join(ROOT, "src", "main.ts");

@@ -6,11 +6,11 @@
  * A row has `text`, its counts `claude_4_5` and `claude_4_7`, and `counted`: "recorded" for programs, else skills.
  */
 import { join } from "node:path";
-import { sum } from "../src/statistics.ts";
-import { asBytes } from "../src/text.ts";
-import { countFeatures } from "../src/tokens/features.ts";
-import { countByRarity } from "../src/tokens/o200k.ts";
-import { sampledRate } from "../src/tokens/quick.ts";
+import { countFeatures } from "../src/core/tokens/features.ts";
+import { countByRarity } from "../src/core/tokens/o200k.ts";
+import { sampledRate } from "../src/core/tokens/quick.ts";
+import { sum } from "../src/lib/statistics.ts";
+import { asBytes } from "../src/lib/text.ts";
 import { leastSquares, type Observation } from "./least-squares.ts";
 
 interface Sample {

@@ -4,7 +4,7 @@
  */
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Fields } from "../src/values.ts";
+import type { Fields } from "../src/lib/values.ts";
 
 const REQUESTS = 70;
 const LINE = '\tif err := store.Save(ctx, "key"); err != nil {\n';

@@ -6,8 +6,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { messageOf, UserError } from "../../src/errors.ts";
-import { run } from "../../src/scratch.ts";
+import { messageOf, UserError } from "../../src/lib/errors.ts";
+import { run } from "../../src/lib/scratch.ts";
 import { ROOT, withCompiler } from "../compile.ts";
 import { pack } from "./pack.ts";
 import { archiveName, executableName, runtimeFor, TARGETS, type Target } from "./targets.ts";

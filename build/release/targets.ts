@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageManager } from "../../package.json";
-import { UserError } from "../../src/errors.ts";
-import { run } from "../../src/scratch.ts";
+import { UserError } from "../../src/lib/errors.ts";
+import { run } from "../../src/lib/scratch.ts";
 import { type Cross, ROOT } from "../compile.ts";
 
 export const TARGETS = [

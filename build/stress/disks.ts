@@ -1,6 +1,6 @@
 /** Scenarios of a disk that takes nothing. They mount a small one, so they need a mount namespace. */
 import { appendFileSync, mkdirSync, rmSync } from "node:fs";
-import { attempt } from "../../src/errors.ts";
+import { attempt } from "../../src/lib/errors.ts";
 import { check, type Site } from "./site.ts";
 
 const SETTINGS = { ".claude/settings.json": `{"model": "opus", "note": "${"x".repeat(9000)}"}` };

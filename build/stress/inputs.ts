@@ -1,7 +1,7 @@
 /** Scenarios of odd input. */
 import { join } from "node:path";
-import { shellQuote } from "../../src/text.ts";
-import { dig } from "../../src/values.ts";
+import { shellQuote } from "../../src/lib/text.ts";
+import { dig } from "../../src/lib/values.ts";
 import { BIG, check, Site } from "./site.ts";
 
 const NAMES = [

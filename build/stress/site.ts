@@ -2,8 +2,8 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makeRepository } from "../../src/install/trial.ts";
-import { cleanEnv, type Finished, run } from "../../src/scratch.ts";
-import type { Env, Fields } from "../../src/values.ts";
+import { cleanEnv, type Finished, run } from "../../src/lib/scratch.ts";
+import type { Env, Fields } from "../../src/lib/values.ts";
 
 export const LOG = ".token-optimizer/decisions.log";
 export const STATE = ".token-optimizer/state";

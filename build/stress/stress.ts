@@ -4,8 +4,8 @@
  * Usage: bun run stress [BINARY] [SCENARIO]...
  */
 import { resolve } from "node:path";
-import { messageOf } from "../../src/errors.ts";
-import { withScratch } from "../../src/scratch.ts";
+import { messageOf } from "../../src/lib/errors.ts";
+import { withScratch } from "../../src/lib/scratch.ts";
 import { BINARY } from "../compile.ts";
 import * as disks from "./disks.ts";
 import * as inputs from "./inputs.ts";

@@ -1,7 +1,7 @@
 /** Medians for each arm, and the cost against the baseline wherever the two can be compared. */
-import { median, sum } from "../statistics.ts";
-import type { Prices } from "../usage/prices.ts";
-import type { Fields } from "../values.ts";
+import type { Prices } from "../core/prices.ts";
+import { median, sum } from "../lib/statistics.ts";
+import type { Fields } from "../lib/values.ts";
 import { UNAVAILABLE } from "../view/page.ts";
 import { ARM_IDS } from "./arms.ts";
 import { SCRIPTED } from "./record.ts";

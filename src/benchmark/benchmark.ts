@@ -1,9 +1,9 @@
 /** Makes the runs that are still to do, one after the other, and stores each as it ends. */
-import { dollars } from "../format.ts";
+import { pricerFor, spendOf } from "../ledger/spend.ts";
+import { dollars } from "../lib/format.ts";
+import { sum } from "../lib/statistics.ts";
+import type { Fields } from "../lib/values.ts";
 import { exitProblem } from "../probe/probe.ts";
-import { sum } from "../statistics.ts";
-import { pricerFor, spendOf } from "../usage/spend.ts";
-import type { Fields } from "../values.ts";
 import { type Plan, type Run, rowsOf } from "./plan.ts";
 import { recordOf } from "./record.ts";
 import { appendRun, costOfRun, readRuns } from "./results.ts";

@@ -1,11 +1,11 @@
 /** Which runs a benchmark makes, and in what order. */
 import type { Detected } from "../clients/detect.ts";
-import type { Lifecycle } from "../clients/lifecycle.ts";
-import { usageError } from "../errors.ts";
-import type { Driver } from "../probe/driver.ts";
-import { shuffled } from "../statistics.ts";
-import type { Prices } from "../usage/prices.ts";
-import type { Env, Fields } from "../values.ts";
+import type { Driver } from "../core/driver.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Prices } from "../core/prices.ts";
+import { usageError } from "../lib/errors.ts";
+import { shuffled } from "../lib/statistics.ts";
+import type { Env, Fields } from "../lib/values.ts";
 import { ARMS, type Arm, type ArmId, type CacheState } from "./arms.ts";
 import { identityOf } from "./record.ts";
 import type { Suite, Task } from "./suite.ts";

@@ -1,10 +1,10 @@
 /** One run, as a row of the results. */
 import { version } from "../../package.json";
+import type { UsageRecord } from "../core/ledger.ts";
+import { PRICES_DATE } from "../core/prices.ts";
 import { isSameModel } from "../doctor/delegation.ts";
-import { sum } from "../statistics.ts";
-import { PRICES_DATE } from "../usage/prices.ts";
-import type { UsageRecord } from "../usage/types.ts";
-import type { Fields } from "../values.ts";
+import { sum } from "../lib/statistics.ts";
+import type { Fields } from "../lib/values.ts";
 import { UNAVAILABLE } from "../view/page.ts";
 import { ARMS, type Arm } from "./arms.ts";
 import { scoreAnswer } from "./criteria.ts";

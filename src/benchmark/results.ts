@@ -3,13 +3,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DATA_DIR } from "../config/locate.ts";
-import { attempt, UserError } from "../errors.ts";
-import { isInRepository, readText, realTarget } from "../files.ts";
-import { sum } from "../statistics.ts";
-import { toJson } from "../text.ts";
-import { costAt, type Prices, priceOf, ratesAt } from "../usage/prices.ts";
-import { type Fields, isFields } from "../values.ts";
-import { appendToFile } from "../write.ts";
+import { costAt, type Prices, priceOf, ratesAt } from "../core/prices.ts";
+import { attempt, UserError } from "../lib/errors.ts";
+import { isInRepository, readText, realTarget } from "../lib/files.ts";
+import { sum } from "../lib/statistics.ts";
+import { toJson } from "../lib/text.ts";
+import { type Fields, isFields } from "../lib/values.ts";
+import { appendToFile } from "../lib/write.ts";
 import { ACTORS, UNITS } from "./record.ts";
 
 export interface Runs {

@@ -1,6 +1,6 @@
 /** The benchmark's part of a report. */
-import { dollars, percent } from "../format.ts";
-import { plural } from "../text.ts";
+import { dollars, percent } from "../lib/format.ts";
+import { plural } from "../lib/text.ts";
 import { measured, type Section, text } from "../view/page.ts";
 import type { ArmsReport, Group } from "./arms-report.ts";
 

@@ -5,10 +5,10 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import { type Static, type TSchema, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import { record_fields as RECORD_FIELDS } from "../../assets/benchmark/manifest.json";
-import { UserError } from "../errors.ts";
-import { isAtOrUnder, readBytes, realTarget } from "../files.ts";
-import { parseJson } from "../install/json.ts";
-import { explainPrivacy, findLinkOwners, findRepository, hasConsent } from "../links.ts";
+import { parseJson } from "../changes/json-edit.ts";
+import { UserError } from "../lib/errors.ts";
+import { isAtOrUnder, readBytes, realTarget } from "../lib/files.ts";
+import { explainPrivacy, findLinkOwners, findRepository, hasConsent } from "../lib/links.ts";
 import { ARM_IDS, type ArmId } from "./arms.ts";
 import { type Criteria, CriteriaSchema } from "./criteria.ts";
 

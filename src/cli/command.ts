@@ -1,6 +1,6 @@
 import type { ArgsDef, CommandDef, ParsedArgs } from "citty";
 import { CLIENT_IDS } from "../clients/lifecycles.ts";
-import { usageError } from "../errors.ts";
+import { usageError } from "../lib/errors.ts";
 import { checkFlags, type Definitions, type FlagValues } from "./flags.ts";
 import { showHelp } from "./help.ts";
 import { suggestion } from "./suggestion.ts";

@@ -1,7 +1,7 @@
 /** Shell completions, made from the commands' own definitions. */
 import { name as PROGRAM } from "../../package.json";
-import { usageError } from "../errors.ts";
-import { shellQuote } from "../text.ts";
+import { usageError } from "../lib/errors.ts";
+import { shellQuote } from "../lib/text.ts";
 import { type Command, type CommandTable, defineCommand } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 

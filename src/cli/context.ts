@@ -1,7 +1,7 @@
-import type { Lifecycle } from "../clients/lifecycle.ts";
 import { lifecycleNamed } from "../clients/lifecycles.ts";
 import { locateProblems } from "../config/problems.ts";
 import { openProject, type Project } from "../config/project.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
 import { type Installation, installedClients, openInstallation } from "../install/installation.ts";
 import { messages } from "./output.ts";
 

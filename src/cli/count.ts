@@ -1,10 +1,10 @@
-import { modelId, NO_CLIENT } from "../clients/adapters.ts";
+import { modelId, NO_CLIENT } from "../clients/table.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import { openProject } from "../config/project.ts";
-import { usageError } from "../errors.ts";
-import { dollars, grouped } from "../format.ts";
-import { sum } from "../statistics.ts";
-import { PRICES_DATE } from "../usage/prices.ts";
+import { PRICES_DATE } from "../core/prices.ts";
+import { usageError } from "../lib/errors.ts";
+import { dollars, grouped } from "../lib/format.ts";
+import { sum } from "../lib/statistics.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { printJson, say, table } from "./output.ts";
 
@@ -30,7 +30,7 @@ export const countCommand = defineCommand({
     requireValidConfig(project);
     const model = modelId(NO_CLIENT, args.model);
     // The vocabulary takes a tenth of a second to load, which no other command should pay.
-    const { countFiles } = await import("../tokens/files.ts");
+    const { countFiles } = await import("../core/tokens/files.ts");
     const counts = countFiles(args._, model, project.config.prices);
     const [first] = counts;
     if (args.json || !first) {

@@ -1,5 +1,5 @@
-import { playDemo } from "../demo.ts";
-import { decisionsSection } from "../report/page.ts";
+import { decisionsSection } from "../analysis/report/page.ts";
+import { playDemo } from "../probe/demo.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { heading, printJson, say } from "./output.ts";
 import { printBlocks } from "./page.ts";

@@ -1,9 +1,9 @@
 /** An explanation, as text. */
+import { describeMode } from "../config/mode.ts";
 import { workerBudgets } from "../config/worker.ts";
-import { dollars, grouped } from "../format.ts";
-import type { Arithmetic } from "../reads/arithmetic.ts";
-import type { Explanation } from "../reads/explain.ts";
-import { describeMode } from "../reads/mode.ts";
+import type { Arithmetic } from "../levers/read-gate/arithmetic.ts";
+import type { Explanation } from "../levers/read-gate/explain.ts";
+import { dollars, grouped } from "../lib/format.ts";
 import { heading, labelled, say } from "./output.ts";
 
 const COSTS = {

@@ -1,6 +1,6 @@
 /** citty accepts any flag and keeps only its last value, so a mistyped --dry-run would go through without this check. */
 import type { ArgDef } from "citty";
-import { usageError } from "../errors.ts";
+import { usageError } from "../lib/errors.ts";
 import { suggestion } from "./suggestion.ts";
 
 /** citty's definitions. Only a flag that `repeats` may be given several values. */

@@ -1,8 +1,8 @@
 import type { ParsedArgs } from "citty";
+import { type Forecast, forecast } from "../analysis/forecast/forecast.ts";
+import { forecastPage } from "../analysis/forecast/page.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import { openProject } from "../config/project.ts";
-import { type Forecast, forecast } from "../forecast/forecast.ts";
-import { forecastPage } from "../forecast/page.ts";
 import { defineCommand } from "./command.ts";
 import { printJson, withMeter } from "./output.ts";
 import { printPage, savePage } from "./page.ts";

@@ -1,7 +1,7 @@
 /** Answers optimize.sh's classify, explain and report modes. */
-import { usageError } from "../errors.ts";
-import { readDecisions } from "../reads/decisions.ts";
-import { decisionsSection } from "../report/page.ts";
+import { decisionsSection } from "../analysis/report/page.ts";
+import { usageError } from "../lib/errors.ts";
+import { readDecisions } from "../store/log-reader.ts";
 import { openWithWarnings } from "./context.ts";
 import { answer } from "./explain.ts";
 import { renderExplanation } from "./explanation.ts";

@@ -1,8 +1,8 @@
-import { usageError } from "../errors.ts";
-import { readUserText } from "../files.ts";
+import { outlineBudget } from "../levers/read-gate/cost.ts";
+import { usageError } from "../lib/errors.ts";
+import { readUserText } from "../lib/files.ts";
 import { MAX_CHARACTERS, type NoOutline, outlineOf } from "../outline/outline.ts";
 import { renderOutline } from "../outline/render.ts";
-import { outlineBudget } from "../reads/cost.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { printJson, say } from "./output.ts";
 

@@ -2,7 +2,7 @@
 import { writeSync } from "node:fs";
 import { createConsola } from "consola/core";
 import { colors } from "consola/utils";
-import { printable, toJson } from "../text.ts";
+import { printable, toJson } from "../lib/text.ts";
 import { type Basis, basisOf } from "../view/page.ts";
 import { fitted, GAP, naturalWidths, wrapped } from "./columns.ts";
 

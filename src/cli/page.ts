@@ -1,9 +1,9 @@
 /** Draws a page on the terminal, or saves it as HTML. */
 
-import { plural } from "../text.ts";
+import { plural } from "../lib/text.ts";
+import { writeFile } from "../lib/write.ts";
 import { renderHtml } from "../view/html.ts";
 import { type Block, blocksOf, LEGEND, type Page, type Section, type Table } from "../view/page.ts";
-import { writeFile } from "../write.ts";
 import { hasRoom, heading, messages, paragraph, type Style, say, table } from "./output.ts";
 
 const TONES: Record<string, Style> = { note: "dim", warning: "red", verdict: "bold", command: "cyan" };

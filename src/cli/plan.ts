@@ -1,12 +1,12 @@
 /** Shows a plan, gets the consent that it needs, and applies it. */
 import { isAbsolute, resolve } from "node:path";
-import { attempt, UserError } from "../errors.ts";
-import { isAtOrUnder, realTarget } from "../files.ts";
-import { applySteps } from "../install/apply.ts";
+import { applySteps } from "../changes/apply.ts";
+import { type Change, changesOf, isEmpty, type Plan } from "../changes/plan.ts";
 import { relativeName } from "../install/installation.ts";
-import { type Change, changesOf, isEmpty, type Plan } from "../install/plan.ts";
-import { plural } from "../text.ts";
-import type { Fields } from "../values.ts";
+import { attempt, UserError } from "../lib/errors.ts";
+import { isAtOrUnder, realTarget } from "../lib/files.ts";
+import { plural } from "../lib/text.ts";
+import type { Fields } from "../lib/values.ts";
 import { printJson, type Style, say } from "./output.ts";
 import { confirm, isInteractive } from "./prompt.ts";
 

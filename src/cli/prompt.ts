@@ -1,5 +1,5 @@
-import { UserError } from "../errors.ts";
-import { printable } from "../text.ts";
+import { UserError } from "../lib/errors.ts";
+import { printable } from "../lib/text.ts";
 
 export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY);

@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { MANIFEST } from "../changes/manifest.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
 import { DATA_DIR } from "../config/locate.ts";
-import { attempt } from "../errors.ts";
-import { MANIFEST } from "../install/manifest.ts";
 import { planRemove } from "../install/remove.ts";
+import { attempt } from "../lib/errors.ts";
 import { defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
 import { here, parseClients } from "./context.ts";
 import { carryOut } from "./plan.ts";

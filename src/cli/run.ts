@@ -1,6 +1,6 @@
 import { runCommand, runMain } from "citty";
 import { description, name, version } from "../../package.json";
-import { messageOf, UserError } from "../errors.ts";
+import { messageOf, UserError } from "../lib/errors.ts";
 import { type Command, defineGroup } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { respellFlags } from "./flags.ts";

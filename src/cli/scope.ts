@@ -1,9 +1,9 @@
 /** The flags that `report` and `forecast` share. */
 import type { ArgsDef } from "citty";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
-import { usageError } from "../errors.ts";
-import type { Scope } from "../usage/scan.ts";
-import { dayOf } from "../usage/spend.ts";
+import type { Scope } from "../ledger/scan.ts";
+import { dayOf } from "../ledger/spend.ts";
+import { usageError } from "../lib/errors.ts";
 import { FLAGS } from "./command.ts";
 
 export const SCOPE_FLAGS = {

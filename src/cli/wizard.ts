@@ -1,19 +1,19 @@
 /** Asks one question at a time, then runs the same command that the flags would. */
 
 import { runCommand } from "citty";
+import type { Recommendation } from "../analysis/forecast/recommend.ts";
 import { CACHE_STATES } from "../benchmark/arms.ts";
 import { loadSuite } from "../benchmark/suite.ts";
 import { detect, findClient } from "../clients/detect.ts";
-import type { Lifecycle } from "../clients/lifecycle.ts";
 import { CLIENT_IDS, LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
-import { attempt } from "../errors.ts";
-import type { Recommendation } from "../forecast/recommend.ts";
+import { holdsBack } from "../config/mode.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
 import { scopeOf } from "../install/agents.ts";
 import { installedClients } from "../install/installation.ts";
 import { chooseModel, modelProblem } from "../install/setup.ts";
+import { attempt } from "../lib/errors.ts";
+import { shellQuote } from "../lib/text.ts";
 import { targetFor } from "../probe/target.ts";
-import { holdsBack } from "../reads/mode.ts";
-import { shellQuote } from "../text.ts";
 import { benchmarkCommand } from "./benchmark.ts";
 import type { Command } from "./command.ts";
 import { here } from "./context.ts";

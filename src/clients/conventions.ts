@@ -1,8 +1,8 @@
 /** What several clients do alike. Adapters pick from here. */
-import type { Size } from "../reads/measure.ts";
-import type { Tokens } from "../usage/prices.ts";
-import { asCount, asFields, asList, asText, type Fields, floor } from "../values.ts";
-import type { Delivery, ToolCall, Window } from "./types.ts";
+import type { Delivery, ToolCall, Window } from "../core/client.ts";
+import type { Tokens } from "../core/prices.ts";
+import type { Size } from "../lib/stream/measure.ts";
+import { asCount, asFields, asList, asText, type Fields, floor } from "../lib/values.ts";
 
 /** A prerelease counts as its release. */
 export function isAtLeast(version: string | undefined, oldest: string): boolean {

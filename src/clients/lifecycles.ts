@@ -1,9 +1,9 @@
-import { usageError } from "../errors.ts";
-import { adapterNamed } from "./adapters.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
+import { usageError } from "../lib/errors.ts";
 import { claudeLifecycle } from "./claude/lifecycle.ts";
 import { codexLifecycle } from "./codex/lifecycle.ts";
 import { copilotLifecycle } from "./copilot/lifecycle.ts";
-import type { Lifecycle } from "./lifecycle.ts";
+import { adapterNamed } from "./table.ts";
 import { vscodeLifecycle } from "./vscode/lifecycle.ts";
 
 export const LIFECYCLES: [Lifecycle, ...Lifecycle[]] = [

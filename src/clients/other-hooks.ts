@@ -4,11 +4,11 @@
  * would get reshaped text that its patterns can miss. Whether a hook masks cannot be known, so each one counts.
  */
 import { resolve } from "node:path";
-import { attempt } from "../errors.ts";
-import { readText } from "../files.ts";
-import { hookEntries, isPostTool } from "../install/hooks.ts";
-import { type Env, type Fields, isFields } from "../values.ts";
-import { filesIn, MAX_SETTINGS_BYTES, readSettings } from "./settings.ts";
+import { hookEntries, isPostTool } from "../changes/hook-entries.ts";
+import { attempt } from "../lib/errors.ts";
+import { readText } from "../lib/files.ts";
+import { filesIn, MAX_SETTINGS_BYTES, readSettings } from "../lib/settings-files.ts";
+import { type Env, type Fields, isFields } from "../lib/values.ts";
 
 export type ReadKind = "file" | "shell";
 export const READ_KINDS: ReadKind[] = ["file", "shell"];

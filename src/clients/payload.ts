@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { attempt, UserError } from "../errors.ts";
-import { shortHash } from "../text.ts";
-import { asCount, asFields, asText, type Env, type Fields, isFields } from "../values.ts";
-import type { Adapter, Call, SearchRequest } from "./types.ts";
+import type { Adapter, Call, SearchRequest } from "../core/client.ts";
+import { attempt, UserError } from "../lib/errors.ts";
+import { shortHash } from "../lib/text.ts";
+import { asCount, asFields, asText, type Env, type Fields, isFields } from "../lib/values.ts";
 
 const READ_TOOLS = ["read", "view", "cat", "notebookread", "readfile", "read_file", "str_replace_editor_view"];
 const SHELL_TOOLS = ["bash", "shell", "run_in_terminal"];

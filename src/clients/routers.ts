@@ -1,7 +1,7 @@
-import type { Router } from "../routing/router.ts";
+import type { Adapter } from "../core/client.ts";
+import type { Router } from "../core/routing.ts";
 import { claudeRouter } from "./claude/router.ts";
 import { codexRouter } from "./codex/router.ts";
-import type { Adapter } from "./types.ts";
 
 export const ROUTERS: [Router, ...Router[]] = [claudeRouter, codexRouter];
 

@@ -1,6 +1,6 @@
 /** One value of the config, checked against its rule. */
-import { printable } from "../text.ts";
-import { asFields, type Fields, isFields } from "../values.ts";
+import { printable } from "../lib/text.ts";
+import { asFields, type Fields, isFields } from "../lib/values.ts";
 import type { Rule } from "./rules.ts";
 
 /** What a rule allows, as a phrase. */

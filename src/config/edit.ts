@@ -1,7 +1,7 @@
 /** Changes to one key of a config's text. Every other byte stays. */
 import { type Document, isMap, type Pair, type ParsedNode, parseDocument, stringify } from "yaml";
-import { UserError } from "../errors.ts";
-import { lineEnding } from "../text.ts";
+import { UserError } from "../lib/errors.ts";
+import { lineEnding } from "../lib/text.ts";
 import { CONFIG_FILE } from "./locate.ts";
 import { parseConfig } from "./parse.ts";
 

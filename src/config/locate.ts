@@ -1,7 +1,7 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { attempt } from "../errors.ts";
-import { readText } from "../files.ts";
+import { attempt } from "../lib/errors.ts";
+import { readText } from "../lib/files.ts";
 
 export const CONFIG_FILE = ".token-optimizer.yaml";
 export const DATA_DIR = ".token-optimizer";

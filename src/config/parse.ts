@@ -1,5 +1,5 @@
-import { messageOf } from "../errors.ts";
-import { asList, type Fields, isFields } from "../values.ts";
+import { messageOf } from "../lib/errors.ts";
+import { asList, type Fields, isFields } from "../lib/values.ts";
 import { causeOf, convert } from "./convert.ts";
 import { configRules } from "./rules.ts" with { type: "macro" };
 import type { Rule } from "./rules.ts";

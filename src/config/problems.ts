@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { LineCounter, parseDocument } from "yaml";
-import { attempt, UserError } from "../errors.ts";
-import { readText } from "../files.ts";
+import { attempt, UserError } from "../lib/errors.ts";
+import { readText } from "../lib/files.ts";
 import { findPair } from "./edit.ts";
 import type { Problem } from "./parse.ts";
 import { MAX_CONFIG_BYTES, type Project } from "./project.ts";

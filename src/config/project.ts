@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import { attempt, messageOf } from "../errors.ts";
-import { isInRepository, readText, realTarget } from "../files.ts";
+import { mayHoldLog } from "../core/own-files.ts";
+import { attempt, messageOf } from "../lib/errors.ts";
+import { isInRepository, readText, realTarget } from "../lib/files.ts";
 import { CONFIG_FILE, DATA_DIR, findCheckout, findConfigRoot } from "./locate.ts";
-import { mayHoldLog } from "./own-files.ts";
 import { brokenConfig, defaultConfig, type ParsedConfig, type Problem, parseConfig } from "./parse.ts";
 
 export const MAX_CONFIG_BYTES = 256 * 1024;

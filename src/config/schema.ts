@@ -1,7 +1,7 @@
 import { type Static, type TOptional, type TString, Type } from "@sinclair/typebox";
-import { ROUTING_MODES } from "../routing/terms.ts";
+import { RoutingSchema } from "../levers/router/config.ts";
+import { ROUTING_MODES } from "../levers/router/terms.ts";
 import { count, flag, identifier, line, oneOf } from "./fields.ts";
-import { RoutingSchema } from "./routing.ts";
 
 export const MODES = ["off", "advisory", "audit", "redirect", "outline"] as const;
 export type Mode = (typeof MODES)[number];

@@ -1,4 +1,4 @@
-import type { Adapter } from "../clients/types.ts";
+import type { Adapter } from "../core/client.ts";
 import type { Config } from "./schema.ts";
 
 export function workerModel(client: Adapter, config: Config): string {

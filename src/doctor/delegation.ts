@@ -1,16 +1,16 @@
 /** Whether there is a worker, whether it was seen to work, and on which model. Asked for and seen are kept apart. */
 import { resolve } from "node:path";
-import type { Check, Lifecycle } from "../clients/lifecycle.ts";
+import { holdsBack } from "../config/mode.ts";
 import type { Mode } from "../config/schema.ts";
 import { workerModel } from "../config/worker.ts";
-import { agentsOf } from "../inspect/agents.ts";
+import { broken, ok, warning } from "../core/check.ts";
+import type { Check, Lifecycle } from "../core/lifecycle.ts";
+import { plainId } from "../core/prices.ts";
 import type { Installation } from "../install/installation.ts";
 import { modelProblem } from "../install/setup.ts";
 import { type Fixture, readFixture, staleness } from "../probe/fixture.ts";
-import { holdsBack } from "../reads/mode.ts";
-import { lastWorkerModel } from "../reads/state.ts";
-import { plainId } from "../usage/prices.ts";
-import { broken, ok, warning } from "./checks.ts";
+import { lastWorkerModel } from "../store/state.ts";
+import { agentsOf } from "./inspect/agents.ts";
 
 /** From a maker's or family's name to the end of an id. What comes before it is a provider's prefix. */
 const MODEL_NAME = /(?<![a-z])(claude|haiku|sonnet|opus|fable|gpt|gemini|o\d(?![a-z\d])).*/;

@@ -1,24 +1,24 @@
-import { modelId } from "../clients/adapters.ts";
+import { entriesIn, gateEntry } from "../changes/hook-entries.ts";
 import { detect } from "../clients/detect.ts";
-import type { Check, Lifecycle } from "../clients/lifecycle.ts";
 import { READ_KINDS } from "../clients/other-hooks.ts";
-import type { Adapter } from "../clients/types.ts";
+import { modelId } from "../clients/table.ts";
+import { describeMode, type EffectiveMode, effectiveMode, holdsBack, withOutlineObstacle } from "../config/mode.ts";
 import type { Config } from "../config/schema.ts";
 import { workerBudgets, workerModel } from "../config/worker.ts";
-import { attempt } from "../errors.ts";
-import { entriesIn, gateEntry } from "../install/hooks.ts";
+import { broken, ok, warning } from "../core/check.ts";
+import type { Adapter } from "../core/client.ts";
+import type { Check, Lifecycle } from "../core/lifecycle.ts";
+import { PRICES_DATE, priceOf } from "../core/prices.ts";
 import type { Installation } from "../install/installation.ts";
 import { findClientView, findRequiredEntries, findWorktreeProblem } from "../install/worktree.ts";
-import { remedyOf } from "../reads/decide.ts";
-import { describeMode, type EffectiveMode, effectiveMode, holdsBack, withOutlineObstacle } from "../reads/mode.ts";
-import { findOutlineObstacle } from "../reads/outline-obstacle.ts";
-import { PRICES_DATE, priceOf } from "../usage/prices.ts";
-import { broken, ok, warning } from "./checks.ts";
+import { remedyOf } from "../levers/read-gate/decide.ts";
+import { findOutlineObstacle } from "../levers/read-gate/outline-obstacle.ts";
+import { routingChecks } from "../levers/router/checks.ts";
+import { attempt } from "../lib/errors.ts";
 import { delegationChecks } from "./delegation.ts";
 import { afterEntryChecks, hookChecks } from "./hook.ts";
 import { instructionChecks } from "./instructions.ts";
 import { repositoryChecks } from "./repository.ts";
-import { routingChecks } from "./routing.ts";
 
 export interface Diagnosis {
   /** False if any check is broken. */

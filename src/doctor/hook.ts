@@ -1,23 +1,23 @@
 /** Whether our hook is registered, can run, and has run. */
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { homeOf } from "../clients/home.ts";
-import type { Check, Lifecycle } from "../clients/lifecycle.ts";
+import { USUAL_FOLDERS } from "../changes/hook-command.ts";
+import { entriesIn, type HookEntry, isPostTool, ownEntry, standsFor } from "../changes/hook-entries.ts";
 import { DATA_DIR } from "../config/locate.ts";
+import { holdsBack } from "../config/mode.ts";
 import { defaultConfig } from "../config/parse.ts";
 import { canUseFolder, type Project } from "../config/project.ts";
 import type { Mode } from "../config/schema.ts";
-import { attempt, messageOf } from "../errors.ts";
-import { USUAL_FOLDERS } from "../install/command.ts";
-import { entriesIn, type HookEntry, isPostTool, ownEntry, standsFor } from "../install/hooks.ts";
+import { broken, ok, warning } from "../core/check.ts";
+import type { Check, Lifecycle } from "../core/lifecycle.ts";
 import { type Installation, relativeName } from "../install/installation.ts";
 import { sampleText, setUpTrial } from "../install/trial.ts";
-import { readDecisions } from "../reads/decisions.ts";
-import { holdsBack } from "../reads/mode.ts";
-import { lastFired } from "../reads/state.ts";
-import { cleanEnv, run, withScratch } from "../scratch.ts";
-import type { Env } from "../values.ts";
-import { broken, ok, warning } from "./checks.ts";
+import { attempt, messageOf } from "../lib/errors.ts";
+import { homeOf } from "../lib/home.ts";
+import { cleanEnv, run, withScratch } from "../lib/scratch.ts";
+import type { Env } from "../lib/values.ts";
+import { readDecisions } from "../store/log-reader.ts";
+import { lastFired } from "../store/state.ts";
 
 const INSTALL_BINARY = `put the token-optimizer binary in one of ${USUAL_FOLDERS.join(", ")}`;
 

@@ -1,13 +1,13 @@
 /** Whether the model gets our instruction block, for a client that delegates only when told to. */
-import type { Check, Lifecycle } from "../clients/lifecycle.ts";
+import { blockEnd, blockState } from "../changes/block.ts";
+import type { Draft } from "../changes/draft.ts";
+import { holdsBack } from "../config/mode.ts";
 import type { Mode } from "../config/schema.ts";
-import { attempt } from "../errors.ts";
-import { blockEnd, blockState } from "../install/block.ts";
-import type { Draft } from "../install/draft.ts";
+import { broken, ok, warning } from "../core/check.ts";
+import type { Check, Lifecycle } from "../core/lifecycle.ts";
 import { findInstructionFile, readInstructionLimit } from "../install/instructions.ts";
-import { holdsBack } from "../reads/mode.ts";
-import type { Env } from "../values.ts";
-import { broken, ok, warning } from "./checks.ts";
+import { attempt } from "../lib/errors.ts";
+import type { Env } from "../lib/values.ts";
 
 export function instructionChecks(files: Draft, client: Lifecycle, mode: Mode, env: Env): Check[] {
   const label = "instructions";

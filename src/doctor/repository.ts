@@ -1,14 +1,14 @@
 /** The checks that hold for every client. */
-import type { Check } from "../clients/lifecycle.ts";
+import { MANIFEST, PENDING } from "../changes/manifest.ts";
+import { ownershipOf } from "../changes/ownership.ts";
 import { CONFIG_FILE } from "../config/locate.ts";
+import { isOffByEnv } from "../config/mode.ts";
 import { locateProblems } from "../config/problems.ts";
 import type { Project } from "../config/project.ts";
-import { attempt } from "../errors.ts";
+import { broken, ok, warning } from "../core/check.ts";
+import type { Check } from "../core/lifecycle.ts";
 import { type Installation, OWNED_NAMES, PROBE_SCRIPT } from "../install/installation.ts";
-import { MANIFEST, PENDING } from "../install/manifest.ts";
-import { ownershipOf } from "../install/ownership.ts";
-import { isOffByEnv } from "../reads/mode.ts";
-import { broken, ok, warning } from "./checks.ts";
+import { attempt } from "../lib/errors.ts";
 
 const RUN_SETUP = "run: token-optimizer setup";
 

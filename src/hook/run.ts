@@ -1,9 +1,9 @@
 /** The one fail-open boundary: whatever happens below, the process prints a whole reply or nothing, and exits 0. */
 import { writeSync } from "node:fs";
-import { attempt, UserError } from "../errors.ts";
-import { handle, logFault } from "./handle.ts";
+import { attempt, UserError } from "../lib/errors.ts";
+import { readStdin } from "../lib/stdin.ts";
+import { handle, logFault } from "./dispatch.ts";
 import type { HookOptions } from "./options.ts";
-import { readStdin } from "./stdin.ts";
 
 const STDIN_MILLISECONDS = 1000;
 

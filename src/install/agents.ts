@@ -3,15 +3,15 @@ import { join } from "node:path";
 import coordinatorText from "../../assets/agents/coordinator.md" with { type: "text" };
 import delegationText from "../../assets/agents/delegation.md" with { type: "text" };
 import routingText from "../../assets/routing/instructions.md" with { type: "text" };
+import { blockState, HTML_COMMENT, withBlock } from "../changes/block.ts";
+import { amend, dropOwned, isMarked, putOwned } from "../changes/ownership.ts";
 import { agentFiles, COORDINATOR, markdownAgent, READER, withModel } from "../clients/agent-files.ts";
-import type { Lifecycle } from "../clients/lifecycle.ts";
 import type { Config } from "../config/schema.ts";
 import { workerModel } from "../config/worker.ts";
-import { fill } from "../text.ts";
-import { blockState, HTML_COMMENT, withBlock } from "./block.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
+import { fill } from "../lib/text.ts";
 import type { Installation } from "./installation.ts";
 import { putInstructions } from "./instructions.ts";
-import { amend, dropOwned, isMarked, putOwned } from "./ownership.ts";
 
 export type Scope = "repo" | "user";
 

@@ -1,10 +1,10 @@
 /** The config as a file that setup writes, changes and takes back. */
+import { amend, dropOwned, MARKER, ownershipOf, putOwned } from "../changes/ownership.ts";
 import { sourceOf, withSource, yamlSource } from "../config/edit.ts";
 import { CONFIG_FILE } from "../config/locate.ts";
 import { defaultConfig } from "../config/parse.ts";
 import { type Config, MODES } from "../config/schema.ts";
 import type { Installation } from "./installation.ts";
-import { amend, dropOwned, MARKER, ownershipOf, putOwned } from "./ownership.ts";
 
 type Settable =
   | "enabled"

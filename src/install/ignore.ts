@@ -2,12 +2,12 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { resultsPath } from "../benchmark/results.ts";
+import { HASH_COMMENT } from "../changes/block.ts";
 import { DATA_DIR } from "../config/locate.ts";
 import { defaultConfig } from "../config/parse.ts";
-import { attempt } from "../errors.ts";
+import { attempt } from "../lib/errors.ts";
 import { PROBE_DIR } from "../probe/fixture.ts";
-import { logFiles } from "../reads/log.ts";
-import { HASH_COMMENT } from "./block.ts";
+import { logFiles } from "../store/log.ts";
 import { type Installation, relativeName } from "./installation.ts";
 import { dropBlock, GITIGNORE, putBlock } from "./shared-text.ts";
 

@@ -1,10 +1,10 @@
 /** Keeps our instruction block within the part of the user's file that the client reads. */
-import type { InstructionLimit, Lifecycle } from "../clients/lifecycle.ts";
-import { readSettings } from "../clients/settings.ts";
-import { attempt } from "../errors.ts";
-import { asFields, type Env, type Fields } from "../values.ts";
-import { blockEnd, blockState, HASH_COMMENT, HTML_COMMENT, withBlockFirst, withoutBlock } from "./block.ts";
-import type { Draft } from "./draft.ts";
+import { blockEnd, blockState, HASH_COMMENT, HTML_COMMENT, withBlockFirst, withoutBlock } from "../changes/block.ts";
+import type { Draft } from "../changes/draft.ts";
+import type { InstructionLimit, Lifecycle } from "../core/lifecycle.ts";
+import { attempt } from "../lib/errors.ts";
+import { readSettings } from "../lib/settings-files.ts";
+import { asFields, type Env, type Fields } from "../lib/values.ts";
 import type { Installation } from "./installation.ts";
 import { dropBlock, putBlock } from "./shared-text.ts";
 

@@ -1,20 +1,20 @@
 import probeScript from "../../assets/run-probe.sh" with { type: "text" };
-import type { Lifecycle } from "../clients/lifecycle.ts";
+import { USUAL_FOLDERS } from "../changes/hook-command.ts";
+import { putOwned } from "../changes/ownership.ts";
+import type { Plan } from "../changes/plan.ts";
+import { register, setExtraEntries } from "../changes/register.ts";
 import { CONFIG_FILE } from "../config/locate.ts";
 import type { Config, Mode } from "../config/schema.ts";
 import { chosenModel, workerModel } from "../config/worker.ts";
-import { attempt, usageError } from "../errors.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
+import { setRoutingSkill } from "../levers/router/skill.ts";
+import { attempt, usageError } from "../lib/errors.ts";
+import { fill } from "../lib/text.ts";
 import { type Fixture, putFixture } from "../probe/fixture.ts";
-import { fill } from "../text.ts";
 import { installAgents, type Scope, scopeOf, switchInstructions } from "./agents.ts";
-import { USUAL_FOLDERS } from "./command.ts";
 import { putSettings, type Settings } from "./config-file.ts";
 import { ignoreRuntimeFiles } from "./ignore.ts";
 import { finish, type Installation, installedClients, PROBE_SCRIPT, relativeName } from "./installation.ts";
-import { putOwned } from "./ownership.ts";
-import type { Plan } from "./plan.ts";
-import { register, setExtraEntries } from "./register.ts";
-import { setRoutingSkill } from "./routing-skill.ts";
 import { retireOldScript } from "./takeover.ts";
 import { findWorktreeProblem } from "./worktree.ts";
 

@@ -1,6 +1,6 @@
 /** Our blocks in text files that belong to the user: .gitignore, instruction files and TOML settings. */
-import { blockState, type Comment, withBlock, withoutBlock } from "./block.ts";
-import { OLD_SCRIPT } from "./command.ts";
+import { blockState, type Comment, withBlock, withoutBlock } from "../changes/block.ts";
+import { OLD_SCRIPT } from "../changes/hook-command.ts";
 import type { Installation } from "./installation.ts";
 
 export const GITIGNORE = ".gitignore";

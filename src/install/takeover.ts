@@ -1,13 +1,13 @@
 /** What an install of optimize.sh leaves behind that ours has no use for. */
-import type { Lifecycle } from "../clients/lifecycle.ts";
+import { OLD_SCRIPT } from "../changes/hook-command.ts";
+import { entriesIn } from "../changes/hook-entries.ts";
+import { dropOwned } from "../changes/ownership.ts";
+import { isOptimizeSh, removeEntries } from "../changes/register.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
-import { attempt } from "../errors.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
+import { attempt } from "../lib/errors.ts";
 import { fixtureName } from "../probe/fixture.ts";
-import { OLD_SCRIPT } from "./command.ts";
-import { entriesIn } from "./hooks.ts";
 import type { Installation } from "./installation.ts";
-import { dropOwned } from "./ownership.ts";
-import { isOptimizeSh, removeEntries } from "./register.ts";
 import { dropOldIgnoreLines } from "./shared-text.ts";
 
 /** The script stays while any client would still run it: on Copilot CLI, a missing hook denies every tool. */

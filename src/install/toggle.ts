@@ -1,12 +1,12 @@
+import { MANIFEST } from "../changes/manifest.ts";
+import type { Plan } from "../changes/plan.ts";
 import { CONFIG_FILE } from "../config/locate.ts";
 import { requireValidConfig } from "../config/problems.ts";
-import { UserError } from "../errors.ts";
+import { setRoutingSkill } from "../levers/router/skill.ts";
+import { UserError } from "../lib/errors.ts";
 import { switchInstructions } from "./agents.ts";
 import { putSettings } from "./config-file.ts";
 import { finish, type Installation, installedClients } from "./installation.ts";
-import { MANIFEST } from "./manifest.ts";
-import type { Plan } from "./plan.ts";
-import { setRoutingSkill } from "./routing-skill.ts";
 
 /** Flips `enabled`, which all clients share, and takes out or puts back our instructions. Hook entries stay. */
 export function planToggle(installation: Installation, enabled: boolean): Plan {

@@ -1,10 +1,10 @@
 /** A scratch repository with a real install, for `probe`, `doctor`, `demo` and `benchmark` to try things in. */
 
 import { join } from "node:path";
+import { applySteps } from "../changes/apply.ts";
 import { openProject } from "../config/project.ts";
-import type { Scratch } from "../scratch.ts";
-import { writeScratchFile } from "../write.ts";
-import { applySteps } from "./apply.ts";
+import type { Scratch } from "../lib/scratch.ts";
+import { writeScratchFile } from "../lib/write.ts";
 import { openInstallation } from "./installation.ts";
 import { planSetup, type SetupRequest } from "./setup.ts";
 

@@ -1,11 +1,11 @@
 import { dirname, join } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
-import { homeOf } from "../clients/home.ts";
-import type { Env } from "../values.ts";
-import { missingFolders } from "./apply.ts";
-import type { Draft } from "./draft.ts";
-import { dropOwned, putOwned, type Register } from "./ownership.ts";
-import { readRecord, writeRecord } from "./records.ts";
+import { missingFolders } from "../changes/apply.ts";
+import type { Draft } from "../changes/draft.ts";
+import { dropOwned, putOwned, type Register } from "../changes/ownership.ts";
+import { readRecord, writeRecord } from "../changes/records.ts";
+import { homeOf } from "../lib/home.ts";
+import type { Env } from "../lib/values.ts";
 
 const Schema = Type.Object({
   version: Type.Literal(1),

@@ -1,15 +1,15 @@
 /** In a linked git worktree, a client may look for its files in another checkout than the one that setup wrote to. */
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import type { Lifecycle } from "../clients/lifecycle.ts";
+import { Draft } from "../changes/draft.ts";
+import { entriesIn, gateEntry, type HookEntry, ownEntry, standsFor } from "../changes/hook-entries.ts";
+import { extraEntriesFor } from "../changes/register.ts";
 import { findMainCheckout } from "../clients/main-checkout.ts";
 import { findCheckout } from "../config/locate.ts";
 import type { Config } from "../config/schema.ts";
-import { attempt } from "../errors.ts";
-import { Draft } from "./draft.ts";
-import { entriesIn, gateEntry, type HookEntry, ownEntry, standsFor } from "./hooks.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
+import { attempt } from "../lib/errors.ts";
 import type { Installation } from "./installation.ts";
-import { extraEntriesFor } from "./register.ts";
 
 /** The files that a client finds when it is started where the command was run. */
 export interface ClientView {

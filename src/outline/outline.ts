@@ -1,4 +1,4 @@
-import { printable } from "../text.ts";
+import { printable } from "../lib/text.ts";
 import { formatOf } from "./formats.ts";
 import { countNewlines, type Section, type Source, sourceOf, TooLarge, TooSlow } from "./source.ts";
 

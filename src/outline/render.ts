@@ -1,4 +1,4 @@
-import { plural } from "../text.ts";
+import { plural } from "../lib/text.ts";
 import type { Entry, Outline } from "./outline.ts";
 import { clipped } from "./source.ts";
 

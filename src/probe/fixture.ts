@@ -1,13 +1,13 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
+import type { Draft } from "../changes/draft.ts";
+import { parseJson } from "../changes/json-edit.ts";
+import { writeRecord } from "../changes/records.ts";
 import { versionIn } from "../clients/detect.ts";
-import type { Lifecycle } from "../clients/lifecycle.ts";
 import { DATA_DIR } from "../config/locate.ts";
 import type { Mode } from "../config/schema.ts";
-import { attempt } from "../errors.ts";
-import type { Draft } from "../install/draft.ts";
-import { parseJson } from "../install/json.ts";
-import { writeRecord } from "../install/records.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
+import { attempt } from "../lib/errors.ts";
 
 export const PROBE_VERSION = 1;
 export const PROBE_DIR = `${DATA_DIR}/probe`;

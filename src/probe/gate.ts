@@ -1,8 +1,8 @@
 import { detect } from "../clients/detect.ts";
-import type { Lifecycle } from "../clients/lifecycle.ts";
+import { holdsBack } from "../config/mode.ts";
 import type { Mode } from "../config/schema.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
 import { type Installation, installedClients } from "../install/installation.ts";
-import { holdsBack } from "../reads/mode.ts";
 import { type Fixture, readFixture, staleness } from "./fixture.ts";
 import { probe } from "./probe.ts";
 import { targetFor } from "./target.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { READER } from "../clients/agent-files.ts";
 import { sampleText, setUpTrial } from "../install/trial.ts";
-import { run, withScratch } from "../scratch.ts";
+import { run, withScratch } from "../lib/scratch.ts";
 import { exitProblem, type ProbeResult, type Target } from "./probe.ts";
 
 const TIMEOUT_SECONDS = 240;

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { READER, READER_INSTRUCTIONS } from "../clients/agent-files.ts";
 import type { Detected } from "../clients/detect.ts";
-import type { Lifecycle } from "../clients/lifecycle.ts";
 import type { Remedy } from "../config/schema.ts";
+import type { Driver } from "../core/driver.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
 import { sampleDocument, setUpTrial } from "../install/trial.ts";
-import { DENIAL_OPENING, OUTLINE_OPENING } from "../reads/reason.ts";
-import { type Finished, pathWithBinary, withScratch } from "../scratch.ts";
-import type { Env } from "../values.ts";
-import type { Driver } from "./driver.ts";
+import { DENIAL_OPENING, OUTLINE_OPENING } from "../levers/read-gate/reason.ts";
+import { type Finished, pathWithBinary, withScratch } from "../lib/scratch.ts";
+import type { Env } from "../lib/values.ts";
 import { type Fixture, PROBE_VERSION } from "./fixture.ts";
 import type { Turn } from "./model.ts";
 import { playSession } from "./session.ts";

@@ -1,6 +1,6 @@
-import { cleanEnv, type Finished, run, type Scratch } from "../scratch.ts";
-import type { Env } from "../values.ts";
-import type { Driver } from "./driver.ts";
+import type { Driver } from "../core/driver.ts";
+import { cleanEnv, type Finished, run, type Scratch } from "../lib/scratch.ts";
+import type { Env } from "../lib/values.ts";
 import { type Script, startModel, type Turn } from "./model.ts";
 
 export interface Session {

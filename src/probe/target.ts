@@ -1,6 +1,6 @@
 import type { Detected } from "../clients/detect.ts";
-import type { Lifecycle } from "../clients/lifecycle.ts";
-import type { Env } from "../values.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Env } from "../lib/values.ts";
 import type { Target } from "./probe.ts";
 
 /** What a probe of this client would run, or why there can be none. */

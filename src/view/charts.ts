@@ -1,6 +1,6 @@
 /** Inline SVG in percentages, so that a chart fits any width and its text keeps its size. */
-import { dollars } from "../format.ts";
-import { sum } from "../statistics.ts";
+import { dollars } from "../lib/format.ts";
+import { sum } from "../lib/statistics.ts";
 import { html, type Markup } from "./markup.ts";
 import type { Bar, Columns, Gauge } from "./page.ts";
 

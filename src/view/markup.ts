@@ -1,4 +1,4 @@
-import { printable } from "../text.ts";
+import { printable } from "../lib/text.ts";
 
 /** Markup that is safe to put in a page. Only `html` and `trusted` make it. */
 export interface Markup {

@@ -1,5 +1,5 @@
 /** What a report says, apart from how it looks. The terminal and the HTML page are both drawn from this. */
-import { dollars, grouped, percent } from "../format.ts";
+import { dollars, grouped, percent } from "../lib/format.ts";
 
 export interface Page {
   title: string;

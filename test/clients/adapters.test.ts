@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { handle } from "../../src/hook/handle.ts";
+import { handle } from "../../src/hook/dispatch.ts";
 import { gated, lines } from "../support/repo.ts";
 
 const PAYLOADS = join(import.meta.dir, "../fixtures/payloads");

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
+import { hookEntries } from "../../src/changes/hook-entries.ts";
 import { trustHash } from "../../src/clients/codex/trust.ts";
-import { hookEntries } from "../../src/install/hooks.ts";
 import { setup } from "../support/install.ts";
 import { CONFIG, lines, Repo } from "../support/repo.ts";
 

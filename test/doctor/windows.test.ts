@@ -1,5 +1,5 @@
 import { expect, spyOn, test } from "bun:test";
-import { cleanEnv, run } from "../../src/scratch.ts";
+import { cleanEnv, run } from "../../src/lib/scratch.ts";
 
 test("a clean environment keeps what Windows needs, in any letter case, and nothing of the user's", () => {
   const env = cleanEnv(

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
-import { run } from "../../src/scratch.ts";
+import { run } from "../../src/lib/scratch.ts";
 import { CLIENT_BIN, clientFolder, play, repoWithClients, runAsync } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 import { CONFIG, program } from "../support/repo.ts";

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { claudeDriver } from "../../src/clients/claude/driver.ts";
+import { seededRandom } from "../../src/lib/statistics.ts";
 import { playSession } from "../../src/probe/session.ts";
-import { seededRandom } from "../../src/statistics.ts";
-import { described, file, installPlugins, pathOf } from "../skills/support.ts";
+import { described, file, installPlugins, pathOf } from "../levers/prefix/support.ts";
 import { CLIENT_BIN, repoWithClients, scratchOf } from "../support/clients.ts";
 
 const strings = (value) =>

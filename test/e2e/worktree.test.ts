@@ -1,10 +1,10 @@
 /** What `setup` and `doctor` say in a linked worktree, held to what the clients really do there. */
 import { expect, test } from "bun:test";
 import { appendFileSync } from "node:fs";
+import { hookEntries } from "../../src/changes/hook-entries.ts";
 import { codexDriver } from "../../src/clients/codex/driver.ts";
 import { trustHash, trustKey } from "../../src/clients/codex/trust.ts";
 import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
-import { hookEntries } from "../../src/install/hooks.ts";
 import { play, repoWithClients } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { appendFileSync, readdirSync, statSync, utimesSync } from "node:fs";
-import { ROTATE_BYTES } from "../../src/reads/log.ts";
+import { ROTATE_BYTES } from "../../src/store/log.ts";
 import { BINARY, CONFIG, gated, LOG, lines, Repo } from "../support/repo.ts";
 
 const STATE = ".token-optimizer/state";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, rmSync } from "node:fs";
-import { sha256 } from "../../src/text.ts";
+import { sha256 } from "../../src/lib/text.ts";
 import { remove, setup } from "../support/install.ts";
 import { CONFIG, LOG, lines, Repo } from "../support/repo.ts";
 

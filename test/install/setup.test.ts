@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, lstatSync, statSync } from "node:fs";
-import { sha256 } from "../../src/text.ts";
+import { sha256 } from "../../src/lib/text.ts";
 import { CLIENTS, setup } from "../support/install.ts";
 import { CONFIG, lines, Repo } from "../support/repo.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { sha256 } from "../../src/text.ts";
+import { sha256 } from "../../src/lib/text.ts";
 import { CONFIG, LOG, lines, Repo } from "../support/repo.ts";
 
 const MARKER = "# OWNERSHIP MARKER: platform-skills token-optimizer v1.41.0\n";

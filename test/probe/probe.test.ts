@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { READER_INSTRUCTIONS } from "../../src/clients/agent-files.ts";
+import { DENIAL_OPENING } from "../../src/levers/read-gate/reason.ts";
 import { judge, MARKS } from "../../src/probe/probe.ts";
-import { DENIAL_OPENING } from "../../src/reads/reason.ts";
 
 const GOOD = {
   main: [MARKS.prompt, DENIAL_OPENING, MARKS.answer, MARKS.file],

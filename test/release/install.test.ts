@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pack } from "../../build/release/pack.ts";
 import { archiveName, TARGETS } from "../../build/release/targets.ts";
 import { version } from "../../package.json";
-import { run } from "../../src/scratch.ts";
+import { run } from "../../src/lib/scratch.ts";
 import { BINARY, lines, Repo, SCRATCH } from "../support/repo.ts";
 
 const HOST = `${process.platform}-${process.arch}`;

@@ -1,7 +1,7 @@
 /** The planners, in this process: fast enough for property tests. */
+import { applySteps } from "../../src/changes/apply.ts";
 import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
 import { openProject } from "../../src/config/project.ts";
-import { applySteps } from "../../src/install/apply.ts";
 import { openInstallation } from "../../src/install/installation.ts";
 import { planRemove } from "../../src/install/remove.ts";
 import { planSetup } from "../../src/install/setup.ts";

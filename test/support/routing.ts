@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { claudeRouter } from "../../src/clients/claude/router.ts";
 import { codexRouter } from "../../src/clients/codex/router.ts";
 import { parseConfig } from "../../src/config/parse.ts";
-import { decideRoute } from "../../src/routing/decide.ts";
-import { modelsFor } from "../../src/routing/models.ts";
-import { signalsOf } from "../../src/routing/prompt/signals.ts";
+import { decideRoute } from "../../src/levers/router/decide.ts";
+import { modelsFor } from "../../src/levers/router/models.ts";
+import { signalsOf } from "../../src/levers/router/prompt/signals.ts";
 import { gated } from "./repo.ts";
 
 /** Long enough for the classifier, and with nothing in it that the rules know. */

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync, readFileSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { ROTATE_BYTES } from "../../src/reads/log.ts";
+import { ROTATE_BYTES } from "../../src/store/log.ts";
 import { BINARY, gated, Repo } from "../support/repo.ts";
 
 const LOG_LINE = "2026-01-01T00:00:00Z\taudit\tshell_unparsed\tBash\t-\n";
@@ -11,12 +11,16 @@ test("only the guarded writers create or replace a file", () => {
     /\b(writeFileSync|appendFileSync|copyFile(Sync)?|cpSync|createWriteStream|truncateSync|renameSync|Bun\.write|O_CREAT)\b|\.writer\(|fs\/promises|openSync\([^)]*, "(?!r")/g;
   const cwd = join(import.meta.dir, "../../src");
   const found = [...new Bun.Glob("**/*.ts").scanSync({ cwd })]
-    .filter((name) => name !== "write.ts")
+    .filter((name) => name !== "lib/write.ts")
     .flatMap((name) =>
       [...new Set(readFileSync(join(cwd, name), "utf8").match(writes))].map((call) => `${name} ${call}`),
     );
   // These are the hook's private files, which it checks to be its own.
-  expect(found.sort()).toEqual(["files.ts O_CREAT", "reads/log.ts renameSync", "routing/store.ts renameSync"]);
+  expect(found.sort()).toEqual([
+    "levers/router/store.ts renameSync",
+    "lib/files.ts O_CREAT",
+    "store/log.ts renameSync",
+  ]);
 });
 
 test.each(["report --html", "report --export", "forecast --html", "skills report -o", "skills snapshot -o"])(

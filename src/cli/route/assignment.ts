@@ -1,9 +1,9 @@
-import { usageError } from "../../errors.ts";
-import { readStdin } from "../../hook/stdin.ts";
-import { parseJson } from "../../install/json.ts";
-import { briefOf, LISTS, renderBrief } from "../../routing/assignment.ts";
-import { ROLES } from "../../routing/plan.ts";
-import { type Fields, isFields } from "../../values.ts";
+import { parseJson } from "../../changes/json-edit.ts";
+import { briefOf, LISTS, renderBrief } from "../../levers/router/assignment.ts";
+import { ROLES } from "../../levers/router/plan.ts";
+import { usageError } from "../../lib/errors.ts";
+import { readStdin } from "../../lib/stdin.ts";
+import { type Fields, isFields } from "../../lib/values.ts";
 import { defineCommand, FLAGS } from "../command.ts";
 import { printJson } from "../output.ts";
 

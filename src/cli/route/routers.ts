@@ -1,9 +1,9 @@
 import { lifecycleNamed } from "../../clients/lifecycles.ts";
 import { ROUTERS, routerFor } from "../../clients/routers.ts";
 import type { Project } from "../../config/project.ts";
-import { attempt, usageError } from "../../errors.ts";
+import type { Router } from "../../core/routing.ts";
 import { installedClients, openInstallation } from "../../install/installation.ts";
-import type { Router } from "../../routing/router.ts";
+import { attempt, usageError } from "../../lib/errors.ts";
 
 export const CLIENT_FLAG = {
   type: "string",

@@ -1,11 +1,11 @@
 /** `route status`, `route cleanup` and `route update`. */
 import { requireValidConfig } from "../../config/problems.ts";
 import { ensureFolder, type Project } from "../../config/project.ts";
-import { type Lookup, verifiedModels } from "../../routing/catalogue.ts";
-import { spellPair } from "../../routing/models.ts";
-import type { Tier } from "../../routing/terms.ts";
-import { type Dropped, dropState, threadsOf } from "../../routing/upkeep.ts";
-import { plural } from "../../text.ts";
+import { type Lookup, verifiedModels } from "../../levers/router/catalogue.ts";
+import { spellPair } from "../../levers/router/models.ts";
+import type { Tier } from "../../levers/router/terms.ts";
+import { type Dropped, dropState, threadsOf } from "../../levers/router/upkeep.ts";
+import { plural } from "../../lib/text.ts";
 import { defineCommand, FLAGS } from "../command.ts";
 import { openWithWarnings } from "../context.ts";
 import { labelled, printJson, say, table } from "../output.ts";

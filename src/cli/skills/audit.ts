@@ -1,10 +1,10 @@
-import { auditAll } from "../../skills/audit.ts";
-import { openCounter } from "../../skills/counter.ts";
-import { keyOf } from "../../skills/listing.ts";
-import { auditSection } from "../../skills/pages/audit.ts";
-import { assumptionsSection, countingWords, notLoadedSections } from "../../skills/pages/parts.ts";
-import { assumptionsOf, notLoaded } from "../../skills/scan.ts";
-import { plural } from "../../text.ts";
+import { auditAll } from "../../levers/prefix/skills/audit.ts";
+import { openCounter } from "../../levers/prefix/skills/counter.ts";
+import { keyOf } from "../../levers/prefix/skills/listing.ts";
+import { auditSection } from "../../levers/prefix/skills/pages/audit.ts";
+import { assumptionsSection, countingWords, notLoadedSections } from "../../levers/prefix/skills/pages/parts.ts";
+import { assumptionsOf, notLoaded } from "../../levers/prefix/skills/scan.ts";
+import { plural } from "../../lib/text.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
 import { printPage } from "../page.ts";

@@ -1,9 +1,9 @@
-import { grouped } from "../../format.ts";
-import { type BudgetEntry, budgetEntries, budgetOf, listingText } from "../../skills/budget.ts";
-import { survey } from "../../skills/context.ts";
-import { budgetSection, notLoadedSections } from "../../skills/pages/parts.ts";
-import { notLoaded } from "../../skills/scan.ts";
-import { plural } from "../../text.ts";
+import { type BudgetEntry, budgetEntries, budgetOf, listingText } from "../../levers/prefix/skills/budget.ts";
+import { survey } from "../../levers/prefix/skills/context.ts";
+import { budgetSection, notLoadedSections } from "../../levers/prefix/skills/pages/parts.ts";
+import { notLoaded } from "../../levers/prefix/skills/scan.ts";
+import { grouped } from "../../lib/format.ts";
+import { plural } from "../../lib/text.ts";
 import type { Section } from "../../view/page.ts";
 import { defineCommand } from "../command.ts";
 import { printJson, say } from "../output.ts";

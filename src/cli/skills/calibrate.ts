@@ -1,7 +1,7 @@
-import { grouped, percent } from "../../format.ts";
-import { calibrate } from "../../skills/calibrate.ts";
-import { survey } from "../../skills/context.ts";
-import { plural } from "../../text.ts";
+import { calibrate } from "../../levers/prefix/skills/calibrate.ts";
+import { survey } from "../../levers/prefix/skills/context.ts";
+import { grouped, percent } from "../../lib/format.ts";
+import { plural } from "../../lib/text.ts";
 import { measured } from "../../view/page.ts";
 import { defineCommand, FLAGS } from "../command.ts";
 import { labelled, printJson, say } from "../output.ts";

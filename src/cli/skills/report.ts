@@ -1,10 +1,10 @@
-import { UserError } from "../../errors.ts";
-import { survey } from "../../skills/context.ts";
-import { openCounter } from "../../skills/counter.ts";
-import { reportPage } from "../../skills/pages/scan.ts";
-import { scan } from "../../skills/scan.ts";
-import { statsOf } from "../../skills/walk.ts";
-import { resolveWritable } from "../../write.ts";
+import { survey } from "../../levers/prefix/skills/context.ts";
+import { openCounter } from "../../levers/prefix/skills/counter.ts";
+import { reportPage } from "../../levers/prefix/skills/pages/scan.ts";
+import { scan } from "../../levers/prefix/skills/scan.ts";
+import { statsOf } from "../../levers/prefix/skills/walk.ts";
+import { UserError } from "../../lib/errors.ts";
+import { resolveWritable } from "../../lib/write.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
 import { savePage } from "../page.ts";

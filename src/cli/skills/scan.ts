@@ -1,7 +1,7 @@
-import { survey } from "../../skills/context.ts";
-import { openCounter } from "../../skills/counter.ts";
-import { scanPage } from "../../skills/pages/scan.ts";
-import { scan } from "../../skills/scan.ts";
+import { survey } from "../../levers/prefix/skills/context.ts";
+import { openCounter } from "../../levers/prefix/skills/counter.ts";
+import { scanPage } from "../../levers/prefix/skills/pages/scan.ts";
+import { scan } from "../../levers/prefix/skills/scan.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
 import { printPage } from "../page.ts";

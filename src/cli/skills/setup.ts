@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { messageOf, usageError } from "../../errors.ts";
-import { type Answers, HARNESSES } from "../../skills/answers.ts";
-import { type Context, DEFAULT_USAGE } from "../../skills/context.ts";
-import { answersFrom, detect } from "../../skills/detect.ts";
-import { detectionSections } from "../../skills/pages/setup.ts";
-import { statsOf } from "../../skills/walk.ts";
-import { dig } from "../../values.ts";
+import { type Answers, HARNESSES } from "../../levers/prefix/skills/answers.ts";
+import { type Context, DEFAULT_USAGE } from "../../levers/prefix/skills/context.ts";
+import { answersFrom, detect } from "../../levers/prefix/skills/detect.ts";
+import { detectionSections } from "../../levers/prefix/skills/pages/setup.ts";
+import { statsOf } from "../../levers/prefix/skills/walk.ts";
+import { messageOf, usageError } from "../../lib/errors.ts";
+import { dig } from "../../lib/values.ts";
 import { choice, defineCommand, FLAGS } from "../command.ts";
 import { printJson, say, withMeter } from "../output.ts";
 import { printPage } from "../page.ts";

@@ -1,11 +1,11 @@
 import { join, relative, resolve } from "node:path";
-import { BASELINE, BASELINE_FILE, baselineOf, taxOf } from "../../skills/baseline.ts";
-import { survey } from "../../skills/context.ts";
-import { openCounter } from "../../skills/counter.ts";
-import { countingWords, tokens } from "../../skills/pages/parts.ts";
-import { scan } from "../../skills/scan.ts";
-import { writeStored } from "../../skills/store.ts";
-import { plural } from "../../text.ts";
+import { BASELINE, BASELINE_FILE, baselineOf, taxOf } from "../../levers/prefix/skills/baseline.ts";
+import { survey } from "../../levers/prefix/skills/context.ts";
+import { openCounter } from "../../levers/prefix/skills/counter.ts";
+import { countingWords, tokens } from "../../levers/prefix/skills/pages/parts.ts";
+import { scan } from "../../levers/prefix/skills/scan.ts";
+import { writeStored } from "../../levers/prefix/skills/store.ts";
+import { plural } from "../../lib/text.ts";
 import { defineCommand } from "../command.ts";
 import { printJson, say } from "../output.ts";
 import { contextOf, outputFlags } from "./options.ts";

@@ -1,6 +1,6 @@
-import { jsonLines } from "../../probe/driver.ts";
-import type { ClassifierClient } from "../../routing/router.ts";
-import { asFields, asText, dig } from "../../values.ts";
+import { jsonLines } from "../../core/driver.ts";
+import type { ClassifierClient } from "../../core/routing.ts";
+import { asFields, asText, dig } from "../../lib/values.ts";
 import { tokensOf } from "./rows.ts";
 
 export const claudeClassifier: ClassifierClient = {

@@ -1,7 +1,7 @@
 /** Claude Code under `-p`, and the Messages API that it talks to. */
-import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../probe/driver.ts";
-import { asList, asText, dig, type Fields } from "../../values.ts";
-import { agentCall, claude } from "./adapter.ts";
+import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../core/driver.ts";
+import { asList, asText, dig, type Fields } from "../../lib/values.ts";
+import { agentCall, claude } from "./hooks.ts";
 import { claudeTask } from "./task.ts";
 
 export const claudeDriver: Driver = {

@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { hookCommand } from "../../install/command.ts";
-import { dig, type Env, type Fields } from "../../values.ts";
+import { hookCommand } from "../../changes/hook-command.ts";
+import type { Check, CheckContext, Lifecycle } from "../../core/lifecycle.ts";
+import { homeOf } from "../../lib/home.ts";
+import { filesIn, readSettings, switchesCheck } from "../../lib/settings-files.ts";
+import { dig, type Env, type Fields } from "../../lib/values.ts";
 import { markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
-import { homeOf } from "../home.ts";
-import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
 import { sessionEntries } from "../routing-entries.ts";
-import { filesIn, readSettings, switchesCheck } from "../settings.ts";
-import { claude } from "./adapter.ts";
 import { claudeDriver } from "./driver.ts";
+import { claude } from "./hooks.ts";
 import { claudeUsage, claudeHome as home } from "./usage.ts";
 
 export const CLAUDE_SETTINGS = [".claude/settings.local.json", ".claude/settings.json"] as const;

@@ -1,4 +1,4 @@
-import type { DiscoveryAgent } from "../types.ts";
+import type { DiscoveryAgent } from "../../core/client.ts";
 
 /** As Claude Code 2.1.358 resolves them. */
 export const ALIASES = {

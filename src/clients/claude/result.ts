@@ -1,5 +1,5 @@
-import { asCount, asFields, asText, type Fields } from "../../values.ts";
-import type { FileRequest, ShellRequest, ToolResult } from "../types.ts";
+import type { FileRequest, ShellRequest, ToolResult } from "../../core/client.ts";
+import { asCount, asFields, asText, type Fields } from "../../lib/values.ts";
 
 /** A replacement counts only in the shape of the response that it replaces. */
 export function resultOf(given: unknown, request: FileRequest | ShellRequest): ToolResult | undefined {

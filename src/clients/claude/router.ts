@@ -1,7 +1,7 @@
-import type { Router } from "../../routing/router.ts";
-import type { Effort } from "../../routing/terms.ts";
-import { asText, dig } from "../../values.ts";
-import { claude } from "./adapter.ts";
+import type { Router } from "../../core/routing.ts";
+import type { Effort } from "../../levers/router/terms.ts";
+import { asText, dig } from "../../lib/values.ts";
+import { claude } from "./hooks.ts";
 import { ALIASES } from "./models.ts";
 
 const EFFORTS: Effort[] = ["low", "medium", "high", "xhigh", "max"];

@@ -1,7 +1,7 @@
 /** The parts of a transcript's rows that the hook and the reports both read. */
-import type { Tokens } from "../../usage/prices.ts";
-import { asCount, asFields, asList, dig, type Fields, isFields, least } from "../../values.ts";
-import type { TranscriptTail } from "../types.ts";
+import type { TranscriptTail } from "../../core/client.ts";
+import type { Tokens } from "../../core/prices.ts";
+import { asCount, asFields, asList, dig, type Fields, isFields, least } from "../../lib/values.ts";
 
 const EDIT_TOOLS = ["Edit", "MultiEdit", "Write"];
 

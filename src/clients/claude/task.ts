@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { jsonLines, type TaskRunner } from "../../probe/driver.ts";
-import { asText, dig } from "../../values.ts";
-import { readSettings } from "../settings.ts";
+import { jsonLines, type TaskRunner } from "../../core/driver.ts";
+import { readSettings } from "../../lib/settings-files.ts";
+import { asText, dig } from "../../lib/values.ts";
 import { claudeHome } from "./usage.ts";
 
 export const claudeTask: TaskRunner = {

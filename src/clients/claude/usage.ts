@@ -1,10 +1,10 @@
 /** Claude Code's transcripts: one file a conversation, and one for each subagent. */
 import { basename, dirname, join, resolve, sep } from "node:path";
-import type { LogEvent, Pending, RowReader, UsageLog, UsageRecord } from "../../usage/types.ts";
-import { asFields, asList, asText, dig, type Env, type Fields, isFields } from "../../values.ts";
+import type { LogEvent, Pending, RowReader, UsageLog, UsageRecord } from "../../core/ledger.ts";
+import { clientHome, homeOf } from "../../lib/home.ts";
+import { filesIn, readSettings } from "../../lib/settings-files.ts";
+import { asFields, asList, asText, dig, type Env, type Fields, isFields } from "../../lib/values.ts";
 import { textIn } from "../conventions.ts";
-import { clientHome, homeOf } from "../home.ts";
-import { filesIn, readSettings } from "../settings.ts";
 import { tokensOf } from "./rows.ts";
 
 export const claudeHome = clientHome("CLAUDE_CONFIG_DIR", ".claude");

@@ -1,10 +1,10 @@
 /** Codex's own list of models, read without the network or the user's login. */
-import { attempt, UserError } from "../../errors.ts";
-import type { Catalogue } from "../../routing/router.ts";
-import { catalogueOf } from "../../routing/store.ts";
-import { cleanEnv, run, withScratch } from "../../scratch.ts";
-import { asFields, asList, asText, dig, type Env, type Fields } from "../../values.ts";
-import { readSettings } from "../settings.ts";
+import type { Catalogue } from "../../core/routing.ts";
+import { catalogueOf } from "../../levers/router/store.ts";
+import { attempt, UserError } from "../../lib/errors.ts";
+import { cleanEnv, run, withScratch } from "../../lib/scratch.ts";
+import { readSettings } from "../../lib/settings-files.ts";
+import { asFields, asList, asText, dig, type Env, type Fields } from "../../lib/values.ts";
 import { userConfig } from "./config.ts";
 import { codexHome } from "./usage.ts";
 

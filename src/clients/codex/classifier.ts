@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { attempt } from "../../errors.ts";
-import { jsonLines } from "../../probe/driver.ts";
-import type { ClassifierClient } from "../../routing/router.ts";
-import { eachRow } from "../../usage/rows.ts";
-import { asFields, asText, dig } from "../../values.ts";
-import { writeScratchFile } from "../../write.ts";
+import { jsonLines } from "../../core/driver.ts";
+import type { ClassifierClient } from "../../core/routing.ts";
+import { attempt } from "../../lib/errors.ts";
+import { eachRow } from "../../lib/json-lines.ts";
+import { asFields, asText, dig } from "../../lib/values.ts";
+import { writeScratchFile } from "../../lib/write.ts";
 import { catalogueEntries } from "./catalogue.ts";
 import { userConfig } from "./config.ts";
 import { tokensOf } from "./rows.ts";

@@ -1,5 +1,5 @@
-import type { Env, Fields } from "../../values.ts";
-import { readSettings } from "../settings.ts";
+import { readSettings } from "../../lib/settings-files.ts";
+import type { Env, Fields } from "../../lib/values.ts";
 import { codexHome } from "./usage.ts";
 
 export function userConfig(env: Env): Fields {

@@ -2,13 +2,13 @@
 
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../probe/driver.ts";
-import type { Finished, Scratch } from "../../scratch.ts";
-import { asFields, asList, asText, dig, type Env, type Fields } from "../../values.ts";
-import { writeScratchFile } from "../../write.ts";
-import { filesIn } from "../settings.ts";
-import type { ToolCall } from "../types.ts";
-import { readCommand, spawnCall } from "./adapter.ts";
+import type { ToolCall } from "../../core/client.ts";
+import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../core/driver.ts";
+import type { Finished, Scratch } from "../../lib/scratch.ts";
+import { filesIn } from "../../lib/settings-files.ts";
+import { asFields, asList, asText, dig, type Env, type Fields } from "../../lib/values.ts";
+import { writeScratchFile } from "../../lib/write.ts";
+import { readCommand, spawnCall } from "./hooks.ts";
 import { codexTask } from "./task.ts";
 import { trustSetting } from "./trust.ts";
 import { codexHome } from "./usage.ts";

@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import { hookCommand } from "../../install/command.ts";
-import { isPostTool } from "../../install/hooks.ts";
-import { asFields, dig } from "../../values.ts";
+import { hookCommand } from "../../changes/hook-command.ts";
+import { isPostTool } from "../../changes/hook-entries.ts";
+import type { Check, CheckContext, Lifecycle } from "../../core/lifecycle.ts";
+import { readSettings, switchesCheck } from "../../lib/settings-files.ts";
+import { asFields, dig } from "../../lib/values.ts";
 import { READER, READER_DESCRIPTION, READER_INSTRUCTIONS, tomlAgent } from "../agent-files.ts";
-import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
 import { findMainCheckout } from "../main-checkout.ts";
 import { sessionEntries } from "../routing-entries.ts";
-import { readSettings, switchesCheck } from "../settings.ts";
-import { codex } from "./adapter.ts";
 import { userConfig } from "./config.ts";
 import { codexDriver } from "./driver.ts";
+import { codex } from "./hooks.ts";
 import { HOOK_FILE, trustHash, trustKey } from "./trust.ts";
 import { codexHome, codexUsage } from "./usage.ts";
 

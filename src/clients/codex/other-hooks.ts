@@ -1,9 +1,9 @@
 import { dirname, join, relative } from "node:path";
 import { findMainWorktree } from "../../config/locate.ts";
-import { isAtOrUnder } from "../../files.ts";
-import { dig } from "../../values.ts";
+import { isAtOrUnder } from "../../lib/files.ts";
+import { filesIn } from "../../lib/settings-files.ts";
+import { dig } from "../../lib/values.ts";
 import { findHookFlag, findHookInFiles, findHookInPlugin, type HookSearch } from "../other-hooks.ts";
-import { filesIn } from "../settings.ts";
 import { userConfig } from "./config.ts";
 import { codexHome } from "./usage.ts";
 

@@ -1,7 +1,7 @@
-import type { Router } from "../../routing/router.ts";
-import { EFFORTS } from "../../routing/terms.ts";
-import { asFields, asText } from "../../values.ts";
-import { codex } from "./adapter.ts";
+import type { Router } from "../../core/routing.ts";
+import { EFFORTS } from "../../levers/router/terms.ts";
+import { asFields, asText } from "../../lib/values.ts";
+import { codex } from "./hooks.ts";
 
 export const codexRouter: Router = {
   id: "codex",

@@ -1,8 +1,8 @@
 /** The parts of a rollout's rows that the hook and the reports both read. */
-import type { Tokens } from "../../usage/prices.ts";
-import { asFields, dig, isFields } from "../../values.ts";
+import type { TranscriptTail } from "../../core/client.ts";
+import type { Tokens } from "../../core/prices.ts";
+import { asFields, dig, isFields } from "../../lib/values.ts";
 import { splitInput } from "../conventions.ts";
-import type { TranscriptTail } from "../types.ts";
 
 export const codexTail: TranscriptTail = {
   usageMark: '"token_usage_record"',

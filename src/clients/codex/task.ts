@@ -1,7 +1,7 @@
-import { hookEntries } from "../../install/hooks.ts";
-import { jsonLines, type TaskRunner } from "../../probe/driver.ts";
-import { asText, dig } from "../../values.ts";
-import { readSettings } from "../settings.ts";
+import { hookEntries } from "../../changes/hook-entries.ts";
+import { jsonLines, type TaskRunner } from "../../core/driver.ts";
+import { readSettings } from "../../lib/settings-files.ts";
+import { asText, dig } from "../../lib/values.ts";
 import { userConfig } from "./config.ts";
 import { HOOK_FILE, trustHash, trustKey, trustSetting } from "./trust.ts";
 

@@ -1,8 +1,8 @@
 /** How Codex records that a folder and a hook may run. */
 import { join } from "node:path";
-import type { HookEntry } from "../../install/hooks.ts";
-import { sha256 } from "../../text.ts";
-import { asFields } from "../../values.ts";
+import type { HookEntry } from "../../changes/hook-entries.ts";
+import { sha256 } from "../../lib/text.ts";
+import { asFields } from "../../lib/values.ts";
 
 export const HOOK_FILE = ".codex/hooks.json";
 

@@ -1,14 +1,14 @@
 /** Codex's rollouts: one file a thread. A child's names the root session. */
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { attempt } from "../../errors.ts";
-import type { LogEvent, Pending, RowReader, ToolUse, UsageLog } from "../../usage/types.ts";
-import { asFields, asList, asText, dig, type Fields } from "../../values.ts";
+import type { LogEvent, Pending, RowReader, ToolUse, UsageLog } from "../../core/ledger.ts";
+import { attempt } from "../../lib/errors.ts";
+import { clientHome } from "../../lib/home.ts";
+import { filesIn } from "../../lib/settings-files.ts";
+import { asFields, asList, asText, dig, type Fields } from "../../lib/values.ts";
 import { textIn } from "../conventions.ts";
-import { clientHome } from "../home.ts";
 import { parseInput } from "../payload.ts";
-import { filesIn } from "../settings.ts";
-import { MAX_OUTPUT_BYTES } from "./adapter.ts";
+import { MAX_OUTPUT_BYTES } from "./hooks.ts";
 import { codexTail } from "./rows.ts";
 
 export const codexHome = clientHome("CODEX_HOME", ".codex");

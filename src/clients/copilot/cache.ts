@@ -1,9 +1,9 @@
 /** The `copilot` on PATH is a launcher. It runs the newest release in its cache, which can be newer than itself. */
 import { basename, dirname, join } from "node:path";
-import type { Env } from "../../values.ts";
-import { homeOf } from "../home.ts";
-import type { CachedRelease } from "../lifecycle.ts";
-import { filesIn } from "../settings.ts";
+import type { CachedRelease } from "../../core/lifecycle.ts";
+import { homeOf } from "../../lib/home.ts";
+import { filesIn } from "../../lib/settings-files.ts";
+import type { Env } from "../../lib/values.ts";
 
 export function findCachedRelease(launcher: string, env: Env): CachedRelease | undefined {
   if (env.COPILOT_AUTO_UPDATE?.toLowerCase() === "false") return undefined;

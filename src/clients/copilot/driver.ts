@@ -1,9 +1,9 @@
 /** Copilot CLI under `-p`, and the Chat Completions API that it talks to offline. */
 import { join } from "node:path";
-import { type Answer, type Driver, type ModelRequest, notFound } from "../../probe/driver.ts";
-import { asFields, asList, dig } from "../../values.ts";
-import { readSettings } from "../settings.ts";
-import { copilot, taskCall } from "./adapter.ts";
+import { type Answer, type Driver, type ModelRequest, notFound } from "../../core/driver.ts";
+import { readSettings } from "../../lib/settings-files.ts";
+import { asFields, asList, dig } from "../../lib/values.ts";
+import { copilot, taskCall } from "./hooks.ts";
 import { copilotTask } from "./task.ts";
 
 const USAGE_FILE = "usage.json";

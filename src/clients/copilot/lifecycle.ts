@@ -1,16 +1,16 @@
 import { join } from "node:path";
-import { attempt } from "../../errors.ts";
-import { isAtOrUnder, realTarget } from "../../files.ts";
-import { hookCommand } from "../../install/command.ts";
-import { asList, type Env, type Fields } from "../../values.ts";
+import { hookCommand } from "../../changes/hook-command.ts";
+import type { Check, CheckContext, Lifecycle } from "../../core/lifecycle.ts";
+import { attempt } from "../../lib/errors.ts";
+import { isAtOrUnder, realTarget } from "../../lib/files.ts";
+import { filesIn, readSettings, switchesCheck } from "../../lib/settings-files.ts";
+import { asList, type Env, type Fields } from "../../lib/values.ts";
 import { COORDINATOR, markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
 import { CLAUDE_SETTINGS } from "../claude/lifecycle.ts";
 import { isAtLeast } from "../conventions.ts";
-import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
-import { filesIn, readSettings, switchesCheck } from "../settings.ts";
-import { copilot } from "./adapter.ts";
 import { findCachedRelease } from "./cache.ts";
 import { copilotDriver } from "./driver.ts";
+import { copilot } from "./hooks.ts";
 import { copilotUsage, copilotHome as home } from "./usage.ts";
 
 const HOOK_FILE = ".github/hooks/preToolUse.json";

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
-import { asFields, asList, asText, dig, type Fields } from "../../values.ts";
+import { filesIn, readSettings } from "../../lib/settings-files.ts";
+import { asFields, asList, asText, dig, type Fields } from "../../lib/values.ts";
 import { findHookFlag, findHookInFiles, findHookInPlugin, type HookSearch } from "../other-hooks.ts";
-import { filesIn, readSettings } from "../settings.ts";
 import { copilotLifecycle } from "./lifecycle.ts";
 
 const POLICY_FOLDER = "/etc/github-copilot";

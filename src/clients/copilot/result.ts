@@ -1,5 +1,5 @@
-import { asFields, asText, type Fields } from "../../values.ts";
-import type { FileRequest, ShellRequest, ToolResult } from "../types.ts";
+import type { FileRequest, ShellRequest, ToolResult } from "../../core/client.ts";
+import { asFields, asText, type Fields } from "../../lib/values.ts";
 
 const CUT_HINT = "\n\n[Output truncated. Use view_range=";
 const SHELL_TRAILER = "\n<shellId: ";

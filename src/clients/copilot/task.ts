@@ -1,4 +1,4 @@
-import type { TaskRunner } from "../../probe/driver.ts";
+import type { TaskRunner } from "../../core/driver.ts";
 
 export const copilotTask: TaskRunner = {
   // Whatever would need approval is refused.

@@ -1,12 +1,12 @@
 /** Copilot CLI's event logs: one file a conversation, its subagents included. */
 import { basename, dirname, join } from "node:path";
-import { attempt } from "../../errors.ts";
-import type { LogEvent, Pending, RowReader, UsageLog, UsageRecord } from "../../usage/types.ts";
-import { asFields, asText, dig, type Fields, isFields } from "../../values.ts";
+import type { LogEvent, Pending, RowReader, UsageLog, UsageRecord } from "../../core/ledger.ts";
+import { attempt } from "../../lib/errors.ts";
+import { clientHome } from "../../lib/home.ts";
+import { filesIn } from "../../lib/settings-files.ts";
+import { asFields, asText, dig, type Fields, isFields } from "../../lib/values.ts";
 import { splitInput } from "../conventions.ts";
-import { clientHome } from "../home.ts";
 import { parseInput } from "../payload.ts";
-import { filesIn } from "../settings.ts";
 
 export const copilotHome = clientHome("COPILOT_HOME", ".copilot");
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { asFields, type Env } from "../../values.ts";
+import type { Check, CheckContext, Lifecycle } from "../../core/lifecycle.ts";
+import { homeOf } from "../../lib/home.ts";
+import { readSettings, switchesCheck } from "../../lib/settings-files.ts";
+import { asFields, type Env } from "../../lib/values.ts";
 import { copilotLifecycle, hookFolderFiles } from "../copilot/lifecycle.ts";
-import { homeOf } from "../home.ts";
-import type { Check, CheckContext, Lifecycle } from "../lifecycle.ts";
-import { readSettings, switchesCheck } from "../settings.ts";
-import { vscode } from "./adapter.ts";
+import { vscode } from "./hooks.ts";
 
 /** It loads the same hook file and agents as Copilot CLI. */
 export const vscodeLifecycle: Lifecycle = {

@@ -1,5 +1,5 @@
-import { attempt } from "../../errors.ts";
-import { plural } from "../../text.ts";
+import { attempt } from "../../lib/errors.ts";
+import { plural } from "../../lib/text.ts";
 import { type Section, type Source, type Structure, TooLarge } from "../source.ts";
 
 /** A parsed record can take many times the size of its text. */

@@ -1,5 +1,5 @@
-import { attempt } from "../../errors.ts";
-import { plural } from "../../text.ts";
+import { attempt } from "../../lib/errors.ts";
+import { plural } from "../../lib/text.ts";
 import { countNewlines, type Section, type Source, type Structure, TooLarge } from "../source.ts";
 import { readJsonLines } from "./json-lines.ts";
 

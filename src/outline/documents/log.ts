@@ -1,4 +1,4 @@
-import { plural } from "../../text.ts";
+import { plural } from "../../lib/text.ts";
 import { clipped, type Section, type Source, type Structure } from "../source.ts";
 import { keepWording } from "./wording.ts";
 

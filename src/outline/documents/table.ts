@@ -1,4 +1,4 @@
-import { plural } from "../../text.ts";
+import { plural } from "../../lib/text.ts";
 import { countNewlines, type Section, type Source, type Structure, TooLarge } from "../source.ts";
 import { isHeader } from "./table-header.ts";
 

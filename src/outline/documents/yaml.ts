@@ -1,4 +1,4 @@
-import { plural } from "../../text.ts";
+import { plural } from "../../lib/text.ts";
 import { indentOf, type Section, type Source, type Structure } from "../source.ts";
 
 /** A key or a list item. Read from indentation alone, so that templates and windows, which do not parse, work too. */

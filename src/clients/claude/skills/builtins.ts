@@ -1,5 +1,5 @@
 /** The skills inside Claude Code 2.1.358: the length of each one's entry, in the listing's order. */
-import type { Builtin, Skill } from "../../../skills/types.ts";
+import type { Builtin, Skill } from "../../../core/skills.ts";
 import { isOn } from "./document.ts";
 import { overrideOf, type Settings, setting, variable } from "./settings.ts";
 

@@ -1,9 +1,9 @@
 /** Frontmatter as Claude Code reads it: as YAML, then with awkward values quoted, and failing that not at all. */
-import { attempt } from "../../../errors.ts";
-import { readText } from "../../../files.ts";
+import type { Document } from "../../../core/skills.ts";
+import { attempt } from "../../../lib/errors.ts";
+import { readText } from "../../../lib/files.ts";
+import { asFields } from "../../../lib/values.ts";
 import { countNewlines } from "../../../outline/source.ts";
-import type { Document } from "../../../skills/types.ts";
-import { asFields } from "../../../values.ts";
 
 /** The client passes over a larger skill. */
 const MAX_BYTES = 1_000_000;

@@ -1,9 +1,9 @@
 /** The two layouts that the client loads from: a folder of skill folders, and a tree of command files. */
 import { lstatSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
-import { attempt } from "../../../errors.ts";
-import type { Skill, Skipped } from "../../../skills/types.ts";
-import { filesUnder, namesIn, statsOf } from "../../../skills/walk.ts";
+import type { Skill, Skipped } from "../../../core/skills.ts";
+import { filesUnder, namesIn, statsOf } from "../../../levers/prefix/skills/walk.ts";
+import { attempt } from "../../../lib/errors.ts";
 import { type Candidate, isSkillFile } from "./entry.ts";
 
 export const MANIFEST = ".claude-plugin/plugin.json";

@@ -1,9 +1,9 @@
 /** What the transcripts say about skills: which were invoked, and which listings were sent. */
-import { attempt } from "../../../errors.ts";
-import type { History, Recording } from "../../../skills/types.ts";
-import { statsOf } from "../../../skills/walk.ts";
-import { eachRow } from "../../../usage/rows.ts";
-import { asFields, asList, asText, dig, type Env, type Fields } from "../../../values.ts";
+import type { History, Recording } from "../../../core/skills.ts";
+import { statsOf } from "../../../levers/prefix/skills/walk.ts";
+import { attempt } from "../../../lib/errors.ts";
+import { eachRow } from "../../../lib/json-lines.ts";
+import { asFields, asList, asText, dig, type Env, type Fields } from "../../../lib/values.ts";
 import { textIn } from "../../conventions.ts";
 import { claudeUsage } from "../usage.ts";
 

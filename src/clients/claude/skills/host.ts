@@ -1,10 +1,10 @@
-import type { Host, Launch } from "../../../skills/types.ts";
-import { realPath } from "../../../skills/walk.ts";
-import { tokenizerOf } from "../../../tokens/tokenizers.ts";
-import { plainId } from "../../../usage/prices.ts";
-import { asCount, dig, type Env } from "../../../values.ts";
-import { modelId } from "../../adapters.ts";
-import { claude } from "../adapter.ts";
+import { plainId } from "../../../core/prices.ts";
+import type { Host, Launch } from "../../../core/skills.ts";
+import { tokenizerOf } from "../../../core/tokens/tokenizers.ts";
+import { realPath } from "../../../levers/prefix/skills/walk.ts";
+import { asCount, dig, type Env } from "../../../lib/values.ts";
+import { modelId } from "../../table.ts";
+import { claude } from "../hooks.ts";
 import { claudeLifecycle } from "../lifecycle.ts";
 import { claudeHome } from "../usage.ts";
 import { BUILTINS, DEMOTABLE, listedBuiltins } from "./builtins.ts";

@@ -2,14 +2,14 @@
 
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Install, ListingDefaults, Recording, Skill } from "../../../core/skills.ts";
+import { homeOf } from "../../../lib/home.ts";
+import { type Scratch, withScratch } from "../../../lib/scratch.ts";
+import { filesIn } from "../../../lib/settings-files.ts";
+import type { Env } from "../../../lib/values.ts";
+import { writeScratchFile } from "../../../lib/write.ts";
 import { playSession } from "../../../probe/session.ts";
-import { type Scratch, withScratch } from "../../../scratch.ts";
-import type { Install, ListingDefaults, Recording, Skill } from "../../../skills/types.ts";
-import type { Env } from "../../../values.ts";
-import { writeScratchFile } from "../../../write.ts";
 import { detect, versionIn } from "../../detect.ts";
-import { homeOf } from "../../home.ts";
-import { filesIn } from "../../settings.ts";
 import { claudeDriver } from "../driver.ts";
 import { claudeLifecycle } from "../lifecycle.ts";
 import { history } from "./history.ts";

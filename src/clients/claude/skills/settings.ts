@@ -3,12 +3,12 @@ import { dirname, join, resolve } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import { findCheckout } from "../../../config/locate.ts";
-import { attempt, messageOf } from "../../../errors.ts";
-import { readText } from "../../../files.ts";
+import type { Cause, Skipped, Sourced } from "../../../core/skills.ts";
+import { attempt, messageOf } from "../../../lib/errors.ts";
+import { readText } from "../../../lib/files.ts";
+import { MAX_SETTINGS_BYTES } from "../../../lib/settings-files.ts";
+import type { Env, Fields } from "../../../lib/values.ts";
 import { countNewlines } from "../../../outline/source.ts";
-import type { Cause, Skipped, Sourced } from "../../../skills/types.ts";
-import type { Env, Fields } from "../../../values.ts";
-import { MAX_SETTINGS_BYTES } from "../../settings.ts";
 import { CLAUDE_SETTINGS, claudeState, managedFiles } from "../lifecycle.ts";
 import { claudeHome } from "../usage.ts";
 

@@ -1,14 +1,14 @@
 /** The other text that goes with every request: instruction files, their imports, rules, and agents' descriptions. */
 import { dirname, join, resolve } from "node:path";
 import { findCheckout, findMainWorktree } from "../../../config/locate.ts";
-import { attempt } from "../../../errors.ts";
-import { isAtOrUnder } from "../../../files.ts";
-import { ancestors } from "../../../links.ts";
-import { proseOf } from "../../../skills/markdown.ts";
-import type { Standing } from "../../../skills/types.ts";
-import { filesUnder, realPath, statsOf } from "../../../skills/walk.ts";
-import { asText, dig } from "../../../values.ts";
-import { homeOf } from "../../home.ts";
+import type { Standing } from "../../../core/skills.ts";
+import { proseOf } from "../../../levers/prefix/skills/markdown.ts";
+import { filesUnder, realPath, statsOf } from "../../../levers/prefix/skills/walk.ts";
+import { attempt } from "../../../lib/errors.ts";
+import { isAtOrUnder } from "../../../lib/files.ts";
+import { homeOf } from "../../../lib/home.ts";
+import { ancestors } from "../../../lib/links.ts";
+import { asText, dig } from "../../../lib/values.ts";
 import { rootsOf } from "./discover.ts";
 import { isConditional, isOn, readDocument } from "./document.ts";
 import { enabledPlugins, partsOf } from "./plugins.ts";

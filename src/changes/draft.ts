@@ -1,0 +1,94 @@
+import { isUtf8 } from "node:buffer";
+import { existsSync, lstatSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { attempt, UserError } from "../lib/errors.ts";
+import { isInRepository, readBytes, realTarget } from "../lib/files.ts";
+import { temporaryFor } from "../lib/write.ts";
+import type { Edit, Plan, Preserved, Step } from "./plan.ts";
+
+const MAX_FILE_BYTES = 8 * 1024 * 1024;
+
+/**
+ * The files as they will be. Planners read and write here, never on disk. A name is relative to the repository, or
+ * absolute for a file in the user's home that the user asked for.
+ */
+export class Draft {
+  readonly notes: string[] = [];
+  private readonly preserved = new Map<string, Preserved["why"]>();
+  private readonly files = new Map<string, Edit>();
+  private readonly escapes = new Set<string>();
+  private readonly queue: Step[] = [];
+
+  constructor(readonly root: string) {}
+
+  read(name: string): string | undefined {
+    const file = this.load(name);
+    if (file.after?.includes(0)) throw new UserError(`${name} is not UTF-8 text; save it as UTF-8 and try again`);
+    return file.after?.toString(encodingOf(file));
+  }
+
+  write(name: string, text: string | undefined, options: Pick<Edit, "executable" | "quiet"> = {}): void {
+    const file = this.load(name);
+    Object.assign(file, options, { after: text === undefined ? undefined : Buffer.from(text, encodingOf(file)) });
+    if (!this.queue.includes(file)) this.queue.push(file);
+  }
+
+  /** Queues a chore, if it has anything to do and stays where it should. */
+  chore(kind: "mkdir" | "discard" | "prune", name: string): void {
+    const path = resolve(this.root, name);
+    const real = attempt(() => realTarget(path));
+    if (!real || this.isLink(name) || existsSync(real) === (kind === "mkdir")) return;
+    if (isAbsolute(name) || isInRepository(this.root, real)) this.queue.push({ kind, path: real });
+  }
+
+  /** Where a write to this name lands. */
+  pathOf(name: string): string {
+    return this.load(name).path;
+  }
+
+  isLink(name: string): boolean {
+    return attempt(() => lstatSync(resolve(this.root, name)).isSymbolicLink()) ?? false;
+  }
+
+  preserve(path: string, why: Preserved["why"]): void {
+    this.preserved.set(path, why);
+  }
+
+  /** The steps so far, in the order in which they were first asked for. */
+  steps(): Step[] {
+    const leftovers = [...this.files.keys()].map(temporaryFor).filter((path) => existsSync(path));
+    return [
+      ...leftovers.map((path): Step => ({ kind: "discard", path })),
+      ...this.queue.filter((step) => step.kind !== "edit" || !Bun.deepEquals(step.before, step.after)),
+    ];
+  }
+
+  plan(steps = this.steps()): Plan {
+    const paths = new Set(steps.map(({ path }) => path));
+    return {
+      root: this.root,
+      steps,
+      outside: [...this.escapes].filter((path) => paths.has(path) || paths.has(temporaryFor(path))),
+      preserved: [...this.preserved].map(([path, why]) => ({ path, why })),
+      notes: this.notes,
+    };
+  }
+
+  private load(name: string): Edit {
+    const path = attempt(() => realTarget(resolve(this.root, name)));
+    if (!path) throw new UserError(`${name} cannot be reached: part of its path is a broken link or not a folder`);
+    if (!isAbsolute(name) && !isInRepository(this.root, path)) this.escapes.add(path);
+    let file = this.files.get(path);
+    if (!file) {
+      const before = readBytes(path, MAX_FILE_BYTES);
+      file = { kind: "edit", path, before, after: before };
+      this.files.set(path, file);
+    }
+    return file;
+  }
+}
+
+/** Latin-1 carries any other bytes through an edit unchanged. */
+function encodingOf({ before }: Edit): BufferEncoding {
+  return !before || isUtf8(before) ? "utf8" : "latin1";
+}

@@ -1,0 +1,49 @@
+import type { Adapter, ToolCall, ToolResult, Window } from "../../core/client.ts";
+import { shellQuote } from "../../lib/text.ts";
+import type { Fields } from "../../lib/values.ts";
+import { cutAt, denyInHookOutput, offsetAndLimit, spell, toolUseId } from "../conventions.ts";
+import { codexTail } from "./rows.ts";
+
+/** 10,000 tokens. A call can ask for a little more, but hooks are not told. */
+export const MAX_OUTPUT_BYTES = 40_000;
+
+export const codex: Adapter = {
+  id: "codex",
+  name: "Codex",
+  platform: "codex",
+  modelKey: "worker_model_codex",
+  defaultModel: "gpt-6-luna",
+  waitRequests: 1,
+  transcript: codexTail,
+  findOtherHook: async (search) => (await import("./other-hooks.ts")).findOtherHook(search),
+  callId: toolUseId,
+  window: offsetAndLimit,
+  deliver: (_call, { size }) => cutAt(size, MAX_OUTPUT_BYTES, "Codex cuts output to 10,000 tokens"),
+  resultOf,
+  readCall: (path, window) => ({ tool: "Bash", input: { command: readCommand(path, window) } }),
+  rangedCall: (path, first, count) =>
+    spell({ tool: "exec_command", input: { cmd: readCommand(path, { first, count }) } }),
+  workerCall: (agent, prompt, name) => `${spell(spawnCall(agent, prompt, name))}, then wait_agent for its answer`,
+  // One key that Codex does not know voids the whole reply.
+  deny: denyInHookOutput,
+};
+
+export function spawnCall(agent: string, message: string, taskName: string): ToolCall {
+  return { tool: "spawn_agent", input: { agent_type: agent, task_name: taskName, fork_turns: "none", message } };
+}
+
+/** Codex has no read tool. */
+export function readCommand(path: string, { first, count }: Window): string {
+  if (first === 1 && count === undefined) return `cat ${shellQuote(path)}`;
+  return `sed -n '${first},${count ? first + count - 1 : "$"}p' ${shellQuote(path)}`;
+}
+
+/** Long output comes as a warning, its start, a marker and its end. The two lines at the marker are incomplete. */
+function resultOf(response: unknown): ToolResult | undefined {
+  if (typeof response !== "string") return undefined;
+  const replace = (reason: string): Fields => ({ decision: "block", reason });
+  if (!response.startsWith("Warning: truncated output")) return { text: response, replace };
+  const [head = "", tail, ...more] = response.slice(response.indexOf("\n\n") + 2).split(/…\d+ tokens truncated…/);
+  if (tail === undefined || more.length > 0) return undefined;
+  return { text: head.slice(0, head.lastIndexOf("\n") + 1), tail: tail.slice(tail.indexOf("\n") + 1), replace };
+}

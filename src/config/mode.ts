@@ -1,0 +1,68 @@
+import type { Adapter } from "../core/client.ts";
+import type { Env } from "../lib/values.ts";
+import { firstError, type Project } from "./project.ts";
+import type { Config, Mode, Remedy } from "./schema.ts";
+
+export type Group = "gated" | "holdout";
+
+export interface EffectiveMode {
+  mode: Mode;
+  /** Set when the hook does less than the config's `mode` says. */
+  override?: {
+    rule: "no_config" | "env_off" | "disabled" | "degraded" | "capped" | "holdout" | "no_safe_outline";
+    why: string;
+  };
+}
+
+export function effectiveMode(
+  project: Project,
+  client: Adapter,
+  version: string | undefined,
+  env: Env,
+  conversation?: string,
+): EffectiveMode {
+  const { config } = project;
+  if (!project.configPath) return off("no_config", "no .token-optimizer.yaml was found");
+  if (isOffByEnv(env)) return off("env_off", "TOKEN_OPTIMIZER_MODE=off is set");
+  if (!config.enabled) return off("disabled", "the config says enabled: false");
+  if (config.mode === "off") return { mode: "off" };
+  if (firstError(project)) return off("degraded", "the config has an error");
+  const why = holdsBack(config.mode) ? client.redirectObstacle?.(version) : undefined;
+  if (why) return { mode: "audit", override: { rule: "capped", why } };
+  if (groupOf(conversation, config) !== "holdout") return { mode: config.mode };
+  return { mode: "audit", override: { rule: "holdout", why: "holdout_percent keeps this conversation in audit mode" } };
+}
+
+/**
+ * A conversation's side of the comparison, from the hash of its id alone, so that every call agrees. Undefined where
+ * there is no comparison.
+ */
+export function groupOf(
+  conversation: string | undefined,
+  { mode, holdout_percent: percent }: Config,
+): Group | undefined {
+  if (percent === 0 || !conversation || !holdsBack(mode)) return undefined;
+  return Number.parseInt(conversation.slice(0, 8), 16) % 100 < percent ? "holdout" : "gated";
+}
+
+/** The mode that results where an outline would not be safe. */
+export function withOutlineObstacle(effective: EffectiveMode, why: string | undefined): EffectiveMode {
+  return why ? { mode: "redirect", override: { rule: "no_safe_outline", why } } : effective;
+}
+
+export function holdsBack(mode: string | undefined): mode is Remedy {
+  return mode === "redirect" || mode === "outline";
+}
+
+export function isOffByEnv(env: Env): boolean {
+  return env.TOKEN_OPTIMIZER_MODE?.toLowerCase() === "off";
+}
+
+export function describeMode({ mode, override }: EffectiveMode): string {
+  if (!override) return mode;
+  return `${mode}  [${override.rule === "capped" ? "capped to audit: " : ""}${override.why}]`;
+}
+
+function off(rule: NonNullable<EffectiveMode["override"]>["rule"], why: string): EffectiveMode {
+  return { mode: "off", override: { rule, why } };
+}

@@ -1,0 +1,73 @@
+import type { Finished, Scratch } from "../lib/scratch.ts";
+import type { Env, Fields } from "../lib/values.ts";
+import type { ToolCall } from "./client.ts";
+
+/** One answer of the scripted model: text, or tool calls to be run in parallel. */
+export type Answer = string | ToolCall[];
+
+export interface ModelRequest {
+  path: string;
+  headers: Headers;
+  body: Fields;
+  /** The usage to report for it. */
+  usage: ScriptedUsage;
+}
+
+/** Made up from the request's size, as if the thread's previous request were in a cache. `input` includes `cached`. */
+export interface ScriptedUsage {
+  input: number;
+  cached: number;
+  output: number;
+}
+
+/** How to run one client without a person, and how to be its model. */
+export interface Driver {
+  /** Whose turn a request is. `opening` is the run's first turn. Undefined for a request that is not a turn. */
+  threadOf(request: ModelRequest, opening: ModelRequest | undefined): "main" | "worker" | undefined;
+  /** `answer` is undefined for a request that is not a turn. `id` is unique. */
+  respond(request: ModelRequest, answer: Answer | undefined, id: string): Response;
+
+  /** Points the client at the scripted model. It may write settings into the scratch home. */
+  offline(scratch: Scratch, url: string): { env: Env; args: string[] };
+  /** The arguments for one prompt, in which nothing needs approval. */
+  promptArgs(prompt: string): string[];
+  /** The user's variables that change which model a subagent gets. */
+  modelVariables?: string[];
+  readCall(path: string): ToolCall;
+  /** The turns that start the worker and wait for it. */
+  delegation(agent: string, prompt: string): ToolCall[];
+
+  /** The arguments that a run with the user's own account adds. Nothing in it may change a file. */
+  liveArgs(scratch: Scratch): string[];
+  /** The model that the client recorded for the worker's answers in such a run. */
+  recordedModel(finished: Finished, scratch: Scratch, env: Env): string | undefined;
+  /** What that record is. */
+  recordedModelSource: string;
+
+  task: TaskRunner;
+}
+
+/** How to give the client a benchmark task, with the user's own account. */
+export interface TaskRunner {
+  /** For a run that only reads, runs the workspace's hooks, and logs its usage as any conversation does. */
+  args(prompt: string, model: string | undefined, repo: string): string[];
+  answerOf(finished: Finished): string | undefined;
+  /** The provider's address, if the user has set one. */
+  endpoint(env: Env): string | undefined;
+  /** Its built-in discovery agent. */
+  nativeAgent?: string;
+}
+
+export function eventStream(events: Fields[]): Response {
+  const text = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
+  return new Response(text, { headers: { "content-type": "text/event-stream" } });
+}
+
+export function notFound(): Response {
+  return Response.json({}, { status: 404 });
+}
+
+/** The objects in JSON Lines text. Other lines are passed over. */
+export function jsonLines(text: string): unknown[] {
+  return text.split("\n").flatMap((line) => Bun.JSONL.parseChunk(line).values);
+}

@@ -1,0 +1,141 @@
+import type { Scope } from "../ledger/scan.ts";
+import type { Env, Fields } from "../lib/values.ts";
+
+/** A Markdown file with frontmatter, as the client reads it. Line ends are LF. */
+export interface Document {
+  fields: Fields;
+  /** The text between the two rows of dashes, and the line that it starts on. Undefined where there are none. */
+  frontmatter: { text: string; line: number } | undefined;
+  /** The client could not parse the frontmatter, and goes on as if there were none. */
+  lost: boolean;
+  body: string;
+  bodyLine: number;
+}
+
+export interface Skill {
+  name: string;
+  /** A second name, from the frontmatter, that the listing shows in brackets. */
+  alias?: string;
+  kind: "skill" | "command";
+  source: "managed" | "user" | "project" | "plugin" | "path";
+  path: string;
+  /** The repository whose plugin manifest or marketplace gave the path. */
+  namedBy?: string;
+  /** Where its bundled files are. A single file has none. */
+  folder?: string;
+  document: Document;
+  /** What follows its name in the listing, before the cap. */
+  text: string;
+  /** False where the text is a stand-in for a missing description. */
+  described: boolean;
+  hidden?: Cause;
+  nameOnly?: Cause;
+  /** Nobody can invoke it. */
+  disabled?: boolean;
+}
+
+export interface Cause {
+  why: string;
+  file: string;
+  line: number;
+}
+
+/** A file that the client would not load, or that could not be read. */
+export interface Skipped {
+  path: string;
+  why: string;
+}
+
+export interface Found {
+  /** In the listing's order. */
+  skills: Skill[];
+  skipped: Skipped[];
+}
+
+/** A skill inside the client. Only the size of its entry is known. */
+export interface Builtin {
+  name: string;
+  chars: number;
+  /** What the budget counts, where that differs: a line break inside an entry has no width. */
+  width?: number;
+}
+
+/** Text other than skills that goes with every request, unless `unless` says why it does not. */
+export interface Standing {
+  kind: "instructions" | "import" | "rule" | "memory" | "agent";
+  path: string;
+  /** Undefined for a file that cannot be read. */
+  text: string | undefined;
+  unless?: string;
+}
+
+export interface Sourced<T> {
+  value: T;
+  /** A flag, a variable, a file, or "default". */
+  source: string;
+}
+
+export interface ListingDefaults {
+  max_desc_chars: number;
+  budget_fraction: number;
+}
+
+/** The client as it would start in one folder, with its settings read. */
+export interface Launch {
+  model: Sourced<string> | undefined;
+  maxDescChars: Sourced<number> | undefined;
+  budgetFraction: Sourced<number> | undefined;
+  budgetChars: Sourced<number> | undefined;
+  /** Settings files that the client ignores. */
+  skipped: Skipped[];
+  modelId(name: string): string;
+  windowOf(model: string): { tokens: number; charsPerToken: number };
+  discover(): Found;
+  /** The skills at or under these paths, as they would be listed if they were installed. */
+  collect(paths: string[]): Found;
+  standing(): Standing[];
+  /** Those of these that it would list beside the skills. */
+  listedBuiltins(builtins: Builtin[], skills: Skill[]): Builtin[];
+  /** The higher, the sooner a skill keeps its description. */
+  rank(name: string): number;
+}
+
+/** A listing that the client really sent. */
+export interface Recording {
+  entries: { name: string; line: string }[];
+  cwd: string | undefined;
+  time: number;
+}
+
+export interface History {
+  invocations: Map<string, number>;
+  /** The newest for each folder. */
+  recordings: Recording[];
+}
+
+export interface Install {
+  path: string;
+  /** False for an install that has no program to run from here. */
+  runnable: boolean;
+  version: string | undefined;
+  defaults: Partial<ListingDefaults>;
+}
+
+/** All that the audit knows about a client that lists skills. */
+export interface Host {
+  name: string;
+  /** The version that `defaults` and `builtins` were measured on. */
+  version: string;
+  defaultModel: string;
+  defaults: ListingDefaults;
+  builtins: Builtin[];
+  /** Whether a built-in can lose its description, as a user's skill can. */
+  isDemotable(builtin: string): boolean;
+  clients: Scope["clients"];
+  home(env: Env): string;
+  launch(cwd: string, env: Env): Launch;
+  history(env: Env, since: number): History;
+  install(env: Env): Promise<Install | undefined>;
+  /** Runs the client offline on copies of these skills. */
+  capture(install: Install, skills: Skill[], maxDescChars: number, env: Env): Promise<Recording | undefined>;
+}

@@ -1,0 +1,113 @@
+/** Requests added up, and priced. */
+import { type Static, Type } from "@sinclair/typebox";
+import type { UsageRecord } from "../core/ledger.ts";
+import { costAt, type Prices, plainId, priceOf, promptSize, type Rates, ratesAt } from "../core/prices.ts";
+import { sum } from "../lib/statistics.ts";
+import type { Conversation } from "./scan.ts";
+
+const Count = Type.Integer({ minimum: 0 });
+
+export const SpendRowSchema = Type.Object({
+  day: Type.String(),
+  client: Type.String(),
+  model: Type.String(),
+  actor: Type.String(),
+  requests: Count,
+  input_tokens: Count,
+  cache_write_tokens: Count,
+  cache_read_tokens: Count,
+  output_tokens: Count,
+  /** Of the requests that have a price. Null if there are requests and none has. */
+  cost_usd: Type.Union([Type.Number({ minimum: 0 }), Type.Null()]),
+  unpriced_requests: Count,
+});
+
+export type SpendRow = Static<typeof SpendRowSchema>;
+export type Dimension = "day" | "client" | "model" | "actor";
+export type Spend = Omit<SpendRow, Dimension>;
+
+/** A request's rates, or undefined if its model is unpriced. */
+export type Pricer = (record: UsageRecord) => Rates | undefined;
+
+const NOTHING = {
+  requests: 0,
+  input_tokens: 0,
+  cache_write_tokens: 0,
+  cache_read_tokens: 0,
+  output_tokens: 0,
+  cost_usd: 0,
+  unpriced_requests: 0,
+};
+/** No time zone is finer than this, so all of one such slot is in one day. */
+const SLOT_MILLISECONDS = 15 * 60_000;
+
+export function pricerFor(prices: Prices | undefined): Pricer {
+  const priceFor = memoized((model: string) => priceOf(model, prices));
+  return (record) => {
+    const price = priceFor(record.model);
+    return price && ratesAt(price, promptSize(record.tokens));
+  };
+}
+
+export function spendOf(records: UsageRecord[], pricer: Pricer): Spend {
+  const spend = { ...NOTHING, requests: records.length };
+  for (const record of records) {
+    const { tokens } = record;
+    const rates = pricer(record);
+    spend.input_tokens += tokens.input;
+    spend.cache_write_tokens += tokens.cacheWrite;
+    spend.cache_read_tokens += tokens.cacheRead;
+    spend.output_tokens += tokens.output;
+    if (rates) spend.cost_usd += costAt(tokens, rates);
+    else spend.unpriced_requests++;
+  }
+  return withUnknownCost(spend);
+}
+
+export function totalOf(rows: Spend[]): Spend {
+  const spend = { ...NOTHING };
+  for (const key of Object.keys(spend) as (keyof Spend)[]) spend[key] = sum(rows.map((row) => row[key] ?? 0));
+  return withUnknownCost(spend);
+}
+
+/** One row for each day, client, model and actor. A model goes by its plain id, which holds no account or region. */
+export function spendRows(conversations: Conversation[], pricer: Pricer): SpendRow[] {
+  const [idOf, dayAt] = [memoized(plainId), memoized(dayOf)];
+  const rows = conversations.flatMap(({ client, requests }) => {
+    const groups = Map.groupBy(
+      requests,
+      ({ time, model, actor }) => `${dayAt(time - (time % SLOT_MILLISECONDS))}\n${actor}\n${idOf(model)}`,
+    );
+    return [...groups].map(([key, records]) => {
+      const [day = "", actor = "", model = ""] = key.split("\n");
+      return { day, client: client.adapter.id, model, actor, ...spendOf(records, pricer) };
+    });
+  });
+  return spendBy(rows, "day", "client", "model", "actor");
+}
+
+/** Sorted by the dimensions. */
+export function spendBy<D extends Dimension>(rows: SpendRow[], ...dimensions: D[]): (Pick<SpendRow, D> & Spend)[] {
+  const groups = Map.groupBy(rows, (row) => JSON.stringify(dimensions.map((dimension) => [dimension, row[dimension]])));
+  return [...groups]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(
+      ([key, members]) =>
+        ({ ...Object.fromEntries(JSON.parse(key)), ...totalOf(members) }) as Pick<SpendRow, D> & Spend,
+    );
+}
+
+/** In local time, as people count their days. */
+export function dayOf(time: number): string {
+  if (Number.isNaN(time)) return "undated";
+  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+function withUnknownCost(spend: Spend): Spend {
+  return spend.requests > 0 && spend.unpriced_requests === spend.requests ? { ...spend, cost_usd: null } : spend;
+}
+
+export function memoized<K, T>(compute: (key: K) => T): (key: K) => T {
+  const known = new Map<K, T>();
+  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as T;
+}

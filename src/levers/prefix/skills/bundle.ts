@@ -1,0 +1,105 @@
+/** T3: the files beside a SKILL.md, and which of them the skill leads the model to. */
+
+import { closeSync, openSync, readSync } from "node:fs";
+import { basename, join, relative, sep } from "node:path";
+import type { Skill } from "../../../core/skills.ts";
+import { attempt } from "../../../lib/errors.ts";
+import type { Request } from "./context.ts";
+import { explainWithholding } from "./privacy.ts";
+import { filesUnder, realPath, statsOf } from "./walk.ts";
+
+export interface BundledFile {
+  /** From the skill's folder. */
+  path: string;
+  bytes: number;
+  /** Undefined for a file that is not text or cannot be read. */
+  tokens: number | undefined;
+  referenced: boolean;
+}
+
+export const MAX_FILES = 2000;
+/** A larger file is estimated from this much of its start. */
+const SAMPLE_BYTES = 256 * 1024;
+const NOT_BUNDLED = /^(\..*|node_modules|__pycache__|venv)$/;
+const SCRIPT = /\.(py|[cm]?[jt]s|sh|bash|rb|ps1|pl)$/i;
+
+export function bundledPaths(request: Request, { folder, path }: Skill): string[] {
+  if (!folder) return [];
+  const realFolder = realPath(folder);
+  const isLinked = (file: string): boolean => realPath(file) !== join(realFolder, relative(folder, file));
+  const wanted = (file: string): boolean =>
+    !NOT_BUNDLED.test(basename(file)) && !(isLinked(file) && explainWithholding(request, file));
+  const enters = (inner: string): boolean => wanted(inner) && !statsOf(join(inner, "SKILL.md"));
+  return filesUnder(folder, enters)
+    .filter((file) => file !== path && wanted(file))
+    .take(MAX_FILES)
+    .toArray();
+}
+
+export function bundleOf(request: Request, skill: Skill, estimate: (text: string) => number): BundledFile[] {
+  const files = bundledPaths(request, skill).map((path) => {
+    const bytes = statsOf(path)?.size ?? 0;
+    const text = attempt(() => startOf(path, Math.min(bytes, SAMPLE_BYTES)));
+    const tokens = text === undefined ? undefined : Math.round(estimate(text) * Math.max(1, bytes / SAMPLE_BYTES));
+    return {
+      text,
+      file: { path: relative(skill.folder ?? "", path).replaceAll(sep, "/"), bytes, tokens, referenced: false },
+    };
+  });
+
+  const reached = [{ text: `${skill.document.frontmatter?.text}\n${skill.document.body}`, isScript: false }];
+  let waiting = files;
+  for (const source of reached) {
+    if (waiting.length === 0) break;
+    const mentions = mentionsIn(source.text);
+    for (const { file, text } of waiting) {
+      file.referenced = namesOf(file.path, source.isScript).some((name) =>
+        /[^\w./-]/.test(name)
+          ? source.text.includes(name) || source.text.includes(encodeURI(name))
+          : mentions.has(name),
+      );
+      if (file.referenced && text) reached.push({ text, isScript: isScript(file.path) });
+    }
+    waiting = waiting.filter(({ file }) => !file.referenced);
+  }
+  return files.map(({ file }) => file);
+}
+
+export function isScript(path: string): boolean {
+  return SCRIPT.test(path);
+}
+
+/** Undefined for a file that is not text. */
+function startOf(path: string, length: number): string | undefined {
+  const fd = openSync(path, "r");
+  try {
+    const buffer = Buffer.alloc(length);
+    readSync(fd, buffer);
+    return buffer.includes(0) || /\.pdf$/i.test(path)
+      ? undefined
+      : new TextDecoder().decode(buffer).replaceAll("\r\n", "\n");
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** The last part of every word that could be a path. A folder keeps its slash. */
+function mentionsIn(text: string): Set<string> {
+  const words = new Set(text.match(/[\w./-]+/g));
+  return new Set(
+    [...words].flatMap((word) => {
+      const [last = "", folder] = word
+        .replace(/\.{1,3}$/, "")
+        .split("/")
+        .reverse();
+      return last ? [last, ...last.split("."), ...(folder === undefined ? [] : [`${last}/`])] : [`${folder}/`];
+    }),
+  );
+}
+
+/** A file is reached by its name or by a folder that it is in. A script may import it without its extension. */
+function namesOf(path: string, fromScript: boolean): string[] {
+  const [name = "", ...folders] = path.split("/").reverse();
+  const stem = fromScript && isScript(name) ? [name.replace(SCRIPT, "")] : [];
+  return [name, ...folders.map((folder) => `${folder}/`), ...stem];
+}

@@ -1,0 +1,64 @@
+/** The parts of a Markdown text that the audit looks at. A row counts from 0. */
+import type { Document } from "../../../core/skills.ts";
+import { readMarkdown } from "../../../outline/documents/markdown.ts";
+import { type Section, sourceOf } from "../../../outline/source.ts";
+
+/** Both ends included. */
+export interface Span {
+  first: number;
+  last: number;
+}
+
+/** The last one takes in the rest. */
+const MAX_SECTIONS = 1000;
+const FENCE = /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})/;
+
+export function fencesIn(lines: string[]): Span[] {
+  const spans: Span[] = [];
+  let open: { marker: string; span: Span } | undefined;
+  for (const [row, line] of lines.entries()) {
+    const marker = FENCE.exec(line)?.[1];
+    if (!marker) continue;
+    if (!open) {
+      open = { marker, span: { first: row, last: lines.length - 1 } };
+      spans.push(open.span);
+    } else if (marker.startsWith(open.marker) && line.trimEnd().endsWith(marker)) {
+      open.span.last = row;
+      open = undefined;
+    }
+  }
+  return spans;
+}
+
+/** The text's lines, with fenced blocks emptied and inline code blanked out, so that rows and columns hold. */
+export function proseOf(text: string): string[] {
+  const lines = text.split("\n");
+  const prose = lines.map((line) => line.replace(/`[^`]+`/g, (code) => "`".repeat(code.length)));
+  for (const { first, last } of fencesIn(lines)) prose.fill("", first, last + 1);
+  return prose;
+}
+
+/** Spans that do not overlap: each runs to the next heading of any level. Text above the first has no title. */
+export function sectionsOf(body: string): (Span & { title: string | undefined })[] {
+  const flat = (sections: Section[]): Section[] => sections.flatMap((one) => [one, ...flat(one.children ?? [])]);
+  // The empty line in front keeps a leading rule from being taken for frontmatter.
+  const source = sourceOf(`\n${body}`, 1, Infinity);
+  const headings = flat(readMarkdown(source).sections)
+    .slice(0, MAX_SECTIONS)
+    .map(({ label, first }) => ({ title: label, first: first - 1 }));
+  const starts = headings[0]?.first === 0 || !body.trim() ? headings : [{ title: undefined, first: 0 }, ...headings];
+  return starts.map((start, index) => ({ ...start, last: (starts[index + 1]?.first ?? source.lines.length - 1) - 1 }));
+}
+
+export function textOf(lines: string[], { first, last }: Span): string {
+  return `${lines.slice(first, last + 1).join("\n")}\n`;
+}
+
+/** The file's line that sets a key, or its first line. */
+export function lineOfKey({ frontmatter }: Document, key: string): number {
+  const row =
+    frontmatter?.text
+      .split("\n")
+      .findLastIndex((line) => line.split(":", 1)[0]?.trimEnd().replace(/["']/g, "") === key) ?? -1;
+  return frontmatter && row >= 0 ? frontmatter.line + row : 1;
+}

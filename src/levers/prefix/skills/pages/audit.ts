@@ -1,0 +1,71 @@
+import { grouped } from "../../../../lib/format.ts";
+import { plural } from "../../../../lib/text.ts";
+import { estimatedShare, estimatedUsd, type Section, text } from "../../../../view/page.ts";
+import type { Audit } from "../audit.ts";
+import { MAX_FILES } from "../bundle.ts";
+import type { Counting } from "../counter.ts";
+import { remarksOf, tokens } from "./parts.ts";
+
+const MAX_ROWS = 20;
+const TITLE_CHARS = 44;
+
+/** One skill: its tiers, the heatmap of its body, its files and its findings. */
+export function auditSection(audit: Audit, { basis }: Counting): Section {
+  const { sections, files, findings } = audit;
+  const largest = files.toSorted((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0)).slice(0, MAX_ROWS);
+  const whole = audit.status === "demoted" ? `; ${tokens(audit.t1_full_tokens, basis)} with its description` : "";
+  return {
+    title: audit.name,
+    blocks: [
+      text(
+        `${audit.path} (${audit.source === "path" ? "" : `${audit.source} `}${audit.kind}, ${audit.status})`,
+        "note",
+      ),
+      {
+        kind: "table",
+        titles: ["tier", ">tokens", ">a month", "paid"],
+        rows: [
+          [
+            "T1 listing entry",
+            tokens(audit.t1_tokens, basis),
+            estimatedUsd(audit.t1_monthly_usd),
+            `with every request${whole}`,
+          ],
+          [
+            "T2 body",
+            tokens(audit.t2_tokens, basis),
+            estimatedUsd(audit.t2_monthly_usd),
+            `at each of ${plural(audit.invocations, "invocation")}`,
+          ],
+          ["T3 bundled files", tokens(audit.t3_tokens), "not projected", "only when read"],
+        ],
+      },
+      sections.length > 0 && {
+        kind: "table",
+        titles: ["body by section", ">lines", ">tokens", ">share"],
+        rows: sections.map(({ title = "(above any heading)", line, end_line, tokens: count, share }) => [
+          title.length > TITLE_CHARS ? `${title.slice(0, TITLE_CHARS - 1)}…` : title,
+          `${line}-${end_line}`,
+          tokens(count),
+          estimatedShare(share),
+        ]),
+        bars: sections.map(({ tokens: to }) => ({ from: 0, to, estimated: true })),
+        barTitle: "heatmap",
+      },
+      files.length > 0 && {
+        kind: "table",
+        titles: ["bundled file", ">bytes", ">tokens", "referenced"],
+        rows: largest.map((file) => [
+          file.path,
+          grouped(file.bytes),
+          tokens(file.tokens),
+          file.referenced ? "yes" : "no",
+        ]),
+      },
+      files.length > MAX_ROWS &&
+        text(`${plural(files.length - MAX_ROWS, "smaller file is", "smaller files are")} in --json.`, "note"),
+      audit.t3_partial && text(`Only its first ${grouped(MAX_FILES)} files were counted.`, "warning"),
+      findings.length > 0 ? remarksOf(findings) : text("No findings."),
+    ],
+  };
+}

@@ -1,0 +1,146 @@
+import { grouped } from "../../../../lib/format.ts";
+import { plural } from "../../../../lib/text.ts";
+import { estimatedUsd, type Page, type Section, text } from "../../../../view/page.ts";
+import { type Audit, byUrgency } from "../audit.ts";
+import { SEVERITIES } from "../findings/finding.ts";
+import type { Scan } from "../scan.ts";
+import { auditSection } from "./audit.ts";
+import { assumptionsSection, budgetSection, countingWords, notLoadedSections, remarksOf, tokens } from "./parts.ts";
+
+const TOP_FINDINGS = 10;
+
+export function scanPage(scan: Scan): Page {
+  return {
+    title: "Skills",
+    subtitle: `${plural(scan.skills.length, "skill")}, ${countingWords(scan.counting)}`,
+    sections: [
+      ranking(scan),
+      ...otherText(scan),
+      tax(scan),
+      budgetSection(scan.budget),
+      ...notLoadedSections(scan.not_loaded),
+      assumptionsSection(scan.assumptions),
+    ],
+  };
+}
+
+/** The scan with its totals first, then the most urgent findings, and every skill's audit behind a click. */
+export function reportPage(scan: Scan): Page {
+  const urgent = scan.skills
+    .flatMap(({ findings }) => findings)
+    .sort(byUrgency)
+    .slice(0, TOP_FINDINGS);
+  const audits = scan.skills.map((audit) => ({
+    ...auditSection(audit, scan.counting),
+    title: `${audit.name}: ${plural(audit.findings.length, "finding")}`,
+    folded: true,
+  }));
+  return {
+    ...scanPage(scan),
+    sections: [
+      tax(scan),
+      budgetSection(scan.budget),
+      ranking(scan),
+      ...otherText(scan),
+      { title: "Where to cut first", blocks: [urgent.length > 0 ? remarksOf(urgent) : text("No findings.")] },
+      ...notLoadedSections(scan.not_loaded),
+      assumptionsSection(scan.assumptions),
+      ...audits,
+    ],
+  };
+}
+
+function ranking({ skills, totals, counting: { basis } }: Scan): Section {
+  const title = "Skills by always-on tax";
+  if (skills.length === 0)
+    return { title, blocks: [text("No skills were found. To look elsewhere, name a folder: skills scan PATH")] };
+  const figures = (row: Pick<Audit, "t1_tokens" | "t2_tokens" | "t3_tokens" | "monthly_usd">): string[] => [
+    tokens(row.t1_tokens, basis),
+    tokens(row.t2_tokens, basis),
+    tokens(row.t3_tokens),
+    estimatedUsd(row.monthly_usd),
+  ];
+  const findings = skills.flatMap((audit) => audit.findings);
+  const counts = SEVERITIES.map((level) => `${findings.filter(({ severity }) => severity === level).length} ${level}`);
+  return {
+    title,
+    blocks: [
+      {
+        kind: "table",
+        titles: ["skill", ">T1", ">T2", ">T3", ">a month", "notes"],
+        rows: [
+          ...skills.map((audit) => [audit.name, ...figures(audit), notesOn(audit, basis)]),
+          ["total", ...figures(totals), ""],
+        ],
+        bars: [
+          ...skills.map(({ t1_tokens: to }) => ({ from: 0, to, estimated: basis === "estimated" })),
+          { from: 0, to: 0 },
+        ],
+        barTitle: "always-on tax",
+      },
+      text(
+        "Tokens: T1 goes with every request, T2 with each invocation, and T3 only when read, so it is not in the cost.",
+        "note",
+      ),
+      findings.length > 0 &&
+        text(`Findings: ${counts.join(", ")}. See them with: token-optimizer skills audit NAME`, "note"),
+    ],
+  };
+}
+
+function notesOn({ status, findings, t1_full_tokens: full }: Audit, basis: string): string {
+  const high = findings.filter(({ severity }) => severity === "high").length;
+  const state = status === "demoted" ? `demoted from ${tokens(full, basis)}` : status;
+  return [status !== "listed" && state, high > 0 && `${high} high`].filter(Boolean).join(", ");
+}
+
+function otherText({ other_always_on: others }: Scan): Section[] {
+  if (others.length === 0) return [];
+  const rows = others.map(({ path, kind, tokens: count, monthly_usd, note }) => [
+    path,
+    kind,
+    tokens(count),
+    note ? "not counted" : estimatedUsd(monthly_usd),
+    note ?? "",
+  ]);
+  return [
+    {
+      title: "Other always-on text",
+      blocks: [{ kind: "table", titles: ["file", "kind", ">tokens", ">a month", "notes"], rows }],
+    },
+  ];
+}
+
+function tax({ totals, counting, assumptions: { sessions, requests, t1_multiplier }, other_always_on }: Scan): Section {
+  const whole = other_always_on.length > 0 && [
+    { label: "Other always-on text", value: tokens(totals.other_tokens), note: "tokens in every request" },
+    { label: "The whole tax", value: tokens(totals.always_on_tokens), note: "tokens in every request" },
+  ];
+  const equivalents = t1_multiplier && grouped(totals.always_on_tokens * t1_multiplier * sessions);
+  return {
+    title: "Always-on tax",
+    blocks: [
+      {
+        kind: "figures",
+        items: [
+          {
+            label: "Skill listing",
+            value: tokens(totals.t1_tokens, counting.basis),
+            note: "tokens in every request, used or not",
+          },
+          ...(whole || []),
+          {
+            label: "Cost a month",
+            value: estimatedUsd(totals.always_on_monthly_usd),
+            note: `at ${sessions} conversations x ${requests} requests`,
+          },
+        ],
+      },
+      Boolean(equivalents) &&
+        text(
+          `That is billed like ~${equivalents} uncached input tokens a month. The client's own prompt and built-in skills come on top.`,
+          "note",
+        ),
+    ],
+  };
+}

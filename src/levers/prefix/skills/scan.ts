@@ -1,0 +1,110 @@
+/** The whole picture: every skill, the other always-on text, and the assumptions behind the figures. */
+import { PRICES_DATE } from "../../../core/prices.ts";
+import type { Skipped, Standing } from "../../../core/skills.ts";
+import { sum } from "../../../lib/statistics.ts";
+import { type Audit, auditAll } from "./audit.ts";
+import { type Budget, budgetOf } from "./budget.ts";
+import { type Context, type Survey, shortPath, shortPaths } from "./context.ts";
+import { costOf, tierRates } from "./cost.ts";
+import type { Counter, Counting } from "./counter.ts";
+
+export interface Assumptions {
+  model: string;
+  sessions: number;
+  requests: number;
+  /** Undefined where each skill has its own measured count. */
+  invocations: number | undefined;
+  cache: "5m" | "1h" | "none";
+  t1_multiplier: number | undefined;
+  /** Undefined for an unpriced model. */
+  prices_date: string | undefined;
+  sources: Record<"model" | "sessions" | "requests" | "invocations", string>;
+}
+
+export interface OtherText {
+  kind: Standing["kind"];
+  path: string;
+  tokens: number | undefined;
+  always_on: boolean;
+  note: string | undefined;
+  /** Undefined too for text that is not always on. */
+  monthly_usd: number | undefined;
+}
+
+export interface Scan {
+  assumptions: Assumptions;
+  counting: Counting;
+  /** The highest T1 first. */
+  skills: Audit[];
+  other_always_on: OtherText[];
+  totals: Record<"t1_tokens" | "t2_tokens" | "t3_tokens" | "other_tokens" | "always_on_tokens", number> &
+    Record<"t1_monthly_usd" | "monthly_usd" | "always_on_monthly_usd", number | undefined>;
+  budget: Budget;
+  not_loaded: Skipped[];
+}
+
+export async function scan(found: Survey, counter: Counter): Promise<Scan> {
+  const { context, listing, paths } = found;
+  const rate = tierRates(context).t1;
+  const skills = (await auditAll(context, listing.entries, counter)).sort(
+    (a, b) => b.t1_tokens - a.t1_tokens || b.t2_tokens - a.t2_tokens,
+  );
+  const others = (paths.length > 0 ? [] : context.launch.standing()).map(({ kind, path, text, unless }): OtherText => {
+    const tokens = text === undefined ? undefined : counter.estimate(text);
+    return {
+      kind,
+      path: shortPath(context, path),
+      tokens,
+      always_on: !unless,
+      note: unless,
+      monthly_usd: unless || tokens === undefined ? undefined : costOf(tokens, rate),
+    };
+  });
+  const total = (figure: (audit: Audit) => number | undefined): number =>
+    sum(skills.map((audit) => figure(audit) ?? 0));
+  const t1 = total(({ t1_tokens }) => t1_tokens);
+  const other = sum(others.map(({ tokens = 0, always_on }) => (always_on ? tokens : 0)));
+  return {
+    assumptions: assumptionsOf(context),
+    counting: counter.counting,
+    skills,
+    other_always_on: others,
+    totals: {
+      t1_tokens: t1,
+      t2_tokens: total(({ t2_tokens }) => t2_tokens),
+      t3_tokens: total(({ t3_tokens }) => t3_tokens),
+      other_tokens: other,
+      always_on_tokens: t1 + other,
+      t1_monthly_usd: costOf(t1, rate),
+      monthly_usd: rate === undefined ? undefined : total(({ monthly_usd }) => monthly_usd),
+      always_on_monthly_usd: costOf(t1 + other, rate),
+    },
+    budget: budgetOf(found),
+    not_loaded: notLoaded(found),
+  };
+}
+
+export function assumptionsOf(context: Context): Assumptions {
+  const { model, sessions, requests, invocations, cached, cacheTtl } = context;
+  const rates = tierRates(context);
+  const from = (source = "measured by skills setup"): string => shortPaths(context, source);
+  return {
+    model: model.value,
+    sessions: sessions.value,
+    requests: requests.value,
+    invocations: invocations?.value,
+    cache: cached ? cacheTtl.value : "none",
+    t1_multiplier: rates.multiplier,
+    prices_date: rates.t1 === undefined ? undefined : PRICES_DATE,
+    sources: {
+      model: from(model.source),
+      sessions: from(sessions.source),
+      requests: from(requests.source),
+      invocations: from(invocations?.source),
+    },
+  };
+}
+
+export function notLoaded({ context, skipped }: Survey): Skipped[] {
+  return skipped.map(({ path, why }) => ({ path: shortPath(context, path), why: shortPaths(context, why) }));
+}

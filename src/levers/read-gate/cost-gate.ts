@@ -1,0 +1,29 @@
+import type { Config } from "../../config/schema.ts";
+import { estimateHold, type Stakes } from "./cost.ts";
+import { type Decision, remedyOf } from "./decide.ts";
+
+/** What is known of the conversation when it makes a read. */
+export interface History {
+  /** The file has been held back, so this call is the repeat. */
+  heldBefore: boolean;
+  edited: boolean;
+  /** Held-back files, and how many of them were read after all. */
+  held: number;
+  repeated: number;
+  /** Or what is missing for them. */
+  stakes: Stakes | "model" | "price" | "context size";
+}
+
+/** What to change in the decision to hold a read back. Pure, like the decision itself. */
+export function costGate({ heldBefore, edited, held, repeated, stakes }: History, config: Config): Partial<Decision> {
+  if (heldBefore) return {};
+  if (edited) return waive("edited_file");
+  if (repeated >= config.cost_max_repeats && 2 * repeated >= held) return waive("repeated_reads");
+  if (typeof stakes === "string") return {};
+  const estimate = estimateHold(stakes, remedyOf(config), config);
+  return estimate.saving_usd > estimate.cost_usd ? { estimate } : { ...waive("cost_gate"), estimate };
+}
+
+function waive(rule: string): Decision {
+  return { decision: "pass", rule, outcome: "not_worth_it" };
+}

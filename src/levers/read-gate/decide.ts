@@ -1,0 +1,97 @@
+import { posix, relative, sep } from "node:path";
+import type { Config, Mode, Remedy } from "../../config/schema.ts";
+import type { Call, Delivery } from "../../core/client.ts";
+import { gateOf } from "../../lib/stream/measure.ts";
+import type { Source } from "../../lib/stream/source.ts";
+import type { Outcome } from "../../store/log.ts";
+import type { Reading, SizedReading } from "./classify.ts";
+import type { Estimate } from "./cost.ts";
+
+export interface Decision {
+  decision: "pass" | "audit" | Remedy;
+  /** The rule that fired. */
+  rule: string;
+  /** What to log it as. Undefined is not logged. */
+  outcome?: Outcome;
+  /** The cost gate's arithmetic, where it was done. */
+  estimate?: Estimate;
+}
+
+type Who = Pick<Call, "agentId" | "agentType">;
+
+export interface Facts {
+  mode: Mode;
+  config: Config;
+  root: string;
+  call: Who;
+  reading: Reading;
+  /** What the client would hand to the model; undefined for an unsized reading. */
+  delivery: Delivery | undefined;
+}
+
+/** The thresholds' verdict on a first attempt. Pure: that a file is held back only once is the journal's business. */
+export function decide({ mode, config, root, call, reading, delivery }: Facts): Decision {
+  if (mode === "off") return pass("mode_off");
+  if (isDelegate(call, config)) return pass(call.agentId ? "subagent" : "exempt_agent");
+  if (!reading.sized) {
+    const logged = reading.doubt && mode !== "advisory";
+    return logged ? { decision: "audit", rule: reading.rule, outcome: "audit" } : pass(reading.rule);
+  }
+  if (!reading.gate) return pass("within_limits");
+  if (reading.sources.length === 0) return pass("not_a_read");
+  if (hasExemptPath(reading.sources, root, config)) return pass("exempt_path");
+  if (mode === "advisory") return pass("mode_advisory");
+  if (delivery && (delivery.stub || !gateOf(delivery, config))) return { ...pass("client_cap"), outcome: "capped" };
+  if (reading.acts) return { decision: "audit", rule: "shell_side_effects", outcome: "audit" };
+  if (remedyOf(config) === "outline" && !printsOneFile(reading)) {
+    return { decision: "audit", rule: "not_one_file", outcome: "audit" };
+  }
+  return { decision: mode, rule: reading.rule, outcome: mode === "audit" ? "would_redirect" : mode };
+}
+
+/** Whether a decision holds the read back, or would outside audit mode. */
+export function isCatch({ outcome }: Decision): boolean {
+  return outcome === "redirect" || outcome === "outline" || outcome === "would_redirect";
+}
+
+/** How a read is held back under this config. Audit mode weighs a redirect. */
+export function remedyOf({ mode }: Config): Remedy {
+  return mode === "outline" ? mode : "redirect";
+}
+
+/** Whether the caller reads on someone else's behalf. Its reads are neither held back nor counted. */
+export function isDelegate(call: Who, config: Config): boolean {
+  if (call.agentId) return true;
+  return (
+    Boolean(call.agentType) && [config.worker_agent, ...config.exempt_agent_types].some((name) => runsAs(call, name))
+  );
+}
+
+/** Plugins prefix their agents' names, as in `plugin:name`. */
+export function runsAs({ agentType }: Pick<Call, "agentType">, name: string): boolean {
+  return agentType === name || Boolean(agentType?.endsWith(`:${name}`));
+}
+
+function printsOneFile({ sources, rough, partial, fails }: SizedReading): boolean {
+  return sources.length === 1 && !rough && !partial && !fails;
+}
+
+function pass(rule: string): Decision {
+  return { decision: "pass", rule };
+}
+
+/** A glob with no slash matches a file's name at any depth, and a final slash means a whole folder. */
+function hasExemptPath(sources: Source[], root: string, config: Config): boolean {
+  const names = new Set<string>();
+  for (const { path, real } of sources) names.add(path).add(real);
+  for (const name of names) {
+    const candidate = `/${relative(root, name).replaceAll(sep, "/").toLowerCase()}`;
+    for (const written of config.exempt_paths) {
+      const anchored = written.includes("/") ? posix.join("/", written) : `**/${written}`;
+      if (new Bun.Glob((written.endsWith("/") ? `${anchored}**` : anchored).toLowerCase()).match(candidate)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}

@@ -1,0 +1,135 @@
+import { type EffectiveMode, effectiveMode, withOutlineObstacle } from "../../config/mode.ts";
+import { type LocatedProblem, locateProblems } from "../../config/problems.ts";
+import { firstError, type Project } from "../../config/project.ts";
+import type { Config, Mode } from "../../config/schema.ts";
+import { workerModel } from "../../config/worker.ts";
+import type { Adapter, Call } from "../../core/client.ts";
+import { Budget } from "../../lib/stream/budget.ts";
+import { NO_LIMITS, type Size } from "../../lib/stream/measure.ts";
+import { largestFirst } from "../../lib/stream/source.ts";
+import type { Env } from "../../lib/values.ts";
+import { adviceOn } from "./advice.ts";
+import { type Arithmetic, arithmeticOf } from "./arithmetic.ts";
+import { type Assessment, assess, weigh } from "./assess.ts";
+import { classify } from "./classify.ts";
+import type { Decision } from "./decide.ts";
+import type { Outlined } from "./outlined.ts";
+import { previewOutline } from "./preview.ts";
+import { denialReason } from "./reason.ts";
+
+/** The hook's verdict on a call's first attempt, with everything that went into it. An unknown is null. */
+export interface Explanation extends Pick<Decision, "decision" | "rule"> {
+  client: string;
+  path: string | null;
+  classification: "pass" | "oversized";
+  gate: "max_lines" | "max_bytes" | null;
+  total_lines: number | null;
+  requested_lines: number | null;
+  requested_bytes: number | null;
+  /** The requested figures are a lower bound: part of a command could not be sized. */
+  at_least: boolean;
+  /** The requested bytes are an estimate: a command rewrites its lines. */
+  bytes_estimated: boolean;
+  whole_file: boolean | null;
+  delivered_bytes: number | null;
+  /** The client's own limit, if it applies. `delivered_bytes` is then an estimate. */
+  client_cap: string | null;
+  configured_mode: Mode;
+  effective_mode: Mode;
+  mode_override: EffectiveMode["override"] | null;
+  worker_model: string;
+  degraded: boolean;
+  problems: LocatedProblem[];
+  config: Config;
+  cost: Arithmetic | null;
+  /** What the model would be told: the denial or the outline. */
+  reason: string | null;
+  advice: string[];
+}
+
+interface Setting {
+  /** The client's. */
+  version: string | undefined;
+  /** In place of the transcript's figure. */
+  contextTokens: number | undefined;
+  env: Env;
+}
+
+/** The hook stops measuring once it knows the answer. A person can wait for the exact figures. */
+const PATIENCE = 32;
+
+export async function explain(
+  call: Call | undefined,
+  client: Adapter,
+  project: Project,
+  setting: Setting,
+): Promise<Explanation> {
+  const { version, env } = setting;
+  const { config } = project;
+  const usual = effectiveMode(project, client, version, env, call?.conversation);
+  const assessment = call && (await verdictOn(call, client, project, usual.mode, setting));
+  const { mode, override } = withOutlineObstacle(usual, assessment?.outlineObstacle);
+  const reading = assessment?.reading.sized ? assessment.reading : undefined;
+  const path = reading
+    ? largestFirst(reading.sources)[0]?.path
+    : call?.request.kind === "file"
+      ? call.request.path
+      : null;
+
+  const size = call && reading && ((await exactSize(call, config, env)) ?? reading.size);
+  const single = call && path && reading?.sources.length === 1;
+  const whole = { kind: "file", path: path ?? "", window: { first: 1, count: Infinity } } as const;
+  const total = single ? await exactSize({ ...call, request: whole, result: undefined }, config, env) : undefined;
+  const rule = mode === "off" && override ? override.rule : (assessment?.rule ?? "not_a_read");
+
+  return {
+    client: client.id,
+    path: path ?? null,
+    classification: reading?.gate ? "oversized" : "pass",
+    decision: assessment?.decision ?? "pass",
+    rule,
+    gate: reading?.gate ?? null,
+    total_lines: total?.lines ?? null,
+    requested_lines: size?.lines ?? null,
+    requested_bytes: size?.bytes ?? null,
+    at_least: Boolean(size?.moreLines),
+    bytes_estimated: Boolean(reading?.rough),
+    whole_file: size && total ? Math.floor((100 * size.lines) / (total.lines || 1)) > config.max_range_ratio : null,
+    delivered_bytes: assessment?.delivery
+      ? assessment.delivery.cap
+        ? assessment.delivery.bytes
+        : (size?.bytes ?? null)
+      : null,
+    client_cap: assessment?.delivery?.cap ?? null,
+    configured_mode: config.mode,
+    effective_mode: mode,
+    mode_override: override ?? null,
+    worker_model: workerModel(client, config),
+    degraded: Boolean(firstError(project)),
+    problems: locateProblems(project),
+    config,
+    cost: (assessment && arithmeticOf(assessment)) ?? null,
+    reason: assessment?.text ?? null,
+    advice: adviceOn({ rule, override, assessment, size }, project),
+  };
+}
+
+/** All that the hook would do, short of recording it. */
+async function verdictOn(
+  call: Call,
+  client: Adapter,
+  project: Project,
+  mode: Mode,
+  { env, version, contextTokens }: Setting,
+): Promise<Assessment & Outlined> {
+  const assessment = weigh(await assess(call, client, project, { mode, version, env }), client, project, contextTokens);
+  const { decision, reading, config } = assessment;
+  if (decision === "outline") return { ...assessment, ...(await previewOutline(assessment, client)) };
+  const denies = decision === "redirect" && reading.sized;
+  return { ...assessment, text: denies ? denialReason(call, reading, client, config) : undefined };
+}
+
+async function exactSize(call: Call, config: Config, env: Env): Promise<Size | undefined> {
+  const reading = await classify(call, { ...config, ...NO_LIMITS }, env, new Budget(PATIENCE));
+  return reading.sized ? reading.size : undefined;
+}

@@ -1,0 +1,59 @@
+/** Gathers what the cost gate weighs, from the journal, the client's transcript and the prices. */
+import { modelId } from "../../clients/table.ts";
+import type { Project } from "../../config/project.ts";
+import type { Config } from "../../config/schema.ts";
+import { workerModel } from "../../config/worker.ts";
+import type { Adapter, Call, Delivery } from "../../core/client.ts";
+import { contextAfter, priceOf } from "../../core/prices.ts";
+import { tokensPerByte } from "../../core/tokens/quick.ts";
+import { tokenizerOf } from "../../core/tokens/tokenizers.ts";
+import { shortHash } from "../../lib/text.ts";
+import { floor } from "../../lib/values.ts";
+import { readTail } from "../../store/transcript-tail.ts";
+import type { SizedReading } from "./classify.ts";
+import type { Stakes } from "./cost.ts";
+import type { History } from "./cost-gate.ts";
+import { remedyOf } from "./decide.ts";
+import { recall } from "./journal.ts";
+
+interface Read {
+  call: Call;
+  reading: SizedReading;
+  delivery: Delivery;
+}
+
+const LINE_NUMBER_TOKENS = 2;
+
+export function historyOf(read: Read, client: Adapter, { stateDir, config }: Project, contextTokens?: number): History {
+  const { call, reading, delivery } = read;
+  const past = recall(stateDir, call.conversation);
+  const { last, edited } = readTail(call.transcript, client.transcript, reading.sources);
+  const history = { heldBefore: false, edited, held: past.held.size, repeated: past.repeated.size };
+  for (const { real } of reading.sources) {
+    history.heldBefore ||= past.held.has(shortHash(real));
+    history.edited ||= past.edited.has(shortHash(real));
+  }
+
+  const context = contextTokens ?? (last && contextAfter(last));
+  if (!call.model) return { ...history, stakes: "model" };
+  const prices = pricesFor(call.model, client, config);
+  if (!prices) return { ...history, stakes: "price" };
+  if (context === undefined) return { ...history, stakes: "context size" };
+  const numbering = client.numbersLines && call.request.kind === "file" ? LINE_NUMBER_TOKENS * delivery.lines : 0;
+  const tokens =
+    floor(delivery.bytes * tokensPerByte(reading.size.sample, tokenizerOf(call.model).tokenizer)) + numbering;
+  const hourCache = Boolean(last?.cacheWrite1h);
+  return { ...history, stakes: { ...prices, tokens, bytes: delivery.bytes, contextTokens: context, hourCache } };
+}
+
+/** Undefined if a model that the remedy needs is unpriced. */
+export function pricesFor(
+  model: string,
+  client: Adapter,
+  config: Config,
+): Pick<Stakes, "price" | "workerPrice" | "waitRequests"> | undefined {
+  const price = priceOf(model, config.prices);
+  const workerPrice = priceOf(modelId(client, workerModel(client, config)), config.prices);
+  if (!price || (!workerPrice && remedyOf(config) === "redirect")) return undefined;
+  return { price, workerPrice, waitRequests: client.waitRequests ?? 0 };
+}

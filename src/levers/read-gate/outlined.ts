@@ -1,0 +1,83 @@
+/** What the model gets in place of an oversized result. All of a file's text in it comes from that result. */
+import { basename } from "node:path";
+import type { Config } from "../../config/schema.ts";
+import type { Adapter, ToolResult } from "../../core/client.ts";
+import type { Amount } from "../../lib/stream/measure.ts";
+import type { Source } from "../../lib/stream/source.ts";
+import { type Entry, type Excerpt, type Outline, outlineOf } from "../../outline/outline.ts";
+import { renderOutline } from "../../outline/render.ts";
+import { placeResult, spanOf } from "../../shell/span.ts";
+import type { Assessment } from "./assess.ts";
+import type { SizedReading } from "./classify.ts";
+import { outlineBudget } from "./cost.ts";
+import type { Decision } from "./decide.ts";
+import { OUTLINE_OPENING, partCall, taskName } from "./reason.ts";
+
+/** The outline's text, or the decision to let the result through. */
+export type Outlined = Partial<Decision> & { text?: string };
+
+interface Subject {
+  source: Source;
+  reading: SizedReading;
+  delivery: Amount;
+  excerpts: Excerpt[];
+}
+
+/** With the sizing before it, this ends well inside the clients' five seconds. */
+const PARSE_MILLISECONDS = 1500;
+
+export async function outlineResult(assessment: Assessment, result: ToolResult, client: Adapter): Promise<Outlined> {
+  const { call, reading, delivery, config } = assessment;
+  const source = reading.sized ? reading.sources[0] : undefined;
+  if (!reading.sized || !source || !delivery) throw new Error("an outline needs a file");
+  const { path } = source;
+  const span = call.request.kind === "shell" ? spanOf(reading) : undefined;
+  const excerpts =
+    call.request.kind === "file"
+      ? [{ path, text: result.text, firstLine: result.firstLine ?? call.request.window?.first ?? 1 }]
+      : span && placeResult(path, result, span);
+  return excerpts
+    ? outlineExcerpts({ source, reading, delivery, excerpts }, client, config)
+    : noOutline("lines_unknown");
+}
+
+export async function outlineExcerpts(subject: Subject, client: Adapter, config: Config): Promise<Outlined> {
+  const outlines: Outline[] = [];
+  for (const excerpt of subject.excerpts) {
+    const outline = await outlineOf(excerpt, PARSE_MILLISECONDS / subject.excerpts.length);
+    if (typeof outline === "string") return noOutline(outline);
+    outlines.push(outline);
+  }
+  const entries = outlines.flatMap((outline) => outline.entries);
+  const summary = outlines.flatMap((outline) => outline.summary ?? []).join("; then ") || undefined;
+  const [opening, closing] = [openingOf(subject), nextCalls(subject, entries, client, config)];
+  const room = outlineBudget(subject.delivery.bytes) - Buffer.byteLength(`${opening}\n\n${closing}`);
+  const body = renderOutline({ format: outlines[0]?.format ?? "", entries, summary }, room);
+  return body ? { text: [opening, body.text, closing].join("\n") } : noOutline("no_room");
+}
+
+export function noOutline(rule: string): Outlined {
+  return { decision: "pass", rule, outcome: "no_outline" };
+}
+
+function openingOf({ source, delivery, excerpts }: Subject): string {
+  const ranges = excerpts.map(
+    ({ text, firstLine }) => `${firstLine}-${firstLine + text.trimEnd().split("\n").length - 1}`,
+  );
+  // A client may have dropped carriage returns, a byte-order mark and blank lines at the ends.
+  const partial = excerpts.length > 1 || delivery.bytes + delivery.lines + 16 < source.bytes;
+  const covered = `lines ${ranges.join(" and ")}${partial ? " only, so parts at the edges may go on" : ""}`;
+  const name = JSON.stringify(basename(source.path));
+  return `${OUTLINE_OPENING} ${name} (${delivery.bytes} bytes held back; ${covered}). L5-9 means its lines 5 to 9.`;
+}
+
+function nextCalls({ source, reading }: Subject, entries: Entry[], client: Adapter, config: Config): string {
+  const fits = ({ start, end }: Entry): boolean => end > start && end - start < config.max_lines;
+  const { start = 1, end = start } = entries.find(fits) ?? entries[0] ?? {};
+  const prompt = `<question> Read ${source.path}`;
+  return [
+    `- One part, or to edit: ${partCall(source.path, { first: start, count: end - start + 1 }, reading.size, client, config)}.`,
+    `- A broad question: ${client.workerCall(config.worker_agent, prompt, taskName(source))}.`,
+    "- All of it: repeat the same call, and it returns the text.",
+  ].join("\n");
+}

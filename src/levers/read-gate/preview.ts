@@ -1,0 +1,25 @@
+/** For `explain`: the outline that a call would get, with the file on disk standing in for its result. */
+import type { Adapter } from "../../core/client.ts";
+import { attempt } from "../../lib/errors.ts";
+import { readText } from "../../lib/files.ts";
+import { MAX_SPAN_FILE_BYTES, spanOf } from "../../shell/span.ts";
+import type { Assessment } from "./assess.ts";
+import { noOutline, type Outlined, outlineExcerpts, outlineResult } from "./outlined.ts";
+
+export async function previewOutline(assessment: Assessment, client: Adapter): Promise<Outlined> {
+  const { call, reading, delivery, config } = assessment;
+  if (call.result) return outlineResult(assessment, call.result, client);
+  const source = reading.sized ? reading.sources[0] : undefined;
+  if (!reading.sized || !source || !delivery) throw new Error("an outline needs a file");
+
+  const firstLine = call.request.kind === "file" ? call.request.window?.first : spanOf(reading)?.first;
+  if (!firstLine) return noOutline("lines_unknown");
+  const lines = attempt(() => readText(source.real, MAX_SPAN_FILE_BYTES))?.split("\n");
+  if (!lines) return noOutline("too_large");
+  const text = lines.slice(firstLine - 1, firstLine - 1 + delivery.lines).join("\n");
+  return outlineExcerpts(
+    { source, reading, delivery, excerpts: [{ path: source.path, text, firstLine }] },
+    client,
+    config,
+  );
+}

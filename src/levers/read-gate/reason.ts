@@ -1,0 +1,69 @@
+import { basename } from "node:path";
+import type { Config } from "../../config/schema.ts";
+import { workerModel } from "../../config/worker.ts";
+import type { Adapter, Call, Window } from "../../core/client.ts";
+import type { Size } from "../../lib/stream/measure.ts";
+import { largestFirst, type Source } from "../../lib/stream/source.ts";
+import { plural, shellQuote, shortHash } from "../../lib/text.ts";
+import { floor, least } from "../../lib/values.ts";
+import type { SizedReading } from "./classify.ts";
+
+export const DENIAL_OPENING = "token-optimizer held back this read";
+export const OUTLINE_OPENING = "token-optimizer: this is an OUTLINE, not the file";
+const MAX_NAMED_FILES = 3;
+const SUGGESTED_LINES = 200;
+const SUGGESTED_BYTES = 4000;
+
+/** What the model is told. It runs before the client's permission checks, so it holds sizes and paths, never content. */
+export function denialReason(
+  { request }: Call,
+  { sources, size }: SizedReading,
+  client: Adapter,
+  config: Config,
+): string {
+  const [largest, ...others] = largestFirst(sources);
+  if (!largest) throw new Error("a denial needs a file");
+  const named = [largest, ...others].slice(0, MAX_NAMED_FILES).map(({ path }) => path);
+  const unnamed = others.length + 1 - named.length;
+  const files = named.join(", ") + (unnamed > 0 ? ` and ${plural(unnamed, "more file")}` : "");
+
+  // Of a huge file only the start was counted, and its size in bytes says more.
+  const lines = size.moreLines && !size.moreBytes ? "" : `${plural(size.lines, "line")}, `;
+  const asked = `${size.moreBytes ? "at least " : ""}${lines}${size.bytes} bytes`;
+  const subject = others.length > 0 ? plural(others.length + 1, "file") : JSON.stringify(basename(largest.path));
+  const ofFile = others.length === 0 && size.bytes !== largest.bytes ? ` (${largest.bytes} bytes in all)` : "";
+
+  const first = (request.kind === "file" && request.window?.first) || 1;
+  const part = partCall(largest.path, { first }, size, client, config);
+  const prompt = `<your one question> Read ${files}. Answer in at most ${config.summary_words} words.`;
+  const budgets = [
+    `${plural(config.max_delegations_per_task, "delegation")} a task`,
+    plural(config.max_worker_retries, "retry", "retries"),
+    `${config.max_worker_seconds} seconds`,
+  ];
+
+  return [
+    `${DENIAL_OPENING} of ${subject}${ofFile}: ${asked}. Do one of these:`,
+    `- For one part, or before an edit: ${part}.`,
+    `- For a question about it, in the foreground: ${client.workerCall(config.worker_agent, prompt, taskName(largest))}. ` +
+      `The worker (${workerModel(client, config)}) is read-only. It returns a verdict (complete, partial or blocked), ` +
+      `paths and line ranges, short excerpts, what it skipped and its doubts. Budget: ${budgets.join(", ")}.`,
+    "- For all of it: repeat the same call. A file is held back only once, so the repeat returns it.",
+  ].join("\n");
+}
+
+/** A call for a part of the file that is itself within the limits. */
+export function partCall(path: string, window: Window, { lineWidth }: Size, client: Adapter, config: Config): string {
+  const fitting = least(config.max_lines, floor(config.max_bytes / lineWidth));
+  if (fitting < 1) {
+    const command = `head -c ${least(config.max_bytes, SUGGESTED_BYTES)} ${shellQuote(path)}`;
+    return `its lines are long, so take bytes in the shell: ${JSON.stringify(command)}`;
+  }
+  const count = least(fitting, window.count ?? SUGGESTED_LINES);
+  return `${client.rangedCall(path, window.first, count)}, with the range that you need`;
+}
+
+/** Codex takes a task's name only once in a conversation. */
+export function taskName({ real }: Source): string {
+  return `read_${shortHash(real).slice(0, 6)}`;
+}

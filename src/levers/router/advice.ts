@@ -1,0 +1,64 @@
+/** What the model and the user are told. It is paid for on every later request, so it is short. */
+import { modelId } from "../../clients/table.ts";
+import { plainId } from "../../core/prices.ts";
+import type { Router, Running } from "../../core/routing.ts";
+import type { Decision } from "./decide.ts";
+import { spellPair } from "./models.ts";
+import type { Pair } from "./terms.ts";
+import type { Assignment, Turn } from "./thread.ts";
+
+export const OPENING = "token-optimizer routing:";
+
+const FALLBACKS: Record<string, string> = {
+  classifier_timeout: "The classifier timed out",
+  classifier_failed: "The classifier failed",
+  classifier_off_schema: "The classifier's answer did not fit its schema",
+  classifier_low_confidence: "The classifier was unsure",
+};
+
+/** `labels` are by task name. */
+export function adviceFor(
+  turn: Turn | undefined,
+  pin: Pair | undefined,
+  router: Router,
+  labels: Record<string, string | undefined> = {},
+): string {
+  if (pin) return `This thread is pinned to ${spellPair(pin)}. Do the work yourself, and start no routed child.`;
+  if (!turn || turn.route === "passthrough") return "";
+  const { route, work, profile, assignments } = turn;
+  if (!profile) return "Route parent: do this turn's work yourself, and start no routed child.";
+  const verdict = `Route ${route} (${work}), which suits ${spellPair(profile)}.`;
+  if (assignments.length === 0) return `${verdict} This is advice only: no routed child is authorised.`;
+  return [
+    `${verdict} You may delegate these assignments. Each task name is valid once, in this turn only:`,
+    ...assignments.map((assignment) => assignmentLine(assignment, labels[assignment.name])),
+    `${router.spawnHint} A child has none of this conversation, so give it the objective, the scope and how to verify. Its model and effort are set for you.`,
+  ].join("\n");
+}
+
+/** What the user must see, whether or not the model repeats it. */
+export function noticesFor({ reasons, errors, pin }: Decision, router: Router, running: Running | undefined): string[] {
+  const notices = [...errors];
+  const fallback = reasons.map((reason) => FALLBACKS[reason]).find(Boolean);
+  if (fallback) notices.push(`${fallback}, so the rules chose this route.`);
+  if (reasons.includes("pin_cleared")) notices.push("The pin is cleared, and routing is automatic again.");
+  if (reasons.includes("pin_set") && pin) notices.push(`Pinned to ${spellPair(pin)}.`);
+  const isActive = reasons.includes("pin_set") || reasons.includes("pinned");
+  const mismatch = pin && isActive ? mismatchOf(pin, router, running, reasons.includes("pin_set")) : undefined;
+  return mismatch ? [...notices, mismatch] : notices;
+}
+
+function mismatchOf(pin: Pair, router: Router, running: Running | undefined, isNew: boolean): string | undefined {
+  const how = `A hook cannot switch the model: ${router.howToSwitch(pin)}.`;
+  const sameModel = running && plainId(running.model) === plainId(modelId(router.adapter, pin.model));
+  if (running && (!sameModel || (running.effort ?? pin.effort) !== pin.effort)) {
+    const seen = [running.model, running.effort].filter(Boolean).join("/");
+    return `The pin is ${spellPair(pin)}, but this thread was last seen on ${seen}. ${how}`;
+  }
+  return isNew && !running?.effort ? `The running ${sameModel ? "effort" : "model"} is not known. ${how}` : undefined;
+}
+
+function assignmentLine({ name, role, wasteful, ...pair }: Assignment, label: string | undefined): string {
+  const doubt = wasteful ? " Its start-up is likely to cost more than it saves, so prefer to do this yourself." : "";
+  return `- ${name}: ${role}${label ? ` for "${label}"` : ""}, on ${spellPair(pair)}.${doubt}`;
+}

@@ -1,0 +1,109 @@
+/** One question to a low-tier model, through the user's own client. */
+import { type TUnsafe, Type } from "@sinclair/typebox";
+import { Value } from "@sinclair/typebox/value";
+import instructions from "../../../assets/routing/classifier.md" with { type: "text" };
+import { modelId } from "../../clients/table.ts";
+import { plainId, type Tokens } from "../../core/prices.ts";
+import { attempt } from "../../lib/errors.ts";
+import { run, withScratch } from "../../lib/scratch.ts";
+import { fill } from "../../lib/text.ts";
+import type { Env } from "../../lib/values.ts";
+import type { LogLine } from "../../store/log.ts";
+import type { Facts } from "./decide.ts";
+import { profileOn } from "./models.ts";
+import { type Fallback, ROLES, type Role, type Verdict } from "./plan.ts";
+import { WORKS, type Work } from "./terms.ts";
+
+export interface Consultation {
+  verdict: Verdict | Fallback;
+  model: string;
+  /** Undefined if the client gave no figures, as after a timeout. */
+  tokens: Tokens | undefined;
+}
+
+/** Escalation is the user's to ask for, and sensitivity is a field of its own. */
+const KINDS = WORKS.filter((work) => work !== "escalated" && work !== "sensitive");
+const STRICT = { additionalProperties: false };
+
+const VerdictSchema = Type.Object(
+  {
+    work: choice<Work>(KINDS),
+    sensitive: Type.Boolean(),
+    confidence: Type.Number({ minimum: 0, maximum: 1 }),
+    assignments: Type.Array(
+      Type.Object(
+        {
+          id: Type.String({ pattern: "^[a-z][a-z0-9_]{0,23}$" }),
+          role: choice(Object.keys(ROLES) as Role[]),
+          work: choice<Work>(KINDS),
+        },
+        STRICT,
+      ),
+      { maxItems: 4 },
+    ),
+  },
+  STRICT,
+);
+
+/** Never throws: whatever goes wrong is a fallback. */
+export async function consult(
+  prompt: string,
+  facts: Facts,
+  transcript: string | undefined,
+  env: Env,
+): Promise<Consultation> {
+  const { router } = facts.models;
+  const { timeout_seconds: timeoutSeconds, min_confidence_percent: least } = facts.config.smart_classifier;
+  const pair = profileOn("low", "low", facts.models);
+  const asked = modelId(router.adapter, pair.model);
+  const client = await router.classifier();
+  const roles = Object.entries(ROLES).map(([role, works]) => `- ${role}: ${works.join(", ")}`);
+  const text = fill(instructions, { roles: roles.join("\n"), schema: JSON.stringify(VerdictSchema) });
+
+  const finished = await withScratch(async ({ repo: folder }) => {
+    const args = await client.args({ pair, instructions: text, schema: VerdictSchema, folder, transcript, env });
+    // An empty folder keeps the repository's instructions and settings out of the call.
+    const options = { cwd: folder, env: { ...env, PWD: folder, TOKEN_OPTIMIZER_MODE: "off" }, timeoutSeconds };
+    return run([client.executable, ...args], { ...options, stdin: questionFor(prompt, facts) });
+  }).catch(() => undefined);
+  if (!finished) return { verdict: "failed", model: asked, tokens: undefined };
+
+  const { answer, model = asked, tokens } = client.read(finished);
+  const parsed = attempt(() => JSON.parse(`${answer}`.trim().replace(/^```\w*|```$/g, "")));
+  const used = { model, tokens };
+  if (finished.exitCode === null) return { verdict: "timeout", ...used };
+  if (finished.exitCode !== 0 || answer === undefined) return { verdict: "failed", ...used };
+  if (!Value.Check(VerdictSchema, parsed)) return { verdict: "off_schema", ...used };
+  return { verdict: parsed.confidence < least / 100 ? "low_confidence" : parsed, ...used };
+}
+
+/** The call leaves no transcript, so this line is where `report` finds its usage. */
+export function logLineOf({ verdict, model, tokens }: Consultation, who: string): LogLine {
+  const counts = tokens && [tokens.input, tokens.cacheWrite, tokens.cacheWrite1h, tokens.cacheRead, tokens.output];
+  const line = { detail: `model=${plainId(model)} tokens=${counts ?? "unavailable"} ${who}`, target: "-" };
+  return typeof verdict === "string"
+    ? { ...line, outcome: "classifier_fallback", rule: verdict }
+    : { ...line, outcome: "classifier", rule: "answered" };
+}
+
+/** As JSON, so that the prompt is data to the model and no slash command or `@file` to the client. */
+function questionFor(prompt: string, { signals, config, retryEscalations }: Facts): string {
+  const half = Math.floor(config.smart_classifier.max_prompt_bytes / 2);
+  const bytes = Buffer.from(prompt);
+  const cut = bytes.length > 2 * half;
+  const digest = {
+    bytes: signals.bytes,
+    cut,
+    has_pasted_text: signals.pasted,
+    rules_guess: signals.work ?? "unknown",
+    retry_escalations: retryEscalations,
+  };
+  const shown = cut ? `${bytes.subarray(0, half)}\n[...]\n${bytes.subarray(-half)}` : prompt;
+  return JSON.stringify({ signals: digest, prompt: shown }).replaceAll("@", "\\u0040").replaceAll("$", "\\u0024");
+}
+
+/** Checked as a union, and written as the plain `enum` that structured output wants. */
+function choice<T extends string>(values: T[]): TUnsafe<T> {
+  const union = Type.Union(values.map((value) => Type.Literal(value)));
+  return Type.Unsafe<T>({ ...union, toJSON: () => ({ type: "string", enum: values }) });
+}

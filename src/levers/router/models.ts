@@ -1,0 +1,69 @@
+/** From tiers and the names that users write to what a client accepts. */
+import type { Catalogue, Router } from "../../core/routing.ts";
+import type { RoutingConfig } from "./config.ts";
+import type { Named } from "./prompt/controls.ts";
+import { EFFORTS, type Effort, type Pair, type Profile, TIERS, type Tier } from "./terms.ts";
+
+export interface Models {
+  router: Router;
+  catalogue: Catalogue;
+  tiers: Record<Tier, string>;
+}
+
+/** Or why they cannot be used. */
+export function modelsFor(router: Router, catalogue: Catalogue, config: RoutingConfig): Models | string {
+  const tiers = { ...router.families };
+  for (const tier of TIERS) {
+    const wanted = config.models[router.id][tier];
+    const model = lookUp(wanted?.toLowerCase() ?? router.families[tier], catalogue);
+    if (!model && wanted) return `routing.models.${router.id}.${tier} names a model that the client does not offer`;
+    if (!model) return `the client offers no ${router.families[tier]} model`;
+    tiers[tier] = model;
+  }
+  return { router, catalogue, tiers };
+}
+
+/** An effort that the model lacks becomes the next one up that it has, or its highest. */
+export function profileOn(tier: Tier, wanted: Effort, { catalogue, tiers }: Models): Profile {
+  const model = tiers[tier];
+  const offered = EFFORTS.filter((effort) => catalogue[model]?.includes(effort));
+  const enough = offered.find((effort) => EFFORTS.indexOf(effort) >= EFFORTS.indexOf(wanted));
+  return { tier, model, effort: enough ?? offered.at(-1) ?? wanted };
+}
+
+/** Exactly what the user named, or why it cannot be had. There is never a substitute. */
+export function resolveNamed(
+  { model: name = "", effort: written }: Named,
+  models: Models,
+  defaultEffort?: (tier: Tier) => Effort,
+): Profile | string {
+  const { router, catalogue, tiers } = models;
+  const example = `${router.families.top}/high`;
+  if (!name || !(written ?? defaultEffort)) return `it needs both a model and an effort, as in ${example}`;
+  const isCheapest = name === "economy" || name.startsWith("cheap");
+  const family = isCheapest ? "low" : TIERS.find((tier) => router.families[tier] === name);
+  const model = family ? tiers[family] : lookUp(router.aliasOf?.(name) ?? name, catalogue);
+  if (!model) return `this client has no model ${name}; it has ${Object.values(router.families).join(", ")}`;
+
+  const tier = family ?? tierOf(model, router);
+  const wanted = written ?? defaultEffort?.(tier);
+  const effort = catalogue[model]?.find((offered) => offered === wanted);
+  if (effort) return { tier, model, effort };
+  return written
+    ? `${model} has no effort ${written}; it has ${catalogue[model]?.join(", ")}`
+    : { tier, model, effort: catalogue[model]?.at(-1) ?? "high" };
+}
+
+export function spellPair({ model, effort }: Pair): string {
+  return `${model}/${effort}`;
+}
+
+/** A family's name means its first model in the catalogue. */
+function lookUp(name: string, catalogue: Catalogue): string | undefined {
+  return Object.hasOwn(catalogue, name) ? name : Object.keys(catalogue).find((id) => id.endsWith(`-${name}`));
+}
+
+/** A model of no tier's family, such as Astra or Fable, counts as a top one. */
+function tierOf(model: string, { families }: Router): Tier {
+  return TIERS.find((tier) => model.includes(families[tier])) ?? "top";
+}

@@ -1,0 +1,78 @@
+/** What the router did, from the log's outcomes. It gives no saving, because none has been measured. */
+import { type SpendRow, totalOf } from "../../ledger/spend.ts";
+import { dollars } from "../../lib/format.ts";
+import { measured, type Section, text } from "../../view/page.ts";
+
+export interface Routes {
+  routes: Record<string, number>;
+  /** What shadow mode would have done. */
+  shadow: Record<string, number>;
+  children: { routed: number; denied: number };
+  classifier: { calls: number; fallbacks: number; calls_without_usage: number; cost_usd: number | null };
+  saving_usd: null;
+}
+
+/** The actor of its rows of spend. */
+export const CLASSIFIER = "classifier";
+
+export function routesOf(decisions: Record<string, number>, spend: SpendRow[]): Routes | undefined {
+  const startingWith = (prefix: string): [string, number][] =>
+    Object.entries(decisions).flatMap(([name, count]) =>
+      name.startsWith(prefix) ? [[name.slice(prefix.length), count]] : [],
+    );
+  const [routes, shadow] = [startingWith("route_"), startingWith("would_route_")];
+  if (routes.length + shadow.length === 0) return undefined;
+  const {
+    spawn_routed: routed = 0,
+    spawn_denied: denied = 0,
+    classifier: answers = 0,
+    classifier_fallback: fallbacks = 0,
+  } = decisions;
+  const calls = answers + fallbacks;
+  const { requests, cost_usd: cost } = totalOf(spend.filter(({ actor }) => actor === CLASSIFIER));
+  return {
+    routes: Object.fromEntries(routes),
+    shadow: Object.fromEntries(shadow),
+    children: { routed, denied },
+    classifier: {
+      calls,
+      fallbacks,
+      calls_without_usage: calls - requests,
+      cost_usd: calls > 0 && requests === 0 ? null : cost,
+    },
+    saving_usd: null,
+  };
+}
+
+export function routesSection({ routes, shadow, children, classifier }: Routes): Section {
+  const rows = Object.keys({ ...routes, ...shadow }).map((route) => [
+    route,
+    measured(routes[route] ?? 0),
+    measured(shadow[route] ?? 0),
+  ]);
+  const silent = classifier.calls_without_usage;
+  return {
+    title: "Routing",
+    blocks: [
+      { kind: "table", titles: ["route", ">prompts", ">in shadow"], rows },
+      {
+        kind: "figures",
+        items: [
+          { label: "Routed children", value: measured(children.routed), note: `and ${children.denied} denied` },
+          {
+            label: "Classifier calls",
+            value: measured(classifier.calls),
+            note: `${classifier.fallbacks} fell back to the rules`,
+          },
+          {
+            label: "Classifier cost",
+            value: measured(classifier.cost_usd, dollars),
+            note: silent > 0 ? `without ${silent} that reported no usage` : "part of the cost above",
+          },
+          { label: "Saving", value: measured(null) },
+        ],
+      },
+      text("What these prompts would have cost without the router was not measured, so no saving is claimed.", "note"),
+    ],
+  };
+}

@@ -1,0 +1,129 @@
+/**
+ * A thread's state, as an append-only file of enums, counters and hashes. As with the read gate's journal, a hook
+ * appends its entry and replays the file up to it, so parallel spawns agree on who has a task name without a lock.
+ */
+import { attempt } from "../../lib/errors.ts";
+import { appendAndRead, readText } from "../../lib/files.ts";
+import type { Child } from "./decide.ts";
+import type { Profile, Route, Work } from "./terms.ts";
+
+export type Assignment = Omit<Child, "label"> & { name: string; wasteful?: boolean };
+
+/** What compaction must not lose. */
+export interface Turn {
+  route: Route;
+  work?: Work;
+  profile?: Profile;
+  budget: number;
+  assignments: Assignment[];
+}
+
+export type Counter = "retry_escalations" | "sensitivity_denials" | "fallbacks";
+export type Refusal = "stale" | "reused" | "over_budget";
+
+/** `key` is the same for two registrations of the hook that get one event. `turn` is the client's id, hashed. */
+export type Entry = { key: string } & (
+  | { kind: "prompt" | "notice"; turn: string | undefined }
+  | { kind: "decision"; prompt: string; decided: Turn; counts: Counter[] }
+  | { kind: "spawn"; turn: string | undefined; name: string | undefined }
+  | { kind: "count"; counter: Counter }
+  | { kind: "once" }
+);
+
+export interface Thread {
+  counters: Record<Counter, number>;
+  lastRoute?: Route;
+  /** The current turn's decision. */
+  turn?: Turn;
+  /** The task names that it has used. */
+  spawned: string[];
+  time: number;
+}
+
+export interface Standing extends Thread {
+  duplicate: boolean;
+  /** For a spawn that may not go ahead. */
+  refusal?: Refusal;
+}
+
+interface Replay extends Standing {
+  prompt?: string;
+  turnIds: unknown[];
+  keys: Map<string, Refusal | undefined>;
+}
+
+type Stored = Entry & { writer: string; time: number };
+
+const MAX_BYTES = 16 * 1024 * 1024;
+
+/** Throws unless the entry was stored and read back. */
+export function enter(path: string, entry: Entry, ttlMinutes: number): Standing {
+  const time = Date.now();
+  const writer = `${Bun.nanoseconds()}`;
+  const text = appendAndRead(path, `\n${JSON.stringify({ ...entry, writer, time })}\n`, MAX_BYTES);
+  const end = text.indexOf(`"writer":"${writer}","time":${time}}`);
+  if (end < 0) throw new Error("the entry was not stored");
+  return replay(text.slice(0, text.indexOf("\n", end)), ttlMinutes);
+}
+
+/** Writes nothing. Undefined if there is no state, or it has expired. */
+export function recall(path: string, ttlMinutes: number): Thread | undefined {
+  const thread = replay(attempt(() => readText(path, MAX_BYTES)) ?? "", ttlMinutes);
+  return Date.now() - thread.time > ttlMinutes * 60_000 ? undefined : thread;
+}
+
+/** Those of the current turn that no child has been started for. */
+export function openAssignments({ turn, spawned }: Thread): Assignment[] {
+  return turn?.assignments.filter(({ name }) => !spawned.includes(name)) ?? [];
+}
+
+function replay(text: string, ttlMinutes: number): Standing {
+  let state = fresh();
+  for (const line of text.split("\n")) {
+    const entry: Stored | undefined = line ? attempt(() => JSON.parse(line)) : undefined;
+    if (!entry) continue;
+    if (entry.time - state.time > ttlMinutes * 60_000) state = fresh();
+    state.time = entry.time;
+    state.duplicate = entry.kind === "prompt" ? entry.key === state.prompt : state.keys.has(entry.key);
+    state.refusal = state.duplicate ? state.keys.get(entry.key) : apply(state, entry);
+    state.keys.set(entry.key, state.refusal);
+  }
+  return state;
+}
+
+function fresh(): Replay {
+  const counters = { retry_escalations: 0, sensitivity_denials: 0, fallbacks: 0 };
+  return { counters, spawned: [], time: 0, duplicate: false, turnIds: [], keys: new Map() };
+}
+
+function apply(state: Replay, entry: Entry): Refusal | undefined {
+  switch (entry.kind) {
+    case "prompt":
+      Object.assign(state, { prompt: entry.key, turnIds: [entry.turn], turn: undefined, spawned: [] });
+      break;
+    // A background child's result arrives as a prompt with an id of its own, but the user's turn goes on.
+    case "notice":
+      state.turnIds.push(entry.turn);
+      break;
+    case "decision":
+      for (const counter of entry.counts) state.counters[counter]++;
+      if (entry.decided.route !== "passthrough") state.lastRoute = entry.decided.route;
+      if (entry.prompt === state.prompt) state.turn = entry.decided;
+      break;
+    case "count":
+      state.counters[entry.counter]++;
+      break;
+    case "spawn":
+      return entry.name ? claim(state, entry.name, entry.turn) : "stale";
+  }
+  return undefined;
+}
+
+function claim({ turn, turnIds, spawned }: Replay, name: string, turnId: string | undefined): Refusal | undefined {
+  const isThisTurn = !turnId || !turnIds[0] || turnIds.includes(turnId);
+  if (!isThisTurn || !turn?.assignments.some((assignment) => assignment.name === name)) return "stale";
+  if (spawned.includes(name)) return "reused";
+  if (spawned.length >= turn.budget) return "over_budget";
+  spawned.push(name);
+  return undefined;
+}

@@ -1,0 +1,48 @@
+/** The router's state in a repository, for `route status`, `cleanup` and `update`. */
+import { readdirSync } from "node:fs";
+import type { Project } from "../../config/project.ts";
+import { attempt } from "../../lib/errors.ts";
+import { dropThread, readPin, threadPath, writePin } from "./store.ts";
+import type { Pair, Route } from "./terms.ts";
+import { type Counter, openAssignments, recall, type Thread } from "./thread.ts";
+
+export interface ThreadStatus extends Partial<Record<Counter, number>> {
+  /** The hash of the conversation's id, as in the log. */
+  id: string;
+  pin: Pair | undefined;
+  last_route: Route | undefined;
+  open_assignments: string[];
+}
+
+export interface Dropped {
+  threads: number;
+  pins: number;
+}
+
+export function threadsOf({ stateDir = "", config }: Project): ThreadStatus[] {
+  return [...new Set([...idsWith(stateDir, "route"), ...idsWith(stateDir, "pin")])].flatMap((id) => {
+    const thread = recall(threadPath(stateDir, id), config.routing.state_ttl_minutes);
+    const pin = readPin(stateDir, id);
+    const open = thread ? openAssignments(thread).map(({ name }) => name) : [];
+    return thread || pin
+      ? [{ id, pin, last_route: thread?.lastRoute, ...thread?.counters, open_assignments: open }]
+      : [];
+  });
+}
+
+/** Drops every pin, and every thread's state but for live ones that `keeps` accepts. */
+export function dropState({ stateDir = "", config }: Project, keeps?: (thread: Thread) => boolean): Dropped {
+  const pins = idsWith(stateDir, "pin");
+  for (const id of pins) writePin(stateDir, id, undefined);
+  const threads = idsWith(stateDir, "route").filter((id) => {
+    const thread = keeps && recall(threadPath(stateDir, id), config.routing.state_ttl_minutes);
+    return !(thread && keeps(thread));
+  });
+  for (const id of threads) dropThread(stateDir, id);
+  return { threads: threads.length, pins: pins.length };
+}
+
+function idsWith(stateDir: string, ending: "route" | "pin"): string[] {
+  const names = attempt(() => readdirSync(stateDir).sort()) ?? [];
+  return names.flatMap((name) => name.match(new RegExp(`^([0-9a-f]{16})\\.${ending}$`))?.[1] ?? []);
+}

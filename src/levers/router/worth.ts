@@ -1,0 +1,50 @@
+/** Whether a child is expected to save more than its start costs. */
+import { modelId } from "../../clients/table.ts";
+import type { Price } from "../../config/schema.ts";
+import { type Prices, priceOf, ratesAt } from "../../core/prices.ts";
+import type { Router } from "../../core/routing.ts";
+import { CALL_TOKENS } from "../read-gate/cost.ts";
+import type { Child } from "./decide.ts";
+import { EFFORTS, ROUTE_OF, type Work } from "./terms.ts";
+
+export interface Parent {
+  model: string | undefined;
+  effort: string | undefined;
+  contextTokens: number | undefined;
+}
+
+/** Assumed, like the sizes below: the requests that each kind of work takes. */
+const REQUESTS: Partial<Record<Work, number>> = {
+  read_only: 2,
+  bounded_edit: 3,
+  implementation: 12,
+  complex_coding: 25,
+};
+const READ_TOKENS = 1500;
+const WRITTEN_TOKENS = 400;
+const HAND_BACK_TOKENS = 600;
+
+/** Deep work goes to a child for its quality, so that is wasteful only if the parent is already as good. */
+export function isWasteful(child: Child, parent: Parent, router: Router, prices: Prices | undefined): boolean {
+  const { adapter, childStartTokens } = router;
+  const model = modelId(adapter, child.model);
+  const isAsKeen = (EFFORTS as readonly unknown[]).indexOf(parent.effort) >= EFFORTS.indexOf(child.effort);
+  if (ROUTE_OF[child.work] === "deep") return model === parent.model && isAsKeen;
+
+  const requests = REQUESTS[child.work] ?? 0;
+  const [own, theirs] = [parent.model && priceOf(parent.model, prices), priceOf(model, prices)];
+  // With no figures, only the smallest jobs are taken to be not worth a child.
+  if (!own || !theirs) return ROUTE_OF[child.work] === "economy";
+  const context = parent.contextTokens ?? childStartTokens;
+  const rates = ratesAt(own, context);
+  const handOver = (2 + (adapter.waitRequests ?? 0)) * (context * rates.cacheRead + CALL_TOKENS * rates.output);
+  const start = childStartTokens * ratesAt(theirs, childStartTokens).cacheWrite + HAND_BACK_TOKENS * rates.cacheWrite;
+  return handOver + start + costOfWork(requests, childStartTokens, theirs) >= costOfWork(requests, context, own);
+}
+
+function costOfWork(requests: number, context: number, price: Price): number {
+  const rates = ratesAt(price, context);
+  const growth = READ_TOKENS + WRITTEN_TOKENS;
+  const meanContext = context + (growth * requests) / 2;
+  return requests * (meanContext * rates.cacheRead + growth * rates.cacheWrite + WRITTEN_TOKENS * rates.output);
+}

@@ -1,0 +1,73 @@
+/** Reads JSON Lines in constant memory. Most of a transcript's bytes are tool results, which are never decoded. */
+import { closeSync, openSync, readSync } from "node:fs";
+import { type Fields, isFields } from "./values.ts";
+
+const CHUNK_BYTES = 256 * 1024;
+/** A longer line is skipped as broken. */
+const MAX_LINE_BYTES = 64 * 1024 * 1024;
+/** A line this short is parsed whatever it holds, so that a row of an unknown kind is noticed. */
+const SHORT_LINE_BYTES = 400;
+const [NEWLINE, RETURN, OPEN, CLOSE] = [10, 13, 123, 125];
+
+/** Files are read one at a time, so one buffer serves them all. */
+const shared = Buffer.allocUnsafe(4 * CHUNK_BYTES);
+
+/**
+ * Calls `visit` with each row that holds one of the marks, until it returns false. A line that is not a JSON object,
+ * such as a half-written one, is passed as undefined.
+ */
+export function eachRow(path: string, marks: string[], visit: (row: Fields | undefined) => boolean): void {
+  const needles = marks.map((mark) => Buffer.from(mark));
+  eachBlock(path, (block) => {
+    const nextMark = markFinder(block, needles);
+    for (let start = 0, end = 0; start < block.length; start = end + 1) {
+      end = block.indexOf(NEWLINE, start);
+      if (end < 0) end = block.length;
+      const last = block[end - (block[end - 1] === RETURN ? 2 : 1)];
+      const looksWhole = end - start > SHORT_LINE_BYTES && block[start] === OPEN && last === CLOSE;
+      if (looksWhole && nextMark(start) > end) continue;
+      const { values, done } = Bun.JSONL.parseChunk(block, start, end);
+      const row = done && values.length === 1 ? values[0] : undefined;
+      if (!(done && values.length === 0) && !visit(isFields(row) ? row : undefined)) return false;
+    }
+    return true;
+  });
+}
+
+/** Where the first mark from an offset on is. Offsets only grow, so the block is searched once for each mark. */
+function markFinder(block: Buffer, needles: Buffer[]): (offset: number) => number {
+  const found = needles.map((needle) => ({ needle, at: -1 }));
+  return (offset) => {
+    let first = Infinity;
+    for (const mark of found) {
+      if (mark.at < offset) {
+        const at = block.indexOf(mark.needle, offset);
+        mark.at = at < 0 ? block.length + 1 : at;
+      }
+      first = Math.min(first, mark.at);
+    }
+    return first;
+  };
+}
+
+/** Visits runs of whole lines, each valid only during its visit. Of a line that is too long, only the end is kept. */
+function eachBlock(path: string, visit: (block: Buffer) => boolean): void {
+  const fd = openSync(path, "r");
+  try {
+    let buffer = shared;
+    let kept = 0;
+    for (;;) {
+      const length = readSync(fd, buffer, kept, Math.min(CHUNK_BYTES, buffer.length - kept), null);
+      if (length === 0) return void visit(buffer.subarray(0, kept));
+      const newline = buffer.subarray(kept, kept + length).lastIndexOf(NEWLINE);
+      const whole = newline < 0 ? 0 : kept + newline + 1;
+      if (whole > 0 && !visit(buffer.subarray(0, whole))) return;
+      kept += length - whole;
+      if (kept >= MAX_LINE_BYTES) kept = 0;
+      else if (kept === buffer.length) buffer = Buffer.concat([buffer], 2 * buffer.length);
+      else if (whole > 0) buffer.copy(buffer, 0, whole, whole + kept);
+    }
+  } finally {
+    closeSync(fd);
+  }
+}

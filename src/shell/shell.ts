@@ -1,0 +1,85 @@
+import { isAbsolute, resolve, sep } from "node:path";
+import type { Budget } from "../lib/stream/budget.ts";
+import { findSource, streamOf } from "../lib/stream/source.ts";
+import { EMPTY } from "../lib/stream/stream.ts";
+import { type Output, type Result, UNKNOWN, UNKNOWN_OUTPUT } from "./output.ts";
+
+/** What is known of a shell process. */
+export interface Shell {
+  cwd: string | undefined;
+  variables: Map<string, string>;
+  /** Shared by the commands of a group, and known only to the first that reads it. */
+  stdin: { unread: Output; piped: boolean };
+  /** It exited, or did something after which nothing can be predicted. */
+  lost: boolean;
+  depth: number;
+  run: Run;
+}
+
+/** What holds for the whole command line, subshells included. */
+export interface Run {
+  budget: Budget;
+  /** Some command may do more than read. */
+  acts: boolean;
+  /** Paths that such a command was given. What is on disk there now may not be what gets read. */
+  changed: string[];
+  /** The command ran in the past: every file that it names is taken to exist, and none is opened. */
+  past?: boolean;
+}
+
+export function newShell(cwd: string, home: string | undefined, budget: Budget): Shell {
+  return {
+    cwd,
+    variables: new Map(home ? [["HOME", home]] : []),
+    stdin: { unread: UNKNOWN_OUTPUT, piped: false },
+    lost: false,
+    depth: 0,
+    run: { budget, acts: false, changed: [] },
+  };
+}
+
+export function subshell(shell: Shell, stdin?: Output): Shell {
+  return { ...shell, variables: new Map(shell.variables), stdin: stdin ? { unread: stdin, piped: true } : shell.stdin };
+}
+
+export function takeStdin({ stdin }: Shell): Output {
+  const { unread } = stdin;
+  stdin.unread = UNKNOWN_OUTPUT;
+  return unread;
+}
+
+/** Not normalised: `link/..` is wherever the file system says it is. Undefined if the path cannot be trusted. */
+export function pathOf({ cwd, run }: Shell, name: string): string | undefined {
+  const path = isAbsolute(name) ? name : cwd && cwd + sep + name;
+  return path && !run.changed.find((changed) => (resolve(path) + sep).startsWith(changed)) ? path : undefined;
+}
+
+/** A file's text; undefined where opening it for reading would fail. */
+export function openFile(shell: Shell, name: string): Output | undefined {
+  shell.run.budget.spend();
+  const path = pathOf(shell, name);
+  if (path && shell.run.past) return { stream: EMPTY, sources: [{ path: resolve(path), real: path, bytes: 0 }] };
+  const source = path ? findSource(path) : "not_regular_file";
+  if (source === "missing_file" || source === "directory") return undefined;
+  if (source === "not_regular_file") return UNKNOWN_OUTPUT;
+  return { stream: streamOf(source, shell.run.budget), sources: [source] };
+}
+
+/** A command that is not modelled: it may read stdin, print anything, and change the paths among its words. */
+export function act(shell: Shell, words: string[] = []): Result {
+  takeStdin(shell);
+  mayChange(shell, words);
+  return UNKNOWN;
+}
+
+export function mayChange({ cwd, run }: Shell, names: string[]): void {
+  run.acts = true;
+  run.budget.spend(names.length);
+  run.changed.push(...names.map((name) => resolve(cwd ?? sep, name.replace(/^[\w-]+=/, "")) + sep));
+}
+
+/** A construct that may also change the shell itself. */
+export function giveUp(shell: Shell): Result {
+  shell.lost = true;
+  return act(shell);
+}

@@ -1,0 +1,67 @@
+/**
+ * Where in its file a command's output lies. Clients trim blank lines from output and cut long output in the middle,
+ * so line numbers cannot be counted from the output alone. The file is consulted for positions only, never for text.
+ */
+import type { ToolResult } from "../core/client.ts";
+import type { SizedReading } from "../levers/read-gate/classify.ts";
+import { attempt } from "../lib/errors.ts";
+import { Budget } from "../lib/stream/budget.ts";
+import { streamOf } from "../lib/stream/source.ts";
+import { advance } from "../lib/stream/stream.ts";
+import type { Excerpt } from "../outline/outline.ts";
+import { chunksOf } from "./transforms.ts";
+
+/** The file's lines from the first to the last that is not blank in the output. */
+export interface Span {
+  first: number;
+  last: number;
+  /** The line at which the output starts, blank or not. */
+  start: number;
+  /** The command puts a number before each line. */
+  numbered: boolean;
+}
+
+export const MAX_SPAN_FILE_BYTES = 16 * 1024 * 1024;
+
+/** Undefined unless the command prints one unbroken run of the file's lines, and nothing else. */
+export function spanOf({ sources: [source], stream }: SizedReading): Span | undefined {
+  if (!source || source.bytes > MAX_SPAN_FILE_BYTES) return undefined;
+  const [file, printed] =
+    attempt(() => [streamOf(source, new Budget()), stream].map((one) => chunksOf(one).join(""))) ?? [];
+  if (!file || !printed) return undefined;
+  for (const numbered of [false, true]) {
+    const text = (numbered ? withoutNumbers(printed) : printed).trimEnd();
+    const at = file.indexOf(text);
+    if (at < 0) continue;
+    // Of text that the file holds twice, there is no telling which was printed.
+    if (file.includes(text, at + 1)) return undefined;
+    const start = 1 + newlines(file.slice(0, at));
+    return { first: start + blankLines(text), last: start + newlines(text), start, numbered };
+  }
+  return undefined;
+}
+
+/** The parts of a result with their true first lines. Undefined if it is not what the command should have printed. */
+export function placeResult(path: string, result: ToolResult, span: Span): Excerpt[] | undefined {
+  const bare = (text: string): string => (span.numbered ? withoutNumbers(text) : text);
+  const head = { path, text: bare(result.text), firstLine: span.first - blankLines(bare(result.text)) };
+  const headEnd = head.firstLine + newlines(head.text.trimEnd());
+  if (result.tail === undefined) return headEnd === span.last ? [head] : undefined;
+  const text = bare(result.tail);
+  const firstLine = span.last - newlines(text.trimEnd());
+  return headEnd < firstLine ? [head, { path, text, firstLine }] : undefined;
+}
+
+/** As `nl` and `cat -n` write them. `nl` pads a line that it does not number. */
+function withoutNumbers(text: string): string {
+  return text.replace(/(?<=^|\n)( {0,6}\d+\t| {7}(?=\n|$)| {0,6}\d+$)/g, "");
+}
+
+/** Those at the start. A byte-order mark, as a character or as bytes, is blank too. */
+function blankLines(text: string): number {
+  return newlines(text.match(/^(\uFEFF|\xEF\xBB\xBF)?[ \t\r\n]*/)?.[0] ?? "");
+}
+
+function newlines(text: string): number {
+  return advance(text, "lines", 0, Infinity)[1];
+}

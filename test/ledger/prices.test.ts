@@ -1,0 +1,60 @@
+import { expect, test } from "bun:test";
+import { parseConfig } from "../../src/config/parse.ts";
+import { costAt, priceOf, promptSize, ratesAt } from "../../src/core/prices.ts";
+
+const NONE = { input: 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 0, output: 0 };
+function cost(model, used) {
+  const tokens = { ...NONE, ...used };
+  return costAt(tokens, ratesAt(priceOf(model), promptSize(tokens)));
+}
+
+test.each([
+  "claude-haiku-4-5-20251001",
+  "Claude-Haiku-4.5",
+  "anthropic/claude-haiku-4-5",
+  "us.anthropic.claude-haiku-4-5-20251001-v1:0",
+  "arn:aws:bedrock:us-east-1:111122223333:inference-profile/global.anthropic.claude-haiku-4-5-20251001-v1:0",
+  "claude-haiku-4-5@20251001",
+  "claude-haiku-4-5[1m]",
+])("%s is Haiku 4.5", (model) => {
+  expect(priceOf(model)).toMatchObject({ input: 1, output: 5 });
+});
+
+test("no model gets a neighbour's price", () => {
+  expect(["claude-fable-5", "claude-fable-5-1"].map((model) => priceOf(model).cache_read)).toEqual([1, 0.25]);
+  expect(priceOf("openai/gpt-5-mini-2025-08-07").input).toBe(0.25);
+  for (const model of ["claude-fable-5-9", "my-claude-opus-5", "gpt-6.3-astra", "gpt-5-turbo", "constructor", ""]) {
+    expect(priceOf(model)).toBeUndefined();
+  }
+});
+
+test("one-hour cache writes have their own rate", () => {
+  expect(cost("claude-opus-5-6", { cacheWrite: 3e6, cacheWrite1h: 1e6 })).toBeCloseTo(2 * 5 + 8);
+});
+
+test("a long prompt makes the whole request dearer", () => {
+  expect(cost("claude-haiku-5-5", { cacheRead: 100_000, output: 1e6 })).toBeCloseTo(0.001 + 0.5, 6);
+  expect(cost("claude-haiku-5-5", { cacheRead: 200_000, output: 1e6 })).toBeCloseTo(0.01 + 2.5, 6);
+  expect(cost("gpt-6.2-sol", { input: 1e6, output: 1e6 })).toBeCloseTo(4 + 15);
+});
+
+test("the config's prices win, and name models that the list lacks", () => {
+  const rates = '{Input: "0.5", output: 1, cache_read: 0, cache_write: 0.5}';
+  const { config, problems } = parseConfig(`prices:\n  Team/Fast: ${rates}\n  claude-opus-5: ${rates}`);
+  expect(problems).toEqual([]);
+  for (const model of ["team/FAST", "anthropic/claude-opus-5-20260101"]) {
+    expect(priceOf(model, config.prices).input).toBe(0.5);
+  }
+});
+
+test.each([
+  "[1]",
+  "{m: 1}",
+  "{m: {input: 1}}",
+  "{m: {input: -1, output: 1, cache_read: 1, cache_write: 1}}",
+  "{m: {input: 1, output: 1, cache_read: 1, cache_write: 1, cache_wirte_1h: 2}}",
+])("prices: %s is an error that names the keys", (value) => {
+  expect(parseConfig(`prices: ${value}`).problems).toEqual([
+    { severity: "error", key: "prices", cause: expect.stringContaining("input, output, cache_read, cache_write") },
+  ]);
+});
