@@ -6,7 +6,7 @@ import { appendFileSync, closeSync, fsyncSync, openSync, writeFileSync, writeSyn
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
-import { CONFIG_FILE } from "../src/config/locate.ts";
+import { CONFIG_FILE } from "../src/core/project.ts";
 import { setUpTrial } from "../src/install/trial.ts";
 import { type Scratch, withScratch } from "../src/lib/scratch.ts";
 import { median } from "../src/lib/statistics.ts";

@@ -1,9 +1,11 @@
 /** Rewrites the table of keys in docs/config.md, and the schema for editors, from the schema in the source. */
 import { join } from "node:path";
+import type { Rule } from "../src/config/convert.ts";
 import { allowedValues } from "../src/config/convert.ts";
-import { CONFIG_FILE } from "../src/config/locate.ts";
-import type { Rule } from "../src/config/rules.ts";
-import { ConfigSchema } from "../src/config/schema.ts";
+import { CONFIG_FILE } from "../src/core/project.ts";
+import { composeSchema } from "../src/project/schema.ts";
+
+const ConfigSchema = await composeSchema();
 
 type Described = Rule & { description?: string };
 

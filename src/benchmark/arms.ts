@@ -1,5 +1,5 @@
 /** The ways in which a task is run. Each has the same task and evidence, and differs in an install or an instruction. */
-import type { Remedy } from "../config/schema.ts";
+import type { Remedy } from "../core/config.ts";
 
 export interface Arm {
   /** Without one, nothing of ours is in the workspace. */

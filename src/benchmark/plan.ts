@@ -60,7 +60,7 @@ export function armObstacle(id: ArmId, { client, driver, detected }: Plan): stri
   if (arm.instruction?.includes("{{agent}}") && !driver.task.nativeAgent) {
     return `${client.adapter.name} has no built-in discovery agent`;
   }
-  return arm.mode && client.adapter.redirectObstacle?.(detected.version);
+  return arm.mode && client.adapter.hooks.redirectObstacle?.(detected.version);
 }
 
 /** A run that never reached a model is made again. */

@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { DATA_DIR } from "../config/locate.ts";
 import { costAt, type Prices, priceOf, ratesAt } from "../core/prices.ts";
+import { DATA_DIR } from "../core/project.ts";
 import { attempt, UserError } from "../lib/errors.ts";
 import { isInRepository, readText, realTarget } from "../lib/files.ts";
 import { sum } from "../lib/statistics.ts";

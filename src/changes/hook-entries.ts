@@ -1,9 +1,9 @@
 /** The entries in a client's hook file, and which of them are ours. */
 import type { ExtraEntry, Registration } from "../core/lifecycle.ts";
+import { parseJson } from "../lib/json.ts";
 import { asFields, asList, asText, dig } from "../lib/values.ts";
 import type { Draft } from "./draft.ts";
 import { type CommandKind, kindOf } from "./hook-command.ts";
-import { parseJson } from "./json-edit.ts";
 
 export interface HookEntry {
   event: string;

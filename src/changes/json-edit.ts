@@ -1,30 +1,13 @@
 /** Edits to a JSON file that keep every other byte, and that undo each other exactly. */
-import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import type { Node } from "jsonc-parser";
 import { UserError } from "../lib/errors.ts";
+import { jsonTree } from "../lib/json.ts";
 import { lineEnding } from "../lib/text.ts";
 
 /** An empty container, by its depth along the edited path, and the white space that it held. */
 export interface Blank {
   depth: number;
   gap: string;
-}
-
-export function parseJson(name: string, text: string): unknown {
-  return getNodeValue(jsonTree(name, text));
-}
-
-/** Strict, as the clients are: one comment or trailing comma and they ignore the whole file. */
-export function jsonTree(name: string, text: string): Node {
-  const errors: ParseError[] = [];
-  const tree = parseTree(text.replace(/^\uFEFF/, " "), errors, { disallowComments: true });
-  const [error] = errors;
-  if (tree && !error) return tree;
-  const before = text.slice(0, error?.offset);
-  const trailingComma = /^[\]}]/.test(text.slice(error?.offset)) && before.trimEnd().endsWith(",");
-  const code = error ? printParseErrorCode(error.error) : "ValueExpected";
-  const other = code === "InvalidCommentToken" ? "a comment" : code.replace(/\B[A-Z]/g, " $&").toLowerCase();
-  const line = (trailingComma ? before.trimEnd() : before).split("\n").length;
-  throw new UserError(`${name}:${line}: not valid JSON: ${trailingComma ? "a trailing comma" : other}`);
 }
 
 export function member(node: Node | undefined, key: string): Node | undefined {

@@ -1,4 +1,4 @@
-import { DATA_DIR } from "../config/locate.ts";
+import { DATA_DIR } from "../core/project.ts";
 import type { Draft } from "./draft.ts";
 import type { Register } from "./ownership.ts";
 

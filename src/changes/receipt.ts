@@ -1,5 +1,5 @@
 import { type Static, Type } from "@sinclair/typebox";
-import { DATA_DIR } from "../config/locate.ts";
+import { DATA_DIR } from "../core/project.ts";
 import { MARKER } from "./ownership.ts";
 
 export const RECEIPT = `${DATA_DIR}/install.json`;

@@ -1,8 +1,8 @@
 import type { Static, TSchema } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import { UserError } from "../lib/errors.ts";
+import { parseJson } from "../lib/json.ts";
 import type { Draft } from "./draft.ts";
-import { parseJson } from "./json-edit.ts";
 import { hashOf } from "./ownership.ts";
 
 /** One of our own JSON files, checked against its schema; the schema's defaults if it is absent. */

@@ -1,10 +1,11 @@
 /** Putting our entries among the others in a client's hook file, and taking them out again. */
 import type { Node } from "jsonc-parser";
-import type { Config } from "../config/schema.ts";
 import type { ExtraEntry, Registration } from "../core/lifecycle.ts";
+import type { Config } from "../levers/table.ts";
+import { jsonTree, parseJson } from "../lib/json.ts";
 import type { Draft } from "./draft.ts";
 import { BLANK_FILE, entriesIn, gateEntry, type HookEntry, ownEntry, standsFor } from "./hook-entries.ts";
-import { appendAt, type Blank, jsonTree, member, parseJson, removeValue, withValue } from "./json-edit.ts";
+import { appendAt, type Blank, member, removeValue, withValue } from "./json-edit.ts";
 import type { Receipt } from "./receipt.ts";
 
 const WHOLE_FILE = -1;

@@ -1,8 +1,10 @@
 import { lifecycleNamed } from "../clients/lifecycles.ts";
 import { locateProblems } from "../config/problems.ts";
-import { openProject, type Project } from "../config/project.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Project } from "../core/project.ts";
 import { type Installation, installedClients, openInstallation } from "../install/installation.ts";
+import type { Config } from "../levers/table.ts";
+import { openProject } from "../project/open.ts";
 import { messages } from "./output.ts";
 
 /** The installation in the repository that the command was started in. */
@@ -22,7 +24,7 @@ export function parseClients(flag: string | string[] | undefined, all: () => Lif
 }
 
 /** For a command that can go on with the defaults where the config is wrong. */
-export function openWithWarnings(configFlag: string | undefined): Project {
+export function openWithWarnings(configFlag: string | undefined): Project<Config> {
   const project = openProject(process.cwd(), configFlag);
   for (const { message } of locateProblems(project)) messages.warn(message);
   return project;

@@ -1,10 +1,11 @@
-import { modelId, NO_CLIENT } from "../clients/table.ts";
+import { NO_CLIENT } from "../clients/table.ts";
 import { requireValidConfig } from "../config/problems.ts";
-import { openProject } from "../config/project.ts";
+import { modelId } from "../core/client.ts";
 import { PRICES_DATE } from "../core/prices.ts";
 import { usageError } from "../lib/errors.ts";
 import { dollars, grouped } from "../lib/format.ts";
 import { sum } from "../lib/statistics.ts";
+import { openProject } from "../project/open.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { printJson, say, table } from "./output.ts";
 

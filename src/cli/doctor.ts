@@ -1,4 +1,4 @@
-import type { Check } from "../core/lifecycle.ts";
+import type { Check } from "../core/check.ts";
 import { diagnose } from "../doctor/doctor.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { clientsFor, here } from "./context.ts";

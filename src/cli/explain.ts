@@ -1,16 +1,18 @@
 import { resolve } from "node:path";
 import { detect } from "../clients/detect.ts";
 import { LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
-import { parseCall, parsePayload } from "../clients/payload.ts";
-import { adapterFor, adapterNamed, modelId } from "../clients/table.ts";
+import { parseEvent, parsePayload } from "../clients/shared/events.ts";
+import { findHookClient, identifyClient } from "../clients/table.ts";
 import { holdsBack } from "../config/mode.ts";
-import { openProject, type Project } from "../config/project.ts";
-import type { Adapter } from "../core/client.ts";
+import type { HookClient } from "../core/client.ts";
+import { modelId } from "../core/client.ts";
+import type { Project } from "../core/project.ts";
 import { installedClients, openInstallation } from "../install/installation.ts";
-import { type Explanation, explain } from "../levers/read-gate/explain.ts";
+import { type Explanation, explain } from "../levers/read-gate/explain/explain.ts";
 import { attempt, messageOf, usageError } from "../lib/errors.ts";
 import { readStdin } from "../lib/stdin.ts";
 import { asCount, type Fields } from "../lib/values.ts";
+import { openProject } from "../project/open.ts";
 import { defineCommand, FLAGS, wholeNumber } from "./command.ts";
 import { renderExplanation } from "./explanation.ts";
 import { printJson } from "./output.ts";
@@ -54,18 +56,19 @@ export const explainCommand = defineCommand({
 export async function answer(question: Question): Promise<Explanation> {
   const { path, offset, limit, model, config } = question;
   const named = question.client
-    ? (adapterNamed(question.client) ?? lifecycleNamed(question.client).adapter)
+    ? (findHookClient(question.client) ?? lifecycleNamed(question.client).adapter)
     : defaultClient();
-  const read = path && named.readCall(resolve(path), { first: asCount(offset) ?? 1, count: asCount(limit) });
+  const read = path && named.hooks.readCall(resolve(path), { first: asCount(offset) ?? 1, count: asCount(limit) });
   const payload = read ? { tool_name: read.tool, tool_input: read.input } : await payloadOf(question);
-  const client = adapterFor(named.id, payload);
-  const call = parseCall({ ...payload, ...(model && { model: modelId(client, model) }) }, client, Bun.env);
+  const client = identifyClient(named.id, payload);
+  const event = parseEvent({ ...payload, ...(model && { model: modelId(client, model) }) }, client, Bun.env);
+  const call = event?.kind === "tool" ? event : undefined;
   const project = openProject(call?.cwd ?? process.cwd(), config);
   const contextTokens = wholeNumber("context", question.context);
   return explain(call, client, project, { version: await versionOf(client, project), contextTokens, env: Bun.env });
 }
 
-function defaultClient(): Adapter {
+function defaultClient(): HookClient {
   const installed = attempt(() => installedClients(openInstallation(openProject(process.cwd()), Bun.env)));
   return (installed?.[0] ?? LIFECYCLES[0]).adapter;
 }
@@ -81,8 +84,8 @@ async function payloadOf({ payload }: Question): Promise<Fields> {
 }
 
 /** The hook is told the version by its client. Here the client is asked, and only if the answer matters. */
-async function versionOf(client: Adapter, { config }: Project): Promise<string | undefined> {
+async function versionOf(client: HookClient, { config }: Project): Promise<string | undefined> {
   const lifecycle = LIFECYCLES.find(({ adapter }) => adapter === client);
-  if (!client.runningVersion || !lifecycle || !holdsBack(config.mode)) return undefined;
-  return client.runningVersion(Bun.env) ?? (await detect(lifecycle, Bun.env))?.version;
+  if (!client.hooks.runningVersion || !lifecycle || !holdsBack(config.mode)) return undefined;
+  return client.hooks.runningVersion(Bun.env) ?? (await detect(lifecycle, Bun.env))?.version;
 }

@@ -2,7 +2,7 @@ import type { ParsedArgs } from "citty";
 import { type Forecast, forecast } from "../analysis/forecast/forecast.ts";
 import { forecastPage } from "../analysis/forecast/page.ts";
 import { requireValidConfig } from "../config/problems.ts";
-import { openProject } from "../config/project.ts";
+import { openProject } from "../project/open.ts";
 import { defineCommand } from "./command.ts";
 import { printJson, withMeter } from "./output.ts";
 import { printPage, savePage } from "./page.ts";

@@ -1,7 +1,7 @@
 import { LIFECYCLES } from "../clients/lifecycles.ts";
-import { openProject } from "../config/project.ts";
 import type { FoundHook } from "../doctor/inspect/hooks.ts";
 import { type Inspection, inspect } from "../doctor/inspect/inspect.ts";
+import { openProject } from "../project/open.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { parseClients } from "./context.ts";
 import { heading, labelled, printJson, say } from "./output.ts";

@@ -2,7 +2,7 @@
  * optimize.sh's command line, which `hook` shares. Unknown flags are ignored, because a usage error would block a tool
  * call. Every hook call loads this file, so it imports no library.
  */
-import type { HookOptions } from "../hook/options.ts";
+import type { HookOptions } from "../hook/dispatch.ts";
 import { COMMANDS } from "./commands.ts";
 
 const VALUE_FLAGS = ["--mode", "--platform", "--client", "--config", "--path", "--offset", "--limit"];

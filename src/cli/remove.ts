@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { MANIFEST } from "../changes/manifest.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
-import { DATA_DIR } from "../config/locate.ts";
+import { DATA_DIR } from "../core/project.ts";
 import { planRemove } from "../install/remove.ts";
 import { attempt } from "../lib/errors.ts";
 import { defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";

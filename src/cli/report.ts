@@ -5,7 +5,8 @@ import { mergeSummaries, readExport, type Summary } from "../analysis/report/sum
 import { summariseArms } from "../benchmark/arms-report.ts";
 import { readRuns, resultsPath } from "../benchmark/results.ts";
 import { holdsBack } from "../config/mode.ts";
-import type { Project } from "../config/project.ts";
+import type { Project } from "../core/project.ts";
+import type { Config } from "../levers/table.ts";
 import { usageError } from "../lib/errors.ts";
 import { plural, toJson } from "../lib/text.ts";
 import { defineCommand } from "./command.ts";
@@ -53,7 +54,10 @@ export const reportCommand = defineCommand({
   },
 });
 
-async function local(project: Project, args: Parameters<typeof scopeOf>[0] & { benchmark?: string }): Promise<Made> {
+async function local(
+  project: Project<Config>,
+  args: Parameters<typeof scopeOf>[0] & { benchmark?: string },
+): Promise<Made> {
   const { config, root } = project;
   const scope = scopeOf(args, root);
   const runs = readRuns(args.benchmark ?? resultsPath(root), args.benchmark !== undefined);

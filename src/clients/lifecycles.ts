@@ -3,7 +3,7 @@ import { usageError } from "../lib/errors.ts";
 import { claudeLifecycle } from "./claude/lifecycle.ts";
 import { codexLifecycle } from "./codex/lifecycle.ts";
 import { copilotLifecycle } from "./copilot/lifecycle.ts";
-import { adapterNamed } from "./table.ts";
+import { findHookClient } from "./table.ts";
 import { vscodeLifecycle } from "./vscode/lifecycle.ts";
 
 export const LIFECYCLES: [Lifecycle, ...Lifecycle[]] = [
@@ -15,7 +15,7 @@ export const LIFECYCLES: [Lifecycle, ...Lifecycle[]] = [
 export const CLIENT_IDS = LIFECYCLES.map(({ adapter }) => adapter.id);
 
 export function lifecycleNamed(name: string): Lifecycle {
-  const wanted = adapterNamed(name);
+  const wanted = findHookClient(name);
   const client = LIFECYCLES.find(({ adapter }) => adapter === wanted);
   if (!client) throw usageError(`unknown client ${name}; use one of ${CLIENT_IDS.join(", ")}`);
   return client;

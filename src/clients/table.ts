@@ -1,47 +1,50 @@
-import type { Adapter } from "../core/client.ts";
+/** Every client. The first is the default wherever one must be assumed. */
+import type { Client, HookClient } from "../core/client.ts";
+import { hasHooks } from "../core/client.ts";
 import type { Fields } from "../lib/values.ts";
-import { claude } from "./claude/hooks.ts";
-import { codex } from "./codex/hooks.ts";
-import { uncapped } from "./conventions.ts";
-import { copilot } from "./copilot/hooks.ts";
-import { vscode } from "./vscode/hooks.ts";
+import { claude } from "./claude/client.ts";
+import { codex } from "./codex/client.ts";
+import { copilot } from "./copilot/client.ts";
+import { uncapped } from "./shared/conventions.ts";
+import { vscode } from "./vscode/client.ts";
 
-const ADAPTERS = [claude, copilot, vscode, codex];
+export const CLIENTS: Client[] = [claude, copilot, vscode, codex];
+
+export const HOOK_CLIENTS: HookClient[] = CLIENTS.filter(hasHooks);
 
 /** `--platform=none`: the plain rules, with no client's caps. The hook keeps no log or state under it. */
-export const NO_CLIENT: Adapter = {
-  ...claude,
+export const NO_CLIENT: HookClient = {
   id: "none",
   name: "no client",
   platform: "none",
-  modelKey: "worker_model",
-  projectVariable: undefined,
-  runningVersion: undefined,
-  outlineObstacle: undefined,
-  findOtherHook: undefined,
-  deliver: (_call, { size }) => uncapped(size),
+  defaultWorker: claude.defaultWorker,
+  aliases: claude.aliases,
+  hooks: {
+    ...claude.hooks,
+    projectVariable: undefined,
+    runningVersion: undefined,
+    outlineObstacle: undefined,
+    findOtherHook: undefined,
+    deliver: (_call, { size }) => uncapped(size),
+  },
+  load: {},
 };
 
-const UNKNOWN_CLIENT: Adapter = {
+const UNKNOWN_CLIENT: HookClient = {
   ...NO_CLIENT,
   id: "unknown",
-  redirectObstacle: () => "this client's replies and subagents are unknown",
+  hooks: { ...NO_CLIENT.hooks, redirectObstacle: () => "this client's replies and subagents are unknown" },
 };
 
-export function adapterNamed(name: string): Adapter | undefined {
+export function findHookClient(name: string): HookClient | undefined {
   const wanted = name.toLowerCase();
-  if (wanted === NO_CLIENT.id) return NO_CLIENT;
-  return ADAPTERS.find(({ id, platform }) => id === wanted || platform === wanted);
-}
-
-/** The id that a client makes of a model's name. */
-export function modelId({ aliases = {} }: Adapter, name: string): string {
-  return Object.hasOwn(aliases, name) ? (aliases[name] ?? name) : name;
+  return [NO_CLIENT, ...HOOK_CLIENTS].find(({ id, platform }) => id === wanted || platform === wanted);
 }
 
 /** Copilot CLI and VS Code also run entries that were written for other clients, so the payload has the last word. */
-export function adapterFor(platform: string, payload: Fields): Adapter {
-  const registered = adapterNamed(platform) ?? UNKNOWN_CLIENT;
+export function identifyClient(platform: string, payload: Fields): HookClient {
+  const registered = findHookClient(platform) ?? UNKNOWN_CLIENT;
   if (registered === NO_CLIENT) return registered;
-  return ADAPTERS.find((adapter) => adapter.recognises?.(payload)) ?? registered;
+  // VS Code stamps its payloads as Copilot CLI does, and has the narrower test.
+  return HOOK_CLIENTS.findLast(({ hooks }) => hooks.recognises?.(payload)) ?? registered;
 }

@@ -1,7 +1,6 @@
 /** One value of the config, checked against its rule. */
 import { printable } from "../lib/text.ts";
 import { asFields, type Fields, isFields } from "../lib/values.ts";
-import type { Rule } from "./rules.ts";
 
 /** What a rule allows, as a phrase. */
 export function allowedValues(rule: Rule): string {
@@ -75,4 +74,23 @@ function shapeOf({ properties = {}, required = [], patternProperties = {} }: Rul
 function isLine(text: string, { maxLength = Infinity, pattern }: Rule): boolean {
   if (text === "" || text.length > maxLength) return false;
   return pattern ? new RegExp(pattern).test(text) : printable(text) === text;
+}
+
+/** The part of JSON Schema that the config uses. */
+export interface Rule {
+  type: "integer" | "number" | "boolean" | "string" | "array" | "object";
+  default?: unknown;
+  minimum?: number;
+  maximum?: number;
+  enum?: string[];
+  maxLength?: number;
+  /** Only an identifier has one. */
+  pattern?: string;
+  items?: Rule;
+  /** A shorter list stands for the default. */
+  minItems?: number;
+  properties?: Record<string, Rule>;
+  required?: string[];
+  /** For a mapping with keys of the user's choice: the one rule for all of its values. */
+  patternProperties?: Record<string, Rule>;
 }

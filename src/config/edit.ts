@@ -1,9 +1,9 @@
 /** Changes to one key of a config's text. Every other byte stays. */
 import { type Document, isMap, type Pair, type ParsedNode, parseDocument, stringify } from "yaml";
+import { CONFIG_FILE } from "../core/project.ts";
 import { UserError } from "../lib/errors.ts";
 import { lineEnding } from "../lib/text.ts";
-import { CONFIG_FILE } from "./locate.ts";
-import { parseConfig } from "./parse.ts";
+import { applyRules } from "./parse.ts";
 
 /** A value as it is written in YAML, on one line. */
 export function yamlSource(value: string | number | boolean): string {
@@ -19,7 +19,7 @@ export function sourceOf(text: string, key: string): string | undefined {
 /** Sets a key to YAML source text. Undefined takes out a key that this function added. */
 export function withSource(text: string, key: string, source: string | undefined): string {
   const edited = splice(text, key, source);
-  const broke = parseConfig(edited).problems.some((problem) => !problem.key);
+  const broke = applyRules(edited, {}).problems.some((problem) => !problem.key);
   if (broke || sourceOf(edited, key)?.trim() !== source?.trim()) {
     throw new UserError(`${CONFIG_FILE} does not parse, or cannot be edited safely; set ${key} by hand`);
   }

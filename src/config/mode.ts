@@ -1,9 +1,8 @@
-import type { Adapter } from "../core/client.ts";
+import type { HookClient } from "../core/client.ts";
+import type { Group, Mode, Remedy, SharedConfig } from "../core/config.ts";
+import type { Project } from "../core/project.ts";
+import { firstError } from "../core/project.ts";
 import type { Env } from "../lib/values.ts";
-import { firstError, type Project } from "./project.ts";
-import type { Config, Mode, Remedy } from "./schema.ts";
-
-export type Group = "gated" | "holdout";
 
 export interface EffectiveMode {
   mode: Mode;
@@ -16,7 +15,7 @@ export interface EffectiveMode {
 
 export function effectiveMode(
   project: Project,
-  client: Adapter,
+  client: HookClient,
   version: string | undefined,
   env: Env,
   conversation?: string,
@@ -27,7 +26,7 @@ export function effectiveMode(
   if (!config.enabled) return off("disabled", "the config says enabled: false");
   if (config.mode === "off") return { mode: "off" };
   if (firstError(project)) return off("degraded", "the config has an error");
-  const why = holdsBack(config.mode) ? client.redirectObstacle?.(version) : undefined;
+  const why = holdsBack(config.mode) ? client.hooks.redirectObstacle?.(version) : undefined;
   if (why) return { mode: "audit", override: { rule: "capped", why } };
   if (groupOf(conversation, config) !== "holdout") return { mode: config.mode };
   return { mode: "audit", override: { rule: "holdout", why: "holdout_percent keeps this conversation in audit mode" } };
@@ -39,7 +38,7 @@ export function effectiveMode(
  */
 export function groupOf(
   conversation: string | undefined,
-  { mode, holdout_percent: percent }: Config,
+  { mode, holdout_percent: percent }: SharedConfig,
 ): Group | undefined {
   if (percent === 0 || !conversation || !holdsBack(mode)) return undefined;
   return Number.parseInt(conversation.slice(0, 8), 16) % 100 < percent ? "holdout" : "gated";

@@ -1,32 +1,15 @@
+import type { ParsedConfig, Problem } from "../core/project.ts";
 import { messageOf } from "../lib/errors.ts";
 import { asList, type Fields, isFields } from "../lib/values.ts";
+import type { Rule } from "./convert.ts";
 import { causeOf, convert } from "./convert.ts";
-import { configRules } from "./rules.ts" with { type: "macro" };
-import type { Rule } from "./rules.ts";
-import type { Config } from "./schema.ts";
 
-/** An error makes the hook pass everything; a warning changes nothing. A cause never quotes the file. */
-export interface Problem {
-  severity: "error" | "warning";
-  key?: string;
-  cause: string;
-}
+/** The rule for each top-level key. */
+export type Rules = Record<string, Rule>;
 
-export interface ParsedConfig {
-  /** The defaults, overlaid with every valid key. */
-  config: Config;
-  problems: Problem[];
-}
-
-const RULES = new Map(Object.entries(configRules()));
-
-export function defaultConfig(): Config {
-  const config: Fields = {};
-  for (const [key, rule] of RULES) config[key] = rule.default;
-  return config as Config;
-}
-
-export function parseConfig(text: string): ParsedConfig {
+/** Every valid key of a config's text, over the defaults that the rules give. */
+export function applyRules(text: string, rules: Rules): ParsedConfig<Fields> {
+  const brokenConfig = (cause: string): ParsedConfig<Fields> => rejectConfig(cause, rules);
   if (text.includes("\0")) return brokenConfig("the file is not UTF-8 text; save it as UTF-8");
   let parsed: unknown;
   try {
@@ -41,11 +24,11 @@ export function parseConfig(text: string): ParsedConfig {
     return brokenConfig("the file must be one mapping of keys to values");
   }
 
-  const config: Fields = defaultConfig();
+  const config = defaultsOf(rules);
   const problems: Problem[] = [];
   for (const [written, given] of Object.entries(document)) {
     const key = written.toLowerCase();
-    const rule = RULES.get(key);
+    const rule = Object.hasOwn(rules, key) ? rules[key] : undefined;
     if (!rule) {
       problems.push({ severity: "warning", key, cause: "unknown key, ignored" });
     } else if (given !== null && given !== "" && given !== rule.default) {
@@ -54,11 +37,16 @@ export function parseConfig(text: string): ParsedConfig {
       else problems.push({ severity: "error", key, cause: problemWith(key, rule, given) });
     }
   }
-  return { config: config as Config, problems };
+  return { config, problems };
 }
 
-export function brokenConfig(cause: string): ParsedConfig {
-  return { config: defaultConfig(), problems: [{ severity: "error", cause }] };
+/** The defaults, for a config that cannot be read at all. */
+export function rejectConfig(cause: string, rules: Rules): ParsedConfig<Fields> {
+  return { config: defaultsOf(rules), problems: [{ severity: "error", cause }] };
+}
+
+function defaultsOf(rules: Rules): Fields {
+  return Object.fromEntries(Object.entries(rules).map(([key, rule]) => [key, rule.default]));
 }
 
 function problemWith(key: string, rule: Rule, given: unknown): string {

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { LineCounter, parseDocument } from "yaml";
+import type { Problem, Project } from "../core/project.ts";
+import { MAX_CONFIG_BYTES } from "../core/project.ts";
 import { attempt, UserError } from "../lib/errors.ts";
 import { readText } from "../lib/files.ts";
 import { findPair } from "./edit.ts";
-import type { Problem } from "./parse.ts";
-import { MAX_CONFIG_BYTES, type Project } from "./project.ts";
 
 export interface LocatedProblem extends Problem {
   line: number | undefined;

@@ -1,16 +1,15 @@
-import type { Adapter } from "../core/client.ts";
-import type { Config } from "./schema.ts";
+import type { Client, HookClient } from "../core/client.ts";
+import type { SharedConfig, WorkerModelKey } from "../core/config.ts";
 
-export function workerModel(client: Adapter, config: Config): string {
-  return chosenModel(client, config) ?? client.defaultModel;
+export function workerModel(client: HookClient, config: SharedConfig): string {
+  return chosenModel(client, config) ?? client.defaultWorker;
 }
 
 /** The worker's model, if the config names one. */
-export function chosenModel(client: Adapter, config: Config): string | undefined {
-  return config[client.modelKey] ?? config.worker_model;
+export function chosenModel(client: HookClient, config: SharedConfig): string | undefined {
+  return config[workerModelKey(client)] ?? config.worker_model;
 }
 
-/** In optimize.sh's form, as `explain` and `doctor` show them. */
-export function workerBudgets(config: Config): string {
-  return `delegations=${config.max_delegations_per_task} retries=${config.max_worker_retries} seconds=${config.max_worker_seconds}`;
+export function workerModelKey({ platform }: Client): WorkerModelKey {
+  return `worker_model_${platform}`;
 }

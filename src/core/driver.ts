@@ -1,6 +1,6 @@
 import type { Finished, Scratch } from "../lib/scratch.ts";
 import type { Env, Fields } from "../lib/values.ts";
-import type { ToolCall } from "./client.ts";
+import type { ToolCall } from "./hooks.ts";
 
 /** One answer of the scripted model: text, or tool calls to be run in parallel. */
 export type Answer = string | ToolCall[];

@@ -1,12 +1,13 @@
 import type { HookEntry } from "../changes/hook-entries.ts";
 import type { Env, Fields } from "../lib/values.ts";
-import type { Adapter } from "./client.ts";
+import type { Check } from "./check.ts";
+import type { HookClient } from "./client.ts";
 import type { Driver } from "./driver.ts";
 import type { UsageLog } from "./ledger.ts";
 
 /** What the commands know about a client. Names are relative to the repository; paths in the user's home are absolute. */
 export interface Lifecycle {
-  adapter: Adapter;
+  adapter: HookClient;
   executable: string;
   /** Set for a client that has never been run against this product. */
   unverified?: boolean;
@@ -111,8 +112,3 @@ export interface CheckContext {
   /** Our entries in the registration's file: the pre-tool one, then those that the config calls for. */
   entries: HookEntry[];
 }
-
-export type Check = { label: string; value: string } & (
-  | { status: "ok" }
-  | { status: "warning" | "broken"; fix: string }
-);

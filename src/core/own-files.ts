@@ -1,9 +1,9 @@
 /** `log` and `state_dir` can name any path in the repository, so a file there must show that it is ours. */
 import { closeSync, lstatSync, openSync } from "node:fs";
 import { sep } from "node:path";
-import { DATA_DIR } from "../config/locate.ts";
 import { attempt } from "../lib/errors.ts";
 import { readLatin1 } from "../lib/files.ts";
+import { DATA_DIR } from "./project.ts";
 
 /** An editor may have put a byte-order mark or blank lines before the first line. */
 const LOG_START = /^(\xEF\xBB\xBF)?\s*\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\t[a-z_]+\t[\w-]*\t/i;

@@ -1,5 +1,5 @@
 import table from "../../assets/prices.json";
-import type { Price } from "../config/schema.ts";
+import type { Price } from "./config.ts";
 
 /** Tokens by billing unit. The four units do not overlap. */
 export interface Tokens {

@@ -1,16 +1,13 @@
-/** What the router needs to know about a client. */
-import type { Effort, Pair, Tier } from "../levers/router/terms.ts";
+/** A client's models by tier and effort, and how to put a question to one of them. */
 import type { Finished } from "../lib/scratch.ts";
 import type { Env, Fields } from "../lib/values.ts";
-import type { Adapter } from "./client.ts";
+import { asList } from "../lib/values.ts";
 import type { Tokens } from "./prices.ts";
 
 /** The models that a child can be given, the client's favourite first, each with its efforts. */
 export type Catalogue = Record<string, Effort[]>;
 
-export interface Router {
-  id: "claude" | "codex";
-  adapter: Adapter;
+export interface Routing {
   families: Record<Tier, string>;
   /** As of the version that the tests run. */
   knownCatalogue: Catalogue;
@@ -18,10 +15,6 @@ export interface Router {
   fetchCatalogue?(env: Env): Promise<Catalogue>;
   /** Why a child would not get the model that it is given, if it would not. */
   obstacle?(env: Env): string | undefined;
-  aliasOf?(id: string): string | undefined;
-
-  /** The payload's key for the id of the user's turn. */
-  turnKey: string;
   /** The model and effort that a transcript's row shows the main conversation to run on. */
   running: { mark: string; of(row: Fields): Running | undefined };
   howToSwitch(pair: Pair): string;
@@ -30,24 +23,12 @@ export interface Router {
   childStartTokens: number;
   /** Tells the model where a task name goes. */
   spawnHint: string;
-  /** Undefined for a call that starts no child. */
-  spawnIn(tool: string, input: Fields): Spawn | undefined;
-  /** The reply that starts the child on this pair. */
-  assign(input: Fields, pair: Pair): Fields;
   classifier(): Promise<ClassifierClient>;
 }
 
 export interface Running {
   model: string;
   effort: string | undefined;
-}
-
-export interface Spawn {
-  /** The text that starts with its task name, if it has one. */
-  label: string;
-  message: string;
-  /** An argument that would override the routed model. */
-  conflict?: string;
 }
 
 export interface Question {
@@ -66,4 +47,33 @@ export interface ClassifierClient {
   /** The prompt comes on stdin. */
   args(question: Question): Promise<string[]>;
   read(finished: Finished): { answer: string | undefined; model?: string; tokens: Tokens | undefined };
+}
+
+export const TIERS = ["low", "middle", "top"] as const;
+
+/** From least to most. */
+export const EFFORTS = ["low", "medium", "high", "xhigh", "max", "ultra"] as const;
+
+export type Tier = (typeof TIERS)[number];
+
+export type Effort = (typeof EFFORTS)[number];
+
+/** A model and an effort that the client supports together. */
+export interface Pair {
+  model: string;
+  effort: Effort;
+}
+
+/** Keeps the entries that are a plain id with at least one effort that we know. */
+export function catalogueOf(entries: [id: unknown, efforts: unknown][]): Catalogue {
+  const catalogue: Catalogue = {};
+  for (const [id, offered] of entries) {
+    const efforts = EFFORTS.filter((effort) => asList(offered).includes(effort));
+    if (isModelId(id) && efforts.length > 0) catalogue[id] = efforts;
+  }
+  return catalogue;
+}
+
+export function isModelId(id: unknown): id is string {
+  return typeof id === "string" && /^(?!-)[a-z0-9._/:-]{0,64}$/.test(id);
 }

@@ -1,15 +1,16 @@
 /** Whether there is a worker, whether it was seen to work, and on which model. Asked for and seen are kept apart. */
 import { resolve } from "node:path";
 import { holdsBack } from "../config/mode.ts";
-import type { Mode } from "../config/schema.ts";
 import { workerModel } from "../config/worker.ts";
+import type { Check } from "../core/check.ts";
 import { broken, ok, warning } from "../core/check.ts";
-import type { Check, Lifecycle } from "../core/lifecycle.ts";
+import type { Mode } from "../core/config.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
 import { plainId } from "../core/prices.ts";
 import type { Installation } from "../install/installation.ts";
 import { modelProblem } from "../install/setup.ts";
+import { lastWorkerModel } from "../levers/read-gate/worker-model.ts";
 import { type Fixture, readFixture, staleness } from "../probe/fixture.ts";
-import { lastWorkerModel } from "../store/state.ts";
 import { agentsOf } from "./inspect/agents.ts";
 
 /** From a maker's or family's name to the end of an id. What comes before it is a provider's prefix. */
@@ -65,7 +66,7 @@ function verified(
   const label = "delegation verified";
   const fix = `run: token-optimizer probe --client ${client.adapter.id}`;
   if (client.unverified) return ok(label, "no (unverified: this client cannot be probed)");
-  if (version && client.adapter.redirectObstacle?.(version)) return ok(label, "no (unsupported)");
+  if (version && client.adapter.hooks.redirectObstacle?.(version)) return ok(label, "no (unsupported)");
   if (!stale && fixture?.delegation_verified) return ok(label, `yes (probe on ${version})`);
   if (!holdsBack(mode)) return ok(label, `no (${stale ?? "the last probe failed"})`);
   return stale

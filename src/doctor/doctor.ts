@@ -1,19 +1,21 @@
 import { entriesIn, gateEntry } from "../changes/hook-entries.ts";
 import { detect } from "../clients/detect.ts";
-import { READ_KINDS } from "../clients/other-hooks.ts";
-import { modelId } from "../clients/table.ts";
 import { describeMode, type EffectiveMode, effectiveMode, holdsBack, withOutlineObstacle } from "../config/mode.ts";
-import type { Config } from "../config/schema.ts";
-import { workerBudgets, workerModel } from "../config/worker.ts";
+import { workerModel } from "../config/worker.ts";
+import type { Check } from "../core/check.ts";
 import { broken, ok, warning } from "../core/check.ts";
-import type { Adapter } from "../core/client.ts";
-import type { Check, Lifecycle } from "../core/lifecycle.ts";
+import type { HookClient } from "../core/client.ts";
+import { modelId } from "../core/client.ts";
+import { READ_KINDS } from "../core/hooks.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
 import { PRICES_DATE, priceOf } from "../core/prices.ts";
 import type { Installation } from "../install/installation.ts";
 import { findClientView, findRequiredEntries, findWorktreeProblem } from "../install/worktree.ts";
+import { findOutlineObstacle } from "../levers/read-gate/assess.ts";
 import { remedyOf } from "../levers/read-gate/decide.ts";
-import { findOutlineObstacle } from "../levers/read-gate/outline-obstacle.ts";
+import { workerBudgets } from "../levers/read-gate/denial.ts";
 import { routingChecks } from "../levers/router/checks.ts";
+import type { Config } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import { delegationChecks } from "./delegation.ts";
 import { afterEntryChecks, hookChecks } from "./hook.ts";
@@ -77,7 +79,7 @@ async function clientChecks(installation: Installation, client: Lifecycle): Prom
           "install it, or add its folder to PATH",
         ),
     ...delegationChecks(installation, client, detected?.version, mode.mode),
-    redirection(safeMode, client.adapter.redirectObstacle?.(detected?.version), running),
+    redirection(safeMode, client.adapter.hooks.redirectObstacle?.(detected?.version), running),
     ok(
       "default read limit",
       config.default_read_limit ? `${config.default_read_limit} (assumed, from the config)` : client.readLimit,
@@ -99,9 +101,9 @@ function redirection({ mode }: EffectiveMode, obstacle: string | undefined, runn
   return ok(label, blocker ? `no (see "${blocker.label}")` : mode === "outline" ? "yes (as outlines)" : "yes");
 }
 
-function costGate(client: Adapter, config: Config): string {
+function costGate(client: HookClient, config: Config): string {
   if (!config.cost_gate) return "off: the thresholds alone decide";
-  if (!client.transcript) return "on, but this client names no model, so only edits and repeats are weighed";
+  if (!client.hooks.transcript) return "on, but this client names no model, so only edits and repeats are weighed";
   const worker = workerModel(client, config);
   const unpriced = remedyOf(config) === "redirect" && !priceOf(modelId(client, worker), config.prices);
   return unpriced

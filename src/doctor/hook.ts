@@ -3,19 +3,20 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { USUAL_FOLDERS } from "../changes/hook-command.ts";
 import { entriesIn, type HookEntry, isPostTool, ownEntry, standsFor } from "../changes/hook-entries.ts";
-import { DATA_DIR } from "../config/locate.ts";
 import { holdsBack } from "../config/mode.ts";
-import { defaultConfig } from "../config/parse.ts";
-import { canUseFolder, type Project } from "../config/project.ts";
-import type { Mode } from "../config/schema.ts";
+import type { Check } from "../core/check.ts";
 import { broken, ok, warning } from "../core/check.ts";
-import type { Check, Lifecycle } from "../core/lifecycle.ts";
+import type { Mode } from "../core/config.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Project } from "../core/project.ts";
+import { canUseFolder, DATA_DIR } from "../core/project.ts";
 import { type Installation, relativeName } from "../install/installation.ts";
 import { sampleText, setUpTrial } from "../install/trial.ts";
 import { attempt, messageOf } from "../lib/errors.ts";
 import { homeOf } from "../lib/home.ts";
 import { cleanEnv, run, withScratch } from "../lib/scratch.ts";
 import type { Env } from "../lib/values.ts";
+import { defaultConfig } from "../project/open.ts";
 import { readDecisions } from "../store/log-reader.ts";
 import { lastFired } from "../store/state.ts";
 
@@ -95,7 +96,7 @@ function trial(client: Lifecycle, command: string, env: Env): Promise<Check> {
   return withScratch(async (scratch) => {
     const label = "hook command";
     setUpTrial(scratch, { client, mode: "audit" }, { "sample.txt": sampleText("the end") });
-    const { tool, input } = client.adapter.readCall(join(scratch.repo, "sample.txt"), { first: 1 });
+    const { tool, input } = client.adapter.hooks.readCall(join(scratch.repo, "sample.txt"), { first: 1 });
     const shell = process.platform === "win32" ? ["powershell", "-NoProfile", "-Command"] : ["/bin/sh", "-c"];
     const { exitCode, milliseconds } = await run([...shell, command], {
       cwd: scratch.repo,

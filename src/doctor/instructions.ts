@@ -2,9 +2,10 @@
 import { blockEnd, blockState } from "../changes/block.ts";
 import type { Draft } from "../changes/draft.ts";
 import { holdsBack } from "../config/mode.ts";
-import type { Mode } from "../config/schema.ts";
+import type { Check } from "../core/check.ts";
 import { broken, ok, warning } from "../core/check.ts";
-import type { Check, Lifecycle } from "../core/lifecycle.ts";
+import type { Mode } from "../core/config.ts";
+import type { Lifecycle } from "../core/lifecycle.ts";
 import { findInstructionFile, readInstructionLimit } from "../install/instructions.ts";
 import { attempt } from "../lib/errors.ts";
 import type { Env } from "../lib/values.ts";

@@ -1,12 +1,12 @@
 /** The checks that hold for every client. */
 import { MANIFEST, PENDING } from "../changes/manifest.ts";
 import { ownershipOf } from "../changes/ownership.ts";
-import { CONFIG_FILE } from "../config/locate.ts";
 import { isOffByEnv } from "../config/mode.ts";
 import { locateProblems } from "../config/problems.ts";
-import type { Project } from "../config/project.ts";
+import type { Check } from "../core/check.ts";
 import { broken, ok, warning } from "../core/check.ts";
-import type { Check } from "../core/lifecycle.ts";
+import type { Project } from "../core/project.ts";
+import { CONFIG_FILE } from "../core/project.ts";
 import { type Installation, OWNED_NAMES, PROBE_SCRIPT } from "../install/installation.ts";
 import { attempt } from "../lib/errors.ts";
 

@@ -1,98 +1,95 @@
-import { parseCall, parsePayload } from "../clients/payload.ts";
-import { adapterFor, NO_CLIENT } from "../clients/table.ts";
-import { effectiveMode, groupOf, holdsBack, isOffByEnv } from "../config/mode.ts";
-import { ensureFolder, firstError, openProject, type Project } from "../config/project.ts";
-import { workerModel } from "../config/worker.ts";
-import type { Adapter, Call } from "../core/client.ts";
-import { assess } from "../levers/read-gate/assess.ts";
-import { isDelegate, runsAs } from "../levers/read-gate/decide.ts";
-import { gate } from "../levers/read-gate/hook.ts";
-import { guardOverwrite } from "../levers/read-gate/overwrite.ts";
-import { recordDegraded, recordEdit } from "../levers/read-gate/record.ts";
-import { TASK_PREFIX } from "../levers/router/terms.ts";
-import { routeDiscovery } from "../levers/subagent-model/hook.ts";
+/** Takes one payload to one reply: the client makes an event of it, the levers an effect, and the client a reply. */
+import { parseEvent, parsePayload, writeReply } from "../clients/shared/events.ts";
+import { identifyClient, NO_CLIENT } from "../clients/table.ts";
+import { effectiveMode, groupOf, isOffByEnv } from "../config/mode.ts";
+import type { Client, HookClient } from "../core/client.ts";
+import type { HookEvent } from "../core/event.ts";
+import type { HookContext, LogLine } from "../core/lever.ts";
+import type { Project } from "../core/project.ts";
+import { ensureFolder, firstError } from "../core/project.ts";
+import type { Config } from "../levers/table.ts";
+import { LEVERS, listStateFiles } from "../levers/table.ts";
 import { attempt, UserError } from "../lib/errors.ts";
-import { asText, type Env, type Fields } from "../lib/values.ts";
-import { expireState, noteFired, noteWorkerModel } from "../store/state.ts";
-import type { HookOptions } from "./options.ts";
+import type { Env, Fields } from "../lib/values.ts";
+import { openProject } from "../project/open.ts";
+import { storeCall } from "../store/calls.ts";
+import { appendLog } from "../store/log.ts";
+import { expireState, noteFired } from "../store/state.ts";
 
-/** One call, from payload to reply. A pass has no reply: an `allow` would skip the user's permission prompt. */
-export async function handle(text: string, options: HookOptions, env: Env): Promise<Fields | undefined> {
+/** What the command line tells the hook. */
+export interface HookOptions {
+  platform: string;
+  config: string | undefined;
+}
+
+/** Where no lever has an effect there is no reply: an `allow` would skip the user's permission prompt. */
+export async function dispatch(text: string, options: HookOptions, env: Env): Promise<Fields | undefined> {
   if (isOffByEnv(env)) return undefined;
   const payload = parsePayload(text);
-  const client = adapterFor(options.platform, payload);
-  const call = client === NO_CLIENT ? undefined : parseCall(payload, client, env);
-  if (mayBeRouted(payload, call, text)) {
-    const { route } = await import("../levers/router/hook.ts");
-    const reply = await route(
-      payload,
-      client,
-      projectFor(asText(payload.cwd) ?? process.cwd(), client, options, env),
-      env,
-    );
-    if (reply) return reply;
-  }
-  if (!call) return undefined;
+  const client = identifyClient(options.platform, payload);
+  const event = client === NO_CLIENT ? undefined : parseEvent(payload, client, env);
+  const concerned = LEVERS.filter(({ reactsTo }) => event && reactsTo?.(event));
+  if (!event || concerned.length === 0) return undefined;
 
-  const project = projectFor(call.cwd, client, options, env);
-  const version = client.runningVersion?.(env);
-  const { mode, override } = effectiveMode(project, client, version, env, call.conversation);
-  const problem = override?.rule === "degraded" ? firstError(project) : undefined;
-  if ((mode === "off" && !problem) || (call.result && mode !== "outline")) return undefined;
-  attempt(() => keepHouse(project, client, call));
-  if (problem) {
-    recordDegraded(project, client, ["config", problem.key, problem.cause].filter(Boolean).join(": "), call);
+  const project = findProject(event.cwd, client, options, env);
+  const levers = concerned.filter(({ isOn }) => isOn?.(project));
+  if (!project.configPath || !project.config.enabled || levers.length === 0) return undefined;
+  attempt(() => tendState(project, client));
+
+  const context = createContext(event, client, project, env);
+  const problem = firstError(project);
+  if (problem && event.kind === "tool") {
+    if (!event.result) context.logOnce(degraded(["config", problem.key, problem.cause].filter(Boolean).join(": ")));
     return undefined;
   }
-  const { request } = call;
-  // A client that can only audit is in neither group.
-  const caller = {
-    client,
-    group: override?.rule === "capped" ? undefined : groupOf(call.conversation, project.config),
-  };
-  if (request.kind === "discovery")
-    return holdsBack(mode) || caller.group ? routeDiscovery(call, caller, project) : undefined;
-  const refusal = holdsBack(mode) ? guardOverwrite(call, caller, project) : undefined;
-  if (refusal) return refusal;
-  if (request.kind === "edit") {
-    if (project.config.cost_gate) recordEdit(project, call, request.paths);
-    return undefined;
+  for (const { load } of levers) {
+    const effect = await (await load.hook?.())?.(context);
+    if (effect) return writeReply(effect, event, client);
   }
-  return isDelegate(call, project.config)
-    ? undefined
-    : gate(await assess(call, client, project, { mode, version, env }), caller, project);
+  return undefined;
 }
 
 /** Only our own messages are logged. Anyone else's could quote a command or a file. */
 export function logFault(error: unknown, options: HookOptions, env: Env): void {
-  const client = adapterFor(options.platform, {});
-  const project = projectFor(process.cwd(), client, options, env);
+  const client = identifyClient(options.platform, {});
+  const project = findProject(process.cwd(), client, options, env);
   const { mode, override } = effectiveMode(project, client, undefined, env);
   if (client === NO_CLIENT || (mode === "off" && override?.rule !== "degraded")) return;
   const kind = error instanceof Error ? error.name : "fault";
-  recordDegraded(project, client, error instanceof UserError ? error.message : `unexpected ${kind}`);
-}
-
-/** A cheap test, so that an ordinary tool call loads none of the router. */
-function mayBeRouted({ hook_event_name: event }: Fields, call: Call | undefined, text: string): boolean {
-  if (call && call.request.kind !== "discovery") return false;
-  if (event === "PreToolUse") return text.includes(TASK_PREFIX);
-  return event === "UserPromptSubmit" || event === "SessionStart" || event === "SessionEnd";
+  appendLog(
+    project,
+    { client: client.id },
+    degraded(error instanceof UserError ? error.message : `unexpected ${kind}`),
+  );
 }
 
 /** An agent that has left the repository with `cd` is still in that repository's conversation. */
-function projectFor(cwd: string, client: Adapter, { config }: HookOptions, env: Env): Project {
+function findProject(cwd: string, { hooks }: HookClient, { config }: HookOptions, env: Env): Project<Config> {
   const project = openProject(cwd, config);
-  const launched = env[client.projectVariable ?? ""];
+  const launched = env[hooks.projectVariable ?? ""];
   return !project.configPath && launched ? openProject(launched) : project;
 }
 
-function keepHouse({ root, stateDir, config }: Project, client: Adapter, call: Call): void {
+function createContext(event: HookEvent, client: HookClient, project: Project<Config>, env: Env): HookContext<Config> {
+  const { conversation } = event;
+  const version = client.hooks.runningVersion?.(env);
+  const { mode, override } = effectiveMode(project, client, version, env, conversation);
+  // A client that can only audit is in neither group of the holdout, and nor is a call that nothing acts on.
+  const group = mode === "off" || override?.rule === "capped" ? undefined : groupOf(conversation, project.config);
+  const log = (line: LogLine): void => appendLog(project, { group, client: client.id, conversation }, line);
+  const logOnce = (line: LogLine): void => {
+    if (event.kind !== "tool" || !storeCall(project.stateDir, event, {})?.at(-1)?.duplicate) log(line);
+  };
+  return { event, client, version, project, env, mode, group, log, logOnce };
+}
+
+function tendState({ root, stateDir }: Project, client: Client): void {
   if (!stateDir) return;
   ensureFolder(root, stateDir);
   noteFired(stateDir, client.id);
-  if (call.agentId && call.model && runsAs(call, config.worker_agent)) {
-    noteWorkerModel(stateDir, client.id, workerModel(client, config), call.model);
-  }
-  expireState(stateDir);
+  expireState(stateDir, listStateFiles());
+}
+
+function degraded(cause: string): LogLine {
+  return { outcome: "degraded", rule: "optimizer_unavailable", text: cause };
 }

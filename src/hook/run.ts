@@ -2,8 +2,8 @@
 import { writeSync } from "node:fs";
 import { attempt, UserError } from "../lib/errors.ts";
 import { readStdin } from "../lib/stdin.ts";
-import { handle, logFault } from "./dispatch.ts";
-import type { HookOptions } from "./options.ts";
+import type { HookOptions } from "./dispatch.ts";
+import { dispatch, logFault } from "./dispatch.ts";
 
 const STDIN_MILLISECONDS = 1000;
 
@@ -12,7 +12,7 @@ export async function runHook(options: HookOptions): Promise<void> {
     const timer = setTimeout(() => giveUp(new UserError("stdin was not closed in time"), options), STDIN_MILLISECONDS);
     const payload = await readStdin();
     clearTimeout(timer);
-    const reply = await handle(payload, options, Bun.env);
+    const reply = await dispatch(payload, options, Bun.env);
     if (reply) writeSync(1, `${JSON.stringify(reply)}\n`);
   } catch (error) {
     giveUp(error, options);

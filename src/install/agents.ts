@@ -5,10 +5,10 @@ import delegationText from "../../assets/agents/delegation.md" with { type: "tex
 import routingText from "../../assets/routing/instructions.md" with { type: "text" };
 import { blockState, HTML_COMMENT, withBlock } from "../changes/block.ts";
 import { amend, dropOwned, isMarked, putOwned } from "../changes/ownership.ts";
-import { agentFiles, COORDINATOR, markdownAgent, READER, withModel } from "../clients/agent-files.ts";
-import type { Config } from "../config/schema.ts";
+import { agentFiles, COORDINATOR, markdownAgent, READER, withModel } from "../clients/shared/agent-files.ts";
 import { workerModel } from "../config/worker.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Config } from "../levers/table.ts";
 import { fill } from "../lib/text.ts";
 import type { Installation } from "./installation.ts";
 import { putInstructions } from "./instructions.ts";

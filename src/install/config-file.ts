@@ -1,9 +1,10 @@
 /** The config as a file that setup writes, changes and takes back. */
 import { amend, dropOwned, MARKER, ownershipOf, putOwned } from "../changes/ownership.ts";
 import { sourceOf, withSource, yamlSource } from "../config/edit.ts";
-import { CONFIG_FILE } from "../config/locate.ts";
-import { defaultConfig } from "../config/parse.ts";
-import { type Config, MODES } from "../config/schema.ts";
+import { MODES } from "../core/config.ts";
+import { CONFIG_FILE } from "../core/project.ts";
+import type { Config } from "../levers/table.ts";
+import { defaultConfig } from "../project/open.ts";
 import type { Installation } from "./installation.ts";
 
 type Settable =
@@ -30,6 +31,7 @@ export function putSettings(installation: Installation, settings: Settings): Con
     return config;
   }
   for (const [key, value] of Object.entries(settings)) {
+    if (value === undefined) continue;
     if (value === project.config[key as Settable] && !project.problems.some((problem) => problem.key === key)) continue;
     const now = yamlSource(value);
     amend(draft, manifest, CONFIG_FILE, (text) => {

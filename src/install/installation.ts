@@ -7,11 +7,12 @@ import { hashOf, ownershipOf } from "../changes/ownership.ts";
 import { isEmpty, type Plan, type Step } from "../changes/plan.ts";
 import { RECEIPT, type Receipt, ReceiptSchema } from "../changes/receipt.ts";
 import { readRecord, writeBookkeeping, writeRecord } from "../changes/records.ts";
-import { agentFiles, routingSkillFile } from "../clients/agent-files.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
-import { CONFIG_FILE, DATA_DIR } from "../config/locate.ts";
-import type { Project } from "../config/project.ts";
+import { agentFiles, routingSkillFile } from "../clients/shared/agent-files.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Project } from "../core/project.ts";
+import { CONFIG_FILE, DATA_DIR } from "../core/project.ts";
+import type { Config } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import type { Env } from "../lib/values.ts";
 import { PROBE_DIR } from "../probe/fixture.ts";
@@ -31,7 +32,7 @@ export const OWNED_NAMES = [
 
 /** What is installed in a repository, and the draft in which a command changes it. */
 export interface Installation {
-  project: Project;
+  project: Project<Config>;
   env: Env;
   /** Where the command was run, which may be a linked worktree of the project. */
   cwd: string;
@@ -41,7 +42,7 @@ export interface Installation {
   userAgents: UserAgents;
 }
 
-export function openInstallation(project: Project, env: Env, cwd = project.root): Installation {
+export function openInstallation(project: Project<Config>, env: Env, cwd = project.root): Installation {
   const draft = new Draft(project.root);
   const receipt = readRecord(draft, RECEIPT, ReceiptSchema);
   return { project, env, cwd, draft, receipt, manifest: new Manifest(draft), userAgents: new UserAgents(draft, env) };

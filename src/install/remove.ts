@@ -6,14 +6,15 @@ import type { Plan } from "../changes/plan.ts";
 import { RECEIPT } from "../changes/receipt.ts";
 import { unregister } from "../changes/register.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
-import { DATA_DIR } from "../config/locate.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
 import { isLog } from "../core/own-files.ts";
+import { DATA_DIR } from "../core/project.ts";
 import { setRoutingSkill } from "../levers/router/skill.ts";
+import { listStateFiles } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import { fixtureName, PROBE_DIR } from "../probe/fixture.ts";
 import { logFiles } from "../store/log.ts";
-import { isStateFile } from "../store/state.ts";
+import { findStateKind } from "../store/state.ts";
 import { removeAgents } from "./agents.ts";
 import { dropConfig } from "./config-file.ts";
 import { ignoreRetainedFiles } from "./ignore.ts";
@@ -80,7 +81,7 @@ function removeCommon(installation: Installation, purge: boolean): Plan {
   dropOldIgnoreLines(installation);
 
   const state = stateDir ? (attempt(() => readdirSync(stateDir))?.map((name) => join(stateDir, name)) ?? []) : [];
-  for (const path of state.filter(isStateFile)) draft.chore("discard", named(path));
+  for (const path of state.filter((file) => findStateKind(file, listStateFiles()))) draft.chore("discard", named(path));
   const logs = logPath ? logFiles(logPath).filter(isLog) : [];
   if (purge) for (const path of logs) draft.chore("discard", named(path));
   else if (logPath && logs.length > 0) {

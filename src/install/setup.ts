@@ -3,11 +3,12 @@ import { USUAL_FOLDERS } from "../changes/hook-command.ts";
 import { putOwned } from "../changes/ownership.ts";
 import type { Plan } from "../changes/plan.ts";
 import { register, setExtraEntries } from "../changes/register.ts";
-import { CONFIG_FILE } from "../config/locate.ts";
-import type { Config, Mode } from "../config/schema.ts";
-import { chosenModel, workerModel } from "../config/worker.ts";
+import { chosenModel, workerModel, workerModelKey } from "../config/worker.ts";
+import type { Mode } from "../core/config.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
+import { CONFIG_FILE } from "../core/project.ts";
 import { setRoutingSkill } from "../levers/router/skill.ts";
+import type { Config } from "../levers/table.ts";
 import { attempt, usageError } from "../lib/errors.ts";
 import { fill } from "../lib/text.ts";
 import { type Fixture, putFixture } from "../probe/fixture.ts";
@@ -89,7 +90,7 @@ export function chooseModel(client: Lifecycle, config: Config, asked?: string, v
   const problem = asked === undefined ? undefined : modelProblem(client, asked);
   if (problem) throw usageError(problem);
   const configured = chosenModel(client.adapter, config);
-  const fallback = (version && client.olderDefaultModel?.(version)) || client.adapter.defaultModel;
+  const fallback = (version && client.olderDefaultModel?.(version)) || client.adapter.defaultWorker;
   return asked ?? (configured && !modelProblem(client, configured) ? configured : fallback);
 }
 
@@ -105,7 +106,8 @@ function modelSetting(
   others: Lifecycle[],
 ): Settings {
   const { config, configPath } = project;
-  const { modelKey, name } = client.adapter;
+  const { name } = client.adapter;
+  const modelKey = workerModelKey(client.adapter);
   const model = chooseModel(client, config, asked, version);
   const configured = workerModel(client.adapter, config);
   if (!configPath) return { worker_model: model };
@@ -113,6 +115,6 @@ function modelSetting(
   if (!asked) {
     draft.notes.push(`${name} does not know the config's model ${configured}, so it gets ${modelKey}: ${model}.`);
   }
-  const shared = others.some(({ adapter }) => adapter.modelKey !== modelKey);
+  const shared = others.some(({ adapter }) => workerModelKey(adapter) !== modelKey);
   return { [asked && !shared && !config[modelKey] ? "worker_model" : modelKey]: model };
 }

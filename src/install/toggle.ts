@@ -1,7 +1,7 @@
 import { MANIFEST } from "../changes/manifest.ts";
 import type { Plan } from "../changes/plan.ts";
-import { CONFIG_FILE } from "../config/locate.ts";
 import { requireValidConfig } from "../config/problems.ts";
+import { CONFIG_FILE } from "../core/project.ts";
 import { setRoutingSkill } from "../levers/router/skill.ts";
 import { UserError } from "../lib/errors.ts";
 import { switchInstructions } from "./agents.ts";

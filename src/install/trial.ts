@@ -2,9 +2,9 @@
 
 import { join } from "node:path";
 import { applySteps } from "../changes/apply.ts";
-import { openProject } from "../config/project.ts";
 import type { Scratch } from "../lib/scratch.ts";
 import { writeScratchFile } from "../lib/write.ts";
+import { openProject } from "../project/open.ts";
 import { openInstallation } from "./installation.ts";
 import { planSetup, type SetupRequest } from "./setup.ts";
 

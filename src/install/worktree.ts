@@ -4,11 +4,10 @@ import { dirname, join, relative } from "node:path";
 import { Draft } from "../changes/draft.ts";
 import { entriesIn, gateEntry, type HookEntry, ownEntry, standsFor } from "../changes/hook-entries.ts";
 import { extraEntriesFor } from "../changes/register.ts";
-import { findMainCheckout } from "../clients/main-checkout.ts";
-import { findCheckout } from "../config/locate.ts";
-import type { Config } from "../config/schema.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Config } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
+import { findCheckout, findMainCheckout } from "../lib/git.ts";
 import type { Installation } from "./installation.ts";
 
 /** The files that a client finds when it is started where the command was run. */

@@ -1,9 +1,11 @@
 /** Which prices apply to a conversation. A repository's `prices` hold for its own conversations and no others. */
 import { join } from "node:path";
-import { CONFIG_FILE } from "../config/locate.ts";
-import { openProject, type Project } from "../config/project.ts";
 import { type Prices, priceOf } from "../core/prices.ts";
+import type { Project } from "../core/project.ts";
+import { CONFIG_FILE } from "../core/project.ts";
+import type { Config } from "../levers/table.ts";
 import { plural } from "../lib/text.ts";
+import { openProject } from "../project/open.ts";
 import type { Conversation, Scope } from "./scan.ts";
 import { memoized, type Pricer, pricerFor } from "./spend.ts";
 
@@ -15,7 +17,7 @@ export interface Pricing {
 }
 
 /** A config that the user names with `--config` prices every conversation. */
-export function openPricing(project: Project, scope: Scope): Pricing {
+export function openPricing(project: Project<Config>, scope: Scope): Pricing {
   const isNamed = project.configPath !== undefined && project.configPath !== join(project.root, CONFIG_FILE);
   const pricesAt = memoized((cwd: string | undefined) => {
     const home = isNamed || cwd === undefined ? undefined : openProject(cwd);

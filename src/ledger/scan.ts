@@ -1,12 +1,12 @@
 /** Goes through the clients' logs once, and keeps each request once. */
 import { realpathSync, type Stats, statSync } from "node:fs";
 import { sep } from "node:path";
-import { findCheckout, findMainWorktree } from "../config/locate.ts";
 import type { LogEvent, UsageLog, UsageRecord } from "../core/ledger.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
 import { contextAfter } from "../core/prices.ts";
 import { attempt } from "../lib/errors.ts";
 import { isAtOrUnder } from "../lib/files.ts";
+import { findCheckout, findMainWorktree } from "../lib/git.ts";
 import { eachRow } from "../lib/json-lines.ts";
 import { sum } from "../lib/statistics.ts";
 import { shortHash } from "../lib/text.ts";

@@ -1,9 +1,9 @@
 /** A main conversation as a list of requests and of what they did with files. It keeps sizes and paths, and no text. */
 import { resolve } from "node:path";
-import { parseRequest } from "../clients/payload.ts";
-import type { Remedy } from "../config/schema.ts";
+import { parseRequest } from "../clients/shared/events.ts";
+import type { Remedy } from "../core/config.ts";
 import type { ToolUse, UsageRecord } from "../core/ledger.ts";
-import { DENIAL_OPENING, OUTLINE_OPENING } from "../levers/read-gate/reason.ts";
+import { DENIAL_OPENING, OUTLINE_OPENING } from "../levers/read-gate/denial.ts";
 import type { Amount } from "../lib/stream/measure.ts";
 import { advance } from "../lib/stream/stream.ts";
 import { type ShellRead, shellRead } from "../shell/classify.ts";

@@ -8,7 +8,6 @@ import {
   readSync,
   realpathSync,
   statSync,
-  writeSync,
 } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { UserError } from "./errors.ts";
@@ -46,15 +45,6 @@ export function withPrivateFile<T>(path: string, flags: number, use: (fd: number
   } finally {
     closeSync(fd);
   }
-}
-
-/** Appends in one write, and returns the whole file as it then is, one character a byte. */
-export function appendAndRead(path: string, text: string, maxBytes: number): string {
-  return withPrivateFile(path, constants.O_RDWR | constants.O_APPEND, (fd, size) => {
-    if (size > maxBytes) throw new UserError(`${path} is full`);
-    writeSync(fd, text);
-    return readLatin1(fd, 0, fstatSync(fd).size);
-  });
 }
 
 /** Where a write to the absolute `path` would land, existing or not. Throws on a dangling or looping link. */

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { findCheckout } from "../config/locate.ts";
 import { attempt } from "./errors.ts";
 import { readText, realTarget } from "./files.ts";
+import { findCheckout } from "./git.ts";
 import { appendToFile } from "./write.ts";
 
 const MAX_BYTES = 1024 * 1024;

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import readme from "../../assets/demo/README.md" with { type: "text" };
 import service from "../../assets/demo/service.tf" with { type: "text" };
 import { claudeLifecycle } from "../clients/claude/lifecycle.ts";
-import { defaultConfig } from "../config/parse.ts";
-import type { Remedy } from "../config/schema.ts";
-import type { Window } from "../core/client.ts";
+import type { Remedy } from "../core/config.ts";
+import type { Window } from "../core/event.ts";
 import { setUpTrial } from "../install/trial.ts";
 import { UserError } from "../lib/errors.ts";
 import { run, withScratch } from "../lib/scratch.ts";
 import { fill } from "../lib/text.ts";
 import { asText, dig, type Fields } from "../lib/values.ts";
+import { defaultConfig } from "../project/open.ts";
 import { type Decisions, readDecisions } from "../store/log-reader.ts";
 
 export interface Demo {
@@ -62,7 +62,7 @@ export function playDemo(): Promise<Demo> {
 }
 
 async function play({ story, mode, path, window = { first: 1 }, agentId }: Scene, repo: string): Promise<Step> {
-  const { tool, input } = claudeLifecycle.adapter.readCall(join(repo, path), window);
+  const { tool, input } = claudeLifecycle.adapter.hooks.readCall(join(repo, path), window);
   const call = { session_id: mode, cwd: repo, tool_name: tool, tool_input: input, agent_id: agentId };
   const denial = asText(dig(await hook(call, repo), "permissionDecisionReason"));
   if (denial || mode === "redirect")

@@ -1,6 +1,6 @@
 import { detect } from "../clients/detect.ts";
 import { holdsBack } from "../config/mode.ts";
-import type { Mode } from "../config/schema.ts";
+import type { Mode } from "../core/config.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
 import { type Installation, installedClients } from "../install/installation.ts";
 import { type Fixture, readFixture, staleness } from "./fixture.ts";
@@ -30,7 +30,7 @@ export async function settleMode(
   if (!holdsBack(wanted)) return { mode: asked };
 
   const detected = await detect(client, env);
-  const obstacle = adapter.redirectObstacle?.(detected?.version);
+  const obstacle = adapter.hooks.redirectObstacle?.(detected?.version);
   const othersHoldBack =
     holdsBack(project.config.mode) && installedClients(installation).some((other) => other !== client);
   if (obstacle && (othersHoldBack || !asked)) {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { READER } from "../clients/agent-files.ts";
+import { READER } from "../clients/shared/agent-files.ts";
 import { sampleText, setUpTrial } from "../install/trial.ts";
 import { run, withScratch } from "../lib/scratch.ts";
 import { exitProblem, type ProbeResult, type Target } from "./probe.ts";

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { READER, READER_INSTRUCTIONS } from "../clients/agent-files.ts";
 import type { Detected } from "../clients/detect.ts";
-import type { Remedy } from "../config/schema.ts";
+import { READER, READER_INSTRUCTIONS } from "../clients/shared/agent-files.ts";
+import type { Remedy } from "../core/config.ts";
 import type { Driver } from "../core/driver.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
 import { sampleDocument, setUpTrial } from "../install/trial.ts";
-import { DENIAL_OPENING, OUTLINE_OPENING } from "../levers/read-gate/reason.ts";
+import { DENIAL_OPENING, OUTLINE_OPENING } from "../levers/read-gate/denial.ts";
 import { type Finished, pathWithBinary, withScratch } from "../lib/scratch.ts";
 import type { Env } from "../lib/values.ts";
 import { type Fixture, PROBE_VERSION } from "./fixture.ts";

@@ -7,7 +7,7 @@ import type { Target } from "./probe.ts";
 export function targetFor(client: Lifecycle, detected: Detected | undefined, model: string, env: Env): Target | string {
   const { adapter, driver, executable } = client;
   if (driver && !detected) return `${adapter.name} was not found: there is no ${executable} on PATH`;
-  const obstacle = adapter.redirectObstacle?.(detected?.version);
+  const obstacle = adapter.hooks.redirectObstacle?.(detected?.version);
   if (obstacle || !driver || !detected) return obstacle ?? `${adapter.name} cannot be run from a command line`;
   return { client, driver, detected, model, env };
 }

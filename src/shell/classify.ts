@@ -1,7 +1,7 @@
-import type { Reading, SizedReading } from "../levers/read-gate/classify.ts";
+import type { Reading, SizedReading } from "../core/reading.ts";
 import { attempt } from "../lib/errors.ts";
 import { Budget } from "../lib/stream/budget.ts";
-import { gateOf, type Limits, measure } from "../lib/stream/measure.ts";
+import { exceededLimit, type Limits, measure } from "../lib/stream/measure.ts";
 import type { Env } from "../lib/values.ts";
 import { runScript } from "./control.ts";
 import { newShell } from "./shell.ts";
@@ -23,9 +23,9 @@ export function classifyShell(command: string, cwd: string, limits: Limits, env:
   const { output, ok } = runScript(command, shell);
   const { sources, partial, rough, doubt } = output;
   const measured = measure(output.stream, limits);
-  const gate = gateOf(rough ? { lines: measured.lines, bytes: 0 } : measured, limits);
+  const gate = exceededLimit(rough ? { lines: measured.lines, bytes: 0 } : measured, limits);
 
-  if (!gate && doubt) return { sized: false, rule: doubt, doubt: { target: "-" } };
+  if (!gate && doubt) return { sized: false, rule: doubt, doubt: {} };
   if (!gate && partial && sources.length === 0) return { sized: false, rule: "not_a_read" };
   const size = partial ? { ...measured, moreLines: true, moreBytes: true } : measured;
   return {

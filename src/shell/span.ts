@@ -2,8 +2,8 @@
  * Where in its file a command's output lies. Clients trim blank lines from output and cut long output in the middle,
  * so line numbers cannot be counted from the output alone. The file is consulted for positions only, never for text.
  */
-import type { ToolResult } from "../core/client.ts";
-import type { SizedReading } from "../levers/read-gate/classify.ts";
+import type { ToolResult } from "../core/event.ts";
+import type { SizedReading } from "../core/reading.ts";
 import { attempt } from "../lib/errors.ts";
 import { Budget } from "../lib/stream/budget.ts";
 import { streamOf } from "../lib/stream/source.ts";

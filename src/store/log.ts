@@ -1,3 +1,4 @@
+/** The decision log: one line of five tab-separated fields for each thing that the hook did. */
 import {
   constants,
   fchmodSync,
@@ -10,39 +11,20 @@ import {
   writeSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { ensureFolder, type Project } from "../config/project.ts";
+import type { Group } from "../core/config.ts";
+import type { LogLine } from "../core/lever.ts";
 import { mayHoldLog } from "../core/own-files.ts";
-import type { Route } from "../levers/router/terms.ts";
+import type { Project } from "../core/project.ts";
+import { ensureFolder } from "../core/project.ts";
 import { attempt } from "../lib/errors.ts";
 import { withPrivateFile } from "../lib/files.ts";
 import { printable } from "../lib/text.ts";
 
-export type Outcome =
-  | "audit"
-  | "capped"
-  | "cumulative_exceeded"
-  | "degraded"
-  | "explore_routed"
-  | "no_outline"
-  | "not_worth_it"
-  | "outline"
-  | "outline_exhausted"
-  | "recovery_unavailable"
-  | "redirect"
-  | "redirect_exhausted"
-  | "would_redirect"
-  | "write_refused"
-  | `${"would_" | ""}route_${Route}`
-  | "classifier"
-  | "classifier_fallback"
-  | "spawn_denied"
-  | "spawn_routed";
-
-export interface LogLine {
-  outcome: Outcome;
-  rule: string;
-  detail: string;
-  target: string;
+/** Who a line is about. These close its details. */
+export interface Author {
+  group?: Group;
+  client: string;
+  conversation?: string;
 }
 
 export const ROTATE_BYTES = 5 * 1024 * 1024;
@@ -50,10 +32,11 @@ const MAX_FIELD_LENGTH = 4096;
 const STALE_LOCK_MILLISECONDS = 60_000;
 
 /** One write a line, so that parallel hooks never interleave. A log that cannot be written costs only the line. */
-export function appendLog({ root, logPath }: Project, { outcome, rule, detail, target }: LogLine): void {
+export function appendLog({ root, logPath }: Project, author: Author, logged: LogLine): void {
   if (!logPath) return;
   const time = `${new Date().toISOString().slice(0, 19)}Z`;
-  const line = `${[time, outcome, rule, escapeField(detail), escapeField(target)].join("\t")}\n`;
+  const { outcome, rule, target = "-" } = logged;
+  const line = `${[time, outcome, rule, escapeField(formatDetail(logged, author)), escapeField(target)].join("\t")}\n`;
   attempt(() => {
     ensureFolder(root, dirname(logPath));
     attempt(() => rotate(logPath));
@@ -67,11 +50,6 @@ export function appendLog({ root, logPath }: Project, { outcome, rule, detail, t
   });
 }
 
-/** How every line's detail ends. */
-export function signature(client: string, conversation = "-"): string {
-  return `client=${client} conversation=${conversation}`;
-}
-
 /** The log's files, oldest first. */
 export function logFiles(logPath: string): [previous: string, current: string] {
   return [`${logPath}.1`, logPath];
@@ -79,6 +57,16 @@ export function logFiles(logPath: string): [previous: string, current: string] {
 
 export function unescapeField(field: string): string {
   return field.replace(/\\(u[0-9a-f]{4}|[\\bfnrt])/g, (sequence) => JSON.parse(`"${sequence}"`));
+}
+
+/** The `key=value` words of a detail field. */
+export function parseDetails(detail: string): Record<string, string | undefined> {
+  return Object.fromEntries(detail.split(" ").flatMap((word) => (word.includes("=") ? [word.split("=", 2)] : [])));
+}
+
+function formatDetail({ text, details }: LogLine, { group, client, conversation = "-" }: Author): string {
+  const pairs = Object.entries({ ...details, group, client, conversation }).filter(([, value]) => value !== undefined);
+  return [text, ...pairs.map((pair) => pair.join("="))].filter(Boolean).join(" ");
 }
 
 function escapeField(text: string): string {

@@ -1,73 +1,63 @@
-/** The state folder's housekeeping: what `doctor` needs to know about past calls, and the expiry of old files. */
-
+/** The state folder: which files in it are ours, when the hook last ran, and the expiry of old files. */
 import { constants, lstatSync, readdirSync, rmSync, writeSync } from "node:fs";
 import { basename, join } from "node:path";
+import type { StateFile } from "../core/lever.ts";
 import { hasOwnContent, isAbsent, isInDataFolder } from "../core/own-files.ts";
-import { JOURNAL_NAME } from "../levers/read-gate/journal.ts";
 import { attempt } from "../lib/errors.ts";
-import { readText, withPrivateFile } from "../lib/files.ts";
-import { shortHash } from "../lib/text.ts";
+import { withPrivateFile } from "../lib/files.ts";
 
 const HOUR = 3_600_000;
-const EXPIRY = 7 * 24 * HOUR;
-/** For pins, which must outlast a pause, and for a client's models. */
-const LONG_EXPIRY = 90 * 24 * HOUR;
+const DEFAULT_DAYS = 7;
 const SWEEP_MILLISECONDS = 100;
-const SWEPT = "last.sweep";
-/** The name of each kind of state file, and how its content starts. */
-const STATE_FILES: [name: RegExp, start: RegExp][] = [
-  [JOURNAL_NAME, /^\n\d+-\d+ /],
-  [/^(last\.sweep|[a-z-]+\.fired)$/, /^\n$/],
-  [/^[a-z-]+\.worker-model$/, /^[0-9a-f]{16} .{200}/],
-  [/^[0-9a-f]{16}\.route$/, /^\n\{"/],
-  [/^[0-9a-f]{16}\.pin$/, /^\{"(model|effort)":"/],
-  [/^[a-z]+\.models$/, /^\{(\}$|"[^"]+":\["(low|medium|x?high|max|ultra)")/],
-];
-const OPTIMIZE_SH_NAME = /^[0-9a-f]{64}$/;
+const LAST_SWEEP = "last.sweep";
 
-/** `state_dir` may be a folder that holds other things, so outside our own folder a name is not enough. */
-export function isStateFile(path: string): boolean {
-  const name = basename(path);
-  const start = STATE_FILES.find(([pattern]) => pattern.test(name))?.[1];
-  if (start) return isInDataFolder(path) || hasOwnContent(path, start);
-  return OPTIMIZE_SH_NAME.test(name) && /^\d+( \d+)?\n?$/.test(attempt(() => readText(path, 32)) ?? "");
+/** A file whose time of change is all that it says. */
+const TIME_STAMP: StateFile = { name: /^(last\.sweep|[a-z-]+\.fired)$/, start: /^\n$/ };
+const CALLS: StateFile = { name: /^[0-9a-f]{16}\.calls$/, start: /^\n(\{"|\d+-\d+ )/ };
+/** optimize.sh left these. Their name says little, so the content is checked in any folder. */
+const OLD_COUNTER: StateFile = { name: /^[0-9a-f]{64}$/, start: /^\d+( \d+)?\n?$/ };
+
+export const SHARED_STATE_FILES: StateFile[] = [TIME_STAMP, CALLS, OLD_COUNTER];
+
+/** The kind of state file that is at this path, if any. Outside our own folder, a name is not enough. */
+export function findStateKind(path: string, kinds: StateFile[]): StateFile | undefined {
+  const kind = kinds.find(({ name }) => name.test(basename(path)));
+  const nameSuffices = kind !== OLD_COUNTER && isInDataFolder(path);
+  return kind && (nameSuffices || hasOwnContent(path, kind.start)) ? kind : undefined;
 }
 
-export function mayHoldState(path: string): boolean {
-  return isInDataFolder(path) || isAbsent(path) || isStateFile(path);
+export function mayHoldState(path: string, kind: StateFile): boolean {
+  return isInDataFolder(path) || isAbsent(path) || hasOwnContent(path, kind.start);
+}
+
+/** Writes text of a fixed length in place. Truncating first would make some file systems flush, which is slow. */
+export function overwriteState(path: string, text: string, kind: StateFile): void {
+  if (mayHoldState(path, kind)) withPrivateFile(path, constants.O_WRONLY, (fd) => writeSync(fd, text));
 }
 
 export function noteFired(stateDir: string, client: string): void {
-  stamp(join(stateDir, `${client}.fired`), "\n");
+  overwriteState(join(stateDir, `${client}.fired`), "\n", TIME_STAMP);
 }
 
 export function lastFired(stateDir: string, client: string): Date | undefined {
   return attempt(() => lstatSync(join(stateDir, `${client}.fired`)).mtime);
 }
 
-export function noteWorkerModel(stateDir: string, client: string, configured: string, observed: string): void {
-  stamp(join(stateDir, `${client}.worker-model`), `${shortHash(configured)} ${observed.slice(0, 200).padEnd(200)}`);
-}
-
-/** The model that the client last ran the worker on, unless the configured one has changed since. */
-export function lastWorkerModel(stateDir: string, client: string, configured: string): string | undefined {
-  const [hash, observed] = attempt(() => readText(join(stateDir, `${client}.worker-model`), 1024)?.split(" ")) ?? [];
-  return hash === shortHash(configured) ? observed : undefined;
-}
-
-/** Deletes what has been idle for a week. It runs once an hour, briefly; a long backlog goes over several calls. */
-export function expireState(stateDir: string): void {
+/** Deletes what has long been idle. It runs once an hour, briefly; a long backlog goes over several calls. */
+export function expireState(stateDir: string, kinds: StateFile[]): void {
   const now = Date.now();
-  if (now - modified(join(stateDir, SWEPT)) < HOUR) return;
+  const swept = lstatSync(join(stateDir, LAST_SWEEP), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (now - swept < HOUR) return;
   const names = readdirSync(stateDir);
   // Listing a large folder takes long itself, so the time for deleting starts after it.
   const deadline = Date.now() + SWEEP_MILLISECONDS;
   let deleted = false;
   for (const name of names) {
     const path = join(stateDir, name);
-    const expiry = name.endsWith(".pin") || name.endsWith(".models") ? LONG_EXPIRY : EXPIRY;
     const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (stats?.isFile() && now - stats.mtimeMs > expiry && isStateFile(path)) {
+    const idleDays = stats?.isFile() ? (now - stats.mtimeMs) / (24 * HOUR) : 0;
+    const kind = idleDays > DEFAULT_DAYS ? findStateKind(path, kinds) : undefined;
+    if (kind && idleDays > (kind.days ?? DEFAULT_DAYS)) {
       rmSync(path, { force: true });
       deleted = true;
     }
@@ -75,14 +65,5 @@ export function expireState(stateDir: string): void {
     if (deleted) return;
     break;
   }
-  stamp(join(stateDir, SWEPT), "\n");
-}
-
-function modified(path: string): number {
-  return lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-}
-
-/** Overwrites in place. Truncating first would make some file systems flush, which the hook cannot afford. */
-function stamp(path: string, text: string): void {
-  if (mayHoldState(path)) withPrivateFile(path, constants.O_WRONLY, (fd) => writeSync(fd, text));
+  overwriteState(join(stateDir, LAST_SWEEP), "\n", TIME_STAMP);
 }

@@ -1,6 +1,6 @@
 /** Reads a client's transcript from its end, and no further than it must. */
 import { statSync } from "node:fs";
-import type { TranscriptTail } from "../core/client.ts";
+import type { TranscriptFormat } from "../core/hooks.ts";
 import { promptSize, type Tokens } from "../core/prices.ts";
 import { attempt } from "../lib/errors.ts";
 import { Budget } from "../lib/stream/budget.ts";
@@ -18,7 +18,7 @@ export interface Tail {
 const MAX_BYTES = 4 * 1024 * 1024;
 
 /** A transcript that is missing or unreadable says nothing. */
-export function readTail(path: string | undefined, format: TranscriptTail | undefined, files: Source[]): Tail {
+export function readTail(path: string | undefined, format: TranscriptFormat | undefined, files: Source[]): Tail {
   const tail: Tail = { edited: false };
   if (path && format) attempt(() => scan(path, format, files, tail));
   return tail;
@@ -40,7 +40,7 @@ export function findInTail<T>(
   return answer;
 }
 
-function scan(path: string, format: TranscriptTail, files: Source[], tail: Tail): void {
+function scan(path: string, format: TranscriptFormat, files: Source[], tail: Tail): void {
   const transcript = findSource(path);
   if (typeof transcript === "string") return;
   const names = new Set<string>();

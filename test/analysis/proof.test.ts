@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { compareGroups } from "../../src/analysis/report/proof.ts";
 import { groupOf } from "../../src/config/mode.ts";
-import { defaultConfig } from "../../src/config/parse.ts";
 import { seededRandom } from "../../src/lib/statistics.ts";
 import { shortHash } from "../../src/lib/text.ts";
+import { defaultConfig } from "../../src/project/open.ts";
 import { gated } from "../support/repo.ts";
 import { answer, claudeLog, usage } from "../support/transcripts.ts";
 

@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
 import { Value } from "@sinclair/typebox/value";
 import * as fc from "fast-check";
-import { defaultConfig, parseConfig } from "../../src/config/parse.ts";
-import { ConfigSchema } from "../../src/config/schema.ts";
+import { defaultConfig, parseConfig } from "../../src/project/open.ts";
+import { composeSchema } from "../../src/project/schema.ts";
+
+const ConfigSchema = await composeSchema();
 
 test("an empty file gives optimize.sh's defaults", () => {
   expect(parseConfig("# nothing\n")).toEqual({ config: defaultConfig(), problems: [] });

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { locateProblems } from "../../src/config/problems.ts";
-import { openProject } from "../../src/config/project.ts";
+import { openProject } from "../../src/project/open.ts";
 import { CONFIG, gated, Repo } from "../support/repo.ts";
 
 test("the config is found from a subfolder and a submodule, but not from another repository", () => {

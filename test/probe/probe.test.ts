@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { READER_INSTRUCTIONS } from "../../src/clients/agent-files.ts";
-import { DENIAL_OPENING } from "../../src/levers/read-gate/reason.ts";
+import { READER_INSTRUCTIONS } from "../../src/clients/shared/agent-files.ts";
+import { DENIAL_OPENING } from "../../src/levers/read-gate/denial.ts";
 import { judge, MARKS } from "../../src/probe/probe.ts";
 
 const GOOD = {

@@ -1,8 +1,8 @@
-import { claude } from "../../src/clients/claude/hooks.ts";
-import { parseCall } from "../../src/clients/payload.ts";
-import { defaultConfig } from "../../src/config/parse.ts";
+import { claude } from "../../src/clients/claude/client.ts";
+import { parseEvent } from "../../src/clients/shared/events.ts";
 import { classify } from "../../src/levers/read-gate/classify.ts";
+import { defaultConfig } from "../../src/project/open.ts";
 
 export function classifyCall(repo, tool, input, config = {}) {
-  return classify(parseCall(repo.payload(tool, input), claude, {}), { ...defaultConfig(), ...config }, repo.env);
+  return classify(parseEvent(repo.payload(tool, input), claude, {}), { ...defaultConfig(), ...config }, repo.env);
 }

@@ -1,10 +1,10 @@
 /** The planners, in this process: fast enough for property tests. */
 import { applySteps } from "../../src/changes/apply.ts";
 import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
-import { openProject } from "../../src/config/project.ts";
 import { openInstallation } from "../../src/install/installation.ts";
 import { planRemove } from "../../src/install/remove.ts";
 import { planSetup } from "../../src/install/setup.ts";
+import { openProject } from "../../src/project/open.ts";
 
 export const CLIENTS = ["claude", "copilot-cli", "vscode", "codex"];
 

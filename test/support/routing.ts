@@ -1,12 +1,16 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { claudeRouter } from "../../src/clients/claude/router.ts";
-import { codexRouter } from "../../src/clients/codex/router.ts";
-import { parseConfig } from "../../src/config/parse.ts";
+import { HOOK_CLIENTS } from "../../src/clients/table.ts";
+import { loadCapabilities } from "../../src/core/client.ts";
 import { decideRoute } from "../../src/levers/router/decide.ts";
 import { modelsFor } from "../../src/levers/router/models.ts";
 import { signalsOf } from "../../src/levers/router/prompt/signals.ts";
+import { parseConfig } from "../../src/project/open.ts";
 import { gated } from "./repo.ts";
+
+export const ROUTERS = Object.fromEntries(
+  (await loadCapabilities(HOOK_CLIENTS, "routing")).map((one) => [one.id, one]),
+);
 
 /** Long enough for the classifier, and with nothing in it that the rules know. */
 export const LONG = `The importer should cope with supplier sheets. ${"Some have a title above the header. ".repeat(8)}`;
@@ -22,10 +26,10 @@ export const verdict = (work, assignments = [], rest = {}) => ({
 export const namesIn = (text) => [...new Set(text?.match(/route_[0-9a-f]{8}_\w+/g))];
 
 export function decide(prompt, { client = "codex", yaml = "", ...facts } = {}) {
-  const router = { codex: codexRouter, claude: claudeRouter }[client];
+  const router = ROUTERS[client];
   const config = parseConfig(yaml).config.routing;
   const others = client === "codex" && { "gpt-6.3-astra": ["low"], "gpt-5.6-sol": ["high"] };
-  const models = modelsFor(router, { ...router.knownCatalogue, ...others }, config);
+  const models = modelsFor(router, { ...router.routing.knownCatalogue, ...others }, config);
   return decideRoute({ signals: signalsOf(prompt), models, config, pin: undefined, retryEscalations: 0, ...facts });
 }
 

@@ -1,15 +1,16 @@
 /** What large reads have cost, and what the gate would have saved of that. */
-import type { Project } from "../../config/project.ts";
-import type { Config, Remedy } from "../../config/schema.ts";
+import type { Remedy } from "../../core/config.ts";
 import { PRICES_DATE } from "../../core/prices.ts";
+import type { Project } from "../../core/project.ts";
 import { carriesOf } from "../../ledger/carry.ts";
 import { openPricing } from "../../ledger/pricing.ts";
 import { type Scope, type Skipped, scanUsage } from "../../ledger/scan.ts";
 import { spendOf, totalOf } from "../../ledger/spend.ts";
 import { followTimeline, type Timeline } from "../../ledger/timeline.ts";
 import { type PastRead, pastReads, type Range, REACTIONS, replay } from "../../levers/read-gate/replay.ts";
+import type { Config } from "../../levers/table.ts";
 import { sum } from "../../lib/statistics.ts";
-import { type Amount, gateOf, type Limits } from "../../lib/stream/measure.ts";
+import { type Amount, exceededLimit, type Limits } from "../../lib/stream/measure.ts";
 import { type Recommendation, recommend } from "./recommend.ts";
 
 export interface Option extends Limits {
@@ -47,17 +48,17 @@ const THRESHOLDS = [200, 350, 500, 1000, 2000];
 const REMEDIES: Remedy[] = ["redirect", "outline"];
 const TOP_FILES = 10;
 
-export function forecast(project: Project, scope: Scope, progress: (share: number) => void): Forecast {
+export function forecast(project: Project<Config>, scope: Scope, progress: (share: number) => void): Forecast {
   const { config } = project;
   const { pricerOf, pricesOf, countRepriced } = openPricing(project, scope);
   const options = REMEDIES.flatMap((mode) => limitsToTry(config).map((limits) => emptyOption(mode, limits)));
-  const isLarge = (amount: Amount): boolean => options.some((option) => gateOf(amount, option));
+  const isLarge = (amount: Amount): boolean => options.some((option) => exceededLimit(amount, option));
   const large: PastRead[] = [];
 
   const play = (timeline: Timeline): void => {
     const prices = pricesOf(timeline.conversation);
     const reads = pastReads(timeline, carriesOf(timeline, pricerOf(timeline.conversation)), isLarge);
-    large.push(...reads.filter(({ step }) => gateOf(step, config) && !step.acts));
+    large.push(...reads.filter(({ step }) => exceededLimit(step, config) && !step.acts));
     for (const option of options) {
       const { mode, max_lines, max_bytes } = option;
       const savings = replay(reads, timeline, { ...config, prices, mode, max_lines, max_bytes });

@@ -1,4 +1,4 @@
-import type { Config } from "../../config/schema.ts";
+import type { Config } from "../../levers/table.ts";
 import { percent } from "../../lib/format.ts";
 import type { Forecast, Option } from "./forecast.ts";
 

@@ -1,8 +1,8 @@
 /** Reads the clients' logs and ours, for one repository or for all. */
 
-import { openProject, type Project } from "../../config/project.ts";
 import { workerModel } from "../../config/worker.ts";
 import { PRICES_DATE, plainId } from "../../core/prices.ts";
+import type { Project } from "../../core/project.ts";
 import { isSameModel } from "../../doctor/delegation.ts";
 import { openPricing, type Pricing } from "../../ledger/pricing.ts";
 import { type Conversation, type Scope, type Skipped, scanUsage } from "../../ledger/scan.ts";
@@ -11,6 +11,8 @@ import { followTimeline } from "../../ledger/timeline.ts";
 import { runsAs } from "../../levers/read-gate/decide.ts";
 import { SEQUELS, type TracedHold, traceHolds } from "../../levers/read-gate/held.ts";
 import { CLASSIFIER } from "../../levers/router/report.ts";
+import type { Config } from "../../levers/table.ts";
+import { openProject } from "../../project/open.ts";
 import type { Decisions } from "../../store/log-reader.ts";
 import { type Logged, readLogs } from "./logged.ts";
 import type { Groups } from "./proof.ts";
@@ -33,16 +35,16 @@ export interface ObservedWorker {
   mismatch: boolean;
 }
 
-type ProjectOf = (conversation: Conversation) => Project;
+type ProjectOf = (conversation: Conversation) => Project<Config>;
 
 export async function gather(
-  project: Project,
+  project: Project<Config>,
   scope: Scope,
   progress: (share: number) => void,
 ): Promise<{ summary: Summary; details: Details }> {
   const pricing = openPricing(project, scope);
   const { conversations, found, skipped } = scanUsage(scope, { progress });
-  const projects = new Map<string, Project>();
+  const projects = new Map<string, Project<Config>>();
   const projectOf: ProjectOf = ({ cwd }) => {
     const other = cwd === undefined ? project : (projects.get(cwd) ?? openProject(cwd));
     projects.set(cwd ?? "", other);

@@ -1,5 +1,5 @@
 /** What the decision logs say about conversations. */
-import type { Group } from "../../config/mode.ts";
+import type { Group } from "../../core/config.ts";
 import type { UsageRecord } from "../../core/ledger.ts";
 import { type Decisions, readDecisions } from "../../store/log-reader.ts";
 

@@ -2,11 +2,11 @@
 
 import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
-import { parseJson } from "../../changes/json-edit.ts";
 import { SpendRowSchema, spendBy } from "../../ledger/spend.ts";
 import { BalanceSchema } from "../../levers/read-gate/held.ts";
 import { UserError } from "../../lib/errors.ts";
 import { readUserText } from "../../lib/files.ts";
+import { parseJson } from "../../lib/json.ts";
 import { sum } from "../../lib/statistics.ts";
 import { dig } from "../../lib/values.ts";
 

@@ -1,7 +1,7 @@
-import { parseJson } from "../../changes/json-edit.ts";
 import { briefOf, LISTS, renderBrief } from "../../levers/router/assignment.ts";
 import { ROLES } from "../../levers/router/plan.ts";
 import { usageError } from "../../lib/errors.ts";
+import { parseJson } from "../../lib/json.ts";
 import { readStdin } from "../../lib/stdin.ts";
 import { type Fields, isFields } from "../../lib/values.ts";
 import { defineCommand, FLAGS } from "../command.ts";

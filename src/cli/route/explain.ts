@@ -1,5 +1,4 @@
 import { requireValidConfig } from "../../config/problems.ts";
-import { openProject } from "../../config/project.ts";
 import { noticesFor } from "../../levers/router/advice.ts";
 import { verifiedModels } from "../../levers/router/catalogue.ts";
 import { consult, logLineOf } from "../../levers/router/classifier.ts";
@@ -8,7 +7,8 @@ import { modelsFor, spellPair } from "../../levers/router/models.ts";
 import { signalsOf } from "../../levers/router/prompt/signals.ts";
 import { UserError, usageError } from "../../lib/errors.ts";
 import { readStdin } from "../../lib/stdin.ts";
-import { appendLog, signature } from "../../store/log.ts";
+import { openProject } from "../../project/open.ts";
+import { appendLog } from "../../store/log.ts";
 import { defineCommand, FLAGS } from "../command.ts";
 import { labelled, printJson, say } from "../output.ts";
 import { CLIENT_FLAG, routersFor } from "./routers.ts";
@@ -35,12 +35,13 @@ export const explainCommand = defineCommand({
     if (prompt.trim() === "") throw usageError("give a prompt to explain, on stdin or as an argument");
 
     const verified = await verifiedModels(router, project, Bun.env);
-    const models = typeof verified === "string" ? modelsFor(router, router.knownCatalogue, config) : verified;
+    const models = typeof verified === "string" ? modelsFor(router, router.routing.knownCatalogue, config) : verified;
     if (typeof models === "string") throw new UserError(`${verified}, so the hook keeps all work in the parent`);
     const facts = { signals: signalsOf(prompt), models, config, pin: undefined, retryEscalations: 0 };
     const ruled = decideRoute(facts);
     const asked = args.smart && ruled.open ? await consult(prompt, facts, undefined, Bun.env) : undefined;
-    if (asked && project.configPath) appendLog(project, logLineOf(asked, signature(router.id, "explain")));
+    if (asked && project.configPath)
+      appendLog(project, { client: router.id, conversation: "explain" }, logLineOf(asked));
     const decision = asked ? decideRoute({ ...facts, verdict: asked.verdict }) : ruled;
 
     const { route, work, profile, pin, reasons, budget, children, errors } = decision;
@@ -55,7 +56,7 @@ export const explainCommand = defineCommand({
       printJson({ client: router.id, route, work, ...chosen, reasons, pin, budget, assignments: children, ...checks });
     } else {
       labelled("route", work ? `${route} (${work})` : route, LABEL_WIDTH, "bold");
-      if (pair) labelled(pin ? "pin" : "profile", `${spellPair(pair)} on ${router.adapter.name}`, LABEL_WIDTH);
+      if (pair) labelled(pin ? "pin" : "profile", `${spellPair(pair)} on ${router.name}`, LABEL_WIDTH);
       labelled("reasons", reasons.join(", "), LABEL_WIDTH);
       labelled("classifier", classifier, LABEL_WIDTH);
       labelled("children", `${children.length} authorised, of a budget of ${budget}`, LABEL_WIDTH);

@@ -1,9 +1,18 @@
 import { lifecycleNamed } from "../../clients/lifecycles.ts";
-import { ROUTERS, routerFor } from "../../clients/routers.ts";
-import type { Project } from "../../config/project.ts";
-import type { Router } from "../../core/routing.ts";
+import { HOOK_CLIENTS } from "../../clients/table.ts";
+import type { Client } from "../../core/client.ts";
+import { loadCapabilities } from "../../core/client.ts";
+import type { Project } from "../../core/project.ts";
 import { installedClients, openInstallation } from "../../install/installation.ts";
+import type { Router } from "../../levers/router/context.ts";
+import type { Config } from "../../levers/table.ts";
 import { attempt, usageError } from "../../lib/errors.ts";
+
+const ROUTERS = await loadCapabilities(HOOK_CLIENTS, "routing");
+
+export function routerFor({ id }: Client): Router | undefined {
+  return ROUTERS.find((router) => router.id === id);
+}
 
 export const CLIENT_FLAG = {
   type: "string",
@@ -12,7 +21,7 @@ export const CLIENT_FLAG = {
 } as const;
 
 /** The one that --client names; else those that are set up; else those on PATH; else the first. */
-export function routersFor(flag: string | undefined, project: Project): [Router, ...Router[]] {
+export function routersFor(flag: string | undefined, project: Project<Config>): [Router, ...Router[]] {
   if (flag !== undefined) {
     const { adapter } = lifecycleNamed(flag);
     const named = routerFor(adapter);
@@ -23,5 +32,6 @@ export function routersFor(flag: string | undefined, project: Project): [Router,
   const installed = clients.flatMap(({ adapter }) => routerFor(adapter) ?? []);
   const onPath = ROUTERS.filter(({ id }) => Bun.which(lifecycleNamed(id).executable));
   const [first = ROUTERS[0], ...others] = installed.length > 0 ? installed : onPath;
+  if (!first) throw new Error("no client can be routed");
   return [first, ...others];
 }

@@ -1,10 +1,12 @@
 /** `route status`, `route cleanup` and `route update`. */
 import { requireValidConfig } from "../../config/problems.ts";
-import { ensureFolder, type Project } from "../../config/project.ts";
+import type { Project } from "../../core/project.ts";
+import { ensureFolder } from "../../core/project.ts";
+import type { Tier } from "../../core/routing.ts";
 import { type Lookup, verifiedModels } from "../../levers/router/catalogue.ts";
 import { spellPair } from "../../levers/router/models.ts";
-import type { Tier } from "../../levers/router/terms.ts";
 import { type Dropped, dropState, threadsOf } from "../../levers/router/upkeep.ts";
+import type { Config } from "../../levers/table.ts";
 import { plural } from "../../lib/text.ts";
 import { defineCommand, FLAGS } from "../command.ts";
 import { openWithWarnings } from "../context.ts";
@@ -89,7 +91,7 @@ export const updateCommand = defineCommand({
   },
 });
 
-function modelsOf(flag: string | undefined, project: Project, lookup?: Lookup): Promise<ClientModels[]> {
+function modelsOf(flag: string | undefined, project: Project<Config>, lookup?: Lookup): Promise<ClientModels[]> {
   return Promise.all(
     routersFor(flag, project).map(async (router) => {
       const models = await verifiedModels(router, project, Bun.env, lookup);

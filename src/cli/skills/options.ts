@@ -2,11 +2,11 @@
 import type { ArgsDef, StringArgDef } from "citty";
 import { claudeHost } from "../../clients/claude/skills/host.ts";
 import { requireValidConfig } from "../../config/problems.ts";
-import { openProject } from "../../config/project.ts";
 import { CACHE_TTLS } from "../../levers/prefix/skills/answers.ts";
 import { type Context, openContext, type Request } from "../../levers/prefix/skills/context.ts";
 import { usageError } from "../../lib/errors.ts";
 import { asText, type Fields } from "../../lib/values.ts";
+import { openProject } from "../../project/open.ts";
 import { choice, FLAGS } from "../command.ts";
 
 export const PATHS = {

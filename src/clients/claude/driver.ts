@@ -1,7 +1,7 @@
 /** Claude Code under `-p`, and the Messages API that it talks to. */
 import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../core/driver.ts";
 import { asList, asText, dig, type Fields } from "../../lib/values.ts";
-import { agentCall, claude } from "./hooks.ts";
+import { agentCall, claudeHooks } from "./hooks.ts";
 import { claudeTask } from "./task.ts";
 
 export const claudeDriver: Driver = {
@@ -26,7 +26,7 @@ export const claudeDriver: Driver = {
   }),
   promptArgs: (prompt) => ["-p", prompt, "--no-session-persistence"],
   modelVariables: ["CLAUDE_CODE_SUBAGENT_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL_FORCE", "ANTHROPIC_DEFAULT_HAIKU_MODEL"],
-  readCall: (path) => claude.readCall(path, { first: 1 }),
+  readCall: (path) => claudeHooks.readCall(path, { first: 1 }),
   delegation: (agent, prompt) => [agentCall(agent, prompt)],
   liveArgs: () => [
     "--output-format",

@@ -1,8 +1,9 @@
-import type { Adapter, Call, Delivery, ToolCall, Window } from "../../core/client.ts";
+import type { Call, Window } from "../../core/event.ts";
+import type { Hooks, Spawns, ToolCall } from "../../core/hooks.ts";
+import type { Delivery, SizedReading } from "../../core/reading.ts";
 import { tokensPerByte } from "../../core/tokens/quick.ts";
 import { tokenizerOf } from "../../core/tokens/tokenizers.ts";
-import type { SizedReading } from "../../levers/read-gate/classify.ts";
-import { asCount, type Env, floor, least } from "../../lib/values.ts";
+import { asCount, asText, type Env } from "../../lib/values.ts";
 import {
   cutAt,
   denyInHookOutput,
@@ -13,8 +14,8 @@ import {
   stub,
   toolUseId,
   uncapped,
-} from "../conventions.ts";
-import { ALIASES, explore } from "./models.ts";
+} from "../shared/conventions.ts";
+import { ALIASES } from "./models.ts";
 import { resultOf } from "./result.ts";
 import { claudeTail } from "./rows.ts";
 
@@ -28,16 +29,28 @@ const MAX_FAILED_SHELL_CHARS = 10_000;
 const PREVIEW_BYTES = 2200;
 const ERROR_BYTES = 370;
 
-export const claude: Adapter = {
-  id: "claude",
-  name: "Claude Code",
-  platform: "claude",
-  modelKey: "worker_model_claude",
-  defaultModel: "haiku",
-  aliases: ALIASES,
+const claudeSpawns: Spawns = {
+  parse(tool, { description, prompt, subagent_type: type, model }) {
+    if (tool !== "agent" && tool !== "task") return undefined;
+    return {
+      kind: "spawn",
+      label: asText(description) ?? "",
+      message: asText(prompt) ?? "",
+      explores: type === "Explore" && !model,
+      conflict: type === "fork" ? 'subagent_type "fork"' : undefined,
+    };
+  },
+  // The reply has no decision, so the user's permission rules still apply.
+  assignModel: (input, model, effort) => ({
+    hookSpecificOutput: { hookEventName: "PreToolUse", updatedInput: { ...input, model, ...(effort && { effort }) } },
+  }),
+};
+
+export const claudeHooks: Hooks = {
+  turnKey: "prompt_id",
   numbersLines: true,
   transcript: claudeTail,
-  discovery: explore,
+  spawns: claudeSpawns,
   projectVariable: "CLAUDE_PROJECT_DIR",
   forkAgent: "fork",
   runningVersion,
@@ -83,7 +96,7 @@ function deliverRead({ input, model = ALIASES.opus }: Call, { size, sources }: S
   const maxBytes = tokens / tokensPerByte(size.sample, tokenizerOf(model).tokenizer);
   if (size.bytes <= maxBytes) return uncapped(size);
   if (first > 1 || count !== undefined) return stub(ERROR_BYTES, `Claude Code refuses a range over ${tokens} tokens`);
-  const page = floor(maxBytes * FIRST_PAGE_SHARE);
+  const page = Math.floor(maxBytes * FIRST_PAGE_SHARE);
   return cutAt(size, page, `Claude Code returns the first page of a file over ${tokens} tokens`);
 }
 
@@ -92,5 +105,8 @@ function deliverShell({ input }: Call, { size, fails }: SizedReading, env: Env):
   if (fails) return cutAt(size, MAX_FAILED_SHELL_CHARS, "Claude Code cuts a failed command's output");
   const chars = asCount(env.BASH_MAX_OUTPUT_LENGTH) ?? MAX_SHELL_CHARS;
   if (size.bytes <= chars) return uncapped(size);
-  return stub(least(size.bytes, PREVIEW_BYTES), `Claude Code shows only a preview of output over ${chars} characters`);
+  return stub(
+    Math.min(size.bytes, PREVIEW_BYTES),
+    `Claude Code shows only a preview of output over ${chars} characters`,
+  );
 }

@@ -1,13 +1,15 @@
 import { join } from "node:path";
 import { hookCommand } from "../../changes/hook-command.ts";
-import type { Check, CheckContext, Lifecycle } from "../../core/lifecycle.ts";
+import type { Check } from "../../core/check.ts";
+import { switchesCheck } from "../../core/check.ts";
+import type { CheckContext, Lifecycle } from "../../core/lifecycle.ts";
 import { homeOf } from "../../lib/home.ts";
-import { filesIn, readSettings, switchesCheck } from "../../lib/settings-files.ts";
+import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import { dig, type Env, type Fields } from "../../lib/values.ts";
-import { markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
-import { sessionEntries } from "../routing-entries.ts";
+import { markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../shared/agent-files.ts";
+import { sessionEntries } from "../shared/routing-entries.ts";
+import { claude } from "./client.ts";
 import { claudeDriver } from "./driver.ts";
-import { claude } from "./hooks.ts";
 import { claudeUsage, claudeHome as home } from "./usage.ts";
 
 export const CLAUDE_SETTINGS = [".claude/settings.local.json", ".claude/settings.json"] as const;

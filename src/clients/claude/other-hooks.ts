@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from "node:path";
-import { findMainWorktree } from "../../config/locate.ts";
-import { definitionsIn, findHookFlag, findHookInFiles, findHookInPlugin, type HookSearch } from "../other-hooks.ts";
+import type { HookSearch } from "../../core/hooks.ts";
+import { findMainWorktree } from "../../lib/git.ts";
+import { definitionsIn, findHookFlag, findHookInFiles, findHookInPlugin } from "../shared/other-hooks.ts";
 import { CLAUDE_SETTINGS, managedFiles } from "./lifecycle.ts";
 import { enabledPlugins } from "./skills/plugins.ts";
 import { loadSettings } from "./skills/settings.ts";

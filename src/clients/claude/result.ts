@@ -1,4 +1,4 @@
-import type { FileRequest, ShellRequest, ToolResult } from "../../core/client.ts";
+import type { FileRequest, ShellRequest, ToolResult } from "../../core/event.ts";
 import { asCount, asFields, asText, type Fields } from "../../lib/values.ts";
 
 /** A replacement counts only in the shape of the response that it replaces. */

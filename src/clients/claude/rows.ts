@@ -1,11 +1,11 @@
 /** The parts of a transcript's rows that the hook and the reports both read. */
-import type { TranscriptTail } from "../../core/client.ts";
+import type { TranscriptFormat } from "../../core/hooks.ts";
 import type { Tokens } from "../../core/prices.ts";
-import { asCount, asFields, asList, dig, type Fields, isFields, least } from "../../lib/values.ts";
+import { asCount, asFields, asList, dig, type Fields, isFields } from "../../lib/values.ts";
 
 const EDIT_TOOLS = ["Edit", "MultiEdit", "Write"];
 
-export const claudeTail: TranscriptTail = {
+export const claudeTail: TranscriptFormat = {
   usageMark: '"usage"',
   tokensOf: (row) => (row.type === "assistant" && !row.isSidechain ? tokensOf(asFields(row.message)) : undefined),
   editedPaths: (row) =>
@@ -21,7 +21,7 @@ export function tokensOf({ usage, model }: Fields): Tokens | undefined {
   return {
     input: asCount(usage.input_tokens) ?? 0,
     cacheWrite,
-    cacheWrite1h: least(cacheWrite, asCount(asFields(usage.cache_creation).ephemeral_1h_input_tokens) ?? 0),
+    cacheWrite1h: Math.min(cacheWrite, asCount(asFields(usage.cache_creation).ephemeral_1h_input_tokens) ?? 0),
     cacheRead: asCount(usage.cache_read_input_tokens) ?? 0,
     output: asCount(usage.output_tokens) ?? 0,
   };

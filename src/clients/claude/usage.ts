@@ -4,7 +4,7 @@ import type { LogEvent, Pending, RowReader, UsageLog, UsageRecord } from "../../
 import { clientHome, homeOf } from "../../lib/home.ts";
 import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Env, type Fields, isFields } from "../../lib/values.ts";
-import { textIn } from "../conventions.ts";
+import { textIn } from "../shared/conventions.ts";
 import { tokensOf } from "./rows.ts";
 
 export const claudeHome = clientHome("CLAUDE_CONFIG_DIR", ".claude");

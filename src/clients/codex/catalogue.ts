@@ -1,6 +1,6 @@
 /** Codex's own list of models, read without the network or the user's login. */
 import type { Catalogue } from "../../core/routing.ts";
-import { catalogueOf } from "../../levers/router/store.ts";
+import { catalogueOf } from "../../core/routing.ts";
 import { attempt, UserError } from "../../lib/errors.ts";
 import { cleanEnv, run, withScratch } from "../../lib/scratch.ts";
 import { readSettings } from "../../lib/settings-files.ts";

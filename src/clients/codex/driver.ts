@@ -2,8 +2,8 @@
 
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { ToolCall } from "../../core/client.ts";
 import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../core/driver.ts";
+import type { ToolCall } from "../../core/hooks.ts";
 import type { Finished, Scratch } from "../../lib/scratch.ts";
 import { filesIn } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../lib/values.ts";

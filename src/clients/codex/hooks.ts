@@ -1,19 +1,37 @@
-import type { Adapter, ToolCall, ToolResult, Window } from "../../core/client.ts";
+import type { ToolResult, Window } from "../../core/event.ts";
+import type { Hooks, Spawns, ToolCall } from "../../core/hooks.ts";
 import { shellQuote } from "../../lib/text.ts";
 import type { Fields } from "../../lib/values.ts";
-import { cutAt, denyInHookOutput, offsetAndLimit, spell, toolUseId } from "../conventions.ts";
+import { asText } from "../../lib/values.ts";
+import { cutAt, denyInHookOutput, offsetAndLimit, spell, toolUseId } from "../shared/conventions.ts";
 import { codexTail } from "./rows.ts";
 
 /** 10,000 tokens. A call can ask for a little more, but hooks are not told. */
 export const MAX_OUTPUT_BYTES = 40_000;
 
-export const codex: Adapter = {
-  id: "codex",
-  name: "Codex",
-  platform: "codex",
-  modelKey: "worker_model_codex",
-  defaultModel: "gpt-6-luna",
+const codexSpawns: Spawns = {
+  parse(tool, { task_name: name, message, agent_type: type }) {
+    if (!tool.endsWith("spawn_agent")) return undefined;
+    // A custom agent's own model beats the call's.
+    const conflict = type && type !== "default" ? "agent_type" : undefined;
+    return { kind: "spawn", label: asText(name ?? message) ?? "", message: asText(message) ?? "", conflict };
+  },
+  // Codex takes a new input only with `allow`, which skips no approval.
+  assignModel({ fork_context: _, ...input }, model, effort) {
+    const updatedInput = {
+      ...input,
+      model,
+      reasoning_effort: effort,
+      ...("task_name" in input && { fork_turns: "none" }),
+    };
+    return { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow", updatedInput } };
+  },
+};
+
+export const codexHooks: Hooks = {
+  turnKey: "turn_id",
   waitRequests: 1,
+  spawns: codexSpawns,
   transcript: codexTail,
   findOtherHook: async (search) => (await import("./other-hooks.ts")).findOtherHook(search),
   callId: toolUseId,

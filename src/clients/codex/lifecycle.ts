@@ -1,15 +1,17 @@
 import { join } from "node:path";
 import { hookCommand } from "../../changes/hook-command.ts";
 import { isPostTool } from "../../changes/hook-entries.ts";
-import type { Check, CheckContext, Lifecycle } from "../../core/lifecycle.ts";
-import { readSettings, switchesCheck } from "../../lib/settings-files.ts";
+import type { Check } from "../../core/check.ts";
+import { switchesCheck } from "../../core/check.ts";
+import type { CheckContext, Lifecycle } from "../../core/lifecycle.ts";
+import { findMainCheckout } from "../../lib/git.ts";
+import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, dig } from "../../lib/values.ts";
-import { READER, READER_DESCRIPTION, READER_INSTRUCTIONS, tomlAgent } from "../agent-files.ts";
-import { findMainCheckout } from "../main-checkout.ts";
-import { sessionEntries } from "../routing-entries.ts";
+import { READER, READER_DESCRIPTION, READER_INSTRUCTIONS, tomlAgent } from "../shared/agent-files.ts";
+import { sessionEntries } from "../shared/routing-entries.ts";
+import { codex } from "./client.ts";
 import { userConfig } from "./config.ts";
 import { codexDriver } from "./driver.ts";
-import { codex } from "./hooks.ts";
 import { HOOK_FILE, trustHash, trustKey } from "./trust.ts";
 import { codexHome, codexUsage } from "./usage.ts";
 

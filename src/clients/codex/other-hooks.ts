@@ -1,9 +1,10 @@
 import { dirname, join, relative } from "node:path";
-import { findMainWorktree } from "../../config/locate.ts";
+import type { HookSearch } from "../../core/hooks.ts";
 import { isAtOrUnder } from "../../lib/files.ts";
+import { findMainWorktree } from "../../lib/git.ts";
 import { filesIn } from "../../lib/settings-files.ts";
 import { dig } from "../../lib/values.ts";
-import { findHookFlag, findHookInFiles, findHookInPlugin, type HookSearch } from "../other-hooks.ts";
+import { findHookFlag, findHookInFiles, findHookInPlugin } from "../shared/other-hooks.ts";
 import { userConfig } from "./config.ts";
 import { codexHome } from "./usage.ts";
 

@@ -1,10 +1,10 @@
 /** The parts of a rollout's rows that the hook and the reports both read. */
-import type { TranscriptTail } from "../../core/client.ts";
+import type { TranscriptFormat } from "../../core/hooks.ts";
 import type { Tokens } from "../../core/prices.ts";
 import { asFields, dig, isFields } from "../../lib/values.ts";
-import { splitInput } from "../conventions.ts";
+import { splitInput } from "../shared/conventions.ts";
 
-export const codexTail: TranscriptTail = {
+export const codexTail: TranscriptFormat = {
   usageMark: '"token_usage_record"',
   tokensOf: (row) => (row.type === "token_usage_record" ? tokensOf(asFields(row.payload).usage) : undefined),
   onlyRecordOfEdits: true,

@@ -6,8 +6,8 @@ import { attempt } from "../../lib/errors.ts";
 import { clientHome } from "../../lib/home.ts";
 import { filesIn } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../lib/values.ts";
-import { textIn } from "../conventions.ts";
-import { parseInput } from "../payload.ts";
+import { textIn } from "../shared/conventions.ts";
+import { parseInput } from "../shared/events.ts";
 import { MAX_OUTPUT_BYTES } from "./hooks.ts";
 import { codexTail } from "./rows.ts";
 

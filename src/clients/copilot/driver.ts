@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Answer, type Driver, type ModelRequest, notFound } from "../../core/driver.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, dig } from "../../lib/values.ts";
-import { copilot, taskCall } from "./hooks.ts";
+import { copilotHooks, taskCall } from "./hooks.ts";
 import { copilotTask } from "./task.ts";
 
 const USAGE_FILE = "usage.json";
@@ -21,7 +21,7 @@ export const copilotDriver: Driver = {
     env: { COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_MODEL: "claude-sonnet-4.6" },
   }),
   promptArgs: (prompt) => ["-p", prompt, "--no-auto-update", "--trust-folder"],
-  readCall: (path) => copilot.readCall(path, { first: 1 }),
+  readCall: (path) => copilotHooks.readCall(path, { first: 1 }),
   delegation: (agent, prompt) => [taskCall(agent, prompt, "probe")],
   liveArgs: ({ folder }) => ["--usage-output-file", join(folder, USAGE_FILE), "--deny-tool=shell", "--deny-tool=write"],
   recordedModel(_finished, { folder }) {

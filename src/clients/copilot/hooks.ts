@@ -1,8 +1,8 @@
-import type { Adapter, Call, Delivery, ToolCall, Window } from "../../core/client.ts";
-import type { SizedReading } from "../../levers/read-gate/classify.ts";
+import type { Call, Window } from "../../core/event.ts";
+import type { Hooks, ToolCall } from "../../core/hooks.ts";
+import type { Delivery, SizedReading } from "../../core/reading.ts";
 import { asCount, type Env, type Fields } from "../../lib/values.ts";
-import { cutAt, denyInHookOutput, isAtLeast, spell, stub, uncapped } from "../conventions.ts";
-import { vscode } from "../vscode/hooks.ts";
+import { cutAt, denyInHookOutput, isAtLeast, spell, stub, uncapped } from "../shared/conventions.ts";
 import { resultOf } from "./result.ts";
 
 /** The oldest version on which a subagent's calls are known to name their agent. */
@@ -12,20 +12,14 @@ const MAX_FORCED_BYTES = 10 * 1024 * 1024;
 const PREVIEW_BYTES = 800;
 const REFUSAL_BYTES = 148;
 
-export const copilot: Adapter = {
-  id: "copilot-cli",
-  name: "Copilot CLI",
-  platform: "copilot",
-  modelKey: "worker_model_copilot",
-  defaultModel: "claude-haiku-5.5",
+export const copilotHooks: Hooks = {
   // The second variable names only the launcher, which may be running a newer release from its cache.
   runningVersion: (env) =>
     env.COPILOT_CLI_RESOLVED_DIST_DIR?.match(/[/\\](\d+\.\d+\.\d+[\w.-]*)[/\\]?$/)?.[1] ??
     env.COPILOT_CLI_BINARY_VERSION,
   findOtherHook: async (search) => (await import("./other-hooks.ts")).findOtherHook(search),
   projectVariable: "COPILOT_PROJECT_DIR",
-  // VS Code also stamps its payloads, but gives its tools other names.
-  recognises: (payload) => "timestamp" in payload && !("tool_use_id" in payload) && !vscode.recognises?.(payload),
+  recognises: (payload) => "timestamp" in payload && !("tool_use_id" in payload),
   redirectObstacle(version) {
     if (isAtLeast(version, IDENTITY_SINCE)) return undefined;
     const seen = version ? `this is ${version}` : "its version is unknown";

@@ -1,16 +1,18 @@
 import { join } from "node:path";
 import { hookCommand } from "../../changes/hook-command.ts";
-import type { Check, CheckContext, Lifecycle } from "../../core/lifecycle.ts";
+import type { Check } from "../../core/check.ts";
+import { switchesCheck } from "../../core/check.ts";
+import type { CheckContext, Lifecycle } from "../../core/lifecycle.ts";
 import { attempt } from "../../lib/errors.ts";
 import { isAtOrUnder, realTarget } from "../../lib/files.ts";
-import { filesIn, readSettings, switchesCheck } from "../../lib/settings-files.ts";
+import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import { asList, type Env, type Fields } from "../../lib/values.ts";
-import { COORDINATOR, markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../agent-files.ts";
 import { CLAUDE_SETTINGS } from "../claude/lifecycle.ts";
-import { isAtLeast } from "../conventions.ts";
+import { COORDINATOR, markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../shared/agent-files.ts";
+import { isAtLeast } from "../shared/conventions.ts";
 import { findCachedRelease } from "./cache.ts";
+import { copilot } from "./client.ts";
 import { copilotDriver } from "./driver.ts";
-import { copilot } from "./hooks.ts";
 import { copilotUsage, copilotHome as home } from "./usage.ts";
 
 const HOOK_FILE = ".github/hooks/preToolUse.json";
@@ -56,7 +58,7 @@ export const copilotLifecycle: Lifecycle = {
     ),
   modelValue: (model) => model,
   olderDefaultModel: (version) => (isAtLeast(version, DEFAULT_MODEL_SINCE) ? undefined : "claude-haiku-4.5"),
-  models: [copilot.defaultModel, "gpt-6-luna", "claude-haiku-4.5", "gpt-5-mini"],
+  models: [copilot.defaultWorker, "gpt-6-luna", "claude-haiku-4.5", "gpt-5-mini"],
   foreignModels: /^(haiku|sonnet|opus|fable|inherit)$|^claude-[a-z]+-\d+-\d/i,
   readLimit: "no line limit; 20,480 bytes (measured on 1.0.102)",
   nextSteps: [

@@ -1,7 +1,8 @@
 import { join, resolve } from "node:path";
+import type { HookSearch } from "../../core/hooks.ts";
 import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../lib/values.ts";
-import { findHookFlag, findHookInFiles, findHookInPlugin, type HookSearch } from "../other-hooks.ts";
+import { findHookFlag, findHookInFiles, findHookInPlugin } from "../shared/other-hooks.ts";
 import { copilotLifecycle } from "./lifecycle.ts";
 
 const POLICY_FOLDER = "/etc/github-copilot";

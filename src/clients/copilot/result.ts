@@ -1,4 +1,4 @@
-import type { FileRequest, ShellRequest, ToolResult } from "../../core/client.ts";
+import type { FileRequest, ShellRequest, ToolResult } from "../../core/event.ts";
 import { asFields, asText, type Fields } from "../../lib/values.ts";
 
 const CUT_HINT = "\n\n[Output truncated. Use view_range=";

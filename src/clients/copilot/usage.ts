@@ -5,8 +5,8 @@ import { attempt } from "../../lib/errors.ts";
 import { clientHome } from "../../lib/home.ts";
 import { filesIn } from "../../lib/settings-files.ts";
 import { asFields, asText, dig, type Fields, isFields } from "../../lib/values.ts";
-import { splitInput } from "../conventions.ts";
-import { parseInput } from "../payload.ts";
+import { splitInput } from "../shared/conventions.ts";
+import { parseInput } from "../shared/events.ts";
 
 export const copilotHome = clientHome("COPILOT_HOME", ".copilot");
 

@@ -1,17 +1,20 @@
 /** VS Code's Local harness, from its documentation and source. Nothing here has been seen in a running editor. */
-import type { Adapter, Window } from "../../core/client.ts";
+import type { Window } from "../../core/event.ts";
+import type { Hooks } from "../../core/hooks.ts";
 import { asCount, asText, type Fields } from "../../lib/values.ts";
-import { denyInHookOutput, offsetAndLimit, offsetAndLimitInput, spell, toolUseId, uncapped } from "../conventions.ts";
+import {
+  denyInHookOutput,
+  offsetAndLimit,
+  offsetAndLimitInput,
+  spell,
+  toolUseId,
+  uncapped,
+} from "../shared/conventions.ts";
 
 const OWN_TOOLS = ["read_file", "run_in_terminal", "grep_search", "file_search", "semantic_search"];
 const MAX_OFFSET_READ_LINES = 2000;
 
-export const vscode: Adapter = {
-  id: "vscode",
-  name: "VS Code",
-  platform: "copilot",
-  modelKey: "worker_model_copilot",
-  defaultModel: "claude-haiku-5.5",
+export const vscodeHooks: Hooks = {
   recognises: (payload) => "timestamp" in payload && OWN_TOOLS.includes(asText(payload.tool_name) ?? ""),
   redirectObstacle: () =>
     "VS Code's Local harness does not say which agent makes a call, so the worker would be denied too",

@@ -1,10 +1,12 @@
 import { join } from "node:path";
-import type { Check, CheckContext, Lifecycle } from "../../core/lifecycle.ts";
+import type { Check } from "../../core/check.ts";
+import { switchesCheck } from "../../core/check.ts";
+import type { CheckContext, Lifecycle } from "../../core/lifecycle.ts";
 import { homeOf } from "../../lib/home.ts";
-import { readSettings, switchesCheck } from "../../lib/settings-files.ts";
+import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, type Env } from "../../lib/values.ts";
 import { copilotLifecycle, hookFolderFiles } from "../copilot/lifecycle.ts";
-import { vscode } from "./hooks.ts";
+import { vscode } from "./client.ts";
 
 /** It loads the same hook file and agents as Copilot CLI. */
 export const vscodeLifecycle: Lifecycle = {

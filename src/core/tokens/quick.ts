@@ -1,6 +1,5 @@
 /** The hook's estimator. It loads no vocabulary, and looks at a few hundred bytes however long the text is. */
 import { quick } from "../../../assets/token-weights.json";
-import { floor, least } from "../../lib/values.ts";
 import { featureAt } from "./features.ts";
 import type { Tokenizer } from "./tokenizers.ts";
 
@@ -23,9 +22,9 @@ export function sampledRate(sample: string, weights: number[]): number {
   const whole = sample.length <= RUNS * RUN_BYTES;
   let tokens = 0;
   for (let run = 0; run < RUNS; run++) {
-    const start = whole ? run * RUN_BYTES : floor(((run * STEP) % 1) * (sample.length - RUN_BYTES));
-    const end = least(start + RUN_BYTES, sample.length);
+    const start = whole ? run * RUN_BYTES : Math.floor(((run * STEP) % 1) * (sample.length - RUN_BYTES));
+    const end = Math.min(start + RUN_BYTES, sample.length);
     for (let index = start; index < end; index++) tokens += weights[featureAt(sample, index)] ?? 0;
   }
-  return tokens / (least(sample.length, RUNS * RUN_BYTES) || 1);
+  return tokens / (Math.min(sample.length, RUNS * RUN_BYTES) || 1);
 }

@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
 import { isMarked } from "../../changes/ownership.ts";
-import { describeAgent } from "../../clients/agent-files.ts";
+import { describeAgent } from "../../clients/shared/agent-files.ts";
 import type { Lifecycle } from "../../core/lifecycle.ts";
 import { attempt } from "../../lib/errors.ts";
 import { readText } from "../../lib/files.ts";

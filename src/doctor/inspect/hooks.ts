@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type CommandKind, OLD_SCRIPT } from "../../changes/hook-command.ts";
 import { hookEntries } from "../../changes/hook-entries.ts";
-import { parseJson } from "../../changes/json-edit.ts";
 import type { Lifecycle } from "../../core/lifecycle.ts";
 import { messageOf } from "../../lib/errors.ts";
 import { readText } from "../../lib/files.ts";
+import { parseJson } from "../../lib/json.ts";
 import { MAX_SETTINGS_BYTES, readSettings } from "../../lib/settings-files.ts";
 import type { Env } from "../../lib/values.ts";
 

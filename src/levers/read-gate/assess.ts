@@ -1,15 +1,18 @@
-import { uncapped } from "../../clients/conventions.ts";
-import type { Project } from "../../config/project.ts";
-import type { Mode } from "../../config/schema.ts";
-import type { Adapter, Call, Delivery } from "../../core/client.ts";
+import { uncapped } from "../../clients/shared/conventions.ts";
+import type { HookClient } from "../../core/client.ts";
+import type { Mode } from "../../core/config.ts";
+import type { Call } from "../../core/event.ts";
+import type { HookSearch } from "../../core/hooks.ts";
+import type { Project } from "../../core/project.ts";
+import type { Delivery, SizedReading } from "../../core/reading.ts";
 import { measure, NO_LIMITS } from "../../lib/stream/measure.ts";
 import { literal } from "../../lib/stream/stream.ts";
 import type { Env } from "../../lib/values.ts";
-import { classify, type SizedReading } from "./classify.ts";
+import { classify } from "./classify.ts";
+import type { GateConfig } from "./config.ts";
 import { costGate, type History } from "./cost-gate.ts";
 import { type Decision, decide, type Facts, isCatch } from "./decide.ts";
 import { historyOf } from "./history.ts";
-import { findOutlineObstacle } from "./outline-obstacle.ts";
 
 export interface Assessment extends Facts, Decision {
   call: Call;
@@ -29,8 +32,8 @@ interface Conditions {
 /** Gathers the facts about a call and decides by the thresholds. It writes nothing; the hook and `explain` both start here. */
 export async function assess(
   call: Call,
-  client: Adapter,
-  project: Project,
+  client: HookClient,
+  project: Project<GateConfig>,
   conditions: Conditions,
 ): Promise<Assessment> {
   const { mode, version, env } = conditions;
@@ -49,15 +52,32 @@ export async function assess(
 }
 
 /** Puts a read that would be held back before the cost gate. `contextTokens` stands in for the transcript's figure. */
-export function weigh(assessment: Assessment, client: Adapter, project: Project, contextTokens?: number): Assessment {
+export function applyCostGate(
+  assessment: Assessment,
+  client: HookClient,
+  project: Project<GateConfig>,
+  contextTokens?: number,
+): Assessment {
   const { call, reading, delivery, config } = assessment;
   if (!config.cost_gate || !isCatch(assessment) || !reading.sized || !delivery) return assessment;
   const history = historyOf({ call, reading, delivery }, client, project, contextTokens);
   return { ...assessment, history, ...costGate(history, config) };
 }
 
-function deliveryOf(call: Call, reading: SizedReading, client: Adapter, env: Env): Delivery {
+function deliveryOf(call: Call, reading: SizedReading, client: HookClient, env: Env): Delivery {
   const { result } = call;
-  if (!result) return client.deliver(call, reading, env);
+  if (!result) return client.hooks.deliver(call, reading, env);
   return uncapped(measure(literal(result.text + (result.tail ?? "")), NO_LIMITS));
+}
+
+/** Why an outline would not be safe here and now, if it would not. The read is then redirected. */
+export async function findOutlineObstacle(
+  client: HookClient,
+  version: string | undefined,
+  search: HookSearch,
+): Promise<string | undefined> {
+  const byVersion = client.hooks.outlineObstacle?.(version);
+  if (byVersion) return byVersion;
+  const place = await client.hooks.findOtherHook?.(search);
+  return place && `${place} may have a hook that masks what is read, which an outline could bypass`;
 }

@@ -1,4 +1,4 @@
-import type { Config } from "../../config/schema.ts";
+import type { GateConfig } from "./config.ts";
 import { estimateHold, type Stakes } from "./cost.ts";
 import { type Decision, remedyOf } from "./decide.ts";
 
@@ -15,7 +15,10 @@ export interface History {
 }
 
 /** What to change in the decision to hold a read back. Pure, like the decision itself. */
-export function costGate({ heldBefore, edited, held, repeated, stakes }: History, config: Config): Partial<Decision> {
+export function costGate(
+  { heldBefore, edited, held, repeated, stakes }: History,
+  config: GateConfig,
+): Partial<Decision> {
   if (heldBefore) return {};
   if (edited) return waive("edited_file");
   if (repeated >= config.cost_max_repeats && 2 * repeated >= held) return waive("repeated_reads");

@@ -1,7 +1,7 @@
 /** What holding one read back is expected to save and to cost. The hook, `explain` and `forecast` share it. */
-import type { Config, Price, Remedy } from "../../config/schema.ts";
+import type { Price, Remedy } from "../../core/config.ts";
 import { ratesAt } from "../../core/prices.ts";
-import { floor, least } from "../../lib/values.ts";
+import type { GateConfig } from "./config.ts";
 
 export interface Stakes {
   /** What the read would deliver. */
@@ -41,10 +41,10 @@ const MAX_OUTLINE_BYTES = 6000;
 
 /** The most that the outline of a text may take. */
 export function outlineBudget(textBytes: number): number {
-  return least(MAX_OUTLINE_BYTES, floor(OUTLINE_SHARE * textBytes));
+  return Math.min(MAX_OUTLINE_BYTES, Math.floor(OUTLINE_SHARE * textBytes));
 }
 
-export function estimateHold(stakes: Stakes, remedy: Remedy, config: Config): Estimate {
+export function estimateHold(stakes: Stakes, remedy: Remedy, config: GateConfig): Estimate {
   const { tokens, bytes, contextTokens } = stakes;
   const rates = ratesAt(stakes.price, contextTokens);
   const write = stakes.hourCache ? rates.cacheWrite1h : rates.cacheWrite;
@@ -72,7 +72,7 @@ export function estimateHold(stakes: Stakes, remedy: Remedy, config: Config): Es
   };
 }
 
-export function repeatPercent(remedy: Remedy, config: Config): number {
+export function repeatPercent(remedy: Remedy, config: GateConfig): number {
   return remedy === "outline" ? config.cost_outline_repeat_percent : config.cost_redirect_repeat_percent;
 }
 

@@ -1,10 +1,10 @@
 import { posix, relative, sep } from "node:path";
-import type { Config, Mode, Remedy } from "../../config/schema.ts";
-import type { Call, Delivery } from "../../core/client.ts";
-import { gateOf } from "../../lib/stream/measure.ts";
+import type { Mode, Remedy } from "../../core/config.ts";
+import type { Call } from "../../core/event.ts";
+import type { Delivery, Reading, SizedReading } from "../../core/reading.ts";
+import { exceededLimit } from "../../lib/stream/measure.ts";
 import type { Source } from "../../lib/stream/source.ts";
-import type { Outcome } from "../../store/log.ts";
-import type { Reading, SizedReading } from "./classify.ts";
+import type { GateConfig } from "./config.ts";
 import type { Estimate } from "./cost.ts";
 
 export interface Decision {
@@ -12,7 +12,7 @@ export interface Decision {
   /** The rule that fired. */
   rule: string;
   /** What to log it as. Undefined is not logged. */
-  outcome?: Outcome;
+  outcome?: Remedy | "would_redirect" | "audit" | "capped" | "not_worth_it" | "no_outline";
   /** The cost gate's arithmetic, where it was done. */
   estimate?: Estimate;
 }
@@ -21,7 +21,7 @@ type Who = Pick<Call, "agentId" | "agentType">;
 
 export interface Facts {
   mode: Mode;
-  config: Config;
+  config: GateConfig;
   root: string;
   call: Who;
   reading: Reading;
@@ -41,7 +41,8 @@ export function decide({ mode, config, root, call, reading, delivery }: Facts): 
   if (reading.sources.length === 0) return pass("not_a_read");
   if (hasExemptPath(reading.sources, root, config)) return pass("exempt_path");
   if (mode === "advisory") return pass("mode_advisory");
-  if (delivery && (delivery.stub || !gateOf(delivery, config))) return { ...pass("client_cap"), outcome: "capped" };
+  if (delivery && (delivery.stub || !exceededLimit(delivery, config)))
+    return { ...pass("client_cap"), outcome: "capped" };
   if (reading.acts) return { decision: "audit", rule: "shell_side_effects", outcome: "audit" };
   if (remedyOf(config) === "outline" && !printsOneFile(reading)) {
     return { decision: "audit", rule: "not_one_file", outcome: "audit" };
@@ -55,12 +56,12 @@ export function isCatch({ outcome }: Decision): boolean {
 }
 
 /** How a read is held back under this config. Audit mode weighs a redirect. */
-export function remedyOf({ mode }: Config): Remedy {
+export function remedyOf({ mode }: GateConfig): Remedy {
   return mode === "outline" ? mode : "redirect";
 }
 
 /** Whether the caller reads on someone else's behalf. Its reads are neither held back nor counted. */
-export function isDelegate(call: Who, config: Config): boolean {
+export function isDelegate(call: Who, config: GateConfig): boolean {
   if (call.agentId) return true;
   return (
     Boolean(call.agentType) && [config.worker_agent, ...config.exempt_agent_types].some((name) => runsAs(call, name))
@@ -81,7 +82,7 @@ function pass(rule: string): Decision {
 }
 
 /** A glob with no slash matches a file's name at any depth, and a final slash means a whole folder. */
-function hasExemptPath(sources: Source[], root: string, config: Config): boolean {
+function hasExemptPath(sources: Source[], root: string, config: GateConfig): boolean {
   const names = new Set<string>();
   for (const { path, real } of sources) names.add(path).add(real);
   for (const name of names) {

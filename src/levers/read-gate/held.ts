@@ -2,12 +2,12 @@
 import { basename } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
 import type { LoggedHold } from "../../analysis/report/logged.ts";
-import type { Config } from "../../config/schema.ts";
 import { promptSize } from "../../core/prices.ts";
 import { type Carry, carriesOf, tokensIn } from "../../ledger/carry.ts";
 import { type Pricer, spendOf } from "../../ledger/spend.ts";
 import { inJson, isAbout, type Step, type Timeline } from "../../ledger/timeline.ts";
 import { sum } from "../../lib/statistics.ts";
+import type { GateConfig } from "./config.ts";
 import { CALL_TOKENS } from "./cost.ts";
 
 export const SEQUELS = ["ranged_read", "delegation", "repeat", "nothing"] as const;
@@ -46,7 +46,7 @@ export function netOf({ kept_out, ...costs }: Balance): number {
 }
 
 /** A logged hold that the transcript does not show is left out. */
-export function traceHolds(timeline: Timeline, holds: LoggedHold[], config: Config, pricer: Pricer): TracedHold[] {
+export function traceHolds(timeline: Timeline, holds: LoggedHold[], config: GateConfig, pricer: Pricer): TracedHold[] {
   const carries = carriesOf(timeline, pricer);
   const episodes = episodesIn(timeline, holds, carries, config);
   return episodes.map((episode) => {
@@ -61,7 +61,7 @@ export function traceHolds(timeline: Timeline, holds: LoggedHold[], config: Conf
   });
 }
 
-function episodesIn({ steps }: Timeline, holds: LoggedHold[], carries: Carry[], config: Config): Episode[] {
+function episodesIn({ steps }: Timeline, holds: LoggedHold[], carries: Carry[], config: GateConfig): Episode[] {
   const episodes: Episode[] = [];
   const waiting = new Set(holds);
   for (const step of steps) {
@@ -82,7 +82,7 @@ function episodesIn({ steps }: Timeline, holds: LoggedHold[], carries: Carry[], 
 }
 
 /** Codex encrypts what a worker is told, so a call of the worker that names no file is put down to the last hold. */
-function causesOf(step: Step, open: Episode[], config: Config): Episode[] {
+function causesOf(step: Step, open: Episode[], config: GateConfig): Episode[] {
   if (step.kind === "read" || step.kind === "search")
     return open.filter(({ logged }) => step.paths.includes(logged.path));
   if (step.kind !== "spawn") return [];
@@ -101,7 +101,7 @@ interface Setting {
   timeline: Timeline;
   carries: Carry[];
   pricer: Pricer;
-  config: Config;
+  config: GateConfig;
 }
 
 /** A call or a request that serves several holds is shared among them. */
@@ -128,7 +128,7 @@ function balanceOf(
     return reread + CALL_TOKENS * (rates.output + (carries[index]?.usdPerToken ?? 0));
   };
   const spawns = sequels.filter((step) => step.kind === "spawn");
-  const waits = conversation.client.adapter.waitRequests ?? 0;
+  const waits = conversation.client.adapter.hooks.waitRequests ?? 0;
   const extra = [...new Set(sequels.map(({ request }) => request))].map(
     (index) => requestCost(index) * share(({ request }) => request === index),
   );

@@ -1,20 +1,20 @@
 /** Gathers what the cost gate weighs, from the journal, the client's transcript and the prices. */
-import { modelId } from "../../clients/table.ts";
-import type { Project } from "../../config/project.ts";
-import type { Config } from "../../config/schema.ts";
 import { workerModel } from "../../config/worker.ts";
-import type { Adapter, Call, Delivery } from "../../core/client.ts";
+import type { HookClient } from "../../core/client.ts";
+import { modelId } from "../../core/client.ts";
+import type { Call } from "../../core/event.ts";
 import { contextAfter, priceOf } from "../../core/prices.ts";
+import type { Project } from "../../core/project.ts";
+import type { Delivery, SizedReading } from "../../core/reading.ts";
 import { tokensPerByte } from "../../core/tokens/quick.ts";
 import { tokenizerOf } from "../../core/tokens/tokenizers.ts";
 import { shortHash } from "../../lib/text.ts";
-import { floor } from "../../lib/values.ts";
 import { readTail } from "../../store/transcript-tail.ts";
-import type { SizedReading } from "./classify.ts";
+import type { GateConfig } from "./config.ts";
 import type { Stakes } from "./cost.ts";
 import type { History } from "./cost-gate.ts";
 import { remedyOf } from "./decide.ts";
-import { recall } from "./journal.ts";
+import { recallPast } from "./journal.ts";
 
 interface Read {
   call: Call;
@@ -24,10 +24,15 @@ interface Read {
 
 const LINE_NUMBER_TOKENS = 2;
 
-export function historyOf(read: Read, client: Adapter, { stateDir, config }: Project, contextTokens?: number): History {
+export function historyOf(
+  read: Read,
+  client: HookClient,
+  { stateDir, config }: Project<GateConfig>,
+  contextTokens?: number,
+): History {
   const { call, reading, delivery } = read;
-  const past = recall(stateDir, call.conversation);
-  const { last, edited } = readTail(call.transcript, client.transcript, reading.sources);
+  const past = recallPast(stateDir, call.conversation);
+  const { last, edited } = readTail(call.transcript, client.hooks.transcript, reading.sources);
   const history = { heldBefore: false, edited, held: past.held.size, repeated: past.repeated.size };
   for (const { real } of reading.sources) {
     history.heldBefore ||= past.held.has(shortHash(real));
@@ -39,9 +44,9 @@ export function historyOf(read: Read, client: Adapter, { stateDir, config }: Pro
   const prices = pricesFor(call.model, client, config);
   if (!prices) return { ...history, stakes: "price" };
   if (context === undefined) return { ...history, stakes: "context size" };
-  const numbering = client.numbersLines && call.request.kind === "file" ? LINE_NUMBER_TOKENS * delivery.lines : 0;
+  const numbering = client.hooks.numbersLines && call.request.kind === "file" ? LINE_NUMBER_TOKENS * delivery.lines : 0;
   const tokens =
-    floor(delivery.bytes * tokensPerByte(reading.size.sample, tokenizerOf(call.model).tokenizer)) + numbering;
+    Math.floor(delivery.bytes * tokensPerByte(reading.size.sample, tokenizerOf(call.model).tokenizer)) + numbering;
   const hourCache = Boolean(last?.cacheWrite1h);
   return { ...history, stakes: { ...prices, tokens, bytes: delivery.bytes, contextTokens: context, hourCache } };
 }
@@ -49,11 +54,11 @@ export function historyOf(read: Read, client: Adapter, { stateDir, config }: Pro
 /** Undefined if a model that the remedy needs is unpriced. */
 export function pricesFor(
   model: string,
-  client: Adapter,
-  config: Config,
+  client: HookClient,
+  config: GateConfig,
 ): Pick<Stakes, "price" | "workerPrice" | "waitRequests"> | undefined {
   const price = priceOf(model, config.prices);
   const workerPrice = priceOf(modelId(client, workerModel(client, config)), config.prices);
   if (!price || (!workerPrice && remedyOf(config) === "redirect")) return undefined;
-  return { price, workerPrice, waitRequests: client.waitRequests ?? 0 };
+  return { price, workerPrice, waitRequests: client.hooks.waitRequests ?? 0 };
 }

@@ -1,41 +1,72 @@
-import type { Project } from "../../config/project.ts";
-import type { Fields } from "../../lib/values.ts";
-import { type Assessment, weigh } from "./assess.ts";
-import { type FileRange, isOnlyOutlined, recall } from "./journal.ts";
-import { denialReason } from "./reason.ts";
-import { type Caller, record } from "./record.ts";
+import { holdsBack } from "../../config/mode.ts";
+import { workerModel } from "../../config/worker.ts";
+import type { Effect } from "../../core/event.ts";
+import type { HookContext } from "../../core/lever.ts";
+import type { Project } from "../../core/project.ts";
+import { attempt } from "../../lib/errors.ts";
+import { shortHash } from "../../lib/text.ts";
+import { storeCall } from "../../store/calls.ts";
+import { type Assessment, applyCostGate, assess } from "./assess.ts";
+import type { GateConfig } from "./config.ts";
+import { isDelegate, runsAs } from "./decide.ts";
+import { denialReason } from "./denial.ts";
+import { type FileRange, isOnlyOutlined, recallPast, resolveFiles } from "./journal.ts";
+import { guardOverwrite } from "./overwrite.ts";
+import { recordRead } from "./record.ts";
+import { noteWorkerModel } from "./worker-model.ts";
 
-/** Takes a read from its verdict by the thresholds to the reply. */
-export async function gate(byThresholds: Assessment, caller: Caller, project: Project): Promise<Fields | undefined> {
+/** The gate's answer to one tool call. */
+export async function gateCall(context: HookContext<GateConfig>): Promise<Effect | undefined> {
+  const { event: call, client, project, mode } = context;
+  if (call.kind !== "tool" || (call.result && mode !== "outline")) return undefined;
+  const { config, stateDir } = project;
+  const { model } = call;
+  if (stateDir && model && call.agentId && runsAs(call, config.worker_agent)) {
+    attempt(() => noteWorkerModel(stateDir, client.id, workerModel(client, config), model));
+  }
+
+  const refusal = holdsBack(mode) ? guardOverwrite(call, context) : undefined;
+  if (refusal) return refusal;
+  if (call.request.kind === "edit") {
+    if (config.cost_gate) storeCall(stateDir, call, { edits: resolveFiles(call, call.request.paths).map(shortHash) });
+    return undefined;
+  }
+  return isDelegate(call, config) ? undefined : gateRead(await assess(call, client, project, context), context);
+}
+
+/** Takes a read from its verdict by the thresholds, through the cost gate and the journal, to its effect. */
+async function gateRead(byThresholds: Assessment, context: HookContext<GateConfig>): Promise<Effect | undefined> {
   const { call, reading, config } = byThresholds;
-  const { client } = caller;
+  const { client, project } = context;
   // In outline mode the hook sees a call twice. A read to outline is dealt with after it has run, any other before.
   if ((byThresholds.decision === "outline") !== Boolean(call.result)) return undefined;
-  const assessment = weigh(byThresholds, client, project);
+  const assessment = applyCostGate(byThresholds, client, project);
   const range = config.mode === "outline" ? await rangeOf(assessment, project) : undefined;
 
   if (call.result && assessment.decision === "outline" && !assessment.history?.heldBefore) {
     const { outlineResult } = await import("./outlined.ts");
     const { text, ...decision } = await outlineResult(assessment, call.result, client);
-    return record(project, caller, { ...assessment, ...decision }, range) && text
-      ? call.result.replace(text)
-      : undefined;
+    const isHeld = recordRead(context, { ...assessment, ...decision }, range);
+    return isHeld && text ? { kind: "replace_result", text } : undefined;
   }
-  const held = record(project, caller, assessment, range);
-  return held && reading.sized && !call.result ? client.deny(denialReason(call, reading, client, config)) : undefined;
+  if (!recordRead(context, assessment, range) || !reading.sized || call.result) return undefined;
+  return { kind: "deny", reason: denialReason(call, reading, client, config) };
 }
 
 /** The lines that a read of one file delivers, where they are known. */
-async function rangeOf({ call, reading, delivery }: Assessment, project: Project): Promise<FileRange | undefined> {
+async function rangeOf(
+  { call, reading, delivery }: Assessment,
+  project: Project<GateConfig>,
+): Promise<FileRange | undefined> {
   if (!reading.sized || !delivery || delivery.stub) return undefined;
   const [source, other] = reading.sources;
   if (!source || other) return undefined;
   if (call.request.kind === "file") {
     const first = call.request.window?.first ?? 1;
-    return { file: source.real, first, last: first + delivery.lines - 1 };
+    return { file: shortHash(source.real), first, last: first + delivery.lines - 1 };
   }
   // Placing a command's output reads the whole file, which is worth it only for a file that gets an outline.
-  if (!call.result && !isOnlyOutlined(recall(project.stateDir, call.conversation), source.real)) return undefined;
+  if (!call.result && !isOnlyOutlined(recallPast(project.stateDir, call.conversation), source.real)) return undefined;
   const span = (await import("../../shell/span.ts")).spanOf(reading);
-  return span && { file: source.real, first: span.start, last: span.start + delivery.lines - 1 };
+  return span && { file: shortHash(source.real), first: span.start, last: span.start + delivery.lines - 1 };
 }

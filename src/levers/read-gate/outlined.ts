@@ -1,17 +1,18 @@
 /** What the model gets in place of an oversized result. All of a file's text in it comes from that result. */
 import { basename } from "node:path";
-import type { Config } from "../../config/schema.ts";
-import type { Adapter, ToolResult } from "../../core/client.ts";
+import type { HookClient } from "../../core/client.ts";
+import type { ToolResult } from "../../core/event.ts";
+import type { SizedReading } from "../../core/reading.ts";
 import type { Amount } from "../../lib/stream/measure.ts";
 import type { Source } from "../../lib/stream/source.ts";
 import { type Entry, type Excerpt, type Outline, outlineOf } from "../../outline/outline.ts";
 import { renderOutline } from "../../outline/render.ts";
 import { placeResult, spanOf } from "../../shell/span.ts";
 import type { Assessment } from "./assess.ts";
-import type { SizedReading } from "./classify.ts";
+import type { GateConfig } from "./config.ts";
 import { outlineBudget } from "./cost.ts";
 import type { Decision } from "./decide.ts";
-import { OUTLINE_OPENING, partCall, taskName } from "./reason.ts";
+import { OUTLINE_OPENING, partCall, taskName } from "./denial.ts";
 
 /** The outline's text, or the decision to let the result through. */
 export type Outlined = Partial<Decision> & { text?: string };
@@ -26,7 +27,7 @@ interface Subject {
 /** With the sizing before it, this ends well inside the clients' five seconds. */
 const PARSE_MILLISECONDS = 1500;
 
-export async function outlineResult(assessment: Assessment, result: ToolResult, client: Adapter): Promise<Outlined> {
+export async function outlineResult(assessment: Assessment, result: ToolResult, client: HookClient): Promise<Outlined> {
   const { call, reading, delivery, config } = assessment;
   const source = reading.sized ? reading.sources[0] : undefined;
   if (!reading.sized || !source || !delivery) throw new Error("an outline needs a file");
@@ -41,7 +42,7 @@ export async function outlineResult(assessment: Assessment, result: ToolResult, 
     : noOutline("lines_unknown");
 }
 
-export async function outlineExcerpts(subject: Subject, client: Adapter, config: Config): Promise<Outlined> {
+export async function outlineExcerpts(subject: Subject, client: HookClient, config: GateConfig): Promise<Outlined> {
   const outlines: Outline[] = [];
   for (const excerpt of subject.excerpts) {
     const outline = await outlineOf(excerpt, PARSE_MILLISECONDS / subject.excerpts.length);
@@ -71,13 +72,13 @@ function openingOf({ source, delivery, excerpts }: Subject): string {
   return `${OUTLINE_OPENING} ${name} (${delivery.bytes} bytes held back; ${covered}). L5-9 means its lines 5 to 9.`;
 }
 
-function nextCalls({ source, reading }: Subject, entries: Entry[], client: Adapter, config: Config): string {
+function nextCalls({ source, reading }: Subject, entries: Entry[], client: HookClient, config: GateConfig): string {
   const fits = ({ start, end }: Entry): boolean => end > start && end - start < config.max_lines;
   const { start = 1, end = start } = entries.find(fits) ?? entries[0] ?? {};
   const prompt = `<question> Read ${source.path}`;
   return [
     `- One part, or to edit: ${partCall(source.path, { first: start, count: end - start + 1 }, reading.size, client, config)}.`,
-    `- A broad question: ${client.workerCall(config.worker_agent, prompt, taskName(source))}.`,
+    `- A broad question: ${client.hooks.workerCall(config.worker_agent, prompt, taskName(source))}.`,
     "- All of it: repeat the same call, and it returns the text.",
   ].join("\n");
 }

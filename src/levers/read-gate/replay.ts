@@ -1,13 +1,14 @@
 /** Plays a past conversation through the hook's own decision and cost gate, under one choice of settings. */
-import type { Config, Remedy } from "../../config/schema.ts";
+import type { Remedy } from "../../core/config.ts";
 import { contextAfter } from "../../core/prices.ts";
+import type { SizedReading } from "../../core/reading.ts";
 import { type Carry, tokensIn } from "../../ledger/carry.ts";
 import { isAbout, type Read, type Step, type Timeline } from "../../ledger/timeline.ts";
-import { gateOf } from "../../lib/stream/measure.ts";
+import { exceededLimit } from "../../lib/stream/measure.ts";
 import { EMPTY } from "../../lib/stream/stream.ts";
 import { formatOf } from "../../outline/formats.ts";
 import { sourceOf } from "../../outline/source.ts";
-import type { SizedReading } from "./classify.ts";
+import type { GateConfig } from "./config.ts";
 import { estimateHold, type Stakes } from "./cost.ts";
 import { costGate } from "./cost-gate.ts";
 import { decide, isCatch, remedyOf } from "./decide.ts";
@@ -72,12 +73,12 @@ export function pastReads(
 }
 
 /** The net saving in USD of each read that this config would have held back. */
-export function replay(reads: PastRead[], { conversation }: Timeline, config: Config): Range[] {
+export function replay(reads: PastRead[], { conversation }: Timeline, config: GateConfig): Range[] {
   const remedy = remedyOf(config);
   const held = new Set<string>();
   return reads.flatMap((read) => {
     const { step, model, tokens, contextTokens, hourCache, carry } = read;
-    const prices = gateOf(step, config) && pricesFor(model, conversation.client.adapter, config);
+    const prices = exceededLimit(step, config) && pricesFor(model, conversation.client.adapter, config);
     if (!prices || read.isRepeat || Number.isNaN(carry) || step.paths.some((path) => held.has(path))) return [];
     const facts = {
       mode: remedy,
@@ -98,14 +99,14 @@ export function replay(reads: PastRead[], { conversation }: Timeline, config: Co
   });
 }
 
-function readingOf({ via, paths, lines, bytes, acts, rough, partial }: Read, config: Config): SizedReading {
+function readingOf({ via, paths, lines, bytes, acts, rough, partial }: Read, config: GateConfig): SizedReading {
   return {
     sized: true,
     rule: via === "file" ? "full_file_read" : "shell_full_read",
     sources: paths.map((path) => ({ path, real: path, bytes })),
     stream: EMPTY,
     size: { lines, bytes, moreLines: false, moreBytes: false, lineWidth: bytes / lines, sample: "" },
-    gate: gateOf({ lines, bytes }, config),
+    gate: exceededLimit({ lines, bytes }, config),
     acts,
     rough,
     partial,
@@ -121,7 +122,7 @@ function netSaving(
   stakes: Stakes,
   { editedLater }: PastRead,
   remedy: Remedy,
-  config: Config,
+  config: GateConfig,
   side: keyof Range,
 ): number {
   const { saving_usd: saving, cost_usd: cost } = estimateHold(stakes, remedy, {

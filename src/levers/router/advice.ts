@@ -1,10 +1,10 @@
 /** What the model and the user are told. It is paid for on every later request, so it is short. */
-import { modelId } from "../../clients/table.ts";
+import { modelId } from "../../core/client.ts";
 import { plainId } from "../../core/prices.ts";
-import type { Router, Running } from "../../core/routing.ts";
+import type { Pair, Running } from "../../core/routing.ts";
+import type { Router } from "./context.ts";
 import type { Decision } from "./decide.ts";
 import { spellPair } from "./models.ts";
-import type { Pair } from "./terms.ts";
 import type { Assignment, Turn } from "./thread.ts";
 
 export const OPENING = "token-optimizer routing:";
@@ -32,7 +32,7 @@ export function adviceFor(
   return [
     `${verdict} You may delegate these assignments. Each task name is valid once, in this turn only:`,
     ...assignments.map((assignment) => assignmentLine(assignment, labels[assignment.name])),
-    `${router.spawnHint} A child has none of this conversation, so give it the objective, the scope and how to verify. Its model and effort are set for you.`,
+    `${router.routing.spawnHint} A child has none of this conversation, so give it the objective, the scope and how to verify. Its model and effort are set for you.`,
   ].join("\n");
 }
 
@@ -49,8 +49,8 @@ export function noticesFor({ reasons, errors, pin }: Decision, router: Router, r
 }
 
 function mismatchOf(pin: Pair, router: Router, running: Running | undefined, isNew: boolean): string | undefined {
-  const how = `A hook cannot switch the model: ${router.howToSwitch(pin)}.`;
-  const sameModel = running && plainId(running.model) === plainId(modelId(router.adapter, pin.model));
+  const how = `A hook cannot switch the model: ${router.routing.howToSwitch(pin)}.`;
+  const sameModel = running && plainId(running.model) === plainId(modelId(router, pin.model));
   if (running && (!sameModel || (running.effort ?? pin.effort) !== pin.effort)) {
     const seen = [running.model, running.effort].filter(Boolean).join("/");
     return `The pin is ${spellPair(pin)}, but this thread was last seen on ${seen}. ${how}`;

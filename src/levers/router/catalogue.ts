@@ -1,7 +1,8 @@
-import type { Project } from "../../config/project.ts";
-import type { Router } from "../../core/routing.ts";
+import type { Project } from "../../core/project.ts";
 import { attempt, UserError } from "../../lib/errors.ts";
 import type { Env } from "../../lib/values.ts";
+import type { RouterConfig } from "./config.ts";
+import type { Router } from "./context.ts";
 import { type Models, modelsFor } from "./models.ts";
 import { readCatalogue, writeCatalogue } from "./store.ts";
 
@@ -15,16 +16,17 @@ export interface Lookup {
 /** The models of each tier, as the client confirms them, or why it does not. */
 export async function verifiedModels(
   router: Router,
-  { stateDir, config }: Project,
+  { stateDir, config }: Project<RouterConfig>,
   env: Env,
   { fresh, keep }: Lookup = {},
 ): Promise<Models | string> {
-  const obstacle = router.obstacle?.(env);
-  if (obstacle || !router.fetchCatalogue) return obstacle ?? modelsFor(router, router.knownCatalogue, config.routing);
+  const obstacle = router.routing.obstacle?.(env);
+  if (obstacle || !router.routing.fetchCatalogue)
+    return obstacle ?? modelsFor(router, router.routing.knownCatalogue, config.routing);
   const stored = stateDir && !fresh ? readCatalogue(stateDir, router) : undefined;
   if (stored) return modelsFor(router, stored, config.routing);
   try {
-    const catalogue = await router.fetchCatalogue(env);
+    const catalogue = await router.routing.fetchCatalogue(env);
     if (keep && stateDir) attempt(() => writeCatalogue(stateDir, router, catalogue));
     return modelsFor(router, catalogue, config.routing);
   } catch (error) {

@@ -1,12 +1,13 @@
 import { type HookEntry, ownEntry, standsFor } from "../../changes/hook-entries.ts";
-import { routingSkillFile } from "../../clients/agent-files.ts";
-import { routerFor } from "../../clients/routers.ts";
+import { routingSkillFile } from "../../clients/shared/agent-files.ts";
+import type { Check } from "../../core/check.ts";
 import { broken, ok, warning } from "../../core/check.ts";
-import type { Check, Lifecycle } from "../../core/lifecycle.ts";
-import type { Router } from "../../core/routing.ts";
+import { loadCapabilities } from "../../core/client.ts";
+import type { Lifecycle } from "../../core/lifecycle.ts";
 import type { Installation } from "../../install/installation.ts";
 import { attempt } from "../../lib/errors.ts";
 import { verifiedModels } from "./catalogue.ts";
+import type { Router } from "./context.ts";
 
 export async function routingChecks(
   installation: Installation,
@@ -16,7 +17,7 @@ export async function routingChecks(
   const { project, draft } = installation;
   const { routing_mode: mode, routing, enabled } = project.config;
   const { routing: wanted = [], file } = client.registration;
-  const router = routerFor(client.adapter);
+  const [router] = await loadCapabilities([client.adapter], "routing");
   const setup = `run: token-optimizer setup --client ${client.adapter.id}`;
   const missing = wanted.filter((extra) => !ownEntry(entries, (entry) => standsFor(entry, extra)));
   if (!router) return mode === "off" ? [] : [ok("routing", "not on this client")];

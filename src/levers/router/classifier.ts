@@ -2,13 +2,13 @@
 import { type TUnsafe, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import instructions from "../../../assets/routing/classifier.md" with { type: "text" };
-import { modelId } from "../../clients/table.ts";
+import { modelId } from "../../core/client.ts";
+import type { LogLine } from "../../core/lever.ts";
 import { plainId, type Tokens } from "../../core/prices.ts";
 import { attempt } from "../../lib/errors.ts";
 import { run, withScratch } from "../../lib/scratch.ts";
 import { fill } from "../../lib/text.ts";
 import type { Env } from "../../lib/values.ts";
-import type { LogLine } from "../../store/log.ts";
 import type { Facts } from "./decide.ts";
 import { profileOn } from "./models.ts";
 import { type Fallback, ROLES, type Role, type Verdict } from "./plan.ts";
@@ -55,8 +55,8 @@ export async function consult(
   const { router } = facts.models;
   const { timeout_seconds: timeoutSeconds, min_confidence_percent: least } = facts.config.smart_classifier;
   const pair = profileOn("low", "low", facts.models);
-  const asked = modelId(router.adapter, pair.model);
-  const client = await router.classifier();
+  const asked = modelId(router, pair.model);
+  const client = await router.routing.classifier();
   const roles = Object.entries(ROLES).map(([role, works]) => `- ${role}: ${works.join(", ")}`);
   const text = fill(instructions, { roles: roles.join("\n"), schema: JSON.stringify(VerdictSchema) });
 
@@ -78,9 +78,9 @@ export async function consult(
 }
 
 /** The call leaves no transcript, so this line is where `report` finds its usage. */
-export function logLineOf({ verdict, model, tokens }: Consultation, who: string): LogLine {
+export function logLineOf({ verdict, model, tokens }: Consultation): LogLine {
   const counts = tokens && [tokens.input, tokens.cacheWrite, tokens.cacheWrite1h, tokens.cacheRead, tokens.output];
-  const line = { detail: `model=${plainId(model)} tokens=${counts ?? "unavailable"} ${who}`, target: "-" };
+  const line = { details: { model: plainId(model), tokens: counts?.join(",") ?? "unavailable" } };
   return typeof verdict === "string"
     ? { ...line, outcome: "classifier_fallback", rule: verdict }
     : { ...line, outcome: "classifier", rule: "answered" };

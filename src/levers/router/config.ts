@@ -1,9 +1,21 @@
-/** The keys under `routing`. */
-import { type Static, type TObject, type TOptional, type TString, type TUnsafe, Type } from "@sinclair/typebox";
-import { count, flag, identifier, oneOf } from "../../config/fields.ts";
-import { EFFORTS, type Effort, TIERS, type Tier } from "./terms.ts";
+import {
+  type Static,
+  type TObject,
+  type TOptional,
+  type TProperties,
+  type TString,
+  type TUnsafe,
+  Type,
+} from "@sinclair/typebox";
+import type { Client } from "../../core/client.ts";
+import { loadCapabilities } from "../../core/client.ts";
+import type { SharedConfig } from "../../core/config.ts";
+import { count, flag, identifier, oneOf } from "../../core/config-keys.ts";
+import type { Effort, Tier } from "../../core/routing.ts";
+import { EFFORTS, TIERS } from "../../core/routing.ts";
+import { ROUTING_MODES } from "./terms.ts";
 
-export const RoutingSchema = Type.Object({
+const RoutingSchema = Type.Object({
   dynamic_agents: flag(true, "Let the classifier's plan authorise children"),
   state_ttl_minutes: count(720, 1, 10_080, "Idle time after which a thread's decision and counters are dropped"),
   smart_classifier: Type.Object({
@@ -24,13 +36,23 @@ export const RoutingSchema = Type.Object({
     recurring_failure: profile("top", "max", "A failure that recurs"),
     escalated: profile("top", "ultra", "An explicit request for more reasoning"),
   }),
-  models: Type.Object({
-    claude: tiers("Aliases in place of haiku, sonnet and opus"),
-    codex: tiers("Ids in place of the catalogue's first Luna, Terra and Sol"),
-  }),
 });
 
-export type RoutingConfig = Static<typeof RoutingSchema>;
+/** The keys under `routing`. `models` has each client's own choice of model for a tier, by its id. */
+export type RoutingConfig = Static<typeof RoutingSchema> & { models: Record<string, Partial<Record<Tier, string>>> };
+
+export type RouterConfig = SharedConfig & { routing_mode: (typeof ROUTING_MODES)[number]; routing: RoutingConfig };
+
+export async function routerKeys(clients: Client[]): Promise<TProperties> {
+  const models = (await loadCapabilities(clients, "routing")).map(({ id, routing }) => [
+    id,
+    tiers(`Models in place of the client's newest ${Object.values(routing.families).join(", ")}`),
+  ]);
+  return {
+    routing_mode: oneOf(ROUTING_MODES, "off", "The [prompt router](routing.md). Set it with `setup --routing`"),
+    routing: Type.Object({ ...RoutingSchema.properties, models: Type.Object(Object.fromEntries(models)) }),
+  };
+}
 
 function profile(
   tier: Tier,

@@ -1,11 +1,12 @@
 /** From a prompt's signals to its route. Pure: the hook and `route explain` share it. */
+import type { Pair, Tier } from "../../core/routing.ts";
 import type { RoutingConfig } from "./config.ts";
 import { type Models, profileOn, resolveNamed, spellPair } from "./models.ts";
 import { type Fallback, faultIn, type Role, type Verdict } from "./plan.ts";
 import type { Named } from "./prompt/controls.ts";
 import type { Floor } from "./prompt/floors.ts";
 import type { Signals } from "./prompt/signals.ts";
-import { BUDGETS, harder, type Pair, type Profile, ROUTE_OF, type Route, type Tier, type Work } from "./terms.ts";
+import { BUDGETS, harder, type Profile, ROUTE_OF, type Route, type Work } from "./terms.ts";
 
 export interface Facts {
   signals: Signals;

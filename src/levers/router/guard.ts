@@ -1,11 +1,12 @@
 /** Gives a child that the router authorised its model and effort. A spawn without one of our task names is not ours. */
-import type { Spawn } from "../../core/routing.ts";
-import { asFields, asText, type Fields } from "../../lib/values.ts";
+import type { Call, Effect, SpawnRequest } from "../../core/event.ts";
+import { shortHash } from "../../lib/text.ts";
 import { OPENING } from "./advice.ts";
-import { keyOf, type RoutingEvent } from "./event.ts";
+import type { RoutingContext } from "./context.ts";
+import { addToThread, isShadow, keyOf, recallThread } from "./context.ts";
+import { TASK_PREFIX } from "./lever.ts";
 import { isSensitiveTask } from "./prompt/floors.ts";
 import { wordsOf } from "./prompt/words.ts";
-import { TASK_PREFIX } from "./terms.ts";
 import type { Refusal } from "./thread.ts";
 
 const TASK_NAME = new RegExp(`^\\W*(${TASK_PREFIX}[0-9a-f]{8}_\\w+)`);
@@ -18,38 +19,37 @@ const DENIALS: Record<Refusal | "nested" | "sensitive", string> = {
   sensitive: "is on the low tier, and its task is sensitive",
 };
 
-export function guardSpawn(event: RoutingEvent): Fields | undefined {
-  const { payload, router } = event;
-  const input = asFields(payload.tool_input);
-  const spawn = router.spawnIn(`${payload.tool_name}`.toLowerCase(), input);
+export function guardSpawn(call: Call, context: RoutingContext): Effect | undefined {
+  const spawn = call.request.kind === "spawn" ? call.request : undefined;
   const name = spawn?.label.match(TASK_NAME)?.[1];
-  if (!spawn || !name || event.isShadow) return undefined;
+  if (!spawn || !name || isShadow(context)) return undefined;
 
-  const key = keyOf(asText(payload.tool_use_id), name);
-  const deny = (rule: keyof typeof DENIALS, duplicate = false): Fields => {
-    if (!duplicate) event.log("spawn_denied", rule, "");
-    return router.adapter.deny(`${OPENING} ${name} ${DENIALS[rule]}. Do that work yourself.`);
+  const key = keyOf(call.callId, name);
+  const deny = (rule: keyof typeof DENIALS, duplicate = false): Effect => {
+    if (!duplicate) context.log({ outcome: "spawn_denied", rule });
+    return { kind: "deny", reason: `${OPENING} ${name} ${DENIALS[rule]}. Do that work yourself.` };
   };
-  if (payload.agent_id) return deny("nested");
+  if (call.agentId) return deny("nested");
 
-  const assignment = event.recall()?.turn?.assignments.find((one) => one.name === name);
+  const assignment = recallThread(context)?.turn?.assignments.find((one) => one.name === name);
   if (assignment?.tier === "low" && isSensitive(spawn)) {
-    return deny("sensitive", event.enter({ kind: "count", key, counter: "sensitivity_denials" }).duplicate);
+    return deny("sensitive", addToThread(context, { kind: "count", key, counter: "sensitivity_denials" }).duplicate);
   }
   if (assignment && spawn.conflict) {
-    event.log("spawn_denied", "conflict", "");
-    return router.adapter.deny(
-      `${OPENING} ${spawn.conflict} would override the model of ${name}. Call it again without.`,
-    );
+    context.log({ outcome: "spawn_denied", rule: "conflict" });
+    const reason = `${OPENING} ${spawn.conflict} would override the model of ${name}. Call it again without.`;
+    return { kind: "deny", reason };
   }
   // An unknown name is the model's own text, so it is not stored.
-  const { refusal, duplicate } = event.enter({ kind: "spawn", key, turn: event.turn, name: assignment?.name });
+  const turn = call.turnId && shortHash(call.turnId);
+  const { refusal, duplicate } = addToThread(context, { kind: "spawn", key, turn, name: assignment?.name });
   if (refusal || !assignment) return deny(refusal ?? "stale", duplicate);
-  if (!duplicate) event.log("spawn_routed", assignment.role, `model=${assignment.model} effort=${assignment.effort}`);
-  return router.assign(input, assignment);
+  const { role, model, effort } = assignment;
+  if (!duplicate) context.log({ outcome: "spawn_routed", rule: role, details: { model, effort } });
+  return { kind: "assign_model", model, effort };
 }
 
 /** Codex encrypts the message, and ciphertext has no spaces, so there only the prompt's own floor protects. */
-function isSensitive({ message }: Spawn): boolean {
+function isSensitive({ message }: SpawnRequest): boolean {
   return message.includes(" ") && isSensitiveTask(wordsOf(message));
 }

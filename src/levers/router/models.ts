@@ -1,8 +1,11 @@
 /** From tiers and the names that users write to what a client accepts. */
-import type { Catalogue, Router } from "../../core/routing.ts";
+import { aliasOf } from "../../core/client.ts";
+import type { Catalogue, Effort, Pair, Tier } from "../../core/routing.ts";
+import { EFFORTS, TIERS } from "../../core/routing.ts";
 import type { RoutingConfig } from "./config.ts";
+import type { Router } from "./context.ts";
 import type { Named } from "./prompt/controls.ts";
-import { EFFORTS, type Effort, type Pair, type Profile, TIERS, type Tier } from "./terms.ts";
+import type { Profile } from "./terms.ts";
 
 export interface Models {
   router: Router;
@@ -12,12 +15,12 @@ export interface Models {
 
 /** Or why they cannot be used. */
 export function modelsFor(router: Router, catalogue: Catalogue, config: RoutingConfig): Models | string {
-  const tiers = { ...router.families };
+  const tiers = { ...router.routing.families };
   for (const tier of TIERS) {
-    const wanted = config.models[router.id][tier];
-    const model = lookUp(wanted?.toLowerCase() ?? router.families[tier], catalogue);
+    const wanted = config.models[router.id]?.[tier];
+    const model = lookUp(wanted?.toLowerCase() ?? router.routing.families[tier], catalogue);
     if (!model && wanted) return `routing.models.${router.id}.${tier} names a model that the client does not offer`;
-    if (!model) return `the client offers no ${router.families[tier]} model`;
+    if (!model) return `the client offers no ${router.routing.families[tier]} model`;
     tiers[tier] = model;
   }
   return { router, catalogue, tiers };
@@ -38,12 +41,12 @@ export function resolveNamed(
   defaultEffort?: (tier: Tier) => Effort,
 ): Profile | string {
   const { router, catalogue, tiers } = models;
-  const example = `${router.families.top}/high`;
+  const example = `${router.routing.families.top}/high`;
   if (!name || !(written ?? defaultEffort)) return `it needs both a model and an effort, as in ${example}`;
   const isCheapest = name === "economy" || name.startsWith("cheap");
-  const family = isCheapest ? "low" : TIERS.find((tier) => router.families[tier] === name);
-  const model = family ? tiers[family] : lookUp(router.aliasOf?.(name) ?? name, catalogue);
-  if (!model) return `this client has no model ${name}; it has ${Object.values(router.families).join(", ")}`;
+  const family = isCheapest ? "low" : TIERS.find((tier) => router.routing.families[tier] === name);
+  const model = family ? tiers[family] : lookUp(aliasOf(router, name) ?? name, catalogue);
+  if (!model) return `this client has no model ${name}; it has ${Object.values(router.routing.families).join(", ")}`;
 
   const tier = family ?? tierOf(model, router);
   const wanted = written ?? defaultEffort?.(tier);
@@ -64,6 +67,6 @@ function lookUp(name: string, catalogue: Catalogue): string | undefined {
 }
 
 /** A model of no tier's family, such as Astra or Fable, counts as a top one. */
-function tierOf(model: string, { families }: Router): Tier {
+function tierOf(model: string, { routing: { families } }: Router): Tier {
   return TIERS.find((tier) => model.includes(families[tier])) ?? "top";
 }

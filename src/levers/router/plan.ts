@@ -1,5 +1,7 @@
 /** The classifier's answer, and whether its plan may be followed. */
-import { TIERS, type Tier, type Work } from "./terms.ts";
+import type { Tier } from "../../core/routing.ts";
+import { TIERS } from "../../core/routing.ts";
+import type { Work } from "./terms.ts";
 
 /** The work that each role can be given. */
 export const ROLES = {

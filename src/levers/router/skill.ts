@@ -2,10 +2,10 @@
 import { dirname } from "node:path";
 import body from "../../../assets/routing/skill.md" with { type: "text" };
 import { dropOwned, putOwned } from "../../changes/ownership.ts";
-import { markdownAgent, ROUTING_SKILL, routingSkillFile } from "../../clients/agent-files.ts";
-import type { Config } from "../../config/schema.ts";
+import { markdownAgent, ROUTING_SKILL, routingSkillFile } from "../../clients/shared/agent-files.ts";
 import type { Lifecycle } from "../../core/lifecycle.ts";
 import { type Installation, pruneAbove } from "../../install/installation.ts";
+import type { Config } from "../table.ts";
 
 const DESCRIPTION = "Use when asked why token-optimizer routed or denied something, or how to pin a model";
 

@@ -2,15 +2,17 @@
 
 import { constants, lutimesSync, renameSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import type { Catalogue, Router } from "../../core/routing.ts";
+import type { StateFile } from "../../core/lever.ts";
+import type { Catalogue, Pair } from "../../core/routing.ts";
+import { catalogueOf, EFFORTS, isModelId } from "../../core/routing.ts";
 import { attempt, UserError } from "../../lib/errors.ts";
 import { readText, withPrivateFile } from "../../lib/files.ts";
-import { asFields, asList, type Fields } from "../../lib/values.ts";
+import { asFields, type Fields } from "../../lib/values.ts";
 import { mayHoldState } from "../../store/state.ts";
-import { EFFORTS, type Pair } from "./terms.ts";
+import type { Router } from "./context.ts";
+import { CATALOGUE_FILE, PIN_FILE } from "./lever.ts";
 
 const MAX_BYTES = 64 * 1024;
-const ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789-._/:";
 
 export function threadPath(stateDir: string, conversation: string): string {
   return join(stateDir, `${conversation}.route`);
@@ -28,7 +30,7 @@ export function readPin(stateDir: string, conversation: string): Pair | undefine
 
 /** Undefined removes it. */
 export function writePin(stateDir: string, conversation: string, pin: Pair | undefined): void {
-  if (pin) write(pinPath(stateDir, conversation), pin);
+  if (pin) write(pinPath(stateDir, conversation), pin, PIN_FILE);
   else rmSync(pinPath(stateDir, conversation), { force: true });
 }
 
@@ -43,30 +45,11 @@ export function readCatalogue(stateDir: string, router: Router): Catalogue | und
 }
 
 export function writeCatalogue(stateDir: string, router: Router, catalogue: Catalogue): void {
-  write(join(stateDir, `${router.id}.models`), catalogue);
-}
-
-/** Keeps the entries that are a plain id with at least one effort that we know. */
-export function catalogueOf(entries: [id: unknown, efforts: unknown][]): Catalogue {
-  const catalogue: Catalogue = {};
-  for (const [id, offered] of entries) {
-    const efforts = EFFORTS.filter((effort) => asList(offered).includes(effort));
-    if (isModelId(id) && efforts.length > 0) catalogue[id] = efforts;
-  }
-  return catalogue;
+  write(join(stateDir, `${router.id}.models`), catalogue, CATALOGUE_FILE);
 }
 
 function pinPath(stateDir: string, conversation: string): string {
   return join(stateDir, `${conversation}.pin`);
-}
-
-function isModelId(id: unknown): id is string {
-  return (
-    typeof id === "string" &&
-    id.length <= 64 &&
-    id[0] !== "-" &&
-    id.split("").every((one) => ID_CHARACTERS.includes(one))
-  );
 }
 
 function read(path: string): Fields | undefined {
@@ -74,8 +57,8 @@ function read(path: string): Fields | undefined {
   return text ? attempt(() => asFields(JSON.parse(text))) : undefined;
 }
 
-function write(path: string, value: object): void {
-  if (!mayHoldState(path)) throw new UserError(`${path} is not one of our state files`);
+function write(path: string, value: object, kind: StateFile): void {
+  if (!mayHoldState(path, kind)) throw new UserError(`${path} is not one of our state files`);
   const draft = `${path}.${process.pid}`;
   try {
     withPrivateFile(draft, constants.O_WRONLY | constants.O_TRUNC, (fd) => writeSync(fd, JSON.stringify(value)));

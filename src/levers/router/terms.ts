@@ -1,9 +1,7 @@
 /** The router's vocabulary. All that it stores or logs about a prompt is in these terms. */
+import type { Pair, Tier } from "../../core/routing.ts";
 
 export const ROUTING_MODES = ["off", "shadow", "on"] as const;
-export const TIERS = ["low", "middle", "top"] as const;
-/** From least to most. */
-export const EFFORTS = ["low", "medium", "high", "xhigh", "max", "ultra"] as const;
 
 /** Each kind of work and its route, from the least demanding to the most. */
 export const ROUTE_OF = {
@@ -21,21 +19,10 @@ export const ROUTE_OF = {
 /** The children that a turn on each tier may start. */
 export const BUDGETS: Record<Tier, number> = { low: 4, middle: 3, top: 2 };
 
-/** Every task name that we advertise starts with this. */
-export const TASK_PREFIX = "route_";
-
-export type Tier = (typeof TIERS)[number];
-export type Effort = (typeof EFFORTS)[number];
 export type Work = keyof typeof ROUTE_OF;
 export type Route = (typeof ROUTE_OF)[Work] | "parent" | "passthrough";
 
 export const WORKS = Object.keys(ROUTE_OF) as Work[];
-
-/** A model and an effort that the client supports together. */
-export interface Pair {
-  model: string;
-  effort: Effort;
-}
 
 export interface Profile extends Pair {
   tier: Tier;

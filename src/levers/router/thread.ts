@@ -1,9 +1,6 @@
-/**
- * A thread's state, as an append-only file of enums, counters and hashes. As with the read gate's journal, a hook
- * appends its entry and replays the file up to it, so parallel spawns agree on who has a task name without a lock.
- */
-import { attempt } from "../../lib/errors.ts";
-import { appendAndRead, readText } from "../../lib/files.ts";
+/** A thread's state, as a journal of enums, counters and hashes, so that parallel spawns agree on who has a task. */
+import type { Stamped } from "../../lib/journal.ts";
+import { appendToJournal, readJournal } from "../../lib/journal.ts";
 import type { Child } from "./decide.ts";
 import type { Profile, Route, Work } from "./terms.ts";
 
@@ -22,7 +19,7 @@ export type Counter = "retry_escalations" | "sensitivity_denials" | "fallbacks";
 export type Refusal = "stale" | "reused" | "over_budget";
 
 /** `key` is the same for two registrations of the hook that get one event. `turn` is the client's id, hashed. */
-export type Entry = { key: string } & (
+export type ThreadEntry = { key: string } & (
   | { kind: "prompt" | "notice"; turn: string | undefined }
   | { kind: "decision"; prompt: string; decided: Turn; counts: Counter[] }
   | { kind: "spawn"; turn: string | undefined; name: string | undefined }
@@ -40,35 +37,27 @@ export interface Thread {
   time: number;
 }
 
-export interface Standing extends Thread {
+/** The thread as it stood once an entry was added, and what became of that entry. */
+export interface EntryResult extends Thread {
   duplicate: boolean;
   /** For a spawn that may not go ahead. */
   refusal?: Refusal;
 }
 
-interface Replay extends Standing {
+interface Replay extends EntryResult {
   prompt?: string;
   turnIds: unknown[];
   keys: Map<string, Refusal | undefined>;
 }
 
-type Stored = Entry & { writer: string; time: number };
-
-const MAX_BYTES = 16 * 1024 * 1024;
-
 /** Throws unless the entry was stored and read back. */
-export function enter(path: string, entry: Entry, ttlMinutes: number): Standing {
-  const time = Date.now();
-  const writer = `${Bun.nanoseconds()}`;
-  const text = appendAndRead(path, `\n${JSON.stringify({ ...entry, writer, time })}\n`, MAX_BYTES);
-  const end = text.indexOf(`"writer":"${writer}","time":${time}}`);
-  if (end < 0) throw new Error("the entry was not stored");
-  return replay(text.slice(0, text.indexOf("\n", end)), ttlMinutes);
+export function appendToThread(path: string, entry: ThreadEntry, ttlMinutes: number): EntryResult {
+  return replay(appendToJournal(path, entry), ttlMinutes);
 }
 
 /** Writes nothing. Undefined if there is no state, or it has expired. */
-export function recall(path: string, ttlMinutes: number): Thread | undefined {
-  const thread = replay(attempt(() => readText(path, MAX_BYTES)) ?? "", ttlMinutes);
+export function readThread(path: string, ttlMinutes: number): Thread | undefined {
+  const thread = replay(readJournal(path), ttlMinutes);
   return Date.now() - thread.time > ttlMinutes * 60_000 ? undefined : thread;
 }
 
@@ -77,11 +66,9 @@ export function openAssignments({ turn, spawned }: Thread): Assignment[] {
   return turn?.assignments.filter(({ name }) => !spawned.includes(name)) ?? [];
 }
 
-function replay(text: string, ttlMinutes: number): Standing {
+function replay(entries: Stamped<ThreadEntry>[], ttlMinutes: number): EntryResult {
   let state = fresh();
-  for (const line of text.split("\n")) {
-    const entry: Stored | undefined = line ? attempt(() => JSON.parse(line)) : undefined;
-    if (!entry) continue;
+  for (const entry of entries) {
     if (entry.time - state.time > ttlMinutes * 60_000) state = fresh();
     state.time = entry.time;
     state.duplicate = entry.kind === "prompt" ? entry.key === state.prompt : state.keys.has(entry.key);
@@ -96,7 +83,7 @@ function fresh(): Replay {
   return { counters, spawned: [], time: 0, duplicate: false, turnIds: [], keys: new Map() };
 }
 
-function apply(state: Replay, entry: Entry): Refusal | undefined {
+function apply(state: Replay, entry: ThreadEntry): Refusal | undefined {
   switch (entry.kind) {
     case "prompt":
       Object.assign(state, { prompt: entry.key, turnIds: [entry.turn], turn: undefined, spawned: [] });

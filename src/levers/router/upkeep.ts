@@ -1,10 +1,12 @@
 /** The router's state in a repository, for `route status`, `cleanup` and `update`. */
 import { readdirSync } from "node:fs";
-import type { Project } from "../../config/project.ts";
+import type { Project } from "../../core/project.ts";
+import type { Pair } from "../../core/routing.ts";
 import { attempt } from "../../lib/errors.ts";
+import type { RouterConfig } from "./config.ts";
 import { dropThread, readPin, threadPath, writePin } from "./store.ts";
-import type { Pair, Route } from "./terms.ts";
-import { type Counter, openAssignments, recall, type Thread } from "./thread.ts";
+import type { Route } from "./terms.ts";
+import { type Counter, openAssignments, readThread, type Thread } from "./thread.ts";
 
 export interface ThreadStatus extends Partial<Record<Counter, number>> {
   /** The hash of the conversation's id, as in the log. */
@@ -19,9 +21,9 @@ export interface Dropped {
   pins: number;
 }
 
-export function threadsOf({ stateDir = "", config }: Project): ThreadStatus[] {
+export function threadsOf({ stateDir = "", config }: Project<RouterConfig>): ThreadStatus[] {
   return [...new Set([...idsWith(stateDir, "route"), ...idsWith(stateDir, "pin")])].flatMap((id) => {
-    const thread = recall(threadPath(stateDir, id), config.routing.state_ttl_minutes);
+    const thread = readThread(threadPath(stateDir, id), config.routing.state_ttl_minutes);
     const pin = readPin(stateDir, id);
     const open = thread ? openAssignments(thread).map(({ name }) => name) : [];
     return thread || pin
@@ -31,11 +33,14 @@ export function threadsOf({ stateDir = "", config }: Project): ThreadStatus[] {
 }
 
 /** Drops every pin, and every thread's state but for live ones that `keeps` accepts. */
-export function dropState({ stateDir = "", config }: Project, keeps?: (thread: Thread) => boolean): Dropped {
+export function dropState(
+  { stateDir = "", config }: Project<RouterConfig>,
+  keeps?: (thread: Thread) => boolean,
+): Dropped {
   const pins = idsWith(stateDir, "pin");
   for (const id of pins) writePin(stateDir, id, undefined);
   const threads = idsWith(stateDir, "route").filter((id) => {
-    const thread = keeps && recall(threadPath(stateDir, id), config.routing.state_ttl_minutes);
+    const thread = keeps && readThread(threadPath(stateDir, id), config.routing.state_ttl_minutes);
     return !(thread && keeps(thread));
   });
   for (const id of threads) dropThread(stateDir, id);

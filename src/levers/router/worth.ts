@@ -1,11 +1,12 @@
 /** Whether a child is expected to save more than its start costs. */
-import { modelId } from "../../clients/table.ts";
-import type { Price } from "../../config/schema.ts";
+import { modelId } from "../../core/client.ts";
+import type { Price } from "../../core/config.ts";
 import { type Prices, priceOf, ratesAt } from "../../core/prices.ts";
-import type { Router } from "../../core/routing.ts";
+import { EFFORTS } from "../../core/routing.ts";
 import { CALL_TOKENS } from "../read-gate/cost.ts";
+import type { Router } from "./context.ts";
 import type { Child } from "./decide.ts";
-import { EFFORTS, ROUTE_OF, type Work } from "./terms.ts";
+import { ROUTE_OF, type Work } from "./terms.ts";
 
 export interface Parent {
   model: string | undefined;
@@ -26,8 +27,8 @@ const HAND_BACK_TOKENS = 600;
 
 /** Deep work goes to a child for its quality, so that is wasteful only if the parent is already as good. */
 export function isWasteful(child: Child, parent: Parent, router: Router, prices: Prices | undefined): boolean {
-  const { adapter, childStartTokens } = router;
-  const model = modelId(adapter, child.model);
+  const { childStartTokens } = router.routing;
+  const model = modelId(router, child.model);
   const isAsKeen = (EFFORTS as readonly unknown[]).indexOf(parent.effort) >= EFFORTS.indexOf(child.effort);
   if (ROUTE_OF[child.work] === "deep") return model === parent.model && isAsKeen;
 
@@ -37,7 +38,7 @@ export function isWasteful(child: Child, parent: Parent, router: Router, prices:
   if (!own || !theirs) return ROUTE_OF[child.work] === "economy";
   const context = parent.contextTokens ?? childStartTokens;
   const rates = ratesAt(own, context);
-  const handOver = (2 + (adapter.waitRequests ?? 0)) * (context * rates.cacheRead + CALL_TOKENS * rates.output);
+  const handOver = (2 + (router.hooks.waitRequests ?? 0)) * (context * rates.cacheRead + CALL_TOKENS * rates.output);
   const start = childStartTokens * ratesAt(theirs, childStartTokens).cacheWrite + HAND_BACK_TOKENS * rates.cacheWrite;
   return handOver + start + costOfWork(requests, childStartTokens, theirs) >= costOfWork(requests, context, own);
 }

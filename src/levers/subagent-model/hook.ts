@@ -1,19 +1,23 @@
-import type { Project } from "../../config/project.ts";
+import { holdsBack } from "../../config/mode.ts";
 import { workerModel } from "../../config/worker.ts";
-import type { Call } from "../../core/client.ts";
-import type { Fields } from "../../lib/values.ts";
-import { type Caller, recordEvent } from "../read-gate/record.ts";
+import { aliasOf } from "../../core/client.ts";
+import type { Effect } from "../../core/event.ts";
+import type { HookContext } from "../../core/lever.ts";
+import type { SubagentConfig } from "./config.ts";
 
-/** Moves a built-in discovery agent from the parent's model to the worker's. A holdout is only logged. */
-export function routeDiscovery(call: Call, caller: Caller, project: Project): Fields | undefined {
-  if (!project.config.route_explore) return undefined;
-  const model = workerModel(caller.client, project.config);
-  const moved = caller.client.discovery?.moveTo(model, call.input);
-  const reply = caller.group === "holdout" ? undefined : moved;
-  recordEvent(project, caller, call, {
-    outcome: reply ? "explore_routed" : "audit",
-    rule: moved ? "route_explore" : "worker_model_not_alias",
-    detail: `${call.tool} Explore model=${model}`,
+/** A conversation in the holdout is only logged. */
+export async function moveExplorer(context: HookContext<SubagentConfig>): Promise<Effect | undefined> {
+  const { event, client, project, mode, group } = context;
+  if (event.kind !== "tool" || !(holdsBack(mode) || group)) return undefined;
+  const model = workerModel(client, project.config);
+  // The call takes only an alias, and fails on a full id.
+  const alias = aliasOf(client, model);
+  const assigned = group === "holdout" ? undefined : alias;
+  context.logOnce({
+    outcome: assigned ? "explore_routed" : "audit",
+    rule: alias ? "route_explore" : "worker_model_not_alias",
+    text: `${event.tool} Explore`,
+    details: { model },
   });
-  return reply;
+  return assigned ? { kind: "assign_model", model: assigned } : undefined;
 }

@@ -26,7 +26,7 @@ export const NO_LIMITS: Limits = { max_lines: Infinity, max_bytes: Infinity };
 const HORIZON_BYTES = 256 * 1024;
 
 /** The limit that an amount is over, if any. */
-export function gateOf({ lines, bytes }: Amount, limits: Limits): keyof Limits | undefined {
+export function exceededLimit({ lines, bytes }: Amount, limits: Limits): keyof Limits | undefined {
   if (lines > limits.max_lines) return "max_lines";
   return bytes > limits.max_bytes ? "max_bytes" : undefined;
 }
@@ -47,7 +47,8 @@ export function measure(stream: Stream, limits: Limits): Size {
     if (scanned < CHUNK_BYTES) sample += chunk;
     scanned += chunk.length;
     const bytes = stream.bytes ?? scanned;
-    stopped = bytes > HORIZON_BYTES && scanned !== stream.bytes && gateOf({ lines, bytes }, limits) !== undefined;
+    stopped =
+      bytes > HORIZON_BYTES && scanned !== stream.bytes && exceededLimit({ lines, bytes }, limits) !== undefined;
     return !stopped;
   });
   return {

@@ -2,7 +2,6 @@ import { closeSync, constants, openSync, realpathSync, statSync } from "node:fs"
 import { normalize } from "node:path";
 import { attempt } from "../errors.ts";
 import { readLatin1 } from "../files.ts";
-import { least } from "../values.ts";
 import { type Budget, Unsizable } from "./budget.ts";
 import { CHUNK_BYTES, type Sink, type Stream } from "./stream.ts";
 
@@ -41,9 +40,9 @@ function readChunks({ real, bytes }: Source, budget: Budget, backward: boolean, 
   const fd = attempt(() => openSync(real, constants.O_RDONLY | constants.O_NONBLOCK));
   if (fd === undefined) throw new Unsizable("unreadable_file");
   try {
-    const buffer = new Uint8Array(least(bytes, CHUNK_BYTES));
+    const buffer = new Uint8Array(Math.min(bytes, CHUNK_BYTES));
     for (let done = 0; done < bytes; done += CHUNK_BYTES) {
-      const length = least(bytes - done, CHUNK_BYTES);
+      const length = Math.min(bytes - done, CHUNK_BYTES);
       const chunk = readLatin1(fd, backward ? bytes - done - length : done, length, buffer);
       if (done === 0 && chunk.includes("\0")) throw new Unsizable("binary_file");
       budget.spend(0, length);

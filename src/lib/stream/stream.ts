@@ -1,5 +1,3 @@
-import { least } from "../values.ts";
-
 /**
  * Lazy text. A chunk has one character for each byte, so its length is its size. Nothing is read until a sink is
  * given, and a sink that has had enough stops the file read with it.
@@ -50,7 +48,7 @@ export function slice(stream: Stream, unit: Unit, skip: number, count = Infinity
 /** Moves up to `count` units along a chunk. Gives the offset reached and the whole units passed. */
 export function advance(chunk: string, unit: Unit, from: number, count: number): [offset: number, passed: number] {
   if (unit === "bytes") {
-    const passed = least(count, chunk.length - from);
+    const passed = Math.min(count, chunk.length - from);
     return [from + passed, passed];
   }
   let offset = from;

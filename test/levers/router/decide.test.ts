@@ -1,8 +1,7 @@
 import { describe, expect, test } from "bun:test";
-import { claudeRouter } from "../../../src/clients/claude/router.ts";
-import { parseConfig } from "../../../src/config/parse.ts";
 import { isWasteful } from "../../../src/levers/router/worth.ts";
-import { decide, LONG, step, verdict } from "../../support/routing.ts";
+import { parseConfig } from "../../../src/project/open.ts";
+import { decide, LONG, ROUTERS, step, verdict } from "../../support/routing.ts";
 
 const spell = (pair) => pair && `${pair.model}/${pair.effort}`;
 const SOL = { model: "gpt-6.2-sol", effort: "xhigh" };
@@ -170,7 +169,7 @@ describe("the classifier", () => {
 
 test("a child is advised against when the parent would do it for less, or as well", () => {
   const wasteful = (work, model, parent, contextTokens, effort = "high") =>
-    isWasteful({ work, model, effort: "high" }, { model: parent, effort, contextTokens }, claudeRouter);
+    isWasteful({ work, model, effort: "high" }, { model: parent, effort, contextTokens }, ROUTERS.claude);
   expect(wasteful("read_only", "haiku", "claude-haiku-5-5", 15_000)).toBe(true);
   expect(wasteful("implementation", "sonnet", "claude-sonnet-5-6", 15_000)).toBe(true);
   expect(wasteful("implementation", "sonnet", "claude-opus-5-6", 80_000)).toBe(false);

@@ -4,7 +4,7 @@ import { statsOf } from "../../../levers/prefix/skills/walk.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { eachRow } from "../../../lib/json-lines.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../../lib/values.ts";
-import { textIn } from "../../conventions.ts";
+import { textIn } from "../../shared/conventions.ts";
 import { claudeUsage } from "../usage.ts";
 
 const MARKS = ['"Skill"', '"SlashCommand"', "<command-name>", '"skill_listing"'];

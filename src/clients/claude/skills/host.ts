@@ -1,10 +1,10 @@
+import { modelId } from "../../../core/client.ts";
 import { plainId } from "../../../core/prices.ts";
 import type { Host, Launch } from "../../../core/skills.ts";
 import { tokenizerOf } from "../../../core/tokens/tokenizers.ts";
 import { realPath } from "../../../levers/prefix/skills/walk.ts";
 import { asCount, dig, type Env } from "../../../lib/values.ts";
-import { modelId } from "../../table.ts";
-import { claude } from "../hooks.ts";
+import { claude } from "../client.ts";
 import { claudeLifecycle } from "../lifecycle.ts";
 import { claudeHome } from "../usage.ts";
 import { BUILTINS, DEMOTABLE, listedBuiltins } from "./builtins.ts";

@@ -1,10 +1,10 @@
 /** The enabled plugins, and the skills and commands that each brings. */
 
 import { basename, join, resolve } from "node:path";
-import { findCheckout } from "../../../config/locate.ts";
 import type { Skill, Skipped } from "../../../core/skills.ts";
 import { byName, namesIn, realPath, statsOf } from "../../../levers/prefix/skills/walk.ts";
 import { isAtOrUnder } from "../../../lib/files.ts";
+import { findCheckout } from "../../../lib/git.ts";
 import { readSettings } from "../../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
 import { type Candidate, readSkill } from "./entry.ts";

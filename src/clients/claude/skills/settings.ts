@@ -2,10 +2,10 @@
 import { dirname, join, resolve } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
-import { findCheckout } from "../../../config/locate.ts";
 import type { Cause, Skipped, Sourced } from "../../../core/skills.ts";
 import { attempt, messageOf } from "../../../lib/errors.ts";
 import { readText } from "../../../lib/files.ts";
+import { findCheckout } from "../../../lib/git.ts";
 import { MAX_SETTINGS_BYTES } from "../../../lib/settings-files.ts";
 import type { Env, Fields } from "../../../lib/values.ts";
 import { countNewlines } from "../../../outline/source.ts";

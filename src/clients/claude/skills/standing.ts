@@ -1,11 +1,11 @@
 /** The other text that goes with every request: instruction files, their imports, rules, and agents' descriptions. */
 import { dirname, join, resolve } from "node:path";
-import { findCheckout, findMainWorktree } from "../../../config/locate.ts";
 import type { Standing } from "../../../core/skills.ts";
 import { proseOf } from "../../../levers/prefix/skills/markdown.ts";
 import { filesUnder, realPath, statsOf } from "../../../levers/prefix/skills/walk.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { isAtOrUnder } from "../../../lib/files.ts";
+import { findCheckout, findMainWorktree } from "../../../lib/git.ts";
 import { homeOf } from "../../../lib/home.ts";
 import { ancestors } from "../../../lib/links.ts";
 import { asText, dig } from "../../../lib/values.ts";

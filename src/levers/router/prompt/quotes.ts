@@ -1,5 +1,4 @@
 /** Tells what the user says from what they only show: code, quotations and pasted output. One pass, in linear time. */
-import { least } from "../../../lib/values.ts";
 import { forEachPiece, TextBuilder } from "./pieces.ts";
 import { isWordCharacter } from "./words.ts";
 
@@ -63,7 +62,7 @@ function withoutQuotations(text: string): string {
       at++;
       continue;
     }
-    const run = closer.repeat(least(start - at, 3));
+    const run = closer.repeat(Math.min(start - at, 3));
     let end = text.indexOf(run, start);
     // An apostrophe, as in "don't", closes nothing.
     while (end >= 0 && "'’".includes(closer) && isWordCharacter(text.charCodeAt(end + 1)))

@@ -1,8 +1,10 @@
+/** Turns payloads into events and effects into replies, as far as the clients agree on their form. */
 import { resolve } from "node:path";
-import type { Adapter, Call, SearchRequest } from "../core/client.ts";
-import { attempt, UserError } from "../lib/errors.ts";
-import { shortHash } from "../lib/text.ts";
-import { asCount, asFields, asText, type Env, type Fields, isFields } from "../lib/values.ts";
+import type { HookClient } from "../../core/client.ts";
+import type { Call, Effect, EventOrigin, HookEvent, SearchRequest, ToolRequest } from "../../core/event.ts";
+import { attempt, UserError } from "../../lib/errors.ts";
+import { shortHash } from "../../lib/text.ts";
+import { asCount, asFields, asText, type Env, type Fields, isFields } from "../../lib/values.ts";
 
 const READ_TOOLS = ["read", "view", "cat", "notebookread", "readfile", "read_file", "str_replace_editor_view"];
 const SHELL_TOOLS = ["bash", "shell", "run_in_terminal"];
@@ -24,52 +26,93 @@ export function parsePayload(text: string, what = "the payload"): Fields {
   throw new UserError(`${what} is not a JSON object`);
 }
 
-/** The call in a pre-tool or post-tool payload, in snake_case or camelCase. Undefined if it is of no interest. */
-export function parseCall(payload: Fields, client: Adapter, env: Env): Call | undefined {
+/** The event in a payload, whose keys may be in snake_case or camelCase. Undefined if it is of no interest. */
+export function parseEvent(payload: Fields, client: HookClient, env: Env): HookEvent | undefined {
   const response = payload.tool_response ?? payload.toolResult ?? payload.tool_result;
-  const event = asText(payload.hook_event_name)?.toLowerCase() ?? (response ? "posttooluse" : "pretooluse");
-  const hasRun = event === "posttooluse";
-  if (!(hasRun || event === "pretooluse") || "error" in payload || payload.tool_target_is_remote === true) {
-    return undefined;
+  const session =
+    asText(payload.session_id ?? payload.sessionId) ??
+    asText(env.TOKEN_OPTIMIZER_SESSION || env.CLAUDE_SESSION_ID || env.COPILOT_SESSION_ID);
+  const origin: EventOrigin = {
+    name: asText(payload.hook_event_name) ?? (response ? "PostToolUse" : "PreToolUse"),
+    cwd: asText(payload.cwd) ?? resolve(),
+    conversation: session && shortHash(session),
+    turnId: asText(payload[client.hooks.turnKey ?? ""]),
+    agentId: asText(payload.agent_id ?? payload.agentId),
+    agentType: asText(payload.agent_type ?? payload.agentType),
+    model: asText(payload.model),
+    transcript: asText(payload.transcript_path),
+  };
+  switch (origin.name.toLowerCase()) {
+    case "pretooluse":
+      return parseCall(payload, origin, client);
+    case "posttooluse":
+      return parseCall(payload, origin, client, { response });
+    case "userpromptsubmit":
+      return { ...origin, kind: "prompt", prompt: asText(payload.prompt) ?? "" };
+    case "sessionstart":
+    case "sessionend":
+      return { ...origin, kind: "session", cause: asText(payload.source ?? payload.reason) };
+    default:
+      return undefined;
   }
+}
 
+/** Undefined where the client has no way to carry the effect out. */
+export function writeReply(effect: Effect, event: HookEvent, { hooks }: HookClient): Fields | undefined {
+  const call = event.kind === "tool" ? event : undefined;
+  switch (effect.kind) {
+    case "deny":
+      return hooks.deny(effect.reason);
+    case "replace_result":
+      return call?.result?.replace(effect.text);
+    case "assign_model":
+      return call && hooks.spawns?.assignModel(call.input, effect.model, effect.effort);
+    case "tell":
+      return {
+        systemMessage: effect.toUser,
+        hookSpecificOutput: effect.toModel && { hookEventName: event.name, additionalContext: effect.toModel },
+      };
+  }
+}
+
+/** `ran` is given for a call that has already run. */
+function parseCall(
+  payload: Fields,
+  origin: EventOrigin,
+  client: HookClient,
+  ran?: { response: unknown },
+): Call | undefined {
+  if ("error" in payload || payload.tool_target_is_remote === true) return undefined;
   const tool = asText(payload.tool_name ?? payload.toolName) ?? "";
   const input = parseInput(tool.toLowerCase(), payload.tool_input ?? payload.toolArgs);
   const request = parseRequest(tool.toLowerCase(), input, client);
   if (!request) return undefined;
   const reads = request.kind === "file" || request.kind === "shell";
-  const result = hasRun && reads ? client.resultOf?.(response, request) : undefined;
-  if (hasRun && !result && request.kind !== "edit") return undefined;
+  const result = ran && reads ? client.hooks.resultOf?.(ran.response, request) : undefined;
+  if (ran && !result && request.kind !== "edit") return undefined;
 
-  const session =
-    asText(payload.session_id ?? payload.sessionId) ??
-    asText(env.TOKEN_OPTIMIZER_SESSION || env.CLAUDE_SESSION_ID || env.COPILOT_SESSION_ID);
-  const callId = client.callId(payload);
+  const callId = client.hooks.callId(payload);
   return {
+    ...origin,
+    kind: "tool",
     tool,
     input,
     request: result?.command ? { kind: "shell", command: result.command } : request,
-    overwrites: hasRun ? [] : overwrittenPaths(tool.toLowerCase(), input, request),
-    cwd: asText(payload.cwd) ?? resolve(),
-    conversation: session && shortHash(session),
-    callId: callId && callId + JSON.stringify(input) + (hasRun ? "ran" : ""),
-    agentId: asText(payload.agent_id ?? payload.agentId),
-    agentType: asText(payload.agent_type ?? payload.agentType),
-    model: asText(payload.model),
-    transcript: asText(payload.transcript_path),
+    overwrites: ran ? [] : overwrittenPaths(tool.toLowerCase(), input, request),
+    callId: callId && callId + JSON.stringify(input) + (ran ? "ran" : ""),
     result,
   };
 }
 
 /** What a tool's input asks for. `tool` is in lower case. */
-export function parseRequest(tool: string, input: Fields, client: Adapter): Call["request"] | undefined {
+export function parseRequest(tool: string, input: Fields, client: HookClient): ToolRequest | undefined {
   if (SEARCH_TOOLS.includes(tool)) return parseSearch(input);
   const command = asText(input.command);
   if (SHELL_TOOLS.includes(tool)) return command ? { kind: "shell", command } : undefined;
   const path = asText(input.file_path ?? input.path ?? input.filePath ?? input.notebook_path);
-  if (READ_TOOLS.includes(tool)) return path ? { kind: "file", path, window: client.window(input) } : undefined;
+  if (READ_TOOLS.includes(tool)) return path ? { kind: "file", path, window: client.hooks.window(input) } : undefined;
   if (EDIT_TOOLS.includes(tool)) return { kind: "edit", paths: path ? [path] : patchedPaths(command ?? "") };
-  return client.discovery?.isStartedBy(tool, input) ? { kind: "discovery" } : undefined;
+  return client.hooks.spawns?.parse(tool, input);
 }
 
 /** Input that comes as a string is JSON, or a patch. */
@@ -85,7 +128,7 @@ function patchedPaths(patch: string, actions = "Add File|Update File|Move to"): 
   return Array.from(headers, ([, path = ""]) => path.trim());
 }
 
-function overwrittenPaths(tool: string, input: Fields, request: Call["request"]): string[] {
+function overwrittenPaths(tool: string, input: Fields, request: ToolRequest): string[] {
   if (request.kind === "edit" && WRITE_TOOLS.includes(tool)) return request.paths;
   const command = asText(input.command) ?? "";
   if (request.kind === "edit" || command.startsWith("apply_patch")) return patchedPaths(command, "Add File|Move to");

@@ -1,9 +1,11 @@
 /** For `explain`: what to change for another verdict. */
-import { type EffectiveMode, holdsBack } from "../../config/mode.ts";
-import { canUseFolder, type Project } from "../../config/project.ts";
-import type { Size } from "../../lib/stream/measure.ts";
-import type { Assessment } from "./assess.ts";
-import { isCatch } from "./decide.ts";
+import { type EffectiveMode, holdsBack } from "../../../config/mode.ts";
+import type { Project } from "../../../core/project.ts";
+import { canUseFolder } from "../../../core/project.ts";
+import type { Size } from "../../../lib/stream/measure.ts";
+import type { Assessment } from "../assess.ts";
+import type { GateConfig } from "../config.ts";
+import { isCatch } from "../decide.ts";
 
 const BY_RULE: Record<string, string> = {
   no_config: "The hook does nothing here until you run: token-optimizer setup",
@@ -29,7 +31,10 @@ interface Verdict {
   size: Size | undefined;
 }
 
-export function adviceOn({ rule, override, assessment, size }: Verdict, { root, stateDir }: Project): string[] {
+export function adviceOn(
+  { rule, override, assessment, size }: Verdict,
+  { root, stateDir }: Project<GateConfig>,
+): string[] {
   const holds = holdsBack(assessment?.decision);
   return [
     BY_RULE[rule],

@@ -1,10 +1,11 @@
 /** The cost gate's sums and assumptions, spelt out for `explain` and `forecast`. */
-import type { Config, Remedy } from "../../config/schema.ts";
-import { PRICES_DATE } from "../../core/prices.ts";
-import { plural } from "../../lib/text.ts";
-import type { Assessment } from "./assess.ts";
-import { CALL_TOKENS, DENIAL_TOKENS, type Estimate, repeatPercent, TOKENS_PER_WORD, WORKER_TOKENS } from "./cost.ts";
-import { remedyOf } from "./decide.ts";
+import type { Remedy } from "../../../core/config.ts";
+import { PRICES_DATE } from "../../../core/prices.ts";
+import { plural } from "../../../lib/text.ts";
+import type { Assessment } from "../assess.ts";
+import type { GateConfig } from "../config.ts";
+import { CALL_TOKENS, DENIAL_TOKENS, type Estimate, repeatPercent, TOKENS_PER_WORD, WORKER_TOKENS } from "../cost.ts";
+import { remedyOf } from "../decide.ts";
 
 export interface Arithmetic extends Partial<Estimate> {
   remedy: Remedy;
@@ -22,7 +23,7 @@ export function arithmeticOf({ history, estimate, call, config }: Assessment): A
   return { remedy, model: call.model, unknown, ...estimate, assumptions: assumptionsOf(remedy, config) };
 }
 
-function assumptionsOf(remedy: Remedy, config: Config): string[] {
+function assumptionsOf(remedy: Remedy, config: GateConfig): string[] {
   const answer = config.summary_words * TOKENS_PER_WORD;
   return [
     `${config.cost_requests_left} more requests read it from the cache (cost_requests_left)`,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { handle } from "../../src/hook/dispatch.ts";
+import { dispatch } from "../../src/hook/dispatch.ts";
 import { gated, lines } from "../support/repo.ts";
 
 const PAYLOADS = join(import.meta.dir, "../fixtures/payloads");
@@ -12,7 +12,7 @@ const withLargeFiles = () => gated(undefined, Object.fromEntries(NAMED.map((name
 const captured = (repo, client, name) =>
   readFileSync(join(PAYLOADS, client, name), "utf8").replaceAll('"/repo', `"${repo.root}`);
 const send = (payload, platform, env = COPILOT) =>
-  handle(typeof payload === "string" ? payload : JSON.stringify(payload), { platform }, env);
+  dispatch(typeof payload === "string" ? payload : JSON.stringify(payload), { platform }, env);
 
 /** Every other captured payload must pass. */
 const DENIED = {

@@ -1,12 +1,12 @@
 import { basename } from "node:path";
-import type { Config } from "../../config/schema.ts";
 import { workerModel } from "../../config/worker.ts";
-import type { Adapter, Call, Window } from "../../core/client.ts";
+import type { HookClient } from "../../core/client.ts";
+import type { Call, Window } from "../../core/event.ts";
+import type { SizedReading } from "../../core/reading.ts";
 import type { Size } from "../../lib/stream/measure.ts";
 import { largestFirst, type Source } from "../../lib/stream/source.ts";
 import { plural, shellQuote, shortHash } from "../../lib/text.ts";
-import { floor, least } from "../../lib/values.ts";
-import type { SizedReading } from "./classify.ts";
+import type { GateConfig } from "./config.ts";
 
 export const DENIAL_OPENING = "token-optimizer held back this read";
 export const OUTLINE_OPENING = "token-optimizer: this is an OUTLINE, not the file";
@@ -18,8 +18,8 @@ const SUGGESTED_BYTES = 4000;
 export function denialReason(
   { request }: Call,
   { sources, size }: SizedReading,
-  client: Adapter,
-  config: Config,
+  client: HookClient,
+  config: GateConfig,
 ): string {
   const [largest, ...others] = largestFirst(sources);
   if (!largest) throw new Error("a denial needs a file");
@@ -45,7 +45,7 @@ export function denialReason(
   return [
     `${DENIAL_OPENING} of ${subject}${ofFile}: ${asked}. Do one of these:`,
     `- For one part, or before an edit: ${part}.`,
-    `- For a question about it, in the foreground: ${client.workerCall(config.worker_agent, prompt, taskName(largest))}. ` +
+    `- For a question about it, in the foreground: ${client.hooks.workerCall(config.worker_agent, prompt, taskName(largest))}. ` +
       `The worker (${workerModel(client, config)}) is read-only. It returns a verdict (complete, partial or blocked), ` +
       `paths and line ranges, short excerpts, what it skipped and its doubts. Budget: ${budgets.join(", ")}.`,
     "- For all of it: repeat the same call. A file is held back only once, so the repeat returns it.",
@@ -53,17 +53,28 @@ export function denialReason(
 }
 
 /** A call for a part of the file that is itself within the limits. */
-export function partCall(path: string, window: Window, { lineWidth }: Size, client: Adapter, config: Config): string {
-  const fitting = least(config.max_lines, floor(config.max_bytes / lineWidth));
+export function partCall(
+  path: string,
+  window: Window,
+  { lineWidth }: Size,
+  client: HookClient,
+  config: GateConfig,
+): string {
+  const fitting = Math.min(config.max_lines, Math.floor(config.max_bytes / lineWidth));
   if (fitting < 1) {
-    const command = `head -c ${least(config.max_bytes, SUGGESTED_BYTES)} ${shellQuote(path)}`;
+    const command = `head -c ${Math.min(config.max_bytes, SUGGESTED_BYTES)} ${shellQuote(path)}`;
     return `its lines are long, so take bytes in the shell: ${JSON.stringify(command)}`;
   }
-  const count = least(fitting, window.count ?? SUGGESTED_LINES);
-  return `${client.rangedCall(path, window.first, count)}, with the range that you need`;
+  const count = Math.min(fitting, window.count ?? SUGGESTED_LINES);
+  return `${client.hooks.rangedCall(path, window.first, count)}, with the range that you need`;
 }
 
 /** Codex takes a task's name only once in a conversation. */
 export function taskName({ real }: Source): string {
   return `read_${shortHash(real).slice(0, 6)}`;
+}
+
+/** In optimize.sh's form, as `explain` and `doctor` show them. */
+export function workerBudgets(config: GateConfig): string {
+  return `delegations=${config.max_delegations_per_task} retries=${config.max_worker_retries} seconds=${config.max_worker_seconds}`;
 }

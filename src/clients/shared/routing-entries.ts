@@ -1,5 +1,5 @@
-import { hookCommand } from "../changes/hook-command.ts";
-import type { ExtraEntry } from "../core/lifecycle.ts";
+import { hookCommand } from "../../changes/hook-command.ts";
+import type { ExtraEntry } from "../../core/lifecycle.ts";
 
 /** A prompt may wait for the classifier, and Codex allows the end of a session only three seconds. */
 const TIMEOUTS = { UserPromptSubmit: 30, SessionStart: 5, SessionEnd: 3 };

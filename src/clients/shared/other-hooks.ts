@@ -4,21 +4,12 @@
  * would get reshaped text that its patterns can miss. Whether a hook masks cannot be known, so each one counts.
  */
 import { resolve } from "node:path";
-import { hookEntries, isPostTool } from "../changes/hook-entries.ts";
-import { attempt } from "../lib/errors.ts";
-import { readText } from "../lib/files.ts";
-import { filesIn, MAX_SETTINGS_BYTES, readSettings } from "../lib/settings-files.ts";
-import { type Env, type Fields, isFields } from "../lib/values.ts";
-
-export type ReadKind = "file" | "shell";
-export const READ_KINDS: ReadKind[] = ["file", "shell"];
-
-export interface HookSearch {
-  root: string;
-  cwd: string;
-  env: Env;
-  kinds: ReadKind[];
-}
+import { hookEntries, isPostTool } from "../../changes/hook-entries.ts";
+import type { HookSearch, ReadKind } from "../../core/hooks.ts";
+import { attempt } from "../../lib/errors.ts";
+import { readText } from "../../lib/files.ts";
+import { filesIn, MAX_SETTINGS_BYTES, readSettings } from "../../lib/settings-files.ts";
+import { type Fields, isFields } from "../../lib/values.ts";
 
 /** Every name under which a client matches hooks against a read. */
 const TOOL_NAMES = { file: ["read", "view"], shell: ["bash", "shell", "powershell", "exec_command"] };

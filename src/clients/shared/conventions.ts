@@ -1,8 +1,10 @@
 /** What several clients do alike. Adapters pick from here. */
-import type { Delivery, ToolCall, Window } from "../core/client.ts";
-import type { Tokens } from "../core/prices.ts";
-import type { Size } from "../lib/stream/measure.ts";
-import { asCount, asFields, asList, asText, type Fields, floor } from "../lib/values.ts";
+import type { Window } from "../../core/event.ts";
+import type { ToolCall } from "../../core/hooks.ts";
+import type { Tokens } from "../../core/prices.ts";
+import type { Delivery } from "../../core/reading.ts";
+import type { Size } from "../../lib/stream/measure.ts";
+import { asCount, asFields, asList, asText, type Fields } from "../../lib/values.ts";
 
 /** A prerelease counts as its release. */
 export function isAtLeast(version: string | undefined, oldest: string): boolean {
@@ -28,7 +30,7 @@ export function uncapped({ lines, bytes }: Size): Delivery {
 
 export function cutAt(size: Size, bytes: number, cap: string): Delivery {
   if (size.bytes <= bytes) return uncapped(size);
-  return { lines: floor(bytes / size.lineWidth) || 1, bytes, cap };
+  return { lines: Math.floor(bytes / size.lineWidth) || 1, bytes, cap };
 }
 
 export function stub(bytes: number, cap: string): Delivery {

@@ -1,10 +1,10 @@
 /** Agent definitions: Markdown with YAML frontmatter, or TOML. */
-import readerText from "../../assets/agents/reader.md" with { type: "text" };
-import { MARKER } from "../changes/ownership.ts";
-import { yamlSource } from "../config/edit.ts";
-import type { Lifecycle, ModelValue } from "../core/lifecycle.ts";
-import { attempt } from "../lib/errors.ts";
-import { asText, type Fields, isFields } from "../lib/values.ts";
+import readerText from "../../../assets/agents/reader.md" with { type: "text" };
+import { MARKER } from "../../changes/ownership.ts";
+import { yamlSource } from "../../config/edit.ts";
+import type { Lifecycle, ModelValue } from "../../core/lifecycle.ts";
+import { attempt } from "../../lib/errors.ts";
+import { asText, type Fields, isFields } from "../../lib/values.ts";
 
 export const READER = "platform-bulk-reader";
 export const COORDINATOR = "platform-coordinator";

@@ -1,21 +1,24 @@
-import { type EffectiveMode, effectiveMode, withOutlineObstacle } from "../../config/mode.ts";
-import { type LocatedProblem, locateProblems } from "../../config/problems.ts";
-import { firstError, type Project } from "../../config/project.ts";
-import type { Config, Mode } from "../../config/schema.ts";
-import { workerModel } from "../../config/worker.ts";
-import type { Adapter, Call } from "../../core/client.ts";
-import { Budget } from "../../lib/stream/budget.ts";
-import { NO_LIMITS, type Size } from "../../lib/stream/measure.ts";
-import { largestFirst } from "../../lib/stream/source.ts";
-import type { Env } from "../../lib/values.ts";
+import { type EffectiveMode, effectiveMode, withOutlineObstacle } from "../../../config/mode.ts";
+import { type LocatedProblem, locateProblems } from "../../../config/problems.ts";
+import { workerModel } from "../../../config/worker.ts";
+import type { HookClient } from "../../../core/client.ts";
+import type { Mode } from "../../../core/config.ts";
+import type { Call } from "../../../core/event.ts";
+import type { Project } from "../../../core/project.ts";
+import { firstError } from "../../../core/project.ts";
+import { Budget } from "../../../lib/stream/budget.ts";
+import { NO_LIMITS, type Size } from "../../../lib/stream/measure.ts";
+import { largestFirst } from "../../../lib/stream/source.ts";
+import type { Env } from "../../../lib/values.ts";
+import { type Assessment, applyCostGate, assess } from "../assess.ts";
+import { classify } from "../classify.ts";
+import type { GateConfig } from "../config.ts";
+import type { Decision } from "../decide.ts";
+import { denialReason } from "../denial.ts";
+import type { Outlined } from "../outlined.ts";
 import { adviceOn } from "./advice.ts";
 import { type Arithmetic, arithmeticOf } from "./arithmetic.ts";
-import { type Assessment, assess, weigh } from "./assess.ts";
-import { classify } from "./classify.ts";
-import type { Decision } from "./decide.ts";
-import type { Outlined } from "./outlined.ts";
 import { previewOutline } from "./preview.ts";
-import { denialReason } from "./reason.ts";
 
 /** The hook's verdict on a call's first attempt, with everything that went into it. An unknown is null. */
 export interface Explanation extends Pick<Decision, "decision" | "rule"> {
@@ -40,7 +43,7 @@ export interface Explanation extends Pick<Decision, "decision" | "rule"> {
   worker_model: string;
   degraded: boolean;
   problems: LocatedProblem[];
-  config: Config;
+  config: GateConfig;
   cost: Arithmetic | null;
   /** What the model would be told: the denial or the outline. */
   reason: string | null;
@@ -60,8 +63,8 @@ const PATIENCE = 32;
 
 export async function explain(
   call: Call | undefined,
-  client: Adapter,
-  project: Project,
+  client: HookClient,
+  project: Project<GateConfig>,
   setting: Setting,
 ): Promise<Explanation> {
   const { version, env } = setting;
@@ -117,19 +120,24 @@ export async function explain(
 /** All that the hook would do, short of recording it. */
 async function verdictOn(
   call: Call,
-  client: Adapter,
-  project: Project,
+  client: HookClient,
+  project: Project<GateConfig>,
   mode: Mode,
   { env, version, contextTokens }: Setting,
 ): Promise<Assessment & Outlined> {
-  const assessment = weigh(await assess(call, client, project, { mode, version, env }), client, project, contextTokens);
+  const assessment = applyCostGate(
+    await assess(call, client, project, { mode, version, env }),
+    client,
+    project,
+    contextTokens,
+  );
   const { decision, reading, config } = assessment;
   if (decision === "outline") return { ...assessment, ...(await previewOutline(assessment, client)) };
   const denies = decision === "redirect" && reading.sized;
   return { ...assessment, text: denies ? denialReason(call, reading, client, config) : undefined };
 }
 
-async function exactSize(call: Call, config: Config, env: Env): Promise<Size | undefined> {
+async function exactSize(call: Call, config: GateConfig, env: Env): Promise<Size | undefined> {
   const reading = await classify(call, { ...config, ...NO_LIMITS }, env, new Budget(PATIENCE));
   return reading.sized ? reading.size : undefined;
 }

@@ -1,0 +1,15 @@
+import type { HookClient } from "../../core/client.ts";
+import { claudeHooks } from "./hooks.ts";
+import { ALIASES } from "./models.ts";
+
+export const claude: HookClient = {
+  id: "claude",
+  name: "Claude Code",
+  platform: "claude",
+  defaultWorker: "haiku",
+  aliases: ALIASES,
+  hooks: claudeHooks,
+  load: {
+    routing: async () => (await import("./routing.ts")).claudeRouting,
+  },
+};

@@ -1,0 +1,27 @@
+import type { Effort, Routing } from "../../core/routing.ts";
+import { asText, dig } from "../../lib/values.ts";
+
+const OFFERED: Effort[] = ["low", "medium", "high", "xhigh", "max"];
+
+export const claudeRouting: Routing = {
+  families: { low: "haiku", middle: "sonnet", top: "opus" },
+  // A call can name only an alias.
+  knownCatalogue: { haiku: OFFERED, sonnet: OFFERED, opus: OFFERED, fable: OFFERED },
+  obstacle: ({ CLAUDE_CODE_SUBAGENT_MODEL: model, CLAUDE_CODE_SUBAGENT_MODEL_FORCE: force = "" }) =>
+    model && ["1", "true"].includes(force.toLowerCase())
+      ? "CLAUDE_CODE_SUBAGENT_MODEL_FORCE overrides every child's model"
+      : undefined,
+
+  running: {
+    mark: '"assistant"',
+    of(row) {
+      const model = row.type === "assistant" && !row.isSidechain ? asText(dig(row, "message", "model")) : undefined;
+      return model && model !== "<synthetic>" ? { model, effort: asText(row.effort) } : undefined;
+    },
+  },
+  howToSwitch: ({ model, effort }) => `run /model ${model} and /effort ${effort}`,
+
+  childStartTokens: 12_000,
+  spawnHint: "Call Agent with the task name as its description, and run_in_background false.",
+  classifier: async () => (await import("./classifier.ts")).claudeClassifier,
+};

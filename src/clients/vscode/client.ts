@@ -1,0 +1,13 @@
+import type { HookClient } from "../../core/client.ts";
+import { copilot } from "../copilot/client.ts";
+import { vscodeHooks } from "./hooks.ts";
+
+/** It loads the same hook file and agents as Copilot CLI. */
+export const vscode: HookClient = {
+  id: "vscode",
+  name: "VS Code",
+  platform: copilot.platform,
+  defaultWorker: copilot.defaultWorker,
+  hooks: vscodeHooks,
+  load: {},
+};

@@ -1,0 +1,45 @@
+/** A repository and its settings. */
+import { existsSync, mkdirSync } from "node:fs";
+import { join, sep } from "node:path";
+import type { SharedConfig } from "./config.ts";
+
+export const CONFIG_FILE = ".token-optimizer.yaml";
+export const DATA_DIR = ".token-optimizer";
+export const MAX_CONFIG_BYTES = 256 * 1024;
+
+/** All paths are absolute, with links resolved. */
+export interface Project<Config extends SharedConfig = SharedConfig> extends ParsedConfig<Config> {
+  root: string;
+  /** Undefined where token-optimizer is not set up. */
+  configPath: string | undefined;
+  /** Undefined when it is `/dev/null` or leads outside the repository, as is `stateDir`. It is never a user's file. */
+  logPath: string | undefined;
+  stateDir: string | undefined;
+}
+
+export interface ParsedConfig<Config = SharedConfig> {
+  /** The defaults, overlaid with every valid key. */
+  config: Config;
+  problems: Problem[];
+}
+
+/** An error makes the hook pass everything; a warning changes nothing. A cause never quotes the file. */
+export interface Problem {
+  severity: "error" | "warning";
+  key?: string;
+  cause: string;
+}
+
+export function firstError({ problems }: ParsedConfig): Problem | undefined {
+  return problems.find((problem) => problem.severity === "error");
+}
+
+/** Whether the hook could use `folder`. It makes a missing one only inside an existing `.token-optimizer/`. */
+export function canUseFolder(root: string, folder: string): boolean {
+  const dataDir = join(root, DATA_DIR);
+  return existsSync(folder) || (folder.startsWith(dataDir + sep) && existsSync(dataDir));
+}
+
+export function ensureFolder(root: string, folder: string): void {
+  if (!existsSync(folder) && canUseFolder(root, folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
+}

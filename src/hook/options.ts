@@ -1,5 +1,0 @@
-/** What the command line tells the hook. */
-export interface HookOptions {
-  platform: string;
-  config: string | undefined;
-}

@@ -1,0 +1,16 @@
+/** Keeps a large read out of the main conversation once, in favour of an outline, a range or a cheap worker. */
+import type { Lever } from "../../core/lever.ts";
+import type { GateConfig } from "./config.ts";
+import { WORKER_MODEL_FILE } from "./worker-model.ts";
+
+export const readGate: Lever<GateConfig> = {
+  id: "read_gate",
+  risk: "context",
+  stateFiles: [WORKER_MODEL_FILE],
+  isOn: ({ config }) => config.mode !== "off",
+  reactsTo: (event) => event.kind === "tool" && event.request.kind !== "spawn",
+  load: {
+    config: async () => (await import("./config.ts")).GATE_KEYS.properties,
+    hook: async () => (await import("./hook.ts")).gateCall,
+  },
+};

@@ -1,0 +1,45 @@
+/** One hook call, as the router sees it. */
+import type { ClientWith, HookClient } from "../../core/client.ts";
+import type { Effect } from "../../core/event.ts";
+import type { HookContext } from "../../core/lever.ts";
+import { shortHash } from "../../lib/text.ts";
+import { OPENING } from "./advice.ts";
+import type { RouterConfig } from "./config.ts";
+import { threadPath } from "./store.ts";
+import type { EntryResult, Thread, ThreadEntry } from "./thread.ts";
+import { appendToThread, readThread } from "./thread.ts";
+
+/** A client that can be routed. */
+export type Router = ClientWith<"routing", HookClient>;
+
+export interface RoutingContext extends HookContext<RouterConfig> {
+  client: Router;
+  stateDir: string;
+  conversation: string;
+}
+
+/** In shadow mode the router decides and logs, and changes nothing. */
+export function isShadow({ project }: RoutingContext): boolean {
+  return project.config.routing_mode === "shadow";
+}
+
+export function addToThread({ stateDir, conversation, project }: RoutingContext, entry: ThreadEntry): EntryResult {
+  return appendToThread(threadPath(stateDir, conversation), entry, project.config.routing.state_ttl_minutes);
+}
+
+export function recallThread({ stateDir, conversation, project }: RoutingContext): Thread | undefined {
+  return readThread(threadPath(stateDir, conversation), project.config.routing.state_ttl_minutes);
+}
+
+/** Notices go to the model as well, because a client without a screen shows no system message. */
+export function advise(context: RoutingContext, advice: string, notices: string[] = []): Effect | undefined {
+  if (isShadow(context) || (!advice && notices.length === 0)) return undefined;
+  const told = notices.join(" ");
+  const toModel = [`${OPENING} ${advice}`.trimEnd(), told && `Tell the user: ${told}`].filter(Boolean).join("\n");
+  return { kind: "tell", toModel, toUser: told ? `${OPENING} ${told}` : undefined };
+}
+
+/** What makes two registrations of the hook agree on an event. Where nothing identifies one, it counts as new. */
+export function keyOf(id?: string, content = ""): string {
+  return shortHash(id ? `${id} ${content}` : `${Date.now()} ${Bun.nanoseconds()}`);
+}

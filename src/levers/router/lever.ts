@@ -1,0 +1,32 @@
+/** Chooses a model and an effort for each prompt, and holds subagents to what it chose. */
+import type { Lever, StateFile } from "../../core/lever.ts";
+import type { RouterConfig } from "./config.ts";
+
+/** Every task name that the router gives out starts with this. */
+export const TASK_PREFIX = "route_";
+
+/** A pin must outlast a pause, and a client's models rarely change. */
+const LONG_DAYS = 90;
+const THREAD_FILE: StateFile = { name: /^[0-9a-f]{16}\.route$/, start: /^\n\{"/ };
+export const PIN_FILE: StateFile = { name: /^[0-9a-f]{16}\.pin$/, start: /^\{"(model|effort)":"/, days: LONG_DAYS };
+export const CATALOGUE_FILE: StateFile = {
+  name: /^[a-z]+\.models$/,
+  start: /^\{(\}$|"[^"]+":\["(low|medium|x?high|max|ultra)")/,
+  days: LONG_DAYS,
+};
+
+export const router: Lever<RouterConfig> = {
+  id: "router",
+  risk: "quality",
+  stateFiles: [THREAD_FILE, PIN_FILE, CATALOGUE_FILE],
+  // A config that does not parse has no mode, but only `setup --routing` makes a client send us prompts.
+  isOn: ({ config, problems }) =>
+    config.routing_mode !== "off" ||
+    problems.some(({ severity, key }) => severity === "error" && (!key || key === "routing_mode")),
+  reactsTo: (event) =>
+    event.kind !== "tool" || (event.request.kind === "spawn" && event.request.label.includes(TASK_PREFIX)),
+  load: {
+    config: async (clients) => (await import("./config.ts")).routerKeys(clients),
+    hook: async () => (await import("./hook.ts")).routeEvent,
+  },
+};

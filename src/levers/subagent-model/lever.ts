@@ -1,0 +1,15 @@
+/** Moves the client's built-in agent for exploring from the parent's model to the worker's. */
+import { holdsBack } from "../../config/mode.ts";
+import type { Lever } from "../../core/lever.ts";
+import type { SubagentConfig } from "./config.ts";
+
+export const subagentModel: Lever<SubagentConfig> = {
+  id: "subagent_model",
+  risk: "quality",
+  isOn: ({ config }) => config.route_explore && holdsBack(config.mode),
+  reactsTo: (event) => event.kind === "tool" && event.request.kind === "spawn" && Boolean(event.request.explores),
+  load: {
+    config: async () => (await import("./config.ts")).SUBAGENT_KEYS.properties,
+    hook: async () => (await import("./hook.ts")).moveExplorer,
+  },
+};

@@ -1,0 +1,19 @@
+/** Every lever. Where two answer one event, the earlier one's effect stands. */
+import type { Lever, StateFile } from "../core/lever.ts";
+import { SHARED_STATE_FILES } from "../store/state.ts";
+import { prefix } from "./prefix/lever.ts";
+import { readGate } from "./read-gate/lever.ts";
+import { router } from "./router/lever.ts";
+import { subagentModel } from "./subagent-model/lever.ts";
+
+const TABLE = [readGate, router, subagentModel, prefix];
+
+/** The whole config: the shared keys and every lever's own. */
+export type Config = (typeof TABLE)[number] extends Lever<infer All> ? All : never;
+
+export const LEVERS: Lever<Config>[] = TABLE;
+
+/** Every kind of file that the state folder can hold. */
+export function listStateFiles(): StateFile[] {
+  return [...SHARED_STATE_FILES, ...LEVERS.flatMap(({ stateFiles = [] }) => stateFiles)];
+}

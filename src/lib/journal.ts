@@ -1,0 +1,34 @@
+/**
+ * An append-only file of JSON entries. A process appends its entry, then reads the file back up to that entry. The
+ * order is the same for every process, so parallel hooks agree on what came first, with no lock.
+ */
+import { constants, fstatSync, writeSync } from "node:fs";
+import { attempt, UserError } from "./errors.ts";
+import { readLatin1, readText, withPrivateFile } from "./files.ts";
+
+export type Stamped<Entry> = Entry & { writer: string; time: number };
+
+const MAX_BYTES = 16 * 1024 * 1024;
+
+/** Returns the entries up to and including the new one. Throws unless that was stored and read back. */
+export function appendToJournal<Entry extends object>(path: string, entry: Entry): Stamped<Entry>[] {
+  const own = JSON.stringify({ ...entry, writer: `${process.pid}-${Bun.nanoseconds()}`, time: Date.now() });
+  const text = withPrivateFile(path, constants.O_RDWR | constants.O_APPEND, (fd, size) => {
+    if (size > MAX_BYTES) throw new UserError(`${path} is full`);
+    // A newline on each side keeps a write that was cut short from spoiling its neighbours.
+    writeSync(fd, `\n${own}\n`);
+    return readLatin1(fd, 0, fstatSync(fd).size);
+  });
+  const at = text.indexOf(own);
+  if (at < 0) throw new Error("the entry was not stored");
+  return parseEntries(text.slice(0, at + own.length));
+}
+
+/** Writes nothing. A journal that cannot be read counts as empty. */
+export function readJournal<Entry>(path: string): Stamped<Entry>[] {
+  return parseEntries(attempt(() => readText(path, MAX_BYTES)) ?? "");
+}
+
+function parseEntries<Entry>(text: string): Entry[] {
+  return text.split("\n").flatMap((line) => (line[0] === "{" && attempt(() => JSON.parse(line))) || []);
+}
