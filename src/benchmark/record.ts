@@ -1,6 +1,6 @@
 /** One run, as a row of the results. */
 import { version } from "../../package.json";
-import type { UsageRecord } from "../core/ledger.ts";
+import type { UsageRecord } from "../core/logs.ts";
 import { PRICES_DATE } from "../core/prices.ts";
 import { isSameModel } from "../doctor/delegation.ts";
 import { sum } from "../lib/statistics.ts";

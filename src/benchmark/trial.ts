@@ -1,7 +1,7 @@
 /** One run: the real client, on one task, in a workspace that is deleted after it. */
 import { join } from "node:path";
 import { READER } from "../clients/shared/agent-files.ts";
-import type { LogEvent, UsageRecord } from "../core/ledger.ts";
+import type { LogEvent, UsageRecord } from "../core/logs.ts";
 import { makeRepository, setUpTrial } from "../install/trial.ts";
 import { scanUsage } from "../ledger/scan.ts";
 import { type Finished, pathWithBinary, run as runProgram, type Scratch, withScratch } from "../lib/scratch.ts";

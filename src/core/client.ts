@@ -1,10 +1,12 @@
 /** A coding agent, such as Claude Code. Everything that is particular to one is reached through its descriptor. */
 import type { Fields } from "../lib/values.ts";
 import type { Hooks } from "./hooks.ts";
+import type { Logs } from "./logs.ts";
 import type { Routing } from "./routing.ts";
 
 /** What a client may be able to do. Each is loaded only when a command or a hook call needs it. */
 export interface Capabilities {
+  logs: Logs;
   routing: Routing;
 }
 

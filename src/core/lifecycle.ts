@@ -3,7 +3,7 @@ import type { Env, Fields } from "../lib/values.ts";
 import type { Check } from "./check.ts";
 import type { HookClient } from "./client.ts";
 import type { Driver } from "./driver.ts";
-import type { UsageLog } from "./ledger.ts";
+import type { Logs } from "./logs.ts";
 
 /** What the commands know about a client. Names are relative to the repository; paths in the user's home are absolute. */
 export interface Lifecycle {
@@ -52,7 +52,7 @@ export interface Lifecycle {
   /** Absent where the client cannot be run from a command line. */
   driver?: Driver;
   /** Absent where it logs no usage that can be read. */
-  usage?: UsageLog;
+  usage?: Logs;
   /** Its probe record: the file, and its name in there. */
   fixtureFile: string;
   fixtureClient: string;

@@ -11,6 +11,14 @@ export interface Tokens {
   cacheWrite1h: number;
 }
 
+/** The terms of one request that change its price. An absent one is the standard. */
+export interface BillingTerms {
+  tier?: "fast" | "priority" | "flex" | "batch";
+  /** The region that inference was kept in, such as `us`. */
+  residency?: string;
+  webSearches?: number;
+}
+
 /** USD a token. */
 export type Rates = Tokens;
 export type Prices = Record<string, Price>;

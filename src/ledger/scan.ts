@@ -1,8 +1,8 @@
 /** Goes through the clients' logs once, and keeps each request once. */
 import { realpathSync, type Stats, statSync } from "node:fs";
 import { sep } from "node:path";
-import type { LogEvent, UsageLog, UsageRecord } from "../core/ledger.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
+import type { LogEvent, Logs, UsageRecord } from "../core/logs.ts";
 import { contextAfter } from "../core/prices.ts";
 import { attempt } from "../lib/errors.ts";
 import { isAtOrUnder } from "../lib/files.ts";
@@ -64,7 +64,7 @@ interface LogFile {
   path: string;
   stats: Stats;
   client: Lifecycle;
-  log: UsageLog;
+  log: Logs;
 }
 
 /** What a scan has gathered so far. A conversation that is out of scope is undefined. */

@@ -1,6 +1,6 @@
 /** Requests added up, and priced. */
 import { type Static, Type } from "@sinclair/typebox";
-import type { UsageRecord } from "../core/ledger.ts";
+import type { UsageRecord } from "../core/logs.ts";
 import { costAt, type Prices, plainId, priceOf, promptSize, type Rates, ratesAt } from "../core/prices.ts";
 import { sum } from "../lib/statistics.ts";
 import type { Conversation } from "./scan.ts";

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { parseRequest } from "../clients/shared/events.ts";
 import type { Remedy } from "../core/config.ts";
-import type { ToolUse, UsageRecord } from "../core/ledger.ts";
+import type { ToolUse, UsageRecord } from "../core/logs.ts";
 import { DENIAL_OPENING, OUTLINE_OPENING } from "../levers/read-gate/denial.ts";
 import type { Amount } from "../lib/stream/measure.ts";
 import { advance } from "../lib/stream/stream.ts";

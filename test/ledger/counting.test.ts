@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { Repo } from "../support/repo.ts";
-import { answer, claudeLog, codexMeta, codexUsage, jsonl, TIME, usage } from "../support/transcripts.ts";
+import { answer, claudeLog, codexLogs, codexMeta, jsonl, TIME, usage } from "../support/transcripts.ts";
 
 const usageOf = (repo, flags = "", options = {}) => repo.runJson(`report${flags}`, options).usage;
 const totalsOf = (...args) => usageOf(...args).totals;
@@ -73,7 +73,7 @@ describe("Claude Code", () => {
 
 test("a Codex child that repeats its parent's rows counts once, and cached input is not counted twice", () => {
   const repo = new Repo();
-  const own = codexUsage("r1", "root", "root", {
+  const own = codexLogs("r1", "root", "root", {
     input_tokens: 1000,
     cached_input_tokens: 900,
     output_tokens: 40,
@@ -89,7 +89,7 @@ test("a Codex child that repeats its parent's rows counts once, and cached input
       codexMeta(repo.root, "child", "root"),
       codexMeta(repo.root, "root"),
       own,
-      codexUsage("r2", "child", "root", { input_tokens: 7 }, "gpt-6-luna"),
+      codexLogs("r2", "child", "root", { input_tokens: 7 }, "gpt-6-luna"),
     ]),
     "~/.codex/sessions/2026/01/01/rollout-old.jsonl": jsonl([codexMeta(repo.root, "old"), running]),
   });

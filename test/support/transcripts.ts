@@ -89,7 +89,7 @@ export const codexMeta = (cwd, id, session = id) => ({
   payload: { id, session_id: session, cwd, source: id === session ? "exec" : { subagent: { thread_spawn: {} } } },
 });
 
-export const codexUsage = (response_id, thread_id, session_id, used, model = "gpt-6.2-sol") => ({
+export const codexLogs = (response_id, thread_id, session_id, used, model = "gpt-6.2-sol") => ({
   timestamp: TIME,
   type: "token_usage_record",
   payload: { response_id, thread_id, session_id, model, usage: used, thread_token_usage: { input_tokens: 999_999 } },

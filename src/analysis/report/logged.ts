@@ -1,6 +1,6 @@
 /** What the decision logs say about conversations. */
 import type { Group } from "../../core/config.ts";
-import type { UsageRecord } from "../../core/ledger.ts";
+import type { UsageRecord } from "../../core/logs.ts";
 import { type Decisions, readDecisions } from "../../store/log-reader.ts";
 
 export interface LoggedHold {

@@ -10,6 +10,8 @@ export const claude: HookClient = {
   aliases: ALIASES,
   hooks: claudeHooks,
   load: {
+    logs: async () => (await import("./logs.ts")).claudeLogs,
+
     routing: async () => (await import("./routing.ts")).claudeRouting,
   },
 };

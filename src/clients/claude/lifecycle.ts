@@ -10,7 +10,8 @@ import { markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "
 import { sessionEntries } from "../shared/routing-entries.ts";
 import { claude } from "./client.ts";
 import { claudeDriver } from "./driver.ts";
-import { claudeUsage, claudeHome as home } from "./usage.ts";
+import { claudeHome as home } from "./home.ts";
+import { claudeLogs } from "./logs.ts";
 
 export const CLAUDE_SETTINGS = [".claude/settings.local.json", ".claude/settings.json"] as const;
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
@@ -55,7 +56,7 @@ export const claudeLifecycle: Lifecycle = {
   ],
   checks: (context) => [switches(context), trust(context), ...forcedModel(context), ...launchFolder(context)],
   driver: claudeDriver,
-  usage: claudeUsage,
+  usage: claudeLogs,
   fixtureFile: "fixture.json",
   fixtureClient: "claude-code",
 };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { jsonLines, type TaskRunner } from "../../core/driver.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asText, dig } from "../../lib/values.ts";
-import { claudeHome } from "./usage.ts";
+import { claudeHome } from "./home.ts";
 
 export const claudeTask: TaskRunner = {
   // It gets no tool that edits, and whatever would need approval is refused.

@@ -6,7 +6,7 @@ import { cleanEnv, run, withScratch } from "../../lib/scratch.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../lib/values.ts";
 import { userConfig } from "./config.ts";
-import { codexHome } from "./usage.ts";
+import { codexHome } from "./home.ts";
 
 const TIMEOUT_SECONDS = 4;
 

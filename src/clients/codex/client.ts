@@ -8,6 +8,8 @@ export const codex: HookClient = {
   defaultWorker: "gpt-6-luna",
   hooks: codexHooks,
   load: {
+    logs: async () => (await import("./logs.ts")).codexLogs,
+
     routing: async () => (await import("./routing.ts")).codexRouting,
   },
 };

@@ -8,10 +8,10 @@ import type { Finished, Scratch } from "../../lib/scratch.ts";
 import { filesIn } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../lib/values.ts";
 import { writeScratchFile } from "../../lib/write.ts";
+import { codexHome } from "./home.ts";
 import { readCommand, spawnCall } from "./hooks.ts";
 import { codexTask } from "./task.ts";
 import { trustSetting } from "./trust.ts";
-import { codexHome } from "./usage.ts";
 
 export const codexDriver: Driver = {
   threadOf({ path, headers }) {

@@ -12,8 +12,9 @@ import { sessionEntries } from "../shared/routing-entries.ts";
 import { codex } from "./client.ts";
 import { userConfig } from "./config.ts";
 import { codexDriver } from "./driver.ts";
+import { codexHome } from "./home.ts";
+import { codexLogs } from "./logs.ts";
 import { HOOK_FILE, trustHash, trustKey } from "./trust.ts";
-import { codexHome, codexUsage } from "./usage.ts";
 
 const REQUIREMENTS = "/etc/codex/requirements.toml";
 const HOW_TO_TRUST = "start codex here, trust the folder, then approve the hook when it asks or in /hooks";
@@ -60,7 +61,7 @@ export const codexLifecycle: Lifecycle = {
   nextSteps: [`Codex skips a hook until you trust it: ${HOW_TO_TRUST}.`],
   checks: (context) => [switches(context), trust(context)],
   driver: codexDriver,
-  usage: codexUsage,
+  usage: codexLogs,
   fixtureFile: "fixture.codex.json",
   fixtureClient: codex.id,
 };

@@ -6,7 +6,7 @@ import { filesIn } from "../../lib/settings-files.ts";
 import { dig } from "../../lib/values.ts";
 import { findHookFlag, findHookInFiles, findHookInPlugin } from "../shared/other-hooks.ts";
 import { userConfig } from "./config.ts";
-import { codexHome } from "./usage.ts";
+import { codexHome } from "./home.ts";
 
 export function findOtherHook(search: HookSearch): string | undefined {
   const { root, cwd, env } = search;

@@ -7,5 +7,7 @@ export const copilot: HookClient = {
   platform: "copilot",
   defaultWorker: "claude-haiku-5.5",
   hooks: copilotHooks,
-  load: {},
+  load: {
+    logs: async () => (await import("./logs.ts")).copilotLogs,
+  },
 };

@@ -13,7 +13,8 @@ import { isAtLeast } from "../shared/conventions.ts";
 import { findCachedRelease } from "./cache.ts";
 import { copilot } from "./client.ts";
 import { copilotDriver } from "./driver.ts";
-import { copilotUsage, copilotHome as home } from "./usage.ts";
+import { copilotHome as home } from "./home.ts";
+import { copilotLogs } from "./logs.ts";
 
 const HOOK_FILE = ".github/hooks/preToolUse.json";
 const REPOSITORY_SETTINGS = [
@@ -66,7 +67,7 @@ export const copilotLifecycle: Lifecycle = {
   ],
   checks: (context) => [switches(context), trust(context)],
   driver: copilotDriver,
-  usage: copilotUsage,
+  usage: copilotLogs,
   fixtureFile: "fixture.copilot-cli.json",
   fixtureClient: copilot.id,
 };

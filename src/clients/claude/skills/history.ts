@@ -5,7 +5,7 @@ import { attempt } from "../../../lib/errors.ts";
 import { eachRow } from "../../../lib/json-lines.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../../lib/values.ts";
 import { textIn } from "../../shared/conventions.ts";
-import { claudeUsage } from "../usage.ts";
+import { claudeLogs } from "../logs.ts";
 
 const MARKS = ['"Skill"', '"SlashCommand"', "<command-name>", '"skill_listing"'];
 /** The first word only: what follows a command is the user's own text. */
@@ -26,7 +26,7 @@ export function history(env: Env, since: number): History {
     if (recording && time >= (recordings.get(recording.cwd)?.time ?? 0)) recordings.set(recording.cwd, recording);
     return true;
   };
-  for (const path of claudeUsage.files(env)) {
+  for (const path of claudeLogs.files(env)) {
     const stats = statsOf(path);
     if (stats?.isFile() && stats.mtimeMs >= since) attempt(() => eachRow(path, MARKS, visit));
   }

@@ -9,8 +9,8 @@ import { findCheckout } from "../../../lib/git.ts";
 import { MAX_SETTINGS_BYTES } from "../../../lib/settings-files.ts";
 import type { Env, Fields } from "../../../lib/values.ts";
 import { countNewlines } from "../../../outline/source.ts";
+import { claudeHome } from "../home.ts";
 import { CLAUDE_SETTINGS, claudeState, managedFiles } from "../lifecycle.ts";
-import { claudeHome } from "../usage.ts";
 
 const Override = Type.Union(
   (["on", "name-only", "user-invocable-only", "off"] as const).map((word) => Type.Literal(word)),

@@ -1,5 +1,6 @@
+/** A client's logs, read as events in terms that are the same for every client. The ledger is built from these. */
 import type { Env, Fields } from "../lib/values.ts";
-import type { Tokens } from "./prices.ts";
+import type { BillingTerms, Tokens } from "./prices.ts";
 
 /** One request to a model, in the same terms whichever client logged it. */
 export interface UsageRecord {
@@ -14,9 +15,35 @@ export interface UsageRecord {
   /** A worker's agent, and the id of the call that started it, where the log says. */
   agent?: string;
   startedBy?: string;
+  /** Tells apart the workers whose requests share a file. Each has a context of its own. */
+  thread?: string;
+  effort?: string;
+  /** Absent for an ordinary turn. The others are billed, but are no step of the conversation. */
+  purpose?: Purpose;
+  /** What made it dearer or cheaper than its model's standard rates. */
+  terms?: BillingTerms;
+  /** What the client says that it was charged. That wins over any price. */
+  billedUsd?: number;
+  /** Why it missed the cache, where the log shows that. */
+  missReason?: MissReason;
 }
 
-/** A finished tool call of the main conversation. */
+/** `unitemised` is spend that the log gives only as a total, so the record can stand for many requests. */
+export type Purpose = "compaction" | "advisor" | "fallback" | "side" | "unitemised";
+
+export type MissReason = "idle" | "model_switch" | "prefix_changed" | "unknown";
+
+/** Text that enters a context, other than a tool's result. Only its length is passed on. */
+export interface ContextText {
+  cause: "prefix" | "prompts" | "agent_text" | "compaction" | "other";
+  /** What it is, such as `system`, `tool`, `instructions`, `skill`, `agent`, `mcp_server`, `thinking` or `summary`. */
+  part: string;
+  /** Which one, where there are several: a tool's or a skill's name, or a file's path. */
+  name?: string;
+  characters: number;
+}
+
+/** A finished tool call. */
 export interface ToolUse {
   id: string;
   tool: string;
@@ -34,17 +61,19 @@ export interface ToolUse {
 /** Calls that wait for the row that has their result, by id. */
 export type Pending = Map<unknown, Omit<ToolUse, "output">>;
 
+/** A `thread` is as in `UsageRecord`. Without one, an event belongs to the file's own context. */
 export type LogEvent =
   | { kind: "start"; session: string; cwd: string | undefined }
   | { kind: "request"; record: UsageRecord }
-  | { kind: "tool"; use: ToolUse }
-  | { kind: "compaction" };
+  | { kind: "tool"; use: ToolUse; thread?: string }
+  | { kind: "text"; text: ContextText; thread?: string }
+  | { kind: "compaction"; thread?: string };
 
 /** Turns one file's rows, in order, into events. `start` comes first, and once. Undefined is an unknown row. */
 export type RowReader = (row: Fields) => LogEvent[] | undefined;
 
 /** Where a client logs its conversations, and how to read them. */
-export interface UsageLog {
+export interface Logs {
   files(env: Env): string[];
   /** Long rows are parsed only if they hold one of these: the first for usage, the second for tool calls as well. */
   marks: { usage: string[]; tools: string[] };

@@ -1,19 +1,17 @@
 /** Copilot CLI's event logs: one file a conversation, its subagents included. */
 import { basename, dirname, join } from "node:path";
-import type { LogEvent, Pending, RowReader, UsageLog, UsageRecord } from "../../core/ledger.ts";
+import type { LogEvent, Logs, Pending, RowReader, UsageRecord } from "../../core/logs.ts";
 import { attempt } from "../../lib/errors.ts";
-import { clientHome } from "../../lib/home.ts";
 import { filesIn } from "../../lib/settings-files.ts";
 import { asFields, asText, dig, type Fields, isFields } from "../../lib/values.ts";
 import { splitInput } from "../shared/conventions.ts";
 import { parseInput } from "../shared/events.ts";
-
-export const copilotHome = clientHome("COPILOT_HOME", ".copilot");
+import { copilotHome } from "./home.ts";
 
 const KNOWN_ROWS = /^(session|user|system|assistant|tool|hook|subagent|skill|permission)\.|^abort$/;
 const USAGE_MARKS = ['"session.start"', '"session.usage_record"', '"subagent.started"'];
 
-export const copilotUsage: UsageLog = {
+export const copilotLogs: Logs = {
   files: (env) => filesIn("/", join(copilotHome(env), "session-state"), "*/events.jsonl"),
   marks: { usage: USAGE_MARKS, tools: [...USAGE_MARKS, '"tool.execution_', '"session.compaction_complete"'] },
   reader,

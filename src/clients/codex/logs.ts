@@ -1,24 +1,22 @@
 /** Codex's rollouts: one file a thread. A child's names the root session. */
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { LogEvent, Pending, RowReader, ToolUse, UsageLog } from "../../core/ledger.ts";
+import type { LogEvent, Logs, Pending, RowReader, ToolUse } from "../../core/logs.ts";
 import { attempt } from "../../lib/errors.ts";
-import { clientHome } from "../../lib/home.ts";
 import { filesIn } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../lib/values.ts";
 import { textIn } from "../shared/conventions.ts";
 import { parseInput } from "../shared/events.ts";
+import { codexHome } from "./home.ts";
 import { MAX_OUTPUT_BYTES } from "./hooks.ts";
 import { codexTail } from "./rows.ts";
-
-export const codexHome = clientHome("CODEX_HOME", ".codex");
 
 const KNOWN_ROWS =
   /^(session_meta|turn_context|world_state|event_msg|response_item|token_usage_record|compacted|inter_agent_\w+)$/;
 const USAGE_MARKS = ['"session_meta"', '"token_usage_record"'];
 const TOOL_MARKS = ['"CommandExecution"', '"FileChange"', '"spawn_agent"', '_call_output"', '"compacted"'];
 
-export const codexUsage: UsageLog = {
+export const codexLogs: Logs = {
   files: (env) =>
     ["sessions", "archived_sessions"].flatMap((folder) => filesIn("/", join(codexHome(env), folder), "**/*.jsonl")),
   marks: { usage: USAGE_MARKS, tools: [...USAGE_MARKS, ...TOOL_MARKS] },

@@ -1,13 +1,11 @@
 /** Claude Code's transcripts: one file a conversation, and one for each subagent. */
 import { basename, dirname, join, resolve, sep } from "node:path";
-import type { LogEvent, Pending, RowReader, UsageLog, UsageRecord } from "../../core/ledger.ts";
-import { clientHome, homeOf } from "../../lib/home.ts";
+import type { LogEvent, Logs, Pending, RowReader, UsageRecord } from "../../core/logs.ts";
+import { homeOf } from "../../lib/home.ts";
 import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Env, type Fields, isFields } from "../../lib/values.ts";
 import { textIn } from "../shared/conventions.ts";
 import { tokensOf } from "./rows.ts";
-
-export const claudeHome = clientHome("CLAUDE_CONFIG_DIR", ".claude");
 
 const KNOWN_ROWS = new Set<unknown>(
   (
@@ -17,7 +15,7 @@ const KNOWN_ROWS = new Set<unknown>(
   ).split(" "),
 );
 
-export const claudeUsage: UsageLog = {
+export const claudeLogs: Logs = {
   files: (env) => homes(env).flatMap((home) => filesIn(home, join(home, "projects"), "**/*.jsonl")),
   marks: { usage: ['"usage"'], tools: ['"usage"', '"tool_use', "compact_boundary"] },
   reader,
