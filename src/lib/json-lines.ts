@@ -1,6 +1,7 @@
 /** Reads JSON Lines in constant memory. Most of a transcript's bytes are tool results, which are never decoded. */
 import { closeSync, openSync, readSync } from "node:fs";
 import { type Fields, isFields } from "./values.ts";
+import { type ReadInto, withZstdReader } from "./zstd.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 /** A longer line is skipped as broken. */
@@ -50,24 +51,30 @@ function markFinder(block: Buffer, needles: Buffer[]): (offset: number) => numbe
   };
 }
 
-/** Visits runs of whole lines, each valid only during its visit. Of a line that is too long, only the end is kept. */
+/** A file whose name ends in `.zst` is decompressed as it is read. */
 function eachBlock(path: string, visit: (block: Buffer) => boolean): void {
   const fd = openSync(path, "r");
   try {
-    let buffer = shared;
-    let kept = 0;
-    for (;;) {
-      const length = readSync(fd, buffer, kept, Math.min(CHUNK_BYTES, buffer.length - kept), null);
-      if (length === 0) return void visit(buffer.subarray(0, kept));
-      const newline = buffer.subarray(kept, kept + length).lastIndexOf(NEWLINE);
-      const whole = newline < 0 ? 0 : kept + newline + 1;
-      if (whole > 0 && !visit(buffer.subarray(0, whole))) return;
-      kept += length - whole;
-      if (kept >= MAX_LINE_BYTES) kept = 0;
-      else if (kept === buffer.length) buffer = Buffer.concat([buffer], 2 * buffer.length);
-      else if (whole > 0) buffer.copy(buffer, 0, whole, whole + kept);
-    }
+    if (path.endsWith(".zst")) withZstdReader(fd, (read) => splitBlocks(read, visit));
+    else splitBlocks((buffer, offset, length) => readSync(fd, buffer, offset, length, null), visit);
   } finally {
     closeSync(fd);
+  }
+}
+
+/** Visits runs of whole lines, each valid only during its visit. Of a line that is too long, only the end is kept. */
+function splitBlocks(read: ReadInto, visit: (block: Buffer) => boolean): void {
+  let buffer = shared;
+  let kept = 0;
+  for (;;) {
+    const length = read(buffer, kept, Math.min(CHUNK_BYTES, buffer.length - kept));
+    if (length === 0) return void visit(buffer.subarray(0, kept));
+    const newline = buffer.subarray(kept, kept + length).lastIndexOf(NEWLINE);
+    const whole = newline < 0 ? 0 : kept + newline + 1;
+    if (whole > 0 && !visit(buffer.subarray(0, whole))) return;
+    kept += length - whole;
+    if (kept >= MAX_LINE_BYTES) kept = 0;
+    else if (kept === buffer.length) buffer = Buffer.concat([buffer], 2 * buffer.length);
+    else if (whole > 0) buffer.copy(buffer, 0, whole, whole + kept);
   }
 }

@@ -1,0 +1,36 @@
+/** Decompresses a Zstandard file a piece at a time, without waiting on the event loop. */
+import { readSync } from "node:fs";
+import { constants, createZstdDecompress } from "node:zlib";
+
+/** Fills part of a buffer with the next bytes, and returns how many there were. Zero is the end. */
+export type ReadInto = (buffer: Buffer, offset: number, length: number) => number;
+
+/** The decoder under a zlib stream. The public calls are either asynchronous or hold the whole output in memory. */
+interface Decoder {
+  _handle: { writeSync(flush: number, ...inputAndOutput: [Buffer, number, number, Buffer, number, number]): void };
+  /** After a write: the room left in the output, and the bytes left of the input. */
+  _writeState: [number, number];
+}
+
+const INPUT_BYTES = 64 * 1024;
+
+/** Lends `use` a reader of the file's decompressed bytes. Damage throws as a failed read does, with a `syscall`. */
+export function withZstdReader(fd: number, use: (read: ReadInto) => void): void {
+  const stream = createZstdDecompress().on("error", () => {});
+  const { _handle: handle, _writeState: state } = stream as unknown as Decoder;
+  const input = Buffer.allocUnsafe(INPUT_BYTES);
+  let [start, end] = [0, 0];
+  try {
+    use((buffer, offset, length) => {
+      for (;;) {
+        if (start === end) [start, end] = [0, readSync(fd, input)];
+        handle.writeSync(constants.ZSTD_e_continue, input, start, end - start, buffer, offset, length);
+        if (stream.errored) throw Object.assign(stream.errored, { syscall: "read" });
+        start = end - state[1];
+        if (state[0] < length || end === 0) return length - state[0];
+      }
+    });
+  } finally {
+    stream.close();
+  }
+}
