@@ -1,5 +1,5 @@
 /** Which runs a benchmark makes, and in what order. */
-import type { Detected } from "../clients/detect.ts";
+import type { Detected } from "../clients/shared/detect.ts";
 import type { Driver } from "../core/driver.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
 import type { Prices } from "../core/prices.ts";

@@ -1,8 +1,8 @@
 /** One run, as a row of the results. */
 import { version } from "../../package.json";
 import type { UsageRecord } from "../core/logs.ts";
+import { isSameModel } from "../core/model-names.ts";
 import { PRICES_DATE } from "../core/prices.ts";
-import { isSameModel } from "../doctor/delegation.ts";
 import { sum } from "../lib/statistics.ts";
 import type { Fields } from "../lib/values.ts";
 import { UNAVAILABLE } from "../view/page.ts";

@@ -1,14 +1,14 @@
 /** One run: the real client, on one task, in a workspace that is deleted after it. */
 import { join } from "node:path";
 import { READER } from "../clients/shared/agent-files.ts";
+import type { Script } from "../clients/shared/scripted-model.ts";
+import { playSession } from "../clients/shared/session.ts";
 import type { LogEvent, UsageRecord } from "../core/logs.ts";
 import { makeRepository, setUpTrial } from "../install/trial.ts";
 import { scanUsage } from "../ledger/scan.ts";
 import { type Finished, pathWithBinary, run as runProgram, type Scratch, withScratch } from "../lib/scratch.ts";
 import { fill } from "../lib/text.ts";
 import { asText, type Env } from "../lib/values.ts";
-import type { Script } from "../probe/model.ts";
-import { playSession } from "../probe/session.ts";
 import { ARMS, type Arm } from "./arms.ts";
 import type { Plan, Run } from "./plan.ts";
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { detect } from "../clients/detect.ts";
 import { LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
+import { detect } from "../clients/shared/detect.ts";
 import { parseEvent, parsePayload } from "../clients/shared/events.ts";
 import { findHookClient, identifyClient } from "../clients/table.ts";
 import { holdsBack } from "../config/mode.ts";

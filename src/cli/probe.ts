@@ -1,13 +1,13 @@
 import { applySteps } from "../changes/apply.ts";
-import { detect, findClient } from "../clients/detect.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { detect, findClient } from "../clients/shared/detect.ts";
+import { fixtureName, putFixture } from "../clients/shared/probe-record.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
-import { isSameModel } from "../doctor/delegation.ts";
+import { isSameModel } from "../core/model-names.ts";
 import { type Installation, installedClients } from "../install/installation.ts";
 import { chooseModel } from "../install/setup.ts";
 import { remedyOf } from "../levers/read-gate/decide.ts";
 import { UserError, usageError } from "../lib/errors.ts";
-import { fixtureName, putFixture } from "../probe/fixture.ts";
 import { probeLive } from "../probe/live.ts";
 import { CHECKS, type Findings, type ProbeResult, probe } from "../probe/probe.ts";
 import { targetFor } from "../probe/target.ts";

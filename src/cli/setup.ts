@@ -1,5 +1,5 @@
-import { detect, findClient } from "../clients/detect.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { detect, findClient } from "../clients/shared/detect.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import type { Mode } from "../core/config.ts";
 import { MODES } from "../core/config.ts";

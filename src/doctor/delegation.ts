@@ -1,23 +1,17 @@
 /** Whether there is a worker, whether it was seen to work, and on which model. Asked for and seen are kept apart. */
 import { resolve } from "node:path";
+import { type Fixture, readFixture, staleness } from "../clients/shared/probe-record.ts";
 import { holdsBack } from "../config/mode.ts";
 import { workerModel } from "../config/worker.ts";
 import type { Check } from "../core/check.ts";
 import { broken, ok, warning } from "../core/check.ts";
 import type { Mode } from "../core/config.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
-import { plainId } from "../core/prices.ts";
+import { isSameModel } from "../core/model-names.ts";
 import type { Installation } from "../install/installation.ts";
 import { modelProblem } from "../install/setup.ts";
 import { lastWorkerModel } from "../levers/read-gate/worker-model.ts";
-import { type Fixture, readFixture, staleness } from "../probe/fixture.ts";
 import { agentsOf } from "./inspect/agents.ts";
-
-/** From a maker's or family's name to the end of an id. What comes before it is a provider's prefix. */
-const MODEL_NAME = /(?<![a-z])(claude|haiku|sonnet|opus|fable|gpt|gemini|o\d(?![a-z\d])).*/;
-const ALIAS = /^(haiku|sonnet|opus|fable)$/;
-/** Parts of an id that name a release of a model or its window size, and not another model. */
-const RELEASE = /[-@](\d{4}-\d\d-\d\d|\d{3,}|latest|preview(-\d\d-\d+)?|v\d+|1m)\b|\s*[:([].*/g;
 
 export function delegationChecks(
   installation: Installation,
@@ -32,28 +26,6 @@ export function delegationChecks(
     requested(installation, client),
     observed(installation, client, stale ? undefined : fixture),
   ];
-}
-
-/** Whether a model that was seen is the one that was asked for. A gateway's own name for a model cannot be judged. */
-export function isSameModel(requestedModel: string, observedModel: string): boolean {
-  const wanted = splitModelName(requestedModel);
-  const seen = splitModelName(observedModel);
-  if (!wanted || !seen) return true;
-  const isAlias = ({ words, version }: ModelName): boolean => !version && ALIAS.test(words);
-  return wanted.words === seen.words && (wanted.version === seen.version || isAlias(wanted) || isAlias(seen));
-}
-
-interface ModelName {
-  words: string;
-  version: string;
-}
-
-/** The two are kept apart because ids order them either way: claude-3-5-haiku, claude-haiku-3.5. */
-function splitModelName(id: string): ModelName | undefined {
-  const name = plainId(id).match(MODEL_NAME)?.[0].replace(RELEASE, "").replace("claude", "");
-  if (!name) return undefined;
-  const join = (part: RegExp): string => name.match(part)?.join("-") ?? "";
-  return { words: join(/[a-z]+/g), version: join(/\d+/g).replace(/-0$/, "") };
 }
 
 function verified(

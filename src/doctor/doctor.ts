@@ -1,5 +1,5 @@
 import { entriesIn, gateEntry } from "../changes/hook-entries.ts";
-import { detect } from "../clients/detect.ts";
+import { detect } from "../clients/shared/detect.ts";
 import { describeMode, type EffectiveMode, effectiveMode, holdsBack, withOutlineObstacle } from "../config/mode.ts";
 import { workerModel } from "../config/worker.ts";
 import type { Check } from "../core/check.ts";

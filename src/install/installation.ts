@@ -9,13 +9,13 @@ import { RECEIPT, type Receipt, ReceiptSchema } from "../changes/receipt.ts";
 import { readRecord, writeBookkeeping, writeRecord } from "../changes/records.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
 import { agentFiles, routingSkillFile } from "../clients/shared/agent-files.ts";
+import { PROBE_DIR } from "../clients/shared/probe-record.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
 import type { Project } from "../core/project.ts";
 import { CONFIG_FILE, DATA_DIR } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import type { Env } from "../lib/values.ts";
-import { PROBE_DIR } from "../probe/fixture.ts";
 import { UserAgents } from "./user-agents.ts";
 
 export const PROBE_SCRIPT = `${PROBE_DIR}/run-probe.sh`;

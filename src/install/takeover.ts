@@ -4,9 +4,9 @@ import { entriesIn } from "../changes/hook-entries.ts";
 import { dropOwned } from "../changes/ownership.ts";
 import { isOptimizeSh, removeEntries } from "../changes/register.ts";
 import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { fixtureName } from "../clients/shared/probe-record.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
 import { attempt } from "../lib/errors.ts";
-import { fixtureName } from "../probe/fixture.ts";
 import type { Installation } from "./installation.ts";
 import { dropOldIgnoreLines } from "./shared-text.ts";
 

@@ -1,9 +1,9 @@
-import { detect } from "../clients/detect.ts";
+import { detect } from "../clients/shared/detect.ts";
+import { type Fixture, readFixture, staleness } from "../clients/shared/probe-record.ts";
 import { holdsBack } from "../config/mode.ts";
 import type { Mode } from "../core/config.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
 import { type Installation, installedClients } from "../install/installation.ts";
-import { type Fixture, readFixture, staleness } from "./fixture.ts";
 import { probe } from "./probe.ts";
 import { targetFor } from "./target.ts";
 

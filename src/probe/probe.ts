@@ -1,6 +1,9 @@
 import { join } from "node:path";
-import type { Detected } from "../clients/detect.ts";
 import { READER, READER_INSTRUCTIONS } from "../clients/shared/agent-files.ts";
+import type { Detected } from "../clients/shared/detect.ts";
+import { type Fixture, PROBE_VERSION } from "../clients/shared/probe-record.ts";
+import type { Turn } from "../clients/shared/scripted-model.ts";
+import { playSession } from "../clients/shared/session.ts";
 import type { Remedy } from "../core/config.ts";
 import type { Driver } from "../core/driver.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
@@ -8,9 +11,6 @@ import { sampleDocument, setUpTrial } from "../install/trial.ts";
 import { DENIAL_OPENING, OUTLINE_OPENING } from "../levers/read-gate/denial.ts";
 import { type Finished, pathWithBinary, withScratch } from "../lib/scratch.ts";
 import type { Env } from "../lib/values.ts";
-import { type Fixture, PROBE_VERSION } from "./fixture.ts";
-import type { Turn } from "./model.ts";
-import { playSession } from "./session.ts";
 
 export const CHECKS = {
   hook_denied: "the hook fired and denied",

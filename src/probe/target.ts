@@ -1,4 +1,4 @@
-import type { Detected } from "../clients/detect.ts";
+import type { Detected } from "../clients/shared/detect.ts";
 import type { Lifecycle } from "../core/lifecycle.ts";
 import type { Env } from "../lib/values.ts";
 import type { Target } from "./probe.ts";

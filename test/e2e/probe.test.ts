@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
-import { startModel } from "../../src/probe/model.ts";
+import { startModel } from "../../src/clients/shared/scripted-model.ts";
 import { repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 

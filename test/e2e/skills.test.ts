@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { claudeDriver } from "../../src/clients/claude/driver.ts";
+import { playSession } from "../../src/clients/shared/session.ts";
 import { seededRandom } from "../../src/lib/statistics.ts";
-import { playSession } from "../../src/probe/session.ts";
 import { described, file, installPlugins, pathOf } from "../levers/prefix/support.ts";
 import { CLIENT_BIN, repoWithClients, scratchOf } from "../support/clients.ts";
 

@@ -2,8 +2,8 @@
 import { describe, expect, test } from "bun:test";
 import manifest from "../../assets/benchmark/manifest.json";
 import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
+import { startModel } from "../../src/clients/shared/scripted-model.ts";
 import { sum } from "../../src/lib/statistics.ts";
-import { startModel } from "../../src/probe/model.ts";
 import { callIn, play, repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 import { program } from "../support/repo.ts";

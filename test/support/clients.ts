@@ -1,8 +1,8 @@
 /** The real clients, from test/e2e/node_modules. `bun run test` installs them and cuts off the network. */
 import { dirname, join } from "node:path";
 import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
+import { playSession } from "../../src/clients/shared/session.ts";
 import { run } from "../../src/lib/scratch.ts";
-import { playSession } from "../../src/probe/session.ts";
 import { BINARY, Repo } from "./repo.ts";
 
 export const CLIENT_BIN = join(import.meta.dir, "../e2e/node_modules/.bin");

@@ -1,9 +1,9 @@
 /** Reads the clients' logs and ours, for one repository or for all. */
 
 import { workerModel } from "../../config/worker.ts";
+import { isSameModel } from "../../core/model-names.ts";
 import { PRICES_DATE, plainId } from "../../core/prices.ts";
 import type { Project } from "../../core/project.ts";
-import { isSameModel } from "../../doctor/delegation.ts";
 import { openPricing, type Pricing } from "../../ledger/pricing.ts";
 import { type Conversation, type Scope, type Skipped, scanUsage } from "../../ledger/scan.ts";
 import { dayOf, type SpendRow, spendBy, spendOf, spendRows } from "../../ledger/spend.ts";

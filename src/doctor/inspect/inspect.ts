@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isPreTool } from "../../changes/hook-entries.ts";
-import { detect } from "../../clients/detect.ts";
+import { detect } from "../../clients/shared/detect.ts";
 import { type LocatedProblem, locateProblems } from "../../config/problems.ts";
 import type { Mode } from "../../core/config.ts";
 import type { Lifecycle } from "../../core/lifecycle.ts";

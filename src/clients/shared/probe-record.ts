@@ -1,13 +1,13 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
-import type { Draft } from "../changes/draft.ts";
-import { writeRecord } from "../changes/records.ts";
-import { versionIn } from "../clients/detect.ts";
-import type { Mode } from "../core/config.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
-import { DATA_DIR } from "../core/project.ts";
-import { attempt } from "../lib/errors.ts";
-import { parseJson } from "../lib/json.ts";
+import type { Draft } from "../../changes/draft.ts";
+import { writeRecord } from "../../changes/records.ts";
+import type { Mode } from "../../core/config.ts";
+import type { Lifecycle } from "../../core/lifecycle.ts";
+import { DATA_DIR } from "../../core/project.ts";
+import { attempt } from "../../lib/errors.ts";
+import { parseJson } from "../../lib/json.ts";
+import { versionIn } from "./detect.ts";
 
 export const PROBE_VERSION = 1;
 export const PROBE_DIR = `${DATA_DIR}/probe`;

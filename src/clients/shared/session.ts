@@ -1,7 +1,7 @@
-import type { Driver } from "../core/driver.ts";
-import { cleanEnv, type Finished, run, type Scratch } from "../lib/scratch.ts";
-import type { Env } from "../lib/values.ts";
-import { type Script, startModel, type Turn } from "./model.ts";
+import type { Driver } from "../../core/driver.ts";
+import { cleanEnv, type Finished, run, type Scratch } from "../../lib/scratch.ts";
+import type { Env } from "../../lib/values.ts";
+import { type Script, startModel, type Turn } from "./scripted-model.ts";
 
 export interface Session {
   driver: Driver;

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { isSameModel } from "../../src/doctor/delegation.ts";
+import { isSameModel } from "../../src/core/model-names.ts";
 
 test.each([
   ["gpt-5-mini", "gpt-5"],

@@ -1,6 +1,6 @@
-import type { Lifecycle } from "../core/lifecycle.ts";
-import { cleanEnv, run, withScratch } from "../lib/scratch.ts";
-import type { Env } from "../lib/values.ts";
+import type { Lifecycle } from "../../core/lifecycle.ts";
+import { cleanEnv, run, withScratch } from "../../lib/scratch.ts";
+import type { Env } from "../../lib/values.ts";
 
 export interface Detected {
   path: string;

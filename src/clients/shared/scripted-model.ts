@@ -1,6 +1,6 @@
 /** The scripted model, on loopback. It serves `probe` and the end-to-end tests alike. */
-import { type Answer, type Driver, type ModelRequest, notFound, type ScriptedUsage } from "../core/driver.ts";
-import { asFields, asText } from "../lib/values.ts";
+import { type Answer, type Driver, type ModelRequest, notFound, type ScriptedUsage } from "../../core/driver.ts";
+import { asFields, asText } from "../../lib/values.ts";
 
 export interface Script {
   main: Answer[];
