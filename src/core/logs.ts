@@ -26,6 +26,8 @@ export interface UsageRecord {
   billedUsd?: number;
   /** Why it missed the cache, where the log shows that. */
   missReason?: MissReason;
+  /** The cache lifetime that the client asked for. */
+  cacheTtl?: "5m" | "1h";
 }
 
 /** `unitemised` is spend that the log gives only as a total, so the record can stand for many requests. */
@@ -41,6 +43,10 @@ export interface ContextText {
   /** Which one, where there are several: a tool's or a skill's name, or a file's path. */
   name?: string;
   characters: number;
+  /** It takes the place of the context's earlier text of the same cause, part and name. Otherwise it adds to that. */
+  replaces?: boolean;
+  /** A tool that is only named until the model loads it. */
+  deferred?: boolean;
 }
 
 /** A finished tool call. */
@@ -67,7 +73,17 @@ export type LogEvent =
   | { kind: "request"; record: UsageRecord }
   | { kind: "tool"; use: ToolUse; thread?: string }
   | { kind: "text"; text: ContextText; thread?: string }
-  | { kind: "compaction"; thread?: string };
+  | { kind: "setup"; setup: ClientSetup }
+  | { kind: "skill"; name: string; thread?: string }
+  | { kind: "interruption"; thread?: string }
+  | { kind: "compaction"; thread?: string; trigger?: "auto" | "manual"; tokensBefore?: number; tokensAfter?: number };
+
+/** How the client was run. An event holds only what has become known or has changed. */
+export interface ClientSetup {
+  version?: string;
+  interactive?: boolean;
+  billing?: "key" | "subscription";
+}
 
 /** Turns one file's rows, in order, into events. `start` comes first, and once. Undefined is an unknown row. */
 export type RowReader = (row: Fields) => LogEvent[] | undefined;

@@ -25,35 +25,114 @@ export type Prices = Record<string, Price>;
 
 export const PRICES_DATE: string = table.date;
 const LIST: Prices = table.models;
+/** What a model cost before its price changed. */
+const EARLIER: Record<string, { until: string; price: Price }> = table.earlier;
+/** A user's own price holds on every tier that neither it nor the list says more about. */
+const FLAT_TIERS = { fast: 1, priority: 1, flex: 1, batch: 1 };
+
+interface ModelName {
+  id: string;
+  /** The geography of a Bedrock inference profile, unless it is global. */
+  region: string | undefined;
+}
+const parsedModels = new Map<string, ModelName>();
+
+/** What a request's price depends on. A `UsageRecord` is one. */
+export interface Billable {
+  model: string;
+  tokens: Tokens;
+  time?: number;
+  terms?: BillingTerms;
+  billedUsd?: number;
+  purpose?: string;
+}
+
+/** What a request cost in USD, or undefined if its model or one of its terms has no known price. */
+export function costOfRequest(request: Billable, overrides?: Prices): number | undefined {
+  if (request.billedUsd !== undefined) return request.billedUsd;
+  const rates = ratesOfRequest(request, overrides);
+  if (!rates) return undefined;
+  const searches = request.terms?.webSearches;
+  if (!searches) return costAt(request.tokens, rates);
+  const fee = findPrice(request, overrides)?.web_search;
+  return fee === undefined ? undefined : costAt(request.tokens, rates) + searches * fee;
+}
+
+/** The token rates of a request on its day and its terms. They leave out web searches and `billedUsd`. */
+export function ratesOfRequest(request: Billable, overrides?: Prices): Rates | undefined {
+  const price = findPrice(request, overrides);
+  if (!price) return undefined;
+  const { tier, residency } = request.terms ?? {};
+  const { region } = parseModel(request.model);
+  const factors = [tier ? price.tiers?.[tier] : 1, residency ? price.residency : 1, region ? price.regional : 1];
+  const factor = factors.reduce((product: number, one) => product * (one ?? Number.NaN), 1);
+  if (Number.isNaN(factor)) return undefined;
+  // A total of many requests says nothing about the size of any one prompt.
+  return ratesAt(price, request.purpose === "unitemised" ? 0 : promptSize(request.tokens), factor);
+}
 
 /** The config's price, else the list price. There is no nearest match: a model that is in neither is unpriced. */
-export function priceOf(model: string, overrides: Prices = {}): Price | undefined {
-  const find = (prices: Prices, id: string): Price | undefined => (Object.hasOwn(prices, id) ? prices[id] : undefined);
-  const id = plainId(model);
-  return find(overrides, model.toLowerCase()) ?? find(overrides, id) ?? find(LIST, id);
+export function priceOf(model: string, overrides?: Prices): Price | undefined {
+  return ownPriceOf(model, overrides) ?? lookUp(LIST, plainId(model));
 }
 
 /** A model's id without what providers add: a path or region before it, a date, version or window size after it. */
 export function plainId(model: string): string {
-  if (Object.hasOwn(LIST, model)) return model;
-  const id = model
+  return parseModel(model).id;
+}
+
+function findPrice({ model, time = Number.NaN }: Billable, overrides?: Prices): Price | undefined {
+  const { id, region } = parseModel(model);
+  const [own, listed, earlier] = [ownPriceOf(model, overrides), lookUp(LIST, id), lookUp(EARLIER, id)];
+  if (own) {
+    const { residency = 1, web_search = 0 } = listed ?? {};
+    return { residency, web_search, regional: 1, ...own, tiers: { ...FLAT_TIERS, ...listed?.tiers, ...own.tiers } };
+  }
+  // GovCloud has rates of its own, which the list does not hold.
+  if (region === "us-gov") return undefined;
+  return earlier && time < Date.parse(earlier.until) ? { ...listed, ...earlier.price } : listed;
+}
+
+function ownPriceOf(model: string, overrides?: Prices): Price | undefined {
+  return overrides && (lookUp(overrides, model.toLowerCase()) ?? lookUp(overrides, plainId(model)));
+}
+
+function lookUp<T>(entries: Record<string, T>, id: string): T | undefined {
+  return Object.hasOwn(entries, id) ? entries[id] : undefined;
+}
+
+function parseModel(model: string): ModelName {
+  const known = parsedModels.get(model);
+  if (known) return known;
+  const name = model
+    .trim()
     .toLowerCase()
-    .replace(/^.*\/|\[\w+\]$/g, "")
-    .replace(/^([a-z-]+\.)?(anthropic|openai)\./, "")
-    .replace(/([-@](\d{8}|\d{4}-\d\d-\d\d|latest))?(-v\d(:\d)?)?$/, "");
-  return id.startsWith("claude-") ? id.replaceAll(".", "-").replace(/-0$/, "") : id;
+    .replace(/^.*\/|\[\w+\]$/g, "");
+  const [prefix = "", region] = /^(?:([a-z-]+)\.)?(?:anthropic|openai)(?:\.|--)|^databricks-/.exec(name) ?? [];
+  let id = name
+    .slice(prefix.length)
+    .replace(/:(thinking|beta|nitro|floor)$/, "")
+    .replace(/(-v\d(?=@))?([-@](\d{8}|\d{4}-\d\d-\d\d|latest|default|preview))?(-v\d(:\d)?)?$/, "");
+  if (id.startsWith("claude-")) {
+    // From version 4 on the family comes before the number, but some gateways keep the older order.
+    id = id.replaceAll(".", "-").replace(/-0$|-1m$/, "");
+    id = id.replace(/^claude-([4-9](?:-\d)?)-([a-z]+)$/, "claude-$2-$1");
+  }
+  const parsed = { id, region: region === "global" ? undefined : region };
+  parsedModels.set(model, parsed);
+  return parsed;
 }
 
 /** Past the long-context limit the whole request is dearer, its cache rates in step with its input. */
-export function ratesAt(price: Price, promptTokens: number): Rates {
+export function ratesAt(price: Price, promptTokens: number, factor = 1): Rates {
   const { input, output } = price.long && promptTokens > price.long.above ? price.long : price;
-  const scale = (price.input > 0 ? input / price.input : 1) / 1e6;
+  const scale = ((price.input > 0 ? input / price.input : 1) * factor) / 1e6;
   return {
-    input: input / 1e6,
+    input: (input * factor) / 1e6,
     cacheWrite: price.cache_write * scale,
     cacheWrite1h: (price.cache_write_1h ?? price.cache_write) * scale,
     cacheRead: price.cache_read * scale,
-    output: output / 1e6,
+    output: (output * factor) / 1e6,
   };
 }
 

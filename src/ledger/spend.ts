@@ -1,7 +1,7 @@
 /** Requests added up, and priced. */
 import { type Static, Type } from "@sinclair/typebox";
 import type { UsageRecord } from "../core/logs.ts";
-import { costAt, type Prices, plainId, priceOf, promptSize, type Rates, ratesAt } from "../core/prices.ts";
+import { costOfRequest, type Prices, plainId, type Rates, ratesOfRequest } from "../core/prices.ts";
 import { sum } from "../lib/statistics.ts";
 import type { Conversation } from "./scan.ts";
 
@@ -26,8 +26,11 @@ export type SpendRow = Static<typeof SpendRowSchema>;
 export type Dimension = "day" | "client" | "model" | "actor";
 export type Spend = Omit<SpendRow, Dimension>;
 
-/** A request's rates, or undefined if its model is unpriced. */
-export type Pricer = (record: UsageRecord) => Rates | undefined;
+/** A request's token rates, and its whole cost. Each is undefined if the request is unpriced. */
+export interface Pricer {
+  (record: UsageRecord): Rates | undefined;
+  costOf(record: UsageRecord): number | undefined;
+}
 
 const NOTHING = {
   requests: 0,
@@ -42,23 +45,20 @@ const NOTHING = {
 const SLOT_MILLISECONDS = 15 * 60_000;
 
 export function pricerFor(prices: Prices | undefined): Pricer {
-  const priceFor = memoized((model: string) => priceOf(model, prices));
-  return (record) => {
-    const price = priceFor(record.model);
-    return price && ratesAt(price, promptSize(record.tokens));
-  };
+  const costOf = (record: UsageRecord): number | undefined => costOfRequest(record, prices);
+  return Object.assign((record: UsageRecord) => ratesOfRequest(record, prices), { costOf });
 }
 
 export function spendOf(records: UsageRecord[], pricer: Pricer): Spend {
   const spend = { ...NOTHING, requests: records.length };
   for (const record of records) {
     const { tokens } = record;
-    const rates = pricer(record);
+    const cost = pricer.costOf(record);
     spend.input_tokens += tokens.input;
     spend.cache_write_tokens += tokens.cacheWrite;
     spend.cache_read_tokens += tokens.cacheRead;
     spend.output_tokens += tokens.output;
-    if (rates) spend.cost_usd += costAt(tokens, rates);
+    if (cost !== undefined) spend.cost_usd += cost;
     else spend.unpriced_requests++;
   }
   return withUnknownCost(spend);

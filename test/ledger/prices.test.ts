@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { costAt, priceOf, promptSize, ratesAt } from "../../src/core/prices.ts";
+import { costAt, costOfRequest, priceOf, promptSize, ratesAt } from "../../src/core/prices.ts";
 import { parseConfig } from "../../src/project/open.ts";
 
 const NONE = { input: 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 0, output: 0 };
@@ -16,6 +16,10 @@ test.each([
   "arn:aws:bedrock:us-east-1:111122223333:inference-profile/global.anthropic.claude-haiku-4-5-20251001-v1:0",
   "claude-haiku-4-5@20251001",
   "claude-haiku-4-5[1m]",
+  "openrouter/anthropic/claude-4.5-haiku-20251001:thinking",
+  "publishers/anthropic/models/claude-haiku-4-5@default",
+  "anthropic--claude-4.5-haiku",
+  "databricks-claude-haiku-4-5",
 ])("%s is Haiku 4.5", (model) => {
   expect(priceOf(model)).toMatchObject({ input: 1, output: 5 });
 });
@@ -57,4 +61,40 @@ test.each([
   expect(parseConfig(`prices: ${value}`).problems).toEqual([
     { severity: "error", key: "prices", cause: expect.stringContaining("input, output, cache_read, cache_write") },
   ]);
+});
+
+const USED = { input: 1000, output: 100, cacheRead: 10_000, cacheWrite: 3000, cacheWrite1h: 2000 };
+
+test.each([
+  ["claude-opus-4-7", { tier: "fast" }, 0.2325],
+  ["claude-opus-5-6", { tier: "fast" }, 0.058],
+  ["claude-opus-5-6", { residency: "us", webSearches: 3 }, 0.0619],
+  ["claude-mythos-5-1", {}, 0.07],
+  ["eu.anthropic.claude-opus-4-6-v1", {}, 0.042625],
+  ["global.anthropic.claude-opus-4-6-v1", {}, 0.03875],
+  ["us.anthropic.claude-sonnet-4-20250514-v1:0", {}, 0.02325],
+  ["gpt-6.2-astra", { tier: "priority" }, 0.092],
+  ["gpt-5.5", { tier: "flex" }, 0.014],
+])("%s on %j costs %d", (model, terms, usd) => {
+  expect(costOfRequest({ model, terms, tokens: USED })).toBeCloseTo(usd, 9);
+});
+
+test("a term with no known price leaves the request unpriced, unless the client says what it was billed", () => {
+  const request = { model: "gemini-2.5-pro", terms: { tier: "priority" }, tokens: USED };
+  expect(costOfRequest(request)).toBeUndefined();
+  expect(costOfRequest({ ...request, billedUsd: 0 })).toBe(0);
+});
+
+test("a request has the price of its day", () => {
+  const on = (day) => costOfRequest({ model: "gpt-5.6-sol", time: Date.parse(day), tokens: { ...NONE, output: 1e6 } });
+  expect([on("2026-08-20"), on("2026-08-21")]).toEqual([30, 20]);
+});
+
+test("the config states terms, and takes the others from the list", () => {
+  const rates = "input: 1, output: 1, cache_read: 1, cache_write: 1";
+  const text = `prices:\n  mine: {${rates}, tiers: {fast: 3}, web_search: 0.5}\n  claude-opus-5: {${rates}}`;
+  const request = { terms: { tier: "fast", webSearches: 1 }, tokens: { ...NONE, input: 1e6 } };
+  const { prices } = parseConfig(text).config;
+  expect(costOfRequest({ ...request, model: "mine" }, prices)).toBeCloseTo(3.5);
+  expect(costOfRequest({ ...request, model: "claude-opus-5" }, prices)).toBeCloseTo(2.01);
 });
