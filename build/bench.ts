@@ -1,40 +1,70 @@
 /**
- * Times the compiled hook against an empty compiled executable. Runs are interleaved and only ratios are judged, so
- * the verdict holds on a slow or busy machine. Exits 1 if a ratio is over its target.
+ * Times the compiled hook against that of the last release and against an empty executable. Runs are interleaved and
+ * only ratios are judged, so the verdict holds on a slow or busy machine. Exits 1 if a ratio is over the target.
  */
 import { appendFileSync, closeSync, fsyncSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
+import { $ } from "bun";
 import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
 import { CONFIG_FILE } from "../src/core/project.ts";
 import { setUpTrial } from "../src/install/trial.ts";
 import { type Scratch, withScratch } from "../src/lib/scratch.ts";
 import { median } from "../src/lib/statistics.ts";
 import { CASES, type Case, FILES, LINE } from "./bench-cases.ts";
-import { BINARY, compile } from "./compile.ts";
+import { BINARY, compile, ROOT } from "./compile.ts";
 
 const ROUNDS = Number(Bun.argv[2] ?? 200);
 const WARM_UP_ROUNDS = 5;
-const MEMORY_TARGET = 1.5;
+const MEMORY_RUNS = 9;
+/** The commit of the release that the hook is held to, and the most that it may take of that one's time and memory. */
+const RELEASE_COMMIT = "60336a8";
+const TARGET = 1.1;
 const MODEL = "claude-opus-5-6";
+
+const PROGRAMS = ["current", "release", "empty"] as const;
+type Program = (typeof PROGRAMS)[number];
+
+interface Row {
+  name: string;
+  ms: Record<Program, number>;
+  megabytes: Record<Program, number>;
+}
 
 let calls = 0;
 
 process.exitCode = await withScratch(async (scratch) => {
   await prepare(scratch);
-  const times = CASES.map((): number[] => []);
-  for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-    for (const [index, one] of CASES.entries()) {
-      const { milliseconds } = await call(scratch, one);
-      if (round >= 0) times[index]?.push(milliseconds);
-    }
-  }
-  const rows = [];
-  for (const [index, one] of CASES.entries()) {
-    rows.push({ ...one, ms: median(times[index] ?? []) ?? Number.NaN, megabytes: await peakMegabytes(scratch, one) });
+  await buildRelease(scratch);
+  const rows: Row[] = [];
+  for (const one of CASES) {
+    const time = async (program: Program): Promise<number> => (await call(scratch, program, one)).milliseconds;
+    // A child's count of its peak memory starts from its parent's, so a small parent, GNU time, has to take it.
+    const peak = async (program: Program): Promise<number> =>
+      Number((await call(scratch, program, one, ["/usr/bin/time", "-f", "%M"])).stderr) / 1024;
+    await takeMedians(WARM_UP_ROUNDS, time);
+    rows.push({ name: one.name, ms: await takeMedians(ROUNDS, time), megabytes: await takeMedians(MEMORY_RUNS, peak) });
   }
   return report(rows) ? 0 : 1;
 });
+
+/** The programs take turns, in an order that alternates, so that neither always follows the other. */
+async function takeMedians(rounds: number, measure: (program: Program) => Promise<number>): Promise<Row["ms"]> {
+  const values: Record<Program, number[]> = { current: [], release: [], empty: [] };
+  for (let round = 0; round < rounds; round++) {
+    for (const program of round % 2 ? PROGRAMS : PROGRAMS.toReversed()) values[program].push(await measure(program));
+  }
+  const middle = (program: Program): number => median(values[program]) ?? Number.NaN;
+  return { current: middle("current"), release: middle("release"), empty: middle("empty") };
+}
+
+/** Both binaries are built or copied just now, because a file's place in the page cache changes its peak memory. */
+async function buildRelease({ folder }: Scratch): Promise<void> {
+  const source = join(folder, "release-source");
+  await $`mkdir ${source} && git -C ${ROOT} archive ${RELEASE_COMMIT} | tar -x -C ${source}`;
+  await $`${process.execPath} install --frozen-lockfile && ${process.execPath} build/compile.ts`.cwd(source).quiet();
+  await $`cp ${source}/dist/token-optimizer ${folder}/release && cp ${BINARY} ${folder}/current && sync`;
+}
 
 /** Makes a repository for each mode, a transcript, the 1 GB file and the empty executable. */
 async function prepare(scratch: Scratch): Promise<void> {
@@ -76,10 +106,11 @@ async function prepare(scratch: Scratch): Promise<void> {
 /** One call in a new conversation, so that every denial is a first one, with its state and its log line. */
 async function call(
   { folder }: Scratch,
+  program: Program,
   one: Case,
   wrapper: string[] = [],
 ): Promise<{ milliseconds: number; stderr: string }> {
-  const { executable, mode = "redirect", input = {}, result, prompt, reply } = one;
+  const { mode = "redirect", input = {}, result, prompt, reply } = one;
   const cwd = join(folder, prompt ? "routed" : mode);
   const id = `${++calls}`;
   const payload = {
@@ -93,7 +124,7 @@ async function call(
     tool_response: result && { type: "text", file: { content: result, startLine: 1 } },
     ...(prompt && { hook_event_name: "UserPromptSubmit", prompt_id: id, prompt }),
   };
-  const command = [...wrapper, executable ? join(folder, executable) : BINARY, "hook", "--platform=claude"];
+  const command = [...wrapper, join(folder, program), "hook", "--platform=claude"];
 
   const started = performance.now();
   // Through a pipe, as from a client.
@@ -103,38 +134,32 @@ async function call(
     await child.stdin.end();
   } catch (error) {
     // The empty executable reads nothing, and may be gone already.
-    if (!executable) throw error;
+    if (program !== "empty") throw error;
   }
   await child.exited;
   const milliseconds = performance.now() - started;
   const stdout = await child.stdout.text();
-  if (reply ? !stdout.includes(reply) : stdout !== "") throw new Error(`${one.name}: wrong answer`);
+  const isRight = reply ? stdout.includes(reply) : stdout === "";
+  if (!isRight && program !== "empty") throw new Error(`${one.name}: the ${program} binary gave a wrong answer`);
   return { milliseconds, stderr: await child.stderr.text() };
 }
 
-/** A child's count of its peak memory starts from its parent's, so a small parent, GNU time, has to take it. */
-async function peakMegabytes(scratch: Scratch, one: Case): Promise<number> {
-  const peaks: number[] = [];
-  while (peaks.length < 9) peaks.push(Number((await call(scratch, one, ["/usr/bin/time", "-f", "%M"])).stderr));
-  return (median(peaks) ?? Number.NaN) / 1024;
-}
-
-function report(rows: (Case & { ms: number; megabytes: number })[]): boolean {
-  const { ms: floor = 0, megabytes: floorMegabytes = 0 } = rows[0] ?? {};
+function report(rows: Row[]): boolean {
   console.log(`Median of ${ROUNDS} interleaved runs; ${cpus().length} x ${cpus()[0]?.model}; Bun ${Bun.version}\n`);
-  console.log("| Call | ms | Ratio | Target | Peak RSS, MB | Ratio |\n|---|---|---|---|---|---|");
-  const ratioAt = (index: number): number =>
-    (rows[index]?.ms ?? 0) / (rows[index]?.againstPrevious ? (rows[index - 1]?.ms ?? 0) : floor);
-  for (const [index, { name, ms, megabytes, target }] of rows.entries()) {
-    const time = [ms.toFixed(1), ratioAt(index).toFixed(2), target?.toFixed(1) ?? ""];
-    console.log(`| ${[name, ...time, megabytes.toFixed(1), (megabytes / floorMegabytes).toFixed(2)].join(" | ")} |`);
+  console.log("| Call | ms | Of the release | Of empty | Peak RSS, MB | Of the release | Of empty |");
+  console.log(`${"|---".repeat(7)}|`);
+  for (const { name, ms, megabytes } of rows) {
+    const cells = [ms, megabytes].flatMap(({ current, release, empty }) => [
+      current.toFixed(1),
+      (current / release).toFixed(2),
+      (current / empty).toFixed(2),
+    ]);
+    console.log(`| ${[name, ...cells].join(" | ")} |`);
   }
-  const slow = rows.filter(({ target }, index) => target && !(ratioAt(index) <= target));
-  const large = rows.filter(
-    ({ megabytes, target, parses }) => target && !parses && !(megabytes / floorMegabytes <= MEMORY_TARGET),
+  const over = rows.filter(
+    ({ ms, megabytes }) => ![ms, megabytes].every(({ current, release }) => current <= TARGET * release),
   );
-  const verdict = (over: Case[]): string =>
-    over.length > 0 ? `over for ${over.map(({ name }) => name).join("; ")}` : "met";
-  console.log(`\nTime targets: ${verdict(slow)}\nMemory target of ${MEMORY_TARGET}: ${verdict(large)}`);
-  return slow.length + large.length === 0;
+  const verdict = over.length > 0 ? `over for ${over.map(({ name }) => name).join("; ")}` : "met";
+  console.log(`\nAt most ${TARGET} times the time and memory of ${RELEASE_COMMIT}: ${verdict}`);
+  return over.length === 0;
 }
