@@ -1,8 +1,8 @@
 /** Medians for each arm, and the cost against the baseline wherever the two can be compared. */
+import { UNAVAILABLE } from "../core/figure.ts";
 import type { Prices } from "../core/prices.ts";
 import { median, sum } from "../lib/statistics.ts";
 import type { Fields } from "../lib/values.ts";
-import { UNAVAILABLE } from "../view/page.ts";
 import { ARM_IDS } from "./arms.ts";
 import { SCRIPTED } from "./record.ts";
 import { costOfRun, type Runs, tokensOfRun } from "./results.ts";

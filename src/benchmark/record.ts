@@ -1,11 +1,11 @@
 /** One run, as a row of the results. */
 import { version } from "../../package.json";
+import { UNAVAILABLE } from "../core/figure.ts";
 import type { UsageRecord } from "../core/logs.ts";
 import { isSameModel } from "../core/model-names.ts";
 import { PRICES_DATE } from "../core/prices.ts";
 import { sum } from "../lib/statistics.ts";
 import type { Fields } from "../lib/values.ts";
-import { UNAVAILABLE } from "../view/page.ts";
 import { ARMS, type Arm } from "./arms.ts";
 import { scoreAnswer } from "./criteria.ts";
 import type { Plan, Run } from "./plan.ts";

@@ -1,7 +1,8 @@
 /** The benchmark's part of a report. */
+import { measured } from "../core/figure.ts";
 import { dollars, percent } from "../lib/format.ts";
 import { plural } from "../lib/text.ts";
-import { measured, type Section, text } from "../view/page.ts";
+import { type Section, text } from "../view/page.ts";
 import type { ArmsReport, Group } from "./arms-report.ts";
 
 export function benchmarkSection({

@@ -3,12 +3,11 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { type Static, type TSchema, Type } from "@sinclair/typebox";
-import { Value } from "@sinclair/typebox/value";
 import { record_fields as RECORD_FIELDS } from "../../assets/benchmark/manifest.json";
 import { UserError } from "../lib/errors.ts";
 import { isAtOrUnder, readBytes, realTarget } from "../lib/files.ts";
-import { parseJson } from "../lib/json.ts";
 import { explainPrivacy, findLinkOwners, findRepository, hasConsent } from "../lib/links.ts";
+import { parseVersioned } from "../lib/versioned-json.ts";
 import { ARM_IDS, type ArmId } from "./arms.ts";
 import { type Criteria, CriteriaSchema } from "./criteria.ts";
 
@@ -96,10 +95,7 @@ function readTask(shelf: Shelf, id: string): Omit<Task, "id" | "family"> {
 function readJson<T extends TSchema>(shelf: Shelf, name: string, schema: T): Static<T> {
   const bytes = shelf.read(name);
   if (!bytes) throw new UserError(`${name} does not exist`);
-  const value = parseJson(name, new TextDecoder().decode(bytes));
-  const problem = Value.Errors(schema, value).First();
-  if (problem) throw new UserError(`${name}: ${problem.path}: ${problem.message.toLowerCase()}`);
-  return value;
+  return parseVersioned(name, new TextDecoder().decode(bytes), { schema });
 }
 
 async function embeddedShelf(): Promise<Shelf> {

@@ -1,7 +1,6 @@
 import type { Static, TSchema } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
-import { UserError } from "../lib/errors.ts";
-import { parseJson } from "../lib/json.ts";
+import { parseVersioned } from "../lib/versioned-json.ts";
 import type { Draft } from "./draft.ts";
 import { hashOf } from "./ownership.ts";
 
@@ -9,11 +8,7 @@ import { hashOf } from "./ownership.ts";
 export function readRecord<T extends TSchema>(draft: Draft, name: string, schema: T): Static<T> {
   const text = draft.read(name);
   if (text === undefined) return Value.Create(schema);
-  const record = parseJson(name, text);
-  const problem = Value.Errors(schema, record).First();
-  if (!problem) return record;
-  const fix = problem.path === "/version" ? "upgrade token-optimizer" : "restore the file or delete it";
-  throw new UserError(`${name}: ${problem.path}: ${problem.message.toLowerCase()}; ${fix}`);
+  return parseVersioned(name, text, { schema, remedy: "restore the file or delete it" });
 }
 
 export function writeRecord(draft: Draft, name: string, record: unknown): void {

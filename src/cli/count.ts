@@ -1,9 +1,10 @@
 import { NO_CLIENT } from "../clients/table.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import { modelId } from "../core/client.ts";
+import { estimated, measured } from "../core/figure.ts";
 import { PRICES_DATE } from "../core/prices.ts";
 import { usageError } from "../lib/errors.ts";
-import { dollars, grouped } from "../lib/format.ts";
+import { dollars } from "../lib/format.ts";
 import { sum } from "../lib/statistics.ts";
 import { openProject } from "../project/open.ts";
 import { defineCommand, FLAGS } from "./command.ts";
@@ -45,8 +46,8 @@ export const countCommand = defineCommand({
       input_usd: first.input_usd && sum(counts.map(({ input_usd }) => input_usd ?? 0)),
     };
     const rows = (counts.length > 1 ? [...counts, total] : counts).map(({ path, tokens, basis, input_usd: usd }) => {
-      const mark = basis === "estimated" ? "~" : "";
-      return [mark + grouped(tokens), usd === undefined ? "unpriced" : mark + dollars(usd), path];
+      const figure = basis === "estimated" ? estimated : measured;
+      return [figure(tokens), usd === undefined ? "unpriced" : figure(usd, dollars), path];
     });
     table([">tokens", ">as input", "file"], rows);
     const assumed = first.tokenizer_assumed ? ", which this model is not known to use" : "";

@@ -2,8 +2,9 @@
 import { writeSync } from "node:fs";
 import { createConsola } from "consola/core";
 import { colors } from "consola/utils";
+import type { Basis } from "../core/figure.ts";
 import { printable, toJson } from "../lib/text.ts";
-import { type Basis, basisOf } from "../view/page.ts";
+import type { Cell } from "../view/page.ts";
 import { fitted, GAP, naturalWidths, wrapped } from "./columns.ts";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
@@ -49,34 +50,38 @@ export function paragraph(text: string, style?: Style, indent = ""): void {
 }
 
 /** Aligned columns, under titles if there are any. A title that starts with ">" aligns its column to the right. */
-export function table(titles: string[] | undefined, rows: string[][], ruled = false): void {
+export function table(titles: string[] | undefined, rows: Cell[][], ruled = false): void {
   const names = titles?.map((title) => title.replace(/^>/, ""));
-  const body = rows.map((row) => row.map(printable));
+  const body = rows.map((row) => row.map((cell) => printable(`${cell}`)));
   const widths = fitted(naturalWidths(names ? [names, ...body] : body), room());
   if (!widths) {
     for (const row of body) stack(row, names);
     return;
   }
-  const print = (row: string[], isTitles = false): void => {
+  const print = (row: string[], styles: (Style | undefined)[]): void => {
     for (const cells of wrapped(row, widths)) {
       const padded = cells.map((cell, column) => {
         const gap = " ".repeat(Math.max(0, (widths[column] ?? 0) - Bun.stringWidth(cell)));
-        const style = isTitles ? "dim" : BASIS_STYLES[basisOf(cell)];
+        const style = styles[column];
         const shown = style && cell ? colors[style](cell) : cell;
         return titles?.[column]?.startsWith(">") ? gap + shown : shown + gap;
       });
       console.log(plainUnlessTerminal(padded.join(GAP)).trimEnd());
     }
   };
-  if (names) print(names, true);
+  if (names)
+    print(
+      names,
+      names.map(() => "dim"),
+    );
   const dashes = widths.slice(0, titles?.filter(Boolean).length).map((width) => "-".repeat(width));
   if (ruled) say(`-${dashes.join(" ")}`, "dim");
-  for (const row of body) print(row);
+  for (const [index, row] of body.entries()) print(row, rows[index]?.map(styleOf) ?? []);
 }
 
 /** Whether a table would still fit with one more column of this width. */
-export function hasRoom(lines: string[][], width: number): boolean {
-  return fitted([...naturalWidths(lines), width], room()) !== undefined;
+export function hasRoom(lines: Cell[][], width: number): boolean {
+  return fitted([...naturalWidths(lines.map((cells) => cells.map(String))), width], room()) !== undefined;
 }
 
 /** Shows how far a job is, on a terminal only, and clears the line after it. */
@@ -105,6 +110,10 @@ export function progress(text: string): void {
 /** An unknown value is printed as null. An indent of 0 gives one line. */
 export function printJson(data: unknown, indent = 2): void {
   console.log(toJson(data, indent, (_key, value) => value ?? null));
+}
+
+function styleOf(cell: Cell): Style | undefined {
+  return typeof cell === "string" ? undefined : BASIS_STYLES[cell.basis];
 }
 
 function plainUnlessTerminal(text: string, stream: { isTTY?: boolean } = process.stdout): string {

@@ -2,7 +2,7 @@
 import style from "../../assets/page.css" with { type: "text" };
 import { barChart, columnChart, gaugeChart } from "./charts.ts";
 import { html, type Markup, trusted } from "./markup.ts";
-import { type Block, basisOf, blocksOf, type Figures, LEGEND, type Page, type Remarks, type Table } from "./page.ts";
+import { type Block, blocksOf, type Cell, type Figures, LEGEND, type Page, type Remarks, type Table } from "./page.ts";
 
 export function renderHtml({ title, subtitle, sections }: Page): string {
   const body = sections.map((section) => {
@@ -42,6 +42,10 @@ function blockHtml(block: Block): Markup {
   }
 }
 
+function classOf(cell: Cell): string {
+  return typeof cell === "string" ? "measured" : cell.basis;
+}
+
 function remarksHtml({ items }: Remarks): Markup {
   const rows = items.map(
     ({ level, title, lines }) =>
@@ -53,7 +57,7 @@ function remarksHtml({ items }: Remarks): Markup {
 function figuresHtml({ items }: Figures): Markup {
   const cards = items.map(
     ({ label, value, note }) =>
-      html`<div class="${basisOf(value)}"><dt>${label}</dt><dd>${value}</dd>${note && html`<dd class="note">${note}</dd>`}</div>`,
+      html`<div class="${classOf(value)}"><dt>${label}</dt><dd>${String(value)}</dd>${note && html`<dd class="note">${note}</dd>`}</div>`,
   );
   return html`<dl>${cards}</dl>\n`;
 }
@@ -63,7 +67,7 @@ function tableHtml({ titles, rows, bars, barTitle, brief }: Table): Markup {
   const charts = bars && barChart(bars);
   const head = titles.map((title, column) => html`<th class="${align(column)}">${title.replace(/^>/, "")}</th>`);
   const body = rows.map((cells, index) => {
-    const texts = cells.map((cell, column) => html`<td class="${align(column)} ${basisOf(cell)}">${cell}</td>`);
+    const texts = cells.map((cell, column) => html`<td class="${align(column)} ${classOf(cell)}">${String(cell)}</td>`);
     return html`<tr>${texts}${charts && html`<td class="bar">${charts[index]}</td>`}</tr>\n`;
   });
   const table = html`<div class="scroll"><table><thead><tr>${head}${charts && (barTitle ? html`<th class="words">${barTitle}</th>` : html`<td></td>`)}</tr></thead>\n<tbody>${body}</tbody></table></div>\n`;

@@ -1,5 +1,5 @@
 /** What a report says, apart from how it looks. The terminal and the HTML page are both drawn from this. */
-import { dollars, grouped, percent } from "../lib/format.ts";
+import type { Figure } from "../core/figure.ts";
 
 export interface Page {
   title: string;
@@ -14,7 +14,7 @@ export interface Section {
   folded?: boolean;
 }
 
-export type Basis = "measured" | "estimated" | "unavailable";
+export type Cell = string | Figure;
 export type Block = Text | Figures | Table | Columns | Gauge | Remarks;
 
 export interface Text {
@@ -25,14 +25,14 @@ export interface Text {
 
 export interface Figures {
   kind: "figures";
-  items: { label: string; value: string; note?: string }[];
+  items: { label: string; value: Cell; note?: string }[];
 }
 
 export interface Table {
   kind: "table";
   /** One that starts with ">" is a column of numbers. */
   titles: string[];
-  rows: string[][];
+  rows: Cell[][];
   /** A bar beside each row, from one value to another, with a mark where it has a third. */
   bars?: Bar[];
   /** With a title, the bars are drawn in a pipe as well as on a terminal. */
@@ -69,29 +69,8 @@ export interface Remarks {
   items: { level: "high" | "medium" | "low" | "info"; title: string; lines: string[] }[];
 }
 
-export const UNAVAILABLE = "unavailable";
 export const LEGEND =
   "Plain figures are measured, those with ~ are estimated, and an unknown one is shown as unavailable.";
-
-/** A figure carries its basis in its text, so that it survives a pipe or a copy. */
-export function basisOf(figure: string): Basis {
-  if (figure === UNAVAILABLE) return "unavailable";
-  return /^~( -)?[$\d]/.test(figure) ? "estimated" : "measured";
-}
-
-type Known = number | null | undefined;
-
-export function measured(value: Known, format: (value: number) => string = grouped): string {
-  return value === null || value === undefined ? UNAVAILABLE : format(value);
-}
-
-export function estimatedUsd(usd: Known): string {
-  return measured(usd, (value) => roughly(dollars(value)));
-}
-
-export function estimatedShare(share: Known): string {
-  return measured(share, (value) => roughly(percent(value)));
-}
 
 export function text(words: string, tone?: Text["tone"]): Text {
   return { kind: "text", text: words, tone };
@@ -99,9 +78,4 @@ export function text(words: string, tone?: Text["tone"]): Text {
 
 export function blocksOf({ blocks }: Section): Block[] {
   return blocks.filter((block) => typeof block === "object");
-}
-
-/** A minus sign right after the tilde would be easy to miss. */
-function roughly(figure: string): string {
-  return figure.startsWith("-") ? `~ ${figure}` : `~${figure}`;
 }

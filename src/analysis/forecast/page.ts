@@ -1,9 +1,10 @@
 /** A forecast, in words, tables and charts. It ends with the recommendation. */
 
+import { estimatedShare, estimatedUsd, measured } from "../../core/figure.ts";
 import { describePrices } from "../../ledger/pricing.ts";
 import { dollars, grouped } from "../../lib/format.ts";
 import { plural, relativeTo } from "../../lib/text.ts";
-import { estimatedShare, estimatedUsd, measured, type Page, type Section, text } from "../../view/page.ts";
+import { type Page, type Section, text } from "../../view/page.ts";
 import { skippedNote } from "../report/usage-sections.ts";
 import type { Forecast } from "./forecast.ts";
 

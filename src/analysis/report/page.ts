@@ -1,12 +1,13 @@
 /** A report, in words, tables and charts. */
 
 import { benchmarkSection } from "../../benchmark/section.ts";
+import { estimatedShare, estimatedUsd, measured } from "../../core/figure.ts";
 import { describePrices } from "../../ledger/pricing.ts";
 import { routesSection } from "../../levers/router/report.ts";
 import { dollars } from "../../lib/format.ts";
 import { plural, relativeTo } from "../../lib/text.ts";
 import type { Decisions } from "../../store/log-reader.ts";
-import { estimatedShare, estimatedUsd, measured, type Page, type Section, text } from "../../view/page.ts";
+import { type Page, type Section, text } from "../../view/page.ts";
 import { MIN_CONVERSATIONS, type Proof } from "./proof.ts";
 import type { Report } from "./report.ts";
 import { usageSections } from "./usage-sections.ts";

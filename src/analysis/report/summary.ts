@@ -4,11 +4,9 @@ import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import { SpendRowSchema, spendBy } from "../../ledger/spend.ts";
 import { BalanceSchema } from "../../levers/read-gate/held.ts";
-import { UserError } from "../../lib/errors.ts";
 import { readUserText } from "../../lib/files.ts";
-import { parseJson } from "../../lib/json.ts";
 import { sum } from "../../lib/statistics.ts";
-import { dig } from "../../lib/values.ts";
+import { parseVersioned } from "../../lib/versioned-json.ts";
 
 export const FORMAT = "token-optimizer-export";
 const MAX_EXPORT_BYTES = 32 * 1024 * 1024;
@@ -36,13 +34,8 @@ const SummarySchema = Type.Object({
 export type Summary = Static<typeof SummarySchema>;
 
 export function readExport(path: string): Summary {
-  const summary = parseJson(path, readUserText(path, MAX_EXPORT_BYTES));
-  if (dig(summary, "format") !== FORMAT) throw new UserError(`${path} was not written by report --export`);
-  if (Number(dig(summary, "version")) > 1)
-    throw new UserError(`${path} is from a newer release; upgrade token-optimizer`);
-  if (Value.Check(SummarySchema, summary)) return summary;
-  const problem = Value.Errors(SummarySchema, summary).First();
-  throw new UserError(`${path}: ${problem?.path}: ${problem?.message.toLowerCase()}`);
+  const identity = { name: FORMAT, writtenBy: "report --export" };
+  return parseVersioned(path, readUserText(path, MAX_EXPORT_BYTES), { schema: SummarySchema, identity });
 }
 
 export function mergeSummaries(summaries: Summary[]): Summary {

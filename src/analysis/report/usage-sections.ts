@@ -1,9 +1,10 @@
 /** The part of a report that comes from the clients' own logs. */
+import { measured } from "../../core/figure.ts";
 import type { Skipped } from "../../ledger/scan.ts";
 import { type Dimension, type Spend, type SpendRow, spendBy } from "../../ledger/spend.ts";
 import { dollars } from "../../lib/format.ts";
 import { plural } from "../../lib/text.ts";
-import { type Columns, measured, type Section, type Table, type Text, text, UNAVAILABLE } from "../../view/page.ts";
+import { type Columns, type Section, type Table, type Text, text } from "../../view/page.ts";
 import type { Report } from "./report.ts";
 
 const ACTORS = ["parent", "worker"];
@@ -69,7 +70,7 @@ function spendTable<D extends Dimension>(dimension: D, rows: (Pick<SpendRow, D> 
       ...[row.requests, row.input_tokens, row.cache_write_tokens, row.cache_read_tokens, row.output_tokens].map(
         (count) => measured(count),
       ),
-      measured(row.cost_usd, (usd) => dollars(usd) + (row.unpriced_requests > 0 ? "+" : "")),
+      measured(row.cost_usd, dollars, row.unpriced_requests > 0),
     ]),
     bars: rows.map(({ cost_usd }) => ({ from: 0, to: cost_usd ?? 0 })),
   };
@@ -95,7 +96,7 @@ function workersSection(workers: Report["usage"]["worker_models"]): Section {
       {
         kind: "table",
         titles: ["client", "agent", "observed", "requested", ">requests"],
-        rows: workers.map(({ client, agent = UNAVAILABLE, model, requested = "-", requests }) => [
+        rows: workers.map(({ client, agent = measured(undefined), model, requested = "-", requests }) => [
           client,
           agent,
           model,

@@ -1,8 +1,8 @@
+import { measured } from "../../core/figure.ts";
 import { calibrate } from "../../levers/prefix/skills/calibrate.ts";
 import { survey } from "../../levers/prefix/skills/context.ts";
 import { grouped, percent } from "../../lib/format.ts";
 import { plural } from "../../lib/text.ts";
-import { measured } from "../../view/page.ts";
 import { defineCommand, FLAGS } from "../command.ts";
 import { labelled, printJson, say } from "../output.ts";
 import { amount, COMMON_FLAGS, contextOf, PATHS } from "./options.ts";

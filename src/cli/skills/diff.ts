@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { estimatedUsd } from "../../core/figure.ts";
 import { tokenizerOf } from "../../core/tokens/tokenizers.ts";
 import { BASELINE, BASELINE_FILE, baselineOf, compare, type Difference } from "../../levers/prefix/skills/baseline.ts";
 import { survey } from "../../levers/prefix/skills/context.ts";
@@ -9,7 +10,7 @@ import { explainWithholding } from "../../levers/prefix/skills/privacy.ts";
 import { scan } from "../../levers/prefix/skills/scan.ts";
 import { readStored } from "../../levers/prefix/skills/store.ts";
 import { UserError, usageError } from "../../lib/errors.ts";
-import { estimatedUsd, type Section, text } from "../../view/page.ts";
+import { type Section, text } from "../../view/page.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
 import { printPage } from "../page.ts";

@@ -1,3 +1,4 @@
+import { estimatedUsd } from "../../core/figure.ts";
 import { type Audit, auditAll } from "../../levers/prefix/skills/audit.ts";
 import { bundledPaths } from "../../levers/prefix/skills/bundle.ts";
 import type { Context } from "../../levers/prefix/skills/context.ts";
@@ -6,7 +7,6 @@ import { type Entry, keyOf } from "../../levers/prefix/skills/listing.ts";
 import { countingWords, signed, tokens } from "../../levers/prefix/skills/pages/parts.ts";
 import { statsOf } from "../../levers/prefix/skills/walk.ts";
 import { attempt, messageOf } from "../../lib/errors.ts";
-import { estimatedUsd } from "../../view/page.ts";
 import { defineCommand } from "../command.ts";
 import { messages, printJson, say } from "../output.ts";
 import { AUDIT_FLAGS, contextOf } from "./options.ts";

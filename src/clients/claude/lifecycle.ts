@@ -3,21 +3,15 @@ import { hookCommand } from "../../changes/hook-command.ts";
 import type { Check } from "../../core/check.ts";
 import { switchesCheck } from "../../core/check.ts";
 import type { CheckContext, Lifecycle } from "../../core/lifecycle.ts";
-import { homeOf } from "../../lib/home.ts";
-import { filesIn, readSettings } from "../../lib/settings-files.ts";
-import { dig, type Env, type Fields } from "../../lib/values.ts";
+import { relativeTo } from "../../lib/text.ts";
+import { dig } from "../../lib/values.ts";
 import { markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../shared/agent-files.ts";
 import { sessionEntries } from "../shared/routing-entries.ts";
 import { claude } from "./client.ts";
 import { claudeDriver } from "./driver.ts";
 import { claudeHome as home } from "./home.ts";
 import { claudeLogs } from "./logs.ts";
-
-export const CLAUDE_SETTINGS = [".claude/settings.local.json", ".claude/settings.json"] as const;
-const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: "/Library/Application Support/ClaudeCode",
-  win32: "C:/Program Files/ClaudeCode",
-};
+import { findSetting, findVariable, listSettingsFiles, readClaudeState, readSettingsChain } from "./precedence.ts";
 
 const hooks = [{ type: "command", command: hookCommand(claude.platform), timeout: 5 }];
 
@@ -34,8 +28,7 @@ export const claudeLifecycle: Lifecycle = {
     routing: sessionEntries(claude.platform),
     skeleton: {},
   },
-  hookFiles: (_root, env) =>
-    [...CLAUDE_SETTINGS, join(home(env), "settings.json"), ...managedFiles()].map((path) => ({ path })),
+  hookFiles: (root, env) => listSettingsFiles(root, env).map(({ path }) => ({ path: relativeTo(root, path) })),
   agentFolder: ".claude/agents",
   agentFolders: (env) => [".claude/agents", join(home(env), "agents")],
   fromMainCheckout: "agents",
@@ -61,42 +54,25 @@ export const claudeLifecycle: Lifecycle = {
   fixtureClient: "claude-code",
 };
 
-export function managedFiles(): string[] {
-  const folder = MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
-  return [...filesIn("/", `${folder}/managed-settings.d`, "*.json").reverse(), `${folder}/managed-settings.json`];
-}
-
-/** In order of precedence. */
-function settingsFiles({ env }: CheckContext): string[] {
-  return [...managedFiles(), ...CLAUDE_SETTINGS, join(home(env), "settings.json")];
-}
-
-function switches(context: CheckContext): Check {
-  const decides = (key: string, files: string[]): [string, string][] => {
-    const file = files.find((name) => key in readSettings(context.root, name));
-    return file && readSettings(context.root, file)[key] === true ? [[key, file]] : [];
-  };
-  const findings = [
-    ...decides("disableAllHooks", settingsFiles(context)),
-    ...decides("allowManagedHooksOnly", managedFiles()),
-  ];
+function switches({ root, env }: CheckContext): Check {
+  const chain = readSettingsChain(root, env);
+  const findings = ["disableAllHooks", "allowManagedHooksOnly"].flatMap((key): [string, string][] => {
+    const found = findSetting(chain, key);
+    const counts = found?.value === true && (key === "disableAllHooks" || found.scope === "managed");
+    return counts ? [[key, relativeTo(root, found.path)]] : [];
+  });
   return switchesCheck(findings, "no disableAllHooks or allowManagedHooksOnly");
 }
 
-/** What the client records for itself. */
-export function claudeState(folder: string, env: Env): Fields {
-  return readSettings(folder, join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json"));
-}
-
 function trust({ root, env }: CheckContext): Check {
-  const accepted = dig(claudeState(root, env), "projects", root, "hasTrustDialogAccepted") === true;
+  const accepted = dig(readClaudeState(root, env), "projects", root, "hasTrustDialogAccepted") === true;
   const value = accepted ? "folder trusted" : "not recorded; an interactive session asks, and claude -p needs none";
   return { label: "trust", status: "ok", value };
 }
 
-function forcedModel(context: CheckContext): Check[] {
-  const sources = [...settingsFiles(context).map((name) => readSettings(context.root, name).env), context.env];
-  const setting = (name: string): unknown => sources.map((source) => dig(source, name)).find(Boolean);
+function forcedModel({ root, env }: CheckContext): Check[] {
+  const chain = readSettingsChain(root, env);
+  const setting = (name: string): string | undefined => findVariable(chain, name)?.value;
   const model = setting("CLAUDE_CODE_SUBAGENT_MODEL");
   if (!model || !/^(1|true)$/i.test(`${setting("CLAUDE_CODE_SUBAGENT_MODEL_FORCE")}`)) return [];
   const value = `CLAUDE_CODE_SUBAGENT_MODEL_FORCE runs every subagent on ${model}`;

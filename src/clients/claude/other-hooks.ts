@@ -1,8 +1,8 @@
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { HookSearch } from "../../core/hooks.ts";
 import { findMainWorktree } from "../../lib/git.ts";
 import { definitionsIn, findHookFlag, findHookInFiles, findHookInPlugin } from "../shared/other-hooks.ts";
-import { CLAUDE_SETTINGS, managedFiles } from "./lifecycle.ts";
+import { CLAUDE_SETTINGS, listSettingsFiles, MANAGED_FOLDER } from "./precedence.ts";
 import { enabledPlugins } from "./skills/plugins.ts";
 import { loadSettings } from "./skills/settings.ts";
 
@@ -12,12 +12,11 @@ export function findOtherHook(search: HookSearch): string | undefined {
   const launched = env.CLAUDE_PROJECT_DIR ?? root;
   const settings = loadSettings(launched, env);
   const projects = [...new Set([root, launched, cwd, findMainWorktree(root) ?? root])];
-  const managed = managedFiles();
-  const folders = [...projects, dirname(managed.at(-1) ?? root)].map((folder) => join(folder, ".claude"));
+  const folders = [...projects, MANAGED_FOLDER].map((folder) => join(folder, ".claude"));
   const files = [
     ...projects.flatMap((folder) => CLAUDE_SETTINGS.map((name) => (folder === root ? name : resolve(folder, name)))),
-    ...["settings.json", "remote-settings.json"].map((name) => join(settings.home, name)),
-    ...managed,
+    ...listSettingsFiles(undefined, env).map(({ path }) => path),
+    join(settings.home, "remote-settings.json"),
     ...[...folders, settings.home].flatMap(definitionsIn),
   ];
   return (

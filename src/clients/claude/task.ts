@@ -1,8 +1,6 @@
-import { join } from "node:path";
 import { jsonLines, type TaskRunner } from "../../core/driver.ts";
-import { readSettings } from "../../lib/settings-files.ts";
 import { asText, dig } from "../../lib/values.ts";
-import { claudeHome } from "./home.ts";
+import { findVariable, readSettingsChain } from "./precedence.ts";
 
 export const claudeTask: TaskRunner = {
   // It gets no tool that edits, and whatever would need approval is refused.
@@ -18,8 +16,6 @@ export const claudeTask: TaskRunner = {
         "result",
       ),
     ),
-  endpoint: (env) =>
-    asText(dig(readSettings("/", join(claudeHome(env), "settings.json")), "env", "ANTHROPIC_BASE_URL")) ??
-    env.ANTHROPIC_BASE_URL,
+  endpoint: (env) => findVariable(readSettingsChain(undefined, env), "ANTHROPIC_BASE_URL")?.value,
   nativeAgent: "Explore",
 };

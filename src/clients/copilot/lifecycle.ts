@@ -7,7 +7,7 @@ import { attempt } from "../../lib/errors.ts";
 import { isAtOrUnder, realTarget } from "../../lib/files.ts";
 import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import { asList, type Env, type Fields } from "../../lib/values.ts";
-import { CLAUDE_SETTINGS } from "../claude/lifecycle.ts";
+import { CLAUDE_SETTINGS } from "../claude/precedence.ts";
 import { COORDINATOR, markdownAgent, READER, READER_DESCRIPTION, READER_INSTRUCTIONS } from "../shared/agent-files.ts";
 import { isAtLeast } from "../shared/conventions.ts";
 import { findCachedRelease } from "./cache.ts";

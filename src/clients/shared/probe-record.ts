@@ -1,12 +1,11 @@
 import { type Static, Type } from "@sinclair/typebox";
-import { Value } from "@sinclair/typebox/value";
 import type { Draft } from "../../changes/draft.ts";
 import { writeRecord } from "../../changes/records.ts";
 import type { Mode } from "../../core/config.ts";
 import type { Lifecycle } from "../../core/lifecycle.ts";
 import { DATA_DIR } from "../../core/project.ts";
 import { attempt } from "../../lib/errors.ts";
-import { parseJson } from "../../lib/json.ts";
+import { parseVersioned } from "../../lib/versioned-json.ts";
 import { versionIn } from "./detect.ts";
 
 export const PROBE_VERSION = 1;
@@ -47,8 +46,7 @@ export function fixtureName({ fixtureFile }: Lifecycle): string {
 /** A fixture that cannot be read counts as no probe. */
 export function readFixture(draft: Draft, client: Lifecycle): Fixture | undefined {
   const name = fixtureName(client);
-  const fixture = attempt(() => parseJson(name, draft.read(name) ?? ""));
-  return Value.Check(FixtureSchema, fixture) ? fixture : undefined;
+  return attempt(() => parseVersioned(name, draft.read(name) ?? "", { schema: FixtureSchema }));
 }
 
 /** A result that adds nothing to the recorded one is not written, so that a second setup changes nothing. */

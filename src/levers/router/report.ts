@@ -1,7 +1,8 @@
 /** What the router did, from the log's outcomes. It gives no saving, because none has been measured. */
+import { measured } from "../../core/figure.ts";
 import { type SpendRow, totalOf } from "../../ledger/spend.ts";
 import { dollars } from "../../lib/format.ts";
-import { measured, type Section, text } from "../../view/page.ts";
+import { type Section, text } from "../../view/page.ts";
 
 export interface Routes {
   routes: Record<string, number>;

@@ -50,7 +50,7 @@ test("files of version 1 open", () => {
 
 test.each([
   [answers({ version: 2 }), "has version 2"],
-  [answers({ sessions: -1 }), "wrong value at sessions"],
+  [answers({ sessions: -1 }), "wrong value at /sessions"],
   ['{"sessions": 3}', "is not a"],
   ["{", "not valid JSON"],
 ])("%s is refused, and left as it is", (text, cause) => {

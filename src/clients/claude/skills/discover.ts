@@ -5,6 +5,7 @@ import { byName, filesUnder, realPath, statsOf } from "../../../levers/prefix/sk
 import { UserError } from "../../../lib/errors.ts";
 import { homeOf } from "../../../lib/home.ts";
 import { ancestors } from "../../../lib/links.ts";
+import { MANAGED_FOLDER } from "../precedence.ts";
 import { BUILTINS } from "./builtins.ts";
 import { type Candidate, isSkillFile, readSkill } from "./entry.ts";
 import { commandsIn, MANIFEST, skillsIn } from "./folders.ts";
@@ -38,13 +39,13 @@ export function collect(settings: Settings, paths: string[]): Found {
 }
 
 /** The folders that hold `skills/`, `commands/` and `agents/`. The first wins a clash of names. */
-export function rootsOf({ cwd, env, home, managedFolder }: Settings): { folder: string; source: Skill["source"] }[] {
+export function rootsOf({ cwd, env, home }: Settings): { folder: string; source: Skill["source"] }[] {
   const above = ancestors(cwd);
   const userHome = realPath(homeOf(env));
   const top = above.findIndex((folder) => folder === userHome || statsOf(join(folder, ".git")));
   const projects = (top < 0 ? above : above.slice(0, top + 1)).filter((folder) => folder !== userHome);
   return [
-    { folder: join(managedFolder, ".claude"), source: "managed" },
+    { folder: join(MANAGED_FOLDER, ".claude"), source: "managed" },
     { folder: home, source: "user" },
     ...projects.map((folder) => ({ folder: join(folder, ".claude"), source: "project" as const })),
   ];

@@ -49,7 +49,7 @@ function launch(cwd: string, env: Env): Launch {
     maxDescChars: setting(settings, "skillListingMaxDescChars"),
     budgetFraction: setting(settings, "skillListingBudgetFraction"),
     budgetChars: budget && chars > 0 && chars < Infinity ? { ...budget, value: chars } : undefined,
-    skipped: settings.skipped,
+    skipped: settings.ignored,
     modelId: (name) => idOf(settings, name),
     windowOf: (model) => windowOf(settings, model),
     discover: () => discover(settings),

@@ -9,6 +9,7 @@ import { findCheckout, findMainWorktree } from "../../../lib/git.ts";
 import { homeOf } from "../../../lib/home.ts";
 import { ancestors } from "../../../lib/links.ts";
 import { asText, dig } from "../../../lib/values.ts";
+import { MANAGED_FOLDER } from "../precedence.ts";
 import { rootsOf } from "./discover.ts";
 import { isConditional, isOn, readDocument } from "./document.ts";
 import { enabledPlugins, partsOf } from "./plugins.ts";
@@ -57,7 +58,7 @@ export function standing(settings: Settings): Standing[] {
   return [...found.values(), ...memory(settings), ...agents(settings)];
 }
 
-function sourcesOf({ cwd, home, managedFolder }: Settings): Source[] {
+function sourcesOf({ cwd, home }: Settings): Source[] {
   const files = (paths: string[], trusted: boolean, unless?: string): Source[] =>
     paths.filter(statsOf).map((path) => ({ kind: "instructions", path, trusted, unless }));
   const rules = (folder: string, trusted: boolean): Source[] =>
@@ -67,7 +68,7 @@ function sourcesOf({ cwd, home, managedFolder }: Settings): Source[] {
   const user = join(home, "CLAUDE.md");
   const project = files(named(CLAUDE_FILES), false).filter(({ path }) => realPath(path) !== realPath(user));
   return [
-    ...files([join(managedFolder, "CLAUDE.md"), user], true),
+    ...files([join(MANAGED_FOLDER, "CLAUDE.md"), user], true),
     ...rules(home, true),
     ...project,
     ...folders.flatMap((folder) => rules(join(folder, ".claude"), false)),

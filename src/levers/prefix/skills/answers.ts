@@ -1,7 +1,7 @@
 /** What `skills setup` and `skills calibrate` save: figures and names, and never an address, a key or a command. */
 import { join } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
-import type { Format } from "./store.ts";
+import type { JsonFormat } from "../../../lib/versioned-json.ts";
 
 export const HARNESSES = ["claude", "other"] as const;
 export const CACHE_TTLS = ["5m", "1h"] as const;
@@ -38,9 +38,8 @@ const Answers = Type.Partial(
 );
 export type Answers = Static<typeof Answers>;
 
-export const ANSWERS: Format<typeof Answers> = {
-  name: "token-optimizer skills settings",
-  version: 1,
+export const ANSWERS: JsonFormat<typeof Answers> = {
+  identity: { name: "token-optimizer skills settings", writtenBy: "skills setup" },
   schema: Answers,
   remedy: "delete it and run skills setup, or pass --no-config",
 };

@@ -1,9 +1,9 @@
 /** A record of every count, and what has changed since. It holds names, paths and figures, and no skill's text. */
 import { type Static, Type } from "@sinclair/typebox";
 import { sum } from "../../../lib/statistics.ts";
+import type { JsonFormat } from "../../../lib/versioned-json.ts";
 import { FACTOR_RANGE } from "./answers.ts";
 import type { Scan } from "./scan.ts";
-import type { Format } from "./store.ts";
 
 export const BASELINE_FILE = ".token-optimizer-skills-baseline.json";
 
@@ -28,9 +28,8 @@ const Baseline = Type.Object({
 type Item = Static<typeof Item>;
 export type Baseline = Static<typeof Baseline>;
 
-export const BASELINE: Format<typeof Baseline> = {
-  name: "token-optimizer skills baseline",
-  version: 1,
+export const BASELINE: JsonFormat<typeof Baseline> = {
+  identity: { name: "token-optimizer skills baseline", writtenBy: "skills snapshot" },
   schema: Baseline,
   remedy: "name another file, or move it away and run skills snapshot",
 };

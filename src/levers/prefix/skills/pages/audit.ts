@@ -1,6 +1,7 @@
+import { estimatedShare, estimatedUsd } from "../../../../core/figure.ts";
 import { grouped } from "../../../../lib/format.ts";
 import { plural } from "../../../../lib/text.ts";
-import { estimatedShare, estimatedUsd, type Section, text } from "../../../../view/page.ts";
+import { type Section, text } from "../../../../view/page.ts";
 import type { Audit } from "../audit.ts";
 import { MAX_FILES } from "../bundle.ts";
 import type { Counting } from "../counter.ts";

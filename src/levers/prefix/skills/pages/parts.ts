@@ -1,8 +1,9 @@
 /** What several of the audit's pages say. */
+import { estimated, estimatedUsd, type Figure, measured } from "../../../../core/figure.ts";
 import type { Skipped } from "../../../../core/skills.ts";
 import { grouped } from "../../../../lib/format.ts";
 import { plural } from "../../../../lib/text.ts";
-import { type Block, estimatedUsd, measured, type Remarks, type Section, text } from "../../../../view/page.ts";
+import { type Block, type Remarks, type Section, text } from "../../../../view/page.ts";
 import type { Finding } from "../audit.ts";
 import type { Budget } from "../budget.ts";
 import type { Counting } from "../counter.ts";
@@ -10,8 +11,8 @@ import type { Assumptions } from "../scan.ts";
 
 const MAX_NAMES = 12;
 
-export function tokens(count: number | undefined, basis: string = "estimated"): string {
-  return measured(count, (value) => `${basis === "estimated" && value > 0 ? "~" : ""}${grouped(value)}`);
+export function tokens(count: number | undefined, basis: string = "estimated"): Figure {
+  return basis === "estimated" && count !== 0 ? estimated(count) : measured(count);
 }
 
 export function signed(count: number): string {

@@ -1,6 +1,7 @@
-import { grouped } from "../../../../lib/format.ts";
+import type { Figure } from "../../../../core/figure.ts";
+import { estimatedUsd } from "../../../../core/figure.ts";
 import { plural } from "../../../../lib/text.ts";
-import { estimatedUsd, type Page, type Section, text } from "../../../../view/page.ts";
+import { type Page, type Section, text } from "../../../../view/page.ts";
 import { type Audit, byUrgency } from "../audit.ts";
 import { SEVERITIES } from "../findings/finding.ts";
 import type { Scan } from "../scan.ts";
@@ -54,7 +55,7 @@ function ranking({ skills, totals, counting: { basis } }: Scan): Section {
   const title = "Skills by always-on tax";
   if (skills.length === 0)
     return { title, blocks: [text("No skills were found. To look elsewhere, name a folder: skills scan PATH")] };
-  const figures = (row: Pick<Audit, "t1_tokens" | "t2_tokens" | "t3_tokens" | "monthly_usd">): string[] => [
+  const figures = (row: Pick<Audit, "t1_tokens" | "t2_tokens" | "t3_tokens" | "monthly_usd">): Figure[] => [
     tokens(row.t1_tokens, basis),
     tokens(row.t2_tokens, basis),
     tokens(row.t3_tokens),
@@ -116,7 +117,7 @@ function tax({ totals, counting, assumptions: { sessions, requests, t1_multiplie
     { label: "Other always-on text", value: tokens(totals.other_tokens), note: "tokens in every request" },
     { label: "The whole tax", value: tokens(totals.always_on_tokens), note: "tokens in every request" },
   ];
-  const equivalents = t1_multiplier && grouped(totals.always_on_tokens * t1_multiplier * sessions);
+  const equivalents = t1_multiplier && tokens(totals.always_on_tokens * t1_multiplier * sessions);
   return {
     title: "Always-on tax",
     blocks: [
@@ -138,7 +139,7 @@ function tax({ totals, counting, assumptions: { sessions, requests, t1_multiplie
       },
       Boolean(equivalents) &&
         text(
-          `That is billed like ~${equivalents} uncached input tokens a month. The client's own prompt and built-in skills come on top.`,
+          `That is billed like ${equivalents} uncached input tokens a month. The client's own prompt and built-in skills come on top.`,
           "note",
         ),
     ],

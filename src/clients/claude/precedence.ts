@@ -1,0 +1,101 @@
+/** Which of Claude Code's settings files there are, and which wins. The hook may load this, so it imports no schema. */
+import { join, resolve } from "node:path";
+import { attempt, messageOf } from "../../lib/errors.ts";
+import { readText } from "../../lib/files.ts";
+import { findCheckout } from "../../lib/git.ts";
+import { homeOf } from "../../lib/home.ts";
+import { filesIn, MAX_SETTINGS_BYTES, readSettings } from "../../lib/settings-files.ts";
+import { dig, type Env, type Fields, isFields } from "../../lib/values.ts";
+import { claudeHome } from "./home.ts";
+
+export type SettingsScope = "managed" | "local" | "project" | "user";
+
+export interface SettingsFile {
+  scope: SettingsScope;
+  path: string;
+}
+
+export interface SettingsLayer<Values = Fields> extends SettingsFile {
+  text: string;
+  values: Values;
+}
+
+/** The settings that the client would start with. */
+export interface SettingsChain<Values = Fields> {
+  /** The strongest comes first. */
+  layers: SettingsLayer<Values>[];
+  /** The files that the client ignores, each with the cause. */
+  ignored: { path: string; why: string }[];
+  env: Env;
+}
+
+/** A value that wins, and where it is set. A variable of the shell has no path. */
+export type Effective<Value> = { value: Value } & (SettingsFile | { scope: "shell"; path?: undefined });
+
+/** A project's settings files, the stronger first. */
+export const CLAUDE_SETTINGS = [".claude/settings.local.json", ".claude/settings.json"] as const;
+
+const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: "/Library/Application Support/ClaudeCode",
+  win32: "C:/Program Files/ClaudeCode",
+};
+export const MANAGED_FOLDER = MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
+
+/** The files that count when the client starts in `cwd`, the strongest first. Without `cwd`, those of no project. */
+export function listSettingsFiles(cwd: string | undefined, env: Env): SettingsFile[] {
+  const [local, shared] = CLAUDE_SETTINGS;
+  const user = join(claudeHome(env), "settings.json");
+  const dropIns = filesIn("/", `${MANAGED_FOLDER}/managed-settings.d`, "*.json").reverse();
+  const inScope = (scope: SettingsScope, paths: string[]): SettingsFile[] =>
+    [...new Set(paths)].map((path) => ({ scope, path }));
+  return [
+    ...inScope("managed", [...dropIns, `${MANAGED_FOLDER}/managed-settings.json`]),
+    // From a subfolder the client reads the repository's local settings, but not its shared ones.
+    ...inScope("local", cwd ? [resolve(findCheckout(cwd), local), resolve(cwd, local)] : []),
+    ...inScope("project", cwd && resolve(cwd, shared) !== user ? [resolve(cwd, shared)] : []),
+    ...inScope("user", [user]),
+  ];
+}
+
+/** One comment or trailing comma makes the client ignore a whole file. So does a value that `validate` throws on. */
+export function readSettingsChain<Values = Fields>(
+  cwd: string | undefined,
+  env: Env,
+  validate = (values: Fields): Values => values as Values,
+): SettingsChain<Values> {
+  const chain: SettingsChain<Values> = { layers: [], ignored: [], env };
+  for (const file of listSettingsFiles(cwd, env)) {
+    try {
+      const text = readText(file.path, MAX_SETTINGS_BYTES);
+      if (!text?.trim()) continue;
+      // The parser's message quotes the text, and the file may be a link to a private one.
+      const values: unknown = attempt(() => JSON.parse(text));
+      if (!isFields(values)) throw new Error(`it is not ${values === undefined ? "valid JSON" : "a JSON object"}`);
+      chain.layers.push({ ...file, text, values: validate(values) });
+    } catch (error) {
+      chain.ignored.push({ path: file.path, why: `the client ignores this whole file: ${messageOf(error)}` });
+    }
+  }
+  return chain;
+}
+
+export function findSetting<Values, Key extends keyof Values>(
+  { layers }: SettingsChain<Values>,
+  key: Key,
+): (SettingsFile & { value: Exclude<Values[Key], undefined> }) | undefined {
+  const layer = layers.find(({ values }) => values[key] !== undefined);
+  return layer && { scope: layer.scope, path: layer.path, value: layer.values[key] as Exclude<Values[Key], undefined> };
+}
+
+/** A settings file's `env` wins over the shell's, and an empty value there unsets the variable. */
+export function findVariable({ layers, env }: SettingsChain<unknown>, name: string): Effective<string> | undefined {
+  const layer = layers.find(({ values }) => dig(values, "env", name) !== undefined);
+  const value = `${(layer ? dig(layer.values, "env", name) : env[name]) ?? ""}`;
+  if (!value) return undefined;
+  return layer ? { value, scope: layer.scope, path: layer.path } : { value, scope: "shell" };
+}
+
+/** What the client records for itself in `.claude.json`, such as which folders are trusted. */
+export function readClaudeState(folder: string, env: Env): Fields {
+  return readSettings(folder, join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json"));
+}
