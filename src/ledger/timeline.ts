@@ -60,7 +60,9 @@ export function followTimeline(
   const { requests, steps, compactions } = timeline;
   return {
     event(event) {
-      if (event.kind === "request" && event.record.actor === "parent") requests.push(event.record);
+      if ("thread" in event && event.thread) return;
+      if (event.kind === "request" && event.record.actor === "parent" && !event.record.purpose)
+        requests.push(event.record);
       if (event.kind === "compaction") compactions.add(requests.length);
       // Calls before the first request were copied from the conversation that this one was forked from.
       if (event.kind !== "tool" || requests.length === 0) return;

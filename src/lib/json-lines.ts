@@ -10,8 +10,8 @@ const MAX_LINE_BYTES = 64 * 1024 * 1024;
 const SHORT_LINE_BYTES = 400;
 const [NEWLINE, RETURN, OPEN, CLOSE] = [10, 13, 123, 125];
 
-/** Files are read one at a time, so one buffer serves them all. */
-const shared = Buffer.allocUnsafe(4 * CHUNK_BYTES);
+/** Buffers that no read is using. There is a second only if a visitor reads another file. */
+const spareBuffers: Buffer[] = [];
 
 /**
  * Calls `visit` with each row that holds one of the marks, until it returns false. A line that is not a JSON object,
@@ -54,17 +54,19 @@ function markFinder(block: Buffer, needles: Buffer[]): (offset: number) => numbe
 /** A file whose name ends in `.zst` is decompressed as it is read. */
 function eachBlock(path: string, visit: (block: Buffer) => boolean): void {
   const fd = openSync(path, "r");
+  const first = spareBuffers.pop() ?? Buffer.allocUnsafe(4 * CHUNK_BYTES);
   try {
-    if (path.endsWith(".zst")) withZstdReader(fd, (read) => splitBlocks(read, visit));
-    else splitBlocks((buffer, offset, length) => readSync(fd, buffer, offset, length, null), visit);
+    if (path.endsWith(".zst")) withZstdReader(fd, (read) => splitBlocks(first, read, visit));
+    else splitBlocks(first, (buffer, offset, length) => readSync(fd, buffer, offset, length, null), visit);
   } finally {
+    spareBuffers.push(first);
     closeSync(fd);
   }
 }
 
 /** Visits runs of whole lines, each valid only during its visit. Of a line that is too long, only the end is kept. */
-function splitBlocks(read: ReadInto, visit: (block: Buffer) => boolean): void {
-  let buffer = shared;
+function splitBlocks(first: Buffer, read: ReadInto, visit: (block: Buffer) => boolean): void {
+  let buffer = first;
   let kept = 0;
   for (;;) {
     const length = read(buffer, kept, Math.min(CHUNK_BYTES, buffer.length - kept));

@@ -5,6 +5,7 @@ import { attempt } from "../../../lib/errors.ts";
 import { eachRow } from "../../../lib/json-lines.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../../lib/values.ts";
 import { textIn } from "../../shared/conventions.ts";
+import { splitSkillListing } from "../logs/attachments.ts";
 import { claudeLogs } from "../logs.ts";
 
 const MARKS = ['"Skill"', '"SlashCommand"', "<command-name>", '"skill_listing"'];
@@ -47,18 +48,11 @@ function invocationsIn(row: Fields): [id: unknown, name: unknown][] {
     .map(({ id, input }) => [id, dig(input, "skill") ?? dig(input, "command")]);
 }
 
-/** Later listings in a conversation hold only what was added. A built-in's entry may have several lines. */
+/** Later listings in a conversation hold only what was added. */
 function recordingIn(row: Fields, time: number): Recording | undefined {
   const { type, content, isInitial, names } = asFields(row.attachment);
   if (type !== "skill_listing" || isInitial === false || row.isSidechain || typeof content !== "string")
     return undefined;
-  const known = new Set(asList(names));
-  const entries: Recording["entries"] = [];
-  for (const line of content.split("\n")) {
-    const name = /^- (.+?)(?: \([^\s()]+\))?(?:: |$)/.exec(line)?.[1];
-    const last = entries.at(-1);
-    if (name && (known.size === 0 || known.has(name))) entries.push({ name, line });
-    else if (last) last.line += `\n${line}`;
-  }
+  const entries = splitSkillListing(content, names).flatMap(({ name, line }) => (name ? [{ name, line }] : []));
   return entries.length > 0 ? { entries, cwd: asText(row.cwd), time } : undefined;
 }

@@ -1,0 +1,91 @@
+/** The text that an `attachment` row puts into the context. */
+import type { ContextText } from "../../../core/logs.ts";
+import { sum } from "../../../lib/statistics.ts";
+import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
+import { textIn } from "../../shared/conventions.ts";
+
+/** These are shown to the user or kept for the client, and not sent. */
+const UNSENT = /^(hook_(?!additional_context|blocking_error)|command_permissions$|goal_status$)/;
+const SESSION_FACTS = new Set(["environment", "model", "session_context", "date", "remote_session_change"]);
+const FILES = new Set(["file", "directory", "selected_lines_in_ide", "edited_text_file"]);
+
+export function textsOfAttachment(row: Fields): ContextText[] {
+  const attachment = asFields(row.attachment);
+  const type = `${attachment.type}`;
+  const listed = prefixEntriesIn(type, attachment);
+  // Current versions record the text as it was sent. For older ones the attachment's own strings stand in.
+  const sent = row.rendered ? sum(asList(row.rendered).map((one) => textIn(dig(one, "content")).length)) : undefined;
+  if (listed) {
+    const framing = (sent ?? 0) - sum(listed.map(({ characters }) => characters));
+    return framing > 0 ? [...listed, { cause: "prefix", part: "system", name: type, characters: framing }] : listed;
+  }
+  const characters = sent ?? (UNSENT.test(type) ? 0 : countCharacters(attachment) - type.length);
+  if (characters <= 0) return [];
+  if (SESSION_FACTS.has(type)) return [{ cause: "prefix", part: "system", name: type, characters }];
+  if (type === "queued_command") return [{ cause: "prompts", part: "prompt", characters }];
+  if (FILES.has(type)) return [{ cause: "prompts", part: "attachment", name: asText(attachment.filename), characters }];
+  return [{ cause: "other", part: type.startsWith("hook_") ? "hook" : "reminder", name: type, characters }];
+}
+
+/** An MCP server's tools are counted under the server. */
+export function describeTool(name: string): Pick<ContextText, "cause" | "part" | "name"> {
+  const server = /^mcp__(.+?)__/.exec(name)?.[1];
+  return { cause: "prefix", part: server ? "mcp_server" : "tool", name: server ?? name };
+}
+
+function prefixEntriesIn(type: string, attachment: Fields): ContextText[] | undefined {
+  const entry = (part: string, name: unknown, text: unknown): ContextText => ({
+    cause: "prefix",
+    part,
+    name: asText(name),
+    characters: countCharacters(text),
+  });
+  const pair = (part: string, names: unknown, texts: unknown): ContextText[] =>
+    asList(names).map((name, index) => entry(part, name, asList(texts)[index]));
+  switch (type) {
+    case "instructions":
+      return asList(attachment.files).map((file) => entry("instructions", dig(file, "path"), dig(file, "content")));
+    case "nested_memory":
+      return [entry("instructions", attachment.path, dig(attachment, "content", "content") ?? attachment.content)];
+    case "agent_listing_delta":
+      return pair("agent", attachment.addedTypes, attachment.addedLines);
+    case "mcp_instructions_delta":
+      return pair("mcp_server", attachment.addedNames, attachment.addedBlocks);
+    case "deferred_tools_delta":
+      return pair("tool", attachment.addedNames, attachment.addedLines).map((text) => ({
+        ...text,
+        ...describeTool(text.name ?? ""),
+        deferred: true,
+      }));
+    case "skill_listing":
+      return splitSkillListing(asText(attachment.content) ?? "", attachment.names).map(({ name, line }) =>
+        entry("skill", name, line),
+      );
+    default:
+      return undefined;
+  }
+}
+
+/** An entry may have several lines. Text before the first entry has no name. */
+export function splitSkillListing(content: string, names: unknown): { name?: string; line: string }[] {
+  const known = new Set(asList(names));
+  const entries: { name?: string; line: string }[] = [];
+  for (const line of content.split("\n")) {
+    const name = /^- (.+?)(?: \([^\s()]+\))?(?:: |$)/.exec(line)?.[1];
+    const last = entries.at(-1);
+    if (name && (known.size === 0 || known.has(name))) entries.push({ name, line });
+    else if (last) last.line += `\n${line}`;
+    else entries.push({ line });
+  }
+  return entries;
+}
+
+/** The length of all strings in a value. Encoded images and documents are left out, as they are not billed as text. */
+export function countCharacters(value: unknown): number {
+  if (typeof value === "string") return value.length;
+  if (typeof value !== "object" || value === null) return 0;
+  let characters = 0;
+  for (const key in value)
+    if (key !== "base64" && key !== "source") characters += countCharacters((value as Fields)[key]);
+  return characters;
+}
