@@ -1,13 +1,15 @@
-/** A coding agent, such as Claude Code. Everything that is particular to one is reached through its descriptor. */
+/** A coding agent. Everything that is particular to one is reached through its descriptor. */
 import type { Fields } from "../lib/values.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Logs } from "./logs.ts";
 import type { Routing } from "./routing.ts";
+import type { SkillHost } from "./skills.ts";
 
 /** What a client may be able to do. Each is loaded only when a command or a hook call needs it. */
 export interface Capabilities {
   logs: Logs;
   routing: Routing;
+  skills: SkillHost;
 }
 
 export interface Client {

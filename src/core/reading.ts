@@ -40,3 +40,11 @@ export interface Delivery extends Amount {
   /** The model gets an error or a short preview in place of the text. */
   stub?: boolean;
 }
+
+export interface Excerpt {
+  /** Only a hint for the format: it is never opened. */
+  path: string;
+  /** May be a window that starts or ends in the middle of a construct. */
+  text: string;
+  firstLine: number;
+}

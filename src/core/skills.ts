@@ -1,5 +1,5 @@
-import type { Scope } from "../ledger/scan.ts";
 import type { Env, Fields } from "../lib/values.ts";
+import type { Lifecycle } from "./lifecycle.ts";
 
 /** A Markdown file with frontmatter, as the client reads it. Line ends are LF. */
 export interface Document {
@@ -121,8 +121,12 @@ export interface Install {
   defaults: Partial<ListingDefaults>;
 }
 
+export type ExactCount = (texts: string[]) => Promise<number[]>;
+
 /** All that the audit knows about a client that lists skills. */
-export interface Host {
+export interface SkillHost {
+  /** The id and the name of the client. */
+  id: string;
   name: string;
   /** The version that `defaults` and `builtins` were measured on. */
   version: string;
@@ -131,8 +135,14 @@ export interface Host {
   builtins: Builtin[];
   /** Whether a built-in can lose its description, as a user's skill can. */
   isDemotable(builtin: string): boolean;
-  clients: Scope["clients"];
+  clients: Lifecycle[];
+  /** The name of the folder under which a repository's skills are installed. */
+  projectFolder: string;
+  /** How to keep a skill out of the listing and still invoke it, as a phrase that follows "Remove it, or". */
+  howToUnlist: string;
   home(env: Env): string;
+  /** Counts tokens at the provider, with the user's credentials. Throws at once if there are none. */
+  openExactCounter(model: string, env: Env): ExactCount;
   launch(cwd: string, env: Env): Launch;
   history(env: Env, since: number): History;
   install(env: Env): Promise<Install | undefined>;

@@ -1,6 +1,7 @@
-import { printable } from "../lib/text.ts";
+import type { Excerpt } from "../core/reading.ts";
+import { countNewlines, printable } from "../lib/text.ts";
 import { formatOf } from "./formats.ts";
-import { countNewlines, type Section, type Source, sourceOf, TooLarge, TooSlow } from "./source.ts";
+import { type Section, type Source, sourceOf, TooLarge, TooSlow } from "./source.ts";
 
 export interface Entry {
   name: string;
@@ -20,14 +21,6 @@ export interface Outline {
   entries: Entry[];
   /** What the entries do not show, such as a count of rows or errors. */
   summary?: string;
-}
-
-export interface Excerpt {
-  /** Only a hint for the format: it is never opened. */
-  path: string;
-  /** May be a window that starts or ends in the middle of a construct. */
-  text: string;
-  firstLine: number;
 }
 
 export type NoOutline = "unknown_format" | "no_structure" | "too_slow" | "too_large";

@@ -57,12 +57,6 @@ export function indentOf(line: string | undefined): number {
   return line?.search(/\S/) ?? -1;
 }
 
-export function countNewlines(text: string): number {
-  let count = 0;
-  for (let index = text.indexOf("\n"); index >= 0; index = text.indexOf("\n", index + 1)) count++;
-  return count;
-}
-
 export function clipped(text: string, width: number): string {
   return text.length <= width ? text : `${text.slice(0, Math.max(0, width - 1)).toWellFormed()}…`;
 }

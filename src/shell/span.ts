@@ -3,12 +3,11 @@
  * so line numbers cannot be counted from the output alone. The file is consulted for positions only, never for text.
  */
 import type { ToolResult } from "../core/event.ts";
-import type { SizedReading } from "../core/reading.ts";
+import type { Excerpt, SizedReading } from "../core/reading.ts";
 import { attempt } from "../lib/errors.ts";
 import { Budget } from "../lib/stream/budget.ts";
 import { streamOf } from "../lib/stream/source.ts";
-import { advance } from "../lib/stream/stream.ts";
-import type { Excerpt } from "../outline/outline.ts";
+import { countNewlines } from "../lib/text.ts";
 import { chunksOf } from "./transforms.ts";
 
 /** The file's lines from the first to the last that is not blank in the output. */
@@ -35,8 +34,8 @@ export function spanOf({ sources: [source], stream }: SizedReading): Span | unde
     if (at < 0) continue;
     // Of text that the file holds twice, there is no telling which was printed.
     if (file.includes(text, at + 1)) return undefined;
-    const start = 1 + newlines(file.slice(0, at));
-    return { first: start + blankLines(text), last: start + newlines(text), start, numbered };
+    const start = 1 + countNewlines(file.slice(0, at));
+    return { first: start + blankLines(text), last: start + countNewlines(text), start, numbered };
   }
   return undefined;
 }
@@ -45,10 +44,10 @@ export function spanOf({ sources: [source], stream }: SizedReading): Span | unde
 export function placeResult(path: string, result: ToolResult, span: Span): Excerpt[] | undefined {
   const bare = (text: string): string => (span.numbered ? withoutNumbers(text) : text);
   const head = { path, text: bare(result.text), firstLine: span.first - blankLines(bare(result.text)) };
-  const headEnd = head.firstLine + newlines(head.text.trimEnd());
+  const headEnd = head.firstLine + countNewlines(head.text.trimEnd());
   if (result.tail === undefined) return headEnd === span.last ? [head] : undefined;
   const text = bare(result.tail);
-  const firstLine = span.last - newlines(text.trimEnd());
+  const firstLine = span.last - countNewlines(text.trimEnd());
   return headEnd < firstLine ? [head, { path, text, firstLine }] : undefined;
 }
 
@@ -59,9 +58,5 @@ function withoutNumbers(text: string): string {
 
 /** Those at the start. A byte-order mark, as a character or as bytes, is blank too. */
 function blankLines(text: string): number {
-  return newlines(text.match(/^(\uFEFF|\xEF\xBB\xBF)?[ \t\r\n]*/)?.[0] ?? "");
-}
-
-function newlines(text: string): number {
-  return advance(text, "lines", 0, Infinity)[1];
+  return countNewlines(text.match(/^(\uFEFF|\xEF\xBB\xBF)?[ \t\r\n]*/)?.[0] ?? "");
 }

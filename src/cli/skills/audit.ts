@@ -26,7 +26,7 @@ export const auditCommand = defineCommand({
   },
   takesFiles: true,
   async run(args) {
-    const context = contextOf(args);
+    const context = await contextOf(args);
     const targets = (args._.length > 0 ? args._ : [undefined]).map((word) => entriesFor(context, word));
     const entries = new Map(targets.flatMap((target) => target.entries).map((entry) => [keyOf(entry), entry]));
     const whole = targets.filter(({ found }) => args._.length === 0 || found.paths.length > 0);

@@ -24,7 +24,7 @@ export const budgetCommand = defineCommand({
   },
   takesFiles: true,
   async run(args) {
-    const found = survey(contextOf(args), args._);
+    const found = survey(await contextOf(args), args._);
     const [budget, entries, listing, skipped] = [
       budgetOf(found),
       budgetEntries(found),

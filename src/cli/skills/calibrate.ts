@@ -10,7 +10,7 @@ import { openSaved, USER_FLAG } from "./saved.ts";
 
 export const calibrateCommand = defineCommand({
   name: "skills calibrate",
-  description: "Send your skills to Anthropic's count_tokens, with your key, and correct the offline estimate by it",
+  description: "Send your skills to the provider's count_tokens, with your key, and correct the offline estimate by it",
   example: "skills calibrate --model opus",
   args: {
     ...PATHS,
@@ -26,7 +26,7 @@ export const calibrateCommand = defineCommand({
   },
   takesFiles: true,
   async run(args) {
-    const context = contextOf(args);
+    const context = await contextOf(args);
     const { path, earlier, save } = openSaved(context, args.user);
     const result = await calibrate(survey(context, args._), amount("--limit", args.limit, 1));
     const saved = !args["dry-run"];

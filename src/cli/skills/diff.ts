@@ -28,7 +28,7 @@ export const diffCommand = defineCommand({
   },
   takesFiles: true,
   async run(args) {
-    const context = contextOf(args);
+    const context = await contextOf(args);
     const path = args.baseline || join(context.root, BASELINE_FILE);
     const before = readStored(path, BASELINE);
     if (!before)
@@ -41,7 +41,7 @@ export const diffCommand = defineCommand({
     // Both sides are counted alike, so that another model or a calibration does not show as a change.
     const calibration = { [tokenizerOf(before.model).tokenizer]: before.factor };
     const counter = await openCounter(
-      { env: context.env, model: { value: before.model, source: path }, calibration },
+      { ...context, model: { value: before.model, source: path }, calibration },
       before.exact,
     );
     const paths = args._.length > 0 ? args._ : before.paths.map((one) => resolve(context.root, one));

@@ -1,8 +1,8 @@
 /** The flags that the skills commands share, and the context that they make. */
 import type { ArgsDef, StringArgDef } from "citty";
-import { claudeHost } from "../../clients/claude/skills/host.ts";
 import { requireValidConfig } from "../../config/problems.ts";
-import { CACHE_TTLS } from "../../levers/prefix/skills/answers.ts";
+import { loadCapabilities } from "../../core/client.ts";
+import { CACHE_TTLS, SKILL_CLIENTS } from "../../levers/prefix/skills/answers.ts";
 import { type Context, openContext, type Request } from "../../levers/prefix/skills/context.ts";
 import { usageError } from "../../lib/errors.ts";
 import { asText, type Fields } from "../../lib/values.ts";
@@ -48,7 +48,10 @@ export const USAGE_FLAGS = {
 export const AUDIT_FLAGS = {
   ...USAGE_FLAGS,
   "no-cache": { type: "boolean", description: "Price without prompt caching" },
-  exact: { type: "boolean", description: "Send listing entries and bodies to Anthropic's count_tokens, with your key" },
+  exact: {
+    type: "boolean",
+    description: "Send listing entries and bodies to the provider's count_tokens, with your key",
+  },
   ...LIMIT_FLAGS,
   "context-window": {
     type: "string",
@@ -67,13 +70,14 @@ export function outputFlags(
   return { ...PATHS, output: { type: "string", alias: "o", valueHint: "file", description }, ...AUDIT_FLAGS };
 }
 
-export function contextOf(args: Fields, overrides: Partial<Request> = {}): Context {
+export async function contextOf(args: Fields, overrides: Partial<Request> = {}): Promise<Context> {
   const flags = flagsOf(args);
-
+  const [client] = await loadCapabilities(SKILL_CLIENTS, "skills");
+  if (!client) throw new Error("no client lists skills");
   const project = openProject(process.cwd(), asText(args.config));
   requireValidConfig(project);
   return openContext({
-    host: claudeHost,
+    host: client.skills,
     cwd: process.cwd(),
     root: project.root,
     env: Bun.env,

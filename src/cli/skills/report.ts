@@ -2,8 +2,8 @@ import { survey } from "../../levers/prefix/skills/context.ts";
 import { openCounter } from "../../levers/prefix/skills/counter.ts";
 import { reportPage } from "../../levers/prefix/skills/pages/scan.ts";
 import { scan } from "../../levers/prefix/skills/scan.ts";
-import { statsOf } from "../../levers/prefix/skills/walk.ts";
 import { UserError } from "../../lib/errors.ts";
+import { statsOf } from "../../lib/walk.ts";
 import { resolveWritable } from "../../lib/write.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
@@ -19,7 +19,7 @@ export const reportCommand = defineCommand({
   args: outputFlags(DEFAULT_FILE),
   takesFiles: true,
   async run(args) {
-    const context = contextOf(args);
+    const context = await contextOf(args);
     const file = args.output || (args.json ? undefined : DEFAULT_FILE);
     const target = file && resolveWritable(file);
     if (target && statsOf(target)?.size && !/\.html?$/i.test(target)) {

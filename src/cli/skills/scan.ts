@@ -14,7 +14,7 @@ export const scanCommand = defineCommand({
   args: { ...PATHS, ...AUDIT_FLAGS },
   takesFiles: true,
   async run(args) {
-    const context = contextOf(args);
+    const context = await contextOf(args);
     const result = await scan(survey(context, args._), await openCounter(context, Boolean(args.exact)));
     if (args.json) printJson(result);
     else printPage(scanPage(result));

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { type Answers, HARNESSES } from "../../levers/prefix/skills/answers.ts";
+import { type Answers, HARNESSES, SKILL_CLIENTS } from "../../levers/prefix/skills/answers.ts";
 import { type Context, DEFAULT_USAGE } from "../../levers/prefix/skills/context.ts";
 import { answersFrom, detect } from "../../levers/prefix/skills/detect.ts";
 import { detectionSections } from "../../levers/prefix/skills/pages/setup.ts";
-import { statsOf } from "../../levers/prefix/skills/walk.ts";
 import { messageOf, usageError } from "../../lib/errors.ts";
 import { dig } from "../../lib/values.ts";
+import { statsOf } from "../../lib/walk.ts";
 import { choice, defineCommand, FLAGS } from "../command.ts";
 import { printJson, say, withMeter } from "../output.ts";
 import { printPage } from "../page.ts";
@@ -35,8 +35,11 @@ export const setupCommand = defineCommand({
     ...COMMON_FLAGS,
   },
   async run(args) {
-    const other = choice("harness", args.harness?.replace(/^claude-code$/i, "claude"), HARNESSES) === "other";
-    const context = contextOf(args, { useSaved: false });
+    const named = SKILL_CLIENTS.find(
+      ({ name }) => name.replaceAll(" ", "-").toLowerCase() === args.harness?.toLowerCase(),
+    );
+    const other = choice("harness", named?.id ?? args.harness, HARNESSES) === "other";
+    const context = await contextOf(args, { useSaved: false });
     const { path, earlier, save } = openSaved(context, args.user);
     const asks = !args.yes && !args["dry-run"];
     if (asks && !isInteractive()) {
@@ -58,7 +61,7 @@ export const setupCommand = defineCommand({
     if (!args.json) say(other ? UNKNOWN_HARNESS : "");
 
     const given = flagsOf(args);
-    const found: Answers = detected ? answersFrom(detected) : { harness: "other" };
+    const found: Answers = detected ? answersFrom(detected, context.host) : { harness: "other" };
     const told = asks && other ? await askLimits(given) : {};
     const usage =
       asks && (other || (await choose("Keep these usage figures?", ["yes", "no"], "yes")) === "no")

@@ -13,11 +13,11 @@ import { contextOf, outputFlags } from "./options.ts";
 export const snapshotCommand = defineCommand({
   name: "skills snapshot",
   description: "Record today's counts as the baseline for skills diff",
-  example: "skills snapshot .claude/skills",
+  example: "skills snapshot path/to/skills",
   args: outputFlags(BASELINE_FILE),
   takesFiles: true,
   async run(args) {
-    const context = contextOf(args);
+    const context = await contextOf(args);
     const result = await scan(survey(context, args._), await openCounter(context, Boolean(args.exact)));
     const baseline = baselineOf(
       result,

@@ -1,7 +1,7 @@
 import { type Context, type Survey, survey } from "../../levers/prefix/skills/context.ts";
 import type { Entry } from "../../levers/prefix/skills/listing.ts";
-import { statsOf } from "../../levers/prefix/skills/walk.ts";
 import { UserError } from "../../lib/errors.ts";
+import { statsOf } from "../../lib/walk.ts";
 import { suggestion } from "../suggestion.ts";
 
 /** The skills that a word stands for: an installed one by its name, or else those at that path. No word is all. */

@@ -5,8 +5,8 @@ import type { Context } from "../../levers/prefix/skills/context.ts";
 import { type Counting, openCounter } from "../../levers/prefix/skills/counter.ts";
 import { type Entry, keyOf } from "../../levers/prefix/skills/listing.ts";
 import { countingWords, signed, tokens } from "../../levers/prefix/skills/pages/parts.ts";
-import { statsOf } from "../../levers/prefix/skills/walk.ts";
 import { attempt, messageOf } from "../../lib/errors.ts";
+import { statsOf } from "../../lib/walk.ts";
 import { defineCommand } from "../command.ts";
 import { messages, printJson, say } from "../output.ts";
 import { AUDIT_FLAGS, contextOf } from "./options.ts";
@@ -18,7 +18,7 @@ const POLL_MS = 300;
 export const watchCommand = defineCommand({
   name: "skills watch",
   description: "Count a skill again at every save, until Ctrl-C",
-  example: "skills watch .claude/skills/my-skill",
+  example: "skills watch my-skill",
   args: {
     skill: {
       type: "positional",
@@ -29,7 +29,7 @@ export const watchCommand = defineCommand({
     json: { type: "boolean", description: "Print one line of JSON for each change" },
   },
   async run(args) {
-    const context = contextOf(args);
+    const context = await contextOf(args);
     let { entries } = entriesFor(context, args.skill);
     const counter = await openCounter(context, Boolean(args.exact));
     const { counting } = counter;

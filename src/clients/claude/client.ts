@@ -12,6 +12,7 @@ export const claude: HookClient = {
   load: {
     logs: async () => (await import("./logs.ts")).claudeLogs,
 
+    skills: async () => (await import("./skills/host.ts")).claudeSkills,
     routing: async () => (await import("./routing.ts")).claudeRouting,
   },
 };

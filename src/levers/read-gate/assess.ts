@@ -40,7 +40,11 @@ export async function assess(
   const { config, root } = project;
   const reading = await classify(call, config, env);
   const delivery = reading.sized ? deliveryOf(call, reading, client, env) : undefined;
-  const facts = { mode, config, root, call, reading, delivery };
+  const isOversized = reading.sized && reading.gate;
+  const isExempt = isOversized
+    ? (await import("./exempt.ts")).compileExemptPaths(config.exempt_paths, root)
+    : undefined;
+  const facts = { mode, config, isExempt, call, reading, delivery };
   const assessment = { ...facts, ...decide(facts) };
   if (assessment.decision !== "outline") return assessment;
 

@@ -1,9 +1,7 @@
-import { posix, relative, sep } from "node:path";
 import type { Mode, Remedy } from "../../core/config.ts";
 import type { Call } from "../../core/event.ts";
 import type { Delivery, Reading, SizedReading } from "../../core/reading.ts";
 import { exceededLimit } from "../../lib/stream/measure.ts";
-import type { Source } from "../../lib/stream/source.ts";
 import type { GateConfig } from "./config.ts";
 import type { Estimate } from "./cost.ts";
 
@@ -22,7 +20,8 @@ type Who = Pick<Call, "agentId" | "agentType">;
 export interface Facts {
   mode: Mode;
   config: GateConfig;
-  root: string;
+  /** Whether `exempt_paths` names a file. Only an oversized reading needs it. */
+  isExempt?: (path: string) => boolean;
   call: Who;
   reading: Reading;
   /** What the client would hand to the model; undefined for an unsized reading. */
@@ -30,7 +29,7 @@ export interface Facts {
 }
 
 /** The thresholds' verdict on a first attempt. Pure: that a file is held back only once is the journal's business. */
-export function decide({ mode, config, root, call, reading, delivery }: Facts): Decision {
+export function decide({ mode, config, isExempt, call, reading, delivery }: Facts): Decision {
   if (mode === "off") return pass("mode_off");
   if (isDelegate(call, config)) return pass(call.agentId ? "subagent" : "exempt_agent");
   if (!reading.sized) {
@@ -39,7 +38,7 @@ export function decide({ mode, config, root, call, reading, delivery }: Facts): 
   }
   if (!reading.gate) return pass("within_limits");
   if (reading.sources.length === 0) return pass("not_a_read");
-  if (hasExemptPath(reading.sources, root, config)) return pass("exempt_path");
+  if (reading.sources.some(({ path, real }) => isExempt?.(path) || isExempt?.(real))) return pass("exempt_path");
   if (mode === "advisory") return pass("mode_advisory");
   if (delivery && (delivery.stub || !exceededLimit(delivery, config)))
     return { ...pass("client_cap"), outcome: "capped" };
@@ -79,20 +78,4 @@ function printsOneFile({ sources, rough, partial, fails }: SizedReading): boolea
 
 function pass(rule: string): Decision {
   return { decision: "pass", rule };
-}
-
-/** A glob with no slash matches a file's name at any depth, and a final slash means a whole folder. */
-function hasExemptPath(sources: Source[], root: string, config: GateConfig): boolean {
-  const names = new Set<string>();
-  for (const { path, real } of sources) names.add(path).add(real);
-  for (const name of names) {
-    const candidate = `/${relative(root, name).replaceAll(sep, "/").toLowerCase()}`;
-    for (const written of config.exempt_paths) {
-      const anchored = written.includes("/") ? posix.join("/", written) : `**/${written}`;
-      if (new Bun.Glob((written.endsWith("/") ? `${anchored}**` : anchored).toLowerCase()).match(candidate)) {
-        return true;
-      }
-    }
-  }
-  return false;
 }

@@ -69,7 +69,7 @@ export function partCall(
   return `${client.hooks.rangedCall(path, window.first, count)}, with the range that you need`;
 }
 
-/** Codex takes a task's name only once in a conversation. */
+/** A client may take a task's name only once in a conversation. */
 export function taskName({ real }: Source): string {
   return `read_${shortHash(real).slice(0, 6)}`;
 }

@@ -2,10 +2,10 @@
 import { basename } from "node:path";
 import type { HookClient } from "../../core/client.ts";
 import type { ToolResult } from "../../core/event.ts";
-import type { SizedReading } from "../../core/reading.ts";
+import type { Excerpt, SizedReading } from "../../core/reading.ts";
 import type { Amount } from "../../lib/stream/measure.ts";
 import type { Source } from "../../lib/stream/source.ts";
-import { type Entry, type Excerpt, type Outline, outlineOf } from "../../outline/outline.ts";
+import { type Entry, type Outline, outlineOf } from "../../outline/outline.ts";
 import { renderOutline } from "../../outline/render.ts";
 import { placeResult, spanOf } from "../../shell/span.ts";
 import type { Assessment } from "./assess.ts";

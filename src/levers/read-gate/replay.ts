@@ -12,6 +12,7 @@ import type { GateConfig } from "./config.ts";
 import { estimateHold, type Stakes } from "./cost.ts";
 import { costGate } from "./cost-gate.ts";
 import { decide, isCatch, remedyOf } from "./decide.ts";
+import { compileExemptPaths } from "./exempt.ts";
 import { pricesFor } from "./history.ts";
 
 export type Range = Record<"low" | "expected" | "high", number>;
@@ -75,6 +76,7 @@ export function pastReads(
 /** The net saving in USD of each read that this config would have held back. */
 export function replay(reads: PastRead[], { conversation }: Timeline, config: GateConfig): Range[] {
   const remedy = remedyOf(config);
+  const isExempt = compileExemptPaths(config.exempt_paths, conversation.cwd ?? "/");
   const held = new Set<string>();
   return reads.flatMap((read) => {
     const { step, model, tokens, contextTokens, hourCache, carry } = read;
@@ -83,7 +85,7 @@ export function replay(reads: PastRead[], { conversation }: Timeline, config: Ga
     const facts = {
       mode: remedy,
       config,
-      root: conversation.cwd ?? "/",
+      isExempt,
       call: MAIN_CALL,
       reading: readingOf(step, config),
       delivery: step,

@@ -49,7 +49,7 @@ export function guardSpawn(call: Call, context: RoutingContext): Effect | undefi
   return { kind: "assign_model", model, effort };
 }
 
-/** Codex encrypts the message, and ciphertext has no spaces, so there only the prompt's own floor protects. */
+/** A client may encrypt the message. Ciphertext has no spaces, and then only the prompt's own floor protects. */
 function isSensitive({ message }: SpawnRequest): boolean {
   return message.includes(" ") && isSensitiveTask(wordsOf(message));
 }

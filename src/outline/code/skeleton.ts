@@ -1,4 +1,5 @@
-import { countNewlines, type Source } from "../source.ts";
+import { countNewlines } from "../../lib/text.ts";
+import type { Source } from "../source.ts";
 import { type Block, blocksOf } from "./braces.ts";
 
 /**

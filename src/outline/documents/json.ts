@@ -1,6 +1,6 @@
 import { attempt } from "../../lib/errors.ts";
-import { plural } from "../../lib/text.ts";
-import { countNewlines, type Section, type Source, type Structure, TooLarge } from "../source.ts";
+import { countNewlines, plural } from "../../lib/text.ts";
+import { type Section, type Source, type Structure, TooLarge } from "../source.ts";
 import { readJsonLines } from "./json-lines.ts";
 
 interface Value {

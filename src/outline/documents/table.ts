@@ -1,5 +1,5 @@
-import { plural } from "../../lib/text.ts";
-import { countNewlines, type Section, type Source, type Structure, TooLarge } from "../source.ts";
+import { countNewlines, plural } from "../../lib/text.ts";
+import { type Section, type Source, type Structure, TooLarge } from "../source.ts";
 import { isHeader } from "./table-header.ts";
 
 interface Row {

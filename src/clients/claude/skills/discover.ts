@@ -1,10 +1,10 @@
 /** Which skills the client has when it starts in a folder, and in which order it lists them. */
 import { basename, dirname, join, resolve } from "node:path";
 import type { Found, Skill, Skipped } from "../../../core/skills.ts";
-import { byName, filesUnder, realPath, statsOf } from "../../../levers/prefix/skills/walk.ts";
 import { UserError } from "../../../lib/errors.ts";
 import { homeOf } from "../../../lib/home.ts";
 import { ancestors } from "../../../lib/links.ts";
+import { byName, filesUnder, realPath, statsOf } from "../../../lib/walk.ts";
 import { MANAGED_FOLDER } from "../precedence.ts";
 import { BUILTINS } from "./builtins.ts";
 import { type Candidate, isSkillFile, readSkill } from "./entry.ts";

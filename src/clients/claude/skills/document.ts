@@ -2,8 +2,8 @@
 import type { Document } from "../../../core/skills.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { readText } from "../../../lib/files.ts";
+import { countNewlines } from "../../../lib/text.ts";
 import { asFields } from "../../../lib/values.ts";
-import { countNewlines } from "../../../outline/source.ts";
 
 /** The client passes over a larger skill. */
 const MAX_BYTES = 1_000_000;

@@ -1,8 +1,8 @@
 /** One file as an entry of Claude Code's listing. */
 import { basename, dirname } from "node:path";
 import type { Cause, Document, Skill, Skipped } from "../../../core/skills.ts";
-import { lineOfKey } from "../../../levers/prefix/skills/markdown.ts";
 import { messageOf } from "../../../lib/errors.ts";
+import { lineOfKey } from "../../../outline/markdown-parts.ts";
 import { documentOf, isConditional, isOn, readDocument } from "./document.ts";
 
 export interface Candidate extends Pick<Skill, "name" | "kind" | "source" | "path"> {

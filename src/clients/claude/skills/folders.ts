@@ -2,8 +2,8 @@
 import { lstatSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import type { Skill, Skipped } from "../../../core/skills.ts";
-import { filesUnder, namesIn, statsOf } from "../../../levers/prefix/skills/walk.ts";
 import { attempt } from "../../../lib/errors.ts";
+import { filesUnder, namesIn, statsOf } from "../../../lib/walk.ts";
 import { type Candidate, isSkillFile } from "./entry.ts";
 
 export const MANIFEST = ".claude-plugin/plugin.json";

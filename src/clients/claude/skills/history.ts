@@ -1,9 +1,9 @@
 /** What the transcripts say about skills: which were invoked, and which listings were sent. */
 import type { History, Recording } from "../../../core/skills.ts";
-import { statsOf } from "../../../levers/prefix/skills/walk.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { eachRow } from "../../../lib/json-lines.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../../lib/values.ts";
+import { statsOf } from "../../../lib/walk.ts";
 import { textIn } from "../../shared/conventions.ts";
 import { splitSkillListing } from "../logs/attachments.ts";
 import { claudeLogs } from "../logs.ts";

@@ -1,13 +1,14 @@
 import { modelId } from "../../../core/client.ts";
 import { plainId } from "../../../core/prices.ts";
-import type { Host, Launch } from "../../../core/skills.ts";
+import type { Launch, SkillHost } from "../../../core/skills.ts";
 import { tokenizerOf } from "../../../core/tokens/tokenizers.ts";
-import { realPath } from "../../../levers/prefix/skills/walk.ts";
 import { asCount, dig, type Env } from "../../../lib/values.ts";
+import { realPath } from "../../../lib/walk.ts";
 import { claude } from "../client.ts";
 import { claudeHome } from "../home.ts";
 import { claudeLifecycle } from "../lifecycle.ts";
 import { BUILTINS, DEMOTABLE, listedBuiltins } from "./builtins.ts";
+import { openExactCounter } from "./count-tokens.ts";
 import { collect, discover } from "./discover.ts";
 import { isOn } from "./document.ts";
 import { history } from "./history.ts";
@@ -25,7 +26,8 @@ const REPLACED = ["claude-opus-4", "claude-opus-4-1"];
 const LONG = /\[1m\]$/i;
 const HALF_LIFE_MS = 7 * 86_400_000;
 
-export const claudeHost: Host = {
+export const claudeSkills: SkillHost = {
+  id: claude.id,
   name: claude.name,
   version: "2.1.358",
   defaultModel: DEFAULT_MODEL,
@@ -33,7 +35,10 @@ export const claudeHost: Host = {
   builtins: BUILTINS,
   isDemotable: (name) => DEMOTABLE.includes(name),
   clients: [claudeLifecycle],
+  projectFolder: ".claude",
+  howToUnlist: "set it to user-invocable-only in skillOverrides",
   home: claudeHome,
+  openExactCounter,
   launch,
   history,
   install,

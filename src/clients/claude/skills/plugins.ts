@@ -2,11 +2,11 @@
 
 import { basename, join, resolve } from "node:path";
 import type { Skill, Skipped } from "../../../core/skills.ts";
-import { byName, namesIn, realPath, statsOf } from "../../../levers/prefix/skills/walk.ts";
 import { isAtOrUnder } from "../../../lib/files.ts";
 import { findCheckout } from "../../../lib/git.ts";
 import { readSettings } from "../../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
+import { byName, namesIn, realPath, statsOf } from "../../../lib/walk.ts";
 import { type Candidate, readSkill } from "./entry.ts";
 import { commandsIn, MANIFEST, skillsIn } from "./folders.ts";
 import { merged, type Settings, variable } from "./settings.ts";

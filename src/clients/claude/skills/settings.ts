@@ -2,8 +2,8 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import type { Cause, Sourced } from "../../../core/skills.ts";
+import { countNewlines } from "../../../lib/text.ts";
 import type { Env, Fields } from "../../../lib/values.ts";
-import { countNewlines } from "../../../outline/source.ts";
 import { claudeHome } from "../home.ts";
 import type { SettingsChain } from "../precedence.ts";
 import { findSetting, findVariable, readClaudeState, readSettingsChain } from "../precedence.ts";

@@ -1,14 +1,15 @@
 /** The other text that goes with every request: instruction files, their imports, rules, and agents' descriptions. */
 import { dirname, join, resolve } from "node:path";
+import picomatch from "picomatch";
 import type { Standing } from "../../../core/skills.ts";
-import { proseOf } from "../../../levers/prefix/skills/markdown.ts";
-import { filesUnder, realPath, statsOf } from "../../../levers/prefix/skills/walk.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { isAtOrUnder } from "../../../lib/files.ts";
 import { findCheckout, findMainWorktree } from "../../../lib/git.ts";
 import { homeOf } from "../../../lib/home.ts";
 import { ancestors } from "../../../lib/links.ts";
 import { asText, dig } from "../../../lib/values.ts";
+import { filesUnder, realPath, statsOf } from "../../../lib/walk.ts";
+import { proseOf } from "../../../outline/markdown-parts.ts";
 import { MANAGED_FOLDER } from "../precedence.ts";
 import { rootsOf } from "./discover.ts";
 import { isConditional, isOn, readDocument } from "./document.ts";
@@ -27,7 +28,9 @@ const AGENTS_FILES = ["AGENTS.md", ".claude/AGENTS.md"];
 
 export function standing(settings: Settings): Standing[] {
   const { cwd, env, state, layers } = settings;
-  const excluded = layers.flatMap(({ values }) => values.claudeMdExcludes ?? []).map((glob) => new Bun.Glob(glob));
+  const isExcluded = picomatch(layers.flatMap(({ values }) => values.claudeMdExcludes ?? []).filter(Boolean), {
+    dot: true,
+  });
   const mayLeave = dig(state, "projects", cwd, "hasClaudeMdExternalIncludesApproved") === true;
   const found = new Map<string, Standing>();
 
@@ -41,7 +44,7 @@ export function standing(settings: Settings): Standing[] {
     }
     const unless =
       source.unless ??
-      (excluded.some((glob) => glob.match(source.path)) ? "claudeMdExcludes names it" : undefined) ??
+      (isExcluded(source.path) ? "claudeMdExcludes names it" : undefined) ??
       (source.kind === "rule" && isConditional(document) ? "only once a file in its paths is touched" : undefined);
     const text = withoutComments(document.body).trim();
     found.set(realPath(source.path), { ...source, text, unless });

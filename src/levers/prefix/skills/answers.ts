@@ -1,9 +1,12 @@
 /** What `skills setup` and `skills calibrate` save: figures and names, and never an address, a key or a command. */
 import { join } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
+import { CLIENTS } from "../../../clients/table.ts";
 import type { JsonFormat } from "../../../lib/versioned-json.ts";
 
-export const HARNESSES = ["claude", "other"] as const;
+/** The clients whose listing of skills we can reproduce. */
+export const SKILL_CLIENTS = CLIENTS.filter(({ load }) => load.skills);
+export const HARNESSES = [...SKILL_CLIENTS.map(({ id }) => id), "other"];
 export const CACHE_TTLS = ["5m", "1h"] as const;
 export const FACTOR_RANGE = { minimum: 0.2, maximum: 5 };
 

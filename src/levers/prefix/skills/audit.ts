@@ -1,6 +1,7 @@
 /** Counts and prices each skill, tier by tier, and gathers its findings. */
 import type { Document, Skill } from "../../../core/skills.ts";
 import { sum } from "../../../lib/statistics.ts";
+import { sectionsOf, textOf } from "../../../outline/markdown-parts.ts";
 import { type BundledFile, bundleOf, MAX_FILES } from "./bundle.ts";
 import { type Context, shortPath } from "./context.ts";
 import { costOf, monthlyInvocations, tierRates } from "./cost.ts";
@@ -11,7 +12,6 @@ import { fileRemarks } from "./findings/files.ts";
 import { type BodySection, type Remark, type Rule, SEVERITIES, type Subject } from "./findings/finding.ts";
 import { FRONTMATTER_RULES } from "./findings/frontmatter.ts";
 import type { Entry, Status } from "./listing.ts";
-import { sectionsOf, textOf } from "./markdown.ts";
 
 export interface Finding extends Omit<Remark, "saves" | "file"> {
   tier: string;

@@ -4,9 +4,9 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
 import type { Skill } from "../../../core/skills.ts";
 import { attempt } from "../../../lib/errors.ts";
+import { filesUnder, realPath, statsOf } from "../../../lib/walk.ts";
 import type { Request } from "./context.ts";
 import { explainWithholding } from "./privacy.ts";
-import { filesUnder, realPath, statsOf } from "./walk.ts";
 
 export interface BundledFile {
   /** From the skill's folder. */

@@ -1,7 +1,7 @@
 /** Settles every assumption. From weakest to strongest: defaults, the user's answers, the project's, the client's settings, flags. */
 
 import type { Prices } from "../../../core/prices.ts";
-import type { Builtin, Found, Host, Launch, Skipped, Sourced } from "../../../core/skills.ts";
+import type { Builtin, Found, Launch, SkillHost, Skipped, Sourced } from "../../../core/skills.ts";
 import { isAtOrUnder } from "../../../lib/files.ts";
 import { grouped } from "../../../lib/format.ts";
 import { homeOf } from "../../../lib/home.ts";
@@ -13,7 +13,7 @@ import { explainWithholding } from "./privacy.ts";
 import { readStored } from "./store.ts";
 
 export interface Request {
-  host: Host;
+  host: SkillHost;
   cwd: string;
   root: string;
   env: Env;

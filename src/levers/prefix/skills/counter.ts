@@ -1,5 +1,4 @@
 import { type Tokenizer, tokenizerOf } from "../../../core/tokens/tokenizers.ts";
-import { exactCounter } from "./api.ts";
 import type { Context } from "./context.ts";
 
 export interface Counting {
@@ -20,10 +19,10 @@ export interface Counter {
 }
 
 export async function openCounter(
-  { model, calibration, env }: Pick<Context, "model" | "calibration" | "env">,
+  { host, model, calibration, env }: Pick<Context, "host" | "model" | "calibration" | "env">,
   exact: boolean,
 ): Promise<Counter> {
-  const byEndpoint = exact ? exactCounter(model.value, env) : undefined;
+  const byEndpoint = exact ? host.openExactCounter(model.value, env) : undefined;
   // The vocabulary takes a tenth of a second to load, which no other command should pay.
   const { countTokens } = await import("../../../core/tokens/count.ts");
   const { tokenizer, assumed } = tokenizerOf(model.value);

@@ -1,12 +1,12 @@
 /** What `skills setup` can find out without asking. */
-import type { Builtin, Host, Install, Recording } from "../../../core/skills.ts";
+import type { Builtin, Install, Recording, SkillHost } from "../../../core/skills.ts";
 import { scanUsage } from "../../../ledger/scan.ts";
 import { isAtOrUnder } from "../../../lib/files.ts";
 import { sum } from "../../../lib/statistics.ts";
+import { realPath, statsOf } from "../../../lib/walk.ts";
 import type { Answers } from "./answers.ts";
 import { type Context, survey } from "./context.ts";
 import { bareLine, type Entry } from "./listing.ts";
-import { realPath, statsOf } from "./walk.ts";
 
 const DAYS = 30;
 
@@ -73,10 +73,10 @@ export async function detect(
 }
 
 /** What was not found is left out, so that its default holds and is shown as one. */
-export function answersFrom({ install, usage, listing }: Detection): Answers {
+export function answersFrom({ install, usage, listing }: Detection, host: SkillHost): Answers {
   const { days, conversations, requests, model, cache_ttl, invocations } = usage;
   return {
-    harness: "claude",
+    harness: host.id,
     client_version: install?.version,
     defaults: install?.defaults,
     builtins: listing?.builtins,
@@ -111,7 +111,7 @@ function measure({ host, env }: Context, since: number, progress: (share: number
 function check(
   { entries: recorded, time }: Recording,
   entries: Entry[],
-  host: Host,
+  host: SkillHost,
   source: ListingCheck["source"],
 ): ListingCheck {
   const ours = new Map(entries.map((entry) => [entry.skill.name, entry]));

@@ -2,8 +2,8 @@
 import { relative, sep } from "node:path";
 import { isAtOrUnder } from "../../../lib/files.ts";
 import { explainPrivacy, findLinkOwners, hasConsent, leavesRepository, type Pointer } from "../../../lib/links.ts";
+import { realPath, statsOf } from "../../../lib/walk.ts";
 import type { Request } from "./context.ts";
-import { realPath, statsOf } from "./walk.ts";
 
 /** A file with such a name is meant for the model, so a new one is audited before it is committed. */
 const SKILL_OR_COMMAND = /(^|\/)(skill\.md|commands\/.+\.md)$/i;

@@ -1,7 +1,7 @@
 /** T2: the body. */
 import { grouped, percent } from "../../../../lib/format.ts";
 import { plural } from "../../../../lib/text.ts";
-import { fencesIn, proseOf, type Span, textOf } from "../markdown.ts";
+import { fencesIn, proseOf, type Span, textOf } from "../../../../outline/markdown-parts.ts";
 import { quoted, type Remark, type Subject } from "./finding.ts";
 
 /** Lines here count from 0 at the body's start. */

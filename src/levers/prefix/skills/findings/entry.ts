@@ -2,9 +2,9 @@
 import { sep } from "node:path";
 import { grouped } from "../../../../lib/format.ts";
 import { plural } from "../../../../lib/text.ts";
+import { statsOf } from "../../../../lib/walk.ts";
+import { lineOfKey } from "../../../../outline/markdown-parts.ts";
 import { timesInvoked } from "../cost.ts";
-import { lineOfKey } from "../markdown.ts";
-import { statsOf } from "../walk.ts";
 import { quoted, type Remark, type Rule, type Subject } from "./finding.ts";
 import { fillersIn, lacksTrigger } from "./wording.ts";
 
@@ -92,19 +92,17 @@ function filler(subject: Subject): Remark | undefined {
 }
 
 function neverInvoked(subject: Subject): Remark | undefined {
-  const { measured } = subject.context;
+  const { measured, host } = subject.context;
   const { skill } = subject.entry;
   if (!measured || skill.hidden || timesInvoked(measured.invocations, skill) > 0) return undefined;
   // A skill that is not installed, or that came after the measurement, has had no chance.
-  if (skill.source === "path" && !skill.path.split(sep).includes(".claude")) return undefined;
+  if (skill.source === "path" && !skill.path.split(sep).includes(host.projectFolder)) return undefined;
   if ((statsOf(skill.folder ?? skill.path)?.birthtimeMs ?? 0) > Date.parse(measured.at)) return undefined;
   return {
     ...onDescription(subject, "T1-NEVER-INVOKED", "medium"),
     message: `It was never invoked in ${plural(measured.conversations, "conversation")} over the ${measured.days} days to ${measured.at.slice(0, 10)}.`,
     fix:
-      skill.source === "plugin"
-        ? "Disable the plugin if you need none of it."
-        : "Remove it, or set it to user-invocable-only in skillOverrides.",
+      skill.source === "plugin" ? "Disable the plugin if you need none of it." : `Remove it, or ${host.howToUnlist}.`,
     saves: subject.t1,
   };
 }

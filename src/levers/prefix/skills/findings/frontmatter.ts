@@ -3,8 +3,8 @@ import { basename } from "node:path";
 import { parseDocument } from "yaml";
 import type { Document } from "../../../../core/skills.ts";
 import { attempt } from "../../../../lib/errors.ts";
-import { countNewlines } from "../../../../outline/source.ts";
-import { lineOfKey } from "../markdown.ts";
+import { countNewlines } from "../../../../lib/text.ts";
+import { lineOfKey } from "../../../../outline/markdown-parts.ts";
 import { quoted, type Remark, type Rule, type Subject } from "./finding.ts";
 
 /** The limits of the Agent Skills specification. */

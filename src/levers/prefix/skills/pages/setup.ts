@@ -1,4 +1,4 @@
-import type { Host } from "../../../../core/skills.ts";
+import type { SkillHost } from "../../../../core/skills.ts";
 import { grouped } from "../../../../lib/format.ts";
 import { sum } from "../../../../lib/statistics.ts";
 import { plural } from "../../../../lib/text.ts";
@@ -6,12 +6,12 @@ import { type Section, text } from "../../../../view/page.ts";
 import type { Detection } from "../detect.ts";
 import { someOf } from "./parts.ts";
 
-export function detectionSections(detection: Detection, host: Host): Section[] {
+export function detectionSections(detection: Detection, host: SkillHost): Section[] {
   return [clientSection(detection, host), usageSection(detection), listingSection(detection, host)];
 }
 
-function clientSection({ install }: Detection, host: Host): Section {
-  const stated = (key: keyof Host["defaults"]): string =>
+function clientSection({ install }: Detection, host: SkillHost): Section {
+  const stated = (key: keyof SkillHost["defaults"]): string =>
     install?.defaults[key]
       ? `${install.defaults[key]}, read from the install`
       : `${host.defaults[key]}, assumed to be as in ${host.version}`;
@@ -51,7 +51,7 @@ function usageSection({ usage }: Detection): Section {
   return { title, blocks: [{ kind: "figures", items }] };
 }
 
-function listingSection({ listing }: Detection, host: Host): Section {
+function listingSection({ listing }: Detection, host: SkillHost): Section {
   const title = "Our listing against a real one";
   if (!listing) {
     return {

@@ -1,7 +1,7 @@
 /** The parts of a Markdown text that the audit looks at. A row counts from 0. */
-import type { Document } from "../../../core/skills.ts";
-import { readMarkdown } from "../../../outline/documents/markdown.ts";
-import { type Section, sourceOf } from "../../../outline/source.ts";
+import type { Document } from "../core/skills.ts";
+import { readMarkdown } from "./documents/markdown.ts";
+import { type Section, sourceOf } from "./source.ts";
 
 /** Both ends included. */
 export interface Span {

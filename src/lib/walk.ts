@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { attempt, UserError } from "../../../lib/errors.ts";
-import { isAtOrUnder } from "../../../lib/files.ts";
+import { attempt, UserError } from "./errors.ts";
+import { isAtOrUnder } from "./files.ts";
 
 /** A link can lead to a tree of any size, such as /usr. */
 const MAX_LINKED_ENTRIES = 20_000;

@@ -1,8 +1,7 @@
 /** Anthropic's count_tokens endpoint. The key and the address come from the environment, and from no file. */
+import type { ExactCount } from "../../../core/skills.ts";
 import { attempt, messageOf, UserError } from "../../../lib/errors.ts";
 import { asText, dig, type Env } from "../../../lib/values.ts";
-
-export type ExactCount = (texts: string[]) => Promise<number[]>;
 
 interface Failure {
   cause: string;
@@ -23,7 +22,7 @@ const HINTS: Record<number, string> = {
 };
 
 /** Each distinct text is sent once. */
-export function exactCounter(model: string, env: Env): ExactCount {
+export function openExactCounter(model: string, env: Env): ExactCount {
   const send = sender(model, env);
   const known = new Map<string, number>();
   let frame: number | undefined;
