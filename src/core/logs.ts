@@ -2,7 +2,10 @@
 import type { Env, Fields } from "../lib/values.ts";
 import type { BillingTerms, Tokens } from "./prices.ts";
 
-/** One request to a model, in the same terms whichever client logged it. */
+/**
+ * One request to a model, in the same terms whichever client logged it. A later row can show its purpose or its charge,
+ * and the reader then sets that on the record that it gave out. So a record is final only at the end of its file.
+ */
 export interface UsageRecord {
   /** The same on every row and in every file that repeats the request. */
   id: string;
@@ -20,6 +23,8 @@ export interface UsageRecord {
   effort?: string;
   /** Absent for an ordinary turn. The others are billed, but are no step of the conversation. */
   purpose?: Purpose;
+  /** How many requests an `unitemised` record stands for, where the log says. */
+  requests?: number;
   /** What made it dearer or cheaper than its model's standard rates. */
   terms?: BillingTerms;
   /** What the client says that it was charged. That wins over any price. */
@@ -83,6 +88,8 @@ export interface ClientSetup {
   version?: string;
   interactive?: boolean;
   billing?: "key" | "subscription";
+  /** The tokens that the client lets a context hold. */
+  contextWindow?: number;
 }
 
 /** Turns one file's rows, in order, into events. `start` comes first, and once. Undefined is an unknown row. */

@@ -1,101 +1,112 @@
-/** Codex's rollouts: one file a thread. A child's names the root session. */
+/** Codex's rollouts: one file a thread. The threads that a conversation starts are its workers. */
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import type { LogEvent, Logs, Pending, RowReader, ToolUse } from "../../core/logs.ts";
-import { attempt } from "../../lib/errors.ts";
+import type { ClientSetup, LogEvent, Logs, RowReader } from "../../core/logs.ts";
 import { filesIn } from "../../lib/settings-files.ts";
-import { asFields, asList, asText, dig, type Fields } from "../../lib/values.ts";
-import { textIn } from "../shared/conventions.ts";
-import { parseInput } from "../shared/events.ts";
+import { asCount, asFields, asText, dig, type Env, type Fields } from "../../lib/values.ts";
+import { setPrefix } from "../shared/context-text.ts";
 import { codexHome } from "./home.ts";
-import { MAX_OUTPUT_BYTES } from "./hooks.ts";
-import { codexTail } from "./rows.ts";
+import { isFromModel, textsOfCompaction, textsOfItem } from "./logs/context.ts";
+import { Requests } from "./logs/requests.ts";
+import { findRootThread } from "./logs/threads.ts";
+import { ToolCalls } from "./logs/tools.ts";
 
 const KNOWN_ROWS =
   /^(session_meta|turn_context|world_state|event_msg|response_item|token_usage_record|compacted|inter_agent_\w+)$/;
-const USAGE_MARKS = ['"session_meta"', '"token_usage_record"'];
-const TOOL_MARKS = ['"CommandExecution"', '"FileChange"', '"spawn_agent"', '_call_output"', '"compacted"'];
+/** Each mark costs a pass over the file, so one stands for several types where it can. */
+const MARKS = ['"session_meta"', '"token_', '"turn_', '"thread_settings', '_review_mode"', '"compacted"'];
+const ITEM_MARK = '"response_item"';
 
 export const codexLogs: Logs = {
-  files: (env) =>
-    ["sessions", "archived_sessions"].flatMap((folder) => filesIn("/", join(codexHome(env), folder), "**/*.jsonl")),
-  marks: { usage: USAGE_MARKS, tools: [...USAGE_MARKS, ...TOOL_MARKS] },
+  files: listRollouts,
+  marks: { usage: [...MARKS, '"assistant"', '_call"'], tools: [...MARKS, ITEM_MARK] },
   reader,
 };
 
+/** While Codex compresses or restores a rollout, both forms exist. It appends only to the plain one. */
+function listRollouts(env: Env): string[] {
+  const paths = ["sessions", "archived_sessions"].flatMap((folder) =>
+    filesIn("/", join(codexHome(env), folder), "**/*.{jsonl,jsonl.zst}"),
+  );
+  const all = new Set(paths);
+  return paths.filter((path) => !(path.endsWith(".zst") && all.has(path.slice(0, -".zst".length))));
+}
+
 function reader(path: string): RowReader {
-  /** The first `session_meta`. A forked child also holds its parent's. */
-  let meta: Fields | undefined;
-  const pending: Pending = new Map();
-
-  const eventsOf = (row: Fields, payload: Fields): LogEvent[] => {
-    const isChild = Boolean(dig(meta, "source", "subagent"));
-    const tokens = codexTail.tokensOf(row);
-    if (tokens) {
-      const { agent_role: role, agent_path: name } = asFields(dig(meta, "source", "subagent", "thread_spawn"));
-      const isWorker = payload.thread_id ? payload.thread_id !== payload.session_id : isChild;
-      const record = {
-        id: asText(payload.response_id) ?? Bun.randomUUIDv7(),
-        time: Date.parse(`${row.timestamp}`),
-        model: asText(payload.model) ?? "unknown",
-        actor: isWorker ? "worker" : "parent",
-        ...(isWorker && { agent: asText(role), startedBy: asText(name)?.split("/").at(-1) }),
-        tokens,
-      } as const;
-      return [{ kind: "request", record }];
-    }
-    if (isChild) return [];
-    if (row.type === "compacted") return [{ kind: "compaction" }];
-    return usesIn(row, payload, pending).map((use) => ({ kind: "tool", use }));
-  };
-
+  let thread: Thread | undefined;
   return (row) => {
     if (!KNOWN_ROWS.test(`${row.type}`)) return undefined;
-    const payload = asFields(row.payload);
-    if (meta) return eventsOf(row, payload);
-    meta = payload;
-    const session = asText(meta.session_id ?? meta.id) ?? basename(path);
-    return [{ kind: "start", session, cwd: asText(meta.cwd) }, ...eventsOf(row, payload)];
+    if (thread) return thread.read(row);
+    const meta = row.type === "session_meta" ? asFields(row.payload) : {};
+    thread = new Thread(meta);
+    const base = asText(dig(meta, "base_instructions", "text")) ?? "";
+    return [
+      { kind: "start", session: findRootThread(path, meta) ?? basename(path), cwd: asText(meta.cwd) },
+      ...(meta.source && !dig(meta, "source", "subagent") ? [describeSetup(meta)] : []),
+      ...setPrefix("system", "base_instructions", base.length),
+      ...thread.read(row),
+    ];
   };
 }
 
-/** Shell calls are made from scripts, so each is taken from the client's record of having run it. */
-function usesIn(row: Fields, payload: Fields, pending: Pending): ToolUse[] {
-  const item = asFields(payload.item);
-  const plain = { id: `${item.id ?? payload.call_id}`, cwd: undefined, output: "" };
-  if (item.type === "CommandExecution") {
-    const cwd = attempt(() => fileURLToPath(`${item.cwd}`)) ?? asText(item.cwd);
-    const output = textIn(item.aggregated_output).slice(0, MAX_OUTPUT_BYTES);
-    return [
-      {
-        ...plain,
-        tool: "bash",
-        input: { command: asList(item.command).at(-1) },
-        cwd,
-        output,
-        failed: item.exit_code !== 0,
-      },
-    ];
+function describeSetup({ cli_version: version, source, originator }: Fields): LogEvent {
+  const interactive = source !== "exec" && source !== "mcp" && originator !== "codex_exec";
+  return { kind: "setup", setup: { version: asText(version), interactive } };
+}
+
+/** Reads one rollout's rows, and puts their events in the order in which they reached the model. */
+class Thread {
+  private readonly requests: Requests;
+  private readonly tools = new ToolCalls();
+  /** An answer, and often its tools' results, are logged before the usage of its request. They wait here for it. */
+  private held: LogEvent[] | undefined;
+  private setup: ClientSetup = {};
+
+  constructor(meta: Fields) {
+    this.requests = new Requests(meta);
   }
-  if (item.type === "FileChange") {
-    return codexTail.editedPaths(row).map((edited) => ({ ...plain, tool: "edit", input: { path: edited } }));
+
+  read(row: Fields): LogEvent[] {
+    const payload = asFields(row.payload);
+    const type = row.type === "event_msg" ? payload.type : row.type;
+    if (type === "response_item") return this.readItem(payload);
+    if (type === "item_completed") return this.hold(this.tools.readExecution(row));
+    if (type === "compacted") {
+      this.requests.markCompaction(payload);
+      return [...this.release(), { kind: "compaction" }, ...textsOfCompaction(payload)];
+    }
+    if (type === "turn_aborted" && !this.requests.isInherited) return [...this.release(), { kind: "interruption" }];
+
+    const events = type === "token_count" ? this.readSetup(payload) : [];
+    const requested = this.requests.read(type, row, payload);
+    if (requested.length > 0 || type === "task_started") events.push(...requested, ...this.release());
+    return events;
   }
-  // A call is logged before the usage of the request that made it, and its output after.
-  if (payload.name === "spawn_agent") {
-    const input = parseInput("spawn_agent", payload.arguments);
-    const agent = asText(input.agent_type) ?? "default";
-    pending.set(payload.call_id, {
-      ...plain,
-      id: asText(input.task_name) ?? plain.id,
-      tool: "spawn_agent",
-      input,
-      agent,
-    });
-    return [];
+
+  private readItem(item: Fields): LogEvent[] {
+    if (isFromModel(item)) {
+      this.requests.hasAnswer = true;
+      if (!this.requests.isInherited) this.held ??= [];
+    }
+    return this.hold([...textsOfItem(item), ...this.tools.readItem(item)]);
   }
-  const spawn = pending.get(payload.call_id);
-  if (spawn && pending.delete(payload.call_id)) return [{ ...spawn, output: textIn(payload.output) }];
-  // What a hook said in place of a command's output is only in the script's own output.
-  const said = `${payload.type}`.endsWith("_call_output") ? textIn(payload.output).split("Script error:\n").at(-1) : "";
-  return said ? [{ ...plain, tool: "exec", input: {}, output: said }] : [];
+
+  /** Only a ChatGPT plan has rate limits with a share used. Their absence proves nothing. */
+  private readSetup({ rate_limits: limits, info }: Fields): LogEvent[] {
+    const billing = dig(limits, "primary") || dig(limits, "plan_type") ? "subscription" : this.setup.billing;
+    const contextWindow = asCount(dig(info, "model_context_window")) ?? this.setup.contextWindow;
+    if (billing === this.setup.billing && contextWindow === this.setup.contextWindow) return [];
+    this.setup = { ...(billing && { billing }), ...(contextWindow && { contextWindow }) };
+    return [{ kind: "setup", setup: this.setup }];
+  }
+
+  private hold(events: LogEvent[]): LogEvent[] {
+    this.held?.push(...events);
+    return this.held ? [] : events;
+  }
+
+  private release(): LogEvent[] {
+    const events = this.held ?? [];
+    this.held = undefined;
+    return events;
+  }
 }

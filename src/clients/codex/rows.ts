@@ -5,12 +5,15 @@ import { asFields, dig, isFields } from "../../lib/values.ts";
 import { splitInput } from "../shared/conventions.ts";
 
 export const codexTail: TranscriptFormat = {
-  usageMark: '"token_usage_record"',
-  tokensOf: (row) => (row.type === "token_usage_record" ? tokensOf(asFields(row.payload).usage) : undefined),
+  // Older versions write only `token_count` events.
+  usageMark: '"token_',
+  tokensOf: ({ type, payload }) =>
+    tokensOf(type === "token_usage_record" ? dig(payload, "usage") : dig(payload, "info", "last_token_usage")),
   onlyRecordOfEdits: true,
   editedPaths(row) {
-    const { type, status, changes } = asFields(dig(row, "payload", "item"));
-    return type === "FileChange" && status === "completed" ? Object.keys(asFields(changes)) : [];
+    const { type, status, success, changes } = asFields(dig(row, "payload", "item") ?? row.payload);
+    const applied = type === "FileChange" ? status === "completed" : type === "patch_apply_end" && success;
+    return applied ? Object.keys(asFields(changes)) : [];
   },
 };
 

@@ -1,42 +1,41 @@
 /** Copilot CLI's event logs: one file a conversation, its subagents included. */
 import { basename, dirname, join } from "node:path";
-import type { LogEvent, Logs, Pending, RowReader, UsageRecord } from "../../core/logs.ts";
+import type { LogEvent, Logs, Pending, RowReader } from "../../core/logs.ts";
 import { attempt } from "../../lib/errors.ts";
 import { filesIn } from "../../lib/settings-files.ts";
-import { asFields, asText, dig, type Fields, isFields } from "../../lib/values.ts";
-import { splitInput } from "../shared/conventions.ts";
+import { asFields, asText, dig, type Fields } from "../../lib/values.ts";
 import { parseInput } from "../shared/events.ts";
 import { copilotHome } from "./home.ts";
+import { eventsOfContext } from "./logs/context.ts";
+import { Requests } from "./logs/requests.ts";
 
-const KNOWN_ROWS = /^(session|user|system|assistant|tool|hook|subagent|skill|permission)\.|^abort$/;
-const USAGE_MARKS = ['"session.start"', '"session.usage_record"', '"subagent.started"'];
+const KNOWN_ROWS =
+  /^(session|user|system|assistant|model|tool|external_tool|hook|subagent|custom_agent|skill|permission)\.|^abort$/;
+const USAGE_MARKS = ['"session.', '"subagent.started"', '"assistant.message"'];
+const CONTEXT_MARKS = ['"tool.execution_', '"user.message"', '"system.', '"skill.invoked"'];
 
 export const copilotLogs: Logs = {
-  files: (env) => filesIn("/", join(copilotHome(env), "session-state"), "*/events.jsonl"),
-  marks: { usage: USAGE_MARKS, tools: [...USAGE_MARKS, '"tool.execution_', '"session.compaction_complete"'] },
+  // Early versions kept a conversation in a file of its own name, with no folder.
+  files: (env) =>
+    ["*/events.jsonl", "*.jsonl"].flatMap((glob) => filesIn("/", join(copilotHome(env), "session-state"), glob)),
+  marks: { usage: USAGE_MARKS, tools: [...USAGE_MARKS, ...CONTEXT_MARKS] },
   reader,
 };
 
 function reader(path: string): RowReader {
-  const agents = new Map<unknown, string | undefined>();
+  const requests = new Requests();
   const pending: Pending = new Map();
   let cwd: string | undefined;
   let started = false;
 
-  const eventsOf = (row: Fields, data: Fields): LogEvent[] => {
-    if (row.type === "subagent.started") agents.set(row.agentId, asText(data.agentName));
-    if (row.type === "session.usage_record" && isFields(data.usage)) {
-      return [{ kind: "request", record: recordOf(row, data.usage, agents.get(row.agentId)) }];
-    }
-    if (row.agentId) return [];
-    if (row.type === "session.compaction_complete") return [{ kind: "compaction" }];
-    if (row.type === "tool.execution_start") {
+  const readTool = (type: unknown, data: Fields): LogEvent[] => {
+    if (type === "tool.execution_start") {
       const tool = `${data.toolName}`;
       const input = attempt(() => parseInput(tool, data.arguments)) ?? {};
       const agent = tool === "task" ? `${input.agent_type}` : undefined;
       pending.set(data.toolCallId, { id: `${data.toolCallId}`, tool, input, cwd, agent });
     }
-    const call = row.type === "tool.execution_complete" ? pending.get(data.toolCallId) : undefined;
+    const call = type === "tool.execution_complete" ? pending.get(data.toolCallId) : undefined;
     if (!call) return [];
     pending.delete(data.toolCallId);
     const output = asText(dig(data, "result", "content") ?? dig(data, "error", "message")) ?? "";
@@ -46,23 +45,21 @@ function reader(path: string): RowReader {
   return (row) => {
     if (!KNOWN_ROWS.test(`${row.type}`)) return undefined;
     const data = asFields(row.data);
-    if (started) return eventsOf(row, data);
+    cwd = asText(row.type === "session.context_changed" ? data.cwd : dig(data, "context", "cwd")) ?? cwd;
+    // Before subagents had ids, their rows named the call that started them.
+    const thread = asText(row.agentId ?? data.parentToolCallId);
+    const context = [...eventsOfContext(row.type, data), ...readTool(row.type, data)];
+    const own = thread ? context.map((event) => ({ ...event, thread })) : context;
+    const requested = requests.read(row, data);
+    // A compaction's request comes before the compaction. Any other comes after the text that its row describes.
+    const events = row.type === "session.compaction_complete" ? [...requested, ...own] : [...own, ...requested];
+    if (started) return events;
     started = true;
-    cwd = asText(dig(data, "context", "cwd"));
-    return [{ kind: "start", session: basename(dirname(path)), cwd }, ...eventsOf(row, data)];
-  };
-}
-
-/** `modelDisplayName` is the parent's even for a subagent. `accounting` names the session that made the request. */
-function recordOf(row: Fields, usage: Fields, agent: string | undefined): UsageRecord {
-  const { sourceSessionId, sequence, usageId } = asFields(usage.accounting);
-  return {
-    id: sourceSessionId ? `${sourceSessionId} ${sequence} ${usageId}` : (asText(row.id) ?? Bun.randomUUIDv7()),
-    time: Date.parse(`${row.timestamp}`),
-    model: asText(usage.model) ?? "unknown",
-    actor: row.agentId ? "worker" : "parent",
-    agent,
-    startedBy: asText(usage.parentToolCallId),
-    tokens: splitInput(usage.inputTokens, usage.cacheWriteTokens, usage.cacheReadTokens, usage.outputTokens),
+    const session = basename(path) === "events.jsonl" ? basename(dirname(path)) : basename(path, ".jsonl");
+    return [
+      { kind: "start", session, cwd },
+      { kind: "setup", setup: { version: asText(data.copilotVersion) } },
+      ...events,
+    ];
   };
 }

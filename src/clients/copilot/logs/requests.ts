@@ -1,0 +1,151 @@
+/**
+ * Finds a conversation's usage. Newer versions log each request. Older ones log only totals, in the `session.shutdown`
+ * that ends each run of the client. Neither includes compactions, which have their own row.
+ */
+import type { LogEvent, UsageRecord } from "../../../core/logs.ts";
+import { contextAfter, type Tokens } from "../../../core/prices.ts";
+import { sum } from "../../../lib/statistics.ts";
+import { asCount, asFields, asText, dig, type Fields, isFields } from "../../../lib/values.ts";
+import { splitInput } from "../../shared/conventions.ts";
+
+/** An AI credit is a cent, and the log counts billionths of one. */
+const NANO_AIU_PER_USD = 1e11;
+const COUNTERS = ["count", "totalNanoAiu", "inputTokens", "cacheWriteTokens", "cacheReadTokens", "outputTokens"];
+
+/** The counters of a shutdown, by model. */
+type Totals = Map<string, Record<string, number>>;
+
+export class Requests {
+  private readonly agents = new Map<unknown, Pick<UsageRecord, "agent" | "startedBy">>();
+  private model = "unknown";
+  /** What this run has logged so far. */
+  private records: UsageRecord[] = [];
+  private replies = 0;
+  private lastShutdown: Fields = {};
+
+  read(row: Fields, data: Fields): LogEvent[] {
+    return this.recordsOf(row, data).map((record) => ({ kind: "request", record }));
+  }
+
+  private recordsOf(row: Fields, data: Fields): UsageRecord[] {
+    if (!row.agentId && !data.parentToolCallId && !`${row.type}`.startsWith("subagent.")) {
+      this.model = asText(data.selectedModel ?? data.newModel ?? data.model) ?? this.model;
+    }
+    if (row.type === "subagent.started") {
+      this.agents.set(row.agentId, { agent: asText(data.agentName), startedBy: asText(data.toolCallId) });
+    }
+    if (row.type === "assistant.message") this.replies++;
+    if (row.type === "session.usage_record" && isFields(data.usage)) {
+      const record = this.describe(row, data.usage);
+      this.records.push(record);
+      return [record];
+    }
+    if (row.type === "session.compaction_complete" && isFields(data.compactionTokensUsed)) {
+      return [{ ...this.describe(row, data.compactionTokensUsed), purpose: "compaction" }];
+    }
+    const records = row.type === "session.shutdown" ? this.settleRun(row, data) : [];
+    if (row.type === "session.shutdown" || row.type === "session.resume") [this.records, this.replies] = [[], 0];
+    return records;
+  }
+
+  /** `modelDisplayName` is the parent's even for a subagent. `accounting` names the session that made the request. */
+  private describe(row: Fields, usage: Fields, thread = asText(row.agentId)): UsageRecord {
+    const { sourceSessionId, sequence, usageId } = asFields(usage.accounting);
+    const model = asText(usage.model) ?? this.model;
+    const billed = asCount(dig(usage, "copilotUsage", "totalNanoAiu") ?? usage.totalNanoAiu);
+    const source = sourceSessionId
+      ? [sourceSessionId, sequence, usageId]
+      : [row.id ?? Bun.randomUUIDv7(), row.timestamp];
+    return {
+      id: [...source, model, thread].join(" "),
+      time: Date.parse(`${row.timestamp}`),
+      model,
+      actor: thread ? "worker" : "parent",
+      tokens: tokensOf(usage),
+      effort: asText(usage.reasoningEffort),
+      ...(thread && { thread, startedBy: asText(usage.parentToolCallId), ...this.agents.get(thread) }),
+      ...(billed && { billedUsd: billed / NANO_AIU_PER_USD }),
+    };
+  }
+
+  /** The run's totals, where it logged no request. Otherwise only its charge is taken. */
+  private settleRun(row: Fields, shutdown: Fields): UsageRecord[] {
+    const before = this.continuesTotals(shutdown) ? this.lastShutdown : {};
+    this.lastShutdown = shutdown;
+    const run = subtract(totalsOf(shutdown), totalsOf(before));
+    const itemised = this.records.length > 0;
+    const records = itemised ? this.records : this.describeTotals(row, run, asFields(shutdown.agentMetrics), before);
+    for (const [model, { totalNanoAiu = 0 }] of run) {
+      shareCharge(
+        totalNanoAiu,
+        records.filter((record) => record.model === model),
+      );
+    }
+    shareCharge((asCount(shutdown.totalNanoAiu) ?? 0) - (asCount(before.totalNanoAiu) ?? 0), records);
+    return itemised ? [] : records;
+  }
+
+  /** One record for each subagent's model, where the shutdown tells them apart, and the rest as the parent's. */
+  private describeTotals(row: Fields, run: Totals, agents: Fields, before: Fields): UsageRecord[] {
+    const describeEach = (totals: Totals, thread?: string): UsageRecord[] =>
+      [...totals].map(([model, usage]) => ({
+        ...this.describe(row, { ...usage, model }, thread),
+        purpose: "unitemised",
+        requests: asCount(usage.count),
+      }));
+    let rest = run;
+    const workers = Object.entries(agents).flatMap(([id, metrics]) => {
+      if (id === "main") return [];
+      const own = subtract(totalsOf(metrics), totalsOf(dig(before, "agentMetrics", id)));
+      rest = subtract(rest, own);
+      return describeEach(own, id);
+    });
+    return [...describeEach(rest), ...workers].filter(({ tokens, billedUsd }) => billedUsd || contextAfter(tokens) > 0);
+  }
+
+  /**
+   * After a resume, some versions go on from the last shutdown's totals and some start from zero, and the log does not
+   * say which. Totals that go on never fall, and their growth in requests is the nearer to the replies of this run.
+   */
+  private continuesTotals(shutdown: Fields): boolean {
+    const [now, before] = [totalsOf(shutdown), totalsOf(this.lastShutdown)];
+    const fell = [...before].some(([model, counts]) =>
+      COUNTERS.some((name) => (now.get(model)?.[name] ?? 0) < (counts[name] ?? 0)),
+    );
+    const countRequests = (totals: Totals): number => sum([...totals.values()].map(({ count = 0 }) => count));
+    const unexplained = countRequests(now) - this.replies;
+    return !fell && Math.abs(unexplained - countRequests(before)) <= Math.abs(unexplained);
+  }
+}
+
+/** Early compaction rows have their own names for the counts. */
+function tokensOf(usage: Fields): Tokens {
+  const { inputTokens, input, cacheWriteTokens, cacheReadTokens, cachedInput, outputTokens, output } = usage;
+  return splitInput(inputTokens ?? input, cacheWriteTokens, cacheReadTokens ?? cachedInput, outputTokens ?? output);
+}
+
+function totalsOf(holder: unknown): Totals {
+  return new Map(
+    Object.entries(asFields(dig(holder, "modelMetrics"))).map(([model, metrics]) => {
+      const { requests, usage, totalNanoAiu } = asFields(metrics);
+      const given: Fields = { ...asFields(requests), ...asFields(usage), totalNanoAiu };
+      return [model, Object.fromEntries(COUNTERS.map((name) => [name, asCount(given[name]) ?? 0]))];
+    }),
+  );
+}
+
+function subtract(totals: Totals, part: Totals): Totals {
+  return new Map(
+    [...totals].map(([model, counts]) => [
+      model,
+      Object.fromEntries(COUNTERS.map((name) => [name, (counts[name] ?? 0) - (part.get(model)?.[name] ?? 0)])),
+    ]),
+  );
+}
+
+/** Spreads a charge over requests by their tokens, unless one of them has a charge of its own. */
+function shareCharge(nanoAiu: number, records: UsageRecord[]): void {
+  const total = sum(records.map(({ tokens }) => contextAfter(tokens)));
+  if (nanoAiu <= 0 || total === 0 || records.some(({ billedUsd }) => billedUsd)) return;
+  for (const record of records) record.billedUsd = ((nanoAiu / NANO_AIU_PER_USD) * contextAfter(record.tokens)) / total;
+}
