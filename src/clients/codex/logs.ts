@@ -12,13 +12,13 @@ import { ToolCalls } from "./logs/tools.ts";
 
 const KNOWN_ROWS =
   /^(session_meta|turn_context|world_state|event_msg|response_item|token_usage_record|compacted|inter_agent_\w+)$/;
-/** Each mark costs a pass over the file, so one stands for several types where it can. */
-const MARKS = ['"session_meta"', '"token_', '"turn_', '"thread_settings', '_review_mode"', '"compacted"'];
-const ITEM_MARK = '"response_item"';
+const TURN_MARKS = ['"session_meta"', '"task_started"', '"turn_context"', '"thread_settings', '_review_mode"'];
+const MARKS = [...TURN_MARKS, '"token_', '"compacted"'];
+const CONTEXT_MARKS = ['"response_item"', '"CommandExecution"', '"FileChange"', '"turn_aborted"'];
 
 export const codexLogs: Logs = {
   files: listRollouts,
-  marks: { usage: [...MARKS, '"assistant"', '_call"'], tools: [...MARKS, ITEM_MARK] },
+  marks: { usage: [...MARKS, '"assistant"', '_call"'], tools: [...MARKS, ...CONTEXT_MARKS] },
   reader,
 };
 
