@@ -91,7 +91,7 @@ test("a Codex child that repeats its parent's rows counts once, and cached input
       own,
       codexLogs("r2", "child", "root", { input_tokens: 7 }, "gpt-6-luna"),
     ]),
-    "~/.codex/sessions/2026/01/01/rollout-old.jsonl": jsonl([codexMeta(repo.root, "old"), running]),
+    "~/.codex/sessions/2026/01/01/rollout-old.jsonl": jsonl([codexMeta(repo.root, "old")]),
   });
   expect(usageOf(repo)).toMatchObject({
     totals: { requests: 2, input_tokens: 107, cache_read_tokens: 900, output_tokens: 40 },
