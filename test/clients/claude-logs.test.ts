@@ -106,6 +106,12 @@ describe("the context", () => {
     expect(recordsOf(shapes).map(({ missReason }) => missReason)).toEqual([undefined, undefined, "prefix_changed"]);
   });
 
+  test("a listing that is sent again after a compaction is in the prefix once", () => {
+    const listing = { type: "attachment", attachment: { type: "skill_listing", content: "- a: b" } };
+    const texts = textsOf([listing, listing, { type: "system", subtype: "compact_boundary" }, listing]);
+    expect(texts).toMatchObject([6, 12, 0, 6].map((characters) => ({ name: "a", characters, replaces: true })));
+  });
+
   test("each text has its cause, and what is not sent has none", () => {
     const attach = (attachment) => ({ type: "attachment", attachment });
     const texts = textsOf([

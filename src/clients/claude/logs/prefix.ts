@@ -1,14 +1,19 @@
-/** The system text and tools that open every request of one context, as its transcript records them. */
+/** The prefix of one context: the system text and tools of every request, and the listings among its messages. */
 import type { ContextText } from "../../../core/logs.ts";
 import { sum } from "../../../lib/statistics.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
-import { describeTool } from "./attachments.ts";
+import { describeTool, textsOfAttachment } from "./attachments.ts";
 
+/** By part and name. */
+type Texts = Map<string, ContextText>;
+
+/** Every prefix text that it gives has the whole size under its name, and replaces the last. */
 export class Prefix {
   /** By a shape's hash, a digest of its cached part. Loading a deferred tool changes the first and not the second. */
   private digests = new Map<unknown, number | bigint>();
   private digest: number | bigint | undefined;
-  private texts = new Map<string, ContextText>();
+  private fixed: Texts = new Map();
+  private listed: Texts = new Map();
   /** Whether the latest request had another prefix than the one before it. */
   changed = false;
 
@@ -30,19 +35,43 @@ export class Prefix {
     this.digest = digest;
   }
 
+  readAttachment(row: Fields): ContextText[] {
+    return textsOfAttachment(row).map((text) => (text.cause === "prefix" ? this.total(add(this.listed, text)) : text));
+  }
+
+  /** A compaction drops the listings, which the client then sends again. This gives what is left. */
+  dropListings(): ContextText[] {
+    for (const [key, text] of this.listed) this.listed.set(key, { ...text, characters: 0 });
+    return [...new Set([...this.fixed.keys(), ...this.listed.keys()])].map((key) => this.total(key));
+  }
+
   /** Gives the texts that differ from those in force. One that is gone has no characters. */
   private replace(system: unknown[], tools: unknown[] | undefined): ContextText[] {
-    const next = new Map<string, ContextText>();
-    const add = (text: ContextText): void => {
-      const key = `${text.part} ${text.name}`;
-      next.set(key, { ...text, characters: text.characters + (next.get(key)?.characters ?? 0), replaces: true });
-    };
-    add({ cause: "prefix", part: "system", characters: sum(system.map((text) => asText(text)?.length ?? 0)) });
-    for (const tool of tools ?? [])
-      add({ ...describeTool(`${asFields(tool).name}`), characters: JSON.stringify(tool).length });
-    for (const [key, text] of this.texts) if (!next.has(key)) next.set(key, tools ? { ...text, characters: 0 } : text);
-    const changes = [...next].filter(([key, text]) => text.characters !== this.texts.get(key)?.characters);
-    this.texts = next;
-    return changes.map(([, text]) => text);
+    const [last, next]: [Texts, Texts] = [this.fixed, new Map()];
+    add(next, { cause: "prefix", part: "system", characters: sum(system.map((text) => asText(text)?.length ?? 0)) });
+    for (const tool of tools ?? []) {
+      add(next, { ...describeTool(`${asFields(tool).name}`), characters: JSON.stringify(tool).length });
+    }
+    for (const [key, text] of last) if (!next.has(key)) next.set(key, tools ? { ...text, characters: 0 } : text);
+    this.fixed = next;
+    return [...next]
+      .filter(([key, text]) => text.characters !== last.get(key)?.characters)
+      .map(([key]) => this.total(key));
   }
+
+  /** An MCP server can have both tools in every request and instructions in a listing. */
+  private total(key: string): ContextText {
+    const [fixed, listed] = [this.fixed.get(key), this.listed.get(key)];
+    const characters = (fixed?.characters ?? 0) + (listed?.characters ?? 0);
+    const deferred = fixed?.characters ? undefined : listed?.deferred;
+    return { cause: "prefix", part: "system", ...listed, ...fixed, characters, deferred, replaces: true };
+  }
+}
+
+/** Gives the key that the text was added under. */
+function add(texts: Texts, text: ContextText): string {
+  const key = `${text.part} ${text.name}`;
+  const earlier = texts.get(key);
+  texts.set(key, { ...earlier, ...text, characters: text.characters + (earlier?.characters ?? 0) });
+  return key;
 }

@@ -55,7 +55,7 @@ export function openTranscript(path: string, withContent: boolean): RowReader {
     else if (row.type === "api-request-shape") texts = prefix.readShape(row);
     else if (dig(row, "attachment", "type") === "prompt_snapshot")
       texts = prefix.readSnapshot(asFields(row.attachment));
-    else if (row.type === "attachment") texts = textsOfAttachment(row);
+    else if (row.type === "attachment") texts = thread ? textsOfAttachment(row) : prefix.readAttachment(row);
     return texts.map((text) => ({ kind: "text", text, thread }));
   };
 
@@ -64,7 +64,8 @@ export function openTranscript(path: string, withContent: boolean): RowReader {
       return unitemised.settle(row).map((record) => ({ kind: "request", record }));
     if (row.subtype === "compact_boundary") {
       if (!worker) unitemised.noteBoundary(row);
-      return [describeCompaction(row, worker?.thread)];
+      const kept = worker?.thread ? [] : prefix.dropListings();
+      return [describeCompaction(row, worker?.thread), ...kept.map((text): LogEvent => ({ kind: "text", text }))];
     }
     const requests = row.type === "assistant" ? readRequests(row, worker) : [];
     return withContent ? requests.concat(readContent(row, worker?.thread)) : requests;
