@@ -1,20 +1,20 @@
 /** Rewrites the table of keys in docs/config.md, and the schema for editors, from the schema in the source. */
 import { join } from "node:path";
-import type { Rule } from "../src/config/convert.ts";
+import type { ValueSchema } from "../src/config/convert.ts";
 import { allowedValues } from "../src/config/convert.ts";
 import { CONFIG_FILE } from "../src/core/project.ts";
 import { composeSchema } from "../src/project/schema.ts";
 
 const ConfigSchema = await composeSchema();
 
-type Described = Rule & { description?: string };
+type Described = ValueSchema & { description?: string };
 
 export const PAGE = join(import.meta.dir, "..", "docs", "config.md");
 export const EDITOR_SCHEMA = join(import.meta.dir, "..", "docs", "config.schema.json");
 
 /** A key with a default may be left out, and a key that is not known is flagged. */
 export function editorSchema(): unknown {
-  const loosen = (_key: string, rule: Rule): unknown => {
+  const loosen = (_key: string, rule: ValueSchema): unknown => {
     if (rule?.type !== "object" || !rule.properties) return rule;
     const required = rule.required?.filter(
       (key) => rule.properties?.[key]?.type !== "object" && rule.properties?.[key]?.default === undefined,

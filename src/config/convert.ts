@@ -3,7 +3,7 @@ import { printable } from "../lib/text.ts";
 import { asFields, type Fields, isFields } from "../lib/values.ts";
 
 /** What a rule allows, as a phrase. */
-export function allowedValues(rule: Rule): string {
+export function allowedValues(rule: ValueSchema): string {
   if (rule.enum) return `one of ${rule.enum.join(", ")}`;
   if (rule.type === "boolean") return "true or false";
   if (rule.pattern) return `an identifier of up to ${rule.maxLength} letters, digits and _.:/@[]-`;
@@ -11,12 +11,12 @@ export function allowedValues(rule: Rule): string {
   if (rule.type === "string") return "one line of text";
   if (rule.type === "array") return "a list of lines of text";
   if (rule.type === "number") return `a number from ${rule.minimum} to ${rule.maximum}`;
-  if (rule.type === "object") return `a mapping of ${shapeOf(rule)}`;
+  if (rule.type === "object") return `a mapping of ${describeShape(rule)}`;
   return rule.minimum === rule.maximum ? `${rule.minimum}` : `a whole number from ${rule.minimum} to ${rule.maximum}`;
 }
 
 /** The valid value that `given` stands for, whatever its quoting or letter case. */
-export function convert(rule: Rule, given: unknown): unknown {
+export function convert(rule: ValueSchema, given: unknown): unknown {
   if (rule.items) {
     const { items, minItems = 0 } = rule;
     if (Array.isArray(given) && given.length < minItems) return rule.default;
@@ -35,62 +35,66 @@ export function convert(rule: Rule, given: unknown): unknown {
 }
 
 /** Why `given` is invalid, for the innermost key that is. Only keys of the schema are named, never the user's text. */
-export function causeOf(rule: Rule, given: unknown, path: string[] = []): string {
+export function describeFault(rule: ValueSchema, given: unknown, path: string[] = []): string {
   for (const [written, value] of Object.entries(asFields(given))) {
     const key = written.toLowerCase();
     const inner = Object.hasOwn(rule.properties ?? {}, key) ? rule.properties?.[key] : undefined;
-    if (inner && value !== null && convert(inner, value) === undefined) return causeOf(inner, value, [...path, key]);
+    if (inner && value !== null && convert(inner, value) === undefined)
+      return describeFault(inner, value, [...path, key]);
   }
   return `${path.join(".")} must be ${allowedValues(rule)}`.trimStart();
 }
 
 /** An unknown key makes it invalid: a misspelt rate would otherwise give a wrong price in silence. */
-function convertMapping({ properties = {}, required = [], patternProperties = {} }: Rule, given: Fields): unknown {
+function convertMapping(
+  { properties = {}, required = [], patternProperties = {} }: ValueSchema,
+  given: Fields,
+): unknown {
   const entries = Object.entries(given).flatMap(([written, value]) => {
     const key = written.toLowerCase();
     const rule = Object.hasOwn(properties, key) ? properties[key] : Object.values(patternProperties)[0];
     return rule && value === null ? [] : [[key, rule && convert(rule, value)]];
   });
   const mapping = Object.fromEntries(entries);
-  for (const key of required) mapping[key] ??= defaultOf(properties[key]);
+  for (const key of required) mapping[key] ??= buildDefault(properties[key]);
   return entries.every(([, value]) => value !== undefined) && required.every((key) => mapping[key] !== undefined)
     ? mapping
     : undefined;
 }
 
-function defaultOf(rule: Rule | undefined): unknown {
+function buildDefault(rule: ValueSchema | undefined): unknown {
   return rule?.properties ? convertMapping(rule, {}) : rule?.default;
 }
 
-function shapeOf({ properties = {}, required = [], patternProperties = {} }: Rule): string {
+function describeShape({ properties = {}, required = [], patternProperties = {} }: ValueSchema): string {
   const [each] = Object.values(patternProperties);
-  if (each) return `names to ${shapeOf(each)}`;
+  if (each) return `names to ${describeShape(each)}`;
   const keys = Object.entries(properties).map(([key, rule]) =>
-    required.includes(key) ? key : `optional ${key}${rule.properties ? ` ${shapeOf(rule)}` : ""}`,
+    required.includes(key) ? key : `optional ${key}${rule.properties ? ` ${describeShape(rule)}` : ""}`,
   );
   return `{${keys.join(", ")}}`;
 }
 
-function isLine(text: string, { maxLength = Infinity, pattern }: Rule): boolean {
+function isLine(text: string, { maxLength = Infinity, pattern }: ValueSchema): boolean {
   if (text === "" || text.length > maxLength) return false;
   return pattern ? new RegExp(pattern).test(text) : printable(text) === text;
 }
 
 /** The part of JSON Schema that the config uses. */
-export interface Rule {
+export interface ValueSchema {
   type: "integer" | "number" | "boolean" | "string" | "array" | "object";
   default?: unknown;
   minimum?: number;
   maximum?: number;
   enum?: string[];
   maxLength?: number;
-  /** Only an identifier has one. */
+  /** Only an identifier has a pattern. */
   pattern?: string;
-  items?: Rule;
+  items?: ValueSchema;
   /** A shorter list stands for the default. */
   minItems?: number;
-  properties?: Record<string, Rule>;
+  properties?: Record<string, ValueSchema>;
   required?: string[];
   /** For a mapping with keys of the user's choice: the one rule for all of its values. */
-  patternProperties?: Record<string, Rule>;
+  patternProperties?: Record<string, ValueSchema>;
 }

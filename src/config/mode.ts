@@ -1,7 +1,6 @@
 import type { HookClient } from "../core/client.ts";
 import type { Group, Mode, Remedy, SharedConfig } from "../core/config.ts";
-import type { Project } from "../core/project.ts";
-import { firstError } from "../core/project.ts";
+import { firstError, type Project } from "../core/project.ts";
 import type { Env } from "../lib/values.ts";
 
 export interface EffectiveMode {

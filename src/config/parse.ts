@@ -1,14 +1,13 @@
 import type { ParsedConfig, Problem } from "../core/project.ts";
 import { messageOf } from "../lib/errors.ts";
 import { asList, type Fields, isFields } from "../lib/values.ts";
-import type { Rule } from "./convert.ts";
-import { causeOf, convert } from "./convert.ts";
+import { convert, describeFault, type ValueSchema } from "./convert.ts";
 
 /** The rule for each top-level key. */
-export type Rules = Record<string, Rule>;
+export type KeySchemas = Record<string, ValueSchema>;
 
 /** Every valid key of a config's text, over the defaults that the rules give. */
-export function applyRules(text: string, rules: Rules): ParsedConfig<Fields> {
+export function applyRules(text: string, rules: KeySchemas): ParsedConfig<Fields> {
   const brokenConfig = (cause: string): ParsedConfig<Fields> => rejectConfig(cause, rules);
   if (text.includes("\0")) return brokenConfig("the file is not UTF-8 text; save it as UTF-8");
   let parsed: unknown;
@@ -24,7 +23,7 @@ export function applyRules(text: string, rules: Rules): ParsedConfig<Fields> {
     return brokenConfig("the file must be one mapping of keys to values");
   }
 
-  const config = defaultsOf(rules);
+  const config = buildDefaults(rules);
   const problems: Problem[] = [];
   for (const [written, given] of Object.entries(document)) {
     const key = written.toLowerCase();
@@ -34,22 +33,22 @@ export function applyRules(text: string, rules: Rules): ParsedConfig<Fields> {
     } else if (given !== null && given !== "" && given !== rule.default) {
       const value = convert(rule, given);
       if (value !== undefined) config[key] = value;
-      else problems.push({ severity: "error", key, cause: problemWith(key, rule, given) });
+      else problems.push({ severity: "error", key, cause: describeProblem(key, rule, given) });
     }
   }
   return { config, problems };
 }
 
 /** The defaults, for a config that cannot be read at all. */
-export function rejectConfig(cause: string, rules: Rules): ParsedConfig<Fields> {
-  return { config: defaultsOf(rules), problems: [{ severity: "error", cause }] };
+export function rejectConfig(cause: string, rules: KeySchemas): ParsedConfig<Fields> {
+  return { config: buildDefaults(rules), problems: [{ severity: "error", cause }] };
 }
 
-function defaultsOf(rules: Rules): Fields {
+function buildDefaults(rules: KeySchemas): Fields {
   return Object.fromEntries(Object.entries(rules).map(([key, rule]) => [key, rule.default]));
 }
 
-function problemWith(key: string, rule: Rule, given: unknown): string {
+function describeProblem(key: string, rule: ValueSchema, given: unknown): string {
   const newer = key === "version" && typeof given === "number" && given > (rule.maximum ?? 0);
-  return newer ? "written for a newer release; upgrade token-optimizer" : causeOf(rule, given);
+  return newer ? "written for a newer release; upgrade token-optimizer" : describeFault(rule, given);
 }

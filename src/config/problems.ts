@@ -1,14 +1,13 @@
 import { basename } from "node:path";
 import { LineCounter, parseDocument } from "yaml";
-import type { Problem, Project } from "../core/project.ts";
-import { MAX_CONFIG_BYTES } from "../core/project.ts";
+import { MAX_CONFIG_BYTES, type Problem, type Project } from "../core/project.ts";
 import { attempt, UserError } from "../lib/errors.ts";
 import { readText } from "../lib/files.ts";
 import { findPair } from "./edit.ts";
 
 export interface LocatedProblem extends Problem {
   line: number | undefined;
-  /** `file:line: key: cause` */
+  /** The message has the form `file:line: key: cause`. */
   message: string;
 }
 

@@ -2,7 +2,7 @@ import type { Env, Fields } from "../lib/values.ts";
 import type { Lifecycle } from "./lifecycle.ts";
 
 /** A Markdown file with frontmatter, as the client reads it. Line ends are LF. */
-export interface Document {
+export interface SkillDocument {
   fields: Fields;
   /** The text between the two rows of dashes, and the line that it starts on. Undefined where there are none. */
   frontmatter: { text: string; line: number } | undefined;
@@ -23,18 +23,18 @@ export interface Skill {
   namedBy?: string;
   /** Where its bundled files are. A single file has none. */
   folder?: string;
-  document: Document;
+  document: SkillDocument;
   /** What follows its name in the listing, before the cap. */
   text: string;
   /** False where the text is a stand-in for a missing description. */
   described: boolean;
-  hidden?: Cause;
-  nameOnly?: Cause;
+  hidden?: SettingCause;
+  nameOnly?: SettingCause;
   /** Nobody can invoke it. */
   disabled?: boolean;
 }
 
-export interface Cause {
+export interface SettingCause {
   why: string;
   file: string;
   line: number;
@@ -46,8 +46,8 @@ export interface Skipped {
   why: string;
 }
 
-export interface Found {
-  /** In the listing's order. */
+export interface FoundSkills {
+  /** The skills are in the listing's order. */
   skills: Skill[];
   skipped: Skipped[];
 }
@@ -61,7 +61,7 @@ export interface Builtin {
 }
 
 /** Text other than skills that goes with every request, unless `unless` says why it does not. */
-export interface Standing {
+export interface AlwaysOnText {
   kind: "instructions" | "import" | "rule" | "memory" | "agent";
   path: string;
   /** Undefined for a file that cannot be read. */
@@ -71,7 +71,7 @@ export interface Standing {
 
 export interface Sourced<T> {
   value: T;
-  /** A flag, a variable, a file, or "default". */
+  /** Where the value came from: a flag, a variable, a file, or "default". */
   source: string;
 }
 
@@ -90,11 +90,11 @@ export interface Launch {
   skipped: Skipped[];
   modelId(name: string): string;
   windowOf(model: string): { tokens: number; charsPerToken: number };
-  discover(): Found;
+  discover(): FoundSkills;
   /** The skills at or under these paths, as they would be listed if they were installed. */
-  collect(paths: string[]): Found;
-  standing(): Standing[];
-  /** Those of these that it would list beside the skills. */
+  collect(paths: string[]): FoundSkills;
+  listAlwaysOnText(): AlwaysOnText[];
+  /** Returns the built-in skills that the client would list beside these skills. */
   listedBuiltins(builtins: Builtin[], skills: Skill[]): Builtin[];
   /** The higher, the sooner a skill keeps its description. */
   rank(name: string): number;
@@ -107,13 +107,13 @@ export interface Recording {
   time: number;
 }
 
-export interface History {
+export interface SkillHistory {
   invocations: Map<string, number>;
-  /** The newest for each folder. */
+  /** The newest recorded listing of each folder. */
   recordings: Recording[];
 }
 
-export interface Install {
+export interface ClientInstall {
   path: string;
   /** False for an install that has no program to run from here. */
   runnable: boolean;
@@ -144,8 +144,8 @@ export interface SkillHost {
   /** Counts tokens at the provider, with the user's credentials. Throws at once if there are none. */
   openExactCounter(model: string, env: Env): ExactCount;
   launch(cwd: string, env: Env): Launch;
-  history(env: Env, since: number): History;
-  install(env: Env): Promise<Install | undefined>;
+  history(env: Env, since: number): SkillHistory;
+  install(env: Env): Promise<ClientInstall | undefined>;
   /** Runs the client offline on copies of these skills. */
-  capture(install: Install, skills: Skill[], maxDescChars: number, env: Env): Promise<Recording | undefined>;
+  capture(install: ClientInstall, skills: Skill[], maxDescChars: number, env: Env): Promise<Recording | undefined>;
 }

@@ -4,7 +4,7 @@ export function grouped(count: number): string {
   return Math.round(count).toLocaleString("en-US");
 }
 
-/** To the cent, or to four places for less than ten of them. */
+/** Rounds to the cent, or to four places for an amount under ten cents. */
 export function dollars(usd: number, places = usd !== 0 && Math.abs(usd) < 0.1 ? 4 : 2): string {
   const size = Math.abs(usd);
   const digits = size.toLocaleString("en-US", { minimumFractionDigits: places, maximumFractionDigits: places });

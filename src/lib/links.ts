@@ -53,7 +53,7 @@ export function explainPrivacy(pointer: Pointer): string | undefined {
   return `${target}, outside ${isOutside ? "the repository" : "version control"}; to use it, pass --allow-outside with that path`;
 }
 
-/** Empty where there is no git to ask. */
+/** Returns no files where there is no git to ask. */
 function listTracked(cwd: string): Set<string> {
   // core.fsmonitor is a command that the repository's own config could have git run.
   const command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z"];

@@ -6,14 +6,14 @@ import { attempt } from "./errors.ts";
 import type { Env } from "./values.ts";
 
 export interface Scratch {
-  /** Holds the other two. */
+  /** The folder that holds `home` and `repo`. */
   folder: string;
   home: string;
   repo: string;
 }
 
 export interface Finished {
-  /** Null if it was stopped for taking too long. */
+  /** The code is null if the program was stopped for taking too long. */
   exitCode: number | null;
   stdout: string;
   stderr: string;

@@ -14,7 +14,7 @@ export function byName(a: string, b: string): number {
  * The regular files under a folder, links followed and each real folder visited once. A folder's own files come
  * before its subfolders'. `enters` is asked about each subfolder.
  */
-export function filesUnder(top: string, enters: (folder: string) => boolean = () => true): Generator<string> {
+export function walkFiles(top: string, enters: (folder: string) => boolean = () => true): Generator<string> {
   const inPlace = join(realPath(dirname(top)), basename(top));
   const visited = new Set<string>();
   let linkedEntries = 0;
@@ -22,25 +22,25 @@ export function filesUnder(top: string, enters: (folder: string) => boolean = ()
     const real = realPath(folder);
     if (visited.has(real)) return;
     visited.add(real);
-    const names = namesIn(folder);
+    const names = listNamesIn(folder);
     if (!isAtOrUnder(inPlace, real)) linkedEntries += names.length;
     if (linkedEntries > MAX_LINKED_ENTRIES) {
       throw new UserError(
         `links in ${top} lead to more than ${MAX_LINKED_ENTRIES} files and folders, such as ${real}; remove the link, or name the skills' own folder`,
       );
     }
-    const entries = names.map((name) => ({ path: join(folder, name), stats: statsOf(join(folder, name)) }));
+    const entries = names.map((name) => ({ path: join(folder, name), stats: statPath(join(folder, name)) }));
     for (const { path, stats } of entries) if (stats?.isFile()) yield path;
     for (const { path, stats } of entries) if (stats?.isDirectory() && enters(path)) yield* walk(path);
   }
   return walk(top);
 }
 
-export function namesIn(folder: string): string[] {
+export function listNamesIn(folder: string): string[] {
   return (attempt(() => readdirSync(folder)) ?? []).sort(byName);
 }
 
-export function statsOf(path: string): Stats | undefined {
+export function statPath(path: string): Stats | undefined {
   return attempt(() => statSync(path, { throwIfNoEntry: false }));
 }
 

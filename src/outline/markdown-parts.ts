@@ -1,10 +1,10 @@
 /** The parts of a Markdown text that the audit looks at. A row counts from 0. */
-import type { Document } from "../core/skills.ts";
+import type { SkillDocument } from "../core/skills.ts";
 import { readMarkdown } from "./documents/markdown.ts";
 import { type Section, sourceOf } from "./source.ts";
 
 /** Both ends included. */
-export interface Span {
+export interface RowSpan {
   first: number;
   last: number;
 }
@@ -13,9 +13,9 @@ export interface Span {
 const MAX_SECTIONS = 1000;
 const FENCE = /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})/;
 
-export function fencesIn(lines: string[]): Span[] {
-  const spans: Span[] = [];
-  let open: { marker: string; span: Span } | undefined;
+export function findFences(lines: string[]): RowSpan[] {
+  const spans: RowSpan[] = [];
+  let open: { marker: string; span: RowSpan } | undefined;
   for (const [row, line] of lines.entries()) {
     const marker = FENCE.exec(line)?.[1];
     if (!marker) continue;
@@ -31,15 +31,15 @@ export function fencesIn(lines: string[]): Span[] {
 }
 
 /** The text's lines, with fenced blocks emptied and inline code blanked out, so that rows and columns hold. */
-export function proseOf(text: string): string[] {
+export function extractProse(text: string): string[] {
   const lines = text.split("\n");
   const prose = lines.map((line) => line.replace(/`[^`]+`/g, (code) => "`".repeat(code.length)));
-  for (const { first, last } of fencesIn(lines)) prose.fill("", first, last + 1);
+  for (const { first, last } of findFences(lines)) prose.fill("", first, last + 1);
   return prose;
 }
 
 /** Spans that do not overlap: each runs to the next heading of any level. Text above the first has no title. */
-export function sectionsOf(body: string): (Span & { title: string | undefined })[] {
+export function splitSections(body: string): (RowSpan & { title: string | undefined })[] {
   const flat = (sections: Section[]): Section[] => sections.flatMap((one) => [one, ...flat(one.children ?? [])]);
   // The empty line in front keeps a leading rule from being taken for frontmatter.
   const source = sourceOf(`\n${body}`, 1, Infinity);
@@ -50,12 +50,12 @@ export function sectionsOf(body: string): (Span & { title: string | undefined })
   return starts.map((start, index) => ({ ...start, last: (starts[index + 1]?.first ?? source.lines.length - 1) - 1 }));
 }
 
-export function textOf(lines: string[], { first, last }: Span): string {
+export function joinRows(lines: string[], { first, last }: RowSpan): string {
   return `${lines.slice(first, last + 1).join("\n")}\n`;
 }
 
 /** The file's line that sets a key, or its first line. */
-export function lineOfKey({ frontmatter }: Document, key: string): number {
+export function findKeyLine({ frontmatter }: SkillDocument, key: string): number {
   const row =
     frontmatter?.text
       .split("\n")

@@ -1,6 +1,6 @@
 /** Finds the config that governs a folder, and reads it by the rules that the levers compose. */
 import { join, resolve } from "node:path";
-import type { Rules } from "../config/parse.ts";
+import type { KeySchemas } from "../config/parse.ts";
 import { applyRules, rejectConfig } from "../config/parse.ts";
 import { mayHoldLog } from "../core/own-files.ts";
 import type { ParsedConfig, Project } from "../core/project.ts";
@@ -12,7 +12,7 @@ import { findCheckout, findMainWorktree, foldersUpFrom, statEntry } from "../lib
 import { configRules } from "./schema.ts" with { type: "macro" };
 
 // The macro's result stands here in place of its promise.
-const RULES = configRules() as unknown as Rules;
+const RULES = configRules() as unknown as KeySchemas;
 
 export function parseConfig(text: string): ParsedConfig<Config> {
   return applyRules(text, RULES) as ParsedConfig<Config>;

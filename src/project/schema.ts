@@ -2,7 +2,7 @@
 import { type TObject, Type } from "@sinclair/typebox";
 import { CLIENTS } from "../clients/table.ts";
 import { convert } from "../config/convert.ts";
-import type { Rules } from "../config/parse.ts";
+import type { KeySchemas } from "../config/parse.ts";
 import { CLOSING_KEYS, OPENING_KEYS, workerModelKeys } from "../core/config.ts";
 import { LEVERS } from "../levers/table.ts";
 
@@ -14,9 +14,9 @@ export async function composeSchema(): Promise<TObject> {
 }
 
 /** The schema as plain data. The hook calls this as a macro, so TypeBox runs at build time and not on every call. */
-export async function configRules(): Promise<Rules> {
+export async function configRules(): Promise<KeySchemas> {
   const { properties } = await composeSchema();
-  const rules: Rules = JSON.parse(
+  const rules: KeySchemas = JSON.parse(
     JSON.stringify(properties, (key, value) => (key === "description" ? undefined : value)),
   );
   for (const rule of Object.values(rules)) if (rule.properties) rule.default = convert(rule, {});

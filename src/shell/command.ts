@@ -1,6 +1,6 @@
 import type { Command } from "unbash";
 import { doubtful, prints, type Result } from "./output.ts";
-import { programNamed } from "./programs/index.ts";
+import { findProgram } from "./programs/index.ts";
 import { act, giveUp, mayChange, type Shell } from "./shell.ts";
 import { expandValue, expandWords } from "./words.ts";
 
@@ -42,6 +42,6 @@ export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell):
 export function runWords([name = "", ...args]: string[], shell: Shell): Result {
   shell.run.budget.spend();
   if (CHANGES_SHELL.includes(name) || args.find((arg) => arg.length > MAX_ARGUMENT_LENGTH)) return giveUp(shell);
-  const program = programNamed(name) ?? programNamed(name.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/bin\//, ""));
+  const program = findProgram(name) ?? findProgram(name.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/bin\//, ""));
   return program ? program(args, shell) : act(shell, args);
 }

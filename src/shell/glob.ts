@@ -13,7 +13,7 @@ export function expandGlob(pattern: string, shell: Shell): string[] | undefined 
   for (const segment of pattern.split("/")) {
     const next: string[] = [];
     for (const prefix of prefixes) {
-      const names = isGlob(segment) ? matchingNames(segment, prefix, shell) : [unescapeGlob(segment)];
+      const names = isGlob(segment) ? listMatchingNames(segment, prefix, shell) : [unescapeGlob(segment)];
       if (!names) return undefined;
       next.push(...names.map((name) => `${prefix}${name}/`));
     }
@@ -23,7 +23,7 @@ export function expandGlob(pattern: string, shell: Shell): string[] | undefined 
   return found.length > 0 ? found.sort() : [unescapeGlob(pattern)];
 }
 
-function matchingNames(segment: string, folder: string, shell: Shell): string[] | undefined {
+function listMatchingNames(segment: string, folder: string, shell: Shell): string[] | undefined {
   const path = pathOf(shell, folder || ".");
   if (!path) return undefined;
   const names = attempt(() => readdirSync(path)) ?? [];

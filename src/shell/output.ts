@@ -5,7 +5,7 @@ import { concat } from "./transforms.ts";
 /** What reaches a command's stdout. */
 export interface Output {
   stream: Stream;
-  /** The files that it comes from. */
+  /** The files that the output comes from. */
   sources: Source[];
   /** More is printed than the stream holds. */
   partial?: boolean;
@@ -33,7 +33,7 @@ export function doubtful(doubt: NonNullable<Output["doubt"]>): Result {
   return { output: { ...UNKNOWN_OUTPUT, doubt }, ok: undefined };
 }
 
-/** Commands that ran one after the other. */
+/** Joins the results of commands that ran one after the other. */
 export function sequence(results: Result[]): Result {
   return { output: joined(results.map(({ output }) => output)), ok: results.length > 0 ? results.at(-1)?.ok : true };
 }

@@ -21,7 +21,7 @@ export function withRedirects(redirects: readonly Redirection[], shell: Shell, c
     if (descriptor?.type === "FileDescriptorVariable") return giveUp(shell);
     const reads = operator.startsWith("<");
     const fd = descriptor?.value ?? (reads ? 0 : 1);
-    const target = redirect.type === "HereDoc" ? hereDocument(redirect) : oneWord(redirect.target, shell);
+    const target = redirect.type === "HereDoc" ? readHereDocument(redirect) : expandOneWord(redirect.target, shell);
     if (target === undefined || operator === "<>" || operator === "<&" || reads !== (fd === 0)) {
       // The target may hide a command, and the redirection may fail.
       mayChange(shell, []);
@@ -50,12 +50,12 @@ export function withRedirects(redirects: readonly Redirection[], shell: Shell, c
   return { output: errorsToo ? { ...output, partial: true } : output, ok };
 }
 
-function oneWord(word: Word | undefined, shell: Shell): string | undefined {
+function expandOneWord(word: Word | undefined, shell: Shell): string | undefined {
   const fields = word && expandWords([word], shell);
   return fields?.length === 1 ? fields[0] : undefined;
 }
 
-function hereDocument({ operator, delimiter, body }: HereDoc): string | undefined {
+function readHereDocument({ operator, delimiter, body }: HereDoc): string | undefined {
   if (!delimiter?.quoted && /[$`\\]/.test(body.text)) return undefined;
   return operator === "<<-" ? body.text.replace(/^\t+/gm, "") : body.text;
 }

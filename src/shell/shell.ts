@@ -78,7 +78,7 @@ export function mayChange({ cwd, run }: Shell, names: string[]): void {
   run.changed.push(...names.map((name) => resolve(cwd ?? sep, name.replace(/^[\w-]+=/, "")) + sep));
 }
 
-/** A construct that may also change the shell itself. */
+/** Gives the result of a construct that we cannot follow and that may change the shell itself. */
 export function giveUp(shell: Shell): Result {
   shell.lost = true;
   return act(shell);

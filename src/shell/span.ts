@@ -11,7 +11,7 @@ import { countNewlines } from "../lib/text.ts";
 import { chunksOf } from "./transforms.ts";
 
 /** The file's lines from the first to the last that is not blank in the output. */
-export interface Span {
+export interface OutputSpan {
   first: number;
   last: number;
   /** The line at which the output starts, blank or not. */
@@ -23,27 +23,27 @@ export interface Span {
 export const MAX_SPAN_FILE_BYTES = 16 * 1024 * 1024;
 
 /** Undefined unless the command prints one unbroken run of the file's lines, and nothing else. */
-export function spanOf({ sources: [source], stream }: SizedReading): Span | undefined {
+export function spanOf({ sources: [source], stream }: SizedReading): OutputSpan | undefined {
   if (!source || source.bytes > MAX_SPAN_FILE_BYTES) return undefined;
   const [file, printed] =
     attempt(() => [streamOf(source, new Budget()), stream].map((one) => chunksOf(one).join(""))) ?? [];
   if (!file || !printed) return undefined;
   for (const numbered of [false, true]) {
-    const text = (numbered ? withoutNumbers(printed) : printed).trimEnd();
+    const text = (numbered ? stripLineNumbers(printed) : printed).trimEnd();
     const at = file.indexOf(text);
     if (at < 0) continue;
     // Of text that the file holds twice, there is no telling which was printed.
     if (file.includes(text, at + 1)) return undefined;
     const start = 1 + countNewlines(file.slice(0, at));
-    return { first: start + blankLines(text), last: start + countNewlines(text), start, numbered };
+    return { first: start + countLeadingBlankLines(text), last: start + countNewlines(text), start, numbered };
   }
   return undefined;
 }
 
 /** The parts of a result with their true first lines. Undefined if it is not what the command should have printed. */
-export function placeResult(path: string, result: ToolResult, span: Span): Excerpt[] | undefined {
-  const bare = (text: string): string => (span.numbered ? withoutNumbers(text) : text);
-  const head = { path, text: bare(result.text), firstLine: span.first - blankLines(bare(result.text)) };
+export function placeResult(path: string, result: ToolResult, span: OutputSpan): Excerpt[] | undefined {
+  const bare = (text: string): string => (span.numbered ? stripLineNumbers(text) : text);
+  const head = { path, text: bare(result.text), firstLine: span.first - countLeadingBlankLines(bare(result.text)) };
   const headEnd = head.firstLine + countNewlines(head.text.trimEnd());
   if (result.tail === undefined) return headEnd === span.last ? [head] : undefined;
   const text = bare(result.tail);
@@ -52,11 +52,11 @@ export function placeResult(path: string, result: ToolResult, span: Span): Excer
 }
 
 /** As `nl` and `cat -n` write them. `nl` pads a line that it does not number. */
-function withoutNumbers(text: string): string {
+function stripLineNumbers(text: string): string {
   return text.replace(/(?<=^|\n)( {0,6}\d+\t| {7}(?=\n|$)| {0,6}\d+$)/g, "");
 }
 
-/** Those at the start. A byte-order mark, as a character or as bytes, is blank too. */
-function blankLines(text: string): number {
+/** A byte-order mark, as a character or as bytes, is blank too. */
+function countLeadingBlankLines(text: string): number {
   return countNewlines(text.match(/^(\uFEFF|\xEF\xBB\xBF)?[ \t\r\n]*/)?.[0] ?? "");
 }

@@ -11,7 +11,7 @@ export function expandWords(words: readonly Word[], shell: Shell): string[] | un
       fields.push(word.value);
       continue;
     }
-    const patterns = patternsOf(word, shell);
+    const patterns = expandPatterns(word, shell);
     if (!patterns) return undefined;
     for (const pattern of patterns) {
       const matches = expandGlob(pattern, shell);
@@ -32,10 +32,10 @@ function isPlain({ text, parts }: Word): boolean {
   return parts ? parts.length === 1 && parts[0]?.type === "SingleQuoted" : !text.startsWith("~");
 }
 
-function patternsOf(word: Word, shell: Shell): string[] | undefined {
+function expandPatterns(word: Word, shell: Shell): string[] | undefined {
   let patterns = word.parts ? [""] : [escapeGlob(word.value)];
   for (const part of word.parts ?? []) {
-    const choices = choicesOf(part, shell, false);
+    const choices = expandPart(part, shell, false);
     if (!choices) return undefined;
     shell.run.budget.spend(patterns.length * choices.length, patterns.length * choices.join("").length);
     patterns = patterns.flatMap((start) => choices.map((choice) => start + choice));
@@ -45,14 +45,14 @@ function patternsOf(word: Word, shell: Shell): string[] | undefined {
   return home === undefined ? undefined : patterns.map((pattern) => escapeGlob(home) + pattern.slice(1));
 }
 
-function choicesOf(part: WordPart, shell: Shell, quoted: boolean): string[] | undefined {
+function expandPart(part: WordPart, shell: Shell, quoted: boolean): string[] | undefined {
   switch (part.type) {
     case "Literal":
     case "SingleQuoted":
     case "AnsiCQuoted":
       return [escapeGlob(part.value)];
     case "DoubleQuoted": {
-      const inner = part.parts.map((child) => choicesOf(child, shell, true)?.[0]);
+      const inner = part.parts.map((child) => expandPart(child, shell, true)?.[0]);
       return inner.includes(undefined) ? undefined : [inner.join("")];
     }
     case "SimpleExpansion":
@@ -65,13 +65,13 @@ function choicesOf(part: WordPart, shell: Shell, quoted: boolean): string[] | un
     case "Glob":
       return /["'$`\\]|\[[:=.]/.test(part.text) ? undefined : [part.text];
     case "BraceExpansion":
-      return braceChoices(part.text.slice(1, -1), shell);
+      return expandBraces(part.text.slice(1, -1), shell);
     default:
       return undefined;
   }
 }
 
-function braceChoices(inner: string, shell: Shell): string[] | undefined {
+function expandBraces(inner: string, shell: Shell): string[] | undefined {
   const [, from, to] = inner.match(/^(0|[1-9]\d*)\.\.([1-9]\d*)$/) ?? [];
   const count = Number(to) - Number(from) + 1;
   if (count > 0) {

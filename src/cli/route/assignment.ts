@@ -1,4 +1,4 @@
-import { briefOf, LISTS, renderBrief } from "../../levers/router/assignment.ts";
+import { LISTS, parseBrief, renderBrief } from "../../levers/router/assignment.ts";
 import { ROLES } from "../../levers/router/plan.ts";
 import { usageError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
@@ -33,7 +33,7 @@ export const assignmentCommand = defineCommand({
   async run({ role, objective, json }, repeated) {
     const flags = { role, objective, ...Object.fromEntries(LISTS.map((name) => [name, repeated[name]])) };
     const hasFlags = Object.values(flags).some((value) => value !== undefined);
-    const brief = briefOf(hasFlags || process.stdin.isTTY ? flags : await piped());
+    const brief = parseBrief(hasFlags || process.stdin.isTTY ? flags : await piped());
     const prompt = renderBrief(brief);
     if (json) printJson({ ...brief, prompt });
     else console.log(prompt);

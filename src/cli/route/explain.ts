@@ -1,7 +1,7 @@
 import { requireValidConfig } from "../../config/problems.ts";
-import { noticesFor } from "../../levers/router/advice.ts";
+import { composeNotices } from "../../levers/router/advice.ts";
 import { verifiedModels } from "../../levers/router/catalogue.ts";
-import { consult, logLineOf } from "../../levers/router/classifier.ts";
+import { buildLogLine, consultClassifier } from "../../levers/router/classifier.ts";
 import { decideRoute } from "../../levers/router/decide.ts";
 import { modelsFor, spellPair } from "../../levers/router/models.ts";
 import { signalsOf } from "../../levers/router/prompt/signals.ts";
@@ -39,15 +39,15 @@ export const explainCommand = defineCommand({
     if (typeof models === "string") throw new UserError(`${verified}, so the hook keeps all work in the parent`);
     const facts = { signals: signalsOf(prompt), models, config, pin: undefined, retryEscalations: 0 };
     const ruled = decideRoute(facts);
-    const asked = args.smart && ruled.open ? await consult(prompt, facts, undefined, Bun.env) : undefined;
+    const asked = args.smart && ruled.open ? await consultClassifier(prompt, facts, undefined, Bun.env) : undefined;
     if (asked && project.configPath)
-      appendLog(project, { client: router.id, conversation: "explain" }, logLineOf(asked));
+      appendLog(project, { client: router.id, conversation: "explain" }, buildLogLine(asked));
     const decision = asked ? decideRoute({ ...facts, verdict: asked.verdict }) : ruled;
 
     const { route, work, profile, pin, reasons, budget, children, errors } = decision;
     const pair = pin ?? profile;
     const classifier = asked ? "asked" : ruled.open ? "would be asked; pass --smart" : "not needed";
-    const notes = noticesFor(decision, router, undefined);
+    const notes = composeNotices(decision, router, undefined);
     if (typeof verified === "string")
       notes.push(`These ids are assumed: ${verified}. The hook would keep the work in the parent.`);
     if (args.json) {

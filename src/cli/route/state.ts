@@ -5,7 +5,7 @@ import { ensureFolder } from "../../core/project.ts";
 import type { Tier } from "../../core/routing.ts";
 import { type Lookup, verifiedModels } from "../../levers/router/catalogue.ts";
 import { spellPair } from "../../levers/router/models.ts";
-import { type Dropped, dropState, threadsOf } from "../../levers/router/upkeep.ts";
+import { type Dropped, dropState, listThreads } from "../../levers/router/upkeep.ts";
 import type { Config } from "../../levers/table.ts";
 import { plural } from "../../lib/text.ts";
 import { defineCommand, FLAGS } from "../command.ts";
@@ -29,7 +29,7 @@ export const statusCommand = defineCommand({
     const project = openWithWarnings(undefined);
     const { enabled, routing_mode: mode, routing } = project.config;
     const models = await modelsOf(args.client, project);
-    const threads = threadsOf(project);
+    const threads = listThreads(project);
     const switches = { classifier: routing.smart_classifier.enabled, dynamic_agents: routing.dynamic_agents };
     if (args.json) {
       printJson({ mode, enabled, ...switches, models, threads });

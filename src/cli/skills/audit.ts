@@ -1,15 +1,15 @@
 import { auditAll } from "../../levers/prefix/skills/audit.ts";
 import { openCounter } from "../../levers/prefix/skills/counter.ts";
-import { keyOf } from "../../levers/prefix/skills/listing.ts";
+import { identifyEntry } from "../../levers/prefix/skills/listing.ts";
 import { auditSection } from "../../levers/prefix/skills/pages/audit.ts";
-import { assumptionsSection, countingWords, notLoadedSections } from "../../levers/prefix/skills/pages/parts.ts";
-import { assumptionsOf, notLoaded } from "../../levers/prefix/skills/scan.ts";
+import { assumptionsSection, describeCounting, notLoadedSections } from "../../levers/prefix/skills/pages/parts.ts";
+import { listAssumptions, listNotLoaded } from "../../levers/prefix/skills/scan.ts";
 import { plural } from "../../lib/text.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
 import { printPage } from "../page.ts";
-import { AUDIT_FLAGS, contextOf } from "./options.ts";
-import { entriesFor } from "./targets.ts";
+import { AUDIT_FLAGS, openContextFromArgs } from "./options.ts";
+import { findEntries } from "./targets.ts";
 
 export const auditCommand = defineCommand({
   name: "skills audit",
@@ -26,22 +26,22 @@ export const auditCommand = defineCommand({
   },
   takesFiles: true,
   async run(args) {
-    const context = await contextOf(args);
-    const targets = (args._.length > 0 ? args._ : [undefined]).map((word) => entriesFor(context, word));
-    const entries = new Map(targets.flatMap((target) => target.entries).map((entry) => [keyOf(entry), entry]));
+    const context = await openContextFromArgs(args);
+    const targets = (args._.length > 0 ? args._ : [undefined]).map((word) => findEntries(context, word));
+    const entries = new Map(targets.flatMap((target) => target.entries).map((entry) => [identifyEntry(entry), entry]));
     const whole = targets.filter(({ found }) => args._.length === 0 || found.paths.length > 0);
-    const skipped = whole.flatMap(({ found }) => notLoaded(found));
+    const skipped = whole.flatMap(({ found }) => listNotLoaded(found));
 
     const counter = await openCounter(context, Boolean(args.exact));
     const { counting } = counter;
     const skills = await auditAll(context, [...entries.values()], counter);
-    const assumptions = assumptionsOf(context);
+    const assumptions = listAssumptions(context);
     if (args.json) {
       printJson({ assumptions, counting, skills, not_loaded: skipped });
     } else {
       printPage({
         title: "Skill audit",
-        subtitle: `${plural(skills.length, "skill")}, ${countingWords(counting)}`,
+        subtitle: `${plural(skills.length, "skill")}, ${describeCounting(counting)}`,
         sections: [
           ...skills.map((audit) => auditSection(audit, counting)),
           ...notLoadedSections(skipped),

@@ -1,14 +1,19 @@
-import { type BudgetEntry, budgetEntries, budgetOf, listingText } from "../../levers/prefix/skills/budget.ts";
-import { survey } from "../../levers/prefix/skills/context.ts";
+import {
+  type BudgetEntry,
+  listBudgetEntries,
+  renderListing,
+  summarizeBudget,
+} from "../../levers/prefix/skills/budget.ts";
+import { surveySkills } from "../../levers/prefix/skills/context.ts";
 import { budgetSection, notLoadedSections } from "../../levers/prefix/skills/pages/parts.ts";
-import { notLoaded } from "../../levers/prefix/skills/scan.ts";
+import { listNotLoaded } from "../../levers/prefix/skills/scan.ts";
 import { grouped } from "../../lib/format.ts";
 import { plural } from "../../lib/text.ts";
 import type { Section } from "../../view/page.ts";
 import { defineCommand } from "../command.ts";
 import { printJson, say } from "../output.ts";
 import { printPage } from "../page.ts";
-import { AUDIT_FLAGS, COMMON_FLAGS, contextOf, LIMIT_FLAGS, PATHS } from "./options.ts";
+import { AUDIT_FLAGS, COMMON_FLAGS, LIMIT_FLAGS, openContextFromArgs, PATHS } from "./options.ts";
 
 export const budgetCommand = defineCommand({
   name: "skills budget",
@@ -24,12 +29,12 @@ export const budgetCommand = defineCommand({
   },
   takesFiles: true,
   async run(args) {
-    const found = survey(await contextOf(args), args._);
+    const found = surveySkills(await openContextFromArgs(args), args._);
     const [budget, entries, listing, skipped] = [
-      budgetOf(found),
-      budgetEntries(found),
-      listingText(found),
-      notLoaded(found),
+      summarizeBudget(found),
+      listBudgetEntries(found),
+      renderListing(found),
+      listNotLoaded(found),
     ];
     if (args.json) printJson({ ...budget, listing, entries, not_loaded: skipped });
     else if (args.listing) for (const line of listing.split("\n")) say(line);

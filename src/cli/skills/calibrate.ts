@@ -1,11 +1,11 @@
 import { measured } from "../../core/figure.ts";
 import { calibrate } from "../../levers/prefix/skills/calibrate.ts";
-import { survey } from "../../levers/prefix/skills/context.ts";
+import { surveySkills } from "../../levers/prefix/skills/context.ts";
 import { grouped, percent } from "../../lib/format.ts";
 import { plural } from "../../lib/text.ts";
 import { defineCommand, FLAGS } from "../command.ts";
 import { labelled, printJson, say } from "../output.ts";
-import { amount, COMMON_FLAGS, contextOf, PATHS } from "./options.ts";
+import { COMMON_FLAGS, openContextFromArgs, PATHS, parseAmount } from "./options.ts";
 import { openSaved, USER_FLAG } from "./saved.ts";
 
 export const calibrateCommand = defineCommand({
@@ -26,9 +26,9 @@ export const calibrateCommand = defineCommand({
   },
   takesFiles: true,
   async run(args) {
-    const context = await contextOf(args);
+    const context = await openContextFromArgs(args);
     const { path, earlier, save } = openSaved(context, args.user);
-    const result = await calibrate(survey(context, args._), amount("--limit", args.limit, 1));
+    const result = await calibrate(surveySkills(context, args._), parseAmount("--limit", args.limit, 1));
     const saved = !args["dry-run"];
     if (saved) save({ ...earlier, calibration: { ...earlier.calibration, [result.tokenizer]: result.factor } });
     if (args.json) {

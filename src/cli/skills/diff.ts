@@ -1,20 +1,26 @@
 import { join, resolve } from "node:path";
 import { estimatedUsd } from "../../core/figure.ts";
 import { tokenizerOf } from "../../core/tokens/tokenizers.ts";
-import { BASELINE, BASELINE_FILE, baselineOf, compare, type Difference } from "../../levers/prefix/skills/baseline.ts";
-import { survey } from "../../levers/prefix/skills/context.ts";
+import {
+  BASELINE,
+  BASELINE_FILE,
+  buildBaseline,
+  compareBaselines,
+  type Difference,
+} from "../../levers/prefix/skills/baseline.ts";
+import { surveySkills } from "../../levers/prefix/skills/context.ts";
 import { costOf, tierRates } from "../../levers/prefix/skills/cost.ts";
 import { openCounter } from "../../levers/prefix/skills/counter.ts";
-import { countingWords, signed, tokens } from "../../levers/prefix/skills/pages/parts.ts";
+import { describeCounting, formatSigned, tokens } from "../../levers/prefix/skills/pages/parts.ts";
 import { explainWithholding } from "../../levers/prefix/skills/privacy.ts";
-import { scan } from "../../levers/prefix/skills/scan.ts";
+import { scanSkills } from "../../levers/prefix/skills/scan.ts";
 import { readStored } from "../../levers/prefix/skills/store.ts";
 import { UserError, usageError } from "../../lib/errors.ts";
 import { type Section, text } from "../../view/page.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
 import { printPage } from "../page.ts";
-import { AUDIT_FLAGS, contextOf, PATHS } from "./options.ts";
+import { AUDIT_FLAGS, openContextFromArgs, PATHS } from "./options.ts";
 
 export const diffCommand = defineCommand({
   name: "skills diff",
@@ -28,7 +34,7 @@ export const diffCommand = defineCommand({
   },
   takesFiles: true,
   async run(args) {
-    const context = await contextOf(args);
+    const context = await openContextFromArgs(args);
     const path = args.baseline || join(context.root, BASELINE_FILE);
     const before = readStored(path, BASELINE);
     if (!before)
@@ -49,12 +55,15 @@ export const diffCommand = defineCommand({
       const why = explainWithholding(context, named, context.root);
       if (why) throw new UserError(`a path in ${path} ${why}`);
     }
-    const difference = compare(before, baselineOf(await scan(survey(context, paths), counter), paths));
+    const difference = compareBaselines(
+      before,
+      buildBaseline(await scanSkills(surveySkills(context, paths), counter), paths),
+    );
     const usd = costOf(difference.tax_delta, tierRates(context).t1);
 
     if (args.json) printJson({ counting: counter.counting, ...difference, tax_delta_monthly_usd: usd });
     else {
-      const subtitle = `since ${before.at.slice(0, 10)}, ${countingWords(counter.counting)}`;
+      const subtitle = `since ${before.at.slice(0, 10)}, ${describeCounting(counter.counting)}`;
       printPage({ title: "Skill changes", subtitle, sections: [changesSection(difference, usd)] });
     }
     return args.strict && difference.grew ? 1 : 0;
@@ -68,12 +77,12 @@ function changesSection(
   const rows = changes.map(({ name, change, t1_delta, t2_delta, t3_delta }) => [
     name,
     change,
-    ...[t1_delta, t2_delta, t3_delta].map(signed),
+    ...[t1_delta, t2_delta, t3_delta].map(formatSigned),
   ]);
   const verdict =
     tax_delta === 0
       ? `The always-on tax is unchanged at ${tokens(tax_after)} tokens.`
-      : `The always-on tax ${grew ? "grew" : "fell"} from ${tokens(tax_before)} to ${tokens(tax_after)} tokens (${signed(tax_delta)}). Change in monthly cost: ${estimatedUsd(usd)}.`;
+      : `The always-on tax ${grew ? "grew" : "fell"} from ${tokens(tax_before)} to ${tokens(tax_after)} tokens (${formatSigned(tax_delta)}). Change in monthly cost: ${estimatedUsd(usd)}.`;
   return {
     title: "Changes, in tokens",
     blocks: [

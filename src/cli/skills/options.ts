@@ -3,7 +3,7 @@ import type { ArgsDef, StringArgDef } from "citty";
 import { requireValidConfig } from "../../config/problems.ts";
 import { loadCapabilities } from "../../core/client.ts";
 import { CACHE_TTLS, SKILL_CLIENTS } from "../../levers/prefix/skills/answers.ts";
-import { type Context, openContext, type Request } from "../../levers/prefix/skills/context.ts";
+import { type AuditContext, type AuditRequest, openContext } from "../../levers/prefix/skills/context.ts";
 import { usageError } from "../../lib/errors.ts";
 import { asText, type Fields } from "../../lib/values.ts";
 import { openProject } from "../../project/open.ts";
@@ -70,8 +70,8 @@ export function outputFlags(
   return { ...PATHS, output: { type: "string", alias: "o", valueHint: "file", description }, ...AUDIT_FLAGS };
 }
 
-export async function contextOf(args: Fields, overrides: Partial<Request> = {}): Promise<Context> {
-  const flags = flagsOf(args);
+export async function openContextFromArgs(args: Fields, overrides: Partial<AuditRequest> = {}): Promise<AuditContext> {
+  const flags = parseFlags(args);
   const [client] = await loadCapabilities(SKILL_CLIENTS, "skills");
   if (!client) throw new Error("no client lists skills");
   const project = openProject(process.cwd(), asText(args.config));
@@ -91,30 +91,30 @@ export async function contextOf(args: Fields, overrides: Partial<Request> = {}):
   });
 }
 
-/** Only those that were given. */
-export function flagsOf(args: Fields): Request["flags"] {
+/** Returns only the flags that were given. */
+export function parseFlags(args: Fields): AuditRequest["flags"] {
   const given = <T>(flag: string, read: (flag: string, value: string) => T): T | undefined =>
     typeof args[flag] === "string" ? read(`--${flag}`, args[flag]) : undefined;
   if (args.model === "") throw usageError("--model needs a model's id or alias");
   const flags = {
     model: asText(args.model),
-    sessions: given("sessions", amount),
-    requests: given("requests", (flag, value) => amount(flag, value, 1)),
-    invocations: given("invocations", amount),
+    sessions: given("sessions", parseAmount),
+    requests: given("requests", (flag, value) => parseAmount(flag, value, 1)),
+    invocations: given("invocations", parseAmount),
     cache_ttl: choice("cache-ttl", asText(args["cache-ttl"]), CACHE_TTLS),
-    budget_chars: given("budget-chars", limit),
-    budget_fraction: given("budget-fraction", (flag, value) => amount(flag, value, 0.000001, 1)),
-    max_desc_chars: given("max-desc-chars", limit),
-    context_window: given("context-window", (flag, value) => amount(flag, value, 1)),
+    budget_chars: given("budget-chars", parseLimit),
+    budget_fraction: given("budget-fraction", (flag, value) => parseAmount(flag, value, 0.000001, 1)),
+    max_desc_chars: given("max-desc-chars", parseLimit),
+    context_window: given("context-window", (flag, value) => parseAmount(flag, value, 1)),
   };
   return Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
 }
 
-export function amount(label: string, value: string, least = 0, most = MOST): number {
+export function parseAmount(label: string, value: string, least = 0, most = MOST): number {
   if (/^(\d+|\d*\.\d+)$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
   throw usageError(`${label} must be a number from ${least} to ${most}, not ${value || "nothing"}`);
 }
 
-export function limit(label: string, value: string): number | "none" {
-  return value.toLowerCase() === "none" ? "none" : Math.floor(amount(label, value, 1));
+export function parseLimit(label: string, value: string): number | "none" {
+  return value.toLowerCase() === "none" ? "none" : Math.floor(parseAmount(label, value, 1));
 }

@@ -1,14 +1,12 @@
-import { survey } from "../../levers/prefix/skills/context.ts";
-import { openCounter } from "../../levers/prefix/skills/counter.ts";
 import { reportPage } from "../../levers/prefix/skills/pages/scan.ts";
-import { scan } from "../../levers/prefix/skills/scan.ts";
+import { scanPaths } from "../../levers/prefix/skills/scan.ts";
 import { UserError } from "../../lib/errors.ts";
-import { statsOf } from "../../lib/walk.ts";
+import { statPath } from "../../lib/walk.ts";
 import { resolveWritable } from "../../lib/write.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
 import { savePage } from "../page.ts";
-import { contextOf, outputFlags } from "./options.ts";
+import { openContextFromArgs, outputFlags } from "./options.ts";
 
 const DEFAULT_FILE = "skills-report.html";
 
@@ -19,13 +17,13 @@ export const reportCommand = defineCommand({
   args: outputFlags(DEFAULT_FILE),
   takesFiles: true,
   async run(args) {
-    const context = await contextOf(args);
+    const context = await openContextFromArgs(args);
     const file = args.output || (args.json ? undefined : DEFAULT_FILE);
     const target = file && resolveWritable(file);
-    if (target && statsOf(target)?.size && !/\.html?$/i.test(target)) {
+    if (target && statPath(target)?.size && !/\.html?$/i.test(target)) {
       throw new UserError(`${file} exists and is not an .html file, so it was left as it is`);
     }
-    const result = await scan(survey(context, args._), await openCounter(context, Boolean(args.exact)));
+    const result = await scanPaths(context, args._, Boolean(args.exact));
     if (file) savePage(file, reportPage(result));
     if (args.json) printJson(result);
     return 0;

@@ -1,5 +1,5 @@
 import { ANSWERS, type Answers, answersPaths } from "../../levers/prefix/skills/answers.ts";
-import type { Context } from "../../levers/prefix/skills/context.ts";
+import type { AuditContext } from "../../levers/prefix/skills/context.ts";
 import { readStored, writeStored } from "../../levers/prefix/skills/store.ts";
 import { realTarget } from "../../lib/files.ts";
 import { excludeFromGit } from "../../lib/git-exclude.ts";
@@ -16,7 +16,7 @@ export interface SavedFile {
 }
 
 /** Throws at once if the file could not be written, before any work is done for it. */
-export function openSaved({ root, host, env }: Context, forUser: boolean | undefined): SavedFile {
+export function openSaved({ root, host, env }: AuditContext, forUser: boolean | undefined): SavedFile {
   const { user, project } = answersPaths(root, host.home(env));
   const path = forUser ? user : project;
   // The links in the client's home folder are the user's own.

@@ -1,11 +1,9 @@
-import { survey } from "../../levers/prefix/skills/context.ts";
-import { openCounter } from "../../levers/prefix/skills/counter.ts";
 import { scanPage } from "../../levers/prefix/skills/pages/scan.ts";
-import { scan } from "../../levers/prefix/skills/scan.ts";
+import { scanPaths } from "../../levers/prefix/skills/scan.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
 import { printPage } from "../page.ts";
-import { AUDIT_FLAGS, contextOf, PATHS } from "./options.ts";
+import { AUDIT_FLAGS, openContextFromArgs, PATHS } from "./options.ts";
 
 export const scanCommand = defineCommand({
   name: "skills scan",
@@ -14,8 +12,8 @@ export const scanCommand = defineCommand({
   args: { ...PATHS, ...AUDIT_FLAGS },
   takesFiles: true,
   async run(args) {
-    const context = await contextOf(args);
-    const result = await scan(survey(context, args._), await openCounter(context, Boolean(args.exact)));
+    const context = await openContextFromArgs(args);
+    const result = await scanPaths(context, args._, Boolean(args.exact));
     if (args.json) printJson(result);
     else printPage(scanPage(result));
     return 0;

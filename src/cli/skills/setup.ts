@@ -1,16 +1,24 @@
 import { join } from "node:path";
 import { type Answers, HARNESSES, SKILL_CLIENTS } from "../../levers/prefix/skills/answers.ts";
-import { type Context, DEFAULT_USAGE } from "../../levers/prefix/skills/context.ts";
-import { answersFrom, detect } from "../../levers/prefix/skills/detect.ts";
+import { type AuditContext, DEFAULT_USAGE } from "../../levers/prefix/skills/context.ts";
+import { deriveAnswers, detectSetup } from "../../levers/prefix/skills/detect.ts";
 import { detectionSections } from "../../levers/prefix/skills/pages/setup.ts";
 import { messageOf, usageError } from "../../lib/errors.ts";
 import { dig } from "../../lib/values.ts";
-import { statsOf } from "../../lib/walk.ts";
+import { statPath } from "../../lib/walk.ts";
 import { choice, defineCommand, FLAGS } from "../command.ts";
 import { printJson, say, withMeter } from "../output.ts";
 import { printPage } from "../page.ts";
 import { ask, choose, confirm, isInteractive } from "../prompt.ts";
-import { amount, COMMON_FLAGS, contextOf, flagsOf, LIMIT_FLAGS, limit, USAGE_FLAGS } from "./options.ts";
+import {
+  COMMON_FLAGS,
+  LIMIT_FLAGS,
+  openContextFromArgs,
+  parseAmount,
+  parseFlags,
+  parseLimit,
+  USAGE_FLAGS,
+} from "./options.ts";
 import { openSaved, USER_FLAG } from "./saved.ts";
 
 const UNKNOWN_HARNESS = "This harness cannot be inspected, so its limits are not known and none is assumed.";
@@ -39,7 +47,7 @@ export const setupCommand = defineCommand({
       ({ name }) => name.replaceAll(" ", "-").toLowerCase() === args.harness?.toLowerCase(),
     );
     const other = choice("harness", named?.id ?? args.harness, HARNESSES) === "other";
-    const context = await contextOf(args, { useSaved: false });
+    const context = await openContextFromArgs(args, { useSaved: false });
     const { path, earlier, save } = openSaved(context, args.user);
     const asks = !args.yes && !args["dry-run"];
     if (asks && !isInteractive()) {
@@ -51,7 +59,7 @@ export const setupCommand = defineCommand({
     const probe = dig(args, "probe") === false ? "never" : args.probe ? "always" : "if needed";
     const detected = other
       ? undefined
-      : await withMeter("Reading past conversations", (progress) => detect(context, probe, progress));
+      : await withMeter("Reading past conversations", (progress) => detectSetup(context, probe, progress));
     if (!args.json && detected)
       printPage({
         title: "Skills setup",
@@ -60,8 +68,8 @@ export const setupCommand = defineCommand({
       });
     if (!args.json) say(other ? UNKNOWN_HARNESS : "");
 
-    const given = flagsOf(args);
-    const found: Answers = detected ? answersFrom(detected, context.host) : { harness: "other" };
+    const given = parseFlags(args);
+    const found: Answers = detected ? deriveAnswers(detected, context.host) : { harness: "other" };
     const told = asks && other ? await askLimits(given) : {};
     const usage =
       asks && (other || (await choose("Keep these usage figures?", ["yes", "no"], "yes")) === "no")
@@ -79,7 +87,7 @@ export const setupCommand = defineCommand({
           : "Nothing was saved.",
       );
       const theirs = [join(context.root, ".tokc.json"), join(context.host.home(context.env), "tokc.json")].filter(
-        statsOf,
+        statPath,
       );
       for (const file of theirs) say(`${file} is tokc's, and is neither read nor changed.`, "dim");
     }
@@ -90,7 +98,7 @@ export const setupCommand = defineCommand({
 async function askLimits(given: Answers): Promise<Answers> {
   const question = async (words: string): Promise<number | "none" | undefined> => {
     const read = (answer: string): number | "none" | undefined =>
-      /^unknown$/i.test(answer) ? undefined : limit("The answer", answer.replace(/^no?$/i, "none"));
+      /^unknown$/i.test(answer) ? undefined : parseLimit("The answer", answer.replace(/^no?$/i, "none"));
     return askFor(`${words} (a number of characters / none / unknown)`, "unknown", read);
   };
   return {
@@ -99,9 +107,9 @@ async function askLimits(given: Answers): Promise<Answers> {
   };
 }
 
-async function askUsage(known: Answers, { model }: Context): Promise<Answers> {
+async function askUsage(known: Answers, { model }: AuditContext): Promise<Answers> {
   const figure = (words: string, key: keyof typeof DEFAULT_USAGE, least = 0): Promise<number> =>
-    askFor(words, `${known[key] ?? DEFAULT_USAGE[key]}`, (answer) => amount("The answer", answer, least));
+    askFor(words, `${known[key] ?? DEFAULT_USAGE[key]}`, (answer) => parseAmount("The answer", answer, least));
   return {
     model: await ask("Which model?", known.model ?? model.value),
     sessions: await figure("Conversations a month?", "sessions"),

@@ -1,23 +1,27 @@
-import { type Context, type Survey, survey } from "../../levers/prefix/skills/context.ts";
-import type { Entry } from "../../levers/prefix/skills/listing.ts";
+import { type AuditContext, type Survey, surveySkills } from "../../levers/prefix/skills/context.ts";
+import type { ListingEntry } from "../../levers/prefix/skills/listing.ts";
 import { UserError } from "../../lib/errors.ts";
-import { statsOf } from "../../lib/walk.ts";
+import { statPath } from "../../lib/walk.ts";
 import { suggestion } from "../suggestion.ts";
 
 /** The skills that a word stands for: an installed one by its name, or else those at that path. No word is all. */
-export function entriesFor(context: Context, word: string | undefined): { found: Survey; entries: Entry[] } {
+export function findEntries(
+  context: AuditContext,
+  word: string | undefined,
+): { found: Survey; entries: ListingEntry[] } {
   if (word === undefined || !word.includes("/", 1)) {
-    const found = survey(context, []);
-    const entries = word === undefined ? found.listing.entries : named(found.listing.entries, word.replace(/^\//, ""));
+    const found = surveySkills(context, []);
+    const entries =
+      word === undefined ? found.listing.entries : matchByName(found.listing.entries, word.replace(/^\//, ""));
     if (word === undefined || entries.length > 0) return { found, entries };
-    if (!statsOf(word)) {
+    if (!statPath(word)) {
       const skipped = found.skipped.find(({ path }) => path.split(/[/\\]/).slice(-2).includes(word));
       if (skipped) throw new UserError(`${skipped.path} is not loaded: ${skipped.why}`);
       const names = found.listing.entries.map(({ skill }) => skill.name);
       throw new UserError(`no skill is named ${word}, and there is no such path.${suggestion(word, names)}`);
     }
   }
-  const found = survey(context, [word]);
+  const found = surveySkills(context, [word]);
   if (found.listing.entries.length > 0) return { found, entries: found.listing.entries };
   const skipped = found.skipped.at(-1);
   throw new UserError(
@@ -26,9 +30,9 @@ export function entriesFor(context: Context, word: string | undefined): { found:
 }
 
 /** By its exact name; failing that in any letter case, by its alias, or without its plugin's name. */
-function named(entries: Entry[], word: string): Entry[] {
+function matchByName(entries: ListingEntry[], word: string): ListingEntry[] {
   const exact = entries.filter(({ skill }) => skill.name === word);
-  const loosely = ({ skill: { name, alias } }: Entry): boolean =>
+  const loosely = ({ skill: { name, alias } }: ListingEntry): boolean =>
     [name, alias, name.split(":").at(-1)].some((one) => one?.toLowerCase() === word.toLowerCase());
   return exact.length > 0 ? exact : entries.filter(loosely);
 }

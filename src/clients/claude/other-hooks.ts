@@ -3,7 +3,7 @@ import type { HookSearch } from "../../core/hooks.ts";
 import { findMainWorktree } from "../../lib/git.ts";
 import { definitionsIn, findHookFlag, findHookInFiles, findHookInPlugin } from "../shared/other-hooks.ts";
 import { CLAUDE_SETTINGS, listSettingsFiles, MANAGED_FOLDER } from "./precedence.ts";
-import { enabledPlugins } from "./skills/plugins.ts";
+import { listEnabledPlugins } from "./skills/plugins.ts";
 import { loadSettings } from "./skills/settings.ts";
 
 export function findOtherHook(search: HookSearch): string | undefined {
@@ -21,7 +21,7 @@ export function findOtherHook(search: HookSearch): string | undefined {
   ];
   return (
     findHookInFiles(search, files) ??
-    enabledPlugins(settings, [])
+    listEnabledPlugins(settings, [])
       .map(({ folder, entry }) => findHookInPlugin(search, folder, entry))
       .find(Boolean) ??
     findHookFlag(/^--(settings|managed-settings|plugin-dir|plugin-url|agents)(?==|$)/)

@@ -3,7 +3,7 @@ import { modelId } from "../../core/client.ts";
 import { plainId } from "../../core/prices.ts";
 import type { Pair, Running } from "../../core/routing.ts";
 import type { Router } from "./context.ts";
-import type { Decision } from "./decide.ts";
+import type { RouteDecision } from "./decide.ts";
 import { spellPair } from "./models.ts";
 import type { Assignment, Turn } from "./thread.ts";
 
@@ -16,8 +16,8 @@ const FALLBACKS: Record<string, string> = {
   classifier_low_confidence: "The classifier was unsure",
 };
 
-/** `labels` are by task name. */
-export function adviceFor(
+/** Tells the model what to do with this turn. `labels` is keyed by task name. */
+export function composeAdvice(
   turn: Turn | undefined,
   pin: Pair | undefined,
   router: Router,
@@ -31,24 +31,28 @@ export function adviceFor(
   if (assignments.length === 0) return `${verdict} This is advice only: no routed child is authorised.`;
   return [
     `${verdict} You may delegate these assignments. Each task name is valid once, in this turn only:`,
-    ...assignments.map((assignment) => assignmentLine(assignment, labels[assignment.name])),
+    ...assignments.map((assignment) => describeAssignment(assignment, labels[assignment.name])),
     `${router.routing.spawnHint} A child has none of this conversation, so give it the objective, the scope and how to verify. Its model and effort are set for you.`,
   ].join("\n");
 }
 
 /** What the user must see, whether or not the model repeats it. */
-export function noticesFor({ reasons, errors, pin }: Decision, router: Router, running: Running | undefined): string[] {
+export function composeNotices(
+  { reasons, errors, pin }: RouteDecision,
+  router: Router,
+  running: Running | undefined,
+): string[] {
   const notices = [...errors];
   const fallback = reasons.map((reason) => FALLBACKS[reason]).find(Boolean);
   if (fallback) notices.push(`${fallback}, so the rules chose this route.`);
   if (reasons.includes("pin_cleared")) notices.push("The pin is cleared, and routing is automatic again.");
   if (reasons.includes("pin_set") && pin) notices.push(`Pinned to ${spellPair(pin)}.`);
   const isActive = reasons.includes("pin_set") || reasons.includes("pinned");
-  const mismatch = pin && isActive ? mismatchOf(pin, router, running, reasons.includes("pin_set")) : undefined;
+  const mismatch = pin && isActive ? describeMismatch(pin, router, running, reasons.includes("pin_set")) : undefined;
   return mismatch ? [...notices, mismatch] : notices;
 }
 
-function mismatchOf(pin: Pair, router: Router, running: Running | undefined, isNew: boolean): string | undefined {
+function describeMismatch(pin: Pair, router: Router, running: Running | undefined, isNew: boolean): string | undefined {
   const how = `A hook cannot switch the model: ${router.routing.howToSwitch(pin)}.`;
   const sameModel = running && plainId(running.model) === plainId(modelId(router, pin.model));
   if (running && (!sameModel || (running.effort ?? pin.effort) !== pin.effort)) {
@@ -58,7 +62,7 @@ function mismatchOf(pin: Pair, router: Router, running: Running | undefined, isN
   return isNew && !running?.effort ? `The running ${sameModel ? "effort" : "model"} is not known. ${how}` : undefined;
 }
 
-function assignmentLine({ name, role, wasteful, ...pair }: Assignment, label: string | undefined): string {
+function describeAssignment({ name, role, wasteful, ...pair }: Assignment, label: string | undefined): string {
   const doubt = wasteful ? " Its start-up is likely to cost more than it saves, so prefer to do this yourself." : "";
   return `- ${name}: ${role}${label ? ` for "${label}"` : ""}, on ${spellPair(pair)}.${doubt}`;
 }

@@ -9,7 +9,7 @@ import { readCatalogue, writeCatalogue } from "./store.ts";
 export interface Lookup {
   /** Ask the client even if its catalogue is stored. */
   fresh?: boolean;
-  /** Store what it answers. */
+  /** Store the catalogue that the client returns. */
   keep?: boolean;
 }
 

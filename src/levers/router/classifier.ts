@@ -9,7 +9,7 @@ import { attempt } from "../../lib/errors.ts";
 import { run, withScratch } from "../../lib/scratch.ts";
 import { fill } from "../../lib/text.ts";
 import type { Env } from "../../lib/values.ts";
-import type { Facts } from "./decide.ts";
+import type { RoutingFacts } from "./decide.ts";
 import { profileOn } from "./models.ts";
 import { type Fallback, ROLES, type Role, type Verdict } from "./plan.ts";
 import { WORKS, type Work } from "./terms.ts";
@@ -46,9 +46,9 @@ const VerdictSchema = Type.Object(
 );
 
 /** Never throws: whatever goes wrong is a fallback. */
-export async function consult(
+export async function consultClassifier(
   prompt: string,
-  facts: Facts,
+  facts: RoutingFacts,
   transcript: string | undefined,
   env: Env,
 ): Promise<Consultation> {
@@ -64,7 +64,7 @@ export async function consult(
     const args = await client.args({ pair, instructions: text, schema: VerdictSchema, folder, transcript, env });
     // An empty folder keeps the repository's instructions and settings out of the call.
     const options = { cwd: folder, env: { ...env, PWD: folder, TOKEN_OPTIMIZER_MODE: "off" }, timeoutSeconds };
-    return run([client.executable, ...args], { ...options, stdin: questionFor(prompt, facts) });
+    return run([client.executable, ...args], { ...options, stdin: composeQuestion(prompt, facts) });
   }).catch(() => undefined);
   if (!finished) return { verdict: "failed", model: asked, tokens: undefined };
 
@@ -78,7 +78,7 @@ export async function consult(
 }
 
 /** The call leaves no transcript, so this line is where `report` finds its usage. */
-export function logLineOf({ verdict, model, tokens }: Consultation): LogLine {
+export function buildLogLine({ verdict, model, tokens }: Consultation): LogLine {
   const counts = tokens && [tokens.input, tokens.cacheWrite, tokens.cacheWrite1h, tokens.cacheRead, tokens.output];
   const line = { details: { model: plainId(model), tokens: counts?.join(",") ?? "unavailable" } };
   return typeof verdict === "string"
@@ -87,7 +87,7 @@ export function logLineOf({ verdict, model, tokens }: Consultation): LogLine {
 }
 
 /** As JSON, so that the prompt is data to the model and no slash command or `@file` to the client. */
-function questionFor(prompt: string, { signals, config, retryEscalations }: Facts): string {
+function composeQuestion(prompt: string, { signals, config, retryEscalations }: RoutingFacts): string {
   const half = Math.floor(config.smart_classifier.max_prompt_bytes / 2);
   const bytes = Buffer.from(prompt);
   const cut = bytes.length > 2 * half;

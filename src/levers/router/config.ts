@@ -7,12 +7,10 @@ import {
   type TUnsafe,
   Type,
 } from "@sinclair/typebox";
-import type { Client } from "../../core/client.ts";
-import { loadCapabilities } from "../../core/client.ts";
+import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { SharedConfig } from "../../core/config.ts";
 import { count, flag, identifier, oneOf } from "../../core/config-keys.ts";
-import type { Effort, Tier } from "../../core/routing.ts";
-import { EFFORTS, TIERS } from "../../core/routing.ts";
+import { EFFORTS, type Effort, TIERS, type Tier } from "../../core/routing.ts";
 import { ROUTING_MODES } from "./terms.ts";
 
 const RoutingSchema = Type.Object({

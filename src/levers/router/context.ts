@@ -6,8 +6,7 @@ import { shortHash } from "../../lib/text.ts";
 import { OPENING } from "./advice.ts";
 import type { RouterConfig } from "./config.ts";
 import { threadPath } from "./store.ts";
-import type { EntryResult, Thread, ThreadEntry } from "./thread.ts";
-import { appendToThread, readThread } from "./thread.ts";
+import { appendToThread, type EntryResult, readThread, type Thread, type ThreadEntry } from "./thread.ts";
 
 /** A client that can be routed. */
 export type Router = ClientWith<"routing", HookClient>;
@@ -40,6 +39,6 @@ export function advise(context: RoutingContext, advice: string, notices: string[
 }
 
 /** What makes two registrations of the hook agree on an event. Where nothing identifies one, it counts as new. */
-export function keyOf(id?: string, content = ""): string {
+export function identifyEvent(id?: string, content = ""): string {
   return shortHash(id ? `${id} ${content}` : `${Date.now()} ${Bun.nanoseconds()}`);
 }

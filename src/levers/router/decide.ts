@@ -2,17 +2,17 @@
 import type { Pair, Tier } from "../../core/routing.ts";
 import type { RoutingConfig } from "./config.ts";
 import { type Models, profileOn, resolveNamed, spellPair } from "./models.ts";
-import { type Fallback, faultIn, type Role, type Verdict } from "./plan.ts";
+import { type Fallback, findPlanFault, type Role, type Verdict } from "./plan.ts";
 import type { Named } from "./prompt/controls.ts";
 import type { Floor } from "./prompt/floors.ts";
 import type { Signals } from "./prompt/signals.ts";
 import { BUDGETS, harder, type Profile, ROUTE_OF, type Route, type Work } from "./terms.ts";
 
-export interface Facts {
+export interface RoutingFacts {
   signals: Signals;
   models: Models;
   config: RoutingConfig;
-  /** The thread's, before this prompt. */
+  /** The model that the thread was pinned to before this prompt. */
   pin: Pair | undefined;
   retryEscalations: number;
   /** The classifier's answer, once it has been asked. */
@@ -26,19 +26,19 @@ export interface Child extends Profile {
   label?: string;
 }
 
-export interface Decision {
+export interface RouteDecision {
   route: Route;
   work?: Work;
   profile?: Profile;
   /** The rules that fired, in order. */
   reasons: string[];
-  /** The thread's, after this prompt. */
+  /** The model that the thread is pinned to after this prompt. */
   pin: Pair | undefined;
   /** What the user asked for and cannot have. */
   errors: string[];
   budget: number;
   children: Child[];
-  /** The classifier should be asked. */
+  /** Whether the rules left the route open, so that the classifier should be asked. */
   open: boolean;
 }
 
@@ -53,10 +53,10 @@ const FLOOR_WORK: Record<Floor, Work> = {
 const TIER_WORK: Record<Tier, Work> = { low: "bounded_edit", middle: "implementation", top: "analysis" };
 const ESCALATIONS_BEFORE_CAUTION = 2;
 
-export function decideRoute(facts: Facts): Decision {
+export function decideRoute(facts: RoutingFacts): RouteDecision {
   const { controls, idle } = facts.signals;
-  const decision = afterPinControls(facts);
-  const settle = (route: Route, reason?: string): Decision => ({
+  const decision = applyPinControls(facts);
+  const settle = (route: Route, reason?: string): RouteDecision => ({
     ...decision,
     route,
     reasons: reason ? [...decision.reasons, reason] : decision.reasons,
@@ -78,17 +78,21 @@ export function decideRoute(facts: Facts): Decision {
   if (stays) return settle("parent", "no_delegation");
 
   return choice && "model" in choice
-    ? byChoice(decision, choice, choice.kind === "spawn", facts)
-    : byWork(decision, facts);
+    ? routeByChoice(decision, choice, choice.kind === "spawn", facts)
+    : routeByWork(decision, facts);
 }
 
-function profileFor(work: Work, { config, models }: Pick<Facts, "config" | "models">, sensitive = false): Profile {
+function chooseProfile(
+  work: Work,
+  { config, models }: Pick<RoutingFacts, "config" | "models">,
+  sensitive = false,
+): Profile {
   const { tier, effort } = config.profiles[work];
   return profileOn(sensitive && tier === "low" ? "middle" : tier, effort, models);
 }
 
-function afterPinControls({ signals, models, pin }: Facts): Decision {
-  const decision: Decision = {
+function applyPinControls({ signals, models, pin }: RoutingFacts): RouteDecision {
+  const decision: RouteDecision = {
     route: "parent",
     reasons: [],
     pin,
@@ -112,15 +116,15 @@ function afterPinControls({ signals, models, pin }: Facts): Decision {
 }
 
 /** The user's choice beats every floor but one: sensitive work gets no cheap child. */
-function byChoice(decision: Decision, named: Named, spawns: boolean, facts: Facts): Decision {
-  const ruled = byWork(decision, facts);
-  const { work = "implementation", profile = profileFor(work, facts) } = ruled;
+function routeByChoice(decision: RouteDecision, named: Named, spawns: boolean, facts: RoutingFacts): RouteDecision {
+  const ruled = routeByWork(decision, facts);
+  const { work = "implementation", profile = chooseProfile(work, facts) } = ruled;
   const workOn = (tier: Tier): Work => (tier === profile.tier ? work : TIER_WORK[tier]);
   const model = named.model ?? profile.model;
   const chosen = resolveNamed(
     { model, effort: named.effort },
     facts.models,
-    (tier) => profileFor(workOn(tier), facts).effort,
+    (tier) => chooseProfile(workOn(tier), facts).effort,
   );
   if (typeof chosen === "string") {
     return {
@@ -145,7 +149,7 @@ function byChoice(decision: Decision, named: Named, spawns: boolean, facts: Fact
   };
 }
 
-function byWork(decision: Decision, facts: Facts): Decision {
+function routeByWork(decision: RouteDecision, facts: RoutingFacts): RouteDecision {
   const { signals, config, verdict } = facts;
   const { enabled, min_prompt_bytes: least, max_prompt_bytes: most } = config.smart_classifier;
   const answer = typeof verdict === "object" ? verdict : undefined;
@@ -166,15 +170,15 @@ function byWork(decision: Decision, facts: Facts): Decision {
   if (lifted(work) !== work) reasons.push("after_retries");
   work = lifted(work);
 
-  const profile = profileFor(work, facts, sensitive);
+  const profile = chooseProfile(work, facts, sensitive);
   const isSolo = work === "recurring_failure" || floors.some((floor) => floor !== "orchestration");
   const budget = isSolo ? 1 : BUDGETS[profile.tier];
   const steps = config.dynamic_agents ? (answer?.assignments ?? []) : [];
   const children = steps.map(({ id, role, work: asked }): Child => {
     const own = sensitive ? harder(asked, "sensitive") : lifted(asked);
-    return { ...profileFor(own, facts, sensitive), role, work: own, label: id };
+    return { ...chooseProfile(own, facts, sensitive), role, work: own, label: id };
   });
-  const fault = faultIn(steps, profile.tier, budget, (asked) => config.profiles[asked].tier);
+  const fault = findPlanFault(steps, profile.tier, budget, (asked) => config.profiles[asked].tier);
   if (fault) reasons.push(fault);
 
   const open = enabled && !verdict && floors.length === 0 && signals.bytes >= least;

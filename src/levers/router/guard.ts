@@ -2,8 +2,7 @@
 import type { Call, Effect, SpawnRequest } from "../../core/event.ts";
 import { shortHash } from "../../lib/text.ts";
 import { OPENING } from "./advice.ts";
-import type { RoutingContext } from "./context.ts";
-import { addToThread, isShadow, keyOf, recallThread } from "./context.ts";
+import { addToThread, identifyEvent, isShadow, type RoutingContext, recallThread } from "./context.ts";
 import { TASK_PREFIX } from "./lever.ts";
 import { isSensitiveTask } from "./prompt/floors.ts";
 import { wordsOf } from "./prompt/words.ts";
@@ -24,7 +23,7 @@ export function guardSpawn(call: Call, context: RoutingContext): Effect | undefi
   const name = spawn?.label.match(TASK_NAME)?.[1];
   if (!spawn || !name || isShadow(context)) return undefined;
 
-  const key = keyOf(call.callId, name);
+  const key = identifyEvent(call.callId, name);
   const deny = (rule: keyof typeof DENIALS, duplicate = false): Effect => {
     if (!duplicate) context.log({ outcome: "spawn_denied", rule });
     return { kind: "deny", reason: `${OPENING} ${name} ${DENIALS[rule]}. Do that work yourself.` };

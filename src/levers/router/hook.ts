@@ -2,10 +2,9 @@
 import { loadCapabilities } from "../../core/client.ts";
 import type { Effect, SessionEvent } from "../../core/event.ts";
 import type { HookContext } from "../../core/lever.ts";
-import { adviceFor } from "./advice.ts";
+import { composeAdvice } from "./advice.ts";
 import type { RouterConfig } from "./config.ts";
-import type { RoutingContext } from "./context.ts";
-import { advise, recallThread } from "./context.ts";
+import { advise, type RoutingContext, recallThread } from "./context.ts";
 import { routePrompt } from "./on-prompt.ts";
 import { dropThread, readPin, writePin } from "./store.ts";
 import { openAssignments } from "./thread.ts";
@@ -32,7 +31,7 @@ function followSession({ cause }: SessionEvent, context: RoutingContext): Effect
   if (cause === "compact") {
     const thread = recallThread(context);
     const turn = thread?.turn && { ...thread.turn, assignments: openAssignments(thread) };
-    return advise(context, adviceFor(turn, readPin(stateDir, conversation), client));
+    return advise(context, composeAdvice(turn, readPin(stateDir, conversation), client));
   }
   dropThread(stateDir, conversation);
   if (cause === "startup" || cause === "clear") writePin(stateDir, conversation, undefined);

@@ -1,7 +1,6 @@
 /** From tiers and the names that users write to what a client accepts. */
 import { aliasOf } from "../../core/client.ts";
-import type { Catalogue, Effort, Pair, Tier } from "../../core/routing.ts";
-import { EFFORTS, TIERS } from "../../core/routing.ts";
+import { type Catalogue, EFFORTS, type Effort, type Pair, TIERS, type Tier } from "../../core/routing.ts";
 import type { RoutingConfig } from "./config.ts";
 import type { Router } from "./context.ts";
 import type { Named } from "./prompt/controls.ts";
@@ -13,12 +12,12 @@ export interface Models {
   tiers: Record<Tier, string>;
 }
 
-/** Or why they cannot be used. */
+/** Returns the model of each tier, or a sentence that says why they cannot be used. */
 export function modelsFor(router: Router, catalogue: Catalogue, config: RoutingConfig): Models | string {
   const tiers = { ...router.routing.families };
   for (const tier of TIERS) {
     const wanted = config.models[router.id]?.[tier];
-    const model = lookUp(wanted?.toLowerCase() ?? router.routing.families[tier], catalogue);
+    const model = lookUpModel(wanted?.toLowerCase() ?? router.routing.families[tier], catalogue);
     if (!model && wanted) return `routing.models.${router.id}.${tier} names a model that the client does not offer`;
     if (!model) return `the client offers no ${router.routing.families[tier]} model`;
     tiers[tier] = model;
@@ -45,7 +44,7 @@ export function resolveNamed(
   if (!name || !(written ?? defaultEffort)) return `it needs both a model and an effort, as in ${example}`;
   const isCheapest = name === "economy" || name.startsWith("cheap");
   const family = isCheapest ? "low" : TIERS.find((tier) => router.routing.families[tier] === name);
-  const model = family ? tiers[family] : lookUp(aliasOf(router, name) ?? name, catalogue);
+  const model = family ? tiers[family] : lookUpModel(aliasOf(router, name) ?? name, catalogue);
   if (!model) return `this client has no model ${name}; it has ${Object.values(router.routing.families).join(", ")}`;
 
   const tier = family ?? tierOf(model, router);
@@ -62,7 +61,7 @@ export function spellPair({ model, effort }: Pair): string {
 }
 
 /** A family's name means its first model in the catalogue. */
-function lookUp(name: string, catalogue: Catalogue): string | undefined {
+function lookUpModel(name: string, catalogue: Catalogue): string | undefined {
   return Object.hasOwn(catalogue, name) ? name : Object.keys(catalogue).find((id) => id.endsWith(`-${name}`));
 }
 

@@ -5,10 +5,10 @@ import { firstError } from "../../core/project.ts";
 import type { Running } from "../../core/routing.ts";
 import { shortHash } from "../../lib/text.ts";
 import { findInTail, readTail } from "../../store/transcript-tail.ts";
-import { adviceFor, noticesFor } from "./advice.ts";
+import { composeAdvice, composeNotices } from "./advice.ts";
 import { verifiedModels } from "./catalogue.ts";
-import { addToThread, advise, isShadow, keyOf, type RoutingContext } from "./context.ts";
-import { type Decision, decideRoute, type Facts } from "./decide.ts";
+import { addToThread, advise, identifyEvent, isShadow, type RoutingContext } from "./context.ts";
+import { decideRoute, type RouteDecision, type RoutingFacts } from "./decide.ts";
 import { TASK_PREFIX } from "./lever.ts";
 import { type Signals, signalsOf } from "./prompt/signals.ts";
 import { readPin, touchPin, writePin } from "./store.ts";
@@ -22,7 +22,7 @@ export async function routePrompt(
   const { client: router, project, env, stateDir, conversation } = context;
   const signals = signalsOf(prompt);
   // The key is salted with the turn's id, which is not stored, so a short prompt cannot be guessed from it.
-  const key = keyOf(turnId, prompt);
+  const key = identifyEvent(turnId, prompt);
   const isNotice = signals.idle === "task_notice";
   // This ends the last turn's assignments, whatever happens next.
   const thread = addToThread(context, { kind: isNotice ? "notice" : "prompt", key, turn: turnId && shortHash(turnId) });
@@ -50,18 +50,18 @@ export async function routePrompt(
   const decision = ruled.open && !isShadow(context) ? await withClassifier(context, prompt, facts) : ruled;
   if (decision.pin !== pin) writePin(stateDir, conversation, decision.pin);
   else if (pin) touchPin(stateDir, conversation);
-  return carryOut(context, decision, key);
+  return applyDecision(context, decision, key);
 }
 
 /** The assignments are stored before the model hears of them. */
-function carryOut(context: RoutingContext, decision: Decision, key: string): Effect | undefined {
+function applyDecision(context: RoutingContext, decision: RouteDecision, key: string): Effect | undefined {
   const { client: router } = context;
-  const running = decision.pin || decision.children.length > 0 ? runningOf(context) : undefined;
+  const running = decision.pin || decision.children.length > 0 ? findRunningModel(context) : undefined;
   const { route, work, profile, budget, reasons, children } = decision;
-  const nonce = keyOf();
-  const assignments = assign(context, decision, nonce, running);
+  const nonce = identifyEvent();
+  const assignments = assignChildren(context, decision, nonce, running);
   const decided: Turn = { route, work, profile, budget, assignments };
-  addToThread(context, { kind: "decision", key: nonce, prompt: key, decided, counts: countsOf(decision) });
+  addToThread(context, { kind: "decision", key: nonce, prompt: key, decided, counts: countDecision(decision) });
   if (route !== "passthrough") {
     context.log({
       outcome: `${isShadow(context) ? "would_" : ""}route_${route}`,
@@ -70,7 +70,11 @@ function carryOut(context: RoutingContext, decision: Decision, key: string): Eff
     });
   }
   const labels = Object.fromEntries(assignments.map(({ name }, index) => [name, children[index]?.label]));
-  return advise(context, adviceFor(decided, decision.pin, router, labels), noticesFor(decision, router, running));
+  return advise(
+    context,
+    composeAdvice(decided, decision.pin, router, labels),
+    composeNotices(decision, router, running),
+  );
 }
 
 /** Keeps the work in the parent, and says why once in a thread, and whenever a change of pin is lost to it. */
@@ -83,17 +87,17 @@ function standDown(context: RoutingContext, { controls }: Signals, rule: string,
   ]);
 }
 
-async function withClassifier(context: RoutingContext, prompt: string, facts: Facts): Promise<Decision> {
-  const { consult, logLineOf } = await import("./classifier.ts");
-  const consultation = await consult(prompt, facts, context.event.transcript, context.env);
-  context.log(logLineOf(consultation));
+async function withClassifier(context: RoutingContext, prompt: string, facts: RoutingFacts): Promise<RouteDecision> {
+  const { consultClassifier, buildLogLine } = await import("./classifier.ts");
+  const consultation = await consultClassifier(prompt, facts, context.event.transcript, context.env);
+  context.log(buildLogLine(consultation));
   return decideRoute({ ...facts, verdict: consultation.verdict });
 }
 
 /** The user's own request for an agent is not argued with. */
-function assign(
+function assignChildren(
   context: RoutingContext,
-  { children }: Decision,
+  { children }: RouteDecision,
   nonce: string,
   running: Running | undefined,
 ): Assignment[] {
@@ -113,13 +117,13 @@ function assign(
   }));
 }
 
-function runningOf({ event, client: router }: RoutingContext): Running | undefined {
+function findRunningModel({ event, client: router }: RoutingContext): Running | undefined {
   const recorded = findInTail(event.transcript, router.routing.running.mark, router.routing.running.of);
   const { model } = event;
   return model && model !== recorded?.model ? { model, effort: undefined } : recorded;
 }
 
-function countsOf({ work, reasons }: Decision): Counter[] {
+function countDecision({ work, reasons }: RouteDecision): Counter[] {
   const counts: Counter[] = [];
   if (work === "recurring_failure" || (work === "escalated" && reasons.includes("recurring_failure"))) {
     counts.push("retry_escalations");

@@ -1,6 +1,5 @@
 /** The classifier's answer, and whether its plan may be followed. */
-import type { Tier } from "../../core/routing.ts";
-import { TIERS } from "../../core/routing.ts";
+import { TIERS, type Tier } from "../../core/routing.ts";
 import type { Work } from "./terms.ts";
 
 /** The work that each role can be given. */
@@ -15,7 +14,7 @@ export const ROLES = {
 
 export type Role = keyof typeof ROLES;
 
-export interface Step {
+export interface PlannedChild {
   id: string;
   role: Role;
   work: Work;
@@ -25,16 +24,21 @@ export interface Verdict {
   work: Work;
   sensitive: boolean;
   confidence: number;
-  assignments: Step[];
+  assignments: PlannedChild[];
 }
 
 export type Fallback = "timeout" | "failed" | "off_schema" | "low_confidence";
 
 /** A plan is followed whole or not at all. Undefined if this one can be. */
-export function faultIn(steps: Step[], tier: Tier, budget: number, tierOf: (work: Work) => Tier): string | undefined {
+export function findPlanFault(
+  steps: PlannedChild[],
+  tier: Tier,
+  budget: number,
+  tierOf: (work: Work) => Tier,
+): string | undefined {
   if (steps.length > budget) return "plan_over_budget";
   if (new Set(steps.map(({ id }) => id)).size < steps.length) return "plan_repeats_id";
-  const fits = ({ role, work }: Step): boolean =>
+  const fits = ({ role, work }: PlannedChild): boolean =>
     (ROLES[role] as Work[]).includes(work) && TIERS.indexOf(tierOf(work)) <= TIERS.indexOf(tier);
   return steps.every(fits) ? undefined : "plan_incompatible";
 }

@@ -3,8 +3,7 @@
 import { constants, lutimesSync, renameSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import type { StateFile } from "../../core/lever.ts";
-import type { Catalogue, Pair } from "../../core/routing.ts";
-import { catalogueOf, EFFORTS, isModelId } from "../../core/routing.ts";
+import { type Catalogue, catalogueOf, EFFORTS, isModelId, type Pair } from "../../core/routing.ts";
 import { attempt, UserError } from "../../lib/errors.ts";
 import { readText, withPrivateFile } from "../../lib/files.ts";
 import { asFields, type Fields } from "../../lib/values.ts";
@@ -23,14 +22,14 @@ export function dropThread(stateDir: string, conversation: string): void {
 }
 
 export function readPin(stateDir: string, conversation: string): Pair | undefined {
-  const { model, effort } = read(pinPath(stateDir, conversation)) ?? {};
+  const { model, effort } = readStateFile(pinPath(stateDir, conversation)) ?? {};
   const known = EFFORTS.find((one) => one === effort);
   return known && isModelId(model) ? { model, effort: known } : undefined;
 }
 
-/** Undefined removes it. */
+/** Stores a conversation's pin, or removes it if `pin` is undefined. */
 export function writePin(stateDir: string, conversation: string, pin: Pair | undefined): void {
-  if (pin) write(pinPath(stateDir, conversation), pin, PIN_FILE);
+  if (pin) writeStateFile(pinPath(stateDir, conversation), pin, PIN_FILE);
   else rmSync(pinPath(stateDir, conversation), { force: true });
 }
 
@@ -40,24 +39,24 @@ export function touchPin(stateDir: string, conversation: string): void {
 }
 
 export function readCatalogue(stateDir: string, router: Router): Catalogue | undefined {
-  const stored = read(join(stateDir, `${router.id}.models`));
+  const stored = readStateFile(join(stateDir, `${router.id}.models`));
   return stored && catalogueOf(Object.entries(stored));
 }
 
 export function writeCatalogue(stateDir: string, router: Router, catalogue: Catalogue): void {
-  write(join(stateDir, `${router.id}.models`), catalogue, CATALOGUE_FILE);
+  writeStateFile(join(stateDir, `${router.id}.models`), catalogue, CATALOGUE_FILE);
 }
 
 function pinPath(stateDir: string, conversation: string): string {
   return join(stateDir, `${conversation}.pin`);
 }
 
-function read(path: string): Fields | undefined {
+function readStateFile(path: string): Fields | undefined {
   const text = attempt(() => readText(path, MAX_BYTES));
   return text ? attempt(() => asFields(JSON.parse(text))) : undefined;
 }
 
-function write(path: string, value: object, kind: StateFile): void {
+function writeStateFile(path: string, value: object, kind: StateFile): void {
   if (!mayHoldState(path, kind)) throw new UserError(`${path} is not one of our state files`);
   const draft = `${path}.${process.pid}`;
   try {

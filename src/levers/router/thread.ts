@@ -1,12 +1,11 @@
 /** A thread's state, as a journal of enums, counters and hashes, so that parallel spawns agree on who has a task. */
-import type { Stamped } from "../../lib/journal.ts";
-import { appendToJournal, readJournal } from "../../lib/journal.ts";
+import { appendToJournal, readJournal, type Stamped } from "../../lib/journal.ts";
 import type { Child } from "./decide.ts";
 import type { Profile, Route, Work } from "./terms.ts";
 
 export type Assignment = Omit<Child, "label"> & { name: string; wasteful?: boolean };
 
-/** What compaction must not lose. */
+/** The decision for one turn. It is stored so that it can be repeated after a compaction. */
 export interface Turn {
   route: Route;
   work?: Work;
@@ -32,7 +31,7 @@ export interface Thread {
   lastRoute?: Route;
   /** The current turn's decision. */
   turn?: Turn;
-  /** The task names that it has used. */
+  /** The task names that the thread has used. */
   spawned: string[];
   time: number;
 }
@@ -40,7 +39,7 @@ export interface Thread {
 /** The thread as it stood once an entry was added, and what became of that entry. */
 export interface EntryResult extends Thread {
   duplicate: boolean;
-  /** For a spawn that may not go ahead. */
+  /** This is set when a spawn may not go ahead. */
   refusal?: Refusal;
 }
 
@@ -52,38 +51,38 @@ interface Replay extends EntryResult {
 
 /** Throws unless the entry was stored and read back. */
 export function appendToThread(path: string, entry: ThreadEntry, ttlMinutes: number): EntryResult {
-  return replay(appendToJournal(path, entry), ttlMinutes);
+  return replayThread(appendToJournal(path, entry), ttlMinutes);
 }
 
 /** Writes nothing. Undefined if there is no state, or it has expired. */
 export function readThread(path: string, ttlMinutes: number): Thread | undefined {
-  const thread = replay(readJournal(path), ttlMinutes);
+  const thread = replayThread(readJournal(path), ttlMinutes);
   return Date.now() - thread.time > ttlMinutes * 60_000 ? undefined : thread;
 }
 
-/** Those of the current turn that no child has been started for. */
+/** Returns the current turn's assignments that no child has been started for. */
 export function openAssignments({ turn, spawned }: Thread): Assignment[] {
   return turn?.assignments.filter(({ name }) => !spawned.includes(name)) ?? [];
 }
 
-function replay(entries: Stamped<ThreadEntry>[], ttlMinutes: number): EntryResult {
-  let state = fresh();
+function replayThread(entries: Stamped<ThreadEntry>[], ttlMinutes: number): EntryResult {
+  let state = createThread();
   for (const entry of entries) {
-    if (entry.time - state.time > ttlMinutes * 60_000) state = fresh();
+    if (entry.time - state.time > ttlMinutes * 60_000) state = createThread();
     state.time = entry.time;
     state.duplicate = entry.kind === "prompt" ? entry.key === state.prompt : state.keys.has(entry.key);
-    state.refusal = state.duplicate ? state.keys.get(entry.key) : apply(state, entry);
+    state.refusal = state.duplicate ? state.keys.get(entry.key) : applyEntry(state, entry);
     state.keys.set(entry.key, state.refusal);
   }
   return state;
 }
 
-function fresh(): Replay {
+function createThread(): Replay {
   const counters = { retry_escalations: 0, sensitivity_denials: 0, fallbacks: 0 };
   return { counters, spawned: [], time: 0, duplicate: false, turnIds: [], keys: new Map() };
 }
 
-function apply(state: Replay, entry: ThreadEntry): Refusal | undefined {
+function applyEntry(state: Replay, entry: ThreadEntry): Refusal | undefined {
   switch (entry.kind) {
     case "prompt":
       Object.assign(state, { prompt: entry.key, turnIds: [entry.turn], turn: undefined, spawned: [] });
@@ -101,12 +100,12 @@ function apply(state: Replay, entry: ThreadEntry): Refusal | undefined {
       state.counters[entry.counter]++;
       break;
     case "spawn":
-      return entry.name ? claim(state, entry.name, entry.turn) : "stale";
+      return entry.name ? claimSpawn(state, entry.name, entry.turn) : "stale";
   }
   return undefined;
 }
 
-function claim({ turn, turnIds, spawned }: Replay, name: string, turnId: string | undefined): Refusal | undefined {
+function claimSpawn({ turn, turnIds, spawned }: Replay, name: string, turnId: string | undefined): Refusal | undefined {
   const isThisTurn = !turnId || !turnIds[0] || turnIds.includes(turnId);
   if (!isThisTurn || !turn?.assignments.some((assignment) => assignment.name === name)) return "stale";
   if (spawned.includes(name)) return "reused";

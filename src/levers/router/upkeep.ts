@@ -21,8 +21,8 @@ export interface Dropped {
   pins: number;
 }
 
-export function threadsOf({ stateDir = "", config }: Project<RouterConfig>): ThreadStatus[] {
-  return [...new Set([...idsWith(stateDir, "route"), ...idsWith(stateDir, "pin")])].flatMap((id) => {
+export function listThreads({ stateDir = "", config }: Project<RouterConfig>): ThreadStatus[] {
+  return [...new Set([...listStoredIds(stateDir, "route"), ...listStoredIds(stateDir, "pin")])].flatMap((id) => {
     const thread = readThread(threadPath(stateDir, id), config.routing.state_ttl_minutes);
     const pin = readPin(stateDir, id);
     const open = thread ? openAssignments(thread).map(({ name }) => name) : [];
@@ -37,9 +37,9 @@ export function dropState(
   { stateDir = "", config }: Project<RouterConfig>,
   keeps?: (thread: Thread) => boolean,
 ): Dropped {
-  const pins = idsWith(stateDir, "pin");
+  const pins = listStoredIds(stateDir, "pin");
   for (const id of pins) writePin(stateDir, id, undefined);
-  const threads = idsWith(stateDir, "route").filter((id) => {
+  const threads = listStoredIds(stateDir, "route").filter((id) => {
     const thread = keeps && readThread(threadPath(stateDir, id), config.routing.state_ttl_minutes);
     return !(thread && keeps(thread));
   });
@@ -47,7 +47,7 @@ export function dropState(
   return { threads: threads.length, pins: pins.length };
 }
 
-function idsWith(stateDir: string, ending: "route" | "pin"): string[] {
+function listStoredIds(stateDir: string, ending: "route" | "pin"): string[] {
   const names = attempt(() => readdirSync(stateDir).sort()) ?? [];
   return names.flatMap((name) => name.match(new RegExp(`^([0-9a-f]{16})\\.${ending}$`))?.[1] ?? []);
 }

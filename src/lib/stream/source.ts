@@ -7,9 +7,9 @@ import { CHUNK_BYTES, type Sink, type Stream } from "./stream.ts";
 
 /** A regular file that a call reads. */
 export interface Source {
-  /** As the call names it, made absolute. */
+  /** The path as the call names it, made absolute. */
   path: string;
-  /** With links resolved: the file's identity. */
+  /** The path with its links resolved, which identifies the file. */
   real: string;
   bytes: number;
 }

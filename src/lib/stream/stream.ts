@@ -23,7 +23,7 @@ export function literal(text: string): Stream {
   return { read: (sink) => sink(chunk), bytes: chunk.length };
 }
 
-/** `count` units, after the first `skip`. */
+/** Returns `count` lines or bytes, after the first `skip` of them. */
 export function slice(stream: Stream, unit: Unit, skip: number, count = Infinity): Stream {
   if (count === 0) return EMPTY;
   if (skip === 0 && count === Infinity) return stream;

@@ -1,12 +1,12 @@
 /** awk programs that print whole lines, chosen by their number. */
 import { mapLines } from "../transforms.ts";
 import type { Filter } from "./filter.ts";
-import { parseOptions, wholly } from "./options.ts";
+import { matchWhole, parseOptions } from "./options.ts";
 import { allLines } from "./printers.ts";
 
 type Range = [from: number, to: number];
 
-interface Rule {
+interface AwkRule {
   ranges: Range[];
   /** What it prints for a line that has no terminator, if it prints. */
   print: ((line: string, number: number) => string) | undefined;
@@ -39,10 +39,10 @@ export const awk: Filter = (args, io) => {
   });
 };
 
-function parseProgram(program: string): Rule[] | undefined {
-  const matches = wholly(program, RULE);
+function parseProgram(program: string): AwkRule[] | undefined {
+  const matches = matchWhole(program, RULE);
   if (!matches) return undefined;
-  const rules: Rule[] = [];
+  const rules: AwkRule[] = [];
   for (const [text, pattern = "", action = "print"] of matches) {
     if (/^[\s;]*$/.test(text ?? "")) continue;
     const ranges = parsePattern(pattern.replace(/\s/g, ""));
@@ -74,8 +74,8 @@ function parsePattern(pattern: string): Range[] | undefined {
   return ranges;
 }
 
-function parsePrint(list: string): Rule["print"] {
-  const items = wholly(list, PRINT_ITEM)?.map(([, item = ""]) => item);
+function parsePrint(list: string): AwkRule["print"] {
+  const items = matchWhole(list, PRINT_ITEM)?.map(([, item = ""]) => item);
   if (!items?.includes("$0")) return undefined;
   const fixed = (item: string): string => (item === "," ? " " : JSON.parse(item));
   const parts = items.map((item) => (item === "NR" || item === "$0" ? item : { text: fixed(item) }));

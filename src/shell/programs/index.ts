@@ -13,7 +13,7 @@ import { command, env, nestedShell, timeout } from "./wrappers.ts";
 /** A model of a program: what it would print, given these arguments. */
 export type Program = (args: string[], shell: Shell) => Result;
 
-export function programNamed(name: string): Program | undefined {
+export function findProgram(name: string): Program | undefined {
   return Object.hasOwn(PROGRAMS, name) ? PROGRAMS[name] : undefined;
 }
 

@@ -1,5 +1,5 @@
 export interface Options {
-  /** By short name, in the order given. A flag's value is "". */
+  /** The values of each option by its short name, in the order given. A flag's value is "". */
   given: Map<string, string[]>;
   operands: string[];
 }
@@ -45,7 +45,7 @@ export function lastValue({ given }: Options, letter: string): string | undefine
 const MAX_SCRIPT_LENGTH = 200;
 
 /** The matches of a sticky pattern, if together they are the whole of a script. */
-export function wholly(text: string, pattern: RegExp): string[][] | undefined {
+export function matchWhole(text: string, pattern: RegExp): string[][] | undefined {
   if (text.length > MAX_SCRIPT_LENGTH) return undefined;
   const matches = [...text.matchAll(pattern)];
   return matches.map(([match]) => match).join("") === text ? matches : undefined;

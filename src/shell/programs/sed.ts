@@ -2,10 +2,10 @@
 import { EMPTY, type Stream, slice } from "../../lib/stream/stream.ts";
 import { concat, mapLines, terminate } from "../transforms.ts";
 import type { Filter } from "./filter.ts";
-import { parseOptions, wholly } from "./options.ts";
+import { matchWhole, parseOptions } from "./options.ts";
 import { streams } from "./printers.ts";
 
-/** `$` is Infinity. */
+/** One command of a sed script. The last line, `$`, is Infinity. */
 interface Instruction {
   from: number;
   to: number;
@@ -42,7 +42,7 @@ export const sed: Filter = (args, io) => {
 };
 
 function parseScript(script: string): Instruction[] | undefined {
-  const program = wholly(script, INSTRUCTION)?.map(([, start, end, bang, body = ""]): Instruction => {
+  const program = matchWhole(script, INSTRUCTION)?.map(([, start, end, bang, body = ""]): Instruction => {
     const from = start === "$" ? Infinity : Number(start ?? 1);
     const until = end?.startsWith("+") ? from + Number(end) : end === "$" || !start ? Infinity : Number(end ?? from);
     const quitsOverRange = end !== undefined && /^[qQ]/.test(body);

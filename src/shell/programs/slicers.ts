@@ -1,4 +1,4 @@
-/** head and tail. */
+/** The programs that print the start or the end of their input: head and tail. */
 import { literal, type Stream, slice, type Unit } from "../../lib/stream/stream.ts";
 import { allButLast, concat, last } from "../transforms.ts";
 import type { Filter, Io } from "./filter.ts";

@@ -1,7 +1,7 @@
 /** The skills inside Claude Code 2.1.358: the length of each one's entry, in the listing's order. */
 import type { Builtin, Skill } from "../../../core/skills.ts";
 import { isOn } from "./document.ts";
-import { overrideOf, type Settings, setting, variable } from "./settings.ts";
+import { findOverride, type ListingSettings, readSetting, readVariable } from "./settings.ts";
 
 export const BUILTINS: Builtin[] = Object.entries({
   dataviz: 1447,
@@ -22,14 +22,14 @@ export const BUILTINS: Builtin[] = Object.entries({
 export const DEMOTABLE = ["init", "security-review"];
 const SURVIVES_DISABLING = "plugin-authoring";
 
-export function listedBuiltins(settings: Settings, builtins: Builtin[], skills: Skill[]): Builtin[] {
+export function selectBuiltins(settings: ListingSettings, builtins: Builtin[], skills: Skill[]): Builtin[] {
   const disabled =
-    setting(settings, "disableBundledSkills")?.value ||
-    isOn(variable(settings, "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")?.value);
+    readSetting(settings, "disableBundledSkills")?.value ||
+    isOn(readVariable(settings, "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")?.value);
   const shadowed = new Set(skills.filter(({ hidden }) => !hidden).map(({ name }) => name));
   return builtins.flatMap((builtin) => {
     const { name } = builtin;
-    const override = overrideOf(settings, name)?.value ?? "on";
+    const override = findOverride(settings, name)?.value ?? "on";
     if (shadowed.has(name) || (disabled && name !== SURVIVES_DISABLING)) return [];
     if (override === "name-only") return [{ name, chars: `- ${name}`.length }];
     return override === "on" ? [builtin] : [];

@@ -23,7 +23,7 @@ const HINTS: Record<number, string> = {
 
 /** Each distinct text is sent once. */
 export function openExactCounter(model: string, env: Env): ExactCount {
-  const send = sender(model, env);
+  const send = openEndpoint(model, env);
   const known = new Map<string, number>();
   let frame: number | undefined;
   return async (texts) => {
@@ -42,7 +42,7 @@ export function openExactCounter(model: string, env: Env): ExactCount {
   };
 }
 
-function sender(model: string, env: Env): (text: string) => Promise<number> {
+function openEndpoint(model: string, env: Env): (text: string) => Promise<number> {
   const key = env.ANTHROPIC_API_KEY?.trim();
   const secret = key || env.ANTHROPIC_AUTH_TOKEN?.trim();
   if (!secret) throw new UserError("exact counts need ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN in the environment");
@@ -73,7 +73,7 @@ function sender(model: string, env: Env): (text: string) => Promise<number> {
         redirect: "manual",
         signal: AbortSignal.timeout(TIMEOUT_MS),
       })
-        .then(outcomeOf)
+        .then(readOutcome)
         .catch((error): Failure => ({ cause: `no answer (${messageOf(error)})`, retry: true }));
       if (typeof outcome === "number") return outcome;
       const { cause, retry, waitMs = 250 * 2 ** tries * (1 - Math.random() / 4) } = outcome;
@@ -102,7 +102,7 @@ function parseCustomHeaders(text: string): Record<string, string> {
   return Object.fromEntries(headers);
 }
 
-async function outcomeOf(response: Response): Promise<number | Failure> {
+async function readOutcome(response: Response): Promise<number | Failure> {
   const { status, headers } = response;
   const answer: unknown = await response.json().catch(() => undefined);
   if (response.ok) {
@@ -117,12 +117,12 @@ async function outcomeOf(response: Response): Promise<number | Failure> {
   return {
     cause: [`HTTP ${status}`, said, id && `(request ${id})`, HINTS[status]].filter(Boolean).join(" "),
     retry: advice ? advice === "true" : !capped && (status >= 500 || [408, 409, 429].includes(status)),
-    waitMs: waitOf(headers),
+    waitMs: parseRetryAfter(headers),
   };
 }
 
 /** `retry-after` holds seconds or a date. `retry-after-ms` is more exact, and so wins. */
-function waitOf(headers: Headers): number | undefined {
+function parseRetryAfter(headers: Headers): number | undefined {
   const milliseconds = Number.parseFloat(headers.get("retry-after-ms") ?? "");
   if (milliseconds >= 0) return milliseconds;
   const header = headers.get("retry-after");

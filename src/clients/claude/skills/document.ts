@@ -1,5 +1,5 @@
 /** Frontmatter as Claude Code reads it: as YAML, then with awkward values quoted, and failing that not at all. */
-import type { Document } from "../../../core/skills.ts";
+import type { SkillDocument } from "../../../core/skills.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { readText } from "../../../lib/files.ts";
 import { countNewlines } from "../../../lib/text.ts";
@@ -12,13 +12,13 @@ const PAIR = /^([a-zA-Z_-]+):\s+(.+)$/;
 const AWKWARD = /[{}[\]*&#!|>%@`]|: /;
 
 /** Throws for a file that is missing, too large or unreadable. */
-export function readDocument(path: string): Document {
+export function readDocument(path: string): SkillDocument {
   const text = readText(path, MAX_BYTES);
   if (text === undefined) throw new Error("it is missing, or a link that leads nowhere");
-  return documentOf(text);
+  return parseDocument(text);
 }
 
-export function documentOf(raw: string): Document {
+export function parseDocument(raw: string): SkillDocument {
   const text = raw.replaceAll("\r\n", "\n");
   const start = OPENING.exec(text)?.[0].length;
   // Three dashes end it wherever they stand, even inside a value.
@@ -26,7 +26,7 @@ export function documentOf(raw: string): Document {
   if (end < 0) return { fields: {}, frontmatter: undefined, lost: false, body: text, bodyLine: 1 };
 
   const yaml = text.slice(start, end);
-  const parsed = attempt(() => [Bun.YAML.parse(yaml)]) ?? attempt(() => [Bun.YAML.parse(mended(yaml))]);
+  const parsed = attempt(() => [Bun.YAML.parse(yaml)]) ?? attempt(() => [Bun.YAML.parse(mendFrontmatter(yaml))]);
   const body = text.slice(end + 3).trimStart();
   return {
     fields: asFields(parsed?.[0]),
@@ -38,7 +38,7 @@ export function documentOf(raw: string): Document {
 }
 
 /** Whether `paths` holds a skill or rule back until a matching file is touched. */
-export function isConditional({ fields: { paths } }: Document): boolean {
+export function isConditional({ fields: { paths } }: SkillDocument): boolean {
   return [paths]
     .flat()
     .flatMap((item) => (typeof item === "string" ? item.split(",") : []))
@@ -49,7 +49,7 @@ export function isOn(value: unknown): boolean {
   return typeof value !== "object" && /^(true|yes|on|1)$/i.test(`${value}`.trim());
 }
 
-function mended(yaml: string): string {
+function mendFrontmatter(yaml: string): string {
   const lines = yaml.split("\n").map((line) => {
     const [, key, value = ""] = PAIR.exec(line) ?? [];
     const isList = value.startsWith("[") && Array.isArray(attempt(() => Bun.YAML.parse(value)));

@@ -1,9 +1,9 @@
 /** One file as an entry of Claude Code's listing. */
 import { basename, dirname } from "node:path";
-import type { Cause, Document, Skill, Skipped } from "../../../core/skills.ts";
+import type { SettingCause, Skill, SkillDocument, Skipped } from "../../../core/skills.ts";
 import { messageOf } from "../../../lib/errors.ts";
-import { lineOfKey } from "../../../outline/markdown-parts.ts";
-import { documentOf, isConditional, isOn, readDocument } from "./document.ts";
+import { findKeyLine } from "../../../outline/markdown-parts.ts";
+import { isConditional, isOn, parseDocument, readDocument } from "./document.ts";
 
 export interface Candidate extends Pick<Skill, "name" | "kind" | "source" | "path"> {
   /** What a plugin's manifest gives in place of the file's own. */
@@ -21,9 +21,9 @@ const EMOJI_OR_INVISIBLE = new RegExp(`(\\p{RGI_Emoji})|${INVISIBLE.source}+`, "
 export function readSkill({ stated, ...candidate }: Candidate, skipped: Skipped[]): Skill | undefined {
   try {
     if (UNLISTABLE_NAME.test(candidate.name)) throw new Error("its name has an angle bracket or a hidden character");
-    const document = stated?.content ? documentOf(stated.content) : readDocument(candidate.path);
+    const document = stated?.content ? parseDocument(stated.content) : readDocument(candidate.path);
     if (stated?.description) document.fields.description = stated.description;
-    return skillOf(candidate, document);
+    return buildSkill(candidate, document);
   } catch (error) {
     skipped.push({ path: candidate.path, why: messageOf(error).replace(candidate.path, "it") });
     return undefined;
@@ -34,24 +34,28 @@ export function isSkillFile(path: string): boolean {
   return basename(path).toLowerCase() === "skill.md";
 }
 
-function skillOf(candidate: Candidate, document: Document): Skill {
+function buildSkill(candidate: Candidate, document: SkillDocument): Skill {
   const { name, description, when_to_use: when } = document.fields;
-  const own = scalar(description).trim();
-  const lead = own || firstLine(document.body) || (candidate.kind === "skill" ? "Skill" : "Custom command");
+  const own = formatScalar(description).trim();
+  const lead = own || readFirstLine(document.body) || (candidate.kind === "skill" ? "Skill" : "Custom command");
   const named = candidate.kind === "skill" || candidate.source === "plugin";
   return {
     ...candidate,
-    alias: named && ALIAS.test(scalar(name)) ? scalar(name) : undefined,
+    alias: named && ALIAS.test(formatScalar(name)) ? formatScalar(name) : undefined,
     folder: isSkillFile(candidate.path) ? dirname(candidate.path) : undefined,
     document,
-    text: sanitized(when ? `${lead} - ${Array.isArray(when) ? when.map(scalar) : when}` : lead),
+    text: sanitizeText(when ? `${lead} - ${Array.isArray(when) ? when.map(formatScalar) : when}` : lead),
     described: own !== "",
-    hidden: hiddenBy(candidate, document, Boolean(own || when)),
+    hidden: explainHidden(candidate, document, Boolean(own || when)),
   };
 }
 
-function hiddenBy({ path, kind, source }: Candidate, document: Document, hasText: boolean): Cause | undefined {
-  const cause = (key: string, why: string): Cause => ({ why, file: path, line: lineOfKey(document, key) });
+function explainHidden(
+  { path, kind, source }: Candidate,
+  document: SkillDocument,
+  hasText: boolean,
+): SettingCause | undefined {
+  const cause = (key: string, why: string): SettingCause => ({ why, file: path, line: findKeyLine(document, key) });
   if (isOn(document.fields["disable-model-invocation"])) {
     return cause("disable-model-invocation", "disable-model-invocation is set");
   }
@@ -61,16 +65,16 @@ function hiddenBy({ path, kind, source }: Candidate, document: Document, hasText
     : undefined;
 }
 
-function scalar(value: unknown): string {
+function formatScalar(value: unknown): string {
   return value === undefined || typeof value === "object" ? "" : `${value}`;
 }
 
-function firstLine(body: string): string {
+function readFirstLine(body: string): string {
   const line = (body.trimStart().split("\n", 1)[0] ?? "").trim().replace(/^#+\s+/, "");
   return line.length > FIRST_LINE_CHARS ? `${line.slice(0, FIRST_LINE_CHARS - 3)}...` : line;
 }
 
-function sanitized(text: string): string {
+function sanitizeText(text: string): string {
   const visible = INVISIBLE.test(text)
     ? Bun.stripANSI(text).replace(EMOJI_OR_INVISIBLE, (_run, emoji: string | undefined) => emoji ?? " ")
     : text;

@@ -3,24 +3,24 @@ import { lstatSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import type { Skill, Skipped } from "../../../core/skills.ts";
 import { attempt } from "../../../lib/errors.ts";
-import { filesUnder, namesIn, statsOf } from "../../../lib/walk.ts";
+import { listNamesIn, statPath, walkFiles } from "../../../lib/walk.ts";
 import { type Candidate, isSkillFile } from "./entry.ts";
 
 export const MANIFEST = ".claude-plugin/plugin.json";
 
-export function skillsIn(folder: string, source: Skill["source"], skipped: Skipped[]): Candidate[] {
-  return namesIn(folder).flatMap((name): Candidate[] => {
+export function findSkillFolders(folder: string, source: Skill["source"], skipped: Skipped[]): Candidate[] {
+  return listNamesIn(folder).flatMap((name): Candidate[] => {
     const [own, path] = [join(folder, name), join(folder, name, "SKILL.md")];
     if (attempt(() => lstatSync(path))) return [{ name, kind: "skill", source, path }];
-    const why = whyNoSkill(own);
+    const why = explainNoSkill(own);
     if (why) skipped.push({ path: own, why });
     return [];
   });
 }
 
 /** A folder that has a SKILL.md is one command, and its other files are not commands. */
-export function commandsIn(folder: string, source: Skill["source"]): Candidate[] {
-  const files = [...filesUnder(folder)].filter((path) => path.endsWith(".md"));
+export function findCommandFiles(folder: string, source: Skill["source"]): Candidate[] {
+  const files = [...walkFiles(folder)].filter((path) => path.endsWith(".md"));
   const taken = new Set(files.filter(isSkillFile).map(dirname));
   return files
     .filter((path) => isSkillFile(path) || !taken.has(dirname(path)))
@@ -30,13 +30,13 @@ export function commandsIn(folder: string, source: Skill["source"]): Candidate[]
     });
 }
 
-/** For what looks meant as a skill. */
-function whyNoSkill(path: string): string | undefined {
-  const stats = statsOf(path);
+/** Says why something that looks meant as a skill is not loaded. */
+function explainNoSkill(path: string): string | undefined {
+  const stats = statPath(path);
   if (!stats) return "it is a link that leads nowhere";
   if (stats.isFile()) return /(?<!readme)\.md$/i.test(path) ? "a skill must be NAME/SKILL.md" : undefined;
-  const names = namesIn(path);
+  const names = listNamesIn(path);
   if (names.some(isSkillFile)) return "its file must be named SKILL.md, in that letter case";
-  const nests = names.some((name) => statsOf(join(path, name, "SKILL.md")));
+  const nests = names.some((name) => statPath(join(path, name, "SKILL.md")));
   return nests ? "skills in nested folders are not loaded" : undefined;
 }

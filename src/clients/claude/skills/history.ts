@@ -1,9 +1,9 @@
 /** What the transcripts say about skills: which were invoked, and which listings were sent. */
-import type { History, Recording } from "../../../core/skills.ts";
+import type { Recording, SkillHistory } from "../../../core/skills.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { eachRow } from "../../../lib/json-lines.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../../lib/values.ts";
-import { statsOf } from "../../../lib/walk.ts";
+import { statPath } from "../../../lib/walk.ts";
 import { textIn } from "../../shared/conventions.ts";
 import { splitSkillListing } from "../logs/attachments.ts";
 import { claudeLogs } from "../logs.ts";
@@ -12,23 +12,23 @@ const MARKS = ['"Skill"', '"SlashCommand"', "<command-name>", '"skill_listing"']
 /** The first word only: what follows a command is the user's own text. */
 const NAME = /^\s*\/?([\p{L}\p{N}_.:-]{1,256})(?:\s|$)/u;
 
-export function history(env: Env, since: number): History {
+export function readSkillHistory(env: Env, since: number): SkillHistory {
   const calls = new Map<unknown, string>();
   const recordings = new Map<string | undefined, Recording>();
   const visit = (row: Fields = {}): boolean => {
     const time = Date.parse(`${row.timestamp}`);
     if (!(time >= since)) return true;
     // A fork repeats its parent's rows under the same ids.
-    for (const [id, written] of invocationsIn(row)) {
+    for (const [id, written] of parseInvocations(row)) {
       const name = NAME.exec(asText(written) ?? "")?.[1];
       if (name) calls.set(id ?? Symbol(), name);
     }
-    const recording = recordingIn(row, time);
+    const recording = parseRecording(row, time);
     if (recording && time >= (recordings.get(recording.cwd)?.time ?? 0)) recordings.set(recording.cwd, recording);
     return true;
   };
   for (const path of claudeLogs.files(env)) {
-    const stats = statsOf(path);
+    const stats = statPath(path);
     if (stats?.isFile() && stats.mtimeMs >= since) attempt(() => eachRow(path, MARKS, visit));
   }
   const invocations = new Map<string, number>();
@@ -36,7 +36,7 @@ export function history(env: Env, since: number): History {
   return { invocations, recordings: [...recordings.values()].sort((a, b) => b.time - a.time) };
 }
 
-function invocationsIn(row: Fields): [id: unknown, name: unknown][] {
+function parseInvocations(row: Fields): [id: unknown, name: unknown][] {
   const content = dig(row.type === "progress" ? dig(row, "data", "message") : row, "message", "content");
   if (row.type === "user") {
     const typed = /^\s*(?:<command-message>[^<]*<\/command-message>\s*)?<command-name>([^<]*)</.exec(textIn(content));
@@ -49,7 +49,7 @@ function invocationsIn(row: Fields): [id: unknown, name: unknown][] {
 }
 
 /** Later listings in a conversation hold only what was added. */
-function recordingIn(row: Fields, time: number): Recording | undefined {
+function parseRecording(row: Fields, time: number): Recording | undefined {
   const { type, content, isInitial, names } = asFields(row.attachment);
   if (type !== "skill_listing" || isInitial === false || row.isSidechain || typeof content !== "string")
     return undefined;

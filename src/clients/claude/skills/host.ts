@@ -7,14 +7,14 @@ import { realPath } from "../../../lib/walk.ts";
 import { claude } from "../client.ts";
 import { claudeHome } from "../home.ts";
 import { claudeLifecycle } from "../lifecycle.ts";
-import { BUILTINS, DEMOTABLE, listedBuiltins } from "./builtins.ts";
+import { listAlwaysOnText } from "./always-on.ts";
+import { BUILTINS, DEMOTABLE, selectBuiltins } from "./builtins.ts";
 import { openExactCounter } from "./count-tokens.ts";
-import { collect, discover } from "./discover.ts";
+import { collectSkills, discoverSkills } from "./discover.ts";
 import { isOn } from "./document.ts";
-import { history } from "./history.ts";
-import { capture, install } from "./install.ts";
-import { loadSettings, type Settings, setting, variable } from "./settings.ts";
-import { standing } from "./standing.ts";
+import { readSkillHistory } from "./history.ts";
+import { captureListing, findInstall } from "./install.ts";
+import { type ListingSettings, loadSettings, readSetting, readVariable } from "./settings.ts";
 
 const DEFAULT_MODEL = "opus";
 const STANDS_FOR = new Map([
@@ -39,50 +39,50 @@ export const claudeSkills: SkillHost = {
   howToUnlist: "set it to user-invocable-only in skillOverrides",
   home: claudeHome,
   openExactCounter,
-  launch,
-  history,
-  install,
-  capture,
+  launch: readLaunch,
+  history: readSkillHistory,
+  install: findInstall,
+  capture: captureListing,
 };
 
-function launch(cwd: string, env: Env): Launch {
+function readLaunch(cwd: string, env: Env): Launch {
   const settings = loadSettings(realPath(cwd), env);
-  const budget = variable(settings, "SLASH_COMMAND_TOOL_CHAR_BUDGET");
+  const budget = readVariable(settings, "SLASH_COMMAND_TOOL_CHAR_BUDGET");
   const chars = Math.floor(Number(budget?.value));
   return {
-    model: variable(settings, "ANTHROPIC_MODEL") ?? setting(settings, "model"),
-    maxDescChars: setting(settings, "skillListingMaxDescChars"),
-    budgetFraction: setting(settings, "skillListingBudgetFraction"),
+    model: readVariable(settings, "ANTHROPIC_MODEL") ?? readSetting(settings, "model"),
+    maxDescChars: readSetting(settings, "skillListingMaxDescChars"),
+    budgetFraction: readSetting(settings, "skillListingBudgetFraction"),
     budgetChars: budget && chars > 0 && chars < Infinity ? { ...budget, value: chars } : undefined,
     skipped: settings.ignored,
-    modelId: (name) => idOf(settings, name),
+    modelId: (name) => resolveModel(settings, name),
     windowOf: (model) => windowOf(settings, model),
-    discover: () => discover(settings),
-    collect: (paths) => collect(settings, paths),
-    standing: () => standing(settings),
-    listedBuiltins: (builtins, skills) => listedBuiltins(settings, builtins, skills),
-    rank: rankAt(settings, Date.now()),
+    discover: () => discoverSkills(settings),
+    collect: (paths) => collectSkills(settings, paths),
+    listAlwaysOnText: () => listAlwaysOnText(settings),
+    listedBuiltins: (builtins, skills) => selectBuiltins(settings, builtins, skills),
+    rank: rankByUsage(settings, Date.now()),
   };
 }
 
-function idOf(settings: Settings, name: string): string {
+function resolveModel(settings: ListingSettings, name: string): string {
   const word = name.replace(LONG, "").toLowerCase();
   const alias = STANDS_FOR.get(word) ?? word;
   const id = modelId(claude, alias);
   if (id === alias) return name;
-  const chosen = variable(settings, `ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`)?.value ?? id;
+  const chosen = readVariable(settings, `ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`)?.value ?? id;
   return LONG.test(name) && !LONG.test(chosen) ? `${chosen}[1m]` : chosen;
 }
 
-function windowOf(settings: Settings, model: string): ReturnType<Launch["windowOf"]> {
+function windowOf(settings: ListingSettings, model: string): ReturnType<Launch["windowOf"]> {
   const { tokenizer } = tokenizerOf(model);
-  const stated = tokenizer === "o200k_base" && asCount(variable(settings, "CLAUDE_CODE_MAX_CONTEXT_TOKENS")?.value);
+  const stated = tokenizer === "o200k_base" && asCount(readVariable(settings, "CLAUDE_CODE_MAX_CONTEXT_TOKENS")?.value);
   const older = tokenizer === "claude_4_5" && !REPLACED.includes(plainId(model));
-  const long = (!older || LONG.test(model)) && !isOn(variable(settings, "CLAUDE_CODE_DISABLE_1M_CONTEXT")?.value);
+  const long = (!older || LONG.test(model)) && !isOn(readVariable(settings, "CLAUDE_CODE_DISABLE_1M_CONTEXT")?.value);
   return { tokens: stated || (long ? 1_000_000 : 200_000), charsPerToken: older ? 4 : 3 };
 }
 
-function rankAt({ state }: Settings, now: number): Launch["rank"] {
+function rankByUsage({ state }: ListingSettings, now: number): Launch["rank"] {
   return (name) => {
     const figure = (key: string): number => Number(dig(state, "skillUsage", name, key));
     return figure("usageCount") * Math.max(0.5 ** ((now - figure("lastUsedAt")) / HALF_LIFE_MS), 0.1) || 0;

@@ -2,7 +2,7 @@
 
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Install, ListingDefaults, Recording, Skill } from "../../../core/skills.ts";
+import type { ClientInstall, ListingDefaults, Recording, Skill } from "../../../core/skills.ts";
 import { homeOf } from "../../../lib/home.ts";
 import { type Scratch, withScratch } from "../../../lib/scratch.ts";
 import { filesIn } from "../../../lib/settings-files.ts";
@@ -12,7 +12,7 @@ import { detect, versionIn } from "../../shared/detect.ts";
 import { playSession } from "../../shared/session.ts";
 import { claudeDriver } from "../driver.ts";
 import { claudeLifecycle } from "../lifecycle.ts";
-import { history } from "./history.ts";
+import { readSkillHistory } from "./history.ts";
 
 /** Words of each setting's help text, which goes on to state the default. */
 const LANDMARKS: [keyof ListingDefaults, string][] = [
@@ -22,20 +22,20 @@ const LANDMARKS: [keyof ListingDefaults, string][] = [
 const REACH = 200;
 const EXTENSION_SCHEMAS = "anthropic.claude-code-*/claude-code-settings.schema.json";
 
-export async function install(env: Env): Promise<Install | undefined> {
+export async function findInstall(env: Env): Promise<ClientInstall | undefined> {
   const detected = await detect(claudeLifecycle, env);
-  if (detected) return { ...detected, runnable: true, defaults: await defaultsIn(detected.path) };
+  if (detected) return { ...detected, runnable: true, defaults: await readStatedDefaults(detected.path) };
   const path = filesIn("/", join(homeOf(env), ".vscode/extensions"), EXTENSION_SCHEMAS)
     .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
     .at(-1);
   if (!path) return undefined;
   const version = versionIn(path.slice(path.lastIndexOf("anthropic.")))?.split("-")[0];
-  return { path, runnable: false, version, defaults: await defaultsIn(path) };
+  return { path, runnable: false, version, defaults: await readStatedDefaults(path) };
 }
 
 /** The client gets copies of the Markdown files and nothing else, so no hook, server or script of theirs can run. */
-export function capture(
-  { path }: Install,
+export function captureListing(
+  { path }: ClientInstall,
   skills: Skill[],
   maxDescChars: number,
   env: Env,
@@ -55,7 +55,7 @@ export function capture(
       script: { main: [], worker: [] },
       env: { PATH: env.PATH, SLASH_COMMAND_TOOL_CHAR_BUDGET: "100000000" },
     });
-    return history({ HOME: scratch.home }, 0).recordings[0];
+    return readSkillHistory({ HOME: scratch.home }, 0).recordings[0];
   });
 }
 
@@ -74,8 +74,8 @@ function copySkills(skills: Skill[], { folder, repo }: Scratch): string[] {
   return [...plugins];
 }
 
-async function defaultsIn(path: string): Promise<Install["defaults"]> {
-  const defaults: Install["defaults"] = {};
+async function readStatedDefaults(path: string): Promise<ClientInstall["defaults"]> {
+  const defaults: ClientInstall["defaults"] = {};
   let window = Buffer.alloc(0);
   for await (const chunk of Bun.file(path).stream()) {
     window = Buffer.concat([window.subarray(-REACH), chunk]);

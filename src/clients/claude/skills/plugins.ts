@@ -6,28 +6,28 @@ import { isAtOrUnder } from "../../../lib/files.ts";
 import { findCheckout } from "../../../lib/git.ts";
 import { readSettings } from "../../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
-import { byName, namesIn, realPath, statsOf } from "../../../lib/walk.ts";
+import { byName, listNamesIn, realPath, statPath } from "../../../lib/walk.ts";
 import { type Candidate, readSkill } from "./entry.ts";
-import { commandsIn, MANIFEST, skillsIn } from "./folders.ts";
-import { merged, type Settings, variable } from "./settings.ts";
+import { findCommandFiles, findSkillFolders, MANIFEST } from "./folders.ts";
+import { type ListingSettings, mergeSetting, readVariable } from "./settings.ts";
 
 export interface Plugin {
   name: string;
   folder: string;
   manifest: Fields;
-  /** Its row in the marketplace. */
+  /** The plugin's row in its marketplace. */
   entry: Fields;
   /** The repository that brought it, and so chose its paths. */
   namedBy?: string;
 }
 
-export function enabledPlugins(settings: Settings, skipped: Skipped[]): Plugin[] {
+export function listEnabledPlugins(settings: ListingSettings, skipped: Skipped[]): Plugin[] {
   const { cwd, home } = settings;
-  const store = variable(settings, "CLAUDE_CODE_PLUGIN_CACHE_DIR")?.value ?? join(home, "plugins");
+  const store = readVariable(settings, "CLAUDE_CODE_PLUGIN_CACHE_DIR")?.value ?? join(home, "plugins");
   const installed = asFields(readSettings(store, "installed_plugins.json").plugins);
   const known = readSettings(store, "known_marketplaces.json");
-  const markets = { ...merged(settings, "extraKnownMarketplaces"), ...known };
-  const switches = merged(settings, "enabledPlugins");
+  const markets = { ...mergeSetting(settings, "extraKnownMarketplaces"), ...known };
+  const switches = mergeSetting(settings, "enabledPlugins");
 
   const checkout = findCheckout(cwd);
   const ownerOf = (place: string): string | undefined =>
@@ -44,25 +44,25 @@ export function enabledPlugins(settings: Settings, skipped: Skipped[]): Plugin[]
     const catalog = readSettings(location, location.endsWith(".json") ? location : ".claude-plugin/marketplace.json");
     const entry = asFields(asList(catalog.plugins).find((row) => dig(row, "name") === name));
     const inPlace = dig(market, "source", "source") === "directory" && asText(entry.source);
-    const folder = inPlace ? resolve(location, inPlace) : installPath(installed[id], cwd);
+    const folder = inPlace ? resolve(location, inPlace) : findInstallPath(installed[id], cwd);
     const namedBy =
       ownerOf(location) ?? (isSetByProject(settings, marketName) && !known[marketName] ? checkout : undefined);
-    if (entry.name && folder && statsOf(folder)) return [{ ...pluginAt(folder, name, entry), namedBy }];
+    if (entry.name && folder && statPath(folder)) return [{ ...readPlugin(folder, name, entry), namedBy }];
     const why = entry.name ? "it is not installed for this folder" : "no known marketplace lists it";
     skipped.push({ path: folder ?? store, why: `the plugin ${id} is enabled, but ${why}` });
     return [];
   });
   const trusted = dig(settings.state, "projects", cwd, "hasTrustDialogAccepted") === true;
   const amongSkills = [join(home, "skills"), ...(trusted ? [join(cwd, ".claude/skills")] : [])]
-    .flatMap((holder) => namesIn(holder).map((name) => join(holder, name)))
-    .filter((folder) => statsOf(join(folder, MANIFEST)))
-    .map((folder) => ({ ...pluginAt(folder, basename(folder), {}), namedBy: ownerOf(folder) }))
+    .flatMap((holder) => listNamesIn(holder).map((name) => join(holder, name)))
+    .filter((folder) => statPath(join(folder, MANIFEST)))
+    .map((folder) => ({ ...readPlugin(folder, basename(folder), {}), namedBy: ownerOf(folder) }))
     .filter(({ name }) => switches[`${name}@skills-dir`] !== false);
   return [...fromMarkets, ...amongSkills];
 }
 
 /** Every plugin's commands come before any plugin's skills. */
-export function pluginSkills(plugins: Plugin[], skipped: Skipped[]): Skill[] {
+export function readPluginSkills(plugins: Plugin[], skipped: Skipped[]): Skill[] {
   const read = (plugin: Plugin, candidates: Candidate[]): Skill[] =>
     candidates.flatMap((candidate) => {
       const skill = readSkill(candidate, skipped);
@@ -73,34 +73,34 @@ export function pluginSkills(plugins: Plugin[], skipped: Skipped[]): Skill[] {
       return [{ ...skill, name, namedBy: plugin.namedBy, alias: skill.alias && prefix + skill.alias }];
     });
   return [
-    ...plugins.flatMap((plugin) => read(plugin, commandsOf(plugin))),
-    ...plugins.flatMap((plugin) => read(plugin, skillsOf(plugin, skipped))),
+    ...plugins.flatMap((plugin) => read(plugin, findPluginCommands(plugin))),
+    ...plugins.flatMap((plugin) => read(plugin, findPluginSkills(plugin, skipped))),
   ];
 }
 
 /** The paths that a plugin names for one kind of part, or else the usual folder. */
-export function partsOf(plugin: Plugin, key: "commands" | "agents"): string[] {
+export function listPluginParts(plugin: Plugin, key: "commands" | "agents"): string[] {
   const named = declared(plugin, key);
   return named.length > 0 ? named : [join(plugin.folder, key)];
 }
 
-function isSetByProject({ cwd }: Settings, market: string): boolean {
+function isSetByProject({ cwd }: ListingSettings, market: string): boolean {
   return [cwd, findCheckout(cwd)].some((folder) =>
     dig(readSettings(folder, ".claude/settings.json"), "extraKnownMarketplaces", market),
   );
 }
 
-function pluginAt(folder: string, name: string, entry: Fields): Plugin {
+function readPlugin(folder: string, name: string, entry: Fields): Plugin {
   const manifest = readSettings(folder, MANIFEST);
   return { name: asText(manifest.name) ?? name, folder: resolve(folder), manifest, entry };
 }
 
-function installPath(installs: unknown, cwd: string): string | undefined {
+function findInstallPath(installs: unknown, cwd: string): string | undefined {
   const fitting = [installs].flat().find((install) => {
     const project = asText(dig(install, "projectPath"));
     return !project || isAtOrUnder(realPath(project), cwd);
   });
-  return asText(dig(fitting, "installPath"));
+  return asText(dig(fitting, "findInstallPath"));
 }
 
 function declared({ folder, manifest, entry }: Plugin, key: string): string[] {
@@ -110,7 +110,7 @@ function declared({ folder, manifest, entry }: Plugin, key: string): string[] {
     .filter((path) => isAtOrUnder(folder, path));
 }
 
-function commandsOf(plugin: Plugin): Candidate[] {
+function findPluginCommands(plugin: Plugin): Candidate[] {
   const table = Object.entries(asFields(plugin.manifest.commands ?? plugin.entry.commands));
   if (table.length > 0) {
     return table.flatMap(([name, row]): Candidate[] => {
@@ -119,22 +119,22 @@ function commandsOf(plugin: Plugin): Candidate[] {
       return isAtOrUnder(plugin.folder, path) ? [{ name, kind: "command", source: "plugin", path, stated }] : [];
     });
   }
-  return partsOf(plugin, "commands").flatMap((path): Candidate[] =>
+  return listPluginParts(plugin, "commands").flatMap((path): Candidate[] =>
     path.endsWith(".md")
       ? [{ name: basename(path, ".md"), kind: "command", source: "plugin", path }]
-      : commandsIn(path, "plugin").sort((a, b) => byName(a.name, b.name)),
+      : findCommandFiles(path, "plugin").sort((a, b) => byName(a.name, b.name)),
   );
 }
 
 /** Named folders add to `skills/`, except where several plugins share their marketplace's root. */
-function skillsOf(plugin: Plugin, skipped: Skipped[]): Candidate[] {
+function findPluginSkills(plugin: Plugin, skipped: Skipped[]): Candidate[] {
   const named = declared(plugin, "skills");
   const usual = join(plugin.folder, "skills");
   const shared = named.length > 0 && /^\.\/?$/.test(`${plugin.entry.source}`);
-  const folders = named.length === 0 && !statsOf(usual) ? [plugin.folder] : shared ? named : [usual, ...named];
+  const folders = named.length === 0 && !statPath(usual) ? [plugin.folder] : shared ? named : [usual, ...named];
   return [...new Set(folders)].flatMap((folder): Candidate[] => {
     const path = join(folder, "SKILL.md");
-    if (statsOf(path)) return [{ name: basename(folder), kind: "skill", source: "plugin", path }];
-    return folder === plugin.folder && named.length === 0 ? [] : skillsIn(folder, "plugin", skipped);
+    if (statPath(path)) return [{ name: basename(folder), kind: "skill", source: "plugin", path }];
+    return folder === plugin.folder && named.length === 0 ? [] : findSkillFolders(folder, "plugin", skipped);
   });
 }

@@ -1,12 +1,11 @@
 /** The chain of settings files, as far as it bears on the listing. */
 import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
-import type { Cause, Sourced } from "../../../core/skills.ts";
+import type { SettingCause, Sourced } from "../../../core/skills.ts";
 import { countNewlines } from "../../../lib/text.ts";
 import type { Env, Fields } from "../../../lib/values.ts";
 import { claudeHome } from "../home.ts";
-import type { SettingsChain } from "../precedence.ts";
-import { findSetting, findVariable, readClaudeState, readSettingsChain } from "../precedence.ts";
+import { findSetting, findVariable, readClaudeState, readSettingsChain, type SettingsChain } from "../precedence.ts";
 
 const Override = Type.Union(
   (["on", "name-only", "user-invocable-only", "off"] as const).map((word) => Type.Literal(word)),
@@ -27,38 +26,38 @@ const Values = Type.Partial(
 );
 type Values = Static<typeof Values>;
 
-export interface Settings extends SettingsChain<Values> {
+export interface ListingSettings extends SettingsChain<Values> {
   cwd: string;
   home: string;
   /** The content of `.claude.json`. */
   state: Fields;
 }
 
-export function loadSettings(cwd: string, env: Env): Settings {
+export function loadSettings(cwd: string, env: Env): ListingSettings {
   return { ...readSettingsChain(cwd, env, validate), cwd, home: claudeHome(env), state: readClaudeState(cwd, env) };
 }
 
-export function setting<Key extends keyof Values>(
-  settings: Settings,
+export function readSetting<Key extends keyof Values>(
+  settings: ListingSettings,
   key: Key,
 ): Sourced<Exclude<Values[Key], undefined>> | undefined {
   const found = findSetting(settings, key);
   return found && { value: found.value, source: found.path };
 }
 
-export function variable(settings: Settings, name: string): Sourced<string> | undefined {
+export function readVariable(settings: ListingSettings, name: string): Sourced<string> | undefined {
   const found = findVariable(settings, name);
   return found && { value: found.value, source: found.path ? `${name} in ${found.path}` : name };
 }
 
-export function merged({ layers }: Settings, key: "enabledPlugins" | "extraKnownMarketplaces"): Fields {
+export function mergeSetting({ layers }: ListingSettings, key: "enabledPlugins" | "extraKnownMarketplaces"): Fields {
   return Object.assign({}, ...layers.toReversed().map(({ values }) => values[key]));
 }
 
-export function overrideOf(
-  { layers }: Settings,
+export function findOverride(
+  { layers }: ListingSettings,
   name: string,
-): (Cause & { value: Static<typeof Override> }) | undefined {
+): (SettingCause & { value: Static<typeof Override> }) | undefined {
   const layer = layers.find(({ values }) => Object.hasOwn(values.skillOverrides ?? {}, name));
   const value = layer?.values.skillOverrides?.[name];
   if (!layer || !value) return undefined;

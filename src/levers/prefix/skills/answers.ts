@@ -19,7 +19,7 @@ const Answers = Type.Partial(
   Type.Object({
     harness: Type.Union(HARNESSES.map((name) => Type.Literal(name))),
     client_version: Type.String(),
-    /** Read from the install, and so weaker than any answer. */
+    /** These limits were read from the install, so any answer of the user's wins over them. */
     defaults: Type.Partial(Type.Object({ max_desc_chars: Type.Integer({ minimum: 1 }), budget_fraction: Fraction })),
     model: Type.String({ minLength: 1 }),
     sessions: Count,

@@ -1,17 +1,17 @@
 /** Counts and prices each skill, tier by tier, and gathers its findings. */
-import type { Document, Skill } from "../../../core/skills.ts";
+import type { Skill, SkillDocument } from "../../../core/skills.ts";
 import { sum } from "../../../lib/statistics.ts";
-import { sectionsOf, textOf } from "../../../outline/markdown-parts.ts";
-import { type BundledFile, bundleOf, MAX_FILES } from "./bundle.ts";
-import { type Context, shortPath } from "./context.ts";
+import { joinRows, splitSections } from "../../../outline/markdown-parts.ts";
+import { type BundledFile, MAX_FILES, measureBundle } from "./bundle.ts";
+import { type AuditContext, shortenPath } from "./context.ts";
 import { costOf, monthlyInvocations, tierRates } from "./cost.ts";
 import type { Counter } from "./counter.ts";
-import { bodyRemarks } from "./findings/body.ts";
+import { checkBody } from "./findings/body.ts";
 import { ENTRY_RULES } from "./findings/entry.ts";
-import { fileRemarks } from "./findings/files.ts";
-import { type BodySection, type Remark, type Rule, SEVERITIES, type Subject } from "./findings/finding.ts";
+import { checkBundledFiles } from "./findings/files.ts";
+import { type BodySection, type FindingRule, type Remark, SEVERITIES, type Subject } from "./findings/finding.ts";
 import { FRONTMATTER_RULES } from "./findings/frontmatter.ts";
-import type { Entry, Status } from "./listing.ts";
+import type { ListingEntry, ListingStatus } from "./listing.ts";
 
 export interface Finding extends Omit<Remark, "saves" | "file"> {
   tier: string;
@@ -25,13 +25,13 @@ export interface Finding extends Omit<Remark, "saves" | "file"> {
 
 export interface Audit extends Pick<Skill, "name" | "kind" | "source"> {
   path: string;
-  status: Status;
+  status: ListingStatus;
   t1_tokens: number;
-  /** With its description, even if the budget leaves that out. */
+  /** The entry's tokens with its description, even if the budget leaves that out. */
   t1_full_tokens: number;
   t2_tokens: number;
   t3_tokens: number;
-  /** It has more bundled files than were counted. */
+  /** Whether the skill has more bundled files than were counted. */
   t3_partial: boolean;
   invocations: number;
   t1_monthly_usd: number | undefined;
@@ -42,9 +42,13 @@ export interface Audit extends Pick<Skill, "name" | "kind" | "source"> {
   findings: Finding[];
 }
 
-const RULES: Rule[] = [...ENTRY_RULES, ...FRONTMATTER_RULES, bodyRemarks, fileRemarks];
+const RULES: FindingRule[] = [...ENTRY_RULES, ...FRONTMATTER_RULES, checkBody, checkBundledFiles];
 
-export async function auditAll(context: Context, entries: Entry[], { count, estimate }: Counter): Promise<Audit[]> {
+export async function auditAll(
+  context: AuditContext,
+  entries: ListingEntry[],
+  { count, estimate }: Counter,
+): Promise<Audit[]> {
   const sent = await count(entries.map(({ line }) => line));
   const full = await count(entries.map(({ status, fullLine }) => (status === "demoted" ? fullLine : "")));
   const bodies = await count(entries.map(({ skill }) => skill.document.body));
@@ -53,8 +57,8 @@ export async function auditAll(context: Context, entries: Entry[], { count, esti
   return entries.map((entry, index) => {
     const { skill, status } = entry;
     const [t1 = 0, t2 = 0] = [sent[index], bodies[index]];
-    const sections = heatOf(skill.document, t2, estimate);
-    const files = bundleOf(context, skill, estimate);
+    const sections = measureSections(skill.document, t2, estimate);
+    const files = measureBundle(context, skill, estimate);
     const subject: Subject = { context, entry, t1, t2, sections, files, estimate };
     const invocations = monthlyInvocations(context, skill);
     const rate: Record<string, number | undefined> = {
@@ -66,7 +70,7 @@ export async function auditAll(context: Context, entries: Entry[], { count, esti
       ({ code, severity, file = skill.path, line, message, fix, saves }): Finding => {
         const tier = code.slice(0, 2);
         const saving = { saving_tokens: saves, saving_usd: costOf(saves, rate[tier]) };
-        const place = { file: shortPath(context, file), line };
+        const place = { file: shortenPath(context, file), line };
         return {
           code,
           tier,
@@ -84,7 +88,7 @@ export async function auditAll(context: Context, entries: Entry[], { count, esti
       name: skill.name,
       kind: skill.kind,
       source: skill.source,
-      path: shortPath(context, skill.path),
+      path: shortenPath(context, skill.path),
       status,
       t1_tokens: t1,
       t1_full_tokens: full[index] || t1,
@@ -111,9 +115,13 @@ export function byUrgency(a: Finding, b: Finding): number {
 }
 
 /** The body's tokens, shared out among its sections by their estimates. */
-function heatOf({ body, bodyLine }: Document, total: number, estimate: Counter["estimate"]): BodySection[] {
+function measureSections(
+  { body, bodyLine }: SkillDocument,
+  total: number,
+  estimate: Counter["estimate"],
+): BodySection[] {
   const lines = body.split("\n");
-  const sections = sectionsOf(body).map((span) => ({ ...span, weight: estimate(textOf(lines, span)) }));
+  const sections = splitSections(body).map((span) => ({ ...span, weight: estimate(joinRows(lines, span)) }));
   const whole = sum(sections.map(({ weight }) => weight)) || 1;
   return sections.map(({ title, first, last, weight }) => ({
     title,

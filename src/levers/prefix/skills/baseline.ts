@@ -18,7 +18,7 @@ const Item = Type.Object({
 });
 const Baseline = Type.Object({
   at: Type.String(),
-  /** From the repository's root. None means the installed skills. */
+  /** The paths are relative to the repository's root. An empty list means the installed skills. */
   paths: Type.Array(Type.String()),
   model: Type.String({ minLength: 1 }),
   exact: Type.Boolean(),
@@ -51,7 +51,7 @@ export interface Difference {
 }
 
 /** T1 is taken before the budget: a description that pushes another out must show as growth, whatever was used lately. */
-export function baselineOf({ skills, other_always_on, assumptions, counting }: Scan, paths: string[]): Baseline {
+export function buildBaseline({ skills, other_always_on, assumptions, counting }: Scan, paths: string[]): Baseline {
   const items = [
     ...skills.map(({ name, kind, path, t1_full_tokens: t1, t2_tokens: t2, t3_tokens: t3 }) => ({
       name,
@@ -75,12 +75,12 @@ export function baselineOf({ skills, other_always_on, assumptions, counting }: S
   };
 }
 
-export function taxOf({ items }: Baseline): number {
+export function sumTax({ items }: Baseline): number {
   return sum(items.map(({ t1 }) => t1));
 }
 
 /** Items are matched by name, so that a plugin's update or a moved folder is no change. */
-export function compare(before: Baseline, after: Baseline): Difference {
+export function compareBaselines(before: Baseline, after: Baseline): Difference {
   const earlier = Map.groupBy(before.items, ({ name }) => name);
   const take = (item: Item, fits: (old: Item) => boolean): Item | undefined => {
     const namesakes = earlier.get(item.name) ?? [];
@@ -89,21 +89,21 @@ export function compare(before: Baseline, after: Baseline): Difference {
   };
   const inPlace = after.items.map((item) => take(item, ({ path }) => path === item.path));
   const changes = [
-    ...after.items.map((item, index) => changeOf(item, inPlace[index] ?? take(item, () => true), item)),
-    ...[...earlier.values()].flat().map((item) => changeOf(item, item, undefined)),
+    ...after.items.map((item, index) => describeChange(item, inPlace[index] ?? take(item, () => true), item)),
+    ...[...earlier.values()].flat().map((item) => describeChange(item, item, undefined)),
   ].filter(({ change, t1_delta, t2_delta, t3_delta }) => change !== "changed" || t1_delta || t2_delta || t3_delta);
-  const delta = taxOf(after) - taxOf(before);
+  const delta = sumTax(after) - sumTax(before);
   return {
     baseline_at: before.at,
-    tax_before: taxOf(before),
-    tax_after: taxOf(after),
+    tax_before: sumTax(before),
+    tax_after: sumTax(after),
     tax_delta: delta,
     grew: delta > 0,
     changes: changes.sort((a, b) => b.t1_delta - a.t1_delta || b.t2_delta - a.t2_delta),
   };
 }
 
-function changeOf({ name, kind, path }: Item, before: Item | undefined, after: Item | undefined): Change {
+function describeChange({ name, kind, path }: Item, before: Item | undefined, after: Item | undefined): Change {
   const delta = (tier: "t1" | "t2" | "t3"): number => (after?.[tier] ?? 0) - (before?.[tier] ?? 0);
   const change = !before ? "added" : after ? "changed" : "removed";
   return { name, kind, path, change, t1_delta: delta("t1"), t2_delta: delta("t2"), t3_delta: delta("t3") };

@@ -1,13 +1,13 @@
-import { DEFAULT, type Survey, shortPath, shortPaths } from "./context.ts";
-import type { Status } from "./listing.ts";
+import { DEFAULT, type Survey, shortenPath, shortenPaths } from "./context.ts";
+import type { ListingStatus } from "./listing.ts";
 
-export interface Budget {
+export interface ListingBudget {
   model: string;
   /** Undefined where there is no budget, or none is known: `budget_source` says which. */
   budget_chars: number | undefined;
   budget_source: string;
   max_desc_chars: number | undefined;
-  /** With every description, the built-ins' included. */
+  /** The listing's size if every description were sent, the built-in skills' included. */
   needed_chars: number;
   sent_chars: number;
   over_chars: number | undefined;
@@ -15,21 +15,21 @@ export interface Budget {
   builtin_chars: number | undefined;
   builtin_basis: "measured" | "estimated" | "unavailable";
   builtin_source: string;
-  /** The least used first. */
+  /** The skills that lose their description, the least used first. */
   demoted: string[];
 }
 
 export interface BudgetEntry {
   name: string;
   path: string;
-  status: Status;
+  status: ListingStatus;
   needed_chars: number;
   sent_chars: number;
   truncated: boolean;
   usage_rank: number;
 }
 
-export function budgetOf({ context, listing }: Survey): Budget {
+export function summarizeBudget({ context, listing }: Survey): ListingBudget {
   const { budget, builtins, cap, host, modelled } = context;
   const over = budget.value === undefined ? undefined : Math.max(0, listing.neededChars - budget.value);
   const basis = builtins.source !== DEFAULT ? "measured" : modelled ? "estimated" : "unavailable";
@@ -40,16 +40,16 @@ export function budgetOf({ context, listing }: Survey): Budget {
   };
   return {
     model: context.model.value,
-    budget_chars: finite(budget.value),
-    budget_source: shortPaths(context, budget.value === Infinity ? `no limit, says ${budget.source}` : budget.source),
-    max_desc_chars: finite(cap.value),
+    budget_chars: dropInfinity(budget.value),
+    budget_source: shortenPaths(context, budget.value === Infinity ? `no limit, says ${budget.source}` : budget.source),
+    max_desc_chars: dropInfinity(cap.value),
     needed_chars: listing.neededChars,
     sent_chars: listing.sentChars,
     over_chars: over,
     overflow: over === undefined ? undefined : over > 0,
     builtin_chars: basis === "unavailable" ? undefined : listing.builtinChars,
     builtin_basis: basis,
-    builtin_source: shortPaths(context, sources[basis]),
+    builtin_source: shortenPaths(context, sources[basis]),
     demoted: listing.entries
       .filter(({ status }) => status === "demoted")
       .reverse()
@@ -58,10 +58,10 @@ export function budgetOf({ context, listing }: Survey): Budget {
   };
 }
 
-export function budgetEntries({ context, listing }: Survey): BudgetEntry[] {
+export function listBudgetEntries({ context, listing }: Survey): BudgetEntry[] {
   return listing.entries.map(({ skill, status, line, fullLine, cut, rank }) => ({
     name: skill.name,
-    path: shortPath(context, skill.path),
+    path: shortenPath(context, skill.path),
     status,
     needed_chars: Bun.stringWidth(fullLine),
     sent_chars: Bun.stringWidth(line),
@@ -71,13 +71,13 @@ export function budgetEntries({ context, listing }: Survey): BudgetEntry[] {
 }
 
 /** The lines of the skills on disk. The built-ins' lines follow them in the real listing. */
-export function listingText({ listing }: Survey): string {
+export function renderListing({ listing }: Survey): string {
   return listing.entries
     .flatMap(({ line }) => line || [])
     .join("\n")
     .toWellFormed();
 }
 
-function finite(value: number | undefined): number | undefined {
+function dropInfinity(value: number | undefined): number | undefined {
   return value === Infinity ? undefined : value;
 }

@@ -4,12 +4,12 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
 import type { Skill } from "../../../core/skills.ts";
 import { attempt } from "../../../lib/errors.ts";
-import { filesUnder, realPath, statsOf } from "../../../lib/walk.ts";
-import type { Request } from "./context.ts";
+import { realPath, statPath, walkFiles } from "../../../lib/walk.ts";
+import type { AuditRequest } from "./context.ts";
 import { explainWithholding } from "./privacy.ts";
 
 export interface BundledFile {
-  /** From the skill's folder. */
+  /** The path is relative to the skill's folder. */
   path: string;
   bytes: number;
   /** Undefined for a file that is not text or cannot be read. */
@@ -23,23 +23,23 @@ const SAMPLE_BYTES = 256 * 1024;
 const NOT_BUNDLED = /^(\..*|node_modules|__pycache__|venv)$/;
 const SCRIPT = /\.(py|[cm]?[jt]s|sh|bash|rb|ps1|pl)$/i;
 
-export function bundledPaths(request: Request, { folder, path }: Skill): string[] {
+export function listBundledPaths(request: AuditRequest, { folder, path }: Skill): string[] {
   if (!folder) return [];
   const realFolder = realPath(folder);
   const isLinked = (file: string): boolean => realPath(file) !== join(realFolder, relative(folder, file));
   const wanted = (file: string): boolean =>
     !NOT_BUNDLED.test(basename(file)) && !(isLinked(file) && explainWithholding(request, file));
-  const enters = (inner: string): boolean => wanted(inner) && !statsOf(join(inner, "SKILL.md"));
-  return filesUnder(folder, enters)
+  const enters = (inner: string): boolean => wanted(inner) && !statPath(join(inner, "SKILL.md"));
+  return walkFiles(folder, enters)
     .filter((file) => file !== path && wanted(file))
     .take(MAX_FILES)
     .toArray();
 }
 
-export function bundleOf(request: Request, skill: Skill, estimate: (text: string) => number): BundledFile[] {
-  const files = bundledPaths(request, skill).map((path) => {
-    const bytes = statsOf(path)?.size ?? 0;
-    const text = attempt(() => startOf(path, Math.min(bytes, SAMPLE_BYTES)));
+export function measureBundle(request: AuditRequest, skill: Skill, estimate: (text: string) => number): BundledFile[] {
+  const files = listBundledPaths(request, skill).map((path) => {
+    const bytes = statPath(path)?.size ?? 0;
+    const text = attempt(() => readTextStart(path, Math.min(bytes, SAMPLE_BYTES)));
     const tokens = text === undefined ? undefined : Math.round(estimate(text) * Math.max(1, bytes / SAMPLE_BYTES));
     return {
       text,
@@ -51,9 +51,9 @@ export function bundleOf(request: Request, skill: Skill, estimate: (text: string
   let waiting = files;
   for (const source of reached) {
     if (waiting.length === 0) break;
-    const mentions = mentionsIn(source.text);
+    const mentions = findMentions(source.text);
     for (const { file, text } of waiting) {
-      file.referenced = namesOf(file.path, source.isScript).some((name) =>
+      file.referenced = listNames(file.path, source.isScript).some((name) =>
         /[^\w./-]/.test(name)
           ? source.text.includes(name) || source.text.includes(encodeURI(name))
           : mentions.has(name),
@@ -69,8 +69,8 @@ export function isScript(path: string): boolean {
   return SCRIPT.test(path);
 }
 
-/** Undefined for a file that is not text. */
-function startOf(path: string, length: number): string | undefined {
+/** Returns undefined for a file that is not text. */
+function readTextStart(path: string, length: number): string | undefined {
   const fd = openSync(path, "r");
   try {
     const buffer = Buffer.alloc(length);
@@ -84,7 +84,7 @@ function startOf(path: string, length: number): string | undefined {
 }
 
 /** The last part of every word that could be a path. A folder keeps its slash. */
-function mentionsIn(text: string): Set<string> {
+function findMentions(text: string): Set<string> {
   const words = new Set(text.match(/[\w./-]+/g));
   return new Set(
     [...words].flatMap((word) => {
@@ -98,7 +98,7 @@ function mentionsIn(text: string): Set<string> {
 }
 
 /** A file is reached by its name or by a folder that it is in. A script may import it without its extension. */
-function namesOf(path: string, fromScript: boolean): string[] {
+function listNames(path: string, fromScript: boolean): string[] {
   const [name = "", ...folders] = path.split("/").reverse();
   const stem = fromScript && isScript(name) ? [name.replace(SCRIPT, "")] : [];
   return [name, ...folders.map((folder) => `${folder}/`), ...stem];

@@ -13,7 +13,7 @@ export interface Calibration {
   estimated_tokens: number;
   measured_tokens: number;
   factor: number;
-  /** The median over the skills, as a share. */
+  /** The estimate's median error over the skills, as a share of the exact count. */
   error_before: number | undefined;
   error_after: number | undefined;
 }

@@ -1,18 +1,18 @@
 /** Settles every assumption. From weakest to strongest: defaults, the user's answers, the project's, the client's settings, flags. */
 
 import type { Prices } from "../../../core/prices.ts";
-import type { Builtin, Found, Launch, SkillHost, Skipped, Sourced } from "../../../core/skills.ts";
+import type { Builtin, FoundSkills, Launch, SkillHost, Skipped, Sourced } from "../../../core/skills.ts";
 import { isAtOrUnder } from "../../../lib/files.ts";
 import { grouped } from "../../../lib/format.ts";
 import { homeOf } from "../../../lib/home.ts";
 import { relativeTo } from "../../../lib/text.ts";
 import type { Env } from "../../../lib/values.ts";
 import { ANSWERS, type Answers, answersPaths } from "./answers.ts";
-import { type Listing, simulate } from "./listing.ts";
+import { type Listing, simulateListing } from "./listing.ts";
 import { explainWithholding } from "./privacy.ts";
 import { readStored } from "./store.ts";
 
-export interface Request {
+export interface AuditRequest {
   host: SkillHost;
   cwd: string;
   root: string;
@@ -25,7 +25,7 @@ export interface Request {
   useSaved: boolean;
 }
 
-export interface Context extends Request {
+export interface AuditContext extends AuditRequest {
   launch: Launch;
   /** False for a harness whose rules are only what the user said. */
   modelled: boolean;
@@ -45,8 +45,8 @@ export interface Context extends Request {
 
 /** The skills in question, and the listing that they make. */
 export interface Survey {
-  context: Context;
-  /** Empty for the installed skills. */
+  context: AuditContext;
+  /** The paths that the user named. With none, the installed skills are surveyed. */
   paths: string[];
   listing: Listing;
   skipped: Skipped[];
@@ -55,7 +55,7 @@ export interface Survey {
 export const DEFAULT = "default";
 export const DEFAULT_USAGE = { sessions: 200, requests: 40, invocations: 20 };
 
-export function openContext(request: Request): Context {
+export function openContext(request: AuditRequest): AuditContext {
   const { host, cwd, root, env, flags, useSaved } = request;
   const launch = host.launch(cwd, env);
   const { project, user } = answersPaths(root, host.home(env));
@@ -84,7 +84,7 @@ export function openContext(request: Request): Context {
   const defaults = { ...host.defaults, ...pick("defaults")?.value };
 
   const fraction = pick("budget_fraction", launch.budgetFraction) ?? byDefault(defaults.budget_fraction);
-  const derived = derivedBudget(launch.windowOf(model.value), flags.context_window, fraction);
+  const derived = deriveBudget(launch.windowOf(model.value), flags.context_window, fraction);
   const fixed = pick("budget_chars");
   const strongestFirst = [
     flags.budget_chars !== undefined && fixed,
@@ -107,21 +107,23 @@ export function openContext(request: Request): Context {
     cacheTtl: pick("cache_ttl") ?? byDefault("5m"),
     measured: measured?.value,
     calibration: Object.assign({}, ...files.toReversed().map(({ answers }) => answers.calibration)),
-    budget: budget ? limit(budget) : { value: undefined, source: "not known for this harness" },
-    cap: limit(pick("max_desc_chars", launch.maxDescChars) ?? byDefault(modelled ? defaults.max_desc_chars : "none")),
+    budget: budget ? resolveLimit(budget) : { value: undefined, source: "not known for this harness" },
+    cap: resolveLimit(
+      pick("max_desc_chars", launch.maxDescChars) ?? byDefault(modelled ? defaults.max_desc_chars : "none"),
+    ),
     builtins: pick("builtins") ?? byDefault(modelled ? host.builtins : []),
   };
 }
 
-export function survey(context: Context, paths: string[]): Survey {
+export function surveySkills(context: AuditContext, paths: string[]): Survey {
   const { launch, host, budget, cap, builtins } = context;
-  const { skills: found, skipped }: Found = paths.length > 0 ? launch.collect(paths) : launch.discover();
+  const { skills: found, skipped }: FoundSkills = paths.length > 0 ? launch.collect(paths) : launch.discover();
   const skills = found.filter(({ path, namedBy }) => {
     const why = explainWithholding(context, path, namedBy);
     if (why) skipped.push({ path, why: `it ${why}` });
     return !why;
   });
-  const listing = simulate(skills, {
+  const listing = simulateListing(skills, {
     budget: budget.value ?? Infinity,
     cap: cap.value,
     builtins: launch
@@ -133,20 +135,20 @@ export function survey(context: Context, paths: string[]): Survey {
 }
 
 /** A path from the repository's root or from `~`, which is the same on a teammate's machine. */
-export function shortPath({ root, env }: Pick<Request, "root" | "env">, path: string): string {
+export function shortenPath({ root, env }: Pick<AuditRequest, "root" | "env">, path: string): string {
   if (isAtOrUnder(root, path)) return relativeTo(root, path);
   return isAtOrUnder(homeOf(env), path) ? `~/${relativeTo(homeOf(env), path)}` : path;
 }
 
-/** The same for the paths inside a sentence. */
-export function shortPaths({ root, env }: Pick<Request, "root" | "env">, words: string): string {
+/** Shortens the paths inside a sentence, as `shortenPath` does. */
+export function shortenPaths({ root, env }: Pick<AuditRequest, "root" | "env">, words: string): string {
   return ` ${words}`
     .replaceAll(` ${root}/`, " ")
     .replaceAll(` ${homeOf(env)}/`, " ~/")
     .slice(1);
 }
 
-function derivedBudget(
+function deriveBudget(
   usual: ReturnType<Launch["windowOf"]>,
   window: number | undefined,
   fraction: Sourced<number>,
@@ -163,6 +165,6 @@ function byDefault<const T>(value: T): Sourced<T> {
   return { value, source: DEFAULT };
 }
 
-function limit({ value, source }: Sourced<number | "none">): Sourced<number> {
+function resolveLimit({ value, source }: Sourced<number | "none">): Sourced<number> {
   return { value: value === "none" ? Infinity : value, source };
 }

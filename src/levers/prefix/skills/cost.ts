@@ -1,7 +1,7 @@
 /** What one token costs in each tier. Every figure is undefined for an unpriced model. */
 import { priceOf, ratesAt } from "../../../core/prices.ts";
 import type { Skill } from "../../../core/skills.ts";
-import type { Context } from "./context.ts";
+import type { AuditContext } from "./context.ts";
 
 export interface TierRates {
   /** USD a month for a token that goes with every request. */
@@ -12,7 +12,7 @@ export interface TierRates {
   multiplier: number | undefined;
 }
 
-export function tierRates({ model, prices, sessions, requests, cached, cacheTtl }: Context): TierRates {
+export function tierRates({ model, prices, sessions, requests, cached, cacheTtl }: AuditContext): TierRates {
   const price = priceOf(model.value, prices);
   if (!price) return { t1: undefined, load: undefined, multiplier: undefined };
   const rates = ratesAt(price, 0);
@@ -26,7 +26,7 @@ export function tierRates({ model, prices, sessions, requests, cached, cacheTtl 
   };
 }
 
-export function monthlyInvocations({ invocations, measured }: Context, skill: Skill): number {
+export function monthlyInvocations({ invocations, measured }: AuditContext, skill: Skill): number {
   return skill.disabled ? 0 : (invocations?.value ?? timesInvoked(measured?.invocations ?? {}, skill));
 }
 

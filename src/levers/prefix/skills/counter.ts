@@ -1,11 +1,11 @@
 import { type Tokenizer, tokenizerOf } from "../../../core/tokens/tokenizers.ts";
-import type { Context } from "./context.ts";
+import type { AuditContext } from "./context.ts";
 
 export interface Counting {
   tokenizer: Tokenizer;
   /** The model is not known to use this tokenizer. */
   tokenizer_assumed: boolean;
-  /** Of T1 and T2. Everything else is always estimated. */
+  /** How listing entries and bodies were counted. Everything else is always estimated. */
   basis: "measured" | "estimated";
   /** What `skills calibrate` found, or 1. */
   factor: number;
@@ -14,12 +14,12 @@ export interface Counting {
 export interface Counter {
   counting: Counting;
   estimate(text: string): number;
-  /** By the endpoint if that was asked for. */
+  /** Counts at the provider if the user asked for exact counts, and otherwise estimates. */
   count(texts: string[]): Promise<number[]>;
 }
 
 export async function openCounter(
-  { host, model, calibration, env }: Pick<Context, "host" | "model" | "calibration" | "env">,
+  { host, model, calibration, env }: Pick<AuditContext, "host" | "model" | "calibration" | "env">,
   exact: boolean,
 ): Promise<Counter> {
   const byEndpoint = exact ? host.openExactCounter(model.value, env) : undefined;

@@ -1,22 +1,22 @@
 /** What `skills setup` can find out without asking. */
-import type { Builtin, Install, Recording, SkillHost } from "../../../core/skills.ts";
+import type { Builtin, ClientInstall, Recording, SkillHost } from "../../../core/skills.ts";
 import { scanUsage } from "../../../ledger/scan.ts";
 import { isAtOrUnder } from "../../../lib/files.ts";
 import { sum } from "../../../lib/statistics.ts";
-import { realPath, statsOf } from "../../../lib/walk.ts";
+import { realPath, statPath } from "../../../lib/walk.ts";
 import type { Answers } from "./answers.ts";
-import { type Context, survey } from "./context.ts";
-import { bareLine, type Entry } from "./listing.ts";
+import { type AuditContext, surveySkills } from "./context.ts";
+import { bareLine, type ListingEntry } from "./listing.ts";
 
 const DAYS = 30;
 
-export interface Usage {
+export interface SkillUsage {
   days: number;
   conversations: number;
-  /** Of the main conversations. */
+  /** Only the requests of main conversations count here. */
   requests: number;
   subagent_requests: number;
-  /** The one that most requests went to. */
+  /** The model that most requests went to. */
   model: string | undefined;
   cache_ttl: Answers["cache_ttl"];
   invocations: Record<string, number>;
@@ -34,26 +34,26 @@ export interface ListingCheck {
 }
 
 export interface Detection {
-  install: Install | undefined;
-  usage: Usage;
+  install: ClientInstall | undefined;
+  usage: SkillUsage;
   listing: ListingCheck | undefined;
 }
 
 /** `probe` says when to run the client: "always", "never", or only with no listing recorded in this repository. */
-export async function detect(
-  context: Context,
+export async function detectSetup(
+  context: AuditContext,
   probe: "always" | "never" | "if needed",
   progress: (share: number) => void,
 ): Promise<Detection> {
   const { host, env, root, cap } = context;
   const since = Date.now() - DAYS * 86_400_000;
   const { invocations, recordings } = host.history(env, since);
-  const usage = { ...measure(context, since, progress), invocations: Object.fromEntries(invocations) };
+  const usage = { ...measureUsage(context, since, progress), invocations: Object.fromEntries(invocations) };
   const install = await host.install(env);
 
   const recorded = recordings.find(({ cwd }) => cwd && isAtOrUnder(root, realPath(cwd))) ?? recordings[0];
   if (install?.runnable && (probe === "always" || (probe === "if needed" && !recorded))) {
-    const entries = survey(context, []).listing.entries.filter(
+    const entries = surveySkills(context, []).listing.entries.filter(
       ({ status }) => status === "listed" || status === "demoted",
     );
     const captured = await host.capture(
@@ -62,18 +62,18 @@ export async function detect(
       cap.value,
       env,
     );
-    if (captured) return { install, usage, listing: check(captured, entries, host, "probe") };
+    if (captured) return { install, usage, listing: compareListing(captured, entries, host, "probe") };
   }
   if (!recorded) return { install, usage, listing: undefined };
   // It is compared with what we would list in the folder where it was sent.
   const there =
-    recorded.cwd && statsOf(recorded.cwd) ? { ...context, launch: host.launch(recorded.cwd, env) } : context;
-  const entries = survey(there, []).listing.entries.filter(({ status }) => status !== "hidden");
-  return { install, usage, listing: check(recorded, entries, host, "transcript") };
+    recorded.cwd && statPath(recorded.cwd) ? { ...context, launch: host.launch(recorded.cwd, env) } : context;
+  const entries = surveySkills(there, []).listing.entries.filter(({ status }) => status !== "hidden");
+  return { install, usage, listing: compareListing(recorded, entries, host, "transcript") };
 }
 
 /** What was not found is left out, so that its default holds and is shown as one. */
-export function answersFrom({ install, usage, listing }: Detection, host: SkillHost): Answers {
+export function deriveAnswers({ install, usage, listing }: Detection, host: SkillHost): Answers {
   const { days, conversations, requests, model, cache_ttl, invocations } = usage;
   return {
     harness: host.id,
@@ -90,7 +90,11 @@ export function answersFrom({ install, usage, listing }: Detection, host: SkillH
   };
 }
 
-function measure({ host, env }: Context, since: number, progress: (share: number) => void): Omit<Usage, "invocations"> {
+function measureUsage(
+  { host, env }: AuditContext,
+  since: number,
+  progress: (share: number) => void,
+): Omit<SkillUsage, "invocations"> {
   const { conversations } = scanUsage({ root: undefined, since, clients: host.clients, env }, { progress });
   const threads = conversations.map(({ requests }) => requests.filter(({ actor }) => actor === "parent"));
   const main = threads.flat();
@@ -108,9 +112,9 @@ function measure({ host, env }: Context, since: number, progress: (share: number
 }
 
 /** A line without its description is no difference: that conversation may have had another budget or ranking. */
-function check(
+function compareListing(
   { entries: recorded, time }: Recording,
-  entries: Entry[],
+  entries: ListingEntry[],
   host: SkillHost,
   source: ListingCheck["source"],
 ): ListingCheck {

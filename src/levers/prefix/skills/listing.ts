@@ -2,22 +2,22 @@
 import type { Builtin, Skill } from "../../../core/skills.ts";
 import { sum } from "../../../lib/statistics.ts";
 
-export type Status = "listed" | "demoted" | "name-only" | "hidden";
+export type ListingStatus = "listed" | "demoted" | "name-only" | "hidden";
 
-export interface Entry {
+export interface ListingEntry {
   skill: Skill;
-  status: Status;
-  /** As it is sent. Empty for a hidden skill. */
+  status: ListingStatus;
+  /** The line as the client sends it. It is empty for a hidden skill. */
   line: string;
-  /** As it would be sent with no budget. */
+  /** The line as the client would send it if there were no budget. */
   fullLine: string;
-  /** Its text is over the cap. */
+  /** Whether the description is over the cap, and so is cut short. */
   cut: boolean;
   rank: number;
 }
 
-export interface Rules {
-  /** Infinity where there is none, and likewise the cap. */
+export interface ListingRules {
+  /** The budget and the cap are in characters, and are Infinity where there is no limit. */
   budget: number;
   cap: number;
   builtins: (Builtin & { demotable: boolean })[];
@@ -25,8 +25,8 @@ export interface Rules {
 }
 
 export interface Listing {
-  entries: Entry[];
-  /** With the built-ins and the line breaks. */
+  entries: ListingEntry[];
+  /** The size of the whole listing, with the built-in skills and the line breaks. */
   neededChars: number;
   sentChars: number;
   builtinChars: number;
@@ -37,11 +37,11 @@ interface Claim {
   full: number;
   bare: number;
   rank: number;
-  entry?: Entry;
+  entry?: ListingEntry;
 }
 
-export function simulate(skills: Skill[], { budget, cap, builtins, rank }: Rules): Listing {
-  const entries = skills.map((skill) => entryOf(skill, cap, rank(skill.name)));
+export function simulateListing(skills: Skill[], { budget, cap, builtins, rank }: ListingRules): Listing {
+  const entries = skills.map((skill) => buildEntry(skill, cap, rank(skill.name)));
   const own = entries
     .filter(({ status }) => status !== "hidden")
     .map((entry): Claim => {
@@ -76,7 +76,7 @@ export function simulate(skills: Skill[], { budget, cap, builtins, rank }: Rules
 }
 
 /** One file can be listed under two names. */
-export function keyOf({ skill }: Entry): string {
+export function identifyEntry({ skill }: ListingEntry): string {
   return skill.path + skill.name;
 }
 
@@ -84,7 +84,7 @@ export function bareLine({ name, alias }: Skill): string {
   return alias ? `- ${name} (${alias})` : `- ${name}`;
 }
 
-function entryOf(skill: Skill, cap: number, rank: number): Entry {
+function buildEntry(skill: Skill, cap: number, rank: number): ListingEntry {
   const status = skill.hidden ? "hidden" : skill.nameOnly ? "name-only" : "listed";
   const cut = skill.text.length > cap;
   const text = cut ? `${skill.text.slice(0, cap - 1)}…` : skill.text;

@@ -2,8 +2,8 @@
 import { relative, sep } from "node:path";
 import { isAtOrUnder } from "../../../lib/files.ts";
 import { explainPrivacy, findLinkOwners, hasConsent, leavesRepository, type Pointer } from "../../../lib/links.ts";
-import { realPath, statsOf } from "../../../lib/walk.ts";
-import type { Request } from "./context.ts";
+import { realPath, statPath } from "../../../lib/walk.ts";
+import type { AuditRequest } from "./context.ts";
 
 /** A file with such a name is meant for the model, so a new one is audited before it is committed. */
 const SKILL_OR_COMMAND = /(^|\/)(skill\.md|commands\/.+\.md)$/i;
@@ -12,7 +12,7 @@ const SKILL_OR_COMMAND = /(^|\/)(skill\.md|commands\/.+\.md)$/i;
  * Why a file or folder is left out, as a phrase that follows its name. `namedBy` is the repository whose baseline or
  * plugin gave the path.
  */
-export function explainWithholding(request: Request, path: string, namedBy?: string): string | undefined {
+export function explainWithholding(request: AuditRequest, path: string, namedBy?: string): string | undefined {
   const target = realPath(path);
   if ((target === path && !namedBy) || hasConsent(target, request.allowOutside)) return undefined;
   // A user may keep the client's home folder in a repository of their own.
@@ -30,5 +30,5 @@ export function explainWithholding(request: Request, path: string, namedBy?: str
 /** A folder in the repository is judged file by file. */
 function needsTracking(pointer: Pointer): boolean {
   const name = relative(pointer.repository, pointer.target).replaceAll(sep, "/");
-  return leavesRepository(pointer) || (statsOf(pointer.target)?.isFile() === true && !SKILL_OR_COMMAND.test(name));
+  return leavesRepository(pointer) || (statPath(pointer.target)?.isFile() === true && !SKILL_OR_COMMAND.test(name));
 }

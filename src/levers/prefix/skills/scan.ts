@@ -1,12 +1,13 @@
 /** The whole picture: every skill, the other always-on text, and the assumptions behind the figures. */
 import { PRICES_DATE } from "../../../core/prices.ts";
-import type { Skipped, Standing } from "../../../core/skills.ts";
+import type { AlwaysOnText, Skipped } from "../../../core/skills.ts";
 import { sum } from "../../../lib/statistics.ts";
 import { type Audit, auditAll } from "./audit.ts";
-import { type Budget, budgetOf } from "./budget.ts";
-import { type Context, type Survey, shortPath, shortPaths } from "./context.ts";
+import { type ListingBudget, summarizeBudget } from "./budget.ts";
+import { type AuditContext, type Survey, shortenPath, shortenPaths, surveySkills } from "./context.ts";
 import { costOf, tierRates } from "./cost.ts";
 import type { Counter, Counting } from "./counter.ts";
+import { openCounter } from "./counter.ts";
 
 export interface Assumptions {
   model: string;
@@ -22,50 +23,57 @@ export interface Assumptions {
 }
 
 export interface OtherText {
-  kind: Standing["kind"];
+  kind: AlwaysOnText["kind"];
   path: string;
   tokens: number | undefined;
   always_on: boolean;
   note: string | undefined;
-  /** Undefined too for text that is not always on. */
+  /** The cost is undefined for an unpriced model, and for text that is not always on. */
   monthly_usd: number | undefined;
 }
 
 export interface Scan {
   assumptions: Assumptions;
   counting: Counting;
-  /** The highest T1 first. */
+  /** The skill with the largest listing entry comes first. */
   skills: Audit[];
   other_always_on: OtherText[];
   totals: Record<"t1_tokens" | "t2_tokens" | "t3_tokens" | "other_tokens" | "always_on_tokens", number> &
     Record<"t1_monthly_usd" | "monthly_usd" | "always_on_monthly_usd", number | undefined>;
-  budget: Budget;
+  budget: ListingBudget;
   not_loaded: Skipped[];
 }
 
-export async function scan(found: Survey, counter: Counter): Promise<Scan> {
+/** Scans the skills at these paths, or with none the installed ones. */
+export async function scanPaths(context: AuditContext, paths: string[], exact: boolean): Promise<Scan> {
+  return scanSkills(surveySkills(context, paths), await openCounter(context, exact));
+}
+
+export async function scanSkills(found: Survey, counter: Counter): Promise<Scan> {
   const { context, listing, paths } = found;
   const rate = tierRates(context).t1;
   const skills = (await auditAll(context, listing.entries, counter)).sort(
     (a, b) => b.t1_tokens - a.t1_tokens || b.t2_tokens - a.t2_tokens,
   );
-  const others = (paths.length > 0 ? [] : context.launch.standing()).map(({ kind, path, text, unless }): OtherText => {
-    const tokens = text === undefined ? undefined : counter.estimate(text);
-    return {
-      kind,
-      path: shortPath(context, path),
-      tokens,
-      always_on: !unless,
-      note: unless,
-      monthly_usd: unless || tokens === undefined ? undefined : costOf(tokens, rate),
-    };
-  });
+  const others = (paths.length > 0 ? [] : context.launch.listAlwaysOnText()).map(
+    ({ kind, path, text, unless }): OtherText => {
+      const tokens = text === undefined ? undefined : counter.estimate(text);
+      return {
+        kind,
+        path: shortenPath(context, path),
+        tokens,
+        always_on: !unless,
+        note: unless,
+        monthly_usd: unless || tokens === undefined ? undefined : costOf(tokens, rate),
+      };
+    },
+  );
   const total = (figure: (audit: Audit) => number | undefined): number =>
     sum(skills.map((audit) => figure(audit) ?? 0));
   const t1 = total(({ t1_tokens }) => t1_tokens);
   const other = sum(others.map(({ tokens = 0, always_on }) => (always_on ? tokens : 0)));
   return {
-    assumptions: assumptionsOf(context),
+    assumptions: listAssumptions(context),
     counting: counter.counting,
     skills,
     other_always_on: others,
@@ -79,15 +87,15 @@ export async function scan(found: Survey, counter: Counter): Promise<Scan> {
       monthly_usd: rate === undefined ? undefined : total(({ monthly_usd }) => monthly_usd),
       always_on_monthly_usd: costOf(t1 + other, rate),
     },
-    budget: budgetOf(found),
-    not_loaded: notLoaded(found),
+    budget: summarizeBudget(found),
+    not_loaded: listNotLoaded(found),
   };
 }
 
-export function assumptionsOf(context: Context): Assumptions {
+export function listAssumptions(context: AuditContext): Assumptions {
   const { model, sessions, requests, invocations, cached, cacheTtl } = context;
   const rates = tierRates(context);
-  const from = (source = "measured by skills setup"): string => shortPaths(context, source);
+  const from = (source = "measured by skills setup"): string => shortenPaths(context, source);
   return {
     model: model.value,
     sessions: sessions.value,
@@ -105,6 +113,6 @@ export function assumptionsOf(context: Context): Assumptions {
   };
 }
 
-export function notLoaded({ context, skipped }: Survey): Skipped[] {
-  return skipped.map(({ path, why }) => ({ path: shortPath(context, path), why: shortPaths(context, why) }));
+export function listNotLoaded({ context, skipped }: Survey): Skipped[] {
+  return skipped.map(({ path, why }) => ({ path: shortenPath(context, path), why: shortenPaths(context, why) }));
 }

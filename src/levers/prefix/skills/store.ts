@@ -7,8 +7,7 @@ import { UserError } from "../../../lib/errors.ts";
 import { readBytes, readText } from "../../../lib/files.ts";
 import { toJson } from "../../../lib/text.ts";
 import { asFields } from "../../../lib/values.ts";
-import type { JsonFormat } from "../../../lib/versioned-json.ts";
-import { currentVersion, parseVersioned } from "../../../lib/versioned-json.ts";
+import { currentVersion, type JsonFormat, parseVersioned } from "../../../lib/versioned-json.ts";
 import { resolveWritable } from "../../../lib/write.ts";
 
 const MAX_BYTES = 16 * 1024 * 1024;

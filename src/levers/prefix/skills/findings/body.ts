@@ -1,8 +1,8 @@
-/** T2: the body. */
+/** Findings about a skill's body (T2), which is paid for at each invocation. */
 import { grouped, percent } from "../../../../lib/format.ts";
 import { plural } from "../../../../lib/text.ts";
-import { fencesIn, proseOf, type Span, textOf } from "../../../../outline/markdown-parts.ts";
-import { quoted, type Remark, type Subject } from "./finding.ts";
+import { extractProse, findFences, joinRows, type RowSpan } from "../../../../outline/markdown-parts.ts";
+import { quoteBriefly, type Remark, type Subject } from "./finding.ts";
 
 /** Lines here count from 0 at the body's start. */
 interface Body extends Subject {
@@ -23,10 +23,19 @@ const MOST_WEIGHED = 1000;
 const POINTER_TOKENS = 20;
 const TABLE_RULE = /^[ \t|:]*-[ \t|:-]*$/;
 
-export function bodyRemarks(subject: Subject): Remark[] {
+export function checkBody(subject: Subject): Remark[] {
   const { body: text, bodyLine } = subject.entry.skill.document;
-  const body = { ...subject, lines: text.split("\n"), prose: proseOf(text) };
-  return [large, hog, codeBlocks, tables, repeats, comments, unstructured, whitespace]
+  const body = { ...subject, lines: text.split("\n"), prose: extractProse(text) };
+  return [
+    checkSize,
+    checkLargestSection,
+    checkCodeBlocks,
+    checkTables,
+    checkRepeats,
+    checkComments,
+    checkHeadings,
+    checkWhitespace,
+  ]
     .flatMap((rule) => [rule(body) ?? []].flat().slice(0, MOST_OF_A_KIND))
     .map((remark) => ({
       ...remark,
@@ -35,7 +44,7 @@ export function bodyRemarks(subject: Subject): Remark[] {
     }));
 }
 
-function large({ t2, lines }: Body): Remark | undefined {
+function checkSize({ t2, lines }: Body): Remark | undefined {
   const count = lines.length - (lines.at(-1) ? 0 : 1);
   const over = Math.max(t2 / LARGE.tokens, count / LARGE.lines);
   if (over <= 1) return undefined;
@@ -49,7 +58,7 @@ function large({ t2, lines }: Body): Remark | undefined {
   };
 }
 
-function hog({ sections, entry }: Body): Remark | undefined {
+function checkLargestSection({ sections, entry }: Body): Remark | undefined {
   const [top] = sections.toSorted((a, b) => b.tokens - a.tokens);
   const evenShare = 1 / sections.length;
   if (!top || sections.length < 2 || top.tokens < HOG.tokens || top.share <= Math.max(HOG.share, 1.25 * evenShare))
@@ -58,17 +67,17 @@ function hog({ sections, entry }: Body): Remark | undefined {
     code: "T2-SECTION-HOG",
     severity: "medium",
     line: top.line - entry.skill.document.bodyLine,
-    message: `${top.title ? quoted(top.title) : "The text above the first heading"} is ${percent(top.share)} of the body.`,
+    message: `${top.title ? quoteBriefly(top.title) : "The text above the first heading"} is ${percent(top.share)} of the body.`,
     fix: "Move it to a file under references/, and say in one line when to read it.",
     saves: top.tokens - POINTER_TOKENS,
   };
 }
 
-function codeBlocks({ lines, estimate }: Body): Remark[] {
-  return fencesIn(lines)
+function checkCodeBlocks({ lines, estimate }: Body): Remark[] {
+  return findFences(lines)
     .slice(0, MOST_WEIGHED)
     .flatMap((span): Remark[] => {
-      const [count, tokens] = [span.last - span.first - 1, estimate(textOf(lines, span))];
+      const [count, tokens] = [span.last - span.first - 1, estimate(joinRows(lines, span))];
       if (count < CODE.lines && tokens < CODE.tokens) return [];
       const message = `A code block of ${plural(count, "line")} is loaded at each invocation.`;
       return [
@@ -83,8 +92,8 @@ function codeBlocks({ lines, estimate }: Body): Remark[] {
     });
 }
 
-function tables({ lines, prose, estimate }: Body): Remark[] {
-  const spans: Span[] = [];
+function checkTables({ lines, prose, estimate }: Body): Remark[] {
+  const spans: RowSpan[] = [];
   for (const [row, line] of prose.entries()) {
     if (!line.includes("|")) continue;
     const open = spans.at(-1);
@@ -92,7 +101,7 @@ function tables({ lines, prose, estimate }: Body): Remark[] {
     else if (row > 0 && TABLE_RULE.test(line)) spans.push({ first: row - 1, last: row });
   }
   return spans.slice(0, MOST_WEIGHED).flatMap((span): Remark[] => {
-    const [rows, tokens] = [span.last - span.first - 1, estimate(textOf(lines, span))];
+    const [rows, tokens] = [span.last - span.first - 1, estimate(joinRows(lines, span))];
     if (rows < TABLE.rows && tokens < TABLE.tokens) return [];
     const message = `A table of ${plural(rows, "row")} is loaded at each invocation.`;
     return [
@@ -101,7 +110,7 @@ function tables({ lines, prose, estimate }: Body): Remark[] {
   });
 }
 
-function repeats({ lines, prose, estimate }: Body): Remark[] {
+function checkRepeats({ lines, prose, estimate }: Body): Remark[] {
   const rows = [...lines.keys()].filter(
     (row) => (prose[row] ?? "").trim().length >= REPEAT.chars && /\p{L}/u.test(lines[row] ?? ""),
   );
@@ -112,13 +121,13 @@ function repeats({ lines, prose, estimate }: Body): Remark[] {
       code: "T2-REPEAT",
       severity: "low",
       line: places[0] ?? 0,
-      message: `${quoted(line)} is repeated ${places.length} times.`,
+      message: `${quoteBriefly(line)} is repeated ${places.length} times.`,
       fix: "Say it once.",
       saves: (places.length - 1) * estimate(`${line}\n`),
     }));
 }
 
-function comments({ lines, prose, estimate }: Body): Remark[] {
+function checkComments({ lines, prose, estimate }: Body): Remark[] {
   const remarks: Remark[] = [];
   for (let first = 0; first < prose.length && remarks.length < MOST_OF_A_KIND; first++) {
     const column = prose[first]?.indexOf("<!--") ?? -1;
@@ -126,7 +135,7 @@ function comments({ lines, prose, estimate }: Body): Remark[] {
     let last = first;
     while (last < lines.length && !lines[last]?.includes("-->", last === first ? column : 0)) last++;
     if (last === lines.length) break;
-    const text = textOf(lines, { first, last }).slice(column);
+    const text = joinRows(lines, { first, last }).slice(column);
     remarks.push({
       code: "T2-HTML-COMMENT",
       severity: "low",
@@ -140,7 +149,7 @@ function comments({ lines, prose, estimate }: Body): Remark[] {
   return remarks;
 }
 
-function unstructured({ t2, sections }: Body): Remark | undefined {
+function checkHeadings({ t2, sections }: Body): Remark | undefined {
   if (t2 < UNSTRUCTURED_TOKENS || sections.some(({ title }) => title)) return undefined;
   return {
     code: "T2-NO-STRUCTURE",
@@ -153,11 +162,11 @@ function unstructured({ t2, sections }: Body): Remark | undefined {
 }
 
 /** Spaces at line ends, padding inside lines, and more than one empty line. Code blocks are left as they are. */
-function whitespace({ lines, estimate }: Body): Remark | undefined {
+function checkWhitespace({ lines, estimate }: Body): Remark | undefined {
   const tidy: (string | undefined)[] = lines.map((line, row) =>
     !line.trim() && lines[row - 1]?.trim() === "" ? undefined : line.trimEnd().replace(/(?<=\S)[ \t]{4,}/g, " "),
   );
-  for (const { first, last } of fencesIn(lines)) for (let row = first; row <= last; row++) tidy[row] = lines[row];
+  for (const { first, last } of findFences(lines)) for (let row = first; row <= last; row++) tidy[row] = lines[row];
   const [before, after] = [lines.join("\n"), tidy.filter((line) => line !== undefined).join("\n")];
   const dropped = tidy.filter((line) => line === undefined).length;
   if (before.length - after.length < WASTED_CHARS && dropped < WASTED_CHARS / 2) return undefined;
@@ -171,7 +180,7 @@ function whitespace({ lines, estimate }: Body): Remark | undefined {
   };
 }
 
-function movable(code: Remark["code"], { first }: Span, tokens: number, message: string, fix: string): Remark {
+function movable(code: Remark["code"], { first }: RowSpan, tokens: number, message: string, fix: string): Remark {
   return {
     code,
     severity: tokens >= CODE.tokens ? "medium" : "low",

@@ -1,4 +1,4 @@
-/** T3: the bundled files. */
+/** Findings about a skill's bundled files (T3), which are paid for only when read. */
 import { join } from "node:path";
 import { grouped } from "../../../../lib/format.ts";
 import { isScript } from "../bundle.ts";
@@ -9,7 +9,7 @@ const HUGE = { tokens: 10_000, gross: 50_000 };
 const NOT_FOR_THE_MODEL =
   /(^|\/)((licen[cs]e|notice|copying|readme|changelog)(\.\w+)?|__init__\.py|package(-lock)?\.json|requirements\.txt)$/i;
 
-export function fileRemarks({ entry, files }: Subject): Remark[] {
+export function checkBundledFiles({ entry, files }: Subject): Remark[] {
   return files.flatMap(({ path, tokens = 0, referenced }) => {
     const place = { file: join(entry.skill.folder ?? "", path), line: 1 };
     const remarks: Remark[] = [];

@@ -1,6 +1,6 @@
 import type { BundledFile } from "../bundle.ts";
-import type { Context } from "../context.ts";
-import type { Entry } from "../listing.ts";
+import type { AuditContext } from "../context.ts";
+import type { ListingEntry } from "../listing.ts";
 
 export const SEVERITIES = ["high", "medium", "low", "info"] as const;
 
@@ -24,10 +24,10 @@ export interface BodySection {
   share: number;
 }
 
-/** One skill, counted. */
+/** A skill with its token counts, which is what a finding's rule examines. */
 export interface Subject {
-  context: Context;
-  entry: Entry;
+  context: AuditContext;
+  entry: ListingEntry;
   t1: number;
   t2: number;
   sections: BodySection[];
@@ -35,8 +35,8 @@ export interface Subject {
   estimate(text: string): number;
 }
 
-export type Rule = (subject: Subject) => Remark[] | Remark | undefined;
+export type FindingRule = (subject: Subject) => Remark[] | Remark | undefined;
 
-export function quoted(words: string): string {
+export function quoteBriefly(words: string): string {
   return `"${words.length > 60 ? `${words.slice(0, 59)}…` : words}"`;
 }

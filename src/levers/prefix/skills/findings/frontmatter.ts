@@ -1,11 +1,11 @@
 /** T1: frontmatter that the client drops or ignores, or that a stricter one would reject. */
 import { basename } from "node:path";
 import { parseDocument } from "yaml";
-import type { Document } from "../../../../core/skills.ts";
+import type { SkillDocument } from "../../../../core/skills.ts";
 import { attempt } from "../../../../lib/errors.ts";
 import { countNewlines } from "../../../../lib/text.ts";
-import { lineOfKey } from "../../../../outline/markdown-parts.ts";
-import { quoted, type Remark, type Rule, type Subject } from "./finding.ts";
+import { findKeyLine } from "../../../../outline/markdown-parts.ts";
+import { type FindingRule, quoteBriefly, type Remark, type Subject } from "./finding.ts";
 
 /** The limits of the Agent Skills specification. */
 const NAME = /^(?=.{1,64}$)[\p{Ll}\p{Lo}\p{N}]+(-[\p{Ll}\p{Lo}\p{N}]+)*$/u;
@@ -14,9 +14,9 @@ const MAX_CHARS = { description: 1024, compatibility: 500 };
 const MAX_PARSED_CHARS = 8000;
 const QUOTE_IT = 'Put the value in double quotes, or write it as a block after ">-".';
 
-export const FRONTMATTER_RULES: Rule[] = [syntax, endedEarly, ignoredKeys, specification];
+export const FRONTMATTER_RULES: FindingRule[] = [checkSyntax, checkEarlyEnd, checkIgnoredKeys, checkSpecification];
 
-function syntax({ entry: { skill } }: Subject): Remark | undefined {
+function checkSyntax({ entry: { skill } }: Subject): Remark | undefined {
   const { frontmatter, lost, body } = skill.document;
   const dropped = (line: number, cause: string, fix: string): Remark => ({
     code: "T1-FRONTMATTER-LOST",
@@ -52,7 +52,7 @@ function syntax({ entry: { skill } }: Subject): Remark | undefined {
 }
 
 /** YAML's " #" starts a comment, and the client ends the frontmatter at any three dashes. */
-function endedEarly({ entry: { skill } }: Subject): Remark | undefined {
+function checkEarlyEnd({ entry: { skill } }: Subject): Remark | undefined {
   const { frontmatter, fields } = skill.document;
   if (!frontmatter) return undefined;
   const base = { code: "T1-DESC-TRUNCATED", severity: "medium", saves: 0 } as const;
@@ -67,42 +67,43 @@ function endedEarly({ entry: { skill } }: Subject): Remark | undefined {
   }
   const [, kept, comment = ""] = /^description: +([^"'|>\s][^\n]*?) (#[^\n]*)/m.exec(frontmatter.text) ?? [];
   if (kept === undefined || kept.trim() !== fields.description) return undefined;
-  const message = `YAML takes ${quoted(comment)} for a comment, so the model never sees it.`;
-  return { ...base, line: lineOfKey(skill.document, "description"), message, fix: QUOTE_IT };
+  const message = `YAML takes ${quoteBriefly(comment)} for a comment, so the model never sees it.`;
+  return { ...base, line: findKeyLine(skill.document, "description"), message, fix: QUOTE_IT };
 }
 
-function ignoredKeys({ entry: { skill } }: Subject): Remark[] {
+function checkIgnoredKeys({ entry: { skill } }: Subject): Remark[] {
   return Object.keys(skill.document.fields)
     .filter((key) => key !== "when_to_use" && /^when[-_]?to[-_]?use$/i.test(key))
     .map((key) => ({
       code: "T1-WHENTOUSE-IGNORED",
       severity: "medium",
-      line: lineOfKey(skill.document, key),
+      line: findKeyLine(skill.document, key),
       message: `The client ignores ${key}, so the model never sees that text.`,
       fix: "Rename it to when_to_use, or move it into the description.",
       saves: 0,
     }));
 }
 
-function specification({ entry: { skill } }: Subject): Remark[] {
+function checkSpecification({ entry: { skill } }: Subject): Remark[] {
   const { document, kind, folder = "" } = skill;
   if (kind !== "skill" || !document.frontmatter || document.lost) return [];
-  const name = nameFault(document, basename(folder));
+  const name = findNameFault(document, basename(folder));
   const sizes = Object.entries(MAX_CHARS).flatMap(([key, most]) => {
     const value = document.fields[key] ?? "";
     const fault = typeof value !== "string" ? "is not text" : [...value].length > most && `is over ${most} characters`;
     return fault
-      ? [strict(lineOfKey(document, key), "low", `${key} ${fault}`, `Make it text of at most ${most} characters.`)]
+      ? [strict(findKeyLine(document, key), "low", `${key} ${fault}`, `Make it text of at most ${most} characters.`)]
       : [];
   });
   const fix = "Give name and the folder the same lowercase words, joined by single hyphens.";
-  return name ? [strict(lineOfKey(document, "name"), "low", name, fix), ...sizes] : sizes;
+  return name ? [strict(findKeyLine(document, "name"), "low", name, fix), ...sizes] : sizes;
 }
 
-function nameFault({ fields: { name } }: Document, folder: string): string | undefined {
+function findNameFault({ fields: { name } }: SkillDocument, folder: string): string | undefined {
   if (typeof name !== "string") return "it has no name";
-  if (!NAME.test(name)) return `the name ${quoted(name)} is not 1 to 64 lowercase letters, digits and single hyphens`;
-  return name.normalize() === folder.normalize() ? undefined : `the name ${quoted(name)} is not its folder's`;
+  if (!NAME.test(name))
+    return `the name ${quoteBriefly(name)} is not 1 to 64 lowercase letters, digits and single hyphens`;
+  return name.normalize() === folder.normalize() ? undefined : `the name ${quoteBriefly(name)} is not its folder's`;
 }
 
 function strict(line: number, severity: Remark["severity"], cause: string, fix: string): Remark {

@@ -1,6 +1,6 @@
 /** English and French phrases in a description. */
 
-const TRIGGERS = phrases([
+const TRIGGERS = compilePhrases([
   "when(ever)?",
   "if (the |a |an )?(user|you|someone|asked|they)",
   "(use|used|invoke|apply|call|run|load|activate)s?( (this|it))?( skill| command)? (only |proactively )?(for|if|before|after|during|while|once|on|any ?time)",
@@ -21,11 +21,11 @@ const TRIGGERS = phrases([
   "d[ée]clench\\p{L}+ ?(sur|par|si|:)",
 ]);
 
-/** Far more than any listing shows. */
+/** Only this much of a description is searched, which is far more than any listing shows. */
 const MAX_CHARS = 10_000;
 const OTHER_SCRIPT = /[\p{L}--\p{Script=Latin}]{4}/v;
 
-const FILLERS = phrases([
+const FILLERS = compilePhrases([
   "this (skill|command|tool) (is (used|designed|meant|intended) (to|for)|(should|can|must) be used( to| for)?|(allows|enables|helps|lets)( you)?( to)?|provides|will)",
   "(a|the) skill (that|which|for)",
   "the purpose of this skill is( to)?",
@@ -42,18 +42,18 @@ const FILLERS = phrases([
 
 /** A text in another script cannot be judged, and passes. */
 export function lacksTrigger(text: string): boolean {
-  return plain(text).search(TRIGGERS) < 0 && !OTHER_SCRIPT.test(text);
+  return normalizeText(text).search(TRIGGERS) < 0 && !OTHER_SCRIPT.test(text);
 }
 
-export function fillersIn(text: string): string[] {
-  return plain(text).match(FILLERS) ?? [];
+export function findFillers(text: string): string[] {
+  return normalizeText(text).match(FILLERS) ?? [];
 }
 
-/** Whole words only. `\b` knows no accents. */
-function phrases(patterns: string[]): RegExp {
+/** Matches whole words only, without `\b`, which takes an accented letter for a word's end. */
+function compilePhrases(patterns: string[]): RegExp {
   return new RegExp(`(?<!\\p{L})(?:${patterns.join("|")})(?:(?<!\\p{L})|(?!\\p{L}))`, "giu");
 }
 
-function plain(text: string): string {
+function normalizeText(text: string): string {
   return text.slice(0, MAX_CHARS).normalize().replaceAll("’", "'").replace(/\s+/g, " ");
 }

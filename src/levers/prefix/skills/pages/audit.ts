@@ -5,7 +5,7 @@ import { type Section, text } from "../../../../view/page.ts";
 import type { Audit } from "../audit.ts";
 import { MAX_FILES } from "../bundle.ts";
 import type { Counting } from "../counter.ts";
-import { remarksOf, tokens } from "./parts.ts";
+import { presentFindings, tokens } from "./parts.ts";
 
 const MAX_ROWS = 20;
 const TITLE_CHARS = 44;
@@ -66,7 +66,7 @@ export function auditSection(audit: Audit, { basis }: Counting): Section {
       files.length > MAX_ROWS &&
         text(`${plural(files.length - MAX_ROWS, "smaller file is", "smaller files are")} in --json.`, "note"),
       audit.t3_partial && text(`Only its first ${grouped(MAX_FILES)} files were counted.`, "warning"),
-      findings.length > 0 ? remarksOf(findings) : text("No findings."),
+      findings.length > 0 ? presentFindings(findings) : text("No findings."),
     ],
   };
 }

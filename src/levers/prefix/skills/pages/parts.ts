@@ -5,7 +5,7 @@ import { grouped } from "../../../../lib/format.ts";
 import { plural } from "../../../../lib/text.ts";
 import { type Block, type Remarks, type Section, text } from "../../../../view/page.ts";
 import type { Finding } from "../audit.ts";
-import type { Budget } from "../budget.ts";
+import type { ListingBudget } from "../budget.ts";
 import type { Counting } from "../counter.ts";
 import type { Assumptions } from "../scan.ts";
 
@@ -15,16 +15,16 @@ export function tokens(count: number | undefined, basis: string = "estimated"): 
   return basis === "estimated" && count !== 0 ? estimated(count) : measured(count);
 }
 
-export function signed(count: number): string {
+export function formatSigned(count: number): string {
   return `${count > 0 ? "+" : ""}${grouped(count)}`;
 }
 
-export function someOf(names: string[]): string {
+export function abridgeNames(names: string[]): string {
   const more = names.length - MAX_NAMES;
   return `${names.slice(0, MAX_NAMES).join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
 }
 
-export function countingWords({ tokenizer, tokenizer_assumed, basis, factor }: Counting): string {
+export function describeCounting({ tokenizer, tokenizer_assumed, basis, factor }: Counting): string {
   const offline = `tokenizer ${tokenizer}${tokenizer_assumed ? " (assumed)" : ""}${factor === 1 ? "" : ` x ${factor} (calibrated)`}`;
   return basis === "measured"
     ? `T1 and T2 exact from count_tokens, the rest estimated with ${offline}`
@@ -60,7 +60,7 @@ export function assumptionsSection(assumed: Assumptions): Section {
   };
 }
 
-export function budgetSection(budget: Budget): Section {
+export function budgetSection(budget: ListingBudget): Section {
   const { budget_chars: limit, needed_chars: needed, over_chars: over, demoted } = budget;
   const used = tokens(needed, budget.builtin_basis);
   const gauge: Block =
@@ -74,7 +74,7 @@ export function budgetSection(budget: Budget): Section {
   const loss =
     demoted.length === 0
       ? "Only built-in skills are affected."
-      : `${plural(demoted.length, "skill is", "skills are")} sent as a name with no description, least used first: ${someOf(demoted)}.`;
+      : `${plural(demoted.length, "skill is", "skills are")} sent as a name with no description, least used first: ${abridgeNames(demoted)}.`;
   return {
     title: "Listing budget",
     blocks: [
@@ -95,7 +95,7 @@ export function notLoadedSections(skipped: Skipped[]): Section[] {
     : [{ title: "Not loaded", blocks: skipped.map(({ path, why }) => text(`${path}: ${why}`)) }];
 }
 
-export function remarksOf(findings: Finding[]): Remarks {
+export function presentFindings(findings: Finding[]): Remarks {
   const items = findings.map(({ severity, code, file, line, message, fix, saving_tokens, saving_usd, saving_per }) => ({
     level: severity,
     title: `${code}  ${file}:${line}`,

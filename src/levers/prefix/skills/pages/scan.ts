@@ -1,23 +1,29 @@
-import type { Figure } from "../../../../core/figure.ts";
-import { estimatedUsd } from "../../../../core/figure.ts";
+import { estimatedUsd, type Figure } from "../../../../core/figure.ts";
 import { plural } from "../../../../lib/text.ts";
 import { type Page, type Section, text } from "../../../../view/page.ts";
 import { type Audit, byUrgency } from "../audit.ts";
 import { SEVERITIES } from "../findings/finding.ts";
 import type { Scan } from "../scan.ts";
 import { auditSection } from "./audit.ts";
-import { assumptionsSection, budgetSection, countingWords, notLoadedSections, remarksOf, tokens } from "./parts.ts";
+import {
+  assumptionsSection,
+  budgetSection,
+  describeCounting,
+  notLoadedSections,
+  presentFindings,
+  tokens,
+} from "./parts.ts";
 
 const TOP_FINDINGS = 10;
 
 export function scanPage(scan: Scan): Page {
   return {
     title: "Skills",
-    subtitle: `${plural(scan.skills.length, "skill")}, ${countingWords(scan.counting)}`,
+    subtitle: `${plural(scan.skills.length, "skill")}, ${describeCounting(scan.counting)}`,
     sections: [
-      ranking(scan),
-      ...otherText(scan),
-      tax(scan),
+      rankingSection(scan),
+      ...otherTextSections(scan),
+      taxSection(scan),
       budgetSection(scan.budget),
       ...notLoadedSections(scan.not_loaded),
       assumptionsSection(scan.assumptions),
@@ -39,11 +45,11 @@ export function reportPage(scan: Scan): Page {
   return {
     ...scanPage(scan),
     sections: [
-      tax(scan),
+      taxSection(scan),
       budgetSection(scan.budget),
-      ranking(scan),
-      ...otherText(scan),
-      { title: "Where to cut first", blocks: [urgent.length > 0 ? remarksOf(urgent) : text("No findings.")] },
+      rankingSection(scan),
+      ...otherTextSections(scan),
+      { title: "Where to cut first", blocks: [urgent.length > 0 ? presentFindings(urgent) : text("No findings.")] },
       ...notLoadedSections(scan.not_loaded),
       assumptionsSection(scan.assumptions),
       ...audits,
@@ -51,7 +57,7 @@ export function reportPage(scan: Scan): Page {
   };
 }
 
-function ranking({ skills, totals, counting: { basis } }: Scan): Section {
+function rankingSection({ skills, totals, counting: { basis } }: Scan): Section {
   const title = "Skills by always-on tax";
   if (skills.length === 0)
     return { title, blocks: [text("No skills were found. To look elsewhere, name a folder: skills scan PATH")] };
@@ -70,7 +76,7 @@ function ranking({ skills, totals, counting: { basis } }: Scan): Section {
         kind: "table",
         titles: ["skill", ">T1", ">T2", ">T3", ">a month", "notes"],
         rows: [
-          ...skills.map((audit) => [audit.name, ...figures(audit), notesOn(audit, basis)]),
+          ...skills.map((audit) => [audit.name, ...figures(audit), describeStatus(audit, basis)]),
           ["total", ...figures(totals), ""],
         ],
         bars: [
@@ -89,13 +95,13 @@ function ranking({ skills, totals, counting: { basis } }: Scan): Section {
   };
 }
 
-function notesOn({ status, findings, t1_full_tokens: full }: Audit, basis: string): string {
+function describeStatus({ status, findings, t1_full_tokens: full }: Audit, basis: string): string {
   const high = findings.filter(({ severity }) => severity === "high").length;
   const state = status === "demoted" ? `demoted from ${tokens(full, basis)}` : status;
   return [status !== "listed" && state, high > 0 && `${high} high`].filter(Boolean).join(", ");
 }
 
-function otherText({ other_always_on: others }: Scan): Section[] {
+function otherTextSections({ other_always_on: others }: Scan): Section[] {
   if (others.length === 0) return [];
   const rows = others.map(({ path, kind, tokens: count, monthly_usd, note }) => [
     path,
@@ -112,7 +118,12 @@ function otherText({ other_always_on: others }: Scan): Section[] {
   ];
 }
 
-function tax({ totals, counting, assumptions: { sessions, requests, t1_multiplier }, other_always_on }: Scan): Section {
+function taxSection({
+  totals,
+  counting,
+  assumptions: { sessions, requests, t1_multiplier },
+  other_always_on,
+}: Scan): Section {
   const whole = other_always_on.length > 0 && [
     { label: "Other always-on text", value: tokens(totals.other_tokens), note: "tokens in every request" },
     { label: "The whole tax", value: tokens(totals.always_on_tokens), note: "tokens in every request" },

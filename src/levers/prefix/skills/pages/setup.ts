@@ -4,7 +4,7 @@ import { sum } from "../../../../lib/statistics.ts";
 import { plural } from "../../../../lib/text.ts";
 import { type Section, text } from "../../../../view/page.ts";
 import type { Detection } from "../detect.ts";
-import { someOf } from "./parts.ts";
+import { abridgeNames } from "./parts.ts";
 
 export function detectionSections(detection: Detection, host: SkillHost): Section[] {
   return [clientSection(detection, host), usageSection(detection), listingSection(detection, host)];
@@ -45,7 +45,7 @@ function usageSection({ usage }: Detection): Section {
     {
       label: "Invocations",
       value: grouped(sum(Object.values(invocations))),
-      note: someOf(used.map(([name, times]) => `${name} ${times}`)),
+      note: abridgeNames(used.map(([name, times]) => `${name} ${times}`)),
     },
   ];
   return { title, blocks: [{ kind: "figures", items }] };
@@ -66,7 +66,7 @@ function listingSection({ listing }: Detection, host: SkillHost): Section {
   const { source, at, identical, different, only_recorded, only_ours, builtins, builtin_chars } = listing;
   const origin = source === "probe" ? "Captured just now through the offline probe" : `Recorded on ${at.slice(0, 10)}`;
   const odd = (label: string, names: string[]): Section["blocks"][number] =>
-    names.length > 0 && text(`${label}: ${someOf(names)}.`, "warning");
+    names.length > 0 && text(`${label}: ${abridgeNames(names)}.`, "warning");
   return {
     title,
     blocks: [

@@ -1,22 +1,22 @@
 /** The other text that goes with every request: instruction files, their imports, rules, and agents' descriptions. */
 import { dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
-import type { Standing } from "../../../core/skills.ts";
+import type { AlwaysOnText } from "../../../core/skills.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { isAtOrUnder } from "../../../lib/files.ts";
 import { findCheckout, findMainWorktree } from "../../../lib/git.ts";
 import { homeOf } from "../../../lib/home.ts";
 import { ancestors } from "../../../lib/links.ts";
 import { asText, dig } from "../../../lib/values.ts";
-import { filesUnder, realPath, statsOf } from "../../../lib/walk.ts";
-import { proseOf } from "../../../outline/markdown-parts.ts";
+import { realPath, statPath, walkFiles } from "../../../lib/walk.ts";
+import { extractProse } from "../../../outline/markdown-parts.ts";
 import { MANAGED_FOLDER } from "../precedence.ts";
-import { rootsOf } from "./discover.ts";
+import { listSkillRoots } from "./discover.ts";
 import { isConditional, isOn, readDocument } from "./document.ts";
-import { enabledPlugins, partsOf } from "./plugins.ts";
-import { type Settings, setting, variable } from "./settings.ts";
+import { listEnabledPlugins, listPluginParts } from "./plugins.ts";
+import { type ListingSettings, readSetting, readVariable } from "./settings.ts";
 
-interface Source extends Omit<Standing, "text"> {
+interface InstructionFile extends Omit<AlwaysOnText, "text"> {
   /** The user's own files may import from anywhere. */
   trusted: boolean;
 }
@@ -26,15 +26,15 @@ const MEMORY_LINES = 200;
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const AGENTS_FILES = ["AGENTS.md", ".claude/AGENTS.md"];
 
-export function standing(settings: Settings): Standing[] {
+export function listAlwaysOnText(settings: ListingSettings): AlwaysOnText[] {
   const { cwd, env, state, layers } = settings;
   const isExcluded = picomatch(layers.flatMap(({ values }) => values.claudeMdExcludes ?? []).filter(Boolean), {
     dot: true,
   });
   const mayLeave = dig(state, "projects", cwd, "hasClaudeMdExternalIncludesApproved") === true;
-  const found = new Map<string, Standing>();
+  const found = new Map<string, AlwaysOnText>();
 
-  const visit = ({ trusted, ...source }: Source, hops: number): void => {
+  const visit = ({ trusted, ...source }: InstructionFile, hops: number): void => {
     const earlier = found.get(realPath(source.path));
     if (earlier && (!earlier.unless || source.unless)) return;
     const document = attempt(() => readDocument(source.path));
@@ -46,10 +46,10 @@ export function standing(settings: Settings): Standing[] {
       source.unless ??
       (isExcluded(source.path) ? "claudeMdExcludes names it" : undefined) ??
       (source.kind === "rule" && isConditional(document) ? "only once a file in its paths is touched" : undefined);
-    const text = withoutComments(document.body).trim();
+    const text = stripComments(document.body).trim();
     found.set(realPath(source.path), { ...source, text, unless });
     if (unless || hops === MAX_HOPS) return;
-    for (const path of importsIn(text, dirname(source.path), homeOf(env))) {
+    for (const path of findImports(text, dirname(source.path), homeOf(env))) {
       const allowed = trusted || mayLeave || isAtOrUnder(cwd, path);
       visit(
         { kind: "import", path, trusted, unless: allowed ? undefined : "only once you approve outside imports" },
@@ -57,15 +57,15 @@ export function standing(settings: Settings): Standing[] {
       );
     }
   };
-  for (const source of sourcesOf(settings)) visit(source, 0);
-  return [...found.values(), ...memory(settings), ...agents(settings)];
+  for (const source of listInstructionFiles(settings)) visit(source, 0);
+  return [...found.values(), ...readMemory(settings), ...listAgents(settings)];
 }
 
-function sourcesOf({ cwd, home }: Settings): Source[] {
-  const files = (paths: string[], trusted: boolean, unless?: string): Source[] =>
-    paths.filter(statsOf).map((path) => ({ kind: "instructions", path, trusted, unless }));
-  const rules = (folder: string, trusted: boolean): Source[] =>
-    markdownIn(join(folder, "rules")).map((path) => ({ kind: "rule", path, trusted }));
+function listInstructionFiles({ cwd, home }: ListingSettings): InstructionFile[] {
+  const files = (paths: string[], trusted: boolean, unless?: string): InstructionFile[] =>
+    paths.filter(statPath).map((path) => ({ kind: "instructions", path, trusted, unless }));
+  const rules = (folder: string, trusted: boolean): InstructionFile[] =>
+    listMarkdownFiles(join(folder, "rules")).map((path) => ({ kind: "rule", path, trusted }));
   const folders = ancestors(cwd).reverse();
   const named = (names: string[]): string[] => folders.flatMap((folder) => names.map((name) => join(folder, name)));
   const user = join(home, "CLAUDE.md");
@@ -84,8 +84,8 @@ function sourcesOf({ cwd, home }: Settings): Source[] {
 }
 
 /** Comments that stand on lines of their own are not sent. */
-function withoutComments(body: string): string {
-  const prose = proseOf(body);
+function stripComments(body: string): string {
+  const prose = extractProse(body);
   let inside = false;
   const kept = body.split("\n").flatMap((line, row) => {
     if (!inside && !/^ {0,3}<!--/.test(prose[row] ?? "")) return [line];
@@ -96,9 +96,9 @@ function withoutComments(body: string): string {
   return inside ? body : kept.join("\n");
 }
 
-function importsIn(text: string, folder: string, home: string): string[] {
+function findImports(text: string, folder: string, home: string): string[] {
   return [
-    ...proseOf(text)
+    ...extractProse(text)
       .join("\n")
       .matchAll(/(?:^|\s)@((?:\\ |[^\s#])+)/g),
   ].flatMap(([, written = ""]) => {
@@ -106,34 +106,34 @@ function importsIn(text: string, folder: string, home: string): string[] {
       folder,
       written.replaceAll("\\ ", " ").replace(/^~(?=\/)/, () => home),
     );
-    return [path, path.replace(/[.,;:!?)]{1,9}$/, "")].find((one) => statsOf(one)?.isFile()) ?? [];
+    return [path, path.replace(/[.,;:!?)]{1,9}$/, "")].find((one) => statPath(one)?.isFile()) ?? [];
   });
 }
 
 /** The start of the notes that the client keeps for a repository. */
-function memory(settings: Settings): Standing[] {
+function readMemory(settings: ListingSettings): AlwaysOnText[] {
   const checkout = findCheckout(settings.cwd);
   const slug = (findMainWorktree(checkout) ?? checkout).replace(/[^a-z\d]/gi, "-");
   const path = join(settings.home, "projects", slug, "memory", "MEMORY.md");
   const text = attempt(() => readDocument(path).body.split("\n", MEMORY_LINES).join("\n").trim());
   const off =
-    setting(settings, "autoMemoryEnabled")?.value === false ||
-    isOn(variable(settings, "CLAUDE_CODE_DISABLE_AUTO_MEMORY")?.value);
+    readSetting(settings, "autoMemoryEnabled")?.value === false ||
+    isOn(readVariable(settings, "CLAUDE_CODE_DISABLE_AUTO_MEMORY")?.value);
   return text ? [{ kind: "memory", path, text, unless: off ? "auto memory is off" : undefined }] : [];
 }
 
-/** Here a project's file wins over the user's. */
-function agents(settings: Settings): Standing[] {
-  const roots = rootsOf(settings).toSorted((a, b) => Number(a.source === "user") - Number(b.source === "user"));
+/** Unlike a skill, a project's agent wins over the user's agent of the same name. */
+function listAgents(settings: ListingSettings): AlwaysOnText[] {
+  const roots = listSkillRoots(settings).toSorted((a, b) => Number(a.source === "user") - Number(b.source === "user"));
   const places = [
     ...roots.map(({ folder }) => ({ prefix: "", place: join(folder, "agents") })),
-    ...enabledPlugins(settings, []).flatMap((plugin) =>
-      partsOf(plugin, "agents").map((place) => ({ prefix: `${plugin.name}:`, place })),
+    ...listEnabledPlugins(settings, []).flatMap((plugin) =>
+      listPluginParts(plugin, "agents").map((place) => ({ prefix: `${plugin.name}:`, place })),
     ),
   ];
-  const found = new Map<string, Standing>();
+  const found = new Map<string, AlwaysOnText>();
   for (const { prefix, place } of places) {
-    for (const path of place.endsWith(".md") ? [place] : markdownIn(place)) {
+    for (const path of place.endsWith(".md") ? [place] : listMarkdownFiles(place)) {
       const { name, description, tools } = attempt(() => readDocument(path).fields) ?? {};
       if (!asText(name) || !asText(description) || found.has(prefix + name)) continue;
       const text = `- ${prefix}${name}: ${description} (Tools: ${[tools ?? "All tools"].flat().filter(asText).join(", ")})`;
@@ -143,6 +143,6 @@ function agents(settings: Settings): Standing[] {
   return [...found.values()];
 }
 
-function markdownIn(folder: string): string[] {
-  return [...filesUnder(folder)].filter((path) => path.endsWith(".md"));
+function listMarkdownFiles(folder: string): string[] {
+  return [...walkFiles(folder)].filter((path) => path.endsWith(".md"));
 }
