@@ -100,7 +100,7 @@ function findInstallPath(installs: unknown, cwd: string): string | undefined {
     const project = asText(dig(install, "projectPath"));
     return !project || isAtOrUnder(realPath(project), cwd);
   });
-  return asText(dig(fitting, "findInstallPath"));
+  return asText(dig(fitting, "installPath"));
 }
 
 function declared({ folder, manifest, entry }: Plugin, key: string): string[] {
