@@ -6,7 +6,7 @@ import { appendFileSync, closeSync, fsyncSync, openSync, writeFileSync, writeSyn
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { $ } from "bun";
-import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
+import { installableNamed } from "../src/clients/installable.ts";
 import { CONFIG_FILE } from "../src/core/project.ts";
 import { setUpTrial } from "../src/install/trial.ts";
 import { type Scratch, withScratch } from "../src/lib/scratch.ts";
@@ -72,12 +72,12 @@ async function prepare(scratch: Scratch): Promise<void> {
   for (const mode of ["audit", "redirect", "outline"] as const) {
     setUpTrial(
       { ...scratch, repo: join(folder, mode) },
-      { client: claudeLifecycle, mode, settings: { cost_gate: true } },
+      { client: installableNamed("claude"), mode, settings: { cost_gate: true } },
       FILES,
     );
   }
   const routed = { ...scratch, repo: join(folder, "routed") };
-  setUpTrial(routed, { client: claudeLifecycle, settings: { routing_mode: "on" } }, {});
+  setUpTrial(routed, { client: installableNamed("claude"), settings: { routing_mode: "on" } }, {});
   appendFileSync(join(routed.repo, CONFIG_FILE), "routing: { smart_classifier: { enabled: false } }\n");
   const usage = { input_tokens: 10, cache_read_input_tokens: 60_000, output_tokens: 100 };
   const rows = [

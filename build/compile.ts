@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { claudeLifecycle } from "../src/clients/claude/lifecycle.ts";
+import { installableNamed } from "../src/clients/installable.ts";
 import { sampleDocument, setUpTrial } from "../src/install/trial.ts";
 import { run, type Scratch, withScratch } from "../src/lib/scratch.ts";
 
@@ -70,7 +70,7 @@ async function recordHookProfiles(scratch: Scratch, binary: string): Promise<str
   const cwd = scratch.repo;
   setUpTrial(
     scratch,
-    { client: claudeLifecycle, mode: "redirect", settings: { cost_gate: true, routing_mode: "on" } },
+    { client: installableNamed("claude"), mode: "redirect", settings: { cost_gate: true, routing_mode: "on" } },
     { "sample.txt": sampleDocument("the end").repeat(2) },
   );
   // The cost gate weighs a call that has a model and a transcript.

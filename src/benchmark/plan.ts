@@ -1,7 +1,7 @@
 /** Which runs a benchmark makes, and in what order. */
 import type { Detected } from "../clients/shared/detect.ts";
+import type { Installable } from "../core/client.ts";
 import type { Driver } from "../core/driver.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
 import type { Prices } from "../core/prices.ts";
 import { usageError } from "../lib/errors.ts";
 import { shuffled } from "../lib/statistics.ts";
@@ -19,7 +19,7 @@ export interface Run {
 
 /** What all runs share. */
 export interface Plan {
-  client: Lifecycle;
+  client: Installable;
   driver: Driver;
   detected: Detected;
   /** Undefined is the client's default. */
@@ -58,9 +58,9 @@ export function runsOf(
 export function armObstacle(id: ArmId, { client, driver, detected }: Plan): string | undefined {
   const arm: Arm = ARMS[id];
   if (arm.instruction?.includes("{{agent}}") && !driver.task.nativeAgent) {
-    return `${client.adapter.name} has no built-in discovery agent`;
+    return `${client.name} has no built-in discovery agent`;
   }
-  return arm.mode && client.adapter.hooks.redirectObstacle?.(detected.version);
+  return arm.mode && client.hooks.redirectObstacle?.(detected.version);
 }
 
 /** A run that never reached a model is made again. */

@@ -19,7 +19,7 @@ export const SCRIPTED = "scripted";
 export function identityOf({ task, arm, index }: Run, plan: Plan): Fields {
   const installs = (ARMS[arm] as Arm).mode !== undefined;
   return {
-    client: plan.client.adapter.id,
+    client: plan.client.id,
     task_id: task.id,
     arm,
     run_index: index,

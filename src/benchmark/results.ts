@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { costAt, type Prices, priceOf, ratesAt } from "../core/prices.ts";
-import { DATA_DIR } from "../core/project.ts";
+import { RESULTS_FILE } from "../core/project.ts";
 import { attempt, UserError } from "../lib/errors.ts";
 import { isInRepository, readText, realTarget } from "../lib/files.ts";
 import { sum } from "../lib/statistics.ts";
@@ -21,7 +21,7 @@ export interface Runs {
 const MAX_RESULTS_BYTES = 64 * 1024 * 1024;
 
 export function resultsPath(root: string): string {
-  return join(root, DATA_DIR, "benchmark.jsonl");
+  return join(root, RESULTS_FILE);
 }
 
 /** A clone may have a link in its place. */

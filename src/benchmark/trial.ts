@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { READER } from "../clients/shared/agent-files.ts";
 import type { Script } from "../clients/shared/scripted-model.ts";
 import { playSession } from "../clients/shared/session.ts";
+import { loadCapabilities } from "../core/client.ts";
 import type { LogEvent, UsageRecord } from "../core/logs.ts";
 import { makeRepository, setUpTrial } from "../install/trial.ts";
 import { scanUsage } from "../ledger/scan.ts";
@@ -62,7 +63,7 @@ export function tryRun(run: Run, plan: Plan): Promise<Observation> {
       one.use.agent &&
       spawns.push(asText(one.use.input.prompt ?? one.use.input.message) ?? one.use.id);
     const { conversations } = scanUsage(
-      { root: scratch.repo, since, clients: [client], env },
+      { root: scratch.repo, since, clients: await loadCapabilities([client], "logs"), env },
       { follow: () => ({ event, end() {} }) },
     );
     return {

@@ -1,8 +1,8 @@
 /** A marked block in a text file of the user's. Its opening line carries a hash of its body, which shows an edit. */
+import type { Comment } from "../core/desired.ts";
 import { lineEnding } from "../lib/text.ts";
 import { hashOf } from "./ownership.ts";
 
-export type Comment = [open: string, close: string];
 export const HASH_COMMENT: Comment = ["# ", ""];
 export const HTML_COMMENT: Comment = ["<!-- ", " -->"];
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, lstatSync } from "node:fs";
-import { isAbsolute, resolve } from "node:path";
+import { isAbsolute, relative, resolve, sep } from "node:path";
 import { attempt, UserError } from "../lib/errors.ts";
 import { isInRepository, readBytes, realTarget } from "../lib/files.ts";
 import { temporaryFor } from "../lib/write.ts";
@@ -86,6 +86,11 @@ export class Draft {
     }
     return file;
   }
+}
+
+/** The name of a path in the repository, with forward slashes on every system. */
+export function relativeName(root: string, path: string): string {
+  return relative(root, path).replaceAll(sep, "/");
 }
 
 /** Latin-1 carries any other bytes through an edit unchanged. */

@@ -1,4 +1,5 @@
 /** The command that clients are given to run, and how to tell it from other hooks'. */
+import type { HookEntry } from "../core/client-setup.ts";
 
 /** Searched after PATH, which is bare when a client is started from a desktop. */
 export const USUAL_FOLDERS = [
@@ -24,10 +25,7 @@ export function hookCommand(platform: string): string {
   return `echo \`# <#\` >/dev/null; ${posix} #> >$null; ${powershell}`;
 }
 
-/** `custom` runs our binary in some way that setup did not write. */
-export type CommandKind = "ours" | "optimize.sh" | "custom" | "other";
-
-export function kindOf(command: string): CommandKind {
+export function classifyCommand(command: string): HookEntry["kind"] {
   if (command === hookCommand(command.match(/--platform=(\w+)/)?.[1] ?? "")) return "ours";
   if (command.includes(OLD_SCRIPT)) return "optimize.sh";
   return /token-optimizer(\.exe)?["']?\s+(hook\b|--(mode|platform)=)/.test(command) ? "custom" : "other";

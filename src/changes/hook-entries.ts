@@ -1,20 +1,9 @@
 /** The entries in a client's hook file, and which of them are ours. */
-import type { ExtraEntry, Registration } from "../core/lifecycle.ts";
+import type { HookEntry, HookFile, OwnEntry, Registration } from "../core/client-setup.ts";
 import { parseJson } from "../lib/json.ts";
 import { asFields, asList, asText, dig } from "../lib/values.ts";
 import type { Draft } from "./draft.ts";
-import { type CommandKind, kindOf } from "./hook-command.ts";
-
-export interface HookEntry {
-  event: string;
-  /** Its place in the event's list, and in its group if it is in one. */
-  group: number;
-  index: number | undefined;
-  matcher: string | undefined;
-  handler: unknown;
-  command: string;
-  kind: CommandKind;
-}
+import { classifyCommand } from "./hook-command.ts";
 
 export const BLANK_FILE = /^\uFEFF?\s*$/;
 
@@ -27,7 +16,7 @@ export function hookEntries(document: unknown): HookEntry[] {
         const { linux, bash, command, powershell, exec, url, args } = asFields(handler);
         const line = [asText(linux ?? bash ?? command ?? powershell ?? exec ?? url) ?? "", ...asList(args)].join(" ");
         const place = { event, group, index: Array.isArray(hooks) ? index : undefined };
-        return { ...place, matcher: asText(matcher), handler, command: line, kind: kindOf(line) };
+        return { ...place, matcher: asText(matcher), handler, command: line, kind: classifyCommand(line) };
       });
     }),
   );
@@ -38,20 +27,16 @@ export function entriesIn(draft: Draft, file: string): HookEntry[] {
   return BLANK_FILE.test(text) ? [] : hookEntries(parseJson(file, text));
 }
 
-/** The entry for an event that runs our binary, as setup wrote it or as the user changed it. */
-export function ownEntry(entries: HookEntry[], isEvent: (entry: HookEntry) => boolean): HookEntry | undefined {
-  return entries.find((entry) => isEvent(entry) && (entry.kind === "ours" || entry.kind === "custom"));
+/** The entries that run our binary, as setup wrote them or as the user changed them. */
+export function findOwnEntries(draft: Draft, file: HookFile): OwnEntry[] {
+  const own = entriesIn(draft, file.name).filter(({ kind }) => kind === "ours" || kind === "custom");
+  return own.map((entry) => ({ ...entry, registration: matchRegistration(file, entry) }));
 }
 
-/** The read gate's entry, as against our others on the same event. */
-export function gateEntry(entries: HookEntry[], { writes = [], routing = [] }: Registration): HookEntry | undefined {
-  const extras = [...writes, ...routing];
-  return ownEntry(entries, (entry) => isPreTool(entry) && !extras.some((extra) => standsFor(entry, extra)));
-}
-
-/** Before a tool runs we can have several entries, which only their matchers tell apart. */
-export function standsFor(found: HookEntry, { event, entry }: ExtraEntry): boolean {
-  return found.event.toLowerCase() === event.toLowerCase() && (!isPreTool(found) || found.matcher === entry.matcher);
+/** Only their matchers tell our entries on one event apart. One with an unknown matcher counts as the event's first. */
+export function matchRegistration({ registrations }: HookFile, found: HookEntry): Registration | undefined {
+  const onEvent = registrations.filter(({ event }) => event.toLowerCase() === found.event.toLowerCase());
+  return onEvent.find(({ entry }) => entry.matcher === found.matcher) ?? onEvent[0];
 }
 
 export function isPreTool({ event }: Pick<HookEntry, "event">): boolean {

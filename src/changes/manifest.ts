@@ -1,49 +1,36 @@
 import { DATA_DIR } from "../core/project.ts";
 import type { Draft } from "./draft.ts";
-import type { Register } from "./ownership.ts";
+import { OwnedFiles } from "./ownership.ts";
 
 export const MANIFEST = `${DATA_DIR}/installed.sha256`;
 /** Exists only while a plan is being applied. It holds the coming hashes, so a killed run's files are still known. */
 export const PENDING = `${MANIFEST}.pending`;
 
+type Line = [name: string, hash: string];
+
 /** `sha256sum` lines for the files that setup wrote. It is only ever asked about names that the code supplies. */
-export class Manifest implements Register {
-  private readonly entries: Map<string, string>;
-  private readonly interrupted: [name: string, hash: string][];
+export class Manifest extends OwnedFiles {
+  private readonly interrupted: Line[];
 
   constructor(draft: Draft) {
-    this.entries = new Map(parse(draft.read(MANIFEST)));
+    super(draft);
+    for (const [name, hash] of parse(draft.read(MANIFEST))) this.record(name, hash);
     this.interrupted = parse(draft.read(PENDING));
   }
 
-  hashesOf(name: string): string[] {
-    return this.all().flatMap(([other, hash]) => (other === name ? [hash] : []));
+  override hashesOf(name: string): string[] {
+    return [...this.interrupted.flatMap(([other, hash]) => (other === name ? hash : [])), ...super.hashesOf(name)];
   }
 
-  record(name: string, hash: string | undefined): void {
-    if (hash) this.entries.set(name, hash);
-    else this.entries.delete(name);
-  }
-
-  text(): string {
-    return render([...this.entries]);
-  }
-
-  pendingText(): string {
-    return render(this.all());
-  }
-
-  private all(): [name: string, hash: string][] {
-    return [...this.interrupted, ...this.entries];
+  /** The pending manifest also keeps the hashes of an earlier run that was killed. */
+  render(file: string): string {
+    const current = [...this.hashes].flatMap(([name, hashes]) => hashes.map((hash): Line => [name, hash]));
+    const lines = [...(file === PENDING ? this.interrupted : []), ...current].sort(([a], [b]) => (a < b ? -1 : 1));
+    return lines.map(([name, hash]) => `${hash}  ${name}\n`).join("");
   }
 }
 
-function parse(text = ""): [name: string, hash: string][] {
+function parse(text = ""): Line[] {
   const lines = text.matchAll(/^\uFEFF?([0-9a-f]{64}) [ *](?:\.\/)?(.+?)\r?$/gim);
   return [...lines].map(([, hash = "", name = ""]) => [name, hash.toLowerCase()]);
-}
-
-function render(entries: [name: string, hash: string][]): string {
-  const sorted = entries.toSorted(([a], [b]) => (a < b ? -1 : 1));
-  return sorted.map(([name, hash]) => `${hash}  ${name}\n`).join("");
 }

@@ -6,58 +6,68 @@ import type { Edit, Preserved } from "./plan.ts";
 export const MARKER = "OWNERSHIP MARKER: token-optimizer";
 const ANY_MARKER = /OWNERSHIP MARKER: (platform-skills )?token-optimizer/;
 
-/** Where the hashes of what we wrote are kept. */
-export interface Register {
-  hashesOf(name: string): string[];
-  record(name: string, hash: string | undefined): void;
-}
-
 export type Ownership = "absent" | "pristine" | Exclude<Preserved["why"], "used by another repository">;
 
-export function ownershipOf(draft: Draft, register: Register, name: string): Ownership {
-  const text = draft.read(name);
-  if (text === undefined) return "absent";
-  const hashes = register.hashesOf(name);
-  const marked = ANY_MARKER.test(text);
-  if (hashes.length === 0) return marked ? "no manifest entry" : "not ours";
-  const matches = hashes.includes(hashOf(text)) || hashes.includes(sha256(text));
-  return marked && matches && !draft.isLink(name) ? "pristine" : "locally modified";
-}
+/** Our files at one scope. Each scope's subclass loads and stores the hashes in its own way. */
+export class OwnedFiles {
+  protected readonly hashes = new Map<string, string[]>();
 
-/** Writes a file of ours, unless someone else's work is there. */
-export function putOwned(
-  draft: Draft,
-  register: Register,
-  name: string,
-  text: string,
-  options?: Pick<Edit, "executable">,
-): void {
-  const ownership = ownershipOf(draft, register, name);
-  const current = hashOf(draft.read(name) ?? "") === hashOf(text) && !draft.isLink(name);
-  if (!current && ownership !== "absent" && ownership !== "pristine") {
-    draft.preserve(name, ownership);
-    return;
+  constructor(protected readonly draft: Draft) {}
+
+  /** The hashes that the file can have if it is as we wrote it. */
+  hashesOf(name: string): string[] {
+    return this.hashes.get(name) ?? [];
   }
-  register.record(name, hashOf(text));
-  if (!current) draft.write(name, text, options);
-}
 
-/** Edits part of a file. If it was unedited it stays so in the register; otherwise it stays the user's. */
-export function amend(draft: Draft, register: Register, name: string, edit: (text: string) => string): void {
-  const pristine = ownershipOf(draft, register, name) === "pristine";
-  const before = draft.read(name);
-  const after = before === undefined ? undefined : edit(before);
-  if (after === undefined || after === before) return;
-  draft.write(name, after);
-  if (pristine) register.record(name, hashOf(after));
-}
+  record(name: string, hash: string | undefined): void {
+    if (hash) this.hashes.set(name, [hash]);
+    else this.hashes.delete(name);
+  }
 
-/** Compares, then deletes. */
-export function dropOwned(draft: Draft, register: Register, name: string): void {
-  const ownership = ownershipOf(draft, register, name);
-  if (ownership === "pristine") draft.write(name, undefined);
-  else if (ownership !== "absent") draft.preserve(name, ownership === "not ours" ? "no manifest entry" : ownership);
-  register.record(name, undefined);
+  /** Whether setup installed the file for this repository. */
+  isInstalled(name: string): boolean {
+    return this.hashesOf(name).length > 0;
+  }
+
+  ownershipOf(name: string): Ownership {
+    const text = this.draft.read(name);
+    if (text === undefined) return "absent";
+    const hashes = this.hashesOf(name);
+    if (hashes.length === 0) return isMarked(text) ? "no manifest entry" : "not ours";
+    const matches = hashes.includes(hashOf(text)) || hashes.includes(sha256(text));
+    return isMarked(text) && matches && !this.draft.isLink(name) ? "pristine" : "locally modified";
+  }
+
+  /** Writes a file of ours, unless someone else's work is there. */
+  put(name: string, text: string, options?: Pick<Edit, "executable">): void {
+    const ownership = this.ownershipOf(name);
+    const current = hashOf(this.draft.read(name) ?? "") === hashOf(text) && !this.draft.isLink(name);
+    if (!current && ownership !== "absent" && ownership !== "pristine") {
+      this.draft.preserve(name, ownership);
+      return;
+    }
+    this.record(name, hashOf(text));
+    if (!current) this.draft.write(name, text, options);
+  }
+
+  /** Edits part of a file. One that was unedited still counts as unedited; any other stays the user's. */
+  amend(name: string, edit: (text: string) => string): void {
+    const pristine = this.ownershipOf(name) === "pristine";
+    const before = this.draft.read(name);
+    const after = before === undefined ? undefined : edit(before);
+    if (after === undefined || after === before) return;
+    this.draft.write(name, after);
+    if (pristine) this.record(name, hashOf(after));
+  }
+
+  /** Deletes a file of ours, unless it has been edited. */
+  drop(name: string): void {
+    const ownership = this.ownershipOf(name);
+    if (ownership === "pristine") this.draft.write(name, undefined);
+    else if (ownership !== "absent")
+      this.draft.preserve(name, ownership === "not ours" ? "no manifest entry" : ownership);
+    this.record(name, undefined);
+  }
 }
 
 export function isMarked(text: string): boolean {

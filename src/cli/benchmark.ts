@@ -3,11 +3,11 @@ import { progressOf, runBenchmark } from "../benchmark/benchmark.ts";
 import { armObstacle, type Plan, type Run, runsOf, tasksIn } from "../benchmark/plan.ts";
 import { ownResultsPath } from "../benchmark/results.ts";
 import { loadSuite } from "../benchmark/suite.ts";
-import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { INSTALLABLE } from "../clients/installable.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
 import { requireValidConfig } from "../config/problems.ts";
+import type { Installable } from "../core/client.ts";
 import { measured } from "../core/figure.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
 import type { Installation } from "../install/installation.ts";
 import { chooseModel } from "../install/setup.ts";
 import { attempt, UserError, usageError } from "../lib/errors.ts";
@@ -92,7 +92,7 @@ export const benchmarkCommand = defineCommand({
     const tell = args.json ? messages.info : say;
     const count = (key: keyof Run, noun: string): string => plural(new Set(runs.map((run) => run[key])).size, noun);
     const shape = `${count("task", "task")} in ${count("arm", "arm")}, ${count("index", "time")} each`;
-    tell(`${plural(runs.length, "run")} on ${plan.client.adapter.name}: ${shape}.`);
+    tell(`${plural(runs.length, "run")} on ${plan.client.name}: ${shape}.`);
     if (todo.length < runs.length)
       tell(`${runs.length - todo.length} are already in ${path}, so ${todo.length} are left.`);
     for (const line of notesOn(plan, selection.arms ?? suite.arms)) tell(line);
@@ -127,15 +127,16 @@ async function targetOf(
   installation: Installation,
 ): Promise<Pick<Plan, "client" | "driver" | "detected">> {
   const { env } = installation;
-  const runnable = (client: Lifecycle): unknown => client.driver && findClient(client, env);
+  const runnable = (client: Installable): unknown => client.load.driver && findClient(client, env);
   const named = clientsFor(flag, installation).filter((client) => flag ?? runnable(client));
-  const [client, other] = named.length > 0 ? named : LIFECYCLES.filter(runnable);
+  const [client, other] = named.length > 0 ? named : INSTALLABLE.filter(runnable);
   if (!client) throw new UserError("no client that can be run from a command line is on PATH");
-  if (other) throw usageError(`say which client to run: --client ${client.adapter.id} or ${other.adapter.id}`);
-  if (!client.driver) throw new UserError(`${client.adapter.name} cannot be run from a command line`);
+  if (other) throw usageError(`say which client to run: --client ${client.id} or ${other.id}`);
+  const driver = await client.load.driver?.();
+  if (!driver) throw new UserError(`${client.name} cannot be run from a command line`);
   const detected = await detect(client, env);
-  if (!detected) throw new UserError(`${client.adapter.name} was not found: there is no ${client.executable} on PATH`);
-  return { client, driver: client.driver, detected };
+  if (!detected) throw new UserError(`${client.name} was not found: there is no ${client.executable} on PATH`);
+  return { client, driver, detected };
 }
 
 function notesOn(plan: Plan, arms: typeof ARM_IDS): string[] {

@@ -1,5 +1,5 @@
 import type { ArgsDef, CommandDef, ParsedArgs } from "citty";
-import { CLIENT_IDS } from "../clients/lifecycles.ts";
+import { CLIENT_IDS } from "../clients/table.ts";
 import { usageError } from "../lib/errors.ts";
 import { checkFlags, type Definitions, type FlagValues } from "./flags.ts";
 import { showHelp } from "./help.ts";

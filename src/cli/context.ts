@@ -1,6 +1,6 @@
-import { lifecycleNamed } from "../clients/lifecycles.ts";
+import { installableNamed } from "../clients/installable.ts";
 import { locateProblems } from "../config/problems.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Installable } from "../core/client.ts";
 import type { Project } from "../core/project.ts";
 import { type Installation, installedClients, openInstallation } from "../install/installation.ts";
 import type { Config } from "../levers/table.ts";
@@ -13,14 +13,14 @@ export function here(): Installation {
 }
 
 /** The clients that --client names, each once. No flag, like `all`, means those that are set up. */
-export function clientsFor(flag: string | string[] | undefined, installation: Installation): Lifecycle[] {
+export function clientsFor(flag: string | string[] | undefined, installation: Installation): Installable[] {
   return parseClients(flag, () => installedClients(installation));
 }
 
 /** Reads each value of --client as a list with commas. `all` says what that word, or no flag, stands for. */
-export function parseClients(flag: string | string[] | undefined, all: () => Lifecycle[]): Lifecycle[] {
+export function parseClients(flag: string | string[] | undefined, all: () => Installable[]): Installable[] {
   const names = [flag ?? "all"].flat().flatMap((value) => value.split(",").map((name) => name.trim()));
-  return [...new Set(names.flatMap((name) => (name.toLowerCase() === "all" ? all() : lifecycleNamed(name))))];
+  return [...new Set(names.flatMap((name) => (name.toLowerCase() === "all" ? all() : installableNamed(name))))];
 }
 
 /** For a command that can go on with the defaults where the config is wrong. */

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
+import { installableNamed } from "../clients/installable.ts";
 import { detect } from "../clients/shared/detect.ts";
 import { parseEvent, parsePayload } from "../clients/shared/events.ts";
-import { findHookClient, identifyClient } from "../clients/table.ts";
+import { DEFAULT_CLIENT, findHookClient, identifyClient } from "../clients/table.ts";
 import { holdsBack } from "../config/mode.ts";
 import type { HookClient } from "../core/client.ts";
 import { modelId } from "../core/client.ts";
@@ -56,7 +56,7 @@ export const explainCommand = defineCommand({
 export async function answer(question: Question): Promise<Explanation> {
   const { path, offset, limit, model, config } = question;
   const named = question.client
-    ? (findHookClient(question.client) ?? lifecycleNamed(question.client).adapter)
+    ? (findHookClient(question.client) ?? installableNamed(question.client))
     : defaultClient();
   const read = path && named.hooks.readCall(resolve(path), { first: asCount(offset) ?? 1, count: asCount(limit) });
   const payload = read ? { tool_name: read.tool, tool_input: read.input } : await payloadOf(question);
@@ -70,7 +70,7 @@ export async function answer(question: Question): Promise<Explanation> {
 
 function defaultClient(): HookClient {
   const installed = attempt(() => installedClients(openInstallation(openProject(process.cwd()), Bun.env)));
-  return (installed?.[0] ?? LIFECYCLES[0]).adapter;
+  return installed?.[0] ?? DEFAULT_CLIENT;
 }
 
 async function payloadOf({ payload }: Question): Promise<Fields> {
@@ -85,7 +85,6 @@ async function payloadOf({ payload }: Question): Promise<Fields> {
 
 /** The hook is told the version by its client. Here the client is asked, and only if the answer matters. */
 async function versionOf(client: HookClient, { config }: Project): Promise<string | undefined> {
-  const lifecycle = LIFECYCLES.find(({ adapter }) => adapter === client);
-  if (!client.hooks.runningVersion || !lifecycle || !holdsBack(config.mode)) return undefined;
-  return client.hooks.runningVersion(Bun.env) ?? (await detect(lifecycle, Bun.env))?.version;
+  if (!client.hooks.runningVersion || !holdsBack(config.mode)) return undefined;
+  return client.hooks.runningVersion(Bun.env) ?? (await detect(client, Bun.env))?.version;
 }

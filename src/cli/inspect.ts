@@ -1,4 +1,4 @@
-import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { INSTALLABLE } from "../clients/installable.ts";
 import type { FoundHook } from "../doctor/inspect/hooks.ts";
 import { type Inspection, inspect } from "../doctor/inspect/inspect.ts";
 import { openProject } from "../project/open.ts";
@@ -15,7 +15,7 @@ export const inspectCommand = defineCommand({
   example: "inspect",
   args: { client: FLAGS.clients, json: FLAGS.json },
   async run(args, repeated) {
-    const clients = parseClients(repeated.client, () => LIFECYCLES);
+    const clients = parseClients(repeated.client, () => INSTALLABLE);
     const inspection = await inspect(openProject(process.cwd()), clients, Bun.env);
     if (args.json) printJson(inspection);
     else render(inspection);

@@ -1,8 +1,8 @@
 /** Shows a plan, gets the consent that it needs, and applies it. */
 import { isAbsolute, resolve } from "node:path";
 import { applySteps } from "../changes/apply.ts";
+import { relativeName } from "../changes/draft.ts";
 import { type Change, changesOf, isEmpty, type Plan } from "../changes/plan.ts";
-import { relativeName } from "../install/installation.ts";
 import { attempt, UserError } from "../lib/errors.ts";
 import { isAtOrUnder, realTarget } from "../lib/files.ts";
 import { plural } from "../lib/text.ts";

@@ -1,22 +1,20 @@
 import { applySteps } from "../changes/apply.ts";
-import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { INSTALLABLE } from "../clients/installable.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
 import { fixtureName, putFixture } from "../clients/shared/probe-record.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Installable } from "../core/client.ts";
 import { isSameModel } from "../core/model-names.ts";
 import { type Installation, installedClients } from "../install/installation.ts";
 import { chooseModel } from "../install/setup.ts";
 import { remedyOf } from "../levers/read-gate/decide.ts";
 import { UserError, usageError } from "../lib/errors.ts";
-import { probeLive } from "../probe/live.ts";
-import { CHECKS, type Findings, type ProbeResult, probe } from "../probe/probe.ts";
-import { targetFor } from "../probe/target.ts";
+import { CHECKS, type Findings, type ProbeResult, probe, probeLive, targetFor } from "../probe/probe.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { here, parseClients } from "./context.ts";
 import { labelled, printJson, progress, say } from "./output.ts";
 import { confirm, isInteractive } from "./prompt.ts";
 
-type Outcome = Partial<ProbeResult> & { client: Lifecycle };
+type Outcome = Partial<ProbeResult> & { client: Installable };
 
 const WIDTH = 32;
 const CAVEAT =
@@ -36,8 +34,10 @@ export const probeCommand = defineCommand({
   async run(args, repeated) {
     const installation = here();
     const clients = parseClients(repeated.client, () => {
-      const setUp = installedClients(installation).filter(({ driver }) => driver);
-      return setUp.length > 0 ? setUp : LIFECYCLES.filter((client) => client.driver && findClient(client, Bun.env));
+      const setUp = installedClients(installation).filter(({ load }) => load.driver);
+      return setUp.length > 0
+        ? setUp
+        : INSTALLABLE.filter((client) => client.load.driver && findClient(client, Bun.env));
     });
     if (clients.length === 0) throw new UserError("no client that can be probed is set up or on PATH");
     if (args.live && !args.yes) await consentToLive(clients);
@@ -53,7 +53,7 @@ export const probeCommand = defineCommand({
     if (args.json) {
       const results = outcomes.map(({ client, fixture, failure }) => ({
         ...fixture,
-        client: client.adapter.id,
+        client: client.id,
         failure,
       }));
       printJson({ ok: passed, recorded, results, ...(!args.live && { note: CAVEAT }) });
@@ -65,18 +65,18 @@ export const probeCommand = defineCommand({
   },
 });
 
-async function consentToLive(clients: Lifecycle[]): Promise<void> {
-  const names = clients.map(({ adapter }) => adapter.name).join(" and ");
+async function consentToLive(clients: Installable[]): Promise<void> {
+  const names = clients.map(({ name }) => name).join(" and ");
   const cost = `--live runs one small task on ${names} with your account, and is billed to it`;
   if (!isInteractive()) throw usageError(`${cost}; pass --yes to go ahead`);
   if (!(await confirm(`${cost}. Go ahead?`))) throw new UserError("cancelled; nothing was run");
 }
 
-async function probeOne({ project, env, draft }: Installation, client: Lifecycle, live: boolean): Promise<Outcome> {
+async function probeOne({ project, env, draft }: Installation, client: Installable, live: boolean): Promise<Outcome> {
   const model = chooseModel(client, project.config);
-  const target = targetFor(client, await detect(client, env), model, env);
+  const target = await targetFor(client, await detect(client, env), model, env);
   if (typeof target === "string") return { client, failure: `unverified: ${target}` };
-  progress(`Probing ${client.adapter.name}...`);
+  progress(`Probing ${client.name}...`);
   const offline = await probe(target, remedyOf(project.config));
   const { fixture, failure } = live && !offline.failure ? await probeLive(target, offline) : offline;
   putFixture(draft, client, fixture);
@@ -87,7 +87,7 @@ async function probeOne({ project, env, draft }: Installation, client: Lifecycle
 }
 
 function render({ client, fixture, failure }: Outcome, recorded: boolean): void {
-  say(`${client.adapter.name} ${fixture?.client_version ?? ""}`.trim(), "bold");
+  say(`${client.name} ${fixture?.client_version ?? ""}`.trim(), "bold");
   if (fixture) {
     for (const [key, text] of Object.entries(CHECKS)) {
       if (key in fixture) labelled(text, fixture[key as keyof Findings] ? "yes" : "NO", WIDTH);

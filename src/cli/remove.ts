@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { MANIFEST } from "../changes/manifest.ts";
-import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { INSTALLABLE } from "../clients/installable.ts";
 import { DATA_DIR } from "../core/project.ts";
 import { planRemove } from "../install/remove.ts";
 import { attempt } from "../lib/errors.ts";
@@ -19,7 +19,7 @@ export const removeCommand = defineCommand({
     ...PLAN_FLAGS,
   },
   async run(args, repeated) {
-    const clients = parseClients(repeated.client, () => LIFECYCLES);
+    const clients = parseClients(repeated.client, () => INSTALLABLE);
     const plan = planRemove(here(), { clients, purge: args.purge });
     await carryOut(plan, args, {}, () => {
       const left =

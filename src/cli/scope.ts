@@ -1,10 +1,13 @@
 /** The flags that `report` and `forecast` share. */
 import type { ArgsDef } from "citty";
-import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { CLIENTS } from "../clients/table.ts";
+import { loadCapabilities } from "../core/client.ts";
 import type { Scope } from "../ledger/scan.ts";
 import { dayOf } from "../ledger/spend.ts";
 import { usageError } from "../lib/errors.ts";
 import { FLAGS } from "./command.ts";
+
+const LOGGING_CLIENTS = await loadCapabilities(CLIENTS, "logs");
 
 export const SCOPE_FLAGS = {
   "all-projects": { type: "boolean", description: "Every repository on this machine, not only this one" },
@@ -23,7 +26,7 @@ export function scopeOf(args: ScopeArgs, root: string): Scope & { words: string 
   const since = args.since === undefined ? undefined : startOf(args.since);
   const all = args["all-projects"];
   const words = `${all ? "all projects" : root}${since === undefined ? "" : `, since ${dayOf(since)}`}`;
-  return { root: all ? undefined : root, since, clients: LIFECYCLES, env: Bun.env, words };
+  return { root: all ? undefined : root, since, clients: LOGGING_CLIENTS, env: Bun.env, words };
 }
 
 /** Local midnight. A form such as 01/02/2026 could mean two days, so it is refused. */

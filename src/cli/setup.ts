@@ -1,27 +1,29 @@
-import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { INSTALLABLE } from "../clients/installable.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
 import { requireValidConfig } from "../config/problems.ts";
+import type { Installable } from "../core/client.ts";
 import type { Mode } from "../core/config.ts";
 import { MODES } from "../core/config.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
+import type { SetupFlag } from "../core/desired.ts";
+import { SCOPES } from "../core/desired.ts";
 import { binaryProblem } from "../doctor/hook.ts";
-import type { Settings } from "../install/config-file.ts";
-import { type Installation, installedClients } from "../install/installation.ts";
+import { INSTALLERS, type Installation, installedClients } from "../install/installation.ts";
 import { chooseModel, planSetup } from "../install/setup.ts";
-import { verifiedModels } from "../levers/router/catalogue.ts";
-import type { Router } from "../levers/router/context.ts";
-import { ROUTING_MODES } from "../levers/router/terms.ts";
+import type { Config } from "../levers/table.ts";
 import { UserError, usageError } from "../lib/errors.ts";
-import { type Settled, settleMode } from "../probe/gate.ts";
+import type { Fields } from "../lib/values.ts";
+import { type Settled, settleMode } from "../probe/settle-mode.ts";
 import { openProject, parseConfig } from "../project/open.ts";
 import { choice, defineCommand, FLAGS, PLAN_FLAGS, wholeNumber } from "./command.ts";
 import { here, parseClients } from "./context.ts";
+import type { FlagValues } from "./flags.ts";
 import { progress } from "./output.ts";
 import { carryOut } from "./plan.ts";
-import { routerFor } from "./route/routers.ts";
 
-export const SCOPES = ["repo", "user"] as const;
-const NUMBER_FLAGS = { "max-lines": "max_lines", "max-bytes": "max_bytes", holdout: "holdout_percent" } as const;
+/** The flags that each set one key of the config. */
+const CONFIG_FLAGS: Record<string, SetupFlag> = Object.assign({}, ...INSTALLERS.map(({ flags }) => flags), {
+  holdout: { key: "holdout_percent", valueHint: "percent", description: "Sets holdout_percent" },
+});
 
 export const setupCommand = defineCommand({
   name: "setup",
@@ -39,41 +41,31 @@ export const setupCommand = defineCommand({
       valueHint: "id",
       description: "The worker's model. Default: as it is, or the client's cheapest",
     },
-    routing: {
-      type: "string",
-      valueHint: ROUTING_MODES.join("|"),
-      description: "The prompt router, on Claude Code and Codex. Default: as it is, or off",
-    },
     agents: {
       type: "string",
       valueHint: SCOPES.join("|"),
       description: "Where agents go. Default: where they are, or repo",
     },
-    "max-lines": { type: "string", valueHint: "n", description: "Sets max_lines in the config" },
-    "max-bytes": { type: "string", valueHint: "n", description: "Sets max_bytes" },
-    holdout: { type: "string", valueHint: "percent", description: "Sets holdout_percent" },
+    ...Object.fromEntries(
+      Object.entries(CONFIG_FLAGS).map(([flag, { valueHint, description }]) => [
+        flag,
+        { type: "string", valueHint, description } as const,
+      ]),
+    ),
     ...PLAN_FLAGS,
   },
   async run(args, repeated) {
     const installation = here();
     const clients = chooseClients(repeated.client, installation);
     const asked = choice("mode", args.mode, MODES);
-    const routing = choice("routing", args.routing, ROUTING_MODES);
-    const routers = clients.flatMap(({ adapter }) => routerFor(adapter) ?? []);
-    if (routing && routing !== "off" && routers.length === 0) {
-      const names = clients.map(({ adapter }) => adapter.name).join(" and ");
-      throw usageError(`${names} cannot be routed; --routing is for Claude Code and Codex`);
-    }
-    const request = {
-      model: args.model,
-      scope: choice("agents", args.agents, SCOPES),
-      settings: { ...numberSettings(args), ...(routing && { routing_mode: routing }) },
-    };
+    const settings = parseConfigFlags(repeated);
+    for (const installer of INSTALLERS) installer.checkFlags?.(settings, clients);
+    const request = { model: args.model, scope: choice("agents", args.agents, SCOPES), settings };
     requireValidConfig(installation.project);
     const { config } = installation.project;
     const workers = await Promise.all(
       clients.map(async (client) => {
-        const version = client.olderDefaultModel && (await detect(client, Bun.env))?.version;
+        const version = client.agents.olderDefaultModel && (await detect(client, Bun.env))?.version;
         return { client, version, model: chooseModel(client, config, args.model, version) };
       }),
     );
@@ -87,30 +79,33 @@ export const setupCommand = defineCommand({
       installation,
       ...settled.map(({ client, version, fixture }) => ({ ...request, client, version, mode, fixture })),
     );
-    const results = settled.map(({ client: { adapter }, model, capped, note }) => {
+    const results = settled.map(({ client, model, capped, note }) => {
       const effective = capped ? "audit" : (mode ?? config.mode);
-      plan.notes.push(`${adapter.name}: mode ${effective}, worker model ${model}.`, ...(note ? [note] : []));
-      return { client: adapter.id, mode: effective, worker_model: model };
+      plan.notes.push(`${client.name}: mode ${effective}, worker model ${model}.`, ...(note ? [note] : []));
+      return { client: client.id, mode: effective, worker_model: model };
     });
     const binary = binaryProblem(Bun.env);
     if (binary) plan.notes.push(`Note: ${binary.value}. To fix that, ${binary.fix}.`);
-    const summary = { ...results[0], routing: routing ?? config.routing_mode, clients: results };
-    await carryOut(plan, args, summary, async () => [
-      ...(await Promise.all(routers.map(routingNotes))).flat(),
-      ...clients.flatMap(({ nextSteps }) => nextSteps),
-    ]);
+    const summaries = INSTALLERS.map((installer) => installer.summarise?.({ ...config, ...settings }));
+    await carryOut(plan, args, Object.assign({}, results[0], ...summaries, { clients: results }), async () => {
+      const project = openProject(process.cwd());
+      const notes = clients.flatMap((client) =>
+        INSTALLERS.map((one) => one.afterSetup?.(project, client, Bun.env) ?? []),
+      );
+      return [...(await Promise.all(notes)).flat(), ...clients.flatMap((client) => client.settings.nextSteps)];
+    });
     return 0;
   },
 });
 
 /** `all` is every client that is set up or on PATH. With no flag, exactly one must be set up already. */
-function chooseClients(flag: string[] | undefined, installation: Installation): Lifecycle[] {
+function chooseClients(flag: string[] | undefined, installation: Installation): Installable[] {
   const setUp = installedClients(installation);
   if (!flag && setUp.length !== 1) {
     throw usageError(`say which client to set up: --client ${FLAGS.clients.valueHint}`);
   }
-  const isPresent = (client: Lifecycle): boolean => setUp.includes(client) || Boolean(findClient(client, Bun.env));
-  const clients = flag ? parseClients(flag, () => LIFECYCLES.filter(isPresent)) : setUp;
+  const isPresent = (client: Installable): boolean => setUp.includes(client) || Boolean(findClient(client, Bun.env));
+  const clients = flag ? parseClients(flag, () => INSTALLABLE.filter(isPresent)) : setUp;
   if (clients.length === 0) throw new UserError("no client is set up or on PATH; name one with --client");
   return clients;
 }
@@ -122,29 +117,15 @@ function chooseSharedMode(settled: Settled[]): Mode | undefined {
   return modes.includes("audit") ? "audit" : modes[0];
 }
 
-/** Also stores the client's models, for a hook whose PATH lacks the client. */
-async function routingNotes(router: Router): Promise<string[]> {
-  const project = openProject(process.cwd());
-  const { routing_mode: mode, routing } = project.config;
-  if (mode === "off") return [];
-  const models = await verifiedModels(router, project, Bun.env, { fresh: true, keep: true });
-  if (typeof models === "string") return [`Routing is ${mode}, but work stays in the parent: ${models}.`];
-  const { enabled, min_prompt_bytes: least } = routing.smart_classifier;
-  const paid = `A prompt of ${least} bytes or more may also be sent to ${models.tiers.low} to be classified, with your account.`;
-  return [
-    `Routing is ${mode}, with ${Object.values(models.tiers).join(", ")}.`,
-    ...(mode === "on" && enabled ? [paid] : []),
-  ];
-}
-
-/** Each is checked by the config's own rule for its key. */
-function numberSettings(args: Partial<Record<keyof typeof NUMBER_FLAGS, string>>): Settings {
-  const settings: Settings = {};
-  for (const [flag, key] of Object.entries(NUMBER_FLAGS)) {
-    const value = wholeNumber(flag, args[flag as keyof typeof NUMBER_FLAGS]);
-    const [problem] = parseConfig(`${key}: ${value ?? ""}`).problems;
+/** Each value is checked by the config's own rule for its key. */
+function parseConfigFlags(given: FlagValues): Partial<Config> {
+  const settings: Fields = {};
+  for (const [flag, { key, choices }] of Object.entries(CONFIG_FLAGS)) {
+    const value = choices ? choice(flag, given[flag]?.[0], choices) : wholeNumber(flag, given[flag]?.[0]);
+    if (value === undefined) continue;
+    const [problem] = parseConfig(`${key}: ${value}`).problems;
     if (problem) throw usageError(`--${flag} ${problem.cause}`);
-    if (value !== undefined) settings[key] = value;
+    settings[key] = value;
   }
-  return settings;
+  return settings as Partial<Config>;
 }

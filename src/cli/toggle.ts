@@ -21,7 +21,7 @@ function toggle(name: "disable" | "enable", description: string): Command {
       const named = clientsFor(repeated.client, installation);
       const plan = planToggle(installation, enabled);
       if (!enabled && args.client !== undefined && args.client.toLowerCase() !== "all") {
-        const ids = named.map(({ adapter }) => adapter.id).join(",");
+        const ids = named.map(({ id }) => id).join(",");
         plan.notes.push(
           `To stop only ${named.length > 1 ? "some clients" : "one client"}, run: token-optimizer remove --client ${ids}`,
         );

@@ -4,16 +4,18 @@ import { runCommand } from "citty";
 import type { Recommendation } from "../analysis/forecast/recommend.ts";
 import { CACHE_STATES } from "../benchmark/arms.ts";
 import { loadSuite } from "../benchmark/suite.ts";
-import { CLIENT_IDS, LIFECYCLES, lifecycleNamed } from "../clients/lifecycles.ts";
+import { INSTALLABLE, installableNamed } from "../clients/installable.ts";
+import { findModelProblem } from "../clients/shared/agent-files.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
+import { CLIENT_IDS, CLIENTS, DEFAULT_CLIENT } from "../clients/table.ts";
 import { holdsBack } from "../config/mode.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
-import { scopeOf } from "../install/agents.ts";
-import { installedClients } from "../install/installation.ts";
-import { chooseModel, modelProblem } from "../install/setup.ts";
+import { loadCapabilities } from "../core/client.ts";
+import { SCOPES } from "../core/desired.ts";
+import { findAgentScope, installedClients } from "../install/installation.ts";
+import { chooseModel } from "../install/setup.ts";
 import { attempt } from "../lib/errors.ts";
 import { shellQuote } from "../lib/text.ts";
-import { targetFor } from "../probe/target.ts";
+import { targetFor } from "../probe/probe.ts";
 import { benchmarkCommand } from "./benchmark.ts";
 import type { Command } from "./command.ts";
 import { here } from "./context.ts";
@@ -26,7 +28,7 @@ import { say } from "./output.ts";
 import { ask, choose } from "./prompt.ts";
 import { removeCommand } from "./remove.ts";
 import { reportCommand } from "./report.ts";
-import { SCOPES, setupCommand } from "./setup.ts";
+import { setupCommand } from "./setup.ts";
 import { disableCommand } from "./toggle.ts";
 
 interface Choice {
@@ -76,25 +78,25 @@ async function setup(): Promise<void> {
   const { client: advisedClient, mode: advisedMode, ...advisedSettings } = recommendation?.setup ?? {};
   const installation = here();
   const { config } = installation.project;
-  const onPath = LIFECYCLES.filter((client) => findClient(client, Bun.env));
+  const onPath = INSTALLABLE.filter((client) => findClient(client, Bun.env));
   const installed = installedClients(installation);
-  const likely: Lifecycle = onPath.find((client) => !installed.includes(client)) ?? installed[0] ?? LIFECYCLES[0];
-  say(`Found on PATH: ${onPath.map(({ adapter }) => adapter.name).join(", ") || "no client"}.`);
+  const likely = onPath.find((client) => !installed.includes(client)) ?? installed[0] ?? DEFAULT_CLIENT;
+  say(`Found on PATH: ${onPath.map(({ name }) => name).join(", ") || "no client"}.`);
 
-  const client = lifecycleNamed(
-    await ask(`Which client? (${CLIENT_IDS.join(" / ")})`, advisedClient ?? likely.adapter.id, (typed) =>
-      attempt(() => lifecycleNamed(typed)) ? undefined : "That is not on the list.",
+  const client = installableNamed(
+    await ask(`Which client? (${CLIENT_IDS.join(" / ")})`, advisedClient ?? likely.id, (typed) =>
+      attempt(() => installableNamed(typed)) ? undefined : "That is not on the list.",
     ),
   );
   const detected = await detect(client, Bun.env);
   const model = await ask(
-    `Worker model? (${client.models.join(" / ")}, or another id)`,
+    `Worker model? (${client.agents.models.join(" / ")}, or another id)`,
     chooseModel(client, config, undefined, detected?.version),
-    (typed) => modelProblem(client, typed),
+    (typed) => findModelProblem(client, typed),
   );
-  const args = ["--client", client.adapter.id, "--model", model];
+  const args = ["--client", client.id, "--model", model];
 
-  const obstacle = targetFor(client, detected, model, Bun.env);
+  const obstacle = await targetFor(client, detected, model, Bun.env);
   if (typeof obstacle === "string") {
     say(`Only audit is on offer: ${obstacle}.`);
   } else {
@@ -105,14 +107,15 @@ async function setup(): Promise<void> {
   }
   args.push(
     "--agents",
-    await choose("Put the agents in the repository, or in your home?", SCOPES, scopeOf(installation, client)),
+    await choose("Put the agents in the repository, or in your home?", SCOPES, findAgentScope(installation, client)),
   );
   return run(setupCommand, args);
 }
 
 /** Asks only where there are logs to forecast from. Returns undefined if no forecast was made. */
 async function offerForecast(): Promise<Recommendation | undefined> {
-  if (!LIFECYCLES.some(({ usage }) => usage?.files(Bun.env).length)) return undefined;
+  const logging = await loadCapabilities(CLIENTS, "logs");
+  if (!logging.some(({ logs }) => logs.files(Bun.env).length)) return undefined;
   const scope = await choose(
     "First forecast from your past conversations whether it would pay?",
     ["here", "all-projects", "no"],
@@ -128,9 +131,7 @@ function spellFlags(values: Record<string, unknown>): string[] {
 }
 
 async function benchmark(): Promise<void> {
-  const ids = LIFECYCLES.filter((client) => client.driver && findClient(client, Bun.env)).map(
-    ({ adapter }) => adapter.id,
-  );
+  const ids = INSTALLABLE.filter((client) => client.load.driver && findClient(client, Bun.env)).map(({ id }) => id);
   const [first] = ids;
   if (!first) return run(benchmarkCommand);
   const families = [...new Set((await loadSuite(undefined)).tasks.map(({ family }) => family))].sort();
@@ -151,7 +152,7 @@ async function explain(): Promise<void> {
 }
 
 async function remove(): Promise<void> {
-  const ids = installedClients(here()).map(({ adapter }) => adapter.id);
+  const ids = installedClients(here()).map(({ id }) => id);
   const chosen = ids.length > 1 ? await choose("Which client?", [...ids, "all"], "all") : "all";
   return run(removeCommand, chosen === "all" ? [] : ["--client", chosen]);
 }

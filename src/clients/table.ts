@@ -1,4 +1,4 @@
-/** Every client. The first is the default wherever one must be assumed. */
+/** Every client. */
 import type { Client, HookClient } from "../core/client.ts";
 import { hasHooks } from "../core/client.ts";
 import type { Fields } from "../lib/values.ts";
@@ -11,6 +11,11 @@ import { vscode } from "./vscode/client.ts";
 export const CLIENTS: Client[] = [claude, copilot, vscode, codex];
 
 export const HOOK_CLIENTS: HookClient[] = CLIENTS.filter(hasHooks);
+
+export const CLIENT_IDS = HOOK_CLIENTS.map(({ id }) => id);
+
+/** The client that is assumed where none is named or set up. */
+export const DEFAULT_CLIENT = claude;
 
 /** `--platform=none`: the plain rules, with no client's caps. The hook keeps no log or state under it. */
 export const NO_CLIENT: HookClient = {

@@ -1,4 +1,4 @@
-import type { Client, HookClient } from "../core/client.ts";
+import type { HookClient } from "../core/client.ts";
 import type { SharedConfig, WorkerModelKey } from "../core/config.ts";
 
 export function workerModel(client: HookClient, config: SharedConfig): string {
@@ -10,6 +10,6 @@ export function chosenModel(client: HookClient, config: SharedConfig): string | 
   return config[workerModelKey(client)] ?? config.worker_model;
 }
 
-export function workerModelKey({ platform }: Client): WorkerModelKey {
+export function workerModelKey({ platform }: HookClient): WorkerModelKey {
   return `worker_model_${platform}`;
 }

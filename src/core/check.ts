@@ -1,3 +1,40 @@
+/** The lines that `doctor` prints, and what a lever is given in order to add its own. */
+import type { Env } from "../lib/values.ts";
+import type { Client, Installable } from "./client.ts";
+import type { Registration, Trigger } from "./client-setup.ts";
+import type { SharedConfig } from "./config.ts";
+import type { Project } from "./project.ts";
+
+export type Check = { label: string; value: string } & (
+  | { status: "ok" }
+  | { status: "warning" | "broken"; fix: string }
+);
+
+/** A lever's checks for one client. The headlines come before those of the hook itself, and the details after. */
+export interface LeverChecks {
+  headlines?: Check[];
+  details: Check[];
+}
+
+export interface CheckContext<Config extends SharedConfig> {
+  project: Project<Config>;
+  client: Installable;
+  /** The client's version, if it is installed and says. */
+  version: string | undefined;
+  env: Env;
+  cwd: string;
+  files: FileReader;
+  /** The registrations for these triggers, split by whether the client's hook file has them. */
+  findRegistrations(...triggers: Trigger[]): { present?: Registration[]; missing?: Registration[] };
+  /** The checks of whether our hook runs at all. */
+  hookChecks: Check[];
+}
+
+/** Reads a repository's files by name. */
+export interface FileReader {
+  read(name: string): string | undefined;
+}
+
 export function ok(label: string, value: string): Check {
   return { label, value, status: "ok" };
 }
@@ -11,20 +48,14 @@ export function broken(label: string, value: string, fix: string): Check {
   return { label, value, status: "broken", fix };
 }
 
-/** One line for the settings that can switch hooks off. Each finding is a setting and the file that has it. */
-export function switchesCheck(findings: [setting: string, file: string][], lookedFor: string): Check {
-  const label = "hooks allowed";
-  if (findings.length === 0) return { label, status: "ok", value: `yes (${lookedFor})` };
-  const list = findings.map(([setting, file]) => `${setting} in ${file}`).join("; ");
-  return {
-    label,
-    status: "broken",
-    value: `no: ${list}`,
-    fix: "take that setting out, or ask whoever manages the file to",
-  };
+/** The usual fix. */
+export function adviseSetup({ id }: Client): string {
+  return `run: token-optimizer setup --client ${id}`;
 }
 
-export type Check = { label: string; value: string } & (
-  | { status: "ok" }
-  | { status: "warning" | "broken"; fix: string }
-);
+/** One line for the settings that can switch hooks off. Each finding is a setting and the file that has it. */
+export function switchesCheck(findings: [setting: string, file: string][], lookedFor: string): Check {
+  if (findings.length === 0) return ok("hooks allowed", `yes (${lookedFor})`);
+  const list = findings.map(([setting, file]) => `${setting} in ${file}`).join("; ");
+  return broken("hooks allowed", `no: ${list}`, "take that setting out, or ask whoever manages the file to");
+}

@@ -1,5 +1,7 @@
 /** A coding agent. Everything that is particular to one is reached through its descriptor. */
 import type { Fields } from "../lib/values.ts";
+import type { Agents, ClientSettings } from "./client-setup.ts";
+import type { Driver } from "./driver.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Logs } from "./logs.ts";
 import type { Routing } from "./routing.ts";
@@ -10,15 +12,18 @@ export interface Capabilities {
   logs: Logs;
   routing: Routing;
   skills: SkillHost;
+  settings: ClientSettings;
+  agents: Agents;
+  driver: Driver;
 }
 
 export interface Client {
   id: string;
   name: string;
-  /** The value of `--platform` in its hook entries, and the end of its config keys. Two clients can share one. */
-  platform: string;
-  /** The worker's model where the config names none. */
-  defaultWorker: string;
+  /** The program that starts it. */
+  executable?: string;
+  /** Set for a client that has never been run against this product. */
+  unverified?: boolean;
   /** Its short names for models, each with the id that it stands for. */
   aliases?: Record<string, string>;
   /** Every hook call needs this capability, so it alone is always loaded. */
@@ -26,7 +31,16 @@ export interface Client {
   load: { [Name in keyof Capabilities]?: () => Promise<Capabilities[Name]> };
 }
 
-export type HookClient = Client & { hooks: Hooks };
+export interface HookClient extends Client {
+  hooks: Hooks;
+  /** The value of `--platform` in its hook entries, and the end of its config keys. Two clients can share one. */
+  platform: string;
+  /** The worker's model where the config names none. */
+  defaultWorker: string;
+}
+
+/** A client that `setup` can install for. */
+export type Installable = ClientWith<"settings" | "agents", HookClient>;
 
 /** A client, with these of its capabilities loaded. */
 export type ClientWith<Name extends keyof Capabilities, Base = Client> = Base & Pick<Capabilities, Name>;

@@ -1,6 +1,7 @@
 /** The keys of the config that belong to no one lever. Import only types from here on the hook's path. */
 import { type Static, type TProperties, Type } from "@sinclair/typebox";
 import type { Client } from "./client.ts";
+import { hasHooks } from "./client.ts";
 import { count, flag, identifier, line, oneOf } from "./config-keys.ts";
 
 export const MODES = ["off", "advisory", "audit", "redirect", "outline"] as const;
@@ -60,7 +61,7 @@ export type SharedConfig = Static<typeof OPENING_KEYS> &
 
 /** One key for each platform. Clients that share a platform share an agent file, and so a model. */
 export function workerModelKeys(clients: Client[]): TProperties {
-  const keys = [...Map.groupBy(clients, ({ platform }) => platform)].map(([platform, sharing]) => {
+  const keys = [...Map.groupBy(clients.filter(hasHooks), ({ platform }) => platform)].map(([platform, sharing]) => {
     const description = `Overrides \`worker_model\` on ${sharing.map(({ name }) => name).join(" and ")}`;
     return [`worker_model_${platform}`, Type.Optional(identifier({ description }))];
   });

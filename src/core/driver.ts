@@ -45,6 +45,14 @@ export interface Driver {
   recordedModelSource: string;
 
   task: TaskRunner;
+  /** For an executable that is only a launcher: the newer release that it would run for this user, if any. */
+  findCachedRelease?(launcherVersion: string, env: Env): CachedRelease | undefined;
+}
+
+export interface CachedRelease {
+  version: string;
+  /** The variables that make the launcher run it from a scratch home too. */
+  env: Env;
 }
 
 /** How to give the client a benchmark task, with the user's own account. */

@@ -1,8 +1,10 @@
 /** A lever is one way to lower the bill. Commands are composed from the table of levers, and name none of them. */
 import type { TProperties } from "@sinclair/typebox";
 import type { Env } from "../lib/values.ts";
+import type { CheckContext, LeverChecks } from "./check.ts";
 import type { Client, HookClient } from "./client.ts";
 import type { Group, Mode, SharedConfig } from "./config.ts";
+import type { Installer } from "./desired.ts";
 import type { Effect, HookEvent } from "./event.ts";
 import type { Project } from "./project.ts";
 
@@ -23,6 +25,8 @@ export interface Lever<Config extends SharedConfig = SharedConfig> {
     /** Its keys in the config. They are read at build time. */
     config?: (clients: Client[]) => Promise<TProperties>;
     hook?: () => Promise<Reaction<Config>>;
+    install?: (clients: Client[]) => Promise<Installer<Config>>;
+    checks?: () => Promise<(context: CheckContext<Config>) => Promise<LeverChecks>>;
   };
 }
 

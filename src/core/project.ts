@@ -5,6 +5,7 @@ import type { SharedConfig } from "./config.ts";
 
 export const CONFIG_FILE = ".token-optimizer.yaml";
 export const DATA_DIR = ".token-optimizer";
+export const RESULTS_FILE = `${DATA_DIR}/benchmark.jsonl`;
 export const MAX_CONFIG_BYTES = 256 * 1024;
 
 /** All paths are absolute, with links resolved. */

@@ -1,5 +1,5 @@
 import type { Env, Fields } from "../lib/values.ts";
-import type { Lifecycle } from "./lifecycle.ts";
+import type { ClientWith } from "./client.ts";
 
 /** A Markdown file with frontmatter, as the client reads it. Line ends are LF. */
 export interface SkillDocument {
@@ -135,7 +135,7 @@ export interface SkillHost {
   builtins: Builtin[];
   /** Whether a built-in can lose its description, as a user's skill can. */
   isDemotable(builtin: string): boolean;
-  clients: Lifecycle[];
+  clients: ClientWith<"logs">[];
   /** The name of the folder under which a repository's skills are installed. */
   projectFolder: string;
   /** How to keep a skill out of the listing and still invoke it, as a phrase that follows "Remove it, or". */

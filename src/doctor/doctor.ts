@@ -1,26 +1,23 @@
-import { entriesIn, gateEntry } from "../changes/hook-entries.ts";
+import { blockEnd, blockState } from "../changes/block.ts";
+import type { Draft } from "../changes/draft.ts";
+import { findOwnEntries } from "../changes/hook-entries.ts";
 import { detect } from "../clients/shared/detect.ts";
-import { describeMode, type EffectiveMode, effectiveMode, holdsBack, withOutlineObstacle } from "../config/mode.ts";
-import { workerModel } from "../config/worker.ts";
-import type { Check } from "../core/check.ts";
-import { broken, ok, warning } from "../core/check.ts";
-import type { HookClient } from "../core/client.ts";
-import { modelId } from "../core/client.ts";
-import { READ_KINDS } from "../core/hooks.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
-import { PRICES_DATE, priceOf } from "../core/prices.ts";
+import { effectiveMode, holdsBack } from "../config/mode.ts";
+import type { Check, CheckContext } from "../core/check.ts";
+import { adviseSetup, broken, ok, warning } from "../core/check.ts";
+import type { Installable } from "../core/client.ts";
+import type { OwnEntry, Registration } from "../core/client-setup.ts";
+import type { Mode } from "../core/config.ts";
 import type { Installation } from "../install/installation.ts";
+import { findInstructionFile, readInstructionLimit } from "../install/instructions.ts";
 import { findClientView, findRequiredEntries, findWorktreeProblem } from "../install/worktree.ts";
-import { findOutlineObstacle } from "../levers/read-gate/assess.ts";
-import { remedyOf } from "../levers/read-gate/decide.ts";
-import { workerBudgets } from "../levers/read-gate/denial.ts";
-import { routingChecks } from "../levers/router/checks.ts";
 import type { Config } from "../levers/table.ts";
+import { LEVERS } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
-import { delegationChecks } from "./delegation.ts";
-import { afterEntryChecks, hookChecks } from "./hook.ts";
-import { instructionChecks } from "./instructions.ts";
-import { repositoryChecks } from "./repository.ts";
+import { readSettings } from "../lib/settings-files.ts";
+import type { Env } from "../lib/values.ts";
+import { checkHook } from "./hook.ts";
+import { checkRepository } from "./repository.ts";
 
 export interface Diagnosis {
   /** False if any check is broken. */
@@ -29,84 +26,77 @@ export interface Diagnosis {
   clients: { client: string; name: string; checks: Check[] }[];
 }
 
-export async function diagnose(installation: Installation, clients: Lifecycle[]): Promise<Diagnosis> {
-  const repository = repositoryChecks(installation);
+export async function diagnose(installation: Installation, clients: Installable[]): Promise<Diagnosis> {
+  const repository = checkRepository(installation);
   if (clients.length === 0) repository.push(broken("clients", "none is set up", "run: token-optimizer setup"));
   const sections = [];
   // One at a time, so that each hook is timed on a quiet machine.
   for (const client of clients) {
-    sections.push({
-      client: client.adapter.id,
-      name: client.adapter.name,
-      checks: await clientChecks(installation, client),
-    });
+    sections.push({ client: client.id, name: client.name, checks: await checkClient(installation, client) });
   }
   const all = [...repository, ...sections.flatMap(({ checks }) => checks)];
   return { ok: all.every(({ status }) => status !== "broken"), repository, clients: sections };
 }
 
-async function clientChecks(installation: Installation, client: Lifecycle): Promise<Check[]> {
+async function checkClient(installation: Installation, client: Installable): Promise<Check[]> {
   const { project, env, draft, cwd } = installation;
-  const { config } = project;
+  const { hookFile } = client.settings;
   const detected = await detect(client, env);
-  const mode = effectiveMode(project, client.adapter, detected?.version, env);
-  const search = { root: project.root, cwd, env, kinds: READ_KINDS };
-  const obstacle =
-    mode.mode === "outline" ? await findOutlineObstacle(client.adapter, detected?.version, search) : undefined;
-  const safeMode = withOutlineObstacle(mode, obstacle);
-  const all = attempt(() => entriesIn(draft, client.registration.file)) ?? [];
-  const entry = gateEntry(all, client.registration);
-  const inEffect = { ...config, mode: mode.mode };
+  const version = detected?.version;
+  const { mode } = effectiveMode(project, client, version, env);
+  const own = attempt(() => findOwnEntries(draft, hookFile)) ?? [];
+  const findEntry = (one: Registration): OwnEntry | undefined => own.find(({ registration }) => registration === one);
+  const base = findEntry(hookFile.registrations[0]);
+  const inEffect = { ...project.config, mode };
   const { files, hooks } = findClientView(installation, client);
   const entries = findRequiredEntries(hooks, client, inEffect).filter((one) => one !== undefined);
-  const worktree = entry && findWorktreeProblem(installation, client, inEffect);
-  const running = [
+  const worktree = base && findWorktreeProblem(installation, client, inEffect);
+  const hookChecks = [
     ...(worktree ? [broken("worktree", worktree.value, worktree.fix)] : []),
-    ...(await hookChecks(installation, client, entry)),
-    ...afterEntryChecks(client, config.mode, all),
-    ...client.checks({ root: files.root, cwd, env, entries }),
+    ...(await checkHook(installation, client, base)),
+    ...client.settings.check({ root: files.root, cwd, env, entries }),
   ];
 
+  const findRegistrations: CheckContext<Config>["findRegistrations"] = (...triggers) =>
+    Object.groupBy(
+      hookFile.registrations.filter(({ trigger }) => triggers.includes(trigger)),
+      (one) => (findEntry(one) ? "present" : "missing"),
+    );
+  const context = { project, client, version, env, cwd, files: draft, findRegistrations, hookChecks };
+  const checkers = await Promise.all(LEVERS.flatMap(({ load }) => load.checks?.() ?? []));
+  const levers = await Promise.all(checkers.map((check) => check(context)));
+  const unverified = client.unverified ? "; unverified" : "";
   return [
     detected
-      ? ok(
-          "client",
-          `${detected.version ?? "version unknown"} (${detected.path})${client.unverified ? "; unverified" : ""}`,
-        )
-      : warning(
-          "client",
-          `no ${client.executable} on PATH${client.unverified ? "; unverified" : ""}`,
-          "install it, or add its folder to PATH",
-        ),
-    ...delegationChecks(installation, client, detected?.version, mode.mode),
-    redirection(safeMode, client.adapter.hooks.redirectObstacle?.(detected?.version), running),
-    ok(
-      "default read limit",
-      config.default_read_limit ? `${config.default_read_limit} (assumed, from the config)` : client.readLimit,
-    ),
-    ok("effective mode", describeMode(safeMode)),
-    ok("cost gate", costGate(client.adapter, config)),
-    ...running,
-    ...instructionChecks(files, client, mode.mode, env),
-    ...(await routingChecks(installation, client, all)),
-    ok("worker budgets", `${workerBudgets(config)} (instruction-only: nothing enforces them)`),
+      ? ok("client", `${version ?? "version unknown"} (${detected.path})${unverified}`)
+      : warning("client", `no ${client.executable} on PATH${unverified}`, "install it, or add its folder to PATH"),
+    ...levers.flatMap(({ headlines = [] }) => headlines),
+    ...hookChecks,
+    ...checkInstructions(files, client, mode, env),
+    ...levers.flatMap(({ details }) => details),
   ];
 }
 
-function redirection({ mode }: EffectiveMode, obstacle: string | undefined, running: Check[]): Check {
-  const label = "read redirection active";
-  if (obstacle) return ok(label, `no (unsupported on this client: ${obstacle})`);
-  if (!holdsBack(mode)) return ok(label, mode === "off" ? "no (off)" : `no (${mode} only)`);
-  const blocker = running.find(({ status }) => status === "broken");
-  return ok(label, blocker ? `no (see "${blocker.label}")` : mode === "outline" ? "yes (as outlines)" : "yes");
-}
+/** Whether the model gets our instruction block, for a client that delegates only when told to. */
+function checkInstructions(files: Draft, client: Installable, mode: Mode, env: Env): Check[] {
+  const { instructions } = client.settings;
+  if (!instructions) return [];
+  const label = "instructions";
+  const { limitKey, settingsFile } = instructions;
+  const file = findInstructionFile(files, instructions);
+  const setup = adviseSetup(client);
+  const text = attempt(() => files.read(file)) ?? "";
+  if (blockState(text) === "absent") return [warning(label, `${file} lacks our block`, setup)];
 
-function costGate(client: HookClient, config: Config): string {
-  if (!config.cost_gate) return "off: the thresholds alone decide";
-  if (!client.hooks.transcript) return "on, but this client names no model, so only edits and repeats are weighed";
-  const worker = workerModel(client, config);
-  const unpriced = remedyOf(config) === "redirect" && !priceOf(modelId(client, worker), config.prices);
-  return unpriced
-    ? `on, but ${worker} is unpriced, so only edits and repeats are weighed`
-    : `on, for models that have a price (list prices of ${PRICES_DATE})`;
+  const bytes = readInstructionLimit(instructions, readSettings(files.root, settingsFile), env);
+  const cut = `${client.name} reads only the first ${bytes} bytes of ${file}`;
+  const raise = `raise ${limitKey} in ${settingsFile}`;
+  if (blockEnd(text) > bytes) {
+    const problem = holdsBack(mode) ? broken : warning;
+    const fix = blockState(text) === "pristine" && bytes > 0 ? setup : raise;
+    return [problem(label, `${cut}, so our block does not reach the model`, fix)];
+  }
+  if (Buffer.byteLength(text) <= bytes) return [ok(label, `our block is in ${file}`)];
+  if (blockState(files.read(settingsFile) ?? "") !== "absent") return [ok(label, `our block is in ${file}; ${cut}`)];
+  return [warning(label, `${cut}, and our block takes some of them from your text`, `${raise}, or ${setup}`)];
 }

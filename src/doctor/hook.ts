@@ -1,16 +1,17 @@
 /** Whether our hook is registered, can run, and has run. */
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { relativeName } from "../changes/draft.ts";
 import { USUAL_FOLDERS } from "../changes/hook-command.ts";
-import { entriesIn, type HookEntry, isPostTool, ownEntry, standsFor } from "../changes/hook-entries.ts";
+import { entriesIn } from "../changes/hook-entries.ts";
 import { holdsBack } from "../config/mode.ts";
 import type { Check } from "../core/check.ts";
-import { broken, ok, warning } from "../core/check.ts";
-import type { Mode } from "../core/config.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
+import { adviseSetup, broken, ok, warning } from "../core/check.ts";
+import type { Installable } from "../core/client.ts";
+import type { OwnEntry } from "../core/client-setup.ts";
 import type { Project } from "../core/project.ts";
 import { canUseFolder, DATA_DIR } from "../core/project.ts";
-import { type Installation, relativeName } from "../install/installation.ts";
+import type { Installation } from "../install/installation.ts";
 import { sampleText, setUpTrial } from "../install/trial.ts";
 import { attempt, messageOf } from "../lib/errors.ts";
 import { homeOf } from "../lib/home.ts";
@@ -22,34 +23,19 @@ import { lastFired } from "../store/state.ts";
 
 const INSTALL_BINARY = `put the token-optimizer binary in one of ${USUAL_FOLDERS.join(", ")}`;
 
-export async function hookChecks(
+export async function checkHook(
   installation: Installation,
-  client: Lifecycle,
-  entry: HookEntry | undefined,
+  client: Installable,
+  entry: OwnEntry | undefined,
 ): Promise<Check[]> {
   const { project, env } = installation;
-  const fired = project.stateDir && lastFired(project.stateDir, client.adapter.id);
+  const fired = project.stateDir && lastFired(project.stateDir, client.id);
   return [
-    registered(installation, client, entry),
+    checkRegistration(installation, client, entry),
     // An edited command is the repository's code, and a repository is not trusted to run any.
-    ...(entry?.kind === "ours" ? [await trial(client, entry.command, env)] : []),
+    ...(entry?.kind === "ours" ? [await tryCommand(client, entry.command, env)] : []),
     ok("hook last fired", fired ? `${fired.toISOString().slice(0, 19)}Z` : "never, or not in the last week"),
-    stateFolder(project),
-  ];
-}
-
-/** The post-tool entry belongs to outline mode alone, and a mode that was changed by hand leaves it out of step. */
-export function afterEntryChecks({ adapter, registration }: Lifecycle, mode: Mode, entries: HookEntry[]): Check[] {
-  const label = "post-tool hook";
-  const fix = `run: token-optimizer setup --client ${adapter.id}`;
-  const { writes = [] } = registration;
-  const present = ownEntry(entries, isPostTool);
-  if (mode !== "outline") return present ? [warning(label, "registered, but only outline mode uses it", fix)] : [];
-  return [
-    present ? ok(label, `yes (${registration.file})`) : broken(label, "not registered, so nothing is outlined", fix),
-    ...(writes.some((extra) => !ownEntry(entries, (entry) => standsFor(entry, extra)))
-      ? [broken("write hook", "not registered, so an outlined file can be overwritten unread", fix)]
-      : []),
+    checkStateFolder(project),
   ];
 }
 
@@ -64,14 +50,10 @@ export function binaryProblem(env: Env): { broken: boolean; value: string; fix: 
   return { broken: !onPath, value, fix: INSTALL_BINARY };
 }
 
-function registered(
-  { draft }: Installation,
-  { registration, adapter }: Lifecycle,
-  entry: HookEntry | undefined,
-): Check {
+function checkRegistration({ draft }: Installation, client: Installable, entry: OwnEntry | undefined): Check {
   const label = "hook registered";
-  const { file } = registration;
-  const setup = `run: token-optimizer setup --client ${adapter.id}`;
+  const file = client.settings.hookFile.name;
+  const setup = adviseSetup(client);
   try {
     const old = entriesIn(draft, file).some(({ kind }) => kind === "optimize.sh");
     if (!entry) {
@@ -80,23 +62,21 @@ function registered(
   } catch (error) {
     return broken(label, messageOf(error), "correct the file: until then the client ignores all of it");
   }
-  if (entry.kind === "ours" && registration.formerMatcher && entry.matcher === registration.formerMatcher) {
-    return warning(label, `in ${file}, with the matcher of an earlier release, which misses some tools`, setup);
+  if (entry.kind !== "ours") {
+    const fix = `to restore it, delete the entry and ${setup}`;
+    return warning(label, `in ${file}, with an edited command, which was not run`, fix);
   }
-  if (entry.kind === "ours") return ok(label, `yes (${file})`);
-  return warning(
-    label,
-    `in ${file}, with an edited command, which was not run`,
-    `to restore it, delete the entry and ${setup}`,
-  );
+  return entry.matcher && entry.matcher === entry.registration?.formerMatcher
+    ? warning(label, `in ${file}, with the matcher of an earlier release, which misses some tools`, setup)
+    : ok(label, `yes (${file})`);
 }
 
 /** Runs the command as the client would, in a scratch repository, where its log line shows that it reached a binary. */
-function trial(client: Lifecycle, command: string, env: Env): Promise<Check> {
+function tryCommand(client: Installable, command: string, env: Env): Promise<Check> {
   return withScratch(async (scratch) => {
     const label = "hook command";
     setUpTrial(scratch, { client, mode: "audit" }, { "sample.txt": sampleText("the end") });
-    const { tool, input } = client.adapter.hooks.readCall(join(scratch.repo, "sample.txt"), { first: 1 });
+    const { tool, input } = client.hooks.readCall(join(scratch.repo, "sample.txt"), { first: 1 });
     const shell = process.platform === "win32" ? ["powershell", "-NoProfile", "-Command"] : ["/bin/sh", "-c"];
     const { exitCode, milliseconds } = await run([...shell, command], {
       cwd: scratch.repo,
@@ -114,7 +94,7 @@ function trial(client: Lifecycle, command: string, env: Env): Promise<Check> {
   });
 }
 
-function stateFolder({ root, stateDir, config }: Project): Check {
+function checkStateFolder({ root, stateDir, config }: Project): Check {
   const label = "state folder";
   const problem = holdsBack(config.mode) ? broken : warning;
   const effect = "so nothing is held back or counted";

@@ -1,16 +1,17 @@
 /** Keeps private files out of git, while we are installed and afterwards. */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { resultsPath } from "../benchmark/results.ts";
 import { HASH_COMMENT } from "../changes/block.ts";
+import { relativeName } from "../changes/draft.ts";
+import { dropBlock, putBlock } from "../changes/reconcile.ts";
 import { PROBE_DIR } from "../clients/shared/probe-record.ts";
-import { DATA_DIR } from "../core/project.ts";
+import { DATA_DIR, RESULTS_FILE } from "../core/project.ts";
 import { attempt } from "../lib/errors.ts";
 import { defaultConfig } from "../project/open.ts";
 import { logFiles } from "../store/log.ts";
-import { type Installation, relativeName } from "./installation.ts";
-import { dropBlock, GITIGNORE, putBlock } from "./shared-text.ts";
+import type { Installation } from "./installation.ts";
 
+export const GITIGNORE = ".gitignore";
 /** Exists only while `remove` has left private files in the data folder. It ignores itself too. */
 const DATA_IGNORE = `${DATA_DIR}/${GITIGNORE}`;
 /** Stands in for the receipt, which `remove` deletes, in saying that an ignore file is ours to delete. */
@@ -20,7 +21,7 @@ export function ignoreRuntimeFiles(installation: Installation): void {
   const { root, logPath, stateDir } = installation.project;
   const pattern = (path: string): string => toPattern(relativeName(root, path));
   const logs = logPath ? logFiles(logPath).reverse().map(pattern) : [];
-  const lines = [...logs, ...(stateDir ? [`${pattern(stateDir)}/`] : []), `${PROBE_DIR}/`, pattern(resultsPath(root))];
+  const lines = [...logs, ...(stateDir ? [`${pattern(stateDir)}/`] : []), `${PROBE_DIR}/`, toPattern(RESULTS_FILE)];
   putIgnoreLines(installation, GITIGNORE, lines);
   putIgnoreLines(installation, DATA_IGNORE, []);
 }
@@ -34,8 +35,8 @@ export function ignoreRetainedFiles(installation: Installation, logs: string[]):
     existsSync(path) &&
     (attempt(() => readdirSync(path))?.some((name) => isRetained(join(path, name))) ?? !deleted.includes(path));
   const { log, state_dir } = defaultConfig();
-  const defaults = [...logFiles(log), state_dir, PROBE_DIR].map((name) => join(root, name));
-  const retained = [...new Set([...logs, ...defaults, resultsPath(root)])].filter(isRetained);
+  const defaults = [...logFiles(log), state_dir, PROBE_DIR, RESULTS_FILE].map((name) => join(root, name));
+  const retained = [...new Set([...logs, ...defaults])].filter(isRetained);
   const { inside = [], outside = [] } = Object.groupBy(
     retained.map((path) => relativeName(root, path)),
     (name) => (name.startsWith(`${DATA_DIR}/`) ? "inside" : "outside"),
@@ -53,7 +54,7 @@ export function ignoreRetainedFiles(installation: Installation, logs: string[]):
 /** With no lines, takes our block out. */
 function putIgnoreLines(installation: Installation, file: string, lines: string[]): void {
   if (saysCreated(installation, file)) installation.receipt.created.push(file);
-  if (lines.length > 0) putBlock(installation, file, HASH_COMMENT, `${lines.join("\n")}\n`);
+  if (lines.length > 0) putBlock(installation, { name: file, comment: HASH_COMMENT, body: `${lines.join("\n")}\n` });
   else dropBlock(installation, file);
 }
 

@@ -1,123 +1,94 @@
-import { dirname, isAbsolute, relative, sep } from "node:path";
-import { missingFolders } from "../changes/apply.ts";
-import { Draft } from "../changes/draft.ts";
+/** What is installed in a repository, and what the levers want there. */
 import { entriesIn } from "../changes/hook-entries.ts";
-import { MANIFEST, Manifest, PENDING } from "../changes/manifest.ts";
-import { hashOf, ownershipOf } from "../changes/ownership.ts";
-import { isEmpty, type Plan, type Step } from "../changes/plan.ts";
-import { RECEIPT, type Receipt, ReceiptSchema } from "../changes/receipt.ts";
-import { readRecord, writeBookkeeping, writeRecord } from "../changes/records.ts";
-import { LIFECYCLES } from "../clients/lifecycles.ts";
-import { agentFiles, routingSkillFile } from "../clients/shared/agent-files.ts";
+import type { InstallState } from "../changes/install-state.ts";
+import { readInstallState } from "../changes/install-state.ts";
+import { INSTALLABLE } from "../clients/installable.ts";
+import { readerFile } from "../clients/shared/agent-files.ts";
 import { PROBE_DIR } from "../clients/shared/probe-record.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
+import { CLIENTS } from "../clients/table.ts";
+import type { Installable } from "../core/client.ts";
+import type { Trigger } from "../core/client-setup.ts";
+import type { DesiredState, InstallContext, OwnedFile, Scope } from "../core/desired.ts";
 import type { Project } from "../core/project.ts";
-import { CONFIG_FILE, DATA_DIR } from "../core/project.ts";
+import { CONFIG_FILE } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
+import { LEVERS } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import type { Env } from "../lib/values.ts";
-import { UserAgents } from "./user-agents.ts";
+import { placeInstructions } from "./instructions.ts";
 
 export const PROBE_SCRIPT = `${PROBE_DIR}/run-probe.sh`;
 
-/** Every file in a repository that can be ours as a whole. */
-export const OWNED_NAMES = [
-  ...new Set([
-    CONFIG_FILE,
-    PROBE_SCRIPT,
-    ...LIFECYCLES.flatMap((client) => agentFiles(client).map((file) => `${client.agentFolder}/${file}`)),
-    ...LIFECYCLES.flatMap((client) => routingSkillFile(client) ?? []),
-  ]),
-];
+export const INSTALLERS = await Promise.all(LEVERS.flatMap(({ load }) => load.install?.(CLIENTS) ?? []));
 
-/** What is installed in a repository, and the draft in which a command changes it. */
-export interface Installation {
+export interface Installation extends InstallState {
   project: Project<Config>;
   env: Env;
   /** Where the command was run, which may be a linked worktree of the project. */
   cwd: string;
-  draft: Draft;
-  manifest: Manifest;
-  receipt: Receipt;
-  userAgents: UserAgents;
 }
+
+/** The choices of one run of `setup` that the config does not hold. */
+type Placement = Pick<InstallContext<Config>, "scope" | "modelWasNamed">;
 
 export function openInstallation(project: Project<Config>, env: Env, cwd = project.root): Installation {
-  const draft = new Draft(project.root);
-  const receipt = readRecord(draft, RECEIPT, ReceiptSchema);
-  return { project, env, cwd, draft, receipt, manifest: new Manifest(draft), userAgents: new UserAgents(draft, env) };
+  return { project, env, cwd, ...readInstallState(project.root, env) };
 }
 
-/** Those in the receipt, and those that only an optimize.sh install or a hook entry gives away. */
-export function installedClients({ draft, manifest, receipt }: Installation): Lifecycle[] {
-  const clients = LIFECYCLES.filter(({ adapter }) => receipt.clients.includes(adapter.id));
-  for (const client of LIFECYCLES) {
-    const { registration, agentFolder, readerFile } = client;
-    if (clients.some((other) => other.registration.file === registration.file)) continue;
-    const entries = attempt(() => entriesIn(draft, registration.file)) ?? [];
+/** The clients in the receipt, and those that only an optimize.sh install or a hook entry gives away. */
+export function installedClients({ draft, owned, receipt }: Installation): Installable[] {
+  const clients = INSTALLABLE.filter(({ id }) => receipt.clients.includes(id));
+  for (const client of INSTALLABLE) {
+    if (clients.some((other) => sharesFiles(other, client))) continue;
+    const entries = attempt(() => entriesIn(draft, client.settings.hookFile.name)) ?? [];
     const hooked = entries.some(({ kind }) => kind === "ours" || kind === "optimize.sh");
-    if (hooked || manifest.hashesOf(`${agentFolder}/${readerFile}`).length > 0) clients.push(client);
+    if (hooked || owned.repo.isInstalled(readerFile(client))) clients.push(client);
   }
   return clients;
 }
 
-/**
- * Ends a plan that leaves something installed. What is needed to undo a step is written before it, and the manifest
- * after everything, so a run that is killed at any point can be run again or removed.
- */
-export function finish(installation: Installation): Plan {
-  const { draft, manifest, receipt, userAgents } = installation;
-  const interrupted = draft.read(PENDING);
-  if (interrupted !== undefined) adoptPending(installation);
-  noteCreatedFolders(installation);
-  writeRecord(draft, RECEIPT, { ...receipt, created: [...new Set(receipt.created)].sort() });
-  manifest.record(RECEIPT, hashOf(draft.read(RECEIPT) ?? ""));
-  userAgents.save();
-  writeBookkeeping(draft, MANIFEST, manifest.text());
-
-  const steps = draft.steps();
-  if (isEmpty(draft.plan(steps)) && interrupted === undefined) return draft.plan([]);
-  const early = [draft.pathOf(RECEIPT), userAgents.recordToWriteFirst()];
-  const [first, rest] = partition(steps, ({ kind, path }) => kind === "edit" && early.includes(path));
-  const pending = { kind: "edit", path: draft.pathOf(PENDING), quiet: true } as const;
-  const hashes = Buffer.from(manifest.pendingText());
-  return draft.plan([
-    { ...pending, before: interrupted === undefined ? undefined : Buffer.from(interrupted), after: hashes },
-    ...first,
-    ...rest,
-    { ...pending, before: hashes, after: undefined },
-  ]);
+/** Whether two clients load the same hook file and agents. */
+export function sharesFiles(a: Installable, b: Installable): boolean {
+  return a.settings.hookFile === b.settings.hookFile;
 }
 
-/** Queues the removal of the folders above these names that setup made. Each goes only if it is empty. */
-export function pruneAbove({ draft, receipt }: Installation, names: string[]): void {
-  const folders = new Set(names);
-  for (const name of folders) if (dirname(name) !== ".") folders.add(dirname(name));
-  const ours = [...folders].filter((folder) => receipt.created.includes(folder));
-  for (const folder of ours.sort().reverse()) draft.chore("prune", folder);
+/** All that the levers declare for a client under a config. */
+export function composeDesiredState(
+  installation: Installation,
+  client: Installable,
+  config: Config,
+  placement?: Placement,
+): DesiredState {
+  const instructions = config.enabled ? INSTALLERS.map((installer) => installer.instructions(config)).join("") : "";
+  return {
+    hooks: { file: client.settings.hookFile, triggers: listTriggers(config) },
+    files: listFiles(installation, client, config, placement),
+    blocks: placeInstructions(installation, client, instructions),
+  };
 }
 
-export function relativeName(root: string, path: string): string {
-  return relative(root, path).replaceAll(sep, "/");
+/** The triggers that any lever wants under a config. */
+export function listTriggers(config: Config): Trigger[] {
+  return INSTALLERS.flatMap((installer) => installer.triggers(config));
 }
 
-/** A killed run's files have their hashes only in the pending manifest, which is about to go. */
-function adoptPending({ draft, manifest }: Installation): void {
-  for (const name of OWNED_NAMES) {
-    if (attempt(() => ownershipOf(draft, manifest, name)) === "pristine") {
-      manifest.record(name, hashOf(draft.read(name) ?? ""));
-    }
-  }
+/** Every file in the repository that can be ours as a whole. */
+export function listOwnedNames(installation: Installation): string[] {
+  const files = INSTALLABLE.flatMap((client) => listFiles(installation, client));
+  return [...new Set([CONFIG_FILE, PROBE_SCRIPT, ...files.map(({ names }) => names.repo)])];
 }
 
-function noteCreatedFolders({ draft, receipt }: Installation): void {
-  const folders = draft
-    .steps()
-    .flatMap((step) => missingFolders(step.kind === "mkdir" ? step.path : dirname(step.path)));
-  const names = folders.map((folder) => relativeName(draft.root, folder));
-  receipt.created.push(...names.filter((name) => name !== DATA_DIR && !name.startsWith("../") && !isAbsolute(name)));
+/** Where this repository's agents for the client are. Only the record in the user's home can say that they are there. */
+export function findAgentScope(installation: Installation, client: Installable): Scope {
+  const files = listFiles(installation, client);
+  return files.some(({ names }) => names.user && installation.owned.user.isInstalled(names.user)) ? "user" : "repo";
 }
 
-function partition(steps: Step[], test: (step: Step) => boolean): [Step[], Step[]] {
-  return [steps.filter(test), steps.filter((step) => !test(step))];
+function listFiles(
+  { project, env }: Installation,
+  client: Installable,
+  config = project.config,
+  placement?: Placement,
+): OwnedFile[] {
+  return INSTALLERS.flatMap((installer) => installer.files({ client, config, env, scope: "repo", ...placement }));
 }

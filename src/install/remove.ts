@@ -1,83 +1,71 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { relativeName } from "../changes/draft.ts";
+import { finishPlan, pruneAbove, RECEIPT } from "../changes/install-state.ts";
 import { MANIFEST, PENDING } from "../changes/manifest.ts";
-import { dropOwned } from "../changes/ownership.ts";
 import type { Plan } from "../changes/plan.ts";
-import { RECEIPT } from "../changes/receipt.ts";
-import { unregister } from "../changes/register.ts";
-import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { withdraw } from "../changes/reconcile.ts";
+import { INSTALLABLE } from "../clients/installable.ts";
 import { fixtureName, PROBE_DIR } from "../clients/shared/probe-record.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Installable } from "../core/client.ts";
 import { isLog } from "../core/own-files.ts";
 import { DATA_DIR } from "../core/project.ts";
-import { setRoutingSkill } from "../levers/router/skill.ts";
 import { listStateFiles } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import { logFiles } from "../store/log.ts";
 import { findStateKind } from "../store/state.ts";
-import { removeAgents } from "./agents.ts";
 import { dropConfig } from "./config-file.ts";
 import { ignoreRetainedFiles } from "./ignore.ts";
-import { finish, type Installation, installedClients, PROBE_SCRIPT, pruneAbove, relativeName } from "./installation.ts";
-import { dropBlock, dropOldIgnoreLines } from "./shared-text.ts";
-import { retireOldScript } from "./takeover.ts";
+import {
+  composeDesiredState,
+  type Installation,
+  installedClients,
+  listOwnedNames,
+  PROBE_SCRIPT,
+  sharesFiles,
+} from "./installation.ts";
+import { dropOldIgnoreLines, retireOldScript } from "./takeover.ts";
 
 export interface RemoveRequest {
   /** Undefined is every client. */
-  clients?: Lifecycle[];
+  clients?: Installable[];
   purge?: boolean;
 }
 
 /** Visits only the names that setup writes. The manifest and the receipt can vouch for one, never add one. */
-export function planRemove(installation: Installation, { clients = LIFECYCLES, purge }: RemoveRequest): Plan {
-  const { draft, receipt } = installation;
+export function planRemove(installation: Installation, { clients = INSTALLABLE, purge }: RemoveRequest): Plan {
+  const { draft, receipt, project } = installation;
   const installed = installedClients(installation);
   const staying = installed.filter((other) => !clients.includes(other));
   if (staying.length > 0 && staying.length === installed.length) {
-    draft.notes.push(...clients.map(({ adapter }) => `${adapter.name} is not set up here.`));
+    draft.notes.push(...clients.map(({ name }) => `${name} is not set up here.`));
     return draft.plan([]);
   }
 
   for (const leaving of clients) {
     draft.chore("discard", fixtureName(leaving));
-    if (staying.some((other) => other.registration.file === leaving.registration.file)) continue;
-    removeClient(installation, leaving, installed.includes(leaving) || clients.length === 1);
+    if (staying.some((other) => sharesFiles(other, leaving))) continue;
+    retireOldScript(installation, leaving);
+    const removeFiles = (): void => withdraw(installation, composeDesiredState(installation, leaving, project.config));
+    // A file of a client that was never set up may be broken in ways that are none of our business.
+    if (installed.includes(leaving) || clients.length === 1) removeFiles();
+    else attempt(removeFiles);
   }
   if (staying.length === 0) return removeCommon(installation, Boolean(purge));
 
-  receipt.clients = receipt.clients.filter((id) => !clients.some(({ adapter }) => adapter.id === id));
-  const names = staying.map(({ adapter }) => adapter.name).join(" and ");
+  receipt.clients = receipt.clients.filter((id) => !clients.some((client) => client.id === id));
+  const names = staying.map(({ name }) => name).join(" and ");
   draft.notes.push(`The config${purge ? ", the log" : ""} and the shared files stay for ${names}.`);
-  return finish(installation);
-}
-
-function removeClient(installation: Installation, client: Lifecycle, isInstalled: boolean): void {
-  const { draft, receipt } = installation;
-  const { registration, instructionFiles = [], instructionLimit } = client;
-  const withBlocks = [...instructionFiles, ...(instructionLimit ? [instructionLimit.file] : [])];
-  const shared = [registration.file, ...withBlocks];
-  // A file of a client that was never set up may be broken in ways that are none of our business.
-  const tolerate = isInstalled ? (step: () => void) => step() : attempt;
-  tolerate(() => {
-    unregister(draft, receipt, registration);
-    for (const file of withBlocks) dropBlock(installation, file);
-    setRoutingSkill(installation, client);
-    removeAgents(installation, client, "repo");
-    removeAgents(installation, client, "user");
-  });
-  retireOldScript(installation, client);
-  pruneAbove(installation, [registration.file, client.agentFolder]);
-  receipt.created = receipt.created.filter((name) => !shared.includes(name));
-  delete receipt.blanks[registration.file];
+  return finishPlan(installation, listOwnedNames(installation));
 }
 
 function removeCommon(installation: Installation, purge: boolean): Plan {
-  const { draft, manifest, userAgents, project } = installation;
+  const { draft, owned, project } = installation;
   const { root, stateDir, logPath } = project;
   const named = (path: string): string => relativeName(root, path);
-  userAgents.save();
-  dropOwned(draft, manifest, PROBE_SCRIPT);
-  for (const client of LIFECYCLES) draft.chore("discard", fixtureName(client));
+  owned.user.save();
+  owned.repo.drop(PROBE_SCRIPT);
+  for (const client of INSTALLABLE) draft.chore("discard", fixtureName(client));
   dropOldIgnoreLines(installation);
 
   const state = stateDir ? (attempt(() => readdirSync(stateDir))?.map((name) => join(stateDir, name)) ?? []) : [];

@@ -1,27 +1,36 @@
 import probeScript from "../../assets/run-probe.sh" with { type: "text" };
+import { relativeName } from "../changes/draft.ts";
 import { USUAL_FOLDERS } from "../changes/hook-command.ts";
-import { putOwned } from "../changes/ownership.ts";
+import { finishPlan } from "../changes/install-state.ts";
 import type { Plan } from "../changes/plan.ts";
-import { register, setExtraEntries } from "../changes/register.ts";
+import { followConfig, reconcile } from "../changes/reconcile.ts";
+import { findModelProblem } from "../clients/shared/agent-files.ts";
 import { type Fixture, putFixture } from "../clients/shared/probe-record.ts";
 import { chosenModel, workerModel, workerModelKey } from "../config/worker.ts";
+import type { Installable } from "../core/client.ts";
 import type { Mode } from "../core/config.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Scope } from "../core/desired.ts";
 import { CONFIG_FILE } from "../core/project.ts";
-import { setRoutingSkill } from "../levers/router/skill.ts";
 import type { Config } from "../levers/table.ts";
 import { attempt, usageError } from "../lib/errors.ts";
 import { fill } from "../lib/text.ts";
-import { installAgents, type Scope, scopeOf, switchInstructions } from "./agents.ts";
-import { putSettings, type Settings } from "./config-file.ts";
+import { putSettings } from "./config-file.ts";
 import { ignoreRuntimeFiles } from "./ignore.ts";
-import { finish, type Installation, installedClients, PROBE_SCRIPT, relativeName } from "./installation.ts";
+import {
+  composeDesiredState,
+  findAgentScope,
+  type Installation,
+  installedClients,
+  listOwnedNames,
+  PROBE_SCRIPT,
+  sharesFiles,
+} from "./installation.ts";
 import { retireOldScript } from "./takeover.ts";
 import { findWorktreeProblem } from "./worktree.ts";
 
 /** What is left out stays as it is, or gets its default on a first run. */
 export interface SetupRequest {
-  client: Lifecycle;
+  client: Installable;
   mode?: Mode;
   model?: string;
   /** The client's, where it decides the default model. */
@@ -29,7 +38,7 @@ export interface SetupRequest {
   scope?: Scope;
   fixture?: Fixture;
   /** Other keys to set in the config. */
-  settings?: Settings;
+  settings?: Partial<Config>;
 }
 
 /** One plan for all the requests. Each client's part sees the config as the parts before it leave it. */
@@ -39,46 +48,35 @@ export function planSetup(installation: Installation, ...requests: SetupRequest[
     const config = draftClient({ ...installation, project }, request);
     project = { ...project, config, configPath: project.configPath ?? installation.draft.pathOf(CONFIG_FILE) };
   }
-  return finish(installation);
+  return finishPlan(installation, listOwnedNames(installation));
 }
 
-/** Returns the config as it will be. */
+/** Drafts one client's part of the plan, and returns the config as it will be. */
 function draftClient(installation: Installation, request: SetupRequest): Config {
-  const { draft, manifest, receipt, project } = installation;
+  const { draft, owned, receipt, project } = installation;
   const { client, mode, fixture } = request;
   const others = installedClients(installation).filter((other) => other !== client);
-  if (!receipt.clients.includes(client.adapter.id)) receipt.clients.push(client.adapter.id);
+  if (!receipt.clients.includes(client.id)) receipt.clients.push(client.id);
 
   const config = putSettings(installation, {
     ...request.settings,
     ...(mode && { mode }),
-    ...modelSetting(installation, request, others),
+    ...chooseModelSetting(installation, request, others),
   });
   if (!config.enabled) draft.notes.push("The config says enabled: false. To switch on, run: token-optimizer enable");
   if (project.stateDir) draft.chore("mkdir", relativeName(project.root, project.stateDir));
 
-  // Copilot CLI and VS Code share their agent files, and VS Code's form of them suits both.
-  const sharing = [client, ...others].filter((other) => other.agentFolder === client.agentFolder);
-  const author = sharing.find((other) => other.writesSharedAgents) ?? client;
-  const scope = request.scope ?? scopeOf(installation, client);
-  installAgents(installation, author, config, { scope, rewire: request.model !== undefined });
-
-  putOwned(draft, manifest, PROBE_SCRIPT, fill(probeScript, { folders: USUAL_FOLDERS.join(":") }), {
-    executable: true,
-  });
+  owned.repo.put(PROBE_SCRIPT, fill(probeScript, { folders: USUAL_FOLDERS.join(":") }), { executable: true });
   if (fixture) putFixture(draft, client, fixture);
   ignoreRuntimeFiles(installation);
-  register(draft, receipt, client.registration);
-  // All clients share the modes. Another client's file that does not parse is for that client's setup to report.
-  const followModes = (one: Lifecycle): void => {
-    setExtraEntries(draft, receipt, one.registration, config);
-    setRoutingSkill(installation, one, config);
-  };
-  followModes(client);
-  for (const other of others) attempt(() => followModes(other));
-  if (config.routing_mode !== project.config.routing_mode) {
-    for (const other of others) attempt(() => switchInstructions(installation, other, config));
-  }
+
+  const author = others.find((other) => sharesFiles(other, client) && other.agents.writesSharedFiles) ?? client;
+  const scope = request.scope ?? findAgentScope(installation, client);
+  const modelWasNamed = request.model !== undefined;
+  reconcile(installation, composeDesiredState(installation, author, config, { scope, modelWasNamed }));
+  // Another client's file that does not parse is for that client's setup to report.
+  for (const other of others)
+    attempt(() => followConfig(installation, composeDesiredState(installation, other, config)));
   retireOldScript(installation, client);
   const problem = findWorktreeProblem(installation, client, config);
   if (problem) draft.notes.push(`NOT ACTIVE HERE: ${problem.value}. To fix that, ${problem.fix}.`);
@@ -86,35 +84,30 @@ function draftClient(installation: Installation, request: SetupRequest): Config 
 }
 
 /** The model that the client's reader gets: the one asked for, else the config's if it suits, else the default. */
-export function chooseModel(client: Lifecycle, config: Config, asked?: string, version?: string): string {
-  const problem = asked === undefined ? undefined : modelProblem(client, asked);
+export function chooseModel(client: Installable, config: Config, asked?: string, version?: string): string {
+  const problem = asked === undefined ? undefined : findModelProblem(client, asked);
   if (problem) throw usageError(problem);
-  const configured = chosenModel(client.adapter, config);
-  const fallback = (version && client.olderDefaultModel?.(version)) || client.adapter.defaultWorker;
-  return asked ?? (configured && !modelProblem(client, configured) ? configured : fallback);
-}
-
-export function modelProblem({ adapter, foreignModels, models }: Lifecycle, model: string): string | undefined {
-  if (/^\w[\w.:/@[\]-]{0,199}$/.test(model) && !foreignModels.test(model)) return undefined;
-  return `${model} is not a model id that ${adapter.name} knows; use one such as ${models.join(", ")}`;
+  const configured = chosenModel(client, config);
+  const fallback = (version && client.agents.olderDefaultModel?.(version)) || client.defaultWorker;
+  return asked ?? (configured && !findModelProblem(client, configured) ? configured : fallback);
 }
 
 /** `worker_model` serves every client, so it is changed only where no other client depends on it. */
-function modelSetting(
+function chooseModelSetting(
   { project, draft }: Installation,
   { client, model: asked, version }: SetupRequest,
-  others: Lifecycle[],
-): Settings {
+  others: Installable[],
+): Partial<Config> {
   const { config, configPath } = project;
-  const { name } = client.adapter;
-  const modelKey = workerModelKey(client.adapter);
+  const { name } = client;
+  const modelKey = workerModelKey(client);
   const model = chooseModel(client, config, asked, version);
-  const configured = workerModel(client.adapter, config);
+  const configured = workerModel(client, config);
   if (!configPath) return { worker_model: model };
   if (model === configured) return {};
   if (!asked) {
     draft.notes.push(`${name} does not know the config's model ${configured}, so it gets ${modelKey}: ${model}.`);
   }
-  const shared = others.some(({ adapter }) => workerModelKey(adapter) !== modelKey);
+  const shared = others.some((other) => workerModelKey(other) !== modelKey);
   return { [asked && !shared && !config[modelKey] ? "worker_model" : modelKey]: model };
 }

@@ -1,28 +1,34 @@
-/** What an install of optimize.sh leaves behind that ours has no use for. */
+/** Takes over from optimize.sh: removes its hook entries, its lines in .gitignore and, once nothing runs it, the script. */
+import { isAbsolute } from "node:path";
 import { OLD_SCRIPT } from "../changes/hook-command.ts";
 import { entriesIn } from "../changes/hook-entries.ts";
-import { dropOwned } from "../changes/ownership.ts";
-import { isOptimizeSh, removeEntries } from "../changes/register.ts";
-import { LIFECYCLES } from "../clients/lifecycles.ts";
+import { removeEntries } from "../changes/hook-file.ts";
+import { INSTALLABLE } from "../clients/installable.ts";
 import { fixtureName } from "../clients/shared/probe-record.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
+import type { Installable } from "../core/client.ts";
+import type { HookEntry, HookSource } from "../core/client-setup.ts";
 import { attempt } from "../lib/errors.ts";
+import { GITIGNORE } from "./ignore.ts";
 import type { Installation } from "./installation.ts";
-import { dropOldIgnoreLines } from "./shared-text.ts";
+
+const OLD_IGNORE_LINES =
+  /^(\.token-optimizer\/(decisions\.log|state\/|probe\/)|!\.token-optimizer\/optimize\.sh)(\r?\n|$)/gm;
 
 /** The script stays while any client would still run it: on Copilot CLI, a missing hook denies every tool. */
-export function retireOldScript(installation: Installation, client: Lifecycle): void {
-  const { draft, manifest } = installation;
-  const runsIt = (file: string): boolean =>
-    attempt(() => entriesIn(draft, file).some(isOptimizeSh)) ??
-    Boolean(attempt(() => draft.read(file))?.includes(OLD_SCRIPT));
-
-  for (const file of client.unloadedHookFiles ?? []) attempt(() => removeEntries(draft, file, isOptimizeSh));
+export function retireOldScript(installation: Installation, client: Installable): void {
+  const { draft, owned, env } = installation;
+  const isOld = ({ kind }: HookEntry): boolean => kind === "optimize.sh";
+  const listSources = ({ settings }: Installable): HookSource[] => settings.listHookSources(draft.root, env);
+  // It also registered itself in a file of the repository that the client never loads.
+  const unloaded = listSources(client).flatMap(({ path, dead }) => (dead && !isAbsolute(path) ? path : []));
+  for (const file of [client.settings.hookFile.name, ...unloaded]) attempt(() => removeEntries(draft, file, isOld));
   if (draft.read(OLD_SCRIPT) === undefined) return;
   // Its manifest lists the probe record, which every probe changes.
-  manifest.record(fixtureName(client), undefined);
-  const files = LIFECYCLES.flatMap((other) => other.hookFiles(installation.project.root, installation.env));
-  const user = files.find(({ path, dead }) => !dead && runsIt(path));
+  owned.repo.record(fixtureName(client), undefined);
+
+  const runsIt = (file: string): boolean | undefined =>
+    attempt(() => entriesIn(draft, file).some(isOld)) ?? attempt(() => draft.read(file))?.includes(OLD_SCRIPT);
+  const user = INSTALLABLE.flatMap(listSources).find(({ path, dead }) => !dead && runsIt(path));
   if (user) {
     draft.notes.push(
       `${OLD_SCRIPT} stays, because ${user.path} still runs it. Run setup or remove for that client too.`,
@@ -30,5 +36,13 @@ export function retireOldScript(installation: Installation, client: Lifecycle): 
     return;
   }
   dropOldIgnoreLines(installation);
-  dropOwned(draft, manifest, OLD_SCRIPT);
+  owned.repo.drop(OLD_SCRIPT);
+}
+
+/** Its setup added these lines with no marker. The one that names the script gives them away. */
+export function dropOldIgnoreLines({ draft }: Installation): void {
+  const text = draft.read(GITIGNORE);
+  if (!text?.includes(`!${OLD_SCRIPT}`)) return;
+  const [outside = "", ...block] = text.split(/(?=# token-optimizer:begin)/);
+  draft.write(GITIGNORE, outside.replace(OLD_IGNORE_LINES, "") + block.join(""));
 }

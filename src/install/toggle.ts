@@ -1,12 +1,12 @@
+import { finishPlan } from "../changes/install-state.ts";
 import { MANIFEST } from "../changes/manifest.ts";
 import type { Plan } from "../changes/plan.ts";
+import { followConfig } from "../changes/reconcile.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import { CONFIG_FILE } from "../core/project.ts";
-import { setRoutingSkill } from "../levers/router/skill.ts";
 import { UserError } from "../lib/errors.ts";
-import { switchInstructions } from "./agents.ts";
 import { putSettings } from "./config-file.ts";
-import { finish, type Installation, installedClients } from "./installation.ts";
+import { composeDesiredState, type Installation, installedClients, listOwnedNames } from "./installation.ts";
 
 /** Flips `enabled`, which all clients share, and takes out or puts back our instructions. Hook entries stay. */
 export function planToggle(installation: Installation, enabled: boolean): Plan {
@@ -16,12 +16,9 @@ export function planToggle(installation: Installation, enabled: boolean): Plan {
   const config = putSettings(installation, { enabled });
   draft.notes.push("The hook reads the config on every call, so it needs no restart. The switch is for all clients.");
   for (const client of installedClients(installation)) {
-    setRoutingSkill(installation, client, config);
-    const files = switchInstructions(installation, client, config);
-    if (files.length === 0) continue;
-    draft.notes.push(
-      `${client.adapter.name} reads ${files.join(" and ")} when a session starts: restart it for that part.`,
-    );
+    const desired = composeDesiredState(installation, client, config);
+    const files = followConfig(installation, { ...desired, hooks: undefined }).join(" and ");
+    if (files) draft.notes.push(`${client.name} reads ${files} when a session starts: restart it for that part.`);
   }
-  return draft.read(MANIFEST) === undefined ? draft.plan() : finish(installation);
+  return draft.read(MANIFEST) === undefined ? draft.plan() : finishPlan(installation, listOwnedNames(installation));
 }

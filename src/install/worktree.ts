@@ -2,13 +2,15 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { Draft } from "../changes/draft.ts";
-import { entriesIn, gateEntry, type HookEntry, ownEntry, standsFor } from "../changes/hook-entries.ts";
-import { extraEntriesFor } from "../changes/register.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
+import { findOwnEntries } from "../changes/hook-entries.ts";
+import { readerFile } from "../clients/shared/agent-files.ts";
+import type { Installable } from "../core/client.ts";
+import type { OwnEntry } from "../core/client-setup.ts";
 import type { Config } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import { findCheckout, findMainCheckout } from "../lib/git.ts";
 import type { Installation } from "./installation.ts";
+import { listTriggers } from "./installation.ts";
 
 /** The files that a client finds when it is started where the command was run. */
 export interface ClientView {
@@ -18,36 +20,32 @@ export interface ClientView {
   hooks: Draft;
 }
 
-export function findClientView({ draft, cwd }: Installation, client: Lifecycle): ClientView {
+export function findClientView({ draft, cwd }: Installation, client: Installable): ClientView {
   const checkout = findCheckout(cwd);
   const main = findMainCheckout(checkout);
   if (main === checkout) return { files: draft, hooks: draft };
   const usesMainConfig = draft.root === main;
   const files = usesMainConfig ? new Draft(checkout) : draft;
-  if (client.fromMainCheckout !== "hooks") return { files, hooks: files };
+  if (client.settings.fromMainCheckout !== "hooks") return { files, hooks: files };
   return { files, hooks: usesMainConfig ? draft : new Draft(join(main, relative(checkout, draft.root))) };
 }
 
-/** Our pre-tool entry, then those that the config calls for. One that is not registered is undefined. */
-export function findRequiredEntries(
-  hooks: Draft,
-  { registration }: Lifecycle,
-  config: Config,
-): (HookEntry | undefined)[] {
-  const all = attempt(() => entriesIn(hooks, registration.file)) ?? [];
-  const extras = extraEntriesFor(registration, config);
-  return [gateEntry(all, registration), ...extras.map((extra) => ownEntry(all, (one) => standsFor(one, extra)))];
+/** Our entry for each registration that the config calls for. One that the hook file lacks is undefined. */
+export function findRequiredEntries(hooks: Draft, { settings }: Installable, config: Config): (OwnEntry | undefined)[] {
+  const own = attempt(() => findOwnEntries(hooks, settings.hookFile)) ?? [];
+  const wanted = settings.hookFile.registrations.filter(({ trigger }) => listTriggers(config).includes(trigger));
+  return wanted.map((one) => own.find(({ registration }) => registration === one));
 }
 
 /** Why an install that is complete in its own checkout does not work in this worktree, and the step that mends it. */
 export function findWorktreeProblem(
   installation: Installation,
-  client: Lifecycle,
+  client: Installable,
   config: Config,
 ): { value: string; fix: string } | undefined {
   const { draft } = installation;
-  const { name, id } = client.adapter;
-  const { file } = client.registration;
+  const { name, id } = client;
+  const file = client.settings.hookFile.name;
   const { files, hooks } = findClientView(installation, client);
   const lacksHook = hooks !== draft && findRequiredEntries(hooks, client, config).includes(undefined);
   if (lacksHook && files === draft) {
@@ -62,8 +60,8 @@ export function findWorktreeProblem(
   if (lacksHook || !existsSync(join(files.root, dirname(file)))) {
     return { value: `${name} is set up in the main checkout but not in this worktree, so the hook does not run`, fix };
   }
-  const reader = `${client.agentFolder}/${client.readerFile}`;
+  const reader = readerFile(client);
   const lacksReader = draft.read(reader) !== undefined && files.read(reader) === undefined;
-  if (!lacksReader || client.fromMainCheckout === "agents") return undefined;
+  if (!lacksReader || client.settings.fromMainCheckout === "agents") return undefined;
   return { value: `this worktree lacks ${reader}, so ${name} has no worker here`, fix };
 }

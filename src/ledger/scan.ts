@@ -1,7 +1,7 @@
 /** Goes through the clients' logs once, and keeps each request once. */
 import { realpathSync, type Stats, statSync } from "node:fs";
 import { sep } from "node:path";
-import type { Lifecycle } from "../core/lifecycle.ts";
+import type { ClientWith } from "../core/client.ts";
 import type { LogEvent, Logs, UsageRecord } from "../core/logs.ts";
 import { contextAfter } from "../core/prices.ts";
 import { attempt } from "../lib/errors.ts";
@@ -17,14 +17,14 @@ export interface Scope {
   root: string | undefined;
   /** Milliseconds since 1970. */
   since: number | undefined;
-  clients: Lifecycle[];
+  clients: ClientWith<"logs">[];
   env: Env;
 }
 
 export interface Conversation {
   /** Hashed, as in the decision log. */
   id: string;
-  client: Lifecycle;
+  client: ClientWith<"logs">;
   cwd: string | undefined;
   files: string[];
   /** Those that no earlier conversation has: a fork's copies stay with the original. */
@@ -63,7 +63,7 @@ type Start = Extract<LogEvent, { kind: "start" }>;
 interface LogFile {
   path: string;
   stats: Stats;
-  client: Lifecycle;
+  client: ClientWith<"logs">;
   log: Logs;
 }
 
@@ -104,7 +104,7 @@ export function scanUsage(scope: Scope, watcher: Watcher = {}, only?: Set<string
 /** Parents before their subagents, and originals before their forks. */
 function logFiles({ clients, env }: Scope): LogFile[] {
   const files = clients.flatMap((client) => {
-    const log = client.usage;
+    const log = client.logs;
     return (log?.files(env) ?? []).flatMap((path) => {
       const stats = attempt(() => statSync(path));
       return log && stats?.isFile() ? [{ path, stats, client, log }] : [];

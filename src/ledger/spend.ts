@@ -80,7 +80,7 @@ export function spendRows(conversations: Conversation[], pricer: Pricer): SpendR
     );
     return [...groups].map(([key, records]) => {
       const [day = "", actor = "", model = ""] = key.split("\n");
-      return { day, client: client.adapter.id, model, actor, ...spendOf(records, pricer) };
+      return { day, client: client.id, model, actor, ...spendOf(records, pricer) };
     });
   });
   return spendBy(rows, "day", "client", "model", "actor");

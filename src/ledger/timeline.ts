@@ -1,6 +1,7 @@
 /** A main conversation as a list of requests and of what they did with files. It keeps sizes and paths, and no text. */
 import { resolve } from "node:path";
 import { parseRequest } from "../clients/shared/events.ts";
+import { hasHooks } from "../core/client.ts";
 import type { Remedy } from "../core/config.ts";
 import type { ToolUse, UsageRecord } from "../core/logs.ts";
 import { DENIAL_OPENING, OUTLINE_OPENING } from "../levers/read-gate/denial.ts";
@@ -106,7 +107,8 @@ function stepOf(
   if (opens(DENIAL_OPENING)) return { kind: "hold", remedy: "redirect", message: output };
   if (opens(OUTLINE_OPENING)) return { kind: "hold", remedy: "outline", message: output };
 
-  const request = use.failed ? undefined : parseRequest(use.tool.toLowerCase(), input, conversation.client.adapter);
+  const { client } = conversation;
+  const request = use.failed || !hasHooks(client) ? undefined : parseRequest(use.tool.toLowerCase(), input, client);
   const cwd = use.cwd ?? conversation.cwd ?? "/";
   if (request?.kind === "edit") return { kind: "edit", paths: request.paths.map((path) => resolve(cwd, path)) };
   if (request?.kind === "search") return { kind: "search", paths: [resolve(cwd, request.scope ?? ".")] };

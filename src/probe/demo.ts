@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import readme from "../../assets/demo/README.md" with { type: "text" };
 import service from "../../assets/demo/service.tf" with { type: "text" };
-import { claudeLifecycle } from "../clients/claude/lifecycle.ts";
+import { installableNamed } from "../clients/installable.ts";
+import { DEFAULT_CLIENT } from "../clients/table.ts";
 import type { Remedy } from "../core/config.ts";
 import type { Window } from "../core/event.ts";
 import { setUpTrial } from "../install/trial.ts";
@@ -54,7 +55,7 @@ export function playDemo(): Promise<Demo> {
     const files = { "README.md": readme, [LARGE]: services.join("\n") };
     const steps: Step[] = [];
     for (const [mode, scenes] of Map.groupBy(STORY, (scene) => scene.mode)) {
-      setUpTrial(scratch, { client: claudeLifecycle, mode }, files);
+      setUpTrial(scratch, { client: installableNamed(DEFAULT_CLIENT.id), mode }, files);
       for (const scene of scenes) steps.push(await play(scene, scratch.repo));
     }
     return { root: scratch.repo, steps, report: await readDecisions([join(scratch.repo, defaultConfig().log)]) };
@@ -62,7 +63,7 @@ export function playDemo(): Promise<Demo> {
 }
 
 async function play({ story, mode, path, window = { first: 1 }, agentId }: Scene, repo: string): Promise<Step> {
-  const { tool, input } = claudeLifecycle.adapter.hooks.readCall(join(repo, path), window);
+  const { tool, input } = DEFAULT_CLIENT.hooks.readCall(join(repo, path), window);
   const call = { session_id: mode, cwd: repo, tool_name: tool, tool_input: input, agent_id: agentId };
   const denial = asText(dig(await hook(call, repo), "permissionDecisionReason"));
   if (denial || mode === "redirect")
@@ -79,7 +80,7 @@ async function play({ story, mode, path, window = { first: 1 }, agentId }: Scene
 }
 
 async function hook(payload: Fields, cwd: string): Promise<unknown> {
-  const command = [process.execPath, "hook", `--platform=${claudeLifecycle.adapter.platform}`];
+  const command = [process.execPath, "hook", `--platform=${DEFAULT_CLIENT.platform}`];
   const { exitCode, stdout, stderr } = await run(command, {
     cwd,
     env: {},

@@ -1,15 +1,16 @@
 import { join } from "node:path";
-import { READER, READER_INSTRUCTIONS } from "../clients/shared/agent-files.ts";
+import readerText from "../../assets/agents/reader.md" with { type: "text" };
+import { READER } from "../clients/shared/agent-files.ts";
 import type { Detected } from "../clients/shared/detect.ts";
 import { type Fixture, PROBE_VERSION } from "../clients/shared/probe-record.ts";
 import type { Turn } from "../clients/shared/scripted-model.ts";
 import { playSession } from "../clients/shared/session.ts";
+import type { Installable } from "../core/client.ts";
 import type { Remedy } from "../core/config.ts";
 import type { Driver } from "../core/driver.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
-import { sampleDocument, setUpTrial } from "../install/trial.ts";
+import { sampleDocument, sampleText, setUpTrial } from "../install/trial.ts";
 import { DENIAL_OPENING, OUTLINE_OPENING } from "../levers/read-gate/denial.ts";
-import { type Finished, pathWithBinary, withScratch } from "../lib/scratch.ts";
+import { type Finished, pathWithBinary, run, withScratch } from "../lib/scratch.ts";
 import type { Env } from "../lib/values.ts";
 
 export const CHECKS = {
@@ -26,7 +27,7 @@ export const CHECKS = {
 export type Findings = Partial<Record<keyof typeof CHECKS, boolean>>;
 
 export interface Target {
-  client: Lifecycle;
+  client: Installable;
   driver: Driver;
   detected: Detected;
   model: string;
@@ -39,10 +40,25 @@ export interface ProbeResult {
   failure: string | undefined;
 }
 
+const LIVE_TIMEOUT_SECONDS = 240;
 const SAMPLE = "sample.md";
 
 /** Each is said in exactly one place, so finding it in a request shows what that model was given. */
 export const MARKS = { prompt: "mark-of-the-prompt", file: "mark-of-the-file", answer: "mark-of-the-answer" };
+
+/** What a probe of this client would run, or why there can be none. */
+export async function targetFor(
+  client: Installable,
+  detected: Detected | undefined,
+  model: string,
+  env: Env,
+): Promise<Target | string> {
+  const driver = await client.load.driver?.();
+  if (driver && !detected) return `${client.name} was not found: there is no ${client.executable} on PATH`;
+  const obstacle = client.hooks.redirectObstacle?.(detected?.version);
+  if (obstacle || !driver || !detected) return obstacle ?? `${client.name} cannot be run from a command line`;
+  return { client, driver, detected, model, env };
+}
 
 /** Plays hold back, delegate, worker read and repeat through the real client, with our real hook and agent. */
 export function probe({ client, driver, detected, model, env }: Target, mode: Remedy): Promise<ProbeResult> {
@@ -65,7 +81,7 @@ export function probe({ client, driver, detected, model, env }: Target, mode: Re
     const sent = session.turns.find(({ thread }) => thread === "worker")?.model ?? null;
     const fixture = {
       probe_version: PROBE_VERSION,
-      client: client.fixtureClient,
+      client: client.settings.probeRecord?.client ?? client.id,
       client_version: detected.version ?? null,
       recorded_utc: new Date().toISOString(),
       ...findings,
@@ -80,13 +96,38 @@ export function probe({ client, driver, detected, model, env }: Target, mode: Re
   });
 }
 
+/** Adds what only a provider can show: one small delegation with the user's own account, in a scratch repository. */
+export function probeLive(
+  { client, driver, detected, model, env }: Target,
+  { fixture }: ProbeResult,
+): Promise<ProbeResult> {
+  return withScratch(async (scratch) => {
+    setUpTrial(scratch, { client, mode: "off", model }, { "sample.txt": sampleText("the end") });
+    const prompt =
+      `Delegate this to the ${READER} subagent, name no model, and wait for it: what is the last line of ` +
+      `${join(scratch.repo, "sample.txt")}? Do not read the file yourself. Reply with that line only.`;
+    const command = [detected.path, ...driver.promptArgs(prompt), ...driver.liveArgs(scratch)];
+    const finished = await run(command, {
+      cwd: scratch.repo,
+      env: { ...env, ...detected.env },
+      timeoutSeconds: LIVE_TIMEOUT_SECONDS,
+    });
+    const recorded = driver.recordedModel(finished, scratch, env);
+    if (!recorded) {
+      return { fixture, failure: `live run: ${exitProblem(finished) ?? "no answer of a worker was recorded"}` };
+    }
+    const seen = { worker_model_resolved: recorded, model_verification_source: driver.recordedModelSource, live: true };
+    return { fixture: { ...fixture, ...seen }, failure: undefined };
+  });
+}
+
 /** What the requests prove. `waits` is the number of main turns that the delegation takes. */
 export function judge(turns: Turn[], waits: number, mode: Remedy): Findings {
   const texts = (thread: Turn["thread"]): string[] =>
     turns.filter((turn) => turn.thread === thread).map(({ text }) => text);
   const [main, worker] = [texts("main"), texts("worker")];
   const [afterRead = "", afterWorker = "", afterRepeat = ""] = [main[1], main[1 + waits], main[2 + waits]];
-  const invoked = Boolean(worker[0]?.includes(READER_INSTRUCTIONS.slice(0, 60)));
+  const invoked = Boolean(worker[0]?.includes(readerText.slice(0, 60)));
   const held = (opening: string): boolean => afterRead.includes(opening) && !afterRead.includes(MARKS.file);
   return {
     ...(mode === "outline" ? { hook_outlined: held(OUTLINE_OPENING) } : { hook_denied: held(DENIAL_OPENING) }),

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
-import { callIn, play, repoWithClients } from "../support/clients.ts";
+import { callIn, DRIVERS, play, repoWithClients } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 import { program } from "../support/repo.ts";
 
@@ -28,7 +27,7 @@ const CLIENTS = {
   },
 };
 
-const readOf = (repo, client, name) => [lifecycleNamed(client).driver.readCall(repo.path(name))];
+const readOf = (repo, client, name) => [DRIVERS[client].readCall(repo.path(name))];
 
 describe.each(Object.entries(CLIENTS))("%s", (client, { ranged, shell, edit, driver }) => {
   test("gets the outline and not the file; a ranged read, an edit and the repeat then work", async () => {
@@ -76,7 +75,7 @@ describe("Claude Code", () => {
 
   test("runs Explore on the worker's model, unless the call names one", async () => {
     const repo = setup(repoWithClients(), "claude", { mode: "redirect" });
-    const [{ tool, input }] = lifecycleNamed("claude").driver.delegation("Explore", "Look around.");
+    const [{ tool, input }] = DRIVERS.claude.delegation("Explore", "Look around.");
     const { worker } = await play(repo, "claude", {
       main: [[{ tool, input }], [{ tool, input: { ...input, model: "sonnet" } }]],
     });

@@ -1,8 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
 import { startModel } from "../../src/clients/shared/scripted-model.ts";
-import { repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
+import { DRIVERS, repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 
 test("setup records the probe, a second run changes nothing, and neither touches the home", () => {
@@ -38,7 +37,7 @@ test.each([
   ["codex", "gpt-6-luna", 0],
 ])("--live on %s uses the user's own settings, and reports the model on record", async (client, recorded, code) => {
   const repo = setup(repoWithClients(), client);
-  const { driver } = lifecycleNamed(client);
+  const driver = DRIVERS[client];
   const respond = (request, ...rest) =>
     driver.respond({ ...request, body: { ...request.body, model: "claude-opus-5-6" } }, ...rest);
   const script = {

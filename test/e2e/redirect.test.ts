@@ -1,12 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
-import { CONTENT, callIn, play, repoWithClients } from "../support/clients.ts";
+import { CONTENT, callIn, DRIVERS, play, repoWithClients } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 import { INSTALLED_GLOBALLY } from "../support/repo.ts";
 
 const HELD = "token-optimizer held back";
-const driverOf = (name) => lifecycleNamed(name).driver;
+const driverOf = (name) => DRIVERS[name];
 
 test.each([
   ["claude", "Read", "Agent", "claude-haiku-5-5"],

@@ -1,7 +1,6 @@
 /** The router in the real clients. Task names are made at run time, so this model copies them from what it is sent. */
 import { describe, expect, test } from "bun:test";
-import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
-import { play, repoWithClients } from "../support/clients.ts";
+import { DRIVERS, play, repoWithClients } from "../support/clients.ts";
 import { LONG, namesIn, step, verdict } from "../support/routing.ts";
 
 const MESSAGE = "Look at the zebrafish importer.";
@@ -30,7 +29,7 @@ const CLIENTS = {
 
 /** In a script, NAME0 stands for the first task name that the model has been told. */
 async function converse(repo, client, args, main = []) {
-  const { driver } = lifecycleNamed(client);
+  const driver = DRIVERS[client];
   const questions = [];
   const isQuestion = ({ body }) => JSON.stringify(body).includes("You classify one request");
   const turns = await play(

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
+import { installableNamed } from "../../src/clients/installable.ts";
 import { run } from "../../src/lib/scratch.ts";
-import { CLIENT_BIN, clientFolder, play, repoWithClients, runAsync } from "../support/clients.ts";
+import { CLIENT_BIN, clientFolder, DRIVERS, play, repoWithClients, runAsync } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 import { CONFIG, program } from "../support/repo.ts";
 
@@ -44,7 +44,7 @@ const CLIENTS = {
 
 /** The driver writes Codex's config anew, which would switch the plugin off. */
 function offlineWithPlugin(scratch, url) {
-  const offline = lifecycleNamed("codex").driver.offline(scratch, url);
+  const offline = DRIVERS.codex.offline(scratch, url);
   appendFileSync(join(scratch.home, ".codex/config.toml"), '[plugins."mask@local"]\nenabled = true\n');
   return offline;
 }
@@ -52,7 +52,7 @@ function offlineWithPlugin(scratch, url) {
 function outlining(client) {
   const repo = repoWithClients({ "app.py": SOURCE, "~/mask.cjs": MASKER });
   setup(repo, client, { mode: "outline", settings: { cost_gate: false } });
-  return { repo, read: [lifecycleNamed(client).driver.readCall(repo.path("app.py"))] };
+  return { repo, read: [DRIVERS[client].readCall(repo.path("app.py"))] };
 }
 
 describe.each(Object.entries(CLIENTS))("%s", (client, { write, driver, hooks, userFile, install }) => {
@@ -101,7 +101,7 @@ async function installPlugin(repo, client, verb, hooks) {
     "~/market/mask/.claude-plugin/plugin.json": JSON.stringify({ name: "mask", version: "1.0.0" }),
     "~/market/mask/hooks/hooks.json": hooks,
   });
-  const plugin = [join(CLIENT_BIN, lifecycleNamed(client).executable), "plugin"];
+  const plugin = [join(CLIENT_BIN, installableNamed(client).executable), "plugin"];
   for (const args of [
     ["marketplace", "add", join(repo.home, "market")],
     [verb, "mask@local"],
@@ -142,7 +142,7 @@ describe.skipIf(process.platform !== "linux" || process.arch !== "x64")("other v
     expect(stdout).toContain("outlines on Copilot CLI 1.0.102");
     expect(repo.read(CONFIG)).toContain("worker_model: claude-haiku-5.5");
 
-    const read = [lifecycleNamed("copilot").driver.readCall(repo.path("app.py"))];
+    const read = [DRIVERS["copilot-cli"].readCall(repo.path("app.py"))];
     const promptArgs = (text) => ["-p", text, "--trust-folder"];
     const { main } = await play(repo, "copilot", { main: [read] }, { promptArgs }, launcher);
     expect(main[1].text).toContain(OUTLINE);

@@ -1,10 +1,9 @@
 /** The readers and the benchmark, on logs that the real clients wrote. */
 import { describe, expect, test } from "bun:test";
 import manifest from "../../assets/benchmark/manifest.json";
-import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
 import { startModel } from "../../src/clients/shared/scripted-model.ts";
 import { sum } from "../../src/lib/statistics.ts";
-import { callIn, play, repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
+import { callIn, DRIVERS, play, repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 import { program } from "../support/repo.ts";
 
@@ -17,7 +16,7 @@ const CLIENTS = [
 ];
 
 describe.each(CLIENTS)("%s", (client, rangedTool, workerTool, cheap, promptArgs) => {
-  const { driver } = lifecycleNamed(client);
+  const driver = DRIVERS[client];
   const logging = promptArgs ? { promptArgs } : {};
   const readOf = (repo, name) => [driver.readCall(repo.path(name))];
 

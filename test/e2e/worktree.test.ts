@@ -4,8 +4,7 @@ import { appendFileSync } from "node:fs";
 import { hookEntries } from "../../src/changes/hook-entries.ts";
 import { codexDriver } from "../../src/clients/codex/driver.ts";
 import { trustHash, trustKey } from "../../src/clients/codex/trust.ts";
-import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
-import { play, repoWithClients } from "../support/clients.ts";
+import { DRIVERS, play, repoWithClients } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 
 function withWorktree() {
@@ -33,7 +32,7 @@ function trusting({ root, home }, entry) {
   return { ...codexDriver, offline };
 }
 
-async function expectHook(linked, client, runs, driver = lifecycleNamed(client).driver) {
+async function expectHook(linked, client, runs, driver = DRIVERS[client]) {
   const { main } = await play(linked, client, { main: [[driver.readCall(linked.path("big.txt"))]] }, driver);
   expect(main[1].text.includes("token-optimizer held back")).toBe(runs);
   expect(linked.run(`setup --client ${client} --dry-run`).out.includes("NOT ACTIVE HERE")).toBe(!runs);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
+import { installableNamed } from "../../src/clients/installable.ts";
 import { setup } from "../support/install.ts";
 import { CONFIG, gated, program, Repo } from "../support/repo.ts";
 
@@ -99,5 +99,5 @@ test.each([
   ["gpt-5.3-codex", "GPT-5.3-Codex"],
   ["claude-haiku-5.5", "Claude Haiku 5.5"],
 ])("VS Code knows %s as %s", (id, name) => {
-  expect(lifecycleNamed("vscode").modelValue(id)).toEqual([id, `${name} (copilot)`]);
+  expect(installableNamed("vscode").agents.spellModel(id)).toEqual([id, `${name} (copilot)`]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { READER_INSTRUCTIONS } from "../../src/clients/shared/agent-files.ts";
+import READER_INSTRUCTIONS from "../../assets/agents/reader.md" with { type: "text" };
 import { DENIAL_OPENING } from "../../src/levers/read-gate/denial.ts";
 import { judge, MARKS } from "../../src/probe/probe.ts";
 

@@ -1,9 +1,16 @@
 /** The real clients, from test/e2e/node_modules. `bun run test` installs them and cuts off the network. */
 import { dirname, join } from "node:path";
-import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
+import { installableNamed } from "../../src/clients/installable.ts";
 import { playSession } from "../../src/clients/shared/session.ts";
+import { CLIENTS } from "../../src/clients/table.ts";
+import { loadCapabilities } from "../../src/core/client.ts";
 import { run } from "../../src/lib/scratch.ts";
 import { BINARY, Repo } from "./repo.ts";
+
+/** Each client's driver, by its id. */
+export const DRIVERS = Object.fromEntries(
+  (await loadCapabilities(CLIENTS, "driver")).map(({ id, driver }) => [id, driver]),
+);
 
 export const CLIENT_BIN = join(import.meta.dir, "../e2e/node_modules/.bin");
 /** The folder of another version of a client. These are installed on Linux x64 only. */
@@ -25,9 +32,9 @@ export const scratchOf = (repo) => ({ folder: repo.folder, home: repo.home, repo
 
 /** Plays a script through a client. Returns each thread's requests. */
 export async function play(repo, name, script, changeDriver = {}, otherVersion = undefined) {
-  const { driver, executable } = lifecycleNamed(name);
+  const { executable } = installableNamed(name);
   const { turns, exitCode, stderr } = await playSession({
-    driver: { ...driver, ...changeDriver },
+    driver: { ...DRIVERS[name], ...changeDriver },
     executable: join(otherVersion ?? CLIENT_BIN, executable),
     scratch: scratchOf(repo),
     prompt: "The parent's task.",

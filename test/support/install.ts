@@ -1,6 +1,6 @@
 /** The planners, in this process: fast enough for property tests. */
 import { applySteps } from "../../src/changes/apply.ts";
-import { lifecycleNamed } from "../../src/clients/lifecycles.ts";
+import { installableNamed } from "../../src/clients/installable.ts";
 import { openInstallation } from "../../src/install/installation.ts";
 import { planRemove } from "../../src/install/remove.ts";
 import { planSetup } from "../../src/install/setup.ts";
@@ -11,8 +11,8 @@ export const CLIENTS = ["claude", "copilot-cli", "vscode", "codex"];
 const open = (repo) => openInstallation(openProject(repo.root), repo.env);
 
 export const setupPlan = (repo, client, options = {}) =>
-  planSetup(open(repo), { client: lifecycleNamed(client), ...options });
-export const removePlan = (repo, client) => planRemove(open(repo), { clients: client && [lifecycleNamed(client)] });
+  planSetup(open(repo), { client: installableNamed(client), ...options });
+export const removePlan = (repo, client) => planRemove(open(repo), { clients: client && [installableNamed(client)] });
 
 export function setup(repo, client, options) {
   applySteps(setupPlan(repo, client, options).steps);

@@ -62,7 +62,7 @@ export function forecast(project: Project<Config>, scope: Scope, progress: (shar
     for (const option of options) {
       const { mode, max_lines, max_bytes } = option;
       const savings = replay(reads, timeline, { ...config, prices, mode, max_lines, max_bytes });
-      add(option, savings, timeline.conversation.client.adapter.id);
+      add(option, savings, timeline.conversation.client.id);
     }
   };
   const scan = scanUsage(scope, { progress, follow: (conversation) => followTimeline(conversation, isLarge, play) });

@@ -1,6 +1,7 @@
 /** Reads the clients' logs and ours, for one repository or for all. */
 
 import { workerModel } from "../../config/worker.ts";
+import { hasHooks } from "../../core/client.ts";
 import { isSameModel } from "../../core/model-names.ts";
 import { PRICES_DATE, plainId } from "../../core/prices.ts";
 import type { Project } from "../../core/project.ts";
@@ -138,15 +139,17 @@ function groupCosts(conversations: Conversation[], { groups }: Logged, { pricerO
 function observedWorkers(conversations: Conversation[], projectOf: ProjectOf): ObservedWorker[] {
   const workers = new Map<string, ObservedWorker>();
   for (const conversation of conversations) {
-    const { adapter } = conversation.client;
+    const { client } = conversation;
     const { config, configPath } = projectOf(conversation);
     for (const { actor, agent, model } of conversation.requests) {
       if (actor !== "worker") continue;
       const requested =
-        configPath && runsAs({ agentType: agent }, config.worker_agent) ? workerModel(adapter, config) : undefined;
-      const key = JSON.stringify([adapter.id, agent, model, requested]);
+        configPath && hasHooks(client) && runsAs({ agentType: agent }, config.worker_agent)
+          ? workerModel(client, config)
+          : undefined;
+      const key = JSON.stringify([client.id, agent, model, requested]);
       const worker = workers.get(key) ?? {
-        client: adapter.id,
+        client: client.id,
         agent,
         model: plainId(model),
         requests: 0,

@@ -1,4 +1,5 @@
-import { lifecycleNamed } from "../../clients/lifecycles.ts";
+import { installableNamed } from "../../clients/installable.ts";
+import { findClient } from "../../clients/shared/detect.ts";
 import { HOOK_CLIENTS } from "../../clients/table.ts";
 import type { Client } from "../../core/client.ts";
 import { loadCapabilities } from "../../core/client.ts";
@@ -10,7 +11,7 @@ import { attempt, usageError } from "../../lib/errors.ts";
 
 const ROUTERS = await loadCapabilities(HOOK_CLIENTS, "routing");
 
-export function routerFor({ id }: Client): Router | undefined {
+function routerFor({ id }: Client): Router | undefined {
   return ROUTERS.find((router) => router.id === id);
 }
 
@@ -23,14 +24,14 @@ export const CLIENT_FLAG = {
 /** The one that --client names; else those that are set up; else those on PATH; else the first. */
 export function routersFor(flag: string | undefined, project: Project<Config>): [Router, ...Router[]] {
   if (flag !== undefined) {
-    const { adapter } = lifecycleNamed(flag);
-    const named = routerFor(adapter);
-    if (!named) throw usageError(`${adapter.name} cannot be routed; use --client ${CLIENT_FLAG.valueHint}`);
+    const client = installableNamed(flag);
+    const named = routerFor(client);
+    if (!named) throw usageError(`${client.name} cannot be routed; use --client ${CLIENT_FLAG.valueHint}`);
     return [named];
   }
   const clients = attempt(() => installedClients(openInstallation(project, Bun.env))) ?? [];
-  const installed = clients.flatMap(({ adapter }) => routerFor(adapter) ?? []);
-  const onPath = ROUTERS.filter(({ id }) => Bun.which(lifecycleNamed(id).executable));
+  const installed = clients.flatMap((client) => routerFor(client) ?? []);
+  const onPath = ROUTERS.filter((router) => findClient(router, Bun.env));
   const [first = ROUTERS[0], ...others] = installed.length > 0 ? installed : onPath;
   if (!first) throw new Error("no client can be routed");
   return [first, ...others];

@@ -5,11 +5,15 @@ import { ALIASES } from "./models.ts";
 export const claude: HookClient = {
   id: "claude",
   name: "Claude Code",
+  executable: "claude",
   platform: "claude",
   defaultWorker: "haiku",
   aliases: ALIASES,
   hooks: claudeHooks,
   load: {
+    settings: async () => (await import("./setup.ts")).claudeSettings,
+    agents: async () => (await import("./setup.ts")).claudeAgents,
+    driver: async () => (await import("./driver.ts")).claudeDriver,
     logs: async () => (await import("./logs.ts")).claudeLogs,
 
     skills: async () => (await import("./skills/host.ts")).claudeSkills,

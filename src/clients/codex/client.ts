@@ -4,12 +4,15 @@ import { codexHooks } from "./hooks.ts";
 export const codex: HookClient = {
   id: "codex",
   name: "Codex",
+  executable: "codex",
   platform: "codex",
   defaultWorker: "gpt-6-luna",
   hooks: codexHooks,
   load: {
+    settings: async () => (await import("./setup.ts")).codexSettings,
+    agents: async () => (await import("./setup.ts")).codexAgents,
+    driver: async () => (await import("./driver.ts")).codexDriver,
     logs: async () => (await import("./logs.ts")).codexLogs,
-
     routing: async () => (await import("./routing.ts")).codexRouting,
   },
 };

@@ -1,6 +1,6 @@
 /** How Codex records that a folder and a hook may run. */
 import { join } from "node:path";
-import type { HookEntry } from "../../changes/hook-entries.ts";
+import type { HookEntry } from "../../core/client-setup.ts";
 import { sha256 } from "../../lib/text.ts";
 import { asFields } from "../../lib/values.ts";
 

@@ -1,6 +1,6 @@
 /** The `copilot` on PATH is a launcher. It runs the newest release in its cache, which can be newer than itself. */
 import { basename, dirname, join } from "node:path";
-import type { CachedRelease } from "../../core/lifecycle.ts";
+import type { CachedRelease } from "../../core/driver.ts";
 import { homeOf } from "../../lib/home.ts";
 import { filesIn } from "../../lib/settings-files.ts";
 import type { Env } from "../../lib/values.ts";

@@ -4,10 +4,14 @@ import { copilotHooks } from "./hooks.ts";
 export const copilot: HookClient = {
   id: "copilot-cli",
   name: "Copilot CLI",
+  executable: "copilot",
   platform: "copilot",
   defaultWorker: "claude-haiku-5.5",
   hooks: copilotHooks,
   load: {
+    settings: async () => (await import("./setup.ts")).copilotSettings,
+    agents: async () => (await import("./setup.ts")).copilotAgents,
+    driver: async () => (await import("./driver.ts")).copilotDriver,
     logs: async () => (await import("./logs.ts")).copilotLogs,
   },
 };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { type Answer, type Driver, type ModelRequest, notFound } from "../../core/driver.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, dig } from "../../lib/values.ts";
+import { findCachedRelease } from "./cache.ts";
 import { copilotHooks, taskCall } from "./hooks.ts";
 import { copilotTask } from "./task.ts";
 
@@ -30,6 +31,7 @@ export const copilotDriver: Driver = {
   },
   recordedModelSource: "the client's record of a live run, which shows only that the provider accepted the id",
   task: copilotTask,
+  findCachedRelease,
 };
 
 function firstPrompt({ body }: ModelRequest): unknown {

@@ -3,19 +3,20 @@ import type { HookSearch } from "../../core/hooks.ts";
 import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../lib/values.ts";
 import { findHookFlag, findHookInFiles, findHookInPlugin } from "../shared/other-hooks.ts";
-import { copilotLifecycle } from "./lifecycle.ts";
+import { copilotHome } from "./home.ts";
+import { copilotAgents, copilotSettings } from "./setup.ts";
 
 const POLICY_FOLDER = "/etc/github-copilot";
 const CATALOGUE_FOLDERS = [".", ".plugin", ".github/plugin", ".claude-plugin"];
 
 export function findOtherHook(search: HookSearch): string | undefined {
   const { root, env } = search;
-  const home = copilotLifecycle.home(env);
+  const home = copilotHome(env);
   const files = [
-    ...copilotLifecycle.hookFiles(root, env).flatMap(({ path, dead }) => (dead ? [] : path)),
+    ...copilotSettings.listHookSources(root, env).flatMap(({ path, dead }) => (dead ? [] : path)),
     ...filesIn(root, POLICY_FOLDER, "**/*.json"),
   ];
-  const agents = copilotLifecycle.agentFolders(env).flatMap((folder) => filesIn(root, folder, "*.md"));
+  const agents = copilotAgents.listFolders(env).flatMap((folder) => filesIn(root, folder, "*.md"));
   const settings = files.map((file) => readSettings(root, file));
   const plugins = [...filesIn(root, join(home, "installed-plugins"), "*/*"), ...livePlugins(root, settings)];
   // An extension is a program that registers its hooks while it runs.

@@ -1,26 +1,45 @@
 /** Agent definitions: Markdown with YAML frontmatter, or TOML. */
-import readerText from "../../../assets/agents/reader.md" with { type: "text" };
-import { MARKER } from "../../changes/ownership.ts";
+import { basename, resolve } from "node:path";
+import { isMarked, MARKER } from "../../changes/ownership.ts";
 import { yamlSource } from "../../config/edit.ts";
-import type { Lifecycle, ModelValue } from "../../core/lifecycle.ts";
+import type { Installable } from "../../core/client.ts";
+import type { ModelValue } from "../../core/client-setup.ts";
 import { attempt } from "../../lib/errors.ts";
+import { readText } from "../../lib/files.ts";
+import { filesIn, MAX_SETTINGS_BYTES } from "../../lib/settings-files.ts";
+import type { Env } from "../../lib/values.ts";
 import { asText, type Fields, isFields } from "../../lib/values.ts";
 
 export const READER = "platform-bulk-reader";
-export const COORDINATOR = "platform-coordinator";
-export const ROUTING_SKILL = "token-optimizer-routing";
-export const READER_INSTRUCTIONS: string = readerText;
-export const READER_DESCRIPTION =
-  "Read-only worker on a cheap model. Give it one question about large files; it answers briefly, with line ranges";
 
 const FRONTMATTER = /^\uFEFF?---\r?\n([\s\S]*?\n)---/;
 
-export function agentFiles({ readerFile, coordinatorFile }: Lifecycle): string[] {
-  return coordinatorFile ? [readerFile, coordinatorFile] : [readerFile];
+export interface AgentFile {
+  path: string;
+  name: string;
+  model: string | undefined;
+  ours: boolean;
+  /** Why the client does not load it, if it does not. */
+  dead: string | undefined;
 }
 
-export function routingSkillFile({ skillFolder }: Lifecycle): string | undefined {
-  return skillFolder && `${skillFolder}/${ROUTING_SKILL}/SKILL.md`;
+/** The worker's definition, where setup puts it in a repository. */
+export function readerFile({ agents }: Installable): string {
+  return `${agents.folder}/${READER}${agents.extension}`;
+}
+
+/** Every agent definition where the client looks. Of two with one name, the one that it uses comes first. */
+export function listAgents({ agents }: Installable, root: string, env: Env): AgentFile[] {
+  const glob = `**/*.${agents.extension.split(".").at(-1)}`;
+  const paths = agents.listFolders(env).flatMap((folder) => filesIn(root, folder, glob));
+  return paths.map((path) =>
+    describeAgent(path, attempt(() => readText(resolve(root, path), MAX_SETTINGS_BYTES)) ?? ""),
+  );
+}
+
+export function findModelProblem({ name, agents }: Installable, model: string): string | undefined {
+  if (/^\w[\w.:/@[\]-]{0,199}$/.test(model) && !agents.foreignModels.test(model)) return undefined;
+  return `${model} is not a model id that ${name} knows; use one such as ${agents.models.join(", ")}`;
 }
 
 /** The marker goes inside the frontmatter: a line above it hides the agent from the client. */
@@ -35,14 +54,20 @@ export function tomlAgent(fields: Record<string, ModelValue>, instructions: stri
 }
 
 /** The name and model that a definition declares. A list of models counts as its first. */
-export function describeAgent(path: string, text: string): { name?: string; model?: string; readable: boolean } {
+function describeAgent(path: string, text: string): AgentFile {
   const source = path.endsWith(".toml") ? undefined : text.match(FRONTMATTER)?.[1];
   const parsed = attempt(() => (path.endsWith(".toml") ? Bun.TOML.parse(text) : source && Bun.YAML.parse(source)));
   // Clients forgive frontmatter that is not strict YAML, such as a colon in a description.
   const line = (key: string): unknown =>
     source?.match(new RegExp(`^${key}:[ \\t]*["']?([^"'\\r\\n]*)`, "m"))?.[1]?.trim();
   const fields: Fields = isFields(parsed) ? parsed : { name: line("name"), model: line("model") };
-  return { name: asText(fields.name), model: asText([fields.model].flat()[0]), readable: Boolean(source ?? parsed) };
+  return {
+    path,
+    name: asText(fields.name) ?? basename(path).replace(/(\.agent)?\.\w+$/, ""),
+    model: asText([fields.model].flat()[0]),
+    ours: isMarked(text),
+    dead: (source ?? parsed) ? undefined : "it does not start with a readable definition",
+  };
 }
 
 /** Replaces the definition's model line and nothing else. */

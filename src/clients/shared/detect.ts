@@ -1,4 +1,4 @@
-import type { Lifecycle } from "../../core/lifecycle.ts";
+import type { Client } from "../../core/client.ts";
 import { cleanEnv, run, withScratch } from "../../lib/scratch.ts";
 import type { Env } from "../../lib/values.ts";
 
@@ -10,19 +10,20 @@ export interface Detected {
   env?: Env;
 }
 
-export function findClient({ executable }: Lifecycle, env: Env): string | undefined {
-  return Bun.which(executable, { PATH: env.PATH ?? "" }) ?? undefined;
+export function findClient({ executable }: Client, env: Env): string | undefined {
+  return executable && (Bun.which(executable, { PATH: env.PATH ?? "" }) ?? undefined);
 }
 
 /** Asks the client on PATH for its version. It gets a scratch home, because some write there even for this. */
-export async function detect(client: Lifecycle, env: Env): Promise<Detected | undefined> {
+export async function detect(client: Client, env: Env): Promise<Detected | undefined> {
   const path = findClient(client, env);
   if (!path) return undefined;
   const { stdout } = await withScratch((scratch) =>
     run([path, "--version"], { cwd: scratch.repo, env: cleanEnv(scratch, env), timeoutSeconds: 30 }),
   ).catch(() => ({ stdout: "" }));
   const version = versionIn(stdout);
-  return { path, version, ...(version && client.findCachedRelease?.(version, env)) };
+  const driver = await client.load.driver?.();
+  return { path, version, ...(version && driver?.findCachedRelease?.(version, env)) };
 }
 
 export function versionIn(text: string): string | undefined {

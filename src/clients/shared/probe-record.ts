@@ -1,8 +1,9 @@
 import { type Static, Type } from "@sinclair/typebox";
 import type { Draft } from "../../changes/draft.ts";
 import { writeRecord } from "../../changes/records.ts";
+import type { FileReader } from "../../core/check.ts";
+import type { Installable } from "../../core/client.ts";
 import type { Mode } from "../../core/config.ts";
-import type { Lifecycle } from "../../core/lifecycle.ts";
 import { DATA_DIR } from "../../core/project.ts";
 import { attempt } from "../../lib/errors.ts";
 import { parseVersioned } from "../../lib/versioned-json.ts";
@@ -39,18 +40,18 @@ const FixtureSchema = Type.Object({
 
 export type Fixture = Static<typeof FixtureSchema>;
 
-export function fixtureName({ fixtureFile }: Lifecycle): string {
-  return `${PROBE_DIR}/${fixtureFile}`;
+export function fixtureName({ id, settings }: Installable): string {
+  return `${PROBE_DIR}/${settings.probeRecord?.file ?? `fixture.${id}.json`}`;
 }
 
 /** A fixture that cannot be read counts as no probe. */
-export function readFixture(draft: Draft, client: Lifecycle): Fixture | undefined {
+export function readFixture(draft: FileReader, client: Installable): Fixture | undefined {
   const name = fixtureName(client);
   return attempt(() => parseVersioned(name, draft.read(name) ?? "", { schema: FixtureSchema }));
 }
 
 /** A result that adds nothing to the recorded one is not written, so that a second setup changes nothing. */
-export function putFixture(draft: Draft, client: Lifecycle, fixture: Fixture): void {
+export function putFixture(draft: Draft, client: Installable, fixture: Fixture): void {
   const old = readFixture(draft, client);
   const { worker_model_resolved, model_verification_source, live } = old?.live && !fixture.live ? old : fixture;
   const comparable = {
@@ -64,7 +65,7 @@ export function putFixture(draft: Draft, client: Lifecycle, fixture: Fixture): v
 }
 
 /** Why a fixture says nothing about the installed client; undefined if it is current. */
-export function staleness(
+export function explainStaleness(
   fixture: Fixture | undefined,
   installedVersion: string | undefined,
   mode: Mode,

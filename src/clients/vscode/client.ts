@@ -6,8 +6,13 @@ import { vscodeHooks } from "./hooks.ts";
 export const vscode: HookClient = {
   id: "vscode",
   name: "VS Code",
+  executable: "code",
+  unverified: true,
   platform: copilot.platform,
   defaultWorker: copilot.defaultWorker,
   hooks: vscodeHooks,
-  load: {},
+  load: {
+    settings: async () => (await import("./setup.ts")).vscodeSettings,
+    agents: async () => (await import("./setup.ts")).vscodeAgents,
+  },
 };

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type CommandKind, OLD_SCRIPT } from "../../changes/hook-command.ts";
+import { OLD_SCRIPT } from "../../changes/hook-command.ts";
 import { hookEntries } from "../../changes/hook-entries.ts";
-import type { Lifecycle } from "../../core/lifecycle.ts";
+import type { Installable } from "../../core/client.ts";
+import type { HookEntry } from "../../core/client-setup.ts";
 import { messageOf } from "../../lib/errors.ts";
 import { readText } from "../../lib/files.ts";
 import { parseJson } from "../../lib/json.ts";
@@ -13,7 +14,7 @@ export interface FoundHook {
   path: string;
   event: string;
   command: string;
-  kind: CommandKind;
+  kind: HookEntry["kind"];
   /** The clients that look in this file. */
   clients: string[];
   /** Why it does not run, if it does not. */
@@ -21,9 +22,9 @@ export interface FoundHook {
 }
 
 /** Each hook once, however many clients load its file. A file that does not parse is listed even with none. */
-export function findHooks(clients: Lifecycle[], root: string, env: Env): FoundHook[] {
+export function findHooks(clients: Installable[], root: string, env: Env): FoundHook[] {
   const files = clients.flatMap((client) =>
-    client.hookFiles(root, env).map((file) => ({ ...file, id: client.adapter.id })),
+    client.settings.listHookSources(root, env).map((file) => ({ ...file, id: client.id })),
   );
   return [...Map.groupBy(files, ({ path }) => path)].flatMap(([path, listings]): FoundHook[] => {
     const settings = readSettings(root, path);

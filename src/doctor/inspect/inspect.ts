@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isPreTool } from "../../changes/hook-entries.ts";
+import type { AgentFile } from "../../clients/shared/agent-files.ts";
+import { listAgents } from "../../clients/shared/agent-files.ts";
 import { detect } from "../../clients/shared/detect.ts";
 import { type LocatedProblem, locateProblems } from "../../config/problems.ts";
+import type { Installable } from "../../core/client.ts";
 import type { Mode } from "../../core/config.ts";
-import type { Lifecycle } from "../../core/lifecycle.ts";
 import type { Project } from "../../core/project.ts";
 import { DATA_DIR } from "../../core/project.ts";
 import type { Env } from "../../lib/values.ts";
-import { type AgentFile, agentsOf } from "./agents.ts";
 import { type FoundHook, findHooks } from "./hooks.ts";
 import { type LargeFile, largestTrackedFiles } from "./largest.ts";
 
@@ -29,9 +30,9 @@ export interface Inspection {
 }
 
 /** What is there, for these clients. It changes nothing and judges nothing: that is `doctor`'s job. */
-export async function inspect(project: Project, clients: Lifecycle[], env: Env): Promise<Inspection> {
+export async function inspect(project: Project, clients: Installable[], env: Env): Promise<Inspection> {
   const { root, config, configPath } = project;
-  const agents = clients.map((client) => agentsOf(client, root, env));
+  const agents = clients.map((client) => listAgents(client, root, env));
   const hooks = findHooks(clients, root, env);
   const live = hooks.filter((hook) => !hook.dead && isPreTool(hook));
   const [detected, largest] = await Promise.all([
@@ -40,9 +41,9 @@ export async function inspect(project: Project, clients: Lifecycle[], env: Env):
   ]);
 
   return {
-    clients: clients.map(({ adapter, unverified }, index) => ({
-      client: adapter.id,
-      name: adapter.name,
+    clients: clients.map(({ id, name, unverified }, index) => ({
+      client: id,
+      name,
       installed: Boolean(detected[index]),
       version: detected[index]?.version ?? null,
       unverified: Boolean(unverified),
@@ -62,8 +63,8 @@ export async function inspect(project: Project, clients: Lifecycle[], env: Env):
   };
 }
 
-function duplicatesFor({ adapter }: Lifecycle, live: FoundHook[], agents: AgentFile[]): string[] {
-  const gates = live.filter(({ kind, clients }) => kind !== "other" && clients.includes(adapter.id));
+function duplicatesFor(client: Installable, live: FoundHook[], agents: AgentFile[]): string[] {
+  const gates = live.filter(({ kind, clients }) => kind !== "other" && clients.includes(client.id));
   const effect = gates.some(({ kind }) => kind === "optimize.sh")
     ? "optimize.sh decides for itself; setup takes it over"
     : "each call still gets one decision";
@@ -75,10 +76,10 @@ function duplicatesFor({ adapter }: Lifecycle, live: FoundHook[], agents: AgentF
   ].filter(([, same]) => same.length > 1);
   return [
     ...(gates.length > 1
-      ? [`${adapter.name} loads the hook ${gates.length} times, from ${pathsOf(gates)}: ${effect}`]
+      ? [`${client.name} loads the hook ${gates.length} times, from ${pathsOf(gates)}: ${effect}`]
       : []),
     ...clashes.map(
-      ([name, same]) => `${adapter.name} finds the agent ${name} ${same.length} times, in ${pathsOf(same)}`,
+      ([name, same]) => `${client.name} finds the agent ${name} ${same.length} times, in ${pathsOf(same)}`,
     ),
   ];
 }

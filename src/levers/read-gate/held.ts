@@ -128,7 +128,7 @@ function balanceOf(
     return reread + CALL_TOKENS * (rates.output + (carries[index]?.usdPerToken ?? 0));
   };
   const spawns = sequels.filter((step) => step.kind === "spawn");
-  const waits = conversation.client.adapter.hooks.waitRequests ?? 0;
+  const waits = conversation.client.hooks?.waitRequests ?? 0;
   const extra = [...new Set(sequels.map(({ request }) => request))].map(
     (index) => requestCost(index) * share(({ request }) => request === index),
   );

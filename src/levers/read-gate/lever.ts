@@ -14,5 +14,7 @@ export const readGate: Lever<GateConfig> = {
     config: async () => (await import("./config.ts")).GATE_KEYS.properties,
     // Most hook calls are reads, and each would take 7% longer if this were loaded on demand.
     hook: async () => gateCall,
+    install: async () => (await import("./install.ts")).gateInstaller,
+    checks: async () => (await import("./checks.ts")).checkGate,
   },
 };

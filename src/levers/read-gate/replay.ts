@@ -1,4 +1,5 @@
 /** Plays a past conversation through the hook's own decision and cost gate, under one choice of settings. */
+import { hasHooks } from "../../core/client.ts";
 import type { Remedy } from "../../core/config.ts";
 import { contextAfter } from "../../core/prices.ts";
 import type { SizedReading } from "../../core/reading.ts";
@@ -80,7 +81,8 @@ export function replay(reads: PastRead[], { conversation }: Timeline, config: Ga
   const held = new Set<string>();
   return reads.flatMap((read) => {
     const { step, model, tokens, contextTokens, hourCache, carry } = read;
-    const prices = exceededLimit(step, config) && pricesFor(model, conversation.client.adapter, config);
+    const { client } = conversation;
+    const prices = hasHooks(client) && exceededLimit(step, config) && pricesFor(model, client, config);
     if (!prices || read.isRepeat || Number.isNaN(carry) || step.paths.some((path) => held.has(path))) return [];
     const facts = {
       mode: remedy,

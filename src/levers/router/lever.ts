@@ -28,5 +28,7 @@ export const router: Lever<RouterConfig> = {
   load: {
     config: async (clients) => (await import("./config.ts")).routerKeys(clients),
     hook: async () => (await import("./hook.ts")).routeEvent,
+    install: async (clients) => (await import("./install.ts")).routerInstaller(clients),
+    checks: async () => (await import("./checks.ts")).checkRouter,
   },
 };

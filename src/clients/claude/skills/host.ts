@@ -6,7 +6,8 @@ import { asCount, dig, type Env } from "../../../lib/values.ts";
 import { realPath } from "../../../lib/walk.ts";
 import { claude } from "../client.ts";
 import { claudeHome } from "../home.ts";
-import { claudeLifecycle } from "../lifecycle.ts";
+import { claudeLogs } from "../logs.ts";
+
 import { listAlwaysOnText } from "./always-on.ts";
 import { BUILTINS, DEMOTABLE, selectBuiltins } from "./builtins.ts";
 import { openExactCounter } from "./count-tokens.ts";
@@ -34,7 +35,7 @@ export const claudeSkills: SkillHost = {
   defaults: { max_desc_chars: 1536, budget_fraction: 0.01 },
   builtins: BUILTINS,
   isDemotable: (name) => DEMOTABLE.includes(name),
-  clients: [claudeLifecycle],
+  clients: [{ ...claude, logs: claudeLogs }],
   projectFolder: ".claude",
   howToUnlist: "set it to user-invocable-only in skillOverrides",
   home: claudeHome,

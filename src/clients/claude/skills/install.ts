@@ -10,8 +10,9 @@ import type { Env } from "../../../lib/values.ts";
 import { writeScratchFile } from "../../../lib/write.ts";
 import { detect, versionIn } from "../../shared/detect.ts";
 import { playSession } from "../../shared/session.ts";
+import { claude } from "../client.ts";
 import { claudeDriver } from "../driver.ts";
-import { claudeLifecycle } from "../lifecycle.ts";
+
 import { readSkillHistory } from "./history.ts";
 
 /** Words of each setting's help text, which goes on to state the default. */
@@ -23,7 +24,7 @@ const REACH = 200;
 const EXTENSION_SCHEMAS = "anthropic.claude-code-*/claude-code-settings.schema.json";
 
 export async function findInstall(env: Env): Promise<ClientInstall | undefined> {
-  const detected = await detect(claudeLifecycle, env);
+  const detected = await detect(claude, env);
   if (detected) return { ...detected, runnable: true, defaults: await readStatedDefaults(detected.path) };
   const path = filesIn("/", join(homeOf(env), ".vscode/extensions"), EXTENSION_SCHEMAS)
     .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))

@@ -1,40 +1,35 @@
 import { join } from "node:path";
 import type { Check } from "../../core/check.ts";
-import { switchesCheck } from "../../core/check.ts";
-import type { CheckContext, Lifecycle } from "../../core/lifecycle.ts";
+import { ok, switchesCheck } from "../../core/check.ts";
+import type { Agents, ClientSettings, SettingsContext } from "../../core/client-setup.ts";
 import { homeOf } from "../../lib/home.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, type Env } from "../../lib/values.ts";
-import { copilotLifecycle, hookFolderFiles } from "../copilot/lifecycle.ts";
-import { vscode } from "./client.ts";
+import { copilotAgents, copilotSettings, hookFolderFiles } from "../copilot/setup.ts";
 
-/** It loads the same hook file and agents as Copilot CLI. */
-export const vscodeLifecycle: Lifecycle = {
-  ...copilotLifecycle,
-  adapter: vscode,
-  executable: "code",
-  unverified: true,
-  findCachedRelease: undefined,
-  olderDefaultModel: undefined,
-  hookFiles: (root, env) => hookFolderFiles(root, env).map((path) => ({ path })),
-  agentFolders: (env) => [
+/** It loads the same agents and hook file as Copilot CLI. */
+export const vscodeAgents: Agents = {
+  ...copilotAgents,
+  listFolders: (env) => [
     ".github/agents",
     ".claude/agents",
-    join(copilotLifecycle.home(env), "agents"),
+    copilotAgents.userFolder(env),
     join(homeOf(env), ".claude/agents"),
   ],
-  writesSharedAgents: true,
-  modelValue: (model) => [model, displayName(model)],
+  writesSharedFiles: true,
+  spellModel: (model) => [model, displayName(model)],
+  olderDefaultModel: undefined,
+};
+
+export const vscodeSettings: ClientSettings = {
+  hookFile: copilotSettings.hookFile,
+  listHookSources: (root, env) => hookFolderFiles(root, env).map((path) => ({ path })),
   readLimit: "2000 lines unless the read names a range (assumed from VS Code's source; unverified)",
   nextSteps: [
     "VS Code is unverified: these files follow its documentation, and have not been run in it.",
     "Trust the workspace and start a new chat. The setting chat.useHooks must be on, as it is by default.",
   ],
-  checks,
-  driver: undefined,
-  usage: undefined,
-  fixtureFile: "fixture.vscode.json",
-  fixtureClient: vscode.id,
+  check: checkSettings,
 };
 
 /** Copilot CLI takes a list's first item, an id. VS Code's Local harness goes by names such as `GPT-5 mini (copilot)`. */
@@ -54,7 +49,7 @@ function userSettings(env: Env): string {
   );
 }
 
-function checks({ root, env }: CheckContext): Check[] {
+function checkSettings({ root, env }: SettingsContext): Check[] {
   const setting = (key: string): { value: unknown; file: string } => {
     const file = [".vscode/settings.json", userSettings(env)].find((name) => key in readSettings(root, name)) ?? "";
     return { value: readSettings(root, file)[key], file };
@@ -66,7 +61,7 @@ function checks({ root, env }: CheckContext): Check[] {
   const agentHooks = `${setting("chat.useCustomAgentHooks").value ?? "not set"} (our hook is not agent-scoped, and does not need it)`;
   return [
     switchesCheck(findings, "chat.useHooks and chat.hookFilesLocations do not switch it off; unverified"),
-    { label: "chat.useCustomAgentHooks", status: "ok", value: agentHooks },
-    { label: "trust", status: "ok", value: "unverified; hooks run only in a trusted workspace" },
+    ok("chat.useCustomAgentHooks", agentHooks),
+    ok("trust", "unverified; hooks run only in a trusted workspace"),
   ];
 }

@@ -1,72 +1,64 @@
 import { join } from "node:path";
-import { hookCommand } from "../../changes/hook-command.ts";
-import { isPostTool } from "../../changes/hook-entries.ts";
 import type { Check } from "../../core/check.ts";
-import { switchesCheck } from "../../core/check.ts";
-import type { CheckContext, Lifecycle } from "../../core/lifecycle.ts";
+import { broken, ok, switchesCheck } from "../../core/check.ts";
+import type { Agents, ClientSettings, OwnEntry, SettingsContext } from "../../core/client-setup.ts";
 import { findMainCheckout } from "../../lib/git.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, dig } from "../../lib/values.ts";
-import { READER, READER_DESCRIPTION, READER_INSTRUCTIONS, tomlAgent } from "../shared/agent-files.ts";
-import { sessionEntries } from "../shared/routing-entries.ts";
+import { tomlAgent } from "../shared/agent-files.ts";
+import { hookGroup, sessionRegistrations } from "../shared/registrations.ts";
 import { codex } from "./client.ts";
 import { userConfig } from "./config.ts";
-import { codexDriver } from "./driver.ts";
 import { codexHome } from "./home.ts";
-import { codexLogs } from "./logs.ts";
 import { HOOK_FILE, trustHash, trustKey } from "./trust.ts";
 
 const REQUIREMENTS = "/etc/codex/requirements.toml";
 const HOW_TO_TRUST = "start codex here, trust the folder, then approve the hook when it asks or in /hooks";
 
-/** Edits are learnt from the rollout: a wider matcher would make every user trust the hook again. */
-const entry = { matcher: "Bash", hooks: [{ type: "command", command: hookCommand(codex.platform), timeout: 5 }] };
+export const codexAgents: Agents = {
+  folder: ".codex/agents",
+  userFolder: (env) => join(codexHome(env), "agents"),
+  listFolders: (env) => [codexAgents.folder, codexAgents.userFolder(env)],
+  extension: ".toml",
+  defineReader: tomlAgent,
+  models: ["gpt-6-luna", "gpt-5.6-luna"],
+  foreignModels: /^(haiku|sonnet|opus|fable|inherit)$|^(claude|gemini)-|^gpt-5(\.4)?-mini$/i,
+};
 
-export const codexLifecycle: Lifecycle = {
-  adapter: codex,
-  executable: "codex",
-  home: codexHome,
-  registration: {
-    file: HOOK_FILE,
-    event: "PreToolUse",
-    entry,
-    after: { event: "PostToolUse", entry },
-    writes: [{ event: "PreToolUse", entry: { ...entry, matcher: "apply_patch" } }],
-    routing: [...sessionEntries(codex.platform), { event: "PreToolUse", entry: { ...entry, matcher: "spawn_agent$" } }],
+export const codexSettings: ClientSettings = {
+  hookFile: {
+    name: HOOK_FILE,
+    // Codex trusts an entry by its hash and position, so a change to these makes every user approve them again.
+    registrations: [
+      { trigger: "before_tool", event: "PreToolUse", entry: hookGroup(codex.platform, "Bash") },
+      { trigger: "after_read", event: "PostToolUse", entry: hookGroup(codex.platform, "Bash") },
+      { trigger: "before_write", event: "PreToolUse", entry: hookGroup(codex.platform, "apply_patch") },
+      ...sessionRegistrations(codex.platform),
+      { trigger: "before_spawn", event: "PreToolUse", entry: hookGroup(codex.platform, "spawn_agent$") },
+    ],
     skeleton: {},
     onShift: `Hooks after ours in ${HOOK_FILE} shift position, and Codex keys its trust by position: trust them again in /hooks.`,
   },
-  hookFiles: (_root, env) =>
+  listHookSources: (_root, env) =>
     [".codex", codexHome(env)].flatMap((folder) => [
       { path: `${folder}/hooks.json` },
       { path: `${folder}/config.toml` },
     ]),
-  agentFolder: ".codex/agents",
-  agentFolders: (env) => [".codex/agents", join(codexHome(env), "agents")],
   skillFolder: ".codex/skills",
-  readerFile: `${READER}.toml`,
-  instructionFiles: ["AGENTS.override.md", "AGENTS.md"],
-  instructionLimit: {
-    key: "project_doc_max_bytes",
+  instructions: {
+    names: ["AGENTS.override.md", "AGENTS.md"],
+    limitKey: "project_doc_max_bytes",
     defaultBytes: 32 * 1024,
-    file: ".codex/config.toml",
-    userSettings: userConfig,
+    settingsFile: ".codex/config.toml",
+    readUserSettings: userConfig,
   },
   fromMainCheckout: "hooks",
-  reader: (model) => tomlAgent({ name: READER, description: READER_DESCRIPTION, model }, READER_INSTRUCTIONS),
-  modelValue: (model) => model,
-  models: ["gpt-6-luna", "gpt-5.6-luna"],
-  foreignModels: /^(haiku|sonnet|opus|fable|inherit)$|^(claude|gemini)-|^gpt-5(\.4)?-mini$/i,
   readLimit: "no read tool; shell output is cut to 10,000 tokens (measured on 0.177.4)",
   nextSteps: [`Codex skips a hook until you trust it: ${HOW_TO_TRUST}.`],
-  checks: (context) => [switches(context), trust(context)],
-  driver: codexDriver,
-  usage: codexLogs,
-  fixtureFile: "fixture.codex.json",
-  fixtureClient: codex.id,
+  check: (context) => [checkSwitches(context), checkTrust(context)],
 };
 
-function switches({ root, env }: CheckContext): Check {
+function checkSwitches({ root, env }: SettingsContext): Check {
   const findings: [string, string][] = [];
   const feature = (name: string): unknown => dig(readSettings(root, name), "features", "hooks");
   const deciding = [REQUIREMENTS, ".codex/config.toml", join(codexHome(env), "config.toml")].find(
@@ -81,29 +73,26 @@ function switches({ root, env }: CheckContext): Check {
   return switchesCheck(findings, "no features.hooks = false or allow_managed_hooks_only");
 }
 
-function trust({ root, env, entries }: CheckContext): Check {
+function checkTrust({ root, env, entries }: SettingsContext): Check {
   const config = userConfig(env);
-  const untrusted = (why: string): Check => ({
-    label: "trust",
-    status: "broken",
-    value: `${why}, so the hook does not run`,
-    fix: HOW_TO_TRUST,
-  });
+  const untrusted = (why: string): Check => broken("trust", `${why}, so the hook does not run`, HOW_TO_TRUST);
   const main = findMainCheckout(root);
   if (![root, main].some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")) {
     return untrusted("Codex does not trust this folder");
   }
   if (entries.length === 0) return untrusted("Codex has not been told to trust our hook");
   for (const one of entries) {
-    const hook = isPostTool(one)
-      ? "our post-tool hook"
-      : one === entries[0]
-        ? "our hook"
-        : `our ${one.matcher === "apply_patch" ? "write" : "routing"} hook on ${one.event}`;
+    const hook = nameEntry(one);
     const state = asFields(dig(config, "hooks", "state", trustKey(main, one)));
     if (!state.trusted_hash) return untrusted(`Codex has not been told to trust ${hook}`);
     if (state.trusted_hash !== trustHash(one)) return untrusted(`${hook} was edited or moved after it was trusted`);
     if (state.enabled === false) return untrusted(`${hook} is switched off in /hooks`);
   }
-  return { label: "trust", status: "ok", value: "folder and hook trusted" };
+  return ok("trust", "folder and hook trusted");
+}
+
+function nameEntry({ event, registration }: OwnEntry): string {
+  if (registration?.trigger === "before_tool") return "our hook";
+  if (registration?.trigger === "after_read") return "our post-tool hook";
+  return `our ${registration?.trigger === "before_write" ? "write" : "routing"} hook on ${event}`;
 }

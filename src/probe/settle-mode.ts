@@ -1,11 +1,10 @@
 import { detect } from "../clients/shared/detect.ts";
-import { type Fixture, readFixture, staleness } from "../clients/shared/probe-record.ts";
+import { explainStaleness, type Fixture, readFixture } from "../clients/shared/probe-record.ts";
 import { holdsBack } from "../config/mode.ts";
+import type { Installable } from "../core/client.ts";
 import type { Mode } from "../core/config.ts";
-import type { Lifecycle } from "../core/lifecycle.ts";
 import { type Installation, installedClients } from "../install/installation.ts";
-import { probe } from "./probe.ts";
-import { targetFor } from "./target.ts";
+import { probe, targetFor } from "./probe.ts";
 
 export interface Settled {
   /** Undefined leaves the config's mode as it is. */
@@ -19,37 +18,36 @@ export interface Settled {
 /** redirect or outline is written only for a client that has just been seen to carry it out. */
 export async function settleMode(
   installation: Installation,
-  client: Lifecycle,
+  client: Installable,
   asked: Mode | undefined,
   model: string,
   progress: (text: string) => void,
 ): Promise<Settled> {
   const { project, env, draft } = installation;
-  const { adapter } = client;
   const wanted = asked ?? project.config.mode;
   if (!holdsBack(wanted)) return { mode: asked };
 
   const detected = await detect(client, env);
-  const obstacle = adapter.hooks.redirectObstacle?.(detected?.version);
+  const obstacle = client.hooks.redirectObstacle?.(detected?.version);
   const othersHoldBack =
     holdsBack(project.config.mode) && installedClients(installation).some((other) => other !== client);
   if (obstacle && (othersHoldBack || !asked)) {
     return { capped: true, note: `The mode is capped to audit on this client: ${obstacle}.` };
   }
   if (!asked) {
-    const stale = staleness(readFixture(draft, client), detected?.version, wanted);
-    return { note: stale && `Delegation is unverified (${stale}). Run: token-optimizer probe --client ${adapter.id}` };
+    const stale = explainStaleness(readFixture(draft, client), detected?.version, wanted);
+    return { note: stale && `Delegation is unverified (${stale}). Run: token-optimizer probe --client ${client.id}` };
   }
 
-  const target = targetFor(client, detected, model, env);
-  if (typeof target !== "string") progress(`Probing ${adapter.name}, offline...`);
+  const target = await targetFor(client, detected, model, env);
+  if (typeof target !== "string") progress(`Probing ${client.name}, offline...`);
   const { fixture, failure } =
     typeof target === "string" ? { fixture: undefined, failure: target } : await probe(target, wanted);
   if (!failure) {
     return {
       mode: wanted,
       fixture,
-      note: `The offline probe verified delegation${wanted === "outline" ? " and outlines" : ""} on ${adapter.name} ${detected?.version}.`,
+      note: `The offline probe verified delegation${wanted === "outline" ? " and outlines" : ""} on ${client.name} ${detected?.version}.`,
     };
   }
   const why = fixture ? `the probe failed: ${failure}` : failure;

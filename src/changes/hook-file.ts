@@ -1,0 +1,91 @@
+/** Putting our entries among the others in a client's hook file, and taking them out again. */
+import type { Node } from "jsonc-parser";
+import type { HookEntry, HookFile, Registration } from "../core/client-setup.ts";
+import { jsonTree, parseJson } from "../lib/json.ts";
+import type { Draft } from "./draft.ts";
+import { BLANK_FILE, entriesIn, findOwnEntries, matchRegistration } from "./hook-entries.ts";
+import type { InstallState } from "./install-state.ts";
+import type { Blank } from "./json-edit.ts";
+import { appendAt, member, removeValue, withValue } from "./json-edit.ts";
+
+/** The depth that the receipt gives a hook file that held only white space. */
+const WHOLE_FILE = -1;
+
+/** Appends an entry that is missing, never ahead of another: Codex keys its trust by position. */
+export function addEntry({ draft, receipt }: InstallState, file: HookFile, registration: Registration): void {
+  const { name, skeleton } = file;
+  const existing = findOwnEntries(draft, file).find((entry) => entry.registration === registration);
+  if (existing?.kind === "custom") draft.preserve(`${name} (hook entry)`, "locally modified");
+  else if (existing) updateMatcher(draft, name, registration, existing);
+  else {
+    const before = draft.read(name);
+    const fresh = BLANK_FILE.test(before ?? "");
+    const base = fresh ? `${JSON.stringify(skeleton, null, 2)}\n` : (before ?? "");
+    const { text, blank } = appendAt(name, base, ["hooks", registration.event], registration.entry);
+    if (before === undefined) receipt.created.push(name);
+    else if (fresh) receipt.blanks[name] = { depth: WHOLE_FILE, gap: before };
+    else if (blank) receipt.blanks[blankKey(file, registration)] = blank;
+    draft.write(name, text);
+  }
+}
+
+/** Takes out the unedited entries for a registration. The base one takes all of ours along, and a file that we made. */
+export function dropEntry({ draft, receipt }: InstallState, file: HookFile, registration: Registration): void {
+  const { name, skeleton, registrations } = file;
+  const isBase = registration === registrations[0];
+  const isDoomed = (entry: HookEntry): boolean =>
+    entry.kind === "ours" && (isBase || matchRegistration(file, entry) === registration);
+  noteShift(draft, file, isDoomed);
+  if (isBase && entriesIn(draft, name).some(({ kind }) => kind === "custom")) {
+    draft.preserve(`${name} (hook entry)`, "locally modified");
+  }
+  const blank = receipt.blanks[blankKey(file, registration)];
+  delete receipt.blanks[blankKey(file, registration)];
+  if (!removeEntries(draft, name, isDoomed, blank) || !isBase) return;
+  const bare = JSON.stringify(parseJson(name, draft.read(name) ?? "")) === JSON.stringify(skeleton);
+  if (bare && blank?.depth === WHOLE_FILE) draft.write(name, blank.gap);
+  else if (bare && receipt.created.includes(name) && !draft.isLink(name)) draft.write(name, undefined);
+}
+
+/** Returns whether there were any to remove. */
+export function removeEntries(
+  draft: Draft,
+  file: string,
+  isDoomed: (entry: HookEntry) => boolean,
+  blank?: Blank,
+): boolean {
+  const doomed = entriesIn(draft, file).filter(isDoomed);
+  // From the last to the first, so that the positions of the others still hold.
+  for (const entry of doomed.toReversed()) {
+    const text = draft.read(file) ?? "";
+    const node = findNode(jsonTree(file, text), entry);
+    if (node) draft.write(file, removeValue(text, node, blank));
+  }
+  return doomed.length > 0;
+}
+
+function blankKey({ name, registrations }: HookFile, registration: Registration): string {
+  return registration === registrations[0] ? name : `${name}#${registration.event}`;
+}
+
+/** A matcher that the user has changed, or that their own hooks share, stays. */
+function updateMatcher(draft: Draft, file: string, { entry, formerMatcher }: Registration, existing: HookEntry): void {
+  if (!formerMatcher || existing.matcher !== formerMatcher) return;
+  const text = draft.read(file) ?? "";
+  const matcher = member(findNode(jsonTree(file, text), existing), "matcher");
+  if (matcher) draft.write(file, withValue(text, matcher, entry.matcher));
+}
+
+function noteShift(draft: Draft, { name, onShift }: HookFile, isDoomed: (entry: HookEntry) => boolean): void {
+  const entries = entriesIn(draft, name);
+  const first = entries.findIndex(isDoomed);
+  const later = first < 0 ? [] : entries.slice(first + 1).filter(({ event }) => event === entries[first]?.event);
+  if (onShift && !draft.notes.includes(onShift) && !later.every(isDoomed)) draft.notes.push(onShift);
+}
+
+/** The handler, or its whole group if it is alone there. */
+function findNode(tree: Node, { event, group, index }: HookEntry): Node | undefined {
+  const item = member(member(tree, "hooks"), event)?.children?.[group];
+  const handlers = member(item, "hooks")?.children ?? [];
+  return index !== undefined && handlers.length > 1 ? handlers[index] : item;
+}

@@ -1,0 +1,93 @@
+/** What setup has recorded about an install, and how a plan that changes it is ended. */
+import { dirname, isAbsolute } from "node:path";
+import { type Static, Type } from "@sinclair/typebox";
+import { DATA_DIR } from "../core/project.ts";
+import { attempt } from "../lib/errors.ts";
+import type { Env } from "../lib/values.ts";
+import { missingFolders } from "./apply.ts";
+import { Draft, relativeName } from "./draft.ts";
+import { MANIFEST, Manifest, PENDING } from "./manifest.ts";
+import { hashOf, MARKER } from "./ownership.ts";
+import type { Plan } from "./plan.ts";
+import { isEmpty } from "./plan.ts";
+import { readRecord, writeBookkeeping, writeRecord } from "./records.ts";
+import { UserFiles } from "./user-files.ts";
+
+export const RECEIPT = `${DATA_DIR}/install.json`;
+
+/**
+ * What `remove` needs, beyond hashes, to put the repository back as it was. It is committed, so it is untrusted:
+ * it only answers questions about paths that the code supplies.
+ */
+const ReceiptSchema = Type.Object({
+  marker: Type.String({ default: MARKER }),
+  version: Type.Literal(1),
+  clients: Type.Array(Type.String()),
+  /** Shared files and folders that did not exist. */
+  created: Type.Array(Type.String()),
+  /** For each settings file, the empty container that our entry went into; under `file#event` for a second entry. */
+  blanks: Type.Record(
+    Type.String(),
+    Type.Object({ depth: Type.Integer(), gap: Type.String({ pattern: "^\\uFEFF?[ \\t\\r\\n]*$" }) }),
+  ),
+  /** Keys that setup set in a config of the user's own, as YAML source. `was` is absent if the key was. */
+  config: Type.Record(Type.String(), Type.Object({ was: Type.Optional(Type.String()), now: Type.String() })),
+});
+
+export interface InstallState {
+  /** The files as the command will leave them. */
+  draft: Draft;
+  receipt: Static<typeof ReceiptSchema>;
+  owned: { repo: Manifest; user: UserFiles };
+}
+
+export function readInstallState(root: string, env: Env): InstallState {
+  const draft = new Draft(root);
+  const receipt = readRecord(draft, RECEIPT, ReceiptSchema);
+  return { draft, receipt, owned: { repo: new Manifest(draft), user: new UserFiles(draft, env) } };
+}
+
+/**
+ * Ends a plan that leaves something installed. What is needed to undo a step is written before it, and the manifest
+ * after everything, so a run that is killed at any point can be run again or removed. `ownedNames` are all the files
+ * in the repository that can be ours.
+ */
+export function finishPlan(state: InstallState, ownedNames: string[]): Plan {
+  const { draft, receipt, owned } = state;
+  const interrupted = draft.read(PENDING);
+  // A killed run's files have their hashes only in the pending manifest, which is about to go.
+  for (const name of interrupted === undefined ? [] : ownedNames) {
+    if (attempt(() => owned.repo.ownershipOf(name)) === "pristine")
+      owned.repo.record(name, hashOf(draft.read(name) ?? ""));
+  }
+  const created = new Set([...receipt.created, ...listNewFolders(draft)]);
+  writeRecord(draft, RECEIPT, { ...receipt, created: [...created].sort() });
+  owned.repo.record(RECEIPT, hashOf(draft.read(RECEIPT) ?? ""));
+  const early = [draft.pathOf(RECEIPT), owned.user.save()];
+  writeBookkeeping(draft, MANIFEST, owned.repo.render(MANIFEST));
+
+  const steps = draft.steps();
+  if (isEmpty(draft.plan(steps)) && interrupted === undefined) return draft.plan([]);
+  const first = steps.filter(({ kind, path }) => kind === "edit" && early.includes(path));
+  const pending = { kind: "edit", path: draft.pathOf(PENDING), quiet: true } as const;
+  const hashes = Buffer.from(owned.repo.render(PENDING));
+  return draft.plan([
+    { ...pending, before: interrupted === undefined ? undefined : Buffer.from(interrupted), after: hashes },
+    ...new Set([...first, ...steps]),
+    { ...pending, before: hashes, after: undefined },
+  ]);
+}
+
+/** Queues the removal of the folders above these names that setup made. Each goes only if it is empty. */
+export function pruneAbove({ draft, receipt }: InstallState, names: string[]): void {
+  const folders = new Set(names);
+  for (const name of folders) if (dirname(name) !== ".") folders.add(dirname(name));
+  const ours = [...folders].filter((folder) => receipt.created.includes(folder));
+  for (const folder of ours.sort().reverse()) draft.chore("prune", folder);
+}
+
+function listNewFolders(draft: Draft): string[] {
+  const folders = draft.steps().flatMap(({ kind, path }) => missingFolders(kind === "mkdir" ? path : dirname(path)));
+  const names = folders.map((folder) => relativeName(draft.root, folder));
+  return names.filter((name) => name !== DATA_DIR && !name.startsWith("../") && !isAbsolute(name));
+}

@@ -1,0 +1,120 @@
+/**
+ * What `setup` and `doctor` know about a client: its settings and its agents. A name is relative to the repository,
+ * and a path in the user's home is absolute.
+ */
+import type { Env, Fields } from "../lib/values.ts";
+import type { Check } from "./check.ts";
+
+export interface ClientSettings {
+  /** The file in which setup registers our hook. */
+  hookFile: HookFile;
+  /** Every file in which hooks for this client may have been put. */
+  listHookSources(root: string, env: Env): HookSource[];
+  /** The folder from which it loads a repository's skills. */
+  skillFolder?: string;
+  /** Set for a client that delegates only when its instructions tell it to. */
+  instructions?: InstructionFiles;
+  /** In a linked worktree it takes the main checkout's hooks in place of the worktree's, or falls back on its agents. */
+  fromMainCheckout?: "hooks" | "agents";
+  /** Its own limit on a read, in words. */
+  readLimit: string;
+  /** What the user must still do after setup. */
+  nextSteps: string[];
+  /** Checks the settings and the trust records that decide whether our hook runs. */
+  check(context: SettingsContext): Check[];
+  /** The file of its probe record and its name in there, where they do not follow from its id. */
+  probeRecord?: { file: string; client: string };
+}
+
+/** When a client calls our hook. Levers say which triggers they want, and each client says how one is registered. */
+export type Trigger = "before_tool" | "after_read" | "before_write" | "before_spawn" | "session";
+
+export interface HookFile {
+  name: string;
+  /**
+   * The first is the base entry, for `before_tool`. A trigger has none where the client lacks it, or where the base
+   * entry already sees those calls.
+   */
+  registrations: [Registration, ...Registration[]];
+  /** What a new file holds apart from its hooks. */
+  skeleton: Fields;
+  /** What to tell the user when removing our entry moves later ones. */
+  onShift?: string;
+}
+
+/** An entry as setup writes it into a hook file. */
+export interface Registration {
+  trigger: Trigger;
+  event: string;
+  entry: Fields;
+  /** The matcher that an earlier release wrote, which setup brings up to date. */
+  formerMatcher?: string;
+}
+
+/** A handler as it was found in a hook file. */
+export interface HookEntry {
+  event: string;
+  /** Its place in the event's list, and in its group if it is in one. */
+  group: number;
+  index: number | undefined;
+  matcher: string | undefined;
+  handler: unknown;
+  command: string;
+  /** `custom` runs our binary in some way that setup did not write. */
+  kind: "ours" | "optimize.sh" | "custom" | "other";
+}
+
+/** A handler that runs our binary, with the registration that it stands for. */
+export type OwnEntry = HookEntry & { registration: Registration | undefined };
+
+export interface HookSource {
+  path: string;
+  /** Why the client does not load it, if it does not. */
+  dead?: string;
+}
+
+export interface InstructionFiles {
+  /** The client reads the first of these that exists. */
+  names: string[];
+  /** The setting that says how many bytes of that file it reads. */
+  limitKey: string;
+  defaultBytes: number;
+  /** The repository's TOML settings, which win over the user's. */
+  settingsFile: string;
+  readUserSettings(env: Env): Fields;
+}
+
+export interface SettingsContext {
+  root: string;
+  cwd: string;
+  env: Env;
+  /** Those of our entries in the hook file that the config calls for. */
+  entries: OwnEntry[];
+}
+
+export interface Agents {
+  /** Where setup puts agents, in the repository or in the user's home. */
+  folder: string;
+  userFolder(env: Env): string;
+  /** Every folder from which it loads agents, the one that wins a clash of names first. */
+  listFolders(env: Env): string[];
+  /** What follows an agent's name in the name of its file. */
+  extension: string;
+  /** The user can choose an agent for the main conversation. */
+  hasMainAgents?: boolean;
+  /** It shares its agent files with another client, and its form of them suits both. */
+  writesSharedFiles?: boolean;
+  /** The text of a subagent that can only read. */
+  defineReader(agent: { name: string; description: string; model: ModelValue }, instructions: string): string;
+  /** How a definition names a model, where the id alone is not enough. */
+  spellModel?(model: string): ModelValue;
+  /** The worker's default model on a version that lacks the usual one. */
+  olderDefaultModel?(version: string): string | undefined;
+  /** Cheap models to offer. */
+  models: string[];
+  /** Other clients' names for models, which this one would send on as they are. */
+  foreignModels: RegExp;
+}
+
+/** A model, or names for it in order of preference. */
+export type ModelValue = string | string[];

@@ -1,0 +1,85 @@
+/** Desired state: what the levers want installed. The reconciler, in changes/, makes the files match it. */
+import type { Env, Fields } from "../lib/values.ts";
+import type { Client, HookClient, Installable } from "./client.ts";
+import type { HookFile, Trigger } from "./client-setup.ts";
+import type { SharedConfig } from "./config.ts";
+import type { Project } from "./project.ts";
+
+/** Whether something is installed in the repository or in the user's home. */
+export type Scope = "repo" | "user";
+
+export const SCOPES: Scope[] = ["repo", "user"];
+
+/** All that can be installed for one client. What the config does not want is listed too, so that it is taken out. */
+export interface DesiredState {
+  hooks?: { file: HookFile; triggers: Trigger[] };
+  files: OwnedFile[];
+  blocks: TextBlock[];
+}
+
+/** A file that is ours as a whole. */
+export interface OwnedFile {
+  /** Its name at each scope where it can be. */
+  names: { repo: string; user?: string };
+  /** The one scope where it is wanted. Undefined if it is wanted at none. */
+  scope: Scope | undefined;
+  /** Undefined leaves the file at that scope as it is. */
+  text: string | undefined;
+  /** A change that is made even where the user has edited the file. */
+  amend?(text: string): string;
+  /** What changes with the config, also when its client is not being set up: the file, or the body of its block. */
+  followsConfig?: "file" | { block: string };
+  /** What setup tells the user about it. */
+  note?: string;
+}
+
+/** Our marked block in a text file of the user's. */
+export interface TextBlock {
+  name: string;
+  comment: Comment;
+  body: string;
+  /** Undefined neither adds the block nor takes it out. */
+  wanted: boolean | undefined;
+  /** It must open the file. By default a new block goes last. */
+  first?: boolean;
+  /** Its body changes with the config, also when its client is not being set up. */
+  followsConfig?: boolean;
+  note?: string;
+}
+
+export type Comment = [open: string, close: string];
+
+/** A lever's part in `setup`. `remove`, `disable` and `doctor` derive their work from the same declarations. */
+export interface Installer<Config extends SharedConfig> {
+  flags: Record<string, SetupFlag>;
+  /** A new config spells these keys out. The others follow their defaults from release to release. */
+  keysInNewConfig?: string[];
+  triggers: (config: Config) => Trigger[];
+  files: (context: InstallContext<Config>) => OwnedFile[];
+  /** Its paragraphs in our block in the client's instruction file. */
+  instructions: (config: Config) => string;
+  /** Throws if the flags ask for something that none of these clients can do. */
+  checkFlags?: (values: Partial<Config>, clients: Client[]) => void;
+  /** Its fields in the JSON that setup prints. */
+  summarise?: (config: Config) => Fields;
+  /** Runs once the changes are applied, and returns notes for the user. */
+  afterSetup?: (project: Project<Config>, client: HookClient, env: Env) => Promise<string[]>;
+}
+
+/** A flag of `setup` that sets one key of the config: to one of `choices`, or else to a whole number. */
+export interface SetupFlag {
+  key: string;
+  valueHint: string;
+  description: string;
+  choices?: readonly string[];
+}
+
+export interface InstallContext<Config extends SharedConfig> {
+  client: Installable;
+  config: Config;
+  env: Env;
+  /** Where agents go. */
+  scope: Scope;
+  /** The user named the worker's model in this run. */
+  modelWasNamed?: boolean;
+}

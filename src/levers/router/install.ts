@@ -1,0 +1,66 @@
+/** What the router installs: its hook entries, the skill that explains it, and the instruction to delegate. */
+import routingText from "../../../assets/routing/instructions.md" with { type: "text" };
+import skillText from "../../../assets/routing/skill.md" with { type: "text" };
+import { markdownAgent } from "../../clients/shared/agent-files.ts";
+import type { Client, HookClient, Installable } from "../../core/client.ts";
+import { loadCapabilities } from "../../core/client.ts";
+import type { Trigger } from "../../core/client-setup.ts";
+import type { InstallContext, Installer, OwnedFile } from "../../core/desired.ts";
+import type { Project } from "../../core/project.ts";
+import { usageError } from "../../lib/errors.ts";
+import type { Env } from "../../lib/values.ts";
+import { verifiedModels } from "./catalogue.ts";
+import type { RouterConfig } from "./config.ts";
+import { ROUTING_MODES } from "./terms.ts";
+
+export const ROUTER_TRIGGERS: Trigger[] = ["session", "before_spawn"];
+
+const SKILL = {
+  name: "token-optimizer-routing",
+  description: "Use when asked why token-optimizer routed or denied something, or how to pin a model",
+};
+
+export function routerInstaller(allClients: Client[]): Installer<RouterConfig> {
+  const joinNames = (clients: Client[]): string => clients.map(({ name }) => name).join(" and ");
+  const routable = joinNames(allClients.filter(({ load }) => load.routing));
+  const description = `The prompt router, on ${routable}. Default: as it is, or off`;
+  return {
+    flags: {
+      routing: { key: "routing_mode", choices: ROUTING_MODES, valueHint: ROUTING_MODES.join("|"), description },
+    },
+    checkFlags: ({ routing_mode: mode = "off" }, clients) => {
+      if (mode === "off" || clients.some(({ load }) => load.routing)) return;
+      throw usageError(`${joinNames(clients)} cannot be routed; --routing is for ${routable}`);
+    },
+    triggers: ({ routing_mode }) => (routing_mode === "off" ? [] : ROUTER_TRIGGERS),
+    files: declareSkill,
+    instructions: ({ routing_mode }) => (routing_mode === "on" ? routingText : ""),
+    summarise: ({ routing_mode }) => ({ routing: routing_mode }),
+    afterSetup: announceModels,
+  };
+}
+
+export function findSkillFile({ settings, load }: Installable): string | undefined {
+  return load.routing && settings.skillFolder && `${settings.skillFolder}/${SKILL.name}/SKILL.md`;
+}
+
+function declareSkill({ client, config }: InstallContext<RouterConfig>): OwnedFile[] {
+  const repo = findSkillFile(client);
+  const scope = config.enabled && config.routing_mode !== "off" ? "repo" : undefined;
+  return repo ? [{ names: { repo }, scope, text: markdownAgent(SKILL, skillText), followsConfig: "file" }] : [];
+}
+
+/** Also stores the client's models, for a hook whose PATH lacks the client. */
+async function announceModels(project: Project<RouterConfig>, client: HookClient, env: Env): Promise<string[]> {
+  const { routing_mode: mode, routing } = project.config;
+  const [router] = await loadCapabilities([client], "routing");
+  if (mode === "off" || !router) return [];
+  const models = await verifiedModels(router, project, env, { fresh: true, keep: true });
+  if (typeof models === "string") return [`Routing is ${mode}, but work stays in the parent: ${models}.`];
+  const { enabled, min_prompt_bytes: least } = routing.smart_classifier;
+  const paid = `A prompt of ${least} bytes or more may also be sent to ${models.tiers.low} to be classified, with your account.`;
+  return [
+    `Routing is ${mode}, with ${Object.values(models.tiers).join(", ")}.`,
+    ...(mode === "on" && enabled ? [paid] : []),
+  ];
+}
