@@ -23,7 +23,9 @@ const PriceSchema = Type.Object({
   cache_write_1h: Type.Optional(Rate),
   long: Type.Optional(Type.Object({ above: TokenCount, input: Rate, output: Rate })),
   /** What each of these multiplies the token rates by. */
-  tiers: Type.Optional(Type.Partial(Type.Object({ fast: Rate, priority: Rate, flex: Rate, batch: Rate }))),
+  tiers: Type.Optional(
+    Type.Partial(Type.Object({ fast: Rate, ultrafast: Rate, priority: Rate, flex: Rate, batch: Rate })),
+  ),
   residency: Type.Optional(Rate),
   regional: Type.Optional(Rate),
   /** USD a search. */

@@ -13,7 +13,7 @@ export interface Tokens {
 
 /** The terms of one request that change its price. An absent one is the standard. */
 export interface BillingTerms {
-  tier?: "fast" | "priority" | "flex" | "batch";
+  tier?: "fast" | "ultrafast" | "priority" | "flex" | "batch";
   /** The region that inference was kept in, such as `us`. */
   residency?: string;
   webSearches?: number;
@@ -25,10 +25,10 @@ export type Prices = Record<string, Price>;
 
 export const PRICES_DATE: string = table.date;
 const LIST: Prices = table.models;
-/** What a model cost before its price changed. */
-const EARLIER: Record<string, { until: string; price: Price }> = table.earlier;
+/** The parts of a price that were different before a date. */
+const EARLIER: Record<string, { until: string; price: Partial<Price> }> = table.earlier;
 /** A user's own price holds on every tier that neither it nor the list says more about. */
-const FLAT_TIERS = { fast: 1, priority: 1, flex: 1, batch: 1 };
+const FLAT_TIERS = { fast: 1, ultrafast: 1, priority: 1, flex: 1, batch: 1 };
 
 interface ModelName {
   id: string;
@@ -90,7 +90,7 @@ function findPrice({ model, time = Number.NaN }: Billable, overrides?: Prices): 
   }
   // GovCloud has rates of its own, which the list does not hold.
   if (region === "us-gov") return undefined;
-  return earlier && time < Date.parse(earlier.until) ? { ...listed, ...earlier.price } : listed;
+  return listed && earlier && time < Date.parse(earlier.until) ? { ...listed, ...earlier.price } : listed;
 }
 
 function ownPriceOf(model: string, overrides?: Prices): Price | undefined {

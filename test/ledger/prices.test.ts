@@ -87,6 +87,9 @@ test("a term with no known price leaves the request unpriced, unless the client 
 
 test("a request has the price of its day", () => {
   const on = (day) => costOfRequest({ model: "gpt-5.6-sol", time: Date.parse(day), tokens: { ...NONE, output: 1e6 } });
+  const ultrafast = { model: "gpt-6.2-sol", terms: { tier: "ultrafast" }, tokens: { ...NONE, output: 1e6 } };
+  expect(costOfRequest({ ...ultrafast, time: Date.parse("2027-02-28") })).toBeCloseTo(30);
+  expect(costOfRequest({ ...ultrafast, time: Date.parse("2027-03-02") })).toBeCloseTo(60);
   expect([on("2026-08-20"), on("2026-08-21")]).toEqual([30, 20]);
 });
 

@@ -19,6 +19,7 @@ const COUNTERS = [
 const TIERS = new Map<unknown, BillingTerms["tier"]>([
   ["priority", "priority"],
   ["fast", "priority"],
+  ["ultrafast", "ultrafast"],
   ["flex", "flex"],
 ]);
 
