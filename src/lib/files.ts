@@ -71,3 +71,8 @@ function isPresent(path: string, maxBytes: number): boolean {
   if (stats.size > maxBytes) throw new UserError(`${path} is over the limit of ${maxBytes} bytes`);
   return true;
 }
+
+/** A folder and those above it, nearest first. */
+export function ancestors(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
+}

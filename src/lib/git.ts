@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { attempt } from "./errors.ts";
-import { readText } from "./files.ts";
+import { ancestors, readText } from "./files.ts";
 
 /** The top of the checkout that holds `start`, or `start` itself outside any. */
 export function findCheckout(start: string): string {
@@ -11,9 +11,7 @@ export function findCheckout(start: string): string {
 }
 
 export function foldersUpFrom(start: string): string[] {
-  const folders = [attempt(() => realpathSync.native(start)) ?? resolve(start)];
-  for (const folder of folders) if (dirname(folder) !== folder) folders.push(dirname(folder));
-  return folders;
+  return ancestors(attempt(() => realpathSync.native(start)) ?? resolve(start));
 }
 
 export function statEntry(folder: string, name: string): ReturnType<typeof lstatSync> {

@@ -3,7 +3,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { attempt } from "./errors.ts";
-import { isAtOrUnder, isInRepository, realTarget } from "./files.ts";
+import { ancestors, isAtOrUnder, isInRepository, realTarget } from "./files.ts";
 
 /** A path that a repository chose, by a link or by naming it in one of its files. */
 export interface Pointer {
@@ -13,11 +13,6 @@ export interface Pointer {
 }
 
 const trackedByRepository = new Map<string, Set<string>>();
-
-/** A folder and those above it, nearest first. */
-export function ancestors(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
-}
 
 /**
  * The checkout that holds a real folder. The current folder counts as one too, because an unpacked archive has no

@@ -2,8 +2,8 @@
 import { basename, dirname, join, resolve } from "node:path";
 import type { FoundSkills, Skill, Skipped } from "../../../core/skills.ts";
 import { UserError } from "../../../lib/errors.ts";
+import { ancestors } from "../../../lib/files.ts";
 import { homeOf } from "../../../lib/home.ts";
-import { ancestors } from "../../../lib/links.ts";
 import { byName, realPath, statPath, walkFiles } from "../../../lib/walk.ts";
 import { MANAGED_FOLDER } from "../precedence.ts";
 import { BUILTINS } from "./builtins.ts";
