@@ -8,7 +8,7 @@ const INSTRUCTIONS = /^(?:# AGENTS\.md instructions(?: for (.+))?|<user_instruct
 const OPENING_TAG = /^<([a-z][\w -]*)>/;
 const LISTED_SKILL = /^- ([\w:.-]+): .*\(file: .*\n?/gm;
 /** What the client says in the user's name in the middle of a conversation. */
-const NOTICES = /^(turn_aborted|subagent_notification|user_action|user_shell_command|hook_prompt|model_switch)$/;
+const REMINDERS = /^(turn_aborted|subagent_notification|user_action|user_shell_command|hook_prompt|model_switch)$/;
 
 export function isFromModel({ type, role }: Fields): boolean {
   return role === "assistant" || type === "reasoning" || `${type}`.endsWith("_call");
@@ -69,9 +69,9 @@ function textsOfBlock(text: string, role: unknown, kind: string | undefined): Lo
   }
   if (tag === "skill") {
     const name = text.match(/<name>(.*?)<\/name>/)?.[1] ?? "unknown";
-    return [{ kind: "skill", name }, ...addText("prompts", "skill", text.length, name)];
+    return [{ kind: "skill", name }, ...addText("prompts", "skill_body", text.length, name)];
   }
-  if (tag && NOTICES.test(tag)) return addText("other", "notice", text.length, tag);
+  if (tag && REMINDERS.test(tag)) return addText("other", "reminder", text.length, tag);
   if (role === "user" && tag !== "environment_context") return addText("prompts", "prompt", text.length);
-  return tag ? setPrefix("system", tag, text.length) : addText("other", "notice", text.length, kind);
+  return tag ? setPrefix("system", tag, text.length) : addText("other", "reminder", text.length, kind);
 }

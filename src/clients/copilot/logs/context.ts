@@ -15,9 +15,9 @@ export function eventsOfContext(type: unknown, data: Fields): LogEvent[] {
     case "user.message":
       return addText("prompts", "prompt", content.length);
     case "system.notification":
-      return addText("other", "notice", content.length);
+      return addText("other", "reminder", content.length);
     case "skill.invoked":
-      return [{ kind: "skill", name: `${data.name}` }, ...addText("prompts", "skill", content.length, `${data.name}`)];
+      return [{ kind: "skill", name: `${data.name}` }, ...addText("prompts", "skill_body", content.length, `${data.name}`)];
     case "assistant.message":
       return [
         ...addText("agent_text", "thinking", textIn(data.reasoningText).length),
