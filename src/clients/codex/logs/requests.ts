@@ -65,9 +65,11 @@ export class Requests {
   }
 
   /** Only the `compacted` row shows what the request before it was for. A server's own compaction may log no usage. */
-  markCompaction({ compaction_response_id: id, message }: Fields): void {
-    if (this.last && (id ? id === this.last.id : asText(message))) this.last.purpose = "compaction";
+  markCompaction({ compaction_response_id: id, message }: Fields): LogEvent[] {
+    const last = this.last;
     this.last = undefined;
+    if (!last || !(id ? id === last.id : asText(message))) return [];
+    return [{ kind: "request", record: { ...last, purpose: "compaction" } }];
   }
 
   private enterTurn(turn: unknown): void {

@@ -17,7 +17,10 @@ export function eventsOfContext(type: unknown, data: Fields): LogEvent[] {
     case "system.notification":
       return addText("other", "reminder", content.length);
     case "skill.invoked":
-      return [{ kind: "skill", name: `${data.name}` }, ...addText("prompts", "skill_body", content.length, `${data.name}`)];
+      return [
+        { kind: "skill", name: `${data.name}` },
+        ...addText("prompts", "skill_body", content.length, `${data.name}`),
+      ];
     case "assistant.message":
       return [
         ...addText("agent_text", "thinking", textIn(data.reasoningText).length),
