@@ -1,0 +1,58 @@
+/** The fixture holds the files that release 0.2.0 wrote for each command. `$FOLDER` holds the repository and the home. */
+import { describe, expect, test } from "bun:test";
+import { hookEntries } from "../../src/changes/hook-entries.ts";
+import { installableNamed } from "../../src/clients/installable.ts";
+import INSTALLS from "../fixtures/installs-0.2.0.json";
+import { CONFIG, lines, Repo } from "../support/repo.ts";
+
+describe.each(Object.entries(INSTALLS))(
+  "an install by 0.2.0 for %s",
+  (_name, { client, command, before, installed }) => {
+    const { hooks, platform, settings } = installableNamed(client);
+    const hookFile = settings.hookFile.name;
+    const released = hookEntries(JSON.parse(installed[hookFile]));
+    const open = () => {
+      const repo = new Repo({ ...before, "big.txt": lines(2500, 8) });
+      const untouched = repo.snapshot();
+      for (const [name, text] of Object.entries(installed))
+        repo.write({ [name]: text.replaceAll("$FOLDER", repo.folder) });
+      return { repo, untouched };
+    };
+
+    test("works as it is", () => {
+      const { repo } = open();
+      const checks = repo.runJson("doctor");
+      const status = (label) =>
+        [...checks.repository, ...checks.clients[0].checks].find((one) => one.label === label).status;
+      const labels = ["config", "manifest drift", "hook registered", "hook command", "worker model requested"];
+      expect(labels.map(status)).toEqual(labels.map(() => "ok"));
+      const { tool, input } = hooks.readCall(repo.path("big.txt"), { first: 1 });
+      repo.write({ [CONFIG]: repo.read(CONFIG).replace("mode: outline", "mode: audit") });
+      repo.reply(repo.payload(tool, input), { platform });
+      expect(repo.log().map(([, outcome]) => outcome)).toContain("would_redirect");
+    });
+
+    test("is removed byte for byte", () => {
+      const { repo, untouched } = open();
+      expect(repo.run("remove").code).toBe(0);
+      expect(repo.snapshot()).toEqual(untouched);
+    });
+
+    test("upgrades with its hook entries unchanged, and is then removed byte for byte", () => {
+      const { repo, untouched } = open();
+      for (const step of [`setup --client ${client}`, "disable", "enable"])
+        expect(repo.runJson(step).preserved).toEqual([]);
+      // Codex trusts an entry by its content and its position.
+      expect(hookEntries(repo.json(hookFile))).toEqual(expect.arrayContaining(released));
+      expect(repo.run("remove").code).toBe(0);
+      expect(repo.snapshot()).toEqual(untouched);
+    });
+
+    test("has only hook entries that the same command still writes", () => {
+      const repo = new Repo(before);
+      expect(repo.run(command).code).toBe(0);
+      const spell = ({ event, matcher, handler }) => JSON.stringify([event, matcher, handler]);
+      expect(hookEntries(repo.json(hookFile)).map(spell)).toEqual(expect.arrayContaining(released.map(spell)));
+    });
+  },
+);
