@@ -1,7 +1,7 @@
 /** One run: the real client, on one task, in a workspace that is deleted after it. */
 import { join } from "node:path";
 import { READER } from "../clients/shared/agent-files.ts";
-import type { Script } from "../clients/shared/scripted-model.ts";
+import type { Script } from "../clients/shared/session.ts";
 import { playSession } from "../clients/shared/session.ts";
 import { loadCapabilities } from "../core/client.ts";
 import type { LogEvent, UsageRecord } from "../core/logs.ts";

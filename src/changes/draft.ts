@@ -1,9 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, lstatSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import type { Static, TSchema } from "@sinclair/typebox";
+import { Value } from "@sinclair/typebox/value";
 import { attempt, UserError } from "../lib/errors.ts";
 import { isInRepository, readBytes, realTarget } from "../lib/files.ts";
+import { parseVersioned } from "../lib/versioned-json.ts";
 import { temporaryFor } from "../lib/write.ts";
+import { hashOf } from "./ownership.ts";
 import type { Edit, Plan, Preserved, Step } from "./plan.ts";
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
@@ -86,6 +90,21 @@ export class Draft {
     }
     return file;
   }
+}
+
+/** One of our own JSON files, checked against its schema; the schema's defaults if it is absent. */
+export function readRecord<T extends TSchema>(draft: Draft, name: string, schema: T): Static<T> {
+  const text = draft.read(name);
+  if (text === undefined) return Value.Create(schema);
+  return parseVersioned(name, text, { schema, remedy: "restore the file or delete it" });
+}
+
+export function writeRecord(draft: Draft, name: string, record: unknown): void {
+  writeBookkeeping(draft, name, `${JSON.stringify(record, null, 2)}\n`);
+}
+
+export function writeBookkeeping(draft: Draft, name: string, text: string): void {
+  if (hashOf(draft.read(name) ?? "\0") !== hashOf(text)) draft.write(name, text, { quiet: true });
 }
 
 /** The name of a path in the repository, with forward slashes on every system. */

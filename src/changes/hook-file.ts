@@ -5,8 +5,7 @@ import { jsonTree, parseJson } from "../lib/json.ts";
 import type { Draft } from "./draft.ts";
 import { BLANK_FILE, entriesIn, findOwnEntries, matchRegistration } from "./hook-entries.ts";
 import type { InstallState } from "./install-state.ts";
-import type { Blank } from "./json-edit.ts";
-import { appendAt, member, removeValue, withValue } from "./json-edit.ts";
+import { appendAt, type Blank, member, removeValue, withValue } from "./json-edit.ts";
 
 /** The depth that the receipt gives a hook file that held only white space. */
 const WHOLE_FILE = -1;

@@ -4,13 +4,10 @@ import { type Static, Type } from "@sinclair/typebox";
 import { DATA_DIR } from "../core/project.ts";
 import { attempt } from "../lib/errors.ts";
 import type { Env } from "../lib/values.ts";
-import { missingFolders } from "./apply.ts";
-import { Draft, relativeName } from "./draft.ts";
+import { Draft, readRecord, relativeName, writeBookkeeping, writeRecord } from "./draft.ts";
 import { MANIFEST, Manifest, PENDING } from "./manifest.ts";
 import { hashOf, MARKER } from "./ownership.ts";
-import type { Plan } from "./plan.ts";
-import { isEmpty } from "./plan.ts";
-import { readRecord, writeBookkeeping, writeRecord } from "./records.ts";
+import { isEmpty, missingFolders, type Plan } from "./plan.ts";
 import { UserFiles } from "./user-files.ts";
 
 export const RECEIPT = `${DATA_DIR}/install.json`;

@@ -6,8 +6,7 @@ import { attempt } from "../lib/errors.ts";
 import { blockState, HTML_COMMENT, withBlock, withBlockFirst, withoutBlock } from "./block.ts";
 import { findOwnEntries } from "./hook-entries.ts";
 import { addEntry, dropEntry } from "./hook-file.ts";
-import type { InstallState } from "./install-state.ts";
-import { pruneAbove } from "./install-state.ts";
+import { type InstallState, pruneAbove } from "./install-state.ts";
 import type { OwnedFiles } from "./ownership.ts";
 
 /** For `setup`: installs what is wanted, and takes out what is not. */

@@ -2,10 +2,9 @@ import { dirname, join } from "node:path";
 import { Type } from "@sinclair/typebox";
 import { homeOf } from "../lib/home.ts";
 import type { Env } from "../lib/values.ts";
-import { missingFolders } from "./apply.ts";
-import type { Draft } from "./draft.ts";
+import { type Draft, readRecord, writeRecord } from "./draft.ts";
 import { OwnedFiles } from "./ownership.ts";
-import { readRecord, writeRecord } from "./records.ts";
+import { missingFolders } from "./plan.ts";
 
 const Schema = Type.Object({
   version: Type.Literal(1),

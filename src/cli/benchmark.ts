@@ -17,7 +17,7 @@ import { resolveWritable } from "../lib/write.ts";
 import { choice, defineCommand, FLAGS, wholeNumber } from "./command.ts";
 import { clientsFor, here } from "./context.ts";
 import { messages, printJson, say } from "./output.ts";
-import { confirm, isInteractive } from "./prompt.ts";
+import { confirmBilling } from "./prompt.ts";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 
@@ -104,7 +104,9 @@ export const benchmarkCommand = defineCommand({
       else for (const { task_id, arm, run_index } of order) say(`  ${task_id} ${arm} ${run_index}`);
       return 0;
     }
-    if (!args.yes && plan.scripted !== "built-in") await consent(todo.length, maxUsd);
+    const limit = maxUsd === undefined ? "with no limit (see --max-usd)" : `until ${dollars(maxUsd)} is spent`;
+    const billing = `This makes ${plural(todo.length, "run")} with your account, billed to it, ${limit}`;
+    if (!args.yes && plan.scripted !== "built-in") await confirmBilling(billing);
 
     let made = 0;
     const outcome = await runBenchmark(progress, plan, {
@@ -150,13 +152,6 @@ function notesOn(plan: Plan, arms: typeof ARM_IDS): string[] {
       plan.cacheState === "unknown" &&
       "No cache state is declared, so report will give medians but no percentage. See --cache-state.",
   ].filter((line) => typeof line === "string");
-}
-
-async function consent(runs: number, maxUsd: number | undefined): Promise<void> {
-  const limit = maxUsd === undefined ? "with no limit (see --max-usd)" : `until ${dollars(maxUsd)} is spent`;
-  const cost = `This makes ${plural(runs, "run")} with your account, billed to it, ${limit}`;
-  if (!isInteractive()) throw usageError(`${cost}; pass --yes to go ahead`);
-  if (!(await confirm(`${cost}. Go ahead?`))) throw new UserError("cancelled; nothing was run");
 }
 
 function dollarLimit(flag: string | undefined): number | undefined {

@@ -1,6 +1,5 @@
 import { INSTALLABLE } from "../clients/installable.ts";
-import type { FoundHook } from "../doctor/inspect/hooks.ts";
-import { type Inspection, inspect } from "../doctor/inspect/inspect.ts";
+import { type FoundHook, type Inspection, inspect } from "../doctor/inspect/inspect.ts";
 import { openProject } from "../project/open.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { parseClients } from "./context.ts";

@@ -1,10 +1,9 @@
 /** Shows a plan, gets the consent that it needs, and applies it. */
-import { isAbsolute, resolve } from "node:path";
-import { applySteps } from "../changes/apply.ts";
+import { isAbsolute } from "node:path";
 import { relativeName } from "../changes/draft.ts";
-import { type Change, changesOf, isEmpty, type Plan } from "../changes/plan.ts";
-import { attempt, UserError } from "../lib/errors.ts";
-import { isAtOrUnder, realTarget } from "../lib/files.ts";
+import { applySteps, type Change, changesOf, isEmpty, type Plan } from "../changes/plan.ts";
+import { UserError } from "../lib/errors.ts";
+import { hasConsent } from "../lib/links.ts";
 import { plural } from "../lib/text.ts";
 import type { Fields } from "../lib/values.ts";
 import { printJson, type Style, say } from "./output.ts";
@@ -55,9 +54,7 @@ export async function carryOut(
 
 /** --yes is not enough: the link may have come with a clone, so the user must see or name its target. */
 async function allowOutside(path: string, flags: PlanFlags): Promise<void> {
-  const named = flags["allow-outside"];
-  const allowed = named && attempt(() => realTarget(resolve(named)));
-  if (allowed && isAtOrUnder(allowed, path)) return;
+  if (hasConsent(path, flags["allow-outside"])) return;
   const fact = `a link leads outside the repository, to ${path}`;
   if (isInteractive() && (await confirm(`Careful: ${fact}. Edit that file?`))) return;
   throw new UserError(`${fact}. Nothing was changed. To edit that file, pass --allow-outside with its path`);

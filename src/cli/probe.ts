@@ -1,4 +1,4 @@
-import { applySteps } from "../changes/apply.ts";
+import { applySteps } from "../changes/plan.ts";
 import { INSTALLABLE } from "../clients/installable.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
 import { fixtureName, putFixture } from "../clients/shared/probe-record.ts";
@@ -7,12 +7,12 @@ import { isSameModel } from "../core/model-names.ts";
 import { type Installation, installedClients } from "../install/installation.ts";
 import { chooseModel } from "../install/setup.ts";
 import { remedyOf } from "../levers/read-gate/decide.ts";
-import { UserError, usageError } from "../lib/errors.ts";
+import { UserError } from "../lib/errors.ts";
 import { CHECKS, type Findings, type ProbeResult, probe, probeLive, targetFor } from "../probe/probe.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { here, parseClients } from "./context.ts";
 import { labelled, printJson, progress, say } from "./output.ts";
-import { confirm, isInteractive } from "./prompt.ts";
+import { confirmBilling } from "./prompt.ts";
 
 type Outcome = Partial<ProbeResult> & { client: Installable };
 
@@ -40,7 +40,9 @@ export const probeCommand = defineCommand({
         : INSTALLABLE.filter((client) => client.load.driver && findClient(client, Bun.env));
     });
     if (clients.length === 0) throw new UserError("no client that can be probed is set up or on PATH");
-    if (args.live && !args.yes) await consentToLive(clients);
+    const names = clients.map(({ name }) => name).join(" and ");
+    const cost = `--live runs one small task on ${names} with your account, and is billed to it`;
+    if (args.live && !args.yes) await confirmBilling(cost);
 
     const outcomes: Outcome[] = [];
     for (const client of clients) outcomes.push(await probeOne(installation, client, Boolean(args.live)));
@@ -64,13 +66,6 @@ export const probeCommand = defineCommand({
     return passed ? 0 : 1;
   },
 });
-
-async function consentToLive(clients: Installable[]): Promise<void> {
-  const names = clients.map(({ name }) => name).join(" and ");
-  const cost = `--live runs one small task on ${names} with your account, and is billed to it`;
-  if (!isInteractive()) throw usageError(`${cost}; pass --yes to go ahead`);
-  if (!(await confirm(`${cost}. Go ahead?`))) throw new UserError("cancelled; nothing was run");
-}
 
 async function probeOne({ project, env, draft }: Installation, client: Installable, live: boolean): Promise<Outcome> {
   const model = chooseModel(client, project.config);

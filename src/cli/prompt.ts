@@ -1,4 +1,4 @@
-import { UserError } from "../lib/errors.ts";
+import { UserError, usageError } from "../lib/errors.ts";
 import { printable } from "../lib/text.ts";
 
 export function isInteractive(): boolean {
@@ -33,6 +33,12 @@ export async function choose<T extends string>(question: string, choices: readon
 /** consola's own confirm ends at the "y", so the Enter after it would answer the next question. */
 export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(await ask(`${question} [y/N]`));
+}
+
+/** Throws unless the user agrees to a run that is billed to them. `cost` says what will be run. */
+export async function confirmBilling(cost: string): Promise<void> {
+  if (!isInteractive()) throw usageError(`${cost}; pass --yes to go ahead`);
+  if (!(await confirm(`${cost}. Go ahead?`))) throw new UserError("cancelled; nothing was run");
 }
 
 async function readAnswer(message: string, fallback: string): Promise<string> {

@@ -1,4 +1,4 @@
-import { planToggle } from "../install/toggle.ts";
+import { planToggle } from "../install/setup.ts";
 import { type Command, defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
 import { clientsFor, here } from "./context.ts";
 import { carryOut } from "./plan.ts";

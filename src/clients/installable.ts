@@ -1,6 +1,5 @@
 /** The clients that `setup` can install for, with their settings and agents loaded. */
-import type { Installable } from "../core/client.ts";
-import { loadCapabilities } from "../core/client.ts";
+import { type Installable, loadCapabilities } from "../core/client.ts";
 import { usageError } from "../lib/errors.ts";
 import { CLIENT_IDS, findHookClient, HOOK_CLIENTS } from "./table.ts";
 

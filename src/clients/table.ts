@@ -1,6 +1,5 @@
 /** Every client. */
-import type { Client, HookClient } from "../core/client.ts";
-import { hasHooks } from "../core/client.ts";
+import { type Client, type HookClient, hasHooks } from "../core/client.ts";
 import type { Fields } from "../lib/values.ts";
 import { claude } from "./claude/client.ts";
 import { codex } from "./codex/client.ts";

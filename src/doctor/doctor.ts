@@ -1,23 +1,26 @@
 import { blockEnd, blockState } from "../changes/block.ts";
 import type { Draft } from "../changes/draft.ts";
 import { findOwnEntries } from "../changes/hook-entries.ts";
+import { MANIFEST, PENDING } from "../changes/manifest.ts";
+import { findDrift } from "../changes/reconcile.ts";
 import { detect } from "../clients/shared/detect.ts";
-import { effectiveMode, holdsBack } from "../config/mode.ts";
-import type { Check, CheckContext } from "../core/check.ts";
-import { adviseSetup, broken, ok, warning } from "../core/check.ts";
+import { effectiveMode, holdsBack, isOffByEnv } from "../config/mode.ts";
+import { locateProblems } from "../config/problems.ts";
+import { adviseSetup, broken, type Check, type CheckContext, ok, warning } from "../core/check.ts";
 import type { Installable } from "../core/client.ts";
 import type { OwnEntry, Registration } from "../core/client-setup.ts";
 import type { Mode } from "../core/config.ts";
-import type { Installation } from "../install/installation.ts";
+import { CONFIG_FILE, type Project } from "../core/project.ts";
+import { type Installation, listOwnedNames, PROBE_SCRIPT } from "../install/installation.ts";
 import { findInstructionFile, readInstructionLimit } from "../install/instructions.ts";
 import { findClientView, findRequiredEntries, findWorktreeProblem } from "../install/worktree.ts";
-import type { Config } from "../levers/table.ts";
-import { LEVERS } from "../levers/table.ts";
+import { type Config, LEVERS } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import { readSettings } from "../lib/settings-files.ts";
 import type { Env } from "../lib/values.ts";
 import { checkHook } from "./hook.ts";
-import { checkRepository } from "./repository.ts";
+
+const RUN_SETUP = "run: token-optimizer setup";
 
 export interface Diagnosis {
   /** False if any check is broken. */
@@ -28,7 +31,7 @@ export interface Diagnosis {
 
 export async function diagnose(installation: Installation, clients: Installable[]): Promise<Diagnosis> {
   const repository = checkRepository(installation);
-  if (clients.length === 0) repository.push(broken("clients", "none is set up", "run: token-optimizer setup"));
+  if (clients.length === 0) repository.push(broken("clients", "none is set up", RUN_SETUP));
   const sections = [];
   // One at a time, so that each hook is timed on a quiet machine.
   for (const client of clients) {
@@ -36,6 +39,43 @@ export async function diagnose(installation: Installation, clients: Installable[
   }
   const all = [...repository, ...sections.flatMap(({ checks }) => checks)];
   return { ok: all.every(({ status }) => status !== "broken"), repository, clients: sections };
+}
+
+/** The checks that hold for every client. */
+function checkRepository(installation: Installation): Check[] {
+  const { project, env } = installation;
+  if (!project.configPath) return [broken("config", `no ${CONFIG_FILE} was found`, RUN_SETUP)];
+  return [
+    ...checkConfig(project),
+    project.config.enabled ? ok("enabled", "true") : warning("enabled", "false", "run: token-optimizer enable"),
+    ...(isOffByEnv(env)
+      ? [warning("environment", "TOKEN_OPTIMIZER_MODE=off", "unset it before you start the client")]
+      : []),
+    checkDrift(installation),
+  ];
+}
+
+function checkConfig(project: Project): Check[] {
+  const problems = locateProblems(project).map(({ severity, message }) =>
+    severity === "error"
+      ? broken("config", message, "correct it; until then every read passes")
+      : warning("config", message, "correct its spelling, or delete it"),
+  );
+  const valid = problems.every(({ status }) => status !== "broken");
+  return valid ? [ok("config", `valid, version ${project.config.version}`), ...problems] : problems;
+}
+
+function checkDrift(installation: Installation): Check {
+  const { draft, owned } = installation;
+  const label = "manifest drift";
+  if (draft.read(PENDING) !== undefined) return broken(label, "a setup was interrupted", "run it again, or run remove");
+  if (draft.read(MANIFEST) === undefined) return warning(label, `there is no ${MANIFEST}`, RUN_SETUP);
+  const drifted = findDrift(owned.repo, listOwnedNames(installation))
+    // The probe's folder is not committed, so a fresh clone lacks the script.
+    .filter(({ name, missing }) => !(missing && name === PROBE_SCRIPT))
+    .map(({ name, missing }) => `${name} (${missing ? "missing" : "locally modified"})`);
+  const fix = "none, if you meant it: setup and remove keep edits, and setup restores a missing file";
+  return drifted.length === 0 ? ok(label, "none") : warning(label, drifted.join(", "), fix);
 }
 
 async function checkClient(installation: Installation, client: Installable): Promise<Check[]> {

@@ -2,15 +2,12 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { relativeName } from "../changes/draft.ts";
-import { USUAL_FOLDERS } from "../changes/hook-command.ts";
-import { entriesIn } from "../changes/hook-entries.ts";
+import { entriesIn, USUAL_FOLDERS } from "../changes/hook-entries.ts";
 import { holdsBack } from "../config/mode.ts";
-import type { Check } from "../core/check.ts";
-import { adviseSetup, broken, ok, warning } from "../core/check.ts";
+import { adviseSetup, broken, type Check, ok, warning } from "../core/check.ts";
 import type { Installable } from "../core/client.ts";
 import type { OwnEntry } from "../core/client-setup.ts";
-import type { Project } from "../core/project.ts";
-import { canUseFolder, DATA_DIR } from "../core/project.ts";
+import { canUseFolder, DATA_DIR, type Project } from "../core/project.ts";
 import type { Installation } from "../install/installation.ts";
 import { sampleText, setUpTrial } from "../install/trial.ts";
 import { attempt, messageOf } from "../lib/errors.ts";

@@ -5,8 +5,7 @@ import { MODES, OPENING_KEYS } from "../core/config.ts";
 import { CONFIG_FILE } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
 import { defaultConfig } from "../project/open.ts";
-import type { Installation } from "./installation.ts";
-import { INSTALLERS } from "./installation.ts";
+import { INSTALLERS, type Installation } from "./installation.ts";
 
 /** The shared keys that a new config spells out. The others follow their defaults from release to release. */
 const SHARED_KEYS = [...Object.keys(OPENING_KEYS.properties), "log", "state_dir"];

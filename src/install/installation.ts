@@ -1,7 +1,7 @@
 /** What is installed in a repository, and what the levers want there. */
 import { entriesIn } from "../changes/hook-entries.ts";
-import type { InstallState } from "../changes/install-state.ts";
-import { readInstallState } from "../changes/install-state.ts";
+import { finishPlan, type InstallState, readInstallState } from "../changes/install-state.ts";
+import type { Plan } from "../changes/plan.ts";
 import { INSTALLABLE } from "../clients/installable.ts";
 import { readerFile } from "../clients/shared/agent-files.ts";
 import { PROBE_DIR } from "../clients/shared/probe-record.ts";
@@ -9,10 +9,8 @@ import { CLIENTS } from "../clients/table.ts";
 import type { Installable } from "../core/client.ts";
 import type { Trigger } from "../core/client-setup.ts";
 import type { DesiredState, InstallContext, OwnedFile, Scope } from "../core/desired.ts";
-import type { Project } from "../core/project.ts";
-import { CONFIG_FILE } from "../core/project.ts";
-import type { Config } from "../levers/table.ts";
-import { LEVERS } from "../levers/table.ts";
+import { CONFIG_FILE, type Project } from "../core/project.ts";
+import { type Config, LEVERS } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import type { Env } from "../lib/values.ts";
 import { placeInstructions } from "./instructions.ts";
@@ -76,6 +74,11 @@ export function listTriggers(config: Config): Trigger[] {
 export function listOwnedNames(installation: Installation): string[] {
   const files = INSTALLABLE.flatMap((client) => listFiles(installation, client));
   return [...new Set([CONFIG_FILE, PROBE_SCRIPT, ...files.map(({ names }) => names.repo)])];
+}
+
+/** Ends a plan that leaves something installed. */
+export function finishInstall(installation: Installation): Plan {
+  return finishPlan(installation, listOwnedNames(installation));
 }
 
 /** Where this repository's agents for the client are. Only the record in the user's home can say that they are there. */

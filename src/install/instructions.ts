@@ -5,8 +5,7 @@ import type { Installable } from "../core/client.ts";
 import type { InstructionFiles } from "../core/client-setup.ts";
 import type { TextBlock } from "../core/desired.ts";
 import { attempt } from "../lib/errors.ts";
-import type { Env, Fields } from "../lib/values.ts";
-import { asFields } from "../lib/values.ts";
+import { asFields, type Env, type Fields } from "../lib/values.ts";
 
 /** The size of the block with all of its paragraphs, rounded up. */
 const BLOCK_ALLOWANCE_BYTES = 1024;

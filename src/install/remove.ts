@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { relativeName } from "../changes/draft.ts";
-import { finishPlan, pruneAbove, RECEIPT } from "../changes/install-state.ts";
+import { pruneAbove, RECEIPT } from "../changes/install-state.ts";
 import { MANIFEST, PENDING } from "../changes/manifest.ts";
 import type { Plan } from "../changes/plan.ts";
 import { withdraw } from "../changes/reconcile.ts";
@@ -18,9 +18,9 @@ import { dropConfig } from "./config-file.ts";
 import { ignoreRetainedFiles } from "./ignore.ts";
 import {
   composeDesiredState,
+  finishInstall,
   type Installation,
   installedClients,
-  listOwnedNames,
   PROBE_SCRIPT,
   sharesFiles,
 } from "./installation.ts";
@@ -56,7 +56,7 @@ export function planRemove(installation: Installation, { clients = INSTALLABLE, 
   receipt.clients = receipt.clients.filter((id) => !clients.some((client) => client.id === id));
   const names = staying.map(({ name }) => name).join(" and ");
   draft.notes.push(`The config${purge ? ", the log" : ""} and the shared files stay for ${names}.`);
-  return finishPlan(installation, listOwnedNames(installation));
+  return finishInstall(installation);
 }
 
 function removeCommon(installation: Installation, purge: boolean): Plan {

@@ -1,27 +1,29 @@
+/** The plans of `setup`, `disable` and `enable`. */
 import probeScript from "../../assets/run-probe.sh" with { type: "text" };
 import { relativeName } from "../changes/draft.ts";
-import { USUAL_FOLDERS } from "../changes/hook-command.ts";
-import { finishPlan } from "../changes/install-state.ts";
+import { USUAL_FOLDERS } from "../changes/hook-entries.ts";
+import { MANIFEST } from "../changes/manifest.ts";
 import type { Plan } from "../changes/plan.ts";
 import { followConfig, reconcile } from "../changes/reconcile.ts";
 import { findModelProblem } from "../clients/shared/agent-files.ts";
 import { type Fixture, putFixture } from "../clients/shared/probe-record.ts";
+import { requireValidConfig } from "../config/problems.ts";
 import { chosenModel, workerModel, workerModelKey } from "../config/worker.ts";
 import type { Installable } from "../core/client.ts";
 import type { Mode } from "../core/config.ts";
 import type { Scope } from "../core/desired.ts";
 import { CONFIG_FILE } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
-import { attempt, usageError } from "../lib/errors.ts";
+import { attempt, UserError, usageError } from "../lib/errors.ts";
 import { fill } from "../lib/text.ts";
 import { putSettings } from "./config-file.ts";
 import { ignoreRuntimeFiles } from "./ignore.ts";
 import {
   composeDesiredState,
   findAgentScope,
+  finishInstall,
   type Installation,
   installedClients,
-  listOwnedNames,
   PROBE_SCRIPT,
   sharesFiles,
 } from "./installation.ts";
@@ -48,7 +50,22 @@ export function planSetup(installation: Installation, ...requests: SetupRequest[
     const config = draftClient({ ...installation, project }, request);
     project = { ...project, config, configPath: project.configPath ?? installation.draft.pathOf(CONFIG_FILE) };
   }
-  return finishPlan(installation, listOwnedNames(installation));
+  return finishInstall(installation);
+}
+
+/** Flips `enabled`, which all clients share, and takes out or puts back our instructions. Hook entries stay. */
+export function planToggle(installation: Installation, enabled: boolean): Plan {
+  const { draft, project } = installation;
+  if (!project.configPath) throw new UserError(`no ${CONFIG_FILE} was found; run: token-optimizer setup`);
+  if (project.problems.some(({ key }) => !key)) requireValidConfig(project);
+  const config = putSettings(installation, { enabled });
+  draft.notes.push("The hook reads the config on every call, so it needs no restart. The switch is for all clients.");
+  for (const client of installedClients(installation)) {
+    const desired = composeDesiredState(installation, client, config);
+    const files = followConfig(installation, { ...desired, hooks: undefined }).join(" and ");
+    if (files) draft.notes.push(`${client.name} reads ${files} when a session starts: restart it for that part.`);
+  }
+  return draft.read(MANIFEST) === undefined ? draft.plan() : finishInstall(installation);
 }
 
 /** Drafts one client's part of the plan, and returns the config as it will be. */

@@ -1,7 +1,6 @@
 /** Takes over from optimize.sh: removes its hook entries, its lines in .gitignore and, once nothing runs it, the script. */
 import { isAbsolute } from "node:path";
-import { OLD_SCRIPT } from "../changes/hook-command.ts";
-import { entriesIn } from "../changes/hook-entries.ts";
+import { entriesIn, OLD_SCRIPT } from "../changes/hook-entries.ts";
 import { removeEntries } from "../changes/hook-file.ts";
 import { INSTALLABLE } from "../clients/installable.ts";
 import { fixtureName } from "../clients/shared/probe-record.ts";

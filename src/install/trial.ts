@@ -1,7 +1,7 @@
 /** A scratch repository with a real install, for `probe`, `doctor`, `demo` and `benchmark` to try things in. */
 
 import { join } from "node:path";
-import { applySteps } from "../changes/apply.ts";
+import { applySteps } from "../changes/plan.ts";
 import type { Scratch } from "../lib/scratch.ts";
 import { writeScratchFile } from "../lib/write.ts";
 import { openProject } from "../project/open.ts";

@@ -9,8 +9,7 @@ import type { OwnEntry } from "../core/client-setup.ts";
 import type { Config } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import { findCheckout, findMainCheckout } from "../lib/git.ts";
-import type { Installation } from "./installation.ts";
-import { listTriggers } from "./installation.ts";
+import { type Installation, listTriggers } from "./installation.ts";
 
 /** The files that a client finds when it is started where the command was run. */
 export interface ClientView {

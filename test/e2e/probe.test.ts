@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { startModel } from "../../src/clients/shared/scripted-model.ts";
+import { startModel } from "../../src/clients/shared/session.ts";
 import { DRIVERS, repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 

@@ -1,7 +1,7 @@
 /** The readers and the benchmark, on logs that the real clients wrote. */
 import { describe, expect, test } from "bun:test";
 import manifest from "../../assets/benchmark/manifest.json";
-import { startModel } from "../../src/clients/shared/scripted-model.ts";
+import { startModel } from "../../src/clients/shared/session.ts";
 import { sum } from "../../src/lib/statistics.ts";
 import { callIn, DRIVERS, play, repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
 import { setup } from "../support/install.ts";

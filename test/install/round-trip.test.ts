@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { applySteps } from "../../src/changes/apply.ts";
 import { Draft } from "../../src/changes/draft.ts";
 import { entriesIn, isPreTool } from "../../src/changes/hook-entries.ts";
+import { applySteps } from "../../src/changes/plan.ts";
 import { temporaryFor } from "../../src/lib/write.ts";
 import { CLIENTS, remove, removePlan, setup, setupPlan } from "../support/install.ts";
 import { CONFIG, Repo } from "../support/repo.ts";

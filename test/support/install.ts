@@ -1,5 +1,5 @@
 /** The planners, in this process: fast enough for property tests. */
-import { applySteps } from "../../src/changes/apply.ts";
+import { applySteps } from "../../src/changes/plan.ts";
 import { installableNamed } from "../../src/clients/installable.ts";
 import { openInstallation } from "../../src/install/installation.ts";
 import { planRemove } from "../../src/install/remove.ts";

@@ -1,8 +1,7 @@
 import { installableNamed } from "../../clients/installable.ts";
 import { findClient } from "../../clients/shared/detect.ts";
 import { HOOK_CLIENTS } from "../../clients/table.ts";
-import type { Client } from "../../core/client.ts";
-import { loadCapabilities } from "../../core/client.ts";
+import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { Project } from "../../core/project.ts";
 import { installedClients, openInstallation } from "../../install/installation.ts";
 import type { Router } from "../../levers/router/context.ts";

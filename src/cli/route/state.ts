@@ -1,7 +1,6 @@
 /** `route status`, `route cleanup` and `route update`. */
 import { requireValidConfig } from "../../config/problems.ts";
-import type { Project } from "../../core/project.ts";
-import { ensureFolder } from "../../core/project.ts";
+import { ensureFolder, type Project } from "../../core/project.ts";
 import type { Tier } from "../../core/routing.ts";
 import { type Lookup, verifiedModels } from "../../levers/router/catalogue.ts";
 import { spellPair } from "../../levers/router/models.ts";

@@ -2,7 +2,7 @@
 import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../core/driver.ts";
 import { asList, asText, dig, type Fields } from "../../lib/values.ts";
 import { agentCall, claudeHooks } from "./hooks.ts";
-import { claudeTask } from "./task.ts";
+import { findVariable, readSettingsChain } from "./precedence.ts";
 
 export const claudeDriver: Driver = {
   threadOf({ path, headers, body }) {
@@ -44,7 +44,20 @@ export const claudeDriver: Driver = {
     return asText(dig(answer, "message", "model"));
   },
   recordedModelSource: "the provider's response in a live run",
-  task: claudeTask,
+  task: {
+    // It gets no tool that edits, and whatever would need approval is refused.
+    args: (prompt, model) => [
+      ...["-p", prompt, "--output-format", "json", "--strict-mcp-config", "--permission-mode", "default"],
+      ...(model ? [`--model=${model}`] : []),
+      ...["--tools", "Agent,Read,Bash"],
+    ],
+    answerOf({ stdout }) {
+      const result = jsonLines(stdout).findLast((event) => dig(event, "type") === "result");
+      return asText(dig(result, "result"));
+    },
+    endpoint: (env) => findVariable(readSettingsChain(undefined, env), "ANTHROPIC_BASE_URL")?.value,
+    nativeAgent: "Explore",
+  },
 };
 
 function message({ body, usage: used }: ModelRequest, answer: Answer, id: string): Response {

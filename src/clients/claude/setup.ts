@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import type { Check } from "../../core/check.ts";
-import { ok, switchesCheck, warning } from "../../core/check.ts";
+import { type Check, ok, switchesCheck, warning } from "../../core/check.ts";
 import type { Agents, ClientSettings, SettingsContext } from "../../core/client-setup.ts";
 import { relativeTo } from "../../lib/text.ts";
 import { dig } from "../../lib/values.ts";

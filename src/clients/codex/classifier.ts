@@ -8,7 +8,6 @@ import { writeScratchFile } from "../../lib/write.ts";
 import { catalogueEntries } from "./catalogue.ts";
 import { userConfig } from "./config.ts";
 import { tokensOf } from "./rows.ts";
-import { codexTask } from "./task.ts";
 
 const FEATURES_OFF = [
   "hooks",

@@ -5,3 +5,10 @@ import { codexHome } from "./home.ts";
 export function userConfig(env: Env): Fields {
   return readSettings(codexHome(env), "config.toml");
 }
+
+/** The provider's address, if the user has set one. */
+export function findEndpoint(env: Env): string | undefined {
+  const config = userConfig(env);
+  const own = dig(config, "model_providers", `${config.model_provider}`, "base_url");
+  return asText(own ?? config.openai_base_url) ?? env.OPENAI_BASE_URL;
+}

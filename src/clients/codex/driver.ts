@@ -2,16 +2,17 @@
 
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { hookEntries } from "../../changes/hook-entries.ts";
 import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../core/driver.ts";
 import type { ToolCall } from "../../core/hooks.ts";
 import type { Finished, Scratch } from "../../lib/scratch.ts";
-import { filesIn } from "../../lib/settings-files.ts";
+import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../lib/values.ts";
 import { writeScratchFile } from "../../lib/write.ts";
+import { userConfig } from "./config.ts";
 import { codexHome } from "./home.ts";
 import { readCommand, spawnCall } from "./hooks.ts";
-import { codexTask } from "./task.ts";
-import { trustSetting } from "./trust.ts";
+import { HOOK_FILE, trustHash, trustKey, trustSetting } from "./trust.ts";
 
 export const codexDriver: Driver = {
   threadOf({ path, headers }) {
@@ -37,7 +38,17 @@ export const codexDriver: Driver = {
   liveArgs: ({ repo }) => ["--sandbox", "read-only", "--config", trustSetting(repo)],
   recordedModel,
   recordedModelSource: "the client's record of a live run, which shows only that the provider accepted the id",
-  task: codexTask,
+  task: {
+    args: (prompt, model, repo) => [
+      ...["exec", "--json", prompt, "--sandbox", "read-only", "--config", trustSetting(repo), ...trustInOurHooks(repo)],
+      ...(model ? [`--model=${model}`] : []),
+    ],
+    answerOf({ stdout }) {
+      const message = jsonLines(stdout).findLast((event) => dig(event, "item", "type") === "agent_message");
+      return asText(dig(message, "item", "text"));
+    },
+    endpoint: findEndpoint,
+  },
 };
 
 function offlineConfig(url: string, repo: string): string {
@@ -102,4 +113,12 @@ function recordedModel({ stdout }: Finished, { folder }: Scratch, env: Env): str
     .filter((row) => dig(row, "type") === "token_usage_record")
     .map((row) => asFields(dig(row, "payload")));
   return asText(usage.find((record) => record.session_id === session && record.thread_id !== session)?.model);
+}
+
+/** For this run only. Bypassing trust would also run the hooks that the user has chosen not to trust. */
+function trustInOurHooks(repo: string): string[] {
+  const states = hookEntries(readSettings(repo, HOOK_FILE)).map(
+    (entry) => `${JSON.stringify(trustKey(repo, entry))} = { trusted_hash = "${trustHash(entry)}" }`,
+  );
+  return states.length > 0 ? ["--config", `hooks.state = { ${states.join(", ")} }`] : [];
 }

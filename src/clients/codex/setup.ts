@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import type { Check } from "../../core/check.ts";
-import { broken, ok, switchesCheck } from "../../core/check.ts";
+import { broken, type Check, ok, switchesCheck } from "../../core/check.ts";
 import type { Agents, ClientSettings, OwnEntry, SettingsContext } from "../../core/client-setup.ts";
 import { findMainCheckout } from "../../lib/git.ts";
 import { readSettings } from "../../lib/settings-files.ts";

@@ -5,7 +5,6 @@ import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, dig } from "../../lib/values.ts";
 import { findCachedRelease } from "./cache.ts";
 import { copilotHooks, taskCall } from "./hooks.ts";
-import { copilotTask } from "./task.ts";
 
 const USAGE_FILE = "usage.json";
 
@@ -30,7 +29,16 @@ export const copilotDriver: Driver = {
     return Object.keys(asFields(dig(Object.values(subagents)[0], "modelMetrics")))[0];
   },
   recordedModelSource: "the client's record of a live run, which shows only that the provider accepted the id",
-  task: copilotTask,
+  task: {
+    // Whatever would need approval is refused.
+    args: (prompt, model) => [
+      ...["-p", prompt, "--silent", "--no-auto-update", "--trust-folder", "--no-ask-user", "--deny-tool=write"],
+      ...(model ? [`--model=${model}`] : []),
+    ],
+    answerOf: ({ stdout }) => stdout.trim() || undefined,
+    endpoint: (env) => env.COPILOT_PROVIDER_BASE_URL,
+    nativeAgent: "explore",
+  },
   findCachedRelease,
 };
 

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { hookCommand } from "../../changes/hook-command.ts";
-import type { Check } from "../../core/check.ts";
-import { broken, ok, switchesCheck } from "../../core/check.ts";
+import { hookCommand } from "../../changes/hook-entries.ts";
+import { broken, type Check, ok, switchesCheck } from "../../core/check.ts";
 import type { Agents, ClientSettings, SettingsContext } from "../../core/client-setup.ts";
 import { attempt } from "../../lib/errors.ts";
 import { isAtOrUnder, realTarget } from "../../lib/files.ts";

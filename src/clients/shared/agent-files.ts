@@ -7,8 +7,7 @@ import type { ModelValue } from "../../core/client-setup.ts";
 import { attempt } from "../../lib/errors.ts";
 import { readText } from "../../lib/files.ts";
 import { filesIn, MAX_SETTINGS_BYTES } from "../../lib/settings-files.ts";
-import type { Env } from "../../lib/values.ts";
-import { asText, type Fields, isFields } from "../../lib/values.ts";
+import { asText, type Env, type Fields, isFields } from "../../lib/values.ts";
 
 export const READER = "platform-bulk-reader";
 

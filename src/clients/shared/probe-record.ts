@@ -1,6 +1,5 @@
 import { type Static, Type } from "@sinclair/typebox";
-import type { Draft } from "../../changes/draft.ts";
-import { writeRecord } from "../../changes/records.ts";
+import { type Draft, writeRecord } from "../../changes/draft.ts";
 import type { FileReader } from "../../core/check.ts";
 import type { Installable } from "../../core/client.ts";
 import type { Mode } from "../../core/config.ts";

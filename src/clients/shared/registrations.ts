@@ -1,5 +1,5 @@
 /** Hook entries in the form that Claude Code and Codex share: a group of handlers, with an optional matcher. */
-import { hookCommand } from "../../changes/hook-command.ts";
+import { hookCommand } from "../../changes/hook-entries.ts";
 import type { Registration } from "../../core/client-setup.ts";
 import type { Fields } from "../../lib/values.ts";
 

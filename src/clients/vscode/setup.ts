@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import type { Check } from "../../core/check.ts";
-import { ok, switchesCheck } from "../../core/check.ts";
+import { type Check, ok, switchesCheck } from "../../core/check.ts";
 import type { Agents, ClientSettings, SettingsContext } from "../../core/client-setup.ts";
 import { homeOf } from "../../lib/home.ts";
 import { readSettings } from "../../lib/settings-files.ts";

@@ -1,16 +1,18 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { isPreTool } from "../../changes/hook-entries.ts";
-import type { AgentFile } from "../../clients/shared/agent-files.ts";
-import { listAgents } from "../../clients/shared/agent-files.ts";
+import { join, resolve } from "node:path";
+import { hookEntries, isPreTool, OLD_SCRIPT } from "../../changes/hook-entries.ts";
+import { type AgentFile, listAgents } from "../../clients/shared/agent-files.ts";
 import { detect } from "../../clients/shared/detect.ts";
 import { type LocatedProblem, locateProblems } from "../../config/problems.ts";
 import type { Installable } from "../../core/client.ts";
+import type { HookEntry } from "../../core/client-setup.ts";
 import type { Mode } from "../../core/config.ts";
-import type { Project } from "../../core/project.ts";
-import { DATA_DIR } from "../../core/project.ts";
+import { DATA_DIR, type Project } from "../../core/project.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { readText } from "../../lib/files.ts";
+import { parseJson } from "../../lib/json.ts";
+import { MAX_SETTINGS_BYTES, readSettings } from "../../lib/settings-files.ts";
 import type { Env } from "../../lib/values.ts";
-import { type FoundHook, findHooks } from "./hooks.ts";
 import { type LargeFile, largestTrackedFiles } from "./largest.ts";
 
 export interface Inspection {
@@ -50,8 +52,8 @@ export async function inspect(project: Project, clients: Installable[], env: Env
     })),
     agents: [...new Map(agents.flat().map((agent) => [agent.path, agent])).values()],
     hooks,
-    duplicates: clients.flatMap((client, index) => duplicatesFor(client, live, agents[index] ?? [])),
-    notes: [...new Set(live.filter(({ kind }) => kind === "other").map(noteOn))],
+    duplicates: clients.flatMap((client, index) => findDuplicates(client, live, agents[index] ?? [])),
+    notes: [...new Set(live.filter(({ kind }) => kind === "other").map(describeOtherHook))],
     largest_files: largest,
     config: {
       present: Boolean(configPath),
@@ -63,7 +65,51 @@ export async function inspect(project: Project, clients: Installable[], env: Env
   };
 }
 
-function duplicatesFor(client: Installable, live: FoundHook[], agents: AgentFile[]): string[] {
+export interface FoundHook {
+  path: string;
+  event: string;
+  command: string;
+  kind: HookEntry["kind"];
+  /** The clients that look in this file. */
+  clients: string[];
+  /** Why it does not run, if it does not. */
+  dead: string | undefined;
+}
+
+/** Each hook once, however many clients load its file. A file that does not parse is listed even with none. */
+function findHooks(clients: Installable[], root: string, env: Env): FoundHook[] {
+  const files = clients.flatMap((client) =>
+    client.settings.listHookSources(root, env).map((file) => ({ ...file, id: client.id })),
+  );
+  return [...Map.groupBy(files, ({ path }) => path)].flatMap(([path, listings]): FoundHook[] => {
+    const settings = readSettings(root, path);
+    const unloaded = listings.every(({ dead }) => dead) ? listings[0]?.dead : undefined;
+    const unreadable = unloaded ? undefined : findSyntaxProblem(root, path);
+    const fileDead =
+      unloaded ?? unreadable ?? (settings.disableAllHooks === true ? "the file sets disableAllHooks" : undefined);
+    const place = { path, clients: listings.map(({ id }) => id) };
+
+    const hooks = hookEntries(settings).map(({ event, command, kind }) => {
+      const orphaned = kind === "optimize.sh" && !existsSync(resolve(root, OLD_SCRIPT));
+      return { ...place, event, command, kind, dead: fileDead ?? (orphaned ? `${OLD_SCRIPT} is missing` : undefined) };
+    });
+    return hooks.length === 0 && unreadable
+      ? [{ ...place, event: "?", command: "", kind: "other", dead: unreadable }]
+      : hooks;
+  });
+}
+
+function findSyntaxProblem(root: string, path: string): string | undefined {
+  try {
+    const text = readText(resolve(root, path), MAX_SETTINGS_BYTES);
+    if (text?.trim()) path.endsWith(".toml") ? Bun.TOML.parse(text) : parseJson(path, text);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function findDuplicates(client: Installable, live: FoundHook[], agents: AgentFile[]): string[] {
   const gates = live.filter(({ kind, clients }) => kind !== "other" && clients.includes(client.id));
   const effect = gates.some(({ kind }) => kind === "optimize.sh")
     ? "optimize.sh decides for itself; setup takes it over"
@@ -76,21 +122,21 @@ function duplicatesFor(client: Installable, live: FoundHook[], agents: AgentFile
   ].filter(([, same]) => same.length > 1);
   return [
     ...(gates.length > 1
-      ? [`${client.name} loads the hook ${gates.length} times, from ${pathsOf(gates)}: ${effect}`]
+      ? [`${client.name} loads the hook ${gates.length} times, from ${listPaths(gates)}: ${effect}`]
       : []),
     ...clashes.map(
-      ([name, same]) => `${client.name} finds the agent ${name} ${same.length} times, in ${pathsOf(same)}`,
+      ([name, same]) => `${client.name} finds the agent ${name} ${same.length} times, in ${listPaths(same)}`,
     ),
   ];
 }
 
-function noteOn({ command, event, path }: FoundHook): string {
+function describeOtherHook({ command, event, path }: FoundHook): string {
   if (command.includes("ai-governance")) {
     return `An ai-governance hook is registered on ${event}. The two compose: it judges writes, and ours routes reads.`;
   }
   return `${path} has another hook on ${event}. Ours never allows a call, so it cannot overrule that hook.`;
 }
 
-function pathsOf(items: { path: string }[]): string {
+function listPaths(items: { path: string }[]): string {
   return [...new Set(items.map(({ path }) => path))].join(" and ");
 }

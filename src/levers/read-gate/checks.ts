@@ -1,14 +1,11 @@
 /** The read gate's lines in `doctor`: whether reads are held back, and whether the worker was seen to work. */
 import { resolve } from "node:path";
 import { findModelProblem, listAgents } from "../../clients/shared/agent-files.ts";
-import type { Fixture } from "../../clients/shared/probe-record.ts";
-import { explainStaleness, readFixture } from "../../clients/shared/probe-record.ts";
+import { explainStaleness, type Fixture, readFixture } from "../../clients/shared/probe-record.ts";
 import { describeMode, effectiveMode, holdsBack, withOutlineObstacle } from "../../config/mode.ts";
-import { workerModel } from "../../config/worker.ts";
-import type { Check, CheckContext, LeverChecks } from "../../core/check.ts";
-import { adviseSetup, broken, ok, warning } from "../../core/check.ts";
-import type { HookClient } from "../../core/client.ts";
-import { modelId } from "../../core/client.ts";
+import { chosenModel, workerModel } from "../../config/worker.ts";
+import { adviseSetup, broken, type Check, type CheckContext, type LeverChecks, ok, warning } from "../../core/check.ts";
+import { type HookClient, modelId } from "../../core/client.ts";
 import type { Mode } from "../../core/config.ts";
 import { READ_KINDS } from "../../core/hooks.ts";
 import { isSameModel } from "../../core/model-names.ts";
@@ -69,6 +66,10 @@ function checkRequestedModel({ project: { config, root }, client, env }: Context
 
   const fix = `${adviseSetup(client)} --model MODEL, or edit ${resolve(root, agent.path)}`;
   if (agent.model !== model) {
+    // A config that names no model follows our default, which can change from one release to the next.
+    if (agent.ours && !chosenModel(client, config) && client.agents.models.includes(agent.model ?? "")) {
+      return warning(label, `${agent.model} (frontmatter; the config names none, and the default is ${model})`, fix);
+    }
     return broken(label, `${model} (config; FRONTMATTER DISAGREES: ${agent.model ?? "no model"})`, fix);
   }
   const problem = findModelProblem(client, model);

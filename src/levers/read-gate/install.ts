@@ -9,8 +9,7 @@ import { markdownAgent, READER, withModel } from "../../clients/shared/agent-fil
 import { workerModel } from "../../config/worker.ts";
 import type { InstallContext, Installer, OwnedFile } from "../../core/desired.ts";
 import { fill } from "../../lib/text.ts";
-import type { GateConfig } from "./config.ts";
-import { GATE_KEYS } from "./config.ts";
+import { GATE_KEYS, type GateConfig } from "./config.ts";
 
 const COORDINATOR = {
   name: "platform-coordinator",

@@ -1,5 +1,4 @@
-import type { Check, CheckContext, LeverChecks } from "../../core/check.ts";
-import { adviseSetup, broken, ok, warning } from "../../core/check.ts";
+import { adviseSetup, broken, type Check, type CheckContext, type LeverChecks, ok, warning } from "../../core/check.ts";
 import { loadCapabilities } from "../../core/client.ts";
 import { attempt } from "../../lib/errors.ts";
 import { verifiedModels } from "./catalogue.ts";

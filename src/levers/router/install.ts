@@ -2,8 +2,7 @@
 import routingText from "../../../assets/routing/instructions.md" with { type: "text" };
 import skillText from "../../../assets/routing/skill.md" with { type: "text" };
 import { markdownAgent } from "../../clients/shared/agent-files.ts";
-import type { Client, HookClient, Installable } from "../../core/client.ts";
-import { loadCapabilities } from "../../core/client.ts";
+import { type Client, type HookClient, type Installable, loadCapabilities } from "../../core/client.ts";
 import type { Trigger } from "../../core/client-setup.ts";
 import type { InstallContext, Installer, OwnedFile } from "../../core/desired.ts";
 import type { Project } from "../../core/project.ts";

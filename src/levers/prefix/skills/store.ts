@@ -2,7 +2,7 @@
 
 import type { Static, TSchema } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
-import { applySteps } from "../../../changes/apply.ts";
+import { applySteps } from "../../../changes/plan.ts";
 import { UserError } from "../../../lib/errors.ts";
 import { readBytes, readText } from "../../../lib/files.ts";
 import { toJson } from "../../../lib/text.ts";
