@@ -4,7 +4,7 @@ import { parseRequest } from "../clients/shared/events.ts";
 import { hasHooks } from "../core/client.ts";
 import type { Remedy } from "../core/config.ts";
 import type { ToolUse, UsageRecord } from "../core/logs.ts";
-import { DENIAL_OPENING, OUTLINE_OPENING } from "../levers/read-gate/denial.ts";
+import { DENIAL_OPENING, OUTLINE_OPENING } from "../core/reading.ts";
 import type { Amount } from "../lib/stream/measure.ts";
 import { advance } from "../lib/stream/stream.ts";
 import { type ShellRead, shellRead } from "../shell/classify.ts";

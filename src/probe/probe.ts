@@ -3,13 +3,12 @@ import readerText from "../../assets/agents/reader.md" with { type: "text" };
 import { READER } from "../clients/shared/agent-files.ts";
 import type { Detected } from "../clients/shared/detect.ts";
 import { type Fixture, PROBE_VERSION } from "../clients/shared/probe-record.ts";
-import { playSession } from "../clients/shared/session.ts";
+import { playSession, type Turn } from "../clients/shared/session.ts";
 import type { Installable } from "../core/client.ts";
 import type { Remedy } from "../core/config.ts";
 import type { Driver } from "../core/driver.ts";
+import { DENIAL_OPENING, OUTLINE_OPENING } from "../core/reading.ts";
 import { sampleDocument, sampleText, setUpTrial } from "../install/trial.ts";
-import { DENIAL_OPENING, OUTLINE_OPENING } from "../levers/read-gate/denial.ts";
-import type { Turn } from "../clients/shared/session.ts";
 import { type Finished, pathWithBinary, run, withScratch } from "../lib/scratch.ts";
 import type { Env } from "../lib/values.ts";
 

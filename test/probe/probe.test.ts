@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import READER_INSTRUCTIONS from "../../assets/agents/reader.md" with { type: "text" };
-import { DENIAL_OPENING } from "../../src/levers/read-gate/denial.ts";
+import { DENIAL_OPENING } from "../../src/core/reading.ts";
 import { judge, MARKS } from "../../src/probe/probe.ts";
 
 const GOOD = {

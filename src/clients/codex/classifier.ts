@@ -7,6 +7,7 @@ import { asFields, asText, dig } from "../../lib/values.ts";
 import { writeScratchFile } from "../../lib/write.ts";
 import { catalogueEntries } from "./catalogue.ts";
 import { userConfig } from "./config.ts";
+import { codexDriver } from "./driver.ts";
 import { tokensOf } from "./rows.ts";
 
 const FEATURES_OFF = [
@@ -66,7 +67,7 @@ export const codexClassifier: ClassifierClient = {
   },
   read(finished) {
     const done = jsonLines(finished.stdout).findLast((event) => dig(event, "type") === "turn.completed");
-    return { answer: codexTask.answerOf(finished), tokens: tokensOf(dig(done, "usage")) };
+    return { answer: codexDriver.task.answerOf(finished), tokens: tokensOf(dig(done, "usage")) };
   },
 };
 

@@ -9,7 +9,7 @@ import type { Finished, Scratch } from "../../lib/scratch.ts";
 import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../lib/values.ts";
 import { writeScratchFile } from "../../lib/write.ts";
-import { userConfig } from "./config.ts";
+import { findEndpoint } from "./config.ts";
 import { codexHome } from "./home.ts";
 import { readCommand, spawnCall } from "./hooks.ts";
 import { HOOK_FILE, trustHash, trustKey, trustSetting } from "./trust.ts";

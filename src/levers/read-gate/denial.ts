@@ -3,13 +3,12 @@ import { workerModel } from "../../config/worker.ts";
 import type { HookClient } from "../../core/client.ts";
 import type { Call, Window } from "../../core/event.ts";
 import type { SizedReading } from "../../core/reading.ts";
+import { DENIAL_OPENING } from "../../core/reading.ts";
 import type { Size } from "../../lib/stream/measure.ts";
 import { largestFirst, type Source } from "../../lib/stream/source.ts";
 import { plural, shellQuote, shortHash } from "../../lib/text.ts";
 import type { GateConfig } from "./config.ts";
 
-export const DENIAL_OPENING = "token-optimizer held back this read";
-export const OUTLINE_OPENING = "token-optimizer: this is an OUTLINE, not the file";
 const MAX_NAMED_FILES = 3;
 const SUGGESTED_LINES = 200;
 const SUGGESTED_BYTES = 4000;
