@@ -1,5 +1,5 @@
 /** Makes the runs that are still to do, one after the other, and stores each as it ends. */
-import { pricerFor, spendOf } from "../ledger/spend.ts";
+import { spendOf } from "../ledger/spend.ts";
 import { dollars } from "../lib/format.ts";
 import { sum } from "../lib/statistics.ts";
 import type { Fields } from "../lib/values.ts";
@@ -46,7 +46,6 @@ export async function runBenchmark(
   plan: Plan,
   { path, maxUsd, onRun }: Options,
 ): Promise<Outcome> {
-  const pricer = pricerFor(plan.prices);
   const outcome: Outcome = { made: 0, failed: 0, spent_usd: spentUsd, stopped: undefined };
   let failedStarts = 0;
   for (const run of todo) {
@@ -54,7 +53,7 @@ export async function runBenchmark(
     if (stopped) return { ...outcome, stopped };
     const seen = await tryRun(run, plan);
     const problem = exitProblem(seen.finished);
-    const { cost_usd, unpriced_requests } = spendOf(seen.requests, pricer);
+    const { cost_usd, unpriced_requests } = spendOf(seen.requests, plan.prices);
     const isKnown = unpriced_requests === 0 && (seen.requests.length > 0 || problem);
     const cost = isKnown ? (cost_usd ?? 0) : undefined;
     const row = recordOf(run, plan, seen);

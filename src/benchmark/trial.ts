@@ -4,9 +4,11 @@ import { READER } from "../clients/shared/agent-files.ts";
 import type { Script } from "../clients/shared/session.ts";
 import { playSession } from "../clients/shared/session.ts";
 import { loadCapabilities } from "../core/client.ts";
-import type { LogEvent, UsageRecord } from "../core/logs.ts";
+import { listRequests } from "../core/ledger.ts";
+import type { UsageRecord } from "../core/logs.ts";
 import { makeRepository, setUpTrial } from "../install/trial.ts";
-import { scanUsage } from "../ledger/scan.ts";
+import type { Sighting } from "../ledger/part.ts";
+import { readLedger } from "../ledger/read.ts";
 import { type Finished, pathWithBinary, run as runProgram, type Scratch, withScratch } from "../lib/scratch.ts";
 import { fill } from "../lib/text.ts";
 import { asText, type Env } from "../lib/values.ts";
@@ -58,18 +60,19 @@ export function tryRun(run: Run, plan: Plan): Promise<Observation> {
       : await runProgram([detected.path, ...args], { cwd: scratch.repo, env, timeoutSeconds: TIMEOUT_SECONDS });
 
     const spawns: string[] = [];
-    const event = (one: LogEvent): unknown =>
-      one.kind === "tool" &&
-      one.use.agent &&
-      spawns.push(asText(one.use.input.prompt ?? one.use.input.message) ?? one.use.id);
-    const { conversations } = scanUsage(
-      { root: scratch.repo, since, clients: await loadCapabilities([client], "logs"), env },
-      { follow: () => ({ event, end() {} }) },
+    const noteSpawn = ({ event }: Sighting): void => {
+      const use = event.kind === "tool" && !event.thread ? event.use : undefined;
+      if (use?.agent) spawns.push(asText(use.input.prompt ?? use.input.message) ?? use.id);
+    };
+    const clients = await loadCapabilities([client], "logs");
+    const { ledger } = readLedger(
+      { root: scratch.repo, since },
+      { clients, env, noteTakers: { spawns: () => noteSpawn } },
     );
     return {
       finished,
       answer: driver.task.answerOf(finished),
-      requests: conversations.flatMap(({ requests }) => requests),
+      requests: ledger.flatMap(listRequests),
       spawns,
     };
   });

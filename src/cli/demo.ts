@@ -1,4 +1,4 @@
-import { decisionsSection } from "../analysis/report/page.ts";
+import { decisionsSection } from "../levers/read-gate/decisions.ts";
 import { playDemo } from "../probe/demo.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { heading, printJson, say } from "./output.ts";

@@ -27,7 +27,7 @@ export async function showForecast(args: Partial<ParsedArgs<typeof SCOPE_FLAGS>>
   if (result.conversations === 0 && scope.root)
     result.recommendation.text += " To use every repository's, pass --all-projects.";
 
-  const page = forecastPage(result, scope.words, project.root);
+  const page = await forecastPage(result, scope.words, project.root);
   if (args.html) savePage(args.html, page);
   if (args.json) printJson({ scope: scope.words, ...result });
   else if (!args.html) printPage(page);

@@ -1,7 +1,6 @@
 /** Answers optimize.sh's classify, explain and report modes. */
-import { decisionsSection } from "../analysis/report/page.ts";
+import { decisionsSection, readDecisions } from "../levers/read-gate/decisions.ts";
 import { usageError } from "../lib/errors.ts";
-import { readDecisions } from "../store/log-reader.ts";
 import { openWithWarnings } from "./context.ts";
 import { answer } from "./explain.ts";
 import { renderExplanation } from "./explanation.ts";

@@ -1,14 +1,19 @@
+import { loadFromLevers } from "../analysis/ledger.ts";
 import { gather } from "../analysis/report/gather.ts";
 import { reportPage } from "../analysis/report/page.ts";
 import { type Report, reportOf } from "../analysis/report/report.ts";
+import type { Reporters } from "../analysis/report/summary.ts";
 import { mergeSummaries, readExport, type Summary } from "../analysis/report/summary.ts";
+import type { ArmsReport } from "../benchmark/arms-report.ts";
 import { summariseArms } from "../benchmark/arms-report.ts";
 import { readRuns, resultsPath } from "../benchmark/results.ts";
+import { benchmarkSection } from "../benchmark/section.ts";
 import { holdsBack } from "../config/mode.ts";
 import type { Project } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
 import { usageError } from "../lib/errors.ts";
 import { plural, toJson } from "../lib/text.ts";
+import type { Page } from "../view/page.ts";
 import { defineCommand } from "./command.ts";
 import { openWithWarnings } from "./context.ts";
 import { messages, printJson, withMeter } from "./output.ts";
@@ -17,7 +22,7 @@ import { SCOPE_FLAGS, scopeOf } from "./scope.ts";
 
 interface Made {
   summary: Summary;
-  report: Report;
+  report: Report & { benchmark: ArmsReport | undefined };
 }
 
 export const reportCommand = defineCommand({
@@ -43,41 +48,53 @@ export const reportCommand = defineCommand({
       throw usageError("an export is already cut to its scope: pass --since and --all-projects with --export");
     }
     const project = openWithWarnings(args.config);
-    const { summary, report } = args.merge ? merged(args._) : await local(project, args);
+    const reporters = await loadFromLevers("report");
+    const { summary, report } = args.merge
+      ? mergeExports(args._, reporters)
+      : await readLocal(project, reporters, args);
+    const drawPage = (): Page => {
+      const page = reportPage(report, reporters, project.root);
+      return report.benchmark ? { ...page, sections: [...page.sections, benchmarkSection(report.benchmark)] } : page;
+    };
 
-    if (args.html) savePage(args.html, reportPage(report, project.root));
+    if (args.html) savePage(args.html, drawPage());
     if (args.export && args.export !== "-") save(args.export, `${toJson(summary, 2)}\n`);
     if (args.export === "-") printJson(summary);
     else if (args.json) printJson(report);
-    else if (!args.html && !args.export) printPage(reportPage(report, project.root));
+    else if (!args.html && !args.export) printPage(drawPage());
     return 0;
   },
 });
 
-async function local(
+async function readLocal(
   project: Project<Config>,
+  reporters: Reporters,
   args: Parameters<typeof scopeOf>[0] & { benchmark?: string },
 ): Promise<Made> {
   const { config, root } = project;
   const scope = scopeOf(args, root);
   const runs = readRuns(args.benchmark ?? resultsPath(root), args.benchmark !== undefined);
   const { summary, details } = await withMeter("Reading the clients' logs", (progress) =>
-    gather(project, scope, progress),
+    gather(project, scope, reporters, progress),
   );
   const holdsOut = config.holdout_percent > 0 && holdsBack(config.mode);
   return {
     summary,
-    report: reportOf(summary, { scope: scope.words, details, holdsOut, benchmark: summariseArms(runs, config.prices) }),
+    report: {
+      ...reportOf(summary, reporters, { scope: scope.words, details, holdsOut }),
+      benchmark: summariseArms(runs, config.prices),
+    },
   };
 }
 
-function merged(paths: string[]): Made {
-  const all = paths.map(readExport);
+function mergeExports(paths: string[], reporters: Reporters): Made {
+  const all = paths.map((path) => readExport(path, reporters));
   const summaries = all.filter((one, index) => {
     const first = all.findIndex((other) => Bun.deepEquals(one, other));
     if (first < index) messages.warn(`${paths[index]} is the same as ${paths[first]}, and is counted once.`);
     return first === index;
   });
-  const summary = mergeSummaries(summaries);
-  return { summary, report: reportOf(summary, { scope: `${plural(summaries.length, "export")}, added up` }) };
+  const summary = mergeSummaries(summaries, reporters);
+  const report = reportOf(summary, reporters, { scope: `${plural(summaries.length, "export")}, added up` });
+  return { summary, report: { ...report, benchmark: undefined } };
 }

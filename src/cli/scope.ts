@@ -1,13 +1,9 @@
 /** The flags that `report` and `forecast` share. */
 import type { ArgsDef } from "citty";
-import { CLIENTS } from "../clients/table.ts";
-import { loadCapabilities } from "../core/client.ts";
-import type { Scope } from "../ledger/scan.ts";
+import type { LogScope } from "../ledger/read.ts";
 import { dayOf } from "../ledger/spend.ts";
 import { usageError } from "../lib/errors.ts";
 import { FLAGS } from "./command.ts";
-
-const LOGGING_CLIENTS = await loadCapabilities(CLIENTS, "logs");
 
 export const SCOPE_FLAGS = {
   "all-projects": { type: "boolean", description: "Every repository on this machine, not only this one" },
@@ -22,11 +18,11 @@ interface ScopeArgs {
   since?: string;
 }
 
-export function scopeOf(args: ScopeArgs, root: string): Scope & { words: string } {
+export function scopeOf(args: ScopeArgs, root: string): LogScope & { words: string } {
   const since = args.since === undefined ? undefined : startOf(args.since);
   const all = args["all-projects"];
   const words = `${all ? "all projects" : root}${since === undefined ? "" : `, since ${dayOf(since)}`}`;
-  return { root: all ? undefined : root, since, clients: LOGGING_CLIENTS, env: Bun.env, words };
+  return { root: all ? undefined : root, since, words };
 }
 
 /** Local midnight. A form such as 01/02/2026 could mean two days, so it is refused. */

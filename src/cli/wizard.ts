@@ -1,7 +1,6 @@
 /** Asks one question at a time, then runs the same command that the flags would. */
 
 import { runCommand } from "citty";
-import type { Recommendation } from "../analysis/forecast/recommend.ts";
 import { CACHE_STATES } from "../benchmark/arms.ts";
 import { loadSuite } from "../benchmark/suite.ts";
 import { INSTALLABLE, installableNamed } from "../clients/installable.ts";
@@ -13,6 +12,7 @@ import { loadCapabilities } from "../core/client.ts";
 import { SCOPES } from "../core/desired.ts";
 import { findAgentScope, installedClients } from "../install/installation.ts";
 import { chooseModel } from "../install/setup.ts";
+import type { Recommendation } from "../ledger/capabilities.ts";
 import { attempt } from "../lib/errors.ts";
 import { shellQuote } from "../lib/text.ts";
 import { targetFor } from "../probe/probe.ts";

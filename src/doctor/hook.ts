@@ -15,7 +15,7 @@ import { homeOf } from "../lib/home.ts";
 import { cleanEnv, run, withScratch } from "../lib/scratch.ts";
 import type { Env } from "../lib/values.ts";
 import { defaultConfig } from "../project/open.ts";
-import { readDecisions } from "../store/log-reader.ts";
+import { readDecisionLog } from "../store/log-reader.ts";
 import { lastFired } from "../store/state.ts";
 
 const INSTALL_BINARY = `put the token-optimizer binary in one of ${USUAL_FOLDERS.join(", ")}`;
@@ -81,7 +81,7 @@ function tryCommand(client: Installable, command: string, env: Env): Promise<Che
       stdin: JSON.stringify({ session_id: "doctor", cwd: scratch.repo, tool_name: tool, tool_input: input }),
       timeoutSeconds: 5,
     });
-    const { decisions } = await readDecisions([join(scratch.repo, defaultConfig().log)]);
+    const { decisions } = await readDecisionLog([join(scratch.repo, defaultConfig().log)]);
     const problem = binaryProblem(env);
     if (exitCode !== 0 || !decisions.would_redirect) {
       return broken(label, problem?.broken ? problem.value : "it did not see a large read", INSTALL_BINARY);

@@ -1,9 +1,10 @@
 /** Requests added up, and priced. */
 import { type Static, Type } from "@sinclair/typebox";
+import type { Ledger } from "../core/ledger.ts";
+import { listRequests } from "../core/ledger.ts";
 import type { UsageRecord } from "../core/logs.ts";
-import { costOfRequest, type Prices, plainId, type Rates, ratesOfRequest } from "../core/prices.ts";
+import { costOfRequest, type Prices, plainId } from "../core/prices.ts";
 import { sum } from "../lib/statistics.ts";
-import type { Conversation } from "./scan.ts";
 
 const Count = Type.Integer({ minimum: 0 });
 
@@ -26,12 +27,6 @@ export type SpendRow = Static<typeof SpendRowSchema>;
 export type Dimension = "day" | "client" | "model" | "actor";
 export type Spend = Omit<SpendRow, Dimension>;
 
-/** A request's token rates, and its whole cost. Each is undefined if the request is unpriced. */
-export interface Pricer {
-  (record: UsageRecord): Rates | undefined;
-  costOf(record: UsageRecord): number | undefined;
-}
-
 const NOTHING = {
   requests: 0,
   input_tokens: 0,
@@ -44,16 +39,11 @@ const NOTHING = {
 /** No time zone is finer than this, so all of one such slot is in one day. */
 const SLOT_MILLISECONDS = 15 * 60_000;
 
-export function pricerFor(prices: Prices | undefined): Pricer {
-  const costOf = (record: UsageRecord): number | undefined => costOfRequest(record, prices);
-  return Object.assign((record: UsageRecord) => ratesOfRequest(record, prices), { costOf });
-}
-
-export function spendOf(records: UsageRecord[], pricer: Pricer): Spend {
+export function spendOf(records: UsageRecord[], prices: Prices | undefined): Spend {
   const spend = { ...NOTHING, requests: records.length };
   for (const record of records) {
     const { tokens } = record;
-    const cost = pricer.costOf(record);
+    const cost = costOfRequest(record, prices);
     spend.input_tokens += tokens.input;
     spend.cache_write_tokens += tokens.cacheWrite;
     spend.cache_read_tokens += tokens.cacheRead;
@@ -71,16 +61,16 @@ export function totalOf(rows: Spend[]): Spend {
 }
 
 /** One row for each day, client, model and actor. A model goes by its plain id, which holds no account or region. */
-export function spendRows(conversations: Conversation[], pricer: Pricer): SpendRow[] {
-  const [idOf, dayAt] = [memoized(plainId), memoized(dayOf)];
-  const rows = conversations.flatMap(({ client, requests }) => {
+export function spendRows(ledger: Ledger): SpendRow[] {
+  const dayAt = memoized(dayOf);
+  const rows = ledger.flatMap((conversation) => {
     const groups = Map.groupBy(
-      requests,
-      ({ time, model, actor }) => `${dayAt(time - (time % SLOT_MILLISECONDS))}\n${actor}\n${idOf(model)}`,
+      listRequests(conversation),
+      ({ time, model, actor }) => `${dayAt(time - (time % SLOT_MILLISECONDS))}\n${actor}\n${plainId(model)}`,
     );
     return [...groups].map(([key, records]) => {
       const [day = "", actor = "", model = ""] = key.split("\n");
-      return { day, client: client.id, model, actor, ...spendOf(records, pricer) };
+      return { day, client: conversation.client, model, actor, ...spendOf(records, conversation.prices) };
     });
   });
   return spendBy(rows, "day", "client", "model", "actor");

@@ -1,5 +1,6 @@
 /** Every lever. Where two answer one event, the earlier one's effect stands. */
 import type { Lever, StateFile } from "../core/lever.ts";
+import type { LedgerLever } from "../ledger/capabilities.ts";
 import { SHARED_STATE_FILES } from "../store/state.ts";
 import { prefix } from "./prefix/lever.ts";
 import { readGate } from "./read-gate/lever.ts";
@@ -11,7 +12,7 @@ const TABLE = [readGate, router, subagentModel, prefix];
 /** The whole config: the shared keys and every lever's own. */
 export type Config = (typeof TABLE)[number] extends Lever<infer All> ? All : never;
 
-export const LEVERS: Lever<Config>[] = TABLE;
+export const LEVERS: LedgerLever<Config>[] = TABLE;
 
 /** Every kind of file that the state folder can hold. */
 export function listStateFiles(): StateFile[] {

@@ -36,3 +36,13 @@ export function shuffled<T>(items: T[], seed: number): T[] {
     .sort((a, b) => a.place - b.place)
     .map(({ item }) => item);
 }
+
+/** Adds records of numbers key by key, at any depth. Keys are in the order in which they first appear. */
+export function addUp<T extends object>(records: T[]): T {
+  const byKey = Map.groupBy(records.flatMap(Object.entries), ([key]) => key);
+  const totals = [...byKey].map(([key, entries]) => {
+    const values = entries.map(([, value]) => value);
+    return [key, typeof values[0] === "number" ? sum(values) : addUp(values)];
+  });
+  return Object.fromEntries(totals);
+}

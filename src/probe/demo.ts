@@ -7,12 +7,13 @@ import { DEFAULT_CLIENT } from "../clients/table.ts";
 import type { Remedy } from "../core/config.ts";
 import type { Window } from "../core/event.ts";
 import { setUpTrial } from "../install/trial.ts";
+import type { Decisions } from "../levers/read-gate/decisions.ts";
+import { readDecisions } from "../levers/read-gate/decisions.ts";
 import { UserError } from "../lib/errors.ts";
 import { run, withScratch } from "../lib/scratch.ts";
 import { fill } from "../lib/text.ts";
 import { asText, dig, type Fields } from "../lib/values.ts";
 import { defaultConfig } from "../project/open.ts";
-import { type Decisions, readDecisions } from "../store/log-reader.ts";
 
 export interface Demo {
   root: string;

@@ -3,13 +3,12 @@
 import { existsSync, statSync } from "node:fs";
 import { mayHoldLog } from "../core/own-files.ts";
 import { UserError } from "../lib/errors.ts";
-import { logFiles, unescapeField } from "./log.ts";
+import { logFiles, parseDetails, unescapeField } from "./log.ts";
 
-export interface Decisions {
+export interface DecisionLog {
+  lines: DecisionLine[];
   /** Outcome to count, by name. */
   decisions: Record<string, number>;
-  /** The files most often held back, or that would have been. */
-  files: { path: string; count: number }[];
   /** Lines that are not log lines, such as the rest of a multi-line command that optimize.sh logged. */
   skipped_lines: number;
 }
@@ -17,40 +16,27 @@ export interface Decisions {
 export interface DecisionLine {
   time: number;
   outcome: string;
-  detail: string;
+  /** Ours always have `client` and `conversation`. optimize.sh's lines have no details. */
+  details: Record<string, string | undefined>;
   target: string | undefined;
 }
 
 const LINE_START = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)\t([a-z_]+)\t/i;
-const CATCHES = ["redirect", "outline", "would_redirect"];
-const TOP_FILES = 10;
 
-/** Streams the logs, so their size does not matter. */
-export async function readDecisions(
-  logPaths: string[],
-  since?: number,
-  visit?: (line: DecisionLine) => void,
-): Promise<Decisions> {
-  const outcomes = new Map<string, number>();
-  const caught = new Map<string, number>();
+export async function readDecisionLog(logPaths: string[], since = 0): Promise<DecisionLog> {
+  const lines: DecisionLine[] = [];
   let skipped = 0;
   for (const path of logPaths.flatMap(logFiles).filter((file) => existsSync(file) && mayHoldLog(file))) {
     if (!statSync(path).isFile()) throw new UserError(`${path} is not a regular file`);
     for await (const line of linesOf(path)) {
       const logged = parseLine(line);
       skipped += Number(!logged && line.trim() !== "");
-      if (!logged || logged.time < (since ?? 0)) continue;
-      increment(outcomes, logged.outcome);
-      if (logged.target && CATCHES.includes(logged.outcome)) increment(caught, logged.target);
-      visit?.(logged);
+      if (logged && !(logged.time < since)) lines.push(logged);
     }
   }
-  const files = [...caught].map(([path, count]) => ({ path, count }));
-  return {
-    decisions: Object.fromEntries([...outcomes].sort(([a], [b]) => (a < b ? -1 : 1))),
-    files: files.sort((a, b) => b.count - a.count || (a.path < b.path ? -1 : 1)).slice(0, TOP_FILES),
-    skipped_lines: skipped,
-  };
+  const outcomes = [...Map.groupBy(lines, ({ outcome }) => outcome)].sort(([a], [b]) => (a < b ? -1 : 1));
+  const decisions = Object.fromEntries(outcomes.map(([outcome, own]) => [outcome, own.length]));
+  return { lines, decisions, skipped_lines: skipped };
 }
 
 async function* linesOf(path: string): AsyncIterable<string> {
@@ -69,15 +55,13 @@ function parseLine(line: string): DecisionLine | undefined {
   if (!time || !outcome) return undefined;
   const [, , , detail = "", ...rest] = line.split("\t");
   const last = rest.at(-1) ?? "";
-  const target = / client=\S+ conversation=\S+$/.test(detail) ? unescapeField(last) : last;
+  const details = parseDetails(detail);
+  const isOurs = Boolean(details.client && details.conversation);
+  const target = isOurs ? unescapeField(last) : last;
   return {
     time: Date.parse(time),
     outcome: outcome.toLowerCase(),
-    detail,
+    details: isOurs ? details : {},
     target: last && last !== "-" ? target : undefined,
   };
-}
-
-function increment(counts: Map<string, number>, key: string): void {
-  counts.set(key, (counts.get(key) ?? 0) + 1);
 }

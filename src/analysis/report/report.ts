@@ -1,20 +1,22 @@
 /** The report's data. Text, JSON and HTML are renderings of it. */
-import type { ArmsReport } from "../../benchmark/arms-report.ts";
+import type { Cause } from "../../ledger/causes.ts";
 import { type Spend, type SpendRow, spendBy, totalOf } from "../../ledger/spend.ts";
-import { type Balance, netOf } from "../../levers/read-gate/held.ts";
-import { type Routes, routesOf } from "../../levers/router/report.ts";
 import type { Details } from "./gather.ts";
 import { compareGroups, type Proof } from "./proof.ts";
-import type { Summary } from "./summary.ts";
+import type { Reporters, Summary } from "./summary.ts";
 
 type By<D extends keyof SpendRow> = (Pick<SpendRow, D> & Spend)[];
 
-export interface Report extends Pick<Details, "files" | "skipped_lines"> {
+/** Each lever adds fields of its own to these. */
+export interface Report {
   scope: string;
   prices_date: string;
   /** Conversations at their repository's own prices. */
   own_price_conversations: number;
   decisions: Record<string, number>;
+  skipped_lines: number;
+  /** Undefined for merged exports, which do not have them. */
+  causes: Cause[] | undefined;
   usage: {
     basis: "measured" | "unavailable";
     totals: Spend | Record<keyof Spend, null>;
@@ -26,26 +28,8 @@ export interface Report extends Pick<Details, "files" | "skipped_lines"> {
     worker_models: Details["workers"];
     skipped: Details["skipped"] | undefined;
   };
-  held_back: {
-    count: number;
-    /** Those that were found in a transcript. `followed_by` and `reads` are about these. */
-    traced: number;
-    followed_by: Record<string, number>;
-    reads: { path: string; time: string; followed_by: string[]; net_saving_usd: number | undefined }[];
-  };
-  net_saving: {
-    basis: "estimated" | "unavailable";
-    /** The held-back reads that it covers. */
-    reads: number;
-    usd?: number;
-    share_of_bill?: number;
-    balance_usd?: Balance;
-  };
   /** Undefined where no conversation has been held out. */
   holdout: Proof | undefined;
-  /** Undefined where nothing was routed. */
-  routing: Routes | undefined;
-  benchmark: ArmsReport | undefined;
 }
 
 interface Extras {
@@ -53,7 +37,6 @@ interface Extras {
   details?: Details;
   /** The config asks for a holdout. */
   holdsOut?: boolean;
-  benchmark?: ArmsReport;
 }
 
 const UNKNOWN_TOTALS = Object.fromEntries(Object.keys(totalOf([])).map((key) => [key, null])) as Record<
@@ -61,20 +44,19 @@ const UNKNOWN_TOTALS = Object.fromEntries(Object.keys(totalOf([])).map((key) => 
   null
 >;
 
-export function reportOf(summary: Summary, { scope, details, holdsOut, benchmark }: Extras): Report {
-  const { decisions, spend, groups, balance, priced } = summary;
+export function reportOf(summary: Summary, reporters: Reporters, { scope, details, holdsOut }: Extras): Report {
+  const { decisions, spend, groups } = summary;
   const rows = spend ?? [];
   const totals = spend ? totalOf(rows) : UNKNOWN_TOTALS;
-  const count = (decisions.redirect ?? 0) + (decisions.outline ?? 0);
-  const usd = netOf(balance);
+  const fields = Object.entries(reporters).map(([id, reporter]) => reporter.describe(summary, details?.levers[id]));
 
   return {
     scope,
     prices_date: summary.prices_dates.join(", "),
     own_price_conversations: summary.own_price_conversations ?? 0,
     decisions,
-    files: details?.files ?? [],
     skipped_lines: details?.skipped_lines ?? 0,
+    causes: details?.causes,
     usage: {
       basis: spend ? "measured" : "unavailable",
       totals,
@@ -86,30 +68,8 @@ export function reportOf(summary: Summary, { scope, details, holdsOut, benchmark
       worker_models: details?.workers ?? workersIn(rows),
       skipped: details?.skipped,
     },
-    held_back: {
-      count,
-      traced: summary.traced,
-      followed_by: summary.followed_by,
-      reads: (details?.holds ?? []).map(({ path, time, followed_by, balance: own }) => ({
-        path,
-        time: new Date(time).toISOString(),
-        followed_by,
-        net_saving_usd: own && netOf(own),
-      })),
-    },
-    net_saving:
-      priced > 0
-        ? {
-            basis: "estimated",
-            reads: priced,
-            usd,
-            share_of_bill: totals.cost_usd ? usd / totals.cost_usd : undefined,
-            balance_usd: balance,
-          }
-        : { basis: "unavailable", reads: 0, usd: undefined, share_of_bill: undefined },
+    ...Object.assign({}, ...fields),
     holdout: holdsOut || groups.gated.length + groups.holdout.length > 0 ? compareGroups(groups) : undefined,
-    routing: routesOf(decisions, rows),
-    benchmark,
   };
 }
 

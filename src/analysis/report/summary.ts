@@ -1,11 +1,12 @@
 /** The totals behind a report. They hold no path and no text, so they can be exported, and exports add up. */
 
-import { type Static, Type } from "@sinclair/typebox";
+import { type Static, type TProperties, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
+import type { Reporter } from "../../ledger/capabilities.ts";
 import { SpendRowSchema, spendBy } from "../../ledger/spend.ts";
-import { BalanceSchema } from "../../levers/read-gate/held.ts";
+import type { Config } from "../../levers/table.ts";
 import { readUserText } from "../../lib/files.ts";
-import { sum } from "../../lib/statistics.ts";
+import { addUp, sum } from "../../lib/statistics.ts";
 import { parseVersioned } from "../../lib/versioned-json.ts";
 
 export const FORMAT = "token-optimizer-export";
@@ -23,35 +24,36 @@ const SummarySchema = Type.Object({
   decisions: Counts,
   /** Null where no client's log was found. */
   spend: Type.Union([Type.Array(SpendRowSchema), Type.Null()]),
-  /** Held-back reads that were found in a transcript, and those of them that could be priced. */
-  traced: Type.Integer({ minimum: 0 }),
-  priced: Type.Integer({ minimum: 0 }),
-  followed_by: Counts,
-  balance: BalanceSchema,
   groups: Type.Object({ gated: Costs, holdout: Costs }),
 });
 
+/** Each lever adds totals of its own to these. */
 export type Summary = Static<typeof SummarySchema>;
 
-export function readExport(path: string): Summary {
+/** By lever id. */
+export type Reporters = Record<string, Reporter<Config>>;
+
+export function readExport(path: string, reporters: Reporters): Summary {
+  const schema = Type.Object({
+    ...SummarySchema.properties,
+    ...listLeverTotals(reporters),
+  }) as unknown as typeof SummarySchema;
   const identity = { name: FORMAT, writtenBy: "report --export" };
-  return parseVersioned(path, readUserText(path, MAX_EXPORT_BYTES), { schema: SummarySchema, identity });
+  return parseVersioned(path, readUserText(path, MAX_EXPORT_BYTES), { schema, identity });
 }
 
-export function mergeSummaries(summaries: Summary[]): Summary {
+export function mergeSummaries(summaries: Summary[], reporters: Reporters): Summary {
   const rows = summaries.flatMap(({ spend }) => spend ?? []);
-  const { traced = 0, priced = 0 } = addUp(summaries.map(({ traced, priced }) => ({ traced, priced })));
+  const levers = Type.Object(listLeverTotals(reporters));
+  const decisions = Object.entries(addUp(summaries.map((summary) => summary.decisions)));
   return {
     format: FORMAT,
     version: 1,
     prices_dates: [...new Set(summaries.flatMap((summary) => summary.prices_dates))].sort(),
     own_price_conversations: sum(summaries.map((summary) => summary.own_price_conversations ?? 0)),
-    decisions: addUp(summaries.map(({ decisions }) => decisions)),
+    decisions: Object.fromEntries(decisions.sort(([a], [b]) => (a < b ? -1 : 1))),
     spend: summaries.some(({ spend }) => spend) ? spendBy(rows, "day", "client", "model", "actor") : null,
-    traced,
-    priced,
-    followed_by: addUp(summaries.map((summary) => summary.followed_by)),
-    balance: totalBalance(summaries.map(({ balance }) => balance)),
+    ...addUp(summaries.map((summary) => Value.Clean(levers, Value.Clone(summary)) as object)),
     groups: {
       gated: summaries.flatMap(({ groups }) => groups.gated),
       holdout: summaries.flatMap(({ groups }) => groups.holdout),
@@ -59,12 +61,6 @@ export function mergeSummaries(summaries: Summary[]): Summary {
   };
 }
 
-export function totalBalance(balances: Summary["balance"][]): Summary["balance"] {
-  return Value.Clean(BalanceSchema, { ...Value.Create(BalanceSchema), ...addUp(balances) }) as Summary["balance"];
-}
-
-function addUp(records: Record<string, number>[]): Record<string, number> {
-  const totals = new Map<string, number>();
-  for (const [key, value] of records.flatMap(Object.entries)) totals.set(key, (totals.get(key) ?? 0) + value);
-  return Object.fromEntries([...totals].sort(([a], [b]) => (a < b ? -1 : 1)));
+function listLeverTotals(reporters: Reporters): TProperties {
+  return Object.assign({}, ...Object.values(reporters).map(({ totals }) => totals));
 }

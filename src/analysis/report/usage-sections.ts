@@ -1,6 +1,6 @@
 /** The part of a report that comes from the clients' own logs. */
 import { measured } from "../../core/figure.ts";
-import type { Skipped } from "../../ledger/scan.ts";
+import type { SkippedRows } from "../../ledger/read.ts";
 import { type Dimension, type Spend, type SpendRow, spendBy } from "../../ledger/spend.ts";
 import { dollars } from "../../lib/format.ts";
 import { plural } from "../../lib/text.ts";
@@ -52,7 +52,7 @@ export function skippedNote({
   broken_rows: broken,
   unknown_rows: unknown,
   unreadable_files: files,
-}: Skipped): Text | false {
+}: SkippedRows): Text | false {
   const parts = [
     broken > 0 && plural(broken, "half-written or broken row"),
     unknown > 0 && plural(unknown, "row of an unknown kind", "rows of unknown kinds"),

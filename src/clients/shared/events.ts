@@ -1,21 +1,15 @@
 /** Turns payloads into events and effects into replies, as far as the clients agree on their form. */
 import { resolve } from "node:path";
 import type { HookClient } from "../../core/client.ts";
-import type { Call, Effect, EventOrigin, HookEvent, SearchRequest, ToolRequest } from "../../core/event.ts";
+import type { Call, Effect, EventOrigin, HookEvent, ToolRequest } from "../../core/event.ts";
+import { parseRequest, patchedPaths, READ_TOOLS, SEARCH_TOOLS, SHELL_TOOLS } from "../../core/tool-requests.ts";
 import { attempt, UserError } from "../../lib/errors.ts";
 import { shortHash } from "../../lib/text.ts";
-import { asCount, asFields, asText, type Env, type Fields, isFields } from "../../lib/values.ts";
+import { asFields, asText, type Env, type Fields, isFields } from "../../lib/values.ts";
 
-const READ_TOOLS = ["read", "view", "cat", "notebookread", "readfile", "read_file", "str_replace_editor_view"];
-const SHELL_TOOLS = ["bash", "shell", "run_in_terminal"];
-const EDIT_TOOLS = ["edit", "multiedit", "write", "create", "apply_patch"];
 const WRITE_TOOLS = ["write", "create"];
 /** Only at a command's start, and with a name that the shell does not expand, is the file certain. */
 const HEREDOC_WRITE = /^\s*cat *(?:<<-? *['"]?\w+['"]? *)?> *(?:'([^'\n]+)'|"([^"$`\\\n]+)"|([\w./@+-]+))(?=\s|<<)/;
-const SEARCH_TOOLS = "grep rg glob find ls list codebase usages search grep_search file_search semantic_search".split(
-  " ",
-);
-const SEARCH_MODES = ["content", "count", "files_with_matches"] as const;
 
 /** The parser's own message is dropped: it quotes the payload, which may hold a command or a secret. */
 export function parsePayload(text: string, what = "the payload"): Fields {
@@ -104,17 +98,6 @@ function parseCall(
   };
 }
 
-/** What a tool's input asks for. `tool` is in lower case. */
-export function parseRequest(tool: string, input: Fields, client: HookClient): ToolRequest | undefined {
-  if (SEARCH_TOOLS.includes(tool)) return parseSearch(input);
-  const command = asText(input.command);
-  if (SHELL_TOOLS.includes(tool)) return command ? { kind: "shell", command } : undefined;
-  const path = asText(input.file_path ?? input.path ?? input.filePath ?? input.notebook_path);
-  if (READ_TOOLS.includes(tool)) return path ? { kind: "file", path, window: client.hooks.window(input) } : undefined;
-  if (EDIT_TOOLS.includes(tool)) return { kind: "edit", paths: path ? [path] : patchedPaths(command ?? "") };
-  return client.hooks.spawns?.parse(tool, input);
-}
-
 /** Input that comes as a string is JSON, or a patch. */
 export function parseInput(tool: string, given: unknown): Fields {
   if (typeof given !== "string") return asFields(given);
@@ -123,28 +106,9 @@ export function parseInput(tool: string, given: unknown): Fields {
   return attempt(() => parsePayload(given)) ?? { command: given };
 }
 
-function patchedPaths(patch: string, actions = "Add File|Update File|Move to"): string[] {
-  const headers = patch.matchAll(new RegExp(`^\\*\\*\\* (?:${actions}): (.+)`, "gm"));
-  return Array.from(headers, ([, path = ""]) => path.trim());
-}
-
 function overwrittenPaths(tool: string, input: Fields, request: ToolRequest): string[] {
   if (request.kind === "edit" && WRITE_TOOLS.includes(tool)) return request.paths;
   const command = asText(input.command) ?? "";
   if (request.kind === "edit" || command.startsWith("apply_patch")) return patchedPaths(command, "Add File|Move to");
   return command.match(HEREDOC_WRITE)?.slice(1).filter(Boolean) ?? [];
-}
-
-function parseSearch(input: Fields): SearchRequest {
-  const matches = asCount(input.head_limit ?? input.maxResults);
-  const around = input["-C"] ?? input.context;
-  const context = (asCount(input["-A"] ?? around) ?? 0) + (asCount(input["-B"] ?? around) ?? 0);
-  return {
-    kind: "search",
-    scope: asText([input.path ?? input.paths].flat()[0]),
-    mode: SEARCH_MODES.find((mode) => mode === input.output_mode),
-    multiline: input.multiline === true,
-    // Context brings a separator line with each match.
-    maxLines: matches && matches * (context > 0 ? context + 2 : 1),
-  };
 }

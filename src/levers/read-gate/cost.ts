@@ -1,6 +1,8 @@
-/** What holding one read back is expected to save and to cost. The hook, `explain` and `forecast` share it. */
+/** What holding one read back is assumed to lead to, and what the cost model makes of that. */
 import type { Price, Remedy } from "../../core/config.ts";
-import { ratesAt } from "../../core/prices.ts";
+import { CALL_TOKENS, priceCarry, priceRound } from "../../core/cost.ts";
+import type { Tokens } from "../../core/prices.ts";
+import { costAt, ratesAt } from "../../core/prices.ts";
 import type { GateConfig } from "./config.ts";
 
 export interface Stakes {
@@ -14,8 +16,6 @@ export interface Stakes {
   /** The conversation writes to the one-hour cache. */
   hourCache: boolean;
   waitRequests: number;
-  /** USD for a token in context, where it is known in hindsight. */
-  carry?: number;
 }
 
 export interface Estimate {
@@ -29,8 +29,15 @@ export interface Estimate {
   costs: Record<"requests" | "message" | "repeat" | "ranges" | "worker", number>;
 }
 
-/** What the model writes to make one more call. */
-export const CALL_TOKENS = 150;
+/** What a hold is expected to add. Each amount is already weighted by its chance. */
+export interface Aftermath {
+  requests: number;
+  /** The tokens that enter the context in place of the read. */
+  tokens: Record<"message" | "repeat" | "ranges" | "answer", number>;
+  /** The chance that a worker is asked, and all that it then uses. */
+  worker: { chance: number; tokens: Tokens };
+}
+
 export const DENIAL_TOKENS = 300;
 /** The worker's instructions and tools. */
 export const WORKER_TOKENS = 4000;
@@ -44,23 +51,43 @@ export function outlineBudget(textBytes: number): number {
   return Math.min(MAX_OUTLINE_BYTES, Math.floor(OUTLINE_SHARE * textBytes));
 }
 
-export function estimateHold(stakes: Stakes, remedy: Remedy, config: GateConfig): Estimate {
-  const { tokens, bytes, contextTokens } = stakes;
-  const rates = ratesAt(stakes.price, contextTokens);
-  const write = stakes.hourCache ? rates.cacheWrite1h : rates.cacheWrite;
-  const carry = stakes.carry ?? write + config.cost_requests_left * rates.cacheRead;
-  const saving = tokens * carry;
-  const request = contextTokens * rates.cacheRead + CALL_TOKENS * (rates.output + carry);
-
+/** The worker makes two requests, to read and to answer, and its answer then stays in the parent's context. */
+export function assumeAftermath(
+  { tokens, bytes, waitRequests }: Pick<Stakes, "tokens" | "bytes" | "waitRequests">,
+  remedy: Remedy,
+  config: GateConfig,
+): Aftermath {
   const outlines = remedy === "outline";
   const repeats = repeatPercent(remedy, config) / 100;
-  const served = 1 - repeats;
+  const delegates = outlines ? 0 : 1 - repeats;
+  const answer = config.summary_words * TOKENS_PER_WORD;
+  const cached = { cacheWrite: WORKER_TOKENS + tokens, cacheWrite1h: 0, cacheRead: WORKER_TOKENS };
+  return {
+    requests: config.cost_extra_requests + delegates * waitRequests,
+    tokens: {
+      message: outlines ? (tokens * outlineBudget(bytes)) / bytes : DENIAL_TOKENS,
+      repeat: repeats * tokens,
+      ranges: outlines ? ((1 - repeats) * tokens * config.cost_range_percent) / 100 : 0,
+      answer: delegates * answer,
+    },
+    worker: { chance: delegates, tokens: { ...cached, input: 0, output: CALL_TOKENS + answer } },
+  };
+}
+
+export function estimateHold(stakes: Stakes, remedy: Remedy, config: GateConfig): Estimate {
+  const { tokens, contextTokens, workerPrice } = stakes;
+  if (!workerPrice && remedy === "redirect") throw new Error("a redirect cannot be weighed without the worker's price");
+  const rates = ratesAt(stakes.price, contextTokens);
+  const carry = priceCarry(rates, config.cost_requests_left, stakes.hourCache ? "1h" : "5m");
+  const saving = tokens * carry;
+  const { requests, tokens: added, worker } = assumeAftermath(stakes, remedy, config);
+  const delegation = workerPrice ? costAt(worker.tokens, ratesAt(workerPrice, worker.tokens.cacheWrite)) : 0;
   const costs = {
-    requests: (config.cost_extra_requests + (outlines ? 0 : served * stakes.waitRequests)) * request,
-    message: (outlines ? (tokens * outlineBudget(bytes)) / bytes : DENIAL_TOKENS) * carry,
-    repeat: repeats * saving,
-    ranges: outlines ? (served * saving * config.cost_range_percent) / 100 : 0,
-    worker: outlines ? 0 : served * delegationCost(stakes, config.summary_words * TOKENS_PER_WORD, carry),
+    requests: requests * (priceRound(rates, contextTokens) + CALL_TOKENS * carry),
+    message: added.message * carry,
+    repeat: added.repeat * carry,
+    ranges: added.ranges * carry,
+    worker: worker.chance * delegation + added.answer * carry,
   };
   return {
     tokens,
@@ -74,12 +101,4 @@ export function estimateHold(stakes: Stakes, remedy: Remedy, config: GateConfig)
 
 export function repeatPercent(remedy: Remedy, config: GateConfig): number {
   return remedy === "outline" ? config.cost_outline_repeat_percent : config.cost_redirect_repeat_percent;
-}
-
-/** The worker makes two requests, to read and to answer, and its answer then stays in the parent's context. */
-function delegationCost({ tokens, workerPrice }: Stakes, answerTokens: number, carry: number): number {
-  if (!workerPrice) throw new Error("a redirect cannot be weighed without the worker's price");
-  const rates = ratesAt(workerPrice, WORKER_TOKENS + tokens);
-  const prompts = (WORKER_TOKENS + tokens) * rates.cacheWrite + WORKER_TOKENS * rates.cacheRead;
-  return prompts + (CALL_TOKENS + answerTokens) * rates.output + answerTokens * carry;
 }

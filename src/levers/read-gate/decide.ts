@@ -50,7 +50,7 @@ export function decide({ mode, config, isExempt, call, reading, delivery }: Fact
 }
 
 /** Whether a decision holds the read back, or would outside audit mode. */
-export function isCatch({ outcome }: Decision): boolean {
+export function isCatch({ outcome }: { outcome?: string }): boolean {
   return outcome === "redirect" || outcome === "outline" || outcome === "would_redirect";
 }
 

@@ -1,14 +1,14 @@
 /** What followed each held-back read, and what holding it back is estimated to have saved. */
-import { basename } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
-import type { LoggedHold } from "../../analysis/report/logged.ts";
-import { promptSize } from "../../core/prices.ts";
-import { type Carry, carriesOf, tokensIn } from "../../ledger/carry.ts";
-import { type Pricer, spendOf } from "../../ledger/spend.ts";
-import { inJson, isAbout, type Step, type Timeline } from "../../ledger/timeline.ts";
+import { CALL_TOKENS, estimateTokens, priceCarries, priceRound } from "../../core/cost.ts";
+import type { Conversation, Thread } from "../../core/ledger.ts";
+import { findLastHolder, listRequests } from "../../core/ledger.ts";
+import { promptSize, ratesOfRequest } from "../../core/prices.ts";
+import { spendOf } from "../../ledger/spend.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { GateConfig } from "./config.ts";
-import { CALL_TOKENS } from "./cost.ts";
+import type { PastCall } from "./notes.ts";
+import { listCalls } from "./notes.ts";
 
 export const SEQUELS = ["ranged_read", "delegation", "repeat", "nothing"] as const;
 export type Sequel = (typeof SEQUELS)[number];
@@ -23,6 +23,14 @@ export const BalanceSchema = Type.Object({
 });
 export type Balance = Static<typeof BalanceSchema>;
 
+/** A hold as the decision log has it. */
+export interface LoggedHold {
+  time: number;
+  path: string;
+  /** What the client would have handed over. */
+  deliveredBytes: number;
+}
+
 export interface TracedHold {
   path: string;
   time: number;
@@ -34,8 +42,17 @@ export interface TracedHold {
 /** A hold, with its place in the conversation and the calls that it led to. */
 interface Episode {
   logged: LoggedHold;
-  hold: Step;
-  sequels: Step[];
+  hold: PastCall;
+  sequels: PastCall[];
+}
+
+/** Where holds happened. */
+interface Setting {
+  conversation: Conversation;
+  thread: Thread;
+  config: GateConfig;
+  /** The requests that the client takes to wait for a worker. */
+  waitRequests: number;
 }
 
 /** A read of this share of what was held back is a repeat. */
@@ -46,12 +63,12 @@ export function netOf({ kept_out, ...costs }: Balance): number {
 }
 
 /** A logged hold that the transcript does not show is left out. */
-export function traceHolds(timeline: Timeline, holds: LoggedHold[], config: GateConfig, pricer: Pricer): TracedHold[] {
-  const carries = carriesOf(timeline, pricer);
-  const episodes = episodesIn(timeline, holds, carries, config);
+export function traceHolds(setting: Setting, holds: LoggedHold[]): TracedHold[] {
+  const carries = priceCarries(setting.thread.steps, setting.conversation.prices);
+  const episodes = episodesIn(setting, holds);
   return episodes.map((episode) => {
-    const balance = balanceOf(episode, episodes, { timeline, carries, pricer, config });
-    const kinds = episode.sequels.map((step) => sequelOf(step, episode.logged));
+    const balance = balanceOf(episode, episodes, carries, setting);
+    const kinds = episode.sequels.map((call) => sequelOf(call, episode.logged));
     return {
       path: episode.logged.path,
       time: episode.logged.time,
@@ -61,91 +78,79 @@ export function traceHolds(timeline: Timeline, holds: LoggedHold[], config: Gate
   });
 }
 
-function episodesIn({ steps }: Timeline, holds: LoggedHold[], carries: Carry[], config: GateConfig): Episode[] {
+function episodesIn({ thread, config }: Setting, holds: LoggedHold[]): Episode[] {
   const episodes: Episode[] = [];
   const waiting = new Set(holds);
-  for (const step of steps) {
-    if (step.kind === "hold") {
-      const logged = [...waiting].find(({ path }) => isAbout(step, path));
-      if (logged && waiting.delete(logged)) episodes.push({ logged, hold: step, sequels: [] });
+  for (const call of listCalls(thread)) {
+    if (call.kind === "hold") {
+      const logged = [...waiting].find(({ path }) => call.paths.includes(path));
+      if (logged && waiting.delete(logged)) episodes.push({ logged, hold: call, sequels: [] });
       continue;
     }
     const open = episodes.filter(
       ({ hold, sequels, logged }) =>
-        step.request > hold.request &&
-        step.request <= (carries[hold.request]?.until ?? 0) &&
+        call.step > hold.step &&
+        call.step <= findLastHolder(thread.steps, hold.step) &&
         !sequels.some((earlier) => sequelOf(earlier, logged) === "repeat"),
     );
-    for (const episode of causesOf(step, open, config)) episode.sequels.push(step);
+    for (const episode of findPrompters(call, open, config)) episode.sequels.push(call);
   }
   return episodes;
 }
 
 /** Codex encrypts what a worker is told, so a call of the worker that names no file is put down to the last hold. */
-function causesOf(step: Step, open: Episode[], config: GateConfig): Episode[] {
-  if (step.kind === "read" || step.kind === "search")
-    return open.filter(({ logged }) => step.paths.includes(logged.path));
-  if (step.kind !== "spawn") return [];
-  const named = open.filter(({ logged }) =>
-    new RegExp(`(?<![\\w.-])${RegExp.escape(inJson(basename(logged.path)))}(?!\\w)`).test(step.input),
-  );
-  return named.length === 0 && step.agent === config.worker_agent ? open.slice(-1) : named;
+function findPrompters(call: PastCall, open: Episode[], config: GateConfig): Episode[] {
+  const named = call.kind === "edit" ? [] : open.filter(({ logged }) => call.paths.includes(logged.path));
+  return named.length === 0 && call.kind === "spawn" && call.agent === config.worker_agent ? open.slice(-1) : named;
 }
 
-function sequelOf(step: Step, { deliveredBytes }: LoggedHold): Sequel {
-  if (step.kind === "spawn") return "delegation";
-  return step.kind === "read" && step.bytes >= REPEAT_SHARE * deliveredBytes ? "repeat" : "ranged_read";
-}
-
-interface Setting {
-  timeline: Timeline;
-  carries: Carry[];
-  pricer: Pricer;
-  config: GateConfig;
+function sequelOf(call: PastCall, { deliveredBytes }: LoggedHold): Sequel {
+  if (call.kind === "spawn") return "delegation";
+  return call.kind === "read" && call.bytes >= REPEAT_SHARE * deliveredBytes ? "repeat" : "ranged_read";
 }
 
 /** A call or a request that serves several holds is shared among them. */
 function balanceOf(
   { logged, hold, sequels }: Episode,
   all: Episode[],
-  { timeline, carries, pricer, config }: Setting,
+  carries: number[],
+  { conversation, thread: { steps }, config, waitRequests }: Setting,
 ): Balance {
-  const { requests, conversation } = timeline;
-  const carried = (request: number, characters: number): number =>
-    tokensIn(characters, requests[request]?.model ?? "") * (carries[request]?.usdPerToken ?? 0);
-  const share = (serves: (step: Step) => boolean): number =>
+  const carried = (step: number, characters: number): number =>
+    estimateTokens(characters, steps[step]?.model ?? "") * (carries[step] ?? 0);
+  const share = (serves: (call: PastCall) => boolean): number =>
     1 / all.filter((other) => other.sequels.some(serves)).length;
-  const each = (steps: Step[], cost: (step: Step) => number): number =>
-    sum(steps.map((step) => cost(step) * share((other) => other === step)));
+  const each = (calls: PastCall[], cost: (call: PastCall) => number): number =>
+    sum(calls.map((call) => cost(call) * share((other) => other === call)));
 
   /** What a request costs beyond the text that it adds: the whole context once more, and the call that it writes. */
   const requestCost = (index: number): number => {
-    const request = requests[index];
-    const rates = request && pricer(request);
-    if (!request || !rates) return Number.NaN;
-    const { tokens } = request;
-    const reread = promptSize(tokens) * (tokens.cacheRead + tokens.cacheWrite > 0 ? rates.cacheRead : rates.input);
-    return reread + CALL_TOKENS * (rates.output + (carries[index]?.usdPerToken ?? 0));
+    const step = steps[index];
+    const rates = step && ratesOfRequest(step, conversation.prices);
+    if (!step || !rates) return Number.NaN;
+    const cacheRead = step.tokens.cacheRead + step.tokens.cacheWrite > 0 ? rates.cacheRead : rates.input;
+    return priceRound({ ...rates, cacheRead }, promptSize(step.tokens)) + CALL_TOKENS * (carries[index] ?? 0);
   };
-  const spawns = sequels.filter((step) => step.kind === "spawn");
-  const waits = conversation.client.hooks?.waitRequests ?? 0;
-  const extra = [...new Set(sequels.map(({ request }) => request))].map(
-    (index) => requestCost(index) * share(({ request }) => request === index),
+  const spawns = sequels.filter((call) => call.kind === "spawn");
+  const extra = [...new Set(sequels.map(({ step }) => step))].map(
+    (index) => requestCost(index) * share(({ step }) => step === index),
   );
-  const workerCost = (step: Step): number => {
-    const started = conversation.requests.filter(({ startedBy }) => step.kind === "spawn" && startedBy === step.id);
-    const { cost_usd: cost, unpriced_requests: unpriced } = spendOf(started, pricer);
+  const workerCost = (call: PastCall): number => {
+    const started = listRequests(conversation).filter(
+      ({ startedBy }) => call.kind === "spawn" && startedBy === call.id,
+    );
+    const { cost_usd: cost, unpriced_requests: unpriced } = spendOf(started, conversation.prices);
     return started.length > 0 && unpriced === 0 ? (cost ?? 0) : Number.NaN;
   };
 
   // Whatever stood in for the file, it is not assumed to have come free.
-  const unseen = sequels.length === 0 ? config.cost_extra_requests * requestCost(hold.request) : 0;
-  const repeat = sequels.find((step) => sequelOf(step, logged) === "repeat");
+  const unseen = sequels.length === 0 ? config.cost_extra_requests * requestCost(hold.step) : 0;
+  const repeat = sequels.find((call) => sequelOf(call, logged) === "repeat");
   return {
-    kept_out: carried(hold.request, repeat?.characters ?? logged.deliveredBytes),
-    our_messages: carried(hold.request, hold.characters),
-    later_reads: each(sequels, (step) => carried(step.request, step.characters)),
-    extra_requests: sum(extra) + unseen + waits * each(spawns, (step) => requestCost(step.request)),
+    kept_out: carried(hold.step, repeat?.item.characters ?? logged.deliveredBytes),
+    our_messages: carried(hold.step, hold.item.characters),
+    later_reads: each(sequels, (call) => carried(call.step, call.item.characters)),
+    extra_requests: sum(extra) + unseen + waitRequests * each(spawns, (call) => requestCost(call.step)),
     workers: each(spawns, workerCost),
   };
 }

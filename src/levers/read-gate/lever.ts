@@ -1,16 +1,19 @@
 /** Keeps a large read out of the main conversation once, in favour of an outline, a range or a cheap worker. */
-import type { Lever } from "../../core/lever.ts";
+import type { LedgerLever } from "../../ledger/capabilities.ts";
 import type { GateConfig } from "./config.ts";
 import { gateCall } from "./hook.ts";
 import { WORKER_MODEL_FILE } from "./worker-model.ts";
 
-export const readGate: Lever<GateConfig> = {
+export const readGate: LedgerLever<GateConfig> = {
   id: "read_gate",
   risk: "context",
   stateFiles: [WORKER_MODEL_FILE],
   isOn: ({ config }) => config.mode !== "off",
   reactsTo: (event) => event.kind === "tool" && event.request.kind !== "spawn",
   load: {
+    notes: async () => (await import("./notes.ts")).takeGateNotes,
+    simulation: async () => (await import("./forecast.ts")).gateSimulation,
+    report: async () => (await import("./report.ts")).gateReporter,
     config: async () => (await import("./config.ts")).GATE_KEYS.properties,
     // Most hook calls are reads, and each would take 7% longer if this were loaded on demand.
     hook: async () => gateCall,

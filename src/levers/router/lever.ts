@@ -1,5 +1,6 @@
 /** Chooses a model and an effort for each prompt, and holds subagents to what it chose. */
-import type { Lever, StateFile } from "../../core/lever.ts";
+import type { StateFile } from "../../core/lever.ts";
+import type { LedgerLever } from "../../ledger/capabilities.ts";
 import type { RouterConfig } from "./config.ts";
 
 /** Every task name that the router gives out starts with this. */
@@ -15,7 +16,7 @@ export const CATALOGUE_FILE: StateFile = {
   days: LONG_DAYS,
 };
 
-export const router: Lever<RouterConfig> = {
+export const router: LedgerLever<RouterConfig> = {
   id: "router",
   risk: "quality",
   stateFiles: [THREAD_FILE, PIN_FILE, CATALOGUE_FILE],
@@ -28,6 +29,7 @@ export const router: Lever<RouterConfig> = {
   load: {
     config: async (clients) => (await import("./config.ts")).routerKeys(clients),
     hook: async () => (await import("./hook.ts")).routeEvent,
+    report: async () => (await import("./report.ts")).routerReporter,
     install: async (clients) => (await import("./install.ts")).routerInstaller(clients),
     checks: async () => (await import("./checks.ts")).checkRouter,
   },

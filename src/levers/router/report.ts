@@ -1,10 +1,12 @@
 /** What the router did, from the log's outcomes. It gives no saving, because none has been measured. */
+import type { SharedConfig } from "../../core/config.ts";
 import { measured } from "../../core/figure.ts";
-import { type SpendRow, totalOf } from "../../ledger/spend.ts";
+import type { Evidence, Reporter } from "../../ledger/capabilities.ts";
+import { dayOf, type SpendRow, spendOf, totalOf } from "../../ledger/spend.ts";
 import { dollars } from "../../lib/format.ts";
 import { type Section, text } from "../../view/page.ts";
 
-export interface Routes {
+interface Routes {
   routes: Record<string, number>;
   /** What shadow mode would have done. */
   shadow: Record<string, number>;
@@ -14,9 +16,27 @@ export interface Routes {
 }
 
 /** The actor of its rows of spend. */
-export const CLASSIFIER = "classifier";
+const CLASSIFIER = "classifier";
 
-export function routesOf(decisions: Record<string, number>, spend: SpendRow[]): Routes | undefined {
+export const routerReporter: Reporter<SharedConfig, { routing: Routes | undefined }> = {
+  gather: (evidence) => ({ spend: gatherClassifierSpend(evidence) }),
+  describe: ({ decisions, spend }) => ({ routing: routesOf(decisions, spend ?? []) }),
+  render: ({ routing }) => ({ sections: routing ? [routesSection(routing)] : [] }),
+};
+
+/** The classifier leaves no transcript, so its usage is in the decision log. */
+function gatherClassifierSpend({ log, pricesOf }: Evidence<SharedConfig>): SpendRow[] {
+  return log.lines.flatMap(({ time, outcome, details: { model, tokens: counts, client, conversation } }) => {
+    const numbers = counts?.split(",").map(Number);
+    if (!outcome.startsWith(CLASSIFIER) || !model || !client || !numbers?.every((count) => count >= 0)) return [];
+    const [input = 0, cacheWrite = 0, cacheWrite1h = 0, cacheRead = 0, output = 0] = numbers;
+    const tokens = { input, cacheWrite, cacheWrite1h, cacheRead, output };
+    const spend = spendOf([{ id: "", time, model, tokens, actor: "worker" }], pricesOf(conversation));
+    return { day: dayOf(time), client, model, actor: CLASSIFIER, ...spend };
+  });
+}
+
+function routesOf(decisions: Record<string, number>, spend: SpendRow[]): Routes | undefined {
   const startingWith = (prefix: string): [string, number][] =>
     Object.entries(decisions).flatMap(([name, count]) =>
       name.startsWith(prefix) ? [[name.slice(prefix.length), count]] : [],
@@ -45,7 +65,7 @@ export function routesOf(decisions: Record<string, number>, spend: SpendRow[]): 
   };
 }
 
-export function routesSection({ routes, shadow, children, classifier }: Routes): Section {
+function routesSection({ routes, shadow, children, classifier }: Routes): Section {
   const rows = Object.keys({ ...routes, ...shadow }).map((route) => [
     route,
     measured(routes[route] ?? 0),

@@ -1,9 +1,9 @@
 /** Whether a child is expected to save more than its start costs. */
 import { modelId } from "../../core/client.ts";
 import type { Price } from "../../core/config.ts";
+import { priceCarry, priceRound } from "../../core/cost.ts";
 import { type Prices, priceOf, ratesAt } from "../../core/prices.ts";
 import { EFFORTS } from "../../core/routing.ts";
-import { CALL_TOKENS } from "../read-gate/cost.ts";
 import type { Router } from "./context.ts";
 import type { Child } from "./decide.ts";
 import { ROUTE_OF, type Work } from "./terms.ts";
@@ -38,8 +38,9 @@ export function isWasteful(child: Child, parent: Parent, router: Router, prices:
   if (!own || !theirs) return ROUTE_OF[child.work] === "economy";
   const context = parent.contextTokens ?? childStartTokens;
   const rates = ratesAt(own, context);
-  const handOver = (2 + (router.hooks.waitRequests ?? 0)) * (context * rates.cacheRead + CALL_TOKENS * rates.output);
-  const start = childStartTokens * ratesAt(theirs, childStartTokens).cacheWrite + HAND_BACK_TOKENS * rates.cacheWrite;
+  const handOver = (2 + (router.hooks.waitRequests ?? 0)) * priceRound(rates, context);
+  const start =
+    childStartTokens * priceCarry(ratesAt(theirs, childStartTokens), 0) + HAND_BACK_TOKENS * priceCarry(rates, 0);
   return handOver + start + costOfWork(requests, childStartTokens, theirs) >= costOfWork(requests, context, own);
 }
 
@@ -47,5 +48,5 @@ function costOfWork(requests: number, context: number, price: Price): number {
   const rates = ratesAt(price, context);
   const growth = READ_TOKENS + WRITTEN_TOKENS;
   const meanContext = context + (growth * requests) / 2;
-  return requests * (meanContext * rates.cacheRead + growth * rates.cacheWrite + WRITTEN_TOKENS * rates.output);
+  return requests * (priceRound(rates, meanContext, WRITTEN_TOKENS) + growth * priceCarry(rates, 0));
 }

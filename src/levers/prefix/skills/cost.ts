@@ -1,4 +1,5 @@
 /** What one token costs in each tier. Every figure is undefined for an unpriced model. */
+import { priceCarry } from "../../../core/cost.ts";
 import { priceOf, ratesAt } from "../../../core/prices.ts";
 import type { Skill } from "../../../core/skills.ts";
 import type { AuditContext } from "./context.ts";
@@ -16,12 +17,11 @@ export function tierRates({ model, prices, sessions, requests, cached, cacheTtl 
   const price = priceOf(model.value, prices);
   if (!price) return { t1: undefined, load: undefined, multiplier: undefined };
   const rates = ratesAt(price, 0);
-  const write = cacheTtl.value === "1h" ? rates.cacheWrite1h : rates.cacheWrite;
-  const [first, later] = cached ? [write, rates.cacheRead] : [rates.input, rates.input];
-  const conversation = first + (requests.value - 1) * later;
+  const caching = cached ? (cacheTtl.value === "1h" ? "1h" : "5m") : "none";
+  const conversation = priceCarry(rates, requests.value - 1, caching);
   return {
     t1: sessions.value * conversation,
-    load: first + ((requests.value - 1) / 2) * later,
+    load: priceCarry(rates, (requests.value - 1) / 2, caching),
     multiplier: rates.input > 0 ? conversation / rates.input : undefined,
   };
 }

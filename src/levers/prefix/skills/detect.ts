@@ -1,6 +1,7 @@
 /** What `skills setup` can find out without asking. */
+import type { Step, Thread } from "../../../core/ledger.ts";
 import type { Builtin, ClientInstall, Recording, SkillHost } from "../../../core/skills.ts";
-import { scanUsage } from "../../../ledger/scan.ts";
+import { readLedger } from "../../../ledger/read.ts";
 import { isAtOrUnder } from "../../../lib/files.ts";
 import { sum } from "../../../lib/statistics.ts";
 import { realPath, statPath } from "../../../lib/walk.ts";
@@ -95,8 +96,10 @@ function measureUsage(
   since: number,
   progress: (share: number) => void,
 ): Omit<SkillUsage, "invocations"> {
-  const { conversations } = scanUsage({ root: undefined, since, clients: host.clients, env }, { progress });
-  const threads = conversations.map(({ requests }) => requests.filter(({ actor }) => actor === "parent"));
+  const { ledger } = readLedger({ root: undefined, since }, { clients: host.clients, env, progress });
+  const stepsOf = (actor: Thread["actor"]): Step[][] =>
+    ledger.map(({ threads }) => threads.flatMap((thread) => (thread.actor === actor ? thread.steps : [])));
+  const threads = stepsOf("parent");
   const main = threads.flat();
   const [commonest] = [...Map.groupBy(main, ({ model }) => model)].sort(([, a], [, b]) => b.length - a.length);
   const written = sum(main.map(({ tokens }) => tokens.cacheWrite));
@@ -104,7 +107,7 @@ function measureUsage(
     days: DAYS,
     conversations: threads.filter(({ length }) => length > 0).length,
     requests: main.length,
-    subagent_requests: sum(conversations.map(({ requests }) => requests.length)) - main.length,
+    subagent_requests: stepsOf("worker").flat().length,
     model: commonest?.[0] === "unknown" ? undefined : commonest?.[0],
     cache_ttl:
       written === 0 ? undefined : sum(main.map(({ tokens }) => tokens.cacheWrite1h)) > written / 2 ? "1h" : "5m",

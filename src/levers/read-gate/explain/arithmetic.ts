@@ -1,10 +1,11 @@
 /** The cost gate's sums and assumptions, spelt out for `explain` and `forecast`. */
 import type { Remedy } from "../../../core/config.ts";
+import { CALL_TOKENS } from "../../../core/cost.ts";
 import { PRICES_DATE } from "../../../core/prices.ts";
 import { plural } from "../../../lib/text.ts";
 import type { Assessment } from "../assess.ts";
 import type { GateConfig } from "../config.ts";
-import { CALL_TOKENS, DENIAL_TOKENS, type Estimate, repeatPercent, TOKENS_PER_WORD, WORKER_TOKENS } from "../cost.ts";
+import { DENIAL_TOKENS, type Estimate, repeatPercent, TOKENS_PER_WORD, WORKER_TOKENS } from "../cost.ts";
 import { remedyOf } from "../decide.ts";
 
 export interface Arithmetic extends Partial<Estimate> {

@@ -1,0 +1,74 @@
+/** Opens the ledger for a command: with every client's logs, every lever's notes, and each repository's prices. */
+import { join } from "node:path";
+import { CLIENTS } from "../clients/table.ts";
+import { loadCapabilities } from "../core/client.ts";
+import type { Conversation } from "../core/ledger.ts";
+import { listRequests } from "../core/ledger.ts";
+import type { Prices } from "../core/prices.ts";
+import { priceOf } from "../core/prices.ts";
+import type { Project } from "../core/project.ts";
+import { CONFIG_FILE } from "../core/project.ts";
+import type { LedgerReading, LogScope } from "../ledger/read.ts";
+import { readLedger } from "../ledger/read.ts";
+import { memoized } from "../ledger/spend.ts";
+import type { Config } from "../levers/table.ts";
+import { LEVERS } from "../levers/table.ts";
+import { plural } from "../lib/text.ts";
+import { openProject } from "../project/open.ts";
+
+export interface OpenLedger extends LedgerReading {
+  /** The project that governs a folder: its own if it has a config, and otherwise the command's. */
+  projectAt(cwd: string | undefined): Project<Config>;
+  pricesAt(cwd: string | undefined): Prices | undefined;
+  /** How many conversations have a request that is not at a list price. */
+  repriced: number;
+}
+
+type LedgerCapability = "notes" | "simulation" | "report";
+type Loaded<Name extends LedgerCapability> = Awaited<ReturnType<NonNullable<(typeof LEVERS)[number]["load"][Name]>>>;
+
+/** A repository's `prices` hold for its own conversations only. A config named with `--config` prices them all. */
+export async function openLedger(
+  project: Project<Config>,
+  scope: LogScope,
+  progress: (share: number) => void,
+): Promise<OpenLedger> {
+  const [clients, noteTakers] = await Promise.all([loadCapabilities(CLIENTS, "logs"), loadFromLevers("notes")]);
+  const reading = readLedger(scope, { clients, env: Bun.env, noteTakers, progress });
+
+  const configuredAt = memoized((cwd: string | undefined) => {
+    const home = cwd === undefined ? undefined : openProject(cwd);
+    return home?.configPath ? home : undefined;
+  });
+  const isNamed = project.configPath !== undefined && project.configPath !== join(project.root, CONFIG_FILE);
+  const pricesAt = (cwd: string | undefined): Prices | undefined =>
+    (isNamed ? project : (configuredAt(cwd) ?? (scope.root ? project : undefined)))?.config.prices;
+  const ledger = reading.ledger.map((conversation) => ({ ...conversation, prices: pricesAt(conversation.cwd) }));
+  return {
+    ...reading,
+    ledger,
+    projectAt(cwd) {
+      const other = configuredAt(cwd);
+      return other && other.root !== project.root ? other : project;
+    },
+    pricesAt,
+    repriced: ledger.filter(isRepriced).length,
+  };
+}
+
+/** One capability of each lever that has it, by the lever's id and in the table's order. */
+export async function loadFromLevers<Name extends LedgerCapability>(name: Name): Promise<Record<string, Loaded<Name>>> {
+  const loaded = await Promise.all(LEVERS.map(async ({ id, load }) => [id, await load[name]?.()]));
+  return Object.fromEntries(loaded.filter(([, capability]) => capability));
+}
+
+export function describePrices(date: string, repriced: number): string {
+  return repriced > 0
+    ? `at the repository's own prices in ${plural(repriced, "conversation")}, otherwise at list prices of ${date}`
+    : `at list prices of ${date}`;
+}
+
+function isRepriced(conversation: Conversation): boolean {
+  const { prices } = conversation;
+  return Boolean(prices) && listRequests(conversation).some(({ model }) => priceOf(model, prices) !== priceOf(model));
+}

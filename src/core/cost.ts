@@ -1,0 +1,117 @@
+/**
+ * The cost model: what text costs once it is in a context. It is written to the cache by the request that first sends
+ * it, and read by every later one. The hook looks ahead with assumed counts, and the other commands look back on the
+ * ledger. Levers bring their own assumptions and price nothing themselves.
+ */
+import type { Aside, Conversation, Ledger, Step } from "./ledger.ts";
+import { listRequests } from "./ledger.ts";
+import { costOfRequest, type Prices, promptSize, type Rates, ratesOfRequest, type Tokens } from "./prices.ts";
+import { type Tokenizer, tokenizerOf } from "./tokens/tokenizers.ts";
+
+/** How long a conversation's cache keeps text, or that it has no cache. */
+export type Caching = "5m" | "1h" | "none";
+
+/** The tokens that a model writes to make one more tool call. */
+export const CALL_TOKENS = 150;
+
+/**
+ * The first figure is the median of how much the context grew after 48 large reads in public transcripts. The others
+ * follow from it by the tokenizers' ratios on programs.
+ */
+const CHARACTERS_PER_TOKEN: Record<Tokenizer, number> = { claude_4_5: 2.9, claude_4_7: 2.4, o200k_base: 3.4 };
+
+/** The estimated tokens of a text of which only the length is known. */
+export function estimateTokens(characters: number, model: string): number {
+  return characters / CHARACTERS_PER_TOKEN[tokenizerOf(model).tokenizer];
+}
+
+/** USD for a token that enters the context, and is then sent again by `laterRequests` requests. */
+export function priceCarry(rates: Rates, laterRequests: number, caching: Caching = "5m"): number {
+  if (caching === "none") return (1 + laterRequests) * rates.input;
+  return (caching === "1h" ? rates.cacheWrite1h : rates.cacheWrite) + laterRequests * rates.cacheRead;
+}
+
+/** USD for one more request on a cached context. */
+export function priceRound(rates: Rates, contextTokens: number, outputTokens = CALL_TOKENS): number {
+  return contextTokens * rates.cacheRead + outputTokens * rates.output;
+}
+
+export function cachingOf({ cacheWrite, cacheWrite1h }: Tokens): Caching {
+  return cacheWrite1h > 0 ? "1h" : cacheWrite > 0 ? "5m" : "none";
+}
+
+/**
+ * For each step, the USD that a token added after it cost over the requests that really held it. NaN where one of
+ * those is unpriced.
+ */
+export function priceCarries(steps: Step[], prices: Prices | undefined): number[] {
+  const carries = steps.map(() => 0);
+  let later = 0;
+  for (let index = steps.length - 2; index >= 0; index--) {
+    const [step, next] = [steps[index] as Step, steps[index + 1] as Step];
+    if (next.opening) {
+      later = 0;
+      continue;
+    }
+    const rates = ratesOfRequest(next, prices);
+    const fresh = rates ? priceCarry(rates, 0, cachingOf(next.tokens)) : Number.NaN;
+    carries[index] = fresh + later;
+    later += rates && foundCache(next, step) ? rates.cacheRead : fresh;
+  }
+  return carries;
+}
+
+/**
+ * The steps as they would have been billed with more or less text in context. `changes` has the tokens that are added
+ * after a step, or taken away if negative, by the step's index. The caller brings the steps' items into line.
+ */
+export function resizeContext(steps: Step[], changes: Map<number, number>, prices: Prices | undefined): Step[] {
+  let held = 0;
+  return steps.map((step, index) => {
+    const previous = steps[index - 1];
+    if (step.opening || !previous) {
+      held = 0;
+      return step;
+    }
+    const entering = changes.get(index - 1) ?? 0;
+    const [read, fresh] = foundCache(step, previous) ? [held, entering] : [0, held + entering];
+    held += entering;
+    if (read === 0 && fresh === 0) return step;
+
+    const tokens = { ...step.tokens, cacheRead: Math.max(0, step.tokens.cacheRead + read) };
+    const unit = tokens.cacheWrite > 0 ? "cacheWrite" : "input";
+    tokens[unit] = Math.max(0, tokens[unit] + fresh);
+    if (tokens.cacheWrite1h > 0) tokens.cacheWrite1h *= tokens.cacheWrite / step.tokens.cacheWrite;
+    return reviseRequest(step, { tokens }, prices);
+  });
+}
+
+/** A request with other tokens, terms or model. An amount that the client stated changes as the list price does. */
+export function reviseRequest<R extends Aside>(request: R, change: Partial<Aside>, prices: Prices | undefined): R {
+  const revised = { ...request, ...change };
+  if (request.billedUsd === undefined) return revised;
+  const [before, after] = [request, revised].map((one) => costOfRequest({ ...one, billedUsd: undefined }, prices));
+  return before && after !== undefined ? { ...revised, billedUsd: (request.billedUsd * after) / before } : revised;
+}
+
+/** USD for the priced requests of a conversation. */
+export function priceConversation(conversation: Conversation): number {
+  let total = 0;
+  for (const request of listRequests(conversation)) {
+    total += (costOfRequest(request, conversation.prices) ?? 0) * (request.count ?? 1);
+  }
+  return total;
+}
+
+/** The USD that a simulation saved on each conversation. It keeps the conversations, and their order. */
+export function priceSavings(before: Ledger, after: Ledger): number[] {
+  return before.map((conversation, index) => {
+    const simulated = after[index] ?? conversation;
+    return simulated === conversation ? 0 : priceConversation(conversation) - priceConversation(simulated);
+  });
+}
+
+/** Whether a step read the older text from the cache. Otherwise it paid for that text as if it were new. */
+function foundCache(step: Step, previous: Step): boolean {
+  return step.tokens.cacheRead >= promptSize(previous.tokens) / 2;
+}

@@ -1,0 +1,80 @@
+/**
+ * The ledger: every conversation as the requests that were billed and as what filled their context. It is plain data
+ * and holds no text, only sizes, paths and the names of tools and programs. It is never changed in place: a simulation
+ * returns a new ledger, which shares what it left alone.
+ */
+import type { ClientSetup, ContextText, LogEvent, UsageRecord } from "./logs.ts";
+import type { Prices } from "./prices.ts";
+
+export type Ledger = Conversation[];
+
+export interface Conversation {
+  /** The hash of the client's session id, as in the decision log. */
+  id: string;
+  /** The client's id. */
+  client: string;
+  cwd: string | undefined;
+  setup: ClientSetup;
+  /** The prices that its repository sets in place of the list's. */
+  prices?: Prices;
+  threads: Thread[];
+  /** False where the client logged no request at all. */
+  logsUsage: boolean;
+}
+
+/** One context and the requests that sent it: the main conversation's, or one worker's. */
+export interface Thread {
+  actor: UsageRecord["actor"];
+  steps: Step[];
+  asides: Aside[];
+  /** The steps before `steps` that are not billed here, because a fork copied them or they precede the period. */
+  earlier: Step[];
+  /** Where the log has only totals, and so no steps: what their prompt tokens are estimated to have been spent on. */
+  totalled?: ContextItem[];
+}
+
+/** A request that is billed but does not move the conversation on, such as a compaction or a recap. */
+export interface Aside extends UsageRecord {
+  /** How many such requests a simulation expects, which can be a fraction. The default is one. */
+  count?: number;
+}
+
+/** A request that moves the conversation on. An item stays in context until the next step that has an `opening`. */
+export interface Step<Item = ContextItem> extends UsageRecord {
+  /** All that a new context holds, prefix first. A thread's first step has it, as does the first after a compaction. */
+  opening?: Item[];
+  /** What entered the context after this request: its answer, the results of its calls and the user's next prompt. */
+  added: Item[];
+  /** The compaction that came just before it, where the log shows one. */
+  compaction?: Omit<Extract<LogEvent, { kind: "compaction" }>, "kind" | "thread">;
+  /** The skills that were invoked since the step before. */
+  skills?: string[];
+  /** The user stopped the agent after this request. */
+  interrupted?: boolean;
+}
+
+/** Something that entered a context, as the log shows it. */
+export interface LoggedItem extends Omit<ContextText, "cause"> {
+  /** A tool's result has the tool as its `part`, and the file or the shell program as its `name`. */
+  cause: ContextText["cause"] | "tool_results";
+  failed?: boolean;
+  /** What levers noted about it while its text was at hand, by lever id. */
+  notes?: Record<string, unknown>;
+}
+
+export interface ContextItem extends LoggedItem {
+  /** Its estimated share of the context's measured growth. An item that replaces another has only the difference. */
+  tokens: number;
+}
+
+/** Every request that is billed to a conversation. */
+export function listRequests({ threads }: Conversation): Aside[] {
+  return threads.flatMap(({ steps, asides }) => [...steps, ...asides]);
+}
+
+/** The index of the last step that holds what was added after the step at `index`. */
+export function findLastHolder(steps: Step[], index: number): number {
+  let last = index;
+  while (steps[last + 1] && !steps[last + 1]?.opening) last++;
+  return last;
+}

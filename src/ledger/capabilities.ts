@@ -1,0 +1,90 @@
+/** What a lever can do with the ledger. `report` and `forecast` are composed from these, and name no lever. */
+import type { TProperties } from "@sinclair/typebox";
+import type { Client } from "../core/client.ts";
+import type { SharedConfig } from "../core/config.ts";
+import type { Conversation, Ledger } from "../core/ledger.ts";
+import type { Lever } from "../core/lever.ts";
+import type { Prices } from "../core/prices.ts";
+import type { DecisionLog } from "../store/log-reader.ts";
+import type { Figures, Section } from "../view/page.ts";
+import type { NoteTaker } from "./part.ts";
+import type { SpendRow } from "./spend.ts";
+
+export type LedgerLever<Config extends SharedConfig> = Lever<Config> & {
+  load: {
+    notes?: () => Promise<NoteTaker>;
+    simulation?: () => Promise<Simulation<Config>>;
+    report?: () => Promise<Reporter<Config>>;
+  };
+};
+
+/** Which of a lever's assumptions hold: those that save least, the likeliest, or those that save most. */
+export type Outlook = "low" | "expected" | "high";
+export type Range = Record<Outlook, number>;
+
+export interface SimulationContext<Config> {
+  /** The settings to simulate. */
+  config: Config;
+  clients: Client[];
+}
+
+export interface Simulation<Config, Fields = object> {
+  /**
+   * The same conversations, in order, as they would have gone with the lever on. It uses the live decision, with only
+   * the facts that the live hook has.
+   */
+  simulate(ledger: Ledger, context: SimulationContext<Config>, outlook: Outlook): Ledger;
+  /** Tries the lever's settings. `fields` join the forecast's JSON. `bill` is in USD, and null if nothing is priced. */
+  forecast(
+    ledger: Ledger,
+    context: SimulationContext<Config>,
+    bill: number | null,
+  ): { fields: Fields; recommendation: Recommendation };
+  render(fields: Fields, root: string): Section[];
+}
+
+export interface Recommendation {
+  verdict: "pays" | "will not pay" | "no data";
+  text: string;
+  /** Only with "pays". */
+  command?: string;
+  /** The flags of that command. */
+  setup?: { client?: string; mode?: SharedConfig["mode"] } & Record<string, string | number | undefined>;
+}
+
+/** What happened on this machine. */
+export interface Evidence<Config> {
+  ledger: Ledger;
+  log: DecisionLog;
+  clients: Client[];
+  /** The config of a conversation's repository. */
+  configOf(conversation: Conversation): Config;
+  /** The prices of the conversation with this id, which the ledger need not have. */
+  pricesOf(conversation: string | undefined): Prices | undefined;
+}
+
+/** The totals that every export has. */
+export interface SharedTotals {
+  decisions: Record<string, number>;
+  /** Null where no client's log was found. */
+  spend: SpendRow[] | null;
+}
+
+/** A lever's part of a report. `Totals` go into an export, and `Details` stay on this machine. */
+export interface Reporter<Config, Fields = object, Totals = object, Details = unknown> {
+  /** Its keys in an export. They hold only numbers, which are added up when exports are merged. */
+  totals?: TProperties;
+  /** `spend` is for requests of its own that no client logs. */
+  gather(evidence: Evidence<Config>): { totals?: Totals; details?: Details; spend?: SpendRow[] };
+  /** The model that it asked for on behalf of a worker's agent, if it asked. */
+  findRequestedModel?(agent: string | undefined, client: Client, config: Config): string | undefined;
+  /** Its fields in the report's JSON. A report of merged exports has no details. */
+  describe(totals: Totals & SharedTotals, details: Details | undefined): Fields;
+  render(report: Fields & Omit<DecisionLog, "lines">, root: string): LeverPage;
+}
+
+/** What a lever adds to a report's page. The figures join the overview. */
+export interface LeverPage {
+  figures?: Figures["items"];
+  sections: Section[];
+}

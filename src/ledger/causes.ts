@@ -1,0 +1,177 @@
+/** Splits the bill by what caused it. Every request's cost is shared out whole, so the causes add up to the bill. */
+import type { Aside, ContextItem, Ledger, Step, Thread } from "../core/ledger.ts";
+import { listRequests } from "../core/ledger.ts";
+import type { MissReason } from "../core/logs.ts";
+import { costAt, costOfRequest, type Prices, promptSize, type Rates, ratesOfRequest } from "../core/prices.ts";
+import { sum } from "../lib/statistics.ts";
+import type { SpendRow } from "./spend.ts";
+
+export type CauseId = ContextItem["cause"] | "output" | "cache_misses";
+
+/** A cause, or a part of one. Parts are ranked, and those of a cause add up to it. */
+export interface Cause {
+  id: string;
+  /** Null where no request has a price. The share is then by the usual ratios between the kinds of token. */
+  cost_usd: number | null;
+  /** Of the whole bill. */
+  share: number;
+  /** A part's own parts are its files, programs or skills, as far as they are named. */
+  parts: Cause[];
+}
+
+interface Label {
+  cause: CauseId;
+  part: string;
+  name?: string;
+}
+
+type Charge = (label: Label, usd: number) => void;
+
+/** What a request paid. `read` and `fresh` are USD for a prompt token that came from the cache, and for any other. */
+interface Payment {
+  read: number;
+  fresh: number;
+  prompt: number;
+  output: number;
+  fees: number;
+}
+
+interface Tally {
+  usd: number;
+  parts: Map<string, Tally>;
+}
+
+/** These split a cost that has no rates behind it. */
+const USUAL_RATIOS: Rates = { input: 1, cacheWrite: 1.25, cacheWrite1h: 2, cacheRead: 0.1, output: 5 };
+const UNPAID: Payment = { read: 0, fresh: 0, prompt: 0, output: 0, fees: 0 };
+const UNEXPLAINED: Label = { cause: "other", part: "unexplained" };
+/** A cache is kept in blocks, so up to this much of a context's end, or a tenth of a small one, can be outside it. */
+const UNCACHED_TAIL_TOKENS = 2048;
+const LIFETIME_MILLISECONDS = { "5m": 300_000, "1h": 3_600_000 };
+
+/**
+ * The causes that cost anything, dearest first. Unpriced requests are left out, as in the bill, unless all are.
+ * `ownSpend` is what levers spent on requests that no client logs.
+ */
+export function causesOf(ledger: Ledger, ownSpend: SpendRow[] = []): Cause[] {
+  const isPriced =
+    ownSpend.some(({ cost_usd }) => cost_usd) ||
+    ledger.some((one) => listRequests(one).some((each) => costOfRequest(each, one.prices) !== undefined));
+  const bill: Tally = { usd: 0, parts: new Map() };
+  const charge: Charge = ({ cause, part, name }, usd) => {
+    if (usd > 0) addTo(bill, name === undefined ? [cause, part] : [cause, part, name], usd);
+  };
+  for (const { threads, prices } of ledger) {
+    const pay = (request: Aside): Payment => splitCost(request, prices, isPriced);
+    for (const thread of threads) {
+      chargeSteps(thread, pay, charge);
+      for (const aside of thread.asides) chargeAside(aside, thread, pay(aside), charge);
+    }
+  }
+  for (const { actor, cost_usd } of ownSpend) charge({ cause: "other", part: actor }, cost_usd ?? 0);
+  const rank = ({ parts }: Tally): Cause[] =>
+    [...parts]
+      .sort(([, a], [, b]) => b.usd - a.usd)
+      .map(([id, one]) => ({ id, cost_usd: isPriced ? one.usd : null, share: one.usd / bill.usd, parts: rank(one) }));
+  return rank(bill);
+}
+
+function addTo(total: Tally, path: string[], usd: number): void {
+  let tally = total;
+  tally.usd += usd;
+  for (const id of path) {
+    const part = tally.parts.get(id) ?? { usd: 0, parts: new Map() };
+    tally.parts.set(id, part);
+    part.usd += usd;
+    tally = part;
+  }
+}
+
+/** An amount that the client stated is split as the list price would be. */
+function splitCost(request: Aside, prices: Prices | undefined, isPriced: boolean): Payment {
+  const { tokens, terms, billedUsd, count = 1 } = request;
+  const rates = (isPriced && ratesOfRequest(request, prices)) || USUAL_RATIOS;
+  const listed = costAt(tokens, rates);
+  const cost = count * (isPriced ? (costOfRequest(request, prices) ?? 0) : listed);
+  const hasFees = listed === 0 || (terms?.webSearches && billedUsd === undefined && cost > 0);
+  const scale = hasFees ? count : cost / listed;
+  const [read, output] = [scale * rates.cacheRead, scale * rates.output * tokens.output];
+  const prompt = scale * costAt({ ...tokens, output: 0 }, rates);
+  const fresh = (prompt - read * tokens.cacheRead) / (tokens.input + tokens.cacheWrite || 1);
+  return { read, fresh, prompt, output, fees: hasFees ? cost - prompt - output : 0 };
+}
+
+function chargeAside(aside: Aside, { totalled = [] }: Thread, { prompt, output, fees }: Payment, charge: Charge): void {
+  const { purpose = "side" } = aside;
+  if (purpose === "compaction") {
+    charge({ cause: "compaction", part: "requests" }, prompt + output + fees);
+    return;
+  }
+  const tokens = purpose === "unitemised" ? sum(totalled.map((item) => item.tokens)) : 0;
+  if (tokens > 0) for (const item of totalled) charge(item, (prompt * item.tokens) / tokens);
+  else charge({ cause: "other", part: purpose }, prompt);
+  chargeAnswer(aside, { output, fees }, charge);
+}
+
+function chargeAnswer({ actor, terms }: Aside, paid: Pick<Payment, "output" | "fees">, charge: Charge): void {
+  charge({ cause: "output", part: actor }, paid.output);
+  charge(terms?.webSearches ? { cause: "other", part: "web_searches" } : UNEXPLAINED, paid.fees);
+}
+
+/** An item pays for the request that first sends it, and its share of every later request that holds it. */
+function chargeSteps({ earlier, steps }: Thread, pay: (request: Aside) => Payment, charge: Charge): void {
+  const all = [...earlier, ...steps];
+  const caches = all.some(({ tokens }) => tokens.cacheRead + tokens.cacheWrite > 0);
+  let lifetime = LIFETIME_MILLISECONDS["5m"];
+  /** The items in context, each with what `rent` was when it entered. */
+  let held: { item: ContextItem; rent: number }[] = [];
+  let heldTokens = 0;
+  /** USD so far for a token that has been in context from the start. */
+  let rent = 0;
+  const settle = (): void => {
+    for (const one of held) charge(one.item, one.item.tokens * (rent - one.rent));
+    [held, heldTokens] = [[], 0];
+  };
+
+  for (const [index, step] of all.entries()) {
+    const paid = index < earlier.length ? UNPAID : pay(step);
+    const previous = step.opening ? undefined : all[index - 1];
+    if (!previous) settle();
+    const { cacheRead, cacheWrite, cacheWrite1h } = step.tokens;
+    const size = promptSize(step.tokens);
+    const old = previous && heldTokens > 0 ? Math.min(size, promptSize(previous.tokens)) : 0;
+    const missed = Math.max(0, old - cacheRead);
+    let oldCost = (old - missed) * paid.read + missed * paid.fresh;
+    const newCost = paid.prompt - oldCost;
+    if (previous && caches && missed > Math.min(UNCACHED_TAIL_TOKENS, old / 10) && paid.fresh > paid.read) {
+      charge({ cause: "cache_misses", part: explainMiss(step, previous, lifetime) }, oldCost - old * paid.read);
+      oldCost = old * paid.read;
+    }
+    if (old > 0) rent += oldCost / heldTokens;
+
+    const entering = step.opening ?? previous?.added ?? [];
+    const enteringTokens = sum(entering.map(({ tokens }) => tokens));
+    if (enteringTokens === 0 && size > old) charge(UNEXPLAINED, newCost);
+    // A cache holds the start of a prompt, so the first items are the ones that another conversation left in it.
+    let cached = Math.max(0, cacheRead - old);
+    for (const item of enteringTokens > 0 ? entering : []) {
+      const tokens = ((size - old) * item.tokens) / enteringTokens;
+      const read = Math.min(tokens, cached);
+      cached -= read;
+      charge(item, read * paid.read + (tokens - read) * paid.fresh);
+      held.push({ item, rent });
+    }
+    heldTokens += enteringTokens;
+    chargeAnswer(step, paid, charge);
+    if (cacheWrite > 0) lifetime = LIFETIME_MILLISECONDS[cacheWrite1h > 0 ? "1h" : "5m"];
+  }
+  settle();
+}
+
+/** The log's own reason, or else the first that the ledger shows. */
+function explainMiss(step: Step, previous: Step, lifetime: number): MissReason {
+  if (step.missReason && step.missReason !== "unknown") return step.missReason;
+  if (step.model !== previous.model) return "model_switch";
+  if (step.time - previous.time > lifetime) return "idle";
+  return previous.added.some(({ cause, replaces }) => cause === "prefix" && replaces) ? "prefix_changed" : "unknown";
+}

@@ -1,0 +1,184 @@
+/** Reads one log file into its part of the ledger. That needs no prices, config or scope, so a part can be stored. */
+import { basename, resolve } from "node:path";
+import type { ClientWith } from "../core/client.ts";
+import { hasHooks } from "../core/client.ts";
+import type { ToolRequest } from "../core/event.ts";
+import type { LoggedItem, Step } from "../core/ledger.ts";
+import type { ClientSetup, LogEvent, ToolUse, UsageRecord } from "../core/logs.ts";
+import { contextAfter } from "../core/prices.ts";
+import { parseRequest } from "../core/tool-requests.ts";
+import { eachRow } from "../lib/json-lines.ts";
+import { shortHash } from "../lib/text.ts";
+
+export interface LogPart {
+  path: string;
+  client: string;
+  /** The id of the conversation that the file belongs to. Undefined if no row says. */
+  conversation: string | undefined;
+  cwd: string | undefined;
+  setup: ClientSetup;
+  threads: LoggedThread[];
+  brokenRows: number;
+  unknownRows: number;
+}
+
+export interface LoggedThread {
+  steps: Step<LoggedItem>[];
+  asides: UsageRecord[];
+  /** Where the log has only totals, and so no steps: each item, with the number of replies that it was sent for. */
+  unplaced: (LoggedItem & { sends: number })[];
+}
+
+/** What a lever is shown of something that enters a context, while its text is at hand. */
+export interface Sighting {
+  event: Extract<LogEvent, { kind: "tool" | "text" }>;
+  /** What a tool call asked for, where the tool is a known one. */
+  request: ToolRequest | undefined;
+  cwd: string;
+}
+
+/** Called once for each file. What the function that it returns answers is kept with the item, and must hold no text. */
+export type NoteTaker = () => (sighting: Sighting) => unknown;
+
+/** By lever id. */
+export type NoteTakers = Record<string, NoteTaker>;
+
+/** A thread's events in order, once their text is gone. */
+type Entry =
+  { kind: "item"; item: LoggedItem } | Extract<LogEvent, { kind: "request" | "compaction" | "skill" | "interruption" }>;
+
+/** The first word of a command, after any changes of folder and assignments. It must look like a program's name. */
+const PROGRAM = /^\s*(?:cd\s[^;&\n]*(?:&&|;|\n)\s*|\w+=[^\s"'`$(\\]*\s+)*([\w./~+-]{1,200})(?=[\s;|&]|$)/;
+
+/** Reading stops as soon as `isWanted` refuses the file's conversation, which leaves the part without threads. */
+export function readPart(
+  path: string,
+  client: ClientWith<"logs">,
+  noteTakers: NoteTakers,
+  isWanted: (part: LogPart) => boolean = () => true,
+): LogPart {
+  const part: LogPart = {
+    path,
+    client: client.id,
+    conversation: undefined,
+    cwd: undefined,
+    setup: {},
+    threads: [],
+    brokenRows: 0,
+    unknownRows: 0,
+  };
+  const readRow = client.logs.reader(path, true);
+  const describe = startDescribing(client, noteTakers);
+  const threads = new Map<string | undefined, Entry[]>();
+  const requests = new Map<string, UsageRecord>();
+  const add = (thread: string | undefined, entry: Entry): void => {
+    (threads.get(thread) ?? threads.set(thread, []).get(thread))?.push(entry);
+  };
+
+  eachRow(path, client.logs.marks.tools, (row) => {
+    const events = row && readRow(row);
+    if (!events) part[row ? "unknownRows" : "brokenRows"]++;
+    for (const event of events ?? []) {
+      if (event.kind === "start") {
+        Object.assign(part, { conversation: shortHash(event.session), cwd: event.cwd });
+        if (!isWanted(part)) return false;
+      } else if (event.kind === "setup") {
+        Object.assign(part.setup, event.setup);
+      } else if (event.kind === "request") {
+        if (isFirstSight(event.record, requests)) add(event.record.thread, event);
+      } else if (event.kind === "tool" || event.kind === "text") {
+        add(event.thread, { kind: "item", item: describe(event, part.cwd) });
+      } else {
+        add(event.thread, event);
+      }
+    }
+    return true;
+  });
+  // A reader can learn a request's purpose or charge from a later row, so threads are built only now.
+  return { ...part, threads: [...threads.values()].map(buildThread) };
+}
+
+/**
+ * Adds a request to `seen`, unless it is a repeat. A streamed answer is logged several times, its figures growing, so
+ * the first record takes the fullest figures.
+ */
+export function isFirstSight(record: UsageRecord, seen: Map<string, UsageRecord>): boolean {
+  const first = seen.get(record.id);
+  if (!first) {
+    seen.set(record.id, record);
+  } else if (contextAfter(record.tokens) >= contextAfter(first.tokens)) {
+    first.tokens = record.tokens;
+    if (record.terms) first.terms = record.terms;
+    if (record.missReason) first.missReason = record.missReason;
+    if (record.billedUsd !== undefined) first.billedUsd = record.billedUsd;
+  }
+  return !first;
+}
+
+function buildThread(entries: Entry[]): LoggedThread {
+  const steps: Step<LoggedItem>[] = [];
+  const asides: UsageRecord[] = [];
+  let next: Pick<Step<LoggedItem>, "opening" | "compaction" | "skills"> = { opening: [] };
+  for (const entry of entries) {
+    const last = steps.at(-1);
+    if (entry.kind === "item") {
+      (next.opening ?? last?.added)?.push(entry.item);
+    } else if (entry.kind === "skill") {
+      next.skills = [...(next.skills ?? []), entry.name];
+    } else if (entry.kind === "interruption") {
+      if (last) last.interrupted = true;
+    } else if (entry.kind === "compaction") {
+      const { trigger, tokensBefore, tokensAfter } = entry;
+      next.compaction = { trigger, tokensBefore, tokensAfter };
+      next.opening = next.opening?.filter(({ cause }) => cause === "prefix") ?? [];
+    } else if (entry.record.purpose) {
+      asides.push(entry.record);
+    } else {
+      steps.push({ ...entry.record, ...next, added: [] });
+      next = {};
+    }
+  }
+  return { steps, asides, unplaced: steps.length === 0 ? countSends(entries) : [] };
+}
+
+/** Each run of the agent's text is one reply. An item is sent for every later one, up to a compaction. */
+function countSends(entries: Entry[]): LoggedThread["unplaced"] {
+  const isReply = (entry: Entry | undefined): boolean => entry?.kind === "item" && entry.item.cause === "agent_text";
+  const items: LoggedThread["unplaced"] = [];
+  let [replies, untilCompaction] = [0, 0];
+  for (const [index, entry] of [...entries.entries()].reverse()) {
+    if (entry.kind === "compaction") untilCompaction = 0;
+    if (entry.kind !== "item") continue;
+    items.push({ ...entry.item, sends: entry.item.cause === "prefix" ? replies : untilCompaction });
+    if (isReply(entry) && !isReply(entries[index - 1])) [replies, untilCompaction] = [replies + 1, untilCompaction + 1];
+  }
+  return items.reverse();
+}
+
+/** Returns the function that turns one file's events into items, with the levers' notes. */
+function startDescribing(
+  client: ClientWith<"logs">,
+  noteTakers: NoteTakers,
+): (event: Sighting["event"], folder: string | undefined) => LoggedItem {
+  const takers = Object.entries(noteTakers).map(([id, start]) => ({ id, takeNote: start() }));
+  return (event, folder) => {
+    const use = event.kind === "tool" ? event.use : undefined;
+    const cwd = use?.cwd ?? folder ?? "/";
+    const request = use && hasHooks(client) ? parseRequest(use.tool.toLowerCase(), use.input, client) : undefined;
+    const item: LoggedItem = event.kind === "tool" ? describeResult(event.use, request, cwd) : { ...event.text };
+    for (const { id, takeNote } of takers) {
+      const note = takeNote({ event, request, cwd });
+      if (note !== undefined) item.notes = { ...item.notes, [id]: note };
+    }
+    return item;
+  };
+}
+
+function describeResult({ tool, output, failed }: ToolUse, request: ToolRequest | undefined, cwd: string): LoggedItem {
+  const item: LoggedItem = { cause: "tool_results", part: tool, characters: output.length };
+  const program = request?.kind === "shell" ? PROGRAM.exec(request.command)?.[1] : undefined;
+  if (program) item.name = basename(program);
+  if (request?.kind === "file") item.name = resolve(cwd, request.path);
+  if (failed) item.failed = true;
+  return item;
+}

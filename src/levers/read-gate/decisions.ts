@@ -1,0 +1,54 @@
+/** The decision log as optimize.sh reported it: a count of each outcome, and the files that were caught most. */
+import { plural, relativeTo } from "../../lib/text.ts";
+import type { DecisionLine, DecisionLog } from "../../store/log-reader.ts";
+import { readDecisionLog } from "../../store/log-reader.ts";
+import type { Section } from "../../view/page.ts";
+import { text } from "../../view/page.ts";
+import { isCatch } from "./decide.ts";
+
+export interface Decisions extends Omit<DecisionLog, "lines"> {
+  /** The files most often held back, or that would have been. */
+  files: { path: string; count: number }[];
+}
+
+const TOP_FILES = 10;
+
+export async function readDecisions(logPaths: string[]): Promise<Decisions> {
+  const { lines, decisions, skipped_lines } = await readDecisionLog(logPaths);
+  return { decisions, files: rankCaughtFiles(lines), skipped_lines };
+}
+
+export function rankCaughtFiles(lines: DecisionLine[]): Decisions["files"] {
+  const paths = lines.filter(isCatch).flatMap(({ target }) => target ?? []);
+  return [...Map.groupBy(paths, (path) => path)]
+    .map(([path, { length: count }]) => ({ path, count }))
+    .sort((a, b) => b.count - a.count || (a.path < b.path ? -1 : 1))
+    .slice(0, TOP_FILES);
+}
+
+export function decisionsSection({ decisions, files, skipped_lines: skipped }: Decisions, root: string): Section {
+  const counts = Object.entries(decisions);
+  return {
+    title: "Decisions",
+    blocks: [
+      counts.length === 0
+        ? text("No decision has been logged.")
+        : {
+            kind: "table",
+            // The form of optimize.sh's table, which scripts read.
+            titles: ["outcome".padEnd(19), ">count"],
+            ruled: true,
+            rows: counts.map(([outcome, count]) => [outcome, `${count}`]),
+            bars: counts.map(([, count]) => ({ from: 0, to: count })),
+          },
+      files.length > 0 && {
+        kind: "table",
+        titles: ["Files most often caught", ">count"],
+        rows: files.map(({ path, count }) => [relativeTo(root, path), `${count}`]),
+        bars: files.map(({ count }) => ({ from: 0, to: count })),
+      },
+      skipped > 0 &&
+        text(`Skipped ${plural(skipped, "line that is not a log line", "lines that are not log lines")}.`, "note"),
+    ],
+  };
+}

@@ -1,0 +1,166 @@
+/** What large reads have cost, and what the gate would have saved of that under each of its settings. */
+import { hasHooks } from "../../core/client.ts";
+import type { Remedy } from "../../core/config.ts";
+import { priceCarries, priceConversation, priceSavings } from "../../core/cost.ts";
+import type { Ledger } from "../../core/ledger.ts";
+import type { Outlook, Range, Recommendation, Simulation, SimulationContext } from "../../ledger/capabilities.ts";
+import { percent } from "../../lib/format.ts";
+import { sum } from "../../lib/statistics.ts";
+import type { Limits } from "../../lib/stream/measure.ts";
+import { exceededLimit } from "../../lib/stream/measure.ts";
+import type { GateConfig } from "./config.ts";
+import { forecastSections } from "./forecast-sections.ts";
+import type { PastCall } from "./notes.ts";
+import { listCalls, shareFile } from "./notes.ts";
+import { findHolds, REACTIONS, simulateGate } from "./simulate.ts";
+
+export interface Option extends Limits {
+  mode: Remedy;
+  held_back: number;
+  /** Undefined where none of the reads that it holds back can be priced. */
+  net_saving_usd: Range | undefined;
+  share_of_bill: Range | undefined;
+  /** The expected saving on each client that has a price. */
+  by_client: Record<string, number>;
+}
+
+export interface GateForecast {
+  large_reads: Limits & {
+    count: number;
+    edited_later: number;
+    cost_usd: number | undefined;
+    share_of_bill: number | undefined;
+  };
+  files: { path: string; reads: number; cost_usd: number }[];
+  options: Option[];
+  assumptions: typeof REACTIONS;
+}
+
+const THRESHOLDS = [200, 350, 500, 1000, 2000];
+const REMEDIES: Remedy[] = ["redirect", "outline"];
+const TOP_FILES = 10;
+/** A smaller saving would be lost in the error of the assumptions. */
+const WORTHWHILE_SHARE = 0.01;
+/** The limits that the config has stay unless others save this much more. */
+const WORTH_A_CHANGE = 1.1;
+const HOLDOUT_PERCENT = 20;
+
+export const gateSimulation: Simulation<GateConfig, GateForecast> = {
+  simulate: simulateGate,
+  forecast(ledger, context, bill) {
+    const { config } = context;
+    const settings = REMEDIES.flatMap((mode) => limitsToTry(config).map((limits) => ({ mode, ...limits })));
+    const isLarge = (call: PastCall): boolean =>
+      call.kind === "read" && settings.some((one) => exceededLimit(call, one));
+    const affected = ledger.filter(({ threads }) => threads.some((thread) => listCalls(thread).some(isLarge)));
+    const clients = [...new Set(ledger.filter(priceConversation).map(({ client }) => client))];
+    const options = settings.map((one) => tryOption(affected, one, context, clients, bill));
+    const fields = { ...describeLargeReads(affected, config, bill), options, assumptions: REACTIONS };
+    return { fields, recommendation: recommend(options, config) };
+  },
+  render: forecastSections,
+};
+
+/** The config's own limits among them. The limit in bytes keeps its proportion to the one in lines. */
+function limitsToTry({ max_lines: lines, max_bytes: bytes }: GateConfig): Limits[] {
+  const all = [...new Set([...THRESHOLDS, lines])].sort((a, b) => a - b);
+  return all.map((max_lines) => ({ max_lines, max_bytes: Math.min(2 ** 30, Math.ceil((bytes * max_lines) / lines)) }));
+}
+
+function tryOption(
+  ledger: Ledger,
+  setting: Limits & { mode: Remedy },
+  { config: current, clients }: SimulationContext<GateConfig>,
+  pricedClients: string[],
+  bill: number | null,
+): Option {
+  const config = { ...current, ...setting };
+  const holds = ledger.flatMap((conversation) => {
+    const client = clients.filter(hasHooks).find(({ id }) => id === conversation.client);
+    return client ? conversation.threads.flatMap((thread) => findHolds(thread, conversation, client, config)) : [];
+  });
+  const option = { ...setting, held_back: holds.length };
+  if (!bill || (holds.length > 0 && !holds.some(({ isPriced }) => isPriced))) {
+    return { ...option, net_saving_usd: undefined, share_of_bill: undefined, by_client: {} };
+  }
+  const save = (outlook: Outlook): number[] => priceSavings(ledger, simulateGate(ledger, { config, clients }, outlook));
+  const each = save("expected");
+  const [low, expected, high] = [sum(save("low")), sum(each), sum(save("high"))];
+  return {
+    ...option,
+    net_saving_usd: { low, expected, high },
+    share_of_bill: { low: low / bill, expected: expected / bill, high: high / bill },
+    by_client: Object.fromEntries(
+      pricedClients.map((id) => [id, sum(each.filter((_, index) => ledger[index]?.client === id))]),
+    ),
+  };
+}
+
+/** An unpriced read is counted and adds no cost, as its requests add nothing to the bill. */
+function describeLargeReads(
+  ledger: Ledger,
+  { max_lines, max_bytes }: GateConfig,
+  bill: number | null,
+): Pick<GateForecast, "large_reads" | "files"> {
+  const reads = ledger.flatMap(({ threads, prices }) =>
+    threads.flatMap((thread) => {
+      const [calls, carries] = [listCalls(thread), priceCarries(thread.steps, prices)];
+      return calls.flatMap((call, index) => {
+        if (call.kind !== "read" || call.acts || !exceededLimit(call, { max_lines, max_bytes })) return [];
+        const editedLater = calls.slice(index).some((later) => later.kind === "edit" && shareFile(later, call));
+        return { path: call.paths[0] ?? "", editedLater, cost: call.item.tokens * (carries[call.step] ?? 0) };
+      });
+    }),
+  );
+  const priced = bill ? reads.filter(({ cost }) => !Number.isNaN(cost)) : [];
+  const costOf = (some: typeof reads): number => sum(some.map(({ cost }) => cost));
+  const cost = bill && (priced.length > 0 || reads.length === 0) ? costOf(priced) : undefined;
+  return {
+    large_reads: {
+      max_lines,
+      max_bytes,
+      count: reads.length,
+      edited_later: reads.filter(({ editedLater }) => editedLater).length,
+      cost_usd: cost,
+      share_of_bill: bill && cost !== undefined ? cost / bill : undefined,
+    },
+    files: [...Map.groupBy(priced, ({ path }) => path)]
+      .map(([path, own]) => ({ path, reads: own.length, cost_usd: costOf(own) }))
+      .sort((a, b) => b.cost_usd - a.cost_usd)
+      .slice(0, TOP_FILES),
+  };
+}
+
+function recommend(options: Option[], config: GateConfig): Recommendation {
+  const merit = ({ net_saving_usd, max_lines }: Option): number =>
+    (net_saving_usd?.expected ?? 0) * (max_lines === config.max_lines ? WORTH_A_CHANGE : 1);
+  const worthwhile = options.filter((option) => (option.share_of_bill?.expected ?? 0) >= WORTHWHILE_SHARE);
+  const [best] = worthwhile.sort((a, b) => merit(b) - merit(a));
+  if (!best && options.some(({ net_saving_usd }) => !net_saving_usd)) {
+    const text =
+      "The worker's model or the one that made the large reads has no price. Give it one under prices in the config.";
+    return { verdict: "no data", text };
+  }
+  if (!best?.share_of_bill) {
+    const text = `The gate will not pay here: no setting is expected to save ${percent(WORTHWHILE_SHARE)} of the bill.`;
+    return { verdict: "will not pay", text };
+  }
+
+  const { low, expected, high } = best.share_of_bill;
+  const client = Object.entries(best.by_client).sort(([, a], [, b]) => b - a)[0]?.[0];
+  const setup = {
+    client,
+    mode: best.mode,
+    ...(best.max_lines !== config.max_lines && { "max-lines": best.max_lines, "max-bytes": best.max_bytes }),
+    ...(low < 0 && config.holdout_percent === 0 && { holdout: HOLDOUT_PERCENT }),
+  };
+  const flags = Object.entries(setup).map(([flag, value]) => `--${flag} ${value}`);
+  const saving = `an estimated ${percent(expected)} of the bill (${percent(low)} to ${percent(high)})`;
+  const doubt = low < 0 ? " It could also cost money, so keep a holdout, which report will measure it against." : "";
+  return {
+    verdict: "pays",
+    text: `Use ${best.mode} mode from ${best.max_lines} lines: it would have saved ${saving}.${doubt}`,
+    command: `token-optimizer setup ${flags.join(" ")}`,
+    setup,
+  };
+}

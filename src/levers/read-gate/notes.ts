@@ -1,0 +1,112 @@
+/** What the gate notes about tool calls as a log is read, and how it gets that back from the ledger. */
+import { basename, resolve } from "node:path";
+import type { Remedy } from "../../core/config.ts";
+import type { ContextItem, Thread } from "../../core/ledger.ts";
+import { DENIAL_OPENING, OUTLINE_OPENING } from "../../core/reading.ts";
+import type { NoteTaker } from "../../ledger/part.ts";
+import { attempt } from "../../lib/errors.ts";
+import type { Amount, Limits } from "../../lib/stream/measure.ts";
+import { exceededLimit } from "../../lib/stream/measure.ts";
+import { advance } from "../../lib/stream/stream.ts";
+import type { Fields } from "../../lib/values.ts";
+import type { ShellRead } from "../../shell/classify.ts";
+import { shellRead } from "../../shell/classify.ts";
+import { readGate } from "./lever.ts";
+
+export type GateNote = ReadNote | HoldNote | SpawnNote | TouchNote;
+
+export interface ReadNote extends Amount, Partial<Omit<ShellRead, "paths">> {
+  kind: "read";
+  via: "file" | "shell";
+  paths: string[];
+}
+
+/** Our own denial or outline, which the model got in place of these files. */
+interface HoldNote {
+  kind: "hold";
+  remedy: Remedy;
+  paths: string[];
+}
+
+/** A worker was started, and was told of these held-back files. */
+interface SpawnNote {
+  kind: "spawn";
+  id: string;
+  agent: string;
+  paths: string[];
+}
+
+interface TouchNote {
+  kind: "edit" | "search";
+  paths: string[];
+}
+
+/** A note in its place: `step` is the index of the step that made the call, and `item` is the call's result. */
+export type PastCall<Note = GateNote> = Note & { step: number; item: ContextItem };
+
+/** A client puts no more than this before a hook's message. */
+const PREFIX_LENGTH = 100;
+/** Parsing commands is most of the work, so until a file is held back, one that prints less is not taken for a read. */
+const SMALLEST_SHELL_READ: Limits = { max_lines: 50, max_bytes: 4000 };
+/** Both messages name their files in a call to the worker, inside a JSON string. */
+const NAMED_FILES = /question> Read ((?:[^"\\\n]|\\.)*?)(?:(?: and \d+ more files?)?\. Answer in at most|")/g;
+
+export const takeGateNotes: NoteTaker = () => {
+  const held = new Set<string>();
+  return ({ event, request, cwd }): GateNote | undefined => {
+    if (event.kind !== "tool") return undefined;
+    const { id, agent, input, output, text = output, failed } = event.use;
+    if (agent) return { kind: "spawn", id, agent, paths: [...held].filter((path) => namesFile(input, path)) };
+    const hold = noteHold(output);
+    for (const path of hold?.paths ?? []) held.add(path);
+    if (hold || failed) return hold;
+
+    if (request?.kind === "edit") return { kind: "edit", paths: request.paths.map((path) => resolve(cwd, path)) };
+    if (request?.kind === "search") return { kind: "search", paths: [resolve(cwd, request.scope ?? ".")] };
+    if (request?.kind !== "file" && request?.kind !== "shell") return undefined;
+    const amount = {
+      lines: advance(text, "lines", 0, Infinity)[1] + Number(!text.endsWith("\n")),
+      bytes: Buffer.byteLength(text),
+    };
+    if (request.kind === "file") return { kind: "read", via: "file", paths: [resolve(cwd, request.path)], ...amount };
+    const read = (held.size > 0 || exceededLimit(amount, SMALLEST_SHELL_READ)) && shellRead(request.command, cwd);
+    return read ? { kind: "read", via: "shell", ...read, ...amount } : undefined;
+  };
+};
+
+/** The noted calls of a main thread, in order. A worker's reads are never held back. */
+export function listCalls({ actor, steps }: Thread): PastCall[] {
+  const calls: PastCall[] = [];
+  for (const [step, { added }] of actor === "parent" ? steps.entries() : []) {
+    for (const item of added) {
+      const note = item.notes?.[readGate.id] as GateNote | undefined;
+      if (!note) continue;
+      // Codex logs a command's own output before the outline that the model got in its place.
+      const isReplaced = (call: PastCall): boolean =>
+        call.step === step && call.kind === "read" && call.item.characters > item.characters && shareFile(call, note);
+      const replaced = note.kind === "hold" && note.remedy === "outline" ? calls.findLastIndex(isReplaced) : -1;
+      if (replaced >= 0) calls.splice(replaced, 1);
+      calls.push({ ...note, step, item });
+    }
+  }
+  return calls;
+}
+
+export function shareFile(one: GateNote, other: GateNote): boolean {
+  return one.paths.some((path) => other.paths.includes(path));
+}
+
+function noteHold(output: string): HoldNote | undefined {
+  const opens = (opening: string): boolean => output.slice(0, PREFIX_LENGTH + opening.length).includes(opening);
+  const remedy = opens(DENIAL_OPENING) ? "redirect" : opens(OUTLINE_OPENING) ? "outline" : undefined;
+  if (!remedy) return undefined;
+  const list = [...output.matchAll(NAMED_FILES)].at(-1)?.[1];
+  const files: string = attempt(() => list && JSON.parse(`"${list}"`)) ?? "";
+  // The paths are absolute, so a comma inside a name is not followed by the start of one.
+  return { kind: "hold", remedy, paths: files.split(/, (?=\/|[A-Za-z]:\\)/) };
+}
+
+function namesFile(input: Fields, path: string): boolean {
+  const name = RegExp.escape(JSON.stringify(basename(path)).slice(1, -1));
+  return new RegExp(`(?<![\\w.-])${name}(?!\\w)`).test(JSON.stringify(input));
+}
