@@ -4,7 +4,7 @@ import type { BillingTerms, Tokens } from "./prices.ts";
 
 /**
  * One request to a model, in the same terms whichever client logged it. A later row can show its purpose or its charge,
- * and the reader then gives the record again with that added.
+ * and the reader then sets that on the record that it gave out. So a record is final only at the end of its file.
  */
 export interface UsageRecord {
   /** The same on every row and in every file that repeats the request. */

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { codexLogs } from "../../src/clients/codex/logs.ts";
 import { copilotLogs } from "../../src/clients/copilot/logs.ts";
 import { contextAfter } from "../../src/core/prices.ts";
+import { readPart } from "../../src/ledger/part.ts";
 import { sum } from "../../src/lib/statistics.ts";
 import served from "../fixtures/client-logs/served.json";
 import { eventsInHome, requestsIn } from "../support/log-events.ts";
@@ -51,4 +52,11 @@ test.each([
   const records = requestsIn(eventsOf(name, "log-cases"));
   expect(totalsOf(records)).toEqual({ requests, tokens });
   expect(new Set(records.map((record) => record.model))).toEqual(new Set([model]));
+});
+
+test("the ledger keeps a Codex compaction apart from the conversation's steps", () => {
+  const [path] = codexLogs.files({ HOME: join(import.meta.dir, "../fixtures/client-logs/codex-0.177.4") });
+  const [{ steps, asides }] = readPart(path, { id: "codex", logs: codexLogs }, {}).threads;
+  expect(asides.map(({ purpose }) => purpose)).toEqual(["compaction", "compaction"]);
+  expect(steps.map(({ compaction }) => Boolean(compaction))).toEqual([false, false, true, true]);
 });

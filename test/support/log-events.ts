@@ -17,7 +17,7 @@ export function eventsOfRows(logs, rows) {
 /** Each request once, as the ledger keeps them. */
 export function requestsIn(events) {
   const records = events.filter(({ kind }) => kind === "request").map(({ record }) => record);
-  return [...Map.groupBy(records, ({ id }) => id).values()].map((repeats) => Object.assign({}, ...repeats));
+  return [...Map.groupBy(records, ({ id }) => id).values()].map(([first]) => first);
 }
 
 export const usesIn = (events) => events.filter(({ kind }) => kind === "tool").map(({ use }) => use);

@@ -71,8 +71,8 @@ class Thread {
     if (type === "response_item") return this.readItem(payload);
     if (type === "item_completed") return this.hold(this.tools.readExecution(row));
     if (type === "compacted") {
-      const marked = this.requests.markCompaction(payload);
-      return [...marked, ...this.release(), { kind: "compaction" }, ...textsOfCompaction(payload)];
+      this.requests.markCompaction(payload);
+      return [...this.release(), { kind: "compaction" }, ...textsOfCompaction(payload)];
     }
     if (type === "turn_aborted" && !this.requests.isInherited) return [...this.release(), { kind: "interruption" }];
 

@@ -65,11 +65,9 @@ export class Requests {
   }
 
   /** Only the `compacted` row shows what the request before it was for. A server's own compaction may log no usage. */
-  markCompaction({ compaction_response_id: id, message }: Fields): LogEvent[] {
-    const last = this.last;
+  markCompaction({ compaction_response_id: id, message }: Fields): void {
+    if (this.last && (id ? id === this.last.id : asText(message))) this.last.purpose = "compaction";
     this.last = undefined;
-    if (!last || !(id ? id === last.id : asText(message))) return [];
-    return [{ kind: "request", record: { ...last, purpose: "compaction" } }];
   }
 
   private enterTurn(turn: unknown): void {

@@ -68,13 +68,13 @@ export class Requests {
     };
   }
 
-  /** The run's totals, where it logged no request. Otherwise its requests again, with their shares of its charge. */
+  /** The run's totals, where it logged no request. Otherwise only its charge is taken. */
   private settleRun(row: Fields, shutdown: Fields): UsageRecord[] {
     const before = this.continuesTotals(shutdown) ? this.lastShutdown : {};
     this.lastShutdown = shutdown;
     const run = subtract(totalsOf(shutdown), totalsOf(before));
-    const copies = this.records.map((record) => ({ ...record }));
-    const records = copies.length > 0 ? copies : this.describeTotals(row, run, asFields(shutdown.agentMetrics), before);
+    const itemised = this.records.length > 0;
+    const records = itemised ? this.records : this.describeTotals(row, run, asFields(shutdown.agentMetrics), before);
     for (const [model, { totalNanoAiu = 0 }] of run) {
       shareCharge(
         totalNanoAiu,
@@ -82,7 +82,7 @@ export class Requests {
       );
     }
     shareCharge((asCount(shutdown.totalNanoAiu) ?? 0) - (asCount(before.totalNanoAiu) ?? 0), records);
-    return copies.length > 0 ? records.filter(({ billedUsd }) => billedUsd) : records;
+    return itemised ? [] : records;
   }
 
   /** One record for each subagent's model, where the shutdown tells them apart, and the rest as the parent's. */
