@@ -86,8 +86,8 @@ describe("Claude Code", () => {
 
 test("Copilot CLI with two registrations gets one outline", async () => {
   const repo = setup(setup(repoWithClients(FILES), "claude", { mode: "outline" }), "copilot-cli");
-  const read = readOf(repo, "copilot", "app.py");
-  const { main } = await play(repo, "copilot", { main: [read, read] });
+  const read = readOf(repo, "copilot-cli", "app.py");
+  const { main } = await play(repo, "copilot-cli", { main: [read, read] });
   expect([main[1].text.includes("body of"), main[2].text.includes("body of")]).toEqual([false, true]);
   expect(repo.outcomes()).toEqual(["outline full_file_read", "outline_exhausted recovery_bound"]);
 });

@@ -84,18 +84,18 @@ describe("Claude Code", () => {
 });
 
 describe("Copilot CLI", () => {
-  const read = (repo) => [driverOf("copilot").readCall(repo.path("big.txt"))];
+  const read = (repo) => [driverOf("copilot-cli").readCall(repo.path("big.txt"))];
 
   test("with two registrations logs each call once", async () => {
     const repo = setup(setup(repoWithClients(), "claude", { mode: "redirect" }), "copilot-cli");
-    const { main } = await play(repo, "copilot", { main: [read(repo), read(repo)] });
+    const { main } = await play(repo, "copilot-cli", { main: [read(repo), read(repo)] });
     expect([main[1].text.includes(CONTENT), main[2].text.includes(CONTENT)]).toEqual([false, true]);
     expect(repo.outcomes()).toEqual(["redirect full_file_read", "redirect_exhausted recovery_bound"]);
   });
 
   test("is recognised through Claude Code's entry alone", async () => {
     const repo = setup(repoWithClients(), "claude", { mode: "redirect" });
-    expect((await play(repo, "copilot", { main: [read(repo)] })).main[1].text).toContain("view_range");
+    expect((await play(repo, "copilot-cli", { main: [read(repo)] })).main[1].text).toContain("view_range");
     expect(repo.log()[0][3]).toContain("client=copilot-cli");
   });
 });

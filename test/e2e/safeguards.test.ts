@@ -144,7 +144,7 @@ describe.skipIf(process.platform !== "linux" || process.arch !== "x64")("other v
 
     const read = [DRIVERS["copilot-cli"].readCall(repo.path("app.py"))];
     const promptArgs = (text) => ["-p", text, "--trust-folder"];
-    const { main } = await play(repo, "copilot", { main: [read] }, { promptArgs }, launcher);
+    const { main } = await play(repo, "copilot-cli", { main: [read] }, { promptArgs }, launcher);
     expect(main[1].text).toContain(OUTLINE);
   });
 });
