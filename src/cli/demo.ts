@@ -1,4 +1,4 @@
-import { decisionsSection } from "../levers/read-gate/decisions.ts";
+import { decisionsSection, summariseDecisions } from "../levers/read-gate/decisions.ts";
 import { playDemo } from "../probe/demo.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { heading, printJson, say } from "./output.ts";
@@ -10,7 +10,8 @@ export const demoCommand = defineCommand({
   example: "demo",
   args: { json: FLAGS.json },
   async run(args) {
-    const demo = await playDemo();
+    const { log, ...played } = await playDemo();
+    const demo = { ...played, report: summariseDecisions(log) };
     if (args.json) {
       printJson(demo);
       return 0;

@@ -1,5 +1,5 @@
 /** Reads one log file into its part of the ledger. That needs no prices, config or scope, so a part can be stored. */
-import { basename, resolve } from "node:path";
+import { basename, resolve, win32 } from "node:path";
 import type { ClientWith } from "../core/client.ts";
 import { hasHooks } from "../core/client.ts";
 import type { ToolRequest } from "../core/event.ts";
@@ -115,6 +115,11 @@ export function isFirstSight(record: UsageRecord, seen: Map<string, UsageRecord>
   return !first;
 }
 
+/** A log that was written on Windows can be read anywhere, as from WSL. */
+export function resolveLogged(cwd: string, path: string): string {
+  return /^[a-z]:/i.test(cwd) ? win32.resolve(cwd, path) : resolve(cwd, path);
+}
+
 function buildThread(entries: Entry[]): LoggedThread {
   const steps: Step<LoggedItem>[] = [];
   const asides: UsageRecord[] = [];
@@ -145,12 +150,12 @@ function buildThread(entries: Entry[]): LoggedThread {
 function countSends(entries: Entry[]): LoggedThread["unplaced"] {
   const isReply = (entry: Entry | undefined): boolean => entry?.kind === "item" && entry.item.cause === "agent_text";
   const items: LoggedThread["unplaced"] = [];
-  let [replies, untilCompaction] = [0, 0];
+  let sends = 0;
   for (const [index, entry] of [...entries.entries()].reverse()) {
-    if (entry.kind === "compaction") untilCompaction = 0;
+    if (entry.kind === "compaction") sends = 0;
     if (entry.kind !== "item") continue;
-    items.push({ ...entry.item, sends: entry.item.cause === "prefix" ? replies : untilCompaction });
-    if (isReply(entry) && !isReply(entries[index - 1])) [replies, untilCompaction] = [replies + 1, untilCompaction + 1];
+    items.push({ ...entry.item, sends });
+    if (isReply(entry) && !isReply(entries[index - 1])) sends++;
   }
   return items.reverse();
 }
@@ -178,7 +183,7 @@ function describeResult({ tool, output, failed }: ToolUse, request: ToolRequest 
   const item: LoggedItem = { cause: "tool_results", part: tool, characters: output.length };
   const program = request?.kind === "shell" ? PROGRAM.exec(request.command)?.[1] : undefined;
   if (program) item.name = basename(program);
-  if (request?.kind === "file") item.name = resolve(cwd, request.path);
+  if (request?.kind === "file") item.name = resolveLogged(cwd, request.path);
   if (failed) item.failed = true;
   return item;
 }

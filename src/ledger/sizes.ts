@@ -52,9 +52,14 @@ export function sizeSteps(steps: Step<LoggedItem>[]): Step[] {
 export function sizeTotals({ asides, unplaced }: LoggedThread): ContextItem[] {
   const totals = asides.filter(({ purpose }) => purpose === "unitemised");
   const items = estimateItems(unplaced, totals[0]?.model ?? "", new Map());
-  const sent = items.map(({ sends, ...item }) => ({ ...item, tokens: item.tokens * sends }));
-  const replies = unplaced.reduce((most, { sends }) => Math.max(most, sends), 0);
-  return sizeFirstOpening(sent, sum(totals.map(({ tokens }) => promptSize(tokens))), replies);
+  const replies = unplaced.reduce((most, { sends }) => Math.max(most, sends), 1);
+  const requests = sum(totals.map((total) => total.requests ?? 0)) || replies;
+  // The prefix goes with every request, however late the log states it, and a prompt is sent even if the reply is empty.
+  const sent = items.map(({ sends, ...item }) => ({
+    ...item,
+    tokens: item.tokens * (isPrefix(item) ? requests : Math.max(sends, Number(item.cause === "prompts"))),
+  }));
+  return sizeFirstOpening(sent, sum(totals.map(({ tokens }) => promptSize(tokens))), requests);
 }
 
 /** `lengths` has the text that is in context under each key, so that an item that replaces it adds only the difference. */

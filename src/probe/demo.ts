@@ -7,18 +7,18 @@ import { DEFAULT_CLIENT } from "../clients/table.ts";
 import type { Remedy } from "../core/config.ts";
 import type { Window } from "../core/event.ts";
 import { setUpTrial } from "../install/trial.ts";
-import type { Decisions } from "../levers/read-gate/decisions.ts";
-import { readDecisions } from "../levers/read-gate/decisions.ts";
 import { UserError } from "../lib/errors.ts";
 import { run, withScratch } from "../lib/scratch.ts";
 import { fill } from "../lib/text.ts";
 import { asText, dig, type Fields } from "../lib/values.ts";
 import { defaultConfig } from "../project/open.ts";
+import type { DecisionLog } from "../store/log-reader.ts";
+import { readDecisionLog } from "../store/log-reader.ts";
 
 export interface Demo {
   root: string;
   steps: Step[];
-  report: Decisions;
+  log: DecisionLog;
 }
 
 interface Step {
@@ -59,7 +59,7 @@ export function playDemo(): Promise<Demo> {
       setUpTrial(scratch, { client: installableNamed(DEFAULT_CLIENT.id), mode }, files);
       for (const scene of scenes) steps.push(await play(scene, scratch.repo));
     }
-    return { root: scratch.repo, steps, report: await readDecisions([join(scratch.repo, defaultConfig().log)]) };
+    return { root: scratch.repo, steps, log: await readDecisionLog([join(scratch.repo, defaultConfig().log)]) };
   });
 }
 

@@ -98,3 +98,11 @@ test("with no logs or no prices it says so, and gives no figure", () => {
     recommendation: { verdict: "no data", text: expect.stringContaining("price") },
   });
 });
+
+test("a few priced requests do not make a verdict on an unpriced model", () => {
+  const repo = start("mystery-1").read("a.go", BIG).idle(60).save();
+  new Conversation(repo, "other").idle(2).save();
+  const { large_reads: large, files, options, recommendation } = repo.runJson("forecast");
+  expect([large.cost_usd, files, options[0].net_saving_usd]).toEqual([null, [], null]);
+  expect(recommendation).toEqual({ verdict: "no data", text: expect.stringContaining("no price") });
+});

@@ -1,7 +1,6 @@
 /** The decision log as optimize.sh reported it: a count of each outcome, and the files that were caught most. */
 import { plural, relativeTo } from "../../lib/text.ts";
 import type { DecisionLine, DecisionLog } from "../../store/log-reader.ts";
-import { readDecisionLog } from "../../store/log-reader.ts";
 import type { Section } from "../../view/page.ts";
 import { text } from "../../view/page.ts";
 import { isCatch } from "./decide.ts";
@@ -13,8 +12,7 @@ export interface Decisions extends Omit<DecisionLog, "lines"> {
 
 const TOP_FILES = 10;
 
-export async function readDecisions(logPaths: string[]): Promise<Decisions> {
-  const { lines, decisions, skipped_lines } = await readDecisionLog(logPaths);
+export function summariseDecisions({ lines, decisions, skipped_lines }: DecisionLog): Decisions {
   return { decisions, files: rankCaughtFiles(lines), skipped_lines };
 }
 

@@ -1,9 +1,10 @@
 /** What the gate notes about tool calls as a log is read, and how it gets that back from the ledger. */
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import type { Remedy } from "../../core/config.ts";
 import type { ContextItem, Thread } from "../../core/ledger.ts";
 import { DENIAL_OPENING, OUTLINE_OPENING } from "../../core/reading.ts";
 import type { NoteTaker } from "../../ledger/part.ts";
+import { resolveLogged } from "../../ledger/part.ts";
 import { attempt } from "../../lib/errors.ts";
 import type { Amount, Limits } from "../../lib/stream/measure.ts";
 import { exceededLimit } from "../../lib/stream/measure.ts";
@@ -61,14 +62,15 @@ export const takeGateNotes: NoteTaker = () => {
     for (const path of hold?.paths ?? []) held.add(path);
     if (hold || failed) return hold;
 
-    if (request?.kind === "edit") return { kind: "edit", paths: request.paths.map((path) => resolve(cwd, path)) };
-    if (request?.kind === "search") return { kind: "search", paths: [resolve(cwd, request.scope ?? ".")] };
+    if (request?.kind === "edit") return { kind: "edit", paths: request.paths.map((path) => resolveLogged(cwd, path)) };
+    if (request?.kind === "search") return { kind: "search", paths: [resolveLogged(cwd, request.scope ?? ".")] };
     if (request?.kind !== "file" && request?.kind !== "shell") return undefined;
     const amount = {
       lines: advance(text, "lines", 0, Infinity)[1] + Number(!text.endsWith("\n")),
       bytes: Buffer.byteLength(text),
     };
-    if (request.kind === "file") return { kind: "read", via: "file", paths: [resolve(cwd, request.path)], ...amount };
+    if (request.kind === "file")
+      return { kind: "read", via: "file", paths: [resolveLogged(cwd, request.path)], ...amount };
     const read = (held.size > 0 || exceededLimit(amount, SMALLEST_SHELL_READ)) && shellRead(request.command, cwd);
     return read ? { kind: "read", via: "shell", ...read, ...amount } : undefined;
   };
