@@ -6,7 +6,7 @@ import { gated, lines, program } from "../../support/repo.ts";
 const noteOf = (message) => takeGateNotes()({ event: result("exec", {}, message), cwd: "/" });
 
 test.each(["a.py", 'odd, "name" and more.py'])("our own messages about %s are noted with its path", (name) => {
-  const files = { [name]: program(35), "b.py": lines(400) };
+  const files = { [name]: program(30), "b.py": lines(20) };
   const denying = gated(undefined, files);
   expect(noteOf(denying.readFile(name))).toEqual({ kind: "hold", remedy: "redirect", paths: [denying.path(name)] });
   const both = noteOf(denying.bash(`cat b.py '${name}'`, { session_id: "other" }));
