@@ -70,14 +70,14 @@ async function buildRelease({ folder }: Scratch): Promise<void> {
 async function prepare(scratch: Scratch): Promise<void> {
   const { folder } = scratch;
   for (const mode of ["audit", "redirect", "outline"] as const) {
-    setUpTrial(
+    await setUpTrial(
       { ...scratch, repo: join(folder, mode) },
-      { client: installableNamed("claude"), mode, settings: { cost_gate: true } },
+      { client: await installableNamed("claude"), mode, settings: { cost_gate: true } },
       FILES,
     );
   }
   const routed = { ...scratch, repo: join(folder, "routed") };
-  setUpTrial(routed, { client: installableNamed("claude"), settings: { routing_mode: "on" } }, {});
+  await setUpTrial(routed, { client: await installableNamed("claude"), settings: { routing_mode: "on" } }, {});
   appendFileSync(join(routed.repo, CONFIG_FILE), "routing: { smart_classifier: { enabled: false } }\n");
   const usage = { input_tokens: 10, cache_read_input_tokens: 60_000, output_tokens: 100 };
   const rows = [

@@ -68,9 +68,9 @@ if (import.meta.main) await withCompiler((compileTo) => compileTo(BINARY));
 /** Has the binary list the functions that a hook call runs, so that the second build can store them side by side. */
 async function recordHookProfiles(scratch: Scratch, binary: string): Promise<string[]> {
   const cwd = scratch.repo;
-  setUpTrial(
+  await setUpTrial(
     scratch,
-    { client: installableNamed("claude"), mode: "redirect", settings: { cost_gate: true, routing_mode: "on" } },
+    { client: await installableNamed("claude"), mode: "redirect", settings: { cost_gate: true, routing_mode: "on" } },
     { "sample.txt": sampleDocument("the end").repeat(2) },
   );
   // The cost gate weighs a call that has a model and a transcript.

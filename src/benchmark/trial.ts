@@ -33,7 +33,11 @@ export function tryRun(run: Run, plan: Plan): Promise<Observation> {
     const { client, driver, detected } = plan;
     const { mode, instruction = "" }: Arm = ARMS[run.arm];
     if (mode)
-      setUpTrial(scratch, { client, mode, model: plan.workerModel, settings: { cost_gate: true } }, run.task.files);
+      await setUpTrial(
+        scratch,
+        { client, mode, model: plan.workerModel, settings: { cost_gate: true } },
+        run.task.files,
+      );
     else makeRepository(scratch.repo, run.task.files);
 
     const parts = [

@@ -3,7 +3,6 @@ import { progressOf, runBenchmark } from "../benchmark/benchmark.ts";
 import { armObstacle, type Plan, type Run, runsOf, tasksIn } from "../benchmark/plan.ts";
 import { ownResultsPath } from "../benchmark/results.ts";
 import { loadSuite } from "../benchmark/suite.ts";
-import { INSTALLABLE } from "../clients/installable.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import type { Installable } from "../core/client.ts";
@@ -56,7 +55,7 @@ export const benchmarkCommand = defineCommand({
     json: FLAGS.json,
   },
   async run(args) {
-    const installation = here();
+    const installation = await here();
     const { project, env } = installation;
     requireValidConfig(project);
     const maxUsd = dollarLimit(args["max-usd"]);
@@ -131,7 +130,7 @@ async function targetOf(
   const { env } = installation;
   const runnable = (client: Installable): unknown => client.load.driver && findClient(client, env);
   const named = clientsFor(flag, installation).filter((client) => flag ?? runnable(client));
-  const [client, other] = named.length > 0 ? named : INSTALLABLE.filter(runnable);
+  const [client, other] = named.length > 0 ? named : installation.installable.filter(runnable);
   if (!client) throw new UserError("no client that can be run from a command line is on PATH");
   if (other) throw usageError(`say which client to run: --client ${client.id} or ${other.id}`);
   const driver = await client.load.driver?.();

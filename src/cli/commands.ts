@@ -2,10 +2,10 @@ import type { CommandTable } from "./command.ts";
 
 /** Every command, in the order of the help. A hook call reads these names, so each command is loaded only when used. */
 export const COMMANDS: CommandTable = {
-  demo: async () => (await import("./demo.ts")).demoCommand,
+  demo: async () => (await import("./demo/command.ts")).demoCommand,
   forecast: async () => (await import("./forecast.ts")).forecastCommand,
   inspect: async () => (await import("./inspect.ts")).inspectCommand,
-  setup: async () => (await import("./setup.ts")).setupCommand,
+  setup: async () => (await import("./setup.ts")).loadSetupCommand(),
   probe: async () => (await import("./probe.ts")).probeCommand,
   doctor: async () => (await import("./doctor.ts")).doctorCommand,
   explain: async () => (await import("./explain.ts")).explainCommand,

@@ -12,7 +12,7 @@ export const doctorCommand = defineCommand({
   example: "doctor --client claude",
   args: { client: FLAGS.clients, json: FLAGS.json },
   async run(args, repeated) {
-    const installation = here();
+    const installation = await here();
     const diagnosis = await diagnose(installation, clientsFor(repeated.client, installation));
     if (args.json) {
       printJson(diagnosis);

@@ -6,13 +6,14 @@ import { DEFAULT_CLIENT, findHookClient, identifyClient } from "../clients/table
 import { holdsBack } from "../config/mode.ts";
 import { type HookClient, modelId } from "../core/client.ts";
 import type { Project } from "../core/project.ts";
-import { installedClients, openInstallation } from "../install/installation.ts";
+import { installedClients } from "../install/installation.ts";
 import { type Explanation, explain } from "../levers/read-gate/explain/explain.ts";
-import { attempt, messageOf, usageError } from "../lib/errors.ts";
+import { messageOf, usageError } from "../lib/errors.ts";
 import { readStdin } from "../lib/stdin.ts";
 import { asCount, type Fields } from "../lib/values.ts";
 import { openProject } from "../project/open.ts";
 import { defineCommand, FLAGS, wholeNumber } from "./command.ts";
+import { here } from "./context.ts";
 import { renderExplanation } from "./explanation.ts";
 import { printJson } from "./output.ts";
 
@@ -55,8 +56,8 @@ export const explainCommand = defineCommand({
 export async function answer(question: Question): Promise<Explanation> {
   const { path, offset, limit, model, config } = question;
   const named = question.client
-    ? (findHookClient(question.client) ?? installableNamed(question.client))
-    : defaultClient();
+    ? (findHookClient(question.client) ?? (await installableNamed(question.client)))
+    : await defaultClient();
   const read = path && named.hooks.readCall(resolve(path), { first: asCount(offset) ?? 1, count: asCount(limit) });
   const payload = read ? { tool_name: read.tool, tool_input: read.input } : await payloadOf(question);
   const client = identifyClient(named.id, payload);
@@ -67,8 +68,10 @@ export async function answer(question: Question): Promise<Explanation> {
   return explain(call, client, project, { version: await versionOf(client, project), contextTokens, env: Bun.env });
 }
 
-function defaultClient(): HookClient {
-  const installed = attempt(() => installedClients(openInstallation(openProject(process.cwd()), Bun.env)));
+async function defaultClient(): Promise<HookClient> {
+  const installed = await here()
+    .then(installedClients)
+    .catch(() => undefined);
   return installed?.[0] ?? DEFAULT_CLIENT;
 }
 

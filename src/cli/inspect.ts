@@ -1,4 +1,4 @@
-import { INSTALLABLE } from "../clients/installable.ts";
+import { loadInstallable } from "../clients/installable.ts";
 import { type FoundHook, type Inspection, inspect } from "../doctor/inspect/inspect.ts";
 import { openProject } from "../project/open.ts";
 import { defineCommand, FLAGS } from "./command.ts";
@@ -14,7 +14,7 @@ export const inspectCommand = defineCommand({
   example: "inspect",
   args: { client: FLAGS.clients, json: FLAGS.json },
   async run(args, repeated) {
-    const clients = parseClients(repeated.client, () => INSTALLABLE);
+    const clients = parseClients(repeated.client, await loadInstallable());
     const inspection = await inspect(openProject(process.cwd()), clients, Bun.env);
     if (args.json) printJson(inspection);
     else render(inspection);

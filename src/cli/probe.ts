@@ -1,5 +1,4 @@
 import { applySteps } from "../changes/plan.ts";
-import { INSTALLABLE } from "../clients/installable.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
 import { fixtureName, putFixture } from "../clients/shared/probe-record.ts";
 import type { Installable } from "../core/client.ts";
@@ -32,12 +31,12 @@ export const probeCommand = defineCommand({
     json: FLAGS.json,
   },
   async run(args, repeated) {
-    const installation = here();
-    const clients = parseClients(repeated.client, () => {
+    const installation = await here();
+    const clients = parseClients(repeated.client, installation.installable, () => {
       const setUp = installedClients(installation).filter(({ load }) => load.driver);
       return setUp.length > 0
         ? setUp
-        : INSTALLABLE.filter((client) => client.load.driver && findClient(client, Bun.env));
+        : installation.installable.filter((client) => client.load.driver && findClient(client, Bun.env));
     });
     if (clients.length === 0) throw new UserError("no client that can be probed is set up or on PATH");
     const names = clients.map(({ name }) => name).join(" and ");

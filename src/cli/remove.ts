@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { MANIFEST } from "../changes/manifest.ts";
-import { INSTALLABLE } from "../clients/installable.ts";
+import { loadInstallable } from "../clients/installable.ts";
 import { DATA_DIR } from "../core/project.ts";
 import { planRemove } from "../install/remove.ts";
 import { attempt } from "../lib/errors.ts";
@@ -19,8 +19,8 @@ export const removeCommand = defineCommand({
     ...PLAN_FLAGS,
   },
   async run(args, repeated) {
-    const clients = parseClients(repeated.client, () => INSTALLABLE);
-    const plan = planRemove(here(), { clients, purge: args.purge });
+    const clients = parseClients(repeated.client, await loadInstallable());
+    const plan = planRemove(await here(), { clients, purge: args.purge });
     await carryOut(plan, args, {}, () => {
       const left =
         attempt(() => readdirSync(join(plan.root, DATA_DIR)))

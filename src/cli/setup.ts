@@ -1,100 +1,105 @@
-import { INSTALLABLE } from "../clients/installable.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import type { Installable } from "../core/client.ts";
 import { MODES, type Mode } from "../core/config.ts";
 import { SCOPES, type SetupFlag } from "../core/desired.ts";
 import { binaryProblem } from "../doctor/hook.ts";
-import { INSTALLERS, type Installation, installedClients } from "../install/installation.ts";
+import { type Installation, installedClients, loadInstallers } from "../install/installation.ts";
 import { chooseModel, planSetup } from "../install/setup.ts";
 import type { Config } from "../levers/table.ts";
 import { UserError, usageError } from "../lib/errors.ts";
 import type { Fields } from "../lib/values.ts";
 import { type Settled, settleMode } from "../probe/settle-mode.ts";
 import { openProject, parseConfig } from "../project/open.ts";
+import type { Command } from "./command.ts";
 import { choice, defineCommand, FLAGS, PLAN_FLAGS, wholeNumber } from "./command.ts";
 import { here, parseClients } from "./context.ts";
 import type { FlagValues } from "./flags.ts";
 import { progress } from "./output.ts";
 import { carryOut } from "./plan.ts";
 
-/** The flags that each set one key of the config. */
-const CONFIG_FLAGS: Record<string, SetupFlag> = Object.assign({}, ...INSTALLERS.map(({ flags }) => flags), {
-  holdout: { key: "holdout_percent", valueHint: "percent", description: "Sets holdout_percent" },
-});
-
-export const setupCommand = defineCommand({
-  name: "setup",
-  description: "Install the hook and the worker for your clients: show the diff, then apply all of it or none",
-  example: "setup --client claude --mode redirect",
-  args: {
-    client: FLAGS.clients,
-    mode: {
-      type: "string",
-      valueHint: MODES.join("|"),
-      description: "Default: as it is, or audit. redirect and outline run the probe first",
+/** Its flags include the levers' own, each of which sets one key of the config. */
+export async function loadSetupCommand(): Promise<Command> {
+  const configFlags: Record<string, SetupFlag> = Object.assign(
+    {},
+    ...(await loadInstallers()).map(({ flags }) => flags),
+    {
+      holdout: { key: "holdout_percent", valueHint: "percent", description: "Sets holdout_percent" },
     },
-    model: {
-      type: "string",
-      valueHint: "id",
-      description: "The worker's model. Default: as it is, or the client's cheapest",
+  );
+  return defineCommand({
+    name: "setup",
+    description: "Install the hook and the worker for your clients: show the diff, then apply all of it or none",
+    example: "setup --client claude --mode redirect",
+    args: {
+      client: FLAGS.clients,
+      mode: {
+        type: "string",
+        valueHint: MODES.join("|"),
+        description: "Default: as it is, or audit. redirect and outline run the probe first",
+      },
+      model: {
+        type: "string",
+        valueHint: "id",
+        description: "The worker's model. Default: as it is, or the client's cheapest",
+      },
+      agents: {
+        type: "string",
+        valueHint: SCOPES.join("|"),
+        description: "Where agents go. Default: where they are, or repo",
+      },
+      ...Object.fromEntries(
+        Object.entries(configFlags).map(([flag, { valueHint, description }]) => [
+          flag,
+          { type: "string", valueHint, description } as const,
+        ]),
+      ),
+      ...PLAN_FLAGS,
     },
-    agents: {
-      type: "string",
-      valueHint: SCOPES.join("|"),
-      description: "Where agents go. Default: where they are, or repo",
-    },
-    ...Object.fromEntries(
-      Object.entries(CONFIG_FLAGS).map(([flag, { valueHint, description }]) => [
-        flag,
-        { type: "string", valueHint, description } as const,
-      ]),
-    ),
-    ...PLAN_FLAGS,
-  },
-  async run(args, repeated) {
-    const installation = here();
-    const clients = chooseClients(repeated.client, installation);
-    const asked = choice("mode", args.mode, MODES);
-    const settings = parseConfigFlags(repeated);
-    for (const installer of INSTALLERS) installer.checkFlags?.(settings, clients);
-    const request = { model: args.model, scope: choice("agents", args.agents, SCOPES), settings };
-    requireValidConfig(installation.project);
-    const { config } = installation.project;
-    const workers = await Promise.all(
-      clients.map(async (client) => {
-        const version = client.agents.olderDefaultModel && (await detect(client, Bun.env))?.version;
-        return { client, version, model: chooseModel(client, config, args.model, version) };
-      }),
-    );
-
-    const settled = [];
-    for (const { client, version, model } of workers) {
-      settled.push({ client, version, model, ...(await settleMode(installation, client, asked, model, progress)) });
-    }
-    const mode = chooseSharedMode(settled);
-    const plan = planSetup(
-      installation,
-      ...settled.map(({ client, version, fixture }) => ({ ...request, client, version, mode, fixture })),
-    );
-    const results = settled.map(({ client, model, capped, note }) => {
-      const effective = capped ? "audit" : (mode ?? config.mode);
-      plan.notes.push(`${client.name}: mode ${effective}, worker model ${model}.`, ...(note ? [note] : []));
-      return { client: client.id, mode: effective, worker_model: model };
-    });
-    const binary = binaryProblem(Bun.env);
-    if (binary) plan.notes.push(`Note: ${binary.value}. To fix that, ${binary.fix}.`);
-    const summaries = INSTALLERS.map((installer) => installer.summarise?.({ ...config, ...settings }));
-    await carryOut(plan, args, Object.assign({}, results[0], ...summaries, { clients: results }), async () => {
-      const project = openProject(process.cwd());
-      const notes = clients.flatMap((client) =>
-        INSTALLERS.map((one) => one.afterSetup?.(project, client, Bun.env) ?? []),
+    async run(args, repeated) {
+      const installation = await here();
+      const clients = chooseClients(repeated.client, installation);
+      const asked = choice("mode", args.mode, MODES);
+      const settings = parseConfigFlags(configFlags, repeated);
+      for (const installer of installation.installers) installer.checkFlags?.(settings, clients);
+      const request = { model: args.model, scope: choice("agents", args.agents, SCOPES), settings };
+      requireValidConfig(installation.project);
+      const { config } = installation.project;
+      const workers = await Promise.all(
+        clients.map(async (client) => {
+          const version = client.agents.olderDefaultModel && (await detect(client, Bun.env))?.version;
+          return { client, version, model: chooseModel(client, config, args.model, version) };
+        }),
       );
-      return [...(await Promise.all(notes)).flat(), ...clients.flatMap((client) => client.settings.nextSteps)];
-    });
-    return 0;
-  },
-});
+
+      const settled = [];
+      for (const { client, version, model } of workers) {
+        settled.push({ client, version, model, ...(await settleMode(installation, client, asked, model, progress)) });
+      }
+      const mode = chooseSharedMode(settled);
+      const plan = planSetup(
+        installation,
+        ...settled.map(({ client, version, fixture }) => ({ ...request, client, version, mode, fixture })),
+      );
+      const results = settled.map(({ client, model, capped, note }) => {
+        const effective = capped ? "audit" : (mode ?? config.mode);
+        plan.notes.push(`${client.name}: mode ${effective}, worker model ${model}.`, ...(note ? [note] : []));
+        return { client: client.id, mode: effective, worker_model: model };
+      });
+      const binary = binaryProblem(Bun.env);
+      if (binary) plan.notes.push(`Note: ${binary.value}. To fix that, ${binary.fix}.`);
+      const summaries = installation.installers.map((installer) => installer.summarise?.({ ...config, ...settings }));
+      await carryOut(plan, args, Object.assign({}, results[0], ...summaries, { clients: results }), async () => {
+        const project = openProject(process.cwd());
+        const notes = clients.flatMap((client) =>
+          installation.installers.map((one) => one.afterSetup?.(project, client, Bun.env) ?? []),
+        );
+        return [...(await Promise.all(notes)).flat(), ...clients.flatMap((client) => client.settings.nextSteps)];
+      });
+      return 0;
+    },
+  });
+}
 
 /** `all` is every client that is set up or on PATH. With no flag, exactly one must be set up already. */
 function chooseClients(flag: string[] | undefined, installation: Installation): Installable[] {
@@ -103,7 +108,9 @@ function chooseClients(flag: string[] | undefined, installation: Installation): 
     throw usageError(`say which client to set up: --client ${FLAGS.clients.valueHint}`);
   }
   const isPresent = (client: Installable): boolean => setUp.includes(client) || Boolean(findClient(client, Bun.env));
-  const clients = flag ? parseClients(flag, () => INSTALLABLE.filter(isPresent)) : setUp;
+  const clients = flag
+    ? parseClients(flag, installation.installable, () => installation.installable.filter(isPresent))
+    : setUp;
   if (clients.length === 0) throw new UserError("no client is set up or on PATH; name one with --client");
   return clients;
 }
@@ -116,9 +123,9 @@ function chooseSharedMode(settled: Settled[]): Mode | undefined {
 }
 
 /** Each value is checked by the config's own rule for its key. */
-function parseConfigFlags(given: FlagValues): Partial<Config> {
+function parseConfigFlags(configFlags: Record<string, SetupFlag>, given: FlagValues): Partial<Config> {
   const settings: Fields = {};
-  for (const [flag, { key, choices }] of Object.entries(CONFIG_FLAGS)) {
+  for (const [flag, { key, choices }] of Object.entries(configFlags)) {
     const value = choices ? choice(flag, given[flag]?.[0], choices) : wholeNumber(flag, given[flag]?.[0]);
     if (value === undefined) continue;
     const [problem] = parseConfig(`${key}: ${value}`).problems;

@@ -17,7 +17,7 @@ function toggle(name: "disable" | "enable", description: string): Command {
     args: { client: FLAGS.clients, ...PLAN_FLAGS },
     async run(args, repeated) {
       const enabled = name === "enable";
-      const installation = here();
+      const installation = await here();
       const named = clientsFor(repeated.client, installation);
       const plan = planToggle(installation, enabled);
       if (!enabled && args.client !== undefined && args.client.toLowerCase() !== "all") {

@@ -3,7 +3,7 @@
 import { runCommand } from "citty";
 import { CACHE_STATES } from "../benchmark/arms.ts";
 import { loadSuite } from "../benchmark/suite.ts";
-import { INSTALLABLE, installableNamed } from "../clients/installable.ts";
+import { findInstallable, installableNamed, loadInstallable } from "../clients/installable.ts";
 import { findModelProblem } from "../clients/shared/agent-files.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
 import { CLIENT_IDS, CLIENTS, DEFAULT_CLIENT } from "../clients/table.ts";
@@ -28,7 +28,7 @@ import { say } from "./output.ts";
 import { ask, choose } from "./prompt.ts";
 import { removeCommand } from "./remove.ts";
 import { reportCommand } from "./report.ts";
-import { setupCommand } from "./setup.ts";
+import { loadSetupCommand } from "./setup.ts";
 import { disableCommand } from "./toggle.ts";
 
 interface Choice {
@@ -55,7 +55,7 @@ export async function runWizard(): Promise<void> {
   }
   const find = (typed: string): Choice | undefined =>
     CHOICES.find(({ name }, index) => [name, `${index + 1}`].includes(typed.toLowerCase()));
-  const fallback = installedClients(here()).length > 0 ? "doctor" : "setup";
+  const fallback = installedClients(await here()).length > 0 ? "doctor" : "setup";
   const typed = await ask(`Enter 1-${CHOICES.length} or a name:`, fallback, (given) =>
     find(given) ? undefined : "That is not on the list.",
   );
@@ -76,16 +76,16 @@ async function setup(): Promise<void> {
   const recommendation = await offerForecast();
   if (recommendation && (await choose("Go on with setup?", ["yes", "no"], "yes")) === "no") return;
   const { client: advisedClient, mode: advisedMode, ...advisedSettings } = recommendation?.setup ?? {};
-  const installation = here();
+  const installation = await here();
   const { config } = installation.project;
-  const onPath = INSTALLABLE.filter((client) => findClient(client, Bun.env));
+  const onPath = installation.installable.filter((client) => findClient(client, Bun.env));
   const installed = installedClients(installation);
   const likely = onPath.find((client) => !installed.includes(client)) ?? installed[0] ?? DEFAULT_CLIENT;
   say(`Found on PATH: ${onPath.map(({ name }) => name).join(", ") || "no client"}.`);
 
-  const client = installableNamed(
+  const client = await installableNamed(
     await ask(`Which client? (${CLIENT_IDS.join(" / ")})`, advisedClient ?? likely.id, (typed) =>
-      attempt(() => installableNamed(typed)) ? undefined : "That is not on the list.",
+      attempt(() => findInstallable(installation.installable, typed)) ? undefined : "That is not on the list.",
     ),
   );
   const detected = await detect(client, Bun.env);
@@ -109,7 +109,7 @@ async function setup(): Promise<void> {
     "--agents",
     await choose("Put the agents in the repository, or in your home?", SCOPES, findAgentScope(installation, client)),
   );
-  return run(setupCommand, args);
+  return run(await loadSetupCommand(), args);
 }
 
 /** Asks only where there are logs to forecast from. Returns undefined if no forecast was made. */
@@ -131,7 +131,9 @@ function spellFlags(values: Record<string, unknown>): string[] {
 }
 
 async function benchmark(): Promise<void> {
-  const ids = INSTALLABLE.filter((client) => client.load.driver && findClient(client, Bun.env)).map(({ id }) => id);
+  const ids = (await loadInstallable())
+    .filter((client) => client.load.driver && findClient(client, Bun.env))
+    .map(({ id }) => id);
   const [first] = ids;
   if (!first) return run(benchmarkCommand);
   const families = [...new Set((await loadSuite(undefined)).tasks.map(({ family }) => family))].sort();
@@ -152,7 +154,7 @@ async function explain(): Promise<void> {
 }
 
 async function remove(): Promise<void> {
-  const ids = installedClients(here()).map(({ id }) => id);
+  const ids = installedClients(await here()).map(({ id }) => id);
   const chosen = ids.length > 1 ? await choose("Which client?", [...ids, "all"], "all") : "all";
   return run(removeCommand, chosen === "all" ? [] : ["--client", chosen]);
 }

@@ -3,10 +3,20 @@ import { type Installable, loadCapabilities } from "../core/client.ts";
 import { usageError } from "../lib/errors.ts";
 import { CLIENT_IDS, findHookClient, HOOK_CLIENTS } from "./table.ts";
 
-export const INSTALLABLE: Installable[] = await loadCapabilities(HOOK_CLIENTS, "settings", "agents");
+let loading: Promise<Installable[]> | undefined;
 
-export function installableNamed(name: string): Installable {
-  const client = INSTALLABLE.find(({ id }) => id === findHookClient(name)?.id);
+/** Every call gives the same objects, so clients can be compared by identity. */
+export function loadInstallable(): Promise<Installable[]> {
+  loading ??= loadCapabilities(HOOK_CLIENTS, "settings", "agents");
+  return loading;
+}
+
+export function findInstallable(installable: Installable[], name: string): Installable {
+  const client = installable.find(({ id }) => id === findHookClient(name)?.id);
   if (!client) throw usageError(`unknown client ${name}; use one of ${CLIENT_IDS.join(", ")}`);
   return client;
+}
+
+export async function installableNamed(name: string): Promise<Installable> {
+  return findInstallable(await loadInstallable(), name);
 }

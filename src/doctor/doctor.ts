@@ -11,7 +11,7 @@ import type { Installable } from "../core/client.ts";
 import type { OwnEntry, Registration } from "../core/client-setup.ts";
 import type { Mode } from "../core/config.ts";
 import { CONFIG_FILE, type Project } from "../core/project.ts";
-import { type Installation, listOwnedNames, PROBE_SCRIPT } from "../install/installation.ts";
+import { type Installation, listOwnedNames, listTriggers, PROBE_SCRIPT } from "../install/installation.ts";
 import { findInstructionFile, readInstructionLimit } from "../install/instructions.ts";
 import { findClientView, findRequiredEntries, findWorktreeProblem } from "../install/worktree.ts";
 import { type Config, LEVERS } from "../levers/table.ts";
@@ -89,7 +89,9 @@ async function checkClient(installation: Installation, client: Installable): Pro
   const base = findEntry(hookFile.registrations[0]);
   const inEffect = { ...project.config, mode };
   const { files, hooks } = findClientView(installation, client);
-  const entries = findRequiredEntries(hooks, client, inEffect).filter((one) => one !== undefined);
+  const entries = findRequiredEntries(hooks, client, listTriggers(installation, inEffect)).filter(
+    (one) => one !== undefined,
+  );
   const worktree = base && findWorktreeProblem(installation, client, inEffect);
   const hookChecks = [
     ...(worktree ? [broken("worktree", worktree.value, worktree.fix)] : []),

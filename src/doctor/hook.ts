@@ -72,7 +72,7 @@ function checkRegistration({ draft }: Installation, client: Installable, entry: 
 function tryCommand(client: Installable, command: string, env: Env): Promise<Check> {
   return withScratch(async (scratch) => {
     const label = "hook command";
-    setUpTrial(scratch, { client, mode: "audit" }, { "sample.txt": sampleText("the end") });
+    await setUpTrial(scratch, { client, mode: "audit" }, { "sample.txt": sampleText("the end") });
     const { tool, input } = client.hooks.readCall(join(scratch.repo, "sample.txt"), { first: 1 });
     const shell = process.platform === "win32" ? ["powershell", "-NoProfile", "-Command"] : ["/bin/sh", "-c"];
     const { exitCode, milliseconds } = await run([...shell, command], {

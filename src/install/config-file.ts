@@ -5,7 +5,7 @@ import { MODES, OPENING_KEYS } from "../core/config.ts";
 import { CONFIG_FILE } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
 import { defaultConfig } from "../project/open.ts";
-import { INSTALLERS, type Installation } from "./installation.ts";
+import type { Installation } from "./installation.ts";
 
 /** The shared keys that a new config spells out. The others follow their defaults from release to release. */
 const SHARED_KEYS = [...Object.keys(OPENING_KEYS.properties), "log", "state_dir"];
@@ -16,7 +16,7 @@ export function putSettings(installation: Installation, settings: Partial<Config
   const config = { ...project.config, ...settings };
   const ownership = owned.repo.ownershipOf(CONFIG_FILE);
   if (ownership === "absent") {
-    owned.repo.put(CONFIG_FILE, configText(config, settings));
+    owned.repo.put(CONFIG_FILE, configText(installation, config, settings));
     return config;
   }
   for (const [key, value] of Object.entries(settings)) {
@@ -44,8 +44,12 @@ export function dropConfig({ owned, receipt }: Installation): void {
   owned.repo.drop(CONFIG_FILE);
 }
 
-function configText(config: Config, settings: Partial<Config>): string {
-  const listed = [...SHARED_KEYS, ...Object.keys(settings), ...INSTALLERS.flatMap((one) => one.keysInNewConfig ?? [])];
+function configText(installation: Installation, config: Config, settings: Partial<Config>): string {
+  const listed = [
+    ...SHARED_KEYS,
+    ...Object.keys(settings),
+    ...installation.installers.flatMap((one) => one.keysInNewConfig ?? []),
+  ];
   const lines = Object.entries({ ...defaultConfig(), ...config }).flatMap(([key, value]) => {
     if (value === undefined || !listed.includes(key)) return [];
     if (typeof value === "object")

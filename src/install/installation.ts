@@ -2,13 +2,13 @@
 import { entriesIn } from "../changes/hook-entries.ts";
 import { finishPlan, type InstallState, readInstallState } from "../changes/install-state.ts";
 import type { Plan } from "../changes/plan.ts";
-import { INSTALLABLE } from "../clients/installable.ts";
+import { loadInstallable } from "../clients/installable.ts";
 import { readerFile } from "../clients/shared/agent-files.ts";
 import { PROBE_DIR } from "../clients/shared/probe-record.ts";
 import { CLIENTS } from "../clients/table.ts";
 import type { Installable } from "../core/client.ts";
 import type { Trigger } from "../core/client-setup.ts";
-import type { DesiredState, InstallContext, OwnedFile, Scope } from "../core/desired.ts";
+import type { DesiredState, InstallContext, Installer, OwnedFile, Scope } from "../core/desired.ts";
 import { CONFIG_FILE, type Project } from "../core/project.ts";
 import { type Config, LEVERS } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
@@ -17,26 +17,32 @@ import { placeInstructions } from "./instructions.ts";
 
 export const PROBE_SCRIPT = `${PROBE_DIR}/run-probe.sh`;
 
-export const INSTALLERS = await Promise.all(LEVERS.flatMap(({ load }) => load.install?.(CLIENTS) ?? []));
-
 export interface Installation extends InstallState {
   project: Project<Config>;
   env: Env;
   /** Where the command was run, which may be a linked worktree of the project. */
   cwd: string;
+  /** Every client that can be set up, and every lever's part in that. */
+  installable: Installable[];
+  installers: Installer<Config>[];
 }
 
 /** The choices of one run of `setup` that the config does not hold. */
 type Placement = Pick<InstallContext<Config>, "scope" | "modelWasNamed">;
 
-export function openInstallation(project: Project<Config>, env: Env, cwd = project.root): Installation {
-  return { project, env, cwd, ...readInstallState(project.root, env) };
+export async function openInstallation(project: Project<Config>, env: Env, cwd = project.root): Promise<Installation> {
+  const [installable, installers] = await Promise.all([loadInstallable(), loadInstallers()]);
+  return { project, env, cwd, installable, installers, ...readInstallState(project.root, env) };
+}
+
+export function loadInstallers(): Promise<Installer<Config>[]> {
+  return Promise.all(LEVERS.flatMap(({ load }) => load.install?.(CLIENTS) ?? []));
 }
 
 /** The clients in the receipt, and those that only an optimize.sh install or a hook entry gives away. */
-export function installedClients({ draft, owned, receipt }: Installation): Installable[] {
-  const clients = INSTALLABLE.filter(({ id }) => receipt.clients.includes(id));
-  for (const client of INSTALLABLE) {
+export function installedClients({ draft, owned, receipt, installable }: Installation): Installable[] {
+  const clients = installable.filter(({ id }) => receipt.clients.includes(id));
+  for (const client of installable) {
     if (clients.some((other) => sharesFiles(other, client))) continue;
     const entries = attempt(() => entriesIn(draft, client.settings.hookFile.name)) ?? [];
     const hooked = entries.some(({ kind }) => kind === "ours" || kind === "optimize.sh");
@@ -57,22 +63,24 @@ export function composeDesiredState(
   config: Config,
   placement?: Placement,
 ): DesiredState {
-  const instructions = config.enabled ? INSTALLERS.map((installer) => installer.instructions(config)).join("") : "";
+  const instructions = config.enabled
+    ? installation.installers.map((installer) => installer.instructions(config)).join("")
+    : "";
   return {
-    hooks: { file: client.settings.hookFile, triggers: listTriggers(config) },
+    hooks: { file: client.settings.hookFile, triggers: listTriggers(installation, config) },
     files: listFiles(installation, client, config, placement),
     blocks: placeInstructions(installation, client, instructions),
   };
 }
 
 /** The triggers that any lever wants under a config. */
-export function listTriggers(config: Config): Trigger[] {
-  return INSTALLERS.flatMap((installer) => installer.triggers(config));
+export function listTriggers({ installers }: Installation, config: Config): Trigger[] {
+  return installers.flatMap((installer) => installer.triggers(config));
 }
 
 /** Every file in the repository that can be ours as a whole. */
 export function listOwnedNames(installation: Installation): string[] {
-  const files = INSTALLABLE.flatMap((client) => listFiles(installation, client));
+  const files = installation.installable.flatMap((client) => listFiles(installation, client));
   return [...new Set([CONFIG_FILE, PROBE_SCRIPT, ...files.map(({ names }) => names.repo)])];
 }
 
@@ -88,10 +96,10 @@ export function findAgentScope(installation: Installation, client: Installable):
 }
 
 function listFiles(
-  { project, env }: Installation,
+  { project, env, installers }: Installation,
   client: Installable,
   config = project.config,
   placement?: Placement,
 ): OwnedFile[] {
-  return INSTALLERS.flatMap((installer) => installer.files({ client, config, env, scope: "repo", ...placement }));
+  return installers.flatMap((installer) => installer.files({ client, config, env, scope: "repo", ...placement }));
 }

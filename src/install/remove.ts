@@ -5,7 +5,6 @@ import { pruneAbove, RECEIPT } from "../changes/install-state.ts";
 import { MANIFEST, PENDING } from "../changes/manifest.ts";
 import type { Plan } from "../changes/plan.ts";
 import { withdraw } from "../changes/reconcile.ts";
-import { INSTALLABLE } from "../clients/installable.ts";
 import { fixtureName, PROBE_DIR } from "../clients/shared/probe-record.ts";
 import type { Installable } from "../core/client.ts";
 import { isLog } from "../core/own-files.ts";
@@ -33,7 +32,10 @@ export interface RemoveRequest {
 }
 
 /** Visits only the names that setup writes. The manifest and the receipt can vouch for one, never add one. */
-export function planRemove(installation: Installation, { clients = INSTALLABLE, purge }: RemoveRequest): Plan {
+export function planRemove(
+  installation: Installation,
+  { clients = installation.installable, purge }: RemoveRequest,
+): Plan {
   const { draft, receipt, project } = installation;
   const installed = installedClients(installation);
   const staying = installed.filter((other) => !clients.includes(other));
@@ -65,7 +67,7 @@ function removeCommon(installation: Installation, purge: boolean): Plan {
   const named = (path: string): string => relativeName(root, path);
   owned.user.save();
   owned.repo.drop(PROBE_SCRIPT);
-  for (const client of INSTALLABLE) draft.chore("discard", fixtureName(client));
+  for (const client of installation.installable) draft.chore("discard", fixtureName(client));
   dropOldIgnoreLines(installation);
 
   const state = stateDir ? (attempt(() => readdirSync(stateDir))?.map((name) => join(stateDir, name)) ?? []) : [];

@@ -2,7 +2,6 @@
 import { isAbsolute } from "node:path";
 import { entriesIn, OLD_SCRIPT } from "../changes/hook-entries.ts";
 import { removeEntries } from "../changes/hook-file.ts";
-import { INSTALLABLE } from "../clients/installable.ts";
 import { fixtureName } from "../clients/shared/probe-record.ts";
 import type { Installable } from "../core/client.ts";
 import type { HookEntry, HookSource } from "../core/client-setup.ts";
@@ -27,7 +26,7 @@ export function retireOldScript(installation: Installation, client: Installable)
 
   const runsIt = (file: string): boolean | undefined =>
     attempt(() => entriesIn(draft, file).some(isOld)) ?? attempt(() => draft.read(file))?.includes(OLD_SCRIPT);
-  const user = INSTALLABLE.flatMap(listSources).find(({ path, dead }) => !dead && runsIt(path));
+  const user = installation.installable.flatMap(listSources).find(({ path, dead }) => !dead && runsIt(path));
   if (user) {
     draft.notes.push(
       `${OLD_SCRIPT} stays, because ${user.path} still runs it. Run setup or remove for that client too.`,

@@ -14,9 +14,9 @@ const GIT_FILES = { ".git/HEAD": "ref: refs/heads/main\n", ".git/objects/.keep":
 type Files = Record<string, string | Uint8Array>;
 
 /** The cost gate is off unless the request says otherwise: a trial shows the mechanism, whatever the prices. */
-export function setUpTrial({ repo, home }: Scratch, request: SetupRequest, files: Files): void {
+export async function setUpTrial({ repo, home }: Scratch, request: SetupRequest, files: Files): Promise<void> {
   makeRepository(repo, files);
-  const installation = openInstallation(openProject(repo), { HOME: home });
+  const installation = await openInstallation(openProject(repo), { HOME: home });
   applySteps(planSetup(installation, { settings: { cost_gate: false }, ...request }).steps);
 }
 

@@ -5,7 +5,7 @@ import { Draft } from "../changes/draft.ts";
 import { findOwnEntries } from "../changes/hook-entries.ts";
 import { readerFile } from "../clients/shared/agent-files.ts";
 import type { Installable } from "../core/client.ts";
-import type { OwnEntry } from "../core/client-setup.ts";
+import type { OwnEntry, Trigger } from "../core/client-setup.ts";
 import type { Config } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import { findCheckout, findMainCheckout } from "../lib/git.ts";
@@ -29,10 +29,14 @@ export function findClientView({ draft, cwd }: Installation, client: Installable
   return { files, hooks: usesMainConfig ? draft : new Draft(join(main, relative(checkout, draft.root))) };
 }
 
-/** Our entry for each registration that the config calls for. One that the hook file lacks is undefined. */
-export function findRequiredEntries(hooks: Draft, { settings }: Installable, config: Config): (OwnEntry | undefined)[] {
+/** Our entry for each registration that the triggers call for. One that the hook file lacks is undefined. */
+export function findRequiredEntries(
+  hooks: Draft,
+  { settings }: Installable,
+  triggers: Trigger[],
+): (OwnEntry | undefined)[] {
   const own = attempt(() => findOwnEntries(hooks, settings.hookFile)) ?? [];
-  const wanted = settings.hookFile.registrations.filter(({ trigger }) => listTriggers(config).includes(trigger));
+  const wanted = settings.hookFile.registrations.filter(({ trigger }) => triggers.includes(trigger));
   return wanted.map((one) => own.find(({ registration }) => registration === one));
 }
 
@@ -46,7 +50,8 @@ export function findWorktreeProblem(
   const { name, id } = client;
   const file = client.settings.hookFile.name;
   const { files, hooks } = findClientView(installation, client);
-  const lacksHook = hooks !== draft && findRequiredEntries(hooks, client, config).includes(undefined);
+  const lacksHook =
+    hooks !== draft && findRequiredEntries(hooks, client, listTriggers(installation, config)).includes(undefined);
   if (lacksHook && files === draft) {
     return {
       value: `in a linked worktree ${name} loads ${join(hooks.root, file)}, which lacks our entries, so the hook does not run`,

@@ -62,7 +62,7 @@ export async function targetFor(
 /** Plays hold back, delegate, worker read and repeat through the real client, with our real hook and agent. */
 export function probe({ client, driver, detected, model, env }: Target, mode: Remedy): Promise<ProbeResult> {
   return withScratch(async (scratch) => {
-    setUpTrial(scratch, { client, mode, model }, { [SAMPLE]: sampleDocument(MARKS.file) });
+    await setUpTrial(scratch, { client, mode, model }, { [SAMPLE]: sampleDocument(MARKS.file) });
     const read = [driver.readCall(join(scratch.repo, SAMPLE))];
     const delegation = driver.delegation(READER, `What is the last line of ${SAMPLE}?`).map((call) => [call]);
     const overrides = Object.fromEntries((driver.modelVariables ?? []).map((name) => [name, env[name]]));
@@ -101,7 +101,7 @@ export function probeLive(
   { fixture }: ProbeResult,
 ): Promise<ProbeResult> {
   return withScratch(async (scratch) => {
-    setUpTrial(scratch, { client, mode: "off", model }, { "sample.txt": sampleText("the end") });
+    await setUpTrial(scratch, { client, mode: "off", model }, { "sample.txt": sampleText("the end") });
     const prompt =
       `Delegate this to the ${READER} subagent, name no model, and wait for it: what is the last line of ` +
       `${join(scratch.repo, "sample.txt")}? Do not read the file yourself. Reply with that line only.`;

@@ -1,10 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { installableNamed } from "../../src/clients/installable.ts";
 import { run } from "../../src/lib/scratch.ts";
 import { CLIENT_BIN, clientFolder, DRIVERS, play, repoWithClients, runAsync } from "../support/clients.ts";
-import { setup } from "../support/install.ts";
+import { installableNamed, setup } from "../support/install.ts";
 import { CONFIG, program } from "../support/repo.ts";
 
 const SOURCE = program(25, "hunter2");

@@ -1,7 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { installableNamed } from "../../src/clients/installable.ts";
-import { setup } from "../support/install.ts";
+import { installableNamed, setup } from "../support/install.ts";
 import { CONFIG, gated, program, Repo } from "../support/repo.ts";
 
 const SOURCE = program(25);

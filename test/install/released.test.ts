@@ -1,8 +1,8 @@
 /** The fixture holds the files that release 0.2.0 wrote for each command. `$FOLDER` holds the repository and the home. */
 import { describe, expect, test } from "bun:test";
 import { hookEntries } from "../../src/changes/hook-entries.ts";
-import { installableNamed } from "../../src/clients/installable.ts";
 import INSTALLS from "../fixtures/installs-0.2.0.json";
+import { installableNamed } from "../support/install.ts";
 import { CONFIG, lines, Repo } from "../support/repo.ts";
 
 describe.each(Object.entries(INSTALLS))(

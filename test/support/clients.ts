@@ -32,7 +32,7 @@ export const scratchOf = (repo) => ({ folder: repo.folder, home: repo.home, repo
 
 /** Plays a script through a client. Returns each thread's requests. */
 export async function play(repo, name, script, changeDriver = {}, otherVersion = undefined) {
-  const { executable } = installableNamed(name);
+  const { executable } = await installableNamed(name);
   const { turns, exitCode, stderr } = await playSession({
     driver: { ...DRIVERS[name], ...changeDriver },
     executable: join(otherVersion ?? CLIENT_BIN, executable),

@@ -1,14 +1,26 @@
 /** The planners, in this process: fast enough for property tests. */
+import { readInstallState } from "../../src/changes/install-state.ts";
 import { applySteps } from "../../src/changes/plan.ts";
-import { installableNamed } from "../../src/clients/installable.ts";
-import { openInstallation } from "../../src/install/installation.ts";
+import { findInstallable, loadInstallable } from "../../src/clients/installable.ts";
+import { loadInstallers } from "../../src/install/installation.ts";
 import { planRemove } from "../../src/install/remove.ts";
 import { planSetup } from "../../src/install/setup.ts";
 import { openProject } from "../../src/project/open.ts";
 
 export const CLIENTS = ["claude", "copilot-cli", "vscode", "codex"];
 
-const open = (repo) => openInstallation(openProject(repo.root), repo.env);
+const [installable, installers] = [await loadInstallable(), await loadInstallers()];
+
+export const installableNamed = (name) => findInstallable(installable, name);
+
+const open = ({ root, env }) => ({
+  project: openProject(root),
+  env,
+  cwd: root,
+  installable,
+  installers,
+  ...readInstallState(root, env),
+});
 
 export const setupPlan = (repo, client, options = {}) =>
   planSetup(open(repo), { client: installableNamed(client), ...options });

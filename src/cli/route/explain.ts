@@ -30,7 +30,7 @@ export const explainCommand = defineCommand({
     const project = openProject(process.cwd(), args.config);
     requireValidConfig(project);
     const config = project.config.routing;
-    const [router] = routersFor(args.client, project);
+    const [router] = await routersFor(args.client, project);
     const prompt = args.prompt ?? (process.stdin.isTTY ? "" : (await readStdin("the prompt")).trimEnd());
     if (prompt.trim() === "") throw usageError("give a prompt to explain, on stdin or as an argument");
 

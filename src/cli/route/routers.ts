@@ -6,32 +6,32 @@ import type { Project } from "../../core/project.ts";
 import { installedClients, openInstallation } from "../../install/installation.ts";
 import type { Router } from "../../levers/router/context.ts";
 import type { Config } from "../../levers/table.ts";
-import { attempt, usageError } from "../../lib/errors.ts";
-
-const ROUTERS = await loadCapabilities(HOOK_CLIENTS, "routing");
-
-function routerFor({ id }: Client): Router | undefined {
-  return ROUTERS.find((router) => router.id === id);
-}
+import { usageError } from "../../lib/errors.ts";
 
 export const CLIENT_FLAG = {
   type: "string",
-  valueHint: ROUTERS.map(({ id }) => id).join("|"),
+  valueHint: HOOK_CLIENTS.filter(({ load }) => load.routing)
+    .map(({ id }) => id)
+    .join("|"),
   description: "Default: what is set up, or else on PATH",
 } as const;
 
 /** The one that --client names; else those that are set up; else those on PATH; else the first. */
-export function routersFor(flag: string | undefined, project: Project<Config>): [Router, ...Router[]] {
+export async function routersFor(flag: string | undefined, project: Project<Config>): Promise<[Router, ...Router[]]> {
+  const routers = await loadCapabilities(HOOK_CLIENTS, "routing");
+  const routerFor = ({ id }: Client): Router | undefined => routers.find((router) => router.id === id);
   if (flag !== undefined) {
-    const client = installableNamed(flag);
+    const client = await installableNamed(flag);
     const named = routerFor(client);
     if (!named) throw usageError(`${client.name} cannot be routed; use --client ${CLIENT_FLAG.valueHint}`);
     return [named];
   }
-  const clients = attempt(() => installedClients(openInstallation(project, Bun.env))) ?? [];
+  const clients = await openInstallation(project, Bun.env)
+    .then(installedClients)
+    .catch(() => []);
   const installed = clients.flatMap((client) => routerFor(client) ?? []);
-  const onPath = ROUTERS.filter((router) => findClient(router, Bun.env));
-  const [first = ROUTERS[0], ...others] = installed.length > 0 ? installed : onPath;
+  const onPath = routers.filter((router) => findClient(router, Bun.env));
+  const [first = routers[0], ...others] = installed.length > 0 ? installed : onPath;
   if (!first) throw new Error("no client can be routed");
   return [first, ...others];
 }

@@ -90,9 +90,9 @@ export const updateCommand = defineCommand({
   },
 });
 
-function modelsOf(flag: string | undefined, project: Project<Config>, lookup?: Lookup): Promise<ClientModels[]> {
+async function modelsOf(flag: string | undefined, project: Project<Config>, lookup?: Lookup): Promise<ClientModels[]> {
   return Promise.all(
-    routersFor(flag, project).map(async (router) => {
+    (await routersFor(flag, project)).map(async (router) => {
       const models = await verifiedModels(router, project, Bun.env, lookup);
       const [tiers, problem] = typeof models === "string" ? [undefined, models] : [models.tiers, undefined];
       return { client: router.id, tiers, problem };

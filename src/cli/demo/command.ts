@@ -1,8 +1,8 @@
-import { decisionsSection, summariseDecisions } from "../levers/read-gate/decisions.ts";
-import { playDemo } from "../probe/demo.ts";
-import { defineCommand, FLAGS } from "./command.ts";
-import { heading, printJson, say } from "./output.ts";
-import { printBlocks } from "./page.ts";
+import { decisionsSection, summariseDecisions } from "../../levers/read-gate/decisions.ts";
+import { defineCommand, FLAGS } from "../command.ts";
+import { heading, printJson, say } from "../output.ts";
+import { printBlocks } from "../page.ts";
+import { playDemo } from "./gate.ts";
 
 export const demoCommand = defineCommand({
   name: "demo",

@@ -1,19 +1,19 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import readme from "../../assets/demo/README.md" with { type: "text" };
-import service from "../../assets/demo/service.tf" with { type: "text" };
-import { installableNamed } from "../clients/installable.ts";
-import { DEFAULT_CLIENT } from "../clients/table.ts";
-import type { Remedy } from "../core/config.ts";
-import type { Window } from "../core/event.ts";
-import { setUpTrial } from "../install/trial.ts";
-import { UserError } from "../lib/errors.ts";
-import { run, withScratch } from "../lib/scratch.ts";
-import { fill } from "../lib/text.ts";
-import { asText, dig, type Fields } from "../lib/values.ts";
-import { defaultConfig } from "../project/open.ts";
-import type { DecisionLog } from "../store/log-reader.ts";
-import { readDecisionLog } from "../store/log-reader.ts";
+import readme from "../../../assets/demo/README.md" with { type: "text" };
+import service from "../../../assets/demo/service.tf" with { type: "text" };
+import { installableNamed } from "../../clients/installable.ts";
+import { DEFAULT_CLIENT } from "../../clients/table.ts";
+import type { Remedy } from "../../core/config.ts";
+import type { Window } from "../../core/event.ts";
+import { setUpTrial } from "../../install/trial.ts";
+import { UserError } from "../../lib/errors.ts";
+import { run, withScratch } from "../../lib/scratch.ts";
+import { fill } from "../../lib/text.ts";
+import { asText, dig, type Fields } from "../../lib/values.ts";
+import { defaultConfig } from "../../project/open.ts";
+import type { DecisionLog } from "../../store/log-reader.ts";
+import { readDecisionLog } from "../../store/log-reader.ts";
 
 export interface Demo {
   root: string;
@@ -56,7 +56,7 @@ export function playDemo(): Promise<Demo> {
     const files = { "README.md": readme, [LARGE]: services.join("\n") };
     const steps: Step[] = [];
     for (const [mode, scenes] of Map.groupBy(STORY, (scene) => scene.mode)) {
-      setUpTrial(scratch, { client: installableNamed(DEFAULT_CLIENT.id), mode }, files);
+      await setUpTrial(scratch, { client: await installableNamed(DEFAULT_CLIENT.id), mode }, files);
       for (const scene of scenes) steps.push(await play(scene, scratch.repo));
     }
     return { root: scratch.repo, steps, log: await readDecisionLog([join(scratch.repo, defaultConfig().log)]) };

@@ -1,0 +1,79 @@
+/** Holds the source to the layers in docs/architecture.md. */
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { posix } from "node:path";
+
+/** A folder imports only from the rows above its own, types included. `*` is each client's or lever's own folder. */
+const ROWS = [
+  ["lib"],
+  ["core"],
+  ["config", "outline", "shell", "view", "store", "changes"],
+  ["clients/shared", "ledger"],
+  ["clients/*"],
+  ["clients"],
+  ["levers/*"],
+  ["levers"],
+  ["project"],
+  ["install"],
+  ["probe"],
+  ["hook", "analysis", "doctor", "benchmark"],
+  ["cli"],
+  ["."],
+];
+
+const SOURCE = `${import.meta.dir}/../src`;
+const FILES = [...new Bun.Glob("**/*.ts").scanSync(SOURCE)].map((file) => file.replaceAll("\\", "/"));
+const textOf = (file) => readFileSync(`${SOURCE}/${file}`, "utf8");
+
+function folderOf(file) {
+  const [top = ".", second] = file.split("/").slice(0, -1);
+  return second && (top === "clients" || top === "levers") ? `${top}/${second}` : top;
+}
+
+const kindOf = (folder) => (ROWS.flat().includes(folder) ? folder : folder.replace(/\/.*/, "/*"));
+const rowOf = (folder) => ROWS.findIndex((row) => row.includes(kindOf(folder)));
+
+const IMPORTS = FILES.flatMap((file) =>
+  [...textOf(file).matchAll(/(?:from |import\(|import )"(\.[^"]*\.ts)"/g)]
+    .map(([, path]) => posix.join(posix.dirname(file), path))
+    .map((target) => ({ line: `${file} imports ${target}`, from: folderOf(file), to: folderOf(target) }))
+    .filter(({ from, to }) => from !== to),
+);
+const linesOf = (imports) => [...new Set(imports.map(({ line }) => line))];
+
+test("every folder has a row, and the imports are found", () => {
+  expect(FILES.filter((file) => rowOf(folderOf(file)) < 0)).toEqual([]);
+  expect(IMPORTS.length).toBeGreaterThan(FILES.length);
+});
+
+test("a folder imports only from the rows above its own", () => {
+  // One client can load another's files, as Copilot CLI loads Claude Code's settings.
+  const betweenClients = ({ from, to }) => kindOf(from) === "clients/*" && kindOf(to) === "clients/*";
+  expect(linesOf(IMPORTS.filter((one) => rowOf(one.to) >= rowOf(one.from) && !betweenClients(one)))).toEqual([]);
+});
+
+test("no folders import each other in a cycle", () => {
+  const leadsTo = (start, goal) => {
+    const reached = new Set([start]);
+    for (const folder of reached) for (const { from, to } of IMPORTS) if (from === folder) reached.add(to);
+    return reached.has(goal);
+  };
+  expect(linesOf(IMPORTS.filter(({ from, to }) => leadsTo(to, from)))).toEqual([]);
+});
+
+test("a particular client is reached only through the table", () => {
+  expect(linesOf(IMPORTS.filter(({ from, to }) => kindOf(to) === "clients/*" && !from.startsWith("clients")))).toEqual(
+    [],
+  );
+});
+
+test("a particular lever is reached only through the table, or by its own commands", () => {
+  const composed = ({ line, from }) =>
+    !["levers", "cli"].includes(from) || /^cli\/(setup|doctor|report|forecast)\.ts/.test(line);
+  expect(linesOf(IMPORTS.filter((one) => kindOf(one.to) === "levers/*" && composed(one)))).toEqual([]);
+});
+
+// One such await stops the bundler from joining the hook's modules, and every hook call then loads some thirty.
+test("no module awaits at its top level", () => {
+  expect(FILES.filter((file) => /^((export )?(const|let) [^=]*= \(?)?await /m.test(textOf(file)))).toEqual([]);
+});
