@@ -1,4 +1,4 @@
-import { NO_CLIENT } from "../clients/table.ts";
+import { DEFAULT_CLIENT, NO_CLIENT } from "../clients/table.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import { modelId } from "../core/client.ts";
 import { estimated, measured } from "../core/figure.ts";
@@ -20,7 +20,7 @@ export const countCommand = defineCommand({
       type: "string",
       valueHint: "id",
       default: "opus",
-      description: "The model, by id or Claude Code's alias. Default: opus",
+      description: `The model, by id or ${DEFAULT_CLIENT.name}'s alias. Default: opus`,
     },
     config: FLAGS.config,
     json: FLAGS.json,

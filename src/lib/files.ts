@@ -31,8 +31,8 @@ export function readBytes(path: string, maxBytes: number): Buffer | undefined {
 }
 
 /** Up to `length` bytes of an open file, one character each. Fresh memory is slow, so a loop passes its own buffer. */
-export function readLatin1(fd: number, position: number, length: number, buffer = new Uint8Array(length)): string {
-  return new TextDecoder("latin1").decode(buffer.subarray(0, readSync(fd, buffer, 0, length, position)));
+export function readLatin1(fd: number, position: number, length: number, buffer = Buffer.allocUnsafe(length)): string {
+  return buffer.toString("latin1", 0, readSync(fd, buffer, 0, length, position));
 }
 
 /** Runs `use` on a private (0600) regular file, creating it if need be. Never follows a link or waits on a FIFO. */

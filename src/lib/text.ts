@@ -1,15 +1,9 @@
+/** Control characters, the Unicode line separators, and the marks that reorder text. */
+const HIDDEN = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+
 /** Makes control characters visible, so that a user's text cannot forge a log line or drive a terminal. */
 export function printable(text: string): string {
-  let out = "";
-  let copied = 0;
-  for (let index = 0; index < text.length; index++) {
-    const code = text.charCodeAt(index);
-    if (code >= 0x20 && (code < 0x7f || !isHidden(code))) continue;
-    const escaped = code < 0x20 ? JSON.stringify(text[index]).slice(1, -1) : escapeCode(code);
-    out += text.slice(copied, index) + escaped;
-    copied = index + 1;
-  }
-  return out + text.slice(copied);
+  return text.replace(HIDDEN, (one) => (one < " " ? JSON.stringify(one).slice(1, -1) : escapeCode(one.charCodeAt(0))));
 }
 
 /** JSON for anyone to read: `JSON.stringify`, with every invisible character escaped as well. It parses the same. */
@@ -21,7 +15,7 @@ export function toJson(data: unknown, indent = 0, replacer?: (key: string, value
 
 /** One character for each byte of the text's UTF-8, as the hook reads files. */
 export function asBytes(text: string): string {
-  return new TextDecoder("latin1").decode(new TextEncoder().encode(text));
+  return Buffer.from(text).toString("latin1");
 }
 
 export function shellQuote(word: string): string {
@@ -58,11 +52,6 @@ export function fill(template: string, values: Record<string, string>): string {
 
 function escapeCode(code: number): string {
   return `\\u${code.toString(16).padStart(4, "0")}`;
-}
-
-/** DEL and the C1 controls, the Unicode line separators, and the marks that reorder text. */
-function isHidden(code: number): boolean {
-  return code <= 0x9f || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
 export function countNewlines(text: string): number {

@@ -1,3 +1,4 @@
+import { DEFAULT_CLIENT } from "../../clients/table.ts";
 import { decisionsSection, summariseDecisions } from "../../levers/read-gate/decisions.ts";
 import { defineCommand, FLAGS } from "../command.ts";
 import { heading, printJson, say } from "../output.ts";
@@ -16,7 +17,7 @@ export const demoCommand = defineCommand({
       printJson(demo);
       return 0;
     }
-    say("A sample repository, set up for Claude Code, with the cost gate off.");
+    say(`A sample repository, set up for ${DEFAULT_CLIENT.name}, with the cost gate off.`);
     for (const [index, { story, path, decision, reason }] of demo.steps.entries()) {
       heading(`${index + 1}. ${story}`);
       say(`   Read ${path}: ${decision}${reason ? ". The model is told:" : ""}`, reason ? "yellow" : "green");

@@ -49,7 +49,7 @@ const STORY: Scene[] = [
   { story: "It reads only the part that it needs.", mode: "outline", path: LARGE, window: { first: 8, count: 12 } },
 ];
 
-/** Sets up a sample repository, and starts this binary as the hook for each call, just as Claude Code would. */
+/** Sets up a sample repository, and starts this binary as the hook for each call, just as a client would. */
 export function playDemo(): Promise<Demo> {
   return withScratch(async (scratch) => {
     const services = SERVICES.split(" ").map((name) => fill(service, { name }));

@@ -6,6 +6,7 @@ import type { HookSearch } from "../../core/hooks.ts";
 import type { Project } from "../../core/project.ts";
 import type { Delivery, SizedReading } from "../../core/reading.ts";
 import { measure, NO_LIMITS } from "../../lib/stream/measure.ts";
+import type { Source } from "../../lib/stream/source.ts";
 import { literal } from "../../lib/stream/stream.ts";
 import type { Env } from "../../lib/values.ts";
 import { classify } from "./classify.ts";
@@ -40,10 +41,7 @@ export async function assess(
   const { config, root } = project;
   const reading = await classify(call, config, env);
   const delivery = reading.sized ? deliveryOf(call, reading, client, env) : undefined;
-  const isOversized = reading.sized && reading.gate;
-  const isExempt = isOversized
-    ? (await import("./exempt.ts")).compileExemptPaths(config.exempt_paths, root)
-    : undefined;
+  const isExempt = reading.sized && reading.gate ? await loadExemptions(reading.sources, config, root) : undefined;
   const facts = { mode, config, isExempt, call, reading, delivery };
   const assessment = { ...facts, ...decide(facts) };
   if (assessment.decision !== "outline") return assessment;
@@ -66,6 +64,24 @@ export function applyCostGate(
   if (!config.cost_gate || !isCatch(assessment) || !reading.sized || !delivery) return assessment;
   const history = historyOf({ call, reading, delivery }, client, project, contextTokens);
   return { ...assessment, history, ...costGate(history, config) };
+}
+
+/** picomatch adds a tenth to a call, so it is loaded only if some path has all of the plain text in some glob. */
+async function loadExemptions(
+  files: Source[],
+  { exempt_paths: globs }: GateConfig,
+  root: string,
+): Promise<Facts["isExempt"]> {
+  const paths = files.map(({ path, real }) => `${path} ${real}`.toLowerCase());
+  const couldMatch = (glob: string): boolean =>
+    /[[{\\]|\.\./.test(glob) ||
+    paths.some((path) =>
+      glob
+        .toLowerCase()
+        .split(/[*?/]/)
+        .every((part) => part === "." || path.includes(part)),
+    );
+  return globs.some(couldMatch) ? (await import("./exempt.ts")).compileExemptPaths(globs, root) : undefined;
 }
 
 function deliveryOf(call: Call, reading: SizedReading, client: HookClient, env: Env): Delivery {

@@ -1,4 +1,4 @@
-/** Matches files against `exempt_paths`. The hook loads this only once a read is oversized. */
+/** Matches files against `exempt_paths`. The hook loads this only for an oversized read. */
 import { posix, relative, sep } from "node:path";
 import picomatch from "picomatch";
 

@@ -40,7 +40,7 @@ function readChunks({ real, bytes }: Source, budget: Budget, backward: boolean, 
   const fd = attempt(() => openSync(real, constants.O_RDONLY | constants.O_NONBLOCK));
   if (fd === undefined) throw new Unsizable("unreadable_file");
   try {
-    const buffer = new Uint8Array(Math.min(bytes, CHUNK_BYTES));
+    const buffer = Buffer.allocUnsafe(Math.min(bytes, CHUNK_BYTES));
     for (let done = 0; done < bytes; done += CHUNK_BYTES) {
       const length = Math.min(bytes - done, CHUNK_BYTES);
       const chunk = readLatin1(fd, backward ? bytes - done - length : done, length, buffer);
