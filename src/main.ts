@@ -5,4 +5,5 @@ const argv = Bun.argv.slice(2);
 const oldFlags = parseOldFlags(argv);
 
 if (oldFlags?.mode === "hook") runHook(oldFlags);
+else if (argv.join(" ") === "statusline") import("./hook/status-line.ts").then(({ runStatusLine }) => runStatusLine());
 else import("./cli/run.ts").then(({ runCli }) => runCli(argv, oldFlags));

@@ -1,16 +1,9 @@
 /** The command that clients are given to run, and how to find it among the entries of a hook file. */
 import type { HookEntry, HookFile, OwnEntry, Registration } from "../core/client-setup.ts";
+import { EXTEND_PATH } from "../lib/find-binary.ts";
 import { parseJson } from "../lib/json.ts";
 import { asFields, asList, asText, dig } from "../lib/values.ts";
 import type { Draft } from "./draft.ts";
-
-/** Searched after PATH, which is bare when a client is started from a desktop. */
-export const USUAL_FOLDERS = [
-  "$HOME/.local/bin",
-  "/usr/local/bin",
-  "/opt/homebrew/bin",
-  "/home/linuxbrew/.linuxbrew/bin",
-];
 
 export const OLD_SCRIPT = ".token-optimizer/optimize.sh";
 
@@ -23,7 +16,7 @@ export const OLD_SCRIPT = ".token-optimizer/optimize.sh";
  */
 export function hookCommand(platform: string): string {
   const run = `token-optimizer hook --platform=${platform}`;
-  const posix = `PATH="\${PATH:-/bin}:${USUAL_FOLDERS.join(":")}"; command -v token-optimizer >/dev/null && ${run}; exit 0`;
+  const posix = `${EXTEND_PATH}; command -v token-optimizer >/dev/null && ${run}; exit 0`;
   const powershell = `if (Get-Command token-optimizer -ErrorAction Ignore) { ${run} }; exit 0`;
   return `echo \`# <#\` >/dev/null; ${posix} #> >$null; ${powershell}`;
 }

@@ -18,6 +18,7 @@ export const COMMANDS: CommandTable = {
   disable: async () => (await import("./toggle.ts")).disableCommand,
   enable: async () => (await import("./toggle.ts")).enableCommand,
   remove: async () => (await import("./remove.ts")).removeCommand,
+  statusline: async () => (await import("./statusline.ts")).statusLineCommand,
   hook: async () => (await import("./hook.ts")).hookCommand,
   completions: async () => (await import("./completions.ts")).completionsCommand,
 };

@@ -6,6 +6,7 @@ import type { Hooks } from "./hooks.ts";
 import type { Logs } from "./logs.ts";
 import type { Routing } from "./routing.ts";
 import type { SkillHost } from "./skills.ts";
+import type { StatusLine } from "./status-line.ts";
 
 /** What a client may be able to do. Each is loaded only when a command or a hook call needs it. */
 export interface Capabilities {
@@ -15,6 +16,7 @@ export interface Capabilities {
   settings: ClientSettings;
   agents: Agents;
   driver: Driver;
+  statusLine: StatusLine;
 }
 
 export interface Client {

@@ -36,6 +36,11 @@ export function priceRound(rates: Rates, contextTokens: number, outputTokens = C
   return contextTokens * rates.cacheRead + outputTokens * rates.output;
 }
 
+/** USD to send a context again, before any answer: read from a warm cache, or written anew to a cold one. */
+export function priceResend(rates: Rates, contextTokens: number, caching: Caching): { warm: number; cold: number } {
+  return { warm: priceRound(rates, contextTokens, 0), cold: contextTokens * priceCarry(rates, 0, caching) };
+}
+
 export function cachingOf({ cacheWrite, cacheWrite1h }: Tokens): Caching {
   return cacheWrite1h > 0 ? "1h" : cacheWrite > 0 ? "5m" : "none";
 }

@@ -1,7 +1,9 @@
 /** What a client tells the hook and what the hook answers, in terms that are the same for every client. */
 import type { Fields } from "../lib/values.ts";
+import type { ConversationState } from "./conversation-state.ts";
+import type { Tokens } from "./prices.ts";
 
-export type HookEvent = Call | PromptEvent | SessionEvent;
+export type HookEvent = Call | PromptEvent | SessionEvent | ModEvent;
 
 /** What every event says about the conversation that it happens in. */
 export interface EventOrigin {
@@ -30,6 +32,55 @@ export interface SessionEvent extends EventOrigin {
   kind: "session";
   /** The client's word for why, such as `startup`, `resume`, `clear` or `compact`. */
   cause: string | undefined;
+}
+
+/** An event that only a mod can send: our code, running inside the client. Each is about the main thread. */
+export type ModEvent = EventOrigin & ModFacts;
+
+/** The version of the facts and effects that pass between a mod and the binary. */
+export const MOD_PROTOCOL = 1;
+
+export type ModFacts = (OpenFacts | RequestFacts | IdleFacts) & {
+  /** A person is at the prompt. */
+  interactive: boolean;
+  state: ConversationState;
+};
+
+/** A conversation is new or resumed, and has sent nothing yet. The mod sends no other event unless it is followed. */
+export interface OpenFacts {
+  kind: "open";
+}
+
+/** A request is about to be sent: the first of a turn, or the first after a tool has failed. */
+export interface RequestFacts {
+  kind: "request";
+  /** The turn's prompt, which is empty for a turn that the user did not type. */
+  prompt: string;
+  /** The request's place in its turn, from 0. */
+  index: number;
+  /** The effort that the client would ask for. Its model is `state.model`. */
+  effort: string | undefined;
+  /** What the user has picked by hand since the client started. */
+  chosen: { model: boolean; effort: boolean };
+  /** The turn's failed tool calls, oldest first, each with the start of its error. */
+  failures: { tool: string; error: string }[];
+}
+
+/** The conversation is waiting for the user. */
+export interface IdleFacts {
+  kind: "idle";
+  /** What has just happened: a turn ended, the time of a `wake` came, or a ping returned. */
+  after: "turn" | "wake" | "ping";
+  /** When the last turn ended, in milliseconds since the epoch. */
+  since: number;
+  /** The pings sent since then. */
+  pings: number;
+  /** The ping that has just returned. Its tokens are absent where the client reported none. */
+  ping?: { answered: boolean; tokens?: Tokens };
+}
+
+export function isModEvent(event: HookEvent): event is ModEvent {
+  return event.kind === "open" || event.kind === "request" || event.kind === "idle";
 }
 
 /** A tool call, before it runs or, with a `result`, after. */
@@ -64,7 +115,25 @@ export type Effect =
   | { kind: "deny"; reason: string }
   | { kind: "replace_result"; text: string }
   | { kind: "assign_model"; model: string; effort?: string }
-  | { kind: "tell"; toModel?: string; toUser?: string };
+  | { kind: "tell"; toModel?: string; toUser?: string }
+  | ModEffect;
+
+/** What only a mod can do. It also shows the `toUser` of a `tell`. */
+export type ModEffect =
+  /** On `open`: send these events too. */
+  | { kind: "follow"; events: ("request" | "idle")[] }
+  /** On `open`: give the client these variables, for this conversation alone. */
+  | { kind: "set_variables"; values: Record<string, string> }
+  /** On `open`: keep these tools out of the prefix until the model asks for them. */
+  | { kind: "defer_tools"; tools: string[] }
+  /** On `request`: use these until the turn ends or the next `request` event is answered. */
+  | { kind: "steer"; model?: string; effort?: string }
+  /** On `idle`: send `idle` again at this time, unless a turn starts. Another lever may ask for an earlier one. */
+  | { kind: "wake"; at: number }
+  /** On `idle` after a `wake`: read the cached context with one billed request, which the conversation never sees. */
+  | { kind: "ping" }
+  /** On `idle`: keep this row of text under the prompt. */
+  | { kind: "show_row"; text: string };
 
 /** The text that a call is about to give the model, without the client's own remarks. */
 export interface ToolResult {

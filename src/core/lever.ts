@@ -31,7 +31,9 @@ export interface Lever<Config extends SharedConfig = SharedConfig> {
 }
 
 /** A lever's answer to an event. Undefined lets the client go on as it would have. */
-export type Reaction<Config extends SharedConfig> = (context: HookContext<Config>) => Promise<Effect | undefined>;
+export type Reaction<Config extends SharedConfig> = (
+  context: HookContext<Config>,
+) => Promise<Effect | Effect[] | undefined>;
 
 /** All that a lever is given about one event. */
 export interface HookContext<Config extends SharedConfig = SharedConfig> {

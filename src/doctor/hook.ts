@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { relativeName } from "../changes/draft.ts";
-import { entriesIn, USUAL_FOLDERS } from "../changes/hook-entries.ts";
+import { entriesIn } from "../changes/hook-entries.ts";
 import { holdsBack } from "../config/mode.ts";
 import { adviseSetup, broken, type Check, ok, warning } from "../core/check.ts";
 import type { Installable } from "../core/client.ts";
@@ -11,6 +11,7 @@ import { canUseFolder, DATA_DIR, type Project } from "../core/project.ts";
 import type { Installation } from "../install/installation.ts";
 import { sampleText, setUpTrial } from "../install/trial.ts";
 import { attempt, messageOf } from "../lib/errors.ts";
+import { USUAL_FOLDERS } from "../lib/find-binary.ts";
 import { homeOf } from "../lib/home.ts";
 import { cleanEnv, run, withScratch } from "../lib/scratch.ts";
 import type { Env } from "../lib/values.ts";

@@ -1,9 +1,10 @@
-/** Takes one payload to one reply: the client makes an event of it, the levers an effect, and the client a reply. */
+/** Takes one payload to one reply: the client makes an event of it, the levers effects, and the client a reply. */
 import { parseEvent, parsePayload, writeReply } from "../clients/shared/events.ts";
 import { identifyClient, NO_CLIENT } from "../clients/table.ts";
 import { effectiveMode, groupOf, isOffByEnv } from "../config/mode.ts";
 import type { Client, HookClient } from "../core/client.ts";
-import type { HookEvent } from "../core/event.ts";
+import { settlesCall } from "../core/effects.ts";
+import { type Effect, type HookEvent, isModEvent } from "../core/event.ts";
 import type { HookContext, LogLine } from "../core/lever.ts";
 import type { Project } from "../core/project.ts";
 import { ensureFolder, firstError } from "../core/project.ts";
@@ -42,11 +43,13 @@ export async function dispatch(text: string, options: HookOptions, env: Env): Pr
     if (!event.result) context.logOnce(degraded(["config", problem.key, problem.cause].filter(Boolean).join(": ")));
     return undefined;
   }
+  if (problem && isModEvent(event)) return undefined;
+  const effects: Effect[] = [];
   for (const { load } of levers) {
-    const effect = await (await load.hook?.())?.(context);
-    if (effect) return writeReply(effect, event, client);
+    effects.push(...[(await (await load.hook?.())?.(context)) ?? []].flat());
+    if (effects.some(settlesCall)) break;
   }
-  return undefined;
+  return writeReply(effects, event, client);
 }
 
 /** Only our own messages are logged. Anyone else's could quote a command or a file. */

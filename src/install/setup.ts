@@ -1,7 +1,6 @@
 /** The plans of `setup`, `disable` and `enable`. */
 import probeScript from "../../assets/run-probe.sh" with { type: "text" };
 import { relativeName } from "../changes/draft.ts";
-import { USUAL_FOLDERS } from "../changes/hook-entries.ts";
 import { MANIFEST } from "../changes/manifest.ts";
 import type { Plan } from "../changes/plan.ts";
 import { followConfig, reconcile } from "../changes/reconcile.ts";
@@ -15,6 +14,7 @@ import type { Scope } from "../core/desired.ts";
 import { CONFIG_FILE } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
 import { attempt, UserError, usageError } from "../lib/errors.ts";
+import { USUAL_FOLDERS } from "../lib/find-binary.ts";
 import { fill } from "../lib/text.ts";
 import { putSettings } from "./config-file.ts";
 import { ignoreRuntimeFiles } from "./ignore.ts";

@@ -1,4 +1,4 @@
-/** Every lever. Where two answer one event, the earlier one's effect stands. */
+/** Every lever. Their effects on one event combine, and where two conflict the earlier one's stands. */
 import type { Lever, StateFile } from "../core/lever.ts";
 import type { LedgerLever } from "../ledger/capabilities.ts";
 import { SHARED_STATE_FILES } from "../store/state.ts";

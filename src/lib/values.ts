@@ -25,6 +25,11 @@ export function asCount(value: unknown): number | undefined {
   return number >= 1 && number < Infinity ? Math.floor(number) : undefined;
 }
 
+/** A finite number from 0 up. */
+export function asAmount(value: unknown): number | undefined {
+  return typeof value === "number" && value >= 0 && value < Infinity ? value : undefined;
+}
+
 /** The value at a path of keys, or undefined if any step is missing. */
 export function dig(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((holder, key) => asFields(holder)[key], value);

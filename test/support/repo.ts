@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { USUAL_FOLDERS } from "../../src/changes/hook-entries.ts";
+import { USUAL_FOLDERS } from "../../src/lib/find-binary.ts";
 
 export const SCRATCH = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "token-optimizer-test-")));
 /** The variable puts a release binary under test. */

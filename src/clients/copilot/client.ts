@@ -13,5 +13,6 @@ export const copilot: HookClient = {
     agents: async () => (await import("./setup.ts")).copilotAgents,
     driver: async () => (await import("./driver.ts")).copilotDriver,
     logs: async () => (await import("./logs.ts")).copilotLogs,
+    statusLine: async () => (await import("./status-line.ts")).copilotStatusLine,
   },
 };

@@ -1,7 +1,17 @@
 /** Turns payloads into events and effects into replies, as far as the clients agree on their form. */
 import { resolve } from "node:path";
 import type { HookClient } from "../../core/client.ts";
-import type { Call, Effect, EventOrigin, HookEvent, ToolRequest } from "../../core/event.ts";
+import { combineEffects } from "../../core/effects.ts";
+import {
+  type Call,
+  type Effect,
+  type EventOrigin,
+  type HookEvent,
+  isModEvent,
+  MOD_PROTOCOL,
+  type ModFacts,
+  type ToolRequest,
+} from "../../core/event.ts";
 import { parseRequest, patchedPaths, READ_TOOLS, SEARCH_TOOLS, SHELL_TOOLS } from "../../core/tool-requests.ts";
 import { attempt, UserError } from "../../lib/errors.ts";
 import { shortHash } from "../../lib/text.ts";
@@ -46,13 +56,31 @@ export function parseEvent(payload: Fields, client: HookClient, env: Env): HookE
     case "sessionstart":
     case "sessionend":
       return { ...origin, kind: "session", cause: asText(payload.source ?? payload.reason) };
+    case "mod":
+      return parseModEvent(payload, origin);
     default:
       return undefined;
   }
 }
 
-/** Undefined where the client has no way to carry the effect out. */
-export function writeReply(effect: Effect, event: HookEvent, { hooks }: HookClient): Fields | undefined {
+/** Our own mod wrote the facts, in the event's own form. A mod of a release with another form is ignored. */
+function parseModEvent(payload: Fields, origin: EventOrigin): HookEvent | undefined {
+  if (payload.protocol !== MOD_PROTOCOL) return undefined;
+  const event = { ...(payload.facts as ModFacts), ...origin };
+  return isModEvent(event) ? event : undefined;
+}
+
+/** One reply for all the levers' effects. Undefined where the client has no way to carry any of them out. */
+export function writeReply(effects: Effect[], event: HookEvent, client: HookClient): Fields | undefined {
+  const combined = combineEffects(effects);
+  if (isModEvent(event)) return combined.length > 0 ? { effects: combined } : undefined;
+  const replies = combined.map((effect) => writeEffect(effect, event, client)).filter(isFields);
+  if (replies.length < 2) return replies[0];
+  const outputs = replies.flatMap(({ hookSpecificOutput }) => hookSpecificOutput || []);
+  return Object.assign({}, ...replies, { hookSpecificOutput: outputs[0] && Object.assign({}, ...outputs) });
+}
+
+function writeEffect(effect: Effect, event: HookEvent, { hooks }: HookClient): Fields | undefined {
   const call = event.kind === "tool" ? event : undefined;
   switch (effect.kind) {
     case "deny":
@@ -66,6 +94,8 @@ export function writeReply(effect: Effect, event: HookEvent, { hooks }: HookClie
         systemMessage: effect.toUser,
         hookSpecificOutput: effect.toModel && { hookEventName: event.name, additionalContext: effect.toModel },
       };
+    default:
+      return undefined;
   }
 }
 

@@ -21,19 +21,30 @@ export async function playSession(session: Session): Promise<Finished & { turns:
   const { driver, executable, scratch, prompt, script, env } = session;
   const model = startModel(driver, script);
   try {
-    const offline = driver.offline(scratch, model.url);
-    // Whatever else the client tries to reach goes to the scripted model as its proxy, and gets nowhere.
-    const proxy = { HTTPS_PROXY: model.url, HTTP_PROXY: model.url, NO_PROXY: "127.0.0.1" };
+    const offline = pointAtModel(driver, scratch, model, env);
     const args = Array.isArray(prompt) ? prompt : [...driver.promptArgs(prompt), ...offline.args];
     const finished = await run([executable, ...args], {
       cwd: scratch.repo,
-      env: { ...cleanEnv(scratch, env), ...env, ...proxy, ...offline.env },
+      env: offline.env,
       timeoutSeconds: TIMEOUT_SECONDS,
     });
     return { ...finished, turns: model.turns };
   } finally {
     model.stop();
   }
+}
+
+/** The arguments and the whole environment with which a client talks to the scripted model and to nothing else. */
+export function pointAtModel(
+  driver: Driver,
+  scratch: Scratch,
+  { url }: ScriptedModel,
+  env: Env,
+): { args: string[]; env: Env } {
+  const offline = driver.offline(scratch, url);
+  // Whatever else the client tries to reach goes to the scripted model as its proxy, and gets nowhere.
+  const proxy = { HTTPS_PROXY: url, HTTP_PROXY: url, NO_PROXY: "127.0.0.1" };
+  return { args: offline.args, env: { ...cleanEnv(scratch, env), ...env, ...proxy, ...offline.env } };
 }
 
 export interface Script {

@@ -22,7 +22,8 @@ export async function routeEvent(hook: HookContext<RouterConfig>): Promise<Effec
   };
   if (event.kind === "tool") return (await import("./guard.ts")).guardSpawn(event, context);
   if (event.agentId) return undefined;
-  return event.kind === "prompt" ? routePrompt(event, context) : followSession(event, context);
+  if (event.kind === "session") return followSession(event, context);
+  return event.kind === "prompt" ? routePrompt(event, context) : undefined;
 }
 
 /** Compaction keeps the decision. All else drops it, and a fresh start or a clear drops the pin too. */

@@ -25,7 +25,9 @@ export const router: LedgerLever<RouterConfig> = {
     config.routing_mode !== "off" ||
     problems.some(({ severity, key }) => severity === "error" && (!key || key === "routing_mode")),
   reactsTo: (event) =>
-    event.kind !== "tool" || (event.request.kind === "spawn" && event.request.label.includes(TASK_PREFIX)),
+    event.kind === "tool"
+      ? event.request.kind === "spawn" && event.request.label.includes(TASK_PREFIX)
+      : event.kind === "prompt" || event.kind === "session",
   load: {
     config: async (clients) => (await import("./config.ts")).routerKeys(clients),
     hook: async () => (await import("./hook.ts")).routeEvent,

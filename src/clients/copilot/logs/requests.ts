@@ -2,14 +2,14 @@
  * Finds a conversation's usage. Newer versions log each request. Older ones log only totals, in the `session.shutdown`
  * that ends each run of the client. Neither includes compactions, which have their own row.
  */
+
 import type { LogEvent, UsageRecord } from "../../../core/logs.ts";
 import { contextAfter, type Tokens } from "../../../core/prices.ts";
 import { sum } from "../../../lib/statistics.ts";
 import { asCount, asFields, asText, dig, type Fields, isFields } from "../../../lib/values.ts";
 import { splitInput } from "../../shared/conventions.ts";
+import { NANO_AIU_PER_USD } from "../credits.ts";
 
-/** An AI credit is a cent, and the log counts billionths of one. */
-const NANO_AIU_PER_USD = 1e11;
 const COUNTERS = ["count", "totalNanoAiu", "inputTokens", "cacheWriteTokens", "cacheReadTokens", "outputTokens"];
 
 /** The counters of a shutdown, by model. */

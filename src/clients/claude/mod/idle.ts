@@ -1,0 +1,52 @@
+/** Between turns: tells the levers of the cache's state, keeps their timer, and sends their pings. */
+import type { IdleFacts } from "../../../core/event.ts";
+import type { Engine } from "./api.ts";
+import { askBinary, findEffect } from "./binary.ts";
+import type { Conversation, Pause } from "./conversation.ts";
+
+const PING_PROMPT = "This message only keeps the cache warm. Reply at once with one dot.";
+/** A lever that asks for a time in the past cannot make the mod spin. */
+const LEAST_WAIT_MILLISECONDS = 1000;
+
+export async function startPause($: Engine, conversation: Conversation): Promise<void> {
+  if (!conversation.followed.includes("idle")) return;
+  const pause = { since: 0, pings: 0 };
+  conversation.pause = pause;
+  pause.since = await $.clock.now();
+  await reportIdle($, conversation, pause, { after: "turn" });
+}
+
+async function reportIdle(
+  $: Engine,
+  conversation: Conversation,
+  pause: Pause,
+  news: Pick<IdleFacts, "after" | "ping">,
+): Promise<void> {
+  const effects = await askBinary($, conversation, { kind: "idle", since: pause.since, pings: pause.pings, ...news });
+  const now = await $.clock.now();
+  if (conversation.pause !== pause) return;
+  $.ui.status(findEffect(effects, "show_row")?.text);
+  if (news.after === "wake" && findEffect(effects, "ping")) {
+    pause.pings++;
+    // A ping is billed, so it is reported even if the user has come back meanwhile.
+    return reportIdle($, conversation, pause, { after: "ping", ping: await sendPing($) });
+  }
+  const wake = findEffect(effects, "wake");
+  if (!wake) return;
+  pause.timer = $.clock.after(Math.max(wake.at - now, LEAST_WAIT_MILLISECONDS), () =>
+    reportIdle($, conversation, pause, { after: "wake" }).catch(() => {}),
+  );
+}
+
+async function sendPing($: Engine): Promise<IdleFacts["ping"]> {
+  const { promptCache } = await $.session.usage();
+  const { isAnswered, usage } = await $.model.fork({ prompt: PING_PROMPT });
+  const tokens = usage && {
+    input: usage.input_tokens,
+    output: usage.output_tokens,
+    cacheRead: usage.cache_read_input_tokens,
+    cacheWrite: usage.cache_creation_input_tokens,
+    cacheWrite1h: promptCache?.ttl === "1h" ? usage.cache_creation_input_tokens : 0,
+  };
+  return { answered: isAnswered, tokens };
+}

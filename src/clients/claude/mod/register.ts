@@ -1,0 +1,63 @@
+/**
+ * The mod: the code that Claude Code runs in its own process, where there is neither Node nor Bun. It passes facts to
+ * the binary and applies the effects that come back, and decides nothing. The client skips a hook that throws.
+ */
+import type { On } from "./api.ts";
+import { endPause, joinConversation, noteInteractive } from "./conversation.ts";
+import { startPause } from "./idle.ts";
+import { noteCommand, steerRequest } from "./requests.ts";
+
+const ERROR_CHARACTERS = 500;
+
+export function register(on: On): void {
+  on("session.start", async ($, e, next) => {
+    noteInteractive(e.isInteractive);
+    // The binary runs while the client starts up, and the first hook that needs its answer awaits it.
+    joinConversation($).catch(() => {});
+    return next(e);
+  });
+
+  on("session.end", async ($, e, next) => {
+    endPause();
+    $.ui.status(undefined);
+    return next(e);
+  });
+
+  on("tool.describe", async ($, e, next) => {
+    const { deferredTools } = await joinConversation($);
+    const described = await next(e);
+    return deferredTools.includes(e.tool) ? { ...described, isDeferred: true } : described;
+  });
+
+  on("command.run", async (_$, e, next) => {
+    noteCommand(e.command);
+    return next(e);
+  });
+
+  on("turn.start", async ($, e, next) => {
+    if (e.agentId) return next(e);
+    endPause();
+    // The row's figures are out of date from here until the turn ends.
+    $.ui.status(undefined);
+    (await joinConversation($)).turn = { prompt: e.text, failures: [], hasNews: true };
+    return next(e);
+  });
+
+  on("turn.step", async function* ($, e, next) {
+    return yield* next(e.agentId ? e : await steerRequest($, await joinConversation($), e));
+  });
+
+  on("classic.PostToolUseFailure", async ($, e, next) => {
+    const { turn } = await joinConversation($);
+    if (turn && !e.agent_id && !e.is_interrupt) {
+      turn.failures.push({ tool: e.tool_name, error: e.error.slice(0, ERROR_CHARACTERS) });
+      turn.hasNews = true;
+    }
+    return next(e);
+  });
+
+  on("turn.complete", async ($, e, next) => {
+    if (!e.agentId) startPause($, await joinConversation($)).catch(() => {});
+    return next(e);
+  });
+}

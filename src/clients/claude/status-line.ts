@@ -1,0 +1,66 @@
+import type { ConversationState } from "../../core/conversation-state.ts";
+import type { StatusLine } from "../../core/status-line.ts";
+import { asAmount, asCount, asFields, asText, dig, type Env, type Fields } from "../../lib/values.ts";
+import { findSetting, readSettingsChain } from "./precedence.ts";
+
+/** The client compacts this far below its compaction window. A percentage is taken after the room for an answer. */
+const COMPACTION_MARGIN = 33_000;
+const ANSWER_ROOM = 20_000;
+const DEFAULT_WINDOW = 400_000;
+const LEAST_WINDOW = 100_000;
+
+export const claudeStatusLine: StatusLine = {
+  recognises: (payload) => "exceeds_200k_tokens" in payload || dig(payload, "cost", "total_cost_usd") !== undefined,
+  readState,
+};
+
+function readState(payload: Fields, env: Env): ConversationState {
+  const usage = asFields(dig(payload, "context_window", "current_usage"));
+  const sent = [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens];
+  const contextTokens = asCount(sent.reduce((sum: number, tokens) => sum + (asAmount(tokens) ?? 0), 0));
+  const { ttl, warm, expires_at: expiry, caching_observed: caches } = asFields(payload.prompt_cache);
+  const seconds = warm === false ? 0 : asAmount(expiry);
+  return {
+    model: asText(dig(payload, "model", "id")),
+    terms: payload.fast_mode === true ? { tier: "fast" } : undefined,
+    costUsd: asAmount(dig(payload, "cost", "total_cost_usd")),
+    contextTokens,
+    compactsAt: contextTokens && findCompactionPoint(payload, contextTokens, env),
+    cache:
+      caches !== false && (ttl === "5m" || ttl === "1h")
+        ? { lifetime: ttl, expiresAt: seconds && seconds * 1000 }
+        : undefined,
+    limits: Object.entries(asFields(payload.rate_limits)).flatMap(([name, limit]) => {
+      const usedPercent = asAmount(dig(limit, "used_percentage"));
+      return usedPercent === undefined ? [] : { name, usedPercent };
+    }),
+  };
+}
+
+/**
+ * The payload has only the share of the compaction window that is used. So the window is the first of those that the
+ * settings and defaults allow which agrees with that share, and unknown if none does.
+ */
+function findCompactionPoint(payload: Fields, contextTokens: number, env: Env): number | undefined {
+  const size = asCount(dig(payload, "context_window", "context_window_size"));
+  const share = asAmount(dig(payload, "context_window", "used_percentage"));
+  const chain = readSettingsChain(asText(dig(payload, "workspace", "project_dir")), env);
+  const isOff =
+    findSetting(chain, "autoCompactEnabled")?.value === false || /^(1|true)$/i.test(env.DISABLE_AUTO_COMPACT ?? "");
+  if (!size || share === undefined || isOff) return undefined;
+
+  const model = asText(dig(payload, "model", "id"))?.replace(/\[.*/, "") ?? "";
+  const variable = asCount(env.CLAUDE_CODE_AUTO_COMPACT_WINDOW);
+  const percent = asCount(env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE);
+  const window = [
+    variable && Math.max(variable, LEAST_WINDOW),
+    ...chain.layers.flatMap(({ values }) =>
+      [dig(values, "modelSettings", model), values].map((holder) => asCount(dig(holder, "autoCompactWindow"))),
+    ),
+    percent ? size : DEFAULT_WINDOW,
+    size,
+  ]
+    .flatMap((one) => (one && one >= LEAST_WINDOW ? Math.min(one, size) : []))
+    .find((one) => Math.abs(Math.min(100, (100 * contextTokens) / one) - share) <= 1);
+  return window && Math.min(window - COMPACTION_MARGIN, ((window - ANSWER_ROOM) * (percent ?? 100)) / 100);
+}

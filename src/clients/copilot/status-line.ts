@@ -1,0 +1,31 @@
+import type { ConversationState } from "../../core/conversation-state.ts";
+import type { StatusLine } from "../../core/status-line.ts";
+import { asAmount, asCount, asFields, asText, dig, type Env, type Fields } from "../../lib/values.ts";
+import { NANO_AIU_PER_USD } from "./credits.ts";
+
+/** The share of the context's limit at which the client starts to compact. */
+const COMPACTION_SHARE = 0.8;
+
+export const copilotStatusLine: StatusLine = {
+  recognises: (payload) => "ai_used" in payload || dig(payload, "cost", "total_premium_requests") !== undefined,
+  readState,
+};
+
+/** The client gives neither the cache's expiry nor a plan's limits, and no credits with the user's own provider. */
+function readState(payload: Fields, env: Env): ConversationState {
+  const context = asFields(payload.context_window);
+  const credits = asCount(dig(payload, "ai_used", "total_nano_aiu"));
+  const limit = asCount(context.displayed_context_limit ?? context.context_window_size);
+  const share = asAmount(Number(env.COPILOT_BACKGROUND_COMPACTION_THRESHOLD)) || COMPACTION_SHARE;
+  const hasSent = asCount(context.last_call_input_tokens);
+  const hasCached = asCount(context.total_cache_read_tokens) ?? asCount(context.total_cache_write_tokens);
+  return {
+    model: asText(dig(payload, "model", "id")),
+    costUsd: credits && credits / NANO_AIU_PER_USD,
+    // The last call may be a subagent's, or from before a compaction, so the client's count of the context comes first.
+    contextTokens: asCount(context.current_context_tokens) ?? hasSent,
+    compactsAt: limit && limit * share,
+    cache: hasCached ? { lifetime: "5m" } : undefined,
+    limits: [],
+  };
+}

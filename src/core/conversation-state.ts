@@ -1,0 +1,29 @@
+/** What a running client says about its conversation, to a status line or through a mod. An unknown is left out. */
+import type { BillingTerms } from "./prices.ts";
+
+export interface ConversationState {
+  model?: string;
+  terms?: BillingTerms;
+  /** What the client says that the conversation has cost. */
+  costUsd?: number;
+  /** The tokens that the next request will send again. */
+  contextTokens?: number;
+  /** The size of context at which the client compacts. */
+  compactsAt?: number;
+  /** Absent where nothing has been cached. */
+  cache?: CacheState;
+  limits: PlanLimit[];
+}
+
+export interface CacheState {
+  lifetime: "5m" | "1h";
+  /** In milliseconds since the epoch. A time in the past means that the cache is cold. */
+  expiresAt?: number;
+}
+
+/** How much of one of a plan's allowances is used. */
+export interface PlanLimit {
+  /** The client's name for it, such as `five_hour`. */
+  name: string;
+  usedPercent: number;
+}

@@ -1,0 +1,68 @@
+/** A conversation's state as one line. It formats its own numbers, since loading a locale would double its time. */
+import type { ConversationState, PlanLimit } from "../core/conversation-state.ts";
+import { priceResend } from "../core/cost.ts";
+import { type Prices, ratesOfRequest } from "../core/prices.ts";
+import { printable } from "../lib/text.ts";
+
+export interface StatusLineOptions {
+  now: number;
+  columns: number;
+  prices: Prices | undefined;
+}
+
+const SEPARATOR = " · ";
+const LIMIT_NAMES = new Map([
+  ["five_hour", "5h limit"],
+  ["seven_day", "week limit"],
+]);
+/** A limit that is used this far is worth more room than anything else. */
+const PRESSING_PERCENT = 80;
+
+/** Where the line is too wide, whole parts are left out: the last first, but a pressing limit last. */
+export function renderStatusLine(state: ConversationState, options: StatusLineOptions): string {
+  const { costUsd, contextTokens, compactsAt, limits } = state;
+  const context =
+    contextTokens && `context ${formatTokens(contextTokens)}${compactsAt ? `/${formatTokens(compactsAt)}` : ""}`;
+  const parts = [
+    costUsd && formatUsd(costUsd),
+    context,
+    ...describeCache(state, options),
+    ...limits.map(describeLimit),
+  ].flatMap((part) => part || []);
+  const pressing = limits.filter(({ usedPercent }) => usedPercent >= PRESSING_PERCENT).map(describeLimit);
+  while (parts.length > 0 && Bun.stringWidth(parts.join(SEPARATOR)) > options.columns) {
+    // Where only pressing limits are left the index is -1, which is the last of them.
+    parts.splice(
+      parts.findLastIndex((part) => !pressing.includes(part)),
+      1,
+    );
+  }
+  return parts.join(SEPARATOR);
+}
+
+/** What the next request costs, and how the cache stands. */
+function describeCache(state: ConversationState, { now, prices }: StatusLineOptions): (string | undefined)[] {
+  const { model, terms, contextTokens, cache } = state;
+  const tokens = { input: contextTokens ?? 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 0, output: 0 };
+  const rates = model && contextTokens ? ratesOfRequest({ model, terms, tokens, time: now }, prices) : undefined;
+  const resend = rates && priceResend(rates, tokens.input, cache?.lifetime ?? "none");
+  const [warm, cold] = [resend?.warm, resend?.cold].map((usd) => (usd ? `~${formatUsd(usd)}` : undefined));
+  // Without word of a cache, either price could be the wrong one.
+  if (!cache) return [];
+  if (cache.expiresAt === undefined) return [warm && `next ${warm}`, cold && `${cold} if cold`];
+  if (cache.expiresAt <= now) return [cold && `next ${cold}`, "cache cold"];
+  const minutes = Math.floor((cache.expiresAt - now) / 60_000);
+  return [warm && `next ${warm}`, `warm ${minutes || "<1"}m${cold ? `, then ${cold}` : ""}`];
+}
+
+function describeLimit({ name, usedPercent }: PlanLimit): string {
+  return `${LIMIT_NAMES.get(name) ?? printable(name.replaceAll("_", " "))} ${Math.round(usedPercent)}%`;
+}
+
+function formatUsd(usd: number): string {
+  return `$${usd < 0.01 ? Number(usd.toPrecision(1)) : usd.toFixed(2)}`;
+}
+
+function formatTokens(tokens: number): string {
+  return tokens < 1000 ? `${tokens}` : `${Math.round(tokens / 1000)}k`;
+}
