@@ -32,7 +32,7 @@ test("a turn is steered, and again after a failure; a subagent is not", async ()
     if (kind === "open") return [{ kind: "follow", events: ["request"] }];
     return [
       failures.length > 0
-        ? { kind: "steer", effort: "high" }
+        ? { kind: "steer", model: "claude-sonnet-4-6", effort: "high" }
         : { kind: "steer", model: "claude-sonnet-5-6", effort: "low" },
     ];
   });
@@ -46,7 +46,11 @@ test("a turn is steered, and again after a failure; a subagent is not", async ()
     main: [[{ tool: "Agent", input: delegation }], read(repo.path("missing.txt"))],
     worker: [read(repo.path("absent.txt"))],
   });
-  expect(bodies(main).map(routeOf)).toEqual(["claude-sonnet-5-6 low", "claude-sonnet-5-6 low", "claude-opus-5-6 high"]);
+  expect(bodies(main).map(routeOf)).toEqual([
+    "claude-sonnet-5-6 low",
+    "claude-sonnet-5-6 low",
+    "claude-sonnet-4-6 high",
+  ]);
   expect(bodies(worker).map(routeOf)).toEqual(["claude-opus-5-6 medium", "claude-opus-5-6 medium"]);
   expect(events().slice(1)).toMatchObject([
     {

@@ -3,6 +3,7 @@ import type { IdleFacts } from "../../../core/event.ts";
 import type { Engine } from "./api.ts";
 import { askBinary, findEffect } from "./binary.ts";
 import type { Conversation, Pause } from "./conversation.ts";
+import { swapVariables } from "./variables.ts";
 
 const PING_PROMPT = "This message only keeps the cache warm. Reply at once with one dot.";
 /** A lever that asks for a time in the past cannot make the mod spin. */
@@ -40,7 +41,9 @@ async function reportIdle(
 
 async function sendPing($: Engine): Promise<IdleFacts["ping"]> {
   const { promptCache } = await $.session.usage();
-  const { isAnswered, usage } = await $.model.fork({ prompt: PING_PROMPT });
+  // The client gives a fork the subagents' cache lifetime, and a ping must ask for the conversation's own.
+  const former = await swapVariables($, { CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL: promptCache?.ttl });
+  const { isAnswered, usage } = await $.model.fork({ prompt: PING_PROMPT }).finally(() => swapVariables($, former));
   const tokens = usage && {
     input: usage.input_tokens,
     output: usage.output_tokens,
