@@ -1,32 +1,52 @@
 /**
- * Claude Code transcripts for the benchmark. The mix of the made-up ones follows public ones from early 2026: 17 KB and five
- * rows a request, a fifth of the bytes on rows with usage, and one large read in forty requests.
+ * Logs for the benchmark. The made-up ones are Claude Code's, and their mix follows public ones from early 2026: 17 KB
+ * and five rows a request, a fifth of the bytes on rows with usage, and one large read in forty requests.
  */
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Fields } from "../src/lib/values.ts";
 
 const REQUESTS = 70;
 const LINE = '\tif err := store.Save(ctx, "key"); err != nil {\n';
 
-/** With `source`, a folder of real transcripts, copies of those with fresh ids take the place of the made-up ones. */
-export function writeTranscripts(home: string, bytes: number, source?: string): void {
-  const folder = join(home, ".claude", "projects", "-repo");
-  mkdirSync(folder, { recursive: true });
-  const originals = source
-    ? [...new Bun.Glob("**/*.jsonl").scanSync({ cwd: source, absolute: true, dot: true })].sort()
-    : [];
-  if (source && originals.length === 0) throw new Error(`${source} has no transcripts`);
+/** The part of a log's path that starts at its client's folder. */
+const IN_HOME = /\.(claude|codex|copilot)[\\/].*/;
+/** The last part of a UUID. Its first parts can hold a time, which a copy must keep. */
+const UUID_END = /(?<=-[\da-f]{4}-[\da-f]{4}-)[\da-f]{4}(?=[\da-f]{8})/g;
+
+/**
+ * Fills a home with logs, and returns their paths. With `source`, a folder that holds homes with real logs, copies of
+ * those with fresh ids take the place of the made-up ones.
+ */
+export function writeTranscripts(home: string, bytes: number, source?: string): string[] {
+  const found = source ? [...new Bun.Glob("**/*.jsonl").scanSync({ cwd: source, absolute: true, dot: true })] : [];
+  // In the order of their hashes, so that a last, partial copy has each client's share.
+  const originals = found.filter((path) => IN_HOME.test(path)).sort((a, b) => Bun.hash.crc32(a) - Bun.hash.crc32(b));
+  if (source && originals.length === 0)
+    throw new Error(`${source} has no .claude, .codex or .copilot folder with logs`);
+  const paths: string[] = [];
   for (let index = 0, written = 0; written < bytes; index++) {
     const original = originals[index % originals.length];
-    const text = original ? copyOf(original, Math.floor(index / originals.length)) : madeUp(index);
-    writeFileSync(join(folder, `conversation-${index}.jsonl`), text, { flush: true });
+    const [name, text] = original
+      ? copyLog(original, Math.floor(index / originals.length))
+      : [`.claude/projects/-repo/conversation-${index}.jsonl`, madeUp(index)];
+    const path = join(home, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+    paths.push(path);
     written += Buffer.byteLength(text);
   }
+  return paths;
 }
 
-function copyOf(path: string, copy: number): string {
-  return readFileSync(path, "utf8").replace(/"(msg|req)_/g, `$&${copy}-`);
+/** A name with no UUID in it gets the copy's number. */
+function copyLog(path: string, copy: number): [name: string, text: string] {
+  const renew = (text: string): string => text.replace(UUID_END, copy.toString(16).padStart(4, "0"));
+  const name = path.match(IN_HOME)?.[0] ?? "";
+  return [
+    name.match(UUID_END) ? renew(name) : name.replace(/(\/events)?\.jsonl$/, `-${copy}$&`),
+    renew(readFileSync(path, "utf8")).replace(/"(msg|req|resp)_/g, `$&${copy}-`),
+  ];
 }
 
 function madeUp(conversation: number): string {

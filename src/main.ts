@@ -6,4 +6,5 @@ const oldFlags = parseOldFlags(argv);
 
 if (oldFlags?.mode === "hook") runHook(oldFlags);
 else if (argv.join(" ") === "statusline") import("./hook/status-line.ts").then(({ runStatusLine }) => runStatusLine());
+else if (!Bun.isMainThread) import("./analysis/log-thread.ts");
 else import("./cli/run.ts").then(({ runCli }) => runCli(argv, oldFlags));

@@ -1,5 +1,7 @@
 /** Opens the ledger for a command: with every client's logs, every lever's notes, and each repository's prices. */
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { version } from "../../package.json";
 import { CLIENTS } from "../clients/table.ts";
 import { loadCapabilities } from "../core/client.ts";
 import type { Conversation } from "../core/ledger.ts";
@@ -8,8 +10,9 @@ import type { Prices } from "../core/prices.ts";
 import { priceOf } from "../core/prices.ts";
 import type { Project } from "../core/project.ts";
 import { CONFIG_FILE } from "../core/project.ts";
+import type { LogReaders } from "../ledger/files.ts";
+import { readHistory } from "../ledger/history/read.ts";
 import type { LedgerReading, LogScope } from "../ledger/read.ts";
-import { readLedger } from "../ledger/read.ts";
 import { memoized } from "../ledger/spend.ts";
 import type { Config } from "../levers/table.ts";
 import { LEVERS } from "../levers/table.ts";
@@ -33,11 +36,16 @@ export async function openLedger(
   scope: LogScope,
   progress: (share: number) => void,
 ): Promise<OpenLedger> {
-  const [clients, noteTakers] = await Promise.all([loadCapabilities(CLIENTS, "logs"), loadFromLevers("notes")]);
-  const reading = readLedger(scope, { clients, env: Bun.env, noteTakers, progress });
+  const readers = await loadReaders();
+  // The size tells apart builds of one version.
+  const reader = [version, statSync(process.execPath).size, ...Object.keys(readers.noteTakers)].join(" ");
+  const threadEntry = Bun.isStandaloneExecutable ? Bun.main : join(import.meta.dir, "..", "main.ts");
+  const reading = await readHistory(scope, { ...readers, env: Bun.env, progress, reader, threadEntry });
+  const folders = new Map(reading.ledger.map(({ cwd, folder }) => [cwd, folder]));
 
   const configuredAt = memoized((cwd: string | undefined) => {
-    const home = cwd === undefined ? undefined : openProject(cwd);
+    // A deleted worktree goes by its repository's config.
+    const home = cwd === undefined ? undefined : openProject(existsSync(cwd) ? cwd : (folders.get(cwd) ?? cwd));
     return home?.configPath ? home : undefined;
   });
   const isNamed = project.configPath !== undefined && project.configPath !== join(project.root, CONFIG_FILE);
@@ -54,6 +62,11 @@ export async function openLedger(
     pricesAt,
     repriced: ledger.filter(isRepriced).length,
   };
+}
+
+export async function loadReaders(): Promise<Required<LogReaders>> {
+  const [clients, noteTakers] = await Promise.all([loadCapabilities(CLIENTS, "logs"), loadFromLevers("notes")]);
+  return { clients, noteTakers };
 }
 
 /** One capability of each lever that has it, by the lever's id and in the table's order. */

@@ -14,6 +14,10 @@ export interface Conversation {
   /** The client's id. */
   client: string;
   cwd: string | undefined;
+  /** The main checkout of the repository that it ran in, even if that was in a worktree which has been deleted. */
+  repository?: string;
+  /** Where `cwd` is in that checkout. Outside a repository, it is `cwd` with its links followed. */
+  folder?: string;
   setup: ClientSetup;
   /** The prices that its repository sets in place of the list's. */
   prices?: Prices;

@@ -25,6 +25,8 @@ export interface UsageRecord {
   purpose?: Purpose;
   /** How many requests an `unitemised` record stands for, where the log says. */
   requests?: number;
+  /** Its figures are a total less the requests of several logs, so they are too high once one of those is gone. */
+  isRemainder?: boolean;
   /** What made it dearer or cheaper than its model's standard rates. */
   terms?: BillingTerms;
   /** What the client says that it was charged. That wins over any price. */
@@ -72,9 +74,9 @@ export interface ToolUse {
 /** Calls that wait for the row that has their result, by id. */
 export type Pending = Map<unknown, Omit<ToolUse, "output">>;
 
-/** A `thread` is as in `UsageRecord`. Without one, an event belongs to the file's own context. */
+/** A `thread` is as in `UsageRecord`. Without one, an event belongs to the file's own context. A `remote` is a git URL. */
 export type LogEvent =
-  | { kind: "start"; session: string; cwd: string | undefined }
+  | { kind: "start"; session: string; cwd: string | undefined; remote?: string }
   | { kind: "request"; record: UsageRecord }
   | { kind: "tool"; use: ToolUse; thread?: string }
   | { kind: "text"; text: ContextText; thread?: string }
@@ -97,10 +99,12 @@ export type RowReader = (row: Fields) => LogEvent[] | undefined;
 
 /** Where a client logs its conversations, and how to read them. */
 export interface Logs {
+  /** The folders that hold its logs, whether or not they exist. */
+  folders(env: Env): string[];
   files(env: Env): string[];
-  /** Long rows are parsed only if they hold one of these: the first for usage, the second for tool calls as well. */
-  marks: { usage: string[]; tools: string[] };
-  reader(path: string, withTools: boolean): RowReader;
+  /** Long rows are parsed only if they hold one of these. */
+  marks: string[];
+  reader(path: string): RowReader;
   /** For a file that names no folder: whether its place says that it belongs to this one. */
   isFiledUnder?(path: string, root: string): boolean;
 }

@@ -3,24 +3,30 @@ import { basename, resolve, win32 } from "node:path";
 import type { ClientWith } from "../core/client.ts";
 import { hasHooks } from "../core/client.ts";
 import type { ToolRequest } from "../core/event.ts";
-import type { LoggedItem, Step } from "../core/ledger.ts";
+import type { LoggedItem, Step, Thread } from "../core/ledger.ts";
 import type { ClientSetup, LogEvent, ToolUse, UsageRecord } from "../core/logs.ts";
 import { contextAfter } from "../core/prices.ts";
 import { parseRequest } from "../core/tool-requests.ts";
 import { eachRow } from "../lib/json-lines.ts";
 import { shortHash } from "../lib/text.ts";
+import { findPlace, hashRemote, type Whereabouts } from "./places.ts";
+import { sizeThread } from "./sizes.ts";
 
-export interface LogPart {
-  path: string;
+export interface LogPart extends PartFacts {
+  threads: SizedThread[];
+}
+
+export interface PartFacts extends Whereabouts {
   client: string;
   /** The id of the conversation that the file belongs to. Undefined if no row says. */
   conversation: string | undefined;
-  cwd: string | undefined;
   setup: ClientSetup;
-  threads: LoggedThread[];
   brokenRows: number;
   unknownRows: number;
 }
+
+/** All of a thread that one file has, whichever conversation it is billed to. */
+export type SizedThread = Pick<Thread, "steps" | "asides" | "totalled">;
 
 export interface LoggedThread {
   steps: Step<LoggedItem>[];
@@ -50,24 +56,16 @@ type Entry =
 /** The first word of a command, after any changes of folder and assignments. It must look like a program's name. */
 const PROGRAM = /^\s*(?:cd\s[^;&\n]*(?:&&|;|\n)\s*|\w+=[^\s"'`$(\\]*\s+)*([\w./~+-]{1,200})(?=[\s;|&]|$)/;
 
-/** Reading stops as soon as `isWanted` refuses the file's conversation, which leaves the part without threads. */
-export function readPart(
-  path: string,
-  client: ClientWith<"logs">,
-  noteTakers: NoteTakers,
-  isWanted: (part: LogPart) => boolean = () => true,
-): LogPart {
-  const part: LogPart = {
-    path,
+export function readPart(path: string, client: ClientWith<"logs">, noteTakers: NoteTakers): LogPart {
+  const part: PartFacts = {
     client: client.id,
     conversation: undefined,
     cwd: undefined,
     setup: {},
-    threads: [],
     brokenRows: 0,
     unknownRows: 0,
   };
-  const readRow = client.logs.reader(path, true);
+  const readRow = client.logs.reader(path);
   const describe = startDescribing(client, noteTakers);
   const threads = new Map<string | undefined, Entry[]>();
   const requests = new Map<string, UsageRecord>();
@@ -75,13 +73,14 @@ export function readPart(
     (threads.get(thread) ?? threads.set(thread, []).get(thread))?.push(entry);
   };
 
-  eachRow(path, client.logs.marks.tools, (row) => {
+  eachRow(path, client.logs.marks, (row) => {
     const events = row && readRow(row);
     if (!events) part[row ? "unknownRows" : "brokenRows"]++;
     for (const event of events ?? []) {
       if (event.kind === "start") {
-        Object.assign(part, { conversation: shortHash(event.session), cwd: event.cwd });
-        if (!isWanted(part)) return false;
+        const { session, cwd, remote } = event;
+        const place = cwd ? findPlace(cwd) : undefined;
+        Object.assign(part, { conversation: shortHash(session), cwd, place, remote: remote && hashRemote(remote) });
       } else if (event.kind === "setup") {
         Object.assign(part.setup, event.setup);
       } else if (event.kind === "request") {
@@ -95,7 +94,7 @@ export function readPart(
     return true;
   });
   // A reader can learn a request's purpose or charge from a later row, so threads are built only now.
-  return { ...part, threads: [...threads.values()].map(buildThread) };
+  return { ...part, threads: [...threads.values()].map((entries) => sizeThread(buildThread(entries))) };
 }
 
 /**

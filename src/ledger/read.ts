@@ -1,28 +1,24 @@
-/** Finds the clients' logs that are in scope, and reads them into a ledger. */
-import { realpathSync, type Stats, statSync } from "node:fs";
-import { sep } from "node:path";
-import type { ClientWith } from "../core/client.ts";
+/** Reads the clients' logs that are in scope into a ledger. Commands go through `history/`, which also keeps them. */
 import type { Ledger } from "../core/ledger.ts";
-import { attempt } from "../lib/errors.ts";
-import { isAtOrUnder } from "../lib/files.ts";
-import { findCheckout, findMainWorktree } from "../lib/git.ts";
 import { sum } from "../lib/statistics.ts";
-import { dig, type Env } from "../lib/values.ts";
+import type { Env } from "../lib/values.ts";
 import { assembleLedger } from "./assemble.ts";
-import { type LogPart, type NoteTakers, readPart } from "./part.ts";
+import { compareFiles, isWrittenSince, type LogFile, type LogReaders, listLogFiles, tryReading } from "./files.ts";
+import { type LogPart, type PartFacts, readPart, type SizedThread } from "./part.ts";
+import { findPlace, isWithin, type Place, startPlacing } from "./places.ts";
 
 export interface LogScope {
   /** Only conversations that were started in this repository. Undefined is all. */
   root: string | undefined;
   /** Milliseconds since 1970. */
   since: number | undefined;
+  /** `off` neither reads nor writes the history. `warn` is told when it cannot be used. */
+  history?: { off?: boolean; warn?(message: string): void };
 }
 
 /** Where logs are looked for, and who is told as they are read. */
-export interface LogSource {
-  clients: ClientWith<"logs">[];
+export interface LogSource extends LogReaders {
   env: Env;
-  noteTakers?: NoteTakers;
   progress?(share: number): void;
 }
 
@@ -39,70 +35,55 @@ export interface LedgerReading {
   skipped: SkippedRows;
 }
 
-interface LogFile {
-  path: string;
-  stats: Stats;
-  client: ClientWith<"logs">;
+/** A part whose threads are loaded only if it is in scope. */
+interface ListedPart extends Pick<LogFile, "path" | "written"> {
+  facts: PartFacts;
+  load(): SizedThread[];
 }
 
-export function readLedger({ root, since }: LogScope, source: LogSource): LedgerReading {
+/** Reads on this thread, and leaves the history alone. */
+export function readLedger(scope: LogScope, source: LogSource): LedgerReading {
   const all = listLogFiles(source);
-  // A file that was last written before the period holds nothing of it.
-  const earliest = since !== undefined && since < Date.now() ? since : 0;
-  const files = all.filter(({ stats }) => stats.mtimeMs >= earliest);
-  const skipped = { broken_rows: 0, unknown_rows: 0, unreadable_files: 0 };
-  return { ledger: assembleLedger(readParts(files, root, source, skipped), since), found: all.length > 0, skipped };
-}
-
-/** Parents before their subagents, and originals before their forks. */
-function listLogFiles({ clients, env }: LogSource): LogFile[] {
-  const files = clients.flatMap((client) =>
-    client.logs.files(env).flatMap((path) => {
-      const stats = attempt(() => statSync(path));
-      return stats?.isFile() ? [{ path, stats, client }] : [];
-    }),
-  );
-  const depth = ({ path }: LogFile): number => path.split(sep).length;
-  return files.sort((a, b) => depth(a) - depth(b) || a.stats.birthtimeMs - b.stats.birthtimeMs);
-}
-
-/** The parts that are in scope. A conversation's first file decides for all of its files. */
-function* readParts(
-  files: LogFile[],
-  root: string | undefined,
-  { noteTakers = {}, progress }: LogSource,
-  skipped: SkippedRows,
-): Generator<LogPart> {
-  const verdicts = new Map<string | undefined, boolean>([[undefined, !root]]);
-  const total = sum(files.map(({ stats }) => stats.size));
+  const files = all.filter((file) => isWrittenSince(file, scope.since)).sort(compareFiles);
+  const total = sum(files.map(({ size }) => size));
   let done = 0;
-  for (const { path, stats, client } of files) {
-    const isWanted = ({ conversation, cwd }: LogPart): boolean => {
-      const verdict =
-        verdicts.get(conversation) ??
-        Boolean(!root || (cwd ? isInside(root, cwd) : client.logs.isFiledUnder?.(path, root)));
-      verdicts.set(conversation, verdict);
-      return verdict;
-    };
-    try {
-      const part = readPart(path, client, noteTakers, isWanted);
-      if (isWanted(part)) {
-        skipped.broken_rows += part.brokenRows;
-        skipped.unknown_rows += part.unknownRows;
-        yield part;
-      }
-    } catch (error) {
-      if (!dig(error, "syscall")) throw error;
-      skipped.unreadable_files++;
-    }
-    done += stats.size;
-    progress?.(done / (total || 1));
-  }
+  const parts = files.flatMap((file) => {
+    const client = source.clients.find(({ id }) => id === file.client);
+    const part = client && tryReading(() => readPart(file.path, client, source.noteTakers ?? {}));
+    done += file.size;
+    source.progress?.(done / (total || 1));
+    return part ? [{ ...file, facts: part, load: () => part.threads }] : [];
+  });
+  return { ...joinParts(parts, scope, source, files.length - parts.length), found: all.length > 0 };
 }
 
-/** A repository's linked worktrees count as part of it. */
-function isInside(root: string, cwd: string): boolean {
-  const real = attempt(() => realpathSync.native(cwd)) ?? cwd;
-  const main = (folder: string): string => findMainWorktree(folder) ?? folder;
-  return isAtOrUnder(root, real) || main(findCheckout(real)) === main(root);
+/** The ledger of the parts that are in scope. A conversation's first part decides for all of its parts. */
+export function joinParts(
+  parts: ListedPart[],
+  { root, since }: LogScope,
+  { clients }: LogReaders,
+  unreadable: number,
+): Omit<LedgerReading, "found"> {
+  const home = root === undefined ? undefined : (findPlace(root) ?? { folder: root });
+  const locate = startPlacing(
+    parts.map(({ facts }) => facts),
+    home,
+  );
+  const judge = ({ path, facts }: ListedPart): { place: Place | undefined; isWanted: boolean } => {
+    const place = locate(facts);
+    if (!root || !home) return { place, isWanted: true };
+    if (place) return { place, isWanted: isWithin(home, place) };
+    const logs = clients.find(({ id }) => id === facts.client)?.logs;
+    return { place: home, isWanted: Boolean(facts.conversation && logs?.isFiledUnder?.(path, root)) };
+  };
+  const verdicts = new Map<string | undefined, ReturnType<typeof judge>>();
+  const skipped = { broken_rows: 0, unknown_rows: 0, unreadable_files: unreadable };
+  const wanted = parts.flatMap((part): LogPart[] => {
+    const { place, isWanted } = verdicts.getOrInsertComputed(part.facts.conversation, () => judge(part));
+    if (!isWanted || !isWrittenSince(part, since)) return [];
+    skipped.broken_rows += part.facts.brokenRows;
+    skipped.unknown_rows += part.facts.unknownRows;
+    return [{ ...part.facts, place, threads: part.load() }];
+  });
+  return { ledger: assembleLedger(wanted, since), skipped };
 }

@@ -6,7 +6,7 @@ import { estimateTokens } from "../core/cost.ts";
 import type { ContextItem, LoggedItem, Step } from "../core/ledger.ts";
 import { promptSize } from "../core/prices.ts";
 import { sum } from "../lib/statistics.ts";
-import type { LoggedThread } from "./part.ts";
+import type { LoggedThread, SizedThread } from "./part.ts";
 
 type Label = Pick<LoggedItem, "cause" | "part">;
 
@@ -21,7 +21,12 @@ const UNEXPLAINED: Label = { cause: "other", part: "unexplained" };
 const UNLOGGED_PREFIX: Label = { cause: "prefix", part: "unlogged" };
 const KEPT: Label = { cause: "compaction", part: "kept" };
 
-export function sizeSteps(steps: Step<LoggedItem>[]): Step[] {
+export function sizeThread(thread: LoggedThread): SizedThread {
+  const { steps, asides } = thread;
+  return { steps: sizeSteps(steps), asides, totalled: asides.length > 0 ? sizeTotals(thread) : undefined };
+}
+
+function sizeSteps(steps: Step<LoggedItem>[]): Step[] {
   let prefix: ContextItem[] = [];
   const lengths = new Map<string, number>();
   const estimate = (items: LoggedItem[], model: string): ContextItem[] => estimateItems(items, model, lengths);
@@ -49,7 +54,7 @@ export function sizeSteps(steps: Step<LoggedItem>[]): Step[] {
 }
 
 /** Shares out the prompt tokens of a thread's totals, by each item's size and the number of times that it was sent. */
-export function sizeTotals({ asides, unplaced }: LoggedThread): ContextItem[] {
+function sizeTotals({ asides, unplaced }: LoggedThread): ContextItem[] {
   const totals = asides.filter(({ purpose }) => purpose === "unitemised");
   const items = estimateItems(unplaced, totals[0]?.model ?? "", new Map());
   const replies = unplaced.reduce((most, { sends }) => Math.max(most, sends), 1);

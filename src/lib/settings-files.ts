@@ -13,7 +13,8 @@ export function readSettings(root: string, name: string): Fields {
 }
 
 /** The names in a folder, at the depth that the glob says, in order. */
-export function filesIn(root: string, folder: string, glob: string): string[] {
-  const names = attempt(() => [...new Bun.Glob(glob).scanSync({ cwd: resolve(root, folder), onlyFiles: false })]) ?? [];
+export function filesIn(root: string, folder: string, glob: string, { followSymlinks = false } = {}): string[] {
+  const options = { cwd: resolve(root, folder), onlyFiles: false, followSymlinks };
+  const names = attempt(() => [...new Bun.Glob(glob).scanSync(options)]) ?? [];
   return names.sort().map((name) => `${folder}/${name}`);
 }

@@ -66,6 +66,20 @@ export function replaceFile(
   }
 }
 
+/** Makes an empty file that only the user can read, and its folder, unless the file is there. */
+export function ensurePrivateFile(path: string): void {
+  if (statSync(path, { throwIfNoEntry: false })) return;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  appendFileSync(path, "", { mode: 0o600 });
+}
+
+/** Renames a file, with the reason and the time in its new name, and returns that. */
+export function setFileAside(path: string, reason: string): string {
+  const aside = `${path}.${reason}-${Date.now()}`;
+  renameSync(path, aside);
+  return aside;
+}
+
 /** The name is fixed, so that the next run finds what a killed one left. */
 export function temporaryFor(path: string): string {
   return `${path}.token-optimizer-tmp`;

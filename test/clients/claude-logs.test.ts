@@ -9,8 +9,8 @@ const totalsOf = (repo, options) => repo.runJson("report --all-projects", option
 function eventsOf(rows, repo = new Repo()) {
   claudeLog(repo, "a", rows);
   const path = `${repo.home}/.claude/projects/-repo/a.jsonl`;
-  const [read, events] = [claudeLogs.reader(path, true), []];
-  eachRow(path, claudeLogs.marks.tools, (row) => events.push(...read(row)) >= 0);
+  const [read, events] = [claudeLogs.reader(path), []];
+  eachRow(path, claudeLogs.marks, (row) => events.push(...read(row)) >= 0);
   return events;
 }
 const recordsOf = (...args) => eventsOf(...args).flatMap(({ record }) => record ?? []);

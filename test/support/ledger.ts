@@ -6,7 +6,7 @@ import { readPart } from "../../src/ledger/part.ts";
 import { SCRATCH } from "./repo.ts";
 import { jsonl, TIME } from "./transcripts.ts";
 
-const logs = { marks: { usage: ["kind"], tools: ["kind"] }, reader: () => (row) => [row] };
+const logs = { marks: ["kind"], reader: () => (row) => [row] };
 
 export function partOf(events, { session = "session", cwd = "/repo", client = claude, noteTakers = {} } = {}) {
   const path = join(mkdtempSync(join(SCRATCH, "log-")), "events.jsonl");

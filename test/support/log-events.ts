@@ -3,14 +3,14 @@ import { eachRow } from "../../src/lib/json-lines.ts";
 /** Every event of every log in a home. */
 export function eventsInHome(logs, HOME) {
   return logs.files({ HOME }).flatMap((path) => {
-    const [read, events] = [logs.reader(path, true), []];
-    eachRow(path, logs.marks.tools, (row) => events.push(...(read(row) ?? [{ kind: "unknown" }])) >= 0);
+    const [read, events] = [logs.reader(path), []];
+    eachRow(path, logs.marks, (row) => events.push(...(read(row) ?? [{ kind: "unknown" }])) >= 0);
     return events;
   });
 }
 
 export function eventsOfRows(logs, rows) {
-  const read = logs.reader("log.jsonl", true);
+  const read = logs.reader("log.jsonl");
   return rows.flatMap((row) => read(row));
 }
 

@@ -12,8 +12,10 @@ const USAGE_MARKS = ['"usage"', "compact_boundary", COST_STATE_MARK];
 const CONTENT_MARKS = ['"attachment"', '"shapeHash"', '"type":"user"', '"type": "user"'];
 
 export const claudeLogs: Logs = {
-  files: (env) => homes(env).flatMap((home) => filesIn(home, join(home, "projects"), "**/*.jsonl")),
-  marks: { usage: USAGE_MARKS, tools: [...USAGE_MARKS, ...CONTENT_MARKS] },
+  folders: homes,
+  files: (env) =>
+    homes(env).flatMap((home) => filesIn(home, join(home, "projects"), "**/*.jsonl", { followSymlinks: true })),
+  marks: [...USAGE_MARKS, ...CONTENT_MARKS],
   reader: openTranscript,
   // Windows spells one folder with either case of its drive letter.
   isFiledUnder: (path, root) =>

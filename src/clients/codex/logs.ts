@@ -17,15 +17,16 @@ const MARKS = [...TURN_MARKS, '"token_', '"compacted"'];
 const CONTEXT_MARKS = ['"response_item"', '"CommandExecution"', '"FileChange"', '"turn_aborted"'];
 
 export const codexLogs: Logs = {
+  folders: (env) => [codexHome(env)],
   files: listRollouts,
-  marks: { usage: [...MARKS, '"assistant"', '_call"'], tools: [...MARKS, ...CONTEXT_MARKS] },
+  marks: [...MARKS, ...CONTEXT_MARKS],
   reader,
 };
 
 /** While Codex compresses or restores a rollout, both forms exist. It appends only to the plain one. */
 function listRollouts(env: Env): string[] {
   const paths = ["sessions", "archived_sessions"].flatMap((folder) =>
-    filesIn("/", join(codexHome(env), folder), "**/*.{jsonl,jsonl.zst}"),
+    filesIn("/", join(codexHome(env), folder), "**/*.{jsonl,jsonl.zst}", { followSymlinks: true }),
   );
   const all = new Set(paths);
   return paths.filter((path) => !(path.endsWith(".zst") && all.has(path.slice(0, -".zst".length))));
@@ -36,11 +37,14 @@ function reader(path: string): RowReader {
   return (row) => {
     if (!KNOWN_ROWS.test(`${row.type}`)) return undefined;
     if (thread) return thread.read(row);
-    const meta = row.type === "session_meta" ? asFields(row.payload) : {};
+    // The file's name ends with its thread's id, which serves where the first row is lost.
+    const id = basename(path).replace(/^rollout-[\d-]{10}T[\d-]{9}|\.jsonl(\.zst)?$/g, "");
+    const meta: Fields = { id, ...(row.type === "session_meta" && asFields(row.payload)) };
     thread = new Thread(meta);
+    const remote = asText(dig(meta, "git", "repository_url"));
     const base = asText(dig(meta, "base_instructions", "text")) ?? "";
     return [
-      { kind: "start", session: findRootThread(path, meta) ?? basename(path), cwd: asText(meta.cwd) },
+      { kind: "start", session: findRootThread(path, meta) ?? id, cwd: asText(meta.cwd), remote },
       ...(meta.source && !dig(meta, "source", "subagent") ? [describeSetup(meta)] : []),
       ...setPrefix("system", "base_instructions", base.length),
       ...thread.read(row),

@@ -15,10 +15,13 @@ const USAGE_MARKS = ['"session.', '"subagent.started"', '"assistant.message"'];
 const CONTEXT_MARKS = ['"tool.execution_', '"user.message"', '"system.', '"skill.invoked"'];
 
 export const copilotLogs: Logs = {
+  folders: (env) => [copilotHome(env)],
   // Early versions kept a conversation in a file of its own name, with no folder.
   files: (env) =>
-    ["*/events.jsonl", "*.jsonl"].flatMap((glob) => filesIn("/", join(copilotHome(env), "session-state"), glob)),
-  marks: { usage: USAGE_MARKS, tools: [...USAGE_MARKS, ...CONTEXT_MARKS] },
+    ["*/events.jsonl", "*.jsonl"].flatMap((glob) =>
+      filesIn("/", join(copilotHome(env), "session-state"), glob, { followSymlinks: true }),
+    ),
+  marks: [...USAGE_MARKS, ...CONTEXT_MARKS],
   reader,
 };
 
@@ -57,7 +60,7 @@ function reader(path: string): RowReader {
     started = true;
     const session = basename(path) === "events.jsonl" ? basename(dirname(path)) : basename(path, ".jsonl");
     return [
-      { kind: "start", session, cwd },
+      { kind: "start", session, cwd, remote: asText(dig(data, "context", "repository")) },
       { kind: "setup", setup: { version: asText(data.copilotVersion) } },
       ...events,
     ];

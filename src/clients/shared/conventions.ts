@@ -61,3 +61,8 @@ export function textIn(content: unknown): string {
     .map((block) => asText(asFields(block).text) ?? "")
     .join("");
 }
+
+/** An id for a request whose row has none. It is the same each time that the log is read. */
+export function hashRow(row: object): string {
+  return Bun.hash.xxHash64(JSON.stringify(row)).toString(36);
+}

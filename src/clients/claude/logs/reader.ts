@@ -22,8 +22,7 @@ const BILLING = new Map<unknown, ClientSetup["billing"]>([
   ["login", "subscription"],
 ]);
 
-/** Without `withContent`, only requests and compactions are read. */
-export function openTranscript(path: string, withContent: boolean): RowReader {
+export function openTranscript(path: string): RowReader {
   const [outside = path, inside] = path.split(`${sep}subagents${sep}`);
   const meta = inside ? readSettings(dirname(path), `${basename(path, ".jsonl")}.meta.json`) : {};
   const [requestsIn, unitemised, prefix] = [openRequestReader(), new UnitemisedSpend(path), new Prefix()];
@@ -68,7 +67,7 @@ export function openTranscript(path: string, withContent: boolean): RowReader {
       return [describeCompaction(row, worker?.thread), ...kept.map((text): LogEvent => ({ kind: "text", text }))];
     }
     const requests = row.type === "assistant" ? readRequests(row, worker) : [];
-    return withContent ? requests.concat(readContent(row, worker?.thread)) : requests;
+    return requests.concat(readContent(row, worker?.thread));
   };
 
   const readRow = (row: Fields): LogEvent[] => {
@@ -91,12 +90,13 @@ export function openTranscript(path: string, withContent: boolean): RowReader {
   const early: LogEvent[] = [];
   return (row) => {
     if (!KNOWN_ROWS.has(row.type)) return undefined;
-    const change = withContent && !inside && updateSetup(setup, row);
+    const change = !inside && updateSetup(setup, row);
     const events: LogEvent[] = change ? [{ kind: "setup", setup: change }, ...readRow(row)] : readRow(row);
     if (started) return events;
     early.push(...events);
     if (!(row.cwd || row.type === "assistant" || row.type === "progress")) return [];
     started = true;
+    if (row.parentUuid) unitemised.noteLostStart();
     // A fork's first rows may still name the session that they were copied from.
     const session = (row.isSidechain === true && !inside && asText(row.sessionId)) || basename(outside, ".jsonl");
     return [{ kind: "start", session, cwd: asText(row.cwd) }, ...early];

@@ -2,6 +2,7 @@
 import type { MissReason, Purpose, UsageRecord } from "../../../core/logs.ts";
 import { type BillingTerms, plainId, promptSize, type Tokens } from "../../../core/prices.ts";
 import { asCount, asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
+import { hashRow } from "../../shared/conventions.ts";
 import { tokensOf } from "../rows.ts";
 
 export type Worker = Pick<UsageRecord, "agent" | "startedBy" | "thread">;
@@ -32,7 +33,7 @@ export function openRequestReader(): RequestReader {
   /** A gateway may send no request id, and give every answer one message id. A fork keeps the times of its copies. */
   const identify = (row: Fields, time: number, tokens: Tokens): string => {
     const message = asFields(row.message);
-    const name = asText(message.id ?? row.uuid) ?? Bun.randomUUIDv7();
+    const name = asText(message.id ?? row.uuid) ?? hashRow(row);
     if (row.requestId) return `${name}:${row.requestId}`;
     const block = dig(asList(message.content)[0], "type");
     const next = { id: `${name}:${time}`, uuid: row.uuid, time, block, tokens };

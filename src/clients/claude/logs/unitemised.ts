@@ -29,7 +29,8 @@ export class UnitemisedSpend {
   /** Ids of this file's requests and boundaries, which show what it was forked from. */
   private steps = new Set<unknown>();
   private boundaries: Fields[] = [];
-  private opensWithBoundary = false;
+  /** The file opens with a compaction, or its first rows were cut off. */
+  private lacksStart = false;
   private lastTurn: UsageRecord | undefined;
   private workers: UsageRecord[][] | undefined;
   private startTime: number | undefined;
@@ -44,8 +45,12 @@ export class UnitemisedSpend {
     if (record.actor === "parent" && !record.purpose) this.lastTurn = record;
   }
 
+  noteLostStart(): void {
+    this.lacksStart = true;
+  }
+
   noteBoundary(row: Fields): void {
-    this.opensWithBoundary ||= this.steps.size === 0;
+    this.lacksStart ||= this.steps.size === 0;
     if (row.uuid) this.steps.add(row.uuid);
     this.boundaries.push(row);
   }
@@ -74,7 +79,7 @@ export class UnitemisedSpend {
     const copied = new Set(origin?.steps);
     for (const id of copied) this.requests.delete(`${id}`);
     this.boundaries = this.boundaries.filter(({ uuid }) => !copied.has(uuid));
-    return origin !== undefined || !(isFirst && this.opensWithBoundary);
+    return origin !== undefined || !(isFirst && this.lacksStart);
   }
 
   private takeAsGiven(state: CostState): void {
@@ -109,6 +114,7 @@ export class UnitemisedSpend {
       tokens: { ...tokens, cacheWrite1h: Math.min(tokens.cacheWrite1h, tokens.cacheWrite) },
       terms: { ...turn?.terms, webSearches },
       purpose,
+      isRemainder: true,
     });
     const compacted = sum(this.boundaries.map((row) => asCount(dig(row, "compactMetadata", "preTokens")) ?? Infinity));
     const compaction = boundary

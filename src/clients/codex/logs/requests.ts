@@ -6,6 +6,7 @@ import type { LogEvent, UsageRecord } from "../../../core/logs.ts";
 import { type BillingTerms, promptSize, type Tokens } from "../../../core/prices.ts";
 import { asCount, asFields, asText, dig, type Fields, isFields } from "../../../lib/values.ts";
 import { addText, CHARACTERS_PER_TOKEN } from "../../shared/context-text.ts";
+import { hashRow } from "../../shared/conventions.ts";
 import { tokensOf } from "../rows.ts";
 import { isOlderThanThread, spawnOf } from "./threads.ts";
 
@@ -45,13 +46,13 @@ export class Requests {
 
   constructor(meta: Fields) {
     this.meta = meta;
-    this.origin = meta.forked_from_id ?? meta.id ?? Bun.randomUUIDv7();
+    this.origin = meta.forked_from_id ?? meta.id;
   }
 
   read(type: unknown, row: Fields, payload: Fields): LogEvent[] {
     if (type === "token_usage_record") {
       this.awaited = tokensOf(payload.usage);
-      return this.describe(asText(payload.response_id) ?? Bun.randomUUIDv7(), row, payload, payload.usage);
+      return this.describe(asText(payload.response_id) ?? hashRow(row), row, payload, payload.usage);
     }
     if (type === "token_count" && !this.isReviewing) return this.readCount(row, asFields(payload.info));
     if (type === "session_meta" && payload.id !== this.meta.id) this.origin = payload.forked_from_id ?? payload.id;

@@ -7,7 +7,7 @@ import type { LogEvent, UsageRecord } from "../../../core/logs.ts";
 import { contextAfter, type Tokens } from "../../../core/prices.ts";
 import { sum } from "../../../lib/statistics.ts";
 import { asCount, asFields, asText, dig, type Fields, isFields } from "../../../lib/values.ts";
-import { splitInput } from "../../shared/conventions.ts";
+import { hashRow, splitInput } from "../../shared/conventions.ts";
 import { NANO_AIU_PER_USD } from "../credits.ts";
 
 const COUNTERS = ["count", "totalNanoAiu", "inputTokens", "cacheWriteTokens", "cacheReadTokens", "outputTokens"];
@@ -53,9 +53,7 @@ export class Requests {
     const { sourceSessionId, sequence, usageId } = asFields(usage.accounting);
     const model = asText(usage.model) ?? this.model;
     const billed = asCount(dig(usage, "copilotUsage", "totalNanoAiu") ?? usage.totalNanoAiu);
-    const source = sourceSessionId
-      ? [sourceSessionId, sequence, usageId]
-      : [row.id ?? Bun.randomUUIDv7(), row.timestamp];
+    const source = sourceSessionId ? [sourceSessionId, sequence, usageId] : [row.id ?? hashRow(row), row.timestamp];
     return {
       id: [...source, model, thread].join(" "),
       time: Date.parse(`${row.timestamp}`),

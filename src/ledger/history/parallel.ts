@@ -1,0 +1,62 @@
+/** Reads log files on several threads. Each takes the next file from a shared counter, so none waits for another. */
+import { availableParallelism } from "node:os";
+import { parentPort, Worker, workerData } from "node:worker_threads";
+import { sum } from "../../lib/statistics.ts";
+import type { LogFile, LogReaders } from "../files.ts";
+import { type Snapshot, takeSnapshot } from "./snapshot.ts";
+
+interface Job {
+  files: LogFile[];
+  /** Holds the index of the next file that no thread has taken. */
+  counter: Int32Array;
+}
+
+/** A file's size, and its snapshot if it could be read. */
+type Result = [size: number, snapshot: Snapshot | undefined];
+
+/** Less than this is read before another thread would have started. */
+const BYTES_PER_THREAD = 16e6;
+/** Each thread takes about 60 MB. */
+const MAX_THREADS = 3;
+
+/** `entry` is a script that calls `serveSnapshots` with the same readers. Without one, only this thread reads. */
+export async function takeSnapshots(
+  files: LogFile[],
+  readers: LogReaders,
+  entry: string | undefined,
+  receive: (...result: Result) => void,
+): Promise<void> {
+  const job = { files: files.toSorted((a, b) => b.size - a.size), counter: new Int32Array(new SharedArrayBuffer(4)) };
+  const worthwhile = Math.floor(sum(files.map(({ size }) => size)) / BYTES_PER_THREAD);
+  const length = Math.min(MAX_THREADS, availableParallelism(), worthwhile, files.length) - 1;
+  const workers = entry ? Array.from({ length }, () => new Worker(entry, { workerData: job })) : [];
+  const results: Result[] = [];
+  let failure: unknown;
+  for (const worker of workers) {
+    worker.on("message", (result) => results.push(result)).on("error", (error) => (failure = error));
+  }
+  try {
+    for (let left = files.length; left > 0; ) {
+      const own = readNext(job, readers);
+      if (own) results.push(own);
+      else if (failure) throw failure;
+      // The other threads' messages arrive only while this one waits.
+      if (workers.length > 0) await (own ? new Promise(setImmediate) : Bun.sleep(1));
+      left -= results.length;
+      for (const result of results.splice(0)) receive(...result);
+    }
+  } finally {
+    for (const worker of workers) worker.terminate();
+  }
+}
+
+/** The other threads' side. */
+export function serveSnapshots(readers: LogReaders): void {
+  const job: Job = workerData;
+  for (let result = readNext(job, readers); result; result = readNext(job, readers)) parentPort?.postMessage(result);
+}
+
+function readNext({ files, counter }: Job, readers: LogReaders): Result | undefined {
+  const file = files[Atomics.add(counter, 0, 1)];
+  return file && [file.size, takeSnapshot(file, readers)];
+}

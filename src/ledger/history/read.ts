@@ -1,0 +1,63 @@
+/** Brings the history up to date with the clients' logs, and gives the ledger from it. */
+import type { Database } from "bun:sqlite";
+import { isAtOrUnder } from "../../lib/files.ts";
+import { sum } from "../../lib/statistics.ts";
+import { compareFiles, isWrittenSince, type LogFile, listLogFiles, listLogFolders } from "../files.ts";
+import { joinParts, type LedgerReading, type LogScope, type LogSource } from "../read.ts";
+import { historyPath, withDatabase } from "./database.ts";
+import { takeSnapshots } from "./parallel.ts";
+import type { Snapshot } from "./snapshot.ts";
+import { listParts, loadThreads, saveSnapshots } from "./store.ts";
+
+export interface HistorySource extends LogSource {
+  /** Names the code that reads logs and takes notes. A log that other code read is read again. */
+  reader: string;
+  /** The script that other threads run. */
+  threadEntry?: string;
+}
+
+/** This many bytes of logs are saved at a time, which is the most work that a kill can lose. */
+const BATCH_BYTES = 100e6;
+
+/** Every log is kept, whatever the scope, because it may be deleted before a command asks for it. */
+export function readHistory(scope: LogScope, source: HistorySource): Promise<LedgerReading> {
+  const { off = false, warn = () => {} } = scope.history ?? {};
+  const [files, folders] = [listLogFiles(source), listLogFolders(source)];
+  return withDatabase(off ? undefined : historyPath(source.env), warn, async (database) => {
+    const wanted = off ? files.filter((file) => isWrittenSince(file, scope.since)) : files;
+    const unreadable = await saveChanged(database, wanted, source);
+    // One transaction, so that another run cannot replace a part between its listing and its loading.
+    const load = database.transaction(() => {
+      const parts = listParts(database)
+        .filter(({ path }) => folders.some((folder) => isAtOrUnder(folder, path)))
+        .sort(compareFiles);
+      const listed = parts.map((part) => ({ ...part, load: () => loadThreads(database, part.id) }));
+      return { ...joinParts(listed, scope, source, unreadable), found: files.length + parts.length > 0 };
+    });
+    return load();
+  });
+}
+
+/** Reads and saves the files that are new or have changed. Returns how many could not be read. */
+async function saveChanged(database: Database, files: LogFile[], source: HistorySource): Promise<number> {
+  const { reader, threadEntry, progress } = source;
+  const stored = new Map(listParts(database).flatMap((part) => (part.reader === reader ? [[part.path, part]] : [])));
+  const changed = files.filter(({ path, size, written }) => {
+    const part = stored.get(path);
+    return part?.size !== size || part.written !== written;
+  });
+  const total = sum(changed.map(({ size }) => size));
+  const batch: Snapshot[] = [];
+  let [done, saved, unreadable] = [0, 0, 0];
+  await takeSnapshots(changed, source, threadEntry, (size, snapshot) => {
+    if (snapshot) batch.push(snapshot);
+    else unreadable++;
+    done += size;
+    progress?.(done / (total || 1));
+    if (done - saved < BATCH_BYTES) return;
+    saveSnapshots(database, batch.splice(0), reader);
+    saved = done;
+  });
+  saveSnapshots(database, batch, reader);
+  return unreadable;
+}

@@ -1,0 +1,108 @@
+/** The parts in the history, and the rule by which a new reading of a log replaces or joins the earlier ones. */
+import type { Database } from "bun:sqlite";
+import { existsSync } from "node:fs";
+import type { UsageRecord } from "../../core/logs.ts";
+import { contextAfter } from "../../core/prices.ts";
+import { attempt } from "../../lib/errors.ts";
+import type { PartFacts, SizedThread } from "../part.ts";
+import { DamagedHistory } from "./database.ts";
+import { type PackedThreads, packThreads, unpackThreads } from "./packing.ts";
+import { digestFile, type Snapshot } from "./snapshot.ts";
+
+export interface StoredPart extends Omit<Snapshot, "threads"> {
+  id: number;
+  /** What read it. Null once its log has been rewritten, so that it is kept only for the requests that the log lost. */
+  reader: string | null;
+}
+
+type Row = Omit<StoredPart, "facts"> & { facts: string };
+
+export function listParts(database: Database): StoredPart[] {
+  return database.query<Row, []>("SELECT * FROM parts ORDER BY id").all().map(parseRow);
+}
+
+export function loadThreads(database: Database, part: number): SizedThread[] {
+  const row = database
+    .query<PackedThreads & { checksum: number }, [number]>("SELECT * FROM threads WHERE part = ?")
+    .get(part);
+  if (!row || row.checksum !== attempt(() => checksumOf(row))) throw new DamagedHistory("a checksum is wrong");
+  return unpackThreads(row);
+}
+
+/** Saves all or none, so that a kill or another run finds each log either as it was or as it is. */
+export function saveSnapshots(database: Database, snapshots: Snapshot[], reader: string): void {
+  const save = database.transaction(() => {
+    for (const snapshot of snapshots) insertPart(database, replaceEarlier(database, snapshot), reader);
+  });
+  if (snapshots.length > 0) save.immediate();
+}
+
+/**
+ * Deletes the parts that a snapshot makes needless: that of the same log if it has only grown, and those of rewritten or
+ * moved logs whose requests it has too. Returns the snapshot with what it inherits from them.
+ */
+function replaceEarlier(database: Database, snapshot: Snapshot): Snapshot {
+  const { path, facts } = snapshot;
+  const earlier = database
+    .query<Row, [string, string | null]>("SELECT * FROM parts WHERE path = ? OR conversation = ?")
+    .all(path, facts.conversation ?? null)
+    .filter((row) => row.path === path || !existsSync(row.path))
+    .map(parseRow);
+  if (earlier.length === 0) return snapshot;
+
+  const threads = unpackThreads(snapshot.threads);
+  const requests = new Map(listRecords(threads).map((record) => [record.id, record]));
+  let { born } = snapshot;
+  let { place } = facts;
+  for (const part of earlier) {
+    const records = listRecords(loadThreads(database, part.id));
+    for (const record of records) keepRemainder(record, requests.get(record.id));
+    if (part.facts.cwd === facts.cwd) place = part.facts.place ?? place;
+    const isCurrent = part.path === path && part.reader !== null;
+    const hasGrown =
+      isCurrent && part.size <= snapshot.size && part.digest === attempt(() => digestFile(path, part.size));
+    const isNeedless = hasGrown || records.every((record) => isHeld(record, requests.get(record.id)));
+    if (part.path === path || (isNeedless && records.length > 0)) born = Math.min(born, part.born);
+    if (isNeedless) {
+      database.query("DELETE FROM parts WHERE id = ?").run(part.id);
+      database.query("DELETE FROM threads WHERE part = ?").run(part.id);
+    } else if (isCurrent) {
+      database.query("UPDATE parts SET reader = NULL WHERE id = ?").run(part.id);
+    }
+  }
+  return { ...snapshot, born, facts: { ...facts, place }, threads: packThreads(threads) };
+}
+
+/** A log that is cut within a streamed answer has that request with smaller figures. */
+function isHeld(stored: UsageRecord, read: UsageRecord | undefined): boolean {
+  return read !== undefined && contextAfter(read.tokens) >= contextAfter(stored.tokens);
+}
+
+/** A remainder grows when a log that explained part of it is deleted, but the history still has that log's requests. */
+function keepRemainder(stored: UsageRecord, read: UsageRecord | undefined): void {
+  if (read?.isRemainder && isHeld(stored, read)) read.tokens = stored.tokens;
+}
+
+function insertPart(database: Database, snapshot: Snapshot, reader: string): void {
+  const { path, size, written, born, digest, facts, threads } = snapshot;
+  const { lastInsertRowid } = database
+    .query("INSERT INTO parts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+    .run(path, facts.client, facts.conversation ?? null, size, written, born, digest, reader, JSON.stringify(facts));
+  database
+    .query("INSERT INTO threads VALUES (?, ?, ?, ?)")
+    .run(lastInsertRowid, checksumOf(threads), threads.numbers, threads.symbols);
+}
+
+function parseRow(row: Row): StoredPart {
+  const facts: PartFacts | undefined = attempt(() => JSON.parse(row.facts));
+  if (!facts) throw new DamagedHistory("a row is not JSON");
+  return { ...row, facts };
+}
+
+function listRecords(threads: SizedThread[]): UsageRecord[] {
+  return threads.flatMap(({ steps, asides }) => [...steps, ...asides]);
+}
+
+function checksumOf({ numbers, symbols }: PackedThreads): number {
+  return Bun.hash.crc32(symbols, Bun.hash.crc32(numbers));
+}

@@ -1,0 +1,267 @@
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { writeTranscripts } from "../../build/transcripts.ts";
+import { loadReaders } from "../../src/analysis/ledger.ts";
+import { listRequests } from "../../src/core/ledger.ts";
+import { historyPath } from "../../src/ledger/history/database.ts";
+import { readHistory } from "../../src/ledger/history/read.ts";
+import { readLedger } from "../../src/ledger/read.ts";
+import { BINARY, Repo } from "../support/repo.ts";
+import { jsonl } from "../support/transcripts.ts";
+
+const readers = await loadReaders();
+const FIXTURES = join(import.meta.dir, "../fixtures");
+
+const answer = (id, output = 10, more = {}) => ({
+  type: "assistant",
+  cwd: "/repo",
+  timestamp: "2026-01-05T10:00:00Z",
+  requestId: id,
+  message: {
+    id,
+    model: "claude-opus-4-6",
+    content: [{ type: "text", text: "a secret answer" }],
+    usage: { input_tokens: 100, output_tokens: output },
+  },
+  ...more,
+});
+
+function openHome() {
+  const repo = new Repo({});
+  const env = { HOME: repo.home };
+  const warnings = [];
+  const read = async ({ off, root, ...source } = {}) => {
+    const history = { off, warn: (text) => warnings.push(text) };
+    return (await readHistory({ root, history }, { ...readers, env, reader: "one", ...source })).ledger;
+  };
+  const write = (name, rows, folder = ".claude/projects/p") => {
+    const path = join(repo.home, folder, `${name}.jsonl`);
+    fs.mkdirSync(dirname(path), { recursive: true });
+    fs.writeFileSync(path, jsonl(rows));
+    return path;
+  };
+  const outputs = async (options) => (await read(options)).flatMap(listRequests).map(({ tokens }) => tokens.output);
+  return { repo, env, warnings, read, write, outputs, file: historyPath(env) };
+}
+
+const countParts = (file) => new Database(file).query("SELECT count(*) AS n FROM parts").get().n;
+
+test("the history is private, holds no text, and outlasts its logs", async () => {
+  const { write, read, outputs, file } = openHome();
+  const log = write("a", [answer("1", 1), answer("2", 2)]);
+  const before = await read();
+  fs.rmSync(log);
+  expect(await read()).toEqual(before);
+  expect(await outputs()).toEqual([1, 2]);
+  expect(await outputs({ off: true })).toEqual([]);
+  expect(fs.statSync(file).mode & 0o777).toBe(0o600);
+  expect(fs.readFileSync(file, "latin1")).not.toContain("secret");
+});
+
+test("every sample gives the same ledger from the history, without it, and read directly", async () => {
+  const cases = fs.readdirSync(join(FIXTURES, "log-cases"), { withFileTypes: true }).filter((one) => one.isDirectory());
+  let requests = 0;
+  for (const { name } of cases) {
+    const { repo, env, read, file } = openHome();
+    fs.cpSync(join(FIXTURES, "log-cases", name), repo.home, { recursive: true });
+    const { ledger } = readLedger({}, { ...readers, env });
+    expect(await read({ off: true })).toEqual(ledger);
+    expect(fs.existsSync(file)).toBe(false);
+    expect([await read(), await read()]).toEqual([ledger, ledger]);
+    requests += ledger.flatMap(listRequests).length;
+  }
+  expect(requests).toBeGreaterThan(10);
+});
+
+test("a log is read again only if it or its reader changed, and a deleted one stays as it was", async () => {
+  const { write, read, outputs, file } = openHome();
+  const [grown, deleted] = [write("a", [answer("1", 1)]), write("b", [answer("2", 2)]), write("c", [answer("3", 3)])];
+  let reads = 0;
+  const noteTakers = {
+    count() {
+      reads++;
+      return () => undefined;
+    },
+  };
+  await read();
+  fs.appendFileSync(grown, jsonl([answer("4", 4)]));
+  fs.rmSync(deleted);
+  await read({ noteTakers });
+  expect(reads).toBe(1);
+  expect((await outputs({ noteTakers, reader: "two" })).sort()).toEqual([1, 2, 3, 4]);
+  expect([reads, countParts(file)]).toEqual([3, 3]);
+});
+
+test("however a log is cut, rewritten, moved or copied, each request counts once", async () => {
+  const { write, outputs } = openHome();
+  let seed = 7;
+  const below = (limit) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % limit;
+  };
+  const seen = new Set();
+  let path = "";
+  for (let round = 0; round < 40; round++) {
+    const start = 1 + below(40);
+    const numbers = Array.from({ length: below(8) }, (_, index) => start + index);
+    if (path && below(3) === 0) fs.rmSync(path);
+    const rows = numbers.map((number) => answer(`m${number}`, number));
+    path = write("a", rows, `.claude/projects/p${below(2)}`);
+    fs.utimesSync(path, round + 1, round + 1);
+    for (const number of numbers) seen.add(number);
+    expect((await outputs()).sort()).toEqual([...seen].sort());
+  }
+});
+
+test("a log that is cut within a streamed answer keeps the full figures", async () => {
+  const { write, outputs } = openHome();
+  write("a", [answer("1", 1), answer("1", 90)]);
+  await outputs();
+  write("a", [answer("1", 1)]);
+  expect(await outputs()).toEqual([90]);
+});
+
+test("running totals do not count again the requests of a deleted subagent, or of a lost start", async () => {
+  const totals = (inputTokens, outputTokens) => ({
+    type: "cost-state",
+    startTime: 1,
+    totalCostUSD: outputTokens,
+    modelUsage: { "claude-opus-4-6": { inputTokens, outputTokens } },
+  });
+  const { write, outputs } = openHome();
+  write("a", [answer("1", 1), totals(200, 7)]);
+  const worker = write("agent-x", [answer("2", 2)], ".claude/projects/p/a/subagents");
+  expect(await outputs()).toEqual([1, 4, 2]);
+  fs.rmSync(worker);
+  expect(await outputs({ reader: "two" })).toEqual([1, 4, 2]);
+  write("a", [answer("3", 3, { parentUuid: "lost" }), totals(300, 10)]);
+  expect((await outputs()).sort()).toEqual([1, 2, 3, 4]);
+});
+
+test("only the log folders in use are counted, however they are linked or listed", async () => {
+  const { repo, env, write, outputs } = openHome();
+  const at = (name) => join(repo.home, name);
+  const log = write("a", [answer("1", 1)], "work/projects/p");
+  write("b", [answer("2", 2)], "elsewhere");
+  fs.symlinkSync(at("work"), at("link"));
+  fs.symlinkSync(at("elsewhere"), at("work/projects/linked"));
+  fs.symlinkSync(at("work/projects"), at("work/projects/loop"));
+  const under = async (...names) =>
+    (await outputs({ env: { ...env, CLAUDE_CONFIG_DIR: names.map(at).join() } })).sort();
+  expect(await under("work", "link")).toEqual([1, 2]);
+  fs.rmSync(log);
+  expect(await under("link")).toEqual([1, 2]);
+  expect(await outputs()).toEqual([]);
+});
+
+test.each([
+  ["is no database", (file) => fs.writeFileSync(file, "x".repeat(9000))],
+  ["is cut short", (file) => fs.truncateSync(file, 5000)],
+  ["has a changed row", (file) => new Database(file).run("UPDATE threads SET symbols = '[]'")],
+])("a history that %s is set aside", async (_, damage) => {
+  const { write, outputs, warnings, file } = openHome();
+  write("a", [answer("1", 1)]);
+  await outputs();
+  damage(file);
+  const bytes = fs.readFileSync(file);
+  expect([await outputs(), await outputs()]).toEqual([[1], [1]]);
+  expect(warnings).toHaveLength(1);
+  expect(fs.readFileSync(warnings[0].match(/kept as (\S+)\. /)[1])).toEqual(bytes);
+});
+
+test("a history from a newer version is left alone", async () => {
+  const { write, outputs, warnings, file } = openHome();
+  await outputs();
+  new Database(file).run("PRAGMA user_version = 99");
+  const bytes = fs.readFileSync(file);
+  write("a", [answer("1", 1)]);
+  expect(await outputs()).toEqual([1]);
+  expect(warnings[0]).toContain("newer version");
+  expect(fs.readFileSync(file)).toEqual(bytes);
+});
+
+test("a history that cannot be written is still read, and one that cannot be made is done without", async () => {
+  const { env, write, outputs, warnings, file } = openHome();
+  const log = write("a", [answer("1", 1)]);
+  await outputs();
+  fs.rmSync(log);
+  const other = write("b", [answer("2", 2)]);
+  // Modes do not stop root, but a journal that leads nowhere stops anyone.
+  fs.symlinkSync("/nowhere/journal", `${file}-journal`);
+  expect(await outputs()).toEqual([1, 2]);
+  expect(await outputs({ env: { ...env, XDG_DATA_HOME: other } })).toEqual([2]);
+  expect(warnings).toHaveLength(2);
+});
+
+test("a history of version 1 opens whole", async () => {
+  const { env, read, file } = openHome();
+  fs.mkdirSync(dirname(file), { recursive: true });
+  new Database(file).run(fs.readFileSync(join(FIXTURES, "history-v1.sql"), "utf8"));
+  const ledger = await read({ env: { XDG_DATA_HOME: join(env.HOME, ".local/share"), HOME: "/home/user" } });
+  expect(ledger).toEqual(JSON.parse(fs.readFileSync(join(FIXTURES, "history-v1.json"), "utf8")));
+});
+
+test("runs that overlap or are killed, on several threads, give the totals of --no-history", async () => {
+  const { repo, file } = openHome();
+  writeTranscripts(repo.home, 40e6);
+  const start = (...flags) =>
+    Bun.spawn([BINARY, "report", "--all-projects", "--json", ...flags], { cwd: repo.root, env: repo.env });
+  const totalsOf = async (run) => (await new Response(run.stdout).json()).usage.totals;
+  const expected = await totalsOf(start("--no-history"));
+  expect(expected.requests).toBeGreaterThan(1000);
+  expect(fs.existsSync(file)).toBe(false);
+  for (const milliseconds of [40, 90, 140]) {
+    const run = start();
+    await Bun.sleep(milliseconds);
+    run.kill("SIGKILL");
+  }
+  expect(await Promise.all([start(), start(), start()].map(totalsOf))).toEqual([expected, expected, expected]);
+  expect(fs.readdirSync(dirname(file))).toEqual(["history.sqlite"]);
+});
+
+test("a conversation belongs to its repository in every layout, and stays there when its worktree is gone", async () => {
+  const { repo, write, outputs } = openHome();
+  const at = (name) => join(repo.folder, name);
+  const git = (...args) => repo.git("-c", "protocol.file.allow=always", ...args);
+  git("init");
+  git("commit", "--allow-empty", "-m", "start");
+  git("remote", "add", "origin", "git@example.com:Team/App.git");
+  for (const name of ["one.git", "two.git"]) git("clone", "--bare", repo.root, at(name));
+  for (const name of ["one", "two"]) git("-C", at(`${name}.git`), "worktree", "add", at(`${name}-tree`));
+  for (const path of [".claude/worktrees/inner", at("outer"), at("unpruned")]) git("worktree", "add", path);
+  git("submodule", "add", at("one.git"), "module");
+  git("init", "nested");
+  fs.symlinkSync(repo.root, at("link"));
+  const inRoot = (name) => join(repo.root, name);
+  const folders = [
+    ...[inRoot(".claude/worktrees/inner"), at("outer"), at("unpruned"), inRoot("module"), at("link")],
+    ...[repo.root.toUpperCase(), inRoot("nested"), at("one-tree"), at("two-tree")],
+  ];
+  for (const [index, cwd] of folders.entries()) write(`c${index}`, [answer(`${index}`, index + 1, { cwd })]);
+  const within = async (root, off) => (await outputs({ root, off })).sort((a, b) => a - b);
+  for (const root of [repo.root, at("outer")]) expect(await within(root)).toEqual([1, 2, 3, 4, 5, 6]);
+  expect(await within(inRoot("module"))).toEqual([4]);
+  expect(await within(inRoot("nested"))).toEqual([7]);
+  for (const root of [at("one-tree"), at("one.git")]) expect(await within(root)).toEqual([8]);
+
+  for (const path of folders.slice(0, 2)) git("worktree", "remove", path);
+  fs.rmSync(at("unpruned"), { recursive: true });
+  const meta = { id: "t", cwd: at("gone"), git: { repository_url: "https://user:pass@example.com/team/app" } };
+  const usage = { input_tokens: 5, output_tokens: 20 };
+  const rows = [
+    { type: "session_meta", payload: meta },
+    { type: "token_usage_record", payload: { response_id: "r", usage } },
+  ];
+  write("rollout", rows, ".codex/sessions");
+  expect(await within(repo.root, true)).toEqual([1, 3, 4, 5, 6, 20]);
+  expect(await outputs({ root: repo.root, reader: "two" })).toContain(2);
+});
+
+test("a Windows folder is one place in any spelling", async () => {
+  const { write, read } = openHome();
+  for (const [index, cwd] of ["q:\\src\\app", "Q:/src/app/", "\\\\?\\Q:\\src\\app"].entries())
+    write(`c${index}`, [answer(`${index}`, 1, { cwd })]);
+  expect((await read()).map(({ folder }) => folder)).toEqual(Array(3).fill("Q:\\src\\app"));
+});
