@@ -40,6 +40,7 @@ export function listLogFiles({ clients, env }: Clients): LogFile[] {
   return [...files.values()];
 }
 
+/** Each ends with a separator. */
 export function listLogFolders({ clients, env }: Clients): string[] {
   return clients.flatMap(({ logs }) => logs.folders(env).map(resolveFolder));
 }
@@ -67,7 +68,7 @@ export function tryReading<T>(read: () => T): T | undefined {
 }
 
 function resolveFolder(folder: string): string {
-  return attempt(() => realTarget(folder)) ?? folder;
+  return join(attempt(() => realTarget(folder)) ?? folder, sep);
 }
 
 function countFolders(path: string): number {

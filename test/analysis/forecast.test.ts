@@ -4,7 +4,7 @@ import { Conversation, claudeLog } from "../support/transcripts.ts";
 
 const BIG = lines(1500);
 const start = (model, repo = new Repo()) => new Conversation(repo, "session", model);
-const forecastOf = (talk) => talk.save().runJson("forecast");
+const forecastOf = (talk) => talk.save().runJson("forecast --no-history");
 const heldBack = ({ options }, lineLimit = 350) =>
   Object.fromEntries(
     options.filter(({ max_lines }) => max_lines === lineLimit).map(({ mode, held_back }) => [mode, held_back]),

@@ -8,7 +8,7 @@ const source = (file) => JSON.stringify(join(import.meta.dir, "../../src", file)
 const PROGRAM = `
 import { CLIENTS } from ${source("clients/table.ts")};
 import { claudeLogs } from ${source("clients/claude/logs.ts")};
-const logs = { ...claudeLogs, files: (env) => [env.HOME + "/diary.jsonl"] };
+const logs = { ...claudeLogs, folders: (env) => [env.HOME], files: (env) => [env.HOME + "/diary.jsonl"] };
 CLIENTS.push({ id: "diary", name: "Diary", load: { logs: async () => logs } });
 await import(${source("main.ts")});
 `;

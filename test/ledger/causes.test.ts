@@ -196,5 +196,5 @@ test("report --json has the causes of its bill", () => {
 
 test("a file in a log from Windows keeps its path", () => {
   const part = partOf([result("Read", { file_path: "D:\\app\\a.go" }, ""), request("1", 1, 0, 0)], { cwd: "D:\\app" });
-  expect(part.threads[0].steps[0].opening[0].name).toBe("D:\\app\\a.go");
+  expect(part.threads[0].steps[0].opening.at(-1).name).toBe("D:\\app\\a.go");
 });

@@ -173,6 +173,7 @@ test.each([
 
 test("a history from a newer version is left alone", async () => {
   const { write, outputs, warnings, file } = openHome();
+  write("a", []);
   await outputs();
   new Database(file).run("PRAGMA user_version = 99");
   const bytes = fs.readFileSync(file);

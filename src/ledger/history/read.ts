@@ -1,6 +1,6 @@
 /** Brings the history up to date with the clients' logs, and gives the ledger from it. */
 import type { Database } from "bun:sqlite";
-import { isAtOrUnder } from "../../lib/files.ts";
+import { existsSync } from "node:fs";
 import { sum } from "../../lib/statistics.ts";
 import { compareFiles, isWrittenSince, type LogFile, listLogFiles, listLogFolders } from "../files.ts";
 import { joinParts, type LedgerReading, type LogScope, type LogSource } from "../read.ts";
@@ -23,13 +23,15 @@ const BATCH_BYTES = 100e6;
 export function readHistory(scope: LogScope, source: HistorySource): Promise<LedgerReading> {
   const { off = false, warn = () => {} } = scope.history ?? {};
   const [files, folders] = [listLogFiles(source), listLogFolders(source)];
-  return withDatabase(off ? undefined : historyPath(source.env), warn, async (database) => {
+  const path = historyPath(source.env);
+  const isKept = !off && (files.length > 0 || existsSync(path));
+  return withDatabase(isKept ? path : undefined, warn, async (database) => {
     const wanted = off ? files.filter((file) => isWrittenSince(file, scope.since)) : files;
     const unreadable = await saveChanged(database, wanted, source);
     // One transaction, so that another run cannot replace a part between its listing and its loading.
     const load = database.transaction(() => {
       const parts = listParts(database)
-        .filter(({ path }) => folders.some((folder) => isAtOrUnder(folder, path)))
+        .filter((part) => folders.some((folder) => part.path.startsWith(folder)))
         .sort(compareFiles);
       const listed = parts.map((part) => ({ ...part, load: () => loadThreads(database, part.id) }));
       return { ...joinParts(listed, scope, source, unreadable), found: files.length + parts.length > 0 };
