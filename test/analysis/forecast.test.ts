@@ -26,7 +26,7 @@ test("it prices large reads over the requests that followed, and ends with a com
     ]);
     expect(net.high > 0).toBe(max_lines < 1500);
   }
-  expect(repo.run("forecast").out.trimEnd()).toEndWith(recommendation.command);
+  expect(repo.run("forecast --no-history").out.trimEnd()).toEndWith(recommendation.command);
   expect(repo.snapshot()).toEqual(before);
   expect(repo.run(recommendation.command.replace("token-optimizer ", "")).code).toBe(0);
 });
