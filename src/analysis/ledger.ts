@@ -81,7 +81,7 @@ export function describePrices(date: string, repriced: number): string {
     : `at list prices of ${date}`;
 }
 
-function isRepriced(conversation: Conversation): boolean {
+export function isRepriced(conversation: Conversation): boolean {
   const { prices } = conversation;
   return Boolean(prices) && listRequests(conversation).some(({ model }) => priceOf(model, prices) !== priceOf(model));
 }

@@ -3,7 +3,8 @@
 import { plural } from "../lib/text.ts";
 import { writeFile } from "../lib/write.ts";
 import { renderHtml } from "../view/html.ts";
-import { type Block, blocksOf, LEGEND, type Page, type Section, type Table } from "../view/page.ts";
+import { type Block, blocksOf, LEGEND, type Page, type Ranking, type Section, type Table } from "../view/page.ts";
+import { GAP, naturalWidths } from "./columns.ts";
 import { hasRoom, heading, messages, paragraph, type Style, say, table } from "./output.ts";
 
 const TONES: Record<string, Style> = { note: "dim", warning: "red", verdict: "bold", command: "cyan" };
@@ -11,9 +12,13 @@ const LEVELS: Record<string, Style> = { high: "red", medium: "yellow", low: "cya
 const BAR_WIDTH = 16;
 const GAUGE_WIDTH = 30;
 
-export function printPage({ title, subtitle, sections }: Page): void {
+export function printPage({ title, subtitle, explainsFigures, sections }: Page): void {
   paragraph(`${title}: ${subtitle}`, "bold");
-  paragraph(LEGEND, "dim");
+  if (!explainsFigures) paragraph(LEGEND, "dim");
+  printSections(sections);
+}
+
+export function printSections(sections: Section[]): void {
   for (const section of sections) {
     heading(section.title);
     printBlocks(section);
@@ -58,6 +63,16 @@ function printBlock(block: Block): void {
       block.items.map(({ label, value, note = "" }) => [label, value, note]),
     );
   if (block.kind === "table") printTable(block);
+  if (block.kind === "ranking") printRanking(block);
+}
+
+function printRanking({ items }: Ranking): void {
+  const widths = naturalWidths(items.map(({ values }) => values.map(String)));
+  for (const { label, values, lines } of items) {
+    const amounts = values.map((value, column) => `${value}`.padStart(widths[column] ?? 0) + GAP).join("");
+    say(amounts + label);
+    for (const line of lines) paragraph(line, "dim", " ".repeat(amounts.length) + GAP);
+  }
 }
 
 function printTable({ titles, rows, bars, barTitle, brief = Infinity, ruled }: Table): void {

@@ -1,9 +1,11 @@
+import { basename } from "node:path";
 import { loadFromLevers } from "../analysis/ledger.ts";
+import { GROUPINGS, type Grouping, tabulateBreakdown } from "../analysis/report/breakdown.ts";
 import { gather } from "../analysis/report/gather.ts";
-import { reportPage } from "../analysis/report/page.ts";
+import { reportDocument, reportPage } from "../analysis/report/page.ts";
 import { type Report, reportOf } from "../analysis/report/report.ts";
 import type { Reporters } from "../analysis/report/summary.ts";
-import { mergeSummaries, readExport, type Summary } from "../analysis/report/summary.ts";
+import { listPeople, mergeSummaries, readExport, type Summary } from "../analysis/report/summary.ts";
 import type { ArmsReport } from "../benchmark/arms-report.ts";
 import { summariseArms } from "../benchmark/arms-report.ts";
 import { readRuns, resultsPath } from "../benchmark/results.ts";
@@ -13,10 +15,10 @@ import type { Project } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
 import { usageError } from "../lib/errors.ts";
 import { plural, toJson } from "../lib/text.ts";
-import type { Page } from "../view/page.ts";
-import { defineCommand } from "./command.ts";
+import { renderCsv } from "../view/csv.ts";
+import { choice, defineCommand } from "./command.ts";
 import { openWithWarnings } from "./context.ts";
-import { messages, printJson, withMeter } from "./output.ts";
+import { messages, printJson, say, withMeter } from "./output.ts";
 import { printPage, save, savePage } from "./page.ts";
 import { SCOPE_FLAGS, scopeOf } from "./scope.ts";
 
@@ -27,15 +29,19 @@ interface Made {
 
 export const reportCommand = defineCommand({
   name: "report",
-  description: "Show what the gate decided, what you spent, and what it is estimated to have saved",
+  description: "Show what you spent, what caused it, and what to do next",
   example: "report --all-projects --since 30d --html report.html",
   args: {
     ...SCOPE_FLAGS,
+    until: { type: "string", valueHint: "date", description: "Up to and including this day, in the same forms" },
+    by: { type: "string", valueHint: "what", description: `One table, by ${GROUPINGS.join(", ")}` },
+    csv: { type: "boolean", description: "Print that table as CSV; by day unless --by is given" },
     export: {
       type: "string",
       valueHint: "file",
       description: "Write totals with no paths or text; with no file, to stdout",
     },
+    label: { type: "string", valueHint: "name", description: "Whose export it is, for --merge --by person" },
     merge: { type: "boolean", description: "Add up the exports that follow, in place of this machine's logs" },
     benchmark: { type: "string", valueHint: "file", description: "Benchmark results other than the repository's" },
   },
@@ -44,24 +50,34 @@ export const reportCommand = defineCommand({
     const [stray] = args._;
     if (args.merge && !stray) throw usageError("name the exports to add up: report --merge a.json b.json");
     if (!args.merge && stray) throw usageError(`Unexpected argument '${stray}'. To add up exports, pass --merge`);
-    if (args.merge && (args.since || args["all-projects"])) {
-      throw usageError("an export is already cut to its scope: pass --since and --all-projects with --export");
+    if (args.merge && (args.since || args.until || args["all-projects"])) {
+      throw usageError("an export is already cut to its scope: pass --since, --until and --all-projects with --export");
+    }
+    const by = choice("by", args.by, GROUPINGS) ?? (args.csv ? "day" : undefined);
+    if (args.merge && (by === "project" || by === "conversation")) {
+      throw usageError(`an export names no ${by}: with --merge, use --by day, week, month, model, client or person`);
+    }
+    if (args.csv && (args.json || args.export === "-")) {
+      throw usageError("--csv and JSON cannot both be printed: drop one, or give --export a file");
+    }
+    const label = args.label?.trim();
+    if (label !== undefined && !(label && args.export)) {
+      throw usageError("--label names an export: report --export ana.json --label Ana");
     }
     const project = openWithWarnings(args.config);
     const reporters = await loadFromLevers("report");
     const { summary, report } = args.merge
-      ? mergeExports(args._, reporters)
-      : await readLocal(project, reporters, args);
-    const drawPage = (): Page => {
-      const page = reportPage(report, reporters, project.root);
-      return report.benchmark ? { ...page, sections: [...page.sections, benchmarkSection(report.benchmark)] } : page;
-    };
+      ? mergeExports(args._, reporters, by)
+      : await readLocal(project, reporters, { ...args, by });
+    const exported = label ? { ...summary, label } : summary;
+    const extra = report.benchmark ? [benchmarkSection(report.benchmark)] : [];
 
-    if (args.html) savePage(args.html, drawPage());
-    if (args.export && args.export !== "-") save(args.export, `${toJson(summary, 2)}\n`);
-    if (args.export === "-") printJson(summary);
+    if (args.html) savePage(args.html, reportDocument(report, reporters, project.root, extra));
+    if (args.export && args.export !== "-") save(args.export, `${toJson(exported, 2)}\n`);
+    if (args.export === "-") printJson(exported);
     else if (args.json) printJson(report);
-    else if (!args.html && !args.export) printPage(drawPage());
+    else if (args.csv && report.breakdown) for (const line of renderCsv(tabulateBreakdown(report.breakdown))) say(line);
+    else if (!args.html && !args.export) printPage(reportPage(report, reporters, project.root, extra));
     return 0;
   },
 });
@@ -69,7 +85,7 @@ export const reportCommand = defineCommand({
 async function readLocal(
   project: Project<Config>,
   reporters: Reporters,
-  args: Parameters<typeof scopeOf>[0] & { benchmark?: string },
+  args: Parameters<typeof scopeOf>[0] & { benchmark?: string; by?: Grouping },
 ): Promise<Made> {
   const { config, root } = project;
   const scope = scopeOf(args, root);
@@ -78,16 +94,17 @@ async function readLocal(
     gather(project, scope, reporters, progress),
   );
   const holdsOut = config.holdout_percent > 0 && holdsBack(config.mode);
+  const scopeFlags = [...(scope.root ? [] : ["--all-projects"]), ...(args.since ? ["--since", args.since] : [])];
   return {
     summary,
     report: {
-      ...reportOf(summary, reporters, { scope: scope.words, details, holdsOut }),
+      ...reportOf(summary, reporters, { scope: scope.words, details, holdsOut, by: args.by, scopeFlags }),
       benchmark: summariseArms(runs, config.prices),
     },
   };
 }
 
-function mergeExports(paths: string[], reporters: Reporters): Made {
+function mergeExports(paths: string[], reporters: Reporters, by: Grouping | undefined): Made {
   const all = paths.map((path) => readExport(path, reporters));
   const summaries = all.filter((one, index) => {
     const first = all.findIndex((other) => Bun.deepEquals(one, other));
@@ -95,6 +112,11 @@ function mergeExports(paths: string[], reporters: Reporters): Made {
     return first === index;
   });
   const summary = mergeSummaries(summaries, reporters);
-  const report = reportOf(summary, reporters, { scope: `${plural(summaries.length, "export")}, added up` });
+  // A file's name stands in for a missing label on the screen, and never goes into an export.
+  const people = summaries.flatMap((one) =>
+    listPeople(one).map((person) => ({ label: basename(paths[all.indexOf(one)] ?? ""), ...person })),
+  );
+  const scope = `${plural(summaries.length, "export")}, added up`;
+  const report = reportOf(summary, reporters, { scope, by, people, scopeFlags: ["--all-projects"] });
   return { summary, report: { ...report, benchmark: undefined } };
 }

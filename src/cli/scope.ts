@@ -1,5 +1,6 @@
 /** The flags that `report` and `forecast` share. */
 import type { ArgsDef } from "citty";
+import { addDays, findMidnight, type TimeLimits } from "../analysis/report/period.ts";
 import type { LogScope } from "../ledger/read.ts";
 import { dayOf } from "../ledger/spend.ts";
 import { usageError } from "../lib/errors.ts";
@@ -19,27 +20,31 @@ interface ScopeArgs {
   "all-projects"?: boolean;
   since?: string;
   history?: boolean;
+  /** Only `report` has this flag. */
+  until?: string;
 }
 
-export function scopeOf(args: ScopeArgs, root: string): LogScope & { words: string } {
-  const since = args.since === undefined ? undefined : startOf(args.since);
+export function scopeOf(args: ScopeArgs, root: string): LogScope & TimeLimits & { words: string } {
+  const [first, last] = [parseDay("since", args.since), parseDay("until", args.until)];
+  if (first && last && last < first) throw usageError(`--until ${last} is before --since ${first}`);
   const all = args["all-projects"];
-  const words = `${all ? "all projects" : root}${since === undefined ? "" : `, since ${dayOf(since)}`}`;
   return {
     root: all ? undefined : root,
-    since,
-    words,
+    since: first ? findMidnight(first) : undefined,
+    until: last ? findMidnight(addDays(last, 1)) || undefined : undefined,
+    words: [all ? "all projects" : root, first && `since ${first}`, last && `until ${last}`].filter(Boolean).join(", "),
     history: { off: args.history === false, warn: (text) => messages.warn(text) },
   };
 }
 
-/** Local midnight. A form such as 01/02/2026 could mean two days, so it is refused. */
-function startOf(date: string): number {
+/** A form such as 01/02/2026 could mean two days, so it is refused. */
+function parseDay(flag: string, date: string | undefined): string | undefined {
+  if (date === undefined) return undefined;
   const back = date.match(/^(\d{1,4})d$/i)?.[1];
-  const day = back ? dayOf(Date.now() - Number(back) * 86_400_000) : date.replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3");
-  const time = Date.parse(`${day}T00:00`);
+  const day = back ? addDays(dayOf(Date.now()), -Number(back)) : date.replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3");
+  const time = findMidnight(day);
   if (Number.isNaN(time) || dayOf(time) !== day) {
-    throw usageError(`--since must be a day such as 2026-12-01, or days back such as 30d, not ${date}`);
+    throw usageError(`--${flag} must be a day such as 2026-12-01, or days back such as 30d, not ${date}`);
   }
-  return time;
+  return day;
 }

@@ -23,7 +23,7 @@ export interface DecisionLine {
 
 const LINE_START = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)\t([a-z_]+)\t/i;
 
-export async function readDecisionLog(logPaths: string[], since = 0): Promise<DecisionLog> {
+export async function readDecisionLog(logPaths: string[], since = 0, until = Infinity): Promise<DecisionLog> {
   const lines: DecisionLine[] = [];
   let skipped = 0;
   for (const path of logPaths.flatMap(logFiles).filter((file) => existsSync(file) && mayHoldLog(file))) {
@@ -31,7 +31,7 @@ export async function readDecisionLog(logPaths: string[], since = 0): Promise<De
     for await (const line of linesOf(path)) {
       const logged = parseLine(line);
       skipped += Number(!logged && line.trim() !== "");
-      if (logged && !(logged.time < since)) lines.push(logged);
+      if (logged && !(logged.time < since || logged.time >= until)) lines.push(logged);
     }
   }
   const outcomes = [...Map.groupBy(lines, ({ outcome }) => outcome)].sort(([a], [b]) => (a < b ? -1 : 1));

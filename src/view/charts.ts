@@ -7,8 +7,8 @@ import type { Bar, Columns, Gauge } from "./page.ts";
 const HEIGHT = 170;
 const TOP = 16;
 /** The share of the width that is left for the axis. */
-const MARGIN = 8;
-const MAX_LABELS = 4;
+const MARGIN = 12;
+const MAX_LABELS = 3;
 
 /** One small chart for each row of a table, all on one scale that includes zero. */
 export function barChart(bars: Bar[]): Markup[] {
@@ -25,7 +25,7 @@ export function barChart(bars: Bar[]): Markup[] {
   });
 }
 
-export function columnChart({ series, columns }: Columns): Markup {
+export function columnChart({ caption, series, columns }: Columns): Markup {
   const top = roundUp(columns.reduce((most, { values }) => Math.max(most, sum(values)), 0));
   const y = (usd: number): number => Number((TOP + HEIGHT * (1 - usd / top)).toFixed(1));
   const slot = (100 - MARGIN) / 100 / columns.length;
@@ -34,7 +34,7 @@ export function columnChart({ series, columns }: Columns): Markup {
 
   const grid = [0, top / 2, top].map(
     (usd) =>
-      html`<line class="grid" x1="0" x2="100%" y1="${y(usd)}" y2="${y(usd)}"/><text y="${y(usd) - 4}">${dollars(usd)}</text>`,
+      html`<line class="grid" x1="0" x2="100%" y1="${y(usd)}" y2="${y(usd)}"/><text y="${y(usd) - 4}">${dollars(usd, top >= 2 ? 0 : undefined)}</text>`,
   );
   const stacks = columns.flatMap(({ label, values }, index) =>
     values.map((usd, level) => {
@@ -53,7 +53,7 @@ export function columnChart({ series, columns }: Columns): Markup {
       html`<text x="${share(centre(index))}" y="${TOP + HEIGHT + 18}" text-anchor="middle">${label}</text>`,
   );
   const key = series.map((name, level) => html`<span class="series-${level}">${name}</span>`);
-  return html`<figure><svg height="${TOP + HEIGHT + 24}" role="img" aria-label="Cost by day">${grid}${stacks}${labels}</svg><figcaption>Cost on each day of use: ${key}</figcaption></figure>\n`;
+  return html`<figure><svg height="${TOP + HEIGHT + 24}" role="img" aria-label="${caption}">${grid}${stacks}${labels}</svg><figcaption>${caption}${series.length > 1 && key}</figcaption></figure>\n`;
 }
 
 /** The line marks the limit. */

@@ -2,9 +2,19 @@
 import style from "../../assets/page.css" with { type: "text" };
 import { barChart, columnChart, gaugeChart } from "./charts.ts";
 import { html, type Markup, trusted } from "./markup.ts";
-import { type Block, blocksOf, type Cell, type Figures, LEGEND, type Page, type Remarks, type Table } from "./page.ts";
+import {
+  type Block,
+  blocksOf,
+  type Cell,
+  type Figures,
+  LEGEND,
+  type Page,
+  type Ranking,
+  type Remarks,
+  type Table,
+} from "./page.ts";
 
-export function renderHtml({ title, subtitle, sections }: Page): string {
+export function renderHtml({ title, subtitle, explainsFigures, sections }: Page): string {
   const body = sections.map((section) => {
     const [title, blocks] = [html`<h2>${section.title}</h2>`, blocksOf(section).map(blockHtml)];
     return section.folded
@@ -19,7 +29,7 @@ export function renderHtml({ title, subtitle, sections }: Page): string {
 <title>${title}</title>
 <style>${trusted(style)}</style>
 <main>
-<header><h1>${title}</h1><p>${subtitle}</p><p class="note">${LEGEND}</p></header>
+<header><h1>${title}</h1><p>${subtitle}</p>${!explainsFigures && html`<p class="note">${LEGEND}</p>`}</header>
 ${body}</main>
 </html>
 `.markup;
@@ -37,6 +47,8 @@ function blockHtml(block: Block): Markup {
       return columnChart(block);
     case "gauge":
       return gaugeChart(block);
+    case "ranking":
+      return rankingHtml(block);
     case "remarks":
       return remarksHtml(block);
   }
@@ -52,6 +64,15 @@ function remarksHtml({ items }: Remarks): Markup {
       html`<li class="${level}"><p><b>${level}</b> ${title}</p>${lines.map((line) => html`<p>${line}</p>`)}</li>\n`,
   );
   return html`<ul class="remarks">${rows}</ul>\n`;
+}
+
+function rankingHtml({ items }: Ranking): Markup {
+  const bars = barChart(items.map(({ share }) => ({ from: 0, to: share })));
+  const rows = items.map(({ label, values, lines }, index) => {
+    const amounts = values.map((value) => html`<span class="number ${classOf(value)}">${String(value)}</span>`);
+    return html`<li><div><b>${label}</b>${amounts}</div>${bars[index]}${lines.map((line) => html`<p class="note">${line}</p>`)}</li>\n`;
+  });
+  return html`<ol class="ranking">${rows}</ol>\n`;
 }
 
 function figuresHtml({ items }: Figures): Markup {
@@ -70,7 +91,7 @@ function tableHtml({ titles, rows, bars, barTitle, brief }: Table): Markup {
     const texts = cells.map((cell, column) => html`<td class="${align(column)} ${classOf(cell)}">${String(cell)}</td>`);
     return html`<tr>${texts}${charts && html`<td class="bar">${charts[index]}</td>`}</tr>\n`;
   });
-  const table = html`<div class="scroll"><table><thead><tr>${head}${charts && (barTitle ? html`<th class="words">${barTitle}</th>` : html`<td></td>`)}</tr></thead>\n<tbody>${body}</tbody></table></div>\n`;
+  const table = html`<div class="scroll"><table><thead><tr>${head}${charts && (barTitle ? html`<th class="words bar">${barTitle}</th>` : html`<td class="bar"></td>`)}</tr></thead>\n<tbody>${body}</tbody></table></div>\n`;
   return brief !== undefined && rows.length > brief
     ? html`<details><summary>${rows.length} rows, by ${titles[0]}</summary>${table}</details>\n`
     : table;

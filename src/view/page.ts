@@ -4,6 +4,8 @@ import type { Figure } from "../core/figure.ts";
 export interface Page {
   title: string;
   subtitle: string;
+  /** The sections say what their marks mean, so the page needs no legend. */
+  explainsFigures?: boolean;
   sections: Section[];
 }
 
@@ -15,7 +17,7 @@ export interface Section {
 }
 
 export type Cell = string | Figure;
-export type Block = Text | Figures | Table | Columns | Gauge | Remarks;
+export type Block = Text | Figures | Table | Columns | Gauge | Remarks | Ranking;
 
 export interface Text {
   kind: "text";
@@ -53,6 +55,7 @@ export interface Bar {
 /** A chart of stacked amounts in USD. The terminal leaves it out, so a table must say the same. */
 export interface Columns {
   kind: "columns";
+  caption: string;
   series: string[];
   columns: { label: string; values: number[] }[];
 }
@@ -67,6 +70,12 @@ export interface Gauge {
 export interface Remarks {
   kind: "remarks";
   items: { level: "high" | "medium" | "low" | "info"; title: string; lines: string[] }[];
+}
+
+/** The shares of a whole, largest first, each with lines that go into it. Every item has as many values. */
+export interface Ranking {
+  kind: "ranking";
+  items: { label: string; values: Cell[]; share: number; lines: string[] }[];
 }
 
 export const LEGEND =

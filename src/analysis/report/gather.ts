@@ -9,12 +9,15 @@ import type { Evidence, Reporter } from "../../ledger/capabilities.ts";
 import type { Cause } from "../../ledger/causes.ts";
 import { causesOf } from "../../ledger/causes.ts";
 import type { LogScope, SkippedRows } from "../../ledger/read.ts";
-import { spendBy, spendOf, spendRows } from "../../ledger/spend.ts";
+import { type Spend, type SpendRow, spendBy, spendOf, spendRows, totalOf } from "../../ledger/spend.ts";
 import type { Config } from "../../levers/table.ts";
 import type { DecisionLog } from "../../store/log-reader.ts";
 import { readDecisionLog } from "../../store/log-reader.ts";
 import type { OpenLedger } from "../ledger.ts";
-import { openLedger } from "../ledger.ts";
+import { isRepriced, openLedger } from "../ledger.ts";
+import { type ContextSizeSpend, type ConversationSpend, compareSpend, tallyConversations } from "./conversations.ts";
+import { removeNames } from "./exported-causes.ts";
+import { cutLedger, findChosenPeriod, findMidnight, findPeriodBefore, type Period, type TimeLimits } from "./period.ts";
 import type { Groups } from "./proof.ts";
 import type { Reporters, Summary } from "./summary.ts";
 import { FORMAT } from "./summary.ts";
@@ -22,6 +25,13 @@ import { FORMAT } from "./summary.ts";
 /** What only this machine's report has, because it names files and agents. */
 export interface Details {
   causes: Cause[];
+  conversations: ConversationSpend[];
+  sizes: ContextSizeSpend[];
+  /** What levers spent on requests that no client logs. */
+  ownSpend: SpendRow[];
+  /** The days that were asked for, and the spend of as many days before them. */
+  chosenPeriod: Period | undefined;
+  spendBefore: SpendRow[];
   workers: ObservedWorker[];
   skipped: SkippedRows & { conversations_without_usage: number };
   skipped_lines: number;
@@ -29,11 +39,10 @@ export interface Details {
   levers: Record<string, unknown>;
 }
 
-export interface ObservedWorker {
+export interface ObservedWorker extends Spend {
   client: string;
   agent: string | undefined;
   model: string;
-  requests: number;
   /** For our own worker: the config's model, and whether it ran on another. */
   requested: string | undefined;
   mismatch: boolean;
@@ -41,14 +50,19 @@ export interface ObservedWorker {
 
 export async function gather(
   project: Project<Config>,
-  scope: LogScope,
+  scope: LogScope & TimeLimits,
   reporters: Reporters,
   progress: (share: number) => void,
 ): Promise<{ summary: Summary; details: Details }> {
-  const opened = await openLedger(project, scope, progress);
-  const { ledger, found, skipped, projectAt, pricesAt } = opened;
+  const chosenPeriod = findChosenPeriod(scope);
+  // One reading covers the period and the one before it. The start of 1970 stands in for any earlier day.
+  const since = chosenPeriod ? Math.max(0, findMidnight(findPeriodBefore(chosenPeriod).from) || 0) : scope.since;
+  const opened = await openLedger(project, { ...scope, since }, progress);
+  const { found, skipped, projectAt, pricesAt } = opened;
+  const ledger = cutLedger(opened.ledger, scope);
+  const before = chosenPeriod ? cutLedger(opened.ledger, { until: scope.since }) : [];
   const logPaths = [project, ...ledger.map(({ cwd }) => projectAt(cwd))].flatMap(({ logPath }) => logPath ?? []);
-  const log = await readDecisionLog([...new Set(logPaths)], scope.since);
+  const log = await readDecisionLog([...new Set(logPaths)], scope.since, scope.until);
   const folders = new Map<string | undefined, string | undefined>(ledger.map(({ id, cwd }) => [id, cwd]));
   const evidence: Evidence<Config> = {
     ledger,
@@ -66,19 +80,25 @@ export async function gather(
     "actor",
   );
 
+  const causes = causesOf(ledger, ownSpend);
   const summary: Summary = {
     format: FORMAT,
     version: 1,
     prices_dates: [PRICES_DATE],
-    own_price_conversations: opened.repriced,
+    own_price_conversations: ledger.filter(isRepriced).length,
     decisions: log.decisions,
     spend: found || ownSpend.length > 0 ? [...spendRows(ledger), ...ownSpend] : null,
+    causes: removeNames(causes),
     ...Object.assign({}, ...gathered.map(({ totals }) => totals)),
     groups: groupCosts(ledger, log),
   };
   const details = {
-    causes: causesOf(ledger, ownSpend),
-    workers: observeWorkers(opened, Object.values(reporters)),
+    causes,
+    ...tallyConversations(ledger),
+    ownSpend,
+    chosenPeriod,
+    spendBefore: spendRows(before),
+    workers: observeWorkers({ ...opened, ledger }, Object.values(reporters)),
     skipped: { ...skipped, conversations_without_usage: ledger.filter(({ logsUsage }) => !logsUsage).length },
     skipped_lines: log.skipped_lines,
     levers: Object.fromEntries(gathered.map(({ id, details }) => [id, details])),
@@ -103,26 +123,30 @@ function observeWorkers({ ledger, projectAt }: OpenLedger, reporters: Reporter<C
   const workers = new Map<string, ObservedWorker>();
   for (const conversation of ledger) {
     const client = CLIENTS.find(({ id }) => id === conversation.client);
-    const { config, configPath } = projectAt(conversation.cwd);
-    for (const { actor, agent, model, purpose } of listRequests(conversation)) {
-      if (actor !== "worker" || !client) continue;
+    const requests = listRequests(conversation).filter(({ actor }) => actor === "worker");
+    for (const same of Map.groupBy(
+      requests,
+      ({ agent, model, purpose }) => `${agent}\n${model}\n${purpose}`,
+    ).values()) {
+      if (!same[0] || !client) continue;
+      const { agent, model, purpose } = same[0];
+      const { config, configPath } = projectAt(conversation.cwd);
       // A worker's advisor or compaction can run on a model of the client's choice.
       const isOurs = configPath && (!purpose || purpose === "unitemised");
       const [requested] = isOurs
         ? reporters.flatMap((one) => one.findRequestedModel?.(agent, client, config) ?? [])
         : [];
       const key = JSON.stringify([client.id, agent, model, requested]);
-      const worker = workers.get(key) ?? {
+      const [spend, earlier] = [spendOf(same, conversation.prices), workers.get(key)];
+      workers.set(key, {
         client: client.id,
         agent,
         model: plainId(model),
-        requests: 0,
+        ...(earlier ? totalOf([earlier, spend]) : spend),
         requested,
         mismatch: requested !== undefined && !isSameModel(requested, model),
-      };
-      worker.requests++;
-      workers.set(key, worker);
+      });
     }
   }
-  return [...workers.values()].sort((a, b) => Number(b.mismatch) - Number(a.mismatch) || b.requests - a.requests);
+  return [...workers.values()].sort((a, b) => Number(b.mismatch) - Number(a.mismatch) || compareSpend(a, b));
 }

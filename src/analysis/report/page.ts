@@ -2,13 +2,21 @@
 
 import { measured } from "../../core/figure.ts";
 import { dollars } from "../../lib/format.ts";
-import { plural } from "../../lib/text.ts";
 import { type Page, type Section, text } from "../../view/page.ts";
-import { describePrices } from "../ledger.ts";
+import { breakDown } from "./breakdown.ts";
+import { findCauseWords } from "./cause-words.ts";
+import { billSection, causesSections, showAmount } from "./opening.ts";
 import { MIN_CONVERSATIONS, type Proof } from "./proof.ts";
 import type { Report } from "./report.ts";
 import type { Reporters } from "./summary.ts";
-import { usageSections } from "./usage-sections.ts";
+import {
+  breakdownSection,
+  contextSizeSection,
+  conversationsSection,
+  coverageSection,
+  trendChart,
+  workersSection,
+} from "./usage-sections.ts";
 
 const VERDICTS = {
   cheaper: "Conversations with the gate cost less.",
@@ -17,39 +25,81 @@ const VERDICTS = {
   "not enough data": `There is not enough data yet: each group needs ${MIN_CONVERSATIONS} conversations.`,
 };
 
-/** Paths under `root` are shown relative to it. */
-export function reportPage(report: Report, reporters: Reporters, root: string): Page {
-  const { usage, holdout } = report;
+const MOST_ACTIONS = 3;
+/** A cause below this share of the bill is not worth acting on. */
+const SMALLEST_ACTION = 0.05;
+
+/** For the terminal, where the next step comes last. `extra` sections go before it. Paths are relative to `root`. */
+export function reportPage(report: Report, reporters: Reporters, root: string, extra: Section[] = []): Page {
+  const { bill, causes, details, next } = draftSections(report, reporters, root);
+  const { breakdown } = report;
+  return composePage(
+    report,
+    breakdown ? [bill, breakdownSection(breakdown, report)] : [bill, ...causes, ...details, ...extra, next],
+  );
+}
+
+/** For a file that is sent to someone else: period, trend, causes and actions first, and then all of the tables. */
+export function reportDocument(report: Report, reporters: Reporters, root: string, extra: Section[] = []): Page {
+  const { bill, causes, details, next } = draftSections(report, reporters, root);
+  const { breakdown, usage } = report;
+  const tables = (["model", "client", "day"] as const)
+    .filter((by) => by !== breakdown?.by)
+    .map((by) => breakdownSection(breakDown(by, { rows: usage.rows }), report))
+    .map((section) => section && { ...section, folded: true });
+  return composePage(report, [
+    { ...bill, blocks: [...bill.blocks, trendChart(report)] },
+    ...causes,
+    next,
+    breakdown && breakdownSection(breakdown, report),
+    ...details,
+    ...extra,
+    ...tables,
+  ]);
+}
+
+type OptionalSection = Section | false | undefined;
+
+function draftSections(
+  report: Report,
+  reporters: Reporters,
+  root: string,
+): { bill: Section; causes: Section[]; details: OptionalSection[]; next: OptionalSection } {
   const levers = Object.values(reporters).map((reporter) => reporter.render(report, root));
-  const { cost_usd: cost, requests, unpriced_requests: unpriced } = usage.totals;
-  const overview: Section = {
-    title: "Overview",
-    blocks: [
-      {
-        kind: "figures",
-        items: [
-          {
-            label: "Cost",
-            value: measured(cost, dollars),
-            note: `${describePrices(report.prices_date, report.own_price_conversations)}${unpriced ? `, without ${plural(unpriced, "unpriced request")}` : ""}`,
-          },
-          { label: "Requests", value: measured(requests) },
-          ...levers.flatMap(({ figures = [] }) => figures),
-        ],
-      },
-    ],
-  };
-  const sections = [
-    overview,
-    ...usageSections(report),
-    ...levers.flatMap((lever) => lever.sections),
-    holdout && holdoutSection(holdout),
-  ];
   return {
-    title: "token-optimizer report",
-    subtitle: report.scope,
-    sections: sections.filter((one) => typeof one === "object"),
+    bill: billSection(
+      report,
+      levers.flatMap(({ figures = [] }) => figures),
+    ),
+    causes: causesSections(report, root),
+    details: [
+      contextSizeSection(report),
+      conversationsSection(report, root),
+      workersSection(report),
+      coverageSection(report),
+      ...levers.flatMap((lever) => lever.sections),
+      report.holdout && holdoutSection(report.holdout),
+    ],
+    next: nextStepSection(report),
   };
+}
+
+function composePage({ scope }: Report, sections: OptionalSection[]): Page {
+  const shown = sections.filter((one) => typeof one === "object");
+  return { title: "Coding agent spend", subtitle: scope, explainsFigures: true, sections: shown };
+}
+
+function nextStepSection({ causes = [], usage, next_command: command }: Report): OptionalSection {
+  const actions = causes.flatMap((cause) => {
+    const { advice } = findCauseWords(cause.id);
+    return advice && cause.share >= SMALLEST_ACTION ? text(`- ${advice} (${showAmount(cause)} went on this.)`) : [];
+  });
+  const blocks = [
+    ...actions.slice(0, MOST_ACTIONS),
+    text("To see what a change would have saved on these conversations, run:", "verdict"),
+    text(command, "command"),
+  ];
+  return usage.rows.length > 0 && { title: "Next step", blocks };
 }
 
 function holdoutSection({ verdict, conversations, mean_usd: means, saving_usd: saving }: Proof): Section {

@@ -1,22 +1,36 @@
-/** The report's data. Text, JSON and HTML are renderings of it. */
+/** The report's data. Text, JSON, CSV and HTML are renderings of it. */
 import type { Cause } from "../../ledger/causes.ts";
 import { type Spend, type SpendRow, spendBy, totalOf } from "../../ledger/spend.ts";
+import { type Breakdown, breakDown, type Grouping } from "./breakdown.ts";
+import { type ContextSizeSpend, type ConversationSpend, compareSpend } from "./conversations.ts";
+import { mergeCauses } from "./exported-causes.ts";
 import type { Details } from "./gather.ts";
+import { type Change, compareRecentDays, compareWithBefore, findLoggedPeriod, type Period } from "./period.ts";
 import { compareGroups, type Proof } from "./proof.ts";
-import type { Reporters, Summary } from "./summary.ts";
+import { listPeople, type PersonSpend, type Reporters, type Summary } from "./summary.ts";
 
 type By<D extends keyof SpendRow> = (Pick<SpendRow, D> & Spend)[];
 
 /** Each lever adds fields of its own to these. */
 export interface Report {
   scope: string;
+  /** Undefined where no request has a date and none was asked for. */
+  period: Period | undefined;
+  change: Change | undefined;
   prices_date: string;
   /** Conversations at their repository's own prices. */
   own_price_conversations: number;
   decisions: Record<string, number>;
   skipped_lines: number;
-  /** Undefined for merged exports, which do not have them. */
+  /** Undefined for merged exports of which none has causes. */
   causes: Cause[] | undefined;
+  /** These three are undefined for merged exports. */
+  context_sizes: ContextSizeSpend[] | undefined;
+  conversation_count: number | undefined;
+  dearest_conversations: ConversationSpend[] | undefined;
+  /** What `--by` asked for. */
+  breakdown: Breakdown | undefined;
+  next_command: string;
   usage: {
     basis: "measured" | "unavailable";
     totals: Spend | Record<keyof Spend, null>;
@@ -37,26 +51,45 @@ interface Extras {
   details?: Details;
   /** The config asks for a holdout. */
   holdsOut?: boolean;
+  by?: Grouping;
+  /** Whose spend it is, in place of the summary's own labels. */
+  people?: PersonSpend[];
+  /** The flags that give `forecast` the same conversations. */
+  scopeFlags?: string[];
 }
+
+const DEAREST_CONVERSATIONS = 5;
 
 const UNKNOWN_TOTALS = Object.fromEntries(Object.keys(totalOf([])).map((key) => [key, null])) as Record<
   keyof Spend,
   null
 >;
 
-export function reportOf(summary: Summary, reporters: Reporters, { scope, details, holdsOut }: Extras): Report {
+export function reportOf(summary: Summary, reporters: Reporters, extras: Extras): Report {
+  const { scope, details, holdsOut, by, people = listPeople(summary), scopeFlags = [] } = extras;
   const { decisions, spend, groups } = summary;
   const rows = spend ?? [];
   const totals = spend ? totalOf(rows) : UNKNOWN_TOTALS;
   const fields = Object.entries(reporters).map(([id, reporter]) => reporter.describe(summary, details?.levers[id]));
+  const chosen = details?.chosenPeriod;
+  const period = chosen ?? findLoggedPeriod(rows);
 
   return {
     scope,
+    period,
+    change: chosen
+      ? compareWithBefore([...details.spendBefore, ...rows], chosen)
+      : period && compareRecentDays(rows, period),
     prices_date: summary.prices_dates.join(", "),
     own_price_conversations: summary.own_price_conversations ?? 0,
     decisions,
     skipped_lines: details?.skipped_lines ?? 0,
-    causes: details?.causes,
+    causes: details?.causes ?? mergeCauses([summary]),
+    context_sizes: details?.sizes,
+    conversation_count: details?.conversations.length,
+    dearest_conversations: details?.conversations.slice(0, DEAREST_CONVERSATIONS),
+    breakdown: by && breakDown(by, { ...details, rows, people }),
+    next_command: ["token-optimizer forecast", ...scopeFlags].join(" "),
     usage: {
       basis: spend ? "measured" : "unavailable",
       totals,
@@ -80,12 +113,5 @@ function workersIn(rows: SpendRow[]): Details["workers"] {
     "client",
     "model",
   );
-  return workers.map(({ client, model, requests }) => ({
-    client,
-    agent: undefined,
-    model,
-    requests,
-    requested: undefined,
-    mismatch: false,
-  }));
+  return workers.sort(compareSpend).map((row) => ({ ...row, agent: undefined, requested: undefined, mismatch: false }));
 }

@@ -3,17 +3,24 @@
 import { type Static, type TProperties, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import type { Reporter } from "../../ledger/capabilities.ts";
-import { SpendRowSchema, spendBy } from "../../ledger/spend.ts";
+import { SpendRowSchema, spendBy, totalOf } from "../../ledger/spend.ts";
 import type { Config } from "../../levers/table.ts";
 import { readUserText } from "../../lib/files.ts";
 import { addUp, sum } from "../../lib/statistics.ts";
 import { parseVersioned } from "../../lib/versioned-json.ts";
+import { ExportedCauseSchema, mergeCauses, removeNames } from "./exported-causes.ts";
 
 export const FORMAT = "token-optimizer-export";
 const MAX_EXPORT_BYTES = 32 * 1024 * 1024;
 
 const Counts = Type.Record(Type.String(), Type.Integer({ minimum: 0 }));
 const Costs = Type.Array(Type.Number({ minimum: 0 }));
+
+const Label = Type.Optional(Type.String());
+const PersonSchema = Type.Object({
+  label: Label,
+  ...Type.Omit(SpendRowSchema, ["day", "client", "model", "actor"]).properties,
+});
 
 const SummarySchema = Type.Object({
   format: Type.Literal(FORMAT),
@@ -24,11 +31,18 @@ const SummarySchema = Type.Object({
   decisions: Counts,
   /** Null where no client's log was found. */
   spend: Type.Union([Type.Array(SpendRowSchema), Type.Null()]),
+  /** Exports of 0.2.0 have no causes, label or people. */
+  causes: Type.Optional(Type.Array(ExportedCauseSchema)),
+  label: Label,
+  /** Only in an export of merged exports: the total of each. */
+  people: Type.Optional(Type.Array(PersonSchema)),
   groups: Type.Object({ gated: Costs, holdout: Costs }),
 });
 
 /** Each lever adds totals of its own to these. */
 export type Summary = Static<typeof SummarySchema>;
+
+export type PersonSpend = Static<typeof PersonSchema>;
 
 /** By lever id. */
 export type Reporters = Record<string, Reporter<Config>>;
@@ -46,6 +60,7 @@ export function mergeSummaries(summaries: Summary[], reporters: Reporters): Summ
   const rows = summaries.flatMap(({ spend }) => spend ?? []);
   const levers = Type.Object(listLeverTotals(reporters));
   const decisions = Object.entries(addUp(summaries.map((summary) => summary.decisions)));
+  const causes = mergeCauses(summaries);
   return {
     format: FORMAT,
     version: 1,
@@ -53,12 +68,20 @@ export function mergeSummaries(summaries: Summary[], reporters: Reporters): Summ
     own_price_conversations: sum(summaries.map((summary) => summary.own_price_conversations ?? 0)),
     decisions: Object.fromEntries(decisions.sort(([a], [b]) => (a < b ? -1 : 1))),
     spend: summaries.some(({ spend }) => spend) ? spendBy(rows, "day", "client", "model", "actor") : null,
+    ...(causes && { causes: removeNames(causes) }),
+    people: summaries.flatMap(listPeople),
     ...addUp(summaries.map((summary) => Value.Clean(levers, Value.Clone(summary)) as object)),
     groups: {
       gated: summaries.flatMap(({ groups }) => groups.gated),
       holdout: summaries.flatMap(({ groups }) => groups.holdout),
     },
   };
+}
+
+/** A label stands for all that its export holds. */
+export function listPeople({ label, people, spend }: Summary): PersonSpend[] {
+  if (people && label === undefined) return people;
+  return spend ? [{ ...(label !== undefined && { label }), ...totalOf(spend) }] : [];
 }
 
 function listLeverTotals(reporters: Reporters): TProperties {

@@ -1,51 +1,111 @@
-/** The part of a report that comes from the clients' own logs. */
+/** The tables and the chart that divide a report's bill. Cost is the second column, so that a phone shows it. */
 import { measured } from "../../core/figure.ts";
 import type { SkippedRows } from "../../ledger/read.ts";
-import { type Dimension, type Spend, type SpendRow, spendBy } from "../../ledger/spend.ts";
-import { dollars } from "../../lib/format.ts";
+import { type Spend, totalOf } from "../../ledger/spend.ts";
+import { percent } from "../../lib/format.ts";
 import { plural } from "../../lib/text.ts";
-import { type Columns, type Section, type Table, type Text, text } from "../../view/page.ts";
+import { type Cell, type Columns, type Section, type Table, type Text, text } from "../../view/page.ts";
+import { type Breakdown, listNameColumns } from "./breakdown.ts";
+import { type ContextSizeSpend, countTokens } from "./conversations.ts";
+import { shortenPath, showCost } from "./opening.ts";
+import { addDays, countDays, nameCalendarUnit } from "./period.ts";
 import type { Report } from "./report.ts";
 
-const ACTORS = ["parent", "worker"];
-const CHART_DAYS = 120;
+/** A column's title, as in `Table`, and its cell in a row. */
+type Column<Row> = [title: string, cell: (row: Row) => Cell];
 
-export function usageSections({ usage }: Report): Section[] {
-  const { rows, skipped, by_model: models, worker_models: workers } = usage;
-  const notes = [
-    skipped && skippedNote(skipped),
-    Boolean(skipped?.conversations_without_usage) &&
-      text(
-        `Usage is unavailable for ${plural(skipped?.conversations_without_usage ?? 0, "conversation")} whose log has none.`,
-        "note",
-      ),
-  ];
-  if (rows.length === 0) {
-    const why =
-      usage.basis === "measured"
-        ? "The clients' logs have no request in this scope. For every repository, pass --all-projects."
-        : "Usage is unavailable: no log of Claude Code, Copilot CLI or Codex was found.";
-    return [{ title: "Usage", blocks: [text(why), ...notes] }];
-  }
+const MOST_CHART_COLUMNS = 62;
+const MOST_CHART_DAYS = 3660;
+const MOST_WORKERS = 5;
+const REQUESTS: Column<Spend> = [">requests", ({ requests }) => measured(requests)];
+const TOKENS: Column<Spend>[] = [
+  [">input", (row) => measured(row.input_tokens)],
+  [">cache write", (row) => measured(row.cache_write_tokens)],
+  [">cache read", (row) => measured(row.cache_read_tokens)],
+  [">output", (row) => measured(row.output_tokens)],
+];
 
-  const unpriced = models.filter((row) => row.unpriced_requests > 0).map(({ model }) => model);
-  const section: Section = {
-    title: "Usage, measured",
-    blocks: [
-      dayChart(rows),
-      { ...spendTable("day", usage.by_day), brief: 14 },
-      spendTable("client", [...usage.by_client, { client: "total", ...(usage.totals as Spend) }]),
-      spendTable(
-        "model",
-        models.toSorted((a, b) => (b.cost_usd ?? 0) - (a.cost_usd ?? 0)),
-      ),
-      spendTable("actor", usage.by_actor),
-      unpriced.length > 0 &&
-        text(`Unpriced, and left out of every cost: ${unpriced.join(", ")}. Set prices in the config.`, "warning"),
-      ...notes,
+export function breakdownSection({ by, rows }: Breakdown, report: Report): Section | false {
+  const names = listNameColumns(by).map((key): Column<Breakdown["rows"][number]> => [key, (row) => row[key] ?? ""]);
+  const columns = [...names, REQUESTS, ...(names.length === 1 ? TOKENS : [])];
+  return rows.length > 0 && { title: `By ${by}`, blocks: [spendTable(rows, columns, report)] };
+}
+
+export function contextSizeSection(report: Report): Section | false {
+  const { context_sizes: sizes = [] } = report;
+  const table = spendTable(sizes, [["tokens in a request", describeSize], REQUESTS], report);
+  return sizes.some(({ from_tokens }) => from_tokens !== null) && { title: "By context size", blocks: [table] };
+}
+
+export function conversationsSection(report: Report, root: string): Section | false {
+  const { dearest_conversations: dearest = [] } = report;
+  const table = spendTable(
+    dearest,
+    [
+      ["started", ({ started }) => started],
+      REQUESTS,
+      ["client", ({ client }) => client],
+      ["project", ({ project }) => (project ? shortenPath(project, root) : measured(undefined))],
     ],
-  };
-  return workers.length > 0 ? [section, workersSection(workers)] : [section];
+    report,
+  );
+  return dearest.length > 1 && { title: "Dearest conversations", blocks: [table] };
+}
+
+export function workersSection(report: Report): Section | false {
+  const { worker_models: workers } = report.usage;
+  const shown = workers.slice(0, MOST_WORKERS);
+  const table = spendTable(
+    shown,
+    [["agent", ({ agent, client }) => agent ?? `unnamed, in ${client}`], REQUESTS, ["model", ({ model }) => model]],
+    report,
+  );
+  const mismatches = workers
+    .filter(({ mismatch }) => mismatch)
+    .map(({ agent, model, requested }) =>
+      text(
+        `MISMATCH: ${agent} ran on ${model}, not on the requested ${requested}. Run: token-optimizer doctor`,
+        "warning",
+      ),
+    );
+  const more = workers.length > shown.length && text(`${workers.length - shown.length} more are in --json.`, "note");
+  return workers.length > 0 && { title: "Subagents", blocks: [table, more, ...mismatches] };
+}
+
+/** Says what the bill counts that another tool's may not, and what it could not count. */
+export function coverageSection({ usage, context_sizes: sizes = [] }: Report): Section | false {
+  const { skipped, by_actor: actors } = usage;
+  const extras = [
+    ...actors
+      .filter((row) => row.actor === "worker" && row.cost_usd)
+      .map((row) => `${showCost(row)} spent by subagents`),
+    ...sizes
+      .filter((row) => row.from_tokens === null && row.cost_usd)
+      .map((row) => `${showCost(row)} that the logs give only as totals, where cache misses cannot be seen`),
+  ];
+  const silent = skipped?.conversations_without_usage ?? 0;
+  const blocks = [
+    extras.length > 0 &&
+      text(`Included: ${extras.join(", and ")}. Other tools that leave this out will show less.`, "note"),
+    silent > 0 && text(`Usage is unavailable for ${plural(silent, "conversation")} whose log has none.`, "note"),
+    skipped && skippedNote(skipped),
+  ];
+  return blocks.some(Boolean) && { title: "What is counted", blocks };
+}
+
+/** Cost over the period, by the finest calendar unit that fits. Days with no use keep their place. */
+export function trendChart({ period, usage }: Report): Columns | false {
+  const length = period ? Math.min(countDays(period), MOST_CHART_DAYS) : 0;
+  if (!period || length < 2 || !usage.totals.cost_usd) return false;
+  const unit = length <= MOST_CHART_COLUMNS ? "day" : length <= 7 * MOST_CHART_COLUMNS ? "week" : "month";
+  const days = Array.from({ length }, (_, index) => addDays(period.to, index + 1 - length));
+  const rows = Map.groupBy(usage.rows, ({ day }) => nameCalendarUnit(day, unit));
+  const series = usage.worker_models.length > 0 ? ["main conversations", "subagents"] : ["main conversations"];
+  const columns = [...new Set(days.map((day) => nameCalendarUnit(day, unit)))].map((label) => {
+    const levels = Map.groupBy(rows.get(label) ?? [], ({ actor }) => Number(actor === "worker"));
+    return { label, values: series.map((_, level) => totalOf(levels.get(level) ?? []).cost_usd ?? 0) };
+  });
+  return { kind: "columns", caption: `Cost by ${unit}`, series, columns };
 }
 
 export function skippedNote({
@@ -61,57 +121,28 @@ export function skippedNote({
   return parts.length > 0 && text(`Skipped in the clients' logs: ${parts.join(", ")}.`, "note");
 }
 
-function spendTable<D extends Dimension>(dimension: D, rows: (Pick<SpendRow, D> & Spend)[]): Table {
+/** Each row's cost and share of the bill follow the first column. With no price at all, tokens take their place. */
+function spendTable<Row extends Spend>(rows: Row[], columns: Column<Row>[], { usage }: Report): Table {
+  const total = totalOf(usage.rows);
+  const isPriced = total.cost_usd !== null;
+  const weigh = (spend: Spend): number | null => (isPriced ? spend.cost_usd : countTokens(spend));
+  const share = (row: Row): number | null => (weigh(row) === null ? null : Number(weigh(row)) / (weigh(total) || 1));
+  const all = columns.toSpliced(
+    1,
+    0,
+    isPriced ? [">cost", showCost] : [">tokens", (row) => measured(countTokens(row))],
+    [">share", (row) => measured(share(row), percent)],
+  );
   return {
     kind: "table",
-    titles: [dimension, ">requests", ">input", ">cache write", ">cache read", ">output", ">cost"],
-    rows: rows.map((row) => [
-      row[dimension],
-      ...[row.requests, row.input_tokens, row.cache_write_tokens, row.cache_read_tokens, row.output_tokens].map(
-        (count) => measured(count),
-      ),
-      measured(row.cost_usd, dollars, row.unpriced_requests > 0),
-    ]),
-    bars: rows.map(({ cost_usd }) => ({ from: 0, to: cost_usd ?? 0 })),
+    titles: all.map(([title]) => title),
+    rows: rows.map((row) => all.map(([, cell]) => cell(row))),
+    bars: rows.map((row) => ({ from: 0, to: weigh(row) ?? 0 })),
   };
 }
 
-/** The last days that cost anything. */
-function dayChart(rows: SpendRow[]): Columns | false {
-  const days = Map.groupBy(
-    spendBy(rows, "day", "actor").filter(({ cost_usd }) => cost_usd),
-    ({ day }) => day,
-  );
-  const columns = [...days].slice(-CHART_DAYS).map(([label, own]) => ({
-    label,
-    values: ACTORS.map((actor) => own.find((row) => row.actor === actor)?.cost_usd ?? 0),
-  }));
-  return columns.length > 0 && { kind: "columns", series: ACTORS, columns };
-}
-
-function workersSection(workers: Report["usage"]["worker_models"]): Section {
-  return {
-    title: "Worker models observed",
-    blocks: [
-      {
-        kind: "table",
-        titles: ["client", "agent", "observed", "requested", ">requests"],
-        rows: workers.map(({ client, agent = measured(undefined), model, requested = "-", requests }) => [
-          client,
-          agent,
-          model,
-          requested,
-          measured(requests),
-        ]),
-      },
-      ...workers
-        .filter(({ mismatch }) => mismatch)
-        .map(({ agent, model, requested }) =>
-          text(
-            `MISMATCH: ${agent} ran on ${model}, not on the requested ${requested}. Run: token-optimizer doctor`,
-            "warning",
-          ),
-        ),
-    ],
-  };
+function describeSize({ from_tokens: from, below_tokens: below }: ContextSizeSpend): string {
+  if (from === null) return "not logged";
+  if (below === null) return `${from / 1000}k or more`;
+  return from === 0 ? `under ${below / 1000}k` : `${from / 1000}k to ${below / 1000}k`;
 }

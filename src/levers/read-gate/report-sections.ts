@@ -24,18 +24,17 @@ const BALANCE = {
 
 export function renderGateReport(report: GateReport & Decisions, root: string): LeverPage {
   const { held_back: held, net_saving: saving } = report;
-  return {
-    figures: [
-      { label: "Reads held back", value: measured(held.count) },
-      { label: "Net saving", value: estimatedUsd(saving.usd), note: savingNote(report) },
-    ],
-    sections: [decisionsSection(report, root), ...(held.count > 0 ? [heldSection(report, root)] : [])],
-  };
+  const figures = [
+    { label: "Reads held back", value: measured(held.count) },
+    { label: "Net saving", value: estimatedUsd(saving.usd), note: savingNote(report) },
+  ];
+  const hasLog = Object.keys(report.decisions).length + report.skipped_lines > 0;
+  const decisions = hasLog ? [decisionsSection(report, root)] : [];
+  return held.count > 0 ? { figures, sections: [...decisions, heldSection(report, root)] } : { sections: decisions };
 }
 
 function savingNote({ net_saving: saving, held_back: held }: GateReport): string {
   if (saving.basis === "estimated") return `estimated: ${estimatedShare(saving.share_of_bill)} of the whole bill`;
-  if (held.count === 0) return "nothing was held back; token-optimizer forecast says whether it would pay";
   return held.traced === 0
     ? "the transcripts do not show the held-back reads"
     : "a model is unpriced, or a worker's usage is missing";

@@ -1,0 +1,72 @@
+/** The bill divided in the way that `--by` names. Its rows add up to the bill. */
+import { type Spend, type SpendRow, totalOf } from "../../ledger/spend.ts";
+import { type ConversationSpend, compareSpend } from "./conversations.ts";
+import { nameCalendarUnit } from "./period.ts";
+import type { PersonSpend } from "./summary.ts";
+
+export const GROUPINGS = ["day", "week", "month", "project", "conversation", "model", "client", "person"] as const;
+export type Grouping = (typeof GROUPINGS)[number];
+
+/** A row has its name under the grouping's own key. A conversation also has `started`, `project` and `client`. */
+export type BreakdownRow = Spend & Partial<Record<Grouping | "started", string>>;
+
+export interface Breakdown {
+  by: Grouping;
+  rows: BreakdownRow[];
+}
+
+export interface BreakdownSources {
+  rows: SpendRow[];
+  conversations?: ConversationSpend[];
+  /** What levers spent on requests that no client logs. */
+  ownSpend?: SpendRow[];
+  people?: PersonSpend[];
+}
+
+const OWN_REQUESTS = "(token-optimizer's own requests)";
+
+/** Days, weeks and months are in order, and the others dearest first. */
+export function breakDown(by: Grouping, sources: BreakdownSources): Breakdown {
+  const { rows, conversations = [], ownSpend = [], people = [] } = sources;
+  const group = <Row extends Spend>(members: Row[], name: (row: Row) => string): BreakdownRow[] =>
+    [...Map.groupBy(members, name)].map(([key, own]) => ({ [by]: key, ...totalOf(own) }));
+  const rank = (...lists: BreakdownRow[][]): Breakdown => ({ by, rows: lists.flat().sort(compareSpend) });
+  const own = group(ownSpend, () => OWN_REQUESTS);
+
+  switch (by) {
+    case "model":
+    case "client":
+      return rank(group(rows, (row) => row[by]));
+    case "person":
+      return rank(group(people, ({ label }) => label ?? "(no label)"));
+    case "project":
+      return rank(
+        group(conversations, ({ project }) => project ?? "(unknown)"),
+        own,
+      );
+    case "conversation":
+      return rank(
+        conversations.map(({ id, ...rest }) => ({ conversation: id, ...rest })),
+        own,
+      );
+    default:
+      return {
+        by,
+        rows: group(
+          rows.toSorted((a, b) => (a.day < b.day ? -1 : 1)),
+          ({ day }) => nameCalendarUnit(day, by),
+        ),
+      };
+  }
+}
+
+/** The columns of a breakdown that say what a row is. */
+export function listNameColumns(by: Grouping): (Grouping | "started")[] {
+  return by === "conversation" ? [by, "started", "project", "client"] : [by];
+}
+
+/** A header and plain values, under the names that JSON has. */
+export function tabulateBreakdown({ by, rows }: Breakdown): (string | number | null | undefined)[][] {
+  const columns = [...listNameColumns(by), ...(Object.keys(totalOf([])) as (keyof Spend)[])];
+  return [columns, ...rows.map((row) => columns.map((column) => row[column]))];
+}

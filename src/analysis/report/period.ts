@@ -1,0 +1,123 @@
+/** The days that a report covers, and how their cost compares with the days before. A day is a local `YYYY-MM-DD`. */
+import type { Aside, Ledger, Step, Thread } from "../../core/ledger.ts";
+import { dayOf, type SpendRow, totalOf } from "../../ledger/spend.ts";
+
+/** Both days are included. */
+export interface Period {
+  from: string;
+  to: string;
+}
+
+/** Milliseconds since 1970. A request at `until` is already outside. */
+export interface TimeLimits {
+  since?: number;
+  until?: number;
+}
+
+export interface PeriodCost extends Period {
+  cost_usd: number | null;
+  unpriced_requests: number;
+  days_of_use: number;
+}
+
+/** Two periods of the same length, one right after the other. */
+export interface Change {
+  days: number;
+  current: PeriodCost;
+  previous: PeriodCost;
+  /** The rise in cost as a share of the previous cost. A fall is negative. */
+  share: number;
+}
+
+export type CalendarUnit = "day" | "week" | "month";
+
+const DAY_MILLISECONDS = 86_400_000;
+/** With no period given, the longest of these that the logs hold twice is compared. */
+const RECENT_DAYS = [30, 7];
+
+export function addDays(day: string, days: number): string {
+  return new Date(Date.parse(day) + days * DAY_MILLISECONDS).toISOString().slice(0, 10);
+}
+
+export function countDays({ from, to }: Period): number {
+  return (Date.parse(to) - Date.parse(from)) / DAY_MILLISECONDS + 1;
+}
+
+export function findMidnight(day: string): number {
+  return Date.parse(`${day}T00:00`);
+}
+
+/** A week goes by its Monday, and a month by `YYYY-MM`. */
+export function nameCalendarUnit(day: string, unit: CalendarUnit): string {
+  if (unit === "day" || !isDay(day)) return day;
+  return unit === "month" ? day.slice(0, 7) : addDays(day, -((new Date(day).getUTCDay() + 6) % 7));
+}
+
+/** The days that were asked for, up to today. Undefined where no first day was given. */
+export function findChosenPeriod({ since, until = Infinity }: TimeLimits): Period | undefined {
+  const last = Math.min(until - 1, Date.now());
+  return since !== undefined && since <= last ? { from: dayOf(since), to: dayOf(last) } : undefined;
+}
+
+/** From the first day of use to the last. */
+export function findLoggedPeriod(rows: SpendRow[]): Period | undefined {
+  const days = rows
+    .map(({ day }) => day)
+    .filter(isDay)
+    .sort();
+  const [from, to] = [days[0], days.at(-1)];
+  return from && to ? { from, to } : undefined;
+}
+
+export function findPeriodBefore(period: Period): Period {
+  return { from: addDays(period.from, -countDays(period)), to: addDays(period.from, -1) };
+}
+
+/** Undefined unless both periods have a known cost, and the earlier one cost something. */
+export function compareWithBefore(rows: SpendRow[], period: Period): Change | undefined {
+  const [current, previous] = [pricePeriod(rows, period), pricePeriod(rows, findPeriodBefore(period))];
+  if (current.cost_usd === null || !previous.cost_usd) return undefined;
+  return { days: countDays(period), current, previous, share: current.cost_usd / previous.cost_usd - 1 };
+}
+
+/** Compares the last days of a period with those before them. */
+export function compareRecentDays(rows: SpendRow[], period: Period): Change | undefined {
+  const days = RECENT_DAYS.find((length) => 2 * length <= countDays(period));
+  return days ? compareWithBefore(rows, { from: addDays(period.to, 1 - days), to: period.to }) : undefined;
+}
+
+/** The same conversations, billed only for their requests within the limits. */
+export function cutLedger(ledger: Ledger, { since, until }: TimeLimits): Ledger {
+  if (since === undefined && until === undefined) return ledger;
+  const isBilled = ({ time }: Aside): boolean => time >= (since ?? -Infinity) && time < (until ?? Infinity);
+  return ledger.map((one) => ({ ...one, threads: one.threads.flatMap((thread) => splitThread(thread, isBilled)) }));
+}
+
+/** One thread for each unbroken run of billed steps, with the steps before it as its context. */
+function splitThread(thread: Thread, isBilled: (request: Aside) => boolean): Thread[] {
+  const runs: Thread[] = [];
+  let steps: Step[] | undefined;
+  for (const [index, step] of thread.steps.entries()) {
+    if (!isBilled(step)) steps = undefined;
+    else if (steps) steps.push(step);
+    else {
+      steps = [step];
+      runs.push({ ...thread, steps, asides: [], earlier: [...thread.earlier, ...thread.steps.slice(0, index)] });
+    }
+  }
+  const asides = thread.asides.filter(isBilled);
+  const last = runs.at(-1);
+  if (last) last.asides = asides;
+  else if (asides.length > 0) runs.push({ ...thread, steps: [], earlier: [], asides });
+  return runs;
+}
+
+function pricePeriod(rows: SpendRow[], period: Period): PeriodCost {
+  const own = rows.filter(({ day }) => day >= period.from && day <= period.to);
+  const { cost_usd, unpriced_requests } = totalOf(own);
+  return { ...period, cost_usd, unpriced_requests, days_of_use: new Set(own.map(({ day }) => day)).size };
+}
+
+function isDay(day: string): boolean {
+  return /^\d{4}-\d\d-\d\d$/.test(day) && !Number.isNaN(Date.parse(day));
+}
