@@ -4,6 +4,7 @@ import type { Agents, ClientSettings } from "./client-setup.ts";
 import type { Driver } from "./driver.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Logs } from "./logs.ts";
+import type { Mod } from "./mod.ts";
 import type { Routing } from "./routing.ts";
 import type { SkillHost } from "./skills.ts";
 import type { StatusLine } from "./status-line.ts";
@@ -16,6 +17,7 @@ export interface Capabilities {
   settings: ClientSettings;
   agents: Agents;
   driver: Driver;
+  mod: Mod;
   statusLine: StatusLine;
 }
 

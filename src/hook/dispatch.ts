@@ -6,6 +6,7 @@ import type { Client, HookClient } from "../core/client.ts";
 import { settlesCall } from "../core/effects.ts";
 import { type Effect, type HookEvent, isModEvent } from "../core/event.ts";
 import type { HookContext, LogLine } from "../core/lever.ts";
+import { MOD_PROBE_VARIABLE } from "../core/mod.ts";
 import type { Project } from "../core/project.ts";
 import { ensureFolder, firstError } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
@@ -29,6 +30,8 @@ export async function dispatch(text: string, options: HookOptions, env: Env): Pr
   const payload = parsePayload(text);
   const client = identifyClient(options.platform, payload);
   const event = client === NO_CLIENT ? undefined : parseEvent(payload, client, env);
+  const probed = event?.kind === "open" && env[MOD_PROBE_VARIABLE];
+  if (probed) return writeReply([{ kind: "defer_tools", tools: [probed] }], event, client);
   const concerned = LEVERS.filter(({ reactsTo }) => event && reactsTo?.(event));
   if (!event || concerned.length === 0) return undefined;
 

@@ -7,10 +7,12 @@ import { playSession, type Turn } from "../clients/shared/session.ts";
 import type { Installable } from "../core/client.ts";
 import type { Remedy } from "../core/config.ts";
 import type { Driver } from "../core/driver.ts";
+import { MOD_PROBE_VARIABLE } from "../core/mod.ts";
 import { DENIAL_OPENING, OUTLINE_OPENING } from "../core/reading.ts";
 import { sampleDocument, sampleText, setUpTrial } from "../install/trial.ts";
 import { type Finished, pathWithBinary, run, withScratch } from "../lib/scratch.ts";
 import type { Env } from "../lib/values.ts";
+import { writeScratchFile } from "../lib/write.ts";
 
 export const CHECKS = {
   hook_denied: "the hook fired and denied",
@@ -59,20 +61,22 @@ export async function targetFor(
   return { client, driver, detected, model, env };
 }
 
-/** Plays hold back, delegate, worker read and repeat through the real client, with our real hook and agent. */
+/** Plays hold back, delegate, worker read and repeat through the real client, with our real hook, agent and mod. */
 export function probe({ client, driver, detected, model, env }: Target, mode: Remedy): Promise<ProbeResult> {
   return withScratch(async (scratch) => {
     await setUpTrial(scratch, { client, mode, model }, { [SAMPLE]: sampleDocument(MARKS.file) });
     const read = [driver.readCall(join(scratch.repo, SAMPLE))];
     const delegation = driver.delegation(READER, `What is the last line of ${SAMPLE}?`).map((call) => [call]);
     const overrides = Object.fromEntries((driver.modelVariables ?? []).map((name) => [name, env[name]]));
+    const mod = await client.load.mod?.();
+    for (const [path, text] of Object.entries(mod?.trialFiles ?? {})) writeScratchFile(join(scratch.home, path), text);
     const session = await playSession({
       driver,
       executable: detected.path,
       scratch,
       prompt: `Probe: ${MARKS.prompt}`,
       script: { main: [read, ...delegation, read], worker: [read, MARKS.answer] },
-      env: { ...overrides, ...detected.env, PATH: pathWithBinary(scratch, env) },
+      env: { ...overrides, ...detected.env, [MOD_PROBE_VARIABLE]: mod?.trialTool, PATH: pathWithBinary(scratch, env) },
     });
 
     const findings = judge(session.turns, delegation.length, mode);
@@ -85,6 +89,7 @@ export function probe({ client, driver, detected, model, env }: Target, mode: Re
       recorded_utc: new Date().toISOString(),
       ...findings,
       delegation_verified: !failed,
+      ...(mod && session.turns[0] && { mod_loaded: !mod.listsTool(JSON.parse(session.turns[0].text), mod.trialTool) }),
       worker_model_requested: model,
       worker_model_requested_source: "agent definition",
       worker_model_resolved: sent,

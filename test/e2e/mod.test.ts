@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
-import { MOD_TEXT } from "../../src/clients/claude/mod/embedded.ts";
 import { play, repoWithClients } from "../support/clients.ts";
-import { installMod, replaceBinary, scriptBinary } from "../support/mod.ts";
+import { installMod, MOD_TEXT, replaceBinary, scriptBinary } from "../support/mod.ts";
 import { INSTALLED_GLOBALLY } from "../support/repo.ts";
 import { HAS_TMUX, openClient, waitFor } from "../support/tmux.ts";
 

@@ -1,16 +1,15 @@
 /** Our mod in the real Claude Code, with a scripted stand-in for the binary. */
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { MOD_TEXT } from "../../src/clients/claude/mod/embedded.ts";
+import { claudeMod } from "../../src/clients/claude/mod/mod.ts";
 
-/** Claude Code loads a plugin from a folder among the user's skills. */
+export const MOD_TEXT = claudeMod.text;
+
+/** Installs the mod alone, with none of our hooks, or another text in its place. */
 export function installMod(repo, text = MOD_TEXT) {
-  const folder = "~/.claude/skills/mod-under-test";
-  return repo.write({
-    [`${folder}/.claude-plugin/plugin.json`]: JSON.stringify({ name: "mod-under-test" }),
-    [`${folder}/hooks/hooks.json`]: JSON.stringify({ modules: ["./register.js"] }),
-    [`${folder}/hooks/register.js`]: text,
-  });
+  for (const [path, own] of Object.entries(claudeMod.trialFiles))
+    repo.write({ [`~/${path}`]: own === MOD_TEXT ? text : own });
+  return repo;
 }
 
 /** Puts a script in the binary's place, or nothing at all. */

@@ -8,7 +8,7 @@ const TMUX = Bun.which("tmux");
 export const HAS_TMUX = Boolean(TMUX);
 
 /** Waits until `check` gives something, and returns that. `describe` adds to the error if it never does. */
-export async function waitFor(check, describe = () => "", seconds = 40) {
+export async function waitFor(check, describe = () => "", seconds = 30) {
   for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await Bun.sleep(100)) {
     const found = check();
     if (found) return found;
@@ -20,7 +20,24 @@ export async function waitFor(check, describe = () => "", seconds = 40) {
 export function openScreen(command, { folder, cwd, env, columns = 120 }) {
   const tmux = (...args) =>
     Bun.spawnSync([TMUX, "-u", "-f", "/dev/null", "-S", join(folder, "tmux"), ...args], { env }).stdout.toString();
-  tmux("new-session", "-d", "-x", `${columns}`, "-y", "40", "-c", cwd, "env", ...command);
+  // A program that fails leaves its last words on the screen.
+  tmux(
+    "set",
+    "-g",
+    "remain-on-exit",
+    "on",
+    ";",
+    "new-session",
+    "-d",
+    "-x",
+    `${columns}`,
+    "-y",
+    "40",
+    "-c",
+    cwd,
+    "env",
+    ...command,
+  );
   const read = () => tmux("capture-pane", "-p");
   const see = (pattern) => waitFor(() => read().match(pattern), read);
   return {
@@ -52,7 +69,11 @@ const FIRST_RUNS = {
     args: ["--permission-mode", "default"],
     ready: /❯/,
   },
-  "copilot-cli": { files: () => ({}), args: ["--no-auto-update", "--trust-folder"], ready: /❯/ },
+  "copilot-cli": {
+    files: ({ root }) => ({ "~/.copilot/config.json": JSON.stringify({ trustedFolders: [root] }) }),
+    args: ["--no-auto-update"],
+    ready: /❯/,
+  },
 };
 
 /** A real client at its prompt, against the scripted model. `turns` fills with the requests that it sends. */

@@ -15,6 +15,7 @@ export const claude: HookClient = {
     agents: async () => (await import("./setup.ts")).claudeAgents,
     driver: async () => (await import("./driver.ts")).claudeDriver,
     logs: async () => (await import("./logs.ts")).claudeLogs,
+    mod: async () => (await import("./mod/mod.ts")).claudeMod,
     statusLine: async () => (await import("./status-line.ts")).claudeStatusLine,
     skills: async () => (await import("./skills/host.ts")).claudeSkills,
     routing: async () => (await import("./routing.ts")).claudeRouting,

@@ -29,6 +29,8 @@ const FixtureSchema = Type.Object({
   returned_to_parent: Flag,
   repeat_passed: Flag,
   delegation_verified: Flag,
+  /** Absent for a client that has no mod. */
+  mod_loaded: Flag,
   worker_model_requested: Text,
   worker_model_requested_source: Text,
   /** The id that the client made of the requested name. `model_verification_source` says where it was seen. */

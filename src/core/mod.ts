@@ -1,0 +1,19 @@
+/** A mod is code of ours that a client runs in its own process. It comes as part of a plugin. */
+
+/** The mod's file in the plugin, as the plugin's `hooks.json` names it. */
+export const MOD_MODULE = "./token-optimizer.js";
+
+/** `probe` names a tool in this variable, and the binary then has the mod defer that tool. */
+export const MOD_PROBE_VARIABLE = "TOKEN_OPTIMIZER_PROBE_MOD";
+
+export interface Mod {
+  text: string;
+  /** The files, by their paths in a home, with which the client loads the mod and nothing else. */
+  trialFiles: Record<string, string>;
+  /** A tool that every request lists unless it is deferred. */
+  trialTool: string;
+  /** Whether the body of a request has a tool in its prefix. */
+  listsTool(body: unknown, tool: string): boolean;
+  /** What does not work where the mod does not load. */
+  loss: string;
+}
