@@ -1,4 +1,4 @@
-/** The hook calls that the benchmark times. */
+/** The calls from a client that the benchmark times. */
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Fields } from "../src/lib/values.ts";
@@ -11,6 +11,8 @@ export interface Case {
   result?: string;
   /** For the router, in place of a tool call. */
   prompt?: string;
+  /** For `statusline`, in place of a hook call: the client's payload. */
+  status?: Fields;
   /** What the reply must hold. Without it there must be none. */
   reply?: string;
 }
@@ -67,6 +69,21 @@ export const CASES: Case[] = [
 
     prompt: PASTE.repeat(1e6 / PASTE.length),
     reply: "deep",
+  },
+  {
+    name: "Status line",
+    status: {
+      model: { id: "claude-opus-5-6" },
+      cost: { total_cost_usd: 4.2 },
+      context_window: {
+        context_window_size: 1e6,
+        used_percentage: 63,
+        current_usage: { cache_read_input_tokens: 250_000 },
+      },
+      prompt_cache: { warm: true, ttl: "1h", expires_at: Date.now() / 1000 + 3600 },
+      rate_limits: { five_hour: { used_percentage: 23 } },
+    },
+    reply: "250k/367k · next",
   },
 ];
 

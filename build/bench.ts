@@ -20,6 +20,8 @@ const MEMORY_RUNS = 9;
 /** The commit of the release that the hook is held to, and the most that it may take of that one's time and memory. */
 const RELEASE_COMMIT = "60336a8";
 const TARGET = 1.1;
+/** The release has no status line, so that is held to a multiple of the empty executable. */
+const STATUS_TARGET = 3;
 const MODEL = "claude-opus-5-6";
 
 const PROGRAMS = ["current", "release", "empty"] as const;
@@ -27,6 +29,7 @@ type Program = (typeof PROGRAMS)[number];
 
 interface Row {
   name: string;
+  isStatusLine: boolean;
   ms: Record<Program, number>;
   megabytes: Record<Program, number>;
 }
@@ -43,7 +46,12 @@ process.exitCode = await withScratch(async (scratch) => {
     const peak = async (program: Program): Promise<number> =>
       Number((await call(scratch, program, one, ["/usr/bin/time", "-f", "%M"])).stderr) / 1024;
     await takeMedians(WARM_UP_ROUNDS, time);
-    rows.push({ name: one.name, ms: await takeMedians(ROUNDS, time), megabytes: await takeMedians(MEMORY_RUNS, peak) });
+    rows.push({
+      name: one.name,
+      isStatusLine: Boolean(one.status),
+      ms: await takeMedians(ROUNDS, time),
+      megabytes: await takeMedians(MEMORY_RUNS, peak),
+    });
   }
   return report(rows) ? 0 : 1;
 });
@@ -110,7 +118,8 @@ async function call(
   one: Case,
   wrapper: string[] = [],
 ): Promise<{ milliseconds: number; stderr: string }> {
-  const { mode = "redirect", input = {}, result, prompt, reply } = one;
+  const { mode = "redirect", input = {}, result, prompt, status, reply } = one;
+  if (status && program === "release") return { milliseconds: Number.NaN, stderr: "NaN" };
   const cwd = join(folder, prompt ? "routed" : mode);
   const id = `${++calls}`;
   const payload = {
@@ -124,13 +133,13 @@ async function call(
     tool_response: result && { type: "text", file: { content: result, startLine: 1 } },
     ...(prompt && { hook_event_name: "UserPromptSubmit", prompt_id: id, prompt }),
   };
-  const command = [...wrapper, join(folder, program), "hook", "--platform=claude"];
+  const command = [...wrapper, join(folder, program), ...(status ? ["statusline"] : ["hook", "--platform=claude"])];
 
   const started = performance.now();
   // Through a pipe, as from a client.
-  const child = Bun.spawn(command, { cwd, env: {}, stdin: "pipe", stderr: "pipe" });
+  const child = Bun.spawn(command, { cwd, env: { HOME: join(folder, "home") }, stdin: "pipe", stderr: "pipe" });
   try {
-    await child.stdin.write(JSON.stringify(payload));
+    await child.stdin.write(JSON.stringify(status ? { ...status, cwd, workspace: { project_dir: cwd } } : payload));
     await child.stdin.end();
   } catch (error) {
     // The empty executable reads nothing, and may be gone already.
@@ -154,12 +163,17 @@ function report(rows: Row[]): boolean {
       (current / release).toFixed(2),
       (current / empty).toFixed(2),
     ]);
-    console.log(`| ${[name, ...cells].join(" | ")} |`);
+    console.log(`| ${[name, ...cells].join(" | ").replaceAll("NaN", "-")} |`);
   }
   const over = rows.filter(
-    ({ ms, megabytes }) => ![ms, megabytes].every(({ current, release }) => current <= TARGET * release),
+    ({ isStatusLine, ms, megabytes }) =>
+      ![ms, megabytes].every(
+        ({ current, release, empty }) => current <= (isStatusLine ? STATUS_TARGET * empty : TARGET * release),
+      ),
   );
   const verdict = over.length > 0 ? `over for ${over.map(({ name }) => name).join("; ")}` : "met";
-  console.log(`\nAt most ${TARGET} times the time and memory of ${RELEASE_COMMIT}: ${verdict}`);
+  console.log(
+    `\nAt most ${TARGET} times the time and memory of ${RELEASE_COMMIT}, or for the status line ${STATUS_TARGET} times those of empty: ${verdict}`,
+  );
   return over.length === 0;
 }

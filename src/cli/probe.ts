@@ -91,7 +91,7 @@ function render({ client, fixture, failure }: Outcome, recorded: boolean): void 
     labelled("worker model observed", seen ? `${seen} (${source})` : "none", WIDTH);
     labelled("delegation verified", fixture.delegation_verified ? "yes" : "no", WIDTH);
     if (fixture.mod_loaded !== undefined)
-      labelled("the mod loaded", fixture.mod_loaded ? "yes" : "no (doctor says what is lost)", WIDTH);
+      labelled("the mod works", fixture.mod_loaded ? "yes" : "no (doctor says what is lost)", WIDTH);
     labelled("recorded", recorded ? fixtureName(client) : "no (token-optimizer is not set up here)", WIDTH);
   }
   if (failure) say(failure, "red");

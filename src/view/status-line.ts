@@ -47,8 +47,7 @@ function describeCache(state: ConversationState, { now, prices }: StatusLineOpti
   const rates = model && contextTokens ? ratesOfRequest({ model, terms, tokens, time: now }, prices) : undefined;
   const resend = rates && priceResend(rates, tokens.input, cache?.lifetime ?? "none");
   const [warm, cold] = [resend?.warm, resend?.cold].map((usd) => (usd ? `~${formatUsd(usd)}` : undefined));
-  // Without word of a cache, either price could be the wrong one.
-  if (!cache) return [];
+  if (!cache) return [cold && `next ${cold} uncached`];
   if (cache.expiresAt === undefined) return [warm && `next ${warm}`, cold && `${cold} if cold`];
   if (cache.expiresAt <= now) return [cold && `next ${cold}`, "cache cold"];
   const minutes = Math.floor((cache.expiresAt - now) / 60_000);
