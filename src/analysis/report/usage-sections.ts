@@ -27,7 +27,8 @@ const TOKENS: Column<Spend>[] = [
 
 export function breakdownSection({ by, rows }: Breakdown, report: Report): Section | false {
   const names = listNameColumns(by).map((key): Column<Breakdown["rows"][number]> => [key, (row) => row[key] ?? ""]);
-  const columns = [...names, REQUESTS, ...(names.length === 1 ? TOKENS : [])];
+  // A path needs the room that the tokens would take.
+  const columns = [...names, REQUESTS, ...(listNameColumns(by).includes("project") ? [] : TOKENS)];
   return rows.length > 0 && { title: `By ${by}`, blocks: [spendTable(rows, columns, report)] };
 }
 
