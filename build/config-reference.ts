@@ -9,6 +9,8 @@ const ConfigSchema = await composeSchema();
 
 type Described = ValueSchema & { description?: string };
 
+const RIGHTS = { any: "yes", lower: "only lower", none: "no" };
+
 export const PAGE = join(import.meta.dir, "..", "docs", "config.md");
 export const EDITOR_SCHEMA = join(import.meta.dir, "..", "docs", "config.schema.json");
 
@@ -36,7 +38,9 @@ function rowsOf(rule: Described, path: string[]): string[] {
   if (!rule.description) return members.flatMap(([key, member]) => rowsOf(member, [...path, key]));
   const defaults = [rule, ...members.map(([, member]) => member)].flatMap((one) => one.default ?? []);
   const shown = defaults.map((value) => `\`${value}\``).join(", ") || "unset";
-  return [`| \`${path.join(".")}\` | ${shown} | ${allowedValues(rule)} | ${rule.description} |\n`];
+  return [
+    `| \`${path.join(".")}\` | ${shown} | ${allowedValues(rule)} | ${RIGHTS[rule["x-repository"] ?? "none"]} | ${rule.description} |\n`,
+  ];
 }
 
 if (import.meta.main) {

@@ -48,7 +48,8 @@ export async function openLedger(
     const home = cwd === undefined ? undefined : openProject(existsSync(cwd) ? cwd : (folders.get(cwd) ?? cwd));
     return home?.configPath ? home : undefined;
   });
-  const isNamed = project.configPath !== undefined && project.configPath !== join(project.root, CONFIG_FILE);
+  const isNamed =
+    project.scope === "repo" && ![undefined, join(project.root, CONFIG_FILE)].includes(project.configPath);
   const pricesAt = (cwd: string | undefined): Prices | undefined =>
     (isNamed ? project : (configuredAt(cwd) ?? (scope.root ? project : undefined)))?.config.prices;
   const ledger = reading.ledger.map((conversation) => ({ ...conversation, prices: pricesAt(conversation.cwd) }));

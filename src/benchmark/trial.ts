@@ -6,6 +6,7 @@ import { playSession } from "../clients/shared/session.ts";
 import { loadCapabilities } from "../core/client.ts";
 import { listRequests } from "../core/ledger.ts";
 import type { UsageRecord } from "../core/logs.ts";
+import { REPOSITORY_ONLY } from "../core/user-scope.ts";
 import { makeRepository, setUpTrial } from "../install/trial.ts";
 import type { Sighting } from "../ledger/part.ts";
 import { readLedger } from "../ledger/read.ts";
@@ -51,7 +52,7 @@ export function tryRun(run: Run, plan: Plan): Promise<Observation> {
     const offline = plan.scripted === "built-in";
     const env: Env = offline
       ? { ...detected.env, HOME: scratch.home, PATH }
-      : { ...plan.env, ...detected.env, PATH, PWD: scratch.repo, TOKEN_OPTIMIZER_MODE: undefined };
+      : { ...plan.env, ...detected.env, PATH, PWD: scratch.repo, TOKEN_OPTIMIZER_MODE: undefined, ...REPOSITORY_ONLY };
     const finished = offline
       ? await playSession({
           driver,

@@ -3,6 +3,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import type { Static, TSchema } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
+import type { Scope } from "../core/project.ts";
 import { attempt, UserError } from "../lib/errors.ts";
 import { isInRepository, readBytes, realTarget } from "../lib/files.ts";
 import { parseVersioned } from "../lib/versioned-json.ts";
@@ -14,7 +15,7 @@ const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 /**
  * The files as they will be. Planners read and write here, never on disk. A name is relative to the repository, or
- * absolute for a file in the user's home that the user asked for.
+ * absolute for a file in the user's home that the user asked for. At user scope every name stands for such a file.
  */
 export class Draft {
   readonly notes: string[] = [];
@@ -23,7 +24,15 @@ export class Draft {
   private readonly escapes = new Set<string>();
   private readonly queue: Step[] = [];
 
-  constructor(readonly root: string) {}
+  readonly scope: Scope;
+
+  /** `locateUserFile` makes this a draft at user scope, and gives the absolute path that a name stands for. */
+  constructor(
+    readonly root: string,
+    private readonly locateUserFile?: (name: string) => string,
+  ) {
+    this.scope = locateUserFile ? "user" : "repo";
+  }
 
   read(name: string): string | undefined {
     const file = this.load(name);
@@ -39,10 +48,10 @@ export class Draft {
 
   /** Queues a chore, if it has anything to do and stays where it should. */
   chore(kind: "mkdir" | "discard" | "prune", name: string): void {
-    const path = resolve(this.root, name);
+    const path = this.locate(name);
     const real = attempt(() => realTarget(path));
     if (!real || this.isLink(name) || existsSync(real) === (kind === "mkdir")) return;
-    if (isAbsolute(name) || isInRepository(this.root, real)) this.queue.push({ kind, path: real });
+    if (this.isAllowed(name, real)) this.queue.push({ kind, path: real });
   }
 
   /** Where a write to this name lands. */
@@ -51,11 +60,16 @@ export class Draft {
   }
 
   isLink(name: string): boolean {
-    return attempt(() => lstatSync(resolve(this.root, name)).isSymbolicLink()) ?? false;
+    return attempt(() => lstatSync(this.locate(name)).isSymbolicLink()) ?? false;
   }
 
-  preserve(path: string, why: Preserved["why"]): void {
-    this.preserved.set(path, why);
+  /** The name by which this draft knows a path. */
+  nameOf(path: string): string {
+    return this.scope === "user" ? path : relativeName(this.root, path);
+  }
+
+  preserve(name: string, why: Preserved["why"]): void {
+    this.preserved.set(this.locateUserFile?.(name) ?? name, why);
   }
 
   /** The steps so far, in the order in which they were first asked for. */
@@ -78,10 +92,18 @@ export class Draft {
     };
   }
 
+  private locate(name: string): string {
+    return this.locateUserFile?.(name) ?? resolve(this.root, name);
+  }
+
+  private isAllowed(name: string, real: string): boolean {
+    return this.scope === "user" || isAbsolute(name) || isInRepository(this.root, real);
+  }
+
   private load(name: string): Edit {
-    const path = attempt(() => realTarget(resolve(this.root, name)));
+    const path = attempt(() => realTarget(this.locate(name)));
     if (!path) throw new UserError(`${name} cannot be reached: part of its path is a broken link or not a folder`);
-    if (!isAbsolute(name) && !isInRepository(this.root, path)) this.escapes.add(path);
+    if (!this.isAllowed(name, path)) this.escapes.add(path);
     let file = this.files.get(path);
     if (!file) {
       const before = readBytes(path, MAX_FILE_BYTES);

@@ -5,10 +5,7 @@ import { jsonTree, parseJson } from "../lib/json.ts";
 import type { Draft } from "./draft.ts";
 import { BLANK_FILE, entriesIn, findOwnEntries, matchRegistration } from "./hook-entries.ts";
 import type { InstallState } from "./install-state.ts";
-import { appendAt, type Blank, member, removeValue, withValue } from "./json-edit.ts";
-
-/** The depth that the receipt gives a hook file that held only white space. */
-const WHOLE_FILE = -1;
+import { appendAt, type Blank, member, removeValue, WHOLE_FILE, withValue } from "./json-edit.ts";
 
 /** Appends an entry that is missing, never ahead of another: Codex keys its trust by position. */
 export function addEntry({ draft, receipt }: InstallState, file: HookFile, registration: Registration): void {

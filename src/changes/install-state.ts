@@ -1,13 +1,17 @@
 /** What setup has recorded about an install, and how a plan that changes it is ended. */
-import { dirname, isAbsolute } from "node:path";
+import { dirname, isAbsolute, relative, resolve } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
-import { DATA_DIR } from "../core/project.ts";
+import type { Scope } from "../core/project.ts";
+import { CONFIG_FILE, DATA_DIR } from "../core/project.ts";
+import { findUserPlaces, userRecordsFolder } from "../core/user-scope.ts";
 import { attempt } from "../lib/errors.ts";
+import { isAtOrUnder } from "../lib/files.ts";
 import type { Env } from "../lib/values.ts";
 import { Draft, readRecord, relativeName, writeBookkeeping, writeRecord } from "./draft.ts";
 import { MANIFEST, Manifest, PENDING } from "./manifest.ts";
 import { hashOf, MARKER } from "./ownership.ts";
 import { isEmpty, missingFolders, type Plan } from "./plan.ts";
+import { SETTINGS_RECORD, SettingsRecord } from "./settings-record.ts";
 import { UserFiles } from "./user-files.ts";
 
 export const RECEIPT = `${DATA_DIR}/install.json`;
@@ -35,13 +39,16 @@ export interface InstallState {
   /** The files as the command will leave them. */
   draft: Draft;
   receipt: Static<typeof ReceiptSchema>;
+  /** `repo` has the files of this install alone, at either scope, and `user` the agents that installs can share. */
   owned: { repo: Manifest; user: UserFiles };
+  settings: SettingsRecord;
 }
 
-export function readInstallState(root: string, env: Env): InstallState {
-  const draft = new Draft(root);
+export function readInstallState(root: string, env: Env, scope: Scope = "repo"): InstallState {
+  const draft = new Draft(root, scope === "user" ? locateUserFiles(env) : undefined);
   const receipt = readRecord(draft, RECEIPT, ReceiptSchema);
-  return { draft, receipt, owned: { repo: new Manifest(draft), user: new UserFiles(draft, env) } };
+  const owned = { repo: new Manifest(draft), user: new UserFiles(draft, env) };
+  return { draft, receipt, owned, settings: new SettingsRecord(draft) };
 }
 
 /**
@@ -60,17 +67,19 @@ export function finishPlan(state: InstallState, ownedNames: string[]): Plan {
   const created = new Set([...receipt.created, ...listNewFolders(draft)]);
   writeRecord(draft, RECEIPT, { ...receipt, created: [...created].sort() });
   owned.repo.record(RECEIPT, hashOf(draft.read(RECEIPT) ?? ""));
-  const early = [draft.pathOf(RECEIPT), owned.user.save()];
+  const last = state.settings.save();
+  const early = [draft.pathOf(RECEIPT), draft.pathOf(SETTINGS_RECORD), owned.user.save()];
   writeBookkeeping(draft, MANIFEST, owned.repo.render(MANIFEST));
 
   const steps = draft.steps();
-  if (isEmpty(draft.plan(steps)) && interrupted === undefined) return draft.plan([]);
+  if (isEmpty(draft.plan([...steps, ...last])) && interrupted === undefined) return draft.plan([]);
   const first = steps.filter(({ kind, path }) => kind === "edit" && early.includes(path));
   const pending = { kind: "edit", path: draft.pathOf(PENDING), quiet: true } as const;
   const hashes = Buffer.from(owned.repo.render(PENDING));
   return draft.plan([
     { ...pending, before: interrupted === undefined ? undefined : Buffer.from(interrupted), after: hashes },
     ...new Set([...first, ...steps]),
+    ...last,
     { ...pending, before: hashes, after: undefined },
   ]);
 }
@@ -83,8 +92,18 @@ export function pruneAbove({ draft, receipt }: InstallState, names: string[]): v
   for (const folder of ours.sort().reverse()) draft.chore("prune", folder);
 }
 
+/** The user's config and records stand in for the repository's. */
+function locateUserFiles(env: Env): (name: string) => string {
+  const { configPath } = findUserPlaces(env);
+  return (name) =>
+    name === CONFIG_FILE
+      ? configPath
+      : resolve(userRecordsFolder(env), isAbsolute(name) ? name : relative(DATA_DIR, name));
+}
+
 function listNewFolders(draft: Draft): string[] {
   const folders = draft.steps().flatMap(({ kind, path }) => missingFolders(kind === "mkdir" ? path : dirname(path)));
+  if (draft.scope === "user") return folders.filter((folder) => !isAtOrUnder(folder, draft.pathOf(RECEIPT)));
   const names = folders.map((folder) => relativeName(draft.root, folder));
   return names.filter((name) => name !== DATA_DIR && !name.startsWith("../") && !isAbsolute(name));
 }

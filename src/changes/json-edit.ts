@@ -10,6 +10,13 @@ export interface Blank {
   gap: string;
 }
 
+/** The depth that the receipt gives a file that held only white space. */
+export const WHOLE_FILE = -1;
+
+export function findAt(tree: Node, path: string[]): Node | undefined {
+  return path.reduce<Node | undefined>(member, tree);
+}
+
 export function member(node: Node | undefined, key: string): Node | undefined {
   const properties = node?.type === "object" ? node.children : undefined;
   return properties?.findLast((property) => property.children?.[0]?.value === key)?.children?.[1];
@@ -17,6 +24,11 @@ export function member(node: Node | undefined, key: string): Node | undefined {
 
 /** Appends to the array at `path`, making whatever part of the path is missing. */
 export function appendAt(name: string, text: string, path: string[], item: unknown): { text: string; blank?: Blank } {
+  return addAt(name, text, path, findAt(jsonTree(name, text), path) ? item : [item]);
+}
+
+/** Adds a value at a path that is missing, or as an item to the array that is there. */
+export function addAt(name: string, text: string, path: string[], item: unknown): { text: string; blank?: Blank } {
   let container = jsonTree(name, text);
   let depth = 0;
   for (const key of path) {
@@ -33,7 +45,7 @@ export function appendAt(name: string, text: string, path: string[], item: unkno
     );
   }
 
-  const value = key ? deeper.reduceRight<unknown>((inner, outer) => ({ [outer]: inner }), [item]) : item;
+  const value = deeper.reduceRight((inner, outer) => ({ [outer]: inner }), item);
   const eol = lineEnding(text);
   const unit = text.match(/^[ \t]+(?=\S)/m)?.[0] ?? "  ";
   const label = key ? `${JSON.stringify(key)}:` : "";
@@ -68,6 +80,13 @@ export function removeValue(text: string, value: Node, blank?: Blank): string {
 
 export function withValue(text: string, node: Node, value: unknown): string {
   return replace(text, node.offset, endOf(node), JSON.stringify(value));
+}
+
+export function withSourceAt(name: string, text: string, path: string[], source: string): string {
+  const node = findAt(jsonTree(name, text), path);
+  // A recorded source may have come with a clone, and must not bring other keys along.
+  jsonTree(name, source);
+  return node ? replace(text, node.offset, endOf(node), source) : text;
 }
 
 function depthOf({ parent }: Node): number {

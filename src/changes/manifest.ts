@@ -2,7 +2,8 @@ import { DATA_DIR } from "../core/project.ts";
 import type { Draft } from "./draft.ts";
 import { OwnedFiles } from "./ownership.ts";
 
-export const MANIFEST = `${DATA_DIR}/installed.sha256`;
+export const MANIFEST_NAME = "installed.sha256";
+export const MANIFEST = `${DATA_DIR}/${MANIFEST_NAME}`;
 /** Exists only while a plan is being applied. It holds the coming hashes, so a killed run's files are still known. */
 export const PENDING = `${MANIFEST}.pending`;
 
@@ -14,8 +15,8 @@ export class Manifest extends OwnedFiles {
 
   constructor(draft: Draft) {
     super(draft);
-    for (const [name, hash] of parse(draft.read(MANIFEST))) this.record(name, hash);
-    this.interrupted = parse(draft.read(PENDING));
+    for (const [name, hash] of parseManifest(draft.read(MANIFEST))) this.record(name, hash);
+    this.interrupted = parseManifest(draft.read(PENDING));
   }
 
   override hashesOf(name: string): string[] {
@@ -30,7 +31,7 @@ export class Manifest extends OwnedFiles {
   }
 }
 
-function parse(text = ""): Line[] {
+export function parseManifest(text = ""): Line[] {
   const lines = text.matchAll(/^\uFEFF?([0-9a-f]{64}) [ *](?:\.\/)?(.+?)\r?$/gim);
   return [...lines].map(([, hash = "", name = ""]) => [name, hash.toLowerCase()]);
 }

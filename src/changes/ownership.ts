@@ -6,7 +6,8 @@ import type { Edit, Preserved } from "./plan.ts";
 export const MARKER = "OWNERSHIP MARKER: token-optimizer";
 const ANY_MARKER = /OWNERSHIP MARKER: (platform-skills )?token-optimizer/;
 
-export type Ownership = "absent" | "pristine" | Exclude<Preserved["why"], "used by another repository">;
+export type Ownership =
+  "absent" | "pristine" | Exclude<Preserved["why"], "used by another repository" | "your own value">;
 
 /** Our files at one scope. Each scope's subclass loads and stores the hashes in its own way. */
 export class OwnedFiles {

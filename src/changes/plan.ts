@@ -36,7 +36,7 @@ export interface Plan {
 
 export interface Preserved {
   path: string;
-  why: "locally modified" | "no manifest entry" | "not ours" | "used by another repository";
+  why: "locally modified" | "no manifest entry" | "not ours" | "used by another repository" | "your own value";
 }
 
 export interface Change {

@@ -1,16 +1,18 @@
 /** The reconciler: it drafts the changes that take the files to a desired state. It never overwrites a user's edit. */
 import { dirname } from "node:path";
 import type { Registration } from "../core/client-setup.ts";
-import type { DesiredState, OwnedFile, Scope, TextBlock } from "../core/desired.ts";
+import type { DesiredState, OwnedFile, TextBlock } from "../core/desired.ts";
+import type { Scope } from "../core/project.ts";
 import { attempt } from "../lib/errors.ts";
 import { blockState, HTML_COMMENT, withBlock, withBlockFirst, withoutBlock } from "./block.ts";
 import { findOwnEntries } from "./hook-entries.ts";
 import { addEntry, dropEntry } from "./hook-file.ts";
 import { type InstallState, pruneAbove } from "./install-state.ts";
 import type { OwnedFiles } from "./ownership.ts";
+import { putSetting, undoSetting } from "./settings.ts";
 
 /** For `setup`: installs what is wanted, and takes out what is not. */
-export function reconcile(state: InstallState, { hooks, files, blocks }: DesiredState): void {
+export function reconcile(state: InstallState, { hooks, files, blocks, settings = [] }: DesiredState): void {
   for (const file of files) reconcileFile(state, file);
   for (const block of blocks) {
     if (block.wanted) putBlock(state, block);
@@ -18,6 +20,7 @@ export function reconcile(state: InstallState, { hooks, files, blocks }: Desired
   }
   // The hook comes last, so that it never runs before the files that it names are there.
   if (hooks) reconcileHooks(state, hooks, hooks.file.registrations);
+  for (const setting of settings) putSetting(state, setting);
   state.draft.notes.push(...[...files, ...blocks].flatMap(({ note }) => note ?? []));
 }
 
@@ -40,8 +43,9 @@ export function followConfig(state: InstallState, { hooks, files, blocks }: Desi
 }
 
 /** For `remove`: takes out everything that is declared, wanted or not, at every scope. */
-export function withdraw(state: InstallState, { hooks, files, blocks }: DesiredState): void {
+export function withdraw(state: InstallState, { hooks, files, blocks, settings = [] }: DesiredState): void {
   const { receipt, owned } = state;
+  for (const setting of settings.toReversed()) undoSetting(state, setting);
   if (hooks) {
     const [base, ...others] = hooks.file.registrations;
     for (const registration of [...others, base]) dropEntry(state, hooks.file, registration);
@@ -113,5 +117,6 @@ function reconcileHooks(
 }
 
 function listPlaces({ names }: OwnedFile): [Scope, string][] {
+  if (names.repo === names.user) return [["user", names.user]];
   return Object.entries(names) as [Scope, string][];
 }

@@ -1,5 +1,6 @@
 import type { ArgsDef, CommandDef, ParsedArgs } from "citty";
 import { CLIENT_IDS } from "../clients/table.ts";
+import { SCOPES } from "../core/project.ts";
 import { usageError } from "../lib/errors.ts";
 import { checkFlags, type Definitions, type FlagValues } from "./flags.ts";
 import { showHelp } from "./help.ts";
@@ -38,6 +39,11 @@ export const FLAGS = {
     valueHint: [...CLIENT_IDS, "all"].join("|"),
     description: "The client, also as --platform. Repeat it or use commas for several",
     repeats: true,
+  },
+  scope: {
+    type: "string",
+    valueHint: SCOPES.join("|"),
+    description: "This repository's install, or the one for all of yours",
   },
   config: { type: "string", valueHint: "file", description: "A config to use in place of the repository's" },
   json: { type: "boolean", description: "Print only JSON" },

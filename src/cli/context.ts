@@ -1,15 +1,45 @@
 import { findInstallable } from "../clients/installable.ts";
 import { locateProblems } from "../config/problems.ts";
 import type { Installable } from "../core/client.ts";
-import type { Project } from "../core/project.ts";
+import type { Project, Scope } from "../core/project.ts";
+import { SCOPES } from "../core/project.ts";
+import { findUserScope } from "../core/user-scope.ts";
 import { type Installation, installedClients, openInstallation } from "../install/installation.ts";
 import type { Config } from "../levers/table.ts";
-import { openProject } from "../project/open.ts";
+import { findCheckout, foldersUpFrom } from "../lib/git.ts";
+import { homeOf } from "../lib/home.ts";
+import { hasOwnInstall, openProject } from "../project/open.ts";
+import { locateRepository, openRepository } from "../project/repository.ts";
+import { openUser, refineUserConfig } from "../project/user.ts";
+import { choice } from "./command.ts";
 import { messages } from "./output.ts";
 
-/** The installation in the repository that the command was started in. */
-export async function here(): Promise<Installation> {
-  return openInstallation(openProject(process.cwd()), Bun.env, process.cwd());
+/** The installation that --scope names, or else the one that governs the folder in which the command was started. */
+export async function here(scopeFlag?: string): Promise<Installation> {
+  const cwd = process.cwd();
+  const scope = choice("scope", scopeFlag, SCOPES) ?? findGoverningScope();
+  return openInstallation(scope === "user" ? openUser(Bun.env) : openRepository(locateRepository(cwd)), Bun.env, cwd);
+}
+
+/** The project in a folder, as the install that --scope names would see it. */
+export function openInScope(cwd: string, flags: { scope?: string; config?: string }): Project<Config> {
+  const scope = choice("scope", flags.scope, SCOPES);
+  if (!scope || flags.config) return openProject(cwd, flags.config);
+  if (scope === "repo") return openRepository(locateRepository(cwd));
+  const user = findUserScope(Bun.env);
+  return user
+    ? refineUserConfig(user, locateRepository(cwd), "none", Bun.env)
+    : { ...openUser(Bun.env), root: findCheckout(cwd) };
+}
+
+export function isInHomeFolder(): boolean {
+  return foldersUpFrom(process.cwd())[0] === foldersUpFrom(homeOf(Bun.env))[0];
+}
+
+function findGoverningScope(): Scope {
+  const hasUserScope = Boolean(findUserScope(Bun.env));
+  const hasOwn = hasOwnInstall(locateRepository(process.cwd()));
+  return (isInHomeFolder() ? hasUserScope || !hasOwn : hasUserScope && !hasOwn) ? "user" : "repo";
 }
 
 /** The clients that --client names, each once. No flag, like `all`, means those that are set up. */

@@ -10,14 +10,14 @@ export const doctorCommand = defineCommand({
   name: "doctor",
   description: "Check the install, one fact a line, with a fix for each problem. Exits 1 if something is broken",
   example: "doctor --client claude",
-  args: { client: FLAGS.clients, json: FLAGS.json },
+  args: { scope: FLAGS.scope, client: FLAGS.clients, json: FLAGS.json },
   async run(args, repeated) {
-    const installation = await here();
+    const installation = await here(args.scope);
     const diagnosis = await diagnose(installation, clientsFor(repeated.client, installation));
     if (args.json) {
       printJson(diagnosis);
     } else {
-      say("Repository", "bold");
+      say(diagnosis.scope === "user" ? "User" : "Repository", "bold");
       diagnosis.repository.forEach(render);
       for (const { name, checks } of diagnosis.clients) {
         heading(name);

@@ -11,9 +11,8 @@ import { type Explanation, explain } from "../levers/read-gate/explain/explain.t
 import { messageOf, usageError } from "../lib/errors.ts";
 import { readStdin } from "../lib/stdin.ts";
 import { asCount, type Fields } from "../lib/values.ts";
-import { openProject } from "../project/open.ts";
 import { defineCommand, FLAGS, wholeNumber } from "./command.ts";
-import { here } from "./context.ts";
+import { here, openInScope } from "./context.ts";
 import { renderExplanation } from "./explanation.ts";
 import { printJson } from "./output.ts";
 
@@ -27,6 +26,7 @@ export interface Question {
   context?: string;
   client?: string;
   config?: string;
+  scope?: string;
 }
 
 export const explainCommand = defineCommand({
@@ -42,6 +42,7 @@ export const explainCommand = defineCommand({
     context: { type: "string", valueHint: "tokens", description: "The size of its context, for the cost gate" },
     client: FLAGS.client,
     config: FLAGS.config,
+    scope: FLAGS.scope,
     json: FLAGS.json,
   },
   async run(args) {
@@ -54,7 +55,7 @@ export const explainCommand = defineCommand({
 });
 
 export async function answer(question: Question): Promise<Explanation> {
-  const { path, offset, limit, model, config } = question;
+  const { path, offset, limit, model } = question;
   const named = question.client
     ? (findHookClient(question.client) ?? (await installableNamed(question.client)))
     : await defaultClient();
@@ -63,7 +64,7 @@ export async function answer(question: Question): Promise<Explanation> {
   const client = identifyClient(named.id, payload);
   const event = parseEvent({ ...payload, ...(model && { model: modelId(client, model) }) }, client, Bun.env);
   const call = event?.kind === "tool" ? event : undefined;
-  const project = openProject(call?.cwd ?? process.cwd(), config);
+  const project = openInScope(call?.cwd ?? process.cwd(), question);
   const contextTokens = wholeNumber("context", question.context);
   return explain(call, client, project, { version: await versionOf(client, project), contextTokens, env: Bun.env });
 }

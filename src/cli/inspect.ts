@@ -1,8 +1,7 @@
 import { loadInstallable } from "../clients/installable.ts";
 import { type FoundHook, type Inspection, inspect } from "../doctor/inspect/inspect.ts";
-import { openProject } from "../project/open.ts";
 import { defineCommand, FLAGS } from "./command.ts";
-import { parseClients } from "./context.ts";
+import { openInScope, parseClients } from "./context.ts";
 import { heading, labelled, printJson, say } from "./output.ts";
 
 const WIDTH = 14;
@@ -12,10 +11,10 @@ export const inspectCommand = defineCommand({
   name: "inspect",
   description: "List clients, agents, hooks, the largest files and the config's state. Changes nothing",
   example: "inspect",
-  args: { client: FLAGS.clients, json: FLAGS.json },
+  args: { scope: FLAGS.scope, client: FLAGS.clients, json: FLAGS.json },
   async run(args, repeated) {
     const clients = parseClients(repeated.client, await loadInstallable());
-    const inspection = await inspect(openProject(process.cwd()), clients, Bun.env);
+    const inspection = await inspect(openInScope(process.cwd(), args), clients, Bun.env);
     if (args.json) printJson(inspection);
     else render(inspection);
     return 0;
@@ -58,7 +57,8 @@ function render({ clients, agents, hooks, duplicates, notes, largest_files: larg
   labelled("agents found", counted(agents.map(({ name }) => name)), WIDTH);
   labelled("hooks found", counted(hooks.filter(({ command }) => command).map(({ event }) => event)), WIDTH);
   labelled("config", config.present ? `present (enabled: ${config.enabled}, mode: ${config.mode})` : "absent", WIDTH);
-  labelled("data folder", config.data_folder ? "present" : "absent", WIDTH);
+  if (config.scope === "user") labelled("scope", `user (${config.path ?? "not set up"})`, WIDTH);
+  else labelled("data folder", config.data_folder ? "present" : "absent", WIDTH);
 }
 
 function section(title: string, lines: string[]): void {

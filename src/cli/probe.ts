@@ -25,13 +25,14 @@ export const probeCommand = defineCommand({
     "Check that your client can hold back, delegate and repeat a read: offline, free, and recorded for doctor",
   example: "probe --client claude",
   args: {
+    scope: FLAGS.scope,
     client: FLAGS.clients,
     live: { type: "boolean", description: "Also run one small real task with your account, to see the worker's model" },
     yes: FLAGS.yes,
     json: FLAGS.json,
   },
   async run(args, repeated) {
-    const installation = await here();
+    const installation = await here(args.scope);
     const clients = parseClients(repeated.client, installation.installable, () => {
       const setUp = installedClients(installation).filter(({ load }) => load.driver);
       return setUp.length > 0

@@ -1,12 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { MANIFEST } from "../changes/manifest.ts";
-import { loadInstallable } from "../clients/installable.ts";
 import { DATA_DIR } from "../core/project.ts";
+import { findUserScope } from "../core/user-scope.ts";
 import { planRemove } from "../install/remove.ts";
 import { attempt } from "../lib/errors.ts";
 import { defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
-import { here, parseClients } from "./context.ts";
+import { here, isInHomeFolder, parseClients } from "./context.ts";
 import { carryOut } from "./plan.ts";
 
 export const removeCommand = defineCommand({
@@ -14,14 +14,26 @@ export const removeCommand = defineCommand({
   description: "Take out what setup installed and you have not edited, for some clients or for all",
   example: "remove --client codex --dry-run",
   args: {
+    scope: FLAGS.scope,
     client: FLAGS.clients,
     purge: { type: "boolean", description: "Delete the decision log too" },
     ...PLAN_FLAGS,
   },
   async run(args, repeated) {
-    const clients = parseClients(repeated.client, await loadInstallable());
-    const plan = planRemove(await here(), { clients, purge: args.purge });
-    await carryOut(plan, args, {}, () => {
+    // A remove that is run in one repository after another must not take the user-wide install along.
+    const installation = await here(args.scope ?? (isInHomeFolder() ? undefined : "repo"));
+    const { scope } = installation.project;
+    const plan = planRemove(installation, {
+      clients: parseClients(repeated.client, installation.installable),
+      purge: args.purge,
+    });
+    if (scope === "repo" && findUserScope(Bun.env)?.isRecorded) {
+      plan.notes.push(
+        "Your user-wide install covers this repository too. To remove it, run: token-optimizer remove --scope user",
+      );
+    }
+    await carryOut(plan, args, { scope }, () => {
+      if (scope === "user") return [];
       const left =
         attempt(() => readdirSync(join(plan.root, DATA_DIR)))
           ?.filter((name) => name !== ".gitignore")

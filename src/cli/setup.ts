@@ -2,7 +2,9 @@ import { detect, findClient } from "../clients/shared/detect.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import type { Installable } from "../core/client.ts";
 import { MODES, type Mode } from "../core/config.ts";
-import { SCOPES, type SetupFlag } from "../core/desired.ts";
+import type { SetupFlag } from "../core/desired.ts";
+import type { Scope } from "../core/project.ts";
+import { SCOPES } from "../core/project.ts";
 import { binaryProblem } from "../doctor/hook.ts";
 import { type Installation, installedClients, loadInstallers } from "../install/installation.ts";
 import { chooseModel, planSetup } from "../install/setup.ts";
@@ -10,10 +12,10 @@ import type { Config } from "../levers/table.ts";
 import { UserError, usageError } from "../lib/errors.ts";
 import type { Fields } from "../lib/values.ts";
 import { type Settled, settleMode } from "../probe/settle-mode.ts";
-import { openProject, parseConfig } from "../project/open.ts";
+import { parseConfig } from "../project/repository.ts";
 import type { Command } from "./command.ts";
 import { choice, defineCommand, FLAGS, PLAN_FLAGS, wholeNumber } from "./command.ts";
-import { here, parseClients } from "./context.ts";
+import { here, isInHomeFolder, parseClients } from "./context.ts";
 import type { FlagValues } from "./flags.ts";
 import { progress } from "./output.ts";
 import { carryOut } from "./plan.ts";
@@ -30,8 +32,9 @@ export async function loadSetupCommand(): Promise<Command> {
   return defineCommand({
     name: "setup",
     description: "Install the hook and the worker for your clients: show the diff, then apply all of it or none",
-    example: "setup --client claude --mode redirect",
+    example: "setup --scope user --client all",
     args: {
+      scope: FLAGS.scope,
       client: FLAGS.clients,
       mode: {
         type: "string",
@@ -57,7 +60,7 @@ export async function loadSetupCommand(): Promise<Command> {
       ...PLAN_FLAGS,
     },
     async run(args, repeated) {
-      const installation = await here();
+      const installation = await here(chooseScope(args));
       const clients = chooseClients(repeated.client, installation);
       const asked = choice("mode", args.mode, MODES);
       const settings = parseConfigFlags(configFlags, repeated);
@@ -89,28 +92,48 @@ export async function loadSetupCommand(): Promise<Command> {
       const binary = binaryProblem(Bun.env);
       if (binary) plan.notes.push(`Note: ${binary.value}. To fix that, ${binary.fix}.`);
       const summaries = installation.installers.map((installer) => installer.summarise?.({ ...config, ...settings }));
-      await carryOut(plan, args, Object.assign({}, results[0], ...summaries, { clients: results }), async () => {
-        const project = openProject(process.cwd());
-        const notes = clients.flatMap((client) =>
-          installation.installers.map((one) => one.afterSetup?.(project, client, Bun.env) ?? []),
-        );
-        return [...(await Promise.all(notes)).flat(), ...clients.flatMap((client) => client.settings.nextSteps)];
-      });
+      await carryOut(
+        plan,
+        args,
+        Object.assign({}, results[0], ...summaries, { scope: installation.project.scope, clients: results }),
+        async () => {
+          const { project } = await here(installation.project.scope);
+          const notes = clients.flatMap((client) =>
+            installation.installers.map((one) => one.afterSetup?.(project, client, Bun.env) ?? []),
+          );
+          return [...(await Promise.all(notes)).flat(), ...clients.flatMap((client) => client.settings.nextSteps)];
+        },
+      );
       return 0;
     },
   });
 }
 
-/** `all` is every client that is set up or on PATH. With no flag, exactly one must be set up already. */
+/** In the home folder, a repository's files would be the user's own settings. */
+function chooseScope(flags: { scope?: string; agents?: string }): Scope {
+  const scope = choice("scope", flags.scope, SCOPES) ?? (isInHomeFolder() ? "user" : "repo");
+  if (scope === "repo" && isInHomeFolder())
+    throw usageError("the home folder cannot be set up as a repository; use --scope user");
+  if (scope === "user" && choice("agents", flags.agents, SCOPES) === "repo") {
+    throw usageError("--scope user writes nothing into a repository, so it cannot take --agents repo");
+  }
+  return scope;
+}
+
+/**
+ * `all` is every client that is set up or on PATH. With no flag, a repository must have exactly one set up already; the
+ * user gets those that are set up, or on a first run all.
+ */
 function chooseClients(flag: string[] | undefined, installation: Installation): Installable[] {
   const setUp = installedClients(installation);
-  if (!flag && setUp.length !== 1) {
+  if (!flag && setUp.length !== 1 && installation.project.scope === "repo") {
     throw usageError(`say which client to set up: --client ${FLAGS.clients.valueHint}`);
   }
   const isPresent = (client: Installable): boolean => setUp.includes(client) || Boolean(findClient(client, Bun.env));
-  const clients = flag
-    ? parseClients(flag, installation.installable, () => installation.installable.filter(isPresent))
-    : setUp;
+  const clients =
+    flag || setUp.length === 0
+      ? parseClients(flag, installation.installable, () => installation.installable.filter(isPresent))
+      : setUp;
   if (clients.length === 0) throw new UserError("no client is set up or on PATH; name one with --client");
   return clients;
 }

@@ -1,3 +1,4 @@
+import { CONFIG_FILE } from "../core/project.ts";
 import { planToggle } from "../install/setup.ts";
 import { type Command, defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
 import { clientsFor, here } from "./context.ts";
@@ -14,20 +15,26 @@ function toggle(name: "disable" | "enable", description: string): Command {
     name,
     description,
     example: name,
-    args: { client: FLAGS.clients, ...PLAN_FLAGS },
+    args: { scope: FLAGS.scope, client: FLAGS.clients, ...PLAN_FLAGS },
     async run(args, repeated) {
       const enabled = name === "enable";
-      const installation = await here();
+      const installation = await here(args.scope);
       const named = clientsFor(repeated.client, installation);
       const plan = planToggle(installation, enabled);
+      const { scope } = installation.project;
+      if (scope === "user") {
+        plan.notes.push(
+          `This is the user-wide switch. A repository's own install has its own, and any other can opt out with enabled: false in its ${CONFIG_FILE}.`,
+        );
+      }
       if (!enabled && args.client !== undefined && args.client.toLowerCase() !== "all") {
         const ids = named.map(({ id }) => id).join(",");
         plan.notes.push(
-          `To stop only ${named.length > 1 ? "some clients" : "one client"}, run: token-optimizer remove --client ${ids}`,
+          `To stop only ${named.length > 1 ? "some clients" : "one client"}, run: token-optimizer remove --client ${ids}${scope === "user" ? " --scope user" : ""}`,
         );
       }
       if (!enabled) plan.notes.push("disableAllHooks was not touched: it would stop other tools' hooks too.");
-      await carryOut(plan, { ...args, yes: true }, { enabled });
+      await carryOut(plan, { ...args, yes: true }, { scope, enabled });
       return 0;
     },
   });

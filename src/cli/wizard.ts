@@ -9,7 +9,7 @@ import { detect, findClient } from "../clients/shared/detect.ts";
 import { CLIENT_IDS, CLIENTS, DEFAULT_CLIENT } from "../clients/table.ts";
 import { holdsBack } from "../config/mode.ts";
 import { loadCapabilities } from "../core/client.ts";
-import { SCOPES } from "../core/desired.ts";
+import { SCOPES } from "../core/project.ts";
 import { findAgentScope, installedClients } from "../install/installation.ts";
 import { chooseModel } from "../install/setup.ts";
 import type { Recommendation } from "../ledger/capabilities.ts";

@@ -80,10 +80,15 @@ function isLine(text: string, { maxLength = Infinity, pattern }: ValueSchema): b
   return pattern ? new RegExp(pattern).test(text) : printable(text) === text;
 }
 
+/** What an untrusted repository may do with a key: give it any value, or only one below the user's. */
+export type RepositoryRight = "any" | "lower";
+
 /** The part of JSON Schema that the config uses. */
 export interface ValueSchema {
   type: "integer" | "number" | "boolean" | "string" | "array" | "object";
   default?: unknown;
+  /** Absent where only the user's config, or a trusted repository's, can set it. */
+  "x-repository"?: RepositoryRight;
   minimum?: number;
   maximum?: number;
   enum?: string[];

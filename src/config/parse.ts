@@ -2,13 +2,23 @@ import type { ParsedConfig, Problem } from "../core/project.ts";
 import { messageOf } from "../lib/errors.ts";
 import { asList, type Fields, isFields } from "../lib/values.ts";
 import { convert, describeFault, type ValueSchema } from "./convert.ts";
+import { refineValue } from "./refine.ts";
+
+const BEYOND_RIGHT = "ignored: only your own config can set this, or a repository whose hooks you trust";
 
 /** The rule for each top-level key. */
 export type KeySchemas = Record<string, ValueSchema>;
 
-/** Every valid key of a config's text, over the defaults that the rules give. */
-export function applyRules(text: string, rules: KeySchemas): ParsedConfig<Fields> {
-  const brokenConfig = (cause: string): ParsedConfig<Fields> => rejectConfig(cause, rules);
+/** The user's config, under a repository's. */
+export interface BaseConfig {
+  config: Fields;
+  /** The repository is not trusted, so it can change only what each key's rule lets it. */
+  isLimit: boolean;
+}
+
+/** Every valid key of a config's text, over the base or else over the defaults that the rules give. */
+export function applyRules(text: string, rules: KeySchemas, base?: BaseConfig): ParsedConfig<Fields> {
+  const brokenConfig = (cause: string): ParsedConfig<Fields> => rejectConfig(cause, rules, base);
   if (text.includes("\0")) return brokenConfig("the file is not UTF-8 text; save it as UTF-8");
   let parsed: unknown;
   try {
@@ -23,28 +33,35 @@ export function applyRules(text: string, rules: KeySchemas): ParsedConfig<Fields
     return brokenConfig("the file must be one mapping of keys to values");
   }
 
-  const config = buildDefaults(rules);
+  const config = buildDefaults(rules, base);
   const problems: Problem[] = [];
   for (const [written, given] of Object.entries(document)) {
     const key = written.toLowerCase();
     const rule = Object.hasOwn(rules, key) ? rules[key] : undefined;
     if (!rule) {
       problems.push({ severity: "warning", key, cause: "unknown key, ignored" });
-    } else if (given !== null && given !== "" && given !== rule.default) {
+    } else if (given !== null && given !== "" && given !== config[key]) {
       const value = convert(rule, given);
-      if (value !== undefined) config[key] = value;
-      else problems.push({ severity: "error", key, cause: describeProblem(key, rule, given) });
+      if (value === undefined) problems.push({ severity: "error", key, cause: describeProblem(key, rule, given) });
+      else if (!base) config[key] = value;
+      else {
+        const overlay = { user: config[key], value, written: given };
+        const wanted = refineValue(rule, overlay, "any");
+        config[key] = base.isLimit ? refineValue(rule, overlay) : wanted;
+        if (!Bun.deepEquals(config[key], wanted)) problems.push({ severity: "warning", key, cause: BEYOND_RIGHT });
+      }
     }
   }
   return { config, problems };
 }
 
 /** The defaults, for a config that cannot be read at all. */
-export function rejectConfig(cause: string, rules: KeySchemas): ParsedConfig<Fields> {
-  return { config: buildDefaults(rules), problems: [{ severity: "error", cause }] };
+export function rejectConfig(cause: string, rules: KeySchemas, base?: BaseConfig): ParsedConfig<Fields> {
+  return { config: buildDefaults(rules, base), problems: [{ severity: "error", cause }] };
 }
 
-function buildDefaults(rules: KeySchemas): Fields {
+function buildDefaults(rules: KeySchemas, base?: BaseConfig): Fields {
+  if (base) return { ...base.config };
   return Object.fromEntries(Object.entries(rules).map(([key, rule]) => [key, rule.default]));
 }
 

@@ -13,9 +13,12 @@ export interface LocatedProblem extends Problem {
 
 /** Adds line numbers. The hook's fast parser has none, so this parses again, for people only. */
 export function locateProblems({ configPath = "", problems }: Project): LocatedProblem[] {
-  if (problems.length === 0) return [];
+  return [...Map.groupBy(problems, ({ file = configPath }) => file)].flatMap(([file, own]) => locateInFile(file, own));
+}
+
+function locateInFile(file: string, problems: Problem[]): LocatedProblem[] {
   const lineCounter = new LineCounter();
-  const text = attempt(() => readText(configPath, MAX_CONFIG_BYTES)) ?? "";
+  const text = attempt(() => readText(file, MAX_CONFIG_BYTES)) ?? "";
   const document = attempt(() => parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false }));
 
   return problems.map((problem) => {
@@ -24,7 +27,7 @@ export function locateProblems({ configPath = "", problems }: Project): LocatedP
     // An unclosed bracket or quote is reported past the last line.
     const line = offset === undefined ? undefined : lineCounter.linePos(Math.min(offset, text.trimEnd().length)).line;
     const cause = syntax ? `not valid YAML: ${syntax.message.slice(0, 160)}` : problem.cause;
-    const place = [basename(configPath), line].filter(Boolean).join(":");
+    const place = [basename(file), line].filter(Boolean).join(":");
     return { ...problem, cause, line, message: [place, problem.key, cause].filter(Boolean).join(": ") };
   });
 }

@@ -22,6 +22,10 @@ export interface ClientSettings {
   nextSteps: string[];
   /** Checks the settings and the trust records that decide whether our hook runs. */
   check(context: SettingsContext): Check[];
+  /** Files that are installed as they are, by name, such as those of a plugin. */
+  ownFiles?: Record<string, string>;
+  /** What differs for a user-wide install. */
+  forUser(env: Env): Partial<ClientSettings>;
   /** The file of its probe record and its name in there, where they do not follow from its id. */
   probeRecord?: { file: string; client: string };
 }
@@ -76,6 +80,8 @@ export interface HookSource {
 export interface InstructionFiles {
   /** The client reads the first of these that exists. */
   names: string[];
+  /** The limit does not apply to these files. */
+  isReadWhole?: boolean;
   /** The setting that says how many bytes of that file it reads. */
   limitKey: string;
   defaultBytes: number;

@@ -1,6 +1,6 @@
 /** A coding agent. Everything that is particular to one is reached through its descriptor. */
-import type { Fields } from "../lib/values.ts";
-import type { Agents, ClientSettings } from "./client-setup.ts";
+import type { Env, Fields } from "../lib/values.ts";
+import type { Agents, ClientSettings, HookEntry } from "./client-setup.ts";
 import type { Driver } from "./driver.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Logs } from "./logs.ts";
@@ -11,6 +11,8 @@ import type { StatusLine } from "./status-line.ts";
 
 /** What a client may be able to do. Each is loaded only when a command or a hook call needs it. */
 export interface Capabilities {
+  /** A repository's own entries for our hook that the client runs, as a call of the hook can tell. */
+  trust: (root: string, env: Env) => HookEntry[];
   logs: Logs;
   routing: Routing;
   skills: SkillHost;

@@ -1,5 +1,8 @@
-/** The kinds of key that the config has. */
-import { type TBoolean, type TInteger, type TString, type TUnsafe, Type } from "@sinclair/typebox";
+/**
+ * The kinds of key that the config has. The user-wide hook meets every clone, so a key is the user's alone unless it
+ * is wrapped in `repositoryMaySet` or `repositoryMayLower`.
+ */
+import { type TBoolean, type TInteger, type TSchema, type TString, type TUnsafe, Type } from "@sinclair/typebox";
 
 export function count(fallback: number, minimum: number, maximum: number, description: string): TInteger {
   return Type.Integer({ default: fallback, minimum, maximum, description });
@@ -20,4 +23,14 @@ export function flag(fallback: boolean, description: string): TBoolean {
 
 export function oneOf<T extends string>(choices: readonly T[], fallback: T, description?: string): TUnsafe<T> {
   return Type.Unsafe<T>(Type.String({ enum: choices, default: fallback, description }));
+}
+
+/** For a key of which no value can spend the user's money, send text or move a file. */
+export function repositoryMaySet<T extends TSchema>(key: T): T {
+  return { ...key, "x-repository": "any" };
+}
+
+/** A repository can switch it off, or choose a smaller number or an earlier choice than the user's. */
+export function repositoryMayLower<T extends TSchema>(key: T): T {
+  return { ...key, "x-repository": "lower" };
 }

@@ -2,7 +2,7 @@
 import { type Static, type TProperties, Type } from "@sinclair/typebox";
 import type { Client } from "./client.ts";
 import { hasHooks } from "./client.ts";
-import { count, flag, identifier, line, oneOf } from "./config-keys.ts";
+import { count, flag, identifier, line, oneOf, repositoryMayLower, repositoryMaySet } from "./config-keys.ts";
 
 export const MODES = ["off", "advisory", "audit", "redirect", "outline"] as const;
 export type Mode = (typeof MODES)[number];
@@ -36,8 +36,8 @@ export type Price = Static<typeof PriceSchema>;
 /** These open a new config file, ahead of the levers' keys. */
 export const OPENING_KEYS = Type.Object({
   version: count(1, 1, 1, "Format of this file. A higher one needs a newer release"),
-  enabled: flag(true, "`false` switches the hook off"),
-  mode: oneOf(MODES, "audit", "What happens to an oversized read"),
+  enabled: repositoryMayLower(flag(true, "`false` switches the hook off")),
+  mode: repositoryMaySet(oneOf(MODES, "audit", "What happens to an oversized read")),
   worker_agent: identifier({
     default: "platform-bulk-reader",
     description: "The agent that a denial names. With another name, `setup` leaves its definition to you",
@@ -48,9 +48,15 @@ export const OPENING_KEYS = Type.Object({
 });
 
 export const CLOSING_KEYS = Type.Object({
-  holdout_percent: count(0, 0, 100, "Conversations that stay in audit mode, so that `report` can compare their cost"),
-  prices: Type.Optional(
-    Type.Record(Type.String(), PriceSchema, { description: "Your own [prices](tokens-and-prices.md#your-own-prices)" }),
+  holdout_percent: repositoryMaySet(
+    count(0, 0, 100, "Conversations that stay in audit mode, so that `report` can compare their cost"),
+  ),
+  prices: repositoryMaySet(
+    Type.Optional(
+      Type.Record(Type.String(), PriceSchema, {
+        description: "Your own [prices](tokens-and-prices.md#your-own-prices)",
+      }),
+    ),
   ),
   log: line({ default: ".token-optimizer/decisions.log", description: "The decision log, or `/dev/null`" }),
   state_dir: line({ default: ".token-optimizer/state", description: "Where conversations' state is kept" }),

@@ -3,18 +3,27 @@ import type { Env, Fields } from "../lib/values.ts";
 import type { Client, HookClient, Installable } from "./client.ts";
 import type { HookFile, Trigger } from "./client-setup.ts";
 import type { SharedConfig } from "./config.ts";
-import type { Project } from "./project.ts";
-
-/** Whether something is installed in the repository or in the user's home. */
-export type Scope = "repo" | "user";
-
-export const SCOPES: Scope[] = ["repo", "user"];
+import type { Project, Scope } from "./project.ts";
 
 /** All that can be installed for one client. What the config does not want is listed too, so that it is taken out. */
 export interface DesiredState {
   hooks?: { file: HookFile; triggers: Trigger[] };
   files: OwnedFile[];
   blocks: TextBlock[];
+  settings?: Setting[];
+}
+
+/** A value in a client's JSON or TOML settings. The former one is recorded, so that undo can put it back. */
+export interface Setting {
+  file: string;
+  path: string[];
+  /** Undefined if it is not wanted, which puts the former value back. */
+  value: unknown;
+  /** The id of the lever or feature that wants it, and of the client that reads it. */
+  owner: string;
+  client: string;
+  /** The user has agreed that a value of their own is replaced. */
+  replaces?: boolean;
 }
 
 /** A file that is ours as a whole. */
@@ -56,6 +65,7 @@ export interface Installer<Config extends SharedConfig> {
   keysInNewConfig?: string[];
   triggers: (config: Config) => Trigger[];
   files: (context: InstallContext<Config>) => OwnedFile[];
+  settings?: (context: InstallContext<Config>) => Setting[];
   /** Its paragraphs in our block in the client's instruction file. */
   instructions: (config: Config) => string;
   /** Throws if the flags ask for something that none of these clients can do. */
@@ -78,6 +88,8 @@ export interface InstallContext<Config extends SharedConfig> {
   client: Installable;
   config: Config;
   env: Env;
+  /** The scope of the install. At user scope, the names in the client's settings are in the user's home. */
+  installScope: Scope;
   /** Where agents go. */
   scope: Scope;
   /** The user named the worker's model in this run. */

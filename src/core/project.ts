@@ -1,4 +1,4 @@
-/** A repository and its settings. */
+/** A repository and the settings that govern it: its own, the user's, or both. */
 import { existsSync, mkdirSync } from "node:fs";
 import { join, sep } from "node:path";
 import type { SharedConfig } from "./config.ts";
@@ -8,12 +8,19 @@ export const DATA_DIR = ".token-optimizer";
 export const RESULTS_FILE = `${DATA_DIR}/benchmark.jsonl`;
 export const MAX_CONFIG_BYTES = 256 * 1024;
 
+/** Whether something is installed in the repository or for the user. */
+export type Scope = "repo" | "user";
+
+export const SCOPES: Scope[] = ["repo", "user"];
+
 /** All paths are absolute, with links resolved. */
 export interface Project<Config extends SharedConfig = SharedConfig> extends ParsedConfig<Config> {
+  /** Whose log and state are used. At user scope, a config in the repository only refines the user's. */
+  scope: Scope;
   root: string;
   /** Undefined where token-optimizer is not set up. */
   configPath: string | undefined;
-  /** Undefined when it is `/dev/null` or leads outside the repository, as is `stateDir`. It is never a user's file. */
+  /** Undefined when it is `/dev/null` or a repository leads it outside itself, as is `stateDir`. It is never a user's file. */
   logPath: string | undefined;
   stateDir: string | undefined;
 }
@@ -27,6 +34,8 @@ export interface ParsedConfig<Config = SharedConfig> {
 /** An error makes the hook pass everything; a warning changes nothing. A cause never quotes the file. */
 export interface Problem {
   severity: "error" | "warning";
+  /** The config that has it, where that is not the project's `configPath`. */
+  file?: string;
   key?: string;
   cause: string;
 }
@@ -35,12 +44,12 @@ export function firstError({ problems }: ParsedConfig): Problem | undefined {
   return problems.find((problem) => problem.severity === "error");
 }
 
-/** Whether the hook could use `folder`. It makes a missing one only inside an existing `.token-optimizer/`. */
-export function canUseFolder(root: string, folder: string): boolean {
+/** Whether the hook could use `folder`. In a repository, it makes a missing one only inside an existing `.token-optimizer/`. */
+export function canUseFolder({ scope, root }: Project, folder: string): boolean {
   const dataDir = join(root, DATA_DIR);
-  return existsSync(folder) || (folder.startsWith(dataDir + sep) && existsSync(dataDir));
+  return scope === "user" || existsSync(folder) || (folder.startsWith(dataDir + sep) && existsSync(dataDir));
 }
 
-export function ensureFolder(root: string, folder: string): void {
-  if (!existsSync(folder) && canUseFolder(root, folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
+export function ensureFolder(project: Project, folder: string): void {
+  if (!existsSync(folder) && canUseFolder(project, folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
 }

@@ -10,41 +10,54 @@ import { adviseSetup, broken, type Check, type CheckContext, ok, warning } from 
 import type { Installable } from "../core/client.ts";
 import type { OwnEntry, Registration } from "../core/client-setup.ts";
 import type { Mode } from "../core/config.ts";
+import type { Scope } from "../core/project.ts";
 import { CONFIG_FILE, type Project } from "../core/project.ts";
 import { type Installation, listOwnedNames, listTriggers, PROBE_SCRIPT } from "../install/installation.ts";
 import { findInstructionFile, readInstructionLimit } from "../install/instructions.ts";
 import { findClientView, findRequiredEntries, findWorktreeProblem } from "../install/worktree.ts";
 import { type Config, LEVERS } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
+import { findCheckout } from "../lib/git.ts";
 import { readSettings } from "../lib/settings-files.ts";
 import type { Env } from "../lib/values.ts";
 import { checkHook } from "./hook.ts";
+import { aimAtUserScope, checkPlugin, checkScopes } from "./scope.ts";
 
 const RUN_SETUP = "run: token-optimizer setup";
 
 export interface Diagnosis {
   /** False if any check is broken. */
   ok: boolean;
+  scope: Scope;
+  /** The checks that hold for every client, at either scope. */
   repository: Check[];
   clients: { client: string; name: string; checks: Check[] }[];
 }
 
 export async function diagnose(installation: Installation, clients: Installable[]): Promise<Diagnosis> {
+  const aim = (checks: Check[]): Check[] =>
+    installation.project.scope === "user" ? checks.map(aimAtUserScope) : checks;
   const repository = checkRepository(installation);
   if (clients.length === 0) repository.push(broken("clients", "none is set up", RUN_SETUP));
   const sections = [];
   // One at a time, so that each hook is timed on a quiet machine.
   for (const client of clients) {
-    sections.push({ client: client.id, name: client.name, checks: await checkClient(installation, client) });
+    sections.push({ client: client.id, name: client.name, checks: aim(await checkClient(installation, client)) });
   }
   const all = [...repository, ...sections.flatMap(({ checks }) => checks)];
-  return { ok: all.every(({ status }) => status !== "broken"), repository, clients: sections };
+  return {
+    ok: all.every(({ status }) => status !== "broken"),
+    scope: installation.project.scope,
+    repository: aim(repository),
+    clients: sections,
+  };
 }
 
 /** The checks that hold for every client. */
 function checkRepository(installation: Installation): Check[] {
   const { project, env } = installation;
-  if (!project.configPath) return [broken("config", `no ${CONFIG_FILE} was found`, RUN_SETUP)];
+  if (!project.configPath)
+    return [broken("config", `no ${project.scope === "user" ? "user-wide config" : CONFIG_FILE} was found`, RUN_SETUP)];
   return [
     ...checkConfig(project),
     project.config.enabled ? ok("enabled", "true") : warning("enabled", "false", "run: token-optimizer enable"),
@@ -52,6 +65,7 @@ function checkRepository(installation: Installation): Check[] {
       ? [warning("environment", "TOKEN_OPTIMIZER_MODE=off", "unset it before you start the client")]
       : []),
     checkDrift(installation),
+    ...checkScopes(installation),
   ];
 }
 
@@ -96,7 +110,7 @@ async function checkClient(installation: Installation, client: Installable): Pro
   const hookChecks = [
     ...(worktree ? [broken("worktree", worktree.value, worktree.fix)] : []),
     ...(await checkHook(installation, client, base)),
-    ...client.settings.check({ root: files.root, cwd, env, entries }),
+    ...client.settings.check({ root: project.scope === "user" ? findCheckout(cwd) : files.root, cwd, env, entries }),
   ];
 
   const findRegistrations: CheckContext<Config>["findRegistrations"] = (...triggers) =>
@@ -114,6 +128,7 @@ async function checkClient(installation: Installation, client: Installable): Pro
       : warning("client", `no ${client.executable} on PATH${unverified}`, "install it, or add its folder to PATH"),
     ...levers.flatMap(({ headlines = [] }) => headlines),
     ...hookChecks,
+    ...checkPlugin(installation, client),
     ...checkInstructions(files, client, mode, env),
     ...levers.flatMap(({ details }) => details),
   ];

@@ -7,15 +7,18 @@ import { holdsBack } from "../config/mode.ts";
 import { adviseSetup, broken, type Check, ok, warning } from "../core/check.ts";
 import type { Installable } from "../core/client.ts";
 import type { OwnEntry } from "../core/client-setup.ts";
-import { canUseFolder, DATA_DIR, type Project } from "../core/project.ts";
+import { canUseFolder, type Project } from "../core/project.ts";
+import { REPOSITORY_ONLY } from "../core/user-scope.ts";
 import type { Installation } from "../install/installation.ts";
 import { sampleText, setUpTrial } from "../install/trial.ts";
 import { attempt, messageOf } from "../lib/errors.ts";
+import { ancestors } from "../lib/files.ts";
 import { USUAL_FOLDERS } from "../lib/find-binary.ts";
+
 import { homeOf } from "../lib/home.ts";
 import { cleanEnv, run, withScratch } from "../lib/scratch.ts";
 import type { Env } from "../lib/values.ts";
-import { defaultConfig } from "../project/open.ts";
+import { defaultConfig } from "../project/repository.ts";
 import { readDecisionLog } from "../store/log-reader.ts";
 import { lastFired } from "../store/state.ts";
 
@@ -78,7 +81,7 @@ function tryCommand(client: Installable, command: string, env: Env): Promise<Che
     const shell = process.platform === "win32" ? ["powershell", "-NoProfile", "-Command"] : ["/bin/sh", "-c"];
     const { exitCode, milliseconds } = await run([...shell, command], {
       cwd: scratch.repo,
-      env: { ...cleanEnv(scratch, env), HOME: homeOf(env) },
+      env: { ...cleanEnv(scratch, env), HOME: homeOf(env), ...REPOSITORY_ONLY },
       stdin: JSON.stringify({ session_id: "doctor", cwd: scratch.repo, tool_name: tool, tool_input: input }),
       timeoutSeconds: 5,
     });
@@ -92,17 +95,18 @@ function tryCommand(client: Installable, command: string, env: Env): Promise<Che
   });
 }
 
-function checkStateFolder({ root, stateDir, config }: Project): Check {
+function checkStateFolder(project: Project): Check {
+  const { scope, root, stateDir, config } = project;
   const label = "state folder";
   const problem = holdsBack(config.mode) ? broken : warning;
   const effect = "so nothing is held back or counted";
   if (!stateDir) return problem(label, `none, ${effect}`, "set state_dir to a folder in the repository");
-  const name = relativeName(root, stateDir);
-  if (!canUseFolder(root, stateDir)) {
+  const name = scope === "user" ? stateDir : relativeName(root, stateDir);
+  if (!canUseFolder(project, stateDir)) {
     return problem(label, `${name} is missing, ${effect}`, "run: token-optimizer setup");
   }
   const exists = existsSync(stateDir);
-  const folder = exists ? stateDir : join(root, DATA_DIR);
+  const folder = ancestors(stateDir).find((one) => existsSync(one)) ?? root;
   const usable = statSync(folder).isDirectory() && attempt(() => accessSync(folder, constants.W_OK) ?? true);
   if (!usable) return problem(label, `${name} cannot be written, ${effect}`, "make it a folder that you can write to");
   return ok(label, exists ? name : `${name} (the hook will make it)`);

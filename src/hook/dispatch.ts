@@ -13,10 +13,10 @@ import type { Config } from "../levers/table.ts";
 import { LEVERS, listStateFiles } from "../levers/table.ts";
 import { attempt, UserError } from "../lib/errors.ts";
 import type { Env, Fields } from "../lib/values.ts";
-import { openProject } from "../project/open.ts";
 import { storeCall } from "../store/calls.ts";
 import { appendLog } from "../store/log.ts";
 import { expireState, noteFired } from "../store/state.ts";
+import { openEventProject, openFaultProject } from "./project.ts";
 
 /** What the command line tells the hook. */
 export interface HookOptions {
@@ -35,7 +35,7 @@ export async function dispatch(text: string, options: HookOptions, env: Env): Pr
   const concerned = LEVERS.filter(({ reactsTo }) => event && reactsTo?.(event));
   if (!event || concerned.length === 0) return undefined;
 
-  const project = findProject(event.cwd, client, options, env);
+  const project = await openEventProject(event, client, options.config, env);
   const levers = concerned.filter(({ isOn }) => isOn?.(project));
   if (!project.configPath || !project.config.enabled || levers.length === 0) return undefined;
   attempt(() => tendState(project, client));
@@ -58,7 +58,7 @@ export async function dispatch(text: string, options: HookOptions, env: Env): Pr
 /** Only our own messages are logged. Anyone else's could quote a command or a file. */
 export function logFault(error: unknown, options: HookOptions, env: Env): void {
   const client = identifyClient(options.platform, {});
-  const project = findProject(process.cwd(), client, options, env);
+  const project = openFaultProject(client, options.config, env);
   const { mode, override } = effectiveMode(project, client, undefined, env);
   if (client === NO_CLIENT || (mode === "off" && override?.rule !== "degraded")) return;
   const kind = error instanceof Error ? error.name : "fault";
@@ -67,13 +67,6 @@ export function logFault(error: unknown, options: HookOptions, env: Env): void {
     { client: client.id },
     degraded(error instanceof UserError ? error.message : `unexpected ${kind}`),
   );
-}
-
-/** An agent that has left the repository with `cd` is still in that repository's conversation. */
-function findProject(cwd: string, { hooks }: HookClient, { config }: HookOptions, env: Env): Project<Config> {
-  const project = openProject(cwd, config);
-  const launched = env[hooks.projectVariable ?? ""];
-  return !project.configPath && launched ? openProject(launched) : project;
 }
 
 function createContext(event: HookEvent, client: HookClient, project: Project<Config>, env: Env): HookContext<Config> {
@@ -89,9 +82,10 @@ function createContext(event: HookEvent, client: HookClient, project: Project<Co
   return { event, client, version, project, env, mode, group, log, logOnce };
 }
 
-function tendState({ root, stateDir }: Project, client: Client): void {
+function tendState(project: Project, client: Client): void {
+  const { stateDir } = project;
   if (!stateDir) return;
-  ensureFolder(root, stateDir);
+  ensureFolder(project, stateDir);
   noteFired(stateDir, client.id);
   expireState(stateDir, listStateFiles());
 }

@@ -4,11 +4,11 @@ import { sourceOf, withSource, yamlSource } from "../config/edit.ts";
 import { MODES, OPENING_KEYS } from "../core/config.ts";
 import { CONFIG_FILE } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
-import { defaultConfig } from "../project/open.ts";
+import { defaultConfig } from "../project/repository.ts";
 import type { Installation } from "./installation.ts";
 
 /** The shared keys that a new config spells out. The others follow their defaults from release to release. */
-const SHARED_KEYS = [...Object.keys(OPENING_KEYS.properties), "log", "state_dir"];
+const SHARED_KEYS = Object.keys(OPENING_KEYS.properties);
 
 /** Creates the config, or changes only the keys that differ. Returns the config as it will be. */
 export function putSettings(installation: Installation, settings: Partial<Config>): Config {
@@ -47,6 +47,7 @@ export function dropConfig({ owned, receipt }: Installation): void {
 function configText(installation: Installation, config: Config, settings: Partial<Config>): string {
   const listed = [
     ...SHARED_KEYS,
+    ...(installation.project.scope === "repo" ? ["log", "state_dir"] : []),
     ...Object.keys(settings),
     ...installation.installers.flatMap((one) => one.keysInNewConfig ?? []),
   ];

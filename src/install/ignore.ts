@@ -7,7 +7,7 @@ import { dropBlock, putBlock } from "../changes/reconcile.ts";
 import { PROBE_DIR } from "../clients/shared/probe-record.ts";
 import { DATA_DIR, RESULTS_FILE } from "../core/project.ts";
 import { attempt } from "../lib/errors.ts";
-import { defaultConfig } from "../project/open.ts";
+import { defaultConfig } from "../project/repository.ts";
 import { logFiles } from "../store/log.ts";
 import type { Installation } from "./installation.ts";
 

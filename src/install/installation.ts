@@ -1,4 +1,4 @@
-/** What is installed in a repository, and what the levers want there. */
+/** What is installed in a repository or for the user, and what the levers want there. */
 import { entriesIn } from "../changes/hook-entries.ts";
 import { finishPlan, type InstallState, readInstallState } from "../changes/install-state.ts";
 import type { Plan } from "../changes/plan.ts";
@@ -8,12 +8,14 @@ import { PROBE_DIR } from "../clients/shared/probe-record.ts";
 import { CLIENTS } from "../clients/table.ts";
 import type { Installable } from "../core/client.ts";
 import type { Trigger } from "../core/client-setup.ts";
-import type { DesiredState, InstallContext, Installer, OwnedFile, Scope } from "../core/desired.ts";
+import type { DesiredState, InstallContext, Installer, OwnedFile } from "../core/desired.ts";
+import type { Scope } from "../core/project.ts";
 import { CONFIG_FILE, type Project } from "../core/project.ts";
 import { type Config, LEVERS } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import type { Env } from "../lib/values.ts";
 import { placeInstructions } from "./instructions.ts";
+import { moveToUserScope, PLACES } from "./user-scope.ts";
 
 export const PROBE_SCRIPT = `${PROBE_DIR}/run-probe.sh`;
 
@@ -30,9 +32,11 @@ export interface Installation extends InstallState {
 /** The choices of one run of `setup` that the config does not hold. */
 type Placement = Pick<InstallContext<Config>, "scope" | "modelWasNamed">;
 
+/** `project` is one scope's config alone: that of `openRepository` or of `openUser`. */
 export async function openInstallation(project: Project<Config>, env: Env, cwd = project.root): Promise<Installation> {
-  const [installable, installers] = await Promise.all([loadInstallable(), loadInstallers()]);
-  return { project, env, cwd, installable, installers, ...readInstallState(project.root, env) };
+  const [clients, installers] = await Promise.all([loadInstallable(), loadInstallers()]);
+  const installable = project.scope === "user" ? clients.map((client) => moveToUserScope(client, env)) : clients;
+  return { project, env, cwd, installable, installers, ...readInstallState(project.root, env, project.scope) };
 }
 
 export function loadInstallers(): Promise<Installer<Config>[]> {
@@ -53,7 +57,7 @@ export function installedClients({ draft, owned, receipt, installable }: Install
 
 /** Whether two clients load the same hook file and agents. */
 export function sharesFiles(a: Installable, b: Installable): boolean {
-  return a.settings.hookFile === b.settings.hookFile;
+  return a.settings.hookFile.name === b.settings.hookFile.name;
 }
 
 /** All that the levers declare for a client under a config. */
@@ -66,10 +70,12 @@ export function composeDesiredState(
   const instructions = config.enabled
     ? installation.installers.map((installer) => installer.instructions(config)).join("")
     : "";
+  const context = createInstallContext(installation, client, config, placement);
   return {
     hooks: { file: client.settings.hookFile, triggers: listTriggers(installation, config) },
     files: listFiles(installation, client, config, placement),
     blocks: placeInstructions(installation, client, instructions),
+    settings: installation.installers.flatMap((installer) => installer.settings?.(context) ?? []),
   };
 }
 
@@ -78,10 +84,10 @@ export function listTriggers({ installers }: Installation, config: Config): Trig
   return installers.flatMap((installer) => installer.triggers(config));
 }
 
-/** Every file in the repository that can be ours as a whole. */
+/** Every file of this install that can be ours as a whole. */
 export function listOwnedNames(installation: Installation): string[] {
   const files = installation.installable.flatMap((client) => listFiles(installation, client));
-  return [...new Set([CONFIG_FILE, PROBE_SCRIPT, ...files.map(({ names }) => names.repo)])];
+  return [...new Set([CONFIG_FILE, PROBE_SCRIPT, PLACES, ...files.map(({ names }) => names.repo)])];
 }
 
 /** Ends a plan that leaves something installed. */
@@ -91,15 +97,29 @@ export function finishInstall(installation: Installation): Plan {
 
 /** Where this repository's agents for the client are. Only the record in the user's home can say that they are there. */
 export function findAgentScope(installation: Installation, client: Installable): Scope {
+  if (installation.project.scope === "user") return "user";
   const files = listFiles(installation, client);
   return files.some(({ names }) => names.user && installation.owned.user.isInstalled(names.user)) ? "user" : "repo";
 }
 
 function listFiles(
-  { project, env, installers }: Installation,
+  installation: Installation,
   client: Installable,
-  config = project.config,
+  config = installation.project.config,
   placement?: Placement,
 ): OwnedFile[] {
-  return installers.flatMap((installer) => installer.files({ client, config, env, scope: "repo", ...placement }));
+  const context = createInstallContext(installation, client, config, placement);
+  const own = Object.entries(client.settings.ownFiles ?? {}).map(
+    ([repo, text]): OwnedFile => ({ names: { repo }, scope: "repo", text }),
+  );
+  return [...installation.installers.flatMap((installer) => installer.files(context)), ...own];
+}
+
+function createInstallContext(
+  { project: { scope }, env }: Installation,
+  client: Installable,
+  config: Config,
+  placement?: Placement,
+): InstallContext<Config> {
+  return { client, config, env, installScope: scope, scope, ...placement };
 }

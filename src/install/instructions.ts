@@ -16,6 +16,7 @@ export function findInstructionFile(draft: Draft, { names }: InstructionFiles): 
 
 /** How many bytes of an instruction file the client reads, given the repository's settings. */
 export function readInstructionLimit(files: InstructionFiles, settings: Fields | undefined, env: Env): number {
+  if (files.isReadWhole) return Infinity;
   const bytes = settings?.[files.limitKey] ?? files.readUserSettings(env)[files.limitKey];
   return typeof bytes === "number" ? bytes : files.defaultBytes;
 }

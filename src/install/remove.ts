@@ -1,14 +1,16 @@
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
-import { relativeName } from "../changes/draft.ts";
+import { dirname, join } from "node:path";
 import { pruneAbove, RECEIPT } from "../changes/install-state.ts";
 import { MANIFEST, PENDING } from "../changes/manifest.ts";
 import type { Plan } from "../changes/plan.ts";
 import { withdraw } from "../changes/reconcile.ts";
+import { undoSettings } from "../changes/settings.ts";
+import { SETTINGS_RECORD } from "../changes/settings-record.ts";
 import { fixtureName, PROBE_DIR } from "../clients/shared/probe-record.ts";
 import type { Installable } from "../core/client.ts";
 import { isLog } from "../core/own-files.ts";
 import { DATA_DIR } from "../core/project.ts";
+import { userRecordsFolder } from "../core/user-scope.ts";
 import { listStateFiles } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import { logFiles } from "../store/log.ts";
@@ -24,6 +26,7 @@ import {
   sharesFiles,
 } from "./installation.ts";
 import { dropOldIgnoreLines, retireOldScript } from "./takeover.ts";
+import { PLACES, pruneUserFolders } from "./user-scope.ts";
 
 export interface RemoveRequest {
   /** Undefined is every client. */
@@ -46,6 +49,7 @@ export function planRemove(
 
   for (const leaving of clients) {
     draft.chore("discard", fixtureName(leaving));
+    undoSettings(installation, ({ client }) => client === leaving.id);
     if (staying.some((other) => sharesFiles(other, leaving))) continue;
     retireOldScript(installation, leaving);
     const removeFiles = (): void => withdraw(installation, composeDesiredState(installation, leaving, project.config));
@@ -63,12 +67,13 @@ export function planRemove(
 
 function removeCommon(installation: Installation, purge: boolean): Plan {
   const { draft, owned, project } = installation;
-  const { root, stateDir, logPath } = project;
-  const named = (path: string): string => relativeName(root, path);
+  const { scope, stateDir, logPath } = project;
+  const named = (path: string): string => draft.nameOf(path);
+  undoSettings(installation, () => true);
   owned.user.save();
   owned.repo.drop(PROBE_SCRIPT);
   for (const client of installation.installable) draft.chore("discard", fixtureName(client));
-  dropOldIgnoreLines(installation);
+  if (scope === "repo") dropOldIgnoreLines(installation);
 
   const state = stateDir ? (attempt(() => readdirSync(stateDir))?.map((name) => join(stateDir, name)) ?? []) : [];
   for (const path of state.filter((file) => findStateKind(file, listStateFiles()))) draft.chore("discard", named(path));
@@ -77,12 +82,17 @@ function removeCommon(installation: Installation, purge: boolean): Plan {
   else if (logPath && logs.length > 0) {
     draft.notes.push(`The log stays in ${named(logPath)}; remove --purge deletes it.`);
   }
-  ignoreRetainedFiles(installation, logs);
+  if (scope === "repo") ignoreRetainedFiles(installation, logs);
 
   if (stateDir) pruneAbove(installation, [named(stateDir)]);
   for (const folder of [`${DATA_DIR}/state`, PROBE_DIR]) draft.chore("prune", folder);
   dropConfig(installation);
-  for (const name of [RECEIPT, PENDING, MANIFEST]) draft.write(name, undefined, { quiet: true });
+  if (scope === "user") {
+    pruneUserFolders(installation);
+    owned.repo.drop(PLACES);
+  }
+  for (const name of [SETTINGS_RECORD, RECEIPT, PENDING, MANIFEST]) draft.write(name, undefined, { quiet: true });
   draft.chore("prune", DATA_DIR);
+  if (scope === "user") draft.chore("prune", dirname(userRecordsFolder(installation.env)));
   return draft.plan();
 }

@@ -1,16 +1,18 @@
 /** The plans of `setup`, `disable` and `enable`. */
 import probeScript from "../../assets/run-probe.sh" with { type: "text" };
-import { relativeName } from "../changes/draft.ts";
 import { MANIFEST } from "../changes/manifest.ts";
 import type { Plan } from "../changes/plan.ts";
 import { followConfig, reconcile } from "../changes/reconcile.ts";
+import { pauseSettings, resumeSettings } from "../changes/settings.ts";
+import { findInstallable } from "../clients/installable.ts";
 import { findModelProblem } from "../clients/shared/agent-files.ts";
 import { type Fixture, putFixture } from "../clients/shared/probe-record.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import { chosenModel, workerModel, workerModelKey } from "../config/worker.ts";
 import type { Installable } from "../core/client.ts";
 import type { Mode } from "../core/config.ts";
-import type { Scope } from "../core/desired.ts";
+import type { Setting } from "../core/desired.ts";
+import type { Scope } from "../core/project.ts";
 import { CONFIG_FILE } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
 import { attempt, UserError, usageError } from "../lib/errors.ts";
@@ -28,6 +30,7 @@ import {
   sharesFiles,
 } from "./installation.ts";
 import { retireOldScript } from "./takeover.ts";
+import { recordUserPlaces } from "./user-scope.ts";
 import { findWorktreeProblem } from "./worktree.ts";
 
 /** What is left out stays as it is, or gets its default on a first run. */
@@ -41,6 +44,8 @@ export interface SetupRequest {
   fixture?: Fixture;
   /** Other keys to set in the config. */
   settings?: Partial<Config>;
+  /** Values to set in the client's settings, beyond those that the levers declare. */
+  clientSettings?: Setting[];
 }
 
 /** One plan for all the requests. Each client's part sees the config as the parts before it leave it. */
@@ -53,13 +58,19 @@ export function planSetup(installation: Installation, ...requests: SetupRequest[
   return finishInstall(installation);
 }
 
-/** Flips `enabled`, which all clients share, and takes out or puts back our instructions. Hook entries stay. */
+/** Flips `enabled`, which all clients share, and takes out or puts back our instructions and settings. Hook entries stay. */
 export function planToggle(installation: Installation, enabled: boolean): Plan {
   const { draft, project } = installation;
-  if (!project.configPath) throw new UserError(`no ${CONFIG_FILE} was found; run: token-optimizer setup`);
+  if (!project.configPath) {
+    const missing = project.scope === "user" ? "user-wide config" : CONFIG_FILE;
+    throw new UserError(
+      `no ${missing} was found; run: token-optimizer setup${project.scope === "user" ? " --scope user" : ""}`,
+    );
+  }
   if (project.problems.some(({ key }) => !key)) requireValidConfig(project);
   const config = putSettings(installation, { enabled });
   draft.notes.push("The hook reads the config on every call, so it needs no restart. The switch is for all clients.");
+  (enabled ? resumeSettings : pauseSettings)(installation);
   for (const client of installedClients(installation)) {
     const desired = composeDesiredState(installation, client, config);
     const files = followConfig(installation, { ...desired, hooks: undefined }).join(" and ");
@@ -71,7 +82,9 @@ export function planToggle(installation: Installation, enabled: boolean): Plan {
 /** Drafts one client's part of the plan, and returns the config as it will be. */
 function draftClient(installation: Installation, request: SetupRequest): Config {
   const { draft, owned, receipt, project } = installation;
-  const { client, mode, fixture } = request;
+  const { mode, fixture } = request;
+  // A client of another installation has its files at that one's scope.
+  const client = findInstallable(installation.installable, request.client.id);
   const others = installedClients(installation).filter((other) => other !== client);
   if (!receipt.clients.includes(client.id)) receipt.clients.push(client.id);
 
@@ -81,16 +94,21 @@ function draftClient(installation: Installation, request: SetupRequest): Config 
     ...chooseModelSetting(installation, request, others),
   });
   if (!config.enabled) draft.notes.push("The config says enabled: false. To switch on, run: token-optimizer enable");
-  if (project.stateDir) draft.chore("mkdir", relativeName(project.root, project.stateDir));
+  if (project.stateDir) draft.chore("mkdir", draft.nameOf(project.stateDir));
 
-  owned.repo.put(PROBE_SCRIPT, fill(probeScript, { folders: USUAL_FOLDERS.join(":") }), { executable: true });
+  if (project.scope === "user") recordUserPlaces(installation);
+  else {
+    owned.repo.put(PROBE_SCRIPT, fill(probeScript, { folders: USUAL_FOLDERS.join(":") }), { executable: true });
+    ignoreRuntimeFiles(installation);
+  }
   if (fixture) putFixture(draft, client, fixture);
-  ignoreRuntimeFiles(installation);
 
   const author = others.find((other) => sharesFiles(other, client) && other.agents.writesSharedFiles) ?? client;
   const scope = request.scope ?? findAgentScope(installation, client);
   const modelWasNamed = request.model !== undefined;
-  reconcile(installation, composeDesiredState(installation, author, config, { scope, modelWasNamed }));
+  const desired = composeDesiredState(installation, author, config, { scope, modelWasNamed });
+  const settings = config.enabled ? [...(desired.settings ?? []), ...(request.clientSettings ?? [])] : [];
+  reconcile(installation, { ...desired, settings });
   // Another client's file that does not parse is for that client's setup to report.
   for (const other of others)
     attempt(() => followConfig(installation, composeDesiredState(installation, other, config)));

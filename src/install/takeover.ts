@@ -15,6 +15,7 @@ const OLD_IGNORE_LINES =
 /** The script stays while any client would still run it: on Copilot CLI, a missing hook denies every tool. */
 export function retireOldScript(installation: Installation, client: Installable): void {
   const { draft, owned, env } = installation;
+  if (draft.scope === "user") return;
   const isOld = ({ kind }: HookEntry): boolean => kind === "optimize.sh";
   const listSources = ({ settings }: Installable): HookSource[] => settings.listHookSources(draft.root, env);
   // It also registered itself in a file of the repository that the client never loads.

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { applySteps } from "../changes/plan.ts";
 import type { Scratch } from "../lib/scratch.ts";
 import { writeScratchFile } from "../lib/write.ts";
-import { openProject } from "../project/open.ts";
+import { locateRepository, openRepository } from "../project/repository.ts";
 import { openInstallation } from "./installation.ts";
 import { planSetup, type SetupRequest } from "./setup.ts";
 
@@ -16,7 +16,7 @@ type Files = Record<string, string | Uint8Array>;
 /** The cost gate is off unless the request says otherwise: a trial shows the mechanism, whatever the prices. */
 export async function setUpTrial({ repo, home }: Scratch, request: SetupRequest, files: Files): Promise<void> {
   makeRepository(repo, files);
-  const installation = await openInstallation(openProject(repo), { HOME: home });
+  const installation = await openInstallation(openRepository(locateRepository(repo)), { HOME: home });
   applySteps(planSetup(installation, { settings: { cost_gate: false }, ...request }).steps);
 }
 

@@ -22,7 +22,7 @@ export interface ClientView {
 export function findClientView({ draft, cwd }: Installation, client: Installable): ClientView {
   const checkout = findCheckout(cwd);
   const main = findMainCheckout(checkout);
-  if (main === checkout) return { files: draft, hooks: draft };
+  if (main === checkout || draft.scope === "user") return { files: draft, hooks: draft };
   const usesMainConfig = draft.root === main;
   const files = usesMainConfig ? new Draft(checkout) : draft;
   if (client.settings.fromMainCheckout !== "hooks") return { files, hooks: files };

@@ -9,6 +9,7 @@ import type { Remedy } from "../core/config.ts";
 import type { Driver } from "../core/driver.ts";
 import { MOD_PROBE_VARIABLE } from "../core/mod.ts";
 import { DENIAL_OPENING, OUTLINE_OPENING } from "../core/reading.ts";
+import { REPOSITORY_ONLY } from "../core/user-scope.ts";
 import { sampleDocument, sampleText, setUpTrial } from "../install/trial.ts";
 import { type Finished, pathWithBinary, run, withScratch } from "../lib/scratch.ts";
 import type { Env } from "../lib/values.ts";
@@ -113,7 +114,7 @@ export function probeLive(
     const command = [detected.path, ...driver.promptArgs(prompt), ...driver.liveArgs(scratch)];
     const finished = await run(command, {
       cwd: scratch.repo,
-      env: { ...env, ...detected.env },
+      env: { ...env, ...detected.env, ...REPOSITORY_ONLY },
       timeoutSeconds: LIVE_TIMEOUT_SECONDS,
     });
     const recorded = driver.recordedModel(finished, scratch, env);

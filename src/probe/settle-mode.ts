@@ -36,7 +36,11 @@ export async function settleMode(
   }
   if (!asked) {
     const stale = explainStaleness(readFixture(draft, client), detected?.version, wanted);
-    return { note: stale && `Delegation is unverified (${stale}). Run: token-optimizer probe --client ${client.id}` };
+    return {
+      note:
+        stale &&
+        `Delegation is unverified (${stale}). Run: token-optimizer probe --client ${client.id}${project.scope === "user" ? " --scope user" : ""}`,
+    };
   }
 
   const target = await targetFor(client, detected, model, env);

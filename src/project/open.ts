@@ -1,89 +1,23 @@
-/** Finds the config that governs a folder, and reads it by the rules that the levers compose. */
-import { join, resolve } from "node:path";
-import type { KeySchemas } from "../config/parse.ts";
-import { applyRules, rejectConfig } from "../config/parse.ts";
-import { mayHoldLog } from "../core/own-files.ts";
-import type { ParsedConfig, Project } from "../core/project.ts";
-import { CONFIG_FILE, MAX_CONFIG_BYTES } from "../core/project.ts";
+/** Opens the project that governs a folder, for a command. */
+import { DATA_DIR, type Project } from "../core/project.ts";
+import { findUserScope } from "../core/user-scope.ts";
 import type { Config } from "../levers/table.ts";
-import { attempt, messageOf, UserError } from "../lib/errors.ts";
-import { isInRepository, readText, realTarget } from "../lib/files.ts";
-import { findCheckout, findMainWorktree, foldersUpFrom, statEntry } from "../lib/git.ts";
-import { configRules } from "./schema.ts" with { type: "macro" };
+import { statEntry } from "../lib/git.ts";
+import type { Env } from "../lib/values.ts";
+import { locateRepository, openRepository, type Repository } from "./repository.ts";
+import { refineUserConfig } from "./user.ts";
 
-// The macro's result stands here in place of its promise.
-const RULES = configRules() as unknown as KeySchemas;
+export { defaultConfig, findConfigRoot, parseConfig } from "./repository.ts";
 
-export function parseConfig(text: string): ParsedConfig<Config> {
-  return applyRules(text, RULES) as ParsedConfig<Config>;
+/** The project that `cwd` is in. A `configFlag` takes the place of both the repository's config and the user's. */
+export function openProject(cwd: string, configFlag?: string, env: Env = Bun.env): Project<Config> {
+  const repository = locateRepository(cwd, configFlag);
+  const user = configFlag ? undefined : findUserScope(env);
+  if (!user) return openRepository(repository);
+  return refineUserConfig(user, repository, hasOwnInstall(repository) ? "full" : "none", env);
 }
 
-export function defaultConfig(): Config {
-  return parseConfig("").config;
-}
-
-/** The project that `cwd` is in, read with `configFlag` in place of its own config if that is given. */
-export function openProject(cwd: string, configFlag?: string): Project<Config> {
-  const configRoot = findConfigRoot(cwd);
-  const root = configRoot ?? findCheckout(cwd);
-  const configPath = configFlag ? resolve(configFlag) : configRoot && join(root, CONFIG_FILE);
-  return placeFiles(root, configPath, configPath ? readConfig(configPath) : parseConfig(""));
-}
-
-function placeFiles(
-  root: string,
-  configPath: string | undefined,
-  { config, problems }: ParsedConfig<Config>,
-): Project<Config> {
-  const all = [...problems];
-  const confine = (key: "log" | "state_dir"): string | undefined => {
-    if (config[key] === "/dev/null") return undefined;
-    const path = repositoryPath(root, config[key]);
-    if (path) return path;
-    all.push({ severity: "error", key, cause: "must stay inside the repository and out of .git, links included" });
-    return repositoryPath(root, defaultConfig()[key]);
-  };
-  const chooseLog = (): string | undefined => {
-    const path = confine("log");
-    if (!path || mayHoldLog(path)) return path;
-    all.push({
-      severity: "warning",
-      key: "log",
-      cause: "names a file that is not a decision log, so it is left alone",
-    });
-    const usual = repositoryPath(root, defaultConfig().log);
-    return usual && mayHoldLog(usual) ? usual : undefined;
-  };
-  return { root, configPath, config, logPath: chooseLog(), stateDir: confine("state_dir"), problems: all };
-}
-
-/** The real path behind a path in the repository; undefined if it leads anywhere else. */
-function repositoryPath(root: string, path: string): string | undefined {
-  const real = attempt(() => realTarget(resolve(root, path)));
-  return real && isInRepository(root, real) ? real : undefined;
-}
-
-function readConfig(path: string): ParsedConfig<Config> {
-  try {
-    const text = readText(path, MAX_CONFIG_BYTES);
-    if (text === undefined) throw new UserError(`${path} does not exist`);
-    return parseConfig(text);
-  } catch (error) {
-    return rejectConfig(messageOf(error), RULES) as ParsedConfig<Config>;
-  }
-}
-
-/**
- * The nearest folder, from `start` up, that has a config. The search leaves a submodule but not a repository, and
- * a linked worktree with no config of its own uses the main one's.
- */
-export function findConfigRoot(start: string): string | undefined {
-  for (const folder of foldersUpFrom(start)) {
-    if (statEntry(folder, CONFIG_FILE)) return folder;
-    const git = statEntry(folder, ".git");
-    if (git?.isDirectory()) return undefined;
-    const main = git && findMainWorktree(folder);
-    if (main) return statEntry(main, CONFIG_FILE) ? main : undefined;
-  }
-  return undefined;
+/** Whether setup was run in a repository. One that only refines the user's config has no data folder. */
+export function hasOwnInstall({ root, configPath }: Repository): boolean {
+  return Boolean(configPath && statEntry(root, DATA_DIR));
 }

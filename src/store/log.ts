@@ -18,7 +18,7 @@ import type { Project } from "../core/project.ts";
 import { ensureFolder } from "../core/project.ts";
 import { attempt } from "../lib/errors.ts";
 import { withPrivateFile } from "../lib/files.ts";
-import { printable } from "../lib/text.ts";
+import { printable, shortHash } from "../lib/text.ts";
 
 /** Who a line is about. These close its details. */
 export interface Author {
@@ -32,13 +32,15 @@ const MAX_FIELD_LENGTH = 4096;
 const STALE_LOCK_MILLISECONDS = 60_000;
 
 /** One write a line, so that parallel hooks never interleave. A log that cannot be written costs only the line. */
-export function appendLog({ root, logPath }: Project, author: Author, logged: LogLine): void {
+export function appendLog(project: Project, author: Author, logged: LogLine): void {
+  const { logPath } = project;
+  const repository = project.scope === "user" ? shortHash(project.root) : undefined;
   if (!logPath) return;
   const time = `${new Date().toISOString().slice(0, 19)}Z`;
   const { outcome, rule, target = "-" } = logged;
-  const line = `${[time, outcome, rule, escapeField(formatDetail(logged, author)), escapeField(target)].join("\t")}\n`;
+  const line = `${[time, outcome, rule, escapeField(formatDetail(logged, author, repository)), escapeField(target)].join("\t")}\n`;
   attempt(() => {
-    ensureFolder(root, dirname(logPath));
+    ensureFolder(project, dirname(logPath));
     attempt(() => rotate(logPath));
     withPrivateFile(logPath, constants.O_WRONLY | constants.O_APPEND, (fd) => {
       const bytes = new TextEncoder().encode(line);
@@ -64,8 +66,15 @@ export function parseDetails(detail: string): Record<string, string | undefined>
   return Object.fromEntries(detail.split(" ").flatMap((word) => (word.includes("=") ? [word.split("=", 2)] : [])));
 }
 
-function formatDetail({ text, details }: LogLine, { group, client, conversation = "-" }: Author): string {
-  const pairs = Object.entries({ ...details, group, client, conversation }).filter(([, value]) => value !== undefined);
+/** The user's log serves every repository, so its lines carry a hash of the one that they are about. */
+function formatDetail(
+  { text, details }: LogLine,
+  { group, client, conversation = "-" }: Author,
+  repository?: string,
+): string {
+  const pairs = Object.entries({ ...details, repository, group, client, conversation }).filter(
+    ([, value]) => value !== undefined,
+  );
   return [text, ...pairs.map((pair) => pair.join("="))].filter(Boolean).join(" ");
 }
 

@@ -3,7 +3,7 @@ import { compareGroups } from "../../src/analysis/report/proof.ts";
 import { groupOf } from "../../src/config/mode.ts";
 import { seededRandom } from "../../src/lib/statistics.ts";
 import { shortHash } from "../../src/lib/text.ts";
-import { defaultConfig } from "../../src/project/open.ts";
+import { defaultConfig } from "../../src/project/repository.ts";
 import { gated } from "../support/repo.ts";
 import { answer, claudeLog, usage } from "../support/transcripts.ts";
 

@@ -7,7 +7,7 @@ import { compile } from "../../build/compile.ts";
 import { CriteriaSchema, scoreAnswer } from "../../src/benchmark/criteria.ts";
 import { embeddedSuite } from "../../src/benchmark/embedded.ts";
 import { run, withScratch } from "../../src/lib/scratch.ts";
-import { defaultConfig } from "../../src/project/open.ts";
+import { defaultConfig } from "../../src/project/repository.ts";
 
 const ROOT = join(import.meta.dir, "..", "..");
 /** Copilot CLI refuses to read a larger file whole, so the gate would have nothing to save. */

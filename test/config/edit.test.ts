@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { sourceOf, withSource } from "../../src/config/edit.ts";
-import { parseConfig } from "../../src/project/open.ts";
+import { parseConfig } from "../../src/project/repository.ts";
 
 test("a value changes, and its comment, the key's case and the line endings stay", () => {
   expect(withSource("\uFEFF# top\r\nEnabled:   true # why\r\nmode: off", "enabled", "false")).toBe(

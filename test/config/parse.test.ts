@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { Value } from "@sinclair/typebox/value";
 import * as fc from "fast-check";
-import { defaultConfig, parseConfig } from "../../src/project/open.ts";
+import { defaultConfig, parseConfig } from "../../src/project/repository.ts";
 import { composeSchema } from "../../src/project/schema.ts";
 
 const ConfigSchema = await composeSchema();

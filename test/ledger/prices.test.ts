@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { costAt, costOfRequest, priceOf, promptSize, ratesAt } from "../../src/core/prices.ts";
-import { parseConfig } from "../../src/project/open.ts";
+import { parseConfig } from "../../src/project/repository.ts";
 
 const NONE = { input: 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 0, output: 0 };
 function cost(model, used) {

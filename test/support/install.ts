@@ -5,7 +5,7 @@ import { findInstallable, loadInstallable } from "../../src/clients/installable.
 import { loadInstallers } from "../../src/install/installation.ts";
 import { planRemove } from "../../src/install/remove.ts";
 import { planSetup } from "../../src/install/setup.ts";
-import { openProject } from "../../src/project/open.ts";
+import { locateRepository, openRepository } from "../../src/project/repository.ts";
 
 export const CLIENTS = ["claude", "copilot-cli", "vscode", "codex"];
 
@@ -14,7 +14,7 @@ const [installable, installers] = [await loadInstallable(), await loadInstallers
 export const installableNamed = (name) => findInstallable(installable, name);
 
 const open = ({ root, env }) => ({
-  project: openProject(root),
+  project: openRepository(locateRepository(root)),
   env,
   cwd: root,
   installable,

@@ -5,7 +5,7 @@ import { loadCapabilities } from "../../src/core/client.ts";
 import { decideRoute } from "../../src/levers/router/decide.ts";
 import { modelsFor } from "../../src/levers/router/models.ts";
 import { signalsOf } from "../../src/levers/router/prompt/signals.ts";
-import { parseConfig } from "../../src/project/open.ts";
+import { parseConfig } from "../../src/project/repository.ts";
 import { gated } from "./repo.ts";
 
 export const ROUTERS = Object.fromEntries(

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { parseConfig } from "../../src/project/open.ts";
+import { parseConfig } from "../../src/project/repository.ts";
 import { ANSWERS, BASELINE, pathOf, skill, withSkills } from "../levers/prefix/support.ts";
 import { CONFIG, Repo } from "../support/repo.ts";
 import { answer, claudeLog, OPUS, usage } from "../support/transcripts.ts";

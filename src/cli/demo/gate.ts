@@ -11,7 +11,7 @@ import { UserError } from "../../lib/errors.ts";
 import { run, withScratch } from "../../lib/scratch.ts";
 import { fill } from "../../lib/text.ts";
 import { asText, dig, type Fields } from "../../lib/values.ts";
-import { defaultConfig } from "../../project/open.ts";
+import { defaultConfig } from "../../project/repository.ts";
 import type { DecisionLog } from "../../store/log-reader.ts";
 import { readDecisionLog } from "../../store/log-reader.ts";
 

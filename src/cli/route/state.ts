@@ -77,7 +77,7 @@ export const updateCommand = defineCommand({
   async run(args) {
     const project = openWithWarnings(undefined);
     requireValidConfig(project);
-    if (project.stateDir) ensureFolder(project.root, project.stateDir);
+    if (project.stateDir) ensureFolder(project, project.stateDir);
     const models = await modelsOf(args.client, project, { fresh: true, keep: true });
     const ids = models.flatMap(({ tiers = {} }) => Object.values(tiers));
     const dropped = dropState(project, ({ turn }) => !turn?.profile || ids.includes(turn.profile.model));

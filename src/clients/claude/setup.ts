@@ -7,6 +7,8 @@ import { markdownAgent } from "../shared/agent-files.ts";
 import { hookGroup, sessionRegistrations } from "../shared/registrations.ts";
 import { claude } from "./client.ts";
 import { claudeHome as home } from "./home.ts";
+import { MOD_TEXT } from "./mod/embedded.ts";
+import { renderPlugin } from "./plugin.ts";
 import { findSetting, findVariable, listSettingsFiles, readClaudeState, readSettingsChain } from "./precedence.ts";
 
 export const claudeAgents: Agents = {
@@ -49,6 +51,14 @@ export const claudeSettings: ClientSettings = {
     ...checkForcedModel(context),
     ...checkLaunchFolder(context),
   ],
+  // Claude Code runs a command once if the user's and the repository's settings both have it, but a plugin's copy again.
+  forUser: (env) => ({
+    hookFile: { ...claudeSettings.hookFile, name: join(home(env), "settings.json") },
+    skillFolder: join(home(env), "skills"),
+    ownFiles: renderPlugin(MOD_TEXT, env),
+    nextSteps: ["Start a new Claude Code session, in any folder."],
+    check: (context) => [checkSwitches(context), ...checkForcedModel(context)],
+  }),
   probeRecord: { file: "fixture.json", client: "claude-code" },
 };
 

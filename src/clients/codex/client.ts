@@ -11,6 +11,7 @@ export const codex: HookClient = {
   load: {
     settings: async () => (await import("./setup.ts")).codexSettings,
     agents: async () => (await import("./setup.ts")).codexAgents,
+    trust: async () => (await import("./trust.ts")).listTrustedEntries,
     driver: async () => (await import("./driver.ts")).codexDriver,
     logs: async () => (await import("./logs.ts")).codexLogs,
     routing: async () => (await import("./routing.ts")).codexRouting,

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { broken, type Check, ok, switchesCheck } from "../../core/check.ts";
-import type { Agents, ClientSettings, OwnEntry, SettingsContext } from "../../core/client-setup.ts";
+import type { Agents, ClientSettings, InstructionFiles, OwnEntry, SettingsContext } from "../../core/client-setup.ts";
 import { findMainCheckout } from "../../lib/git.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, dig } from "../../lib/values.ts";
@@ -9,10 +9,18 @@ import { hookGroup, sessionRegistrations } from "../shared/registrations.ts";
 import { codex } from "./client.ts";
 import { userConfig } from "./config.ts";
 import { codexHome } from "./home.ts";
-import { HOOK_FILE, trustHash, trustKey } from "./trust.ts";
+import { HOOK_FILE, isFolderTrusted, trustHash, trustKey } from "./trust.ts";
 
 const REQUIREMENTS = "/etc/codex/requirements.toml";
 const HOW_TO_TRUST = "start codex here, trust the folder, then approve the hook when it asks or in /hooks";
+
+const INSTRUCTIONS: InstructionFiles = {
+  names: ["AGENTS.override.md", "AGENTS.md"],
+  limitKey: "project_doc_max_bytes",
+  defaultBytes: 32 * 1024,
+  settingsFile: ".codex/config.toml",
+  readUserSettings: userConfig,
+};
 
 export const codexAgents: Agents = {
   folder: ".codex/agents",
@@ -36,7 +44,7 @@ export const codexSettings: ClientSettings = {
       { trigger: "before_spawn", event: "PreToolUse", entry: hookGroup(codex.platform, "spawn_agent$") },
     ],
     skeleton: {},
-    onShift: `Hooks after ours in ${HOOK_FILE} shift position, and Codex keys its trust by position: trust them again in /hooks.`,
+    onShift: wordShift(HOOK_FILE),
   },
   listHookSources: (_root, env) =>
     [".codex", codexHome(env)].flatMap((folder) => [
@@ -44,20 +52,32 @@ export const codexSettings: ClientSettings = {
       { path: `${folder}/config.toml` },
     ]),
   skillFolder: ".codex/skills",
-  instructions: {
-    names: ["AGENTS.override.md", "AGENTS.md"],
-    limitKey: "project_doc_max_bytes",
-    defaultBytes: 32 * 1024,
-    settingsFile: ".codex/config.toml",
-    readUserSettings: userConfig,
-  },
+  instructions: INSTRUCTIONS,
   fromMainCheckout: "hooks",
   readLimit: "no read tool; shell output is cut to 10,000 tokens (measured on 0.177.4)",
   nextSteps: [`Codex skips a hook until you trust it: ${HOW_TO_TRUST}.`],
-  check: (context) => [checkSwitches(context), checkTrust(context)],
+  check: (context) => [checkSwitches(context, HOOK_FILE), checkFolderTrust(context) ?? checkTrust(context, HOOK_FILE)],
+  forUser(env) {
+    const inHome = (name: string): string => join(codexHome(env), name);
+    const name = inHome("hooks.json");
+    return {
+      hookFile: { ...codexSettings.hookFile, name, onShift: wordShift(name) },
+      skillFolder: inHome("skills"),
+      instructions: {
+        ...INSTRUCTIONS,
+        names: INSTRUCTIONS.names.map(inHome),
+        settingsFile: inHome("config.toml"),
+        isReadWhole: true,
+      },
+      nextSteps: [
+        "Codex skips a hook until you trust it: start codex, and approve the hook when it asks or in /hooks.",
+      ],
+      check: (context) => [checkSwitches(context, name), checkTrust(context, name)],
+    };
+  },
 };
 
-function checkSwitches({ root, env }: SettingsContext): Check {
+function checkSwitches({ root, env }: SettingsContext, hookFile: string): Check {
   const findings: [string, string][] = [];
   const feature = (name: string): unknown => dig(readSettings(root, name), "features", "hooks");
   const deciding = [REQUIREMENTS, ".codex/config.toml", join(codexHome(env), "config.toml")].find(
@@ -67,27 +87,34 @@ function checkSwitches({ root, env }: SettingsContext): Check {
   if (readSettings(root, REQUIREMENTS).allow_managed_hooks_only === true) {
     findings.push(["allow_managed_hooks_only", REQUIREMENTS]);
   }
-  const strays = Object.keys(readSettings(root, HOOK_FILE)).filter((key) => key !== "hooks" && key !== "description");
-  if (strays.length > 0) findings.push([`the top-level key ${strays[0]}, which voids the file,`, HOOK_FILE]);
+  const strays = Object.keys(readSettings(root, hookFile)).filter((key) => key !== "hooks" && key !== "description");
+  if (strays.length > 0) findings.push([`the top-level key ${strays[0]}, which voids the file,`, hookFile]);
   return switchesCheck(findings, "no features.hooks = false or allow_managed_hooks_only");
 }
 
-function checkTrust({ root, env, entries }: SettingsContext): Check {
+function checkFolderTrust({ root, env }: SettingsContext): Check | undefined {
+  return isFolderTrusted(userConfig(env), root) ? undefined : untrusted("Codex does not trust this folder");
+}
+
+function checkTrust({ root, env, entries }: SettingsContext, hookFile: string): Check {
   const config = userConfig(env);
-  const untrusted = (why: string): Check => broken("trust", `${why}, so the hook does not run`, HOW_TO_TRUST);
-  const main = findMainCheckout(root);
-  if (![root, main].some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")) {
-    return untrusted("Codex does not trust this folder");
-  }
   if (entries.length === 0) return untrusted("Codex has not been told to trust our hook");
   for (const one of entries) {
     const hook = nameEntry(one);
-    const state = asFields(dig(config, "hooks", "state", trustKey(main, one)));
+    const state = asFields(dig(config, "hooks", "state", trustKey(findMainCheckout(root), one, hookFile)));
     if (!state.trusted_hash) return untrusted(`Codex has not been told to trust ${hook}`);
     if (state.trusted_hash !== trustHash(one)) return untrusted(`${hook} was edited or moved after it was trusted`);
     if (state.enabled === false) return untrusted(`${hook} is switched off in /hooks`);
   }
-  return ok("trust", "folder and hook trusted");
+  return ok("trust", hookFile === HOOK_FILE ? "folder and hook trusted" : "hook trusted");
+}
+
+function wordShift(file: string): string {
+  return `Hooks after ours in ${file} shift position, and Codex keys its trust by position: trust them again in /hooks.`;
+}
+
+function untrusted(why: string): Check {
+  return broken("trust", `${why}, so the hook does not run`, HOW_TO_TRUST);
 }
 
 function nameEntry({ event, registration }: OwnEntry): string {

@@ -1,8 +1,12 @@
 /** How Codex records that a folder and a hook may run. */
-import { join } from "node:path";
+import { resolve } from "node:path";
 import type { HookEntry } from "../../core/client-setup.ts";
+import { findMainCheckout } from "../../lib/git.ts";
 import { sha256 } from "../../lib/text.ts";
-import { asFields } from "../../lib/values.ts";
+import type { Env, Fields } from "../../lib/values.ts";
+import { asFields, dig } from "../../lib/values.ts";
+import { isSameRepository, listOwnEntries } from "../shared/repository-hooks.ts";
+import { userConfig } from "./config.ts";
 
 export const HOOK_FILE = ".codex/hooks.json";
 
@@ -10,8 +14,23 @@ export function trustSetting(repo: string): string {
   return `projects = { ${JSON.stringify(repo)} = { trust_level = "trusted" } }`;
 }
 
-export function trustKey(root: string, { event, group, index }: HookEntry): string {
-  return [join(root, HOOK_FILE), snakeCase(event), group, index].join(":");
+/** The repository's entries for our hook that Codex runs. The hook runs in the session's folder. */
+export function listTrustedEntries(root: string, env: Env): HookEntry[] {
+  const config = userConfig(env);
+  const main = findMainCheckout(root);
+  if (!isSameRepository(process.cwd(), root) || !isFolderTrusted(config, root)) return [];
+  return listOwnEntries(main, [HOOK_FILE]).filter((entry) => {
+    const state = asFields(dig(config, "hooks", "state", trustKey(main, entry)));
+    return state.trusted_hash === trustHash(entry) && state.enabled !== false;
+  });
+}
+
+export function isFolderTrusted(config: Fields, root: string): boolean {
+  return [root, findMainCheckout(root)].some((folder) => dig(config, "projects", folder, "trust_level") === "trusted");
+}
+
+export function trustKey(root: string, { event, group, index }: HookEntry, file = HOOK_FILE): string {
+  return [resolve(root, file), snakeCase(event), group, index].join(":");
 }
 
 /** The hash under which Codex stores its trust in a hook. An end-to-end test holds it to the client's own. */

@@ -11,6 +11,7 @@ export const copilot: HookClient = {
   load: {
     settings: async () => (await import("./setup.ts")).copilotSettings,
     agents: async () => (await import("./setup.ts")).copilotAgents,
+    trust: async () => (await import("./trust.ts")).listTrustedEntries,
     driver: async () => (await import("./driver.ts")).copilotDriver,
     logs: async () => (await import("./logs.ts")).copilotLogs,
     statusLine: async () => (await import("./status-line.ts")).copilotStatusLine,

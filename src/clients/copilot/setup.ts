@@ -1,16 +1,15 @@
 import { join } from "node:path";
 import { hookCommand } from "../../changes/hook-entries.ts";
 import { broken, type Check, ok, switchesCheck } from "../../core/check.ts";
-import type { Agents, ClientSettings, SettingsContext } from "../../core/client-setup.ts";
-import { attempt } from "../../lib/errors.ts";
-import { isAtOrUnder, realTarget } from "../../lib/files.ts";
+import type { Agents, ClientSettings, HookFile, SettingsContext } from "../../core/client-setup.ts";
 import { filesIn, readSettings } from "../../lib/settings-files.ts";
-import { asList, type Env, type Fields } from "../../lib/values.ts";
+import type { Env, Fields } from "../../lib/values.ts";
 import { CLAUDE_SETTINGS } from "../claude/precedence.ts";
 import { markdownAgent } from "../shared/agent-files.ts";
 import { isAtLeast } from "../shared/conventions.ts";
 import { copilot } from "./client.ts";
 import { copilotHome as home } from "./home.ts";
+import { isRememberedAsTrusted } from "./trust.ts";
 
 const HOOK_FILE = ".github/hooks/preToolUse.json";
 const REPOSITORY_SETTINGS = [
@@ -60,8 +59,17 @@ export const copilotSettings: ClientSettings = {
   nextSteps: [
     "Start a new Copilot CLI session, and trust this folder when it asks: it skips hooks in untrusted folders.",
   ],
-  check: (context) => [checkSwitches(context), checkTrust(context)],
+  check: (context) => [checkSwitches(context, HOOK_FILE), checkTrust(context)],
+  forUser: (env) => ({
+    hookFile: userHookFile(env),
+    nextSteps: ["Start a new Copilot CLI session, in any folder."],
+    check: (context) => [checkSwitches(context, userHookFile(env).name)],
+  }),
 };
+
+export function userHookFile(env: Env): HookFile {
+  return { ...copilotSettings.hookFile, name: join(home(env), "hooks", "token-optimizer.json") };
+}
 
 export function hookFolderFiles(root: string, env: Env): string[] {
   return [...filesIn(root, ".github/hooks", "**/*.json"), ...filesIn(root, join(home(env), "hooks"), "*.json")];
@@ -71,8 +79,8 @@ function entryFor(matcher: string): Fields {
   return { type: "command", matcher, bash: command, powershell: command, timeoutSec: 5 };
 }
 
-function checkSwitches({ root }: SettingsContext): Check {
-  const files = [HOOK_FILE, ...REPOSITORY_SETTINGS].filter((name) => readSettings(root, name).disableAllHooks === true);
+function checkSwitches({ root }: SettingsContext, hookFile: string): Check {
+  const files = [hookFile, ...REPOSITORY_SETTINGS].filter((name) => readSettings(root, name).disableAllHooks === true);
   return switchesCheck(
     files.map((file) => ["disableAllHooks", file]),
     "no disableAllHooks",
@@ -81,11 +89,7 @@ function checkSwitches({ root }: SettingsContext): Check {
 
 function checkTrust({ root, env }: SettingsContext): Check {
   if (env.COPILOT_ALLOW_ALL === "true") return ok("trust", "COPILOT_ALLOW_ALL=true trusts every folder");
-  const config = join(home(env), "config.json");
-  const folders = asList(readSettings(root, config).trustedFolders).flatMap(
-    (path) => attempt(() => realTarget(`${path}`)) ?? [],
-  );
-  if (folders.some((folder) => isAtOrUnder(folder, root))) return ok("trust", "folder trusted");
+  if (isRememberedAsTrusted(root, env)) return ok("trust", "folder trusted");
   const fix = "start copilot here and choose to remember the folder as trusted; with -p, pass --trust-folder";
   return broken("trust", "this folder is not trusted, so the hook does not run", fix);
 }

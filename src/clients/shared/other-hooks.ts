@@ -24,14 +24,22 @@ export function findHookInFiles({ root, kinds }: HookSearch, files: string[]): s
   );
 }
 
-/** Where a plugin has such a hook. `listing` is its row in a marketplace, which can declare hooks too. */
-export function findHookInPlugin(search: HookSearch, folder: string, listing: Fields = {}): string | undefined {
+/**
+ * Where a plugin has such a hook. `listing` is its row in a marketplace, which can declare hooks too, and `harmless`
+ * are hook files that are known not to mask.
+ */
+export function findHookInPlugin(
+  search: HookSearch,
+  folder: string,
+  listing: Fields = {},
+  harmless: string[] = [],
+): string | undefined {
   const manifests = MANIFESTS.map((holder) => readSettings(folder, `${holder}/plugin.json`));
   const declared = [listing, ...manifests].flatMap(({ hooks }) => hooks ?? []);
   if (declared.some((hooks) => seesResults({ hooks }, search.kinds) || seesResults(hooks, search.kinds))) return folder;
   const named = declared.filter((path) => typeof path === "string");
   const files = ["hooks/hooks.json", "hooks.json", ...named].map((path) => resolve(folder, path));
-  return findHookInFiles(search, [...files, ...definitionsIn(folder)]);
+  return findHookInFiles(search, [...files.filter((file) => !harmless.includes(file)), ...definitionsIn(folder)]);
 }
 
 /** The skills, commands and agents under a folder. Their frontmatter can declare hooks. */

@@ -13,6 +13,7 @@ export const vscode: HookClient = {
   hooks: vscodeHooks,
   load: {
     settings: async () => (await import("./setup.ts")).vscodeSettings,
+    trust: async () => (await import("./trust.ts")).listTrustedEntries,
     agents: async () => (await import("./setup.ts")).vscodeAgents,
   },
 };

@@ -4,7 +4,7 @@ import type { Agents, ClientSettings, SettingsContext } from "../../core/client-
 import { homeOf } from "../../lib/home.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, type Env } from "../../lib/values.ts";
-import { copilotAgents, copilotSettings, hookFolderFiles } from "../copilot/setup.ts";
+import { copilotAgents, copilotSettings, hookFolderFiles, userHookFile } from "../copilot/setup.ts";
 
 /** It loads the same agents and hook file as Copilot CLI. */
 export const vscodeAgents: Agents = {
@@ -29,6 +29,7 @@ export const vscodeSettings: ClientSettings = {
     "Trust the workspace and start a new chat. The setting chat.useHooks must be on, as it is by default.",
   ],
   check: checkSettings,
+  forUser: (env) => ({ hookFile: userHookFile(env) }),
 };
 
 /** Copilot CLI takes a list's first item, an id. VS Code's Local harness goes by names such as `GPT-5 mini (copilot)`. */

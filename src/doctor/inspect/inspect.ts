@@ -7,6 +7,7 @@ import { type LocatedProblem, locateProblems } from "../../config/problems.ts";
 import type { Installable } from "../../core/client.ts";
 import type { HookEntry } from "../../core/client-setup.ts";
 import type { Mode } from "../../core/config.ts";
+import type { Scope } from "../../core/project.ts";
 import { DATA_DIR, type Project } from "../../core/project.ts";
 import { messageOf } from "../../lib/errors.ts";
 import { readText } from "../../lib/files.ts";
@@ -23,6 +24,8 @@ export interface Inspection {
   notes: string[];
   largest_files: LargeFile[] | null;
   config: {
+    scope: Scope;
+    path: string | null;
     present: boolean;
     data_folder: boolean;
     enabled: boolean | null;
@@ -56,6 +59,8 @@ export async function inspect(project: Project, clients: Installable[], env: Env
     notes: [...new Set(live.filter(({ kind }) => kind === "other").map(describeOtherHook))],
     largest_files: largest,
     config: {
+      scope: project.scope,
+      path: configPath ?? null,
       present: Boolean(configPath),
       data_folder: existsSync(join(root, DATA_DIR)),
       enabled: configPath ? config.enabled : null,

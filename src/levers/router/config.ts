@@ -9,15 +9,15 @@ import {
 } from "@sinclair/typebox";
 import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { SharedConfig } from "../../core/config.ts";
-import { count, flag, identifier, oneOf } from "../../core/config-keys.ts";
+import { count, flag, identifier, oneOf, repositoryMayLower } from "../../core/config-keys.ts";
 import { EFFORTS, type Effort, TIERS, type Tier } from "../../core/routing.ts";
 import { ROUTING_MODES } from "./terms.ts";
 
 const RoutingSchema = Type.Object({
-  dynamic_agents: flag(true, "Let the classifier's plan authorise children"),
+  dynamic_agents: repositoryMayLower(flag(true, "Let the classifier's plan authorise children")),
   state_ttl_minutes: count(720, 1, 10_080, "Idle time after which a thread's decision and counters are dropped"),
   smart_classifier: Type.Object({
-    enabled: flag(true, "Ask a low-tier model about prompts that the rules leave open"),
+    enabled: repositoryMayLower(flag(true, "Ask a low-tier model about prompts that the rules leave open")),
     timeout_seconds: count(10, 1, 20, "How long a prompt waits for it"),
     min_prompt_bytes: count(256, 1, 1_000_000, "A shorter prompt is left to the rules"),
     max_prompt_bytes: count(16_384, 256, 1_000_000, "Of a longer prompt, only the start and the end are sent"),
@@ -47,7 +47,9 @@ export async function routerKeys(clients: Client[]): Promise<TProperties> {
     tiers(`Models in place of the client's newest ${Object.values(routing.families).join(", ")}`),
   ]);
   return {
-    routing_mode: oneOf(ROUTING_MODES, "off", "The [prompt router](routing.md). Set it with `setup --routing`"),
+    routing_mode: repositoryMayLower(
+      oneOf(ROUTING_MODES, "off", "The [prompt router](routing.md). Set it with `setup --routing`"),
+    ),
     routing: Type.Object({ ...RoutingSchema.properties, models: Type.Object(Object.fromEntries(models)) }),
   };
 }

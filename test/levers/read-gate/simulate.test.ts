@@ -4,7 +4,7 @@ import { priceSavings } from "../../../src/core/cost.ts";
 import { assembleLedger } from "../../../src/ledger/assemble.ts";
 import { takeGateNotes } from "../../../src/levers/read-gate/notes.ts";
 import { findHolds, simulateGate } from "../../../src/levers/read-gate/simulate.ts";
-import { parseConfig } from "../../../src/project/open.ts";
+import { parseConfig } from "../../../src/project/repository.ts";
 import { partOf, request, result } from "../../support/ledger.ts";
 import { gated, lines } from "../../support/repo.ts";
 import { answer, codexLogs, jsonl, OPUS, usage } from "../../support/transcripts.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { isWasteful } from "../../../src/levers/router/worth.ts";
-import { parseConfig } from "../../../src/project/open.ts";
+import { parseConfig } from "../../../src/project/repository.ts";
 import { decide, LONG, ROUTERS, step, verdict } from "../../support/routing.ts";
 
 const spell = (pair) => pair && `${pair.model}/${pair.effort}`;

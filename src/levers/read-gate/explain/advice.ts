@@ -31,10 +31,7 @@ interface Verdict {
   size: Size | undefined;
 }
 
-export function adviceOn(
-  { rule, override, assessment, size }: Verdict,
-  { root, stateDir }: Project<GateConfig>,
-): string[] {
+export function adviceOn({ rule, override, assessment, size }: Verdict, project: Project<GateConfig>): string[] {
   const holds = holdsBack(assessment?.decision);
   return [
     BY_RULE[rule],
@@ -42,7 +39,7 @@ export function adviceOn(
     override?.rule === "capped" && "No setting lifts the client's cap to audit.",
     ...(assessment && size && isCatch(assessment) ? adviceOnSize(assessment, size) : []),
     holds &&
-      !(stateDir && canUseFolder(root, stateDir)) &&
+      !(project.stateDir && canUseFolder(project, project.stateDir)) &&
       "The state folder is missing, and the hook holds back nothing that it cannot record. Run: token-optimizer setup",
   ].filter((line) => typeof line === "string");
 }

@@ -1,0 +1,84 @@
+/** Reads and changes one value in a JSON or TOML settings file of the user's. */
+import type { Setting } from "../core/desired.ts";
+import { attempt, UserError } from "../lib/errors.ts";
+import { jsonTree, parseJson } from "../lib/json.ts";
+import { dig } from "../lib/values.ts";
+import { BLANK_FILE } from "./hook-entries.ts";
+import type { InstallState } from "./install-state.ts";
+import { addAt, findAt, removeValue, WHOLE_FILE, withSourceAt } from "./json-edit.ts";
+import { findTomlSource, parseToml, spellToml, withTomlSource } from "./toml-edit.ts";
+
+export type SettingPlace = Pick<Setting, "file" | "path">;
+
+/** The value, and its text in the file. Undefined if the key is absent. */
+export function readSetting(
+  { draft }: InstallState,
+  { file, path }: SettingPlace,
+): { value: unknown; source?: string } | undefined {
+  const text = draft.read(file) ?? "";
+  if (BLANK_FILE.test(text)) return undefined;
+  const value = dig(isToml(file) ? parseToml(file, text) : parseJson(file, text), ...path);
+  if (value === undefined) return undefined;
+  if (isToml(file)) return { value: structuredClone(value), source: findTomlSource(text, path) };
+  const node = findAt(jsonTree(file, text), path);
+  const source = node && text.slice(node.offset, node.offset + node.length);
+  return { value: source && JSON.parse(source), source };
+}
+
+export function writeSetting(state: InstallState, place: SettingPlace, value: unknown): void {
+  const { draft, receipt } = state;
+  const { file, path } = place;
+  const before = draft.read(file);
+  if (before === undefined) receipt.created.push(file);
+  if (isToml(file)) {
+    draft.write(file, withTomlSource(before ?? "", path, spellToml(value)));
+  } else if (readSetting(state, place)) {
+    draft.write(file, withSourceAt(file, before ?? "", path, JSON.stringify(value)));
+  } else {
+    const isFresh = BLANK_FILE.test(before ?? "");
+    const { text, blank } = addAt(file, isFresh ? "{}\n" : (before ?? ""), path, value);
+    if (isFresh && before !== undefined) receipt.blanks[file] = { depth: WHOLE_FILE, gap: before };
+    else if (blank && !isFresh) receipt.blanks[blankKey(place, blank.depth)] = blank;
+    draft.write(file, text);
+  }
+  if (!Bun.deepEquals(attempt(() => readSetting(state, place))?.value, value)) {
+    throw new UserError(`${file} cannot be edited safely; set ${path.join(".")} by hand`);
+  }
+}
+
+/** Puts a former value's text back. Without one it takes the key out, and with it whatever was made to hold it. */
+export function restoreSetting(state: InstallState, place: SettingPlace, source: string | undefined): void {
+  const { draft, receipt } = state;
+  const { file, path } = place;
+  const text = draft.read(file) ?? "";
+  let rest: string;
+  if (isToml(file)) rest = withTomlSource(text, path, source);
+  else rest = source === undefined ? removeJsonKey(state, place, text) : withSourceAt(file, text, path, source);
+
+  const isBare = /^(\{\}\s*)?$/.test(rest);
+  const original = receipt.blanks[file];
+  if (isBare && original?.depth === WHOLE_FILE) draft.write(file, original.gap);
+  else draft.write(file, isBare && receipt.created.includes(file) && !draft.isLink(file) ? undefined : rest);
+}
+
+/** The innermost object that was there and empty before we filled it stays, as it was. */
+function removeJsonKey({ receipt }: InstallState, place: SettingPlace, text: string): string {
+  const blanks = place.path.map((_, depth) => receipt.blanks[blankKey(place, depth)]);
+  const node = findAt(jsonTree(place.file, text), place.path);
+  return node
+    ? removeValue(
+        text,
+        node,
+        blanks.findLast((blank, depth) => blank?.depth === depth),
+      )
+    : text;
+}
+
+/** The root's key is the one that hook entries use, since either can be the first to fill it. */
+function blankKey({ file, path }: SettingPlace, depth: number): string {
+  return [file, ...path.slice(0, depth)].join("#");
+}
+
+function isToml(file: string): boolean {
+  return file.endsWith(".toml");
+}

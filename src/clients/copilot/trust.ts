@@ -1,0 +1,26 @@
+/** Copilot CLI runs a repository's hooks only in a trusted folder. */
+import { join } from "node:path";
+import type { HookEntry } from "../../core/client-setup.ts";
+import { attempt } from "../../lib/errors.ts";
+import { isAtOrUnder, realTarget } from "../../lib/files.ts";
+import { findCheckout } from "../../lib/git.ts";
+import { filesIn, readSettings } from "../../lib/settings-files.ts";
+import { asList, type Env } from "../../lib/values.ts";
+import { findHookFlag } from "../shared/other-hooks.ts";
+import { isSameRepository, listOwnEntries } from "../shared/repository-hooks.ts";
+import { copilotHome } from "./home.ts";
+
+/** Trust that was given for one session at the prompt leaves no record, and so does not count. */
+export function listTrustedEntries(root: string, env: Env): HookEntry[] {
+  const launched = findCheckout(env.COPILOT_PROJECT_DIR ?? root);
+  const files = [...filesIn(launched, ".github/hooks", "**/*.json"), ".claude/settings.json"];
+  const entries = isSameRepository(launched, root) ? listOwnEntries(launched, files) : [];
+  if (entries.length === 0 || env.COPILOT_ALLOW_ALL === "true" || isRememberedAsTrusted(launched, env)) return entries;
+  return findHookFlag(/^--trust-folder$/) ? entries : [];
+}
+
+export function isRememberedAsTrusted(root: string, env: Env): boolean {
+  const { trustedFolders } = readSettings(root, join(copilotHome(env), "config.json"));
+  const folders = asList(trustedFolders).flatMap((path) => attempt(() => realTarget(`${path}`)) ?? []);
+  return folders.some((folder) => isAtOrUnder(folder, root));
+}

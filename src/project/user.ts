@@ -1,0 +1,89 @@
+/** The user's own config, and how a repository's config refines it. */
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { mayHoldLog } from "../core/own-files.ts";
+import { DATA_DIR, type ParsedConfig, type Project } from "../core/project.ts";
+import { findUserPlaces, type UserPlaces } from "../core/user-scope.ts";
+import type { Config } from "../levers/table.ts";
+import { attempt } from "../lib/errors.ts";
+import { realTarget } from "../lib/files.ts";
+import { homeOf } from "../lib/home.ts";
+import type { Env } from "../lib/values.ts";
+import type { Repository } from "./repository.ts";
+import { defaultConfig, NOT_A_LOG, parseConfig, placeRepositoryFiles, readConfig } from "./repository.ts";
+
+/**
+ * How far the user has accepted a repository's own install. With `files`, its log and state are used, but another hook
+ * than its own made this call, so its config is still held to each key's limit.
+ */
+export type Trust = "none" | "files" | "full";
+
+/** The user's config alone. Its root is the home folder. */
+export function openUser(env: Env): Project<Config> {
+  const places = findUserPlaces(env);
+  const home = homeOf(env);
+  const project = placeUserFiles(attempt(() => realTarget(home)) ?? home, places, readUserConfig(places), env);
+  return existsSync(places.configPath) ? project : { ...project, configPath: undefined };
+}
+
+/** The project that results where the user's config and a repository's, if it has one, both apply. */
+export function refineUserConfig(
+  places: UserPlaces,
+  { root, configPath }: Repository,
+  trust: Trust,
+  env: Env,
+): Project<Config> {
+  const user = readUserConfig(places);
+  if (!configPath) return placeUserFiles(root, places, user, env);
+  if (trust === "full") {
+    const base = { config: inheritFrom(user.config), isLimit: false };
+    return placeRepositoryFiles({ root, configPath }, readConfig(configPath, base));
+  }
+  const refined = readConfig(configPath, { config: user.config, isLimit: true });
+  const problems = [...user.problems, ...refined.problems.map((problem) => ({ ...problem, file: configPath }))];
+  const project = placeUserFiles(root, places, { config: refined.config, problems }, env);
+  if (trust === "none") return project;
+  const { logPath, stateDir } = placeRepositoryFiles({ root, configPath }, readConfig(configPath));
+  return { ...project, scope: "repo", logPath, stateDir };
+}
+
+/** A repository's own install has its own worker, log and state, and takes nothing from a config that is switched off. */
+function inheritFrom(user: Config): Config {
+  const inherited = Object.entries(user).filter(([key]) => user.enabled && !/^(worker_|log$|state_dir$)/.test(key));
+  return { ...defaultConfig(), ...Object.fromEntries(inherited) };
+}
+
+function readUserConfig({ configPath }: UserPlaces): ParsedConfig<Config> {
+  return existsSync(configPath) ? readConfig(configPath) : parseConfig("");
+}
+
+/** The user's state folder stands for `.token-optimizer/`, and any other relative path starts there too. */
+function placeUserFiles(
+  root: string,
+  places: UserPlaces,
+  { config, problems }: ParsedConfig<Config>,
+  env: Env,
+): Project<Config> {
+  const place = (given: string): string | undefined => {
+    if (given === "/dev/null") return undefined;
+    const name = given.startsWith(`${DATA_DIR}/`) ? given.slice(DATA_DIR.length + 1) : given;
+    return attempt(() =>
+      realTarget(
+        resolve(
+          places.stateFolder,
+          name.replace(/^~(?=[/\\])/, () => homeOf(env)),
+        ),
+      ),
+    );
+  };
+  const project = {
+    scope: "user",
+    root,
+    configPath: places.configPath,
+    config,
+    stateDir: place(config.state_dir),
+  } as const;
+  const logPath = place(config.log);
+  if (!logPath || mayHoldLog(logPath)) return { ...project, logPath, problems };
+  return { ...project, logPath: undefined, problems: [...problems, NOT_A_LOG] };
+}
