@@ -4,7 +4,7 @@ import { Draft } from "../../src/changes/draft.ts";
 import { entriesIn, isPreTool } from "../../src/changes/hook-entries.ts";
 import { applySteps } from "../../src/changes/plan.ts";
 import { temporaryFor } from "../../src/lib/write.ts";
-import { CLIENTS, remove, removePlan, setup, setupPlan } from "../support/install.ts";
+import { CLIENTS, remove, removePlan, setup, setupPlan, userWide } from "../support/install.ts";
 import { CONFIG, Repo } from "../support/repo.ts";
 
 const HOOK_FILES = {
@@ -95,12 +95,65 @@ test("setup and then remove, in any order of clients, gives back every byte", ()
   );
 });
 
+const toml = saved(
+  pick("", "#:schema x", 'model = "a" # mine', "[features]\nhooks = true\n\n[b]", "features.x = 1", 'n = """\n[features]\n"""'),
+);
+const userFiles = fc.record({
+  "~/.claude/settings.json": maybe(json),
+  "~/.codex/hooks.json": maybe(json),
+  "~/.codex/config.toml": maybe(toml),
+  "~/.codex/AGENTS.md": maybe(prose),
+  "~/.config/token-optimizer/config.yaml": fc.oneof(fc.constant(undefined), saved(pick("# mine", "mode: off # mine"))),
+  "~/.claude/skills/": pick(undefined, ""),
+  "~/.local/state/": pick(undefined, ""),
+});
+const SETTING_FILES = { claude: ".claude/settings.json", codex: ".codex/config.toml" };
+const wanted = fc.array(
+  fc.record({
+    path: pick(["model"], ["version"], ["features", "hooks"], ["features", "b c"], ["env", "A"], ["env", "B"]),
+    value: pick("a # b", 2, false, ["x"], undefined),
+    replaces: fc.boolean(),
+  }),
+  { maxLength: 3 },
+);
+const settingsFor = ({ home }, client, list) =>
+  SETTING_FILES[client] && list.map((one) => ({ ...one, file: `${home}/${SETTING_FILES[client]}`, owner: "test", client }));
+
+test("the same holds at user scope, with settings, and the repository is never touched", () => {
+  const requests = fc.array(fc.tuple(pick(...CLIENTS), pick(undefined, "outline"), pick("off", "on"), wanted), { minLength: 1, maxLength: 4 });
+  fc.assert(
+    fc.property(userFiles, requests, fc.shuffledSubarray(CLIENTS), (content, list, removals) => {
+      const repo = userWide(new Repo(Object.fromEntries(Object.entries(content).filter(([, text]) => text !== undefined))));
+      const before = repo.snapshot();
+      for (const [client, mode, routing_mode, values] of list) {
+        const once = [...new Map(values.map((one) => [`${one.path}`, one])).values()];
+        const options = { mode, settings: { routing_mode }, clientSettings: settingsFor(repo, client, once) };
+        const plan = setupPlan(repo, client, options);
+        expect(plan.steps.filter(({ path }) => !path.startsWith(repo.home))).toEqual([]);
+        applySteps(plan.steps);
+        expect(setupPlan(repo, client, options).steps).toEqual([]);
+      }
+      for (const client of removals) remove(repo, client);
+      expect(remove(repo).snapshot()).toEqual(before);
+    }),
+    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 120) },
+  );
+});
+
+const USER_FILES = { "~/.claude/settings.json": '{ "model": "opus" }', "~/.codex/AGENTS.md": "Mine" };
+const withModel = (value) => (repo) => ({
+  clientSettings: settingsFor(repo, "claude", [{ path: ["model"], value, replaces: true }]),
+});
 const EXISTING = { ".codex/hooks.json": "{ }", "AGENTS.md": "Mine", ".gitignore": "dist\r\n" };
 const SCENARIOS = {
   "a first setup": [{}, () => {}, "claude", {}],
   "a setup among the user's files": [{ ...EXISTING, [CONFIG]: "mode: off\n" }, () => {}, "codex", { mode: "audit" }],
   "a setup with agents in the home": [{}, () => {}, "copilot-cli", { scope: "user" }],
   "a change of model": [EXISTING, (repo) => setup(repo, "codex"), "codex", { model: "gpt-5.6-luna" }],
+  "a user-wide setup": [{}, () => {}, "copilot-cli", {}, userWide],
+  "a user-wide setup of Codex": [USER_FILES, () => {}, "codex", { mode: "outline" }, userWide],
+  "a user-wide setup with a setting": [USER_FILES, () => {}, "claude", withModel("sonnet"), userWide],
+  "a change of a setting": [USER_FILES, (repo) => setup(repo, "claude", withModel("sonnet")(repo)), "claude", withModel("haiku"), userWide],
 };
 
 /** Applies the first `count` steps, and leaves the next one's half-written file behind, as a kill would. */
@@ -110,24 +163,28 @@ function interrupt({ steps }, count, repo) {
   if (next?.after) repo.write({ [`..${temporaryFor(next.path).slice(repo.folder.length)}`]: "half" });
 }
 
-const withoutFolder = (repo) => JSON.stringify(repo.snapshot(), null, 1).replaceAll(repo.folder, "");
+const withoutFolder = (repo) => JSON.stringify(repo.snapshot(), null, 1).replaceAll(repo.folder, "")
+// These files name the home folder, which differs from case to case.
+.replace(/[0-9a-f]{64}(?= {2}\.token-optimizer\/(places|install)\.json)/g, (hash) => (repo.scope ? "" : hash));
 
 test.each(Object.keys(SCENARIOS))("%s, killed at any write, can be run again or removed", (name) => {
-  const [content, prepare, client, options] = SCENARIOS[name];
+  const [content, prepare, client, given, inScope = (repo) => repo] = SCENARIOS[name];
+  const options = (repo) => (typeof given === "function" ? given(repo) : given);
   const start = () => {
-    const repo = new Repo(content);
+    const repo = inScope(new Repo(content));
     const untouched = repo.snapshot();
     prepare(repo);
-    return { repo, untouched, plan: setupPlan(repo, client, options) };
+    return { repo, untouched, plan: setupPlan(repo, client, options(repo)) };
   };
   const whole = start();
   applySteps(whole.plan.steps);
-  expect(whole.plan.steps.findLast((step) => step.after).path).toEndWith("installed.sha256");
+  const isSettingsRecord = ({ path }) => path.endsWith("/user/settings.json");
+  expect(whole.plan.steps.findLast((step) => step.after && !isSettingsRecord(step)).path).toEndWith("installed.sha256");
 
   for (let count = 0; count < whole.plan.steps.length; count++) {
     const again = start();
     interrupt(again.plan, count, again.repo);
-    const finished = withoutFolder(setup(again.repo, client, options));
+    const finished = withoutFolder(setup(again.repo, client, options(again.repo)));
     expect(finished.split("\n").sort()).toEqual(withoutFolder(whole.repo).split("\n").sort());
 
     const undone = start();
@@ -141,6 +198,17 @@ test("a remove that is killed at any step can be run again", () => {
     const repo = new Repo(EXISTING);
     const before = repo.snapshot();
     const plan = removePlan(setup(setup(repo, "codex"), "claude", { scope: "user" }));
+    total = plan.steps.length;
+    interrupt(plan, count, repo);
+    expect(remove(repo).snapshot()).toEqual(before);
+  }
+});
+
+test("so can one at user scope", () => {
+  for (let count = 0, total = 1; count < total; count++) {
+    const repo = userWide(new Repo(USER_FILES));
+    const before = repo.snapshot();
+    const plan = removePlan(setup(setup(repo, "codex"), "claude", withModel("sonnet")(repo)));
     total = plan.steps.length;
     interrupt(plan, count, repo);
     expect(remove(repo).snapshot()).toEqual(before);

@@ -6,6 +6,8 @@ import { loadInstallers } from "../../src/install/installation.ts";
 import { planRemove } from "../../src/install/remove.ts";
 import { planSetup } from "../../src/install/setup.ts";
 import { locateRepository, openRepository } from "../../src/project/repository.ts";
+import { moveToUserScope } from "../../src/install/user-scope.ts";
+import { openUser } from "../../src/project/user.ts";
 
 export const CLIENTS = ["claude", "copilot-cli", "vscode", "codex"];
 
@@ -13,18 +15,23 @@ const [installable, installers] = [await loadInstallable(), await loadInstallers
 
 export const installableNamed = (name) => findInstallable(installable, name);
 
-const open = ({ root, env }) => ({
-  project: openRepository(locateRepository(root)),
-  env,
-  cwd: root,
-  installable,
-  installers,
-  ...readInstallState(root, env),
-});
+/** `repo.scope = "user"` makes these work on the user-wide install. */
+export function open({ root, env, scope = "repo" }) {
+  const project = scope === "user" ? openUser(env) : openRepository(locateRepository(root));
+  const clients = scope === "user" ? installable.map((client) => moveToUserScope(client, env)) : installable;
+  return { project, env, cwd: root, installable: clients, installers, ...readInstallState(project.root, env, scope) };
+}
+
+/** The same repository and home, for the user-wide install. */
+export const userWide = (repo) => Object.assign(Object.create(repo), { scope: "user" });
 
 export const setupPlan = (repo, client, options = {}) =>
   planSetup(open(repo), { client: installableNamed(client), ...options });
-export const removePlan = (repo, client) => planRemove(open(repo), { clients: client && [installableNamed(client)] });
+
+export function removePlan(repo, client) {
+  const installation = open(repo);
+  return planRemove(installation, { clients: client && [findInstallable(installation.installable, client)] });
+}
 
 export function setup(repo, client, options) {
   applySteps(setupPlan(repo, client, options).steps);

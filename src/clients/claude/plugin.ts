@@ -22,7 +22,7 @@ export function renderPlugin(modText: string, env: Env): Record<string, string> 
   const description = `The part of token-optimizer that runs inside Claude Code. ${MARKER}`;
   return {
     [module]: `// ${MARKER}\n${modText}`,
-    [hooks]: `${toJson({ description: MARKER, modules: ["./register.js"] })}\n`,
-    [manifest]: `${toJson({ name: NAME, description })}\n`,
+    [hooks]: `${toJson({ description: MARKER, modules: ["./register.js"] }, 2)}\n`,
+    [manifest]: `${toJson({ name: NAME, description }, 2)}\n`,
   };
 }
