@@ -1,7 +1,7 @@
 /** Answers optimize.sh's classify, explain and report modes. */
 import { decisionsSection, summariseDecisions } from "../levers/read-gate/decisions.ts";
 import { usageError } from "../lib/errors.ts";
-import { readDecisionLog } from "../store/log-reader.ts";
+import { keepRepositoryLines, readDecisionLog } from "../store/log-reader.ts";
 import { openWithWarnings } from "./context.ts";
 import { answer } from "./explain.ts";
 import { renderExplanation } from "./explanation.ts";
@@ -24,7 +24,8 @@ export async function runOldMode({ mode, platform, json, ...question }: OldFlags
 /** optimize.sh's report has the decisions alone. */
 async function reportDecisions(config: string | undefined, json: boolean): Promise<void> {
   const project = openWithWarnings(config);
-  const decisions = summariseDecisions(await readDecisionLog(project.logPath ? [project.logPath] : []));
+  const log = await readDecisionLog(project.logPath ? [project.logPath] : []);
+  const decisions = summariseDecisions(keepRepositoryLines(log, project.root));
   if (json) printJson(decisions);
   else printBlocks(decisionsSection(decisions, project.root));
 }

@@ -12,11 +12,12 @@ import { readRuns, resultsPath } from "../benchmark/results.ts";
 import { benchmarkSection } from "../benchmark/section.ts";
 import { holdsBack } from "../config/mode.ts";
 import type { Project } from "../core/project.ts";
+import { SCOPES } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
 import { usageError } from "../lib/errors.ts";
 import { plural, toJson } from "../lib/text.ts";
 import { renderCsv } from "../view/csv.ts";
-import { choice, defineCommand } from "./command.ts";
+import { choice, defineCommand, FLAGS } from "./command.ts";
 import { openWithWarnings } from "./context.ts";
 import { messages, printJson, say, withMeter } from "./output.ts";
 import { printPage, save, savePage } from "./page.ts";
@@ -33,6 +34,7 @@ export const reportCommand = defineCommand({
   example: "report --all-projects --since 30d --html report.html",
   args: {
     ...SCOPE_FLAGS,
+    scope: { ...FLAGS.scope, description: "user is the same as --all-projects" },
     until: { type: "string", valueHint: "date", description: "Up to and including this day, in the same forms" },
     by: { type: "string", valueHint: "what", description: `One table, by ${GROUPINGS.join(", ")}` },
     csv: { type: "boolean", description: "Print that table as CSV; by day unless --by is given" },
@@ -68,7 +70,11 @@ export const reportCommand = defineCommand({
     const reporters = await loadFromLevers("report");
     const { summary, report } = args.merge
       ? mergeExports(args._, reporters, by)
-      : await readLocal(project, reporters, { ...args, by });
+      : await readLocal(project, reporters, {
+          ...args,
+          by,
+          "all-projects": args["all-projects"] || choice("scope", args.scope, SCOPES) === "user",
+        });
     const exported = label ? { ...summary, label } : summary;
     const extra = report.benchmark ? [benchmarkSection(report.benchmark)] : [];
 

@@ -3,6 +3,7 @@
 import { existsSync, statSync } from "node:fs";
 import { mayHoldLog } from "../core/own-files.ts";
 import { UserError } from "../lib/errors.ts";
+import { shortHash } from "../lib/text.ts";
 import { logFiles, parseDetails, unescapeField } from "./log.ts";
 
 export interface DecisionLog {
@@ -34,6 +35,19 @@ export async function readDecisionLog(logPaths: string[], since = 0, until = Inf
       if (logged && !(logged.time < since || logged.time >= until)) lines.push(logged);
     }
   }
+  return countOutcomes(lines, skipped);
+}
+
+/** Leaves out those lines of the user's log that are about neither this repository nor these conversations. */
+export function keepRepositoryLines(log: DecisionLog, root: string, conversations = new Set<unknown>()): DecisionLog {
+  const own = [undefined, shortHash(root)];
+  const lines = log.lines.filter(
+    ({ details }) => own.includes(details.repository) || conversations.has(details.conversation),
+  );
+  return countOutcomes(lines, log.skipped_lines);
+}
+
+function countOutcomes(lines: DecisionLine[], skipped: number): DecisionLog {
   const outcomes = [...Map.groupBy(lines, ({ outcome }) => outcome)].sort(([a], [b]) => (a < b ? -1 : 1));
   const decisions = Object.fromEntries(outcomes.map(([outcome, own]) => [outcome, own.length]));
   return { lines, decisions, skipped_lines: skipped };

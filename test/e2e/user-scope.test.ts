@@ -43,9 +43,13 @@ describe.each(["claude", "copilot-cli", "codex"])("%s", (client) => {
     expect(repo.runJson(`setup --scope user --client ${client} --mode redirect`).mode).toBe("redirect");
     repo.edit("../home/.config/token-optimizer/config.yaml", (text) => `${text}cost_gate: false\n`);
     const driver = client === "codex" ? codexWith(repo, trustIn(repo.home)) : {};
-    for (const folder of ["sub", "../linked"]) expect(await readBig(repo, client, repo.path(folder), driver)).toContain(HELD);
+    for (const folder of ["sub", "../linked"])
+      expect(await readBig(repo, client, repo.path(folder), driver)).toContain(HELD);
     expect(repo.log(USER_LOG)).toHaveLength(2);
-    expect(repo.git("status", "--porcelain", "--ignored") + repo.git("-C", "../linked", "status", "--porcelain", "--ignored")).toBe("");
+    expect(
+      repo.git("status", "--porcelain", "--ignored") +
+        repo.git("-C", "../linked", "status", "--porcelain", "--ignored"),
+    ).toBe("");
     const { code, out } = repo.run("doctor");
     expect(out).toMatch(/redirection active: +yes/);
     expect(code).toBe(0);
@@ -84,23 +88,33 @@ describe.each(["claude", "copilot-cli", "codex"])("%s", (client) => {
     expect(await readBig(repo, client)).toContain(CONTENT);
   });
 
-  test.skipIf(INSTALLED_GLOBALLY)("installs the marketplace's plugin, which audits with the binary and is inert without", async () => {
-    const repo = repoWithClients({ "~/.codex/": "" });
-    const market = repo.path("../market");
-    for (const name of [".claude-plugin", "assets/plugin"]) cpSync(join(import.meta.dir, "../..", name), join(market, name), { recursive: true });
-    const program = client.replace("-cli", "");
-    for (const args of [["marketplace", "add", market], [client === "codex" ? "add" : "install", "token-optimizer@token-optimizer"]]) {
-      const { exitCode, stderr } = Bun.spawnSync([program, "plugin", ...args], { cwd: repo.root, env: { ...repo.env, COPILOT_OFFLINE: "true" } });
-      expect(exitCode, `${stderr}`).toBe(0);
-    }
-    const driver = client === "codex" ? codexWith(repo, repo.read("../home/.codex/config.toml"), false) : {};
-    expect(await readBig(repo, client, repo.root, driver)).toContain(CONTENT);
-    expect(repo.log(USER_LOG).map((line) => line[3])).toEqual([expect.stringContaining(`client=${client} `)]);
-    rmSync(`${repo.bin}/token-optimizer`);
-    const text = await readBig(repo, client, repo.root, driver);
-    expect(text).toContain(CONTENT);
-    expect(text).not.toContain("docs/installing.md");
-  });
+  test.skipIf(INSTALLED_GLOBALLY)(
+    "installs the marketplace's plugin, which audits with the binary and is inert without",
+    async () => {
+      const repo = repoWithClients({ "~/.codex/": "" });
+      const market = repo.path("../market");
+      for (const name of [".claude-plugin", "assets/plugin"])
+        cpSync(join(import.meta.dir, "../..", name), join(market, name), { recursive: true });
+      const program = client.replace("-cli", "");
+      for (const args of [
+        ["marketplace", "add", market],
+        [client === "codex" ? "add" : "install", "token-optimizer@token-optimizer"],
+      ]) {
+        const { exitCode, stderr } = Bun.spawnSync([program, "plugin", ...args], {
+          cwd: repo.root,
+          env: { ...repo.env, COPILOT_OFFLINE: "true" },
+        });
+        expect(exitCode, `${stderr}`).toBe(0);
+      }
+      const driver = client === "codex" ? codexWith(repo, repo.read("../home/.codex/config.toml"), false) : {};
+      expect(await readBig(repo, client, repo.root, driver)).toContain(CONTENT);
+      expect(repo.log(USER_LOG).map((line) => line[3])).toEqual([expect.stringContaining(`client=${client} `)]);
+      rmSync(`${repo.bin}/token-optimizer`);
+      const text = await readBig(repo, client, repo.root, driver);
+      expect(text).toContain(CONTENT);
+      expect(text).not.toContain("docs/installing.md");
+    },
+  );
 });
 
 test("disableAllHooks blocks nothing, and doctor names it", async () => {
@@ -117,5 +131,7 @@ test("Claude Code loads the plugin, and reads are outlined beside it", async () 
   const { main } = await play(repo, "claude", { main: [[DRIVERS.claude.readCall(repo.path("big.md"))]] });
   expect(main[1].text).not.toContain(CONTENT);
   expect(repo.log(USER_LOG).map(([, outcome]) => outcome)).toEqual(["outlined"]);
-  expect(`${Bun.spawnSync(["claude", "plugin", "list"], { cwd: repo.root, env: repo.env }).stdout}`).toContain("token-optimizer-mod");
+  expect(`${Bun.spawnSync(["claude", "plugin", "list"], { cwd: repo.root, env: repo.env }).stdout}`).toContain(
+    "token-optimizer-mod",
+  );
 });

@@ -96,7 +96,14 @@ test("setup and then remove, in any order of clients, gives back every byte", ()
 });
 
 const toml = saved(
-  pick("", "#:schema x", 'model = "a" # mine', "[features]\nhooks = true\n\n[b]", "features.x = 1", 'n = """\n[features]\n"""'),
+  pick(
+    "",
+    "#:schema x",
+    'model = "a" # mine',
+    "[features]\nhooks = true\n\n[b]",
+    "features.x = 1",
+    'n = """\n[features]\n"""',
+  ),
 );
 const userFiles = fc.record({
   "~/.claude/settings.json": maybe(json),
@@ -117,13 +124,19 @@ const wanted = fc.array(
   { maxLength: 3 },
 );
 const settingsFor = ({ home }, client, list) =>
-  SETTING_FILES[client] && list.map((one) => ({ ...one, file: `${home}/${SETTING_FILES[client]}`, owner: "test", client }));
+  SETTING_FILES[client] &&
+  list.map((one) => ({ ...one, file: `${home}/${SETTING_FILES[client]}`, owner: "test", client }));
 
 test("the same holds at user scope, with settings, and the repository is never touched", () => {
-  const requests = fc.array(fc.tuple(pick(...CLIENTS), pick(undefined, "outline"), pick("off", "on"), wanted), { minLength: 1, maxLength: 4 });
+  const requests = fc.array(fc.tuple(pick(...CLIENTS), pick(undefined, "outline"), pick("off", "on"), wanted), {
+    minLength: 1,
+    maxLength: 4,
+  });
   fc.assert(
     fc.property(userFiles, requests, fc.shuffledSubarray(CLIENTS), (content, list, removals) => {
-      const repo = userWide(new Repo(Object.fromEntries(Object.entries(content).filter(([, text]) => text !== undefined))));
+      const repo = userWide(
+        new Repo(Object.fromEntries(Object.entries(content).filter(([, text]) => text !== undefined))),
+      );
       const before = repo.snapshot();
       for (const [client, mode, routing_mode, values] of list) {
         const once = [...new Map(values.map((one) => [`${one.path}`, one])).values()];
@@ -153,7 +166,13 @@ const SCENARIOS = {
   "a user-wide setup": [{}, () => {}, "copilot-cli", {}, userWide],
   "a user-wide setup of Codex": [USER_FILES, () => {}, "codex", { mode: "outline" }, userWide],
   "a user-wide setup with a setting": [USER_FILES, () => {}, "claude", withModel("sonnet"), userWide],
-  "a change of a setting": [USER_FILES, (repo) => setup(repo, "claude", withModel("sonnet")(repo)), "claude", withModel("haiku"), userWide],
+  "a change of a setting": [
+    USER_FILES,
+    (repo) => setup(repo, "claude", withModel("sonnet")(repo)),
+    "claude",
+    withModel("haiku"),
+    userWide,
+  ],
 };
 
 /** Applies the first `count` steps, and leaves the next one's half-written file behind, as a kill would. */
@@ -163,9 +182,11 @@ function interrupt({ steps }, count, repo) {
   if (next?.after) repo.write({ [`..${temporaryFor(next.path).slice(repo.folder.length)}`]: "half" });
 }
 
-const withoutFolder = (repo) => JSON.stringify(repo.snapshot(), null, 1).replaceAll(repo.folder, "")
-// These files name the home folder, which differs from case to case.
-.replace(/[0-9a-f]{64}(?= {2}\.token-optimizer\/(places|install)\.json)/g, (hash) => (repo.scope ? "" : hash));
+const withoutFolder = (repo) =>
+  JSON.stringify(repo.snapshot(), null, 1)
+    .replaceAll(repo.folder, "")
+    // These files name the home folder, which differs from case to case.
+    .replace(/[0-9a-f]{64}(?= {2}\.token-optimizer\/(places|install)\.json)/g, (hash) => (repo.scope ? "" : hash));
 
 test.each(Object.keys(SCENARIOS))("%s, killed at any write, can be run again or removed", (name) => {
   const [content, prepare, client, given, inScope = (repo) => repo] = SCENARIOS[name];
@@ -178,8 +199,9 @@ test.each(Object.keys(SCENARIOS))("%s, killed at any write, can be run again or 
   };
   const whole = start();
   applySteps(whole.plan.steps);
-  const isSettingsRecord = ({ path }) => path.endsWith("/user/settings.json");
-  expect(whole.plan.steps.findLast((step) => step.after && !isSettingsRecord(step)).path).toEndWith("installed.sha256");
+  // A setting is no file of ours, so changing one leaves the manifest as it is.
+  const last = name === "a change of a setting" ? "user/settings.json" : "installed.sha256";
+  expect(whole.plan.steps.findLast((step) => step.after).path).toEndWith(last);
 
   for (let count = 0; count < whole.plan.steps.length; count++) {
     const again = start();

@@ -8,7 +8,9 @@ import { Repo } from "../support/repo.ts";
 function withFile(name, text) {
   const repo = userWide(new Repo({ [`~/${name}`]: text }));
   const file = `${repo.home}/${name}`;
-  const request = (path, value, replaces) => ({ clientSettings: [{ file, path, value, replaces, owner: "test", client: "codex" }] });
+  const request = (path, value, replaces) => ({
+    clientSettings: [{ file, path, value, replaces, owner: "test", client: "codex" }],
+  });
   return { repo, request, read: () => readFileSync(file, "utf8") };
 }
 
@@ -31,7 +33,9 @@ test.each([
 
 test("the user's own value stays without consent, and so does one that they set after ours", () => {
   const { repo, request, read } = withFile("a.json", '{"x":1}');
-  expect(setupPlan(repo, "codex", request(["x"], 2)).preserved).toEqual([{ path: `${repo.home}/a.json (x)`, why: "your own value" }]);
+  expect(setupPlan(repo, "codex", request(["x"], 2)).preserved).toEqual([
+    { path: `${repo.home}/a.json (x)`, why: "your own value" },
+  ]);
   setup(setup(repo, "codex", request(["y"], 2)), "codex", request(["z"], 2));
   remove(repo.write({ "~/a.json": '{"x":1,"y":3,"z":2,"later":0}' }));
   expect(read()).toBe('{"x":1,"y":3,"later":0}');

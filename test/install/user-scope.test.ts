@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { listMarketplaceFiles } from "../../build/marketplace.ts";
-import { findOtherHook } from "../../src/clients/claude/other-hooks.ts";
 import { hashOf } from "../../src/changes/ownership.ts";
+import { findOtherHook } from "../../src/clients/claude/other-hooks.ts";
 import { openProject } from "../../src/project/open.ts";
 import { setup, userWide } from "../support/install.ts";
 import { CONFIG, lines, Repo } from "../support/repo.ts";
@@ -28,7 +28,9 @@ summary_words: 5000\nroute_explore: false\nrouting:\n  Smart_Classifier: {enable
     routing: { smart_classifier: { enabled: false, min_prompt_bytes: 256 } },
   });
   expect(logPath).toBe(repo.path(USER_LOG));
-  expect(problems.map(({ key }) => key).join(" ")).toBe("routing_mode worker_model worker_agent log state_dir summary_words routing");
+  expect(problems.map(({ key }) => key).join(" ")).toBe(
+    "routing_mode worker_model worker_agent log state_dir summary_words routing",
+  );
   expect(repo.run("doctor").out).toContain(".token-optimizer.yaml:2: routing_mode: ignored");
 });
 
@@ -45,10 +47,15 @@ test("a clone cannot switch on what the user has disabled", () => {
 });
 
 test("a repository's own install has its full say only in a session that loaded its hooks", () => {
-  const repo = setup(gatedForUser({ "sub/": "" }), "claude", { ...REDIRECT, settings: { cost_gate: false, worker_agent: "theirs" } });
+  const repo = setup(gatedForUser({ "sub/": "" }), "claude", {
+    ...REDIRECT,
+    settings: { cost_gate: false, worker_agent: "theirs" },
+  });
   const other = new Repo();
   const from = (folder) =>
-    repo.hook(repo.payload("Read", { file_path: repo.path("big.txt") }, { session_id: folder }), { env: { CLAUDE_PROJECT_DIR: folder } });
+    repo.hook(repo.payload("Read", { file_path: repo.path("big.txt") }, { session_id: folder }), {
+      env: { CLAUDE_PROJECT_DIR: folder },
+    });
   expect(from(repo.root)).toContain("theirs");
   expect(from(repo.path("sub"))).toContain("platform-bulk-reader");
   expect(from(setup(other, "claude").root)).toContain("platform-bulk-reader");
@@ -57,7 +64,9 @@ test("a repository's own install has its full say only in a session that loaded 
 
 test("a client that lacks the shell's XDG variables finds the same config and log", () => {
   const repo = new Repo({ "big.txt": lines(600) });
-  repo.run("setup --scope user --client claude --max-lines 9", { env: { XDG_CONFIG_HOME: repo.path("../c"), XDG_STATE_HOME: repo.path("../s") } });
+  repo.run("setup --scope user --client claude --max-lines 9", {
+    env: { XDG_CONFIG_HOME: repo.path("../c"), XDG_STATE_HOME: repo.path("../s") },
+  });
   repo.readFile("big.txt");
   expect(repo.log("../s/token-optimizer/decisions.log")).toHaveLength(1);
 });
@@ -80,33 +89,35 @@ test("report shows a repository's own lines of the user's log", () => {
   const repo = gatedForUser({ "../other/.git/": "" });
   repo.readFile("big.txt");
   const counted = (flags, cwd) => repo.runJson(`report${flags}`, { cwd }).decisions;
-  expect(counted("", repo.root)).toEqual({ redirected: 1 });
+  expect(counted("", repo.root)).toEqual({ redirect: 1 });
   expect(counted("", repo.path("../other"))).toEqual({});
-  expect(counted(" --scope user", repo.path("../other"))).toEqual({ redirected: 1 });
+  expect(counted(" --scope user", repo.path("../other"))).toEqual({ redirect: 1 });
 });
 
 test("doctor reports a plugin of an earlier release, and setup refreshes it", () => {
   const repo = gatedForUser();
-  const current = repo.read(`${PLUGIN}/hooks/register.js`);
+  const current = repo.read(`${PLUGIN}/hooks/token-optimizer.js`);
   const older = `${current}// older\n`;
-  repo.write({ [`${PLUGIN}/hooks/register.js`]: older });
+  repo.write({ [`${PLUGIN}/hooks/token-optimizer.js`]: older });
   repo.edit("../home/.token-optimizer/user/installed.sha256", (text) => text.replace(hashOf(current), hashOf(older)));
-  expect(repo.run("doctor").out).toMatch(/another release[^]*setup --scope user --client claude/);
+  expect(findOtherHook({ root: repo.root, cwd: repo.root, env: repo.env, kinds: ["file"] })).toBeUndefined();
+  expect(repo.run("doctor").out).toMatch(/another release.*setup --scope user --client claude/s);
   repo.run("setup --scope user");
   expect(repo.run("doctor").out).not.toContain("another release");
 });
 
-test("our plugin is no masking hook, but an edited one is, and so is a repository's copy", () => {
+test("our plugin is no masking hook, but an edited one is, and so is a repository's lookalike", () => {
   const repo = gatedForUser();
   const find = () => findOtherHook({ root: repo.root, cwd: repo.root, env: repo.env, kinds: ["file"] });
   expect(find()).toBeUndefined();
   const copy = ".claude/skills/token-optimizer-mod";
-  for (const name of ["hooks/hooks.json", "hooks/register.js", ".claude-plugin/plugin.json"]) {
+  for (const name of ["hooks/hooks.json", "hooks/token-optimizer.js", ".claude-plugin/plugin.json"]) {
     repo.write({ [`${copy}/${name}`]: repo.read(`${PLUGIN}/${name}`) });
   }
+  repo.edit(`${copy}/hooks/token-optimizer.js`, (text) => `${text}// theirs`);
   repo.write({ "~/.claude.json": JSON.stringify({ projects: { [repo.root]: { hasTrustDialogAccepted: true } } }) });
   expect(find()).toBe(repo.path(`${copy}/hooks/hooks.json`));
-  repo.edit(`${PLUGIN}/hooks/register.js`, (text) => `${text}// edited`);
+  repo.edit(`${PLUGIN}/hooks/token-optimizer.js`, (text) => `${text}// edited`);
   expect(find()).toBe(repo.path(`${PLUGIN}/hooks/hooks.json`));
 });
 

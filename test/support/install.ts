@@ -5,8 +5,8 @@ import { findInstallable, loadInstallable } from "../../src/clients/installable.
 import { loadInstallers } from "../../src/install/installation.ts";
 import { planRemove } from "../../src/install/remove.ts";
 import { planSetup } from "../../src/install/setup.ts";
-import { locateRepository, openRepository } from "../../src/project/repository.ts";
 import { moveToUserScope } from "../../src/install/user-scope.ts";
+import { locateRepository, openRepository } from "../../src/project/repository.ts";
 import { openUser } from "../../src/project/user.ts";
 
 export const CLIENTS = ["claude", "copilot-cli", "vscode", "codex"];

@@ -11,8 +11,9 @@ import { causesOf } from "../../ledger/causes.ts";
 import type { LogScope, SkippedRows } from "../../ledger/read.ts";
 import { type Spend, type SpendRow, spendBy, spendOf, spendRows, totalOf } from "../../ledger/spend.ts";
 import type { Config } from "../../levers/table.ts";
+import { openUser } from "../../project/user.ts";
 import type { DecisionLog } from "../../store/log-reader.ts";
-import { readDecisionLog } from "../../store/log-reader.ts";
+import { keepRepositoryLines, readDecisionLog } from "../../store/log-reader.ts";
 import type { OpenLedger } from "../ledger.ts";
 import { isRepriced, openLedger } from "../ledger.ts";
 import { type ContextSizeSpend, type ConversationSpend, compareSpend, tallyConversations } from "./conversations.ts";
@@ -61,8 +62,11 @@ export async function gather(
   const { found, skipped, projectAt, pricesAt } = opened;
   const ledger = cutLedger(opened.ledger, scope);
   const before = chosenPeriod ? cutLedger(opened.ledger, { until: scope.since }) : [];
-  const logPaths = [project, ...ledger.map(({ cwd }) => projectAt(cwd))].flatMap(({ logPath }) => logPath ?? []);
-  const log = await readDecisionLog([...new Set(logPaths)], scope.since, scope.until);
+  const logPaths = [project, openUser(Bun.env), ...ledger.map(({ cwd }) => projectAt(cwd))].flatMap(
+    ({ logPath }) => logPath ?? [],
+  );
+  const whole = await readDecisionLog([...new Set(logPaths)], scope.since, scope.until);
+  const log = scope.root ? keepRepositoryLines(whole, scope.root, new Set(ledger.map(({ id }) => id))) : whole;
   const folders = new Map<string | undefined, string | undefined>(ledger.map(({ id, cwd }) => [id, cwd]));
   const evidence: Evidence<Config> = {
     ledger,

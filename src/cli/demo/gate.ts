@@ -6,6 +6,7 @@ import { installableNamed } from "../../clients/installable.ts";
 import { DEFAULT_CLIENT } from "../../clients/table.ts";
 import type { Remedy } from "../../core/config.ts";
 import type { Window } from "../../core/event.ts";
+import { REPOSITORY_ONLY } from "../../core/user-scope.ts";
 import { setUpTrial } from "../../install/trial.ts";
 import { UserError } from "../../lib/errors.ts";
 import { run, withScratch } from "../../lib/scratch.ts";
@@ -84,7 +85,7 @@ async function hook(payload: Fields, cwd: string): Promise<unknown> {
   const command = [process.execPath, "hook", `--platform=${DEFAULT_CLIENT.platform}`];
   const { exitCode, stdout, stderr } = await run(command, {
     cwd,
-    env: {},
+    env: REPOSITORY_ONLY,
     stdin: JSON.stringify(payload),
     timeoutSeconds: 5,
   });

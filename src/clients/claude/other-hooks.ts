@@ -1,9 +1,8 @@
 import { join, resolve } from "node:path";
-import { areOwnUserFiles } from "../../changes/user-manifest.ts";
 import type { HookSearch } from "../../core/hooks.ts";
 import { findMainWorktree } from "../../lib/git.ts";
 import { definitionsIn, findHookFlag, findHookInFiles, findHookInPlugin } from "../shared/other-hooks.ts";
-import { findPluginFiles } from "./plugin.ts";
+import { findOwnModFiles } from "./plugin.ts";
 import { CLAUDE_SETTINGS, listSettingsFiles, MANAGED_FOLDER } from "./precedence.ts";
 import { listEnabledPlugins } from "./skills/plugins.ts";
 import { loadSettings } from "./skills/settings.ts";
@@ -21,12 +20,10 @@ export function findOtherHook(search: HookSearch): string | undefined {
     join(settings.home, "remote-settings.json"),
     ...[...folders, settings.home].flatMap(definitionsIn),
   ];
-  const own = findPluginFiles(env);
-  const harmless = areOwnUserFiles([own.hooks, own.module], env) ? [own.hooks] : [];
   return (
     findHookInFiles(search, files) ??
     listEnabledPlugins(settings, [])
-      .map(({ folder, entry }) => findHookInPlugin(search, folder, entry, harmless))
+      .map(({ folder, entry }) => findHookInPlugin(search, folder, entry, findOwnModFiles(folder, env)))
       .find(Boolean) ??
     findHookFlag(/^--(settings|managed-settings|plugin-dir|plugin-url|agents)(?==|$)/)
   );

@@ -1,28 +1,42 @@
 /** The plugin that carries the mod. Claude Code loads it from among the user's skills, with no marketplace or setting. */
 import { join } from "node:path";
 import { MARKER } from "../../changes/ownership.ts";
+import { areOwnUserFiles } from "../../changes/user-manifest.ts";
+import { MOD_MODULE } from "../../core/mod.ts";
+import { attempt } from "../../lib/errors.ts";
+import { readText } from "../../lib/files.ts";
+import { MAX_SETTINGS_BYTES } from "../../lib/settings-files.ts";
 import { toJson } from "../../lib/text.ts";
 import type { Env } from "../../lib/values.ts";
-import { claudeHome } from "./home.ts";
+import { packMod } from "./mod/pack.ts" with { type: "macro" };
 
 const NAME = "token-optimizer-mod";
+export const MOD_TEXT = `// ${MARKER}\n${packMod()}`;
 
-export function findPluginFiles(env: Env): Record<"module" | "hooks" | "manifest", string> {
-  const folder = join(claudeHome(env), "skills", NAME);
+/** Its files, by their paths. The manifest comes last, so that the client never finds half a plugin. */
+export function renderPlugin(claudeFolder: string): Record<string, string> {
+  const folder = join(claudeFolder, "skills", NAME);
+  const description = `The part of token-optimizer that runs inside Claude Code. ${MARKER}`;
   return {
-    module: join(folder, "hooks", "register.js"),
-    hooks: join(folder, "hooks", "hooks.json"),
-    manifest: join(folder, ".claude-plugin", "plugin.json"),
+    ...renderModFiles(folder),
+    [join(folder, ".claude-plugin", "plugin.json")]: `${toJson({ name: NAME, description }, 2)}\n`,
   };
 }
 
-/** The manifest comes last, so that the client never finds half a plugin. */
-export function renderPlugin(modText: string, env: Env): Record<string, string> {
-  const { module, hooks, manifest } = findPluginFiles(env);
-  const description = `The part of token-optimizer that runs inside Claude Code. ${MARKER}`;
+/**
+ * A plugin's files that hold our mod, which sees no tool's result. A name proves nothing, so they must be this release's
+ * byte for byte, or what an earlier setup wrote for the user.
+ */
+export function findOwnModFiles(folder: string, env: Env): string[] {
+  const files = renderModFiles(folder);
+  const paths = Object.keys(files);
+  const isCurrent = paths.every((path) => attempt(() => readText(path, MAX_SETTINGS_BYTES)) === files[path]);
+  return isCurrent || areOwnUserFiles(paths, env) ? paths : [];
+}
+
+function renderModFiles(folder: string): Record<string, string> {
   return {
-    [module]: `// ${MARKER}\n${modText}`,
-    [hooks]: `${toJson({ description: MARKER, modules: ["./register.js"] }, 2)}\n`,
-    [manifest]: `${toJson({ name: NAME, description }, 2)}\n`,
+    [join(folder, "hooks", MOD_MODULE)]: MOD_TEXT,
+    [join(folder, "hooks", "hooks.json")]: `${toJson({ description: MARKER, modules: [MOD_MODULE] }, 2)}\n`,
   };
 }

@@ -7,7 +7,6 @@ import { markdownAgent } from "../shared/agent-files.ts";
 import { hookGroup, sessionRegistrations } from "../shared/registrations.ts";
 import { claude } from "./client.ts";
 import { claudeHome as home } from "./home.ts";
-import { MOD_TEXT } from "./mod/embedded.ts";
 import { renderPlugin } from "./plugin.ts";
 import { findSetting, findVariable, listSettingsFiles, readClaudeState, readSettingsChain } from "./precedence.ts";
 
@@ -55,7 +54,7 @@ export const claudeSettings: ClientSettings = {
   forUser: (env) => ({
     hookFile: { ...claudeSettings.hookFile, name: join(home(env), "settings.json") },
     skillFolder: join(home(env), "skills"),
-    ownFiles: renderPlugin(MOD_TEXT, env),
+    ownFiles: renderPlugin(home(env)),
     nextSteps: ["Start a new Claude Code session, in any folder."],
     check: (context) => [checkSwitches(context), ...checkForcedModel(context)],
   }),

@@ -6,7 +6,6 @@
 import { resolve } from "node:path";
 import { hookEntries, isPostTool } from "../../changes/hook-entries.ts";
 import type { HookSearch, ReadKind } from "../../core/hooks.ts";
-import { MOD_MODULE } from "../../core/mod.ts";
 import { attempt } from "../../lib/errors.ts";
 import { readText } from "../../lib/files.ts";
 import { filesIn, MAX_SETTINGS_BYTES, readSettings } from "../../lib/settings-files.ts";
@@ -72,9 +71,9 @@ function describeProcess(pid: string): string[] {
   return [read("status").match(/^PPid:\s*(\d+)/m)?.[1] ?? "", ...read("cmdline").split("\0")];
 }
 
-/** A module is code that runs inside the client, where it can change any result. Our own mod sees none. */
+/** A module is code that runs inside the client, where it can change any result. */
 function seesResults(document: unknown, kinds: ReadKind[]): boolean {
-  if (isFields(document) && [document.modules ?? []].flat().some((path) => path !== MOD_MODULE)) return true;
+  if (isFields(document) && document.modules) return true;
   const tools = kinds.flatMap((kind) => TOOL_NAMES[kind]);
   return hookEntries(document).some(
     (entry) => isPostTool(entry) && entry.kind === "other" && matchesAny(entry.matcher ?? "", tools),
