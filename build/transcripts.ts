@@ -13,6 +13,8 @@ const LINE = '\tif err := store.Save(ctx, "key"); err != nil {\n';
 const IN_HOME = /\.(claude|codex|copilot)[\\/].*/;
 /** The last part of a UUID. Its first parts can hold a time, which a copy must keep. */
 const UUID_END = /(?<=-[\da-f]{4}-[\da-f]{4}-)[\da-f]{4}(?=[\da-f]{8})/g;
+/** ccusage takes Codex requests with the same time and tokens for one. */
+const MILLISECONDS = /(?<=:\d\d\.)\d{3}(?=Z")/g;
 
 /**
  * Fills a home with logs, and returns their paths. With `source`, a folder that holds homes with real logs, copies of
@@ -45,7 +47,9 @@ function copyLog(path: string, copy: number): [name: string, text: string] {
   const name = path.match(IN_HOME)?.[0] ?? "";
   return [
     name.match(UUID_END) ? renew(name) : name.replace(/(\/events)?\.jsonl$/, `-${copy}$&`),
-    renew(readFileSync(path, "utf8")).replace(/"(msg|req|resp)_/g, `$&${copy}-`),
+    renew(readFileSync(path, "utf8"))
+      .replace(/"(msg|req|resp)_/g, `$&${copy}-`)
+      .replace(MILLISECONDS, (digits) => `${1000 + Number(digits) + copy}`.slice(-3)),
   ];
 }
 

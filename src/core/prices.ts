@@ -30,12 +30,15 @@ const EARLIER: Record<string, { until: string; price: Partial<Price> }> = table.
 /** A user's own price holds on every tier that neither it nor the list says more about. */
 const FLAT_TIERS = { fast: 1, ultrafast: 1, priority: 1, flex: 1, batch: 1 };
 
-interface ModelName {
+interface ParsedModel {
   id: string;
   /** The geography of a Bedrock inference profile, unless it is global. */
   region: string | undefined;
+  listed: Price | undefined;
+  /** The list price before a time, if it was different. */
+  earlier: { until: number; price: Price } | undefined;
 }
-const parsedModels = new Map<string, ModelName>();
+const parsedModels = new Map<string, ParsedModel>();
 
 /** What a request's price depends on. A `UsageRecord` is one. */
 export interface Billable {
@@ -62,10 +65,11 @@ export function costOfRequest(request: Billable, overrides?: Prices): number | u
 export function ratesOfRequest(request: Billable, overrides?: Prices): Rates | undefined {
   const price = findPrice(request, overrides);
   if (!price) return undefined;
-  const { tier, residency } = request.terms ?? {};
-  const { region } = parseModel(request.model);
-  const factors = [tier ? price.tiers?.[tier] : 1, residency ? price.residency : 1, region ? price.regional : 1];
-  const factor = factors.reduce((product: number, one) => product * (one ?? Number.NaN), 1);
+  const { terms, model } = request;
+  let factor = 1;
+  if (terms?.tier) factor *= price.tiers?.[terms.tier] ?? Number.NaN;
+  if (terms?.residency) factor *= price.residency ?? Number.NaN;
+  if (parseModel(model).region) factor *= price.regional ?? Number.NaN;
   if (Number.isNaN(factor)) return undefined;
   // A total of many requests says nothing about the size of any one prompt.
   return ratesAt(price, request.purpose === "unitemised" ? 0 : promptSize(request.tokens), factor);
@@ -73,7 +77,7 @@ export function ratesOfRequest(request: Billable, overrides?: Prices): Rates | u
 
 /** The config's price, else the list price. There is no nearest match: a model that is in neither is unpriced. */
 export function priceOf(model: string, overrides?: Prices): Price | undefined {
-  return ownPriceOf(model, overrides) ?? lookUp(LIST, plainId(model));
+  return ownPriceOf(model, overrides) ?? parseModel(model).listed;
 }
 
 /** A model's id without what providers add: a path or region before it, a date, version or window size after it. */
@@ -82,15 +86,15 @@ export function plainId(model: string): string {
 }
 
 function findPrice({ model, time = Number.NaN }: Billable, overrides?: Prices): Price | undefined {
-  const { id, region } = parseModel(model);
-  const [own, listed, earlier] = [ownPriceOf(model, overrides), lookUp(LIST, id), lookUp(EARLIER, id)];
+  const { region, listed, earlier } = parseModel(model);
+  const own = ownPriceOf(model, overrides);
   if (own) {
     const { residency = 1, web_search = 0 } = listed ?? {};
     return { residency, web_search, regional: 1, ...own, tiers: { ...FLAT_TIERS, ...listed?.tiers, ...own.tiers } };
   }
   // GovCloud has rates of its own, which the list does not hold.
   if (region === "us-gov") return undefined;
-  return listed && earlier && time < Date.parse(earlier.until) ? { ...listed, ...earlier.price } : listed;
+  return earlier && time < earlier.until ? earlier.price : listed;
 }
 
 function ownPriceOf(model: string, overrides?: Prices): Price | undefined {
@@ -101,7 +105,7 @@ function lookUp<T>(entries: Record<string, T>, id: string): T | undefined {
   return Object.hasOwn(entries, id) ? entries[id] : undefined;
 }
 
-function parseModel(model: string): ModelName {
+function parseModel(model: string): ParsedModel {
   const known = parsedModels.get(model);
   if (known) return known;
   const name = model
@@ -118,7 +122,9 @@ function parseModel(model: string): ModelName {
     id = id.replaceAll(".", "-").replace(/-0$|-1m$/, "");
     id = id.replace(/^claude-([4-9](?:-\d)?)-([a-z]+)$/, "claude-$2-$1");
   }
-  const parsed = { id, region: region === "global" ? undefined : region };
+  const [listed, change] = [lookUp(LIST, id), lookUp(EARLIER, id)];
+  const earlier = listed && change && { until: Date.parse(change.until), price: { ...listed, ...change.price } };
+  const parsed = { id, region: region === "global" ? undefined : region, listed, earlier };
   parsedModels.set(model, parsed);
   return parsed;
 }

@@ -57,9 +57,12 @@ export function causesOf(ledger: Ledger, ownSpend: SpendRow[] = []): Cause[] {
   const isPriced =
     ownSpend.some(({ cost_usd }) => cost_usd) ||
     ledger.some((one) => listRequests(one).some((each) => costOfRequest(each, one.prices) !== undefined));
-  const bill: Tally = { usd: 0, parts: new Map() };
+  const bill = startTally();
   const charge: Charge = ({ cause, part, name }, usd) => {
-    if (usd > 0) addTo(bill, name === undefined ? [cause, part] : [cause, part, name], usd);
+    if (!(usd > 0)) return;
+    bill.usd += usd;
+    const tally = addTo(addTo(bill, cause, usd), part, usd);
+    if (name !== undefined) addTo(tally, name, usd);
   };
   for (const { threads, prices } of ledger) {
     const pay = (request: Aside): Payment => splitCost(request, prices, isPriced);
@@ -76,15 +79,15 @@ export function causesOf(ledger: Ledger, ownSpend: SpendRow[] = []): Cause[] {
   return rank(bill);
 }
 
-function addTo(total: Tally, path: string[], usd: number): void {
-  let tally = total;
-  tally.usd += usd;
-  for (const id of path) {
-    const part = tally.parts.get(id) ?? { usd: 0, parts: new Map() };
-    tally.parts.set(id, part);
-    part.usd += usd;
-    tally = part;
-  }
+/** Adds to one part of a tally, and returns that part. */
+function addTo({ parts }: Tally, id: string, usd: number): Tally {
+  const part = parts.getOrInsertComputed(id, startTally);
+  part.usd += usd;
+  return part;
+}
+
+function startTally(): Tally {
+  return { usd: 0, parts: new Map() };
 }
 
 /** An amount that the client stated is split as the list price would be. */
@@ -95,8 +98,9 @@ function splitCost(request: Aside, prices: Prices | undefined, isPriced: boolean
   const cost = count * (isPriced ? (costOfRequest(request, prices) ?? 0) : listed);
   const hasFees = listed === 0 || (terms?.webSearches && billedUsd === undefined && cost > 0);
   const scale = hasFees ? count : cost / listed;
-  const [read, output] = [scale * rates.cacheRead, scale * rates.output * tokens.output];
-  const prompt = scale * costAt({ ...tokens, output: 0 }, rates);
+  const read = scale * rates.cacheRead;
+  const output = scale * rates.output * tokens.output;
+  const prompt = scale * listed - output;
   const fresh = (prompt - read * tokens.cacheRead) / (tokens.input + tokens.cacheWrite || 1);
   return { read, fresh, prompt, output, fees: hasFees ? cost - prompt - output : 0 };
 }
@@ -123,13 +127,13 @@ function chargeSteps({ earlier, steps }: Thread, pay: (request: Aside) => Paymen
   const all = [...earlier, ...steps];
   const caches = all.some(({ tokens }) => tokens.cacheRead + tokens.cacheWrite > 0);
   let lifetime = LIFETIME_MILLISECONDS["5m"];
-  /** The items in context, each with what `rent` was when it entered. */
-  let held: { item: ContextItem; rent: number }[] = [];
+  /** The items in context, each with what its first request paid for it, and what `rent` was then. */
+  let held: { item: ContextItem; paid: number; rent: number }[] = [];
   let heldTokens = 0;
   /** USD so far for a token that has been in context from the start. */
   let rent = 0;
   const settle = (): void => {
-    for (const one of held) charge(one.item, one.item.tokens * (rent - one.rent));
+    for (const one of held) charge(one.item, one.paid + one.item.tokens * (rent - one.rent));
     [held, heldTokens] = [[], 0];
   };
 
@@ -150,7 +154,7 @@ function chargeSteps({ earlier, steps }: Thread, pay: (request: Aside) => Paymen
     if (old > 0) rent += oldCost / heldTokens;
 
     const entering = step.opening ?? previous?.added ?? [];
-    const enteringTokens = sum(entering.map(({ tokens }) => tokens));
+    const enteringTokens = entering.reduce((total, { tokens }) => total + tokens, 0);
     if (enteringTokens === 0 && size > old) charge(UNEXPLAINED, newCost);
     // A cache holds the start of a prompt, so the first items are the ones that another conversation left in it.
     let cached = Math.max(0, cacheRead - old);
@@ -158,8 +162,7 @@ function chargeSteps({ earlier, steps }: Thread, pay: (request: Aside) => Paymen
       const tokens = ((size - old) * item.tokens) / enteringTokens;
       const read = Math.min(tokens, cached);
       cached -= read;
-      charge(item, read * paid.read + (tokens - read) * paid.fresh);
-      held.push({ item, rent });
+      held.push({ item, paid: read * paid.read + (tokens - read) * paid.fresh, rent });
     }
     heldTokens += enteringTokens;
     chargeAnswer(step, paid, charge);

@@ -3,8 +3,8 @@ import { basename, resolve, win32 } from "node:path";
 import type { ClientWith } from "../core/client.ts";
 import { hasHooks } from "../core/client.ts";
 import type { ToolRequest } from "../core/event.ts";
-import type { LoggedItem, Step, Thread } from "../core/ledger.ts";
-import type { ClientSetup, LogEvent, ToolUse, UsageRecord } from "../core/logs.ts";
+import type { ContextItem, Step, Thread } from "../core/ledger.ts";
+import type { ClientSetup, ContextText, LogEvent, ToolUse, UsageRecord } from "../core/logs.ts";
 import { contextAfter } from "../core/prices.ts";
 import { parseRequest } from "../core/tool-requests.ts";
 import { eachRow } from "../lib/json-lines.ts";
@@ -28,11 +28,12 @@ export interface PartFacts extends Whereabouts {
 /** All of a thread that one file has, whichever conversation it is billed to. */
 export type SizedThread = Pick<Thread, "steps" | "asides" | "totalled">;
 
+/** Its items have no tokens yet. */
 export interface LoggedThread {
-  steps: Step<LoggedItem>[];
+  steps: Step[];
   asides: UsageRecord[];
   /** Where the log has only totals, and so no steps: each item, with the number of replies that it was sent for. */
-  unplaced: (LoggedItem & { sends: number })[];
+  unplaced: (ContextItem & { sends: number })[];
 }
 
 /** What a lever is shown of something that enters a context, while its text is at hand. */
@@ -51,7 +52,8 @@ export type NoteTakers = Record<string, NoteTaker>;
 
 /** A thread's events in order, once their text is gone. */
 type Entry =
-  { kind: "item"; item: LoggedItem } | Extract<LogEvent, { kind: "request" | "compaction" | "skill" | "interruption" }>;
+  | { kind: "item"; item: ContextItem }
+  | Extract<LogEvent, { kind: "request" | "compaction" | "skill" | "interruption" }>;
 
 /** The first word of a command, after any changes of folder and assignments. It must look like a program's name. */
 const PROGRAM = /^\s*(?:cd\s[^;&\n]*(?:&&|;|\n)\s*|\w+=[^\s"'`$(\\]*\s+)*([\w./~+-]{1,200})(?=[\s;|&]|$)/;
@@ -120,9 +122,9 @@ export function resolveLogged(cwd: string, path: string): string {
 }
 
 function buildThread(entries: Entry[]): LoggedThread {
-  const steps: Step<LoggedItem>[] = [];
+  const steps: Step[] = [];
   const asides: UsageRecord[] = [];
-  let next: Pick<Step<LoggedItem>, "opening" | "compaction" | "skills"> = { opening: [] };
+  let next: Pick<Step, "opening" | "compaction" | "skills"> = { opening: [] };
   for (const entry of entries) {
     const last = steps.at(-1);
     if (entry.kind === "item") {
@@ -138,7 +140,7 @@ function buildThread(entries: Entry[]): LoggedThread {
     } else if (entry.record.purpose) {
       asides.push(entry.record);
     } else {
-      steps.push({ ...entry.record, ...next, added: [] });
+      steps.push(Object.assign(entry.record, next, { added: [] }));
       next = {};
     }
   }
@@ -163,26 +165,34 @@ function countSends(entries: Entry[]): LoggedThread["unplaced"] {
 function startDescribing(
   client: ClientWith<"logs">,
   noteTakers: NoteTakers,
-): (event: Sighting["event"], folder: string | undefined) => LoggedItem {
+): (event: Sighting["event"], folder: string | undefined) => ContextItem {
   const takers = Object.entries(noteTakers).map(([id, start]) => ({ id, takeNote: start() }));
   return (event, folder) => {
     const use = event.kind === "tool" ? event.use : undefined;
     const cwd = use?.cwd ?? folder ?? "/";
     const request = use && hasHooks(client) ? parseRequest(use.tool.toLowerCase(), use.input, client) : undefined;
-    const item: LoggedItem = event.kind === "tool" ? describeResult(event.use, request, cwd) : { ...event.text };
+    const item = event.kind === "tool" ? describeResult(event.use, request, cwd) : describeText(event.text);
     for (const { id, takeNote } of takers) {
       const note = takeNote({ event, request, cwd });
-      if (note !== undefined) item.notes = { ...item.notes, [id]: note };
+      if (note === undefined) continue;
+      item.notes ??= {};
+      item.notes[id] = note;
     }
     return item;
   };
 }
 
-function describeResult({ tool, output, failed }: ToolUse, request: ToolRequest | undefined, cwd: string): LoggedItem {
-  const item: LoggedItem = { cause: "tool_results", part: tool, characters: output.length };
+function describeText({ cause, part, name, characters, replaces, deferred }: ContextText): ContextItem {
+  const item: ContextItem = { cause, part, name, characters, tokens: 0 };
+  if (replaces) item.replaces = true;
+  if (deferred) item.deferred = true;
+  return item;
+}
+
+function describeResult({ tool, output, failed }: ToolUse, request: ToolRequest | undefined, cwd: string): ContextItem {
   const program = request?.kind === "shell" ? PROGRAM.exec(request.command)?.[1] : undefined;
-  if (program) item.name = basename(program);
-  if (request?.kind === "file") item.name = resolveLogged(cwd, request.path);
+  const name = request?.kind === "file" ? resolveLogged(cwd, request.path) : program && basename(program);
+  const item: ContextItem = { cause: "tool_results", part: tool, name, characters: output.length, tokens: 0 };
   if (failed) item.failed = true;
   return item;
 }

@@ -7,6 +7,7 @@ import type { ContextItem, LoggedItem, Step } from "../core/ledger.ts";
 import { promptSize } from "../core/prices.ts";
 import { sum } from "../lib/statistics.ts";
 import type { LoggedThread, SizedThread } from "./part.ts";
+import { memoized } from "./spend.ts";
 
 type Label = Pick<LoggedItem, "cause" | "part">;
 
@@ -21,36 +22,37 @@ const UNEXPLAINED: Label = { cause: "other", part: "unexplained" };
 const UNLOGGED_PREFIX: Label = { cause: "prefix", part: "unlogged" };
 const KEPT: Label = { cause: "compaction", part: "kept" };
 
+const tokensPerCharacter = memoized((model: string) => estimateTokens(1, model));
+
+/** The steps and items are changed in place, since copying them takes longer than sizing them. */
 export function sizeThread(thread: LoggedThread): SizedThread {
   const { steps, asides } = thread;
-  return { steps: sizeSteps(steps), asides, totalled: asides.length > 0 ? sizeTotals(thread) : undefined };
+  sizeSteps(steps);
+  return { steps, asides, totalled: asides.length > 0 ? sizeTotals(thread) : undefined };
 }
 
-function sizeSteps(steps: Step<LoggedItem>[]): Step[] {
+function sizeSteps(steps: Step[]): void {
   let prefix: ContextItem[] = [];
   const lengths = new Map<string, number>();
-  const estimate = (items: LoggedItem[], model: string): ContextItem[] => estimateItems(items, model, lengths);
-
-  return steps.map(({ opening, added, ...request }, index): Step => {
-    const step: Step = { ...request, added: [] };
-    const [previous, next] = [steps[index - 1], steps[index + 1]];
+  for (const [index, step] of steps.entries()) {
+    const previous = steps[index - 1];
+    const next = steps[index + 1];
     const size = promptSize(step.tokens);
     if (!previous) {
-      step.opening = sizeFirstOpening(estimate(opening ?? [], step.model), size);
-    } else if (opens(steps[index] as Step<LoggedItem>, previous)) {
-      const restated = new Set(opening?.map(keyOf));
-      const kept = prefix.filter((item) => !restated.has(keyOf(item)));
+      step.opening = sizeFirstOpening(estimateItems(step.opening ?? [], step.model, lengths), size);
+    } else if (opens(step, previous)) {
+      const restated = new Set(step.opening?.map(keyOf));
+      const kept = prefix.filter((item) => !restated.has(keyOf(item))).map((item) => ({ ...item }));
       for (const key of restated) lengths.delete(key);
-      step.opening = sizeLaterOpening(kept, estimate(opening ?? [], step.model), size);
+      step.opening = sizeLaterOpening(kept, estimateItems(step.opening ?? [], step.model, lengths), size);
     }
     if (step.opening) prefix = step.opening.filter(isPrefix);
 
-    step.added = estimate(added, step.model);
+    step.added = estimateItems(step.added, step.model, lengths);
     if (next && !opens(next, step))
       step.added = sizeGrowth(step.added, promptSize(next.tokens) - size, step.tokens.output);
-    prefix.push(...step.added.filter(isPrefix));
-    return step;
-  });
+    for (const item of step.added) if (isPrefix(item)) prefix.push(item);
+  }
 }
 
 /** Shares out the prompt tokens of a thread's totals, by each item's size and the number of times that it was sent. */
@@ -68,26 +70,23 @@ function sizeTotals({ asides, unplaced }: LoggedThread): ContextItem[] {
 }
 
 /** `lengths` has the text that is in context under each key, so that an item that replaces it adds only the difference. */
-function estimateItems<Item extends LoggedItem>(
-  items: Item[],
-  model: string,
-  lengths: Map<string, number>,
-): (Item & ContextItem)[] {
-  const perCharacter = estimateTokens(1, model);
-  return items.flatMap((item) => {
+function estimateItems<Item extends ContextItem>(items: Item[], model: string, lengths: Map<string, number>): Item[] {
+  const perCharacter = tokensPerCharacter(model);
+  return items.filter((item) => {
     let { characters } = item;
     if (isPrefix(item) || item.replaces) {
       const before = lengths.get(keyOf(item)) ?? 0;
       lengths.set(keyOf(item), item.replaces ? characters : before + characters);
-      if (item.replaces && characters === before) return [];
+      if (item.replaces && characters === before) return false;
       if (item.replaces) characters = Math.max(0, characters - before);
     }
-    return [{ ...item, tokens: characters * perCharacter }];
+    item.tokens = characters * perCharacter;
+    return true;
   });
 }
 
 /** A context that halves was compacted or cleared, whether or not the log says so. */
-function opens(step: Step<LoggedItem>, previous: Step<LoggedItem>): boolean {
+function opens(step: Step, previous: Step): boolean {
   return step.opening !== undefined || promptSize(step.tokens) < promptSize(previous.tokens) / 2;
 }
 
@@ -116,9 +115,9 @@ function sizeGrowth(items: ContextItem[], growth: number, output: number): Conte
   const written = fit(shown, Math.min(output, totalOf(shown)), UNEXPLAINED);
   const room = growth - totalOf(written) - totalOf(incoming) / (growth >= output ? MAX_SCALE : 1);
   const thinking = makeItem({ cause: "agent_text", part: "thinking" }, Math.min(output - totalOf(written), room));
-  const answer = [...written, ...thinking];
-  if (room < 0) return fit([...answer, ...incoming], growth, UNEXPLAINED);
-  return [...answer, ...fit(incoming, growth - totalOf(answer), UNEXPLAINED)];
+  const answer = written.concat(thinking);
+  if (room < 0) return fit(answer.concat(incoming), growth, UNEXPLAINED);
+  return answer.concat(fit(incoming, growth - totalOf(answer), UNEXPLAINED));
 }
 
 /** Scales items so that they add up to `size`. What is beyond their largest plausible size gets the label `rest`. */
@@ -126,17 +125,19 @@ function fit(items: ContextItem[], size: number, rest: Label, maxScale = MAX_SCA
   const estimated = totalOf(items);
   const frames = Math.max(0, Math.min(size - estimated, maxScale > 1 ? FRAME_TOKENS * items.length : 0));
   const scale = estimated > 0 ? Math.max(0, Math.min((size - frames) / estimated, maxScale)) : 0;
-  const scaled = items.map((item) => ({ ...item, tokens: item.tokens * scale + frames / items.length }));
-  return [...scaled, ...makeItem(rest, size - totalOf(scaled))];
+  for (const item of items) item.tokens = item.tokens * scale + frames / items.length;
+  return items.concat(makeItem(rest, size - totalOf(items)));
 }
 
 /** An item that no logged text stands for, unless it would be empty. */
-function makeItem(label: Label, tokens: number): ContextItem[] {
-  return tokens >= 0.5 ? [{ ...label, characters: 0, tokens }] : [];
+function makeItem({ cause, part }: Label, tokens: number): ContextItem[] {
+  return tokens >= 0.5 ? [{ cause, part, name: undefined, characters: 0, tokens }] : [];
 }
 
 function totalOf(items: ContextItem[]): number {
-  return sum(items.map(({ tokens }) => tokens));
+  let total = 0;
+  for (const { tokens } of items) total += tokens;
+  return total;
 }
 
 function isPrefix({ cause }: LoggedItem): boolean {

@@ -62,17 +62,20 @@ export function totalOf(rows: Spend[]): Spend {
 
 /** One row for each day, client, model and actor. A model goes by its plain id, which holds no account or region. */
 export function spendRows(ledger: Ledger): SpendRow[] {
-  const dayAt = memoized(dayOf);
-  const rows = ledger.flatMap((conversation) => {
-    const groups = Map.groupBy(
+  const dayOfSlot = memoized((slot: number) => dayOf(slot * SLOT_MILLISECONDS));
+  const findDay = ({ time }: UsageRecord): string => dayOfSlot(Math.floor(time / SLOT_MILLISECONDS));
+  const rows = ledger.flatMap((conversation) =>
+    splitRuns(
       listRequests(conversation),
-      ({ time, model, actor }) => `${dayAt(time - (time % SLOT_MILLISECONDS))}\n${actor}\n${plainId(model)}`,
-    );
-    return [...groups].map(([key, records]) => {
-      const [day = "", actor = "", model = ""] = key.split("\n");
-      return { day, client: conversation.client, model, actor, ...spendOf(records, conversation.prices) };
-    });
-  });
+      (a, b) => a.model === b.model && a.actor === b.actor && findDay(a) === findDay(b),
+    ).map((records) => ({
+      day: findDay(records[0]),
+      client: conversation.client,
+      model: plainId(records[0].model),
+      actor: records[0].actor,
+      ...spendOf(records, conversation.prices),
+    })),
+  );
   return spendBy(rows, "day", "client", "model", "actor");
 }
 
@@ -93,11 +96,22 @@ export function dayOf(time: number): string {
   return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
+/** Cuts a list wherever a member is not like the one before it. */
+function splitRuns<T>(list: T[], isAlike: (a: T, b: T) => boolean): [T, ...T[]][] {
+  const runs: [T, ...T[]][] = [];
+  for (const member of list) {
+    const run = runs.at(-1);
+    if (run && isAlike(run[0], member)) run.push(member);
+    else runs.push([member]);
+  }
+  return runs;
+}
+
 function withUnknownCost(spend: Spend): Spend {
   return spend.requests > 0 && spend.unpriced_requests === spend.requests ? { ...spend, cost_usd: null } : spend;
 }
 
 export function memoized<K, T>(compute: (key: K) => T): (key: K) => T {
   const known = new Map<K, T>();
-  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as T;
+  return (key) => known.getOrInsertComputed(key, compute);
 }

@@ -1,4 +1,4 @@
-/** Reads JSON Lines in constant memory. Most of a transcript's bytes are tool results, which are never decoded. */
+/** Reads JSON Lines in constant memory, without decoding the long rows that the caller has no use for. */
 import { closeSync, openSync, readSync } from "node:fs";
 import { type Fields, isFields } from "./values.ts";
 import { type ReadInto, withZstdReader } from "./zstd.ts";
@@ -15,18 +15,17 @@ const spareBuffers: Buffer[] = [];
 
 /**
  * Calls `visit` with each row that holds one of the marks, until it returns false. A line that is not a JSON object,
- * such as a half-written one, is passed as undefined.
+ * such as a half-written one, is passed as undefined. Marks are tried in order, so the commonest should come first.
  */
 export function eachRow(path: string, marks: string[], visit: (row: Fields | undefined) => boolean): void {
   const needles = marks.map((mark) => Buffer.from(mark));
   eachBlock(path, (block) => {
-    const nextMark = markFinder(block, needles);
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       end = block.indexOf(NEWLINE, start);
       if (end < 0) end = block.length;
       const last = block[end - (block[end - 1] === RETURN ? 2 : 1)];
       const looksWhole = end - start > SHORT_LINE_BYTES && block[start] === OPEN && last === CLOSE;
-      if (looksWhole && nextMark(start) > end) continue;
+      if (looksWhole && !hasMark(block.subarray(start, end), needles)) continue;
       const { values, done } = Bun.JSONL.parseChunk(block, start, end);
       const row = done && values.length === 1 ? values[0] : undefined;
       if (!(done && values.length === 0) && !visit(isFields(row) ? row : undefined)) return false;
@@ -35,20 +34,8 @@ export function eachRow(path: string, marks: string[], visit: (row: Fields | und
   });
 }
 
-/** Where the first mark from an offset on is. Offsets only grow, so the block is searched once for each mark. */
-function markFinder(block: Buffer, needles: Buffer[]): (offset: number) => number {
-  const found = needles.map((needle) => ({ needle, at: -1 }));
-  return (offset) => {
-    let first = Infinity;
-    for (const mark of found) {
-      if (mark.at < offset) {
-        const at = block.indexOf(mark.needle, offset);
-        mark.at = at < 0 ? block.length + 1 : at;
-      }
-      first = Math.min(first, mark.at);
-    }
-    return first;
-  };
+function hasMark(line: Buffer, needles: Buffer[]): boolean {
+  return needles.some((needle) => line.includes(needle));
 }
 
 /** A file whose name ends in `.zst` is decompressed as it is read. */

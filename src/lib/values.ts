@@ -32,5 +32,7 @@ export function asAmount(value: unknown): number | undefined {
 
 /** The value at a path of keys, or undefined if any step is missing. */
 export function dig(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((holder, key) => asFields(holder)[key], value);
+  let found = value;
+  for (const key of keys) found = isFields(found) ? found[key] : undefined;
+  return found;
 }

@@ -1,6 +1,5 @@
 /** Decompresses a Zstandard file a piece at a time, without waiting on the event loop. */
 import { readSync } from "node:fs";
-import { constants, createZstdDecompress } from "node:zlib";
 
 /** Fills part of a buffer with the next bytes, and returns how many there were. Zero is the end. */
 export type ReadInto = (buffer: Buffer, offset: number, length: number) => number;
@@ -16,6 +15,8 @@ const INPUT_BYTES = 64 * 1024;
 
 /** Lends `use` a reader of the file's decompressed bytes. Damage throws as a failed read does, with a `syscall`. */
 export function withZstdReader(fd: number, use: (read: ReadInto) => void): void {
+  // Importing it would cost every run 10 ms, and few have such a file.
+  const { constants, createZstdDecompress } = process.getBuiltinModule("node:zlib");
   const stream = createZstdDecompress().on("error", () => {});
   const { _handle: handle, _writeState: state } = stream as unknown as Decoder;
   const input = Buffer.allocUnsafe(INPUT_BYTES);

@@ -7,15 +7,22 @@ import type { Env } from "../../lib/values.ts";
 import { COST_STATE_MARK } from "./logs/cost-states.ts";
 import { openTranscript } from "./logs/reader.ts";
 
-const USAGE_MARKS = ['"usage"', "compact_boundary", COST_STATE_MARK];
 /** A user's row is found by its type, since an `api-request-blob` repeats its role and text. */
-const CONTENT_MARKS = ['"attachment"', '"shapeHash"', '"type":"user"', '"type": "user"'];
+const MARKS = [
+  '"type":"user"',
+  '"usage"',
+  '"attachment"',
+  '"shapeHash"',
+  "compact_boundary",
+  COST_STATE_MARK,
+  '"type": "user"',
+];
 
 export const claudeLogs: Logs = {
   folders: homes,
   files: (env) =>
     homes(env).flatMap((home) => filesIn(home, join(home, "projects"), "**/*.jsonl", { followSymlinks: true })),
-  marks: [...USAGE_MARKS, ...CONTENT_MARKS],
+  marks: MARKS,
   reader: openTranscript,
   // Windows spells one folder with either case of its drive letter.
   isFiledUnder: (path, root) =>

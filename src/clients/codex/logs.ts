@@ -13,13 +13,19 @@ import { ToolCalls } from "./logs/tools.ts";
 const KNOWN_ROWS =
   /^(session_meta|turn_context|world_state|event_msg|response_item|token_usage_record|compacted|inter_agent_\w+)$/;
 const TURN_MARKS = ['"session_meta"', '"task_started"', '"turn_context"', '"thread_settings', '_review_mode"'];
-const MARKS = [...TURN_MARKS, '"token_', '"compacted"'];
-const CONTEXT_MARKS = ['"response_item"', '"CommandExecution"', '"FileChange"', '"turn_aborted"'];
+const ITEM_MARKS = [
+  '"response_item"',
+  '"token_',
+  '"CommandExecution"',
+  '"FileChange"',
+  '"turn_aborted"',
+  '"compacted"',
+];
 
 export const codexLogs: Logs = {
   folders: (env) => [codexHome(env)],
   files: listRollouts,
-  marks: [...MARKS, ...CONTEXT_MARKS],
+  marks: [...ITEM_MARKS, ...TURN_MARKS],
   reader,
 };
 

@@ -4,6 +4,7 @@
  */
 import type { ContextItem, Step } from "../../core/ledger.ts";
 import type { UsageRecord } from "../../core/logs.ts";
+import type { Fields } from "../../lib/values.ts";
 import type { SizedThread } from "../part.ts";
 
 export interface PackedThreads {
@@ -15,46 +16,74 @@ export interface PackedThreads {
 
 const ABSENT = -1;
 
-/** Fields that are not named here are kept too, as one symbol for each request or item that has any. */
+/** Any other fields of a request or an item are kept too, together as one symbol. */
+const REQUEST_FIELDS = new Set(["id", "model", "actor", "effort", "time", "tokens", "added", "opening"]);
+const ITEM_FIELDS = new Set(["cause", "part", "name", "characters", "tokens"]);
+
 export function packThreads(threads: SizedThread[]): PackedThreads {
-  const numbers: number[] = [];
-  const symbols: string[] = [];
-  const [texts, objects] = [new Map<string, number>(), new Map<string, number>()];
-  const packText = (text: string | undefined): void => {
-    if (text === undefined) numbers.push(ABSENT);
-    else numbers.push(texts.getOrInsertComputed(text, () => symbols.push(JSON.stringify(text)) - 1));
-  };
-  const packRest = (rest: object): void => {
-    const json = JSON.stringify(rest);
-    numbers.push(json === "{}" ? ABSENT : objects.getOrInsertComputed(json, () => symbols.push(json) - 1));
-  };
-  const packList = <T>(list: T[] | undefined, pack: (member: T) => void): void => {
-    numbers.push(list?.length ?? ABSENT);
-    list?.forEach(pack);
-  };
-  const packItem = ({ cause, part, name, characters, tokens, ...rest }: ContextItem): void => {
-    for (const text of [cause, part, name]) packText(text);
-    numbers.push(characters, tokens);
-    packRest(rest);
-  };
-  const packRequest = (request: UsageRecord & Partial<Step>): void => {
-    const { id, model, actor, effort, time, tokens, added, opening, ...rest } = request;
-    for (const text of [id, model, actor, effort]) packText(text);
-    numbers.push(time, tokens.input, tokens.cacheWrite, tokens.cacheWrite1h, tokens.cacheRead, tokens.output);
-    packList(added, packItem);
-    packList(opening, packItem);
-    packRest(rest);
-  };
-  packList(threads, ({ steps, asides, totalled }) => {
-    packList(steps, packRequest);
-    packList(asides, packRequest);
-    packList(totalled, packItem);
-  });
-  return { numbers: new Uint8Array(new Float64Array(numbers).buffer), symbols: `[${symbols.join()}]` };
+  const packer = new Packer();
+  packer.writeThreads(threads);
+  return { numbers: new Uint8Array(new Float64Array(packer.numbers).buffer), symbols: JSON.stringify(packer.symbols) };
 }
 
 export function unpackThreads(packed: PackedThreads): SizedThread[] {
   return new Unpacker(packed).readThreads();
+}
+
+class Packer {
+  readonly numbers: number[] = [];
+  readonly symbols: unknown[] = [];
+  private readonly texts = new Map<string, number>();
+  private readonly objects = new Map<string, number>();
+
+  writeThreads(threads: SizedThread[]): void {
+    this.numbers.push(threads.length);
+    for (const { steps, asides, totalled } of threads) {
+      for (const requests of [steps, asides]) {
+        this.numbers.push(requests.length);
+        for (const request of requests) this.writeRequest(request);
+      }
+      this.writeItems(totalled);
+    }
+  }
+
+  private writeRequest(request: UsageRecord & Partial<Step>): void {
+    const { id, model, actor, effort, time, tokens } = request;
+    this.numbers.push(this.symbols.push(id) - 1, this.addText(model), this.addText(actor), this.addText(effort), time);
+    this.numbers.push(tokens.input, tokens.cacheWrite, tokens.cacheWrite1h, tokens.cacheRead, tokens.output);
+    this.writeItems(request.added);
+    this.writeItems(request.opening);
+    this.numbers.push(this.addRest(request, REQUEST_FIELDS));
+  }
+
+  private writeItems(items: ContextItem[] | undefined): void {
+    this.numbers.push(items?.length ?? ABSENT);
+    for (const item of items ?? []) {
+      this.numbers.push(this.addText(item.cause), this.addText(item.part), this.addText(item.name));
+      this.numbers.push(item.characters, item.tokens, this.addRest(item, ITEM_FIELDS));
+    }
+  }
+
+  private addText(text: string | undefined): number {
+    return text === undefined ? ABSENT : this.addSymbol(this.texts, text, text);
+  }
+
+  private addRest(holder: object, packed: Set<string>): number {
+    let rest: Fields | undefined;
+    for (const key in holder) {
+      const value = (holder as Fields)[key];
+      if (value === undefined || packed.has(key)) continue;
+      rest ??= {};
+      rest[key] = value;
+    }
+    return rest ? this.addSymbol(this.objects, JSON.stringify(rest), rest) : ABSENT;
+  }
+
+  private addSymbol(indexes: Map<string, number>, key: string, symbol: unknown): number {
+    const index = indexes.getOrInsert(key, this.symbols.length);
+    if (index === this.symbols.length) this.symbols.push(symbol);
+    return index;
+  }
 }
 
 /** Each method reads its fields in the order in which they were packed. */

@@ -1,6 +1,6 @@
 /** Reads log files on several threads. Each takes the next file from a shared counter, so none waits for another. */
 import { availableParallelism } from "node:os";
-import { parentPort, Worker, workerData } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import { sum } from "../../lib/statistics.ts";
 import type { LogFile, LogReaders } from "../files.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
@@ -29,7 +29,7 @@ export async function takeSnapshots(
   const job = { files: files.toSorted((a, b) => b.size - a.size), counter: new Int32Array(new SharedArrayBuffer(4)) };
   const worthwhile = Math.floor(sum(files.map(({ size }) => size)) / BYTES_PER_THREAD);
   const length = Math.min(MAX_THREADS, availableParallelism(), worthwhile, files.length) - 1;
-  const workers = entry ? Array.from({ length }, () => new Worker(entry, { workerData: job })) : [];
+  const workers = entry && length > 0 ? await startWorkers(entry, length, job) : [];
   const results: Result[] = [];
   let failure: unknown;
   for (const worker of workers) {
@@ -51,9 +51,16 @@ export async function takeSnapshots(
 }
 
 /** The other threads' side. */
-export function serveSnapshots(readers: LogReaders): void {
+export async function serveSnapshots(readers: LogReaders): Promise<void> {
+  const { parentPort, workerData } = await import("node:worker_threads");
   const job: Job = workerData;
   for (let result = readNext(job, readers); result; result = readNext(job, readers)) parentPort?.postMessage(result);
+}
+
+/** The module takes longer to load than a repeated run takes to read what is new. */
+async function startWorkers(entry: string, length: number, workerData: Job): Promise<Worker[]> {
+  const threads = await import("node:worker_threads");
+  return Array.from({ length }, () => new threads.Worker(entry, { workerData }));
 }
 
 function readNext({ files, counter }: Job, readers: LogReaders): Result | undefined {
