@@ -14,11 +14,14 @@ export const OLD_SCRIPT = ".token-optimizer/optimize.sh";
  *
  * Codex trusts a hook by a hash of this text, so changing it makes every user approve it again.
  */
-export function hookCommand(platform: string): string {
-  const run = `token-optimizer hook --platform=${platform}`;
+export function binaryCommand(run: string): string {
   const posix = `${EXTEND_PATH}; command -v token-optimizer >/dev/null && ${run}; exit 0`;
   const powershell = `if (Get-Command token-optimizer -ErrorAction Ignore) { ${run} }; exit 0`;
   return `echo \`# <#\` >/dev/null; ${posix} #> >$null; ${powershell}`;
+}
+
+export function hookCommand(platform: string): string {
+  return binaryCommand(`token-optimizer hook --platform=${platform}`);
 }
 
 function classifyCommand(command: string): HookEntry["kind"] {

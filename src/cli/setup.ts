@@ -19,6 +19,7 @@ import { here, isInHomeFolder, parseClients } from "./context.ts";
 import type { FlagValues } from "./flags.ts";
 import { progress } from "./output.ts";
 import { carryOut } from "./plan.ts";
+import { confirm, isInteractive } from "./prompt.ts";
 
 /** Its flags include the levers' own, each of which sets one key of the config. */
 export async function loadSetupCommand(): Promise<Command> {
@@ -64,7 +65,10 @@ export async function loadSetupCommand(): Promise<Command> {
       const clients = chooseClients(repeated.client, installation);
       const asked = choice("mode", args.mode, MODES);
       const settings = parseConfigFlags(configFlags, repeated);
-      for (const installer of installation.installers) installer.checkFlags?.(settings, clients);
+      for (const installer of installation.installers)
+        installer.checkFlags?.(settings, clients, installation.project.scope);
+      if (isInteractive() && !args.yes && !args.json)
+        Object.assign(settings, await makeOffers(installation, clients, settings));
       const request = { model: args.model, scope: choice("agents", args.agents, SCOPES), settings };
       requireValidConfig(installation.project);
       const { config } = installation.project;
@@ -136,6 +140,21 @@ function chooseClients(flag: string[] | undefined, installation: Installation): 
       : setUp;
   if (clients.length === 0) throw new UserError("no client is set up or on PATH; name one with --client");
   return clients;
+}
+
+/** The values that the user accepts from the levers' offers. */
+async function makeOffers(
+  { installers, project }: Installation,
+  clients: Installable[],
+  given: Partial<Config>,
+): Promise<Partial<Config>> {
+  const accepted = {};
+  for (const { offer } of project.configPath ? [] : installers) {
+    const { question, values = {} } = offer?.(clients, project.scope) ?? {};
+    const isAnswered = Object.keys(values).some((key) => key in given);
+    if (question && !isAnswered && (await confirm(question))) Object.assign(accepted, values);
+  }
+  return accepted;
 }
 
 /** All clients share one mode. A failed probe keeps it at audit; a client that caps itself leaves it to the others. */

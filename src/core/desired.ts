@@ -69,7 +69,9 @@ export interface Installer<Config extends SharedConfig> {
   /** Its paragraphs in our block in the client's instruction file. */
   instructions: (config: Config) => string;
   /** Throws if the flags ask for something that none of these clients can do. */
-  checkFlags?: (values: Partial<Config>, clients: Client[]) => void;
+  checkFlags?: (values: Partial<Config>, clients: Client[], scope: Scope) => void;
+  /** What a first setup on a terminal asks, unless a flag has answered it, and the values that a yes sets. */
+  offer?: (clients: Client[], scope: Scope) => { question: string; values: Fields } | undefined;
   /** Its fields in the JSON that setup prints. */
   summarise?: (config: Config) => Fields;
   /** Runs once the changes are applied, and returns notes for the user. */

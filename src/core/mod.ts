@@ -14,6 +14,8 @@ export interface Mod {
   trialTool: string;
   /** Whether the body of a request has a tool in its prefix. */
   listsTool(body: unknown, tool: string): boolean;
+  /** No earlier version of the client loads a mod. */
+  since: string;
   /** What does not work where the mod does not load. */
   loss: string;
 }

@@ -21,6 +21,7 @@ import { findCheckout } from "../lib/git.ts";
 import { readSettings } from "../lib/settings-files.ts";
 import type { Env } from "../lib/values.ts";
 import { checkHook } from "./hook.ts";
+import { checkMod } from "./mod.ts";
 import { aimAtUserScope, checkPlugin, checkScopes } from "./scope.ts";
 
 const RUN_SETUP = "run: token-optimizer setup";
@@ -129,6 +130,7 @@ async function checkClient(installation: Installation, client: Installable): Pro
     ...levers.flatMap(({ headlines = [] }) => headlines),
     ...hookChecks,
     ...checkPlugin(installation, client),
+    ...(await checkMod(installation, client, version)),
     ...checkInstructions(files, client, mode, env),
     ...levers.flatMap(({ details }) => details),
   ];

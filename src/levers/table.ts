@@ -5,9 +5,10 @@ import { SHARED_STATE_FILES } from "../store/state.ts";
 import { prefix } from "./prefix/lever.ts";
 import { readGate } from "./read-gate/lever.ts";
 import { router } from "./router/lever.ts";
+import { statusLine } from "./status-line/lever.ts";
 import { subagentModel } from "./subagent-model/lever.ts";
 
-const TABLE = [readGate, router, subagentModel, prefix];
+const TABLE = [readGate, router, subagentModel, prefix, statusLine];
 
 /** The whole config: the shared keys and every lever's own. */
 export type Config = (typeof TABLE)[number] extends Lever<infer All> ? All : never;

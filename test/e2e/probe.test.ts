@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { startModel } from "../../src/clients/shared/session.ts";
-import { DRIVERS, repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
+import { clientFolder, DRIVERS, repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 
 test("setup records the probe, a second run changes nothing, and neither touches the home", () => {
@@ -22,6 +22,25 @@ test("setup records the probe, a second run changes nothing, and neither touches
   expect(repo.run("doctor")).toMatchObject({ code: 0, out: expect.stringMatching(/delegation verified: +yes/) });
   expect(repo.snapshot()).toEqual(once);
   expect([readdirSync(repo.home), readdirSync(repo.folder).sort()]).toEqual([[".local"], ["home", "my repo"]]);
+});
+
+const OLDER_CLAUDE = clientFolder("claude-2.1.316");
+
+test.skipIf(!existsSync(OLDER_CLAUDE))("it finds whether the mod works, and doctor says what is lost where not", () => {
+  const repo = repoWithClients();
+  repo.run("setup --scope user --client claude");
+  const probeWith = (env) => {
+    const { ok, results } = repo.runJson("probe --scope user", { env });
+    const { checks } = repo.runJson("doctor --scope user", { env }).clients[0];
+    return { ok, works: results[0].mod_loaded, ...checks.find(({ label }) => label === "mod") };
+  };
+  expect(probeWith({})).toMatchObject({ ok: true, works: true, status: "ok", value: "works on 2.1.358" });
+  expect(probeWith({ PATH: `${OLDER_CLAUDE}:${repo.env.PATH}` })).toMatchObject({
+    ok: true,
+    works: false,
+    status: "warning",
+    value: expect.stringContaining("defer tools"),
+  });
 });
 
 test("it shows a variable that forces the worker onto another model", () => {

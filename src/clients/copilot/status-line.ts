@@ -1,12 +1,15 @@
+import { join } from "node:path";
 import type { ConversationState } from "../../core/conversation-state.ts";
 import type { StatusLine } from "../../core/status-line.ts";
 import { asAmount, asCount, asFields, asText, dig, type Env, type Fields } from "../../lib/values.ts";
 import { NANO_AIU_PER_USD } from "./credits.ts";
+import { copilotHome } from "./home.ts";
 
 /** The share of the context's limit at which the client starts to compact. */
 const COMPACTION_SHARE = 0.8;
 
 export const copilotStatusLine: StatusLine = {
+  findUserSettings: (env) => join(copilotHome(env), "settings.json"),
   recognises: (payload) => "ai_used" in payload || dig(payload, "cost", "total_premium_requests") !== undefined,
   readState,
 };

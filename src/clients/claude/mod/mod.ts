@@ -8,5 +8,6 @@ export const claudeMod: Mod = {
   trialTool: "Write",
   listsTool: (body, tool) =>
     asList(dig(body, "tools")).some((one) => dig(one, "name") === tool && !dig(one, "defer_loading")),
+  since: "2.1.287",
   loss: "nothing can defer tools, keep the cache warm, steer the main thread or show a row beside your status line",
 };

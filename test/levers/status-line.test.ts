@@ -1,0 +1,50 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { BINARY, Repo } from "../support/repo.ts";
+import { HAS_TMUX, openScreen } from "../support/tmux.ts";
+
+const SETUP = "setup --scope user --client claude --client copilot-cli";
+const lineIn = (repo, folder) => JSON.parse(readFileSync(`${repo.home}/${folder}/settings.json`, "utf8")).statusLine;
+const OWN = { type: "command", command: "mine" };
+
+test("setup adds it only when asked, keeps the user's own, and takes it out again", () => {
+  const repo = new Repo({
+    "~/.claude/settings.json": "{}\n",
+    "~/.copilot/settings.json": JSON.stringify({ statusLine: OWN }),
+  });
+  const before = repo.snapshot();
+  repo.run(SETUP);
+  expect(lineIn(repo, ".claude")).toBeUndefined();
+  expect(repo.run(`${SETUP} --statusline on`).out).toContain("preserved (your own value)");
+  expect(lineIn(repo, ".claude").command).toContain("token-optimizer statusline");
+  expect(lineIn(repo, ".copilot")).toEqual(OWN);
+  expect(repo.run(SETUP).out).toContain("Nothing to change.");
+  repo.run(`${SETUP} --statusline off`);
+  expect([lineIn(repo, ".claude"), lineIn(repo, ".copilot")]).toEqual([undefined, OWN]);
+  repo.run(`${SETUP} --statusline on`);
+  repo.run("remove --scope user --purge");
+  expect(repo.snapshot()).toEqual(before);
+});
+
+test("a repository cannot have one", () => {
+  expect(new Repo().run("setup --client claude --statusline on")).toMatchObject({
+    code: 2,
+    err: expect.stringContaining("needs --scope user"),
+  });
+});
+
+test.skipIf(!HAS_TMUX)("a first setup on a terminal asks", async () => {
+  const repo = new Repo();
+  const env = { ...repo.env, PATH: "/usr/bin:/bin" };
+  using screen = openScreen([BINARY, "setup", "--scope=user", "--client=claude"], {
+    folder: repo.folder,
+    cwd: repo.root,
+    env,
+  });
+  await screen.see("under the prompt?");
+  screen.press("y", "Enter");
+  await screen.see("Apply these changes?");
+  screen.press("y", "Enter");
+  await screen.see("Start a new");
+  expect(lineIn(repo, ".claude").command).toContain("token-optimizer statusline");
+});
