@@ -1,6 +1,6 @@
 /** Opens the ledger for a command: with every client's logs, every lever's notes, and each repository's prices. */
 import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { version } from "../../package.json";
 import { CLIENTS } from "../clients/table.ts";
 import { loadCapabilities } from "../core/client.ts";
@@ -45,7 +45,8 @@ export async function openLedger(
 
   const configuredAt = memoized((cwd: string | undefined) => {
     // A deleted worktree goes by its repository's config.
-    const home = cwd === undefined ? undefined : openProject(existsSync(cwd) ? cwd : (folders.get(cwd) ?? cwd));
+    const folder = cwd && existsSync(cwd) ? cwd : folders.get(cwd);
+    const home = folder && isAbsolute(folder) ? openProject(folder) : undefined;
     return home?.configPath ? home : undefined;
   });
   const isNamed =

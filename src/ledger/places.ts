@@ -6,6 +6,7 @@ import { ancestors, isAtOrUnder, readText, realTarget } from "../lib/files.ts";
 import { statEntry } from "../lib/git.ts";
 import { filesIn } from "../lib/settings-files.ts";
 import { shortHash } from "../lib/text.ts";
+import { memoized } from "./spend.ts";
 
 export interface Place {
   /** The main checkout, or a bare repository's own folder. Undefined outside any repository. */
@@ -46,12 +47,20 @@ export function findPlace(cwd: string): Place | undefined {
 
 /** Returns the function that places a log. One whose folder is gone is looked for in `root` and the others' repositories. */
 export function startPlacing(logs: Whereabouts[], root: Place | undefined): (log: Whereabouts) => Place | undefined {
-  const seen = new Map(logs.flatMap(({ cwd, place }) => (place ? [[cwd, place]] : [])));
+  const findNow = memoized(findPlace);
+  // A folder can become a repository after its log was read. But a deleted worktree's path can be used for another.
+  const update = (cwd: string, place: Place): Place => {
+    const now = findNow(cwd);
+    return now && (!place.repository || (now.repository && now.folder === place.folder)) ? now : place;
+  };
+  const seen = new Map(logs.flatMap(({ cwd, place }) => (cwd && place ? [[cwd, update(cwd, place)]] : [])));
   const repositories = new Set([root, ...seen.values()].flatMap((place) => place?.repository ?? []));
   let clues: Clues[] | undefined;
   const guesses = new Map<string, Place>();
-  return ({ cwd, remote, place = seen.get(cwd) }) => {
-    if (place || !cwd) return place;
+  return ({ cwd, remote, place }) => {
+    if (!cwd) return undefined;
+    const known = place ? update(cwd, place) : (seen.get(cwd) ?? findNow(cwd));
+    if (known) return known;
     clues ??= [...repositories].map(readClues);
     return guesses.getOrInsertComputed(`${remote} ${cwd}`, () => guessPlace(toLocalPath(cwd), remote, clues ?? []));
   };

@@ -13,7 +13,7 @@ const heldBack = ({ options }, lineLimit = 350) =>
 test("it prices large reads over the requests that followed, and ends with a command that works", () => {
   const repo = start().read("a.go", BIG).read("small.go", lines(30)).read("b.go", lines(400)).idle(60).save();
   const before = repo.snapshot();
-  const { large_reads: large, files, options, recommendation, bill } = repo.runJson("forecast");
+  const { large_reads: large, files, options, recommendation, bill } = repo.runJson("forecast --no-history");
   expect(files.map(({ path }) => path)).toEqual([repo.path("a.go"), repo.path("b.go")]);
   expect(files[0].cost_usd).toBeCloseTo((BIG.length / 2.4) * (5 + 61 * 0.2) * 1e-6, 6);
   expect(large).toMatchObject({ count: 2, share_of_bill: expect.closeTo(large.cost_usd / bill.cost_usd, 6) });

@@ -266,3 +266,33 @@ test("a Windows folder is one place in any spelling", async () => {
     write(`c${index}`, [answer(`${index}`, 1, { cwd })]);
   expect((await read()).map(({ folder }) => folder)).toEqual(Array(3).fill("Q:\\src\\app"));
 });
+
+test("a conversation joins the repository that its folder later becomes", async () => {
+  const { repo, write, outputs } = openHome();
+  const cwd = join(repo.folder, "new");
+  fs.mkdirSync(cwd);
+  write("a", [answer("1", 1, { cwd })]);
+  await outputs();
+  repo.git("init", cwd);
+  expect(await outputs({ root: cwd })).toEqual([1]);
+});
+
+test.each([
+  ["Asia/Kathmandu", "2026-03-08T18:14:59Z", "2026-03-08T18:15:00Z"],
+  ["America/St_Johns", "2026-03-09T02:29:59Z", "2026-03-09T02:30:00Z"],
+  ["America/New_York", "2026-03-09T03:59:59Z", "2026-03-09T04:00:00Z"],
+])("stored requests fall on the days of the present time zone, %s", (TZ, ...times) => {
+  const { repo, write } = openHome();
+  const log = write(
+    "a",
+    times.map((timestamp) => answer(timestamp, 1, { timestamp })),
+  );
+  repo.run("report --all-projects");
+  fs.rmSync(log);
+  const listDays = (flags) =>
+    JSON.parse(repo.run(`report --all-projects --json${flags}`, { env: { TZ } }).out).usage.by_day.map(
+      ({ day }) => day,
+    );
+  expect(listDays("")).toEqual(["2026-03-08", "2026-03-09"]);
+  expect(listDays(" --since 2026-03-09")).toEqual(["2026-03-09"]);
+});

@@ -46,7 +46,7 @@ export async function takeSnapshots(
       for (const result of results.splice(0)) receive(...result);
     }
   } finally {
-    for (const worker of workers) worker.terminate();
+    await Promise.all(workers.map((worker) => worker.terminate()));
   }
 }
 

@@ -61,5 +61,7 @@ async function saveChanged(database: Database, files: LogFile[], source: History
     saved = done;
   });
   saveSnapshots(database, batch, reader);
+  // Otherwise the ledger would be loaded on top of what the reading left behind.
+  if (saved > 0) Bun.gc(true);
   return unreadable;
 }
