@@ -40,16 +40,17 @@ const NOTHING = {
 const SLOT_MILLISECONDS = 15 * 60_000;
 
 export function spendOf(records: UsageRecord[], prices: Prices | undefined): Spend {
-  const spend = { ...NOTHING, requests: records.length };
+  const spend = { ...NOTHING };
   for (const record of records) {
-    const { tokens } = record;
+    const { tokens, requests = 1 } = record;
+    spend.requests += requests;
     const cost = costOfRequest(record, prices);
     spend.input_tokens += tokens.input;
     spend.cache_write_tokens += tokens.cacheWrite;
     spend.cache_read_tokens += tokens.cacheRead;
     spend.output_tokens += tokens.output;
     if (cost !== undefined) spend.cost_usd += cost;
-    else spend.unpriced_requests++;
+    else spend.unpriced_requests += requests;
   }
   return withUnknownCost(spend);
 }

@@ -188,3 +188,11 @@ describe("the scope", () => {
     expect(repo.run(`report --since ${date}`)).toMatchObject({ code: 2, err: expect.stringContaining(date) });
   });
 });
+
+test("Copilot's totals at shutdown count as many requests as they name", () => {
+  const modelMetrics = { unknown: { requests: { count: 7 }, usage: { inputTokens: 700 } } };
+  const shutdown = { type: "session.shutdown", timestamp: TIME, data: { modelMetrics } };
+  const repo = new Repo({ "~/.copilot/session-state/a/events.jsonl": jsonl([shutdown]) });
+  const { totals } = repo.runJson("report --all-projects").usage;
+  expect(totals).toMatchObject({ requests: 7, unpriced_requests: 7, cost_usd: null });
+});
