@@ -42,7 +42,11 @@ export function refineUserConfig(
   const refined = readConfig(configPath, { config: user.config, isLimit: true });
   const problems = [...user.problems, ...refined.problems.map((problem) => ({ ...problem, file: configPath }))];
   const project = placeUserFiles(root, places, { config: refined.config, problems }, env);
-  if (trust === "none") return project;
+  if (trust === "none") {
+    // The user's hooks see results only in outline mode, and without those an outline would let every read pass.
+    const lacksHooks = project.config.mode === "outline" && user.config.mode !== "outline";
+    return lacksHooks ? { ...project, config: { ...project.config, mode: "redirect" } } : project;
+  }
   const { logPath, stateDir } = placeRepositoryFiles({ root, configPath }, readConfig(configPath));
   return { ...project, scope: "repo", logPath, stateDir };
 }

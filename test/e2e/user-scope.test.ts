@@ -130,7 +130,7 @@ test("Claude Code loads the plugin, and reads are outlined beside it", async () 
   setup(userWide(repo), "claude", { ...REDIRECT, mode: "outline" });
   const { main } = await play(repo, "claude", { main: [[DRIVERS.claude.readCall(repo.path("big.md"))]] });
   expect(main[1].text).not.toContain(CONTENT);
-  expect(repo.log(USER_LOG).map(([, outcome]) => outcome)).toEqual(["outlined"]);
+  expect(repo.log(USER_LOG).map(([, outcome]) => outcome)).toEqual(["outline"]);
   expect(`${Bun.spawnSync(["claude", "plugin", "list"], { cwd: repo.root, env: repo.env }).stdout}`).toContain(
     "token-optimizer-mod",
   );

@@ -38,6 +38,10 @@ test.each(["enabled: false", "mode: off", "enabled: [false"])("a repository with
   expect(gatedForUser({ [CONFIG]: config }).readFile("big.txt")).toBeUndefined();
 });
 
+test("a clone's outline mode still holds reads back where the user's hooks cannot outline", () => {
+  expect(gatedForUser({ [CONFIG]: "mode: outline" }).readFile("big.txt")).toContain("held back");
+});
+
 test("a clone cannot switch on what the user has disabled", () => {
   const repo = gatedForUser({ [CONFIG]: "enabled: true\nmode: redirect" });
   expect(repo.runJson("disable").scope).toBe("user");
