@@ -88,7 +88,7 @@ async function recordHookProfiles(scratch: Scratch, binary: string): Promise<str
     const stdin = JSON.stringify({ ...conversation, session_id: name, tool_use_id: name, ...call });
     await run([binary, "hook", "--platform=claude"], {
       cwd,
-      env: { BUN_BYTECODE_ORDER_OUT: profile },
+      env: { BUN_BYTECODE_ORDER_OUT: profile, HOME: scratch.home },
       stdin,
       timeoutSeconds: 30,
     });

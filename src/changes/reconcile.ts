@@ -88,7 +88,8 @@ export function dropBlock({ draft, receipt }: InstallState, name: string): void 
 function refillBlock({ draft, owned }: InstallState, { name, comment, body }: Omit<TextBlock, "wanted">): boolean {
   const found = blockState(draft.read(name) ?? "");
   if (found === "modified") draft.preserve(`${name} (instruction block)`, "locally modified");
-  if (found === "pristine") owned.repo.amend(name, (text) => withBlock(text, comment, body));
+  const files = owned.user.isInstalled(name) ? owned.user : owned.repo;
+  if (found === "pristine") files.amend(name, (text) => withBlock(text, comment, body));
   return found === "pristine";
 }
 

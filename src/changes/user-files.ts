@@ -49,6 +49,11 @@ export class UserFiles extends OwnedFiles {
     super.put(path, text);
   }
 
+  override amend(path: string, edit: (text: string) => string): void {
+    if (this.isInstalled(path)) this.change ??= "claimed";
+    super.amend(path, edit);
+  }
+
   /** The file goes with the last repository that uses it. */
   override drop(path: string): void {
     if (!this.isInstalled(path)) return;

@@ -55,7 +55,7 @@ export const benchmarkCommand = defineCommand({
     json: FLAGS.json,
   },
   async run(args) {
-    const installation = await here();
+    const installation = await here("repo");
     const { project, env } = installation;
     requireValidConfig(project);
     const maxUsd = dollarLimit(args["max-usd"]);

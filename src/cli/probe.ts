@@ -1,3 +1,4 @@
+import type { Draft } from "../changes/draft.ts";
 import { applySteps } from "../changes/plan.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
 import { fixtureName, putFixture } from "../clients/shared/probe-record.ts";
@@ -60,7 +61,7 @@ export const probeCommand = defineCommand({
       }));
       printJson({ ok: passed, recorded, results, ...(!args.live && { note: CAVEAT }) });
     } else {
-      for (const outcome of outcomes) render(outcome, recorded);
+      for (const outcome of outcomes) render(outcome, recorded ? installation.draft : undefined);
       if (!args.live && outcomes.some(({ fixture }) => fixture)) say(CAVEAT);
     }
     return passed ? 0 : 1;
@@ -81,7 +82,7 @@ async function probeOne({ project, env, draft }: Installation, client: Installab
   return { client, fixture, failure: failure ?? swapped };
 }
 
-function render({ client, fixture, failure }: Outcome, recorded: boolean): void {
+function render({ client, fixture, failure }: Outcome, records: Draft | undefined): void {
   say(`${client.name} ${fixture?.client_version ?? ""}`.trim(), "bold");
   if (fixture) {
     for (const [key, text] of Object.entries(CHECKS)) {
@@ -93,7 +94,8 @@ function render({ client, fixture, failure }: Outcome, recorded: boolean): void 
     labelled("delegation verified", fixture.delegation_verified ? "yes" : "no", WIDTH);
     if (fixture.mod_loaded !== undefined)
       labelled("the mod works", fixture.mod_loaded ? "yes" : "no (doctor says what is lost)", WIDTH);
-    labelled("recorded", recorded ? fixtureName(client) : "no (token-optimizer is not set up here)", WIDTH);
+    const record = records?.nameOf(records.pathOf(fixtureName(client)));
+    labelled("recorded", record ?? "no (token-optimizer is not set up here)", WIDTH);
   }
   if (failure) say(failure, "red");
   say();

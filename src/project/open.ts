@@ -7,8 +7,6 @@ import type { Env } from "../lib/values.ts";
 import { locateRepository, openRepository, type Repository } from "./repository.ts";
 import { refineUserConfig } from "./user.ts";
 
-export { defaultConfig, findConfigRoot, parseConfig } from "./repository.ts";
-
 /** The project that `cwd` is in. A `configFlag` takes the place of both the repository's config and the user's. */
 export function openProject(cwd: string, configFlag?: string, env: Env = Bun.env): Project<Config> {
   const repository = locateRepository(cwd, configFlag);

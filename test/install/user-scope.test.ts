@@ -89,6 +89,18 @@ test("setup in the home folder is user-wide, and remove in a repository leaves t
   expect(repo.snapshot()).toEqual(before);
 });
 
+test("disable empties the user's instruction blocks, and leaves nothing that remove would keep", () => {
+  const repo = new Repo();
+  const before = repo.snapshot();
+  repo.run("setup --scope user --client copilot,codex");
+  repo.run("disable");
+  for (const name of [".codex/AGENTS.md", ".copilot/agents/platform-coordinator.agent.md"]) {
+    expect(repo.read(`../home/${name}`)).not.toContain("platform-bulk-reader");
+  }
+  repo.run("remove --scope user");
+  expect(repo.snapshot()).toEqual(before);
+});
+
 test("report shows a repository's own lines of the user's log", () => {
   const repo = gatedForUser({ "../other/.git/": "" });
   repo.readFile("big.txt");

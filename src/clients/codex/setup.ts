@@ -14,6 +14,8 @@ import { HOOK_FILE, isFolderTrusted, trustHash, trustKey } from "./trust.ts";
 const REQUIREMENTS = "/etc/codex/requirements.toml";
 const HOW_TO_TRUST = "start codex here, trust the folder, then approve the hook when it asks or in /hooks";
 
+const HOW_TO_TRUST_USER_HOOK = "start codex, and approve the hook when it asks or in /hooks";
+
 const INSTRUCTIONS: InstructionFiles = {
   names: ["AGENTS.override.md", "AGENTS.md"],
   limitKey: "project_doc_max_bytes",
@@ -69,9 +71,7 @@ export const codexSettings: ClientSettings = {
         settingsFile: inHome("config.toml"),
         isReadWhole: true,
       },
-      nextSteps: [
-        "Codex skips a hook until you trust it: start codex, and approve the hook when it asks or in /hooks.",
-      ],
+      nextSteps: [`Codex skips a hook until you trust it: ${HOW_TO_TRUST_USER_HOOK}.`],
       check: (context) => [checkSwitches(context, name), checkTrust(context, name)],
     };
   },
@@ -93,11 +93,14 @@ function checkSwitches({ root, env }: SettingsContext, hookFile: string): Check 
 }
 
 function checkFolderTrust({ root, env }: SettingsContext): Check | undefined {
-  return isFolderTrusted(userConfig(env), root) ? undefined : untrusted("Codex does not trust this folder");
+  if (isFolderTrusted(userConfig(env), root)) return undefined;
+  return broken("trust", "Codex does not trust this folder, so the hook does not run", HOW_TO_TRUST);
 }
 
 function checkTrust({ root, env, entries }: SettingsContext, hookFile: string): Check {
   const config = userConfig(env);
+  const fix = hookFile === HOOK_FILE ? HOW_TO_TRUST : HOW_TO_TRUST_USER_HOOK;
+  const untrusted = (why: string): Check => broken("trust", `${why}, so the hook does not run`, fix);
   if (entries.length === 0) return untrusted("Codex has not been told to trust our hook");
   for (const one of entries) {
     const hook = nameEntry(one);
@@ -111,10 +114,6 @@ function checkTrust({ root, env, entries }: SettingsContext, hookFile: string): 
 
 function wordShift(file: string): string {
   return `Hooks after ours in ${file} shift position, and Codex keys its trust by position: trust them again in /hooks.`;
-}
-
-function untrusted(why: string): Check {
-  return broken("trust", `${why}, so the hook does not run`, HOW_TO_TRUST);
 }
 
 function nameEntry({ event, registration }: OwnEntry): string {

@@ -48,9 +48,9 @@ function declareReader(context: InstallContext<GateConfig>): OwnedFile {
 }
 
 function declareCoordinator(context: InstallContext<GateConfig>): OwnedFile {
-  const { config, scope } = context;
+  const { config, scope, installScope } = context;
   // A coordinator in the user's home serves other repositories too, so this one's switch does not reach it.
-  const block = config.enabled || scope === "user" ? wordDelegation(config) : "";
+  const block = config.enabled || scope !== installScope ? wordDelegation(config) : "";
   const text = markdownAgent(COORDINATOR, withBlock(coordinatorText, HTML_COMMENT, block));
   return { ...placeAgent(context, COORDINATOR.name), text, followsConfig: { block } };
 }
