@@ -7,12 +7,14 @@ import type { Lever } from "../core/lever.ts";
 import type { Prices } from "../core/prices.ts";
 import type { DecisionLog } from "../store/log-reader.ts";
 import type { Figures, Section } from "../view/page.ts";
+import type { Advisor } from "./advisor.ts";
 import type { NoteTaker } from "./part.ts";
 import type { SpendRow } from "./spend.ts";
 
 export type LedgerLever<Config extends SharedConfig> = Lever<Config> & {
   load: {
     notes?: () => Promise<NoteTaker>;
+    advisor?: () => Promise<Advisor<Config>>;
     simulation?: () => Promise<Simulation<Config>>;
     report?: () => Promise<Reporter<Config>>;
   };

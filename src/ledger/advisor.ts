@@ -1,0 +1,79 @@
+/**
+ * A lever's part in the plan. It proposes values for its own keys in the user's config. Its simulation, its installer
+ * and its hook all read those keys, so what is forecast is what runs.
+ */
+import type { Client } from "../core/client.ts";
+import type { Ledger } from "../core/ledger.ts";
+import type { Risk } from "../core/lever.ts";
+import type { Env } from "../lib/values.ts";
+import type { DecisionLog } from "../store/log-reader.ts";
+import type { Outlook } from "./capabilities.ts";
+
+/** Every ledger that an advisor is given holds one client's conversations. */
+export interface Advisor<Config> {
+  stage: Stage;
+  /** The past as it would go on the installed client, with the user's present settings. Savings count from there. */
+  modernise?(ledger: Ledger, situation: Situation<Config>): Ledger;
+  /** The settings that are worth trying, fitted to this history alone. None where the lever does not apply. */
+  propose(history: Ledger, situation: Situation<Config>): Proposal<Config>[];
+  /**
+   * The same conversations, in order, as they would have gone with a proposal's values, which the situation's config
+   * now has. It uses the live decision, with only the facts that the live hook has, and charges all that it adds.
+   */
+  simulate(ledger: Ledger, situation: Situation<Config>, outlook: Outlook): Ledger;
+  /** What only the user can change, such as an unused MCP server. */
+  listFindings?(ledger: Ledger, situation: Situation<Config>): Finding[];
+  /** What the lever has saved, from what can be observed. Undefined while there is nothing to go on. */
+  realise?(observed: Observed, situation: Situation<Config>): Realised | undefined;
+}
+
+/** Simulations run in this order, since each changes what the later ones see. */
+export const STAGES = ["content", "compaction", "requests", "lifetime", "pings"] as const;
+export type Stage = (typeof STAGES)[number];
+
+export interface Situation<Config> {
+  client: Client;
+  /** The installed version. Undefined if none is installed, where the newest known one stands in. */
+  version: string | undefined;
+  config: Config;
+  /** For reading the user's present settings. */
+  env: Env;
+}
+
+export interface Proposal<Config> {
+  /** Top-level keys of the user's config. */
+  values: Partial<Config>;
+  /** The change, in the user's words: "Keep the cache for an hour". */
+  change: string;
+  /** Where it differs from the lever's own. */
+  risk?: Risk;
+  /** What the user gives up or should know, such as that it sends billed requests. */
+  caveat?: string;
+  /** What the simulation assumes and cannot know. */
+  assumption?: string;
+  /** Where only a flag or a variable works: what the user must run or set. `optimize` prints it, and applies nothing. */
+  manualStep?: string;
+  /** Why it cannot be applied, such as a managed setting or a value that the user chose. */
+  obstacle?: string;
+}
+
+export interface Finding {
+  text: string;
+  /** What it cost over the ledger. Undefined if that cannot be priced. */
+  usd: number | undefined;
+}
+
+/** What happened around the time at which a lever was applied. */
+export interface Observed {
+  before: Ledger;
+  /** The conversations since, without those in the holdout. */
+  after: Ledger;
+  log: DecisionLog;
+}
+
+export interface Realised {
+  /** Net of all that the lever added, so it can be negative. */
+  usd: number;
+  /** What was observed: "41 of 44 requests after a pause found the cache". */
+  evidence: string;
+}
