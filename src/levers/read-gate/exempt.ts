@@ -3,6 +3,8 @@ import { posix, relative, sep } from "node:path";
 import picomatch from "picomatch";
 
 const OPTIONS = { nocase: true, dot: true, posix: true, nonegate: true, strictSlashes: true, windows: false };
+/** A forecast compiles the same globs for every conversation. */
+const matchers = new Map<string, (path: string) => boolean>();
 
 /** A glob with no slash matches a file's name at any depth, and a final slash means a whole folder. */
 export function compileExemptPaths(globs: string[], root: string): (path: string) => boolean {
@@ -13,7 +15,7 @@ export function compileExemptPaths(globs: string[], root: string): (path: string
     // It also takes braces with one choice, as in `*.{md}`, for plain text.
     return escaped.replace(/(?<!\\)\{([^{},]*)\}/g, "$1") + (glob.endsWith("/") ? "**" : "");
   });
-  const isMatch = picomatch(patterns.filter(Boolean), OPTIONS);
+  const isMatch = matchers.getOrInsertComputed(patterns.join("\n"), () => picomatch(patterns.filter(Boolean), OPTIONS));
   return (path) => {
     // `**` never matches `..`, which would leave out the instruction files above the root.
     const names = relative(root, path)

@@ -52,6 +52,9 @@ const SMALLEST_SHELL_READ: Limits = { max_lines: 50, max_bytes: 4000 };
 /** Both messages name their files in a call to the worker, inside a JSON string. */
 const NAMED_FILES = /question> Read ((?:[^"\\\n]|\\.)*?)(?:(?: and \d+ more files?)?\. Answer in at most|")/g;
 
+/** A forecast asks for a thread's calls once for each setting that it tries. */
+const callsByThread = new WeakMap<Thread, PastCall[]>();
+
 export const takeGateNotes: NoteTaker = () => {
   const held = new Set<string>();
   return ({ event, request, cwd }): GateNote | undefined => {
@@ -77,7 +80,11 @@ export const takeGateNotes: NoteTaker = () => {
 };
 
 /** The noted calls of a main thread, in order. A worker's reads are never held back. */
-export function listCalls({ actor, steps }: Thread): PastCall[] {
+export function listCalls(thread: Thread): PastCall[] {
+  return callsByThread.getOrInsertComputed(thread, collectCalls);
+}
+
+function collectCalls({ actor, steps }: Thread): PastCall[] {
   const calls: PastCall[] = [];
   for (const [step, { added }] of actor === "parent" ? steps.entries() : []) {
     for (const item of added) {
