@@ -17,6 +17,7 @@ const ROWS = [
   ["install"],
   ["probe"],
   ["hook", "analysis", "doctor", "benchmark"],
+  ["status"],
   ["cli"],
   ["."],
 ];

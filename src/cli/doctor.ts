@@ -1,39 +1,71 @@
 import type { Check } from "../core/check.ts";
-import { diagnose } from "../doctor/doctor.ts";
+import { type Diagnosis, diagnose, type FailedCheck, listProblems } from "../doctor/doctor.ts";
+import { plural } from "../lib/text.ts";
+import { listUsedClients } from "../status/status.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { clientsFor, here } from "./context.ts";
-import { heading, labelled, printJson, say } from "./output.ts";
+import { heading, paragraph, printJson, type Style, say, table } from "./output.ts";
 
-const WIDTH = 26;
+/** With the gap between columns, the value starts in column 27, as optimize.sh's doctor had it. */
+const LABEL_WIDTH = 24;
+const STYLES: Record<FailedCheck["status"], Style> = { broken: "red", warning: "yellow", note: "dim" };
 
 export const doctorCommand = defineCommand({
   name: "doctor",
-  description: "Check the install, one fact a line, with a fix for each problem. Exits 1 if something is broken",
-  example: "doctor --client claude",
-  args: { scope: FLAGS.scope, client: FLAGS.clients, json: FLAGS.json },
+  description: "Check the install, with a fix for each problem. Exits 1 if something is broken",
+  example: "doctor --client claude --verbose",
+  args: {
+    scope: FLAGS.scope,
+    client: FLAGS.clients,
+    verbose: { type: "boolean", description: "Also print every check that passed" },
+    json: FLAGS.json,
+  },
   async run(args, repeated) {
     const installation = await here(args.scope);
-    const diagnosis = await diagnose(installation, clientsFor(repeated.client, installation));
-    if (args.json) {
-      printJson(diagnosis);
-    } else {
-      say(diagnosis.scope === "user" ? "User" : "Repository", "bold");
-      diagnosis.repository.forEach(render);
-      for (const { name, checks } of diagnosis.clients) {
-        heading(name);
-        checks.forEach(render);
-      }
-      heading(diagnosis.ok ? "Nothing is broken." : "Something is broken: see the lines marked BROKEN.");
-    }
+    // A client that is asked about by name is one that the user means to use.
+    const options = repeated.client ? {} : { listUsedClients: () => listUsedClients(installation.project) };
+    const diagnosis = await diagnose(installation, clientsFor(repeated.client, installation), options);
+    if (args.json) printJson(diagnosis);
+    else printDiagnosis(diagnosis, Boolean(args.verbose));
     return diagnosis.ok ? 0 : 1;
   },
 });
 
-function render(check: Check): void {
-  labelled(check.label, check.value, WIDTH);
-  if (check.status === "ok") return;
-  say(
-    `${" ".repeat(WIDTH)}${check.status.toUpperCase()}. Fix: ${check.fix}`,
-    check.status === "broken" ? "red" : "yellow",
+export function printProblems(problems: FailedCheck[]): void {
+  for (const { status, client, label, value, fix } of problems) {
+    say();
+    paragraph(`${status.toUpperCase()} ${client ? `${client}, ` : ""}${label}: ${value}`, STYLES[status]);
+    paragraph(`Fix: ${fix}`, undefined, "  ");
+  }
+}
+
+function printDiagnosis(diagnosis: Diagnosis, isVerbose: boolean): void {
+  const problems = listProblems(diagnosis);
+  paragraph(summariseProblems(problems), "bold");
+  printProblems(problems);
+  for (const { name, checks } of diagnosis.clients) {
+    const headlines = checks.filter(({ headline }) => headline);
+    printChecks(name, isVerbose ? [...headlines, ...checks.filter(({ headline }) => !headline)] : headlines);
+  }
+  if (isVerbose) printChecks(diagnosis.scope === "user" ? "User" : "Repository", diagnosis.repository);
+  else if (diagnosis.clients.length > 0) {
+    say();
+    paragraph("For every check, add --verbose.", "dim");
+  }
+}
+
+function summariseProblems(problems: FailedCheck[]): string {
+  const { broken, warning } = Object.groupBy(problems, ({ status }) => status);
+  const verdict = broken ? `${plural(broken.length, "thing is", "things are")} broken.` : "Nothing is broken.";
+  return warning
+    ? `${verdict} There ${warning.length === 1 ? "is" : "are"} ${plural(warning.length, "warning")}.`
+    : verdict;
+}
+
+function printChecks(title: string, checks: Check[]): void {
+  heading(title);
+  table(
+    undefined,
+    checks.map(({ label, value }) => [`${label}:`.padEnd(LABEL_WIDTH), value]),
   );
 }

@@ -4,7 +4,7 @@ import { workerBudgets } from "../levers/read-gate/denial.ts";
 import type { Arithmetic } from "../levers/read-gate/explain/arithmetic.ts";
 import type { Explanation } from "../levers/read-gate/explain/explain.ts";
 import { dollars, grouped } from "../lib/format.ts";
-import { heading, labelled, say } from "./output.ts";
+import { heading, labelled, paragraph, say } from "./output.ts";
 
 const COSTS = {
   requests: "extra requests",
@@ -14,7 +14,22 @@ const COSTS = {
   worker: "the worker",
 };
 
+const CONCLUSIONS: Record<Explanation["decision"], string> = {
+  pass: "This call would go through unchanged",
+  audit: "This call would go through unchanged, and be logged",
+  redirect: "This read would be refused once",
+  outline: "The model would get an outline of this file first",
+};
+
 export function renderExplanation(explanation: Explanation): void {
+  const { decision, rule, mode_override: override } = explanation;
+  paragraph(`${CONCLUSIONS[decision]} (${override?.why ?? `rule: ${rule}`}).`, "bold");
+  say();
+  renderExplanationFacts(explanation);
+}
+
+/** The lines that optimize.sh printed, and those that were added below them. */
+export function renderExplanationFacts(explanation: Explanation): void {
   const { config, gate, requested_lines: lines, requested_bytes: bytes, client_cap: cap } = explanation;
   const known = (value: unknown, suffix = ""): string => (value === null ? "unknown" : `${value}${suffix}`);
   const yesNo = (value: boolean | null): string => (value === null ? "unknown" : value ? "yes" : "no");

@@ -21,8 +21,10 @@ export const inspectCommand = defineCommand({
   },
 });
 
-function render({ clients, agents, hooks, duplicates, notes, largest_files: largest, config }: Inspection): void {
-  say("Clients", "bold");
+function render(inspection: Inspection): void {
+  const { clients, agents, hooks, duplicates, notes, largest_files: largest, config } = inspection;
+  renderSummary(inspection);
+  heading("Clients");
   for (const { name, installed, version, unverified } of clients) {
     labelled(
       name,
@@ -47,11 +49,13 @@ function render({ clients, agents, hooks, duplicates, notes, largest_files: larg
       config.problems.map(({ message }) => message),
     );
   }
+}
 
+function renderSummary({ clients, agents, hooks, config }: Inspection): void {
   const installed = clients.filter((client) => client.installed);
   const counted = (names: string[]): string =>
     `${names.length}${names.length > 0 ? ` (${[...new Set(names)].join(", ")})` : ""}`;
-  heading("Summary");
+  say("Summary", "bold");
   labelled("client", installed.map(({ client }) => client).join(", ") || "none found", WIDTH);
   labelled("version", installed.map(({ version }) => version ?? "unknown").join(", ") || "-", WIDTH);
   labelled("agents found", counted(agents.map(({ name }) => name)), WIDTH);

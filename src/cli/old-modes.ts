@@ -4,7 +4,7 @@ import { usageError } from "../lib/errors.ts";
 import { keepRepositoryLines, readDecisionLog } from "../store/log-reader.ts";
 import { openWithWarnings } from "./context.ts";
 import { answer } from "./explain.ts";
-import { renderExplanation } from "./explanation.ts";
+import { renderExplanationFacts } from "./explanation.ts";
 import type { OldFlags } from "./old-flags.ts";
 import { printJson, say } from "./output.ts";
 import { printBlocks } from "./page.ts";
@@ -18,7 +18,7 @@ export async function runOldMode({ mode, platform, json, ...question }: OldFlags
   const explanation = await answer({ ...question, client: platform });
   if (json) printJson(explanation);
   else if (mode === "classify") say(explanation.classification);
-  else renderExplanation(explanation);
+  else renderExplanationFacts(explanation);
 }
 
 /** optimize.sh's report has the decisions alone. */

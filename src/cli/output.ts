@@ -42,11 +42,11 @@ export function labelled(label: string, value: string | number, width = LABEL_WI
   say(`${`${label}: `.padEnd(width)}${value}`, style);
 }
 
-/** Wrapped to the terminal, if there is one. */
-export function paragraph(text: string, style?: Style, indent = ""): void {
+/** Wrapped to the terminal, if there is one. `lead` takes the place of the first line's indent. */
+export function paragraph(text: string, style?: Style, indent = "", lead = indent): void {
   const width = Math.max(room() - indent.length, 10);
   const lines = width < Infinity ? Bun.wrapAnsi(printable(text), width, { hard: true }).split("\n") : [text];
-  for (const line of lines) say(indent + line, style);
+  for (const [index, line] of lines.entries()) say((index === 0 ? lead : indent) + line, style);
 }
 
 /** Aligned columns, under titles if there are any. A title that starts with ">" aligns its column to the right. */

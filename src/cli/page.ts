@@ -70,7 +70,7 @@ function printRanking({ items }: Ranking): void {
   const widths = naturalWidths(items.map(({ values }) => values.map(String)));
   for (const { label, values, lines } of items) {
     const amounts = values.map((value, column) => `${value}`.padStart(widths[column] ?? 0) + GAP).join("");
-    say(amounts + label);
+    paragraph(label, undefined, " ".repeat(amounts.length), amounts);
     for (const line of lines) paragraph(line, "dim", " ".repeat(amounts.length) + GAP);
   }
 }

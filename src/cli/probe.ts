@@ -11,7 +11,7 @@ import { UserError } from "../lib/errors.ts";
 import { CHECKS, type Findings, type ProbeResult, probe, probeLive, targetFor } from "../probe/probe.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { here, parseClients } from "./context.ts";
-import { labelled, printJson, progress, say } from "./output.ts";
+import { labelled, paragraph, printJson, progress, say } from "./output.ts";
 import { confirmBilling } from "./prompt.ts";
 
 type Outcome = Partial<ProbeResult> & { client: Installable };
@@ -61,6 +61,12 @@ export const probeCommand = defineCommand({
       }));
       printJson({ ok: passed, recorded, results, ...(!args.live && { note: CAVEAT }) });
     } else {
+      const failed = outcomes.filter(({ failure }) => failure).map(({ client }) => client.name);
+      paragraph(
+        passed ? `The probe passed on ${names}.` : `The probe did not pass on ${failed.join(" and ")}.`,
+        "bold",
+      );
+      say();
       for (const outcome of outcomes) render(outcome, recorded ? installation.draft : undefined);
       if (!args.live && outcomes.some(({ fixture }) => fixture)) say(CAVEAT);
     }

@@ -11,8 +11,8 @@ import { isInteractive } from "./prompt.ts";
 
 const PROGRAM = defineGroup({
   name: "",
-  description: `${description}. On a terminal, ${name} alone starts a wizard`,
-  example: "forecast",
+  description: `${description}. On a terminal, ${name} alone shows where your money went, and what to do next`,
+  example: "report --all-projects --since 30d",
   commands: COMMANDS,
 });
 
@@ -33,7 +33,7 @@ export async function runCli(argv: string[], oldFlags: OldFlags | undefined): Pr
 
 async function dispatch(argv: string[]): Promise<void> {
   if (argv.length === 0 && isInteractive()) {
-    await (await import("./wizard.ts")).runWizard();
+    await (await import("./wizard/menu.ts")).runWizard();
   } else if (argv[0] === "--version" || argv[0] === "-v") {
     console.log(version);
   } else if (argv.includes("--help") || argv.includes("-h")) {

@@ -5,9 +5,10 @@ import type { Registration, Trigger } from "./client-setup.ts";
 import type { SharedConfig } from "./config.ts";
 import type { Project } from "./project.ts";
 
-export type Check = { label: string; value: string } & (
+/** `doctor` prints a headline even when it is ok. A note is a problem of a client that the user does not use here. */
+export type Check = { label: string; value: string; headline?: true } & (
   | { status: "ok" }
-  | { status: "warning" | "broken"; fix: string }
+  | { status: "note" | "warning" | "broken"; fix: string }
 );
 
 /** A lever's checks for one client. The headlines come before those of the hook itself, and the details after. */
@@ -26,6 +27,8 @@ export interface CheckContext<Config extends SharedConfig> {
   files: FileReader;
   /** The registrations for these triggers, split by whether the client's hook file has them. */
   findRegistrations(...triggers: Trigger[]): { present?: Registration[]; missing?: Registration[] };
+  /** Set for `status`, which starts no client unless it must. The version is then often unknown. */
+  isQuick?: boolean;
   /** The checks of whether our hook runs at all. */
   hookChecks: Check[];
 }

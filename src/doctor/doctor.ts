@@ -3,7 +3,7 @@ import type { Draft } from "../changes/draft.ts";
 import { findOwnEntries } from "../changes/hook-entries.ts";
 import { MANIFEST, PENDING } from "../changes/manifest.ts";
 import { findDrift } from "../changes/reconcile.ts";
-import { detect } from "../clients/shared/detect.ts";
+import { detect, findClient } from "../clients/shared/detect.ts";
 import { effectiveMode, holdsBack, isOffByEnv } from "../config/mode.ts";
 import { locateProblems } from "../config/problems.ts";
 import { adviseSetup, broken, type Check, type CheckContext, ok, warning } from "../core/check.ts";
@@ -20,6 +20,7 @@ import { attempt } from "../lib/errors.ts";
 import { findCheckout } from "../lib/git.ts";
 import { readSettings } from "../lib/settings-files.ts";
 import type { Env } from "../lib/values.ts";
+import { lastFired } from "../store/state.ts";
 import { checkHook } from "./hook.ts";
 import { checkMod } from "./mod.ts";
 import { aimAtUserScope, checkPlugin, checkScopes } from "./scope.ts";
@@ -32,26 +33,89 @@ export interface Diagnosis {
   scope: Scope;
   /** The checks that hold for every client, at either scope. */
   repository: Check[];
-  clients: { client: string; name: string; checks: Check[] }[];
+  clients: ClientDiagnosis[];
 }
 
-export async function diagnose(installation: Installation, clients: Installable[]): Promise<Diagnosis> {
+interface ClientDiagnosis {
+  client: string;
+  name: string;
+  /** Why this client only logs, where the config asks for more. */
+  capped: string | undefined;
+  checks: Check[];
+}
+
+/** A check that is not ok. `client` is a name for people. */
+export type FailedCheck = Exclude<Check, { status: "ok" }> & { client?: string };
+
+interface DiagnosisOptions {
+  /** Tries no hook command, and asks a client for its version only where the mode depends on it. */
+  isQuick?: boolean;
+  /** The ids of the clients that have had conversations here. Without it, every client counts as used. */
+  listUsedClients?(): Promise<string[]>;
+}
+
+/** `personal` are those of the checks that depend on this user's own settings in the client, such as trust. */
+type CheckedClient = ClientDiagnosis & { personal: Check[] };
+
+export async function diagnose(
+  installation: Installation,
+  clients: Installable[],
+  { isQuick = false, listUsedClients }: DiagnosisOptions = {},
+): Promise<Diagnosis> {
   const aim = (checks: Check[]): Check[] =>
     installation.project.scope === "user" ? checks.map(aimAtUserScope) : checks;
   const repository = checkRepository(installation);
   if (clients.length === 0) repository.push(broken("clients", "none is set up", RUN_SETUP));
-  const sections = [];
+  const checked = [];
   // One at a time, so that each hook is timed on a quiet machine.
-  for (const client of clients) {
-    sections.push({ client: client.id, name: client.name, checks: aim(await checkClient(installation, client)) });
-  }
+  for (const client of clients) checked.push(await checkClient(installation, client, isQuick));
+  const unused = listUsedClients ? await findUnusedClients(installation, checked, listUsedClients) : [];
+  const sections = checked.map(({ personal, checks, ...section }) => ({
+    ...section,
+    checks: aim(unused.includes(section.client) ? checks.map((check) => softenToNote(check, personal)) : checks),
+  }));
   const all = [...repository, ...sections.flatMap(({ checks }) => checks)];
   return {
-    ok: all.every(({ status }) => status !== "broken"),
+    ok: !all.some(isBroken),
     scope: installation.project.scope,
     repository: aim(repository),
     clients: sections,
   };
+}
+
+/** Every check that is not ok, the worst first, each with its client's name if it has one. */
+export function listProblems({ repository, clients }: Diagnosis): FailedCheck[] {
+  const all = [
+    ...repository,
+    ...clients.flatMap(({ name, checks }) => checks.map((one) => ({ ...one, client: name }))),
+  ];
+  return ["broken", "warning", "note"].flatMap((wanted) =>
+    all.flatMap((check) => (check.status !== "ok" && check.status === wanted ? check : [])),
+  );
+}
+
+/** There are none unless another client is in use or ready for it, because otherwise nothing would work. */
+async function findUnusedClients(
+  { project: { stateDir } }: Installation,
+  checked: CheckedClient[],
+  listUsedClients: () => Promise<string[]>,
+): Promise<string[]> {
+  const silent = checked.filter(({ client }) => !(stateDir && lastFired(stateDir, client)));
+  if (checked.length < 2 || !silent.some(({ personal }) => personal.some(isBroken))) return [];
+  const used = await listUsedClients();
+  const unused = silent.filter(({ client }) => !used.includes(client));
+  const isAnotherWanted = checked.some((one) => !unused.includes(one) || !one.checks.some(isBroken));
+  return isAnotherWanted ? unused.map(({ client }) => client) : [];
+}
+
+/** A fault in our own files stays broken, because it stops everyone who does use the client. */
+function softenToNote(check: Check, personal: Check[]): Check {
+  if (check.status === "ok" || (isBroken(check) && !personal.includes(check))) return check;
+  return { ...check, status: "note", fix: `none, as you do not use this client here. To use it, ${check.fix}` };
+}
+
+function isBroken({ status }: Check): boolean {
+  return status === "broken";
 }
 
 /** The checks that hold for every client. */
@@ -93,12 +157,14 @@ function checkDrift(installation: Installation): Check {
   return drifted.length === 0 ? ok(label, "none") : warning(label, drifted.join(", "), fix);
 }
 
-async function checkClient(installation: Installation, client: Installable): Promise<Check[]> {
+async function checkClient(installation: Installation, client: Installable, isQuick: boolean): Promise<CheckedClient> {
   const { project, env, draft, cwd } = installation;
   const { hookFile } = client.settings;
-  const detected = await detect(client, env);
-  const version = detected?.version;
-  const { mode } = effectiveMode(project, client, version, env);
+  const path = findClient(client, env);
+  const needsVersion =
+    !isQuick || (holdsBack(project.config.mode) && client.hooks.redirectObstacle && client.hooks.runningVersion);
+  const version = needsVersion ? (await detect(client, env))?.version : undefined;
+  const { mode, override } = effectiveMode(project, client, version, env);
   const own = attempt(() => findOwnEntries(draft, hookFile)) ?? [];
   const findEntry = (one: Registration): OwnEntry | undefined => own.find(({ registration }) => registration === one);
   const base = findEntry(hookFile.registrations[0]);
@@ -108,10 +174,16 @@ async function checkClient(installation: Installation, client: Installable): Pro
     (one) => one !== undefined,
   );
   const worktree = base && findWorktreeProblem(installation, client, inEffect);
+  const personal = client.settings.check({
+    root: project.scope === "user" ? findCheckout(cwd) : files.root,
+    cwd,
+    env,
+    entries,
+  });
   const hookChecks = [
     ...(worktree ? [broken("worktree", worktree.value, worktree.fix)] : []),
-    ...(await checkHook(installation, client, base)),
-    ...client.settings.check({ root: project.scope === "user" ? findCheckout(cwd) : files.root, cwd, env, entries }),
+    ...(await checkHook(installation, client, base, isQuick)),
+    ...personal,
   ];
 
   const findRegistrations: CheckContext<Config>["findRegistrations"] = (...triggers) =>
@@ -119,21 +191,23 @@ async function checkClient(installation: Installation, client: Installable): Pro
       hookFile.registrations.filter(({ trigger }) => triggers.includes(trigger)),
       (one) => (findEntry(one) ? "present" : "missing"),
     );
-  const context = { project, client, version, env, cwd, files: draft, findRegistrations, hookChecks };
+  const context = { project, client, version, env, cwd, files: draft, findRegistrations, isQuick, hookChecks };
   const checkers = await Promise.all(LEVERS.flatMap(({ load }) => load.checks?.() ?? []));
   const levers = await Promise.all(checkers.map((check) => check(context)));
   const unverified = client.unverified ? "; unverified" : "";
-  return [
-    detected
-      ? ok("client", `${version ?? "version unknown"} (${detected.path})${unverified}`)
+  const checks = [
+    path
+      ? ok("client", `${version ?? "version unknown"} (${path})${unverified}`)
       : warning("client", `no ${client.executable} on PATH${unverified}`, "install it, or add its folder to PATH"),
-    ...levers.flatMap(({ headlines = [] }) => headlines),
+    ...levers.flatMap(({ headlines = [] }) => headlines.map((check): Check => ({ ...check, headline: true }))),
     ...hookChecks,
     ...checkPlugin(installation, client),
     ...(await checkMod(installation, client, version)),
     ...checkInstructions(files, client, mode, env),
     ...levers.flatMap(({ details }) => details),
   ];
+  const capped = override?.rule === "capped" ? override.why : undefined;
+  return { client: client.id, name: client.name, capped, checks, personal };
 }
 
 /** Whether the model gets our instruction block, for a client that delegates only when told to. */

@@ -28,13 +28,14 @@ export async function checkHook(
   installation: Installation,
   client: Installable,
   entry: OwnEntry | undefined,
+  isQuick = false,
 ): Promise<Check[]> {
   const { project, env } = installation;
   const fired = project.stateDir && lastFired(project.stateDir, client.id);
   return [
     checkRegistration(installation, client, entry),
     // An edited command is the repository's code, and a repository is not trusted to run any.
-    ...(entry?.kind === "ours" ? [await tryCommand(client, entry.command, env)] : []),
+    ...(entry?.kind === "ours" ? [isQuick ? checkBinary(env) : await tryCommand(client, entry.command, env)] : []),
     ok("hook last fired", fired ? `${fired.toISOString().slice(0, 19)}Z` : "never, or not in the last week"),
     checkStateFolder(project),
   ];
@@ -49,6 +50,12 @@ export function binaryProblem(env: Env): { broken: boolean; value: string; fix: 
     ? "the binary is found only through PATH, which a client started from a desktop may lack"
     : "the binary is not on PATH or in a usual folder, so the hook does nothing";
   return { broken: !onPath, value, fix: INSTALL_BINARY };
+}
+
+function checkBinary(env: Env): Check {
+  const label = "hook command";
+  const problem = binaryProblem(env);
+  return problem ? (problem.broken ? broken : warning)(label, problem.value, problem.fix) : ok(label, "not tried");
 }
 
 function checkRegistration({ draft }: Installation, client: Installable, entry: OwnEntry | undefined): Check {

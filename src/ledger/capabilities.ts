@@ -17,6 +17,7 @@ export type LedgerLever<Config extends SharedConfig> = Lever<Config> & {
     advisor?: () => Promise<Advisor<Config>>;
     simulation?: () => Promise<Simulation<Config>>;
     report?: () => Promise<Reporter<Config>>;
+    status?: () => Promise<(config: Config, evidence: Evidence<Config>) => LeverStatus>;
   };
 };
 
@@ -89,4 +90,15 @@ export interface Reporter<Config, Fields = object, Totals = object, Details = un
 export interface LeverPage {
   figures?: Figures["items"];
   sections: Section[];
+}
+
+/** A lever's row in `status`, in words that a newcomer knows. Savings are in USD, over the evidence's period. */
+export interface LeverStatus {
+  title: string;
+  /** What it does under the config, if that switches it on. */
+  effect: string;
+  /** Matches the outcomes in the decision log that are its actions. */
+  actions: RegExp;
+  predictedUsd?: number;
+  realisedUsd?: number;
 }

@@ -33,8 +33,9 @@ async function converse(repo, exchanges, args = []) {
 test("it lists the eight modes, asks one question at a time, and shows the diff before it applies", async () => {
   const repo = new Repo().fakeClient("codex", "0.177.4");
   const { code, screen } = await converse(repo, [
-    ["or a name: [setup]", "9\r"],
+    ["or a name: [setup]", "99\r"],
     ["not on the list", "Setup\r"],
+    ["Set up where? (user / repo) [user]", "repo\r"],
     ["[codex]", "\r"],
     ["[gpt-6-luna]", "haiku\r"],
     ["not a model id", "gpt-5.6-luna\r"],
@@ -57,6 +58,7 @@ test.each([
   const before = repo.snapshot();
   const { code, screen } = await converse(repo, [
     ["or a name:", "2\r"],
+    ["Set up where?", "repo\r"],
     ["Which client?", `${client}\r`],
     ["Worker model?", "\r"],
     ["[repo]", "\r"],
@@ -74,7 +76,7 @@ test("it offers a forecast before setup, with progress, and can stop there", asy
     ["whether it would pay?", "\r"],
     ["Go on with setup?", "no\r"],
   ]);
-  expect(screen).toMatch(/Replaying past conversations\.\.\. 100%.*will not pay here/s);
+  expect(screen).toMatch(/logs\.\.\. 100%.*will not pay here/s);
   expect([code, repo.has(CONFIG)]).toEqual([0, false]);
 });
 
@@ -82,11 +84,23 @@ test("every default after a forecast gives the setup that it recommended", async
   const talk = new Conversation(new Repo().fakeClient("claude", "2.1.358"), "session");
   const repo = talk.read("a.go", lines(400)).idle(4).save();
   const { command } = repo.runJson("forecast").recommendation;
-  const questions = ["or a name:", "would pay?", "Go on with", "Which client?", "Worker model?", "Mode?", "[repo]"];
+  const questions = [
+    "or a name:",
+    "would pay?",
+    "Go on with",
+    "[user]",
+    "Which client?",
+    "Worker model?",
+    "Mode?",
+    "[y/N]",
+  ];
   const { screen } = await converse(repo, [...questions.map((text) => [text, "\r"]), ["Apply these changes?", "y\r"]]);
   expect(command).toMatch(/--mode (outline|redirect) --holdout 20$/);
-  expect(screen).toContain(`${command.slice(command.indexOf("--mode"))} --agents repo`);
-  expect(repo.read(CONFIG)).toContain("holdout_percent: 20\n");
+  expect(screen).toContain(
+    `setup --scope user --client claude --model haiku ${command.slice(command.indexOf("--mode"))}`,
+  );
+  expect(repo.read("../home/.config/token-optimizer/config.yaml")).toContain("holdout_percent: 20\n");
+  expect(repo.has(CONFIG)).toBe(false);
 }, 60_000);
 
 test("it shows a benchmark's run count and asks before any run", async () => {
@@ -105,12 +119,12 @@ test("it shows a benchmark's run count and asks before any run", async () => {
 test("it explains a path, and removes one client of two", async () => {
   const repo = setup(setup(new Repo({ "big.txt": lines(600) }), "claude"), "codex");
   const { screen } = await converse(repo, [
-    ["[doctor]", "4\r"],
+    ["[status]", "4\r"],
     ["JSON payload:", "big.txt\r"],
   ]);
   expect(screen).toMatch(/classification: +oversized/);
   await converse(repo, [
-    ["[doctor]", "remove\r"],
+    ["[status]", "remove\r"],
     ["Which client?", "codex\r"],
     ["Apply these changes?", "yes\r"],
   ]);
@@ -135,4 +149,24 @@ test("a link out of the repository is confirmed by its path, even with --yes", a
     ["setup", "--client", "claude", "--yes"],
   );
   expect(repo.json("../home/settings.json").hooks).toBeDefined();
+});
+
+test("a newcomer sees the bill first: this folder's, or that of all projects where it has none", async () => {
+  const repo = new Conversation(new Repo(), "session").idle(3).save();
+  const { screen } = await converse(repo, [
+    ["or a name: [setup]", "?\r"],
+    ["switch back on", "\x03"],
+  ]);
+  const cost = repo.run("report").out.match(/^Cost +(\S+)/m)[1];
+  expect(screen).toMatch(/spend in repo.*The bill.*What caused it.*1\. inspect.*8\. remove.*Press Enter for setup/s);
+  expect(screen).toContain(cost);
+
+  const elsewhere = await converse({ ...repo, env: repo.env, root: repo.home }, [["or a name:", "report\r"]]);
+  expect(elsewhere.screen).toMatch(/spend in all projects.*token-optimizer report --all-projects/s);
+  expect(elsewhere.screen).toContain(cost);
+});
+
+test("with no logs and no client, it says so and suggests the demo", async () => {
+  const { screen } = await converse(new Repo(), [["or a name: [demo]", "\x03"]]);
+  expect(screen).toContain("no bill to show yet");
 });

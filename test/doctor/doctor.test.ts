@@ -33,7 +33,7 @@ const healthy = () =>
 test("a healthy install has each fact on a line of its own, and doctor changes nothing", () => {
   const repo = healthy();
   const before = repo.snapshot();
-  const { code, out } = repo.run("doctor");
+  const { code, out } = repo.run("doctor --verbose");
   expect(code).toBe(0);
   for (const line of [
     /^delegation verified: +yes/m,
@@ -179,4 +179,39 @@ test("VS Code is unverified, and its settings are read", () => {
     code: 1,
     "hooks allowed": "broken: no: chat.useHooks: false in .vscode/settings.json",
   });
+});
+
+test("by default it prints the verdict, the problems and the five required lines, in that order", () => {
+  const repo = healthy();
+  const labels = repo.run("doctor").out.match(/^[a-z ]+(?=:)/gm);
+  expect(labels).toEqual([
+    "delegation verified",
+    "worker model requested",
+    "worker model observed",
+    "read redirection active",
+    "default read limit",
+  ]);
+  expect(repo.run("doctor").out).toContain("\nread redirection active:  yes\n");
+  rmSync(`${repo.root}/${SETTINGS}`);
+  expect(repo.run("doctor").out).toMatch(
+    /^1 thing is broken\..*BROKEN Claude Code, hook registered.*Fix: run.*delegation verified/s,
+  );
+});
+
+test("a client that this user never uses here is a note, unless it is named, used, or our files are at fault", () => {
+  const both = () => setup(healthy(), "codex").fakeClient("codex", "0.177.4");
+  const repo = both();
+  expect(doctor(repo)).toMatchObject({ code: 0, trust: expect.stringMatching(/^note: /) });
+  expect(repo.run("doctor").out).toMatch(/^Nothing is broken.*NOTE Codex.*, trust/s);
+  expect(repo.run("doctor --client all").code).toBe(1);
+
+  const row = (type, payload) => JSON.stringify({ timestamp: new Date().toISOString(), type, payload });
+  repo.write({
+    "~/.codex/sessions/2026/01/01/rollout-a.jsonl": `${row("session_meta", { id: "a", cwd: repo.root })}\n`,
+  });
+  expect(doctor(repo)).toMatchObject({ code: 1, trust: expect.stringMatching(/^broken: /) });
+
+  const damaged = both();
+  rmSync(`${damaged.root}/.codex/hooks.json`);
+  expect(doctor(damaged).code).toBe(1);
 });

@@ -44,7 +44,10 @@ test("doctor knows when the router's hooks are trusted", async () => {
     expect(repo.run("doctor").out).toContain("so the hook does not run");
     appendFileSync(`${repo.home}/.codex/config.toml`, `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`);
   }
-  expect(repo.run("doctor")).toMatchObject({ code: 0, out: expect.stringContaining("gpt-6-luna, gpt-6.1-terra") });
+  expect(repo.run("doctor --verbose")).toMatchObject({
+    code: 0,
+    out: expect.stringContaining("gpt-6-luna, gpt-6.1-terra"),
+  });
 });
 
 test("Codex runs our hook exactly when doctor says so, and a trusted hook of the user's stays trusted", async () => {
@@ -77,7 +80,7 @@ test("Codex runs our hook exactly when doctor says so, and a trusted hook of the
   expect(repo.run("doctor").out).toContain("has not been told to trust our write hook");
   await trustLastHook(({ matcher }) => matcher === "apply_patch");
   offline(scratchOf(repo), "http://127.0.0.1:9");
-  expect(repo.run("doctor").out).toContain("folder and hook trusted");
+  expect(repo.run("doctor --verbose").out).toContain("folder and hook trusted");
 });
 
 test("Copilot CLI runs our hook exactly when doctor says so", async () => {

@@ -60,6 +60,7 @@ describe.each(CLIENTS)("%s", (client, rangedTool, workerTool, cheap, promptArgs)
     expect(held.reads.map(({ followed_by }) => followed_by)).toEqual([["ranged_read"], ["delegation"], ["repeat"]]);
     expect(saving).toMatchObject({ basis: "estimated", reads: 3 });
     expect(held.reads[2].net_saving_usd).toBeLessThan(0);
+    expect(repo.runJson("status").saving_usd).toBe(saving.usd);
     expect(repo.runJson("forecast").files.map(({ path }) => path)).toEqual([repo.path("c.py")]);
   });
 

@@ -49,6 +49,8 @@ export interface ObservedWorker extends Spend {
   mismatch: boolean;
 }
 
+type Gathered = ReturnType<Reporter<Config>["gather"]> & { id: string };
+
 export async function gather(
   project: Project<Config>,
   scope: LogScope & TimeLimits,
@@ -59,30 +61,11 @@ export async function gather(
   // One reading covers the period and the one before it. The start of 1970 stands in for any earlier day.
   const since = chosenPeriod ? Math.max(0, findMidnight(findPeriodBefore(chosenPeriod).from) || 0) : scope.since;
   const opened = await openLedger(project, { ...scope, since }, progress);
-  const { found, skipped, projectAt, pricesAt } = opened;
+  const { found, skipped } = opened;
   const ledger = cutLedger(opened.ledger, scope);
   const before = chosenPeriod ? cutLedger(opened.ledger, { until: scope.since }) : [];
-  const logPaths = [project, openUser(Bun.env), ...ledger.map(({ cwd }) => projectAt(cwd))].flatMap(
-    ({ logPath }) => logPath ?? [],
-  );
-  const whole = await readDecisionLog([...new Set(logPaths)], scope.since, scope.until);
-  const log = scope.root ? keepRepositoryLines(whole, scope.root, new Set(ledger.map(({ id }) => id))) : whole;
-  const folders = new Map<string | undefined, string | undefined>(ledger.map(({ id, cwd }) => [id, cwd]));
-  const evidence: Evidence<Config> = {
-    ledger,
-    log,
-    clients: CLIENTS,
-    configOf: ({ cwd }) => projectAt(cwd).config,
-    pricesOf: (conversation) => pricesAt(folders.get(conversation)),
-  };
-  const gathered = Object.entries(reporters).map(([id, reporter]) => ({ id, ...reporter.gather(evidence) }));
-  const ownSpend = spendBy(
-    gathered.flatMap(({ spend = [] }) => spend),
-    "day",
-    "client",
-    "model",
-    "actor",
-  );
+  const { evidence, gathered, ownSpend } = await gatherFromLevers(project, { ...opened, ledger }, scope, reporters);
+  const { log } = evidence;
 
   const causes = causesOf(ledger, ownSpend);
   const summary: Summary = {
@@ -108,6 +91,37 @@ export async function gather(
     levers: Object.fromEntries(gathered.map(({ id, details }) => [id, details])),
   };
   return { summary, details };
+}
+
+/** Reads our own logs for a ledger's conversations, and hands both to each lever. */
+export async function gatherFromLevers(
+  project: Project<Config>,
+  { ledger, projectAt, pricesAt }: OpenLedger,
+  scope: LogScope & TimeLimits,
+  reporters: Reporters,
+): Promise<{ evidence: Evidence<Config>; gathered: Gathered[]; ownSpend: SpendRow[] }> {
+  const logPaths = [project, openUser(Bun.env), ...ledger.map(({ cwd }) => projectAt(cwd))].flatMap(
+    ({ logPath }) => logPath ?? [],
+  );
+  const whole = await readDecisionLog([...new Set(logPaths)], scope.since, scope.until);
+  const log = scope.root ? keepRepositoryLines(whole, scope.root, new Set(ledger.map(({ id }) => id))) : whole;
+  const folders = new Map<string | undefined, string | undefined>(ledger.map(({ id, cwd }) => [id, cwd]));
+  const evidence: Evidence<Config> = {
+    ledger,
+    log,
+    clients: CLIENTS,
+    configOf: ({ cwd }) => projectAt(cwd).config,
+    pricesOf: (conversation) => pricesAt(folders.get(conversation)),
+  };
+  const gathered = Object.entries(reporters).map(([id, reporter]) => ({ id, ...reporter.gather(evidence) }));
+  const ownSpend = spendBy(
+    gathered.flatMap(({ spend = [] }) => spend),
+    "day",
+    "client",
+    "model",
+    "actor",
+  );
+  return { evidence, gathered, ownSpend };
 }
 
 /** A conversation counts if it was in one group throughout and all of it has a price. */

@@ -9,7 +9,7 @@ import type { Config } from "../../levers/table.ts";
 import { plural } from "../../lib/text.ts";
 import { defineCommand, FLAGS } from "../command.ts";
 import { openWithWarnings } from "../context.ts";
-import { labelled, printJson, say, table } from "../output.ts";
+import { labelled, paragraph, printJson, say, table } from "../output.ts";
 import { CLIENT_FLAG, routersFor } from "./routers.ts";
 
 interface ClientModels {
@@ -34,6 +34,8 @@ export const statusCommand = defineCommand({
       printJson({ mode, enabled, ...switches, models, threads });
       return 0;
     }
+    paragraph(summariseRouting(enabled ? mode : "off", models), "bold");
+    say();
     labelled("routing", enabled ? mode : `${mode}, but disabled`);
     for (const [name, isOn] of Object.entries(switches)) labelled(name, isOn ? "on" : "off");
     showModels(models);
@@ -98,6 +100,13 @@ async function modelsOf(flag: string | undefined, project: Project<Config>, look
       return { client: router.id, tiers, problem };
     }),
   );
+}
+
+function summariseRouting(mode: Config["routing_mode"], models: ClientModels[]): string {
+  if (mode === "off") return "The router is off, so every prompt stays on your own model.";
+  const unverified = models.filter(({ problem }) => problem).map(({ client }) => client);
+  if (unverified.length > 0) return `The router cannot act on ${unverified.join(" and ")}: the models are unverified.`;
+  return mode === "on" ? "The router chooses a model for each prompt." : "The router only logs what it would choose.";
 }
 
 function showModels(models: ClientModels[]): void {

@@ -1,7 +1,7 @@
 import { auditAll } from "../../levers/prefix/skills/audit.ts";
 import { openCounter } from "../../levers/prefix/skills/counter.ts";
 import { identifyEntry } from "../../levers/prefix/skills/listing.ts";
-import { auditSection } from "../../levers/prefix/skills/pages/audit.ts";
+import { auditSection, auditSummarySection } from "../../levers/prefix/skills/pages/audit.ts";
 import { assumptionsSection, describeCounting, notLoadedSections } from "../../levers/prefix/skills/pages/parts.ts";
 import { listAssumptions, listNotLoaded } from "../../levers/prefix/skills/scan.ts";
 import { plural } from "../../lib/text.ts";
@@ -43,6 +43,7 @@ export const auditCommand = defineCommand({
         title: "Skill audit",
         subtitle: `${plural(skills.length, "skill")}, ${describeCounting(counting)}`,
         sections: [
+          auditSummarySection(skills),
           ...skills.map((audit) => auditSection(audit, counting)),
           ...notLoadedSections(skipped),
           assumptionsSection(assumptions),

@@ -43,8 +43,8 @@ export const budgetCommand = defineCommand({
         title: "Skill listing",
         subtitle: `${plural(entries.length, "skill")}, in characters and not in tokens`,
         sections: [
-          ...(entries.length > 0 ? [entriesSection(entries)] : []),
           budgetSection(budget),
+          ...(entries.length > 0 ? [entriesSection(entries)] : []),
           ...notLoadedSections(skipped),
         ],
       });

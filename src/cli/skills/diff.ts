@@ -86,8 +86,8 @@ function changesSection(
   return {
     title: "Changes, in tokens",
     blocks: [
-      rows.length > 0 ? { kind: "table", titles: ["name", "change", ">T1", ">T2", ">T3"], rows } : text("No changes."),
       text(verdict, grew ? "warning" : "verdict"),
+      rows.length > 0 ? { kind: "table", titles: ["name", "change", ">T1", ">T2", ">T3"], rows } : text("No changes."),
     ],
   };
 }

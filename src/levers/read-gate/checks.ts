@@ -29,6 +29,8 @@ export async function checkGate(context: Context): Promise<LeverChecks> {
   const stale = explainStaleness(fixture, version, effective.mode);
   const outlineChecks = checkOutlineEntries(context);
   const assumedLimit = config.default_read_limit && `${config.default_read_limit} (assumed, from the config)`;
+  // A mode that is lower than the config asks for is shown without --verbose.
+  const modeCheck = ok("effective mode", describeMode(safeMode));
   return {
     headlines: [
       checkDelegation(context, effective.mode, fixture, stale),
@@ -36,10 +38,11 @@ export async function checkGate(context: Context): Promise<LeverChecks> {
       checkObservedModel(context, stale ? undefined : fixture),
       ok("read redirection active", describeRedirection(context, safeMode.mode, outlineChecks)),
       ok("default read limit", assumedLimit || client.settings.readLimit),
-      ok("effective mode", describeMode(safeMode)),
-      ok("cost gate", describeCostGate(client, config)),
+      ...(safeMode.override ? [modeCheck] : []),
     ],
     details: [
+      ...(safeMode.override ? [] : [modeCheck]),
+      ok("cost gate", describeCostGate(client, config)),
       ...outlineChecks,
       ok("worker budgets", `${workerBudgets(config)} (instruction-only: nothing enforces them)`),
     ],

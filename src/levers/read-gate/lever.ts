@@ -14,6 +14,7 @@ export const readGate: LedgerLever<GateConfig> = {
     notes: async () => (await import("./notes.ts")).takeGateNotes,
     simulation: async () => (await import("./forecast.ts")).gateSimulation,
     report: async () => (await import("./report.ts")).gateReporter,
+    status: async () => (await import("./status.ts")).describeGateStatus,
     config: async () => (await import("./config.ts")).GATE_KEYS.properties,
     // Most hook calls are reads, and each would take 7% longer if this were loaded on demand.
     hook: async () => gateCall,

@@ -38,13 +38,13 @@ async function listChecks(context: CheckContext<RouterConfig>): Promise<Check[]>
   return checks;
 }
 
-async function checkModels({ project, env }: CheckContext<RouterConfig>, router: Router): Promise<Check> {
+async function checkModels({ project, env, isQuick }: CheckContext<RouterConfig>, router: Router): Promise<Check> {
   const label = "routing models";
   const used = await verifiedModels(router, project, env);
   const update = "run: token-optimizer route update";
   if (typeof used === "string")
     return broken(label, `${used}, so work stays in the parent`, `correct that, then ${update}`);
-  const current = await verifiedModels(router, project, env, { fresh: true });
+  const current = isQuick ? used : await verifiedModels(router, project, env, { fresh: true });
   const ids = Object.values(used.tiers).join(", ");
   return typeof current === "string" || Bun.deepEquals(used.catalogue, current.catalogue)
     ? ok(label, ids)

@@ -32,6 +32,7 @@ export const router: LedgerLever<RouterConfig> = {
     config: async (clients) => (await import("./config.ts")).routerKeys(clients),
     hook: async () => (await import("./hook.ts")).routeEvent,
     report: async () => (await import("./report.ts")).routerReporter,
+    status: async () => (await import("./status.ts")).describeRouterStatus,
     install: async (clients) => (await import("./install.ts")).routerInstaller(clients),
     checks: async () => (await import("./checks.ts")).checkRouter,
   },

@@ -1,9 +1,9 @@
 /** Moves the client's built-in agent for exploring from the parent's model to the worker's. */
 import { holdsBack } from "../../config/mode.ts";
-import type { Lever } from "../../core/lever.ts";
+import type { LedgerLever } from "../../ledger/capabilities.ts";
 import type { SubagentConfig } from "./config.ts";
 
-export const subagentModel: Lever<SubagentConfig> = {
+export const subagentModel: LedgerLever<SubagentConfig> = {
   id: "subagent_model",
   risk: "quality",
   isOn: ({ config }) => config.route_explore && holdsBack(config.mode),
@@ -11,5 +11,6 @@ export const subagentModel: Lever<SubagentConfig> = {
   load: {
     config: async () => (await import("./config.ts")).SUBAGENT_KEYS.properties,
     hook: async () => (await import("./hook.ts")).moveExplorer,
+    status: async () => () => ({ title: "Exploring", effect: "on the cheaper model", actions: /^explore_routed$/ }),
   },
 };

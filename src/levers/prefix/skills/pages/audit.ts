@@ -2,13 +2,29 @@ import { estimatedShare, estimatedUsd } from "../../../../core/figure.ts";
 import { grouped } from "../../../../lib/format.ts";
 import { plural } from "../../../../lib/text.ts";
 import { type Section, text } from "../../../../view/page.ts";
-import type { Audit } from "../audit.ts";
+import { type Audit, byUrgency } from "../audit.ts";
 import { MAX_FILES } from "../bundle.ts";
 import type { Counting } from "../counter.ts";
 import { presentFindings, tokens } from "./parts.ts";
 
 const MAX_ROWS = 20;
 const TITLE_CHARS = 44;
+
+/** How many findings there are, and the one to start with. */
+export function auditSummarySection(audits: Audit[]): Section {
+  const findings = audits.flatMap((audit) => audit.findings).sort(byUrgency);
+  const [first] = findings;
+  const high = findings.filter(({ severity }) => severity === "high").length;
+  return {
+    title: "Summary",
+    blocks: first
+      ? [
+          text(`${plural(findings.length, "finding")}, ${high} of high severity.`, "verdict"),
+          text(`Start with ${first.file}:${first.line}. ${first.fix}`),
+        ]
+      : [text("Nothing to cut was found.", "verdict")],
+  };
+}
 
 /** One skill: its tiers, the heatmap of its body, its files and its findings. */
 export function auditSection(audit: Audit, { basis }: Counting): Section {

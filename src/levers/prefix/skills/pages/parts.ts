@@ -78,8 +78,9 @@ export function budgetSection(budget: ListingBudget): Section {
   return {
     title: "Listing budget",
     blocks: [
-      gauge,
+      over === 0 && text("Every description fits.", "verdict"),
       Boolean(over) && text(`${tokens(over, budget.builtin_basis)} characters over budget. ${loss}`, "warning"),
+      gauge,
       text(`Where the budget for ${budget.model} comes from: ${budget.budget_source}.`, "note"),
       text(
         `Built-in skills' characters: ${tokens(budget.builtin_chars, budget.builtin_basis)}, ${budget.builtin_source}.`,

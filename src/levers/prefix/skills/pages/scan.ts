@@ -21,9 +21,9 @@ export function scanPage(scan: Scan): Page {
     title: "Skills",
     subtitle: `${plural(scan.skills.length, "skill")}, ${describeCounting(scan.counting)}`,
     sections: [
+      taxSection(scan),
       rankingSection(scan),
       ...otherTextSections(scan),
-      taxSection(scan),
       budgetSection(scan.budget),
       ...notLoadedSections(scan.not_loaded),
       assumptionsSection(scan.assumptions),

@@ -1,0 +1,91 @@
+/** What a terminal gets with no arguments: the bill, the menu, and a suggested next step. */
+import { installedClients } from "../../install/installation.ts";
+import { here } from "../context.ts";
+import { suggestNextStep } from "../next-step.ts";
+import { heading, paragraph, say, table } from "../output.ts";
+import { ask } from "../prompt.ts";
+import { askForBenchmark, askForSetup, askWhatToExplain, askWhatToRemove, runNamed } from "./questions.ts";
+import type { Welcome } from "./welcome.ts";
+import { showWelcome } from "./welcome.ts";
+
+interface MenuItem {
+  name: string;
+  summary: string;
+  /** Absent where the command of that name runs with no flags. */
+  start?(welcome: Welcome): Promise<void>;
+}
+
+/** The first eight have documented numbers, so a new item goes at the end. */
+const MENU: MenuItem[] = [
+  { name: "inspect", summary: "see which coding agents and add-ons are here" },
+  { name: "setup", summary: "install, after showing every change", start: askForSetup },
+  { name: "doctor", summary: "check that the install works" },
+  { name: "explain", summary: "see what happens when the model reads a file", start: askWhatToExplain },
+  { name: "benchmark", summary: "pay for test tasks, to compare with and without", start: askForBenchmark },
+  { name: "report", summary: "see the whole bill and its causes", start: (at) => runNamed("report", at.scopeFlags) },
+  { name: "disable", summary: "switch off, and stay installed" },
+  { name: "remove", summary: "uninstall", start: askWhatToRemove },
+  { name: "status", summary: "see what is on, today's spend and the savings" },
+  { name: "forecast", summary: "see what a change would save", start: (at) => runNamed("forecast", at.scopeFlags) },
+  { name: "skills", summary: "see what each of your skills costs", start: () => runNamed("skills scan") },
+  { name: "demo", summary: "watch it work on a made-up project, for free" },
+  { name: "enable", summary: "switch back on" },
+];
+
+/** The rows that the bill, the whole menu and the question take together, at 80 columns. */
+const ROWS_NEEDED = 38;
+const LABEL_WIDTH = 15;
+
+export async function runWizard(): Promise<void> {
+  const welcome = await showWelcome();
+  const next = suggestNextStep({ ...welcome, isSetUp: await isSetUp() });
+  heading("What do you need?");
+  if (welcome.hasSpend && process.stdout.rows < ROWS_NEEDED) showNames();
+  else showMenu();
+  say();
+  paragraph(`Press Enter for ${next.command}: ${next.reason}.`, "bold");
+  for (;;) {
+    const typed = await ask(`Enter 1-${MENU.length} or a name:`, next.command, (given) =>
+      given === "?" || findItem(given) ? undefined : "That is not on the list.",
+    );
+    const item = findItem(typed);
+    if (item) return item.start ? item.start(welcome) : runNamed(item.name);
+    showMenu();
+  }
+}
+
+/** An install that cannot be opened is one that `status` has something to say about. */
+function isSetUp(): Promise<boolean> {
+  return here()
+    .then((installation) => installedClients(installation).length > 0)
+    .catch(() => true);
+}
+
+function showMenu(): void {
+  table(
+    undefined,
+    MENU.map((item, index) => [labelItem(item, index), item.summary]),
+  );
+}
+
+/** The menu in a few rows, for a terminal on which it would push the bill out of sight. */
+function showNames(): void {
+  const labels = MENU.map((item, index) => labelItem(item, index).padEnd(LABEL_WIDTH));
+  const perRow = Math.max(1, Math.floor(process.stdout.columns / LABEL_WIDTH));
+  for (let start = 0; start < labels.length; start += perRow)
+    say(
+      labels
+        .slice(start, start + perRow)
+        .join("")
+        .trimEnd(),
+    );
+  paragraph("Type ? for what each one does.", "dim");
+}
+
+function labelItem({ name }: MenuItem, index: number): string {
+  return `${`${index + 1}`.padStart(3)}. ${name}`;
+}
+
+function findItem(typed: string): MenuItem | undefined {
+  return MENU.find(({ name }, index) => [name, `${index + 1}`].includes(typed.toLowerCase()));
+}

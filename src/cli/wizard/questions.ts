@@ -1,0 +1,146 @@
+/** Asks one question at a time, then runs the same command that the flags would. */
+
+import { runCommand } from "citty";
+import { CACHE_STATES } from "../../benchmark/arms.ts";
+import { loadSuite } from "../../benchmark/suite.ts";
+import { findInstallable, loadInstallable } from "../../clients/installable.ts";
+import { findModelProblem } from "../../clients/shared/agent-files.ts";
+import { detect, findClient } from "../../clients/shared/detect.ts";
+import { CLIENT_IDS, CLIENTS, DEFAULT_CLIENT } from "../../clients/table.ts";
+import { holdsBack } from "../../config/mode.ts";
+import { loadCapabilities } from "../../core/client.ts";
+import type { Mode } from "../../core/config.ts";
+import type { Scope } from "../../core/project.ts";
+import { SCOPES } from "../../core/project.ts";
+import { findAgentScope, installedClients } from "../../install/installation.ts";
+import { chooseModel } from "../../install/setup.ts";
+import type { Recommendation } from "../../ledger/capabilities.ts";
+import { attempt } from "../../lib/errors.ts";
+import { shellQuote } from "../../lib/text.ts";
+import { targetFor } from "../../probe/probe.ts";
+import { COMMANDS } from "../commands.ts";
+import { here, isInHomeFolder } from "../context.ts";
+import { answer } from "../explain.ts";
+import { renderExplanation } from "../explanation.ts";
+import { showForecast } from "../forecast.ts";
+import { showModes } from "../help.ts";
+import { paragraph, say, table } from "../output.ts";
+import { ask, choose } from "../prompt.ts";
+import type { Welcome } from "./welcome.ts";
+
+const OFFERED_MODES: Mode[] = ["audit", "redirect", "outline"];
+
+/** `name` is a command as it is typed, such as "skills scan". */
+export async function runNamed(name: string, args: string[] = []): Promise<void> {
+  const words = name.split(" ");
+  showCommand([...words, ...args]);
+  const command = await COMMANDS[words[0] ?? ""]?.();
+  if (command) await runCommand(command, { rawArgs: [...words.slice(1), ...args] });
+}
+
+function showCommand(words: string[]): void {
+  say(`\u00bb token-optimizer ${words.map(shellQuote).join(" ")}`, "dim");
+}
+
+/** What a forecast recommends becomes the default of each question. */
+export async function askForSetup({ scopeFlags }: Welcome): Promise<void> {
+  const recommendation = await offerForecast(scopeFlags.length > 0 ? "all-projects" : "here");
+  if (recommendation && (await choose("Go on with setup?", ["yes", "no"], "yes")) === "no") return;
+  const { client: advisedClient, mode: advisedMode, ...advisedSettings } = recommendation?.setup ?? {};
+  const scope = await askForScope();
+  const installation = await here(scope);
+  const { config } = installation.project;
+  const onPath = installation.installable.filter((client) => findClient(client, Bun.env));
+  const installed = installedClients(installation);
+  const likely = onPath.find((client) => !installed.includes(client)) ?? installed[0] ?? DEFAULT_CLIENT;
+  paragraph(`Found on PATH: ${onPath.map(({ name }) => name).join(", ") || "no client"}.`);
+
+  const client = findInstallable(
+    installation.installable,
+    await ask(`Which client? (${CLIENT_IDS.join(" / ")})`, advisedClient ?? likely.id, (typed) =>
+      attempt(() => findInstallable(installation.installable, typed)) ? undefined : "That is not on the list.",
+    ),
+  );
+  const detected = await detect(client, Bun.env);
+  paragraph("The worker is a cheaper model that can read large files for your main one.");
+  const model = await ask(
+    `Worker model? (${client.agents.models.join(" / ")}, or another id)`,
+    chooseModel(client, config, undefined, detected?.version),
+    (typed) => findModelProblem(client, typed),
+  );
+  const args = ["--scope", scope, "--client", client.id, "--model", model];
+
+  const obstacle = await targetFor(client, detected, model, Bun.env);
+  if (typeof obstacle === "string") {
+    paragraph(`Only audit, which logs large reads and changes nothing, is on offer: ${obstacle}.`);
+  } else {
+    paragraph("What should happen when the model asks for a large file?");
+    showModes(OFFERED_MODES);
+    const usual = holdsBack(config.mode) ? config.mode : "audit";
+    const mode = await choose("Mode?", OFFERED_MODES, advisedMode ?? usual);
+    args.push("--mode", mode, ...(holdsBack(mode) ? spellFlags(advisedSettings) : []));
+  }
+  if (scope === "repo") {
+    const question = "Put the agents in the repository, or in your home?";
+    args.push("--agents", await choose(question, SCOPES, findAgentScope(installation, client)));
+  }
+  return runNamed("setup", args);
+}
+
+/** A repository that has an install of its own is most likely here to change that one. */
+async function askForScope(): Promise<Scope> {
+  if (isInHomeFolder()) return "user";
+  table(undefined, [
+    ["  user", "All of your repositories, with nothing written into them (recommended)"],
+    ["  repo", "Only this one, in files that you can commit for your team"],
+  ]);
+  const hasOwn = installedClients(await here("repo")).length > 0;
+  return choose("Set up where?", ["user", "repo"], hasOwn ? "repo" : "user");
+}
+
+/** Asks only where there are logs to forecast from. Returns undefined if no forecast was made. */
+async function offerForecast(usual: "here" | "all-projects"): Promise<Recommendation | undefined> {
+  const logging = await loadCapabilities(CLIENTS, "logs");
+  if (!logging.some(({ logs }) => logs.files(Bun.env).length)) return undefined;
+  const scope = await choose(
+    "First forecast from your past conversations whether it would pay?",
+    ["here", "all-projects", "no"],
+    usual,
+  );
+  if (scope === "no") return undefined;
+  showCommand(["forecast", ...(scope === "here" ? [] : ["--all-projects"])]);
+  return (await showForecast({ "all-projects": scope !== "here" })).recommendation;
+}
+
+function spellFlags(values: Record<string, unknown>): string[] {
+  return Object.entries(values).flatMap(([flag, value]) => [`--${flag}`, `${value}`]);
+}
+
+export async function askForBenchmark(): Promise<void> {
+  const ids = (await loadInstallable())
+    .filter((client) => client.load.driver && findClient(client, Bun.env))
+    .map(({ id }) => id);
+  const [first] = ids;
+  if (!first) return runNamed("benchmark");
+  const families = [...new Set((await loadSuite(undefined)).tasks.map(({ family }) => family))].sort();
+  const args = {
+    client: ids.length > 1 ? await choose("Which client?", ids, first) : first,
+    suite: await choose("Which tasks?", ["all", ...families], "all"),
+    "cache-state": await choose("Cache state? Runs that follow each other closely are warm", CACHE_STATES, "unknown"),
+    "max-usd": await ask("Stop at how many US dollars?", "5", (typed) =>
+      /^\d+(\.\d+)?$/.test(typed) ? undefined : "Please give an amount.",
+    ),
+  };
+  return runNamed("benchmark", spellFlags(args));
+}
+
+export async function askWhatToExplain(): Promise<void> {
+  const typed = await ask("A file's path, or a JSON payload:", "", (given) => (given ? undefined : "Please give one."));
+  renderExplanation(await answer(typed.startsWith("{") ? { payload: typed } : { path: typed }));
+}
+
+export async function askWhatToRemove(): Promise<void> {
+  const ids = installedClients(await here()).map(({ id }) => id);
+  const chosen = ids.length > 1 ? await choose("Which client?", [...ids, "all"], "all") : "all";
+  return runNamed("remove", chosen === "all" ? [] : ["--client", chosen]);
+}

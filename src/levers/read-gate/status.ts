@@ -1,0 +1,23 @@
+import type { Mode } from "../../core/config.ts";
+import type { Evidence, LeverStatus } from "../../ledger/capabilities.ts";
+import type { GateConfig } from "./config.ts";
+import { netOf } from "./held.ts";
+import { gateReporter } from "./report.ts";
+
+const EFFECTS: Record<Mode, string> = {
+  off: "off",
+  audit: "only logged (audit)",
+  advisory: "only counted (advisory)",
+  redirect: "refused once (redirect)",
+  outline: "outlined first (outline)",
+};
+
+export function describeGateStatus({ mode }: GateConfig, evidence: Evidence<GateConfig>): LeverStatus {
+  const { totals } = gateReporter.gather(evidence);
+  return {
+    title: "Large reads",
+    effect: EFFECTS[mode],
+    actions: /^(would_redirect|redirect|outline)$/,
+    realisedUsd: totals?.priced ? netOf(totals.balance) : undefined,
+  };
+}

@@ -1,0 +1,163 @@
+/** What is on, what was spent and saved, and what is broken. It is composed from the table of levers. */
+import { loadFromLevers, openLedger } from "../analysis/ledger.ts";
+import { gatherFromLevers } from "../analysis/report/gather.ts";
+import { addDays, cutLedger, findMidnight, nameCalendarUnit } from "../analysis/report/period.ts";
+import { isOffByEnv } from "../config/mode.ts";
+import type { Project, Scope } from "../core/project.ts";
+import { firstError } from "../core/project.ts";
+import type { FailedCheck } from "../doctor/doctor.ts";
+import { diagnose, listProblems } from "../doctor/doctor.ts";
+import type { Installation } from "../install/installation.ts";
+import { installedClients } from "../install/installation.ts";
+import type { Evidence } from "../ledger/capabilities.ts";
+import type { LogScope } from "../ledger/read.ts";
+import type { Spend } from "../ledger/spend.ts";
+import { dayOf, spendRows, totalOf } from "../ledger/spend.ts";
+import type { Config } from "../levers/table.ts";
+import { LEVERS } from "../levers/table.ts";
+import { sum } from "../lib/statistics.ts";
+import { lastFired } from "../store/state.ts";
+
+/** Savings, and a lever's last action, are looked for in this many days, today included. */
+export const RECENT_DAYS = 30;
+
+export interface Status {
+  /** False if any problem is broken. */
+  ok: boolean;
+  state: "on" | "off" | "not set up";
+  /** Why it is off, where something is set up. */
+  off_because: string | undefined;
+  /** The repository that the spend, savings and actions are from. Undefined is all projects. */
+  root: string | undefined;
+  /** `last_seen` is when the client last called our hook. */
+  clients: { client: string; name: string; scope: Scope; last_seen: Date | undefined; capped: string | undefined }[];
+  levers: LeverRow[];
+  /** Undefined where no client's log was found. The week starts on Monday. */
+  spend: Record<"today" | "this_week" | "recent", Spend & { since: string }> | undefined;
+  /** The sum of the levers' realised savings, which are estimates. Undefined where none has one. */
+  saving_usd: number | undefined;
+  problems: FailedCheck[];
+}
+
+export interface LeverRow {
+  id: string;
+  title: string;
+  on: boolean;
+  effect: string;
+  last_acted: Date | undefined;
+  predicted_saving_usd: number | undefined;
+  realised_saving_usd: number | undefined;
+}
+
+/** `project` governs the current folder, and `installations` are those that have a client set up. */
+export async function readStatus(
+  project: Project<Config>,
+  installations: Installation[],
+  place: Omit<LogScope, "since">,
+  progress: (share: number) => void,
+): Promise<Status> {
+  const today = dayOf(Date.now());
+  const scope = { ...place, since: findMidnight(findFirstRecentDay()) };
+  const opened = await openLedger(project, scope, progress);
+  const ledger = cutLedger(opened.ledger, scope);
+  const { evidence, ownSpend } = await gatherFromLevers(
+    project,
+    { ...opened, ledger },
+    scope,
+    await loadFromLevers("report"),
+  );
+  const rows = [...spendRows(ledger), ...ownSpend];
+  const spendSince = (since: string): Spend & { since: string } => ({
+    since,
+    ...totalOf(rows.filter(({ day }) => day >= since)),
+  });
+
+  const checked = await Promise.all(installations.map(checkInstallation));
+  const problems = checked.flatMap((one) => one.problems);
+  const isSetUp = installations.length > 0;
+  const whyOff = isSetUp ? explainWhyOff(project) : undefined;
+  const levers = await listLevers(project, evidence, isSetUp && !whyOff);
+  const savings = levers.flatMap(({ realised_saving_usd: usd }) => usd ?? []);
+  return {
+    ok: problems.every(({ status }) => status !== "broken"),
+    state: levers.some(({ on }) => on) ? "on" : isSetUp ? "off" : "not set up",
+    off_because: whyOff,
+    root: scope.root,
+    clients: checked.flatMap(({ clients }) => clients),
+    levers,
+    spend:
+      opened.found || rows.length > 0
+        ? {
+            today: spendSince(today),
+            this_week: spendSince(nameCalendarUnit(today, "week")),
+            recent: spendSince(findFirstRecentDay()),
+          }
+        : undefined,
+    saving_usd: savings.length > 0 ? sum(savings) : undefined,
+    problems,
+  };
+}
+
+/** The ids of the clients with a recent conversation where an install applies. */
+export async function listUsedClients(project: Project<Config>): Promise<string[]> {
+  const root = project.scope === "repo" ? project.root : undefined;
+  const { ledger } = await openLedger(project, { root, since: findMidnight(findFirstRecentDay()) }, () => {});
+  return [...new Set(ledger.map(({ client }) => client))];
+}
+
+function findFirstRecentDay(): string {
+  return addDays(dayOf(Date.now()), 1 - RECENT_DAYS);
+}
+
+function explainWhyOff(project: Project<Config>): string | undefined {
+  if (isOffByEnv(Bun.env)) return "TOKEN_OPTIMIZER_MODE=off is set";
+  if (!project.config.enabled) return "the config says enabled: false";
+  return !project.configPath ? "there is no config" : firstError(project) && "the config has an error";
+}
+
+async function checkInstallation(installation: Installation): Promise<Pick<Status, "clients" | "problems">> {
+  const { project } = installation;
+  const diagnosis = await diagnose(installation, installedClients(installation), {
+    isQuick: true,
+    listUsedClients: () => listUsedClients(project),
+  });
+  return {
+    clients: diagnosis.clients.map(({ client, name, capped }) => ({
+      client,
+      name,
+      scope: project.scope,
+      last_seen: project.stateDir ? lastFired(project.stateDir, client) : undefined,
+      capped,
+    })),
+    // A headline's warning rests on the client's version, which was not asked for.
+    problems: listProblems(diagnosis).filter(
+      ({ status, headline }) => status === "broken" || (status === "warning" && !headline),
+    ),
+  };
+}
+
+/** The levers that are on, and those that are off now but acted recently. */
+async function listLevers(
+  project: Project<Config>,
+  evidence: Evidence<Config>,
+  isActive: boolean,
+): Promise<LeverRow[]> {
+  const describers = await loadFromLevers("status");
+  return LEVERS.flatMap(({ id, isOn }) => {
+    const status = describers[id]?.(project.config, evidence);
+    if (!status) return [];
+    const on = isActive && Boolean(isOn?.(project));
+    const actions = evidence.log.lines.filter(({ outcome }) => status.actions.test(outcome));
+    const last = actions.reduce((latest, { time }) => Math.max(latest, time), 0);
+    if (!on && !last) return [];
+    return {
+      id,
+      title: status.title,
+      on,
+      effect: on ? status.effect : "off here",
+      last_acted: last ? new Date(last) : undefined,
+      predicted_saving_usd: status.predictedUsd,
+      realised_saving_usd: status.realisedUsd,
+    };
+  });
+}
