@@ -64,6 +64,8 @@ export interface Installer<Config extends SharedConfig> {
   /** A new config spells these keys out. The others follow their defaults from release to release. */
   keysInNewConfig?: string[];
   triggers: (config: Config) => Trigger[];
+  /** Whether it works through the mod under this config. `optimize` installs the mod only for a lever that does. */
+  needsMod?: (config: Config) => boolean;
   files: (context: InstallContext<Config>) => OwnedFile[];
   settings?: (context: InstallContext<Config>) => Setting[];
   /** Its paragraphs in our block in the client's instruction file. */

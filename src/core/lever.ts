@@ -6,6 +6,7 @@ import type { Client, HookClient } from "./client.ts";
 import type { Group, Mode, SharedConfig } from "./config.ts";
 import type { Installer } from "./desired.ts";
 import type { Effect, HookEvent } from "./event.ts";
+import type { PlanTrial } from "./lever-trial.ts";
 import type { Project } from "./project.ts";
 
 /** What a lever can cost besides money: nothing, some of the model's history, or a weaker model or effort. */
@@ -26,6 +27,7 @@ export interface Lever<Config extends SharedConfig = SharedConfig> {
     config?: (clients: Client[]) => Promise<TProperties>;
     hook?: () => Promise<Reaction<Config>>;
     install?: (clients: Client[]) => Promise<Installer<Config>>;
+    trial?: () => Promise<PlanTrial<Config>>;
     checks?: () => Promise<(context: CheckContext<Config>) => Promise<LeverChecks>>;
   };
 }

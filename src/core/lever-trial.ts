@@ -1,0 +1,50 @@
+/**
+ * How a lever shows that it works in the installed client. Before `optimize` changes anything, it runs that client
+ * offline in a scratch home, once without the chosen levers and once with them, and each lever judges the requests.
+ */
+import type { Env } from "../lib/values.ts";
+import type { ClientWith } from "./client.ts";
+import type { Answer, ModelRequest } from "./driver.ts";
+
+/** Undefined where one offline prompt cannot show the effect. The lever is then applied, and called unconfirmed. */
+export type PlanTrial<Config> = (
+  context: TrialContext<Config>,
+) => LeverTrial | undefined | Promise<LeverTrial | undefined>;
+
+export interface TrialContext<Config> {
+  client: ClientWith<"driver">;
+  version: string | undefined;
+  /** The config of the second run, with the lever's values. No conversation of a trial is in a holdout. */
+  config: Config;
+}
+
+export interface LeverTrial {
+  /** Levers that need nothing, or the same things, share their runs. Each other pair of runs takes seconds. */
+  needs?: TrialNeeds;
+  judge(before: TrialRun, after: TrialRun): Verdict;
+}
+
+/** How both runs differ from one prompt, with no terminal, an API key and the client's default model and settings. */
+export interface TrialNeeds {
+  /** The model's answers in the main thread. Once they run out it says "Done.". */
+  answers?: Answer[];
+  /** The input tokens to report for the main thread's first requests, in place of their real sizes. */
+  inputTokens?: number[];
+  /** Added to the client's arguments and environment. */
+  args?: string[];
+  env?: Env;
+  /** Files by their paths in the scratch home, such as settings. A text goes in front of what the file has already. */
+  homeFiles?: Record<string, string>;
+}
+
+export interface TrialRun {
+  /** The main thread's requests, of which there is at least one, and the subagents'. */
+  main: [ModelRequest, ...ModelRequest[]];
+  worker: ModelRequest[];
+}
+
+export interface Verdict {
+  works: boolean;
+  /** What was seen, in the user's words: "the first request fell from 21,400 to 13,900 tokens". */
+  evidence: string;
+}

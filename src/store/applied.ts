@@ -1,0 +1,41 @@
+/** The record of the levers that `optimize` has applied. It is for undoing them, and for checking what they saved. */
+import { join } from "node:path";
+import { type Static, Type } from "@sinclair/typebox";
+import { userRecordsFolder } from "../core/user-scope.ts";
+import { readText } from "../lib/files.ts";
+import { MAX_SETTINGS_BYTES } from "../lib/settings-files.ts";
+import type { Env } from "../lib/values.ts";
+import { parseVersioned } from "../lib/versioned-json.ts";
+
+const RangeSchema = Type.Object({ low: Type.Number(), expected: Type.Number(), high: Type.Number() });
+
+const AppliedLeverSchema = Type.Object({
+  lever: Type.String(),
+  client: Type.String(),
+  /** The change, in the user's words. */
+  change: Type.String(),
+  /** The keys that it set in the user's config. */
+  values: Type.Record(Type.String(), Type.Unknown()),
+  /** What the config file had for those keys, as YAML source. A key that it lacked is absent. */
+  former: Type.Record(Type.String(), Type.String()),
+  /** When these values were set, as an ISO time. */
+  applied_utc: Type.String(),
+  /** Its part of the plan's saving. Absent for a setting that the forecast could not price. */
+  predicted: Type.Optional(Type.Object({ usd_per_month: RangeSchema, share_of_bill: RangeSchema })),
+});
+
+export const AppliedSchema = Type.Object({ version: Type.Literal(1), levers: Type.Array(AppliedLeverSchema) });
+
+export type AppliedLever = Static<typeof AppliedLeverSchema>;
+
+export function findAppliedRecord(env: Env): string {
+  return join(userRecordsFolder(env), "applied.json");
+}
+
+/** One entry for each lever and client, oldest first. An undone lever has none; `disable` leaves them. */
+export function readAppliedLevers(env: Env): AppliedLever[] {
+  const path = findAppliedRecord(env);
+  const text = readText(path, MAX_SETTINGS_BYTES);
+  if (text === undefined) return [];
+  return parseVersioned(path, text, { schema: AppliedSchema, remedy: "restore the file or delete it" }).levers;
+}
