@@ -15,8 +15,13 @@ export interface ConversationState {
   limits: PlanLimit[];
 }
 
+/** How long a cache keeps text after it was last read. */
+export type Lifetime = "5m" | "1h";
+
+export const LIFETIME_MILLISECONDS: Record<Lifetime, number> = { "5m": 300_000, "1h": 3_600_000 };
+
 export interface CacheState {
-  lifetime: "5m" | "1h";
+  lifetime: Lifetime;
   /** In milliseconds since the epoch. A time in the past means that the cache is cold. */
   expiresAt?: number;
 }

@@ -38,7 +38,7 @@ export interface UsageRecord {
 }
 
 /** `unitemised` is spend that the log gives only as a total, so the record can stand for many requests. */
-export type Purpose = "compaction" | "advisor" | "fallback" | "side" | "unitemised";
+export type Purpose = "compaction" | "advisor" | "fallback" | "side" | "ping" | "unitemised";
 
 export type MissReason = "idle" | "model_switch" | "prefix_changed" | "unknown";
 

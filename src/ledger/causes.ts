@@ -1,4 +1,6 @@
 /** Splits the bill by what caused it. Every request's cost is shared out whole, so the causes add up to the bill. */
+import { isMiss } from "../core/cache-replay.ts";
+import { LIFETIME_MILLISECONDS } from "../core/conversation-state.ts";
 import type { Aside, ContextItem, Ledger, Step, Thread } from "../core/ledger.ts";
 import { listRequests } from "../core/ledger.ts";
 import type { MissReason } from "../core/logs.ts";
@@ -45,9 +47,6 @@ interface Tally {
 const USUAL_RATIOS: Rates = { input: 1, cacheWrite: 1.25, cacheWrite1h: 2, cacheRead: 0.1, output: 5 };
 const UNPAID: Payment = { read: 0, fresh: 0, prompt: 0, output: 0, fees: 0 };
 const UNEXPLAINED: Label = { cause: "other", part: "unexplained" };
-/** A cache is kept in blocks, so up to this much of a context's end, or a tenth of a small one, can be outside it. */
-const UNCACHED_TAIL_TOKENS = 2048;
-const LIFETIME_MILLISECONDS = { "5m": 300_000, "1h": 3_600_000 };
 
 /**
  * The causes that cost anything, dearest first. Unpriced requests are left out, as in the bill, unless all are.
@@ -147,7 +146,7 @@ function chargeSteps({ earlier, steps }: Thread, pay: (request: Aside) => Paymen
     const missed = Math.max(0, old - cacheRead);
     let oldCost = (old - missed) * paid.read + missed * paid.fresh;
     const newCost = paid.prompt - oldCost;
-    if (previous && caches && missed > Math.min(UNCACHED_TAIL_TOKENS, old / 10) && paid.fresh > paid.read) {
+    if (previous && caches && isMiss(old, cacheRead) && paid.fresh > paid.read) {
       charge({ cause: "cache_misses", part: explainMiss(step, previous, lifetime) }, oldCost - old * paid.read);
       oldCost = old * paid.read;
     }
