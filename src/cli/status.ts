@@ -93,7 +93,7 @@ function printSpend({ spend, root, saving_usd: saving, levers }: Status): void {
   const periods = { Today: spend.today, "This week": spend.this_week, [`Last ${RECENT_DAYS} days`]: spend.recent };
   const rows = Object.entries(periods).map(([label, one]) => {
     const unpriced = one.unpriced_requests > 0 ? `, ${grouped(one.unpriced_requests)} without a price` : "";
-    return [label, showCost(one), plural(one.requests, "request") + unpriced];
+    return [label, showCost(one), `${grouped(one.requests)} ${one.requests === 1 ? "request" : "requests"}${unpriced}`];
   });
   const saved =
     saving === undefined
