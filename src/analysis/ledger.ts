@@ -27,7 +27,7 @@ export interface OpenLedger extends LedgerReading {
   repriced: number;
 }
 
-type LedgerCapability = "notes" | "simulation" | "report" | "status";
+type LedgerCapability = "notes" | "advisor" | "simulation" | "report" | "status";
 type Loaded<Name extends LedgerCapability> = Awaited<ReturnType<NonNullable<(typeof LEVERS)[number]["load"][Name]>>>;
 
 /** A repository's `prices` hold for its own conversations only. A config named with `--config` prices them all. */

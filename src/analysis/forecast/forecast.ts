@@ -9,9 +9,11 @@ import { spendOf, totalOf } from "../../ledger/spend.ts";
 import type { Config } from "../../levers/table.ts";
 import { percent } from "../../lib/format.ts";
 import { loadFromLevers, openLedger } from "../ledger.ts";
+import { MAX_UNPRICED_SHARE, type Selection } from "./client-plan.ts";
+import { type Advice, makePlan } from "./plan.ts";
 
 /** Each lever adds fields of its own to these. */
-export interface Forecast {
+export interface Forecast extends Advice {
   basis: "estimated";
   prices_date: string;
   /** Conversations at their repository's own prices. */
@@ -23,13 +25,11 @@ export interface Forecast {
   recommendation: Recommendation;
 }
 
-/** With more of the requests unpriced than this, the rest cannot show that nothing would pay. */
-const MAX_UNPRICED_SHARE = 0.1;
-
 export async function forecast(
   project: Project<Config>,
   scope: LogScope,
   progress: (share: number) => void,
+  selection: Selection = {},
 ): Promise<Forecast> {
   const { ledger: all, skipped, repriced } = await openLedger(project, scope, progress);
   const ledger = all.filter(({ threads }) => threads.length > 0);
@@ -46,6 +46,7 @@ export async function forecast(
     own_price_conversations: repriced,
     conversations: ledger.length,
     bill,
+    ...(await makePlan(ledger, project.config, Bun.env, selection)),
     ...Object.assign({}, ...results.map(({ fields }) => fields)),
     skipped,
     recommendation: chooseRecommendation(

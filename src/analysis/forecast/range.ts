@@ -1,0 +1,64 @@
+/** How sure a saving is, and whether it is worth a change. */
+import type { Risk } from "../../core/lever.ts";
+import type { Outlook, Range } from "../../ledger/capabilities.ts";
+import { sum } from "../../lib/statistics.ts";
+
+/** The USD saved on each conversation. */
+export type Savings = Record<Outlook, number[]>;
+
+export const NOTHING: Range = { low: 0, expected: 0, high: 0 };
+
+/** The share of the bill that a change must save. One that can cost the model some history has to save more. */
+const WORTHWHILE_SHARE: Record<Risk, number> = { none: 0.0025, context: 0.01, quality: 0.01 };
+/** A loss is real once it passes either of these shares. */
+const TOLERATED_LOSS = { ofExpectedSaving: 0.1, ofBill: 0.005 };
+
+export function mapOutlooks<T>(make: (outlook: Outlook) => T): Record<Outlook, T> {
+  return { low: make("low"), expected: make("expected"), high: make("high") };
+}
+
+export function scaleRange(range: Range, factor: number): Range {
+  return mapOutlooks((outlook) => range[outlook] * factor);
+}
+
+export function addRanges(ranges: Range[]): Range {
+  return mapOutlooks((outlook) => sum(ranges.map((range) => range[outlook])));
+}
+
+export function isWorthwhile(expected: number, bill: number, risk: Risk): boolean {
+  return expected > 0 && expected >= WORTHWHILE_SHARE[risk] * bill;
+}
+
+export function isRealLoss({ low, expected }: Omit<Range, "high">, bill: number): boolean {
+  return low < -Math.min(TOLERATED_LOSS.ofExpectedSaving * Math.max(0, expected), TOLERATED_LOSS.ofBill * bill);
+}
+
+/** The totals under the low and the high assumptions, each widened by how much the conversations differ. */
+export function estimateRange(savings: Savings, costs: number[]): Range {
+  const expected = sum(savings.expected);
+  return {
+    low: Math.min(expected, boundTotal(savings.low, costs, -1)),
+    expected,
+    high: Math.max(expected, boundTotal(savings.high, costs, 1)),
+  };
+}
+
+/**
+ * One end of the 80% interval of a ratio estimate. It stops at the share that the most extreme conversation saved, so a
+ * lever that never lost is not said to lose. One conversation shows no spread, and is taken to be wholly uncertain.
+ */
+function boundTotal(savings: number[], costs: number[], side: 1 | -1): number {
+  const [total, bill] = [sum(savings), sum(costs)];
+  const priced = costs.flatMap((cost, index) => (cost > 0 ? { cost, saving: savings[index] ?? 0 } : []));
+  const degrees = priced.length - 1;
+  if (degrees < 1) return total + side * Math.abs(total);
+  const squares = sum(priced.map(({ cost, saving }) => (saving - (cost * total) / bill) ** 2));
+  // Within 3% of the 90th percentile of Student's t.
+  const t = 1.28 + 0.9 / degrees + 0.9 / degrees ** 3;
+  const margin = t * Math.sqrt((squares * priced.length) / degrees);
+  const furthest = priced.reduce(
+    (most, { cost, saving }) => Math.max(most, side * ((saving / cost) * bill - total)),
+    0,
+  );
+  return total + side * Math.min(margin, furthest);
+}
