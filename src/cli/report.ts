@@ -10,7 +10,6 @@ import type { ArmsReport } from "../benchmark/arms-report.ts";
 import { summariseArms } from "../benchmark/arms-report.ts";
 import { readRuns, resultsPath } from "../benchmark/results.ts";
 import { benchmarkSection } from "../benchmark/section.ts";
-import { holdsBack } from "../config/mode.ts";
 import type { Project } from "../core/project.ts";
 import { SCOPES } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
@@ -99,7 +98,7 @@ async function readLocal(
   const { summary, details } = await withMeter("Reading the clients' logs", (progress) =>
     gather(project, scope, reporters, progress),
   );
-  const holdsOut = config.holdout_percent > 0 && holdsBack(config.mode);
+  const holdsOut = config.holdout_percent > 0;
   const scopeFlags = [...(scope.root ? [] : ["--all-projects"]), ...(args.since ? ["--since", args.since] : [])];
   return {
     summary,

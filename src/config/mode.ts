@@ -27,7 +27,7 @@ export function effectiveMode(
   if (firstError(project)) return off("degraded", "the config has an error");
   const why = holdsBack(config.mode) ? client.hooks.redirectObstacle?.(version) : undefined;
   if (why) return { mode: "audit", override: { rule: "capped", why } };
-  if (groupOf(conversation, config) !== "holdout") return { mode: config.mode };
+  if (!holdsBack(config.mode) || groupOf(conversation, config) !== "holdout") return { mode: config.mode };
   return { mode: "audit", override: { rule: "holdout", why: "holdout_percent keeps this conversation in audit mode" } };
 }
 
@@ -37,9 +37,9 @@ export function effectiveMode(
  */
 export function groupOf(
   conversation: string | undefined,
-  { mode, holdout_percent: percent }: SharedConfig,
+  { holdout_percent: percent }: SharedConfig,
 ): Group | undefined {
-  if (percent === 0 || !conversation || !holdsBack(mode)) return undefined;
+  if (percent === 0 || !conversation) return undefined;
   return Number.parseInt(conversation.slice(0, 8), 16) % 100 < percent ? "holdout" : "gated";
 }
 

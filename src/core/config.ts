@@ -49,7 +49,7 @@ export const OPENING_KEYS = Type.Object({
 
 export const CLOSING_KEYS = Type.Object({
   holdout_percent: repositoryMaySet(
-    count(0, 0, 100, "Conversations that stay in audit mode, so that `report` can compare their cost"),
+    count(0, 0, 100, "Conversations that every lever leaves alone, so that `report` can compare their cost"),
   ),
   prices: repositoryMaySet(
     Type.Optional(

@@ -20,6 +20,8 @@ export interface Lever<Config extends SharedConfig = SharedConfig> {
   stateFiles?: StateFile[];
   /** Whether the config switches it on. Absent for a lever that does nothing inside a client. */
   isOn?: (project: Project<Config>) => boolean;
+  /** Whether it is on and yet changes no request. Conversations that have only such levers are not compared. */
+  onlyWatches?: (project: Project<Config>) => boolean;
   /** Whether an event could concern it. It is asked before the config is read. */
   reactsTo?: (event: HookEvent) => boolean;
   load: {

@@ -1,7 +1,7 @@
 /** Takes one payload to one reply: the client makes an event of it, the levers effects, and the client a reply. */
 import { parseEvent, parsePayload, writeReply } from "../clients/shared/events.ts";
 import { identifyClient, NO_CLIENT } from "../clients/table.ts";
-import { effectiveMode, groupOf, isOffByEnv } from "../config/mode.ts";
+import { effectiveMode, groupOf, holdsBack, isOffByEnv } from "../config/mode.ts";
 import type { Client, HookClient } from "../core/client.ts";
 import { settlesCall } from "../core/effects.ts";
 import { type Effect, type HookEvent, isModEvent } from "../core/event.ts";
@@ -47,6 +47,11 @@ export async function dispatch(text: string, options: HookOptions, env: Env): Pr
     return undefined;
   }
   if (problem && isModEvent(event)) return undefined;
+  // These two events come before any lever has acted, so both sides are logged alike.
+  const isStart = event.kind === "open" || event.kind === "prompt";
+  if (context.group && isStart && levers.some(({ onlyWatches }) => !onlyWatches?.(project))) {
+    (await import("./holdout.ts")).logSide(context, context.group);
+  }
   const effects: Effect[] = [];
   for (const { load } of levers) {
     effects.push(...[(await (await load.hook?.())?.(context)) ?? []].flat());
@@ -73,9 +78,13 @@ function createContext(event: HookEvent, client: HookClient, project: Project<Co
   const { conversation } = event;
   const version = client.hooks.runningVersion?.(env);
   const { mode, override } = effectiveMode(project, client, version, env, conversation);
-  // A client that can only audit is in neither group of the holdout, and nor is a call that nothing acts on.
-  const group = mode === "off" || override?.rule === "capped" ? undefined : groupOf(conversation, project.config);
-  const log = (line: LogLine): void => appendLog(project, { group, client: client.id, conversation }, line);
+  // A client that can only audit is in neither group of the holdout.
+  const group = override?.rule === "capped" ? undefined : groupOf(conversation, project.config);
+  // A line with a group enters its conversation in the comparison. The gate logs the same calls on both sides, while a
+  // line that only one side can have, such as a ping's, would favour that side's long conversations.
+  const isCompared = event.kind === "tool" && mode !== "off" && holdsBack(project.config.mode);
+  const author = { group: isCompared ? group : undefined, client: client.id, conversation };
+  const log = (line: LogLine): void => appendLog(project, author, line);
   const logOnce = (line: LogLine): void => {
     if (event.kind !== "tool" || !storeCall(project.stateDir, event, {})?.at(-1)?.duplicate) log(line);
   };

@@ -14,10 +14,12 @@ const LAST_SWEEP = "last.sweep";
 /** A file whose time of change is all that it says. */
 const TIME_STAMP: StateFile = { name: /^(last\.sweep|[a-z-]+\.fired)$/, start: /^\n$/ };
 const CALLS: StateFile = { name: /^[0-9a-f]{16}\.calls$/, start: /^\n(\{"|\d+-\d+ )/ };
+/** Says that a conversation's side of the holdout is in the log. */
+export const SIDE_FILE: StateFile = { name: /^[0-9a-f]{16}\.(gated|holdout)$/, start: /^\n$/ };
 /** optimize.sh left these. Their name says little, so the content is checked in any folder. */
 const OLD_COUNTER: StateFile = { name: /^[0-9a-f]{64}$/, start: /^\d+( \d+)?\n?$/ };
 
-export const SHARED_STATE_FILES: StateFile[] = [TIME_STAMP, CALLS, OLD_COUNTER];
+export const SHARED_STATE_FILES: StateFile[] = [TIME_STAMP, CALLS, SIDE_FILE, OLD_COUNTER];
 
 /** The kind of state file that is at this path, if any. Outside our own folder, a name is not enough. */
 export function findStateKind(path: string, kinds: StateFile[]): StateFile | undefined {

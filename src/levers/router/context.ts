@@ -17,9 +17,9 @@ export interface RoutingContext extends HookContext<RouterConfig> {
   conversation: string;
 }
 
-/** In shadow mode the router decides and logs, and changes nothing. */
-export function isShadow({ project }: RoutingContext): boolean {
-  return project.config.routing_mode === "shadow";
+/** In shadow mode, and in the holdout, the router decides and logs, and changes nothing. */
+export function isShadow({ project, group }: RoutingContext): boolean {
+  return project.config.routing_mode === "shadow" || group === "holdout";
 }
 
 export function addToThread({ stateDir, conversation, project }: RoutingContext, entry: ThreadEntry): EntryResult {

@@ -24,6 +24,7 @@ export const router: LedgerLever<RouterConfig> = {
   isOn: ({ config, problems }) =>
     config.routing_mode !== "off" ||
     problems.some(({ severity, key }) => severity === "error" && (!key || key === "routing_mode")),
+  onlyWatches: ({ config }) => config.routing_mode !== "on",
   reactsTo: (event) =>
     event.kind === "tool"
       ? event.request.kind === "spawn" && event.request.label.includes(TASK_PREFIX)

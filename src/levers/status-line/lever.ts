@@ -6,6 +6,7 @@ export const statusLine: Lever<StatusLineConfig> = {
   id: "statusline",
   risk: "none",
   isOn: ({ config }) => config.statusline === "on",
+  onlyWatches: () => true,
   reactsTo: (event) => (event.kind === "open" || event.kind === "idle") && event.interactive,
   load: {
     config: async () => (await import("./config.ts")).STATUS_LINE_KEYS.properties,
