@@ -7,6 +7,9 @@ import { BLANK_FILE, entriesIn, findOwnEntries, matchRegistration } from "./hook
 import type { InstallState } from "./install-state.ts";
 import { appendAt, type Blank, member, removeValue, WHOLE_FILE, withValue } from "./json-edit.ts";
 
+/** The depth of an event's list. The containers above it are shared, and any entry can be the first or last in them. */
+const EVENT_DEPTH = 2;
+
 /** Appends an entry that is missing, never ahead of another: Codex keys its trust by position. */
 export function addEntry({ draft, receipt }: InstallState, file: HookFile, registration: Registration): void {
   const { name, skeleton } = file;
@@ -20,24 +23,30 @@ export function addEntry({ draft, receipt }: InstallState, file: HookFile, regis
     const { text, blank } = appendAt(name, base, ["hooks", registration.event], registration.entry);
     if (before === undefined) receipt.created.push(name);
     else if (fresh) receipt.blanks[name] = { depth: WHOLE_FILE, gap: before };
-    else if (blank) receipt.blanks[blankKey(file, registration)] = blank;
+    else if (blank) receipt.blanks[blank.depth < EVENT_DEPTH ? name : blankKey(file, registration)] = blank;
     draft.write(name, text);
   }
 }
 
-/** Takes out the unedited entries for a registration. The base one takes all of ours along, and a file that we made. */
-export function dropEntry({ draft, receipt }: InstallState, file: HookFile, registration: Registration): void {
-  const { name, skeleton, registrations } = file;
-  const isBase = registration === registrations[0];
+/** Takes out the unedited entries for a registration, or with `takesAll` every one, and then a file that we made. */
+export function dropEntry(
+  { draft, receipt }: InstallState,
+  file: HookFile,
+  registration: Registration,
+  takesAll = false,
+): void {
+  const { name, skeleton } = file;
   const isDoomed = (entry: HookEntry): boolean =>
-    entry.kind === "ours" && (isBase || matchRegistration(file, entry) === registration);
+    entry.kind === "ours" && (takesAll || matchRegistration(file, entry) === registration);
   noteShift(draft, file, isDoomed);
-  if (isBase && entriesIn(draft, name).some(({ kind }) => kind === "custom")) {
+  if (takesAll && entriesIn(draft, name).some(({ kind }) => kind === "custom")) {
     draft.preserve(`${name} (hook entry)`, "locally modified");
   }
-  const blank = receipt.blanks[blankKey(file, registration)];
-  delete receipt.blanks[blankKey(file, registration)];
-  if (!removeEntries(draft, name, isDoomed, blank) || !isBase) return;
+  const key = blankKey(file, registration);
+  const shared = receipt.blanks[name];
+  const blank = receipt.blanks[key] ?? (shared && shared.depth < EVENT_DEPTH ? shared : undefined);
+  if (takesAll || key !== name) delete receipt.blanks[key];
+  if (!removeEntries(draft, name, isDoomed, blank)) return;
   const bare = JSON.stringify(parseJson(name, draft.read(name) ?? "")) === JSON.stringify(skeleton);
   if (bare && blank?.depth === WHOLE_FILE) draft.write(name, blank.gap);
   else if (bare && receipt.created.includes(name) && !draft.isLink(name)) draft.write(name, undefined);

@@ -24,6 +24,8 @@ const ReceiptSchema = Type.Object({
   marker: Type.String({ default: MARKER }),
   version: Type.Literal(1),
   clients: Type.Array(Type.String()),
+  /** The clients that only `optimize` has set up, each with the levers that it installed. `setup` installs them all. */
+  only_levers: Type.Optional(Type.Record(Type.String(), Type.Array(Type.String()))),
   /** Shared files and folders that did not exist. */
   created: Type.Array(Type.String()),
   /** For each settings file, the empty container that our entry went into; under `file#event` for a second entry. */

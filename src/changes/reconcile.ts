@@ -31,7 +31,9 @@ export function reconcile(state: InstallState, { hooks, files, blocks, settings 
 export function followConfig(state: InstallState, { hooks, files, blocks }: DesiredState): string[] {
   if (hooks) {
     const [base, ...others] = hooks.file.registrations;
-    const isHooked = findOwnEntries(state.draft, hooks.file).some(({ registration }) => registration === base);
+    const isHooked =
+      !hooks.triggers.includes(base.trigger) ||
+      findOwnEntries(state.draft, hooks.file).some(({ registration }) => registration === base);
     reconcileHooks(state, isHooked ? hooks : { ...hooks, triggers: [] }, others);
   }
   for (const file of files) if (file.followsConfig === "file") reconcileFile(state, file);
@@ -48,7 +50,7 @@ export function withdraw(state: InstallState, { hooks, files, blocks, settings =
   for (const setting of settings.toReversed()) undoSetting(state, setting);
   if (hooks) {
     const [base, ...others] = hooks.file.registrations;
-    for (const registration of [...others, base]) dropEntry(state, hooks.file, registration);
+    for (const registration of [...others, base]) dropEntry(state, hooks.file, registration, registration === base);
   }
   for (const { name } of blocks) dropBlock(state, name);
   for (const [scope, name] of files.flatMap(listPlaces)) owned[scope].drop(name);

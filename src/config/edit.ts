@@ -6,8 +6,8 @@ import { lineEnding } from "../lib/text.ts";
 import { applyRules } from "./parse.ts";
 
 /** A value as it is written in YAML, on one line. */
-export function yamlSource(value: string | number | boolean): string {
-  return stringify(value, { lineWidth: 0 }).trimEnd();
+export function yamlSource(value: unknown): string {
+  return stringify(value, { lineWidth: 0, collectionStyle: "flow", flowCollectionPadding: false }).trimEnd();
 }
 
 /** The key's value as the file writes it; undefined if the key is absent. */

@@ -12,7 +12,15 @@ import type { OwnEntry, Registration } from "../core/client-setup.ts";
 import type { Mode } from "../core/config.ts";
 import type { Scope } from "../core/project.ts";
 import { CONFIG_FILE, type Project } from "../core/project.ts";
-import { type Installation, listOwnedNames, listTriggers, PROBE_SCRIPT } from "../install/installation.ts";
+import {
+  hasLever,
+  type Installation,
+  listInstallers,
+  listOwnedNames,
+  listTriggers,
+  PROBE_SCRIPT,
+  wantsOwnFiles,
+} from "../install/installation.ts";
 import { findInstructionFile, readInstructionLimit } from "../install/instructions.ts";
 import { findClientView, findRequiredEntries, findWorktreeProblem } from "../install/worktree.ts";
 import { type Config, LEVERS } from "../levers/table.ts";
@@ -21,7 +29,7 @@ import { findCheckout } from "../lib/git.ts";
 import { readSettings } from "../lib/settings-files.ts";
 import type { Env } from "../lib/values.ts";
 import { lastFired } from "../store/state.ts";
-import { checkHook } from "./hook.ts";
+import { checkBinary, checkHook } from "./hook.ts";
 import { checkMod } from "./mod.ts";
 import { aimAtUserScope, checkPlugin, checkScopes } from "./scope.ts";
 
@@ -170,9 +178,9 @@ async function checkClient(installation: Installation, client: Installable, isQu
   const base = findEntry(hookFile.registrations[0]);
   const inEffect = { ...project.config, mode };
   const { files, hooks } = findClientView(installation, client);
-  const entries = findRequiredEntries(hooks, client, listTriggers(installation, inEffect)).filter(
-    (one) => one !== undefined,
-  );
+  const triggers = listTriggers(installation, client, inEffect);
+  const entries = findRequiredEntries(hooks, client, triggers).filter((one) => one !== undefined);
+  const hasOwnFiles = wantsOwnFiles(installation, client, project.config);
   const worktree = base && findWorktreeProblem(installation, client, inEffect);
   const personal = client.settings.check({
     root: project.scope === "user" ? findCheckout(cwd) : files.root,
@@ -182,7 +190,8 @@ async function checkClient(installation: Installation, client: Installable, isQu
   });
   const hookChecks = [
     ...(worktree ? [broken("worktree", worktree.value, worktree.fix)] : []),
-    ...(await checkHook(installation, client, base, isQuick)),
+    ...(triggers.includes("before_tool") ? await checkHook(installation, client, base, isQuick) : []),
+    ...(!triggers.includes("before_tool") && (triggers.length > 0 || hasOwnFiles) ? [checkBinary(env)] : []),
     ...personal,
   ];
 
@@ -192,7 +201,8 @@ async function checkClient(installation: Installation, client: Installable, isQu
       (one) => (findEntry(one) ? "present" : "missing"),
     );
   const context = { project, client, version, env, cwd, files: draft, findRegistrations, isQuick, hookChecks };
-  const checkers = await Promise.all(LEVERS.flatMap(({ load }) => load.checks?.() ?? []));
+  const installed = LEVERS.filter(({ id }) => hasLever(installation, client, id));
+  const checkers = await Promise.all(installed.flatMap(({ load }) => load.checks?.() ?? []));
   const levers = await Promise.all(checkers.map((check) => check(context)));
   const unverified = client.unverified ? "; unverified" : "";
   const checks = [
@@ -201,9 +211,10 @@ async function checkClient(installation: Installation, client: Installable, isQu
       : warning("client", `no ${client.executable} on PATH${unverified}`, "install it, or add its folder to PATH"),
     ...levers.flatMap(({ headlines = [] }) => headlines.map((check): Check => ({ ...check, headline: true }))),
     ...hookChecks,
-    ...checkPlugin(installation, client),
-    ...(await checkMod(installation, client, version)),
-    ...checkInstructions(files, client, mode, env),
+    ...(hasOwnFiles ? [...checkPlugin(installation, client), ...(await checkMod(installation, client, version))] : []),
+    ...(listInstallers(installation, client).some((one) => one.instructions(project.config))
+      ? checkInstructions(files, client, mode, env)
+      : []),
     ...levers.flatMap(({ details }) => details),
   ];
   const capped = override?.rule === "capped" ? override.why : undefined;

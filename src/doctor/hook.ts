@@ -52,7 +52,7 @@ export function binaryProblem(env: Env): { broken: boolean; value: string; fix: 
   return { broken: !onPath, value, fix: INSTALL_BINARY };
 }
 
-function checkBinary(env: Env): Check {
+export function checkBinary(env: Env): Check {
   const label = "hook command";
   const problem = binaryProblem(env);
   return problem ? (problem.broken ? broken : warning)(label, problem.value, problem.fix) : ok(label, "not tried");

@@ -44,15 +44,15 @@ export function dropConfig({ owned, receipt }: Installation): void {
   owned.repo.drop(CONFIG_FILE);
 }
 
+/** Whether a new config spells the key out, so that its being there shows no choice of the user's. */
+export function isInNewConfig({ installers }: Installation, key: string): boolean {
+  return SHARED_KEYS.includes(key) || installers.some(({ keysInNewConfig }) => keysInNewConfig?.includes(key));
+}
+
 function configText(installation: Installation, config: Config, settings: Partial<Config>): string {
-  const listed = [
-    ...SHARED_KEYS,
-    ...(installation.project.scope === "repo" ? ["log", "state_dir"] : []),
-    ...Object.keys(settings),
-    ...installation.installers.flatMap((one) => one.keysInNewConfig ?? []),
-  ];
+  const listed = [...(installation.project.scope === "repo" ? ["log", "state_dir"] : []), ...Object.keys(settings)];
   const lines = Object.entries({ ...defaultConfig(), ...config }).flatMap(([key, value]) => {
-    if (value === undefined || !listed.includes(key)) return [];
+    if (value === undefined || !(listed.includes(key) || isInNewConfig(installation, key))) return [];
     if (typeof value === "object")
       return [`${key}:`, ...Object.values(value).map((item) => `  - ${yamlSource(`${item}`)}`)];
     return [...(key === "mode" ? [`# One of ${MODES.join(", ")}.`] : []), `${key}: ${yamlSource(value)}`];

@@ -6,7 +6,7 @@ import { loadInstallable } from "../clients/installable.ts";
 import { readerFile } from "../clients/shared/agent-files.ts";
 import { PROBE_DIR } from "../clients/shared/probe-record.ts";
 import { CLIENTS } from "../clients/table.ts";
-import type { Installable } from "../core/client.ts";
+import type { Client, Installable } from "../core/client.ts";
 import type { Trigger } from "../core/client-setup.ts";
 import type { DesiredState, InstallContext, Installer, OwnedFile } from "../core/desired.ts";
 import type { Scope } from "../core/project.ts";
@@ -26,8 +26,10 @@ export interface Installation extends InstallState {
   cwd: string;
   /** Every client that can be set up, and every lever's part in that. */
   installable: Installable[];
-  installers: Installer<Config>[];
+  installers: LeverInstaller[];
 }
+
+export type LeverInstaller = Installer<Config> & { lever: string };
 
 /** The choices of one run of `setup` that the config does not hold. */
 type Placement = Pick<InstallContext<Config>, "scope" | "modelWasNamed">;
@@ -39,8 +41,25 @@ export async function openInstallation(project: Project<Config>, env: Env, cwd =
   return { project, env, cwd, installable, installers, ...readInstallState(project.root, env, project.scope) };
 }
 
-export function loadInstallers(): Promise<Installer<Config>[]> {
-  return Promise.all(LEVERS.flatMap(({ load }) => load.install?.(CLIENTS) ?? []));
+export function loadInstallers(): Promise<LeverInstaller[]> {
+  return Promise.all(
+    LEVERS.flatMap(({ id, load }) => load.install?.(CLIENTS).then((installer) => ({ ...installer, lever: id })) ?? []),
+  );
+}
+
+/** Whether a lever is installed for a client that is set up. `optimize` alone installs only those that it applies. */
+export function hasLever({ receipt }: Installation, client: Client, lever: string): boolean {
+  return receipt.only_levers?.[client.id]?.includes(lever) ?? true;
+}
+
+/** Whether the client's own files, such as the mod, are wanted. */
+export function wantsOwnFiles(installation: Installation, client: Client, config: Config): boolean {
+  const isWhole = !installation.receipt.only_levers?.[client.id];
+  return isWhole || listInstallers(installation, client).some(({ needsMod }) => needsMod?.(config));
+}
+
+export function listInstallers(installation: Installation, client: Client): LeverInstaller[] {
+  return installation.installers.filter(({ lever }) => hasLever(installation, client, lever));
 }
 
 /** The clients in the receipt, and those that only an optimize.sh install or a hook entry gives away. */
@@ -67,21 +86,25 @@ export function composeDesiredState(
   config: Config,
   placement?: Placement,
 ): DesiredState {
-  const instructions = config.enabled
-    ? installation.installers.map((installer) => installer.instructions(config)).join("")
-    : "";
+  const paragraphs = listInstallers(installation, client).map((installer) => installer.instructions(config));
+  const blocks = placeInstructions(installation, client, config.enabled ? paragraphs.join("") : "");
   const context = createInstallContext(installation, client, config, placement);
+  const settings = installation.installers.flatMap(({ lever, settings }) =>
+    (settings?.(context) ?? []).map((one) =>
+      hasLever(installation, client, lever) ? one : { ...one, value: undefined },
+    ),
+  );
   return {
-    hooks: { file: client.settings.hookFile, triggers: listTriggers(installation, config) },
+    hooks: { file: client.settings.hookFile, triggers: listTriggers(installation, client, config) },
     files: listFiles(installation, client, config, placement),
-    blocks: placeInstructions(installation, client, instructions),
-    settings: installation.installers.flatMap((installer) => installer.settings?.(context) ?? []),
+    blocks: paragraphs.some(Boolean) ? blocks : blocks.map((block) => ({ ...block, wanted: false })),
+    settings,
   };
 }
 
-/** The triggers that any lever wants under a config. */
-export function listTriggers({ installers }: Installation, config: Config): Trigger[] {
-  return installers.flatMap((installer) => installer.triggers(config));
+/** The triggers that any of a client's levers wants under a config. */
+export function listTriggers(installation: Installation, client: Client, config: Config): Trigger[] {
+  return listInstallers(installation, client).flatMap((installer) => installer.triggers(config));
 }
 
 /** Every file of this install that can be ours as a whole. */
@@ -109,13 +132,19 @@ function listFiles(
   placement?: Placement,
 ): OwnedFile[] {
   const context = createInstallContext(installation, client, config, placement);
+  const scope = wantsOwnFiles(installation, client, config) ? "repo" : undefined;
   const own = Object.entries(client.settings.ownFiles ?? {}).map(
-    ([repo, text]): OwnedFile => ({ names: { repo }, scope: "repo", text }),
+    ([repo, text]): OwnedFile => ({ names: { repo }, scope, text }),
   );
-  return [...installation.installers.flatMap((installer) => installer.files(context)), ...own];
+  const declared = installation.installers.flatMap(({ lever, files }) =>
+    files(context).map((file) =>
+      hasLever(installation, client, lever) ? file : { names: file.names, scope: undefined, text: undefined },
+    ),
+  );
+  return [...declared, ...own];
 }
 
-function createInstallContext(
+export function createInstallContext(
   { project: { scope }, env }: Installation,
   client: Installable,
   config: Config,

@@ -15,6 +15,7 @@ import { listStateFiles } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
 import { logFiles } from "../store/log.ts";
 import { findStateKind } from "../store/state.ts";
+import { APPLIED_RECORD, AppliedRecord } from "./applied-record.ts";
 import { dropConfig } from "./config-file.ts";
 import { ignoreRetainedFiles } from "./ignore.ts";
 import {
@@ -38,6 +39,7 @@ export interface RemoveRequest {
 export function planRemove(
   installation: Installation,
   { clients = installation.installable, purge }: RemoveRequest,
+  record = new AppliedRecord(installation),
 ): Plan {
   const { draft, receipt, project } = installation;
   const installed = installedClients(installation);
@@ -47,7 +49,9 @@ export function planRemove(
     return draft.plan([]);
   }
 
+  record.undo(({ client }) => clients.some(({ id }) => id === client));
   for (const leaving of clients) {
+    if (receipt.only_levers?.[leaving.id]) receipt.only_levers[leaving.id] = [];
     draft.chore("discard", fixtureName(leaving));
     undoSettings(installation, ({ client }) => client === leaving.id);
     if (staying.some((other) => sharesFiles(other, leaving))) continue;
@@ -62,7 +66,7 @@ export function planRemove(
   receipt.clients = receipt.clients.filter((id) => !clients.some((client) => client.id === id));
   const names = staying.map(({ name }) => name).join(" and ");
   draft.notes.push(`The config${purge ? ", the log" : ""} and the shared files stay for ${names}.`);
-  return finishInstall(installation);
+  return record.finish(finishInstall(installation));
 }
 
 function removeCommon(installation: Installation, purge: boolean): Plan {
@@ -91,6 +95,7 @@ function removeCommon(installation: Installation, purge: boolean): Plan {
     pruneUserFolders(installation);
     owned.repo.drop(PLACES);
   }
+  if (scope === "user") draft.write(APPLIED_RECORD, undefined, { quiet: true });
   for (const name of [SETTINGS_RECORD, RECEIPT, PENDING, MANIFEST]) draft.write(name, undefined, { quiet: true });
   draft.chore("prune", DATA_DIR);
   if (scope === "user") draft.chore("prune", dirname(userRecordsFolder(installation.env)));

@@ -81,12 +81,13 @@ export function planToggle(installation: Installation, enabled: boolean): Plan {
 
 /** Drafts one client's part of the plan, and returns the config as it will be. */
 function draftClient(installation: Installation, request: SetupRequest): Config {
-  const { draft, owned, receipt, project } = installation;
-  const { mode, fixture } = request;
+  const { draft, receipt } = installation;
+  const { mode } = request;
   // A client of another installation has its files at that one's scope.
   const client = findInstallable(installation.installable, request.client.id);
   const others = installedClients(installation).filter((other) => other !== client);
-  if (!receipt.clients.includes(client.id)) receipt.clients.push(client.id);
+  for (const { id } of installation.installable.filter((one) => sharesFiles(one, client)))
+    delete receipt.only_levers?.[id];
 
   const config = putSettings(installation, {
     ...request.settings,
@@ -94,6 +95,16 @@ function draftClient(installation: Installation, request: SetupRequest): Config 
     ...chooseModelSetting(installation, request, others),
   });
   if (!config.enabled) draft.notes.push("The config says enabled: false. To switch on, run: token-optimizer enable");
+  reconcileClient(installation, { ...request, client }, config);
+  return config;
+}
+
+/** Drafts all that a client gets under a config, and what follows that config in the other clients' files. */
+export function reconcileClient(installation: Installation, request: SetupRequest, config: Config): void {
+  const { draft, owned, receipt, project } = installation;
+  const { client, fixture } = request;
+  const others = installedClients(installation).filter((other) => other !== client);
+  if (!receipt.clients.includes(client.id)) receipt.clients.push(client.id);
   if (project.stateDir) draft.chore("mkdir", draft.nameOf(project.stateDir));
 
   if (project.scope === "user") recordUserPlaces(installation);
@@ -107,7 +118,8 @@ function draftClient(installation: Installation, request: SetupRequest): Config 
   const scope = request.scope ?? findAgentScope(installation, client);
   const modelWasNamed = request.model !== undefined;
   const desired = composeDesiredState(installation, author, config, { scope, modelWasNamed });
-  const settings = config.enabled ? [...(desired.settings ?? []), ...(request.clientSettings ?? [])] : [];
+  const declared = [...(desired.settings ?? []), ...(request.clientSettings ?? [])];
+  const settings = declared.filter(({ value }) => config.enabled || value === undefined);
   reconcile(installation, { ...desired, settings });
   // Another client's file that does not parse is for that client's setup to report.
   for (const other of others)
@@ -115,7 +127,6 @@ function draftClient(installation: Installation, request: SetupRequest): Config 
   retireOldScript(installation, client);
   const problem = findWorktreeProblem(installation, client, config);
   if (problem) draft.notes.push(`NOT ACTIVE HERE: ${problem.value}. To fix that, ${problem.fix}.`);
-  return config;
 }
 
 /** The model that the client's reader gets: the one asked for, else the config's if it suits, else the default. */

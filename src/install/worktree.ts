@@ -51,7 +51,8 @@ export function findWorktreeProblem(
   const file = client.settings.hookFile.name;
   const { files, hooks } = findClientView(installation, client);
   const lacksHook =
-    hooks !== draft && findRequiredEntries(hooks, client, listTriggers(installation, config)).includes(undefined);
+    hooks !== draft &&
+    findRequiredEntries(hooks, client, listTriggers(installation, client, config)).includes(undefined);
   if (lacksHook && files === draft) {
     return {
       value: `in a linked worktree ${name} loads ${join(hooks.root, file)}, which lacks our entries, so the hook does not run`,

@@ -28,14 +28,23 @@ export const AppliedSchema = Type.Object({ version: Type.Literal(1), levers: Typ
 
 export type AppliedLever = Static<typeof AppliedLeverSchema>;
 
-export function findAppliedRecord(env: Env): string {
-  return join(userRecordsFolder(env), "applied.json");
-}
+export const APPLIED_NAME = "applied.json";
+
+/** `optimize --holdout` is recorded as if it were a lever of this name, and of no client. */
+export const HOLDOUT_ENTRY = "holdout";
 
 /** One entry for each lever and client, oldest first. An undone lever has none; `disable` leaves them. */
 export function readAppliedLevers(env: Env): AppliedLever[] {
-  const path = findAppliedRecord(env);
+  const path = join(userRecordsFolder(env), APPLIED_NAME);
   const text = readText(path, MAX_SETTINGS_BYTES);
   if (text === undefined) return [];
-  return parseVersioned(path, text, { schema: AppliedSchema, remedy: "restore the file or delete it" }).levers;
+  const { levers } = parseVersioned(path, text, { schema: AppliedSchema, remedy: "restore the file or delete it" });
+  // A run that was killed can leave a lever's old entry before its new one.
+  return levers.filter(
+    (entry) => entry.lever !== HOLDOUT_ENTRY && levers.findLast((one) => isSameLever(one, entry)) === entry,
+  );
+}
+
+export function isSameLever(a: Pick<AppliedLever, "lever" | "client">, b: typeof a): boolean {
+  return a.lever === b.lever && a.client === b.client;
 }

@@ -1,0 +1,125 @@
+/** Runs a real client offline, without and with the chosen levers, to see that each has its effect in this version. */
+import { join } from "node:path";
+import { applySteps } from "../changes/plan.ts";
+import type { Detected } from "../clients/shared/detect.ts";
+import { playSession } from "../clients/shared/session.ts";
+import type { ClientWith, Installable } from "../core/client.ts";
+import type { Driver, ModelRequest } from "../core/driver.ts";
+import type { LeverTrial, TrialNeeds, TrialRun } from "../core/lever-trial.ts";
+import { MOD_PROBE_VARIABLE } from "../core/mod.ts";
+import type { LeverChoice } from "../install/applied-record.ts";
+import { loadInstallers, openInstallation } from "../install/installation.ts";
+import { planOptimize } from "../install/optimize.ts";
+import { makeRepository } from "../install/trial.ts";
+import { type Config, LEVERS } from "../levers/table.ts";
+import { readText } from "../lib/files.ts";
+import { cleanEnv, pathWithBinary, withScratch } from "../lib/scratch.ts";
+import { MAX_SETTINGS_BYTES } from "../lib/settings-files.ts";
+import type { Env } from "../lib/values.ts";
+import { writeScratchFile } from "../lib/write.ts";
+import { defaultConfig } from "../project/repository.ts";
+import { openUser } from "../project/user.ts";
+import { exitProblem } from "./probe.ts";
+
+export interface Confirmation {
+  /** An unconfirmed lever could not be tried. A failed one was tried, and must not be applied. */
+  result: "confirmed" | "unconfirmed" | "failed";
+  evidence: string;
+}
+
+export interface TrialTarget {
+  client: ClientWith<"driver", Installable>;
+  detected: Detected;
+  env: Env;
+}
+
+/** One for each of a client's choices, in order. `config` is the user's, with all of their values. */
+export async function confirmLevers(
+  target: TrialTarget,
+  choices: LeverChoice[],
+  config: Config,
+): Promise<Confirmation[]> {
+  const { client, detected } = target;
+  const [installers, mod] = await Promise.all([loadInstallers(), client.load.mod?.()]);
+  const trialConfig: Config = Object.assign(defaultConfig(), ...choices.map(({ values }) => values));
+  const runOnce = shareRuns(target, choices);
+
+  const confirm = async ({ lever }: LeverChoice): Promise<Confirmation> => {
+    const planTrial = await LEVERS.find(({ id }) => id === lever)?.load.trial?.();
+    const trial = await planTrial?.({ client, version: detected.version, config: trialConfig });
+    const needsMod = mod && installers.find((one) => one.lever === lever)?.needsMod?.(config);
+    const [probed, judged] = await Promise.all([
+      needsMod && runOnce({ env: { [MOD_PROBE_VARIABLE]: mod.trialTool }, homeFiles: mod.trialFiles }, false),
+      trial && judgeTrial(trial, runOnce),
+    ]);
+    if (typeof probed === "string") return { result: "failed", evidence: `it could not be tried: ${probed}` };
+    if (probed && mod?.listsTool(probed.main[0].body, mod.trialTool)) {
+      return { result: "failed", evidence: `it needs our mod, which this version of ${client.name} does not load` };
+    }
+    const limit = "one offline prompt cannot show its effect";
+    return judged ?? { result: "unconfirmed", evidence: probed ? `the mod loads, but ${limit}` : limit };
+  };
+  return Promise.all(choices.map(confirm));
+}
+
+/** The result is the run's requests, or why there are none. */
+type RunOnce = (needs: TrialNeeds, isOptimized: boolean) => Promise<TrialRun | string>;
+
+function shareRuns(target: TrialTarget, choices: LeverChoice[]): RunOnce {
+  const runs = new Map<string, ReturnType<RunOnce>>();
+  return (needs, isOptimized) => {
+    const key = JSON.stringify([needs, isOptimized]);
+    const run = runs.get(key) ?? runClient(target, needs, isOptimized ? choices : []);
+    runs.set(key, run);
+    return run;
+  };
+}
+
+async function judgeTrial({ needs = {}, judge }: LeverTrial, runOnce: RunOnce): Promise<Confirmation> {
+  const [before, after] = await Promise.all([runOnce(needs, false), runOnce(needs, true)]);
+  if (typeof before === "string") return { result: "failed", evidence: `it could not be tried: ${before}` };
+  if (typeof after === "string") return { result: "failed", evidence: `with the changes, ${after}` };
+  const { works, evidence } = judge(before, after);
+  return { result: works ? "confirmed" : "failed", evidence };
+}
+
+function runClient(target: TrialTarget, needs: TrialNeeds, choices: LeverChoice[]): Promise<TrialRun | string> {
+  const { client, detected, env } = target;
+  return withScratch(async (scratch) => {
+    makeRepository(scratch.repo, {});
+    const home = cleanEnv(scratch, env);
+    const installation = await openInstallation(openUser(home), home);
+    const requests: Record<keyof TrialRun, ModelRequest[]> = { main: [], worker: [] };
+    const driver: Driver = {
+      ...client.driver,
+      // The client's offline settings come first, since they can share a file with the levers'.
+      offline(...place) {
+        const offline = client.driver.offline(...place);
+        for (const [name, text] of Object.entries(needs.homeFiles ?? {})) {
+          const path = join(scratch.home, name);
+          writeScratchFile(path, text + (readText(path, MAX_SETTINGS_BYTES) ?? ""));
+        }
+        applySteps(planOptimize(installation, { choices }).steps);
+        return { ...offline, args: [...offline.args, ...(needs.args ?? [])] };
+      },
+      respond(request, answer, id) {
+        const thread = answer === undefined ? undefined : client.driver.threadOf(request, requests.main[0]);
+        const input = (thread === "main" && needs.inputTokens?.[requests.main.length]) || request.usage.input;
+        if (thread) requests[thread].push(request);
+        const usage = { ...request.usage, input, cached: Math.min(input, request.usage.cached) };
+        return client.driver.respond({ ...request, usage }, answer, id);
+      },
+    };
+    const session = await playSession({
+      driver,
+      executable: detected.path,
+      scratch,
+      prompt: "Say that you are done.",
+      script: { main: needs.answers ?? [], worker: [] },
+      env: { ...detected.env, ...needs.env, PATH: pathWithBinary(scratch, env) },
+    });
+    const [first, ...later] = requests.main;
+    if (first && session.exitCode === 0) return { main: [first, ...later], worker: requests.worker };
+    return exitProblem(session) ?? "the client sent no request";
+  });
+}
