@@ -27,7 +27,7 @@ export interface OpenLedger extends LedgerReading {
   repriced: number;
 }
 
-type LedgerCapability = "notes" | "advisor" | "simulation" | "report" | "status";
+type LedgerCapability = "notes" | "advisor" | "report" | "status";
 type Loaded<Name extends LedgerCapability> = Awaited<ReturnType<NonNullable<(typeof LEVERS)[number]["load"][Name]>>>;
 
 /** A repository's `prices` hold for its own conversations only. A config named with `--config` prices them all. */
@@ -73,7 +73,7 @@ export async function loadReaders(): Promise<Required<LogReaders>> {
 
 /** One capability of each lever that has it, by the lever's id and in the table's order. */
 export async function loadFromLevers<Name extends LedgerCapability>(name: Name): Promise<Record<string, Loaded<Name>>> {
-  const loaded = await Promise.all(LEVERS.map(async ({ id, load }) => [id, await load[name]?.()]));
+  const loaded = await Promise.all(LEVERS.map(async ({ id, load }) => [id, await load[name]?.(CLIENTS)]));
   return Object.fromEntries(loaded.filter(([, capability]) => capability));
 }
 

@@ -1,25 +1,39 @@
 import type { ParsedArgs } from "citty";
 import { type Forecast, forecast } from "../analysis/forecast/forecast.ts";
 import { forecastPage } from "../analysis/forecast/page.ts";
+import { mergePlans, teamPage } from "../analysis/forecast/team.ts";
+import { loadFromLevers } from "../analysis/ledger.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import { openProject } from "../project/open.ts";
+import type { Page } from "../view/page.ts";
 import { defineCommand } from "./command.ts";
+import { checkMergeFlags, readExports } from "./exports.ts";
 import { printJson, withMeter } from "./output.ts";
 import { printPage, savePage } from "./page.ts";
 import { SCOPE_FLAGS, scopeOf } from "./scope.ts";
 
+type ForecastArgs = Partial<ParsedArgs<typeof SCOPE_FLAGS>>;
+
 export const forecastCommand = defineCommand({
   name: "forecast",
-  description: "Replay your past conversations, and say whether the gate would pay. Needs no setup",
+  description: "Replay your past conversations, and rank the changes that would lower the bill. Needs no setup",
   example: "forecast --all-projects --since 30d",
-  args: SCOPE_FLAGS,
+  args: {
+    ...SCOPE_FLAGS,
+    merge: { type: "boolean", description: "Rank the exports that follow, in place of this machine's logs" },
+  },
+  takesFiles: true,
   async run(args) {
-    await showForecast(args);
+    checkMergeFlags("forecast", args);
+    if (args.merge) {
+      const team = mergePlans(readExports(args._, await loadFromLevers("report")));
+      show(args, team, teamPage(team));
+    } else await showForecast(args);
     return 0;
   },
 });
 
-export async function showForecast(args: Partial<ParsedArgs<typeof SCOPE_FLAGS>>): Promise<Forecast> {
+export async function showForecast(args: ForecastArgs): Promise<Forecast> {
   const project = openProject(process.cwd(), args.config);
   requireValidConfig(project);
   const scope = scopeOf(args, project.root);
@@ -27,9 +41,13 @@ export async function showForecast(args: Partial<ParsedArgs<typeof SCOPE_FLAGS>>
   if (result.conversations === 0 && scope.root)
     result.recommendation.text += " To use every repository's, pass --all-projects.";
 
-  const page = await forecastPage(result, scope.words, project.root);
-  if (args.html) savePage(args.html, page);
-  if (args.json) printJson({ scope: scope.words, ...result });
-  else if (!args.html) printPage(page);
+  show(args, { scope: scope.words, ...result }, await forecastPage(result, scope.words, project.root));
   return result;
+}
+
+/** A terminal cannot unfold a section, so it leaves those to the page and the JSON. */
+function show({ html, json }: Pick<ForecastArgs, "html" | "json">, data: object, page: Page): void {
+  if (html) savePage(html, page);
+  if (json) printJson(data);
+  else if (!html) printPage({ ...page, sections: page.sections.filter(({ folded }) => !folded) });
 }

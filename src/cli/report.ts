@@ -1,11 +1,13 @@
-import { basename } from "node:path";
+import { exportPlan } from "../analysis/forecast/exported-plan.ts";
+import { findPlanConfig } from "../analysis/forecast/forecast.ts";
+import { makePlan } from "../analysis/forecast/plan.ts";
 import { loadFromLevers } from "../analysis/ledger.ts";
 import { GROUPINGS, type Grouping, tabulateBreakdown } from "../analysis/report/breakdown.ts";
 import { gather } from "../analysis/report/gather.ts";
 import { reportDocument, reportPage } from "../analysis/report/page.ts";
 import { type Report, reportOf } from "../analysis/report/report.ts";
 import type { Reporters } from "../analysis/report/summary.ts";
-import { listPeople, mergeSummaries, readExport, type Summary } from "../analysis/report/summary.ts";
+import { listPeople, mergeSummaries, type Summary } from "../analysis/report/summary.ts";
 import type { ArmsReport } from "../benchmark/arms-report.ts";
 import { summariseArms } from "../benchmark/arms-report.ts";
 import { readRuns, resultsPath } from "../benchmark/results.ts";
@@ -18,7 +20,8 @@ import { plural, toJson } from "../lib/text.ts";
 import { renderCsv } from "../view/csv.ts";
 import { choice, defineCommand, FLAGS } from "./command.ts";
 import { openWithWarnings } from "./context.ts";
-import { messages, printJson, say, withMeter } from "./output.ts";
+import { checkMergeFlags, readExports } from "./exports.ts";
+import { printJson, say, withMeter } from "./output.ts";
 import { printPage, save, savePage } from "./page.ts";
 import { SCOPE_FLAGS, scopeOf } from "./scope.ts";
 
@@ -48,12 +51,7 @@ export const reportCommand = defineCommand({
   },
   takesFiles: true,
   async run(args) {
-    const [stray] = args._;
-    if (args.merge && !stray) throw usageError("name the exports to add up: report --merge a.json b.json");
-    if (!args.merge && stray) throw usageError(`Unexpected argument '${stray}'. To add up exports, pass --merge`);
-    if (args.merge && (args.since || args.until || args["all-projects"])) {
-      throw usageError("an export is already cut to its scope: pass --since, --until and --all-projects with --export");
-    }
+    checkMergeFlags("report", args);
     const by = choice("by", args.by, GROUPINGS) ?? (args.csv ? "day" : undefined);
     if (args.merge && (by === "project" || by === "conversation")) {
       throw usageError(`an export names no ${by}: with --merge, use --by day, week, month, model, client or person`);
@@ -90,18 +88,19 @@ export const reportCommand = defineCommand({
 async function readLocal(
   project: Project<Config>,
   reporters: Reporters,
-  args: Parameters<typeof scopeOf>[0] & { benchmark?: string; by?: Grouping },
+  args: Parameters<typeof scopeOf>[0] & { benchmark?: string; export?: string; by?: Grouping },
 ): Promise<Made> {
   const { config, root } = project;
   const scope = scopeOf(args, root);
   const runs = readRuns(args.benchmark ?? resultsPath(root), args.benchmark !== undefined);
-  const { summary, details } = await withMeter("Reading the clients' logs", (progress) =>
+  const { summary, details, ledger } = await withMeter("Reading the clients' logs", (progress) =>
     gather(project, scope, reporters, progress),
   );
   const holdsOut = config.holdout_percent > 0;
   const scopeFlags = [...(scope.root ? [] : ["--all-projects"]), ...(args.since ? ["--since", args.since] : [])];
+  const plans = args.export ? [exportPlan(await makePlan(ledger, findPlanConfig(project, scope), Bun.env))] : undefined;
   return {
-    summary,
+    summary: { ...summary, ...(plans && { plans }) },
     report: {
       ...reportOf(summary, reporters, { scope: scope.words, details, holdsOut, by: args.by, scopeFlags }),
       benchmark: summariseArms(runs, config.prices),
@@ -110,18 +109,13 @@ async function readLocal(
 }
 
 function mergeExports(paths: string[], reporters: Reporters, by: Grouping | undefined): Made {
-  const all = paths.map((path) => readExport(path, reporters));
-  const summaries = all.filter((one, index) => {
-    const first = all.findIndex((other) => Bun.deepEquals(one, other));
-    if (first < index) messages.warn(`${paths[index]} is the same as ${paths[first]}, and is counted once.`);
-    return first === index;
-  });
-  const summary = mergeSummaries(summaries, reporters);
-  // A file's name stands in for a missing label on the screen, and never goes into an export.
-  const people = summaries.flatMap((one) =>
-    listPeople(one).map((person) => ({ label: basename(paths[all.indexOf(one)] ?? ""), ...person })),
+  const exports = readExports(paths, reporters);
+  const summary = mergeSummaries(
+    exports.map((one) => one.summary),
+    reporters,
   );
-  const scope = `${plural(summaries.length, "export")}, added up`;
+  const people = exports.flatMap((one) => listPeople(one.summary).map((person) => ({ label: one.name, ...person })));
+  const scope = `${plural(exports.length, "export")}, added up`;
   const report = reportOf(summary, reporters, { scope, by, people, scopeFlags: ["--all-projects"] });
   return { summary, report: { ...report, benchmark: undefined } };
 }

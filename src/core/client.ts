@@ -5,6 +5,7 @@ import type { Driver } from "./driver.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Logs } from "./logs.ts";
 import type { Mod } from "./mod.ts";
+import type { ModelSettings } from "./model-settings.ts";
 import type { Routing } from "./routing.ts";
 import type { SkillHost } from "./skills.ts";
 import type { StatusLine } from "./status-line.ts";
@@ -20,6 +21,7 @@ export interface Capabilities {
   agents: Agents;
   driver: Driver;
   mod: Mod;
+  modelSettings: ModelSettings;
   statusLine: StatusLine;
 }
 

@@ -76,6 +76,16 @@ export function listRequests({ threads }: Conversation): Aside[] {
   return threads.flatMap(({ steps, asides }) => [...steps, ...asides]);
 }
 
+/** A conversation whose threads are all left alone stays the same object. */
+export function changeThreads(ledger: Ledger, change: (thread: Thread, conversation: Conversation) => Thread): Ledger {
+  return ledger.map((conversation) => {
+    const threads = conversation.threads.map((thread) => change(thread, conversation));
+    return threads.every((thread, index) => thread === conversation.threads[index])
+      ? conversation
+      : { ...conversation, threads };
+  });
+}
+
 /** The index of the last step that holds what was added after the step at `index`. */
 export function findLastHolder(steps: Step[], index: number): number {
   let last = index;

@@ -3,10 +3,12 @@
  * and its hook all read those keys, so what is forecast is what runs.
  */
 import type { Client } from "../core/client.ts";
+import type { SharedConfig } from "../core/config.ts";
 import type { Ledger } from "../core/ledger.ts";
 import type { Risk } from "../core/lever.ts";
 import type { Env } from "../lib/values.ts";
 import type { DecisionLog } from "../store/log-reader.ts";
+import type { Section } from "../view/page.ts";
 import type { Outlook } from "./capabilities.ts";
 
 /** Every ledger that an advisor is given holds one client's conversations. */
@@ -25,6 +27,27 @@ export interface Advisor<Config> {
   listFindings?(ledger: Ledger, situation: Situation<Config>): Finding[];
   /** What the lever has saved, from what can be observed. Undefined while there is nothing to go on. */
   realise?(observed: Observed, situation: Situation<Config>): Realised | undefined;
+  appendix?: Appendix<Config>;
+}
+
+/** A lever's own fields and sections at the end of a forecast, and its advice for `setup`. They cover every client. */
+export interface Appendix<Config, Fields = object> {
+  /** `bill` is in USD, and null if nothing is priced. */
+  describe(
+    ledger: Ledger,
+    context: { config: Config; clients: Client[] },
+    bill: number | null,
+  ): { fields: Fields; recommendation: Recommendation };
+  render(fields: Fields, root: string): Section[];
+}
+
+export interface Recommendation {
+  verdict: "pays" | "will not pay" | "no data";
+  text: string;
+  /** Only with "pays". */
+  command?: string;
+  /** The flags of that command. */
+  setup?: { client?: string; mode?: SharedConfig["mode"] } & Record<string, string | number | undefined>;
 }
 
 /** Simulations run in this order, since each changes what the later ones see. */

@@ -14,8 +14,7 @@ import type { SpendRow } from "./spend.ts";
 export type LedgerLever<Config extends SharedConfig> = Lever<Config> & {
   load: {
     notes?: () => Promise<NoteTaker>;
-    advisor?: () => Promise<Advisor<Config>>;
-    simulation?: () => Promise<Simulation<Config>>;
+    advisor?: (clients: Client[]) => Promise<Advisor<Config>>;
     report?: () => Promise<Reporter<Config>>;
     status?: () => Promise<(config: Config, evidence: Evidence<Config>) => LeverStatus>;
   };
@@ -24,36 +23,6 @@ export type LedgerLever<Config extends SharedConfig> = Lever<Config> & {
 /** Which of a lever's assumptions hold: those that save least, the likeliest, or those that save most. */
 export type Outlook = "low" | "expected" | "high";
 export type Range = Record<Outlook, number>;
-
-export interface SimulationContext<Config> {
-  /** The settings to simulate. */
-  config: Config;
-  clients: Client[];
-}
-
-export interface Simulation<Config, Fields = object> {
-  /**
-   * The same conversations, in order, as they would have gone with the lever on. It uses the live decision, with only
-   * the facts that the live hook has.
-   */
-  simulate(ledger: Ledger, context: SimulationContext<Config>, outlook: Outlook): Ledger;
-  /** Tries the lever's settings. `fields` join the forecast's JSON. `bill` is in USD, and null if nothing is priced. */
-  forecast(
-    ledger: Ledger,
-    context: SimulationContext<Config>,
-    bill: number | null,
-  ): { fields: Fields; recommendation: Recommendation };
-  render(fields: Fields, root: string): Section[];
-}
-
-export interface Recommendation {
-  verdict: "pays" | "will not pay" | "no data";
-  text: string;
-  /** Only with "pays". */
-  command?: string;
-  /** The flags of that command. */
-  setup?: { client?: string; mode?: SharedConfig["mode"] } & Record<string, string | number | undefined>;
-}
 
 /** What happened on this machine. */
 export interface Evidence<Config> {

@@ -6,6 +6,7 @@ import type { Range } from "../../ledger/capabilities.ts";
 import { spendOf, totalOf } from "../../ledger/spend.ts";
 import type { Config } from "../../levers/table.ts";
 import { sum } from "../../lib/statistics.ts";
+import type { Fields } from "../../lib/values.ts";
 import { isRealLoss, isWorthwhile, NOTHING } from "./range.ts";
 import { type AdvisedLever, Scenario } from "./scenario.ts";
 import { type Candidate, fitSettings, type Quote, quoteSaving } from "./search.ts";
@@ -45,6 +46,8 @@ export interface Assessment {
 
 export interface ClientPlan {
   baselineUsd: number;
+  /** Why this history can support no recommendation, if it cannot. */
+  doubt: Verdict | undefined;
   assessments: Assessment[];
   saving: Range;
   findings: (Finding & { lever: string })[];
@@ -53,25 +56,26 @@ export interface ClientPlan {
 /** With more of the requests unpriced than this, the rest cannot show what would pay. */
 export const MAX_UNPRICED_SHARE = 0.1;
 
-/** `levers` are in the order of their stages. */
+/** `levers` are in the order of their stages. `settled` has the values that other clients' plans have taken. */
 export function planClient(
   past: Ledger,
   levers: AdvisedLever[],
   situation: Situation<Config>,
-  selection: Selection,
+  { settled, ...selection }: Selection & { settled: Fields },
 ): ClientPlan {
   const ledger = levers.reduce((so, { advisor }) => advisor.modernise?.(so, situation) ?? so, past);
   const baseline = new Scenario(situation, ledger);
   const bill = sum(baseline.price("expected"));
   const doubt = findDoubt(past, baseline);
   const alone = levers.map((lever) => {
-    const assessment = assessAlone(baseline, lever, isNamed(lever.id, selection));
+    const assessment = assessAlone(baseline, lever, isNamed(lever.id, selection), settled);
     return { ...assessment, verdict: judge(assessment, bill, doubt, selection) };
   });
   const { scenario, quote } = combine(baseline, alone, bill);
   const chosen = new Map(scenario.listAdditions().map(({ lever, proposal }) => [lever.id, proposal]));
   return {
     baselineUsd: bill,
+    doubt,
     assessments: alone.map((one): Assessment => {
       const proposal = chosen.get(one.lever.id);
       if (!proposal) return ["pays", "named"].includes(one.verdict) ? { ...one, verdict: "overlaps" } : one;
@@ -88,7 +92,6 @@ function isNamed(id: string, selection: Selection): boolean {
   return Boolean(selection.with?.includes(id) || selection.only?.includes(id));
 }
 
-/** Why this history can support no recommendation, if it cannot. */
 function findDoubt(past: Ledger, baseline: Scenario): Verdict | undefined {
   const { requests, unpriced_requests } = totalOf(past.map((one) => spendOf(listRequests(one), one.prices)));
   if (unpriced_requests > MAX_UNPRICED_SHARE * requests) return "unpriced";
@@ -96,12 +99,22 @@ function findDoubt(past: Ledger, baseline: Scenario): Verdict | undefined {
 }
 
 /** A lever is judged by the settings that we can apply, or failing those by the ones that the user can. */
-function assessAlone(baseline: Scenario, advised: AdvisedLever, named: boolean): Omit<Assessment, "verdict"> {
+function assessAlone(
+  baseline: Scenario,
+  advised: AdvisedLever,
+  named: boolean,
+  settled: Fields,
+): Omit<Assessment, "verdict"> {
   const distance = ({ obstacle, manualStep, risk = advised.risk }: Proposal<Config>): number =>
     obstacle ? 3 : manualStep ? 2 : risk === "quality" && !named ? 1 : 0;
-  const proposals = advised.advisor.propose(baseline.keepLedger("expected"), baseline.situation);
+  const agrees = ({ values }: Proposal<Config>): boolean =>
+    Object.entries(values).every(([key, value]) => Bun.deepEquals(settled[key] ?? value, value));
+  const proposals = advised.advisor.propose(baseline.keepLedger("expected"), baseline.situation).filter(agrees);
   const nearest = Math.min(...proposals.map(distance));
-  const lever = { ...advised, admits: (proposal: Proposal<Config>) => distance(proposal) === nearest };
+  const lever = {
+    ...advised,
+    admits: (proposal: Proposal<Config>) => agrees(proposal) && distance(proposal) === nearest,
+  };
   if (proposals.length === 0) return { lever, proposal: undefined, risk: lever.risk, alone: NOTHING };
   const proposal = fitSettings(baseline, [lever]).listAdditions()[0]?.proposal;
   return { lever, proposal, risk: proposal?.risk ?? lever.risk, alone: quoteSaving(baseline, [lever]).total };

@@ -1,16 +1,21 @@
 /** What each lever would have saved on past conversations. */
 import { CLIENTS } from "../../clients/table.ts";
-import { listRequests } from "../../core/ledger.ts";
+import { replayCache } from "../../core/cache-replay.ts";
+import type { Ledger } from "../../core/ledger.ts";
+import { changeThreads, listRequests } from "../../core/ledger.ts";
 import { PRICES_DATE } from "../../core/prices.ts";
 import type { Project } from "../../core/project.ts";
-import type { Recommendation } from "../../ledger/capabilities.ts";
+import type { Appendix, Recommendation } from "../../ledger/advisor.ts";
 import type { LogScope, SkippedRows } from "../../ledger/read.ts";
 import { spendOf, totalOf } from "../../ledger/spend.ts";
 import type { Config } from "../../levers/table.ts";
 import { percent } from "../../lib/format.ts";
+import { sum } from "../../lib/statistics.ts";
+import { openUser } from "../../project/user.ts";
 import { loadFromLevers, openLedger } from "../ledger.ts";
 import { MAX_UNPRICED_SHARE, type Selection } from "./client-plan.ts";
 import { type Advice, makePlan } from "./plan.ts";
+import { priceOnce } from "./scenario.ts";
 
 /** Each lever adds fields of its own to these. */
 export interface Forecast extends Advice {
@@ -21,7 +26,9 @@ export interface Forecast extends Advice {
   conversations: number;
   /** Measured. `cost_usd` leaves out the unpriced requests, and so does every other figure. */
   bill: { requests: number; unpriced_requests: number; cost_usd: number | null };
+  replayed_usd: number | null;
   skipped: SkippedRows;
+  /** The advice for `setup`, which turns the read gate on. The plan is the advice for `optimize`. */
   recommendation: Recommendation;
 }
 
@@ -37,8 +44,8 @@ export async function forecast(
     ledger.map((one) => spendOf(listRequests(one), one.prices)),
   );
   const bill = { requests, unpriced_requests, cost_usd: requests > 0 ? cost_usd : null };
-  const results = Object.values(await loadFromLevers("simulation")).map((simulation) =>
-    simulation.forecast(ledger, { config: project.config, clients: CLIENTS }, bill.cost_usd),
+  const results = (await loadAppendices()).map((appendix) =>
+    appendix.describe(ledger, { config: project.config, clients: CLIENTS }, bill.cost_usd),
   );
   return {
     basis: "estimated",
@@ -46,7 +53,8 @@ export async function forecast(
     own_price_conversations: repriced,
     conversations: ledger.length,
     bill,
-    ...(await makePlan(ledger, project.config, Bun.env, selection)),
+    replayed_usd: bill.cost_usd && replayBill(ledger),
+    ...(await makePlan(ledger, findPlanConfig(project, scope), Bun.env, selection)),
     ...Object.assign({}, ...results.map(({ fields }) => fields)),
     skipped,
     recommendation: chooseRecommendation(
@@ -54,6 +62,20 @@ export async function forecast(
       bill,
     ),
   };
+}
+
+/** A plan for every repository starts from the user's own config, wherever the command runs. */
+export function findPlanConfig(project: Project<Config>, { root }: LogScope): Config {
+  return (root ? project : openUser(Bun.env)).config;
+}
+
+export async function loadAppendices(): Promise<Appendix<Config>[]> {
+  return Object.values(await loadFromLevers("advisor")).flatMap(({ appendix }) => appendix ?? []);
+}
+
+/** The bill as the cache model tells it, with no lever on. */
+function replayBill(ledger: Ledger): number {
+  return sum(changeThreads(ledger, (thread, { prices }) => replayCache(thread, {}, prices)).map(priceOnce));
 }
 
 function chooseRecommendation(all: Recommendation[], bill: Forecast["bill"]): Recommendation {

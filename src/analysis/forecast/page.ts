@@ -1,27 +1,38 @@
-/** A forecast, in words, tables and charts. It ends with the recommendation. */
-import { measured } from "../../core/figure.ts";
+/** A forecast, in words, tables and charts. It leads with the plan. */
+import { estimatedUsd, measured } from "../../core/figure.ts";
 import { dollars } from "../../lib/format.ts";
 import { plural } from "../../lib/text.ts";
 import type { Page, Section } from "../../view/page.ts";
 import { text } from "../../view/page.ts";
-import { describePrices, loadFromLevers } from "../ledger.ts";
+import { describePrices } from "../ledger.ts";
 import { skippedNote } from "../report/usage-sections.ts";
 import type { Forecast } from "./forecast.ts";
+import { loadAppendices } from "./forecast.ts";
+import { otherLeverSections, planSection } from "./plan-sections.ts";
 
 export async function forecastPage(forecast: Forecast, scope: string, root: string): Promise<Page> {
-  const { text: advice, command } = forecast.recommendation;
+  const page = { title: "token-optimizer forecast", subtitle: scope };
+  const { text: advice, command, verdict } = forecast.recommendation;
+  if (!forecast.bill.cost_usd) return { ...page, sections: [{ title: "The plan", blocks: [text(advice, "verdict")] }] };
+  const appendices = (await loadAppendices()).flatMap((appendix) => appendix.render(forecast, root));
   const ending: Section = {
-    title: "Recommendation",
-    blocks: [text(advice, "verdict"), command !== undefined && text(command, "command")],
+    title: "The read gate by itself",
+    blocks: [text(advice), command !== undefined && text(command, "command")],
   };
-  const simulations = Object.values(await loadFromLevers("simulation"));
-  const body = forecast.bill.cost_usd
-    ? [billSection(forecast), ...simulations.flatMap((simulation) => simulation.render(forecast, root))]
-    : [];
-  return { title: "token-optimizer forecast", subtitle: scope, sections: [...body, ending] };
+  return {
+    ...page,
+    sections: [
+      planSection(forecast),
+      ...otherLeverSections(forecast),
+      billSection(forecast),
+      ...appendices.map((section) => (verdict === "pays" ? { ...section, folded: false } : section)),
+      ending,
+    ],
+  };
 }
 
-function billSection({ bill, conversations, prices_date, own_price_conversations, skipped }: Forecast): Section {
+function billSection(forecast: Forecast): Section {
+  const { bill, conversations, prices_date, own_price_conversations, skipped, plan } = forecast;
   return {
     title: "What was spent",
     blocks: [
@@ -32,6 +43,16 @@ function billSection({ bill, conversations, prices_date, own_price_conversations
             label: "The bill",
             value: measured(bill.cost_usd, dollars),
             note: `${plural(conversations, "conversation")}, ${describePrices(prices_date, own_price_conversations)}`,
+          },
+          {
+            label: "Replayed",
+            value: estimatedUsd(forecast.replayed_usd),
+            note: "through the cache model, with nothing changed",
+          },
+          {
+            label: "The baseline",
+            value: estimatedUsd(plan.baseline_usd),
+            note: "the same work on today's client and your settings; savings count from here",
           },
         ],
       },

@@ -1,6 +1,7 @@
 /** The plan as data: what every lever would save on each client, and which of them to take. */
 import { detect } from "../../clients/shared/detect.ts";
 import { CLIENTS } from "../../clients/table.ts";
+import type { Client } from "../../core/client.ts";
 import type { Ledger } from "../../core/ledger.ts";
 import type { Risk } from "../../core/lever.ts";
 import { STAGES } from "../../ledger/advisor.ts";
@@ -8,11 +9,12 @@ import type { Range } from "../../ledger/capabilities.ts";
 import { type Config, LEVERS } from "../../levers/table.ts";
 import { usageError } from "../../lib/errors.ts";
 import { sum } from "../../lib/statistics.ts";
-import type { Env } from "../../lib/values.ts";
+import type { Env, Fields } from "../../lib/values.ts";
 import { loadFromLevers } from "../ledger.ts";
 import { type Assessment, planClient, type Selection, type Verdict } from "./client-plan.ts";
 import { addRanges, scaleRange } from "./range.ts";
 import type { AdvisedLever } from "./scenario.ts";
+import { priceOnce } from "./scenario.ts";
 
 export interface Saving {
   /** Over the whole history. */
@@ -42,6 +44,8 @@ export interface LeverRow extends Saving {
 }
 
 export interface Plan extends Saving {
+  /** With "no data", the history is too short or too much of it is unpriced to say. */
+  verdict: "pays" | "nothing worth changing" | "no data";
   /** The ids of the levers that are taken, the largest saving first. */
   levers: string[];
   /** What the history would cost on the installed clients, with the present settings. */
@@ -60,26 +64,28 @@ export interface Advice {
   findings: { lever: string; client: string; text: string; cost_usd?: number; monthly_cost_usd?: number }[];
 }
 
+interface ClientHistory {
+  client: Client;
+  version: string | undefined;
+  own: Ledger;
+}
+
 const DAY_MS = 86_400_000;
 const MONTH_DAYS = 30;
 /** A shorter history counts as this long, so that one busy afternoon is not taken for every day of a month. */
-const MIN_DAYS = 7;
+export const MIN_DAYS = 7;
 
 /** Each row that has `in_plan` is a change to make. */
 export async function makePlan(ledger: Ledger, config: Config, env: Env, selection: Selection = {}): Promise<Advice> {
   const levers = await loadAdvisedLevers();
   checkSelection(selection, levers);
-  const namesLevers = Boolean(selection.only?.length || selection.with?.length);
-  const planned = await Promise.all(
-    CLIENTS.map(async (client) => {
-      const own = ledger.filter((one) => one.client === client.id && one.threads.length > 0);
-      const installed = own.length > 0 || namesLevers ? await detect(client, env) : undefined;
-      if (own.length === 0 && !installed) return [];
-      const situation = { client, version: installed?.version, config, env };
-      return { client: client.id, own, ...planClient(own, levers, situation, selection) };
-    }),
-  );
-  const plans = planned.flat();
+  const histories = await listHistories(ledger, env, Boolean(selection.only?.length || selection.with?.length));
+  const settled: Fields = {};
+  const plans = histories.map(({ client, version, own }) => {
+    const plan = planClient(own, levers, { client, version, config, env }, { ...selection, settled });
+    for (const { part, proposal } of plan.assessments) Object.assign(settled, part && proposal?.values);
+    return { client: client.id, own, ...plan };
+  });
   const [baseline, days] = [sum(plans.map(({ baselineUsd }) => baselineUsd)), countDays(ledger)];
   const perMonth = MONTH_DAYS / Math.max(MIN_DAYS, days);
   const describe = (usd: Range): Saving => ({
@@ -93,6 +99,11 @@ export async function makePlan(ledger: Ledger, config: Config, env: Env, selecti
   return {
     levers: rows,
     plan: {
+      verdict: rows.some(({ in_plan }) => in_plan)
+        ? "pays"
+        : plans.every(({ doubt }) => doubt)
+          ? "no data"
+          : "nothing worth changing",
       levers: listTaken(rows),
       baseline_usd: baseline,
       ...describe(addRanges(plans.map(({ saving }) => saving))),
@@ -117,8 +128,23 @@ export function rankRows<Row extends Pick<LeverRow, "in_plan" | "saving_usd">>(r
   return rows.toSorted((a, b) => Number(!a.in_plan) - Number(!b.in_plan) || worth(b) - worth(a));
 }
 
-export function listTaken(rows: Pick<LeverRow, "id" | "in_plan">[]): string[] {
+export function listTaken(rows: { id: string; in_plan?: object }[]): string[] {
   return [...new Set(rows.filter(({ in_plan }) => in_plan).map(({ id }) => id))];
+}
+
+/**
+ * Each client that has conversations, and with `addsInstalled` each other one on this machine. The dearest comes first,
+ * so that it settles the keys that clients share.
+ */
+async function listHistories(ledger: Ledger, env: Env, addsInstalled: boolean): Promise<ClientHistory[]> {
+  const found = await Promise.all(
+    CLIENTS.map(async (client) => {
+      const own = ledger.filter((one) => one.client === client.id && one.threads.length > 0);
+      const installed = own.length > 0 || addsInstalled ? await detect(client, env) : undefined;
+      return own.length > 0 || installed ? { client, version: installed?.version, own } : [];
+    }),
+  );
+  return found.flat().sort((a, b) => sum(b.own.map(priceOnce)) - sum(a.own.map(priceOnce)));
 }
 
 async function loadAdvisedLevers(): Promise<AdvisedLever[]> {

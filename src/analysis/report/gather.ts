@@ -56,7 +56,7 @@ export async function gather(
   scope: LogScope & TimeLimits,
   reporters: Reporters,
   progress: (share: number) => void,
-): Promise<{ summary: Summary; details: Details }> {
+): Promise<{ summary: Summary; details: Details; ledger: Ledger }> {
   const chosenPeriod = findChosenPeriod(scope);
   // One reading covers the period and the one before it. The start of 1970 stands in for any earlier day.
   const since = chosenPeriod ? Math.max(0, findMidnight(findPeriodBefore(chosenPeriod).from) || 0) : scope.since;
@@ -90,7 +90,7 @@ export async function gather(
     skipped_lines: log.skipped_lines,
     levers: Object.fromEntries(gathered.map(({ id, details }) => [id, details])),
   };
-  return { summary, details };
+  return { summary, details, ledger };
 }
 
 /** Reads our own logs for a ledger's conversations, and hands both to each lever. */

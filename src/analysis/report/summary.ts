@@ -8,6 +8,7 @@ import type { Config } from "../../levers/table.ts";
 import { readUserText } from "../../lib/files.ts";
 import { addUp, sum } from "../../lib/statistics.ts";
 import { parseVersioned } from "../../lib/versioned-json.ts";
+import { cleanPlan, ExportedPlanSchema } from "../forecast/exported-plan.ts";
 import { ExportedCauseSchema, mergeCauses, removeNames } from "./exported-causes.ts";
 
 export const FORMAT = "token-optimizer-export";
@@ -36,6 +37,8 @@ const SummarySchema = Type.Object({
   label: Label,
   /** Only in an export of merged exports: the total of each. */
   people: Type.Optional(Type.Array(PersonSchema)),
+  /** What `forecast` would advise: one plan, or one for each merged export. Exports of 0.2.0 have none. */
+  plans: Type.Optional(Type.Array(ExportedPlanSchema)),
   groups: Type.Object({ gated: Costs, holdout: Costs }),
 });
 
@@ -70,6 +73,7 @@ export function mergeSummaries(summaries: Summary[], reporters: Reporters): Summ
     spend: summaries.some(({ spend }) => spend) ? spendBy(rows, "day", "client", "model", "actor") : null,
     ...(causes && { causes: removeNames(causes) }),
     people: summaries.flatMap(listPeople),
+    plans: summaries.flatMap(({ plans = [], label }) => plans.map((plan) => cleanPlan({ label, ...plan }))),
     ...addUp(summaries.map((summary) => Value.Clean(levers, Value.Clone(summary)) as object)),
     groups: {
       gated: summaries.flatMap(({ groups }) => groups.gated),

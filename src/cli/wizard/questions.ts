@@ -14,7 +14,7 @@ import type { Scope } from "../../core/project.ts";
 import { SCOPES } from "../../core/project.ts";
 import { findAgentScope, installedClients } from "../../install/installation.ts";
 import { chooseModel } from "../../install/setup.ts";
-import type { Recommendation } from "../../ledger/capabilities.ts";
+import type { Recommendation } from "../../ledger/advisor.ts";
 import { attempt } from "../../lib/errors.ts";
 import { shellQuote } from "../../lib/text.ts";
 import { targetFor } from "../../probe/probe.ts";

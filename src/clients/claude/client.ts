@@ -14,6 +14,7 @@ export const claude: HookClient = {
     settings: async () => (await import("./setup.ts")).claudeSettings,
     agents: async () => (await import("./setup.ts")).claudeAgents,
     trust: async () => (await import("./trust.ts")).listTrustedEntries,
+    modelSettings: async () => (await import("./model-settings.ts")).claudeModelSettings,
     driver: async () => (await import("./driver.ts")).claudeDriver,
     logs: async () => (await import("./logs.ts")).claudeLogs,
     mod: async () => (await import("./mod/mod.ts")).claudeMod,

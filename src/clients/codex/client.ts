@@ -12,6 +12,7 @@ export const codex: HookClient = {
     settings: async () => (await import("./setup.ts")).codexSettings,
     agents: async () => (await import("./setup.ts")).codexAgents,
     trust: async () => (await import("./trust.ts")).listTrustedEntries,
+    modelSettings: async () => (await import("./model-settings.ts")).codexModelSettings,
     driver: async () => (await import("./driver.ts")).codexDriver,
     logs: async () => (await import("./logs.ts")).codexLogs,
     routing: async () => (await import("./routing.ts")).codexRouting,

@@ -12,6 +12,7 @@ export const copilot: HookClient = {
     settings: async () => (await import("./setup.ts")).copilotSettings,
     agents: async () => (await import("./setup.ts")).copilotAgents,
     trust: async () => (await import("./trust.ts")).listTrustedEntries,
+    modelSettings: async () => (await import("./model-settings.ts")).copilotModelSettings,
     driver: async () => (await import("./driver.ts")).copilotDriver,
     logs: async () => (await import("./logs.ts")).copilotLogs,
     statusLine: async () => (await import("./status-line.ts")).copilotStatusLine,

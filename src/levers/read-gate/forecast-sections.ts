@@ -53,7 +53,8 @@ function readsSection({ large_reads: large, files }: GateForecast, root: string)
 
 function optionsSection({ options }: GateForecast): Section {
   return {
-    title: "Estimated net saving",
+    title: "The read gate's net saving at each setting",
+    folded: true,
     blocks: [
       {
         kind: "table",
@@ -82,7 +83,8 @@ function assumptionsSection({ assumptions }: GateForecast): Section {
     return [label, ...[low, expected, high].map((value) => value + unit)];
   });
   return {
-    title: "Assumptions",
+    title: "The read gate's assumptions",
+    folded: true,
     blocks: [
       { kind: "table", titles: ["how the agent reacts", ">low", ">expected", ">high"], rows },
       text(

@@ -3,15 +3,16 @@ import { hasHooks } from "../../core/client.ts";
 import type { Remedy } from "../../core/config.ts";
 import { priceCarries, priceConversation, priceSavings } from "../../core/cost.ts";
 import type { Ledger } from "../../core/ledger.ts";
-import type { Outlook, Range, Recommendation, Simulation, SimulationContext } from "../../ledger/capabilities.ts";
+import type { Recommendation } from "../../ledger/advisor.ts";
+import type { Outlook, Range } from "../../ledger/capabilities.ts";
 import { percent } from "../../lib/format.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { Limits } from "../../lib/stream/measure.ts";
 import { exceededLimit } from "../../lib/stream/measure.ts";
 import type { GateConfig } from "./config.ts";
-import { forecastSections } from "./forecast-sections.ts";
 import type { PastCall } from "./notes.ts";
 import { listCalls, shareFile } from "./notes.ts";
+import type { GateContext } from "./simulate.ts";
 import { findHolds, REACTIONS, simulateGate } from "./simulate.ts";
 
 export interface Option extends Limits {
@@ -45,32 +46,33 @@ const WORTHWHILE_SHARE = 0.01;
 const WORTH_A_CHANGE = 1.1;
 const HOLDOUT_PERCENT = 20;
 
-export const gateSimulation: Simulation<GateConfig, GateForecast> = {
-  simulate: simulateGate,
-  forecast(ledger, context, bill) {
-    const { config } = context;
-    const settings = REMEDIES.flatMap((mode) => limitsToTry(config).map((limits) => ({ mode, ...limits })));
-    const isLarge = (call: PastCall): boolean =>
-      call.kind === "read" && settings.some((one) => exceededLimit(call, one));
-    const affected = ledger.filter(({ threads }) => threads.some((thread) => listCalls(thread).some(isLarge)));
-    const clients = [...new Set(ledger.filter(priceConversation).map(({ client }) => client))];
-    const options = settings.map((one) => tryOption(affected, one, context, clients, bill));
-    const fields = { ...describeLargeReads(affected, config, bill), options, assumptions: REACTIONS };
-    return { fields, recommendation: recommend(options, config) };
-  },
-  render: forecastSections,
-};
+export function describeGate(
+  ledger: Ledger,
+  context: GateContext,
+  bill: number | null,
+): { fields: GateForecast; recommendation: Recommendation } {
+  const { config } = context;
+  const settings = listSettings(config);
+  const isLarge = (call: PastCall): boolean => call.kind === "read" && settings.some((one) => exceededLimit(call, one));
+  const affected = ledger.filter(({ threads }) => threads.some((thread) => listCalls(thread).some(isLarge)));
+  const clients = [...new Set(ledger.filter(priceConversation).map(({ client }) => client))];
+  const options = settings.map((one) => tryOption(affected, one, context, clients, bill));
+  const fields = { ...describeLargeReads(affected, config, bill), options, assumptions: REACTIONS };
+  return { fields, recommendation: recommend(options, config) };
+}
 
-/** The config's own limits among them. The limit in bytes keeps its proportion to the one in lines. */
-function limitsToTry({ max_lines: lines, max_bytes: bytes }: GateConfig): Limits[] {
+/** The config's own limits are among them. The limit in bytes keeps its proportion to the one in lines. */
+export function listSettings({ max_lines: lines, max_bytes: bytes }: GateConfig): (Limits & { mode: Remedy })[] {
   const all = [...new Set([...THRESHOLDS, lines])].sort((a, b) => a - b);
-  return all.map((max_lines) => ({ max_lines, max_bytes: Math.min(2 ** 30, Math.ceil((bytes * max_lines) / lines)) }));
+  return REMEDIES.flatMap((mode) =>
+    all.map((max_lines) => ({ mode, max_lines, max_bytes: Math.min(2 ** 30, Math.ceil((bytes * max_lines) / lines)) })),
+  );
 }
 
 function tryOption(
   ledger: Ledger,
   setting: Limits & { mode: Remedy },
-  { config: current, clients }: SimulationContext<GateConfig>,
+  { config: current, clients }: GateContext,
   pricedClients: string[],
   bill: number | null,
 ): Option {

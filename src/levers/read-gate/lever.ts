@@ -12,7 +12,7 @@ export const readGate: LedgerLever<GateConfig> = {
   reactsTo: (event) => event.kind === "tool" && event.request.kind !== "spawn",
   load: {
     notes: async () => (await import("./notes.ts")).takeGateNotes,
-    simulation: async () => (await import("./forecast.ts")).gateSimulation,
+    advisor: async () => (await import("./advisor.ts")).gateAdvisor,
     report: async () => (await import("./report.ts")).gateReporter,
     status: async () => (await import("./status.ts")).describeGateStatus,
     config: async () => (await import("./config.ts")).GATE_KEYS.properties,

@@ -1,12 +1,13 @@
 /** Plays past conversations through the hook's own decision and cost gate, and bills them as they would have gone. */
 import { workerModel } from "../../config/worker.ts";
-import type { HookClient } from "../../core/client.ts";
+import type { Client, HookClient } from "../../core/client.ts";
 import { hasHooks, modelId } from "../../core/client.ts";
 import { CALL_TOKENS, estimateTokens, resizeContext } from "../../core/cost.ts";
 import type { Conversation, Ledger, Step, Thread } from "../../core/ledger.ts";
+import { changeThreads } from "../../core/ledger.ts";
 import { contextAfter } from "../../core/prices.ts";
 import type { SizedReading } from "../../core/reading.ts";
-import type { Outlook, Range, SimulationContext } from "../../ledger/capabilities.ts";
+import type { Outlook, Range } from "../../ledger/capabilities.ts";
 import { sum } from "../../lib/statistics.ts";
 import { exceededLimit } from "../../lib/stream/measure.ts";
 import { EMPTY } from "../../lib/stream/stream.ts";
@@ -43,23 +44,19 @@ export interface Hold {
   editedLater: boolean;
 }
 
-export function simulateGate(
-  ledger: Ledger,
-  { config, clients }: SimulationContext<GateConfig>,
-  outlook: Outlook,
-): Ledger {
-  return ledger.map((conversation) => {
+export interface GateContext {
+  /** The settings to simulate. */
+  config: GateConfig;
+  clients: Client[];
+}
+
+export function simulateGate(ledger: Ledger, { config, clients }: GateContext, outlook: Outlook): Ledger {
+  return changeThreads(ledger, (thread, conversation) => {
     const client = clients.filter(hasHooks).find(({ id }) => id === conversation.client);
-    if (!client) return conversation;
-    const threads = conversation.threads.map((thread) => {
-      const holds = findHolds(thread, conversation, client, config).filter(({ isPriced }) => isPriced);
-      return holds.length > 0
-        ? applyHolds(thread, holds, client, { ...config, prices: conversation.prices }, outlook)
-        : thread;
-    });
-    return threads.every((thread, index) => thread === conversation.threads[index])
-      ? conversation
-      : { ...conversation, threads };
+    const holds = client ? findHolds(thread, conversation, client, config).filter(({ isPriced }) => isPriced) : [];
+    return client && holds.length > 0
+      ? applyHolds(thread, holds, client, { ...config, prices: conversation.prices }, outlook)
+      : thread;
   });
 }
 

@@ -1,8 +1,10 @@
-import { type Static, Type } from "@sinclair/typebox";
-import type { SharedConfig } from "../../core/config.ts";
-import { flag, repositoryMayLower } from "../../core/config-keys.ts";
+import { type Static, type TProperties, Type } from "@sinclair/typebox";
+import type { ModelConfig } from "../../config/model-settings.ts";
+import { declareModelKeys } from "../../config/model-settings.ts";
+import type { Client } from "../../core/client.ts";
+import { flag, identifier, repositoryMayLower } from "../../core/config-keys.ts";
 
-export const SUBAGENT_KEYS = Type.Object({
+const SUBAGENT_KEYS = Type.Object({
   route_explore: repositoryMayLower(
     flag(
       true,
@@ -11,4 +13,11 @@ export const SUBAGENT_KEYS = Type.Object({
   ),
 });
 
-export type SubagentConfig = SharedConfig & Static<typeof SUBAGENT_KEYS>;
+export type SubagentConfig = ModelConfig<"subagent_model"> & Static<typeof SUBAGENT_KEYS>;
+
+export async function declareKeys(clients: Client[]): Promise<TProperties> {
+  const models = await declareModelKeys("subagent_model", clients, ({ name }) =>
+    identifier({ description: `The model of subagents in ${name}. Set by \`optimize --with subagent_model\`` }),
+  );
+  return { ...SUBAGENT_KEYS.properties, ...models };
+}

@@ -1,4 +1,4 @@
-/** Moves the client's built-in agent for exploring from the parent's model to the worker's. */
+/** Moves subagents to a cheaper model: all of them through the client's setting, or its exploring agent to the worker's. */
 import { holdsBack } from "../../config/mode.ts";
 import type { LedgerLever } from "../../ledger/capabilities.ts";
 import type { SubagentConfig } from "./config.ts";
@@ -9,7 +9,12 @@ export const subagentModel: LedgerLever<SubagentConfig> = {
   isOn: ({ config }) => config.route_explore && holdsBack(config.mode),
   reactsTo: (event) => event.kind === "tool" && event.request.kind === "spawn" && Boolean(event.request.explores),
   load: {
-    config: async () => (await import("./config.ts")).SUBAGENT_KEYS.properties,
+    config: async (clients) => (await import("./config.ts")).declareKeys(clients),
+    advisor: async (clients) =>
+      (await import("../../ledger/what-if.ts")).loadModelAdvisor("subagent_model", "worker", "subagents", clients),
+    install: async (clients) =>
+      (await import("../../config/model-settings.ts")).loadModelInstaller("subagent_model", clients),
+    trial: async () => (await import("./trial.ts")).planTrial,
     hook: async () => (await import("./hook.ts")).moveExplorer,
     status: async () => () => ({ title: "Exploring", effect: "on the cheaper model", actions: /^explore_routed$/ }),
   },

@@ -1,0 +1,135 @@
+/** The plan and the levers that it leaves out, in words. */
+import { CLIENTS } from "../../clients/table.ts";
+import { estimatedShare, estimatedUsd } from "../../core/figure.ts";
+import type { Risk } from "../../core/lever.ts";
+import type { Range } from "../../ledger/capabilities.ts";
+import { dollars, percent } from "../../lib/format.ts";
+import { plural } from "../../lib/text.ts";
+import { type Ranking, type Section, text } from "../../view/page.ts";
+import type { Verdict } from "./client-plan.ts";
+import { type Advice, type LeverRow, MIN_DAYS, type Plan, type Saving } from "./plan.ts";
+
+const RISKS: Record<Risk, string> = {
+  none: "no risk to the work",
+  context: "the model sees less",
+  quality: "risks the quality of the work",
+};
+
+/** The verdicts of the levers that are listed as left out. */
+const REASONS: Partial<Record<Verdict, string>> = {
+  overlaps: "adds too little to the plan's levers",
+  could_lose: "could lose money",
+  too_small: "saves too little",
+  loses: "would lose money",
+  left_out: "you left it out",
+  little_history: "too little history to tell",
+  unpriced: "too many requests have no price",
+};
+
+const COLUMNS = "Each has its saving a month, and its share of the bill.";
+const MAX_FINDINGS = 8;
+
+export function planSection({ plan, levers }: Advice): Section {
+  const taken = levers.flatMap((row) => (row.in_plan ? describeRow(row, row.in_plan) : []));
+  const subscribed = plan.subscriptions.map(nameClient).join(" and ");
+  return {
+    title: "The plan",
+    blocks: [
+      text(summarisePlan(plan, levers), "verdict"),
+      subscribed !== "" &&
+        text(`${subscribed} ran on a subscription, so dollars stand for usage of its limits, and not for a bill.`),
+      taken.length > 0 && { kind: "ranking", items: taken },
+      taken.length > 0 && text(`${COLUMNS} ${describeMonth(plan.days)}`, "note"),
+      taken.length > 0 && text("token-optimizer optimize", "command"),
+    ],
+  };
+}
+
+export function summarisePlan(plan: Plan, levers: LeverRow[]): string {
+  if (plan.verdict === "nothing worth changing")
+    return "Nothing worth changing: no lever that we can apply is sure enough to pay.";
+  if (plan.verdict === "no data") {
+    return levers.some(({ verdict }) => verdict === "unpriced")
+      ? "No verdict: too many requests went to models with no price. Give them one under prices in the config."
+      : "No verdict: it takes two priced conversations, to choose settings on one and try them on the other.";
+  }
+  const changes = plural(levers.filter(({ in_plan }) => in_plan).length, "change");
+  return `${changes} would save ${describeSaving(plan)}.`;
+}
+
+export function describeSaving({ monthly_saving_usd: monthly, share_of_bill: share }: Saving): string {
+  return `an estimated ${dollars(monthly.expected)} a month, ${percent(share.expected)} of the bill (${describeRange(share, percent)})`;
+}
+
+export function otherLeverSections({ levers, findings }: Advice): Section[] {
+  const others = levers.filter(({ in_plan, change }) => !in_plan && change);
+  const whatIfs = others.filter(({ risk, verdict }) => risk === "quality" && verdict !== "left_out");
+  const byHand = others.filter((row) => ["manual", "blocked"].includes(row.verdict) && !whatIfs.includes(row));
+  const refused = others.filter((row) => !whatIfs.includes(row) && !byHand.includes(row));
+  const rank = (rows: LeverRow[]): Ranking => ({ kind: "ranking", items: rows.map((row) => describeRow(row, row)) });
+  const sections: (Section | false)[] = [
+    byHand.length + findings.length > 0 && {
+      title: "What only you can change",
+      blocks: [
+        byHand.length > 0 && rank(byHand),
+        findings.length > 0 && {
+          kind: "table",
+          titles: [">costs a month", "finding"],
+          rows: findings.slice(0, MAX_FINDINGS).map((one) => [estimatedUsd(one.monthly_cost_usd), one.text]),
+        },
+        findings.length > MAX_FINDINGS && text(`${findings.length - MAX_FINDINGS} more are in --json.`, "note"),
+      ],
+    },
+    whatIfs.length > 0 && {
+      title: "What if the model were weaker",
+      blocks: [rank(whatIfs), text("Each is priced alone, and applied only if named: optimize --with ID", "note")],
+    },
+    refused.length > 0 && {
+      title: "Not in the plan",
+      blocks: [
+        {
+          kind: "table",
+          titles: ["lever", ">alone, a month", "why not"],
+          rows: refused.map(({ id, client, monthly_saving_usd: monthly, verdict }) => [
+            `${id} on ${nameClient(client)}`,
+            estimatedUsd(verdict === "unpriced" ? undefined : monthly.expected),
+            REASONS[verdict] ?? "",
+          ]),
+        },
+      ],
+    },
+  ];
+  return sections.filter((section) => section !== false);
+}
+
+export function nameClient(id: string): string {
+  return CLIENTS.find((client) => client.id === id)?.name ?? id;
+}
+
+export function describeRange({ low, high }: Range, format: (value: number) => string): string {
+  return `${format(low)} to ${format(high)}`;
+}
+
+function describeRow(
+  row: LeverRow,
+  { monthly_saving_usd: monthly, share_of_bill: share }: Saving,
+): Ranking["items"][number] {
+  const lines = [
+    `${row.id} on ${nameClient(row.client)}; ${describeRange(monthly, dollars)}; ${RISKS[row.risk]}`,
+    row.caveat,
+    row.assumption && `Assumed: ${row.assumption}`,
+    row.manual_step && `By hand: ${row.manual_step}`,
+    row.obstacle && `We cannot apply it: ${row.obstacle}`,
+  ];
+  return {
+    label: row.change ?? row.id,
+    values: [estimatedUsd(monthly.expected), estimatedShare(share.expected)],
+    share: Math.max(0, share.expected),
+    lines: lines.filter((line) => line !== undefined),
+  };
+}
+
+function describeMonth(days: number): string {
+  const counted = days < MIN_DAYS ? `, counted as ${MIN_DAYS}` : "";
+  return `A month is 30 days at the pace of a history of ${plural(days, "day")}${counted}.`;
+}

@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import type { ModelSetting, ModelSettings } from "../../core/model-settings.ts";
+import { claudeHome } from "./home.ts";
+import { findSetting, findVariable, readSettingsChain } from "./precedence.ts";
+
+/** The newest models ignore a top-level `effortLevel` in the user's settings, and obey this cap. */
+const KEYS: Partial<Record<ModelSetting, string>> = { model: "model", effort: "maxEffortLevel" };
+const VARIABLES: Record<ModelSetting, string> = {
+  model: "ANTHROPIC_MODEL",
+  effort: "CLAUDE_CODE_EFFORT_LEVEL",
+  subagent_model: "CLAUDE_CODE_SUBAGENT_MODEL",
+};
+
+export const claudeModelSettings: ModelSettings = {
+  middleModel: "sonnet",
+  defaultEffort: "medium",
+  locate(setting, env) {
+    const key = KEYS[setting];
+    return { file: join(claudeHome(env), "settings.json"), path: key ? [key] : ["env", VARIABLES[setting]] };
+  },
+  findChosen(setting, env) {
+    const [chain, key] = [readSettingsChain(undefined, env), KEYS[setting]];
+    const chosen = findVariable(chain, VARIABLES[setting]) ?? (key ? findSetting(chain, key) : undefined);
+    return chosen && { value: chosen.value, source: chosen.path ?? VARIABLES[setting] };
+  },
+};

@@ -1,0 +1,43 @@
+/** The config keys of a lever that changes a client's model or effort, and how they reach the client. */
+import { type TProperties, type TSchema, Type } from "@sinclair/typebox";
+import { type Client, hasHooks, loadCapabilities } from "../core/client.ts";
+import type { SharedConfig } from "../core/config.ts";
+import type { Installer } from "../core/desired.ts";
+import type { ModelSetting } from "../core/model-settings.ts";
+
+export type ModelConfig<Name extends ModelSetting> = SharedConfig & Partial<Record<`${Name}_${string}`, string>>;
+
+export function nameModelKey<Name extends ModelSetting>(setting: Name, client: Client): `${Name}_${string}` {
+  return `${setting}_${hasHooks(client) ? client.platform : client.id}`;
+}
+
+export function readModelKey(config: SharedConfig, setting: ModelSetting, client: Client): string | undefined {
+  return (config as ModelConfig<ModelSetting>)[nameModelKey(setting, client)];
+}
+
+/** One key for each client that has a setting for it. */
+export async function declareModelKeys(
+  setting: ModelSetting,
+  clients: Client[],
+  describe: (client: Client) => TSchema,
+): Promise<TProperties> {
+  const able = await loadCapabilities(clients, "modelSettings");
+  const settable = able.filter(({ modelSettings }) => "file" in (modelSettings.locate(setting, Bun.env) ?? {}));
+  return Object.fromEntries(settable.map((client) => [nameModelKey(setting, client), Type.Optional(describe(client))]));
+}
+
+/** It is installed for the user only: in a repository's settings it would weaken every teammate's model. */
+export async function loadModelInstaller(setting: ModelSetting, clients: Client[]): Promise<Installer<SharedConfig>> {
+  const able = await loadCapabilities(clients, "modelSettings");
+  return {
+    flags: {},
+    triggers: () => [],
+    files: () => [],
+    instructions: () => "",
+    settings({ client, config, env, installScope }) {
+      const place = able.find(({ id }) => id === client.id)?.modelSettings.locate(setting, env);
+      if (!place || "flag" in place || installScope !== "user") return [];
+      return [{ ...place, value: readModelKey(config, setting, client), owner: setting, client: client.id }];
+    },
+  };
+}

@@ -1,0 +1,18 @@
+/** How a client is told which model and effort to use. */
+import type { Env } from "../lib/values.ts";
+import type { Setting } from "./desired.ts";
+import type { Effort } from "./routing.ts";
+
+/** Each is also the id of the lever that changes it. */
+export type ModelSetting = "model" | "effort" | "subagent_model";
+
+export interface ModelSettings {
+  /** The model of the middle tier, as the client's settings name it. */
+  middleModel: string;
+  /** The effort of the default model, where the logs name none. */
+  defaultEffort: Effort;
+  /** Where the user's own settings have it, or the flag to pass where no setting works. */
+  locate(setting: ModelSetting, env: Env): Pick<Setting, "file" | "path"> | { flag: string } | undefined;
+  /** The value that somebody has chosen, and the file or variable that holds it. */
+  findChosen(setting: ModelSetting, env: Env): { value: unknown; source: string } | undefined;
+}

@@ -1,0 +1,93 @@
+/** What the levers that weaken the model or its effort have in common. The logs can price them, and cannot judge them. */
+import { nameModelKey, readModelKey } from "../config/model-settings.ts";
+import { type Client, type ClientWith, loadCapabilities, modelId } from "../core/client.ts";
+import type { SharedConfig } from "../core/config.ts";
+import { estimateTokens, reviseRequest } from "../core/cost.ts";
+import type { Aside, Conversation, Ledger, Thread } from "../core/ledger.ts";
+import { changeThreads } from "../core/ledger.ts";
+import type { ModelSetting } from "../core/model-settings.ts";
+import { type Prices, priceOf } from "../core/prices.ts";
+import type { Advisor, Proposal, Situation } from "./advisor.ts";
+import type { Range } from "./capabilities.ts";
+
+/** The share of requests that a weaker model is assumed to add to the same work. Nothing here is measured. */
+const EXTRA_WORK: Range = { low: 0.5, expected: 0.15, high: 0 };
+
+/** An advisor that moves an actor's requests from dearer models to the client's middle one. */
+export async function loadModelAdvisor(
+  setting: "model" | "subagent_model",
+  actor: Thread["actor"],
+  words: string,
+  clients: Client[],
+): Promise<Advisor<SharedConfig>> {
+  const able = await loadCapabilities(clients, "modelSettings");
+  const move = (ledger: Ledger, { client, config }: Situation<SharedConfig>, extraWork: number): Ledger => {
+    const name = readModelKey(config, setting, client);
+    return name
+      ? changeThreads(ledger, (thread, { prices }) =>
+          thread.actor === actor ? moveThread(thread, modelId(client, name), extraWork, prices) : thread,
+        )
+      : ledger;
+  };
+  return {
+    stage: "requests",
+    modernise: (ledger, situation) => move(ledger, situation, 0),
+    propose(history, situation) {
+      const client = able.find(({ id }) => id === situation.client.id);
+      if (!client) return [];
+      const { middleModel } = client.modelSettings;
+      const model = modelId(client, middleModel);
+      const wouldMove = ({ threads, prices }: Conversation): boolean =>
+        threads.some((one) => one.actor === actor && one.steps.some((step) => isDearer(step.model, model, prices)));
+      if (!history.some(wouldMove)) return [];
+      return proposeSetting(setting, middleModel, client, situation, {
+        change: `Run ${words} on ${middleModel}`,
+        caveat: "A weaker model may do worse work, and the logs cannot show that.",
+        assumption: `It needs ${100 * EXTRA_WORK.expected}% more requests for the same work (${100 * EXTRA_WORK.high} to ${100 * EXTRA_WORK.low}%).`,
+      });
+    },
+    simulate: (ledger, situation, outlook) => move(ledger, situation, EXTRA_WORK[outlook]),
+  };
+}
+
+/** None if the client cannot be told, or if the config already has a value. */
+export function proposeSetting(
+  setting: ModelSetting,
+  value: string,
+  client: ClientWith<"modelSettings">,
+  { config, env }: Situation<SharedConfig>,
+  words: Omit<Proposal<SharedConfig>, "values">,
+): Proposal<SharedConfig>[] {
+  const place = client.modelSettings.locate(setting, env);
+  const chosen = client.modelSettings.findChosen(setting, env);
+  if (!place || readModelKey(config, setting, client) || chosen?.value === value) return [];
+  return [
+    {
+      ...words,
+      values: { [nameModelKey(setting, client)]: value },
+      manualStep: "flag" in place ? `${client.executable} ${place.flag} ${value}` : undefined,
+      obstacle: chosen && `${chosen.source} sets it to ${chosen.value}, and that choice stays`,
+    },
+  ];
+}
+
+/** The added work is billed as a share of each request once more, as are the tokens that another tokenizer adds. */
+function moveThread(thread: Thread, model: string, extraWork: number, prices: Prices | undefined): Thread {
+  const added: Aside[] = [];
+  let isMoved = false;
+  const move = <Request extends Aside>(request: Request): Request => {
+    if (!isDearer(request.model, model, prices)) return request;
+    isMoved = true;
+    const moved = reviseRequest(request, { model, terms: { ...request.terms, tier: undefined } }, prices);
+    const growth = ((1 + extraWork) * estimateTokens(1, model)) / estimateTokens(1, request.model) - 1;
+    const { id, time, actor, tokens, terms, billedUsd, purpose = "fallback", count = 1 } = moved;
+    if (growth > 0) added.push({ id, time, actor, model, tokens, terms, billedUsd, purpose, count: count * growth });
+    return moved;
+  };
+  const [steps, asides] = [thread.steps.map(move), thread.asides.map(move)];
+  return isMoved ? { ...thread, steps, asides: [...asides, ...added] } : thread;
+}
+
+function isDearer(model: string, other: string, prices: Prices | undefined): boolean {
+  return (priceOf(model, prices)?.output ?? 0) > (priceOf(other, prices)?.output ?? Infinity);
+}

@@ -1,0 +1,67 @@
+/** Prices one step less effort, as less output and so a smaller context. */
+import { readModelKey } from "../../config/model-settings.ts";
+import { type Client, loadCapabilities } from "../../core/client.ts";
+import type { SharedConfig } from "../../core/config.ts";
+import { resizeContext, reviseRequest } from "../../core/cost.ts";
+import type { Ledger, Thread } from "../../core/ledger.ts";
+import { changeThreads } from "../../core/ledger.ts";
+import type { Prices } from "../../core/prices.ts";
+import { EFFORTS } from "../../core/routing.ts";
+import type { Advisor } from "../../ledger/advisor.ts";
+import type { Range } from "../../ledger/capabilities.ts";
+import { proposeSetting } from "../../ledger/what-if.ts";
+
+/** The share of its output that a request is assumed to lose. Nothing here is measured. */
+const OUTPUT_CUT: Range = { low: 0, expected: 0.25, high: 0.5 };
+const LEVELS: readonly string[] = EFFORTS;
+/** The highest level that every client's setting takes. */
+const HIGHEST_SETTING = LEVELS.indexOf("xhigh");
+
+export async function loadEffortAdvisor(clients: Client[]): Promise<Advisor<SharedConfig>> {
+  const able = await loadCapabilities(clients, "modelSettings");
+  return {
+    stage: "content",
+    propose(history, situation) {
+      const client = able.find(({ id }) => id === situation.client.id);
+      if (!client) return [];
+      const usual = findUsualEffort(history) ?? client.modelSettings.defaultEffort;
+      const lower = LEVELS[Math.min(HIGHEST_SETTING, LEVELS.indexOf(usual) - 1)];
+      if (!lower) return [];
+      return proposeSetting("effort", lower, client, situation, {
+        change: `Lower the effort from ${usual} to ${lower}`,
+        caveat: "Less reasoning may do worse work, and the logs cannot show that.",
+        assumption: `It writes ${100 * OUTPUT_CUT.expected}% less (${100 * OUTPUT_CUT.low} to ${100 * OUTPUT_CUT.high}%) in as many requests.`,
+      });
+    },
+    simulate(ledger, { client, config }, outlook) {
+      const level = LEVELS.indexOf(readModelKey(config, "effort", client) ?? "");
+      if (OUTPUT_CUT[outlook] === 0) return ledger;
+      return changeThreads(ledger, (thread, { prices }) =>
+        thread.actor === "parent" ? cutOutput(thread, level, OUTPUT_CUT[outlook], prices) : thread,
+      );
+    },
+  };
+}
+
+/** The effort of the most requests in main conversations, where any names one. */
+function findUsualEffort(history: Ledger): string | undefined {
+  const counts = new Map<string, number>();
+  for (const { actor, steps } of history.flatMap(({ threads }) => threads)) {
+    for (const { effort } of actor === "parent" ? steps : []) {
+      if (effort) counts.set(effort, (counts.get(effort) ?? 0) + 1);
+    }
+  }
+  return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
+}
+
+/** A request that is logged at the new level or under it stays as it was. */
+function cutOutput(thread: Thread, level: number, share: number, prices: Prices | undefined): Thread {
+  const changes = new Map<number, number>();
+  const steps = thread.steps.map((step, index) => {
+    if (step.effort && LEVELS.indexOf(step.effort) <= level) return step;
+    const cut = share * step.tokens.output;
+    changes.set(index, -cut);
+    return reviseRequest(step, { tokens: { ...step.tokens, output: step.tokens.output - cut } }, prices);
+  });
+  return changes.size > 0 ? { ...thread, steps: resizeContext(steps, changes, prices) } : thread;
+}
