@@ -31,7 +31,8 @@ export interface ClientSettings {
 }
 
 /** When a client calls our hook. Levers say which triggers they want, and each client says how one is registered. */
-export type Trigger = "before_tool" | "after_read" | "before_write" | "before_spawn" | "session";
+export type Trigger =
+  "before_tool" | "after_read" | "before_write" | "before_spawn" | "session" | "session_start" | "before_compaction";
 
 export interface HookFile {
   name: string;

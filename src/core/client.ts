@@ -1,6 +1,7 @@
 /** A coding agent. Everything that is particular to one is reached through its descriptor. */
 import type { Env, Fields } from "../lib/values.ts";
 import type { Agents, ClientSettings, HookEntry } from "./client-setup.ts";
+import type { Compaction, Recall } from "./compaction.ts";
 import type { Driver } from "./driver.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Logs } from "./logs.ts";
@@ -23,6 +24,9 @@ export interface Capabilities {
   mod: Mod;
   modelSettings: ModelSettings;
   statusLine: StatusLine;
+  compaction: Compaction;
+  /** Only a client that lets a hook add to the context after a compaction has it. */
+  recall: Recall;
 }
 
 export interface Client {

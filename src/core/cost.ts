@@ -117,6 +117,6 @@ export function priceSavings(before: Ledger, after: Ledger): number[] {
 }
 
 /** Whether a step read the older text from the cache. Otherwise it paid for that text as if it were new. */
-function foundCache(step: Step, previous: Step): boolean {
+export function foundCache(step: Step, previous: Step): boolean {
   return step.tokens.cacheRead >= promptSize(previous.tokens) / 2;
 }

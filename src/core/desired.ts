@@ -63,7 +63,7 @@ export interface Installer<Config extends SharedConfig> {
   flags: Record<string, SetupFlag>;
   /** A new config spells these keys out. The others follow their defaults from release to release. */
   keysInNewConfig?: string[];
-  triggers: (config: Config) => Trigger[];
+  triggers: (config: Config, client: Client) => Trigger[];
   /** Whether it works through the mod under this config. `optimize` installs the mod only for a lever that does. */
   needsMod?: (config: Config) => boolean;
   files: (context: InstallContext<Config>) => OwnedFile[];

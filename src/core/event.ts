@@ -3,7 +3,7 @@ import type { Fields } from "../lib/values.ts";
 import type { ConversationState } from "./conversation-state.ts";
 import type { Tokens } from "./prices.ts";
 
-export type HookEvent = Call | PromptEvent | SessionEvent | ModEvent;
+export type HookEvent = Call | PromptEvent | SessionEvent | CompactionEvent | ModEvent;
 
 /** What every event says about the conversation that it happens in. */
 export interface EventOrigin {
@@ -32,6 +32,11 @@ export interface SessionEvent extends EventOrigin {
   kind: "session";
   /** The client's word for why, such as `startup`, `resume`, `clear` or `compact`. */
   cause: string | undefined;
+}
+
+/** The client is about to ask for a summary of the conversation. */
+export interface CompactionEvent extends EventOrigin {
+  kind: "compaction";
 }
 
 /** An event that only a mod can send: our code, running inside the client. Each is about the main thread. */
@@ -116,6 +121,8 @@ export type Effect =
   | { kind: "replace_result"; text: string }
   | { kind: "assign_model"; model: string; effort?: string }
   | { kind: "tell"; toModel?: string; toUser?: string }
+  /** On `compaction`: add this to the request for the summary. */
+  | { kind: "brief_summariser"; text: string }
   | ModEffect;
 
 /** What only a mod can do. It also shows the `toUser` of a `tell`. */

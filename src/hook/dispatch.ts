@@ -25,7 +25,7 @@ export interface HookOptions {
 }
 
 /** Where no lever has an effect there is no reply: an `allow` would skip the user's permission prompt. */
-export async function dispatch(text: string, options: HookOptions, env: Env): Promise<Fields | undefined> {
+export async function dispatch(text: string, options: HookOptions, env: Env): Promise<Fields | string | undefined> {
   if (isOffByEnv(env)) return undefined;
   const payload = parsePayload(text);
   const client = identifyClient(options.platform, payload);

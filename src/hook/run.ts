@@ -13,7 +13,7 @@ export async function runHook(options: HookOptions): Promise<void> {
     const payload = await readStdin();
     clearTimeout(timer);
     const reply = await dispatch(payload, options, Bun.env);
-    if (reply) writeSync(1, `${JSON.stringify(reply)}\n`);
+    if (reply) writeSync(1, `${typeof reply === "string" ? reply : JSON.stringify(reply)}\n`);
   } catch (error) {
     giveUp(error, options);
   }

@@ -104,7 +104,7 @@ export function composeDesiredState(
 
 /** The triggers that any of a client's levers wants under a config. */
 export function listTriggers(installation: Installation, client: Client, config: Config): Trigger[] {
-  return listInstallers(installation, client).flatMap((installer) => installer.triggers(config));
+  return listInstallers(installation, client).flatMap((installer) => installer.triggers(config, client));
 }
 
 /** Every file of this install that can be ours as a whole. */

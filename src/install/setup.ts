@@ -155,5 +155,7 @@ function chooseModelSetting(
     draft.notes.push(`${name} does not know the config's model ${configured}, so it gets ${modelKey}: ${model}.`);
   }
   const shared = others.some((other) => workerModelKey(other) !== modelKey);
-  return { [asked && !shared && !config[modelKey] ? "worker_model" : modelKey]: model };
+  const values: Partial<Config> = {};
+  values[asked && !shared && !config[modelKey] ? "worker_model" : modelKey] = model;
+  return values;
 }

@@ -33,6 +33,7 @@ export const claudeSettings: ClientSettings = {
       },
       { trigger: "after_read", event: "PostToolUse", entry: hookGroup(claude.platform, "Read|Bash") },
       ...sessionRegistrations(claude.platform),
+      { trigger: "before_compaction", event: "PreCompact", entry: hookGroup(claude.platform, undefined) },
     ],
     skeleton: {},
   },

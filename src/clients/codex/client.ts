@@ -14,6 +14,8 @@ export const codex: HookClient = {
     trust: async () => (await import("./trust.ts")).listTrustedEntries,
     modelSettings: async () => (await import("./model-settings.ts")).codexModelSettings,
     driver: async () => (await import("./driver.ts")).codexDriver,
+    compaction: async () => (await import("./compaction.ts")).codexCompaction,
+    recall: async () => (await import("./recall.ts")).recallConversation,
     logs: async () => (await import("./logs.ts")).codexLogs,
     routing: async () => (await import("./routing.ts")).codexRouting,
   },

@@ -118,6 +118,7 @@ function wordShift(file: string): string {
 
 function nameEntry({ event, registration }: OwnEntry): string {
   if (registration?.trigger === "before_tool") return "our hook";
+  if (registration?.trigger === "session_start") return `our hook on ${event}`;
   if (registration?.trigger === "after_read") return "our post-tool hook";
   return `our ${registration?.trigger === "before_write" ? "write" : "routing"} hook on ${event}`;
 }

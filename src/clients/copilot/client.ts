@@ -14,6 +14,7 @@ export const copilot: HookClient = {
     trust: async () => (await import("./trust.ts")).listTrustedEntries,
     modelSettings: async () => (await import("./model-settings.ts")).copilotModelSettings,
     driver: async () => (await import("./driver.ts")).copilotDriver,
+    compaction: async () => (await import("./compaction.ts")).copilotCompaction,
     logs: async () => (await import("./logs.ts")).copilotLogs,
     statusLine: async () => (await import("./status-line.ts")).copilotStatusLine,
   },

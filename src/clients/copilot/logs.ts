@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import type { LogEvent, Logs, Pending, RowReader } from "../../core/logs.ts";
 import { attempt } from "../../lib/errors.ts";
 import { filesIn } from "../../lib/settings-files.ts";
-import { asFields, asText, dig, type Fields } from "../../lib/values.ts";
+import { asCount, asFields, asText, dig, type Fields } from "../../lib/values.ts";
 import { parseInput } from "../shared/events.ts";
 import { copilotHome } from "./home.ts";
 import { eventsOfContext } from "./logs/context.ts";
@@ -29,6 +29,7 @@ function reader(path: string): RowReader {
   const requests = new Requests();
   const pending: Pending = new Map();
   let cwd: string | undefined;
+  let lastWindow: number | undefined;
   let started = false;
 
   const readTool = (type: unknown, data: Fields): LogEvent[] => {
@@ -56,6 +57,9 @@ function reader(path: string): RowReader {
     const requested = requests.read(row, data);
     // A compaction's request comes before the compaction. Any other comes after the text that its row describes.
     const events = row.type === "session.compaction_complete" ? [...requested, ...own] : [...own, ...requested];
+    const contextWindow = thread ? undefined : asCount(dig(data, "usage", "maxPromptTokens"));
+    if (contextWindow && contextWindow !== lastWindow) events.push({ kind: "setup", setup: { contextWindow } });
+    lastWindow = contextWindow ?? lastWindow;
     if (started) return events;
     started = true;
     const session = basename(path) === "events.jsonl" ? basename(dirname(path)) : basename(path, ".jsonl");

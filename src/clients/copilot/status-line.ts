@@ -1,12 +1,10 @@
 import { join } from "node:path";
 import type { ConversationState } from "../../core/conversation-state.ts";
 import type { StatusLine } from "../../core/status-line.ts";
-import { asAmount, asCount, asFields, asText, dig, type Env, type Fields } from "../../lib/values.ts";
+import { asCount, asFields, asText, dig, type Env, type Fields } from "../../lib/values.ts";
+import { readCompactionShare } from "./compaction.ts";
 import { NANO_AIU_PER_USD } from "./credits.ts";
 import { copilotHome } from "./home.ts";
-
-/** The share of the context's limit at which the client starts to compact. */
-const COMPACTION_SHARE = 0.8;
 
 export const copilotStatusLine: StatusLine = {
   findUserSettings: (env) => join(copilotHome(env), "settings.json"),
@@ -19,7 +17,6 @@ function readState(payload: Fields, env: Env): ConversationState {
   const context = asFields(payload.context_window);
   const credits = asCount(dig(payload, "ai_used", "total_nano_aiu"));
   const limit = asCount(context.displayed_context_limit ?? context.context_window_size);
-  const share = asAmount(Number(env.COPILOT_BACKGROUND_COMPACTION_THRESHOLD)) || COMPACTION_SHARE;
   const hasSent = asCount(context.last_call_input_tokens);
   const hasCached = asCount(context.total_cache_read_tokens) ?? asCount(context.total_cache_write_tokens);
   return {
@@ -27,7 +24,7 @@ function readState(payload: Fields, env: Env): ConversationState {
     costUsd: credits && credits / NANO_AIU_PER_USD,
     // The last call may be a subagent's, or from before a compaction, so the client's count of the context comes first.
     contextTokens: asCount(context.current_context_tokens) ?? hasSent,
-    compactsAt: limit && limit * share,
+    compactsAt: limit && limit * readCompactionShare(env),
     cache: hasCached ? { lifetime: "5m" } : undefined,
     limits: [],
   };

@@ -56,6 +56,8 @@ export function parseEvent(payload: Fields, client: HookClient, env: Env): HookE
     case "sessionstart":
     case "sessionend":
       return { ...origin, kind: "session", cause: asText(payload.source ?? payload.reason) };
+    case "precompact":
+      return { ...origin, kind: "compaction" };
     case "mod":
       return parseModEvent(payload, origin);
     default:
@@ -71,8 +73,10 @@ function parseModEvent(payload: Fields, origin: EventOrigin): HookEvent | undefi
 }
 
 /** One reply for all the levers' effects. Undefined where the client has no way to carry any of them out. */
-export function writeReply(effects: Effect[], event: HookEvent, client: HookClient): Fields | undefined {
+export function writeReply(effects: Effect[], event: HookEvent, client: HookClient): Fields | string | undefined {
   const combined = combineEffects(effects);
+  // The summariser gets only a reply that is plain text.
+  if (event.kind === "compaction") return combined.find((effect) => effect.kind === "brief_summariser")?.text;
   if (isModEvent(event)) return combined.length > 0 ? { effects: combined } : undefined;
   const replies = combined.map((effect) => writeEffect(effect, event, client)).filter(isFields);
   if (replies.length < 2) return replies[0];

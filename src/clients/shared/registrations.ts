@@ -12,7 +12,7 @@ export function hookGroup(platform: string, matcher: string | undefined, timeout
 
 export function sessionRegistrations(platform: string): Registration[] {
   return Object.entries(SESSION_TIMEOUTS).map(([event, timeout]) => ({
-    trigger: "session",
+    trigger: event === "SessionStart" ? "session_start" : "session",
     event,
     entry: hookGroup(platform, undefined, timeout),
   }));

@@ -16,7 +16,9 @@ async function listChecks(context: CheckContext<RouterConfig>): Promise<Check[]>
   const file = client.settings.hookFile.name;
   const [router] = await loadCapabilities([client], "routing");
   const setup = adviseSetup(client);
-  const { present, missing } = context.findRegistrations(...ROUTER_TRIGGERS);
+  const { missing } = context.findRegistrations(...ROUTER_TRIGGERS);
+  // Other levers use the start of a session too.
+  const { present } = context.findRegistrations("session", "before_spawn");
   if (!router) return mode === "off" ? [] : [ok("routing", "not on this client")];
   if (mode === "off")
     return [present ? warning("routing", "off, but its hooks are registered", setup) : ok("routing", "off")];

@@ -103,7 +103,7 @@ export class ToolCalls {
 }
 
 /** A command is logged as text, or as the arguments of a program, which is usually a shell with `-c` or `-lc`. */
-function commandOf(command: unknown): string | undefined {
+export function commandOf(command: unknown): string | undefined {
   const words = asList(command);
   return asText(command) ?? asText(/^-(l?c|Command)$/.test(`${words.at(-2)}`) ? words.at(-1) : words.join(" "));
 }

@@ -1,0 +1,54 @@
+/**
+ * How a client compacts a conversation, replacing its history with a summary. A window is the value of the client's own
+ * setting. A point is the size of context, in tokens, past which it then compacts.
+ */
+import type { Env } from "../lib/values.ts";
+import type { Conversation } from "./ledger.ts";
+
+export interface Compaction {
+  /** The windows that the config accepts. A larger one would raise a model's default. */
+  minimum: number;
+  maximum: number;
+  /** The windows that a plan may recommend. */
+  recommended: number[];
+  /** What a window does, for the config's reference. */
+  meaning: string;
+  /** The point is this many tokens under the window. */
+  reserve: number;
+  /** Its request for a summary cannot read the cache. */
+  summarisesCold?: boolean;
+  /** The point where nothing is set, given the largest prompt that a thread sent. Infinity if it is not known. */
+  findDefaultPoint(model: string, largestPrompt: number, conversation: Conversation): number;
+  /** The settings that move the point for a client that starts in `cwd`, the strongest first. */
+  listOverrides(cwd: string | undefined, env: Env): PointOverride[];
+  /** Where the user's window is written. Absent for a client that has no such setting. */
+  locateSetting?(env: Env): { file: string; path: string[] };
+  /** The variable with which the mod gives one conversation a window. */
+  variable?: string;
+  /** For a client with no setting: how to start it so that these conversations get a window. */
+  describeManualStep?(window: number, conversations: Conversation[]): string | undefined;
+  /** The arguments that start it on a model whose default point is above the recommended ones. */
+  trialArgs?: string[];
+}
+
+export interface PointOverride {
+  /** Infinity if the client never compacts, or if the setting does not tell when. */
+  point: number;
+  /** The setting and its place, in words. */
+  source: string;
+  /** The one model that it is for. */
+  model?: string;
+  /** It is the setting that `locateSetting` names. */
+  isUserWindow?: boolean;
+}
+
+/** What a transcript shows of the main conversation, on the branch that the model is on. Each list is oldest first. */
+export interface Recollection {
+  /** The user's own messages, without those that the client has kept in the context. */
+  prompts: string[];
+  changedFiles: string[];
+  /** The last command that failed, unless it has since succeeded. */
+  failingCommand: string | undefined;
+}
+
+export type Recall = (transcript: string) => Recollection;

@@ -1,0 +1,33 @@
+import { adviseSetup, broken, type Check, type CheckContext, type LeverChecks, ok, warning } from "../../core/check.ts";
+import { grouped } from "../../lib/format.ts";
+import type { WindowConfig } from "./config.ts";
+import { CARRY_OVER_TRIGGERS } from "./install.ts";
+import { findOverride, isSetByMod, nameWindowKey, readWindow } from "./window.ts";
+
+const LABEL = "context window";
+/** A usual prefix, a summary and some re-reading fill about half of this again at once. */
+const TIGHT_POINT = 120_000;
+
+export async function checkWindow(context: CheckContext<WindowConfig>): Promise<LeverChecks> {
+  const { client, project, cwd, env } = context;
+  const window = readWindow(project.config, client);
+  const compaction = await client.load.compaction?.();
+  if (!window || !compaction?.locateSetting) return { details: [] };
+
+  const [key, setup] = [nameWindowKey(client), `${adviseSetup(client)} --scope user`];
+  const point = window - compaction.reserve;
+  const override = findOverride(compaction.listOverrides(cwd, env));
+  const compacts = `compacts at ${grouped(point)} tokens`;
+  const checkPoint = (): Check => {
+    if (override && override.point !== point)
+      return warning(LABEL, `${override.source} decides, and not ${key}`, `take one of them out, then ${setup}`);
+    if (!override && !isSetByMod(project.config, compaction)) return warning(LABEL, "not in the settings", setup);
+    if (point >= TIGHT_POINT) return ok(LABEL, compacts);
+    return warning(LABEL, `${compacts}; a run whose context refills at once can be aborted`, `raise ${key}`);
+  };
+  const { missing } = context.findRegistrations(...CARRY_OVER_TRIGGERS);
+  const carryOver = missing
+    ? broken("carry-over", `no hook on ${missing.map(({ event }) => event).join(", ")}`, setup)
+    : ok("carry-over", "on");
+  return { details: [checkPoint(), carryOver] };
+}

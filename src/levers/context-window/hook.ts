@@ -1,0 +1,42 @@
+/** The window's side of the hook: a conversation's own window under a holdout, and both halves of the carry-over. */
+import { statSync } from "node:fs";
+import type { Effect } from "../../core/event.ts";
+import type { HookContext } from "../../core/lever.ts";
+import { UserError } from "../../lib/errors.ts";
+import type { WindowConfig } from "./config.ts";
+import { isSetByMod, readWindow } from "./window.ts";
+
+const SUMMARY_BRIEF =
+  "Keep in the summary, in the user's own words, every rule, constraint, preference and correction that the user " +
+  "gave and has not withdrawn, including those in an earlier summary. Also keep the decisions made and why, the " +
+  "approaches that failed, what is left to do, and the exact paths, names and commands that the work needs next.";
+
+export async function reactToEvent(context: HookContext<WindowConfig>): Promise<Effect | undefined> {
+  const { event, client, project, env, group } = context;
+  const window = readWindow(project.config, client);
+  const compaction = window && !event.agentId && (await client.load.compaction?.());
+  if (!compaction) return undefined;
+  const isByMod = isSetByMod(project.config, compaction);
+  if (isByMod && group === "holdout") return undefined;
+  if (event.kind === "compaction") return { kind: "brief_summariser", text: SUMMARY_BRIEF };
+  if (event.kind === "session") return carryOver(context);
+  // The variable would beat every setting, among them a smaller window that the user chose for one model.
+  if (!isByMod || !compaction.variable || compaction.listOverrides(event.cwd, env).length > 0) return undefined;
+  return { kind: "set_variables", values: { [compaction.variable]: `${window}` } };
+}
+
+/** A transcript that cannot be read must not cost another lever its reply to the same event. */
+async function carryOver({ event, client, log }: HookContext<WindowConfig>): Promise<Effect | undefined> {
+  const recall = await client.load.recall?.();
+  if (!recall || !event.transcript) return undefined;
+  const { composeCarryOver } = await import("./carry-over.ts");
+  try {
+    if (!statSync(event.transcript, { throwIfNoEntry: false })?.isFile()) return undefined;
+    const text = composeCarryOver(recall(event.transcript), event.cwd, event.model ?? client.defaultWorker);
+    return text ? { kind: "tell", toModel: text } : undefined;
+  } catch (error) {
+    const text = error instanceof UserError ? error.message : "the transcript could not be read";
+    log({ outcome: "degraded", rule: "carry_over", text });
+    return undefined;
+  }
+}

@@ -1,0 +1,87 @@
+/** What one compaction adds to the bill, besides sending the context once more. */
+import type { ContextItem, Ledger, Step, Thread } from "../../core/ledger.ts";
+import { promptSize } from "../../core/prices.ts";
+import { READ_TOOLS } from "../../core/tool-requests.ts";
+import type { Outlook } from "../../ledger/capabilities.ts";
+import { mean, sum } from "../../lib/statistics.ts";
+
+export interface Overhead {
+  /** The tokens that the model writes for the summary. */
+  output: number;
+  /** The tokens that a new context holds besides its prefix: the summary, and what the client attaches to it. */
+  summary: number;
+  /** The tokens that the agent then reads again, and the requests that this takes. */
+  reread: number;
+  requests: number;
+}
+
+/** The part that marks a context as opened by a simulation. */
+export const REREAD_PART = "reread";
+
+const USUAL = { output: 4000, summary: 12_000 };
+/** The high case is the re-reading that public conversations show. The others allow for what logs cannot show. */
+const RECOVERY: Record<Outlook, Pick<Overhead, "reread" | "requests">> = {
+  low: { reread: 40_000, requests: 12 },
+  expected: { reread: 15_000, requests: 4 },
+  high: { reread: 8000, requests: 2 },
+};
+const ENOUGH_COMPACTIONS = 5;
+/** Files that are read again within this many requests count as lost to the compaction. */
+const RECOVERY_STEPS = 20;
+
+const samplesByThread = new WeakMap<Thread, Partial<Overhead>[]>();
+
+/**
+ * The means of the user's own compactions, where there are enough. A log shows only the re-reading of named files, so
+ * the user's own figure can raise that assumption, and never lowers it.
+ */
+export function estimateOverhead(ledger: Ledger, outlook: Outlook): Overhead & { isOwn: boolean } {
+  const samples = ledger.flatMap(({ threads }) =>
+    threads.flatMap((thread) => samplesByThread.getOrInsertComputed(thread, measureCompactions)),
+  );
+  const measure = (key: keyof Overhead): number | undefined => {
+    const values = samples.flatMap((sample) => sample[key] ?? []);
+    return values.length >= ENOUGH_COMPACTIONS ? mean(values) : undefined;
+  };
+  return {
+    output: measure("output") ?? USUAL.output,
+    summary: measure("summary") ?? USUAL.summary,
+    reread: Math.max(measure("reread") ?? 0, RECOVERY[outlook].reread),
+    requests: Math.max(measure("requests") ?? 0, RECOVERY[outlook].requests),
+    isOwn: samples.length >= ENOUGH_COMPACTIONS,
+  };
+}
+
+function measureCompactions({ steps, asides }: Thread): Partial<Overhead>[] {
+  const samples: Partial<Overhead>[] = [];
+  let start = 0;
+  for (let index = 1; index < steps.length; index++) {
+    const [previous, step] = [steps[index - 1] as Step, steps[index] as Step];
+    if (!step.opening) continue;
+    if (step.compaction && !step.opening.some(({ part }) => part === REREAD_PART)) {
+      const known = new Set(steps.slice(start, index).flatMap((one) => listReads(one).map(({ name }) => name)));
+      const rereads = steps
+        .slice(index, index + RECOVERY_STEPS)
+        .map((one) => sum(listReads(one).map(({ name, tokens }) => (known.delete(name) ? tokens : 0))));
+      const request = asides.find(
+        ({ purpose, time }) => purpose === "compaction" && time >= previous.time && time <= step.time,
+      );
+      // One record can be the total of several compactions.
+      const requests = request && Math.max(1, Math.round(promptSize(request.tokens) / promptSize(previous.tokens)));
+      samples.push({
+        output: requests && request.tokens.output / requests,
+        summary: sum(step.opening.map(({ cause, tokens }) => (cause === "prefix" ? 0 : tokens))),
+        reread: sum(rereads),
+        requests: rereads.filter(Boolean).length,
+      });
+    }
+    start = index;
+  }
+  return samples;
+}
+
+function listReads({ added }: Step): ContextItem[] {
+  return added.filter(
+    ({ cause, part, name }) => cause === "tool_results" && name && READ_TOOLS.includes(part.toLowerCase()),
+  );
+}
