@@ -4,7 +4,7 @@ import { isAbsolute, join } from "node:path";
 import { version } from "../../package.json";
 import { CLIENTS } from "../clients/table.ts";
 import { loadCapabilities } from "../core/client.ts";
-import type { Conversation } from "../core/ledger.ts";
+import type { Conversation, Ledger } from "../core/ledger.ts";
 import { listRequests } from "../core/ledger.ts";
 import type { Prices } from "../core/prices.ts";
 import { priceOf } from "../core/prices.ts";
@@ -18,6 +18,8 @@ import type { Config } from "../levers/table.ts";
 import { LEVERS } from "../levers/table.ts";
 import { plural } from "../lib/text.ts";
 import { openProject } from "../project/open.ts";
+import { openUser } from "../project/user.ts";
+import { readOutcome } from "../store/log-reader.ts";
 
 export interface OpenLedger extends LedgerReading {
   /** The project that governs a folder: its own if it has a config, and otherwise the command's. */
@@ -27,7 +29,7 @@ export interface OpenLedger extends LedgerReading {
   repriced: number;
 }
 
-type LedgerCapability = "notes" | "advisor" | "report" | "status";
+type LedgerCapability = "notes" | "ownRequests" | "advisor" | "report" | "status";
 type Loaded<Name extends LedgerCapability> = Awaited<ReturnType<NonNullable<(typeof LEVERS)[number]["load"][Name]>>>;
 
 /** A repository's `prices` hold for its own conversations only. A config named with `--config` prices them all. */
@@ -53,7 +55,12 @@ export async function openLedger(
     project.scope === "repo" && ![undefined, join(project.root, CONFIG_FILE)].includes(project.configPath);
   const pricesAt = (cwd: string | undefined): Prices | undefined =>
     (isNamed ? project : (configuredAt(cwd) ?? (scope.root ? project : undefined)))?.config.prices;
-  const ledger = reading.ledger.map((conversation) => ({ ...conversation, prices: pricesAt(conversation.cwd) }));
+  let ledger: Ledger = reading.ledger.map((conversation) => ({ ...conversation, prices: pricesAt(conversation.cwd) }));
+  const projects = [openUser(Bun.env), ...[...folders.keys()].map(configuredAt)];
+  const logPaths = [...new Set(projects.flatMap((one) => one?.logPath ?? []))];
+  for (const { outcome, add } of Object.values(await loadFromLevers("ownRequests"))) {
+    ledger = add(ledger, await readOutcome(logPaths, outcome, scope.since));
+  }
   return {
     ...reading,
     ledger,

@@ -5,7 +5,7 @@
 import type { Lifetime } from "./conversation-state.ts";
 import { LIFETIME_MILLISECONDS } from "./conversation-state.ts";
 import { reviseRequest } from "./cost.ts";
-import type { Aside, Step, Thread } from "./ledger.ts";
+import type { Aside, Ledger, Step, Thread } from "./ledger.ts";
 import { type Prices, promptSize, type Tokens } from "./prices.ts";
 
 export interface CacheChange {
@@ -16,6 +16,12 @@ export interface CacheChange {
   /** How much of a miss after a pause a live cache would have avoided, where the log cannot tell. The default is all. */
   avoidedShare?: number;
 }
+
+/**
+ * The `avoidedShare` of each outlook. In public logs with an hour's cache, requests after a pause of 5 to 60 minutes
+ * still missed up to 12% of their context for no reason that the log shows.
+ */
+export const AVOIDED_SHARES = { low: 0.85, expected: 0.95, high: 1 };
 
 /** A cache is kept in blocks, so up to this much of a context's end, or a tenth of a small one, can be outside it. */
 const UNCACHED_TAIL_TOKENS = 2048;
@@ -59,6 +65,23 @@ export function replayCache(thread: Thread, change: CacheChange, prices: Prices 
   return isChanged ? { ...thread, steps, asides } : thread;
 }
 
+/** How many steps came after a pause that `counts`, given in milliseconds, and how many of those found the cache. */
+export function countPauses(
+  ledger: Ledger,
+  counts: (pause: number, step: Step, thread: Thread) => boolean,
+): { found: number; all: number } {
+  const tally = { found: 0, all: 0 };
+  for (const thread of ledger.flatMap(({ threads }) => threads)) {
+    for (const [index, step] of thread.steps.entries()) {
+      const previous = thread.steps[index - 1];
+      if (!previous || step.opening || !counts(step.time - previous.time, step, thread)) continue;
+      tally.all++;
+      tally.found += Number(!isMiss(countCached(step, previous), step.tokens.cacheRead));
+    }
+  }
+  return tally;
+}
+
 /** The lifetime that a request was billed for, or else the one that it asked for. */
 export function lifetimeOf({ tokens, cacheTtl }: Aside): Lifetime | undefined {
   if (tokens.cacheWrite > 0) return tokens.cacheWrite1h > 0 ? "1h" : "5m";
@@ -66,7 +89,7 @@ export function lifetimeOf({ tokens, cacheTtl }: Aside): Lifetime | undefined {
 }
 
 /** The tokens of a step's prompt that the step before it left in the cache. */
-export function countCached({ tokens }: Step, previous: Step): number {
+function countCached({ tokens }: Step, previous: Step): number {
   return Math.min(tokens.cacheRead + tokens.cacheWrite, previous.tokens.cacheRead + previous.tokens.cacheWrite);
 }
 

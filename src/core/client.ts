@@ -1,5 +1,6 @@
 /** A coding agent. Everything that is particular to one is reached through its descriptor. */
 import type { Env, Fields } from "../lib/values.ts";
+import type { CacheSettings } from "./cache-settings.ts";
 import type { Agents, ClientSettings, HookEntry } from "./client-setup.ts";
 import type { Compaction, Recall } from "./compaction.ts";
 import type { Driver } from "./driver.ts";
@@ -23,6 +24,7 @@ export interface Capabilities {
   driver: Driver;
   mod: Mod;
   modelSettings: ModelSettings;
+  cache: CacheSettings;
   statusLine: StatusLine;
   compaction: Compaction;
   /** Only a client that lets a hook add to the context after a compaction has it. */

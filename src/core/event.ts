@@ -80,7 +80,7 @@ export interface IdleFacts {
   since: number;
   /** The pings sent since then. */
   pings: number;
-  /** The ping that has just returned. Its tokens are absent where the client reported none. */
+  /** The latest of those. Its tokens are absent where the client reported none. */
   ping?: { answered: boolean; tokens?: Tokens };
 }
 

@@ -64,6 +64,12 @@ export interface TranscriptFormat {
   usageMark: string;
   /** The usage of a request of the main conversation. */
   tokensOf(row: Fields): Tokens | undefined;
+  /** The model of a row with usage, where payloads name none. */
+  modelOf?(row: Fields): string | undefined;
+  /** The type or subtype of the row that marks a compaction. */
+  compactionType: string;
+  /** How long the provider keeps a cache, where usage does not show that. */
+  cacheMilliseconds?: number;
   editedPaths(row: Fields): unknown[];
   /** The hook is not called for edits, so they are looked for past the last request too. */
   onlyRecordOfEdits?: boolean;

@@ -46,6 +46,8 @@ export interface HookContext<Config extends SharedConfig = SharedConfig> {
   /** The client's running version, if it says. */
   version: string | undefined;
   project: Project<Config>;
+  /** The user's own config, on which no repository has any say. */
+  readUserConfig(): Config;
   env: Env;
   /** The config's mode, lowered where the client's version or the holdout calls for it. */
   mode: Mode;

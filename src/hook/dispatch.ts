@@ -13,6 +13,7 @@ import type { Config } from "../levers/table.ts";
 import { LEVERS, listStateFiles } from "../levers/table.ts";
 import { attempt, UserError } from "../lib/errors.ts";
 import type { Env, Fields } from "../lib/values.ts";
+import { openUser } from "../project/user.ts";
 import { storeCall } from "../store/calls.ts";
 import { appendLog } from "../store/log.ts";
 import { expireState, noteFired } from "../store/state.ts";
@@ -88,7 +89,8 @@ function createContext(event: HookEvent, client: HookClient, project: Project<Co
   const logOnce = (line: LogLine): void => {
     if (event.kind !== "tool" || !storeCall(project.stateDir, event, {})?.at(-1)?.duplicate) log(line);
   };
-  return { event, client, version, project, env, mode, group, log, logOnce };
+  const readUserConfig = (): Config => openUser(env).config;
+  return { event, client, version, project, readUserConfig, env, mode, group, log, logOnce };
 }
 
 function tendState(project: Project, client: Client): void {

@@ -5,7 +5,7 @@ import type { SharedConfig } from "../core/config.ts";
 import type { Conversation, Ledger } from "../core/ledger.ts";
 import type { Lever } from "../core/lever.ts";
 import type { Prices } from "../core/prices.ts";
-import type { DecisionLog } from "../store/log-reader.ts";
+import type { DecisionLine, DecisionLog } from "../store/log-reader.ts";
 import type { Figures, Section } from "../view/page.ts";
 import type { Advisor } from "./advisor.ts";
 import type { NoteTaker } from "./part.ts";
@@ -14,11 +14,20 @@ import type { SpendRow } from "./spend.ts";
 export type LedgerLever<Config extends SharedConfig> = Lever<Config> & {
   load: {
     notes?: () => Promise<NoteTaker>;
+    ownRequests?: () => Promise<OwnRequests>;
     advisor?: (clients: Client[]) => Promise<Advisor<Config>>;
     report?: () => Promise<Reporter<Config>>;
     status?: () => Promise<(config: Config, evidence: Evidence<Config>) => LeverStatus>;
   };
 };
+
+/** Requests that a lever sent inside conversations, which only the decision log itemises. */
+export interface OwnRequests {
+  /** The outcome of their lines in that log. */
+  outcome: string;
+  /** The ledger with each of them counted once. */
+  add(ledger: Ledger, lines: DecisionLine[]): Ledger;
+}
 
 /** Which of a lever's assumptions hold: those that save least, the likeliest, or those that save most. */
 export type Outlook = "low" | "expected" | "high";

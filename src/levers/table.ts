@@ -2,16 +2,33 @@
 import type { Lever, StateFile } from "../core/lever.ts";
 import type { LedgerLever } from "../ledger/capabilities.ts";
 import { SHARED_STATE_FILES } from "../store/state.ts";
+import { cacheTtl } from "./cache-ttl/lever.ts";
+import { coldNotice } from "./cold-notice/lever.ts";
 import { contextWindow } from "./context-window/lever.ts";
 import { effort } from "./effort/lever.ts";
+import { keepWarm } from "./keep-warm/lever.ts";
 import { model } from "./model/lever.ts";
+
 import { prefix } from "./prefix/lever.ts";
+
 import { readGate } from "./read-gate/lever.ts";
 import { router } from "./router/lever.ts";
 import { statusLine } from "./status-line/lever.ts";
 import { subagentModel } from "./subagent-model/lever.ts";
 
-const TABLE = [readGate, router, subagentModel, effort, model, prefix, contextWindow, statusLine];
+const TABLE = [
+  readGate,
+  router,
+  subagentModel,
+  effort,
+  model,
+  prefix,
+  contextWindow,
+  cacheTtl,
+  keepWarm,
+  coldNotice,
+  statusLine,
+];
 
 /** The whole config: the shared keys and every lever's own. */
 export type Config = (typeof TABLE)[number] extends Lever<infer All> ? All : never;

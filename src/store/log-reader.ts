@@ -27,7 +27,7 @@ const LINE_START = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)\t([a-z_]+)\t/i;
 export async function readDecisionLog(logPaths: string[], since = 0, until = Infinity): Promise<DecisionLog> {
   const lines: DecisionLine[] = [];
   let skipped = 0;
-  for (const path of logPaths.flatMap(logFiles).filter((file) => existsSync(file) && mayHoldLog(file))) {
+  for (const path of listLogs(logPaths)) {
     if (!statSync(path).isFile()) throw new UserError(`${path} is not a regular file`);
     for await (const line of linesOf(path)) {
       const logged = parseLine(line);
@@ -38,6 +38,18 @@ export async function readDecisionLog(logPaths: string[], since = 0, until = Inf
   return countOutcomes(lines, skipped);
 }
 
+/** The lines with one outcome. The others are not parsed. */
+export async function readOutcome(logPaths: string[], outcome: string, since = 0): Promise<DecisionLine[]> {
+  const lines: DecisionLine[] = [];
+  for (const path of listLogs(logPaths).filter((file) => statSync(file).isFile())) {
+    for await (const line of linesOf(path)) {
+      const logged = line.includes(`Z\t${outcome}\t`) && parseLine(line);
+      if (logged && logged.time >= since) lines.push(logged);
+    }
+  }
+  return lines;
+}
+
 /** Leaves out those lines of the user's log that are about neither this repository nor these conversations. */
 export function keepRepositoryLines(log: DecisionLog, root: string, conversations = new Set<unknown>()): DecisionLog {
   const own = [undefined, shortHash(root)];
@@ -45,6 +57,10 @@ export function keepRepositoryLines(log: DecisionLog, root: string, conversation
     ({ details }) => own.includes(details.repository) || conversations.has(details.conversation),
   );
   return countOutcomes(lines, log.skipped_lines);
+}
+
+function listLogs(logPaths: string[]): string[] {
+  return logPaths.flatMap(logFiles).filter((file) => existsSync(file) && mayHoldLog(file));
 }
 
 function countOutcomes(lines: DecisionLine[], skipped: number): DecisionLog {

@@ -64,6 +64,7 @@ const WORDS: Record<CauseId, CauseWords> = {
       reminder: "the client's reminders",
       hook: "hooks' messages",
       side: "the client's side requests",
+      ping: "pings that kept the cache warm",
       advisor: "advisor requests",
       fallback: "attempts before a fallback",
       web_searches: "web searches",

@@ -20,6 +20,7 @@ export const claude: HookClient = {
     recall: async () => (await import("./recall.ts")).recallConversation,
     logs: async () => (await import("./logs.ts")).claudeLogs,
     mod: async () => (await import("./mod/mod.ts")).claudeMod,
+    cache: async () => (await import("./cache.ts")).claudeCache,
     statusLine: async () => (await import("./status-line.ts")).claudeStatusLine,
     skills: async () => (await import("./skills/host.ts")).claudeSkills,
     routing: async () => (await import("./routing.ts")).claudeRouting,

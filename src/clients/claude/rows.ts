@@ -1,13 +1,15 @@
 /** The parts of a transcript's rows that the hook and the reports both read. */
 import type { TranscriptFormat } from "../../core/hooks.ts";
 import type { Tokens } from "../../core/prices.ts";
-import { asCount, asFields, asList, dig, type Fields, isFields } from "../../lib/values.ts";
+import { asCount, asFields, asList, asText, dig, type Fields, isFields } from "../../lib/values.ts";
 
 const EDIT_TOOLS = ["Edit", "MultiEdit", "Write"];
 
 export const claudeTail: TranscriptFormat = {
   usageMark: '"usage"',
   tokensOf: (row) => (row.type === "assistant" && !row.isSidechain ? tokensOf(asFields(row.message)) : undefined),
+  modelOf: (row) => asText(dig(row, "message", "model")),
+  compactionType: "compact_boundary",
   editedPaths: (row) =>
     asList(dig(row, "message", "content"))
       .filter((block) => EDIT_TOOLS.includes(`${dig(block, "name")}`))

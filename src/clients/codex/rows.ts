@@ -9,6 +9,8 @@ export const codexTail: TranscriptFormat = {
   usageMark: '"token_',
   tokensOf: ({ type, payload }) =>
     tokensOf(type === "token_usage_record" ? dig(payload, "usage") : dig(payload, "info", "last_token_usage")),
+  compactionType: "compacted",
+  cacheMilliseconds: 30 * 60_000,
   onlyRecordOfEdits: true,
   editedPaths(row) {
     const { type, status, success, changes } = asFields(dig(row, "payload", "item") ?? row.payload);

@@ -1,5 +1,5 @@
 /** The conversation that the client is in, and what the levers asked for when it opened. */
-import type { RequestFacts } from "../../../core/event.ts";
+import type { IdleFacts, RequestFacts } from "../../../core/event.ts";
 import type { Engine, Timer } from "./api.ts";
 import { askBinary, findEffect } from "./binary.ts";
 import { swapVariables } from "./variables.ts";
@@ -27,6 +27,7 @@ export interface Turn extends Pick<RequestFacts, "prompt" | "failures"> {
 export interface Pause {
   since: number;
   pings: number;
+  ping?: IdleFacts["ping"];
   timer?: Timer;
 }
 

@@ -14,28 +14,30 @@ export async function startPause($: Engine, conversation: Conversation): Promise
   const pause = { since: 0, pings: 0 };
   conversation.pause = pause;
   pause.since = await $.clock.now();
-  await reportIdle($, conversation, pause, { after: "turn" });
+  await reportIdle($, conversation, pause, "turn");
 }
 
 async function reportIdle(
   $: Engine,
   conversation: Conversation,
   pause: Pause,
-  news: Pick<IdleFacts, "after" | "ping">,
+  after: IdleFacts["after"],
 ): Promise<void> {
-  const effects = await askBinary($, conversation, { kind: "idle", since: pause.since, pings: pause.pings, ...news });
+  const { since, pings, ping } = pause;
+  const effects = await askBinary($, conversation, { kind: "idle", after, since, pings, ping });
   const now = await $.clock.now();
   if (conversation.pause !== pause) return;
   $.ui.status(findEffect(effects, "show_row")?.text);
-  if (news.after === "wake" && findEffect(effects, "ping")) {
+  if (after === "wake" && findEffect(effects, "ping")) {
     pause.pings++;
+    pause.ping = await sendPing($);
     // A ping is billed, so it is reported even if the user has come back meanwhile.
-    return reportIdle($, conversation, pause, { after: "ping", ping: await sendPing($) });
+    return reportIdle($, conversation, pause, "ping");
   }
   const wake = findEffect(effects, "wake");
   if (!wake) return;
   pause.timer = $.clock.after(Math.max(wake.at - now, LEAST_WAIT_MILLISECONDS), () =>
-    reportIdle($, conversation, pause, { after: "wake" }).catch(() => {}),
+    reportIdle($, conversation, pause, "wake").catch(() => {}),
   );
 }
 

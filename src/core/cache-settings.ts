@@ -1,0 +1,29 @@
+/** How a client lets its user choose the lifetime of the prompt cache. */
+import type { Env, Fields } from "../lib/values.ts";
+import type { Lifetime } from "./conversation-state.ts";
+import type { Setting } from "./desired.ts";
+import type { ClientSetup, UsageRecord } from "./logs.ts";
+
+export type Actor = UsageRecord["actor"];
+
+export interface CacheSettings {
+  /** The lifetime where nothing is set. */
+  findDefault(actor: Actor, billing: ClientSetup["billing"]): Lifetime;
+  /** What decides the lifetime when the client starts in `cwd`, or in no project. Undefined if nothing is set. */
+  findChoice(actor: Actor, cwd: string | undefined, env: Env): LifetimeChoice | undefined;
+  /** Where the user's own settings hold the lifetime. */
+  locateSetting(actor: Actor, env: Env): Pick<Setting, "file" | "path">;
+  /** The variables that set the lifetime for one conversation. */
+  variables: Record<Actor, string>;
+  /** The lifetime that the body of a request asks for. */
+  readRequest(body: Fields): Lifetime | undefined;
+}
+
+export interface LifetimeChoice {
+  /** Undefined where caching is switched off. */
+  lifetime: Lifetime | undefined;
+  /** The setting or variable, and where it is set. */
+  source: string;
+  /** `user_setting` is the one place that `locateSetting` gives, and `project` holds for one project alone. */
+  place: "user_setting" | "project" | "elsewhere";
+}

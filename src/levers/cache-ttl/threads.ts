@@ -1,0 +1,20 @@
+/** The two kinds of thread that have a cache lifetime each. */
+import type { Lifetime } from "../../core/conversation-state.ts";
+import type { CacheTtlConfig } from "./config.ts";
+
+export const THREAD_KINDS = [
+  { actor: "parent", key: "cache_ttl", owner: "the main conversation's" },
+  { actor: "worker", key: "subagent_cache_ttl", owner: "subagents'" },
+] as const;
+
+export type ThreadKind = (typeof THREAD_KINDS)[number];
+
+export const LIFETIME_WORDS: Record<Lifetime, string> = { "5m": "5 minutes", "1h": "an hour" };
+
+/** The kinds of thread for which the config has a lifetime. */
+export function listChosen(config: Partial<CacheTtlConfig>): (ThreadKind & { lifetime: Lifetime })[] {
+  return THREAD_KINDS.flatMap((kind) => {
+    const lifetime = config[kind.key];
+    return lifetime ? { ...kind, lifetime } : [];
+  });
+}

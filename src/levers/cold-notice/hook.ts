@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import { LIFETIME_MILLISECONDS } from "../../core/conversation-state.ts";
+import { cachingOf } from "../../core/cost.ts";
+import type { Effect } from "../../core/event.ts";
+import type { HookContext } from "../../core/lever.ts";
+import { promptSize } from "../../core/prices.ts";
+import { attempt } from "../../lib/errors.ts";
+import { appendToJournal, readJournal } from "../../lib/journal.ts";
+import type { ColdNoticeConfig } from "./config.ts";
+import { findLastRequest, isCompactedSince, readFirstSize } from "./transcript.ts";
+import { wordNotice } from "./words.ts";
+
+/** When the client expects the cache to lapse, or the time of the request whose lapse the user has been told of. */
+interface CacheNote {
+  expiresAt?: number;
+  told?: number;
+}
+
+const LARGE_TOKENS = 100_000;
+/** A transcript does not show the client's side requests, which can keep the cache a few minutes longer. */
+const DOUBT_MILLISECONDS = 4 * 60_000;
+
+/** The mod shows the notice as the cache lapses, so it is there before the user types. A prompt is the last chance. */
+export async function noticeColdCache(context: HookContext<ColdNoticeConfig>): Promise<Effect[]> {
+  const { event, project } = context;
+  if (!project.stateDir || !event.conversation) return [];
+  const notes = join(project.stateDir, `${event.conversation}.warm`);
+  if (event.kind === "open") return [{ kind: "follow", events: ["idle"] }, ...tellOnce(context, notes)];
+  if (event.kind !== "idle") return tellOnce(context, notes);
+
+  const { contextTokens = 0, cache } = event.state;
+  const expiresAt = cache?.expiresAt;
+  if (contextTokens < LARGE_TOKENS || !expiresAt) return [];
+  if (expiresAt <= Date.now()) return tellOnce(context, notes, expiresAt);
+  // A later prompt or resume must know of pings, which no transcript shows.
+  if (event.after === "ping") attempt(() => appendToJournal<CacheNote>(notes, { expiresAt }));
+  return [{ kind: "wake", at: expiresAt }];
+}
+
+function tellOnce(context: HookContext<ColdNoticeConfig>, notes: string, knownExpiry?: number): Effect[] {
+  const { event, client, project } = context;
+  const format = client.hooks.transcript;
+  const last = format && findLastRequest(event, format);
+  if (!format || !last || promptSize(last.tokens) < LARGE_TOKENS) return [];
+
+  const earlier = readJournal<CacheNote>(notes);
+  // A request that wrote nothing does not show its lifetime, and the longer one is assumed.
+  const lifetime = cachingOf(last.tokens) === "5m" ? "5m" : "1h";
+  const loggedExpiry = last.time + (format.cacheMilliseconds ?? LIFETIME_MILLISECONDS[lifetime]) + DOUBT_MILLISECONDS;
+  const expiry = knownExpiry ?? Math.max(loggedExpiry, ...earlier.map(({ expiresAt = 0 }) => expiresAt));
+  const isTold = ({ told }: CacheNote): boolean => told === last.time;
+  if (expiry > Date.now() || earlier.some(isTold) || isCompactedSince(event, format, last.time)) return [];
+
+  const facts = {
+    last,
+    firstSize: readFirstSize(event, format),
+    isCertain: knownExpiry !== undefined,
+    isSent: event.kind === "prompt",
+  };
+  const toUser = wordNotice(facts, project.config.prices);
+  // Two registrations of the hook can see one prompt, and only the first to note it speaks.
+  const isFirst =
+    toUser && attempt(() => appendToJournal<CacheNote>(notes, { told: last.time }))?.filter(isTold).length === 1;
+  return isFirst ? [{ kind: "tell", toUser }] : [];
+}

@@ -1,0 +1,51 @@
+import { cachingOf, priceResend } from "../../core/cost.ts";
+import { contextAfter, type Prices, ratesOfRequest } from "../../core/prices.ts";
+import { dollars, grouped } from "../../lib/format.ts";
+import type { LastRequest } from "./transcript.ts";
+
+export interface ColdConversation {
+  last: LastRequest;
+  firstSize: number;
+  /** The client itself says that the cache has lapsed. */
+  isCertain: boolean;
+  /** The prompt that pays for it is already on its way. */
+  isSent: boolean;
+}
+
+/** In public logs, a compaction's answer is about this long, and it leaves this much beyond the first request. */
+const SUMMARY_OUTPUT_TOKENS = 4000;
+const SUMMARY_CONTEXT_TOKENS = 17_000;
+
+/** Undefined for a model with no price. */
+export function wordNotice(
+  { last, firstSize, isCertain, isSent }: ColdConversation,
+  prices: Prices | undefined,
+): string | undefined {
+  const rates = ratesOfRequest({ ...last, time: Date.now() }, prices);
+  if (!rates) return undefined;
+  const size = contextAfter(last.tokens);
+  const caching = cachingOf(last.tokens);
+  const { warm, cold } = priceResend(rates, size, caching);
+  const opening =
+    `This conversation's cache has ${isCertain ? "" : "probably "}lapsed, so ${isSent ? "this" : "the next"} prompt ` +
+    `sends its ${grouped(size)} tokens again for about ${dollars(cold, 2)}, against ${dollars(warm, 2)} while cached.`;
+
+  const compactedSize = firstSize + SUMMARY_CONTEXT_TOKENS;
+  // A fork starts large, which says nothing about a new conversation.
+  if (compactedSize > size / 2) return `${opening} /clear starts afresh, without that cost.`;
+  const startRates =
+    ratesOfRequest(
+      { model: last.model, tokens: { ...last.tokens, input: firstSize, cacheRead: 0, cacheWrite: 0 } },
+      prices,
+    ) ?? rates;
+  const [fresh, compacted] = [
+    priceResend(startRates, firstSize, caching),
+    priceResend(startRates, compactedSize, caching),
+  ];
+  const clear = `For a new task, /clear ${isSent ? "would have saved" : "saves"} about ${dollars(cold - fresh.cold, 2)} of that.`;
+  // A compaction reads the whole context too: cold before the prompt, and from the cache after it.
+  const read = isSent ? warm : priceResend(rates, size, caching === "1h" ? "5m" : caching).cold;
+  const once = dollars(read + SUMMARY_OUTPUT_TOKENS * rates.output + compacted.cold, 2);
+  const compact = `/compact costs about ${once} ${isSent ? "more" : "instead"}, and then saves about ${dollars(warm - compacted.warm, 2)} a request.`;
+  return [opening, clear, compact].join(" ");
+}

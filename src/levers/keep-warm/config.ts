@@ -1,0 +1,22 @@
+import { type Static, Type } from "@sinclair/typebox";
+import type { SharedConfig } from "../../core/config.ts";
+import { count, repositoryMayLower } from "../../core/config-keys.ts";
+import { MOST_PINGS, PAUSE_MINUTES } from "./decide.ts";
+
+export const KEEP_WARM_KEYS = Type.Object({
+  keep_warm_pings: repositoryMayLower(
+    count(0, 0, MOST_PINGS, "The most billed requests that [keep the cache warm](levers.md#keep_warm) in one pause"),
+  ),
+  keep_warm_returns: Type.Array(Type.Integer({ minimum: 0, maximum: 100 }), {
+    default: [],
+    description: `Of your pauses of over ${PAUSE_MINUTES[0]} minutes, the percentage that end within ${PAUSE_MINUTES.slice(1).join(", ")} minutes. \`optimize\` fits it`,
+  }),
+  keep_warm_shared_tokens: count(
+    0,
+    0,
+    1_000_000,
+    "The start of a context that stays cached without a ping. `optimize` fits it",
+  ),
+});
+
+export type KeepWarmConfig = SharedConfig & Static<typeof KEEP_WARM_KEYS>;

@@ -1,0 +1,18 @@
+/** Refreshes a waiting conversation's cache just before it lapses, while that is expected to cost less than a rewrite. */
+import type { LedgerLever } from "../../ledger/capabilities.ts";
+import type { KeepWarmConfig } from "./config.ts";
+
+export const keepWarm: LedgerLever<KeepWarmConfig> = {
+  id: "keep_warm",
+  risk: "none",
+  isOn: ({ config }) => config.keep_warm_pings > 0,
+  reactsTo: (event) => (event.kind === "open" || event.kind === "idle") && event.interactive,
+  load: {
+    config: async () => (await import("./config.ts")).KEEP_WARM_KEYS.properties,
+    hook: async () => (await import("./hook.ts")).keepCacheWarm,
+    install: async () => (await import("./install.ts")).keepWarmInstaller,
+    advisor: async (clients) => (await import("./advisor.ts")).loadKeepWarmAdvisor(clients),
+    ownRequests: async () => (await import("./logged-pings.ts")).loggedPings,
+    checks: async () => (await import("./install.ts")).checkKeepWarm,
+  },
+};
