@@ -40,7 +40,7 @@ export class OwnedFiles {
   }
 
   /** Writes a file of ours, unless someone else's work is there. */
-  put(name: string, text: string, options?: Pick<Edit, "executable">): void {
+  put(name: string, text: string, options?: Pick<Edit, "executable" | "quiet">): void {
     const ownership = this.ownershipOf(name);
     const current = hashOf(this.draft.read(name) ?? "") === hashOf(text) && !this.draft.isLink(name);
     if (!current && ownership !== "absent" && ownership !== "pristine") {

@@ -99,7 +99,7 @@ function reconcileFile(state: InstallState, file: OwnedFile): void {
   for (const [scope, name] of listPlaces(file)) {
     const owned = state.owned[scope];
     if (scope === file.scope) {
-      if (file.text !== undefined) owned.put(name, file.text);
+      if (file.text !== undefined) owned.put(name, file.text, { quiet: file.quiet });
       if (file.amend) owned.amend(name, file.amend);
     } else if (owned.isInstalled(name)) {
       owned.drop(name);

@@ -12,6 +12,7 @@ export const COMMANDS_BY_HEADING: Record<string, CommandTable> = {
   "INSTALL AND CHECK": {
     setup: async () => (await import("./setup.ts")).loadSetupCommand(),
     doctor: async () => (await import("./doctor.ts")).doctorCommand,
+    optimize: async () => (await import("./optimize/command.ts")).optimizeCommand,
     inspect: async () => (await import("./inspect.ts")).inspectCommand,
     probe: async () => (await import("./probe.ts")).probeCommand,
     disable: async () => (await import("./toggle.ts")).disableCommand,

@@ -16,11 +16,14 @@ interface NextStep {
 }
 
 export function suggestNextStep({ isSetUp, hasSpend }: UserSituation): NextStep {
-  const setup = { command: "setup", flags: "--scope user" };
   if (isSetUp) return { command: "status", reason: "see what is on, and what it has saved" };
-  if (hasSpend) return { ...setup, reason: "lower this bill. It asks before any change" };
+  if (hasSpend) return { command: "optimize", reason: "lower this bill. It asks before any change" };
   if (CLIENTS.some((client) => findClient(client, Bun.env))) {
-    return { ...setup, reason: "install for your coding agent. It asks before any change" };
+    return {
+      command: "setup",
+      flags: "--scope user",
+      reason: "install for your coding agent. It asks before any change",
+    };
   }
   return { command: "demo", reason: "watch it work on a made-up project, for free" };
 }

@@ -165,7 +165,7 @@ function chooseSharedMode(settled: Settled[]): Mode | undefined {
 }
 
 /** Each value is checked by the config's own rule for its key. */
-function parseConfigFlags(configFlags: Record<string, SetupFlag>, given: FlagValues): Partial<Config> {
+export function parseConfigFlags(configFlags: Record<string, SetupFlag>, given: FlagValues): Partial<Config> {
   const settings: Fields = {};
   for (const [flag, { key, choices }] of Object.entries(configFlags)) {
     const value = choices ? choice(flag, given[flag]?.[0], choices) : wholeNumber(flag, given[flag]?.[0]);

@@ -38,6 +38,8 @@ export interface OwnedFile {
   amend?(text: string): string;
   /** What changes with the config, also when its client is not being set up: the file, or the body of its block. */
   followsConfig?: "file" | { block: string };
+  /** A diff names it and leaves out its text, which is not written for people. */
+  quiet?: boolean;
   /** What setup tells the user about it. */
   note?: string;
 }

@@ -1,5 +1,6 @@
 /** Sets levers' keys in the user's config and takes them back, and keeps the record of that in step. */
 import { readRecord, writeRecord } from "../changes/draft.ts";
+import { MARKER } from "../changes/ownership.ts";
 import type { Edit, Plan } from "../changes/plan.ts";
 import { sourceOf, withSource, yamlSource } from "../config/edit.ts";
 import { CONFIG_FILE, DATA_DIR } from "../core/project.ts";
@@ -7,7 +8,7 @@ import type { Config } from "../levers/table.ts";
 import type { Fields } from "../lib/values.ts";
 import { defaultConfig, parseConfig } from "../project/repository.ts";
 import { APPLIED_NAME, type AppliedLever, AppliedSchema, HOLDOUT_ENTRY, isSameLever } from "../store/applied.ts";
-import { isInNewConfig, putSettings } from "./config-file.ts";
+import { isInNewConfig } from "./config-file.ts";
 import type { Installation } from "./installation.ts";
 
 export const APPLIED_RECORD = `${DATA_DIR}/${APPLIED_NAME}`;
@@ -59,7 +60,7 @@ export class AppliedRecord {
     if (isNew) {
       // This gives the record its place in the plan, ahead of the config.
       draft.write(APPLIED_RECORD, draft.read(APPLIED_RECORD), { quiet: true });
-      if (draft.read(CONFIG_FILE) === undefined) putSettings(this.installation, {});
+      if (draft.read(CONFIG_FILE) === undefined) owned.repo.put(CONFIG_FILE, `# ${MARKER}\nversion: 1\n`);
       for (const [key, value] of Object.entries(values)) {
         const setter = this.findSetter(key);
         const former = setter ? setter.former[key] : sourceOf(this.readText(), key);

@@ -134,7 +134,7 @@ function listFiles(
   const context = createInstallContext(installation, client, config, placement);
   const scope = wantsOwnFiles(installation, client, config) ? "repo" : undefined;
   const own = Object.entries(client.settings.ownFiles ?? {}).map(
-    ([repo, text]): OwnedFile => ({ names: { repo }, scope, text }),
+    ([repo, text]): OwnedFile => ({ names: { repo }, scope, text, quiet: true }),
   );
   const declared = installation.installers.flatMap(({ lever, files }) =>
     files(context).map((file) =>

@@ -1,4 +1,5 @@
 /** Decides, for one client, which levers are worth taking. */
+import type { Client } from "../../core/client.ts";
 import { type Ledger, listRequests } from "../../core/ledger.ts";
 import type { Risk } from "../../core/lever.ts";
 import type { Finding, Proposal, Situation } from "../../ledger/advisor.ts";
@@ -16,6 +17,8 @@ export interface Selection {
   only?: string[];
   with?: string[];
   without?: string[];
+  /** Has the last word on what a lever proposes for a client. `propose` gives the lever's own proposals. */
+  revise?: (lever: string, client: Client, propose: () => Proposal<Config>[]) => Proposal<Config>[];
 }
 
 /** Why a lever is in the plan, or is not. */

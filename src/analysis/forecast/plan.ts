@@ -77,7 +77,7 @@ export const MIN_DAYS = 7;
 
 /** Each row that has `in_plan` is a change to make. */
 export async function makePlan(ledger: Ledger, config: Config, env: Env, selection: Selection = {}): Promise<Advice> {
-  const levers = await loadAdvisedLevers();
+  const levers = (await loadAdvisedLevers()).map((lever) => reviseProposals(lever, selection));
   checkSelection(selection, levers);
   const histories = await listHistories(ledger, env, Boolean(selection.only?.length || selection.with?.length));
   const settled: Fields = {};
@@ -152,6 +152,13 @@ async function loadAdvisedLevers(): Promise<AdvisedLever[]> {
   return LEVERS.flatMap(({ id, risk }) => (advisors[id] ? { id, risk, advisor: advisors[id] } : [])).sort(
     (a, b) => STAGES.indexOf(a.advisor.stage) - STAGES.indexOf(b.advisor.stage),
   );
+}
+
+function reviseProposals(lever: AdvisedLever, { revise }: Selection): AdvisedLever {
+  if (!revise) return lever;
+  const propose: AdvisedLever["advisor"]["propose"] = (history, situation) =>
+    revise(lever.id, situation.client, () => lever.advisor.propose(history, situation));
+  return { ...lever, advisor: { ...lever.advisor, propose } };
 }
 
 function checkSelection({ only = [], with: added = [], without = [] }: Selection, levers: AdvisedLever[]): void {

@@ -30,10 +30,11 @@ const MENU: MenuItem[] = [
   { name: "skills", summary: "see what each of your skills costs", start: () => runNamed("skills scan") },
   { name: "demo", summary: "watch it work on a made-up project, for free" },
   { name: "enable", summary: "switch back on" },
+  { name: "optimize", summary: "lower the bill, after showing every change" },
 ];
 
 /** The rows that the bill, the whole menu and the question take together, at 80 columns. */
-const ROWS_NEEDED = 38;
+const ROWS_NEEDED = 39;
 const LABEL_WIDTH = 15;
 
 export async function runWizard(): Promise<void> {

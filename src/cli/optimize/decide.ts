@@ -1,0 +1,155 @@
+/** Turns the forecast's plan into the changes to make: those that the user leaves open and the client is seen to honour. */
+import type { Selection } from "../../analysis/forecast/client-plan.ts";
+import { type Advice, type LeverRow, makePlan } from "../../analysis/forecast/plan.ts";
+import { putSetting } from "../../changes/settings.ts";
+import { detect } from "../../clients/shared/detect.ts";
+import type { Fixture } from "../../clients/shared/probe-record.ts";
+import { holdsBack } from "../../config/mode.ts";
+import { workerModel, workerModelKey } from "../../config/worker.ts";
+import { type Installable, loadCapabilities } from "../../core/client.ts";
+import type { Ledger } from "../../core/ledger.ts";
+import { AppliedRecord, type LeverChoice } from "../../install/applied-record.ts";
+import { createInstallContext, type Installation, openInstallation } from "../../install/installation.ts";
+import { chooseModel } from "../../install/setup.ts";
+import type { Proposal } from "../../ledger/advisor.ts";
+import type { Config } from "../../levers/table.ts";
+import { type Confirmation, confirmLevers } from "../../probe/confirm.ts";
+import { settleMode } from "../../probe/settle-mode.ts";
+import { isSameLever } from "../../store/applied.ts";
+import { progress } from "../output.ts";
+import { type AskedSetting, proposeAsked } from "./asked.ts";
+
+/** A lever of the plan, and what trying it showed. */
+export type Tried = LeverChoice & Confirmation & { fixture?: Fixture };
+
+export interface Decision {
+  /** The plan without the levers that were dropped. */
+  advice: Advice;
+  taken: Tried[];
+  dropped: Tried[];
+}
+
+/** Once a lever is dropped the plan is made again, because the others' settings and savings can depend on it. */
+export async function decide(
+  installation: Installation,
+  ledger: Ledger,
+  selection: Selection,
+  asked: AskedSetting[],
+): Promise<Decision> {
+  const record = new AppliedRecord(installation);
+  const dropped: Tried[] = [];
+  const named = [...(selection.with ?? []), ...(selection.only ?? [])];
+
+  const revise: Selection["revise"] = (lever, client, propose) => {
+    const isThis = (one: LeverChoice): boolean => isSameLever(one, { lever, client: client.id });
+    if (dropped.some(isThis)) return [];
+    const own = asked.filter((one) => one.lever === lever);
+    if (own.length > 0)
+      return proposeAsked(own, client, propose()).filter(
+        ({ values }) => !record.hasValues(values) || !record.entries.some(isThis),
+      );
+    if (record.entries.some((one) => isThis(one) && record.hasValues(one.values))) return [];
+    return named.includes(lever) ? propose() : propose().map((proposal) => respectOwnChoice(record, proposal));
+  };
+
+  const tried = new Map<string, Tried[]>();
+  for (;;) {
+    const advice = await makePlan(ledger, installation.project.config, installation.env, {
+      ...selection,
+      with: [...(selection.with ?? []), ...asked.map(({ lever }) => lever)],
+      revise,
+    });
+    const results: Tried[] = [];
+    for (const client of installation.installable) {
+      const choices = advice.levers.filter((row) => row.client === client.id && row.in_plan).map(toChoice);
+      const key = JSON.stringify([client.id, choices.map(({ values }) => values)]);
+      const outcomes = tried.get(key) ?? (choices.length > 0 ? await tryChoices(installation, client, choices) : []);
+      tried.set(key, outcomes);
+      results.push(...outcomes);
+    }
+    const failed = results.filter(({ result }) => result === "failed");
+    if (failed.length === 0) return { advice, taken: results, dropped };
+    dropped.push(...failed);
+  }
+}
+
+function respectOwnChoice(record: AppliedRecord, proposal: Proposal<Config>): Proposal<Config> {
+  const key = record.findOwnChoice(proposal.values);
+  return key ? { obstacle: `you have set ${key} in your config`, ...proposal } : proposal;
+}
+
+function toChoice({ id, client, change = id, values, in_plan: part }: LeverRow): LeverChoice {
+  const isPriced = part && (part.saving_usd.low !== 0 || part.saving_usd.high !== 0);
+  const predicted = isPriced && { usd_per_month: part.monthly_saving_usd, share_of_bill: part.share_of_bill };
+  return { lever: id, client, change, values, ...(predicted && { predicted }) };
+}
+
+async function tryChoices(installation: Installation, client: Installable, choices: LeverChoice[]): Promise<Tried[]> {
+  const { env, project } = installation;
+  const config: Config = Object.assign({}, project.config, ...choices.map(({ values }) => values));
+  const obstacles = await Promise.all(choices.map((choice) => findObstacle(installation, client, choice, config)));
+  const blocked = choices.flatMap((choice, index): Tried[] => {
+    const evidence = obstacles[index];
+    return evidence ? [{ ...choice, result: "failed", evidence }] : [];
+  });
+  if (blocked.length > 0) return blocked;
+
+  const [[driven], detected] = await Promise.all([loadCapabilities([client], "driver"), detect(client, env)]);
+  if (driven && detected) progress(`Trying the changes in ${client.name}, offline and in a scratch home...`);
+  const evidence = driven
+    ? `there is no ${client.executable} on PATH to try it in`
+    : `${client.name} cannot be run offline`;
+  const confirmations =
+    driven && detected ? await confirmLevers({ client: driven, detected, env }, choices, config) : [];
+  return Promise.all(
+    choices.map((choice, index) =>
+      holdsBack((choice.values as Partial<Config>).mode)
+        ? probeMode(installation, client, choice, config, detected?.version)
+        : { ...choice, ...(confirmations[index] ?? { result: "unconfirmed", evidence }) },
+    ),
+  );
+}
+
+/** What in the user's own settings would leave a lever without effect. A scratch home cannot show that. */
+async function findObstacle(
+  { project, env, cwd }: Installation,
+  client: Installable,
+  { lever }: LeverChoice,
+  config: Config,
+): Promise<string | undefined> {
+  const sketch = await openInstallation(project, env);
+  const installer = sketch.installers.find((one) => one.lever === lever);
+  if (client.load.mod && installer?.needsMod?.(config)) {
+    const checks = client.settings.check({ root: project.root, cwd, env, entries: [] });
+    return checks.find(({ status }) => status === "broken")?.value;
+  }
+  const wanted =
+    installer?.settings?.(createInstallContext(sketch, client, config)).filter(({ value }) => value !== undefined) ??
+    [];
+  const [first] = wanted;
+  const isBlocked = first && !wanted.some((setting) => putSetting(sketch, setting));
+  return isBlocked ? `you have set ${first.path.join(".")} in ${first.file}` : undefined;
+}
+
+/** A mode that holds reads back gets the same probe, and the same worker, as in `setup`. */
+async function probeMode(
+  installation: Installation,
+  client: Installable,
+  choice: LeverChoice,
+  config: Config,
+  version: string | undefined,
+): Promise<Tried> {
+  const model = chooseModel(client, config, undefined, version);
+  const { mode, capped, fixture, note = "" } = await settleMode(installation, client, config.mode, model, progress);
+  const values = {
+    ...choice.values,
+    ...(model !== workerModel(client, config) && { [workerModelKey(client)]: model }),
+  };
+  return {
+    ...choice,
+    values,
+    fixture,
+    result: mode === config.mode && !capped ? "confirmed" : "failed",
+    evidence: note,
+  };
+}
