@@ -70,7 +70,7 @@ export function removeEntries(
 }
 
 function blankKey({ name, registrations }: HookFile, registration: Registration): string {
-  return registration === registrations[0] ? name : `${name}#${registration.event}`;
+  return registration.event === registrations[0].event ? name : `${name}#${registration.event}`;
 }
 
 /** A matcher that the user has changed, or that their own hooks share, stays. */

@@ -97,12 +97,11 @@ async function readLocal(
     gather(project, scope, reporters, progress),
   );
   const holdsOut = config.holdout_percent > 0;
-  const scopeFlags = [...(scope.root ? [] : ["--all-projects"]), ...(args.since ? ["--since", args.since] : [])];
   const plans = args.export ? [exportPlan(await makePlan(ledger, findPlanConfig(project, scope), Bun.env))] : undefined;
   return {
     summary: { ...summary, ...(plans && { plans }) },
     report: {
-      ...reportOf(summary, reporters, { scope: scope.words, details, holdsOut, by: args.by, scopeFlags }),
+      ...reportOf(summary, reporters, { scope: scope.words, details, holdsOut, by: args.by }),
       benchmark: summariseArms(runs, config.prices),
     },
   };
@@ -116,6 +115,6 @@ function mergeExports(paths: string[], reporters: Reporters, by: Grouping | unde
   );
   const people = exports.flatMap((one) => listPeople(one.summary).map((person) => ({ label: one.name, ...person })));
   const scope = `${plural(exports.length, "export")}, added up`;
-  const report = reportOf(summary, reporters, { scope, by, people, scopeFlags: ["--all-projects"] });
+  const report = reportOf(summary, reporters, { scope, by, people });
   return { summary, report: { ...report, benchmark: undefined } };
 }

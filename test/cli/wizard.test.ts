@@ -154,11 +154,11 @@ test("a link out of the repository is confirmed by its path, even with --yes", a
 test("a newcomer sees the bill first: this folder's, or that of all projects where it has none", async () => {
   const repo = new Conversation(new Repo(), "session").idle(3).save();
   const { screen } = await converse(repo, [
-    ["or a name: [setup]", "?\r"],
+    ["or a name: [optimize]", "?\r"],
     ["switch back on", "\x03"],
   ]);
   const cost = repo.run("report").out.match(/^Cost +(\S+)/m)[1];
-  expect(screen).toMatch(/spend in repo.*The bill.*What caused it.*1\. inspect.*8\. remove.*Press Enter for setup/s);
+  expect(screen).toMatch(/spend in repo.*The bill.*What caused it.*1\. inspect.*8\. remove.*Press Enter for optimize/s);
   expect(screen).toContain(cost);
 
   const elsewhere = await converse({ ...repo, env: repo.env, root: repo.home }, [["or a name:", "report\r"]]);

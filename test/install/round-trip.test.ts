@@ -4,7 +4,18 @@ import { Draft } from "../../src/changes/draft.ts";
 import { entriesIn, isPreTool } from "../../src/changes/hook-entries.ts";
 import { applySteps } from "../../src/changes/plan.ts";
 import { temporaryFor } from "../../src/lib/write.ts";
-import { CLIENTS, remove, removePlan, setup, setupPlan, userWide } from "../support/install.ts";
+import {
+  CLIENTS,
+  optimize,
+  optimizePlan,
+  remove,
+  removePlan,
+  setup,
+  setupPlan,
+  undo,
+  undoPlan,
+  userWide,
+} from "../support/install.ts";
 import { CONFIG, Repo } from "../support/repo.ts";
 
 const HOOK_FILES = {
@@ -153,6 +164,43 @@ test("the same holds at user scope, with settings, and the repository is never t
   );
 });
 
+const CHOICES = [
+  ["statusline", "claude", { statusline: "on" }],
+  ["statusline", "copilot-cli", { statusline: "on" }],
+  ["router", "claude", { routing_mode: "on" }],
+  ["router", "codex", { routing_mode: "on" }],
+  ["read_gate", "claude", { mode: "outline", exempt_paths: ["a b", "*.md"] }],
+  ["read_gate", "codex", { mode: "outline" }],
+];
+
+test("and for optimize, whether its levers are undone one by one, removed, or outlived by a setup", () => {
+  const runs = fc.array(
+    fc.tuple(fc.shuffledSubarray(CHOICES, { minLength: 1, maxLength: 3 }), pick(undefined, 10, 20)),
+    {
+      minLength: 1,
+      maxLength: 2,
+    },
+  );
+  const undone = fc.shuffledSubarray(["statusline", "router", "read_gate"]);
+  fc.assert(
+    fc.property(userFiles, runs, undone, pick("undo", "remove", "setup"), (content, list, levers, ending) => {
+      const repo = userWide(
+        new Repo(Object.fromEntries(Object.entries(content).filter(([, text]) => text !== undefined))),
+      );
+      const before = repo.snapshot();
+      for (const [choices, holdout] of list) {
+        optimize(repo, choices, { holdout });
+        expect(optimizePlan(repo, choices, { holdout, time: new Date() }).steps.map(({ path }) => path)).toEqual([]);
+      }
+      if (ending === "setup") setup(repo, "claude");
+      for (const lever of levers) undo(repo, [lever]);
+      if (ending === "remove") remove(repo, "codex");
+      expect((ending === "undo" ? undo(repo) : remove(repo)).snapshot()).toEqual(before);
+    }),
+    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 40) },
+  );
+});
+
 const USER_FILES = { "~/.claude/settings.json": '{ "model": "opus" }', "~/.codex/AGENTS.md": "Mine" };
 const withModel = (value) => (repo) => ({
   clientSettings: settingsFor(repo, "claude", [{ path: ["model"], value, replaces: true }]),
@@ -234,6 +282,41 @@ test("so can one at user scope", () => {
     total = plan.steps.length;
     interrupt(plan, count, repo);
     expect(remove(repo).snapshot()).toEqual(before);
+  }
+});
+
+const OWN_CONFIG = { ...USER_FILES, "~/.config/token-optimizer/config.yaml": "mode: off # mine\n" };
+const SOME = [CHOICES[0], CHOICES[3], CHOICES[4]];
+const OPTIMIZE_SCENARIOS = {
+  "a first optimize": [USER_FILES, [], (repo) => optimizePlan(repo, SOME, { holdout: 10 })],
+  "a change of a lever's values": [
+    OWN_CONFIG,
+    SOME,
+    (repo) => optimizePlan(repo, [["read_gate", "claude", { mode: "redirect" }]]),
+  ],
+  "an undo of some levers": [OWN_CONFIG, SOME, (repo) => undoPlan(repo, ["router", "read_gate"])],
+  "an undo of all": [USER_FILES, SOME, (repo) => undoPlan(repo)],
+};
+
+test.each(Object.keys(OPTIMIZE_SCENARIOS))("%s, killed at any write, can be run again or undone", (name) => {
+  const [content, earlier, plan] = OPTIMIZE_SCENARIOS[name];
+  const start = () => {
+    const repo = userWide(new Repo(content));
+    const untouched = repo.snapshot();
+    return { repo: optimize(repo, earlier), untouched };
+  };
+  const whole = start().repo;
+  const { steps } = plan(whole);
+  applySteps(steps);
+  for (let count = 0; count < steps.length; count++) {
+    const again = start().repo;
+    interrupt(plan(again), count, again);
+    applySteps(plan(again).steps);
+    expect(withoutFolder(again).split("\n").sort()).toEqual(withoutFolder(whole).split("\n").sort());
+
+    const { repo, untouched } = start();
+    interrupt(plan(repo), count, repo);
+    expect(undo(repo).snapshot()).toEqual(untouched);
   }
 });
 

@@ -3,6 +3,7 @@ import { readInstallState } from "../../src/changes/install-state.ts";
 import { applySteps } from "../../src/changes/plan.ts";
 import { findInstallable, loadInstallable } from "../../src/clients/installable.ts";
 import { loadInstallers } from "../../src/install/installation.ts";
+import { planOptimize, planUndo } from "../../src/install/optimize.ts";
 import { planRemove } from "../../src/install/remove.ts";
 import { planSetup } from "../../src/install/setup.ts";
 import { moveToUserScope } from "../../src/install/user-scope.ts";
@@ -40,5 +41,25 @@ export function setup(repo, client, options) {
 
 export function remove(repo, client) {
   applySteps(removePlan(repo, client).steps);
+  return repo;
+}
+
+/** Each choice is a lever, a client and its values. */
+export const optimizePlan = (repo, choices, options = {}) =>
+  planOptimize(open(userWide(repo)), {
+    choices: choices.map(([lever, client, values]) => ({ lever, client, change: lever, values })),
+    time: new Date(0),
+    ...options,
+  });
+
+export const undoPlan = (repo, levers) => planUndo(open(userWide(repo)), levers && ((id) => levers.includes(id)));
+
+export function optimize(repo, choices, options) {
+  applySteps(optimizePlan(repo, choices, options).steps);
+  return repo;
+}
+
+export function undo(repo, levers) {
+  applySteps(undoPlan(repo, levers).steps);
   return repo;
 }

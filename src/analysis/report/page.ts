@@ -96,7 +96,7 @@ function nextStepSection({ causes = [], usage, next_command: command }: Report):
   });
   const blocks = [
     ...actions.slice(0, MOST_ACTIONS),
-    text("To see what a change would have saved, run:", "verdict"),
+    text("To see what would lower this bill, run this. It asks before any change:", "verdict"),
     text(command, "command"),
   ];
   return usage.rows.length > 0 && { title: "Next step", blocks };

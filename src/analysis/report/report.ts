@@ -54,8 +54,6 @@ interface Extras {
   by?: Grouping;
   /** Whose spend it is, in place of the summary's own labels. */
   people?: PersonSpend[];
-  /** The flags that give `forecast` the same conversations. */
-  scopeFlags?: string[];
 }
 
 const DEAREST_CONVERSATIONS = 5;
@@ -66,7 +64,7 @@ const UNKNOWN_TOTALS = Object.fromEntries(Object.keys(totalOf([])).map((key) => 
 >;
 
 export function reportOf(summary: Summary, reporters: Reporters, extras: Extras): Report {
-  const { scope, details, holdsOut, by, people = listPeople(summary), scopeFlags = [] } = extras;
+  const { scope, details, holdsOut, by, people = listPeople(summary) } = extras;
   const { decisions, spend, groups } = summary;
   const rows = spend ?? [];
   const totals = spend ? totalOf(rows) : UNKNOWN_TOTALS;
@@ -89,7 +87,7 @@ export function reportOf(summary: Summary, reporters: Reporters, extras: Extras)
     conversation_count: details?.conversations.length,
     dearest_conversations: details?.conversations.slice(0, DEAREST_CONVERSATIONS),
     breakdown: by && breakDown(by, { ...details, rows, people }),
-    next_command: ["token-optimizer forecast", ...scopeFlags].join(" "),
+    next_command: "token-optimizer optimize",
     usage: {
       basis: spend ? "measured" : "unavailable",
       totals,
