@@ -44,7 +44,7 @@ export const explainCommand = defineCommand({
       appendLog(project, { client: router.id, conversation: "explain" }, buildLogLine(asked));
     const decision = asked ? decideRoute({ ...facts, verdict: asked.verdict }) : ruled;
 
-    const { route, work, profile, pin, reasons, budget, children, errors } = decision;
+    const { route, work, profile, pin, reasons, budget, children, errors, uncertain, correction } = decision;
     const pair = pin ?? profile;
     const classifier = asked ? "asked" : ruled.open ? "would be asked; pass --smart" : "not needed";
     const notes = composeNotices(decision, router, undefined);
@@ -53,7 +53,19 @@ export const explainCommand = defineCommand({
     if (args.json) {
       const chosen = { model: pair?.model, effort: pair?.effort, tier: profile?.tier };
       const checks = { classifier, models_verified: models === verified, errors, notes };
-      printJson({ client: router.id, route, work, ...chosen, reasons, pin, budget, assignments: children, ...checks });
+      printJson({
+        client: router.id,
+        route,
+        work,
+        ...chosen,
+        reasons,
+        uncertain,
+        correction,
+        pin,
+        budget,
+        assignments: children,
+        ...checks,
+      });
     } else {
       labelled("route", work ? `${route} (${work})` : route, LABEL_WIDTH, "bold");
       if (pair) labelled(pin ? "pin" : "profile", `${spellPair(pair)} on ${router.name}`, LABEL_WIDTH);

@@ -1,20 +1,21 @@
 /** From a prompt's signals to its route. Pure: the hook and `route explain` share it. */
 import type { Pair, Tier } from "../../core/routing.ts";
+import { type Assessment, assessPrompt, liftAfterRetries, type ThreadFacts } from "./assess.ts";
 import type { RoutingConfig } from "./config.ts";
 import { type Models, profileOn, resolveNamed, spellPair } from "./models.ts";
 import { type Fallback, findPlanFault, type Role, type Verdict } from "./plan.ts";
 import type { Named } from "./prompt/controls.ts";
-import type { Floor } from "./prompt/floors.ts";
 import type { Signals } from "./prompt/signals.ts";
 import { BUDGETS, harder, type Profile, ROUTE_OF, type Route, type Work } from "./terms.ts";
 
-export interface RoutingFacts {
+export interface RoutingFacts extends ThreadFacts {
   signals: Signals;
   models: Models;
   config: RoutingConfig;
   /** The model that the thread was pinned to before this prompt. */
   pin: Pair | undefined;
-  retryEscalations: number;
+  /** The route sets the model or effort of the main thread, and not only those of children. */
+  steersMainThread?: boolean;
   /** The classifier's answer, once it has been asked. */
   verdict?: Verdict | Fallback;
 }
@@ -26,7 +27,7 @@ export interface Child extends Profile {
   label?: string;
 }
 
-export interface RouteDecision {
+export interface RouteDecision extends Pick<Assessment, "uncertain" | "correction" | "required" | "lastTurn"> {
   route: Route;
   work?: Work;
   profile?: Profile;
@@ -38,24 +39,17 @@ export interface RouteDecision {
   errors: string[];
   budget: number;
   children: Child[];
-  /** Whether the rules left the route open, so that the classifier should be asked. */
+  /** Whether the classifier's answer could change what runs, so that it should be asked. */
   open: boolean;
 }
 
-const FLOOR_WORK: Record<Floor, Work> = {
-  sensitive: "sensitive",
-  explicit_depth: "analysis",
-  orchestration: "architecture",
-  recurring_failure: "recurring_failure",
-  more_reasoning: "escalated",
-};
 /** A route for a tier that the user chose, and the effort that goes with it if they named none. */
 const TIER_WORK: Record<Tier, Work> = { low: "bounded_edit", middle: "implementation", top: "analysis" };
-const ESCALATIONS_BEFORE_CAUTION = 2;
 
 export function decideRoute(facts: RoutingFacts): RouteDecision {
   const { controls, idle } = facts.signals;
-  const decision = applyPinControls(facts);
+  const assessment = assessPrompt(applyVerdict(facts), facts);
+  const decision = applyPinControls(facts, assessment);
   const settle = (route: Route, reason?: string): RouteDecision => ({
     ...decision,
     route,
@@ -77,9 +71,21 @@ export function decideRoute(facts: RoutingFacts): RouteDecision {
   }
   if (stays) return settle("parent", "no_delegation");
 
-  return choice && "model" in choice
-    ? routeByChoice(decision, choice, choice.kind === "spawn", facts)
-    : routeByWork(decision, facts);
+  if (choice && "model" in choice) return routeByChoice(decision, choice, choice.kind === "spawn", assessment, facts);
+  return assessment.work ? routeByWork(decision, assessment, facts) : settle("passthrough", assessment.reasons[0]);
+}
+
+/** The classifier's answer takes the place of the rules' guess. */
+function applyVerdict({ signals, verdict, config }: RoutingFacts): Signals {
+  if (typeof verdict !== "object") return signals;
+  // It saw only the ends of a long prompt, so it may raise the guess but not lower it.
+  const isCut = signals.bytes > config.smart_classifier.max_prompt_bytes;
+  return {
+    ...signals,
+    work: harder(verdict.work, isCut ? (signals.work ?? "implementation") : undefined),
+    floors: verdict.sensitive ? [...signals.floors, "sensitive"] : signals.floors,
+    unsure: false,
+  };
 }
 
 function chooseProfile(
@@ -91,7 +97,8 @@ function chooseProfile(
   return profileOn(sensitive && tier === "low" ? "middle" : tier, effort, models);
 }
 
-function applyPinControls({ signals, models, pin }: RoutingFacts): RouteDecision {
+function applyPinControls({ signals, models, pin }: RoutingFacts, assessment: Assessment): RouteDecision {
+  const { uncertain, correction, required, lastTurn } = assessment;
   const decision: RouteDecision = {
     route: "parent",
     reasons: [],
@@ -100,6 +107,10 @@ function applyPinControls({ signals, models, pin }: RoutingFacts): RouteDecision
     budget: 0,
     children: [],
     open: false,
+    uncertain,
+    correction,
+    required,
+    lastTurn,
   };
   for (const control of signals.controls) {
     const wanted = control.kind === "pin" ? resolveNamed(control, models) : undefined;
@@ -116,8 +127,14 @@ function applyPinControls({ signals, models, pin }: RoutingFacts): RouteDecision
 }
 
 /** The user's choice beats every floor but one: sensitive work gets no cheap child. */
-function routeByChoice(decision: RouteDecision, named: Named, spawns: boolean, facts: RoutingFacts): RouteDecision {
-  const ruled = routeByWork(decision, facts);
+function routeByChoice(
+  decision: RouteDecision,
+  named: Named,
+  spawns: boolean,
+  assessment: Assessment,
+  facts: RoutingFacts,
+): RouteDecision {
+  const ruled = routeByWork(decision, assessment, facts);
   const { work = "implementation", profile = chooseProfile(work, facts) } = ruled;
   const workOn = (tier: Tier): Work => (tier === profile.tier ? work : TIER_WORK[tier]);
   const model = named.model ?? profile.model;
@@ -133,7 +150,7 @@ function routeByChoice(decision: RouteDecision, named: Named, spawns: boolean, f
       errors: [`The choice was not applied: ${chosen}.`],
     };
   }
-  if (facts.signals.floors.includes("sensitive") && chosen.tier === "low") {
+  if (assessment.work && assessment.lastTurn?.sensitive && chosen.tier === "low") {
     const errors = [`This is sensitive work, so it does not go to ${chosen.model}.`];
     return { ...ruled, reasons: [...ruled.reasons, "sensitive_not_cheap"], errors };
   }
@@ -143,45 +160,37 @@ function routeByChoice(decision: RouteDecision, named: Named, spawns: boolean, f
     route: ROUTE_OF[own],
     work: own,
     profile: chosen,
-    reasons: [...decision.reasons, spawns ? "explicit_agent" : "explicit_choice", ...facts.signals.floors],
+    reasons: [...decision.reasons, spawns ? "explicit_agent" : "explicit_choice", ...assessment.floors],
+    uncertain: false,
+    required: true,
     budget: 1,
     children: spawns ? [{ ...chosen, role: "agent", work: own }] : [],
   };
 }
 
-function routeByWork(decision: RouteDecision, facts: RoutingFacts): RouteDecision {
-  const { signals, config, verdict } = facts;
-  const { enabled, min_prompt_bytes: least, max_prompt_bytes: most } = config.smart_classifier;
+function routeByWork(decision: RouteDecision, assessment: Assessment, facts: RoutingFacts): RouteDecision {
+  const { config, verdict } = facts;
+  const { work = "implementation", floors } = assessment;
   const answer = typeof verdict === "object" ? verdict : undefined;
-  const floors = answer?.sensitive ? [...signals.floors, "sensitive" as const] : signals.floors;
-  const sensitive = floors.includes("sensitive");
-  const reasons = [...decision.reasons, ...floors];
-
-  const guess = signals.work ?? "implementation";
-  // It saw only the ends of a long prompt, so it may raise the guess but not lower it.
-  let work = answer ? harder(answer.work, signals.bytes > most ? guess : undefined) : guess;
-  if (typeof verdict === "string") reasons.push(`classifier_${verdict}`);
-  if (answer) reasons.push("classifier");
-  else if (floors.length === 0) reasons.push(signals.work ? `rules_${guess}` : "uncertain");
-  for (const floor of floors) work = harder(work, FLOOR_WORK[floor]);
-
-  const isCautious = facts.retryEscalations >= ESCALATIONS_BEFORE_CAUTION;
-  const lifted = (asked: Work): Work => (isCautious ? harder(asked, "implementation") : asked);
-  if (lifted(work) !== work) reasons.push("after_retries");
-  work = lifted(work);
+  const sensitive = Boolean(assessment.work && assessment.lastTurn?.sensitive);
+  const reasons = [
+    ...decision.reasons,
+    ...(typeof verdict === "string" ? [`classifier_${verdict}`] : []),
+    ...(answer ? ["classifier"] : []),
+    ...assessment.reasons.filter((reason) => !answer || !reason.startsWith("rules_")),
+  ];
 
   const profile = chooseProfile(work, facts, sensitive);
-  const isSolo = work === "recurring_failure" || floors.some((floor) => floor !== "orchestration");
+  const isSolo = sensitive || work === "recurring_failure" || floors.some((floor) => floor !== "orchestration");
   const budget = isSolo ? 1 : BUDGETS[profile.tier];
   const steps = config.dynamic_agents ? (answer?.assignments ?? []) : [];
   const children = steps.map(({ id, role, work: asked }): Child => {
-    const own = sensitive ? harder(asked, "sensitive") : lifted(asked);
+    const own = sensitive ? harder(asked, "sensitive") : liftAfterRetries(asked, facts);
     return { ...chooseProfile(own, facts, sensitive), role, work: own, label: id };
   });
   const fault = findPlanFault(steps, profile.tier, budget, (asked) => config.profiles[asked].tier);
   if (fault) reasons.push(fault);
 
-  const open = enabled && !verdict && floors.length === 0 && signals.bytes >= least;
   return {
     ...decision,
     route: ROUTE_OF[work],
@@ -190,6 +199,18 @@ function routeByWork(decision: RouteDecision, facts: RoutingFacts): RouteDecisio
     reasons,
     budget,
     children: fault ? [] : children,
-    open,
+    open: isWorthAsking(assessment, facts),
   };
+}
+
+/**
+ * The classifier changes what runs by planning children, or by settling an uncertain route of the main thread. It
+ * sees no conversation, so it cannot place a prompt that goes on with the last turn.
+ */
+function isWorthAsking({ floors, uncertain }: Assessment, facts: RoutingFacts): boolean {
+  const { signals, config, verdict, steersMainThread = false } = facts;
+  const { enabled, min_prompt_bytes: least } = config.smart_classifier;
+  const goesOn = !signals.unsure && (signals.move === "follow_up" || signals.move === "correction");
+  if (!enabled || verdict || floors.length > 0 || goesOn || signals.bytes < least) return false;
+  return config.dynamic_agents || (steersMainThread && uncertain);
 }

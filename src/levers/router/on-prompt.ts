@@ -45,6 +45,7 @@ export async function routePrompt(
     config: project.config.routing,
     pin,
     retryEscalations: thread.counters.retry_escalations,
+    lastTurn: thread.lastTurn,
   };
   const ruled = decideRoute(facts);
   const decision = ruled.open && !isShadow(context) ? await withClassifier(context, prompt, facts) : ruled;
@@ -57,11 +58,18 @@ export async function routePrompt(
 function applyDecision(context: RoutingContext, decision: RouteDecision, key: string): Effect | undefined {
   const { client: router } = context;
   const running = decision.pin || decision.children.length > 0 ? findRunningModel(context) : undefined;
-  const { route, work, profile, budget, reasons, children } = decision;
+  const { route, work, profile, budget, reasons, children, lastTurn } = decision;
   const nonce = identifyEvent();
   const assignments = assignChildren(context, decision, nonce, running);
   const decided: Turn = { route, work, profile, budget, assignments };
-  addToThread(context, { kind: "decision", key: nonce, prompt: key, decided, counts: countDecision(decision) });
+  addToThread(context, {
+    kind: "decision",
+    key: nonce,
+    prompt: key,
+    decided,
+    lastTurn,
+    counts: countDecision(decision),
+  });
   if (route !== "passthrough") {
     context.log({
       outcome: `${isShadow(context) ? "would_" : ""}route_${route}`,
@@ -125,9 +133,10 @@ function findRunningModel({ event, client: router }: RoutingContext): Running | 
 
 function countDecision({ work, reasons }: RouteDecision): Counter[] {
   const counts: Counter[] = [];
-  if (work === "recurring_failure" || (work === "escalated" && reasons.includes("recurring_failure"))) {
-    counts.push("retry_escalations");
-  }
+  // A follow-up inherits the work of a recurring failure, and is not one more of them.
+  const recurs =
+    reasons.includes("recurring_failure") || (work === "recurring_failure" && reasons.includes("classifier"));
+  if (recurs && (work === "recurring_failure" || work === "escalated")) counts.push("retry_escalations");
   if (reasons.includes("sensitive_not_cheap")) counts.push("sensitivity_denials");
   if (reasons.some((reason) => reason.startsWith("classifier_"))) counts.push("fallbacks");
   return counts;

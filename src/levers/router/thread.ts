@@ -1,5 +1,6 @@
 /** A thread's state, as a journal of enums, counters and hashes, so that parallel spawns agree on who has a task. */
 import { appendToJournal, readJournal, type Stamped } from "../../lib/journal.ts";
+import type { LastTurn } from "./assess.ts";
 import type { Child } from "./decide.ts";
 import type { Profile, Route, Work } from "./terms.ts";
 
@@ -20,7 +21,8 @@ export type Refusal = "stale" | "reused" | "over_budget";
 /** `key` is the same for two registrations of the hook that get one event. `turn` is the client's id, hashed. */
 export type ThreadEntry = { key: string } & (
   | { kind: "prompt" | "notice"; turn: string | undefined }
-  | { kind: "decision"; prompt: string; decided: Turn; counts: Counter[] }
+  | { kind: "decision"; prompt: string; decided: Turn; counts: Counter[]; lastTurn?: LastTurn; told?: string[] }
+  | { kind: "compaction"; told: string[] }
   | { kind: "spawn"; turn: string | undefined; name: string | undefined }
   | { kind: "count"; counter: Counter }
   | { kind: "once" }
@@ -29,6 +31,9 @@ export type ThreadEntry = { key: string } & (
 export interface Thread {
   counters: Record<Counter, number>;
   lastRoute?: Route;
+  lastTurn?: LastTurn;
+  /** Hashes of the advice that stands in the model's context. */
+  told?: string[];
   /** The current turn's decision. */
   turn?: Turn;
   /** The task names that the thread has used. */
@@ -95,6 +100,11 @@ function applyEntry(state: Replay, entry: ThreadEntry): Refusal | undefined {
       for (const counter of entry.counts) state.counters[counter]++;
       if (entry.decided.route !== "passthrough") state.lastRoute = entry.decided.route;
       if (entry.prompt === state.prompt) state.turn = entry.decided;
+      state.lastTurn = entry.lastTurn ?? state.lastTurn;
+      state.told = entry.told ?? state.told;
+      break;
+    case "compaction":
+      state.told = entry.told;
       break;
     case "count":
       state.counters[entry.counter]++;

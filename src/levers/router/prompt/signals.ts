@@ -13,7 +13,14 @@ export interface Signals {
   /** In the prompt's order. */
   controls: Control[];
   floors: Floor[];
+  /** The least work that it asks for by itself. A follow-up has none. */
   work?: Work;
+  /** Set for a prompt that goes on with the last turn, says that it went wrong, or reports a failure. */
+  move?: "follow_up" | "correction" | "failure";
+  /** `work` and `move` are only a guess. */
+  unsure: boolean;
+  /** Short hashes of the error messages that it shows. */
+  errors: number[];
   bytes: number;
   /** It holds code, quotations or output. */
   pasted: boolean;
@@ -30,7 +37,7 @@ export function signalsOf(prompt: string): Signals {
   // Normalising can make a text many times longer, so the size is checked before and after.
   const text = bytes > MAX_PROMPT_BYTES ? "" : prompt.normalize("NFKC").replaceAll("\r\n", "\n").trim();
   const idle = Math.max(bytes, text.length) > MAX_PROMPT_BYTES ? "too_large" : noticeOrCommand(text);
-  if (idle) return { idle, controls: [], floors: [], bytes, pasted: false };
+  if (idle) return { idle, controls: [], floors: [], unsure: false, errors: [], bytes, pasted: false };
   if (bytes > WORTH_COMPILING) Bun.unsafe.setJITPolicy(1);
 
   const said = ownText(text).trim();
@@ -49,8 +56,9 @@ export function signalsOf(prompt: string): Signals {
   }
   const floors = floorsOf(own, pasted ? respell(wordsOf(text)) : own);
   if (floors.length === 0 && !pasted && isSmallTalk(task))
-    return { idle: "conversation", controls, floors, bytes, pasted };
-  return { controls, floors, work: workOf(task, text.length), bytes, pasted };
+    return { idle: "conversation", controls, floors, unsure: false, errors: [], bytes, pasted };
+  const work = workOf(task, text.length);
+  return { controls, floors, work, unsure: !work, errors: [], bytes, pasted };
 }
 
 /** `/review src` is a command, and `/usr/bin/make crashes` is not. */

@@ -1,0 +1,108 @@
+/** What a prompt asks for, given the turns before it. Pure, and needs no models or config, so logs can be routed too. */
+import type { Floor } from "./prompt/floors.ts";
+import type { Signals } from "./prompt/signals.ts";
+import { harder, ROUTE_OF, type Work } from "./terms.ts";
+
+/** What a thread remembers of its last turn that asked for work. It holds no text. */
+export interface LastTurn {
+  work: Work;
+  uncertain: boolean;
+  required: boolean;
+  sensitive: boolean;
+  /** Whether the turn was about a failure. */
+  failing: boolean;
+  /** The prompts in a row that reported a failure or corrected the turn before. */
+  complaints: number;
+  /** Short hashes of the error messages that those prompts showed. */
+  errors: number[];
+}
+
+export interface ThreadFacts {
+  /** The `lastTurn` of the previous prompt's assessment. A thread's first prompt has none. */
+  lastTurn?: LastTurn;
+  /** The tool calls in a row that had failed when the last turn ended. */
+  failedCalls?: number;
+  /** The recurring failures that the thread has had. */
+  retryEscalations: number;
+}
+
+export interface Assessment {
+  /** Undefined for a prompt that asks for nothing, and for a follow-up to a turn that is not known. */
+  work: Work | undefined;
+  /** The floors that the prompt or the thread's failures set. */
+  floors: Floor[];
+  /** The rules that fired, in order. */
+  reasons: string[];
+  /** The work is only a guess, so the user's own model and effort should stay. */
+  uncertain: boolean;
+  /** The prompt says that the last turn went wrong. */
+  correction: boolean;
+  /** A floor or the user's own request set the work, so it may go above the user's own model and effort. */
+  required: boolean;
+  /** What to pass on with the thread's next prompt. */
+  lastTurn: LastTurn | undefined;
+}
+
+const FLOOR_WORK: Record<Floor, Work> = {
+  sensitive: "sensitive",
+  explicit_depth: "analysis",
+  orchestration: "architecture",
+  recurring_failure: "recurring_failure",
+  more_reasoning: "escalated",
+};
+const ESCALATIONS_BEFORE_CAUTION = 2;
+const COMPLAINTS_BEFORE_RECURRENCE = 2;
+export const FAILED_CALLS_BEFORE_RECURRENCE = 3;
+const REMEMBERED_ERRORS = 8;
+
+export function assessPrompt(signals: Signals, thread: ThreadFacts): Assessment {
+  const { idle, move } = signals;
+  const { lastTurn: last } = thread;
+  const recurs = !signals.floors.includes("recurring_failure") && recursInThread(signals, thread);
+  const floors: Floor[] = recurs ? [...signals.floors, "recurring_failure"] : signals.floors;
+  const hasFloor = floors.length > 0;
+  if (idle || (move === "follow_up" && !last && !hasFloor && !signals.unsure)) {
+    const reasons = [idle ?? "follow_up"];
+    const uncertain = !idle || idle === "too_large";
+    return { work: undefined, floors, reasons, uncertain, correction: false, required: false, lastTurn: last };
+  }
+
+  const continued = move === "follow_up" || move === "correction" ? last : undefined;
+  let work = continued ? harder(continued.work, signals.work) : (signals.work ?? "implementation");
+  const uncertain = !hasFloor && (signals.unsure || (continued?.uncertain ?? move === "correction"));
+  const reasons: string[] = recurs ? [...floors, "thread_failures"] : [...floors];
+  if (continued && move) reasons.push(move);
+  else if (!hasFloor) reasons.push(uncertain ? "uncertain" : `rules_${work}`);
+  for (const floor of floors) work = harder(work, FLOOR_WORK[floor]);
+  if (liftAfterRetries(work, thread) !== work) reasons.push("after_retries");
+  work = liftAfterRetries(work, thread);
+
+  const isFailure = move === "failure" || floors.includes("recurring_failure");
+  const correction = move === "correction" || floors.includes("recurring_failure");
+  const required = hasFloor || (continued?.required ?? false);
+  const streak = isFailure || continued ? last : undefined;
+  const lastTurn: LastTurn = {
+    work,
+    uncertain,
+    required,
+    sensitive: floors.includes("sensitive") || (continued?.sensitive ?? false),
+    failing: isFailure || (continued?.failing ?? false),
+    complaints: (streak?.complaints ?? 0) + Number(isFailure || correction),
+    errors: [...signals.errors, ...(streak?.errors ?? [])].slice(0, REMEMBERED_ERRORS),
+  };
+  return { work, floors, reasons, uncertain, correction, required, lastTurn };
+}
+
+/** A thread in which failures keep coming back gets no economy work. */
+export function liftAfterRetries(work: Work, { retryEscalations }: ThreadFacts): Work {
+  return retryEscalations >= ESCALATIONS_BEFORE_CAUTION && ROUTE_OF[work] === "economy" ? "implementation" : work;
+}
+
+/** Whether a prompt that does not say so itself is about a failure that the thread has already tried to fix. */
+function recursInThread({ move, errors }: Signals, { lastTurn: last, failedCalls = 0 }: ThreadFacts): boolean {
+  if (!move) return false;
+  if (failedCalls >= FAILED_CALLS_BEFORE_RECURRENCE) return true;
+  if (!last || move === "follow_up") return false;
+  if (errors.some((error) => last.errors.includes(error))) return true;
+  return (last.failing || move === "failure") && last.complaints >= COMPLAINTS_BEFORE_RECURRENCE;
+}
