@@ -21,7 +21,7 @@ const LINE_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cya
 /** `summary` joins the JSON, and `afterwards` adds the notes that depend on the result. */
 export async function carryOut(
   plan: Plan,
-  flags: PlanFlags,
+  flags: PlanFlags & { question?: string },
   summary: Fields = {},
   afterwards?: () => string[] | Promise<string[]>,
 ): Promise<void> {
@@ -31,7 +31,8 @@ export async function carryOut(
   if (applies) {
     for (const path of plan.outside) await allowOutside(path, flags);
     const asks = !isEmpty(plan) && !flags.yes && !flags.json && isInteractive();
-    if (asks && !(await confirm("Apply these changes?"))) throw new UserError("cancelled; nothing was changed");
+    if (asks && !(await confirm(flags.question ?? "Apply these changes?")))
+      throw new UserError("cancelled; nothing was changed");
     applySteps(plan.steps);
   }
 

@@ -46,7 +46,7 @@ export async function parseAsked(given: string[] = []): Promise<AskedSetting[]> 
 export function proposeAsked(asked: AskedSetting[], client: Client, proposals: Proposal<Config>[]): Proposal<Config>[] {
   const isFor = (one: Client, key: string): boolean => hasHooks(one) && key.endsWith(`_${one.platform}`);
   const own = asked.filter(({ key }) =>
-    CLIENTS.some((one) => isFor(one, key)) ? isFor(client, key) : proposals.some(({ values }) => key in values),
+    CLIENTS.some((one) => isFor(one, key)) ? isFor(client, key) : proposals.length > 0,
   );
   if (own.length === 0) return [];
   const values = Object.fromEntries(own.map(({ key, value }) => [key, value]));

@@ -17,7 +17,7 @@ import { scopeOf } from "../scope.ts";
 import { parseConfigFlags } from "../setup.ts";
 import { parseAsked } from "./asked.ts";
 import { decide, type Tried } from "./decide.ts";
-import { showDecision } from "./show.ts";
+import { explainUnapplied, showDecision, wordQuestion } from "./show.ts";
 
 const LEVER_IDS = LEVERS.filter(({ load }) => load.advisor).map(({ id }) => id);
 const LEVERS_FLAG = { type: "string", valueHint: "levers", repeats: true } as const;
@@ -82,6 +82,8 @@ async function optimize(installation: Installation, flags: PlanFlags, given: Fla
     holdout,
   });
   if (holdout && taken.length + earlier.length === 0) plan.notes.push("No lever is applied, so there is no holdout.");
+  const named = [...(selection.only ?? []), ...(selection.with ?? []), ...asked.map(({ lever }) => lever)];
+  plan.notes.push(...explainUnapplied(decision, earlier, named));
   if (!flags.json) showDecision(decision, earlier);
 
   const lacksConsent = !isEmpty(plan) && !flags.yes && !flags["dry-run"] && (flags.json || !isInteractive());
@@ -94,7 +96,7 @@ async function optimize(installation: Installation, flags: PlanFlags, given: Fla
   }));
   await carryOut(
     plan,
-    { ...flags, "dry-run": flags["dry-run"] || lacksConsent },
+    { ...flags, "dry-run": flags["dry-run"] || lacksConsent, question: wordQuestion(decision) },
     { ...advice, trials, applied_earlier: earlier },
     async () => (isEmpty(plan) ? [] : listNextSteps(await here("user"), taken)),
   );

@@ -1,5 +1,6 @@
 /** What `optimize` says before its diff. */
 import { nameClient, otherLeverSections, planSection } from "../../analysis/forecast/plan-sections.ts";
+import { dollars } from "../../lib/format.ts";
 import type { AppliedLever } from "../../store/applied.ts";
 import { blocksOf, type Section, text } from "../../view/page.ts";
 import { say } from "../output.ts";
@@ -12,7 +13,7 @@ const RESULT_WORDS: Record<Tried["result"], string> = {
   failed: "left out",
 };
 
-/** The plan and its trials come last, next to the diff and the question. */
+/** Of the levers that are not in the plan, it shows those that the user can apply by hand. */
 export function showDecision({ advice, taken, dropped }: Decision, earlier: AppliedLever[]): void {
   const plan = planSection(advice);
   const blocks =
@@ -20,12 +21,45 @@ export function showDecision({ advice, taken, dropped }: Decision, earlier: Appl
       ? [text("Nothing more is worth changing.", "verdict")]
       : blocksOf(plan).filter((block) => block.kind !== "text" || block.tone !== "command");
   printSections([
-    ...otherLeverSections(advice),
     ...listLevers("Applied earlier", earlier, (one) => [one.applied_utc.slice(0, 10), one.change]),
-    { ...plan, blocks },
+    {
+      ...plan,
+      blocks: [
+        ...blocks,
+        text("For the levers that it leaves out, run: token-optimizer forecast --all-projects", "note"),
+      ],
+    },
+    ...otherLeverSections({
+      ...advice,
+      levers: advice.levers.filter(({ verdict }) => verdict === "manual" || verdict === "blocked"),
+    }),
     ...listLevers("Tried offline first", [...taken, ...dropped], (one) => [RESULT_WORDS[one.result], one.evidence]),
   ]);
   say();
+}
+
+/** The diff can push the plan off the screen, so the question says again what is at stake. */
+export function wordQuestion({ advice: { plan }, taken }: Decision): string | undefined {
+  if (taken.length === 0) return undefined;
+  const levers = [...new Set(taken.map(({ lever }) => lever))].join(", ");
+  const usd = plan.monthly_saving_usd.expected;
+  return `Apply ${levers}${usd === 0 ? "" : `, to ${usd > 0 ? "save" : "lose"} an estimated ${dollars(Math.abs(usd))} a month`}?`;
+}
+
+/** Says why, for each lever that the user named and that is neither applied nor listed with a reason. */
+export function explainUnapplied(
+  { advice, taken, dropped }: Decision,
+  earlier: AppliedLever[],
+  named: string[],
+): string[] {
+  return [...new Set(named)].flatMap((id) => {
+    const verdicts = advice.levers.filter((row) => row.id === id).map(({ verdict }) => verdict);
+    const isListed = [...taken, ...dropped, ...earlier].some(({ lever }) => lever === id);
+    if (isListed || verdicts.includes("manual") || verdicts.includes("blocked")) return [];
+    return verdicts.includes("loses")
+      ? `${id} was not applied, as it would lose money. To apply it anyway, pass --with ${id}.`
+      : `${id} was not applied: it finds nothing to change for your clients and conversations.`;
+  });
 }
 
 function listLevers<Lever extends Pick<Tried, "lever" | "client">>(
