@@ -28,7 +28,7 @@ export interface LeverTrial {
 export interface TrialNeeds {
   /** The model's answers in the main thread. Once they run out it says "Done.". */
   answers?: Answer[];
-  /** The input tokens to report for the main thread's first requests, in place of their real sizes. */
+  /** The input tokens to report for the main thread's first requests, in place of their real sizes. 0 keeps one. */
   inputTokens?: number[];
   /** Added to the client's arguments and environment. */
   args?: string[];

@@ -11,8 +11,10 @@ export async function planWindowTrial({ client, config }: TrialContext<WindowCon
   const compaction = await client.load.compaction?.();
   if (!window || !compaction?.locateSetting || window + 2 * OVERSHOOT_TOKENS > compaction.maximum) return undefined;
   const tokens = window - compaction.reserve + OVERSHOOT_TOKENS;
+  // The last round is kept as it is, so there must be an earlier one to summarise.
+  const read = [client.driver.readCall("README.md")];
   return {
-    needs: { answers: [[client.driver.readCall("README.md")]], inputTokens: [tokens], args: compaction.trialArgs },
+    needs: { answers: [read, read], inputTokens: [0, tokens], args: compaction.trialArgs },
     judge(before, after) {
       const works = after.main.length > before.main.length;
       const outcome = works ? "was compacted, which it was not before" : "was treated as before";
