@@ -8,6 +8,9 @@ import type { Hooks } from "./hooks.ts";
 import type { Logs } from "./logs.ts";
 import type { Mod } from "./mod.ts";
 import type { ModelSettings } from "./model-settings.ts";
+import type { PrefixControls } from "./prefix.ts";
+import type { DefaultTier } from "./service-tier.ts";
+import type { SideRequests } from "./side-requests.ts";
 import type { Routing } from "./routing.ts";
 import type { SkillHost } from "./skills.ts";
 import type { StatusLine } from "./status-line.ts";
@@ -29,6 +32,9 @@ export interface Capabilities {
   compaction: Compaction;
   /** Only a client that lets a hook add to the context after a compaction has it. */
   recall: Recall;
+  prefix: PrefixControls;
+  sideRequests: SideRequests;
+  defaultTier: DefaultTier;
 }
 
 export interface Client {

@@ -13,6 +13,8 @@ import { prefix } from "./prefix/lever.ts";
 
 import { readGate } from "./read-gate/lever.ts";
 import { router } from "./router/lever.ts";
+import { serviceTier } from "./service-tier/lever.ts";
+import { sideRequests } from "./side-requests/lever.ts";
 import { statusLine } from "./status-line/lever.ts";
 import { subagentModel } from "./subagent-model/lever.ts";
 
@@ -22,7 +24,7 @@ const TABLE = [
   subagentModel,
   effort,
   model,
-  prefix,
+  prefix, sideRequests, serviceTier,
   contextWindow,
   cacheTtl,
   keepWarm,

@@ -16,6 +16,8 @@ export const codex: HookClient = {
     driver: async () => (await import("./driver.ts")).codexDriver,
     compaction: async () => (await import("./compaction.ts")).codexCompaction,
     recall: async () => (await import("./recall.ts")).recallConversation,
+    prefix: async () => (await import("./prefix.ts")).codexPrefix,
+    defaultTier: async () => (await import("./service-tier.ts")).codexDefaultTier,
     logs: async () => (await import("./logs.ts")).codexLogs,
     routing: async () => (await import("./routing.ts")).codexRouting,
   },

@@ -15,6 +15,7 @@ export const copilot: HookClient = {
     modelSettings: async () => (await import("./model-settings.ts")).copilotModelSettings,
     driver: async () => (await import("./driver.ts")).copilotDriver,
     compaction: async () => (await import("./compaction.ts")).copilotCompaction,
+    prefix: async () => (await import("./prefix.ts")).copilotPrefix,
     logs: async () => (await import("./logs.ts")).copilotLogs,
     statusLine: async () => (await import("./status-line.ts")).copilotStatusLine,
   },

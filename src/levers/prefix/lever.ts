@@ -1,4 +1,18 @@
 /** The text that goes with every request: tools, instructions and the list of skills. */
-import type { Lever } from "../../core/lever.ts";
+import type { LedgerLever } from "../../ledger/capabilities.ts";
+import type { PrefixConfig } from "./config.ts";
 
-export const prefix: Lever = { id: "prefix", risk: "context", load: {} };
+export const prefix: LedgerLever<PrefixConfig> = {
+  id: "prefix",
+  risk: "context",
+  isOn: ({ config }) => Object.keys(config).some((key) => /^(deferred_tools|name_only_skills|disabled_features|undone_bloat)_/.test(key)),
+  reactsTo: (event) => event.kind === "open",
+  load: {
+    config: async (clients) => (await import("./config.ts")).loadPrefixKeys(clients),
+    hook: async () => (await import("./hook.ts")).deferTools,
+    install: async (clients) => (await import("./install.ts")).loadPrefixInstaller(clients),
+    advisor: async () => (await import("./advisor.ts")).loadPrefixAdvisor(),
+    trial: async () => (await import("./trial.ts")).planPrefixTrial,
+    checks: async () => (await import("./checks.ts")).checkPrefix,
+  },
+};

@@ -1,0 +1,142 @@
+/** What can be taken out of Claude Code's prefix, and the settings that make it larger. */
+import type { Bloat, PrefixControls, PrefixCut } from "../../core/prefix.ts";
+import { readSettings } from "../../lib/settings-files.ts";
+import { asFields, asList, dig, type Env } from "../../lib/values.ts";
+import { claudeHome } from "./home.ts";
+import { findSetting, findUserSettings, findVariable, readSettingsChain, type SettingsChain } from "./precedence.ts";
+import { BUILTINS, selectBuiltins } from "./skills/builtins.ts";
+import { discoverSkills } from "./skills/discover.ts";
+import { isOn } from "./skills/document.ts";
+import { findOverride, type ListingSettings, loadSettings } from "./skills/settings.ts";
+
+/** The tools that everyday work can do without, with the length of each one's definition. */
+const DEFERRABLE = {
+  Workflow: 5745,
+  ScheduleWakeup: 4668,
+  AskUserQuestion: 4246,
+  ReportFindings: 2510,
+  ListAgents: 1963,
+};
+const LOADER = "ToolSearch";
+const SEARCH_VARIABLE = "ENABLE_TOOL_SEARCH";
+/** What the tools that the client itself defers add once it cannot. MCP servers' tools come on top. */
+const UNDEFERRED_CHARACTERS = 29_000;
+/** Workflow's definition takes in the guide to writing workflows once that skill is hidden. */
+const WORKFLOW_GUIDE = { skill: "workflow-authoring", characters: 18_000 };
+
+export const claudePrefix: PrefixControls = {
+  version: "2.1.358",
+  kinds: ["deferred_tools", "name_only_skills", "undone_bloat"],
+  builtinAgents: ["claude", "claude-code-guide", "Explore", "general-purpose", "Plan", "statusline-setup"],
+  listCuts(env) {
+    const settings = loadUserSettings(env);
+    return [...listToolCuts(settings), ...listSkillCuts(settings)];
+  },
+  listOwnSkills(folders, env) {
+    const skills = [claudeHome(env), ...folders].flatMap((folder) => {
+      const settings = loadSettings(folder, env);
+      // An override does not reach a plugin's skill, and what an administrator provides is not the user's to trim.
+      return discoverSkills(settings).skills.filter(
+        ({ name, source, hidden }) => ["user", "project"].includes(source) && !hidden && !findOverride(settings, name),
+      );
+    });
+    return [...new Set(skills.map(({ name }) => name))];
+  },
+  listBloat(env) {
+    const settings = loadUserSettings(env);
+    const effect = `hides the ${WORKFLOW_GUIDE.skill} skill, so the Workflow tool carries that guide in every request. Unless you use workflows, set disableWorkflows to true beside it, or defer that tool`;
+    const source = hasTool(settings, "Workflow") ? findHiddenGuide(settings) : undefined;
+    return [...listSearchSwitches(settings), ...(source ? [{ source, effect, ...WORKFLOW_GUIDE }] : [])];
+  },
+  listSettings({ name_only_skills: skills, undone_bloat: undone }, env) {
+    const file = findUserSettings(env);
+    const overridden = Object.keys(asFields(readSettings(claudeHome(env), file).skillOverrides));
+    const search = undone.includes("tool_search") ? "true" : undefined;
+    return [
+      ...[...new Set([...skills, ...overridden])].map((name) => ({
+        file,
+        path: ["skillOverrides", name],
+        value: skills.includes(name) ? "name-only" : undefined,
+      })),
+      { file, path: ["env", SEARCH_VARIABLE], value: search, replaces: true },
+    ];
+  },
+  deferral: {
+    loader: LOADER,
+    findObstacle(env) {
+      const chain = readSettingsChain(undefined, env);
+      const hooksOff = findSetting(chain, "disableAllHooks");
+      if (hooksOff?.value === true) return `disableAllHooks in ${hooksOff.path} stops the mod`;
+      const [searchOff] = listSearchSwitches(chain);
+      return searchOff && `${searchOff.source} keeps the model from loading a deferred tool`;
+    },
+  },
+};
+
+/** The settings that hold in every repository. */
+function loadUserSettings(env: Env): ListingSettings {
+  return { ...readSettingsChain(undefined, env), cwd: claudeHome(env), home: claudeHome(env), state: {} };
+}
+
+function listToolCuts(settings: ListingSettings): PrefixCut[] {
+  return Object.entries(DEFERRABLE).map(([name, characters]) => ({
+    kind: "deferred_tools",
+    id: name,
+    texts: [{ part: "tool", name }],
+    characters: characters + (name === "Workflow" && findHiddenGuide(settings) ? WORKFLOW_GUIDE.characters : 0),
+    usedBy: [name],
+    isInteractiveOnly: name === "AskUserQuestion",
+    isSettled: !hasTool(settings, name),
+  }));
+}
+
+/** Hiding a bundled skill can make the prefix larger, so a name is all that is ever left out. */
+function listSkillCuts(settings: ListingSettings): PrefixCut[] {
+  const listed = selectBuiltins(settings, BUILTINS, []);
+  return BUILTINS.map(({ name, chars }) => ({
+    kind: "name_only_skills",
+    id: name,
+    texts: [{ part: "skill", name }],
+    characters: chars,
+    usedBy: [name],
+    isSettled: !listed.some((skill) => skill.name === name) || findOverride(settings, name) !== undefined,
+  }));
+}
+
+function hasTool(chain: SettingsChain, tool: string): boolean {
+  return !findDenial(chain, tool) && !(tool === "Workflow" && findSetting(chain, "disableWorkflows")?.value === true);
+}
+
+/** A rule that denies a tool by its bare name takes the tool out of the request. */
+function findDenial({ layers }: SettingsChain, tool: string): string | undefined {
+  const layer = layers.find(({ values }) => asList(dig(values, "permissions", "deny")).includes(tool));
+  return layer && `the rule that denies ${tool} in ${layer.path}`;
+}
+
+function findHiddenGuide(settings: ListingSettings): string | undefined {
+  const isListed = selectBuiltins(settings, BUILTINS, []).some(({ name }) => name === WORKFLOW_GUIDE.skill);
+  if (isListed) return findDenial(settings, "Skill");
+  const override = findOverride(settings, WORKFLOW_GUIDE.skill);
+  return override ? `skillOverrides in ${override.file}` : "disableBundledSkills";
+}
+
+/** We never loosen a permission, and a gateway may need the betas off, so only the plain switch is ours to undo. */
+function listSearchSwitches(chain: SettingsChain): Bloat[] {
+  const search = findVariable(chain, SEARCH_VARIABLE);
+  const betas = findVariable(chain, "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS");
+  const isSearchOff = search && /^(false|0|no|off)$/i.test(search.value);
+  const sources = [
+    isSearchOff && `${SEARCH_VARIABLE}=${search.value} in ${search.path ?? "your shell"}`,
+    betas && isOn(betas.value) && `CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS in ${betas.path ?? "your shell"}`,
+    findDenial(chain, LOADER),
+  ].flatMap((source) => source || []);
+  if (sources.length === 0) return [];
+  return [
+    {
+      source: sources.join(" and "),
+      effect: "switches tool search off, so every tool's definition goes with every request",
+      characters: UNDEFERRED_CHARACTERS,
+      id: isSearchOff && sources.length === 1 && search.scope !== "managed" ? "tool_search" : undefined,
+    },
+  ];
+}

@@ -1,0 +1,61 @@
+/** The features that Codex describes in every request, and that a setting switches off. */
+import { join } from "node:path";
+import type { PrefixControls, PrefixCut } from "../../core/prefix.ts";
+import { filesIn } from "../../lib/settings-files.ts";
+import { dig } from "../../lib/values.ts";
+import { READER } from "../shared/agent-files.ts";
+import { findUserConfig, userConfig } from "./config.ts";
+import { codexHome } from "./home.ts";
+
+const AGENT_TOOLS = ["spawn_agent", "wait_agent", "followup_task", "interrupt_agent", "list_agents", "send_message"];
+const BUNDLED_SKILLS = ["imagegen", "openai-docs", "skill-creator", "skill-installer"];
+
+const listTexts = (part: string, names: string[]): PrefixCut["texts"] => names.map((name) => ({ part, name }));
+
+/** The permission and environment texts can be switched off too, but the model needs them. */
+const FEATURES = [
+  {
+    id: "subagents",
+    path: ["agents", "enabled"],
+    texts: [...listTexts("tool", AGENT_TOOLS), ...listTexts("system", ["multi_agent_role", "multi_agent_mode"])],
+    characters: 7685,
+    usedBy: AGENT_TOOLS,
+    stopsWorkers: true,
+  },
+  {
+    id: "bundled_skills",
+    path: ["skills", "bundled", "enabled"],
+    texts: listTexts("skill", BUNDLED_SKILLS),
+    characters: 194,
+    usedBy: BUNDLED_SKILLS,
+  },
+  {
+    id: "sleep_tool",
+    path: ["features", "sleep_tool"],
+    texts: listTexts("tool", ["sleep"]),
+    characters: 524,
+    usedBy: ["sleep"],
+  },
+];
+
+export const codexPrefix: PrefixControls = {
+  version: "0.177.4",
+  kinds: ["disabled_features"],
+  listCuts(env) {
+    const config = userConfig(env);
+    const agentFiles = filesIn("/", join(codexHome(env), "agents"), "**/*.toml");
+    // Whoever has defined an agent means to start it.
+    const hasAgents = config.agents !== undefined || agentFiles.some((file) => !file.endsWith(`${READER}.toml`));
+    return FEATURES.map(({ path, ...feature }) => ({
+      ...feature,
+      kind: "disabled_features",
+      isSettled: dig(config, ...path) !== undefined || (feature.stopsWorkers && hasAgents),
+    }));
+  },
+  listSettings: ({ disabled_features: chosen }, env) =>
+    FEATURES.map(({ id, path }) => ({
+      file: findUserConfig(env),
+      path,
+      value: chosen.includes(id) ? false : undefined,
+    })),
+};

@@ -1,0 +1,16 @@
+/** A dearer, faster tier that a client asks for although the user never chose it. */
+import type { Env } from "../lib/values.ts";
+import type { Setting } from "./desired.ts";
+import type { BillingTerms } from "./prices.ts";
+
+export interface DefaultTier {
+  tier: NonNullable<BillingTerms["tier"]>;
+  /** The models that get it, where a person is at the prompt. */
+  models: string[];
+  /** How the user gets it back when they want it. */
+  howToChoose: string;
+  /** The user's own choice of a tier, and where it is set. Undefined where the client's default holds. */
+  findChoice(env: Env): { isStandard: boolean; source: string } | undefined;
+  /** The setting that asks for the standard tier. */
+  declareStandard(env: Env): Pick<Setting, "file" | "path" | "value">;
+}

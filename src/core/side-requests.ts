@@ -1,0 +1,22 @@
+/** Requests that a client sends by itself between turns, each with the whole context. */
+import type { Env } from "../lib/values.ts";
+
+export interface SideRequest {
+  /** Its name in the config, in the plural. */
+  id: string;
+  /** What the user no longer gets once it is off. */
+  loss: string;
+  /** It can be sent once a turn has been over for this long. */
+  delayMilliseconds: number;
+  /** The key in the user's settings that is false when it is off. */
+  setting: string;
+  /** What switches it off for one conversation. */
+  variables: Record<string, string>;
+}
+
+export interface SideRequests {
+  kinds: SideRequest[];
+  findUserSettings(env: Env): string;
+  /** Whether the user's present settings switch it on or off, and where. Undefined where the client's default holds. */
+  findChoice(kind: SideRequest, env: Env): { isOn: boolean; source: string } | undefined;
+}

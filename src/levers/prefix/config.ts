@@ -1,0 +1,29 @@
+import { type TProperties, Type } from "@sinclair/typebox";
+import { type Client, hasHooks, loadCapabilities } from "../../core/client.ts";
+import type { SharedConfig } from "../../core/config.ts";
+import { line } from "../../core/config-keys.ts";
+import type { CutKind } from "../../core/prefix.ts";
+
+export type PrefixConfig = SharedConfig & { [key: `${CutKind}_${string}`]: string[] | undefined };
+
+const DESCRIPTIONS: Record<CutKind, string> = {
+  deferred_tools: "Built-in tools that stay out of the [prefix](levers.md#prefix) until the model loads them",
+  name_only_skills: "Skills that the [prefix](levers.md#prefix) lists without their descriptions",
+  disabled_features: "Features that are switched off, so that the [prefix](levers.md#prefix) does not describe them",
+  undone_bloat: "Your own settings that are overridden because they enlarge the [prefix](levers.md#prefix)",
+};
+
+export async function loadPrefixKeys(clients: Client[]): Promise<TProperties> {
+  const able = await loadCapabilities(clients.filter(hasHooks), "prefix");
+  return Object.fromEntries(
+    // Where only a flag works, a key would do nothing.
+    able
+      .filter(({ prefix }) => !prefix.wordCommand)
+      .flatMap(({ prefix, platform }) =>
+        prefix.kinds.map((kind) => [
+          `${kind}_${platform}`,
+          Type.Optional(Type.Array(line(), { description: DESCRIPTIONS[kind] })),
+        ]),
+      ),
+  );
+}

@@ -1,0 +1,34 @@
+import { hasHooks, loadCapabilities } from "../../core/client.ts";
+import type { LeverTrial, TrialContext } from "../../core/lever-trial.ts";
+import { grouped } from "../../lib/format.ts";
+import type { PrefixConfig } from "./config.ts";
+import { readChosenIds } from "./cuts.ts";
+
+/** The first request must be smaller, and each deferred tool must have left it and still be loadable. */
+export async function planPrefixTrial(context: TrialContext<PrefixConfig>): Promise<LeverTrial | undefined> {
+  const [client] = await loadCapabilities([context.client].filter(hasHooks), "prefix");
+  if (!client) return undefined;
+  const chosen = readChosenIds(context.config, client);
+  // A scratch home has none of the user's own skills and settings, and no person at the prompt.
+  const visible = client.prefix
+    .listCuts({ HOME: "/dev/null" })
+    .filter(({ kind, id, isInteractiveOnly }) => chosen[kind].includes(id) && !isInteractiveOnly);
+  if (visible.length === 0) return undefined;
+  const mod = await client.load.mod?.();
+  const loader = client.prefix.deferral?.loader ?? "";
+  return {
+    judge({ main: [before] }, { main: [after] }) {
+      const [was, is] = [JSON.stringify(before.body), JSON.stringify(after.body)];
+      const stuck = chosen.deferred_tools.find(
+        (tool) =>
+          mod?.listsTool(before.body, tool) &&
+          (mod.listsTool(after.body, tool) || !mod.listsTool(after.body, loader) || !is.includes(tool)),
+      );
+      if (stuck) return { works: false, evidence: `${stuck} was not deferred in a way that keeps it loadable` };
+      return {
+        works: is.length < was.length,
+        evidence: `the first request went from ${grouped(was.length)} to ${grouped(is.length)} characters`,
+      };
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { CLIENTS } from "../../clients/table.ts";
+import { loadCapabilities } from "../../core/client.ts";
+import { reviseRequest } from "../../core/cost.ts";
+import { type Aside, type Conversation, type Ledger, listRequests } from "../../core/ledger.ts";
+import { costOfRequest, plainId } from "../../core/prices.ts";
+import type { DefaultTier } from "../../core/service-tier.ts";
+import type { Advisor, Realised, Situation } from "../../ledger/advisor.ts";
+import { sum } from "../../lib/statistics.ts";
+import { plural } from "../../lib/text.ts";
+import type { ServiceTierConfig } from "./config.ts";
+
+export async function loadServiceTierAdvisor(): Promise<Advisor<ServiceTierConfig>> {
+  const able = await loadCapabilities(CLIENTS, "defaultTier");
+  const findDefault = ({ client }: Situation<ServiceTierConfig>): DefaultTier | undefined =>
+    able.find(({ id }) => id === client.id)?.defaultTier;
+  return {
+    stage: "requests",
+    modernise(ledger, situation) {
+      const dearer = findDefault(situation);
+      return dearer?.findChoice(situation.env)?.isStandard ? dropTier(ledger, dearer) : ledger;
+    },
+    propose(history, situation) {
+      const dearer = findDefault(situation);
+      if (!dearer || dearer.findChoice(situation.env)) return [];
+      const paid = history.flatMap((one) => listEligible(one, dearer)).filter(({ terms }) => terms?.tier === dearer.tier);
+      if (paid.length === 0) return [];
+      return [
+        {
+          values: { service_tier: "standard" },
+          change: `Use the standard tier, where the default is ${dearer.tier}`,
+          caveat: `Answers from ${dearer.models.join(" and ")} come more slowly. ${dearer.howToChoose} brings the faster tier back.`,
+        },
+      ];
+    },
+    simulate(ledger, situation) {
+      const dearer = findDefault(situation);
+      return dearer && situation.config.service_tier ? dropTier(ledger, dearer) : ledger;
+    },
+    realise({ after }, situation) {
+      const dearer = findDefault(situation);
+      return dearer && realiseSaving(after, dearer);
+    },
+  };
+}
+
+/** The requests that get the dearer tier unless the user chooses. On any other, that tier was the user's choice. */
+function listEligible(conversation: Conversation, { models }: DefaultTier): Aside[] {
+  if (!conversation.setup.interactive) return [];
+  return listRequests(conversation).filter(({ model }) => models.includes(plainId(model)));
+}
+
+function dropTier(ledger: Ledger, dearer: DefaultTier): Ledger {
+  return ledger.map((conversation) => {
+    const paid = new Set(listEligible(conversation, dearer).filter(({ terms }) => terms?.tier === dearer.tier));
+    if (paid.size === 0) return conversation;
+    const revise = <Request extends Aside>(request: Request): Request =>
+      paid.has(request)
+        ? reviseRequest(request, { terms: { ...request.terms, tier: undefined } }, conversation.prices)
+        : request;
+    const threads = conversation.threads.map((thread) => ({
+      ...thread,
+      steps: thread.steps.map(revise),
+      asides: thread.asides.map(revise),
+    }));
+    return { ...conversation, threads };
+  });
+}
+
+/** Only a main thread's requests count, since a subagent's tier is not known to follow the default. */
+function realiseSaving(after: Ledger, dearer: DefaultTier): Realised | undefined {
+  const savings = after.flatMap((conversation) =>
+    listEligible(conversation, dearer)
+      .filter(({ actor }) => actor === "parent")
+      .map((request) => {
+        if (request.terms?.tier) return undefined;
+        const former = costOfRequest({ ...request, terms: { ...request.terms, tier: dearer.tier } }, conversation.prices);
+        return former === undefined ? 0 : former - (costOfRequest(request, conversation.prices) ?? former);
+      }),
+  );
+  if (savings.length === 0) return undefined;
+  const standard = savings.filter((usd) => usd !== undefined);
+  return {
+    usd: sum(standard),
+    evidence: `${standard.length} of ${plural(savings.length, "request")} that would have had the ${dearer.tier} tier had the standard one`,
+  };
+}

@@ -1,0 +1,100 @@
+/**
+ * Side requests leave no usage row. All that shows of them is what the client's totals hold beyond the logged requests,
+ * so a saving comes out of that remainder, and only as far as the user's pauses could have caused it.
+ */
+import { countCached, isMiss, lifetimeOf, replayCache } from "../../core/cache-replay.ts";
+import { LIFETIME_MILLISECONDS } from "../../core/conversation-state.ts";
+import { reviseRequest } from "../../core/cost.ts";
+import type { Aside, Conversation, Step, Thread } from "../../core/ledger.ts";
+import { contextAfter, type Prices } from "../../core/prices.ts";
+import type { SideRequest } from "../../core/side-requests.ts";
+import type { Outlook, Range } from "../../ledger/capabilities.ts";
+import { sum } from "../../lib/statistics.ts";
+
+/** At most this share of the chances led to a request. A recap, for one, also needs the terminal to be out of focus. */
+const SENT_SHARE: Range = { low: 0.25, expected: 0.5, high: 1 };
+/** At most this share of the remainder is theirs. It also holds side questions, pings and subagents without a log. */
+const REMAINDER_SHARE: Range = { low: 0.25, expected: 0.75, high: 1 };
+
+/** The main thread of a conversation with a person at the prompt. No other has side requests. */
+export function findAttendedThread({ setup, threads }: Conversation): Thread | undefined {
+  return setup.interactive ? threads.find(({ actor }) => actor === "parent") : undefined;
+}
+
+/** The steps that ended a turn, and after which the user stayed away for long enough. */
+export function listChances({ steps }: Thread, { delayMilliseconds }: SideRequest): Step[] {
+  return steps.filter((step, index) => {
+    const next = steps[index + 1];
+    // Whether the user left the client open after the last turn is not logged.
+    if (!next) return delayMilliseconds === 0;
+    const endsTurn = !step.added.some(({ cause }) => cause === "tool_results");
+    return endsTurn && next.time - step.time >= delayMilliseconds;
+  });
+}
+
+/** The tokens that these kinds would have read had they been sent at every chance. */
+export function countChanceTokens(thread: Thread, kinds: SideRequest[]): number {
+  return sum(kinds.flatMap((kind) => listChances(thread, kind)).map(({ tokens }) => contextAfter(tokens)));
+}
+
+/** The tokens that the kinds which are `on` are taken to have read. */
+export function estimateReads(thread: Thread, on: SideRequest[], outlook: Outlook): number {
+  const remainder = countRemainderReads(thread);
+  return remainder && Math.min(remainder * REMAINDER_SHARE[outlook], countChanceTokens(thread, on) * SENT_SHARE[outlook]);
+}
+
+/** The conversation as it would have been billed had the kinds that are `off`, of those that were `on`, not been sent. */
+export function dropSideRequests(
+  conversation: Conversation,
+  { on, off }: { on: SideRequest[]; off: SideRequest[] },
+  outlook: Outlook,
+): Conversation {
+  const { prices, threads } = conversation;
+  const main = findAttendedThread(conversation);
+  if (!main) return conversation;
+  const reads = estimateReads(main, on, outlook);
+  const dropped = reads && (reads * countChanceTokens(main, off)) / countChanceTokens(main, on) / countRemainderReads(main);
+  const asides = dropped
+    ? main.asides.map((aside) => (isRemainder(aside) ? dropReads(aside, dropped, prices) : aside))
+    : main.asides;
+  const refreshes = off.flatMap((kind) => inferRefreshes(main, kind));
+  if (!dropped && refreshes.length === 0) return conversation;
+  const replayed = replayCache({ ...main, asides: [...main.asides, ...refreshes] }, { asides }, prices);
+  return { ...conversation, threads: threads.map((thread) => (thread === main ? replayed : thread)) };
+}
+
+/** The pauses that outlasted the cache, but by so little that a side request would have kept it alive. */
+export function listBridgeablePauses(thread: Thread, kind: SideRequest): { step: Step; next: Step }[] {
+  if (kind.delayMilliseconds === 0) return [];
+  const chances = new Set(listChances(thread, kind));
+  return thread.steps.flatMap((step, index) => {
+    const next = thread.steps[index + 1];
+    if (!next || next.opening || !chances.has(step)) return [];
+    const overrun = next.time - step.time - LIFETIME_MILLISECONDS[lifetimeOf(step) ?? "5m"];
+    return overrun > 0 && overrun <= kind.delayMilliseconds ? { step, next } : [];
+  });
+}
+
+export function foundCache({ step, next }: { step: Step; next: Step }): boolean {
+  return !isMiss(countCached(next, step), next.tokens.cacheRead);
+}
+
+/** A cache that was found after such a pause is put down to a side request, in every outlook. */
+function inferRefreshes(thread: Thread, kind: SideRequest): Aside[] {
+  return listBridgeablePauses(thread, kind)
+    .filter(foundCache)
+    .map(({ step }) => ({ ...step, purpose: "side", time: step.time + kind.delayMilliseconds }));
+}
+
+/** Their output and their own instructions are small beside the context, and are not counted as saved. */
+function dropReads(aside: Aside, share: number, prices: Prices | undefined): Aside {
+  return reviseRequest(aside, { tokens: { ...aside.tokens, cacheRead: aside.tokens.cacheRead * (1 - share) } }, prices);
+}
+
+function countRemainderReads({ asides }: Thread): number {
+  return sum(asides.filter(isRemainder).map(({ tokens }) => tokens.cacheRead));
+}
+
+function isRemainder({ purpose, isRemainder }: Aside): boolean {
+  return purpose === "unitemised" && isRemainder === true;
+}

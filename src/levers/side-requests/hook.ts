@@ -1,0 +1,14 @@
+import type { Effect } from "../../core/event.ts";
+import type { HookContext } from "../../core/lever.ts";
+import type { SideRequestsConfig } from "./config.ts";
+
+/** Without a holdout the client's settings do this. A value that the user chose stays. */
+export async function switchOff(context: HookContext<SideRequestsConfig>): Promise<Effect | undefined> {
+  const { client, project, group, env } = context;
+  const controls = group === "gated" ? await client.load.sideRequests?.() : undefined;
+  const kinds = controls?.kinds.filter(
+    (kind) => project.config.side_requests_off?.includes(kind.id) && !controls.findChoice(kind, env),
+  );
+  if (!kinds?.length) return undefined;
+  return { kind: "set_variables", values: Object.assign({}, ...kinds.map(({ variables }) => variables)) };
+}
