@@ -9,9 +9,9 @@ import type { Logs } from "./logs.ts";
 import type { Mod } from "./mod.ts";
 import type { ModelSettings } from "./model-settings.ts";
 import type { PrefixControls } from "./prefix.ts";
+import type { Routing } from "./routing.ts";
 import type { DefaultTier } from "./service-tier.ts";
 import type { SideRequests } from "./side-requests.ts";
-import type { Routing } from "./routing.ts";
 import type { SkillHost } from "./skills.ts";
 import type { StatusLine } from "./status-line.ts";
 

@@ -43,6 +43,8 @@ export interface PrefixControls {
   /** The user's own skills that can be listed by name only, as a start in any of these folders would find them. */
   listOwnSkills?(folders: string[], env: Env): string[];
   listBloat?(env: Env): Bloat[];
+  /** The variables that bring on each bloat that we can undo, by its id, for a trial. */
+  bloatVariables?: Record<string, Env>;
   /** The settings behind all cuts. Those that are not chosen have no value. */
   listSettings?(chosen: Record<CutKind, string[]>, env: Env): Omit<Setting, "owner" | "client">[];
   /** Where only a flag works: the command that starts the client without these. */
@@ -55,6 +57,6 @@ export interface PrefixControls {
 export interface Deferral {
   /** The tool with which the model loads a deferred one. */
   loader: string;
-  /** Why tools cannot be deferred under the user's present settings. */
-  findObstacle(env: Env): string | undefined;
+  /** Why tools cannot be deferred under the user's present settings, once this bloat is undone. */
+  findObstacle(env: Env, undoneBloat: string[]): string | undefined;
 }

@@ -76,6 +76,8 @@ export interface Proposal<Config> {
   assumption?: string;
   /** Where only a flag or a variable works: what the user must run or set. `optimize` prints it, and applies nothing. */
   manualStep?: string;
+  /** It replaces a value that the user chose, so it is taken only when they name the lever. */
+  needsConsent?: boolean;
   /** Why it cannot be applied, such as a managed setting or a value that the user chose. */
   obstacle?: string;
 }

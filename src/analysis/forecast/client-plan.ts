@@ -108,8 +108,8 @@ function assessAlone(
   named: boolean,
   settled: Fields,
 ): Omit<Assessment, "verdict"> {
-  const distance = ({ obstacle, manualStep, risk = advised.risk }: Proposal<Config>): number =>
-    obstacle ? 3 : manualStep ? 2 : risk === "quality" && !named ? 1 : 0;
+  const distance = ({ obstacle, manualStep, needsConsent, risk = advised.risk }: Proposal<Config>): number =>
+    obstacle ? 3 : manualStep ? 2 : (risk === "quality" || needsConsent) && !named ? 1 : 0;
   const agrees = ({ values }: Proposal<Config>): boolean =>
     Object.entries(values).every(([key, value]) => Bun.deepEquals(settled[key] ?? value, value));
   const proposals = advised.advisor.propose(baseline.keepLedger("expected"), baseline.situation).filter(agrees);
@@ -135,7 +135,7 @@ function judge(
   const isWanted = selection.with?.includes(id) || (isNamed(id, selection) && alone.expected >= 0);
   if (merit !== "pays" && !isWanted) return merit;
   if (proposal.obstacle) return "blocked";
-  if (risk === "quality" && !isWanted) return "what_if";
+  if ((risk === "quality" || proposal.needsConsent) && !isWanted) return "what_if";
   if (proposal.manualStep) return "manual";
   return merit === "pays" && risk !== "quality" ? "pays" : "named";
 }

@@ -41,10 +41,14 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 };
 export const MANAGED_FOLDER = MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
 
+export function findUserSettings(env: Env): string {
+  return join(claudeHome(env), "settings.json");
+}
+
 /** The files that count when the client starts in `cwd`, the strongest first. Without `cwd`, those of no project. */
 export function listSettingsFiles(cwd: string | undefined, env: Env): SettingsFile[] {
   const [local, shared] = CLAUDE_SETTINGS;
-  const user = join(claudeHome(env), "settings.json");
+  const user = findUserSettings(env);
   const dropIns = filesIn("/", `${MANAGED_FOLDER}/managed-settings.d`, "*.json").reverse();
   const inScope = (scope: SettingsScope, paths: string[]): SettingsFile[] =>
     [...new Set(paths)].map((path) => ({ scope, path }));

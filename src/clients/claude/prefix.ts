@@ -48,6 +48,7 @@ export const claudePrefix: PrefixControls = {
     const source = hasTool(settings, "Workflow") ? findHiddenGuide(settings) : undefined;
     return [...listSearchSwitches(settings), ...(source ? [{ source, effect, ...WORKFLOW_GUIDE }] : [])];
   },
+  bloatVariables: { tool_search: { [SEARCH_VARIABLE]: "false" } },
   listSettings({ name_only_skills: skills, undone_bloat: undone }, env) {
     const file = findUserSettings(env);
     const overridden = Object.keys(asFields(readSettings(claudeHome(env), file).skillOverrides));
@@ -63,11 +64,11 @@ export const claudePrefix: PrefixControls = {
   },
   deferral: {
     loader: LOADER,
-    findObstacle(env) {
+    findObstacle(env, undoneBloat) {
       const chain = readSettingsChain(undefined, env);
       const hooksOff = findSetting(chain, "disableAllHooks");
       if (hooksOff?.value === true) return `disableAllHooks in ${hooksOff.path} stops the mod`;
-      const [searchOff] = listSearchSwitches(chain);
+      const [searchOff] = listSearchSwitches(chain).filter(({ id = "" }) => !undoneBloat.includes(id));
       return searchOff && `${searchOff.source} keeps the model from loading a deferred tool`;
     },
   },

@@ -1,9 +1,7 @@
-import { join } from "node:path";
 import type { ConversationState } from "../../core/conversation-state.ts";
 import type { StatusLine } from "../../core/status-line.ts";
 import { asAmount, asCount, asFields, asText, dig, type Env, type Fields } from "../../lib/values.ts";
-import { claudeHome } from "./home.ts";
-import { findSetting, readSettingsChain } from "./precedence.ts";
+import { findSetting, findUserSettings, readSettingsChain } from "./precedence.ts";
 
 /** The client compacts this far below its compaction window. A percentage is taken after the room for an answer. */
 const COMPACTION_MARGIN = 33_000;
@@ -12,7 +10,7 @@ const DEFAULT_WINDOW = 400_000;
 const LEAST_WINDOW = 100_000;
 
 export const claudeStatusLine: StatusLine = {
-  findUserSettings: (env) => join(claudeHome(env), "settings.json"),
+  findUserSettings,
   findCommand: (env) =>
     asText(dig(findSetting(readSettingsChain(env.CLAUDE_PROJECT_DIR, env), "statusLine"), "value", "command")),
   recognises: (payload) => "exceeds_200k_tokens" in payload || dig(payload, "cost", "total_cost_usd") !== undefined,

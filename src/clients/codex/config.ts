@@ -1,7 +1,12 @@
+import { join } from "node:path";
 import { readSettings } from "../../lib/settings-files.ts";
 import type { Env, Fields } from "../../lib/values.ts";
 import { asText, dig } from "../../lib/values.ts";
 import { codexHome } from "./home.ts";
+
+export function findUserConfig(env: Env): string {
+  return join(codexHome(env), "config.toml");
+}
 
 export function userConfig(env: Env): Fields {
   return readSettings(codexHome(env), "config.toml");

@@ -3,7 +3,11 @@ import type { PrefixControls } from "../../core/prefix.ts";
 
 /** Each size includes the tools' guidance in the system text. */
 const FEATURES = [
-  { id: "session_database", usedBy: ["sql", "session_store_sql", "fetch_copilot_cli_documentation"], characters: 10_465 },
+  {
+    id: "session_database",
+    usedBy: ["sql", "session_store_sql", "fetch_copilot_cli_documentation"],
+    characters: 10_465,
+  },
   {
     id: "subagents",
     usedBy: ["task", "read_agent", "list_agents", "write_agent"],

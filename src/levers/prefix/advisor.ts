@@ -8,7 +8,15 @@ import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
 import type { Outlook } from "../../ledger/capabilities.ts";
 import { plural } from "../../lib/text.ts";
 import type { PrefixConfig } from "./config.ts";
-import { describeOwnSkill, listChosenCuts, listIds, type PrefixClient, readChosenIds, stopsOurWorker } from "./cuts.ts";
+import {
+  describeOwnSkill,
+  listBloatCuts,
+  listChosenCuts,
+  listIds,
+  type PrefixClient,
+  readChosenIds,
+  stopsOurWorker,
+} from "./cuts.ts";
 import { listPrefixFindings } from "./findings.ts";
 import { realiseCuts } from "./realise.ts";
 import { applyCuts } from "./simulate.ts";
@@ -47,20 +55,26 @@ export async function loadPrefixAdvisor(): Promise<Advisor<PrefixConfig>> {
   };
 }
 
-/** Deferral loses nothing, so it is proposed alone, as well as with the cuts that do lose something. */
+/**
+ * Deferral loses nothing, so it is proposed alone. Then come the cuts that do lose something, and last those that also
+ * undo a setting of the user's.
+ */
 function proposeCuts(history: Ledger, situation: PrefixSituation, modSince = "0.0.0"): Proposal<PrefixConfig>[] {
   const { client, version, env } = situation;
   const { unused, unproven } = findUnused(history, situation);
   const deferred = unused.filter(({ kind }) => kind === "deferred_tools");
   const others = unused.filter(({ kind }) => kind !== "deferred_tools");
-  const obstacle =
+  const bloat = listBloatCuts(client, env);
+  const findObstacle = (undone: PrefixCut[]): string | undefined =>
     version && !isAtLeast(version, modSince)
       ? `${client.name} ${version} loads no mod. Upgrade it to defer tools`
-      : client.prefix.deferral?.findObstacle(env);
-  const describe = (cuts: PrefixCut[]): Proposal<PrefixConfig> => describeCuts(cuts, unproven, situation);
+      : client.prefix.deferral?.findObstacle(env, listIds(undone, "undone_bloat"));
+  const describeAll = (undone: PrefixCut[]): Proposal<PrefixConfig> =>
+    describeCuts([...undone, ...(findObstacle(undone) ? others : unused)], unproven, situation);
   return [
-    ...(deferred.length > 0 ? [{ ...describe(deferred), obstacle }] : []),
-    ...(others.length > 0 ? [describe(obstacle ? others : unused)] : []),
+    ...(deferred.length > 0 ? [{ ...describeCuts(deferred, unproven, situation), obstacle: findObstacle([]) }] : []),
+    ...(others.length > 0 ? [describeAll([])] : []),
+    ...(bloat.length > 0 ? [{ ...describeAll(bloat), needsConsent: true }] : []),
   ];
 }
 
@@ -98,10 +112,10 @@ function describeCuts(cuts: PrefixCut[], unproven: PrefixCut[], situation: Prefi
   const words = kinds.map((kind) => wordCuts(kind, listIds(cuts, kind)));
   const change = words.map(({ change }) => change).join(", and ");
   const doubtful = cuts.filter((cut) => unproven.includes(cut)).map(({ id }) => id);
+  const values: Partial<PrefixConfig> = {};
+  for (const kind of kinds) values[`${kind}_${client.platform}`] = [...chosen[kind], ...listIds(cuts, kind)];
   return {
-    values: Object.fromEntries(
-      kinds.map((kind) => [`${kind}_${client.platform}`, [...chosen[kind], ...listIds(cuts, kind)]]),
-    ),
+    values,
     change: change.charAt(0).toUpperCase() + change.slice(1),
     risk: kinds.every((kind) => kind === "deferred_tools") ? "none" : "context",
     caveat: words.map(({ caveat }) => caveat).join(" "),
@@ -127,6 +141,12 @@ function wordCuts(kind: CutKind, ids: string[]): { change: string; caveat: strin
     return {
       change: `list ${plural(ids.length, "unused skill")} by name only`,
       caveat: `You can still invoke these, but the model is less likely to pick one by itself: ${names}.`,
+    };
+  }
+  if (kind === "undone_bloat") {
+    return {
+      change: `switch ${names.replaceAll("_", " ")} back on`,
+      caveat: "This replaces a setting of your own. Keep yours if your provider or gateway needs it.",
     };
   }
   return {

@@ -5,7 +5,7 @@ import { readChosenIds } from "./cuts.ts";
 export async function checkPrefix({ project, client, env }: CheckContext<PrefixConfig>): Promise<LeverChecks> {
   const tools = readChosenIds(project.config, client).deferred_tools;
   if (tools.length === 0) return { details: [] };
-  const obstacle = (await client.load.prefix?.())?.deferral?.findObstacle(env);
+  const obstacle = (await client.load.prefix?.())?.deferral?.findObstacle(env, []);
   const fix = "take that setting out, or run: token-optimizer optimize --undo prefix";
   return {
     details: [obstacle ? warning("deferred tools", `none: ${obstacle}`, fix) : ok("deferred tools", tools.join(", "))],

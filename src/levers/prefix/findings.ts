@@ -38,8 +38,8 @@ export function listPrefixFindings(ledger: Ledger, client: PrefixClient, env: En
     return part === "agent" && !used.has(name) && !client.prefix.builtinAgents?.includes(name);
   };
   const texts = tallyTexts(prices);
-  const bloat = (client.prefix.listBloat?.(env) ?? []).map(({ source, effect, characters }) => ({
-    text: `${source} ${effect}`,
+  const bloat = (client.prefix.listBloat?.(env) ?? []).map(({ source, effect, characters, id }) => ({
+    text: `${source} ${effect}${id ? ". To undo it, run: token-optimizer optimize --with prefix" : ""}`,
     usd: sum(
       [...prices].map(
         ([one, price]) => price * estimatePrefixTokens(characters, findFirstStep(one)?.model ?? "", "expected"),
@@ -78,7 +78,10 @@ function simplifyName(name: string): string {
 
 function describeUnused({ part, name, conversations, usd }: ListedText): { text: string; usd: number } {
   const what = part === "agent" ? "agent" : "MCP server";
-  return { text: `The ${what} ${name} was listed in ${plural(conversations.length, "conversation")} and never used`, usd };
+  return {
+    text: `The ${what} ${name} was listed in ${plural(conversations.length, "conversation")} and never used`,
+    usd,
+  };
 }
 
 /** The sections are those of the file as it is now. */
@@ -89,7 +92,9 @@ function describeInstructions({ part, name, conversations, tokens, usd }: Listed
   const body = (isReadable && attempt(() => readUserText(name, MAX_FILE_BYTES))) || "";
   const lines = body.split(/\r?\n/);
   const sections = splitSections(lines.join("\n"))
-    .flatMap((span) => (span.title ? { title: span.title, share: joinRows(lines, span).length / lines.join("\n").length } : []))
+    .flatMap((span) =>
+      span.title ? { title: span.title, share: joinRows(lines, span).length / lines.join("\n").length } : [],
+    )
     .sort((a, b) => b.share - a.share)
     .slice(0, NAMED_SECTIONS)
     .map(({ title, share }) => `"${title}" (${percent(share)})`);

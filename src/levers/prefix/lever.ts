@@ -5,7 +5,8 @@ import type { PrefixConfig } from "./config.ts";
 export const prefix: LedgerLever<PrefixConfig> = {
   id: "prefix",
   risk: "context",
-  isOn: ({ config }) => Object.keys(config).some((key) => /^(deferred_tools|name_only_skills|disabled_features|undone_bloat)_/.test(key)),
+  isOn: ({ config }) =>
+    Object.keys(config).some((key) => /^(deferred_tools|name_only_skills|disabled_features|undone_bloat)_/.test(key)),
   reactsTo: (event) => event.kind === "open",
   load: {
     config: async (clients) => (await import("./config.ts")).loadPrefixKeys(clients),

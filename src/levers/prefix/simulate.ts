@@ -158,6 +158,8 @@ function chargeLoad(step: Aside, definitionTokens: number, prices: Prices | unde
 /** USD for one token at the start of every request of these steps. */
 export function pricePrefixToken({ steps }: Thread, prices: Prices | undefined): number {
   return sum(
-    steps.map((step) => (costOfRequest(step, prices) ?? 0) - (costOfRequest(shrinkPrompt(step, 1, prices), prices) ?? 0)),
+    steps.map(
+      (step) => (costOfRequest(step, prices) ?? 0) - (costOfRequest(shrinkPrompt(step, 1, prices), prices) ?? 0),
+    ),
   );
 }

@@ -13,10 +13,12 @@ export async function planPrefixTrial(context: TrialContext<PrefixConfig>): Prom
   const visible = client.prefix
     .listCuts({ HOME: "/dev/null" })
     .filter(({ kind, id, isInteractiveOnly }) => chosen[kind].includes(id) && !isInteractiveOnly);
-  if (visible.length === 0) return undefined;
+  if (visible.length === 0 && chosen.undone_bloat.length === 0) return undefined;
   const mod = await client.load.mod?.();
   const loader = client.prefix.deferral?.loader ?? "";
+  const variables = chosen.undone_bloat.map((id) => client.prefix.bloatVariables?.[id]);
   return {
+    needs: variables.length > 0 ? { env: Object.assign({}, ...variables) } : undefined,
     judge({ main: [before] }, { main: [after] }) {
       const [was, is] = [JSON.stringify(before.body), JSON.stringify(after.body)];
       const stuck = chosen.deferred_tools.find(

@@ -22,7 +22,9 @@ export async function loadServiceTierAdvisor(): Promise<Advisor<ServiceTierConfi
     propose(history, situation) {
       const dearer = findDefault(situation);
       if (!dearer || dearer.findChoice(situation.env)) return [];
-      const paid = history.flatMap((one) => listEligible(one, dearer)).filter(({ terms }) => terms?.tier === dearer.tier);
+      const paid = history
+        .flatMap((one) => listEligible(one, dearer))
+        .filter(({ terms }) => terms?.tier === dearer.tier);
       if (paid.length === 0) return [];
       return [
         {
@@ -73,7 +75,10 @@ function realiseSaving(after: Ledger, dearer: DefaultTier): Realised | undefined
       .filter(({ actor }) => actor === "parent")
       .map((request) => {
         if (request.terms?.tier) return undefined;
-        const former = costOfRequest({ ...request, terms: { ...request.terms, tier: dearer.tier } }, conversation.prices);
+        const former = costOfRequest(
+          { ...request, terms: { ...request.terms, tier: dearer.tier } },
+          conversation.prices,
+        );
         return former === undefined ? 0 : former - (costOfRequest(request, conversation.prices) ?? former);
       }),
   );

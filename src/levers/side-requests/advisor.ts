@@ -89,7 +89,11 @@ function realiseSaving({ before, after }: Observed, on: SideRequest[], off: Side
     for (const { step, next } of listBridgeable(thread).filter((pause) => !foundCache(pause))) {
       const rates = ratesOfRequest(next, conversation.prices);
       if (!rates) continue;
-      const { warm, cold } = priceResend(rates, countCached(next, step) - next.tokens.cacheRead, cachingOf(next.tokens));
+      const { warm, cold } = priceResend(
+        rates,
+        countCached(next, step) - next.tokens.cacheRead,
+        cachingOf(next.tokens),
+      );
       lapses++;
       usd -= bridgedShare * (cold - warm);
     }

@@ -40,7 +40,9 @@ export function countChanceTokens(thread: Thread, kinds: SideRequest[]): number 
 /** The tokens that the kinds which are `on` are taken to have read. */
 export function estimateReads(thread: Thread, on: SideRequest[], outlook: Outlook): number {
   const remainder = countRemainderReads(thread);
-  return remainder && Math.min(remainder * REMAINDER_SHARE[outlook], countChanceTokens(thread, on) * SENT_SHARE[outlook]);
+  return (
+    remainder && Math.min(remainder * REMAINDER_SHARE[outlook], countChanceTokens(thread, on) * SENT_SHARE[outlook])
+  );
 }
 
 /** The conversation as it would have been billed had the kinds that are `off`, of those that were `on`, not been sent. */
@@ -53,7 +55,8 @@ export function dropSideRequests(
   const main = findAttendedThread(conversation);
   if (!main) return conversation;
   const reads = estimateReads(main, on, outlook);
-  const dropped = reads && (reads * countChanceTokens(main, off)) / countChanceTokens(main, on) / countRemainderReads(main);
+  const dropped =
+    reads && (reads * countChanceTokens(main, off)) / countChanceTokens(main, on) / countRemainderReads(main);
   const asides = dropped
     ? main.asides.map((aside) => (isRemainder(aside) ? dropReads(aside, dropped, prices) : aside))
     : main.asides;
