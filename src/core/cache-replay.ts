@@ -89,7 +89,7 @@ export function lifetimeOf({ tokens, cacheTtl }: Aside): Lifetime | undefined {
 }
 
 /** The tokens of a step's prompt that the step before it left in the cache. */
-function countCached({ tokens }: Step, previous: Step): number {
+export function countCached({ tokens }: Step, previous: Step): number {
   return Math.min(tokens.cacheRead + tokens.cacheWrite, previous.tokens.cacheRead + previous.tokens.cacheWrite);
 }
 

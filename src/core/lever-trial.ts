@@ -14,6 +14,8 @@ export type PlanTrial<Config> = (
 export interface TrialContext<Config> {
   client: ClientWith<"driver">;
   version: string | undefined;
+  /** The user's own, which no run of a trial gets. */
+  env: Env;
   /** The config of the second run, with the lever's values. No conversation of a trial is in a holdout. */
   config: Config;
 }

@@ -46,7 +46,7 @@ export async function confirmLevers(
 
   const confirm = async ({ lever }: LeverChoice): Promise<Confirmation> => {
     const planTrial = await LEVERS.find(({ id }) => id === lever)?.load.trial?.();
-    const trial = await planTrial?.({ client, version: detected.version, config: trialConfig });
+    const trial = await planTrial?.({ client, version: detected.version, config: trialConfig, env: target.env });
     const needsMod = mod && installers.find((one) => one.lever === lever)?.needsMod?.(config);
     const [probed, judged] = await Promise.all([
       needsMod && runOnce({ env: { [MOD_PROBE_VARIABLE]: mod.trialTool }, homeFiles: mod.trialFiles }, false),

@@ -93,7 +93,9 @@ function describeInstructions({ part, name, conversations, tokens, usd }: Listed
   const lines = body.split(/\r?\n/);
   const sections = splitSections(lines.join("\n"))
     .flatMap((span) =>
-      span.title ? { title: span.title, share: joinRows(lines, span).length / lines.join("\n").length } : [],
+      span.title
+        ? { title: span.title.replace(/^#+ /, ""), share: joinRows(lines, span).length / lines.join("\n").length }
+        : [],
     )
     .sort((a, b) => b.share - a.share)
     .slice(0, NAMED_SECTIONS)

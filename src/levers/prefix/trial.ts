@@ -11,7 +11,7 @@ export async function planPrefixTrial(context: TrialContext<PrefixConfig>): Prom
   const chosen = readChosenIds(context.config, client);
   // A scratch home has none of the user's own skills and settings, and no person at the prompt.
   const visible = client.prefix
-    .listCuts({ HOME: "/dev/null" })
+    .listCuts(context.env)
     .filter(({ kind, id, isInteractiveOnly }) => chosen[kind].includes(id) && !isInteractiveOnly);
   if (visible.length === 0 && chosen.undone_bloat.length === 0) return undefined;
   const mod = await client.load.mod?.();

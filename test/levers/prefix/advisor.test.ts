@@ -1,0 +1,196 @@
+import { describe, expect, test } from "bun:test";
+import { loadPrefixAdvisor } from "../../../src/levers/prefix/advisor.ts";
+import { deferTools } from "../../../src/levers/prefix/hook.ts";
+import { callOf, conversation, countSaved, item, situationOf, step } from "../../support/made-up-history.ts";
+import { Repo } from "../../support/repo.ts";
+
+const advisor = await loadPrefixAdvisor();
+const text = (part, name, tokens) => item("prefix", part, name, tokens);
+const ITEMISED = [text("tool", "Bash", 16_990), text("tool", "Workflow", 2005), text("skill", "dataviz", 1005)];
+const UNITEMISED = [text("unlogged", undefined, 20_000)];
+const DEFERRABLE = ["Workflow", "ScheduleWakeup", "AskUserQuestion", "ReportFindings", "ListAgents"];
+
+/** A first request that writes 20,000 tokens, and two that read them. */
+const talk = (opening = ITEMISED, { added = [], skills, ...more } = {}) =>
+  conversation([step(0, 20_000, { opening }), step(20_000, 0, { added, skills }), step(20_000, 0)], more);
+const fortnight = (opening, more) => Array.from({ length: 14 }, (_, day) => talk(opening, { day, ...more }));
+const withSettings = (settings) => new Repo({ "~/.claude/settings.json": JSON.stringify(settings) });
+const propose = (history, repo = new Repo(), ...rest) =>
+  advisor.propose(history, situationOf(repo, history[0].client, ...rest));
+const simulate = (ledger, config, outlook = "expected") =>
+  advisor.simulate(ledger, situationOf(new Repo(), ledger[0].client, config), outlook);
+const saved = (ledger, config, outlook) => countSaved(ledger, simulate(ledger, config, outlook));
+const WORKFLOW = { deferred_tools_claude: ["Workflow"] };
+
+describe("the saving", () => {
+  test("is one write and two reads of what the log lists, less its name", () => {
+    expect(saved([talk()], WORKFLOW)).toBe(2000 * 14);
+    expect(saved([talk()], { ...WORKFLOW, name_only_skills_claude: ["dataviz"] })).toBe(3000 * 14);
+  });
+
+  test("is of the measured size where the log does not itemise, and nothing for a tool that an itemised log lacks", () => {
+    const config = { deferred_tools_claude: ["ScheduleWakeup"] };
+    expect(saved([talk(UNITEMISED)], config)).toBe((4668 / 3) * 14);
+    expect(saved([talk(UNITEMISED)], config, "low")).toBe((4668 / 4) * 14);
+    expect(saved([talk()], config)).toBe(0);
+  });
+
+  test("is only a read where the first request found the prefix in the cache", () => {
+    expect(saved([conversation([step(19_000, 1000, { opening: ITEMISED })])], WORKFLOW)).toBe(2000);
+  });
+
+  test("is a loss where the tool is called, since loading it takes a request and a write", () => {
+    const load = 18_000 + (2000 + 150) * 12 + 150 * 50;
+    expect(saved([talk(ITEMISED, { added: callOf("Workflow") })], WORKFLOW)).toBe(2000 * 13 - load);
+  });
+
+  test.each([[ITEMISED], [UNITEMISED]])("is not counted again once the cut is in the config", (opening) => {
+    const today = advisor.modernise([talk(opening)], situationOf(new Repo(), "claude", WORKFLOW));
+    expect(countSaved([talk(opening)], today)).toBeGreaterThan(0);
+    expect(saved(today, WORKFLOW)).toBe(0);
+  });
+
+  test("counts each request of a log that has only totals", () => {
+    const asides = [step(100_000, 0, { purpose: "unitemised", requests: 5 })];
+    const ledger = [conversation([], { client: "copilot-cli", asides, totalled: [text("tool", "all tools", 50_000)] })];
+    expect(saved(ledger, { disabled_features_copilot: ["session_database"] })).toBe(Math.round((5 * 10_465) / 3));
+  });
+});
+
+describe("the proposals", () => {
+  test("are deferral alone at no risk, and deferral with skills by name", () => {
+    const [deferral, both] = propose(fortnight());
+    expect(deferral).toMatchObject({
+      values: { deferred_tools_claude: DEFERRABLE },
+      risk: "none",
+      obstacle: undefined,
+    });
+    expect(both.risk).toBe("context");
+    expect(both.values.name_only_skills_claude).toContain("dataviz");
+    expect(both.assumption).not.toContain("older versions");
+  });
+
+  test("leave out whatever was used once", () => {
+    const history = [...fortnight(), talk(ITEMISED, { added: callOf("Workflow"), skills: ["dataviz"] })];
+    const { values } = propose(history).at(-1);
+    expect(values.deferred_tools_claude).toEqual(DEFERRABLE.slice(1));
+    expect(values.name_only_skills_claude).not.toContain("dataviz");
+  });
+
+  test("need ten conversations, over a week", () => {
+    expect(propose(fortnight().slice(0, 9))).toEqual([]);
+    expect(propose(fortnight(ITEMISED, { day: 0 }))).toEqual([]);
+  });
+
+  test("say which tools the history's versions may not have had", () => {
+    const [{ assumption }] = propose(fortnight(ITEMISED, { setup: { version: "2.1.100" } }));
+    expect(assumption).toEndWith("may not have had these to use: ScheduleWakeup, ReportFindings, ListAgents.");
+  });
+
+  test("name an own skill only if it still exists and was listed for long enough", () => {
+    const skill = "---\ndescription: Does a thing\n---\nDo it.\n";
+    const repo = new Repo({ "~/.claude/skills/old/SKILL.md": skill, "~/.claude/skills/new/SKILL.md": skill });
+    const history = [
+      ...fortnight([...ITEMISED, text("skill", "old", 50), text("skill", "deleted", 50)]),
+      talk([...ITEMISED, text("skill", "new", 50)], { day: 15 }),
+    ];
+    const names = propose(history, repo).at(-1).values.name_only_skills_claude;
+    expect(["old", "new", "deleted"].filter((name) => names.includes(name))).toEqual(["old"]);
+  });
+
+  test("leave alone what the user's settings have decided", () => {
+    const repo = withSettings({ disableWorkflows: true, skillOverrides: { dataviz: "on" } });
+    const { values } = propose(fortnight(), repo).at(-1);
+    expect(values.deferred_tools_claude).not.toContain("Workflow");
+    expect(values.name_only_skills_claude).not.toContain("dataviz");
+  });
+
+  test.each([
+    [{ disableAllHooks: true }, undefined, "disableAllHooks"],
+    [{ permissions: { deny: ["ToolSearch"] } }, undefined, "denies ToolSearch"],
+    [{}, "2.1.280", "loads no mod"],
+  ])("defer nothing with %j on %s", (settings, version, cause) => {
+    const [deferral, ...others] = propose(fortnight(), withSettings(settings), {}, version);
+    expect(deferral.obstacle).toContain(cause);
+    expect(others.map(({ values }) => Object.keys(values))).toEqual([["name_only_skills_claude"]]);
+  });
+
+  test("switch tool search back on only with consent", () => {
+    const proposals = propose(fortnight(), withSettings({ env: { ENABLE_TOOL_SEARCH: "false" } }));
+    expect(proposals.filter(({ values }) => values.undone_bloat_claude)).toMatchObject([
+      { needsConsent: true, values: { undone_bloat_claude: ["tool_search"], deferred_tools_claude: DEFERRABLE } },
+    ]);
+  });
+
+  test("keep Codex's subagents for whoever starts one, defines one or sends reads to one", () => {
+    const history = fortnight(UNITEMISED, { client: "codex" });
+    const features = (...args) => propose(...args)[0].values.disabled_features_codex;
+    expect(features(history)).toEqual(["subagents", "bundled_skills", "sleep_tool"]);
+    expect(features([...history, talk(UNITEMISED, { added: callOf("spawn_agent") })])).not.toContain("subagents");
+    expect(features(history, new Repo({ "~/.codex/agents/mine.toml": "" }))).not.toContain("subagents");
+    expect(features(history, new Repo(), { mode: "redirect" })).not.toContain("subagents");
+  });
+
+  test("are a flag on Copilot CLI", () => {
+    expect(propose(fortnight(UNITEMISED, { client: "copilot-cli", added: callOf("task") }))).toMatchObject([
+      { manualStep: "copilot --excluded-tools sql session_store_sql fetch_copilot_cli_documentation" },
+    ]);
+  });
+});
+
+describe("the findings", () => {
+  const find = (ledger, repo = new Repo()) =>
+    advisor.listFindings(ledger, situationOf(repo, "claude")).map(({ text, usd }) => [text, Math.round(usd * 1e6)]);
+
+  test("price the servers and the user's agents that were never used", () => {
+    const listed = [text("mcp_server", "idle", 300), text("mcp_server", "my db", 300), text("agent", "mine", 100)];
+    const history = fortnight([...ITEMISED, ...listed, text("agent", "Plan", 100)], {
+      added: callOf("mcp__my_db__get"),
+    });
+    expect(find(history)).toEqual([
+      ["The MCP server idle was listed in 14 conversations and never used", 14 * 300 * 14],
+      ["The agent mine was listed in 14 conversations and never used", 14 * 100 * 14],
+    ]);
+    expect(find(history.slice(0, 3))).toEqual([]);
+  });
+
+  test.each(["\n", "\r\n"])("name an instruction file's dearest sections", (end) => {
+    const body = `# Short\n${"a".repeat(16)}\n# Long\n${"b".repeat(67)}\n`.replaceAll("\n", end);
+    const repo = new Repo({ "CLAUDE.md": body });
+    const path = repo.path("CLAUDE.md");
+    expect(find([talk([...ITEMISED, text("instructions", path, 2000)])], repo)).toEqual([
+      [
+        `${path} adds about 2,000 tokens to every request. Its dearest sections are "Long" (75.0%), "Short" (25.0%)`,
+        28_000,
+      ],
+    ]);
+  });
+
+  test("price a setting that backfires", () => {
+    expect(find([talk()], withSettings({ disableBundledSkills: true }))).toEqual([
+      [expect.stringContaining("disableBundledSkills hides"), (18_000 / 3) * 14],
+    ]);
+    expect(find([talk()], withSettings({ disableBundledSkills: true, disableWorkflows: true }))).toEqual([]);
+  });
+});
+
+describe("the realised saving", () => {
+  const sized = (tokens, more) => conversation([step(0, tokens, { opening: [] }), step(tokens, 0)], more);
+  const realise = (after) => advisor.realise({ before: [talk()], after }, situationOf(new Repo(), "claude", WORKFLOW));
+
+  test("follows the fall of the first request, as far as the cuts explain it", () => {
+    expect(realise([sized(18_500)]).usd).toBeCloseTo(1500 * 13e-6, 8);
+    expect(realise([sized(10_000)]).usd).toBeCloseTo(2000 * 13e-6, 8);
+    expect(realise([sized(20_000)]).usd).toBe(0);
+  });
+
+  test("is unknown without a like conversation from before", () => {
+    expect(realise([sized(18_000, { cwd: "/elsewhere" })])).toBeUndefined();
+  });
+});
+
+test("the hook leaves the holdout's conversations alone", async () => {
+  const react = (group) => deferTools({ client: { platform: "claude" }, project: { config: WORKFLOW }, group });
+  expect(await react(undefined)).toEqual({ kind: "defer_tools", tools: ["Workflow"] });
+  expect(await react("holdout")).toBeUndefined();
+});

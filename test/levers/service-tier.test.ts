@@ -1,0 +1,33 @@
+import { expect, test } from "bun:test";
+import { loadServiceTierAdvisor } from "../../src/levers/service-tier/advisor.ts";
+import { conversation, countSaved, situationOf, step } from "../support/made-up-history.ts";
+import { Repo } from "../support/repo.ts";
+
+const advisor = await loadServiceTierAdvisor();
+const talk = ({ model = "gpt-6-luna", terms = { tier: "priority" }, interactive = true } = {}) =>
+  conversation([step(50_000, 0, { model, terms })], { client: "codex", setup: { interactive } });
+const situation = (toml = "", config = {}) => situationOf(new Repo({ "~/.codex/config.toml": toml }), "codex", config);
+
+test("the standard tier halves the price of the requests that had the default one, and of no other", () => {
+  const ledger = [talk(), talk({ model: "gpt-6.2-sol" }), talk({ interactive: false })];
+  const [{ values, caveat }] = advisor.propose(ledger, situation());
+  expect(caveat).toContain("more slowly");
+  expect(countSaved(ledger, advisor.simulate(ledger, situation("", values), "low"))).toBe(50_000);
+  expect(advisor.propose(ledger.slice(1), situation())).toEqual([]);
+});
+
+test.each([
+  ['service_tier = "fast"', 0],
+  ['\uFEFFservice_tier = "default"\r\n', 50_000],
+  ["[features]\nfast_mode = false", 50_000],
+])("with %j nothing is proposed, and the baseline follows the user's choice", (toml, fall) => {
+  expect(advisor.propose([talk()], situation(toml))).toEqual([]);
+  expect(countSaved([talk()], advisor.modernise([talk()], situation(toml)))).toBe(fall);
+});
+
+test("the realised saving counts only the requests that had the standard tier", () => {
+  expect(advisor.realise({ before: [], after: [talk({ terms: {} }), talk()] }, situation())).toEqual({
+    usd: expect.closeTo(0.05, 8),
+    evidence: "1 of 2 requests that would have had the priority tier had the standard one",
+  });
+});
