@@ -17,7 +17,10 @@ import { withScratch } from "../src/lib/scratch.ts";
 import { sum } from "../src/lib/statistics.ts";
 import { defaultConfig } from "../src/project/repository.ts";
 
-const { values: flags, positionals: homes } = parseArgs({ allowPositionals: true, options: { model: { type: "string" } } });
+const { values: flags, positionals: homes } = parseArgs({
+  allowPositionals: true,
+  options: { model: { type: "string" } },
+});
 
 await withScratch(async ({ home: emptyHome }) => {
   const readers = await loadReaders();
@@ -34,7 +37,10 @@ await withScratch(async ({ home: emptyHome }) => {
     const total = scaleRange(addRanges(advice.map(({ plan }) => plan.saving_usd)), 1 / baseline);
     console.log(`\n${billing}: ${percent(total.expected)} (${describeRange(total, percent)}) of ${dollars(baseline)}`);
     console.log(`  by home: ${advice.map(({ plan }) => percent(plan.share_of_bill.expected)).join(", ")}`);
-    for (const [id, rows] of Map.groupBy(advice.flatMap(({ levers }) => levers), (row) => row.id)) {
+    for (const [id, rows] of Map.groupBy(
+      advice.flatMap(({ levers }) => levers),
+      (row) => row.id,
+    )) {
       const alone = sum(rows.map(({ saving_usd }) => saving_usd.expected));
       const part = sum(rows.map(({ in_plan }) => in_plan?.saving_usd.expected ?? 0));
       console.log(`  ${id}: ${percent(alone / baseline)} alone, ${percent(part / baseline)} in the plan`);

@@ -117,3 +117,15 @@ test("the range narrows as the history grows", () => {
   expect(width(100)).toBeCloseTo(1.3, 1);
   expect(width(4)).toBeGreaterThan(9);
 });
+
+test("a very long history is simulated on a sample, and proposed for in full", () => {
+  const free = Array(99).fill({ model: "m", tokens: TOKENS, billedUsd: 0, added: [] });
+  const ledger = history(1000);
+  for (const { threads } of ledger) threads[0].steps.push(...free);
+  const [simulated, shown] = [new Set(), []];
+  const tenth = lever("a", ({ id }) => simulated.add(id) && 10);
+  const { propose } = tenth.advisor;
+  tenth.advisor.propose = (seen) => shown.push(seen.length) && propose();
+  expect(plan([tenth], {}, ledger)).toMatchObject({ baselineUsd: 100_000, saving: { expected: 10_000 } });
+  expect([simulated.size, shown[0]]).toEqual([250, 1000]);
+});

@@ -8,8 +8,9 @@ import { spendOf, totalOf } from "../../ledger/spend.ts";
 import type { Config } from "../../levers/table.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { Fields } from "../../lib/values.ts";
-import { isRealLoss, isWorthwhile, NOTHING } from "./range.ts";
-import { type AdvisedLever, Scenario } from "./scenario.ts";
+import { isRealLoss, isWorthwhile, NOTHING, scaleRange } from "./range.ts";
+import { drawSample } from "./sample.ts";
+import { type AdvisedLever, priceOnce, Scenario } from "./scenario.ts";
 import { type Candidate, fitSettings, type Quote, quoteSaving } from "./search.ts";
 
 /** Lever ids from the command line. A lever in `with` is taken, and so is one in `only` unless it would lose money. */
@@ -67,7 +68,8 @@ export function planClient(
   { settled, ...selection }: Selection & { settled: Fields },
 ): ClientPlan {
   const ledger = levers.reduce((so, { advisor }) => advisor.modernise?.(so, situation) ?? so, past);
-  const baseline = new Scenario(situation, ledger);
+  const { sample, rest } = drawSample(ledger);
+  const baseline = new Scenario(situation, sample, rest);
   const bill = sum(baseline.price("expected"));
   const doubt = findDoubt(past, baseline);
   const alone = levers.map((lever) => {
@@ -76,15 +78,23 @@ export function planClient(
   });
   const { scenario, quote } = combine(baseline, alone, bill);
   const chosen = new Map(scenario.listAdditions().map(({ lever, proposal }) => [lever.id, proposal]));
+  const baselineUsd = bill + sum(rest.map(priceOnce));
+  const scale = (saving: Range): Range => scaleRange(saving, baselineUsd / bill || 1);
   return {
-    baselineUsd: bill,
+    baselineUsd,
     doubt,
-    assessments: alone.map((one): Assessment => {
+    assessments: alone.map((assessed): Assessment => {
+      const one = { ...assessed, alone: scale(assessed.alone) };
       const proposal = chosen.get(one.lever.id);
       if (!proposal) return ["pays", "named"].includes(one.verdict) ? { ...one, verdict: "overlaps" } : one;
-      return { ...one, proposal, risk: proposal.risk ?? one.lever.risk, part: quote.parts.get(one.lever.id) };
+      return {
+        ...one,
+        proposal,
+        risk: proposal.risk ?? one.lever.risk,
+        part: scale(quote.parts.get(one.lever.id) ?? NOTHING),
+      };
     }),
-    saving: quote.total,
+    saving: scale(quote.total),
     findings: levers.flatMap(({ id, advisor }) =>
       (advisor.listFindings?.(ledger, situation) ?? []).map((finding) => ({ ...finding, lever: id })),
     ),
@@ -112,7 +122,7 @@ function assessAlone(
     obstacle ? 3 : manualStep ? 2 : (risk === "quality" || needsConsent) && !named ? 1 : 0;
   const agrees = ({ values }: Proposal<Config>): boolean =>
     Object.entries(values).every(([key, value]) => Bun.deepEquals(settled[key] ?? value, value));
-  const proposals = advised.advisor.propose(baseline.keepLedger("expected"), baseline.situation).filter(agrees);
+  const proposals = baseline.propose(advised).filter(agrees);
   const nearest = Math.min(...proposals.map(distance));
   const lever = {
     ...advised,

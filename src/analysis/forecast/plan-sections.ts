@@ -40,6 +40,7 @@ export function planSection({ plan, levers }: Advice): Section {
         text(`${subscribed} ran on a subscription, so dollars stand for usage of its limits, and not for a bill.`),
       taken.length > 0 && { kind: "ranking", items: taken },
       taken.length > 0 && text(`${COLUMNS} ${describeMonth(plan.days)}`, "note"),
+      subscribed === "" && text("On a subscription, dollars stand for usage, and not for a bill.", "note"),
       taken.length > 0 && text("token-optimizer optimize", "command"),
     ],
   };

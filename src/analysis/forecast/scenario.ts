@@ -21,20 +21,31 @@ export interface Addition {
 
 export class Scenario {
   private readonly followers = new Map<string, Scenario>();
+  private readonly proposals = new Map<string, Proposal<Config>[]>();
   private readonly ledgers: Partial<Record<Outlook, Ledger>> = {};
   private readonly costs: Partial<Record<Outlook, number[]>> = {};
 
   constructor(
     readonly situation: Situation<Config>,
     private readonly source: Ledger | Addition,
+    /** The conversations that are not simulated, where the ledger is a sample. */
+    private readonly rest: Ledger,
   ) {}
 
+  /** A lever's proposals for the whole history. It is shown every conversation, since any may use what it would drop. */
+  propose({ id, advisor }: AdvisedLever): Proposal<Config>[] {
+    return this.proposals.getOrInsertComputed(id, () =>
+      advisor.propose([...this.keepLedger("expected"), ...this.rest], this.situation),
+    );
+  }
+
   add(lever: AdvisedLever, proposal: Proposal<Config>): Scenario {
-    const key = JSON.stringify([lever.id, proposal]);
+    const key = JSON.stringify([lever.id, proposal.values]);
     const situation = { ...this.situation, config: { ...this.situation.config, ...proposal.values } };
-    const follower = this.followers.get(key) ?? new Scenario(situation, { lever, proposal, to: this });
-    this.followers.set(key, follower);
-    return follower;
+    return this.followers.getOrInsertComputed(
+      key,
+      () => new Scenario(situation, { lever, proposal, to: this }, this.rest),
+    );
   }
 
   /** The scenarios that lead from the baseline to this one, each with what it added. */
@@ -64,7 +75,5 @@ const knownCosts = new WeakMap<Conversation, number>();
 
 /** Simulations share the conversations that they leave alone. */
 export function priceOnce(conversation: Conversation): number {
-  const cost = knownCosts.get(conversation) ?? priceConversation(conversation);
-  knownCosts.set(conversation, cost);
-  return cost;
+  return knownCosts.getOrInsertComputed(conversation, priceConversation);
 }

@@ -22,10 +22,11 @@ export interface Quote {
 /** Whether the conversation at an index is among those that settings are chosen on. */
 type Part = (index: number) => boolean;
 
+const WHOLE: Part = () => true;
 const FOLDS = 4;
 
 /** The best settings of these levers, which are in the order of their stages, for a part of the history. */
-export function fitSettings(baseline: Scenario, levers: Candidate[], part: Part = () => true): Scenario {
+export function fitSettings(baseline: Scenario, levers: Candidate[], part: Part = WHOLE): Scenario {
   const total = (scenario: Scenario, outlook: Outlook): number =>
     sum(scenario.price(outlook).filter((_, index) => part(index)));
   const bill = total(baseline, "expected");
@@ -34,8 +35,8 @@ export function fitSettings(baseline: Scenario, levers: Candidate[], part: Part 
 
   function extend(from: Scenario, lever: Candidate, keepsAll: boolean): Scenario[] {
     const history = from.keepLedger("expected").filter((_, index) => part(index));
-    const proposals = lever.advisor.propose(history, from.situation).filter(lever.admits);
-    const ranked = rank(proposals.map((proposal) => from.add(lever, proposal)));
+    const proposals = part === WHOLE ? from.propose(lever) : lever.advisor.propose(history, from.situation);
+    const ranked = rank(proposals.filter(lever.admits).map((proposal) => from.add(lever, proposal)));
     const gain = (to: Scenario, outlook: Outlook): number => total(from, outlook) - total(to, outlook);
     const pays = (to: Scenario): boolean =>
       isWorthwhile(gain(to, "expected"), bill, to.listAdditions().at(-1)?.proposal.risk ?? lever.risk) &&
@@ -62,7 +63,7 @@ export function quoteSaving(baseline: Scenario, levers: Candidate[]): Quote {
   const costs = baseline.price("expected");
   const folds = dealFolds(costs);
   const fitted = [...new Set(folds)].sort().map((fold, _, all) => {
-    const scenario = fitSettings(baseline, levers, (index) => all.length === 1 || folds[index] !== fold);
+    const scenario = fitSettings(baseline, levers, all.length === 1 ? WHOLE : (index) => folds[index] !== fold);
     return { scenario, additions: scenario.listAdditions() };
   });
   const estimate = (findEnds: (fit: (typeof fitted)[number]) => [Scenario, Scenario]): Range => {
