@@ -25,7 +25,7 @@ const { values: flags, positionals: homes } = parseArgs({
 await withScratch(async ({ home: emptyHome }) => {
   const readers = await loadReaders();
   const ledgers = homes.map((HOME) => {
-    const { ledger } = readLedger({}, { ...readers, env: { HOME } });
+    const { ledger } = readLedger({ root: undefined, since: undefined }, { ...readers, env: { HOME } });
     const own = ledger.filter(({ client }) => client === DEFAULT_CLIENT.id);
     return flags.model ? moveToModel(own, flags.model) : own;
   });
