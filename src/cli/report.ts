@@ -14,6 +14,7 @@ import { readRuns, resultsPath } from "../benchmark/results.ts";
 import { benchmarkSection } from "../benchmark/section.ts";
 import type { Project } from "../core/project.ts";
 import { SCOPES } from "../core/project.ts";
+import { loadConversation } from "../ledger/listing.ts";
 import type { Config } from "../levers/table.ts";
 import { usageError } from "../lib/errors.ts";
 import { plural, toJson } from "../lib/text.ts";
@@ -93,11 +94,13 @@ async function readLocal(
   const { config, root } = project;
   const scope = scopeOf(args, root);
   const runs = readRuns(args.benchmark ?? resultsPath(root), args.benchmark !== undefined);
-  const { summary, details, ledger } = await withMeter("Reading the clients' logs", (progress) =>
+  const { summary, details, billed } = await withMeter("Reading the clients' logs", (progress) =>
     gather(project, scope, reporters, progress),
   );
   const holdsOut = config.holdout_percent > 0;
-  const plans = args.export ? [exportPlan(await makePlan(ledger, findPlanConfig(project, scope), Bun.env))] : undefined;
+  const plans = args.export
+    ? [exportPlan(await makePlan(billed.map(loadConversation), findPlanConfig(project, scope), Bun.env))]
+    : undefined;
   return {
     summary: { ...summary, ...(plans && { plans }) },
     report: {

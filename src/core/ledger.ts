@@ -72,8 +72,8 @@ export interface ContextItem extends LoggedItem {
 }
 
 /** Every request that is billed to a conversation. */
-export function listRequests({ threads }: Conversation): Aside[] {
-  return threads.flatMap(({ steps, asides }) => [...steps, ...asides]);
+export function listRequests({ threads }: { threads: Pick<Thread, "steps" | "asides">[] }): Aside[] {
+  return ([] as Aside[]).concat(...threads.flatMap(({ steps, asides }) => [steps, asides]));
 }
 
 /** A conversation whose threads are all left alone stays the same object. */

@@ -1,7 +1,7 @@
 /** Splits the bill by what caused it. Every request's cost is shared out whole, so the causes add up to the bill. */
 import { isMiss } from "../core/cache-replay.ts";
 import { LIFETIME_MILLISECONDS } from "../core/conversation-state.ts";
-import type { Aside, ContextItem, Ledger, Step, Thread } from "../core/ledger.ts";
+import type { Aside, ContextItem, Conversation, Ledger, Step, Thread } from "../core/ledger.ts";
 import { listRequests } from "../core/ledger.ts";
 import type { MissReason } from "../core/logs.ts";
 import { costAt, costOfRequest, type Prices, promptSize, type Rates, ratesOfRequest } from "../core/prices.ts";
@@ -53,6 +53,13 @@ const UNEXPLAINED: Label = { cause: "other", part: "unexplained" };
  * `ownSpend` is what levers spent on requests that no client logs.
  */
 export function causesOf(ledger: Ledger, ownSpend: SpendRow[] = []): Cause[] {
+  const causes = startCauses(ledger, ownSpend);
+  for (const conversation of ledger) causes.add(conversation);
+  return causes.rank();
+}
+
+/** `causesOf` for a caller that adds the ledger's conversations itself. This reads only up to the first priced one. */
+export function startCauses(ledger: Ledger, ownSpend: SpendRow[]): { add(one: Conversation): void; rank(): Cause[] } {
   const isPriced =
     ownSpend.some(({ cost_usd }) => cost_usd) ||
     ledger.some((one) => listRequests(one).some((each) => costOfRequest(each, one.prices) !== undefined));
@@ -63,19 +70,19 @@ export function causesOf(ledger: Ledger, ownSpend: SpendRow[] = []): Cause[] {
     const tally = addTo(addTo(bill, cause, usd), part, usd);
     if (name !== undefined) addTo(tally, name, usd);
   };
-  for (const { threads, prices } of ledger) {
+  const add = ({ threads, prices }: Conversation): void => {
     const pay = (request: Aside): Payment => splitCost(request, prices, isPriced);
     for (const thread of threads) {
       chargeSteps(thread, pay, charge);
       for (const aside of thread.asides) chargeAside(aside, thread, pay(aside), charge);
     }
-  }
+  };
   for (const { actor, cost_usd } of ownSpend) charge({ cause: "other", part: actor }, cost_usd ?? 0);
   const rank = ({ parts }: Tally): Cause[] =>
     [...parts]
       .sort(([, a], [, b]) => b.usd - a.usd)
       .map(([id, one]) => ({ id, cost_usd: isPriced ? one.usd : null, share: one.usd / bill.usd, parts: rank(one) }));
-  return rank(bill);
+  return { add, rank: () => rank(bill) };
 }
 
 /** Adds to one part of a tally, and returns that part. */

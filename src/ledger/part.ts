@@ -28,6 +28,9 @@ export interface PartFacts extends Whereabouts {
 /** All of a thread that one file has, whichever conversation it is billed to. */
 export type SizedThread = Pick<Thread, "steps" | "asides" | "totalled">;
 
+/** What can differ between the records of one request. */
+export type RequestFigures = Pick<UsageRecord, "tokens" | "terms" | "missReason" | "billedUsd">;
+
 /** Its items have no tokens yet. */
 export interface LoggedThread {
   steps: Step[];
@@ -86,7 +89,9 @@ export function readPart(path: string, client: ClientWith<"logs">, noteTakers: N
       } else if (event.kind === "setup") {
         Object.assign(part.setup, event.setup);
       } else if (event.kind === "request") {
-        if (isFirstSight(event.record, requests)) add(event.record.thread, event);
+        const first = requests.getOrInsert(event.record.id, event.record);
+        if (first === event.record) add(first.thread, event);
+        else keepFullest(first, event.record);
       } else if (event.kind === "tool" || event.kind === "text") {
         add(event.thread, { kind: "item", item: describe(event, part.cwd) });
       } else {
@@ -99,21 +104,13 @@ export function readPart(path: string, client: ClientWith<"logs">, noteTakers: N
   return { ...part, threads: [...threads.values()].map((entries) => sizeThread(buildThread(entries))) };
 }
 
-/**
- * Adds a request to `seen`, unless it is a repeat. A streamed answer is logged several times, its figures growing, so
- * the first record takes the fullest figures.
- */
-export function isFirstSight(record: UsageRecord, seen: Map<string, UsageRecord>): boolean {
-  const first = seen.get(record.id);
-  if (!first) {
-    seen.set(record.id, record);
-  } else if (contextAfter(record.tokens) >= contextAfter(first.tokens)) {
-    first.tokens = record.tokens;
-    if (record.terms) first.terms = record.terms;
-    if (record.missReason) first.missReason = record.missReason;
-    if (record.billedUsd !== undefined) first.billedUsd = record.billedUsd;
-  }
-  return !first;
+/** A streamed answer is logged several times, its figures growing. This gives the first record the fullest of them. */
+export function keepFullest(first: RequestFigures, repeat: RequestFigures): void {
+  if (contextAfter(repeat.tokens) < contextAfter(first.tokens)) return;
+  first.tokens = repeat.tokens;
+  if (repeat.terms) first.terms = repeat.terms;
+  if (repeat.missReason) first.missReason = repeat.missReason;
+  if (repeat.billedUsd !== undefined) first.billedUsd = repeat.billedUsd;
 }
 
 /** A log that was written on Windows can be read anywhere, as from WSL. */

@@ -2,9 +2,10 @@
 import type { Ledger } from "../core/ledger.ts";
 import { sum } from "../lib/statistics.ts";
 import type { Env } from "../lib/values.ts";
-import { assembleLedger } from "./assemble.ts";
+import { type DeferredPart, deferPart, listConversations } from "./assemble.ts";
 import { compareFiles, isWrittenSince, type LogFile, type LogReaders, listLogFiles, tryReading } from "./files.ts";
-import { type LogPart, type PartFacts, readPart, type SizedThread } from "./part.ts";
+import { type ListedConversation, loadConversation } from "./listing.ts";
+import { type PartFacts, readPart } from "./part.ts";
 import { findPlace, isWithin, type Place, startPlacing } from "./places.ts";
 
 export interface LogScope {
@@ -28,17 +29,21 @@ export interface SkippedRows {
   unreadable_files: number;
 }
 
-export interface LedgerReading {
-  ledger: Ledger;
+export interface LedgerListing {
+  conversations: ListedConversation[];
   /** Whether there was any log at all, in scope or not. */
   found: boolean;
   skipped: SkippedRows;
 }
 
-/** A part whose threads are loaded only if it is in scope. */
+export interface LedgerReading extends Omit<LedgerListing, "conversations"> {
+  ledger: Ledger;
+}
+
+/** A part that is fetched only if it is in scope. */
 interface ListedPart extends Pick<LogFile, "path" | "written"> {
   facts: PartFacts;
-  load(): SizedThread[];
+  fetch(): Omit<DeferredPart, "facts">;
 }
 
 /** Reads on this thread, and leaves the history alone. */
@@ -52,18 +57,19 @@ export function readLedger(scope: LogScope, source: LogSource): LedgerReading {
     const part = client && tryReading(() => readPart(file.path, client, source.noteTakers ?? {}));
     done += file.size;
     source.progress?.(done / (total || 1));
-    return part ? [{ ...file, facts: part, load: () => part.threads }] : [];
+    return part ? [{ ...file, facts: part, fetch: () => deferPart(part) }] : [];
   });
-  return { ...joinParts(parts, scope, source, files.length - parts.length), found: all.length > 0 };
+  const { conversations, skipped } = joinParts(parts, scope, source, files.length - parts.length);
+  return { ledger: conversations.map(loadConversation), skipped, found: all.length > 0 };
 }
 
-/** The ledger of the parts that are in scope. A conversation's first part decides for all of its parts. */
+/** The conversations of the parts that are in scope. A conversation's first part decides for all of its parts. */
 export function joinParts(
   parts: ListedPart[],
   { root, since }: LogScope,
   { clients }: LogReaders,
   unreadable: number,
-): Omit<LedgerReading, "found"> {
+): Omit<LedgerListing, "found"> {
   const home = root === undefined ? undefined : (findPlace(root) ?? { folder: root });
   const locate = startPlacing(
     parts.map(({ facts }) => facts),
@@ -78,12 +84,12 @@ export function joinParts(
   };
   const verdicts = new Map<string | undefined, ReturnType<typeof judge>>();
   const skipped = { broken_rows: 0, unknown_rows: 0, unreadable_files: unreadable };
-  const wanted = parts.flatMap((part): LogPart[] => {
+  const wanted = parts.flatMap((part): DeferredPart[] => {
     const { place, isWanted } = verdicts.getOrInsertComputed(part.facts.conversation, () => judge(part));
     if (!isWanted || !isWrittenSince(part, since)) return [];
     skipped.broken_rows += part.facts.brokenRows;
     skipped.unknown_rows += part.facts.unknownRows;
-    return [{ ...part.facts, place, threads: part.load() }];
+    return [{ ...part.fetch(), facts: { ...part.facts, place } }];
   });
-  return { ledger: assembleLedger(wanted, since), skipped };
+  return { conversations: listConversations(wanted, since), skipped };
 }

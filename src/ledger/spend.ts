@@ -1,10 +1,9 @@
 /** Requests added up, and priced. */
 import { type Static, Type } from "@sinclair/typebox";
-import type { Ledger } from "../core/ledger.ts";
+import type { Conversation, Ledger } from "../core/ledger.ts";
 import { listRequests } from "../core/ledger.ts";
 import type { UsageRecord } from "../core/logs.ts";
 import { costOfRequest, type Prices, plainId } from "../core/prices.ts";
-import { sum } from "../lib/statistics.ts";
 
 const Count = Type.Integer({ minimum: 0 });
 
@@ -36,6 +35,7 @@ const NOTHING = {
   cost_usd: 0,
   unpriced_requests: 0,
 };
+const SPEND_KEYS = Object.keys(NOTHING) as (keyof Spend)[];
 /** No time zone is finer than this, so all of one such slot is in one day. */
 const SLOT_MILLISECONDS = 15 * 60_000;
 
@@ -57,27 +57,33 @@ export function spendOf(records: UsageRecord[], prices: Prices | undefined): Spe
 
 export function totalOf(rows: Spend[]): Spend {
   const spend = { ...NOTHING };
-  for (const key of Object.keys(spend) as (keyof Spend)[]) spend[key] = sum(rows.map((row) => row[key] ?? 0));
+  for (const row of rows) for (const key of SPEND_KEYS) spend[key] += row[key] ?? 0;
   return withUnknownCost(spend);
 }
 
 /** One row for each day, client, model and actor. A model goes by its plain id, which holds no account or region. */
 export function spendRows(ledger: Ledger): SpendRow[] {
+  return mergeSpendRows(ledger.flatMap(listSpendRuns));
+}
+
+export function mergeSpendRows(rows: SpendRow[]): SpendRow[] {
+  return spendBy(rows, "day", "client", "model", "actor");
+}
+
+/** One row for each run of a conversation's requests that have the same day, model and actor. */
+export function listSpendRuns(conversation: Conversation): SpendRow[] {
   const dayOfSlot = memoized((slot: number) => dayOf(slot * SLOT_MILLISECONDS));
   const findDay = ({ time }: UsageRecord): string => dayOfSlot(Math.floor(time / SLOT_MILLISECONDS));
-  const rows = ledger.flatMap((conversation) =>
-    splitRuns(
-      listRequests(conversation),
-      (a, b) => a.model === b.model && a.actor === b.actor && findDay(a) === findDay(b),
-    ).map((records) => ({
-      day: findDay(records[0]),
-      client: conversation.client,
-      model: plainId(records[0].model),
-      actor: records[0].actor,
-      ...spendOf(records, conversation.prices),
-    })),
-  );
-  return spendBy(rows, "day", "client", "model", "actor");
+  return splitRuns(
+    listRequests(conversation),
+    (a, b) => a.model === b.model && a.actor === b.actor && findDay(a) === findDay(b),
+  ).map((records) => ({
+    day: findDay(records[0]),
+    client: conversation.client,
+    model: plainId(records[0].model),
+    actor: records[0].actor,
+    ...spendOf(records, conversation.prices),
+  }));
 }
 
 /** Sorted by the dimensions. */

@@ -7,6 +7,7 @@ import { loadReaders } from "../../src/analysis/ledger.ts";
 import { listRequests } from "../../src/core/ledger.ts";
 import { historyPath } from "../../src/ledger/history/database.ts";
 import { readHistory } from "../../src/ledger/history/read.ts";
+import { loadConversation } from "../../src/ledger/listing.ts";
 import { readLedger } from "../../src/ledger/read.ts";
 import { BINARY, Repo } from "../support/repo.ts";
 import { jsonl } from "../support/transcripts.ts";
@@ -34,7 +35,8 @@ function openHome() {
   const warnings = [];
   const read = async ({ off, root, ...source } = {}) => {
     const history = { off, warn: (text) => warnings.push(text) };
-    return (await readHistory({ root, history }, { ...readers, env, reader: "one", ...source })).ledger;
+    const { conversations } = await readHistory({ root, history }, { ...readers, env, reader: "one", ...source });
+    return conversations.map(loadConversation);
   };
   const write = (name, rows, folder = ".claude/projects/p") => {
     const path = join(repo.home, folder, `${name}.jsonl`);

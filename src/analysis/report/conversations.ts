@@ -1,5 +1,5 @@
-/** Spend by conversation and by the size of the context that each request sent, from one pass over the ledger. */
-import { type Aside, type Ledger, listRequests } from "../../core/ledger.ts";
+/** Spend by conversation and by the size of the context that each request sent. */
+import { type Aside, type Conversation, listRequests } from "../../core/ledger.ts";
 import { promptSize } from "../../core/prices.ts";
 import { dayOf, type Spend, spendOf, totalOf } from "../../ledger/spend.ts";
 
@@ -20,30 +20,37 @@ export interface ContextSizeSpend extends Spend {
 
 const SIZE_STEPS = [0, 50_000, 100_000, 200_000, 400_000];
 
+/** A conversation's spend, and the same by the size step of each request's context. */
+export interface SizedSpend {
+  whole: ConversationSpend;
+  bySize: Map<number | null, Spend>;
+}
+
+/** Undefined if no request is billed to it. */
+export function splitSpendBySize(conversation: Conversation): SizedSpend | undefined {
+  const requests = listRequests(conversation);
+  if (requests.length === 0) return undefined;
+  const { id, client, repository, folder, cwd, prices } = conversation;
+  const bySize = new Map([...Map.groupBy(requests, findSizeStep)].map(([size, own]) => [size, spendOf(own, prices)]));
+  const start = requests.reduce((first, { time }) => (time < first || Number.isNaN(first) ? time : first), Number.NaN);
+  const project = repository ?? folder ?? cwd;
+  return { whole: { id, client, project, started: dayOf(start), ...totalOf([...bySize.values()]) }, bySize };
+}
+
 /** Conversations come dearest first, and sizes smallest first. */
-export function tallyConversations(ledger: Ledger): { conversations: ConversationSpend[]; sizes: ContextSizeSpend[] } {
-  const bySize = new Map<number | null, Spend[]>([...SIZE_STEPS, null].map((size) => [size, []]));
-  const conversations = ledger.flatMap((conversation) => {
-    const requests = listRequests(conversation);
-    if (requests.length === 0) return [];
-    const spends = [...Map.groupBy(requests, findSizeStep)].map(([size, own]) => {
-      const spend = spendOf(own, conversation.prices);
-      bySize.get(size)?.push(spend);
-      return spend;
-    });
-    const start = requests.reduce(
-      (first, { time }) => (time < first || Number.isNaN(first) ? time : first),
-      Number.NaN,
-    );
-    const { id, client, repository, folder, cwd } = conversation;
-    return { id, client, project: repository ?? folder ?? cwd, started: dayOf(start), ...totalOf(spends) };
-  });
-  const sizes = [...bySize].map(([size, spends], index) => ({
+export function tallyConversations(all: SizedSpend[]): {
+  conversations: ConversationSpend[];
+  sizes: ContextSizeSpend[];
+} {
+  const sizes = [...SIZE_STEPS, null].map((size, index) => ({
     from_tokens: size,
     below_tokens: SIZE_STEPS[index + 1] ?? null,
-    ...totalOf(spends),
+    ...totalOf(all.flatMap(({ bySize }) => bySize.get(size) ?? [])),
   }));
-  return { conversations: conversations.sort(compareSpend), sizes: sizes.filter(({ requests }) => requests > 0) };
+  return {
+    conversations: all.map(({ whole }) => whole).sort(compareSpend),
+    sizes: sizes.filter(({ requests }) => requests > 0),
+  };
 }
 
 /** Dearest first. Tokens decide between those that have no price. */

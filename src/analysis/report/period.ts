@@ -87,10 +87,14 @@ export function compareRecentDays(rows: SpendRow[], period: Period): Change | un
 }
 
 /** The same conversations, billed only for their requests within the limits. */
-export function cutLedger(ledger: Ledger, { since, until }: TimeLimits): Ledger {
-  if (since === undefined && until === undefined) return ledger;
+export function cutLedger(ledger: Ledger, limits: TimeLimits): Ledger {
+  return ledger.map((one) => ({ ...one, threads: cutThreads(one.threads, limits) }));
+}
+
+export function cutThreads(threads: Thread[], { since, until }: TimeLimits): Thread[] {
+  if (since === undefined && until === undefined) return threads;
   const isBilled = ({ time }: Aside): boolean => time >= (since ?? -Infinity) && time < (until ?? Infinity);
-  return ledger.map((one) => ({ ...one, threads: one.threads.flatMap((thread) => splitThread(thread, isBilled)) }));
+  return threads.flatMap((thread) => splitThread(thread, isBilled));
 }
 
 /** One thread for each unbroken run of billed steps, with the steps before it as its context. */

@@ -16,7 +16,10 @@ const MIGRATIONS = [
    );
    CREATE INDEX parts_by_path ON parts (path);
    CREATE INDEX parts_by_conversation ON parts (conversation);
-   CREATE TABLE threads (part INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, numbers BLOB NOT NULL, symbols TEXT NOT NULL);`,
+   CREATE TABLE threads (
+     part INTEGER PRIMARY KEY, checksum INTEGER NOT NULL,
+     idHashes BLOB NOT NULL, integers BLOB NOT NULL, floats BLOB NOT NULL, symbols TEXT NOT NULL
+   );`,
 ];
 const LOCK_WAIT_MILLISECONDS = 10_000;
 
@@ -74,6 +77,8 @@ function migrate(database: Database): void {
     return MIGRATIONS.slice(version);
   };
   if (listPending().length === 0) return;
+  // Most rows are far longer than the default page, and each page is a read of its own.
+  database.run("PRAGMA page_size = 16384");
   const upgrade = database.transaction(() => {
     // Another run may have done this while we waited for the lock.
     for (const migration of listPending()) database.run(migration);

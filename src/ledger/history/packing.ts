@@ -1,15 +1,21 @@
 /**
- * The stored form of a log's threads: one run of numbers, and one list of the other values, each of which is listed once.
+ * The stored form of a log's threads: two runs of numbers, and one list of the other values, each of which is listed once.
  * It loads several times faster than JSON, and what it loads shares its strings. A change here needs a migration.
  */
 import type { ContextItem, Step } from "../../core/ledger.ts";
 import type { UsageRecord } from "../../core/logs.ts";
 import type { Fields } from "../../lib/values.ts";
+import { type DeferredPart, hashRequestIds } from "../assemble.ts";
 import type { SizedThread } from "../part.ts";
 
+/** All numbers are little-endian. */
 export interface PackedThreads {
-  /** 64-bit floats, little-endian. A value that is no number is given by its index in `symbols`. */
-  numbers: Uint8Array;
+  /** 32-bit integers, one for each request. */
+  idHashes: Uint8Array;
+  /** 32-bit integers: the lengths of lists and texts, and for a value that is no number, its index in `symbols`. */
+  integers: Uint8Array;
+  /** 64-bit floats: times and tokens. */
+  floats: Uint8Array;
   /** A JSON array. */
   symbols: string;
 }
@@ -23,24 +29,38 @@ const ITEM_FIELDS = new Set(["cause", "part", "name", "characters", "tokens"]);
 export function packThreads(threads: SizedThread[]): PackedThreads {
   const packer = new Packer();
   packer.writeThreads(threads);
-  return { numbers: new Uint8Array(new Float64Array(packer.numbers).buffer), symbols: JSON.stringify(packer.symbols) };
+  return {
+    idHashes: new Uint8Array(hashRequestIds(threads).buffer),
+    integers: new Uint8Array(new Int32Array(packer.integers).buffer),
+    floats: new Uint8Array(new Float64Array(packer.floats).buffer),
+    symbols: JSON.stringify(packer.symbols),
+  };
+}
+
+export function deferUnpacking(packed: PackedThreads): Omit<DeferredPart, "facts"> {
+  return { idHashes: viewAsIntegers(packed.idHashes), loadThreads: () => unpackThreads(packed) };
 }
 
 export function unpackThreads(packed: PackedThreads): SizedThread[] {
   return new Unpacker(packed).readThreads();
 }
 
+function viewAsIntegers({ buffer, byteOffset, length }: Uint8Array): Int32Array {
+  return new Int32Array(buffer, byteOffset, length / 4);
+}
+
 class Packer {
-  readonly numbers: number[] = [];
+  readonly integers: number[] = [];
+  readonly floats: number[] = [];
   readonly symbols: unknown[] = [];
   private readonly texts = new Map<string, number>();
   private readonly objects = new Map<string, number>();
 
   writeThreads(threads: SizedThread[]): void {
-    this.numbers.push(threads.length);
+    this.integers.push(threads.length);
     for (const { steps, asides, totalled } of threads) {
       for (const requests of [steps, asides]) {
-        this.numbers.push(requests.length);
+        this.integers.push(requests.length);
         for (const request of requests) this.writeRequest(request);
       }
       this.writeItems(totalled);
@@ -49,18 +69,19 @@ class Packer {
 
   private writeRequest(request: UsageRecord & Partial<Step>): void {
     const { id, model, actor, effort, time, tokens } = request;
-    this.numbers.push(this.symbols.push(id) - 1, this.addText(model), this.addText(actor), this.addText(effort), time);
-    this.numbers.push(tokens.input, tokens.cacheWrite, tokens.cacheWrite1h, tokens.cacheRead, tokens.output);
+    this.integers.push(this.symbols.push(id) - 1, this.addText(model), this.addText(actor), this.addText(effort));
+    this.floats.push(time, tokens.input, tokens.cacheWrite, tokens.cacheWrite1h, tokens.cacheRead, tokens.output);
     this.writeItems(request.added);
     this.writeItems(request.opening);
-    this.numbers.push(this.addRest(request, REQUEST_FIELDS));
+    this.integers.push(this.addRest(request, REQUEST_FIELDS));
   }
 
   private writeItems(items: ContextItem[] | undefined): void {
-    this.numbers.push(items?.length ?? ABSENT);
+    this.integers.push(items?.length ?? ABSENT);
     for (const item of items ?? []) {
-      this.numbers.push(this.addText(item.cause), this.addText(item.part), this.addText(item.name));
-      this.numbers.push(item.characters, item.tokens, this.addRest(item, ITEM_FIELDS));
+      this.integers.push(this.addText(item.cause), this.addText(item.part), this.addText(item.name));
+      this.integers.push(item.characters, this.addRest(item, ITEM_FIELDS));
+      this.floats.push(item.tokens);
     }
   }
 
@@ -88,18 +109,21 @@ class Packer {
 
 /** Each method reads its fields in the order in which they were packed. */
 class Unpacker {
-  private readonly numbers: Float64Array;
+  private readonly integers: Int32Array;
+  private readonly floats: Float64Array;
   private readonly symbols: unknown[];
-  private position = 0;
+  private nextInteger = 0;
+  private nextFloat = 0;
 
-  constructor({ numbers, symbols }: PackedThreads) {
-    this.numbers = new Float64Array(numbers.buffer, numbers.byteOffset, numbers.length / 8);
+  constructor({ integers, floats, symbols }: PackedThreads) {
+    this.integers = viewAsIntegers(integers);
+    this.floats = new Float64Array(floats.buffer, floats.byteOffset, floats.length / 8);
     this.symbols = JSON.parse(symbols);
   }
 
   readThreads(): SizedThread[] {
-    const readRequests = (): Step[] => Array.from({ length: this.readNumber() }, () => this.readRequest());
-    return Array.from({ length: this.readNumber() }, () => ({
+    const readRequests = (): Step[] => Array.from({ length: this.readInteger() }, () => this.readRequest());
+    return Array.from({ length: this.readInteger() }, () => ({
       steps: readRequests(),
       asides: readRequests(),
       totalled: this.readItems(),
@@ -112,13 +136,13 @@ class Unpacker {
       model: this.readSymbol(),
       actor: this.readSymbol(),
       effort: this.readSymbol(),
-      time: this.readNumber(),
+      time: this.readFloat(),
       tokens: {
-        input: this.readNumber(),
-        cacheWrite: this.readNumber(),
-        cacheWrite1h: this.readNumber(),
-        cacheRead: this.readNumber(),
-        output: this.readNumber(),
+        input: this.readFloat(),
+        cacheWrite: this.readFloat(),
+        cacheWrite1h: this.readFloat(),
+        cacheRead: this.readFloat(),
+        output: this.readFloat(),
       },
       added: this.readItems(),
       opening: this.readItems(),
@@ -127,7 +151,7 @@ class Unpacker {
   }
 
   private readItems(): ContextItem[] | undefined {
-    const length = this.readNumber() | 0;
+    const length = this.readInteger();
     if (length === ABSENT) return undefined;
     const items = new Array<ContextItem>(length);
     for (let index = 0; index < length; index++) {
@@ -135,8 +159,8 @@ class Unpacker {
         cause: this.readSymbol(),
         part: this.readSymbol(),
         name: this.readSymbol(),
-        characters: this.readNumber(),
-        tokens: this.readNumber(),
+        characters: this.readInteger(),
+        tokens: this.readFloat(),
       }) as ContextItem;
     }
     return items;
@@ -148,11 +172,15 @@ class Unpacker {
   }
 
   private readSymbol(): unknown {
-    const index = this.readNumber() | 0;
+    const index = this.readInteger();
     return index === ABSENT ? undefined : this.symbols[index];
   }
 
-  private readNumber(): number {
-    return this.numbers[this.position++] as number;
+  private readInteger(): number {
+    return this.integers[this.nextInteger++] as number;
+  }
+
+  private readFloat(): number {
+    return this.floats[this.nextFloat++] as number;
   }
 }

@@ -1,13 +1,14 @@
-/** Brings the history up to date with the clients' logs, and gives the ledger from it. */
+/** Brings the history up to date with the clients' logs, and lists the conversations in it. */
 import type { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
 import { sum } from "../../lib/statistics.ts";
 import { compareFiles, isWrittenSince, type LogFile, listLogFiles, listLogFolders } from "../files.ts";
-import { joinParts, type LedgerReading, type LogScope, type LogSource } from "../read.ts";
+import { joinParts, type LedgerListing, type LogScope, type LogSource } from "../read.ts";
 import { historyPath, withDatabase } from "./database.ts";
+import { deferUnpacking } from "./packing.ts";
 import { takeSnapshots } from "./parallel.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { listParts, loadThreads, saveSnapshots } from "./store.ts";
+import { fetchThreads, listParts, listReadLogs, saveSnapshots } from "./store.ts";
 
 export interface HistorySource extends LogSource {
   /** Names the code that reads logs and takes notes. A log that other code read is read again. */
@@ -20,7 +21,7 @@ export interface HistorySource extends LogSource {
 const BATCH_BYTES = 100e6;
 
 /** Every log is kept, whatever the scope, because it may be deleted before a command asks for it. */
-export function readHistory(scope: LogScope, source: HistorySource): Promise<LedgerReading> {
+export function readHistory(scope: LogScope, source: HistorySource): Promise<LedgerListing> {
   const { off = false, warn = () => {} } = scope.history ?? {};
   const [files, folders] = [listLogFiles(source), listLogFolders(source)];
   const path = historyPath(source.env);
@@ -28,12 +29,12 @@ export function readHistory(scope: LogScope, source: HistorySource): Promise<Led
   return withDatabase(isKept ? path : undefined, warn, async (database) => {
     const wanted = off ? files.filter((file) => isWrittenSince(file, scope.since)) : files;
     const unreadable = await saveChanged(database, wanted, source);
-    // One transaction, so that another run cannot replace a part between its listing and its loading.
+    // One transaction, so that another run cannot replace a part between its listing and its fetching.
     const load = database.transaction(() => {
       const parts = listParts(database)
         .filter((part) => folders.some((folder) => part.path.startsWith(folder)))
         .sort(compareFiles);
-      const listed = parts.map((part) => ({ ...part, load: () => loadThreads(database, part.id) }));
+      const listed = parts.map((part) => ({ ...part, fetch: () => deferUnpacking(fetchThreads(database, part.id)) }));
       return { ...joinParts(listed, scope, source, unreadable), found: files.length + parts.length > 0 };
     });
     return load();
@@ -43,7 +44,7 @@ export function readHistory(scope: LogScope, source: HistorySource): Promise<Led
 /** Reads and saves the files that are new or have changed. Returns how many could not be read. */
 async function saveChanged(database: Database, files: LogFile[], source: HistorySource): Promise<number> {
   const { reader, threadEntry, progress } = source;
-  const stored = new Map(listParts(database).flatMap((part) => (part.reader === reader ? [[part.path, part]] : [])));
+  const stored = listReadLogs(database, reader);
   const changed = files.filter(({ path, size, written }) => {
     const part = stored.get(path);
     return part?.size !== size || part.written !== written;

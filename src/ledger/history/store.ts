@@ -1,10 +1,11 @@
 /** The parts in the history, and the rule by which a new reading of a log replaces or joins the earlier ones. */
 import type { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
+import { listRequests } from "../../core/ledger.ts";
 import type { UsageRecord } from "../../core/logs.ts";
 import { contextAfter } from "../../core/prices.ts";
 import { attempt } from "../../lib/errors.ts";
-import type { PartFacts, SizedThread } from "../part.ts";
+import type { PartFacts } from "../part.ts";
 import { DamagedHistory } from "./database.ts";
 import { type PackedThreads, packThreads, unpackThreads } from "./packing.ts";
 import { digestFile, type Snapshot } from "./snapshot.ts";
@@ -15,18 +16,25 @@ export interface StoredPart extends Omit<Snapshot, "threads"> {
   reader: string | null;
 }
 
+type ReadLog = Pick<StoredPart, "path" | "size" | "written">;
 type Row = Omit<StoredPart, "facts"> & { facts: string };
 
 export function listParts(database: Database): StoredPart[] {
   return database.query<Row, []>("SELECT * FROM parts ORDER BY id").all().map(parseRow);
 }
 
-export function loadThreads(database: Database, part: number): SizedThread[] {
+/** By path, each log as it was when this reader read it. */
+export function listReadLogs(database: Database, reader: string): Map<string, ReadLog> {
+  const query = database.query<ReadLog, [string]>("SELECT path, size, written FROM parts WHERE reader = ?");
+  return new Map(query.all(reader).map((log) => [log.path, log]));
+}
+
+export function fetchThreads(database: Database, part: number): PackedThreads {
   const row = database
     .query<PackedThreads & { checksum: number }, [number]>("SELECT * FROM threads WHERE part = ?")
     .get(part);
   if (!row || row.checksum !== attempt(() => checksumOf(row))) throw new DamagedHistory("a checksum is wrong");
-  return unpackThreads(row);
+  return row;
 }
 
 /** Saves all or none, so that a kill or another run finds each log either as it was or as it is. */
@@ -51,11 +59,11 @@ function replaceEarlier(database: Database, snapshot: Snapshot): Snapshot {
   if (earlier.length === 0) return snapshot;
 
   const threads = unpackThreads(snapshot.threads);
-  const requests = new Map(listRecords(threads).map((record) => [record.id, record]));
+  const requests = new Map(listRequests({ threads }).map((record) => [record.id, record]));
   let { born } = snapshot;
   let { place } = facts;
   for (const part of earlier) {
-    const records = listRecords(loadThreads(database, part.id));
+    const records = listRequests({ threads: unpackThreads(fetchThreads(database, part.id)) });
     for (const record of records) keepRemainder(record, requests.get(record.id));
     if (part.facts.cwd === facts.cwd) place = part.facts.place ?? place;
     const isCurrent = part.path === path && part.reader !== null;
@@ -89,8 +97,8 @@ function insertPart(database: Database, snapshot: Snapshot, reader: string): voi
     .query("INSERT INTO parts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
     .run(path, facts.client, facts.conversation ?? null, size, written, born, digest, reader, JSON.stringify(facts));
   database
-    .query("INSERT INTO threads VALUES (?, ?, ?, ?)")
-    .run(lastInsertRowid, checksumOf(threads), threads.numbers, threads.symbols);
+    .query("INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?)")
+    .run(lastInsertRowid, checksumOf(threads), threads.idHashes, threads.integers, threads.floats, threads.symbols);
 }
 
 function parseRow(row: Row): StoredPart {
@@ -99,10 +107,6 @@ function parseRow(row: Row): StoredPart {
   return { ...row, facts };
 }
 
-function listRecords(threads: SizedThread[]): UsageRecord[] {
-  return threads.flatMap(({ steps, asides }) => [...steps, ...asides]);
-}
-
-function checksumOf({ numbers, symbols }: PackedThreads): number {
-  return Bun.hash.crc32(symbols, Bun.hash.crc32(numbers));
+function checksumOf({ idHashes, integers, floats, symbols }: PackedThreads): number {
+  return [idHashes, integers, floats, symbols].reduce((checksum, data) => Bun.hash.crc32(data, checksum), 0);
 }
