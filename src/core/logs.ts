@@ -80,6 +80,8 @@ export type LogEvent =
   | { kind: "request"; record: UsageRecord }
   | { kind: "tool"; use: ToolUse; thread?: string }
   | { kind: "text"; text: ContextText; thread?: string }
+  /** A running total's remainders, if it has any, have been given out. Their ids start with this one. */
+  | { kind: "total"; id: string }
   | { kind: "setup"; setup: ClientSetup }
   | { kind: "skill"; name: string; thread?: string }
   | { kind: "interruption"; thread?: string }

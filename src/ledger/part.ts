@@ -21,6 +21,8 @@ export interface PartFacts extends Whereabouts {
   /** The id of the conversation that the file belongs to. Undefined if no row says. */
   conversation: string | undefined;
   setup: ClientSetup;
+  /** The running totals whose rest it has worked out, if any. */
+  totals?: string[];
   brokenRows: number;
   unknownRows: number;
 }
@@ -88,6 +90,9 @@ export function readPart(path: string, client: ClientWith<"logs">, noteTakers: N
         Object.assign(part, { conversation: shortHash(session), cwd, place, remote: remote && hashRemote(remote) });
       } else if (event.kind === "setup") {
         Object.assign(part.setup, event.setup);
+      } else if (event.kind === "total") {
+        part.totals ??= [];
+        part.totals.push(event.id);
       } else if (event.kind === "request") {
         const first = requests.getOrInsert(event.record.id, event.record);
         if (first === event.record) add(first.thread, event);

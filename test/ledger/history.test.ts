@@ -9,6 +9,7 @@ import { historyPath } from "../../src/ledger/history/database.ts";
 import { readHistory } from "../../src/ledger/history/read.ts";
 import { loadConversation } from "../../src/ledger/listing.ts";
 import { readLedger } from "../../src/ledger/read.ts";
+import { sum } from "../../src/lib/statistics.ts";
 import { BINARY, Repo } from "../support/repo.ts";
 import { jsonl } from "../support/transcripts.ts";
 
@@ -28,6 +29,14 @@ const answer = (id, output = 10, more = {}) => ({
   },
   ...more,
 });
+
+const totals = (inputTokens, outputTokens) => ({
+  type: "cost-state",
+  startTime: 1,
+  totalCostUSD: outputTokens,
+  modelUsage: { "claude-opus-4-6": { inputTokens, outputTokens } },
+});
+const BOUNDARY = { type: "system", subtype: "compact_boundary", uuid: "boundary", cwd: "/repo" };
 
 function openHome() {
   const repo = new Repo({});
@@ -126,12 +135,6 @@ test("a log that is cut within a streamed answer keeps the full figures", async 
 });
 
 test("running totals do not count again the requests of a deleted subagent, or of a lost start", async () => {
-  const totals = (inputTokens, outputTokens) => ({
-    type: "cost-state",
-    startTime: 1,
-    totalCostUSD: outputTokens,
-    modelUsage: { "claude-opus-4-6": { inputTokens, outputTokens } },
-  });
   const { write, outputs } = openHome();
   write("a", [answer("1", 1), totals(200, 7)]);
   const worker = write("agent-x", [answer("2", 2)], ".claude/projects/p/a/subagents");
@@ -140,6 +143,22 @@ test("running totals do not count again the requests of a deleted subagent, or o
   expect(await outputs({ reader: "two" })).toEqual([1, 4, 2]);
   write("a", [answer("3", 3, { parentUuid: "lost" }), totals(300, 10)]);
   expect((await outputs()).sort()).toEqual([1, 2, 3, 4]);
+});
+
+test.each([
+  ["has its original's rows", [answer("1", 1)], 0],
+  ["has its original's rows and spend of its own", [answer("1", 1)], 3],
+  ["opens with a compaction", [BOUNDARY], 3],
+])("a fork that %s costs the same when it is read again without the original", async (_, copied, own) => {
+  const { write, outputs } = openHome();
+  const original = write("a", [answer("1", 1), ...copied.filter((row) => row === BOUNDARY), totals(200, 8)]);
+  const fork = write("b", [...copied, answer("2", 2), totals(300, 10 + own)]);
+  const total = async (options) => sum(await outputs(options));
+  expect(await total()).toBe(10 + own);
+  fs.rmSync(original);
+  expect(await total({ reader: "two" })).toBe(10 + own);
+  fs.appendFileSync(fork, jsonl([answer("3", 5), totals(400, 19 + own)]));
+  expect([await total(), await total({ reader: "three" })]).toEqual([19 + own, 19 + own]);
 });
 
 test("only the log folders in use are counted, however they are linked or listed", async () => {

@@ -5,7 +5,7 @@ import { listRequests } from "../../core/ledger.ts";
 import type { UsageRecord } from "../../core/logs.ts";
 import { contextAfter } from "../../core/prices.ts";
 import { attempt } from "../../lib/errors.ts";
-import type { PartFacts } from "../part.ts";
+import type { PartFacts, SizedThread } from "../part.ts";
 import { DamagedHistory } from "./database.ts";
 import { type PackedThreads, packThreads, unpackThreads } from "./packing.ts";
 import { digestFile, type Snapshot } from "./snapshot.ts";
@@ -64,12 +64,14 @@ function replaceEarlier(database: Database, snapshot: Snapshot): Snapshot {
   let { place } = facts;
   for (const part of earlier) {
     const records = listRequests({ threads: unpackThreads(fetchThreads(database, part.id)) });
-    for (const record of records) keepRemainder(record, requests.get(record.id));
+    keepRemainders(threads, records, part.facts.totals ?? []);
     if (part.facts.cwd === facts.cwd) place = part.facts.place ?? place;
     const isCurrent = part.path === path && part.reader !== null;
     const hasGrown =
       isCurrent && part.size <= snapshot.size && part.digest === attempt(() => digestFile(path, part.size));
-    const isNeedless = hasGrown || records.every((record) => isHeld(record, requests.get(record.id)));
+    const hasLostTotals = part.facts.totals?.some((id) => !facts.totals?.includes(id));
+    const isNeedless =
+      (hasGrown && !hasLostTotals) || records.every((record) => isHeld(record, requests.get(record.id)));
     if (part.path === path || (isNeedless && records.length > 0)) born = Math.min(born, part.born);
     if (isNeedless) {
       database.query("DELETE FROM parts WHERE id = ?").run(part.id);
@@ -86,9 +88,19 @@ function isHeld(stored: UsageRecord, read: UsageRecord | undefined): boolean {
   return read !== undefined && contextAfter(read.tokens) >= contextAfter(stored.tokens);
 }
 
-/** A remainder grows when a log that explained part of it is deleted, but the history still has that log's requests. */
-function keepRemainder(stored: UsageRecord, read: UsageRecord | undefined): void {
-  if (read?.isRemainder && isHeld(stored, read)) read.tokens = stored.tokens;
+/**
+ * The rest of a running total grows when a log that explained part of it is deleted, such as a subagent's or a fork's
+ * original. The history still has that log's spend, so the rest of a total that was read before can only shrink.
+ */
+function keepRemainders(threads: SizedThread[], stored: UsageRecord[], totals: string[]): void {
+  for (const thread of threads) {
+    thread.asides = thread.asides.flatMap((read) => {
+      if (!read.isRemainder || !totals.some((id) => read.id.startsWith(id))) return read;
+      const earlier = stored.find(({ id }) => id === read.id);
+      if (!earlier) return [];
+      return isHeld(earlier, read) ? earlier : read;
+    });
+  }
 }
 
 function insertPart(database: Database, snapshot: Snapshot, reader: string): void {

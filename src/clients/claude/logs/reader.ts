@@ -59,8 +59,7 @@ export function openTranscript(path: string): RowReader {
   };
 
   const readStep = (row: Fields, worker: Worker | undefined): LogEvent[] => {
-    if (row.type === "cost-state" && !inside)
-      return unitemised.settle(row).map((record) => ({ kind: "request", record }));
+    if (row.type === "cost-state" && !inside) return unitemised.settle(row);
     if (row.subtype === "compact_boundary") {
       if (!worker) unitemised.noteBoundary(row);
       const kept = worker?.thread ? [] : prefix.dropListings();

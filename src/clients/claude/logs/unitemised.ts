@@ -1,6 +1,6 @@
 /** Spend that has no row of its own, such as compaction: the client's running totals, less every logged request. */
 import { basename, dirname, join } from "node:path";
-import type { UsageRecord } from "../../../core/logs.ts";
+import type { LogEvent, UsageRecord } from "../../../core/logs.ts";
 import { contextAfter, plainId } from "../../../core/prices.ts";
 import { filesIn } from "../../../lib/settings-files.ts";
 import { sum } from "../../../lib/statistics.ts";
@@ -56,18 +56,20 @@ export class UnitemisedSpend {
   }
 
   /** The records for what a `cost-state` row shows beyond all that came before it. */
-  settle(row: Fields): UsageRecord[] {
+  settle(row: Fields): LogEvent[] {
     const state = parseCostState(row);
     if (state.counts.size === 0) return [];
     const isCopy = row.sessionId !== undefined && row.sessionId !== basename(this.path, ".jsonl");
-    if (isCopy || (state.startTime !== this.startTime && !this.findBaseline(state))) this.takeAsGiven(state);
+    const isGiven = isCopy || (state.startTime !== this.startTime && !this.findBaseline(state));
+    if (isGiven) this.takeAsGiven(state);
     this.startTime = state.startTime;
     const records = this.findRemainders(state).flatMap(([model, counts]) => {
       addCounts(this.settled, model, counts);
       return this.buildRecords(state, model, counts);
     });
     this.boundaries = [];
-    return records;
+    const events = records.map((record): LogEvent => ({ kind: "request", record }));
+    return isGiven ? events : [...events, { kind: "total", id: identifyState(state) }];
   }
 
   /** Sets aside what a count had reached in the transcript that this one came from. False if that is lost. */
@@ -107,7 +109,7 @@ export class UnitemisedSpend {
     const turn = this.lastTurn && plainId(this.lastTurn.model) === model ? this.lastTurn : undefined;
     const boundary = turn && this.boundaries.at(-1);
     const build = (purpose: UsageRecord["purpose"], { webSearches, ...tokens }: Counts): UsageRecord => ({
-      id: `cost-state:${state.startTime}:${state.usd}:${model}:${purpose}`,
+      id: `${identifyState(state)}${model}:${purpose}`,
       time: Date.parse(`${boundary?.timestamp}`) || this.lastTurn?.time || state.startTime || Number.NaN,
       model: turn?.model ?? model,
       actor: "parent",
@@ -124,6 +126,10 @@ export class UnitemisedSpend {
       ({ tokens, terms }) => contextAfter(tokens) > 0 || terms?.webSearches,
     );
   }
+}
+
+function identifyState({ startTime, usd }: CostState): string {
+  return `cost-state:${startTime}:${usd}:`;
 }
 
 /** A streamed answer is logged several times, its figures growing. */
