@@ -32,7 +32,14 @@ export interface ClientSettings {
 
 /** When a client calls our hook. Levers say which triggers they want, and each client says how one is registered. */
 export type Trigger =
-  "before_tool" | "after_read" | "before_write" | "before_spawn" | "session" | "session_start" | "before_compaction";
+  | "before_tool"
+  | "after_read"
+  | "before_write"
+  | "before_spawn"
+  | "before_prompt"
+  | "session_end"
+  | "session_start"
+  | "before_compaction";
 
 export interface HookFile {
   name: string;

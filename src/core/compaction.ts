@@ -27,6 +27,8 @@ export interface Compaction {
   variable?: string;
   /** For a client with no setting: how to start it so that these conversations get a window. */
   describeManualStep?(window: number, conversations: Conversation[]): string | undefined;
+  /** Whether, in this run, the user can rewind and then compact with no trace in the transcript until afterwards. */
+  mayHideRewind?(env: Env): boolean;
   /** The arguments that start it on a model whose default point is above the recommended ones. */
   trialArgs?: string[];
 }

@@ -37,6 +37,8 @@ export interface SessionEvent extends EventOrigin {
 /** The client is about to ask for a summary of the conversation. */
 export interface CompactionEvent extends EventOrigin {
   kind: "compaction";
+  /** The user asked for it. */
+  isManual: boolean;
 }
 
 /** An event that only a mod can send: our code, running inside the client. Each is about the main thread. */

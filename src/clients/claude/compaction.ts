@@ -28,6 +28,7 @@ export const claudeCompaction: Compaction = {
   listOverrides,
   locateSetting: (env) => ({ file: join(claudeHome(env), "settings.json"), path: [SETTING] }),
   variable: VARIABLE,
+  mayHideRewind: ({ CLAUDE_CODE_ENTRYPOINT: entry }) => entry !== undefined && entry !== "sdk-cli",
 };
 
 function listOverrides(cwd: string | undefined, env: Env): PointOverride[] {

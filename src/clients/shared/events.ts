@@ -57,7 +57,7 @@ export function parseEvent(payload: Fields, client: HookClient, env: Env): HookE
     case "sessionend":
       return { ...origin, kind: "session", cause: asText(payload.source ?? payload.reason) };
     case "precompact":
-      return { ...origin, kind: "compaction" };
+      return { ...origin, kind: "compaction", isManual: payload.trigger === "manual" };
     case "mod":
       return parseModEvent(payload, origin);
     default:

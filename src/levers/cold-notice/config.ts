@@ -27,7 +27,7 @@ export const coldNoticeInstaller: Installer<ColdNoticeConfig> = {
         "Say what a large conversation costs once its cache has lapsed. auto adds no hook for this, and on does",
     },
   },
-  triggers: (config) => (config.cold_notice === "on" ? ["session"] : []),
+  triggers: (config) => (config.cold_notice === "on" ? ["before_prompt"] : []),
   files: () => [],
   instructions: () => "",
 };

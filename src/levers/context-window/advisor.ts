@@ -128,7 +128,8 @@ function realise({ after }: Observed, situation: Case, window: number): Realised
   const point = window - situation.compaction.reserve;
   const { ledger, replays, overhead } = replayLedger(after, situation, "expected", ({ standard, override }, thread) => {
     const isOurs = point < standard && (!override || override.isUserWindow);
-    const isDueToOldPoint = (tokens: number): boolean => tokens > point * (1 - SLACK);
+    const isDueToOldPoint = (tokens: number): boolean =>
+      tokens > point * (1 - SLACK) && tokens < standard * (1 - SLACK);
     return isOurs && thread.steps.some((step) => step.compaction)
       ? { point: standard, carryOver: 0, isDueToOldPoint }
       : undefined;

@@ -1,7 +1,7 @@
 import { adviseSetup, broken, type Check, type CheckContext, type LeverChecks, ok, warning } from "../../core/check.ts";
 import { grouped } from "../../lib/format.ts";
 import type { WindowConfig } from "./config.ts";
-import { CARRY_OVER_TRIGGERS } from "./install.ts";
+import { listCarryOverTriggers } from "./install.ts";
 import { findOverride, isSetByMod, nameWindowKey, readWindow } from "./window.ts";
 
 const LABEL = "context window";
@@ -25,7 +25,7 @@ export async function checkWindow(context: CheckContext<WindowConfig>): Promise<
     if (point >= TIGHT_POINT) return ok(LABEL, compacts);
     return warning(LABEL, `${compacts}; a run whose context refills at once can be aborted`, `raise ${key}`);
   };
-  const { missing } = context.findRegistrations(...CARRY_OVER_TRIGGERS);
+  const { missing } = context.findRegistrations(...listCarryOverTriggers(compaction));
   const carryOver = missing
     ? broken("carry-over", `no hook on ${missing.map(({ event }) => event).join(", ")}`, setup)
     : ok("carry-over", "on");

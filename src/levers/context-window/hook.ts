@@ -4,6 +4,7 @@ import type { Effect } from "../../core/event.ts";
 import type { HookContext } from "../../core/lever.ts";
 import { UserError } from "../../lib/errors.ts";
 import type { WindowConfig } from "./config.ts";
+import { endPhase, markPhase } from "./postpone.ts";
 import { isSetByMod, readWindow } from "./window.ts";
 
 const SUMMARY_BRIEF =
@@ -14,12 +15,18 @@ const SUMMARY_BRIEF =
 export async function reactToEvent(context: HookContext<WindowConfig>): Promise<Effect | undefined> {
   const { event, client, project, env, group } = context;
   const window = readWindow(project.config, client);
+  if (event.kind === "prompt") return window && endPhase(context, "compacted") ? carryOver(context) : undefined;
   const compaction = window && !event.agentId && (await client.load.compaction?.());
   if (!compaction) return undefined;
   const isByMod = isSetByMod(project.config, compaction);
   if (isByMod && group === "holdout") return undefined;
-  if (event.kind === "compaction") return { kind: "brief_summariser", text: SUMMARY_BRIEF };
-  if (event.kind === "session") return carryOver(context);
+  if (event.kind === "compaction") {
+    if (event.isManual && compaction.mayHideRewind?.(env)) markPhase(context, "compacting");
+    else endPhase(context, "compacting");
+    return { kind: "brief_summariser", text: SUMMARY_BRIEF };
+  }
+  if (event.kind === "session")
+    return endPhase(context, "compacting") && markPhase(context, "compacted") ? undefined : carryOver(context);
   // The variable would beat every setting, among them a smaller window that the user chose for one model.
   if (!isByMod || !compaction.variable || compaction.listOverrides(event.cwd, env).length > 0) return undefined;
   return { kind: "set_variables", values: { [compaction.variable]: `${window}` } };

@@ -1,8 +1,18 @@
 /** Chooses what to quote of the user's messages where they do not all fit. Nothing is ever reworded. */
 
-/** What a passage is, in the order in which passages get room. */
-const KINDS = ["lasting_rule", "rule", "task", "prose", "pasted"] as const;
-type Kind = (typeof KINDS)[number];
+/**
+ * What a passage is. A lower tier gets room first. Within a tier the messages take turns, and a passage that is less
+ * surely a lasting rule waits for some turns.
+ */
+const KINDS = {
+  lasting_rule: { tier: 0, wait: 0 },
+  rule: { tier: 0, wait: 1 },
+  likely_rule: { tier: 0, wait: 4 },
+  task: { tier: 1, wait: 0 },
+  prose: { tier: 2, wait: 0 },
+  pasted: { tier: 3, wait: 0 },
+};
+type Kind = keyof typeof KINDS;
 
 /** A sentence, a short line or a run of pasted lines, with the white space after it. */
 interface Passage {
@@ -10,10 +20,18 @@ interface Passage {
   kind: Kind;
 }
 
-const LASTING_RULE =
-  /\b(?:always|never|from now on|going forward|in (?:the )?future|whenever|every time|each time|remember|rules?|constraints?|under no|at all times|immer|niemals|toujours|jamais|siempre|sempre|nunca)\b|всегда|никогда|永远|始终|总是|规则|必ず|常に|絶対|항상|절대/i;
-const RULE =
-  /\b(?:do not|don['’]?t|must(?:n['’]t)?|should(?:n['’]t| not)|only|avoid|prefer|instead|make sure|ensure|keep|leave|stop|stick to|without|unless|important|requirements?|forbidden|not allowed|off.limits|before (?:you|\w+ing)|nicht|ne pas|no uses|não)\b|(?:^|[,;] *|[-*] +|please )(?:use|no|not|ask)\b|нельзя|не надо|不要|必须|禁止|ないで|하지 ?마/i;
+/** "It always fails" and "I don't know" are reports, and no rules. */
+const NO_REPORT = /(?<!\b(?:i|it|this|that|they|tests?) )/.source;
+const LASTING_RULE = new RegExp(
+  `${NO_REPORT}${/\b(?:always|never|from now on|going forward|in (?:the )?future|whenever|(?:every|each) time|remember|rules?|constraints?|under no|at all times|immer|niemals|toujours|jamais|siempre|sempre|nunca)\b|всегда|никогда|永远|始终|总是|规则|必ず|常に|絶対|항상|절대/.source}`,
+  "i",
+);
+const RULE = new RegExp(
+  `${NO_REPORT}${/\b(?:do not|don['’]?t|must(?:n['’]t)?|avoid|make sure|stick to|forbidden|not allowed|off.limits|requirements?)\b|\bi prefer\b|нельзя|не надо|不要|必须|禁止|ないで|하지 ?마/.source}`,
+  "i",
+);
+const LIKELY_RULE =
+  /\b(?:should(?:n['’]t)?|only|prefer|instead|ensure|keep|leave|stop|without|unless|important|before (?:you|\w+ing)|nicht|pas|não)\b|(?:^|[,;] *|[-*] +|please )(?:use|no|not|ask)\b/i;
 /** An answer that means nothing without its question, and could pass for consent to something else. */
 const CHATTER =
   /^(?:(?:y|n|yes|yep|yeah|no|nope|ok|okay|sure|thanks|thank you|please|continue|proceed|go on|go ahead|keep going|do it|try again|great|good|nice|cool|perfect|looks good|lgtm|done)\b[\s,.!]*)+$/i;
@@ -65,21 +83,22 @@ export function quoteInstructions(prompts: string[], room: number, countTokens: 
 }
 
 /**
- * Within a kind the messages take turns, so that one long message cannot crowd out the others: the first message, and
- * then the rest from the latest back. A rule that was repeated counts where it last stood.
+ * Taking turns keeps one long message from crowding out the others. The first message goes first, and then the rest
+ * from the latest back. A rule that was repeated counts where it last stood.
  */
 function rankPassages(messages: Passage[][]): { passage: Passage; message: Passage[]; before?: Passage }[] {
-  const lastOfRule = new Map(messages.flat().map((passage) => [passage.text.trim(), passage]));
+  const lastByText = new Map(messages.flat().map((passage) => [passage.text.trim(), passage]));
   const ranked = [...messages.slice(0, 1), ...messages.slice(1).reverse()].flatMap((message) => {
-    const turns = KINDS.map(() => 0);
+    const turns = new Map<Kind, number>();
     return message.map((passage, index) => {
-      const isRepeated = passage.kind.endsWith("rule") && lastOfRule.get(passage.text.trim()) !== passage;
-      const rank = KINDS.indexOf(isRepeated ? "pasted" : passage.kind);
-      turns[rank] = (turns[rank] ?? 0) + 1;
-      return { passage, message, before: message[index - 1], rank, turn: turns[rank] };
+      const isRepeated = isRule(passage.kind) && lastByText.get(passage.text.trim()) !== passage;
+      const kind = isRepeated ? "pasted" : passage.kind;
+      const turn = turns.get(kind) ?? KINDS[kind].wait;
+      turns.set(kind, turn + 1);
+      return { passage, message, before: message[index - 1], tier: KINDS[kind].tier, turn };
     });
   });
-  return ranked.sort((a, b) => a.rank - b.rank || a.turn - b.turn);
+  return ranked.sort((a, b) => a.tier - b.tier || a.turn - b.turn);
 }
 
 /** The passages, joined, are the message. The items of a list are rules if the line that introduces them is one. */
@@ -100,7 +119,7 @@ function splitMessage(message: string): Passage[] {
     } else {
       for (const text of line.length > SHORT_LINE ? line.split(SENTENCE_END) : [line]) {
         const kind = classifyProse(text);
-        passages.push({ text, kind: isItem && KINDS.indexOf(listKind) < KINDS.indexOf(kind) ? listKind : kind });
+        passages.push({ text, kind: isItem && isRule(listKind) && kind !== "lasting_rule" ? listKind : kind });
       }
       if (!isItem) listKind = /^#|:\W*$/.test(line.slice(-SHORT_LINE)) ? classifyProse(line) : "prose";
     }
@@ -109,5 +128,10 @@ function splitMessage(message: string): Passage[] {
 }
 
 function classifyProse(text: string): Kind {
-  return LASTING_RULE.test(text) ? "lasting_rule" : RULE.test(text) ? "rule" : "prose";
+  if (LASTING_RULE.test(text)) return "lasting_rule";
+  return RULE.test(text) ? "rule" : LIKELY_RULE.test(text) ? "likely_rule" : "prose";
+}
+
+function isRule(kind: Kind): boolean {
+  return KINDS[kind].tier === 0;
 }

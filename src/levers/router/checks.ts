@@ -17,8 +17,8 @@ async function listChecks(context: CheckContext<RouterConfig>): Promise<Check[]>
   const [router] = await loadCapabilities([client], "routing");
   const setup = adviseSetup(client);
   const { missing } = context.findRegistrations(...ROUTER_TRIGGERS);
-  // Other levers use the start of a session too.
-  const { present } = context.findRegistrations("session", "before_spawn");
+  // Other levers use prompts and the start of a session too.
+  const { present } = context.findRegistrations("session_end", "before_spawn");
   if (!router) return mode === "off" ? [] : [ok("routing", "not on this client")];
   if (mode === "off")
     return [present ? warning("routing", "off, but its hooks are registered", setup) : ok("routing", "off")];

@@ -12,7 +12,7 @@ import { verifiedModels } from "./catalogue.ts";
 import type { RouterConfig } from "./config.ts";
 import { ROUTING_MODES } from "./terms.ts";
 
-export const ROUTER_TRIGGERS: Trigger[] = ["session", "session_start", "before_spawn"];
+export const ROUTER_TRIGGERS: Trigger[] = ["before_prompt", "session_start", "session_end", "before_spawn"];
 
 const SKILL = {
   name: "token-optimizer-routing",
