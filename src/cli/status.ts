@@ -1,3 +1,4 @@
+import { describeLoss } from "../analysis/applied/section.ts";
 import { showCost } from "../analysis/report/opening.ts";
 import { estimatedUsd, UNAVAILABLE } from "../core/figure.ts";
 import type { Scope } from "../core/project.ts";
@@ -47,6 +48,11 @@ function printStatus(status: Status): void {
     heading("What it does");
     table(undefined, status.levers.map(describeLever));
   }
+  for (const row of status.applied) {
+    if (!row.undo) continue;
+    paragraph(describeLoss(row), "yellow");
+    say(row.undo, "cyan");
+  }
   if (status.clients.length > 0) {
     heading("Where");
     table(undefined, status.clients.map(describeClient));
@@ -72,11 +78,11 @@ function summariseStatus({ state, off_because: why, ok }: Status): string {
 function describeLever(lever: LeverRow): string[] {
   const { title, effect, last_acted: last, predicted_saving_usd: predicted, realised_saving_usd: realised } = lever;
   const facts = [
-    last ? `last acted ${describeAge(last)}` : `no action in ${RECENT_DAYS} days`,
+    last && `last acted ${describeAge(last)}`,
     predicted !== undefined && `predicted to save ${estimatedUsd(predicted)}`,
     realised !== undefined && `${realised < 0 ? "lost" : "saved"} ${estimatedUsd(Math.abs(realised))}`,
   ];
-  return [title, effect, facts.filter(Boolean).join(", ")];
+  return [title, effect, facts.filter(Boolean).join(", ") || `no action in ${RECENT_DAYS} days`];
 }
 
 function describeClient({ name, scope, last_seen: last, capped }: Status["clients"][number]): string[] {

@@ -51,12 +51,15 @@ export interface SharedTotals {
   spend: SpendRow[] | null;
 }
 
+/** What a lever spent on requests of its own. A holdout charges it to the conversation with this id. */
+export type OwnSpendRow = SpendRow & { conversation?: string };
+
 /** A lever's part of a report. `Totals` go into an export, and `Details` stay on this machine. */
 export interface Reporter<Config, Fields = object, Totals = object, Details = unknown> {
   /** Its keys in an export. They hold only numbers, which are added up when exports are merged. */
   totals?: TProperties;
   /** `spend` is for requests of its own that no client logs. */
-  gather(evidence: Evidence<Config>): { totals?: Totals; details?: Details; spend?: SpendRow[] };
+  gather(evidence: Evidence<Config>): { totals?: Totals; details?: Details; spend?: OwnSpendRow[] };
   /** The model that it asked for on behalf of a worker's agent, if it asked. */
   findRequestedModel?(agent: string | undefined, client: Client, config: Config): string | undefined;
   /** Its fields in the report's JSON. A report of merged exports has no details. */
@@ -77,6 +80,6 @@ export interface LeverStatus {
   effect: string;
   /** Matches the outcomes in the decision log that are its actions. */
   actions: RegExp;
-  predictedUsd?: number;
+  /** For a lever that is on without `optimize`. An applied one's saving comes from its advisor. */
   realisedUsd?: number;
 }

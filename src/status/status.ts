@@ -1,4 +1,6 @@
 /** What is on, what was spent and saved, and what is broken. It is composed from the table of levers. */
+import type { AppliedRow } from "../analysis/applied/check.ts";
+import { checkAppliedLevers } from "../analysis/applied/check.ts";
 import { loadFromLevers, openLedger } from "../analysis/ledger.ts";
 import { gatherFromLevers } from "../analysis/report/gather.ts";
 import { addDays, cutLedger, findMidnight, nameCalendarUnit } from "../analysis/report/period.ts";
@@ -32,6 +34,8 @@ export interface Status {
   /** `last_seen` is when the client last called our hook. */
   clients: { client: string; name: string; scope: Scope; last_seen: Date | undefined; capped: string | undefined }[];
   levers: LeverRow[];
+  /** The levers that `optimize` has applied, for each client. */
+  applied: AppliedRow[];
   /** Undefined where no client's log was found. The week starts on Monday. */
   spend: Record<"today" | "this_week" | "recent", Spend & { since: string }> | undefined;
   /** The sum of the levers' realised savings, which are estimates. Undefined where none has one. */
@@ -76,8 +80,8 @@ export async function readStatus(
   const problems = checked.flatMap((one) => one.problems);
   const isSetUp = installations.length > 0;
   const whyOff = isSetUp ? explainWhyOff(project) : undefined;
-  const levers = await listLevers(project, evidence, isSetUp && !whyOff);
-  const savings = levers.flatMap(({ realised_saving_usd: usd }) => usd ?? []);
+  const applied = await checkAppliedLevers(project, scope, { ...scope, ledger: opened.ledger, log: evidence.log });
+  const levers = await listLevers(project, evidence, applied, isSetUp && !whyOff);
   return {
     ok: problems.every(({ status }) => status !== "broken"),
     state: levers.some(({ on }) => on) ? "on" : isSetUp ? "off" : "not set up",
@@ -85,6 +89,7 @@ export async function readStatus(
     root: scope.root,
     clients: checked.flatMap(({ clients }) => clients),
     levers,
+    applied,
     spend:
       opened.found || rows.length > 0
         ? {
@@ -93,7 +98,7 @@ export async function readStatus(
             recent: spendSince(findFirstRecentDay()),
           }
         : undefined,
-    saving_usd: savings.length > 0 ? sum(savings) : undefined,
+    saving_usd: sumKnown(levers.map(({ realised_saving_usd: usd }) => usd)),
     problems,
   };
 }
@@ -140,24 +145,32 @@ async function checkInstallation(installation: Installation): Promise<Pick<Statu
 async function listLevers(
   project: Project<Config>,
   evidence: Evidence<Config>,
+  applied: AppliedRow[],
   isActive: boolean,
 ): Promise<LeverRow[]> {
   const describers = await loadFromLevers("status");
   return LEVERS.flatMap(({ id, isOn }) => {
     const status = describers[id]?.(project.config, evidence);
-    if (!status) return [];
-    const on = isActive && Boolean(isOn?.(project));
-    const actions = evidence.log.lines.filter(({ outcome }) => status.actions.test(outcome));
+    const own = applied.filter(({ lever }) => lever === id);
+    if (!status && own.length === 0) return [];
+    const on = isActive && (own.length > 0 || Boolean(isOn?.(project)));
+    const actions = evidence.log.lines.filter(({ outcome }) => status?.actions.test(outcome));
     const last = actions.reduce((latest, { time }) => Math.max(latest, time), 0);
     if (!on && !last) return [];
     return {
       id,
-      title: status.title,
+      title: status?.title ?? id,
       on,
-      effect: on ? status.effect : "off here",
+      effect: on ? (status?.effect ?? [...new Set(own.map(({ change }) => change))].join("; ")) : "off here",
       last_acted: last ? new Date(last) : undefined,
-      predicted_saving_usd: status.predictedUsd,
-      realised_saving_usd: status.realisedUsd,
+      predicted_saving_usd: sumKnown(own.map(({ predicted_saving_usd: usd }) => usd?.expected)),
+      realised_saving_usd: sumKnown(own.map(({ realised_saving_usd: usd }) => usd)) ?? status?.realisedUsd,
     };
   });
+}
+
+/** Undefined where none of the amounts is known. */
+function sumKnown(amounts: (number | undefined)[]): number | undefined {
+  const known = amounts.filter((amount) => amount !== undefined);
+  return known.length > 0 ? sum(known) : undefined;
 }

@@ -1,28 +1,59 @@
 import { describe, expect, test } from "bun:test";
-import { compareGroups } from "../../src/analysis/report/proof.ts";
+import { packGroups, unpackGroups } from "../../src/analysis/holdout/groups.ts";
+import { compareGroups } from "../../src/analysis/holdout/proof.ts";
 import { groupOf } from "../../src/config/mode.ts";
-import { seededRandom } from "../../src/lib/statistics.ts";
+import { mean, seededRandom, sum } from "../../src/lib/statistics.ts";
 import { shortHash } from "../../src/lib/text.ts";
 import { defaultConfig } from "../../src/project/repository.ts";
-import { gated } from "../support/repo.ts";
-import { answer, claudeLog, usage } from "../support/transcripts.ts";
+import { gated, LOG } from "../support/repo.ts";
+import { answer, Conversation, claudeLog, OPUS, usage } from "../support/transcripts.ts";
 
 const TRIALS = Number(process.env.RUNS ?? 40);
 
+const normal = (random) => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+const side = (group, costs) => costs.map((usd) => ({ group, usd, cohort: 0 }));
+
 /** Log-normal, as conversations' costs are: most are cheap, and a few cost many times the median. */
 function costs(random, count, factor) {
-  const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
-  return Array.from({ length: count }, () => factor * Math.exp(normal()));
+  return Array.from({ length: count }, () => factor * Math.exp(normal(random)));
 }
 
-/** The share of simulated teams that get each verdict. */
+/** The share of simulated teams that get each verdict, from costs alone. */
 function verdicts(gatedCount, holdoutCount, factor) {
   const random = seededRandom(Number(process.env.SEED ?? 1));
   const all = Array.from({ length: TRIALS }, () =>
-    compareGroups({ gated: costs(random, gatedCount, factor), holdout: costs(random, holdoutCount, 1) }),
+    compareGroups([
+      ...side("gated", costs(random, gatedCount, factor)),
+      ...side("holdout", costs(random, holdoutCount, 1)),
+    ]),
   );
   return (verdict) => all.filter((proof) => proof.verdict === verdict).length / TRIALS;
 }
+
+/** Teams with 200 conversations a side, whose cost follows their project and work. `plant` changes a gated one. */
+function teams(plant, trials = 12) {
+  const random = seededRandom(Number(process.env.SEED ?? 1));
+  const draw = (group) => {
+    const [cohort, size] = [Math.floor(3 * random()), Math.exp(normal(random))];
+    const count = (rate) => Math.round(rate * size * Math.exp(0.3 * normal(random)));
+    const work = {
+      prompts: 1 + count(4),
+      edits: count(8),
+      interruptions: count(0.5),
+      failed_calls: count(2),
+      rereads: count(3),
+    };
+    return { group, cohort, work, usd: (1 + cohort) * size * Math.exp(0.3 * normal(random)) };
+  };
+  return Array.from({ length: trials }, () => {
+    const unplanted = Array.from({ length: 200 }, () => draw("gated"));
+    const gated = unplanted.map((one) => ({ ...one, ...plant(one) }));
+    const truth = 1 - sum(gated.map(({ usd }) => usd)) / sum(unplanted.map(({ usd }) => usd));
+    return { truth, ...compareGroups([...gated, ...Array.from({ length: 200 }, () => draw("holdout"))]) };
+  });
+}
+
+const shareOf = (proofs, holds) => proofs.filter(holds).length / proofs.length;
 
 describe("on simulated conversations", () => {
   test("a planted saving or loss is found", () => {
@@ -39,14 +70,76 @@ describe("on simulated conversations", () => {
   });
 
   test("equal costs differ by nothing, and 19 are not enough", () => {
-    expect(compareGroups({ gated: Array(30).fill(0.1), holdout: Array(23).fill(0.1) }).verdict).toBe(
-      "no clear difference",
-    );
-    expect(compareGroups({ gated: Array(500).fill(1), holdout: Array(19).fill(9) })).toEqual({
+    const equal = compareGroups([...side("gated", Array(30).fill(0.1)), ...side("holdout", Array(23).fill(0.1))]);
+    expect(equal).toMatchObject({ verdict: "no clear difference", saving_usd: { mean: expect.closeTo(0, 6) } });
+    expect(compareGroups([...side("gated", Array(500).fill(1)), ...side("holdout", Array(19).fill(9))])).toEqual({
       verdict: "not enough data",
       conversations: { gated: 500, holdout: 19 },
       mean_usd: { gated: 1, holdout: 9 },
     });
+  });
+
+  test.each([
+    ["every conversation", ({ usd }) => ({ usd: 0.8 * usd })],
+    ["long ones alone", ({ usd, work }) => ({ usd: work.edits > 15 ? 0.65 * usd : usd })],
+  ])("a saving on %s is found at its size in the bill, where costs alone mostly miss it", (_, plant) => {
+    const proofs = teams(plant);
+    expect(shareOf(proofs, ({ verdict }) => verdict === "cheaper")).toBeGreaterThan(0.8);
+    expect(shareOf(proofs, ({ plain_saving_share: plain }) => plain.low > 0)).toBeLessThan(0.7);
+    expect(Math.abs(mean(proofs.map(({ truth, saving_share: saving }) => saving.mean - truth)))).toBeLessThan(0.04);
+  });
+
+  test("levers that double the work are not called a saving, though each piece of work is cheaper", () => {
+    const proofs = teams(({ usd, work }) => ({
+      usd: 1.2 * usd,
+      work: { ...work, prompts: 2 * work.prompts, edits: 2 * work.edits },
+    }));
+    expect(shareOf(proofs, ({ verdict, work_differs }) => verdict !== "cheaper" && work_differs)).toBe(1);
+  });
+
+  test("more re-reads are named, and the other signs are not", () => {
+    const named = teams(({ work }) => ({ work: { ...work, rereads: 2 * work.rereads } })).map(({ signs }) =>
+      signs.filter(({ verdict }) => verdict !== "no clear difference").map(({ id, verdict }) => `${verdict} ${id}`),
+    );
+    expect(shareOf(named, (signs) => signs.join() === "more rereads")).toBeGreaterThan(0.8);
+  });
+});
+
+test("exports with unlike costs and unlike holdouts show no effect when merged, with or without their facts", () => {
+  const exportOf = (usd, gated, holdout) => ({
+    groups: { gated: Array(gated).fill(usd), holdout: Array(holdout).fill(usd) },
+  });
+  const exports = [exportOf(1, 90, 10), packGroups(unpackGroups([exportOf(9, 50, 50)]))];
+  const merged = packGroups(unpackGroups(exports));
+  expect(compareGroups(unpackGroups([merged]))).toMatchObject({
+    verdict: "no clear difference",
+    conversations: { gated: 140, holdout: 60 },
+  });
+});
+
+test("a conversation is charged its levers' own requests, and nothing from before it had a side", () => {
+  const repo = gated("holdout_percent: 50");
+  const later = { timestamp: "2026-12-02T12:00:00.000Z" };
+  const talk = new Conversation(repo, "resumed").read("a.txt", "a").read("a.txt", "a").edit("a.txt").request();
+  claudeLog(repo, "resumed", [
+    answer("early", usage(9e6)),
+    { type: "user", message: { content: "Change it" }, ...later },
+    answer("first", usage(0), later),
+    { type: "user", message: { content: "Go on" }, ...later },
+    ...talk.rows.map((row) => ({
+      ...row,
+      ...later,
+      message: { ...row.message, usage: row.message.usage && usage(250_000) },
+    })),
+  ]);
+  const line = (outcome, detail) =>
+    `2026-12-02T11:00:00Z\t${outcome}\t-\t${detail} client=claude conversation=${shortHash("resumed")}\t-\n`;
+  repo.write({ [LOG]: line("assigned", "group=gated") + line("classifier", `model=${OPUS} tokens=125000,0,0,0,0`) });
+  expect(JSON.parse(repo.run("report --export -").out)).toMatchObject({
+    groups: { gated: [expect.closeTo(4.5, 6)], holdout: [] },
+    group_facts: {
+      gated: [{ cohort: 0, work: { prompts: 1, edits: 1, rereads: 1, failed_calls: 0, interruptions: 0 } }],
+    },
   });
 });
 

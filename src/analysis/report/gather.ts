@@ -14,8 +14,10 @@ import type { LogScope, SkippedRows } from "../../ledger/read.ts";
 import { listSpendRuns, mergeSpendRows, type Spend, type SpendRow, spendOf, totalOf } from "../../ledger/spend.ts";
 import type { Config } from "../../levers/table.ts";
 import { openUser } from "../../project/user.ts";
-import type { DecisionLog } from "../../store/log-reader.ts";
 import { keepRepositoryLines, readDecisionLog } from "../../store/log-reader.ts";
+import type { AppliedRow } from "../applied/check.ts";
+import { checkAppliedLevers } from "../applied/check.ts";
+import { gatherMembers, packGroups } from "../holdout/groups.ts";
 import type { FolderSettings } from "../ledger.ts";
 import { isRepriced, listLedger } from "../ledger.ts";
 import {
@@ -35,7 +37,6 @@ import {
   type Period,
   type TimeLimits,
 } from "./period.ts";
-import type { Groups } from "./proof.ts";
 import type { Reporters, Summary } from "./summary.ts";
 import { FORMAT } from "./summary.ts";
 
@@ -52,6 +53,7 @@ export interface Details {
   workers: ObservedWorker[];
   skipped: SkippedRows & { conversations_without_usage: number };
   skipped_lines: number;
+  applied: AppliedRow[];
   /** By lever id. */
   levers: Record<string, unknown>;
 }
@@ -82,6 +84,7 @@ export async function gather(
   const ledger = loadOnDemand(billed);
   const { evidence, gathered, ownSpend } = await gatherFromLevers(project, { ...listing, ledger }, scope, reporters);
   const { log } = evidence;
+  const ownRows = gathered.flatMap(({ spend = [] }) => spend);
 
   // Each walk over `ledger` would load every conversation again, so all sums are made in this one.
   const causeTally = startCauses(ledger, ownSpend);
@@ -107,7 +110,7 @@ export async function gather(
     spend: found || ownSpend.length > 0 ? [...mergeSpendRows(sums.flatMap(({ rows }) => rows)), ...ownSpend] : null,
     causes: removeNames(causes),
     ...Object.assign({}, ...gathered.map(({ totals }) => totals)),
-    groups: groupCosts(ledger, log),
+    ...packGroups(gatherMembers(ledger, log, ownRows)),
   };
   const details = {
     causes,
@@ -118,6 +121,7 @@ export async function gather(
     workers: mergeWorkers(sums.flatMap(({ workers }) => workers)),
     skipped: { ...skipped, conversations_without_usage: ledger.filter(({ logsUsage }) => !logsUsage).length },
     skipped_lines: log.skipped_lines,
+    applied: await checkAppliedLevers(project, scope, { ledger: loadOnDemand(conversations), since, log }),
     levers: Object.fromEntries(gathered.map(({ id, details }) => [id, details])),
   };
   return { summary, details, billed };
@@ -146,19 +150,6 @@ export async function gatherFromLevers(
   const gathered = Object.entries(reporters).map(([id, reporter]) => ({ id, ...reporter.gather(evidence) }));
   const ownSpend = mergeSpendRows(gathered.flatMap(({ spend = [] }) => spend));
   return { evidence, gathered, ownSpend };
-}
-
-/** A conversation counts if it was in one group throughout and all of it has a price. */
-function groupCosts(ledger: Ledger, { lines }: DecisionLog): Groups {
-  const costs: Groups = { gated: [], holdout: [] };
-  const logged = Map.groupBy(lines, ({ details }) => details.conversation);
-  for (const conversation of ledger) {
-    const [group, other] = new Set(logged.get(conversation.id)?.flatMap(({ details }) => details.group ?? []));
-    if ((group !== "gated" && group !== "holdout") || other || conversation.threads.length === 0) continue;
-    const { cost_usd: cost, unpriced_requests: unpriced } = spendOf(listRequests(conversation), conversation.prices);
-    if (cost !== null && unpriced === 0) costs[group].push(cost);
-  }
-  return costs;
 }
 
 function observeWorkers(

@@ -1,12 +1,11 @@
 /** A report, in words, tables and charts. */
 
-import { measured } from "../../core/figure.ts";
-import { dollars } from "../../lib/format.ts";
 import { type Page, type Section, text } from "../../view/page.ts";
+import { appliedSection } from "../applied/section.ts";
+import { holdoutSection } from "../holdout/section.ts";
 import { breakDown } from "./breakdown.ts";
 import { findCauseWords } from "./cause-words.ts";
 import { billSection, causesSections, showAmount } from "./opening.ts";
-import { MIN_CONVERSATIONS, type Proof } from "./proof.ts";
 import type { Report } from "./report.ts";
 import type { Reporters } from "./summary.ts";
 import {
@@ -17,13 +16,6 @@ import {
   trendChart,
   workersSection,
 } from "./usage-sections.ts";
-
-const VERDICTS = {
-  cheaper: "Conversations with the gate cost less.",
-  dearer: "Conversations with the gate cost more.",
-  "no clear difference": "No clear difference: the interval includes zero.",
-  "not enough data": `There is not enough data yet: each group needs ${MIN_CONVERSATIONS} conversations.`,
-};
 
 const MOST_ACTIONS = 3;
 /** A cause below this share of the bill is not worth acting on. */
@@ -73,6 +65,7 @@ function draftSections(
     ),
     causes: causesSections(report, root),
     details: [
+      report.applied?.[0] && appliedSection(report.applied),
       contextSizeSection(report),
       conversationsSection(report, root),
       workersSection(report),
@@ -100,26 +93,4 @@ function nextStepSection({ causes = [], usage, next_command: command }: Report):
     text(command, "command"),
   ];
   return usage.rows.length > 0 && { title: "Next step", blocks };
-}
-
-function holdoutSection({ verdict, conversations, mean_usd: means, saving_usd: saving }: Proof): Section {
-  const groups = ["gated", "holdout"] as const;
-  return {
-    title: "With the gate and without it",
-    blocks: [
-      {
-        kind: "table",
-        titles: ["group", ">conversations", ">mean cost"],
-        rows: groups.map((group) => [group, `${conversations[group]}`, measured(means[group], dollars)]),
-        bars: groups.map((group) => ({ from: 0, to: means[group] ?? 0 })),
-      },
-      saving && {
-        kind: "table",
-        titles: ["", ">measured", ">95% bootstrap interval"],
-        rows: [["saving a conversation", dollars(saving.mean), `${dollars(saving.low)} to ${dollars(saving.high)}`]],
-        bars: [{ from: saving.low, to: saving.high, mark: saving.mean }],
-      },
-      text(VERDICTS[verdict], "verdict"),
-    ],
-  };
 }

@@ -1,12 +1,15 @@
 /** The report's data. Text, JSON, CSV and HTML are renderings of it. */
 import type { Cause } from "../../ledger/causes.ts";
 import { type Spend, type SpendRow, spendBy, totalOf } from "../../ledger/spend.ts";
+import type { AppliedRow } from "../applied/check.ts";
+import { unpackGroups } from "../holdout/groups.ts";
+import type { Proof } from "../holdout/proof.ts";
+import { compareGroups } from "../holdout/proof.ts";
 import { type Breakdown, breakDown, type Grouping } from "./breakdown.ts";
 import { type ContextSizeSpend, type ConversationSpend, compareSpend } from "./conversations.ts";
 import { mergeCauses } from "./exported-causes.ts";
 import type { Details } from "./gather.ts";
 import { type Change, compareRecentDays, compareWithBefore, findLoggedPeriod, type Period } from "./period.ts";
-import { compareGroups, type Proof } from "./proof.ts";
 import { listPeople, type PersonSpend, type Reporters, type Summary } from "./summary.ts";
 
 type By<D extends keyof SpendRow> = (Pick<SpendRow, D> & Spend)[];
@@ -42,6 +45,8 @@ export interface Report {
     worker_models: Details["workers"];
     skipped: Details["skipped"] | undefined;
   };
+  /** The levers that `optimize` has applied. Undefined for merged exports. */
+  applied: AppliedRow[] | undefined;
   /** Undefined where no conversation has been held out. */
   holdout: Proof | undefined;
 }
@@ -65,7 +70,8 @@ const UNKNOWN_TOTALS = Object.fromEntries(Object.keys(totalOf([])).map((key) => 
 
 export function reportOf(summary: Summary, reporters: Reporters, extras: Extras): Report {
   const { scope, details, holdsOut, by, people = listPeople(summary) } = extras;
-  const { decisions, spend, groups } = summary;
+  const { decisions, spend } = summary;
+  const members = unpackGroups([summary]);
   const rows = spend ?? [];
   const totals = spend ? totalOf(rows) : UNKNOWN_TOTALS;
   const fields = Object.entries(reporters).map(([id, reporter]) => reporter.describe(summary, details?.levers[id]));
@@ -100,7 +106,8 @@ export function reportOf(summary: Summary, reporters: Reporters, extras: Extras)
       skipped: details?.skipped,
     },
     ...Object.assign({}, ...fields),
-    holdout: holdsOut || groups.gated.length + groups.holdout.length > 0 ? compareGroups(groups) : undefined,
+    applied: details?.applied,
+    holdout: holdsOut || members.length > 0 ? compareGroups(members) : undefined,
   };
 }
 

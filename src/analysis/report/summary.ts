@@ -9,13 +9,13 @@ import { readUserText } from "../../lib/files.ts";
 import { addUp, sum } from "../../lib/statistics.ts";
 import { parseVersioned } from "../../lib/versioned-json.ts";
 import { cleanPlan, ExportedPlanSchema } from "../forecast/exported-plan.ts";
+import { GROUP_KEYS, packGroups, unpackGroups } from "../holdout/groups.ts";
 import { ExportedCauseSchema, mergeCauses, removeNames } from "./exported-causes.ts";
 
 export const FORMAT = "token-optimizer-export";
 const MAX_EXPORT_BYTES = 32 * 1024 * 1024;
 
 const Counts = Type.Record(Type.String(), Type.Integer({ minimum: 0 }));
-const Costs = Type.Array(Type.Number({ minimum: 0 }));
 
 const Label = Type.Optional(Type.String());
 const PersonSchema = Type.Object({
@@ -39,7 +39,7 @@ const SummarySchema = Type.Object({
   people: Type.Optional(Type.Array(PersonSchema)),
   /** What `forecast` would advise: one plan, or one for each merged export. Exports of 0.2.0 have none. */
   plans: Type.Optional(Type.Array(ExportedPlanSchema)),
-  groups: Type.Object({ gated: Costs, holdout: Costs }),
+  ...GROUP_KEYS.properties,
 });
 
 /** Each lever adds totals of its own to these. */
@@ -75,10 +75,7 @@ export function mergeSummaries(summaries: Summary[], reporters: Reporters): Summ
     people: summaries.flatMap(listPeople),
     plans: summaries.flatMap(({ plans = [], label }) => plans.map((plan) => cleanPlan({ label, ...plan }))),
     ...addUp(summaries.map((summary) => Value.Clean(levers, Value.Clone(summary)) as object)),
-    groups: {
-      gated: summaries.flatMap(({ groups }) => groups.gated),
-      holdout: summaries.flatMap(({ groups }) => groups.holdout),
-    },
+    ...packGroups(unpackGroups(summaries)),
   };
 }
 

@@ -1,7 +1,7 @@
 /** What the router did, from the log's outcomes. It gives no saving, because none has been measured. */
 import type { SharedConfig } from "../../core/config.ts";
 import { measured } from "../../core/figure.ts";
-import type { Evidence, Reporter } from "../../ledger/capabilities.ts";
+import type { Evidence, OwnSpendRow, Reporter } from "../../ledger/capabilities.ts";
 import { dayOf, type SpendRow, spendOf, totalOf } from "../../ledger/spend.ts";
 import { dollars } from "../../lib/format.ts";
 import { type Section, text } from "../../view/page.ts";
@@ -25,14 +25,14 @@ export const routerReporter: Reporter<SharedConfig, { routing: Routes | undefine
 };
 
 /** The classifier leaves no transcript, so its usage is in the decision log. */
-function gatherClassifierSpend({ log, pricesOf }: Evidence<SharedConfig>): SpendRow[] {
+function gatherClassifierSpend({ log, pricesOf }: Evidence<SharedConfig>): OwnSpendRow[] {
   return log.lines.flatMap(({ time, outcome, details: { model, tokens: counts, client, conversation } }) => {
     const numbers = counts?.split(",").map(Number);
     if (!outcome.startsWith(CLASSIFIER) || !model || !client || !numbers?.every((count) => count >= 0)) return [];
     const [input = 0, cacheWrite = 0, cacheWrite1h = 0, cacheRead = 0, output = 0] = numbers;
     const tokens = { input, cacheWrite, cacheWrite1h, cacheRead, output };
     const spend = spendOf([{ id: "", time, model, tokens, actor: "worker" }], pricesOf(conversation));
-    return { day: dayOf(time), client, model, actor: CLASSIFIER, ...spend };
+    return { day: dayOf(time), client, model, actor: CLASSIFIER, conversation, ...spend };
   });
 }
 

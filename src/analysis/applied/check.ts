@@ -1,0 +1,106 @@
+/** What each lever that `optimize` applied was predicted to save, and what it has saved. */
+import { CLIENTS } from "../../clients/table.ts";
+import { priceConversation } from "../../core/cost.ts";
+import { type Conversation, type Ledger, listRequests } from "../../core/ledger.ts";
+import type { Project } from "../../core/project.ts";
+import type { Range } from "../../ledger/capabilities.ts";
+import { loadOnDemand } from "../../ledger/listing.ts";
+import type { LogScope } from "../../ledger/read.ts";
+import type { Config } from "../../levers/table.ts";
+import { sum } from "../../lib/statistics.ts";
+import { openUser } from "../../project/user.ts";
+import { type AppliedLever, readAppliedLevers } from "../../store/applied.ts";
+import type { DecisionLog } from "../../store/log-reader.ts";
+import { scaleRange } from "../forecast/range.ts";
+import { listHeldOut } from "../holdout/groups.ts";
+import { listLedger, loadFromLevers } from "../ledger.ts";
+import { cutLedger, type TimeLimits } from "../report/period.ts";
+
+export interface AppliedRow extends Pick<AppliedLever, "lever" | "client" | "change" | "applied_utc"> {
+  /** Those of its client that began since it was applied, outside the holdout. Both savings are over these. */
+  conversations: number;
+  predicted_saving_usd: Range | undefined;
+  /** Undefined while there is nothing to go on. */
+  realised_saving_usd: number | undefined;
+  evidence: string | undefined;
+  /** The command that takes it back, if it loses money. */
+  undo: string | undefined;
+}
+
+/** What the command has already read. `since` is how far back the ledger goes. */
+interface Reading {
+  ledger: Ledger;
+  since: number | undefined;
+  log: DecisionLog;
+}
+
+/** How much of the time before a lever was applied it is compared with. */
+const BEFORE_MS = 30 * 86_400_000;
+const SMALLEST_LOSS_USD = 0.01;
+/** Predictions that were made at different times can add up to the whole bill or more. */
+const LARGEST_SHARE = 0.9;
+
+export async function checkAppliedLevers(
+  project: Project<Config>,
+  scope: LogScope & TimeLimits,
+  reading: Reading,
+): Promise<AppliedRow[]> {
+  const applied = readAppliedLevers(Bun.env).filter((one) => Date.parse(one.applied_utc) < (scope.until ?? Infinity));
+  if (applied.length === 0) return [];
+  const needed = Math.min(...applied.map((one) => Date.parse(one.applied_utc))) - BEFORE_MS;
+  const ledger =
+    (reading.since ?? 0) <= needed
+      ? reading.ledger
+      : loadOnDemand((await listLedger(project, { ...scope, since: needed }, () => {})).conversations);
+  // Loading a conversation is dear, so only those near the levers' times are loaded again, and kept.
+  const dated = ledger
+    .map((conversation) => ({ conversation, start: findStart(conversation) }))
+    .flatMap(({ conversation, start }) =>
+      start >= needed && start < Infinity ? { conversation: { ...conversation }, start } : [],
+    );
+  const listStarted = (from: number, until?: number): Ledger => {
+    const started = dated.flatMap(({ conversation, start }) =>
+      start >= from && start < (until ?? Infinity) ? conversation : [],
+    );
+    return cutLedger(started, { until });
+  };
+  const advisors = await loadFromLevers("advisor");
+  const heldOut = listHeldOut(reading.log);
+  const { config } = openUser(Bun.env);
+  const plannedShare = sum(applied.map(({ predicted }) => predicted?.share_of_bill.expected ?? 0));
+
+  return applied.map(({ lever, client: id, change, applied_utc, values, predicted }) => {
+    const time = Date.parse(applied_utc);
+    // A conversation that was under way keeps its tools and much of its cache, so it shows neither state cleanly.
+    const treated = listStarted(Math.max(time, scope.since ?? 0), scope.until).filter((one) => !heldOut.has(one.id));
+    const after = treated.filter((one) => one.client === id);
+    const before = listStarted(time - BEFORE_MS, time).filter((one) => one.client === id);
+    const ids = new Set<unknown>(after.map((one) => one.id));
+    const log = { ...reading.log, lines: reading.log.lines.filter(({ details }) => ids.has(details.conversation)) };
+    const client = CLIENTS.find((one) => one.id === id);
+    const situation = { version: after.at(-1)?.setup.version, config: { ...config, ...values }, env: Bun.env };
+    const realised =
+      client && after.length > 0
+        ? advisors[lever]?.realise?.({ before, after, log }, { ...situation, client })
+        : undefined;
+    // A prediction is a share of every client's bill without the plan, so it follows how much the agents were used.
+    const billWithout = sum(treated.map(priceConversation)) / (1 - Math.min(plannedShare, LARGEST_SHARE));
+    return {
+      lever,
+      client: id,
+      change,
+      applied_utc,
+      conversations: after.length,
+      predicted_saving_usd:
+        predicted && after.length > 0 ? scaleRange(predicted.share_of_bill, billWithout) : undefined,
+      realised_saving_usd: realised?.usd,
+      evidence: realised?.evidence,
+      undo:
+        realised && realised.usd <= -SMALLEST_LOSS_USD ? `token-optimizer optimize --undo --only ${lever}` : undefined,
+    };
+  });
+}
+
+function findStart(conversation: Conversation): number {
+  return listRequests(conversation).reduce((first, { time }) => (time < first ? time : first), Infinity);
+}

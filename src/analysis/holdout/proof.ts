@@ -1,0 +1,134 @@
+/**
+ * Compares conversations with the levers and without them: their cost, and signs of worse work. Most of what sets one
+ * conversation's cost apart from another's is its project and how much was asked and done in it, so those are allowed
+ * for. Requests, tokens, time and the model are not, since they are what levers change.
+ */
+import type { Group } from "../../core/config.ts";
+import { mean } from "../../lib/statistics.ts";
+import type { Member, Work } from "./groups.ts";
+import { estimateRatio, type Interval, measureMisfit, type Observation } from "./ratio.ts";
+
+export interface Proof {
+  verdict: "not enough data" | "cheaper" | "dearer" | "no clear difference";
+  conversations: Record<Group, number>;
+  mean_usd: Record<Group, number | undefined>;
+  /** What a gated conversation saved, with its 95% interval: in USD, and as a share of its cost without the levers. */
+  saving_usd?: Interval;
+  saving_share?: Interval;
+  /** The share with no allowance for prompts and edits. It is less exact, and holds even if the levers change those. */
+  plain_saving_share?: Interval;
+  /** The sides clearly differ in prompts and edits, so the saving is the plain one, with an interval that spans both. */
+  work_differs?: boolean;
+  signs?: Sign[];
+}
+
+/** One count that worse work would raise. */
+export interface Sign {
+  id: (typeof SIGNS)[number];
+  mean: Record<Group, number | undefined>;
+  /** By what share the levers raised it, with its 99% interval. */
+  change: Interval;
+  verdict: "more" | "fewer" | "no clear difference";
+}
+
+export const MIN_CONVERSATIONS = 20;
+const SIGNS = ["prompts", "interruptions", "failed_calls", "rereads"] as const;
+/** In standard deviations. The signs' is wider, so that the four together raise no more false alarms than the cost. */
+const REACH = { 95: 1.96, 99: 2.576 };
+/** Smaller cohorts are pooled, because alone they would have little to be compared with. */
+const SMALLEST_COHORT = 10;
+/** The powers of a conversation's prompts and edits that its cost may grow with. */
+const POWERS = [0, 0.25, 0.5, 0.75, 1];
+
+type Measure = (member: Member) => number;
+
+export function compareGroups(members: Member[]): Proof {
+  const { gated = [], holdout = [] } = Object.groupBy(members, ({ group }) => group);
+  const cost: Measure = ({ usd }) => usd;
+  const counts = {
+    conversations: { gated: gated.length, holdout: holdout.length },
+    mean_usd: averageSides(members, cost),
+  };
+  if (!hasEnough(members)) return { verdict: "not enough data", ...counts };
+
+  const cohorts = formCohorts(members);
+  const size = fitSize(cohorts, cost);
+  const plain = estimateRatio(observe(cohorts, cost), REACH[95]);
+  const adjusted = estimateRatio(observe(cohorts, cost, size), REACH[95]);
+  const workDiffers = !includesOne(estimateRatio(observe(cohorts, size), REACH[99]));
+  const ratio = workDiffers
+    ? { low: Math.min(plain.low, adjusted.low), mean: plain.mean, high: Math.max(plain.high, adjusted.high) }
+    : adjusted;
+  const gatedUsd = counts.mean_usd.gated ?? 0;
+  return {
+    verdict: includesOne(ratio) ? "no clear difference" : ratio.high < 1 ? "cheaper" : "dearer",
+    ...counts,
+    saving_usd: toSaving(ratio, (factor) => gatedUsd / factor - gatedUsd),
+    saving_share: toSaving(ratio),
+    plain_saving_share: toSaving(plain),
+    work_differs: workDiffers,
+    signs: compareSigns(members.filter(({ work }) => work)),
+  };
+}
+
+function compareSigns(members: Member[]): Sign[] | undefined {
+  if (!hasEnough(members)) return undefined;
+  const cohorts = formCohorts(members);
+  return SIGNS.map((id) => {
+    const count: Measure = ({ work }) => work?.[id] ?? 0;
+    const size = id === "prompts" ? undefined : fitSize(cohorts, count);
+    const ratio = estimateRatio(observe(cohorts, count, size), REACH[99]);
+    return {
+      id,
+      mean: averageSides(members, count),
+      change: { low: ratio.low - 1, mean: ratio.mean - 1, high: ratio.high - 1 },
+      verdict: includesOne(ratio) ? "no clear difference" : ratio.low > 1 ? "more" : "fewer",
+    };
+  });
+}
+
+/** The size that explains a measure best. The choice is blind to the sides, so it cannot favour one. */
+function fitSize(cohorts: Member[][], measure: Measure): Measure {
+  const raise = (work: Work | undefined, count: keyof Work, power: number): number =>
+    (1 + (work?.[count] ?? 0)) ** power;
+  const sizes = POWERS.flatMap((first) =>
+    POWERS.map(
+      (second): Measure =>
+        ({ work }) =>
+          raise(work, "prompts", first) * raise(work, "edits", second),
+    ),
+  );
+  const fits = sizes.map((size) => ({ size, misfit: measureMisfit(observe(cohorts, measure, size)) }));
+  return fits.reduce((best, fit) => (fit.misfit < best.misfit ? fit : best)).size;
+}
+
+/** Members whose work is unknown are never pooled with the others. */
+function formCohorts(members: Member[]): Member[][] {
+  const cohorts = Map.groupBy(members, ({ cohort }) => cohort);
+  const isSmall = (cohort: number): boolean => (cohorts.get(cohort)?.length ?? 0) < SMALLEST_COHORT;
+  return [...Map.groupBy(members, ({ cohort, work }) => `${isSmall(cohort) ? "pool" : cohort} ${!work}`).values()];
+}
+
+function observe(cohorts: Member[][], measure: Measure, size: Measure = () => 1): Observation[][] {
+  return cohorts.map((cohort) =>
+    cohort.map((member) => ({ isGated: member.group === "gated", value: measure(member), size: size(member) })),
+  );
+}
+
+function averageSides(members: Member[], measure: Measure): Record<Group, number | undefined> {
+  const { gated, holdout } = Object.groupBy(members, ({ group }) => group);
+  return { gated: gated && mean(gated.map(measure)), holdout: holdout && mean(holdout.map(measure)) };
+}
+
+function hasEnough(members: Member[]): boolean {
+  const gated = members.filter(({ group }) => group === "gated").length;
+  return Math.min(gated, members.length - gated) >= MIN_CONVERSATIONS;
+}
+
+function includesOne({ low, high }: Interval): boolean {
+  return low <= 1 && high >= 1;
+}
+
+function toSaving(ratio: Interval, save = (factor: number): number => 1 - factor): Interval {
+  return { low: save(ratio.high), mean: save(ratio.mean), high: save(ratio.low) };
+}
