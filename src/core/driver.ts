@@ -18,6 +18,9 @@ export interface ScriptedUsage {
   input: number;
   cached: number;
   output: number;
+  /** Of the rest of `input`: what is not written to the cache, and what is written for an hour. The default is none. */
+  uncached?: number;
+  written1h?: number;
 }
 
 /** How to run one client without a person, and how to be its model. */

@@ -50,11 +50,13 @@ export function pointAtModel(
 export interface Script {
   main: Answer[];
   worker: Answer[];
+  /** Says what each turn used, as a provider with a real cache would. */
+  meter?(request: ModelRequest): ScriptedUsage;
 }
 
 /** A turn that the client asked for. */
 export interface Turn {
-  thread: keyof Script;
+  thread: "main" | "worker";
   model: string | undefined;
   /** The request's body as it was sent: everything that the model would have seen. */
   text: string;
@@ -90,7 +92,8 @@ export function startModel(driver: Driver, script: Script): ScriptedModel {
       if (!thread) return driver.respond(request, undefined, id);
       opening ??= request;
       const earlier = turns.filter((turn) => turn.thread === thread);
-      const usage = { ...request.usage, cached: Math.min(request.usage.input, earlier.at(-1)?.usage.input ?? 0) };
+      const cached = Math.min(request.usage.input, earlier.at(-1)?.usage.input ?? 0);
+      const usage = script.meter?.(request) ?? { ...request.usage, cached };
       turns.push({ thread, model: asText(request.body.model), text, usage });
       return driver.respond({ ...request, usage }, script[thread][earlier.length] ?? "Done.", id);
     },
