@@ -102,5 +102,5 @@ export async function checkAppliedLevers(
 }
 
 function findStart(conversation: Conversation): number {
-  return listRequests(conversation).reduce((first, { time }) => (time < first ? time : first), Infinity);
+  return listRequests(conversation).reduce((first, { time }) => Math.min(first, time || Infinity), Infinity);
 }
