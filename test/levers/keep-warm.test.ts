@@ -1,0 +1,126 @@
+import { describe, expect, test } from "bun:test";
+import { CLIENTS } from "../../src/clients/table.ts";
+import { loadKeepWarmAdvisor } from "../../src/levers/keep-warm/advisor.ts";
+import { conversationOf, savingOf, situationOf, threadAt } from "../support/pauses.ts";
+import { CONFIG, Repo } from "../support/repo.ts";
+import { answer, claudeLog, OPUS, usage } from "../support/transcripts.ts";
+
+describe("the plan", async () => {
+  const advisor = await loadKeepWarmAdvisor(CLIENTS);
+  const history = (minutes, options, setup) =>
+    Array.from({ length: 10 }, () => conversationOf(threadAt(minutes, options), setup));
+  const BREAKS = [0, 8, 16, 24];
+  const [{ values, caveat }] = advisor.propose(history(BREAKS), situationOf());
+  const simulate = (ledger, own = values) => advisor.simulate(ledger, situationOf(own), "high");
+  const PING_USD = 0.02 + 50 * 5e-6 + 10 * 20e-6;
+
+  test("three pings save three rewrites, and two more are spent after the user has left", () => {
+    expect(values).toEqual({ keep_warm_pings: 3, keep_warm_returns: Array(6).fill(75), keep_warm_shared_tokens: 0 });
+    expect(caveat).toContain("billed requests");
+    const ledger = history(BREAKS).slice(0, 1);
+    const after = simulate(ledger);
+    expect(savingOf(ledger, after)).toBeCloseTo(3 * 0.48 - 5 * PING_USD, 6);
+    expect(savingOf(after, simulate(after))).toBeCloseTo(0, 9);
+    expect(advisor.realise({ after }, situationOf(values))).toEqual({
+      usd: expect.closeTo(3 * 0.48 - 5 * PING_USD, 6),
+      evidence: "5 pings; 3 of 3 requests that followed one found the cache",
+    });
+    expect(savingOf(ledger, simulate(ledger, { ...values, keep_warm_pings: 1 }))).toBeCloseTo(1.44 - 4 * PING_USD, 6);
+  });
+
+  test("a user who does not come back only loses", () => {
+    const ledger = history([0, 1]).slice(0, 1);
+    expect(savingOf(ledger, simulate(ledger))).toBeCloseTo(-2 * PING_USD, 6);
+  });
+
+  test.each([
+    ["nobody comes back", history([0, 1, 2])],
+    ["the pauses last all night", history([0, 600])],
+    ["there are few pauses", history(BREAKS).slice(0, 1)],
+    ["no run is interactive", history(BREAKS, {}, { interactive: false })],
+  ])("nothing is proposed where %s", (_name, ledger) => {
+    expect(advisor.propose(ledger, situationOf())).toEqual([]);
+  });
+
+  test("there is no ping for a subagent, a tiny context, an unpriced model or a running tool", () => {
+    const waiting = threadAt(BREAKS);
+    for (const step of waiting.steps) step.added = [{ cause: "tool_results", tokens: 0 }];
+    const others = [{ actor: "worker" }, { size: 500 }, { model: "unknown" }].map((one) => threadAt(BREAKS, one));
+    const conversation = conversationOf([waiting, ...others]);
+    expect(simulate([conversation])[0]).toBe(conversation);
+  });
+});
+
+describe("the hook", () => {
+  const ON = "cold_notice: off\nkeep_warm_pings: 2\nkeep_warm_returns: [40, 70, 80, 80, 80, 80]\n";
+  const USER_CONFIG = "~/.config/token-optimizer/config.yaml";
+  const TOKENS = { input: 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 100_000, output: 0 };
+  const WORKED = { answered: true, tokens: TOKENS };
+
+  function idle(repo, { left = 20, state, ...facts } = {}) {
+    const now = Date.now();
+    const cache = { lifetime: "5m", expiresAt: now + left * 1000 };
+    const known = { model: OPUS, contextTokens: 100_000, cache, limits: [], ...state };
+    const all = {
+      kind: "idle",
+      after: "wake",
+      interactive: true,
+      since: now - 280_000,
+      pings: 0,
+      state: known,
+      ...facts,
+    };
+    const reply = repo.reply({
+      hook_event_name: "Mod",
+      protocol: 1,
+      session_id: "session",
+      cwd: repo.root,
+      facts: all,
+    });
+    return reply?.effects.map(({ kind }) => kind).join();
+  }
+
+  test("it waits until the cache is about to lapse, and then pings", () => {
+    const repo = new Repo({ [USER_CONFIG]: ON });
+    expect([idle(repo, { left: 100 }), idle(repo), idle(repo, { pings: 1, ping: WORKED })]).toEqual([
+      "wake",
+      "ping",
+      "ping",
+    ]);
+  });
+
+  test.each([
+    ["at the bound", { pings: 2, ping: WORKED }],
+    ["after a sleep", { left: -600 }],
+    ["with no time left", { left: 2 }],
+    ["with nobody at the prompt", { interactive: false }],
+    ["near a limit", { state: { limits: [{ name: "five_hour", usedPercent: 85 }] } }],
+    ["on an unpriced model", { state: { model: "unknown" } }],
+    ["after a ping that failed", { pings: 1, ping: { answered: false } }],
+    ["after a ping that missed", { pings: 1, ping: { ...WORKED, tokens: { ...TOKENS, cacheWrite: 200_000 } } }],
+  ])("no ping %s", (_name, facts) => {
+    expect(idle(new Repo({ [USER_CONFIG]: ON }), facts)).toBeUndefined();
+  });
+
+  test("no ping in the holdout, and a repository can only switch it off", () => {
+    const priced = "prices:\n  unknown: {input: 4, output: 20, cache_read: 0.2, cache_write: 5}\n";
+    expect(idle(new Repo({ [USER_CONFIG]: `${ON}holdout_percent: 100\n` }))).toBeUndefined();
+    expect(idle(new Repo({ [USER_CONFIG]: "cold_notice: off\n", [CONFIG]: ON }))).toBeUndefined();
+    expect(idle(new Repo({ [CONFIG]: ON, ".token-optimizer/": "" }))).toBeUndefined();
+    expect(idle(new Repo({ [USER_CONFIG]: ON, [CONFIG]: "keep_warm_pings: 0\n" }))).toBeUndefined();
+    const unknown = { state: { model: "unknown" } };
+    expect(idle(new Repo({ [USER_CONFIG]: ON, [CONFIG]: priced }), unknown)).toBeUndefined();
+    expect(idle(new Repo({ [USER_CONFIG]: ON + priced }), unknown)).toBe("ping");
+  });
+
+  test("a ping is in the bill once, before and after the client writes its totals", () => {
+    const repo = new Repo({ [USER_CONFIG]: ON });
+    idle(repo, { after: "ping", pings: 1, ping: WORKED });
+    const turn = answer("turn", usage(0, 100_000), { timestamp: new Date(Date.now() - 280_000).toISOString() });
+    const modelUsage = { [OPUS]: { cacheCreationInputTokens: 100_000, cacheReadInputTokens: 100_000 } };
+    for (const totals of [[], [{ type: "cost-state", startTime: 1, totalCostUSD: 0.52, modelUsage }]]) {
+      claudeLog(repo, "session", [turn, ...totals]);
+      expect(repo.runJson("report").total).toMatchObject({ requests: 2, cost_usd: expect.closeTo(0.52, 6) });
+    }
+  });
+});
