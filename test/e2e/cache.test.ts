@@ -67,8 +67,8 @@ test.skipIf(!HAS_TMUX)(
     });
     expect(readFileSync(transcript, "utf8")).toContain('"cost-state"');
     expect(readFileSync(transcript, "utf8")).not.toContain("keeps the cache warm");
-    const { total, causes } = repo.runJson("report");
-    expect(total.cache_read_tokens).toBe(sum(client.turns.map(({ usage }) => usage.cached)));
+    const { usage: billed, causes } = repo.runJson("report");
+    expect(billed.totals.cache_read_tokens).toBe(sum(client.turns.map(({ usage }) => usage.cached)));
     expect(causes.find(({ id }) => id === "other").parts.map(({ id }) => id)).toContain("ping");
   },
 );

@@ -120,7 +120,7 @@ describe("the hook", () => {
     const modelUsage = { [OPUS]: { cacheCreationInputTokens: 100_000, cacheReadInputTokens: 100_000 } };
     for (const totals of [[], [{ type: "cost-state", startTime: 1, totalCostUSD: 0.52, modelUsage }]]) {
       claudeLog(repo, "session", [turn, ...totals]);
-      expect(repo.runJson("report").total).toMatchObject({ requests: 2, cost_usd: expect.closeTo(0.52, 6) });
+      expect(repo.runJson("report").usage.totals).toMatchObject({ requests: 2, cost_usd: expect.closeTo(0.52, 6) });
     }
   });
 });
