@@ -73,12 +73,14 @@ export interface RequestFacts {
   failures: { tool: string; error: string }[];
 }
 
-/** The conversation is waiting for the user. */
+/** The conversation is waiting: for the user's next prompt or, inside a turn, for a tool. */
 export interface IdleFacts {
   kind: "idle";
   /** What has just happened: a turn ended, the time of a `wake` came, or a ping returned. */
   after: "turn" | "wake" | "ping";
-  /** When the last turn ended, in milliseconds since the epoch. */
+  /** A tool is running, or waits for approval. Such a pause opens with a `wake`, once it has lasted a while. */
+  inTurn?: boolean;
+  /** When the pause began, in milliseconds since the epoch. */
   since: number;
   /** The pings sent since then. */
   pings: number;
@@ -129,8 +131,8 @@ export type Effect =
 
 /** What only a mod can do. It also shows the `toUser` of a `tell`. */
 export type ModEffect =
-  /** On `open`: send these events too. */
-  | { kind: "follow"; events: ("request" | "idle")[] }
+  /** On `open`: send these events too. `tool_wait` stands for `idle` inside a turn. */
+  | { kind: "follow"; events: ("request" | "idle" | "tool_wait")[] }
   /** On `open`: give the client these variables, for this conversation alone. */
   | { kind: "set_variables"; values: Record<string, string> }
   /** On `open`: keep these tools out of the prefix until the model asks for them. */

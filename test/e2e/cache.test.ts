@@ -3,10 +3,11 @@ import { readFileSync } from "node:fs";
 import { claudeCache } from "../../src/clients/claude/cache.ts";
 import { agentCall } from "../../src/clients/claude/hooks.ts";
 import { sum } from "../../src/lib/statistics.ts";
-import { play, repoWithClients } from "../support/clients.ts";
+import { play, repoWithClients, runAsync } from "../support/clients.ts";
 import { replaceBinary } from "../support/mod.ts";
 import { BINARY } from "../support/repo.ts";
 import { HAS_TMUX, openClient, waitFor } from "../support/tmux.ts";
+import { answer, claudeLog, usage } from "../support/transcripts.ts";
 
 const USER_CONFIG = "~/.config/token-optimizer/config.yaml";
 const isPing = ({ text }) => text.includes("keeps the cache warm");
@@ -23,11 +24,26 @@ async function findLifetimes(repo) {
 }
 
 test.each([
-  ["cache_ttl: 1h\n", ["1h", "5m"]],
   ["subagent_cache_ttl: 1h\n", ["5m", "1h"]],
   ["cache_ttl: 1h\nholdout_percent: 100\n", ["5m", "5m"]],
 ])("the requests ask for the lifetimes of %j", async (config, lifetimes) => {
   expect(await findLifetimes(setUp(config))).toEqual(lifetimes);
+});
+
+test("optimize sets the cheaper lifetime, and --undo takes it back", async () => {
+  const repo = repoWithClients();
+  for (let day = 1; day <= 8; day++) {
+    const rows = [0, 50, 100, 150].map((minute) =>
+      answer(`${day}-${minute}`, usage(0, 100_000), {
+        timestamp: new Date(Date.now() - day * 86_400_000 + minute * 60_000).toISOString(),
+      }),
+    );
+    claudeLog(repo, `day-${day}`, rows);
+  }
+  expect((await runAsync(repo, "optimize --only cache_ttl --yes")).stdout).toContain("asked for a cache of an hour");
+  expect(await findLifetimes(repo)).toEqual(["1h", "5m"]);
+  await runAsync(repo, "optimize --undo --yes");
+  expect(await findLifetimes(repo)).toEqual(["5m", "5m"]);
 });
 
 /** Stands between the mod and the binary, and makes each ping seem to have come 268 seconds earlier than it did. */
@@ -72,3 +88,16 @@ test.skipIf(!HAS_TMUX)(
     expect(causes.find(({ id }) => id === "other").parts.map(({ id }) => id)).toContain("ping");
   },
 );
+
+test.skipIf(!HAS_TMUX)("a ping keeps the cache while a tool waits for approval, and the turn goes on", async () => {
+  const repo = setUp("keep_warm_pings: 1\nkeep_warm_tool_returns: [90]\n");
+  hurryClock(repo);
+  using client = await openClient(repo, "claude", { main: [[{ tool: "Bash", input: { command: "touch made" } }]] });
+  await client.submit("First prompt");
+  await waitFor(() => client.turns.length === 2, client.read);
+  await client.see("Do you want to proceed?");
+  client.press("Enter");
+  await client.see("Done.");
+  expect(client.turns.map(isPing)).toEqual([false, true, false]);
+  expect(repo.has("made")).toBe(true);
+});

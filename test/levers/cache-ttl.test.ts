@@ -52,6 +52,18 @@ test("the user's own value is an obstacle, ours is none, and a project's is left
   expect(save([conversationOf(threadAt(SLOW), {}, { cwd: repo.root })], { cache_ttl: "1h" }, "high", repo.env)).toBe(0);
 });
 
+test("with a holdout, the mod sets the lifetime for the other conversations, unless the user has one", () => {
+  const open = (settings) => {
+    const config = "cache_ttl: 1h\nholdout_percent: 1\n";
+    const repo = new Repo({ "~/.config/token-optimizer/config.yaml": config, "~/.claude/settings.json": settings });
+    repo.run("setup --scope user --client claude");
+    const facts = { kind: "open", interactive: false, state: { limits: [] } };
+    return repo.reply({ hook_event_name: "Mod", protocol: 1, session_id: "session", cwd: repo.root, facts })?.effects;
+  };
+  expect(open("{}")).toEqual([{ kind: "set_variables", values: { CLAUDE_CODE_PROMPT_CACHE_TTL: "1h" } }]);
+  expect(open('{"promptCacheTtl":"5m"}')).toBeUndefined();
+});
+
 test("the realised saving comes from the hits after pauses, and can be a loss", () => {
   const realise = (minutes) =>
     advisor.realise(

@@ -12,10 +12,15 @@ describe("the plan", async () => {
   const BREAKS = [0, 8, 16, 24];
   const [{ values, caveat }] = advisor.propose(history(BREAKS), situationOf());
   const simulate = (ledger, own = values) => advisor.simulate(ledger, situationOf(own), "high");
-  const PING_USD = 0.02 + 50 * 5e-6 + 10 * 20e-6;
+  const PING_USD = 0.02 + 50 * 4e-6 + 10 * 20e-6;
 
   test("three pings save three rewrites, and two more are spent after the user has left", () => {
-    expect(values).toEqual({ keep_warm_pings: 3, keep_warm_returns: Array(6).fill(75), keep_warm_shared_tokens: 0 });
+    expect(values).toEqual({
+      keep_warm_pings: 3,
+      keep_warm_returns: Array(6).fill(75),
+      keep_warm_tool_returns: [],
+      keep_warm_shared_tokens: 0,
+    });
     expect(caveat).toContain("billed requests");
     const ledger = history(BREAKS).slice(0, 1);
     const after = simulate(ledger);
@@ -26,6 +31,16 @@ describe("the plan", async () => {
       evidence: "5 pings; 3 of 3 requests that followed one found the cache",
     });
     expect(savingOf(ledger, simulate(ledger, { ...values, keep_warm_pings: 1 }))).toBeCloseTo(1.44 - 4 * PING_USD, 6);
+  });
+
+  test("waits for a tool are measured apart, and get no ping after the turn", () => {
+    const ledger = history(BREAKS);
+    for (const { threads } of ledger) {
+      for (const step of threads[0].steps.slice(0, -1)) step.added = [{ cause: "tool_results", tokens: 0 }];
+    }
+    const [{ values: own }] = advisor.propose(ledger, situationOf());
+    expect([own.keep_warm_returns[0], own.keep_warm_tool_returns[0]]).toEqual([0, 100]);
+    expect(savingOf(ledger, simulate(ledger, own))).toBeCloseTo(30 * (0.48 - PING_USD), 6);
   });
 
   test("a user who does not come back only loses", () => {
@@ -42,7 +57,7 @@ describe("the plan", async () => {
     expect(advisor.propose(ledger, situationOf())).toEqual([]);
   });
 
-  test("there is no ping for a subagent, a tiny context, an unpriced model or a running tool", () => {
+  test("there is no ping for a subagent, a tiny context, an unpriced model or a kind of wait that was not measured", () => {
     const waiting = threadAt(BREAKS);
     for (const step of waiting.steps) step.added = [{ cause: "tool_results", tokens: 0 }];
     const others = [{ actor: "worker" }, { size: 500 }, { model: "unknown" }].map((one) => threadAt(BREAKS, one));

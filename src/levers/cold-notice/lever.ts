@@ -11,7 +11,9 @@ export const coldNotice: Lever<ColdNoticeConfig> = {
   isOn: ({ config }) => config.cold_notice !== "off",
   onlyWatches: () => true,
   reactsTo: (event) =>
-    event.kind === "prompt" ? !event.agentId : (event.kind === "open" || event.kind === "idle") && event.interactive,
+    event.kind === "prompt"
+      ? !event.agentId
+      : (event.kind === "open" || (event.kind === "idle" && !event.inTurn)) && event.interactive,
   load: {
     config: async () => (await import("./config.ts")).COLD_NOTICE_KEYS.properties,
     hook: async () => (await import("./hook.ts")).noticeColdCache,

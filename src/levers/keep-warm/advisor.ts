@@ -30,7 +30,12 @@ const BOUNDS = [3, MOST_PINGS];
 /** Fewer long pauses than this say too little about the user's habits. */
 const LEAST_PAUSES = 8;
 const OUTPUT_TOKENS: Range = { low: 400, expected: PING_TOKENS.output, high: 10 };
-const NO_PINGS: PingPolicy = { keep_warm_pings: 0, keep_warm_returns: [], keep_warm_shared_tokens: 0 };
+const NO_PINGS: PingPolicy = {
+  keep_warm_pings: 0,
+  keep_warm_returns: [],
+  keep_warm_tool_returns: [],
+  keep_warm_shared_tokens: 0,
+};
 
 export async function loadKeepWarmAdvisor(clients: Client[]): Promise<Advisor<KeepWarmConfig>> {
   const able = await loadCapabilities(clients, "mod");
@@ -56,26 +61,31 @@ export async function loadKeepWarmAdvisor(clients: Client[]): Promise<Advisor<Ke
   };
 }
 
-/** A pause that no ping could have helped, such as one before a change of model, counts as one that never ended. */
 function fitHabits(history: Ledger): Omit<PingPolicy, "keep_warm_pings"> | undefined {
   const threads = history.flatMap((conversation) =>
     conversation.threads.filter((one) => isAttended(one, conversation)),
   );
+  const [returns, toolReturns] = [measureReturns(threads, false), measureReturns(threads, true)];
+  if (![...returns, ...toolReturns].some(Boolean)) return undefined;
+  const shared = Math.round((median(threads.map(findSharedPrefix)) ?? 0) / 1000) * 1000;
+  return { keep_warm_returns: returns, keep_warm_tool_returns: toolReturns, keep_warm_shared_tokens: shared };
+}
+
+/** A pause that no ping could have helped, such as one before a change of model, counts as one that never ended. */
+function measureReturns(threads: Thread[], inTurn: boolean): number[] {
   const pauses: number[] = [];
   for (const { steps } of threads) {
     for (const [index, step] of steps.entries()) {
       const next = steps[index + 1];
       const minutes = next ? (next.time - step.time) / 60_000 : Infinity;
-      if (!(minutes > PAUSE_MINUTES[0]) || !endsTurn(step)) continue;
+      if (!(minutes > PAUSE_MINUTES[0]) || waitsForTool(step) !== inTurn) continue;
       pauses.push(next && (next.opening || hasOtherCause(next, step)) ? Infinity : minutes);
     }
   }
-  if (pauses.length < LEAST_PAUSES) return undefined;
-  const returns = PAUSE_MINUTES.slice(1).map((limit) =>
+  if (pauses.length < LEAST_PAUSES) return [];
+  return PAUSE_MINUTES.slice(1).map((limit) =>
     Math.floor((100 * pauses.filter((minutes) => minutes <= limit).length) / pauses.length),
   );
-  const shared = Math.round((median(threads.map(findSharedPrefix)) ?? 0) / 1000) * 1000;
-  return returns.some(Boolean) ? { keep_warm_returns: returns, keep_warm_shared_tokens: shared } : undefined;
 }
 
 /** The conversations with this policy's pings in place of any that they had. */
@@ -97,21 +107,20 @@ function simulatePings({ steps }: Thread, { prices }: Conversation, policy: Ping
     lifetime = lifetimeOf(step) ?? lifetime;
     const end = steps[index + 1]?.time ?? Infinity;
     // No ping is due in the first half of a lifetime, which spares most steps the decision.
-    if (!lifetime || !(end - step.time > LIFETIME_MILLISECONDS[lifetime] / 2) || !endsTurn(step)) continue;
+    if (!lifetime || !(end - step.time > LIFETIME_MILLISECONDS[lifetime] / 2)) continue;
+    const inTurn = waitsForTool(step);
     const { model, time: since } = step;
     const terms = step.terms && { ...step.terms, webSearches: undefined };
     const contextTokens = promptSize(step.tokens);
     for (let sent = 0, now = since; ; sent++) {
       const cache = { lifetime, expiresAt: now + LIFETIME_MILLISECONDS[lifetime] };
       const state = { model, terms, contextTokens, cache, limits: [] };
-      const due = planPing({ interactive: true, state, since, pings: sent }, now, policy, prices);
+      const due = planPing({ interactive: true, state, since, inTurn, pings: sent }, now, policy, prices);
       if (due === undefined || due >= end) break;
       now = due;
-      // The turn's answer is not in the cache until the first ping writes it.
-      const written = sent === 0 ? step.tokens.output : 0;
-      const cacheWrite = written + PING_TOKENS.prompt;
-      const cacheRead = contextTokens + step.tokens.output - written;
-      const tokens = { input: 0, cacheRead, cacheWrite, cacheWrite1h: lifetime === "1h" ? cacheWrite : 0, output };
+      // What follows the last request is not cached, so every ping pays for the answer to that request.
+      const input = step.tokens.output + PING_TOKENS.prompt;
+      const tokens = { input, cacheRead: contextTokens, cacheWrite: 0, cacheWrite1h: 0, output };
       pings.push({ id: `ping:${step.id}:${sent}`, time: due, model, terms, tokens, actor: "parent", purpose: "ping" });
     }
   }
@@ -134,9 +143,8 @@ function isAttended({ actor }: Thread, { setup }: Conversation): boolean {
   return actor === "parent" && setup.interactive !== false;
 }
 
-/** The mod pings between turns only, and not while a tool runs or waits for approval. */
-function endsTurn({ added, interrupted }: Step): boolean {
-  return interrupted === true || !added.some(({ cause }) => cause === "tool_results");
+function waitsForTool({ added, interrupted }: Step): boolean {
+  return !interrupted && added.some(({ cause }) => cause === "tool_results");
 }
 
 function isPing({ purpose }: Aside): boolean {

@@ -1,4 +1,4 @@
-import { type Static, Type } from "@sinclair/typebox";
+import { type Static, type TArray, type TInteger, Type } from "@sinclair/typebox";
 import type { SharedConfig } from "../../core/config.ts";
 import { count, repositoryMayLower } from "../../core/config-keys.ts";
 import { MOST_PINGS, PAUSE_MINUTES } from "./decide.ts";
@@ -7,10 +7,10 @@ export const KEEP_WARM_KEYS = Type.Object({
   keep_warm_pings: repositoryMayLower(
     count(0, 0, MOST_PINGS, "The most billed requests that [keep the cache warm](levers.md#keep_warm) in one pause"),
   ),
-  keep_warm_returns: Type.Array(Type.Integer({ minimum: 0, maximum: 100 }), {
-    default: [],
-    description: `Of your pauses of over ${PAUSE_MINUTES[0]} minutes, the percentage that end within ${PAUSE_MINUTES.slice(1).join(", ")} minutes. \`optimize\` fits it`,
-  }),
+  keep_warm_returns: percentages(
+    `Of your pauses of over ${PAUSE_MINUTES[0]} minutes between turns, the percentage that end within ${PAUSE_MINUTES.slice(1).join(", ")} minutes. \`optimize\` fits it`,
+  ),
+  keep_warm_tool_returns: percentages("The same for waits inside a turn: for a tool, a subagent or your approval"),
   keep_warm_shared_tokens: count(
     0,
     0,
@@ -20,3 +20,7 @@ export const KEEP_WARM_KEYS = Type.Object({
 });
 
 export type KeepWarmConfig = SharedConfig & Static<typeof KEEP_WARM_KEYS>;
+
+function percentages(description: string): TArray<TInteger> {
+  return Type.Array(Type.Integer({ minimum: 0, maximum: 100 }), { default: [], description });
+}

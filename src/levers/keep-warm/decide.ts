@@ -1,24 +1,18 @@
 /** Whether a ping pays. The hook and the simulation both ask `planPing`. */
-import { type ConversationState, LIFETIME_MILLISECONDS } from "../../core/conversation-state.ts";
-import { priceCarry, priceResend, priceRound } from "../../core/cost.ts";
+import { LIFETIME_MILLISECONDS } from "../../core/conversation-state.ts";
+import { priceResend, priceRound } from "../../core/cost.ts";
+import type { IdleFacts, ModFacts } from "../../core/event.ts";
 import { type Prices, ratesOfRequest } from "../../core/prices.ts";
 import type { KeepWarmConfig } from "./config.ts";
 
-export type PingPolicy = Pick<KeepWarmConfig, "keep_warm_pings" | "keep_warm_returns" | "keep_warm_shared_tokens">;
+export type PingPolicy = Pick<KeepWarmConfig, Extract<keyof KeepWarmConfig, `keep_warm_${string}`>>;
 
-/** A conversation that is waiting for its user. */
-export interface Waiting {
-  interactive: boolean;
-  state: ConversationState;
-  /** When its last turn ended, and the pings since. */
-  since: number;
-  pings: number;
-}
+export type Waiting = Pick<IdleFacts & ModFacts, "interactive" | "state" | "since" | "inTurn" | "pings">;
 
 export const MOST_PINGS = 12;
 /** The lengths of pause at which the user's habits are measured. Nobody is expected back after the last. */
 export const PAUSE_MINUTES = [5, 10, 20, 40, 60, 120, 240] as const;
-/** What a ping is assumed to write, and to get as its answer. It asks for one dot, but a model may think first. */
+/** What a ping is assumed to add, and to get as its answer. It asks for one dot, but a model may think first. */
 export const PING_TOKENS = { prompt: 50, output: 100 };
 
 /** A ping is due this long before the cache lapses, and is given up once it might not arrive in time. */
@@ -37,7 +31,7 @@ export function planPing(
   policy: PingPolicy,
   prices: Prices | undefined,
 ): number | undefined {
-  const { interactive, state, since, pings } = waiting;
+  const { interactive, state, since, inTurn, pings } = waiting;
   const { model, terms, contextTokens, cache, limits } = state;
   if (!interactive || !model || !contextTokens || !cache?.expiresAt) return undefined;
   if (now > cache.expiresAt - LEAST_LEAD_MILLISECONDS) return undefined;
@@ -46,10 +40,10 @@ export function planPing(
   const rates = ratesOfRequest({ model, terms, tokens, time: now }, prices);
   if (!rates) return undefined;
 
-  const pingUsd =
-    priceRound(rates, contextTokens, PING_TOKENS.output) + PING_TOKENS.prompt * priceCarry(rates, 0, cache.lifetime);
+  const pingUsd = priceRound(rates, contextTokens, PING_TOKENS.output) + PING_TOKENS.prompt * rates.input;
   const { warm, cold } = priceResend(rates, contextTokens - policy.keep_warm_shared_tokens, cache.lifetime);
-  const findAway = (time: number): number => findShareAway((time - since) / 60_000, policy.keep_warm_returns);
+  const returns = inTurn ? policy.keep_warm_tool_returns : policy.keep_warm_returns;
+  const findAway = (time: number): number => findShareAway((time - since) / 60_000, returns);
   let expiry = cache.expiresAt;
   let gain = 0;
   for (let sent = pings; sent < policy.keep_warm_pings; sent++) {

@@ -11,7 +11,7 @@ export async function keepCacheWarm(context: HookContext<KeepWarmConfig>): Promi
     log({ outcome: "ping", rule: hasWorked(event.ping) ? "cache_kept" : "cache_not_kept", details });
   }
   if (group === "holdout") return undefined;
-  if (event.kind === "open") return { kind: "follow", events: ["idle"] };
+  if (event.kind === "open") return { kind: "follow", events: ["idle", "tool_wait"] };
   if (event.kind !== "idle" || (event.pings > 0 && !hasWorked(event.ping))) return undefined;
 
   // Pings spend the user's money. A repository can lower their number, and its prices have no say.

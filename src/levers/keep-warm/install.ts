@@ -16,7 +16,7 @@ export async function checkKeepWarm({
   client,
 }: CheckContext<KeepWarmConfig>): Promise<LeverChecks> {
   if (config.keep_warm_pings === 0 || !client.load.mod) return { details: [] };
-  const check = config.keep_warm_returns.some(Boolean)
+  const check = [...config.keep_warm_returns, ...config.keep_warm_tool_returns].some(Boolean)
     ? ok("keep_warm", `at most ${plural(config.keep_warm_pings, "billed request")} a pause`)
     : warning("keep_warm", "sends nothing, as your pauses have not been measured", "run: token-optimizer optimize");
   return { details: [check] };

@@ -7,7 +7,7 @@ export const statusLine: Lever<StatusLineConfig> = {
   risk: "none",
   isOn: ({ config }) => config.statusline === "on",
   onlyWatches: () => true,
-  reactsTo: (event) => (event.kind === "open" || event.kind === "idle") && event.interactive,
+  reactsTo: (event) => (event.kind === "open" || (event.kind === "idle" && !event.inTurn)) && event.interactive,
   load: {
     config: async () => (await import("./config.ts")).STATUS_LINE_KEYS.properties,
     hook: async () => (await import("./row.ts")).showRow,

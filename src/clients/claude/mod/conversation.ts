@@ -14,7 +14,7 @@ export interface Conversation {
   /** The model of the latest request. */
   model?: string;
   turn?: Turn;
-  /** Set from the end of a turn to the start of the next. */
+  /** Set while the main thread has no request under way. */
   pause?: Pause;
 }
 
@@ -26,6 +26,7 @@ export interface Turn extends Pick<RequestFacts, "prompt" | "failures"> {
 
 export interface Pause {
   since: number;
+  inTurn?: boolean;
   pings: number;
   ping?: IdleFacts["ping"];
   timer?: Timer;

@@ -1,4 +1,4 @@
-/** Between turns: tells the levers of the cache's state, keeps their timer, and sends their pings. */
+/** Between requests: tells the levers of the cache's state, keeps their timer, and sends their pings. */
 import type { IdleFacts } from "../../../core/event.ts";
 import type { Engine } from "./api.ts";
 import { askBinary, findEffect } from "./binary.ts";
@@ -8,6 +8,16 @@ import { swapVariables } from "./variables.ts";
 const PING_PROMPT = "This message only keeps the cache warm. Reply at once with one dot.";
 /** A lever that asks for a time in the past cannot make the mod spin. */
 const LEAST_WAIT_MILLISECONDS = 1000;
+/** Most tools finish sooner, and the binary is not started for those. */
+const TOOL_WAIT_MILLISECONDS = 10_000;
+
+export async function startToolWait($: Engine, conversation: Conversation): Promise<void> {
+  if (!conversation.followed.includes("tool_wait")) return;
+  const pause: Pause = { since: 0, pings: 0, inTurn: true };
+  conversation.pause = pause;
+  wakeAfter($, conversation, pause, TOOL_WAIT_MILLISECONDS);
+  pause.since = await $.clock.now();
+}
 
 export async function startPause($: Engine, conversation: Conversation): Promise<void> {
   if (!conversation.followed.includes("idle")) return;
@@ -23,8 +33,8 @@ async function reportIdle(
   pause: Pause,
   after: IdleFacts["after"],
 ): Promise<void> {
-  const { since, pings, ping } = pause;
-  const effects = await askBinary($, conversation, { kind: "idle", after, since, pings, ping });
+  const { since, inTurn, pings, ping } = pause;
+  const effects = await askBinary($, conversation, { kind: "idle", after, since, inTurn, pings, ping });
   const now = await $.clock.now();
   if (conversation.pause !== pause) return;
   $.ui.status(findEffect(effects, "show_row")?.text);
@@ -35,10 +45,11 @@ async function reportIdle(
     return reportIdle($, conversation, pause, "ping");
   }
   const wake = findEffect(effects, "wake");
-  if (!wake) return;
-  pause.timer = $.clock.after(Math.max(wake.at - now, LEAST_WAIT_MILLISECONDS), () =>
-    reportIdle($, conversation, pause, "wake").catch(() => {}),
-  );
+  if (wake) wakeAfter($, conversation, pause, Math.max(wake.at - now, LEAST_WAIT_MILLISECONDS));
+}
+
+function wakeAfter($: Engine, conversation: Conversation, pause: Pause, milliseconds: number): void {
+  pause.timer = $.clock.after(milliseconds, () => reportIdle($, conversation, pause, "wake").catch(() => {}));
 }
 
 async function sendPing($: Engine): Promise<IdleFacts["ping"]> {

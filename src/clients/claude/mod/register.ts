@@ -4,7 +4,7 @@
  */
 import type { On } from "./api.ts";
 import { endPause, joinConversation, noteInteractive } from "./conversation.ts";
-import { startPause } from "./idle.ts";
+import { startPause, startToolWait } from "./idle.ts";
 import { noteCommand, steerRequest } from "./requests.ts";
 
 const ERROR_CHARACTERS = 500;
@@ -44,7 +44,12 @@ export function register(on: On): void {
   });
 
   on("turn.step", async function* ($, e, next) {
-    return yield* next(e.agentId ? e : await steerRequest($, await joinConversation($), e));
+    if (e.agentId) return yield* next(e);
+    endPause();
+    const conversation = await joinConversation($);
+    const result = yield* next(await steerRequest($, conversation, e));
+    startToolWait($, conversation).catch(() => {});
+    return result;
   });
 
   on("classic.PostToolUseFailure", async ($, e, next) => {
@@ -57,7 +62,9 @@ export function register(on: On): void {
   });
 
   on("turn.complete", async ($, e, next) => {
-    if (!e.agentId) startPause($, await joinConversation($)).catch(() => {});
+    if (e.agentId) return next(e);
+    endPause();
+    startPause($, await joinConversation($)).catch(() => {});
     return next(e);
   });
 }
