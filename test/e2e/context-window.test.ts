@@ -3,26 +3,28 @@ import { describe, expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { groupOf } from "../../src/config/mode.ts";
 import { shortHash } from "../../src/lib/text.ts";
-import { DRIVERS, play, repoWithClients } from "../support/clients.ts";
+import { DRIVERS, play, repoWithClients, runAsync } from "../support/clients.ts";
 import { HAS_TMUX, openClient, waitFor } from "../support/tmux.ts";
 
-const CONFIG = "../home/.config/token-optimizer/config.yaml";
+const [CLAUDE_WINDOW, CODEX_WINDOW] = ["context_window_claude=250000", "context_window_codex=245000"];
+const SETTINGS = '{ "theme": "dark" }\n';
 const RULE = "Never touch the vendor folder.";
 const [BRIEF, CARRIED] = ["Keep in the summary", "carried over from before the compaction"];
 const SUMMARY = "<summary>Some work was done.</summary>";
 
-function install(client, settings, files = {}) {
+/** Applies the window, which runs the client offline first. */
+async function optimize(setting, { flags = "", files = {} } = {}) {
   const repo = repoWithClients(files);
-  const setup = () => expect(repo.run(`setup --scope user --client ${client} --yes`).code).toBe(0);
-  setup();
-  const config = repo.read(CONFIG);
-  const configure = (text) => {
-    repo.write({ [CONFIG]: config.replace(/^holdout_percent.*\n/m, "") + text });
-    setup();
-  };
-  configure(settings);
-  return { repo, configure };
+  const { stdout, stderr, exitCode } = await runAsync(
+    repo,
+    `optimize --only context_window --set ${setting} --yes${flags}`,
+  );
+  expect(exitCode, stderr).toBe(0);
+  expect(stdout + stderr).toContain("was compacted, which it was not before");
+  return repo;
 }
+
+const undo = (repo) => expect(repo.run("optimize --undo --yes").code).toBe(0);
 
 /** A driver whose model reports a context of `tokens` for one request of a thread, by its place. */
 function reporting(client, tokens, place, args, thread = "main") {
@@ -53,9 +55,7 @@ describe("Claude Code", () => {
   }
 
   test("compacts at the new point and gets the first prompt's rule back, until that is undone", async () => {
-    const { repo, configure } = install("claude", "context_window_claude: 250000\n", {
-      "~/.claude/settings.json": '{ "theme": "dark" }\n',
-    });
+    const repo = await optimize(CLAUDE_WINDOW, { files: { "~/.claude/settings.json": SETTINGS } });
     expect(await work(repo, 215_000)).toHaveLength(4);
     const [, , , summarising, after] = await work(repo, 218_000);
     expect(summarising.text).toContain(BRIEF);
@@ -67,8 +67,8 @@ describe("Claude Code", () => {
       `${Bun.spawnSync(["grep", "-rl", RULE, ".local/state", ".config", ".token-optimizer"], { cwd: repo.home }).stdout}`,
     ).toBe("");
 
-    configure("");
-    expect(repo.read("../home/.claude/settings.json")).not.toMatch(/autoCompactWindow|PreCompact|SessionStart/);
+    undo(repo);
+    expect(repo.read("../home/.claude/settings.json")).toBe(SETTINGS);
     expect(await work(repo, 218_000)).toHaveLength(4);
     const [, , , plainRequest, plainContext] = await work(repo, 368_000);
     expect(plainRequest.text).not.toContain(BRIEF);
@@ -76,12 +76,12 @@ describe("Claude Code", () => {
   });
 
   test("does not raise the point of a model with a short context", async () => {
-    const { repo } = install("claude", "context_window_claude: 250000\n");
+    const repo = await optimize(CLAUDE_WINDOW);
     expect(await work(repo, 168_000, ["--model", "claude-sonnet-4-6"])).toHaveLength(5);
   });
 
   test("under a holdout, gives the window through the mod to the other conversations only", async () => {
-    const { repo } = install("claude", "context_window_claude: 250000\nholdout_percent: 50\n");
+    const repo = await optimize(CLAUDE_WINDOW, { flags: " --holdout 50" });
     expect(repo.read("../home/.claude/settings.json")).not.toContain("autoCompactWindow");
     const ids = Array.from({ length: 10 }, (_, digit) => `11111111-2222-4333-8444-55555555555${digit}`);
     const { holdout, gated } = Object.groupBy(ids, (id) => groupOf(shortHash(id), { holdout_percent: 50 }));
@@ -90,7 +90,7 @@ describe("Claude Code", () => {
   });
 
   test("a subagent obeys the window, and is not given the user's messages", async () => {
-    const { repo } = install("claude", "context_window_claude: 250000\n");
+    const repo = await optimize(CLAUDE_WINDOW);
     const script = {
       main: DRIVERS.claude.delegation("general-purpose", "Look around.").map((call) => [call]),
       worker: [bash("true"), bash("sleep 0.5"), SUMMARY],
@@ -101,7 +101,7 @@ describe("Claude Code", () => {
   });
 
   test.skipIf(!HAS_TMUX)("leaves out a prompt that was rewound just before /compact", async () => {
-    const { repo } = install("claude", "context_window_claude: 250000\n");
+    const repo = await optimize(CLAUDE_WINDOW);
     using client = await openClient(repo, "claude", { main: ["Answer one.", "Answer two.", "Answer three.", SUMMARY] });
     for (const [prompt, answer] of [
       [RULE, /one\./],
@@ -149,7 +149,7 @@ describe("Codex", () => {
   }
 
   test("compacts a long model under its price step, and sends the user's message once, until that is undone", async () => {
-    const { repo, configure } = install("codex", "context_window_codex: 245000\n");
+    const repo = await optimize(CODEX_WINDOW);
     expect(await work(repo, 243_000, "gpt-6.2-sol")).toHaveLength(3);
     const { text } = (await work(repo, 246_000, "gpt-6.2-sol"))[3];
     expect(text).toContain(CARRIED);
@@ -157,7 +157,7 @@ describe("Codex", () => {
     expect(text).toContain("failed: exit 3");
     expect(text.split(RULE)).toHaveLength(2);
 
-    configure("");
+    undo(repo);
     expect(await work(repo, 246_000, "gpt-6.2-sol")).toHaveLength(3);
   });
 });
