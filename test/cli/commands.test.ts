@@ -77,6 +77,19 @@ test("demo shows a pass, a redirect, the worker, the repeat, an outline and the 
   expect(readdirSync(repo.folder).sort()).toEqual(["home", "repo"]);
 });
 
+test("demo opens with the loop, in which each lever's realised saving is near the predicted one", () => {
+  const repo = new Repo();
+  const { see, choose, change, check } = repo.runJson("demo").loop;
+  expect(choose.replayed_usd).toBeCloseTo(see.usage.totals.cost_usd);
+  expect(choose.plan.levers.toSorted()).toEqual(["cache_ttl", "context_window"]);
+  expect(change).toMatchObject({ cache_ttl: "1h" });
+  expect(check).toHaveLength(2);
+  for (const { realised_saving_usd: realised, predicted_saving_usd: predicted } of check) {
+    expect(realised / predicted.expected).toBeWithin(0.5, 2);
+  }
+  expect(repo.run("demo").out).toMatch(/See: [\s\S]*Choose: [\s\S]*Change: [\s\S]*Check: [\s\S]*the read gate/);
+});
+
 test("probe --live needs consent, and VS Code cannot be probed", () => {
   const repo = new Repo().fakeClient("claude", "2.1.358");
   expect(repo.run("probe --live --client claude")).toMatchObject({

@@ -126,7 +126,7 @@ function describeRow(
     label: row.change ?? row.id,
     values: [estimatedUsd(monthly.expected), estimatedShare(share.expected)],
     share: Math.max(0, share.expected),
-    lines: lines.filter((line) => line !== undefined),
+    lines: lines.filter((line) => typeof line === "string"),
   };
 }
 

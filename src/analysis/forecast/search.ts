@@ -24,6 +24,8 @@ type Part = (index: number) => boolean;
 
 const WHOLE: Part = () => true;
 const FOLDS = 4;
+/** Up to this many conversations are each a fold, so that a short history loses as little as it can to the test. */
+const MOST_SINGLE_FOLDS = 16;
 
 /** The best settings of these levers, which are in the order of their stages, for a part of the history. */
 export function fitSettings(baseline: Scenario, levers: Candidate[], part: Part = WHOLE): Scenario {
@@ -62,10 +64,12 @@ export function fitSettings(baseline: Scenario, levers: Candidate[], part: Part 
 export function quoteSaving(baseline: Scenario, levers: Candidate[]): Quote {
   const costs = baseline.price("expected");
   const folds = dealFolds(costs);
-  const fitted = [...new Set(folds)].sort().map((fold, _, all) => {
-    const scenario = fitSettings(baseline, levers, all.length === 1 ? WHOLE : (index) => folds[index] !== fold);
-    return { scenario, additions: scenario.listAdditions() };
-  });
+  const fitted = [...new Set(folds)]
+    .sort((a, b) => a - b)
+    .map((fold, _, all) => {
+      const scenario = fitSettings(baseline, levers, all.length === 1 ? WHOLE : (index) => folds[index] !== fold);
+      return { scenario, additions: scenario.listAdditions() };
+    });
   const estimate = (findEnds: (fit: (typeof fitted)[number]) => [Scenario, Scenario]): Range => {
     const ends = fitted.map(findEnds);
     const savings: Savings = mapOutlooks((outlook) =>
@@ -91,6 +95,7 @@ export function quoteSaving(baseline: Scenario, levers: Candidate[]): Quote {
 function dealFolds(costs: number[]): number[] {
   const folds = costs.map(() => 0);
   const dearestFirst = [...costs.entries()].filter(([, cost]) => cost > 0).sort(([, a], [, b]) => b - a);
-  for (const [place, [index]] of dearestFirst.entries()) folds[index] = place % FOLDS;
+  const count = dearestFirst.length > MOST_SINGLE_FOLDS ? FOLDS : MOST_SINGLE_FOLDS;
+  for (const [place, [index]] of dearestFirst.entries()) folds[index] = place % count;
   return folds;
 }

@@ -1,22 +1,31 @@
+import { appliedSection } from "../../analysis/applied/section.ts";
+import { planSection } from "../../analysis/forecast/plan-sections.ts";
+import { openingSections } from "../../analysis/report/opening.ts";
 import { DEFAULT_CLIENT } from "../../clients/table.ts";
 import { decisionsSection, summariseDecisions } from "../../levers/read-gate/decisions.ts";
+import { blocksOf, text } from "../../view/page.ts";
 import { defineCommand, FLAGS } from "../command.ts";
-import { heading, printJson, say } from "../output.ts";
-import { printBlocks } from "../page.ts";
+import { heading, paragraph, printJson, say } from "../output.ts";
+import { printBlocks, printSections } from "../page.ts";
 import { playDemo } from "./gate.ts";
+import type { Loop } from "./loop.ts";
+import { playLoop } from "./loop.ts";
 
 export const demoCommand = defineCommand({
   name: "demo",
-  description: "Run the real hook on a sample repository. Needs no client and leaves nothing behind",
+  description:
+    "Go from a made-up bill to a checked saving, then run the real hook. Needs no client and leaves nothing behind",
   example: "demo",
   args: { json: FLAGS.json },
   async run(args) {
-    const { log, ...played } = await playDemo();
-    const demo = { ...played, report: summariseDecisions(log) };
+    const [loop, { log, ...played }] = await Promise.all([playLoop(), playDemo()]);
+    const demo = { loop, ...played, report: summariseDecisions(log) };
     if (args.json) {
       printJson(demo);
       return 0;
     }
+    printLoop(loop);
+    heading("One more lever, at work: the read gate");
     say(`A sample repository, set up for ${DEFAULT_CLIENT.name}, with the cost gate off.`);
     for (const [index, { story, path, decision, reason }] of demo.steps.entries()) {
       heading(`${index + 1}. ${story}`);
@@ -28,3 +37,23 @@ export const demoCommand = defineCommand({
     return 0;
   },
 });
+
+function printLoop({ see, choose, change, check = [] }: Loop): void {
+  paragraph(
+    `The conversations are made up, for a user of ${DEFAULT_CLIENT.name} with an API key. The commands are real, and run in a scratch home.`,
+  );
+  const plan = blocksOf(planSection(choose)).filter((block) => block.kind !== "text" || block.tone !== "command");
+  const settings = Object.entries(change).map(([key, value]) => text(`  ${key}: ${value}`));
+  printSections([
+    { title: "See: token-optimizer report", blocks: openingSections(see, "").flatMap(blocksOf) },
+    { title: "Choose: token-optimizer forecast", blocks: plan },
+    {
+      title: "Change: token-optimizer optimize",
+      blocks: [
+        text("It sets these in your config, and the client's settings follow. --undo takes them back."),
+        ...settings,
+      ],
+    },
+    { title: "Check: token-optimizer report, after as many conversations again", blocks: appliedSection(check).blocks },
+  ]);
+}
