@@ -94,3 +94,13 @@ export const codexLogs = (response_id, thread_id, session_id, used, model = "gpt
   type: "token_usage_record",
   payload: { response_id, thread_id, session_id, model, usage: used, thread_token_usage: { input_tokens: 999_999 } },
 });
+
+/** Four conversations that grow to 360,000 tokens and stay long, so that compacting earlier pays. */
+export function withLongConversations(repo) {
+  for (const session of ["a", "b", "c", "d"]) {
+    const conversation = new Conversation(repo, session);
+    for (let count = 0; count < 340; count++) conversation.request().added = 1000;
+    conversation.save();
+  }
+  return repo;
+}
