@@ -21,7 +21,9 @@ test("it applies the forecast's plan and no more, once, and undo gives back ever
   const { plan } = repo.runJson("forecast --all-projects");
   const done = repo.runJson("optimize --yes");
   expect(done).toMatchObject({ applied: true, plan });
-  expect(done.trials).toMatchObject([{ lever: "context_window", result: "unconfirmed", evidence: expect.stringMatching(/no claude on PATH/) }]);
+  expect(done.trials).toMatchObject([
+    { lever: "context_window", result: "unconfirmed", evidence: expect.stringMatching(/no claude on PATH/) },
+  ]);
   const settings = repo.json(SETTINGS);
   expect(settings).toMatchObject({ theme: "dark", autoCompactWindow: 250_000 });
   expect(Object.keys(settings.hooks).sort()).toEqual(["PreCompact", "SessionStart"]);
@@ -41,9 +43,16 @@ test("it applies the forecast's plan and no more, once, and undo gives back ever
 test("without a terminal it shows the diff and needs --yes, and a dry run changes nothing", () => {
   const repo = start();
   const before = repo.snapshot();
-  expect(repo.run("optimize")).toMatchObject({ code: 2, out: expect.stringMatching(/\+.*autoCompactWindow/), err: expect.stringMatching(/pass --yes/) });
+  expect(repo.run("optimize")).toMatchObject({
+    code: 2,
+    out: expect.stringMatching(/\+.*autoCompactWindow/),
+    err: expect.stringMatching(/pass --yes/),
+  });
   expect(repo.run("optimize --json").code).toBe(2);
-  expect(repo.run("optimize --dry-run --yes")).toMatchObject({ code: 0, out: expect.stringMatching(/autoCompactWindow/) });
+  expect(repo.run("optimize --dry-run --yes")).toMatchObject({
+    code: 0,
+    out: expect.stringMatching(/autoCompactWindow/),
+  });
   expect(repo.snapshot()).toEqual(before);
 });
 
@@ -116,7 +125,9 @@ test("a lever that cannot be tried in the installed client is left out", () => {
   const repo = start();
   repo.fakeClient("claude", "2.1.358");
   const { trials, plan, changes } = repo.runJson("optimize --yes");
-  expect(trials).toMatchObject([{ lever: "context_window", result: "failed", evidence: expect.stringMatching(/sent no request/) }]);
+  expect(trials).toMatchObject([
+    { lever: "context_window", result: "failed", evidence: expect.stringMatching(/sent no request/) },
+  ]);
   expect([plan.levers, changes]).toEqual([[], []]);
 });
 
