@@ -1,4 +1,5 @@
 /** Runs a real client offline, without and with the chosen levers, to see that each has its effect in this version. */
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { applySteps } from "../changes/plan.ts";
 import type { Detected } from "../clients/shared/detect.ts";
@@ -65,11 +66,14 @@ export async function confirmLevers(
 /** The result is the run's requests, or why there are none. */
 type RunOnce = (needs: TrialNeeds, isOptimized: boolean) => Promise<TrialRun | string>;
 
+/** The mod waits only half a second for the binary, so no more clients run at once than there are cores. */
 function shareRuns(target: TrialTarget, choices: LeverChoice[]): RunOnce {
   const runs = new Map<string, ReturnType<RunOnce>>();
   return (needs, isOptimized) => {
     const key = JSON.stringify([needs, isOptimized]);
-    const run = runs.get(key) ?? runClient(target, needs, isOptimized ? choices : []);
+    const earlier = [...runs.values()].at(-availableParallelism());
+    const run =
+      runs.get(key) ?? Promise.resolve(earlier).then(() => runClient(target, needs, isOptimized ? choices : []));
     runs.set(key, run);
     return run;
   };

@@ -52,23 +52,25 @@ export async function decide(
     return named.includes(lever) ? propose() : propose().map((proposal) => respectOwnChoice(record, proposal));
   };
 
-  const tried = new Map<string, Tried[]>();
+  const outcomes = new Map<string, Tried>();
+  const identify = ({ lever, client, values }: LeverChoice): string => JSON.stringify([lever, client, values]);
+  const added = [...(selection.with ?? []), ...asked.map(({ lever }) => lever)];
+  const { project, env, installable } = installation;
   for (;;) {
-    const advice = await makePlan(ledger, installation.project.config, installation.env, {
-      ...selection,
-      with: [...(selection.with ?? []), ...asked.map(({ lever }) => lever)],
-      revise,
-    });
-    const results: Tried[] = [];
-    for (const client of installation.installable) {
-      const choices = advice.levers.filter((row) => row.client === client.id && row.in_plan).map(toChoice);
-      const key = JSON.stringify([client.id, choices.map(({ values }) => values)]);
-      const outcomes = tried.get(key) ?? (choices.length > 0 ? await tryChoices(installation, client, choices) : []);
-      tried.set(key, outcomes);
-      results.push(...outcomes);
+    const advice = await makePlan(ledger, project.config, env, { ...selection, with: added, revise });
+    const choices = advice.levers.filter(({ in_plan }) => in_plan).map(toChoice);
+    const config: Config = Object.assign({}, project.config, ...choices.map(({ values }) => values));
+    for (const client of installable) {
+      const untried = choices.filter((one) => one.client === client.id && !outcomes.has(identify(one)));
+      const results = untried.length > 0 ? await tryChoices(installation, client, untried, config) : [];
+      for (const [index, choice] of untried.entries()) outcomes.set(identify(choice), results[index] as Tried);
     }
-    const failed = results.filter(({ result }) => result === "failed");
-    if (failed.length === 0) return { advice, taken: results, dropped };
+    const tried = choices.flatMap((choice) => {
+      const outcome = outcomes.get(identify(choice));
+      return outcome ? { ...outcome, predicted: choice.predicted } : [];
+    });
+    const failed = tried.filter(({ result }) => result === "failed");
+    if (failed.length === 0) return { advice, taken: tried, dropped };
     dropped.push(...failed);
   }
 }
@@ -84,29 +86,30 @@ function toChoice({ id, client, change = id, values, in_plan: part }: LeverRow):
   return { lever: id, client, change, values, ...(predicted && { predicted }) };
 }
 
-async function tryChoices(installation: Installation, client: Installable, choices: LeverChoice[]): Promise<Tried[]> {
-  const { env, project } = installation;
-  const config: Config = Object.assign({}, project.config, ...choices.map(({ values }) => values));
+/** One result for each choice, in order. `config` has all of the plan's values. */
+async function tryChoices(
+  installation: Installation,
+  client: Installable,
+  choices: LeverChoice[],
+  config: Config,
+): Promise<Tried[]> {
+  const { env } = installation;
   const obstacles = await Promise.all(choices.map((choice) => findObstacle(installation, client, choice, config)));
-  const blocked = choices.flatMap((choice, index): Tried[] => {
-    const evidence = obstacles[index];
-    return evidence ? [{ ...choice, result: "failed", evidence }] : [];
-  });
-  if (blocked.length > 0) return blocked;
-
+  const open = choices.filter((_, index) => !obstacles[index]);
   const [[driven], detected] = await Promise.all([loadCapabilities([client], "driver"), detect(client, env)]);
   if (driven && detected) progress(`Trying the changes in ${client.name}, offline and in a scratch home...`);
   const evidence = driven
     ? `there is no ${client.executable} on PATH to try it in`
     : `${client.name} cannot be run offline`;
-  const confirmations =
-    driven && detected ? await confirmLevers({ client: driven, detected, env }, choices, config) : [];
+  const confirmations = driven && detected ? await confirmLevers({ client: driven, detected, env }, open, config) : [];
   return Promise.all(
-    choices.map((choice, index) =>
-      holdsBack((choice.values as Partial<Config>).mode)
-        ? probeMode(installation, client, choice, config, detected?.version)
-        : { ...choice, ...(confirmations[index] ?? { result: "unconfirmed", evidence }) },
-    ),
+    choices.map((choice, index): Tried | Promise<Tried> => {
+      const obstacle = obstacles[index];
+      if (obstacle) return { ...choice, result: "failed", evidence: obstacle };
+      if (holdsBack((choice.values as Partial<Config>).mode))
+        return probeMode(installation, client, choice, config, detected?.version);
+      return { ...choice, ...(confirmations[open.indexOf(choice)] ?? { result: "unconfirmed", evidence }) };
+    }),
   );
 }
 
