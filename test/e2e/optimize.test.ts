@@ -83,11 +83,11 @@ test("Codex", async () => {
   expect(await observe()).toEqual(before);
 });
 
-test.if(existsSync(clientFolder("OLD")))(
+test.if(existsSync(clientFolder("claude-2.1.316")))(
   "a lever that needs the mod is left out where the mod does not load",
   async () => {
     const repo = repoWithClients();
-    const env = { PATH: `${clientFolder("OLD")}:${repo.env.PATH}` };
+    const env = { PATH: `${clientFolder("claude-2.1.316")}:${repo.env.PATH}` };
     const { trials, changes } = await optimize(repo, "--set deferred_tools_claude=[Workflow] --yes", env);
     expect(trials).toMatchObject([{ result: "failed", evidence: expect.stringContaining("does not load") }]);
     expect(changes).toEqual([]);
