@@ -10,7 +10,7 @@ import { firstError } from "../core/project.ts";
 import type { FailedCheck } from "../doctor/doctor.ts";
 import { diagnose, listProblems } from "../doctor/doctor.ts";
 import type { Installation } from "../install/installation.ts";
-import { installedClients } from "../install/installation.ts";
+import { hasLever, installedClients } from "../install/installation.ts";
 import type { Evidence } from "../ledger/capabilities.ts";
 import type { LogScope } from "../ledger/read.ts";
 import type { Spend } from "../ledger/spend.ts";
@@ -81,7 +81,9 @@ export async function readStatus(
   const isSetUp = installations.length > 0;
   const whyOff = isSetUp ? explainWhyOff(project) : undefined;
   const applied = await checkAppliedLevers(project, scope, { ...scope, ledger: opened.ledger, log: evidence.log });
-  const levers = await listLevers(project, evidence, applied, isSetUp && !whyOff);
+  const isActive = (lever: string): boolean =>
+    !whyOff && installations.some((one) => installedClients(one).some((client) => hasLever(one, client, lever)));
+  const levers = await listLevers(project, evidence, applied, isActive);
   return {
     ok: problems.every(({ status }) => status !== "broken"),
     state: levers.some(({ on }) => on) ? "on" : isSetUp ? "off" : "not set up",
@@ -146,14 +148,14 @@ async function listLevers(
   project: Project<Config>,
   evidence: Evidence<Config>,
   applied: AppliedRow[],
-  isActive: boolean,
+  isActive: (lever: string) => boolean,
 ): Promise<LeverRow[]> {
   const describers = await loadFromLevers("status");
   return LEVERS.flatMap(({ id, isOn }) => {
     const status = describers[id]?.(project.config, evidence);
     const own = applied.filter(({ lever }) => lever === id);
     if (!status && own.length === 0) return [];
-    const on = isActive && (own.length > 0 || Boolean(isOn?.(project)));
+    const on = isActive(id) && (own.length > 0 || Boolean(isOn?.(project)));
     const actions = evidence.log.lines.filter(({ outcome }) => status?.actions.test(outcome));
     const last = actions.reduce((latest, { time }) => Math.max(latest, time), 0);
     if (!on && !last) return [];

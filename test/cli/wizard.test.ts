@@ -72,7 +72,7 @@ test.each([
 test("it offers a forecast before setup, with progress, and can stop there", async () => {
   const repo = new Conversation(new Repo(), "session").idle(3).save();
   const { code, screen } = await converse(repo, [
-    ["or a name:", "\r"],
+    ["or a name:", "setup\r"],
     ["whether it would pay?", "\r"],
     ["Go on with setup?", "no\r"],
   ]);
@@ -84,17 +84,12 @@ test("every default after a forecast gives the setup that it recommended", async
   const talk = new Conversation(new Repo().fakeClient("claude", "2.1.358"), "session");
   const repo = talk.read("a.go", lines(400)).idle(4).save();
   const { command } = repo.runJson("forecast").recommendation;
-  const questions = [
-    "or a name:",
-    "would pay?",
-    "Go on with",
-    "[user]",
-    "Which client?",
-    "Worker model?",
-    "Mode?",
-    "[y/N]",
-  ];
-  const { screen } = await converse(repo, [...questions.map((text) => [text, "\r"]), ["Apply these changes?", "y\r"]]);
+  const questions = ["would pay?", "Go on with", "[user]", "Which client?", "Worker model?", "Mode?", "[y/N]"];
+  const { screen } = await converse(repo, [
+    ["or a name:", "setup\r"],
+    ...questions.map((text) => [text, "\r"]),
+    ["Apply these changes?", "y\r"],
+  ]);
   expect(command).toMatch(/--mode (outline|redirect) --holdout 20$/);
   expect(screen).toContain(
     `setup --scope user --client claude --model haiku ${command.slice(command.indexOf("--mode"))}`,

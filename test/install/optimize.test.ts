@@ -26,7 +26,7 @@ test("it applies the forecast's plan and no more, once, and undo gives back ever
   ]);
   const settings = repo.json(SETTINGS);
   expect(settings).toMatchObject({ theme: "dark", autoCompactWindow: 250_000 });
-  expect(Object.keys(settings.hooks).sort()).toEqual(["PreCompact", "SessionStart"]);
+  expect(Object.keys(settings.hooks).sort()).toEqual(["PreCompact", "SessionStart", "UserPromptSubmit"]);
   expect(Object.keys(repo.snapshot()).filter((path) => /agents|skills/.test(path))).toEqual([]);
   expect(repo.runJson("status").levers.map(({ id }) => id)).toEqual(["context_window"]);
   expect(repo.run("doctor").code).toBe(0);

@@ -32,7 +32,11 @@ export const optimizeCommand = defineCommand({
   description: "Make the changes that lower your bill, after showing them and trying them offline",
   example: "optimize --dry-run",
   args: {
-    only: { ...LEVERS_FLAG, valueHint: LEVER_IDS.join(","), description: "Apply or undo only these levers" },
+    only: {
+      ...LEVERS_FLAG,
+      valueHint: LEVER_IDS.join("|"),
+      description: "Apply or undo only these levers, with commas between them",
+    },
     with: { ...LEVERS_FLAG, description: "Apply these too, even if they are not recommended or can lower quality" },
     without: { ...LEVERS_FLAG, description: "Leave these out" },
     set: {
