@@ -19,7 +19,7 @@ export interface Lever<Config extends SharedConfig = SharedConfig> {
   /** The kinds of file that it keeps in the state folder. */
   stateFiles?: StateFile[];
   /** Whether the config switches it on. Absent for a lever that does nothing inside a client. */
-  isOn?: (project: Project<Config>) => boolean;
+  isOn?: (project: Project<Config>, event?: HookEvent) => boolean;
   /** Whether it is on and yet changes no request. Conversations that have only such levers are not compared. */
   onlyWatches?: (project: Project<Config>) => boolean;
   /** Whether an event could concern it. It is asked before the config is read. */

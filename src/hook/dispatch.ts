@@ -37,7 +37,7 @@ export async function dispatch(text: string, options: HookOptions, env: Env): Pr
   if (!event || concerned.length === 0) return undefined;
 
   const project = await openEventProject(event, client, options.config, env);
-  const levers = concerned.filter(({ isOn }) => isOn?.(project));
+  const levers = concerned.filter(({ isOn }) => isOn?.(project, event));
   if (!project.configPath || !project.config.enabled || levers.length === 0) return undefined;
   attempt(() => tendState(project, client));
 

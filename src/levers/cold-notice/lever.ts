@@ -8,7 +8,9 @@ export const coldNotice: Lever<ColdNoticeConfig> = {
   id: "cold_notice",
   risk: "none",
   stateFiles: [CACHE_FILE],
-  isOn: ({ config }) => config.cold_notice !== "off",
+  // A repository's own prompt hook is not used for it unasked.
+  isOn: ({ config: { cold_notice: choice }, scope }, event) =>
+    choice === "on" || (choice === "auto" && (scope === "user" || event?.kind !== "prompt")),
   onlyWatches: () => true,
   reactsTo: (event) =>
     event.kind === "prompt"
