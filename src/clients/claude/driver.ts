@@ -66,12 +66,16 @@ function message({ body, usage: used }: ModelRequest, answer: Answer, id: string
       ? [{ type: "text", text: answer }]
       : answer.map(({ tool, input }, index) => ({ type: "tool_use", id: `toolu_${id}_${index}`, name: tool, input }));
   const stop_reason = typeof answer === "string" ? "end_turn" : "tool_use";
-  const { uncached = 0, written1h = 0 } = used;
+  const { uncached = 0, written1h } = used;
   const written = used.input - used.cached - uncached;
   const usage = {
     input_tokens: uncached,
     cache_creation_input_tokens: written,
-    cache_creation: { ephemeral_5m_input_tokens: written - written1h, ephemeral_1h_input_tokens: written1h },
+    // The client believes this split over the lifetime that it asked for, so it is given only where it is known.
+    cache_creation:
+      written1h === undefined
+        ? undefined
+        : { ephemeral_5m_input_tokens: written - written1h, ephemeral_1h_input_tokens: written1h },
     cache_read_input_tokens: used.cached,
     output_tokens: used.output,
   };
