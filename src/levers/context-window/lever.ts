@@ -9,7 +9,7 @@ export const contextWindow: LedgerLever<WindowConfig> = {
   id: "context_window",
   risk: "context",
   stateFiles: [WAIT_FILE],
-  isOn: ({ config }) => Object.keys(config).some((key) => key.startsWith("context_window_")),
+  isOn: ({ config }) => Object.entries(config).some(([key, value]) => value && key.startsWith("context_window_")),
   reactsTo: (event) =>
     event.kind === "session"
       ? event.cause === "compact"

@@ -103,6 +103,12 @@ describe("from Claude Code's transcript", () => {
     expect(carry(rows, { config: "context_window_codex: 245000\n" })).toBe("");
   });
 
+  test("with no window set, the lever is off and makes no state", () => {
+    const { repo, send } = openSession([], { config: "version: 1\n" });
+    expect(send("PreCompact", { trigger: "auto" })).toBe("");
+    expect(repo.has("../home/.local/state/token-optimizer/state")).toBe(false);
+  });
+
   test("after /compact at a terminal it waits for the next prompt, and is given once", () => {
     const { send } = openSession(chain(user("Never push.")));
     expect(send("PreCompact", { trigger: "manual" }, { CLAUDE_CODE_ENTRYPOINT: "cli" })).toStartWith(
