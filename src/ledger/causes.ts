@@ -87,7 +87,7 @@ export function startCauses(ledger: Ledger, ownSpend: SpendRow[]): { add(one: Co
 
 /** Adds to one part of a tally, and returns that part. */
 function addTo({ parts }: Tally, id: string, usd: number): Tally {
-  const part = parts.getOrInsertComputed(id, startTally);
+  const part = parts.get(id) ?? parts.getOrInsertComputed(id, startTally);
   part.usd += usd;
   return part;
 }

@@ -2,6 +2,7 @@
  * The stored form of a log's threads: two runs of numbers, and one list of the other values, each of which is listed once.
  * It loads several times faster than JSON, and what it loads shares its strings. A change here needs a migration.
  */
+import { edenGC } from "bun:jsc";
 import type { ContextItem, Step } from "../../core/ledger.ts";
 import type { UsageRecord } from "../../core/logs.ts";
 import type { Fields } from "../../lib/values.ts";
@@ -21,6 +22,9 @@ export interface PackedThreads {
 }
 
 const ABSENT = -1;
+/** The runtime would let garbage grow to twice all that is held, the packed threads included, before it collects. */
+const REQUESTS_BETWEEN_COLLECTIONS = 5000;
+let uncollectedRequests = 0;
 
 /** Any other fields of a request or an item are kept too, together as one symbol. */
 const REQUEST_FIELDS = new Set(["id", "model", "actor", "effort", "time", "tokens", "added", "opening"]);
@@ -42,6 +46,11 @@ export function deferUnpacking(packed: PackedThreads): Omit<DeferredPart, "facts
 }
 
 export function unpackThreads(packed: PackedThreads): SizedThread[] {
+  if (uncollectedRequests > REQUESTS_BETWEEN_COLLECTIONS) {
+    edenGC();
+    uncollectedRequests = 0;
+  }
+  uncollectedRequests += packed.idHashes.length / 4;
   return new Unpacker(packed).readThreads();
 }
 
