@@ -36,11 +36,12 @@ export function planSection({ plan, levers }: Advice): Section {
     title: "The plan",
     blocks: [
       text(summarisePlan(plan, levers), "verdict"),
-      subscribed !== "" &&
-        text(`${subscribed} ran on a subscription, so dollars stand for usage of its limits, and not for a bill.`),
+      text(
+        `On a subscription, dollars stand for usage and not for a bill.${subscribed && ` The logs show one for ${subscribed}.`}`,
+        subscribed ? undefined : "note",
+      ),
       taken.length > 0 && { kind: "ranking", items: taken },
       taken.length > 0 && text(`${COLUMNS} ${describeMonth(plan.days)}`, "note"),
-      subscribed === "" && text("On a subscription, dollars stand for usage, and not for a bill.", "note"),
       taken.length > 0 && text("token-optimizer optimize", "command"),
     ],
   };
