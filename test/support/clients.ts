@@ -1,4 +1,5 @@
 /** The real clients, from test/e2e/node_modules. `bun run test` installs them and cuts off the network. */
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { installableNamed } from "../../src/clients/installable.ts";
 import { playSession } from "../../src/clients/shared/session.ts";
@@ -29,6 +30,26 @@ export function repoWithClients(files = {}) {
 }
 
 export const scratchOf = (repo) => ({ folder: repo.folder, home: repo.home, repo: repo.root });
+
+/** Codex's driver writes the scripted provider over the user's config. This one keeps what the file had. */
+export function keepUserConfig(driver) {
+  const offline = (scratch, url) => {
+    const path = join(scratch.home, ".codex/config.toml");
+    const own = existsSync(path) ? readFileSync(path, "utf8") : undefined;
+    const pointed = driver.offline(scratch, url);
+    if (own === undefined || driver !== DRIVERS.codex) return pointed;
+    const provider = readFileSync(path, "utf8").split("\n").filter(Boolean);
+    writeFileSync(path, own);
+    let table = "";
+    const overrides = provider.flatMap((line) => {
+      if (!line.startsWith("[")) return ["--config", table + line];
+      table = `${line.slice(1, -1)}.`;
+      return [];
+    });
+    return { ...pointed, args: [...pointed.args, ...overrides] };
+  };
+  return { ...driver, offline };
+}
 
 /** Plays a script through a client. Returns each thread's requests. */
 export async function play(repo, name, script, changeDriver = {}, otherVersion = undefined) {

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { pointAtModel, startModel } from "../../src/clients/shared/session.ts";
 import { CLIENTS } from "../../src/clients/table.ts";
-import { CLIENT_BIN, DRIVERS, scratchOf } from "./clients.ts";
+import { CLIENT_BIN, DRIVERS, keepUserConfig, scratchOf } from "./clients.ts";
 
 const TMUX = Bun.which("tmux");
 export const HAS_TMUX = Boolean(TMUX);
@@ -69,6 +69,7 @@ const FIRST_RUNS = {
     args: ["--permission-mode", "default"],
     ready: /❯/,
   },
+  codex: { files: () => ({}), args: [], ready: /› [\s\S]*GPT-/ },
   "copilot-cli": {
     files: ({ root }) => ({ "~/.copilot/config.json": JSON.stringify({ trustedFolders: [root] }) }),
     args: ["--no-auto-update"],
@@ -81,7 +82,7 @@ export async function openClient(repo, id, { main = [], args = [], env = {}, col
   const { files, ready, args: firstRunArgs } = FIRST_RUNS[id];
   repo.write(files(repo));
   const model = startModel(DRIVERS[id], { main, worker: [] });
-  const offline = pointAtModel(DRIVERS[id], scratchOf(repo), model, { PATH: repo.env.PATH, ...env });
+  const offline = pointAtModel(keepUserConfig(DRIVERS[id]), scratchOf(repo), model, { PATH: repo.env.PATH, ...env });
   const executable = join(CLIENT_BIN, CLIENTS.find((client) => client.id === id).executable);
   const screen = openScreen([executable, ...firstRunArgs, ...offline.args, ...args], {
     folder: repo.folder,

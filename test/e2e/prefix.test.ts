@@ -1,0 +1,111 @@
+import { expect, test } from "bun:test";
+import { DRIVERS, keepUserConfig, play, repoWithClients, runAsync } from "../support/clients.ts";
+import { HAS_TMUX, openClient, waitFor } from "../support/tmux.ts";
+import { answer, claudeLog, jsonl, usage } from "../support/transcripts.ts";
+
+const DAYS = Array.from({ length: 20 }, (_, day) => day + 1);
+const stamp = (day, minute = 0) => new Date(Date.now() - day * 86_400_000 + minute * 60_000).toISOString();
+const lists = (turn, tool) => JSON.parse(turn.text).tools.some(({ name, defer_loading }) => name === tool && !defer_loading);
+
+/** Three turns a day, four minutes apart, in which the client's totals show 150,000 more reads than its log. */
+function withClaudeHistory(files) {
+  const repo = repoWithClients(files);
+  for (const day of DAYS) {
+    const turns = [usage(0, 30_000), usage(0, 0, 30_000), usage(0, 0, 30_000)].map((used, turn) =>
+      answer(`${day}-${turn}`, used, { timestamp: stamp(day, 4 * turn), version: "2.1.358", entrypoint: "cli" }),
+    );
+    const totals = { cacheCreationInputTokens: 30_000, cacheReadInputTokens: 210_000 };
+    const state = { startTime: Date.parse(stamp(day, -1)), totalCostUSD: 1, modelUsage: { "claude-opus-5-6": totals } };
+    claudeLog(repo, `day-${day}`, [...turns, { type: "cost-state", ...state }]);
+  }
+  return repo;
+}
+
+function withCodexHistory() {
+  const repo = repoWithClients({ "~/.codex/config.toml": 'model = "gpt-6-luna"\n' });
+  for (const day of DAYS) {
+    const rows = [
+      ["session_meta", { id: `day-${day}`, cwd: repo.root, source: "cli", cli_version: "0.177.4" }],
+      ["turn_context", { model: "gpt-6-luna", service_tier: "priority" }],
+      ["token_usage_record", { response_id: `${day}`, usage: { input_tokens: 12_000, output_tokens: 100 } }],
+    ].map(([type, payload]) => ({ timestamp: stamp(day), type, payload }));
+    repo.write({ [`~/.codex/sessions/rollout-day-${day}.jsonl`]: jsonl(rows) });
+  }
+  return repo;
+}
+
+async function optimize(repo, args) {
+  const { exitCode, stdout, stderr } = await runAsync(repo, `optimize --yes ${args}`.trim());
+  if (process.env.SHOW) console.log(stdout, stderr);
+  if (exitCode !== 0) throw new Error(stdout + stderr);
+}
+
+const sendFirst = async (repo, id) => (await play(repo, id, { main: [] }, keepUserConfig(DRIVERS[id]))).main[0];
+
+test("Claude Code's first request shrinks, a deferred tool can still be used, and undo restores it", async () => {
+  const repo = withClaudeHistory();
+  const before = await sendFirst(repo, "claude");
+  await optimize(repo, "--only prefix");
+  const { main } = await play(repo, "claude", {
+    main: [[{ tool: "ToolSearch", input: { query: "select:ListAgents" } }], [{ tool: "ListAgents", input: {} }]],
+  });
+  if (process.env.SHOW) console.log(before.text.length, main[0].text.length);
+  expect(main[0].text.length).toBeLessThan(0.7 * before.text.length);
+  const results = JSON.parse(main[2].text).messages.flatMap(({ content }) => content).filter(({ type }) => type === "tool_result");
+  expect(results.map(({ is_error }) => Boolean(is_error))).toEqual([false, false]);
+  expect(main[1].text).toContain('"tool_name":"ListAgents"');
+
+  await optimize(repo, "--undo");
+  expect((await sendFirst(repo, "claude")).text.length).toBe(before.text.length);
+});
+
+test.if(HAS_TMUX)("a tool that only a person at the prompt has is deferred too", async () => {
+  const repo = withClaudeHistory();
+  await optimize(repo, "--only prefix");
+  const load = [{ tool: "ToolSearch", input: { query: "select:AskUserQuestion" } }];
+  using client = await openClient(repo, "claude", { main: [load, "Loaded."] });
+  await client.submit("Ask me something.");
+  await client.see(/Loaded\./);
+  if (process.env.SHOW) console.log(client.turns[0].text.length);
+  expect(lists(client.turns[0], "AskUserQuestion")).toBe(false);
+  expect(client.turns[1].text).toContain('"tool_name":"AskUserQuestion"');
+});
+
+test("tool search is switched back on only when the lever is named", async () => {
+  const settings = '{ "env": { "ENABLE_TOOL_SEARCH": "false" } }\n';
+  const repo = withClaudeHistory({ "~/.claude/settings.json": settings });
+  await optimize(repo, "");
+  expect(lists(await sendFirst(repo, "claude"), "WebFetch")).toBe(true);
+  await optimize(repo, "--only prefix");
+  const after = await sendFirst(repo, "claude");
+  expect([lists(after, "WebFetch"), lists(after, "Workflow")]).toEqual([false, false]);
+  await optimize(repo, "--undo");
+  expect(await Bun.file(`${repo.home}/.claude/settings.json`).text()).toBe(settings);
+});
+
+test("each of Codex's unused features leaves its first request, and undo restores it", async () => {
+  const repo = withCodexHistory();
+  repo.write({ "~/.codex/config.toml": "" });
+  const findFeatures = ({ text }) => ['"spawn_agent"', "- imagegen", '"sleep"'].map((mark) => text.includes(mark));
+  const before = await sendFirst(repo, "codex");
+  await optimize(repo, "--only prefix");
+  const after = await sendFirst(repo, "codex");
+  if (process.env.SHOW) console.log(before.text.length, after.text.length);
+  expect([findFeatures(before), findFeatures(after)]).toEqual([Array(3).fill(true), Array(3).fill(false)]);
+  await optimize(repo, "--undo");
+  expect((await sendFirst(repo, "codex")).text.length).toBe(before.text.length);
+});
+
+test.if(HAS_TMUX)("Codex's terminal interface stops asking for the priority tier, until undo", async () => {
+  const repo = withCodexHistory();
+  const findTier = async () => {
+    using client = await openClient(repo, "codex");
+    await client.submit("Say hello.");
+    const turn = await waitFor(() => client.turns.find(({ text }) => text.includes("spawn_agent")), client.read);
+    return JSON.parse(turn.text).service_tier ?? "default";
+  };
+  await optimize(repo, "--only service_tier");
+  expect(await findTier()).toBe("default");
+  await optimize(repo, "--undo");
+  expect(await findTier()).toBe("priority");
+});
