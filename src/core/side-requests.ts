@@ -1,5 +1,6 @@
 /** Requests that a client sends by itself between turns, each with the whole context. */
 import type { Env } from "../lib/values.ts";
+import type { Setting } from "./desired.ts";
 
 export interface SideRequest {
   /** Its name in the config, in the plural. */
@@ -8,8 +9,8 @@ export interface SideRequest {
   loss: string;
   /** It can be sent once a turn has been over for this long. */
   delayMilliseconds: number;
-  /** The key in the user's settings that is false when it is off. */
-  setting: string;
+  /** What switches it off in the user's settings. */
+  setting: Pick<Setting, "path" | "value">;
   /** What switches it off for one conversation. */
   variables: Record<string, string>;
 }

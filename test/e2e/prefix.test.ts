@@ -5,7 +5,8 @@ import { answer, claudeLog, jsonl, usage } from "../support/transcripts.ts";
 
 const DAYS = Array.from({ length: 20 }, (_, day) => day + 1);
 const stamp = (day, minute = 0) => new Date(Date.now() - day * 86_400_000 + minute * 60_000).toISOString();
-const lists = (turn, tool) => JSON.parse(turn.text).tools.some(({ name, defer_loading }) => name === tool && !defer_loading);
+const lists = (turn, tool) =>
+  JSON.parse(turn.text).tools.some(({ name, defer_loading }) => name === tool && !defer_loading);
 
 /** Three turns a day, four minutes apart, in which the client's totals show 150,000 more reads than its log. */
 function withClaudeHistory(files) {
@@ -36,7 +37,6 @@ function withCodexHistory() {
 
 async function optimize(repo, args) {
   const { exitCode, stdout, stderr } = await runAsync(repo, `optimize --yes ${args}`.trim());
-  if (process.env.SHOW) console.log(stdout, stderr);
   if (exitCode !== 0) throw new Error(stdout + stderr);
 }
 
@@ -49,12 +49,14 @@ test("Claude Code's first request shrinks, a deferred tool can still be used, an
   const { main } = await play(repo, "claude", {
     main: [[{ tool: "ToolSearch", input: { query: "select:ListAgents" } }], [{ tool: "ListAgents", input: {} }]],
   });
-  if (process.env.SHOW) console.log(before.text.length, main[0].text.length);
   expect(main[0].text.length).toBeLessThan(0.7 * before.text.length);
-  const results = JSON.parse(main[2].text).messages.flatMap(({ content }) => content).filter(({ type }) => type === "tool_result");
+  const results = JSON.parse(main[2].text)
+    .messages.flatMap(({ content }) => content)
+    .filter(({ type }) => type === "tool_result");
   expect(results.map(({ is_error }) => Boolean(is_error))).toEqual([false, false]);
   expect(main[1].text).toContain('"tool_name":"ListAgents"');
 
+  for (const c of ["status", "doctor", "optimize --yes --only prefix"]) console.log(repo.run(c).out);
   await optimize(repo, "--undo");
   expect((await sendFirst(repo, "claude")).text.length).toBe(before.text.length);
 });
@@ -66,7 +68,6 @@ test.if(HAS_TMUX)("a tool that only a person at the prompt has is deferred too",
   using client = await openClient(repo, "claude", { main: [load, "Loaded."] });
   await client.submit("Ask me something.");
   await client.see(/Loaded\./);
-  if (process.env.SHOW) console.log(client.turns[0].text.length);
   expect(lists(client.turns[0], "AskUserQuestion")).toBe(false);
   expect(client.turns[1].text).toContain('"tool_name":"AskUserQuestion"');
 });
@@ -83,6 +84,26 @@ test("tool search is switched back on only when the lever is named", async () =>
   expect(await Bun.file(`${repo.home}/.claude/settings.json`).text()).toBe(settings);
 });
 
+/** Offline, suggestions are off by default, so the shell's variable stands in for the service's default. */
+async function countSuggestions(repo) {
+  using client = await openClient(repo, "claude", { env: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "true" } });
+  for (const prompt of ["First prompt.", "Second prompt.", "Third prompt."]) {
+    await client.submit(prompt);
+    await waitFor(() => client.turns.some(({ text }) => text.includes(prompt)), client.read);
+    await Bun.sleep(1500);
+  }
+  return client.turns.filter(({ text }) => text.includes("SUGGESTION MODE")).length;
+}
+
+test.if(HAS_TMUX)("Claude Code sends no suggestion, until undo", async () => {
+  const repo = withClaudeHistory();
+  await optimize(repo, "--only side_requests");
+  expect(await Bun.file(`${repo.home}/.claude/settings.json`).json()).toMatchObject({ awaySummaryEnabled: false });
+  expect(await countSuggestions(repo)).toBe(0);
+  await optimize(repo, "--undo");
+  expect(await countSuggestions(repo)).toBeGreaterThan(0);
+});
+
 test("each of Codex's unused features leaves its first request, and undo restores it", async () => {
   const repo = withCodexHistory();
   repo.write({ "~/.codex/config.toml": "" });
@@ -90,7 +111,6 @@ test("each of Codex's unused features leaves its first request, and undo restore
   const before = await sendFirst(repo, "codex");
   await optimize(repo, "--only prefix");
   const after = await sendFirst(repo, "codex");
-  if (process.env.SHOW) console.log(before.text.length, after.text.length);
   expect([findFeatures(before), findFeatures(after)]).toEqual([Array(3).fill(true), Array(3).fill(false)]);
   await optimize(repo, "--undo");
   expect((await sendFirst(repo, "codex")).text.length).toBe(before.text.length);

@@ -2,32 +2,38 @@
 import type { SideRequests } from "../../core/side-requests.ts";
 import { findSetting, findUserSettings, findVariable, readSettingsChain } from "./precedence.ts";
 
+/** The key with which the user switches each kind. Its variable wins over that. */
+const KEYS = { recaps: "awaySummaryEnabled", suggestions: "promptSuggestionEnabled" };
+const SUGGESTION_VARIABLE = "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION";
+
 export const claudeSideRequests: SideRequests = {
   kinds: [
     {
       id: "recaps",
       loss: "the recap that waits for you when you come back to the terminal",
       delayMilliseconds: 180_000,
-      setting: "awaySummaryEnabled",
+      setting: { path: [KEYS.recaps], value: false },
       variables: { CLAUDE_CODE_ENABLE_AWAY_SUMMARY: "false" },
     },
     {
       id: "suggestions",
       loss: "the suggested next prompt",
       delayMilliseconds: 0,
-      setting: "promptSuggestionEnabled",
-      variables: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false" },
+      // The variable is known to stop them. The key cannot be tried offline, where they are off by default.
+      setting: { path: ["env", SUGGESTION_VARIABLE], value: "false" },
+      variables: { [SUGGESTION_VARIABLE]: "false" },
     },
   ],
   findUserSettings,
-  findChoice({ setting, variables }, env) {
+  findChoice({ id, variables }, env) {
     const chain = readSettingsChain(undefined, env);
     const [name = ""] = Object.keys(variables);
     const variable = findVariable(chain, name);
     if (variable) {
       return { isOn: /^(true|1|yes|on)$/i.test(variable.value), source: `${name} in ${variable.path ?? "your shell"}` };
     }
-    const found = findSetting(chain, setting);
-    return found && { isOn: found.value !== false, source: `${setting} in ${found.path}` };
+    const key = KEYS[id as keyof typeof KEYS];
+    const found = findSetting(chain, key);
+    return found && { isOn: found.value !== false, source: `${key} in ${found.path}` };
   },
 };

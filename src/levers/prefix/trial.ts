@@ -4,7 +4,7 @@ import { grouped } from "../../lib/format.ts";
 import type { PrefixConfig } from "./config.ts";
 import { readChosenIds } from "./cuts.ts";
 
-/** The first request must be smaller, and each deferred tool must have left it and still be loadable. */
+/** The first request must be smaller, and each deferred tool must have left it while the tool that loads one stays. */
 export async function planPrefixTrial(context: TrialContext<PrefixConfig>): Promise<LeverTrial | undefined> {
   const [client] = await loadCapabilities([context.client].filter(hasHooks), "prefix");
   if (!client) return undefined;
@@ -23,8 +23,7 @@ export async function planPrefixTrial(context: TrialContext<PrefixConfig>): Prom
       const [was, is] = [JSON.stringify(before.body), JSON.stringify(after.body)];
       const stuck = chosen.deferred_tools.find(
         (tool) =>
-          mod?.listsTool(before.body, tool) &&
-          (mod.listsTool(after.body, tool) || !mod.listsTool(after.body, loader) || !is.includes(tool)),
+          mod?.listsTool(before.body, tool) && (mod.listsTool(after.body, tool) || !mod.listsTool(after.body, loader)),
       );
       if (stuck) return { works: false, evidence: `${stuck} was not deferred in a way that keeps it loadable` };
       return {

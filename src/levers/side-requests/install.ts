@@ -17,8 +17,8 @@ export async function loadSideRequestsInstaller(clients: Client[]): Promise<Inst
       const off = config.holdout_percent > 0 ? [] : (config.side_requests_off ?? []);
       return controls.kinds.map(({ id, setting }) => ({
         file: controls.findUserSettings(env),
-        path: [setting],
-        value: off.includes(id) ? false : undefined,
+        path: setting.path,
+        value: off.includes(id) ? setting.value : undefined,
         owner: "side_requests",
         client: client.id,
       }));
