@@ -12,9 +12,12 @@ export function putSetting(state: InstallState, setting: Setting): boolean {
     return true;
   }
   const current = readSetting(state, setting);
+  const earlier = state.settings.entries.findLast((entry) => isAt(entry, setting) && !entry.paused);
   const standing = takeEntries(state, setting);
   const isSet = Bun.deepEquals(current?.value, value);
-  if (current && !standing && (isSet || !replaces)) {
+  if (current && !standing && (isSet || !replaces || earlier)) {
+    // The consent to replace a value does not cover one that the user set afterwards. The entry stays to show that.
+    if (replaces && earlier && !isSet) state.settings.entries.push(earlier);
     if (!isSet) state.draft.preserve(`${file} (${path.join(".")})`, "your own value");
     return isSet;
   }
@@ -59,9 +62,13 @@ export function resumeSettings(state: InstallState): void {
 
 /** Takes a key's entries out of the record, and returns the one whose value the file still has. */
 function takeEntries(state: InstallState, place: SettingPlace): ChangedSetting | undefined {
-  const { own = [], others = [] } = Object.groupBy(state.settings.entries, ({ file, path }) =>
-    file === place.file && Bun.deepEquals(path, place.path) ? "own" : "others",
+  const { own = [], others = [] } = Object.groupBy(state.settings.entries, (entry) =>
+    isAt(entry, place) ? "own" : "others",
   );
   state.settings.entries = others;
   return own.findLast(({ value, paused }) => !paused && Bun.deepEquals(value, readSetting(state, place)?.value));
+}
+
+function isAt({ file, path }: SettingPlace, place: SettingPlace): boolean {
+  return file === place.file && Bun.deepEquals(path, place.path);
 }

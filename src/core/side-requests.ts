@@ -11,8 +11,8 @@ export interface SideRequest {
   delayMilliseconds: number;
   /** What switches it off in the user's settings. */
   setting: Pick<Setting, "path" | "value">;
-  /** What switches it off for one conversation. */
-  variables: Record<string, string>;
+  /** What switches it off for one conversation, where anything does. */
+  variables?: Record<string, string>;
 }
 
 export interface SideRequests {

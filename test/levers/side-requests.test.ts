@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { loadSideRequestsAdvisor } from "../../src/levers/side-requests/advisor.ts";
+import { switchOff } from "../../src/levers/side-requests/hook.ts";
 import { callOf, conversation, countSaved, situationOf, step } from "../support/made-up-history.ts";
 import { Repo } from "../support/repo.ts";
 
@@ -63,4 +64,15 @@ test("the realised saving is at the earlier rate, less the lapses that a recap u
   const realise = (after) => advisor.realise({ before: [talk({ pause: 7 })], after: [after] }, situation).usd;
   expect(realise(talk({ remainder: 0 }))).toBeCloseTo(0.05, 8);
   expect(realise(talk({ remainder: 0, pause: 7, next: [0, 100_000] }))).toBeCloseTo(0.05 - 1.1, 8);
+});
+
+test("with a holdout, the mod switches off the other conversations' requests, unless the user has chosen", async () => {
+  const { client, env } = situationOf(new Repo(), "claude");
+  const react = (group, own = {}) => switchOff({ client, env: { ...env, ...own }, project: { config: BOTH }, group });
+  expect(await react("gated")).toEqual({
+    kind: "set_variables",
+    values: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false" },
+  });
+  expect(await react("gated", { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "true" })).toBeUndefined();
+  expect([await react("holdout"), await react(undefined)]).toEqual([undefined, undefined]);
 });

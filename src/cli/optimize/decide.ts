@@ -48,7 +48,8 @@ export async function decide(
       return proposeAsked(own, client, propose()).filter(
         ({ values }) => !record.hasValues(values) || !record.entries.some(isThis),
       );
-    if (record.entries.some((one) => isThis(one) && record.hasValues(one.values))) return [];
+    if (record.entries.some((one) => isThis(one) && record.hasValues(one.values)))
+      return named.includes(lever) ? propose().filter(({ needsConsent }) => needsConsent) : [];
     return named.includes(lever) ? propose() : propose().map((proposal) => respectOwnChoice(record, proposal));
   };
 

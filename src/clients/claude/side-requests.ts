@@ -2,7 +2,7 @@
 import type { SideRequests } from "../../core/side-requests.ts";
 import { findSetting, findUserSettings, findVariable, readSettingsChain } from "./precedence.ts";
 
-/** The key with which the user switches each kind. Its variable wins over that. */
+/** The key with which the user switches each kind. A variable wins over that. */
 const KEYS = { recaps: "awaySummaryEnabled", suggestions: "promptSuggestionEnabled" };
 const SUGGESTION_VARIABLE = "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION";
 
@@ -12,8 +12,8 @@ export const claudeSideRequests: SideRequests = {
       id: "recaps",
       loss: "the recap that waits for you when you come back to the terminal",
       delayMilliseconds: 180_000,
+      // A variable that the mod sets does not stop them.
       setting: { path: [KEYS.recaps], value: false },
-      variables: { CLAUDE_CODE_ENABLE_AWAY_SUMMARY: "false" },
     },
     {
       id: "suggestions",
@@ -27,7 +27,7 @@ export const claudeSideRequests: SideRequests = {
   findUserSettings,
   findChoice({ id, variables }, env) {
     const chain = readSettingsChain(undefined, env);
-    const [name = ""] = Object.keys(variables);
+    const [name = ""] = Object.keys(variables ?? {});
     const variable = findVariable(chain, name);
     if (variable) {
       return { isOn: /^(true|1|yes|on)$/i.test(variable.value), source: `${name} in ${variable.path ?? "your shell"}` };

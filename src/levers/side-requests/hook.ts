@@ -7,7 +7,7 @@ export async function switchOff(context: HookContext<SideRequestsConfig>): Promi
   const { client, project, group, env } = context;
   const controls = group === "gated" ? await client.load.sideRequests?.() : undefined;
   const kinds = controls?.kinds.filter(
-    (kind) => project.config.side_requests_off?.includes(kind.id) && !controls.findChoice(kind, env),
+    (kind) => kind.variables && project.config.side_requests_off?.includes(kind.id) && !controls.findChoice(kind, env),
   );
   if (!kinds?.length) return undefined;
   return { kind: "set_variables", values: Object.assign({}, ...kinds.map(({ variables }) => variables)) };

@@ -1,5 +1,6 @@
 import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { Installer } from "../../core/desired.ts";
+import type { SideRequest } from "../../core/side-requests.ts";
 import type { SideRequestsConfig } from "./config.ts";
 
 export async function loadSideRequestsInstaller(clients: Client[]): Promise<Installer<SideRequestsConfig>> {
@@ -7,21 +8,25 @@ export async function loadSideRequestsInstaller(clients: Client[]): Promise<Inst
   return {
     flags: {},
     triggers: () => [],
-    needsMod: (config) => config.holdout_percent > 0 && Boolean(config.side_requests_off?.length),
+    needsMod: (config) => able.some(({ sideRequests }) => sideRequests.kinds.some((kind) => isLeftToMod(kind, config))),
     files: () => [],
     instructions: () => "",
     settings({ client, config, env, installScope }) {
       const controls = able.find(({ id }) => id === client.id)?.sideRequests;
       if (!controls || installScope !== "user") return [];
-      // A setting would reach the holdout's conversations too.
-      const off = config.holdout_percent > 0 ? [] : (config.side_requests_off ?? []);
-      return controls.kinds.map(({ id, setting }) => ({
+      return controls.kinds.map((kind) => ({
         file: controls.findUserSettings(env),
-        path: setting.path,
-        value: off.includes(id) ? setting.value : undefined,
+        path: kind.setting.path,
+        value:
+          config.side_requests_off?.includes(kind.id) && !isLeftToMod(kind, config) ? kind.setting.value : undefined,
         owner: "side_requests",
         client: client.id,
       }));
     },
   };
+}
+
+/** A setting would reach the holdout's conversations too. */
+function isLeftToMod({ id, variables }: SideRequest, config: SideRequestsConfig): boolean {
+  return Boolean(variables && config.holdout_percent > 0 && config.side_requests_off?.includes(id));
 }

@@ -28,10 +28,6 @@ export async function swapVariables($: Engine, values: Variables): Promise<Varia
         former[name] = await $.env.get("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION");
         await $.env.set("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", value);
         break;
-      case "CLAUDE_CODE_ENABLE_AWAY_SUMMARY":
-        former[name] = await $.env.get("CLAUDE_CODE_ENABLE_AWAY_SUMMARY");
-        await $.env.set("CLAUDE_CODE_ENABLE_AWAY_SUMMARY", value);
-        break;
     }
   }
   return former;
