@@ -37,6 +37,11 @@ export class AppliedRecord {
     return Object.entries(values).every(([key, value]) => Bun.deepEquals(config[key], value));
   }
 
+  /** Whether each of an entry's keys still has its value, or that of another client's entry which shares the key. */
+  isStanding({ values }: AppliedLever): boolean {
+    return Object.keys(values).every((key) => this.findSetter(key));
+  }
+
   /** One of the keys for which the user has chosen another value in the config. */
   findOwnChoice(values: Fields): string | undefined {
     const defaults: Fields = defaultConfig();

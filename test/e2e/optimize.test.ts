@@ -60,7 +60,10 @@ test("Claude Code", async () => {
 });
 
 test("Codex", async () => {
-  const [file, own] = ["../home/.codex/config.toml", '# Mine\nmodel = "gpt-6.2-sol"\n\n[tui]\nanimations = false\n'];
+  const [file, own] = [
+    "../home/.codex/config.toml",
+    '# Mine\nmodel = "gpt-6.2-sol"\nmodel_reasoning_effort = "high" # mine\n\n[tui]\nanimations = false\n',
+  ];
   const repo = repoWithClients({ [file]: own });
   const observe = async () => {
     const { isCompacted, first } = await converse(repo, "codex");

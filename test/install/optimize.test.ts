@@ -131,6 +131,15 @@ test("a lever that cannot be tried in the installed client is left out", () => {
   expect([plan.levers, changes]).toEqual([[], []]);
 });
 
+test("a holdout is refused where hooks are off, since the mod could not apply the levers", () => {
+  const repo = start();
+  repo.run("optimize --yes");
+  repo.write({ [SETTINGS]: repo.read(SETTINGS).replace("{", '{ "disableAllHooks": true,') });
+  const before = repo.snapshot();
+  expect(repo.run("optimize --holdout 20 --yes").err).toMatch(/would stop context_window: .*disableAllHooks/);
+  expect(repo.snapshot()).toEqual(before);
+});
+
 test.each([
   ["--only window", /no lever "window"/],
   ["--with model --without model", /both asked for and left out/],

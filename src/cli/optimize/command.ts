@@ -113,7 +113,7 @@ async function undo(installation: Installation, flags: PlanFlags, given: FlagVal
   const [only, without] = [parseLevers(given.only), parseLevers(given.without)];
   const isChosen = (lever: string): boolean => (only?.includes(lever) ?? true) && !without?.includes(lever);
   const undone = readAppliedLevers(installation.env).filter(({ lever }) => isChosen(lever));
-  const plan = planUndo(installation, only || without ? isChosen : undefined);
+  const plan = planUndo(installation, (lever) => LEVER_IDS.includes(lever) && isChosen(lever));
   if (undone.length === 0 && isEmpty(plan))
     plan.notes.push(`optimize has applied ${only ? "none of these" : "no lever"}.`);
   await carryOut(plan, flags, { undone }, () =>

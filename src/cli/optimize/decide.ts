@@ -13,6 +13,7 @@ import { createInstallContext, type Installation, openInstallation } from "../..
 import { chooseModel } from "../../install/setup.ts";
 import type { Proposal } from "../../ledger/advisor.ts";
 import type { Config } from "../../levers/table.ts";
+import { UserError } from "../../lib/errors.ts";
 import { type Confirmation, confirmLevers } from "../../probe/confirm.ts";
 import { settleMode } from "../../probe/settle-mode.ts";
 import { isSameLever } from "../../store/applied.ts";
@@ -37,6 +38,7 @@ export async function decide(
   asked: AskedSetting[],
 ): Promise<Decision> {
   const record = new AppliedRecord(installation);
+  await requireModForHoldout(installation, record);
   const dropped: Tried[] = [];
   const named = [...(selection.with ?? []), ...(selection.only ?? [])];
 
@@ -48,7 +50,7 @@ export async function decide(
       return proposeAsked(own, client, propose()).filter(
         ({ values }) => !record.hasValues(values) || !record.entries.some(isThis),
       );
-    if (record.entries.some((one) => isThis(one) && record.hasValues(one.values)))
+    if (record.entries.some((one) => isThis(one) && record.isStanding(one)))
       return named.includes(lever) ? propose().filter(({ needsConsent }) => needsConsent) : [];
     return named.includes(lever) ? propose() : propose().map((proposal) => respectOwnChoice(record, proposal));
   };
@@ -73,6 +75,23 @@ export async function decide(
     const failed = tried.filter(({ result }) => result === "failed");
     if (failed.length === 0) return { advice, taken: tried, dropped };
     dropped.push(...failed);
+  }
+}
+
+/** A new holdout moves levers from the client's settings into the mod, so without the mod they would stop. */
+async function requireModForHoldout(installation: Installation, record: AppliedRecord): Promise<void> {
+  const {
+    project: { config },
+    installers,
+    installable,
+  } = installation;
+  const former = record.readConfig();
+  const moved = installers.filter(({ needsMod }) => needsMod?.(config) && !needsMod(former)).map(({ lever }) => lever);
+  for (const client of installable.filter(({ load }) => load.mod)) {
+    const choices = record.entries.filter((one) => one.client === client.id && moved.includes(one.lever));
+    const tried = choices.length > 0 ? await tryChoices(installation, client, choices, config) : [];
+    const failed = tried.find(({ result }) => result === "failed");
+    if (failed) throw new UserError(`a holdout would stop ${failed.lever}: ${failed.evidence}. Nothing was changed`);
   }
 }
 
