@@ -7,10 +7,10 @@ import { MIN_CONVERSATIONS, type Proof, type Sign } from "./proof.ts";
 import type { Interval } from "./ratio.ts";
 
 const VERDICTS = {
-  cheaper: "Conversations with the levers cost less.",
-  dearer: "Conversations with the levers cost more.",
-  "no clear difference": "No clear difference: the interval includes zero.",
-  "not enough data": `There is not enough data yet: each group needs ${MIN_CONVERSATIONS} conversations.`,
+  cheaper: "Conversations with the levers cost less",
+  dearer: "Conversations with the levers cost more",
+  "no clear difference": "No clear difference: the interval includes zero",
+  "not enough data": `There is not enough data yet: each group needs ${MIN_CONVERSATIONS} conversations`,
 };
 const GROUP_NAMES = { gated: "with the levers", holdout: "holdout" };
 const SIGN_NAMES = {
@@ -21,12 +21,12 @@ const SIGN_NAMES = {
 };
 
 export function holdoutSection(proof: Proof): Section {
-  const { verdict, conversations, mean_usd: means, work_differs: workDiffers, signs } = proof;
+  const { conversations, mean_usd: means, work_differs: workDiffers, signs } = proof;
   const worse = signs?.flatMap((sign) => (sign.verdict === "more" ? SIGN_NAMES[sign.id] : [])) ?? [];
   return {
     title: "With the levers and without them",
     blocks: [
-      text(VERDICTS[verdict], "verdict"),
+      text(stateVerdict(proof), "verdict"),
       worse.length > 0 && text(`The work may be worse: with the levers there are more ${worse.join(", ")}.`, "warning"),
       {
         kind: "table",
@@ -45,6 +45,12 @@ export function holdoutSection(proof: Proof): Section {
       signs && tabulateSigns(signs),
     ],
   };
+}
+
+/** A difference that shows only once prompts and edits are allowed for is claimed only for the same work. */
+function stateVerdict({ verdict, plain_saving_share: plain }: Proof): string {
+  const isForSameWork = (verdict === "cheaper" || verdict === "dearer") && plain && plain.low <= 0 && plain.high >= 0;
+  return `${VERDICTS[verdict]}${isForSameWork ? " for the same number of prompts and edits" : ""}.`;
 }
 
 function tabulateSavings({
