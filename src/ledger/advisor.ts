@@ -101,4 +101,6 @@ export interface Realised {
   usd: number;
   /** What was observed: "41 of 44 requests after a pause found the cache". */
   evidence: string;
+  /** `after` as it would have gone without the lever. Earlier stages are judged on that, so that the savings add up. */
+  without?: Ledger;
 }

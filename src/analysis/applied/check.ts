@@ -3,6 +3,7 @@ import { CLIENTS } from "../../clients/table.ts";
 import { priceConversation } from "../../core/cost.ts";
 import { type Conversation, type Ledger, listRequests } from "../../core/ledger.ts";
 import type { Project } from "../../core/project.ts";
+import { STAGES } from "../../ledger/advisor.ts";
 import type { Range } from "../../ledger/capabilities.ts";
 import { loadOnDemand } from "../../ledger/listing.ts";
 import type { LogScope } from "../../ledger/read.ts";
@@ -69,11 +70,15 @@ export async function checkAppliedLevers(
   const { config } = openUser(Bun.env);
   const plannedShare = sum(applied.map(({ predicted }) => predicted?.share_of_bill.expected ?? 0));
 
-  return applied.map(({ lever, client: id, change, applied_utc, values, predicted }) => {
+  // Levers are taken away one at a time, the last stage first. This holds each conversation as it then stands.
+  const undone = new Map<string, Conversation>();
+  const findStage = ({ lever }: AppliedLever): number => STAGES.findIndex((stage) => stage === advisors[lever]?.stage);
+  const lastFirst = applied.toSorted((a, b) => findStage(b) - findStage(a));
+  const rows = lastFirst.map(({ lever, client: id, change, applied_utc, values, predicted }) => {
     const time = Date.parse(applied_utc);
     // A conversation that was under way keeps its tools and much of its cache, so it shows neither state cleanly.
     const treated = listStarted(Math.max(time, scope.since ?? 0), scope.until).filter((one) => !heldOut.has(one.id));
-    const after = treated.filter((one) => one.client === id);
+    const after = treated.filter((one) => one.client === id).map((one) => undone.get(one.id) ?? one);
     const before = listStarted(time - BEFORE_MS, time).filter((one) => one.client === id);
     const ids = new Set<unknown>(after.map((one) => one.id));
     const log = { ...reading.log, lines: reading.log.lines.filter(({ details }) => ids.has(details.conversation)) };
@@ -83,6 +88,7 @@ export async function checkAppliedLevers(
       client && after.length > 0
         ? advisors[lever]?.realise?.({ before, after, log }, { ...situation, client })
         : undefined;
+    for (const conversation of realised?.without ?? []) undone.set(conversation.id, conversation);
     // A prediction is a share of every client's bill without the plan, so it follows how much the agents were used.
     const billWithout = sum(treated.map(priceConversation)) / (1 - Math.min(plannedShare, LARGEST_SHARE));
     return {
@@ -99,6 +105,7 @@ export async function checkAppliedLevers(
         realised && realised.usd <= -SMALLEST_LOSS_USD ? `token-optimizer optimize --undo --only ${lever}` : undefined,
     };
   });
+  return rows.reverse();
 }
 
 function findStart(conversation: Conversation): number {

@@ -58,7 +58,7 @@ export async function loadCacheTtlAdvisor(clients: Client[]): Promise<Advisor<Ca
       });
       const { found, all } = countPauses(after, (pause) => pause > 300_000 && pause <= 3_600_000);
       const evidence = `${found} of ${all} requests after a pause of 5 to 60 minutes found the cache`;
-      return { usd: sum(priceSavings(without, after)), evidence };
+      return { usd: sum(priceSavings(without, after)), evidence, without };
     },
   };
 }

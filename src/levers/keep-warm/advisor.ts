@@ -133,8 +133,10 @@ function realise({ after }: Observed): Realised | undefined {
   const { found, all } = countPauses(after, (pause, step, { asides }) =>
     asides.some((aside) => isPing(aside) && aside.time < step.time && aside.time > step.time - pause),
   );
+  const without = replayPings(after, NO_PINGS, "expected");
   return {
-    usd: sum(priceSavings(replayPings(after, NO_PINGS, "expected"), after)),
+    without,
+    usd: sum(priceSavings(without, after)),
     evidence: `${plural(pings.length, "ping")}; ${found} of ${all} requests that followed one found the cache`,
   };
 }
