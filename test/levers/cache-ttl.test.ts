@@ -70,6 +70,10 @@ test("the realised saving comes from the hits after pauses, and can be a loss", 
       { before: [], after: [conversationOf(threadAt(minutes, { lifetime: "1h" }), { billing: "key" })] },
       situationOf({ cache_ttl: "1h" }),
     );
-  expect(realise(SLOW)).toEqual({ usd: expect.closeTo(1.14, 6), evidence: expect.stringContaining("3 of 3") });
+  expect(realise(SLOW)).toEqual({
+    usd: expect.closeTo(1.14, 6),
+    evidence: expect.stringContaining("3 of 3"),
+    without: expect.any(Array),
+  });
   expect(realise([0, 1]).usd).toBeCloseTo(-0.3, 6);
 });

@@ -29,6 +29,7 @@ describe("the plan", async () => {
     expect(advisor.realise({ after }, situationOf(values))).toEqual({
       usd: expect.closeTo(3 * 0.48 - 5 * PING_USD, 6),
       evidence: "5 pings; 3 of 3 requests that followed one found the cache",
+      without: expect.any(Array),
     });
     expect(savingOf(ledger, simulate(ledger, { ...values, keep_warm_pings: 1 }))).toBeCloseTo(1.44 - 4 * PING_USD, 6);
   });
