@@ -134,6 +134,16 @@ test("a log that is cut within a streamed answer keeps the full figures", async 
   expect(await outputs()).toEqual([90]);
 });
 
+test("a request in two logs is billed to the first at its fullest, and ids with the same hash stay apart", async () => {
+  const { write, read } = openHome();
+  // These two words have the same CRC-32.
+  const [one, other] = ["plumless", "buckeroo"];
+  write("a", [answer(one, 1, { requestId: "r" }), answer("shared", 2)]);
+  write("b", [answer("shared", 90), answer(other, 3, { requestId: "r" })]);
+  const billed = (await read()).map((conversation) => listRequests(conversation).map(({ tokens }) => tokens.output));
+  expect(billed).toEqual([[1, 90], [3]]);
+});
+
 test("running totals do not count again the requests of a deleted subagent, or of a lost start", async () => {
   const { write, outputs } = openHome();
   write("a", [answer("1", 1), totals(200, 7)]);
