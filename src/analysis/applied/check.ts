@@ -72,7 +72,7 @@ export async function checkAppliedLevers(
 
   // Levers are taken away one at a time, the last stage first. This holds each conversation as it then stands.
   const undone = new Map<string, Conversation>();
-  const findStage = ({ lever }: AppliedLever): number => STAGES.findIndex((stage) => stage === advisors[lever]?.stage);
+  const findStage = ({ lever }: AppliedLever): number => STAGES.indexOf(advisors[lever]?.stage ?? STAGES[0]);
   const lastFirst = applied.toSorted((a, b) => findStage(b) - findStage(a));
   const rows = lastFirst.map(({ lever, client: id, change, applied_utc, values, predicted }) => {
     const time = Date.parse(applied_utc);
