@@ -41,6 +41,9 @@ const VERBS =
   "use,only,always,keep,continue,stick,stay,pin,switch,run,route,do,spawn,start,launch,delegate,hand,have,ask";
 const MAX_NAME_LENGTH = 40;
 
+/** Every control has one of these phrases, so a passage that has none can be passed over. */
+export const CONTROL_CUES = `${UNPINS},${STAYS},${DELEGATION},${PINS},${LASTING},${FAMILIES},gpt,claude,switch`;
+
 /** A clause without its "please" and the like. */
 export function bare(clause: string): string {
   let rest = clause;

@@ -1,5 +1,6 @@
 /** What a prompt may not be routed below. A false alarm here only costs money, so the lists lean toward one. */
-import { affirms, clausesAfter, has, hasUnspaced, splitJoined } from "./words.ts";
+import { proseOf } from "./names.ts";
+import { affirms, after, clausesAfter, has, hasUnspaced } from "./words.ts";
 
 export type Floor = "sensitive" | "recurring_failure" | "explicit_depth" | "more_reasoning" | "orchestration";
 
@@ -9,7 +10,7 @@ const SENSITIVE =
   "| env,env file*,dotenv,npmrc,netrc,pgpass,pem,kubeconfig,tfvars,my token,our token,token in,token from," +
   "auth,authn,authz,authenticat*,unauthenticat*,authoriz*,authoris*,oauth*,oidc,saml,sso,jwt*,mfa,2fa,otp,totp," +
   "login*,logins,sign in,signin,rbac,iam,csrf,xss,sql injection,vulnerab*,security,privilege*,session cookie*," +
-  "access token*,refresh token*,bearer,api token*,session token*,hub token*,github token*,access control," +
+  "access token*,refresh token*,bearer,api token*,session token*,gitlab token*,github token*,access control," +
   "payment*,billing,stripe,paypal,credit card*,card number*,refund*,payout*,payroll,checkout flow,pci,iban," +
   "prod,production,live database,live db,live data,customer data,customer record*,user data,personal data,pii,gdpr,hipaa," +
   "rm rf,rm fr,rm r,force push*,push force,push f,reset hard,git clean,filter branch,filter repo,delete from,truncate table," +
@@ -42,6 +43,8 @@ const FAILURES =
   "wrong,red,flaky,timing out,times out,timeout*,exception*,segfault*,panic*,leak*,same,no luck,500*,404*,fehl*,nicht,ошибк*,пада*,не работает";
 /** "Make sure it still throws" asks for a failure, and reports none. */
 const WISHES = "sure,ensure,verify,check,confirm,should,must,if,whether,no longer";
+/** "Do we still need the error page" reports no failure either. */
+const NEEDS = "need,needs,needed,use,uses,used,using,want,support,supports,supported,log,logs";
 
 const DEPTH =
   "think hard,think deeply,think carefully,think really hard,think very hard,think this through,reason carefully," +
@@ -59,10 +62,15 @@ const ORCHESTRATES =
 const COORDINATES = "orchestrat*,coordinat*,delegat*,routing,route,hand off,handoff*,split,assign*";
 const AGENTS = "agent,agents,subagent*,llm*,model,models";
 
-/** `own` is what the user says. Danger is looked for in `all`, because a pasted command is as dangerous as a typed one. */
-export function floorsOf(ownWords: string, allWords: string): Floor[] {
-  const own = splitJoined(ownWords);
-  const all = allWords === ownWords ? own : splitJoined(allWords);
+/** Every floor needs one of these phrases, so a passage that has none can be passed over. */
+export const FLOOR_CUES = `${SENSITIVE},id ed25519,${DESTROYS},${RECURS},${STILL},${DEPTH},${MORE_REASONING},${PLANS},${ORCHESTRATES},${COORDINATES}`;
+export const UNSPACED_CUES = `${SENSITIVE_UNSPACED},${RECURS_UNSPACED}`;
+
+/**
+ * Both texts come from `proseOf`. `own` is what the user says. Danger is looked for in `all`, because a pasted command
+ * is as dangerous as a typed one.
+ */
+export function floorsOf(own: string, all: string): Floor[] {
   const floors: Floor[] = [];
   if (isSensitive(all)) floors.push("sensitive");
   if (recurs(own)) floors.push("recurring_failure");
@@ -76,20 +84,21 @@ export function floorsOf(ownWords: string, allWords: string): Floor[] {
 
 /** The one floor that also applies to a child's task. */
 export function isSensitiveTask(words: string): boolean {
-  return isSensitive(splitJoined(words));
+  const prose = proseOf(words);
+  return isSensitive(prose) || has(prose, "_secret");
 }
 
 function isSensitive(words: string): boolean {
-  return has(words, SENSITIVE) || hasUnspaced(words, SENSITIVE_UNSPACED) || isFollowedBy(words, DESTROYS, STORES, "");
+  return has(words, SENSITIVE) || hasUnspaced(words, SENSITIVE_UNSPACED) || destroysStore(words);
 }
 
 function recurs(own: string): boolean {
-  return (
-    affirms(own, RECURS, WISHES) || isFollowedBy(own, STILL, FAILURES, WISHES) || hasUnspaced(own, RECURS_UNSPACED)
-  );
+  if (affirms(own, RECURS, WISHES) || hasUnspaced(own, RECURS_UNSPACED)) return true;
+  const rests = clausesAfter(own, STILL, WISHES);
+  return rests !== "" && rests.split("|").some((rest) => !after(rest, NEEDS) && has(rest, FAILURES));
 }
 
-function isFollowedBy(words: string, first: string, second: string, denials: string): boolean {
-  const rests = clausesAfter(words, first, denials);
-  return rests !== "" && has(rests, second);
+function destroysStore(words: string): boolean {
+  const rests = clausesAfter(words, DESTROYS, "");
+  return rests !== "" && has(rests, STORES);
 }

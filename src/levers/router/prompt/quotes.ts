@@ -7,7 +7,7 @@ const SHOWN_STARTS = '>,$ ,{,//,[0,[1,[2,[ERR,[WARN,[INFO,Traceback ,File ",Erro
   ",",
 );
 /** Stands in for a quotation, so that the sentence around it stays whole. */
-export const QUOTATION = " quotation ";
+const QUOTATION = " quotation ";
 
 /** The prompt with all that is only shown cut out. */
 export function ownText(prompt: string): string {
@@ -54,6 +54,9 @@ function withoutQuotations(text: string): string {
   const own = new TextBuilder();
   let copied = 0;
   for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    // In ASCII, only `"`, `'` and the backtick open a quotation. This test keeps a long prompt quick.
+    if (code < 0x80 && code !== 34 && code !== 39 && code !== 96) continue;
     const mark = text[at] as string;
     const closer = CLOSERS[mark];
     if (!closer || unclosed.has(mark) || (mark !== "`" && isWordCharacter(text.charCodeAt(at - 1)))) continue;

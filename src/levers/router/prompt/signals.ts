@@ -1,11 +1,15 @@
 /** All that the rules can tell from a prompt. Nothing after this sees its text, apart from the classifier. */
+import WEIGHTS from "../../../../assets/routing/prompt-weights.txt" with { type: "text" };
 import type { Work } from "../terms.ts";
 import { asksToLast, bare, type Control, controlIn, isControlAside } from "./controls.ts";
+import { hashErrors } from "./errors.ts";
+import { excerptOf } from "./excerpt.ts";
 import { type Floor, floorsOf } from "./floors.ts";
+import { type Intent, readIntent } from "./intent.ts";
+import { splitWords } from "./model.ts";
+import { proseOf } from "./names.ts";
 import { ownText } from "./quotes.ts";
-import { respell } from "./typos.ts";
-import { clausesOf, wordsOf } from "./words.ts";
-import { isSmallTalk, workOf } from "./work.ts";
+import { clausesOf, sentencesOf, wordsOf } from "./words.ts";
 
 export interface Signals {
   /** Set for a prompt that asks for no work of its own. */
@@ -26,39 +30,99 @@ export interface Signals {
   pasted: boolean;
 }
 
+/** What the word lists find in a prompt, and the words that the model is to read. */
+interface Reading extends Omit<Signals, "work" | "move" | "unsure"> {
+  sentences: string[][];
+}
+
 const NOTICES = ["<task-notification", "<subagent_notification"];
 
 const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
 /** The binary starts with its JIT held back, which suits a shorter prompt than this. */
 const WORTH_COMPILING = 20_000;
 
-export function signalsOf(prompt: string): Signals {
+/** A task is stated at a prompt's start or end, so the model reads this many sentences of each, and words of those. */
+const END_SENTENCES = 6;
+const SENTENCE_WORDS = 60;
+
+/** `weights` is for the script that fits them. */
+export function signalsOf(prompt: string, weights: string = WEIGHTS): Signals {
+  const { sentences, ...found } = readPrompt(prompt);
+  if (found.idle) return { ...found, unsure: false };
+  const intent: Intent = sentences.length > 0 ? readIntent(sentences, weights) : { label: "conversation", unsure: false };
+  return applyIntent({ ...found, unsure: intent.unsure }, intent);
+}
+
+export function readPrompt(prompt: string): Reading {
   const bytes = Buffer.byteLength(prompt);
   // Normalising can make a text many times longer, so the size is checked before and after.
   const text = bytes > MAX_PROMPT_BYTES ? "" : prompt.normalize("NFKC").replaceAll("\r\n", "\n").trim();
   const idle = Math.max(bytes, text.length) > MAX_PROMPT_BYTES ? "too_large" : noticeOrCommand(text);
-  if (idle) return { idle, controls: [], floors: [], unsure: false, errors: [], bytes, pasted: false };
+  if (idle) return { idle, controls: [], floors: [], errors: [], sentences: [], bytes, pasted: false };
   if (bytes > WORTH_COMPILING) Bun.unsafe.setJITPolicy(1);
 
   const said = ownText(text).trim();
   const pasted = said !== text;
-  const own = respell(wordsOf(said));
+  const written = sentencesOf(excerptOf(said));
+  const worded = written.map(wordsOf);
+  const prose = worded.map(proseOf);
+  const own = prose.join("");
   const lasting = asksToLast(own);
   const controls: Control[] = [];
-  const task: string[] = [];
-  for (const whole of clausesOf(own)) {
+  const sentences: string[][] = [];
+  for (const [at, words] of worded.entries()) {
+    const task = takeControls(words, lasting, controls);
+    if (at >= END_SENTENCES && at < worded.length - END_SENTENCES) continue;
+    const read = splitWords(task === words ? (prose[at] as string) : proseOf(task)).slice(0, SENTENCE_WORDS);
+    if (task && written[at]?.endsWith("?")) read.push("?");
+    if (read.length > 0) sentences.push(read);
+  }
+  const errors = hashErrors(text);
+  if (errors.length > 0) sentences.push(["_error"]);
+  else if (pasted && sentences.length === 0) sentences.push(["_pasted"]);
+  const floors = floorsOf(own, pasted ? proseOf(wordsOf(excerptOf(text))) : own);
+  return { controls, floors, errors, sentences, bytes, pasted };
+}
+
+/** The model may add a floor that no word list found. It never takes one away. */
+function applyIntent(signals: Signals, { label, unsure }: Intent): Signals {
+  const { floors, errors, pasted } = signals;
+  const move = errors.length > 0 ? "failure" : undefined;
+  switch (label) {
+    case "conversation":
+    case "follow_up":
+      if (unsure || move) return { ...signals, move: move ?? "follow_up", work: "implementation" };
+      if (label === "conversation" && floors.length === 0 && !pasted) return { ...signals, idle: label };
+      return { ...signals, move: "follow_up" };
+    case "correction":
+    case "failure":
+      return { ...signals, move: label, work: "implementation" };
+    case "sensitive":
+    case "recurring_failure":
+      if (!unsure) return { ...signals, floors: floors.includes(label) ? floors : [...floors, label] };
+      return label === "sensitive" ? { ...signals, work: label } : { ...signals, move: "failure", work: "analysis" };
+    case "read_only":
+    case "bounded_edit":
+      return { ...signals, work: label };
+    default:
+      return { ...signals, move, work: label };
+  }
+}
+
+/** Adds a sentence's controls to `controls`, and returns the words that are left to say what the task is. */
+function takeControls(words: string, lasting: ReturnType<typeof asksToLast>, controls: Control[]): string {
+  let task = "";
+  let isWhole = true;
+  for (const whole of clausesOf(words)) {
     const clause = bare(whole);
     const control = controlIn(clause, lasting);
     if (control) controls.push(control);
     // "Use Sol to review this" also says what to do.
-    const rest = control ? purposeOf(clause) : clause;
-    if (rest.length > 2 && !isControlAside(rest)) task.push(rest);
+    if (control) task += purposeOf(clause);
+    if (control || isControlAside(clause)) isWhole = false;
+    else task += whole;
   }
-  const floors = floorsOf(own, pasted ? respell(wordsOf(text)) : own);
-  if (floors.length === 0 && !pasted && isSmallTalk(task))
-    return { idle: "conversation", controls, floors, unsure: false, errors: [], bytes, pasted };
-  const work = workOf(task, text.length);
-  return { controls, floors, work, unsure: !work, errors: [], bytes, pasted };
+  return isWhole ? words : task;
 }
 
 /** `/review src` is a command, and `/usr/bin/make crashes` is not. */

@@ -1,21 +1,13 @@
-import { forEachPiece, TextBuilder } from "./pieces.ts";
-
 /** The words on which a route turns, where they are long enough for a slip to be told from another word. */
-const KEYS =
+export const TYPO_KEYS = (
   "password,passwords,credential,credentials,authentication,authenticate,authorization,payment,payments,production," +
   "database,secrets,encryption,delete,failing,crashing,happening,getting,orchestration,architecture,analyze," +
-  "investigate,refactor,migrate,implement";
+  "investigate,refactor,migrate,implement").split(",");
 
-/** Respells each word that is one slip of the finger away from a key. */
-export function respell(words: string): string {
-  const keys = KEYS.split(",");
-  const spelt = new TextBuilder();
-  forEachPiece(words, " ", (word) => spelt.add(`${word.length < 6 ? word : nearest(word, keys)} `));
-  return spelt.text().slice(0, -1);
-}
-
-function nearest(word: string, keys: string[]): string {
-  for (const key of keys) if (key[0] === word[0] && isOneSlip(word, key)) return key;
+/** Returns the key that a word is one slip of the finger away from, or else the word. */
+export function respell(word: string): string {
+  if (word.length < 6) return word;
+  for (const key of TYPO_KEYS) if (key[0] === word[0] && isOneSlip(word, key)) return key;
   return word;
 }
 

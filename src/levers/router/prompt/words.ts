@@ -14,7 +14,10 @@ const CLAUSE_REACH = 80;
 
 const needles = new Map<Phrases, string[]>();
 
-/** Keeps `gpt-6.2-sol`, `sol/high` and `src/app.ts` as one word each, and makes `apiKey` into `api_key`. */
+/**
+ * Keeps `gpt-6.2-sol`, `sol/high`, `src/app.ts` and `/login` as one word each, and makes `apiKey` into `api_key`. A
+ * word that is called, or stands alone in backticks, is an identifier too, and gets a final `_`.
+ */
 export function wordsOf(text: string): string {
   const words = new TextBuilder();
   words.add("| ");
@@ -35,18 +38,20 @@ export function wordsOf(text: string): string {
     if (isInside && JOINERS.includes(mark)) continue;
     start = at + 1;
     joined = isInside && "'’".includes(mark) ? word : "";
-    if (word && !joined) words.add(`${word} `);
+    const opener = text[at - word.length - 1];
+    const isCode = mark === "`" ? opener === "`" : mark === "(" && text[at + 1] === ")";
+    if (word && !joined) words.add(`${opener === "/" ? "/" : ""}${word}${mark === "/" ? "/" : isCode ? "_" : ""} `);
     if (BREAKS.includes(mark)) words.add("| ");
-    else if (mark === "/") words.add("/ ");
+    else if (mark === "/" && !word && !isWordCharacter(text.charCodeAt(at + 1))) words.add("/ ");
   }
   return words.text().toLowerCase();
 }
 
-/** The same with joined words taken apart. */
-export function splitJoined(words: string): string {
-  let split = words;
-  for (const joiner of JOINERS) split = split.replaceAll(joiner, " ");
-  return split;
+/** A sentence ends with its line, or with a stop that a space follows. */
+export function sentencesOf(text: string): string[] {
+  let marked = text;
+  for (const stop of ".?!") marked = marked.replaceAll(`${stop} `, `${stop}\n`);
+  return marked.replaceAll("。", "\n").split("\n").map((sentence) => sentence.trim()).filter(Boolean);
 }
 
 /** Letters of any script, and digits. */

@@ -1,0 +1,71 @@
+/** What a prompt is for, from the model's probabilities. Where they leave doubt, the answer is never a cheap one. */
+import { addEvidence, type Evidence, estimateLabels, LABELS, type Label, weighWords } from "./model.ts";
+
+export interface Intent {
+  label: Label;
+  unsure: boolean;
+}
+
+/** Labels that lead to the same route pool their probability. */
+const ECONOMY: Label[] = ["read_only", "bounded_edit"];
+const STANDARD: Label[] = ["failure", "implementation", "complex_coding"];
+const DEEP: Label[] = ["analysis", "sensitive", "architecture", "recurring_failure"];
+const GROUPS: Label[][] = [["conversation"], ["follow_up"], ["correction"], ECONOMY, STANDARD, DEEP];
+
+const SURE = 0.5;
+/** With this much chance of deep work, a prompt is not taken for economy. */
+const DEEP_DOUBT = 0.2;
+/** One sentence must be this sure of harder work to raise its prompt. */
+const SURE_OF_SENTENCE = 0.8;
+/** With a smaller share of its features known, a text is unlike all that the model was fitted on. */
+const LEAST_KNOWN = 0.3;
+const MAX_ECONOMY_WORDS = 90;
+const UNKNOWN: Intent = { label: "implementation", unsure: true };
+
+/** `sentences` holds the words of each sentence, and at least one. */
+export function readIntent(sentences: string[][], weights: string): Intent {
+  const parts = sentences.map((words) => weighWords(words, weights));
+  const all = parts.reduce(addEvidence);
+  let intent = judgeEvidence(all, weights, SURE);
+  if (all.words > MAX_ECONOMY_WORDS && isLighter(intent.label, "failure")) intent = UNKNOWN;
+  if (parts.length === 1) return intent;
+
+  // A task is as hard as its hardest part, however much of the prompt is about an easy one.
+  for (const part of parts) {
+    if (part.words < 2) continue;
+    const own = judgeEvidence(part, weights, SURE_OF_SENTENCE);
+    const isCheap = ECONOMY.includes(intent.label) || intent.label === "conversation";
+    if (own === UNKNOWN ? isCheap && isUnfamiliar(part) : raises(own, intent, isCheap)) intent = own;
+  }
+  return intent;
+}
+
+function raises(part: Intent, whole: Intent, isCheap: boolean): boolean {
+  if (part.unsure || !isLighter(whole.label, part.label)) return false;
+  // A follow-up or a correction often restates its task, and keeps the thread's route unless that is deep.
+  const goesOn = whole.label === "follow_up" || whole.label === "correction";
+  return DEEP.includes(part.label) || (STANDARD.includes(part.label) && (isCheap || !goesOn || whole.unsure));
+}
+
+function judgeEvidence(evidence: Evidence, weights: string, sure: number): Intent {
+  if (isUnfamiliar(evidence)) return UNKNOWN;
+  const chances = estimateLabels(evidence, weights);
+  const chanceOf = (label: Label): number => chances[LABELS.indexOf(label)] as number;
+  const pool = (group: Label[]): number => group.reduce((sum, label) => sum + chanceOf(label), 0);
+  const group = GROUPS.reduce((best, one) => (pool(one) > pool(best) ? one : best));
+  const label = group.reduce((best, one) => (chanceOf(one) > chanceOf(best) ? one : best));
+  // These two labels set a floor, so each must be likely by itself.
+  const isFloor = label === "sensitive" || label === "recurring_failure";
+  const unsure = (isFloor ? chanceOf(label) : pool(group)) < sure;
+  if (group === ECONOMY && (unsure || pool(DEEP) >= DEEP_DOUBT)) return UNKNOWN;
+  if (group === DEEP && pool(DEEP) < SURE) return UNKNOWN;
+  return { label, unsure };
+}
+
+function isUnfamiliar({ known, features }: Evidence): boolean {
+  return known < features * LEAST_KNOWN;
+}
+
+function isLighter(a: Label, b: Label): boolean {
+  return LABELS.indexOf(a) < LABELS.indexOf(b);
+}
