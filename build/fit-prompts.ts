@@ -6,13 +6,32 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { assessPrompt } from "../src/levers/router/assess.ts";
-import { EMPTY, LABELS, type Label, listFeatures, locateFeature, nameLength, ROW_LENGTH, scaleFor, softmax, WEIGHT_STEP, ZERO_CODE } from "../src/levers/router/prompt/model.ts";
+import {
+  EMPTY,
+  LABELS,
+  type Label,
+  listFeatures,
+  locateFeature,
+  nameLength,
+  ROW_LENGTH,
+  scaleFor,
+  softmax,
+  WEIGHT_STEP,
+  ZERO_CODE,
+} from "../src/levers/router/prompt/model.ts";
 import { readPrompt, signalsOf } from "../src/levers/router/prompt/signals.ts";
 import { ROUTE_OF } from "../src/levers/router/terms.ts";
 
 export interface Example {
   label: Label;
   prompt: string;
+}
+
+/** One feature's weight for one label, and the sum of its squared slopes, by which AdaGrad slows it. */
+interface Cell {
+  label: number;
+  weight: number;
+  squares: number;
 }
 
 interface Score {
@@ -30,18 +49,18 @@ export const WEIGHTS_FILE = join(import.meta.dir, "..", "assets", "routing", "pr
 const ROWS = 12_289;
 const KEPT_FEATURES = 9000;
 const MAX_STEPS = 46;
-const EPOCHS = 16;
+const EPOCHS = 20;
 const LEARNING_RATE = 0.35;
-const DECAY = 0.002;
+const DECAY = 0.0005;
 /** Features are left out and words misspelt at random, so that no label hangs on one of them. */
-const DROPOUT = 0.25;
+const DROPOUT = 0.12;
 const SLIP_RATE = 0.06;
 /** The share of prompts that are given a word such as "ok" or "pls" at one end. */
 const FILLER_RATE = 0.15;
 const OPENERS = "ok,so,hey,hmm,also,now,and,btw,pls,please,alright,um,actually".split(",");
 const CLOSERS = "pls,please,now,here,then,btw,lol".split(",");
 /** A word has many runs of letters, so each counts for less. A class of words is seen often, and counts for more. */
-const KIND_VALUES: Record<string, number> = { "~": 0.4, "@": 1.5 };
+const KIND_VALUES: Record<string, number> = { "~": 0.4, "@": 1.8 };
 const FOLDS = 5;
 
 /** Words that mean much the same share a weight. It is added to each word's own, so the binary needs no such list. */
@@ -83,7 +102,7 @@ export function readTestExamples(): Example[] {
 export function fitWeights(examples: Example[]): string {
   const random = seedRandom();
   const read = examples.map(({ label, prompt }) => ({ label, sentences: readPrompt(prompt).sentences }));
-  const rows = new Map<string, { weights: number[]; squares: number[]; uses: number }>();
+  const rows = new Map<string, { cells: Cell[]; uses: number }>();
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     const shuffled = read.map((one) => ({ ...one, order: random() })).sort((a, b) => a.order - b.order);
     for (const { label, sentences } of shuffled) {
@@ -91,17 +110,23 @@ export function fitWeights(examples: Example[]): string {
       const words = varied.flat().length;
       const features = varied.flatMap(listFeatures).flatMap((feature) => [feature, ...listClasses(feature)]);
       const active = [nameLength(words), ...features.filter(() => random() > DROPOUT)].map((feature) => {
-        const row = rows.get(feature) ?? { weights: LABELS.map(() => 0), squares: LABELS.map(() => 0.02), uses: 0 };
+        const row = rows.get(feature) ?? {
+          cells: LABELS.map((_, at) => ({ label: at, weight: 0, squares: 0.02 })),
+          uses: 0,
+        };
         rows.set(feature, row);
         return { row, value: (weighKind(feature) * scaleFor(words)) / (feature[0] === "#" ? 1 : 1 - DROPOUT) };
       });
-      const chances = softmax(LABELS.map((_, at) => active.reduce((sum, one) => sum + one.row.weights[at] * one.value, 0)));
+      const scores = LABELS.map(() => 0);
+      for (const { row, value } of active)
+        for (const cell of row.cells) scores[cell.label] = (scores[cell.label] ?? 0) + cell.weight * value;
+      const misses = softmax(scores).map((chance, at) => chance - Number(LABELS[at] === label));
       for (const { row, value } of active) {
         row.uses++;
-        for (let at = 0; at < LABELS.length; at++) {
-          const slope = (chances[at] - Number(LABELS[at] === label)) * value + DECAY * row.weights[at];
-          row.squares[at] += slope ** 2;
-          row.weights[at] -= (LEARNING_RATE * slope) / Math.sqrt(row.squares[at]);
+        for (const cell of row.cells) {
+          const slope = (misses[cell.label] ?? 0) * value + DECAY * cell.weight;
+          cell.squares += slope ** 2;
+          cell.weight -= (LEARNING_RATE * slope) / Math.sqrt(cell.squares);
         }
       }
     }
@@ -112,7 +137,9 @@ export function fitWeights(examples: Example[]): string {
     .filter((feature) => feature[0] !== "@")
     .map((feature) => {
       const parts = [feature, ...listClasses(feature)];
-      const weights = LABELS.map((_, at) => parts.reduce((sum, part) => sum + (rows.get(part)?.weights[at] ?? 0) * weighKind(part), 0));
+      const weights = LABELS.map((_, at) =>
+        parts.reduce((sum, part) => sum + (rows.get(part)?.cells[at]?.weight ?? 0) * weighKind(part), 0),
+      );
       return { feature, weights, worth: Math.hypot(...weights) * Math.sqrt(rows.get(feature)?.uses ?? EPOCHS) };
     })
     .sort((a, b) => b.worth - a.worth);
@@ -121,8 +148,18 @@ export function fitWeights(examples: Example[]): string {
 
 /** Routes each prompt as the turn after an ordinary one. It is right if it gets the route that its label asks for. */
 export function scoreWeights(weights: string, examples: Example[]): Score {
-  const score: Score = { prompts: examples.length, right: 0, uncertain: 0, surelyRight: 0, deepAsEconomy: 0, mistakes: [] };
-  const { lastTurn } = assessPrompt({ ...signalsOf("Add a flag"), work: "implementation", unsure: false }, { retryEscalations: 0 });
+  const score: Score = {
+    prompts: examples.length,
+    right: 0,
+    uncertain: 0,
+    surelyRight: 0,
+    deepAsEconomy: 0,
+    mistakes: [],
+  };
+  const { lastTurn } = assessPrompt(
+    { ...signalsOf("Add a flag"), work: "implementation", unsure: false },
+    { retryEscalations: 0 },
+  );
   for (const { label, prompt } of examples) {
     const { work, reasons, uncertain } = assessPrompt(signalsOf(prompt, weights), { lastTurn, retryEscalations: 0 });
     const route = work ? ROUTE_OF[work] : "conversation";
@@ -162,24 +199,32 @@ function varySentences(sentences: string[][], random: () => number): string[][] 
   const pick = (count: number): number => Math.floor(random() * count);
   const misspell = (word: string): string => {
     const at = 1 + pick(word.length - 2);
-    return word.slice(0, at) + (random() < 0.5 ? word[at + 1] + word[at] : word[at + 1]) + word.slice(at + 2);
+    return (
+      word.slice(0, at) +
+      (random() < 0.5 ? word.charAt(at + 1) + word.charAt(at) : word.charAt(at + 1)) +
+      word.slice(at + 2)
+    );
   };
   return sentences.map((sentence) => {
     // Many questions are typed with no question mark.
     const kept = sentence.filter((word) => word !== "?" || sentence.length === 1 || random() < 0.7);
-    const words = kept.map((word) => (word.length > 3 && word[0] !== "_" && random() < SLIP_RATE ? misspell(word) : word));
+    const words = kept.map((word) =>
+      word.length > 3 && word[0] !== "_" && random() < SLIP_RATE ? misspell(word) : word,
+    );
     if (random() > FILLER_RATE) return words;
-    return random() < 0.7 ? [OPENERS[pick(OPENERS.length)], ...words] : [...words, CLOSERS[pick(CLOSERS.length)]];
+    return random() < 0.7
+      ? [`${OPENERS[pick(OPENERS.length)]}`, ...words]
+      : [...words, `${CLOSERS[pick(CLOSERS.length)]}`];
   });
 }
 
 function listClasses(feature: string): string[] {
-  const classes = "=^".includes(feature[0]) ? CLASSES_OF.get(feature.slice(1)) : undefined;
+  const classes = "=^".includes(feature.charAt(0)) ? CLASSES_OF.get(feature.slice(1)) : undefined;
   return classes?.map(({ name }) => `@${feature[0]}${name}`) ?? [];
 }
 
 function weighKind(feature: string): number {
-  return KIND_VALUES[feature[0]] ?? 1;
+  return KIND_VALUES[feature.charAt(0)] ?? 1;
 }
 
 function seedRandom(): () => number {
@@ -202,7 +247,7 @@ function readExamples(path: string): Example[] {
 function readSections(path: string): [heading: string, line: string][] {
   const sections = readFileSync(path, "utf8").split(/^# /m).slice(1);
   return sections.flatMap((section) => {
-    const [heading, ...lines] = section.trim().split(/\r?\n/);
+    const [heading = "", ...lines] = section.trim().split(/\r?\n/);
     return lines.map((line): [string, string] => [heading, line]);
   });
 }

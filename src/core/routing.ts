@@ -17,6 +17,8 @@ export interface Routing {
   obstacle?(env: Env): string | undefined;
   /** The model and effort that a transcript's row shows the main conversation to run on. */
   running: { mark: string; of(row: Fields): Running | undefined };
+  /** Whether the shell command whose result a transcript's row holds has failed. Undefined for any other row. */
+  commands: { mark: string; hasFailed(row: Fields): boolean | undefined };
   howToSwitch(pair: Pair): string;
 
   /** What a child's first request holds before its task. */

@@ -11,6 +11,7 @@ const CLIENTS = {
     start: (prompt) => ["-p", prompt],
     resume: (prompt) => ["-p", "--continue", prompt],
     spawn: (description) => ({ tool: "Agent", input: { description, prompt: MESSAGE, run_in_background: false } }),
+    fail: { tool: "Bash", input: { command: "ls missing" } },
     waits: [],
     pairOf: ({ model, output_config }) => `${model}/${output_config.effort}`,
     tiers: ["claude-haiku-5-5", "claude-sonnet-5-6", "claude-opus-5-6"],
@@ -20,6 +21,7 @@ const CLIENTS = {
     start: (prompt) => ["exec", prompt],
     resume: (prompt) => ["exec", "resume", "--last", prompt],
     spawn: (task_name) => ({ tool: "spawn_agent", input: { task_name, message: MESSAGE } }),
+    fail: { tool: "exec_command", input: { cmd: "ls missing" } },
     waits: [[{ tool: "wait_agent", input: { timeout_ms: 10_000 } }]],
     pairOf: ({ model, reasoning }) => `${model}/${reasoning.effort}`,
     tiers: ["gpt-6-luna", "gpt-6.1-terra", "gpt-6.2-sol"],
@@ -62,7 +64,7 @@ function routed(client, files) {
   return repo;
 }
 
-describe.each(Object.entries(CLIENTS))("%s", (client, { start, resume, spawn, waits, pairOf, tiers, top }) => {
+describe.each(Object.entries(CLIENTS))("%s", (client, { start, resume, spawn, fail, waits, pairOf, tiers, top }) => {
   const pairsOf = (turns) => turns.map(({ text }) => pairOf(JSON.parse(text)));
 
   test("a plan's children get their models, from one classifier call with no tools", async () => {
@@ -97,6 +99,15 @@ describe.each(Object.entries(CLIENTS))("%s", (client, { start, resume, spawn, wa
     const second = await converse(repo, client, resume("Add a flag"), [[spawn("NAME0")]]);
     expect(second.worker).toEqual([]);
     expect(second.main[1].text).toContain("is not an assignment of this turn");
+  });
+
+  test("a follow-up keeps its route after a resume, and failing commands raise it", async () => {
+    const repo = routed(client);
+    const adviceIn = ({ main }) => main[0].text.match(/token-optimizer routing: Route [^,]*/g);
+    await converse(repo, client, start("Why is the build so slow?"));
+    const second = await converse(repo, client, resume("go with B"), Array(3).fill([fail]));
+    expect(adviceIn(second).at(-1)).toContain("deep (analysis)");
+    expect(adviceIn(await converse(repo, client, resume("try again"))).at(-1)).toContain("recurring_failure");
   });
 
   test("a pin outlasts the run, until it is cleared or the thread is a new one", async () => {

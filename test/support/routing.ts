@@ -12,7 +12,7 @@ export const ROUTERS = Object.fromEntries(
   (await loadCapabilities(HOOK_CLIENTS, "routing")).map((one) => [one.id, one]),
 );
 
-/** Long enough for the classifier, and with nothing in it that the rules know. */
+/** Long enough for the classifier, and ordinary work to the rules. */
 export const LONG = `The importer should cope with supplier sheets. ${"Some have a title above the header. ".repeat(8)}`;
 
 export const step = (id, role = "explorer", work = "read_only") => ({ id, role, work });

@@ -1,5 +1,5 @@
 import type { Effort, Routing } from "../../core/routing.ts";
-import { asText, dig } from "../../lib/values.ts";
+import { asFields, asList, asText, dig } from "../../lib/values.ts";
 
 const OFFERED: Effort[] = ["low", "medium", "high", "xhigh", "max"];
 
@@ -17,6 +17,16 @@ export const claudeRouting: Routing = {
     of(row) {
       const model = row.type === "assistant" && !row.isSidechain ? asText(dig(row, "message", "model")) : undefined;
       return model && model !== "<synthetic>" ? { model, effort: asText(row.effort) } : undefined;
+    },
+  },
+  commands: {
+    mark: '"tool_result"',
+    hasFailed(row) {
+      if (row.isSidechain) return undefined;
+      if (dig(row, "toolUseResult", "stdout") !== undefined) return false;
+      // A denial or an interruption is an error too, but has no exit code.
+      const { is_error: isError, content } = asFields(asList(dig(row, "message", "content"))[0]);
+      return (isError === true && asText(content)?.startsWith("Exit code")) || undefined;
     },
   },
   howToSwitch: ({ model, effort }) => `run /model ${model} and /effort ${effort}`,

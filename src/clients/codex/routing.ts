@@ -14,6 +14,13 @@ export const codexRouting: Routing = {
       return type === "turn_context" && typeof model === "string" ? { model, effort: asText(effort) } : undefined;
     },
   },
+  commands: {
+    mark: '"CommandExecution"',
+    hasFailed({ payload }) {
+      const { type, exit_code: status } = asFields(asFields(payload).item);
+      return type === "CommandExecution" && typeof status === "number" ? status !== 0 : undefined;
+    },
+  },
   howToSwitch: ({ model, effort }) => `run /model and pick ${model} at ${effort}`,
 
   childStartTokens: 12_000,

@@ -20,7 +20,7 @@ export interface LastTurn {
 export interface ThreadFacts {
   /** The `lastTurn` of the previous prompt's assessment. A thread's first prompt has none. */
   lastTurn?: LastTurn;
-  /** The tool calls in a row that had failed when the last turn ended. */
+  /** The shell commands in a row that had failed when the last turn ended. */
   failedCalls?: number;
   /** The recurring failures that the thread has had. */
   retryEscalations: number;

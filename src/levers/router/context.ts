@@ -30,12 +30,25 @@ export function recallThread({ stateDir, conversation, project }: RoutingContext
   return readThread(threadPath(stateDir, conversation), project.config.routing.state_ttl_minutes);
 }
 
-/** Notices go to the model as well, because a client without a screen shows no system message. */
-export function advise(context: RoutingContext, advice: string, notices: string[] = []): Effect | undefined {
+/** `news` is the notices that go to the model as well, because a client without a screen shows no system message. */
+export function advise(
+  context: RoutingContext,
+  advice: string,
+  notices: string[] = [],
+  news: string[] = notices,
+): Effect | undefined {
   if (isShadow(context) || (!advice && notices.length === 0)) return undefined;
-  const told = notices.join(" ");
-  const toModel = [`${OPENING} ${advice}`.trimEnd(), told && `Tell the user: ${told}`].filter(Boolean).join("\n");
-  return { kind: "tell", toModel, toUser: told ? `${OPENING} ${told}` : undefined };
+  const lines = [advice, news.length > 0 && `Tell the user: ${news.join(" ")}`].filter(Boolean);
+  return {
+    kind: "tell",
+    toModel: lines.length > 0 ? `${OPENING} ${lines.join("\n")}` : undefined,
+    toUser: notices.length > 0 ? `${OPENING} ${notices.join(" ")}` : undefined,
+  };
+}
+
+/** A notice may quote a name from the prompt, so its hash is cut too short to give that away. */
+export function hashTold(text: string): string {
+  return shortHash(text).slice(0, 5);
 }
 
 /** What makes two registrations of the hook agree on an event. Where nothing identifies one, it counts as new. */

@@ -4,7 +4,15 @@ import type { Effect, SessionEvent } from "../../core/event.ts";
 import type { HookContext } from "../../core/lever.ts";
 import { composeAdvice } from "./advice.ts";
 import type { RouterConfig } from "./config.ts";
-import { advise, type RoutingContext, recallThread } from "./context.ts";
+import {
+  addToThread,
+  advise,
+  hashTold,
+  identifyEvent,
+  isShadow,
+  type RoutingContext,
+  recallThread,
+} from "./context.ts";
 import { routePrompt } from "./on-prompt.ts";
 import { dropThread, readPin, writePin } from "./store.ts";
 import { openAssignments } from "./thread.ts";
@@ -32,7 +40,11 @@ function followSession({ cause }: SessionEvent, context: RoutingContext): Effect
   if (cause === "compact") {
     const thread = recallThread(context);
     const turn = thread?.turn && { ...thread.turn, assignments: openAssignments(thread) };
-    return advise(context, composeAdvice(turn, readPin(stateDir, conversation), client));
+    const advice = composeAdvice(turn, readPin(stateDir, conversation), client);
+    // The summary has replaced all that the model was told, so only this advice stands.
+    const told = advice && !isShadow(context) ? [hashTold(advice)] : [];
+    if (thread || advice) addToThread(context, { kind: "compaction", key: identifyEvent(), told });
+    return advise(context, advice);
   }
   dropThread(stateDir, conversation);
   if (cause === "startup" || cause === "clear") writePin(stateDir, conversation, undefined);

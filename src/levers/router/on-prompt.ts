@@ -7,12 +7,13 @@ import { shortHash } from "../../lib/text.ts";
 import { findInTail, readTail } from "../../store/transcript-tail.ts";
 import { composeAdvice, composeNotices } from "./advice.ts";
 import { verifiedModels } from "./catalogue.ts";
-import { addToThread, advise, identifyEvent, isShadow, type RoutingContext } from "./context.ts";
+import { addToThread, advise, hashTold, identifyEvent, isShadow, type RoutingContext } from "./context.ts";
 import { decideRoute, type RouteDecision, type RoutingFacts } from "./decide.ts";
 import { TASK_PREFIX } from "./lever.ts";
 import { type Signals, signalsOf } from "./prompt/signals.ts";
 import { readPin, touchPin, writePin } from "./store.ts";
 import type { Assignment, Counter, Turn } from "./thread.ts";
+import { countFailedCalls, recoverLastTurn } from "./transcript.ts";
 import { isWasteful } from "./worth.ts";
 
 export async function routePrompt(
@@ -39,35 +40,51 @@ export async function routePrompt(
   }
 
   const pin = readPin(stateDir, conversation);
+  const goesOn = signals.move === "follow_up" || signals.move === "correction";
   const facts = {
     signals,
     models,
     config: project.config.routing,
     pin,
     retryEscalations: thread.counters.retry_escalations,
-    lastTurn: thread.lastTurn,
+    lastTurn: thread.lastTurn ?? (goesOn ? recoverLastTurn(context) : undefined),
+    failedCalls: signals.move && countFailedCalls(context),
   };
   const ruled = decideRoute(facts);
   const decision = ruled.open && !isShadow(context) ? await withClassifier(context, prompt, facts) : ruled;
   if (decision.pin !== pin) writePin(stateDir, conversation, decision.pin);
   else if (pin) touchPin(stateDir, conversation);
-  return applyDecision(context, decision, key);
+  return applyDecision(context, decision, key, thread.told);
 }
 
-/** The assignments are stored before the model hears of them. */
-function applyDecision(context: RoutingContext, decision: RouteDecision, key: string): Effect | undefined {
+/** The assignments are stored before the model hears of them. What it `heard` in the last turn is not said again. */
+function applyDecision(
+  context: RoutingContext,
+  decision: RouteDecision,
+  key: string,
+  heard: string[] = [],
+): Effect | undefined {
   const { client: router } = context;
   const running = decision.pin || decision.children.length > 0 ? findRunningModel(context) : undefined;
   const { route, work, profile, budget, reasons, children, lastTurn } = decision;
   const nonce = identifyEvent();
   const assignments = assignChildren(context, decision, nonce, running);
   const decided: Turn = { route, work, profile, budget, assignments };
+  const labels = Object.fromEntries(assignments.map(({ name }, index) => [name, children[index]?.label]));
+  const advice = composeAdvice(decided, decision.pin, router, labels);
+  const notices = composeNotices(decision, router, running);
+  // An error answers a request of this turn, so it is news however often it comes.
+  const isNew = (text: string): boolean => decision.errors.includes(text) || !heard.includes(hashTold(text));
+  // Assignments last for one turn, so advice that names them does not stand.
+  const standing = assignments.length > 0 ? notices : [advice, ...notices];
+  const told = advice && !isShadow(context) ? standing.map(hashTold) : undefined;
   addToThread(context, {
     kind: "decision",
     key: nonce,
     prompt: key,
     decided,
     lastTurn,
+    told,
     counts: countDecision(decision),
   });
   if (route !== "passthrough") {
@@ -77,12 +94,7 @@ function applyDecision(context: RoutingContext, decision: RouteDecision, key: st
       details: { work: profile && work, model: profile?.model, effort: profile?.effort, children: children.length },
     });
   }
-  const labels = Object.fromEntries(assignments.map(({ name }, index) => [name, children[index]?.label]));
-  return advise(
-    context,
-    composeAdvice(decided, decision.pin, router, labels),
-    composeNotices(decision, router, running),
-  );
+  return advise(context, isNew(advice) ? advice : "", notices, notices.filter(isNew));
 }
 
 /** Keeps the work in the parent, and says why once in a thread, and whenever a change of pin is lost to it. */

@@ -90,7 +90,7 @@ describe("a choice for one turn", () => {
     ["Use Luna for this, it keeps failing", "gpt-6-luna/medium", 0],
     ["Use Sol/low to fix the typo", "gpt-6.2-sol/low", 0],
     ["Spawn three sol agents", "gpt-6.1-terra/medium", 0],
-    ["How do I spawn sol agent?", "gpt-6.1-terra/medium", 0],
+    ["How do I spawn sol agent?", "gpt-6-luna/low", 0],
     ["Use the code-reviewer agent", "gpt-6.1-terra/medium", 0],
     ["Spawn luna agent to rotate the credentials", "gpt-6.2-sol/high", 0],
     ["Spawn luna/ultra agent", undefined, 0],

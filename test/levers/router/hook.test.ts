@@ -84,6 +84,43 @@ describe("the guard", () => {
   });
 });
 
+describe("a running conversation", () => {
+  test("advice is given when it changes, with every assignment, and again after a compaction", () => {
+    const thread = new Thread();
+    expect(thread.say("Add a flag")).toContain("Route standard");
+    for (const prompt of ["Add a settings page", "thanks", "yes, do it"]) {
+      expect([thread.say(prompt), thread.last]).toEqual([undefined, undefined]);
+    }
+    expect(thread.say("commit this")).toContain("Route economy");
+    expect(thread.event("SessionStart", { source: "compact" })).toContain("Route economy");
+    expect(thread.say("commit this")).toBeUndefined();
+    thread.say("thanks");
+    expect(thread.event("SessionStart", { source: "compact" })).toBeUndefined();
+    expect(thread.say("commit this")).toContain("Route economy");
+    for (const _ of [1, 2]) expect(namesIn(thread.say("spawn sonnet agent"))).toHaveLength(1);
+    expect(thread.say(PIN)).toContain("pinned");
+    expect(thread.say("Add a flag")).toBeUndefined();
+  });
+
+  test("the transcript gives a resumed thread its route, and shows commands that keep failing", () => {
+    const thread = new Thread();
+    const after = (rows, prompt) => {
+      thread.repo.write({ "t.jsonl": rows.map((row) => `${JSON.stringify(row)}\n`).join("") });
+      return thread.say(prompt, { transcript_path: thread.repo.path("t.jsonl") });
+    };
+    const advice = thread.say("Design the architecture");
+    thread.event("SessionStart", { source: "resume" });
+    expect(after([{ attachment: { content: [advice] } }], "go with B")).toBe(advice);
+
+    const result = (content) => ({ message: { content: [{ type: "tool_result", is_error: true, content }] } });
+    const [failed, denied] = [result("Exit code 1"), result("Permission denied")];
+    const passed = { ...result("ok"), toolUseResult: { stdout: "ok" } };
+    expect(after([failed, failed, failed, passed], "try again")).toBeUndefined();
+    expect(after([denied, denied, denied], "try again")).toBeUndefined();
+    expect(after([failed, failed, denied, failed], "try again")).toContain("recurring_failure");
+  });
+});
+
 describe("state", () => {
   test.each([
     ["SessionStart", { source: "compact" }, true, true],
@@ -99,7 +136,8 @@ describe("state", () => {
     expect(thread.spawn(name).startsWith("sonnet/")).toBe(decision);
     thread.say(PIN);
     expect(thread.event(event, fields)?.includes("pinned") ?? false).toBe(decision);
-    expect(thread.say("Add a flag").includes("pinned to opus/xhigh")).toBe(pin);
+    thread.say("Add a flag");
+    expect(thread.status().pin ?? undefined).toEqual(pin ? { model: "opus", effort: "xhigh" } : undefined);
   });
 
   test.each(["cleanup", "update"])("route %s removes a pin", (command) => {
@@ -131,7 +169,7 @@ describe("state", () => {
     const on = (model, effort) => {
       thread.repo.write({ "t.jsonl": `${JSON.stringify({ type: "assistant", effort, message: { model } })}\n` });
       thread.say("Add a flag", { transcript_path: thread.repo.path("t.jsonl") });
-      return thread.last.systemMessage;
+      return thread.last?.systemMessage;
     };
     thread.say(PIN);
     expect(on("claude-sonnet-5-6", "xhigh")).toContain("/model opus");

@@ -1,5 +1,6 @@
 /** What a prompt is for, from the model's probabilities. Where they leave doubt, the answer is never a cheap one. */
 import { addEvidence, type Evidence, estimateLabels, LABELS, type Label, weighWords } from "./model.ts";
+import { has } from "./words.ts";
 
 export interface Intent {
   label: Label;
@@ -15,11 +16,16 @@ const GROUPS: Label[][] = [["conversation"], ["follow_up"], ["correction"], ECON
 const SURE = 0.5;
 /** With this much chance of deep work, a prompt is not taken for economy. */
 const DEEP_DOUBT = 0.2;
-/** One sentence must be this sure of harder work to raise its prompt. */
+/** One sentence must be this sure of harder work to raise a prompt that is not a cheap one. */
 const SURE_OF_SENTENCE = 0.8;
 /** With a smaller share of its features known, a text is unlike all that the model was fitted on. */
 const LEAST_KNOWN = 0.3;
 const MAX_ECONOMY_WORDS = 90;
+/** Whatever the model says, a prompt with one of these asks for judgement or touches something guarded. */
+const NEVER_CHEAP =
+  "root cause,causing,investigat*,diagnos*,analyze,analyse,audit,trade offs,tradeoff*,pros,opinion,recommend*,better," +
+  "best way,should we,bottleneck*,race,deadlock*,leak*,edge cases,risk*,safe,unsafe,exploit*,attacker*,permission*," +
+  "firewall,wallet*,value of _secret,why so,so slow";
 const UNKNOWN: Intent = { label: "implementation", unsure: true };
 
 /** `sentences` holds the words of each sentence, and at least one. */
@@ -28,13 +34,14 @@ export function readIntent(sentences: string[][], weights: string): Intent {
   const all = parts.reduce(addEvidence);
   let intent = judgeEvidence(all, weights, SURE);
   if (all.words > MAX_ECONOMY_WORDS && isLighter(intent.label, "failure")) intent = UNKNOWN;
+  if (ECONOMY.includes(intent.label) && has(` ${sentences.flat().join(" ")} `, NEVER_CHEAP)) intent = UNKNOWN;
   if (parts.length === 1) return intent;
 
   // A task is as hard as its hardest part, however much of the prompt is about an easy one.
   for (const part of parts) {
     if (part.words < 2) continue;
-    const own = judgeEvidence(part, weights, SURE_OF_SENTENCE);
     const isCheap = ECONOMY.includes(intent.label) || intent.label === "conversation";
+    const own = judgeEvidence(part, weights, isCheap ? SURE : SURE_OF_SENTENCE);
     if (own === UNKNOWN ? isCheap && isUnfamiliar(part) : raises(own, intent, isCheap)) intent = own;
   }
   return intent;

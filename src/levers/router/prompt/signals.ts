@@ -49,7 +49,8 @@ const SENTENCE_WORDS = 60;
 export function signalsOf(prompt: string, weights: string = WEIGHTS): Signals {
   const { sentences, ...found } = readPrompt(prompt);
   if (found.idle) return { ...found, unsure: false };
-  const intent: Intent = sentences.length > 0 ? readIntent(sentences, weights) : { label: "conversation", unsure: false };
+  const intent: Intent =
+    sentences.length > 0 ? readIntent(sentences, weights) : { label: "conversation", unsure: false };
   return applyIntent({ ...found, unsure: intent.unsure }, intent);
 }
 

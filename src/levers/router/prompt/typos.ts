@@ -2,7 +2,8 @@
 export const TYPO_KEYS = (
   "password,passwords,credential,credentials,authentication,authenticate,authorization,payment,payments,production," +
   "database,secrets,encryption,delete,failing,crashing,happening,getting,orchestration,architecture,analyze," +
-  "investigate,refactor,migrate,implement").split(",");
+  "investigate,refactor,migrate,implement"
+).split(",");
 
 /** Returns the key that a word is one slip of the finger away from, or else the word. */
 export function respell(word: string): string {

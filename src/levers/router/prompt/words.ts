@@ -51,7 +51,11 @@ export function wordsOf(text: string): string {
 export function sentencesOf(text: string): string[] {
   let marked = text;
   for (const stop of ".?!") marked = marked.replaceAll(`${stop} `, `${stop}\n`);
-  return marked.replaceAll("。", "\n").split("\n").map((sentence) => sentence.trim()).filter(Boolean);
+  return marked
+    .replaceAll("。", "\n")
+    .split("\n")
+    .map((sentence) => sentence.trim())
+    .filter(Boolean);
 }
 
 /** Letters of any script, and digits. */

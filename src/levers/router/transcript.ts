@@ -1,0 +1,33 @@
+/** What the end of a thread's transcript shows that its journal does not. None of it is stored. */
+import { findInTail } from "../../store/transcript-tail.ts";
+import { OPENING } from "./advice.ts";
+import { FAILED_CALLS_BEFORE_RECURRENCE, type LastTurn } from "./assess.ts";
+import type { RoutingContext } from "./context.ts";
+import { WORKS } from "./terms.ts";
+
+const MAX_RESULTS = 30;
+
+/** Counts the shell commands in a row that failed last, as far as the count matters. */
+export function countFailedCalls({ event, client }: RoutingContext): number {
+  const { mark, hasFailed } = client.routing.commands;
+  let [failures, results] = [0, 0];
+  findInTail(event.transcript, mark, (row) => {
+    const failed = hasFailed(row);
+    if (failed) failures++;
+    return failed === false || failures === FAILED_CALLS_BEFORE_RECURRENCE || ++results === MAX_RESULTS || undefined;
+  });
+  return failures;
+}
+
+/** A resumed thread has no journal, but the last advice that it was given names the work that it was doing. */
+export function recoverLastTurn({ event }: RoutingContext): LastTurn | undefined {
+  const mark = `${OPENING} Route `;
+  const work = findInTail(event.transcript, mark, (row) => {
+    const text = JSON.stringify(row);
+    const advice = text.slice(text.lastIndexOf(mark)).slice(0, mark.length + 40);
+    return WORKS.find((one) => advice.includes(`(${one})`));
+  });
+  // The advice does not say how sure it was, so the work is taken as a guess.
+  const flags = { uncertain: true, required: false, sensitive: work === "sensitive", failing: false };
+  return work && { work, ...flags, complaints: 0, errors: [] };
+}
