@@ -1,8 +1,8 @@
 /** What large reads have cost, and what the gate would have saved of that under each of its settings. */
 import { hasHooks } from "../../core/client.ts";
 import type { Remedy } from "../../core/config.ts";
-import { priceCarries, priceConversation, priceSavings } from "../../core/cost.ts";
-import type { Ledger } from "../../core/ledger.ts";
+import { priceCarries, priceConversation } from "../../core/cost.ts";
+import type { Conversation, Ledger } from "../../core/ledger.ts";
 import type { Recommendation } from "../../ledger/advisor.ts";
 import type { Outlook, Range } from "../../ledger/capabilities.ts";
 import { percent } from "../../lib/format.ts";
@@ -12,7 +12,7 @@ import { exceededLimit } from "../../lib/stream/measure.ts";
 import type { GateConfig } from "./config.ts";
 import type { PastCall } from "./notes.ts";
 import { listCalls, shareFile } from "./notes.ts";
-import type { GateContext } from "./simulate.ts";
+import type { GateContext, Hold } from "./simulate.ts";
 import { findHolds, REACTIONS, simulateGate } from "./simulate.ts";
 
 export interface Option extends Limits {
@@ -46,6 +46,8 @@ const WORTHWHILE_SHARE = 0.01;
 const WORTH_A_CHANGE = 1.1;
 const HOLDOUT_PERCENT = 20;
 
+const knownSavings = new WeakMap<Conversation, Map<string, Range>>();
+
 export function describeGate(
   ledger: Ledger,
   context: GateContext,
@@ -77,25 +79,43 @@ function tryOption(
   bill: number | null,
 ): Option {
   const config = { ...current, ...setting };
-  const holds = ledger.flatMap((conversation) => {
+  const held = ledger.flatMap((conversation) => {
     const client = clients.filter(hasHooks).find(({ id }) => id === conversation.client);
-    return client ? conversation.threads.flatMap((thread) => findHolds(thread, conversation, client, config)) : [];
+    const own = client ? conversation.threads.flatMap((thread) => findHolds(thread, conversation, client, config)) : [];
+    return own.length > 0 ? { conversation, holds: own } : [];
   });
+  const holds = held.flatMap((one) => one.holds);
   const option = { ...setting, held_back: holds.length };
   if (!bill || (holds.length > 0 && !holds.some(({ isPriced }) => isPriced))) {
     return { ...option, net_saving_usd: undefined, share_of_bill: undefined, by_client: {} };
   }
-  const save = (outlook: Outlook): number[] => priceSavings(ledger, simulateGate(ledger, { config, clients }, outlook));
-  const each = save("expected");
-  const [low, expected, high] = [sum(save("low")), sum(each), sum(save("high"))];
+  const each = held.map((one) => priceHolds(one.conversation, one.holds, { config, clients }));
+  const total = (outlook: Outlook): number => sum(each.map((saving) => saving[outlook]));
+  const [low, expected, high] = [total("low"), total("expected"), total("high")];
   return {
     ...option,
     net_saving_usd: { low, expected, high },
     share_of_bill: { low: low / bill, expected: expected / bill, high: high / bill },
     by_client: Object.fromEntries(
-      pricedClients.map((id) => [id, sum(each.filter((_, index) => ledger[index]?.client === id))]),
+      pricedClients.map((id) => [
+        id,
+        sum(each.flatMap((saving, index) => (held[index]?.conversation.client === id ? saving.expected : []))),
+      ]),
     ),
   };
+}
+
+/** Neighbouring limits often hold back the same reads, and those are simulated once. */
+function priceHolds(conversation: Conversation, holds: Hold[], context: GateContext): Range {
+  const key = [context.config.mode, ...holds.map(({ read }) => `${read.step} ${read.bytes}`)].join();
+  return knownSavings
+    .getOrInsertComputed(conversation, () => new Map())
+    .getOrInsertComputed(key, () => {
+      const before = priceConversation(conversation);
+      const save = (outlook: Outlook): number =>
+        before - sum(simulateGate([conversation], context, outlook).map(priceConversation));
+      return { low: save("low"), expected: save("expected"), high: save("high") };
+    });
 }
 
 /** An unpriced read is counted and adds no cost, as its requests add nothing to the bill. */
