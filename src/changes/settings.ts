@@ -8,7 +8,9 @@ import type { ChangedSetting } from "./settings-record.ts";
 export function putSetting(state: InstallState, setting: Setting): boolean {
   const { file, path, owner, client, value, replaces } = setting;
   if (value === undefined) {
-    undoSetting(state, setting);
+    // Another owner may still want a value here.
+    if (state.settings.entries.some((entry) => isAt(entry, setting) && entry.owner === owner))
+      undoSetting(state, setting);
     return true;
   }
   const current = readSetting(state, setting);

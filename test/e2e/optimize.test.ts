@@ -62,22 +62,24 @@ test("Claude Code", async () => {
 test("Codex", async () => {
   const [file, own] = [
     "../home/.codex/config.toml",
-    '# Mine\nmodel = "gpt-6.2-sol"\nmodel_reasoning_effort = "high" # mine\n\n[tui]\nanimations = false\n',
+    '# Mine\nmodel_reasoning_effort = "high" # mine\n\n[tui]\nanimations = false\n',
   ];
   const repo = repoWithClients({ [file]: own });
   const observe = async () => {
-    const { isCompacted, first } = await converse(repo, "codex");
-    return { isCompacted, isLowEffort: JSON.parse(first).reasoning.effort === "low" };
+    // The default model has a short context, and is compacted at that size anyway.
+    const { isCompacted } = await converse(repo, "codex", ["--model=gpt-6.2-sol"]);
+    const { first } = await converse(repo, "codex");
+    return { isCompacted, isOnTerra: JSON.parse(first).model === "gpt-6.1-terra" };
   };
   const before = await observe();
-  expect(before).toEqual({ isCompacted: false, isLowEffort: false });
+  expect(before).toEqual({ isCompacted: false, isOnTerra: false });
 
-  const flags = "--set context_window_codex=245000 --set effort_codex=low";
+  const flags = "--set context_window_codex=245000 --set model_codex=gpt-6.1-terra";
   expect(listResults(await optimize(repo, `${flags} --yes`))).toEqual({
     context_window: "confirmed",
-    effort: "confirmed",
+    model: "confirmed",
   });
-  expect(await observe()).toEqual({ isCompacted: true, isLowEffort: true });
+  expect(await observe()).toEqual({ isCompacted: true, isOnTerra: true });
   expect((await optimize(repo, flags)).changes).toEqual([]);
 
   await optimize(repo, "--undo");

@@ -155,7 +155,7 @@ test("the same holds at user scope, with settings, and the repository is never t
         const plan = setupPlan(repo, client, options);
         expect(plan.steps.filter(({ path }) => !path.startsWith(repo.home))).toEqual([]);
         applySteps(plan.steps);
-        expect(setupPlan(repo, client, options).steps).toEqual([]);
+        expect(setupPlan(repo, client, options).steps.map(({ path }) => path)).toEqual([]);
       }
       for (const client of removals) remove(repo, client);
       expect(remove(repo).snapshot()).toEqual(before);
