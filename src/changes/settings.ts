@@ -1,6 +1,7 @@
 /** Values that we set in a client's settings. A value that the user chose, before or after, stays theirs. */
 import type { Setting } from "../core/desired.ts";
 import type { InstallState } from "./install-state.ts";
+import { PENDING } from "./manifest.ts";
 import { readSetting, restoreSetting, type SettingPlace, writeSetting } from "./settings-file.ts";
 import type { ChangedSetting } from "./settings-record.ts";
 
@@ -14,7 +15,10 @@ export function putSetting(state: InstallState, setting: Setting): boolean {
     return true;
   }
   const current = readSetting(state, setting);
-  const earlier = state.settings.entries.findLast((entry) => isAt(entry, setting) && !entry.paused);
+  const recorded = state.settings.entries.findLast((entry) => isAt(entry, setting) && !entry.paused);
+  // A run that was killed may have recorded the change without making it.
+  const wasNeverMade = state.draft.read(PENDING) !== undefined && recorded?.was === current?.source;
+  const earlier = wasNeverMade ? undefined : recorded;
   const standing = takeEntries(state, setting);
   const isSet = Bun.deepEquals(current?.value, value);
   if (current && !standing && (isSet || !replaces || earlier)) {
