@@ -6,7 +6,9 @@ export const prefix: LedgerLever<PrefixConfig> = {
   id: "prefix",
   risk: "context",
   isOn: ({ config }) =>
-    Object.keys(config).some((key) => /^(deferred_tools|name_only_skills|disabled_features|undone_bloat)_/.test(key)),
+    Object.entries(config).some(
+      ([key, value]) => value && /^(deferred_tools|name_only_skills|disabled_features|undone_bloat)_/.test(key),
+    ),
   reactsTo: (event) => event.kind === "open",
   load: {
     config: async (clients) => (await import("./config.ts")).loadPrefixKeys(clients),
