@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
-import { Language, type Node, Parser } from "web-tree-sitter";
-import runtime from "web-tree-sitter/web-tree-sitter.wasm" with { type: "file" };
+import type { Node, Parser } from "web-tree-sitter";
+import { memory } from "../../lib/parsers.ts";
 import { type Source, TooLarge, TooSlow } from "../source.ts";
 
 /** The binding copies each chunk a character at a time, and again whenever the lexer steps back out of it. */
@@ -8,16 +7,6 @@ const CHUNK = 1024;
 
 /** A tree takes up to some hundred times the size of its text, so a parse stops when its memory has grown past this. */
 const MAX_MEMORY_BYTES = 32 * 1024 * 1024;
-
-const memory = new WebAssembly.Memory({ initial: 512, maximum: 32_768 });
-const parsers = new Map<string, Promise<Parser>>();
-let started: Promise<void> | undefined;
-
-export function parserFor(wasm: string): Promise<Parser> {
-  const parser = parsers.get(wasm) ?? load(wasm);
-  parsers.set(wasm, parser);
-  return parser;
-}
 
 /** Parses within the source's deadline. The tree lives in wasm memory, so it is freed once `use` returns. */
 export function withTree<T>(parser: Parser, text: string, source: Source, use: (root: Node) => T): T {
@@ -42,17 +31,4 @@ export function withTree<T>(parser: Parser, text: string, source: Source, use: (
   } finally {
     tree.delete();
   }
-}
-
-async function load(wasm: string): Promise<Parser> {
-  // The grammar compiles on another thread while the runtime starts.
-  const compiled = WebAssembly.compile(bytesOf(wasm));
-  started ??= Parser.init({ wasmBinary: bytesOf(runtime), wasmMemory: memory });
-  const [module] = await Promise.all([compiled, started]);
-  return new Parser().setLanguage(Language.loadSync(module));
-}
-
-/** The build packs what it embeds. */
-function bytesOf(wasm: string): Uint8Array {
-  return Bun.isStandaloneExecutable ? Bun.zstdDecompressSync(readFileSync(wasm)) : readFileSync(wasm);
 }

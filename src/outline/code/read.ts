@@ -1,7 +1,8 @@
+import { parserFor } from "../../lib/parsers.ts";
 import { type Section, type Source, type Structure, TooLarge } from "../source.ts";
 import { type Definition, type Grammar, TYPE_KINDS } from "./grammar.ts";
 import { mend, type Parse } from "./mend.ts";
-import { parserFor, withTree } from "./parser.ts";
+import { withTree } from "./parser.ts";
 import { signatureOf } from "./signature.ts";
 import { definitionsIn } from "./walk.ts";
 
