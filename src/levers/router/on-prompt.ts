@@ -1,20 +1,14 @@
 /** A user's prompt: decide, store, log and advise. */
 import type { Effect, PromptEvent } from "../../core/event.ts";
-import { contextAfter } from "../../core/prices.ts";
 import { firstError } from "../../core/project.ts";
-import type { Running } from "../../core/routing.ts";
 import { shortHash } from "../../lib/text.ts";
-import { findInTail, readTail } from "../../store/transcript-tail.ts";
 import { composeAdvice, composeNotices } from "./advice.ts";
 import { verifiedModels } from "./catalogue.ts";
 import { addToThread, advise, hashTold, identifyEvent, isShadow, type RoutingContext } from "./context.ts";
 import { decideRoute, type RouteDecision, type RoutingFacts } from "./decide.ts";
-import { TASK_PREFIX } from "./lever.ts";
 import { type Signals, signalsOf } from "./prompt/signals.ts";
 import { readPin, touchPin, writePin } from "./store.ts";
-import type { Assignment, Counter, Turn } from "./thread.ts";
-import { countFailedCalls, recoverLastTurn } from "./transcript.ts";
-import { isWasteful } from "./worth.ts";
+import type { Counter, Turn } from "./thread.ts";
 
 export async function routePrompt(
   { prompt, turnId }: PromptEvent,
@@ -40,6 +34,8 @@ export async function routePrompt(
   }
 
   const pin = readPin(stateDir, conversation);
+  // The transcript matters only to a prompt about the last turn or a failure.
+  const transcript = signals.move && (await import("./transcript.ts"));
   const goesOn = signals.move === "follow_up" || signals.move === "correction";
   const facts = {
     signals,
@@ -47,8 +43,8 @@ export async function routePrompt(
     config: project.config.routing,
     pin,
     retryEscalations: thread.counters.retry_escalations,
-    lastTurn: thread.lastTurn ?? (goesOn ? recoverLastTurn(context) : undefined),
-    failedCalls: signals.move && countFailedCalls(context),
+    lastTurn: thread.lastTurn ?? (goesOn ? transcript?.recoverLastTurn(context) : undefined),
+    failedCalls: transcript?.countFailedCalls(context),
   };
   const ruled = decideRoute(facts);
   const decision = ruled.open && !isShadow(context) ? await withClassifier(context, prompt, facts) : ruled;
@@ -58,17 +54,20 @@ export async function routePrompt(
 }
 
 /** The assignments are stored before the model hears of them. What it `heard` in the last turn is not said again. */
-function applyDecision(
+async function applyDecision(
   context: RoutingContext,
   decision: RouteDecision,
   key: string,
   heard: string[] = [],
-): Effect | undefined {
+): Promise<Effect | undefined> {
   const { client: router } = context;
-  const running = decision.pin || decision.children.length > 0 ? findRunningModel(context) : undefined;
+  const hasChildren = decision.children.length > 0;
+  const running = decision.pin || hasChildren ? (await import("./transcript.ts")).findRunningModel(context) : undefined;
   const { route, work, profile, budget, reasons, children, lastTurn } = decision;
   const nonce = identifyEvent();
-  const assignments = assignChildren(context, decision, nonce, running);
+  const assignments = hasChildren
+    ? (await import("./children.ts")).assignChildren(context, decision, nonce, running)
+    : [];
   const decided: Turn = { route, work, profile, budget, assignments };
   const labels = Object.fromEntries(assignments.map(({ name }, index) => [name, children[index]?.label]));
   const advice = composeAdvice(decided, decision.pin, router, labels);
@@ -112,35 +111,6 @@ async function withClassifier(context: RoutingContext, prompt: string, facts: Ro
   const consultation = await consultClassifier(prompt, facts, context.event.transcript, context.env);
   context.log(buildLogLine(consultation));
   return decideRoute({ ...facts, verdict: consultation.verdict });
-}
-
-/** The user's own request for an agent is not argued with. */
-function assignChildren(
-  context: RoutingContext,
-  { children }: RouteDecision,
-  nonce: string,
-  running: Running | undefined,
-): Assignment[] {
-  if (children.length === 0) return [];
-  const { event, client: router, project } = context;
-  const isPlanned = children.some(({ role }) => role !== "agent");
-  const last = isPlanned ? readTail(event.transcript, router.hooks.transcript, []).last : undefined;
-  const parent = {
-    model: running?.model,
-    effort: running?.effort,
-    contextTokens: last && contextAfter(last),
-  };
-  return children.map(({ label: _, ...child }, index) => ({
-    ...child,
-    name: `${TASK_PREFIX}${nonce.slice(0, 8)}_${index + 1}_${child.role}`,
-    wasteful: isPlanned && isWasteful(child, parent, router, project.config.prices),
-  }));
-}
-
-function findRunningModel({ event, client: router }: RoutingContext): Running | undefined {
-  const recorded = findInTail(event.transcript, router.routing.running.mark, router.routing.running.of);
-  const { model } = event;
-  return model && model !== recorded?.model ? { model, effort: undefined } : recorded;
 }
 
 function countDecision({ work, reasons }: RouteDecision): Counter[] {

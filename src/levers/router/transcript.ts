@@ -1,4 +1,5 @@
 /** What the end of a thread's transcript shows that its journal does not. None of it is stored. */
+import type { Running } from "../../core/routing.ts";
 import { findInTail } from "../../store/transcript-tail.ts";
 import { OPENING } from "./advice.ts";
 import { FAILED_CALLS_BEFORE_RECURRENCE, type LastTurn } from "./assess.ts";
@@ -30,4 +31,10 @@ export function recoverLastTurn({ event }: RoutingContext): LastTurn | undefined
   // The advice does not say how sure it was, so the work is taken as a guess.
   const flags = { uncertain: true, required: false, sensitive: work === "sensitive", failing: false };
   return work && { work, ...flags, complaints: 0, errors: [] };
+}
+
+export function findRunningModel({ event, client: router }: RoutingContext): Running | undefined {
+  const recorded = findInTail(event.transcript, router.routing.running.mark, router.routing.running.of);
+  const { model } = event;
+  return model && model !== recorded?.model ? { model, effort: undefined } : recorded;
 }

@@ -45,7 +45,9 @@ function isShown(line: string, text: string): boolean {
   const isIndented = (line.startsWith("    ") || line[0] === "\t") && !text.startsWith("- ") && !text.startsWith("* ");
   const isTimed = Number(text.slice(0, 2)) >= 0 && (text[2] === ":" || (text[4] === "-" && text[7] === "-"));
   const isTagged = text[0] === "<" && text.endsWith(">");
-  return isIndented || isTimed || isTagged || SHOWN_STARTS.some((start) => text.startsWith(start));
+  if (isIndented || isTimed || isTagged) return true;
+  for (const start of SHOWN_STARTS) if (start[0] === text[0] && text.startsWith(start)) return true;
+  return false;
 }
 
 function withoutQuotations(text: string): string {
