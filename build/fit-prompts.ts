@@ -1,7 +1,7 @@
 /**
  * Fits the router's model of prompts on `build/prompts/fit`, writes `assets/routing/prompt-weights.txt`, and prints
- * its accuracy on `build/prompts/test.txt`. With `--folds`, it writes nothing and cross-validates on the fitting
- * prompts, listing the mistakes: that is how to try a change. The test split's mistakes are never shown.
+ * its accuracy on each file in `build/prompts/test`. With `--folds`, it writes nothing and cross-validates on the fitting
+ * prompts, listing the mistakes: that is how to try a change. The test splits' mistakes are never shown.
  */
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -82,7 +82,10 @@ if (import.meta.main) {
   } else {
     const weights = fitWeights(examples);
     writeFileSync(WEIGHTS_FILE, weights);
-    console.log(`Fitted on ${examples.length}. ${describeScores([scoreWeights(weights, readTestExamples())])}`);
+    console.log(`Fitted on ${examples.length} prompts.`);
+    for (const name of readdirSync(join(DATA, "test")).sort()) {
+      console.log(`${name}: ${describeScores([scoreWeights(weights, readTestExamples(name))])}`);
+    }
   }
 }
 
@@ -92,10 +95,10 @@ export function readFittingExamples(): Example[] {
 }
 
 /** Leaves out a test prompt that the model reads just as it reads a fitting prompt. */
-export function readTestExamples(): Example[] {
+function readTestExamples(name: string): Example[] {
   const spell = ({ prompt }: Example): string => readPrompt(prompt).sentences.flat().join(" ");
   const fitted = new Set(readFittingExamples().map(spell));
-  return readExamples(join(DATA, "test.txt")).filter((example) => !fitted.has(spell(example)));
+  return readExamples(join(DATA, "test", name)).filter((example) => !fitted.has(spell(example)));
 }
 
 /** Multinomial logistic regression by AdaGrad. The same examples give the same weights. */
@@ -147,7 +150,7 @@ export function fitWeights(examples: Example[]): string {
 }
 
 /** Routes each prompt as the turn after an ordinary one. It is right if it gets the route that its label asks for. */
-export function scoreWeights(weights: string, examples: Example[]): Score {
+function scoreWeights(weights: string, examples: Example[]): Score {
   const score: Score = {
     prompts: examples.length,
     right: 0,

@@ -19,6 +19,8 @@ export interface Routing {
   running: { mark: string; of(row: Fields): Running | undefined };
   /** Whether the shell command whose result a transcript's row holds has failed. Undefined for any other row. */
   commands: { mark: string; hasFailed(row: Fields): boolean | undefined };
+  /** Whether a transcript's row marks a compaction. */
+  isCompaction(row: Fields): boolean;
   howToSwitch(pair: Pair): string;
 
   /** What a child's first request holds before its task. */

@@ -101,12 +101,12 @@ describe.each(Object.entries(CLIENTS))("%s", (client, { start, resume, spawn, fa
     expect(second.main[1].text).toContain("is not an assignment of this turn");
   });
 
-  test("a follow-up keeps its route after a resume, and failing commands raise it", async () => {
+  test("a follow-up keeps its route and adds no advice, until failing commands raise it", async () => {
     const repo = routed(client);
     const adviceIn = ({ main }) => main[0].text.match(/token-optimizer routing: Route [^,]*/g);
     await converse(repo, client, start("Why is the build so slow?"));
     const second = await converse(repo, client, resume("go with B"), Array(3).fill([fail]));
-    expect(adviceIn(second).at(-1)).toContain("deep (analysis)");
+    expect(adviceIn(second)).toEqual(["token-optimizer routing: Route deep (analysis)"]);
     expect(adviceIn(await converse(repo, client, resume("try again"))).at(-1)).toContain("recurring_failure");
   });
 
@@ -147,6 +147,14 @@ test("on Codex, a compaction in mid-turn brings the assignments back", async () 
   expect(after).toContain("A summary.");
   expect(namesIn(after)).toEqual(namesIn(before));
   expect(namesIn(after)).toHaveLength(1);
+});
+
+test("on Claude Code, advice that a compaction dropped is given again", async () => {
+  const repo = routed("claude");
+  await converse(repo, "claude", ["-p", "Add a flag"]);
+  await converse(repo, "claude", ["-p", "--continue", "/compact"], ["<summary>A summary.</summary>"]);
+  const { main } = await converse(repo, "claude", ["-p", "--continue", "Add a settings page"]);
+  expect(main[0].text.match(/A summary|Route standard/g)).toEqual(["A summary", "Route standard"]);
 });
 
 test("on Claude Code, a pin is said again after a compaction", async () => {

@@ -29,6 +29,7 @@ export const claudeRouting: Routing = {
       return (isError === true && asText(content)?.startsWith("Exit code")) || undefined;
     },
   },
+  isCompaction: ({ subtype }) => subtype === "compact_boundary",
   howToSwitch: ({ model, effort }) => `run /model ${model} and /effort ${effort}`,
 
   childStartTokens: 12_000,

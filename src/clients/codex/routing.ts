@@ -21,6 +21,7 @@ export const codexRouting: Routing = {
       return type === "CommandExecution" && typeof status === "number" ? status !== 0 : undefined;
     },
   },
+  isCompaction: ({ type }) => type === "compacted",
   howToSwitch: ({ model, effort }) => `run /model and pick ${model} at ${effort}`,
 
   childStartTokens: 12_000,

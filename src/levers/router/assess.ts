@@ -11,9 +11,9 @@ export interface LastTurn {
   sensitive: boolean;
   /** Whether the turn was about a failure. */
   failing: boolean;
-  /** The prompts in a row that reported a failure or corrected the turn before. */
-  complaints: number;
-  /** Short hashes of the error messages that those prompts showed. */
+  /** Whether the user said that the turn before it had gone wrong. */
+  corrected: boolean;
+  /** Short hashes of the error messages that were shown since the work began. */
   errors: number[];
 }
 
@@ -51,7 +51,6 @@ const FLOOR_WORK: Record<Floor, Work> = {
   more_reasoning: "escalated",
 };
 const ESCALATIONS_BEFORE_CAUTION = 2;
-const COMPLAINTS_BEFORE_RECURRENCE = 2;
 export const FAILED_CALLS_BEFORE_RECURRENCE = 3;
 const REMEMBERED_ERRORS = 8;
 
@@ -64,7 +63,9 @@ export function assessPrompt(signals: Signals, thread: ThreadFacts): Assessment 
   if (idle || (move === "follow_up" && !last && !hasFloor && !signals.unsure)) {
     const reasons = [idle ?? "follow_up"];
     const uncertain = !idle || idle === "too_large";
-    return { work: undefined, floors, reasons, uncertain, correction: false, required: false, lastTurn: last };
+    // Thanks close a failure, so that the next one is taken for a new one.
+    const lastTurn = last && idle === "conversation" ? { ...last, failing: false, corrected: false } : last;
+    return { work: undefined, floors, reasons, uncertain, correction: false, required: false, lastTurn };
   }
 
   const continued = move === "follow_up" || move === "correction" ? last : undefined;
@@ -87,7 +88,7 @@ export function assessPrompt(signals: Signals, thread: ThreadFacts): Assessment 
     required,
     sensitive: floors.includes("sensitive") || (continued?.sensitive ?? false),
     failing: isFailure || (continued?.failing ?? false),
-    complaints: (streak?.complaints ?? 0) + Number(isFailure || correction),
+    corrected: move === "correction" || signals.floors.includes("recurring_failure") || (continued?.corrected ?? false),
     errors: [...signals.errors, ...(streak?.errors ?? [])].slice(0, REMEMBERED_ERRORS),
   };
   return { work, floors, reasons, uncertain, correction, required, lastTurn };
@@ -104,5 +105,5 @@ function recursInThread({ move, errors }: Signals, { lastTurn: last, failedCalls
   if (failedCalls >= FAILED_CALLS_BEFORE_RECURRENCE) return true;
   if (!last || move === "follow_up") return false;
   if (errors.some((error) => last.errors.includes(error))) return true;
-  return (last.failing || move === "failure") && last.complaints >= COMPLAINTS_BEFORE_RECURRENCE;
+  return last.failing && last.corrected;
 }

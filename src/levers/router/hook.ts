@@ -35,7 +35,7 @@ export async function routeEvent(hook: HookContext<RouterConfig>): Promise<Effec
 }
 
 /** Compaction keeps the decision. All else drops it, and a fresh start or a clear drops the pin too. */
-function followSession({ cause }: SessionEvent, context: RoutingContext): Effect | undefined {
+async function followSession({ cause }: SessionEvent, context: RoutingContext): Promise<Effect | undefined> {
   const { client, stateDir, conversation } = context;
   if (cause === "compact") {
     const thread = recallThread(context);
@@ -43,10 +43,12 @@ function followSession({ cause }: SessionEvent, context: RoutingContext): Effect
     const advice = composeAdvice(turn, readPin(stateDir, conversation), client);
     // The summary has replaced all that the model was told, so only this advice stands.
     const told = advice && !isShadow(context) ? [hashTold(advice)] : [];
-    if (thread || advice) addToThread(context, { kind: "compaction", key: identifyEvent(), told });
+    if (thread || advice) addToThread(context, { kind: "context", key: identifyEvent(), told });
     return advise(context, advice);
   }
   dropThread(stateDir, conversation);
   if (cause === "startup" || cause === "clear") writePin(stateDir, conversation, undefined);
+  const standing = cause === "resume" && (await import("./transcript.ts")).recoverAdvice(context);
+  if (standing) addToThread(context, { kind: "context", key: identifyEvent(), told: [hashTold(standing)] });
   return undefined;
 }

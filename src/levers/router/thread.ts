@@ -22,7 +22,7 @@ export type Refusal = "stale" | "reused" | "over_budget";
 export type ThreadEntry = { key: string } & (
   | { kind: "prompt" | "notice"; turn: string | undefined }
   | { kind: "decision"; prompt: string; decided: Turn; counts: Counter[]; lastTurn?: LastTurn; told?: string[] }
-  | { kind: "compaction"; told: string[] }
+  | { kind: "context"; told: string[] }
   | { kind: "spawn"; turn: string | undefined; name: string | undefined }
   | { kind: "count"; counter: Counter }
   | { kind: "once" }
@@ -103,7 +103,7 @@ function applyEntry(state: Replay, entry: ThreadEntry): Refusal | undefined {
       state.lastTurn = entry.lastTurn ?? state.lastTurn;
       state.told = entry.told ?? state.told;
       break;
-    case "compaction":
+    case "context":
       state.told = entry.told;
       break;
     case "count":

@@ -20,6 +20,16 @@ export function countFailedCalls({ event, client }: RoutingContext): number {
   return failures;
 }
 
+/** The advice on a route that a resumed thread's model still has, if that is the last thing that it was told. */
+export function recoverAdvice({ event, client }: RoutingContext): string | undefined {
+  const last = findInTail(event.transcript, '"type"', (row) => {
+    if (client.routing.isCompaction(row)) return "";
+    const [, ...messages] = JSON.stringify(row).split(`${OPENING} `);
+    return messages.at(-1)?.split(/["\\]/)[0];
+  });
+  return last?.startsWith("Route ") ? last : undefined;
+}
+
 /** A resumed thread has no journal, but the last advice that it was given names the work that it was doing. */
 export function recoverLastTurn({ event }: RoutingContext): LastTurn | undefined {
   const mark = `${OPENING} Route `;
@@ -29,8 +39,8 @@ export function recoverLastTurn({ event }: RoutingContext): LastTurn | undefined
     return WORKS.find((one) => advice.includes(`(${one})`));
   });
   // The advice does not say how sure it was, so the work is taken as a guess.
-  const flags = { uncertain: true, required: false, sensitive: work === "sensitive", failing: false };
-  return work && { work, ...flags, complaints: 0, errors: [] };
+  const flags = { uncertain: true, required: false, sensitive: work === "sensitive", failing: false, corrected: false };
+  return work && { work, ...flags, errors: [] };
 }
 
 export function findRunningModel({ event, client: router }: RoutingContext): Running | undefined {

@@ -51,12 +51,14 @@ describe("a thread", () => {
       });
   });
 
-  test("an error recurs when it is pasted again, or at the third complaint in a row", () => {
+  test("an error recurs when it is pasted again, or is reported after its fix was corrected", () => {
     const error = (line) => `TypeError: rows.map is not a function (list.ts:${line})`;
     expect(assessLast(error(4), "go ahead", error(19))).toMatchObject({ work: "recurring_failure", required: true });
     expect(assessLast(error(4), "RangeError: invalid array length given").work).toBe("implementation");
     expect(assessLast(error(4), "Add a flag", error(4)).work).toBe("implementation");
     expect(assessLast("the build is broken", "that's wrong", "the build is broken").work).toBe("recurring_failure");
+    expect(assessLast("the build is broken", "the page is blank", "the total is wrong").work).toBe("implementation");
+    expect(assessLast("It keeps failing", "thanks", "the page is blank").work).toBe("implementation");
   });
 });
 

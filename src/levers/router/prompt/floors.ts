@@ -40,7 +40,7 @@ const RECURS_UNSPACED =
 const STILL = "still,stil,sitll,second time,third time,fourth time,fifth time,immer noch,weiterhin,все еще,всё ещё";
 const FAILURES =
   "fail*,error*,broken,breaks,crash*,throw*,hang*,happen*,not work*,not fixed,not pass*,doesnt,does not,wont,cant,isnt work*," +
-  "wrong,red,flaky,timing out,times out,timeout*,exception*,segfault*,panic*,leak*,same,no luck,500*,404*,fehl*,nicht,ошибк*,пада*,не работает";
+  "wrong,red,flaky,stops,stuck,freez*,dies,timing out,times out,timeout*,exception*,segfault*,panic*,leak*,same,no luck,500*,404*,fehl*,nicht,ошибк*,пада*,не работает";
 /** "Make sure it still throws" asks for a failure, and reports none. */
 const WISHES = "sure,ensure,verify,check,confirm,should,must,if,whether,no longer";
 /** "Do we still need the error page" reports no failure either. */

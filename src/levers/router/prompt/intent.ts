@@ -14,6 +14,8 @@ const DEEP: Label[] = ["analysis", "sensitive", "architecture", "recurring_failu
 const GROUPS: Label[][] = [["conversation"], ["follow_up"], ["correction"], ECONOMY, STANDARD, DEEP];
 
 const SURE = 0.5;
+/** A floor may go above the user's own setting, so it takes more. */
+const SURE_OF_FLOOR = 0.75;
 /** With this much chance of deep work, a prompt is not taken for economy. */
 const DEEP_DOUBT = 0.2;
 /** One sentence must be this sure of harder work to raise a prompt that is not a cheap one. */
@@ -25,7 +27,7 @@ const MAX_ECONOMY_WORDS = 90;
 const NEVER_CHEAP =
   "root cause,causing,investigat*,diagnos*,analyze,analyse,audit,trade offs,tradeoff*,pros,opinion,recommend*,better," +
   "best way,should we,bottleneck*,race,deadlock*,leak*,edge cases,risk*,safe,unsafe,exploit*,attacker*,permission*," +
-  "firewall,wallet*,value of _secret,why so,so slow";
+  "a bug,the bug,firewall,wallet*,value of _secret,why so,so slow";
 const UNKNOWN: Intent = { label: "implementation", unsure: true };
 
 /** `sentences` holds the words of each sentence, and at least one. */
@@ -35,16 +37,24 @@ export function readIntent(sentences: string[][], weights: string): Intent {
   let intent = judgeEvidence(all, weights, SURE);
   if (all.words > MAX_ECONOMY_WORDS && isLighter(intent.label, "failure")) intent = UNKNOWN;
   if (ECONOMY.includes(intent.label) && has(` ${sentences.flat().join(" ")} `, NEVER_CHEAP)) intent = UNKNOWN;
-  if (parts.length === 1) return intent;
+  const steps = ECONOMY.includes(intent.label) ? sentences.flatMap(listLaterSteps) : [];
+  if (parts.length === 1 && steps.length === 0) return intent;
 
   // A task is as hard as its hardest part, however much of the prompt is about an easy one.
-  for (const part of parts) {
+  for (const part of [...parts, ...steps.map((words) => weighWords(words, weights))]) {
     if (part.words < 2) continue;
     const isCheap = ECONOMY.includes(intent.label) || intent.label === "conversation";
     const own = judgeEvidence(part, weights, isCheap ? SURE : SURE_OF_SENTENCE);
     if (own === UNKNOWN ? isCheap && isUnfamiliar(part) : raises(own, intent, isCheap)) intent = own;
   }
   return intent;
+}
+
+/** What follows each "and" or "then", where that is long enough to be a task. */
+function listLaterSteps(words: string[]): string[][] {
+  return words.flatMap((word, at) =>
+    (word === "and" || word === "then") && words.length - at > 4 ? [words.slice(at + 1)] : [],
+  );
 }
 
 function raises(part: Intent, whole: Intent, isCheap: boolean): boolean {
@@ -63,7 +73,7 @@ function judgeEvidence(evidence: Evidence, weights: string, sure: number): Inten
   const label = group.reduce((best, one) => (chanceOf(one) > chanceOf(best) ? one : best));
   // These two labels set a floor, so each must be likely by itself.
   const isFloor = label === "sensitive" || label === "recurring_failure";
-  const unsure = (isFloor ? chanceOf(label) : pool(group)) < sure;
+  const unsure = isFloor ? chanceOf(label) < SURE_OF_FLOOR : pool(group) < sure;
   if (group === ECONOMY && (unsure || pool(DEEP) >= DEEP_DOUBT)) return UNKNOWN;
   if (group === DEEP && pool(DEEP) < SURE) return UNKNOWN;
   return { label, unsure };

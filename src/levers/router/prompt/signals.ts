@@ -44,6 +44,8 @@ const WORTH_COMPILING = 20_000;
 /** A task is stated at a prompt's start or end, so the model reads this many sentences of each, and words of those. */
 const END_SENTENCES = 6;
 const SENTENCE_WORDS = 60;
+/** A short request about a larger paste than this may be a large job. */
+const MAX_ECONOMY_BYTES = 4000;
 
 /** `weights` is for the script that fits them. */
 export function signalsOf(prompt: string, weights: string = WEIGHTS): Signals {
@@ -104,7 +106,9 @@ function applyIntent(signals: Signals, { label, unsure }: Intent): Signals {
       return label === "sensitive" ? { ...signals, work: label } : { ...signals, move: "failure", work: "analysis" };
     case "read_only":
     case "bounded_edit":
-      return { ...signals, work: label };
+      return signals.bytes > MAX_ECONOMY_BYTES
+        ? { ...signals, work: "implementation", unsure: true }
+        : { ...signals, work: label };
     default:
       return { ...signals, move, work: label };
   }
