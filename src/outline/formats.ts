@@ -59,6 +59,8 @@ const INTERPRETERS: [RegExp, FormatName][] = [
 
 /** Endings that hide the real one, as in `app.log.1` or `deploy.sh.tpl`. */
 const OUTER_ENDING = /^(?:[\d-]+|tpl|gotmpl|tmpl|tftpl|j2|in|example|sample|dist|bak|orig)$/;
+const CPP_LINE =
+  /^\s*(?:#\s*(?:include\s*[<"]|pragma once|(?:ifn?def|define) [A-Z_]{2}|endif\b)|template\s*<|namespace \w+\s*(?:\{|$))/;
 const LOG_LINE =
   /\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|PASS(?:ED)?|FAIL(?:ED)?)\b|^\[ *\d+\.\d+\]/;
 
@@ -77,12 +79,19 @@ function nameOf(path: string, { lines }: Source): FormatName | undefined {
   const shebang = lines[0]?.startsWith("#!") ? lines[0].slice(0, 200) : undefined;
   if (shebang) return INTERPRETERS.find(([pattern]) => pattern.test(shebang))?.[1];
   const isPlain = parts.length === 1 || /^(?:txt|out|err|output|\d+)$/.test(ending);
+  if (parts.length === 1 && looksLikeCpp(lines)) return "cpp";
   return isPlain && looksLikeLog(lines) ? "log" : undefined;
 }
 
 function byEnding(ending: string | undefined): FormatName | undefined {
   const names = Object.keys(FORMATS) as FormatName[];
   return names.find((name) => FORMATS[name][0].split(" ").includes(ending ?? ""));
+}
+
+/** The headers of the standard library, Eigen and Qt have no ending. */
+function looksLikeCpp(lines: string[]): boolean {
+  const sample = lines.slice(0, 500).map((line) => line.slice(0, 200));
+  return /-\*-.*c\+\+.*-\*-/i.test(sample[0] ?? "") || sample.filter((line) => CPP_LINE.test(line)).length >= 3;
 }
 
 /** Indented lines are left out of the count, because a log may be mostly stack traces. */

@@ -45,7 +45,7 @@ export async function outlineOf(excerpt: Excerpt, milliseconds: number): Promise
     const { sections, summary } = await format.read(source);
     if (countSections(sections) > MAX_ENTRIES) return "too_large";
     const entries = flatten(sections, 0, source);
-    if (entries.length < (summary ? 1 : 2)) return "no_structure";
+    if (entries.filter(({ kind }) => kind !== "imports").length < (summary ? 1 : 2)) return "no_structure";
     return { format: format.name, entries, ...(summary && { summary: oneLine(summary, 2 * MAX_LABEL) }) };
   } catch (error) {
     if (error instanceof TooSlow) return "too_slow";

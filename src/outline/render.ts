@@ -1,4 +1,5 @@
 import { plural } from "../lib/text.ts";
+import { dropConstants } from "./constants.ts";
 import type { Entry, Outline } from "./outline.ts";
 import { clipped } from "./source.ts";
 
@@ -18,16 +19,20 @@ type Draft = (amount: number) => string;
 
 const PACKED_WIDTH = 160;
 const LONGEST_NAME = 56;
+const LONGEST_IMPORTS = 120;
 
 /** The most detailed rendering that fits in `maxBytes` of UTF-8, with a last line that says what was folded. */
 export function renderOutline(outline: Outline, maxBytes: number): Rendering | undefined {
   if (outline.entries.length === 0) return undefined;
-  const items = itemsOf(outline.entries.map(withTellingName));
-  const page = (lines: string[], note?: string): string =>
-    [outline.summary, ...lines, note && `(Folded: ${note}.)`].filter(Boolean).join("\n");
-  const whole = page(items.map(({ entry }) => indent(entry) + ranged(entry, entry.signature)));
+  const whole = [outline.summary, ...fullLines(outline.entries)].filter(Boolean).join("\n");
   if (Buffer.byteLength(whole) <= maxBytes) return { text: whole, folded: false };
 
+  const { kept, dropped } = dropConstants(outline.entries);
+  const items = itemsOf(kept.map(withTellingName));
+  const page = (lines: string[], note?: string): string => {
+    const notes = [dropped > 0 && `${plural(dropped, "constant", "constants")} left out`, note].filter(Boolean);
+    return [outline.summary, ...lines, `(Folded: ${notes.join("; ")}.)`].filter(Boolean).join("\n");
+  };
   const bySize = items.toSorted((a, b) => a.rank - b.rank || size(b.entry) - size(a.entry));
   const main = items.filter((item) => item.rank === 0).length;
   const top = items.filter((item) => item.entry.depth === 0);
@@ -50,6 +55,7 @@ export function renderOutline(outline: Outline, maxBytes: number): Rendering | u
     (count) =>
       page(mergedLines(shown, count), "names only; runs of neighbours merged, with their count");
   const text =
+    largest(() => page(fullLines(kept)), 0, 0, maxBytes) ??
     largest(cut, 0, longest, maxBytes) ??
     largest((count) => names(bySize, count, listedLines), main, items.length, maxBytes) ??
     largest((count) => names(bySize, count, packedLines), main, items.length, maxBytes) ??
@@ -75,8 +81,10 @@ function largest(draft: Draft, least: number, most: number, maxBytes: number): s
   return best;
 }
 
-/** Every `TEST(suite, name)` in a file has the same name, so only its arguments tell it from the rest. */
+/** The name to show when there is no room for signatures. */
 function withTellingName(entry: Entry): Entry {
+  if (entry.kind === "imports") return { ...entry, name: clipped(entry.signature, LONGEST_IMPORTS) };
+  // Every `TEST(suite, name)` in a file has the same name, so only its arguments tell it from the rest.
   const isMacroCall = /^[A-Z][A-Z\d_]+$/.test(entry.name) && entry.signature.startsWith(`${entry.name}(`);
   return isMacroCall ? { ...entry, name: clipped(entry.signature, LONGEST_NAME) } : entry;
 }
@@ -92,6 +100,10 @@ function itemsOf(entries: Entry[]): Item[] {
   });
 }
 
+function fullLines(entries: Entry[]): string[] {
+  return entries.map((entry) => indent(entry) + ranged(entry, entry.signature));
+}
+
 function listedLines(items: Item[]): string[] {
   return items.map(({ entry }) => indent(entry) + ranged(entry, entry.name));
 }
@@ -102,14 +114,14 @@ function packedLines(items: Item[]): string[] {
 
 /** Terraform's names repeat a few long types, as in `aws_s3_bucket.logs`, which this spells once. */
 function familyLines(items: Item[]): string[] {
-  const families = Map.groupBy(items, ({ entry }) => entry.name.slice(0, entry.name.lastIndexOf(".") + 1));
+  const families = Map.groupBy(items, ({ entry }) => /^[\w.-]*\./.exec(entry.name)?.[0] ?? "");
   return [...families].map(([prefix, members]) => {
     const cells = members.map(({ entry }) => ranged(entry, entry.name.slice(prefix.length)));
     return [...(prefix ? [`${prefix}*`] : []), ...cells].join(" ");
   });
 }
 
-/** Shares `count` ranges among the items. Parents stay on their own, so a run never crosses a level. */
+/** Shares `count` ranges among the items. Opening imports stand alone. So do parents, so a run never crosses a level. */
 function mergedLines(items: Item[], count: number): string[] {
   const runs: Entry[][] = [];
   let share = -1;
@@ -117,7 +129,8 @@ function mergedLines(items: Item[], count: number): string[] {
     const run = runs.at(-1);
     const isParent = (items[index + 1]?.entry.depth ?? 0) > entry.depth;
     const next = Math.floor((index * count) / items.length);
-    if (run && next === share && run[0]?.depth === entry.depth && !isParent) run.push(entry);
+    const isApart = isParent || (index === 1 && run?.[0]?.kind === "imports");
+    if (run && next === share && run[0]?.depth === entry.depth && !isApart) run.push(entry);
     else runs.push([entry]);
     share = next;
   }

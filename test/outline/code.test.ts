@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test";
-import { listed, sample, signatures, windowOf } from "./support.ts";
+import { listed, outline, sample, signatures, windowOf } from "./support.ts";
 
 const EXPECTED = {
   ts: [
+    "imports imports 1-1",
     "function double 3-6",
     "constant limit 8-8",
     "class Panel 11-21",
@@ -19,7 +20,9 @@ const EXPECTED = {
   tsx: ["variable Row 1-4", "function List 6-8"],
   js: ["function Queue 4-4", "method push 6-8", "variable table 10-13", "  method drain 12-12", "function make 15-15"],
   py: [
+    "imports imports 1-1",
     "constant LIMIT 3-3",
+    "imports imports 7-7",
     "function fast 9-10",
     "class Store 13-27",
     "  method size 18-20",
@@ -29,7 +32,7 @@ const EXPECTED = {
   go: [
     "type ID 4-5",
     "struct Store 6-8",
-    "constant Small 11-14",
+    "group Small…Large 11-14",
     "  constant Small 12-12",
     "  constant Large 13-13",
     "method Get 16-19",
@@ -51,6 +54,7 @@ const EXPECTED = {
     "    method isOpen 20-20",
   ],
   cs: [
+    "imports imports 1-1",
     "namespace Shop 3-26",
     "  class Cart 5-23",
     "    property Size 9-9",
@@ -111,7 +115,9 @@ test("a long Terraform block lists what spans several lines", async () => {
 
 test("a signature is the head on one line, without body or value", async () => {
   expect(await signatures("a.py", sample("py"))).toEqual([
+    "imports os",
     "LIMIT",
+    "imports fast",
     "def fast()",
     "class Store(Base)",
     "def size(self)",
@@ -178,4 +184,43 @@ test.each([
   ["c", 28, 38, ["function old 31-36", "prototype store_close 38-38"]],
 ])("a .%s window from line %d to %d keeps the file's line numbers", async (extension, first, last, expected) => {
   expect(await listed(`a.${extension}`, windowOf(sample(extension), first, last), first)).toEqual(expected);
+});
+
+test.each([
+  [
+    "go",
+    'package a\nimport (\n\t"net/http" // "no"\n\tpb "a.io/b/c"\n\t"a.io/x/yaml/v3"\n)',
+    "net/http, pb, yaml/v3",
+    2,
+    6,
+  ],
+  ["js", '// Licence\nimport a from "a";\nconst { b } = require("./b");', "a, ./b", 2, 3],
+  ["py", '"""\nimport no\n"""\nimport os, a.b as c\nfrom . import d', "os, a.b, .", 4, 5],
+  ["java", "import a.b.List;\nimport static a.Assert.*;", "List, Assert.*", 1, 2],
+  ["rs", "use std::io::{Read, Write};\npub use crate::a;", "std::io, crate::a", 1, 2],
+  ["c", '#include <stdio.h>\n#include "a/b.h"', "stdio.h, a/b.h", 1, 2],
+  ["rb", 'require "json"\nrequire_relative "a"', "json, a", 1, 2],
+  ["php", "<?php\nuse A\\B\\Cart;\nuse function A\\add;", "Cart, add", 2, 3],
+])("the imports of a .%s file are one entry that names them", async (extension, top, names, start, end) => {
+  const rest = sample(extension).replace(/^(?:<\?php|package|import|use|#include).*/gm, "");
+  const [imports] = (await outline(`a.${extension}`, `${top}\n${rest}`)).entries;
+  expect(imports).toMatchObject({ signature: `imports ${names}`, start, end });
+});
+
+test.each([
+  ["(function (root, make) { make(); })(this, (function () {", "}));"],
+  ["!function (root, make) { make(); }(this, (/* factory */ (() => {", "})));"],
+  ["(function (make) { make(); }).call(this, (function () {", "}));"],
+  ["define([], (function () {", "}));"],
+  ["var lib = (function (make) { return make(); })((function () {", "}));"],
+])("the factory in %s is looked into", async (opening, closing) => {
+  const text = `${opening}\nfunction first() {}\nfunction second() {}\nfunction third() {}\n${closing}\n`;
+  expect(await signatures("a.js", text)).toContain("function second()");
+});
+
+test.each(["a.h", "vector"])("%s lists a class that macros and conditions surround", async (path) => {
+  const text =
+    "#ifndef A_H\n#if NO_BREAKS\nU_NAMESPACE_BEGIN\nclass Breaks;\nU_NAMESPACE_END\n#else\nU_NAMESPACE_BEGIN\n\n" +
+    "class U_API Breaks : public Object {\n#ifdef OLD\npublic:\n#else\n  int next();\n#endif\n};\nU_NAMESPACE_END\n#endif\n#endif\n";
+  expect(await listed(path, text)).toEqual(["class Breaks 9-15", "  prototype next 13-13"]);
 });

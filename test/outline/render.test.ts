@@ -87,3 +87,16 @@ test("names that share a prefix keep their own ranges before any are merged", ()
   expect(text).toStartWith("aws_sqs_queue_redrive_policy.* L1-9 n0 L21-29 n2 ");
   expect(text.match(/L\d+-\d+ n\d+/g)).toHaveLength(20);
 });
+
+test("constants go before any signature is cut, and a run of them keeps one range", () => {
+  const constants = [1, 2, 3, 4, 5, 6].map((line) => ({ ...entry(`LIMIT_${line}`, line, line), kind: "constant" }));
+  expect(render([...constants, entry("run", 8, 90)], 150).text).toBe(
+    "L1-6 6 constants\nL8-90 function run(first: string, second: number)\n(Folded: 6 constants left out.)",
+  );
+  expect(render(constants, 150).text).toContain("LIMIT_6");
+});
+
+test.each([400, 900, 3000])("the imports keep their names in %d bytes", (maxBytes) => {
+  const imports = { ...entry("imports", 1, 1), kind: "imports", signature: "imports os, a.b" };
+  expect(render([imports, ...many(60)], maxBytes).text).toStartWith("L1 imports os, a.b");
+});

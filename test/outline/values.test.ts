@@ -5,6 +5,7 @@ import { outline, signatures } from "./support.ts";
 /** `§` is where a text value goes, and `¤` a number. */
 const PLANTED = {
   ts: [
+    'import a from "https://u:§@host/§/a.js?k=§";\nimport "data:text/javascript,§";',
     "function f(o = { password: '§' }, n = ¤, r = /§/) {}",
     `function g(@Inject("§") a, b: "§" = \`a\${\`§\`}\`, c = "§") {}`,
     "const h = (a = ['§', ¤]) => '§';",

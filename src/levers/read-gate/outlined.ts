@@ -73,12 +73,19 @@ function openingOf({ source, delivery, excerpts }: Subject): string {
   return `${OUTLINE_OPENING} ${name} (${delivery.bytes} bytes held back; ${covered}). L5-9 means its lines 5 to 9.`;
 }
 
+/** Models go back for the top of a file most often. Without imports, the largest part is likeliest to hold what is wanted. */
+function pickLikeliestRange(entries: Entry[], maxLines: number): Pick<Entry, "start" | "end"> {
+  const imports = entries.find(({ kind }) => kind === "imports");
+  if (imports) return { start: imports.end <= maxLines ? 1 : imports.start, end: imports.end };
+  const fitting = entries.filter(({ start, end }) => end - start < maxLines);
+  return fitting.sort((a, b) => b.end - b.start - (a.end - a.start))[0] ?? entries[0] ?? { start: 1, end: 1 };
+}
+
 function nextCalls({ source, reading }: Subject, entries: Entry[], client: HookClient, config: GateConfig): string {
-  const fits = ({ start, end }: Entry): boolean => end > start && end - start < config.max_lines;
-  const { start = 1, end = start } = entries.find(fits) ?? entries[0] ?? {};
+  const { start, end } = pickLikeliestRange(entries, config.max_lines);
   const prompt = `<question> Read ${source.path}`;
   return [
-    `- One part, or to edit: ${partCall(source.path, { first: start, count: end - start + 1 }, reading.size, client, config)}.`,
+    `- One part, or to edit: ${partCall(source.path, { first: start, count: end - start + 1 }, reading.size, client, config)}. Ask for several ranges in one step.`,
     `- A broad question: ${client.hooks.workerCall(config.worker_agent, prompt, taskName(source))}.`,
     "- All of it: repeat the same call, and it returns the text.",
   ].join("\n");

@@ -13,7 +13,7 @@ export interface Damaged {
 const MAX_NESTING = 8;
 const MAX_HEAD_ROWS = 40;
 const BRACE_HEAD = /(?:\{|=\s?[[(])\s*(?:\/\/.*)?$/;
-/** They define nothing, and a file has so many that parsing each would show. */
+/** A file has so many imports that parsing each again would show. */
 const IMPORT = /^import\s+[\w{*"']/;
 const CONTROL_FLOW = /^\s*(?:for|foreach|while|switch|return)\b/;
 

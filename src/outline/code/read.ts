@@ -1,6 +1,7 @@
 import { parserFor } from "../../lib/parsers.ts";
 import { type Section, type Source, type Structure, TooLarge } from "../source.ts";
 import { type Definition, type Grammar, TYPE_KINDS } from "./grammar.ts";
+import { IMPORTS_LABEL_LIMIT, joinImports } from "./imports.ts";
 import { mend, type Parse } from "./mend.ts";
 import { withTree } from "./parser.ts";
 import { signatureOf } from "./signature.ts";
@@ -31,11 +32,12 @@ export async function readCode(grammar: Grammar, source: Source): Promise<Struct
 /** Puts each extra among the members of whatever holds it. Those inside a function are dropped. */
 function withExtras(definitions: Definition[], extras: Definition[]): Definition[] {
   if (extras.length === 0) return definitions;
+  const isExtra = new Set(extras);
   const placed: Definition[] = [];
   const held = new Map<Definition, Definition[]>();
   for (const definition of [...definitions, ...extras].sort((a, b) => a.first - b.first)) {
     const holder = placed.at(-1);
-    if (holder && definition.kind === "macro" && definition.last < holder.last) {
+    if (holder && isExtra.has(definition) && definition.last < holder.last) {
       held.get(holder)?.push(definition);
     } else {
       placed.push(definition);
@@ -45,27 +47,21 @@ function withExtras(definitions: Definition[], extras: Definition[]): Definition
   return placed.map((each) => ({ ...each, members: each.members && withExtras(each.members, held.get(each) ?? []) }));
 }
 
-function sectionsOf(
-  definitions: Definition[],
-  parent: Definition | undefined,
-  grammar: Grammar,
-  source: Source,
-): Section[] {
+function sectionsOf(found: Definition[], parent: Definition | undefined, grammar: Grammar, source: Source): Section[] {
+  const definitions = joinImports(found);
   return definitions.map((definition, index) => {
     source.checkTime();
-    const { name, kind, last, members = [] } = definition;
+    const { name, kind, first, last, members = [] } = definition;
+    const taken = definitions[index - 1]?.last ?? parent?.head ?? -1;
     const isMethod = kind === "function" && TYPE_KINDS.includes(parent?.kind ?? "");
     return {
       name,
       kind: isMethod ? "method" : kind,
-      first: commentStart(
-        source.lines,
-        definition.first,
-        definitions[index - 1]?.last ?? parent?.head ?? -1,
-        grammar.comment,
-      ),
+      // The comment above the imports is about the file.
+      first: kind === "imports" ? first : commentStart(source.lines, first, taken, grammar.comment),
       last,
       label: signatureOf(definition, source.lines, grammar),
+      labelLimit: kind === "imports" ? IMPORTS_LABEL_LIMIT : undefined,
       children: sectionsOf(members, definition, grammar, source),
     };
   });

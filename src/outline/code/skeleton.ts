@@ -16,6 +16,9 @@ export function newlinesOf(text: string): string {
   return "\n".repeat(countNewlines(text));
 }
 
+/** A line such as `U_NAMESPACE_END`, which needs no semicolon and so leaves no statement unfinished. */
+const LONE_MACRO = /^\s*_*[A-Z][A-Z\d_]+(?:\s*\([^()]*\))?\s*$/;
+
 interface Conditional {
   /** Brackets that the current branch has left open. */
   open: number;
@@ -35,9 +38,9 @@ function withoutDirectives(text: string): string {
     continued = directive !== undefined && line.trimEnd().endsWith("\\");
     if (directive === undefined) {
       if (skipped > 0) return "";
-      if (current && line.trim()) {
+      if (current && line.trim() && !LONE_MACRO.test(line)) {
         current.open += line.split(/[{(]/).length - line.split(/[})]/).length;
-        current.isPartial = current.open !== 0 || !/[;}]$/.test(line.trimEnd());
+        current.isPartial = current.open !== 0 || !/(?:[;}]|\b(?:public|protected|private) ?:)$/.test(line.trimEnd());
       }
       return line;
     }

@@ -26,15 +26,17 @@ export function withoutMacros(source: Source): string {
     });
 }
 
-/** Each `#define`, apart from include guards and other bare flags. */
-export function macrosIn(lines: string[]): Definition[] {
-  const macros: Definition[] = [];
+/** Each `#include`, and each `#define` apart from include guards and other bare flags. */
+export function directivesIn(lines: string[]): Definition[] {
+  const directives: Definition[] = [];
   for (let row = 0; row < lines.length; row++) {
+    const header = /^\s*#\s*(?:include|import)\s*[<"]([^>"]+)/.exec(lines[row] as string)?.[1];
+    if (header) directives.push({ kind: "imports", name: header, head: row, first: row, last: row, damaged: false });
     const name = /^\s*#\s*define\s+(\w+)\b\s*\S/.exec(lines[row] as string)?.[1];
     if (!name) continue;
     const first = row;
     while (lines[row]?.trimEnd().endsWith("\\")) row++;
-    macros.push({ kind: "macro", name, head: first, first, last: row, damaged: false });
+    directives.push({ kind: "macro", name, head: first, first, last: row, damaged: false });
   }
-  return macros;
+  return directives;
 }

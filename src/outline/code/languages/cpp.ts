@@ -1,7 +1,7 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-cpp.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
 import { type Grammar, isLong, type Match, named, SLASH_COMMENT } from "../grammar.ts";
-import { macrosIn, withoutMacros } from "./cpp-macros.ts";
+import { directivesIn, withoutMacros } from "./cpp-macros.ts";
 
 const KINDS: Record<string, string> = {
   class_specifier: "class",
@@ -17,7 +17,7 @@ export const cpp: Grammar = {
   colon: "body",
   classOpener: "struct _ {",
   prepare: withoutMacros,
-  extras: macrosIn,
+  extras: directivesIn,
   wrappers: ["template_declaration", "linkage_specification"],
   groups: ["declaration_list"],
   rules: {

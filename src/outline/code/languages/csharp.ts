@@ -1,6 +1,7 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-c-sharp.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
 import { childOfType, container, type Grammar, isLong, leaf, type Match, named, SLASH_COMMENT } from "../grammar.ts";
+import { importRule } from "../imports.ts";
 import { skeletonOf } from "../skeleton.ts";
 
 /** Comments, then raw, verbatim, plain and character literals. */
@@ -16,6 +17,7 @@ export const csharp: Grammar = {
   prepare: (source) => skeletonOf(source, NOISE, (head) => TYPE_HEAD.test(head)),
   wrappers: ["global_statement"],
   rules: {
+    using_directive: importRule(/using\s+(?:static\s+)?([\w.]+)/),
     namespace_declaration: container("namespace"),
     class_declaration: container("class"),
     struct_declaration: container("struct"),

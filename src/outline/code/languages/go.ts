@@ -1,6 +1,7 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-go.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
 import { type Grammar, leaf, type Match, named, SLASH_COMMENT } from "../grammar.ts";
+import { matchImports } from "../imports.ts";
 
 const KINDS: Record<string, string> = { struct_type: "struct", interface_type: "interface" };
 
@@ -9,6 +10,7 @@ export const go: Grammar = {
   comment: SLASH_COMMENT,
   wrappers: ["type_declaration"],
   rules: {
+    import_declaration: imports,
     function_declaration: leaf("function"),
     method_declaration: leaf("method"),
     type_spec: (node) => leaf(KINDS[node.childForFieldName("type")?.type ?? ""] ?? "type")(node),
@@ -21,8 +23,24 @@ export const go: Grammar = {
   },
 };
 
-/** A group of values goes by its first name, and holds them all as members. */
+/** A package from outside the standard library goes by the last part of its path, as it does in the code. */
+function imports(node: Node): Match[] {
+  const specs = node.text
+    .replace(/\/\/.*|\/\*[\s\S]*?\*\//g, "")
+    .slice("import".length)
+    .matchAll(/(?:\b(\w+) +)?["`](.*?)["`]/g);
+  const names = [...specs].map(([, alias, path = ""]) =>
+    alias && alias !== "_" ? alias : path.replace(/^[^/]*\..*?\/(?=[^/]+(?:\/v\d+)?$)/, ""),
+  );
+  return matchImports(node, names);
+}
+
+/** A group of values holds them as members, and goes by the first and the last. */
 function values(kind: string, group: Node): Match[] {
   const specs = group.namedChildren.filter((child) => child.type.endsWith("_spec"));
-  return named(kind, specs[0]?.childForFieldName("name"), specs.length > 1 ? group : undefined);
+  const [first, last] = [specs[0], specs.at(-1)].map((spec) => spec?.childForFieldName("name"));
+  if (specs.length < 2) return named(kind, first);
+  const name = `${first?.text}…${last?.text}`;
+  const label = `${specs.length} ${kind}s, ${name}`;
+  return [{ kind: "group", name, label, head: group.startPosition.row, body: group }];
 }

@@ -1,6 +1,7 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-java.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
 import { container, type Grammar, isLong, leaf, type Match, named, SLASH_COMMENT } from "../grammar.ts";
+import { importRule } from "../imports.ts";
 import { skeletonOf } from "../skeleton.ts";
 
 /** Comments, then text blocks, strings and characters. */
@@ -15,6 +16,7 @@ export const java: Grammar = {
   prepare: (source) => skeletonOf(source, NOISE, (head) => TYPE_HEAD.test(head)),
   groups: ["enum_body_declarations"],
   rules: {
+    import_declaration: importRule(/([\w$]+(?:\.\*)?)\s*;/),
     class_declaration: container("class"),
     interface_declaration: container("interface"),
     annotation_type_declaration: container("interface"),

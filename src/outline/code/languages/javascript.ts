@@ -14,6 +14,7 @@ import {
   unquoted,
   variable,
 } from "../grammar.ts";
+import { matchImports } from "../imports.ts";
 import { hollow, LONG_FUNCTION } from "./javascript-bodies.ts";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
@@ -43,6 +44,8 @@ const shared: Omit<Grammar, "wasm"> = {
     ...["parenthesized_expression", "unary_expression", "sequence_expression", "return_statement"],
   ],
   rules: {
+    import_statement: (node) =>
+      imported(node, node.childForFieldName("source") ?? childOfType(node.firstNamedChild, "string")),
     function_declaration: declaredFunction,
     generator_function_declaration: declaredFunction,
     function_signature: leaf("function"),
@@ -71,6 +74,10 @@ export const javascript: Grammar = { ...shared, wasm: javascriptWasm };
 export const typescript: Grammar = { ...shared, wasm: typescriptWasm };
 export const tsx: Grammar = { ...shared, wasm: tsxWasm };
 
+function imported(node: Node, module: Node | null | undefined): Match[] {
+  return module ? matchImports(node, [unquoted(module)]) : [];
+}
+
 function declaredFunction(node: Node): Match[] {
   return named("function", node.childForFieldName("name"), longBody(node));
 }
@@ -78,13 +85,15 @@ function declaredFunction(node: Node): Match[] {
 function declarator(node: Node): Match[] {
   const name = node.childForFieldName("name");
   const value = node.childForFieldName("value");
+  const required = /^require\((?:["']([^"'\n]+)["']\))?/.exec(value?.text ?? "");
+  if (required?.[1] && !node.parent?.parent?.type.startsWith("export")) return matchImports(node, [required[1]]);
   if (name?.type !== "identifier") return [];
   const found = bound(name, value, "function");
   if (found.length > 0) return found;
   const statement = node.parent?.parent;
   if (statement?.type === "export_statement" || statement?.type === "ambient_declaration")
     return named("constant", name);
-  return value?.text.startsWith("require(") ? [] : variable(node, name);
+  return required ? [] : variable(node, name);
 }
 
 function member(node: Node, name: Node | null): Match[] {
@@ -118,14 +127,16 @@ function bound(name: Node, disguised: Node | null, functionKind: string): Match[
   if (value.type === "object") return isLong(value) ? named("variable", name, value) : [];
   if (value.type !== "call_expression") return [];
   const closure = invoked(value);
-  if (closure) return named("variable", name, closure.childForFieldName("body"));
-  const callback = childOfType(value.childForFieldName("arguments"), ...FUNCTIONS);
+  const callback = argumentsOf(value).find(({ type }) => FUNCTIONS.includes(type));
+  // Where a closure is given a factory, as in UMD, the longer of the two holds the definitions.
+  const holder = closure && callback && callback.text.length > closure.text.length ? callback : closure;
+  if (holder) return named("variable", name, holder.childForFieldName("body"));
   return callback && isLong(callback) ? named("variable", name, longBody(callback)) : [];
 }
 
 function call(node: Node): (Match | Node)[] {
   const callee = node.childForFieldName("function");
-  const values = node.childForFieldName("arguments")?.namedChildren ?? [];
+  const values = argumentsOf(node);
   const callbacks = values.filter((value) => FUNCTIONS.includes(value.type));
   const closure = invoked(node);
   const name = callee?.text.slice(0, 200) ?? "";
@@ -169,9 +180,19 @@ function invoked(node: Node): Node | undefined {
   return target && FUNCTIONS.includes(target.type) ? target : undefined;
 }
 
+function argumentsOf(call: Node): Node[] {
+  return (call.childForFieldName("arguments")?.namedChildren ?? [])
+    .filter(isCode)
+    .flatMap((each) => undisguised(each) ?? []);
+}
+
+function isCode(node: Node): boolean {
+  return node.type !== "comment";
+}
+
 function undisguised(node: Node | null): Node | null {
   let value = node;
-  while (value && DISGUISES.includes(value.type)) value = value.firstNamedChild;
+  while (value && DISGUISES.includes(value.type)) value = value.namedChildren.find(isCode) ?? null;
   return value;
 }
 

@@ -1,5 +1,6 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-php.wasm" with { type: "file" };
 import { childOfType, container, type Grammar, isLong, leaf, named, SLASH_COMMENT } from "../grammar.ts";
+import { importRule } from "../imports.ts";
 
 export const php: Grammar = {
   wasm,
@@ -17,6 +18,7 @@ export const php: Grammar = {
     "declare_statement",
   ],
   rules: {
+    namespace_use_declaration: importRule(/^use\s+(?:function\s+|const\s+)?\\?(?:\w+\\)*(\w+)/),
     namespace_definition: (node) => {
       const body = node.childForFieldName("body");
       if (!body) return [];

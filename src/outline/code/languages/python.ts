@@ -1,6 +1,7 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-python.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
 import { container, type Grammar, HASH_COMMENT, type Match, named, variable } from "../grammar.ts";
+import { importRule, matchImports } from "../imports.ts";
 
 export const python: Grammar = {
   wasm,
@@ -19,6 +20,13 @@ export const python: Grammar = {
     "with_statement",
   ],
   rules: {
+    import_statement: (node) =>
+      matchImports(
+        node,
+        node.childrenForFieldName("name").map(({ text }) => text.split(/\s/)[0] as string),
+      ),
+    import_from_statement: importRule(/^from\s*([\w.]+)/),
+    future_import_statement: importRule(/(__future__)/),
     class_definition: container("class"),
     function_definition: (node) => named("function", node.childForFieldName("name")),
     type_alias_statement: (node) => named("type", node.firstNamedChild?.descendantsOfType("identifier")[0]),

@@ -2,6 +2,7 @@ import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-ruby.wasm" with { ty
 import type { Node } from "web-tree-sitter";
 import { indentOf, type Source } from "../../source.ts";
 import { type Grammar, HASH_COMMENT, isLong, leaf, type Match, named, unquoted } from "../grammar.ts";
+import { matchImports } from "../imports.ts";
 
 const WHOLE_HEAD = /^\s*def [\w.]+[?!=]?(?:\([^()]*\))?(?: +#.*)?$/;
 const CLAUSE = /^\s*(?:rescue|ensure)\b/;
@@ -73,6 +74,8 @@ function call(node: Node): (Match | Node)[] {
   const subject = node.childForFieldName("arguments")?.firstNamedChild;
   if (subject?.type.endsWith("method")) return [subject];
   const method = node.childForFieldName("method")?.text;
+  if (subject?.type === "string" && /^require(?:_relative)?$/.test(method ?? ""))
+    return matchImports(node, [unquoted(subject)]);
   if (!body || !method) return [];
   const head = node.startPosition.row;
   const first = subject?.childForFieldName("key") ?? subject;

@@ -1,6 +1,7 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-rust.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
 import { container, type Grammar, isLong, leaf, type Match, SLASH_COMMENT } from "../grammar.ts";
+import { importRule } from "../imports.ts";
 
 export const rust: Grammar = {
   wasm,
@@ -10,6 +11,8 @@ export const rust: Grammar = {
   wrappers: ["expression_statement"],
   groups: ["foreign_mod_item", "declaration_list"],
   rules: {
+    use_declaration: importRule(/\buse\s+(?:\{\s*)?(?:::)?(\w+(?:::\w+)?)/),
+    extern_crate_declaration: importRule(/crate\s+(\w+)/),
     function_item: leaf("function"),
     function_signature_item: leaf("function"),
     struct_item: leaf("struct"),
