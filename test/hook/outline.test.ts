@@ -36,6 +36,7 @@ describe("a file read", () => {
       "not the file",
       "L41-58 def step_2(order)",
       '"offset":1,"limit":18',
+      "several ranges in one step",
       "platform-bulk-reader",
       "repeat",
     ]) {
