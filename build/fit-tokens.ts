@@ -3,10 +3,11 @@
  * were left out of the fit.
  *
  * Usage: bun build/fit-tokens.ts COUNTS.jsonl.gz
- * A row has `text`, its counts `claude_4_5` and `claude_4_7`, and `counted`: "recorded" for programs, else skills.
+ * A row has `text`, its `source`, its counts `claude_4_5` and `claude_4_7`, and `counted`: "recorded" for programs, else
+ * skills.
  */
 import { join } from "node:path";
-import { countFeatures } from "../src/core/tokens/features.ts";
+import { countFeatures } from "../src/core/tokens/count.ts";
 import { countByRarity } from "../src/core/tokens/o200k.ts";
 import { sampledRate } from "../src/core/tokens/quick.ts";
 import { sum } from "../src/lib/statistics.ts";
@@ -15,6 +16,8 @@ import { leastSquares, type Observation } from "./least-squares.ts";
 
 interface Sample {
   isProgram: boolean;
+  /** The samples of one fold are left out together. */
+  fold: string;
   bytes: string;
   features: number[];
   rarities: number[];
@@ -35,7 +38,8 @@ const ESTIMATORS: Estimator[] = [
   { use: "quick", tokenizer: "claude_4_7" },
   { use: "quick", tokenizer: "o200k_base" },
 ];
-const FOLDS = 5;
+/** The programs have one source. Skills from one source resemble each other, so each source is a fold. */
+const PROGRAM_FOLDS = 5;
 /** Keeps the weight of a feature that is rare in the data near zero. */
 const RIDGE = 0.002;
 /** Skills are few, and all the prose that there is. */
@@ -46,12 +50,16 @@ if (!path) throw new Error("usage: bun build/fit-tokens.ts COUNTS.jsonl.gz");
 const samples = readSamples(new TextDecoder().decode(Bun.gunzipSync(await Bun.file(path).bytes())));
 
 const weights: Record<string, Record<string, unknown>> = { count: {}, quick: {} };
-console.log("| Estimator | Tokenizer | Programs | Skills |\n|---|---|---|---|");
+const groupOf = ({ isProgram, fold }: Sample): string => (isProgram ? "Programs" : fold);
+const groups = [...new Set(samples.map(groupOf))].sort();
+console.log(`| Estimator | Tokenizer | ${groups.join(" | ")} |\n|---|---|${"---|".repeat(groups.length)}`);
 for (const estimator of ESTIMATORS) {
   const { use, tokenizer } = estimator;
   Object.assign(weights[use] ?? {}, { [tokenizer]: fit(estimator, samples) });
   const errors = heldOutErrors(estimator);
-  const cells = [true, false].map((kind) => summary(errors.filter((_, index) => samples[index]?.isProgram === kind)));
+  const cells = groups.map((group) =>
+    summary(samples.flatMap((sample, index) => (groupOf(sample) === group ? (errors[index] ?? []) : []))),
+  );
   console.log(`| ${[use, tokenizer, ...cells].join(" | ")} |`);
 }
 await Bun.write(join(import.meta.dir, "..", "assets", "token-weights.json"), `${JSON.stringify(weights)}\n`);
@@ -59,11 +67,13 @@ await Bun.write(join(import.meta.dir, "..", "assets", "token-weights.json"), `${
 function readSamples(jsonLines: string): Sample[] {
   const rows = Bun.JSONL.parse(jsonLines) as {
     text: string;
+    source: string;
     counted: string;
     claude_4_5: number;
     claude_4_7: number;
   }[];
-  return rows.map(({ text, counted, claude_4_5, claude_4_7 }) => ({
+  return rows.map(({ text, source, counted, claude_4_5, claude_4_7 }, index) => ({
+    fold: counted === "recorded" ? `${index % PROGRAM_FOLDS}` : source,
     isProgram: counted === "recorded",
     bytes: asBytes(text),
     features: countFeatures(text),
@@ -88,14 +98,14 @@ function fit(estimator: Estimator, training: Sample[]): number[] {
 
 /** Each sample's error in percent, from a fit to the other folds. */
 function heldOutErrors(estimator: Estimator): number[] {
-  const fits = Array.from({ length: FOLDS }, (_, fold) =>
-    fit(
-      estimator,
-      samples.filter((_sample, index) => index % FOLDS !== fold),
-    ),
-  );
-  return samples.map((sample, index) => {
-    const fitted = fits[index % FOLDS] ?? [];
+  const fits = new Map<string, number[]>();
+  return samples.map((sample) => {
+    const fitted = fits.getOrInsertComputed(sample.fold, (left) =>
+      fit(
+        estimator,
+        samples.filter(({ fold }) => fold !== left),
+      ),
+    );
     const ratio =
       estimator.use === "quick"
         ? (sample.bytes.length * sampledRate(sample.bytes, fitted)) / sample[estimator.tokenizer]

@@ -31,7 +31,7 @@ export const countCommand = defineCommand({
     const project = openProject(process.cwd(), args.config);
     requireValidConfig(project);
     const model = modelId(NO_CLIENT, args.model);
-    // The vocabulary takes a tenth of a second to load, which no other command should pay.
+    // The vocabulary takes time and memory to load, which no other command should pay.
     const { countFiles } = await import("../core/tokens/files.ts");
     const counts = countFiles(args._, model, project.config.prices);
     const [first] = counts;

@@ -1,10 +1,13 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { leastSquares } from "../../build/least-squares.ts";
 import { countTokens } from "../../src/core/tokens/count.ts";
+import { encodeText } from "../../src/core/tokens/encode.ts";
 import { tokensPerByte } from "../../src/core/tokens/quick.ts";
 import { tokenizerOf } from "../../src/core/tokens/tokenizers.ts";
+import { seededRandom } from "../../src/lib/statistics.ts";
 import { asBytes } from "../../src/lib/text.ts";
 import { Repo } from "../support/repo.ts";
 
@@ -77,4 +80,38 @@ test("a very long run is counted from samples, and labelled as an estimate", () 
     { tokens: 128_000, basis: "estimated" },
     { tokens: 5001, basis: "measured" },
   ]);
+});
+
+test("the encoder gives the reference library's tokens, on real and on random text", () => {
+  const random = seededRandom(1);
+  const pick = (list) => list[Math.floor(random() * list.length)];
+  const alphabets = [
+    "ab",
+    "etaoinshrdlu",
+    "AZaz09+/",
+    " \t\r\n",
+    "=-*/'s",
+    "éñßİ\u0301",
+    "語のテ한",
+    "😀👍🏽\u200d",
+    "\uFEFF\u0085\ud800я",
+  ];
+  const run = () => {
+    const letters = [...pick(alphabets)];
+    return Array.from({ length: pick([1, 2, 5, 20, 300]) }, () => pick(letters)).join("");
+  };
+  const made = Array.from({ length: 300 }, () => Array.from({ length: 8 }, run).join(""));
+  for (const text of ["", own("LICENSE"), own("src/core/tokens/encode.ts"), ...made]) {
+    const ranks = [];
+    encodeText(text, (rank) => ranks.push(rank));
+    expect(ranks).toEqual(encode(text, { disallowedSpecial: new Set() }));
+  }
+});
+
+test("an estimate from samples of a large, uneven text is near the sum of its parts", () => {
+  const parts = ["LICENSE", "bun.lock", "src/core/tokens/encode.ts"].map((name) =>
+    own(name).repeat(900_000 / own(name).length),
+  );
+  const apart = parts.reduce((total, part) => total + countTokens(part, "claude_4_7"), 0);
+  expect(Math.abs(countTokens(parts.join(""), "claude_4_7") / apart - 1)).toBeLessThan(0.01);
 });

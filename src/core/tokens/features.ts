@@ -2,7 +2,6 @@
  * The features that token counts are fitted on. A tokenizer splits mostly where one kind of character meets another,
  * so a text is described by how often each kind of byte follows each other kind.
  */
-import { asBytes } from "../../lib/text.ts";
 
 const VOWEL = 0;
 const CONSONANT = 1;
@@ -17,25 +16,17 @@ const KINDS = 8;
 /** After the pairs: a repeated mark, then four kinds of byte outside ASCII. */
 const REPEATED_MARK = KINDS * KINDS;
 const NON_ASCII = REPEATED_MARK + 1;
-const FEATURES = NON_ASCII + 4;
+export const FEATURES = NON_ASCII + 4;
 
 /** The feature of the byte at `index`, in a text that has one character for each byte. */
 export function featureAt(bytes: string, index: number): number {
-  const before = index > 0 ? bytes.charCodeAt(index - 1) : 10;
-  const code = bytes.charCodeAt(index);
+  return featureOf(index > 0 ? bytes.charCodeAt(index - 1) : 10, bytes.charCodeAt(index));
+}
+
+export function featureOf(before: number, code: number): number {
   if (code > 127) return NON_ASCII + nonAsciiKind(code);
   const kind = kindOf(code);
   return kind === MARK && code === before ? REPEATED_MARK : kindOf(before) * KINDS + kind;
-}
-
-export function countFeatures(text: string): number[] {
-  const bytes = asBytes(text);
-  const counts = new Array<number>(FEATURES).fill(0);
-  for (let index = 0; index < bytes.length; index++) {
-    const feature = featureAt(bytes, index);
-    counts[feature] = (counts[feature] ?? 0) + 1;
-  }
-  return counts;
 }
 
 function kindOf(code: number): number {

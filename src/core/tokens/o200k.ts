@@ -1,4 +1,4 @@
-import { encodeGenerator, setMergeCacheSize } from "gpt-tokenizer/encoding/o200k_base";
+import { encodeText } from "./encode.ts";
 
 /** A token's id is its rank by frequency. These ids start the bands after the first. */
 const BANDS = [256, 1000, 3000, 8000, 16_000, 32_000, 64_000, 128_000];
@@ -9,23 +9,15 @@ const RUN = /^(?:[\p{L}\p{M}\p{Cs}]+|[^\s\p{L}\p{N}]+|[\s/]+)$/u;
 /** Of a long run, one block in this many is counted, and stands for those after it. */
 const SAMPLE_EVERY = 64;
 
-// The default of 100,000 pieces holds hundreds of megabytes on text that never repeats.
-setMergeCacheSize(5000);
-
-/**
- * The text's o200k_base tokens, counted by how rare they are: another tokenizer is likelier to split a rare one.
- * Text that spells a special token, such as `<|endoftext|>`, counts as ordinary text.
- */
+/** The text's o200k_base tokens, counted by how rare they are: another tokenizer is likelier to split a rare one. */
 export function countByRarity(text: string): number[] {
   const counts = new Array<number>(BANDS.length + 1).fill(0);
-  const add = (part: string, times: number): void => {
-    for (const ids of encodeGenerator(part, { disallowedSpecial: new Set() })) {
-      for (const id of ids) {
-        const band = BANDS.findLastIndex((first) => id >= first) + 1;
-        counts[band] = (counts[band] ?? 0) + times;
-      }
-    }
-  };
+  const add = (part: string, times: number): void =>
+    encodeText(part, (rank) => {
+      let band = 0;
+      while (rank >= (BANDS[band] ?? Infinity)) band++;
+      counts[band] = (counts[band] ?? 0) + times;
+    });
   let counted = 0;
   for (let start = 0; start < text.length; start += BLOCK) {
     let blocks = 0;

@@ -85,16 +85,20 @@ function readTextStart(path: string, length: number): string | undefined {
 
 /** The last part of every word that could be a path. A folder keeps its slash. */
 function findMentions(text: string): Set<string> {
-  const words = new Set(text.match(/[\w./-]+/g));
-  return new Set(
-    [...words].flatMap((word) => {
-      const [last = "", folder] = word
-        .replace(/\.{1,3}$/, "")
-        .split("/")
-        .reverse();
-      return last ? [last, ...last.split("."), ...(folder === undefined ? [] : [`${last}/`])] : [`${folder}/`];
-    }),
-  );
+  const mentions = new Set<string>();
+  for (const word of text.match(/[\w./-]+/g) ?? []) {
+    if (!word.includes(".") && !word.includes("/")) {
+      mentions.add(word);
+      continue;
+    }
+    const [last = "", folder] = word
+      .replace(/\.{1,3}$/, "")
+      .split("/")
+      .reverse();
+    if (last) for (const part of [last, ...last.split(".")]) mentions.add(part);
+    if (folder !== undefined) mentions.add(`${last || folder}/`);
+  }
+  return mentions;
 }
 
 /** A file is reached by its name or by a folder that it is in. A script may import it without its extension. */

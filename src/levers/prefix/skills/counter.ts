@@ -23,7 +23,7 @@ export async function openCounter(
   exact: boolean,
 ): Promise<Counter> {
   const byEndpoint = exact ? host.openExactCounter(model.value, env) : undefined;
-  // The vocabulary takes a tenth of a second to load, which no other command should pay.
+  // The vocabulary takes time and memory to load, which no other command should pay.
   const { countTokens } = await import("../../../core/tokens/count.ts");
   const { tokenizer, assumed } = tokenizerOf(model.value);
   const factor = calibration[tokenizer] ?? 1;
