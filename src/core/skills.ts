@@ -67,6 +67,10 @@ export interface AlwaysOnText {
   /** Undefined for a file that cannot be read. */
   text: string | undefined;
   unless?: string;
+  /** An instruction file's text at its own line numbers, with what is not sent blanked out. */
+  source?: Pick<SkillDocument, "body" | "bodyLine">;
+  /** The repository whose instruction file imports it. */
+  namedBy?: string;
 }
 
 export interface Sourced<T> {
@@ -93,7 +97,8 @@ export interface Launch {
   discover(): FoundSkills;
   /** The skills at or under these paths, as they would be listed if they were installed. */
   collect(paths: string[]): FoundSkills;
-  listAlwaysOnText(): AlwaysOnText[];
+  /** The instruction files among these paths, with their imports. With no path, all that the client loads here. */
+  listAlwaysOnText(paths: string[]): AlwaysOnText[];
   /** Returns the built-in skills that the client would list beside these skills. */
   listedBuiltins(builtins: Builtin[], skills: Skill[]): Builtin[];
   /** The higher, the sooner a skill keeps its description. */

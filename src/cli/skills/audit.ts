@@ -1,7 +1,8 @@
 import { auditAll } from "../../levers/prefix/skills/audit.ts";
 import { openCounter } from "../../levers/prefix/skills/counter.ts";
+import { auditTexts } from "../../levers/prefix/skills/instructions.ts";
 import { identifyEntry } from "../../levers/prefix/skills/listing.ts";
-import { auditSection, auditSummarySection } from "../../levers/prefix/skills/pages/audit.ts";
+import { auditSection, auditSummarySection, instructionsSection } from "../../levers/prefix/skills/pages/audit.ts";
 import { assumptionsSection, describeCounting, notLoadedSections } from "../../levers/prefix/skills/pages/parts.ts";
 import { listAssumptions, listNotLoaded } from "../../levers/prefix/skills/scan.ts";
 import { plural } from "../../lib/text.ts";
@@ -13,13 +14,13 @@ import { findEntries } from "./targets.ts";
 
 export const auditCommand = defineCommand({
   name: "skills audit",
-  description: "Show a skill's tiers, a heatmap of its body, and what to cut",
+  description: "Show what a skill or an instruction file costs, section by section, and what to cut",
   example: "skills audit my-skill --strict",
   args: {
     skill: {
       type: "positional",
       required: false,
-      description: "Names or paths; every installed skill if there is none",
+      description: "Names or paths, such as CLAUDE.md; all that is installed if there is none",
     },
     strict: { type: "boolean", description: "Exit 1 on a high finding" },
     ...AUDIT_FLAGS,
@@ -35,22 +36,38 @@ export const auditCommand = defineCommand({
     const counter = await openCounter(context, Boolean(args.exact));
     const { counting } = counter;
     const skills = await auditAll(context, [...entries.values()], counter);
+    const paths = whole.flatMap(({ found }) => found.paths);
+    const texts = whole.length > 0 ? context.launch.listAlwaysOnText(paths) : [];
+    const files = auditTexts(
+      context,
+      texts.filter(({ source }) => source || paths.length > 0),
+      counter,
+    );
     const assumptions = listAssumptions(context);
     if (args.json) {
-      printJson({ assumptions, counting, skills, not_loaded: skipped });
+      printJson({ assumptions, counting, skills, other_always_on: files, not_loaded: skipped });
     } else {
+      const counts = [
+        (skills.length > 0 || files.length === 0) && plural(skills.length, "skill"),
+        files.length > 0 && plural(files.length, "instruction file"),
+        describeCounting(counting),
+      ];
       printPage({
         title: "Skill audit",
-        subtitle: `${plural(skills.length, "skill")}, ${describeCounting(counting)}`,
+        subtitle: counts.filter(Boolean).join(", "),
         sections: [
-          auditSummarySection(skills),
+          auditSummarySection([...skills, ...files]),
+          ...files.map(instructionsSection),
           ...skills.map((audit) => auditSection(audit, counting)),
           ...notLoadedSections(skipped),
           assumptionsSection(assumptions),
         ],
       });
     }
-    const high = skills.some(({ findings }) => findings.some(({ severity }) => severity === "high"));
+    // A check of the installed skills does not fail on an instruction file that nobody asked about.
+    const high = [...skills, ...(paths.length > 0 ? files : [])].some(({ findings }) =>
+      findings.some(({ severity }) => severity === "high"),
+    );
     return args.strict && high ? 1 : 0;
   },
 });

@@ -4,11 +4,16 @@ import { UserError } from "../../lib/errors.ts";
 import { statPath } from "../../lib/walk.ts";
 import { suggestion } from "../suggestion.ts";
 
-/** The skills that a word stands for: an installed one by its name, or else those at that path. No word is all. */
-export function findEntries(
-  context: AuditContext,
-  word: string | undefined,
-): { found: Survey; entries: ListingEntry[] } {
+export interface Target {
+  found: Survey;
+  entries: ListingEntry[];
+}
+
+/**
+ * The skills that a word stands for: an installed one by its name, or else those at that path. No word is all, and the
+ * path of an instruction file has none.
+ */
+export function findEntries(context: AuditContext, word: string | undefined): Target {
   if (word === undefined || !word.includes("/", 1)) {
     const found = surveySkills(context, []);
     const entries =
@@ -22,7 +27,8 @@ export function findEntries(
     }
   }
   const found = surveySkills(context, [word]);
-  if (found.listing.entries.length > 0) return { found, entries: found.listing.entries };
+  const isInstructions = context.launch.listAlwaysOnText([word]).length > 0;
+  if (found.listing.entries.length > 0 || isInstructions) return { found, entries: found.listing.entries };
   const skipped = found.skipped.at(-1);
   throw new UserError(
     skipped ? `${skipped.path} is not loaded: ${skipped.why}` : `there is no SKILL.md in or under ${word}`,

@@ -2,7 +2,8 @@ import { estimatedUsd } from "../../core/figure.ts";
 import { type Audit, auditAll } from "../../levers/prefix/skills/audit.ts";
 import { listBundledPaths } from "../../levers/prefix/skills/bundle.ts";
 import type { AuditContext } from "../../levers/prefix/skills/context.ts";
-import { type Counting, openCounter } from "../../levers/prefix/skills/counter.ts";
+import { type Counter, type Counting, openCounter } from "../../levers/prefix/skills/counter.ts";
+import { auditTexts, type TextAudit } from "../../levers/prefix/skills/instructions.ts";
 import { identifyEntry, type ListingEntry } from "../../levers/prefix/skills/listing.ts";
 import { describeCounting, formatSigned, tokens } from "../../levers/prefix/skills/pages/parts.ts";
 import { attempt, messageOf } from "../../lib/errors.ts";
@@ -10,14 +11,23 @@ import { statPath } from "../../lib/walk.ts";
 import { defineCommand } from "../command.ts";
 import { messages, printJson, say } from "../output.ts";
 import { AUDIT_FLAGS, openContextFromArgs } from "./options.ts";
-import { findEntries } from "./targets.ts";
+import { findEntries, type Target } from "./targets.ts";
 
 /** Polling sees an editor's save by rename, and files behind links or on a network drive, which file events miss. */
 const POLL_MS = 300;
 
+type NamedTextAudit = TextAudit & { name: string };
+
+interface Watched {
+  key: string;
+  /** It changes whenever the counts could. */
+  stamp: string;
+  count(): Promise<(Audit | NamedTextAudit)[]>;
+}
+
 export const watchCommand = defineCommand({
   name: "skills watch",
-  description: "Count a skill again at every save, until Ctrl-C",
+  description: "Count a skill or an instruction file again at every save, until Ctrl-C",
   example: "skills watch my-skill",
   args: {
     skill: {
@@ -30,28 +40,29 @@ export const watchCommand = defineCommand({
   },
   async run(args) {
     const context = await openContextFromArgs(args);
-    let { entries } = findEntries(context, args.skill);
+    const target = findEntries(context, args.skill);
     const counter = await openCounter(context, Boolean(args.exact));
     const { counting } = counter;
-    const seen = new Map<string, { stamp: string; audit?: Audit }>();
+    let watched = listWatched(target, counter);
+    const seen = new Map<string, { stamp: string; audit?: Audit | NamedTextAudit }>();
     const emit = (event: object): void => printJson({ time: new Date(), ...event }, 0);
     if (!args.json)
       say(`Watching ${args.skill ?? "the installed skills"}, ${describeCounting(counting)}. Ctrl-C stops.`, "dim");
 
     for (;;) {
-      for (const entry of entries) {
-        const [stamp, last] = [hashSkillFiles(context, entry), seen.get(identifyEntry(entry))];
+      for (const { key, stamp, count } of watched) {
+        const last = seen.get(key);
         if (stamp === last?.stamp) continue;
-        const [audit] = await auditAll(context, [entry], counter).catch((error) => {
+        const [audit] = await count().catch((error) => {
           if (!last) throw error;
           messages.error(messageOf(error));
           return [];
         });
-        seen.set(identifyEntry(entry), { stamp, audit: audit ?? last?.audit });
+        seen.set(key, { stamp, audit: audit ?? last?.audit });
         if (audit && args.json) emit({ event: "counted", counting, ...audit });
         else if (audit) printChange(audit, last?.audit, counting);
       }
-      const present = new Set(entries.map(identifyEntry));
+      const present = new Set(watched.map(({ key }) => key));
       for (const [key, last] of seen) {
         if (present.has(key) || !last.stamp) continue;
         last.stamp = "";
@@ -59,10 +70,26 @@ export const watchCommand = defineCommand({
         else say(`${formatTime()}  ${last.audit?.name} is gone or cannot be read`, "red");
       }
       await Bun.sleep(POLL_MS);
-      entries = attempt(() => findEntries(context, args.skill).entries) ?? [];
+      watched = attempt(() => listWatched(findEntries(context, args.skill), counter)) ?? [];
     }
   },
 });
+
+function listWatched({ found: { context, paths }, entries }: Target, counter: Counter): Watched[] {
+  const texts = paths.length > 0 ? context.launch.listAlwaysOnText(paths) : [];
+  return [
+    ...entries.map((entry) => ({
+      key: identifyEntry(entry),
+      stamp: hashSkillFiles(context, entry),
+      count: () => auditAll(context, [entry], counter),
+    })),
+    ...texts.map((text) => ({
+      key: text.path,
+      stamp: `${Bun.hash(JSON.stringify(text))}`,
+      count: async () => auditTexts(context, [text], counter).map((audit) => ({ name: audit.path, ...audit })),
+    })),
+  ];
+}
 
 function hashSkillFiles(context: AuditContext, { skill, line }: ListingEntry): string {
   const files = listBundledPaths(context, skill).map((path) => [path, statPath(path)?.mtimeMs, statPath(path)?.size]);
@@ -70,18 +97,33 @@ function hashSkillFiles(context: AuditContext, { skill, line }: ListingEntry): s
 }
 
 /** The counts with their changes, then the findings that came and went. */
-function printChange(audit: Audit, before: Audit | undefined, { basis }: Counting): void {
-  const tiers = (["t1_tokens", "t2_tokens", "t3_tokens"] as const).map((key, index) => {
-    const change = audit[key] - (before ?? audit)[key];
-    return `T${index + 1} ${tokens(audit[key], index < 2 ? basis : undefined)}${change ? ` (${formatSigned(change)})` : ""}`;
+function printChange(audit: Audit | NamedTextAudit, before: Audit | TextAudit | undefined, { basis }: Counting): void {
+  const earlier = listTierTokens(before ?? audit);
+  const tiers = listTierTokens(audit).map((count, index) => {
+    const change = count - (earlier[index] ?? 0);
+    const isSent = "t1_tokens" in audit && index < 2;
+    return `T${index + 1} ${tokens(count, isSent ? basis : undefined)}${change ? ` (${formatSigned(change)})` : ""}`;
   });
-  say([formatTime(), audit.name, ...tiers, `${estimatedUsd(audit.monthly_usd)} a month`].join("  "), "bold");
-  const codes = (one: Audit | undefined): Set<string> => new Set(one?.findings.map(({ code }) => code));
+  say([formatTime(), audit.name, ...tiers, describeCost(audit)].join("  "), "bold");
+  const codes = (one: Audit | TextAudit | undefined): Set<string> => new Set(one?.findings.map(({ code }) => code));
   const [now, then] = [codes(audit), codes(before)];
   for (const { code, severity, line, message } of audit.findings) {
     if (!then.has(code)) say(`  ${severity} ${code}, line ${line}: ${message}`, severity === "high" ? "red" : "yellow");
   }
   for (const code of then.difference(now)) say(`  fixed ${code}`, "green");
+}
+
+function listTierTokens(audit: Audit | TextAudit): number[] {
+  return "t1_tokens" in audit ? [audit.t1_tokens, audit.t2_tokens, audit.t3_tokens] : [audit.tokens ?? 0];
+}
+
+function describeCost(audit: Audit | TextAudit): string {
+  const monthly = `${estimatedUsd(audit.monthly_usd)} a month`;
+  if ("always_on" in audit) return audit.always_on ? monthly : (audit.note ?? "");
+  const each = `${estimatedUsd(audit.t2_invocation_usd)} if invoked`;
+  return [audit.t1_tokens + audit.invocations > 0 && monthly, audit.invocations === 0 && each]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function formatTime(): string {

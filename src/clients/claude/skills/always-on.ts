@@ -1,7 +1,7 @@
 /** The other text that goes with every request: instruction files, their imports, rules, and agents' descriptions. */
 import { dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
-import type { AlwaysOnText } from "../../../core/skills.ts";
+import type { AlwaysOnText, SkillDocument } from "../../../core/skills.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { ancestors, isAtOrUnder } from "../../../lib/files.ts";
 import { findCheckout, findMainWorktree } from "../../../lib/git.ts";
@@ -12,20 +12,24 @@ import { extractProse } from "../../../outline/markdown-parts.ts";
 import { MANAGED_FOLDER } from "../precedence.ts";
 import { listSkillRoots } from "./discover.ts";
 import { isConditional, isOn, readDocument } from "./document.ts";
+import { classifyInstructions } from "./folders.ts";
 import { listEnabledPlugins, listPluginParts } from "./plugins.ts";
 import { type ListingSettings, readSetting, readVariable } from "./settings.ts";
 
 interface InstructionFile extends Omit<AlwaysOnText, "text"> {
   /** The user's own files may import from anywhere. */
   trusted: boolean;
+  /** The folder inside which a project's file may import without approval, if it is not the current one. */
+  project?: string;
 }
 
 const MAX_HOPS = 4;
 const MEMORY_LINES = 200;
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+const COPILOT_RULES = join(".github", "instructions");
 const AGENTS_FILES = ["AGENTS.md", ".claude/AGENTS.md"];
 
-export function listAlwaysOnText(settings: ListingSettings): AlwaysOnText[] {
+export function listAlwaysOnText(settings: ListingSettings, paths: string[]): AlwaysOnText[] {
   const { cwd, env, state, layers } = settings;
   const isExcluded = picomatch(layers.flatMap(({ values }) => values.claudeMdExcludes ?? []).filter(Boolean), {
     dot: true,
@@ -33,31 +37,59 @@ export function listAlwaysOnText(settings: ListingSettings): AlwaysOnText[] {
   const mayLeave = dig(state, "projects", cwd, "hasClaudeMdExternalIncludesApproved") === true;
   const found = new Map<string, AlwaysOnText>();
 
-  const visit = ({ trusted, ...source }: InstructionFile, hops: number): void => {
-    const earlier = found.get(realPath(source.path));
-    if (earlier && (!earlier.unless || source.unless)) return;
-    const document = attempt(() => readDocument(source.path));
+  const visit = ({ trusted, project = cwd, ...file }: InstructionFile, hops: number): void => {
+    const earlier = found.get(realPath(file.path));
+    if (earlier && (!earlier.unless || file.unless)) return;
+    const document = attempt(() => readDocument(file.path));
     if (!document || document.body.includes("\0")) {
-      found.set(realPath(source.path), { ...source, text: undefined, unless: "unreadable, over 1 MB or not UTF-8" });
+      found.set(realPath(file.path), { ...file, text: undefined, unless: "unreadable, over 1 MB or not UTF-8" });
       return;
     }
     const unless =
-      source.unless ??
-      (isExcluded(source.path) ? "claudeMdExcludes names it" : undefined) ??
-      (source.kind === "rule" && isConditional(document) ? "only once a file in its paths is touched" : undefined);
-    const text = stripComments(document.body).trim();
-    found.set(realPath(source.path), { ...source, text, unless });
+      file.unless ??
+      (isExcluded(file.path) ? "claudeMdExcludes names it" : undefined) ??
+      (file.kind === "rule" && isScoped(file.path, document) ? "only once a file in its paths is touched" : undefined);
+    const lines = stripComments(document.body);
+    const text = lines
+      .filter((line) => line !== undefined)
+      .join("\n")
+      .trim();
+    // Of the files that are held back, only one that the user named is examined.
+    const isExamined = !unless || (paths.length > 0 && hops === 0);
+    const source = isExamined ? { body: lines.join("\n"), bodyLine: document.bodyLine } : undefined;
+    found.set(realPath(file.path), { ...file, text, unless, source });
     if (unless || hops === MAX_HOPS) return;
-    for (const path of findImports(text, dirname(source.path), homeOf(env))) {
-      const allowed = trusted || mayLeave || isAtOrUnder(cwd, path);
-      visit(
-        { kind: "import", path, trusted, unless: allowed ? undefined : "only once you approve outside imports" },
-        hops + 1,
-      );
+    const namedBy = trusted ? undefined : (file.namedBy ?? findCheckout(dirname(file.path)));
+    for (const path of findImports(text, dirname(file.path), homeOf(env))) {
+      const allowed = trusted || mayLeave || isAtOrUnder(project, path);
+      const unless = allowed ? undefined : "only once you approve outside imports";
+      visit({ kind: "import", path, trusted, project, namedBy, unless }, hops + 1);
     }
   };
-  for (const source of listInstructionFiles(settings)) visit(source, 0);
-  return [...found.values(), ...readMemory(settings), ...listAgents(settings)];
+  for (const file of paths.length > 0 ? listNamedFiles(settings, paths) : listInstructionFiles(settings))
+    visit(file, 0);
+  return [...found.values(), ...(paths.length > 0 ? [] : [...readMemory(settings), ...listAgents(settings)])];
+}
+
+/** Each is taken as it would be loaded in its own project. A folder counts only if it is a folder of rules. */
+function listNamedFiles({ cwd, home }: ListingSettings, paths: string[]): InstructionFile[] {
+  return paths
+    .map((given) => resolve(cwd, given))
+    .flatMap((path) => {
+      if (!statPath(path)?.isDirectory()) return [path];
+      const holdsRules = classifyInstructions(join(path, "any.md"), home) || path.endsWith(COPILOT_RULES);
+      return holdsRules ? listMarkdownFiles(path) : [];
+    })
+    .flatMap((path) => {
+      const kind = classifyInstructions(path, home);
+      return kind ? [{ kind, path, trusted: isAtOrUnder(home, path), project: findCheckout(dirname(path)) }] : [];
+    });
+}
+
+/** Copilot's rules say with `applyTo` what Claude Code's say with `paths`. */
+function isScoped(path: string, document: SkillDocument): boolean {
+  const isCopilots = path.includes(COPILOT_RULES);
+  return isConditional(isCopilots ? { ...document, fields: { paths: document.fields.applyTo } } : document);
 }
 
 function listInstructionFiles({ cwd, home }: ListingSettings): InstructionFile[] {
@@ -82,17 +114,17 @@ function listInstructionFiles({ cwd, home }: ListingSettings): InstructionFile[]
   ];
 }
 
-/** Comments that stand on lines of their own are not sent. */
-function stripComments(body: string): string {
-  const prose = extractProse(body);
+/** Comments that stand on lines of their own are not sent. Each of their lines comes back as undefined. */
+function stripComments(body: string): (string | undefined)[] {
+  const [lines, prose] = [body.split("\n"), extractProse(body)];
   let inside = false;
-  const kept = body.split("\n").flatMap((line, row) => {
-    if (!inside && !/^ {0,3}<!--/.test(prose[row] ?? "")) return [line];
+  const kept = lines.map((line, row) => {
+    if (!inside && !/^ {0,3}<!--/.test(prose[row] ?? "")) return line;
     const end = line.indexOf("-->");
     inside = end < 0;
-    return inside || !line.slice(end + 3).trim() ? [] : [line.slice(end + 3)];
+    return inside || !line.slice(end + 3).trim() ? undefined : line.slice(end + 3);
   });
-  return inside ? body : kept.join("\n");
+  return inside ? lines : kept;
 }
 
 function findImports(text: string, folder: string, home: string): string[] {

@@ -8,7 +8,7 @@ import { byName, realPath, statPath, walkFiles } from "../../../lib/walk.ts";
 import { MANAGED_FOLDER } from "../precedence.ts";
 import { BUILTINS } from "./builtins.ts";
 import { type Candidate, isSkillFile, readSkill } from "./entry.ts";
-import { findCommandFiles, findSkillFolders, MANIFEST } from "./folders.ts";
+import { classifyInstructions, findCommandFiles, findSkillFolders, MANIFEST } from "./folders.ts";
 import { listEnabledPlugins, readPluginSkills } from "./plugins.ts";
 import { findOverride, type ListingSettings } from "./settings.ts";
 
@@ -36,7 +36,8 @@ export function collectSkills(settings: ListingSettings, paths: string[]): Found
   const candidates = paths.flatMap((given) => {
     const path = resolve(settings.cwd, given);
     if (!statPath(path)) throw new UserError(`${given} does not exist`);
-    return statPath(path)?.isDirectory() ? findCandidates(path) : [describeCandidate(path)];
+    if (statPath(path)?.isDirectory()) return findCandidates(path);
+    return classifyInstructions(path, settings.home) ? [] : [describeCandidate(path)];
   });
   return { skills: dropTakenAliases(readSkills(candidates, settings, skipped)), skipped };
 }

@@ -1,4 +1,4 @@
-/** The two layouts that the client loads from: a folder of skill folders, and a tree of command files. */
+/** The layouts that the client loads from: a folder of skill folders, a tree of command files, and instruction files. */
 import { lstatSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import type { Skill, Skipped } from "../../../core/skills.ts";
@@ -7,6 +7,19 @@ import { listNamesIn, statPath, walkFiles } from "../../../lib/walk.ts";
 import { type Candidate, isSkillFile } from "./entry.ts";
 
 export const MANIFEST = ".claude-plugin/plugin.json";
+const INSTRUCTION_FILE = /\/((claude|agents)(\.\w+)?|copilot-instructions)\.md$/i;
+/** Claude Code's rules, and Copilot's. */
+const RULE_FILE = /\/\.claude\/rules\/.+\.md$|\.instructions\.md$/i;
+const COMMAND_FILE = /\/\.claude\/commands\/|\/commands\/[^/]+$/;
+
+/** What kind of always-on text a file is, going by its path. Undefined for any other, such as a skill or a command. */
+export function classifyInstructions(file: string, home: string): "instructions" | "rule" | undefined {
+  const path = file.replace(home + sep, `${sep}.claude${sep}`).replaceAll(sep, "/");
+  if (RULE_FILE.test(path)) return "rule";
+  // A command may be called agents.md, while a folder of source code named commands may have an AGENTS.md.
+  const isCommand = COMMAND_FILE.test(path) && !/\/(CLAUDE|AGENTS)[^/]+$/.test(path);
+  return INSTRUCTION_FILE.test(path) && !isCommand ? "instructions" : undefined;
+}
 
 export function findSkillFolders(folder: string, source: Skill["source"], skipped: Skipped[]): Candidate[] {
   return listNamesIn(folder).flatMap((name): Candidate[] => {

@@ -60,7 +60,7 @@ function readLaunch(cwd: string, env: Env): Launch {
     windowOf: (model) => windowOf(settings, model),
     discover: () => discoverSkills(settings),
     collect: (paths) => collectSkills(settings, paths),
-    listAlwaysOnText: () => listAlwaysOnText(settings),
+    listAlwaysOnText: (paths) => listAlwaysOnText(settings, paths),
     listedBuiltins: (builtins, skills) => selectBuiltins(settings, builtins, skills),
     rank: rankByUsage(settings, Date.now()),
   };

@@ -19,8 +19,14 @@ export interface Finding extends Omit<Remark, "saves" | "file"> {
   saving_tokens: number;
   /** Undefined for an unpriced model. */
   saving_usd: number | undefined;
-  /** T3 is not projected, so its savings are for one read. */
-  saving_per: "month" | "read";
+  /** Text that has no monthly use to go by is priced for one invocation or one read. */
+  saving_per: "month" | "invocation" | "read";
+}
+
+/** What one token costs, and over what. */
+interface TokenRate {
+  usd: number | undefined;
+  per: Finding["saving_per"];
 }
 
 export interface Audit extends Pick<Skill, "name" | "kind" | "source"> {
@@ -36,6 +42,8 @@ export interface Audit extends Pick<Skill, "name" | "kind" | "source"> {
   invocations: number;
   t1_monthly_usd: number | undefined;
   t2_monthly_usd: number | undefined;
+  /** What the body costs each time that it is loaded. */
+  t2_invocation_usd: number | undefined;
   monthly_usd: number | undefined;
   sections: BodySection[];
   files: BundledFile[];
@@ -61,29 +69,16 @@ export async function auditAll(
     const files = measureBundle(context, skill, estimate);
     const subject: Subject = { context, entry, t1, t2, sections, files, estimate };
     const invocations = monthlyInvocations(context, skill);
-    const rate: Record<string, number | undefined> = {
-      T1: rates.t1,
-      T2: costOf(invocations, rates.load),
-      T3: rates.load,
+    const t2Rate = costOf(invocations, rates.load);
+    const rateOf = ({ code }: Remark): TokenRate => {
+      if (code.startsWith("T1")) return { usd: rates.t1, per: "month" };
+      if (code.startsWith("T3")) return { usd: rates.load, per: "read" };
+      return invocations > 0 ? { usd: t2Rate, per: "month" } : { usd: rates.load, per: "invocation" };
     };
-    const findings = RULES.flatMap((rule) => rule(subject) ?? []).map(
-      ({ code, severity, file = skill.path, line, message, fix, saves }): Finding => {
-        const tier = code.slice(0, 2);
-        const saving = { saving_tokens: saves, saving_usd: costOf(saves, rate[tier]) };
-        const place = { file: shortenPath(context, file), line };
-        return {
-          code,
-          tier,
-          severity,
-          ...place,
-          message,
-          fix,
-          ...saving,
-          saving_per: tier === "T3" ? "read" : "month",
-        };
-      },
+    const findings = RULES.flatMap((rule) => rule(subject) ?? []).map((remark) =>
+      priceRemark(remark, shortenPath(context, remark.file ?? skill.path), rateOf(remark)),
     );
-    const [t1Usd, t2Usd] = [costOf(t1, rate.T1), costOf(t2, rate.T2)];
+    const [t1Usd, t2Usd] = [costOf(t1, rates.t1), costOf(t2, t2Rate)];
     return {
       name: skill.name,
       kind: skill.kind,
@@ -98,12 +93,41 @@ export async function auditAll(
       invocations,
       t1_monthly_usd: t1Usd,
       t2_monthly_usd: t2Usd,
+      t2_invocation_usd: costOf(t2, rates.load),
       monthly_usd: t1Usd === undefined ? undefined : t1Usd + (t2Usd ?? 0),
       sections,
       files,
       findings: findings.sort(byUrgency),
     };
   });
+}
+
+export function priceRemark(
+  { code, severity, line, message, fix, saves }: Remark,
+  file: string,
+  rate: TokenRate,
+): Finding {
+  const saving = { saving_tokens: saves, saving_usd: costOf(saves, rate.usd), saving_per: rate.per };
+  return { code, tier: code.slice(0, 2), severity, file, line, message, fix, ...saving };
+}
+
+/**
+ * The findings with the most dollars a month come first. A saving for one read may never be made, so those follow.
+ * Without prices, the tier that is paid most often leads.
+ */
+export function rankBySaving(audits: { findings: Finding[] }[]): Finding[] {
+  const isMonthly = ({ saving_per, saving_tokens }: Finding): boolean => saving_per === "month" && saving_tokens > 0;
+  return audits
+    .flatMap(({ findings }) => findings)
+    .sort(
+      (a, b) =>
+        Number(isMonthly(b)) - Number(isMonthly(a)) ||
+        (b.saving_usd ?? 0) - (a.saving_usd ?? 0) ||
+        Math.sign(b.saving_tokens) - Math.sign(a.saving_tokens) ||
+        (a.saving_tokens && a.tier.localeCompare(b.tier)) ||
+        b.saving_tokens - a.saving_tokens ||
+        byUrgency(a, b),
+    );
 }
 
 export function byUrgency(a: Finding, b: Finding): number {
@@ -115,8 +139,8 @@ export function byUrgency(a: Finding, b: Finding): number {
 }
 
 /** The body's tokens, shared out among its sections by their estimates. */
-function measureSections(
-  { body, bodyLine }: SkillDocument,
+export function measureSections(
+  { body, bodyLine }: Pick<SkillDocument, "body" | "bodyLine">,
   total: number,
   estimate: Counter["estimate"],
 ): BodySection[] {

@@ -1,6 +1,6 @@
 /** The whole picture: every skill, the other always-on text, and the assumptions behind the figures. */
 import { PRICES_DATE } from "../../../core/prices.ts";
-import type { AlwaysOnText, Skipped } from "../../../core/skills.ts";
+import type { Skipped } from "../../../core/skills.ts";
 import { sum } from "../../../lib/statistics.ts";
 import { type Audit, auditAll } from "./audit.ts";
 import { type ListingBudget, summarizeBudget } from "./budget.ts";
@@ -8,6 +8,7 @@ import { type AuditContext, type Survey, shortenPath, shortenPaths, surveySkills
 import { costOf, tierRates } from "./cost.ts";
 import type { Counter, Counting } from "./counter.ts";
 import { openCounter } from "./counter.ts";
+import { auditTexts, type TextAudit } from "./instructions.ts";
 
 export interface Assumptions {
   model: string;
@@ -22,22 +23,12 @@ export interface Assumptions {
   sources: Record<"model" | "sessions" | "requests" | "invocations", string>;
 }
 
-export interface OtherText {
-  kind: AlwaysOnText["kind"];
-  path: string;
-  tokens: number | undefined;
-  always_on: boolean;
-  note: string | undefined;
-  /** The cost is undefined for an unpriced model, and for text that is not always on. */
-  monthly_usd: number | undefined;
-}
-
 export interface Scan {
   assumptions: Assumptions;
   counting: Counting;
   /** The skill with the largest listing entry comes first. */
   skills: Audit[];
-  other_always_on: OtherText[];
+  other_always_on: TextAudit[];
   totals: Record<"t1_tokens" | "t2_tokens" | "t3_tokens" | "other_tokens" | "always_on_tokens", number> &
     Record<"t1_monthly_usd" | "monthly_usd" | "always_on_monthly_usd", number | undefined>;
   budget: ListingBudget;
@@ -55,19 +46,7 @@ export async function scanSkills(found: Survey, counter: Counter): Promise<Scan>
   const skills = (await auditAll(context, listing.entries, counter)).sort(
     (a, b) => b.t1_tokens - a.t1_tokens || b.t2_tokens - a.t2_tokens,
   );
-  const others = (paths.length > 0 ? [] : context.launch.listAlwaysOnText()).map(
-    ({ kind, path, text, unless }): OtherText => {
-      const tokens = text === undefined ? undefined : counter.estimate(text);
-      return {
-        kind,
-        path: shortenPath(context, path),
-        tokens,
-        always_on: !unless,
-        note: unless,
-        monthly_usd: unless || tokens === undefined ? undefined : costOf(tokens, rate),
-      };
-    },
-  );
+  const others = auditTexts(context, context.launch.listAlwaysOnText(paths), counter);
   const total = (figure: (audit: Audit) => number | undefined): number =>
     sum(skills.map((audit) => figure(audit) ?? 0));
   const t1 = total(({ t1_tokens }) => t1_tokens);

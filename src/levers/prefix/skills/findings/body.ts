@@ -1,7 +1,8 @@
 /** Findings about a skill's body (T2), which is paid for at each invocation. */
 import { grouped, percent } from "../../../../lib/format.ts";
 import { plural } from "../../../../lib/text.ts";
-import { extractProse, findFences, joinRows, type RowSpan } from "../../../../outline/markdown-parts.ts";
+import { extractProse, findFences, joinRows } from "../../../../outline/markdown-parts.ts";
+import { type BulkyBlock, findTables, keepBulky, MOST_OF_A_KIND, POINTER_TOKENS } from "./blocks.ts";
 import { quoteBriefly, type Remark, type Subject } from "./finding.ts";
 
 /** Lines here count from 0 at the body's start. */
@@ -12,16 +13,11 @@ interface Body extends Subject {
 
 const LARGE = { tokens: 5000, lines: 500 };
 const HOG = { share: 0.4, tokens: 500 };
-const CODE = { lines: 30, tokens: 500 };
+const CODE = { rows: 30, tokens: 500 };
 const TABLE = { rows: 15, tokens: 500 };
 const REPEAT = { times: 3, chars: 15 };
 const UNSTRUCTURED_TOKENS = 500;
 const WASTED_CHARS = 20;
-const MOST_OF_A_KIND = 50;
-const MOST_WEIGHED = 1000;
-/** What stays behind when text moves to a file: one line that points at it. */
-const POINTER_TOKENS = 20;
-const TABLE_RULE = /^[ \t|:]*-[ \t|:-]*$/;
 
 export function checkBody(subject: Subject): Remark[] {
   const { body: text, bodyLine } = subject.entry.skill.document;
@@ -74,40 +70,21 @@ function checkLargestSection({ sections, entry }: Body): Remark | undefined {
 }
 
 function checkCodeBlocks({ lines, estimate }: Body): Remark[] {
-  return findFences(lines)
-    .slice(0, MOST_WEIGHED)
-    .flatMap((span): Remark[] => {
-      const [count, tokens] = [span.last - span.first - 1, estimate(joinRows(lines, span))];
-      if (count < CODE.lines && tokens < CODE.tokens) return [];
-      const message = `A code block of ${plural(count, "line")} is loaded at each invocation.`;
-      return [
-        movable(
-          "T2-CODE-BLOCK",
-          span,
-          tokens,
-          message,
-          "Make it a script to run, or a file to read when it is needed.",
-        ),
-      ];
-    });
+  return keepBulky(findFences(lines), lines, CODE, estimate).map((block) => ({
+    ...pointAtBlock(block),
+    code: "T2-CODE-BLOCK",
+    message: `A code block of ${plural(block.rows, "line")} is loaded at each invocation.`,
+    fix: "Make it a script to run, or a file to read when it is needed.",
+  }));
 }
 
 function checkTables({ lines, prose, estimate }: Body): Remark[] {
-  const spans: RowSpan[] = [];
-  for (const [row, line] of prose.entries()) {
-    if (!line.includes("|")) continue;
-    const open = spans.at(-1);
-    if (open?.last === row - 1) open.last = row;
-    else if (row > 0 && TABLE_RULE.test(line)) spans.push({ first: row - 1, last: row });
-  }
-  return spans.slice(0, MOST_WEIGHED).flatMap((span): Remark[] => {
-    const [rows, tokens] = [span.last - span.first - 1, estimate(joinRows(lines, span))];
-    if (rows < TABLE.rows && tokens < TABLE.tokens) return [];
-    const message = `A table of ${plural(rows, "row")} is loaded at each invocation.`;
-    return [
-      movable("T2-BIG-TABLE", span, tokens, message, "Move it to a file under references/ that the model can search."),
-    ];
-  });
+  return keepBulky(findTables(prose), lines, TABLE, estimate).map((block) => ({
+    ...pointAtBlock(block),
+    code: "T2-BIG-TABLE",
+    message: `A table of ${plural(block.rows, "row")} is loaded at each invocation.`,
+    fix: "Move it to a file under references/ that the model can search.",
+  }));
 }
 
 function checkRepeats({ lines, prose, estimate }: Body): Remark[] {
@@ -164,7 +141,7 @@ function checkHeadings({ t2, sections }: Body): Remark | undefined {
 /** Spaces at line ends, padding inside lines, and more than one empty line. Code blocks are left as they are. */
 function checkWhitespace({ lines, estimate }: Body): Remark | undefined {
   const tidy: (string | undefined)[] = lines.map((line, row) =>
-    !line.trim() && lines[row - 1]?.trim() === "" ? undefined : line.trimEnd().replace(/(?<=\S)[ \t]{4,}/g, " "),
+    !line.trim() && lines[row - 1]?.trim() === "" ? undefined : line.trimEnd().replace(/(\S)[ \t]{4,}/g, "$1 "),
   );
   for (const { first, last } of findFences(lines)) for (let row = first; row <= last; row++) tidy[row] = lines[row];
   const [before, after] = [lines.join("\n"), tidy.filter((line) => line !== undefined).join("\n")];
@@ -180,13 +157,6 @@ function checkWhitespace({ lines, estimate }: Body): Remark | undefined {
   };
 }
 
-function movable(code: Remark["code"], { first }: RowSpan, tokens: number, message: string, fix: string): Remark {
-  return {
-    code,
-    severity: tokens >= CODE.tokens ? "medium" : "low",
-    line: first,
-    message,
-    fix,
-    saves: tokens - POINTER_TOKENS,
-  };
+function pointAtBlock({ first, tokens }: BulkyBlock): Pick<Remark, "severity" | "line" | "saves"> {
+  return { severity: tokens >= CODE.tokens ? "medium" : "low", line: first, saves: tokens - POINTER_TOKENS };
 }

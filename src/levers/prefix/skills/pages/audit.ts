@@ -1,18 +1,20 @@
 import { estimatedShare, estimatedUsd } from "../../../../core/figure.ts";
 import { grouped } from "../../../../lib/format.ts";
 import { plural } from "../../../../lib/text.ts";
-import { type Section, text } from "../../../../view/page.ts";
-import { type Audit, byUrgency } from "../audit.ts";
+import { type Block, type Section, text } from "../../../../view/page.ts";
+import { type Audit, rankBySaving } from "../audit.ts";
 import { MAX_FILES } from "../bundle.ts";
 import type { Counting } from "../counter.ts";
+import type { BodySection } from "../findings/finding.ts";
+import type { TextAudit } from "../instructions.ts";
 import { presentFindings, tokens } from "./parts.ts";
 
 const MAX_ROWS = 20;
 const TITLE_CHARS = 44;
 
 /** How many findings there are, and the one to start with. */
-export function auditSummarySection(audits: Audit[]): Section {
-  const findings = audits.flatMap((audit) => audit.findings).sort(byUrgency);
+export function auditSummarySection(audits: (Audit | TextAudit)[]): Section {
+  const findings = rankBySaving(audits);
   const [first] = findings;
   const high = findings.filter(({ severity }) => severity === "high").length;
   return {
@@ -51,24 +53,14 @@ export function auditSection(audit: Audit, { basis }: Counting): Section {
           [
             "T2 body",
             tokens(audit.t2_tokens, basis),
-            estimatedUsd(audit.t2_monthly_usd),
-            `at each of ${plural(audit.invocations, "invocation")}`,
+            ...(audit.invocations > 0
+              ? [estimatedUsd(audit.t2_monthly_usd), `at each of ${plural(audit.invocations, "invocation")}`]
+              : ["not invoked", `${estimatedUsd(audit.t2_invocation_usd)} at each invocation`]),
           ],
           ["T3 bundled files", tokens(audit.t3_tokens), "not projected", "only when read"],
         ],
       },
-      sections.length > 0 && {
-        kind: "table",
-        titles: ["body by section", ">lines", ">tokens", ">share"],
-        rows: sections.map(({ title = "(above any heading)", line, end_line, tokens: count, share }) => [
-          title.length > TITLE_CHARS ? `${title.slice(0, TITLE_CHARS - 1)}…` : title,
-          `${line}-${end_line}`,
-          tokens(count),
-          estimatedShare(share),
-        ]),
-        bars: sections.map(({ tokens: to }) => ({ from: 0, to, estimated: true })),
-        barTitle: "heatmap",
-      },
+      presentHeatmap("body by section", sections),
       files.length > 0 && {
         kind: "table",
         titles: ["bundled file", ">bytes", ">tokens", "referenced"],
@@ -85,4 +77,36 @@ export function auditSection(audit: Audit, { basis }: Counting): Section {
       findings.length > 0 ? presentFindings(findings) : text("No findings."),
     ],
   };
+}
+
+/** One instruction file: its cost, the heatmap of its sections, and its findings. */
+export function instructionsSection(audit: TextAudit): Section {
+  const { path, kind, always_on, note, sections, findings } = audit;
+  const cost = always_on ? [estimatedUsd(audit.monthly_usd), "with every request"] : ["not projected", note ?? ""];
+  return {
+    title: path,
+    blocks: [
+      { kind: "table", titles: ["kind", ">tokens", ">a month", "paid"], rows: [[kind, tokens(audit.tokens), ...cost]] },
+      always_on && note !== undefined && text(note, "note"),
+      presentHeatmap("by section", sections),
+      sections.length > 0 && (findings.length > 0 ? presentFindings(findings) : text("No findings.")),
+    ],
+  };
+}
+
+function presentHeatmap(heading: string, sections: BodySection[]): Block | false {
+  return (
+    sections.length > 0 && {
+      kind: "table",
+      titles: [heading, ">lines", ">tokens", ">share"],
+      rows: sections.map(({ title = "(above any heading)", line, end_line, tokens: count, share }) => [
+        title.length > TITLE_CHARS ? `${title.slice(0, TITLE_CHARS - 1)}…` : title,
+        `${line}-${end_line}`,
+        tokens(count),
+        estimatedShare(share),
+      ]),
+      bars: sections.map(({ tokens: to }) => ({ from: 0, to, estimated: true })),
+      barTitle: "heatmap",
+    }
+  );
 }

@@ -4,7 +4,7 @@ import type { Skipped } from "../../../../core/skills.ts";
 import { grouped } from "../../../../lib/format.ts";
 import { plural } from "../../../../lib/text.ts";
 import { type Block, type Remarks, type Section, text } from "../../../../view/page.ts";
-import type { Finding } from "../audit.ts";
+import type { Audit, Finding } from "../audit.ts";
 import type { ListingBudget } from "../budget.ts";
 import type { Counting } from "../counter.ts";
 import type { Assumptions } from "../scan.ts";
@@ -13,6 +13,11 @@ const MAX_NAMES = 12;
 
 export function tokens(count: number | undefined, basis: string = "estimated"): Figure {
   return basis === "estimated" && count !== 0 ? estimated(count) : measured(count);
+}
+
+/** A skill that is neither listed nor invoked has no monthly cost to show, though its body is not free. */
+export function presentMonthlyCost({ monthly_usd, invocations }: Audit): Figure | string {
+  return monthly_usd === 0 && invocations === 0 ? "not invoked" : estimatedUsd(monthly_usd);
 }
 
 export function formatSigned(count: number): string {
@@ -104,7 +109,7 @@ export function presentFindings(findings: Finding[]): Remarks {
       message,
       `Fix: ${fix}`,
       saving_tokens > 0
-        ? `Saving: ${tokens(saving_tokens)} tokens, ${estimatedUsd(saving_usd)} a ${saving_per}`
+        ? `Saving: ${tokens(saving_tokens)} tokens, ${estimatedUsd(saving_usd)} ${saving_per === "invocation" ? "an" : "a"} ${saving_per}`
         : "Saving: none in tokens",
     ],
   }));

@@ -1,16 +1,17 @@
 import { estimatedUsd, type Figure } from "../../../../core/figure.ts";
 import { plural } from "../../../../lib/text.ts";
 import { type Page, type Section, text } from "../../../../view/page.ts";
-import { type Audit, byUrgency } from "../audit.ts";
+import { type Audit, rankBySaving } from "../audit.ts";
 import { SEVERITIES } from "../findings/finding.ts";
 import type { Scan } from "../scan.ts";
-import { auditSection } from "./audit.ts";
+import { auditSection, instructionsSection } from "./audit.ts";
 import {
   assumptionsSection,
   budgetSection,
   describeCounting,
   notLoadedSections,
   presentFindings,
+  presentMonthlyCost,
   tokens,
 } from "./parts.ts";
 
@@ -31,17 +32,19 @@ export function scanPage(scan: Scan): Page {
   };
 }
 
-/** The scan with its totals first, then the most urgent findings, and every skill's audit behind a click. */
+/** The scan with its totals first, then the findings that save most, and every skill's audit behind a click. */
 export function reportPage(scan: Scan): Page {
-  const urgent = scan.skills
-    .flatMap(({ findings }) => findings)
-    .sort(byUrgency)
-    .slice(0, TOP_FINDINGS);
-  const audits = scan.skills.map((audit) => ({
-    ...auditSection(audit, scan.counting),
-    title: `${audit.name}: ${plural(audit.findings.length, "finding")}`,
+  const examined = scan.other_always_on.filter(({ sections }) => sections.length > 0);
+  const dearest = rankBySaving([...scan.skills, ...examined]).slice(0, TOP_FINDINGS);
+  const fold = (section: Section, { length }: unknown[]): Section => ({
+    ...section,
+    title: `${section.title}: ${plural(length, "finding")}`,
     folded: true,
-  }));
+  });
+  const audits = [
+    ...examined.map((audit) => fold(instructionsSection(audit), audit.findings)),
+    ...scan.skills.map((audit) => fold(auditSection(audit, scan.counting), audit.findings)),
+  ];
   return {
     ...scanPage(scan),
     sections: [
@@ -49,7 +52,7 @@ export function reportPage(scan: Scan): Page {
       budgetSection(scan.budget),
       rankingSection(scan),
       ...otherTextSections(scan),
-      { title: "Where to cut first", blocks: [urgent.length > 0 ? presentFindings(urgent) : text("No findings.")] },
+      { title: "Where to cut first", blocks: [dearest.length > 0 ? presentFindings(dearest) : text("No findings.")] },
       ...notLoadedSections(scan.not_loaded),
       assumptionsSection(scan.assumptions),
       ...audits,
@@ -61,11 +64,10 @@ function rankingSection({ skills, totals, counting: { basis } }: Scan): Section 
   const title = "Skills by always-on tax";
   if (skills.length === 0)
     return { title, blocks: [text("No skills were found. To look elsewhere, name a folder: skills scan PATH")] };
-  const figures = (row: Pick<Audit, "t1_tokens" | "t2_tokens" | "t3_tokens" | "monthly_usd">): Figure[] => [
+  const figures = (row: Pick<Audit, "t1_tokens" | "t2_tokens" | "t3_tokens">): Figure[] => [
     tokens(row.t1_tokens, basis),
     tokens(row.t2_tokens, basis),
     tokens(row.t3_tokens),
-    estimatedUsd(row.monthly_usd),
   ];
   const findings = skills.flatMap((audit) => audit.findings);
   const counts = SEVERITIES.map((level) => `${findings.filter(({ severity }) => severity === level).length} ${level}`);
@@ -76,8 +78,13 @@ function rankingSection({ skills, totals, counting: { basis } }: Scan): Section 
         kind: "table",
         titles: ["skill", ">T1", ">T2", ">T3", ">a month", "notes"],
         rows: [
-          ...skills.map((audit) => [audit.name, ...figures(audit), describeStatus(audit, basis)]),
-          ["total", ...figures(totals), ""],
+          ...skills.map((audit) => [
+            audit.name,
+            ...figures(audit),
+            presentMonthlyCost(audit),
+            describeStatus(audit, basis),
+          ]),
+          ["total", ...figures(totals), estimatedUsd(totals.monthly_usd), ""],
         ],
         bars: [
           ...skills.map(({ t1_tokens: to }) => ({ from: 0, to, estimated: basis === "estimated" })),
@@ -95,20 +102,27 @@ function rankingSection({ skills, totals, counting: { basis } }: Scan): Section 
   };
 }
 
-function describeStatus({ status, findings, t1_full_tokens: full }: Audit, basis: string): string {
+function describeStatus(audit: Audit, basis: string): string {
+  const { status, findings, t1_full_tokens: full, invocations, t2_invocation_usd: each } = audit;
   const high = findings.filter(({ severity }) => severity === "high").length;
   const state = status === "demoted" ? `demoted from ${tokens(full, basis)}` : status;
-  return [status !== "listed" && state, high > 0 && `${high} high`].filter(Boolean).join(", ");
+  return [
+    status !== "listed" && state,
+    high > 0 && `${high} high`,
+    invocations === 0 && each && `${estimatedUsd(each)} if invoked`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function otherTextSections({ other_always_on: others }: Scan): Section[] {
   if (others.length === 0) return [];
-  const rows = others.map(({ path, kind, tokens: count, monthly_usd, note }) => [
+  const rows = others.map(({ path, kind, tokens: count, monthly_usd, always_on, note, findings }) => [
     path,
     kind,
     tokens(count),
-    note ? "not counted" : estimatedUsd(monthly_usd),
-    note ?? "",
+    always_on ? estimatedUsd(monthly_usd) : "not counted",
+    note ?? (findings.length > 0 ? plural(findings.length, "finding") : ""),
   ]);
   return [
     {
