@@ -6,7 +6,7 @@ export async function checkPrefix({ project, client, env }: CheckContext<PrefixC
   const tools = readChosenIds(project.config, client).deferred_tools;
   if (tools.length === 0) return { details: [] };
   const obstacle = (await client.load.prefix?.())?.deferral?.findObstacle(env, []);
-  const fix = "take that setting out, or run: token-optimizer optimize --undo prefix";
+  const fix = "take that setting out, or run: token-optimizer optimize --undo --only prefix";
   return {
     details: [obstacle ? warning("deferred tools", `none: ${obstacle}`, fix) : ok("deferred tools", tools.join(", "))],
   };

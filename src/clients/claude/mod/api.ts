@@ -63,11 +63,13 @@ interface Inputs {
   "classic.PostToolUseFailure": { tool_name: string; error: string; is_interrupt?: boolean; agent_id?: string };
 }
 
+type Result<Name> = Name extends "tool.describe" ? { description: string } : object;
+
 /** Adds a hook. `next` runs the other plugins' hooks and then the client's own behaviour. */
 export interface On {
   <Name extends keyof Inputs>(
     name: Name,
-    hook: ($: Engine, e: Inputs[Name], next: (e: Inputs[Name]) => Promise<object>) => Promise<object>,
+    hook: ($: Engine, e: Inputs[Name], next: (e: Inputs[Name]) => Promise<Result<Name>>) => Promise<object>,
   ): void;
   (name: "turn.step", hook: ($: Engine, e: Step, next: (e: Step) => AsyncGenerator) => AsyncGenerator): void;
 }

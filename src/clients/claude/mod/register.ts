@@ -26,7 +26,11 @@ export function register(on: On): void {
   on("tool.describe", async ($, e, next) => {
     const { deferredTools } = await joinConversation($);
     const described = await next(e);
-    return deferredTools.includes(e.tool) ? { ...described, isDeferred: true } : described;
+    if (deferredTools.includes(e.tool)) return { ...described, isDeferred: true };
+    if (e.tool !== "ToolSearch" || deferredTools.length === 0) return described;
+    // The client's own list of deferred tools names ours only from the second request on.
+    const names = `These are deferred too, where the session has them: ${deferredTools.join(", ")}.`;
+    return { ...described, description: `${described.description}\n\n${names}` };
   });
 
   on("command.run", async (_$, e, next) => {
