@@ -1,5 +1,8 @@
 import type { Check } from "../core/check.ts";
+import type { Installable } from "../core/client.ts";
 import { type Diagnosis, diagnose, type FailedCheck, listProblems } from "../doctor/doctor.ts";
+import type { Installation } from "../install/installation.ts";
+import { installedClients } from "../install/installation.ts";
 import { plural } from "../lib/text.ts";
 import { listUsedClients } from "../status/status.ts";
 import { defineCommand, FLAGS } from "./command.ts";
@@ -21,13 +24,24 @@ export const doctorCommand = defineCommand({
     json: FLAGS.json,
   },
   async run(args, repeated) {
+    const check = (installation: Installation, clients: Installable[]): Promise<Diagnosis> => {
+      // A client that is asked about by name is one that the user means to use.
+      const options = repeated.client ? {} : { listUsedClients: () => listUsedClients(installation.project) };
+      return diagnose(installation, clients, options);
+    };
     const installation = await here(args.scope);
-    // A client that is asked about by name is one that the user means to use.
-    const options = repeated.client ? {} : { listUsedClients: () => listUsedClients(installation.project) };
-    const diagnosis = await diagnose(installation, clientsFor(repeated.client, installation), options);
-    if (args.json) printJson(diagnosis);
-    else printDiagnosis(diagnosis, Boolean(args.verbose));
-    return diagnosis.ok ? 0 : 1;
+    const diagnosis = await check(installation, clientsFor(repeated.client, installation));
+
+    // The user's own levers still act in a repository that has its own install.
+    const beside = !args.scope && installation.project.scope === "repo" ? await here("user") : undefined;
+    const clients = beside
+      ? clientsFor(repeated.client, beside).filter((one) => installedClients(beside).includes(one))
+      : [];
+    const user = beside && clients.length > 0 ? await check(beside, clients) : undefined;
+    const ok = diagnosis.ok && user?.ok !== false;
+    if (args.json) printJson({ ...diagnosis, ok, user });
+    else printDiagnosis(diagnosis, user, Boolean(args.verbose));
+    return ok ? 0 : 1;
   },
 });
 
@@ -39,16 +53,27 @@ export function printProblems(problems: FailedCheck[]): void {
   }
 }
 
-function printDiagnosis(diagnosis: Diagnosis, isVerbose: boolean): void {
-  const problems = listProblems(diagnosis);
+/** `user` is that of the user-wide install, where `diagnosis` is a repository's. */
+function printDiagnosis(diagnosis: Diagnosis, user: Diagnosis | undefined, isVerbose: boolean): void {
+  const own = listProblems(diagnosis);
+  const further = (user ? listProblems(user) : [])
+    .filter(
+      ({ client, label, value }) =>
+        !own.some((one) => one.client === client && one.label === label && one.value === value),
+    )
+    .map((problem) => ({ ...problem, label: `${problem.label} (user-wide)` }));
+  const problems = [...own, ...further];
   paragraph(summariseProblems(problems), "bold");
   printProblems(problems);
   for (const { name, checks } of diagnosis.clients) {
     const headlines = checks.filter(({ headline }) => headline);
     printChecks(name, isVerbose ? [...headlines, ...checks.filter(({ headline }) => !headline)] : headlines);
   }
-  if (isVerbose) printChecks(diagnosis.scope === "user" ? "User" : "Repository", diagnosis.repository);
-  else if (diagnosis.clients.length > 0) {
+  if (isVerbose) {
+    printChecks(diagnosis.scope === "user" ? "User" : "Repository", diagnosis.repository);
+    for (const { name, checks } of user?.clients ?? []) printChecks(`${name}, user-wide`, checks);
+    if (user) printChecks("User", user.repository);
+  } else if (diagnosis.clients.length > 0) {
     say();
     paragraph("For every check, add --verbose.", "dim");
   }

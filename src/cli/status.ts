@@ -82,7 +82,8 @@ function describeLever(lever: LeverRow): string[] {
     predicted !== undefined && `predicted to save ${estimatedUsd(predicted)}`,
     realised !== undefined && `${realised < 0 ? "lost" : "saved"} ${estimatedUsd(Math.abs(realised))}`,
   ];
-  return [title, effect, facts.filter(Boolean).join(", ") || `no action in ${RECENT_DAYS} days`];
+  const silence = lever.logs_actions ? `no action in ${RECENT_DAYS} days` : "no estimate yet";
+  return [title, effect, facts.filter(Boolean).join(", ") || silence];
 }
 
 function describeClient({ name, scope, last_seen: last, capped }: Status["clients"][number]): string[] {

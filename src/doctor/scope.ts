@@ -12,7 +12,7 @@ import { refineUserConfig } from "../project/user.ts";
 export function checkScopes({ project, env, cwd }: Installation): Check[] {
   const places = findUserPlaces(env);
   if (project.scope === "repo") {
-    return places.isRecorded ? [ok("user scope", "also set up; doctor --scope user checks it")] : [];
+    return places.isRecorded ? [ok("user scope", "also set up")] : [];
   }
   const label = "this repository";
   const scope = ok("scope", `user, for every repository (${project.configPath})`);

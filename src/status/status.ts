@@ -48,6 +48,8 @@ export interface LeverRow {
   title: string;
   on: boolean;
   effect: string;
+  /** False for a lever that acts through the client's settings, which leaves no line in our log. */
+  logs_actions: boolean;
   last_acted: Date | undefined;
   predicted_saving_usd: number | undefined;
   realised_saving_usd: number | undefined;
@@ -151,11 +153,14 @@ async function listLevers(
   isActive: (lever: string) => boolean,
 ): Promise<LeverRow[]> {
   const describers = await loadFromLevers("status");
-  return LEVERS.flatMap(({ id, isOn }) => {
-    const status = describers[id]?.(project.config, evidence);
+  return LEVERS.flatMap(({ id, isOn, load }) => {
     const own = applied.filter(({ lever }) => lever === id);
-    if (!status && own.length === 0) return [];
-    const on = isActive(id) && (own.length > 0 || Boolean(isOn?.(project)));
+    const isConfigured = Boolean(isOn?.(project));
+    // A lever's own words are for its hook, which is idle where optimize has applied it as a setting.
+    const status = isConfigured || own.length === 0 ? describers[id]?.(project.config, evidence) : undefined;
+    if (!status && own.length === 0 && !(isConfigured && load.advisor)) return [];
+    const on = isActive(id) && (own.length > 0 || isConfigured);
+    const changes = [...new Set(own.map(({ change }) => change))].join("; ") || "as set in your config";
     const actions = evidence.log.lines.filter(({ outcome }) => status?.actions.test(outcome));
     const last = actions.reduce((latest, { time }) => Math.max(latest, time), 0);
     if (!on && !last) return [];
@@ -163,7 +168,8 @@ async function listLevers(
       id,
       title: status?.title ?? id,
       on,
-      effect: on ? (status?.effect ?? [...new Set(own.map(({ change }) => change))].join("; ")) : "off here",
+      effect: on ? (status?.effect ?? changes) : "off here",
+      logs_actions: status !== undefined,
       last_acted: last ? new Date(last) : undefined,
       predicted_saving_usd: sumKnown(own.map(({ predicted_saving_usd: usd }) => usd?.expected)),
       realised_saving_usd: sumKnown(own.map(({ realised_saving_usd: usd }) => usd)) ?? status?.realisedUsd,
