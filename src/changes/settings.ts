@@ -32,6 +32,13 @@ export function putSetting(state: InstallState, setting: Setting): boolean {
   return true;
 }
 
+/** Drafts a setting over whatever the user has there, since they have just asked for that. */
+export function replaceSetting(state: InstallState, setting: Setting): void {
+  const standing = takeEntries(state, setting);
+  if (standing) state.settings.entries.push(standing);
+  putSetting(state, { ...setting, replaces: true });
+}
+
 /** Puts the former value back, unless the user has since set another. Returns the entry if ours was still there. */
 export function undoSetting(state: InstallState, place: SettingPlace): ChangedSetting | undefined {
   const standing = takeEntries(state, place);

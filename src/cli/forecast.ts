@@ -41,7 +41,7 @@ export async function showForecast(args: ForecastArgs): Promise<Forecast> {
   if (result.conversations === 0 && scope.root)
     result.recommendation.text += " To use every repository's, pass --all-projects.";
 
-  show(args, { scope: scope.words, ...result }, await forecastPage(result, scope.words, project.root));
+  show(args, { scope: scope.words, ...result }, await forecastPage(result, scope.words, project.root, !args.html));
   return result;
 }
 

@@ -65,6 +65,25 @@ export function replayCache(thread: Thread, change: CacheChange, prices: Prices 
   return isChanged ? { ...thread, steps, asides } : thread;
 }
 
+/**
+ * The thread as the cache model predicts it without looking at what each step read: a step finds what the one before it
+ * left, unless the lifetime has passed. A miss that the log puts down to something else than time is taken as billed.
+ */
+export function predictCache(thread: Thread, prices: Prices | undefined): Thread {
+  const [refreshes, shared] = [listRefreshes(thread.asides), findSharedPrefix(thread)];
+  let lifetime: Lifetime | undefined;
+  const steps = thread.steps.map((step, index) => {
+    const previous = thread.steps[index - 1] ?? thread.earlier.at(-1);
+    lifetime = (previous && lifetimeOf(previous)) ?? lifetime;
+    if (!previous || !lifetime || step.opening || hasOtherCause(step, previous)) return step;
+    const lapses = step.time > findExpiry(previous, step.time, lifetime, refreshes);
+    const cacheRead = Math.min(countCached(step, previous), lapses ? shared : Infinity);
+    if (cacheRead === step.tokens.cacheRead) return step;
+    return reviseRequest(step, { tokens: splitPrompt(step.tokens, cacheRead, lifetimeOf(step) ?? lifetime) }, prices);
+  });
+  return { ...thread, steps };
+}
+
 /** How many steps came after a pause that `counts`, given in milliseconds, and how many of those found the cache. */
 export function countPauses(
   ledger: Ledger,

@@ -23,7 +23,8 @@ export interface TrialContext<Config> {
 export interface LeverTrial {
   /** Levers that need nothing, or the same things, share their runs. Each other pair of runs takes seconds. */
   needs?: TrialNeeds;
-  judge(before: TrialRun, after: TrialRun): Verdict;
+  /** Undefined where the first run did not show what the lever is to stop. */
+  judge(before: TrialRun, after: TrialRun): Verdict | undefined;
 }
 
 /** How both runs differ from one prompt, with no terminal, an API key and the client's default model and settings. */

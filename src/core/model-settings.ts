@@ -13,6 +13,6 @@ export interface ModelSettings {
   defaultEffort: Effort;
   /** Where the user's own settings have it, or the flag to pass where no setting works. */
   locate(setting: ModelSetting, env: Env): Pick<Setting, "file" | "path"> | { flag: string } | undefined;
-  /** The value that somebody has chosen, and the file or variable that holds it. */
-  findChosen(setting: ModelSetting, env: Env): { value: unknown; source: string } | undefined;
+  /** The value that somebody has chosen, the file or variable that holds it, and whether that is where `locate` points. */
+  findChosen(setting: ModelSetting, env: Env): { value: unknown; source: string; isReplaceable: boolean } | undefined;
 }

@@ -13,11 +13,13 @@ export interface SideRequest {
   setting: Pick<Setting, "path" | "value">;
   /** What switches it off for one conversation, where anything does. */
   variables?: Record<string, string>;
+  /** The arguments that make the client send it without a terminal, and a text that only its request holds. */
+  trial?: { args: string[]; mark: string };
 }
 
 export interface SideRequests {
   kinds: SideRequest[];
   findUserSettings(env: Env): string;
   /** Whether the user's present settings switch it on or off, and where. Undefined where the client's default holds. */
-  findChoice(kind: SideRequest, env: Env): { isOn: boolean; source: string } | undefined;
+  findChoice(kind: SideRequest, env: Env): { isOn: boolean; source: string; isUserSetting: boolean } | undefined;
 }

@@ -2,17 +2,28 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Plan } from "../changes/plan.ts";
+import { replaceSetting } from "../changes/settings.ts";
 import type { Fixture } from "../clients/shared/probe-record.ts";
 import type { Installable } from "../core/client.ts";
+import type { Setting } from "../core/desired.ts";
 import { userRecordsFolder } from "../core/user-scope.ts";
+import type { Config } from "../levers/table.ts";
 import { HOLDOUT_ENTRY } from "../store/applied.ts";
 import { AppliedRecord, type LeverChoice } from "./applied-record.ts";
-import { finishInstall, type Installation, installedClients, sharesFiles } from "./installation.ts";
+import {
+  createInstallContext,
+  finishInstall,
+  type Installation,
+  installedClients,
+  sharesFiles,
+} from "./installation.ts";
 import { planRemove } from "./remove.ts";
 import { reconcileClient } from "./setup.ts";
 
 export interface OptimizeRequest {
   choices: LeverChoice[];
+  /** The levers whose settings may replace the user's own values. */
+  consented?: string[];
   /** The percentage of conversations to leave alone. Undefined keeps it as it is. */
   holdout?: number;
   /** The probes that were run, by client. */
@@ -22,7 +33,7 @@ export interface OptimizeRequest {
 
 /** The levers of earlier runs are reconciled too, which finishes a run that was killed. */
 export function planOptimize(installation: Installation, request: OptimizeRequest): Plan {
-  const { choices, holdout, fixtures, time = new Date() } = request;
+  const { choices, consented, holdout, fixtures, time = new Date() } = request;
   const record = new AppliedRecord(installation);
   for (const choice of choices) record.apply(choice, time);
   if (record.entries.length === 0) return installation.draft.plan([]);
@@ -33,9 +44,24 @@ export function planOptimize(installation: Installation, request: OptimizeReques
   const clients = installation.installable.filter((client) => listLevers(record, client).length > 0);
   for (const client of clients) narrowToLevers(installation, record, client);
   for (const client of clients) {
+    for (const { lever } of choices.filter((one) => one.client === client.id && consented?.includes(one.lever))) {
+      for (const setting of listWantedSettings(installation, client, lever, record.readConfig()))
+        replaceSetting(installation, setting);
+    }
     reconcileClient(installation, { client, fixture: fixtures?.[client.id] }, record.readConfig());
   }
   return record.finish(finishInstall(installation));
+}
+
+export function listWantedSettings(
+  installation: Installation,
+  client: Installable,
+  lever: string,
+  config: Config,
+): Setting[] {
+  const installer = installation.installers.find((one) => one.lever === lever);
+  const settings = installer?.settings?.(createInstallContext(installation, client, config)) ?? [];
+  return settings.filter(({ value }) => value !== undefined);
 }
 
 /** Undoes the named levers, or all. What only `optimize` installed goes with the last lever that needs it. */

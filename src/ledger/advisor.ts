@@ -38,7 +38,7 @@ export interface Appendix<Config, Fields = object> {
     context: { config: Config; clients: Client[] },
     bill: number | null,
   ): { fields: Fields; recommendation: Recommendation };
-  render(fields: Fields, root: string): Section[];
+  render(fields: Fields, root: string, isBrief: boolean): Section[];
 }
 
 export interface Recommendation {
@@ -76,10 +76,12 @@ export interface Proposal<Config> {
   assumption?: string;
   /** Where only a flag or a variable works: what the user must run or set. `optimize` prints it, and applies nothing. */
   manualStep?: string;
-  /** It replaces a value that the user chose, so it is taken only when they name the lever. */
+  /** Its very purpose is to undo a value that the user chose, so it is taken only when they name the lever. */
   needsConsent?: boolean;
   /** Why it cannot be applied, such as a managed setting or a value that the user chose. */
   obstacle?: string;
+  /** The obstacle is the user's own value in the setting that the lever writes, so `--with` or `--set` lifts it. */
+  isReplaceable?: boolean;
 }
 
 export interface Finding {

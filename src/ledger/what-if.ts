@@ -39,7 +39,9 @@ export async function loadModelAdvisor(
       const model = modelId(client, middleModel);
       const wouldMove = ({ threads, prices }: Conversation): boolean =>
         threads.some((one) => one.actor === actor && one.steps.some((step) => isDearer(step.model, model, prices)));
-      if (!history.some(wouldMove)) return [];
+      const chosen = client.modelSettings.findChosen(setting, situation.env);
+      if (!history.some(wouldMove) || (chosen && isDearer(model, modelId(client, `${chosen.value}`), undefined)))
+        return [];
       return proposeSetting(setting, middleModel, client, situation, {
         change: `Run ${words} on ${middleModel}`,
         caveat: "A weaker model may do worse work, and the logs cannot show that.",
@@ -66,7 +68,8 @@ export function proposeSetting(
       ...words,
       values: { [nameModelKey(setting, client)]: value },
       manualStep: "flag" in place ? `${client.executable} ${place.flag} ${value}` : undefined,
-      obstacle: chosen && `${chosen.source} sets it to ${chosen.value}, and that choice stays`,
+      obstacle: chosen && `${chosen.source} sets it to ${chosen.value}`,
+      isReplaceable: chosen?.isReplaceable,
     },
   ];
 }

@@ -79,12 +79,12 @@ function shareRuns(target: TrialTarget, choices: LeverChoice[]): RunOnce {
   };
 }
 
-async function judgeTrial({ needs = {}, judge }: LeverTrial, runOnce: RunOnce): Promise<Confirmation> {
+async function judgeTrial({ needs = {}, judge }: LeverTrial, runOnce: RunOnce): Promise<Confirmation | undefined> {
   const [before, after] = await Promise.all([runOnce(needs, false), runOnce(needs, true)]);
   if (typeof before === "string") return { result: "failed", evidence: `it could not be tried: ${before}` };
   if (typeof after === "string") return { result: "failed", evidence: `with the changes, ${after}` };
-  const { works, evidence } = judge(before, after);
-  return { result: works ? "confirmed" : "failed", evidence };
+  const verdict = judge(before, after);
+  return verdict && { result: verdict.works ? "confirmed" : "failed", evidence: verdict.evidence };
 }
 
 function runClient(target: TrialTarget, needs: TrialNeeds, choices: LeverChoice[]): Promise<TrialRun | string> {
@@ -103,7 +103,7 @@ function runClient(target: TrialTarget, needs: TrialNeeds, choices: LeverChoice[
           const path = join(scratch.home, name);
           writeScratchFile(path, text + (readText(path, MAX_SETTINGS_BYTES) ?? ""));
         }
-        applySteps(planOptimize(installation, { choices }).steps);
+        applySteps(planOptimize(installation, { choices, consented: choices.map(({ lever }) => lever) }).steps);
         return { ...offline, args: [...offline.args, ...(needs.args ?? [])] };
       },
       respond(request, answer, id) {

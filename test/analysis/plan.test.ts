@@ -1,7 +1,7 @@
 /** The plan, the what-ifs and a team's ranking, through the command. */
 import { expect, test } from "bun:test";
 import { lines, Repo } from "../support/repo.ts";
-import { answer, Conversation, claudeLog, usage } from "../support/transcripts.ts";
+import { answer, Conversation, claudeLog, TIME, usage } from "../support/transcripts.ts";
 
 const rowOf = ({ levers }, id) => levers.find((row) => row.id === id);
 
@@ -76,4 +76,16 @@ test("--merge ranks the people in a team's exports, and names an export that has
   expect(repo.runJson("forecast --merge team.json").people).toEqual(team.people);
   expect(repo.run("forecast --merge old.json")).toMatchObject({ code: 0, out: expect.stringContaining("No verdict") });
   expect(repo.run("forecast --merge").code).toBe(2);
+});
+
+test("the modelled bill predicts each cache hit from the pause, so it shows a miss that nothing explains", () => {
+  const price = (minute, used) => {
+    const later = new Date(Date.parse(TIME) + minute * 60_000).toISOString();
+    const rows = [answer("a", usage(0, 100_000)), answer("b", used, { timestamp: later })];
+    const { bill, modelled_usd } = claudeLog(new Repo(), "talk", rows).runJson("forecast");
+    return [bill.cost_usd, modelled_usd].map((usd) => +usd.toFixed(2));
+  };
+  expect(price(1, usage(0, 0, 100_000))).toEqual([0.52, 0.52]);
+  expect(price(6, usage(0, 100_000))).toEqual([1, 1]);
+  expect(price(1, usage(0, 100_000))).toEqual([1, 0.52]);
 });

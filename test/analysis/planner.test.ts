@@ -104,6 +104,15 @@ test("one conversation, or many unpriced requests, support no recommendation", (
   expect(plan([lever("a", () => 0)], {}, [...history(), unpriced]).verdicts).toEqual(["unpriced"]);
 });
 
+test("a lever that only one conversation calls for shows what it would have saved, and is taken only if named", () => {
+  const rare = lever("a", ({ id }) => (id === 0 ? 50 : 0));
+  const { propose } = rare.advisor;
+  rare.advisor.propose = (part) => (part.some(({ id }) => id === 0) ? propose() : []);
+  expect(plan([rare]).by.a).toMatchObject({ verdict: "little_history", alone: { low: 0, expected: 50 } });
+  expect(plan([rare]).saving.expected).toBe(0);
+  expect(plan([rare], { only: ["a"] }).saving.expected).toBe(50);
+});
+
 test("the range narrows as the history grows", () => {
   const width = (count) => {
     const each = Array.from({ length: count }, (_, index) => (index % 2 ? 15 : 5));

@@ -38,6 +38,7 @@ function withCodexHistory() {
 async function optimize(repo, args) {
   const { exitCode, stdout, stderr } = await runAsync(repo, `optimize --yes ${args}`.trim());
   if (exitCode !== 0) throw new Error(stdout + stderr);
+  return stdout;
 }
 
 const sendFirst = async (repo, id) => (await play(repo, id, { main: [] }, keepUserConfig(DRIVERS[id]))).main[0];
@@ -50,13 +51,14 @@ test("Claude Code's first request shrinks, a deferred tool can still be used, an
     main: [[{ tool: "ToolSearch", input: { query: "select:ListAgents" } }], [{ tool: "ListAgents", input: {} }]],
   });
   expect(main[0].text.length).toBeLessThan(0.7 * before.text.length);
+  const loader = JSON.parse(main[0].text).tools.find(({ name }) => name === "ToolSearch");
+  expect(loader.description).toMatch(/^Fetches.*are deferred too.*ListAgents/s);
   const results = JSON.parse(main[2].text)
     .messages.flatMap(({ content }) => content)
     .filter(({ type }) => type === "tool_result");
   expect(results.map(({ is_error }) => Boolean(is_error))).toEqual([false, false]);
   expect(main[1].text).toContain('"tool_name":"ListAgents"');
 
-  for (const c of ["status", "doctor", "optimize --yes --only prefix"]) console.log(repo.run(c).out);
   await optimize(repo, "--undo");
   expect((await sendFirst(repo, "claude")).text.length).toBe(before.text.length);
 });
@@ -97,7 +99,7 @@ async function countSuggestions(repo) {
 
 test.if(HAS_TMUX)("Claude Code sends no suggestion, until undo", async () => {
   const repo = withClaudeHistory();
-  await optimize(repo, "--only side_requests");
+  expect(await optimize(repo, "--only side_requests")).toMatch(/works: suggestions were sent before/);
   expect(await Bun.file(`${repo.home}/.claude/settings.json`).json()).toMatchObject({ awaySummaryEnabled: false });
   expect(await countSuggestions(repo)).toBe(0);
   await optimize(repo, "--undo");
@@ -124,7 +126,7 @@ test.if(HAS_TMUX)("Codex's terminal interface stops asking for the priority tier
     const turn = await waitFor(() => client.turns.find(({ text }) => text.includes("spawn_agent")), client.read);
     return JSON.parse(turn.text).service_tier ?? "default";
   };
-  await optimize(repo, "--only service_tier");
+  expect(await optimize(repo, "--only service_tier")).toMatch(/works: a request that had asked for the priority/);
   expect(await findTier()).toBe("default");
   await optimize(repo, "--undo");
   expect(await findTier()).toBe("priority");

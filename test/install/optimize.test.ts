@@ -93,6 +93,54 @@ test("a value that the user chose stays, whether before or after", () => {
   expect(repo.json(SETTINGS)).toEqual({ theme: "light", autoCompactWindow: 300_000 });
 });
 
+test.each([
+  ["--with context_window", "autoCompactWindow", 390_000, 250_000],
+  ["--set context_window_claude=200000", "autoCompactWindow", 390_000, 200_000],
+  ["--with effort", "maxEffortLevel", "high", "low"],
+  ["--with model", "model", "opus", "sonnet"],
+  ["--set cache_ttl=1h", "promptCacheTtl", "5m", "1h"],
+])("%s replaces the user's own %s until it is undone", (flags, key, own, wanted) => {
+  const repo = start({ [SETTINGS]: `{\r\n\t"${key}": ${JSON.stringify(own)}\r\n}\r\n` });
+  const before = repo.snapshot();
+  const seen = ["optimize --yes", `optimize --yes ${flags}`, "optimize --yes", "disable", "enable"].map((command) => {
+    repo.run(command);
+    return repo.json(SETTINGS)[key];
+  });
+  expect(seen).toEqual([own, wanted, wanted, own, wanted]);
+  repo.run("optimize --undo");
+  expect(repo.snapshot()).toEqual(before);
+});
+
+test("--only is no consent, and no flag overrules a variable or raises a lower choice", () => {
+  const repo = start({ [SETTINGS]: '{ "autoCompactWindow": 390000, "model": "haiku" }' });
+  const before = repo.snapshot();
+  expect(repo.run("optimize --yes --only context_window").out).toContain("optimize --with context_window");
+  repo.env.CLAUDE_CODE_EFFORT_LEVEL = "high";
+  repo.run("optimize --yes --with effort,model");
+  expect(repo.snapshot()).toEqual(before);
+});
+
+test("a lever's key that the user set in our config stays, and status lists the lever", () => {
+  const repo = start({ [CONFIG]: "cache_ttl: 1h\n" });
+  repo.run("setup --scope user --client claude");
+  const { levers } = repo.runJson("optimize --yes");
+  expect(levers.find(({ id }) => id === "cache_ttl")).toMatchObject({ verdict: "blocked", needs_consent: true });
+  expect(repo.json(SETTINGS).promptCacheTtl).toBe("1h");
+  expect(repo.run("status").out).toMatch(/cache_ttl +as set in your config +no estimate yet/);
+});
+
+test("doctor checks the user's levers in a repository that has its own install", () => {
+  const repo = start();
+  for (const command of ["optimize --yes", "setup --scope repo --client claude"]) repo.run(command);
+  expect(repo.run("doctor --verbose").out).toMatch(/context window: +compacts at 217,000/);
+  repo.write({ [SETTINGS]: '{ "autoCompactWindow": 250000 }' });
+  expect(repo.run("doctor")).toMatchObject({
+    code: 1,
+    out: expect.stringMatching(/BROKEN .*carry-over \(user-wide\)/),
+  });
+  expect(repo.run("doctor --scope repo").code).toBe(0);
+});
+
 test("disable, enable and remove cover what it set", () => {
   const repo = start();
   const before = repo.snapshot();

@@ -20,8 +20,10 @@ test.each([
   ['service_tier = "fast"', 0],
   ['\uFEFFservice_tier = "default"\r\n', 50_000],
   ["[features]\nfast_mode = false", 50_000],
-])("with %j nothing is proposed, and the baseline follows the user's choice", (toml, fall) => {
-  expect(advisor.propose([talk()], situation(toml))).toEqual([]);
+])("with %j nothing can be taken unasked, and the baseline follows the user's choice", (toml, fall) => {
+  expect(advisor.propose([talk()], situation(toml))).toMatchObject(
+    fall ? [] : [{ obstacle: expect.stringMatching(/^service_tier in/), isReplaceable: true }],
+  );
   expect(countSaved([talk()], advisor.modernise([talk()], situation(toml)))).toBe(fall);
 });
 

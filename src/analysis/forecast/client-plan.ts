@@ -130,18 +130,26 @@ function assessAlone(
   };
   if (proposals.length === 0) return { lever, proposal: undefined, risk: lever.risk, alone: NOTHING };
   const proposal = fitSettings(baseline, [lever]).listAdditions()[0]?.proposal;
-  return { lever, proposal, risk: proposal?.risk ?? lever.risk, alone: quoteSaving(baseline, [lever]).total };
+  const risk = proposal?.risk ?? lever.risk;
+  const pays = ({ expected }: Range): boolean => isWorthwhile(expected, sum(baseline.price("expected")), risk);
+  const { total, hasGaps } = quoteSaving(baseline, [lever]);
+  if (hasGaps && !pays(total)) {
+    const untested = { ...lever, isUntested: true };
+    const seen = quoteSaving(baseline, [untested]).total;
+    if (pays(seen)) return { lever: untested, proposal, risk, alone: { ...seen, low: Math.min(0, seen.low) } };
+  }
+  return { lever, proposal, risk, alone: total };
 }
 
 function judge(
-  { lever: { id }, proposal, risk, alone }: Omit<Assessment, "verdict">,
+  { lever: { id, isUntested }, proposal, risk, alone }: Omit<Assessment, "verdict">,
   bill: number,
   doubt: Verdict | undefined,
   selection: Selection,
 ): Verdict {
   if (!proposal) return "nothing_to_change";
   if (selection.without?.includes(id) || (selection.only && !isNamed(id, selection))) return "left_out";
-  const merit = doubt ?? judgeSaving(alone, bill, risk);
+  const merit = doubt ?? (isUntested ? "little_history" : judgeSaving(alone, bill, risk));
   const isWanted = selection.with?.includes(id) || (isNamed(id, selection) && alone.expected >= 0);
   if (merit !== "pays" && !isWanted) return merit;
   if (proposal.obstacle) return "blocked";

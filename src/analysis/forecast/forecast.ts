@@ -1,6 +1,6 @@
 /** What each lever would have saved on past conversations. */
 import { CLIENTS } from "../../clients/table.ts";
-import { replayCache } from "../../core/cache-replay.ts";
+import { predictCache, replayCache } from "../../core/cache-replay.ts";
 import type { Ledger } from "../../core/ledger.ts";
 import { changeThreads, listRequests } from "../../core/ledger.ts";
 import { PRICES_DATE } from "../../core/prices.ts";
@@ -26,7 +26,10 @@ export interface Forecast extends Advice {
   conversations: number;
   /** Measured. `cost_usd` leaves out the unpriced requests, and so does every other figure. */
   bill: { requests: number; unpriced_requests: number; cost_usd: number | null };
+  /** Where every simulation starts. A replay changes only what a lever does, so this equals the bill. */
   replayed_usd: number | null;
+  /** The bill with every cache hit predicted from the pauses. Its distance from the bill shows how well the model fits. */
+  modelled_usd: number | null;
   skipped: SkippedRows;
   /** The advice for `setup`, which turns the read gate on. The plan is the advice for `optimize`. */
   recommendation: Recommendation;
@@ -53,7 +56,8 @@ export async function forecast(
     own_price_conversations: repriced,
     conversations: ledger.length,
     bill,
-    replayed_usd: bill.cost_usd && replayBill(ledger),
+    replayed_usd: bill.cost_usd && priceReplay(ledger, (thread, prices) => replayCache(thread, {}, prices)),
+    modelled_usd: bill.cost_usd && priceReplay(ledger, predictCache),
     ...(await makePlan(ledger, findPlanConfig(project, scope), Bun.env, selection)),
     ...Object.assign({}, ...results.map(({ fields }) => fields)),
     skipped,
@@ -73,9 +77,8 @@ export async function loadAppendices(): Promise<Appendix<Config>[]> {
   return Object.values(await loadFromLevers("advisor")).flatMap(({ appendix }) => appendix ?? []);
 }
 
-/** The bill as the cache model tells it, with no lever on. */
-function replayBill(ledger: Ledger): number {
-  return sum(changeThreads(ledger, (thread, { prices }) => replayCache(thread, {}, prices)).map(priceOnce));
+function priceReplay(ledger: Ledger, replay: typeof predictCache): number {
+  return sum(changeThreads(ledger, (thread, { prices }) => replay(thread, prices)).map(priceOnce));
 }
 
 function chooseRecommendation(all: Recommendation[], bill: Forecast["bill"]): Recommendation {

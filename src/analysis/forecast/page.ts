@@ -10,11 +10,12 @@ import type { Forecast } from "./forecast.ts";
 import { loadAppendices } from "./forecast.ts";
 import { otherLeverSections, planSection } from "./plan-sections.ts";
 
-export async function forecastPage(forecast: Forecast, scope: string, root: string): Promise<Page> {
+/** A brief page is for a terminal. It leaves the plan's assumptions and the longer lists to the full one. */
+export async function forecastPage(forecast: Forecast, scope: string, root: string, isBrief: boolean): Promise<Page> {
   const page = { title: "token-optimizer forecast", subtitle: scope };
   const { text: advice, command, verdict } = forecast.recommendation;
   if (!forecast.bill.cost_usd) return { ...page, sections: [{ title: "The plan", blocks: [text(advice, "verdict")] }] };
-  const appendices = (await loadAppendices()).flatMap((appendix) => appendix.render(forecast, root));
+  const appendices = (await loadAppendices()).flatMap((appendix) => appendix.render(forecast, root, isBrief));
   const ending: Section = {
     title: "The read gate by itself",
     blocks: [text(advice), command !== undefined && text(command, "command")],
@@ -22,8 +23,8 @@ export async function forecastPage(forecast: Forecast, scope: string, root: stri
   return {
     ...page,
     sections: [
-      planSection(forecast),
-      ...otherLeverSections(forecast),
+      planSection(forecast, isBrief),
+      ...otherLeverSections(forecast, isBrief),
       billSection(forecast),
       ...appendices.map((section) => (verdict === "pays" ? { ...section, folded: false } : section)),
       ending,
@@ -45,14 +46,14 @@ function billSection(forecast: Forecast): Section {
             note: `${plural(conversations, "conversation")}, ${describePrices(prices_date, own_price_conversations)}`,
           },
           {
-            label: "Replayed",
-            value: estimatedUsd(forecast.replayed_usd),
-            note: "through the cache model, with nothing changed",
+            label: "Modelled",
+            value: estimatedUsd(forecast.modelled_usd),
+            note: "a check: the same bill, with cache hits predicted from your pauses",
           },
           {
             label: "The baseline",
             value: estimatedUsd(plan.baseline_usd),
-            note: "the same work on today's client and your settings; savings count from here",
+            note: "on today's client and your settings; savings count from here",
           },
         ],
       },

@@ -26,11 +26,15 @@ const REASONS: Partial<Record<Verdict, string>> = {
   unpriced: "too many requests have no price",
 };
 
-const COLUMNS = "Each has its saving a month, and its share of the bill.";
-const MAX_FINDINGS = 8;
+/** The verdicts of the levers that would pay, but only if the user acts or agrees. */
+const BY_HAND: Verdict[] = ["manual", "blocked", "what_if"];
 
-export function planSection({ plan, levers }: Advice): Section {
-  const taken = levers.flatMap((row) => (row.in_plan ? describeRow(row, row.in_plan) : []));
+const COLUMNS = "Each has its saving a month, and its share of the bill.";
+const MORE = "What each assumes is in --html, and optimize shows it before it asks.";
+const MAX_FINDINGS = { brief: 3, full: 8 };
+
+export function planSection({ plan, levers }: Advice, isBrief = false): Section {
+  const taken = levers.flatMap((row) => (row.in_plan ? describeRow(row, row.in_plan, isBrief) : []));
   const subscribed = plan.subscriptions.map(nameClient).join(" and ");
   return {
     title: "The plan",
@@ -41,7 +45,7 @@ export function planSection({ plan, levers }: Advice): Section {
         subscribed ? undefined : "note",
       ),
       taken.length > 0 && { kind: "ranking", items: taken },
-      taken.length > 0 && text(`${COLUMNS} ${describeMonth(plan.days)}`, "note"),
+      taken.length > 0 && text(`${COLUMNS} ${describeMonth(plan.days)}${isBrief ? ` ${MORE}` : ""}`, "note"),
       taken.length > 0 && text("token-optimizer optimize", "command"),
     ],
   };
@@ -63,12 +67,16 @@ export function describeSaving({ monthly_saving_usd: monthly, share_of_bill: sha
   return `an estimated ${dollars(monthly.expected)} a month, ${percent(share.expected)} of the bill (${describeRange(share, percent)})`;
 }
 
-export function otherLeverSections({ levers, findings }: Advice): Section[] {
+export function otherLeverSections({ levers, findings }: Advice, isBrief = false): Section[] {
+  const shown = MAX_FINDINGS[isBrief ? "brief" : "full"];
   const others = levers.filter(({ in_plan, change }) => !in_plan && change);
   const whatIfs = others.filter(({ risk, verdict }) => risk === "quality" && verdict !== "left_out");
-  const byHand = others.filter((row) => ["manual", "blocked"].includes(row.verdict) && !whatIfs.includes(row));
+  const byHand = others.filter((row) => BY_HAND.includes(row.verdict) && !whatIfs.includes(row));
   const refused = others.filter((row) => !whatIfs.includes(row) && !byHand.includes(row));
-  const rank = (rows: LeverRow[]): Ranking => ({ kind: "ranking", items: rows.map((row) => describeRow(row, row)) });
+  const rank = (rows: LeverRow[]): Ranking => ({
+    kind: "ranking",
+    items: rows.map((row) => describeRow(row, row, isBrief)),
+  });
   const sections: (Section | false)[] = [
     byHand.length + findings.length > 0 && {
       title: "What only you can change",
@@ -77,14 +85,17 @@ export function otherLeverSections({ levers, findings }: Advice): Section[] {
         findings.length > 0 && {
           kind: "table",
           titles: [">costs a month", "finding"],
-          rows: findings.slice(0, MAX_FINDINGS).map((one) => [estimatedUsd(one.monthly_cost_usd), one.text]),
+          rows: findings.slice(0, shown).map((one) => [estimatedUsd(one.monthly_cost_usd), one.text]),
         },
-        findings.length > MAX_FINDINGS && text(`${findings.length - MAX_FINDINGS} more are in --json.`, "note"),
+        findings.length > shown && text(`${findings.length - shown} more are in --json.`, "note"),
       ],
     },
     whatIfs.length > 0 && {
       title: "What if the model were weaker",
-      blocks: [rank(whatIfs), text("Each is priced alone, and applied only if named: optimize --with ID", "note")],
+      blocks: [
+        ...(isBrief ? tabulateWhatIfs(whatIfs) : [rank(whatIfs)]),
+        text("Each risks the quality of the work, and is applied only if named: optimize --with ID", "note"),
+      ],
     },
     refused.length > 0 && {
       title: "Not in the plan",
@@ -98,6 +109,11 @@ export function otherLeverSections({ levers, findings }: Advice): Section[] {
             REASONS[verdict] ?? "",
           ]),
         },
+        refused.some(({ verdict, saving_usd }) => verdict === "little_history" && saving_usd.expected > 0) &&
+          text(
+            "With too little history, a figure is what the lever would have saved on that history alone. To apply it anyway: optimize --with ID",
+            "note",
+          ),
       ],
     },
   ];
@@ -112,16 +128,37 @@ export function describeRange({ low, high }: Range, format: (value: number) => s
   return `${format(low)} to ${format(high)}`;
 }
 
+/** One line for each, and an assumption that several share only once. */
+function tabulateWhatIfs(rows: LeverRow[]): Section["blocks"] {
+  const assumptions = [...Map.groupBy(rows, ({ assumption }) => assumption)].flatMap(([assumption, same]) =>
+    assumption ? text(`${[...new Set(same.map(({ id }) => id))].join(" and ")}. Assumed: ${assumption}`, "note") : [],
+  );
+  return [
+    {
+      kind: "table",
+      titles: ["lever", ">alone, a month", "change"],
+      rows: rows.map((row) => [
+        `${row.id} on ${nameClient(row.client)}`,
+        estimatedUsd(row.monthly_saving_usd.expected),
+        row.manual_step ?? row.change ?? "",
+      ]),
+    },
+    ...assumptions,
+  ];
+}
+
 function describeRow(
   row: LeverRow,
   { monthly_saving_usd: monthly, share_of_bill: share }: Saving,
+  isBrief: boolean,
 ): Ranking["items"][number] {
   const lines = [
     `${row.id} on ${nameClient(row.client)}; ${describeRange(monthly, dollars)}; ${RISKS[row.risk]}`,
     row.caveat,
-    row.assumption && `Assumed: ${row.assumption}`,
+    !isBrief && row.assumption && `Assumed: ${row.assumption}`,
     row.manual_step && `By hand: ${row.manual_step}`,
-    row.obstacle && `We cannot apply it: ${row.obstacle}`,
+    row.obstacle && `${row.needs_consent ? "Your own choice stays" : "We cannot apply it"}: ${row.obstacle}`,
+    row.needs_consent && `To replace your choice: token-optimizer optimize --with ${row.id}`,
   ];
   return {
     label: row.change ?? row.id,

@@ -4,7 +4,7 @@ import { CLIENTS } from "../../clients/table.ts";
 import type { Client } from "../../core/client.ts";
 import type { Ledger } from "../../core/ledger.ts";
 import type { Risk } from "../../core/lever.ts";
-import { STAGES } from "../../ledger/advisor.ts";
+import { type Proposal, STAGES } from "../../ledger/advisor.ts";
 import type { Range } from "../../ledger/capabilities.ts";
 import { type Config, LEVERS } from "../../levers/table.ts";
 import { usageError } from "../../lib/errors.ts";
@@ -39,6 +39,8 @@ export interface LeverRow extends Saving {
   assumption?: string;
   manual_step?: string;
   obstacle?: string;
+  /** It would replace a value that the user chose, which takes `optimize --with`. */
+  needs_consent?: boolean;
   /** What it adds to the plan's other levers. Only a lever in the plan has it, and their expected parts add up. */
   in_plan?: Saving;
 }
@@ -154,11 +156,20 @@ async function loadAdvisedLevers(): Promise<AdvisedLever[]> {
   );
 }
 
-function reviseProposals(lever: AdvisedLever, { revise }: Selection): AdvisedLever {
-  if (!revise) return lever;
-  const propose: AdvisedLever["advisor"]["propose"] = (history, situation) =>
-    revise(lever.id, situation.client, () => lever.advisor.propose(history, situation));
+function reviseProposals(lever: AdvisedLever, { revise, with: wanted }: Selection): AdvisedLever {
+  const propose: AdvisedLever["advisor"]["propose"] = (history, situation) => {
+    const proposeOwn = (): Proposal<Config>[] =>
+      lever.advisor.propose(history, situation).map((one) => (wanted?.includes(lever.id) ? liftObstacle(one) : one));
+    return revise ? revise(lever.id, situation.client, proposeOwn) : proposeOwn();
+  };
   return { ...lever, advisor: { ...lever.advisor, propose } };
+}
+
+function liftObstacle(proposal: Proposal<Config>): Proposal<Config> {
+  const { obstacle, isReplaceable, caveat } = proposal;
+  if (!obstacle || !isReplaceable) return proposal;
+  const warning = `It replaces a choice of your own until you undo it: ${obstacle}.`;
+  return { ...proposal, obstacle: undefined, caveat: caveat ? `${caveat} ${warning}` : warning };
 }
 
 function checkSelection({ only = [], with: added = [], without = [] }: Selection, levers: AdvisedLever[]): void {
@@ -171,7 +182,7 @@ function checkSelection({ only = [], with: added = [], without = [] }: Selection
 
 function toRow(assessment: Assessment, client: string, describe: (usd: Range) => Saving): LeverRow {
   const { lever, proposal, risk, verdict, alone, part } = assessment;
-  const { values = {}, change, caveat, assumption, manualStep, obstacle } = proposal ?? {};
+  const { values = {}, change, caveat, assumption, manualStep, obstacle, isReplaceable, needsConsent } = proposal ?? {};
   return {
     id: lever.id,
     client,
@@ -186,6 +197,7 @@ function toRow(assessment: Assessment, client: string, describe: (usd: Range) =>
     assumption,
     manual_step: manualStep,
     obstacle,
+    needs_consent: (obstacle ? isReplaceable : needsConsent && !part) || undefined,
   };
 }
 

@@ -11,12 +11,16 @@ export interface Candidate extends AdvisedLever {
   admits(proposal: Proposal<Config>): boolean;
   /** It is left out where it adds too little to the others. */
   isOptional?: boolean;
+  /** Only the whole history shows what it would change, so its saving has not been tried on other conversations. */
+  isUntested?: boolean;
 }
 
 export interface Quote {
   total: Range;
   /** What each lever adds to those that are simulated before it, by its id. */
   parts: Map<string, Range>;
+  /** Without some conversation, a lever found nothing to change. */
+  hasGaps: boolean;
 }
 
 /** Whether the conversation at an index is among those that settings are chosen on. */
@@ -37,7 +41,8 @@ export function fitSettings(baseline: Scenario, levers: Candidate[], part: Part 
 
   function extend(from: Scenario, lever: Candidate, keepsAll: boolean): Scenario[] {
     const history = from.keepLedger("expected").filter((_, index) => part(index));
-    const proposals = part === WHOLE ? from.propose(lever) : lever.advisor.propose(history, from.situation);
+    const proposals =
+      part === WHOLE || lever.isUntested ? from.propose(lever) : lever.advisor.propose(history, from.situation);
     const ranked = rank(proposals.filter(lever.admits).map((proposal) => from.add(lever, proposal)));
     const gain = (to: Scenario, outlook: Outlook): number => total(from, outlook) - total(to, outlook);
     const pays = (to: Scenario): boolean =>
@@ -88,6 +93,7 @@ export function quoteSaving(baseline: Scenario, levers: Candidate[]): Quote {
   return {
     total: estimate(({ scenario }) => [baseline, scenario]),
     parts: new Map(levers.map(({ id }) => [id, estimatePart(id)])),
+    hasGaps: fitted.some(({ additions }) => additions.length < levers.length),
   };
 }
 

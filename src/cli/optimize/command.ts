@@ -37,7 +37,10 @@ export const optimizeCommand = defineCommand({
       valueHint: LEVER_IDS.join("|"),
       description: "Apply or undo only these levers, with commas between them",
     },
-    with: { ...LEVERS_FLAG, description: "Apply these too, even if they are not recommended or can lower quality" },
+    with: {
+      ...LEVERS_FLAG,
+      description: "Apply these too, even if they are not recommended, can lower quality or replace a value of yours",
+    },
     without: { ...LEVERS_FLAG, description: "Leave these out" },
     set: {
       type: "string",
@@ -78,11 +81,12 @@ async function optimize(installation: Installation, flags: PlanFlags, given: Fla
   );
   const config = { ...project.config, holdout_percent: holdout ?? project.config.holdout_percent };
   const decision = await decide({ ...installation, project: { ...project, config } }, ledger, selection, asked);
-  const { advice, taken, dropped } = decision;
+  const { advice, taken, dropped, consented } = decision;
   const earlier = readAppliedLevers(env);
   const plan = planOptimize(installation, {
     choices: taken.map(({ result, evidence, fixture, ...choice }) => choice),
     fixtures: Object.fromEntries(taken.flatMap(({ client, fixture }) => (fixture ? [[client, fixture]] : []))),
+    consented,
     holdout,
   });
   if (holdout && taken.length + earlier.length === 0) plan.notes.push("No lever is applied, so there is no holdout.");

@@ -9,7 +9,8 @@ import { workerModel, workerModelKey } from "../../config/worker.ts";
 import { type Installable, loadCapabilities } from "../../core/client.ts";
 import type { Ledger } from "../../core/ledger.ts";
 import { AppliedRecord, type LeverChoice } from "../../install/applied-record.ts";
-import { createInstallContext, type Installation, openInstallation } from "../../install/installation.ts";
+import { type Installation, openInstallation } from "../../install/installation.ts";
+import { listWantedSettings } from "../../install/optimize.ts";
 import { chooseModel } from "../../install/setup.ts";
 import type { Proposal } from "../../ledger/advisor.ts";
 import type { Config } from "../../levers/table.ts";
@@ -28,6 +29,8 @@ export interface Decision {
   advice: Advice;
   taken: Tried[];
   dropped: Tried[];
+  /** The levers that were asked for with --with or --set, which is consent to replace the user's own values. */
+  consented: string[];
 }
 
 /** Once a lever is dropped the plan is made again, because the others' settings and savings can depend on it. */
@@ -57,15 +60,15 @@ export async function decide(
 
   const outcomes = new Map<string, Tried>();
   const identify = ({ lever, client, values }: LeverChoice): string => JSON.stringify([lever, client, values]);
-  const added = [...(selection.with ?? []), ...asked.map(({ lever }) => lever)];
+  const consented = [...(selection.with ?? []), ...asked.map(({ lever }) => lever)];
   const { project, env, installable } = installation;
   for (;;) {
-    const advice = await makePlan(ledger, project.config, env, { ...selection, with: added, revise });
+    const advice = await makePlan(ledger, project.config, env, { ...selection, with: consented, revise });
     const choices = advice.levers.filter(({ in_plan }) => in_plan).map(toChoice);
     const config: Config = Object.assign({}, project.config, ...choices.map(({ values }) => values));
     for (const client of installable) {
       const untried = choices.filter((one) => one.client === client.id && !outcomes.has(identify(one)));
-      const results = untried.length > 0 ? await tryChoices(installation, client, untried, config) : [];
+      const results = untried.length > 0 ? await tryChoices(installation, client, untried, config, consented) : [];
       for (const [index, choice] of untried.entries()) outcomes.set(identify(choice), results[index] as Tried);
     }
     const tried = choices.flatMap((choice) => {
@@ -73,7 +76,7 @@ export async function decide(
       return outcome ? { ...outcome, predicted: choice.predicted } : [];
     });
     const failed = tried.filter(({ result }) => result === "failed");
-    if (failed.length === 0) return { advice, taken: tried, dropped };
+    if (failed.length === 0) return { advice, taken: tried, dropped, consented };
     dropped.push(...failed);
   }
 }
@@ -97,7 +100,9 @@ async function requireModForHoldout(installation: Installation, record: AppliedR
 
 function respectOwnChoice(record: AppliedRecord, proposal: Proposal<Config>): Proposal<Config> {
   const key = record.findOwnChoice(proposal.values);
-  return key ? { obstacle: `you have set ${key} in your config`, ...proposal } : proposal;
+  return key && !proposal.obstacle
+    ? { ...proposal, obstacle: `you have set ${key} in your config`, isReplaceable: true }
+    : proposal;
 }
 
 function toChoice({ id, client, change = id, values, in_plan: part }: LeverRow): LeverChoice {
@@ -112,9 +117,12 @@ async function tryChoices(
   client: Installable,
   choices: LeverChoice[],
   config: Config,
+  consented: string[] = [],
 ): Promise<Tried[]> {
   const { env } = installation;
-  const obstacles = await Promise.all(choices.map((choice) => findObstacle(installation, client, choice, config)));
+  const obstacles = await Promise.all(
+    choices.map((choice) => findObstacle(installation, client, choice, config, consented.includes(choice.lever))),
+  );
   const open = choices.filter((_, index) => !obstacles[index]);
   const [[driven], detected] = await Promise.all([loadCapabilities([client], "driver"), detect(client, env)]);
   if (driven && detected) progress(`Trying the changes in ${client.name}, offline and in a scratch home...`);
@@ -139,6 +147,7 @@ async function findObstacle(
   client: Installable,
   { lever }: LeverChoice,
   config: Config,
+  mayReplace: boolean,
 ): Promise<string | undefined> {
   const sketch = await openInstallation(project, env);
   const installer = sketch.installers.find((one) => one.lever === lever);
@@ -146,9 +155,7 @@ async function findObstacle(
     const checks = client.settings.check({ root: project.root, cwd, env, entries: [] });
     return checks.find(({ status }) => status === "broken")?.value;
   }
-  const wanted =
-    installer?.settings?.(createInstallContext(sketch, client, config)).filter(({ value }) => value !== undefined) ??
-    [];
+  const wanted = mayReplace ? [] : listWantedSettings(sketch, client, lever, config);
   const [first] = wanted;
   const isBlocked = first && !wanted.some((setting) => putSetting(sketch, setting));
   return isBlocked ? `you have set ${first.path.join(".")} in ${first.file}` : undefined;

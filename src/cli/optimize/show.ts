@@ -31,7 +31,9 @@ export function showDecision({ advice, taken, dropped }: Decision, earlier: Appl
     },
     ...otherLeverSections({
       ...advice,
-      levers: advice.levers.filter(({ verdict }) => verdict === "manual" || verdict === "blocked"),
+      levers: advice.levers.filter(
+        ({ verdict, risk }) => ["manual", "blocked"].includes(verdict) || (verdict === "what_if" && risk !== "quality"),
+      ),
     }),
     ...listLevers("Tried offline first", [...taken, ...dropped], (one) => [RESULT_WORDS[one.result], one.evidence]),
   ]);

@@ -20,7 +20,9 @@ export const claudeModelSettings: ModelSettings = {
   },
   findChosen(setting, env) {
     const [chain, key] = [readSettingsChain(undefined, env), KEYS[setting]];
-    const chosen = findVariable(chain, VARIABLES[setting]) ?? (key ? findSetting(chain, key) : undefined);
-    return chosen && { value: chosen.value, source: chosen.path ?? VARIABLES[setting] };
+    const variable = findVariable(chain, VARIABLES[setting]);
+    const chosen = variable ?? (key ? findSetting(chain, key) : undefined);
+    const isReplaceable = chosen?.scope === "user" && !(variable && key);
+    return chosen && { value: chosen.value, source: chosen.path ?? VARIABLES[setting], isReplaceable };
   },
 };

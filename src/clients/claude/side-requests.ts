@@ -19,9 +19,10 @@ export const claudeSideRequests: SideRequests = {
       id: "suggestions",
       loss: "the suggested next prompt",
       delayMilliseconds: 0,
-      // The variable is known to stop them. The key cannot be tried offline, where they are off by default.
+      // The variable is known to stop them. The key is not, since offline they are off by default.
       setting: { path: ["env", SUGGESTION_VARIABLE], value: "false" },
       variables: { [SUGGESTION_VARIABLE]: "false" },
+      trial: { args: ["--output-format", "stream-json", "--verbose", "--prompt-suggestions"], mark: "SUGGESTION MODE" },
     },
   ],
   findUserSettings,
@@ -30,10 +31,16 @@ export const claudeSideRequests: SideRequests = {
     const [name = ""] = Object.keys(variables ?? {});
     const variable = findVariable(chain, name);
     if (variable) {
-      return { isOn: /^(true|1|yes|on)$/i.test(variable.value), source: `${name} in ${variable.path ?? "your shell"}` };
+      return {
+        isOn: /^(true|1|yes|on)$/i.test(variable.value),
+        source: `${name} in ${variable.path ?? "your shell"}`,
+        isUserSetting: variable.scope === "user",
+      };
     }
     const key = KEYS[id as keyof typeof KEYS];
     const found = findSetting(chain, key);
-    return found && { isOn: found.value !== false, source: `${key} in ${found.path}` };
+    return (
+      found && { isOn: found.value !== false, source: `${key} in ${found.path}`, isUserSetting: found.scope === "user" }
+    );
   },
 };

@@ -18,6 +18,6 @@ export const codexModelSettings: ModelSettings = {
   locate: (setting, env) => ({ file: findFile(env), path: PATHS[setting] }),
   findChosen(setting, env) {
     const value = dig(userConfig(env), ...PATHS[setting]);
-    return value === undefined ? undefined : { value, source: findFile(env) };
+    return value === undefined ? undefined : { value, source: findFile(env), isReplaceable: true };
   },
 };

@@ -7,6 +7,7 @@ export const codexDefaultTier: DefaultTier = {
   tier: "priority",
   models: ["gpt-6-luna", "gpt-6-sol"],
   howToChoose: "/fast",
+  trialFiles: { ".codex/config.toml": 'model = "gpt-6-luna"\nservice_tier = "fast"\n' },
   findChoice(env) {
     const [config, file] = [userConfig(env), findUserConfig(env)];
     const tier = config.service_tier;

@@ -78,13 +78,22 @@ function proposeLifetimes(history: Ledger, config: CacheTtlConfig, findChoice: F
   const both = main.flatMap((one) => workers.map((other) => ({ ...one, ...other })));
   return [...main, ...workers, ...both].map((values) => {
     const chosen = listChosen(values);
-    const [obstacle] = chosen.flatMap(({ actor, key }) => {
+    const inTheWay = chosen.flatMap(({ actor, key }) => {
       const choice = findChoice(actor, undefined);
       const isOurs = choice?.place === "user_setting" && choice.lifetime === config[key];
-      return choice && !isOurs ? `${choice.source} decides the lifetime` : [];
+      return choice && !isOurs ? choice : [];
     });
+    const firm = inTheWay.find(({ place }) => place !== "user_setting");
+    const first = firm ?? inTheWay[0];
+    // With a holdout the mod sets the lifetime, and it gives way to any choice.
+    const isReplaceable = !firm && !config.holdout_percent;
     const parts = chosen.map(({ owner, lifetime }) => `${owner} cache for ${LIFETIME_WORDS[lifetime]}`);
-    return { values, change: `Keep ${parts.join(", and ")}`, obstacle };
+    return {
+      values,
+      change: `Keep ${parts.join(", and ")}`,
+      obstacle: first && `${first.source} decides the lifetime`,
+      isReplaceable,
+    };
   });
 }
 

@@ -90,10 +90,11 @@ function propose(history: Ledger, situation: Case): Proposal<WindowConfig>[] {
     const isInTheWay = override && !(wished && override.isUserWindow);
     const refills = thrashes ? "your contexts would refill at once, which can abort a run" : undefined;
     const obstacle = isInTheWay ? `${override.source} decides when it compacts` : refills;
+    const isReplaceable = override?.isUserWindow && !thrashes && !isSetByMod(config, compaction);
     const change = `Compact at ${grouped(window - compaction.reserve)} tokens`;
     const values: Partial<WindowConfig> = {};
     values[nameWindowKey(client)] = window;
-    return [{ values, change, caveat, assumption, manualStep, obstacle }];
+    return [{ values, change, caveat, assumption, manualStep, obstacle, isReplaceable }];
   });
 }
 

@@ -26,7 +26,8 @@ export async function loadEffortAdvisor(clients: Client[]): Promise<Advisor<Shar
       if (!client) return [];
       const usual = findUsualEffort(history) ?? client.modelSettings.defaultEffort;
       const lower = LEVELS[Math.min(HIGHEST_SETTING, LEVELS.indexOf(usual) - 1)];
-      if (!lower) return [];
+      const chosen = client.modelSettings.findChosen("effort", situation.env)?.value;
+      if (!lower || LEVELS.slice(0, LEVELS.indexOf(lower)).includes(`${chosen}`)) return [];
       return proposeSetting("effort", lower, client, situation, {
         change: `Lower the effort from ${usual} to ${lower}`,
         caveat: "Less reasoning may do worse work, and the logs cannot show that.",

@@ -13,8 +13,11 @@ const ASSUMPTIONS: Record<keyof GateForecast["assumptions"], [label: string, uni
   range_percent: ["share of an outlined file that is read in ranges", "%"],
 };
 
-export function forecastSections(forecast: GateForecast, root: string): Section[] {
-  return [readsSection(forecast, root), optionsSection(forecast), assumptionsSection(forecast)];
+const BRIEF_FILES = 3;
+
+export function forecastSections(forecast: GateForecast, root: string, isBrief: boolean): Section[] {
+  const files = isBrief ? forecast.files.slice(0, BRIEF_FILES) : forecast.files;
+  return [readsSection({ ...forecast, files }, root), optionsSection(forecast), assumptionsSection(forecast)];
 }
 
 function readsSection({ large_reads: large, files }: GateForecast, root: string): Section {

@@ -21,7 +21,8 @@ export async function loadServiceTierAdvisor(): Promise<Advisor<ServiceTierConfi
     },
     propose(history, situation) {
       const dearer = findDefault(situation);
-      if (!dearer || dearer.findChoice(situation.env)) return [];
+      const choice = dearer?.findChoice(situation.env);
+      if (!dearer || choice?.isStandard) return [];
       const paid = history
         .flatMap((one) => listEligible(one, dearer))
         .filter(({ terms }) => terms?.tier === dearer.tier);
@@ -29,8 +30,10 @@ export async function loadServiceTierAdvisor(): Promise<Advisor<ServiceTierConfi
       return [
         {
           values: { service_tier: "standard" },
-          change: `Use the standard tier, where the default is ${dearer.tier}`,
+          change: `Use the standard tier in place of ${dearer.tier}`,
           caveat: `Answers from ${dearer.models.join(" and ")} come more slowly. ${dearer.howToChoose} brings the faster tier back.`,
+          obstacle: choice && `${choice.source} decides the tier`,
+          isReplaceable: true,
         },
       ];
     },

@@ -1,4 +1,4 @@
-/** A dearer, faster tier that the client asks for by default. One that the user chose is left alone. */
+/** A dearer, faster tier that the client asks for by default. One that the user chose takes their consent. */
 import type { LedgerLever } from "../../ledger/capabilities.ts";
 import type { ServiceTierConfig } from "./config.ts";
 
@@ -10,5 +10,6 @@ export const serviceTier: LedgerLever<ServiceTierConfig> = {
     config: async () => (await import("./config.ts")).SERVICE_TIER_KEYS.properties,
     install: async (clients) => (await import("./install.ts")).loadServiceTierInstaller(clients),
     advisor: async () => (await import("./advisor.ts")).loadServiceTierAdvisor(),
+    trial: async () => (await import("./trial.ts")).planTierTrial,
   },
 };

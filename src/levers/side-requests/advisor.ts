@@ -39,8 +39,12 @@ export async function loadSideRequestsAdvisor(): Promise<Advisor<SideRequestsCon
       const open = on.filter(({ id }) => !chosen.includes(id));
       const groups = [...open.map((kind) => [kind]), ...(open.length > 1 ? [open] : [])];
       return groups.map((kinds) => {
-        const [choice] = kinds.flatMap((kind) => findControls(situation)?.findChoice(kind, env) ?? []);
-        return { ...describeChange(kinds, chosen), obstacle: choice && `${choice.source} switches them on` };
+        const choices = kinds.flatMap((kind) => findControls(situation)?.findChoice(kind, env) ?? []);
+        return {
+          ...describeChange(kinds, chosen),
+          obstacle: choices[0] && `${choices[0].source} switches them on`,
+          isReplaceable: choices.every(({ isUserSetting }) => isUserSetting) && !config.holdout_percent,
+        };
       });
     },
     simulate(ledger, situation, outlook) {

@@ -12,5 +12,6 @@ export const sideRequests: LedgerLever<SideRequestsConfig> = {
     hook: async () => (await import("./hook.ts")).switchOff,
     install: async (clients) => (await import("./install.ts")).loadSideRequestsInstaller(clients),
     advisor: async () => (await import("./advisor.ts")).loadSideRequestsAdvisor(),
+    trial: async () => (await import("./trial.ts")).planSideRequestTrial,
   },
 };

@@ -1,0 +1,23 @@
+import type { LeverTrial, TrialContext, TrialRun } from "../../core/lever-trial.ts";
+import type { SideRequestsConfig } from "./config.ts";
+
+/** Only a kind that the client can be made to send without a terminal can be tried. */
+export async function planSideRequestTrial({
+  client,
+  config,
+}: TrialContext<SideRequestsConfig>): Promise<LeverTrial | undefined> {
+  const kind = (await client.load.sideRequests?.())?.kinds.find(
+    ({ id, trial }) => trial && config.side_requests_off?.includes(id),
+  );
+  if (!kind?.trial) return undefined;
+  const { args, mark } = kind.trial;
+  const sends = ({ main }: TrialRun): boolean => main.some(({ body }) => JSON.stringify(body).includes(mark));
+  return {
+    // None follows a conversation's first answer.
+    needs: { args, answers: [[client.driver.readCall("README.md")]] },
+    judge(before, after) {
+      if (sends(after)) return { works: false, evidence: `${kind.id} were still sent` };
+      return sends(before) ? { works: true, evidence: `${kind.id} were sent before, and no longer are` } : undefined;
+    },
+  };
+}
