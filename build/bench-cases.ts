@@ -7,6 +7,8 @@ export interface Case {
   name: string;
   mode?: "audit" | "outline";
   input?: Fields;
+  /** The command is for the PowerShell tool, which the release does not gate. */
+  isPowerShell?: boolean;
   /** For a post-tool call: the text that the read returned. */
   result?: string;
   /** For the router, in place of a tool call. */
@@ -39,6 +41,13 @@ export const CASES: Case[] = [
     name: "Bash, `nl` into `sed`",
 
     input: { command: "nl -ba large.txt | sed -n '1,500p'" },
+    reply: "deny",
+  },
+  { name: "PowerShell, not a read", isPowerShell: true, input: { command: "git status --short" } },
+  {
+    name: "PowerShell, denial",
+    isPowerShell: true,
+    input: { command: "Get-Content large.txt | Select-Object -First 500" },
     reply: "deny",
   },
   { name: "Edit", input: { file_path: "small.txt", new_string: "x" } },

@@ -30,6 +30,8 @@ type Program = (typeof PROGRAMS)[number];
 interface Row {
   name: string;
   isStatusLine: boolean;
+  /** False where there is nothing to hold the figures to. */
+  hasTarget: boolean;
   ms: Record<Program, number>;
   megabytes: Record<Program, number>;
 }
@@ -49,6 +51,7 @@ process.exitCode = await withScratch(async (scratch) => {
     rows.push({
       name: one.name,
       isStatusLine: Boolean(one.status),
+      hasTarget: !one.isPowerShell,
       ms: await takeMedians(ROUNDS, time),
       megabytes: await takeMedians(MEMORY_RUNS, peak),
     });
@@ -118,8 +121,8 @@ async function call(
   one: Case,
   wrapper: string[] = [],
 ): Promise<{ milliseconds: number; stderr: string }> {
-  const { mode = "redirect", input = {}, result, prompt, status, reply } = one;
-  if (status && program === "release") return { milliseconds: Number.NaN, stderr: "NaN" };
+  const { mode = "redirect", input = {}, result, prompt, status, isPowerShell, reply } = one;
+  if ((status || isPowerShell) && program === "release") return { milliseconds: Number.NaN, stderr: "NaN" };
   const cwd = join(folder, prompt ? "routed" : mode);
   const id = `${++calls}`;
   const payload = {
@@ -128,7 +131,7 @@ async function call(
     cwd,
     model: MODEL,
     transcript_path: join(folder, "transcript.jsonl"),
-    tool_name: input.command ? "Bash" : input.new_string ? "Edit" : "Read",
+    tool_name: isPowerShell ? "PowerShell" : input.command ? "Bash" : input.new_string ? "Edit" : "Read",
     tool_input: input,
     tool_response: result && { type: "text", file: { content: result, startLine: 1 } },
     ...(prompt && { hook_event_name: "UserPromptSubmit", prompt_id: id, prompt }),
@@ -166,7 +169,8 @@ function report(rows: Row[]): boolean {
     console.log(`| ${[name, ...cells].join(" | ").replaceAll("NaN", "-")} |`);
   }
   const over = rows.filter(
-    ({ isStatusLine, ms, megabytes }) =>
+    ({ isStatusLine, hasTarget, ms, megabytes }) =>
+      hasTarget &&
       ![ms, megabytes].every(
         ({ current, release, empty }) => current <= (isStatusLine ? STATUS_TARGET * empty : TARGET * release),
       ),

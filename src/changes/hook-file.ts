@@ -74,8 +74,8 @@ function blankKey({ name, registrations }: HookFile, registration: Registration)
 }
 
 /** A matcher that the user has changed, or that their own hooks share, stays. */
-function updateMatcher(draft: Draft, file: string, { entry, formerMatcher }: Registration, existing: HookEntry): void {
-  if (!formerMatcher || existing.matcher !== formerMatcher) return;
+function updateMatcher(draft: Draft, file: string, { entry, formerMatchers }: Registration, existing: HookEntry): void {
+  if (!formerMatchers?.some((former) => former === existing.matcher)) return;
   const text = draft.read(file) ?? "";
   const matcher = member(findNode(jsonTree(file, text), existing), "matcher");
   if (matcher) draft.write(file, withValue(text, matcher, entry.matcher));

@@ -59,8 +59,8 @@ export interface Registration {
   trigger: Trigger;
   event: string;
   entry: Fields;
-  /** The matcher that an earlier release wrote, which setup brings up to date. */
-  formerMatcher?: string;
+  /** The matchers that earlier releases wrote, which setup brings up to date. */
+  formerMatchers?: string[];
 }
 
 /** A handler as it was found in a hook file. */

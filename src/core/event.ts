@@ -176,6 +176,8 @@ export interface Window {
 export interface ShellRequest {
   kind: "shell";
   command: string;
+  /** Otherwise the command is for a POSIX shell. */
+  isPowerShell?: boolean;
 }
 
 export interface SearchRequest {

@@ -28,6 +28,8 @@ export interface Hooks {
   outlineObstacle?(version: string | undefined): string | undefined;
   /** Where there is another hook that sees a read's result. It loads and reads much, so only oversized reads ask. */
   findOtherHook?(search: HookSearch): Promise<string | undefined>;
+  /** Whether a call of its shell tool runs in PowerShell, where the tool's name does not say. */
+  runsPowerShell?(command: string, cwd: string): boolean;
   callId(payload: Fields): string | undefined;
   /** The lines that its read tool's arguments ask for. Undefined for a range that it would reject. */
   window(input: Fields): Window | undefined;
@@ -39,6 +41,8 @@ export interface Hooks {
   readCall(path: string, window: Window): ToolCall;
   /** A ranged read, spelt out for the model in its own tools' names. */
   rangedCall(path: string, first: number, count: number): string;
+  /** A call that runs a PowerShell command, spelt out in the same way. */
+  powerShellCall?(command: string): string;
   /** A call to the worker, spelt out in the same way. */
   workerCall(agent: string, prompt: string, taskName: string): string;
   /** The reply that blocks a call, and tells the model why. */

@@ -5,10 +5,14 @@ import type { HookClient } from "./client.ts";
 import type { SearchRequest, ToolRequest } from "./event.ts";
 
 /** What a tool's input asks for. `tool` is in lower case. */
-export function parseRequest(tool: string, input: Fields, client: HookClient): ToolRequest | undefined {
+export function parseRequest(tool: string, input: Fields, client: HookClient, cwd: string): ToolRequest | undefined {
   if (SEARCH_TOOLS.includes(tool)) return parseSearch(input);
   const command = asText(input.command);
-  if (SHELL_TOOLS.includes(tool)) return command ? { kind: "shell", command } : undefined;
+  if (SHELL_TOOLS.includes(tool)) {
+    if (!command) return undefined;
+    const isPowerShell = tool === "powershell" || client.hooks.runsPowerShell?.(command, cwd);
+    return { kind: "shell", command, isPowerShell };
+  }
   const path = asText(input.file_path ?? input.path ?? input.filePath ?? input.notebook_path);
   if (READ_TOOLS.includes(tool)) return path ? { kind: "file", path, window: client.hooks.window(input) } : undefined;
   if (EDIT_TOOLS.includes(tool)) return { kind: "edit", paths: path ? [path] : patchedPaths(command ?? "") };
@@ -36,7 +40,7 @@ export function patchedPaths(patch: string, actions = "Add File|Update File|Move
 
 export const READ_TOOLS = ["read", "view", "cat", "notebookread", "readfile", "read_file", "str_replace_editor_view"];
 
-export const SHELL_TOOLS = ["bash", "shell", "run_in_terminal"];
+export const SHELL_TOOLS = ["bash", "shell", "powershell", "run_in_terminal"];
 
 export const EDIT_TOOLS = ["edit", "multiedit", "write", "create", "apply_patch"];
 

@@ -74,7 +74,7 @@ function checkRegistration({ draft }: Installation, client: Installable, entry: 
     const fix = `to restore it, delete the entry and ${setup}`;
     return warning(label, `in ${file}, with an edited command, which was not run`, fix);
   }
-  return entry.matcher && entry.matcher === entry.registration?.formerMatcher
+  return entry.registration?.formerMatchers?.some((former) => former === entry.matcher)
     ? warning(label, `in ${file}, with the matcher of an earlier release, which misses some tools`, setup)
     : ok(label, `yes (${file})`);
 }

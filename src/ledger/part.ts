@@ -1,5 +1,5 @@
 /** Reads one log file into its part of the ledger. That needs no prices, config or scope, so a part can be stored. */
-import { basename, resolve, win32 } from "node:path";
+import { basename } from "node:path";
 import type { ClientWith } from "../core/client.ts";
 import { hasHooks } from "../core/client.ts";
 import type { ToolRequest } from "../core/event.ts";
@@ -8,6 +8,7 @@ import type { ClientSetup, ContextText, LogEvent, ToolUse, UsageRecord } from ".
 import { contextAfter } from "../core/prices.ts";
 import { parseRequest } from "../core/tool-requests.ts";
 import { eachRow } from "../lib/json-lines.ts";
+import { pathRulesOf } from "../lib/paths.ts";
 import { shortHash } from "../lib/text.ts";
 import { findPlace, hashRemote, type Whereabouts } from "./places.ts";
 import { sizeThread } from "./sizes.ts";
@@ -120,7 +121,7 @@ export function keepFullest(first: RequestFigures, repeat: RequestFigures): void
 
 /** A log that was written on Windows can be read anywhere, as from WSL. */
 export function resolveLogged(cwd: string, path: string): string {
-  return /^[a-z]:/i.test(cwd) ? win32.resolve(cwd, path) : resolve(cwd, path);
+  return pathRulesOf(cwd).resolve(cwd, path);
 }
 
 function buildThread(entries: Entry[]): LoggedThread {
@@ -172,7 +173,7 @@ function startDescribing(
   return (event, folder) => {
     const use = event.kind === "tool" ? event.use : undefined;
     const cwd = use?.cwd ?? folder ?? "/";
-    const request = use && hasHooks(client) ? parseRequest(use.tool.toLowerCase(), use.input, client) : undefined;
+    const request = use && hasHooks(client) ? parseRequest(use.tool.toLowerCase(), use.input, client, cwd) : undefined;
     const item = event.kind === "tool" ? describeResult(event.use, request, cwd) : describeText(event.text);
     for (const { id, takeNote } of takers) {
       const note = takeNote({ event, request, cwd });

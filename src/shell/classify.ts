@@ -1,10 +1,12 @@
+import type { ShellRequest } from "../core/event.ts";
 import type { Reading, SizedReading } from "../core/reading.ts";
 import { attempt } from "../lib/errors.ts";
-import { Budget } from "../lib/stream/budget.ts";
+import { Budget, Unsizable } from "../lib/stream/budget.ts";
 import { exceededLimit, type Limits, measure } from "../lib/stream/measure.ts";
 import type { Env } from "../lib/values.ts";
 import { runScript } from "./control.ts";
-import { newShell } from "./shell.ts";
+import type { Result } from "./output.ts";
+import { type Interpreter, newShell, type Shell } from "./shell.ts";
 
 export interface ShellRead extends Pick<SizedReading, "acts" | "rough" | "partial"> {
   paths: string[];
@@ -17,10 +19,16 @@ const MAX_COMMAND_LENGTH = 64 * 1024;
  * Sizes what a command would print, without running it. The syntax tree is walked with models of the reading
  * programs, over the real files. What is not modelled adds nothing, so the size is exact or a lower bound.
  */
-export function classifyShell(command: string, cwd: string, limits: Limits, env: Env, budget: Budget): Reading {
-  if (command.length > MAX_COMMAND_LENGTH) return { sized: false, rule: "scan_limit" };
-  const shell = newShell(cwd, env.HOME, budget);
-  const { output, ok } = runScript(command, shell);
+export function classifyShell(
+  request: ShellRequest,
+  cwd: string,
+  limits: Limits,
+  env: Env,
+  budget: Budget,
+  powerShell?: Interpreter,
+): Reading {
+  const shell = newShell(cwd, env.HOME ?? env.USERPROFILE, budget);
+  const { output, ok } = runRequest(request, shell, powerShell);
   const { sources, partial, rough, doubt } = output;
   const measured = measure(output.stream, limits);
   const gate = exceededLimit(rough ? { lines: measured.lines, bytes: 0 } : measured, limits);
@@ -43,10 +51,10 @@ export function classifyShell(command: string, cwd: string, limits: Limits, env:
 }
 
 /** What a command that has already run was reading, from its syntax alone. Undefined if it printed no file. */
-export function shellRead(command: string, cwd: string): ShellRead | undefined {
+export function shellRead(request: ShellRequest, cwd: string, powerShell: Interpreter): ShellRead | undefined {
   const shell = newShell(cwd, undefined, new Budget());
   shell.run.past = true;
-  const output = command.length > MAX_COMMAND_LENGTH ? undefined : attempt(() => runScript(command, shell).output);
+  const output = attempt(() => runRequest(request, shell, powerShell).output);
   if (!output?.sources.length) return undefined;
   return {
     paths: output.sources.map(({ path }) => path),
@@ -54,4 +62,10 @@ export function shellRead(command: string, cwd: string): ShellRead | undefined {
     rough: output.rough,
     partial: output.partial,
   };
+}
+
+function runRequest({ command, isPowerShell }: ShellRequest, shell: Shell, powerShell?: Interpreter): Result {
+  if (command.length > MAX_COMMAND_LENGTH) throw new Unsizable("scan_limit");
+  shell.run.powerShell = powerShell;
+  return isPowerShell && powerShell ? powerShell(command, shell) : runScript(command, shell);
 }

@@ -1,7 +1,8 @@
 /** The shell's grammar: lists, pipelines, conditions and loops. */
 import { type AndOr, type For, type If, type Pipeline, type PipelineNode, parse, type Statement } from "unbash";
+import { not, runAndOr, runWhen } from "./branches.ts";
 import { runSimpleCommand } from "./command.ts";
-import { doubtful, prints, type Result, sequence, UNKNOWN } from "./output.ts";
+import { doubtful, prints, type Result, sequence } from "./output.ts";
 import { testFile } from "./programs/builtins.ts";
 import { withRedirects } from "./redirects.ts";
 import { act, giveUp, type Shell, subshell } from "./shell.ts";
@@ -38,7 +39,7 @@ function dispatch(node: PipelineNode | AndOr, shell: Shell): Result {
     case "Pipeline":
       return runPipeline(node, shell);
     case "AndOr":
-      return runAndOr(node, shell);
+      return runAndOr(node, shell, runNode);
     case "Subshell":
       return runList(node.body.commands, subshell(shell));
     case "BraceGroup":
@@ -67,18 +68,6 @@ function runPipeline({ commands, prefixes }: Pipeline, shell: Shell): Result {
   return { output, ok: negated ? not(ok) : ok };
 }
 
-function runAndOr({ commands, operators }: AndOr, shell: Shell): Result {
-  const results: Result[] = [];
-  let ok: boolean | undefined = true;
-  for (const [index, command] of commands.entries()) {
-    const runs: boolean | undefined = operators[index - 1] === "||" ? not(ok) : ok;
-    const result = runWhen(runs, shell, (inner) => runNode(command, inner));
-    results.push(result);
-    if (runs !== false) ok = result.ok;
-  }
-  return { ...sequence(results), ok };
-}
-
 function runIf(node: If, shell: Shell): Result {
   const results: Result[] = [];
   let ok: boolean | undefined = true;
@@ -104,23 +93,4 @@ function runFor({ name, wordlist, body }: For, shell: Shell): Result {
       return runList(body.commands, shell);
     }),
   );
-}
-
-/**
- * A branch counts only if it surely runs. Any other is still walked, on a copy of the shell, to learn whether it
- * acts; and what it might have changed in the shell becomes unknown.
- */
-function runWhen(runs: boolean | undefined, shell: Shell, branch: (shell: Shell) => Result): Result {
-  if (runs) return branch(shell);
-  const copy = subshell(shell, runs === false ? UNKNOWN.output : undefined);
-  branch(copy);
-  if (runs === false) return prints("");
-  if (copy.cwd !== shell.cwd) shell.cwd = undefined;
-  for (const [name, value] of shell.variables) if (copy.variables.get(name) !== value) shell.variables.delete(name);
-  shell.lost = copy.lost;
-  return UNKNOWN;
-}
-
-function not(value: boolean | undefined): boolean | undefined {
-  return value === undefined ? undefined : !value;
 }

@@ -1,4 +1,4 @@
-import { isAbsolute, resolve, sep } from "node:path";
+import { pathRulesOf } from "../lib/paths.ts";
 import type { Budget } from "../lib/stream/budget.ts";
 import { findSource, streamOf } from "../lib/stream/source.ts";
 import { EMPTY } from "../lib/stream/stream.ts";
@@ -25,7 +25,12 @@ export interface Run {
   changed: string[];
   /** The command ran in the past: every file that it names is taken to exist, and none is opened. */
   past?: boolean;
+  /** Present only if the command needs it, because its parser is slow to load. */
+  powerShell?: Interpreter;
 }
+
+/** Works out what a script would print. */
+export type Interpreter = (script: string, shell: Shell) => Result;
 
 export function newShell(cwd: string, home: string | undefined, budget: Budget): Shell {
   return {
@@ -38,7 +43,7 @@ export function newShell(cwd: string, home: string | undefined, budget: Budget):
   };
 }
 
-export function subshell(shell: Shell, stdin?: Output): Shell {
+export function subshell<State extends Shell>(shell: State, stdin?: Output): State {
   return { ...shell, variables: new Map(shell.variables), stdin: stdin ? { unread: stdin, piped: true } : shell.stdin };
 }
 
@@ -50,6 +55,7 @@ export function takeStdin({ stdin }: Shell): Output {
 
 /** Not normalised: `link/..` is wherever the file system says it is. Undefined if the path cannot be trusted. */
 export function pathOf({ cwd, run }: Shell, name: string): string | undefined {
+  const { isAbsolute, resolve, sep } = pathRulesOf(cwd);
   const path = isAbsolute(name) ? name : cwd && cwd + sep + name;
   return path && !run.changed.find((changed) => (resolve(path) + sep).startsWith(changed)) ? path : undefined;
 }
@@ -58,7 +64,8 @@ export function pathOf({ cwd, run }: Shell, name: string): string | undefined {
 export function openFile(shell: Shell, name: string): Output | undefined {
   shell.run.budget.spend();
   const path = pathOf(shell, name);
-  if (path && shell.run.past) return { stream: EMPTY, sources: [{ path: resolve(path), real: path, bytes: 0 }] };
+  if (path && shell.run.past)
+    return { stream: EMPTY, sources: [{ path: pathRulesOf(path).resolve(path), real: path, bytes: 0 }] };
   const source = path ? findSource(path) : "not_regular_file";
   if (source === "missing_file" || source === "directory") return undefined;
   if (source === "not_regular_file") return UNKNOWN_OUTPUT;
@@ -73,6 +80,7 @@ export function act(shell: Shell, words: string[] = []): Result {
 }
 
 export function mayChange({ cwd, run }: Shell, names: string[]): void {
+  const { resolve, sep } = pathRulesOf(cwd);
   run.acts = true;
   run.budget.spend(names.length);
   run.changed.push(...names.map((name) => resolve(cwd ?? sep, name.replace(/^[\w-]+=/, "")) + sep));

@@ -25,8 +25,11 @@ export const MAX_SPAN_FILE_BYTES = 16 * 1024 * 1024;
 /** Undefined unless the command prints one unbroken run of the file's lines, and nothing else. */
 export function spanOf({ sources: [source], stream }: SizedReading): OutputSpan | undefined {
   if (!source || source.bytes > MAX_SPAN_FILE_BYTES) return undefined;
+  // PowerShell prints lines without the carriage returns that the file has.
   const [file, printed] =
-    attempt(() => [streamOf(source, new Budget()), stream].map((one) => chunksOf(one).join(""))) ?? [];
+    attempt(() =>
+      [streamOf(source, new Budget()), stream].map((one) => chunksOf(one).join("").replaceAll("\r\n", "\n")),
+    ) ?? [];
   if (!file || !printed) return undefined;
   for (const numbered of [false, true]) {
     const text = (numbered ? stripLineNumbers(printed) : printed).trimEnd();

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setup } from "../support/install.ts";
+import { PWSH_ENV } from "../support/powershell.ts";
 import { INSTALLED_GLOBALLY, lines, Repo } from "../support/repo.ts";
 
 const SHELLS = { sh: ["-c"], bash: ["-c"], pwsh: ["-NoProfile", "-NonInteractive", "-Command"] };
@@ -29,12 +30,7 @@ for (const [name, flags] of Object.entries(SHELLS)) {
       const stdin = Buffer.from(
         JSON.stringify(repo.payload("Bash", { command: "cat ../big.txt" }, { cwd: repo.path("sub") })),
       );
-      const env = {
-        HOME: repo.home,
-        PATH,
-        DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: "1",
-        POWERSHELL_TELEMETRY_OPTOUT: "1",
-      };
+      const env = { ...PWSH_ENV, HOME: repo.home, PATH };
       const done = Bun.spawnSync([shell, ...flags, command], { cwd: repo.home, env, stdin });
       return { code: done.exitCode, out: done.stdout.toString(), err: done.stderr.toString() };
     };

@@ -83,7 +83,7 @@ describe("a settings file", () => {
     expect(text).toBe(style(JSON.parse(text.slice(1))));
     expect(JSON.parse(text.slice(1)).hooks.PreToolUse).toEqual([
       THEIRS,
-      expect.objectContaining({ matcher: "Read|Bash|Grep|Glob|Edit|Write|Agent|Task" }),
+      expect.objectContaining({ matcher: "Read|Bash|PowerShell|Grep|Glob|Edit|Write|Agent|Task" }),
     ]);
     expect(statSync(repo.path(SETTINGS)).mode & 0o777).toBe(0o640);
   });

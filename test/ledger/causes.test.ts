@@ -3,11 +3,13 @@ import * as fc from "fast-check";
 import { priceCarries, priceConversation, priceSavings, resizeContext } from "../../src/core/cost.ts";
 import { assembleLedger } from "../../src/ledger/assemble.ts";
 import { causesOf } from "../../src/ledger/causes.ts";
-import { takeGateNotes } from "../../src/levers/read-gate/notes.ts";
+import { loadNoteTaker } from "../../src/levers/read-gate/notes.ts";
 import { sum } from "../../src/lib/statistics.ts";
 import { partOf, request, result } from "../support/ledger.ts";
 import { Repo } from "../support/repo.ts";
 import { Conversation, OPUS, TIME } from "../support/transcripts.ts";
+
+const takeGateNotes = await loadNoteTaker();
 
 /** A dollar a token makes every cost a count: 10 to write, 1 to read and 50 to put out. */
 const PRICE = { input: 8e6, cache_write: 10e6, cache_read: 1e6, output: 50e6 };

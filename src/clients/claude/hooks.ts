@@ -65,6 +65,7 @@ export const claudeHooks: Hooks = {
   resultOf,
   readCall,
   rangedCall: (path, first, count) => spell(readCall(path, { first, count })),
+  powerShellCall: (command) => spell({ tool: "PowerShell", input: { command } }),
   workerCall: (agent, prompt) => spell(agentCall(agent, prompt)),
   deny: denyInHookOutput,
 };

@@ -1,6 +1,9 @@
 import type { FileRequest, ShellRequest, ToolResult } from "../../core/event.ts";
 import { asCount, asFields, asText, type Fields } from "../../lib/values.ts";
 
+const RELATIVE_MOVE =
+  /^\s*(cd|chdir|sl|set-location) +(-\w*path +)?["']?(?![a-z]:|-\w*path )[^\s/~$"'][^;&|\n]*(&&|;|\n)/i;
+
 /** A replacement counts only in the shape of the response that it replaces. */
 export function resultOf(given: unknown, request: FileRequest | ShellRequest): ToolResult | undefined {
   const response = asFields(given);
@@ -26,7 +29,7 @@ function shellResult(response: Fields, command: string): ToolResult | undefined 
   const text = asText(response.stdout);
   if (!text || response.interrupted || response.isImage || response.persistedOutputPath) return undefined;
   // By now the payload's folder is the one that the command moved to.
-  const moved = command.includes("cd ") ? command.replace(/^\s*cd +["']?[^\s/~$"'][^;&|\n]*(&&|;|\n)/, "") : undefined;
+  const moved = command.replace(RELATIVE_MOVE, "");
   return { text, command: moved, replace: (stdout) => updated({ ...response, stdout }) };
 }
 

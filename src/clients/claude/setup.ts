@@ -28,10 +28,15 @@ export const claudeSettings: ClientSettings = {
       {
         trigger: "before_tool",
         event: "PreToolUse",
-        entry: hookGroup(claude.platform, "Read|Bash|Grep|Glob|Edit|Write|Agent|Task"),
-        formerMatcher: "Read|Bash|Grep|Glob",
+        entry: hookGroup(claude.platform, "Read|Bash|PowerShell|Grep|Glob|Edit|Write|Agent|Task"),
+        formerMatchers: ["Read|Bash|Grep|Glob", "Read|Bash|Grep|Glob|Edit|Write|Agent|Task"],
       },
-      { trigger: "after_read", event: "PostToolUse", entry: hookGroup(claude.platform, "Read|Bash") },
+      {
+        trigger: "after_read",
+        event: "PostToolUse",
+        entry: hookGroup(claude.platform, "Read|Bash|PowerShell"),
+        formerMatchers: ["Read|Bash"],
+      },
       ...sessionRegistrations(claude.platform),
       { trigger: "before_compaction", event: "PreCompact", entry: hookGroup(claude.platform, undefined) },
     ],

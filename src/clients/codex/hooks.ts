@@ -1,8 +1,10 @@
 import type { ToolResult, Window } from "../../core/event.ts";
 import type { Hooks, Spawns, ToolCall } from "../../core/hooks.ts";
+import { isWindowsPath } from "../../lib/paths.ts";
 import { shellQuote } from "../../lib/text.ts";
 import type { Fields } from "../../lib/values.ts";
 import { asText } from "../../lib/values.ts";
+import { spellLineRead } from "../../shell/powershell/spelling.ts";
 import { cutAt, denyInHookOutput, offsetAndLimit, spell, toolUseId } from "../shared/conventions.ts";
 import { codexTail } from "./rows.ts";
 
@@ -35,12 +37,15 @@ export const codexHooks: Hooks = {
   transcript: codexTail,
   findOtherHook: async (search) => (await import("./other-hooks.ts")).findOtherHook(search),
   callId: toolUseId,
+  // The payload names every shell `Bash`. PowerShell is the default on Windows, and elsewhere a call may ask for it.
+  runsPowerShell: (command, cwd) => isWindowsPath(cwd) || /^\s*\(?([GS]et-Content|Set-Location) /i.test(command),
   window: offsetAndLimit,
   deliver: (_call, { size }) => cutAt(size, MAX_OUTPUT_BYTES, "Codex cuts output to 10,000 tokens"),
   resultOf,
   readCall: (path, window) => ({ tool: "Bash", input: { command: readCommand(path, window) } }),
   rangedCall: (path, first, count) =>
     spell({ tool: "exec_command", input: { cmd: readCommand(path, { first, count }) } }),
+  powerShellCall: (cmd) => spell({ tool: "exec_command", input: { cmd } }),
   workerCall: (agent, prompt, name) => `${spell(spawnCall(agent, prompt, name))}, then wait_agent for its answer`,
   // One key that Codex does not know voids the whole reply.
   deny: denyInHookOutput,
@@ -52,6 +57,7 @@ export function spawnCall(agent: string, message: string, taskName: string): Too
 
 /** Codex has no read tool. */
 export function readCommand(path: string, { first, count }: Window): string {
+  if (isWindowsPath(path)) return spellLineRead(path, { first, count });
   if (first === 1 && count === undefined) return `cat ${shellQuote(path)}`;
   return `sed -n '${first},${count ? first + count - 1 : "$"}p' ${shellQuote(path)}`;
 }

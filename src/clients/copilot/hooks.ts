@@ -1,6 +1,7 @@
 import type { Call, Window } from "../../core/event.ts";
 import type { Hooks, ToolCall } from "../../core/hooks.ts";
 import type { Delivery, SizedReading } from "../../core/reading.ts";
+import { isWindowsPath } from "../../lib/paths.ts";
 import { asCount, type Env, type Fields } from "../../lib/values.ts";
 import { cutAt, denyInHookOutput, isAtLeast, spell, stub, uncapped } from "../shared/conventions.ts";
 import { resultOf } from "./result.ts";
@@ -28,11 +29,14 @@ export const copilotHooks: Hooks = {
   // There is no call id, but every hook entry gets the same instant, as a number or in ISO form.
   callId: ({ timestamp }) =>
     typeof timestamp === "number" || typeof timestamp === "string" ? `${new Date(timestamp).getTime()}` : undefined,
+  // Windows gets no bash tool, whatever name the call is given for Claude Code's hook entry.
+  runsPowerShell: (_command, cwd) => isWindowsPath(cwd),
   window: viewRange,
   deliver,
   resultOf,
   readCall,
   rangedCall: (path, first, count) => spell(readCall(path, { first, count })),
+  powerShellCall: (command) => spell({ tool: "powershell", input: { command, description: "Read a range" } }),
   workerCall: (agent, prompt, name) => spell(taskCall(agent, prompt, name)),
   // The camelCase event reads the top-level form, and the PascalCase event the nested one.
   deny: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason, ...denyInHookOutput(reason) }),

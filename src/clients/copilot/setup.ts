@@ -42,10 +42,15 @@ export const copilotSettings: ClientSettings = {
       {
         trigger: "before_tool",
         event: "preToolUse",
-        entry: entryFor("view|bash|grep|rg|glob|edit|create|apply_patch"),
-        formerMatcher: "view|bash|grep|rg|glob",
+        entry: entryFor("view|bash|powershell|grep|rg|glob|edit|create|apply_patch"),
+        formerMatchers: ["view|bash|grep|rg|glob", "view|bash|grep|rg|glob|edit|create|apply_patch"],
       },
-      { trigger: "after_read", event: "postToolUse", entry: entryFor("view|bash") },
+      {
+        trigger: "after_read",
+        event: "postToolUse",
+        entry: entryFor("view|bash|powershell"),
+        formerMatchers: ["view|bash"],
+      },
     ],
     skeleton: { version: 1 },
   },

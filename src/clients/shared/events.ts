@@ -16,6 +16,7 @@ import { parseRequest, patchedPaths, READ_TOOLS, SEARCH_TOOLS, SHELL_TOOLS } fro
 import { attempt, UserError } from "../../lib/errors.ts";
 import { shortHash } from "../../lib/text.ts";
 import { asFields, asText, type Env, type Fields, isFields } from "../../lib/values.ts";
+import { findReplacedFiles } from "../../shell/powershell/spelling.ts";
 
 const WRITE_TOOLS = ["write", "create"];
 /** Only at a command's start, and with a name that the shell does not expand, is the file certain. */
@@ -113,7 +114,7 @@ function parseCall(
   if ("error" in payload || payload.tool_target_is_remote === true) return undefined;
   const tool = asText(payload.tool_name ?? payload.toolName) ?? "";
   const input = parseInput(tool.toLowerCase(), payload.tool_input ?? payload.toolArgs);
-  const request = parseRequest(tool.toLowerCase(), input, client);
+  const request = parseRequest(tool.toLowerCase(), input, client, origin.cwd);
   if (!request) return undefined;
   const reads = request.kind === "file" || request.kind === "shell";
   const result = ran && reads ? client.hooks.resultOf?.(ran.response, request) : undefined;
@@ -125,7 +126,7 @@ function parseCall(
     kind: "tool",
     tool,
     input,
-    request: result?.command ? { kind: "shell", command: result.command } : request,
+    request: result?.command && request.kind === "shell" ? { ...request, command: result.command } : request,
     overwrites: ran ? [] : overwrittenPaths(tool.toLowerCase(), input, request),
     callId: callId && callId + JSON.stringify(input) + (ran ? "ran" : ""),
     result,
@@ -144,5 +145,6 @@ function overwrittenPaths(tool: string, input: Fields, request: ToolRequest): st
   if (request.kind === "edit" && WRITE_TOOLS.includes(tool)) return request.paths;
   const command = asText(input.command) ?? "";
   if (request.kind === "edit" || command.startsWith("apply_patch")) return patchedPaths(command, "Add File|Move to");
+  if (request.kind === "shell" && request.isPowerShell) return findReplacedFiles(command);
   return command.match(HEREDOC_WRITE)?.slice(1).filter(Boolean) ?? [];
 }

@@ -6,6 +6,7 @@ import { exceededLimit, measure } from "../../lib/stream/measure.ts";
 import { findSource, type Source, streamOf } from "../../lib/stream/source.ts";
 import { EMPTY, literal, type Stream, slice } from "../../lib/stream/stream.ts";
 import type { Env } from "../../lib/values.ts";
+import { readsInPowerShell } from "../../shell/powershell/spelling.ts";
 import type { GateConfig } from "./config.ts";
 
 const NOT_TEXT = ".png .jpg .jpeg .gif .webp .bmp .ico .tif .tiff .avif .heic .pdf .ipynb".split(" ");
@@ -17,10 +18,16 @@ export function classify(call: Call, config: GateConfig, env: Env, budget = new 
   if (request.kind === "file" && result) return classifyResult(resolve(cwd, request.path), result.text, config);
   if (request.kind === "file") return orUnsized(() => classifyFile(request, cwd, config, budget));
   if (request.kind === "search") return classifySearch(request, cwd, config);
-  if (request.kind !== "shell" || !READER.test(request.command)) return { sized: false, rule: "not_a_read" };
-  return import("../../shell/classify.ts").then(({ classifyShell }) =>
-    orUnsized(() => classifyShell(request.command, cwd, config, env, budget)),
-  );
+  if (request.kind !== "shell") return { sized: false, rule: "not_a_read" };
+  const needsPowerShell = readsInPowerShell(request);
+  if (!needsPowerShell && (request.isPowerShell || !READER.test(request.command)))
+    return { sized: false, rule: "not_a_read" };
+  return import("../../shell/classify.ts").then(async ({ classifyShell }) => {
+    const powerShell = needsPowerShell
+      ? await (await import("../../shell/powershell/script.ts")).loadPowerShell()
+      : undefined;
+    return orUnsized(() => classifyShell(request, cwd, config, env, budget, powerShell));
+  });
 }
 
 function orUnsized(size: () => Reading): Reading {

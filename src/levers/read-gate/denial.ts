@@ -1,12 +1,13 @@
 import { basename } from "node:path";
 import { workerModel } from "../../config/worker.ts";
 import type { HookClient } from "../../core/client.ts";
-import type { Call, Window } from "../../core/event.ts";
+import type { Call, ToolRequest, Window } from "../../core/event.ts";
 import type { SizedReading } from "../../core/reading.ts";
 import { DENIAL_OPENING } from "../../core/reading.ts";
 import type { Size } from "../../lib/stream/measure.ts";
 import { largestFirst, type Source } from "../../lib/stream/source.ts";
 import { plural, shellQuote, shortHash } from "../../lib/text.ts";
+import { spellCharacterRead, spellLineRead } from "../../shell/powershell/spelling.ts";
 import type { GateConfig } from "./config.ts";
 
 const MAX_NAMED_FILES = 3;
@@ -33,7 +34,7 @@ export function denialReason(
   const ofFile = others.length === 0 && size.bytes !== largest.bytes ? ` (${largest.bytes} bytes in all)` : "";
 
   const first = (request.kind === "file" && request.window?.first) || 1;
-  const part = partCall(largest.path, { first }, size, client, config);
+  const part = partCall(largest.path, { first }, size, client, config, request);
   const prompt = `<your one question> Read ${files}. Answer in at most ${config.summary_words} words.`;
   const budgets = [
     `${plural(config.max_delegations_per_task, "delegation")} a task`,
@@ -51,21 +52,26 @@ export function denialReason(
   ].join("\n");
 }
 
-/** A call for a part of the file that is itself within the limits. */
+/** A call for a part of the file that is itself within the limits. A `request` in PowerShell is answered in PowerShell. */
 export function partCall(
   path: string,
   window: Window,
   { lineWidth }: Size,
   client: HookClient,
   config: GateConfig,
+  request?: ToolRequest,
 ): string {
+  const inPowerShell = request?.kind === "shell" && request.isPowerShell ? client.hooks.powerShellCall : undefined;
   const fitting = Math.min(config.max_lines, Math.floor(config.max_bytes / lineWidth));
   if (fitting < 1) {
-    const command = `head -c ${Math.min(config.max_bytes, SUGGESTED_BYTES)} ${shellQuote(path)}`;
+    const bytes = Math.min(config.max_bytes, SUGGESTED_BYTES);
+    const command = inPowerShell ? spellCharacterRead(path, bytes) : `head -c ${bytes} ${shellQuote(path)}`;
     return `its lines are long, so take bytes in the shell: ${JSON.stringify(command)}`;
   }
   const count = Math.min(fitting, window.count ?? SUGGESTED_LINES);
-  return `${client.hooks.rangedCall(path, window.first, count)}, with the range that you need`;
+  const { first } = window;
+  const call = inPowerShell?.(spellLineRead(path, { first, count })) ?? client.hooks.rangedCall(path, first, count);
+  return `${call}, with the range that you need`;
 }
 
 /** A client may take a task's name only once in a conversation. */

@@ -11,7 +11,7 @@ export const readGate: LedgerLever<GateConfig> = {
   isOn: ({ config }) => config.mode !== "off",
   reactsTo: (event) => event.kind === "tool" && event.request.kind !== "spawn",
   load: {
-    notes: async () => (await import("./notes.ts")).takeGateNotes,
+    notes: async () => (await import("./notes.ts")).loadNoteTaker(),
     advisor: async () => (await import("./advisor.ts")).gateAdvisor,
     report: async () => (await import("./report.ts")).gateReporter,
     status: async () => (await import("./status.ts")).describeGateStatus,

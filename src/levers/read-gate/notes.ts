@@ -12,6 +12,8 @@ import { advance } from "../../lib/stream/stream.ts";
 import type { Fields } from "../../lib/values.ts";
 import type { ShellRead } from "../../shell/classify.ts";
 import { shellRead } from "../../shell/classify.ts";
+import { loadPowerShell } from "../../shell/powershell/script.ts";
+import type { Interpreter } from "../../shell/shell.ts";
 import { readGate } from "./lever.ts";
 
 export type GateNote = ReadNote | HoldNote | SpawnNote | TouchNote;
@@ -55,7 +57,12 @@ const NAMED_FILES = /question> Read ((?:[^"\\\n]|\\.)*?)(?:(?: and \d+ more file
 /** A forecast asks for a thread's calls once for each setting that it tries. */
 const callsByThread = new WeakMap<Thread, PastCall[]>();
 
-export const takeGateNotes: NoteTaker = () => {
+export async function loadNoteTaker(): Promise<NoteTaker> {
+  const powerShell = await loadPowerShell();
+  return () => startTakingNotes(powerShell);
+}
+
+function startTakingNotes(powerShell: Interpreter): ReturnType<NoteTaker> {
   const held = new Set<string>();
   return ({ event, request, cwd }): GateNote | undefined => {
     if (event.kind !== "tool") return undefined;
@@ -74,10 +81,10 @@ export const takeGateNotes: NoteTaker = () => {
     };
     if (request.kind === "file")
       return { kind: "read", via: "file", paths: [resolveLogged(cwd, request.path)], ...amount };
-    const read = (held.size > 0 || exceededLimit(amount, SMALLEST_SHELL_READ)) && shellRead(request.command, cwd);
+    const read = (held.size > 0 || exceededLimit(amount, SMALLEST_SHELL_READ)) && shellRead(request, cwd, powerShell);
     return read ? { kind: "read", via: "shell", ...read, ...amount } : undefined;
   };
-};
+}
 
 /** The noted calls of a main thread, in order. A worker's reads are never held back. */
 export function listCalls(thread: Thread): PastCall[] {

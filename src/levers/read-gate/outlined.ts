@@ -1,7 +1,7 @@
 /** What the model gets in place of an oversized result. All of a file's text in it comes from that result. */
 import { basename } from "node:path";
 import type { HookClient } from "../../core/client.ts";
-import type { ToolResult } from "../../core/event.ts";
+import type { ToolRequest, ToolResult } from "../../core/event.ts";
 import type { Excerpt, SizedReading } from "../../core/reading.ts";
 import { OUTLINE_OPENING } from "../../core/reading.ts";
 import type { Amount } from "../../lib/stream/measure.ts";
@@ -23,6 +23,7 @@ interface Subject {
   reading: SizedReading;
   delivery: Amount;
   excerpts: Excerpt[];
+  request?: ToolRequest;
 }
 
 /** With the sizing before it, this ends well inside the clients' five seconds. */
@@ -39,7 +40,7 @@ export async function outlineResult(assessment: Assessment, result: ToolResult, 
       ? [{ path, text: result.text, firstLine: result.firstLine ?? call.request.window?.first ?? 1 }]
       : span && placeResult(path, result, span);
   return excerpts
-    ? outlineExcerpts({ source, reading, delivery, excerpts }, client, config)
+    ? outlineExcerpts({ source, reading, delivery, excerpts, request: call.request }, client, config)
     : noOutline("lines_unknown");
 }
 
@@ -81,11 +82,16 @@ function pickLikeliestRange(entries: Entry[], maxLines: number): Pick<Entry, "st
   return fitting.sort((a, b) => b.end - b.start - (a.end - a.start))[0] ?? entries[0] ?? { start: 1, end: 1 };
 }
 
-function nextCalls({ source, reading }: Subject, entries: Entry[], client: HookClient, config: GateConfig): string {
+function nextCalls(
+  { source, reading, request }: Subject,
+  entries: Entry[],
+  client: HookClient,
+  config: GateConfig,
+): string {
   const { start, end } = pickLikeliestRange(entries, config.max_lines);
   const prompt = `<question> Read ${source.path}`;
   return [
-    `- One part, or to edit: ${partCall(source.path, { first: start, count: end - start + 1 }, reading.size, client, config)}. Ask for several ranges in one step.`,
+    `- One part, or to edit: ${partCall(source.path, { first: start, count: end - start + 1 }, reading.size, client, config, request)}. Ask for several ranges in one step.`,
     `- A broad question: ${client.hooks.workerCall(config.worker_agent, prompt, taskName(source))}.`,
     "- All of it: repeat the same call, and it returns the text.",
   ].join("\n");

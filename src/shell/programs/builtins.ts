@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import { attempt } from "../../lib/errors.ts";
+import { pathRulesOf } from "../../lib/paths.ts";
 import { NO_OUTPUT, prints, type Result, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
 import { giveUp, pathOf, type Shell } from "../shell.ts";
 
@@ -12,7 +12,7 @@ export function cd(args: string[], shell: Shell): Result {
     return UNKNOWN;
   }
   const ok = shell.run.past ?? attempt(() => statSync(path).isDirectory()) ?? false;
-  if (ok) shell.cwd = resolve(path);
+  if (ok) shell.cwd = pathRulesOf(path).resolve(path);
   return prints("", ok);
 }
 

@@ -8,7 +8,7 @@ import { grep, inspector, ls } from "./inspectors.ts";
 import { bat, cat, nl, pager, rearrange, tac, tee } from "./printers.ts";
 import { sed } from "./sed.ts";
 import { head, tail } from "./slicers.ts";
-import { command, env, nestedShell, timeout } from "./wrappers.ts";
+import { command, env, nestedPowerShell, nestedShell, timeout } from "./wrappers.ts";
 
 /** A model of a program: what it would print, given these arguments. */
 export type Program = (args: string[], shell: Shell) => Result;
@@ -61,4 +61,8 @@ const PROGRAMS: Record<string, Program> = {
   bash: nestedShell,
   sh: nestedShell,
   zsh: nestedShell,
+  pwsh: nestedPowerShell,
+  "pwsh.exe": nestedPowerShell,
+  powershell: nestedPowerShell,
+  "powershell.exe": nestedPowerShell,
 };

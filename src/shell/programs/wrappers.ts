@@ -24,3 +24,12 @@ export function nestedShell(args: string[], shell: Shell): Result {
   const variables = new Map([...shell.variables].filter(([name]) => name === "HOME"));
   return runScript(script, { ...shell, variables });
 }
+
+/** `pwsh -Command SCRIPT`, after options that change nothing about what it prints. */
+export function nestedPowerShell(args: string[], shell: Shell): Result {
+  const start = args.findIndex((arg) => /^-c(om(m(a(nd?)?)?)?)?$/i.test(arg));
+  const options = args.slice(0, start).map((arg) => `${arg} `);
+  const isPlain = start >= 0 && /^(-no[pnl]\w* |-(ex\w*|ep) \w+ )*$/i.test(options.join(""));
+  const script = args.slice(start + 1).join(" ");
+  return (isPlain && shell.run.powerShell?.(script, subshell(shell))) || act(shell, args);
+}

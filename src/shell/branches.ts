@@ -1,0 +1,43 @@
+/** Commands that run only if others succeed or fail. */
+import { prints, type Result, sequence, UNKNOWN } from "./output.ts";
+import { type Shell, subshell } from "./shell.ts";
+
+/** Runs commands that are joined by `&&` and `||`. */
+export function runAndOr<Command, State extends Shell>(
+  { commands, operators }: { commands: readonly Command[]; operators: readonly string[] },
+  shell: State,
+  run: (command: Command, shell: State) => Result,
+): Result {
+  const results: Result[] = [];
+  let ok: boolean | undefined = true;
+  for (const [index, command] of commands.entries()) {
+    const runs: boolean | undefined = operators[index - 1] === "||" ? not(ok) : ok;
+    const result: Result = runWhen(runs, shell, (inner) => run(command, inner));
+    results.push(result);
+    if (runs !== false) ok = result.ok;
+  }
+  return { ...sequence(results), ok };
+}
+
+/**
+ * A branch counts only if it surely runs. Any other is still walked, on a copy of the shell, to learn whether it
+ * acts; and what it might have changed in the shell becomes unknown.
+ */
+export function runWhen<State extends Shell>(
+  runs: boolean | undefined,
+  shell: State,
+  branch: (shell: State) => Result,
+): Result {
+  if (runs) return branch(shell);
+  const copy = subshell(shell, runs === false ? UNKNOWN.output : undefined);
+  branch(copy);
+  if (runs === false) return prints("");
+  if (copy.cwd !== shell.cwd) shell.cwd = undefined;
+  for (const [name, value] of shell.variables) if (copy.variables.get(name) !== value) shell.variables.delete(name);
+  shell.lost = copy.lost;
+  return UNKNOWN;
+}
+
+export function not(value: boolean | undefined): boolean | undefined {
+  return value === undefined ? undefined : !value;
+}
