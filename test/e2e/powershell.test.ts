@@ -34,11 +34,15 @@ describe.skipIf(!PWSH).each(Object.entries(CLIENTS))("%s", (client, { call, prom
     const reason = repo.hook(repo.payload("PowerShell", { command: read }), { platform: client });
     const { command, cmd } = callIn(reason, call("").tool).input;
     const [afterRead, afterRange, afterRepeat] = await run(repo, [read, command ?? cmd, read]);
+    expect(repo.outcomes()).toEqual([
+      "redirect shell_full_read",
+      "redirect shell_full_read",
+      "redirect_exhausted shell_full_read",
+    ]);
     expect(afterRead).toContain("Select-Object -First 200");
     expect(afterRead).not.toContain("a line of text");
     expect(afterRange.match(/a line of text/g)).toHaveLength(200);
     expect(afterRepeat).toContain(CONTENT);
-    expect(repo.runJson("report").decisions).toEqual({ redirect: 2, redirect_exhausted: 1 });
   });
 
   test("a read is outlined, and a blind write over the file is refused", async () => {

@@ -41,12 +41,13 @@ function runScript(parser: Parser, script: string, shell: Shell): Value {
   }
 }
 
-/** What the grammar makes of a command's arguments is not used, so its errors there do not count. */
+/** What the grammar makes of a command's arguments is not used, so an error counts only if it may reach past them. */
 function hasSyntaxError(root: Node): boolean {
+  const isArguments = ({ type, text }: Node): boolean => type === "command_elements" && !/[;|&\n]/.test(text);
   const suspects = [root];
   for (const node of suspects) {
     if (node.isError || node.isMissing) return true;
-    suspects.push(...node.children.filter((child) => child.hasError && child.type !== "command_elements"));
+    suspects.push(...node.children.filter((child) => child.hasError && !isArguments(child)));
   }
   return false;
 }
