@@ -37,7 +37,7 @@ describe.skipIf(!PWSH).each(Object.entries(CLIENTS))("%s", (client, { call, prom
     expect(repo.outcomes()).toEqual([
       "redirect shell_full_read",
       "redirect shell_full_read",
-      "redirect_exhausted shell_full_read",
+      "redirect_exhausted recovery_bound",
     ]);
     expect(afterRead).toContain("Select-Object -First 200");
     expect(afterRead).not.toContain("a line of text");

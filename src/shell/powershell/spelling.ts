@@ -23,7 +23,7 @@ export function spellCharacterRead(path: string, count: number): string {
  */
 export function findReplacedFiles(command: string): string[] {
   if (!/>|set-content|out-file/i.test(command)) return [];
-  const text = String.raw`(?:@'\r?\n[^]*?\n'@|@"\r?\n[^]*?\n"@|(?:'[^']*')+|"(?:[^"\x60$]|\x60[^]|\$(?!\())*"|\$\w+)`;
+  const text = String.raw`(?:@'(?:\r?\n(?!'@).*)*\r?\n'@|@"(?:\r?\n(?!"@).*)*\r?\n"@|(?:'[^']*')+|"(?:[^"\x60$]|\x60[^]|\$(?!\())*"|\$\w+)`;
   const file = String.raw`(?:'((?:[^'\n*?]|'')+)'|"([^"$\x60\n*?]+)"|([\w.\\/][\w.\\/:@+-]*))`;
   const options = String.raw`(?: +-(?:Encoding +\w+|NoNewline|Force|Value +${text}))*`;
   const target = `${options} +(?:-(?:Literal|File)?Path +)?${file}${options}`;
