@@ -8,6 +8,7 @@ import { SCOPES } from "../core/project.ts";
 import { binaryProblem } from "../doctor/hook.ts";
 import { type Installation, installedClients, loadInstallers } from "../install/installation.ts";
 import { chooseModel, planSetup } from "../install/setup.ts";
+import { addUserPart } from "../install/user-part.ts";
 import type { Config } from "../levers/table.ts";
 import { UserError, usageError } from "../lib/errors.ts";
 import type { Fields } from "../lib/values.ts";
@@ -65,8 +66,10 @@ export async function loadSetupCommand(): Promise<Command> {
       const clients = chooseClients(repeated.client, installation);
       const asked = choice("mode", args.mode, MODES);
       const settings = parseConfigFlags(configFlags, repeated);
-      for (const installer of installation.installers)
+      for (const installer of installation.installers) {
         installer.checkFlags?.(settings, clients, installation.project.scope);
+        Object.assign(settings, installer.completeFlags?.(settings, installation.project.config));
+      }
       if (isInteractive() && !args.yes && !args.json)
         Object.assign(settings, await makeOffers(installation, clients, settings));
       const request = { model: args.model, scope: choice("agents", args.agents, SCOPES), settings };
@@ -88,6 +91,7 @@ export async function loadSetupCommand(): Promise<Command> {
         installation,
         ...settled.map(({ client, version, fixture }) => ({ ...request, client, version, mode, fixture })),
       );
+      await addUserPart(plan, installation, clients, settings);
       const results = settled.map(({ client, model, capped, note }) => {
         const effective = capped ? "audit" : (mode ?? config.mode);
         plan.notes.push(`${client.name}: mode ${effective}, worker model ${model}.`, ...(note ? [note] : []));

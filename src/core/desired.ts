@@ -74,6 +74,10 @@ export interface Installer<Config extends SharedConfig> {
   instructions: (config: Config) => string;
   /** Throws if the flags ask for something that none of these clients can do. */
   checkFlags?: (values: Partial<Config>, clients: Client[], scope: Scope) => void;
+  /** The values that these flags call for besides their own. */
+  completeFlags?: (values: Partial<Config>, config: Config) => Fields;
+  /** What a repository's flags need in the user's own config, since no repository can grant it. */
+  askOfUser?: (values: Partial<Config>, user: Config) => { change: string; values: Fields } | undefined;
   /** What a first setup on a terminal asks, unless a flag has answered it, and the values that a yes sets. */
   offer?: (clients: Client[], scope: Scope) => { question: string; values: Fields } | undefined;
   /** Its fields in the JSON that setup prints. */

@@ -58,7 +58,7 @@ export interface OpenFacts {
   kind: "open";
 }
 
-/** A request is about to be sent: the first of a turn, or the first after a tool has failed. */
+/** A request is about to be sent: the first of a turn, or the first after a tool has failed or a steering has run out. */
 export interface RequestFacts {
   kind: "request";
   /** The turn's prompt, which is empty for a turn that the user did not type. */
@@ -69,6 +69,10 @@ export interface RequestFacts {
   effort: string | undefined;
   /** What the user has picked by hand since the client started. */
   chosen: { model: boolean; effort: boolean };
+  /** What they have picked since the last event of this kind. */
+  justChosen: { model: boolean; effort: boolean };
+  /** The input tokens of the turn's latest request. */
+  sentTokens?: number;
   /** The turn's failed tool calls, oldest first, each with the start of its error. */
   failures: { tool: string; error: string }[];
 }
@@ -125,6 +129,8 @@ export type Effect =
   | { kind: "replace_result"; text: string }
   | { kind: "assign_model"; model: string; effort?: string }
   | { kind: "tell"; toModel?: string; toUser?: string }
+  /** On `prompt`: do not send it, and show the user why. */
+  | { kind: "hold_prompt"; reason: string }
   /** On `compaction`: add this to the request for the summary. */
   | { kind: "brief_summariser"; text: string }
   | ModEffect;
@@ -137,8 +143,11 @@ export type ModEffect =
   | { kind: "set_variables"; values: Record<string, string> }
   /** On `open`: keep these tools out of the prefix until the model asks for them. */
   | { kind: "defer_tools"; tools: string[] }
-  /** On `request`: use these until the turn ends or the next `request` event is answered. */
-  | { kind: "steer"; model?: string; effort?: string }
+  /**
+   * On `request`: use these until the turn ends or the next `request` event is answered. That event also comes once a
+   * request has sent more than `untilTokens`. `nudge` is input to send first, without which an effort may not change.
+   */
+  | { kind: "steer"; model?: string; effort?: string; untilTokens?: number; nudge?: string }
   /** On `idle`: send `idle` again at this time, unless a turn starts. Another lever may ask for an earlier one. */
   | { kind: "wake"; at: number }
   /** On `idle` after a `wake`: read the cached context with one billed request, which the conversation never sees. */

@@ -29,6 +29,7 @@ export interface LeverTrial {
 
 /** How both runs differ from one prompt, with no terminal, an API key and the client's default model and settings. */
 export interface TrialNeeds {
+  prompt?: string;
   /** The model's answers in the main thread. Once they run out it says "Done.". */
   answers?: Answer[];
   /** The input tokens to report for the main thread's first requests, in place of their real sizes. 0 keeps one. */

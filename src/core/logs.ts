@@ -79,7 +79,8 @@ export type LogEvent =
   | { kind: "start"; session: string; cwd: string | undefined; remote?: string }
   | { kind: "request"; record: UsageRecord }
   | { kind: "tool"; use: ToolUse; thread?: string }
-  | { kind: "text"; text: ContextText; thread?: string }
+  /** `typed` is the text of a user's prompt. Levers see it for their notes, and it is never kept. */
+  | { kind: "text"; text: ContextText; thread?: string; typed?: string }
   /** A running total's remainders, if it has any, have been given out. Their ids start with this one. */
   | { kind: "total"; id: string }
   | { kind: "setup"; setup: ClientSetup }

@@ -22,12 +22,31 @@ export interface Routing {
   /** Whether a transcript's row marks a compaction. */
   isCompaction(row: Fields): boolean;
   howToSwitch(pair: Pair): string;
+  /** For a client whose mod can set the model and effort of the main thread. */
+  mainThread?(): Promise<MainThread>;
 
   /** What a child's first request holds before its task. */
   childStartTokens: number;
   /** Tells the model where a task name goes. */
   spawnHint: string;
   classifier(): Promise<ClassifierClient>;
+}
+
+export interface MainThread {
+  /** For a client that starts in `cwd`. Without one, under the user's settings alone. */
+  readTerms(cwd: string | undefined, env: Env): SteeringTerms;
+  /** What the user fixed when they started the client that has called this hook. */
+  readLaunch(env: Env): { model: boolean; effort: boolean };
+}
+
+/** What a client's settings and provider allow. A name is one of its catalogue's. */
+export interface SteeringTerms {
+  /** Undefined where the id that the client would send is not known. */
+  findId(name: string): string | undefined;
+  allows(name: string): boolean;
+  /** Whether the model with this id keeps its cache when its effort changes. */
+  keepsCache(model: string): boolean;
+  maxEffort: Effort | undefined;
 }
 
 export interface Running {

@@ -58,8 +58,16 @@ export type OwnSpendRow = SpendRow & { conversation?: string };
 export interface Reporter<Config, Fields = object, Totals = object, Details = unknown> {
   /** Its keys in an export. They hold only numbers, which are added up when exports are merged. */
   totals?: TProperties;
-  /** `spend` is for requests of its own that no client logs. */
-  gather(evidence: Evidence<Config>): { totals?: Totals; details?: Details; spend?: OwnSpendRow[] };
+  /**
+   * `spend` is for requests of its own that no client logs. `add` adds a conversation to `totals` in the report's one walk
+   * over them all, which spares loading each again.
+   */
+  gather(evidence: Evidence<Config>): {
+    totals?: Totals;
+    details?: Details;
+    spend?: OwnSpendRow[];
+    add?(conversation: Conversation): void;
+  };
   /** The model that it asked for on behalf of a worker's agent, if it asked. */
   findRequestedModel?(agent: string | undefined, client: Client, config: Config): string | undefined;
   /** Its fields in the report's JSON. A report of merged exports has no details. */

@@ -11,7 +11,9 @@ import type { Advisor, Proposal, Situation } from "./advisor.ts";
 import type { Range } from "./capabilities.ts";
 
 /** The share of requests that a weaker model is assumed to add to the same work. Nothing here is measured. */
-const EXTRA_WORK: Range = { low: 0.5, expected: 0.15, high: 0 };
+export const EXTRA_WORK: Range = { low: 0.5, expected: 0.15, high: 0 };
+/** The share of its output that a request is assumed to lose at a lower effort. Nor is this measured. */
+export const OUTPUT_CUT: Range = { low: 0, expected: 0.25, high: 0.5 };
 
 /** An advisor that moves an actor's requests from dearer models to the client's middle one. */
 export async function loadModelAdvisor(
@@ -74,23 +76,38 @@ export function proposeSetting(
   ];
 }
 
-/** The added work is billed as a share of each request once more, as are the tokens that another tokenizer adds. */
 function moveThread(thread: Thread, model: string, extraWork: number, prices: Prices | undefined): Thread {
   const added: Aside[] = [];
   let isMoved = false;
   const move = <Request extends Aside>(request: Request): Request => {
     if (!isDearer(request.model, model, prices)) return request;
     isMoved = true;
-    const moved = reviseRequest(request, { model, terms: { ...request.terms, tier: undefined } }, prices);
-    const growth = ((1 + extraWork) * estimateTokens(1, model)) / estimateTokens(1, request.model) - 1;
-    const { id, time, actor, tokens, terms, billedUsd, purpose = "fallback", count = 1 } = moved;
-    if (growth > 0) added.push({ id, time, actor, model, tokens, terms, billedUsd, purpose, count: count * growth });
-    return moved;
+    return moveRequest(request, model, extraWork, added, prices);
   };
   const [steps, asides] = [thread.steps.map(move), thread.asides.map(move)];
   return isMoved ? { ...thread, steps, asides: [...asides, ...added] } : thread;
 }
 
-function isDearer(model: string, other: string, prices: Prices | undefined): boolean {
+/** The added work joins `added`, as a share of the request once more. So do the tokens that another tokenizer adds. */
+export function moveRequest<Request extends Aside>(
+  request: Request,
+  model: string,
+  extraWork: number,
+  added: Aside[],
+  prices: Prices | undefined,
+): Request {
+  const moved = reviseRequest(request, { model, terms: { ...request.terms, tier: undefined } }, prices);
+  const growth = ((1 + extraWork) * estimateTokens(1, model)) / estimateTokens(1, request.model) - 1;
+  const { id, time, actor, tokens, terms, billedUsd, purpose = "fallback", count = 1 } = moved;
+  if (growth > 0) added.push({ id, time, actor, model, tokens, terms, billedUsd, purpose, count: count * growth });
+  return moved;
+}
+
+export function isDearer(model: string, other: string, prices: Prices | undefined): boolean {
   return (priceOf(model, prices)?.output ?? 0) > (priceOf(other, prices)?.output ?? Infinity);
+}
+
+/** The first effort that a request's body names. Providers put it in different places, under one name. */
+export function readEffort(body: unknown): string | undefined {
+  return /"effort":"(\w+)"/.exec(JSON.stringify(body))?.[1];
 }

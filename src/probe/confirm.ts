@@ -118,7 +118,7 @@ function runClient(target: TrialTarget, needs: TrialNeeds, choices: LeverChoice[
       driver,
       executable: detected.path,
       scratch,
-      prompt: "Say that you are done.",
+      prompt: needs.prompt ?? "Say that you are done.",
       script: { main: needs.answers ?? [], worker: [] },
       env: { ...detected.env, ...needs.env, PATH: pathWithBinary(scratch, env) },
     });

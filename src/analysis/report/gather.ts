@@ -92,6 +92,7 @@ export async function gather(
     const whole = loadConversation(listed);
     const conversation = { ...whole, threads: cutThreads(whole.threads, scope) };
     causeTally.add(conversation);
+    for (const { add } of gathered) add?.(conversation);
     return {
       rows: listSpendRuns(conversation),
       rowsBefore: chosenPeriod ? cutLedger([whole], { until: scope.since }).flatMap(listSpendRuns) : [],

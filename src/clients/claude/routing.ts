@@ -31,6 +31,7 @@ export const claudeRouting: Routing = {
   },
   isCompaction: ({ subtype }) => subtype === "compact_boundary",
   howToSwitch: ({ model, effort }) => `run /model ${model} and /effort ${effort}`,
+  mainThread: async () => (await import("./main-thread.ts")).claudeMainThread,
 
   childStartTokens: 12_000,
   spawnHint: "Call Agent with the task name as its description, and run_in_background false.",

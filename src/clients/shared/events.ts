@@ -94,6 +94,8 @@ function writeEffect(effect: Effect, event: HookEvent, { hooks }: HookClient): F
       return call?.result?.replace(effect.text);
     case "assign_model":
       return call && hooks.spawns?.assignModel(call.input, effect.model, effect.effort);
+    case "hold_prompt":
+      return { decision: "block", reason: effect.reason };
     case "tell":
       return {
         systemMessage: effect.toUser,

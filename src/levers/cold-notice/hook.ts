@@ -6,8 +6,8 @@ import type { HookContext } from "../../core/lever.ts";
 import { promptSize } from "../../core/prices.ts";
 import { attempt } from "../../lib/errors.ts";
 import { appendToJournal, readJournal } from "../../lib/journal.ts";
+import { findLastRequest, isCompactedSince, readFirstSize } from "../../store/last-request.ts";
 import type { ColdNoticeConfig } from "./config.ts";
-import { findLastRequest, isCompactedSince, readFirstSize } from "./transcript.ts";
 import { wordNotice } from "./words.ts";
 
 /** When the client expects the cache to lapse, or the time of the request whose lapse the user has been told of. */

@@ -1,7 +1,7 @@
 import { cachingOf, priceResend } from "../../core/cost.ts";
 import { contextAfter, type Prices, ratesOfRequest } from "../../core/prices.ts";
 import { dollars, grouped } from "../../lib/format.ts";
-import type { LastRequest } from "./transcript.ts";
+import type { LastRequest } from "../../store/last-request.ts";
 
 export interface ColdConversation {
   last: LastRequest;

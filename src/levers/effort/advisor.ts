@@ -8,11 +8,8 @@ import { changeThreads } from "../../core/ledger.ts";
 import type { Prices } from "../../core/prices.ts";
 import { EFFORTS } from "../../core/routing.ts";
 import type { Advisor } from "../../ledger/advisor.ts";
-import type { Range } from "../../ledger/capabilities.ts";
-import { proposeSetting } from "../../ledger/what-if.ts";
+import { OUTPUT_CUT, proposeSetting } from "../../ledger/what-if.ts";
 
-/** The share of its output that a request is assumed to lose. Nothing here is measured. */
-const OUTPUT_CUT: Range = { low: 0, expected: 0.25, high: 0.5 };
 const LEVELS: readonly string[] = EFFORTS;
 /** The highest level that every client's setting takes. */
 const HIGHEST_SETTING = LEVELS.indexOf("xhigh");

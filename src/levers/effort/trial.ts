@@ -2,12 +2,13 @@ import { readModelKey } from "../../config/model-settings.ts";
 import type { SharedConfig } from "../../core/config.ts";
 import type { PlanTrial } from "../../core/lever-trial.ts";
 import { EFFORTS } from "../../core/routing.ts";
+import { readEffort } from "../../ledger/what-if.ts";
 
-/** Providers put the effort in different places, under one name. A cap above the client's default leaves that as it is. */
+/** A cap above the client's default leaves that as it is. */
 export const planTrial: PlanTrial<SharedConfig> = ({ client, config }) => ({
   judge(_before, { main: [{ body }] }) {
     const levels: readonly unknown[] = EFFORTS;
-    const asked = /"effort":"(\w+)"/.exec(JSON.stringify(body))?.[1];
+    const asked = readEffort(body);
     return {
       works: levels.includes(asked) && levels.indexOf(asked) <= levels.indexOf(readModelKey(config, "effort", client)),
       evidence: `the first request asked for ${asked ?? "no"} effort`,

@@ -41,6 +41,7 @@ export function composeNotices(
   { reasons, errors, pin }: RouteDecision,
   router: Router,
   running: Running | undefined,
+  isEnforced = false,
 ): string[] {
   const notices = [...errors];
   const fallback = reasons.map((reason) => FALLBACKS[reason]).find(Boolean);
@@ -48,18 +49,23 @@ export function composeNotices(
   if (reasons.includes("pin_cleared")) notices.push("The pin is cleared, and routing is automatic again.");
   if (reasons.includes("pin_set") && pin) notices.push(`Pinned to ${spellPair(pin)}.`);
   const isActive = reasons.includes("pin_set") || reasons.includes("pinned");
-  const mismatch = pin && isActive ? describeMismatch(pin, router, running, reasons.includes("pin_set")) : undefined;
+  const mismatch =
+    pin && isActive && !isEnforced ? describeMismatch(pin, router, running, reasons.includes("pin_set")) : undefined;
   return mismatch ? [...notices, mismatch] : notices;
 }
 
+/** An effort that is not known is taken to be the pair's. */
+export function runsOn({ model, effort }: Pair, running: Running, router: Router): boolean {
+  return plainId(running.model) === plainId(modelId(router, model)) && (running.effort ?? effort) === effort;
+}
+
 function describeMismatch(pin: Pair, router: Router, running: Running | undefined, isNew: boolean): string | undefined {
-  const how = `A hook cannot switch the model: ${router.routing.howToSwitch(pin)}.`;
-  const sameModel = running && plainId(running.model) === plainId(modelId(router, pin.model));
-  if (running && (!sameModel || (running.effort ?? pin.effort) !== pin.effort)) {
+  const how = `To switch, ${router.routing.howToSwitch(pin)}.`;
+  if (running && !runsOn(pin, running, router)) {
     const seen = [running.model, running.effort].filter(Boolean).join("/");
     return `The pin is ${spellPair(pin)}, but this thread was last seen on ${seen}. ${how}`;
   }
-  return isNew && !running?.effort ? `The running ${sameModel ? "effort" : "model"} is not known. ${how}` : undefined;
+  return isNew && !running?.effort ? `The running ${running ? "effort" : "model"} is not known. ${how}` : undefined;
 }
 
 function describeAssignment({ name, role, wasteful, ...pair }: Assignment, label: string | undefined): string {

@@ -1,10 +1,12 @@
+import { existsSync } from "node:fs";
 import { adviseSetup, broken, type Check, type CheckContext, type LeverChecks, ok, warning } from "../../core/check.ts";
 import { loadCapabilities } from "../../core/client.ts";
+import { findUserScope } from "../../core/user-scope.ts";
 import { attempt } from "../../lib/errors.ts";
 import { verifiedModels } from "./catalogue.ts";
 import type { RouterConfig } from "./config.ts";
 import type { Router } from "./context.ts";
-import { findSkillFile, ROUTER_TRIGGERS } from "./install.ts";
+import { describeMainThread, findSkillFile, ROUTER_TRIGGERS } from "./install.ts";
 
 export async function checkRouter(context: CheckContext<RouterConfig>): Promise<LeverChecks> {
   return { details: await listChecks(context) };
@@ -30,6 +32,7 @@ async function listChecks(context: CheckContext<RouterConfig>): Promise<Check[]>
       ? broken("routing hooks", `${file} has none on ${missing.map(({ event }) => event).join(", ")}`, setup)
       : ok("routing hooks", `yes (${file})`),
     await checkModels(context, router),
+    ...checkMainThread(context, router),
   ];
   const read = (name: string | undefined): string => attempt(() => files.read(name ?? "")) ?? "";
   if (enabled && !read(findSkillFile(client))) checks.push(warning("routing skill", "missing", setup));
@@ -51,4 +54,14 @@ async function checkModels({ project, env, isQuick }: CheckContext<RouterConfig>
   return typeof current === "string" || Bun.deepEquals(used.catalogue, current.catalogue)
     ? ok(label, ids)
     : warning(label, `${ids}; the client's catalogue has changed since`, update);
+}
+
+function checkMainThread({ project: { config }, client, env }: CheckContext<RouterConfig>, router: Router): Check[] {
+  const [label, level] = ["main thread", config.main_thread];
+  if (level === "off") return [];
+  const setup = `${adviseSetup(client)} --main-thread ${level}`;
+  if (!findUserScope(env)) return [warning(label, `${level}, but your own config does not allow that`, setup)];
+  const modFiles = router.routing.mainThread ? Object.keys(client.settings.forUser(env).ownFiles ?? {}) : [];
+  if (!modFiles.every(existsSync)) return [warning(label, `${level}, but the mod is not installed`, setup)];
+  return [ok(label, describeMainThread(config, router))];
 }

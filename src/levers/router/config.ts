@@ -11,6 +11,7 @@ import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { SharedConfig } from "../../core/config.ts";
 import { count, flag, identifier, oneOf, repositoryMayLower } from "../../core/config-keys.ts";
 import { EFFORTS, type Effort, TIERS, type Tier } from "../../core/routing.ts";
+import { LEVELS, type Level } from "./main-thread/level.ts";
 import { ROUTING_MODES } from "./terms.ts";
 
 const RoutingSchema = Type.Object({
@@ -39,7 +40,11 @@ const RoutingSchema = Type.Object({
 /** The keys under `routing`. `models` has each client's own choice of model for a tier, by its id. */
 export type RoutingConfig = Static<typeof RoutingSchema> & { models: Record<string, Partial<Record<Tier, string>>> };
 
-export type RouterConfig = SharedConfig & { routing_mode: (typeof ROUTING_MODES)[number]; routing: RoutingConfig };
+export type RouterConfig = SharedConfig & {
+  routing_mode: (typeof ROUTING_MODES)[number];
+  main_thread: Level;
+  routing: RoutingConfig;
+};
 
 export async function routerKeys(clients: Client[]): Promise<TProperties> {
   const models = (await loadCapabilities(clients, "routing")).map(({ id, routing }) => [
@@ -49,6 +54,13 @@ export async function routerKeys(clients: Client[]): Promise<TProperties> {
   return {
     routing_mode: repositoryMayLower(
       oneOf(ROUTING_MODES, "off", "The [prompt router](routing.md). Set it with `setup --routing`"),
+    ),
+    main_thread: repositoryMayLower(
+      oneOf(
+        LEVELS,
+        "off",
+        "What the router may change in the [main thread](main-thread.md). No repository can go above the user's value. Set it with `setup --main-thread`",
+      ),
     ),
     routing: Type.Object({ ...RoutingSchema.properties, models: Type.Object(Object.fromEntries(models)) }),
   };

@@ -5,7 +5,9 @@ import type { HookContext } from "../../core/lever.ts";
 import { shortHash } from "../../lib/text.ts";
 import { OPENING } from "./advice.ts";
 import type { RouterConfig } from "./config.ts";
+import { findLevel } from "./main-thread/level.ts";
 import { threadPath } from "./store.ts";
+import type { Turn } from "./thread.ts";
 import { appendToThread, type EntryResult, readThread, type Thread, type ThreadEntry } from "./thread.ts";
 
 /** A client that can be routed. */
@@ -20,6 +22,17 @@ export interface RoutingContext extends HookContext<RouterConfig> {
 /** In shadow mode, and in the holdout, the router decides and logs, and changes nothing. */
 export function isShadow({ project, group }: RoutingContext): boolean {
   return project.config.routing_mode === "shadow" || group === "holdout";
+}
+
+export function routesMainThread(context: RoutingContext): boolean {
+  return !isShadow(context) && findLevel(context) !== "off";
+}
+
+/** Where the mod applies a turn's route, the model needs to hear only of its assignments. */
+export function needsAdvice(context: RoutingContext, turn: Turn | undefined): boolean {
+  return (
+    !turn?.profile || turn.assignments.length > 0 || !context.client.routing.mainThread || !routesMainThread(context)
+  );
 }
 
 export function addToThread({ stateDir, conversation, project }: RoutingContext, entry: ThreadEntry): EntryResult {

@@ -1,6 +1,7 @@
-/** The router's side of the hook: prompts, the start and end of a session, and spawns. */
+/** The router's side of the hook: prompts, the start and end of a session, spawns, and the mod's events. */
 import { loadCapabilities } from "../../core/client.ts";
 import type { Effect, SessionEvent } from "../../core/event.ts";
+import { isModEvent } from "../../core/event.ts";
 import type { HookContext } from "../../core/lever.ts";
 import { composeAdvice } from "./advice.ts";
 import type { RouterConfig } from "./config.ts";
@@ -10,6 +11,7 @@ import {
   hashTold,
   identifyEvent,
   isShadow,
+  needsAdvice,
   type RoutingContext,
   recallThread,
 } from "./context.ts";
@@ -17,7 +19,7 @@ import { routePrompt } from "./on-prompt.ts";
 import { dropThread, readPin, writePin } from "./store.ts";
 import { openAssignments } from "./thread.ts";
 
-export async function routeEvent(hook: HookContext<RouterConfig>): Promise<Effect | undefined> {
+export async function routeEvent(hook: HookContext<RouterConfig>): Promise<Effect | Effect[] | undefined> {
   const { event, client, project } = hook;
   const [router] = await loadCapabilities([client], "routing");
   if (!router || !event.conversation || !project.stateDir) return undefined;
@@ -30,6 +32,7 @@ export async function routeEvent(hook: HookContext<RouterConfig>): Promise<Effec
   };
   if (event.kind === "tool") return (await import("./guard.ts")).guardSpawn(event, context);
   if (event.agentId) return undefined;
+  if (isModEvent(event)) return (await import("./main-thread/on-request.ts")).steerMainThread(event, context);
   if (event.kind === "session") return followSession(event, context);
   return event.kind === "prompt" ? routePrompt(event, context) : undefined;
 }
@@ -40,7 +43,7 @@ async function followSession({ cause }: SessionEvent, context: RoutingContext): 
   if (cause === "compact") {
     const thread = recallThread(context);
     const turn = thread?.turn && { ...thread.turn, assignments: openAssignments(thread) };
-    const advice = composeAdvice(turn, readPin(stateDir, conversation), client);
+    const advice = needsAdvice(context, turn) ? composeAdvice(turn, readPin(stateDir, conversation), client) : "";
     // The summary has replaced all that the model was told, so only this advice stands.
     const told = advice && !isShadow(context) ? [hashTold(advice)] : [];
     if (thread || advice) addToThread(context, { kind: "context", key: identifyEvent(), told });

@@ -10,11 +10,13 @@ import { usageError } from "../../lib/errors.ts";
 import type { Env } from "../../lib/values.ts";
 import { verifiedModels } from "./catalogue.ts";
 import type { RouterConfig } from "./config.ts";
+import type { Router } from "./context.ts";
+import { CHANGES, chooseLowerLevel, LEVELS } from "./main-thread/level.ts";
 import { ROUTING_MODES } from "./terms.ts";
 
 export const ROUTER_TRIGGERS: Trigger[] = ["before_prompt", "session_start", "session_end", "before_spawn"];
 
-const SKILL = {
+export const SKILL = {
   name: "token-optimizer-routing",
   description: "Use when asked why token-optimizer routed or denied something, or how to pin a model",
 };
@@ -26,15 +28,31 @@ export function routerInstaller(allClients: Client[]): Installer<RouterConfig> {
   return {
     flags: {
       routing: { key: "routing_mode", choices: ROUTING_MODES, valueHint: ROUTING_MODES.join("|"), description },
+      "main-thread": {
+        key: "main_thread",
+        choices: LEVELS,
+        valueHint: LEVELS.join("|"),
+        description:
+          "Let the router set the main thread's effort, or its model too. It can lower quality. Default: as it is, or off",
+      },
     },
-    checkFlags: ({ routing_mode: mode = "off" }, clients) => {
-      if (mode === "off" || clients.some(({ load }) => load.routing)) return;
-      throw usageError(`${joinNames(clients)} cannot be routed; --routing is for ${routable}`);
+    completeFlags: ({ main_thread: level = "off", routing_mode: asked }, config) =>
+      level !== "off" && !asked && config.routing_mode === "off" ? { routing_mode: "on" } : {},
+    askOfUser: ({ main_thread: level = "off" }, user) => {
+      if (level === "off") return undefined;
+      const allowed = chooseLowerLevel(level, user.main_thread) === level ? user.main_thread : level;
+      return { change: `${CHANGES[allowed]}, wherever routing is on`, values: { main_thread: allowed } };
+    },
+    needsMod: ({ main_thread }) => main_thread !== "off",
+    checkFlags: ({ routing_mode: mode = "off", main_thread: level = "off" }, clients) => {
+      const flag = mode !== "off" ? "--routing" : level !== "off" && "--main-thread";
+      if (!flag || clients.some(({ load }) => load.routing)) return;
+      throw usageError(`${joinNames(clients)} cannot be routed; ${flag} is for ${routable}`);
     },
     triggers: ({ routing_mode }) => (routing_mode === "off" ? [] : ROUTER_TRIGGERS),
     files: declareSkill,
     instructions: ({ routing_mode }) => (routing_mode === "on" ? routingText : ""),
-    summarise: ({ routing_mode }) => ({ routing: routing_mode }),
+    summarise: ({ routing_mode, main_thread }) => ({ routing: routing_mode, main_thread }),
     afterSetup: announceModels,
   };
 }
@@ -61,5 +79,14 @@ async function announceModels(project: Project<RouterConfig>, client: HookClient
   return [
     `Routing is ${mode}, with ${Object.values(models.tiers).join(", ")}.`,
     ...(mode === "on" && enabled ? [paid] : []),
+    ...(project.config.main_thread === "off" ? [] : [describeMainThread(project.config, router)]),
   ];
+}
+
+export function describeMainThread({ main_thread: level, routing_mode: mode }: RouterConfig, router: Router): string {
+  if (mode !== "on") return `main_thread is ${level}, but changes nothing until routing is on.`;
+  if (!router.routing.mainThread) {
+    return `${router.name}'s hooks cannot set the main thread's model or effort. They hold a prompt until the thread runs on its pin, and tell you when a turn calls for more.`;
+  }
+  return `In new ${router.name} sessions, each turn gets its route's effort${level === "model" ? " and, where that pays, its model" : ""}.`;
 }

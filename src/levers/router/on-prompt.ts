@@ -4,7 +4,16 @@ import { firstError } from "../../core/project.ts";
 import { shortHash } from "../../lib/text.ts";
 import { composeAdvice, composeNotices } from "./advice.ts";
 import { verifiedModels } from "./catalogue.ts";
-import { addToThread, advise, hashTold, identifyEvent, isShadow, type RoutingContext } from "./context.ts";
+import {
+  addToThread,
+  advise,
+  hashTold,
+  identifyEvent,
+  isShadow,
+  needsAdvice,
+  type RoutingContext,
+  routesMainThread,
+} from "./context.ts";
 import { decideRoute, type RouteDecision, type RoutingFacts } from "./decide.ts";
 import { type Signals, signalsOf } from "./prompt/signals.ts";
 import { readPin, touchPin, writePin } from "./store.ts";
@@ -13,7 +22,7 @@ import type { Counter, Turn } from "./thread.ts";
 export async function routePrompt(
   { prompt, turnId }: PromptEvent,
   context: RoutingContext,
-): Promise<Effect | undefined> {
+): Promise<Effect | Effect[] | undefined> {
   const { client: router, project, env, stateDir, conversation } = context;
   const signals = signalsOf(prompt);
   // The key is salted with the turn's id, which is not stored, so a short prompt cannot be guessed from it.
@@ -21,7 +30,9 @@ export async function routePrompt(
   const isNotice = signals.idle === "task_notice";
   // This ends the last turn's assignments, whatever happens next.
   const thread = addToThread(context, { kind: isNotice ? "notice" : "prompt", key, turn: turnId && shortHash(turnId) });
-  if (thread.duplicate || (signals.idle && signals.controls.length === 0)) return undefined;
+  if (thread.duplicate) return undefined;
+  const mainThread = routesMainThread(context) ? await import("./main-thread/on-prompt.ts") : undefined;
+  if (signals.idle && signals.controls.length === 0) return mainThread?.prepareTurn(context, signals).effect;
 
   const problem = firstError(project);
   if (problem) {
@@ -42,6 +53,7 @@ export async function routePrompt(
     models,
     config: project.config.routing,
     pin,
+    steersMainThread: Boolean(mainThread && router.routing.mainThread),
     retryEscalations: thread.counters.retry_escalations,
     lastTurn: thread.lastTurn ?? (goesOn ? transcript?.recoverLastTurn(context) : undefined),
     failedCalls: transcript?.countFailedCalls(context),
@@ -50,7 +62,9 @@ export async function routePrompt(
   const decision = ruled.open && !isShadow(context) ? await withClassifier(context, prompt, facts) : ruled;
   if (decision.pin !== pin) writePin(stateDir, conversation, decision.pin);
   else if (pin) touchPin(stateDir, conversation);
-  return applyDecision(context, decision, key, thread.told);
+  const { effect, isEnforced } = mainThread?.prepareTurn(context, signals, decision) ?? {};
+  if (effect?.kind === "hold_prompt") return effect;
+  return [(await applyDecision(context, decision, key, thread.told, isEnforced)) ?? [], effect ?? []].flat();
 }
 
 /** The assignments are stored before the model hears of them. What it `heard` in the last turn is not said again. */
@@ -59,6 +73,7 @@ async function applyDecision(
   decision: RouteDecision,
   key: string,
   heard: string[] = [],
+  isEnforced = false,
 ): Promise<Effect | undefined> {
   const { client: router } = context;
   const hasChildren = decision.children.length > 0;
@@ -70,8 +85,8 @@ async function applyDecision(
     : [];
   const decided: Turn = { route, work, profile, budget, assignments };
   const labels = Object.fromEntries(assignments.map(({ name }, index) => [name, children[index]?.label]));
-  const advice = composeAdvice(decided, decision.pin, router, labels);
-  const notices = composeNotices(decision, router, running);
+  const advice = needsAdvice(context, decided) ? composeAdvice(decided, decision.pin, router, labels) : "";
+  const notices = composeNotices(decision, router, running, isEnforced);
   // An error answers a request of this turn, so it is news however often it comes.
   const isNew = (text: string): boolean => decision.errors.includes(text) || !heard.includes(hashTold(text));
   // Assignments last for one turn, so advice that names them does not stand.

@@ -1,16 +1,21 @@
-/** What the router did, from the log's outcomes. It gives no saving, because none has been measured. */
+/** What the router did, from the log's outcomes, and what each route cost. Only a holdout can measure a saving. */
+import { type Static, Type } from "@sinclair/typebox";
 import type { SharedConfig } from "../../core/config.ts";
 import { measured } from "../../core/figure.ts";
 import type { Evidence, OwnSpendRow, Reporter } from "../../ledger/capabilities.ts";
 import { dayOf, type SpendRow, spendOf, totalOf } from "../../ledger/spend.ts";
 import { dollars } from "../../lib/format.ts";
 import { type Section, text } from "../../view/page.ts";
+import type { RouteCosts } from "./route-costs.ts";
+import { addRouteCosts, listRouteCostSections, RouteCostsSchema } from "./route-costs.ts";
 
 interface Routes {
   routes: Record<string, number>;
   /** What shadow mode would have done. */
   shadow: Record<string, number>;
   children: { routed: number; denied: number };
+  /** The turns that left the user's own model or effort. */
+  steered_turns: number;
   classifier: { calls: number; fallbacks: number; calls_without_usage: number; cost_usd: number | null };
   saving_usd: null;
 }
@@ -18,10 +23,24 @@ interface Routes {
 /** The actor of its rows of spend. */
 const CLASSIFIER = "classifier";
 
-export const routerReporter: Reporter<SharedConfig, { routing: Routes | undefined }> = {
-  gather: (evidence) => ({ spend: gatherClassifierSpend(evidence) }),
-  describe: ({ decisions, spend }) => ({ routing: routesOf(decisions, spend ?? []) }),
-  render: ({ routing }) => ({ sections: routing ? [routesSection(routing)] : [] }),
+/** Exports of 0.2.0 have no costs by route. */
+const TOTALS = Type.Object({ cost_by_route: Type.Optional(RouteCostsSchema) });
+type Totals = Static<typeof TOTALS>;
+
+export const routerReporter: Reporter<SharedConfig, { routing: Routes | undefined } & Totals, Totals> = {
+  totals: TOTALS.properties,
+  gather(evidence) {
+    const costs: RouteCosts = {};
+    return {
+      totals: { cost_by_route: costs },
+      spend: gatherClassifierSpend(evidence),
+      add: (conversation) => addRouteCosts(costs, conversation),
+    };
+  },
+  describe: ({ decisions, spend, cost_by_route }) => ({ routing: routesOf(decisions, spend ?? []), cost_by_route }),
+  render: ({ routing, cost_by_route = {} }) => ({
+    sections: [...listRouteCostSections(cost_by_route), ...(routing ? [routesSection(routing)] : [])],
+  }),
 };
 
 /** The classifier leaves no transcript, so its usage is in the decision log. */
@@ -55,6 +74,7 @@ function routesOf(decisions: Record<string, number>, spend: SpendRow[]): Routes 
     routes: Object.fromEntries(routes),
     shadow: Object.fromEntries(shadow),
     children: { routed, denied },
+    steered_turns: decisions.main_steered ?? 0,
     classifier: {
       calls,
       fallbacks,
@@ -65,7 +85,7 @@ function routesOf(decisions: Record<string, number>, spend: SpendRow[]): Routes 
   };
 }
 
-function routesSection({ routes, shadow, children, classifier }: Routes): Section {
+function routesSection({ routes, shadow, children, steered_turns, classifier }: Routes): Section {
   const rows = Object.keys({ ...routes, ...shadow }).map((route) => [
     route,
     measured(routes[route] ?? 0),
@@ -79,6 +99,7 @@ function routesSection({ routes, shadow, children, classifier }: Routes): Sectio
       {
         kind: "figures",
         items: [
+          { label: "Steered turns", value: measured(steered_turns), note: "of the main thread" },
           { label: "Routed children", value: measured(children.routed), note: `and ${children.denied} denied` },
           {
             label: "Classifier calls",
@@ -93,7 +114,10 @@ function routesSection({ routes, shadow, children, classifier }: Routes): Sectio
           { label: "Saving", value: measured(null) },
         ],
       },
-      text("What these prompts would have cost without the router was not measured, so no saving is claimed.", "note"),
+      text(
+        "What these prompts would have cost without the router was not measured, so no saving is claimed. A holdout can measure it.",
+        "note",
+      ),
     ],
   };
 }

@@ -51,12 +51,12 @@ function pinPath(stateDir: string, conversation: string): string {
   return join(stateDir, `${conversation}.pin`);
 }
 
-function readStateFile(path: string): Fields | undefined {
+export function readStateFile(path: string): Fields | undefined {
   const text = attempt(() => readText(path, MAX_BYTES));
   return text ? attempt(() => asFields(JSON.parse(text))) : undefined;
 }
 
-function writeStateFile(path: string, value: object, kind: StateFile): void {
+export function writeStateFile(path: string, value: object, kind: StateFile): void {
   if (!mayHoldState(path, kind)) throw new UserError(`${path} is not one of our state files`);
   const draft = `${path}.${process.pid}`;
   try {

@@ -1,7 +1,7 @@
-/** Whether a child is expected to save more than its start costs. */
+/** Whether a child, or a change of model, is expected to save more than it costs. */
 import { modelId } from "../../core/client.ts";
 import type { Price } from "../../core/config.ts";
-import { priceCarry, priceRound } from "../../core/cost.ts";
+import { type Caching, priceCarry, priceRound } from "../../core/cost.ts";
 import { type Prices, priceOf, ratesAt } from "../../core/prices.ts";
 import { EFFORTS } from "../../core/routing.ts";
 import type { Router } from "./context.ts";
@@ -24,6 +24,8 @@ const REQUESTS: Partial<Record<Work, number>> = {
 const READ_TOKENS = 1500;
 const WRITTEN_TOKENS = 400;
 const HAND_BACK_TOKENS = 600;
+/** The chance that a later turn takes the thread back to the user's model. */
+const RETURN_CHANCE = 0.75;
 
 /** Deep work goes to a child for its quality, so that is wasteful only if the parent is already as good. */
 export function isWasteful(child: Child, parent: Parent, router: Router, prices: Prices | undefined): boolean {
@@ -44,9 +46,24 @@ export function isWasteful(child: Child, parent: Parent, router: Router, prices:
   return handOver + start + costOfWork(requests, childStartTokens, theirs) >= costOfWork(requests, context, own);
 }
 
-function costOfWork(requests: number, context: number, price: Price): number {
+/** For a cold context, which either model would have to write. Going back writes it once more, with all that the turn adds. */
+export function paysToSwitch(
+  work: Work,
+  own: Price,
+  other: Price,
+  context: { tokens: number; caching: Caching },
+): boolean {
+  const { tokens, caching } = context;
+  const requests = REQUESTS[work] ?? 0;
+  const priceWrite = (size: number, price: Price): number => size * priceCarry(ratesAt(price, size), 0, caching);
+  const priceTurn = (price: Price): number => priceWrite(tokens, price) + costOfWork(requests, tokens, price, caching);
+  const goingBack = priceWrite(tokens + requests * (READ_TOKENS + WRITTEN_TOKENS), own);
+  return priceTurn(other) + RETURN_CHANCE * goingBack < priceTurn(own);
+}
+
+function costOfWork(requests: number, context: number, price: Price, caching?: Caching): number {
   const rates = ratesAt(price, context);
   const growth = READ_TOKENS + WRITTEN_TOKENS;
   const meanContext = context + (growth * requests) / 2;
-  return requests * (priceRound(rates, meanContext, WRITTEN_TOKENS) + growth * priceCarry(rates, 0));
+  return requests * (priceRound(rates, meanContext, WRITTEN_TOKENS) + growth * priceCarry(rates, 0, caching));
 }

@@ -45,8 +45,9 @@ export function readUserRow(row: Fields, pending: Pending, thread: string | unde
 }
 
 function readUserText(row: Fields, text: string, thread: string | undefined): LogEvent[] {
-  const sized = (cause: ContextText["cause"], part: string): LogEvent => ({
+  const sized = (cause: ContextText["cause"], part: string, typed?: string): LogEvent => ({
     kind: "text",
+    typed,
     text: { cause, part, characters: text.length },
     thread,
   });
@@ -56,5 +57,5 @@ function readUserText(row: Fields, text: string, thread: string | undefined): Lo
   if (CLIENT_TEXT.test(text)) return [sized("other", "reminder")];
   if (row.isMeta) return [sized("prompts", "attachment")];
   const name = TYPED_COMMAND.exec(text)?.[1];
-  return name ? [{ kind: "skill", name, thread }, sized("prompts", "command")] : [sized("prompts", "prompt")];
+  return name ? [{ kind: "skill", name, thread }, sized("prompts", "command")] : [sized("prompts", "prompt", text)];
 }

@@ -47,13 +47,22 @@ export interface ModelUsage {
 
 /** One request to the model. Only a subagent's has an `agentId`. */
 export interface Step {
+  turnId: string;
   index: number;
   model: string;
   effort?: string | number;
   agentId?: string;
 }
 
+export interface StepResult extends Pick<Step, "turnId" | "index"> {
+  answer: string;
+  toolUses: unknown[];
+  stopReason: string | null;
+  usage: (ModelUsage & { model: string }) | null;
+}
+
 interface Inputs {
+  "classic.Stop": unknown;
   "session.start": { isInteractive: boolean };
   "session.end": unknown;
   "tool.describe": { tool: string };
@@ -71,5 +80,8 @@ export interface On {
     name: Name,
     hook: ($: Engine, e: Inputs[Name], next: (e: Inputs[Name]) => Promise<Result<Name>>) => Promise<object>,
   ): void;
-  (name: "turn.step", hook: ($: Engine, e: Step, next: (e: Step) => AsyncGenerator) => AsyncGenerator): void;
+  (
+    name: "turn.step",
+    hook: ($: Engine, e: Step, next: (e: Step) => AsyncGenerator<unknown, StepResult>) => AsyncGenerator,
+  ): void;
 }

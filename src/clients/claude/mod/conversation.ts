@@ -1,5 +1,5 @@
 /** The conversation that the client is in, and what the levers asked for when it opened. */
-import type { IdleFacts, RequestFacts } from "../../../core/event.ts";
+import type { IdleFacts, ModEffect, RequestFacts } from "../../../core/event.ts";
 import type { Engine, Timer } from "./api.ts";
 import { askBinary, findEffect } from "./binary.ts";
 import { swapVariables } from "./variables.ts";
@@ -18,10 +18,12 @@ export interface Conversation {
   pause?: Pause;
 }
 
-export interface Turn extends Pick<RequestFacts, "prompt" | "failures"> {
+export interface Turn extends Pick<RequestFacts, "prompt" | "failures" | "sentTokens"> {
   /** The levers have not heard of the turn, or of its latest failure. */
   hasNews: boolean;
-  steering?: { model?: string; effort?: string };
+  steering?: Extract<ModEffect, { kind: "steer" }>;
+  /** The input that the next request waits for. */
+  nudge?: string;
 }
 
 export interface Pause {

@@ -5,7 +5,7 @@
 import type { On } from "./api.ts";
 import { endPause, joinConversation, noteInteractive } from "./conversation.ts";
 import { startPause, startToolWait } from "./idle.ts";
-import { noteCommand, steerRequest } from "./requests.ts";
+import { noteAnswer, noteCommand, skipStep, steerRequest, takeNudge } from "./requests.ts";
 
 const ERROR_CHARACTERS = 500;
 
@@ -51,7 +51,10 @@ export function register(on: On): void {
     if (e.agentId) return yield* next(e);
     endPause();
     const conversation = await joinConversation($);
-    const result = yield* next(await steerRequest($, conversation, e));
+    const step = await steerRequest($, conversation, e);
+    if (!step) return skipStep(e);
+    const result = yield* next(step);
+    noteAnswer(conversation, result);
     startToolWait($, conversation).catch(() => {});
     return result;
   });
@@ -63,6 +66,12 @@ export function register(on: On): void {
       turn.hasNews = true;
     }
     return next(e);
+  });
+
+  on("classic.Stop", async ($, e, next) => {
+    // The turn has not really ended, so other hooks are not told that it has.
+    const nudge = takeNudge(await joinConversation($));
+    return nudge ? { block: nudge } : next(e);
   });
 
   on("turn.complete", async ($, e, next) => {

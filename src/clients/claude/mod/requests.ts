@@ -1,38 +1,75 @@
 /** Lets the levers set the model and effort of the main thread's requests. */
-import type { Engine, Step } from "./api.ts";
+import type { Engine, Step, StepResult } from "./api.ts";
 import { askBinary, findEffect } from "./binary.ts";
 import type { Conversation } from "./conversation.ts";
 
 /** The user's choices outlast `/clear`, as the client's own settings do. */
 const chosen = { model: false, effort: false };
+let justChosen = { ...chosen };
 let previous: Step | undefined;
 
 export function noteCommand(command: string): void {
-  if (command === "model" || command === "effort") chosen[command] = true;
+  if (command !== "model" && command !== "effort") return;
+  chosen[command] = true;
+  justChosen[command] = true;
 }
 
-/** The request as it should be sent. */
-export async function steerRequest($: Engine, conversation: Conversation, step: Step): Promise<Step> {
+/** The request as it should be sent. Undefined if a nudge must come first. */
+export async function steerRequest($: Engine, conversation: Conversation, step: Step): Promise<Step | undefined> {
   noteChange(step);
   const { turn, followed } = conversation;
   conversation.model = step.model;
   if (turn?.hasNews && followed.includes("request")) {
     turn.hasNews = false;
-    const { prompt, failures } = turn;
-    const facts = { prompt, failures, chosen, index: step.index, effort: step.effort?.toString() };
+    const { prompt, failures, sentTokens } = turn;
+    const facts = {
+      prompt,
+      failures,
+      sentTokens,
+      chosen,
+      justChosen,
+      index: step.index,
+      effort: step.effort?.toString(),
+    };
+    justChosen = { model: false, effort: false };
     const effects = await askBinary($, conversation, { kind: "request", ...facts });
     // A binary that has failed once gets no second chance to hold a request up.
     if (!effects) conversation.followed = followed.filter((event) => event !== "request");
     turn.steering = findEffect(effects, "steer");
+    turn.nudge = turn.steering?.nudge;
+    if (turn.nudge) return undefined;
   }
   const { model = step.model, effort = step.effort } = turn?.steering ?? {};
   conversation.model = model;
   return turn?.steering ? { ...step, model, effort } : step;
 }
 
+/**
+ * The client sends a new effort only with new input. So a step is answered with nothing, which costs no request and
+ * ends the turn, and the `Stop` hook then goes on with the nudge as input.
+ */
+export function skipStep({ turnId, index }: Step): StepResult {
+  return { turnId, index, answer: "", toolUses: [], stopReason: "end_turn", usage: null };
+}
+
+export function takeNudge({ turn }: Conversation): string | undefined {
+  const nudge = turn?.nudge;
+  if (turn) turn.nudge = undefined;
+  return nudge;
+}
+
+export function noteAnswer(conversation: Conversation, { usage }: StepResult): void {
+  const { turn } = conversation;
+  if (!turn || !usage) return;
+  // A lever can name a model by its alias, and the answer has the id.
+  if (turn.steering?.model) conversation.model = usage.model;
+  turn.sentTokens = usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
+  if (turn.sentTokens > (turn.steering?.untilTokens ?? Infinity)) turn.hasNews = true;
+}
+
 /** A key can change the model or effort with no command, and that shows only in the next request. */
 function noteChange(step: Step): void {
-  if (previous && previous.model !== step.model) chosen.model = true;
-  else if (previous && previous.effort !== step.effort) chosen.effort = true;
+  if (previous && previous.model !== step.model) noteCommand("model");
+  else if (previous && previous.effort !== step.effort) noteCommand("effort");
   previous = step;
 }

@@ -54,7 +54,7 @@ function textsOfTool(tool: Fields): LogEvent[] {
 
 /** Newer versions label each block with its kind. In older ones, only its opening shows what it is. */
 function textsOfBlock(text: string, role: unknown, kind: string | undefined): LogEvent[] {
-  if (kind?.startsWith("user.")) return addText("prompts", "prompt", text.length);
+  if (kind?.startsWith("user.")) return addPrompt(text);
   if (kind === "model.base_instructions") return setPrefix("system", "base_instructions", text.length);
   const instructions = text.match(INSTRUCTIONS);
   if (instructions) {
@@ -72,6 +72,10 @@ function textsOfBlock(text: string, role: unknown, kind: string | undefined): Lo
     return [{ kind: "skill", name }, ...addText("prompts", "skill_body", text.length, name)];
   }
   if (tag && REMINDERS.test(tag)) return addText("other", "reminder", text.length, tag);
-  if (role === "user" && tag !== "environment_context") return addText("prompts", "prompt", text.length);
+  if (role === "user" && tag !== "environment_context") return addPrompt(text);
   return tag ? setPrefix("system", tag, text.length) : addText("other", "reminder", text.length, kind);
+}
+
+function addPrompt(typed: string): LogEvent[] {
+  return addText("prompts", "prompt", typed.length).map((event) => ({ ...event, typed }));
 }

@@ -1,10 +1,10 @@
-/** What the notice takes from the two ends of a conversation's transcript. */
-import type { EventOrigin } from "../../core/event.ts";
-import type { TranscriptFormat } from "../../core/hooks.ts";
-import { promptSize, type Tokens } from "../../core/prices.ts";
-import { attempt } from "../../lib/errors.ts";
-import { eachRow } from "../../lib/json-lines.ts";
-import { findInTail } from "../../store/transcript-tail.ts";
+/** What the two ends of a conversation's transcript say about its size and its cache. */
+import type { EventOrigin } from "../core/event.ts";
+import type { TranscriptFormat } from "../core/hooks.ts";
+import { promptSize, type Tokens } from "../core/prices.ts";
+import { attempt } from "../lib/errors.ts";
+import { eachRow } from "../lib/json-lines.ts";
+import { findInTail } from "./transcript-tail.ts";
 
 export interface LastRequest {
   time: number;

@@ -1,0 +1,44 @@
+/** What Claude Code's settings and provider mean for steering its main thread, as observed on 2.1.358. */
+import { plainId } from "../../core/prices.ts";
+import { EFFORTS, type MainThread, type SteeringTerms } from "../../core/routing.ts";
+import type { Env } from "../../lib/values.ts";
+import { findHookFlag } from "../shared/other-hooks.ts";
+import { ALIASES } from "./models.ts";
+import { findSetting, findVariable, readSettingsChain } from "./precedence.ts";
+
+const EFFORT_VARIABLE = "CLAUDE_CODE_EFFORT_LEVEL";
+const OTHER_PROVIDERS = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
+/** These take their effort in a message. For the others it is a setting of the request, and part of the cache's key. */
+const TAKES_EFFORT_IN_MESSAGE = /^claude-((opus|sonnet|haiku)-5-[5-9]|fable-5-[1-9])$/;
+
+export const claudeMainThread: MainThread = {
+  readTerms,
+  readLaunch: (env) => ({
+    model: Boolean(findHookFlag(/^--model(?==|$)/)),
+    // The variable beats even `/effort`.
+    effort: Boolean(env[EFFORT_VARIABLE] || findHookFlag(/^--effort(?==|$)/)),
+  }),
+};
+
+function readTerms(cwd: string | undefined, env: Env): SteeringTerms {
+  const chain = readSettingsChain(cwd, env);
+  const readVariable = (name: string): string | undefined => findVariable(chain, name)?.value;
+  const isSet = (name: string): boolean => /^(1|true|yes|on)$/i.test(readVariable(name) ?? "");
+  const isOtherProvider = OTHER_PROVIDERS.some(isSet);
+  const hasBetas = !isOtherProvider && !isSet("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS");
+  // Another provider's aliases stand for models of its own choosing.
+  const ids = new Map(
+    Object.entries(ALIASES).map(([alias, id]) => [
+      alias,
+      readVariable(`ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`) ?? (isOtherProvider ? undefined : id),
+    ]),
+  );
+  const available = findSetting(chain, "availableModels")?.value;
+  const caps = [readVariable(EFFORT_VARIABLE), ...chain.layers.map(({ values }) => values.maxEffortLevel)];
+  return {
+    findId: (name) => ids.get(name),
+    allows: (name) => !Array.isArray(available) || available.includes(name) || available.includes(ids.get(name)),
+    keepsCache: (model) => hasBetas && TAKES_EFFORT_IN_MESSAGE.test(plainId(model)),
+    maxEffort: EFFORTS.find((effort) => caps.includes(effort)),
+  };
+}

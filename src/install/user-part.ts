@@ -1,0 +1,36 @@
+/** The part of a repository's setup that only the user's own config, or the mod, can carry. */
+import type { Plan } from "../changes/plan.ts";
+import { requireValidConfig } from "../config/problems.ts";
+import type { Installable } from "../core/client.ts";
+import type { Config } from "../levers/table.ts";
+import { openUser } from "../project/user.ts";
+import { type Installation, openInstallation } from "./installation.ts";
+import { planOptimize } from "./optimize.ts";
+
+/** Adds it to the repository's plan. It is applied as `optimize` would apply it, so that only that lever is installed. */
+export async function addUserPart(
+  plan: Plan,
+  { project, installers, env }: Installation,
+  clients: Installable[],
+  settings: Partial<Config>,
+): Promise<void> {
+  if (project.scope === "user") return;
+  const user = openUser(env);
+  const asked = installers.flatMap(({ lever, askOfUser }) => {
+    const part = askOfUser?.(settings, user.config);
+    return part ? { lever, ...part } : [];
+  });
+  if (asked.length === 0) return;
+  requireValidConfig(user);
+  const choices = clients.flatMap(({ id }) => asked.map((part) => ({ ...part, client: id })));
+  const { steps, preserved, notes } = planOptimize(await openInstallation(user, env), { choices });
+  plan.steps.push(...steps);
+  plan.preserved.push(...preserved);
+  plan.notes.push(
+    ...notes,
+    ...asked.map(
+      ({ lever, change }) =>
+        `No repository can grant this, so it is set in your home folder too: "${change}". To take that back, run: token-optimizer optimize --undo --only ${lever}`,
+    ),
+  );
+}

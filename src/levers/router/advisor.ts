@@ -1,0 +1,70 @@
+/** Prices routing the main thread. Children are left out, since no log shows what a classifier would have planned. */
+import { type Client, hasHooks, loadCapabilities } from "../../core/client.ts";
+import type { Ledger } from "../../core/ledger.ts";
+import { changeThreads } from "../../core/ledger.ts";
+import type { Advisor, Situation } from "../../ledger/advisor.ts";
+import { memoized } from "../../ledger/spend.ts";
+import { EXTRA_WORK, OUTPUT_CUT } from "../../ledger/what-if.ts";
+import type { Env } from "../../lib/values.ts";
+import type { RouterConfig } from "./config.ts";
+import { CHANGES } from "./main-thread/level.ts";
+import { type Replay, replayRouting } from "./main-thread/replay.ts";
+import { modelsFor } from "./models.ts";
+import { findPrompt, readRouteNote } from "./notes.ts";
+
+const CAVEAT =
+  "Less effort or a weaker model may do worse work, and the logs cannot show that. Long prompts go to a billed classifier.";
+
+export async function loadRouterAdvisor(clients: Client[]): Promise<Advisor<RouterConfig>> {
+  const routers = await Promise.all(
+    (await loadCapabilities(clients.filter(hasHooks), "routing")).map(async (router) => {
+      const mainThread = await router.routing.mainThread?.();
+      return { router, readTerms: memoized((env: Env) => mainThread?.readTerms(undefined, env)) };
+    }),
+  );
+  const prepareReplay = ({ client, config, env }: Situation<RouterConfig>): Omit<Replay, "outlook"> | undefined => {
+    const { router, readTerms } = routers.find((one) => one.router.id === client.id) ?? {};
+    const terms = readTerms?.(env);
+    const models = router && modelsFor(router, router.routing.knownCatalogue, config.routing);
+    return terms && typeof models === "object" ? { config, models, terms } : undefined;
+  };
+  return {
+    stage: "requests",
+    propose(history, situation) {
+      const { main_thread: level, routing_mode: mode } = situation.config;
+      const replay = prepareReplay(situation);
+      if (!replay || (level !== "off" && mode === "on") || !hasRoutedPrompt(history)) return [];
+      const lower = `A lowered turn writes ${100 * OUTPUT_CUT.expected}% less, and a raised one that much more for each level`;
+      return (level === "off" ? (["effort", "model"] as const) : [level]).map((main_thread) => ({
+        values: { routing_mode: "on", main_thread },
+        change: CHANGES[main_thread],
+        caveat: CAVEAT,
+        assumption: `${lower}${main_thread === "model" ? `. A weaker model needs ${100 * EXTRA_WORK.expected}% more requests` : ""}.`,
+        obstacle: replay.models.router.routing.obstacle?.(situation.env),
+      }));
+    },
+    simulate(ledger, situation, outlook) {
+      const replay = prepareReplay(situation);
+      if (!replay) return ledger;
+      return changeThreads(ledger, (thread, { prices }) =>
+        thread.actor === "parent" && thread.steps.length > 0
+          ? replayRouting(thread, { ...replay, outlook }, prices)
+          : thread,
+      );
+    },
+  };
+}
+
+/** Logs whose prompts are missing or masked give nothing to go on. */
+function hasRoutedPrompt(history: Ledger): boolean {
+  return history.some(({ threads }) =>
+    threads.some(
+      ({ actor, steps }) =>
+        actor === "parent" &&
+        steps.some((step, index) => {
+          const prompt = findPrompt(step, steps[index - 1]);
+          return prompt && readRouteNote(prompt).basis === "route";
+        }),
+    ),
+  );
+}

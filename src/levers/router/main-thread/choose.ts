@@ -1,0 +1,108 @@
+/** The model and effort of a request of the main thread. Pure: the hook and the forecast share it. */
+import type { Caching } from "../../../core/cost.ts";
+import { type Prices, plainId, priceOf } from "../../../core/prices.ts";
+import { EFFORTS, type Pair, type Running, type SteeringTerms } from "../../../core/routing.ts";
+import type { Assessment } from "../assess.ts";
+import type { Work } from "../terms.ts";
+import { paysToSwitch } from "../worth.ts";
+import type { Level } from "./level.ts";
+
+/**
+ * Why a turn may leave the user's own setting. A `route` can only lower it and a `floor` only raise it, while a `choice`
+ * and a `pin` are the user's word. `own` keeps it, and so does `talk`, which asks for no work.
+ */
+export type Basis = "route" | "floor" | "choice" | "pin" | "own" | "talk";
+
+/** What a prompt asks of the main thread. */
+export interface Demand extends Partial<Pair> {
+  basis: Basis;
+  work?: Work;
+  followsUp?: boolean;
+}
+
+/** What replaces the user's own model and effort. Each is undefined where theirs stays. */
+export interface Steering {
+  model?: string;
+  effort?: string;
+}
+
+export interface SteeringFacts {
+  level: Level;
+  demand: Demand;
+  /** What the client would send if it were left alone. */
+  own: Running;
+  /** What the user has set by hand for this session. */
+  fixed: { model: boolean; effort: boolean };
+  /** The model that the last request was steered to, if it was. */
+  steeredTo: string | undefined;
+  goesBadly: boolean;
+  context: { tokens: number; isCold: boolean; caching: Caching };
+  terms: SteeringTerms;
+  prices: Prices | undefined;
+}
+
+export const FAILURES_BEFORE_RAISING = 2;
+
+/** The client compacts by the user's model, and the smallest window that another model may have is 200,000 tokens. */
+export const ROOM_TOKENS = 150_000;
+
+export function findBasis({
+  uncertain,
+  correction,
+  required,
+}: Pick<Assessment, "uncertain" | "correction" | "required">): Basis {
+  if (required) return "floor";
+  return uncertain || correction ? "own" : "route";
+}
+
+export function chooseSteering(facts: SteeringFacts): Steering {
+  const model = chooseModel(facts);
+  const effort = chooseEffort(facts, findModelId(model, facts));
+  return { model, effort: effort === facts.own.effort ? undefined : effort };
+}
+
+/** The id of the model that runs under a steering. Where the client's id for a name is not known, the name stands in. */
+export function findModelId(model: string | undefined, { own, terms }: Pick<SteeringFacts, "own" | "terms">): string {
+  return model ? (terms.findId(model) ?? model) : own.model;
+}
+
+/** An effort that is unknown, or a number, ranks below all the others. */
+export function rankEffort(effort: string | undefined): number {
+  return (EFFORTS as readonly unknown[]).indexOf(effort);
+}
+
+function chooseModel(facts: SteeringFacts): string | undefined {
+  const { level, demand, own, fixed, steeredTo, context, terms, prices } = facts;
+  const { basis, model: named } = demand;
+  // The user's own id can name a version, a provider or a long window, so it stays wherever it is of the right family.
+  const isOwn = named && (plainId(own.model).includes(named) || terms.findId(named) === own.model);
+  const wanted = named && !isOwn && terms.allows(named) ? named : undefined;
+  if (basis === "pin") return fixed.model ? undefined : wanted;
+  if (level !== "model") return undefined;
+  if (basis === "choice" && named) return wanted;
+  if (fixed.model || context.tokens > ROOM_TOKENS) return undefined;
+
+  const rankModel = (model: string | undefined): number =>
+    priceOf(findModelId(model, facts), prices)?.output ?? Number.NaN;
+  const ownRank = rankModel(undefined);
+  if (basis === "floor") {
+    return rankModel(wanted) > ownRank && (context.isCold || steeredTo === wanted) ? wanted : undefined;
+  }
+  const lowered = !context.isCold && rankModel(steeredTo) < ownRank ? steeredTo : undefined;
+  if (basis === "talk") return facts.goesBadly ? undefined : lowered;
+  if (basis !== "route" || facts.goesBadly || !(rankModel(wanted) < ownRank)) return undefined;
+  if (!context.isCold) return rankModel(lowered) >= rankModel(wanted) ? lowered : undefined;
+  const [from, to] = [own.model, findModelId(wanted, facts)].map((id) => priceOf(id, prices));
+  return from && to && demand.work && paysToSwitch(demand.work, from, to, context) ? wanted : undefined;
+}
+
+function chooseEffort({ demand, own, fixed, goesBadly, terms }: SteeringFacts, model: string): string | undefined {
+  const { basis, effort: asked } = demand;
+  const effort = terms.maxEffort && rankEffort(asked) > rankEffort(terms.maxEffort) ? terms.maxEffort : asked;
+  if (basis === "pin") return fixed.effort ? undefined : effort;
+  if (!effort || rankEffort(own.effort) < 0 || !terms.keepsCache(model)) return undefined;
+  if (basis === "choice") return effort;
+  if (fixed.effort) return undefined;
+  const isAbove = rankEffort(effort) > rankEffort(own.effort);
+  return (basis === "floor" && isAbove) || (basis === "route" && !isAbove && !goesBadly) ? effort : undefined;
+}

@@ -1,0 +1,77 @@
+/** What the turns of each route cost, with their subagents and side requests. */
+import { type Static, Type } from "@sinclair/typebox";
+import { measured } from "../../core/figure.ts";
+import type { Aside, Conversation } from "../../core/ledger.ts";
+import { costOfRequest } from "../../core/prices.ts";
+import { dollars } from "../../lib/format.ts";
+import { type Section, text } from "../../view/page.ts";
+import { findPrompt, type RouteNote, readRouteNote } from "./notes.ts";
+import { ROUTE_OF } from "./terms.ts";
+
+/** `unavailable` is for requests whose prompt the log does not show. */
+const ROWS = ["economy", "standard", "deep", "uncertain", "parent", "passthrough", "unavailable"] as const;
+type Row = (typeof ROWS)[number];
+
+const Count = Type.Integer({ minimum: 0 });
+const CostSchema = Type.Object({ prompts: Count, cost_usd: Type.Number({ minimum: 0 }), unpriced_requests: Count });
+export const RouteCostsSchema = Type.Partial(Type.Record(Type.Union(ROWS.map((row) => Type.Literal(row))), CostSchema));
+
+type Cost = Static<typeof CostSchema>;
+export type RouteCosts = Partial<Record<Row, Cost>>;
+
+export function addRouteCosts(costs: RouteCosts, { threads, prices }: Conversation): void {
+  const findCost = (row: Row): Cost => {
+    costs[row] ??= { prompts: 0, cost_usd: 0, unpriced_requests: 0 };
+    return costs[row];
+  };
+  const charge = (request: Aside, row: Row): void => {
+    const usd = costOfRequest(request, prices);
+    if (usd === undefined) findCost(row).unpriced_requests += request.requests ?? 1;
+    else findCost(row).cost_usd += usd;
+  };
+  const turns: { time: number; row: Row }[] = [];
+  for (const { actor, earlier, steps } of threads) {
+    if (actor !== "parent") continue;
+    let row: Row = "unavailable";
+    for (const [index, step] of earlier.concat(steps).entries()) {
+      const prompt = findPrompt(step, steps[index - 1 - earlier.length] ?? earlier[index - 1]);
+      const isBilled = index >= earlier.length;
+      if (prompt) {
+        row = nameRow(readRouteNote(prompt));
+        turns.push({ time: step.time, row });
+        if (isBilled) findCost(row).prompts++;
+      }
+      if (isBilled) charge(step, row);
+    }
+  }
+  for (const { actor, steps, asides } of threads) {
+    for (const request of actor === "parent" ? asides : asides.concat(steps)) {
+      // A total for many requests belongs to no one turn.
+      const turn = request.purpose === "unitemised" ? undefined : turns.findLast(({ time }) => time <= request.time);
+      charge(request, turn?.row ?? "unavailable");
+    }
+  }
+}
+
+/** None where no prompt could be placed. */
+export function listRouteCostSections(costs: RouteCosts): Section[] {
+  if (!costs.economy && !costs.standard && !costs.deep) return [];
+  const rows = ROWS.flatMap((row) => {
+    const cost = costs[row];
+    const usd = cost && (cost.cost_usd > 0 || cost.unpriced_requests === 0) ? cost.cost_usd : null;
+    return cost ? [[row, measured(cost.prompts), measured(usd, dollars)]] : [];
+  });
+  const note = "Each logged prompt is routed by the rules as it is read, whether or not routing was on.";
+  return [
+    {
+      title: "Cost by route",
+      blocks: [{ kind: "table", titles: ["route", ">prompts", ">cost"], rows }, text(note, "note")],
+    },
+  ];
+}
+
+function nameRow({ work, uncertain, hasControl }: RouteNote): Row {
+  if (hasControl) return "parent";
+  if (uncertain) return "uncertain";
+  return work ? ROUTE_OF[work] : "passthrough";
+}
