@@ -77,7 +77,7 @@ export interface Installer<Config extends SharedConfig> {
   /** The values that these flags call for besides their own. */
   completeFlags?: (values: Partial<Config>, config: Config) => Fields;
   /** What a repository's flags need in the user's own config, since no repository can grant it. */
-  askOfUser?: (values: Partial<Config>, user: Config) => { change: string; values: Fields } | undefined;
+  askOfUser?: (values: Partial<Config>, user: Config, client: Client) => { change: string; values: Fields } | undefined;
   /** What a first setup on a terminal asks, unless a flag has answered it, and the values that a yes sets. */
   offer?: (clients: Client[], scope: Scope) => { question: string; values: Fields } | undefined;
   /** Its fields in the JSON that setup prints. */

@@ -16,19 +16,20 @@ export async function addUserPart(
 ): Promise<void> {
   if (project.scope === "user") return;
   const user = openUser(env);
-  const asked = installers.flatMap(({ lever, askOfUser }) => {
-    const part = askOfUser?.(settings, user.config);
-    return part ? { lever, ...part } : [];
-  });
-  if (asked.length === 0) return;
+  const choices = clients.flatMap((client) =>
+    installers.flatMap(({ lever, askOfUser }) => {
+      const part = askOfUser?.(settings, user.config, client);
+      return part ? { lever, client: client.id, ...part } : [];
+    }),
+  );
+  if (choices.length === 0) return;
   requireValidConfig(user);
-  const choices = clients.flatMap(({ id }) => asked.map((part) => ({ ...part, client: id })));
   const { steps, preserved, notes } = planOptimize(await openInstallation(user, env), { choices });
   plan.steps.push(...steps);
   plan.preserved.push(...preserved);
   plan.notes.push(
     ...notes,
-    ...asked.map(
+    ...choices.map(
       ({ lever, change }) =>
         `No repository can grant this, so it is set in your home folder too: "${change}". To take that back, run: token-optimizer optimize --undo --only ${lever}`,
     ),

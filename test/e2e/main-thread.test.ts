@@ -25,7 +25,7 @@ function setUp(flags, files = {}, client = "claude") {
 }
 
 async function send(repo, prompt, args = [], main = [], driver = {}) {
-  const promptArgs = () => [...DRIVERS.claude.promptArgs(prompt), ...args];
+  const promptArgs = () => ["-p", prompt, ...args];
   return parse((await play(repo, "claude", { main }, { promptArgs, ...driver })).main);
 }
 
@@ -108,7 +108,12 @@ test.each([
   ["--effort", {}, ["--effort", "high"], "haiku-5-5/high"],
   ["--model", {}, ["--model", "opus"], "opus-5-6/low"],
   ["a model whose cache an effort would break", {}, ["--model", "claude-sonnet-4-6"], "sonnet-4-6/high"],
-  ["an alias of the user's", setEnv({ ANTHROPIC_DEFAULT_HAIKU_MODEL: "claude-sonnet-5-5" }), [], "sonnet-5-5/low"],
+  [
+    "an alias of the user's",
+    setEnv({ ANTHROPIC_DEFAULT_HAIKU_MODEL: "claude-haiku-5-5-20261001" }),
+    [],
+    "haiku-5-5-20261001/low",
+  ],
   ["an alias with no price", setEnv({ ANTHROPIC_DEFAULT_HAIKU_MODEL: "in-house" }), [], "opus-5-6/low"],
   ["availableModels", { "~/.claude/settings.json": '{"availableModels":["opus"]}' }, [], "opus-5-6/low"],
 ])("%s is respected", async (_name, files, args, expected) => {

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { adviseSetup, broken, type Check, type CheckContext, type LeverChecks, ok, warning } from "../../core/check.ts";
 import { loadCapabilities } from "../../core/client.ts";
-import { findUserScope } from "../../core/user-scope.ts";
 import { attempt } from "../../lib/errors.ts";
 import { verifiedModels } from "./catalogue.ts";
 import type { RouterConfig } from "./config.ts";
@@ -60,8 +59,7 @@ function checkMainThread({ project: { config }, client, env }: CheckContext<Rout
   const [label, level] = ["main thread", config.main_thread];
   if (level === "off") return [];
   const setup = `${adviseSetup(client)} --main-thread ${level}`;
-  if (!findUserScope(env)) return [warning(label, `${level}, but your own config does not allow that`, setup)];
-  const modFiles = router.routing.mainThread ? Object.keys(client.settings.forUser(env).ownFiles ?? {}) : [];
+  const modFiles = Object.keys(client.settings.forUser(env).ownFiles ?? {});
   if (!modFiles.every(existsSync)) return [warning(label, `${level}, but the mod is not installed`, setup)];
   return [ok(label, describeMainThread(config, router))];
 }

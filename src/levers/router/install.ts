@@ -38,8 +38,8 @@ export function routerInstaller(allClients: Client[]): Installer<RouterConfig> {
     },
     completeFlags: ({ main_thread: level = "off", routing_mode: asked }, config) =>
       level !== "off" && !asked && config.routing_mode === "off" ? { routing_mode: "on" } : {},
-    askOfUser: ({ main_thread: level = "off" }, user) => {
-      if (level === "off") return undefined;
+    askOfUser: ({ main_thread: level = "off" }, user, client) => {
+      if (level === "off" || !client.load.mod) return undefined;
       const allowed = chooseLowerLevel(level, user.main_thread) === level ? user.main_thread : level;
       return { change: `${CHANGES[allowed]}, wherever routing is on`, values: { main_thread: allowed } };
     },

@@ -6,11 +6,11 @@ import type { RouterConfig } from "./config.ts";
 /** Every task name that the router gives out starts with this. */
 export const TASK_PREFIX = "route_";
 
-/** A pin must outlast a pause, and a client's models rarely change. */
+/** A pin and the user's own model must outlast a pause, and a client's models rarely change. */
 const LONG_DAYS = 90;
 const THREAD_FILE: StateFile = { name: /^[0-9a-f]{16}\.route$/, start: /^\n\{"/ };
 export const PIN_FILE: StateFile = { name: /^[0-9a-f]{16}\.pin$/, start: /^\{"(model|effort)":"/, days: LONG_DAYS };
-export const STEERING_FILE: StateFile = { name: /^[0-9a-f]{16}\.steering$/, start: /^\{"turn":"/ };
+export const STEERING_FILE: StateFile = { name: /^[0-9a-f]{16}\.steering$/, start: /^\{"turn":"/, days: LONG_DAYS };
 export const CATALOGUE_FILE: StateFile = {
   name: /^[a-z]+\.models$/,
   start: /^\{(\}$|"[^"]+":\["(low|medium|x?high|max|ultra)")/,

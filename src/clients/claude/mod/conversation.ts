@@ -1,6 +1,6 @@
 /** The conversation that the client is in, and what the levers asked for when it opened. */
 import type { IdleFacts, ModEffect, RequestFacts } from "../../../core/event.ts";
-import type { Engine, Timer } from "./api.ts";
+import type { Engine, Step, Timer } from "./api.ts";
 import { askBinary, findEffect } from "./binary.ts";
 import { swapVariables } from "./variables.ts";
 
@@ -13,6 +13,8 @@ export interface Conversation {
   formerVariables: Record<string, string | undefined>;
   /** The model of the latest request. */
   model?: string;
+  /** That request as the client made it, before any steering. */
+  lastStep?: Step;
   turn?: Turn;
   /** Set while the main thread has no request under way. */
   pause?: Pause;

@@ -6,7 +6,6 @@ import type { Conversation } from "./conversation.ts";
 /** The user's choices outlast `/clear`, as the client's own settings do. */
 const chosen = { model: false, effort: false };
 let justChosen = { ...chosen };
-let previous: Step | undefined;
 
 export function noteCommand(command: string): void {
   if (command !== "model" && command !== "effort") return;
@@ -16,7 +15,7 @@ export function noteCommand(command: string): void {
 
 /** The request as it should be sent. Undefined if a nudge must come first. */
 export async function steerRequest($: Engine, conversation: Conversation, step: Step): Promise<Step | undefined> {
-  noteChange(step);
+  noteChange(conversation, step);
   const { turn, followed } = conversation;
   conversation.model = step.model;
   if (turn?.hasNews && followed.includes("request")) {
@@ -68,8 +67,9 @@ export function noteAnswer(conversation: Conversation, { usage }: StepResult): v
 }
 
 /** A key can change the model or effort with no command, and that shows only in the next request. */
-function noteChange(step: Step): void {
+function noteChange(conversation: Conversation, step: Step): void {
+  const previous = conversation.lastStep;
   if (previous && previous.model !== step.model) noteCommand("model");
   else if (previous && previous.effort !== step.effort) noteCommand("effort");
-  previous = step;
+  conversation.lastStep = step;
 }

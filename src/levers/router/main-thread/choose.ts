@@ -66,6 +66,11 @@ export function findModelId(model: string | undefined, { own, terms }: Pick<Stee
   return model ? (terms.findId(model) ?? model) : own.model;
 }
 
+/** Whether an id is of the family that a name stands for. */
+export function isNamed(id: string, name: string, terms: SteeringTerms): boolean {
+  return plainId(id).includes(name) || terms.findId(name) === id;
+}
+
 /** An effort that is unknown, or a number, ranks below all the others. */
 export function rankEffort(effort: string | undefined): number {
   return (EFFORTS as readonly unknown[]).indexOf(effort);
@@ -75,8 +80,7 @@ function chooseModel(facts: SteeringFacts): string | undefined {
   const { level, demand, own, fixed, steeredTo, context, terms, prices } = facts;
   const { basis, model: named } = demand;
   // The user's own id can name a version, a provider or a long window, so it stays wherever it is of the right family.
-  const isOwn = named && (plainId(own.model).includes(named) || terms.findId(named) === own.model);
-  const wanted = named && !isOwn && terms.allows(named) ? named : undefined;
+  const wanted = named && !isNamed(own.model, named, terms) && terms.allows(named) ? named : undefined;
   if (basis === "pin") return fixed.model ? undefined : wanted;
   if (level !== "model") return undefined;
   if (basis === "choice" && named) return wanted;

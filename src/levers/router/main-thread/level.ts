@@ -13,10 +13,13 @@ export const CHANGES: Record<Level, string> = {
   model: "Give each turn its route's effort, and its model while the cache is cold",
 };
 
-/** Not even a repository that the user has set up can go further than the user's own config. */
-export function findLevel({ project, readUserConfig }: HookContext<RouterConfig>): Level {
+/**
+ * Not even a repository that the user has set up can go further than the user's own config. A client with no mod has no
+ * request changed, so there the key is like any other.
+ */
+export function findLevel({ client, project, readUserConfig }: HookContext<RouterConfig>): Level {
   const asked = project.config.main_thread;
-  return asked === "off" ? asked : chooseLowerLevel(asked, readUserConfig().main_thread);
+  return asked === "off" || !client.load.mod ? asked : chooseLowerLevel(asked, readUserConfig().main_thread);
 }
 
 export function chooseLowerLevel(a: Level, b: Level): Level {

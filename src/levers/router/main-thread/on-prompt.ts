@@ -30,6 +30,7 @@ export function prepareTurn(context: RoutingContext, signals: Signals, decision?
     turn: shortHash(context.event.turnId ?? ""),
     demand,
     steering: last?.steering,
+    models: last?.models,
     isWaiting: true,
     wentBadly: (isSameTurn || demand.followsUp) && last?.wentBadly,
     overruled: underPin?.overruled,

@@ -7,10 +7,12 @@ import { shortHash } from "../../../lib/text.ts";
 import { findLastRequest, isCompactedSince } from "../../../store/last-request.ts";
 import { OPENING } from "../advice.ts";
 import type { RoutingContext } from "../context.ts";
+import type { Basis } from "./choose.ts";
 import {
   chooseSteering,
   FAILURES_BEFORE_RAISING,
   findModelId,
+  isNamed,
   ROOM_TOKENS,
   type Steering,
   type SteeringFacts,
@@ -19,6 +21,8 @@ import { findLevel } from "./level.ts";
 import { readSteeringState, type SteeringState, writeSteeringState } from "./state.ts";
 
 type RequestEvent = ModEvent & RequestFacts;
+
+const CAUSES: Partial<Record<Basis, string>> = { pin: "pinned", choice: "as you asked", talk: "its cache is warm" };
 
 /** It says nothing of the change, which is not the model's concern. */
 const NUDGE = "Go on with the task.";
@@ -33,7 +37,8 @@ export async function steerMainThread(event: ModEvent, context: RoutingContext):
   if (!mainThread) return [];
   if (event.kind !== "request") return [{ kind: "follow", events: ["request"] }];
   const stored = readSteeringState(context);
-  if (!stored || !event.state.model) return [];
+  const named = event.state.model;
+  if (!stored || !named) return [];
 
   const isStale = event.index === 0 && stored.turn !== shortHash(event.turnId ?? "");
   const state: SteeringState = isStale ? { ...stored, demand: { basis: "own" } } : stored;
@@ -45,14 +50,15 @@ export async function steerMainThread(event: ModEvent, context: RoutingContext):
     : { model: false, effort: false };
   const terms = mainThread.readTerms(context.env[context.client.hooks.projectVariable ?? ""] ?? event.cwd, context.env);
   const launched = mainThread.readLaunch(context.env);
+  const byHand = { model: chosen.model || launched.model, effort: chosen.effort || launched.effort };
+  // A resumed client takes up the model that answered last, even if that one was our choice.
+  const isInherited = named === stored.models?.named || (before.model && isNamed(named, before.model, terms));
+  const own = (!byHand.model && isInherited && stored.models?.own) || named;
   const facts: SteeringFacts = {
     level,
     demand,
-    own: { model: event.state.model, effort: event.effort },
-    fixed:
-      demand.basis === "pin"
-        ? overruled
-        : { model: chosen.model || launched.model, effort: chosen.effort || launched.effort },
+    own: { model: own, effort: event.effort },
+    fixed: demand.basis === "pin" ? overruled : byHand,
     steeredTo: before.model,
     goesBadly: Boolean(state.wentBadly) || event.failures.length >= FAILURES_BEFORE_RAISING,
     context: measureContext(event, context),
@@ -60,7 +66,14 @@ export async function steerMainThread(event: ModEvent, context: RoutingContext):
     prices: context.project.config.prices,
   };
   const steering = chooseSteering(facts);
-  writeSteeringState(context, { ...state, steering, overruled, isWaiting: false, wentBadly: facts.goesBadly });
+  writeSteeringState(context, {
+    ...state,
+    steering,
+    models: { named, own },
+    overruled,
+    isWaiting: false,
+    wentBadly: facts.goesBadly,
+  });
 
   const isInTurn = event.index > 0;
   const changesEffort = steering.effort !== before.effort;
@@ -68,11 +81,12 @@ export async function steerMainThread(event: ModEvent, context: RoutingContext):
   const isNews = changesEffort || steering.model !== before.model || (isSteered && !isInTurn);
   const steer: Effect = {
     kind: "steer",
-    ...steering,
+    model: steering.model ?? (own === named ? undefined : own),
+    effort: steering.effort,
     untilTokens: steering.model && facts.context.tokens <= ROOM_TOKENS ? ROOM_TOKENS : undefined,
     nudge: isInTurn && changesEffort && terms.keepsCache(findModelId(steering.model, facts)) ? NUDGE : undefined,
   };
-  return isNews ? [steer, announceSteering(context, steering, facts)] : isSteered ? [steer] : [];
+  return isNews ? [steer, announceSteering(context, steering, facts)] : isSteered || own !== named ? [steer] : [];
 }
 
 /** After a resume the client knows nothing of the cache, so the transcript has to say. */
@@ -101,7 +115,7 @@ function announceSteering({ log }: RoutingContext, steering: Steering, facts: St
   const isSteered = Boolean(steering.model ?? steering.effort);
   const rule = isSteered ? demand.basis : goesBadly ? "failures" : "own";
   log({ outcome: isSteered ? "main_steered" : "main_restored", rule, details: { work: demand.work, model, effort } });
-  const cause = { pin: "pinned", choice: "as you asked", talk: "its cache is warm" }[rule as string] ?? demand.work;
+  const cause = CAUSES[demand.basis] ?? demand.work;
   const text = isSteered
     ? `This turn runs on ${spell(model, effort)} (${cause}), in place of ${spell(plainId(own.model), own.effort)}.`
     : `Back on your own ${spell(model, effort)}${goesBadly ? ", after repeated failures" : ""}.`;

@@ -11,6 +11,8 @@ export interface SteeringState {
   demand: Demand;
   /** What the latest request got. */
   steering?: Steering;
+  /** The model that the client named for that request, and the user's own. They differ after a resume. */
+  models?: { named: string; own: string };
   /** The mod has not yet asked about this turn. */
   isWaiting?: boolean;
   /** The turn, or the one that it follows up, has had repeated failures. */
