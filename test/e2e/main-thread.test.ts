@@ -97,6 +97,11 @@ test("a turn that outgrows a smaller model goes back to the user's", async () =>
   expect((await send(repo, LOOK_UP, [], [read], { respond })).map(spell)).toEqual(["haiku-5-5/low", "opus-5-6/low"]);
 });
 
+test("a follow-up keeps its route after a resume", async () => {
+  const bodies = await converse(setUp("--main-thread effort"), RECURRING, "yes, go ahead");
+  expect(bodies.map(findEffort)).toEqual(["max", "max"]);
+});
+
 test("a pin holds until it is cleared", async () => {
   const repo = setUp("--main-thread effort");
   const bodies = await converse(repo, PIN, LOOK_UP, "thanks", RECURRING, "Clear the model pin.");

@@ -73,13 +73,15 @@ async function announceModels(project: Project<RouterConfig>, client: HookClient
   const [router] = await loadCapabilities([client], "routing");
   if (mode === "off" || !router) return [];
   const models = await verifiedModels(router, project, env, { fresh: true, keep: true });
-  if (typeof models === "string") return [`Routing is ${mode}, but work stays in the parent: ${models}.`];
+  const mainThread = project.config.main_thread === "off" ? [] : [describeMainThread(project.config, router)];
+  if (typeof models === "string")
+    return [`Routing is ${mode}, but work stays in the parent: ${models}.`, ...mainThread];
   const { enabled, min_prompt_bytes: least } = routing.smart_classifier;
   const paid = `A prompt of ${least} bytes or more may also be sent to ${models.tiers.low} to be classified, with your account.`;
   return [
     `Routing is ${mode}, with ${Object.values(models.tiers).join(", ")}.`,
     ...(mode === "on" && enabled ? [paid] : []),
-    ...(project.config.main_thread === "off" ? [] : [describeMainThread(project.config, router)]),
+    ...mainThread,
   ];
 }
 

@@ -15,9 +15,10 @@ export interface RouteNote extends Pick<Demand, "basis" | "work" | "followsUp"> 
 
 export const startRouteNotes: NoteTaker = () => {
   const thread: Required<Pick<ThreadFacts, "failedCalls">> & ThreadFacts = { retryEscalations: 0, failedCalls: 0 };
-  return ({ event }): RouteNote | undefined => {
+  return ({ event, request }): RouteNote | undefined => {
     if (event.thread) return undefined;
-    if (event.kind === "tool") thread.failedCalls = event.use.failed ? thread.failedCalls + 1 : 0;
+    if (event.kind === "tool" && request?.kind === "shell")
+      thread.failedCalls = event.use.failed ? thread.failedCalls + 1 : 0;
     if (event.kind === "tool" || event.typed === undefined) return undefined;
 
     const signals = signalsOf(event.typed);

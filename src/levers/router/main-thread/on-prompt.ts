@@ -22,8 +22,9 @@ export interface PreparedTurn {
 export function prepareTurn(context: RoutingContext, signals: Signals, decision?: RouteDecision): PreparedTurn {
   const last = readSteeringState(context);
   const pin = readPin(context.stateDir, context.conversation);
-  // A background task's notice goes on with the user's turn.
-  const isSameTurn = signals.idle === "task_notice" && last && last.demand.basis !== "pin";
+  // A background task's notice goes on with the last turn, and so does a follow-up whose route a resume has dropped.
+  const goesOn = signals.idle === "task_notice" || (!decision?.profile && decision?.reasons.includes("follow_up"));
+  const isSameTurn = goesOn && (last?.demand.basis === "route" || last?.demand.basis === "floor");
   const demand: Demand = pin ? { basis: "pin", ...pin } : isSameTurn ? last.demand : readDemand(signals, decision);
   const underPin = pin && !decision?.reasons.includes("pin_set") ? last : undefined;
   const state: SteeringState = {
