@@ -9,7 +9,7 @@ import { program } from "../support/repo.ts";
 const CLIENTS = {
   claude: {
     call: (command) => ({ tool: "PowerShell", input: { command } }),
-    promptArgs: (prompt) => ["-p", prompt, "--allowedTools", "PowerShell", "--permission-mode", "acceptEdits"],
+    promptArgs: (prompt) => [...DRIVERS.claude.promptArgs(prompt), "--allowedTools", "PowerShell"],
   },
   codex: {
     call: (cmd) => ({ tool: "exec_command", input: { cmd, shell: PWSH } }),
