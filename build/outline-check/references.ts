@@ -47,6 +47,15 @@ export const REFERENCES: Record<string, Reference> = {
   ruby: program("**/*.rb", "ruby", "-W0", join(HERE, "ruby.rb")),
   php: program("**/*.php", "php", join(HERE, "php.php")),
   terraform: program("**/*.tf", "go", "run", join(HERE, "hcl.go"), "--"),
+  kotlin: program("**/*.kt", "java", join(HERE, "Kotlin.java")),
+  rst: program("**/*.rst", "python3", join(HERE, "rst.py")),
+  xml: program("**/*.{xml,xsd,xsl}", "python3", join(HERE, "elements.py")),
+  ...Object.fromEntries(
+    ["scala", "swift", "dart", "vue", "svelte", "html", "css", "sql", "toml", "proto"].map((ending) => [
+      ending,
+      program(`**/*.${ending}`, "node", join(HERE, "packages.cjs")),
+    ]),
+  ),
   rust: { glob: "**/*.rs", read: (paths) => each(paths, rustc) },
   shell: { glob: "**/*.{sh,bash}", read: (paths) => each(paths, shfmt) },
   c: { glob: "**/*.{c,h}", read: (paths) => ctags(paths, "C") },

@@ -9,6 +9,7 @@ const GRAMMARS = {
   bash: "2017 Max Brunsfeld",
   "c-sharp": "2014-2023 Max Brunsfeld, Damien Guard, Amaan Qureshi, and contributors",
   cpp: "2014 Max Brunsfeld",
+  css: "2018 Max Brunsfeld",
   go: "2014 Max Brunsfeld",
   java: "2017 Ayman Nadeem",
   javascript: "2014 Max Brunsfeld",
@@ -19,9 +20,13 @@ const GRAMMARS = {
   typescript: "2017 Max Brunsfeld",
 };
 
+/** What a dependency brings into the binary with it. */
+const INDIRECT = ["entities"];
+
 export function notices(): string {
   const read = (...path: string[]): string => readFileSync(join(ROOT, ...path), "utf8");
-  const packages = Object.entries(dependencies).map(([name, version]) => {
+  const packages = [...Object.keys(dependencies), ...INDIRECT].map((name) => {
+    const { version } = JSON.parse(read("node_modules", name, "package.json"));
     const file = readdirSync(join(ROOT, "node_modules", name)).find((entry) => /^licen[sc]e/i.test(entry));
     if (!file) throw new Error(`${name} has no licence file`);
     return [`${name} ${version}`, read("node_modules", name, file)];

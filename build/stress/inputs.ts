@@ -115,6 +115,18 @@ const DENSE_LINES: Record<string, string[]> = {
   rb: [`${"a ".repeat(20)}\n`],
   php: [`${"$a;".repeat(14)}\n`],
   sh: [`${"a|".repeat(20)}\n`],
+  kt: [`${"a;".repeat(20)}\n`, `${'"" '.repeat(14)}\n`, `${"@a(".repeat(14)}\n`],
+  scala: [`${"a;".repeat(20)}\n`, `${"(".repeat(40)}\n`],
+  dart: [`${"a b;".repeat(10)}\n`, `${"a<".repeat(20)}\n`],
+  swift: ["func f@(){} /**/ /**/ /**/ /**/ /**/ /**/\n", `${'"\\('.repeat(14)}\n`],
+  proto: ["message A@ { message B { message C { oneof d {\n"],
+  css: [`${"a{}".repeat(14)}\n`, `${"/**/".repeat(10)}\n`],
+  toml: [`k@=[${"1,".repeat(16)}]\n`],
+  sql: ["CREATE TABLE t@ (a int); DROP TABLE t;\n", `${"a ".repeat(20)}\n`],
+  html: [`${"<p>".repeat(14)}\n`, "<script>\nfunction f@(){}\n\n</script><style>\na{}\n\n</style>\n"],
+  vue: [`${"a={}".repeat(10)}\n`],
+  xml: [`${"<a/>".repeat(10)}\n`, `${"<!---->a".repeat(5)}\n`],
+  rst: ["heading @ of a very long document\n====\n"],
   tf: [`${"a{}".repeat(14)}\n`],
 };
 

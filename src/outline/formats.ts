@@ -1,4 +1,5 @@
 import type { Grammar } from "./code/grammar.ts";
+import type { KeywordLanguage } from "./code/keywords.ts";
 import type { Source, Structure } from "./source.ts";
 
 export interface Format {
@@ -33,6 +34,22 @@ const FORMATS = {
     code(async () => (await import("./code/languages/shell.ts")).shell),
   ],
   terraform: ["tf tfvars tofu hcl nomad", code(async () => (await import("./code/languages/hcl.ts")).hcl)],
+  kotlin: ["kt kts", code(async () => (await import("./code/languages/kotlin.ts")).kotlin)],
+  scala: ["scala sc sbt", code(async () => (await import("./code/languages/scala.ts")).scala)],
+  dart: ["dart", code(async () => (await import("./code/languages/dart.ts")).dart)],
+  swift: ["swift swiftinterface", keywords(async () => (await import("./code/languages/swift.ts")).swift)],
+  protobuf: ["proto", keywords(async () => (await import("./code/languages/protobuf.ts")).protobuf)],
+  css: ["css", code(async () => (await import("./code/languages/css.ts")).css)],
+  toml: ["toml pipfile", code(async () => (await import("./code/languages/toml.ts")).toml)],
+  sql: ["sql ddl psql pgsql", async (source) => (await import("./documents/sql.ts")).readSql(source)],
+  html: ["html htm xhtml", async (source) => (await import("./documents/html.ts")).readHtml(source)],
+  vue: ["vue", async (source) => (await import("./documents/html.ts")).readComponent(source)],
+  svelte: ["svelte", async (source) => (await import("./documents/html.ts")).readComponent(source)],
+  xml: [
+    "xml xsd xsl xslt wsdl xaml plist csproj fsproj vbproj vcxproj props targets resx storyboard xib",
+    async (source) => (await import("./documents/xml.ts")).readXml(source),
+  ],
+  rst: ["rst", async (source) => (await import("./documents/rst.ts")).readRst(source)],
   markdown: ["md markdown mdx mdc", async (source) => (await import("./documents/markdown.ts")).readMarkdown(source)],
   yaml: ["yaml yml", async (source) => (await import("./documents/yaml.ts")).readYaml(source)],
   template: ["tpl gotmpl", async (source) => (await import("./documents/template.ts")).readTemplate(source)],
@@ -102,4 +119,8 @@ function looksLikeLog(lines: string[]): boolean {
 
 function code(load: () => Promise<Grammar>): Reader {
   return async (source) => (await import("./code/read.ts")).readCode(await load(), source);
+}
+
+function keywords(load: () => Promise<KeywordLanguage>): Reader {
+  return async (source) => (await import("./code/keywords.ts")).readByKeywords(await load(), source);
 }

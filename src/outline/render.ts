@@ -94,7 +94,7 @@ function itemsOf(entries: Entry[]): Item[] {
   const childRanks: number[] = [];
   return entries.map((entry) => {
     const rank = childRanks[entry.depth - 1] ?? 0;
-    const isWrapper = rank === 0 && (entry.kind === "namespace" || size(entry) > span / 2);
+    const isWrapper = rank === 0 && (entry.kind === "namespace" || entry.kind === "script" || size(entry) > span / 2);
     childRanks[entry.depth] = isWrapper ? 0 : rank + 1;
     return { entry, rank };
   });

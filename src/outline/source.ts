@@ -52,6 +52,11 @@ export function sourceOf(raw: string, firstLine: number, deadline: number): Sour
   return { text, lines, firstLine, isLate, checkTime, countPart };
 }
 
+/** A part of a source in another language, which starts on `row` and shares the source's limits. */
+export function sliceSource(source: Source, text: string, row: number): Source {
+  return { ...source, text, lines: text.split("\n"), firstLine: source.firstLine + row };
+}
+
 /** The column of a line's first character, or -1 for a blank line. */
 export function indentOf(line: string | undefined): number {
   return line?.search(/\S/) ?? -1;

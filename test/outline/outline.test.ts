@@ -3,8 +3,12 @@ import * as fc from "fast-check";
 import { MAX_CHARACTERS, outlineOf } from "../../src/outline/outline.ts";
 import { outline, sample, signatures, windowOf } from "./support.ts";
 
-const SEEDED = { seed: 1, numRuns: 150 };
-const extensions = fc.constantFrom(..."ts tsx js py go rs java cs c cpp rb php sh tf".split(" "));
+const SEEDED = { seed: 1, numRuns: 300 };
+const extensions = fc.constantFrom(
+  ..."ts tsx js py go rs java cs c cpp rb php sh tf kt scala dart swift proto css toml sql html vue svelte xml rst".split(
+    " ",
+  ),
+);
 
 test.each([
   ["lib/A.MJS", "js", "javascript"],
@@ -52,7 +56,7 @@ test("CRLF, a byte-order mark and a first line only shift the outline", async ()
       entries.map((each) => ({ ...each, start: each.start + shift, end: each.end + shift })),
     );
   });
-  await fc.assert(property, { ...SEEDED, numRuns: 40 });
+  await fc.assert(property, { ...SEEDED, numRuns: 100 });
 });
 
 test("any window, read as any format, gives ordered entries inside its own lines", async () => {

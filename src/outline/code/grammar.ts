@@ -1,8 +1,18 @@
 import type { Node } from "web-tree-sitter";
 import type { Source } from "../source.ts";
 
+/** How a language writes the head of a definition. */
+export interface Notation {
+  /** Matches a trimmed line that is a comment, or part of a block comment. */
+  comment: RegExp;
+  /** What a colon starts in a definition's head, where that is not a type: the body, or a parameter's default. */
+  colon?: "body" | "default";
+  /** An apostrophe may start a name, as in Rust's `&'a str`. */
+  hasLifetimes?: boolean;
+}
+
 /** What a language's syntax tree means for an outline. Node types that are named nowhere here are skipped. */
-export interface Grammar {
+export interface Grammar extends Notation {
   /** The path of the embedded tree-sitter grammar. */
   wasm: string;
   rules: Record<string, Rule>;
@@ -12,12 +22,10 @@ export interface Grammar {
   wrappers?: string[];
   /** Types that belong to the definition after them, such as attributes. */
   leads?: string[];
-  /** Matches a trimmed line that is a comment, or part of a block comment. */
-  comment: RegExp;
-  /** What a colon starts in a definition's head, where that is not a type: the body, or a parameter's default. */
-  colon?: "body" | "default";
-  /** An apostrophe may start a name, as in Rust's `&'a str`. */
-  hasLifetimes?: boolean;
+  /** Matches a trimmed line that carries on the statement above, where the rule for code does not fit. */
+  continuation?: RegExp;
+  /** The grammar lets a node run on to the next one, over blank lines and the next one's comment. */
+  hasLooseEnds?: boolean;
   /** Rewrites the text into something quicker or safer to parse, with every line in its place. */
   prepare?(source: Source): string;
   /** Text that must come before code, where a fragment lacks it. */
@@ -55,7 +63,7 @@ export interface Definition extends Omit<Match, "body"> {
 }
 
 /** The kinds whose functions are methods. */
-export const TYPE_KINDS = ["class", "interface", "struct", "record", "trait", "enum", "impl"];
+export const TYPE_KINDS = ["class", "interface", "struct", "record", "trait", "enum", "impl", "object", "extension"];
 export const SLASH_COMMENT = /^(?:\/[/*]|\*(?:[\s/*]|$))/;
 export const HASH_COMMENT = /^#(?!!)/;
 

@@ -10,6 +10,7 @@ export interface Span {
 export interface Layout {
   lines: string[];
   comment: RegExp;
+  continuation?: RegExp;
 }
 
 /** A closer that is off by one column is a slip of the hand, not another level. */
@@ -27,7 +28,7 @@ const FLAT_BLOCK = /^\s*(?:(?:inline )?namespace\b[^;]*|extern "C?"\s*\{?\s*)$/;
 
 /** Divides rows into statements by their indentation, without ever cutting one of the `whole` definitions. */
 export function statementsIn(span: Span, whole: Definition[], layout: Layout): Span[] {
-  const { lines } = layout;
+  const { lines, continuation = CONTINUATION } = layout;
   const ends = new Map(whole.map(({ first, last }) => [first, last]));
   const statements: Span[] = [];
   let indent = Infinity;
@@ -42,7 +43,7 @@ export function statementsIn(span: Span, whole: Definition[], layout: Layout): S
     const last = Math.min(span.last, ends.get(row) ?? skippedTo(row, span.last, lines));
     // In a window, a closer may belong to something that began before it.
     const isOuterCloser = column + SLACK < indent && CLOSER.test(text);
-    const isNew = column <= indent && (isFinished || ends.has(row)) && !CONTINUATION.test(text);
+    const isNew = column <= indent && (isFinished || ends.has(row)) && !continuation.test(text);
     if (!current || isNew || isOuterCloser) {
       statements.push({ first: row, last });
       indent = column;

@@ -49,7 +49,7 @@ function mendSpan(
   if (nesting > MAX_NESTING) return sound;
   const { lines, grammar } = file;
   let next = 0;
-  return statementsIn(span, sound, { lines, comment: grammar.comment }).flatMap((statement) => {
+  return statementsIn(span, sound, { ...grammar, lines }).flatMap((statement) => {
     const from = next;
     while ((sound[next]?.first ?? Infinity) <= statement.last) next++;
     const held = sound.slice(from, next).filter((definition) => definition.first >= span.first);

@@ -1,10 +1,9 @@
 import { parserFor } from "../../lib/parsers.ts";
-import { type Section, type Source, type Structure, TooLarge } from "../source.ts";
-import { type Definition, type Grammar, TYPE_KINDS } from "./grammar.ts";
-import { IMPORTS_LABEL_LIMIT, joinImports } from "./imports.ts";
+import { type Source, type Structure, TooLarge } from "../source.ts";
+import type { Definition, Grammar } from "./grammar.ts";
 import { mend, type Parse } from "./mend.ts";
 import { withTree } from "./parser.ts";
-import { signatureOf } from "./signature.ts";
+import { sectionsOf } from "./sections.ts";
 import { definitionsIn } from "./walk.ts";
 
 /** Code whose lines are this wide on average is minified, and line ranges would not divide it. */
@@ -45,39 +44,4 @@ function withExtras(definitions: Definition[], extras: Definition[]): Definition
     }
   }
   return placed.map((each) => ({ ...each, members: each.members && withExtras(each.members, held.get(each) ?? []) }));
-}
-
-function sectionsOf(found: Definition[], parent: Definition | undefined, grammar: Grammar, source: Source): Section[] {
-  const definitions = joinImports(found);
-  return definitions.map((definition, index) => {
-    source.checkTime();
-    const { name, kind, first, last, members = [] } = definition;
-    const taken = definitions[index - 1]?.last ?? parent?.head ?? -1;
-    const isMethod = kind === "function" && TYPE_KINDS.includes(parent?.kind ?? "");
-    return {
-      name,
-      kind: isMethod ? "method" : kind,
-      // The comment above the imports is about the file.
-      first: kind === "imports" ? first : commentStart(source.lines, first, taken, grammar.comment),
-      last,
-      label: signatureOf(definition, source.lines, grammar),
-      labelLimit: kind === "imports" ? IMPORTS_LABEL_LIMIT : undefined,
-      children: sectionsOf(members, definition, grammar, source),
-    };
-  });
-}
-
-/** The first row of the comment that stands right above a row. Rows up to `taken` belong to something else. */
-function commentStart(lines: string[], row: number, taken: number, comment: RegExp): number {
-  const hasBlocks = comment.test("/*");
-  let first = row;
-  while (first - 1 > taken) {
-    let above = first - 1;
-    if (hasBlocks && lines[above]?.trimEnd().endsWith("*/")) {
-      while (above - 1 > taken && !lines[above]?.includes("/*")) above--;
-    }
-    if (!comment.test(lines[above]?.trimStart() ?? "")) break;
-    first = above;
-  }
-  return first;
 }

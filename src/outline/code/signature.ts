@@ -1,4 +1,4 @@
-import type { Definition, Grammar } from "./grammar.ts";
+import type { Definition, Notation } from "./grammar.ts";
 
 const MAX_ROWS = 12;
 const MAX_LENGTH = 1000;
@@ -21,7 +21,7 @@ const INNER_BODY = /(?<=\) )\{\n|=> \(?\{\n/y;
  * A definition's head as the file spells it, on one line, up to where its body or value starts. Names, types and
  * punctuation are kept. Strings, numbers and defaults become `…`, since any of them can be a secret.
  */
-export function signatureOf(definition: Definition, lines: string[], grammar: Grammar): string {
+export function signatureOf(definition: Definition, lines: string[], notation: Notation): string {
   const { kind, name, label, head, last } = definition;
   if (label) return label;
   if (NAME_ONLY.includes(kind)) return `${kind} ${name}`;
@@ -30,7 +30,7 @@ export function signatureOf(definition: Definition, lines: string[], grammar: Gr
     .map((line) => line.trim().slice(0, MAX_LENGTH))
     .join("\n")
     .slice(0, MAX_LENGTH);
-  const signature = readHead(text, definition, grammar)
+  const signature = readHead(text, definition, notation)
     .replace(/([([])\s*\n/g, "$1")
     .replace(/,?\s*\n(?=[)\]])/g, "")
     .trimEnd()
@@ -39,9 +39,9 @@ export function signatureOf(definition: Definition, lines: string[], grammar: Gr
   return signature.includes(name.split(/[.:]/).at(-1) ?? name) ? signature : `${kind} ${name}`;
 }
 
-function readHead(text: string, { kind, name }: Definition, grammar: Grammar): string {
+function readHead(text: string, { kind, name }: Definition, notation: Notation): string {
   const isValue = VALUES.includes(kind);
-  const comment = grammar.comment.test("#") ? /#.*/y : /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(?<!\S)# .*/y;
+  const comment = notation.comment.test("#") ? /#.*/y : /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(?<!\S)# .*/y;
   const open: string[] = [];
   /** While a default is being skipped, the number of brackets around its parameter. */
   let defaultDepth: number | undefined;
@@ -61,7 +61,7 @@ function readHead(text: string, { kind, name }: Definition, grammar: Grammar): s
   };
   while (at < text.length) {
     if (take(comment)) continue;
-    const word = take(OPERATOR_NAME) ?? (grammar.hasLifetimes ? take(LIFETIME) : undefined);
+    const word = take(OPERATOR_NAME) ?? (notation.hasLifetimes ? take(LIFETIME) : undefined);
     const string = word ? undefined : take(PLAIN_STRING);
     if (word || string) {
       const isName = open.length === 0 && `.${name}.C.`.includes(`.${string?.slice(1, -1)}.`);
@@ -75,10 +75,10 @@ function readHead(text: string, { kind, name }: Definition, grammar: Grammar): s
     }
     if (defaultDepth === undefined && peek(INNER_BODY)) break;
     const token = take(TOKEN) as string;
-    const startsValue = token === "=" || (token === ":" && grammar.colon === "default");
+    const startsValue = token === "=" || (token === ":" && notation.colon === "default");
     if (open.length === 0) {
-      const startsBody = token === ":" && (kind === "property" || (grammar.colon === "body" && head.includes(")")));
-      const bindsFunction = !isValue && grammar.colon !== "default" && peek(FUNCTION_VALUE);
+      const startsBody = token === ":" && (kind === "property" || (notation.colon === "body" && head.includes(")")));
+      const bindsFunction = !isValue && notation.colon !== "default" && peek(FUNCTION_VALUE);
       if (["{", ";", "\n", "=>"].includes(token) || startsBody || (startsValue && !bindsFunction)) break;
       if (token === "(" && isValue && /[=:]|^export default|^\w+$/.test(head)) break;
     }

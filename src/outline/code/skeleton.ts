@@ -8,7 +8,11 @@ import { type Block, blocksOf } from "./braces.ts";
  */
 export function skeletonOf(source: Source, noise: RegExp, hasMembers: (head: string) => boolean): string {
   const quiet = source.text.replace(noise, (match) => `${match[0] === "/" ? "" : '""'}${newlinesOf(match)}`);
-  const code = withoutDirectives(quiet);
+  return hollowBodies(withoutDirectives(quiet), source, hasMembers);
+}
+
+/** Empties the braces that hold no members, in code that has no comments or strings left. */
+export function hollowBodies(code: string, source: Source, hasMembers: (head: string) => boolean): string {
   return hollow(code, blocksOf(code, source, hasMembers));
 }
 

@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { countNewlines } from "../../lib/text.ts";
 import { type Source, TooLarge } from "../source.ts";
 import type { Definition, Grammar } from "./grammar.ts";
 
@@ -41,14 +42,13 @@ export function definitionsIn(root: Node, grammar: Grammar, source: Source, firs
       if (!("kind" in found)) return at(found, found.type, found, found.startPosition.row, nesting + 1);
       const { kind, name, label, head, body } = found;
       source.countPart(DEFINITION_WEIGHT);
-      const { row, column } = extent.endPosition;
       return {
         kind,
         name,
         label,
         head: firstRow + head,
         first: firstRow + first,
-        last: firstRow + (column === 0 ? row - 1 : row),
+        last: firstRow + (grammar.hasLooseEnds ? findLastCodeRow(extent) : findLastRow(extent)),
         damaged: hasErrors && extent.hasError,
         members: body ? inside(body, nesting + 1) : undefined,
       };
@@ -60,4 +60,14 @@ export function definitionsIn(root: Node, grammar: Grammar, source: Source, firs
   }
 
   return inside(root, 0);
+}
+
+function findLastRow({ endPosition: { row, column } }: Node): number {
+  return column === 0 ? row - 1 : row;
+}
+
+/** The last row of a node, without the comments and blank lines that it ends in. */
+function findLastCodeRow(node: Node): number {
+  const code = node.children.findLast(({ type }) => !type.endsWith("comment")) ?? node;
+  return code.startPosition.row + countNewlines(code.text.trimEnd());
 }

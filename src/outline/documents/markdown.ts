@@ -1,6 +1,6 @@
 import type { Section, Source, Structure } from "../source.ts";
 
-interface Heading {
+export interface Heading {
   row: number;
   level: number;
   title: string;
@@ -14,17 +14,25 @@ const OTHER_BLOCK = /^ {0,3}(?:[-*+][ \t]|\d{1,9}[.)][ \t]|[>|<]|[-*_]{3})/;
 /** An address can hold a password or a token. */
 const LINK_TARGET = /(?<=\])\([^)]*\)?|(?<=:\/\/)\S+|<!--.*/g;
 
-/** A section runs to the next heading of its own level or above. */
 export function readMarkdown(source: Source): Structure {
+  return nestHeadings(headingsOf(source), source, (level) => "#".repeat(level));
+}
+
+export function hideAddresses(title: string): string {
+  return title.slice(0, 500).replace(LINK_TARGET, "");
+}
+
+/** A section runs to the next heading of its own level or above. */
+export function nestHeadings(headings: Heading[], source: Source, markLevel: (level: number) => string): Structure {
   const sections: Section[] = [];
   const open: { level: number; section: Section }[] = [];
-  for (const { row, level, title: written } of headingsOf(source)) {
-    const title = written.slice(0, 500).replace(LINK_TARGET, "");
+  for (const { row, level, title: written } of headings) {
+    const title = hideAddresses(written);
     for (let top = open.at(-1); top && top.level >= level; top = open.at(-1)) {
       top.section.last = row - 1;
       open.pop();
     }
-    const label = `${"#".repeat(level)} ${title}`;
+    const label = `${markLevel(level)} ${title}`;
     const section = { name: title, kind: "heading", first: row, last: source.lines.length - 1, label, children: [] };
     (open.at(-1)?.section.children ?? sections).push(section);
     open.push({ level, section });
