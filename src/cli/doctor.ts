@@ -88,6 +88,7 @@ function summariseProblems(problems: FailedCheck[]): string {
 }
 
 function printChecks(title: string, checks: Check[]): void {
+  if (checks.length === 0) return;
   heading(title);
   table(
     undefined,

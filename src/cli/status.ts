@@ -77,8 +77,10 @@ function summariseStatus({ state, off_because: why, ok }: Status): string {
 
 function describeLever(lever: LeverRow): string[] {
   const { title, effect, last_acted: last, predicted_saving_usd: predicted, realised_saving_usd: realised } = lever;
+  const monthly = predicted === undefined ? lever.planned_monthly_saving_usd : undefined;
   const facts = [
     last && `last acted ${describeAge(last)}`,
+    monthly !== undefined && `predicted to save ${estimatedUsd(monthly)} a month`,
     predicted !== undefined && `predicted to save ${estimatedUsd(predicted)}`,
     realised !== undefined && `${realised < 0 ? "lost" : "saved"} ${estimatedUsd(Math.abs(realised))}`,
   ];

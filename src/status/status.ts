@@ -51,6 +51,7 @@ export interface LeverRow {
   /** False for a lever that acts through the client's settings, which leaves no line in our log. */
   logs_actions: boolean;
   last_acted: Date | undefined;
+  planned_monthly_saving_usd: number | undefined;
   predicted_saving_usd: number | undefined;
   realised_saving_usd: number | undefined;
 }
@@ -171,6 +172,7 @@ async function listLevers(
       effect: on ? (status?.effect ?? changes) : "off here",
       logs_actions: status !== undefined,
       last_acted: last ? new Date(last) : undefined,
+      planned_monthly_saving_usd: sumKnown(own.map(({ planned_monthly_saving_usd: usd }) => usd?.expected)),
       predicted_saving_usd: sumKnown(own.map(({ predicted_saving_usd: usd }) => usd?.expected)),
       realised_saving_usd: sumKnown(own.map(({ realised_saving_usd: usd }) => usd)) ?? status?.realisedUsd,
     };

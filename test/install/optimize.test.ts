@@ -129,6 +129,29 @@ test("a lever's key that the user set in our config stays, and status lists the 
   expect(repo.run("status").out).toMatch(/cache_ttl +as set in your config +no estimate yet/);
 });
 
+test("the prediction shows before any new conversation, and the plan is offered again once it is switched off", () => {
+  const repo = start();
+  const { plan } = repo.runJson("optimize --yes");
+  const monthly = `~$${plan.monthly_saving_usd.expected.toFixed(2)}`;
+  expect(repo.run("status").out).toContain(monthly);
+  expect(repo.run("report --all-projects").out).toContain(monthly);
+  expect(repo.runJson("forecast --all-projects").plan.levers).toEqual([]);
+  repo.run("disable");
+  expect(repo.runJson("forecast --all-projects").plan).toEqual(plan);
+});
+
+test("the window is left out where hooks are off, since nothing would be carried over a summary", () => {
+  const { trials, changes } = start({ [SETTINGS]: '{ "disableAllHooks": true }' }).runJson("optimize --yes");
+  expect(trials).toMatchObject([{ result: "failed", evidence: expect.stringMatching(/off: disableAllHooks/) }]);
+  expect(changes).toEqual([]);
+});
+
+test("--set applies a setting for which the history gives no reason", () => {
+  const repo = start();
+  repo.run("optimize --yes --set subagent_cache_ttl=1h --set side_requests_off=[recaps]");
+  expect(repo.json(SETTINGS)).toMatchObject({ subagentPromptCacheTtl: "1h", awaySummaryEnabled: false });
+});
+
 test("doctor checks the user's levers in a repository that has its own install", () => {
   const repo = start();
   for (const command of ["optimize --yes", "setup --scope repo --client claude"]) repo.run(command);

@@ -21,6 +21,8 @@ export interface AppliedRow extends Pick<AppliedLever, "lever" | "client" | "cha
   /** Those of its client that began since it was applied, outside the holdout. Both savings are over these. */
   conversations: number;
   predicted_saving_usd: Range | undefined;
+  /** What the plan said when it was applied. */
+  planned_monthly_saving_usd: Range | undefined;
   /** Undefined while there is nothing to go on. */
   realised_saving_usd: number | undefined;
   evidence: string | undefined;
@@ -99,6 +101,7 @@ export async function checkAppliedLevers(
       conversations: after.length,
       predicted_saving_usd:
         predicted && after.length > 0 ? scaleRange(predicted.share_of_bill, billWithout) : undefined,
+      planned_monthly_saving_usd: predicted?.usd_per_month,
       realised_saving_usd: realised?.usd,
       evidence: realised?.evidence,
       undo:

@@ -1,7 +1,7 @@
 /** The applied levers' savings, in words and a table. */
 import { estimatedUsd } from "../../core/figure.ts";
 import { dollars } from "../../lib/format.ts";
-import { type Section, text } from "../../view/page.ts";
+import { type Cell, type Section, text } from "../../view/page.ts";
 import type { AppliedRow } from "./check.ts";
 
 export function appliedSection(rows: AppliedRow[]): Section {
@@ -16,7 +16,7 @@ export function appliedSection(rows: AppliedRow[]): Section {
           row.client,
           row.applied_utc.slice(0, 10),
           `${row.conversations}`,
-          estimatedUsd(row.predicted_saving_usd?.expected),
+          describePrediction(row),
           estimatedUsd(row.realised_saving_usd),
         ]),
       },
@@ -26,6 +26,14 @@ export function appliedSection(rows: AppliedRow[]): Section {
       ...rows.flatMap((row) => (row.undo ? [text(describeLoss(row), "warning"), text(row.undo, "command")] : [])),
     ],
   };
+}
+
+/** Until a conversation has followed, only the plan's own figure is known. */
+function describePrediction({
+  predicted_saving_usd: predicted,
+  planned_monthly_saving_usd: monthly,
+}: AppliedRow): Cell {
+  return monthly && !predicted ? `${estimatedUsd(monthly.expected)} a month` : estimatedUsd(predicted?.expected);
 }
 
 export function describeLoss({ lever, client, realised_saving_usd: usd = 0 }: AppliedRow): string {

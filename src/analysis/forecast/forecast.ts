@@ -11,6 +11,7 @@ import { spendOf, totalOf } from "../../ledger/spend.ts";
 import type { Config } from "../../levers/table.ts";
 import { percent } from "../../lib/format.ts";
 import { sum } from "../../lib/statistics.ts";
+import { defaultConfig } from "../../project/repository.ts";
 import { openUser } from "../../project/user.ts";
 import { loadFromLevers, openLedger } from "../ledger.ts";
 import { MAX_UNPRICED_SHARE, type Selection } from "./client-plan.ts";
@@ -68,9 +69,10 @@ export async function forecast(
   };
 }
 
-/** A plan for every repository starts from the user's own config, wherever the command runs. */
+/** A plan for every repository starts from the user's own config, wherever the command runs. One that is switched off applies no lever. */
 export function findPlanConfig(project: Project<Config>, { root }: LogScope): Config {
-  return (root ? project : openUser(Bun.env)).config;
+  const { config } = root ? project : openUser(Bun.env);
+  return config.enabled ? config : { ...defaultConfig(), prices: config.prices };
 }
 
 export async function loadAppendices(): Promise<Appendix<Config>[]> {

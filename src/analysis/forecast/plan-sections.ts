@@ -152,8 +152,11 @@ function describeRow(
   { monthly_saving_usd: monthly, share_of_bill: share }: Saving,
   isBrief: boolean,
 ): Ranking["items"][number] {
+  // A lever that the user named is listed even where the history cannot price it.
+  const isPriced = monthly.low !== 0 || monthly.high !== 0;
+  const range = isPriced ? describeRange(monthly, dollars) : "your history shows no effect";
   const lines = [
-    `${row.id} on ${nameClient(row.client)}; ${describeRange(monthly, dollars)}; ${RISKS[row.risk]}`,
+    `${row.id} on ${nameClient(row.client)}; ${range}; ${RISKS[row.risk]}`,
     row.caveat,
     !isBrief && row.assumption && `Assumed: ${row.assumption}`,
     row.manual_step && `By hand: ${row.manual_step}`,
@@ -162,7 +165,10 @@ function describeRow(
   ];
   return {
     label: row.change ?? row.id,
-    values: [estimatedUsd(monthly.expected), estimatedShare(share.expected)],
+    values: [
+      estimatedUsd(isPriced ? monthly.expected : undefined),
+      estimatedShare(isPriced ? share.expected : undefined),
+    ],
     share: Math.max(0, share.expected),
     lines: lines.filter((line) => typeof line === "string"),
   };

@@ -43,10 +43,15 @@ export async function parseAsked(given: string[] = []): Promise<AskedSetting[]> 
  * The one proposal that stands in for a lever's own on a client, with the nearest one's other values and warnings.
  * There is none if the keys are another client's.
  */
-export function proposeAsked(asked: AskedSetting[], client: Client, proposals: Proposal<Config>[]): Proposal<Config>[] {
+export function proposeAsked(
+  asked: AskedSetting[],
+  client: Client,
+  proposals: Proposal<Config>[],
+  hasSetting: boolean,
+): Proposal<Config>[] {
   const isFor = (one: Client, key: string): boolean => hasHooks(one) && key.endsWith(`_${one.platform}`);
   const own = asked.filter(({ key }) =>
-    CLIENTS.some((one) => isFor(one, key)) ? isFor(client, key) : proposals.length > 0,
+    CLIENTS.some((one) => isFor(one, key)) ? isFor(client, key) : hasSetting || proposals.length > 0,
   );
   if (own.length === 0) return [];
   const values = Object.fromEntries(own.map(({ key, value }) => [key, value]));

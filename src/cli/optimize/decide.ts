@@ -6,6 +6,7 @@ import { detect } from "../../clients/shared/detect.ts";
 import type { Fixture } from "../../clients/shared/probe-record.ts";
 import { holdsBack } from "../../config/mode.ts";
 import { workerModel, workerModelKey } from "../../config/worker.ts";
+import { SWITCHES_LABEL } from "../../core/check.ts";
 import { type Installable, loadCapabilities } from "../../core/client.ts";
 import type { Ledger } from "../../core/ledger.ts";
 import { AppliedRecord, type LeverChoice } from "../../install/applied-record.ts";
@@ -50,7 +51,7 @@ export async function decide(
     if (dropped.some(isThis)) return [];
     const own = asked.filter((one) => one.lever === lever);
     if (own.length > 0)
-      return proposeAsked(own, client, propose()).filter(
+      return proposeAsked(own, client, propose(), hasSetting(installation, client.id, own)).filter(
         ({ values }) => !record.hasValues(values) || !record.entries.some(isThis),
       );
     if (record.entries.some((one) => isThis(one) && record.isStanding(one)))
@@ -96,6 +97,15 @@ async function requireModForHoldout(installation: Installation, record: AppliedR
     const failed = tried.find(({ result }) => result === "failed");
     if (failed) throw new UserError(`a holdout would stop ${failed.lever}: ${failed.evidence}. Nothing was changed`);
   }
+}
+
+/** Whether a lever would make a setting in this client from the values that were asked for. */
+function hasSetting(installation: Installation, id: string, asked: AskedSetting[]): boolean {
+  const client = installation.installable.find((one) => one.id === id);
+  return asked.some(({ lever, key, value }) => {
+    const config = { ...installation.project.config, [key]: value };
+    return client && listWantedSettings(installation, client, lever, config).length > 0;
+  });
 }
 
 function respectOwnChoice(record: AppliedRecord, proposal: Proposal<Config>): Proposal<Config> {
@@ -151,10 +161,13 @@ async function findObstacle(
 ): Promise<string | undefined> {
   const sketch = await openInstallation(project, env);
   const installer = sketch.installers.find((one) => one.lever === lever);
-  if (client.load.mod && installer?.needsMod?.(config)) {
+  const needsMod = client.load.mod && installer?.needsMod?.(config);
+  if (needsMod || installer?.triggers(config, client).length) {
     const checks = client.settings.check({ root: project.root, cwd, env, entries: [] });
-    return checks.find(({ status }) => status === "broken")?.value;
+    const off = checks.find(({ status, label }) => status === "broken" && label === SWITCHES_LABEL);
+    if (off) return `it needs hooks, which are switched off: ${off.value.replace(/^no: /, "")}`;
   }
+  if (needsMod) return undefined;
   const wanted = mayReplace ? [] : listWantedSettings(sketch, client, lever, config);
   const [first] = wanted;
   const isBlocked = first && !wanted.some((setting) => putSetting(sketch, setting));

@@ -18,7 +18,12 @@ export function showDecision({ advice, taken, dropped }: Decision, earlier: Appl
   const plan = planSection(advice);
   const blocks =
     taken.length === 0 && earlier.length + dropped.length > 0
-      ? [text("Nothing more is worth changing.", "verdict")]
+      ? [
+          text(
+            dropped.length > 0 ? "Nothing can be changed: see what was left out." : "Nothing more is worth changing.",
+            "verdict",
+          ),
+        ]
       : blocksOf(plan).filter((block) => block.kind !== "text" || block.tone !== "command");
   printSections([
     ...listLevers("Applied earlier", earlier, (one) => [one.applied_utc.slice(0, 10), one.change]),
