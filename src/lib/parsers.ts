@@ -13,11 +13,29 @@ export function parserFor(wasm: string): Promise<Parser> {
   return parser;
 }
 
+/** For a caller that cannot wait later on, and may never parse: only the runtime starts now. */
+export async function deferParser(wasm: string): Promise<() => Parser> {
+  await startRuntime();
+  let parser: Parser | undefined;
+  return () => {
+    parser ??= createParser(new WebAssembly.Module(bytesOf(wasm)));
+    return parser;
+  };
+}
+
 async function load(wasm: string): Promise<Parser> {
   // The grammar compiles on another thread while the runtime starts.
   const compiled = WebAssembly.compile(bytesOf(wasm));
+  const [module] = await Promise.all([compiled, startRuntime()]);
+  return createParser(module);
+}
+
+function startRuntime(): Promise<void> {
   started ??= Parser.init({ wasmBinary: bytesOf(runtime), wasmMemory: memory });
-  const [module] = await Promise.all([compiled, started]);
+  return started;
+}
+
+function createParser(module: WebAssembly.Module): Parser {
   return new Parser().setLanguage(Language.loadSync(module));
 }
 

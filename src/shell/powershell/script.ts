@@ -1,7 +1,7 @@
 /** PowerShell's grammar: statements, pipelines and the expressions that pick lines. */
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-powershell.wasm" with { type: "file" };
 import type { Node, Parser } from "web-tree-sitter";
-import { parserFor } from "../../lib/parsers.ts";
+import { deferParser } from "../../lib/parsers.ts";
 import { Unsizable } from "../../lib/stream/budget.ts";
 import { measure, NO_LIMITS } from "../../lib/stream/measure.ts";
 import { slice } from "../../lib/stream/stream.ts";
@@ -21,8 +21,8 @@ const SETS_ENCODING =
   /^(\[(System\.)?Console\]::|\$)OutputEncoding *= *\[(System\.)?Text\.(Encoding\]::UTF8|UTF8Encoding\]::new\((\$false)?\))$/i;
 
 export async function loadPowerShell(): Promise<Interpreter> {
-  const parser = await parserFor(wasm);
-  return (script, shell) => runScript(parser, script, shell);
+  const getParser = await deferParser(wasm);
+  return (script, shell) => runScript(getParser(), script, shell);
 }
 
 function runScript(parser: Parser, script: string, shell: Shell): Value {
