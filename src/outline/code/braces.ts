@@ -13,6 +13,8 @@ export interface Block {
 
 /** No more of a head than this is looked at. */
 const MAX_HEAD = 2000;
+/** Each brace and semicolon leaves a little for the garbage collector. */
+const SIGN_WEIGHT = 0.2;
 
 /** Pairs braces. When some are missing, as in a window or a broken file, indentation decides which. */
 export function blocksOf(text: string, source: Source, hasMembers: (head: string) => boolean): Block[] {
@@ -31,6 +33,7 @@ export function blocksOf(text: string, source: Source, hasMembers: (head: string
     if (indent >= 0 && !line.endsWith(":")) statementIndent ??= indent;
     for (const { 0: token, index } of line.matchAll(/[{};]/g)) {
       source.checkTime();
+      source.countPart(SIGN_WEIGHT);
       const at = offset + index;
       const least = Math.min(statementIndent ?? indent, indent);
       const byLayout = !isBalanced && (token === "}" ? index === indentOf(line) : statementIndent !== undefined);

@@ -9,6 +9,8 @@ const COMPONENT = /^(?:[A-Z][\w.]*|[a-z]+[-:][\w-]+)$/;
 const SCRIPT_TYPE = /^(?:module|(?:text|application)\/(?:javascript|typescript|babel))$/i;
 const LONG_ELEMENT = 40;
 const MAX_DEPTH = 6;
+/** Each script or style is parsed on its own. */
+const PARSE_WEIGHT = 50;
 const MAX_EXPRESSION = 5000;
 
 /** Lists a page's landmarks, headings and elements with an `id`, and what its scripts and styles define. */
@@ -30,7 +32,7 @@ async function readMarkup(text: string, source: Source, isPage: boolean): Promis
     for (const element of siblings) {
       const { tag, first, last, children, content } = element;
       const isCode = tag === "script" || tag === "style";
-      if (isCode ? last - first < 2 && isPage : !isListed(element) || depth > MAX_DEPTH) {
+      if (isCode ? last - first < 2 && isPage : !isListed(element) || (depth > MAX_DEPTH && !HEADING.test(tag))) {
         for (const section of await listElements(children, depth)) sections.push(section);
         continue;
       }
@@ -83,6 +85,7 @@ function readTitle({ text }: Element): string {
 async function listCode(element: Element, code: Source): Promise<Section[]> {
   const grammar = code.lines.length > 1 ? await loadGrammar(element) : undefined;
   if (!grammar) return [];
+  code.countPart(PARSE_WEIGHT);
   const shift = (sections: Section[]): Section[] =>
     sections.map((section) => ({
       ...section,
