@@ -1,9 +1,7 @@
 /** The command that clients are given to run, and how to find it among the entries of a hook file. */
-import type { HookEntry, HookFile, OwnEntry, Registration } from "../core/client-setup.ts";
+import type { HookEntry } from "../core/client-setup.ts";
 import { EXTEND_PATH } from "../lib/find-binary.ts";
-import { parseJson } from "../lib/json.ts";
 import { asFields, asList, asText, dig } from "../lib/values.ts";
-import type { Draft } from "./draft.ts";
 
 export const OLD_SCRIPT = ".token-optimizer/optimize.sh";
 
@@ -30,8 +28,6 @@ function classifyCommand(command: string): HookEntry["kind"] {
   return /token-optimizer(\.exe)?["']?\s+(hook\b|--(mode|platform)=)/.test(command) ? "custom" : "other";
 }
 
-export const BLANK_FILE = /^\uFEFF?\s*$/;
-
 /** Every handler in a settings document, whether in matcher groups or flat. */
 export function hookEntries(document: unknown): HookEntry[] {
   return Object.entries(asFields(dig(document, "hooks"))).flatMap(([event, groups]) =>
@@ -45,23 +41,6 @@ export function hookEntries(document: unknown): HookEntry[] {
       });
     }),
   );
-}
-
-export function entriesIn(draft: Draft, file: string): HookEntry[] {
-  const text = draft.read(file) ?? "";
-  return BLANK_FILE.test(text) ? [] : hookEntries(parseJson(file, text));
-}
-
-/** The entries that run our binary, as setup wrote them or as the user changed them. */
-export function findOwnEntries(draft: Draft, file: HookFile): OwnEntry[] {
-  const own = entriesIn(draft, file.name).filter(({ kind }) => kind === "ours" || kind === "custom");
-  return own.map((entry) => ({ ...entry, registration: matchRegistration(file, entry) }));
-}
-
-/** Only their matchers tell our entries on one event apart. One with an unknown matcher counts as the event's first. */
-export function matchRegistration({ registrations }: HookFile, found: HookEntry): Registration | undefined {
-  const onEvent = registrations.filter(({ event }) => event.toLowerCase() === found.event.toLowerCase());
-  return onEvent.find(({ entry }) => entry.matcher === found.matcher) ?? onEvent[0];
 }
 
 export function isPreTool({ event }: Pick<HookEntry, "event">): boolean {

@@ -3,9 +3,9 @@ import type { Node } from "jsonc-parser";
 import type { HookEntry, HookFile, Registration } from "../core/client-setup.ts";
 import { jsonTree, parseJson } from "../lib/json.ts";
 import type { Draft } from "./draft.ts";
-import { BLANK_FILE, entriesIn, findOwnEntries, matchRegistration } from "./hook-entries.ts";
 import type { InstallState } from "./install-state.ts";
 import { appendAt, type Blank, member, removeValue, WHOLE_FILE, withValue } from "./json-edit.ts";
+import { BLANK_FILE, entriesIn, findOwnEntries, matchRegistration } from "./own-entries.ts";
 
 /** The depth of an event's list. The containers above it are shared, and any entry can be the first or last in them. */
 const EVENT_DEPTH = 2;

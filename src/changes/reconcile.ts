@@ -5,9 +5,9 @@ import type { DesiredState, OwnedFile, TextBlock } from "../core/desired.ts";
 import type { Scope } from "../core/project.ts";
 import { attempt } from "../lib/errors.ts";
 import { blockState, HTML_COMMENT, withBlock, withBlockFirst, withoutBlock } from "./block.ts";
-import { findOwnEntries } from "./hook-entries.ts";
 import { addEntry, dropEntry } from "./hook-file.ts";
 import { type InstallState, pruneAbove } from "./install-state.ts";
+import { findOwnEntries } from "./own-entries.ts";
 import type { OwnedFiles } from "./ownership.ts";
 import { putSetting, undoSetting } from "./settings.ts";
 

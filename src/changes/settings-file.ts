@@ -3,9 +3,9 @@ import type { Setting } from "../core/desired.ts";
 import { attempt, UserError } from "../lib/errors.ts";
 import { jsonTree, parseJson } from "../lib/json.ts";
 import { dig } from "../lib/values.ts";
-import { BLANK_FILE } from "./hook-entries.ts";
 import type { InstallState } from "./install-state.ts";
 import { addAt, findAt, removeValue, WHOLE_FILE, withSourceAt } from "./json-edit.ts";
+import { BLANK_FILE } from "./own-entries.ts";
 import { findTomlSource, parseToml, spellToml, withTomlSource } from "./toml-edit.ts";
 
 export type SettingPlace = Pick<Setting, "file" | "path">;

@@ -19,7 +19,9 @@ export function sourceOf(text: string, key: string): string | undefined {
 /** Sets a key to YAML source text. Undefined takes out a key that this function added. */
 export function withSource(text: string, key: string, source: string | undefined): string {
   const edited = splice(text, key, source);
-  const broke = applyRules(edited, {}).problems.some((problem) => !problem.key);
+  const broke = applyRules(edited, { defaults: {}, findRule: () => undefined }).problems.some(
+    (problem) => !problem.key,
+  );
   if (broke || sourceOf(edited, key)?.trim() !== source?.trim()) {
     throw new UserError(`${CONFIG_FILE} does not parse, or cannot be edited safely; set ${key} by hand`);
   }

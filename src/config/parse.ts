@@ -6,8 +6,12 @@ import { refineValue } from "./refine.ts";
 
 const BEYOND_RIGHT = "ignored: only your own config can set this, or a repository whose hooks you trust";
 
-/** The rule for each top-level key. */
-export type KeySchemas = Record<string, ValueSchema>;
+/** The config's schema as plain data. */
+export interface ConfigRules {
+  defaults: Fields;
+  /** The rule for a top-level key; undefined if there is no such key. */
+  findRule(key: string): ValueSchema | undefined;
+}
 
 /** The user's config, under a repository's. */
 export interface BaseConfig {
@@ -17,7 +21,7 @@ export interface BaseConfig {
 }
 
 /** Every valid key of a config's text, over the base or else over the defaults that the rules give. */
-export function applyRules(text: string, rules: KeySchemas, base?: BaseConfig): ParsedConfig<Fields> {
+export function applyRules(text: string, rules: ConfigRules, base?: BaseConfig): ParsedConfig<Fields> {
   const brokenConfig = (cause: string): ParsedConfig<Fields> => rejectConfig(cause, rules, base);
   if (text.includes("\0")) return brokenConfig("the file is not UTF-8 text; save it as UTF-8");
   let parsed: unknown;
@@ -33,11 +37,11 @@ export function applyRules(text: string, rules: KeySchemas, base?: BaseConfig): 
     return brokenConfig("the file must be one mapping of keys to values");
   }
 
-  const config = buildDefaults(rules, base);
+  const config = { ...(base?.config ?? rules.defaults) };
   const problems: Problem[] = [];
   for (const [written, given] of Object.entries(document)) {
     const key = written.toLowerCase();
-    const rule = Object.hasOwn(rules, key) ? rules[key] : undefined;
+    const rule = rules.findRule(key);
     if (!rule) {
       problems.push({ severity: "warning", key, cause: "unknown key, ignored" });
     } else if (given !== null && given !== "" && given !== config[key]) {
@@ -56,13 +60,8 @@ export function applyRules(text: string, rules: KeySchemas, base?: BaseConfig): 
 }
 
 /** The defaults, for a config that cannot be read at all. */
-export function rejectConfig(cause: string, rules: KeySchemas, base?: BaseConfig): ParsedConfig<Fields> {
-  return { config: buildDefaults(rules, base), problems: [{ severity: "error", cause }] };
-}
-
-function buildDefaults(rules: KeySchemas, base?: BaseConfig): Fields {
-  if (base) return { ...base.config };
-  return Object.fromEntries(Object.entries(rules).map(([key, rule]) => [key, rule.default]));
+export function rejectConfig(cause: string, rules: ConfigRules, base?: BaseConfig): ParsedConfig<Fields> {
+  return { config: { ...(base?.config ?? rules.defaults) }, problems: [{ severity: "error", cause }] };
 }
 
 function describeProblem(key: string, rule: ValueSchema, given: unknown): string {

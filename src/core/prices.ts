@@ -1,5 +1,7 @@
-import table from "../../assets/prices.json";
+import { date } from "../../assets/prices.json";
 import type { Price } from "./config.ts";
+import { packPrices } from "./price-table.ts" with { type: "macro" };
+import type { ListedPrice } from "./price-table.ts";
 
 /** Tokens by billing unit. The four units do not overlap. */
 export interface Tokens {
@@ -23,10 +25,8 @@ export interface BillingTerms {
 export type Rates = Tokens;
 export type Prices = Record<string, Price>;
 
-export const PRICES_DATE: string = table.date;
-const LIST: Prices = table.models;
-/** The parts of a price that were different before a date. */
-const EARLIER: Record<string, { until: string; price: Partial<Price> }> = table.earlier;
+export const PRICES_DATE: string = date;
+
 /** A user's own price holds on every tier that neither it nor the list says more about. */
 const FLAT_TIERS = { fast: 1, ultrafast: 1, priority: 1, flex: 1, batch: 1 };
 
@@ -108,6 +108,17 @@ function lookUp<T>(entries: Record<string, T>, id: string): T | undefined {
 function parseModel(model: string): ParsedModel {
   const known = parsedModels.get(model);
   if (known) return known;
+  const list = packPrices();
+  // Most ids are listed as they stand, which spares a hook call the compiling of the patterns for the others.
+  const { id, region } = Object.hasOwn(list, model) ? { id: model, region: undefined } : splitModelId(model);
+  const { price: listed, earlier: change }: Partial<ListedPrice> = JSON.parse(lookUp(list, id) ?? "{}");
+  const earlier = listed && change && { until: Date.parse(change.until), price: { ...listed, ...change.price } };
+  const parsed = { id, region, listed, earlier };
+  parsedModels.set(model, parsed);
+  return parsed;
+}
+
+function splitModelId(model: string): Pick<ParsedModel, "id" | "region"> {
   const name = model
     .trim()
     .toLowerCase()
@@ -122,11 +133,7 @@ function parseModel(model: string): ParsedModel {
     id = id.replaceAll(".", "-").replace(/-0$|-1m$/, "");
     id = id.replace(/^claude-([4-9](?:-\d)?)-([a-z]+)$/, "claude-$2-$1");
   }
-  const [listed, change] = [lookUp(LIST, id), lookUp(EARLIER, id)];
-  const earlier = listed && change && { until: Date.parse(change.until), price: { ...listed, ...change.price } };
-  const parsed = { id, region: region === "global" ? undefined : region, listed, earlier };
-  parsedModels.set(model, parsed);
-  return parsed;
+  return { id, region: region === "global" ? undefined : region };
 }
 
 /** Past the long-context limit the whole request is dearer, its cache rates in step with its input. */

@@ -1,7 +1,7 @@
 import { blockEnd, blockState } from "../changes/block.ts";
 import type { Draft } from "../changes/draft.ts";
-import { findOwnEntries } from "../changes/hook-entries.ts";
 import { MANIFEST, PENDING } from "../changes/manifest.ts";
+import { findOwnEntries } from "../changes/own-entries.ts";
 import { findDrift } from "../changes/reconcile.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
 import { effectiveMode, holdsBack, isOffByEnv } from "../config/mode.ts";

@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { relativeName } from "../changes/draft.ts";
-import { entriesIn } from "../changes/hook-entries.ts";
+import { entriesIn } from "../changes/own-entries.ts";
 import { holdsBack } from "../config/mode.ts";
 import { adviseSetup, broken, type Check, ok, warning } from "../core/check.ts";
 import type { Installable } from "../core/client.ts";

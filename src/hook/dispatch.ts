@@ -53,12 +53,12 @@ export async function dispatch(text: string, options: HookOptions, env: Env): Pr
   if (context.group && isStart && levers.some(({ onlyWatches }) => !onlyWatches?.(project))) {
     (await import("./holdout.ts")).logSide(context, context.group);
   }
-  const effects: Effect[] = [];
+  let effects: Effect[] = [];
   for (const { load } of levers) {
-    effects.push(...[(await (await load.hook?.())?.(context)) ?? []].flat());
+    effects = effects.concat((await (await load.hook?.())?.(context)) ?? []);
     if (effects.some(settlesCall)) break;
   }
-  return writeReply(effects, event, client);
+  return effects.length > 0 ? writeReply(effects, event, client) : undefined;
 }
 
 /** Only our own messages are logged. Anyone else's could quote a command or a file. */
@@ -98,7 +98,7 @@ function tendState(project: Project, client: Client): void {
   if (!stateDir) return;
   ensureFolder(project, stateDir);
   noteFired(stateDir, client.id);
-  expireState(stateDir, listStateFiles());
+  expireState(stateDir, listStateFiles);
 }
 
 function degraded(cause: string): LogLine {

@@ -1,6 +1,6 @@
 /** What is installed in a repository or for the user, and what the levers want there. */
-import { entriesIn } from "../changes/hook-entries.ts";
 import { finishPlan, type InstallState, readInstallState } from "../changes/install-state.ts";
+import { entriesIn } from "../changes/own-entries.ts";
 import type { Plan } from "../changes/plan.ts";
 import { loadInstallable } from "../clients/installable.ts";
 import { readerFile } from "../clients/shared/agent-files.ts";

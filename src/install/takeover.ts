@@ -1,7 +1,8 @@
 /** Takes over from optimize.sh: removes its hook entries, its lines in .gitignore and, once nothing runs it, the script. */
 import { isAbsolute } from "node:path";
-import { entriesIn, OLD_SCRIPT } from "../changes/hook-entries.ts";
+import { OLD_SCRIPT } from "../changes/hook-entries.ts";
 import { removeEntries } from "../changes/hook-file.ts";
+import { entriesIn } from "../changes/own-entries.ts";
 import { fixtureName } from "../clients/shared/probe-record.ts";
 import type { Installable } from "../core/client.ts";
 import type { HookEntry, HookSource } from "../core/client-setup.ts";

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { Draft } from "../changes/draft.ts";
-import { findOwnEntries } from "../changes/hook-entries.ts";
+import { findOwnEntries } from "../changes/own-entries.ts";
 import { readerFile } from "../clients/shared/agent-files.ts";
 import type { Installable } from "../core/client.ts";
 import type { OwnEntry, Trigger } from "../core/client-setup.ts";

@@ -30,5 +30,13 @@ export function readJournal<Entry>(path: string): Stamped<Entry>[] {
 }
 
 function parseEntries<Entry>(text: string): Entry[] {
-  return text.split("\n").flatMap((line) => (line[0] === "{" && attempt(() => JSON.parse(line))) || []);
+  const entries: Entry[] = [];
+  for (const line of text.split("\n")) {
+    try {
+      if (line[0] === "{") entries.push(JSON.parse(line));
+    } catch {
+      // Its write was cut short.
+    }
+  }
+  return entries;
 }

@@ -1,6 +1,6 @@
 /** Finds a repository's config, and reads it by the rules that the levers compose. */
 import { join, resolve } from "node:path";
-import type { BaseConfig, KeySchemas } from "../config/parse.ts";
+import type { BaseConfig, ConfigRules } from "../config/parse.ts";
 import { applyRules, rejectConfig } from "../config/parse.ts";
 import { mayHoldLog } from "../core/own-files.ts";
 import type { ParsedConfig, Problem, Project } from "../core/project.ts";
@@ -9,10 +9,15 @@ import type { Config } from "../levers/table.ts";
 import { attempt, messageOf, UserError } from "../lib/errors.ts";
 import { isInRepository, readText, realTarget } from "../lib/files.ts";
 import { findCheckout, findMainWorktree, foldersUpFrom, statEntry } from "../lib/git.ts";
-import { configRules } from "./schema.ts" with { type: "macro" };
+import { packSchema } from "./schema.ts" with { type: "macro" };
+import type { PackedSchema } from "./schema.ts";
 
 // The macro's result stands here in place of its promise.
-const RULES = configRules() as unknown as KeySchemas;
+const PACKED: PackedSchema = JSON.parse(packSchema() as unknown as string);
+const RULES: ConfigRules = {
+  defaults: PACKED.defaults,
+  findRule: (key) => (Object.hasOwn(PACKED.rules, key) ? JSON.parse(`${PACKED.rules[key]}`) : undefined),
+};
 
 export function parseConfig(text: string): ParsedConfig<Config> {
   return applyRules(text, RULES) as ParsedConfig<Config>;

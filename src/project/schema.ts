@@ -1,10 +1,10 @@
 /** The one source of the config's types, defaults, validation and reference page. */
 import { type TObject, Type } from "@sinclair/typebox";
 import { CLIENTS } from "../clients/table.ts";
-import { convert } from "../config/convert.ts";
-import type { KeySchemas } from "../config/parse.ts";
+import { convert, type ValueSchema } from "../config/convert.ts";
 import { CLOSING_KEYS, OPENING_KEYS, workerModelKeys } from "../core/config.ts";
 import { LEVERS } from "../levers/table.ts";
+import type { Fields } from "../lib/values.ts";
 
 export async function composeSchema(): Promise<TObject> {
   const leverKeys = await Promise.all(LEVERS.map(({ load }) => load.config?.(CLIENTS)));
@@ -13,12 +13,20 @@ export async function composeSchema(): Promise<TObject> {
   );
 }
 
-/** The schema as plain data. The hook calls this as a macro, so TypeBox runs at build time and not on every call. */
-export async function configRules(): Promise<KeySchemas> {
-  const { properties } = await composeSchema();
-  const rules: KeySchemas = JSON.parse(
-    JSON.stringify(properties, (key, value) => (key === "description" ? undefined : value)),
-  );
-  for (const rule of Object.values(rules)) if (rule.properties) rule.default = convert(rule, {});
-  return rules;
+/** The defaults, and the rule of each top-level key as JSON of its own, so that a call parses only those it needs. */
+export interface PackedSchema {
+  defaults: Fields;
+  rules: Record<string, string>;
+}
+
+/** A `PackedSchema` as JSON. The hook calls this as a macro, so TypeBox runs at build time and not on every call. */
+export async function packSchema(): Promise<string> {
+  const packed: PackedSchema = { defaults: {}, rules: {} };
+  for (const [key, property] of Object.entries((await composeSchema()).properties)) {
+    const rule = { ...property } as unknown as ValueSchema;
+    if (rule.properties) rule.default = convert(rule, {});
+    packed.defaults[key] = rule.default;
+    packed.rules[key] = JSON.stringify(rule, (name, value) => (name === "description" ? undefined : value));
+  }
+  return JSON.stringify(packed);
 }

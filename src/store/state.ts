@@ -46,10 +46,11 @@ export function lastFired(stateDir: string, client: string): Date | undefined {
 }
 
 /** Deletes what has long been idle. It runs once an hour, briefly; a long backlog goes over several calls. */
-export function expireState(stateDir: string, kinds: StateFile[]): void {
+export function expireState(stateDir: string, listKinds: () => StateFile[]): void {
   const now = Date.now();
   const swept = lstatSync(join(stateDir, LAST_SWEEP), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (now - swept < HOUR) return;
+  const kinds = listKinds();
   const names = readdirSync(stateDir);
   // Listing a large folder takes long itself, so the time for deleting starts after it.
   const deadline = Date.now() + SWEEP_MILLISECONDS;

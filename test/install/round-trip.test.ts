@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Draft } from "../../src/changes/draft.ts";
-import { entriesIn, isPreTool } from "../../src/changes/hook-entries.ts";
+import { isPreTool } from "../../src/changes/hook-entries.ts";
+import { entriesIn } from "../../src/changes/own-entries.ts";
 import { applySteps } from "../../src/changes/plan.ts";
 import { temporaryFor } from "../../src/lib/write.ts";
 import {

@@ -148,5 +148,5 @@ function overwrittenPaths(tool: string, input: Fields, request: ToolRequest): st
   const command = asText(input.command) ?? "";
   if (request.kind === "edit" || command.startsWith("apply_patch")) return patchedPaths(command, "Add File|Move to");
   if (request.kind === "shell" && request.isPowerShell) return findReplacedFiles(command);
-  return command.match(HEREDOC_WRITE)?.slice(1).filter(Boolean) ?? [];
+  return (command.includes(">") && command.match(HEREDOC_WRITE)?.slice(1).filter(Boolean)) || [];
 }

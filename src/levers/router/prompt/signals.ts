@@ -1,5 +1,5 @@
 /** All that the rules can tell from a prompt. Nothing after this sees its text, apart from the classifier. */
-import WEIGHTS from "../../../../assets/routing/prompt-weights.txt" with { type: "text" };
+import { inlineAsset } from "../../../lib/inline-asset.ts" with { type: "macro" };
 import type { Work } from "../terms.ts";
 import { asksToLast, bare, type Control, controlIn, isControlAside } from "./controls.ts";
 import { hashErrors } from "./errors.ts";
@@ -48,7 +48,7 @@ const SENTENCE_WORDS = 60;
 const MAX_ECONOMY_BYTES = 4000;
 
 /** `weights` is for the script that fits them. */
-export function signalsOf(prompt: string, weights: string = WEIGHTS): Signals {
+export function signalsOf(prompt: string, weights: string = inlineAsset("routing/prompt-weights.txt")): Signals {
   const { sentences, ...found } = readPrompt(prompt);
   if (found.idle) return { ...found, unsure: false };
   const intent: Intent =

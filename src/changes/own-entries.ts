@@ -1,0 +1,24 @@
+/** Our own entries in a hook file that is being edited. */
+import type { HookEntry, HookFile, OwnEntry, Registration } from "../core/client-setup.ts";
+import { parseJson } from "../lib/json.ts";
+import type { Draft } from "./draft.ts";
+import { hookEntries } from "./hook-entries.ts";
+
+export function entriesIn(draft: Draft, file: string): HookEntry[] {
+  const text = draft.read(file) ?? "";
+  return BLANK_FILE.test(text) ? [] : hookEntries(parseJson(file, text));
+}
+
+/** The entries that run our binary, as setup wrote them or as the user changed them. */
+export function findOwnEntries(draft: Draft, file: HookFile): OwnEntry[] {
+  const own = entriesIn(draft, file.name).filter(({ kind }) => kind === "ours" || kind === "custom");
+  return own.map((entry) => ({ ...entry, registration: matchRegistration(file, entry) }));
+}
+
+/** Only their matchers tell our entries on one event apart. One with an unknown matcher counts as the event's first. */
+export function matchRegistration({ registrations }: HookFile, found: HookEntry): Registration | undefined {
+  const onEvent = registrations.filter(({ event }) => event.toLowerCase() === found.event.toLowerCase());
+  return onEvent.find(({ entry }) => entry.matcher === found.matcher) ?? onEvent[0];
+}
+
+export const BLANK_FILE = /^\uFEFF?\s*$/;
