@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Fields } from "../src/lib/values.ts";
+import { MOD_FACTS, STATUS } from "./sample-calls.ts";
 
 export interface Case {
   name: string;
@@ -15,6 +16,10 @@ export interface Case {
   prompt?: string;
   /** For `statusline`, in place of a hook call: the client's payload. */
   status?: Fields;
+  /** For the mod, in place of a tool call: the event's facts. */
+  mod?: Fields;
+  /** Where the config is, if not only in the repository. */
+  scope?: "user" | "both";
   /** What the reply must hold. Without it there must be none. */
   reply?: string;
 }
@@ -39,7 +44,6 @@ export const CASES: Case[] = [
   { name: "Bash, denial", input: { command: "cat medium.txt" }, reply: "deny" },
   {
     name: "Bash, `nl` into `sed`",
-
     input: { command: "nl -ba large.txt | sed -n '1,500p'" },
     reply: "deny",
   },
@@ -53,14 +57,12 @@ export const CASES: Case[] = [
   { name: "Edit", input: { file_path: "small.txt", new_string: "x" } },
   {
     name: "Post-tool, pass",
-
     mode: "outline",
     input: { file_path: "small.txt" },
     result: FILES["small.txt"],
   },
   {
     name: "Post-tool, outline of 1,000 lines",
-
     mode: "outline",
     input: { file_path: "program.ts" },
     result: FILES["program.ts"],
@@ -68,30 +70,22 @@ export const CASES: Case[] = [
   },
   {
     name: "Prompt, rules only",
-
     prompt: "Add a --json flag to the list command, and cover it with a test.",
     reply: "standard",
   },
   { name: "Prompt of 100 KB", prompt: PASTE.repeat(1e5 / PASTE.length), reply: "deep" },
   {
     name: "Prompt of 1 MB",
-
     prompt: PASTE.repeat(1e6 / PASTE.length),
     reply: "deep",
   },
+  { name: "Read, denial, user scope", scope: "user", input: { file_path: "large.txt" }, reply: "deny" },
+  { name: "Read, denial, both scopes", scope: "both", input: { file_path: "large.txt" }, reply: "deny" },
+  { name: "Mod, a conversation opens", scope: "user", mod: MOD_FACTS.open, reply: "follow" },
+  { name: "Mod, a turn ends", scope: "user", mod: MOD_FACTS.idle, reply: "wake" },
   {
     name: "Status line",
-    status: {
-      model: { id: "claude-opus-5-6" },
-      cost: { total_cost_usd: 4.2 },
-      context_window: {
-        context_window_size: 1e6,
-        used_percentage: 63,
-        current_usage: { cache_read_input_tokens: 250_000 },
-      },
-      prompt_cache: { warm: true, ttl: "1h", expires_at: Date.now() / 1000 + 3600 },
-      rate_limits: { five_hour: { used_percentage: 23 } },
-    },
+    status: STATUS,
     reply: "250k/367k · next",
   },
 ];

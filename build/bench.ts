@@ -7,12 +7,14 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { $ } from "bun";
 import { installableNamed } from "../src/clients/installable.ts";
+import { MOD_PROTOCOL } from "../src/core/event.ts";
 import { CONFIG_FILE } from "../src/core/project.ts";
-import { setUpTrial } from "../src/install/trial.ts";
+import { makeRepository, setUpTrial } from "../src/install/trial.ts";
 import { type Scratch, withScratch } from "../src/lib/scratch.ts";
 import { median } from "../src/lib/statistics.ts";
 import { CASES, type Case, FILES, LINE } from "./bench-cases.ts";
 import { BINARY, compile, ROOT } from "./compile.ts";
+import { writeUserConfig } from "./sample-calls.ts";
 
 const ROUNDS = Number(Bun.argv[2] ?? 200);
 const WARM_UP_ROUNDS = 5;
@@ -20,8 +22,8 @@ const MEMORY_RUNS = 9;
 /** The commit of the release that the hook is held to, and the most that it may take of that one's time and memory. */
 const RELEASE_COMMIT = "60336a8";
 const TARGET = 1.1;
-/** The release has no status line, so that is held to a multiple of the empty executable. */
-const STATUS_TARGET = 3;
+/** The release has no user scope, mod or status line, so those are held to a multiple of the empty executable. */
+const NEW_PATH_TARGET = 3;
 const MODEL = "claude-opus-5-6";
 
 const PROGRAMS = ["current", "release", "empty"] as const;
@@ -29,7 +31,7 @@ type Program = (typeof PROGRAMS)[number];
 
 interface Row {
   name: string;
-  isStatusLine: boolean;
+  isNewPath: boolean;
   /** False where there is nothing to hold the figures to. */
   hasTarget: boolean;
   ms: Record<Program, number>;
@@ -50,7 +52,7 @@ process.exitCode = await withScratch(async (scratch) => {
     await takeMedians(WARM_UP_ROUNDS, time);
     rows.push({
       name: one.name,
-      isStatusLine: Boolean(one.status),
+      isNewPath: isNewPath(one),
       hasTarget: !one.isPowerShell,
       ms: await takeMedians(ROUNDS, time),
       megabytes: await takeMedians(MEMORY_RUNS, peak),
@@ -58,6 +60,10 @@ process.exitCode = await withScratch(async (scratch) => {
   }
   return report(rows) ? 0 : 1;
 });
+
+function isNewPath({ status, scope }: Case): boolean {
+  return Boolean(status ?? scope);
+}
 
 /** The programs take turns, in an order that alternates, so that neither always follows the other. */
 async function takeMedians(rounds: number, measure: (program: Program) => Promise<number>): Promise<Row["ms"]> {
@@ -77,7 +83,7 @@ async function buildRelease({ folder }: Scratch): Promise<void> {
   await $`cp ${source}/dist/token-optimizer ${folder}/release && cp ${BINARY} ${folder}/current && sync`;
 }
 
-/** Makes a repository for each mode, a transcript, the 1 GB file and the empty executable. */
+/** Makes a repository for each mode and one with no config, a home with one, a transcript, the 1 GB file and the empty executable. */
 async function prepare(scratch: Scratch): Promise<void> {
   const { folder } = scratch;
   for (const mode of ["audit", "redirect", "outline"] as const) {
@@ -90,6 +96,8 @@ async function prepare(scratch: Scratch): Promise<void> {
   const routed = { ...scratch, repo: join(folder, "routed") };
   await setUpTrial(routed, { client: await installableNamed("claude"), settings: { routing_mode: "on" } }, {});
   appendFileSync(join(routed.repo, CONFIG_FILE), "routing: { smart_classifier: { enabled: false } }\n");
+  makeRepository(join(folder, "plain"), FILES);
+  writeUserConfig(join(folder, "user-home"));
   const usage = { input_tokens: 10, cache_read_input_tokens: 60_000, output_tokens: 100 };
   const rows = [
     { type: "assistant", message: { model: MODEL, usage } },
@@ -121,9 +129,10 @@ async function call(
   one: Case,
   wrapper: string[] = [],
 ): Promise<{ milliseconds: number; stderr: string }> {
-  const { mode = "redirect", input = {}, result, prompt, status, isPowerShell, reply } = one;
-  if ((status || isPowerShell) && program === "release") return { milliseconds: Number.NaN, stderr: "NaN" };
-  const cwd = join(folder, prompt ? "routed" : mode);
+  const { mode = "redirect", input = {}, result, prompt, status, mod, scope, isPowerShell, reply } = one;
+  if ((isNewPath(one) || isPowerShell) && program === "release") return { milliseconds: Number.NaN, stderr: "NaN" };
+  const cwd = join(folder, scope === "user" ? "plain" : prompt ? "routed" : mode);
+  const env = { HOME: join(folder, scope ? "user-home" : "home") };
   const id = `${++calls}`;
   const payload = {
     session_id: id,
@@ -135,12 +144,13 @@ async function call(
     tool_input: input,
     tool_response: result && { type: "text", file: { content: result, startLine: 1 } },
     ...(prompt && { hook_event_name: "UserPromptSubmit", prompt_id: id, prompt }),
+    ...(mod && { hook_event_name: "Mod", protocol: MOD_PROTOCOL, facts: mod }),
   };
   const command = [...wrapper, join(folder, program), ...(status ? ["statusline"] : ["hook", "--platform=claude"])];
 
   const started = performance.now();
   // Through a pipe, as from a client.
-  const child = Bun.spawn(command, { cwd, env: { HOME: join(folder, "home") }, stdin: "pipe", stderr: "pipe" });
+  const child = Bun.spawn(command, { cwd, env, stdin: "pipe", stderr: "pipe" });
   try {
     await child.stdin.write(JSON.stringify(status ? { ...status, cwd, workspace: { project_dir: cwd } } : payload));
     await child.stdin.end();
@@ -169,15 +179,15 @@ function report(rows: Row[]): boolean {
     console.log(`| ${[name, ...cells].join(" | ").replaceAll("NaN", "-")} |`);
   }
   const over = rows.filter(
-    ({ isStatusLine, hasTarget, ms, megabytes }) =>
+    ({ isNewPath, hasTarget, ms, megabytes }) =>
       hasTarget &&
       ![ms, megabytes].every(
-        ({ current, release, empty }) => current <= (isStatusLine ? STATUS_TARGET * empty : TARGET * release),
+        ({ current, release, empty }) => current <= (isNewPath ? NEW_PATH_TARGET * empty : TARGET * release),
       ),
   );
   const verdict = over.length > 0 ? `over for ${over.map(({ name }) => name).join("; ")}` : "met";
   console.log(
-    `\nAt most ${TARGET} times the time and memory of ${RELEASE_COMMIT}, or for the status line ${STATUS_TARGET} times those of empty: ${verdict}`,
+    `\nAt most ${TARGET} times the time and memory of ${RELEASE_COMMIT}, or where it lacks the path ${NEW_PATH_TARGET} times those of empty: ${verdict}`,
   );
   return over.length === 0;
 }

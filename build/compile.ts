@@ -1,8 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { installableNamed } from "../src/clients/installable.ts";
+import { MOD_PROTOCOL } from "../src/core/event.ts";
 import { sampleDocument, setUpTrial } from "../src/install/trial.ts";
 import { run, type Scratch, withScratch } from "../src/lib/scratch.ts";
+import type { Fields } from "../src/lib/values.ts";
+import { MOD_FACTS, STATUS, writeUserConfig } from "./sample-calls.ts";
 
 export const ROOT = join(import.meta.dir, "..");
 const MAIN = join(ROOT, "src", "main.ts");
@@ -77,22 +80,25 @@ async function recordHookProfiles(scratch: Scratch, binary: string): Promise<str
   const transcript = join(scratch.folder, "transcript.jsonl");
   writeFileSync(transcript, JSON.stringify({ type: "assistant", message: { usage: { input_tokens: 1 } } }));
   const conversation = { cwd, model: "claude-opus-5-6", transcript_path: transcript };
-  const calls = {
-    read: { tool_name: "Read", tool_input: { file_path: "sample.txt" } },
-    shell: { tool_name: "Bash", tool_input: { command: "cat sample.txt | head -500 | nl | sed -n 1,400p" } },
-    prompt: { hook_event_name: "UserPromptSubmit", prompt: 'Please fix the "typo", and use only one commit.' },
-  };
+  const read = { tool_name: "Read", tool_input: { file_path: "sample.txt" } };
   const profiles: string[] = [];
-  for (const [name, call] of Object.entries(calls)) {
-    const profile = join(scratch.folder, `${name}.order`);
-    const stdin = JSON.stringify({ ...conversation, session_id: name, tool_use_id: name, ...call });
-    await run([binary, "hook", "--platform=claude"], {
-      cwd,
-      env: { BUN_BYTECODE_ORDER_OUT: profile, HOME: scratch.home },
-      stdin,
-      timeoutSeconds: 30,
-    });
+  const record = async (call: Fields, args = ["hook", "--platform=claude"]): Promise<void> => {
+    const id = `${profiles.length}`;
+    const profile = join(scratch.folder, `${id}.order`);
+    const stdin = JSON.stringify({ ...conversation, session_id: id, tool_use_id: id, ...call });
+    const env = { BUN_BYTECODE_ORDER_OUT: profile, HOME: scratch.home };
+    await run([binary, ...args], { cwd, env, stdin, timeoutSeconds: 30 });
     profiles.push(profile);
-  }
+  };
+  // The commonest calls come first.
+  await record(read);
+  await record({ tool_name: "Edit", tool_input: { file_path: "sample.txt" } });
+  await record({ ...read, tool_response: { type: "text", file: { content: "text", startLine: 1 } } });
+  await record({ tool_name: "Bash", tool_input: { command: "cat sample.txt | head -500 | nl | sed -n 1,400p" } });
+  await record({ hook_event_name: "UserPromptSubmit", prompt: 'Please fix the "typo", and use only one commit.' });
+  writeUserConfig(scratch.home);
+  await record(read);
+  for (const facts of Object.values(MOD_FACTS)) await record({ hook_event_name: "Mod", protocol: MOD_PROTOCOL, facts });
+  await record(STATUS, ["statusline"]);
   return profiles;
 }

@@ -2,6 +2,8 @@
 import { printable } from "../lib/text.ts";
 import { asFields, type Fields, isFields } from "../lib/values.ts";
 
+const WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+
 /** What a rule allows, as a phrase. */
 export function allowedValues(rule: ValueSchema): string {
   if (rule.enum) return `one of ${rule.enum.join(", ")}`;
@@ -77,7 +79,16 @@ function describeShape({ properties = {}, required = [], patternProperties = {} 
 
 function isLine(text: string, { maxLength = Infinity, pattern }: ValueSchema): boolean {
   if (text === "" || text.length > maxLength) return false;
-  return pattern ? new RegExp(pattern).test(text) : printable(text) === text;
+  return pattern ? isIdentifier(text) : printable(text) === text;
+}
+
+/** Agrees with the schema's pattern. Most calls of the hook run no regular expression, and the first one is dear. */
+function isIdentifier(text: string): boolean {
+  for (let at = 0; at < text.length; at++) {
+    const character = text.charAt(at);
+    if (!WORD_CHARACTERS.includes(character) && !(at > 0 && ".:/@[]-".includes(character))) return false;
+  }
+  return true;
 }
 
 /** What an untrusted repository may do with a key: give it any value, or only one below the user's. */

@@ -3,6 +3,7 @@ const HIDDEN = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 
 /** Makes control characters visible, so that a user's text cannot forge a log line or drive a terminal. */
 export function printable(text: string): string {
+  if (isPlainAscii(text)) return text;
   return text.replace(HIDDEN, (one) => (one < " " ? JSON.stringify(one).slice(1, -1) : escapeCode(one.charCodeAt(0))));
 }
 
@@ -48,6 +49,13 @@ export function lineEnding(text: string): "\r\n" | "\n" {
 /** Fills `{{name}}` places in a template. */
 export function fill(template: string, values: Record<string, string>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (place, name: string) => values[name] ?? place);
+}
+
+/** The first regular expression that a process runs costs a hook call more than this loop does. */
+function isPlainAscii(text: string): boolean {
+  let at = 0;
+  while (text.charCodeAt(at) >= 0x20 && text.charCodeAt(at) < 0x7f) at++;
+  return at === text.length;
 }
 
 function escapeCode(code: number): string {

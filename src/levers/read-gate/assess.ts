@@ -74,11 +74,13 @@ async function loadExemptions(
 ): Promise<Facts["isExempt"]> {
   const paths = files.map(({ path, real }) => `${path} ${real}`.toLowerCase());
   const couldMatch = (glob: string): boolean =>
-    /[[{\\]|\.\./.test(glob) ||
+    ["[", "{", "\\", ".."].some((mark) => glob.includes(mark)) ||
     paths.some((path) =>
       glob
         .toLowerCase()
-        .split(/[*?/]/)
+        .replaceAll("*", "/")
+        .replaceAll("?", "/")
+        .split("/")
         .every((part) => part === "." || path.includes(part)),
     );
   return globs.some(couldMatch) ? (await import("./exempt.ts")).compileExemptPaths(globs, root) : undefined;
