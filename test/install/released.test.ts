@@ -10,7 +10,12 @@ describe.each(Object.entries(INSTALLS))(
   (_name, { client, command, before, installed }) => {
     const { hooks, platform, settings } = installableNamed(client);
     const hookFile = settings.hookFile.name;
-    const released = hookEntries(JSON.parse(installed[hookFile]));
+    // Setup adds the PowerShell tool to a matcher. Codex has none, and its entries must stay as they are.
+    const gainsTool = client !== "codex";
+    const upgraded = installed[hookFile]
+      .replaceAll("Read|Bash", "Read|Bash|PowerShell")
+      .replaceAll("view|bash", "view|bash|powershell");
+    const released = hookEntries(JSON.parse(upgraded));
     const open = () => {
       const repo = new Repo({ ...before, "big.txt": lines(2500, 8) });
       const untouched = repo.snapshot();
@@ -25,7 +30,7 @@ describe.each(Object.entries(INSTALLS))(
       const status = (label) =>
         [...checks.repository, ...checks.clients[0].checks].find((one) => one.label === label).status;
       const labels = ["config", "manifest drift", "hook registered", "hook command"];
-      expect(labels.map(status)).toEqual(labels.map(() => "ok"));
+      expect(labels.map(status)).toEqual(["ok", "ok", gainsTool ? "warning" : "ok", "ok"]);
       expect(status("worker model requested")).not.toBe("broken");
       const { tool, input } = hooks.readCall(repo.path("big.txt"), { first: 1 });
       repo.write({ [CONFIG]: repo.read(CONFIG).replace("mode: outline", "mode: audit") });
@@ -39,7 +44,7 @@ describe.each(Object.entries(INSTALLS))(
       expect(repo.snapshot()).toEqual(untouched);
     });
 
-    test("upgrades with its hook entries unchanged, and is then removed byte for byte", () => {
+    test("upgrades with its hook entries in place, and is then removed byte for byte", () => {
       const { repo, untouched } = open();
       for (const step of [`setup --client ${client}`, "disable", "enable"])
         expect(repo.runJson(step).preserved).toEqual([]);
