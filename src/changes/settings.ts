@@ -47,7 +47,7 @@ export function undoSetting(state: InstallState, place: SettingPlace): ChangedSe
 }
 
 /** What was set for the user. A repository's record is untrusted, so it answers only for settings that a lever declares. */
-export function listChangedSettings({ draft, settings }: InstallState): ChangedSetting[] {
+function listChangedSettings({ draft, settings }: InstallState): ChangedSetting[] {
   return draft.scope === "user" ? settings.entries : [];
 }
 

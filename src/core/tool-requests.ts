@@ -47,4 +47,4 @@ export const EDIT_TOOLS = ["edit", "multiedit", "write", "create", "apply_patch"
 export const SEARCH_TOOLS =
   "grep rg glob find ls list codebase usages search grep_search file_search semantic_search".split(" ");
 
-export const SEARCH_MODES = ["content", "count", "files_with_matches"] as const;
+const SEARCH_MODES = ["content", "count", "files_with_matches"] as const;

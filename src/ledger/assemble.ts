@@ -1,8 +1,8 @@
 /** Joins the parts that log files give into conversations, in which each request is billed once. */
-import type { Aside, Ledger, Step, Thread } from "../core/ledger.ts";
+import type { Aside, Step, Thread } from "../core/ledger.ts";
 import { listRequests } from "../core/ledger.ts";
 import type { UsageRecord } from "../core/logs.ts";
-import { type ListedConversation, loadConversation } from "./listing.ts";
+import type { ListedConversation } from "./listing.ts";
 import { keepFullest, type LogPart, type PartFacts, type RequestFigures, type SizedThread } from "./part.ts";
 
 /** A part whose threads are loaded when they are needed. */
@@ -16,11 +16,6 @@ export interface DeferredPart {
 /** For a request that several parts hold: the part that it is billed to, and the fullest figures that any has. */
 interface Claim extends RequestFigures {
   owner: DeferredPart;
-}
-
-/** The ledger takes over the parts' requests. */
-export function assembleLedger(parts: LogPart[], since?: number): Ledger {
-  return listConversations(parts.map(deferPart), since).map(loadConversation);
 }
 
 /**

@@ -101,7 +101,7 @@ export function readConfig(path: string, base?: BaseConfig): ParsedConfig<Config
  * The nearest folder, from `start` up, that has a config. The search leaves a submodule but not a repository, and
  * a linked worktree with no config of its own uses the main one's.
  */
-export function findConfigRoot(start: string): string | undefined {
+function findConfigRoot(start: string): string | undefined {
   for (const folder of foldersUpFrom(start)) {
     if (statEntry(folder, CONFIG_FILE)) return folder;
     const git = statEntry(folder, ".git");

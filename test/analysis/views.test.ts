@@ -3,11 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { GROUPINGS } from "../../src/analysis/report/breakdown.ts";
 import { cutLedger, nameCalendarUnit } from "../../src/analysis/report/period.ts";
-import { assembleLedger } from "../../src/ledger/assemble.ts";
 import { causesOf } from "../../src/ledger/causes.ts";
 import { sum } from "../../src/lib/statistics.ts";
 import { renderCsv } from "../../src/view/csv.ts";
-import { partOf, request, result } from "../support/ledger.ts";
+import { assembleLedger, partOf, request, result } from "../support/ledger.ts";
 import { Repo } from "../support/repo.ts";
 import { Conversation, OPUS, TIME } from "../support/transcripts.ts";
 

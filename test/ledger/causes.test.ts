@@ -1,11 +1,10 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { priceCarries, priceConversation, priceSavings, resizeContext } from "../../src/core/cost.ts";
-import { assembleLedger } from "../../src/ledger/assemble.ts";
 import { causesOf } from "../../src/ledger/causes.ts";
 import { loadNoteTaker } from "../../src/levers/read-gate/notes.ts";
 import { sum } from "../../src/lib/statistics.ts";
-import { partOf, request, result } from "../support/ledger.ts";
+import { assembleLedger, partOf, request, result } from "../support/ledger.ts";
 import { Repo } from "../support/repo.ts";
 import { Conversation, OPUS, TIME } from "../support/transcripts.ts";
 

@@ -2,6 +2,8 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { claude } from "../../src/clients/claude/client.ts";
+import { deferPart, listConversations } from "../../src/ledger/assemble.ts";
+import { loadConversation } from "../../src/ledger/listing.ts";
 import { readPart } from "../../src/ledger/part.ts";
 import { SCRATCH } from "./repo.ts";
 import { jsonl, TIME } from "./transcripts.ts";
@@ -27,3 +29,5 @@ export const request = (id, cacheWrite, cacheRead, output, { minute = 0, input =
 });
 
 export const result = (tool, input, output) => ({ kind: "tool", use: { id: "call", tool, input, output } });
+
+export const assembleLedger = (parts, since) => listConversations(parts.map(deferPart), since).map(loadConversation);

@@ -51,7 +51,7 @@ export function planSection({ plan, levers }: Advice, isBrief = false): Section 
   };
 }
 
-export function summarisePlan(plan: Plan, levers: LeverRow[]): string {
+function summarisePlan(plan: Plan, levers: LeverRow[]): string {
   if (plan.verdict === "nothing worth changing")
     return "Nothing worth changing: no lever that we can apply is sure enough to pay.";
   if (plan.verdict === "no data") {

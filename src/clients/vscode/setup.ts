@@ -3,6 +3,7 @@ import { type Check, ok, switchesCheck } from "../../core/check.ts";
 import type { Agents, ClientSettings, SettingsContext } from "../../core/client-setup.ts";
 import { homeOf } from "../../lib/home.ts";
 import { readSettings } from "../../lib/settings-files.ts";
+import { baseFolder } from "../../lib/user-folders.ts";
 import { asFields, type Env } from "../../lib/values.ts";
 import { copilotAgents, copilotSettings, hookFolderFiles, userHookFile } from "../copilot/setup.ts";
 
@@ -39,14 +40,7 @@ function displayName(model: string): string {
 }
 
 function userSettings(env: Env): string {
-  const folders: Partial<Record<NodeJS.Platform, string>> = {
-    darwin: join(homeOf(env), "Library/Application Support"),
-    win32: env.APPDATA,
-  };
-  return join(
-    folders[process.platform] ?? (env.XDG_CONFIG_HOME || join(homeOf(env), ".config")),
-    "Code/User/settings.json",
-  );
+  return join(baseFolder("config", env), "Code/User/settings.json");
 }
 
 function checkSettings({ root, env }: SettingsContext): Check[] {

@@ -1,11 +1,10 @@
 import { expect, test } from "bun:test";
 import { HOOK_CLIENTS } from "../../../src/clients/table.ts";
 import { priceSavings } from "../../../src/core/cost.ts";
-import { assembleLedger } from "../../../src/ledger/assemble.ts";
 import { loadNoteTaker } from "../../../src/levers/read-gate/notes.ts";
 import { findHolds, simulateGate } from "../../../src/levers/read-gate/simulate.ts";
 import { parseConfig } from "../../../src/project/repository.ts";
-import { partOf, request, result } from "../../support/ledger.ts";
+import { assembleLedger, partOf, request, result } from "../../support/ledger.ts";
 import { gated, lines } from "../../support/repo.ts";
 import { answer, codexLogs, jsonl, OPUS, usage } from "../../support/transcripts.ts";
 

@@ -81,7 +81,7 @@ export function splitSkillListing(content: string, names: unknown): { name?: str
 }
 
 /** The length of all strings in a value. Encoded images and documents are left out, as they are not billed as text. */
-export function countCharacters(value: unknown): number {
+function countCharacters(value: unknown): number {
   if (typeof value === "string") return value.length;
   if (typeof value !== "object" || value === null) return 0;
   let characters = 0;
