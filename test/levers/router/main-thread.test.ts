@@ -96,7 +96,13 @@ describe("the forecast", () => {
 
 test("report shows cost by route, exports add up, and no prompt is stored", () => {
   const repo = new Repo();
-  const prompts = ["Where is the zebrafish config read?", "yes, go ahead", "The build keeps failing", "x".repeat(80)];
+  const prompts = [
+    "Where is the zebrafish config read?",
+    "yes, go ahead",
+    "The build keeps failing",
+    "x".repeat(80),
+    "<command-message>xxxx</command-message>",
+  ];
   const turns = prompts.flatMap((content, index) => [
     { type: "user", timestamp: TIME, message: { role: "user", content } },
     answer(`turn-${index}`, usage(1e6)),
@@ -108,6 +114,7 @@ test("report shows cost by route, exports add up, and no prompt is stored", () =
     economy: row(2, 8),
     deep: row(1, 4),
     uncertain: row(1, 4),
+    passthrough: row(1, 4),
   });
   expect(repo.run("report").out).toMatch(/Cost by route[\s\S]*economy +2 +\$8/);
   const holders = Object.entries(repo.snapshot()).filter(([, content]) => content.includes("zebrafish"));

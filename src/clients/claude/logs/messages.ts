@@ -57,5 +57,6 @@ function readUserText(row: Fields, text: string, thread: string | undefined): Lo
   if (CLIENT_TEXT.test(text)) return [sized("other", "reminder")];
   if (row.isMeta) return [sized("prompts", "attachment")];
   const name = TYPED_COMMAND.exec(text)?.[1];
-  return name ? [{ kind: "skill", name, thread }, sized("prompts", "command")] : [sized("prompts", "prompt", text)];
+  if (name) return [{ kind: "skill", name, thread }, sized("prompts", "command")];
+  return [text.startsWith("<command-") ? sized("prompts", "command") : sized("prompts", "prompt", text)];
 }
