@@ -28,6 +28,13 @@ function bash(repo, command, response = {}, extra = {}) {
 }
 
 describe("a file read", () => {
+  test("suggests the top of a file that has imports", () => {
+    const text = `"""Orders."""\nimport os\nimport json\n${SOURCE}`;
+    const outline = bash(outlining({ "app.py": text }), "cat app.py");
+    expect(outline).toContain("L2-3 imports os, json");
+    expect(outline).toContain('"offset":1,"limit":3');
+  });
+
   test("runs, is outlined once, and then comes whole", () => {
     const repo = outlining();
     expect(repo.reply(repo.payload("Read", { file_path: repo.path("app.py") }))).toBeUndefined();

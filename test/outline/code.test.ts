@@ -297,3 +297,14 @@ test.each(["a.h", "vector"])("%s lists a class that macros and conditions surrou
     "class U_API Breaks : public Object {\n#ifdef OLD\npublic:\n#else\n  int next();\n#endif\n};\nU_NAMESPACE_END\n#endif\n#endif\n";
   expect(await listed(path, text)).toEqual(["class Breaks 9-15", "  prototype next 13-13"]);
 });
+
+test.each([
+  ["vue", "  go();\n}\nfunction a() {}\n</script>\n", "  function a 12-12"],
+  ["svelte", "const LIMIT = 1;\nfunction a() {}\n", "  function a 11-11"],
+  ["swift", 'func hidden() {}\n"""\nfunc a() {}\nfunc b() {}\n', "function a 12-12"],
+  ["sql", "END $$;\nCREATE TABLE a (b int);\nDROP VIEW c;\n", "table a 11-11"],
+])("a .%s window may start inside a script, a string or a body", async (extension, text, expected) => {
+  const entries = await listed(`a.${extension}`, text, 10);
+  expect(entries).toContain(expected);
+  expect(entries.join()).not.toContain("hidden");
+});

@@ -8,6 +8,8 @@ const NAME_ONLY = ["test", "suite", "macro"];
 
 /** A string whose end is the same in every language: on one line, and not raw, triple-quoted or interpolated. */
 const PLAIN_STRING = /(?<![#R?])(["'`])(?!\1\1)(?:\\[^\n"'`]|(?!\1)[^\\\n{])*\1/y;
+/** Most of a head is words and spaces, which need none of the checks that signs do. */
+const WORDS = /(?:[A-Za-z_$][\w$]*| )+/y;
 const TOKEN = /[\p{L}_$][\p{L}\p{N}_$]*|\.?\d(?:[\w.]|'(?=\w))*|::|[=-]>|<=>|[=!<>]==?|[\s\S]/uy;
 const OPERATOR_NAME = /(?<=\boperator ?|\bdef (?:self\.)?)(?:\[\]=?|[-+*/%<>=!&|^]+)|(?<=\bdef [\w.]{1,80})=(?=\()/y;
 const LIFETIME = /'[A-Za-z_]\w*\b(?!')/y;
@@ -60,7 +62,9 @@ function readHead(text: string, { kind, name }: Definition, notation: Notation):
     if (defaultDepth === undefined) head += token;
   };
   while (at < text.length) {
-    if (take(comment)) continue;
+    const words = take(WORDS);
+    if (words) keep(words);
+    if (words || take(comment)) continue;
     const word = take(OPERATOR_NAME) ?? (notation.hasLifetimes ? take(LIFETIME) : undefined);
     const string = word ? undefined : take(PLAIN_STRING);
     if (word || string) {

@@ -1,21 +1,28 @@
-import type { Source } from "../../source.ts";
+import { indentOf, type Source } from "../../source.ts";
 
 /** A function this long is usually a module or a component, so the functions inside it are listed too. */
 export const LONG_FUNCTION = 100;
 
 const WHOLE_HEAD = /^(?:export )?(?:default )?(?:async )?function\b.*\)(?::.*[^:|&<,(\s])? \{$/;
 
-/** Bodies take most of a parse, so the grammar is spared each top-level one whose layout leaves no doubt. */
+const METHOD_HEAD =
+  /^\s+(?!(?:if|for|while|switch|catch|with|else)\b|.*\bfunction\b)(?:[a-z]+ )*[\w$#]+\(.*\)(?::.*[^:|&<,(\s])? \{$/;
+/** An import's names, and a comment on a line of its own. Neither holds a sign that could end a template. */
+const UNNEEDED = /(?<=^import )[\w$ ,{}*]+ from (?=["'])|^[ \t]*(?:\/\/[^`*\n]*|\/\*\*[^`*\n]*\*\/)$/gm;
+
+/** Spares the grammar what no entry needs, and each body of a function or method whose layout leaves no doubt. */
 export function hollow(source: Source): string {
   const lines = [...source.lines];
   for (const [row, line] of lines.entries()) {
-    if (line.length > 300 || !WHOLE_HEAD.test(line)) continue;
+    if (line.length > 300 || !line.endsWith("{") || !(WHOLE_HEAD.test(line) || METHOD_HEAD.test(line))) continue;
+    source.checkTime();
+    const indent = indentOf(line);
     const following = lines.slice(row + 1, row + LONG_FUNCTION);
-    const length = following.findIndex((next) => /^\S/.test(next));
-    if (following[length] === "}" && isClosed(following.slice(0, length).join("\n")))
+    const length = following.findIndex((next) => next !== "" && indentOf(next) <= indent);
+    if (following[length] === `${line.slice(0, indent)}}` && isClosed(following.slice(0, length).join("\n")))
       lines.fill("", row + 1, row + 1 + length);
   }
-  return lines.join("\n");
+  return lines.join("\n").replace(UNNEEDED, "");
 }
 
 /** Otherwise the brace that follows it could be inside a template or a comment. */

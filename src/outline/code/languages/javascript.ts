@@ -3,7 +3,6 @@ import tsxWasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-tsx.wasm" with { 
 import typescriptWasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-typescript.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
 import {
-  childOfType,
   container,
   type Grammar,
   isLong,
@@ -14,7 +13,7 @@ import {
   unquoted,
   variable,
 } from "../grammar.ts";
-import { matchImports } from "../imports.ts";
+import { importRule, matchImports } from "../imports.ts";
 import { hollow, LONG_FUNCTION } from "./javascript-bodies.ts";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
@@ -25,6 +24,7 @@ const TITLES = ["string", "template_string", "identifier", "member_expression"];
 /** Calls whose first string names a route, an event or a command. In any other call it is a value. */
 const REGISTRATION = /\.(?:get|post|put|patch|delete|all|use|route|on|once|addEventListener|handle|command|task)$/;
 const SUBJECT = /^(?:\/[\w/:.*{}-]*|[a-z][A-Za-z:. -]*)$/;
+const MODULE = /["']([^"'\n]+)["']\)?(?:\s*(?:with|assert)\s*\{[^}]*\})?\s*;?$/;
 const EXPORTED = /^(?:module\.)?exports\b/;
 
 const shared: Omit<Grammar, "wasm"> = {
@@ -44,8 +44,7 @@ const shared: Omit<Grammar, "wasm"> = {
     ...["parenthesized_expression", "unary_expression", "sequence_expression", "return_statement"],
   ],
   rules: {
-    import_statement: (node) =>
-      imported(node, node.childForFieldName("source") ?? childOfType(node.firstNamedChild, "string")),
+    import_statement: importRule(MODULE),
     function_declaration: declaredFunction,
     generator_function_declaration: declaredFunction,
     function_signature: leaf("function"),
@@ -73,10 +72,6 @@ const shared: Omit<Grammar, "wasm"> = {
 export const javascript: Grammar = { ...shared, wasm: javascriptWasm };
 export const typescript: Grammar = { ...shared, wasm: typescriptWasm };
 export const tsx: Grammar = { ...shared, wasm: tsxWasm };
-
-function imported(node: Node, module: Node | null | undefined): Match[] {
-  return module ? matchImports(node, [unquoted(module)]) : [];
-}
 
 function declaredFunction(node: Node): Match[] {
   return named("function", node.childForFieldName("name"), longBody(node));
