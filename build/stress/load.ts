@@ -24,31 +24,7 @@ export async function parallelHooks(site: Site): Promise<string> {
 export async function kills(site: Site): Promise<string> {
   const settings = '{\r\n\t"model": "opus"\r\n}';
   site.create(REDIRECT, { ".claude/settings.json": settings, ".gitignore": "node_modules" });
-  const killAfter = async (milliseconds: number, args: string[], stdin = ""): Promise<boolean> => {
-    const options = {
-      cwd: site.root,
-      env: site.env,
-      stdin: Buffer.from(stdin),
-      stdout: "ignore",
-      stderr: "ignore",
-    } as const;
-    const child = Bun.spawn([site.binary, ...args], options);
-    await Bun.sleep(milliseconds);
-    child.kill("SIGKILL");
-    await child.exited;
-    return child.signalCode !== null;
-  };
-
-  let killed = 0;
-  const usual = (await site.command(["hook", "--platform=claude"], site.payload("Read", { file_path: "big.txt" })))
-    .milliseconds;
-  for (let round = 0; round < 300; round++) {
-    const session = { session_id: `killed-${round}` };
-    const payload = site.payload("Read", { file_path: "big.txt" }, session);
-    killed += Number(await killAfter((usual * round) / 300, ["hook", "--platform=claude"], payload));
-    await site.denies("big.txt", session);
-    check(!(await site.denies("big.txt", session)), "a file was denied twice after a kill");
-  }
+  let killed = await site.killHooks(300);
   site.log();
 
   const before = site.userFiles();
@@ -57,7 +33,7 @@ export async function kills(site: Site): Promise<string> {
   for (let round = 0; round < 100; round++) {
     check((await site.command(["remove"])).exitCode === 0, "remove failed after a kill");
     check(site.userFiles() === before, `the user's files differ after a killed setup:\n${site.userFiles()}`);
-    killed += Number(await killAfter(milliseconds * (0.4 + round / 150), setup));
+    killed += Number(await site.killAfter(milliseconds * (0.4 + round / 150), setup));
     await Bun.file(site.path(".claude/settings.json")).json();
   }
   return `${killed} of 400 hooks and setups were killed in mid-run; the log and the user's files are whole`;

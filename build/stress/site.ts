@@ -1,6 +1,7 @@
 /** A repository under stress, and the rule that every hook call in it must keep. */
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { MOD_PROTOCOL } from "../../src/core/event.ts";
 import { makeRepository } from "../../src/install/trial.ts";
 import { cleanEnv, type Finished, run } from "../../src/lib/scratch.ts";
 import type { Env, Fields } from "../../src/lib/values.ts";
@@ -24,7 +25,7 @@ export class Site {
   constructor(
     readonly binary: string,
     readonly root: string,
-    home: string,
+    readonly home: string,
   ) {
     this.env = cleanEnv({ home }, { PATH: "/usr/bin:/bin" });
   }
@@ -68,6 +69,35 @@ export class Site {
     return stdout;
   }
 
+  sendFromMod(facts: Fields, extra?: Fields): Promise<string> {
+    return this.hook("", {}, { hook_event_name: "Mod", protocol: MOD_PROTOCOL, facts, ...extra });
+  }
+
+  /** Returns whether the command was still running. */
+  async killAfter(milliseconds: number, args: string[], stdin = ""): Promise<boolean> {
+    const streams = { stdin: Buffer.from(stdin), stdout: "ignore", stderr: "ignore" } as const;
+    const child = Bun.spawn([this.binary, ...args], { cwd: this.root, env: this.env, ...streams });
+    await Bun.sleep(milliseconds);
+    child.kill("SIGKILL");
+    await child.exited;
+    return child.signalCode !== null;
+  }
+
+  /** Kills a denial at every stage, and checks that the conversation can go on. Returns how many were still running. */
+  async killHooks(rounds: number): Promise<number> {
+    const hook = ["hook", "--platform=claude"];
+    const { milliseconds } = await this.command(hook, this.payload("Read", { file_path: "big.txt" }));
+    let killed = 0;
+    for (let round = 0; round < rounds; round++) {
+      const session = { session_id: `killed-${round}` };
+      const payload = this.payload("Read", { file_path: "big.txt" }, session);
+      killed += Number(await this.killAfter((milliseconds * round) / rounds, hook, payload));
+      await this.denies("big.txt", session);
+      check(!(await this.denies("big.txt", session)), "a file was denied twice after a kill");
+    }
+    return killed;
+  }
+
   /** The hook's peak resident memory on a payload, by GNU time. */
   async peakMegabytes(payload: string): Promise<number> {
     const hook = ["/usr/bin/time", "-f", "%M", this.binary, "hook", "--platform=claude"];
@@ -87,10 +117,8 @@ export class Site {
   }
 
   /** Each line's fields, once every line is seen to be whole. */
-  log(): string[][] {
-    const texts = [`${LOG}.1`, LOG].map((name) =>
-      Bun.file(this.path(name)).size ? readFileSync(this.path(name), "utf8") : "",
-    );
+  log(path = this.path(LOG)): string[][] {
+    const texts = [`${path}.1`, path].map((file) => (Bun.file(file).size ? readFileSync(file, "utf8") : ""));
     const lines = texts
       .join("")
       .split("\n")

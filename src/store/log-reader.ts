@@ -22,18 +22,19 @@ export interface DecisionLine {
   target: string | undefined;
 }
 
-const LINE_START = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)\t([a-z_]+)\t/i;
+const LINE_START = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\t[a-z_]+\t/i;
+const NO_DETAILS: DecisionLine["details"] = Object.freeze({});
 
 export async function readDecisionLog(logPaths: string[], since = 0, until = Infinity): Promise<DecisionLog> {
   const lines: DecisionLine[] = [];
   let skipped = 0;
   for (const path of listLogs(logPaths)) {
     if (!statSync(path).isFile()) throw new UserError(`${path} is not a regular file`);
-    for await (const line of linesOf(path)) {
+    await forEachLine(path, (line) => {
       const logged = parseLine(line);
       skipped += Number(!logged && line.trim() !== "");
       if (logged && !(logged.time < since || logged.time >= until)) lines.push(logged);
-    }
+    });
   }
   return countOutcomes(lines, skipped);
 }
@@ -42,10 +43,10 @@ export async function readDecisionLog(logPaths: string[], since = 0, until = Inf
 export async function readOutcome(logPaths: string[], outcome: string, since = 0): Promise<DecisionLine[]> {
   const lines: DecisionLine[] = [];
   for (const path of listLogs(logPaths).filter((file) => statSync(file).isFile())) {
-    for await (const line of linesOf(path)) {
+    await forEachLine(path, (line) => {
       const logged = line.includes(`Z\t${outcome}\t`) && parseLine(line);
       if (logged && logged.time >= since) lines.push(logged);
-    }
+    });
   }
   return lines;
 }
@@ -64,34 +65,34 @@ function listLogs(logPaths: string[]): string[] {
 }
 
 function countOutcomes(lines: DecisionLine[], skipped: number): DecisionLog {
-  const outcomes = [...Map.groupBy(lines, ({ outcome }) => outcome)].sort(([a], [b]) => (a < b ? -1 : 1));
-  const decisions = Object.fromEntries(outcomes.map(([outcome, own]) => [outcome, own.length]));
+  const counts = new Map<string, number>();
+  for (const { outcome } of lines) counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
+  const decisions = Object.fromEntries([...counts].sort(([a], [b]) => (a < b ? -1 : 1)));
   return { lines, decisions, skipped_lines: skipped };
 }
 
-async function* linesOf(path: string): AsyncIterable<string> {
+async function forEachLine(path: string, use: (line: string) => void): Promise<void> {
   let rest = "";
   for await (const chunk of Bun.file(path).stream().pipeThrough(new TextDecoderStream())) {
-    const lines = (rest + chunk).split(/\r\n?|\n/);
+    const lines = (rest + chunk).replaceAll("\r", "\n").split("\n");
     rest = lines.pop() ?? "";
-    yield* lines;
+    for (const line of lines) use(line);
   }
-  yield rest;
+  use(rest);
 }
 
 /** optimize.sh escaped nothing: its lines can have more than five fields, or be cut short. Ours name a client. */
 function parseLine(line: string): DecisionLine | undefined {
-  const [, time, outcome] = line.match(LINE_START) ?? [];
-  if (!time || !outcome) return undefined;
-  const [, , , detail = "", ...rest] = line.split("\t");
-  const last = rest.at(-1) ?? "";
-  const details = parseDetails(detail);
+  if (!LINE_START.test(line)) return undefined;
+  const fields = line.split("\t");
+  const [time = "", outcome = "", , detail = ""] = fields;
+  const last = fields.length > 4 ? fields.at(-1) : undefined;
+  const details = detail.includes("conversation=") ? parseDetails(detail) : NO_DETAILS;
   const isOurs = Boolean(details.client && details.conversation);
-  const target = isOurs ? unescapeField(last) : last;
   return {
     time: Date.parse(time),
     outcome: outcome.toLowerCase(),
-    details: isOurs ? details : {},
-    target: last && last !== "-" ? target : undefined,
+    details: isOurs ? details : NO_DETAILS,
+    target: !last || last === "-" ? undefined : isOurs ? unescapeField(last) : last,
   };
 }

@@ -63,7 +63,12 @@ export function unescapeField(field: string): string {
 
 /** The `key=value` words of a detail field. */
 export function parseDetails(detail: string): Record<string, string | undefined> {
-  return Object.fromEntries(detail.split(" ").flatMap((word) => (word.includes("=") ? [word.split("=", 2)] : [])));
+  const details: Record<string, string> = {};
+  for (const word of detail.split(" ")) {
+    const equals = word.indexOf("=");
+    if (equals > 0) details[word.slice(0, equals)] = word.slice(equals + 1);
+  }
+  return details;
 }
 
 /** The user's log serves every repository, so its lines carry a hash of the one that they are about. */
