@@ -100,7 +100,7 @@ async function prepare(scratch: Scratch): Promise<void> {
   writeUserConfig(join(folder, "user-home"));
   const usage = { input_tokens: 10, cache_read_input_tokens: 60_000, output_tokens: 100 };
   const rows = [
-    { type: "assistant", message: { model: MODEL, usage } },
+    { type: "assistant", timestamp: new Date().toISOString(), message: { model: MODEL, usage } },
     { type: "user", message: { content: LINE.repeat(100) } },
   ];
   writeFileSync(

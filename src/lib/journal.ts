@@ -12,21 +12,34 @@ const MAX_BYTES = 16 * 1024 * 1024;
 
 /** Returns the entries up to and including the new one. Throws unless that was stored and read back. */
 export function appendToJournal<Entry extends object>(path: string, entry: Entry): Stamped<Entry>[] {
-  const own = JSON.stringify({ ...entry, writer: `${process.pid}-${Bun.nanoseconds()}`, time: Date.now() });
-  const text = withPrivateFile(path, constants.O_RDWR | constants.O_APPEND, (fd, size) => {
-    if (size > MAX_BYTES) throw new UserError(`${path} is full`);
-    // A newline on each side keeps a write that was cut short from spoiling its neighbours.
-    writeSync(fd, `\n${own}\n`);
-    return readLatin1(fd, 0, fstatSync(fd).size);
-  });
+  const own = stampEntry(entry);
+  const text = writeEntry(path, own, (fd) => readLatin1(fd, 0, fstatSync(fd).size));
   const at = text.indexOf(own);
   if (at < 0) throw new Error("the entry was not stored");
   return parseEntries(text.slice(0, at + own.length));
 }
 
+/** For an entry whose writer need not know what came before it. */
+export function noteInJournal(path: string, entry: object): void {
+  writeEntry(path, stampEntry(entry), () => {});
+}
+
 /** Writes nothing. A journal that cannot be read counts as empty. */
 export function readJournal<Entry>(path: string): Stamped<Entry>[] {
   return parseEntries(attempt(() => readText(path, MAX_BYTES)) ?? "");
+}
+
+function stampEntry(entry: object): string {
+  return JSON.stringify({ ...entry, writer: `${process.pid}-${Bun.nanoseconds()}`, time: Date.now() });
+}
+
+function writeEntry<T>(path: string, line: string, andThen: (fd: number) => T): T {
+  return withPrivateFile(path, constants.O_RDWR | constants.O_APPEND, (fd, size) => {
+    if (size > MAX_BYTES) throw new UserError(`${path} is full`);
+    // A newline on each side keeps a write that was cut short from spoiling its neighbours.
+    writeSync(fd, `\n${line}\n`);
+    return andThen(fd);
+  });
 }
 
 function parseEntries<Entry>(text: string): Entry[] {

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Call } from "../core/event.ts";
 import { attempt } from "../lib/errors.ts";
-import { appendToJournal, readJournal } from "../lib/journal.ts";
+import { appendToJournal, noteInJournal, readJournal } from "../lib/journal.ts";
 import { shortHash } from "../lib/text.ts";
 
 /** Adds a call with a lever's facts about it, and returns the journal up to it. Undefined if it cannot be stored. */
@@ -14,6 +14,11 @@ export function storeCall<Facts extends object>(
   if (!stateDir || !conversation) return undefined;
   const entry = { call: callId && shortHash(callId), ...facts };
   return attempt(() => markDuplicates<Facts>(appendToJournal(pathOf(stateDir, conversation), entry)));
+}
+
+/** Adds facts that hold however often they are stored, without reading the journal. */
+export function noteCall(stateDir: string | undefined, { conversation }: Call, facts: object): void {
+  if (stateDir && conversation) attempt(() => noteInJournal(pathOf(stateDir, conversation), facts));
 }
 
 export function readCalls<Facts>(stateDir: string | undefined, conversation: string | undefined): StoredCall<Facts>[] {

@@ -58,6 +58,7 @@ export function logFiles(logPath: string): [previous: string, current: string] {
 }
 
 export function unescapeField(field: string): string {
+  if (!field.includes("\\")) return field;
   return field.replace(/\\(u[0-9a-f]{4}|[\\bfnrt])/g, (sequence) => JSON.parse(`"${sequence}"`));
 }
 

@@ -21,6 +21,8 @@ export function listTrustedEntries(root: string, env: Env): HookEntry[] {
 
 export function isRememberedAsTrusted(root: string, env: Env): boolean {
   const { trustedFolders } = readSettings(root, join(copilotHome(env), "config.json"));
-  const folders = asList(trustedFolders).flatMap((path) => attempt(() => realTarget(`${path}`)) ?? []);
-  return folders.some((folder) => isAtOrUnder(folder, root));
+  const folders = asList(trustedFolders).map(String);
+  const holdsRoot = (folder: string): boolean => attempt(() => isAtOrUnder(realTarget(folder), root)) === true;
+  // Following each folder's links is slow, so those that hold the root as they are written come first.
+  return folders.filter((folder) => root.startsWith(folder)).some(holdsRoot) || folders.some(holdsRoot);
 }

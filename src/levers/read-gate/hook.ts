@@ -5,7 +5,7 @@ import type { HookContext } from "../../core/lever.ts";
 import type { Project } from "../../core/project.ts";
 import { attempt } from "../../lib/errors.ts";
 import { shortHash } from "../../lib/text.ts";
-import { storeCall } from "../../store/calls.ts";
+import { noteCall } from "../../store/calls.ts";
 import { type Assessment, applyCostGate, assess } from "./assess.ts";
 import type { GateConfig } from "./config.ts";
 import { isDelegate, runsAs } from "./decide.ts";
@@ -28,7 +28,7 @@ export async function gateCall(context: HookContext<GateConfig>): Promise<Effect
   const refusal = holdsBack(mode) ? guardOverwrite(call, context) : undefined;
   if (refusal) return refusal;
   if (call.request.kind === "edit") {
-    if (config.cost_gate) storeCall(stateDir, call, { edits: resolveFiles(call, call.request.paths).map(shortHash) });
+    if (config.cost_gate) noteCall(stateDir, call, { edits: resolveFiles(call, call.request.paths).map(shortHash) });
     return undefined;
   }
   return isDelegate(call, config) ? undefined : gateRead(await assess(call, client, project, context), context);
