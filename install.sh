@@ -176,7 +176,7 @@ advise() {
       say "  export PATH='$(say "$bin" | sed "s/'/'\\\\''/g")':\"\$PATH\""
       ;;
   esac
-  say "Next, run $NAME in a repository."
+  say "Next, run $NAME to see your bill."
 }
 
 remove() {

@@ -27,7 +27,7 @@ export async function carryOut(
 ): Promise<void> {
   const changes = changesOf(plan).map((change) => ({ ...change, path: shownPath(plan.root, change.path) }));
   const applies = !flags["dry-run"];
-  if (!flags.json) for (const change of changes) showChange(change);
+  if (!flags.json) showChanges(plan.root, changes);
   if (applies) {
     for (const path of plan.outside) await allowOutside(path, flags);
     const asks = !isEmpty(plan) && !flags.yes && !flags.json && isInteractive();
@@ -59,6 +59,12 @@ async function allowOutside(path: string, flags: PlanFlags): Promise<void> {
   const fact = `a link leads outside the repository, to ${path}`;
   if (isInteractive() && (await confirm(`Careful: ${fact}. Edit that file?`))) return;
   throw new UserError(`${fact}. Nothing was changed. To edit that file, pass --allow-outside with its path`);
+}
+
+/** Seen from a repository, a bare `.claude/settings.json` in the home folder would pass for the repository's. */
+function showChanges(root: string, changes: Change[]): void {
+  if (changes.length > 0 && root !== process.cwd()) say(`In ${root}:`);
+  for (const change of changes) showChange(change);
 }
 
 function showChange({ action, path, patch }: Change): void {

@@ -1,9 +1,10 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { MANIFEST } from "../changes/manifest.ts";
 import { DATA_DIR } from "../core/project.ts";
 import { findUserScope } from "../core/user-scope.ts";
 import { planRemove } from "../install/remove.ts";
+import { historyPath } from "../ledger/history/database.ts";
 import { attempt } from "../lib/errors.ts";
 import { defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
 import { here, isInHomeFolder, parseClients } from "./context.ts";
@@ -33,7 +34,7 @@ export const removeCommand = defineCommand({
       );
     }
     await carryOut(plan, args, { scope }, () => {
-      if (scope === "user") return [];
+      if (scope === "user") return describeHistoryLeft();
       const left =
         attempt(() => readdirSync(join(plan.root, DATA_DIR)))
           ?.filter((name) => name !== ".gitignore")
@@ -44,3 +45,9 @@ export const removeCommand = defineCommand({
     return 0;
   },
 });
+
+/** The history may be all that is left of old conversations, so not even --purge deletes it. */
+function describeHistoryLeft(): string[] {
+  const path = historyPath(Bun.env);
+  return existsSync(path) ? [`The history of your spend stays in ${path}. To erase it, delete that file.`] : [];
+}

@@ -222,3 +222,9 @@ test.each([
 ])("optimize %s is bad usage", (flags, err) => {
   expect(new Repo().run(`optimize ${flags}`)).toMatchObject({ code: 2, err: expect.stringMatching(err) });
 });
+
+test("a diff of the home folder says so, and remove says where the history stays", () => {
+  const repo = start();
+  expect(repo.run("optimize --yes").out).toMatch(/^In .*home:\n\w+ \./m);
+  expect(repo.run("remove --scope user --purge").out).toContain(`stays in ${repo.folder}/data/token-optimizer/history`);
+});

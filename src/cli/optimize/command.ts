@@ -120,10 +120,9 @@ async function undo(installation: Installation, flags: PlanFlags, given: FlagVal
   const plan = planUndo(installation, (lever) => LEVER_IDS.includes(lever) && isChosen(lever));
   if (undone.length === 0 && isEmpty(plan))
     plan.notes.push(`optimize has applied ${only ? "none of these" : "no lever"}.`);
-  await carryOut(plan, flags, { undone }, () =>
-    undone.length === 0
-      ? []
-      : [`Undone: ${[...new Set(undone.map(({ lever }) => lever))].join(", ")}. New sessions are as before.`],
+  const names = [...new Set(undone.map(({ lever }) => lever))].join(", ");
+  await carryOut(plan, { ...flags, question: names ? `Undo ${names}?` : undefined }, { undone }, () =>
+    names ? [`Undone: ${names}. New sessions are as before.`] : [],
   );
 }
 
