@@ -1,13 +1,15 @@
 /** `log` and `state_dir` can name any path in the repository, so a file there must show that it is ours. */
 import { closeSync, lstatSync, openSync } from "node:fs";
-import { sep } from "node:path";
+import { dirname, sep } from "node:path";
 import { attempt } from "../lib/errors.ts";
 import { readLatin1 } from "../lib/files.ts";
+import { findCheckout, isTracked } from "../lib/git.ts";
 import { DATA_DIR } from "./project.ts";
 
 /** An editor may have put a byte-order mark or blank lines before the first line. */
 const LOG_START = /^(\xEF\xBB\xBF)?\s*\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\t[a-z_]+\t[\w-]*\t/i;
 const START_BYTES = 256;
+const GIT_MILLISECONDS = 1000;
 
 export function isInDataFolder(path: string): boolean {
   return path.includes(sep + DATA_DIR + sep);
@@ -27,12 +29,17 @@ export function isAbsent(path: string): boolean {
   return !attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
-/** Whether a regular file starts as ours do. An empty one is ours if it is private, as we create them. */
+/**
+ * Whether a regular file starts as ours do. An empty one is ours if it is private, as we create them, and did not come
+ * from git, whose files are private too under a strict umask.
+ */
 export function hasOwnContent(path: string, start: RegExp): boolean {
   const isOwn = attempt(() => {
     const stats = lstatSync(path);
     if (!stats.isFile()) return false;
-    if (stats.size === 0) return (stats.mode & 0o777) === 0o600;
+    if (stats.size === 0) {
+      return (stats.mode & 0o777) === 0o600 && !isTracked(findCheckout(dirname(path)), path, GIT_MILLISECONDS);
+    }
     const fd = openSync(path, "r");
     try {
       return start.test(readLatin1(fd, 0, START_BYTES));

@@ -1,8 +1,10 @@
-/** Where a git checkout starts, found from its files without running git. */
+/** Where a git checkout starts and what it tracks. Only `isTracked` runs git. */
 import { existsSync, lstatSync, realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { attempt } from "./errors.ts";
 import { ancestors, readText } from "./files.ts";
+
+const trackedByRepository = new Map<string, Set<string>>();
 
 /** The top of the checkout that holds `start`, or `start` itself outside any. */
 export function findCheckout(start: string): string {
@@ -31,4 +33,19 @@ export function findMainWorktree(folder: string): string | undefined {
 export function findMainCheckout(checkout: string): string {
   const main = findMainWorktree(checkout);
   return main && existsSync(join(main, ".git")) ? main : checkout;
+}
+
+/** False where there is no git to ask, or it does not answer in time. */
+export function isTracked(repository: string, path: string, timeoutMilliseconds = 60_000): boolean {
+  return listTracked(repository, timeoutMilliseconds).has(relative(repository, path).replaceAll(sep, "/"));
+}
+
+function listTracked(cwd: string, timeout: number): Set<string> {
+  // core.fsmonitor is a command that the repository's own config could have git run.
+  const command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z"];
+  const tracked =
+    trackedByRepository.get(cwd) ??
+    new Set(attempt(() => Bun.spawnSync(command, { cwd, timeout }).stdout.toString().split("\0")));
+  trackedByRepository.set(cwd, tracked);
+  return tracked;
 }

@@ -1,9 +1,10 @@
 /** Where a repository's links lead. They may have come with a clone, so they do not speak for the user. */
 import { existsSync, lstatSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { attempt } from "./errors.ts";
 import { ancestors, isAtOrUnder, isInRepository, realTarget } from "./files.ts";
+import { isTracked } from "./git.ts";
 
 /** A path that a repository chose, by a link or by naming it in one of its files. */
 export interface Pointer {
@@ -11,8 +12,6 @@ export interface Pointer {
   /** The real path that it leads to. */
   target: string;
 }
-
-const trackedByRepository = new Map<string, Set<string>>();
 
 /**
  * The checkout that holds a real folder. The current folder counts as one too, because an unpacked archive has no
@@ -44,17 +43,6 @@ export function leavesRepository({ repository, target }: Pointer): boolean {
 export function explainPrivacy(pointer: Pointer): string | undefined {
   const { repository, target } = pointer;
   const isOutside = leavesRepository(pointer);
-  if (!isOutside && listTracked(repository).has(relative(repository, target).replaceAll(sep, "/"))) return undefined;
+  if (!isOutside && isTracked(repository, target)) return undefined;
   return `${target}, outside ${isOutside ? "the repository" : "version control"}; to use it, pass --allow-outside with that path`;
-}
-
-/** Returns no files where there is no git to ask. */
-function listTracked(cwd: string): Set<string> {
-  // core.fsmonitor is a command that the repository's own config could have git run.
-  const command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z"];
-  const tracked =
-    trackedByRepository.get(cwd) ??
-    new Set(attempt(() => Bun.spawnSync(command, { cwd, timeout: 60_000 }).stdout.toString().split("\0")));
-  trackedByRepository.set(cwd, tracked);
-  return tracked;
 }

@@ -71,6 +71,17 @@ test.each(
   expect(repo.run("report").err).toContain("not a decision log");
 });
 
+test("an empty private file is our log, unless git tracks it", () => {
+  const repo = gated("mode: audit\nlog: pkg/empty.py", { "pkg/empty.py": "" });
+  chmodSync(repo.path("pkg/empty.py"), 0o600);
+  repo.git("add", "pkg/empty.py");
+  repo.readFile("big.txt");
+  expect([repo.read("pkg/empty.py"), repo.outcomes()]).toEqual(["", ["would_redirect full_file_read"]]);
+  repo.git("rm", "--cached", "pkg/empty.py");
+  repo.readFile("big.txt");
+  expect(repo.log("pkg/empty.py")).toHaveLength(1);
+});
+
 test("a log of the user's choice is added to, and is not rotated over another file", () => {
   const count = Math.ceil(ROTATE_BYTES / LOG_LINE.length);
   const repo = gated("mode: audit\nlog: gate", { gate: `\uFEFF${LOG_LINE.repeat(count)}`, "gate.1": "mine" });
