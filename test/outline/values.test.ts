@@ -139,6 +139,28 @@ test("a table without a header counts every row, and one of text alone can have 
   expect(await signatures("a.csv", "name,city\nbob,Rome\n")).toEqual(["header: name, city", "1 row"]);
 });
 
+test.each([
+  ["passwords that hold usual words", "admin-user,my-secret-key\nbob,swordfish\n"],
+  ["keys and their values", "api_key,top_secret_value\ndb_url,postgres\n"],
+  ["one word above numbers", "alice,swordfish,lots\nbob,opensesame,3\n"],
+  ["a placeholder above dates", "swordfish,never\nopensesame,2026-01-02\n"],
+  ["a token among tokens", "ghp_abcdEFGHijkl,free\nghp_mnopQRSTuvwx,12\n"],
+])("a first row of data is not shown: %s", async (_, table) => {
+  expect(await signatures("a.csv", table)).toEqual(["2 rows"]);
+});
+
+test.each([
+  ["species,weight", "cat,4"],
+  ["firstName,last_name,nickname", "Ann,Lee,al"],
+  ["id,vendor,region,plan,owner,seats", "1,acme,north,pro,ann,5"],
+  ["x,y", "1,2"],
+])("the header %s is shown", async (header, row) => {
+  expect(await signatures("a.csv", `${header}\n${row}\n`)).toEqual([
+    `header: ${header.replaceAll(",", ", ")}`,
+    "1 row",
+  ]);
+});
+
 test("a group of errors shows only what is true of all of them", async () => {
   const log = [404, 404, 500, 401, 503].map((status) => `ERROR returned ${status}\n`).join("");
   expect(await signatures("a.log", log)).toEqual(["ERROR returned {404|500|401|503} (5 times, again at L2 L3 L4 L5)"]);
