@@ -81,8 +81,11 @@ export type LogEvent =
   | { kind: "tool"; use: ToolUse; thread?: string }
   /** `typed` is the text of a user's prompt. Levers see it for their notes, and it is never kept. */
   | { kind: "text"; text: ContextText; thread?: string; typed?: string }
-  /** A running total's remainders, if it has any, have been given out. Their ids start with this one. */
-  | { kind: "total"; id: string }
+  /**
+   * A running total's remainders, if it has any, have been given out. Their ids start with this one. `series` starts
+   * the ids of all totals that carry on from each other, and is given if no log with an earlier one was found.
+   */
+  | { kind: "total"; id: string; series?: string }
   | { kind: "setup"; setup: ClientSetup }
   | { kind: "skill"; name: string; thread?: string }
   | { kind: "interruption"; thread?: string }

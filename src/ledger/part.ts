@@ -24,6 +24,8 @@ export interface PartFacts extends Whereabouts {
   setup: ClientSetup;
   /** The running totals whose rest it has worked out, if any. */
   totals?: string[];
+  /** The series of its first total, if that was counted from zero because no log with an earlier one was found. */
+  series?: string;
   brokenRows: number;
   unknownRows: number;
 }
@@ -92,6 +94,7 @@ export function readPart(path: string, client: ClientWith<"logs">, noteTakers: N
       } else if (event.kind === "setup") {
         Object.assign(part.setup, event.setup);
       } else if (event.kind === "total") {
+        if (!part.totals && event.series) part.series = event.series;
         part.totals ??= [];
         part.totals.push(event.id);
       } else if (event.kind === "request") {

@@ -171,6 +171,21 @@ test.each([
   expect([await total(), await total({ reader: "three" })]).toEqual([19 + own, 19 + own]);
 });
 
+test.each([0, 3])("a fork first read after its original was deleted adds only its own spend (%d)", async (own) => {
+  const { write, outputs } = openHome();
+  const at = (minute) => ({ timestamp: `2026-01-05T10:0${minute}:00Z` });
+  const resumed = [answer("later", 20, at(9)), totals(400, 32)];
+  const original = write("a", [answer("1", 1), totals(300, 12), ...resumed]);
+  const worker = write("agent-x", [answer("w", 4)], ".claude/projects/p/a/subagents");
+  const total = async (options) => sum(await outputs(options));
+  expect(await total()).toBe(32);
+  for (const log of [original, worker]) fs.rmSync(log);
+  write("b", [answer("1", 1), answer("2", 2, at(5)), totals(400, 14 + own)]);
+  expect([await total(), await total({ reader: "two" })]).toEqual([34 + own, 34 + own]);
+  write("c", [answer("1", 1), answer("2", 2, at(5)), answer("3", 5, at(6)), totals(500, 25 + own)]);
+  expect(await total()).toBe(45 + own);
+});
+
 test("only the log folders in use are counted, however they are linked or listed", async () => {
   const { repo, env, write, outputs } = openHome();
   const at = (name) => join(repo.home, name);

@@ -2,12 +2,11 @@
 import type { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
 import { listRequests } from "../../core/ledger.ts";
-import type { UsageRecord } from "../../core/logs.ts";
-import { contextAfter } from "../../core/prices.ts";
 import { attempt } from "../../lib/errors.ts";
-import type { PartFacts, SizedThread } from "../part.ts";
+import type { PartFacts } from "../part.ts";
 import { DamagedHistory } from "./database.ts";
 import { type PackedThreads, packThreads, unpackThreads } from "./packing.ts";
+import { deductInherited, isHeld, keepRemainders } from "./remainders.ts";
 import { digestFile, type Snapshot } from "./snapshot.ts";
 
 export interface StoredPart extends Omit<Snapshot, "threads"> {
@@ -40,9 +39,36 @@ export function fetchThreads(database: Database, part: number): PackedThreads {
 /** Saves all or none, so that a kill or another run finds each log either as it was or as it is. */
 export function saveSnapshots(database: Database, snapshots: Snapshot[], reader: string): void {
   const save = database.transaction(() => {
-    for (const snapshot of snapshots) insertPart(database, replaceEarlier(database, snapshot), reader);
+    const deleted = listDeletedTotals(database);
+    for (const snapshot of snapshots) {
+      insertPart(database, replaceEarlier(database, deductOriginal(database, snapshot, deleted)), reader);
+    }
   });
   if (snapshots.length > 0) save.immediate();
+}
+
+/** The parts that have running totals and whose logs are gone. */
+function listDeletedTotals(database: Database): StoredPart[] {
+  const rows = database.query<Row, []>(`SELECT * FROM parts WHERE instr(facts, '"totals"')`).all();
+  return rows.filter(({ path }) => !existsSync(path)).map(parseRow);
+}
+
+/** A fork's first total includes its original's spend. If only the history still has that, it is taken off here. */
+function deductOriginal(database: Database, snapshot: Snapshot, deleted: StoredPart[]): Snapshot {
+  const { series, conversation, totals: [total] = [] } = snapshot.facts;
+  if (!series || !total) return snapshot;
+  const originals = deleted.filter(
+    ({ born, facts }) =>
+      born <= snapshot.born && facts.conversation !== conversation && facts.totals?.some((id) => id.startsWith(series)),
+  );
+  if (originals.length === 0) return snapshot;
+  const query = database.query<{ id: number }, [string]>("SELECT id FROM parts WHERE conversation = ?");
+  const stored = originals
+    .flatMap(({ facts }) => query.all(facts.conversation ?? ""))
+    .flatMap(({ id }) => listRequests({ threads: unpackThreads(fetchThreads(database, id)) }));
+  const threads = unpackThreads(snapshot.threads);
+  deductInherited(threads, total, stored);
+  return { ...snapshot, threads: packThreads(threads) };
 }
 
 /**
@@ -81,26 +107,6 @@ function replaceEarlier(database: Database, snapshot: Snapshot): Snapshot {
     }
   }
   return { ...snapshot, born, facts: { ...facts, place }, threads: packThreads(threads) };
-}
-
-/** A log that is cut within a streamed answer has that request with smaller figures. */
-function isHeld(stored: UsageRecord, read: UsageRecord | undefined): boolean {
-  return read !== undefined && contextAfter(read.tokens) >= contextAfter(stored.tokens);
-}
-
-/**
- * The rest of a running total grows when a log that explained part of it is deleted, such as a subagent's or a fork's
- * original. The history still has that log's spend, so the rest of a total that was read before can only shrink.
- */
-function keepRemainders(threads: SizedThread[], stored: UsageRecord[], totals: string[]): void {
-  for (const thread of threads) {
-    thread.asides = thread.asides.flatMap((read) => {
-      if (!read.isRemainder || !totals.some((id) => read.id.startsWith(id))) return read;
-      const earlier = stored.find(({ id }) => id === read.id);
-      if (!earlier) return [];
-      return isHeld(earlier, read) ? earlier : read;
-    });
-  }
 }
 
 function insertPart(database: Database, snapshot: Snapshot, reader: string): void {

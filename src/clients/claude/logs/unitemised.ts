@@ -60,7 +60,9 @@ export class UnitemisedSpend {
     const state = parseCostState(row);
     if (state.counts.size === 0) return [];
     const isCopy = row.sessionId !== undefined && row.sessionId !== basename(this.path, ".jsonl");
-    const isGiven = isCopy || (state.startTime !== this.startTime && !this.findBaseline(state));
+    const isNewSeries = state.startTime !== this.startTime;
+    const isGiven = isCopy || (isNewSeries && !this.findBaseline(state));
+    const series = isNewSeries && this.settled.size === 0 ? identifySeries(state) : undefined;
     if (isGiven) this.takeAsGiven(state);
     this.startTime = state.startTime;
     const records = this.findRemainders(state).flatMap(([model, counts]) => {
@@ -69,7 +71,7 @@ export class UnitemisedSpend {
     });
     this.boundaries = [];
     const events = records.map((record): LogEvent => ({ kind: "request", record }));
-    return isGiven ? events : [...events, { kind: "total", id: identifyState(state) }];
+    return isGiven ? events : [...events, { kind: "total", id: identifyState(state), series }];
   }
 
   /** Sets aside what a count had reached in the transcript that this one came from. False if that is lost. */
@@ -128,8 +130,12 @@ export class UnitemisedSpend {
   }
 }
 
-function identifyState({ startTime, usd }: CostState): string {
-  return `cost-state:${startTime}:${usd}:`;
+function identifySeries({ startTime }: CostState): string {
+  return `cost-state:${startTime}:`;
+}
+
+function identifyState(state: CostState): string {
+  return `${identifySeries(state)}${state.usd}:`;
 }
 
 /** A streamed answer is logged several times, its figures growing. */
