@@ -3,7 +3,7 @@ import { closeSync, lstatSync, openSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { attempt } from "../lib/errors.ts";
 import { readLatin1 } from "../lib/files.ts";
-import { findCheckout, isTracked } from "../lib/git.ts";
+import { findCheckout, isTracked, statEntry } from "../lib/git.ts";
 import { DATA_DIR } from "./project.ts";
 
 /** An editor may have put a byte-order mark or blank lines before the first line. */
@@ -37,9 +37,7 @@ export function hasOwnContent(path: string, start: RegExp): boolean {
   const isOwn = attempt(() => {
     const stats = lstatSync(path);
     if (!stats.isFile()) return false;
-    if (stats.size === 0) {
-      return (stats.mode & 0o777) === 0o600 && !isTracked(findCheckout(dirname(path)), path, GIT_MILLISECONDS);
-    }
+    if (stats.size === 0) return (stats.mode & 0o777) === 0o600 && !mayBeTracked(path);
     const fd = openSync(path, "r");
     try {
       return start.test(readLatin1(fd, 0, START_BYTES));
@@ -48,6 +46,11 @@ export function hasOwnContent(path: string, start: RegExp): boolean {
     }
   });
   return isOwn === true;
+}
+
+function mayBeTracked(path: string): boolean {
+  const checkout = findCheckout(dirname(path));
+  return statEntry(checkout, ".git") !== undefined && isTracked(checkout, path, GIT_MILLISECONDS) !== false;
 }
 
 function hasLogName(path: string): boolean {

@@ -4,7 +4,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { attempt } from "./errors.ts";
 import { ancestors, readText } from "./files.ts";
 
-const trackedByRepository = new Map<string, Set<string>>();
+const trackedByRepository = new Map<string, Set<string> | undefined>();
 
 /** The top of the checkout that holds `start`, or `start` itself outside any. */
 export function findCheckout(start: string): string {
@@ -35,17 +35,17 @@ export function findMainCheckout(checkout: string): string {
   return main && existsSync(join(main, ".git")) ? main : checkout;
 }
 
-/** False where there is no git to ask, or it does not answer in time. */
-export function isTracked(repository: string, path: string, timeoutMilliseconds = 60_000): boolean {
-  return listTracked(repository, timeoutMilliseconds).has(relative(repository, path).replaceAll(sep, "/"));
+/** Undefined if git is missing, fails or does not answer in time. */
+export function isTracked(repository: string, path: string, timeoutMilliseconds = 60_000): boolean | undefined {
+  const tracked = trackedByRepository.getOrInsertComputed(repository, () =>
+    listTracked(repository, timeoutMilliseconds),
+  );
+  return tracked?.has(relative(repository, path).replaceAll(sep, "/"));
 }
 
-function listTracked(cwd: string, timeout: number): Set<string> {
+function listTracked(cwd: string, timeout: number): Set<string> | undefined {
   // core.fsmonitor is a command that the repository's own config could have git run.
   const command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z"];
-  const tracked =
-    trackedByRepository.get(cwd) ??
-    new Set(attempt(() => Bun.spawnSync(command, { cwd, timeout }).stdout.toString().split("\0")));
-  trackedByRepository.set(cwd, tracked);
-  return tracked;
+  const listed = attempt(() => Bun.spawnSync(command, { cwd, timeout }));
+  return listed?.success ? new Set(listed.stdout.toString().split("\0")) : undefined;
 }

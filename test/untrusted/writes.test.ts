@@ -71,12 +71,14 @@ test.each(
   expect(repo.run("report").err).toContain("not a decision log");
 });
 
-test("an empty private file is our log, unless git tracks it", () => {
+test("an empty private file is our log, unless git tracks it or cannot be asked", () => {
   const repo = gated("mode: audit\nlog: pkg/empty.py", { "pkg/empty.py": "" });
   chmodSync(repo.path("pkg/empty.py"), 0o600);
   repo.git("add", "pkg/empty.py");
   repo.readFile("big.txt");
-  expect([repo.read("pkg/empty.py"), repo.outcomes()]).toEqual(["", ["would_redirect full_file_read"]]);
+  symlinkSync(Bun.which("git"), join(repo.bin, "git"));
+  repo.readFile("big.txt");
+  expect([repo.read("pkg/empty.py"), repo.log().length]).toEqual(["", 2]);
   repo.git("rm", "--cached", "pkg/empty.py");
   repo.readFile("big.txt");
   expect(repo.log("pkg/empty.py")).toHaveLength(1);
