@@ -8,6 +8,7 @@ import { reportDocument, reportPage } from "../analysis/report/page.ts";
 import { type Report, reportOf } from "../analysis/report/report.ts";
 import type { Reporters } from "../analysis/report/summary.ts";
 import { listPeople, mergeSummaries, type Summary } from "../analysis/report/summary.ts";
+import { skippedNote } from "../analysis/report/usage-sections.ts";
 import type { ArmsReport } from "../benchmark/arms-report.ts";
 import { summariseArms } from "../benchmark/arms-report.ts";
 import { readRuns, resultsPath } from "../benchmark/results.ts";
@@ -22,7 +23,7 @@ import { renderCsv } from "../view/csv.ts";
 import { choice, defineCommand, FLAGS } from "./command.ts";
 import { openWithWarnings } from "./context.ts";
 import { checkMergeFlags, readExports } from "./exports.ts";
-import { printJson, say, withMeter } from "./output.ts";
+import { messages, printJson, say, withMeter } from "./output.ts";
 import { printPage, save, savePage } from "./page.ts";
 import { SCOPE_FLAGS, scopeOf } from "./scope.ts";
 
@@ -76,6 +77,9 @@ export const reportCommand = defineCommand({
     const exported = label ? { ...summary, label } : summary;
     const extra = report.benchmark ? [benchmarkSection(report.benchmark)] : [];
 
+    // CSV and exports have no place to say that their totals are partial.
+    const skipped = (args.csv || args.export) && report.usage.skipped && skippedNote(report.usage.skipped);
+    if (skipped) messages.warn(skipped.text);
     if (args.html) savePage(args.html, reportDocument(report, reporters, project.root, extra));
     if (args.export && args.export !== "-") save(args.export, `${toJson(exported, 2)}\n`);
     if (args.export === "-") printJson(exported);

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { GROUPINGS } from "../../src/analysis/report/breakdown.ts";
 import { cutLedger, nameCalendarUnit } from "../../src/analysis/report/period.ts";
 import { causesOf } from "../../src/ledger/causes.ts";
@@ -125,4 +125,25 @@ test.each([
   ["--merge a.json --by project", "names no project"],
 ])("report %s is refused", (flags, cause) => {
   expect(new Repo().run(`report ${flags}`)).toMatchObject({ code: 2, err: expect.stringContaining(cause) });
+});
+
+test("every view of a partial total says what was skipped", () => {
+  const repo = usedOn({ "2026-03-01": 1 });
+  const [log] = new Bun.Glob("**/*.jsonl").scanSync({ cwd: repo.home, dot: true, absolute: true });
+  appendFileSync(log, '{"type":"assistant","message":{"usage":,}}\n');
+  const note = "1 half-written or broken row";
+  expect(repo.run("report --by model").out).toContain(note);
+  for (const flags of ["--csv", "--export"]) {
+    const { out, err } = repo.run(`report ${flags}`);
+    expect([out.includes(note), err.includes(note)]).toEqual([false, true]);
+  }
+});
+
+test("a price that is put where the report says holds for every project", () => {
+  const repo = usedOn({ "2026-03-01": 1 }, "acme");
+  const report = () => repo.run("report --all-projects", { cwd: repo.folder }).out;
+  const [, config] = report().match(/put this in\s+(\S+),/);
+  mkdirSync(dirname(config), { recursive: true });
+  writeFileSync(config, "prices: { acme: { input: 1, output: 1, cache_read: 1, cache_write: 1 } }");
+  expect(report()).toMatch(/Cost +\$/);
 });

@@ -1,6 +1,7 @@
 /** The top of a report: the bill, how it changed, and what caused it. */
 import { estimatedShare, estimatedUsd, type Figure, measured } from "../../core/figure.ts";
 import { CONFIG_FILE } from "../../core/project.ts";
+import { findUserPlaces } from "../../core/user-scope.ts";
 import type { Cause } from "../../ledger/causes.ts";
 import { type Spend, totalOf } from "../../ledger/spend.ts";
 import { dollars, grouped, percent } from "../../lib/format.ts";
@@ -73,7 +74,7 @@ export function billSection(report: Report, figures: Figures["items"] = []): Sec
       models.length > 0 && text(`Unpriced, and left out of every cost: ${models.join(", ")}.`, "warning"),
       models.length > 0 &&
         text(
-          `To add a price, put this in ${CONFIG_FILE} or in a file named with --config, in dollars per million tokens: prices: { MODEL: { input: N, output: N, cache_read: N, cache_write: N } }`,
+          `To add a price, put this in ${findUserPlaces(Bun.env).configPath}, or for one repository in its ${CONFIG_FILE}, in dollars per million tokens: prices: { MODEL: { input: N, output: N, cache_read: N, cache_write: N } }`,
         ),
     ],
   };

@@ -27,7 +27,9 @@ export function reportPage(report: Report, reporters: Reporters, root: string, e
   const { breakdown } = report;
   return composePage(
     report,
-    breakdown ? [bill, breakdownSection(breakdown, report)] : [bill, ...causes, ...details, ...extra, next],
+    breakdown
+      ? [bill, breakdownSection(breakdown, report), coverageSection(report)]
+      : [bill, ...causes, ...details, ...extra, next],
   );
 }
 
