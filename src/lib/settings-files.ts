@@ -12,8 +12,16 @@ export function readSettings(root: string, name: string): Fields {
   return asFields(attempt(() => parser.parse(readText(resolve(root, name), MAX_SETTINGS_BYTES) ?? "")));
 }
 
-/** The names in a folder, at the depth that the glob says, in order. */
-export function filesIn(root: string, folder: string, glob: string, { followSymlinks = false } = {}): string[] {
+/**
+ * The names in a folder, at the depth that the glob says, in order. Linked folders are entered, but with a glob of any
+ * depth only on request, since a link can lead to a tree of any size.
+ */
+export function filesIn(
+  root: string,
+  folder: string,
+  glob: string,
+  { followSymlinks = !glob.includes("**") } = {},
+): string[] {
   const options = { cwd: resolve(root, folder), onlyFiles: false, followSymlinks };
   const names = attempt(() => [...new Bun.Glob(glob).scanSync(options)]) ?? [];
   return names.sort().map((name) => `${folder}/${name}`);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import { rmSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
+import { findOtherHook } from "../../src/clients/copilot/other-hooks.ts";
 import { installableNamed, setup } from "../support/install.ts";
 import { CONFIG, gated, program, Repo } from "../support/repo.ts";
 
@@ -68,6 +69,7 @@ describe("another hook on results", () => {
     ["local settings", { ".claude/settings.local.json": `\uFEFF${hooks("*")}` }],
     ["a list of tools", { ".claude/settings.json": hooks("Edit, Read") }],
     ["a skill", { ".claude/skills/s/SKILL.md": SKILL }],
+    ["a skill with a space after its dashes", { ".claude/skills/s/SKILL.md": SKILL.replace("---", "--- ") }],
     ["a plugin's manifest", plugin(JSON.parse(hooks("R.*")))],
     ["a file that a manifest names", { ...plugin({ hooks: ["./h.json"] }), "~/.claude/skills/p/h.json": hooks() }],
     ["a mod", { ...plugin(), "~/.claude/skills/p/hooks/hooks.json": '{"modules":["./mod.js"]}' }],
@@ -76,6 +78,19 @@ describe("another hook on results", () => {
     expect(outline(repo)).toBeUndefined();
     expect(repo.readFile("app.py")).toContain("held back this read");
     expect(repo.readFile("app.py")).toBeUndefined();
+  });
+
+  test.each(["skills", "commands", "agents"])("in a linked folder of %s is found", (kind) => {
+    const repo = outlining({ "dotfiles/SKILL.md": SKILL, [`.claude/${kind}/.keep`]: "" });
+    symlinkSync(repo.path("dotfiles"), repo.path(`.claude/${kind}/mine`));
+    expect(outline(repo)).toBeUndefined();
+  });
+
+  test("in a linked Copilot extension is found", () => {
+    const repo = outlining({ "dotfiles/extension.mjs": "", ".github/extensions/.keep": "" });
+    symlinkSync(repo.path("dotfiles"), repo.path(".github/extensions/mine"));
+    const search = { root: repo.root, cwd: repo.root, env: repo.env, kinds: ["file"] };
+    expect(findOtherHook(search)).toBe(".github/extensions/mine/extension.mjs");
   });
 
   test("on other tools changes nothing", () => {

@@ -10,11 +10,14 @@ import { attempt } from "../../lib/errors.ts";
 import { readText } from "../../lib/files.ts";
 import { filesIn, MAX_SETTINGS_BYTES, readSettings } from "../../lib/settings-files.ts";
 import { type Fields, isFields } from "../../lib/values.ts";
+import { walkFiles } from "../../lib/walk.ts";
 
 /** Every name under which a client matches hooks against a read. */
 const TOOL_NAMES = { file: ["read", "view"], shell: ["bash", "shell", "powershell", "exec_command"] };
 const MANIFESTS = [".", ".plugin", ".claude-plugin", ".codex-plugin", ".github/plugin"];
 const LAUNCHERS_SEARCHED = 2;
+/** Looser than any client's own reading. */
+const FRONTMATTER = /^\s*---\s*\n([\s\S]*?)(?:\n---|$)/;
 
 /** The first of these settings, hook or Markdown files that has such a hook. */
 export function findHookInFiles({ root, kinds }: HookSearch, files: string[]): string | undefined {
@@ -45,7 +48,9 @@ export function findHookInPlugin(
 export function definitionsIn(folder: string): string[] {
   return [
     ...filesIn("/", `${folder}/skills`, "*").map((skill) => `${skill}/SKILL.md`),
-    ...["commands", "agents"].flatMap((kind) => filesIn("/", `${folder}/${kind}`, "**/*.md")),
+    ...["commands", "agents"].flatMap((kind) =>
+      [...walkFiles(`${folder}/${kind}`)].filter((file) => file.endsWith(".md")),
+    ),
   ];
 }
 
@@ -88,7 +93,7 @@ function matchesAny(matcher: string, tools: string[]): boolean {
 
 /** Clients forgive frontmatter that is not strict YAML, so one that names the event but does not parse counts too. */
 function readFrontmatter(path: string): unknown {
-  const source = attempt(() => readText(path, MAX_SETTINGS_BYTES))?.match(/^---\r?\n([\s\S]*?\n)---/)?.[1] ?? "";
+  const source = attempt(() => readText(path, MAX_SETTINGS_BYTES))?.match(FRONTMATTER)?.[1] ?? "";
   if (!/PostToolUse/i.test(source)) return undefined;
   return attempt(() => Bun.YAML.parse(source)) ?? { hooks: { PostToolUse: [{}] } };
 }
