@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { findRootThread } from "../../src/clients/codex/logs/threads.ts";
 import { codexLogs } from "../../src/clients/codex/logs.ts";
 import { codexTail } from "../../src/clients/codex/rows.ts";
 import { eventsInHome, eventsOfRows, requestsIn, textsIn, usesIn } from "../support/log-events.ts";
@@ -140,4 +141,12 @@ test("the prefix is split into its parts, and a prompt that opens with a tag sta
 test("a compaction that logs no usage leaves the request before it an ordinary one", () => {
   const events = read(meta("a"), count(5, 5), { type: "compacted", payload: { message: "" } });
   expect(requestsIn(events)[0].purpose).toBeUndefined();
+});
+
+test("a worker's worker finds the user's thread when the sessions folder is a link", () => {
+  const spawned = (id, parent_thread_id, depth) =>
+    meta(id, { source: { subagent: { thread_spawn: { parent_thread_id, depth } } } });
+  const repo = new Repo({ "elsewhere/rollout-b.jsonl": jsonl([spawned("b", "a", 1)]) });
+  repo.link("codex/sessions", repo.path("elsewhere"));
+  expect(findRootThread(repo.path("codex/sessions/rollout-c.jsonl"), spawned("c", "b", 2).payload)).toBe("a");
 });

@@ -147,7 +147,7 @@ function keepLargest(requests: Map<string, UsageRecord>, record: UsageRecord): v
 /** The requests of each subagent of a conversation. */
 function readWorkers(path: string): UsageRecord[][] {
   const folder = join(dirname(path), basename(path, ".jsonl"), "subagents");
-  return filesIn(dirname(path), folder, "**/*.jsonl").map((file) => {
+  return filesIn(dirname(path), folder, "**/*.jsonl", { followSymlinks: true }).map((file) => {
     const [requestsIn, requests] = [openRequestReader(), new Map<string, UsageRecord>()];
     visitRows(file, ['"usage"'], (row) => {
       for (const record of requestsIn(row)) keepLargest(requests, record);

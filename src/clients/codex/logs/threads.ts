@@ -25,7 +25,7 @@ export function findRootThread(path: string, meta: Fields, depth = Number(spawnO
 function findMeta(path: string, thread: string): Fields | undefined {
   const home = path.match(/^(.*)[\\/](?:archived_)?sessions[\\/]/)?.[1];
   if (!home || !/^[\w-]+$/.test(thread)) return undefined;
-  const [file] = filesIn("/", home, `*sessions/**/*-${thread}.jsonl*`);
+  const [file] = filesIn("/", home, `*sessions/**/*-${thread}.jsonl*`, { followSymlinks: true });
   let meta: Fields | undefined;
   const keepFirst = (row: Fields | undefined): boolean => {
     meta = asFields(row?.payload);
