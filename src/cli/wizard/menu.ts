@@ -40,10 +40,14 @@ const LABEL_WIDTH = 15;
 export async function runWizard(): Promise<void> {
   const welcome = await showWelcome();
   const next = suggestNextStep({ ...welcome, isSetUp: await isSetUp() });
-  heading("What do you need?");
-  if (welcome.hasSpend && process.stdout.rows < ROWS_NEEDED) showNames();
-  else showMenu();
-  say();
+  if (welcome.hasSpend && process.stdout.rows < ROWS_NEEDED) {
+    heading("What do you need? Type ? for what each one does.");
+    showNames();
+  } else {
+    heading("What do you need?");
+    showMenu();
+    say();
+  }
   paragraph(`Press Enter for ${next.command}: ${next.reason}.`, "bold");
   for (;;) {
     const typed = await ask(`Enter 1-${MENU.length} or a name:`, next.command, (given) =>
@@ -80,7 +84,6 @@ function showNames(): void {
         .join("")
         .trimEnd(),
     );
-  paragraph("Type ? for what each one does.", "dim");
 }
 
 function labelItem({ name }: MenuItem, index: number): string {
