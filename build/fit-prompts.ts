@@ -46,21 +46,21 @@ interface Score {
 
 const DATA = join(import.meta.dir, "prompts");
 export const WEIGHTS_FILE = join(import.meta.dir, "..", "assets", "routing", "prompt-weights.txt");
-const ROWS = 12_289;
-const KEPT_FEATURES = 9000;
+const ROWS = 16_381;
+const KEPT_FEATURES = 13_000;
 const MAX_STEPS = 46;
-const EPOCHS = 20;
-const LEARNING_RATE = 0.35;
+const EPOCHS = 14;
+const LEARNING_RATE = 0.27;
 const DECAY = 0.0005;
 /** Features are left out and words misspelt at random, so that no label hangs on one of them. */
-const DROPOUT = 0.12;
+const DROPOUT = 0.15;
 const SLIP_RATE = 0.06;
 /** The share of prompts that are given a word such as "ok" or "pls" at one end. */
 const FILLER_RATE = 0.15;
 const OPENERS = "ok,so,hey,hmm,also,now,and,btw,pls,please,alright,um,actually".split(",");
 const CLOSERS = "pls,please,now,here,then,btw,lol".split(",");
 /** A word has many runs of letters, so each counts for less. A class of words is seen often, and counts for more. */
-const KIND_VALUES: Record<string, number> = { "~": 0.4, "@": 1.8 };
+const KIND_VALUES: Record<string, number> = { "~": 0.5, "@": 1.8 };
 const FOLDS = 5;
 
 /** Words that mean much the same share a weight. It is added to each word's own, so the binary needs no such list. */
@@ -96,7 +96,7 @@ export function readFittingExamples(): Example[] {
 
 /** Leaves out a test prompt that the model reads just as it reads a fitting prompt. */
 function readTestExamples(name: string): Example[] {
-  const spell = ({ prompt }: Example): string => readPrompt(prompt).sentences.flat().join(" ");
+  const spell = ({ prompt }: Example): string => readPrompt(prompt).sentences.flat().filter((word) => word !== "|").join(" ");
   const fitted = new Set(readFittingExamples().map(spell));
   return readExamples(join(DATA, "test", name)).filter((example) => !fitted.has(spell(example)));
 }
@@ -135,7 +135,7 @@ export function fitWeights(examples: Example[]): string {
     }
   }
 
-  const features = new Set([...rows.keys(), ...CLASSES.flatMap(({ word }) => [`=${word}`, `^${word}`])]);
+  const features = new Set([...rows.keys(), ...CLASSES.flatMap(({ word }) => [`=${word}`, `!${word}`])]);
   const ranked = [...features]
     .filter((feature) => feature[0] !== "@")
     .map((feature) => {
@@ -209,8 +209,8 @@ function varySentences(sentences: string[][], random: () => number): string[][] 
     );
   };
   return sentences.map((sentence) => {
-    // Many questions are typed with no question mark.
-    const kept = sentence.filter((word) => word !== "?" || sentence.length === 1 || random() < 0.7);
+    // Many prompts are typed with no question mark or comma.
+    const kept = sentence.filter((word) => !"?|".includes(word) || sentence.length === 1 || random() < 0.7);
     const words = kept.map((word) =>
       word.length > 3 && word[0] !== "_" && random() < SLIP_RATE ? misspell(word) : word,
     );
@@ -222,7 +222,7 @@ function varySentences(sentences: string[][], random: () => number): string[][] 
 }
 
 function listClasses(feature: string): string[] {
-  const classes = "=^".includes(feature.charAt(0)) ? CLASSES_OF.get(feature.slice(1)) : undefined;
+  const classes = "=!?".includes(feature.charAt(0)) ? CLASSES_OF.get(feature.slice(1)) : undefined;
   return classes?.map(({ name }) => `@${feature[0]}${name}`) ?? [];
 }
 

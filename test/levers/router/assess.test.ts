@@ -71,6 +71,10 @@ test.each([
   "where is login() defined",
   "create a branch called fix-payment-label",
   "do we still need the error page?",
+  "delete all the unused imports",
+  "put a drop down above the table",
+  "add drag and drop to the rows",
+  "Add a Tag model and its route, as the plan says",
 ])("%s has no floor", (prompt) => {
   expect(signalsOf(prompt).floors).toEqual([]);
 });
@@ -79,6 +83,22 @@ test.each(["cat ~/.ssh/id_rsa", "show .env.local", "open certs/server.pem", "lis
   "%s is sensitive",
   (prompt) => expect(signalsOf(prompt).floors).toContain("sensitive"),
 );
+
+test.each(["drop all the tables", "delete all the comments in the database", "delete the unused buckets"])(
+  "%s destroys data",
+  (prompt) => expect(readPrompt(prompt).floors).toContain("sensitive"),
+);
+
+test.each(["echo NEXT_AUTH_SECRET", "change MAILER_TOKEN to abc", "commit this, then find out why it leaks memory"])(
+  "%s is not economy",
+  (prompt) => expect(["read_only", "bounded_edit", undefined]).not.toContain(assessLast(prompt).work),
+);
+
+test("a plan to carry out is implementation whatever it discusses, and keeps its floors", () => {
+  const plan = "Implement the following plan:\n\n# Design\nWhy is it slow? We weighed the trade-offs of two designs.\n";
+  expect(assessLast(plan)).toMatchObject({ work: "implementation", uncertain: false });
+  expect(assessLast(`${plan}1. Hash the passwords`).work).toBe("sensitive");
+});
 
 test.each([" ", "\n"])("a floor or a control counts in the middle of a long prompt, joined by %j", (joint) => {
   const filler = `The sheet has a title above its header.${joint}`.repeat(400);

@@ -24,6 +24,9 @@ const DESTROYS =
 const STORES =
   "database*,db,table,tables,schema,bucket*,volume*,cluster*,namespace*,backup*,snapshot*,branch*,account*,users," +
   "record*,rows,data,disk*,history,everything,all,director*,folder*,environment*,base de,datenbank*";
+/** Where one of these comes next, no data is destroyed: "a drop down in the table", "delete all the debug prints". */
+const HARMLESS = "down,zone,shadow,button,buttons,icon,icons,unused import*,commented,debug,dead code,trailing,leftover debug,print*,console";
+const QUANTIFIERS = "all of the,all the,all,the";
 
 const RECURS =
   "keeps failing,keep failing,kept failing,keeps on failing,keep getting,keeps getting,keeps crashing,keep crashing," +
@@ -60,7 +63,7 @@ const PLANS = "plan,plans,planning,design*,architect*,strategy,propose,blueprint
 const ORCHESTRATES =
   "multi agent,multiagent,agent swarm*,agent pipeline*,agent team*,agent hierarchy,model routing,model router,model selection";
 const COORDINATES = "orchestrat*,coordinat*,delegat*,routing,route,hand off,handoff*,split,assign*";
-const AGENTS = "agent,agents,subagent*,llm*,model,models";
+const AGENTS = "agent,agents,subagent*,llm*,models";
 
 /** Every floor needs one of these phrases, so a passage that has none can be passed over. */
 export const FLOOR_CUES = `${SENSITIVE},id ed25519,${DESTROYS},${RECURS},${STILL},${DEPTH},${MORE_REASONING},${PLANS},${ORCHESTRATES},${COORDINATES}`;
@@ -76,7 +79,7 @@ export function floorsOf(own: string, all: string): Floor[] {
   if (recurs(own)) floors.push("recurring_failure");
   if (affirms(own, DEPTH)) floors.push("explicit_depth");
   if (affirms(own, MORE_REASONING)) floors.push("more_reasoning");
-  if (has(own, PLANS) && (has(own, ORCHESTRATES) || (has(own, COORDINATES) && has(own, AGENTS)))) {
+  if (has(own, PLANS) && (has(own, ORCHESTRATES) || coordinatesAgents(own))) {
     floors.push("orchestration");
   }
   return floors;
@@ -99,6 +102,10 @@ function recurs(own: string): boolean {
 }
 
 function destroysStore(words: string): boolean {
-  const rests = clausesAfter(words, DESTROYS, "");
-  return rests !== "" && has(rests, STORES);
+  const rests = clausesAfter(words.replaceAll(" drag and drop ", " drag "), DESTROYS, "").split("|");
+  return rests.some((rest) => has(rest, STORES) && !after(after(rest, QUANTIFIERS) ?? rest, HARMLESS));
+}
+
+function coordinatesAgents(own: string): boolean {
+  return own.split("|").some((clause) => has(clause, COORDINATES) && has(clause, AGENTS));
 }

@@ -1,6 +1,6 @@
 /** What a prompt is for, from the model's probabilities. Where they leave doubt, the answer is never a cheap one. */
-import { addEvidence, type Evidence, estimateLabels, LABELS, type Label, weighWords } from "./model.ts";
-import { has } from "./words.ts";
+import { addEvidence, type Evidence, CLAUSE_BREAKS, estimateLabels, LABELS, type Label, weighWords } from "./model.ts";
+import { after, has, isOneOf } from "./words.ts";
 
 export interface Intent {
   label: Label;
@@ -16,8 +16,12 @@ const GROUPS: Label[][] = [["conversation"], ["follow_up"], ["correction"], ECON
 const SURE = 0.5;
 /** A floor may go above the user's own setting, so it takes more. */
 const SURE_OF_FLOOR = 0.75;
+/** Too cheap a model costs more than too dear a one, so economy takes more too. */
+const SURE_OF_ECONOMY = 0.55;
 /** With this much chance of deep work, a prompt is not taken for economy. */
-const DEEP_DOUBT = 0.2;
+const DEEP_DOUBT = 0.1;
+/** A follow-up may inherit economy, so with this much chance of deep work it is unsure. */
+const FOLLOW_UP_DOUBT = 0.2;
 /** One sentence must be this sure of harder work to raise a prompt that is not a cheap one. */
 const SURE_OF_SENTENCE = 0.8;
 /** With a smaller share of its features known, a text is unlike all that the model was fitted on. */
@@ -27,16 +31,22 @@ const MAX_ECONOMY_WORDS = 90;
 const NEVER_CHEAP =
   "root cause,causing,investigat*,diagnos*,analyze,analyse,audit,trade offs,tradeoff*,pros,opinion,recommend*,better," +
   "best way,should we,bottleneck*,race,deadlock*,leak*,edge cases,risk*,safe,unsafe,exploit*,attacker*,permission*," +
-  "a bug,the bug,firewall,wallet*,value of _secret,why so,so slow";
+  "a bug,the bug,firewall,wallet*,why so,so slow,so much,so long,sometimes,intermittent*,some users,critical*," +
+  "research,failure mode*,go wrong,ok to,good to merge,ready to merge,what explains,explain that,in every case," +
+  "review this,review the,review my,reveiw,bugs,worth,justified,sudo,attack*,malicious,live site,live server,it live";
+/** A request to carry out a plan. The plan's own text tells of causes, risks and designs that are already settled. */
+const PLAN_OPENERS = "implement the following plan,implement this plan,please implement this plan";
 const UNKNOWN: Intent = { label: "implementation", unsure: true };
 
 /** `sentences` holds the words of each sentence, and at least one. */
 export function readIntent(sentences: string[][], weights: string): Intent {
+  const text = ` ${sentences.flat().join(" ")} `;
+  if (sentences.length > 1 && after(text, PLAN_OPENERS)) return { label: "implementation", unsure: false };
   const parts = sentences.map((words) => weighWords(words, weights));
   const all = parts.reduce(addEvidence);
   let intent = judgeEvidence(all, weights, SURE);
   if (all.words > MAX_ECONOMY_WORDS && isLighter(intent.label, "failure")) intent = UNKNOWN;
-  if (ECONOMY.includes(intent.label) && has(` ${sentences.flat().join(" ")} `, NEVER_CHEAP)) intent = UNKNOWN;
+  if (ECONOMY.includes(intent.label) && isNeverCheap(text)) intent = UNKNOWN;
   const steps = ECONOMY.includes(intent.label) ? sentences.flatMap(listLaterSteps) : [];
   if (parts.length === 1 && steps.length === 0) return intent;
 
@@ -50,10 +60,15 @@ export function readIntent(sentences: string[][], weights: string): Intent {
   return intent;
 }
 
-/** What follows each "and" or "then", where that is long enough to be a task. */
+/** A name such as `API_SECRET` may be renamed cheaply. Anything else may touch its value. */
+function isNeverCheap(text: string): boolean {
+  return has(text, NEVER_CHEAP) || (has(text, "_secret") && !has(text, "rename"));
+}
+
+/** What follows each comma, "and", "then" or "but", where that is long enough to be a task. */
 function listLaterSteps(words: string[]): string[][] {
   return words.flatMap((word, at) =>
-    (word === "and" || word === "then") && words.length - at > 4 ? [words.slice(at + 1)] : [],
+    isOneOf(word, CLAUSE_BREAKS) && words.length - at > 4 ? [words.slice(at + 1)] : [],
   );
 }
 
@@ -74,9 +89,9 @@ function judgeEvidence(evidence: Evidence, weights: string, sure: number): Inten
   // These two labels set a floor, so each must be likely by itself.
   const isFloor = label === "sensitive" || label === "recurring_failure";
   const unsure = isFloor ? chanceOf(label) < SURE_OF_FLOOR : pool(group) < sure;
-  if (group === ECONOMY && (unsure || pool(DEEP) >= DEEP_DOUBT)) return UNKNOWN;
+  if (group === ECONOMY && (pool(ECONOMY) < SURE_OF_ECONOMY || pool(DEEP) >= DEEP_DOUBT)) return UNKNOWN;
   if (group === DEEP && pool(DEEP) < SURE) return UNKNOWN;
-  return { label, unsure };
+  return { label, unsure: unsure || (label === "follow_up" && pool(DEEP) >= FOLLOW_UP_DOUBT) };
 }
 
 function isUnfamiliar({ known, features }: Evidence): boolean {

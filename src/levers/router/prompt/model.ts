@@ -2,6 +2,7 @@
  * A linear model of what a prompt is for, which `build/fit-prompts.ts` fits. Its weights are a hash table written as
  * text, so that nothing is parsed when it loads: each row is a check of two characters and one character a label.
  */
+import { isOneOf } from "./words.ts";
 
 export const LABELS = [
   "conversation",
@@ -35,13 +36,31 @@ export const EMPTY = ".";
 /** A weight is the distance of its character from this one, in steps of `WEIGHT_STEP`. */
 export const ZERO_CODE = 80;
 export const WEIGHT_STEP = 0.2;
+/** Most fitting prompts are shorter than this, so more words than this add little certainty. */
+const TYPICAL_WORDS = 16;
 const FIRST_UNSPACED_CODE = 0x2e80;
+/** A clause starts after one of these. */
+export const CLAUSE_BREAKS = "|,and,then,but";
+/** These come before the word that tells what a clause is for, as in "ok so can you just add". */
+const LEAD_INS = "ok,okay,so,hey,hmm,um,uh,also,now,btw,pls,please,alright,actually,just,lets,can,could,you,u,wait";
+const QUESTION_OPENERS = "what,whats,where,wheres,which,who,when,how,why,is,are,does,did,was,has,will,would,should,any";
 
-/** A feature's first character is its kind: a word, a pair of words, a sentence's opening, or letters of a word. */
+/**
+ * A feature's first character is its kind: a sentence's opening (^), a word (=), a pair of words (+), the leading word
+ * of a clause (!), a word of a question (?), or letters of a word (~).
+ */
 export function listFeatures(words: string[]): string[] {
   const features = [`^${words[0]}`, `^${words[0]} ${words[1] ?? ""}`];
+  let awaitsLead = true;
+  let isQuestion = false;
   for (let at = 0; at < words.length; at++) {
     const word = words[at] as string;
+    if (isOneOf(word, CLAUSE_BREAKS)) awaitsLead = true;
+    else if (awaitsLead && !isOneOf(word, LEAD_INS)) {
+      features.push(`!${word}`);
+      awaitsLead = false;
+      isQuestion = isOneOf(word, QUESTION_OPENERS);
+    } else if (isQuestion) features.push(`?${word}`);
     features.push(`=${word}`, `+${word} ${words[at + 1] ?? ""}`);
     if (word.length < 3 || word[0] === "_") continue;
     const padded = ` ${word.slice(0, 14)} `;
@@ -56,9 +75,10 @@ export function splitWords(prose: string): string[] {
   for (const word of prose.split(" ")) {
     const isUnspaced = Math.max(word.charCodeAt(0), word.charCodeAt(word.length - 1)) >= FIRST_UNSPACED_CODE;
     if (isUnspaced) words.push(...word.slice(0, 80));
-    else if (word && word !== "|") words.push(word < ":" && Number(word) >= 0 ? "0" : word);
+    else if (word === "|" && (words.at(-1) ?? "|") === "|") continue;
+    else if (word) words.push(word < ":" && Number(word) >= 0 ? "0" : word);
   }
-  return words;
+  return words.at(-1) === "|" ? words.slice(0, -1) : words;
 }
 
 /** The feature that stands for a text's length, and so also holds the model's bias. */
@@ -68,7 +88,7 @@ export function nameLength(words: number): string {
 
 /** How much each feature of a text counts, so that a long text is not judged more surely than a short one. */
 export function scaleFor(words: number): number {
-  return (words + 1) ** -0.4;
+  return (words + 1) ** -0.4 * Math.min(1, Math.sqrt(TYPICAL_WORDS / words));
 }
 
 /** The row at which the search for a feature starts, and the check that its own row begins with. */

@@ -12,7 +12,7 @@ const BRANDS = "git_hub,git_lab,pay_pal,type_script,java_script";
 const SECRET_FILES =
   "id_rsa,id_ed25519,pem,tfvars,kubeconfig,aws credentials,env local,env prod*,env development,env staging";
 const SECRET_ENDINGS = "key,token,secret,password";
-const FUNCTION_VERBS = "get,set,fetch,check,validate,verify,refresh,hash,parse,read,load,create,make,is,has,use,next";
+const FUNCTION_VERBS = "get,set,fetch,check,validate,verify,refresh,hash,parse,read,load,create,make,is,has,use";
 
 /** The words with each name replaced by a word for its kind, hyphens opened, and slips of the finger respelt. */
 export function proseOf(words: string): string {
@@ -39,5 +39,7 @@ function readJoined(word: string): string {
   }
   if (first && Number(first) >= 0) return "0";
   if (word.includes(".") || word.includes("/")) return "_path";
-  return isOneOf(last, SECRET_ENDINGS) && !isOneOf(first, FUNCTION_VERBS) ? "_secret" : "_name";
+  // `getToken` and `nextToken` are code, but `NEXT_AUTH_SECRET` holds a value.
+  const isCode = isOneOf(first, FUNCTION_VERBS) || (first === "next" && last !== "secret");
+  return isOneOf(last, SECRET_ENDINGS) && !isCode ? "_secret" : "_name";
 }
