@@ -96,7 +96,11 @@ export function readFittingExamples(): Example[] {
 
 /** Leaves out a test prompt that the model reads just as it reads a fitting prompt. */
 function readTestExamples(name: string): Example[] {
-  const spell = ({ prompt }: Example): string => readPrompt(prompt).sentences.flat().filter((word) => word !== "|").join(" ");
+  const spell = ({ prompt }: Example): string =>
+    readPrompt(prompt)
+      .sentences.flat()
+      .filter((word) => word !== "|")
+      .join(" ");
   const fitted = new Set(readFittingExamples().map(spell));
   return readExamples(join(DATA, "test", name)).filter((example) => !fitted.has(spell(example)));
 }

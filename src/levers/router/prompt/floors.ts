@@ -25,7 +25,8 @@ const STORES =
   "database*,db,table,tables,schema,bucket*,volume*,cluster*,namespace*,backup*,snapshot*,branch*,account*,users," +
   "record*,rows,data,disk*,history,everything,all,director*,folder*,environment*,base de,datenbank*";
 /** Where one of these comes next, no data is destroyed: "a drop down in the table", "delete all the debug prints". */
-const HARMLESS = "down,zone,shadow,button,buttons,icon,icons,unused import*,commented,debug,dead code,trailing,leftover debug,print*,console";
+const HARMLESS =
+  "down,zone,shadow,button,buttons,icon,icons,unused import*,commented,debug,dead code,trailing,leftover debug,print*,console";
 const QUANTIFIERS = "all of the,all the,all,the";
 
 const RECURS =

@@ -1,5 +1,5 @@
 /** What a prompt is for, from the model's probabilities. Where they leave doubt, the answer is never a cheap one. */
-import { addEvidence, type Evidence, CLAUSE_BREAKS, estimateLabels, LABELS, type Label, weighWords } from "./model.ts";
+import { addEvidence, CLAUSE_BREAKS, type Evidence, estimateLabels, LABELS, type Label, weighWords } from "./model.ts";
 import { after, has, isOneOf } from "./words.ts";
 
 export interface Intent {
