@@ -45,9 +45,10 @@ export const routerReporter: Reporter<SharedConfig, { routing: Routes | undefine
 
 /** The classifier leaves no transcript, so its usage is in the decision log. */
 function gatherClassifierSpend({ log, pricesOf }: Evidence<SharedConfig>): OwnSpendRow[] {
-  return log.lines.flatMap(({ time, outcome, details: { model, tokens: counts, client, conversation } }) => {
+  const consultations = log.lines.filter(({ outcome }) => outcome.startsWith(CLASSIFIER));
+  return consultations.flatMap(({ time, details: { model, tokens: counts, client, conversation } }) => {
     const numbers = counts?.split(",").map(Number);
-    if (!outcome.startsWith(CLASSIFIER) || !model || !client || !numbers?.every((count) => count >= 0)) return [];
+    if (!model || !client || !numbers?.every((count) => count >= 0)) return [];
     const [input = 0, cacheWrite = 0, cacheWrite1h = 0, cacheRead = 0, output = 0] = numbers;
     const tokens = { input, cacheWrite, cacheWrite1h, cacheRead, output };
     const spend = spendOf([{ id: "", time, model, tokens, actor: "worker" }], pricesOf(conversation));
