@@ -29,13 +29,20 @@ const MODEL = "claude-opus-5-6";
 const PROGRAMS = ["current", "release", "empty"] as const;
 type Program = (typeof PROGRAMS)[number];
 
+/** The current binary's median, and the medians of its ratio to each other program in the same round. */
+interface Figures {
+  value: number;
+  ofRelease: number;
+  ofEmpty: number;
+}
+
 interface Row {
   name: string;
   isNewPath: boolean;
   /** False where there is nothing to hold the figures to. */
   hasTarget: boolean;
-  ms: Record<Program, number>;
-  megabytes: Record<Program, number>;
+  ms: Figures;
+  megabytes: Figures;
 }
 
 let calls = 0;
@@ -66,13 +73,16 @@ function isNewPath({ status, scope }: Case): boolean {
 }
 
 /** The programs take turns, in an order that alternates, so that neither always follows the other. */
-async function takeMedians(rounds: number, measure: (program: Program) => Promise<number>): Promise<Row["ms"]> {
+async function takeMedians(rounds: number, measure: (program: Program) => Promise<number>): Promise<Figures> {
   const values: Record<Program, number[]> = { current: [], release: [], empty: [] };
   for (let round = 0; round < rounds; round++) {
     for (const program of round % 2 ? PROGRAMS : PROGRAMS.toReversed()) values[program].push(await measure(program));
   }
-  const middle = (program: Program): number => median(values[program]) ?? Number.NaN;
-  return { current: middle("current"), release: middle("release"), empty: middle("empty") };
+  const middle = (numbers: number[]): number => median(numbers) ?? Number.NaN;
+  // The machine's load drifts, so a run is compared only with its neighbours.
+  const compareWith = (other: Program): number =>
+    middle(values.current.map((value, round) => value / (values[other][round] as number)));
+  return { value: middle(values.current), ofRelease: compareWith("release"), ofEmpty: compareWith("empty") };
 }
 
 /** Both binaries are built or copied just now, because a file's place in the page cache changes its peak memory. */
@@ -171,18 +181,18 @@ function report(rows: Row[]): boolean {
   console.log("| Call | ms | Of the release | Of empty | Peak RSS, MB | Of the release | Of empty |");
   console.log(`${"|---".repeat(7)}|`);
   for (const { name, ms, megabytes } of rows) {
-    const cells = [ms, megabytes].flatMap(({ current, release, empty }) => [
-      current.toFixed(1),
-      (current / release).toFixed(2),
-      (current / empty).toFixed(2),
+    const cells = [ms, megabytes].flatMap(({ value, ofRelease, ofEmpty }) => [
+      value.toFixed(1),
+      ofRelease.toFixed(2),
+      ofEmpty.toFixed(2),
     ]);
     console.log(`| ${[name, ...cells].join(" | ").replaceAll("NaN", "-")} |`);
   }
   const over = rows.filter(
     ({ isNewPath, hasTarget, ms, megabytes }) =>
       hasTarget &&
-      ![ms, megabytes].every(
-        ({ current, release, empty }) => current <= (isNewPath ? NEW_PATH_TARGET * empty : TARGET * release),
+      ![ms, megabytes].every(({ ofRelease, ofEmpty }) =>
+        isNewPath ? ofEmpty <= NEW_PATH_TARGET : ofRelease <= TARGET,
       ),
   );
   const verdict = over.length > 0 ? `over for ${over.map(({ name }) => name).join("; ")}` : "met";

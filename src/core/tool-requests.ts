@@ -34,6 +34,7 @@ function parseSearch(input: Fields): SearchRequest {
 }
 
 export function patchedPaths(patch: string, actions = "Add File|Update File|Move to"): string[] {
+  if (!patch.includes("*** ")) return [];
   const headers = patch.matchAll(new RegExp(`^\\*\\*\\* (?:${actions}): (.+)`, "gm"));
   return Array.from(headers, ([, path = ""]) => path.trim());
 }
