@@ -51,7 +51,9 @@ export function isInNewConfig({ installers }: Installation, key: string): boolea
 
 function configText(installation: Installation, config: Config, settings: Partial<Config>): string {
   const listed = [...(installation.project.scope === "repo" ? ["log", "state_dir"] : []), ...Object.keys(settings)];
-  const lines = Object.entries({ ...defaultConfig(), ...config }).flatMap(([key, value]) => {
+  const values: Record<string, string | number | boolean | object | undefined> = { ...defaultConfig(), ...config };
+  const lines = [...new Set([...SHARED_KEYS, ...Object.keys(values)])].flatMap((key) => {
+    const value = values[key];
     if (value === undefined || !(listed.includes(key) || isInNewConfig(installation, key))) return [];
     if (typeof value === "object")
       return [`${key}:`, ...Object.values(value).map((item) => `  - ${yamlSource(`${item}`)}`)];

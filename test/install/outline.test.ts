@@ -39,7 +39,7 @@ test("doctor finds a mode that was set by hand, and another hook on results", ()
 test("setup widens the matcher of 0.1.0, and leaves one that the user wrote", () => {
   const repo = setup(new Repo(), "claude");
   const current = repo.read(FILES[0]);
-  repo.write({ [FILES[0]]: current.replace("|Edit|Write|Agent|Task", "") });
+  repo.write({ [FILES[0]]: current.replace(/"Read\|.*?"/, '"Read|Bash|Grep|Glob"') });
   expect(repo.run("doctor").out).toContain("matcher of an earlier release");
   expect(setup(repo, "claude").read(FILES[0])).toBe(current);
   const own = current.replace(/"Read\|.*?"/, '"Read"');
