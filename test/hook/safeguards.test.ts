@@ -86,6 +86,13 @@ describe("another hook on results", () => {
     expect(outline(repo)).toBeUndefined();
   });
 
+  test("in a linked folder of Copilot hooks is found", () => {
+    const hooks = JSON.stringify({ version: 1, hooks: { postToolUse: [{ type: "command", bash: "mask" }] } });
+    const repo = outlining({ "dotfiles/mask.json": hooks }).link(".github/hooks/mine", "../../dotfiles");
+    const search = { root: repo.root, cwd: repo.root, env: repo.env, kinds: ["file"] };
+    expect(findOtherHook(search)).toBe(repo.path(".github/hooks/mine/mask.json"));
+  });
+
   test("in a linked Copilot extension is found", () => {
     const repo = outlining({ "dotfiles/extension.mjs": "", ".github/extensions/.keep": "" });
     symlinkSync(repo.path("dotfiles"), repo.path(".github/extensions/mine"));

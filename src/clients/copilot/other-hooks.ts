@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import type { HookSearch } from "../../core/hooks.ts";
 import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../lib/values.ts";
+import { walkFiles } from "../../lib/walk.ts";
 import { findHookFlag, findHookInFiles, findHookInPlugin } from "../shared/other-hooks.ts";
 import { copilotHome } from "./home.ts";
 import { copilotAgents, copilotSettings } from "./setup.ts";
@@ -14,6 +15,8 @@ export function findOtherHook(search: HookSearch): string | undefined {
   const home = copilotHome(env);
   const files = [
     ...copilotSettings.listHookSources(root, env).flatMap(({ path, dead }) => (dead ? [] : path)),
+    // The list above leaves out what lies behind a linked folder.
+    ...[...walkFiles(join(root, ".github/hooks"))].filter((file) => file.endsWith(".json")),
     ...filesIn(root, POLICY_FOLDER, "**/*.json"),
   ];
   const agents = copilotAgents.listFolders(env).flatMap((folder) => filesIn(root, folder, "*.md"));
