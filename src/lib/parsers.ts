@@ -5,6 +5,7 @@ import runtime from "web-tree-sitter/web-tree-sitter.wasm" with { type: "file" }
 
 export const memory = new WebAssembly.Memory({ initial: 512, maximum: 32_768 });
 const parsers = new Map<string, Promise<Parser>>();
+let grammarBytes = 0;
 let started: Promise<void> | undefined;
 
 export function parserFor(wasm: string): Promise<Parser> {
@@ -18,14 +19,19 @@ export async function deferParser(wasm: string): Promise<() => Parser> {
   await startRuntime();
   let parser: Parser | undefined;
   return () => {
-    parser ??= createParser(new WebAssembly.Module(bytesOf(wasm)));
+    parser ??= createParser(new WebAssembly.Module(readGrammar(wasm)));
     return parser;
   };
 }
 
+/** How much of the memory the grammars that are loaded can take. */
+export function countGrammarBytes(): number {
+  return grammarBytes;
+}
+
 async function load(wasm: string): Promise<Parser> {
   // The grammar compiles on another thread while the runtime starts.
-  const compiled = WebAssembly.compile(bytesOf(wasm));
+  const compiled = WebAssembly.compile(readGrammar(wasm));
   const [module] = await Promise.all([compiled, startRuntime()]);
   return createParser(module);
 }
@@ -37,6 +43,12 @@ function startRuntime(): Promise<void> {
 
 function createParser(module: WebAssembly.Module): Parser {
   return new Parser().setLanguage(Language.loadSync(module));
+}
+
+function readGrammar(wasm: string): Uint8Array {
+  const bytes = bytesOf(wasm);
+  grammarBytes += bytes.length;
+  return bytes;
 }
 
 /** The build packs what it embeds. */

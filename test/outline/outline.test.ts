@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { MAX_CHARACTERS, outlineOf } from "../../src/outline/outline.ts";
+import { Repo } from "../support/repo.ts";
 import { outline, sample, signatures, windowOf } from "./support.ts";
 
 const SEEDED = { seed: 1, numRuns: 300 };
@@ -37,7 +38,9 @@ test.each(["a.ts", "a.cpp", "a.md"])("%s is given up when there is no time, and 
 
 test("deep nesting does not overflow the stack", async () => {
   const code = `function a() {}\n${"if (x) {\n".repeat(20_000)}${"}\n".repeat(20_000)}function b() {}\n`;
-  expect(await signatures("a.js", code)).toEqual(["function a()", "function b()"]);
+  // This is close to the memory limit, so it gets a process of its own, as it would in the hook.
+  const { entries } = new Repo({ "a.js": code }).runJson("outline a.js --all");
+  expect(entries.map(({ signature }) => signature)).toEqual(["function a()", "function b()"]);
   const data = `{\n"a": 1,\n"b": ${"[".repeat(50_000)}${"]".repeat(50_000)}\n}`;
   expect(await signatures("a.json", data)).toEqual(["a", "b: array, 1 item"]);
 });

@@ -1,11 +1,14 @@
 import type { Node, Parser } from "web-tree-sitter";
-import { memory } from "../../lib/parsers.ts";
+import { countGrammarBytes, memory } from "../../lib/parsers.ts";
 import { type Source, TooLarge, TooSlow } from "../source.ts";
 
 /** The binding copies each chunk a character at a time, and again whenever the lexer steps back out of it. */
 const CHUNK = 1024;
 
-/** A tree takes up to some hundred times the size of its text, so a parse stops when its memory has grown past this. */
+/**
+ * A tree takes up to some hundred times the size of its text, so a parse stops when its memory has grown past this.
+ * The grammars are counted apart, so that the ones loaded before do not decide whether a text fits.
+ */
 const MAX_MEMORY_BYTES = 32 * 1024 * 1024;
 
 /** Parses within the source's deadline. The tree lives in wasm memory, so it is freed once `use` returns. */
@@ -14,7 +17,7 @@ export function withTree<T>(parser: Parser, text: string, source: Source, use: (
   // Ending the input stops a lexer that is stuck in one long token, where no progress is reported.
   let parsing = true;
   // The memory never shrinks, and what an earlier parse has freed is used again.
-  const allowed = Math.max(MAX_MEMORY_BYTES, memory.buffer.byteLength);
+  const allowed = Math.max(MAX_MEMORY_BYTES + countGrammarBytes(), memory.buffer.byteLength);
   const isFull = (): boolean => memory.buffer.byteLength > allowed;
   const mustStop = (): boolean => source.isLate() || isFull();
   const input = (index: number): string => (parsing && mustStop() ? "" : text.slice(index, index + CHUNK));
