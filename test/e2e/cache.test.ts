@@ -73,7 +73,7 @@ test.skipIf(!HAS_TMUX)(
     await waitFor(() => client.turns.length === 6, client.read);
     await Bun.sleep(1000);
     await client.submit("/exit");
-    await client.see("Pane is dead");
+    await client.see("Resume this session with");
 
     expect(client.turns.map(isPing)).toEqual([false, true, true, false, true, true]);
     const [transcript] = new Bun.Glob(".claude/projects/*/*.jsonl").scanSync({
