@@ -77,7 +77,7 @@ export async function listLedger(
   const projects = [openUser(Bun.env), ...[...folders.keys()].map(configuredAt)];
   const logPaths = [...new Set(projects.flatMap((one) => one?.logPath ?? []))];
   for (const own of Object.values(await loadFromLevers("ownRequests"))) {
-    conversations = addOwnRequests(conversations, own, await readOutcome(logPaths, own.outcome, scope.since));
+    conversations = addOwnRequests(conversations, own, readOutcome(logPaths, own.outcome, scope.since));
   }
   return {
     ...listing,

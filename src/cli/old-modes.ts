@@ -22,9 +22,9 @@ export async function runOldMode({ mode, platform, json, ...question }: OldFlags
 }
 
 /** optimize.sh's report has the decisions alone. */
-async function reportDecisions(config: string | undefined, json: boolean): Promise<void> {
+function reportDecisions(config: string | undefined, json: boolean): void {
   const project = openWithWarnings(config);
-  const log = await readDecisionLog(project.logPath ? [project.logPath] : []);
+  const log = readDecisionLog(project.logPath ? [project.logPath] : []);
   const decisions = summariseDecisions(keepRepositoryLines(log, project.root));
   if (json) printJson(decisions);
   else printBlocks(decisionsSection(decisions, project.root));

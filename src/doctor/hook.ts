@@ -92,7 +92,7 @@ function tryCommand(client: Installable, command: string, env: Env): Promise<Che
       stdin: JSON.stringify({ session_id: "doctor", cwd: scratch.repo, tool_name: tool, tool_input: input }),
       timeoutSeconds: 5,
     });
-    const { decisions } = await readDecisionLog([join(scratch.repo, defaultConfig().log)]);
+    const { decisions } = readDecisionLog([join(scratch.repo, defaultConfig().log)]);
     const problem = binaryProblem(env);
     if (exitCode !== 0 || !decisions.would_redirect) {
       return broken(label, problem?.broken ? problem.value : "it did not see a large read", INSTALL_BINARY);

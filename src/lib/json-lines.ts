@@ -39,7 +39,7 @@ function hasMark(line: Buffer, needles: Buffer[]): boolean {
 }
 
 /** A file whose name ends in `.zst` is decompressed as it is read. */
-function eachBlock(path: string, visit: (block: Buffer) => boolean): void {
+export function eachBlock(path: string, visit: (block: Buffer) => boolean): void {
   const fd = openSync(path, "r");
   const first = spareBuffers.pop() ?? Buffer.allocUnsafe(4 * CHUNK_BYTES);
   try {

@@ -163,7 +163,7 @@ async function listLevers(
     const on = isActive(id) && (own.length > 0 || isConfigured);
     const changes = [...new Set(own.map(({ change }) => change))].join("; ") || "as set in your config";
     const actions = evidence.log.lines.filter(({ outcome }) => status?.actions.test(outcome));
-    const last = actions.reduce((latest, { time }) => Math.max(latest, time), 0);
+    const last = actions.reduce((latest, { time, repeats }) => Math.max(latest, repeats?.lastTime ?? time), 0);
     if (!on && !last) return [];
     return {
       id,

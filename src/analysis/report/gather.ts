@@ -138,7 +138,7 @@ export async function gatherFromLevers(
   const logPaths = [project, openUser(Bun.env), ...ledger.map(({ cwd }) => projectAt(cwd))].flatMap(
     ({ logPath }) => logPath ?? [],
   );
-  const whole = await readDecisionLog([...new Set(logPaths)], scope.since, scope.until);
+  const whole = readDecisionLog([...new Set(logPaths)], scope.since, scope.until);
   const log = scope.root ? keepRepositoryLines(whole, scope.root, new Set(ledger.map(({ id }) => id))) : whole;
   const folders = new Map<string | undefined, string | undefined>(ledger.map(({ id, cwd }) => [id, cwd]));
   const evidence: Evidence<Config> = {

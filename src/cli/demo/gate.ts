@@ -60,7 +60,7 @@ export function playDemo(): Promise<Demo> {
       await setUpTrial(scratch, { client: await installableNamed(DEFAULT_CLIENT.id), mode }, files);
       for (const scene of scenes) steps.push(await play(scene, scratch.repo));
     }
-    return { root: scratch.repo, steps, log: await readDecisionLog([join(scratch.repo, defaultConfig().log)]) };
+    return { root: scratch.repo, steps, log: readDecisionLog([join(scratch.repo, defaultConfig().log)]) };
   });
 }
 

@@ -1,6 +1,7 @@
 /** The decision log as optimize.sh reported it: a count of each outcome, and the files that were caught most. */
 import { plural, relativeTo } from "../../lib/text.ts";
 import type { DecisionLine, DecisionLog } from "../../store/log-reader.ts";
+import { countLines } from "../../store/log-reader.ts";
 import type { Section } from "../../view/page.ts";
 import { text } from "../../view/page.ts";
 import { isCatch } from "./decide.ts";
@@ -17,9 +18,9 @@ export function summariseDecisions({ lines, decisions, skipped_lines }: Decision
 }
 
 export function rankCaughtFiles(lines: DecisionLine[]): Decisions["files"] {
-  const paths = lines.filter(isCatch).flatMap(({ target }) => target ?? []);
-  return [...Map.groupBy(paths, (path) => path)]
-    .map(([path, { length: count }]) => ({ path, count }))
+  const caught = lines.filter((line) => isCatch(line) && line.target);
+  return [...Map.groupBy(caught, ({ target = "" }) => target)]
+    .map(([path, own]) => ({ path, count: countLines(own) }))
     .sort((a, b) => b.count - a.count || (a.path < b.path ? -1 : 1))
     .slice(0, TOP_FILES);
 }
