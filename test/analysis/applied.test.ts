@@ -43,6 +43,7 @@ function optimized() {
 test("report and status give the saving on new conversations outside the holdout, beside the prediction", () => {
   const repo = optimized();
   expect(repo.runJson("report").applied).toMatchObject([{ lever: "cache_ttl", conversations: 0 }]);
+  expect(repo.runJson("report").next_command).toBe("token-optimizer status");
   talk(repo, "earlier", -5, 10);
   talk(repo, "under-way", -0.1, 10);
   talk(repo, "new", 1, 10);

@@ -84,14 +84,19 @@ function composePage({ scope }: Report, sections: OptionalSection[]): Page {
   return { title: "Coding agent spend", subtitle: scope, explainsFigures: true, sections: shown };
 }
 
-function nextStepSection({ causes = [], usage, next_command: command }: Report): OptionalSection {
+function nextStepSection({ causes = [], usage, applied, next_command: command }: Report): OptionalSection {
   const actions = causes.flatMap((cause) => {
     const { advice } = findCauseWords(cause.id);
     return advice && cause.share >= SMALLEST_ACTION ? text(`- ${advice} (${showAmount(cause)} went on this.)`) : [];
   });
   const blocks = [
     ...actions.slice(0, MOST_ACTIONS),
-    text("To see what would lower this bill, run this. It asks before any change:", "verdict"),
+    text(
+      applied?.length
+        ? "To follow what your changes are saving, run:"
+        : "To see what would lower this bill, run this. It asks before any change:",
+      "verdict",
+    ),
     text(command, "command"),
   ];
   return usage.rows.length > 0 && { title: "Next step", blocks };

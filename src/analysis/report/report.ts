@@ -93,7 +93,7 @@ export function reportOf(summary: Summary, reporters: Reporters, extras: Extras)
     conversation_count: details?.conversations.length,
     dearest_conversations: details?.conversations.slice(0, DEAREST_CONVERSATIONS),
     breakdown: by && breakDown(by, { ...details, rows, people }),
-    next_command: "token-optimizer optimize",
+    next_command: details?.applied?.length ? "token-optimizer status" : "token-optimizer optimize",
     usage: {
       basis: spend ? "measured" : "unavailable",
       totals,
