@@ -18,6 +18,10 @@ type Result = [size: number, snapshot: Snapshot | undefined];
 const BYTES_PER_THREAD = 16e6;
 /** Each thread takes about 60 MB. */
 const MAX_THREADS = 3;
+/** A parser's WebAssembly memory makes the collector wait for hundreds of megabytes, so it is run after this much. */
+const BYTES_PER_COLLECTION = 4e6;
+
+let uncollectedBytes = 0;
 
 /** `entry` is a script that calls `serveSnapshots` with the same readers. Without one, only this thread reads. */
 export async function takeSnapshots(
@@ -65,5 +69,10 @@ async function startWorkers(entry: string, length: number, workerData: Job): Pro
 
 function readNext({ files, counter }: Job, readers: LogReaders): Result | undefined {
   const file = files[Atomics.add(counter, 0, 1)];
+  if (uncollectedBytes > BYTES_PER_COLLECTION) {
+    Bun.gc(false);
+    uncollectedBytes = 0;
+  }
+  uncollectedBytes += file?.size ?? 0;
   return file && [file.size, takeSnapshot(file, readers)];
 }
