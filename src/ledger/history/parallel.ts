@@ -20,8 +20,10 @@ const BYTES_PER_THREAD = 16e6;
 const MAX_THREADS = 3;
 /** A parser's WebAssembly memory makes the collector wait for hundreds of megabytes, so it is run after this much. */
 const BYTES_PER_COLLECTION = 4e6;
+const FULL_COLLECTION_EVERY = 8;
 
 let uncollectedBytes = 0;
+let collections = 0;
 
 /** `entry` is a script that calls `serveSnapshots` with the same readers. Without one, only this thread reads. */
 export async function takeSnapshots(
@@ -70,7 +72,7 @@ async function startWorkers(entry: string, length: number, workerData: Job): Pro
 function readNext({ files, counter }: Job, readers: LogReaders): Result | undefined {
   const file = files[Atomics.add(counter, 0, 1)];
   if (uncollectedBytes > BYTES_PER_COLLECTION) {
-    Bun.gc(false);
+    Bun.gc(++collections % FULL_COLLECTION_EVERY === 0);
     uncollectedBytes = 0;
   }
   uncollectedBytes += file?.size ?? 0;
