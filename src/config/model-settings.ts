@@ -30,10 +30,6 @@ export async function declareModelKeys(
 export async function loadModelInstaller(setting: ModelSetting, clients: Client[]): Promise<Installer<SharedConfig>> {
   const able = await loadCapabilities(clients, "modelSettings");
   return {
-    flags: {},
-    triggers: () => [],
-    files: () => [],
-    instructions: () => "",
     settings({ client, config, env, installScope }) {
       const place = able.find(({ id }) => id === client.id)?.modelSettings.locate(setting, env);
       if (!place || "flag" in place || installScope !== "user") return [];

@@ -62,16 +62,16 @@ export type Comment = [open: string, close: string];
 
 /** A lever's part in `setup`. `remove`, `disable` and `doctor` derive their work from the same declarations. */
 export interface Installer<Config extends SharedConfig> {
-  flags: Record<string, SetupFlag>;
+  flags?: Record<string, SetupFlag>;
   /** A new config spells these keys out. The others follow their defaults from release to release. */
   keysInNewConfig?: string[];
-  triggers: (config: Config, client: Client) => Trigger[];
+  triggers?: (config: Config, client: Client) => Trigger[];
   /** Whether it works through the mod under this config. `optimize` installs the mod only for a lever that does. */
   needsMod?: (config: Config) => boolean;
-  files: (context: InstallContext<Config>) => OwnedFile[];
+  files?: (context: InstallContext<Config>) => OwnedFile[];
   settings?: (context: InstallContext<Config>) => Setting[];
   /** Its paragraphs in our block in the client's instruction file. */
-  instructions: (config: Config) => string;
+  instructions?: (config: Config) => string;
   /** Throws if the flags ask for something that none of these clients can do. */
   checkFlags?: (values: Partial<Config>, clients: Client[], scope: Scope) => void;
   /** The values that these flags call for besides their own. */

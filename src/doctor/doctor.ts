@@ -212,7 +212,7 @@ async function checkClient(installation: Installation, client: Installable, isQu
     ...levers.flatMap(({ headlines = [] }) => headlines.map((check): Check => ({ ...check, headline: true }))),
     ...hookChecks,
     ...(hasOwnFiles ? [...checkPlugin(installation, client), ...(await checkMod(installation, client, version))] : []),
-    ...(listInstallers(installation, client).some((one) => one.instructions(project.config))
+    ...(listInstallers(installation, client).some((one) => one.instructions?.(project.config))
       ? checkInstructions(files, client, mode, env)
       : []),
     ...levers.flatMap(({ details }) => details),

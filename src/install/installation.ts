@@ -86,7 +86,7 @@ export function composeDesiredState(
   config: Config,
   placement?: Placement,
 ): DesiredState {
-  const paragraphs = listInstallers(installation, client).map((installer) => installer.instructions(config));
+  const paragraphs = listInstallers(installation, client).map((installer) => installer.instructions?.(config) ?? "");
   const blocks = placeInstructions(installation, client, config.enabled ? paragraphs.join("") : "");
   const context = createInstallContext(installation, client, config, placement);
   const settings = installation.installers.flatMap(({ lever, settings }) =>
@@ -104,7 +104,7 @@ export function composeDesiredState(
 
 /** The triggers that any of a client's levers wants under a config. */
 export function listTriggers(installation: Installation, client: Client, config: Config): Trigger[] {
-  return listInstallers(installation, client).flatMap((installer) => installer.triggers(config, client));
+  return listInstallers(installation, client).flatMap((installer) => installer.triggers?.(config, client) ?? []);
 }
 
 /** Every file of this install that can be ours as a whole. */
@@ -137,7 +137,7 @@ function listFiles(
     ([repo, text]): OwnedFile => ({ names: { repo }, scope, text, quiet: true }),
   );
   const declared = installation.installers.flatMap(({ lever, files }) =>
-    files(context).map((file) =>
+    (files?.(context) ?? []).map((file) =>
       hasLever(installation, client, lever) ? file : { names: file.names, scope: undefined, text: undefined },
     ),
   );

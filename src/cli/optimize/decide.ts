@@ -162,7 +162,7 @@ async function findObstacle(
   const sketch = await openInstallation(project, env);
   const installer = sketch.installers.find((one) => one.lever === lever);
   const needsMod = client.load.mod && installer?.needsMod?.(config);
-  if (needsMod || installer?.triggers(config, client).length) {
+  if (needsMod || installer?.triggers?.(config, client).length) {
     const checks = client.settings.check({ root: project.root, cwd, env, entries: [] });
     const off = checks.find(({ status, label }) => status === "broken" && label === SWITCHES_LABEL);
     if (off) return `it needs hooks, which are switched off: ${off.value.replace(/^no: /, "")}`;

@@ -6,10 +6,6 @@ import { listChosen, THREAD_KINDS } from "./threads.ts";
 export async function loadCacheTtlInstaller(clients: Client[]): Promise<Installer<CacheTtlConfig>> {
   const able = await loadCapabilities(clients, "cache");
   return {
-    flags: {},
-    triggers: () => [],
-    files: () => [],
-    instructions: () => "",
     needsMod: (config) => config.holdout_percent > 0 && listChosen(config).length > 0,
     settings({ client, config, env, installScope }) {
       const cache = able.find(({ id }) => id === client.id)?.cache;

@@ -28,6 +28,4 @@ export const coldNoticeInstaller: Installer<ColdNoticeConfig> = {
     },
   },
   triggers: (config) => (config.cold_notice === "on" ? ["before_prompt"] : []),
-  files: () => [],
-  instructions: () => "",
 };

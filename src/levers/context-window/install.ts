@@ -16,14 +16,11 @@ export async function loadWindowInstaller(allClients: Client[]): Promise<Install
   const able = await loadCapabilities(allClients, "compaction");
   const findCompaction = ({ id }: Client): Compaction | undefined => able.find((one) => one.id === id)?.compaction;
   return {
-    flags: {},
     triggers(config, client) {
       const compaction = client.load.recall && findCompaction(client);
       return compaction && readWindow(config, client) ? listCarryOverTriggers(compaction) : [];
     },
     needsMod: (config) => able.some((client) => readWindow(config, client) && isSetByMod(config, client.compaction)),
-    files: () => [],
-    instructions: () => "",
     settings({ client, config, env, installScope }) {
       const compaction = findCompaction(client);
       if (!compaction?.locateSetting || installScope !== "user") return [];

@@ -4,10 +4,6 @@ import { plural } from "../../lib/text.ts";
 import type { KeepWarmConfig } from "./config.ts";
 
 export const keepWarmInstaller: Installer<KeepWarmConfig> = {
-  flags: {},
-  triggers: () => [],
-  files: () => [],
-  instructions: () => "",
   needsMod: (config) => config.keep_warm_pings > 0,
 };
 

@@ -7,11 +7,7 @@ import { listChosenCuts, listIds, readChosenIds } from "./cuts.ts";
 export async function loadPrefixInstaller(clients: Client[]): Promise<Installer<PrefixConfig>> {
   const able = await loadCapabilities(clients.filter(hasHooks), "prefix");
   return {
-    flags: {},
-    triggers: () => [],
     needsMod: (config) => able.some((client) => readChosenIds(config, client).deferred_tools.length > 0),
-    files: () => [],
-    instructions: () => "",
     settings({ client: { id }, config, env, installScope }) {
       const client = able.find((one) => one.id === id);
       if (!client?.prefix.listSettings || installScope !== "user") return [];

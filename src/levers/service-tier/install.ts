@@ -5,10 +5,6 @@ import type { ServiceTierConfig } from "./config.ts";
 export async function loadServiceTierInstaller(clients: Client[]): Promise<Installer<ServiceTierConfig>> {
   const able = await loadCapabilities(clients, "defaultTier");
   return {
-    flags: {},
-    triggers: () => [],
-    files: () => [],
-    instructions: () => "",
     settings({ client, config, env, installScope }) {
       const setting = able.find(({ id }) => id === client.id)?.defaultTier.declareStandard(env);
       if (!setting || installScope !== "user") return [];

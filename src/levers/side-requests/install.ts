@@ -6,11 +6,7 @@ import type { SideRequestsConfig } from "./config.ts";
 export async function loadSideRequestsInstaller(clients: Client[]): Promise<Installer<SideRequestsConfig>> {
   const able = await loadCapabilities(clients, "sideRequests");
   return {
-    flags: {},
-    triggers: () => [],
     needsMod: (config) => able.some(({ sideRequests }) => sideRequests.kinds.some((kind) => isLeftToMod(kind, config))),
-    files: () => [],
-    instructions: () => "",
     settings({ client, config, env, installScope }) {
       const controls = able.find(({ id }) => id === client.id)?.sideRequests;
       if (!controls || installScope !== "user") return [];

@@ -33,9 +33,6 @@ export async function loadStatusLineInstaller(allClients: Client[]): Promise<Ins
             values: { statusline: "on" },
           }
         : undefined,
-    triggers: () => [],
-    files: () => [],
-    instructions: () => "",
     settings({ client, config, env, installScope }) {
       const file = able.find(({ id }) => id === client.id)?.statusLine.findUserSettings(env);
       if (!file || installScope !== "user") return [];
