@@ -4,10 +4,11 @@ import type { Fields } from "../lib/values.ts";
 import { claude } from "./claude/client.ts";
 import { codex } from "./codex/client.ts";
 import { copilot } from "./copilot/client.ts";
+import { opencode } from "./opencode/client.ts";
 import { uncapped } from "./shared/conventions.ts";
 import { vscode } from "./vscode/client.ts";
 
-export const CLIENTS: Client[] = [claude, copilot, vscode, codex];
+export const CLIENTS: Client[] = [claude, copilot, vscode, codex, opencode];
 
 export const HOOK_CLIENTS: HookClient[] = CLIENTS.filter(hasHooks);
 
