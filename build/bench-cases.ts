@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Fields } from "../src/lib/values.ts";
 import { MOD_FACTS, STATUS } from "./sample-calls.ts";
 
-export interface Case {
+export interface HookCase {
   name: string;
   mode?: "audit" | "outline";
   input?: Fields;
@@ -34,7 +34,7 @@ export const FILES = {
 
 const PASTE = `The import still stops at "row 7", and I don't see why.\n2026-12-01 10:00:00 WARN retrying (attempt 2)\n`;
 
-export const CASES: Case[] = [
+export const CASES: HookCase[] = [
   { name: "Read, pass", input: { file_path: "small.txt" } },
   { name: "Read, audit", input: { file_path: "large.txt" }, mode: "audit" },
   { name: "Read, denial", input: { file_path: "large.txt" }, reply: "deny" },

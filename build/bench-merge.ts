@@ -6,7 +6,7 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Source } from "../src/analysis/team/export-format.ts";
+import type { ExportSource } from "../src/analysis/team/export-format.ts";
 import { writeScratchFile } from "../src/lib/write.ts";
 
 const BINARY = join(import.meta.dir, "../dist/token-optimizer");
@@ -15,7 +15,7 @@ const text = readFileSync(sample, "utf8");
 const home = mkdtempSync(join(tmpdir(), "token-optimizer-bench-"));
 
 function writeCopy(person: number): void {
-  const file: { sources: Source[] } = JSON.parse(text);
+  const file: { sources: ExportSource[] } = JSON.parse(text);
   for (const source of file.sources) {
     Object.assign(source, { machine: `machine-${person}`, person: undefined, label: `Person ${person}` });
     for (const conversation of source.conversations) conversation.id = Bun.hash(conversation.id, person).toString(16);

@@ -14,10 +14,10 @@ import { run, type Scratch, withScratch } from "../src/lib/scratch.ts";
 import { median } from "../src/lib/statistics.ts";
 import { dig } from "../src/lib/values.ts";
 import { BINARY } from "./compile.ts";
-import { type Finished, type Timing, timeCommand } from "./timing.ts";
+import { type TimedRun, type Timing, timeCommand } from "./timing.ts";
 import { writeTranscripts } from "./transcripts.ts";
 
-interface Case {
+interface CommandCase {
   name: string;
   command: string[];
   /** The most time that it may take, as a share of ccusage's. */
@@ -51,7 +51,7 @@ process.exitCode = await withScratch(async (scratch) => {
   for (const size of flags.megabytes.split(",")) {
     const home = join(scratch.folder, size);
     const cases = listCases(ccusage, home, writeTranscripts(home, Number(size) * 1e6, positionals[0]));
-    const runRounds = async (chosen: Case[]): Promise<void> => {
+    const runRounds = async (chosen: CommandCase[]): Promise<void> => {
       for (let round = 0; round < Number(flags.rounds); round++) {
         for (const one of chosen) {
           one.prepare?.();
@@ -78,7 +78,7 @@ async function installCcusage(cwd: string): Promise<string> {
   return join(cwd, "node_modules", ".bin", "ccusage");
 }
 
-function listCases(ccusage: string, home: string, logs: string[]): Case[] {
+function listCases(ccusage: string, home: string, logs: string[]): CommandCase[] {
   const eraseHistory = (): void => rmSync(historyPath({ HOME: home }), { force: true });
   const log = logs.find((path) => path.includes(".claude")) ?? logs[0] ?? "";
   const answer =
@@ -87,7 +87,7 @@ function listCases(ccusage: string, home: string, logs: string[]): Case[] {
       .findLast((row) => row.includes('"usage"')) ?? "";
   const growLog = (): void =>
     appendFileSync(log, `\n${answer.replace(/"(msg|req|resp)_/g, `$&${crypto.randomUUID()}`)}\n`);
-  const describe = (name: string, args: string, more: Partial<Case>): Case => ({
+  const describe = (name: string, args: string, more: Partial<CommandCase>): CommandCase => ({
     name,
     command: [BINARY, ...args.split(" ").filter(Boolean)],
     prepare: growLog,
@@ -122,7 +122,7 @@ async function applyPlan({ home, repo }: Scratch): Promise<void> {
 }
 
 /** The time is that of the last output before the program waits for a key. Ctrl-C then ends it. */
-async function runOnTerminal(command: string[], { cwd, env }: Parameters<typeof run>[1]): Promise<Finished> {
+async function runOnTerminal(command: string[], { cwd, env }: Parameters<typeof run>[1]): Promise<TimedRun> {
   const started = performance.now();
   let [stdout, milliseconds] = ["", 0];
   const data = (_: unknown, bytes: Uint8Array): void => {
@@ -138,14 +138,14 @@ async function runOnTerminal(command: string[], { cwd, env }: Parameters<typeof 
   return shown;
 }
 
-function judge(size: string, cases: Case[]): boolean {
+function judge(size: string, cases: CommandCase[]): boolean {
   const [theirs, ours] = cases.slice(0, 2).map(({ timings }) => JSON.parse(timings[0]?.stdout ?? "{}"));
   // They differ a little, for the reasons in docs/logs.md.
   const share =
     Number(dig(ours, "usage", "totals", "cache_read_tokens")) / Number(dig(theirs, "totals", "cacheReadTokens"));
   if (!(Math.abs(share - 1) < 0.001)) throw new Error(`our cache reads are ${share} times those of ccusage`);
 
-  const typical = (one: Case | undefined, measure: Exclude<keyof Timing, "stdout">): number =>
+  const typical = (one: CommandCase | undefined, measure: Exclude<keyof Timing, "stdout">): number =>
     median(one?.timings.map((timing) => timing[measure]) ?? []) ?? 0;
   console.log(`\n| ${size} MB | ms | Ratio | Limit | CPU ms | Peak RSS, MB |\n|---|---|---|---|---|---|`);
   const verdicts = cases.map((one) => {

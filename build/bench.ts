@@ -12,7 +12,7 @@ import { CONFIG_FILE } from "../src/core/project.ts";
 import { makeRepository, setUpTrial } from "../src/install/trial.ts";
 import { type Scratch, withScratch } from "../src/lib/scratch.ts";
 import { median } from "../src/lib/statistics.ts";
-import { CASES, type Case, FILES, LINE } from "./bench-cases.ts";
+import { CASES, FILES, type HookCase, LINE } from "./bench-cases.ts";
 import { BINARY, compile, ROOT } from "./compile.ts";
 import { writeUserConfig } from "./sample-calls.ts";
 
@@ -25,19 +25,19 @@ const TARGET = 1.1;
 const MODEL = "claude-opus-5-6";
 
 const PROGRAMS = ["current", "release", "empty"] as const;
-type Program = (typeof PROGRAMS)[number];
+type TimedProgram = (typeof PROGRAMS)[number];
 
 /** The current binary's median, and the medians of its ratio to each other program in the same round. */
-interface Figures {
+interface Medians {
   value: number;
   ofRelease: number;
   ofEmpty: number;
 }
 
-interface Row {
+interface ResultRow {
   name: string;
-  ms: Figures;
-  megabytes: Figures;
+  ms: Medians;
+  megabytes: Medians;
 }
 
 let calls = 0;
@@ -45,11 +45,11 @@ let calls = 0;
 process.exitCode = await withScratch(async (scratch) => {
   await prepare(scratch);
   await buildRelease(scratch);
-  const rows: Row[] = [];
+  const rows: ResultRow[] = [];
   for (const one of CASES) {
-    const time = async (program: Program): Promise<number> => (await call(scratch, program, one)).milliseconds;
+    const time = async (program: TimedProgram): Promise<number> => (await call(scratch, program, one)).milliseconds;
     // A child's count of its peak memory starts from its parent's, so a small parent, GNU time, has to take it.
-    const peak = async (program: Program): Promise<number> =>
+    const peak = async (program: TimedProgram): Promise<number> =>
       Number((await call(scratch, program, one, ["/usr/bin/time", "-f", "%M"])).stderr) / 1024;
     await takeMedians(WARM_UP_ROUNDS, time);
     rows.push({
@@ -62,14 +62,14 @@ process.exitCode = await withScratch(async (scratch) => {
 });
 
 /** The programs take turns, in an order that alternates, so that neither always follows the other. */
-async function takeMedians(rounds: number, measure: (program: Program) => Promise<number>): Promise<Figures> {
-  const values: Record<Program, number[]> = { current: [], release: [], empty: [] };
+async function takeMedians(rounds: number, measure: (program: TimedProgram) => Promise<number>): Promise<Medians> {
+  const values: Record<TimedProgram, number[]> = { current: [], release: [], empty: [] };
   for (let round = 0; round < rounds; round++) {
     for (const program of round % 2 ? PROGRAMS : PROGRAMS.toReversed()) values[program].push(await measure(program));
   }
   const middle = (numbers: number[]): number => median(numbers) ?? Number.NaN;
   // The machine's load drifts, so a run is compared only with its neighbours.
-  const compareWith = (other: Program): number =>
+  const compareWith = (other: TimedProgram): number =>
     middle(values.current.map((value, round) => value / (values[other][round] as number)));
   return { value: middle(values.current), ofRelease: compareWith("release"), ofEmpty: compareWith("empty") };
 }
@@ -128,8 +128,8 @@ async function prepare(scratch: Scratch): Promise<void> {
 /** One call in a new conversation, so that every denial is a first one, with its state and its log line. */
 async function call(
   { folder }: Scratch,
-  program: Program,
-  one: Case,
+  program: TimedProgram,
+  one: HookCase,
   wrapper: string[] = [],
 ): Promise<{ milliseconds: number; stderr: string }> {
   const { mode = "redirect", input = {}, result, prompt, status, mod, scope, isPowerShell, reply } = one;
@@ -168,7 +168,7 @@ async function call(
   return { milliseconds, stderr: await child.stderr.text() };
 }
 
-function report(rows: Row[]): boolean {
+function report(rows: ResultRow[]): boolean {
   console.log(`Median of ${ROUNDS} interleaved runs; ${cpus().length} x ${cpus()[0]?.model}; Bun ${Bun.version}\n`);
   console.log("| Call | ms | Of the release | Of empty | Peak RSS, MB | Of the release | Of empty |");
   console.log(`${"|---".repeat(7)}|`);

@@ -9,10 +9,10 @@ import { assessPrompt } from "../src/levers/router/assess.ts";
 import {
   EMPTY,
   LABELS,
-  type Label,
   listFeatures,
   locateFeature,
   nameLength,
+  type PromptLabel,
   ROW_LENGTH,
   scaleFor,
   softmax,
@@ -23,18 +23,18 @@ import { readPrompt, signalsOf } from "../src/levers/router/prompt/signals.ts";
 import { ROUTE_OF } from "../src/levers/router/terms.ts";
 
 export interface Example {
-  label: Label;
+  label: PromptLabel;
   prompt: string;
 }
 
 /** One feature's weight for one label, and the sum of its squared slopes, by which AdaGrad slows it. */
-interface Cell {
+interface FeatureWeight {
   label: number;
   weight: number;
   squares: number;
 }
 
-interface Score {
+interface Accuracy {
   prompts: number;
   right: number;
   uncertain: number;
@@ -109,7 +109,7 @@ function readTestExamples(name: string): Example[] {
 export function fitWeights(examples: Example[]): string {
   const random = seedRandom();
   const read = examples.map(({ label, prompt }) => ({ label, sentences: readPrompt(prompt).sentences }));
-  const rows = new Map<string, { cells: Cell[]; uses: number }>();
+  const rows = new Map<string, { cells: FeatureWeight[]; uses: number }>();
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     const shuffled = read.map((one) => ({ ...one, order: random() })).sort((a, b) => a.order - b.order);
     for (const { label, sentences } of shuffled) {
@@ -154,8 +154,8 @@ export function fitWeights(examples: Example[]): string {
 }
 
 /** Routes each prompt as the turn after an ordinary one. It is right if it gets the route that its label asks for. */
-function scoreWeights(weights: string, examples: Example[]): Score {
-  const score: Score = {
+function scoreWeights(weights: string, examples: Example[]): Accuracy {
+  const score: Accuracy = {
     prompts: examples.length,
     right: 0,
     uncertain: 0,
@@ -181,8 +181,8 @@ function scoreWeights(weights: string, examples: Example[]): Score {
   return score;
 }
 
-function describeScores(scores: Score[]): string {
-  const sum = (key: Exclude<keyof Score, "mistakes">): number => scores.reduce((total, one) => total + one[key], 0);
+function describeScores(scores: Accuracy[]): string {
+  const sum = (key: Exclude<keyof Accuracy, "mistakes">): number => scores.reduce((total, one) => total + one[key], 0);
   const share = (part: number, whole = sum("prompts")): string => `${((100 * part) / whole).toFixed(1)}%`;
   return (
     `Of ${sum("prompts")} prompts, ${share(sum("right"))} got their route and ${share(sum("uncertain"))} were uncertain. ` +

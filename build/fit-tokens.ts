@@ -12,7 +12,7 @@ import { countByRarity } from "../src/core/tokens/o200k.ts";
 import { sampledRate } from "../src/core/tokens/quick.ts";
 import { sum } from "../src/lib/statistics.ts";
 import { asBytes } from "../src/lib/text.ts";
-import { leastSquares, type Observation } from "./least-squares.ts";
+import { type DataPoint, leastSquares } from "./least-squares.ts";
 
 interface Sample {
   isProgram: boolean;
@@ -85,7 +85,7 @@ function readSamples(jsonLines: string): Sample[] {
 }
 
 /** Divided by the true count, so that the fit minimises relative errors. */
-function observe({ use, tokenizer }: Estimator, sample: Sample): Observation {
+function observe({ use, tokenizer }: Estimator, sample: Sample): DataPoint {
   const counts = use === "count" ? [...sample.features, ...sample.rarities] : sample.features;
   return { x: counts.map((value) => value / sample[tokenizer]), y: 1, weight: sample.isProgram ? 1 : SKILL_WEIGHT };
 }

@@ -5,7 +5,7 @@
  * Usage: bun build/holdout-power.ts FOLDER [TRIALS]. FOLDER holds homes with clients' logs, at any depth.
  */
 import { dirname } from "node:path";
-import { countWork, type Member, nameCohort, type Work } from "../src/analysis/holdout/groups.ts";
+import { type ComparedConversation, countWork, nameCohort, type WorkDone } from "../src/analysis/holdout/groups.ts";
 import { compareGroups } from "../src/analysis/holdout/proof.ts";
 import { loadReaders } from "../src/analysis/readers.ts";
 import { listRequests } from "../src/core/ledger.ts";
@@ -17,7 +17,7 @@ import { mean, quantile, seededRandom, sum } from "../src/lib/statistics.ts";
 interface Sample {
   usd: number;
   cohort: number;
-  work: Work;
+  work: WorkDone;
   requests: number;
 }
 
@@ -72,8 +72,8 @@ function runTrials(gated: number, holdout: number, plant: Plant): Record<string,
   const draw = (): Sample => samples[Math.floor(random() * samples.length)] as Sample;
   const proofs = Array.from({ length: Number(trials) }, () =>
     compareGroups([
-      ...Array.from({ length: gated }, (): Member => ({ ...plant(draw()), group: "gated" })),
-      ...Array.from({ length: holdout }, (): Member => ({ ...draw(), group: "holdout" })),
+      ...Array.from({ length: gated }, (): ComparedConversation => ({ ...plant(draw()), group: "gated" })),
+      ...Array.from({ length: holdout }, (): ComparedConversation => ({ ...draw(), group: "holdout" })),
     ]),
   );
   const share = (holds: (proof: (typeof proofs)[number]) => unknown): string =>

@@ -1,4 +1,4 @@
-export interface Observation {
+export interface DataPoint {
   x: number[];
   y: number;
   weight: number;
@@ -7,9 +7,9 @@ export interface Observation {
 const SWEEPS = 5000;
 
 /** The non-negative coefficients that minimise the weighted squared error plus a ridge, by coordinate descent. */
-export function leastSquares(observations: Observation[], ridge: number): number[] {
+export function leastSquares(observations: DataPoint[], ridge: number): number[] {
   const indexes = [...(observations[0]?.x.keys() ?? [])];
-  const total = (term: (one: Observation) => number): number =>
+  const total = (term: (one: DataPoint) => number): number =>
     observations.reduce((sum, one) => sum + one.weight * term(one), 0);
   const equations = indexes.map((i) => ({
     row: indexes.map((j) => total(({ x }) => (x[i] ?? 0) * (x[j] ?? 0)) + (i === j ? ridge : 0)),

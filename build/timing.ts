@@ -10,12 +10,12 @@ export interface Timing {
   stdout: string;
 }
 
-export type Finished = Pick<Awaited<ReturnType<typeof run>>, "exitCode" | "milliseconds" | "stdout" | "stderr">;
+export type TimedRun = Pick<Awaited<ReturnType<typeof run>>, "exitCode" | "milliseconds" | "stdout" | "stderr">;
 
 export async function timeCommand(
   command: string[],
   { home, repo, folder }: Scratch,
-  start: (command: string[], options: RunOptions) => Promise<Finished> = run,
+  start: (command: string[], options: RunOptions) => Promise<TimedRun> = run,
 ): Promise<Timing> {
   const figures = join(folder, "time.txt");
   const timed = ["/usr/bin/time", "-o", figures, "-f", "%U %S %M", ...command];

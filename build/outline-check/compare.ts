@@ -1,7 +1,7 @@
 /** Usage: bun build/outline-check/compare.ts LANGUAGE FOLDER [FILES] [SEED]. See docs/outlines.md. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Entry, outlineOf } from "../../src/outline/outline.ts";
+import { type OutlineEntry, outlineOf } from "../../src/outline/outline.ts";
 import { type Expected, REFERENCES } from "./references.ts";
 
 const MIN_LINES = 100;
@@ -47,7 +47,7 @@ function sample(glob: string): string[] {
 }
 
 /** The name is the same, and the range holds the whole definition without swallowing a neighbour. */
-function holds(entry: Entry, expected: Expected, all: Expected[]): boolean {
+function holds(entry: OutlineEntry, expected: Expected, all: Expected[]): boolean {
   const inside = ({ start, end }: Expected): boolean => entry.start <= start && end <= entry.end;
   const isApart = ({ start, end }: Expected): boolean => end < expected.start || start > expected.end;
   const isNamed = entry.name.replaceAll(" ", "") === expected.name.replaceAll(" ", "");

@@ -12,11 +12,11 @@ export interface ArmsReport {
   skipped_lines: number;
   cache_states: Record<string, number>;
   formulas: typeof FORMULAS;
-  groups: Group[];
+  groups: ComparableRuns[];
 }
 
 /** Runs that may be compared with each other. */
-export interface Group {
+export interface ComparableRuns {
   client: string;
   model: string;
   cache_state: string;
@@ -63,7 +63,7 @@ export function summariseArms({ rows, skipped }: Runs, prices: Prices | undefine
   };
 }
 
-function groupOf(rows: Fields[], state: string, prices: Prices | undefined): Group {
+function groupOf(rows: Fields[], state: string, prices: Prices | undefined): ComparableRuns {
   const [first = {}] = rows;
   const costOf = (some: Fields[]): number | undefined => median(numbers(some.map((row) => costOfRun(row, prices))));
   const arms = Map.groupBy(rows, ({ arm }) => `${arm}`);

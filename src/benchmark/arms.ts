@@ -21,4 +21,4 @@ export const ARMS = {
 export type ArmId = keyof typeof ARMS;
 export const ARM_IDS = Object.keys(ARMS) as ArmId[];
 export const CACHE_STATES = ["cold", "warm", "unknown"] as const;
-export type CacheState = (typeof CACHE_STATES)[number];
+export type CacheCondition = (typeof CACHE_STATES)[number];

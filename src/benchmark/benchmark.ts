@@ -15,7 +15,7 @@ export interface Progress {
   spentUsd: number;
 }
 
-export interface Outcome {
+export interface BenchmarkOutcome {
   made: number;
   failed: number;
   spent_usd: number | undefined;
@@ -23,7 +23,7 @@ export interface Outcome {
   stopped: string | undefined;
 }
 
-interface Options {
+interface BenchmarkOptions {
   path: string;
   maxUsd: number | undefined;
   onRun(row: Fields, run: Run, costUsd: number | undefined): void;
@@ -44,9 +44,9 @@ export function progressOf(runs: Run[], plan: Plan, path: string): Progress {
 export async function runBenchmark(
   { todo, spentUsd }: Progress,
   plan: Plan,
-  { path, maxUsd, onRun }: Options,
-): Promise<Outcome> {
-  const outcome: Outcome = { made: 0, failed: 0, spent_usd: spentUsd, stopped: undefined };
+  { path, maxUsd, onRun }: BenchmarkOptions,
+): Promise<BenchmarkOutcome> {
+  const outcome: BenchmarkOutcome = { made: 0, failed: 0, spent_usd: spentUsd, stopped: undefined };
   let failedStarts = 0;
   for (const run of todo) {
     const stopped = budgetStop(outcome.spent_usd, maxUsd);

@@ -8,7 +8,7 @@ import { shuffled } from "../lib/statistics.ts";
 import type { Env, Fields } from "../lib/values.ts";
 import { findCap } from "../project/interceptors.ts";
 import { defaultConfig } from "../project/repository.ts";
-import { ARMS, type Arm, type ArmId, type CacheState } from "./arms.ts";
+import { ARMS, type Arm, type ArmId, type CacheCondition } from "./arms.ts";
 import { identityOf } from "./record.ts";
 import type { Suite, Task } from "./suite.ts";
 
@@ -27,7 +27,7 @@ export interface Plan {
   /** Undefined is the client's default. */
   parentModel: string | undefined;
   workerModel: string;
-  cacheState: CacheState;
+  cacheState: CacheCondition;
   /** Our own scripted model, or something on loopback that may be one. */
   scripted: "built-in" | "loopback" | undefined;
   fields: string[];
@@ -35,7 +35,7 @@ export interface Plan {
   env: Env;
 }
 
-export interface Selection {
+export interface TaskSelection {
   tasks: Task[];
   arms: ArmId[] | undefined;
   runs: number | undefined;
@@ -45,7 +45,7 @@ export interface Selection {
 /** Each round has every task in every arm once, so that a benchmark which is stopped early is still balanced. */
 export function runsOf(
   suite: Suite,
-  { tasks, arms = suite.arms, runs = suite.runs, seed }: Selection,
+  { tasks, arms = suite.arms, runs = suite.runs, seed }: TaskSelection,
   plan: Plan,
 ): Run[] {
   const usable = arms.filter((arm) => !armObstacle(arm, plan));

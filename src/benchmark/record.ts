@@ -9,7 +9,7 @@ import type { Fields } from "../lib/values.ts";
 import { ARMS, type Arm } from "./arms.ts";
 import { scoreAnswer } from "./criteria.ts";
 import type { Plan, Run } from "./plan.ts";
-import type { Observation } from "./trial.ts";
+import type { RunObservation } from "./trial.ts";
 
 export const UNITS = { input: "input", cache_write: "cacheWrite", cache_read: "cacheRead", output: "output" } as const;
 export const ACTORS = ["parent", "worker"] as const;
@@ -31,7 +31,7 @@ export function identityOf({ task, arm, index }: Run, plan: Plan): Fields {
 }
 
 /** Exactly the manifest's fields. Whatever is not known is "unavailable", never zero. */
-export function recordOf(run: Run, plan: Plan, seen: Observation): Fields {
+export function recordOf(run: Run, plan: Plan, seen: RunObservation): Fields {
   const { requests, spawns, answer, finished } = seen;
   const [parent, workers] = ACTORS.map((actor) => requests.filter((request) => request.actor === actor)) as [
     UsageRecord[],

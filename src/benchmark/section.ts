@@ -3,7 +3,7 @@ import { measured } from "../core/figure.ts";
 import { dollars, percent } from "../lib/format.ts";
 import { plural } from "../lib/text.ts";
 import { type Section, text } from "../view/page.ts";
-import type { ArmsReport, Group } from "./arms-report.ts";
+import type { ArmsReport, ComparableRuns } from "./arms-report.ts";
 
 export function benchmarkSection({
   runs,
@@ -26,7 +26,14 @@ export function benchmarkSection({
   };
 }
 
-function groupBlocks({ client, model, cache_state: state, scripted, refusal, arms }: Group): Section["blocks"] {
+function groupBlocks({
+  client,
+  model,
+  cache_state: state,
+  scripted,
+  refusal,
+  arms,
+}: ComparableRuns): Section["blocks"] {
   return [
     text(`${client}, ${model}, cache ${state}${scripted ? ", SCRIPTED" : ""}`, "verdict"),
     {

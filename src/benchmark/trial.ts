@@ -16,7 +16,7 @@ import { asText, type Env } from "../lib/values.ts";
 import { ARMS, type Arm } from "./arms.ts";
 import type { Plan, Run } from "./plan.ts";
 
-export interface Observation {
+export interface RunObservation {
   finished: Finished;
   answer: string | undefined;
   /** From the client's own log. */
@@ -29,7 +29,7 @@ const TIMEOUT_SECONDS = 900;
 /** Allows for file systems that keep times in whole seconds. */
 const CLOCK_SLACK_MILLISECONDS = 2000;
 
-export function tryRun(run: Run, plan: Plan): Promise<Observation> {
+export function tryRun(run: Run, plan: Plan): Promise<RunObservation> {
   return withScratch(async (scratch) => {
     const { client, driver, detected } = plan;
     const { settings, instruction = "" }: Arm = ARMS[run.arm];

@@ -19,7 +19,7 @@ const CURRENT = {
   new: "All of the above came before the user's new message, which is the current request.",
 };
 
-interface Limits {
+interface QuoteBudget {
   /** The tokens that the whole text may take. */
   room: number;
   countTokens(text: string): number;
@@ -27,7 +27,7 @@ interface Limits {
 }
 
 /** Empty if not even the latest input fits. */
-export function quoteInputs(inputs: UserInput[], { room, countTokens, hasNewPrompt }: Limits): string {
+export function quoteInputs(inputs: UserInput[], { room, countTokens, hasNewPrompt }: QuoteBudget): string {
   let left = room - countTokens(`${INTRODUCTION}\n`) - Math.max(...Object.values(CURRENT).map(countTokens));
   let start = inputs.length;
   for (; start > 0; start--) {

@@ -9,7 +9,7 @@ const KEY_PART = /[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'/g;
 const KEY = new RegExp(`^[ \\t]*(\\[*)[ \\t]*((?:(?:${KEY_PART.source})[ \\t]*\\.?[ \\t]*)+?)(?:=[ \\t]*|\\])`);
 
 /** A table's header or an assignment. It ends before its line ending. */
-interface Statement {
+interface TomlStatement {
   /** The table that a header opens, or that an assignment is in. */
   table: string[];
   /** An assignment's whole key path. A header has none. */
@@ -67,7 +67,7 @@ function insertLines(text: string, at: number, lines: string, gap: string): stri
   return at === 0 ? lines + lineEnding(text) + text : text.slice(0, at) + gap + lines + text.slice(at);
 }
 
-function removeAssignment(text: string, found: Statement, statements: Statement[]): string {
+function removeAssignment(text: string, found: TomlStatement, statements: TomlStatement[]): string {
   const [header, ...others] = statements.filter((one) => one !== found && Bun.deepEquals(one.table, found.table));
   const rest = removeLines(text, found, /\r?\n$/);
   const isOwnTable = header && others.length === 0 && text.slice(0, header.end).endsWith(ADDED);
@@ -77,15 +77,15 @@ function removeAssignment(text: string, found: Statement, statements: Statement[
   return removeLines(rest, isFirst ? { ...header, start: 0 } : header, /(\r?\n){1,2}$/);
 }
 
-function removeLines(text: string, { start, end }: Statement, gap: RegExp): string {
+function removeLines(text: string, { start, end }: TomlStatement, gap: RegExp): string {
   return start === 0 ? text.slice(end).replace(/^\r?\n/, "") : text.slice(0, start).replace(gap, "") + text.slice(end);
 }
 
 /** A statement runs to the first line end at which it parses, which takes care of strings and lists over many lines. */
-function listStatements(text: string): Statement[] {
-  const statements: Statement[] = [];
+function listStatements(text: string): TomlStatement[] {
+  const statements: TomlStatement[] = [];
   let table: string[] = [];
-  let open: Statement | undefined;
+  let open: TomlStatement | undefined;
   for (const { 0: line, index } of text.matchAll(/[^\r\n\uFEFF]+/g)) {
     const [head, bracket, key = ""] = (!open && line.match(KEY)) || [];
     if (head) {
@@ -108,7 +108,7 @@ function listStatements(text: string): Statement[] {
 }
 
 /** The value ends before the first `#` that is outside it. */
-function findValueEnd(text: string, { valueStart, end }: Statement): number {
+function findValueEnd(text: string, { valueStart, end }: TomlStatement): number {
   const rest = text.slice(valueStart, end);
   const comment = [...rest.matchAll(/#/g)].find(({ index }) => readValue(rest.slice(0, index)) !== undefined);
   return valueStart + rest.slice(0, comment?.index).trimEnd().length;

@@ -6,7 +6,7 @@ import { type Command, type CommandTable, defineCommand } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 
 /** What may follow some words: commands, or flags. */
-interface Place {
+interface CompletionContext {
   path: string;
   offers: { word: string; description: string; takesValue?: boolean; choices?: string[] }[];
 }
@@ -27,9 +27,9 @@ export const completionsCommand = defineCommand({
 });
 
 /** The longest paths first, so that the first match is the right one. */
-async function placesIn(path: string, commands: CommandTable): Promise<Place[]> {
-  const inner: Place[] = [];
-  const offers: Place["offers"] = [];
+async function placesIn(path: string, commands: CommandTable): Promise<CompletionContext[]> {
+  const inner: CompletionContext[] = [];
+  const offers: CompletionContext["offers"] = [];
   for (const [word, load] of Object.entries(commands)) {
     const command = await load();
     const { meta, subCommands } = command;
@@ -39,7 +39,7 @@ async function placesIn(path: string, commands: CommandTable): Promise<Place[]> 
   return [...inner, { path, offers }];
 }
 
-function flagsOf({ meta, args }: Command): Place {
+function flagsOf({ meta, args }: Command): CompletionContext {
   const flags = Object.entries(args).filter(([, { type }]) => type !== "positional");
   const offers = flags.map(([flag, { type, description = "", valueHint = "" }]) => ({
     word: `--${flag}`,
@@ -51,7 +51,7 @@ function flagsOf({ meta, args }: Command): Place {
 }
 
 /** The arms of a `case` on the words typed so far, which bash and zsh write alike. Where none offers, files do. */
-function arms(places: Place[], offer: (offers: Place["offers"]) => string): string {
+function arms(places: CompletionContext[], offer: (offers: CompletionContext["offers"]) => string): string {
   const lines = places.flatMap(({ path, offers }) => {
     const start = `"${path ? `${path} ` : ""}"`;
     const values = offers.flatMap(({ word, choices }) =>
@@ -66,7 +66,7 @@ function arms(places: Place[], offer: (offers: Place["offers"]) => string): stri
   return lines.map((line) => `    ${line}`).join("\n");
 }
 
-function bash(places: Place[]): string {
+function bash(places: CompletionContext[]): string {
   return `_token_optimizer() {
   local current=\${COMP_WORDS[COMP_CWORD]} typed="\${COMP_WORDS[*]:1:COMP_CWORD-1}" offers=
   case \${typed:+$typed } in
@@ -77,8 +77,8 @@ ${arms(places, (offers) => `offers='${offers.map(({ word }) => word).join(" ")}'
 complete -o default -F _token_optimizer ${PROGRAM}`;
 }
 
-function zsh(places: Place[]): string {
-  const quoted = ({ word, description }: Place["offers"][number]): string =>
+function zsh(places: CompletionContext[]): string {
+  const quoted = ({ word, description }: CompletionContext["offers"][number]): string =>
     shellQuote(description ? `${word}:${description}` : word);
   return `#compdef ${PROGRAM}
 _token-optimizer() {
@@ -92,7 +92,7 @@ ${arms(places, (offers) => `offers=(${offers.map(quoted).join(" ")})`)}
 if [[ $funcstack[1] == _token-optimizer ]]; then _token-optimizer "$@"; else compdef _token-optimizer ${PROGRAM}; fi`;
 }
 
-function fish(places: Place[]): string {
+function fish(places: CompletionContext[]): string {
   const lines = places.flatMap(({ path, offers }) =>
     offers.map(({ word, description, takesValue, choices }) => {
       const isFlag = word.startsWith("-");

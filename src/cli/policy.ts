@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { planExport } from "../analysis/forecast/export-plan.ts";
 import { addRanges } from "../analysis/forecast/range.ts";
 import { loadFromLevers, withLedger } from "../analysis/ledger.ts";
-import { chooseForTeam, type LeftOut, type Member } from "../analysis/policy/choose.ts";
+import { chooseForTeam, type LeftOut, type TeamMember } from "../analysis/policy/choose.ts";
 import { DELIVERY_WORDS, writeGuide } from "../analysis/policy/guide.ts";
 import { listMembers } from "../analysis/policy/members.ts";
 import { loadInstallable } from "../clients/installable.ts";
@@ -123,7 +123,7 @@ async function writePolicy(folder: PolicyFolder, paths: string[], flags: PlanFla
 }
 
 /** Without exports, this machine's user stands for the team. */
-async function readMembers(paths: string[]): Promise<Member[]> {
+async function readMembers(paths: string[]): Promise<TeamMember[]> {
   const project = openUser(Bun.env);
   if (paths.length > 0)
     return listMembers((await mergeGiven({ _: paths }, project, await loadFromLevers("report"), "offers")).people);

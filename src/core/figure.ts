@@ -3,7 +3,7 @@ import { dollars, grouped, percent } from "../lib/format.ts";
 
 export type Basis = "measured" | "estimated" | "unavailable";
 
-type Amount = number | null | undefined;
+type FigureValue = number | null | undefined;
 type NumberFormat = (value: number) => string;
 
 export const UNAVAILABLE = "unavailable";
@@ -12,7 +12,7 @@ export class Figure {
   readonly basis: Basis;
 
   constructor(
-    readonly value: Amount,
+    readonly value: FigureValue,
     basis: Basis,
     private readonly format: NumberFormat = grouped,
     /** A partial total leaves out parts that are unknown, so the true one is at least this. */
@@ -31,18 +31,18 @@ export class Figure {
   }
 }
 
-export function measured(value: Amount, format?: NumberFormat, partial?: boolean): Figure {
+export function measured(value: FigureValue, format?: NumberFormat, partial?: boolean): Figure {
   return new Figure(value, "measured", format, partial);
 }
 
-export function estimated(value: Amount, format?: NumberFormat, partial?: boolean): Figure {
+export function estimated(value: FigureValue, format?: NumberFormat, partial?: boolean): Figure {
   return new Figure(value, "estimated", format, partial);
 }
 
-export function estimatedUsd(usd: Amount): Figure {
+export function estimatedUsd(usd: FigureValue): Figure {
   return estimated(usd, dollars);
 }
 
-export function estimatedShare(share: Amount): Figure {
+export function estimatedShare(share: FigureValue): Figure {
   return estimated(share, percent);
 }

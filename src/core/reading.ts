@@ -1,6 +1,6 @@
 /** How much text a tool call asks for, and how much of it the model would get. */
-import type { Amount, Limits, Size } from "../lib/stream/measure.ts";
-import type { Source } from "../lib/stream/source.ts";
+import type { Amount, Size, SizeLimits } from "../lib/stream/measure.ts";
+import type { SourceFile } from "../lib/stream/source.ts";
 import type { Stream } from "../lib/stream/stream.ts";
 import type { LogLine } from "./lever.ts";
 
@@ -10,12 +10,12 @@ export type Reading = SizedReading | UnsizedReading;
 export interface SizedReading {
   sized: true;
   rule: "full_file_read" | "shell_full_read";
-  sources: Source[];
+  sources: SourceFile[];
   /** The text that it asks for. */
   stream: Stream;
   size: Size;
   /** The limit that it is over. Undefined means that it is not oversized. */
-  gate: keyof Limits | undefined;
+  gate: keyof SizeLimits | undefined;
   /** A shell command that also does something other than read. */
   acts?: boolean;
   /** A shell command that will exit with an error. */

@@ -38,7 +38,7 @@ export interface PolicyLever {
   settings: ManagedSetting[];
 }
 
-export interface Policy {
+export interface TeamPolicy {
   levers: PolicyLever[];
   /** The ids of the clients that get any file, and of those that get the plugin. */
   clients: string[];
@@ -103,7 +103,7 @@ export class PolicyFolder {
     );
   }
 
-  put({ levers, pluginClients, holdout, system }: Policy, installers: LeverInstaller[], guide: string): void {
+  put({ levers, pluginClients, holdout, system }: TeamPolicy, installers: LeverInstaller[], guide: string): void {
     const values: Fields = Object.assign(
       holdout > 0 ? { holdout_percent: holdout } : {},
       ...levers.map(({ entry }) => entry.values),

@@ -29,14 +29,14 @@ export interface CauseTotals {
   parts: [cause: CauseId, part: string, usd: number, names: string[], usdByName: number[]][];
 }
 
-interface Label {
+interface CauseLabel {
   cause: CauseId;
   part: string;
   name?: string;
 }
 
 /** The label of a text is its item. A cache miss comes with the step that paid for it. */
-export type Charge = (label: Label, usd: number, step?: Step) => void;
+export type Charge = (label: CauseLabel, usd: number, step?: Step) => void;
 
 /** What a request paid. `read` and `fresh` are USD for a prompt token that came from the cache, and for any other. */
 export interface Payment {
@@ -47,9 +47,9 @@ export interface Payment {
   fees: number;
 }
 
-interface Tally {
+interface CostTree {
   usd: number;
-  parts: Map<string, Tally> | undefined;
+  parts: Map<string, CostTree> | undefined;
 }
 
 /** These split a cost that has no rates behind it. */
@@ -57,19 +57,19 @@ const USUAL_RATIOS: Rates = { input: 1, cacheWrite: 1.25, cacheWrite1h: 2, cache
 /** What rounding can leave of a cost of nothing. */
 const NEGLIGIBLE_USD = 1e-12;
 export const UNPAID: Payment = { read: 0, fresh: 0, prompt: 0, output: 0, fees: 0 };
-const UNEXPLAINED: Label = { cause: "other", part: "unexplained" };
+const UNEXPLAINED: CauseLabel = { cause: "other", part: "unexplained" };
 
 /** `isPriced` says whether any of its requests has a price. Those that have none are then left out, as in the bill. */
 export function sumCauses(conversation: Conversation, isPriced: boolean): CauseTotals {
   // By the part. Few parts belong to more than one cause.
-  const tallies = new Map<string, { cause: CauseId; tally: Tally }[]>();
+  const tallies = new Map<string, { cause: CauseId; tally: CostTree }[]>();
   const charge: Charge = ({ cause, part, name }, usd) => {
     if (!(usd > NEGLIGIBLE_USD)) return;
     const alike = tallies.get(part) ?? tallies.getOrInsert(part, []);
     let index = 0;
     while (index < alike.length && alike[index]?.cause !== cause) index++;
     if (index === alike.length) alike.push({ cause, tally: startTally() });
-    const { tally } = alike[index] as { tally: Tally };
+    const { tally } = alike[index] as { tally: CostTree };
     tally.usd += usd;
     if (name !== undefined) addTo(tally, name, usd);
   };
@@ -133,7 +133,7 @@ export class CauseTally {
   rank(): Cause[] {
     const isPriced = this.priced.usd > 0;
     const bill = isPriced ? this.priced : this.unpriced;
-    const rank = ({ parts = new Map<string, Tally>() }: Tally): Cause[] =>
+    const rank = ({ parts = new Map<string, CostTree>() }: CostTree): Cause[] =>
       Array.from(parts, ([id, one]) => ({
         id,
         cost_usd: isPriced ? one.usd : null,
@@ -145,14 +145,14 @@ export class CauseTally {
 }
 
 /** Adds to one part of a tally, and returns that part. */
-function addTo(tally: Tally, id: string, usd: number): Tally {
+function addTo(tally: CostTree, id: string, usd: number): CostTree {
   tally.parts ??= new Map();
   const part = tally.parts.get(id) ?? tally.parts.getOrInsertComputed(id, startTally);
   part.usd += usd;
   return part;
 }
 
-function startTally(): Tally {
+function startTally(): CostTree {
   return { usd: 0, parts: undefined };
 }
 

@@ -10,7 +10,7 @@ import { type PackedPart, packPart } from "./columns.ts";
 import { type ItemLabel, keepFullest, type Label, type Part, startPart } from "./part.ts";
 import { hashRemote } from "./places.ts";
 
-export interface Reading extends ReadingEnd {
+export interface LogReading extends ReadingEnd {
   /** A `SavedState` as a structured clone. */
   state?: Uint8Array;
   /** The parts that it made or added to. */
@@ -53,7 +53,7 @@ export function readLog(
   noteTakers: NoteTakers,
   earlier?: EarlierReading,
   inspect?: (part: Part, packed: PackedPart) => void,
-): Reading | undefined {
+): LogReading | undefined {
   const writers = new Map<string, PartWriter>();
   const openWriter = (conversation: string, start: Partial<Extract<LogEvent, { kind: "start" }>>): PartWriter =>
     writers.getOrInsertComputed(conversation, () => {

@@ -11,7 +11,7 @@ import { sum } from "../lib/statistics.ts";
 /** An item of a thread whose log has only totals, with the number of replies that it was sent for. */
 export type SentItem = ContextItem & { sends: number };
 
-type Label = Pick<LoggedItem, "cause" | "part">;
+type ItemKind = Pick<LoggedItem, "cause" | "part">;
 
 /** Dense text, such as hashes or a script other than Latin, takes up to this many times its estimate. */
 const MAX_SCALE = 2;
@@ -20,10 +20,10 @@ const FRAME_TOKENS = 20;
 /** Twice the usual prefix. A first request that is larger still has inherited a history that its log does not show. */
 const MAX_UNLOGGED_PREFIX_TOKENS = 70_000;
 
-const UNEXPLAINED: Label = { cause: "other", part: "unexplained" };
-const UNLOGGED_PREFIX: Label = { cause: "prefix", part: "unlogged" };
-const THINKING: Label = { cause: "agent_text", part: "thinking" };
-const KEPT: Label = { cause: "compaction", part: "kept" };
+const UNEXPLAINED: ItemKind = { cause: "other", part: "unexplained" };
+const UNLOGGED_PREFIX: ItemKind = { cause: "prefix", part: "unlogged" };
+const THINKING: ItemKind = { cause: "agent_text", part: "thinking" };
+const KEPT: ItemKind = { cause: "compaction", part: "kept" };
 
 const tokensPerCharacter = memoized((model: string) => estimateTokens(1, model));
 
@@ -146,7 +146,7 @@ function sizeGrowth(items: ContextItem[], growth: number, output: number): Conte
  * Scales the items from `first` on so that they add up to `size`. What is beyond their largest plausible size is added
  * to the list, with the label `rest`.
  */
-function fit(items: ContextItem[], size: number, rest: Label, maxScale = MAX_SCALE, first = 0): ContextItem[] {
+function fit(items: ContextItem[], size: number, rest: ItemKind, maxScale = MAX_SCALE, first = 0): ContextItem[] {
   const count = items.length - first;
   const estimated = totalOf(items, first);
   const frames = Math.max(0, Math.min(size - estimated, maxScale > 1 ? FRAME_TOKENS * count : 0));
@@ -159,7 +159,7 @@ function fit(items: ContextItem[], size: number, rest: Label, maxScale = MAX_SCA
 }
 
 /** Adds an item that no logged text stands for, unless it would be empty. */
-function addUnlogged(items: ContextItem[], label: Label, tokens: number): ContextItem[] {
+function addUnlogged(items: ContextItem[], label: ItemKind, tokens: number): ContextItem[] {
   if (tokens >= 0.5) items.push(makeItem(label, 0, tokens, undefined));
   return items;
 }

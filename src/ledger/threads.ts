@@ -11,7 +11,7 @@ export interface TimeLimits {
 }
 
 /** A thread while its part is walked. */
-interface Draft {
+interface ThreadInProgress {
   steps: Step[];
   asides: Aside[];
   /** What the next step is to have. */
@@ -26,10 +26,10 @@ interface Draft {
 export function buildThreads(part: Part): Thread[] {
   const { lengths, tokens, notes } = part;
   const hasNotes = Object.keys(notes).length > 0;
-  const drafts = new Map<string | undefined, Draft>();
+  const drafts = new Map<string | undefined, ThreadInProgress>();
   // Most parts have only the log's own context.
   const own = drafts.getOrInsert(undefined, startDraft());
-  const findDraft = (thread: string | undefined): Draft =>
+  const findDraft = (thread: string | undefined): ThreadInProgress =>
     thread === undefined ? own : (drafts.get(thread) ?? drafts.getOrInsert(thread, startDraft()));
   walkPart(
     part,
@@ -99,11 +99,11 @@ export function cutThread(thread: Thread, isBilled: (request: Aside) => boolean)
   return runs;
 }
 
-function startDraft(): Draft {
+function startDraft(): ThreadInProgress {
   return { steps: [], asides: [], opening: [], compaction: undefined, skills: undefined, unplaced: [] };
 }
 
-function addRequest(draft: Draft, request: UsageRecord): void {
+function addRequest(draft: ThreadInProgress, request: UsageRecord): void {
   if (request.purpose) {
     draft.asides.push(request);
     return;
@@ -119,12 +119,12 @@ function addRequest(draft: Draft, request: UsageRecord): void {
   draft.skills = undefined;
 }
 
-function addItem({ steps, opening, unplaced }: Draft, item: ContextItem): void {
+function addItem({ steps, opening, unplaced }: ThreadInProgress, item: ContextItem): void {
   (opening ?? (steps[steps.length - 1] as Step).added).push(item);
   if (steps.length === 0) unplaced.push(item);
 }
 
-function addMilestone(draft: Draft, label: Exclude<Label, ItemLabel>): void {
+function addMilestone(draft: ThreadInProgress, label: Exclude<Label, ItemLabel>): void {
   if (label.kind === "skill") {
     draft.skills = [...(draft.skills ?? []), label.name];
   } else if (label.kind === "interruption") {
@@ -141,7 +141,7 @@ function addMilestone(draft: Draft, label: Exclude<Label, ItemLabel>): void {
 }
 
 /** Each run of the agent's text is one reply. An item is sent for every later one, up to a compaction. */
-function countSends(unplaced: Draft["unplaced"]): SentItem[] {
+function countSends(unplaced: ThreadInProgress["unplaced"]): SentItem[] {
   const items: SentItem[] = [];
   let sends = 0;
   for (const [index, item] of [...unplaced.entries()].reverse()) {

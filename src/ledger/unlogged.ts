@@ -12,14 +12,14 @@ import { type Part, walkPart } from "./part.ts";
 type Counts = RunningTotal["counts"][string];
 /** By the model's plain id. */
 type CountsByModel = Map<string, Counts>;
-type Compaction = Extract<Milestone, { kind: "compaction" }>;
+type CompactionMilestone = Extract<Milestone, { kind: "compaction" }>;
 
 /** A running total, and how far its log had got. */
 interface Checkpoint {
   total: RunningTotal;
   part: Part;
   /** The requests so far, each as its first record, and the main thread's compactions. */
-  steps: (UsageRecord | Compaction)[];
+  steps: (UsageRecord | CompactionMilestone)[];
   /** The main thread's latest request. */
   turn: UsageRecord | undefined;
 }
@@ -62,7 +62,9 @@ export function findRemainders(parts: Part[], identify: Identify): Map<Part, Asi
       const uncounted = base.start ? covered.difference(listCovered(base.start, parts, identify)) : covered;
       const known = addRequests(new Map(base.counts), uncounted, total);
       const seen = new Set([previous, base.start].flatMap((one) => one?.steps.map(identifyStep) ?? []));
-      const compactions = steps.filter((step): step is Compaction => "kind" in step && !seen.has(identifyStep(step)));
+      const compactions = steps.filter(
+        (step): step is CompactionMilestone => "kind" in step && !seen.has(identifyStep(step)),
+      );
       for (const [model, counts] of readCounts(total)) {
         const rest = subtractCounts(counts, known.get(model));
         addCounts(base.counts, model, rest);
@@ -194,7 +196,7 @@ function describeRemainder(
   { total, turn }: Checkpoint,
   model: string,
   counts: Counts,
-  compactions: Compaction[],
+  compactions: CompactionMilestone[],
 ): Aside[] {
   const same = turn && plainId(turn.model) === model ? turn : undefined;
   const latest = same && compactions.at(-1);
@@ -213,7 +215,7 @@ function describeRemainder(
   return [describe("compaction", summary), describe("unitemised", subtractCounts(counts, summary))].filter(isBilled);
 }
 
-function identifyStep(step: UsageRecord | Compaction): unknown {
+function identifyStep(step: UsageRecord | CompactionMilestone): unknown {
   return "kind" in step ? (step.id ?? step) : step;
 }
 

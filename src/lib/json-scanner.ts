@@ -36,7 +36,7 @@ export type Shortcut = (fields: Fields, row: Fields) => boolean;
 export type Scanner = (buffer: Buffer, from: number, to: number) => Fields | undefined;
 
 /** What is known of the objects at one place in a row. */
-class Place {
+class ObjectLayout {
   /** Under the lowest bits of their length in bytes. */
   readonly keys: Key[][] = Array.from({ length: 32 }, () => []);
   /** Stands before an object's first key. */
@@ -59,7 +59,7 @@ class Key {
   readonly action: "skip" | "parse" | "measure";
   readonly shortcut: Shortcut | undefined;
   private readonly shape: Shape | undefined;
-  private inside: Place | undefined = undefined;
+  private inside: ObjectLayout | undefined = undefined;
 
   constructor(
     readonly name: string,
@@ -71,8 +71,8 @@ class Key {
   }
 
   /** The place of the objects in its value. */
-  enter(): Place {
-    this.inside ??= new Place(this.shape);
+  enter(): ObjectLayout {
+    this.inside ??= new ObjectLayout(this.shape);
     return this.inside;
   }
 }
@@ -100,12 +100,12 @@ export function parseFields(keys: string): Shape {
 
 /** A buffer's bytes must stay the same for as long as it is passed again. */
 export function createScanner(shape: Shape): Scanner {
-  const [scan, top] = [new Scan(), new Place(shape)];
+  const [scan, top] = [new RowScanner(), new ObjectLayout(shape)];
   return (buffer, from, to) => scan.readRow(top, buffer, from, to);
 }
 
 /** Each method returns the position after what it read, or `BROKEN`, and leaves what it read in `value`. */
-class Scan implements Bytes {
+class RowScanner implements Bytes {
   buffer: Buffer = Buffer.alloc(0);
   words: DataView = new DataView(new ArrayBuffer(0));
   end = 0;
@@ -115,7 +115,7 @@ class Scan implements Bytes {
   private run = 0;
   private value: unknown = undefined;
 
-  readRow(top: Place, buffer: Buffer, from: number, to: number): Fields | undefined {
+  readRow(top: ObjectLayout, buffer: Buffer, from: number, to: number): Fields | undefined {
     if (buffer !== this.buffer) {
       this.buffer = buffer;
       this.words = new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
@@ -130,7 +130,7 @@ class Scan implements Bytes {
     return after === end || after === ENDED ? (this.value as Fields) : undefined;
   }
 
-  private readObject(start: number, place: Place, depth: number): number {
+  private readObject(start: number, place: ObjectLayout, depth: number): number {
     const { buffer, run } = this;
     const fields: Fields = {};
     if (depth === 0) this.row = fields;
@@ -175,7 +175,7 @@ class Scan implements Bytes {
     return this.skipCloser(at, CLOSE_OBJECT);
   }
 
-  private readKey(start: number, place: Place): Key | undefined {
+  private readKey(start: number, place: ObjectLayout): Key | undefined {
     const close = measureString(this, start + 1);
     const colon = close < 0 ? this.end : this.skipSpace(close + 1);
     if (colon >= this.end || this.buffer[colon] !== COLON) return undefined;
@@ -214,7 +214,7 @@ class Scan implements Bytes {
     return after;
   }
 
-  private readValue(start: number, place: Place, depth: number): number {
+  private readValue(start: number, place: ObjectLayout, depth: number): number {
     const first = this.buffer[start];
     if (first === QUOTE) {
       const close = measureString(this, start + 1);
@@ -229,7 +229,7 @@ class Scan implements Bytes {
       : this.readObject(start + 1, place, depth + 1);
   }
 
-  private readList(start: number, place: Place, depth: number): number {
+  private readList(start: number, place: ObjectLayout, depth: number): number {
     const members: unknown[] = [];
     let at = this.skipSpace(start);
     while (at >= 0 && at < this.end && this.buffer[at] !== CLOSE_LIST) {

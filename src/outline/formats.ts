@@ -1,10 +1,10 @@
 import type { Grammar } from "./code/grammar.ts";
 import type { KeywordLanguage } from "./code/keywords.ts";
-import type { Source, Structure } from "./source.ts";
+import type { OutlineSource, Structure } from "./source.ts";
 
 export interface Format {
   name: string;
-  read(source: Source): Promise<Structure>;
+  read(source: OutlineSource): Promise<Structure>;
 }
 
 type Reader = Format["read"];
@@ -81,12 +81,12 @@ const CPP_LINE =
 const LOG_LINE =
   /\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|PASS(?:ED)?|FAIL(?:ED)?)\b|^\[ *\d+\.\d+\]/;
 
-export function formatOf(path: string, source: Source): Format | undefined {
+export function formatOf(path: string, source: OutlineSource): Format | undefined {
   const name = nameOf(path, source);
   return name && { name, read: FORMATS[name][1] };
 }
 
-function nameOf(path: string, { lines }: Source): FormatName | undefined {
+function nameOf(path: string, { lines }: OutlineSource): FormatName | undefined {
   const parts = (path.toLowerCase().split(/[\\/]/).at(-1) ?? "").split(".");
   const ending = parts.at(-1) ?? "";
   const inner = parts.length > 2 && OUTER_ENDING.test(ending) ? byEnding(parts.at(-2)) : undefined;

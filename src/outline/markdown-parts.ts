@@ -1,6 +1,6 @@
 /** The parts of a Markdown text that the audit looks at. A row counts from 0. */
 import { readMarkdown } from "./documents/markdown.ts";
-import { type Section, sourceOf } from "./source.ts";
+import { type OutlineSection, sourceOf } from "./source.ts";
 
 /** Both ends included. */
 export interface RowSpan {
@@ -45,7 +45,8 @@ export function extractProse(text: string): string[] {
 
 /** Spans that do not overlap: each runs to the next heading of any level. Text above the first has no title. */
 export function splitSections(body: string): (RowSpan & { title: string | undefined })[] {
-  const flat = (sections: Section[]): Section[] => sections.flatMap((one) => [one, ...flat(one.children ?? [])]);
+  const flat = (sections: OutlineSection[]): OutlineSection[] =>
+    sections.flatMap((one) => [one, ...flat(one.children ?? [])]);
   // The empty line in front keeps a leading rule from being taken for frontmatter.
   const source = sourceOf(`\n${body}`, 1, Infinity);
   const headings = flat(readMarkdown(source).sections)

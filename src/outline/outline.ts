@@ -1,9 +1,9 @@
 import type { Excerpt } from "../core/reading.ts";
 import { countNewlines, printable } from "../lib/text.ts";
 import { formatOf } from "./formats.ts";
-import { type Section, type Source, sourceOf, TooLarge, TooSlow } from "./source.ts";
+import { type OutlineSection, type OutlineSource, sourceOf, TooLarge, TooSlow } from "./source.ts";
 
-export interface Entry {
+export interface OutlineEntry {
   name: string;
   kind: string;
   /** Lines of the file itself, counted from 1, both included. */
@@ -18,7 +18,7 @@ export interface Entry {
 export interface Outline {
   format: string;
   /** Flat, in document order, parents before children. */
-  entries: Entry[];
+  entries: OutlineEntry[];
   /** What the entries do not show, such as a count of rows or errors. */
   summary?: string;
 }
@@ -54,11 +54,11 @@ export async function outlineOf(excerpt: Excerpt, milliseconds: number): Promise
   }
 }
 
-function countSections(sections: Section[]): number {
+function countSections(sections: OutlineSection[]): number {
   return sections.reduce((count, { children = [] }) => count + 1 + countSections(children), 0);
 }
 
-function flatten(sections: Section[], depth: number, source: Source): Entry[] {
+function flatten(sections: OutlineSection[], depth: number, source: OutlineSource): OutlineEntry[] {
   const lineOf = (row: number): number => source.firstLine + Math.max(0, Math.min(row, source.lines.length - 1));
   return sections.flatMap(({ name, kind, first, last, label, children = [], labelLimit = MAX_LABEL }) => {
     source.checkTime();

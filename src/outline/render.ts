@@ -1,6 +1,6 @@
 import { plural } from "../lib/text.ts";
 import { dropConstants } from "./constants.ts";
-import type { Entry, Outline } from "./outline.ts";
+import type { Outline, OutlineEntry } from "./outline.ts";
 import { clipped } from "./source.ts";
 
 export interface Rendering {
@@ -10,12 +10,12 @@ export interface Rendering {
 
 /** An entry with its place in the tree. */
 interface Item {
-  entry: Entry;
+  entry: OutlineEntry;
   /** Its depth, not counting wrappers such as a file's one class, whose members matter as much as the top level. */
   rank: number;
 }
 
-type Draft = (amount: number) => string;
+type RenderAtSize = (amount: number) => string;
 
 const PACKED_WIDTH = 160;
 const LONGEST_NAME = 56;
@@ -45,13 +45,13 @@ export function renderOutline(outline: Outline, maxBytes: number): Rendering | u
     const note = hidden > 0 ? `; ${plural(hidden, "smaller nested entry", "smaller nested entries")} left out` : "";
     return page(layout(items.filter((item) => shown.has(item))), `names only${note}`);
   };
-  const cut: Draft = (width) =>
+  const cut: RenderAtSize = (width) =>
     page(
       items.map(({ entry }) => indent(entry) + ranged(entry, shortened(entry, width))),
       "long signatures shortened",
     );
   const merged =
-    (shown: Item[]): Draft =>
+    (shown: Item[]): RenderAtSize =>
     (count) =>
       page(mergedLines(shown, count), "names only; runs of neighbours merged, with their count");
   const text =
@@ -69,7 +69,7 @@ export function renderOutline(outline: Outline, maxBytes: number): Rendering | u
 }
 
 /** The draft with the largest amount that fits, found by halving. */
-function largest(draft: Draft, least: number, most: number, maxBytes: number): string | undefined {
+function largest(draft: RenderAtSize, least: number, most: number, maxBytes: number): string | undefined {
   // Each entry takes several bytes, so larger amounts need no trying.
   let [low, high] = [least, Math.min(most, maxBytes)];
   let best: string | undefined;
@@ -82,14 +82,14 @@ function largest(draft: Draft, least: number, most: number, maxBytes: number): s
 }
 
 /** The name to show when there is no room for signatures. */
-function withTellingName(entry: Entry): Entry {
+function withTellingName(entry: OutlineEntry): OutlineEntry {
   if (entry.kind === "imports") return { ...entry, name: clipped(entry.signature, LONGEST_IMPORTS) };
   // Every `TEST(suite, name)` in a file has the same name, so only its arguments tell it from the rest.
   const isMacroCall = /^[A-Z][A-Z\d_]+$/.test(entry.name) && entry.signature.startsWith(`${entry.name}(`);
   return isMacroCall ? { ...entry, name: clipped(entry.signature, LONGEST_NAME) } : entry;
 }
 
-function itemsOf(entries: Entry[]): Item[] {
+function itemsOf(entries: OutlineEntry[]): Item[] {
   const span = entries.reduce((end, entry) => Math.max(end, entry.end), 0) - (entries[0]?.start ?? 0);
   const childRanks: number[] = [];
   return entries.map((entry) => {
@@ -100,7 +100,7 @@ function itemsOf(entries: Entry[]): Item[] {
   });
 }
 
-function fullLines(entries: Entry[]): string[] {
+function fullLines(entries: OutlineEntry[]): string[] {
   return entries.map((entry) => indent(entry) + ranged(entry, entry.signature));
 }
 
@@ -123,7 +123,7 @@ function familyLines(items: Item[]): string[] {
 
 /** Shares `count` ranges among the items. Opening imports stand alone. So do parents, so a run never crosses a level. */
 function mergedLines(items: Item[], count: number): string[] {
-  const runs: Entry[][] = [];
+  const runs: OutlineEntry[][] = [];
   let share = -1;
   for (const [index, { entry }] of items.entries()) {
     const run = runs.at(-1);
@@ -136,8 +136,8 @@ function mergedLines(items: Item[], count: number): string[] {
   }
   return pack(
     runs.map((run) => {
-      const first = run[0] as Entry;
-      const range = { ...first, end: (run.at(-1) as Entry).end };
+      const first = run[0] as OutlineEntry;
+      const range = { ...first, end: (run.at(-1) as OutlineEntry).end };
       const name = clipped(first.name, LONGEST_NAME);
       return [range, ranged(range, run.length > 1 ? `${name} +${run.length - 1} more` : name)];
     }),
@@ -145,7 +145,7 @@ function mergedLines(items: Item[], count: number): string[] {
 }
 
 /** Puts siblings side by side. A parent ends its line, so that the indented line below is plainly its own. */
-function pack(cells: [Entry, string][]): string[] {
+function pack(cells: [OutlineEntry, string][]): string[] {
   const lines: string[] = [];
   for (const [index, [entry, cell]] of cells.entries()) {
     const line = lines.at(-1) ?? "";
@@ -157,20 +157,20 @@ function pack(cells: [Entry, string][]): string[] {
 }
 
 /** As much of a signature as the width allows, or the name where cutting would lose it. */
-function shortened({ signature, name }: Entry, width: number): string {
+function shortened({ signature, name }: OutlineEntry, width: number): string {
   if (signature.length <= Math.max(width, name.length)) return signature;
   const start = clipped(signature, width);
   return width > name.length && start.includes(name) ? start : name;
 }
 
-function ranged({ start, end }: Entry, label: string): string {
+function ranged({ start, end }: OutlineEntry, label: string): string {
   return `L${start}${end > start ? `-${end}` : ""} ${label}`;
 }
 
-function indent({ depth }: Entry): string {
+function indent({ depth }: OutlineEntry): string {
   return "  ".repeat(depth);
 }
 
-function size({ start, end }: Entry): number {
+function size({ start, end }: OutlineEntry): number {
   return end - start;
 }

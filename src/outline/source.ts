@@ -1,5 +1,5 @@
 /** An excerpt as every reader sees it. A row is an index into `lines`. */
-export interface Source {
+export interface OutlineSource {
   /** Without a byte-order mark or carriage returns at line ends. */
   text: string;
   lines: string[];
@@ -15,7 +15,7 @@ export interface Source {
 }
 
 /** A named range of rows, both ends included. Its name and label are still raw text from the file. */
-export interface Section {
+export interface OutlineSection {
   name: string;
   kind: string;
   first: number;
@@ -23,11 +23,11 @@ export interface Section {
   label: string;
   /** For the rare label that is the whole point of an outline, such as a table's header. */
   labelLimit?: number;
-  children?: Section[];
+  children?: OutlineSection[];
 }
 
 export interface Structure {
-  sections: Section[];
+  sections: OutlineSection[];
   summary?: string;
 }
 
@@ -36,7 +36,7 @@ export class TooLarge extends Error {}
 
 const MAX_PARTS = 50_000;
 
-export function sourceOf(raw: string, firstLine: number, deadline: number): Source {
+export function sourceOf(raw: string, firstLine: number, deadline: number): OutlineSource {
   const text = raw.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
   const lines = text.split("\n");
   if (lines.at(-1) === "") lines.pop();
@@ -53,7 +53,7 @@ export function sourceOf(raw: string, firstLine: number, deadline: number): Sour
 }
 
 /** A part of a source in another language, which starts on `row` and shares the source's limits. */
-export function sliceSource(source: Source, text: string, row: number): Source {
+export function sliceSource(source: OutlineSource, text: string, row: number): OutlineSource {
   return { ...source, text, lines: text.split("\n"), firstLine: source.firstLine + row };
 }
 

@@ -1,18 +1,18 @@
 /** Commands that run only if others succeed or fail. */
-import { prints, type Result, sequence, UNKNOWN } from "./output.ts";
+import { type CommandResult, prints, sequence, UNKNOWN } from "./output.ts";
 import { type Shell, subshell } from "./shell.ts";
 
 /** Runs commands that are joined by `&&` and `||`. */
 export function runAndOr<Command, State extends Shell>(
   { commands, operators }: { commands: readonly Command[]; operators: readonly string[] },
   shell: State,
-  run: (command: Command, shell: State) => Result,
-): Result {
-  const results: Result[] = [];
+  run: (command: Command, shell: State) => CommandResult,
+): CommandResult {
+  const results: CommandResult[] = [];
   let ok: boolean | undefined = true;
   for (const [index, command] of commands.entries()) {
     const runs: boolean | undefined = operators[index - 1] === "||" ? not(ok) : ok;
-    const result: Result = runWhen(runs, shell, (inner) => run(command, inner));
+    const result: CommandResult = runWhen(runs, shell, (inner) => run(command, inner));
     results.push(result);
     if (runs !== false) ok = result.ok;
   }
@@ -26,8 +26,8 @@ export function runAndOr<Command, State extends Shell>(
 export function runWhen<State extends Shell>(
   runs: boolean | undefined,
   shell: State,
-  branch: (shell: State) => Result,
-): Result {
+  branch: (shell: State) => CommandResult,
+): CommandResult {
   if (runs) return branch(shell);
   const copy = subshell(shell, runs === false ? UNKNOWN.output : undefined);
   branch(copy);

@@ -2,10 +2,10 @@ import type { ShellRequest } from "../core/event.ts";
 import type { Reading, SizedReading } from "../core/reading.ts";
 import { attempt } from "../lib/errors.ts";
 import { Budget, Unsizable } from "../lib/stream/budget.ts";
-import { exceededLimit, type Limits, measure } from "../lib/stream/measure.ts";
+import { exceededLimit, measure, type SizeLimits } from "../lib/stream/measure.ts";
 import type { Env } from "../lib/values.ts";
 import { runScript } from "./control.ts";
-import type { Result } from "./output.ts";
+import type { CommandResult } from "./output.ts";
 import { type Interpreter, newShell, type Shell } from "./shell.ts";
 
 export interface ShellRead extends Pick<SizedReading, "acts" | "rough" | "partial"> {
@@ -22,7 +22,7 @@ const MAX_COMMAND_LENGTH = 64 * 1024;
 export function classifyShell(
   request: ShellRequest,
   cwd: string,
-  limits: Limits,
+  limits: SizeLimits,
   env: Env,
   budget: Budget,
   powerShell?: Interpreter,
@@ -64,7 +64,7 @@ export function shellRead(request: ShellRequest, cwd: string, powerShell: Interp
   };
 }
 
-function runRequest({ command, isPowerShell }: ShellRequest, shell: Shell, powerShell?: Interpreter): Result {
+function runRequest({ command, isPowerShell }: ShellRequest, shell: Shell, powerShell?: Interpreter): CommandResult {
   if (command.length > MAX_COMMAND_LENGTH) throw new Unsizable("scan_limit");
   shell.run.powerShell = powerShell;
   return isPowerShell && powerShell ? powerShell(command, shell) : runScript(command, shell);

@@ -1,5 +1,5 @@
 import type { Command } from "unbash";
-import { doubtful, prints, type Result } from "./output.ts";
+import { type CommandResult, doubtful, prints } from "./output.ts";
 import { findProgram } from "./programs/index.ts";
 import { act, giveUp, mayChange, type Shell } from "./shell.ts";
 import { expandValue, expandWords } from "./words.ts";
@@ -13,7 +13,7 @@ const CHANGES_SHELL = (
 const MAX_ARGUMENT_LENGTH = 4096;
 const READERS = /^(cat|less|more|bat|batcat|nl|tac|head|tail)$/;
 
-export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell): Result {
+export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell): CommandResult {
   for (const item of prefix) {
     if (item.type !== "Assignment") continue;
     const plain = item.value.type === "Word" && !item.append && !item.index;
@@ -39,7 +39,7 @@ export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell):
   return READERS.test(program) && !shell.stdin.piped ? doubtful("shell_unparsed") : result;
 }
 
-export function runWords([name = "", ...args]: string[], shell: Shell): Result {
+export function runWords([name = "", ...args]: string[], shell: Shell): CommandResult {
   shell.run.budget.spend();
   if (CHANGES_SHELL.includes(name) || args.find((arg) => arg.length > MAX_ARGUMENT_LENGTH)) return giveUp(shell);
   const program = findProgram(name) ?? findProgram(name.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/bin\//, ""));

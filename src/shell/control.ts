@@ -2,7 +2,7 @@
 import { type AndOr, type For, type If, type Pipeline, type PipelineNode, parse, type Statement } from "unbash";
 import { not, runAndOr, runWhen } from "./branches.ts";
 import { runSimpleCommand } from "./command.ts";
-import { doubtful, prints, type Result, sequence } from "./output.ts";
+import { type CommandResult, doubtful, prints, sequence } from "./output.ts";
 import { testFile } from "./programs/builtins.ts";
 import { withRedirects } from "./redirects.ts";
 import { act, giveUp, type Shell, subshell } from "./shell.ts";
@@ -10,18 +10,18 @@ import { expandWords } from "./words.ts";
 
 const MAX_DEPTH = 40;
 
-export function runScript(source: string, shell: Shell): Result {
+export function runScript(source: string, shell: Shell): CommandResult {
   const script = parse(source);
   if (!script.errors?.length) return runList(script.commands, shell);
   giveUp(shell);
   return doubtful("shell_unparsed");
 }
 
-function runList(statements: readonly Statement[], shell: Shell): Result {
+function runList(statements: readonly Statement[], shell: Shell): CommandResult {
   return sequence(statements.map(({ command, background }) => (background ? act(shell) : runNode(command, shell))));
 }
 
-function runNode(node: PipelineNode | AndOr, shell: Shell): Result {
+function runNode(node: PipelineNode | AndOr, shell: Shell): CommandResult {
   shell.run.budget.spend();
   if (shell.lost || shell.depth > MAX_DEPTH) return giveUp(shell);
   shell.depth++;
@@ -30,7 +30,7 @@ function runNode(node: PipelineNode | AndOr, shell: Shell): Result {
   return result;
 }
 
-function dispatch(node: PipelineNode | AndOr, shell: Shell): Result {
+function dispatch(node: PipelineNode | AndOr, shell: Shell): CommandResult {
   switch (node.type) {
     case "Command":
       return withRedirects(node.redirects, shell, () => runSimpleCommand(node, shell));
@@ -58,8 +58,8 @@ function dispatch(node: PipelineNode | AndOr, shell: Shell): Result {
   }
 }
 
-function runPipeline({ commands, prefixes }: Pipeline, shell: Shell): Result {
-  let result: Result | undefined;
+function runPipeline({ commands, prefixes }: Pipeline, shell: Shell): CommandResult {
+  let result: CommandResult | undefined;
   for (const command of commands) {
     result = runNode(command, commands.length > 1 ? subshell(shell, result?.output) : shell);
   }
@@ -68,8 +68,8 @@ function runPipeline({ commands, prefixes }: Pipeline, shell: Shell): Result {
   return { output, ok: negated ? not(ok) : ok };
 }
 
-function runIf(node: If, shell: Shell): Result {
-  const results: Result[] = [];
+function runIf(node: If, shell: Shell): CommandResult {
+  const results: CommandResult[] = [];
   let ok: boolean | undefined = true;
   let reached: boolean | undefined = true;
   const branches = [node, ...node.elif].map((branch) => [branch.clause, branch.then]);
@@ -84,7 +84,7 @@ function runIf(node: If, shell: Shell): Result {
   return { ...sequence(results), ok };
 }
 
-function runFor({ name, wordlist, body }: For, shell: Shell): Result {
+function runFor({ name, wordlist, body }: For, shell: Shell): CommandResult {
   const values = wordlist && expandWords(wordlist, shell);
   if (!values) return giveUp(shell);
   return sequence(

@@ -1,4 +1,4 @@
-import type { Source } from "../lib/stream/source.ts";
+import type { SourceFile } from "../lib/stream/source.ts";
 import { EMPTY, literal, type Stream } from "../lib/stream/stream.ts";
 import { concat } from "./transforms.ts";
 
@@ -6,7 +6,7 @@ import { concat } from "./transforms.ts";
 export interface Output {
   stream: Stream;
   /** The files that the output comes from. */
-  sources: Source[];
+  sources: SourceFile[];
   /** More is printed than the stream holds. */
   partial?: boolean;
   /** The stream has the right number of lines, but they are rewritten on the way out. */
@@ -15,7 +15,7 @@ export interface Output {
   doubt?: "shell_unparsed" | "search_unsizable";
 }
 
-export interface Result {
+export interface CommandResult {
   output: Output;
   /** Whether it exits 0; undefined if that cannot be told. */
   ok: boolean | undefined;
@@ -23,18 +23,18 @@ export interface Result {
 
 export const NO_OUTPUT: Output = { stream: EMPTY, sources: [] };
 export const UNKNOWN_OUTPUT: Output = { ...NO_OUTPUT, partial: true };
-export const UNKNOWN: Result = { output: UNKNOWN_OUTPUT, ok: undefined };
+export const UNKNOWN: CommandResult = { output: UNKNOWN_OUTPUT, ok: undefined };
 
-export function prints(text: string, ok = true): Result {
+export function prints(text: string, ok = true): CommandResult {
   return { output: { stream: literal(text), sources: [] }, ok };
 }
 
-export function doubtful(doubt: NonNullable<Output["doubt"]>): Result {
+export function doubtful(doubt: NonNullable<Output["doubt"]>): CommandResult {
   return { output: { ...UNKNOWN_OUTPUT, doubt }, ok: undefined };
 }
 
 /** Joins the results of commands that ran one after the other. */
-export function sequence(results: Result[]): Result {
+export function sequence(results: CommandResult[]): CommandResult {
   return { output: joined(results.map(({ output }) => output)), ok: results.length > 0 ? results.at(-1)?.ok : true };
 }
 

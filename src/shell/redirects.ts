@@ -1,5 +1,5 @@
 import type { HereDoc, Redirection, Word } from "unbash";
-import { NO_OUTPUT, type Output, prints, type Result, UNKNOWN } from "./output.ts";
+import { type CommandResult, NO_OUTPUT, type Output, prints, UNKNOWN } from "./output.ts";
 import { giveUp, mayChange, openFile, type Shell } from "./shell.ts";
 import { expandWords } from "./words.ts";
 
@@ -10,7 +10,11 @@ const DEVICES = new Map([
 ]);
 
 /** Runs a command with its redirections. Its output counts only if descriptor 1 still leads where it did. */
-export function withRedirects(redirects: readonly Redirection[], shell: Shell, command: () => Result): Result {
+export function withRedirects(
+  redirects: readonly Redirection[],
+  shell: Shell,
+  command: () => CommandResult,
+): CommandResult {
   const toStdout = new Set([1]);
   const point = (fd: number, at: number): unknown => (toStdout.has(at) ? toStdout.add(fd) : toStdout.delete(fd));
   let stdin: Output | undefined;

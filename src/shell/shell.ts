@@ -2,7 +2,7 @@ import { pathRulesOf } from "../lib/paths.ts";
 import type { Budget } from "../lib/stream/budget.ts";
 import { findSource, streamOf } from "../lib/stream/source.ts";
 import { EMPTY } from "../lib/stream/stream.ts";
-import { type Output, type Result, UNKNOWN, UNKNOWN_OUTPUT } from "./output.ts";
+import { type CommandResult, type Output, UNKNOWN, UNKNOWN_OUTPUT } from "./output.ts";
 
 /** What is known of a shell process. */
 export interface Shell {
@@ -13,11 +13,11 @@ export interface Shell {
   /** It exited, or did something after which nothing can be predicted. */
   lost: boolean;
   depth: number;
-  run: Run;
+  run: CommandLineState;
 }
 
 /** What holds for the whole command line, subshells included. */
-export interface Run {
+export interface CommandLineState {
   budget: Budget;
   /** Some command may do more than read. */
   acts: boolean;
@@ -30,7 +30,7 @@ export interface Run {
 }
 
 /** Works out what a script would print. */
-export type Interpreter = (script: string, shell: Shell) => Result;
+export type Interpreter = (script: string, shell: Shell) => CommandResult;
 
 export function newShell(cwd: string, home: string | undefined, budget: Budget): Shell {
   return {
@@ -73,7 +73,7 @@ export function openFile(shell: Shell, name: string): Output | undefined {
 }
 
 /** A command that is not modelled: it may read stdin, print anything, and change the paths among its words. */
-export function act(shell: Shell, words: string[] = []): Result {
+export function act(shell: Shell, words: string[] = []): CommandResult {
   takeStdin(shell);
   mayChange(shell, words);
   return UNKNOWN;
@@ -87,7 +87,7 @@ export function mayChange({ cwd, run }: Shell, names: string[]): void {
 }
 
 /** Gives the result of a construct that we cannot follow and that may change the shell itself. */
-export function giveUp(shell: Shell): Result {
+export function giveUp(shell: Shell): CommandResult {
   shell.lost = true;
   return act(shell);
 }

@@ -6,15 +6,15 @@ import { type BundledFile, MAX_FILES, measureBundle } from "./bundle.ts";
 import type { Skill, SkillDocument } from "./capability.ts";
 import { type AuditContext, shortenPath } from "./context.ts";
 import { costOf, monthlyInvocations, tierRates } from "./cost.ts";
-import type { Counter } from "./counter.ts";
+import type { TokenCounter } from "./counter.ts";
 import { checkBody } from "./findings/body.ts";
 import { ENTRY_RULES } from "./findings/entry.ts";
 import { checkBundledFiles } from "./findings/files.ts";
-import { type BodySection, type FindingRule, type Remark, SEVERITIES, type Subject } from "./findings/finding.ts";
+import { type BodySection, type FindingRule, type MeasuredSkill, type Remark, SEVERITIES } from "./findings/finding.ts";
 import { FRONTMATTER_RULES } from "./findings/frontmatter.ts";
 import type { ListingEntry, ListingStatus } from "./listing.ts";
 
-export interface Finding extends Omit<Remark, "saves" | "file"> {
+export interface SkillFinding extends Omit<Remark, "saves" | "file"> {
   tier: string;
   file: string;
   saving_tokens: number;
@@ -27,7 +27,7 @@ export interface Finding extends Omit<Remark, "saves" | "file"> {
 /** What one token costs, and over what. */
 interface TokenRate {
   usd: number | undefined;
-  per: Finding["saving_per"];
+  per: SkillFinding["saving_per"];
 }
 
 export interface Audit extends Pick<Skill, "name" | "kind" | "source"> {
@@ -48,7 +48,7 @@ export interface Audit extends Pick<Skill, "name" | "kind" | "source"> {
   monthly_usd: number | undefined;
   sections: BodySection[];
   files: BundledFile[];
-  findings: Finding[];
+  findings: SkillFinding[];
 }
 
 const RULES: FindingRule[] = [...ENTRY_RULES, ...FRONTMATTER_RULES, checkBody, checkBundledFiles];
@@ -56,7 +56,7 @@ const RULES: FindingRule[] = [...ENTRY_RULES, ...FRONTMATTER_RULES, checkBody, c
 export async function auditAll(
   context: AuditContext,
   entries: ListingEntry[],
-  { count, estimate }: Counter,
+  { count, estimate }: TokenCounter,
 ): Promise<Audit[]> {
   const sent = await count(entries.map(({ line }) => line));
   const full = await count(entries.map(({ status, fullLine }) => (status === "demoted" ? fullLine : "")));
@@ -68,7 +68,7 @@ export async function auditAll(
     const [t1 = 0, t2 = 0] = [sent[index], bodies[index]];
     const sections = measureSections(skill.document, t2, estimate);
     const files = measureBundle(context, skill, estimate);
-    const subject: Subject = { context, entry, t1, t2, sections, files, estimate };
+    const subject: MeasuredSkill = { context, entry, t1, t2, sections, files, estimate };
     const invocations = monthlyInvocations(context, skill);
     const t2Rate = costOf(invocations, rates.load);
     const rateOf = ({ code }: Remark): TokenRate => {
@@ -107,7 +107,7 @@ export function priceRemark(
   { code, severity, line, message, fix, saves }: Remark,
   file: string,
   rate: TokenRate,
-): Finding {
+): SkillFinding {
   const saving = { saving_tokens: saves, saving_usd: costOf(saves, rate.usd), saving_per: rate.per };
   return { code, tier: code.slice(0, 2), severity, file, line, message, fix, ...saving };
 }
@@ -116,8 +116,9 @@ export function priceRemark(
  * The findings with the most dollars a month come first. A saving for one read may never be made, so those follow.
  * Without prices, the tier that is paid most often leads.
  */
-export function rankBySaving(audits: { findings: Finding[] }[]): Finding[] {
-  const isMonthly = ({ saving_per, saving_tokens }: Finding): boolean => saving_per === "month" && saving_tokens > 0;
+export function rankBySaving(audits: { findings: SkillFinding[] }[]): SkillFinding[] {
+  const isMonthly = ({ saving_per, saving_tokens }: SkillFinding): boolean =>
+    saving_per === "month" && saving_tokens > 0;
   return audits
     .flatMap(({ findings }) => findings)
     .sort(
@@ -131,7 +132,7 @@ export function rankBySaving(audits: { findings: Finding[] }[]): Finding[] {
     );
 }
 
-export function byUrgency(a: Finding, b: Finding): number {
+export function byUrgency(a: SkillFinding, b: SkillFinding): number {
   return (
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
     (b.saving_usd ?? 0) - (a.saving_usd ?? 0) ||
@@ -143,7 +144,7 @@ export function byUrgency(a: Finding, b: Finding): number {
 export function measureSections(
   { body, bodyLine }: Pick<SkillDocument, "body" | "bodyLine">,
   total: number,
-  estimate: Counter["estimate"],
+  estimate: TokenCounter["estimate"],
 ): BodySection[] {
   const lines = body.split("\n");
   const sections = splitSections(body).map((span) => ({ ...span, weight: estimate(joinRows(lines, span)) }));

@@ -34,7 +34,7 @@ export const BASELINE: JsonFormat<typeof Baseline> = {
   remedy: "name another file, or move it away and run skills snapshot",
 };
 
-export interface Change extends Pick<Item, "name" | "kind" | "path"> {
+export interface BaselineChange extends Pick<Item, "name" | "kind" | "path"> {
   change: "added" | "removed" | "changed";
   t1_delta: number;
   t2_delta: number;
@@ -47,7 +47,7 @@ export interface Difference {
   tax_after: number;
   tax_delta: number;
   grew: boolean;
-  changes: Change[];
+  changes: BaselineChange[];
 }
 
 /** T1 is taken before the budget: a description that pushes another out must show as growth, whatever was used lately. */
@@ -103,7 +103,7 @@ export function compareBaselines(before: Baseline, after: Baseline): Difference 
   };
 }
 
-function describeChange({ name, kind, path }: Item, before: Item | undefined, after: Item | undefined): Change {
+function describeChange({ name, kind, path }: Item, before: Item | undefined, after: Item | undefined): BaselineChange {
   const delta = (tier: "t1" | "t2" | "t3"): number => (after?.[tier] ?? 0) - (before?.[tier] ?? 0);
   const change = !before ? "added" : after ? "changed" : "removed";
   return { name, kind, path, change, t1_delta: delta("t1"), t2_delta: delta("t2"), t3_delta: delta("t3") };

@@ -8,7 +8,7 @@ import { relativeTo } from "../lib/text.ts";
 import type { Env } from "../lib/values.ts";
 import { ANSWERS, type Answers, answersPaths } from "./answers.ts";
 import type { Builtin, FoundSkills, Launch, SkillHost, Skipped, Sourced } from "./capability.ts";
-import { type Listing, simulateListing } from "./listing.ts";
+import { type SkillListing, simulateListing } from "./listing.ts";
 import { explainWithholding } from "./privacy.ts";
 import { readStored } from "./store.ts";
 
@@ -48,7 +48,7 @@ export interface Survey {
   context: AuditContext;
   /** The paths that the user named. With none, the installed skills are surveyed. */
   paths: string[];
-  listing: Listing;
+  listing: SkillListing;
   skipped: Skipped[];
 }
 

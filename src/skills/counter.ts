@@ -11,7 +11,7 @@ export interface Counting {
   factor: number;
 }
 
-export interface Counter {
+export interface TokenCounter {
   counting: Counting;
   estimate(text: string): number;
   /** Counts at the provider if the user asked for exact counts, and otherwise estimates. */
@@ -21,7 +21,7 @@ export interface Counter {
 export async function openCounter(
   { host, model, calibration, env }: Pick<AuditContext, "host" | "model" | "calibration" | "env">,
   exact: boolean,
-): Promise<Counter> {
+): Promise<TokenCounter> {
   const byEndpoint = exact ? host.openExactCounter(model.value, env) : undefined;
   // The vocabulary takes time and memory to load, which no other command should pay.
   const { countTokens } = await import("../core/tokens/count.ts");

@@ -1,11 +1,11 @@
 /** Counts and prices the always-on text that is not a skill, and gathers the findings of the instruction files. */
 
 import { isAtOrUnder } from "../lib/files.ts";
-import { byUrgency, type Finding, measureSections, priceRemark } from "./audit.ts";
+import { byUrgency, measureSections, priceRemark, type SkillFinding } from "./audit.ts";
 import type { AlwaysOnText } from "./capability.ts";
 import { type AuditContext, shortenPath } from "./context.ts";
 import { costOf, tierRates } from "./cost.ts";
-import type { Counter } from "./counter.ts";
+import type { TokenCounter } from "./counter.ts";
 import type { BodySection } from "./findings/finding.ts";
 import { checkInstructions, type InstructionSubject } from "./findings/instructions.ts";
 import { explainWithholding } from "./privacy.ts";
@@ -20,10 +20,10 @@ export interface TextAudit {
   monthly_usd: number | undefined;
   /** Both lists are empty for text that is not an instruction file, and for a file that may not be quoted. */
   sections: BodySection[];
-  findings: Finding[];
+  findings: SkillFinding[];
 }
 
-export function auditTexts(context: AuditContext, texts: AlwaysOnText[], { estimate }: Counter): TextAudit[] {
+export function auditTexts(context: AuditContext, texts: AlwaysOnText[], { estimate }: TokenCounter): TextAudit[] {
   const rates = tierRates(context);
   const seen: InstructionSubject["seen"] = new Map();
   return texts.map(({ kind, path, text, unless, source, namedBy }) => {

@@ -25,7 +25,7 @@ export interface ListingRules {
   rank(name: string): number;
 }
 
-export interface Listing {
+export interface SkillListing {
   entries: ListingEntry[];
   /** The size of the whole listing, with the built-in skills and the line breaks. */
   neededChars: number;
@@ -41,7 +41,7 @@ interface Claim {
   entry?: ListingEntry;
 }
 
-export function simulateListing(skills: Skill[], { budget, cap, builtins, rank }: ListingRules): Listing {
+export function simulateListing(skills: Skill[], { budget, cap, builtins, rank }: ListingRules): SkillListing {
   const entries = skills.map((skill) => buildEntry(skill, cap, rank(skill.name)));
   const own = entries
     .filter(({ status }) => status !== "hidden")

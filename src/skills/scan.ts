@@ -6,11 +6,11 @@ import { type ListingBudget, summarizeBudget } from "./budget.ts";
 import type { Skipped } from "./capability.ts";
 import { type AuditContext, type Survey, shortenPath, shortenPaths, surveySkills } from "./context.ts";
 import { costOf, tierRates } from "./cost.ts";
-import type { Counter, Counting } from "./counter.ts";
+import type { Counting, TokenCounter } from "./counter.ts";
 import { openCounter } from "./counter.ts";
 import { auditTexts, type TextAudit } from "./instructions.ts";
 
-export interface Assumptions {
+export interface ScanAssumptions {
   model: string;
   sessions: number;
   requests: number;
@@ -24,7 +24,7 @@ export interface Assumptions {
 }
 
 export interface Scan {
-  assumptions: Assumptions;
+  assumptions: ScanAssumptions;
   counting: Counting;
   /** The skill with the largest listing entry comes first. */
   skills: Audit[];
@@ -40,7 +40,7 @@ export async function scanPaths(context: AuditContext, paths: string[], exact: b
   return scanSkills(surveySkills(context, paths), await openCounter(context, exact));
 }
 
-export async function scanSkills(found: Survey, counter: Counter): Promise<Scan> {
+export async function scanSkills(found: Survey, counter: TokenCounter): Promise<Scan> {
   const { context, listing, paths } = found;
   const rate = tierRates(context).t1;
   const skills = (await auditAll(context, listing.entries, counter)).sort(
@@ -71,7 +71,7 @@ export async function scanSkills(found: Survey, counter: Counter): Promise<Scan>
   };
 }
 
-export function listAssumptions(context: AuditContext): Assumptions {
+export function listAssumptions(context: AuditContext): ScanAssumptions {
   const { model, sessions, requests, invocations, cached, cacheTtl } = context;
   const rates = tierRates(context);
   const from = (source = "measured by skills setup"): string => shortenPaths(context, source);

@@ -4,7 +4,7 @@ import type { TranscriptFormat } from "../core/hooks.ts";
 import { promptSize, type Tokens } from "../core/prices.ts";
 import { attempt } from "../lib/errors.ts";
 import { Budget } from "../lib/stream/budget.ts";
-import { findSource, type Source, streamOf } from "../lib/stream/source.ts";
+import { findSource, type SourceFile, streamOf } from "../lib/stream/source.ts";
 import { asBytes } from "../lib/text.ts";
 import { asFields, type Fields } from "../lib/values.ts";
 
@@ -18,7 +18,7 @@ export interface Tail {
 const MAX_BYTES = 4 * 1024 * 1024;
 
 /** A transcript that is missing or unreadable says nothing. */
-export function readTail(path: string | undefined, format: TranscriptFormat | undefined, files: Source[]): Tail {
+export function readTail(path: string | undefined, format: TranscriptFormat | undefined, files: SourceFile[]): Tail {
   const tail: Tail = { edited: false };
   if (path && format) attempt(() => scan(path, format, files, tail));
   return tail;
@@ -40,7 +40,7 @@ export function findInTail<T>(
   return answer;
 }
 
-function scan(path: string, format: TranscriptFormat, files: Source[], tail: Tail): void {
+function scan(path: string, format: TranscriptFormat, files: SourceFile[], tail: Tail): void {
   const transcript = findSource(path);
   if (typeof transcript === "string") return;
   const names = new Set<string>();
@@ -67,7 +67,7 @@ function changedSince(path: string, time: number): boolean {
 }
 
 /** Visits runs of whole lines, from the last to the first, for as long as `visit` returns true. */
-function eachBlockBackward(source: Source, visit: (block: string, bytesRead: number) => boolean): void {
+function eachBlockBackward(source: SourceFile, visit: (block: string, bytesRead: number) => boolean): void {
   let rest = "";
   let bytesRead = 0;
   streamOf(source, new Budget()).readBackward?.((chunk) => {

@@ -5,10 +5,10 @@ export interface Markup {
   markup: string;
 }
 
-type Part = Markup | string | number | false | undefined | Part[];
+type MarkupChild = Markup | string | number | false | undefined | MarkupChild[];
 
 /** A template in which every plain value is escaped, so that a user's text stays text. */
-export function html(strings: TemplateStringsArray, ...parts: Part[]): Markup {
+export function html(strings: TemplateStringsArray, ...parts: MarkupChild[]): Markup {
   return { markup: strings.map((piece, index) => piece + render(parts[index])).join("") };
 }
 
@@ -17,7 +17,7 @@ export function trusted(markup: string): Markup {
   return { markup };
 }
 
-function render(part: Part): string {
+function render(part: MarkupChild): string {
   if (part === false || part === undefined) return "";
   if (Array.isArray(part)) return part.map(render).join("");
   return typeof part === "object" ? part.markup : Bun.escapeHTML(printable(`${part}`));

@@ -15,7 +15,7 @@ import { scaleRange } from "../forecast/range.ts";
 import { listHeldOut } from "../holdout/groups.ts";
 import { loadFromLevers, type OpenLedger } from "../ledger.ts";
 import { type Dated, identifyBatch, runBatches, splitIntoBatches, takeLatest } from "./batches.ts";
-import { type Tally, tallyBatch } from "./realised.ts";
+import { type RealisedTally, tallyBatch } from "./realised.ts";
 import { isLossShown } from "./undo-advice.ts";
 
 export interface AppliedRow extends Pick<AppliedLever, "lever" | "client" | "profile" | "change" | "applied_utc"> {
@@ -100,7 +100,7 @@ export async function checkAppliedLevers(
 }
 
 /** `tallies` are the lever's, oldest batch first. `plannedShare` is the share of the bill that all levers were to save. */
-function describeLever(applied: AppliedState, tallies: Tally[], plannedShare: number): AppliedRow {
+function describeLever(applied: AppliedState, tallies: RealisedTally[], plannedShare: number): AppliedRow {
   const { lever, client, profile, change, applied_utc, predicted, byPolicy } = applied;
   const undo = byPolicy ? `policy --out DIR --merge EXPORTS --without ${lever}` : `optimize --undo --only ${lever}`;
   const conversations = sum(tallies.map((one) => one.conversations));

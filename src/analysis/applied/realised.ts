@@ -16,7 +16,7 @@ export interface AppliedCase {
   loadBefore(): Ledger;
 }
 
-export interface Tally {
+export interface RealisedTally {
   /** The conversations that the lever covers, and what all that began since it cost, on every client. */
   conversations: number;
   billUsd: number;
@@ -29,7 +29,7 @@ export function tallyBatch(
   cases: AppliedCase[],
   advisors: Record<string, Advisor<Config>>,
   decisions: DecisionLog,
-): Tally[] {
+): RealisedTally[] {
   // Each conversation as it stands without the levers so far.
   const undone = new Map<string, Conversation>();
   return cases.map(({ state, isTreated, loadBefore }) => {

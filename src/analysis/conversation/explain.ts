@@ -15,12 +15,12 @@ import { chargeConversation } from "../../ledger/causes.ts";
 import { type Spend, spendOf } from "../../ledger/spend.ts";
 import { compareSpend, toTimestamp } from "../report/conversations.ts";
 
-export interface Explanation {
+export interface ConversationExplanation {
   /** Every request that moved the main conversation on, in order. */
   context: ContextPoint[];
   turn_count: number;
-  dearest_turns: Turn[];
-  dearest_tool_results: ToolResult[];
+  dearest_turns: TurnCost[];
+  dearest_tool_results: ToolResultCost[];
   /** Dearest first. */
   subagents: Subagent[];
 }
@@ -39,7 +39,7 @@ export interface ContextPoint {
 }
 
 /** All that was spent from one of the user's prompts to the next, by subagents too. */
-export interface Turn extends Spend {
+export interface TurnCost extends Spend {
   /** The first is 1. */
   turn: number;
   started_at: string | undefined;
@@ -47,7 +47,7 @@ export interface Turn extends Spend {
   tools: { tool: string; calls: number }[];
 }
 
-export interface ToolResult {
+export interface ToolResultCost {
   tool: string;
   /** The file, the shell program or the subagent. */
   name: string | undefined;
@@ -79,7 +79,7 @@ const DEAREST = 5;
 const MINUTE_MILLISECONDS = 60_000;
 
 /** `isPriced` says whether any of its requests has a price. */
-export function explainConversation(conversation: Conversation, isPriced: boolean): Explanation {
+export function explainConversation(conversation: Conversation, isPriced: boolean): ConversationExplanation {
   const { parent = [], worker = [] } = Object.groupBy(conversation.threads, ({ actor }) => actor);
   // A log that was rewritten, or that a backup completes, gives the main conversation several threads.
   const steps = parent.flatMap((thread) => thread.steps);
@@ -123,7 +123,7 @@ function describeStep(
 }
 
 /** Any other request joins the turn that was under way. Spend that a log gives only as a total joins none. */
-function listTurns({ threads, prices }: Conversation, steps: Step[]): Turn[] {
+function listTurns({ threads, prices }: Conversation, steps: Step[]): TurnCost[] {
   const turns: { start: number; steps: Step[]; others: Aside[] }[] = [];
   for (const [index, step] of steps.entries()) {
     const entering = step.opening ?? steps[index - 1]?.added ?? [];
@@ -147,17 +147,17 @@ function isTyped({ cause, part }: ContextItem): boolean {
   return cause === "prompts" && (part === "prompt" || part === "command");
 }
 
-function countCalls(steps: Step[]): Turn["tools"] {
+function countCalls(steps: Step[]): TurnCost["tools"] {
   const results = steps.flatMap(({ added }) => added.filter(({ cause }) => cause === "tool_results"));
   const byTool = Map.groupBy(results, ({ part }) => part);
   return Array.from(byTool, ([tool, { length }]) => ({ tool, calls: length })).sort((a, b) => b.calls - a.calls);
 }
 
 /** A result that a fork inherited counts too, for the fork's own requests that sent it again. */
-function listDearestResults({ threads }: Conversation, { results, isPriced, total }: Charges): ToolResult[] {
+function listDearestResults({ threads }: Conversation, { results, isPriced, total }: Charges): ToolResultCost[] {
   const ranked = [...results].filter(([, usd]) => usd > 0).sort(([, a], [, b]) => b - a);
   const dearest = new Map(ranked.slice(0, DEAREST));
-  const found: ToolResult[] = [];
+  const found: ToolResultCost[] = [];
   for (const { actor, earlier, steps, totalled = [] } of threads) {
     const all = [...earlier, ...steps];
     const add = (item: ContextItem, time?: number, firstHolder?: number): void => {

@@ -8,11 +8,11 @@ import { toSpendRow } from "../../ledger/totals.ts";
 import type { Config } from "../../levers/table.ts";
 import type { OpenLedger } from "../ledger.ts";
 import { type ConversationSpend, compareSpend, describeConversation, toTimestamp } from "../report/conversations.ts";
-import { type Explanation, explainConversation } from "./explain.ts";
+import { type ConversationExplanation, explainConversation } from "./explain.ts";
 import { addNames, type TitleChoice } from "./names.ts";
 import { type PlanSaving, replayLastPlan } from "./saving.ts";
 
-export interface ConversationReport extends ConversationSpend, Explanation {
+export interface ConversationReport extends ConversationSpend, ConversationExplanation {
   ended_at: string | undefined;
   prices_date: string;
   /** Some of its requests are at the user's own prices. */

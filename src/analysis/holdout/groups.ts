@@ -28,20 +28,20 @@ export const GROUP_KEYS = Type.Object({
 });
 
 export type Groups = Static<typeof GROUP_KEYS>;
-export type Work = Static<typeof WorkSchema>;
+export type WorkDone = Static<typeof WorkSchema>;
 
 /** A conversation in the comparison. */
-export interface Member {
+export interface ComparedConversation {
   group: Group;
   usd: number;
   cohort: number;
-  work?: Work;
+  work?: WorkDone;
 }
 
 export const GROUPS: Group[] = ["gated", "holdout"];
 
 /** A conversation counts if it was in one group throughout and all of it has a price. */
-export function gatherMembers(ledger: Ledger, log: DecisionLog, ownSpend: OwnSpendRow[]): Member[] {
+export function gatherMembers(ledger: Ledger, log: DecisionLog, ownSpend: OwnSpendRow[]): ComparedConversation[] {
   const sides = collectSideLines(log);
   const ownRows = Map.groupBy(ownSpend, ({ conversation }) => conversation);
   const numberCohort = startNumbering();
@@ -69,7 +69,7 @@ export function nameCohort({ client, repository, folder, cwd }: Conversation): s
 }
 
 /** A re-read is a call of a read tool on a file that its thread has read before, whichever lines it asks for. */
-export function countWork({ threads }: Conversation): Work {
+export function countWork({ threads }: Conversation): WorkDone {
   const work = { prompts: 0, edits: 0, interruptions: 0, failed_calls: 0, rereads: 0 };
   for (const { actor, steps } of threads) {
     const read = new Set<string>();
@@ -91,9 +91,10 @@ export function countWork({ threads }: Conversation): Work {
   return work;
 }
 
-export function packGroups(members: Member[]): Required<Groups> {
+export function packGroups(members: ComparedConversation[]): Required<Groups> {
   const { gated = [], holdout = [] } = Object.groupBy(members, ({ group }) => group);
-  const listFacts = (own: Member[]): Static<typeof Facts> => own.map(({ cohort, work }) => ({ cohort, work }));
+  const listFacts = (own: ComparedConversation[]): Static<typeof Facts> =>
+    own.map(({ cohort, work }) => ({ cohort, work }));
   return {
     groups: { gated: gated.map(({ usd }) => usd), holdout: holdout.map(({ usd }) => usd) },
     group_facts: { gated: listFacts(gated), holdout: listFacts(holdout) },
@@ -101,7 +102,7 @@ export function packGroups(members: Member[]): Required<Groups> {
 }
 
 /** The members of one or more exports. No two exports share a cohort. */
-export function unpackGroups(exports: Groups[]): Member[] {
+export function unpackGroups(exports: Groups[]): ComparedConversation[] {
   const numberCohort = startNumbering();
   return exports.flatMap(({ groups, group_facts: facts }, source) =>
     GROUPS.flatMap((group) =>

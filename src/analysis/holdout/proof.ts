@@ -5,7 +5,7 @@
  */
 import type { Group } from "../../core/config.ts";
 import { mean } from "../../lib/statistics.ts";
-import type { Member, Work } from "./groups.ts";
+import type { ComparedConversation, WorkDone } from "./groups.ts";
 import { estimateRatio, type Interval, measureMisfit, type Observation } from "./ratio.ts";
 
 export interface Proof {
@@ -40,9 +40,9 @@ const SMALLEST_COHORT = 10;
 /** The powers of a conversation's prompts and edits that its cost may grow with. */
 const POWERS = [0, 0.25, 0.5, 0.75, 1];
 
-type Measure = (member: Member) => number;
+type Measure = (member: ComparedConversation) => number;
 
-export function compareGroups(members: Member[]): Proof {
+export function compareGroups(members: ComparedConversation[]): Proof {
   const { gated = [], holdout = [] } = Object.groupBy(members, ({ group }) => group);
   const cost: Measure = ({ usd }) => usd;
   const counts = {
@@ -71,7 +71,7 @@ export function compareGroups(members: Member[]): Proof {
   };
 }
 
-function compareSigns(members: Member[]): Sign[] | undefined {
+function compareSigns(members: ComparedConversation[]): Sign[] | undefined {
   if (!hasEnough(members)) return undefined;
   const cohorts = formCohorts(members);
   return SIGNS.map((id) => {
@@ -88,8 +88,8 @@ function compareSigns(members: Member[]): Sign[] | undefined {
 }
 
 /** The size that explains a measure best. The choice is blind to the sides, so it cannot favour one. */
-function fitSize(cohorts: Member[][], measure: Measure): Measure {
-  const raise = (work: Work | undefined, count: keyof Work, power: number): number =>
+function fitSize(cohorts: ComparedConversation[][], measure: Measure): Measure {
+  const raise = (work: WorkDone | undefined, count: keyof WorkDone, power: number): number =>
     (1 + (work?.[count] ?? 0)) ** power;
   const sizes = POWERS.flatMap((first) =>
     POWERS.map(
@@ -103,24 +103,24 @@ function fitSize(cohorts: Member[][], measure: Measure): Measure {
 }
 
 /** Members whose work is unknown are never pooled with the others. */
-function formCohorts(members: Member[]): Member[][] {
+function formCohorts(members: ComparedConversation[]): ComparedConversation[][] {
   const cohorts = Map.groupBy(members, ({ cohort }) => cohort);
   const isSmall = (cohort: number): boolean => (cohorts.get(cohort)?.length ?? 0) < SMALLEST_COHORT;
   return [...Map.groupBy(members, ({ cohort, work }) => `${isSmall(cohort) ? "pool" : cohort} ${!work}`).values()];
 }
 
-function observe(cohorts: Member[][], measure: Measure, size: Measure = () => 1): Observation[][] {
+function observe(cohorts: ComparedConversation[][], measure: Measure, size: Measure = () => 1): Observation[][] {
   return cohorts.map((cohort) =>
     cohort.map((member) => ({ isGated: member.group === "gated", value: measure(member), size: size(member) })),
   );
 }
 
-function averageSides(members: Member[], measure: Measure): Record<Group, number | undefined> {
+function averageSides(members: ComparedConversation[], measure: Measure): Record<Group, number | undefined> {
   const { gated, holdout } = Object.groupBy(members, ({ group }) => group);
   return { gated: gated && mean(gated.map(measure)), holdout: holdout && mean(holdout.map(measure)) };
 }
 
-function hasEnough(members: Member[]): boolean {
+function hasEnough(members: ComparedConversation[]): boolean {
   const gated = members.filter(({ group }) => group === "gated").length;
   return Math.min(gated, members.length - gated) >= MIN_CONVERSATIONS;
 }

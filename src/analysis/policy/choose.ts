@@ -16,7 +16,7 @@ import { addRanges, NOTHING, scaleRange, WORTHWHILE_SHARE } from "../forecast/ra
 import { includesOffer, joinValues, nameOffer } from "./offers.ts";
 
 /** One person's use of one client, on one machine. */
-export interface Member {
+export interface TeamMember {
   name: string;
   client: string;
   monthlyUsd: number;
@@ -50,18 +50,18 @@ export interface TeamChoice {
   monthlyUsd: number;
 }
 
-interface Case {
+interface TeamLeverCase {
   lever: string;
   risk: Risk;
   client: Installable;
-  members: Member[];
+  members: TeamMember[];
   terms: PolicyTerms;
 }
 
-type Route = Pick<PolicyLever, "delivery" | "settings">;
+type DeliveryChoice = Pick<PolicyLever, "delivery" | "settings">;
 
 /** `why` says what rules the values out. */
-interface Judgement extends Route {
+interface Judgement extends DeliveryChoice {
   values: Fields;
   saving: Range;
   /** What it is expected to save of each member's bill. */
@@ -75,7 +75,7 @@ const NAMED_PEOPLE = 3;
 const NO_CHANGE: Judgement = { values: {}, delivery: "default", settings: [], saving: NOTHING, shares: [] };
 
 /** The mod looks at each conversation's settings and provider, and a default gives way to a person's own value. */
-const TOLERATED: Record<Route["delivery"], (Obstacle | "unknown")[]> = {
+const TOLERATED: Record<DeliveryChoice["delivery"], (Obstacle | "unknown")[]> = {
   enforced: [],
   default: ["own_choice"],
   plugin: ["own_choice", "unsupported", "unproven", "unknown"],
@@ -88,7 +88,7 @@ const OBSTACLE_WORDS: Record<Obstacle | "unknown", string> = {
   unknown: "no export says whether it suits",
 };
 
-export function chooseForTeam(everybody: Member[], terms: PolicyTerms): TeamChoice {
+export function chooseForTeam(everybody: TeamMember[], terms: PolicyTerms): TeamChoice {
   const choice: TeamChoice = { levers: [], leftOut: [], monthlyUsd: sum(everybody.map((one) => one.monthlyUsd)) };
   for (const client of terms.clients) {
     let members = everybody.filter((one) => one.client === client.id);
@@ -123,7 +123,7 @@ export function chooseForTeam(everybody: Member[], terms: PolicyTerms): TeamChoi
   return choice;
 }
 
-function chooseValues(one: Case, offers: Fields[], standing: AppliedLever | undefined): Judgement {
+function chooseValues(one: TeamLeverCase, offers: Fields[], standing: AppliedLever | undefined): Judgement {
   const { lever, risk, members, terms } = one;
   const refuse = (why: string): Judgement => ({ ...NO_CHANGE, why });
   if (terms.without.includes(lever)) return refuse("you left it out");
@@ -163,7 +163,7 @@ function chooseValues(one: Case, offers: Fields[], standing: AppliedLever | unde
 }
 
 /** Takes the first route on which the offers, together, are safe for everybody. */
-function judgeOffers(one: Case, offers: Fields[]): Judgement {
+function judgeOffers(one: TeamLeverCase, offers: Fields[]): Judgement {
   const values = joinValues(offers);
   const judged = listRoutes(one, values).map((route) => ({ ...route, values, ...judgeRoute(one, offers, route) }));
   const chosen = judged.find(({ why }) => !why) ?? (judged.at(-1) as Judgement);
@@ -172,7 +172,11 @@ function judgeOffers(one: Case, offers: Fields[]): Judgement {
   return { ...chosen, why: one.terms.findConflict(one.client, [...chosen.settings, ...standIns]) ?? chosen.why };
 }
 
-function judgeRoute({ members }: Case, offers: Fields[], route: Route): Omit<Judgement, "values" | keyof Route> {
+function judgeRoute(
+  { members }: TeamLeverCase,
+  offers: Fields[],
+  route: DeliveryChoice,
+): Omit<Judgement, "values" | keyof DeliveryChoice> {
   const effects = members.map((member) => {
     const found = offers.map((offer) => member.priced?.offers.find(({ id }) => id === nameOffer(offer)));
     const obstacles = found.flatMap((offer) => (offer ? (offer.obstacle ?? []) : ("unknown" as const)));
@@ -197,7 +201,7 @@ function judgeRoute({ members }: Case, offers: Fields[], route: Route): Omit<Jud
 }
 
 /** A setting comes first, as it needs nothing else on a machine. It would reach a holdout, so none stands in for the mod there. */
-function listRoutes({ lever, client, terms }: Case, values: Fields): Route[] {
+function listRoutes({ lever, client, terms }: TeamLeverCase, values: Fields): DeliveryChoice[] {
   const installer = terms.installers.find((one) => one.lever === lever);
   const config: Config = { ...defaultConfig(), ...values, holdout_percent: terms.holdout };
   // The machine on which the policy is made has no say in it.
@@ -211,7 +215,7 @@ function listRoutes({ lever, client, terms }: Case, values: Fields): Route[] {
   return [...(standIns ? [{ delivery, settings: standIns } as const] : []), { delivery: "plugin", settings }];
 }
 
-function namePeople(members: Member[]): string {
+function namePeople(members: TeamMember[]): string {
   const names = [...new Set(members.map(({ name }) => name))];
   const shown =
     names.length > NAMED_PEOPLE + 1

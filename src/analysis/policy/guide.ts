@@ -2,7 +2,7 @@
 import type { Installable } from "../../core/client.ts";
 import { estimatedUsd } from "../../core/figure.ts";
 import { ORGANISATION_FOLDERS, SYSTEMS, type System } from "../../core/organisation.ts";
-import { ORGANISATION_PART, type Policy, type PolicyLever } from "../../install/policy.ts";
+import { ORGANISATION_PART, type PolicyLever, type TeamPolicy } from "../../install/policy.ts";
 
 export const DELIVERY_WORDS: Record<PolicyLever["delivery"], string> = {
   enforced: "enforced",
@@ -12,7 +12,7 @@ export const DELIVERY_WORDS: Record<PolicyLever["delivery"], string> = {
 const SYSTEM_NAMES: Record<System, string> = { linux: "Linux", macos: "macOS", windows: "Windows" };
 
 export function writeGuide(
-  { levers, system, holdout, pluginClients, clients: ids }: Policy,
+  { levers, system, holdout, pluginClients, clients: ids }: TeamPolicy,
   clients: Installable[],
 ): string {
   const used = clients.filter(({ id }) => ids.includes(id));

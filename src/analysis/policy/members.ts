@@ -1,10 +1,10 @@
 /** Turns merged exports into what a policy is chosen from. */
 import { findMonthlyFactor } from "../forecast/plan.ts";
 import type { Person } from "../team/merged.ts";
-import type { Member } from "./choose.ts";
+import type { TeamMember } from "./choose.ts";
 
 /** Somebody who has used a client is a member even without priced offers, since a policy would reach them too. */
-export function listMembers(people: Pick<Person, "name" | "plans" | "spend">[]): Member[] {
+export function listMembers(people: Pick<Person, "name" | "plans" | "spend">[]): TeamMember[] {
   return people.flatMap(({ name, plans, spend }) => {
     const known = plans.flatMap(({ offers, baseline_usd, days = 0 }) =>
       (offers ?? []).map((priced) => {

@@ -13,7 +13,7 @@ import { type Figures, type Ranking, type Section, text } from "../../view/page.
 import { describePrices } from "../ledger.ts";
 import { findCauseWords, findPartWords } from "./cause-words.ts";
 import { countTokens } from "./conversations.ts";
-import type { Change, Period } from "./period.ts";
+import type { Period, PeriodChange } from "./period.ts";
 import type { Report } from "./report.ts";
 
 const PARTS_IN_A_LINE = 4;
@@ -151,7 +151,10 @@ export function describePeriod({ from, to }: Period): string {
   return from === to ? from : `${from} to ${to}`;
 }
 
-export function describeChange({ days, current, previous, share }: Change, period?: Period): Figures["items"][number] {
+export function describeChange(
+  { days, current, previous, share }: PeriodChange,
+  period?: Period,
+): Figures["items"][number] {
   const isWhole = current.from === period?.from;
   const before = `${showCost(previous)} in the ${plural(days, "day")} before`;
   const use = `${plural(current.days_of_use, "day")} of use against ${previous.days_of_use}`;

@@ -17,7 +17,7 @@ export interface PeriodCost extends Period {
 }
 
 /** Two periods of the same length, one right after the other. */
-export interface Change {
+export interface PeriodChange {
   days: number;
   current: PeriodCost;
   previous: PeriodCost;
@@ -67,14 +67,14 @@ export function findPeriodBefore(period: Period): Period {
 }
 
 /** Undefined unless both periods have a known cost, and the earlier one cost something. */
-export function compareWithBefore(rows: SpendRow[], period: Period): Change | undefined {
+export function compareWithBefore(rows: SpendRow[], period: Period): PeriodChange | undefined {
   const [current, previous] = [pricePeriod(rows, period), pricePeriod(rows, findPeriodBefore(period))];
   if (current.cost_usd === null || !previous.cost_usd) return undefined;
   return { days: countDays(period), current, previous, share: current.cost_usd / previous.cost_usd - 1 };
 }
 
 /** Compares the last days of a period with those before them. */
-export function compareRecentDays(rows: SpendRow[], period: Period): Change | undefined {
+export function compareRecentDays(rows: SpendRow[], period: Period): PeriodChange | undefined {
   const days = RECENT_DAYS.find((length) => 2 * length <= countDays(period));
   return days ? compareWithBefore(rows, { from: addDays(period.to, 1 - days), to: period.to }) : undefined;
 }

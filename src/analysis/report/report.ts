@@ -11,7 +11,7 @@ import { type Breakdown, breakDown, type Grouping } from "./breakdown.ts";
 import { type ContextSizeSpend, type ConversationSpend, compareSpend, DEAREST_CONVERSATIONS } from "./conversations.ts";
 import { mergeCauses } from "./exported-causes.ts";
 import type { Details } from "./gather.ts";
-import { type Change, compareRecentDays, compareWithBefore, findLoggedPeriod, type Period } from "./period.ts";
+import { compareRecentDays, compareWithBefore, findLoggedPeriod, type Period, type PeriodChange } from "./period.ts";
 import { listPeople, type PersonSpend, type Reporters, type Summary } from "./summary.ts";
 
 type By<D extends keyof SpendRow> = (Pick<SpendRow, D> & Spend)[];
@@ -21,7 +21,7 @@ export interface Report {
   scope: string;
   /** Undefined where no request has a date and none was asked for. */
   period: Period | undefined;
-  change: Change | undefined;
+  change: PeriodChange | undefined;
   prices_date: string;
   /** Conversations at their repository's own prices. */
   own_price_conversations: number;

@@ -19,8 +19,8 @@ import type { Reporters } from "../report/summary.ts";
 import { breakdownSection, trendChart } from "../report/usage-sections.ts";
 import { describeLevers } from "./lever-words.ts";
 import {
-  type Cost,
   countWholeMonths,
+  type PeriodSpend,
   type PersonCost,
   QUIET_DAYS,
   type StatedReport,
@@ -291,7 +291,7 @@ function notesSection({ prices_date: date, own_price_conversations: repriced, st
   return { title: "Basis", blocks: notes.map((note) => text(note, "note")) };
 }
 
-function listCostColumns(statement: Statement): Column<Cost>[] {
+function listCostColumns(statement: Statement): Column<PeriodSpend>[] {
   return [
     [">spend", showSpend],
     [">share", (row) => blankIfUnknown(showShare(row.spend_usd, statement))],
@@ -308,7 +308,7 @@ function tabulate<Row>(rows: Row[], columns: Column<Row>[]): Table {
   };
 }
 
-function showSpend({ spend_usd, unpriced_requests }: Cost): Figure {
+function showSpend({ spend_usd, unpriced_requests }: PeriodSpend): Figure {
   return showCost({ cost_usd: spend_usd, unpriced_requests });
 }
 

@@ -27,13 +27,13 @@ export interface LeverSaving extends SavingTotals {
   without_evidence: number;
 }
 
-export interface Savings extends SavingTotals {
+export interface StatementSavings extends SavingTotals {
   /** Largest realised saving first. */
   levers: LeverSaving[];
 }
 
 /** `uses` has one list for each person. Somebody who has a lever on several machines counts once. */
-export function addUpSavings(uses: LeverUse[][]): Savings {
+export function addUpSavings(uses: LeverUse[][]): StatementSavings {
   const all = uses.flatMap((own, person) => own.map((use) => ({ ...use, person })));
   const levers = [...Map.groupBy(all, ({ lever, client }) => `${lever} ${client}`).values()].map((same) => {
     const countPeople = (test: (use: LeverUse) => unknown): number =>

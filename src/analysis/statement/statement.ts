@@ -6,7 +6,7 @@ import { breakDown } from "../report/breakdown.ts";
 import { countDays, findLoggedPeriod, findPeriodBefore, type Period } from "../report/period.ts";
 import type { Report } from "../report/report.ts";
 import type { PersonSpend } from "../report/summary.ts";
-import { addUpSavings, type LeverUse, type Savings, totalSavings } from "./savings.ts";
+import { addUpSavings, type LeverUse, type StatementSavings, totalSavings } from "./savings.ts";
 import { findMembers, findTeam, type Roster } from "./teams.ts";
 
 /** All that the exports say of one person, with their machines added up. */
@@ -27,7 +27,7 @@ export interface Statement extends GroupCost {
   median_per_engineer_usd: number | undefined;
   /** The change for those whose records cover both periods. Undefined where there are none. */
   like_for_like: { engineers: number; change: number } | undefined;
-  savings: Savings;
+  savings: StatementSavings;
   /** Undefined without `--teams`. Teams and people are dearest first. */
   teams: (GroupCost & { team: string })[] | undefined;
   people: PersonCost[];
@@ -37,7 +37,7 @@ export interface Statement extends GroupCost {
   never_reported: Pick<PersonCost, "person" | "team">[];
 }
 
-export interface Cost {
+export interface PeriodSpend {
   spend_usd: number | null;
   unpriced_requests: number;
   previous_spend_usd: number;
@@ -46,13 +46,13 @@ export interface Cost {
   realised_saving_usd: number | undefined;
 }
 
-export interface GroupCost extends Cost {
+export interface GroupCost extends PeriodSpend {
   /** Those who made a request in the period. */
   active_engineers: number;
   per_engineer_usd: number | undefined;
 }
 
-export interface PersonCost extends Cost {
+export interface PersonCost extends PeriodSpend {
   person: string;
   team: string | undefined;
   requests: number;
@@ -194,7 +194,7 @@ function addUpGroup(accounts: Account[]): GroupCost {
   };
 }
 
-function addUpCost(accounts: Account[]): Cost {
+function addUpCost(accounts: Account[]): PeriodSpend {
   const { cost_usd: spend, unpriced_requests } = totalOf(accounts.map(({ current }) => current));
   const previous = sum(accounts.map((account) => account.previous.cost_usd ?? 0));
   const late = sum(accounts.map(({ reachesBack, current }) => (reachesBack ? 0 : (current.cost_usd ?? 0))));

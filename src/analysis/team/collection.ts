@@ -1,12 +1,12 @@
 /** The sources that are to be merged. They are put aside, and loaded one at a time. */
 import { collectIfLarge } from "../../lib/memory.ts";
 import type { AnySource } from "./export-file.ts";
-import type { Source } from "./export-format.ts";
+import type { ExportSource } from "./export-format.ts";
 import { listDayRows, listFingerprints } from "./older-exports.ts";
 import { Spool } from "./spool.ts";
 
-export interface Entry
-  extends Partial<Pick<Source, "machine" | "person" | "project" | "label" | "made_utc" | "until">> {
+export interface CollectedHistory
+  extends Partial<Pick<ExportSource, "machine" | "person" | "project" | "label" | "made_utc" | "until">> {
   /** Its file, as the user knows it. That stands in for a missing label on the screen, and never goes into an export. */
   name: string;
   origin: AnySource["origin"];
@@ -18,16 +18,16 @@ export interface Entry
 const ORDER: AnySource["origin"][] = ["logs", "telemetry", "version 1"];
 
 export class Collection {
-  readonly entries: Entry[] = [];
+  readonly entries: CollectedHistory[] = [];
   /** The files that were left out, each with the reason. */
   readonly skipped: { path: string; reason: string }[] = [];
   private readonly spool = new Spool();
-  private readonly byContent = new Map<bigint | number, Entry>();
-  private readonly byLink = new Map<bigint | number, Entry>();
-  private readonly parents = new Map<Entry, Entry>();
+  private readonly byContent = new Map<bigint | number, CollectedHistory>();
+  private readonly byLink = new Map<bigint | number, CollectedHistory>();
+  private readonly parents = new Map<CollectedHistory, CollectedHistory>();
 
   /** Returns the entry that has the same content, if there is one. The source is then not added. */
-  add(name: string, source: AnySource): Entry | undefined {
+  add(name: string, source: AnySource): CollectedHistory | undefined {
     const text = JSON.stringify(source);
     const same = this.byContent.get(Bun.hash(text));
     if (same) return same;
@@ -45,7 +45,7 @@ export class Collection {
    * The entries that could hold the same request: those that share a machine, a person, a label or a conversation, or a
    * day's totals with an export of version 1. In each group logs come first, and then the newest.
    */
-  group(): Entry[][] {
+  group(): CollectedHistory[][] {
     if (this.entries.some(({ origin }) => origin === "version 1")) {
       const marks = new Set<string>();
       for (const entry of this.entries.toSorted(compareEntries).reverse()) {
@@ -59,14 +59,14 @@ export class Collection {
     return [...Map.groupBy(this.entries.toSorted(compareEntries), (entry) => this.findRoot(entry)).values()];
   }
 
-  private link(entry: Entry, link: string): void {
+  private link(entry: CollectedHistory, link: string): void {
     const [own, other] = [this.findRoot(entry), this.findRoot(this.byLink.getOrInsert(Bun.hash(link), entry))];
     if (own !== other) this.parents.set(own, other);
   }
 
-  private findRoot(entry: Entry): Entry {
+  private findRoot(entry: CollectedHistory): CollectedHistory {
     let root = entry;
-    while (this.parents.has(root)) root = this.parents.get(root) as Entry;
+    while (this.parents.has(root)) root = this.parents.get(root) as CollectedHistory;
     if (root !== entry) this.parents.set(entry, root);
     return root;
   }
@@ -77,7 +77,7 @@ export function foldLabel(label: string): string {
   return label.normalize().trim().replaceAll(/\s+/g, " ").toLowerCase();
 }
 
-function describeSource(source: AnySource): Omit<Entry, "name" | "load"> {
+function describeSource(source: AnySource): Omit<CollectedHistory, "name" | "load"> {
   if (source.origin === "version 1") {
     const { label, spend } = source.summary;
     return { origin: source.origin, label, size: (spend ?? []).reduce((count, row) => count + row.requests, 0) };
@@ -86,7 +86,7 @@ function describeSource(source: AnySource): Omit<Entry, "name" | "load"> {
   return { origin, machine, person, project, label, made_utc, until, size: 0 };
 }
 
-function compareEntries(a: Entry, b: Entry): number {
+function compareEntries(a: CollectedHistory, b: CollectedHistory): number {
   const age = Date.parse(b.made_utc ?? "") - Date.parse(a.made_utc ?? "");
   return ORDER.indexOf(a.origin) - ORDER.indexOf(b.origin) || age || b.size - a.size;
 }

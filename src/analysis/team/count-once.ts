@@ -6,7 +6,13 @@ import { addUp, sum } from "../../lib/statistics.ts";
 import { packGroups } from "../holdout/groups.ts";
 import { removeNames } from "../report/exported-causes.ts";
 import { FORMAT, type Summary } from "../report/summary.ts";
-import type { ExportedConversation, RequestKind, RequestRow, Run, Source } from "./export-format.ts";
+import type {
+  ExportedConversation,
+  ExportedRequestKind,
+  ExportedRun,
+  ExportSource,
+  RequestRow,
+} from "./export-format.ts";
 import { isPriced, KEY, KIND, keepRequests, makeKey, sumRequests, TIME } from "./runs.ts";
 
 /** What is known of one conversation from the sources so far. */
@@ -32,7 +38,7 @@ export class RequestCounter {
   private readonly conversations = new Map<string, Counted>();
 
   /** Returns the function that gives what this source adds. A later source can have a fuller copy, so call it last. */
-  count(source: Source): () => Summary {
+  count(source: ExportSource): () => Summary {
     const { kinds, conversations } = source;
     const tally = new CauseTally();
     const [rows, estimated]: [SpendRow[], SpendRow[]] = [[], []];
@@ -79,7 +85,7 @@ export class RequestCounter {
   }
 
   /** A running total changes from one export to the next, and telemetry has other ids, so these go by their time. */
-  private isNew(row: RequestRow, { origin, kinds }: Source, { spans, sizes, totalledUntil }: Counted): boolean {
+  private isNew(row: RequestRow, { origin, kinds }: ExportSource, { spans, sizes, totalledUntil }: Counted): boolean {
     if (this.keys.has(row[KEY])) return false;
     if (spans.length === 0 || (origin !== "telemetry" && !kinds[row[KIND]]?.total)) return true;
     const time = row[TIME];
@@ -87,7 +93,7 @@ export class RequestCounter {
     return time !== null && !spans.some(([first, last]) => time >= first && time <= last);
   }
 
-  private remember({ conversations, kinds, origin }: Source): void {
+  private remember({ conversations, kinds, origin }: ExportSource): void {
     for (const { id, runs } of conversations) {
       const counted = this.conversations.get(id);
       if (!counted || runs.length === 0) continue;
@@ -126,11 +132,15 @@ function finishLater(totals: Omit<Summary, "groups">, copies: [Copy, Counted][])
 }
 
 /** Its days are the merger's, as those of `--since` and `--until` are. */
-function sumRun({ model, requests }: Run, client: string, kinds: RequestKind[]): [isEstimated: boolean, SpendRow][] {
+function sumRun(
+  { model, requests }: ExportedRun,
+  client: string,
+  kinds: ExportedRequestKind[],
+): [isEstimated: boolean, SpendRow][] {
   const byDay = Map.groupBy(requests, (row) => dayOf(row[TIME] ?? Number.NaN));
   return [...byDay].flatMap(([day, own]) =>
     Array.from(
-      Map.groupBy(own, (row) => kinds[row[KIND]] as RequestKind),
+      Map.groupBy(own, (row) => kinds[row[KIND]] as ExportedRequestKind),
       ([{ actor, estimated = false }, alike]): [boolean, SpendRow] => [
         estimated,
         { day, client, model, actor, ...sumRequests(alike, kinds) },
@@ -139,7 +149,7 @@ function sumRun({ model, requests }: Run, client: string, kinds: RequestKind[]):
   );
 }
 
-function listCauses({ requests, causes }: Run): CauseTotals {
+function listCauses({ requests, causes }: ExportedRun): CauseTotals {
   const parts = Object.entries(causes).map(([id, cost]): CauseTotals["parts"][number] => {
     const [cause, part = ""] = id.split(".");
     return [cause as CauseId, part, sum(cost), [], []];
@@ -159,6 +169,6 @@ function countDecisions({ decisions = {} }: ExportedConversation, counted: Count
   );
 }
 
-function countRequests(runs: Run[]): number {
+function countRequests(runs: ExportedRun[]): number {
   return sum(runs.map(({ requests }) => requests.length));
 }

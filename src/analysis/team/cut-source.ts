@@ -3,7 +3,7 @@ import { type Prices, priceOf } from "../../core/prices.ts";
 import type { TimeLimits } from "../../ledger/threads.ts";
 import { findLocalTime } from "../../lib/local-time.ts";
 import { sum } from "../../lib/statistics.ts";
-import type { ExportedConversation, RequestKind, RequestRow, Source } from "./export-format.ts";
+import type { ExportedConversation, ExportedRequestKind, ExportSource, RequestRow } from "./export-format.ts";
 import { keepRequests, priceRun, sumCost, TIME } from "./runs.ts";
 
 export interface MergeTerms extends TimeLimits {
@@ -11,7 +11,7 @@ export interface MergeTerms extends TimeLimits {
 }
 
 /** A plan's and a lever's savings cannot be replayed here, so they change in step with the cost that they are part of. */
-export function cutSource(source: Source, terms: MergeTerms): Source {
+export function cutSource(source: ExportSource, terms: MergeTerms): ExportSource {
   const { since = -Infinity, until = Infinity, prices } = terms;
   if (!isLimited(terms) && !prices) return source;
   const priced = source.conversations.map((one) => priceConversation(one, source.kinds, prices));
@@ -70,7 +70,11 @@ export function divide(part: number, whole: number): number {
   return whole > 0 ? part / whole : 1;
 }
 
-function priceConversation(one: ExportedConversation, kinds: RequestKind[], prices?: Prices): ExportedConversation {
+function priceConversation(
+  one: ExportedConversation,
+  kinds: ExportedRequestKind[],
+  prices?: Prices,
+): ExportedConversation {
   if (!one.runs.some(({ model }) => hasOwnPrice(model, prices))) return one;
   const runs = one.runs.map((run) => (hasOwnPrice(run.model, prices) ? priceRun(run, kinds, prices) : run));
   const factor = divide(sumWithin([{ runs }], {}), sumWithin([one], {}));

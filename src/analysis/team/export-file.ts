@@ -7,9 +7,9 @@ import { readUserText } from "../../lib/files.ts";
 import { toJson } from "../../lib/text.ts";
 import { parseVersioned } from "../../lib/versioned-json.ts";
 import { composeSummarySchema, FORMAT, listLeverTotals, type Reporters, type Summary } from "../report/summary.ts";
-import { hasValidRows, type OlderSource, type Source, SourceSchema } from "./export-format.ts";
+import { type ExportSource, hasValidRows, type OlderSource, SourceSchema } from "./export-format.ts";
 
-export type AnySource = Source | OlderSource;
+export type AnySource = ExportSource | OlderSource;
 
 /** About a million requests. */
 const MAX_BYTES = 96 * 1024 * 1024;
@@ -21,7 +21,7 @@ export function readExport(path: string, reporters: Reporters): AnySource[] {
   const row = olderSources.flatMap(({ summary }) => summary.spend ?? []).find(isDamaged);
   if (row) throw new UserError(`${path}: wrong day or cost in the spend of ${row.day}; export it again`);
   const leverTotals = Type.Object(listLeverTotals(reporters));
-  const isSound = (source: Source): boolean =>
+  const isSound = (source: ExportSource): boolean =>
     hasValidRows(source) &&
     !Number.isNaN(Date.parse(source.made_utc)) &&
     source.conversations.every(({ levers }) => !levers || Value.Check(leverTotals, levers));
@@ -50,7 +50,7 @@ export function renderExport(summary: Summary, sources: Iterable<AnySource>): st
 }
 
 /** A file of version 1 becomes one source, and an error in it names its own keys. */
-function parseExport(path: string, reporters: Reporters): { sources: Source[]; older_sources?: OlderSource[] } {
+function parseExport(path: string, reporters: Reporters): { sources: ExportSource[]; older_sources?: OlderSource[] } {
   const older = Type.Object({ origin: Type.Literal("version 1"), summary: composeSummarySchema(reporters) });
   try {
     return parseVersioned(path, readUserText(path, MAX_BYTES), {

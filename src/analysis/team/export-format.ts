@@ -108,10 +108,10 @@ export const SourceSchema = Type.Object({
   months: Type.Array(Type.Object({ since: Time, until: Time, applied: Type.Array(AppliedSchema) })),
 });
 
-export type Source = Static<typeof SourceSchema>;
+export type ExportSource = Static<typeof SourceSchema>;
 export type ExportedConversation = Static<typeof ConversationSchema>;
-export type Run = Static<typeof RunSchema>;
-export type RequestKind = Static<typeof KindSchema>;
+export type ExportedRun = Static<typeof RunSchema>;
+export type ExportedRequestKind = Static<typeof KindSchema>;
 export type ExportedLever = Static<typeof AppliedSchema>;
 
 /** An export of version 1 has only totals. It stays as it is inside an export of merged exports. */
@@ -120,7 +120,7 @@ export interface OlderSource {
   summary: Summary;
 }
 
-export function hasValidRows({ conversations, kinds }: Source): boolean {
+export function hasValidRows({ conversations, kinds }: ExportSource): boolean {
   const isRequest = (row: unknown): boolean =>
     Array.isArray(row) &&
     row.length === 9 &&
@@ -128,7 +128,7 @@ export function hasValidRows({ conversations, kinds }: Source): boolean {
     kinds[row[2]] !== undefined &&
     row.every((value, place) => (value === null ? place === 1 || place === 8 : Number.isFinite(value) && value >= 0));
   const isCost = (cost: unknown): boolean => Array.isArray(cost) && cost.length === 3 && cost.every(Number.isFinite);
-  const isRun = ({ requests, causes }: Run): boolean =>
+  const isRun = ({ requests, causes }: ExportedRun): boolean =>
     Array.isArray(requests) && requests.every(isRequest) && Boolean(causes) && Object.values(causes).every(isCost);
   return conversations.every(({ runs }) => runs.every(isRun));
 }

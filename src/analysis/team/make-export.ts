@@ -19,21 +19,27 @@ import type { ExportedPlan } from "../forecast/exported-plan.ts";
 import { gatherMembers, nameCohort } from "../holdout/groups.ts";
 import type { OpenLedger } from "../ledger.ts";
 import type { Reporters } from "../report/summary.ts";
-import { cleanApplied, type ExportedConversation, type RequestKind, type Run, type Source } from "./export-format.ts";
+import {
+  cleanApplied,
+  type ExportedConversation,
+  type ExportedRequestKind,
+  type ExportedRun,
+  type ExportSource,
+} from "./export-format.ts";
 import { findUserEmail, identifyMachine, identifyPerson, identifyProject } from "./identity.ts";
 import { type KindIndex, makeKey, packRuns, TIME } from "./runs.ts";
 
-export type Owner = Pick<Source, "origin" | "machine" | "person" | "project" | "label">;
-type Scope = LogScope & TimeLimits;
+export type Owner = Pick<ExportSource, "origin" | "machine" | "person" | "project" | "label">;
+type ExportScope = LogScope & TimeLimits;
 
 /** This machine's logs, with the plan for them. */
 export async function makeLocalSource(
   ledger: OpenLedger,
   project: Project<Config>,
-  scope: Scope,
+  scope: ExportScope,
   reporters: Reporters,
   label: string | undefined,
-): Promise<Source> {
+): Promise<ExportSource> {
   const plan = await planExport(ledger, project, scope);
   return makeSource(ledger, project, scope, reporters, { ...identifyOwner(scope, Bun.env), label }, plan);
 }
@@ -42,11 +48,11 @@ export async function makeLocalSource(
 export async function makeSource(
   opened: OpenLedger,
   project: Project<Config>,
-  scope: Scope,
+  scope: ExportScope,
   reporters: Reporters,
   owner: Owner,
   plan?: ExportedPlan,
-): Promise<Source> {
+): Promise<ExportSource> {
   const made = new Date();
   const isLocal = owner.origin === "logs";
   const { evidence, ownRows } = await gatherEvidence(opened, project, scope, isLocal ? reporters : {});
@@ -90,12 +96,12 @@ export async function makeSource(
     prices_date: PRICES_DATE,
     plan,
     months: isLocal ? await checkMonths(opened, scope, evidence.log, all) : [],
-    kinds: Array.from(kinds.keys(), (kind): RequestKind => JSON.parse(kind)),
+    kinds: Array.from(kinds.keys(), (kind): ExportedRequestKind => JSON.parse(kind)),
     conversations: all,
   };
 }
 
-function identifyOwner({ root }: Scope, env: Env): Owner {
+function identifyOwner({ root }: ExportScope, env: Env): Owner {
   const email = findUserEmail(env);
   return {
     origin: "logs",
@@ -138,7 +144,7 @@ function countByDay(lines: DecisionLine[]): ExportedConversation["decisions"] {
 }
 
 /** A lever's own request is known only by its day. */
-function packOwnSpend(row: OwnSpendRow, conversation: string, indexKind: KindIndex): Run {
+function packOwnSpend(row: OwnSpendRow, conversation: string, indexKind: KindIndex): ExportedRun {
   const { day, model, actor, requests, cost_usd: usd } = row;
   const tokens = [row.input_tokens, row.cache_write_tokens, 0, row.cache_read_tokens, row.output_tokens] as const;
   const key = makeKey(conversation, day, ...tokens);
@@ -152,13 +158,13 @@ function packOwnSpend(row: OwnSpendRow, conversation: string, indexKind: KindInd
 
 async function checkMonths(
   opened: OpenLedger,
-  scope: Scope,
+  scope: ExportScope,
   log: DecisionLog,
   conversations: ExportedConversation[],
-): Promise<Source["months"]> {
+): Promise<ExportSource["months"]> {
   const times = conversations.flatMap(({ runs }) => runs.flatMap(({ requests }) => requests[0]?.[TIME] ?? []));
   const end = Math.min(scope.until ?? Infinity, Date.now());
-  const months: Source["months"] = [];
+  const months: ExportSource["months"] = [];
   let since = Math.max(
     scope.since ?? 0,
     startMonth(

@@ -6,21 +6,21 @@ import { collectIfLarge } from "../../lib/memory.ts";
 import { addUp } from "../../lib/statistics.ts";
 import type { ExportedPlan } from "../forecast/exported-plan.ts";
 import { listLeverTotals, listPeople, mergeSummaries, type Reporters, type Summary } from "../report/summary.ts";
-import { type Collection, type Entry, foldLabel } from "./collection.ts";
+import { type CollectedHistory, type Collection, foldLabel } from "./collection.ts";
 import { RequestCounter } from "./count-once.ts";
 import { cutSource, isLimited, type MergeTerms } from "./cut-source.ts";
 import type { AnySource } from "./export-file.ts";
-import type { ExportedLever, Source } from "./export-format.ts";
+import type { ExportedLever, ExportSource } from "./export-format.ts";
 import type { Merged, Person } from "./merged.ts";
 import { cutOlderExport, DayCounter, listDayRows } from "./older-exports.ts";
 
 /** What one entry adds. */
 interface Share {
-  entry: Entry;
+  entry: CollectedHistory;
   summary: Summary;
   conversations: string[];
   plans: ExportedPlan[];
-  months: Source["months"];
+  months: ExportSource["months"];
   /** The period starts or ends inside one of its months. */
   cutsMonth?: boolean;
   /** For one of version 1: the name of an export of the same history. */
@@ -68,7 +68,7 @@ export function* listCutSources({ entries }: Collection, terms: MergeTerms, labe
   }
 }
 
-function countGroup(entries: Entry[], terms: MergeTerms): Share[] {
+function countGroup(entries: CollectedHistory[], terms: MergeTerms): Share[] {
   const [requests, days] = [new RequestCounter(), new DayCounter()];
   const hasOlder = entries.at(-1)?.origin === "version 1";
   const counted = entries.map((entry) => {
@@ -102,7 +102,7 @@ function countGroup(entries: Entry[], terms: MergeTerms): Share[] {
 
 /** A machine goes by its newest label. One that has none, and telemetry, go by the first label in their group. */
 function groupByPerson(shares: Share[]): [label: string | undefined, Share[]][] {
-  const labels = new Map<string | Entry, string>();
+  const labels = new Map<string | CollectedHistory, string>();
   const first = shares.find(({ entry }) => entry.label)?.entry.label;
   for (const { entry } of shares) {
     if (entry.label && entry.origin !== "telemetry") labels.getOrInsert(entry.machine ?? entry, entry.label);
@@ -117,7 +117,7 @@ function describePerson(label: string | undefined, shares: Share[]): Person {
   const machines = Array.from(
     Map.groupBy(entries, ({ machine }) => machine),
     ([id, own]) => {
-      const { origin, made_utc } = own[0] as Entry;
+      const { origin, made_utc } = own[0] as CollectedHistory;
       return {
         id,
         origin,
@@ -204,7 +204,7 @@ function warnOfOlderExports(older: Share[], terms: MergeTerms): string[] {
     const byLabel = Map.groupBy(own, ({ entry }) => foldLabel(entry.label ?? ""));
     return byLabel.has("") && own.length > 1 ? own : [...byLabel.values()].filter((same) => same.length > 1).flat();
   });
-  const listNames = (all: { entry: Entry }[]): string => {
+  const listNames = (all: { entry: CollectedHistory }[]): string => {
     const names = [...new Set(all.map(({ entry }) => entry.name))];
     return (
       names.slice(0, NAMED_FILES).join(", ") +

@@ -2,7 +2,7 @@
 import type { SpendRow } from "../../ledger/spend.ts";
 import type { ExportedPlan } from "../forecast/exported-plan.ts";
 import type { PersonSpend, Summary } from "../report/summary.ts";
-import type { ExportedLever, Source } from "./export-format.ts";
+import type { ExportedLever, ExportSource } from "./export-format.ts";
 
 export interface Merged {
   /** The whole team's spend, causes, levers' totals and holdout. */
@@ -24,7 +24,7 @@ export interface Person {
   /** The newest export of each machine, newest first. One of version 1 has no id, and no time. */
   machines: {
     id: string | undefined;
-    origin: Source["origin"] | "version 1";
+    origin: ExportSource["origin"] | "version 1";
     made_utc: string | undefined;
     /** The end of the latest period that it exported. Only logs say. */
     covers_until: number | undefined;

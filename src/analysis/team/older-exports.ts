@@ -13,14 +13,14 @@ import { KIND, sumRequests } from "./runs.ts";
 const COUNTS = ["requests", "input_tokens", "cache_write_tokens", "cache_read_tokens", "output_tokens"] as const;
 
 /** One history's fullest totals so far, by day, client, model and actor. */
-interface History {
+interface HistoryTotals {
   label: string | undefined;
   name: string;
   rows: Map<string, SpendRow>;
 }
 
 export class DayCounter {
-  private readonly histories = new Map<string, History>();
+  private readonly histories = new Map<string, HistoryTotals>();
 
   /** Notes an export's totals. Returns what they add, and the name of an earlier export of the same history. */
   count(name: string, label: string | undefined, rows: SpendRow[]): { added: SpendRow[]; twin: string | undefined } {

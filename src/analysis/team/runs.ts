@@ -8,17 +8,17 @@ import { cutThread } from "../../ledger/threads.ts";
 import { dayOf } from "../../lib/local-time.ts";
 import { sum } from "../../lib/statistics.ts";
 import { findPartWords } from "../report/cause-words.ts";
-import type { CauseCost, RequestKind, RequestRow, Run } from "./export-format.ts";
+import type { CauseCost, ExportedRequestKind, ExportedRun, RequestRow } from "./export-format.ts";
 
 /** Gives a kind of request its place in a source's `kinds`. */
-export type KindIndex = (kind: RequestKind) => number;
+export type KindIndex = (kind: ExportedRequestKind) => number;
 
 /** The places in a `RequestRow`. */
 export const [KEY, TIME, KIND, USD] = [0, 1, 2, 8] as const;
 const UNEXPLAINED = "other.unexplained";
 const POOLS = [0, 1, 2] as const;
 
-export function packRuns(conversation: Conversation, indexKind: KindIndex): Run[] {
+export function packRuns(conversation: Conversation, indexKind: KindIndex): ExportedRun[] {
   const { id, threads, prices } = conversation;
   const byDay = Map.groupBy(listRequests(conversation), ({ time }) => dayOf(time));
   return [...byDay].flatMap(([day, requests]) => {
@@ -40,7 +40,7 @@ export function makeKey(...facts: unknown[]): number {
 }
 
 /** The causes shrink in step with the cost. */
-export function keepRequests(run: Run, isKept: (row: RequestRow) => boolean): Run {
+export function keepRequests(run: ExportedRun, isKept: (row: RequestRow) => boolean): ExportedRun {
   const requests = run.requests.filter(isKept);
   if (requests.length === run.requests.length) return run;
   const share = isPriced(run.requests)
@@ -50,10 +50,10 @@ export function keepRequests(run: Run, isKept: (row: RequestRow) => boolean): Ru
 }
 
 /** Each cause follows the price of the tokens that it is made of. */
-export function priceRun(run: Run, kinds: RequestKind[], prices: Prices): Run {
+export function priceRun(run: ExportedRun, kinds: ExportedRequestKind[], prices: Prices): ExportedRun {
   const paid: CauseCost = [0, 0, 0];
   const requests = run.requests.map((row) => {
-    const request = unpackRequest(row, run.model, kinds[row[KIND]] as RequestKind);
+    const request = unpackRequest(row, run.model, kinds[row[KIND]] as ExportedRequestKind);
     const { read, prompt, output, fees } = splitCost(request, prices, true);
     paid[0] += read * request.tokens.cacheRead;
     paid[1] += prompt - read * request.tokens.cacheRead;
@@ -79,7 +79,7 @@ export function sumCost(rows: RequestRow[]): number {
 }
 
 /** Its cost is 0, and not null, where nothing has a price. */
-export function sumRequests(rows: RequestRow[], kinds: RequestKind[]): Spend {
+export function sumRequests(rows: RequestRow[], kinds: ExportedRequestKind[]): Spend {
   const spend = startSpend();
   for (const row of rows) {
     const count = kinds[row[KIND]]?.requests ?? 1;
@@ -117,7 +117,7 @@ function packRequest(
   return [key, Number.isNaN(time) ? null : time, kind, input, cacheWrite, cacheWrite1h, cacheRead, output, cost];
 }
 
-function unpackRequest(row: RequestRow, model: string, { total, billed, terms }: RequestKind): Aside {
+function unpackRequest(row: RequestRow, model: string, { total, billed, terms }: ExportedRequestKind): Aside {
   const [, time, , input, cacheWrite, cacheWrite1h, cacheRead, output, usd] = row;
   return {
     id: "",
@@ -132,7 +132,12 @@ function unpackRequest(row: RequestRow, model: string, { total, billed, terms }:
 }
 
 /** Shares out the whole cost of some requests, and then two parts of it alone. What is left is for their cache reads. */
-function splitCauses(threads: Thread[], own: Set<Aside>, prices: Prices | undefined, priced: boolean): Run["causes"] {
+function splitCauses(
+  threads: Thread[],
+  own: Set<Aside>,
+  prices: Prices | undefined,
+  priced: boolean,
+): ExportedRun["causes"] {
   const payments = new Map(Array.from(own, (request) => [request, splitCost(request, prices, priced)]));
   const pools: ((paid: Payment, request: Aside) => Payment)[] = [
     (paid) => paid,
@@ -159,7 +164,7 @@ function splitCauses(threads: Thread[], own: Set<Aside>, prices: Prices | undefi
   );
 }
 
-function scaleCauses(causes: Run["causes"], factors: number[]): Run["causes"] {
+function scaleCauses(causes: ExportedRun["causes"], factors: number[]): ExportedRun["causes"] {
   const scale = (cost: CauseCost): CauseCost => cost.map((usd, pool) => usd * (factors[pool] ?? 0)) as CauseCost;
   return Object.fromEntries(Object.entries(causes).map(([id, cost]) => [id, scale(cost)]));
 }

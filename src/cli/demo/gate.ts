@@ -18,11 +18,11 @@ import { readDecisionLog } from "../../store/log-reader.ts";
 
 export interface Demo {
   root: string;
-  steps: Step[];
+  steps: DemoStep[];
   log: DecisionLog;
 }
 
-interface Step {
+interface DemoStep {
   story: string;
   path: string;
   decision: "pass" | Remedy;
@@ -55,7 +55,7 @@ export function playDemo(): Promise<Demo> {
   return withScratch(async (scratch) => {
     const services = SERVICES.split(" ").map((name) => fill(service, { name }));
     const files = { "README.md": readme, [LARGE]: services.join("\n") };
-    const steps: Step[] = [];
+    const steps: DemoStep[] = [];
     for (const [mode, scenes] of Map.groupBy(STORY, (scene) => scene.mode)) {
       await setUpTrial(scratch, { client: await installableNamed(DEFAULT_CLIENT.id), settings: { mode } }, files);
       for (const scene of scenes) steps.push(await play(scene, scratch.repo));
@@ -64,7 +64,7 @@ export function playDemo(): Promise<Demo> {
   });
 }
 
-async function play({ story, mode, path, window = { first: 1 }, agentId }: Scene, repo: string): Promise<Step> {
+async function play({ story, mode, path, window = { first: 1 }, agentId }: Scene, repo: string): Promise<DemoStep> {
   const { tool, input } = DEFAULT_CLIENT.hooks.readCall(join(repo, path), window);
   const call = { session_id: mode, cwd: repo, tool_name: tool, tool_input: input, agent_id: agentId };
   const denial = asText(dig(await hook(call, repo), "permissionDecisionReason"));

@@ -4,7 +4,7 @@ import { type AuditContext, type Survey, surveySkills } from "../../skills/conte
 import type { ListingEntry } from "../../skills/listing.ts";
 import { suggestion } from "../suggestion.ts";
 
-export interface Target {
+export interface SkillTarget {
   found: Survey;
   entries: ListingEntry[];
 }
@@ -13,7 +13,7 @@ export interface Target {
  * The skills that a word stands for: an installed one by its name, or else those at that path. No word is all, and the
  * path of an instruction file has none.
  */
-export function findEntries(context: AuditContext, word: string | undefined): Target {
+export function findEntries(context: AuditContext, word: string | undefined): SkillTarget {
   if (word === undefined || !word.includes("/", 1)) {
     const found = surveySkills(context, []);
     const entries =

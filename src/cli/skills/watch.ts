@@ -5,14 +5,14 @@ import { statPath } from "../../lib/walk.ts";
 import { type Audit, auditAll } from "../../skills/audit.ts";
 import { listBundledPaths } from "../../skills/bundle.ts";
 import type { AuditContext } from "../../skills/context.ts";
-import { type Counter, type Counting, openCounter } from "../../skills/counter.ts";
+import { type Counting, openCounter, type TokenCounter } from "../../skills/counter.ts";
 import { auditTexts, type TextAudit } from "../../skills/instructions.ts";
 import { identifyEntry, type ListingEntry } from "../../skills/listing.ts";
 import { describeCounting, formatSigned, tokens } from "../../skills/pages/parts.ts";
 import { defineCommand } from "../command.ts";
 import { messages, printJson, say } from "../output.ts";
 import { AUDIT_FLAGS, openContextFromArgs } from "./options.ts";
-import { findEntries, type Target } from "./targets.ts";
+import { findEntries, type SkillTarget } from "./targets.ts";
 
 /** Polling sees an editor's save by rename, and files behind links or on a network drive, which file events miss. */
 const POLL_MS = 300;
@@ -76,7 +76,7 @@ export const watchCommand = defineCommand({
   },
 });
 
-function listWatched({ found: { context, paths }, entries }: Target, counter: Counter): Watched[] {
+function listWatched({ found: { context, paths }, entries }: SkillTarget, counter: TokenCounter): Watched[] {
   const texts = paths.length > 0 ? context.launch.listAlwaysOnText(paths) : [];
   return [
     ...entries.map((entry) => ({

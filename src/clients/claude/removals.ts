@@ -10,7 +10,7 @@ import { readClaudeState, readSettingsChain } from "./precedence.ts";
 const PLAIN_NAME = /^\w[\w.@-]*$/;
 
 /** Where a plugin is switched on, or a server is defined. Only the user's own scope has no folder. */
-interface Entry {
+interface ScopedDefinition {
   name: string;
   scope: string;
   folder?: string;
@@ -45,8 +45,8 @@ function isFromPlugin({ part, name }: PrefixText, plugin: string): boolean {
 }
 
 /** Each plugin once, where it is first found to be on. A project's is switched off for this user alone. */
-function listPlugins(folders: string[], env: Env): Entry[] {
-  const plugins = new Map<string, Entry>();
+function listPlugins(folders: string[], env: Env): ScopedDefinition[] {
+  const plugins = new Map<string, ScopedDefinition>();
   for (const folder of [undefined, ...folders]) {
     const switches = readSettingsChain(folder, env).layers.flatMap(({ scope, values }) =>
       Object.entries(asFields(values.enabledPlugins)).map(([name, isOn]) => ({ name, isOn, scope })),
@@ -60,9 +60,9 @@ function listPlugins(folders: string[], env: Env): Entry[] {
 }
 
 /** A project's `.mcp.json` is its whole team's, so its servers get no command. */
-function listServers(env: Env): Entry[] {
+function listServers(env: Env): ScopedDefinition[] {
   const state = readClaudeState(claudeHome(env), env);
-  const list = (servers: unknown, scope: string, folder?: string): Entry[] =>
+  const list = (servers: unknown, scope: string, folder?: string): ScopedDefinition[] =>
     Object.keys(asFields(servers)).map((name) => ({ name, scope, folder }));
   return [
     ...list(state.mcpServers, "user"),
@@ -72,7 +72,7 @@ function listServers(env: Env): Entry[] {
   ];
 }
 
-function wordCommand(verb: string, { name, scope, folder }: Entry): string | undefined {
+function wordCommand(verb: string, { name, scope, folder }: ScopedDefinition): string | undefined {
   if (!PLAIN_NAME.test(name)) return undefined;
   return `${folder ? `cd ${shellQuote(folder)} && ` : ""}claude ${verb} --scope ${scope} ${name}`;
 }

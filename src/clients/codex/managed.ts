@@ -6,7 +6,7 @@ import { attempt } from "../../lib/errors.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, type Env, type Fields, mergeFields } from "../../lib/values.ts";
 
-export interface ManagedLayer {
+export interface ManagedConfig {
   /** The user's own config yields to a `managed` layer, and overrides a `system` one. */
   scope: "managed" | "system";
   path: string;
@@ -30,7 +30,7 @@ export function readManagedSettings(env: Env): Fields {
 }
 
 /** The strongest comes first. */
-export function listManagedLayers(env: Env): ManagedLayer[] {
+export function listManagedLayers(env: Env): ManagedConfig[] {
   const managed = process.platform === "win32" ? [] : readFile("managed_config.toml", env);
   return [
     ...[...readPreference("config_toml_base64"), ...managed].map((one) => ({ ...one, scope: "managed" as const })),
@@ -43,17 +43,17 @@ export function listManagedLayers(env: Env): ManagedLayer[] {
 }
 
 /** The rules that no config can override, such as pinned features. The strongest comes first. */
-export function listRequirements(env: Env): Omit<ManagedLayer, "scope">[] {
+export function listRequirements(env: Env): Omit<ManagedConfig, "scope">[] {
   return [...readPreference("requirements_toml_base64"), ...readFile("requirements.toml", env)];
 }
 
-function readFile(name: string, env: Env): Omit<ManagedLayer, "scope">[] {
+function readFile(name: string, env: Env): Omit<ManagedConfig, "scope">[] {
   const folder = process.platform === "win32" ? `${env.ProgramData ?? "C:/ProgramData"}/OpenAI/Codex` : "/etc/codex";
   const values = readSettings(folder, name);
   return Object.keys(values).length > 0 ? [{ path: `${folder}/${name}`, values }] : [];
 }
 
-function readPreference(key: string): Omit<ManagedLayer, "scope">[] {
+function readPreference(key: string): Omit<ManagedConfig, "scope">[] {
   return readManagedPreferences("com.openai.codex", key).map(({ path, text }) => ({
     path,
     values: asFields(attempt(() => Bun.TOML.parse(Buffer.from(text, "base64").toString()))),

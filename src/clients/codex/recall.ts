@@ -26,7 +26,7 @@ const EDITOR_CONTEXT =
   /^\s*# (?:Context from my IDE setup|Files mentioned by the user):[\s\S]*?\n## My request(?: for Codex)?:\s*/;
 
 export function recallConversation(transcript: string): Recollection {
-  const reader = new RolloutReader();
+  const reader = new RecallReader();
   scanTranscript(transcript, MARKS, (row, followsDamage) => {
     if (followsDamage) noteInput(reader.turn, GAP);
     const payload = asFields(dig(row, "payload", "item") ?? row.payload);
@@ -40,7 +40,7 @@ export function recallConversation(transcript: string): Recollection {
   return recallBranch(reader.turn);
 }
 
-class RolloutReader {
+class RecallReader {
   turn = startTurn();
   /** The messages, oldest first, each with the hash of its text as the model got it. */
   private readonly messages: { message: UserMessage; hash: unknown }[] = [];

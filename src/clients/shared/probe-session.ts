@@ -8,7 +8,7 @@ import type { Env } from "../../lib/values.ts";
 import { writeScratchFile } from "../../lib/write.ts";
 import type { Detected } from "./detect.ts";
 import { type Fixture, PROBE_VERSION } from "./probe-record.ts";
-import { playSession, type Script, type Turn } from "./session.ts";
+import { playSession, type RequestedTurn, type Script } from "./session.ts";
 
 export interface ProbeTarget {
   client: Installable;
@@ -18,7 +18,7 @@ export interface ProbeTarget {
 }
 
 export interface ProbeSession {
-  session: Finished & { turns: Turn[] };
+  session: Finished & { turns: RequestedTurn[] };
   /** The fields with which the probe record opens. */
   header: Fixture;
   modFinding: Pick<Fixture, "mod_loaded"> | undefined;

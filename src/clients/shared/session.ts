@@ -3,7 +3,7 @@ import { type Answer, type Driver, type ModelRequest, notFound, type ScriptedUsa
 import { cleanEnv, type Finished, run, type Scratch } from "../../lib/scratch.ts";
 import { asFields, asText, type Env } from "../../lib/values.ts";
 
-export interface Session {
+export interface OfflineSession {
   driver: Driver;
   executable: string;
   scratch: Scratch;
@@ -17,7 +17,7 @@ export interface Session {
 const TIMEOUT_SECONDS = 90;
 
 /** Runs a real client for one prompt against the scripted model, with a scratch home and no credentials. */
-export async function playSession(session: Session): Promise<Finished & { turns: Turn[] }> {
+export async function playSession(session: OfflineSession): Promise<Finished & { turns: RequestedTurn[] }> {
   const { driver, executable, scratch, prompt, script, env } = session;
   const model = startModel(driver, script);
   try {
@@ -55,7 +55,7 @@ export interface Script {
 }
 
 /** A turn that the client asked for. */
-export interface Turn {
+export interface RequestedTurn {
   thread: "main" | "worker";
   model: string | undefined;
   /** The request's body as it was sent: everything that the model would have seen. */
@@ -65,14 +65,14 @@ export interface Turn {
 
 export interface ScriptedModel {
   url: string;
-  turns: Turn[];
+  turns: RequestedTurn[];
   stop(): void;
 }
 
 const OUTPUT_TOKENS = 40;
 
 export function startModel(driver: Driver, script: Script): ScriptedModel {
-  const turns: Turn[] = [];
+  const turns: RequestedTurn[] = [];
   let opening: ModelRequest | undefined;
 
   const server = Bun.serve({

@@ -12,7 +12,7 @@ import { asFields, type Env, type Fields } from "../../lib/values.ts";
 import { findClient, readVersion } from "./detect.ts";
 
 /** One start of a client. A `program` is updated as one: the terminal's, a desktop app or an editor's extension. */
-export interface Run {
+export interface ClientStart {
   program: string;
   version: string;
   time: number;
@@ -22,7 +22,7 @@ export interface VersionSource {
   client: Client;
   /** It skips a key that it does not know, so a setting does no harm where no version can be found. */
   ignoresUnknownKeys?: boolean;
-  listRuns(env: Env): Run[];
+  listRuns(env: Env): ClientStart[];
 }
 
 export interface VersionInUse {
@@ -39,7 +39,7 @@ const HEAD_BYTES = [16_384, 131_072, 2_097_152];
 const VERSION_KEY = 'ersion"';
 const NEWLINE = 10;
 
-const runsByEnv = new WeakMap<Env, Map<VersionSource, Run[]>>();
+const runsByEnv = new WeakMap<Env, Map<VersionSource, ClientStart[]>>();
 
 /** Met where every version in use is in the semver `range`. */
 export function requireVersion(source: VersionSource, range: string, env: Env): Need {
@@ -73,7 +73,7 @@ export function listVersionsInUse(source: VersionSource, env: Env): VersionInUse
 }
 
 /** The run that began each of the logs that were written in the period of use, and the latest log however old. */
-export function readRuns(logs: string[], readRun: (row: Fields) => Run | undefined): Run[] {
+export function readRuns(logs: string[], readRun: (row: Fields) => ClientStart | undefined): ClientStart[] {
   const buffer = Buffer.allocUnsafe(Math.max(...HEAD_BYTES));
   return logs
     .map((path) => ({ path, time: attempt(() => statSync(path).mtimeMs) ?? 0 }))
@@ -83,7 +83,7 @@ export function readRuns(logs: string[], readRun: (row: Fields) => Run | undefin
 }
 
 /** A version was updated if its program has run only newer ones since. Runs that alternate show two copies. */
-function dropUpdated(runs: Run[]): Run[] {
+function dropUpdated(runs: ClientStart[]): ClientStart[] {
   const spans = [...Map.groupBy(runs, ({ program, version }) => `${program} ${version}`).values()].map((same) => ({
     first: same.reduce((time, run) => Math.min(time, run.time), Infinity),
     last: same.reduce((latest, run) => (run.time > latest.time ? run : latest)),
@@ -98,7 +98,7 @@ function dropUpdated(runs: Run[]): Run[] {
 }
 
 /** A build from source calls itself 0.0.0, which says nothing. */
-function normaliseRun(run: Run): Run[] {
+function normaliseRun(run: ClientStart): ClientStart[] {
   const version = findRelease(run.version);
   return version !== "0.0.0" && run.time > 0 ? [{ ...run, version }] : [];
 }
@@ -109,7 +109,11 @@ function findRelease(version: string): string {
 }
 
 /** Thousands of logs are looked into, so they share one buffer, and only a row that names a version is decoded. */
-function findFirstRun(path: string, buffer: Buffer, readRun: (row: Fields) => Run | undefined): Run | undefined {
+function findFirstRun(
+  path: string,
+  buffer: Buffer,
+  readRun: (row: Fields) => ClientStart | undefined,
+): ClientStart | undefined {
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     for (const length of HEAD_BYTES) {

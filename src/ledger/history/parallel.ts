@@ -5,7 +5,7 @@ import { attempt } from "../../lib/errors.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { PackedPart } from "../columns.ts";
 import type { Part } from "../part.ts";
-import { type NoteTakers, type Reading, readLog } from "../reading.ts";
+import { type LogReading, type NoteTakers, readLog } from "../reading.ts";
 import type { ClientLog } from "../sources.ts";
 import { guessTotals, type TotalsRow } from "./stored-totals.ts";
 
@@ -21,7 +21,7 @@ export interface Readers {
   loadNoteTakers(levers: string[]): Promise<NoteTakers>;
 }
 
-export interface SummedReading extends Reading {
+export interface SummedReading extends LogReading {
   totals?: TotalsRow[];
 }
 
@@ -32,7 +32,7 @@ interface Job {
 }
 
 /** A task's index, and its reading if the log could be read. */
-type Result = [task: number, reading: SummedReading | undefined];
+type TaskResult = [task: number, reading: SummedReading | undefined];
 
 /** Less than this is read before another thread would have started. */
 const BYTES_PER_THREAD = 16e6;
@@ -55,7 +55,7 @@ export async function readInParallel(
   const length = Math.min(MAX_THREADS, availableParallelism(), worthwhile, tasks.length) - 1;
   const workers = entry ? Array.from({ length }).flatMap(() => attempt(() => new Worker(entry)) ?? []) : [];
   const waiting = new Set(tasks.keys());
-  const results: Result[] = [];
+  const results: TaskResult[] = [];
   let hasFailed = false;
   for (const worker of workers) {
     worker.onmessage = ({ data }) => results.push(data);
@@ -83,7 +83,7 @@ export async function readInParallel(
 export async function serveReadings({ tasks, counter }: Job, readers: Readers): Promise<void> {
   const read = await prepareReading(tasks, readers);
   for (let next = Atomics.add(counter, 0, 1); next < tasks.length; next = Atomics.add(counter, 0, 1)) {
-    postMessage([next, read(next)] satisfies Result);
+    postMessage([next, read(next)] satisfies TaskResult);
   }
 }
 

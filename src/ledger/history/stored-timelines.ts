@@ -21,7 +21,7 @@ import {
 import { sumConversation } from "../totals.ts";
 import type { StoredTotals } from "./stored-totals.ts";
 
-interface Entry {
+interface CachedTimeline {
   timeline: Timeline;
   stretches: Map<string, StretchTotals>;
 }
@@ -31,7 +31,7 @@ const CODE = digestSources("ledger/assemble.ts", "ledger/timeline.ts");
 const hashPrices = memoized((prices: Prices | undefined) => Bun.hash(CODE + identifyPrices(prices)));
 
 export class StoredTimelines {
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, CachedTimeline>();
   /** The fingerprints of the entries that have changed, by conversation. */
   private readonly unsaved = new Map<string, string>();
   /** Only the threads that were loaded last are held. */
@@ -74,7 +74,7 @@ export class StoredTimelines {
     if (this.unsaved.size > 0) save.immediate();
   }
 
-  private findEntry(listed: ListedConversation): Entry {
+  private findEntry(listed: ListedConversation): CachedTimeline {
     return this.entries.getOrInsertComputed(listed.id, () => {
       const fingerprint = makeFingerprint(listed);
       const stored = this.database
@@ -83,7 +83,7 @@ export class StoredTimelines {
         )
         .get(listed.id, fingerprint);
       // Another version of the runtime may not be able to read it.
-      const known: Entry | undefined = stored ? attempt(() => deserialize(stored.value)) : undefined;
+      const known: CachedTimeline | undefined = stored ? attempt(() => deserialize(stored.value)) : undefined;
       if (known) return known;
       this.unsaved.set(listed.id, fingerprint);
       const timeline = makeTimeline({ ...listed, threads: this.loadThreads(listed) }, listed.loadLimits?.() ?? []);

@@ -3,7 +3,7 @@ import { findStartTime } from "../../core/ledger.ts";
 import type { UsageRecord } from "../../core/logs.ts";
 import { type Label, type Part, startPart } from "../part.ts";
 
-interface Entry {
+interface TimedLabel {
   time: number;
   label: Label;
   length: number;
@@ -12,7 +12,7 @@ interface Entry {
 /** One part from all of a conversation's own, and from those of the subagents that have sessions of their own. */
 export function mergeInOrder(conversation: string, parts: Part[]): Part {
   const requests = new Map<string, UsageRecord>();
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, TimedLabel>();
   for (const { facts, labels, lengths, times = [], ...part } of parts) {
     const worker = facts.conversation === conversation ? undefined : facts.conversation;
     for (const request of part.requests) {
@@ -37,7 +37,7 @@ export function mergeInOrder(conversation: string, parts: Part[]): Part {
   // A tool can finish before the answer that called it has, so a request takes its place as it is sent.
   let position = 0;
   for (const request of merged.requests) {
-    while (position < ordered.length && (ordered[position] as Entry).time <= findStartTime(request)) position++;
+    while (position < ordered.length && (ordered[position] as TimedLabel).time <= findStartTime(request)) position++;
     merged.positions.push(position);
   }
   return merged;

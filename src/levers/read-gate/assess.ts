@@ -5,20 +5,20 @@ import type { HookSearch } from "../../core/hooks.ts";
 import type { Project } from "../../core/project.ts";
 import type { Delivery, SizedReading } from "../../core/reading.ts";
 import { measure, NO_LIMITS } from "../../lib/stream/measure.ts";
-import type { Source } from "../../lib/stream/source.ts";
+import type { SourceFile } from "../../lib/stream/source.ts";
 import { literal } from "../../lib/stream/stream.ts";
 import type { Env } from "../../lib/values.ts";
 import { classify } from "./classify.ts";
 import type { GateConfig } from "./config.ts";
-import { costGate, type History } from "./cost-gate.ts";
-import { type Decision, decide, type Facts, isCatch } from "./decide.ts";
+import { costGate, type ReadHistory } from "./cost-gate.ts";
+import { decide, type Facts, type GateDecision, isCatch } from "./decide.ts";
 import { historyOf } from "./history.ts";
 import type { Mode } from "./mode.ts";
 
-export interface Assessment extends Facts, Decision {
+export interface ReadAssessment extends Facts, GateDecision {
   call: Call;
   /** Set once the read has been before the cost gate. */
-  history?: History;
+  history?: ReadHistory;
   /** Why a read that outline mode would outline is redirected. */
   outlineObstacle?: string;
 }
@@ -36,7 +36,7 @@ export async function assess(
   client: HookClient,
   project: Project<GateConfig>,
   conditions: Conditions,
-): Promise<Assessment> {
+): Promise<ReadAssessment> {
   const { mode, version, env } = conditions;
   const { config, root } = project;
   const reading = await classify(call, config, env);
@@ -55,11 +55,11 @@ export async function assess(
 
 /** Puts a read that would be held back before the cost gate. `contextTokens` stands in for the transcript's figure. */
 export function applyCostGate(
-  assessment: Assessment,
+  assessment: ReadAssessment,
   client: HookClient,
   project: Project<GateConfig>,
   contextTokens?: number,
-): Assessment {
+): ReadAssessment {
   const { call, reading, delivery, config } = assessment;
   if (!config.cost_gate || !isCatch(assessment) || !reading.sized || !delivery) return assessment;
   const history = historyOf({ call, reading, delivery }, client, project, contextTokens);
@@ -68,7 +68,7 @@ export function applyCostGate(
 
 /** picomatch adds a tenth to a call, so it is loaded only if some path has all of the plain text in some glob. */
 async function loadExemptions(
-  files: Source[],
+  files: SourceFile[],
   { exempt_paths: globs }: GateConfig,
   root: string,
 ): Promise<Facts["isExempt"]> {

@@ -3,7 +3,7 @@ import type { Call, FileRequest, SearchRequest } from "../../core/event.ts";
 import type { Reading, SizedReading } from "../../core/reading.ts";
 import { Budget, Unsizable } from "../../lib/stream/budget.ts";
 import { exceededLimit, measure } from "../../lib/stream/measure.ts";
-import { findSource, type Source, streamOf } from "../../lib/stream/source.ts";
+import { findSource, type SourceFile, streamOf } from "../../lib/stream/source.ts";
 import { EMPTY, literal, type Stream, slice } from "../../lib/stream/stream.ts";
 import type { Env } from "../../lib/values.ts";
 import { readsInPowerShell } from "../../shell/powershell/spelling.ts";
@@ -59,7 +59,7 @@ function classifyResult(path: string, text: string, config: GateConfig): Reading
   return fileReading(typeof source === "string" ? { path, real: path, bytes: 0 } : source, stream, config);
 }
 
-function fileReading(source: Source, stream: Stream, config: GateConfig): SizedReading {
+function fileReading(source: SourceFile, stream: Stream, config: GateConfig): SizedReading {
   const size = measure(stream, config);
   return { sized: true, rule: "full_file_read", sources: [source], stream, size, gate: exceededLimit(size, config) };
 }

@@ -1,9 +1,9 @@
 import type { GateConfig } from "./config.ts";
 import { estimateHold, type Stakes } from "./cost.ts";
-import { type Decision, remedyOf } from "./decide.ts";
+import { type GateDecision, remedyOf } from "./decide.ts";
 
 /** What is known of the conversation when it makes a read. */
-export interface History {
+export interface ReadHistory {
   /** The file has been held back, so this call is the repeat. */
   heldBefore: boolean;
   edited: boolean;
@@ -16,9 +16,9 @@ export interface History {
 
 /** What to change in the decision to hold a read back. Pure, like the decision itself. */
 export function costGate(
-  { heldBefore, edited, held, repeated, stakes }: History,
+  { heldBefore, edited, held, repeated, stakes }: ReadHistory,
   config: GateConfig,
-): Partial<Decision> {
+): Partial<GateDecision> {
   if (heldBefore) return {};
   if (edited) return waive("edited_file");
   if (repeated >= config.cost_max_repeats && 2 * repeated >= held) return waive("repeated_reads");
@@ -27,6 +27,6 @@ export function costGate(
   return estimate.saving_usd > estimate.cost_usd ? { estimate } : { ...waive("cost_gate"), estimate };
 }
 
-function waive(rule: string): Decision {
+function waive(rule: string): GateDecision {
   return { decision: "pass", rule, outcome: "not_worth_it" };
 }

@@ -5,7 +5,7 @@ import type { GateConfig } from "./config.ts";
 import type { Estimate } from "./cost.ts";
 import type { Mode, Remedy } from "./mode.ts";
 
-export interface Decision {
+export interface GateDecision {
   decision: "pass" | "audit" | Remedy;
   /** The rule that fired. */
   rule: string;
@@ -29,7 +29,7 @@ export interface Facts {
 }
 
 /** The thresholds' verdict on a first attempt. Pure: that a file is held back only once is the journal's business. */
-export function decide({ mode, config, isExempt, call, reading, delivery }: Facts): Decision {
+export function decide({ mode, config, isExempt, call, reading, delivery }: Facts): GateDecision {
   if (mode === "off") return pass("mode_off");
   if (isDelegate(call, config)) return pass(call.agentId ? "subagent" : "exempt_agent");
   if (!reading.sized) {
@@ -76,6 +76,6 @@ function printsOneFile({ sources, rough, partial, fails }: SizedReading): boolea
   return sources.length === 1 && !rough && !partial && !fails;
 }
 
-function pass(rule: string): Decision {
+function pass(rule: string): GateDecision {
   return { decision: "pass", rule };
 }

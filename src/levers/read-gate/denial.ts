@@ -3,7 +3,7 @@ import type { HookClient } from "../../core/client.ts";
 import type { Call, ToolRequest, Window } from "../../core/event.ts";
 import type { SizedReading } from "../../core/reading.ts";
 import type { Size } from "../../lib/stream/measure.ts";
-import { largestFirst, type Source } from "../../lib/stream/source.ts";
+import { largestFirst, type SourceFile } from "../../lib/stream/source.ts";
 import { plural, shellQuote, shortHash } from "../../lib/text.ts";
 import { spellCharacterRead, spellLineRead } from "../../shell/powershell/spelling.ts";
 import type { GateConfig } from "./config.ts";
@@ -78,7 +78,7 @@ export function partCall(
 }
 
 /** A client may take a task's name only once in a conversation. */
-export function taskName({ real }: Source): string {
+export function taskName({ real }: SourceFile): string {
   return `read_${shortHash(real).slice(0, 6)}`;
 }
 

@@ -7,7 +7,7 @@ import type { Outlook, Range } from "../../ledger/capabilities.ts";
 import { priceCarries } from "../../ledger/replay/resize.ts";
 import { percent } from "../../lib/format.ts";
 import { sum } from "../../lib/statistics.ts";
-import type { Limits } from "../../lib/stream/measure.ts";
+import type { SizeLimits } from "../../lib/stream/measure.ts";
 import { exceededLimit } from "../../lib/stream/measure.ts";
 import type { GateConfig } from "./config.ts";
 import type { Remedy } from "./mode.ts";
@@ -16,7 +16,7 @@ import { listCalls, shareFile } from "./notes.ts";
 import type { GateContext, Hold } from "./simulate.ts";
 import { findHolds, REACTIONS, simulateGate } from "./simulate.ts";
 
-export interface Option extends Limits {
+export interface Option extends SizeLimits {
   mode: Remedy;
   held_back: number;
   /** Undefined where none of the reads that it holds back can be priced. */
@@ -27,7 +27,7 @@ export interface Option extends Limits {
 }
 
 export interface GateForecast {
-  large_reads: Limits & {
+  large_reads: SizeLimits & {
     count: number;
     edited_later: number;
     cost_usd: number | undefined;
@@ -70,7 +70,7 @@ export function describeGate(
 }
 
 /** The config's own limits are among them. The limit in bytes keeps its proportion to the one in lines. */
-export function listSettings({ max_lines: lines, max_bytes: bytes }: GateConfig): (Limits & { mode: Remedy })[] {
+export function listSettings({ max_lines: lines, max_bytes: bytes }: GateConfig): (SizeLimits & { mode: Remedy })[] {
   const all = [...new Set([...THRESHOLDS, lines])].sort((a, b) => a - b);
   return REMEDIES.flatMap((mode) =>
     all.map((max_lines) => ({ mode, max_lines, max_bytes: Math.min(2 ** 30, Math.ceil((bytes * max_lines) / lines)) })),
@@ -79,7 +79,7 @@ export function listSettings({ max_lines: lines, max_bytes: bytes }: GateConfig)
 
 function tryOption(
   ledger: Ledger,
-  setting: Limits & { mode: Remedy },
+  setting: SizeLimits & { mode: Remedy },
   { config: current, clients, countOf }: ForecastContext,
   pricedClients: string[],
   bill: number | null,

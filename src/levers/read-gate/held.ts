@@ -48,7 +48,7 @@ interface Episode {
 }
 
 /** Where holds happened. */
-interface Setting {
+interface HoldContext {
   conversation: Conversation;
   thread: Thread;
   config: GateConfig;
@@ -64,7 +64,7 @@ export function netOf({ kept_out, ...costs }: Balance): number {
 }
 
 /** A logged hold that the transcript does not show is left out. */
-export function traceHolds(setting: Setting, holds: LoggedHold[]): TracedHold[] {
+export function traceHolds(setting: HoldContext, holds: LoggedHold[]): TracedHold[] {
   const carries = priceCarries(setting.thread.steps, setting.conversation.prices);
   const episodes = episodesIn(setting, holds);
   return episodes.map((episode) => {
@@ -79,7 +79,7 @@ export function traceHolds(setting: Setting, holds: LoggedHold[]): TracedHold[] 
   });
 }
 
-function episodesIn({ thread, config }: Setting, holds: LoggedHold[]): Episode[] {
+function episodesIn({ thread, config }: HoldContext, holds: LoggedHold[]): Episode[] {
   const episodes: Episode[] = [];
   const waiting = new Set(holds);
   for (const call of listCalls(thread)) {
@@ -115,7 +115,7 @@ function balanceOf(
   { logged, hold, sequels }: Episode,
   all: Episode[],
   carries: number[],
-  { conversation, thread: { steps }, config, waitRequests }: Setting,
+  { conversation, thread: { steps }, config, waitRequests }: HoldContext,
 ): Balance {
   const carried = (step: number, characters: number): number =>
     estimateTokens(characters, steps[step]?.model ?? "") * (carries[step] ?? 0);

@@ -11,7 +11,7 @@ import { shortHash } from "../../lib/text.ts";
 import { readTail } from "../../store/transcript-tail.ts";
 import type { GateConfig } from "./config.ts";
 import type { Stakes } from "./cost.ts";
-import type { History } from "./cost-gate.ts";
+import type { ReadHistory } from "./cost-gate.ts";
 import { remedyOf } from "./decide.ts";
 import { recallPast } from "./journal.ts";
 import { workerModel } from "./worker.ts";
@@ -29,7 +29,7 @@ export function historyOf(
   client: HookClient,
   { stateDir, config }: Project<GateConfig>,
   contextTokens?: number,
-): History {
+): ReadHistory {
   const { call, reading, delivery } = read;
   const past = recallPast(stateDir, call.conversation);
   const { last, edited } = readTail(call.transcript, client.hooks.transcript, reading.sources);

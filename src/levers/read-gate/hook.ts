@@ -4,7 +4,7 @@ import type { Project } from "../../core/project.ts";
 import { attempt } from "../../lib/errors.ts";
 import { shortHash } from "../../lib/text.ts";
 import { noteCall } from "../../store/calls.ts";
-import { type Assessment, applyCostGate, assess } from "./assess.ts";
+import { applyCostGate, assess, type ReadAssessment } from "./assess.ts";
 import type { GateConfig } from "./config.ts";
 import { isDelegate, runsAs } from "./decide.ts";
 import { denialReason } from "./denial.ts";
@@ -38,7 +38,7 @@ export async function gateCall(context: HookContext<GateConfig>): Promise<Effect
 }
 
 /** Takes a read from its verdict by the thresholds, through the cost gate and the journal, to its effect. */
-async function gateRead(byThresholds: Assessment, context: HookContext<GateConfig>): Promise<Effect | undefined> {
+async function gateRead(byThresholds: ReadAssessment, context: HookContext<GateConfig>): Promise<Effect | undefined> {
   const { call, reading, config } = byThresholds;
   const { client, project } = context;
   // In outline mode the hook sees a call twice. A read to outline is dealt with after it has run, any other before.
@@ -58,7 +58,7 @@ async function gateRead(byThresholds: Assessment, context: HookContext<GateConfi
 
 /** The lines that a read of one file delivers, where they are known. */
 async function rangeOf(
-  { call, reading, delivery }: Assessment,
+  { call, reading, delivery }: ReadAssessment,
   project: Project<GateConfig>,
 ): Promise<FileRange | undefined> {
   if (!reading.sized || !delivery || delivery.stub) return undefined;

@@ -4,7 +4,7 @@ import type { ContextItem, Thread } from "../../core/ledger.ts";
 import { cleanPath, nameFile } from "../../core/logged-names.ts";
 import type { NoteTaker } from "../../ledger/reading.ts";
 import { attempt } from "../../lib/errors.ts";
-import type { Amount, Limits } from "../../lib/stream/measure.ts";
+import type { Amount, SizeLimits } from "../../lib/stream/measure.ts";
 import { exceededLimit } from "../../lib/stream/measure.ts";
 import { advance } from "../../lib/stream/stream.ts";
 import type { Fields } from "../../lib/values.ts";
@@ -50,7 +50,7 @@ export type PastCall<Note = GateNote> = Note & { step: number; item: ContextItem
 /** A client puts no more than this before a hook's message. */
 const PREFIX_LENGTH = 100;
 /** Parsing commands is most of the work, so until a file is held back, one that prints less is not taken for a read. */
-const SMALLEST_SHELL_READ: Limits = { max_lines: 50, max_bytes: 4000 };
+const SMALLEST_SHELL_READ: SizeLimits = { max_lines: 50, max_bytes: 4000 };
 /** Both messages name their files in a call to the worker, inside a JSON string. */
 const NAMED_FILES = /question> Read ((?:[^"\\\n]|\\.)*?)(?:(?: and \d+ more files?)?\. Answer in at most|")/g;
 

@@ -4,21 +4,21 @@ import type { HookClient } from "../../core/client.ts";
 import type { ToolRequest, ToolResult } from "../../core/event.ts";
 import type { Excerpt, SizedReading } from "../../core/reading.ts";
 import type { Amount } from "../../lib/stream/measure.ts";
-import type { Source } from "../../lib/stream/source.ts";
-import { type Entry, type Outline, outlineOf } from "../../outline/outline.ts";
+import type { SourceFile } from "../../lib/stream/source.ts";
+import { type Outline, type OutlineEntry, outlineOf } from "../../outline/outline.ts";
 import { renderOutline } from "../../outline/render.ts";
 import { placeResult, spanOf } from "../../shell/span.ts";
-import type { Assessment } from "./assess.ts";
+import type { ReadAssessment } from "./assess.ts";
 import type { GateConfig } from "./config.ts";
 import { outlineBudget } from "./cost.ts";
-import type { Decision } from "./decide.ts";
+import type { GateDecision } from "./decide.ts";
 import { OUTLINE_OPENING, partCall, taskName } from "./denial.ts";
 
 /** The outline's text, or the decision to let the result through. */
-export type Outlined = Partial<Decision> & { text?: string };
+export type Outlined = Partial<GateDecision> & { text?: string };
 
-interface Subject {
-  source: Source;
+interface ReadToOutline {
+  source: SourceFile;
   reading: SizedReading;
   delivery: Amount;
   excerpts: Excerpt[];
@@ -28,7 +28,11 @@ interface Subject {
 /** With the sizing before it, this ends well inside the clients' five seconds. */
 const PARSE_MILLISECONDS = 1500;
 
-export async function outlineResult(assessment: Assessment, result: ToolResult, client: HookClient): Promise<Outlined> {
+export async function outlineResult(
+  assessment: ReadAssessment,
+  result: ToolResult,
+  client: HookClient,
+): Promise<Outlined> {
   const { call, reading, delivery, config } = assessment;
   const source = reading.sized ? reading.sources[0] : undefined;
   if (!reading.sized || !source || !delivery) throw new Error("an outline needs a file");
@@ -43,7 +47,11 @@ export async function outlineResult(assessment: Assessment, result: ToolResult, 
     : noOutline("lines_unknown");
 }
 
-export async function outlineExcerpts(subject: Subject, client: HookClient, config: GateConfig): Promise<Outlined> {
+export async function outlineExcerpts(
+  subject: ReadToOutline,
+  client: HookClient,
+  config: GateConfig,
+): Promise<Outlined> {
   const outlines: Outline[] = [];
   for (const excerpt of subject.excerpts) {
     const outline = await outlineOf(excerpt, PARSE_MILLISECONDS / subject.excerpts.length);
@@ -62,7 +70,7 @@ export function noOutline(rule: string): Outlined {
   return { decision: "pass", rule, outcome: "no_outline" };
 }
 
-function openingOf({ source, delivery, excerpts }: Subject): string {
+function openingOf({ source, delivery, excerpts }: ReadToOutline): string {
   const ranges = excerpts.map(
     ({ text, firstLine }) => `${firstLine}-${firstLine + text.trimEnd().split("\n").length - 1}`,
   );
@@ -74,7 +82,7 @@ function openingOf({ source, delivery, excerpts }: Subject): string {
 }
 
 /** Models go back for the top of a file most often. Without imports, the largest part is likeliest to hold what is wanted. */
-function pickLikeliestRange(entries: Entry[], maxLines: number): Pick<Entry, "start" | "end"> {
+function pickLikeliestRange(entries: OutlineEntry[], maxLines: number): Pick<OutlineEntry, "start" | "end"> {
   const imports = entries.find(({ kind }) => kind === "imports");
   if (imports) return { start: imports.end <= maxLines ? 1 : imports.start, end: imports.end };
   const fitting = entries.filter(({ start, end }) => end - start < maxLines);
@@ -82,8 +90,8 @@ function pickLikeliestRange(entries: Entry[], maxLines: number): Pick<Entry, "st
 }
 
 function nextCalls(
-  { source, reading, request }: Subject,
-  entries: Entry[],
+  { source, reading, request }: ReadToOutline,
+  entries: OutlineEntry[],
   client: HookClient,
   config: GateConfig,
 ): string {

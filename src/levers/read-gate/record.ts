@@ -4,7 +4,7 @@ import type { Amount } from "../../lib/stream/measure.ts";
 import { largestFirst } from "../../lib/stream/source.ts";
 import { shortHash } from "../../lib/text.ts";
 import { storeCall } from "../../store/calls.ts";
-import type { Assessment } from "./assess.ts";
+import type { ReadAssessment } from "./assess.ts";
 import type { CallFacts, FileRange, Past } from "./journal.ts";
 import { addUpCalls } from "./journal.ts";
 import type { Remedy } from "./mode.ts";
@@ -13,7 +13,7 @@ import { holdsBack } from "./mode.ts";
 const NOTHING: Amount = { lines: 0, bytes: 0 };
 
 /** Returns whether the read is to be held back, which it is only once that fact is stored. */
-export function recordRead({ project, log }: HookContext, assessment: Assessment, range?: FileRange): boolean {
+export function recordRead({ project, log }: HookContext, assessment: ReadAssessment, range?: FileRange): boolean {
   const { call, reading, delivery = NOTHING, decision, outcome, rule, config } = assessment;
   if (!outcome && delivery.bytes === 0) return false;
 
@@ -43,7 +43,7 @@ function whyNotHeld(past: Past | undefined, remedy: Remedy): LogLine | undefined
 }
 
 /** A `+` after a figure marks it as a lower bound. */
-function describeRead({ call, reading, delivery, estimate }: Assessment): Omit<LogLine, "outcome" | "rule"> {
+function describeRead({ call, reading, delivery, estimate }: ReadAssessment): Omit<LogLine, "outcome" | "rule"> {
   if (!reading.sized) return { text: call.tool, ...reading.doubt };
   const { lines, bytes, moreLines, moreBytes } = reading.size;
   const files = largestFirst(reading.sources);

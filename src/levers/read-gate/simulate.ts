@@ -15,7 +15,7 @@ import { formatOf } from "../../outline/formats.ts";
 import { sourceOf } from "../../outline/source.ts";
 import type { GateConfig } from "./config.ts";
 import { assumeAftermath } from "./cost.ts";
-import type { History } from "./cost-gate.ts";
+import type { ReadHistory } from "./cost-gate.ts";
 import { costGate } from "./cost-gate.ts";
 import { decide, isCatch, remedyOf } from "./decide.ts";
 import { compileExemptPaths } from "./exempt.ts";
@@ -99,7 +99,7 @@ export function findHolds(
     const priced = pricesFor(model, client, config);
     const sizes = { tokens: estimateTokens(read.item.characters, model), bytes: read.bytes };
     const context = { contextTokens: contextAfter(tokens), hourCache: tokens.cacheWrite1h > 0 };
-    const history: History = {
+    const history: ReadHistory = {
       heldBefore: false,
       edited: has("edit", calls.slice(0, place)),
       held: new Set(holds.flatMap((hold) => hold.read.paths)).size,

@@ -5,7 +5,7 @@ import type { Pair, Running } from "./capability.ts";
 import type { Router } from "./context.ts";
 import type { RouteDecision } from "./decide.ts";
 import { spellPair } from "./models.ts";
-import type { Assignment, Turn } from "./thread.ts";
+import type { Assignment, TurnDecision } from "./thread.ts";
 
 export const OPENING = "token-optimizer routing:";
 
@@ -18,7 +18,7 @@ const FALLBACKS: Record<string, string> = {
 
 /** Tells the model what to do with this turn. `labels` is keyed by task name. */
 export function composeAdvice(
-  turn: Turn | undefined,
+  turn: TurnDecision | undefined,
   pin: Pair | undefined,
   router: Router,
   labels: Record<string, string | undefined> = {},

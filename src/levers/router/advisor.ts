@@ -8,7 +8,7 @@ import { memoized } from "../../lib/memoize.ts";
 import type { Env } from "../../lib/values.ts";
 import type { RouterConfig } from "./config.ts";
 import { CHANGES } from "./main-thread/level.ts";
-import { type Replay, replayRouting } from "./main-thread/replay.ts";
+import { type RouterReplayInput, replayRouting } from "./main-thread/replay.ts";
 import { modelsFor } from "./models.ts";
 import { findPrompt, readRouteNote } from "./notes.ts";
 
@@ -19,12 +19,16 @@ export async function loadRouterAdvisor(clients: Client[]): Promise<Advisor<Rout
   const routers = await Promise.all(
     (await loadCapabilities(clients.filter(hasHooks), "routing")).map(async (router) => {
       const mainThread = await router.routing.mainThread?.();
-      const readSetup = (env: Env): Pick<Replay, "terms" | "cannotNudge"> | undefined =>
+      const readSetup = (env: Env): Pick<RouterReplayInput, "terms" | "cannotNudge"> | undefined =>
         mainThread && { terms: mainThread.readTerms(undefined, env), cannotNudge: mainThread.dropsNudges(env) };
       return { router, readSetup: memoized(readSetup) };
     }),
   );
-  const prepareReplay = ({ client, config, env }: Situation<RouterConfig>): Omit<Replay, "outlook"> | undefined => {
+  const prepareReplay = ({
+    client,
+    config,
+    env,
+  }: Situation<RouterConfig>): Omit<RouterReplayInput, "outlook"> | undefined => {
     const { router, readSetup } = routers.find((one) => one.router.id === client.id) ?? {};
     const setup = readSetup?.(env);
     const models = router && modelsFor(router, router.routing.knownCatalogue, config.routing);

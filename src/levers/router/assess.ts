@@ -1,11 +1,11 @@
 /** What a prompt asks for, given the turns before it. Pure, and needs no models or config, so logs can be routed too. */
 import type { Floor } from "./prompt/floors.ts";
 import type { Signals } from "./prompt/signals.ts";
-import { harder, ROUTE_OF, type Work } from "./terms.ts";
+import { harder, ROUTE_OF, type WorkKind } from "./terms.ts";
 
 /** What a thread remembers of its last turn that asked for work. It holds no text. */
 export interface LastTurn {
-  work: Work;
+  work: WorkKind;
   uncertain: boolean;
   required: boolean;
   sensitive: boolean;
@@ -26,9 +26,9 @@ export interface ThreadFacts {
   retryEscalations: number;
 }
 
-export interface Assessment {
+export interface PromptAssessment {
   /** Undefined for a prompt that asks for nothing, and for a follow-up to a turn that is not known. */
-  work: Work | undefined;
+  work: WorkKind | undefined;
   /** The floors that the prompt or the thread's failures set. */
   floors: Floor[];
   /** The rules that fired, in order. */
@@ -43,7 +43,7 @@ export interface Assessment {
   lastTurn: LastTurn | undefined;
 }
 
-const FLOOR_WORK: Record<Floor, Work> = {
+const FLOOR_WORK: Record<Floor, WorkKind> = {
   sensitive: "sensitive",
   explicit_depth: "analysis",
   orchestration: "architecture",
@@ -54,7 +54,7 @@ const ESCALATIONS_BEFORE_CAUTION = 2;
 export const FAILED_CALLS_BEFORE_RECURRENCE = 3;
 const REMEMBERED_ERRORS = 8;
 
-export function assessPrompt(signals: Signals, thread: ThreadFacts): Assessment {
+export function assessPrompt(signals: Signals, thread: ThreadFacts): PromptAssessment {
   const { idle, move } = signals;
   const { lastTurn: last } = thread;
   const recurs = !signals.floors.includes("recurring_failure") && recursInThread(signals, thread);
@@ -95,7 +95,7 @@ export function assessPrompt(signals: Signals, thread: ThreadFacts): Assessment 
 }
 
 /** A thread in which failures keep coming back gets no economy work. */
-export function liftAfterRetries(work: Work, { retryEscalations }: ThreadFacts): Work {
+export function liftAfterRetries(work: WorkKind, { retryEscalations }: ThreadFacts): WorkKind {
   return retryEscalations >= ESCALATIONS_BEFORE_CAUTION && ROUTE_OF[work] === "economy" ? "implementation" : work;
 }
 

@@ -66,7 +66,7 @@ export interface Running {
   effort: string | undefined;
 }
 
-export interface Question {
+export interface ClassifierRequest {
   pair: Pair;
   instructions: string;
   schema: Fields;
@@ -80,7 +80,7 @@ export interface Question {
 export interface ClassifierClient {
   executable: string;
   /** The prompt comes on stdin. */
-  args(question: Question): Promise<string[]>;
+  args(question: ClassifierRequest): Promise<string[]>;
   read(finished: Finished): { answer: string | undefined; model?: string; tokens: Tokens | undefined };
 }
 

@@ -12,11 +12,11 @@ import { fill } from "../../lib/text.ts";
 import type { Env } from "../../lib/values.ts";
 import type { RoutingFacts } from "./decide.ts";
 import { profileOn } from "./models.ts";
-import { type Fallback, ROLES, type Role, type Verdict } from "./plan.ts";
-import { WORKS, type Work } from "./terms.ts";
+import { type Classification, type Fallback, ROLES, type Role } from "./plan.ts";
+import { WORKS, type WorkKind } from "./terms.ts";
 
 export interface Consultation {
-  verdict: Verdict | Fallback;
+  verdict: Classification | Fallback;
   model: string;
   /** Undefined if the client gave no figures, as after a timeout. */
   tokens: Tokens | undefined;
@@ -28,7 +28,7 @@ const STRICT = { additionalProperties: false };
 
 const VerdictSchema = Type.Object(
   {
-    work: choice<Work>(KINDS),
+    work: choice<WorkKind>(KINDS),
     sensitive: Type.Boolean(),
     confidence: Type.Number({ minimum: 0, maximum: 1 }),
     assignments: Type.Array(
@@ -36,7 +36,7 @@ const VerdictSchema = Type.Object(
         {
           id: Type.String({ pattern: "^[a-z][a-z0-9_]{0,23}$" }),
           role: choice(Object.keys(ROLES) as Role[]),
-          work: choice<Work>(KINDS),
+          work: choice<WorkKind>(KINDS),
         },
         STRICT,
       ),

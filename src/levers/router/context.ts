@@ -7,8 +7,8 @@ import { OPENING } from "./advice.ts";
 import type { RouterConfig } from "./config.ts";
 import { findLevel } from "./main-thread/level.ts";
 import { threadPath } from "./store.ts";
-import type { Turn } from "./thread.ts";
-import { appendToThread, type EntryResult, readThread, type Thread, type ThreadEntry } from "./thread.ts";
+import type { TurnDecision } from "./thread.ts";
+import { appendToThread, type EntryResult, type RouterState, readThread, type ThreadEntry } from "./thread.ts";
 
 /** A client that can be routed. */
 export type Router = ClientWith<"routing", HookClient>;
@@ -29,7 +29,7 @@ export function routesMainThread(context: RoutingContext): boolean {
 }
 
 /** Where the mod applies a turn's route, the model needs to hear only of its assignments. */
-export function needsAdvice(context: RoutingContext, turn: Turn | undefined): boolean {
+export function needsAdvice(context: RoutingContext, turn: TurnDecision | undefined): boolean {
   return (
     !turn?.profile || turn.assignments.length > 0 || !context.client.routing.mainThread || !routesMainThread(context)
   );
@@ -39,7 +39,7 @@ export function addToThread({ stateDir, conversation, project }: RoutingContext,
   return appendToThread(threadPath(stateDir, conversation), entry, project.config.routing.state_ttl_minutes);
 }
 
-export function recallThread({ stateDir, conversation, project }: RoutingContext): Thread | undefined {
+export function recallThread({ stateDir, conversation, project }: RoutingContext): RouterState | undefined {
   return readThread(threadPath(stateDir, conversation), project.config.routing.state_ttl_minutes);
 }
 

@@ -1,13 +1,13 @@
 /** From a prompt's signals to its route. Pure: the hook and `route explain` share it. */
 
-import { type Assessment, assessPrompt, liftAfterRetries, type ThreadFacts } from "./assess.ts";
+import { assessPrompt, liftAfterRetries, type PromptAssessment, type ThreadFacts } from "./assess.ts";
 import type { Pair, Tier } from "./capability.ts";
 import type { RoutingConfig } from "./config.ts";
 import { type Models, profileOn, resolveNamed, spellPair } from "./models.ts";
-import { type Fallback, findPlanFault, type Role, type Verdict } from "./plan.ts";
+import { type Classification, type Fallback, findPlanFault, type Role } from "./plan.ts";
 import type { Named } from "./prompt/controls.ts";
 import type { Signals } from "./prompt/signals.ts";
-import { BUDGETS, harder, type Profile, ROUTE_OF, type Route, type Work } from "./terms.ts";
+import { BUDGETS, harder, ROUTE_OF, type Route, type TierChoice, type WorkKind } from "./terms.ts";
 
 export interface RoutingFacts extends ThreadFacts {
   signals: Signals;
@@ -18,20 +18,20 @@ export interface RoutingFacts extends ThreadFacts {
   /** The route sets the model or effort of the main thread, and not only those of children. */
   steersMainThread?: boolean;
   /** The classifier's answer, once it has been asked. */
-  verdict?: Verdict | Fallback;
+  verdict?: Classification | Fallback;
 }
 
-export interface Child extends Profile {
+export interface Child extends TierChoice {
   role: Role | "agent";
-  work: Work;
+  work: WorkKind;
   /** The classifier's word for it. It comes from the prompt, so it is never stored. */
   label?: string;
 }
 
-export interface RouteDecision extends Pick<Assessment, "uncertain" | "correction" | "required" | "lastTurn"> {
+export interface RouteDecision extends Pick<PromptAssessment, "uncertain" | "correction" | "required" | "lastTurn"> {
   route: Route;
-  work?: Work;
-  profile?: Profile;
+  work?: WorkKind;
+  profile?: TierChoice;
   /** The rules that fired, in order. */
   reasons: string[];
   /** The model that the thread is pinned to after this prompt. */
@@ -45,7 +45,7 @@ export interface RouteDecision extends Pick<Assessment, "uncertain" | "correctio
 }
 
 /** A route for a tier that the user chose, and the effort that goes with it if they named none. */
-const TIER_WORK: Record<Tier, Work> = { low: "bounded_edit", middle: "implementation", top: "analysis" };
+const TIER_WORK: Record<Tier, WorkKind> = { low: "bounded_edit", middle: "implementation", top: "analysis" };
 
 export function decideRoute(facts: RoutingFacts): RouteDecision {
   const { controls, idle } = facts.signals;
@@ -90,15 +90,15 @@ function applyVerdict({ signals, verdict, config }: RoutingFacts): Signals {
 }
 
 function chooseProfile(
-  work: Work,
+  work: WorkKind,
   { config, models }: Pick<RoutingFacts, "config" | "models">,
   sensitive = false,
-): Profile {
+): TierChoice {
   const { tier, effort } = config.profiles[work];
   return profileOn(sensitive && tier === "low" ? "middle" : tier, effort, models);
 }
 
-function applyPinControls({ signals, models, pin }: RoutingFacts, assessment: Assessment): RouteDecision {
+function applyPinControls({ signals, models, pin }: RoutingFacts, assessment: PromptAssessment): RouteDecision {
   const { uncertain, correction, required, lastTurn } = assessment;
   const decision: RouteDecision = {
     route: "parent",
@@ -132,12 +132,12 @@ function routeByChoice(
   decision: RouteDecision,
   named: Named,
   spawns: boolean,
-  assessment: Assessment,
+  assessment: PromptAssessment,
   facts: RoutingFacts,
 ): RouteDecision {
   const ruled = routeByWork(decision, assessment, facts);
   const { work = "implementation", profile = chooseProfile(work, facts) } = ruled;
-  const workOn = (tier: Tier): Work => (tier === profile.tier ? work : TIER_WORK[tier]);
+  const workOn = (tier: Tier): WorkKind => (tier === profile.tier ? work : TIER_WORK[tier]);
   const model = named.model ?? profile.model;
   const chosen = resolveNamed(
     { model, effort: named.effort },
@@ -169,7 +169,7 @@ function routeByChoice(
   };
 }
 
-function routeByWork(decision: RouteDecision, assessment: Assessment, facts: RoutingFacts): RouteDecision {
+function routeByWork(decision: RouteDecision, assessment: PromptAssessment, facts: RoutingFacts): RouteDecision {
   const { config, verdict } = facts;
   const { work = "implementation", floors } = assessment;
   const answer = typeof verdict === "object" ? verdict : undefined;
@@ -208,7 +208,7 @@ function routeByWork(decision: RouteDecision, assessment: Assessment, facts: Rou
  * The classifier changes what runs by planning children, or by settling an uncertain route of the main thread. It
  * sees no conversation, so it cannot place a prompt that goes on with the last turn.
  */
-function isWorthAsking({ floors, uncertain }: Assessment, facts: RoutingFacts): boolean {
+function isWorthAsking({ floors, uncertain }: PromptAssessment, facts: RoutingFacts): boolean {
   const { signals, config, verdict, steersMainThread = false } = facts;
   const { enabled, min_prompt_bytes: least } = config.smart_classifier;
   const goesOn = !signals.unsure && (signals.move === "follow_up" || signals.move === "correction");

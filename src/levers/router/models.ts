@@ -5,7 +5,7 @@ import type { Catalogue, Pair, Tier } from "./capability.ts";
 import type { RoutingConfig } from "./config.ts";
 import type { Router } from "./context.ts";
 import type { Named } from "./prompt/controls.ts";
-import type { Profile } from "./terms.ts";
+import type { TierChoice } from "./terms.ts";
 import { TIERS } from "./terms.ts";
 
 export interface Models {
@@ -28,7 +28,7 @@ export function modelsFor(router: Router, catalogue: Catalogue, config: RoutingC
 }
 
 /** An effort that the model lacks becomes the next one up that it has, or its highest. */
-export function profileOn(tier: Tier, wanted: Effort, { catalogue, tiers }: Models): Profile {
+export function profileOn(tier: Tier, wanted: Effort, { catalogue, tiers }: Models): TierChoice {
   const model = tiers[tier];
   const offered = EFFORTS.filter((effort) => catalogue[model]?.includes(effort));
   const enough = offered.find((effort) => EFFORTS.indexOf(effort) >= EFFORTS.indexOf(wanted));
@@ -40,7 +40,7 @@ export function resolveNamed(
   { model: name = "", effort: written }: Named,
   models: Models,
   defaultEffort?: (tier: Tier) => Effort,
-): Profile | string {
+): TierChoice | string {
   const { router, catalogue, tiers } = models;
   const example = `${router.routing.families.top}/high`;
   if (!name || !(written ?? defaultEffort)) return `it needs both a model and an effort, as in ${example}`;

@@ -17,7 +17,7 @@ import {
 import { decideRoute, type RouteDecision, type RoutingFacts } from "./decide.ts";
 import { type Signals, signalsOf } from "./prompt/signals.ts";
 import { readPin, touchPin, writePin } from "./store.ts";
-import type { Counter, Turn } from "./thread.ts";
+import type { CounterName, TurnDecision } from "./thread.ts";
 
 export async function routePrompt(
   { prompt, turnId }: PromptEvent,
@@ -83,7 +83,7 @@ async function applyDecision(
   const assignments = hasChildren
     ? (await import("./children.ts")).assignChildren(context, decision, nonce, running)
     : [];
-  const decided: Turn = { route, work, profile, budget, assignments };
+  const decided: TurnDecision = { route, work, profile, budget, assignments };
   const labels = Object.fromEntries(assignments.map(({ name }, index) => [name, children[index]?.label]));
   const advice = needsAdvice(context, decided) ? composeAdvice(decided, decision.pin, router, labels) : "";
   const notices = composeNotices(decision, router, running, isEnforced);
@@ -128,8 +128,8 @@ async function withClassifier(context: RoutingContext, prompt: string, facts: Ro
   return decideRoute({ ...facts, verdict: consultation.verdict });
 }
 
-function countDecision({ work, reasons }: RouteDecision): Counter[] {
-  const counts: Counter[] = [];
+function countDecision({ work, reasons }: RouteDecision): CounterName[] {
+  const counts: CounterName[] = [];
   // A follow-up inherits the work of a recurring failure, and is not one more of them.
   const recurs =
     reasons.includes("recurring_failure") || (work === "recurring_failure" && reasons.includes("classifier"));

@@ -1,7 +1,7 @@
 /** The classifier's answer, and whether its plan may be followed. */
 
 import type { Tier } from "./capability.ts";
-import type { Work } from "./terms.ts";
+import type { WorkKind } from "./terms.ts";
 import { TIERS } from "./terms.ts";
 
 /** The work that each role can be given. */
@@ -12,18 +12,18 @@ export const ROLES = {
   tester: ["bounded_edit", "implementation", "complex_coding"],
   reviewer: ["implementation", "complex_coding", "analysis"],
   architect: ["analysis", "architecture"],
-} satisfies Record<string, Work[]>;
+} satisfies Record<string, WorkKind[]>;
 
 export type Role = keyof typeof ROLES;
 
 export interface PlannedChild {
   id: string;
   role: Role;
-  work: Work;
+  work: WorkKind;
 }
 
-export interface Verdict {
-  work: Work;
+export interface Classification {
+  work: WorkKind;
   sensitive: boolean;
   confidence: number;
   assignments: PlannedChild[];
@@ -36,11 +36,11 @@ export function findPlanFault(
   steps: PlannedChild[],
   tier: Tier,
   budget: number,
-  tierOf: (work: Work) => Tier,
+  tierOf: (work: WorkKind) => Tier,
 ): string | undefined {
   if (steps.length > budget) return "plan_over_budget";
   if (new Set(steps.map(({ id }) => id)).size < steps.length) return "plan_repeats_id";
   const fits = ({ role, work }: PlannedChild): boolean =>
-    (ROLES[role] as Work[]).includes(work) && TIERS.indexOf(tierOf(work)) <= TIERS.indexOf(tier);
+    (ROLES[role] as WorkKind[]).includes(work) && TIERS.indexOf(tierOf(work)) <= TIERS.indexOf(tier);
   return steps.every(fits) ? undefined : "plan_incompatible";
 }

@@ -10,16 +10,16 @@ import { ROUTE_OF } from "./terms.ts";
 
 /** `unavailable` is for requests whose prompt the log does not show. */
 const ROWS = ["economy", "standard", "deep", "uncertain", "parent", "passthrough", "unavailable"] as const;
-type Row = (typeof ROWS)[number];
+type CostCategory = (typeof ROWS)[number];
 
 const Count = Type.Integer({ minimum: 0 });
 const CostSchema = Type.Object({ prompts: Count, cost_usd: Type.Number({ minimum: 0 }), unpriced_requests: Count });
 export const RouteCostsSchema = Type.Partial(Type.Record(Type.Union(ROWS.map((row) => Type.Literal(row))), CostSchema));
 
-type Cost = Static<typeof CostSchema>;
-export type RouteCosts = Partial<Record<Row, Cost>>;
+type RouteCost = Static<typeof CostSchema>;
+export type RouteCosts = Partial<Record<CostCategory, RouteCost>>;
 
-type SpendByRoute = Map<Row, Spend & { prompts: number }>;
+type SpendByRoute = Map<CostCategory, Spend & { prompts: number }>;
 
 export function sumByRoute(ledger: Ledger): SpendByRoute {
   const spends: SpendByRoute = new Map();
@@ -36,13 +36,13 @@ export function toRouteCosts(spends: SpendByRoute): RouteCosts {
 }
 
 function addConversation(spends: SpendByRoute, { threads, prices }: Conversation): void {
-  const findCost = (row: Row): Spend & { prompts: number } =>
+  const findCost = (row: CostCategory): Spend & { prompts: number } =>
     spends.getOrInsertComputed(row, () => ({ ...startSpend(), prompts: 0 }));
-  const charge = (request: Aside, row: Row): void => addToSpend(findCost(row), request, prices);
-  const turns: { time: number; row: Row }[] = [];
+  const charge = (request: Aside, row: CostCategory): void => addToSpend(findCost(row), request, prices);
+  const turns: { time: number; row: CostCategory }[] = [];
   for (const { actor, earlier, steps } of threads) {
     if (actor !== "parent") continue;
-    let row: Row = "unavailable";
+    let row: CostCategory = "unavailable";
     for (const [index, step] of earlier.concat(steps).entries()) {
       const prompt = findPrompt(step, steps[index - 1 - earlier.length] ?? earlier[index - 1]);
       const isBilled = index >= earlier.length;
@@ -80,7 +80,7 @@ export function listRouteCostSections(costs: RouteCosts): Section[] {
   ];
 }
 
-function nameRow({ work, uncertain, hasControl }: RouteNote): Row {
+function nameRow({ work, uncertain, hasControl }: RouteNote): CostCategory {
   if (hasControl) return "parent";
   if (uncertain) return "uncertain";
   return work ? ROUTE_OF[work] : "passthrough";

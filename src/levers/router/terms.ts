@@ -21,15 +21,15 @@ export const ROUTE_OF = {
 /** The children that a turn on each tier may start. */
 export const BUDGETS: Record<Tier, number> = { low: 4, middle: 3, top: 2 };
 
-export type Work = keyof typeof ROUTE_OF;
-export type Route = (typeof ROUTE_OF)[Work] | "parent" | "passthrough";
+export type WorkKind = keyof typeof ROUTE_OF;
+export type Route = (typeof ROUTE_OF)[WorkKind] | "parent" | "passthrough";
 
-export const WORKS = Object.keys(ROUTE_OF) as Work[];
+export const WORKS = Object.keys(ROUTE_OF) as WorkKind[];
 
-export interface Profile extends Pair {
+export interface TierChoice extends Pair {
   tier: Tier;
 }
 
-export function harder(a: Work, b: Work | undefined): Work {
+export function harder(a: WorkKind, b: WorkKind | undefined): WorkKind {
   return b && WORKS.indexOf(b) > WORKS.indexOf(a) ? b : a;
 }

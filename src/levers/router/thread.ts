@@ -2,53 +2,60 @@
 import { appendToJournal, readJournal, type Stamped } from "../../lib/journal.ts";
 import type { LastTurn } from "./assess.ts";
 import type { Child } from "./decide.ts";
-import type { Profile, Route, Work } from "./terms.ts";
+import type { Route, TierChoice, WorkKind } from "./terms.ts";
 
 export type Assignment = Omit<Child, "label"> & { name: string; wasteful?: boolean };
 
 /** The decision for one turn. It is stored so that it can be repeated after a compaction. */
-export interface Turn {
+export interface TurnDecision {
   route: Route;
-  work?: Work;
-  profile?: Profile;
+  work?: WorkKind;
+  profile?: TierChoice;
   budget: number;
   assignments: Assignment[];
 }
 
-export type Counter = "retry_escalations" | "sensitivity_denials" | "fallbacks";
+export type CounterName = "retry_escalations" | "sensitivity_denials" | "fallbacks";
 export type Refusal = "stale" | "reused" | "over_budget";
 
 /** `key` is the same for two registrations of the hook that get one event. `turn` is the client's id, hashed. */
 export type ThreadEntry = { key: string } & (
   | { kind: "prompt" | "notice"; turn: string | undefined }
-  | { kind: "decision"; prompt: string; decided: Turn; counts: Counter[]; lastTurn?: LastTurn; told?: string[] }
+  | {
+      kind: "decision";
+      prompt: string;
+      decided: TurnDecision;
+      counts: CounterName[];
+      lastTurn?: LastTurn;
+      told?: string[];
+    }
   | { kind: "context"; told: string[] }
   | { kind: "spawn"; turn: string | undefined; name: string | undefined }
-  | { kind: "count"; counter: Counter }
+  | { kind: "count"; counter: CounterName }
   | { kind: "once" }
 );
 
-export interface Thread {
-  counters: Record<Counter, number>;
+export interface RouterState {
+  counters: Record<CounterName, number>;
   lastRoute?: Route;
   lastTurn?: LastTurn;
   /** Hashes of the advice that stands in the model's context. */
   told?: string[];
   /** The current turn's decision. */
-  turn?: Turn;
+  turn?: TurnDecision;
   /** The task names that the thread has used. */
   spawned: string[];
   time: number;
 }
 
 /** The thread as it stood once an entry was added, and what became of that entry. */
-export interface EntryResult extends Thread {
+export interface EntryResult extends RouterState {
   duplicate: boolean;
   /** This is set when a spawn may not go ahead. */
   refusal?: Refusal;
 }
 
-interface Replay extends EntryResult {
+interface JournalState extends EntryResult {
   prompt?: string;
   turnIds: unknown[];
   keys: Map<string, Refusal | undefined>;
@@ -60,13 +67,13 @@ export function appendToThread(path: string, entry: ThreadEntry, ttlMinutes: num
 }
 
 /** Writes nothing. Undefined if there is no state, or it has expired. */
-export function readThread(path: string, ttlMinutes: number): Thread | undefined {
+export function readThread(path: string, ttlMinutes: number): RouterState | undefined {
   const thread = replayThread(readJournal(path), ttlMinutes);
   return Date.now() - thread.time > ttlMinutes * 60_000 ? undefined : thread;
 }
 
 /** Returns the current turn's assignments that no child has been started for. */
-export function openAssignments({ turn, spawned }: Thread): Assignment[] {
+export function openAssignments({ turn, spawned }: RouterState): Assignment[] {
   return turn?.assignments.filter(({ name }) => !spawned.includes(name)) ?? [];
 }
 
@@ -82,12 +89,12 @@ function replayThread(entries: Stamped<ThreadEntry>[], ttlMinutes: number): Entr
   return state;
 }
 
-function createThread(): Replay {
+function createThread(): JournalState {
   const counters = { retry_escalations: 0, sensitivity_denials: 0, fallbacks: 0 };
   return { counters, spawned: [], time: 0, duplicate: false, turnIds: [], keys: new Map() };
 }
 
-function applyEntry(state: Replay, entry: ThreadEntry): Refusal | undefined {
+function applyEntry(state: JournalState, entry: ThreadEntry): Refusal | undefined {
   switch (entry.kind) {
     case "prompt":
       Object.assign(state, { prompt: entry.key, turnIds: [entry.turn], turn: undefined, spawned: [] });
@@ -115,7 +122,11 @@ function applyEntry(state: Replay, entry: ThreadEntry): Refusal | undefined {
   return undefined;
 }
 
-function claimSpawn({ turn, turnIds, spawned }: Replay, name: string, turnId: string | undefined): Refusal | undefined {
+function claimSpawn(
+  { turn, turnIds, spawned }: JournalState,
+  name: string,
+  turnId: string | undefined,
+): Refusal | undefined {
   const isThisTurn = !turnId || !turnIds[0] || turnIds.includes(turnId);
   if (!isThisTurn || !turn?.assignments.some((assignment) => assignment.name === name)) return "stale";
   if (spawned.includes(name)) return "reused";

@@ -6,9 +6,9 @@ import type { Pair } from "./capability.ts";
 import type { RouterConfig } from "./config.ts";
 import { dropThread, readPin, threadPath, writePin } from "./store.ts";
 import type { Route } from "./terms.ts";
-import { type Counter, openAssignments, readThread, type Thread } from "./thread.ts";
+import { type CounterName, openAssignments, type RouterState, readThread } from "./thread.ts";
 
-export interface ThreadStatus extends Partial<Record<Counter, number>> {
+export interface ThreadStatus extends Partial<Record<CounterName, number>> {
   /** The hash of the conversation's id, as in the log. */
   id: string;
   pin: Pair | undefined;
@@ -35,7 +35,7 @@ export function listThreads({ stateDir = "", config }: Project<RouterConfig>): T
 /** Drops every pin, and every thread's state but for live ones that `keeps` accepts. */
 export function dropState(
   { stateDir = "", config }: Project<RouterConfig>,
-  keeps?: (thread: Thread) => boolean,
+  keeps?: (thread: RouterState) => boolean,
 ): Dropped {
   const pins = listStoredIds(stateDir, "pin");
   for (const id of pins) writePin(stateDir, id, undefined);

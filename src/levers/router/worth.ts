@@ -6,7 +6,7 @@ import { EFFORTS } from "../../core/model-settings.ts";
 import { type Prices, priceOf, ratesAt } from "../../core/prices.ts";
 import type { Router } from "./context.ts";
 import type { Child } from "./decide.ts";
-import { ROUTE_OF, type Work } from "./terms.ts";
+import { ROUTE_OF, type WorkKind } from "./terms.ts";
 
 export interface Parent {
   model: string | undefined;
@@ -15,7 +15,7 @@ export interface Parent {
 }
 
 /** Assumed, like the sizes below: the requests that each kind of work takes. */
-const REQUESTS: Partial<Record<Work, number>> = {
+const REQUESTS: Partial<Record<WorkKind, number>> = {
   read_only: 2,
   bounded_edit: 3,
   implementation: 12,
@@ -48,7 +48,7 @@ export function isWasteful(child: Child, parent: Parent, router: Router, prices:
 
 /** For a cold context, which either model would have to write. Going back writes it once more, with all that the turn adds. */
 export function paysToSwitch(
-  work: Work,
+  work: WorkKind,
   own: Price,
   other: Price,
   context: { tokens: number; caching: Caching },

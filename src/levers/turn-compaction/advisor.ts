@@ -10,7 +10,7 @@ import { sum } from "../../lib/statistics.ts";
 import type { TurnConfig, TurnValues } from "./config.ts";
 import { isOnFor, listModValues, listSettingValues } from "./policy.ts";
 import { realiseTurns } from "./realise.ts";
-import { type Case, decideTurns, findTurnPolicy } from "./replay.ts";
+import { decideTurns, findTurnPolicy, type TurnCompactionInput } from "./replay.ts";
 import { describeModValues } from "./status.ts";
 
 interface ModelContext {
@@ -27,7 +27,7 @@ const MOD_ASSUMPTION = "The client stays open in a pause, and a turn that ended 
 
 export async function loadTurnAdvisor(clients: Client[]): Promise<Advisor<TurnConfig>> {
   const able = await loadCapabilities(clients, "compaction", "recall");
-  const findCase = (situation: Situation<TurnConfig>): Case | undefined => {
+  const findCase = (situation: Situation<TurnConfig>): TurnCompactionInput | undefined => {
     const client = able.find(({ id }) => id === situation.client.id);
     const canAct = client?.load.mod || client?.compaction.turnSetting;
     return client && canAct ? { ...situation, compaction: client.compaction } : undefined;
@@ -50,7 +50,7 @@ export async function loadTurnAdvisor(clients: Client[]): Promise<Advisor<TurnCo
 }
 
 /** Values in the config are the user's own wish, and so the only ones to try. */
-function propose(history: Ledger, situation: Case): Proposal<TurnConfig>[] {
+function propose(history: Ledger, situation: TurnCompactionInput): Proposal<TurnConfig>[] {
   const { client, config, compaction, env } = situation;
   const contexts = compaction.turnSetting && listContexts(history, compaction.turnSetting);
   const usual = contexts?.find(({ isRare }) => !isRare);
@@ -86,7 +86,7 @@ function describeSetting(percent: number, contexts: ModelContext[]): { change: s
   };
 }
 
-function readWish({ config, compaction }: Case): TurnValues {
+function readWish({ config, compaction }: TurnCompactionInput): TurnValues {
   const keys = compaction.turnSetting
     ? (["turn_compaction_percent_codex"] as const)
     : (["turn_compaction_claude", "turn_compaction_idle_claude"] as const);
@@ -116,7 +116,7 @@ function listContexts(history: Ledger, setting: TurnSetting): ModelContext[] {
 }
 
 /** Whether some thread grew to every size that the values name. Otherwise they add nothing to other values. */
-function wouldAct(history: Ledger, situation: Case): boolean {
+function wouldAct(history: Ledger, situation: TurnCompactionInput): boolean {
   return history.some((conversation) =>
     conversation.threads.some((thread) => {
       const policy = findTurnPolicy(situation, thread, conversation);

@@ -11,7 +11,7 @@ import { dollars } from "../../lib/format.ts";
 import { sum } from "../../lib/statistics.ts";
 import { plural } from "../../lib/text.ts";
 import { asCount } from "../../lib/values.ts";
-import { type Case, findTurnPolicy } from "./replay.ts";
+import { findTurnPolicy, type TurnCompactionInput } from "./replay.ts";
 
 /** Whether the lever compacted after a step, and before `until`. */
 type IsOurs = (step: Step, until: number) => boolean;
@@ -19,7 +19,7 @@ type IsOurs = (step: Step, until: number) => boolean;
 /** The decision log has whole seconds. */
 const ROUNDING_MILLISECONDS = 1000;
 
-export function realiseTurns(observed: Observed, situation: Case): Realised | undefined {
+export function realiseTurns(observed: Observed, situation: TurnCompactionInput): Realised | undefined {
   const { after, standing = [] } = observed;
   const recognise = createRecogniser(observed, situation);
   const policy: Policy = (thread, conversation) => {
@@ -54,7 +54,7 @@ export function realiseTurns(observed: Observed, situation: Case): Realised | un
 /** The mod's compactions are in the decision log. A setting's are those at a turn's end that only our value explains. */
 function createRecogniser(
   { log, written, formerValues }: Observed,
-  situation: Case,
+  situation: TurnCompactionInput,
 ): (thread: Thread, conversation: Conversation) => IsOurs | undefined {
   const lines = log.lines.filter(({ outcome }) => outcome === "compacted");
   const byConversation = Map.groupBy(lines, ({ details }) => details.conversation);

@@ -9,10 +9,10 @@ import type { TurnConfig } from "./config.ts";
 import { planCompaction, type TurnPolicy } from "./decide.ts";
 import { isOnFor, readModPolicy, readSettingPolicy } from "./policy.ts";
 
-export type Case = Situation<TurnConfig> & { compaction: Compaction };
+export type TurnCompactionInput = Situation<TurnConfig> & { compaction: Compaction };
 
 /** A proposal whose obstacle is the user's own opt-out is priced without it, which `ignoresOptOut` asks for. */
-export function decideTurns(situation: Case, ignoresOptOut = false): Policy {
+export function decideTurns(situation: TurnCompactionInput, ignoresOptOut = false): Policy {
   const { client, config, compaction, env } = situation;
   if (!isOnFor(config, client)) return () => undefined;
   const optOuts = new Map<string | undefined, boolean>();
@@ -31,7 +31,7 @@ export function decideTurns(situation: Case, ignoresOptOut = false): Policy {
 
 /** A client's setting reaches every thread. The mod reaches only a main thread in the client's own terminal. */
 export function findTurnPolicy(
-  { config, compaction: { turnSetting } }: Case,
+  { config, compaction: { turnSetting } }: TurnCompactionInput,
   thread: Thread,
   conversation: Conversation,
 ): TurnPolicy | undefined {

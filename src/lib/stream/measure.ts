@@ -15,24 +15,24 @@ export interface Size extends Amount {
   sample: string;
 }
 
-export interface Limits {
+export interface SizeLimits {
   max_lines: number;
   max_bytes: number;
 }
 
-export const NO_LIMITS: Limits = { max_lines: Infinity, max_bytes: Infinity };
+export const NO_LIMITS: SizeLimits = { max_lines: Infinity, max_bytes: Infinity };
 
 /** No client delivers more than this by default, so a larger figure would change no decision. */
 const HORIZON_BYTES = 256 * 1024;
 
 /** The limit that an amount is over, if any. */
-export function exceededLimit({ lines, bytes }: Amount, limits: Limits): keyof Limits | undefined {
+export function exceededLimit({ lines, bytes }: Amount, limits: SizeLimits): keyof SizeLimits | undefined {
   if (lines > limits.max_lines) return "max_lines";
   return bytes > limits.max_bytes ? "max_bytes" : undefined;
 }
 
 /** Counts lines and bytes, and stops once the stream is known to be both oversized and past the horizon. */
-export function measure(stream: Stream, limits: Limits): Size {
+export function measure(stream: Stream, limits: SizeLimits): Size {
   let newlines = 0;
   let lines = 0;
   let scanned = 0;

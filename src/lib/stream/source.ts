@@ -6,7 +6,7 @@ import { type Budget, Unsizable } from "./budget.ts";
 import { CHUNK_BYTES, type Sink, type Stream } from "./stream.ts";
 
 /** A regular file that a call reads. */
-export interface Source {
+export interface SourceFile {
   /** The path as the call names it, made absolute. */
   path: string;
   /** The path with its links resolved, which identifies the file. */
@@ -15,14 +15,14 @@ export interface Source {
 }
 
 /** Looks at the file without opening it: opening a FIFO or a device can block or have effects. */
-export function findSource(path: string): Source | "missing_file" | "directory" | "not_regular_file" {
+export function findSource(path: string): SourceFile | "missing_file" | "directory" | "not_regular_file" {
   const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
   if (!stats) return "missing_file";
   if (!stats.isFile()) return stats.isDirectory() ? "directory" : "not_regular_file";
   return { path: normalize(path), real: realpathSync.native(path), bytes: stats.size };
 }
 
-export function streamOf(source: Source, budget: Budget): Stream {
+export function streamOf(source: SourceFile, budget: Budget): Stream {
   return {
     bytes: source.bytes,
     read: (sink) => readChunks(source, budget, false, sink),
@@ -31,12 +31,12 @@ export function streamOf(source: Source, budget: Budget): Stream {
 }
 
 /** Each file once. The first is the one that the log and the denial are about. */
-export function largestFirst(sources: Source[]): Source[] {
+export function largestFirst(sources: SourceFile[]): SourceFile[] {
   if (sources.length < 2) return sources;
   return [...new Map(sources.map((source) => [source.real, source])).values()].sort((a, b) => b.bytes - a.bytes);
 }
 
-function readChunks({ real, bytes }: Source, budget: Budget, backward: boolean, sink: Sink): boolean {
+function readChunks({ real, bytes }: SourceFile, budget: Budget, backward: boolean, sink: Sink): boolean {
   const fd = attempt(() => openSync(real, constants.O_RDONLY | constants.O_NONBLOCK));
   if (fd === undefined) throw new Unsizable("unreadable_file");
   try {

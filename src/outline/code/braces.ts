@@ -1,7 +1,7 @@
-import { indentOf, type Source } from "../source.ts";
+import { indentOf, type OutlineSource } from "../source.ts";
 import { marginOf, SLACK } from "./layout.ts";
 
-export interface Block {
+export interface BraceBlock {
   open: number;
   /** Where its closing brace is, or where a missing one belongs. */
   close: number;
@@ -17,16 +17,16 @@ const MAX_HEAD = 2000;
 const SIGN_WEIGHT = 0.2;
 
 /** Pairs braces. When some are missing, as in a window or a broken file, indentation decides which. */
-export function blocksOf(text: string, source: Source, hasMembers: (head: string) => boolean): Block[] {
+export function blocksOf(text: string, source: OutlineSource, hasMembers: (head: string) => boolean): BraceBlock[] {
   const isBalanced = balances(text);
   const textEnd = text.trimEnd().length;
-  const blocks: Block[] = [];
-  const open: Block[] = [];
+  const blocks: BraceBlock[] = [];
+  const open: BraceBlock[] = [];
   let statement = 0;
   let statementIndent: number | undefined;
   let offset = 0;
-  const abandonWhile = (isOver: (block: Block) => boolean): void => {
-    while (open.length > 0 && isOver(open.at(-1) as Block)) (open.pop() as Block).close = statement;
+  const abandonWhile = (isOver: (block: BraceBlock) => boolean): void => {
+    while (open.length > 0 && isOver(open.at(-1) as BraceBlock)) (open.pop() as BraceBlock).close = statement;
   };
   for (const line of text.split("\n")) {
     const indent = marginOf(line);
@@ -53,7 +53,7 @@ export function blocksOf(text: string, source: Source, hasMembers: (head: string
           hasMembers: hasMembers(head),
           indents: [least, indent],
         });
-        open.push(blocks.at(-1) as Block);
+        open.push(blocks.at(-1) as BraceBlock);
       }
       statement = at + 1;
       statementIndent = undefined;

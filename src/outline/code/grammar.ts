@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import type { Source } from "../source.ts";
+import type { OutlineSource } from "../source.ts";
 
 /** How a language writes the head of a definition. */
 export interface Notation {
@@ -27,7 +27,7 @@ export interface Grammar extends Notation {
   /** The grammar lets a node run on to the next one, over blank lines and the next one's comment. */
   hasLooseEnds?: boolean;
   /** Rewrites the text into something quicker or safer to parse, with every line in its place. */
-  prepare?(source: Source): string;
+  prepare?(source: OutlineSource): string;
   /** Text that must come before code, where a fragment lacks it. */
   prologue?(fragment: string): string;
   /** Opens a class, for members that parse only inside one. */

@@ -1,5 +1,5 @@
 /** Reads languages in which every definition starts with a keyword and every body is in braces. */
-import type { Source, Structure } from "../source.ts";
+import type { OutlineSource, Structure } from "../source.ts";
 import type { Definition, Notation } from "./grammar.ts";
 import { marginOf } from "./layout.ts";
 import { blankLiterals, type StringSyntax } from "./literals.ts";
@@ -26,7 +26,7 @@ const CONTINUATION = /^(?:[{.:,=&|?+]|->|(?:where|throws|rethrows|returns)\b|asy
 const UNFINISHED = /(?:[,:=&|+]|->|\bwhere)$/;
 const DIRECTIVE = /^\s*#(?:if|else|elseif|endif)\b/;
 
-export function readByKeywords(language: KeywordLanguage, source: Source): Structure {
+export function readByKeywords(language: KeywordLanguage, source: OutlineSource): Structure {
   const lines = blankLiterals(source, language.strings)
     .split("\n")
     .map((line) => (DIRECTIVE.test(line) ? "" : line.trim()));

@@ -2,7 +2,7 @@ import { indentOf } from "../source.ts";
 import type { Definition } from "./grammar.ts";
 
 /** Rows, both ends included. */
-export interface Span {
+export interface RowSpan {
   first: number;
   last: number;
 }
@@ -27,10 +27,10 @@ const MAX_HEREDOC = 300;
 const FLAT_BLOCK = /^\s*(?:(?:inline )?namespace\b[^;]*|extern "C?"\s*\{?\s*)$/;
 
 /** Divides rows into statements by their indentation, without ever cutting one of the `whole` definitions. */
-export function statementsIn(span: Span, whole: Definition[], layout: Layout): Span[] {
+export function statementsIn(span: RowSpan, whole: Definition[], layout: Layout): RowSpan[] {
   const { lines, continuation = CONTINUATION } = layout;
   const ends = new Map(whole.map(({ first, last }) => [first, last]));
-  const statements: Span[] = [];
+  const statements: RowSpan[] = [];
   let indent = Infinity;
   let isFinished = true;
   for (let row = span.first; row <= span.last; row++) {
@@ -55,7 +55,7 @@ export function statementsIn(span: Span, whole: Definition[], layout: Layout): S
 }
 
 /** A definition that lacks its closer takes its parent's, and with it the neighbours in between. */
-export function overruns({ first, last }: Span, lines: string[]): boolean {
+export function overruns({ first, last }: RowSpan, lines: string[]): boolean {
   return CLOSER.test(lines[last] ?? "") && marginOf(lines[last]) + SLACK < marginOf(lines[first]);
 }
 

@@ -1,4 +1,4 @@
-import type { Source } from "../source.ts";
+import type { OutlineSource } from "../source.ts";
 import { newlinesOf } from "./skeleton.ts";
 
 /** How a language with the comments of C writes its strings. */
@@ -17,7 +17,7 @@ export interface StringSyntax {
 const MAX_NESTING = 20;
 
 /** The text without comments and with every string empty. Each line keeps its place. */
-export function blankLiterals(source: Source, syntax: StringSyntax): string {
+export function blankLiterals(source: OutlineSource, syntax: StringSyntax): string {
   const { text } = source;
   const opener = new RegExp(`//.*|/\\*|\`[^\`\\n]*\`|${syntax.quote.source}`, "g");
   const inCode = new RegExp(`[(){}]|${syntax.quote.source}`, "g");
@@ -85,7 +85,7 @@ export function blankLiterals(source: Source, syntax: StringSyntax): string {
 }
 
 /** A window may start inside a comment or a string, which shows when the first mark is one that closes. */
-function findCodeStart({ text, firstLine }: Source): number {
+function findCodeStart({ text, firstLine }: OutlineSource): number {
   const mark = firstLine > 1 ? /\/\*|\*\/|"""/.exec(text) : null;
   if (!mark || mark[0] === "/*") return 0;
   const lineStart = text.lastIndexOf("\n", mark.index) + 1;

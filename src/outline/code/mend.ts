@@ -1,6 +1,6 @@
 import { indentOf } from "../source.ts";
 import { type Definition, type Grammar, TYPE_KINDS } from "./grammar.ts";
-import { closersOf, marginOf, overruns, type Span, statementsIn } from "./layout.ts";
+import { closersOf, marginOf, overruns, type RowSpan, statementsIn } from "./layout.ts";
 
 export type Parse = (fragment: string, firstRow: number) => { definitions: Definition[]; damaged: boolean };
 
@@ -40,7 +40,7 @@ function soundOf(definitions: Definition[], file: Damaged): Definition[] {
 }
 
 function mendSpan(
-  span: Span,
+  span: RowSpan,
   sound: Definition[],
   parent: Definition | undefined,
   nesting: number,
@@ -74,7 +74,7 @@ function mendSpan(
 }
 
 /** The row that opens a statement's body, or its last row if it has none. */
-function headEnd({ first, last }: Span, { lines, grammar }: Damaged): number {
+function headEnd({ first, last }: RowSpan, { lines, grammar }: Damaged): number {
   const pattern = grammar.block?.head ?? BRACE_HEAD;
   const head = lines.slice(first, Math.min(last, first + MAX_HEAD_ROWS) + 1).map((line) => line.slice(-200));
   const opens = (line: string): boolean => pattern.test(line) && !/^\s*[@[]/.test(line);
@@ -90,7 +90,7 @@ function headEnd({ first, last }: Span, { lines, grammar }: Damaged): number {
   );
 }
 
-function parseHead(head: Span, parent: Definition | undefined, { lines, grammar, parse }: Damaged): Definition[] {
+function parseHead(head: RowSpan, parent: Definition | undefined, { lines, grammar, parse }: Damaged): Definition[] {
   const text = lines.slice(head.first, head.last + 1).join("\n");
   const closers = closersOf(text);
   const whole = `${text.trimStart()}\n${closers}${closers ? "" : (grammar.block?.closer ?? "")}`;

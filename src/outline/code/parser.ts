@@ -1,6 +1,6 @@
 import type { Node, Parser } from "web-tree-sitter";
 import { countGrammarBytes, memory } from "../../lib/parsers.ts";
-import { type Source, TooLarge, TooSlow } from "../source.ts";
+import { type OutlineSource, TooLarge, TooSlow } from "../source.ts";
 
 /** The binding copies each chunk a character at a time, and again whenever the lexer steps back out of it. */
 const CHUNK = 1024;
@@ -12,7 +12,7 @@ const CHUNK = 1024;
 const MAX_MEMORY_BYTES = 32 * 1024 * 1024;
 
 /** Parses within the source's deadline. The tree lives in wasm memory, so it is freed once `use` returns. */
-export function withTree<T>(parser: Parser, text: string, source: Source, use: (root: Node) => T): T {
+export function withTree<T>(parser: Parser, text: string, source: OutlineSource, use: (root: Node) => T): T {
   source.checkTime();
   // Ending the input stops a lexer that is stuck in one long token, where no progress is reported.
   let parsing = true;

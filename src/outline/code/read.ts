@@ -1,5 +1,5 @@
 import { parserFor } from "../../lib/parsers.ts";
-import { type Source, type Structure, TooLarge } from "../source.ts";
+import { type OutlineSource, type Structure, TooLarge } from "../source.ts";
 import type { Definition, Grammar } from "./grammar.ts";
 import { mend, type Parse } from "./mend.ts";
 import { withTree } from "./parser.ts";
@@ -11,7 +11,7 @@ const MINIFIED_WIDTH = 1000;
 /** Code is copied several times before it is parsed. */
 const MAX_CODE_CHARACTERS = 2_000_000;
 
-export async function readCode(grammar: Grammar, source: Source): Promise<Structure> {
+export async function readCode(grammar: Grammar, source: OutlineSource): Promise<Structure> {
   if (source.text.length / source.lines.length > MINIFIED_WIDTH) return { sections: [] };
   if (source.text.length > MAX_CODE_CHARACTERS) throw new TooLarge();
   const prepare = async (): Promise<string> => grammar.prepare?.(source) ?? source.text;

@@ -1,4 +1,4 @@
-import type { Section, Source } from "../source.ts";
+import type { OutlineSection, OutlineSource } from "../source.ts";
 import { type Definition, type Notation, TYPE_KINDS } from "./grammar.ts";
 import { IMPORTS_LABEL_LIMIT, joinImports } from "./imports.ts";
 import { signatureOf } from "./signature.ts";
@@ -8,8 +8,8 @@ export function sectionsOf(
   found: Definition[],
   parent: Definition | undefined,
   notation: Notation,
-  source: Source,
-): Section[] {
+  source: OutlineSource,
+): OutlineSection[] {
   const definitions = joinImports(found);
   return definitions.map((definition, index) => {
     source.checkTime();

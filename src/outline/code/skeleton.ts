@@ -1,18 +1,18 @@
 import { countNewlines } from "../../lib/text.ts";
-import type { Source } from "../source.ts";
-import { type Block, blocksOf } from "./braces.ts";
+import type { OutlineSource } from "../source.ts";
+import { type BraceBlock, blocksOf } from "./braces.ts";
 
 /**
  * Function bodies take most of a parse, and a preprocessor hides the syntax. So the grammars of the C family are
  * given a skeleton: no comments, strings, directives or function bodies, and every line still in its place.
  */
-export function skeletonOf(source: Source, noise: RegExp, hasMembers: (head: string) => boolean): string {
+export function skeletonOf(source: OutlineSource, noise: RegExp, hasMembers: (head: string) => boolean): string {
   const quiet = source.text.replace(noise, (match) => `${match[0] === "/" ? "" : '""'}${newlinesOf(match)}`);
   return hollowBodies(withoutDirectives(quiet), source, hasMembers);
 }
 
 /** Empties the braces that hold no members, in code that has no comments or strings left. */
-export function hollowBodies(code: string, source: Source, hasMembers: (head: string) => boolean): string {
+export function hollowBodies(code: string, source: OutlineSource, hasMembers: (head: string) => boolean): string {
   return hollow(code, blocksOf(code, source, hasMembers));
 }
 
@@ -67,7 +67,7 @@ function withoutDirectives(text: string): string {
   return lines.join("\n");
 }
 
-function hollow(text: string, blocks: Block[]): string {
+function hollow(text: string, blocks: BraceBlock[]): string {
   let out = "";
   let copied = 0;
   for (const { open, close, isClosed, hasMembers } of blocks) {

@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import { countNewlines } from "../../lib/text.ts";
-import { type Source, TooLarge } from "../source.ts";
+import { type OutlineSource, TooLarge } from "../source.ts";
 import type { Definition, Grammar } from "./grammar.ts";
 
 /** Nothing nested deeper than this is listed, which also bounds the stack. */
@@ -10,7 +10,7 @@ const MAX_SIBLINGS = 30_000;
 const DEFINITION_WEIGHT = 4;
 
 /** The definitions in a tree. Function bodies are never entered, so few nodes cross from wasm. */
-export function definitionsIn(root: Node, grammar: Grammar, source: Source, firstRow: number): Definition[] {
+export function definitionsIn(root: Node, grammar: Grammar, source: OutlineSource, firstRow: number): Definition[] {
   const { rules, groups = [], wrappers = [], leads = [] } = grammar;
   const hasErrors = root.hasError;
 

@@ -1,6 +1,6 @@
 import { Parser, type ParserOptions } from "htmlparser2";
 import { countNewlines } from "../../lib/text.ts";
-import { type Source, TooLarge } from "../source.ts";
+import { type OutlineSource, TooLarge } from "../source.ts";
 
 export interface Element {
   tag: string;
@@ -19,7 +19,7 @@ const MAX_TEXT = 200;
 const KEPT_ATTRIBUTES = ["id", "name", "class", "lang", "type"];
 
 /** The elements of a text that has the source's lines. Tags that are not closed, or not opened, are tolerated. */
-export function parseElements(text: string, source: Source, options: ParserOptions): Element[] {
+export function parseElements(text: string, source: OutlineSource, options: ParserOptions): Element[] {
   const top: Element[] = [];
   const open: Element[] = [];
   let [row, counted, lastFilled] = [0, 0, 0];

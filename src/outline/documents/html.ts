@@ -1,5 +1,5 @@
 import type { Grammar } from "../code/grammar.ts";
-import { type Section, type Source, type Structure, sliceSource } from "../source.ts";
+import { type OutlineSection, type OutlineSource, type Structure, sliceSource } from "../source.ts";
 import { type Element, nameElement, parseElements } from "./elements.ts";
 import { hideAddresses } from "./markdown.ts";
 
@@ -14,21 +14,21 @@ const PARSE_WEIGHT = 50;
 const MAX_EXPRESSION = 5000;
 
 /** Lists a page's landmarks, headings and elements with an `id`, and what its scripts and styles define. */
-export async function readHtml(source: Source): Promise<Structure> {
+export async function readHtml(source: OutlineSource): Promise<Structure> {
   return readMarkup(source.text, source, true);
 }
 
 /** In Vue and Svelte a tag's case matters, and any tag can close itself. */
-export async function readComponent(source: Source): Promise<Structure> {
+export async function readComponent(source: OutlineSource): Promise<Structure> {
   return readMarkup(blankExpressions(source), source, false);
 }
 
-async function readMarkup(text: string, source: Source, isPage: boolean): Promise<Structure> {
+async function readMarkup(text: string, source: OutlineSource, isPage: boolean): Promise<Structure> {
   const lost = source.firstLine > 1 ? findLostTag(text, isPage) : "";
   const elements = parseElements(lost + text, source, { lowerCaseTags: isPage, recognizeSelfClosing: !isPage });
 
-  async function listElements(siblings: Element[], depth: number): Promise<Section[]> {
-    const sections: Section[] = [];
+  async function listElements(siblings: Element[], depth: number): Promise<OutlineSection[]> {
+    const sections: OutlineSection[] = [];
     for (const element of siblings) {
       const { tag, first, last, children, content } = element;
       const isCode = tag === "script" || tag === "style";
@@ -82,11 +82,11 @@ function readTitle({ text }: Element): string {
   return hideAddresses(text.replace(/(?:\{|<[%?]).*/s, "…"));
 }
 
-async function listCode(element: Element, code: Source): Promise<Section[]> {
+async function listCode(element: Element, code: OutlineSource): Promise<OutlineSection[]> {
   const grammar = code.lines.length > 1 ? await loadGrammar(element) : undefined;
   if (!grammar) return [];
   code.countPart(PARSE_WEIGHT);
-  const shift = (sections: Section[]): Section[] =>
+  const shift = (sections: OutlineSection[]): OutlineSection[] =>
     sections.map((section) => ({
       ...section,
       first: section.first + element.content.row,
@@ -106,7 +106,7 @@ async function loadGrammar({ tag, attributes: { lang, type } }: Element): Promis
 }
 
 /** Svelte's `onclick={() => a}` would end its tag at the arrow. Every character keeps its place. */
-function blankExpressions({ text, checkTime }: Source): string {
+function blankExpressions({ text, checkTime }: OutlineSource): string {
   let [out, copied] = ["", 0];
   for (const { index } of text.matchAll(/(?<=\w=)\{/g)) {
     if (index < copied) continue;

@@ -1,12 +1,12 @@
 import { attempt } from "../../lib/errors.ts";
 import { plural } from "../../lib/text.ts";
-import { type Section, type Source, type Structure, TooLarge } from "../source.ts";
+import { type OutlineSection, type OutlineSource, type Structure, TooLarge } from "../source.ts";
 
 /** A parsed record can take many times the size of its text. */
 const MAX_RECORD = 500_000;
 
 /** Each top-level key, from the first record that has it to the last. */
-export function readJsonLines(source: Source): Structure {
+export function readJsonLines(source: OutlineSource): Structure {
   const keys = new Map<string, { first: number; last: number; count: number }>();
   let records = 0;
   let invalid = 0;
@@ -24,7 +24,7 @@ export function readJsonLines(source: Source): Structure {
       keys.set(key, { first: seen?.first ?? row, last: row, count: (seen?.count ?? 0) + 1 });
     }
   }
-  const sections = [...keys].map(([name, { first, last, count }]): Section => {
+  const sections = [...keys].map(([name, { first, last, count }]): OutlineSection => {
     return { name, kind: "key", first, last, label: `${name}: in ${plural(count, "record")}` };
   });
   const rest = invalid > 0 ? `; ${plural(invalid, "line")} not JSON` : "";

@@ -1,16 +1,16 @@
 import { attempt } from "../../lib/errors.ts";
 import { countNewlines, plural } from "../../lib/text.ts";
-import { type Section, type Source, type Structure, TooLarge } from "../source.ts";
+import { type OutlineSection, type OutlineSource, type Structure, TooLarge } from "../source.ts";
 import { readJsonLines } from "./json-lines.ts";
 
-interface Value {
+interface JsonNode {
   key: string | undefined;
   /** The opening bracket, or nothing for a scalar. */
   bracket: "{" | "[" | undefined;
   first: number;
   last: number;
   closed: boolean;
-  children: Value[];
+  children: JsonNode[];
 }
 
 /** Tokens, not a parse: comments, trailing commas and a window that starts anywhere all read the same way. */
@@ -23,7 +23,7 @@ const MAX_ITEMS = 20;
 /** Keys count as values too. */
 const MAX_VALUES = 200_000;
 
-export function readJson(source: Source): Structure {
+export function readJson(source: OutlineSource): Structure {
   const values = valuesOf(source);
   const [root] = values;
   if (root?.bracket && root.key === undefined && values.length === 1) {
@@ -31,14 +31,14 @@ export function readJson(source: Source): Structure {
     const sections = root.bracket === "[" ? itemsOf(root, 0) : sectionsOf(values[0]?.children ?? [], 0);
     return { sections, summary: shapeOf(root) };
   }
-  const isRecord = (value: Value): boolean => value.key === undefined && value.first === value.last;
+  const isRecord = (value: JsonNode): boolean => value.key === undefined && value.first === value.last;
   if (source.firstLine === 1 && values.every(isRecord)) return readJsonLines(source);
   return { sections: sectionsOf(values, 0) };
 }
 
-function valuesOf(source: Source): Value[] {
-  const roots: Value[] = [];
-  const open: Value[] = [];
+function valuesOf(source: OutlineSource): JsonNode[] {
+  const roots: JsonNode[] = [];
+  const open: JsonNode[] = [];
   let row = 0;
   let count = 0;
   let previous = "";
@@ -61,7 +61,7 @@ function valuesOf(source: Source): Value[] {
     } else {
       const bracket = token === "{" || token === "[" ? token : undefined;
       const last = bracket ? source.lines.length - 1 : row;
-      const value: Value = { key: key?.name, bracket, first: key?.row ?? row, last, closed: !bracket, children: [] };
+      const value: JsonNode = { key: key?.name, bracket, first: key?.row ?? row, last, closed: !bracket, children: [] };
       if (++count > MAX_VALUES) throw new TooLarge();
       siblings.push(value);
       if (bracket) open.push(value);
@@ -72,7 +72,7 @@ function valuesOf(source: Source): Value[] {
   return roots;
 }
 
-function sectionsOf(values: Value[], depth: number): Section[] {
+function sectionsOf(values: JsonNode[], depth: number): OutlineSection[] {
   const least = depth > 1 ? LARGE : depth;
   return values.flatMap((value) => {
     const { key, bracket, first, last } = value;
@@ -83,29 +83,29 @@ function sectionsOf(values: Value[], depth: number): Section[] {
   });
 }
 
-function childrenOf(value: Value, depth: number): Section[] {
+function childrenOf(value: JsonNode, depth: number): OutlineSection[] {
   if (depth >= MAX_DEPTH) return [];
   if (value.bracket === "{") return sectionsOf(value.children, depth + 1);
   return value.last - value.first > LARGE * MAX_ITEMS ? itemsOf(value, depth + 1) : [];
 }
 
 /** An array's items, or even runs of them where there are many. */
-function itemsOf({ children }: Value, depth: number): Section[] {
+function itemsOf({ children }: JsonNode, depth: number): OutlineSection[] {
   const step = children.length > MAX_ITEMS ? Math.ceil(children.length / (MAX_ITEMS / 2)) : 1;
-  const sections: Section[] = [];
+  const sections: OutlineSection[] = [];
   for (let index = 0; index < children.length; index += step) {
     const end = Math.min(index + step, children.length) - 1;
-    const item = children[index] as Value;
+    const item = children[index] as JsonNode;
     const name = end > index ? `[${index}..${end}]` : `[${index}]`;
     const label = step === 1 && item.bracket ? `${name}: ${shapeOf(item)}` : name;
-    const last = (children[end] as Value).last;
+    const last = (children[end] as JsonNode).last;
     const inner = step === 1 ? childrenOf(item, depth) : [];
     sections.push({ name, kind: "item", first: item.first, last, label, children: inner });
   }
   return sections;
 }
 
-function shapeOf({ bracket, children, closed }: Value): string {
+function shapeOf({ bracket, children, closed }: JsonNode): string {
   const bound = closed ? "" : "at least ";
   if (bracket === "{") return `object, ${bound}${plural(children.length, "key")}`;
   const keys = new Set(children.flatMap((item) => item.children.flatMap((child) => child.key ?? [])));

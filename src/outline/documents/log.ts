@@ -1,5 +1,5 @@
 import { plural } from "../../lib/text.ts";
-import { clipped, type Section, type Source, type Structure } from "../source.ts";
+import { clipped, type OutlineSection, type OutlineSource, type Structure } from "../source.ts";
 import { keepWording } from "./wording.ts";
 
 /** One error with its stack trace. */
@@ -42,14 +42,14 @@ const MAX_VARIANTS = 5;
 const NUMBER = /\b\d+\b/g;
 
 /** Each kind of error at its first place, with how often and where it comes again. */
-export function readLog(source: Source): Structure {
+export function readLog(source: OutlineSource): Structure {
   const { incidents, warnings } = incidentsOf(source);
   const worded = incidents.map((incident) => {
     source.checkTime();
     return { ...incident, message: keepWording(incident.message) };
   });
   const groups = Map.groupBy(worded, ({ message }) => message.replace(NUMBER, "0"));
-  const sections = [...groups.values()].map((group): Section => {
+  const sections = [...groups.values()].map((group): OutlineSection => {
     const { first, last } = group[0] as Incident;
     const message = describeGroup(group);
     const label = group.length > 1 ? `${clipped(message, 100)} (${repeatsOf(group, source)})` : clipped(message, 100);
@@ -71,7 +71,7 @@ function describeGroup(group: Incident[]): string {
   });
 }
 
-function incidentsOf(source: Source): { incidents: Incident[]; warnings: number } {
+function incidentsOf(source: OutlineSource): { incidents: Incident[]; warnings: number } {
   const incidents: Incident[] = [];
   let warnings = 0;
   let open: Incident | undefined;
@@ -105,7 +105,7 @@ function messageOf(line: string): string {
   return /\b(?:msg|message)"?[=:] ?"([^"]+)/.exec(line)?.[1] ?? line.trim().replace(TIMESTAMP, "");
 }
 
-function repeatsOf(group: Incident[], { firstLine }: Source): string {
+function repeatsOf(group: Incident[], { firstLine }: OutlineSource): string {
   const places = group.slice(1).map((incident) => `L${incident.first + firstLine}`);
   const shown = places.length > MAX_PLACES ? [...places.slice(0, MAX_PLACES - 1), "…", places.at(-1)] : places;
   return `${group.length} times, again at ${shown.join(" ")}`;

@@ -1,4 +1,4 @@
-import type { Section, Source, Structure } from "../source.ts";
+import type { OutlineSection, OutlineSource, Structure } from "../source.ts";
 
 export interface Heading {
   row: number;
@@ -14,7 +14,7 @@ const OTHER_BLOCK = /^ {0,3}(?:[-*+][ \t]|\d{1,9}[.)][ \t]|[>|<]|[-*_]{3})/;
 /** An address can hold a password or a token. */
 const LINK_TARGET = /(?<=\])\([^)]*\)?|(?<=:\/\/)\S+|<!--.*/g;
 
-export function readMarkdown(source: Source): Structure {
+export function readMarkdown(source: OutlineSource): Structure {
   return nestHeadings(headingsOf(source), source, (level) => "#".repeat(level));
 }
 
@@ -23,9 +23,13 @@ export function hideAddresses(title: string): string {
 }
 
 /** A section runs to the next heading of its own level or above. */
-export function nestHeadings(headings: Heading[], source: Source, markLevel: (level: number) => string): Structure {
-  const sections: Section[] = [];
-  const open: { level: number; section: Section }[] = [];
+export function nestHeadings(
+  headings: Heading[],
+  source: OutlineSource,
+  markLevel: (level: number) => string,
+): Structure {
+  const sections: OutlineSection[] = [];
+  const open: { level: number; section: OutlineSection }[] = [];
   for (const { row, level, title: written } of headings) {
     const title = hideAddresses(written);
     for (let top = open.at(-1); top && top.level >= level; top = open.at(-1)) {
@@ -40,7 +44,7 @@ export function nestHeadings(headings: Heading[], source: Source, markLevel: (le
   return { sections };
 }
 
-function headingsOf(source: Source): Heading[] {
+function headingsOf(source: OutlineSource): Heading[] {
   const { lines } = source;
   const headings: Heading[] = [];
   let fence: string | undefined;
@@ -76,7 +80,7 @@ function headingsOf(source: Source): Heading[] {
 }
 
 /** Skips front matter, or the rest of the code block that a window starts in. */
-function firstProseRow({ lines, firstLine }: Source): number {
+function firstProseRow({ lines, firstLine }: OutlineSource): number {
   if (firstLine === 1) {
     const marker = lines[0]?.trimEnd();
     if (marker !== "---" && marker !== "+++") return 0;

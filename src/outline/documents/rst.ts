@@ -1,4 +1,4 @@
-import type { Source, Structure } from "../source.ts";
+import type { OutlineSource, Structure } from "../source.ts";
 import { type Heading, nestHeadings } from "./markdown.ts";
 
 const ADORNMENT = /^([!-/:-@[-`{-~])\1+\s*$/;
@@ -6,7 +6,7 @@ const ADORNMENT = /^([!-/:-@[-`{-~])\1+\s*$/;
 const CUSTOMARY = ["##", "**", "==", "--", "#", "*", "=", "-", "~", "^", '"'];
 
 /** A title's level is the order in which its adornment first appears. */
-export function readRst(source: Source): Structure {
+export function readRst(source: OutlineSource): Structure {
   const { lines } = source;
   const styles = source.firstLine > 1 ? [...CUSTOMARY] : [];
   const headings: Heading[] = [];

@@ -1,7 +1,7 @@
 import { countNewlines } from "../../lib/text.ts";
-import type { Source } from "../source.ts";
+import type { OutlineSource } from "../source.ts";
 
-export interface Statement {
+export interface SqlStatement {
   first: number;
   last: number;
   /** Its first words and signs, without comments. A string is `'`. */
@@ -21,12 +21,12 @@ const SEPARATOR = /^\s*(?:GO|\/|DELIMITER +(\S+))\s*$/i;
 const DEFINITION = /^(?:CREATE\s|ALTER\s+(?:TABLE|PROC)|INSERT\s+INTO\s)/i;
 
 /** Divides a script by the rules that the common dialects share, since a file does not say which one it is in. */
-export function* splitStatements(source: Source): Generator<Statement> {
+export function* splitStatements(source: OutlineSource): Generator<SqlStatement> {
   const { text, lines } = source;
   const tokens = new RegExp(TOKEN);
   // MySQL, which quotes names in backticks, lets a backslash escape a quote.
   const isMySql = /^(?:CREATE TABLE|INSERT INTO) [A-Z ]*`/im.test(text);
-  let statement: Statement | undefined;
+  let statement: SqlStatement | undefined;
   let [row, counted, brackets, blocks] = [0, 0, 0, 0];
   let [delimiter, previous, beforePrevious] = [";", "", ""];
   let isRoutine = false;

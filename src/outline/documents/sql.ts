@@ -1,4 +1,4 @@
-import type { Section, Source, Structure } from "../source.ts";
+import type { OutlineSection, OutlineSource, Structure } from "../source.ts";
 import { splitStatements } from "./sql-statements.ts";
 
 const NAME = /((?:(?:[\p{L}_#@][\p{L}\p{N}_$#@]*|"[^"]*"|`[^`]*`|\[[^\]]*\])(?: \. )?)+)/u.source;
@@ -15,8 +15,8 @@ const CHANGE = new RegExp(
 const QUERY = /^(?:SELECT|WITH|DO|GRANT|REVOKE)\b/i;
 
 /** Lists statements by what they do and to what. A run of like statements, such as a dump's rows, is one entry. */
-export function readSql(source: Source): Structure {
-  const sections: Section[] = [];
+export function readSql(source: OutlineSource): Structure {
+  const sections: OutlineSection[] = [];
   let run: { label: string; count: number } | undefined;
   for (const { first, last, opening, queries } of splitStatements(source)) {
     const head = describeStatement(opening.join(" "));
@@ -40,7 +40,7 @@ export function readSql(source: Source): Structure {
   return { sections };
 }
 
-function describeStatement(opening: string): Pick<Section, "kind" | "name" | "label"> | undefined {
+function describeStatement(opening: string): Pick<OutlineSection, "kind" | "name" | "label"> | undefined {
   const [, verb, object, defined] = DEFINITION.exec(opening) ?? [];
   const [, change, changed] = CHANGE.exec(opening) ?? [];
   const action = (verb ? `${verb} ${object}` : (change ?? QUERY.exec(opening)?.[0]))?.toUpperCase();

@@ -1,8 +1,8 @@
 import { countNewlines, plural } from "../../lib/text.ts";
-import { type Section, type Source, type Structure, TooLarge } from "../source.ts";
+import { type OutlineSection, type OutlineSource, type Structure, TooLarge } from "../source.ts";
 import { isHeader } from "./table-header.ts";
 
-interface Row {
+interface TableRow {
   first: number;
   last: number;
   width: number;
@@ -16,13 +16,13 @@ const MAX_HEADER = 600;
 const MAX_COLUMNS = 5000;
 
 /** The header and the range of the rows. Where no row is plainly a header, no cell is shown at all. */
-export function readTable(source: Source, usual = ","): Structure {
+export function readTable(source: OutlineSource, usual = ","): Structure {
   const { delimiter, columns } = dialectOf(source, usual);
   const rows = rowsOf(source, source.lines, delimiter);
-  const sections: Section[] = [];
+  const sections: OutlineSection[] = [];
   if (source.firstLine === 1) {
     // A title above the header has fewer cells, or is padded with empty ones.
-    const isFull = ({ cells }: Row): boolean => cells.filter(Boolean).length > columns / 2 && cells[0] !== "sep=";
+    const isFull = ({ cells }: TableRow): boolean => cells.filter(Boolean).length > columns / 2 && cells[0] !== "sep=";
     const index = Math.max(0, rows.slice(0, SAMPLE_LINES).findIndex(isFull));
     const [header, ...below] = rows.slice(index, SAMPLE_LINES);
     if (
@@ -50,7 +50,7 @@ export function readTable(source: Source, usual = ","): Structure {
 }
 
 /** The delimiter that gives the most rows the same number of cells. */
-function dialectOf(source: Source, usual: string): { delimiter: string; columns: number } {
+function dialectOf(source: OutlineSource, usual: string): { delimiter: string; columns: number } {
   let best = { delimiter: usual, columns: 1, rows: 0 };
   for (const delimiter of new Set([usual, ...Object.keys(DELIMITERS)])) {
     const sample = rowsOf(source, source.lines.slice(0, SAMPLE_LINES), delimiter);
@@ -63,11 +63,11 @@ function dialectOf(source: Source, usual: string): { delimiter: string; columns:
 }
 
 /** Rows that hold something. A quoted cell may run over several lines; a quote that never closes is plain text. */
-function rowsOf(source: Source, lines: string[], delimiter: string): Row[] {
+function rowsOf(source: OutlineSource, lines: string[], delimiter: string): TableRow[] {
   const cell = new RegExp(` ?"([^"]*(?:""[^"]*)*)" ?(?=[${delimiter}\n])|[^${delimiter}\n]*`, "y");
   const text = `${lines.join("\n")}\n`;
-  const rows: Row[] = [];
-  let row: Row = { first: 0, last: 0, width: 0, cells: [] };
+  const rows: TableRow[] = [];
+  let row: TableRow = { first: 0, last: 0, width: 0, cells: [] };
   for (let match = cell.exec(text); match && cell.lastIndex < text.length; match = cell.exec(text)) {
     const [raw, quoted] = match;
     if (++row.width > MAX_COLUMNS) throw new TooLarge();

@@ -1,11 +1,11 @@
-import type { Section, Source, Structure } from "../source.ts";
+import type { OutlineSection, OutlineSource, Structure } from "../source.ts";
 import { readYaml } from "./yaml.ts";
 
 const ACTION = /\{\{-?[ \t]*(define|block|if|range|with|end)\b(?:[ \t]+"([^"]{1,200})")?/g;
 
 /** The named templates of a Go template file, such as Helm's helpers. A file with none is read as YAML. */
-export function readTemplate(source: Source): Structure {
-  const sections: Section[] = [];
+export function readTemplate(source: OutlineSource): Structure {
+  const sections: OutlineSection[] = [];
   let open = 0;
   for (const [row, line] of source.lines.entries()) {
     source.checkTime();

@@ -1,4 +1,4 @@
-import type { Section, Source, Structure } from "../source.ts";
+import type { OutlineSection, OutlineSource, Structure } from "../source.ts";
 import { type Element, nameElement, parseElements } from "./elements.ts";
 
 const MAX_DEPTH = 3;
@@ -6,12 +6,12 @@ const SHORTEST_RUN = 4;
 /** An element of this many lines is worth its own entry, and a look inside. */
 const LONG_ELEMENT = 20;
 
-export function readXml(source: Source): Structure {
+export function readXml(source: OutlineSource): Structure {
   return { sections: listElements(parseElements(source.text, source, { xmlMode: true }), 0) };
 }
 
 /** Short neighbours that nothing tells apart are one entry, with their count. */
-function listElements(elements: Element[], depth: number): Section[] {
+function listElements(elements: Element[], depth: number): OutlineSection[] {
   const isLong = ({ first, last }: Element): boolean => last - first >= LONG_ELEMENT;
   const runs: Element[][] = [];
   for (const element of elements) {

@@ -1,15 +1,15 @@
 import { plural } from "../../lib/text.ts";
-import { indentOf, type Section, type Source, type Structure } from "../source.ts";
+import { indentOf, type OutlineSection, type OutlineSource, type Structure } from "../source.ts";
 
 /** A key or a list item. Read from indentation alone, so that templates and windows, which do not parse, work too. */
-interface Block {
+interface YamlBlock {
   /** Undefined for a list item. */
   key: string | undefined;
   value: string;
   column: number;
   first: number;
   last: number;
-  children: Block[];
+  children: YamlBlock[];
 }
 
 const KEY = /^(?:"([^"]*)"|'([^']*)'|([^\s"'#[{|>*&!](?:(?!\s#|["']).)*?))[ \t]{0,40}:(?:\s|$)/;
@@ -20,7 +20,7 @@ const MAX_DEPTH = 3;
 /** Below the second level, only blocks of at least this many lines are listed. */
 const LARGE = 8;
 
-export function readYaml(source: Source): Structure {
+export function readYaml(source: OutlineSource): Structure {
   const documents = documentsOf(source).filter((document) => document.children.length > 0);
   const [only] = documents;
   if (only && documents.length === 1 && !resourceOf(only)) return { sections: sectionsOf(only, 0) };
@@ -39,8 +39,8 @@ export function readYaml(source: Source): Structure {
   return { sections, summary: documents.length > 1 ? plural(documents.length, "document") : undefined };
 }
 
-function documentsOf(source: Source): Block[] {
-  const documentAt = (first: number): Block => blockAt(first, -1, undefined, "");
+function documentsOf(source: OutlineSource): YamlBlock[] {
+  const documentAt = (first: number): YamlBlock => blockAt(first, -1, undefined, "");
   let open = [documentAt(0)];
   const documents = [...open];
   for (const [row, line] of source.lines.entries()) {
@@ -53,7 +53,7 @@ function documentsOf(source: Source): Block[] {
     const column = indentOf(line);
     if (column < 0) continue;
     const text = line.slice(column, column + 300);
-    const top = open.at(-1) as Block;
+    const top = open.at(-1) as YamlBlock;
     const inScalar = top.value !== "" && column > top.column;
     if (!inScalar && text.startsWith("#")) continue;
     if (!inScalar) {
@@ -67,33 +67,33 @@ function documentsOf(source: Source): Block[] {
 }
 
 /** Starts the item, the key, or both, that a line holds. */
-function openBlocks(open: Block[], text: string, column: number, row: number): void {
+function openBlocks(open: YamlBlock[], text: string, column: number, row: number): void {
   const dash = /^-(?:[ \t]+|$)/.exec(text)?.[0] ?? "";
   const rest = text.slice(dash.length).replace(/^(?:[&!]\S*\s*){1,2}/, "");
   const pair = KEY.exec(rest);
-  const push = (block: Block): void => {
+  const push = (block: YamlBlock): void => {
     // A list may stand in the same column as its key.
-    const holds = (parent: Block): boolean =>
+    const holds = (parent: YamlBlock): boolean =>
       parent.column < block.column ||
       (parent.column === block.column && block.key === undefined && parent.key !== undefined && !parent.value);
-    while (!holds(open.at(-1) as Block)) open.pop();
+    while (!holds(open.at(-1) as YamlBlock)) open.pop();
     open.at(-1)?.children.push(block);
     open.push(block);
   };
   // A quoted or block scalar may start on the line after its key.
-  const top = open.at(-1) as Block;
+  const top = open.at(-1) as YamlBlock;
   if (!dash && !pair && open.length > 1 && column > top.column && /^["'|>]/.test(rest)) top.value = rest;
   if (dash) push(blockAt(row, column, undefined, pair ? "" : rest));
   if (pair) push(blockAt(row, column + dash.length, pair[1] ?? pair[2] ?? pair[3], rest.slice(pair[0].length)));
 }
 
-function blockAt(row: number, column: number, key: string | undefined, rest: string): Block {
+function blockAt(row: number, column: number, key: string | undefined, rest: string): YamlBlock {
   // Anchors, tags and comments are not values: a mapping may still follow them.
   const value = rest.trim().replace(/^(?:[&!]\S*\s*){1,2}/, "");
   return { key, value: value.replace(/(?:^|\s)#.*/, ""), column, first: row, last: row, children: [] };
 }
 
-function sectionsOf(parent: Block, depth: number): Section[] {
+function sectionsOf(parent: YamlBlock, depth: number): OutlineSection[] {
   if (depth > MAX_DEPTH) return [];
   const kind = parent.key === "jobs" ? "job" : "key";
   return parent.children.flatMap((block, index) => {
@@ -109,7 +109,7 @@ function sectionsOf(parent: Block, depth: number): Section[] {
   });
 }
 
-function itemNameOf(item: Block): string | undefined {
+function itemNameOf(item: YamlBlock): string | undefined {
   for (const key of ITEM_NAMES) {
     const value = valueAt(item, key);
     if (value && !/^[[|>]|^\{(?!\{)|:\/\/|=/.test(value) && (key !== "id" || WORDS.test(value))) return value;
@@ -118,13 +118,13 @@ function itemNameOf(item: Block): string | undefined {
 }
 
 /** The kind and name of a Kubernetes resource. */
-function resourceOf(document: Block): { kind: string; name: string } | undefined {
+function resourceOf(document: YamlBlock): { kind: string; name: string } | undefined {
   const kind = valueAt(document, "kind");
   const metadata = document.children.find((block) => block.key === "metadata");
   const name = metadata && (valueAt(metadata, "name") ?? /\bname: *["']?([^\s,"'}]+)/.exec(metadata.value)?.[1]);
   return kind && name ? { kind, name } : undefined;
 }
 
-function valueAt(block: Block, key: string): string | undefined {
+function valueAt(block: YamlBlock, key: string): string | undefined {
   return block.children.find((child) => child.key === key)?.value.replace(/^(["'])(.*)\1$/, "$2");
 }

@@ -2,7 +2,7 @@
  * A command's arguments. The grammar finds where they start and end, but splits lists and quoted paths wrongly, so they
  * are read from their text. Only forms that can run no code are accepted.
  */
-import type { Session } from "./session.ts";
+import type { PowerShellState } from "./session.ts";
 
 export interface Argument {
   /** In lower case, if the argument is a parameter's name. */
@@ -51,7 +51,7 @@ const ESCAPES: Record<string, string> = {
 };
 
 /** Undefined if there is anything among them that might run code. */
-export function parseArguments(source: string, session: Session): Arguments | undefined {
+export function parseArguments(source: string, session: PowerShellState): Arguments | undefined {
   const parsed: Arguments = { list: [], written: [], isOutputRedirected: false };
   let end = 0;
   for (const match of source.matchAll(ARGUMENT)) {
@@ -87,7 +87,7 @@ export function bindArguments(list: Argument[], signature: Signature): Map<strin
 }
 
 /** The text of a string or a bare word. Undefined if it depends on something unknown. */
-export function expandWord(word: string, session: Session): string | undefined {
+export function expandWord(word: string, session: PowerShellState): string | undefined {
   if (word.startsWith("'")) return word.slice(1, -1).replaceAll("''", "'");
   const isQuoted = word.startsWith('"');
   // After a variable that starts a bare word, a dot or a bracket takes a part of its value.
@@ -103,7 +103,7 @@ export function expandWord(word: string, session: Session): string | undefined {
   return isKnown ? text : undefined;
 }
 
-function expandList(list: string, session: Session): string[] | undefined {
+function expandList(list: string, session: PowerShellState): string[] | undefined {
   const items = (list.match(ITEMS) ?? []).flatMap((item) => {
     if (!/^@?\(/.test(item)) return [expandWord(item, session)];
     const [from = 0, to = 0] = item.match(/\d+/g)?.map(Number) ?? [];

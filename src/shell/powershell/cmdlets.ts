@@ -10,10 +10,10 @@ import { act, giveUp, openFile, subshell } from "../shell.ts";
 import { allButLast, concat, last, mapLines } from "../transforms.ts";
 import { type Argument, bindArguments, type Signature } from "./arguments.ts";
 import { keepAsText, selectLines, splitIntoLines } from "./lines.ts";
-import { type Session, textValue, type Value } from "./session.ts";
+import { type PipelineValue, type PowerShellState, textValue } from "./session.ts";
 
 /** `input` is what is piped in. */
-type Cmdlet = (args: Argument[], session: Session, input: Value | undefined) => Value;
+type Cmdlet = (args: Argument[], session: PowerShellState, input: PipelineValue | undefined) => PipelineValue;
 type Bound = Map<string, string[]>;
 
 const PATHS = ["path", "literalpath|pspath|lp"];
@@ -48,7 +48,12 @@ const CMDLETS: [names: string, model: Cmdlet][] = [
 ];
 
 /** `name` is in lower case. */
-export function runCmdlet(name: string, args: Argument[], session: Session, input: Value | undefined): Value {
+export function runCmdlet(
+  name: string,
+  args: Argument[],
+  session: PowerShellState,
+  input: PipelineValue | undefined,
+): PipelineValue {
   const model = CMDLETS.find(([names]) => names.split(" ").includes(name))?.[1];
   if (model) return model(args, session, input);
   if (CHANGES_SESSION.test(name)) return giveUp(session);
@@ -58,7 +63,7 @@ export function runCmdlet(name: string, args: Argument[], session: Session, inpu
   );
 }
 
-function getContent(args: Argument[], session: Session, input: Value | undefined): Value {
+function getContent(args: Argument[], session: PowerShellState, input: PipelineValue | undefined): PipelineValue {
   const bound = input ? undefined : bindArguments(args, GET_CONTENT);
   const paths = bound && findPaths(bound, session);
   const read = bound && chooseReading(bound);
@@ -82,7 +87,7 @@ function chooseReading(bound: Bound): ((file: Stream) => Stream) | undefined {
   return (file) => slice(splitIntoLines(file), "lines", 0, head);
 }
 
-function selectObject(args: Argument[], _session: Session, input: Value | undefined): Value {
+function selectObject(args: Argument[], _session: PowerShellState, input: PipelineValue | undefined): PipelineValue {
   const bound = bindArguments(args, SELECT_OBJECT);
   const counts = bound && readCounts(bound, ["first", "last", "skip", "skiplast"]);
   if (!input || !counts || bound.has("property")) return UNKNOWN;
@@ -105,32 +110,34 @@ function takeIndexes(lines: Stream, indexes: string[]): Stream | undefined {
   return mapLines(upToLast, () => (line, number) => (wanted.has(number - 1) ? line : ""));
 }
 
-function setLocation(args: Argument[], session: Session): Value {
+function setLocation(args: Argument[], session: PowerShellState): PipelineValue {
   const path = findOnePath(args, SET_LOCATION, session);
   if (path) return cd([path], session);
   session.cwd = undefined;
   return UNKNOWN;
 }
 
-function testPath(args: Argument[], session: Session): Value {
+function testPath(args: Argument[], session: PowerShellState): PipelineValue {
   const path = findOnePath(args, TEST_PATH, session);
   const truth = path ? (session.run.past ?? testFile(["-e", path], session).ok) : undefined;
   return truth === undefined ? UNKNOWN : { ...textValue(truth ? "True" : "False"), truth };
 }
 
-function writeOutput(args: Argument[], _session: Session, input: Value | undefined): Value {
+function writeOutput(args: Argument[], _session: PowerShellState, input: PipelineValue | undefined): PipelineValue {
   if (input) return args.length === 0 ? input : UNKNOWN;
   if (args.some(({ parameter, items }) => parameter || !items)) return UNKNOWN;
   return prints(args.flatMap(({ items = [] }) => items.map((item) => `${item}\n`)).join(""));
 }
 
-function outString(args: Argument[], _session: Session, input: Value | undefined): Value {
+function outString(args: Argument[], _session: PowerShellState, input: PipelineValue | undefined): PipelineValue {
   if (!input || args.length > 0) return UNKNOWN;
   return { output: { ...input.output, stream: concat([input.output.stream, literal("\n")]) }, ok: input.ok };
 }
 
 /** Models a program that is no cmdlet, and so takes plain words. */
-function withWords(run: (words: string[], session: Session, input: Value | undefined) => Value): Cmdlet {
+function withWords(
+  run: (words: string[], session: PowerShellState, input: PipelineValue | undefined) => PipelineValue,
+): Cmdlet {
   return (args, session, input) => {
     const words = args.map(({ items }) => (items?.length === 1 ? items[0] : undefined));
     return words.every((word) => word !== undefined) ? run(words, session, input) : act(session);
@@ -148,14 +155,14 @@ function isCount(text: string): boolean {
   return /^\d{1,9}$/.test(text);
 }
 
-function findOnePath(args: Argument[], signature: Signature, session: Session): string | undefined {
+function findOnePath(args: Argument[], signature: Signature, session: PowerShellState): string | undefined {
   const bound = bindArguments(args, signature);
   const paths = bound && findPaths(bound, session);
   return paths?.length === 1 ? paths[0] : undefined;
 }
 
 /** The absolute paths that `-Path`, with its wildcards, or `-LiteralPath` names. */
-function findPaths(bound: Bound, session: Session): string[] | undefined {
+function findPaths(bound: Bound, session: PowerShellState): string[] | undefined {
   if (bound.has("path") === bound.has("literalpath")) return undefined;
   const paths = (bound.get("path") ?? bound.get("literalpath") ?? []).flatMap((name) => {
     const path = resolvePath(name, session);
@@ -167,7 +174,7 @@ function findPaths(bound: Bound, session: Session): string[] | undefined {
 }
 
 /** Either slash separates folders, on every system. */
-function resolvePath(name: string, { cwd, variables }: Session): string | undefined {
+function resolvePath(name: string, { cwd, variables }: PowerShellState): string | undefined {
   const path = name.replaceAll("\\", "/");
   const [folder, rest] = /^~(\/|$)/.test(path) ? [variables.get("HOME"), `.${path.slice(1)}`] : [cwd, path];
   if (!folder) return undefined;

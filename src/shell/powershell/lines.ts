@@ -2,7 +2,7 @@
 import { literal, type Stream, slice } from "../../lib/stream/stream.ts";
 import { UNKNOWN } from "../output.ts";
 import { allButLast, concat, last, mapLines, terminate } from "../transforms.ts";
-import type { Value } from "./session.ts";
+import type { PipelineValue } from "./session.ts";
 
 const BYTE_ORDER_MARK = /^\xEF\xBB\xBF/;
 
@@ -17,7 +17,10 @@ export function keepAsText(file: Stream): Stream {
 }
 
 /** Unknown unless the value is lines, and all of them are known. */
-export function selectLines({ output, ok, isLines }: Value, select: (lines: Stream) => Stream | undefined): Value {
+export function selectLines(
+  { output, ok, isLines }: PipelineValue,
+  select: (lines: Stream) => Stream | undefined,
+): PipelineValue {
   const stream = isLines && !output.partial ? select(output.stream) : undefined;
   return stream ? { output: { ...output, stream }, ok, isLines } : UNKNOWN;
 }

@@ -11,7 +11,7 @@ import { giveUp, type Interpreter, mayChange, type Shell } from "../shell.ts";
 import { expandWord, parseArguments } from "./arguments.ts";
 import { runCmdlet } from "./cmdlets.ts";
 import { selectLines, takeIndexRange } from "./lines.ts";
-import { type Session, textValue, type Value } from "./session.ts";
+import { type PipelineValue, type PowerShellState, textValue } from "./session.ts";
 
 /** The parser's recovery from errors slows down faster than its input grows. */
 const MAX_SCRIPT_LENGTH = 4096;
@@ -25,7 +25,7 @@ export async function loadPowerShell(): Promise<Interpreter> {
   return (script, shell) => runScript(getParser(), script, shell);
 }
 
-function runScript(parser: Parser, script: string, shell: Shell): Value {
+function runScript(parser: Parser, script: string, shell: Shell): PipelineValue {
   const tree = script.length > MAX_SCRIPT_LENGTH ? null : parser.parse(`${script}\n`);
   if (!tree) throw new Unsizable("scan_limit");
   try {
@@ -52,7 +52,7 @@ function hasSyntaxError(root: Node): boolean {
   return false;
 }
 
-function evaluate(node: Node | undefined, session: Session): Value {
+function evaluate(node: Node | undefined, session: PowerShellState): PipelineValue {
   session.run.budget.spend();
   if (!node || session.lost || session.depth > MAX_DEPTH) return giveUp(session);
   session.depth++;
@@ -61,7 +61,7 @@ function evaluate(node: Node | undefined, session: Session): Value {
   return value;
 }
 
-function dispatch(node: Node, session: Session): Value {
+function dispatch(node: Node, session: PowerShellState): PipelineValue {
   const parts = partsOf(node);
   const [first, second, third] = parts;
   switch (node.type) {
@@ -103,7 +103,7 @@ function dispatch(node: Node, session: Session): Value {
   }
 }
 
-function runStatements(statements: Node[], session: Session): Value {
+function runStatements(statements: Node[], session: PowerShellState): PipelineValue {
   const values = statements.map((statement) => {
     const value = evaluate(statement, session);
     // With this preference, an error may end the script.
@@ -113,15 +113,15 @@ function runStatements(statements: Node[], session: Session): Value {
   return values.length === 1 && values[0] ? values[0] : sequence(values);
 }
 
-function runChains(parts: Node[], session: Session): Value {
+function runChains(parts: Node[], session: PowerShellState): PipelineValue {
   if (parts.length === 1) return evaluate(parts[0], session);
   const commands = parts.filter((_part, index) => index % 2 === 0);
   const operators = parts.filter((_part, index) => index % 2 === 1).map(({ text }) => text);
   return runAndOr({ commands, operators }, session, evaluate);
 }
 
-function runPipeline(stages: Node[], session: Session): Value {
-  let value: Value | undefined;
+function runPipeline(stages: Node[], session: PowerShellState): PipelineValue {
+  let value: PipelineValue | undefined;
   for (const stage of stages) {
     if (stage.type === "command") value = runCommand(stage, session, value);
     else value = value ? giveUp(session) : evaluate(stage, session);
@@ -129,7 +129,7 @@ function runPipeline(stages: Node[], session: Session): Value {
   return value ?? UNKNOWN;
 }
 
-function runCommand({ text }: Node, session: Session, input: Value | undefined): Value {
+function runCommand({ text }: Node, session: PowerShellState, input: PipelineValue | undefined): PipelineValue {
   const [opening, name] = text.match(/^(?:& *)?(\w[\w.-]*)(?=\s|$)/) ?? [];
   const parsed = opening ? parseArguments(text.slice(opening.length), session) : undefined;
   if (!name || !parsed) return giveUp(session);
@@ -138,7 +138,7 @@ function runCommand({ text }: Node, session: Session, input: Value | undefined):
   return parsed.isOutputRedirected ? { output: NO_OUTPUT, ok: value.ok } : value;
 }
 
-function assign(node: Node, session: Session): Value {
+function assign(node: Node, session: PowerShellState): PipelineValue {
   if (SETS_ENCODING.test(node.text.trim())) return prints("");
   const [target, operator, source] = partsOf(node);
   const name = target?.text.match(/^\$(\w+)\s*$/)?.[1];
@@ -152,7 +152,7 @@ function assign(node: Node, session: Session): Value {
 }
 
 /** Only a condition whose answer is known is followed. The other branch is walked to learn whether it acts. */
-function runIf([condition, then, otherwise, ...more]: Node[], session: Session): Value {
+function runIf([condition, then, otherwise, ...more]: Node[], session: PowerShellState): PipelineValue {
   const { truth } = evaluate(condition, session);
   if (truth === undefined || more.length > 0 || (otherwise && otherwise.type !== "else_clause")) return giveUp(session);
   const [taken, skipped] = truth
@@ -162,7 +162,7 @@ function runIf([condition, then, otherwise, ...more]: Node[], session: Session):
   return taken ? evaluate(taken, session) : prints("");
 }
 
-function takeElements(value: Value, index: Node | undefined, session: Session): Value {
+function takeElements(value: PipelineValue, index: Node | undefined, session: PowerShellState): PipelineValue {
   const ends = index?.text.split("..").map((end) => end.trim()) ?? [];
   if (ends.length > 2 || !ends.every((end) => /^(-?\d+|\$\w+)$/.test(end))) return giveUp(session);
   const [from = Number.NaN, to = from] = ends.map((end) => Number(expandWord(end, session)));

@@ -1,14 +1,14 @@
-import { prints, type Result } from "../output.ts";
+import { type CommandResult, prints } from "../output.ts";
 import type { Shell } from "../shell.ts";
 
 /** What is known of a PowerShell process. */
-export interface Session extends Shell {
+export interface PowerShellState extends Shell {
   /** Its variables, by their names in lower case. */
-  values: Map<string, Value>;
+  values: Map<string, PipelineValue>;
 }
 
 /** The objects that a command or an expression gives. `output` is how they print, with a line feed after each. */
-export interface Value extends Result {
+export interface PipelineValue extends CommandResult {
   /** Each object is one line of the output, so that selecting objects is selecting lines. */
   isLines?: boolean;
   /** It is an array even if it holds one object. */
@@ -19,6 +19,6 @@ export interface Value extends Result {
   truth?: boolean;
 }
 
-export function textValue(text: string): Value {
+export function textValue(text: string): PipelineValue {
   return { ...prints(`${text}\n`), text };
 }

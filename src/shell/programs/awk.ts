@@ -4,10 +4,10 @@ import type { Filter } from "./filter.ts";
 import { matchWhole, parseOptions } from "./options.ts";
 import { allLines } from "./printers.ts";
 
-type Range = [from: number, to: number];
+type LineRange = [from: number, to: number];
 
 interface AwkRule {
-  ranges: Range[];
+  ranges: LineRange[];
   /** What it prints for a line that has no terminator, if it prints. */
   print: ((line: string, number: number) => string) | undefined;
   exits: boolean;
@@ -54,14 +54,14 @@ function parseProgram(program: string): AwkRule[] | undefined {
   return rules;
 }
 
-function parsePattern(pattern: string): Range[] | undefined {
+function parsePattern(pattern: string): LineRange[] | undefined {
   if (pattern === "" || pattern === "1") return [[1, Infinity]];
   const [, first, last] = pattern.match(/^NR==([1-9]\d*),NR==(\d+)$/) ?? [];
   if (first) return [[Number(first), Number(last) < Number(first) ? Infinity : Number(last)]];
 
-  const ranges: Range[] = [];
+  const ranges: LineRange[] = [];
   for (const alternative of pattern.split("||")) {
-    const range: Range = [1, Infinity];
+    const range: LineRange = [1, Infinity];
     for (const comparison of alternative.replace(/^\((.*)\)$/, "$1").split("&&")) {
       const [, operator, digits] = comparison.match(/^NR(==|[<>]=?)(0|[1-9]\d*)$/) ?? [];
       if (!operator) return undefined;

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { attempt } from "../../lib/errors.ts";
 import { pathRulesOf } from "../../lib/paths.ts";
-import { NO_OUTPUT, prints, type Result, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
+import { type CommandResult, NO_OUTPUT, prints, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
 import { giveUp, pathOf, type Shell } from "../shell.ts";
 
-export function cd(args: string[], shell: Shell): Result {
+export function cd(args: string[], shell: Shell): CommandResult {
   const [target = shell.variables.get("HOME"), ...extra] = args[0] === "--" ? args.slice(1) : args;
   const path = target && !target.startsWith("-") && extra.length === 0 ? pathOf(shell, target) : undefined;
   if (!path) {
@@ -16,7 +16,7 @@ export function cd(args: string[], shell: Shell): Result {
   return prints("", ok);
 }
 
-export function echo(args: string[]): Result {
+export function echo(args: string[]): CommandResult {
   const noNewline = args[0] === "-n";
   const text = args.slice(Number(noNewline)).join(" ");
   // Shells disagree about other options and about backslashes.
@@ -24,23 +24,23 @@ export function echo(args: string[]): Result {
   return prints(noNewline ? text : `${text}\n`);
 }
 
-export function printf([format = "", ...args]: string[], shell: Shell): Result {
+export function printf([format = "", ...args]: string[], shell: Shell): CommandResult {
   if (format === "-v") return giveUp(shell);
   const text = format.replaceAll("\\n", "\n");
   return args.length === 0 && /^[^-%\\][^%\\]*$/.test(text) ? prints(text) : { output: UNKNOWN_OUTPUT, ok: true };
 }
 
-export function exit(_args: string[], shell: Shell): Result {
+export function exit(_args: string[], shell: Shell): CommandResult {
   shell.lost = true;
   return { output: NO_OUTPUT, ok: undefined };
 }
 
-export function succeed(ok: boolean): () => Result {
+export function succeed(ok: boolean): () => CommandResult {
   return () => prints("", ok);
 }
 
 /** `test -f NAME` and its close relatives. Any other test has an unknown answer. */
-export function testFile(args: string[], shell: Shell): Result {
+export function testFile(args: string[], shell: Shell): CommandResult {
   const negated = args[0] === "!";
   const [operator = "", name, ...extra] = args.slice(Number(negated));
   const path = name && extra.length === 0 && /^-[efds]$/.test(operator) ? pathOf(shell, name) : undefined;

@@ -1,5 +1,5 @@
 import type { Stream } from "../../lib/stream/stream.ts";
-import { doubtful, joined, type Output, type Result, UNKNOWN_OUTPUT } from "../output.ts";
+import { type CommandResult, doubtful, joined, type Output, UNKNOWN_OUTPUT } from "../output.ts";
 import { act, mayChange, openFile, type Shell, takeStdin } from "../shell.ts";
 
 /** A program that turns its inputs into output. It returns undefined for arguments that it does not understand. */
@@ -20,7 +20,7 @@ export interface Input {
 }
 
 /** Does the bookkeeping that all filters share. An unknown input counts as empty, which keeps the output a lower bound. */
-export function filter(run: Filter): (args: string[], shell: Shell) => Result {
+export function filter(run: Filter): (args: string[], shell: Shell) => CommandResult {
   return (args, shell) => {
     const used: Output[] = [];
     let failed = false;

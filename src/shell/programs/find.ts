@@ -3,7 +3,7 @@ import { lstatSync, readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { attempt } from "../../lib/errors.ts";
 import { runWords } from "../command.ts";
-import { prints, type Result, sequence } from "../output.ts";
+import { type CommandResult, prints, sequence } from "../output.ts";
 import { act, pathOf, type Shell, subshell, takeStdin } from "../shell.ts";
 import { textOf } from "../transforms.ts";
 
@@ -13,7 +13,7 @@ interface Query {
   maxDepth: number;
 }
 
-export function find(args: string[], shell: Shell): Result {
+export function find(args: string[], shell: Shell): CommandResult {
   const rest = [...args];
   const roots: string[] = [];
   while (rest[0] && !/^[-!(]/.test(rest[0])) roots.push(...rest.splice(0, 1));
@@ -43,7 +43,7 @@ export function find(args: string[], shell: Shell): Result {
 }
 
 /** Names that come out of a file are not followed: the size would then depend on that file's content. */
-export function xargs(args: string[], shell: Shell): Result {
+export function xargs(args: string[], shell: Shell): CommandResult {
   const input = takeStdin(shell);
   const start = args.findIndex((arg) => arg !== "-0" && arg !== "-r");
   if (input.partial || input.rough || input.sources.length > 0 || start < 0) return act(shell, args);

@@ -1,4 +1,4 @@
-import type { Result } from "../output.ts";
+import type { CommandResult } from "../output.ts";
 import type { Shell } from "../shell.ts";
 import { awk } from "./awk.ts";
 import { cd, echo, exit, printf, succeed, testFile } from "./builtins.ts";
@@ -11,7 +11,7 @@ import { head, tail } from "./slicers.ts";
 import { command, env, nestedPowerShell, nestedShell, timeout } from "./wrappers.ts";
 
 /** A model of a program: what it would print, given these arguments. */
-export type Program = (args: string[], shell: Shell) => Result;
+export type Program = (args: string[], shell: Shell) => CommandResult;
 
 export function findProgram(name: string): Program | undefined {
   return Object.hasOwn(PROGRAMS, name) ? PROGRAMS[name] : undefined;

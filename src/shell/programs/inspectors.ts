@@ -1,6 +1,6 @@
 /** Programs that only look. Their output is mostly unknown, but they do not stop a command from being a pure read. */
 import { existsSync } from "node:fs";
-import { doubtful, prints, type Result, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
+import { type CommandResult, doubtful, prints, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
 import { act, openFile, pathOf, type Shell, takeStdin } from "../shell.ts";
 import { mapLines, terminate } from "../transforms.ts";
 import { filter } from "./filter.ts";
@@ -10,20 +10,20 @@ import { streams } from "./printers.ts";
 const BOUNDED_SEARCH = /^(-[A-Za-z]*[lcqm]\d*|--(count|quiet|files(-with-matches)?|max-count.*))$/;
 const RECURSIVE_SEARCH = /^(-[A-Za-z]*[rR][A-Za-z]*|--recursive)$/;
 
-export function inspector(args: string[], shell: Shell): Result {
+export function inspector(args: string[], shell: Shell): CommandResult {
   takeStdin(shell);
   const found = args.every((arg) => /^-[lachw]+$/.test(arg) || existsSync(pathOf(shell, arg) ?? ""));
   return { output: UNKNOWN_OUTPUT, ok: found || undefined };
 }
 
 /** `ls` of plain files prints their names, which `xargs` may then read. */
-export function ls(args: string[], shell: Shell): Result {
+export function ls(args: string[], shell: Shell): CommandResult {
   const plain = args.length > 0 && args.every((arg) => !arg.startsWith("-") && openFile(shell, arg)?.sources.length);
   return plain ? prints(`${args.toSorted().join("\n")}\n`) : inspector(args, shell);
 }
 
 /** A pattern that matches every line makes a search a read. Any other search is at most a doubt. */
-export function grep(recursive: boolean): (args: string[], shell: Shell) => Result {
+export function grep(recursive: boolean): (args: string[], shell: Shell) => CommandResult {
   return (args, shell) => {
     const options = parseOptions(args, "n");
     const [pattern = "?", ...files] = options?.operands ?? [];

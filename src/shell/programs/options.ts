@@ -1,4 +1,4 @@
-export interface Options {
+export interface ParsedArguments {
   /** The values of each option by its short name, in the order given. A flag's value is "". */
   given: Map<string, string[]>;
   operands: string[];
@@ -8,7 +8,11 @@ export interface Options {
  * Parses arguments as getopt_long does. `short` lists the letters, each followed by a colon if it takes a value;
  * `long` maps long names to such an entry. Undefined on any option that is not listed.
  */
-export function parseOptions(args: string[], short: string, long: Record<string, string> = {}): Options | undefined {
+export function parseOptions(
+  args: string[],
+  short: string,
+  long: Record<string, string> = {},
+): ParsedArguments | undefined {
   const given = new Map<string, string[]>();
   const operands: string[] = [];
   const rest = args.toReversed();
@@ -37,7 +41,7 @@ export function parseOptions(args: string[], short: string, long: Record<string,
   return { given, operands };
 }
 
-export function lastValue({ given }: Options, letter: string): string | undefined {
+export function lastValue({ given }: ParsedArguments, letter: string): string | undefined {
   return given.get(letter)?.at(-1);
 }
 

@@ -1,6 +1,6 @@
 /** Programs that print every line of their input. */
 import { type Stream, slice } from "../../lib/stream/stream.ts";
-import type { Result } from "../output.ts";
+import type { CommandResult } from "../output.ts";
 import { mayChange, type Shell, takeStdin } from "../shell.ts";
 import { concat, mapLines, reverse, terminate } from "../transforms.ts";
 import type { Filter, Io } from "./filter.ts";
@@ -62,7 +62,7 @@ export const rearrange: Filter = (args, io) => {
   return options && allLines(io, options.operands);
 };
 
-export function tee(args: string[], shell: Shell): Result {
+export function tee(args: string[], shell: Shell): CommandResult {
   mayChange(shell, args);
   return { output: takeStdin(shell), ok: undefined };
 }

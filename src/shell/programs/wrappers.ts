@@ -1,23 +1,23 @@
 /** Programs that run another command. */
 import { runWords } from "../command.ts";
 import { runScript } from "../control.ts";
-import type { Result } from "../output.ts";
+import type { CommandResult } from "../output.ts";
 import { act, type Shell, subshell } from "../shell.ts";
 
-export function command(args: string[], shell: Shell): Result {
+export function command(args: string[], shell: Shell): CommandResult {
   return runWords(args, shell);
 }
 
-export function env(args: string[], shell: Shell): Result {
+export function env(args: string[], shell: Shell): CommandResult {
   const start = args.findIndex((arg) => !/^(?!PATH=)\w+=/.test(arg));
   return start < 0 ? act(shell) : runWords(args.slice(start), subshell(shell));
 }
 
-export function timeout([duration = "", ...args]: string[], shell: Shell): Result {
+export function timeout([duration = "", ...args]: string[], shell: Shell): CommandResult {
   return /^[1-9]\d*[smh]?$/.test(duration) ? runWords(args, subshell(shell)) : act(shell, args);
 }
 
-export function nestedShell(args: string[], shell: Shell): Result {
+export function nestedShell(args: string[], shell: Shell): CommandResult {
   const [option = "", script] = args;
   if (!/^-(c|lc|cl)$/.test(option) || script === undefined) return act(shell, args);
   // Only exported variables reach it, and HOME is the one that is known to be.
@@ -26,7 +26,7 @@ export function nestedShell(args: string[], shell: Shell): Result {
 }
 
 /** `pwsh -Command SCRIPT`, after options that change nothing about what it prints. */
-export function nestedPowerShell(args: string[], shell: Shell): Result {
+export function nestedPowerShell(args: string[], shell: Shell): CommandResult {
   const start = args.findIndex((arg) => /^-c(om(m(a(nd?)?)?)?)?$/i.test(arg));
   const options = args.slice(0, start).map((arg) => `${arg} `);
   const isPlain = start >= 0 && /^(-no[pnl]\w* |-(ex\w*|ep) \w+ )*$/i.test(options.join(""));

@@ -3,10 +3,10 @@ import { grouped, percent } from "../../lib/format.ts";
 import { plural } from "../../lib/text.ts";
 import { extractProse, findFences, joinRows } from "../../outline/markdown-parts.ts";
 import { type BulkyBlock, findTables, keepBulky, MOST_OF_A_KIND, POINTER_TOKENS } from "./blocks.ts";
-import { quoteBriefly, type Remark, type Subject } from "./finding.ts";
+import { type MeasuredSkill, quoteBriefly, type Remark } from "./finding.ts";
 
 /** Lines here count from 0 at the body's start. */
-interface Body extends Subject {
+interface Body extends MeasuredSkill {
   lines: string[];
   prose: string[];
 }
@@ -19,7 +19,7 @@ const REPEAT = { times: 3, chars: 15 };
 const UNSTRUCTURED_TOKENS = 500;
 const WASTED_CHARS = 20;
 
-export function checkBody(subject: Subject): Remark[] {
+export function checkBody(subject: MeasuredSkill): Remark[] {
   const { body: text, bodyLine } = subject.entry.skill.document;
   const body = { ...subject, lines: text.split("\n"), prose: extractProse(text) };
   return [

@@ -7,7 +7,7 @@ import { plural } from "../../lib/text.ts";
 import { statPath } from "../../lib/walk.ts";
 import { findKeyLine } from "../../outline/markdown-parts.ts";
 import { timesInvoked } from "../cost.ts";
-import { type FindingRule, quoteBriefly, type Remark, type Subject } from "./finding.ts";
+import { type FindingRule, type MeasuredSkill, quoteBriefly, type Remark } from "./finding.ts";
 import { findFillers, lacksTrigger } from "./wording.ts";
 
 const CHARS = { enough: 300, bloated: 500, gross: 1024 };
@@ -23,7 +23,7 @@ export const ENTRY_RULES: FindingRule[] = [
   checkInvocations,
 ];
 
-function checkWithheld({ entry: { skill } }: Subject): Remark | undefined {
+function checkWithheld({ entry: { skill } }: MeasuredSkill): Remark | undefined {
   const cause = skill.hidden ?? skill.nameOnly;
   if (!cause) return undefined;
   return {
@@ -37,7 +37,7 @@ function checkWithheld({ entry: { skill } }: Subject): Remark | undefined {
   };
 }
 
-function checkDemoted(subject: Subject): Remark | undefined {
+function checkDemoted(subject: MeasuredSkill): Remark | undefined {
   if (subject.entry.status !== "demoted") return undefined;
   return {
     ...pointAtDescription(subject, "T1-DEMOTED", "medium"),
@@ -46,7 +46,7 @@ function checkDemoted(subject: Subject): Remark | undefined {
   };
 }
 
-function checkMissing(subject: Subject): Remark | undefined {
+function checkMissing(subject: MeasuredSkill): Remark | undefined {
   const { described, hidden, source, kind, text } = subject.entry.skill;
   if (described) return undefined;
   const intended = hidden && source !== "plugin";
@@ -57,7 +57,7 @@ function checkMissing(subject: Subject): Remark | undefined {
   };
 }
 
-function checkTruncated(subject: Subject): Remark | undefined {
+function checkTruncated(subject: MeasuredSkill): Remark | undefined {
   const { skill, cut } = subject.entry;
   const cap = subject.context.cap.value;
   if (!cut || !isShown(subject)) return undefined;
@@ -69,7 +69,7 @@ function checkTruncated(subject: Subject): Remark | undefined {
   };
 }
 
-function checkLength(subject: Subject): Remark | undefined {
+function checkLength(subject: MeasuredSkill): Remark | undefined {
   const { length } = subject.entry.skill.text;
   if (length <= CHARS.bloated || !isShown(subject)) return undefined;
   return {
@@ -80,7 +80,7 @@ function checkLength(subject: Subject): Remark | undefined {
   };
 }
 
-function checkTrigger(subject: Subject): Remark | undefined {
+function checkTrigger(subject: MeasuredSkill): Remark | undefined {
   const { described, text, kind, document } = subject.entry.skill;
   if (!described || !isShown(subject) || document.fields.when_to_use || !lacksTrigger(text)) return undefined;
   return {
@@ -91,7 +91,7 @@ function checkTrigger(subject: Subject): Remark | undefined {
   };
 }
 
-function checkFiller(subject: Subject): Remark | undefined {
+function checkFiller(subject: MeasuredSkill): Remark | undefined {
   const found = isShown(subject) ? findFillers(subject.entry.skill.text) : [];
   if (found.length === 0) return undefined;
   return {
@@ -102,7 +102,7 @@ function checkFiller(subject: Subject): Remark | undefined {
   };
 }
 
-function checkInvocations(subject: Subject): Remark | undefined {
+function checkInvocations(subject: MeasuredSkill): Remark | undefined {
   const { measured, host } = subject.context;
   const { skill } = subject.entry;
   if (!measured || skill.hidden || timesInvoked(measured.invocations, skill) > 0) return undefined;
@@ -119,18 +119,18 @@ function checkInvocations(subject: Subject): Remark | undefined {
 }
 
 function pointAtDescription(
-  { entry }: Subject,
+  { entry }: MeasuredSkill,
   code: Remark["code"],
   severity: Remark["severity"],
 ): Omit<Remark, "message" | "fix"> {
   return { code, severity, line: findKeyLine(entry.skill.document, "description"), saves: 0 };
 }
 
-function isShown({ entry: { status } }: Subject): boolean {
+function isShown({ entry: { status } }: MeasuredSkill): boolean {
   return status === "listed" || status === "demoted";
 }
 
 /** The tokens that are sent now beyond those of a short description. */
-function countExcess({ entry: { line, skill }, t1 }: Subject): number {
+function countExcess({ entry: { line, skill }, t1 }: MeasuredSkill): number {
   return Math.round(t1 * Math.max(0, 1 - (skill.name.length + CHARS.enough) / line.length));
 }

@@ -2,14 +2,14 @@
 import { join } from "node:path";
 import { grouped } from "../../lib/format.ts";
 import { isScript } from "../bundle.ts";
-import type { Remark, Subject } from "./finding.ts";
+import type { MeasuredSkill, Remark } from "./finding.ts";
 
 const HUGE = { tokens: 10_000, gross: 50_000 };
 /** Files that are there for people or for tools. */
 const NOT_FOR_THE_MODEL =
   /(^|\/)((licen[cs]e|notice|copying|readme|changelog)(\.\w+)?|__init__\.py|package(-lock)?\.json|requirements\.txt)$/i;
 
-export function checkBundledFiles({ entry, files }: Subject): Remark[] {
+export function checkBundledFiles({ entry, files }: MeasuredSkill): Remark[] {
   return files.flatMap(({ path, tokens = 0, referenced }) => {
     const place = { file: join(entry.skill.folder ?? "", path), line: 1 };
     const remarks: Remark[] = [];

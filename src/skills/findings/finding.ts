@@ -25,7 +25,7 @@ export interface BodySection {
 }
 
 /** A skill with its token counts, which is what a finding's rule examines. */
-export interface Subject {
+export interface MeasuredSkill {
   context: AuditContext;
   entry: ListingEntry;
   t1: number;
@@ -35,7 +35,7 @@ export interface Subject {
   estimate(text: string): number;
 }
 
-export type FindingRule = (subject: Subject) => Remark[] | Remark | undefined;
+export type FindingRule = (subject: MeasuredSkill) => Remark[] | Remark | undefined;
 
 export function quoteBriefly(words: string): string {
   return `"${words.length > 60 ? `${words.slice(0, 59)}…` : words}"`;

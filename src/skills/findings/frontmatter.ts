@@ -5,7 +5,7 @@ import { attempt } from "../../lib/errors.ts";
 import { countNewlines } from "../../lib/text.ts";
 import { findKeyLine } from "../../outline/markdown-parts.ts";
 import type { SkillDocument } from "../capability.ts";
-import { type FindingRule, quoteBriefly, type Remark, type Subject } from "./finding.ts";
+import { type FindingRule, type MeasuredSkill, quoteBriefly, type Remark } from "./finding.ts";
 
 /** The limits of the Agent Skills specification. */
 const NAME = /^(?=.{1,64}$)[\p{Ll}\p{Lo}\p{N}]+(-[\p{Ll}\p{Lo}\p{N}]+)*$/u;
@@ -16,7 +16,7 @@ const QUOTE_IT = 'Put the value in double quotes, or write it as a block after "
 
 export const FRONTMATTER_RULES: FindingRule[] = [checkSyntax, checkEarlyEnd, checkIgnoredKeys, checkSpecification];
 
-function checkSyntax({ entry: { skill } }: Subject): Remark | undefined {
+function checkSyntax({ entry: { skill } }: MeasuredSkill): Remark | undefined {
   const { frontmatter, lost, body } = skill.document;
   const dropped = (line: number, cause: string, fix: string): Remark => ({
     code: "T1-FRONTMATTER-LOST",
@@ -52,7 +52,7 @@ function checkSyntax({ entry: { skill } }: Subject): Remark | undefined {
 }
 
 /** YAML's " #" starts a comment, and the client ends the frontmatter at any three dashes. */
-function checkEarlyEnd({ entry: { skill } }: Subject): Remark | undefined {
+function checkEarlyEnd({ entry: { skill } }: MeasuredSkill): Remark | undefined {
   const { frontmatter, fields } = skill.document;
   if (!frontmatter) return undefined;
   const base = { code: "T1-DESC-TRUNCATED", severity: "medium", saves: 0 } as const;
@@ -71,7 +71,7 @@ function checkEarlyEnd({ entry: { skill } }: Subject): Remark | undefined {
   return { ...base, line: findKeyLine(skill.document, "description"), message, fix: QUOTE_IT };
 }
 
-function checkIgnoredKeys({ entry: { skill } }: Subject): Remark[] {
+function checkIgnoredKeys({ entry: { skill } }: MeasuredSkill): Remark[] {
   return Object.keys(skill.document.fields)
     .filter((key) => key !== "when_to_use" && /^when[-_]?to[-_]?use$/i.test(key))
     .map((key) => ({
@@ -84,7 +84,7 @@ function checkIgnoredKeys({ entry: { skill } }: Subject): Remark[] {
     }));
 }
 
-function checkSpecification({ entry: { skill } }: Subject): Remark[] {
+function checkSpecification({ entry: { skill } }: MeasuredSkill): Remark[] {
   const { document, kind, folder = "" } = skill;
   if (kind !== "skill" || !document.frontmatter || document.lost) return [];
   const name = findNameFault(document, basename(folder));

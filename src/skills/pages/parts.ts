@@ -3,11 +3,11 @@ import { estimated, estimatedUsd, type Figure, measured } from "../../core/figur
 import { grouped } from "../../lib/format.ts";
 import { plural } from "../../lib/text.ts";
 import { type Block, type Remarks, type Section, text } from "../../view/page.ts";
-import type { Audit, Finding } from "../audit.ts";
+import type { Audit, SkillFinding } from "../audit.ts";
 import type { ListingBudget } from "../budget.ts";
 import type { Skipped } from "../capability.ts";
 import type { Counting } from "../counter.ts";
-import type { Assumptions } from "../scan.ts";
+import type { ScanAssumptions } from "../scan.ts";
 
 const MAX_NAMES = 12;
 
@@ -36,7 +36,7 @@ export function describeCounting({ tokenizer, tokenizer_assumed, basis, factor }
     : `estimated offline with ${offline}`;
 }
 
-export function assumptionsSection(assumed: Assumptions): Section {
+export function assumptionsSection(assumed: ScanAssumptions): Section {
   const { model, sessions, requests, invocations, cache, t1_multiplier: multiplier, prices_date, sources } = assumed;
   const rows = [
     ["Model", model, sources.model],
@@ -101,7 +101,7 @@ export function notLoadedSections(skipped: Skipped[]): Section[] {
     : [{ title: "Not loaded", blocks: skipped.map(({ path, why }) => text(`${path}: ${why}`)) }];
 }
 
-export function presentFindings(findings: Finding[]): Remarks {
+export function presentFindings(findings: SkillFinding[]): Remarks {
   const items = findings.map(({ severity, code, file, line, message, fix, saving_tokens, saving_usd, saving_per }) => ({
     level: severity,
     title: `${code}  ${file}:${line}`,

@@ -12,10 +12,10 @@ import { readCostState } from "./cost-state.ts";
 import { type RowContext, readAnswer, readUserRow } from "./messages.ts";
 import { Prefix } from "./prefix.ts";
 import { readRefusal } from "./refusals.ts";
-import { Requests, type Worker } from "./requests.ts";
+import { ClaudeRequests, type Worker } from "./requests.ts";
 
 export interface TranscriptState {
-  requests: Requests;
+  requests: ClaudeRequests;
   prefix: Prefix;
   pending: PendingCalls;
   agents: RowContext["agents"];
@@ -52,7 +52,7 @@ export class TranscriptReader implements RowReader<TranscriptState> {
     this.session = basename(outside, ".jsonl");
     this.meta = inside ? readSettings(dirname(path), `${basename(path, ".jsonl")}.meta.json`) : undefined;
     this.state = {
-      requests: Object.assign(new Requests(), saved?.requests),
+      requests: Object.assign(new ClaudeRequests(), saved?.requests),
       prefix: Object.assign(new Prefix(), saved?.prefix),
       pending: saved?.pending ?? new Map(),
       agents: saved?.agents ?? new Map(),

@@ -27,7 +27,7 @@ const ANSWER_GAP_MILLISECONDS = 30_000;
 const NONE: UsageRecord[] = [];
 
 /** It must be shown one file's rows, in order. */
-export class Requests {
+export class ClaudeRequests {
   /** By the message's id. */
   private readonly answers = new Map<string, AnswerRow>();
   /** By thread: the time of its latest row that a request can follow, as the row spells it. */

@@ -7,7 +7,7 @@ import { byName, realPath, statPath, walkFiles } from "../../../lib/walk.ts";
 import type { FoundSkills, Skill, Skipped } from "../../../skills/capability.ts";
 import { MANAGED_FOLDER } from "../managed.ts";
 import { BUILTINS } from "./builtins.ts";
-import { type Candidate, isSkillFile, readSkill } from "./entry.ts";
+import { isSkillFile, readSkill, type SkillCandidate } from "./entry.ts";
 import { classifyInstructions, findCommandFiles, findSkillFolders, MANIFEST } from "./folders.ts";
 import { listEnabledPlugins, readPluginSkills } from "./plugins.ts";
 import { findOverride, type ListingSettings } from "./settings.ts";
@@ -55,9 +55,9 @@ export function listSkillRoots({ cwd, env, home }: ListingSettings): { folder: s
   ];
 }
 
-function findCandidates(top: string): Candidate[] {
+function findCandidates(top: string): SkillCandidate[] {
   if (basename(top) === "commands") return findCommandFiles(top, "path");
-  const commands: Candidate[] = [];
+  const commands: SkillCandidate[] = [];
   const enters = (folder: string): boolean => {
     const holder = dirname(folder);
     if (basename(folder) === "commands" && (basename(holder) === ".claude" || statPath(join(holder, MANIFEST)))) {
@@ -69,14 +69,14 @@ function findCandidates(top: string): Candidate[] {
   return [...[...walkFiles(top, enters)].filter(isSkillFile).map(describeCandidate), ...commands];
 }
 
-function describeCandidate(path: string): Candidate {
+function describeCandidate(path: string): SkillCandidate {
   return isSkillFile(path)
     ? { name: basename(dirname(path)), kind: "skill", source: "path", path }
     : { name: basename(path).replace(/\.md$/i, ""), kind: "command", source: "path", path };
 }
 
 /** A file that several links lead to is loaded once, under its first name. */
-function readSkills(candidates: Candidate[], settings: ListingSettings, skipped: Skipped[]): Skill[] {
+function readSkills(candidates: SkillCandidate[], settings: ListingSettings, skipped: Skipped[]): Skill[] {
   const firsts = new Map<string, string>();
   return candidates.flatMap((candidate) => {
     const real = realPath(candidate.path);

@@ -5,7 +5,7 @@ import { findKeyLine } from "../../../outline/markdown-parts.ts";
 import type { SettingCause, Skill, SkillDocument, Skipped } from "../../../skills/capability.ts";
 import { isConditional, isOn, parseDocument, readDocument } from "./document.ts";
 
-export interface Candidate extends Pick<Skill, "name" | "kind" | "source" | "path"> {
+export interface SkillCandidate extends Pick<Skill, "name" | "kind" | "source" | "path"> {
   /** What a plugin's manifest gives in place of the file's own. */
   stated?: { content: string | undefined; description: string | undefined };
 }
@@ -18,7 +18,7 @@ const INVISIBLE = /[\p{Cc}\p{Cf}\p{Co}\p{Cn}\p{Zl}\p{Zp}\p{Default_Ignorable_Cod
 const EMOJI_OR_INVISIBLE = new RegExp(`(\\p{RGI_Emoji})|${INVISIBLE.source}+`, "gv");
 
 /** Undefined for a file that the client would not load; `skipped` is told why. */
-export function readSkill({ stated, ...candidate }: Candidate, skipped: Skipped[]): Skill | undefined {
+export function readSkill({ stated, ...candidate }: SkillCandidate, skipped: Skipped[]): Skill | undefined {
   try {
     if (UNLISTABLE_NAME.test(candidate.name)) throw new Error("its name has an angle bracket or a hidden character");
     const document = stated?.content ? parseDocument(stated.content) : readDocument(candidate.path);
@@ -34,7 +34,7 @@ export function isSkillFile(path: string): boolean {
   return basename(path).toLowerCase() === "skill.md";
 }
 
-function buildSkill(candidate: Candidate, document: SkillDocument): Skill {
+function buildSkill(candidate: SkillCandidate, document: SkillDocument): Skill {
   const { name, description, when_to_use: when } = document.fields;
   const own = formatScalar(description).trim();
   const lead = own || readFirstLine(document.body) || (candidate.kind === "skill" ? "Skill" : "Custom command");
@@ -51,7 +51,7 @@ function buildSkill(candidate: Candidate, document: SkillDocument): Skill {
 }
 
 function explainHidden(
-  { path, kind, source }: Candidate,
+  { path, kind, source }: SkillCandidate,
   document: SkillDocument,
   hasText: boolean,
 ): SettingCause | undefined {

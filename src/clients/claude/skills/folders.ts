@@ -4,7 +4,7 @@ import { dirname, join, relative, sep } from "node:path";
 import { attempt } from "../../../lib/errors.ts";
 import { listNamesIn, statPath, walkFiles } from "../../../lib/walk.ts";
 import type { Skill, Skipped } from "../../../skills/capability.ts";
-import { type Candidate, isSkillFile } from "./entry.ts";
+import { isSkillFile, type SkillCandidate } from "./entry.ts";
 
 export const MANIFEST = ".claude-plugin/plugin.json";
 const INSTRUCTION_FILE = /\/((claude|agents)(\.\w+)?|copilot-instructions)\.md$/i;
@@ -21,8 +21,8 @@ export function classifyInstructions(file: string, home: string): "instructions"
   return INSTRUCTION_FILE.test(path) && !isCommand ? "instructions" : undefined;
 }
 
-export function findSkillFolders(folder: string, source: Skill["source"], skipped: Skipped[]): Candidate[] {
-  return listNamesIn(folder).flatMap((name): Candidate[] => {
+export function findSkillFolders(folder: string, source: Skill["source"], skipped: Skipped[]): SkillCandidate[] {
+  return listNamesIn(folder).flatMap((name): SkillCandidate[] => {
     const [own, path] = [join(folder, name), join(folder, name, "SKILL.md")];
     if (attempt(() => lstatSync(path))) return [{ name, kind: "skill", source, path }];
     const why = explainNoSkill(own);
@@ -32,7 +32,7 @@ export function findSkillFolders(folder: string, source: Skill["source"], skippe
 }
 
 /** A folder that has a SKILL.md is one command, and its other files are not commands. */
-export function findCommandFiles(folder: string, source: Skill["source"]): Candidate[] {
+export function findCommandFiles(folder: string, source: Skill["source"]): SkillCandidate[] {
   const files = [...walkFiles(folder)].filter((path) => path.endsWith(".md"));
   const taken = new Set(files.filter(isSkillFile).map(dirname));
   return files

@@ -7,7 +7,7 @@ import { readSettings } from "../../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
 import { byName, listNamesIn, realPath, statPath } from "../../../lib/walk.ts";
 import type { Skill, Skipped } from "../../../skills/capability.ts";
-import { type Candidate, readSkill } from "./entry.ts";
+import { readSkill, type SkillCandidate } from "./entry.ts";
 import { findCommandFiles, findSkillFolders, MANIFEST } from "./folders.ts";
 import { type ListingSettings, mergeSetting, readVariable } from "./settings.ts";
 
@@ -63,7 +63,7 @@ export function listEnabledPlugins(settings: ListingSettings, skipped: Skipped[]
 
 /** Every plugin's commands come before any plugin's skills. */
 export function readPluginSkills(plugins: Plugin[], skipped: Skipped[]): Skill[] {
-  const read = (plugin: Plugin, candidates: Candidate[]): Skill[] =>
+  const read = (plugin: Plugin, candidates: SkillCandidate[]): Skill[] =>
     candidates.flatMap((candidate) => {
       const skill = readSkill(candidate, skipped);
       if (!skill) return [];
@@ -110,16 +110,16 @@ function declared({ folder, manifest, entry }: Plugin, key: string): string[] {
     .filter((path) => isAtOrUnder(folder, path));
 }
 
-function findPluginCommands(plugin: Plugin): Candidate[] {
+function findPluginCommands(plugin: Plugin): SkillCandidate[] {
   const table = Object.entries(asFields(plugin.manifest.commands ?? plugin.entry.commands));
   if (table.length > 0) {
-    return table.flatMap(([name, row]): Candidate[] => {
+    return table.flatMap(([name, row]): SkillCandidate[] => {
       const path = resolve(plugin.folder, asText(dig(row, "source")) ?? MANIFEST);
       const stated = { content: asText(dig(row, "content")), description: asText(dig(row, "description")) };
       return isAtOrUnder(plugin.folder, path) ? [{ name, kind: "command", source: "plugin", path, stated }] : [];
     });
   }
-  return listPluginParts(plugin, "commands").flatMap((path): Candidate[] =>
+  return listPluginParts(plugin, "commands").flatMap((path): SkillCandidate[] =>
     path.endsWith(".md")
       ? [{ name: basename(path, ".md"), kind: "command", source: "plugin", path }]
       : findCommandFiles(path, "plugin").sort((a, b) => byName(a.name, b.name)),
@@ -127,12 +127,12 @@ function findPluginCommands(plugin: Plugin): Candidate[] {
 }
 
 /** Named folders add to `skills/`, except where several plugins share their marketplace's root. */
-function findPluginSkills(plugin: Plugin, skipped: Skipped[]): Candidate[] {
+function findPluginSkills(plugin: Plugin, skipped: Skipped[]): SkillCandidate[] {
   const named = declared(plugin, "skills");
   const usual = join(plugin.folder, "skills");
   const shared = named.length > 0 && /^\.\/?$/.test(`${plugin.entry.source}`);
   const folders = named.length === 0 && !statPath(usual) ? [plugin.folder] : shared ? named : [usual, ...named];
-  return [...new Set(folders)].flatMap((folder): Candidate[] => {
+  return [...new Set(folders)].flatMap((folder): SkillCandidate[] => {
     const path = join(folder, "SKILL.md");
     if (statPath(path)) return [{ name: basename(folder), kind: "skill", source: "plugin", path }];
     return folder === plugin.folder && named.length === 0 ? [] : findSkillFolders(folder, "plugin", skipped);

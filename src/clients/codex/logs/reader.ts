@@ -7,13 +7,13 @@ import type { RowReader } from "../../shared/logs/json-logs.ts";
 import { forgetTexts } from "../../shared/logs/tool-calls.ts";
 import { isFromModel, textsOfCompaction, textsOfItem } from "./context.ts";
 import { type LatestReadings, readLimits, readRefusal } from "./limits.ts";
-import { Requests } from "./requests.ts";
+import { CodexRequests } from "./requests.ts";
 import { findRootThread } from "./threads.ts";
 import { ToolCalls } from "./tools.ts";
 
 export interface RolloutState {
   hasStarted: boolean;
-  requests: Requests;
+  requests: CodexRequests;
   tools: ToolCalls;
   /** An answer, and often its tools' results, are logged before the usage of its request. They wait here for it. */
   held: LogEvent[] | undefined;
@@ -27,7 +27,7 @@ const KNOWN_ROWS = new Set<unknown>(
 
 export class RolloutReader implements RowReader<RolloutState> {
   hasStarted: boolean;
-  private readonly requests: Requests;
+  private readonly requests: CodexRequests;
   private readonly tools: ToolCalls;
   private held: RolloutState["held"];
   private setup: ClientSetup;
@@ -38,7 +38,7 @@ export class RolloutReader implements RowReader<RolloutState> {
     saved: RolloutState | undefined,
   ) {
     this.hasStarted = saved?.hasStarted ?? false;
-    this.requests = Object.assign(new Requests(), saved?.requests);
+    this.requests = Object.assign(new CodexRequests(), saved?.requests);
     this.tools = Object.assign(new ToolCalls(), saved?.tools);
     this.held = saved?.held;
     this.setup = saved?.setup ?? {};

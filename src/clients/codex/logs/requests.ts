@@ -24,7 +24,7 @@ export const TIERS = new Map<unknown, BillingTerms["tier"]>([
   ["flex", "flex"],
 ]);
 
-export class Requests {
+export class CodexRequests {
   /** The rows being read are a fork's copy of its parent's history, under new timestamps. */
   isInherited = false;
   /** The model has written something in this file. */

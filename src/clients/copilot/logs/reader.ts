@@ -8,11 +8,11 @@ import type { RowReader } from "../../shared/logs/json-logs.ts";
 import { addResult, describeCall, forgetInputs, type PendingCalls } from "../../shared/logs/tool-calls.ts";
 import { COPILOT_TOOLS } from "../tools.ts";
 import { eventsOfContext } from "./context.ts";
-import { Requests } from "./requests.ts";
+import { CopilotRequests } from "./requests.ts";
 
 export interface EventLogState {
   hasStarted: boolean;
-  requests: Requests;
+  requests: CopilotRequests;
   pending: PendingCalls;
   cwd?: string;
   contextWindow?: number;
@@ -28,7 +28,7 @@ export class EventLogReader implements RowReader<EventLogState> {
     private readonly path: string,
     saved: EventLogState | undefined,
   ) {
-    const requests = Object.assign(new Requests(), saved?.requests);
+    const requests = Object.assign(new CopilotRequests(), saved?.requests);
     this.state = { hasStarted: false, pending: new Map(), ...saved, requests };
   }
 

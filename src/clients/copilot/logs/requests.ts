@@ -15,7 +15,7 @@ const COUNTERS = ["count", "totalNanoAiu", "inputTokens", "cacheWriteTokens", "c
 /** The counters of a shutdown, by model. */
 type Totals = Map<string, Record<string, number>>;
 
-export class Requests {
+export class CopilotRequests {
   private readonly agents = new Map<unknown, Pick<UsageRecord, "agent" | "startedBy">>();
   private model = "unknown";
   /** What this run has logged so far. */

@@ -30,7 +30,7 @@ interface SavedReading<State> {
   unknownRows: number;
 }
 
-type Scanner = ReturnType<typeof createScanner>;
+type RowParser = ReturnType<typeof createScanner>;
 
 const NEWLINE = 10;
 const DIGESTED_BYTES = 4096;
@@ -40,7 +40,7 @@ const BYTES_BEFORE_SCANNING = 1e6;
 let bytesAsked = 0;
 
 export function defineJsonLogs<State>(format: JsonLogFormat<State>): Logs & JsonLogFormat<State> {
-  let scanner: Scanner | undefined;
+  let scanner: RowParser | undefined;
   return {
     ...format,
     hasOnlyGrown({ path, size }, position) {
@@ -84,7 +84,7 @@ function readRows<State>(
   { path, size }: Log,
   format: JsonLogFormat<State>,
   { emit, after }: ReadingOptions,
-  scanner: Scanner | undefined,
+  scanner: RowParser | undefined,
 ): ReadingEnd {
   const saved = after?.state as SavedReading<State> | undefined;
   const reader = format.open(path, saved?.reader);

@@ -15,7 +15,7 @@ import { readBatches } from "./otlp.ts";
  * The messages that start in a range of a file's bytes. A large file is several logs, so that it is read on several
  * threads and in little memory. Its path is made of the file's digest, so a rotated file is not read again.
  */
-interface Stretch extends Log {
+interface FileSlice extends Log {
   file: string;
   packing: Packing;
   from: number;
@@ -40,7 +40,7 @@ export function defineTelemetryLogs(clients: ClientWith<"telemetry">[], paths: s
     list: listStretches,
     // The same digest is the same file.
     hasOnlyGrown: () => true,
-    read: (log, options) => readStretch(log as Stretch, clients, options),
+    read: (log, options) => readStretch(log as FileSlice, clients, options),
   };
 }
 
@@ -54,7 +54,7 @@ export function isTelemetry(path: string): boolean {
   return isFound;
 }
 
-function listStretches(top: string, skip: (path: string) => void): Stretch[] {
+function listStretches(top: string, skip: (path: string) => void): FileSlice[] {
   const stats = attempt(() => statSync(top));
   const files = stats?.isFile()
     ? [{ path: top, size: stats.size, written: stats.mtimeMs, born: stats.birthtimeMs }]
@@ -69,7 +69,7 @@ function listStretches(top: string, skip: (path: string) => void): Stretch[] {
     // Files that open alike can go on differently.
     const name = alike.get(digest)?.length === 1 ? digest : `${digest}-${shortHash(file)}`;
     const length = STRETCH_BYTES[packing];
-    return Array.from({ length: Math.ceil(size / length) || 1 }, (_, index): Stretch => {
+    return Array.from({ length: Math.ceil(size / length) || 1 }, (_, index): FileSlice => {
       const from = index === 0 ? 0 : index * length;
       // A stretch's last message ends in the next one, so its size goes on growing for that long.
       const seen = Math.min(size - from, 2 * length);
@@ -88,7 +88,7 @@ function listStretches(top: string, skip: (path: string) => void): Stretch[] {
 }
 
 function readStretch(
-  stretch: Stretch,
+  stretch: FileSlice,
   clients: ClientWith<"telemetry">[],
   { emit, after }: ReadingOptions,
 ): ReadingEnd {

@@ -2,7 +2,7 @@
 import type { Project } from "../../../core/project.ts";
 import { canUseFolder } from "../../../core/project.ts";
 import type { Size } from "../../../lib/stream/measure.ts";
-import type { Assessment } from "../assess.ts";
+import type { ReadAssessment } from "../assess.ts";
 import type { GateConfig } from "../config.ts";
 import { isCatch } from "../decide.ts";
 import { type EffectiveMode, holdsBack } from "../mode.ts";
@@ -24,14 +24,17 @@ const BY_RULE: Record<string, string> = {
   repeated_reads: "Raise cost_max_repeats to go on holding reads back in such a conversation.",
 };
 
-interface Verdict {
+interface ExplainedDecision {
   rule: string;
   override: EffectiveMode["override"];
-  assessment: Assessment | undefined;
+  assessment: ReadAssessment | undefined;
   size: Size | undefined;
 }
 
-export function adviceOn({ rule, override, assessment, size }: Verdict, project: Project<GateConfig>): string[] {
+export function adviceOn(
+  { rule, override, assessment, size }: ExplainedDecision,
+  project: Project<GateConfig>,
+): string[] {
   const holds = holdsBack(assessment?.decision);
   return [
     BY_RULE[rule],
@@ -44,7 +47,7 @@ export function adviceOn({ rule, override, assessment, size }: Verdict, project:
   ].filter((line) => typeof line === "string");
 }
 
-function adviceOnSize({ config }: Assessment, size: Size): string[] {
+function adviceOnSize({ config }: ReadAssessment, size: Size): string[] {
   const raise = [
     ...(size.lines > config.max_lines ? [`max_lines to ${size.lines}`] : []),
     ...(size.bytes > config.max_bytes ? [`max_bytes to ${size.bytes}`] : []),

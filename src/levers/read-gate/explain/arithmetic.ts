@@ -2,7 +2,7 @@
 import { CALL_TOKENS } from "../../../core/cost.ts";
 import { PRICES_DATE } from "../../../core/prices.ts";
 import { plural } from "../../../lib/text.ts";
-import type { Assessment } from "../assess.ts";
+import type { ReadAssessment } from "../assess.ts";
 import type { GateConfig } from "../config.ts";
 import { DENIAL_TOKENS, type Estimate, repeatPercent, TOKENS_PER_WORD, WORKER_TOKENS } from "../cost.ts";
 import { remedyOf } from "../decide.ts";
@@ -17,7 +17,7 @@ export interface Arithmetic extends Partial<Estimate> {
 }
 
 /** Undefined where the read never came before the cost gate. */
-export function arithmeticOf({ history, estimate, call, config }: Assessment): Arithmetic | undefined {
+export function arithmeticOf({ history, estimate, call, config }: ReadAssessment): Arithmetic | undefined {
   if (!history) return undefined;
   const remedy = remedyOf(config);
   const unknown = typeof history.stakes === "string" ? history.stakes : undefined;

@@ -7,10 +7,10 @@ import { Budget } from "../../../lib/stream/budget.ts";
 import { NO_LIMITS, type Size } from "../../../lib/stream/measure.ts";
 import { largestFirst } from "../../../lib/stream/source.ts";
 import type { Env } from "../../../lib/values.ts";
-import { type Assessment, applyCostGate, assess } from "../assess.ts";
+import { applyCostGate, assess, type ReadAssessment } from "../assess.ts";
 import { classify } from "../classify.ts";
 import type { GateConfig } from "../config.ts";
-import type { Decision } from "../decide.ts";
+import type { GateDecision } from "../decide.ts";
 import { denialReason } from "../denial.ts";
 import type { Mode } from "../mode.ts";
 import { type EffectiveMode, effectiveMode, withOutlineObstacle } from "../mode.ts";
@@ -21,7 +21,7 @@ import { type Arithmetic, arithmeticOf } from "./arithmetic.ts";
 import { previewOutline } from "./preview.ts";
 
 /** The hook's verdict on a call's first attempt, with everything that went into it. An unknown is null. */
-export interface Explanation extends Pick<Decision, "decision" | "rule"> {
+export interface Explanation extends Pick<GateDecision, "decision" | "rule"> {
   client: string;
   path: string | null;
   classification: "pass" | "oversized";
@@ -50,7 +50,7 @@ export interface Explanation extends Pick<Decision, "decision" | "rule"> {
   advice: string[];
 }
 
-interface Setting {
+interface CallCircumstances {
   /** The client's. */
   version: string | undefined;
   /** In place of the transcript's figure. */
@@ -65,7 +65,7 @@ export async function explain(
   call: Call | undefined,
   client: HookClient,
   project: Project<GateConfig>,
-  setting: Setting,
+  setting: CallCircumstances,
 ): Promise<Explanation> {
   const { version, env } = setting;
   const { config } = project;
@@ -123,8 +123,8 @@ async function verdictOn(
   client: HookClient,
   project: Project<GateConfig>,
   mode: Mode,
-  { env, version, contextTokens }: Setting,
-): Promise<Assessment & Outlined> {
+  { env, version, contextTokens }: CallCircumstances,
+): Promise<ReadAssessment & Outlined> {
   const assessment = applyCostGate(
     await assess(call, client, project, { mode, version, env }),
     client,

@@ -3,10 +3,10 @@ import type { HookClient } from "../../../core/client.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { readText } from "../../../lib/files.ts";
 import { MAX_SPAN_FILE_BYTES, spanOf } from "../../../shell/span.ts";
-import type { Assessment } from "../assess.ts";
+import type { ReadAssessment } from "../assess.ts";
 import { noOutline, type Outlined, outlineExcerpts, outlineResult } from "../outlined.ts";
 
-export async function previewOutline(assessment: Assessment, client: HookClient): Promise<Outlined> {
+export async function previewOutline(assessment: ReadAssessment, client: HookClient): Promise<Outlined> {
   const { call, reading, delivery, config } = assessment;
   if (call.result) return outlineResult(assessment, call.result, client);
   const source = reading.sized ? reading.sources[0] : undefined;

@@ -4,7 +4,7 @@ import readerText from "../../../../assets/agents/reader.md" with { type: "text"
 import { READER } from "../../../clients/shared/agent-files.ts";
 import type { Detected } from "../../../clients/shared/detect.ts";
 import { type ProbeTarget, playProbe, sampleDocument, sampleText } from "../../../clients/shared/probe-session.ts";
-import { exitProblem, type Turn } from "../../../clients/shared/session.ts";
+import { exitProblem, type RequestedTurn } from "../../../clients/shared/session.ts";
 import type { Installable } from "../../../core/client.ts";
 import type { ProbeContext } from "../../../core/lever-probe.ts";
 import { REPOSITORY_ONLY } from "../../../core/user-scope.ts";
@@ -31,7 +31,7 @@ export const CHECKS = {
 /** Of the first two checks, only that of the mode played. */
 export type Findings = Partial<Record<keyof typeof CHECKS, boolean>>;
 
-export interface Target extends ProbeTarget {
+export interface WorkerProbeTarget extends ProbeTarget {
   model: string;
 }
 
@@ -53,7 +53,7 @@ export async function targetFor(
   detected: Detected | undefined,
   model: string,
   env: Env,
-): Promise<Target | string> {
+): Promise<WorkerProbeTarget | string> {
   const driver = await client.load.driver?.();
   if (driver && !detected) return `${client.name} was not found: there is no ${client.executable} on PATH`;
   const obstacle = client.hooks.redirectObstacle?.(detected?.version);
@@ -62,7 +62,7 @@ export async function targetFor(
 }
 
 /** Plays hold back, delegate, worker read and repeat through the real client, with our real hook, agent and mod. */
-export function probe({ setUpTrial }: GateProbeContext, target: Target, mode: Remedy): Promise<ProbeResult> {
+export function probe({ setUpTrial }: GateProbeContext, target: WorkerProbeTarget, mode: Remedy): Promise<ProbeResult> {
   const { client, driver, model } = target;
   return withScratch(async (scratch) => {
     const files = { [SAMPLE]: sampleDocument(MARKS.file) };
@@ -93,7 +93,7 @@ export function probe({ setUpTrial }: GateProbeContext, target: Target, mode: Re
 /** Adds what only a provider can show: one small delegation with the user's own account, in a scratch repository. */
 export function probeLive(
   { setUpTrial }: GateProbeContext,
-  { client, driver, detected, model, env }: Target,
+  { client, driver, detected, model, env }: WorkerProbeTarget,
   { fixture }: ProbeResult,
 ): Promise<ProbeResult> {
   return withScratch(async (scratch) => {
@@ -118,8 +118,8 @@ export function probeLive(
 }
 
 /** What the requests prove. `waits` is the number of main turns that the delegation takes. */
-export function judge(turns: Turn[], waits: number, mode: Remedy): Findings {
-  const texts = (thread: Turn["thread"]): string[] =>
+export function judge(turns: RequestedTurn[], waits: number, mode: Remedy): Findings {
+  const texts = (thread: RequestedTurn["thread"]): string[] =>
     turns.filter((turn) => turn.thread === thread).map(({ text }) => text);
   const [main, worker] = [texts("main"), texts("worker")];
   const [afterRead = "", afterWorker = "", afterRepeat = ""] = [main[1], main[1 + waits], main[2 + waits]];

@@ -2,9 +2,9 @@
 import type { Caching } from "../../../core/cost.ts";
 import { EFFORTS } from "../../../core/model-settings.ts";
 import { type Prices, plainId, priceOf } from "../../../core/prices.ts";
-import type { Assessment } from "../assess.ts";
+import type { PromptAssessment } from "../assess.ts";
 import type { Pair, Running, SteeringTerms } from "../capability.ts";
-import type { Work } from "../terms.ts";
+import type { WorkKind } from "../terms.ts";
 import { paysToSwitch } from "../worth.ts";
 import type { Level } from "./level.ts";
 
@@ -12,12 +12,12 @@ import type { Level } from "./level.ts";
  * Why a turn may leave the user's own setting. A `route` can only lower it and a `floor` only raise it, while a `choice`
  * and a `pin` are the user's word. `own` keeps it, and so does `talk`, which asks for no work.
  */
-export type Basis = "route" | "floor" | "choice" | "pin" | "own" | "talk";
+export type SteeringReason = "route" | "floor" | "choice" | "pin" | "own" | "talk";
 
 /** What a prompt asks of the main thread. */
 export interface Demand extends Partial<Pair> {
-  basis: Basis;
-  work?: Work;
+  basis: SteeringReason;
+  work?: WorkKind;
   followsUp?: boolean;
 }
 
@@ -53,7 +53,7 @@ export function findBasis({
   uncertain,
   correction,
   required,
-}: Pick<Assessment, "uncertain" | "correction" | "required">): Basis {
+}: Pick<PromptAssessment, "uncertain" | "correction" | "required">): SteeringReason {
   if (required) return "floor";
   return uncertain || correction ? "own" : "route";
 }

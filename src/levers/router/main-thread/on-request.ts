@@ -7,7 +7,7 @@ import { shortHash } from "../../../lib/text.ts";
 import { findLastRequest, findLastStart, isCompactedSince } from "../../../store/last-request.ts";
 import { OPENING } from "../advice.ts";
 import type { RoutingContext } from "../context.ts";
-import type { Basis } from "./choose.ts";
+import type { SteeringReason } from "./choose.ts";
 import {
   chooseSteering,
   FAILURES_BEFORE_RAISING,
@@ -22,7 +22,11 @@ import { readSteeringState, type SteeringState, writeSteeringState } from "./sta
 
 type RequestEvent = ModEvent & RequestFacts;
 
-const CAUSES: Partial<Record<Basis, string>> = { pin: "pinned", choice: "as you asked", talk: "its cache is warm" };
+const CAUSES: Partial<Record<SteeringReason, string>> = {
+  pin: "pinned",
+  choice: "as you asked",
+  talk: "its cache is warm",
+};
 
 /** It says nothing of the change, which is not the model's concern. */
 const NUDGE = "Go on with the task.";

@@ -20,7 +20,7 @@ import {
   type Steering,
 } from "./choose.ts";
 
-export interface Replay {
+export interface RouterReplayInput {
   config: RouterConfig;
   models: Models;
   terms: SteeringTerms;
@@ -39,7 +39,7 @@ const NOTHING_FIXED = { model: false, effort: false };
 /** The outlook that saves least by lowering an effort also pays most for raising it. */
 const OPPOSITE: Record<Outlook, Outlook> = { low: "high", expected: "expected", high: "low" };
 
-export function replayRouting(thread: Thread, replay: Replay, prices: Prices | undefined): Thread {
+export function replayRouting(thread: Thread, replay: RouterReplayInput, prices: Prices | undefined): Thread {
   const { config, terms, cannotNudge, outlook } = replay;
   const growth = new Map<number, number>();
   const addTokens = (index: number, tokens: number): unknown => growth.set(index, (growth.get(index) ?? 0) + tokens);
@@ -106,7 +106,7 @@ export function replayRouting(thread: Thread, replay: Replay, prices: Prices | u
   return { ...thread, steps: resizeContext(steps, growth, prices), asides: thread.asides.concat(added) };
 }
 
-function readDemand(prompt: ContextItem, { config, models }: Replay): Demand {
+function readDemand(prompt: ContextItem, { config, models }: RouterReplayInput): Demand {
   const { basis, work, followsUp } = readRouteNote(prompt);
   if (!work) return { basis };
   const { tier, effort } = config.routing.profiles[work];
@@ -117,7 +117,7 @@ function readDemand(prompt: ContextItem, { config, models }: Replay): Demand {
 function findClassifierCall(
   prompt: ContextItem,
   { id, time }: Step,
-  { config, models, terms }: Replay,
+  { config, models, terms }: RouterReplayInput,
 ): Aside | undefined {
   const { enabled, min_prompt_bytes: least, max_prompt_bytes: most } = config.routing.smart_classifier;
   const { isSettled, uncertain } = readRouteNote(prompt);

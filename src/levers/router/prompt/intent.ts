@@ -1,17 +1,25 @@
 /** What a prompt is for, from the model's probabilities. Where they leave doubt, the answer is never a cheap one. */
-import { addEvidence, CLAUSE_BREAKS, type Evidence, estimateLabels, LABELS, type Label, weighWords } from "./model.ts";
+import {
+  addEvidence,
+  CLAUSE_BREAKS,
+  estimateLabels,
+  type FeatureSums,
+  LABELS,
+  type PromptLabel,
+  weighWords,
+} from "./model.ts";
 import { after, has, isOneOf } from "./words.ts";
 
 export interface Intent {
-  label: Label;
+  label: PromptLabel;
   unsure: boolean;
 }
 
 /** Labels that lead to the same route pool their probability. */
-const ECONOMY: Label[] = ["read_only", "bounded_edit"];
-const STANDARD: Label[] = ["failure", "implementation", "complex_coding"];
-const DEEP: Label[] = ["analysis", "sensitive", "architecture", "recurring_failure"];
-const GROUPS: Label[][] = [["conversation"], ["follow_up"], ["correction"], ECONOMY, STANDARD, DEEP];
+const ECONOMY: PromptLabel[] = ["read_only", "bounded_edit"];
+const STANDARD: PromptLabel[] = ["failure", "implementation", "complex_coding"];
+const DEEP: PromptLabel[] = ["analysis", "sensitive", "architecture", "recurring_failure"];
+const GROUPS: PromptLabel[][] = [["conversation"], ["follow_up"], ["correction"], ECONOMY, STANDARD, DEEP];
 
 const SURE = 0.5;
 /** A floor may go above the user's own setting, so it takes more. */
@@ -79,11 +87,11 @@ function raises(part: Intent, whole: Intent, isCheap: boolean): boolean {
   return DEEP.includes(part.label) || (STANDARD.includes(part.label) && (isCheap || !goesOn || whole.unsure));
 }
 
-function judgeEvidence(evidence: Evidence, weights: string, sure: number): Intent {
+function judgeEvidence(evidence: FeatureSums, weights: string, sure: number): Intent {
   if (isUnfamiliar(evidence)) return UNKNOWN;
   const chances = estimateLabels(evidence, weights);
-  const chanceOf = (label: Label): number => chances[LABELS.indexOf(label)] as number;
-  const pool = (group: Label[]): number => group.reduce((sum, label) => sum + chanceOf(label), 0);
+  const chanceOf = (label: PromptLabel): number => chances[LABELS.indexOf(label)] as number;
+  const pool = (group: PromptLabel[]): number => group.reduce((sum, label) => sum + chanceOf(label), 0);
   const group = GROUPS.reduce((best, one) => (pool(one) > pool(best) ? one : best));
   const label = group.reduce((best, one) => (chanceOf(one) > chanceOf(best) ? one : best));
   // These two labels set a floor, so each must be likely by itself.
@@ -94,10 +102,10 @@ function judgeEvidence(evidence: Evidence, weights: string, sure: number): Inten
   return { label, unsure: unsure || (label === "follow_up" && pool(DEEP) >= FOLLOW_UP_DOUBT) };
 }
 
-function isUnfamiliar({ known, features }: Evidence): boolean {
+function isUnfamiliar({ known, features }: FeatureSums): boolean {
   return known < features * LEAST_KNOWN;
 }
 
-function isLighter(a: Label, b: Label): boolean {
+function isLighter(a: PromptLabel, b: PromptLabel): boolean {
   return LABELS.indexOf(a) < LABELS.indexOf(b);
 }

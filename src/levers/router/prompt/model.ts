@@ -19,10 +19,10 @@ export const LABELS = [
   "recurring_failure",
 ] as const;
 
-export type Label = (typeof LABELS)[number];
+export type PromptLabel = (typeof LABELS)[number];
 
 /** What the features of some words add up to. The evidence of sentences can be added to give that of their prompt. */
-export interface Evidence {
+export interface FeatureSums {
   /** One for each label. */
   sums: number[];
   words: number;
@@ -97,7 +97,7 @@ export function locateFeature(feature: string, rows: number): { row: number; che
   return { row: hash % rows, check: String.fromCharCode(48 + (hash >>> 26), 48 + ((hash >>> 20) & 63)) };
 }
 
-export function weighWords(words: string[], weights: string): Evidence {
+export function weighWords(words: string[], weights: string): FeatureSums {
   const features = listFeatures(words);
   const sums = LABELS.map(() => 0);
   let known = 0;
@@ -105,7 +105,7 @@ export function weighWords(words: string[], weights: string): Evidence {
   return { sums, words: words.length, features: features.length, known };
 }
 
-export function addEvidence(a: Evidence, b: Evidence): Evidence {
+export function addEvidence(a: FeatureSums, b: FeatureSums): FeatureSums {
   return {
     sums: a.sums.map((sum, label) => sum + (b.sums[label] as number)),
     words: a.words + b.words,
@@ -115,7 +115,7 @@ export function addEvidence(a: Evidence, b: Evidence): Evidence {
 }
 
 /** The probability of each label. */
-export function estimateLabels({ sums, words }: Evidence, weights: string): number[] {
+export function estimateLabels({ sums, words }: FeatureSums, weights: string): number[] {
   const scores = [...sums];
   addWeights(scores, nameLength(words), weights);
   return softmax(scores.map((score) => score * WEIGHT_STEP * scaleFor(words)));

@@ -1,6 +1,6 @@
 /** All that the rules can tell from a prompt. Nothing after this sees its text, apart from the classifier. */
 import { inlineAsset } from "../../../lib/inline-asset.ts" with { type: "macro" };
-import type { Work } from "../terms.ts";
+import type { WorkKind } from "../terms.ts";
 import { asksToLast, bare, type Control, controlIn, isControlAside } from "./controls.ts";
 import { hashErrors } from "./errors.ts";
 import { excerptOf } from "./excerpt.ts";
@@ -18,7 +18,7 @@ export interface Signals {
   controls: Control[];
   floors: Floor[];
   /** The least work that it asks for by itself. A follow-up has none. */
-  work?: Work;
+  work?: WorkKind;
   /** Set for a prompt that goes on with the last turn, says that it went wrong, or reports a failure. */
   move?: "follow_up" | "correction" | "failure";
   /** `work` and `move` are only a guess. */
@@ -31,7 +31,7 @@ export interface Signals {
 }
 
 /** What the word lists find in a prompt, and the words that the model is to read. */
-interface Reading extends Omit<Signals, "work" | "move" | "unsure"> {
+interface PromptMatches extends Omit<Signals, "work" | "move" | "unsure"> {
   sentences: string[][];
 }
 
@@ -56,7 +56,7 @@ export function signalsOf(prompt: string, weights: string = inlineAsset("routing
   return applyIntent({ ...found, unsure: intent.unsure }, intent);
 }
 
-export function readPrompt(prompt: string): Reading {
+export function readPrompt(prompt: string): PromptMatches {
   const bytes = Buffer.byteLength(prompt);
   // Normalising can make a text many times longer, so the size is checked before and after.
   const text = bytes > MAX_PROMPT_BYTES ? "" : prompt.normalize("NFKC").replaceAll("\r\n", "\n").trim();

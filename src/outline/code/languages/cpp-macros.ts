@@ -1,4 +1,4 @@
-import type { Source } from "../../source.ts";
+import type { OutlineSource } from "../../source.ts";
 import type { Definition } from "../grammar.ts";
 import { newlinesOf, skeletonOf } from "../skeleton.ts";
 import { hasMembers, plainHead } from "./cpp-heads.ts";
@@ -13,7 +13,7 @@ const OLD_PARAMETERS = /(?<=\))(?:\s{1,200}\w[\w\s*,[\]]{0,200};){1,30}(?=\s*\{)
 const MAX_HEAD = 20_000;
 
 /** A skeleton in which each declaration is cut down to what names it, because no grammar knows a project's macros. */
-export function withoutMacros(source: Source): string {
+export function withoutMacros(source: OutlineSource): string {
   const skeleton = skeletonOf(source, NOISE, hasMembers);
   // Counted beforehand, because a replacement holds all its matches at once.
   for (const _statement of skeleton.matchAll(/;/g)) source.countPart();

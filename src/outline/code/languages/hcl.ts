@@ -1,6 +1,6 @@
 import wasm from "@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
-import type { Source } from "../../source.ts";
+import type { OutlineSource } from "../../source.ts";
 import { childOfType, type Grammar, type Match, named, unquoted } from "../grammar.ts";
 import { marginOf } from "../layout.ts";
 
@@ -27,7 +27,7 @@ function block(node: Node): Match[] {
 }
 
 /** This grammar is slow for each token, so it is spared the lines that would not be listed. */
-function hollow(source: Source): string {
+function hollow(source: OutlineSource): string {
   const lines = withoutHeredocs(source);
   let inLocals = false;
   for (const [row, line] of lines.entries()) {
@@ -52,7 +52,7 @@ function hollow(source: Source): string {
   return lines.join("\n");
 }
 
-function withoutHeredocs(source: Source): string[] {
+function withoutHeredocs(source: OutlineSource): string[] {
   let marker: string | undefined;
   return source.lines.map((line) => {
     const isInside = marker !== undefined && line.trim() !== marker;

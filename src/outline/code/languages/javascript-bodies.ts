@@ -1,4 +1,4 @@
-import { indentOf, type Source } from "../../source.ts";
+import { indentOf, type OutlineSource } from "../../source.ts";
 
 /** A function this long is usually a module or a component, so the functions inside it are listed too. */
 export const LONG_FUNCTION = 100;
@@ -11,7 +11,7 @@ const METHOD_HEAD =
 const UNNEEDED = /(?<=^import )[\w$ ,{}*]+ from (?=["'])|^[ \t]*(?:\/\/[^`*\n]*|\/\*\*[^`*\n]*\*\/)$/gm;
 
 /** Spares the grammar what no entry needs, and each body of a function or method whose layout leaves no doubt. */
-export function hollow(source: Source): string {
+export function hollow(source: OutlineSource): string {
   const lines = [...source.lines];
   for (const [row, line] of lines.entries()) {
     if (line.length > 300 || !line.endsWith("{") || !(WHOLE_HEAD.test(line) || METHOD_HEAD.test(line))) continue;

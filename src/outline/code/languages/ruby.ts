@@ -1,6 +1,6 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-ruby.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
-import { indentOf, type Source } from "../../source.ts";
+import { indentOf, type OutlineSource } from "../../source.ts";
 import { type Grammar, HASH_COMMENT, isLong, leaf, type Match, named, unquoted } from "../grammar.ts";
 import { matchImports } from "../imports.ts";
 
@@ -43,7 +43,7 @@ export const ruby: Grammar = {
 };
 
 /** This grammar is slow, so it is spared comments and the body of each method whose layout leaves no doubt. */
-function hollow(source: Source): string {
+function hollow(source: OutlineSource): string {
   const lines = source.lines.map((line) => (/^\s*#(?:\s|$)/.test(line) && !line.includes("}") ? "" : line));
   for (const [row, line] of lines.entries()) {
     if (!WHOLE_HEAD.test(line)) continue;
