@@ -1,9 +1,9 @@
-/** How the user pays. Ask these of the logged conversations, since a simulation can change a cache's lifetime. */
+/** Finds out how the user pays. Pass the logged conversations, since a simulation can change a cache's lifetime. */
 import { lifetimeOf } from "./cost.ts";
 import type { Conversation, Ledger } from "./ledger.ts";
 import type { ClientSetup } from "./logs.ts";
 
-/** Older logs do not say how the user pays. With nothing set, only a subscription's main thread writes for an hour. */
+/** Older logs do not say how the user pays. By default only a subscription's main thread uses a 1-hour cache. */
 export function findBilling({ setup, threads }: Conversation): ClientSetup["billing"] {
   if (setup.billing) return setup.billing;
   const isLong = threads.some(

@@ -15,7 +15,10 @@ export interface ClientSettings {
   skillFolder?: string;
   /** Set for a client that delegates only when its instructions tell it to. */
   instructions?: InstructionFiles;
-  /** In a linked worktree it takes the main checkout's hooks in place of the worktree's, or falls back on its agents. */
+  /**
+   * What the client takes from the main checkout when it runs in a linked worktree: the hooks, which replace the
+   * worktree's, or the agents, as a fallback.
+   */
   fromMainCheckout?: "hooks" | "agents";
   /** What the user must still do after setup. */
   nextSteps: string[];
@@ -23,11 +26,11 @@ export interface ClientSettings {
   check(context: SettingsContext): Check[];
   /** Files that are installed as they are, by name, such as those of a plugin. */
   ownFiles?: Record<string, string>;
-  /** Where `policy` puts an organisation's settings for it. */
+  /** Where the `policy` command puts an organisation's settings for this client. */
   policy?: PolicyTarget;
-  /** What differs for a user-wide install. */
+  /** Returns the members that differ for a user-wide install. */
   forUser(env: Env): Partial<ClientSettings>;
-  /** The file of its probe record and its name in there, where they do not follow from its id. */
+  /** The file that holds the client's probe record, and its name in that file, if its id does not give them. */
   probeRecord?: { file: string; client: string };
 }
 
@@ -45,8 +48,8 @@ export type Trigger =
 export interface HookFile {
   name: string;
   /**
-   * The first is the base entry, for `before_tool`. A trigger has none where the client lacks it, or where the base
-   * entry already sees those calls.
+   * The first registration is the base entry, for `before_tool`. A trigger has no registration if the client lacks that
+   * trigger, or if the base entry already sees those calls.
    */
   registrations: [Registration, ...Registration[]];
   /** What a new file holds apart from its hooks. */
@@ -67,7 +70,7 @@ export interface Registration {
 /** A handler as it was found in a hook file. */
 export interface HookEntry {
   event: string;
-  /** Its place in the event's list, and in its group if it is in one. */
+  /** The index of the handler's group in the event's list. `index` is its position inside a nested group. */
   group: number;
   index: number | undefined;
   matcher: string | undefined;
@@ -89,9 +92,9 @@ export interface HookSource {
 export interface InstructionFiles {
   /** The client reads the first of these that exists. */
   names: string[];
-  /** The limit does not apply to these files. */
+  /** The client reads these files in full, whatever its size limit. */
   isReadWhole?: boolean;
-  /** The setting that says how many bytes of that file it reads. */
+  /** The setting that limits how many bytes of the instruction file the client reads. */
   limitKey: string;
   defaultBytes: number;
   /** The repository's TOML settings, which win over the user's. */
@@ -111,11 +114,11 @@ export interface Agents {
   /** Where setup puts agents, in the repository or in the user's home. */
   folder: string;
   userFolder(env: Env): string;
-  /** Every folder from which it loads agents, the one that wins a clash of names first. */
+  /** Lists every folder from which the client loads agents. If two agents share a name, the earlier folder wins. */
   listFolders(env: Env): string[];
   /** What follows an agent's name in the name of its file. */
   extension: string;
-  /** It shares its agent files with another client, and its form of them suits both. */
+  /** The client shares its agent files with another client, and writes them in a form that both can read. */
   writesSharedFiles?: boolean;
 }
 

@@ -1,4 +1,4 @@
-/** What a running client says about its conversation, to a status line or through a mod. An unknown is left out. */
+/** What a running client tells a status line or a mod about its conversation. Unknown values are left out. */
 import type { LimitReading } from "./limits.ts";
 import type { BillingTerms } from "./prices.ts";
 
@@ -23,7 +23,7 @@ export const LIFETIME_MILLISECONDS: Record<Lifetime, number> = { "5m": 300_000, 
 
 export interface CacheState {
   lifetime: Lifetime;
-  /** In milliseconds since the epoch. A time in the past means that the cache is cold. */
+  /** When the cache expires, in milliseconds since the epoch. A time in the past means that the cache is cold. */
   expiresAt?: number;
 }
 

@@ -1,7 +1,7 @@
 /**
  * The cost model: what text costs once it is in a context. It is written to the cache by the request that first sends
- * it, and read by every later one. The hook looks ahead with assumed counts. Looking back on the ledger, where the cache
- * matters, is for `ledger/replay/`. Levers bring their own assumptions and price nothing themselves.
+ * it, and read by every later one. The hook looks ahead with assumed counts. Past requests, whose cost depends on cache
+ * hits, are priced in `ledger/replay/`. Levers bring their own assumptions and price nothing themselves.
  */
 import type { Lifetime } from "./conversation-state.ts";
 import type { Aside, Conversation, Ledger } from "./ledger.ts";
@@ -14,14 +14,14 @@ export type Caching = "5m" | "1h" | "none";
 
 /** The tokens that a model writes to make one more tool call. */
 export const CALL_TOKENS = 150;
-/** What a ping is assumed to add, and to get as its answer. It asks for one dot, but a model may think first. */
+/** The assumed size of a ping and of its answer. A ping asks for one dot, but a model may think first. */
 export const PING_TOKENS = { prompt: 50, output: 100 };
-/** In public logs, what a model writes for a compaction, and what the new context then holds besides its prefix. */
+/** The typical size of a compaction in public logs: the model's output, and the new context without its prefix. */
 export const SUMMARY_TOKENS = { output: 4000, context: 12_000 };
 
 /**
- * The first figure is the median of how much the context grew after 48 large reads in public transcripts. The others
- * follow from it by the tokenizers' ratios on programs.
+ * Characters per token. The first figure is the median over 48 large reads in public transcripts, measured by how much
+ * the context grew. The others follow from it by the tokenizers' ratios on source code.
  */
 const CHARACTERS_PER_TOKEN: Record<Tokenizer, number> = { claude_4_5: 2.9, claude_4_7: 2.4, o200k_base: 3.4 };
 
@@ -46,7 +46,7 @@ export function priceResend(rates: Rates, contextTokens: number, caching: Cachin
   return { warm: priceRound(rates, contextTokens, 0), cold: contextTokens * priceCarry(rates, 0, caching) };
 }
 
-/** The lifetime that a request was billed for, or else the one that it asked for. */
+/** Returns the cache lifetime that a request was billed for, or else the lifetime that it asked for. */
 export function lifetimeOf({ tokens, cacheTtl }: Aside): Lifetime | undefined {
   if (tokens.cacheWrite > 0) return tokens.cacheWrite1h > 0 ? "1h" : "5m";
   return cacheTtl;
@@ -56,7 +56,7 @@ export function cachingOf({ cacheWrite, cacheWrite1h }: Tokens): Caching {
   return cacheWrite1h > 0 ? "1h" : cacheWrite > 0 ? "5m" : "none";
 }
 
-/** A request with other tokens, terms or model. An amount that the client stated changes as the list price does. */
+/** Copies a request with other tokens, terms or model. A cost that the client stated scales with the list price. */
 export function reviseRequest<R extends Aside>(request: R, change: Partial<Aside>, prices: Prices | undefined): R {
   const revised = { ...request, ...change };
   if (request.billedUsd === undefined) return revised;
@@ -73,7 +73,7 @@ export function priceConversation(conversation: Conversation): number {
   return total;
 }
 
-/** The USD that a simulation saved on each conversation. It keeps the conversations, and their order. */
+/** Returns the USD that a simulation saved on each conversation. Both ledgers must list them in the same order. */
 export function priceSavings(before: Ledger, after: Ledger): number[] {
   return before.map((conversation, index) => {
     const simulated = after[index] ?? conversation;

@@ -1,7 +1,7 @@
 /** How several levers' effects on one event combine. */
 import type { Effect } from "./event.ts";
 
-/** Gives one effect of each kind. Texts and lists are joined; of two values for one thing, the earlier stands. */
+/** Returns one effect of each kind. Texts and lists are joined, and the earlier of two conflicting values wins. */
 export function combineEffects(effects: Effect[]): Effect[] {
   if (effects.length < 2) return effects;
   const byKind = new Map<Effect["kind"], Effect>();

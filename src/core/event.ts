@@ -32,14 +32,14 @@ export interface PromptEvent extends EventOrigin {
 /** A session starts or ends. */
 export interface SessionEvent extends EventOrigin {
   kind: "session";
-  /** The client's word for why, such as `startup`, `resume`, `clear` or `compact`. */
+  /** The client's word for the cause, such as `startup`, `resume`, `clear` or `compact`. */
   cause: string | undefined;
 }
 
 /** The client is about to ask for a summary of the conversation. */
 export interface CompactionEvent extends EventOrigin {
   kind: "compaction";
-  /** The user asked for it. */
+  /** The user asked for the compaction. */
   isManual: boolean;
 }
 
@@ -58,8 +58,8 @@ export type ModFacts = (OpenFacts | RequestFacts | IdleFacts | LimitFacts) & {
 };
 
 /**
- * A conversation is new or resumed, and has sent nothing yet. The mod sends `request` and `idle` only if they are followed.
- * It sends this one again when the model changes, and then takes only the variables from the answer.
+ * A conversation is new or resumed, and has sent nothing yet. The mod sends `request` and `idle` events only after a
+ * `follow` effect. It repeats this event when the model changes, and then applies only `set_variables`.
  */
 export interface OpenFacts {
   kind: "open";
@@ -72,7 +72,9 @@ export interface LimitFacts {
   kind: "limits";
 }
 
-/** A request is about to be sent: the first of a turn, or the first after a tool has failed or a steering has run out. */
+/**
+ * A request is about to be sent: the first of a turn, or the first after a tool has failed or a `steer` has expired.
+ */
 export interface RequestFacts {
   kind: "request";
   /** The turn's prompt, which is empty for a turn that the user did not type. */
@@ -83,7 +85,7 @@ export interface RequestFacts {
   effort: string | undefined;
   /** What the user has picked by hand since the client started. */
   chosen: { model: boolean; effort: boolean };
-  /** What they have picked since the last event of this kind. */
+  /** What the user has picked by hand since the last `request` event. */
   justChosen: { model: boolean; effort: boolean };
   /** The client would drop a `nudge`, so this turn must end on the effort that it starts with. */
   cannotNudge?: boolean;
@@ -98,19 +100,19 @@ export interface IdleFacts {
   kind: "idle";
   /** What has just happened: a turn ended, the time of a `wake` came, or a ping or a compaction returned. */
   after: "turn" | "wake" | "ping" | "compaction";
-  /** A tool is running, or waits for approval. Such a pause opens with a `wake`, once it has lasted a while. */
+  /** A tool is running, or waits for approval. The first event of such a pause is a `wake`, after a short delay. */
   inTurn?: boolean;
   /** When the pause began, in milliseconds since the epoch. */
   since: number;
-  /** The pings sent since then. */
+  /** The number of pings sent since the pause began. */
   pings: number;
-  /** The latest of those. The client gives 0 for a count that it does not know. */
+  /** The latest ping. The client gives 0 for a token count that it does not know. */
   ping?: { answered: boolean; model?: string; tokens?: Tokens };
-  /** The conversation is set to another model, effort or speed than its latest request had, and so to another cache. */
+  /** The model, effort or speed has changed since the latest request, so the next request uses another cache. */
   isSwitched?: boolean;
   /** What the pause is waiting for. It is known only after a `wake` between turns, where `compaction` is followed. */
   pending?: Pending;
-  /** The size that the latest compaction left. After one that failed or changed little, the size that it found. */
+  /** The context's size after the latest compaction, or before it if the compaction failed or changed little. */
   compactedTokens?: number;
   /** The compaction that was just asked for, with the time at which it began and the size of the context then. */
   compaction?: { isDone: boolean; time: number; contextTokens?: number; tokens?: Tokens };
@@ -129,7 +131,7 @@ export interface Call extends EventOrigin {
   tool: string;
   input: Fields;
   request: ToolRequest;
-  /** The files whose whole content it is about to replace, as the call names them. */
+  /** The files whose whole content the call is about to replace, as the call names them. */
   overwrites: string[];
   /** Two registrations of the hook see the same id for one call. */
   callId: string | undefined;
@@ -144,7 +146,7 @@ export interface SpawnRequest {
   /** The text that starts with the subagent's task name, if it has one. */
   label: string;
   message: string;
-  /** It starts the client's built-in agent for exploring, and leaves that on the parent's model. */
+  /** The call starts the client's built-in agent for exploring, and leaves that agent on the parent's model. */
   explores?: boolean;
   /** An argument that would override any model that we assign. */
   conflict?: string;
@@ -156,13 +158,13 @@ export type Effect =
   | { kind: "replace_result"; text: string }
   | { kind: "assign_model"; model: string; effort?: string }
   | { kind: "tell"; toModel?: string; toUser?: string }
-  /** On `prompt`: do not send it, and show the user why. */
+  /** On `prompt`: do not send the prompt, and show the user why. */
   | { kind: "hold_prompt"; reason: string }
   /** On `compaction`: add this to the request for the summary. */
   | { kind: "brief_summariser"; text: string }
   | ModEffect;
 
-/** What only a mod can do. It also shows the `toUser` of a `tell`. */
+/** The effects that only a mod can apply. A mod also shows the `toUser` of a `tell`. */
 export type ModEffect =
   /** On `open`: send these events too. `tool_wait` stands for `idle` inside a turn, and `compaction` adds `pending`. */
   | { kind: "follow"; events: ("request" | "idle" | "tool_wait" | "compaction")[] }
@@ -173,15 +175,19 @@ export type ModEffect =
   /** On `open`: list these by name alone. A server's tools and instructions come when the model asks for them. */
   | { kind: "shorten_listings"; skills: string[]; agents: string[]; servers: string[] }
   /**
-   * On `request`: use these until the turn ends or the next `request` event is answered. That event also comes once a
-   * request has sent more than `untilTokens`. `nudge` is input to send first, without which an effort may not change.
+   * On `request`: use this model and effort until the turn ends or the next `request` event is answered. That event
+   * also comes once a request has sent more than `untilTokens`. `nudge` is input to send first, since the client may
+   * not change the effort without new input.
    */
   | { kind: "steer"; model?: string; effort?: string; untilTokens?: number; nudge?: string }
   /** On `idle`: send `idle` again at this time, unless a turn starts. Another lever may ask for an earlier one. */
   | { kind: "wake"; at: number }
   /** On `idle` after a `wake`: read the cached context with one billed request, which the conversation never sees. */
   | { kind: "ping" }
-  /** On `idle` after a `wake` between turns: compact the conversation. A ping that is asked for too goes in its place. */
+  /**
+   * On `idle` after a `wake` between turns: compact the conversation. If a lever also asks for a ping, only the ping is
+   * sent.
+   */
   | { kind: "compact" }
   /** On `idle`: keep this row of text under the prompt. */
   | { kind: "show_row"; text: string };
@@ -207,7 +213,7 @@ export interface FileRequest {
 }
 
 export interface Window {
-  /** 1-based. */
+  /** The first line, counted from 1. */
   first: number;
   /** Undefined when the call gives no limit. */
   count?: number;
@@ -216,7 +222,7 @@ export interface Window {
 export interface ShellRequest {
   kind: "shell";
   command: string;
-  /** Otherwise the command is for a POSIX shell. */
+  /** The command is for PowerShell. By default it is for a POSIX shell. */
   isPowerShell?: boolean;
 }
 

@@ -6,7 +6,9 @@ import type { Tokens } from "./prices.ts";
 import type { ToolTable } from "./tool-requests.ts";
 
 export interface Hooks {
-  /** The tools that its payloads can name: its own first, and then any names that it borrows. */
+  /**
+   * The tools that the client's payloads can name: its own first, and then those that it borrows from other clients.
+   */
   tools: ToolTable[];
   /** The variable in which the client gives its hooks the folder that it was started in. */
   projectVariable?: string;
@@ -14,7 +16,7 @@ export interface Hooks {
   turnKey?: string;
   /** The type of the subagent that starts with its parent's context. */
   forkAgent?: string;
-  /** The requests that it takes to wait for a subagent, after the one that starts it. */
+  /** The requests that the client spends on waiting for a subagent, after the request that starts it. */
   waitRequests?: number;
   /** Absent where payloads name no transcript, so that a hook knows neither the model nor the context's size. */
   transcript?: TranscriptFormat;
@@ -25,12 +27,14 @@ export interface Hooks {
   runningVersion?(env: Env): string | undefined;
   /** Whether a payload is this client's, although it came through another client's hook entry. */
   recognises?(payload: Fields): boolean;
-  /** Whether a call of its shell tool runs in PowerShell, where the tool's name does not say. */
+  /** Whether a call of the shell tool runs in PowerShell, where the tool's name does not say. */
   runsPowerShell?(command: string, cwd: string): boolean;
   callId(payload: Fields): string | undefined;
-  /** The lines that its read tool's arguments ask for. Undefined for a range that it would reject. */
+  /**
+   * Returns the lines that the read tool's arguments ask for, or undefined for a range that the client would reject.
+   */
   window(input: Fields): Window | undefined;
-  /** Undefined unless the call succeeded and gave text that can be replaced. */
+  /** Extracts a call's result. Returns undefined unless the call succeeded and gave text that can be replaced. */
   resultOf?(response: unknown, request: FileRequest | ShellRequest): ToolResult | undefined;
   /** The call, as a hook sees it, with which this client reads a window of a file. */
   readCall(path: string, window: Window): ToolCall;
@@ -59,14 +63,17 @@ export interface TranscriptFormat {
   tokensOf(row: Fields): Tokens | undefined;
   /** The model of a row with usage, where payloads name none. */
   modelOf?(row: Fields): string | undefined;
-  /** Where a cache's lifetime runs from a request's start: the id that an answer's rows share, and the rows that set one off. */
+  /**
+   * For a client whose cache lifetime runs from a request's start: finds the id that all rows of one answer share, and
+   * recognises the input rows that start a request.
+   */
   turns?: { identifyAnswer(row: Fields): unknown; isInput(row: Fields): boolean };
   /** The type or subtype of the row that marks a compaction. */
   compactionType: string;
   /** How long the provider keeps a cache, where usage does not show that. */
   cacheMilliseconds?: number;
   editedPaths(row: Fields): unknown[];
-  /** The hook is not called for edits, so they are looked for past the last request too. */
+  /** The hook is not called for edits, so the transcript is searched for them beyond the last request too. */
   onlyRecordOfEdits?: boolean;
 }
 

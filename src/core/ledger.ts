@@ -13,17 +13,17 @@ export interface Conversation {
   id: string;
   /** The client's id. */
   client: string;
-  /** The client's folder that holds its log, as the client lists it. Each profile of a client has its own. */
+  /** The profile folder that holds the conversation's log, as the client lists it. */
   home?: string;
-  /** That folder is an app's, such as Xcode's, and no profile: nothing that we set up applies there. */
+  /** `home` belongs to an app, such as Xcode, and is not a profile. Nothing that we set up applies there. */
   isInApp?: boolean;
   cwd: string | undefined;
-  /** The main checkout of the repository that it ran in, even if that was in a worktree which has been deleted. */
+  /** The main checkout of the conversation's repository, even if it ran in a worktree that has since been deleted. */
   repository?: string;
-  /** Where `cwd` is in that checkout. Outside a repository, it is `cwd` with its links followed. */
+  /** The path of `cwd` in the main checkout. Outside a repository, it is `cwd` with its links resolved. */
   folder?: string;
   setup: ClientSetup;
-  /** The prices that its repository sets in place of the list's. */
+  /** The prices that the repository's config sets in place of the list prices. */
   prices?: Prices;
   threads: Thread[];
   /** False where the client logged no request at all. */
@@ -37,7 +37,7 @@ export interface Thread {
   asides: Aside[];
   /** The steps before `steps` that are not billed here, because a fork copied them or they precede the period. */
   earlier: Step[];
-  /** Where the log has only totals, and so no steps: what their prompt tokens are estimated to have been spent on. */
+  /** For a log that has only totals and no steps: an estimate of what the prompt tokens were spent on. */
   totalled?: ContextItem[];
 }
 
@@ -49,17 +49,17 @@ export interface Aside extends UsageRecord {
 
 /** A request that moves the conversation on. An item stays in context until the next step that has an `opening`. */
 export interface Step<Item = ContextItem> extends UsageRecord {
-  /** All that a new context holds, prefix first. A thread's first step has it, as does the first after a compaction. */
+  /** All that a new context holds, prefix first. It is set on a thread's first step, and after each compaction. */
   opening?: Item[];
   /** What entered the context after this request: its answer, the results of its calls and the user's next prompt. */
   added: Item[];
-  /** The compaction that came just before it, where the log shows one. */
+  /** The compaction that came just before this request, where the log shows one. */
   compaction?: LoggedCompaction;
   /** The skills that were invoked since the step before. */
   skills?: string[];
   /** The user stopped the agent after this request. */
   interrupted?: boolean;
-  /** A simulation sent it to another model than the conversation is set to. */
+  /** A simulation sent this request to another model than the conversation is set to. */
   isRerouted?: boolean;
 }
 
@@ -69,12 +69,12 @@ export interface LoggedItem extends Omit<ContextText, "cause"> {
   cause: ContextText["cause"] | "tool_results";
   action?: ToolAction;
   failed?: boolean;
-  /** What levers noted about it while its text was at hand, by lever id. */
+  /** What levers noted about the item while its text was being read, by lever id. */
   notes?: Record<string, unknown>;
 }
 
 export interface ContextItem extends LoggedItem {
-  /** Its estimated share of the context's measured growth. An item that replaces another has only the difference. */
+  /** The item's estimated share of the context's measured growth. If it replaces an item, this is the difference. */
   tokens: number;
 }
 
@@ -88,7 +88,7 @@ export function findStartTime({ sent, time }: UsageRecord): number {
   return sent ?? time;
 }
 
-/** A conversation whose threads are all left alone stays the same object. */
+/** Maps every thread of a ledger. A conversation whose threads are all unchanged stays the same object. */
 export function changeThreads(ledger: Ledger, change: (thread: Thread, conversation: Conversation) => Thread): Ledger {
   return ledger.map((conversation) => {
     const threads = conversation.threads.map((thread) => change(thread, conversation));
@@ -98,7 +98,7 @@ export function changeThreads(ledger: Ledger, change: (thread: Thread, conversat
   });
 }
 
-/** The index of the last step that holds what was added after the step at `index`. */
+/** Returns the index of the last step whose context still holds what was added after the step at `index`. */
 export function findLastHolder(steps: Step[], index: number): number {
   let last = index;
   while (steps[last + 1] && !steps[last + 1]?.opening) last++;

@@ -38,7 +38,7 @@ export type RunFlagValues = Record<string, string | undefined>;
 export interface ProbeReport {
   /** The probe record of this run. Undefined if the client could not be run. */
   findings?: Fields;
-  /** The record to store. Undefined if the stored one says as much. */
+  /** The record to store. Undefined if the stored record already holds these findings. */
   fixture?: Fields;
   lines: [label: string, value: string][];
   failure: string | undefined;

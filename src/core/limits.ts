@@ -19,7 +19,7 @@ export interface LimitReading {
 /** A reading, and where it was taken. */
 export interface PlacedReading extends LimitReading {
   client: string;
-  /** The profile's folder, as in `Conversation`. Where it is absent, the conversation's is taken. */
+  /** The profile's folder, as in `Conversation`. It defaults to the conversation's `home`. */
   home?: string;
   /** The hash of the client's session id. */
   conversation?: string;
@@ -29,11 +29,13 @@ export const [FIVE_HOURS, ONE_WEEK] = [300, 10_080];
 
 /** Before this share of a window has passed, a few requests say little about its pace. */
 const LEAST_ELAPSED_SHARE = 0.05;
-/** A share this large shows the pace however early it is reached. */
+/** Once this percentage is used, the pace is projected however early in the window that is. */
 const TELLING_PERCENT = 25;
-/** Work comes in bursts, so most windows that start too fast last. A warning waits until this much is used. */
+/**
+ * A warning waits until this percentage is used. Work comes in bursts, so most windows that start fast never run out.
+ */
 const WARNING_PERCENT = 50;
-/** A window that would end less than this share of its length early is as likely to last. */
+/** No warning is given if a window would run out less than this share of its length early, as it may well not. */
 const LEAST_SHORTFALL_SHARE = 0.05;
 
 /** Undefined for anything but a number from 0 to 100. Clients have been known to put a time or a count in its place. */
@@ -42,8 +44,8 @@ export function asPercent(value: unknown): number | undefined {
 }
 
 /**
- * When a window is used up if its average pace up to `time` goes on. That can be after its reset, or never, which is
- * Infinity. Undefined where the reading has no percentage, or is too early to tell.
+ * Projects when a window runs out if its average pace up to `time` goes on. The result can be after the reset, or
+ * Infinity for never. It is undefined if the reading has no percentage, or is too early to tell.
  */
 export function projectExhaustion({ time, minutes, resetsAt, usedPercent }: LimitReading): number | undefined {
   if (minutes === undefined || resetsAt === undefined || usedPercent === undefined) return undefined;
@@ -53,14 +55,14 @@ export function projectExhaustion({ time, minutes, resetsAt, usedPercent }: Limi
   return usedPercent > 0 ? time + (elapsed * (100 - usedPercent)) / usedPercent : Infinity;
 }
 
-/** When a window will be used up, if that is near enough and far enough before its reset to warn of. */
+/** Returns when a window will run out, if enough of it is used and that time is early enough to warn of. */
 export function findEarlyEnd(reading: LimitReading): number | undefined {
   const { minutes = 0, resetsAt = 0, usedPercent = 0 } = reading;
   const end = usedPercent >= WARNING_PERCENT && usedPercent < 100 ? projectExhaustion(reading) : undefined;
   return end && resetsAt - end >= LEAST_SHORTFALL_SHARE * minutes * 60_000 ? end : undefined;
 }
 
-/** Such as `5-hour`, `weekly` or `weekly opus`, to go before "limit" or "window". */
+/** Returns a name such as `5-hour`, `weekly` or `weekly opus`, to go before "limit" or "window". */
 export function nameLimit({ minutes, scope }: Pick<LimitReading, "minutes" | "scope">): string {
   return [minutes && nameLength(minutes), scope].filter(Boolean).join(" ") || "usage";
 }

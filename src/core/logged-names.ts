@@ -38,7 +38,7 @@ export function nameProgram(command: string): string | undefined {
 /** The absolute path that a tool was given. A log that was written on Windows can be read anywhere, as from WSL. */
 export function nameFile(cwd: string, path: string): string {
   const clean = cleanPath(path);
-  // Most are absolute and normal already, and resolving is slow.
+  // Most paths are absolute and normal already, and resolving is slow.
   return cwd.startsWith("/") && /^(?:\/[^/.][^/]*)+$/.test(clean) ? clean : pathRulesOf(cwd).resolve(cwd, clean);
 }
 

@@ -10,9 +10,9 @@ export interface UsageRecord {
   id: string;
   /** The provider's id for the answer, where a log can repeat the answer under another `id`. */
   answerId?: string;
-  /** When its answer was logged, in milliseconds since 1970. NaN if the row has no time. */
+  /** When the answer was logged, in milliseconds since 1970. NaN if the row has no time. */
   time: number;
-  /** When it was sent, where the log shows that. A cache's lifetime runs from then. */
+  /** When the request was sent, where the log shows that. A cache's lifetime runs from then. */
   sent?: number;
   model: string;
   tokens: Tokens;
@@ -24,25 +24,28 @@ export interface UsageRecord {
   /** Tells apart the workers whose requests share a file. Each has a context of its own. */
   thread?: string;
   effort?: string;
-  /** Absent for an ordinary turn. The others are billed, but are no step of the conversation. */
+  /** Absent for an ordinary turn. A request with a purpose is billed, but is not a step of the conversation. */
   purpose?: Purpose;
   /** How many requests an `unitemised` record stands for, where the log says. */
   requests?: number;
-  /** Its figures are what a running total holds beyond the logged requests. */
+  /** The record holds the difference between a running total and the logged requests. */
   isRemainder?: boolean;
-  /** Some of its tokens are our estimate, because the client did not log them. */
+  /** Some of the token counts are our estimate, because the client did not log them. */
   isEstimated?: boolean;
-  /** What made it dearer or cheaper than its model's standard rates. */
+  /** What made the request dearer or cheaper than its model's standard rates. */
   terms?: BillingTerms;
-  /** What the client says that it was charged. That wins over any price. */
+  /** The cost that the client logged for the request. It wins over any price. */
   billedUsd?: number;
-  /** Why it missed the cache, where the log shows that. */
+  /** Why the request missed the cache, where the log shows that. */
   missReason?: MissReason;
   /** The cache lifetime that the client asked for. */
   cacheTtl?: "5m" | "1h";
 }
 
-/** An estimate of an answer's output is seldom over this many times the true count. A lower count is not the final one. */
+/**
+ * Our estimate of an answer's output is seldom over this many times the true count. A logged count that is further
+ * below the estimate was written before the answer had finished.
+ */
 export const MOST_OUTPUT_ERROR = 2;
 
 /** `unitemised` is spend that the log gives only as a total, so the record can stand for many requests. */
@@ -53,12 +56,15 @@ export type MissReason = "idle" | "model_switch" | "prefix_changed" | "unknown";
 /** Text that enters a context, other than a tool's result. Only its length is passed on. */
 export interface ContextText {
   cause: "prefix" | "prompts" | "agent_text" | "compaction" | "other";
-  /** What it is, such as `system`, `tool`, `instructions`, `skill`, `agent`, `mcp_server`, `thinking` or `summary`. */
+  /**
+   * The kind of text, such as `system`, `tool`, `instructions`, `skill`, `agent`, `mcp_server`, `thinking` or
+   * `summary`.
+   */
   part: string;
-  /** Which one, where there are several: a tool's or a skill's name, or a file's path. */
+  /** Tells apart several texts of one kind: a tool's or a skill's name, or a file's path. */
   name?: string;
   characters: number;
-  /** It takes the place of the context's earlier text of the same cause, part and name. Otherwise it adds to that. */
+  /** The text replaces the context's earlier text of the same cause, part and name. By default it is added. */
   replaces?: boolean;
   /** A tool that is only named until the model loads it. */
   deferred?: boolean;
@@ -69,14 +75,14 @@ export interface ContextText {
 /** What a tool does, whatever the client calls it. `load` brings a deferred tool into the context. */
 export type ToolAction = "read" | "shell" | "edit" | "search" | "load";
 
-/** A text that may have been measured and not decoded. It is a string whenever the reading asked for text. */
+/** A text, or only its length if it was not decoded. It is always a string if the caller set `wantsText`. */
 export type SizedText = string | { length: number };
 
 export interface ToolCall {
   id: string;
   tool: string;
   action?: ToolAction;
-  /** The file that it reads or the program that it runs, as `core/logged-names.ts` lets it be kept. */
+  /** The file that the call reads or the program that it runs, as filtered by `core/logged-names.ts`. */
   name?: string;
   input: Fields;
   cwd: string | undefined;
@@ -88,7 +94,7 @@ export interface ToolCall {
 export interface ToolUse<Text = SizedText> extends ToolCall {
   /** What the model got. */
   output: Text;
-  /** The same without the client's line numbers and remarks, where the log has that. */
+  /** The output without the client's line numbers and remarks, where the log has that. */
   text?: Text;
   failed?: boolean;
 }
@@ -97,37 +103,37 @@ export interface ToolUse<Text = SizedText> extends ToolCall {
 export interface RunningTotal {
   /** The same in every log that repeats it. */
   id: string;
-  /** When the count began, in milliseconds since 1970. All totals that carry on from each other share it. */
+  /** When the count began, in milliseconds since 1970. A total that continues another has the same start time. */
   startTime: number;
   usd: number;
-  /** By the model, as the client names it. */
+  /** The token counts by model, under the client's names for the models. */
   counts: Record<string, Tokens & { webSearches: number }>;
-  /** It was copied from another conversation's log. */
+  /** The total was copied from another conversation's log. */
   isCopy?: boolean;
 }
 
 /** A `thread` is as in `UsageRecord`. Without one, an event belongs to the log's own context. */
 export type LogEvent<Text = SizedText> =
   /**
-   * What follows is of this conversation. A `remote` is a git URL. `lacksStart` says that its first rows are lost.
-   * `isBackup` says that its requests count only where the conversation's other logs lack them.
+   * The events that follow belong to this conversation. `remote` is a git URL. `lacksStart` says that the log's first
+   * rows are lost. `isBackup` says that its requests count only where the conversation's other logs lack them.
    */
   | {
       kind: "start";
       session: string;
       cwd: string | undefined;
       remote?: string;
-      /** The git branch that it started on. */
+      /** The git branch on which the conversation started. */
       branch?: string;
       lacksStart?: boolean;
       isBackup?: boolean;
     }
   | { kind: "setup"; setup: ClientSetup }
-  /** What follows came as telemetry, which has no order of its own, and happened at this time. */
+  /** The events that follow came as telemetry, which has no order of its own, and happened at this time. */
   | { kind: "sender"; time: number; sender: Sender }
   /** A request can be given several times, as its answer streams. The fullest figures count. */
   | { kind: "request"; record: UsageRecord }
-  /** What a later row shows of a request that was given before. */
+  /** A later row adds these facts to a request that was already emitted. */
   | { kind: "amendment"; id: string; change: Pick<Partial<UsageRecord>, "purpose" | "billedUsd"> }
   | { kind: "tool"; use: ToolUse<Text>; thread?: string }
   /** `typed` is the text of a user's prompt. Levers see it for their notes, and it is never kept. */
@@ -153,24 +159,24 @@ export interface LoggedCompaction {
 export interface ClientSetup {
   version?: string;
   interactive?: boolean;
-  /** A person attends it in an editor or a desktop app, and not in the client's own terminal. */
+  /** A person uses the client through an editor or a desktop app, and not in the client's own terminal. */
   inApp?: boolean;
   billing?: "key" | "subscription";
-  /** Its log ends with a running total, so the spend that has no rows is known. */
+  /** The log ends with a running total, so the spend that has no rows is known. */
   hasTotals?: boolean;
-  /** Who served its requests, in the client's own word for that. */
+  /** Who served the requests, under the client's own name for the provider. */
   provider?: string;
   /** The tokens that the client lets a context hold. */
   contextWindow?: number;
 }
 
-/** Something that is read as a whole, and then from where the last reading stopped: a file, or a session in a database. */
+/** A file, or a session in a database. It is read in full once, and then from where the last reading stopped. */
 export interface Log {
-  /** Starts with the folder that it was listed under. It need not be a file's. */
+  /** The path starts with the folder that the log was listed under. It need not name a real file. */
   path: string;
-  /** About how many bytes it holds. This or `written` changes whenever the log does. */
+  /** The log's approximate size in bytes. This or `written` changes whenever the log does. */
   size: number;
-  /** When it was last written and when it was made, in milliseconds since 1970. */
+  /** When the log was last written and when it was created, in milliseconds since 1970. */
   written: number;
   born: number;
 }
@@ -179,7 +185,7 @@ export interface Log {
 export interface Cursor {
   /** Identifies what was read, in a form that every later version of the reader understands. */
   position: string;
-  /** What the reader needs in order to go on, if it can. It is stored as a structured clone, so it must hold no text. */
+  /** What the reader needs in order to resume, if it can. It is stored in the history, so it must hold no text. */
   state?: unknown;
 }
 
@@ -190,29 +196,32 @@ export interface ReadingEnd extends Cursor {
 }
 
 export interface ReadingOptions {
-  /** Takes each event in turn. A text that was only measured can be decoded during that call, and no later. */
+  /** Receives each event in turn. A text that was only measured can be decoded only during this call. */
   emit(event: LogEvent): void;
   /** Asks for every text as a string. */
   wantsText: boolean;
-  /** Leaves out what was read up to here. It is given only if the log has grown from there. */
+  /** The cursor to resume from. It is given only if the log has only grown since then. */
   after?: Cursor;
 }
 
 /** A source of conversations. */
 export interface Logs {
-  /** Changes whenever the code that reads them does, and then every log is read again. */
+  /** Returns an id that changes whenever the reader's code does. Every log is then read again. */
   identifyReader(): string;
-  /** The folders that hold its logs, whether or not they exist. */
+  /** Lists the folders that hold the client's logs, whether or not they exist. */
   folders(env: Env): string[];
-  /** The same for apps that run the client with settings of their own. Their spend counts, but no lever reaches it. */
+  /**
+   * Lists the log folders of apps that run the client with their own settings. Their spend counts, but no lever
+   * applies.
+   */
   appFolders?(env: Env): string[];
-  /** The logs in one of those folders. `skip` is told of each place in it that cannot be listed. */
+  /** Lists the logs in one folder. `skip` is called for each path in it that cannot be listed. */
   list(folder: string, skip: (path: string) => void): Log[];
   /** Whether all that was read up to a cursor's position is still in the log as it was. */
   hasOnlyGrown(log: Log, position: string): boolean;
   /** A log that cannot be read throws an error with a `syscall`. */
   read(log: Log, options: ReadingOptions): ReadingEnd;
-  /** For a log that names no folder: whether its place says that it belongs to this one. */
+  /** For a log that names no working folder: whether its path shows that it belongs to `root`. */
   isFiledUnder?(path: string, root: string): boolean;
 }
 

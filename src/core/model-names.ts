@@ -1,6 +1,6 @@
 import { plainId } from "./prices.ts";
 
-/** From a maker's or family's name to the end of an id. What comes before it is a provider's prefix. */
+/** Matches an id from the name of its maker or family to its end. What comes before is a provider's prefix. */
 const MODEL_NAME = /(?<![a-z])(claude|haiku|sonnet|opus|fable|gpt|gemini|o\d(?![a-z\d])).*/;
 
 const ALIAS = /^(haiku|sonnet|opus|fable)$/;
@@ -22,7 +22,7 @@ interface ModelName {
   version: string;
 }
 
-/** The two are kept apart because ids order them either way: claude-3-5-haiku, claude-haiku-3.5. */
+/** Splits an id into its words and its version, since ids order them either way: claude-3-5-haiku, claude-haiku-3.5. */
 function splitModelName(id: string): ModelName | undefined {
   const name = plainId(id).match(MODEL_NAME)?.[0].replace(RELEASE, "").replace("claude", "");
   if (!name) return undefined;

@@ -7,7 +7,7 @@ export type System = (typeof SYSTEMS)[number];
 export const THIS_SYSTEM: System =
   process.platform === "darwin" ? "macos" : process.platform === "win32" ? "windows" : "linux";
 
-/** Only an administrator can write there, which is not so of ProgramData on Windows. No variable moves it. */
+/** Only an administrator can write to these folders, unlike ProgramData on Windows. No variable moves them. */
 export const ORGANISATION_FOLDERS: Record<System, string> = {
   linux: "/etc/token-optimizer",
   macos: "/Library/Application Support/token-optimizer",
@@ -16,9 +16,9 @@ export const ORGANISATION_FOLDERS: Record<System, string> = {
 
 export const ORGANISATION_CONFIG = `${ORGANISATION_FOLDERS[THIS_SYSTEM]}/config.yaml`;
 
-/** How the readers of a client's settings are to see the machine, for a question about a policy. */
+/** Makes the readers of a client's settings see the machine as if our policy were absent, or installed. */
 export interface PolicyView {
-  /** The managed settings that our policy wrote. They are left out, since they are nobody's choice. */
+  /** The managed settings that our policy wrote. Readers skip them, so that they do not count as somebody's choice. */
   hidden: { client: string; path: string[] }[];
   /** The policy's plugin is taken to be installed. */
   hasPlugin?: boolean;

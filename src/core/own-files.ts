@@ -6,7 +6,7 @@ import { readLatin1 } from "../lib/files.ts";
 import { findCheckout, isTracked, statEntry } from "../lib/git.ts";
 import { DATA_DIR } from "./project.ts";
 
-/** An editor may have put a byte-order mark or blank lines before the first line. */
+/** Matches the start of a decision log. An editor may have put a byte-order mark or blank lines before it. */
 const LOG_START = /^(\xEF\xBB\xBF)?\s*\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\t[a-z_]+\t[\w-]*\t/i;
 const START_BYTES = 256;
 const GIT_MILLISECONDS = 1000;

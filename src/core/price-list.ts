@@ -17,7 +17,7 @@ export function findEntry(model: string): ListEntry {
   return entry;
 }
 
-/** The list price at a time, apart from peak hours. With no time, it is the newest. */
+/** Returns the list price at a time, apart from peak hours. With no time, it returns the newest price. */
 export function findListPrice({ prices }: ListEntry, time = Number.NaN): Price | undefined {
   for (const price of prices) if (price.until === undefined || time < price.until) return price;
   return undefined;

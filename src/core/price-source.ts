@@ -6,7 +6,10 @@ import { splitModelId } from "./model-id.ts";
 /** A model's prices, the oldest first. Each but the last ends at `until`, in milliseconds since 1970. */
 export type PriceHistory = (Price & { until?: number })[];
 
-/** A provider's models by plain id. Where two have the same one, an id wins over a dated form, and that over an alias. */
+/**
+ * Reads a provider's models by plain id. If several share one, an exact id wins over a dated id, and that over an
+ * alias.
+ */
 export function readProvider(providerId: string): Map<string, PriceHistory> {
   const models = findProvider({ providerId })?.models;
   if (!models) throw new Error(`The source of prices has no provider ${providerId}`);
@@ -23,7 +26,7 @@ export function readProvider(providerId: string): Map<string, PriceHistory> {
   return histories;
 }
 
-/** The source also matches parts of names, which would give a new model its neighbour's price. Those are left out. */
+/** Lists a model's exact names. The source's partial matches are skipped, as they would misprice new models. */
 function listExactNames(match: MatchLogic): string[] {
   if ("or" in match) return match.or.flatMap(listExactNames);
   return "equals" in match ? [match.equals] : [];
@@ -32,7 +35,7 @@ function listExactNames(match: MatchLogic): string[] {
 /** Undefined for a model that is not billed by text in and text out. */
 function readHistory(model: ModelInfo): PriceHistory | undefined {
   const all = Array.isArray(model.prices) ? model.prices : [{ prices: model.prices }];
-  // The source cannot say since when, or on which weekdays, its prices by time of day hold. Our corrections do.
+  // The source cannot say since when, or on which weekdays, its prices by time of day hold. Our corrections say that.
   const dated = all.filter(({ constraint }) => constraint?.type !== "time_of_date");
   const tiers = readTiers(model, dated.at(-1)?.prices ?? {});
   const history = dated.flatMap(({ prices }, index) => {

@@ -11,7 +11,7 @@ export interface ListedModel {
   standIns?: string[];
 }
 
-/** Its rates replace the source's, and null takes a part away. `earlier` lists what was different before a date. */
+/** A correction's rates replace the source's, and null removes one. `earlier` lists what differed before a date. */
 type Correction = { [Key in keyof Price]?: Price[Key] | null } & {
   peak?: { since: string; hours: number[]; factor: number };
   earlier?: (Partial<Price> & { until: string })[];

@@ -22,16 +22,16 @@ export interface BillingTerms {
   cloud?: "vertex";
 }
 
-/** USD a token. */
+/** USD per token. */
 export type Rates = Tokens;
-/** A price that may state its cache rates for long prompts, where others raise them in step with their input. */
+/** A price that may state its cache rates for long prompts. If it does not, they rise in step with the input rate. */
 export type FullPrice = Price & { long?: Partial<Pick<Price, "cache_read" | "cache_write" | "cache_write_1h">> };
 
 /** What a client's own settings say about the prices that its user pays. */
 export interface Contract {
   /** The rates that an organisation has agreed for a model. No tier or region adds to them. */
   findPrice(model: string): FullPrice | undefined;
-  /** What every cost is multiplied by, whether at agreed or at list rates. It takes the place of a region's premium. */
+  /** The factor for every cost, whether at agreed or at list rates. It replaces a region's premium. */
   multiplier: number | undefined;
   /** Whether the client sends a model's Vertex requests to one region, which costs more than the global endpoint. */
   isRegional(model: string): boolean;
@@ -46,7 +46,7 @@ export type Prices = Record<string, Price> & { [CONTRACT]?: Contract };
 
 export const PRICES_DATE: string = date;
 
-/** A user's own price holds on every tier that neither it nor the list says more about. */
+/** A user's own price applies to every tier for which neither that price nor the list gives a factor. */
 const FLAT_TIERS = { fast: 1, ultrafast: 1, priority: 1, flex: 1, batch: 1 };
 
 /** What a request's price depends on. A `UsageRecord` is one. */
@@ -70,7 +70,7 @@ export function costOfRequest(request: Billable, overrides?: Prices): number | u
   return fee === undefined ? undefined : costAt(request.tokens, rates) + searches * fee;
 }
 
-/** The token rates of a request on its day and its terms. They leave out web searches and `billedUsd`. */
+/** Returns a request's token rates, given its date and its terms. They leave out web searches and `billedUsd`. */
 export function ratesOfRequest(request: Billable, overrides?: Prices): Rates | undefined {
   const price = findPrice(request, overrides);
   if (!price) return undefined;

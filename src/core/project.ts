@@ -15,12 +15,15 @@ export const SCOPES: Scope[] = ["repo", "user"];
 
 /** All paths are absolute, with links resolved. */
 export interface Project<Config extends SharedConfig = SharedConfig> extends ParsedConfig<Config> {
-  /** Whose log and state are used. At user scope, a config in the repository only refines the user's. */
+  /** The scope whose log and state are used. At user scope, a config in the repository only refines the user's. */
   scope: Scope;
   root: string;
   /** Undefined where token-optimizer is not set up. */
   configPath: string | undefined;
-  /** Undefined when it is `/dev/null` or a repository leads it outside itself, as is `stateDir`. It is never a user's file. */
+  /**
+   * The path is undefined if it is `/dev/null`, or if a repository's config points outside the repository. The same
+   * holds for `stateDir`. It never names a file that is not ours.
+   */
   logPath: string | undefined;
   stateDir: string | undefined;
 }
@@ -34,7 +37,7 @@ export interface ParsedConfig<Config = SharedConfig> {
 /** An error makes the hook pass everything; a warning changes nothing. A cause never quotes the file. */
 export interface Problem {
   severity: "error" | "warning";
-  /** The config that has it, where that is not the project's `configPath`. */
+  /** The config file that has the problem, if that is not the project's `configPath`. */
   file?: string;
   key?: string;
   cause: string;

@@ -4,17 +4,17 @@ import type { SourceFile } from "../lib/stream/source.ts";
 import type { Stream } from "../lib/stream/stream.ts";
 import type { LogLine } from "./lever.ts";
 
-/** What a call asks for, before the mode, the caller and the client's own caps are weighed. */
+/** What a call asks for, before the mode, the caller and the client's own caps are taken into account. */
 export type Reading = SizedReading | UnsizedReading;
 
 export interface SizedReading {
   sized: true;
   rule: "full_file_read" | "shell_full_read";
   sources: SourceFile[];
-  /** The text that it asks for. */
+  /** The text that the call asks for. */
   stream: Stream;
   size: Size;
-  /** The limit that it is over. Undefined means that it is not oversized. */
+  /** The limit that the read exceeds, or undefined if it is not oversized. */
   gate: keyof SizeLimits | undefined;
   /** A shell command that also does something other than read. */
   acts?: boolean;
@@ -29,7 +29,7 @@ export interface SizedReading {
 export interface UnsizedReading {
   sized: false;
   rule: string;
-  /** Set when it may be large for all we know, which is worth a log line. */
+  /** Set if the read could be large, so that it is logged although it could not be sized. */
   doubt?: Pick<LogLine, "target" | "details">;
 }
 
@@ -42,9 +42,9 @@ export interface Delivery extends Amount {
 }
 
 export interface Excerpt {
-  /** Only a hint for the format: it is never opened. */
+  /** The path is only a hint for the format. The file is never opened. */
   path: string;
-  /** May be a window that starts or ends in the middle of a construct. */
+  /** The text may start or end in the middle of a construct. */
   text: string;
   firstLine: number;
 }

@@ -10,28 +10,28 @@ export type ManagedSetting = Pick<Setting, "path" | "value">;
 /** The part of a lever that a whole team can share. A lever without one is fitted to each person. */
 export interface Rollout {
   /**
-   * The values to try, the same on every machine. Each has one key of the config. Those of one key are alternatives,
-   * the mildest first, except that lists have one item each and can be joined.
+   * Lists the values to try, which are the same on every machine. Each offer sets one key of the config. Offers for the
+   * same key are alternatives, the mildest first. For a list, each offer has one item, and they can be joined.
    */
   listOffers(client: Installable): Fields[];
   /** The change, in the user's words. */
   describe(values: Fields, client: Installable): string;
   /** The settings that can take the mod's place, so that the lever needs no binary. */
   listStandIns?(values: Fields, client: Installable): ManagedSetting[];
-  /** Whether only the mod, which asks for each conversation, can tell that these values are safe for a person. */
+  /** Whether these values are safe only if the mod checks them for each conversation. */
   needsLiveCheck?(values: Fields, client: Installable, env: Env, history: ClientSetup[]): boolean;
 }
 
-/** Where a client takes an administrator's settings. Names are relative to its folder. */
+/** Where a client reads an administrator's settings. File names are relative to the folder in `folders`. */
 export interface PolicyTarget {
   folders: Record<System, string>;
   settingsFile: string;
   hookFile: string;
-  /** Whether a value there wins over a person's own. Otherwise it is their default. */
+  /** Whether a managed value wins over a person's own. Otherwise it is only their default. */
   isEnforced: boolean;
   /** The plugin that carries the mod: its files, the settings that load it, and its item in any list of those allowed. */
   renderPlugin?(system: System): { files: Record<string, string>; settings: ManagedSetting[]; allowed: ManagedSetting };
-  /** Whether this machine's client loads that plugin. */
+  /** Whether this machine's client loads the plugin that carries the mod. */
   hasPlugin?(env: Env): boolean;
   /** Whether this machine's client runs the administrator's hooks and no others. */
   allowsOnlyManaged(env: Env): boolean;

@@ -1,4 +1,4 @@
-/** What a client knows its conversations by, so that a user can recognise one and go back to it. */
+/** The ids and titles of a client's conversations, by which a user can recognise one and resume it. */
 import type { Log } from "./logs.ts";
 
 /** A conversation whose log still exists. */
@@ -11,8 +11,10 @@ export interface Session {
 }
 
 export interface Sessions {
-  /** The title that the user or the client gave it. It is read each time that it is shown, so it must be quick. */
+  /**
+   * Reads the title that the user or the client gave. It is called each time that one is shown, so it must be quick.
+   */
   readTitle(session: Session): string | undefined;
-  /** The arguments with which the client's executable resumes it. */
+  /** The arguments with which the client's executable resumes a session. */
   listResumeArguments(id: string): string[];
 }

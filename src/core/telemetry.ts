@@ -3,7 +3,7 @@
 import type { Fields } from "../lib/values.ts";
 import type { LogEvent } from "./logs.ts";
 
-/** Stands for the client in the logs of telemetry, since one file holds that of several clients. */
+/** The id that telemetry logs have in place of a client's, since one file holds the signals of several clients. */
 export const TELEMETRY_ID = "telemetry";
 
 /** A log record or a span. */
@@ -15,7 +15,7 @@ export interface Signal {
   start?: number;
   /** A span's id. */
   id?: string;
-  /** Its own, over those of its resource. A number may be given as a string. */
+  /** The signal's own attributes, merged over those of its resource. A number may be given as a string. */
   attributes: Fields;
   /** What happened within a span. */
   events?: Signal[];
@@ -24,7 +24,7 @@ export interface Signal {
 /** What one signal says of a conversation. */
 export interface Dispatch {
   session: string;
-  /** Its place in the conversation, if that is not the signal's own time. */
+  /** When the events happened, if that is not the signal's own time. */
   time?: number;
   events: LogEvent[];
   /** The session that started this one, where a subagent has a session of its own. */
@@ -42,12 +42,12 @@ export interface Sender {
 }
 
 export interface Telemetry {
-  /** Changes whenever the code that reads it does. */
+  /** Returns an id that changes whenever the reader's code does. */
   identifyReader(): string;
   /** Matches the `service.name` of the client's signals. */
   service: RegExp;
   /** The attributes that can name a person, the best first. */
   personKeys: string[];
-  /** Signals come repeated and in any order, so it may remember nothing. */
+  /** Converts one signal. Signals arrive repeated and in any order, so it must keep no state. */
   read(signal: Signal): Dispatch[];
 }

@@ -14,7 +14,7 @@ export interface Tool {
   /** An edit that replaces the whole file. */
   overwrites?: boolean;
   isPowerShell?: boolean;
-  /** The hook is not called for it, so no lever can act on it, live or in a simulation. */
+  /** The hook is not called for this tool, so no lever can act on it, live or in a simulation. */
   isUnhooked?: boolean;
 }
 

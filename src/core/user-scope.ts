@@ -23,7 +23,7 @@ export interface UserPlaces {
   stateFolder: string;
   /** The profiles that have a config file of their own, which refines the one at `configPath`. */
   profiles: { client: string; folder: string; config: string }[];
-  /** Whether setup has recorded them. */
+  /** Whether setup has recorded these paths. Otherwise they are the defaults. */
   isRecorded: boolean;
 }
 
@@ -50,8 +50,8 @@ export function findUserPlaces(env: Env): UserPlaces {
 }
 
 /**
- * The home folder under which these paths were recorded, if it has since been renamed or copied. None of the paths is
- * then in the present home, and the rest of one of them is.
+ * Finds the home folder under which these paths were recorded, if it has since been renamed or copied. That is so if no
+ * path is in the present home, but one of them exists there once its old home is replaced.
  */
 export function findFormerHome(paths: string[], env: Env): string | undefined {
   const home = homeOf(env);
@@ -66,14 +66,14 @@ export function findFormerHome(paths: string[], env: Env): string | undefined {
   return folders.sort((a, b) => a.length - b.length)[0];
 }
 
-/** The user's places, if a hook of the user's can meet any repository: through setup, by hand, from a plugin or by policy. */
+/** Returns the user's places if a user-wide hook may be installed: by setup, by hand, from a plugin or by policy. */
 export function findUserScope(env: Env): UserPlaces | undefined {
   if (env.TOKEN_OPTIMIZER_SCOPE === "repo") return undefined;
   const places = findUserPlaces(env);
   return hasOwnUserScope(places, env) || existsSync(ORGANISATION_CONFIG) ? places : undefined;
 }
 
-/** Whether the user has a user scope of their own making, whatever a policy gives them. */
+/** Whether the user has set up a user scope themselves, apart from any that a policy gives them. */
 export function hasOwnUserScope({ isRecorded, configPath }: UserPlaces, env: Env): boolean {
   return Boolean(isRecorded || env.CLAUDE_PLUGIN_ROOT || env.PLUGIN_ROOT) || existsSync(configPath);
 }

@@ -1,4 +1,6 @@
-/** Takes one payload to one reply: the client makes an event of it, the levers effects, and the client a reply. */
+/**
+ * Turns a payload into a reply: the client parses an event, the levers return effects, and the client writes the reply.
+ */
 import { parseEvent, parsePayload, writeReply } from "../clients/shared/events.ts";
 import { identifyClient, NO_CLIENT } from "../clients/table.ts";
 import { findOffSwitch, groupOf, isOffByEnv } from "../config/switches.ts";
@@ -62,7 +64,7 @@ export async function dispatch(text: string, options: HookOptions, env: Env): Pr
   return effects.length > 0 ? writeReply(effects, event, client) : undefined;
 }
 
-/** Logs a fault that is no one lever's, such as a payload that does not parse. */
+/** Logs a fault that no single lever caused, such as a payload that does not parse. */
 export function logFault(error: unknown, options: HookOptions, env: Env): void {
   const client = identifyClient(options.platform, {});
   const project = openFaultProject(client, options.config, env);

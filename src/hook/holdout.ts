@@ -7,7 +7,7 @@ import { attempt } from "../lib/errors.ts";
 import { appendLog } from "../store/log.ts";
 import { overwriteState, SIDE_FILE } from "../store/state.ts";
 
-/** A conversation is logged again only if it changes sides, or once its mark has expired. */
+/** A conversation is logged again only if it changes sides, or once its marker file has expired. */
 export function logSide({ event: { conversation }, client, project }: HookContext, group: Group): void {
   const mark = project.stateDir && join(project.stateDir, `${conversation}.${group}`);
   if (mark && existsSync(mark)) return;

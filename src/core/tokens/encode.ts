@@ -4,7 +4,7 @@ import { findRank } from "./vocabulary.ts";
 
 /** A piece is a word, a number, or a run of signs or spaces. No token reaches across two pieces. */
 const PIECE = new RegExp(O200K_TOKEN_SPLIT_REGEX.source, O200K_TOKEN_SPLIT_REGEX.flags.replace("g", "y"));
-/** A possible merge is the number rank x PLACES + place, so the least is the leftmost of those with the best rank. */
+/** A possible merge is encoded as rank x PLACES + place, so the lowest is the leftmost of those with the best rank. */
 const PLACES = 2 ** 32;
 
 /** The parts of the piece being merged, as a linked list by the place of each part's first byte. */

@@ -13,7 +13,7 @@ const TAB = 6;
 const MARK = 7;
 const KINDS = 8;
 
-/** After the pairs: a repeated mark, then four kinds of byte outside ASCII. */
+/** The features after those for pairs: a repeated punctuation mark, and then four kinds of byte outside ASCII. */
 const REPEATED_MARK = KINDS * KINDS;
 const NON_ASCII = REPEATED_MARK + 1;
 export const FEATURES = NON_ASCII + 4;
@@ -38,7 +38,9 @@ function kindOf(code: number): number {
   return code === 32 ? SPACE : code === 9 ? TAB : NEWLINE;
 }
 
-/** A later byte of a character; or the first of an alphabet's letter, of an East Asian character, or of a symbol. */
+/**
+ * Classifies a byte as a continuation, or as the first of an alphabet's letter, an East Asian character or a symbol.
+ */
 function nonAsciiKind(code: number): number {
   if (code < 0xc0 || code > 0xff) return 0;
   if (code <= 0xe1) return 1;

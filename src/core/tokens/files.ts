@@ -11,7 +11,7 @@ export interface FileCount {
   /** The model is not known to use this tokenizer. */
   tokenizer_assumed: boolean;
   basis: "measured" | "estimated";
-  /** As uncached input, once. Undefined for an unpriced model. */
+  /** The cost of sending the file once as uncached input. Undefined for an unpriced model. */
   input_usd: number | undefined;
 }
 

@@ -1,9 +1,9 @@
 import { encodeText } from "./encode.ts";
 
-/** A token's id is its rank by frequency. These ids start the bands after the first. */
+/** A token's id is its rank by frequency. These ids are the boundaries between the bands of rarity. */
 const BANDS = [256, 1000, 3000, 8000, 16_000, 32_000, 64_000, 128_000];
 
-/** The tokenizer takes a run of letters, signs or spaces as one piece, at a cost that grows faster than its length. */
+/** A run of letters, signs or spaces is encoded in blocks of this size, as its cost grows faster than its length. */
 const BLOCK = 1024;
 const RUN = /^(?:[\p{L}\p{M}\p{Cs}]+|[^\s\p{L}\p{N}]+|[\s/]+)$/u;
 /** Of a long run, one block in this many is counted, and stands for those after it. */

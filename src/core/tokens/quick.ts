@@ -10,7 +10,7 @@ const STEP = 0.618_033_988_75;
 
 let last: { sample: string; tokenizer: Tokenizer; rate: number } | undefined;
 
-/** `sample` has one character for each byte. A client's cap and the cost gate ask about the same one in turn. */
+/** `sample` has one character for each byte. The last result is cached, as one call asks about a sample twice. */
 export function tokensPerByte(sample: string, tokenizer: Tokenizer): number {
   if (last?.sample !== sample || last.tokenizer !== tokenizer) {
     last = { sample, tokenizer, rate: sampledRate(sample, quick[tokenizer]) };

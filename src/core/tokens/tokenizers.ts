@@ -4,13 +4,13 @@ export type Tokenizer = "o200k_base" | "claude_4_5" | "claude_4_7";
 
 export interface TokenizerChoice {
   tokenizer: Tokenizer;
-  /** The model is not known to use it. */
+  /** The model is not known to use this tokenizer. */
   assumed: boolean;
 }
 
 const CLAUDE_FAMILIES = ["claude", "haiku", "sonnet", "opus", "fable"];
 
-/** Claude changed its tokenizer with 4.7. Nothing is known of the one that it has from 5.5 on. */
+/** Claude changed its tokenizer with 4.7. The tokenizer of 5.5 and later is unknown, and is assumed to be the same. */
 export function tokenizerOf(model: string): TokenizerChoice {
   const [family = "", ...parts] = plainId(model).split("-");
   if (!CLAUDE_FAMILIES.includes(family)) return { tokenizer: "o200k_base", assumed: family !== "gpt" };
