@@ -14,6 +14,7 @@ export const COMMANDS_BY_HEADING: Record<string, CommandTable> = {
   },
   "INSTALL AND CHECK": {
     setup: async () => (await import("./setup.ts")).loadSetupCommand(),
+    install: async () => (await import("./install.ts")).installCommand,
     doctor: async () => (await import("./doctor.ts")).doctorCommand,
     inspect: async () => (await import("./inspect.ts")).inspectCommand,
     probe: async () => (await import("./probe.ts")).probeCommand,

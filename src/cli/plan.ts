@@ -2,10 +2,12 @@
 import { isAbsolute } from "node:path";
 import { relativeName } from "../changes/draft.ts";
 import { applySteps, type Change, changesOf, isEmpty, type Plan } from "../changes/plan.ts";
+import { type BinaryCopy, findNeededCopy } from "../install/binary.ts";
 import { UserError } from "../lib/errors.ts";
 import { hasConsent } from "../lib/links.ts";
 import { plural } from "../lib/text.ts";
 import type { Fields } from "../lib/values.ts";
+import { confirmCopy, describeCopy, installBinary, noteBinaryProblem } from "./install.ts";
 import { printJson, type Style, say } from "./output.ts";
 import { confirm, isInteractive } from "./prompt.ts";
 
@@ -16,28 +18,45 @@ export interface PlanFlags {
   json?: boolean;
 }
 
+/** What a command knows of its plan, beside the user's flags. */
+export interface PlanOptions extends PlanFlags {
+  question?: string;
+  /** The plan is applied without a question. Unlike --yes, this does not accept a copy of the binary. */
+  isConfirmed?: boolean;
+  /** What is installed once the plan is applied runs our binary. */
+  callsBinary?: boolean;
+}
+
 const LINE_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
 
 /** `summary` joins the JSON, and `afterwards` adds the notes that depend on the result. */
 export async function carryOut(
   plan: Plan,
-  flags: PlanFlags & { question?: string },
+  flags: PlanOptions,
   summary: Fields = {},
   afterwards?: () => string[] | Promise<string[]>,
 ): Promise<void> {
   const changes = changesOf(plan).map((change) => ({ ...change, path: shownPath(plan.root, change.path) }));
   const applies = !flags["dry-run"];
   if (!flags.json) showChanges(plan.root, changes);
+  const copy = flags.callsBinary ? findNeededCopy(Bun.env) : undefined;
+  const binaryNotes: string[] = [];
   if (applies) {
     for (const path of plan.outside) await allowOutside(path, flags);
-    const asks = !isEmpty(plan) && !flags.yes && !flags.json && isInteractive();
+    const asks = !isEmpty(plan) && !flags.yes && !flags.isConfirmed && !flags.json && isInteractive();
     if (asks && !(await confirm(flags.question ?? "Apply these changes?")))
       throw new UserError("cancelled; nothing was changed");
+    if (copy && (await acceptsCopy(copy, flags))) binaryNotes.push(...installBinary(copy));
     applySteps(plan.steps);
   }
+  if (copy && !applies)
+    binaryNotes.push(`Hooks need a binary that outlasts this run: --yes would ${describeCopy(copy)}.`);
+  else if (flags.callsBinary) binaryNotes.push(...noteBinaryProblem());
 
   const outside = applies ? [] : plan.outside.map((path) => `A link leads outside the repository, to ${path}.`);
-  const notes = [...new Set([...plan.notes, ...outside, ...((applies && (await afterwards?.())) || [])])];
+  const notes = [
+    ...new Set([...plan.notes, ...binaryNotes, ...outside, ...((applies && (await afterwards?.())) || [])]),
+  ];
   if (flags.json) {
     printJson({ ...summary, applied: applies, changes, preserved: plan.preserved, notes });
     return;
@@ -51,6 +70,10 @@ export async function carryOut(
       "bold",
     );
   for (const note of notes) say(note);
+}
+
+async function acceptsCopy(copy: BinaryCopy, { yes, json }: PlanFlags): Promise<boolean> {
+  return yes || (!json && isInteractive() && confirmCopy(copy));
 }
 
 /** --yes is not enough: the link may have come with a clone, so the user must see or name its target. */

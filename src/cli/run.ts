@@ -25,6 +25,7 @@ export async function runCli(argv: string[], oldFlags: OldFlags | undefined): Pr
   try {
     if (oldFlags) await (await import("./old-modes.ts")).runOldMode(oldFlags);
     else await dispatch(argv[0] === "help" ? [...argv.slice(1), "--help"] : argv);
+    if (!oldFlags && isInteractive() && !argv.includes("--version")) (await import("./install.ts")).remindOfRunner();
   } catch (error) {
     messages.error(`${name}: ${messageOf(error)}`);
     if (!oldFlags) process.exitCode = error instanceof UserError ? error.exitCode : 1;

@@ -5,7 +5,7 @@ import type { Preparation, RunFlag, SetupFlag } from "../core/desired.ts";
 import type { RunFlagValues } from "../core/lever-probe.ts";
 import type { Scope } from "../core/project.ts";
 import { SCOPES } from "../core/project.ts";
-import { binaryProblem } from "../doctor/hook.ts";
+import { listBinaryCallers } from "../install/callers.ts";
 import { type Installation, installedClients, loadInstallers } from "../install/installation.ts";
 import { planSetup } from "../install/setup.ts";
 import { addUserPart } from "../install/user-part.ts";
@@ -21,6 +21,7 @@ import type { Definitions, FlagValues } from "./flags.ts";
 import { progress } from "./output.ts";
 import { carryOut } from "./plan.ts";
 import { confirm, isInteractive } from "./prompt.ts";
+import { findSwitchedLever, planSwitch } from "./setup-switch.ts";
 
 /** Its flags include the levers' own. */
 export async function loadSetupCommand(): Promise<Command> {
@@ -47,17 +48,27 @@ export async function loadSetupCommand(): Promise<Command> {
     },
     async run(args, repeated) {
       const installation = await here(chooseScope(args));
-      const clients = chooseClients(repeated.client, installation);
       const flags = parseRunFlags(runFlags, args);
       const settings = parseConfigFlags(configFlags, repeated);
+      const asksMore = args.agents !== undefined || Object.values(flags).some((value) => value !== undefined);
+      const switched = asksMore ? undefined : findSwitchedLever(installation, settings);
+      const isForAll = switched && !switched.offer?.(installedClients(installation), "user");
+      const clients = chooseClients(repeated.client ?? (isForAll ? ["all"] : undefined), installation);
       for (const installer of installation.installers) {
         installer.checkFlags?.(settings, clients, installation.project.scope);
         Object.assign(settings, installer.completeFlags?.(settings, installation.project.config));
       }
+      requireValidConfig(installation.project);
+      if (switched) {
+        const plan = planSwitch(installation, switched, clients, settings);
+        const callsBinary = listBinaryCallers(installation).length > 0;
+        const summary = { client: clients[0]?.id, scope: "user", clients: clients.map(({ id }) => ({ client: id })) };
+        await carryOut(plan, { ...args, callsBinary }, summary, () => ["It holds from each client's next session."]);
+        return 0;
+      }
       if (isInteractive() && !args.yes && !args.json)
         Object.assign(settings, await makeOffers(installation, clients, settings));
       const scope = choice("agents", args.agents, SCOPES);
-      requireValidConfig(installation.project);
       const { config } = installation.project;
       const prepared = await prepareClients(installation, clients, flags);
       const plan = planSetup(
@@ -74,12 +85,10 @@ export async function loadSetupCommand(): Promise<Command> {
       await addUserPart(plan, installation, clients, settings);
       plan.notes.push(...prepared.flatMap(({ notes }) => notes));
       const results = prepared.map(({ client, summary }) => ({ client: client.id, ...summary }));
-      const binary = binaryProblem(Bun.env);
-      if (binary) plan.notes.push(`Note: ${binary.value}. To fix that, ${binary.fix}.`);
       const summaries = installation.installers.map((installer) => installer.summarise?.({ ...config, ...settings }));
       await carryOut(
         plan,
-        args,
+        { ...args, callsBinary: true },
         Object.assign({}, results[0], ...summaries, { scope: installation.project.scope, clients: results }),
         async () => {
           const { project } = await here(installation.project.scope);

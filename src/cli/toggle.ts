@@ -1,4 +1,5 @@
 import { CONFIG_FILE } from "../core/project.ts";
+import { listBinaryCallers } from "../install/callers.ts";
 import { planToggle } from "../install/setup.ts";
 import { type Command, defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
 import { clientsFor, here } from "./context.ts";
@@ -34,7 +35,8 @@ function toggle(name: "disable" | "enable", description: string): Command {
         );
       }
       if (!enabled) plan.notes.push("disableAllHooks was not touched: it would stop other tools' hooks too.");
-      await carryOut(plan, { ...args, yes: true }, { scope, enabled });
+      const callsBinary = enabled && listBinaryCallers(installation).length > 0;
+      await carryOut(plan, { ...args, isConfirmed: true, callsBinary }, { scope, enabled });
       return 0;
     },
   });

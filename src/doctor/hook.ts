@@ -1,6 +1,6 @@
 /** Whether our hook is registered, can run, and has run. */
 import { accessSync, constants, existsSync, statSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { relativeName } from "../changes/draft.ts";
 import { entriesIn } from "../changes/own-entries.ts";
 import { sampleText } from "../clients/shared/probe-session.ts";
@@ -9,12 +9,12 @@ import type { Installable } from "../core/client.ts";
 import type { OwnEntry } from "../core/client-setup.ts";
 import { canUseFolder, type Project } from "../core/project.ts";
 import { REPOSITORY_ONLY } from "../core/user-scope.ts";
+import { findBinaryProblem, nameInvocation, readLastingPath } from "../install/binary.ts";
 import type { Installation } from "../install/installation.ts";
 import { setUpTrial } from "../install/trial.ts";
 import type { Config } from "../levers/table.ts";
 import { attempt, messageOf } from "../lib/errors.ts";
 import { ancestors } from "../lib/files.ts";
-import { USUAL_FOLDERS } from "../lib/find-binary.ts";
 import { homeOf } from "../lib/home.ts";
 import { cleanEnv, run, withScratch } from "../lib/scratch.ts";
 import type { Env } from "../lib/values.ts";
@@ -22,8 +22,6 @@ import { changesCalls } from "../project/interceptors.ts";
 import { defaultConfig } from "../project/repository.ts";
 import { readDecisionLog } from "../store/log-reader.ts";
 import { lastFired } from "../store/state.ts";
-
-const INSTALL_BINARY = `put the token-optimizer binary in one of ${USUAL_FOLDERS.join(", ")}`;
 
 export async function checkHook(
   installation: Installation,
@@ -42,20 +40,9 @@ export async function checkHook(
   ];
 }
 
-/** What is wrong, if anything, with where the registered command will look for the binary. */
-export function binaryProblem(env: Env): { broken: boolean; value: string; fix: string } | undefined {
-  const usual = USUAL_FOLDERS.map((folder) => folder.replace("$HOME", homeOf(env))).join(delimiter);
-  if (Bun.which("token-optimizer", { PATH: usual })) return undefined;
-  const onPath = Bun.which("token-optimizer", { PATH: env.PATH ?? "" });
-  const value = onPath
-    ? "the binary is found only through PATH, which a client started from a desktop may lack"
-    : "the binary is not on PATH or in a usual folder, so the hook does nothing";
-  return { broken: !onPath, value, fix: INSTALL_BINARY };
-}
-
 export function checkBinary(env: Env): Check {
   const label = "hook command";
-  const problem = binaryProblem(env);
+  const problem = findBinaryProblem(env);
   return problem ? (problem.broken ? broken : warning)(label, problem.value, problem.fix) : ok(label, "not tried");
 }
 
@@ -91,14 +78,18 @@ function tryCommand(client: Installable, command: string, env: Env): Promise<Che
     const shell = process.platform === "win32" ? ["powershell", "-NoProfile", "-Command"] : ["/bin/sh", "-c"];
     const { exitCode, milliseconds } = await run([...shell, command], {
       cwd: scratch.repo,
-      env: { ...cleanEnv(scratch, env), HOME: homeOf(env), ...REPOSITORY_ONLY },
+      env: { ...cleanEnv(scratch, env), HOME: homeOf(env), PATH: readLastingPath(env), ...REPOSITORY_ONLY },
       stdin: JSON.stringify({ session_id: "doctor", timestamp, cwd: scratch.repo, tool_name: tool, tool_input: input }),
       timeoutSeconds: 5,
     });
     const { decisions } = readDecisionLog([join(scratch.repo, defaultConfig().log)]);
-    const problem = binaryProblem(env);
+    const problem = findBinaryProblem(env);
     if (exitCode !== 0 || Object.keys(decisions).every((outcome) => outcome === "degraded")) {
-      return broken(label, problem?.broken ? problem.value : "it did not see a large read", INSTALL_BINARY);
+      return broken(
+        label,
+        problem?.broken ? problem.value : "it did not see a large read",
+        `run: ${nameInvocation(env)} install`,
+      );
     }
     const value = `works; latency ${milliseconds.toFixed(1)} ms (measured once, shell included)`;
     return problem ? warning(label, `${value}; ${problem.value}`, problem.fix) : ok(label, value);

@@ -5,13 +5,14 @@ import {
   chownSync,
   mkdirSync,
   openSync,
+  readdirSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, extname, join, resolve } from "node:path";
+import { basename, dirname, extname, join, resolve } from "node:path";
 import { attempt, messageOf, UserError } from "./errors.ts";
 import { isInRepository, realTarget } from "./files.ts";
 import { findLinkOwners } from "./links.ts";
@@ -75,6 +76,23 @@ export function replaceFile(
   } finally {
     rmSync(temporary, { force: true });
   }
+}
+
+/** Puts a program in place, with its folder, while the old one may be running. */
+export function replaceProgram(path: string, content: Uint8Array): void {
+  const [folder, staged] = [dirname(path), temporaryFor(path)];
+  mkdirSync(folder, { recursive: true });
+  try {
+    replaceFile(staged, content, undefined, 0o755);
+    // Windows lets a running program be renamed, but neither replaced nor deleted.
+    if (process.platform === "win32" && statSync(path, { throwIfNoEntry: false })?.isFile())
+      setFileAside(path, "replaced");
+    renameSync(staged, path);
+  } finally {
+    rmSync(staged, { force: true });
+  }
+  const isSetAside = (name: string): boolean => name.replace(/\d{13}$/, "") === `${basename(path)}.replaced-`;
+  for (const name of readdirSync(folder).filter(isSetAside)) attempt(() => rmSync(join(folder, name)));
 }
 
 /** Makes an empty file that only the user can read, and its folder, unless the file is there. */

@@ -45,6 +45,29 @@ test("optimize offers the row, adds nothing else with it, and takes it back", ()
   expect(read()).toBe("{}\n");
 });
 
+test("setup with only this flag installs nothing else, also beside another lever, and off leaves no trace", () => {
+  const repo = repoWithClients({ "~/.claude/settings.json": "{}\n" });
+  const listOthers = (command) =>
+    repo
+      .runJson(command)
+      .changes.map(({ path }) => path)
+      .filter((path) => !path.includes("token-optimizer/"));
+  const read = () => readFileSync(`${repo.home}/.claude/settings.json`, "utf8");
+  expect(listOthers("setup --scope user --statusline off")).toEqual([]);
+  expect(listOthers("setup --scope user --statusline on")).toEqual([".claude/settings.json", ".copilot/settings.json"]);
+  expect(Object.keys(JSON.parse(read()))).toEqual(["statusLine"]);
+  repo.run("setup --scope user --statusline off");
+  expect(read()).toBe("{}\n");
+
+  repo.run("setup --scope user --client codex");
+  expect(listOthers("setup --scope user --statusline on")).toEqual([".claude/settings.json", ".copilot/settings.json"]);
+  expect(listOthers("setup --scope user --statusline off")).toEqual([
+    ".claude/settings.json",
+    ".copilot/settings.json",
+  ]);
+  expect(read()).toBe("{}\n");
+});
+
 test("a repository cannot have one", () => {
   expect(new Repo().run("setup --client claude --statusline on")).toMatchObject({
     code: 2,

@@ -4,8 +4,8 @@ import { withLedger } from "../../analysis/ledger.ts";
 import { isEmpty } from "../../changes/plan.ts";
 import { requireValidConfig } from "../../config/problems.ts";
 import { checkMissingProfile } from "../../doctor/drift.ts";
-import { binaryProblem } from "../../doctor/hook.ts";
-import { type Installation, listTriggers, wantsOwnFiles } from "../../install/installation.ts";
+import { listBinaryCallers } from "../../install/callers.ts";
+import type { Installation } from "../../install/installation.ts";
 import { planOptimize, planUndo } from "../../install/optimize.ts";
 import { isFor } from "../../install/profiles.ts";
 import { UserError, usageError } from "../../lib/errors.ts";
@@ -132,9 +132,10 @@ async function optimize(installation: Installation, flags: PlanFlags, given: Fla
     result,
     evidence,
   }));
+  const callsBinary = listBinaryCallers(installation).length > 0;
   await carryOut(
     plan,
-    { ...flags, "dry-run": flags["dry-run"] || lacksConsent, question: wordQuestion(decision) },
+    { ...flags, "dry-run": flags["dry-run"] || lacksConsent, question: wordQuestion(decision), callsBinary },
     { ...advice, trials, applied_earlier: earlier },
     async () => (isEmpty(plan) ? [] : listNextSteps(await here("user"), taken)),
   );
@@ -178,16 +179,11 @@ async function undo(
 }
 
 function listNextSteps(installation: Installation, taken: Tried[]): string[] {
-  const { installable, project, env } = installation;
-  const clients = installable.filter((client) => taken.some((one) => isFor(client, one)));
-  const callsBinary = (client: (typeof clients)[number]): boolean =>
-    listTriggers(installation, client, project.config).length > 0 ||
-    wantsOwnFiles(installation, client, project.config);
-  const problem = clients.some(callsBinary) && binaryProblem(env);
+  const clients = installation.installable.filter((client) => taken.some((one) => isFor(client, one)));
+  const callers = listBinaryCallers(installation);
   return [
-    ...(problem ? [`Note: ${problem.value}. To fix that, ${problem.fix}.`] : []),
     ...clients.flatMap((client) =>
-      callsBinary(client) ? client.settings.nextSteps : `Start a new ${client.name} session.`,
+      callers.includes(client) ? client.settings.nextSteps : `Start a new ${client.name} session.`,
     ),
     "To see what it saves, run: token-optimizer status",
     "To take it all back, run: token-optimizer optimize --undo",

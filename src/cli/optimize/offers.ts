@@ -1,7 +1,6 @@
 /** Some levers save nothing, so no plan has them. `optimize` offers those, and applies and undoes them as any other. */
 import { isEmpty } from "../../changes/plan.ts";
 import { detect } from "../../clients/shared/detect.ts";
-import { binaryProblem } from "../../doctor/hook.ts";
 import { AppliedRecord, type LeverChoice } from "../../install/applied-record.ts";
 import type { Installation } from "../../install/installation.ts";
 import { planOptimize } from "../../install/optimize.ts";
@@ -9,7 +8,7 @@ import { LEVERS } from "../../levers/table.ts";
 import { UserError, usageError } from "../../lib/errors.ts";
 import { here } from "../context.ts";
 import { say } from "../output.ts";
-import { carryOut, type PlanFlags } from "../plan.ts";
+import { carryOut, type PlanOptions } from "../plan.ts";
 import { confirm, isInteractive } from "../prompt.ts";
 
 export const OFFERED_IDS = LEVERS.filter(({ offeredAs }) => offeredAs).map(({ id }) => id);
@@ -29,14 +28,12 @@ export async function listOfferedChoices(installation: Installation, ids: string
 }
 
 /** Adds these levers and nothing else, so no log is read. */
-export async function addOffered(installation: Installation, ids: string[], flags: PlanFlags): Promise<void> {
+export async function addOffered(installation: Installation, ids: string[], flags: PlanOptions): Promise<void> {
   const choices = await listOfferedChoices(installation, ids);
   if (choices.length === 0) throw new UserError(`no client that can have ${ids.join(" or ")} is on PATH`);
   const plan = planOptimize(installation, { choices, named: ids });
   const lacksConsent = !isEmpty(plan) && !flags.yes && !flags["dry-run"] && (flags.json || !isInteractive());
-  const problem = binaryProblem(installation.env);
-  await carryOut(plan, { ...flags, "dry-run": flags["dry-run"] || lacksConsent }, {}, () => [
-    ...(problem ? [`Note: ${problem.value}. To fix that, ${problem.fix}.`] : []),
+  await carryOut(plan, { ...flags, "dry-run": flags["dry-run"] || lacksConsent, callsBinary: true }, {}, () => [
     `New sessions have it. To take it out, run: token-optimizer optimize --undo --only ${ids.join(",")}`,
   ]);
   if (lacksConsent) throw usageError("optimize changes your own settings; pass --yes to go ahead");
@@ -53,6 +50,6 @@ export async function makeOffers(ids: string[], mayAsk: boolean): Promise<void> 
     if (installation.installable.some((one) => record.hasValues(one, values) || record.findOwnChoice(one, values)))
       continue;
     if (!mayAsk || !isInteractive()) say(`${change}: token-optimizer optimize --only ${id}`);
-    else if (await confirm(`${change}?`)) await addOffered(installation, [id], { yes: true });
+    else if (await confirm(`${change}?`)) await addOffered(installation, [id], { isConfirmed: true });
   }
 }
