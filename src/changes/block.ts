@@ -1,4 +1,4 @@
-/** A marked block in a text file of the user's. Its opening line carries a hash of its body, which shows an edit. */
+/** Our marked block in a user's text file. Its opening line carries a hash of its body, which reveals any edit. */
 import type { Comment } from "../core/desired.ts";
 import { lineEnding } from "../lib/text.ts";
 import { hashOf } from "./ownership.ts";
@@ -37,7 +37,7 @@ export function withoutBlock(text: string): string {
   return after && trimmed && !trimmed.endsWith("\n") ? before + after : trimmed + after;
 }
 
-/** Moves the block as near to the start as it can go. `withoutBlock` gives the same text before and after. */
+/** Moves the block as near to the start of the file as it can go. The text outside the block stays the same. */
 export function withBlockFirst(text: string): string {
   const block = (text.match(BLOCK)?.[0] ?? "").replace(/(?<!\n)$/, lineEnding(text));
   return withoutBlock(text).replace(FILE_HEAD, (head) => head + block);

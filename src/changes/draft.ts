@@ -65,14 +65,14 @@ export class Draft {
     if (chore) this.queue.push(chore);
   }
 
-  /** Undefined if it has nothing to do, or would not stay where it should. */
+  /** Returns undefined if the chore has nothing to do, or if its path is a link or leads out of the repository. */
   makeChore(kind: Chore["kind"], name: string): Chore | undefined {
     const real = attempt(() => realTarget(this.locate(name)));
     if (!real || this.isLink(name) || existsSync(real) === (kind === "mkdir")) return undefined;
     return this.isAllowed(name, real) ? { kind, path: real } : undefined;
   }
 
-  /** Where a write to this name lands. */
+  /** Returns the real path that a write to this name goes to. */
   pathOf(name: string): string {
     return this.load(name).path;
   }
@@ -143,7 +143,7 @@ export function relativeName(root: string, path: string): string {
   return relative(root, path).replaceAll(sep, "/");
 }
 
-/** Latin-1 carries any other bytes through an edit unchanged. */
+/** A file that is not UTF-8 is read and written as Latin-1, which keeps its bytes unchanged. */
 function encodingOf({ before, original = before }: Edit): BufferEncoding {
   return !original || isUtf8(original) ? "utf8" : "latin1";
 }

@@ -7,7 +7,7 @@ import type { RecordedDraft } from "./install-state.ts";
 import { appendAt, type Blank, member, removeValue, WHOLE_FILE, withValue } from "./json-edit.ts";
 import { BLANK_FILE, entriesIn, findOwnEntries, matchRegistration } from "./own-entries.ts";
 
-/** The depth of an event's list. The containers above it are shared, and any entry can be the first or last in them. */
+/** The depth of an event's list in a hook file. The containers above it are shared by the entries of all events. */
 const EVENT_DEPTH = 2;
 
 /** Appends an entry that is missing, never ahead of another: Codex keys its trust by position. */
@@ -28,7 +28,10 @@ export function addEntry({ draft, record }: RecordedDraft, file: HookFile, regis
   }
 }
 
-/** Takes out the unedited entries for a registration, or with `takesAll` every one, and then a file that we made. */
+/**
+ * Removes the unedited entries for a registration, or for every registration with `takesAll`. A file that we created is
+ * deleted once it is empty.
+ */
 export function dropEntry(
   { draft, record }: RecordedDraft,
   file: HookFile,
@@ -52,7 +55,7 @@ export function dropEntry(
   else if (bare && record.created.includes(name) && !draft.isLink(name)) draft.write(name, undefined);
 }
 
-/** Returns whether there were any to remove. */
+/** Removes the matching entries from a hook file, and returns whether there were any. */
 export function removeEntries(
   draft: Draft,
   file: string,
@@ -73,7 +76,7 @@ function blankKey({ name, registrations }: HookFile, registration: Registration)
   return registration.event === registrations[0].event ? name : `${name}#${registration.event}`;
 }
 
-/** A matcher that the user has changed, or that their own hooks share, stays. */
+/** Updates a matcher that an earlier release wrote, unless the user has changed it or their own hooks share it. */
 function updateMatcher(draft: Draft, file: string, { entry, formerMatchers }: Registration, existing: HookEntry): void {
   if (!formerMatchers?.some((former) => former === existing.matcher)) return;
   const text = draft.read(file) ?? "";
@@ -88,7 +91,7 @@ function noteShift(draft: Draft, { name, onShift }: HookFile, isDoomed: (entry: 
   if (onShift && !draft.notes.includes(onShift) && !later.every(isDoomed)) draft.notes.push(onShift);
 }
 
-/** The handler, or its whole group if it is alone there. */
+/** Finds the node of a handler, or of its whole group if it is alone there. */
 function findNode(tree: Node, { event, group, index }: HookEntry): Node | undefined {
   const item = member(member(tree, "hooks"), event)?.children?.[group];
   const handlers = member(item, "hooks")?.children ?? [];

@@ -1,4 +1,4 @@
-/** What is recorded about an install, and how a plan that changes it is ended. */
+/** What is recorded about an install, and the last steps of a plan, which save that record. */
 import { dirname, isAbsolute, relative, resolve } from "node:path";
 import type { Scope } from "../core/project.ts";
 import { CONFIG_FILE, DATA_DIR } from "../core/project.ts";
@@ -18,9 +18,11 @@ export interface InstallState {
   draft: Draft;
   /** The record as the command will leave it. */
   record: InstallRecord;
-  /** `repo` has the files of this install alone, at either scope, and `user` the agents that installs can share. */
+  /**
+   * `repo` has the files that only this install owns, at either scope. `user` has the agents that installs can share.
+   */
   owned: { repo: OwnedFiles; user: UserFiles };
-  /** This install's record, and for a repository then the user's, which lists its agents in the home folder. */
+  /** This install's record. For a repository, the user's record follows, as it lists the agents in the home folder. */
   opened: [OpenRecord, ...OpenRecord[]];
 }
 
@@ -29,7 +31,7 @@ export type RecordedDraft = Pick<InstallState, "draft" | "record">;
 
 interface OpenRecord {
   store: RecordStore;
-  /** What it held before the command. */
+  /** What the record held before the command. */
   before: InstallRecord;
   record: InstallRecord;
 }
@@ -76,7 +78,9 @@ export function finishPlan(state: InstallState, ownedNames: string[]): Plan {
   return draft.plan([...write(during), ...changes, ...saveRecords(draft, saved, write)]);
 }
 
-/** Ends a plan that leaves nothing installed. The record goes last, apart from the agents that other installs rely on. */
+/**
+ * Ends a plan that leaves nothing installed. The record is cleared last, and keeps the agents that other installs use.
+ */
 export function finishRemoval({ draft, record, opened }: InstallState): Plan {
   const { agents, created } = record;
   Object.assign(record, createRecord({ agents, created, unfinished: false }));
@@ -95,7 +99,7 @@ export function pruneAbove({ draft, record }: InstallState, names: string[]): vo
   for (const folder of ours.sort().reverse()) draft.chore("prune", folder);
 }
 
-/** A killed run leaves the hashes from before and after it. The one that the file has is kept. */
+/** Keeps only the hash that each file really has, since a killed run records both the old hash and the new. */
 function settleHashes({ draft, owned }: InstallState, names: string[]): void {
   for (const name of names) {
     const ownership = attempt(() => owned.repo.ownershipOf(name));
@@ -104,7 +108,7 @@ function settleHashes({ draft, owned }: InstallState, names: string[]): void {
   }
 }
 
-/** This install's own record comes last, since it says whether the run was finished. */
+/** Makes the steps that save the records. This install's own comes last, since it says whether the run finished. */
 function saveRecords(draft: Draft, saved: OpenRecord[], write: (files: StoredFile[]) => Edit[]): Step[] {
   return saved
     .toReversed()
@@ -127,7 +131,7 @@ function createWriter(draft: Draft): (files: StoredFile[]) => Edit[] {
     });
 }
 
-/** The user's config and records stand in for the repository's. */
+/** Returns a function that maps the names of a repository's config and records to the paths of the user's. */
 function locateUserFiles(env: Env): (name: string) => string {
   const { configPath } = findUserPlaces(env);
   return (name) =>

@@ -15,7 +15,10 @@ export function findOwnEntries(draft: Draft, file: HookFile): OwnEntry[] {
   return own.map((entry) => ({ ...entry, registration: matchRegistration(file, entry) }));
 }
 
-/** Only their matchers tell our entries on one event apart. One with an unknown matcher counts as the event's first. */
+/**
+ * Finds the registration that an entry stands for, by its event and its matcher. An entry with an unknown matcher
+ * counts as the event's first registration.
+ */
 export function matchRegistration({ registrations }: HookFile, found: HookEntry): Registration | undefined {
   const onEvent = registrations.filter(({ event }) => event.toLowerCase() === found.event.toLowerCase());
   return onEvent.find(({ entry }) => entry.matcher === found.matcher) ?? onEvent[0];

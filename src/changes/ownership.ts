@@ -10,7 +10,7 @@ const ANY_MARKER = /OWNERSHIP MARKER: (platform-skills )?token-optimizer/;
 export type Ownership =
   "absent" | "pristine" | Exclude<Preserved["why"], "used by another repository" | "your own value">;
 
-/** The files of one install. It is only ever asked about names that the code supplies. */
+/** The files of one install. Pass only names from our own code, never names from a repository's record. */
 export class OwnedFiles {
   constructor(
     protected readonly draft: Draft,
@@ -46,7 +46,7 @@ export class OwnedFiles {
     return isMarked(text) && matches && !this.draft.isLink(name) ? "pristine" : "locally modified";
   }
 
-  /** Writes a file of ours, unless someone else's work is there. */
+  /** Writes one of our files, unless the file exists and is edited or not ours. */
   put(name: string, text: string, options?: Pick<Edit, "executable" | "quiet">): void {
     const ownership = this.ownershipOf(name);
     const current = hashOf(this.draft.read(name) ?? "") === hashOf(text) && !this.draft.isLink(name);
@@ -82,7 +82,7 @@ export function isMarked(text: string): boolean {
   return ANY_MARKER.test(text);
 }
 
-/** A checkout that converts line endings is not an edit. */
+/** Hashes a text with LF line endings, so that a checkout that converts them does not count as an edit. */
 export function hashOf(text: string): string {
   return sha256(text.replaceAll("\r\n", "\n"));
 }

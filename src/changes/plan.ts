@@ -13,10 +13,10 @@ export interface Edit {
   /** Undefined where the file does not exist. */
   before: Buffer | undefined;
   after: Buffer | undefined;
-  /** The file that it was copied from before it was edited. */
+  /** The content of the file that this one was copied from, before any edit. */
   original?: Buffer;
   executable?: boolean;
-  /** Our own bookkeeping, which the diff lists but does not show. */
+  /** The file is our own bookkeeping, which the diff lists but does not show. */
   quiet?: boolean;
 }
 

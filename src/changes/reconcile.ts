@@ -88,7 +88,7 @@ export function dropBlock({ draft, record }: InstallState, name: string): void {
   draft.write(name, rest === "" && record.created.includes(name) && !draft.isLink(name) ? undefined : rest);
 }
 
-/** Replaces the body of a block that is there and unedited. Returns whether it was. */
+/** Replaces the body of a block that is present and unedited, and returns whether it did. */
 function refillBlock({ draft, owned }: InstallState, { name, comment, body }: Omit<TextBlock, "wanted">): boolean {
   const found = blockState(draft.read(name) ?? "");
   if (found === "modified") draft.preserve(`${name} (instruction block)`, "locally modified");

@@ -3,7 +3,7 @@ import { attempt, messageOf, UserError } from "../lib/errors.ts";
 import { lineEnding } from "../lib/text.ts";
 import { isFields } from "../lib/values.ts";
 
-/** Closes the header of a table that we added, which goes with its last key. */
+/** The comment on the header of a table that we added. Such a table is removed with its last key. */
 const ADDED = " # added by token-optimizer";
 const KEY_PART = /[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'/g;
 const KEY = new RegExp(`^[ \\t]*(\\[*)[ \\t]*((?:(?:${KEY_PART.source})[ \\t]*\\.?[ \\t]*)+?)(?:=[ \\t]*|\\])`);
@@ -72,7 +72,7 @@ function removeAssignment(text: string, found: TomlStatement, statements: TomlSt
   const rest = removeLines(text, found, /\r?\n$/);
   const isOwnTable = header && others.length === 0 && text.slice(0, header.end).endsWith(ADDED);
   if (!isOwnTable) return rest;
-  // The one blank line above it was ours too, if the key that opened the file has been taken out before it.
+  // If the file's first key was removed earlier, the single blank line above the header was ours too.
   const isFirst = /^\r?\n$/.test(rest.slice(0, header.start));
   return removeLines(rest, isFirst ? { ...header, start: 0 } : header, /(\r?\n){1,2}$/);
 }

@@ -27,7 +27,7 @@ export class UserFiles extends OwnedFiles {
     super.put(path, text);
   }
 
-  /** The file goes with the last repository that uses it. */
+  /** Deletes the file once the last repository that uses it has dropped it. */
   override drop(path: string): void {
     const { entries, draft } = this;
     if (!this.isInstalled(path)) return;

@@ -9,7 +9,10 @@ import { asFields, asList, type Env } from "../lib/values.ts";
 import { MANIFEST_NAME, parseManifest } from "../store/manifest.ts";
 import { hashOf } from "./ownership.ts";
 
-/** Whether each file is as setup wrote it at that very path. No repository can write the record that says so. */
+/**
+ * Whether each file is as setup wrote it at that very path. Only the user's record counts, as no repository can write
+ * it.
+ */
 export function areOwnUserFiles(paths: string[], env: Env): boolean {
   const read = (path: string): string => attempt(() => readText(path, MAX_SETTINGS_BYTES)) ?? "";
   const folder = userRecordsFolder(env);

@@ -36,7 +36,7 @@ export function putSettings(installation: Installation, settings: Partial<Config
   return config;
 }
 
-/** Deletes a config that is ours and unedited. In the user's own, undoes the changes of ours that still stand. */
+/** Deletes a config that is ours and unedited. In a config that the user wrote, it undoes our remaining changes. */
 export function dropConfig({ owned, record }: Installation): void {
   for (const [key, { was, now }] of Object.entries(record.config)) {
     owned.repo.amend(CONFIG_FILE, (text) => (sourceOf(text, key) === now ? withSource(text, key, was) : text));
@@ -44,7 +44,7 @@ export function dropConfig({ owned, record }: Installation): void {
   owned.repo.drop(CONFIG_FILE);
 }
 
-/** Whether a new config spells the key out, so that its being there shows no choice of the user's. */
+/** Whether every new config has this key, so that its presence does not show a choice by the user. */
 export function isInNewConfig(installation: Installation, key: string): boolean {
   return listKeysInNewConfig(installation).includes(key);
 }

@@ -12,9 +12,9 @@ import { logFiles } from "../store/log.ts";
 import type { Installation } from "./installation.ts";
 
 export const GITIGNORE = ".gitignore";
-/** Exists only while `remove` has left private files in the data folder. It ignores itself too. */
+/** This file exists only while `remove` has left private files in the data folder. It ignores itself too. */
 const DATA_IGNORE = `${DATA_DIR}/${GITIGNORE}`;
-/** Stands in for the record, which `remove` deletes, in saying that an ignore file is ours to delete. */
+/** Marks an ignore file as ours to delete, since `remove` deletes the record that would otherwise say so. */
 const CREATED_LINE = "# token-optimizer made this file, and remove --purge deletes it.";
 
 export function ignoreRuntimeFiles(installation: Installation): void {
@@ -51,7 +51,7 @@ export function ignoreRetainedFiles(installation: Installation, logs: string[]):
   put(GITIGNORE, outside.map(toPattern));
 }
 
-/** With no lines, takes our block out. */
+/** Writes these lines as our block in an ignore file. With no lines, it removes the block. */
 function putIgnoreLines(installation: Installation, file: string, lines: string[]): void {
   if (saysCreated(installation, file)) installation.record.created.push(file);
   if (lines.length > 0) putBlock(installation, { name: file, comment: HASH_COMMENT, body: `${lines.join("\n")}\n` });

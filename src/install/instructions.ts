@@ -21,7 +21,9 @@ export function readInstructionLimit(files: InstructionFiles, settings: Fields |
   return typeof bytes === "number" ? bytes : files.defaultBytes;
 }
 
-/** The block goes last. In a file that the client cuts short it goes first, and a second block raises the limit. */
+/**
+ * Places our block last. If the client truncates the file, the block goes first, and a second block raises the limit.
+ */
 export function placeInstructions(
   { draft, env }: { draft: Draft; env: Env },
   client: Installable,

@@ -15,16 +15,16 @@ import type { AppliedLever } from "../store/applied.ts";
 import { INSTALLED_POLICY, type PolicyRecord } from "../store/policy-record.ts";
 
 export interface PolicyLeverState {
-  /** Its `applied_utc` is when it reached this machine. */
+  /** The entry's `applied_utc` is when the lever reached this machine. */
   entry: AppliedLever;
   client: Installable;
-  /** The parts of it that the client does not apply, in words. */
+  /** The parts of the lever that the client does not apply, in words. */
   missing: string[];
-  /** A key for which the person's own config has another value, where that wins. */
+  /** A key for which the person's own config has another value that wins over the policy's. */
   ownKey: string | undefined;
-  /** It has no setting, and works through the policy's plugin. */
+  /** The lever has no setting, and works through the policy's plugin. */
   isByMod: boolean;
-  /** Whether any of it runs our binary. */
+  /** Whether any part of the lever runs our binary. */
   callsBinary: boolean;
 }
 
@@ -55,7 +55,7 @@ export async function inspectPolicy(policy: PolicyRecord, env: Env): Promise<Pol
   });
 }
 
-/** Whether the policy's plugin and hooks serve all that is wanted, so that a ban on people's own stops nothing. */
+/** Whether people's own hooks are banned, but the policy's plugin and hooks provide all that is wanted. */
 export async function isServedByPolicy(
   client: Installable,
   wanted: { triggers: Trigger[]; mod: boolean },
@@ -67,7 +67,7 @@ export async function isServedByPolicy(
   return Boolean(isBanned) && !modObstacle && wanted.triggers.every((trigger) => managed.includes(trigger));
 }
 
-/** The triggers for which an administrator has registered our hook. Those run where people's own hooks may not. */
+/** Lists the triggers for which an administrator has registered our hook. Those run even if users' hooks are banned. */
 function listManagedTriggers({ settings }: Installable, env: Env): Trigger[] {
   const entries = attempt(() => hookEntries(settings.policy?.readInEffect(env) ?? {})) ?? [];
   return settings.hookFile.registrations
@@ -78,8 +78,8 @@ function listManagedTriggers({ settings }: Installable, env: Env): Trigger[] {
 }
 
 /**
- * A policy reaches a machine some time after it is made. The record's own time says when, but the next policy replaces
- * that file, so each lever's first time is kept.
+ * Dates each lever by when it reached this machine, which is the change time of the policy's record. The next policy
+ * replaces that file, so each lever's first arrival is stored.
  */
 function dateByArrival(levers: AppliedLever[], env: Env): AppliedLever[] {
   const path = join(userFolder("data", env), ARRIVALS);

@@ -1,4 +1,6 @@
-/** The files of a policy, in the folder that the administrator names. Each run takes the last one's changes out first. */
+/**
+ * The files of a policy, in the folder that the administrator names. Each run first undoes the previous run's changes.
+ */
 import { basename, dirname, extname } from "node:path";
 import { Draft, writeRecord } from "../changes/draft.ts";
 import { addEntry, dropEntry } from "../changes/hook-file.ts";
@@ -33,7 +35,7 @@ import type { LeverInstaller } from "./installation.ts";
 
 export interface PolicyLever {
   entry: AppliedLever;
-  /** By a setting that wins over a person's own, by one that gives way to it, or through the mod. */
+  /** How the lever reaches people: by a setting that overrides theirs, by a default for it, or through the mod. */
   delivery: "enforced" | "default" | "plugin";
   settings: ManagedSetting[];
 }
@@ -61,7 +63,7 @@ export class PolicyFolder {
   readonly earlier: PolicyRecord | undefined;
   readonly record: PolicyRecord = { ...createRecord(), hooks: [], system: "", holdout_percent: 0 };
 
-  /** `existing` are the administrator's own files, which take the place of the folder's. */
+  /** `existing` are the administrator's own files, which replace the files of the same kind in the folder. */
   constructor(
     folder: string,
     readonly clients: Installable[],
@@ -143,7 +145,9 @@ export class PolicyFolder {
     return plan;
   }
 
-  /** Returns the file's name in the folder. It is told by its own name, or else by its extension. */
+  /**
+   * Copies an administrator's file into the folder, and returns its name there. It is matched by name, or by extension.
+   */
   private adopt(path: string): string {
     const names = [...this.clients.map(nameSettingsFile), ...this.clients.map((one) => locateHooks(one).name), CONFIG];
     const given = basename(path).toLowerCase();
@@ -158,7 +162,7 @@ export class PolicyFolder {
     return name;
   }
 
-  /** The last change goes first, so that each finds its file as it left it. */
+  /** Undoes an earlier policy's changes. Reverse order restores each file exactly. */
   private takeOut(record: PolicyRecord): void {
     const { draft } = this;
     const state = { draft, record };
@@ -182,7 +186,9 @@ export class PolicyFolder {
       putSetting(this, { ...setting, file: nameSettingsFile(client), owner, client: client.id });
   }
 
-  /** Where the administrator lists the allowed plugins, the client loads no other. */
+  /**
+   * Adds our plugin to the administrator's list of allowed plugins, if there is one, since the client loads no other.
+   */
   private allowPlugin(client: Installable, { path, value }: ManagedSetting): void {
     const file = nameSettingsFile(client);
     const { value: list, source: was } = readSetting(this, { file, path }) ?? {};
@@ -191,7 +197,7 @@ export class PolicyFolder {
     this.record.settings.push({ file, path, owner: PLUGIN_OWNER, client: client.id, value: [...list, value], was });
   }
 
-  /** An entry that the administrator has made already stays theirs. */
+  /** Adds the hook entries for these triggers. An entry that the administrator already made is not recorded as ours. */
   private putHooks(client: Installable, owner: string, triggers: Trigger[]): void {
     const file = locateHooks(client);
     for (const registration of file.registrations.filter(({ trigger }) => triggers.includes(trigger))) {

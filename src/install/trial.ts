@@ -7,7 +7,7 @@ import { locateRepository, openRepository } from "../project/repository.ts";
 import { openInstallation } from "./installation.ts";
 import { planSetup, type SetupRequest } from "./setup.ts";
 
-/** The least that git, and so every client, takes for a repository. */
+/** The fewest files with which git, and so every client, recognises a repository. */
 const GIT_FILES = { ".git/HEAD": "ref: refs/heads/main\n", ".git/objects/.keep": "", ".git/refs/.keep": "" };
 
 type Files = Record<string, string | Uint8Array>;

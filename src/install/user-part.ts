@@ -7,7 +7,10 @@ import { openOwnConfig } from "../project/user.ts";
 import { type Installation, openInstallation } from "./installation.ts";
 import { planOptimize } from "./optimize.ts";
 
-/** Adds it to the repository's plan. It is applied as `optimize` would apply it, so that only that lever is installed. */
+/**
+ * Adds the user-wide changes to a repository's plan. They are planned as by `optimize`, so only their lever is
+ * installed.
+ */
 export async function addUserPart(
   plan: Plan,
   { project, installers, env }: Installation,

@@ -8,22 +8,22 @@ import { buildThreads, cutThread } from "./threads.ts";
 import { findRemainders } from "./unlogged.ts";
 
 export interface ListedPart extends PartSummary {
-  /** Gives a new copy each time. */
+  /** Loads a new copy of the part on each call. */
   load(): Part;
 }
 
 export interface AssembledConversation<Listed extends ListedPart> {
   parts: [Listed, ...Listed[]];
-  /** Changes whenever its threads may have. */
+  /** An id that changes whenever the conversation's threads may have changed. */
   revision: string;
   loadThreads(): Thread[];
 }
 
-/** What a part's relatives change in it. */
+/** How a part must be adjusted, given the other parts of its family. */
 interface Settlement {
-  /** The ids of its requests that are billed elsewhere. */
+  /** The ids of the part's requests that are billed in another part. */
   repeats: Set<string>;
-  /** By id, the figures of its own requests that are repeated. */
+  /** The fullest figures, by id, of the part's own requests that other records repeat. */
   fullest: Map<string, RequestFigures>;
   remainders: Aside[];
 }
@@ -36,7 +36,7 @@ interface Family {
   settlements?: Map<ListedPart, Settlement>;
 }
 
-/** A request that several parts hold belongs to the first of them, so originals must come before their forks. */
+/** Groups parts into conversations. A shared request belongs to the first part, so originals must come before forks. */
 export function assembleConversations<Listed extends ListedPart>(parts: Listed[]): AssembledConversation<Listed>[] {
   const families = findFamilies(parts);
   return Array.from(Map.groupBy(parts, ({ facts }) => facts.conversation).values(), (own) => {
@@ -55,7 +55,7 @@ export function nameRevision(parts: PartSummary[]): string {
   return Bun.hash(parts.map(({ checksum }) => checksum).join()).toString(36);
 }
 
-/** Whether a part has to be settled even where it shares no request. */
+/** Whether a part must be settled with its family even if it shares no request. */
 export function dependsOnOthers({ facts }: PartSummary): boolean {
   return facts.series !== undefined || facts.isBackup === true || facts.sender !== undefined;
 }
@@ -101,7 +101,9 @@ export function findRepeatedHashes(parts: PartSummary[]): Set<number> {
   return repeated;
 }
 
-/** Only what differs from each part as it is stored is kept, so the parts themselves can be let go. */
+/**
+ * Works out each part's settlement. It holds only differences from the stored parts, so those need not stay in memory.
+ */
 function settleFamily(listed: ListedPart[]): Map<ListedPart, Settlement> {
   const parts = listed.map(({ load }) => load());
   const originals = findOriginals(parts);

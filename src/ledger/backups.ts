@@ -1,15 +1,15 @@
-/** Matches a client's second record of its requests against the first. The two share no ids. */
+/** Matches the requests in a client's backup log against those in its main logs. The two share no ids. */
 import type { UsageRecord } from "../core/logs.ts";
 import { contextAfter, promptSize } from "../core/prices.ts";
 import { sum } from "../lib/statistics.ts";
 import type { Part } from "./part.ts";
 
-/** The two records of a request are written this close together, or closer. */
+/** The two records of one request are written at most this far apart. */
 const DELAY_MILLISECONDS = 60_000;
-/** One of two times can be cut to the second, or be taken a moment later. */
+/** The tolerance between two times, since one can be truncated to the second or taken a moment later. */
 const CLOCK_MILLISECONDS = 1000;
 
-/** Gives each request of a backup the record in the conversation's other logs that is of it, or the total that holds it. */
+/** Maps each request in a backup to its record in the conversation's other logs, or to the total that includes it. */
 export function matchBackups(
   parts: Part[],
   isRepeat: (request: UsageRecord) => boolean,
@@ -18,7 +18,7 @@ export function matchBackups(
   const backups = parts.filter(({ facts }) => facts.isBackup);
   for (const [conversation, own] of Map.groupBy(backups, ({ facts }) => facts.conversation)) {
     const others = parts.filter(({ facts }) => facts.conversation === conversation && !facts.isBackup);
-    // A log that was rewritten has a part for each of its forms.
+    // A log that was rewritten has a part for each of its versions.
     const logged = [...new Map(others.flatMap(({ requests }) => requests.map((one) => [one.id, one]))).values()];
     const backedUp = own.flatMap(({ requests }) => requests.filter((request) => !isRepeat(request)));
     matchRequests(backedUp, logged, matches);
@@ -41,7 +41,10 @@ function matchRequests(backedUp: UsageRecord[], logged: UsageRecord[], matches: 
   }
 }
 
-/** A run's totals hold the latest requests before them, as far as their tokens go. Earlier ones are of a run that was killed. */
+/**
+ * Matches each run's totals to the latest requests before them, until their tokens are used up. Any earlier requests
+ * come from a run that was killed before it logged totals.
+ */
 function matchTotals(steps: UsageRecord[], logged: UsageRecord[], matches: Map<UsageRecord, UsageRecord>): void {
   const latestFirst = steps.toSorted((a, b) => a.time - b.time).reverse();
   const totals = logged.filter(({ purpose }) => purpose === "unitemised").sort((a, b) => a.time - b.time);

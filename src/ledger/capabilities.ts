@@ -26,7 +26,7 @@ export type LedgerLever<Config extends SharedConfig> = Lever<Config> & {
 
 /** Requests that a lever sent inside conversations, which only the decision log itemises. */
 export interface OwnRequests {
-  /** The outcome of their lines in that log. */
+  /** The `outcome` of these requests' lines in the decision log. */
   outcome: string;
   /** The request that a line stands for, if it was billed. */
   describe(line: DecisionLine): Aside | undefined;
@@ -38,10 +38,10 @@ export type Range = Record<Outlook, number>;
 
 /** What happened on this machine. */
 export interface Evidence<Config> {
-  /** A conversation's threads are loaded each time that they are asked for after another's. */
+  /** The ledger holds one conversation's threads at a time, and loads them again after another's were used. */
   ledger: Ledger;
   log: DecisionLog;
-  /** What the report's bill is to be divided by. */
+  /** The dimension by which the report breaks the bill down. */
   by?: string;
   clients: Client[];
   /** The config of a conversation's repository. */
@@ -53,7 +53,7 @@ export interface Evidence<Config> {
 /** The totals that every export has. */
 export interface SharedTotals {
   decisions: Record<string, number>;
-  /** Null where no client's log was found. */
+  /** Null if no client's log was found. */
   spend: SpendRow[] | null;
 }
 
@@ -62,21 +62,21 @@ export type OwnSpendRow = SpendRow & { conversation?: string };
 
 /** A lever's part of a report. `Totals` go into an export, and `Details` stay on this machine. */
 export interface Reporter<Config, Fields = object, Totals = object, Details = unknown> {
-  /** Its keys in an export. They hold only numbers, which are added up when exports are merged. */
+  /** The lever's keys in an export. They hold only numbers, which are added up when exports are merged. */
   totals?: TProperties;
-  /** The conversations of which it needs its lever's notes. Taking them means reading their logs' text. */
+  /** Chooses the conversations for which the lever's notes are needed. Taking notes reads their logs' text again. */
   chooseNoted?(evidence: Evidence<Config>): Conversation[];
   gather(evidence: Evidence<Config>): {
     totals?: Totals;
     details?: Details;
-    /** The bill by what `evidence.by` names, where that is the lever's own. */
+    /** The bill broken down by `evidence.by`, if that dimension belongs to this lever. */
     breakdown?: Map<string, Spend>;
   };
-  /** What it spent on requests of its own that no client logs. */
+  /** Lists what the lever spent on requests of its own that no client logs. */
   listOwnSpend?(evidence: Evidence<Config>): OwnSpendRow[];
-  /** The model that it asked for on behalf of a worker's agent, if it asked. */
+  /** The model that the lever asked for on behalf of a worker's agent, if it asked. */
   findRequestedModel?(agent: string | undefined, client: Client, config: Config): string | undefined;
-  /** Its fields in the report's JSON. A report of merged exports has no details. */
+  /** The lever's fields in the report's JSON. A report of merged exports has no details. */
   describe(totals: Totals & SharedTotals, details: Details | undefined): Fields;
   render(report: Fields & Omit<DecisionLog, "lines">, root: string): LeverPage;
 }
@@ -90,10 +90,12 @@ export interface LeverPage {
 /** A lever's row in `status`, in words that a newcomer knows. Savings are in USD, over the evidence's period. */
 export interface LeverStatus {
   title: string;
-  /** What it does under the config, if that switches it on. */
+  /** What the lever does under the config, if the config switches it on. */
   effect: string;
-  /** Matches the outcomes in the decision log that are its actions. Absent where it acts only through a setting. */
+  /**
+   * Matches the outcomes in the decision log that are the lever's actions. Absent if it acts only through a setting.
+   */
   actions?: RegExp;
-  /** For a lever that is on without `optimize`. An applied one's saving comes from its advisor. */
+  /** The saving of a lever that is on without `optimize`. An applied lever's saving comes from its advisor. */
   realisedUsd?: number;
 }

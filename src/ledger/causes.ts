@@ -15,9 +15,9 @@ export type CauseId = ContextItem["cause"] | "output" | "cache_misses";
 /** A cause, or a part of one. Parts are ranked, and those of a cause add up to it. */
 export interface Cause {
   id: string;
-  /** Null where no request has a price. The share is then by the usual ratios between the kinds of token. */
+  /** Null if no request has a price. The share then follows from the usual price ratios between the kinds of token. */
   cost_usd: number | null;
-  /** Of the whole bill. */
+  /** The share of the whole bill. */
   share: number;
   /** A part's own parts are its files, programs or skills, as far as they are named. */
   parts: Cause[];
@@ -35,7 +35,9 @@ interface CauseLabel {
   name?: string;
 }
 
-/** The label of a text is its item. A cache miss comes with the step that paid for it. */
+/**
+ * Receives one share of a cost. For text, the label is the context item. `step` is the step that paid for a cache miss.
+ */
 export type Charge = (label: CauseLabel, usd: number, step?: Step) => void;
 
 /** What a request paid. `read` and `fresh` are USD for a prompt token that came from the cache, and for any other. */
@@ -52,16 +54,18 @@ interface CostTree {
   parts: Map<string, CostTree> | undefined;
 }
 
-/** These split a cost that has no rates behind it. */
+/** The usual price ratios between the kinds of token. They split a cost whose rates are not known. */
 const USUAL_RATIOS: Rates = { input: 1, cacheWrite: 1.25, cacheWrite1h: 2, cacheRead: 0.1, output: 5 };
-/** What rounding can leave of a cost of nothing. */
+/** A cost at or below this is a rounding error. */
 const NEGLIGIBLE_USD = 1e-12;
 export const UNPAID: Payment = { read: 0, fresh: 0, prompt: 0, output: 0, fees: 0 };
 const UNEXPLAINED: CauseLabel = { cause: "other", part: "unexplained" };
 
-/** `isPriced` says whether any of its requests has a price. Those that have none are then left out, as in the bill. */
+/**
+ * Adds up a conversation's cost by cause. If `isPriced`, its unpriced requests are left out, as they are in the bill.
+ */
 export function sumCauses(conversation: Conversation, isPriced: boolean): CauseTotals {
-  // By the part. Few parts belong to more than one cause.
+  // The tallies are keyed by part, since few parts belong to more than one cause.
   const tallies = new Map<string, { cause: CauseId; tally: CostTree }[]>();
   const charge: Charge = ({ cause, part, name }, usd) => {
     if (!(usd > NEGLIGIBLE_USD)) return;
@@ -88,7 +92,7 @@ export function sumCauses(conversation: Conversation, isPriced: boolean): CauseT
   return { isPriced, parts };
 }
 
-/** Tells `charge` of every part of a conversation's cost. */
+/** Calls `charge` with every share of a conversation's cost. */
 export function chargeConversation(
   { threads, prices }: Conversation,
   isPriced: boolean,
@@ -123,7 +127,7 @@ export class CauseTally {
     }
   }
 
-  /** What levers spent on requests that no client logs. */
+  /** Adds what levers spent on requests that no client logs. */
   addOwnSpend(rows: SpendRow[]): void {
     for (const { actor, cost_usd: usd } of rows)
       if (usd) this.add({ isPriced: true, parts: [["other", actor, usd, [], []]] });
@@ -156,7 +160,7 @@ function startTally(): CostTree {
   return { usd: 0, parts: undefined };
 }
 
-/** An amount that the client stated is split as the list price would be. */
+/** Splits a request's cost by kind of token. A cost that the client stated is split in the list price's proportions. */
 export function splitCost(request: Aside, prices: Prices | undefined, isPriced: boolean): Payment {
   const { tokens, terms, billedUsd, count = 1 } = request;
   const known = isPriced ? ratesOfRequest(request, prices) : undefined;
@@ -203,11 +207,11 @@ function chargeSteps({ earlier, steps }: Thread, pay: (request: Aside) => Paymen
   const all = earlier.length > 0 ? earlier.concat(steps) : steps;
   const caches = all.some(({ tokens }) => tokens.cacheRead + tokens.cacheWrite > 0);
   let lifetime = LIFETIME_MILLISECONDS["5m"];
-  /** The items in context, and for each, what its first request paid for it less its `rent` up to then. */
+  /** The items in context. Each has a balance: the cost of first sending it, minus its tokens x `rent` at that time. */
   const held: ContextItem[] = [];
   const balances: number[] = [];
   let heldTokens = 0;
-  /** USD so far for a token that has been in context from the start. */
+  /** What one token has cost so far, in USD, if it has been in context from the start. */
   let rent = 0;
   const settle = (): void => {
     for (let index = 0; index < held.length; index++) {
@@ -254,7 +258,7 @@ function chargeSteps({ earlier, steps }: Thread, pay: (request: Aside) => Paymen
   settle();
 }
 
-/** The log's own reason, or else the first that the ledger shows. */
+/** Returns the reason that the log gives for a cache miss, or else the first reason that the ledger shows. */
 function explainMiss(step: Step, previous: Step, lifetime: number): MissReason {
   if (step.missReason && step.missReason !== "unknown") return step.missReason;
   if (step.model !== previous.model) return "model_switch";

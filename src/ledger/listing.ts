@@ -9,16 +9,16 @@ import type { Log } from "../core/logs.ts";
 export interface ListedConversation extends Omit<Conversation, "threads"> {
   /** The client's own id. Undefined only where an older history outlived the log, and its path does not hold the id. */
   session?: string;
-  /** The git branch that it started on. */
+  /** The git branch on which the conversation started. */
   branch?: string;
-  /** Its main log, while that exists. */
+  /** The conversation's main log, while that exists. */
   log?: Log;
-  /** Changes whenever its threads may have. */
+  /** An id that changes whenever the conversation's threads may have changed. */
   revision: string;
   loadThreads(): Thread[];
-  /** What its logs say of the subscription's limits. Absent where they say nothing. */
+  /** Loads the readings of the subscription's limits in the conversation's logs. Absent if there are none. */
   loadLimits?(): LimitReading[];
-  /** The time of the latest of those readings. */
+  /** The time of the latest reading of a limit. */
   limitsUntil?: number;
 }
 

@@ -29,23 +29,23 @@ export interface Part {
 export interface PartFacts extends Whereabouts {
   /** The hash of the client's session id. */
   conversation: string;
-  /** That id itself. Version 1 of the history kept neither it nor the branch. */
+  /** The client's session id. Version 1 of the history kept neither this nor the branch. */
   session?: string;
   branch?: string;
   setup: ClientSetup;
-  /** Only a part of telemetry has one. */
+  /** Who sent the part, if it is telemetry. */
   sender?: Sender;
   lacksStart?: boolean;
   isBackup?: boolean;
-  /** The time of its latest reading of a limit, if any of its entries is one. */
+  /** The time of the part's latest reading of a limit, if it has any. */
   limitsUntil?: number;
-  /** The start times of its running totals. */
+  /** The start times of the part's running totals. */
   series?: number[];
-  /** The ids of the running totals whose remainders are among its requests, as version 1 of the history kept them. */
+  /** The ids of the running totals whose remainders are stored as requests, as in version 1 of the history. */
   settledTotals?: string[];
 }
 
-/** `opening` starts a new context where no compaction was logged. Only a part that has `tokens` needs to say so. */
+/** `opening` starts a new context where no compaction was logged. It is needed only in a part that has `tokens`. */
 export type Label = ItemLabel | Milestone | { kind: "opening"; thread?: string };
 
 /** What many items have in common. */
@@ -61,7 +61,10 @@ export function startPart(facts: PartFacts): Part {
   return { facts, requests: [], positions: [], entries: [], lengths: [], labels: [], notes: {} };
 }
 
-/** A streamed answer is logged several times, its figures growing. This gives the first record the fullest of them. */
+/**
+ * Copies a repeat's figures to the first record if they are fuller. A streamed answer is logged several times as it
+ * grows.
+ */
 export function keepFullest(first: RequestFigures, repeat: RequestFigures): void {
   if (!isFuller(repeat, first)) return;
   first.tokens = repeat.tokens;

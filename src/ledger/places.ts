@@ -15,7 +15,7 @@ export interface Place {
   folder: string;
 }
 
-/** What a log says of where it ran. `place` is what the disk said when the log was first read, if the folder existed. */
+/** Where a log says that it ran. `place` was looked up on disk when the log was first read, if the folder existed. */
 export interface Whereabouts {
   cwd: string | undefined;
   /** The hash of the repository's owner and name on its host. */
@@ -27,7 +27,10 @@ const WINDOWS_PATH = /^(?:\\\\\?\\)?([a-z]):[\\/]?(.*)/i;
 const WSL_SHARE = /^\\\\wsl(?:\$|\.localhost)\\[^\\]+(.*)/i;
 const GIT_FILE_BYTES = 1024 * 1024;
 
-/** Undefined if the folder does not exist. A submodule is part of the repository that holds it, and a nested clone is not. */
+/**
+ * Finds a folder's repository, or returns undefined if the folder does not exist. A submodule is part of the repository
+ * that holds it, and a nested clone is not.
+ */
 export function findPlace(cwd: string): Place | undefined {
   const local = toLocalPath(cwd);
   const folder = isAbsolute(local) ? attempt(() => realpathSync.native(local)) : undefined;
@@ -45,10 +48,14 @@ export function findPlace(cwd: string): Place | undefined {
   return { folder };
 }
 
-/** Returns the function that places a log. One whose folder is gone is looked for in `root` and the others' repositories. */
+/**
+ * Returns a function that finds a log's place. If its folder is gone, `root` and the other logs' repositories are
+ * searched.
+ */
 export function startPlacing(logs: Whereabouts[], root: Place | undefined): (log: Whereabouts) => Place | undefined {
   const findNow = memoized(findPlace);
-  // A folder can become a repository after its log was read. But a deleted worktree's path can be used for another.
+  // A folder can become a repository after its log was read, so the disk is checked again. A stored repository is kept
+  // if the path now leads elsewhere, since a deleted worktree's path can be reused.
   const update = (cwd: string, place: Place): Place => {
     const now = findNow(cwd);
     return now && (!place.repository || (now.repository && now.folder === place.folder)) ? now : place;
@@ -66,18 +73,23 @@ export function startPlacing(logs: Whereabouts[], root: Place | undefined): (log
   };
 }
 
-/** A root outside any repository, such as a folder of clones, holds all that is under it. */
+/**
+ * Whether a place is within `root`. A root outside any repository, such as a folder of clones, holds all that is under
+ * it.
+ */
 export function isWithin(root: Place, place: Place): boolean {
   return isAtOrUnder(root.folder, place.folder) && (!root.repository || root.repository === place.repository);
 }
 
-/** The same for every spelling of a remote, and free of any password in it. */
+/**
+ * Hashes a remote's owner and name. The hash is the same for every spelling of the URL, and leaves out any password.
+ */
 export function hashRemote(url: string): string {
   const names = url.toLowerCase().replace(/(\.git)?\/*$/, "");
   return shortHash(names.split(/[/:]/).slice(-2).join("/"));
 }
 
-/** What a repository knows that can claim a folder which is gone. */
+/** The facts by which a deleted folder can be matched to a repository. */
 interface Clues {
   repository: string;
   /** Git lists a deleted worktree until it is pruned. */
@@ -94,7 +106,9 @@ function readClues(repository: string): Clues {
   return { repository, worktrees, origin: url && hashRemote(url) };
 }
 
-/** Letter case is ignored here, since the disk can no longer say whether it mattered. */
+/**
+ * Guesses the place of a deleted folder. Letter case is ignored, since the disk can no longer say whether it mattered.
+ */
 function guessPlace(cwd: string, remote: string | undefined, clues: Clues[]): Place {
   const folder = (isAbsolute(cwd) && attempt(() => realTarget(cwd))) || cwd;
   const holds = (top: string): boolean => isAtOrUnder(top.toLowerCase(), folder.toLowerCase());

@@ -21,11 +21,13 @@ import {
 import { cutLedger } from "./threads.ts";
 
 export interface LogScope {
-  /** Only conversations that were started in this repository. Undefined is all. */
+  /** Limits the scope to the conversations that started in this repository. Undefined means all conversations. */
   root: string | undefined;
   /** Milliseconds since 1970. */
   since: number | undefined;
-  /** `off` neither reads nor writes the history. `warn` is told when it, or a folder of logs, cannot be used. */
+  /**
+   * With `off`, the history is neither read nor written. `warn` is called if it, or a folder of logs, cannot be used.
+   */
   history?: { off?: boolean; warn?(message: string): void };
 }
 
@@ -37,7 +39,7 @@ export interface SkippedRows {
 }
 
 export interface LedgerListing {
-  /** Those whose logs were written to in the period. Each is whole, so it can have requests from before. */
+  /** The conversations whose logs were written to in the period. Each is whole, so it can have earlier requests. */
   conversations: ListedConversation[];
   /** Whether there was any log at all, in scope or not. */
   found: boolean;
@@ -71,7 +73,10 @@ export function readLedger(scope: LogScope, source: LogSource & { noteTakers?: N
   return { ...listing, ledger: cutLedger(conversations.map(loadConversation), { since: scope.since }) };
 }
 
-/** A conversation's first part says where it ran. A request that two conversations share is billed whatever the scope. */
+/**
+ * Lists the conversations in scope, by where each one's first part ran. A request that two conversations share is
+ * billed to the first, even if that one is out of scope.
+ */
 export function listConversations(
   logs: ReadLog[],
   found: FoundLogs,

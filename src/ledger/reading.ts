@@ -13,7 +13,7 @@ import { hashRemote } from "./places.ts";
 export interface LogReading extends ReadingEnd {
   /** A `SavedState` as a structured clone. */
   state?: Uint8Array;
-  /** The parts that it made or added to. */
+  /** The parts that this reading made or added to. */
   parts: PackedPart[];
 }
 
@@ -25,10 +25,10 @@ export interface Sighting {
   cwd: string;
 }
 
-/** Called once for each part. What the function that it returns answers is kept with the item, and must hold no text. */
+/** Makes a function that takes notes on one part's items. Each note is stored with its item, and must hold no text. */
 export type NoteTaker = () => (sighting: Sighting) => unknown;
 
-/** By lever id. */
+/** The note takers, by lever id. */
 export type NoteTakers = Record<string, NoteTaker>;
 
 /** An earlier reading of the same log, to go on from. */
@@ -37,15 +37,15 @@ export interface EarlierReading {
   loadPart(conversation: string): Part | undefined;
 }
 
-/** The reader's own state, and the conversation that its next event is of. */
+/** The reader's own state, and the conversation that its next event belongs to. */
 export interface SavedState {
   reader: unknown;
   conversation: string | undefined;
 }
 
 /**
- * Undefined if the system refuses to read the log. Notes need all of a log, so they cannot be taken after `earlier`.
- * `inspect` is given each part once it has been packed, and may use it up.
+ * Reads a log, or returns undefined if the system refuses that. Notes need the whole log, so they cannot be combined
+ * with `earlier`. `inspect` is given each part once it has been packed, and may modify it.
  */
 export function readLog(
   log: Log,
@@ -97,7 +97,7 @@ export function readLog(
 /** Adds events to a part. */
 class PartWriter {
   private readonly requests = new Map<string, UsageRecord>();
-  /** The indexes of the items' labels, under the name or the part that they have. */
+  /** The indexes of the item labels, keyed by the label's name, or by its `part` if it has no name. */
   private readonly labelsByName = new Map<string, number[]>();
   /** When the telemetry that is being added happened. */
   private time: number | undefined;
@@ -157,7 +157,7 @@ class PartWriter {
   private addItem(label: ItemLabel, characters: number): void {
     const { labels } = this.part;
     const alike = this.listAlike(label);
-    // Those of the thread that is under way come last.
+    // The search starts from the end, where the current thread's labels are.
     let at = alike.length - 1;
     while (at >= 0 && !isSameLabel(labels[alike[at] as number] as Label as ItemLabel, label)) at--;
     if (at < 0) at = alike.push(labels.push(label) - 1) - 1;
@@ -187,7 +187,7 @@ function labelText(
   return { kind: "item", cause, part, name, thread, replaces, deferred, asks, action: undefined, failed: undefined };
 }
 
-/** Only a read that succeeded shows that what it was given is a file's name. */
+/** Labels a tool's result. A failed read keeps no name, since its argument may not have been a path. */
 function labelResult({ tool, action, name, agent, failed }: ToolUse, thread: string | undefined): ItemLabel {
   return {
     kind: "item",

@@ -1,18 +1,18 @@
-/** Finds the records that are of one request, however the logs came to repeat it. */
+/** Finds the records that repeat one request, however the logs came to repeat it. */
 import type { UsageRecord } from "../core/logs.ts";
 import { promptSize } from "../core/prices.ts";
 import { matchBackups } from "./backups.ts";
 import { keepFullest, type Part } from "./part.ts";
 
 /**
- * Gives each record that repeats an earlier one the first record of its request, which gets the fullest figures that any
- * of them has. The first is the one that is billed, so originals must come before their forks.
+ * Maps each repeated record to the first record of its request, which is given the fullest figures of them all. The
+ * first record is the one that is billed, so originals must come before their forks.
  */
 export function findOriginals(parts: Part[]): Map<UsageRecord, UsageRecord> {
   const originals = new Map<UsageRecord, UsageRecord>();
   const firstByKey = new Map<string, UsageRecord>();
   const reused = findReusedAnswerIds(parts);
-  // A replay belongs to the conversation, even where its file is listed first.
+  // Logs with only workers' requests go last, so that an answer which they repeat is billed to the main thread.
   const rank = ({ requests }: Part): number => Number(requests.every(({ actor }) => actor === "worker"));
   for (const { facts, requests } of parts.toSorted((a, b) => rank(a) - rank(b))) {
     for (const request of requests) {
@@ -37,7 +37,10 @@ export function findOriginals(parts: Part[]): Map<UsageRecord, UsageRecord> {
   return originals;
 }
 
-/** A gateway can give every answer the same id. That shows where one context has it twice, and then it proves nothing. */
+/**
+ * Finds the answer ids that occur twice in one thread. A gateway can give every answer one id, which then identifies
+ * nothing.
+ */
 function findReusedAnswerIds(parts: Part[]): Set<string | undefined> {
   const reused = new Set<string | undefined>();
   for (const { requests } of parts) {

@@ -10,7 +10,7 @@ import type { Env } from "../lib/values.ts";
 export interface LogSource {
   clients: ClientWith<"logs">[];
   env: Env;
-  /** Is told the share that has been read. */
+  /** Is called with the share of the logs that has been read. */
   progress?(share: number): void;
 }
 
@@ -18,10 +18,10 @@ export interface LogSource {
 export interface LogFolder {
   /** The client's id. */
   client: string;
-  /** As the client names it, and with its links followed. A log's path starts with the second. */
+  /** The folder as the client names it. `real` has its links resolved, and is what each log's path starts with. */
   given: string;
   real: string;
-  /** It is one of the client's `appFolders`. */
+  /** The folder is one of the client's `appFolders`. */
   isInApp?: boolean;
 }
 
@@ -36,7 +36,7 @@ export interface FoundLogs {
   unlisted: string[];
 }
 
-/** A log has the same path however its client's folder is reached. */
+/** Lists the logs by their real paths, so that a log has one path however its folder is reached. */
 export function findLogs({ clients, env }: LogSource): FoundLogs {
   const folders: LogFolder[] = [];
   const logs = new Map<string, ClientLog>();
@@ -59,7 +59,7 @@ export function findFolder(
   return folders.find(({ client: id, real }) => id === client && path.startsWith(real) && path[real.length] === sep);
 }
 
-/** Parents before their subagents, and originals before their forks. */
+/** Sorts parents before their subagents, and originals before their forks. */
 export function sortLogs<Sorted extends Pick<Log, "path" | "born">>(logs: Sorted[]): Sorted[] {
   return logs
     .map((log) => ({ log, depth: log.path.split(sep).length }))

@@ -15,7 +15,7 @@ export const SpendRowSchema = Type.Object({
   cache_write_tokens: Count,
   cache_read_tokens: Count,
   output_tokens: Count,
-  /** Of the requests that have a price. Null if there are requests and none has. */
+  /** The cost of the requests that have a price. Null if there are requests and none has a price. */
   cost_usd: Type.Union([Type.Number({ minimum: 0 }), Type.Null()]),
   unpriced_requests: Count,
 });
@@ -78,7 +78,7 @@ export function mergeSpendRows(rows: SpendRow[]): SpendRow[] {
   return spendBy(rows, "day", "client", "model", "actor");
 }
 
-/** Sorted by the dimensions. */
+/** Adds up the rows by these dimensions, and sorts the result by them. */
 export function spendBy<D extends Dimension>(rows: SpendRow[], ...dimensions: D[]): (Pick<SpendRow, D> & Spend)[] {
   const groups = Map.groupBy(rows, (row) => dimensions.map((dimension) => row[dimension]).join("\0"));
   return [...groups.keys()].sort().map((key) => {

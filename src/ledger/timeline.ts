@@ -10,7 +10,7 @@ import { type ConversationTotals, toSpendRow } from "./totals.ts";
 /** The columns have a row for each dated request, oldest first. */
 export interface Timeline {
   times: Float64Array;
-  /** Under each meter. NaN for a request that has no price. */
+  /** What each request counts for under the `usd` meter, and under `reads_free`. NaN for an unpriced request. */
   usd: Float64Array;
   readsFree: Float64Array;
   /** Indexes into `models`, which are plain ids. */
@@ -30,7 +30,7 @@ export interface StretchTotals {
   models: (Spend & { model: string })[];
   /** USD for each cause. Empty where no request has a price. */
   causes: Partial<Record<CauseId, number>>;
-  /** What each model and cause counts for if cache reads are free. It is worked out only where they are. */
+  /** What each model and cause counts for under the `reads_free` meter. It is computed only for that meter. */
   readsFree?: Weights;
 }
 

@@ -7,10 +7,10 @@ import { addToSpend, finishSpend, type Spend, type SpendRow, startSpend } from "
 import { sumUses, type Uses } from "./uses.ts";
 
 export interface ConversationTotals {
-  /** The times of its first and its last dated request. Null if it has none. */
+  /** The times of the conversation's first and last dated requests. Null if it has none. */
   start: number | null;
   end: number | null;
-  /** How many requests moved it on, which is about what it costs to load. */
+  /** The number of steps, which is a measure of how long the conversation takes to load. */
   steps: number;
   rows: TotalRow[];
   causes: CauseTotals;
@@ -56,13 +56,13 @@ export function sumConversation(conversation: Conversation): ConversationTotals 
   };
 }
 
-/** A model goes by its plain id, which holds no account or region. */
+/** Converts a row, and names its model by the plain id, which holds no account or region. */
 export function toSpendRow(client: string, row: TotalRow): SpendRow {
   const { day, model, actor, agent, purpose, isEstimated, size, ...spend } = row;
   return { day, client, model: plainId(model), actor, ...spend };
 }
 
-/** Adds the row if there is none yet. The latest rows are the likeliest. */
+/** Finds a request's row, or adds one. The search starts from the end, since the latest rows match most often. */
 function findRow(rows: TotalRow[], { time, model, actor, agent, purpose, isEstimated, tokens }: Aside): TotalRow {
   const day = dayOf(time);
   const size = purpose === "unitemised" ? null : findSize(promptSize(tokens));

@@ -14,7 +14,7 @@ type Counts = RunningTotal["counts"][string];
 type CountsByModel = Map<string, Counts>;
 type CompactionMilestone = Extract<Milestone, { kind: "compaction" }>;
 
-/** A running total, and how far its log had got. */
+/** A running total, with what its log held up to that point. */
 interface Checkpoint {
   total: RunningTotal;
   part: Part;
@@ -38,7 +38,7 @@ export function findRemainders(parts: Part[], identify: Identify): Map<Part, Asi
   const settledIds = new Set(parts.flatMap(({ facts }) => facts.settledTotals ?? []));
   const remainders = new Map<Part, Aside[]>();
   for (const [part, own] of Map.groupBy(checkpoints, (checkpoint) => checkpoint.part)) {
-    /** What is spoken for: `counts` stand for all that `start` covers, and for the remainders that were given out since. */
+    /** The usage that is accounted for: all that `start` covers, plus the remainders that were assigned since. */
     let base: { counts: CountsByModel; start?: Checkpoint } = { counts: new Map() };
     const found: Aside[] = [];
     for (const [index, checkpoint] of own.entries()) {
@@ -78,7 +78,10 @@ export function findRemainders(parts: Part[], identify: Identify): Map<Part, Asi
   return remainders;
 }
 
-/** Adds requests that only our own log itemises. The client's totals hold them too, so they come off its remainders. */
+/**
+ * Adds requests that only our own log itemises. The client's totals include them, so they are subtracted from its
+ * remainders.
+ */
 export function attachOwnRequests(listed: ListedConversation, requests: Aside[]): ListedConversation {
   if (requests.length === 0) return listed;
   const loadThreads = (): Thread[] => {
@@ -92,7 +95,7 @@ export function attachOwnRequests(listed: ListedConversation, requests: Aside[])
 function addOwnRequests(thread: Thread, requests: Aside[]): Thread {
   const asides = thread.asides.map((aside) => (aside.isRemainder ? { ...aside, tokens: { ...aside.tokens } } : aside));
   const compactions = new Set(asides.flatMap(({ purpose, time }) => (purpose === "compaction" ? time : [])));
-  // What is left over from a compaction is drawn on last.
+  // Tokens are subtracted from a compaction's remainder last.
   const remainders = asides
     .filter(({ isRemainder }) => isRemainder)
     .sort((a, b) => Number(a.purpose === "compaction") - Number(b.purpose === "compaction"));
@@ -133,7 +136,10 @@ function listCheckpoints(part: Part, identify: Identify): Checkpoint[] {
   return checkpoints;
 }
 
-/** The total in another log that this one carries on from: the dearest of its series whose last step this log has too. */
+/**
+ * Finds the total in another log that this total continues: the dearest of its series whose last step is in this log
+ * too.
+ */
 function findOrigin(checkpoint: Checkpoint, all: Checkpoint[]): Checkpoint | undefined {
   const { total, part, steps } = checkpoint;
   const own = new Set(steps.map(identifyStep));
@@ -152,7 +158,10 @@ function findOrigin(checkpoint: Checkpoint, all: Checkpoint[]): Checkpoint | und
   return earlier.sort((a, b) => b.total.usd - a.total.usd)[0];
 }
 
-/** Where no total of a fork's original is known: what that conversation spent before the fork, and the fork has no rows of. */
+/**
+ * Counts what a fork's original spent before the fork, and the fork has no rows for. It is used if no total of the
+ * original is known.
+ */
 function countInherited({ part, steps, total }: Checkpoint, parts: Part[], identify: Identify): CountsByModel {
   const own = new Set(steps);
   const others = parts.filter(({ facts }) => facts.conversation !== part.facts.conversation);
@@ -180,7 +189,10 @@ function listCovered({ part, steps, turn }: Checkpoint, parts: Part[], identify:
   return covered;
 }
 
-/** A gateway can answer under another name than the one that the client counts by. The most used is then assumed. */
+/**
+ * Adds requests to the counts. A gateway can answer under a model name that the total lacks, which then counts as the
+ * total's most used model.
+ */
 function addRequests(counts: CountsByModel, requests: Set<UsageRecord>, total: RunningTotal): CountsByModel {
   const models = readCounts(total);
   const [main = ""] = [...models].sort(([, a], [, b]) => contextAfter(b) - contextAfter(a))[0] ?? [];
@@ -191,7 +203,9 @@ function addRequests(counts: CountsByModel, requests: Set<UsageRecord>, total: R
   return counts;
 }
 
-/** A compaction reads its context once. Reads beyond that are other requests, such as recaps. */
+/**
+ * Splits a remainder into a compaction and other requests, such as recaps. A compaction reads its context only once.
+ */
 function describeRemainder(
   { total, turn }: Checkpoint,
   model: string,

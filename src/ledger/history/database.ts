@@ -17,8 +17,8 @@ export function historyPath(env: Env): string {
 }
 
 /**
- * Lends `use` the history at `path`, or an empty one in memory if there is no path. Where the file fails, `use` runs
- * again: on a new file if that one was damaged, and otherwise on a copy in memory.
+ * Calls `use` with the history at `path`, or with an empty one in memory if there is no path. If the file fails, `use`
+ * runs again: on a new file if the old one was damaged, and otherwise on a copy in memory.
  */
 export async function withDatabase<T>(
   path: string | undefined,
@@ -41,7 +41,7 @@ export async function withDatabase<T>(
       const { ino, size } = statSync(path);
       inode = ino;
       const database = new Database(path);
-      // A new history holds nothing that the logs do not, so it need not wait for the disk in case the power fails.
+      // A new history can be rebuilt from the logs after a power failure, so its writes need not wait for the disk.
       if (size === 0) database.run("PRAGMA synchronous = OFF");
       return await run(database);
     } catch (error) {
@@ -68,7 +68,7 @@ function isDamage(error: unknown): boolean {
   );
 }
 
-/** Another run may have met the same damage, and already have put a new file in its place. */
+/** Moves a damaged history aside, unless another run has already replaced it with a new file. */
 function setAside(path: string, inode: number | undefined, warn: (message: string) => void): true {
   if (statSync(path, { throwIfNoEntry: false })?.ino !== inode) return true;
   const aside = setFileAside(path, "damaged");

@@ -1,4 +1,6 @@
-/** Keeps a client's history with its folder when that is moved, linked to, or renamed or copied with the home folder. */
+/**
+ * Updates the logs' stored paths after a client's folder was moved or linked, or the home folder was renamed or copied.
+ */
 import type { Database } from "bun:sqlite";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, sep } from "node:path";
@@ -22,7 +24,7 @@ export function followMovedFolders(database: Database, folders: LogFolder[], env
     for (const [index, { client, name, given, real, known }] of changed.entries()) {
       const former = places[index] ?? (formerHome ? movePath(name, "~", formerHome) : given);
       const leadsTo = attempt(() => realpathSync.native(former));
-      // A former place that is still a folder of its own is another profile, unless this history was copied with its home.
+      // If the former folder still exists, it is another profile, unless this history was copied with the home folder.
       const isCopied = isInHome && findHome(name, known) !== undefined;
       if (former !== real && (leadsTo === undefined || leadsTo === real || isCopied))
         movePaths(database, client, former, real);
@@ -32,12 +34,12 @@ export function followMovedFolders(database: Database, folders: LogFolder[], env
   if (changed.length > 0) follow.immediate();
 }
 
-/** The home folder in which `name`, if that starts with `~`, is this place. */
+/** Returns the folder that `~` must stand for if `name` is to expand to `place`. */
 function findHome(name: string, place: string | undefined): string | undefined {
   return name.startsWith(`~${sep}`) && place?.endsWith(name.slice(1)) ? place.slice(0, 1 - name.length) : undefined;
 }
 
-/** For a folder that the history has no record of: one that is gone, and had a log which this one has now. */
+/** Finds where a folder that is new to the history used to be: a missing folder that had one of its present logs. */
 function findFormerPlace(database: Database, client: string, real: string): string | undefined {
   if (!existsSync(real)) return undefined;
   for (const [path] of database.query("SELECT path FROM logs WHERE client = ?").values(client) as [string][]) {
@@ -49,7 +51,7 @@ function findFormerPlace(database: Database, client: string, real: string): stri
   return undefined;
 }
 
-/** A log that is already stored under its new path stays the present one. */
+/** Rewrites the logs' paths. A log that is already stored under its new path stays the current one. */
 function movePaths(database: Database, client: string, from: string, to: string): void {
   const moved = "?3 || substr(logs.path, length(?2) + 1)";
   database

@@ -9,13 +9,13 @@ import { Memos } from "./memos.ts";
 export interface LearnedMeter {
   client: string;
   home: string | undefined;
-  /** Undefined while it is not known. */
+  /** Undefined while the meter is not known. */
   meter: Meter | undefined;
 }
 
 const KEY = "meters";
 
-/** Without the evidence, which grows all the time. */
+/** Lists the known meters without their evidence, which keeps growing. */
 export function listKnownMeters(verdicts: LearnedMeter[]): LearnedMeter[] {
   return verdicts.flatMap(({ client, home, meter }) => (meter ? { client, home, meter } : []));
 }

@@ -8,7 +8,10 @@ const MOST_MEMOS = 20;
 export class Memos {
   constructor(private readonly database: Database) {}
 
-  /** Undefined too where another version of the runtime wrote it, and this one cannot read it. */
+  /**
+   * Returns undefined if the key is missing, or if another version of the runtime wrote a value that this one cannot
+   * read.
+   */
   read<T>(key: string): T | undefined {
     const row = this.database.query<{ value: Uint8Array }, [string]>("SELECT value FROM memos WHERE key = ?").get(key);
     return row ? attempt(() => deserialize(row.value)) : undefined;

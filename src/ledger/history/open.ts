@@ -11,18 +11,20 @@ import { StoredTotals } from "./stored-totals.ts";
 import { type HistorySource, updateHistory } from "./update.ts";
 
 export interface OpenHistory {
-  /** The conversations that are in scope, or in another. */
+  /** Lists the conversations in the command's scope, or in the scope that is given. */
   list(scope?: LogScope): LedgerListing;
   totals: StoredTotals;
   timelines: StoredTimelines;
   memos: Memos;
-  /** Reads those logs of these conversations again that lack the levers' notes. The threads that are loaded next have them. */
+  /**
+   * Reads these conversations' logs again if they lack the levers' notes. Threads that are loaded afterwards have them.
+   */
   takeNotes(levers: string[], conversations: { id: string }[]): Promise<void>;
 }
 
 /**
- * Every log is kept, whatever the scope, because it may be deleted before a command asks for it. `use` runs again if the
- * history fails under it, so it must change nothing else.
+ * Updates the history and calls `use` with it. Every log is stored, whatever the scope, because it may be deleted
+ * before a command asks for it. `use` runs again if the history file fails, so it must have no other side effects.
  */
 export function withHistory<T>(
   scope: LogScope,

@@ -34,14 +34,14 @@ interface Job {
 /** A task's index, and its reading if the log could be read. */
 type TaskResult = [task: number, reading: SummedReading | undefined];
 
-/** Less than this is read before another thread would have started. */
+/** One thread reads this many bytes in about the time that another takes to start. */
 const BYTES_PER_THREAD = 16e6;
 /** Each thread takes about 50 MB. */
 const MAX_THREADS = 3;
 
 /**
- * `entry` is a script that calls `serveReadings` with the same readers. This thread reads whatever the others do not:
- * all of it if there is no entry or they cannot start, and what one of them had taken if it fails.
+ * Reads the logs, and calls `receive` for each. `entry` is a worker script that calls `serveReadings` with the same
+ * readers. This thread reads whatever the workers do not, including all that a failed worker had taken.
  */
 export async function readInParallel(
   unsorted: ReadingTask[],
@@ -79,7 +79,7 @@ export async function readInParallel(
   }
 }
 
-/** The other threads' side. The job is the first message that they get. */
+/** Runs in a worker thread, and posts each reading back. The job is the first message that the worker gets. */
 export async function serveReadings({ tasks, counter }: Job, readers: Readers): Promise<void> {
   const read = await prepareReading(tasks, readers);
   for (let next = Atomics.add(counter, 0, 1); next < tasks.length; next = Atomics.add(counter, 0, 1)) {

@@ -17,14 +17,17 @@ import { saveTotals } from "./stored-totals.ts";
 
 export interface StoredLog extends Omit<ReadLog, "parts"> {
   id: number;
-  /** What read it. Null once it has been rewritten, so that it is kept only for the requests that it lost. */
+  /**
+   * The id of the reader that read the log. Null once the log was rewritten: this row then keeps the requests that were
+   * lost.
+   */
   reader: string | null;
-  /** The notes that were taken of all of it, with spaces between them. */
+  /** The names of the notes that were taken of the whole log, separated by spaces. */
   notes: string;
   position: string;
 }
 
-/** A reading that is yet to be stored. `isContinued` says that it went on from the stored one. */
+/** A reading that is yet to be stored. `isContinued` says that it resumed from the stored reading. */
 export interface NewReading extends SummedReading, Pick<StoredLog, "reader" | "notes"> {
   log: ClientLog;
   isContinued: boolean;
@@ -32,7 +35,7 @@ export interface NewReading extends SummedReading, Pick<StoredLog, "reader" | "n
 
 /** What only the disk can say about a stored log. */
 export interface LogChecks {
-  /** Whether it was in a folder that is in use, and is there no longer. */
+  /** Whether the log was in a folder that is in use, and is there no longer. */
   isGone(log: StoredLog): boolean;
   hasOnlyGrown(log: ClientLog, position: string): boolean;
 }
@@ -64,7 +67,9 @@ export function listPart(database: Database, { id, facts: json, checksum, hashes
   return { facts, checksum, hashes: viewIntegers(hashes), load: () => loadPart(database, id, facts) };
 }
 
-/** Lends `use` what it needs to go on reading a log. No other run can change that meanwhile. */
+/**
+ * Calls `use` with what it needs to resume reading a log, in a transaction, so that no other run changes it meanwhile.
+ */
 export function withEarlierReading<T>(
   database: Database,
   id: number,
@@ -76,7 +81,7 @@ export function withEarlierReading<T>(
         "SELECT position, state FROM logs JOIN states ON log = id WHERE id = ?",
       )
       .get(id);
-    // Another version of the runtime may not be able to read it.
+    // A state that another version of the runtime wrote may be unreadable.
     const state = stored && attempt(() => deserialize(stored.state));
     if (!stored || !state) return undefined;
     const findPart = database.query<PartRow, [number, string]>(
@@ -93,7 +98,7 @@ export function withEarlierReading<T>(
   return lend();
 }
 
-/** Saves all or none, so that a kill or another run finds each log either as it was or as it is. */
+/** Saves the readings in one transaction, so that neither a kill nor another run finds a log half saved. */
 export function saveReadings(database: Database, readings: NewReading[], checks: LogChecks): void {
   const save = database.transaction(() => {
     for (const reading of readings) {
@@ -106,7 +111,7 @@ export function saveReadings(database: Database, readings: NewReading[], checks:
   if (readings.length > 0) save.immediate();
 }
 
-/** Returns the log's id. One that is given is kept. */
+/** Saves a log's row, under `id` if that is given, and returns its id. */
 export function saveLog(database: Database, reading: Omit<NewReading, "parts" | "isContinued">, id?: number): number {
   const { log, reader, notes, position, brokenRows, unknownRows, state } = reading;
   const { lastInsertRowid } = database
@@ -142,8 +147,8 @@ export function savePart(database: Database, log: number, { facts, hashes, check
 }
 
 /**
- * Deletes the rewritten or moved logs that a reading makes needless, because it has their requests too. Returns the id
- * of the stored log that it takes the place of, if any, and the time at which the oldest of them was made.
+ * Deletes the rewritten or moved logs whose requests are all in the new reading. Returns the id of the stored log that
+ * the reading replaces, if any, and the time at which the oldest of those logs was created.
  */
 function clearEarlier(database: Database, reading: NewReading, checks: LogChecks): { id?: number; born: number } {
   const { log, parts, isContinued } = reading;
@@ -192,12 +197,15 @@ function deleteParts(database: Database, log: number, kept: string): void {
   database.query(`DELETE ${chosen}`).run(log, kept);
 }
 
-/** The folder that a conversation ran in may be gone by now, or be another repository's. */
+/** Copies a stored part's place to the new parts, since their folder may since be gone or be another repository's. */
 function inheritPlace(parts: PackedPart[], { cwd, place }: PartFacts): void {
   for (const { facts } of place ? parts : []) if (facts.cwd === cwd) facts.place = place;
 }
 
-/** Tells whether what was read holds all of a stored part. A log that is cut within a streamed answer has smaller figures. */
+/**
+ * Returns a test of whether the new parts hold all of a stored part. Token counts are compared too, because a log that
+ * was cut off within a streamed answer has smaller ones.
+ */
 function prepareHoldingCheck(read: Part[]): (stored: Part) => boolean {
   const requests = new Map(read.flatMap((part) => part.requests.map((request) => [request.id, request])));
   const totals = new Set(read.flatMap(listTotalIds));

@@ -82,7 +82,7 @@ export class StoredTimelines {
           "SELECT value FROM timelines WHERE conversation = ? AND fingerprint = ?",
         )
         .get(listed.id, fingerprint);
-      // Another version of the runtime may not be able to read it.
+      // A timeline that another version of the runtime wrote may be unreadable.
       const known: CachedTimeline | undefined = stored ? attempt(() => deserialize(stored.value)) : undefined;
       if (known) return known;
       this.unsaved.set(listed.id, fingerprint);

@@ -22,8 +22,8 @@ export type TotalsRow = [conversation: string, fingerprint: string, totals: stri
 const hashPrices = memoized((prices: Prices | undefined) => Bun.hash(CODE + identifyPrices(prices)));
 
 /**
- * The totals that a part has if it is a whole conversation at list prices, as most are. The thread that read the part can
- * work those out while other logs are still being read. Where the guess is wrong, the fingerprint never matches.
+ * Computes a part's totals as if it were a whole conversation at list prices, as most are. The thread that read the
+ * part can do that while other logs are still being read. If the guess is wrong, its fingerprint never matches.
  */
 export function guessTotals(part: Part, packed: PackedPart, client: string): TotalsRow[] {
   if (dependsOnOthers(packed) || findRepeatedHashes([packed]).size > 0) return [];
@@ -71,7 +71,7 @@ export class StoredTotals {
   }
 }
 
-/** What the local clock showed at a conversation's start and end stands for the time zone. */
+/** The fingerprint has the local clock's time at the conversation's start and end, so it changes with the time zone. */
 function makeFingerprint(
   listed: Pick<ListedConversation, "revision" | "prices">,
   { start, end }: ConversationTotals,

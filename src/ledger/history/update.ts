@@ -18,7 +18,7 @@ export interface HistorySource extends LogSource, Readers {
 
 /** This many bytes of logs are saved at a time, which is the most work that a kill can lose. */
 const BATCH_BYTES = 50e6;
-/** Compressed telemetry gives far more parts for its size than a log does, and they wait in memory. */
+/** A batch is also saved at this many parts, since compressed telemetry gives far more parts per byte than a log. */
 const BATCH_PARTS = 1000;
 const WRITER = digestSources("ledger/reading.ts");
 
@@ -68,7 +68,7 @@ export async function updateHistory(
       levers.length === 0 &&
       withEarlierReading(database, before.id, (earlier) => readLog(log, findClient(log), {}, earlier));
     if (continued) receive({ log, levers }, continued, true);
-    // Two commands that each want other notes would otherwise undo each other's reading.
+    // The earlier notes are taken again, or two commands that want different notes would undo each other's reading.
     else fromStart.push({ log, levers: levers.length > 0 ? [...new Set([...levers, ...listNoted(before)])] : levers });
   }
   if (fromStart.length > 0) await readInParallel(fromStart, source, source.threadEntry, receive);
@@ -81,7 +81,7 @@ function isUpToDate(stored: StoredLog | undefined, { log, levers }: ReadingTask,
   return isSame && levers.every((lever) => listNoted(stored).includes(lever));
 }
 
-/** A release can change what a lever notes. */
+/** The name includes our version, since a release can change what a lever notes. */
 function nameNotes(lever: string): string {
   return `${lever}@${version}`;
 }

@@ -19,7 +19,7 @@ interface OldRow extends Log {
   facts: string;
   checksum: number;
   idHashes: Uint8Array;
-  /** The lengths of lists and texts, and for a value that is no number, its index in `symbols` or -1. */
+  /** The lengths of lists and texts. A value that is not a number is stored as its index in `symbols`, or as -1. */
   integers: Uint8Array;
   floats: Uint8Array;
   symbols: string;
@@ -68,7 +68,8 @@ function migrateLog(database: Database, row: OldRow): void {
   const threads = readThreads(row);
   savePart(database, log, packPart(convertThreads(facts, threads, row.client)));
 
-  // A new reading of the log takes the place of its part, and could not always work these out again.
+  // The remainders get a part of their own, since a new reading replaces the log's part and cannot always recompute
+  // them.
   const remainders = threads.flatMap(({ asides }) => asides.filter(({ isRemainder }) => isRemainder));
   if (!totals && remainders.length === 0) return;
   const series = [...new Set(totals?.map((id) => Number(id.split(":")[1])))];
@@ -88,7 +89,7 @@ function convertThreads(facts: PartFacts, threads: OldThread[], client: string):
     part.tokens.push(tokens);
   };
   const addRequest = (request: UsageRecord): void => {
-    // Claude Code's ids were the answer's and the request's or its time, with a colon between them.
+    // For Claude Code, version 1 joined the answer's id to the request's id or time, with a colon between them.
     const [, answer, call = ""] = (client === "claude" && request.id.match(/^([^:]+):[^:]+(:\d+)?$/)) || [];
     part.requests.push({ ...request, answerId: answer && answer + call });
     part.positions.push(part.entries.length);
@@ -116,7 +117,7 @@ function convertThreads(facts: PartFacts, threads: OldThread[], client: string):
   return part;
 }
 
-/** Version 1 kept the first word of any command, and whatever a read was given. */
+/** Removes names that could be secrets. Version 1 kept the first word of any command, and any path given to a read. */
 function cleanItem(item: ContextItem): ContextItem {
   const { cause, part, name, failed } = item;
   const notes =
@@ -128,7 +129,7 @@ function cleanItem(item: ContextItem): ContextItem {
   return { ...item, notes, action, name: kept };
 }
 
-/** Each function reads its fields in the order in which they were packed. */
+/** Unpacks version 1's threads. Each inner function reads its fields in the order in which they were packed. */
 function readThreads(row: OldRow): OldThread[] {
   const integers = viewIntegers(row.integers).values();
   const floats = new Float64Array(row.floats.buffer, row.floats.byteOffset, row.floats.length / 8).values();

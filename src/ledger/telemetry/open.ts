@@ -30,7 +30,7 @@ export function visitPeople(
   return withDatabase(off || found.logs.length === 0 ? undefined : path, warn, async (database) => {
     const tasks = found.logs.map((log) => ({ log, levers: [] }));
     const unreadable = await updateHistory(database, tasks, found, source);
-    // Those that were rotated away count too, as long as their folder is named.
+    // Files that were rotated away count too, as long as the command names their folder.
     const logs = listStoredLogs(database).filter((log) => findFolder(found.folders, log));
     const totals = new StoredTotals(database);
     for (const [name, list] of groupByPerson(database, new Set(logs.map(({ id }) => id)))) {

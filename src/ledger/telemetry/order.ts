@@ -9,7 +9,7 @@ interface TimedLabel {
   length: number;
 }
 
-/** One part from all of a conversation's own, and from those of the subagents that have sessions of their own. */
+/** Merges a conversation's parts, and those of subagents that have their own sessions, into one part in time order. */
 export function mergeInOrder(conversation: string, parts: Part[]): Part {
   const requests = new Map<string, UsageRecord>();
   const entries = new Map<string, TimedLabel>();
@@ -34,7 +34,7 @@ export function mergeInOrder(conversation: string, parts: Part[]): Part {
   merged.entries = ordered.map((_, index) => index);
   merged.lengths = ordered.map(({ length }) => length);
   merged.requests = [...requests.values()].sort((a, b) => findStartTime(a) - findStartTime(b));
-  // A tool can finish before the answer that called it has, so a request takes its place as it is sent.
+  // A request is placed by when it was sent, since a tool can finish before the answer that called it.
   let position = 0;
   for (const request of merged.requests) {
     while (position < ordered.length && (ordered[position] as TimedLabel).time <= findStartTime(request)) position++;

@@ -16,7 +16,9 @@ interface SenderRow {
 /** Subagents of subagents go no deeper than this. */
 const MAX_DEPTH = 16;
 
-/** By the name that the telemetry gives a person, the function that lists their conversations. `logs` are stored logs' ids. */
+/**
+ * Maps each person's name to a function that lists their conversations. `logs` holds the ids of the stored logs to use.
+ */
 export function groupByPerson(database: Database, logs: Set<number>): Map<string, () => ListedConversation[]> {
   // An e-mail address wins over an id, which is all that some of a conversation's events give.
   const senders = database
