@@ -7,6 +7,9 @@ export const MOD_MODULE = "./token-optimizer.js";
 /** `probe` names a tool in this variable, and the binary then has the mod defer that tool. */
 export const MOD_PROBE_VARIABLE = "TOKEN_OPTIMIZER_PROBE_MOD";
 
+/** The longest that a mod holds the client up for the binary. A virus scanner can take seconds over a first start. */
+export const MOD_WAIT_MILLISECONDS = 10_000;
+
 export interface Mod {
   text: string;
   /** The files, by their paths in a home, with which the client loads the mod and nothing else. */

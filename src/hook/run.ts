@@ -5,7 +5,8 @@ import { readStdin } from "../lib/stdin.ts";
 import type { HookOptions } from "./dispatch.ts";
 import { dispatch, logFault } from "./dispatch.ts";
 
-const STDIN_MILLISECONDS = 1000;
+/** A busy client can be slow to write. The shortest timeout of a hook entry is 3 seconds. */
+const STDIN_MILLISECONDS = 2500;
 
 export async function runHook(options: HookOptions): Promise<void> {
   try {

@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { applySteps } from "../changes/plan.ts";
 import type { Detected } from "../clients/shared/detect.ts";
+import { warmUpBinary } from "../clients/shared/first-start.ts";
 import { exitProblem, playSession } from "../clients/shared/session.ts";
 import type { ClientWith, Installable } from "../core/client.ts";
 import type { Driver, ModelRequest } from "../core/driver.ts";
@@ -56,7 +57,11 @@ export async function confirmLevers(
     ]);
     if (typeof probed === "string") return { result: "failed", evidence: `it could not be tried: ${probed}` };
     if (probed && mod?.listsTool(probed.main[0].body, mod.trialTool)) {
-      return { result: "failed", evidence: `it needs our mod, which this version of ${client.name} does not load` };
+      const isTooOld = detected.version && Bun.semver.order(detected.version, mod.since) < 0;
+      const evidence = isTooOld
+        ? `it needs our mod, which this version of ${client.name} does not load`
+        : `it needs our mod, which had no effect in an offline run of ${client.name}`;
+      return { result: "failed", evidence };
     }
     const limit = "one offline prompt cannot show its effect";
     return judged ?? { result: "unconfirmed", evidence: probed ? `the mod loads, but ${limit}` : limit };
@@ -67,7 +72,7 @@ export async function confirmLevers(
 /** The result is the run's requests, or why there are none. */
 type RunOnce = (needs: TrialNeeds, isOptimized: boolean) => Promise<TrialRun | string>;
 
-/** The mod waits only half a second for the binary, so no more clients run at once than there are cores. */
+/** Hooks and the mod have time limits, so no more clients run at once than there are cores. */
 function shareRuns(target: TrialTarget, choices: LeverChoice[]): RunOnce {
   const runs = new Map<string, ReturnType<RunOnce>>();
   return (needs, isOptimized) => {
@@ -91,6 +96,9 @@ async function judgeTrial({ needs = {}, judge }: LeverTrial, runOnce: RunOnce): 
 function runClient(target: TrialTarget, needs: TrialNeeds, choices: LeverChoice[]): Promise<TrialRun | string> {
   const { client, detected, env } = target;
   return withScratch(async (scratch) => {
+    const PATH = pathWithBinary(scratch, env);
+    const startProblem = await warmUpBinary(scratch, { ...env, PATH });
+    if (startProblem) return startProblem;
     makeRepository(scratch.repo, {});
     const home = cleanEnv(scratch, env);
     const installation = await openInstallation(openUser(home), home);
@@ -122,7 +130,7 @@ function runClient(target: TrialTarget, needs: TrialNeeds, choices: LeverChoice[
       scratch,
       prompt: needs.prompt ?? "Say that you are done.",
       script: { main: needs.answers ?? [], worker: [] },
-      env: { ...detected.env, ...needs.env, PATH: pathWithBinary(scratch, env) },
+      env: { ...detected.env, ...needs.env, PATH },
     });
     const [first, ...later] = requests.main;
     if (first && session.exitCode === 0) return { main: [first, ...later], worker: requests.worker };

@@ -98,18 +98,6 @@ test("variables are chosen again for another model, whether the user or a lever 
   ]);
 });
 
-test("a binary that is slow on one request is not asked about the next", async () => {
-  const repo = installMod(repoWithClients());
-  const events = scriptBinary(repo, ({ kind }) => {
-    if (kind === "open") return [{ kind: "follow", events: ["request"] }];
-    Bun.sleepSync(10_000);
-    return [{ kind: "steer", effort: "low" }];
-  });
-  const { main } = await play(repo, "claude", { main: [read(repo.path("missing.txt"))] });
-  expect(bodies(main).map(routeOf)).toEqual(["claude-opus-5-6 medium", "claude-opus-5-6 medium"]);
-  expect(events().map(({ facts }) => facts.kind)).toEqual(["open", "request"]);
-});
-
 const DEFER = `echo '{"effects":[{"kind":"defer_tools","tools":["Workflow"]}]}'`;
 
 test.skipIf(INSTALLED_GLOBALLY).each([

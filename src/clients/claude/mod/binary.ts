@@ -8,21 +8,55 @@ import {
   type OpenFacts,
   type RequestFacts,
 } from "../../../core/event.ts";
+import { MOD_WAIT_MILLISECONDS } from "../../../core/mod.ts";
 import { EXTEND_PATH } from "../../../lib/find-binary.ts";
 import { readPlanLimit } from "../limits.ts";
 import type { Engine } from "./api.ts";
 import type { Conversation } from "./conversation.ts";
 
-/** The longest that a request is held up. The binary needs a few milliseconds. */
-const URGENT_MILLISECONDS = 500;
+/** The wait after a miss. A binary that has recovered needs a few milliseconds. */
+const RETRY_MILLISECONDS = 2000;
+/** Each further miss in a row makes the tries this many times rarer. */
+const BACK_OFF_FACTOR = 4;
 const IDLE_MILLISECONDS = 5000;
 const ARGUMENTS = ["hook", "--platform=claude"];
 
-/** Undefined if the binary is missing, slow or broken. */
-export async function askBinary(
+type Facts = OpenFacts | RequestFacts | IdleFacts | LimitFacts;
+
+/** The calls in a row that held the client up and got no answer, and how many of the next are left out. */
+let misses = 0;
+let callsToSkip = 0;
+
+/**
+ * Undefined if the binary is missing, hung or broken. A slow start gets one long wait, and after that the tries are short
+ * and ever rarer. A late call is ended, because a client without a terminal does not exit while one runs.
+ */
+export async function askBinary($: Engine, conversation: Conversation, facts: Facts): Promise<Effect[] | undefined> {
+  const holdsClient = facts.kind === "open" || facts.kind === "request";
+  // A conversation's first call is never left out, since only its answer can shape the prefix.
+  if (holdsClient && conversation.opening && callsToSkip > 0) {
+    callsToSkip--;
+    return undefined;
+  }
+  const wait = misses === 0 ? MOD_WAIT_MILLISECONDS : RETRY_MILLISECONDS;
+  const started = await $.clock.now();
+  const effects = await runBinary($, conversation, facts, holdsClient ? wait : IDLE_MILLISECONDS);
+  if (effects) {
+    misses = 0;
+    callsToSkip = 0;
+  } else if (holdsClient) {
+    callsToSkip = BACK_OFF_FACTOR ** misses++ - 1;
+    const waited = (await $.clock.now()) - started;
+    if (waited >= MOD_WAIT_MILLISECONDS) $.ui.log("token-optimizer did not answer in time. It is tried again later.");
+  }
+  return effects;
+}
+
+async function runBinary(
   $: Engine,
   conversation: Conversation,
-  facts: OpenFacts | RequestFacts | IdleFacts | LimitFacts,
+  facts: Facts,
+  timeoutMs: number,
 ): Promise<Effect[] | undefined> {
   try {
     const { transcriptPath, promptId, agentType, platform } = await $.session.info();
@@ -50,7 +84,7 @@ export async function askBinary(
         AI_AGENT: `claude-code_${(await $.session.version()).version}`,
       },
       stdin: JSON.stringify(payload),
-      timeoutMs: facts.kind === "idle" || facts.kind === "limits" ? IDLE_MILLISECONDS : URGENT_MILLISECONDS,
+      timeoutMs,
     });
     if (exitCode !== 0) return undefined;
     const effects: Effect[] = stdout ? JSON.parse(stdout).effects : [];

@@ -9,12 +9,14 @@ export interface Conversation {
   id: string;
   presence: Pick<ModFacts, "interactive" | "inApp">;
   followed: string[];
-  /** What the levers asked for when it opened. That stands until it ends, so that its prefix stays the same. */
+  /** What the levers asked for when it opened. Once set it stands, so that the prefix stays the same. */
   opening?: Effect[];
   /** The values that the levers' variables replaced. */
   formerVariables: Record<string, string | undefined>;
   /** The models that those variables were chosen for. */
   fitted?: { sessionModel: string; requestModel?: string };
+  /** The binary gave no answer when it was last asked to choose them. */
+  isUnanswered?: boolean;
   /** The model of the latest request. */
   model?: string;
   /** That request as the client made it, before any steering. */
@@ -69,14 +71,24 @@ export async function joinConversation($: Engine): Promise<Conversation> {
   return conversation;
 }
 
-/** A variable that suits one model can break another, so the levers choose again when a request's model changes. */
+/** What shapes the prefix. Once that has been built without an answer, a later one is not used: it would lose the cache. */
+export async function readOpening($: Engine): Promise<Effect[]> {
+  const conversation = await joinConversation($);
+  conversation.opening ??= [];
+  return conversation.opening;
+}
+
+/**
+ * A variable that suits one model can break another, so the levers choose again when a request's model changes. They
+ * are also asked again after a miss, so that a slow start does not cost the rest of the conversation.
+ */
 export async function refitVariables($: Engine, conversation: Conversation, sent?: Step): Promise<void> {
-  const { fitted, formerVariables } = conversation;
+  const { fitted, formerVariables, isUnanswered } = conversation;
   const sessionModel = await $.session.model();
-  const hasVariables = Object.keys(formerVariables).length > 0 || fitted?.requestModel;
+  const hasVariables = Object.keys(formerVariables).length > 0 || fitted?.requestModel || isUnanswered;
   const next = sent ? sent.model : fitted?.requestModel;
   const requestModel = hasVariables && next !== sessionModel ? next : undefined;
-  if (sessionModel === fitted?.sessionModel && requestModel === fitted.requestModel) return;
+  if (!isUnanswered && sessionModel === fitted?.sessionModel && requestModel === fitted.requestModel) return;
   await askToOpen($, conversation, formerVariables, requestModel);
 }
 
@@ -90,9 +102,7 @@ async function openConversation($: Engine, conversation: Conversation, previous?
   conversation.presence.inApp = !interactive && (await isRunByApp($));
   if (!previous) await dropInheritedVariables($);
   // The new conversation may be on the other side of a holdout.
-  const effects = await askToOpen($, conversation, previous?.formerVariables ?? {});
-  conversation.followed = findEffect(effects, "follow")?.events ?? [];
-  conversation.opening = effects;
+  await askToOpen($, conversation, previous?.formerVariables ?? {});
 }
 
 /** The user's own variables are put back first, so that the levers do not take ours for the user's choice. */
@@ -101,12 +111,14 @@ async function askToOpen(
   conversation: Conversation,
   ownVariables: Conversation["formerVariables"],
   requestModel?: string,
-): Promise<Effect[] | undefined> {
+): Promise<void> {
   await swapVariables($, ownVariables);
   conversation.fitted = { sessionModel: await $.session.model(), requestModel };
   const effects = await askBinary($, conversation, { kind: "open", requestModel });
+  conversation.isUnanswered = !effects;
+  conversation.opening ??= effects;
+  if (conversation.followed.length === 0) conversation.followed = findEffect(effects, "follow")?.events ?? [];
   conversation.formerVariables = await setOwnVariables($, findEffect(effects, "set_variables")?.values ?? {});
-  return effects;
 }
 
 /** A client that an agent's command starts inherits the app's entrypoint, and is marked as a child. */

@@ -10,11 +10,11 @@ import {
 } from "../listings.ts";
 import type { ApiMessage, Attachment, Engine, On } from "./api.ts";
 import { findEffect } from "./binary.ts";
-import { joinConversation } from "./conversation.ts";
+import { readOpening } from "./conversation.ts";
 
 export function registerPrefix(on: On): void {
   on("tool.describe", async ($, e, next) => {
-    const deferred = findEffect((await joinConversation($)).opening, "defer_tools")?.tools ?? [];
+    const deferred = findEffect(await readOpening($), "defer_tools")?.tools ?? [];
     const described = await next(e);
     if (deferred.includes(e.tool)) return { ...described, isDeferred: true };
     if (e.tool !== "ToolSearch" || deferred.length === 0) return described;
@@ -47,7 +47,7 @@ export function registerPrefix(on: On): void {
 }
 
 async function shortenListing($: Engine, { type, text, agentId }: Attachment): Promise<string> {
-  const chosen = findEffect((await joinConversation($)).opening, "shorten_listings");
+  const chosen = findEffect(await readOpening($), "shorten_listings");
   // On a resume the client asks again about listings that it has sent. To change one would lose the cache.
   if (!chosen || holdsText(await readContext($, agentId), text)) return text;
   if (type === "skill_listing") return shortenSkills(text, chosen.skills);

@@ -36,8 +36,6 @@ export async function steerRequest($: Engine, conversation: Conversation, step: 
     };
     justChosen = { model: false, effort: false };
     const effects = await askBinary($, conversation, { kind: "request", ...facts });
-    // A binary that has failed once gets no second chance to hold a request up.
-    if (!effects) conversation.followed = followed.filter((event) => event !== "request");
     turn.steering = findEffect(effects, "steer");
     // Without the `Stop` hook, a skipped step would end the turn.
     turn.nudge = cannotNudge ? undefined : turn.steering?.nudge;
