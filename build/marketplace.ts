@@ -7,19 +7,20 @@ import { copilotSettings } from "../src/clients/copilot/setup.ts";
 import type { ClientSettings } from "../src/core/client-setup.ts";
 import { EXTEND_PATH } from "../src/lib/find-binary.ts";
 import type { Fields } from "../src/lib/values.ts";
+import { findOwner, REPOSITORY } from "./release/address.ts";
 
 const NAME = "token-optimizer";
 const FOLDER = "assets/plugin";
 const DESCRIPTION = "Logs and holds back oversized reads. Does nothing without the token-optimizer binary";
-const NO_BINARY =
-  "The token-optimizer plugin does nothing until its binary is installed. See docs/installing.md in the repository that the plugin came from.";
+const NO_BINARY = `The ${NAME} plugin does nothing until its binary is installed. Run: npx ${NAME} install`;
 
 /** Each file's content, by its name. One folder serves every client, since each reads its own manifest there. */
-export function listMarketplaceFiles(): Record<string, unknown> {
+export function listMarketplaceFiles(repository = REPOSITORY): Record<string, unknown> {
   const manifest = (client: string): Fields => ({
     name: NAME,
     version,
     description: DESCRIPTION,
+    ...(repository && { homepage: repository, repository }),
     hooks: `./hooks/${client}.json`,
   });
   const notice = {
@@ -29,7 +30,7 @@ export function listMarketplaceFiles(): Record<string, unknown> {
   return {
     ".claude-plugin/marketplace.json": {
       name: NAME,
-      owner: { name: NAME },
+      owner: { name: repository ? findOwner(repository) : NAME },
       metadata: { description: "Lowers what coding agents cost" },
       plugins: [{ name: NAME, source: `./${FOLDER}`, description: DESCRIPTION }],
     },
@@ -56,8 +57,10 @@ function wordNotice(reply: Fields): string {
   return `echo \`# <#\` >/dev/null; ${posix} #> >$null; if (-not (Get-Command ${NAME} -ErrorAction Ignore)) { ${print} }; exit 0`;
 }
 
-if (import.meta.main) {
-  for (const [name, content] of Object.entries(listMarketplaceFiles())) {
+export async function writeMarketplace(repository = REPOSITORY): Promise<void> {
+  for (const [name, content] of Object.entries(listMarketplaceFiles(repository))) {
     await Bun.write(join(import.meta.dir, "..", name), `${JSON.stringify(content, null, 2)}\n`);
   }
 }
+
+if (import.meta.main) await writeMarketplace();

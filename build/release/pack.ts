@@ -5,21 +5,13 @@ import { pathToFileURL } from "node:url";
 import { version } from "../../package.json";
 import { ROOT } from "../compile.ts";
 import { EDITOR_SCHEMA } from "../config-reference.ts";
+import { type Addresses, findDownloadUrl } from "./address.ts";
 import { formulaFor } from "./formula.ts";
 import { notices } from "./notices.ts";
 import { archiveName, executableName, isWindows, type Target } from "./targets.ts";
 
-export interface Addresses {
-  /** Where the folder's files will be served. Without it, the formula points at the folder itself. */
-  baseUrl?: string;
-  homepage?: string;
-}
-
-export async function pack(
-  folder: string,
-  binaries: Map<Target, string>,
-  { baseUrl = "", homepage }: Addresses,
-): Promise<void> {
+/** Without an address, the formula points at the folder itself. */
+export async function pack(folder: string, binaries: Map<Target, string>, addresses: Addresses): Promise<void> {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
   const sums = new Map<string, string>();
@@ -28,20 +20,30 @@ export async function pack(
     sums.set(name, Bun.SHA256.hash(content, "hex"));
   };
 
-  const texts = { LICENSE: readFileSync(join(ROOT, "LICENSE")), "THIRD-PARTY-NOTICES.txt": notices() };
+  const texts = readLicences();
   for (const [target, path] of binaries) {
-    // bun-types has neither an entry's mode nor the zip format yet.
-    const binary = { data: readFileSync(path), mode: 0o755 } as unknown as Blob;
+    const binary = asExecutable(path);
+    // bun-types does not have the zip format yet.
     const options = (isWindows(target) ? { format: "zip" } : { compress: "gzip" }) as Bun.ArchiveOptions;
     put(archiveName(target), await new Bun.Archive({ [executableName(target)]: binary, ...texts }, options).bytes());
   }
 
+  const baseUrl = findDownloadUrl(addresses, version) ?? "";
   const installer = readFileSync(join(ROOT, "install.sh"), "utf8")
     .replace("RELEASE_URL=''", () => `RELEASE_URL='${baseUrl}'`)
     .replace("RELEASE_VERSION=''", `RELEASE_VERSION='${version}'`);
   const address = baseUrl || pathToFileURL(folder).href;
   put("install.sh", installer, 0o755);
-  put("token-optimizer.rb", formulaFor(address, homepage ?? address, sums));
+  put("token-optimizer.rb", formulaFor(address, addresses.repository ?? address, sums));
   put("config.schema.json", readFileSync(EDITOR_SCHEMA));
   writeFileSync(join(folder, "SHA256SUMS"), [...sums].map(([name, sum]) => `${sum}  ${name}\n`).join(""));
+}
+
+export function readLicences(): { LICENSE: Buffer; "THIRD-PARTY-NOTICES.txt": string } {
+  return { LICENSE: readFileSync(join(ROOT, "LICENSE")), "THIRD-PARTY-NOTICES.txt": notices() };
+}
+
+/** A file as an archive's entry that may be run. bun-types does not have an entry's mode yet. */
+export function asExecutable(path: string): Blob {
+  return { data: readFileSync(path), mode: 0o755 } as unknown as Blob;
 }

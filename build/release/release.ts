@@ -1,7 +1,7 @@
 /**
- * Writes dist/release.
+ * Writes dist/release and dist/npm.
  *
- * Usage: bun run release [--target NAME]... [--reuse NAME]... [--base-url URL] [--homepage URL] [--sign IDENTITY]
+ * Usage: bun run release [--target NAME]... [--reuse NAME]... [--repository URL] [--base-url URL] [--sign IDENTITY]
  */
 import { statSync } from "node:fs";
 import { join } from "node:path";
@@ -9,10 +9,13 @@ import { parseArgs } from "node:util";
 import { messageOf, UserError } from "../../src/lib/errors.ts";
 import { run } from "../../src/lib/scratch.ts";
 import { ROOT, withCompiler } from "../compile.ts";
+import { parseRepository, parseUrl, REPOSITORY } from "./address.ts";
+import { packForNpm } from "./npm.ts";
 import { pack } from "./pack.ts";
 import { archiveName, executableName, runtimeFor, TARGETS, type Target } from "./targets.ts";
 
 const FOLDER = join(ROOT, "dist", "release");
+const NPM_FOLDER = join(ROOT, "dist", "npm");
 const MAX_LINUX_BYTES = 110e6;
 /** The one system whose binary is compiled ahead of time, where the release is made on it. */
 const NATIVE_TARGET = process.platform === "linux" && process.arch === "x64" ? "linux-x64" : undefined;
@@ -28,11 +31,12 @@ try {
 
 async function release(): Promise<void> {
   const { values } = parseArgs({
-    options: { target: TEXTS, reuse: TEXTS, "base-url": TEXT, homepage: TEXT, sign: TEXT },
+    options: { target: TEXTS, reuse: TEXTS, repository: TEXT, "base-url": TEXT, sign: TEXT },
   });
   const targets = values.target?.map(targetNamed) ?? TARGETS;
   const reused = values.reuse?.map(targetNamed) ?? [];
-  const addresses = { baseUrl: checkedUrl(values["base-url"]), homepage: checkedUrl(values.homepage) };
+  const { repository = REPOSITORY, "base-url": baseUrl } = values;
+  const addresses = { repository: repository && parseRepository(repository), baseUrl: baseUrl && parseUrl(baseUrl) };
 
   const binaries = new Map<Target, string>();
   await withCompiler(async (compileTo) => {
@@ -47,25 +51,20 @@ async function release(): Promise<void> {
     }
   });
   await pack(FOLDER, binaries, addresses);
+  await packForNpm(NPM_FOLDER, binaries, addresses.repository);
 
   const megabytes = (path: string): string => `${(statSync(path).size / 1e6).toFixed(0)} MB`;
   for (const [target, path] of binaries) {
     console.log(`${archiveName(target)}: ${megabytes(join(FOLDER, archiveName(target)))}, ${megabytes(path)} unpacked`);
   }
-  console.log(`Wrote ${FOLDER}${addresses.baseUrl ? "" : ", with no download address: see --base-url"}`);
+  const warning = repository || baseUrl ? "" : ", with no address in them: see docs/releasing.md";
+  console.log(`Wrote ${FOLDER} and ${NPM_FOLDER}${warning}`);
 }
 
 function targetNamed(name: string): Target {
   const target = TARGETS.find((known) => known === name.replace("macos", "darwin"));
   if (!target) throw new UserError(`a target must be one of ${TARGETS.join(", ")}, not ${name}`);
   return target;
-}
-
-/** It is written into a shell script and into Ruby, so it may hold nothing that either would interpret. */
-function checkedUrl(url: string | undefined): string | undefined {
-  if (url !== undefined && !/^https?:\/\/[\w.:/~%+@=-]+$/.test(url))
-    throw new UserError(`${url} is not a plain http(s) address`);
-  return url?.replace(/\/+$/, "");
 }
 
 async function sign(path: string, identity: string): Promise<void> {
