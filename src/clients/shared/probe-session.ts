@@ -3,10 +3,12 @@ import { join } from "node:path";
 import type { Installable } from "../../core/client.ts";
 import type { Driver } from "../../core/driver.ts";
 import { MOD_PROBE_VARIABLE } from "../../core/mod.ts";
+import { UserError } from "../../lib/errors.ts";
 import { type Finished, pathWithBinary, type Scratch } from "../../lib/scratch.ts";
 import type { Env } from "../../lib/values.ts";
 import { writeScratchFile } from "../../lib/write.ts";
 import type { Detected } from "./detect.ts";
+import { warmUpBinary } from "./first-start.ts";
 import { type Fixture, PROBE_VERSION } from "./probe-record.ts";
 import { playSession, type RequestedTurn, type Script } from "./session.ts";
 
@@ -33,13 +35,16 @@ export async function playProbe(
   const overrides = Object.fromEntries((driver.modelVariables ?? []).map((name) => [name, env[name]]));
   const mod = await client.load.mod?.();
   for (const [path, text] of Object.entries(mod?.trialFiles ?? {})) writeScratchFile(join(scratch.home, path), text);
+  const PATH = pathWithBinary(scratch, env);
+  const startProblem = await warmUpBinary(scratch, { ...env, PATH });
+  if (startProblem) throw new UserError(startProblem);
   const session = await playSession({
     driver,
     executable: detected.path,
     scratch,
     prompt,
     script,
-    env: { ...overrides, ...detected.env, [MOD_PROBE_VARIABLE]: mod?.trialTool, PATH: pathWithBinary(scratch, env) },
+    env: { ...overrides, ...detected.env, [MOD_PROBE_VARIABLE]: mod?.trialTool, PATH },
   });
   const [first] = session.turns;
   return {
