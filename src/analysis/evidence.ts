@@ -1,4 +1,4 @@
-/** What levers judge themselves by: the conversations of a period, and our own logs of them. */
+/** The evidence that levers report from: the conversations of a period, and our own logs of them. */
 import { CLIENTS } from "../clients/table.ts";
 import type { Project } from "../core/project.ts";
 import type { Evidence, OwnSpendRow, Reporter } from "../ledger/capabilities.ts";
@@ -10,7 +10,7 @@ import { openUser } from "../project/user.ts";
 import { keepRepositoryLines, readDecisionLog } from "../store/log-reader.ts";
 import type { OpenLedger } from "./ledger.ts";
 
-/** The conversations get the notes that `reporters`, which are by lever id, ask for. */
+/** Gathers the evidence, and takes the notes that the reporters ask for. `reporters` is keyed by lever id. */
 export async function gatherEvidence(
   { conversations, projectAt, pricesAt, takeNotes }: OpenLedger,
   project: Project<Config>,

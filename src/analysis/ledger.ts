@@ -23,21 +23,23 @@ export interface FolderSettings {
   pricesAt(cwd: string | undefined): Prices | undefined;
 }
 
-/** It can be used only while `withLedger` runs. */
+/** The ledger as a command uses it. It is valid only while `withLedger` runs. */
 export interface OpenLedger
   extends LedgerListing,
     FolderSettings,
     Pick<OpenHistory, "totals" | "timelines" | "memos" | "takeNotes"> {
-  /** The conversations of the same place, from another time on. */
+  /** Lists the conversations in the command's scope, but from another start time. */
   listSince(since: number | undefined): ListedConversation[];
-  /** The conversations of every place, since a limit counts them all. There can be some from before that time. */
+  /** Lists the conversations of every project, since a limit counts them all. Some can be from before `since`. */
   listEverywhere(since: number | undefined): ListedConversation[];
 }
 
 type LedgerCapability = "notes" | "ownRequests" | "advisor" | "rollout" | "report" | "status";
 type Loaded<Name extends LedgerCapability> = Awaited<ReturnType<NonNullable<(typeof LEVERS)[number]["load"][Name]>>>;
 
-/** `use` runs again if the history fails under it, so it must change nothing else. */
+/**
+ * Opens the ledger and calls `use`. That runs again if the history file fails, so it must have no other side effects.
+ */
 export async function withLedger<T>(
   project: Project<Config>,
   scope: LogScope,
@@ -78,7 +80,7 @@ async function readFolderSettings(
 ): Promise<FolderSettings & { complete(listed: ListedConversation[]): ListedConversation[] }> {
   const folders = new Map<string | undefined, string | undefined>();
   const configuredAt = memoized((cwd: string | undefined) => {
-    // A deleted worktree goes by its repository's config.
+    // A deleted worktree uses its repository's config.
     const folder = cwd && existsSync(cwd) ? cwd : folders.get(cwd);
     const home = folder && isAbsolute(folder) ? openProject(folder) : undefined;
     return home?.configPath ? home : undefined;

@@ -1,4 +1,4 @@
-/** What the program runs on the threads that help to read logs. */
+/** The entry point of the worker threads that read logs. */
 
 import { TELEMETRY_ID } from "../core/telemetry.ts";
 import { serveReadings } from "../ledger/history/parallel.ts";

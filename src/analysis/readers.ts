@@ -1,4 +1,4 @@
-/** The code that reads logs: every client's, and on request, the levers' that takes notes. */
+/** Loads the code that reads logs: every client's reader and, on request, the levers' note takers. */
 import { join } from "node:path";
 import { CLIENTS } from "../clients/table.ts";
 import { loadCapabilities } from "../core/client.ts";
@@ -18,12 +18,12 @@ export async function loadTelemetryReaders(paths: string[]): Promise<Readers> {
   return { clients: [{ id: TELEMETRY_ID, name: "OpenTelemetry", load: {}, logs }], loadNoteTakers };
 }
 
-/** The script that the threads which help to read run. */
+/** Returns the script that the worker threads for reading logs run. */
 export function findThreadEntry(): string {
   return Bun.isStandaloneExecutable ? Bun.main : join(import.meta.dir, "..", "main.ts");
 }
 
-/** Without a list, those of every lever. */
+/** Loads the note takers of these levers, or of every lever. */
 export async function loadNoteTakers(levers?: string[]): Promise<NoteTakers> {
   const chosen = LEVERS.filter(({ id, load }) => load.notes && (levers?.includes(id) ?? true));
   return Object.fromEntries(await Promise.all(chosen.map(async ({ id, load }) => [id, await load.notes?.()])));

@@ -18,9 +18,9 @@ export interface Mod {
   trialTool: string;
   /** Whether the body of a request has a tool in its prefix. */
   listsTool(body: unknown, tool: string): boolean;
-  /** No earlier version of the client loads a mod. */
+  /** The first version of the client that loads a mod. */
   since: string;
-  /** Why no version in use would load it under the user's settings and policy. */
+  /** Returns why no version in use would load the mod under the user's settings and policy. */
   findObstacle(env: Env): string | undefined;
   /** What does not work where the mod does not load. */
   loss: string;

@@ -20,7 +20,7 @@ export async function runHook(options: HookOptions): Promise<void> {
   }
 }
 
-/** Exits, because stdin may still be open. */
+/** Logs the fault and exits at once, because stdin may still be open. */
 function giveUp(error: unknown, options: HookOptions): never {
   attempt(() => logFault(error, options, Bun.env));
   process.exit(0);

@@ -17,10 +17,10 @@ export interface Dated {
 }
 
 interface Stored<Result> {
-  /** The settings files that were read or looked for, and what they and the code were then. */
+  /** The settings files that were read or looked for. The fingerprint covers their state and our code. */
   paths: string[];
   fingerprint: string;
-  /** The latest used come last. */
+  /** The stored results, with the most recently used last. */
   results: Map<string, Result>;
 }
 
@@ -32,7 +32,9 @@ const STEPS_BEFORE = 4000;
 const LEAST_BEFORE = 5;
 const MOST_STORED = 1000;
 
-/** Oldest first, so that new conversations change only the last. A short end joins the batch before it. */
+/**
+ * Splits conversations into batches, oldest first, so that new ones change only the last. A short last batch is merged.
+ */
 export function splitIntoBatches(all: Dated[]): Dated[][] {
   const batches: Dated[][] = [];
   let [steps, left] = [Infinity, sum(all.map((one) => one.steps))];
@@ -65,7 +67,10 @@ export function identifyBatch(batch: Dated[]): string {
   return hash(batch.map(({ listed }) => [listed.id, listed.revision, identifyPrices(listed.prices)]));
 }
 
-/** Each job's `facts` are all that its result depends on, apart from settings files. A lone job is quick, and is not kept. */
+/**
+ * Runs the jobs whose results are not stored. A job's `facts` are all that its result depends on, apart from settings
+ * files. A single job is quick, so its result is not stored.
+ */
 export async function runBatches<Result>(memos: Memos, jobs: { facts: unknown; run(): Result }[]): Promise<Result[]> {
   if (jobs.length <= 1) return jobs.map(({ run }) => run());
   const takeFingerprint = (paths: string[]): string => hash([CODE, paths.map(stampFile)]);

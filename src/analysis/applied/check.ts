@@ -19,23 +19,25 @@ import { type RealisedTally, tallyBatch } from "./realised.ts";
 import { isLossShown } from "./undo-advice.ts";
 
 export interface AppliedRow extends Pick<AppliedLever, "lever" | "client" | "profile" | "change" | "applied_utc"> {
-  /** The organisation's policy applied it, and not `optimize`. */
+  /** The organisation's policy applied the lever, and not `optimize`. */
   by_policy: boolean;
-  /** Those of its client that began since it was applied, outside the holdout. Both savings are over these. */
+  /**
+   * The client's conversations that began after the lever was applied, outside the holdout. Both savings cover these.
+   */
   conversations: number;
   predicted_saving_usd: Range | undefined;
-  /** What the plan said when it was applied. */
+  /** The saving that the plan predicted when the lever was applied. */
   planned_monthly_saving_usd: Range | undefined;
-  /** Undefined while there is nothing to go on. */
+  /** Undefined while the logs show no evidence. */
   realised_saving_usd: number | undefined;
   evidence: string | undefined;
-  /** The command that takes it back, if the logs show that it loses money. */
+  /** The command that undoes the lever, if the logs show that it loses money. */
   undo: string | undefined;
 }
 
-/** How much of the time before a lever was applied it is compared with. */
+/** A lever is compared with this much of the time before it was applied. */
 const BEFORE_MS = 30 * 86_400_000;
-/** Predictions that were made at different times can add up to the whole bill or more. */
+/** A cap on the planned share of the bill, since predictions from different times can add up to 100% or more. */
 const LARGEST_SHARE = 0.9;
 
 export async function checkAppliedLevers(
@@ -111,7 +113,7 @@ function describeLever(applied: AppliedState, tallies: RealisedTally[], plannedS
     latest && results.length > 1 ? `in the latest batch, of ${plural(latest.conversations, "conversation")}, ` : "";
   // A prediction is a share of every client's bill without the plan, so it follows how much the agents were used.
   const billWithout = sum(tallies.map(({ billUsd }) => billUsd)) / (1 - Math.min(plannedShare, LARGEST_SHARE));
-  // A lever that was planned to lose, in a plan that gains, is half of a pair that pays only together.
+  // A lever that was planned to lose money, in a plan that saves, only pays in combination with another lever.
   const isHalfOfPair = (predicted?.share_of_bill.expected ?? 0) < 0 && plannedShare > 0;
   const loses =
     !isHalfOfPair &&

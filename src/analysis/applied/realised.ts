@@ -11,26 +11,30 @@ import type { DecisionLog } from "../../store/log-reader.ts";
 
 export interface AppliedCase {
   state: AppliedState;
-  /** A conversation that was under way keeps its tools and much of its cache, so only later ones count. */
+  /** Whether a conversation began after the lever was applied. An earlier one keeps its tools and much of its cache. */
   isTreated(conversation: Conversation): boolean;
   loadBefore(): Ledger;
 }
 
 export interface RealisedTally {
-  /** The conversations that the lever covers, and what all that began since it cost, on every client. */
+  /**
+   * The number of conversations that the lever covers. `billUsd` is the cost of all that began since, on every client.
+   */
   conversations: number;
   billUsd: number;
   realised: Required<Omit<Realised, "without">> | undefined;
 }
 
-/** The levers are taken away one at a time, in the order given, so that their savings add up. */
+/**
+ * Works out each lever's saving by undoing the levers one at a time, in the order given, so that the savings add up.
+ */
 export function tallyBatch(
   batch: Ledger,
   cases: AppliedCase[],
   advisors: Record<string, Advisor<Config>>,
   decisions: DecisionLog,
 ): RealisedTally[] {
-  // Each conversation as it stands without the levers so far.
+  // Each conversation as it would have gone without the levers that have been undone so far.
   const undone = new Map<string, Conversation>();
   return cases.map(({ state, isTreated, loadBefore }) => {
     const treated = batch.filter(isTreated);
@@ -54,7 +58,7 @@ export function tallyBatch(
   });
 }
 
-/** The user had every one of the lever's settings already. */
+/** Whether the user already had every one of the lever's settings. */
 function changesNothing({ settings }: AppliedState): boolean {
   return (
     settings.length > 0 && settings.every((one) => Bun.deepEquals(one.wasSet ? one.former : one.current, one.value))

@@ -29,7 +29,9 @@ export function appliedSection(rows: AppliedRow[]): Section {
   };
 }
 
-/** Until a conversation has followed, only the plan's own figure is known. */
+/**
+ * Describes the predicted saving. Until a conversation has run with the lever, only the plan's monthly figure is known.
+ */
 function describePrediction({
   predicted_saving_usd: predicted,
   planned_monthly_saving_usd: monthly,

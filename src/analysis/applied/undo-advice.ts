@@ -1,4 +1,6 @@
-/** When a lever's loss is reason enough to undo it. Most levers pay first and gain later, so early losses are usual. */
+/**
+ * Decides when a lever's loss is reason to undo it. Most levers cost first and save later, so early losses are usual.
+ */
 
 const SMALLEST_LOSS_USD = 0.01;
 const ENOUGH_CONVERSATIONS = 5;
@@ -7,8 +9,8 @@ const LARGE_LOSS_USD = 2;
 const WEEKS_IN_MONTH = 30 / 7;
 
 /**
- * The loss must remain with every assumption in the lever's favour, as in `bestUsd`, and be either repeated or large.
- * `acted` is the number of conversations in which the lever acted.
+ * Whether a loss is repeated or large, even with every assumption in the lever's favour, as in `bestUsd`. `acted` is
+ * the number of conversations in which the lever acted.
  */
 export function isLossShown(bestUsd: number, acted: number, predictedMonthlyUsd = 0): boolean {
   const loss = -bestUsd;

@@ -30,17 +30,17 @@ export interface ContextPoint {
   /** All that the request sent. */
   tokens: number;
   cost_usd: number | undefined;
-  /** Whether a compaction came just before it. */
+  /** Whether a compaction came just before the request. */
   compaction: boolean;
   /** The time since the request before, where that is long enough for a cache to expire. */
   pause_minutes: number | undefined;
-  /** Why it missed the cache, and what that cost above reading it. */
+  /** Why the request missed the cache, and how much more it cost than a hit. */
   miss: { reason: string; cost_usd: number | null } | undefined;
 }
 
 /** All that was spent from one of the user's prompts to the next, by subagents too. */
 export interface TurnCost extends Spend {
-  /** The first is 1. */
+  /** The turn's number, counted from 1. */
   turn: number;
   started_at: string | undefined;
   /** The main conversation's calls, the commonest tool first. */
@@ -54,10 +54,10 @@ export interface ToolResultCost {
   actor: Thread["actor"];
   time: string | undefined;
   tokens: number;
-  /** How many requests sent it. Undefined where the log has only totals. */
+  /** How many requests sent the result. Undefined where the log has only totals. */
   requests: number | undefined;
   cost_usd: number | null;
-  /** Of the conversation's cost. */
+  /** The result's share of the conversation's cost. */
   share: number;
 }
 
@@ -67,7 +67,7 @@ export interface Subagent extends Spend {
   started_at: string | undefined;
 }
 
-/** Where no request has a price, the amounts only give shares. */
+/** A conversation's cost, by what it was charged to. If no request has a price, the amounts serve only as shares. */
 interface Charges {
   isPriced: boolean;
   total: number;
@@ -122,7 +122,10 @@ function describeStep(
   };
 }
 
-/** Any other request joins the turn that was under way. Spend that a log gives only as a total joins none. */
+/**
+ * Groups requests into turns. A side request joins the turn that was under way. Spend logged only as a total joins
+ * none.
+ */
 function listTurns({ threads, prices }: Conversation, steps: Step[]): TurnCost[] {
   const turns: { start: number; steps: Step[]; others: Aside[] }[] = [];
   for (const [index, step] of steps.entries()) {

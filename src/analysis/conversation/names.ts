@@ -13,7 +13,7 @@ export type TitleChoice = "none" | "given" | "any";
 
 export interface ConversationNames {
   title?: string;
-  /** Undefined where the client could not resume it, as when its log is gone. */
+  /** Undefined if the client could not resume the conversation, as when its log is gone. */
   resume_command?: string;
 }
 
@@ -78,12 +78,12 @@ function shortenTitle(title: string): string {
   return `${kept.trimEnd()}…`;
 }
 
-/** It enters the conversation's folder and names its profile, where those are not the present ones. */
+/** Builds the command that resumes a conversation, and first changes to its folder and profile if they differ. */
 function wordResumeCommand(
   { session, log, home, cwd, isInApp }: ListedConversation,
   client: ClientWith<"sessions">,
 ): string | undefined {
-  // The id comes from a log, and must not pass for a flag.
+  // The id comes from a log, so it must not be mistaken for a flag.
   if (!session || session.startsWith("-") || !log || isInApp || !client.executable) return undefined;
   const words = [client.executable, ...client.sessions.listResumeArguments(session)];
   const isElsewhere = cwd && cwd !== process.cwd() && isAbsolute(cwd) && existsSync(cwd);

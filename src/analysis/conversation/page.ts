@@ -73,7 +73,7 @@ function summarySection(report: ConversationReport): Section {
   };
 }
 
-/** An end on the same day is shown by its clock alone. */
+/** Describes a span of time. If it ends on the day that it starts, the end is shown without its date. */
 function describeSpan(start: string, end: string): string {
   const [day] = start.split(" ");
   return start === end ? start : `${start} to ${end.replace(`${day} `, "")}`;

@@ -15,13 +15,13 @@ import { type PlanSaving, replayLastPlan } from "./saving.ts";
 export interface ConversationReport extends ConversationSpend, ConversationExplanation {
   ended_at: string | undefined;
   prices_date: string;
-  /** Some of its requests are at the user's own prices. */
+  /** Some of the requests are priced at the user's own prices. */
   has_own_prices: boolean;
   /** How many of its requests have tokens that are our estimate, because the client did not log them. */
   estimated_requests: number;
   by_model: ({ model: string } & Spend)[];
   causes: Cause[];
-  /** Undefined if there is no recent forecast that covers it. */
+  /** Undefined if no recent forecast covers the conversation. */
   plan: PlanSaving | undefined;
 }
 

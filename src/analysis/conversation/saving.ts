@@ -12,7 +12,7 @@ import type { OpenLedger } from "../ledger.ts";
 
 /** Every amount is estimated, under the expected assumptions. */
 export interface PlanSaving {
-  /** The day of the forecast, and the command that applies its plan. */
+  /** The day of the forecast. */
   day: string;
   command: string | undefined;
   /** What the conversation would cost on the installed client, with the present settings. */
@@ -22,7 +22,7 @@ export interface PlanSaving {
   changes: { id: string; change: string; saving_usd: number }[];
 }
 
-/** Undefined if no recent plan covers the conversation's profile. `conversation` is `listed`, loaded. */
+/** Returns undefined if no recent plan covers the conversation's profile. `conversation` is `listed` after loading. */
 export async function replayLastPlan(
   ledger: OpenLedger,
   project: Project<Config>,

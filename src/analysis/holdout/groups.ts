@@ -17,7 +17,7 @@ export const WorkSchema = Type.Object({
   failed_calls: Count,
   rereads: Count,
 });
-/** A cohort is one person's conversations with one client in one project. Its number says nothing else. */
+/** A cohort is one person's conversations with one client in one project. Its number is only an anonymous id. */
 const Facts = Type.Array(Type.Object({ cohort: Count, work: Type.Optional(WorkSchema) }));
 
 export const GROUP_KEYS = Type.Object({
@@ -40,7 +40,9 @@ export interface ComparedConversation {
 
 export const GROUPS: Group[] = ["gated", "holdout"];
 
-/** A conversation counts if it was in one group throughout and all of it has a price. */
+/**
+ * Lists the conversations to compare: those that stayed in one group throughout, and whose requests all have a price.
+ */
 export function gatherMembers(ledger: Ledger, log: DecisionLog, ownSpend: OwnSpendRow[]): ComparedConversation[] {
   const sides = collectSideLines(log);
   const ownRows = Map.groupBy(ownSpend, ({ conversation }) => conversation);
@@ -49,7 +51,7 @@ export function gatherMembers(ledger: Ledger, log: DecisionLog, ownSpend: OwnSpe
     const lines = sides.get(whole.id) ?? [];
     const [group, other] = new Set(lines.map(({ details }) => details.group));
     if ((group !== "gated" && group !== "holdout") || other) return [];
-    // What a resumed conversation cost before it had a side is no part of the comparison.
+    // What a resumed conversation cost before it was assigned to a group is left out of the comparison.
     const [conversation] = cutLedger([whole], { since: lines[0]?.outcome === "assigned" ? lines[0].time : undefined });
     if (!conversation?.threads.length) return [];
     const spends = [spendOf(listRequests(conversation), whole.prices), ...(ownRows.get(whole.id) ?? [])];

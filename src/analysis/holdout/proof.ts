@@ -1,7 +1,7 @@
 /**
  * Compares conversations with the levers and without them: their cost, and signs of worse work. Most of what sets one
- * conversation's cost apart from another's is its project and how much was asked and done in it, so those are allowed
- * for. Requests, tokens, time and the model are not, since they are what levers change.
+ * conversation's cost apart from another's is its project and how much was asked and done in it, so the comparison
+ * adjusts for those. It does not adjust for requests, tokens, time or the model, since levers change them.
  */
 import type { Group } from "../../core/config.ts";
 import { mean } from "../../lib/statistics.ts";
@@ -15,9 +15,14 @@ export interface Proof {
   /** What a gated conversation saved, with its 95% interval: in USD, and as a share of its cost without the levers. */
   saving_usd?: Interval;
   saving_share?: Interval;
-  /** The share with no allowance for prompts and edits. It is less exact, and holds even if the levers change those. */
+  /**
+   * The share without the adjustment for prompts and edits. It is less exact, but valid even if the levers change
+   * those.
+   */
   plain_saving_share?: Interval;
-  /** The sides clearly differ in prompts and edits, so the saving is the plain one, with an interval that spans both. */
+  /**
+   * The groups clearly differ in prompts and edits, so the saving is unadjusted, and its interval spans both estimates.
+   */
   work_differs?: boolean;
   signs?: Sign[];
 }
@@ -26,16 +31,19 @@ export interface Proof {
 export interface Sign {
   id: (typeof SIGNS)[number];
   mean: Record<Group, number | undefined>;
-  /** By what share the levers raised it, with its 99% interval. */
+  /** The share by which the levers raised the count, with its 99% interval. */
   change: Interval;
   verdict: "more" | "fewer" | "no clear difference";
 }
 
 export const MIN_CONVERSATIONS = 20;
 const SIGNS = ["prompts", "interruptions", "failed_calls", "rereads"] as const;
-/** In standard deviations. The signs' is wider, so that the four together raise no more false alarms than the cost. */
+/**
+ * The half-width of an interval, in standard deviations. The four signs use 99%, so that together they raise no more
+ * false alarms than the cost does at 95%.
+ */
 const REACH = { 95: 1.96, 99: 2.576 };
-/** Smaller cohorts are pooled, because alone they would have little to be compared with. */
+/** Cohorts under this size are pooled, because they have too few conversations to compare among themselves. */
 const SMALLEST_COHORT = 10;
 /** The powers of a conversation's prompts and edits that its cost may grow with. */
 const POWERS = [0, 0.25, 0.5, 0.75, 1];
@@ -87,7 +95,10 @@ function compareSigns(members: ComparedConversation[]): Sign[] | undefined {
   });
 }
 
-/** The size that explains a measure best. The choice is blind to the sides, so it cannot favour one. */
+/**
+ * Fits the measure of a conversation's size that best explains a value. The fit ignores the groups, so it favours
+ * neither.
+ */
 function fitSize(cohorts: ComparedConversation[][], measure: Measure): Measure {
   const raise = (work: WorkDone | undefined, count: keyof WorkDone, power: number): number =>
     (1 + (work?.[count] ?? 0)) ** power;

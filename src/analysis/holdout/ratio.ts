@@ -1,8 +1,8 @@
 /**
- * Estimates by what factor the levers multiply a total, such as the bill. Sides are given by chance, so once the gated
- * values are divided by the true factor, the two sides differ only as much as a reshuffle of the sides would make them.
- * The interval holds every factor for which that is so. It works on sums, so a dear conversation counts for as much
- * as it does in the bill.
+ * Estimates by what factor the levers multiply a total, such as the bill. Groups are assigned at random, so once the
+ * gated values are divided by the true factor, the groups differ only as much as a random reassignment would make them.
+ * The interval holds every factor for which that is so. It works on sums, so an expensive conversation counts for as
+ * much as it does in the bill.
  */
 import { sum } from "../../lib/statistics.ts";
 
@@ -19,13 +19,13 @@ export interface Interval {
   high: number;
 }
 
-/** An interval that the data cannot close ends at this factor, or at its inverse. */
+/** An interval that the data leaves unbounded ends at this factor, or at its inverse. */
 const LARGEST_FACTOR = 100;
 const HALVINGS = 30;
 /** Keeps equal values from differing by floating-point error. */
 const ROUNDING = 1e-9;
 
-/** `deviations` is the interval's reach to each side, in standard deviations. */
+/** `deviations` is the interval's half-width, in standard deviations. */
 export function estimateRatio(cohorts: Observation[][], deviations: number): Interval {
   const findFactor = (score: number): number => {
     let [low, high] = [1 / LARGEST_FACTOR, LARGEST_FACTOR];
@@ -40,12 +40,12 @@ export function estimateRatio(cohorts: Observation[][], deviations: number): Int
   return { low: findFactor(deviations), mean: findFactor(0), high: findFactor(-deviations) };
 }
 
-/** The sum of the squares of what the sizes leave unexplained. It takes no notice of the sides. */
+/** Returns the sum of the squared residuals that the sizes leave, regardless of group. */
 export function measureMisfit(cohorts: Observation[][]): number {
   return sum(cohorts.flatMap((cohort) => listResiduals(cohort, 1).map((residual) => residual ** 2)));
 }
 
-/** How far the gated side is above its share once it is divided by `factor`, in standard deviations of a reshuffle. */
+/** Returns the z-score of the gated group's total, once it is divided by `factor`, under random reassignment. */
 function scoreFactor(cohorts: Observation[][], factor: number): number {
   let [excess, variance] = [0, 0];
   for (const cohort of cohorts) {

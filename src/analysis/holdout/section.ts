@@ -55,7 +55,7 @@ export function summariseHoldout(proof: Proof): Section["blocks"] {
   ];
 }
 
-/** A difference that shows only once prompts and edits are allowed for is claimed only for the same work. */
+/** If a difference shows only after adjusting for prompts and edits, the verdict says that it is for the same work. */
 function stateVerdict({ verdict, plain_saving_share: plain }: Proof): string {
   const isForSameWork = (verdict === "cheaper" || verdict === "dearer") && plain && plain.low <= 0 && plain.high >= 0;
   return `${VERDICTS[verdict]}${isForSameWork ? " for the same number of prompts and edits" : ""}.`;

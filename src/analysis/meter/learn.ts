@@ -1,7 +1,7 @@
 /**
- * Decides whether cached reads count against a subscription's limits. No weights are fitted. Spans that differ in their
- * share of reads are compared in pairs, and a pair speaks for the meter under which both rose at one rate. A meter is
- * accepted once clearly more than half of the votes are for it, by a test that stays valid however often it is run.
+ * Decides whether cache reads count against a subscription's limits. No weights are fitted. Spans that differ in their
+ * share of reads are compared in pairs, and a pair votes for the meter under which both rose at the same rate. A meter
+ * is accepted once clearly more than half of the votes are for it, by a test that stays valid however often it is run.
  */
 import { CLIENTS } from "../../clients/table.ts";
 import type { Meter } from "../../core/meters.ts";
@@ -15,7 +15,7 @@ import { listWindows } from "../limits/windows.ts";
 import { listSpans, type MeteredSpan } from "./spans.ts";
 
 export interface MeterVerdict extends LearnedMeter {
-  /** The pairs of spans that were compared, and how many of them speak for each meter. */
+  /** The number of pairs of spans that were compared. */
   comparisons: number;
   votes: Record<Meter, number>;
 }
@@ -23,23 +23,26 @@ export interface MeterVerdict extends LearnedMeter {
 const DAY_MILLISECONDS = 86_400_000;
 /** A provider can change its meter, so older evidence is dropped. */
 const EVIDENCE_DAYS = 60;
-/** It can also change a limit's size, so the spans of a pair are at most this far apart. */
+/** A provider can also change a limit's size, so the spans of a pair are at most this far apart. */
 const PAIR_DAYS = 3;
 /** The ratio of the two meters' amounts must differ by this factor between the spans of a pair. */
 const LEAST_CONTRAST = 1.4;
-/** How far a pair may be from a meter and still speak for it, as a share of the way to the other meter. */
+/** How far a pair may be from a meter and still vote for it, as a share of the distance to the other meter. */
 const TOLERANCE = 0.35;
-/** The shares of agreeing pairs that the test bets on. */
+/** The shares of agreeing pairs that the test takes as its alternatives to an even split. */
 const BETS = [0.65, 0.75, 0.85, 0.95];
 /**
- * By Ville's inequality, a meter that no more than half of the votes are for ever reaches odds of 100 with a chance of
- * at most 1%. A verdict then stands down to lower odds, so that one stray pair does not change the plan.
+ * By Ville's inequality, a meter that gets at most half of the votes has at most a 1% chance of ever reaching odds of
+ * 100. An accepted meter is kept until its odds fall much lower, so that one stray pair does not change the plan.
  */
 const ODDS = { toAccept: 100, toKeep: 10 };
 
 const METER_WORDS: Record<Meter, string> = { usd: "yes, about as the API prices them", reads_free: "no, or hardly" };
 
-/** One verdict for each profile that has percentages, of a client whose meter is in doubt. It looks at every project. `built` saves building the windows again, if they reach back far enough. */
+/**
+ * Returns a verdict for each profile that has percentages and whose client has several possible meters. It uses the
+ * conversations of every project. The windows in `built` are reused if they reach back far enough.
+ */
 export function learnMeters(
   ledger: OpenLedger,
   now = Date.now(),
@@ -49,7 +52,7 @@ export function learnMeters(
   const isInDoubt = ({ client }: { client: string }): boolean =>
     CLIENTS.some(({ id, subscriptionMeters }) => id === client && subscriptionMeters);
   const buildWindows = (): LimitWindow[] => {
-    // Such a client logs no percentages, so without captured ones no conversation is looked at.
+    // These clients log no percentages, so there is nothing to learn unless we have captured some.
     if (listLimitReadings(ledger, [], since).length === 0) return [];
     const conversations = ledger.listEverywhere(since).filter(isInDoubt);
     return listWindows(ledger, conversations, listLimitReadings(ledger, conversations, since));
@@ -89,7 +92,10 @@ export function describeVerdict({ meter, comparisons, votes }: MeterVerdict): st
   return `${question}: not known yet${comparisons > 0 ? `, after ${pairs}` : ""}. The plan suits both answers.`;
 }
 
-/** Each span is in one pair at most, with the latest earlier one that contrasts with it. Rises play no part in that. */
+/**
+ * Pairs each span, at most once, with the latest earlier one that contrasts with it. Their rises do not affect the
+ * pairing.
+ */
 function pairSpans(spans: MeteredSpan[]): [MeteredSpan, MeteredSpan][] {
   const pairs: [MeteredSpan, MeteredSpan][] = [];
   let waiting: MeteredSpan[] = [];
@@ -109,8 +115,9 @@ function measureContrast(a: MeteredSpan, b: MeteredSpan): number {
 }
 
 /**
- * For or against a meter. A pair that misses it on the side away from the other meter abstains. A pair that the clock
- * explains better than the tokens is against, since steady use elsewhere can look like either meter.
+ * Returns a pair's vote for or against a meter. A pair abstains if it misses the meter on the side away from the other
+ * one. It votes against if elapsed time explains it better than tokens, since steady use elsewhere can look like either
+ * meter.
  */
 function castVote([a, b]: [MeteredSpan, MeteredSpan], meter: Meter): boolean | undefined {
   const measureMisfit = (amountOfA: number, amountOfB: number): number =>
@@ -121,7 +128,7 @@ function castVote([a, b]: [MeteredSpan, MeteredSpan], meter: Meter): boolean | u
   return towardsOther <= TOLERANCE && Math.abs(misfit) < Math.abs(measureMisfit(a.end - a.start, b.end - b.start));
 }
 
-/** The odds are a likelihood ratio against a fair coin, averaged over the bets. */
+/** Whether the votes accept a meter. The odds are a likelihood ratio against a fair coin, averaged over `BETS`. */
 function isAccepted(votes: boolean[]): boolean {
   let logOdds = BETS.map(() => 0);
   let stands = false;

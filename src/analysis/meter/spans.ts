@@ -5,7 +5,7 @@ import { type LimitWindow, type Point, visitRequests } from "../limits/window.ts
 export interface MeteredSpan {
   start: number;
   end: number;
-  /** In percentage points. */
+  /** How far the limit rose, in percentage points. */
   rise: number;
   spent: Record<Meter, number>;
   /** The limit, and the model that took most of the span. Only spans of one kind can be compared. */
@@ -14,7 +14,7 @@ export interface MeteredSpan {
 
 /** Percentages are whole, so a smaller rise is mostly rounding. */
 const LEAST_RISE = 5;
-/** After a longer pause, the next rise may be of use elsewhere. */
+/** After a longer pause than this, a rise may come from use on another machine. */
 const LONGEST_PAUSE_MILLISECONDS = 45 * 60_000;
 
 export function listSpans(window: LimitWindow): MeteredSpan[] {
@@ -22,7 +22,7 @@ export function listSpans(window: LimitWindow): MeteredSpan[] {
   let first: Point | undefined;
   let previous: Point | undefined;
   for (const point of window.points) {
-    // A share that repeats says less than the moment at which it was reached.
+    // A repeated percentage is skipped, since only the moment at which it was first reached is informative.
     if (point.usedPercent === previous?.usedPercent) continue;
     if (!first || !previous || !isExplained(previous, point)) first = point;
     previous = point;
@@ -36,7 +36,7 @@ export function listSpans(window: LimitWindow): MeteredSpan[] {
   return spans.length > 0 ? addKinds(spans, window) : [];
 }
 
-/** Whether priced local requests can account for a step. A full limit hides how far past it they went. */
+/** Whether priced local requests can explain the rise between two points. A limit at 100% hides any further use. */
 function isExplained(from: Point, to: Point): boolean {
   return (
     to.usedPercent > from.usedPercent &&

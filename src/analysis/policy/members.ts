@@ -3,7 +3,7 @@ import { findMonthlyFactor } from "../forecast/plan.ts";
 import type { Person } from "../team/merged.ts";
 import type { TeamMember } from "./choose.ts";
 
-/** Somebody who has used a client is a member even without priced offers, since a policy would reach them too. */
+/** Lists everybody who has used a client, even without priced offers, since a policy would reach them too. */
 export function listMembers(people: Pick<Person, "name" | "plans" | "spend">[]): TeamMember[] {
   return people.flatMap(({ name, plans, spend }) => {
     const known = plans.flatMap(({ offers, baseline_usd, days = 0 }) =>

@@ -32,8 +32,8 @@ export function nameOffer(values: Fields): string {
 }
 
 /**
- * The values are priced as a policy would deliver them, so a limit on people's own mods is not in their way.
- * `isRemote` says that the history is from telemetry, so that `env` shows nothing of the person's machine.
+ * Prices the values as a policy would deliver them, so a ban on people's own mods is no obstacle. `isRemote` says that
+ * the history is from telemetry, so that `env` shows nothing of the person's machine.
  */
 export async function priceOffers(
   source: PlanSource,
@@ -94,7 +94,7 @@ function priceLever(
   });
 }
 
-/** Lists of one key are joined. Of other values, the last counts. */
+/** Merges sets of values. Lists under one key are joined, and for any other value the last wins. */
 export function joinValues(all: Fields[]): Fields {
   const joined: Fields = {};
   for (const [key, value] of all.flatMap(Object.entries))
@@ -142,7 +142,7 @@ function readPolicyValue(key: string): unknown {
   return attempt(readInstalledPolicy)?.levers.find(({ values }) => key in values)?.values[key];
 }
 
-/** An export holds dozens of these, so each keeps five decimals. */
+/** Rounds a range to five decimals, since an export holds dozens of them. */
 function roundRange({ low, expected, high }: typeof NOTHING): typeof NOTHING {
   const round = (share: number): number => Math.round(share * 1e5) / 1e5;
   return { low: round(low), expected: round(expected), high: round(high) };

@@ -19,7 +19,7 @@ export const GROUPINGS = [
 ] as const;
 export type Grouping = (typeof GROUPINGS)[number];
 
-/** A conversation's row has these too. Later additions follow the amounts in CSV, so that no column moves. */
+/** The extra columns of a conversation's row. In CSV, newer columns follow the amounts, so that no column moves. */
 const CONVERSATION_COLUMNS = ["started", "project", "client"] as const;
 const LATER_COLUMNS = ["session_id", "started_at", "branch", "resume_command", "title"] as const;
 
@@ -38,7 +38,7 @@ export interface BreakdownSources {
   conversations?: ConversationSpend[];
   /** What levers spent on requests that no client logs. */
   ownSpend?: SpendRow[];
-  /** Each is labelled with the person's name, or with their team's for that grouping. */
+  /** Each person's spend, labelled with their name, or with their team's when grouping by team. */
   people?: PersonSpend[];
   /** The bill by a grouping that a lever has worked out. */
   byLever?: Map<string, Spend>;
@@ -47,7 +47,7 @@ export interface BreakdownSources {
 
 const OWN_REQUESTS = "(token-optimizer's own requests)";
 
-/** Hours, days, weeks and months are in order, and the others dearest first. */
+/** Divides the bill. Hours, days, weeks and months are in time order, and other rows are dearest first. */
 export function breakDown(by: Grouping, sources: BreakdownSources): Breakdown {
   const { rows, conversations = [], ownSpend = [], people = [], byLever = [], byHour = [] } = sources;
   const group = <Row extends Spend>(members: Row[], name: (row: Row) => string): BreakdownRow[] =>

@@ -3,7 +3,7 @@ import type { CauseId } from "../../ledger/causes.ts";
 
 export interface CauseWords {
   title: string;
-  /** By part id. Only these ids go into an export, since any other could be a name of the user's. */
+  /** The words for each part, by id. Only these ids go into an export, since any other could be a private name. */
   parts: Record<string, string>;
 }
 

@@ -12,7 +12,7 @@ export interface ConversationSpend extends Spend, ConversationNames {
   client: string;
   project: string | undefined;
   branch: string | undefined;
-  /** The local day of its first request in the period, and the time of that request. */
+  /** The local day of the conversation's first request in the period. */
   started: string;
   started_at: string | undefined;
 }
@@ -20,7 +20,7 @@ export interface ConversationSpend extends Spend, ConversationNames {
 export interface ContextSizeSpend extends Spend {
   /** Null for spend that a log gives only as a total, which has no size. */
   from_tokens: number | null;
-  /** Null for the largest size too. */
+  /** The upper bound. Null for the largest size, and for spend that has no size. */
   below_tokens: number | null;
 }
 
@@ -48,7 +48,7 @@ export function toTimestamp(time: number | null | undefined): string | undefined
   return new Date(time ?? Number.NaN).toJSON() ?? undefined;
 }
 
-/** Such a timestamp on the user's clock. */
+/** Formats a JSON timestamp in the user's time zone, to the minute. */
 export function showMinute(timestamp: string | undefined): string {
   return minuteOf(Date.parse(timestamp ?? ""));
 }
@@ -64,7 +64,7 @@ export function sumByContextSize(rows: TotalRow[]): ContextSizeSpend[] {
   return sizes.filter(({ requests }) => requests > 0);
 }
 
-/** Dearest first. Tokens decide between those that have no price. */
+/** Sorts the dearest first, and unpriced rows by their tokens. */
 export function compareSpend(a: Spend, b: Spend): number {
   return (b.cost_usd ?? 0) - (a.cost_usd ?? 0) || countTokens(b) - countTokens(a);
 }

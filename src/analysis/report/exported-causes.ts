@@ -25,8 +25,8 @@ export function removeNames(causes: Cause[]): ExportedCause[] {
 }
 
 /**
- * Undefined if no export has causes. Otherwise the bill of one that has none goes under `other`, so that they add up.
- * Where nothing has a price, each export's shares are weighted by its tokens.
+ * Merges the exports' causes, or returns undefined if none has any. The bill of an export without causes goes under
+ * `other`, so that they add up. If nothing has a price, each export's shares are weighted by its tokens.
  */
 export function mergeCauses(exports: { causes?: ExportedCause[]; spend: SpendRow[] | null }[]): Cause[] | undefined {
   if (!exports.some(({ causes }) => causes)) return undefined;

@@ -34,7 +34,7 @@ import { FORMAT, type Reporters, type Summary } from "./summary.ts";
 /** What only this machine's report has, because it names files and agents. */
 export interface Details {
   causes: Cause[];
-  /** Dearest first. Only those that are shown have their names. */
+  /** The conversations, dearest first. Only those that are shown have their names. */
   conversations: ConversationSpend[];
   sizes: ContextSizeSpend[];
   /** What levers spent on requests that no client logs. */
@@ -48,7 +48,7 @@ export interface Details {
   skipped: SkippedRows & { conversations_without_usage: number };
   skipped_lines: number;
   applied: AppliedRow[];
-  /** By lever id. */
+  /** Each lever's details, by lever id. */
   levers: Record<string, unknown>;
 }
 

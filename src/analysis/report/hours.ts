@@ -5,7 +5,7 @@ import { addToSpend, finishSpend, type Spend, startSpend } from "../../ledger/sp
 import { cutToPeriod, type TimeLimits } from "../../ledger/threads.ts";
 import { minuteOf } from "../../lib/local-time.ts";
 
-/** Every time zone is a whole number of these from UTC, so the requests of one share their local hour. */
+/** Every time zone is a whole number of quarter hours from UTC, so all requests in one share their local hour. */
 const QUARTER_MILLISECONDS = 15 * 60_000;
 
 /** By the local `YYYY-MM-DD HH:00`, in order. An hour that the clocks repeat has the spend of both. */

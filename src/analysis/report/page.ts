@@ -16,7 +16,7 @@ import {
   workersSection,
 } from "./usage-sections.ts";
 
-/** For the terminal, where the next step comes last. `extra` sections go before it. Paths are relative to `root`. */
+/** Makes the terminal's page, which ends with `extra` and then the next step. Paths are shown relative to `root`. */
 export function reportPage(report: Report, reporters: Reporters, root: string, extra: Section[] = []): Page {
   const { bill, causes, details, next } = draftSections(report, reporters, root);
   const { breakdown } = report;
@@ -28,7 +28,7 @@ export function reportPage(report: Report, reporters: Reporters, root: string, e
   );
 }
 
-/** For a file that is sent to someone else: period, trend, causes and actions first, and then all of the tables. */
+/** Makes the page for a file to share: period, trend, causes and actions first, and then all of the tables. */
 export function reportDocument(
   report: Report,
   reporters: Reporters,

@@ -4,7 +4,7 @@ import { type SpendRow, totalOf } from "../../ledger/spend.ts";
 import type { TimeLimits } from "../../ledger/threads.ts";
 import { addDays, dayOf, findLocalTime } from "../../lib/local-time.ts";
 
-/** Both days are included. */
+/** A range of days, with both ends included. */
 export interface Period {
   from: string;
   to: string;
@@ -28,14 +28,14 @@ export interface PeriodChange {
 export type CalendarUnit = "day" | "week" | "month";
 
 const DAY_MILLISECONDS = 86_400_000;
-/** With no period given, the longest of these that the logs hold twice is compared. */
+/** If no period is given, recent days are compared: the longest of these lengths that fits into the logs twice. */
 const RECENT_DAYS = [30, 7];
 
 export function countDays({ from, to }: Period): number {
   return (Date.parse(to) - Date.parse(from)) / DAY_MILLISECONDS + 1;
 }
 
-/** A week goes by its Monday, and a month by `YYYY-MM`. */
+/** Names the unit that holds a day. A week is named by its Monday, and a month by `YYYY-MM`. */
 export function nameCalendarUnit(day: string, unit: CalendarUnit): string {
   if (unit === "day" || !isDay(day)) return day;
   return unit === "month" ? day.slice(0, 7) : addDays(day, -((new Date(day).getUTCDay() + 6) % 7));
@@ -47,12 +47,12 @@ export function findChosenPeriod({ since, until = Infinity }: TimeLimits): Perio
   return since !== undefined && since <= last ? { from: dayOf(since), to: dayOf(last) } : undefined;
 }
 
-/** Part of a day cannot be compared with the whole of another. */
+/** Whether a period starts and ends at midnight. Only whole days can be compared with earlier ones. */
 export function isWholeDays({ since, until }: TimeLimits): boolean {
   return [since, until].every((time) => time === undefined || time === findLocalTime(dayOf(time)));
 }
 
-/** From the first day of use to the last. */
+/** Returns the period from the first day of use to the last. */
 export function findLoggedPeriod(rows: SpendRow[]): Period | undefined {
   const days = rows
     .map(({ day }) => day)

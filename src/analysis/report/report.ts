@@ -16,20 +16,20 @@ import { listPeople, type PersonSpend, type Reporters, type Summary } from "./su
 
 type By<D extends keyof SpendRow> = (Pick<SpendRow, D> & Spend)[];
 
-/** Each lever adds fields of its own to these. */
+/** The report's shared fields. Each lever adds fields of its own. */
 export interface Report {
   scope: string;
   /** Undefined where no request has a date and none was asked for. */
   period: Period | undefined;
   change: PeriodChange | undefined;
   prices_date: string;
-  /** Conversations at their repository's own prices. */
+  /** How many conversations are priced at their repository's own prices. */
   own_price_conversations: number;
   decisions: Record<string, number>;
   skipped_lines: number;
   /** Undefined for merged exports of which none has causes. */
   causes: Cause[] | undefined;
-  /** These three are undefined for merged exports. */
+  /** This field and the next two are undefined for merged exports. */
   context_sizes: ContextSizeSpend[] | undefined;
   conversation_count: number | undefined;
   dearest_conversations: ConversationSpend[] | undefined;
@@ -67,7 +67,7 @@ interface Extras {
   by?: Grouping;
   headline?: Headline;
   isOneRepository?: boolean;
-  /** Whose spend it is, in place of the summary's own labels. */
+  /** The spend by person, which replaces the summary's own labels. */
   people?: PersonSpend[];
 }
 
@@ -136,7 +136,7 @@ function listEstimatedPrices(rows: SpendRow[]): Report["usage"]["estimated_price
   });
 }
 
-/** An export names no agent. */
+/** Derives the workers' rows from spend alone, for exports, which name no agent. */
 function workersIn(rows: SpendRow[]): Details["workers"] {
   const workers = spendBy(
     rows.filter(({ actor }) => actor === "worker"),

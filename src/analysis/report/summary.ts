@@ -22,7 +22,7 @@ const SummarySchema = Type.Object({
   format: Type.Literal(FORMAT),
   version: Type.Literal(1),
   prices_dates: Type.Array(Type.String()),
-  /** Conversations that a config's `prices` priced. Exports of 0.2.0 do not say. */
+  /** How many conversations a config's `prices` priced. Exports of 0.2.0 do not say. */
   own_price_conversations: Type.Optional(Type.Integer({ minimum: 0 })),
   decisions: Counts,
   /** Null where no client's log was found. */
@@ -32,19 +32,19 @@ const SummarySchema = Type.Object({
   /** Exports of 0.2.0 have no causes, label or people. */
   causes: Type.Optional(Type.Array(ExportedCauseSchema)),
   label: Label,
-  /** Only in an export of merged exports: the total of each. */
+  /** The total of each merged export. Only an export of merged exports has it. */
   people: Type.Optional(Type.Array(PersonSchema)),
   /** What `forecast` would advise: one plan, or one for each merged export. Exports of 0.2.0 have none. */
   plans: Type.Optional(Type.Array(ExportedPlanSchema)),
   ...GROUP_KEYS.properties,
 });
 
-/** Each lever adds totals of its own to these. */
+/** The shared totals. Each lever adds totals of its own. */
 export type Summary = Static<typeof SummarySchema>;
 
 export type PersonSpend = Static<typeof PersonSchema>;
 
-/** By lever id. */
+/** The levers' reporters, by lever id. */
 export type Reporters = Record<string, Reporter<Config>>;
 
 /** The totals, with those that the levers add. */
@@ -74,7 +74,7 @@ export function mergeSummaries(summaries: Summary[], reporters: Reporters): Summ
   };
 }
 
-/** A label stands for all that its export holds. */
+/** Lists an export's spend by person. An export with a label counts as one person, whatever it was merged from. */
 export function listPeople({ label, people, spend }: Summary): PersonSpend[] {
   if (people && label === undefined) return people;
   return spend ? [{ ...(label !== undefined && { label }), ...totalOf(spend) }] : [];

@@ -87,7 +87,7 @@ export function coverageSection({ usage, context_sizes: sizes = [] }: Report): S
   return blocks.some(Boolean) && { title: "What is counted", blocks };
 }
 
-/** Cost over the period, by the finest calendar unit that fits. Days with no use keep their place. */
+/** Charts the cost over the period, by the finest calendar unit that fits. Days with no use are shown as gaps. */
 export function trendChart({ period, usage }: Report): Columns | false {
   const length = period ? Math.min(countDays(period), MOST_CHART_DAYS) : 0;
   if (!period || length < 2 || !usage.totals.cost_usd) return false;
@@ -117,7 +117,7 @@ export function skippedNote({
   return parts.length > 0 && text(`Skipped in the clients' logs: ${parts.join(", ")}.`, "note");
 }
 
-/** A row with no start is not a conversation, but the requests of our own that belong to none. */
+/** A row with no start time holds our own requests that belong to no conversation. */
 function listConversations(rows: (BreakdownRow & { id?: string })[], report: Report, root: string): Block[] {
   const { amounts, weigh } = chooseAmounts(report);
   const items = rows.map((row) => {
@@ -150,7 +150,7 @@ function listConversations(rows: (BreakdownRow & { id?: string })[], report: Rep
   return [{ kind: "ranking", items }, text(advice, "note")];
 }
 
-/** Each row's amounts follow the first column. */
+/** Makes a table of spend, with each row's cost and share after its first column. */
 function spendTable<Row extends Spend>(rows: Row[], columns: Column<Row>[], report: Report): Table {
   const { amounts, weigh } = chooseAmounts(report);
   const all = columns.toSpliced(1, 0, ...amounts);

@@ -29,15 +29,15 @@ import {
 import { NO_TEAM } from "./teams.ts";
 
 type OptionalSection = Section | false | undefined;
-/** A column's title, as in `Table`, and its cell in a row. It is left out where it is false. */
+/** A column's title, as in `Table`, and its cell in a row. A column that is false is left out. */
 type Column<Row> = [title: string, cell: (row: Row) => Cell] | false;
 
 const PEOPLE_ON_A_SCREEN = 10;
 const NAMES_IN_A_LINE = 20;
-/** Stands in a table for an amount that is unknown. */
+/** What a table shows for an unknown amount. */
 const BLANK = "–";
 
-/** For a file that is sent to finance, and printed. */
+/** Makes the page for a file that is sent to finance, and printed. */
 export function statementDocument(report: StatedReport, reporters: Reporters): Page {
   return composePage(report, [
     ...draftSections(report, reporters),
@@ -48,7 +48,7 @@ export function statementDocument(report: StatedReport, reporters: Reporters): P
   ]);
 }
 
-/** For the terminal, which also has each lever's own tables. With `--by`, it has the spend and that table. */
+/** Makes the terminal's page, which also has each lever's tables. With `--by`, it has only the spend and that table. */
 export function statementPage(report: StatedReport, reporters: Reporters): Page {
   const by = report.breakdown?.by;
   const sections = by
@@ -253,7 +253,10 @@ function askedSection(report: StatedReport): OptionalSection {
   return breakdown?.by === "team" ? teamsSection(report) : peopleSection(report);
 }
 
-/** An older export of merged exports is one account in the statement, and only the breakdown has its people apart. */
+/**
+ * Whether the statement already has the table that `--by` asks for. An older export of merged exports counts as one
+ * person in the statement, so only the breakdown shows its people apart.
+ */
 function hasOwnTable({ breakdown, statement }: StatedReport): boolean {
   const names = new Set(statement.people.map(({ person }) => person));
   return (
@@ -312,7 +315,7 @@ function showSpend({ spend_usd, unpriced_requests }: PeriodSpend): Figure {
   return showCost({ cost_usd: spend_usd, unpriced_requests });
 }
 
-/** Every share on the page is of the period's spend. */
+/** Shows an amount as a share of the period's spend, which is the base of every share on the page. */
 function showShare(
   usd: number | null | undefined,
   { spend_usd: base }: Statement,

@@ -9,7 +9,7 @@ export interface LeverUse {
   is_on: boolean;
   by_policy?: boolean;
   predicted_usd?: number;
-  /** Undefined where the logs show nothing to go on. */
+  /** Undefined if the logs show no evidence of a saving. */
   realised_usd?: number;
 }
 
@@ -21,14 +21,14 @@ export interface SavingTotals {
 export interface LeverSaving extends SavingTotals {
   lever: string;
   client: string;
-  /** How many people have it on, how many of them by policy, and for how many the logs do not yet show a saving. */
+  /** How many people have the lever on. */
   people: number;
   by_policy: number;
   without_evidence: number;
 }
 
 export interface StatementSavings extends SavingTotals {
-  /** Largest realised saving first. */
+  /** The levers, largest realised saving first. */
   levers: LeverSaving[];
 }
 

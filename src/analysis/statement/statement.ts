@@ -12,11 +12,11 @@ import { findMembers, findTeam, type Roster } from "./teams.ts";
 /** All that the exports say of one person, with their machines added up. */
 export interface StatementPerson {
   name: string;
-  /** What `identifyPerson` makes of their e-mail addresses. */
+  /** The ids that `identifyPerson` derives from the person's e-mail addresses. */
   ids: string[];
-  /** Of every day, and not only the period's. */
+  /** The spend of every day, and not only of the period. */
   spend: SpendRow[];
-  /** The last day that their exports cover. Where those do not say, their last day of use stands in. */
+  /** The last day that the person's exports cover or, if those do not say, their last day of use. */
   reportedThrough?: string;
   levers: LeverUse[];
 }
@@ -25,15 +25,15 @@ export interface Statement extends GroupCost {
   period: Period;
   previous_period: Period;
   median_per_engineer_usd: number | undefined;
-  /** The change for those whose records cover both periods. Undefined where there are none. */
+  /** The change for the people whose records cover both periods. Undefined if there are none. */
   like_for_like: { engineers: number; change: number } | undefined;
   savings: StatementSavings;
   /** Undefined without `--teams`. Teams and people are dearest first. */
   teams: (GroupCost & { team: string })[] | undefined;
   people: PersonCost[];
-  /** Those whose exports end well before the period does, latest first. */
+  /** The people whose exports end well before the period does, latest first. */
   stopped: (Pick<PersonCost, "person" | "team"> & { reported_through: string })[];
-  /** Those in the teams file who have no export. */
+  /** The people in the teams file who have no export. */
   never_reported: Pick<PersonCost, "person" | "team">[];
 }
 
@@ -47,7 +47,7 @@ export interface PeriodSpend {
 }
 
 export interface GroupCost extends PeriodSpend {
-  /** Those who made a request in the period. */
+  /** How many people made a request in the period. */
   active_engineers: number;
   per_engineer_usd: number | undefined;
 }
@@ -63,7 +63,7 @@ interface Account extends StatementPerson {
   team: string | undefined;
   current: Spend;
   previous: Spend;
-  /** Their records begin early enough for the period before to be compared. */
+  /** The person's records begin early enough for the previous period to be compared. */
   reachesBack: boolean;
   hasStopped: boolean;
 }
@@ -78,7 +78,7 @@ export interface StatedReport extends Report {
   warnings?: string[];
 }
 
-/** A report with no period has nothing in it, and is stated for today. */
+/** Adds the statement to a report. A report with no period is empty, and gets a statement for today. */
 export function addStatement<Base extends Report>(
   report: Base,
   people: StatementPerson[],
@@ -131,7 +131,7 @@ export function drawUpStatement(people: StatementPerson[], period: Period, roste
   };
 }
 
-/** How many calendar months a period is. Undefined unless it is whole ones. */
+/** Counts the calendar months in a period. Undefined unless it consists of whole months. */
 export function countWholeMonths({ from, to }: Period): number | undefined {
   const numberMonth = (day: string): number => 12 * Number(day.slice(0, 4)) + Number(day.slice(5, 7));
   const next = addDays(to, 1);

@@ -7,18 +7,18 @@ import { identifyPerson } from "../team/identity.ts";
 export interface Roster {
   path: string;
   members: RosterMember[];
-  /** The members who go by each name, in the form that `foldName` gives, and by the id of each e-mail address. */
+  /** The members, keyed by each of their names as `foldName` gives it, and by the id of each e-mail address. */
   byName: Map<string, RosterMember[]>;
 }
 
 export interface RosterMember {
-  /** The cells that could be the label of their export. There is at least one. */
+  /** The cells that could be the label of the member's export. There is at least one. */
   names: string[];
   team: string | undefined;
   line: number;
 }
 
-/** A name is an export's label, or else its file's name. */
+/** How a person is looked up in the roster. The name is their export's label, or else its file's name. */
 interface Identity {
   name: string;
   ids: string[];
@@ -38,7 +38,7 @@ const TEAM_HEADINGS = [/^teams?(name)?$/, /^(squad|group)(name)?$/, /^(departmen
 const PERSON_HEADING =
   /^((person|engineer|employee|developer|member|user)(name|email)?|(full|display)?name|(work)?e?mail(address)?|label|login)$/;
 
-/** Titles above the header and other columns are ignored. */
+/** Reads the teams file. Titles above the header, and other columns, are ignored. */
 export function readRoster(path: string): Roster {
   const text = readSpreadsheetText(path, MAX_BYTES);
   for (const delimiter of DELIMITERS) {
@@ -49,7 +49,9 @@ export function readRoster(path: string): Roster {
   throw new UserError(`${path} needs a header row with a column named person, name or email, and one named team`);
 }
 
-/** A person's rows, which agree on the team. An address is tried first, since two people can have one name. */
+/**
+ * Finds a person's rows, which must agree on the team. An address is tried first, since two people can share a name.
+ */
 export function findMembers({ path, byName }: Roster, { name, ids }: Identity): RosterMember[] {
   const members =
     [ids, [foldName(name)], [foldName(basename(name).replace(/\.json$/i, ""))]]
@@ -76,7 +78,7 @@ function parseHeader(row: CsvRow): Header | undefined {
   return team !== undefined && people.length > 0 ? { row, team, people } : undefined;
 }
 
-/** A team keeps the spelling that it has first. */
+/** Reads the members from the rows. A team is spelled as in the first row that names it. */
 function listMembers(path: string, header: Header, rows: CsvRow[]): Roster {
   const spellings = new Map<string, string>();
   const members = rows.flatMap((row): RosterMember[] => {
@@ -100,7 +102,7 @@ function listMembers(path: string, header: Header, rows: CsvRow[]): Roster {
   return { path, members, byName };
 }
 
-/** Letter case, spacing, invisible characters and the kind of apostrophe do not tell two names apart. */
+/** Normalises a name, so that letter case, spacing, invisible characters and the kind of apostrophe do not matter. */
 function foldName(name: string): string {
   return name
     .normalize("NFKC")

@@ -1,4 +1,4 @@
-/** The sources that are to be merged. They are put aside, and loaded one at a time. */
+/** The sources that are to be merged. They wait in a temporary file, and are loaded one at a time. */
 import { collectIfLarge } from "../../lib/memory.ts";
 import type { AnySource } from "./export-file.ts";
 import type { ExportSource } from "./export-format.ts";
@@ -7,10 +7,12 @@ import { Spool } from "./spool.ts";
 
 export interface CollectedHistory
   extends Partial<Pick<ExportSource, "machine" | "person" | "project" | "label" | "made_utc" | "until">> {
-  /** Its file, as the user knows it. That stands in for a missing label on the screen, and never goes into an export. */
+  /**
+   * The source's file, as the user named it. It is shown in place of a missing label, and never goes into an export.
+   */
   name: string;
   origin: AnySource["origin"];
-  /** Of the entries of version 1, the one with the most requests is counted first. */
+  /** The number of requests. Among version 1 exports, the largest is counted first. */
   size: number;
   load(): AnySource;
 }
@@ -26,7 +28,7 @@ export class Collection {
   private readonly byLink = new Map<bigint | number, CollectedHistory>();
   private readonly parents = new Map<CollectedHistory, CollectedHistory>();
 
-  /** Returns the entry that has the same content, if there is one. The source is then not added. */
+  /** Adds a source, unless an entry already has the same content. It then returns that entry. */
   add(name: string, source: AnySource): CollectedHistory | undefined {
     const text = JSON.stringify(source);
     const same = this.byContent.get(Bun.hash(text));

@@ -1,4 +1,4 @@
-/** Adds up sources that may hold the same requests. The first that has a request is the one that it counts for. */
+/** Adds up sources that may hold the same requests. A request counts for the first source that has it. */
 import { type CauseId, CauseTally, type CauseTotals } from "../../ledger/causes.ts";
 import { mergeSpendRows, type SpendRow, totalOf } from "../../ledger/spend.ts";
 import { dayOf } from "../../lib/local-time.ts";
@@ -17,13 +17,13 @@ import { isPriced, KEY, KIND, keepRequests, makeKey, sumRequests, TIME } from ".
 
 /** What is known of one conversation from the sources so far. */
 interface Counted {
-  /** From the first request to the last, in each source. */
+  /** The times of the conversation's first and last request in each source. */
   spans: [first: number, last: number][];
-  /** The token counts of its requests. Telemetry times a request a little before or after its log does. */
+  /** Hashes of the requests' token counts. They match telemetry to a log, whose times differ a little. */
   sizes: Set<number>;
-  /** The time of its last row in a source that has only running totals of it. */
+  /** The time of the conversation's last row in a source that has only its running totals. */
   totalledUntil: number;
-  /** By day and outcome. */
+  /** The counts of decisions, by day and outcome. */
   decisions: Map<string, number>;
   /** The copies whose levers' totals count. They share no request, and only the first counts in the holdout. */
   copies: Copy[];
@@ -37,7 +37,10 @@ export class RequestCounter {
   private readonly keys = new Set<number>();
   private readonly conversations = new Map<string, Counted>();
 
-  /** Returns the function that gives what this source adds. A later source can have a fuller copy, so call it last. */
+  /**
+   * Counts a source, and returns a function that gives what it adds. Call that after all sources are counted, since a
+   * later one can have a fuller copy.
+   */
   count(source: ExportSource): () => Summary {
     const { kinds, conversations } = source;
     const tally = new CauseTally();
@@ -84,7 +87,9 @@ export class RequestCounter {
     return finishLater(totals, copies);
   }
 
-  /** A running total changes from one export to the next, and telemetry has other ids, so these go by their time. */
+  /**
+   * Whether a request is still uncounted. Running totals and telemetry have no stable ids, so they are matched by time.
+   */
   private isNew(row: RequestRow, { origin, kinds }: ExportSource, { spans, sizes, totalledUntil }: Counted): boolean {
     if (this.keys.has(row[KEY])) return false;
     if (spans.length === 0 || (origin !== "telemetry" && !kinds[row[KIND]]?.total)) return true;
@@ -118,7 +123,7 @@ function hashSize([, , , input, cacheWrite, , cacheRead, output]: RequestRow): n
   return makeKey(input + cacheWrite, cacheRead, output);
 }
 
-/** The function is made here so that it keeps no request in memory. */
+/** The closure is made in a function of its own, so that it keeps no request in memory. */
 function finishLater(totals: Omit<Summary, "groups">, copies: [Copy, Counted][]): () => Summary {
   return () => {
     const levers = copies.flatMap(([copy, counted]) =>
@@ -131,7 +136,7 @@ function finishLater(totals: Omit<Summary, "groups">, copies: [Copy, Counted][])
   };
 }
 
-/** Its days are the merger's, as those of `--since` and `--until` are. */
+/** Adds up a run by day in this machine's time zone, which `--since` and `--until` use too. */
 function sumRun(
   { model, requests }: ExportedRun,
   client: string,
@@ -157,7 +162,7 @@ function listCauses({ requests, causes }: ExportedRun): CauseTotals {
   return { isPriced: isPriced(requests), parts: parts.filter(([, , usd]) => usd > 0) };
 }
 
-/** Of one conversation's day, the highest count of each outcome is the fullest. */
+/** Counts the decisions that a copy adds. For each day and outcome, the highest count in any copy is taken. */
 function countDecisions({ decisions = {} }: ExportedConversation, counted: Counted): Record<string, number>[] {
   return Object.entries(decisions).flatMap(([day, counts]) =>
     Object.entries(counts).flatMap(([outcome, count]) => {

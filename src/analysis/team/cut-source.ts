@@ -1,4 +1,4 @@
-/** Cuts a source to the merger's period, and prices it again where the merger has a price of their own for a model. */
+/** Cuts a source to the merge's period, and reprices the models for which the merging user has their own price. */
 import { type Prices, priceOf } from "../../core/prices.ts";
 import type { TimeLimits } from "../../ledger/threads.ts";
 import { findLocalTime } from "../../lib/local-time.ts";
@@ -10,7 +10,7 @@ export interface MergeTerms extends TimeLimits {
   prices?: Prices;
 }
 
-/** A plan's and a lever's savings cannot be replayed here, so they change in step with the cost that they are part of. */
+/** Savings cannot be replayed from an export, so they are scaled in proportion to the cost that they are part of. */
 export function cutSource(source: ExportSource, terms: MergeTerms): ExportSource {
   const { since = -Infinity, until = Infinity, prices } = terms;
   if (!isLimited(terms) && !prices) return source;
@@ -35,7 +35,7 @@ export function cutSource(source: ExportSource, terms: MergeTerms): ExportSource
   return { ...source, conversations, months, plan, until: source.until && Math.min(source.until, until) };
 }
 
-/** A monthly saving follows the prices, and not the length of the period. */
+/** Scales a plan's amounts. A monthly saving is scaled by the prices, and not by the length of the period. */
 export function scalePlan<Plan>(plan: Plan, costShare: number, priceFactor: number): Plan {
   return scaleAmounts(scaleAmounts(plan, /^(?!monthly_).*_usd$/, costShare), /^monthly_.*_usd$/, priceFactor);
 }
@@ -59,13 +59,13 @@ export function isLimited({ since, until }: TimeLimits): boolean {
   return since !== undefined || until !== undefined;
 }
 
-/** A day counts if any of it is in the period. */
+/** Whether any part of a day is in the period. */
 export function isDayWithin(day: string, limits: TimeLimits): boolean {
   const { since = -Infinity, until = Infinity } = limits;
   return !isLimited(limits) || (findLocalTime(day, "23:59") >= since && findLocalTime(day) < until);
 }
 
-/** Nothing of nothing is the whole. */
+/** Divides, and takes a share of nothing to be 1. */
 export function divide(part: number, whole: number): number {
   return whole > 0 ? part / whole : 1;
 }
@@ -82,7 +82,7 @@ function priceConversation(
   return { ...one, runs, own_prices: true, levers, member: scaleAmounts(one.member, /^usd$/, factor) };
 }
 
-/** What is known only of a whole conversation belongs to the period in which it starts. */
+/** Cuts a conversation to a period. Figures that are known only for all of it go to the period in which it starts. */
 function cutConversation(one: ExportedConversation, limits: TimeLimits): ExportedConversation[] {
   if (!isLimited(limits)) return [one];
   const runs = one.runs

@@ -11,7 +11,7 @@ import { type ExportSource, hasValidRows, type OlderSource, SourceSchema } from 
 
 export type AnySource = ExportSource | OlderSource;
 
-/** About a million requests. */
+/** The size limit of an export, which is about a million requests. */
 const MAX_BYTES = 96 * 1024 * 1024;
 
 export function readExport(path: string, reporters: Reporters): AnySource[] {
@@ -49,7 +49,7 @@ export function renderExport(summary: Summary, sources: Iterable<AnySource>): st
   return `${head.slice(0, -2)},\n  "sources": [${lines.map((line) => `\n    ${line}`).join(",")}\n  ]\n}\n`;
 }
 
-/** A file of version 1 becomes one source, and an error in it names its own keys. */
+/** Parses an export. A file of version 1 becomes one source, and its errors name the keys of that version. */
 function parseExport(path: string, reporters: Reporters): { sources: ExportSource[]; older_sources?: OlderSource[] } {
   const older = Type.Object({ origin: Type.Literal("version 1"), summary: composeSummarySchema(reporters) });
   try {

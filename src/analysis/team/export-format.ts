@@ -14,7 +14,7 @@ const Time = Type.Number({ minimum: -8e15, maximum: 8e15 });
 const Flag = Type.Optional(Type.Boolean());
 const RangeSchema = Type.Object({ low: Type.Number(), expected: Type.Number(), high: Type.Number() });
 
-/** `key` is the same in every export that holds the request. `kind` is an index into its source's `kinds`. */
+/** One request. `key` is the same in every export that holds it. `kind` is an index into its source's `kinds`. */
 export type RequestRow = [
   key: number,
   time: number | null,
@@ -37,7 +37,7 @@ const KindSchema = Type.Object({
   /** The row is what a running total holds, so it changes as its conversation goes on. */
   total: Flag,
   estimated: Flag,
-  /** The client stated the cost, which wins over any price. */
+  /** The client logged the cost, which wins over any price. */
   billed: Flag,
   terms: Type.Optional(
     Type.Object({
@@ -50,11 +50,14 @@ const KindSchema = Type.Object({
 
 /** One conversation's requests to one model on one day. There are millions of rows, so `hasValidRows` checks them. */
 const RunSchema = Type.Object({
-  /** By the clock of the machine that exported it. */
+  /** The day in the time zone of the machine that made the export. */
   day: Type.String(),
   model: Type.String(),
   requests: Type.Unsafe<RequestRow[]>(Type.Any()),
-  /** By `cause.part`. Where no request has a price, the amounts are by the usual ratios between the kinds of token. */
+  /**
+   * The costs, keyed by `cause.part`. If no request has a price, they follow the usual price ratios between kinds of
+   * token.
+   */
   causes: Type.Unsafe<Record<string, CauseCost>>(Type.Any()),
 });
 
@@ -68,7 +71,7 @@ const ConversationSchema = Type.Object({
   decisions: Type.Optional(Type.Record(Type.String(), Type.Record(Type.String(), Count))),
   /** The levers' own totals. */
   levers: Type.Optional(Type.Record(Type.String(), Type.Unknown())),
-  /** Its place in the holdout's comparison. */
+  /** The conversation's group, cost and work, for the comparison with the holdout. */
   member: Type.Optional(
     Type.Object({
       group: Type.Union([Type.Literal("gated"), Type.Literal("holdout")]),
@@ -92,13 +95,16 @@ const AppliedSchema = Type.Object({
 
 export const SourceSchema = Type.Object({
   origin: Type.Union([Type.Literal("logs"), Type.Literal("telemetry")]),
-  /** Hashes. Telemetry has the person in place of a machine, and `project` is absent for all projects. */
+  /**
+   * The machine, person and project are hashes. Telemetry has the person in place of a machine. `project` is absent in
+   * an export of all projects.
+   */
   machine: Type.String(),
   person: Type.Optional(Type.String()),
   project: Type.Optional(Type.String()),
   label: Type.Optional(Type.String()),
   made_utc: Type.String(),
-  /** The end of its period. That is when it was made, unless `--until` was earlier. */
+  /** The end of the source's period. That is when the export was made, unless `--until` was earlier. */
   until: Type.Optional(Time),
   prices_date: Type.String(),
   kinds: Type.Array(KindSchema),
@@ -133,7 +139,7 @@ export function hasValidRows({ conversations, kinds }: ExportSource): boolean {
   return conversations.every(({ runs }) => runs.every(isRun));
 }
 
-/** Drops the words, the profile's folder and every other key that the schema lacks. */
+/** Drops the descriptions, the profile's folder and every other key that the schema lacks. */
 export function cleanApplied(row: ExportedLever): ExportedLever {
   return Value.Clean(AppliedSchema, structuredClone(row)) as ExportedLever;
 }

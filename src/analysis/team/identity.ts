@@ -1,4 +1,7 @@
-/** The opaque ids in an export. They are worked out and never stored, so a lost history or data folder keeps them. */
+/**
+ * The opaque ids in an export. They are derived and never stored, so they survive the loss of the history or data
+ * folder.
+ */
 import { statSync } from "node:fs";
 import { hostname } from "node:os";
 import { attempt } from "../../lib/errors.ts";
@@ -7,7 +10,10 @@ import type { Env } from "../../lib/values.ts";
 
 const GIT_MILLISECONDS = 5000;
 
-/** A home folder that is copied, on this host or to another, gets an id of its own. A host's domain changes with its network. */
+/**
+ * Derives an id from the host and the home folder, so a copied home gets its own. The host's domain is left out, since
+ * it changes with the network.
+ */
 export function identifyMachine(env: Env): string {
   return makeId("machine", describeHome(env));
 }
@@ -16,7 +22,7 @@ export function identifyPerson(email: string): string {
   return makeId("person", email.trim().toLowerCase());
 }
 
-/** The address that git knows the user by on all of their machines. A repository's own config has no say. */
+/** Reads the user's e-mail address from git's global config, which is the same on all of their machines. */
 export function findUserEmail(env: Env): string | undefined {
   const command = ["git", "config", "--global", "--includes", "user.email"];
   const found = attempt(() => Bun.spawnSync(command, { cwd: homeOf(env), env, timeout: GIT_MILLISECONDS }));

@@ -32,7 +32,7 @@ import { type KindIndex, makeKey, packRuns, TIME } from "./runs.ts";
 export type Owner = Pick<ExportSource, "origin" | "machine" | "person" | "project" | "label">;
 type ExportScope = LogScope & TimeLimits;
 
-/** This machine's logs, with the plan for them. */
+/** Makes a source from this machine's logs, with the plan for them. */
 export async function makeLocalSource(
   ledger: OpenLedger,
   project: Project<Config>,
@@ -56,7 +56,7 @@ export async function makeSource(
   const made = new Date();
   const isLocal = owner.origin === "logs";
   const { evidence, ownRows } = await gatherEvidence(opened, project, scope, isLocal ? reporters : {});
-  // The lines of no conversation stand together as one.
+  // The log lines that belong to no conversation are grouped under one made-up id.
   const unassigned = shortHash(`${owner.machine} no conversation`);
   const lines = Map.groupBy(isLocal ? evidence.log.lines : [], ({ details }) => details.conversation ?? unassigned);
   const own = Map.groupBy(ownRows, ({ conversation }) => conversation ?? unassigned);
@@ -111,7 +111,7 @@ function identifyOwner({ root }: ExportScope, env: Env): Owner {
   };
 }
 
-/** A log that came with a repository could hold any text in the place of an id. */
+/** Hashes anything that is not one of our ids, since a log that came with a repository could hold any text there. */
 function hashUnlessId(id: string): string {
   return /^[0-9a-f]{16}$/.test(id) ? id : shortHash(id);
 }
@@ -143,7 +143,7 @@ function countByDay(lines: DecisionLine[]): ExportedConversation["decisions"] {
   );
 }
 
-/** A lever's own request is known only by its day. */
+/** Packs a lever's own spend as a run. Such requests have a day, but no time. */
 function packOwnSpend(row: OwnSpendRow, conversation: string, indexKind: KindIndex): ExportedRun {
   const { day, model, actor, requests, cost_usd: usd } = row;
   const tokens = [row.input_tokens, row.cache_write_tokens, 0, row.cache_read_tokens, row.output_tokens] as const;
@@ -174,7 +174,7 @@ async function checkMonths(
   );
   while (since < end) {
     const next = startMonth(since, 1);
-    // The present month has no end, so that its stored savings are found again tomorrow.
+    // The current month is left open-ended, so that its stored savings are found again tomorrow.
     const rows = await checkAppliedLevers(opened, { ...scope, since, until: next < end ? next : scope.until }, log);
     if (rows.length > 0) months.push({ since, until: Math.min(next, end), applied: rows.map(cleanApplied) });
     since = next;

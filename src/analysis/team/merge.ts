@@ -14,16 +14,16 @@ import type { ExportedLever, ExportSource } from "./export-format.ts";
 import type { Merged, Person } from "./merged.ts";
 import { cutOlderExport, DayCounter, listDayRows } from "./older-exports.ts";
 
-/** What one entry adds. */
+/** What one entry adds to the merge. */
 interface Share {
   entry: CollectedHistory;
   summary: Summary;
   conversations: string[];
   plans: ExportedPlan[];
   months: ExportSource["months"];
-  /** The period starts or ends inside one of its months. */
+  /** The period starts or ends inside one of the entry's months. */
   cutsMonth?: boolean;
-  /** For one of version 1: the name of an export of the same history. */
+  /** For a version 1 export: the name of another export of the same history. */
   twin?: string;
 }
 
@@ -56,8 +56,8 @@ export function mergeExports(collection: Collection, reporters: Reporters, terms
 }
 
 /**
- * The sources of an export of merged exports. They stay apart, so that it can be merged with any of them again. A label
- * stands for all that its export holds.
+ * Yields the sources for an export of merged exports. They stay separate, so that the result can be merged with any of
+ * them again. A `label` replaces the label of every source.
  */
 export function* listCutSources({ entries }: Collection, terms: MergeTerms, label?: string): Generator<AnySource> {
   const naming = label === undefined ? {} : { label };
@@ -100,7 +100,10 @@ function countGroup(entries: CollectedHistory[], terms: MergeTerms): Share[] {
   }));
 }
 
-/** A machine goes by its newest label. One that has none, and telemetry, go by the first label in their group. */
+/**
+ * Groups shares by person. A machine gets its newest label. Unlabelled machines and telemetry get their group's first
+ * label.
+ */
 function groupByPerson(shares: Share[]): [label: string | undefined, Share[]][] {
   const labels = new Map<string | CollectedHistory, string>();
   const first = shares.find(({ entry }) => entry.label)?.entry.label;
@@ -139,11 +142,11 @@ function describePerson(label: string | undefined, shares: Share[]): Person {
 }
 
 /**
- * The shares that are about different work. One for all projects is preferred, and then the newest. Another is left out
- * if it is of the same machine and project, or if most of its conversations are in those that were chosen.
+ * Chooses shares that cover different work, preferring one for all projects, and then the newest. A share is left out
+ * if a chosen one has the same machine and project, or if the chosen ones hold most of its conversations.
  */
 function chooseDistinct<T extends Share>(shares: T[], areAtOnce = (_a: T, _b: T): boolean => true): T[] {
-  // The chosen ones, by their machines and by their conversations.
+  // The chosen shares, indexed by their machines and by their conversations.
   const chosen = new Map<string | undefined, T[]>();
   const hasProject = ({ entry }: T): number => Number(Boolean(entry.project));
   return shares

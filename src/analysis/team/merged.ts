@@ -1,4 +1,4 @@
-/** What merged exports come to. Every request is in it once, within the period and at the merger's prices. */
+/** The result of a merge. It counts every request in the period once, at the merging user's prices. */
 import type { SpendRow } from "../../ledger/spend.ts";
 import type { ExportedPlan } from "../forecast/exported-plan.ts";
 import type { PersonSpend, Summary } from "../report/summary.ts";
@@ -16,23 +16,28 @@ export interface Merged {
 }
 
 export interface Person {
-  /** Their label, or else the name of their newest file. */
+  /** The person's label, or else the name of their newest file. */
   name: string;
   label: string | undefined;
-  /** What `identifyPerson` makes of their e-mail addresses. */
+  /** The ids that `identifyPerson` derives from the person's e-mail addresses. */
   ids: string[];
-  /** The newest export of each machine, newest first. One of version 1 has no id, and no time. */
+  /** The newest export of each machine, newest first. A version 1 export has no id and no time. */
   machines: {
     id: string | undefined;
     origin: ExportSource["origin"] | "version 1";
     made_utc: string | undefined;
-    /** The end of the latest period that it exported. Only logs say. */
+    /** The end of the latest period that the machine exported. Telemetry does not give it. */
     covers_until: number | undefined;
   }[];
-  /** By day, client, model and actor. */
+  /** The spend by day, client, model and actor. */
   spend: SpendRow[];
-  /** These add up: there is one for each machine, or for each repository that was exported alone. */
+  /**
+   * The plans, which can be added up. There is one for each machine, or for each repository that was exported alone.
+   */
   plans: ExportedPlan[];
-  /** One for each lever and client, with its savings in the period. `is_on` says that a machine's newest export has it. */
+  /**
+   * The applied levers, one for each lever and client, with their savings in the period. `is_on` says that a machine's
+   * newest export has the lever.
+   */
   applied: (ExportedLever & { is_on: boolean })[];
 }

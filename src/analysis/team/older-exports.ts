@@ -1,6 +1,6 @@
 /**
- * Exports of version 1 have only totals by day, and say neither whose they are nor of which conversations. Two exports
- * with the very same tokens on a day are taken for copies of one history, of which each day's fullest totals count.
+ * Exports of version 1 have only totals by day, with no owner and no conversations. Two exports with exactly the same
+ * tokens on a day are taken for copies of one history, and each day's fullest totals count.
  */
 import { costOfRequest } from "../../core/prices.ts";
 import { mergeSpendRows, type Spend, type SpendRow, totalOf } from "../../ledger/spend.ts";
@@ -62,8 +62,8 @@ export function listFingerprints(rows: SpendRow[]): string[] {
 }
 
 /**
- * The export with only `rows` of its spend, cut and priced. Its causes and its plan change in step with its cost. What
- * else it holds has no day, so it stays only if all of the spend does.
+ * Cuts and reprices a version 1 export, keeping only `rows` of its spend. Its causes and its plan are scaled with its
+ * cost. Its other totals have no day, so they are kept only if all of the spend is.
  */
 export function cutOlderExport(summary: Summary, rows: SpendRow[], terms: MergeTerms): Summary {
   const spend = rows.filter(({ day }) => isDayWithin(day, terms)).map((row) => priceRow(row, terms));

@@ -14,7 +14,7 @@ import type { Merged, Person } from "./merged.ts";
 export interface MergedExports extends Merged {
   collection: Collection;
   terms: MergeTerms;
-  /** How many exports it is of, and the period. */
+  /** Describes how many exports were merged, and the period. */
   scope: string;
 }
 
@@ -28,7 +28,8 @@ export function reportMerged(
 ): MergedReport {
   const { summary, totals, scope, collection, terms, warnings } = merged;
   const report = reportOf(summary, reporters, { scope, by, people: totals });
-  // The period is compared with the days before it. Both merges list the same people in the same order.
+  // The uncut merge gives the days before the period, for comparison. Both merges list the same people in the same
+  // order.
   const whole = isLimited(terms) ? mergeExports(collection, reporters, { prices: terms.prices }) : merged;
   const people = merged.people.map((person, place) => {
     const outside = whole.people[place]?.spend.filter(({ day }) => !isDayWithin(day, terms)) ?? [];

@@ -10,10 +10,10 @@ import { sum } from "../../lib/statistics.ts";
 import { findPartWords } from "../report/cause-words.ts";
 import type { CauseCost, ExportedRequestKind, ExportedRun, RequestRow } from "./export-format.ts";
 
-/** Gives a kind of request its place in a source's `kinds`. */
+/** Returns the index of a kind of request in a source's `kinds`, and adds the kind if it is new. */
 export type KindIndex = (kind: ExportedRequestKind) => number;
 
-/** The places in a `RequestRow`. */
+/** The indexes of fields in a `RequestRow`. */
 export const [KEY, TIME, KIND, USD] = [0, 1, 2, 8] as const;
 const UNEXPLAINED = "other.unexplained";
 const POOLS = [0, 1, 2] as const;
@@ -34,12 +34,12 @@ export function packRuns(conversation: Conversation, indexKind: KindIndex): Expo
   });
 }
 
-/** A number of 48 bits. Two are compared only among one person's requests. */
+/** Hashes a request's facts to 48 bits. That is enough, since keys are compared only among one person's requests. */
 export function makeKey(...facts: unknown[]): number {
   return Number(Bun.hash(facts.join(" ")) >> 16n);
 }
 
-/** The causes shrink in step with the cost. */
+/** Keeps some of a run's requests, and scales its causes with the cost. */
 export function keepRequests(run: ExportedRun, isKept: (row: RequestRow) => boolean): ExportedRun {
   const requests = run.requests.filter(isKept);
   if (requests.length === run.requests.length) return run;
@@ -49,7 +49,7 @@ export function keepRequests(run: ExportedRun, isKept: (row: RequestRow) => bool
   return { ...run, requests, causes: scaleCauses(run.causes, [share || 0, share || 0, share || 0]) };
 }
 
-/** Each cause follows the price of the tokens that it is made of. */
+/** Reprices a run. Each cause is scaled by the price of the kinds of token that it is made of. */
 export function priceRun(run: ExportedRun, kinds: ExportedRequestKind[], prices: Prices): ExportedRun {
   const paid: CauseCost = [0, 0, 0];
   const requests = run.requests.map((row) => {
@@ -63,7 +63,7 @@ export function priceRun(run: ExportedRun, kinds: ExportedRequestKind[], prices:
   const before = POOLS.map((pool) => sum(Object.values(run.causes).map((cost) => cost[pool])));
   const factors = POOLS.map((pool) => (before[pool] ? paid[pool] / before[pool] : 0));
   const causes = scaleCauses(run.causes, factors);
-  // Tokens that were free have no causes to follow.
+  // The cost of tokens that used to be free has no causes to scale, so it counts as unexplained.
   const rest = POOLS.map((pool) => (before[pool] ? (causes[UNEXPLAINED]?.[pool] ?? 0) : paid[pool])) as CauseCost;
   return { ...run, requests, causes: { ...causes, [UNEXPLAINED]: rest } };
 }
@@ -78,7 +78,7 @@ export function sumCost(rows: RequestRow[]): number {
   return usd;
 }
 
-/** Its cost is 0, and not null, where nothing has a price. */
+/** Adds up requests. The cost is 0, and not null, if nothing has a price. */
 export function sumRequests(rows: RequestRow[], kinds: ExportedRequestKind[]): Spend {
   const spend = startSpend();
   for (const row of rows) {
@@ -131,7 +131,10 @@ function unpackRequest(row: RequestRow, model: string, { total, billed, terms }:
   };
 }
 
-/** Shares out the whole cost of some requests, and then two parts of it alone. What is left is for their cache reads. */
+/**
+ * Splits the cost of some requests by cause, and each cause into the three amounts of a `CauseCost`. The amount for
+ * cache reads is the whole minus the other two.
+ */
 function splitCauses(
   threads: Thread[],
   own: Set<Aside>,

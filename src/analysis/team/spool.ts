@@ -1,4 +1,4 @@
-/** Texts that are put aside in a temporary file, since a large team's do not fit in memory together. */
+/** Keeps texts in a temporary file, since a large team's exports do not fit in memory together. */
 import { readSync } from "node:fs";
 import { openNamelessFile } from "../../lib/write.ts";
 
@@ -6,7 +6,7 @@ export class Spool {
   private readonly file = openNamelessFile();
   private size = 0;
 
-  /** Returns the function that reads the JSON back. */
+  /** Stores a JSON text, and returns a function that reads it back. */
   keepJson<T>(text: string): () => T {
     const packed = Bun.zstdCompressSync(text, { level: 1 });
     this.file.append(packed);
@@ -14,7 +14,7 @@ export class Spool {
     return this.readLater(this.size - packed.length, packed.length);
   }
 
-  /** The function is made here so that it keeps nothing else in memory. */
+  /** The closure is made in a function of its own, so that it keeps nothing else in memory. */
   private readLater<T>(offset: number, length: number): () => T {
     return () => {
       const packed = Buffer.allocUnsafe(length);

@@ -18,13 +18,16 @@ import { identifyPerson } from "./identity.ts";
 import { makeSource, type Owner } from "./make-export.ts";
 
 export interface TelemetryRequest {
-  /** Files and folders. What is not telemetry in them is passed over. */
+  /** The files and folders to read. Files that are not telemetry are skipped. */
   paths: string[];
-  /** Its prices hold for everybody. */
+  /** The project whose prices apply to everybody. */
   project: Project<Config>;
-  /** The plans are for this period. */
+  /** The period that the plans cover. */
   scope: Pick<LogScope, "history"> & TimeLimits;
-  /** How far to go for each person. A plan takes longer than all the rest, and a policy's offers come on top of it. */
+  /**
+   * How much to compute for each person. A plan takes longer than all the rest, and a policy's offers take longer
+   * still.
+   */
   detail: "spend" | "plans" | "offers";
   progress(share: number): void;
 }
@@ -34,7 +37,7 @@ const UNSEEN_LEVERS = ["prefix"];
 /** A client's id for a user is a long hash, of which the start tells people apart. */
 const LONG_ID = /^([\da-f]{12})[\da-f-]{20,}$/;
 
-/** Returns what could not be read. */
+/** Adds a source for each person to the collection, and returns the counts of what could not be read. */
 export async function collectTelemetry(collection: Collection, request: TelemetryRequest): Promise<SkippedRows> {
   const { paths, project, scope, detail, progress } = request;
   const readers = await loadTelemetryReaders(paths.map((path) => resolve(path)));

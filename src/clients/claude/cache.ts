@@ -9,7 +9,7 @@ import { findHost, identifyProvider } from "./provider.ts";
 
 const SETTINGS = { parent: "promptCacheTtl", worker: "subagentPromptCacheTtl" };
 const VARIABLES = { parent: "CLAUDE_CODE_PROMPT_CACHE_TTL", worker: "CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL" };
-/** From the client's release notes and users' reports. Its timer has not been observed. */
+/** These figures come from the client's release notes and users' reports. We have not observed its timer. */
 const IDLE_COMPACTION: IdleCompaction = {
   lifetime: "1h",
   tokens: 200_000,
@@ -32,7 +32,7 @@ export const claudeCache: CacheSettings = {
   },
 };
 
-/** The sources are tried from the strongest down. The client ignores a value that is no lifetime. */
+/** Finds the chosen cache lifetime, trying its sources in order of precedence. The client ignores an invalid value. */
 function findChoice(actor: Actor, cwd: string | undefined, env: Env): LifetimeChoice | undefined {
   const chain = readSettingsChain(cwd, dropOwnVariables(env));
   const describe = (name: string, { scope, path }: Effective<unknown>, lifetime?: Lifetime): LifetimeChoice => {
@@ -78,7 +78,7 @@ function findIdleCompaction(
 /** The Claude apps gateway is reached through a login that policy asks for, with no variable. */
 function findProvider(cwd: string | undefined, env: Env): Provider {
   const chain = readSettingsChain(cwd, env);
-  // A running client has its own variables, which --settings or its host may have set over those of the files.
+  // A running client's own variables count too, since --settings or its host may have overridden those in the files.
   const inShell = identifyProvider((name) => env[name]);
   const inFiles = identifyProvider((name) => findVariable(chain, name)?.value);
   const isRunning = env.CLAUDE_PROJECT_DIR !== undefined;

@@ -12,7 +12,7 @@ const VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
 const LONG_SUFFIX = "[1m]";
 const RESERVE = 33_000;
 const WINDOWS = { least: 100_000, shortModel: 200_000, standard: 400_000, longModel: 1_000_000 };
-/** A percentage is taken from the window less this. */
+/** The room that the client keeps for an answer. A percentage setting applies to the window minus this. */
 const ANSWER_TOKENS = 20_000;
 
 export const claudeCompaction: Compaction = {
@@ -58,7 +58,7 @@ function listOverrides(cwd: string | undefined, env: Env, runningModel?: string)
     if (window >= WINDOWS.least) windows.push({ ...origin, window });
   };
   const variable = readVariable(VARIABLE);
-  // The client raises a variable that is too low, and ignores such a setting.
+  // The client raises a variable that is too low to its minimum, but ignores a setting that is too low.
   if (variable) addWindow(Math.max(Number(variable.value), WINDOWS.least), { source: variable.source });
   for (const { values, path, scope } of chain.layers) {
     for (const [model, own] of Object.entries(asFields(values.modelSettings)))

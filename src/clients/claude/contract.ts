@@ -10,7 +10,7 @@ const Rate = Type.Number({ minimum: 0, maximum: 10_000 });
 const RATES = { input: Rate, output: Rate, cacheRead: Rate };
 const RowSchema = Type.Object({
   ...RATES,
-  /** The rate for whichever of the next two is not set. */
+  /** The default for the two lifetimes' write rates below. */
   cacheWrite: Type.Optional(Rate),
   cacheWrite5m: Type.Optional(Rate),
   cacheWrite1h: Type.Optional(Rate),
@@ -27,7 +27,7 @@ const MODEL_VARIABLE_PREFIX = "VERTEX_REGION_CLAUDE_";
 /** Where the client sends Vertex requests if no variable names a region. */
 const DEFAULT_REGION = "us-east5";
 
-/** Gives the contract of a conversation that started in a folder, if the settings there say anything about prices. */
+/** Returns a function that reads the contract for a folder, if the settings there say anything about prices. */
 export function readContracts(env: Env): (cwd: string | undefined) => Contract | undefined {
   const { modelPricing } = readManagedSettings(env);
   const pricing = parseModelPricing(modelPricing);
@@ -76,7 +76,7 @@ function convertRow(row: Static<typeof RowSchema>): FullPrice | undefined {
   };
 }
 
-/** Each variable that names a Vertex region, with its value. A transcript names none, so today's settings stand in. */
+/** Reads each variable that names a Vertex region. A transcript names no region, so today's settings are assumed. */
 function readVertexRegions(settings: SettingsChain): [string, string][] {
   const read = (name: string): string | undefined => findVariable(settings, name)?.value.trim().toLowerCase();
   const usesVertex = ["1", "true", "yes", "on"].includes(read("CLAUDE_CODE_USE_VERTEX") ?? "");

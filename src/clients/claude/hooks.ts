@@ -42,7 +42,7 @@ const claudeSpawns: Spawns = {
       conflict: type === "fork" ? 'subagent_type "fork"' : undefined,
     };
   },
-  // The reply has no decision, so the user's permission rules still apply.
+  // The reply has no permission decision, so the user's permission rules still apply.
   assignModel: (input, model, effort) => ({
     hookSpecificOutput: { hookEventName: "PreToolUse", updatedInput: { ...input, model, ...(effort && { effort }) } },
   }),
@@ -78,7 +78,9 @@ export function agentCall(agent: string, prompt: string): ToolCall {
   return { tool: "Agent", input };
 }
 
-/** Undefined outside Claude Code. Inside it, a value of `AI_AGENT` that the user has set hides the version. */
+/**
+ * Reads the running version, or undefined outside Claude Code. The version is unknown if the user has set `AI_AGENT`.
+ */
 function runningVersion(env: Env): string | undefined {
   const version = env.AI_AGENT?.match(/^claude-code[_/](\d+)[-.](\d+)[-.](\d+)/)?.slice(1);
   return version?.join(".") ?? (env.CLAUDECODE ? "an unknown version" : undefined);

@@ -2,7 +2,7 @@
 import type { PlanLimit } from "../../core/conversation-state.ts";
 import { asPercent, FIVE_HOURS, type LimitReading, ONE_WEEK } from "../../core/limits.ts";
 
-/** From the client's id for a limit, such as `seven_day_opus`, or from its words for one. */
+/** Parses the client's id for a limit, such as `seven_day_opus`, or its description of one. */
 export function parseLimit(name: string): Pick<LimitReading, "minutes" | "scope"> {
   const model = /opus|sonnet|fable/i.exec(name.replace("overage_included", "fable"))?.[0].toLowerCase();
   if (model) return { minutes: ONE_WEEK, scope: model };
@@ -11,7 +11,7 @@ export function parseLimit(name: string): Pick<LimitReading, "minutes" | "scope"
   return /overage|spend|credit/i.test(name) ? { scope: "spend" } : {};
 }
 
-/** Empty where the share is no percentage. `resetsAt` is in milliseconds since 1970. */
+/** Returns the limit, or nothing if `share` is not a percentage. `resetsAt` is in milliseconds since 1970. */
 export function readPlanLimit(name: string, share: unknown, resetsAt: number): PlanLimit[] {
   const usedPercent = asPercent(share);
   return usedPercent === undefined ? [] : [{ name, ...parseLimit(name), usedPercent, resetsAt: resetsAt || undefined }];

@@ -59,7 +59,7 @@ export function answerAsServer({ id, method, params }: Fields): Response {
   });
 }
 
-/** Longer than what the mod would put in its place. */
+/** Makes a description that is longer than the one which the mod would put in its place. */
 function describe({ what }: { what: string }): string {
   return `This text stands in for what ${what} of the user says about itself, and it is of no use to anybody outside this trial.`;
 }

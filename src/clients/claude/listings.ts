@@ -6,7 +6,10 @@
 const SKILL_ENTRY = /^(- (\S+?)(?: \([^\s()]+\))?): .*$/gm;
 /** An agent's description can have several lines, and lists of its own. */
 const AGENT_ENTRY = /^- (\S+): [\s\S]*? \(Tools: [^\n]*\)$/gm;
-/** Other paragraphs name the tools that have gone, or that were loaded before a compaction. */
+/**
+ * Matches the paragraph of available tools. Other paragraphs name tools that are gone, or were loaded before a
+ * compaction.
+ */
 const AVAILABLE_TOOLS = /^The following deferred tools are (?:now )?available .*(?:\n.+)+/gm;
 const SERVER_TOOLS = /^(mcp__.+?__).*(?:\n\1.*)*/gm;
 const SERVER_HEADING = /^(?=## )/m;
@@ -14,12 +17,12 @@ const SERVER_HEADING = /^(?=## )/m;
 /** Stands in for a server's instructions. A resumed conversation keeps it, even if the mod has been removed by then. */
 export const INSTRUCTIONS_NOTE = "Its instructions come with its tools. If none come, ask the user to /compact first.";
 
-/** A server's name as its tools' names have it: `plugin:demo:db` is `plugin_demo_db`. */
+/** Converts a server's name to the form in its tools' names: `plugin:demo:db` becomes `plugin_demo_db`. */
 export function identifyServer(name: string): string {
   return name.replace(/[^A-Za-z\d-]+/g, "_").replace(/^_|_$/g, "");
 }
 
-/** Undefined for a tool that is no MCP server's. */
+/** Returns the MCP server that provides a tool, or undefined for any other tool. */
 export function findServerOfTool(tool: string): string | undefined {
   const name = /^mcp__(.+?)__/.exec(tool)?.[1];
   return name && identifyServer(name);
@@ -33,7 +36,7 @@ export function shortenAgents(listing: string, agents: string[]): string {
   return listing.replace(AGENT_ENTRY, (entry, name) => (agents.includes(name) ? `- ${name}` : entry));
 }
 
-/** Gives one line to all of a server's tools, where that is shorter. */
+/** Replaces the lines for a server's tools with a single line, if that is shorter. */
 export function shortenToolNames(listing: string, servers: string[]): string {
   return listing.replace(AVAILABLE_TOOLS, (paragraph) =>
     paragraph.replace(SERVER_TOOLS, (lines: string, stem: string) => {
@@ -44,8 +47,8 @@ export function shortenToolNames(listing: string, servers: string[]): string {
 }
 
 /**
- * Takes the servers' instructions out, and returns them by server. A heading inside one server's instructions looks like
- * the start of another's. So only the text up to the next heading goes, and none where two headings name the server.
+ * Removes the servers' instructions, and returns them by server. A heading inside one server's instructions looks like
+ * the start of another's. So only the text up to the next heading is removed, and none if two headings name the server.
  */
 export function withholdInstructions(
   listing: string,

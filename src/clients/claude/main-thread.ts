@@ -11,7 +11,10 @@ import { findSetting, findVariable, readSettingsChain } from "./precedence.ts";
 
 const EFFORT_VARIABLE = "CLAUDE_CODE_EFFORT_LEVEL";
 const OTHER_PROVIDERS = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
-/** These take their effort in a message. For the others it is a setting of the request, and part of the cache's key. */
+/**
+ * These models take their effort in a message. For the others it is a setting of the request, and part of the cache's
+ * key.
+ */
 const TAKES_EFFORT_IN_MESSAGE = /^claude-((opus|sonnet|haiku)-5-[5-9]|fable-5-[1-9])$/;
 
 export const claudeMainThread: MainThread = {
@@ -19,7 +22,7 @@ export const claudeMainThread: MainThread = {
   dropsNudges: limitsMod,
   readLaunch: (env) => ({
     model: Boolean(findHookFlag(/^--model(?==|$)/)),
-    // The variable beats even `/effort`.
+    // The variable overrides even `/effort`.
     effort: Boolean(env[EFFORT_VARIABLE] || findHookFlag(/^--effort(?==|$)/)),
   }),
 };
@@ -30,7 +33,7 @@ function readTerms(cwd: string | undefined, env: Env): SteeringTerms {
   const isSet = (name: string): boolean => /^(1|true|yes|on)$/i.test(readVariable(name) ?? "");
   const isOtherProvider = OTHER_PROVIDERS.some(isSet);
   const hasBetas = !isOtherProvider && !isSet("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS");
-  // Another provider's aliases stand for models of its own choosing.
+  // On another provider, an alias stands for a model that we cannot know.
   const ids = new Map(
     Object.entries(ALIASES).map(([alias, id]) => [
       alias,

@@ -28,7 +28,7 @@ export const POLICY_MARKETPLACE = "token-optimizer-policy";
 export const POLICY_PLUGIN = `${PLUGIN_NAME}@${POLICY_MARKETPLACE}`;
 
 const REGISTRY_KEY = "SOFTWARE\\Policies\\ClaudeCode";
-/** These say how sources combine. A source that has nothing else holds no policy. */
+/** These keys say how sources combine. A source with no other keys holds no policy. */
 const SOURCE_KEYS = ["managedSourcesBehavior", "wslInheritsWindowsSettings"];
 
 /** The managed settings that the client applies, merged. Empty on a machine that has none. */
@@ -36,12 +36,12 @@ export function readManagedSettings(env: Env): Fields {
   return mergeFields(listManagedLayers(env).map(({ values }) => values));
 }
 
-/** Whether a policy keeps some of the mod's hooks from running. Any does, unless it loads the mod itself. */
+/** Whether a policy keeps some of the mod's hooks from running. Every policy does, unless it loads the mod itself. */
 export function limitsMod(env: Env): boolean {
   return listManagedLayers(env).length > 0 && !hasPolicyPlugin(env);
 }
 
-/** Whether a policy loads our mod, which no limit on people's own hooks and mods then stops. */
+/** Whether a policy loads our mod. Limits on people's own hooks and mods then do not apply to it. */
 export function hasPolicyPlugin(env: Env): boolean {
   if (readPolicyView(env)?.hasPlugin) return true;
   const { enabledPlugins, strictKnownMarketplaces: allowed } = readManagedSettings(env);
@@ -71,7 +71,9 @@ export function listManagedLayers(env: Env): ManagedLayer[] {
   });
 }
 
-/** Of the sources, the strongest first, only the first that holds a policy applies, unless it asks for a merge. */
+/**
+ * Selects the first source that holds a policy, in order of precedence. Later ones apply only if it asks for a merge.
+ */
 export function selectLayers(sources: PolicyDocument[][]): ManagedLayer[] {
   const present = sources.map((documents) => documents.flatMap(parseDocument)).filter((layers) => layers.length > 0);
   const merges = present[0]?.find(({ values }) => values.managedSourcesBehavior)?.values.managedSourcesBehavior;

@@ -13,7 +13,7 @@ import { packMod } from "./mod/pack.ts" with { type: "macro" };
 
 export const MOD_TEXT = `// ${MARKER}\n${packMod()}`;
 
-/** Its files, by their paths. The manifest comes last, so that the client never finds half a plugin. */
+/** Renders the plugin's files, by path. The manifest comes last, so that the client never finds half a plugin. */
 export function renderPlugin(claudeFolder: string, parent = "skills"): Record<string, string> {
   const folder = join(claudeFolder, parent, PLUGIN_NAME);
   const description = `The part of token-optimizer that runs inside Claude Code. ${MARKER}`;
@@ -24,8 +24,8 @@ export function renderPlugin(claudeFolder: string, parent = "skills"): Record<st
 }
 
 /**
- * A plugin's files that hold our mod, which sees no tool's result. A name proves nothing, so they must be this release's
- * byte for byte, or what an earlier setup wrote for the user.
+ * Finds the files of a plugin that are our own mod, which sees no tool's result. A name proves nothing, so each must
+ * match this release byte for byte, or be what an earlier setup wrote for the user.
  */
 export function findOwnModFiles(folder: string, env: Env): string[] {
   const files = renderModFiles(folder);

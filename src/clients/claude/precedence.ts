@@ -23,24 +23,27 @@ export interface SettingsLayer<Values = Fields> extends SettingsFile {
 
 /** The settings that the client would start with. */
 export interface SettingsChain<Values = Fields> {
-  /** The strongest comes first. */
+  /** The settings files, highest precedence first. */
   layers: SettingsLayer<Values>[];
   /** The files that the client ignores, each with the cause. */
   ignored: { path: string; why: string }[];
   env: Env;
 }
 
-/** A value that wins, and where it is set. A variable of the shell has no path. */
+/** The value in effect, and where it is set. A variable from the shell has no path. */
 export type Effective<Value> = { value: Value } & (SettingsFile | { scope: "shell"; path?: undefined });
 
-/** A project's settings files, the stronger first. */
+/** A project's settings files, higher precedence first. */
 export const CLAUDE_SETTINGS = [".claude/settings.local.json", ".claude/settings.json"] as const;
 
 export function findUserSettings(env: Env): string {
   return join(claudeHome(env), "settings.json");
 }
 
-/** The files that can count when the client starts in `cwd`, the strongest first. Without `cwd`, those of no project. */
+/**
+ * Lists the files that apply when the client starts in `cwd`, highest precedence first. Without `cwd`, project files
+ * are left out.
+ */
 export function listSettingsFiles(cwd: string | undefined, env: Env): SettingsFile[] {
   const [local, shared] = CLAUDE_SETTINGS;
   const user = findUserSettings(env);
@@ -55,7 +58,10 @@ export function listSettingsFiles(cwd: string | undefined, env: Env): SettingsFi
   ];
 }
 
-/** One comment or trailing comma makes the client ignore a whole file. So does a value that `validate` throws on. */
+/**
+ * Reads the settings as the client would. It ignores a whole file for one comment or trailing comma, or for a value on
+ * which `validate` throws.
+ */
 export function readSettingsChain<Values = Fields>(
   cwd: string | undefined,
   env: Env,
@@ -69,7 +75,7 @@ export function readSettingsChain<Values = Fields>(
     try {
       const text = file.text ?? readText(file.path, MAX_SETTINGS_BYTES);
       if (!text?.trim()) continue;
-      // The parser's message quotes the text, and the file may be a link to a private one.
+      // The parser's message is dropped, since it quotes the text, and the file may be a link to a private one.
       const values: unknown = attempt(() => JSON.parse(text));
       if (!isFields(values)) throw new Error(`it is not ${values === undefined ? "valid JSON" : "a JSON object"}`);
       chain.layers.push({ ...file, text, values: validate(values) });

@@ -36,11 +36,11 @@ const DEFERRABLE = {
 };
 const LOADER = "ToolSearch";
 const SEARCH_VARIABLE = "ENABLE_TOOL_SEARCH";
-/** What the tools that the client itself defers add once it cannot. MCP servers' tools come on top. */
+/** The size of the tools that the client defers by itself, which is added if deferral is off. MCP tools are extra. */
 const UNDEFERRED_CHARACTERS = 29_000;
-/** Workflow's definition takes in the guide to writing workflows once that skill is hidden. */
+/** The Workflow tool's definition grows by the guide to writing workflows once that skill is hidden. */
 const WORKFLOW_GUIDE = { skill: "workflow-authoring", characters: 18_000 };
-/** The client's agents and ours. */
+/** The agents whose descriptions are never shortened: the client's own and ours. */
 const KEPT_AGENTS = [
   "claude",
   "claude-code-guide",
@@ -142,7 +142,9 @@ function listToolCuts(settings: ListingSettings): PrefixCut[] {
   }));
 }
 
-/** Hiding a bundled skill can make the prefix larger, so a name is all that is ever left out. */
+/**
+ * Lists cuts that reduce a bundled skill to its name. None is hidden altogether, as that can make the prefix larger.
+ */
 function listSkillCuts(settings: ListingSettings): PrefixCut[] {
   const listed = selectBuiltins(settings, BUILTINS, []);
   return BUILTINS.map(({ name, chars }) => ({
@@ -155,7 +157,10 @@ function listSkillCuts(settings: ListingSettings): PrefixCut[] {
   }));
 }
 
-/** A plugin's skill is `plugin:name`. A setting reaches all other skills. */
+/**
+ * Describes the cut for one listing. A plugin's skill is named `plugin:name`, and only other skills can be cut by a
+ * setting.
+ */
 function describeListing({ part, name }: PrefixText): Omit<PrefixCut, "usedBy">[] {
   const cut = { id: name, texts: [{ part, name }], characters: 0, keptCharacters: `- ${name}`.length };
   if (part === "skill" && name.includes(":")) return [{ ...cut, kind: "name_only_plugin_skills" }];
@@ -193,7 +198,10 @@ function findHiddenGuide(settings: ListingSettings): string | undefined {
   return override ? `skillOverrides in ${override.file}` : "disableBundledSkills";
 }
 
-/** We never loosen a permission, and a gateway may need the betas off, so only the plain switch is ours to undo. */
+/**
+ * Lists the settings that switch tool search off. Only the plain switch is offered for undoing: we never loosen a
+ * permission, and a gateway may need the betas off.
+ */
 function listSearchSwitches(chain: SettingsChain): Bloat[] {
   const search = findVariable(chain, SEARCH_VARIABLE);
   const betas = findVariable(chain, "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS");

@@ -2,7 +2,7 @@
 import type { Provider } from "../../core/provider.ts";
 
 const OWN_HOST = "api.anthropic.com";
-/** Each cloud's route, the variable that switches it on, and the one that puts a gateway before it. */
+/** Each cloud's route, the variable that selects it, and the variable that puts a gateway in front of it. */
 const CLOUDS = [
   ["bedrock", "CLAUDE_CODE_USE_BEDROCK", "ANTHROPIC_BEDROCK_BASE_URL"],
   ["foundry", "CLAUDE_CODE_USE_FOUNDRY", "ANTHROPIC_FOUNDRY_BASE_URL"],

@@ -28,7 +28,8 @@ export function recallConversation(transcript: string): Recollection {
     const isRoot = parent === undefined && row.parentUuid === null && row.subtype !== "compact_boundary";
     // A row whose parent is lost is taken to go on from the row before it.
     let turn = isRoot ? startTurn() : (turnsByRow.get(parent) ?? current);
-    // A summary of a part of the conversation hangs from where that part began, as if the part had been rewound.
+    // A summary of part of the conversation is a child of the row where that part began, as if the part had been
+    // rewound.
     if (dig(row, "compactMetadata", "messagesSummarized")) {
       turn = startTurn(turn);
       noteInput(turn, GAP);
@@ -49,7 +50,7 @@ export function recallConversation(transcript: string): Recollection {
       calls.delete(result.tool_use_id);
     }
     turnsByRow.set(row.uuid, turn);
-    // A hook's or a tool's late row can hang from a branch that has been left.
+    // A late row from a hook or a tool can belong to an abandoned branch.
     if (row.type === "user" || row.type === "assistant" || row.type === "system" || isQueued) current = turn;
   });
   return recallBranch(current);

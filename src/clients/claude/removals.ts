@@ -6,7 +6,7 @@ import { claudeHome } from "./home.ts";
 import { identifyServer } from "./listings.ts";
 import { readClaudeState, readSettingsChain } from "./precedence.ts";
 
-/** A repository chooses some of these names. One that is more than a word is never put into a command. */
+/** Only names that match this are put into a command, since a repository chooses some of them. */
 const PLAIN_NAME = /^\w[\w.@-]*$/;
 
 /** Where a plugin is switched on, or a server is defined. Only the user's own scope has no folder. */
@@ -16,7 +16,9 @@ interface ScopedDefinition {
   folder?: string;
 }
 
-/** A plugin's texts go together or not at all. */
+/**
+ * Finds the plugins and servers that can be removed. A plugin counts only if all of its texts are among those given.
+ */
 export function findRemovals(texts: PrefixText[], folders: string[], env: Env): Removal[] {
   const plugins = listPlugins(folders, env).map((plugin) => ({
     what: `The plugin ${plugin.name}`,
@@ -44,7 +46,7 @@ function isFromPlugin({ part, name }: PrefixText, plugin: string): boolean {
   return name.startsWith(part === "mcp_server" ? `${identifyServer(`plugin:${own}`)}_` : `${own}:`);
 }
 
-/** Each plugin once, where it is first found to be on. A project's is switched off for this user alone. */
+/** Lists each enabled plugin once, where it is first found. A project's plugin is switched off for this user alone. */
 function listPlugins(folders: string[], env: Env): ScopedDefinition[] {
   const plugins = new Map<string, ScopedDefinition>();
   for (const folder of [undefined, ...folders]) {
@@ -59,7 +61,7 @@ function listPlugins(folders: string[], env: Env): ScopedDefinition[] {
   return [...plugins.values()];
 }
 
-/** A project's `.mcp.json` is its whole team's, so its servers get no command. */
+/** Lists the user's MCP servers. Those in a project's `.mcp.json` belong to the whole team, so they are left out. */
 function listServers(env: Env): ScopedDefinition[] {
   const state = readClaudeState(claudeHome(env), env);
   const list = (servers: unknown, scope: string, folder?: string): ScopedDefinition[] =>

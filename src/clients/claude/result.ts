@@ -4,7 +4,7 @@ import { asCount, asFields, asText, type Fields } from "../../lib/values.ts";
 const RELATIVE_MOVE =
   /^\s*(cd|chdir|sl|set-location) +(-\w*path +)?["']?(?![a-z]:|-\w*path )[^\s/~$"'][^;&|\n]*(&&|;|\n)/i;
 
-/** A replacement counts only in the shape of the response that it replaces. */
+/** Extracts a result. The client accepts a replacement only in the same shape as the original response. */
 export function resultOf(given: unknown, request: FileRequest | ShellRequest): ToolResult | undefined {
   const response = asFields(given);
   return request.kind === "file" ? readResult(response) : shellResult(response, request.command);
@@ -24,7 +24,7 @@ function readResult({ type, file }: Fields): ToolResult | undefined {
   };
 }
 
-/** Of output that was saved to a file, the model gets only a preview. */
+/** Extracts a command's result, unless its output was saved to a file, of which the model gets only a preview. */
 function shellResult(response: Fields, command: string): ToolResult | undefined {
   const text = asText(response.stdout);
   if (!text || response.interrupted || response.isImage || response.persistedOutputPath) return undefined;

@@ -6,7 +6,7 @@ const OFFERED: Effort[] = ["low", "medium", "high", "xhigh", "max"];
 
 export const claudeRouting: Routing = {
   families: { low: "haiku", middle: "sonnet", top: "opus" },
-  // A call can name only an alias.
+  // A call can name a model only by its alias.
   knownCatalogue: { haiku: OFFERED, sonnet: OFFERED, opus: OFFERED, fable: OFFERED },
   obstacle: ({ CLAUDE_CODE_SUBAGENT_MODEL: model, CLAUDE_CODE_SUBAGENT_MODEL_FORCE: force = "" }) =>
     model && ["1", "true"].includes(force.toLowerCase())

@@ -37,8 +37,8 @@ export function readUsage(usage: Fields): Tokens {
 }
 
 /**
- * The tokens of each time that the model went over the context within one request, as it does again after it has asked
- * an advisor. The request's usage is then their sum. None where the usage is that of a single pass.
+ * Lists the tokens of each pass over the context within one request. The model makes another pass after it asks an
+ * advisor, and the request's usage is then their sum. The list is empty if there was a single pass.
  */
 export function listPasses(usage: Fields): Tokens[] {
   const passes = asList(usage.iterations)

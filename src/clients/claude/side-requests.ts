@@ -2,7 +2,7 @@
 import type { SideRequests } from "../../levers/side-requests/capability.ts";
 import { findSetting, findUserSettings, findVariable, readSettingsChain } from "./precedence.ts";
 
-/** The key with which the user switches each kind. A variable wins over that. */
+/** The settings key that switches each kind of request. A variable overrides the key. */
 const KEYS = { recaps: "awaySummaryEnabled", suggestions: "promptSuggestionEnabled" };
 const SUGGESTION_VARIABLE = "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION";
 
@@ -12,14 +12,14 @@ export const claudeSideRequests: SideRequests = {
       id: "recaps",
       loss: "the recap that waits for you when you come back to the terminal",
       delayMilliseconds: 180_000,
-      // A variable that the mod sets does not stop them.
+      // A variable that the mod sets does not stop recaps.
       setting: { path: [KEYS.recaps], value: false },
     },
     {
       id: "suggestions",
       loss: "the suggested next prompt",
       delayMilliseconds: 0,
-      // The variable is known to stop them. The key is not, since offline they are off by default.
+      // The variable is known to stop suggestions. The key could not be tested, since offline they are off by default.
       setting: { path: ["env", SUGGESTION_VARIABLE], value: "false" },
       variables: { [SUGGESTION_VARIABLE]: "false" },
       trial: { args: ["--output-format", "stream-json", "--verbose", "--prompt-suggestions"], mark: "SUGGESTION MODE" },

@@ -41,8 +41,8 @@ function readState(payload: Fields, env: Env): ConversationState {
 }
 
 /**
- * The payload has only the share of the compaction window that is used. So the window is the first of those that the
- * settings and defaults allow which agrees with that share, and unknown if none does.
+ * Infers the compaction point. The payload has only the share of the window that is used, so the window is the first
+ * candidate from the settings and defaults that agrees with that share. It is unknown if none does.
  */
 function findCompactionPoint(payload: Fields, contextTokens: number, env: Env): number | undefined {
   const size = asCount(dig(payload, "context_window", "context_window_size"));

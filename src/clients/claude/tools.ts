@@ -1,4 +1,3 @@
-/** Claude Code's tools. */
 import type { ToolTable } from "../../core/tool-requests.ts";
 
 export const CLAUDE_TOOLS: ToolTable = new Map([

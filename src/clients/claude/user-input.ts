@@ -3,7 +3,10 @@ import { asFields, asList, asText, dig, type Fields } from "../../lib/values.ts"
 import { textIn } from "../shared/conventions.ts";
 import { abridgeCall, GAP, type RecalledInput } from "../shared/recollection.ts";
 
-/** Older versions give no origin. One that is in neither set, such as a chat channel, may or may not be the user. */
+/**
+ * The origins that mean the user. Older versions give none. An origin in neither set, such as a chat channel, is in
+ * doubt.
+ */
 const USER_ORIGINS = new Set<unknown>([undefined, "human", "composer", "bridge", "sdk"]);
 const PROGRAM_ORIGINS = new Set<unknown>(["task-notification", "peer", "coordinator", "auto-continuation"]);
 /** What the client or an editor puts before the user's words. Further in, such an element is the user's own text. */
@@ -49,12 +52,12 @@ export function readDecision(row: Fields, result: Fields, { name, input }: Field
   const isMarked = row.toolDenialKind === "user-rejected" || row.toolDenialByPerson === true;
   if (row.toolCallEnded === "stopped_during_run" && isMarked) return { kind: "interruption" };
   if (result.is_error && (isMarked || REFUSAL.test(text))) {
-    // A server's error can say anything, and older versions do not mark a real refusal.
+    // A server's error can imitate a refusal, and older versions do not mark a real one.
     if (!isMarked && tool.startsWith("mcp__")) return GAP;
     const reason = asText(row.userFeedback) ?? (REFUSAL.test(text) ? REASON.exec(text)?.[1] : text);
     return { kind: "refusal", call: nameCall(tool, input), text: reason };
   }
-  // What the user types at an approval follows the result. After a search for tools, such a text is the client's.
+  // What the user types at an approval follows the result. After a tool search, the text in that place is the client's.
   const beside = tool === "ToolSearch" ? "" : joinOwnWords(asList(dig(row, "message", "content")).map(asFields));
   if (INTERRUPTION.test(text) || INTERRUPTION.test(beside)) return { kind: "interruption" };
   const isApproval = beside || (tool === "ExitPlanMode" && !result.is_error);

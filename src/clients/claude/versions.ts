@@ -9,9 +9,11 @@ import { claudeLogs } from "./logs.ts";
 import { hasPolicyPlugin, listManagedLayers } from "./managed.ts";
 import { findSetting, readSettingsChain } from "./precedence.ts";
 
-/** Mods exist from 2.1.287, but only from here does the client tell ours all that it needs. */
+/** Mods exist from 2.1.287, but only from this version does the client give our mod all that it needs. */
 export const MOD_SINCE = "2.1.333";
-/** The first releases on npm that name a key. 2.1.110, the oldest that was searched, names the others that we write. */
+/**
+ * The versions on npm that know each key. Our other keys are known to 2.1.110, the oldest version that was searched.
+ */
 const KNOWING: Record<string, string> = { maxEffortLevel: ">=2.1.195" };
 /** The built-in plugin that limits mods on a managed machine. */
 const GUARD = "cc-plugin-sec-default@builtin";
@@ -32,7 +34,7 @@ const claudeVersions: VersionSource = {
     ),
 };
 
-/** What it takes for a value at this path in the user's settings to have its effect. */
+/** Lists what a value at this path in the user's settings needs in order to take effect. */
 export function listNeeds(path: string[], env: Env): Need[] {
   const range = KNOWING[path.join(".")];
   const findPolicy = (): string | undefined => {
@@ -42,7 +44,7 @@ export function listNeeds(path: string[], env: Env): Need[] {
   return [findPolicy, ...(range ? [requireVersion(claudeVersions, range, env)] : [])];
 }
 
-/** An older version beside a new one is no obstacle: without the mod it behaves as it always did. */
+/** Finds why the mod cannot load. An older version beside a new one is no obstacle, as it just runs without the mod. */
 export function findModObstacle(env: Env): string | undefined {
   const chain = readSettingsChain(undefined, env);
   const hooksOff = findSetting(chain, "disableAllHooks");

@@ -17,7 +17,7 @@ export async function fetchCatalogue(env: Env): Promise<CatalogueEntry[]> {
   return listed.sort((a, b) => rank(a) - rank(b)).map((entry) => [entry.slug, efforts(entry)]);
 }
 
-/** From the file that the user's config names, or else those that come with the client. */
+/** Lists the models in the catalogue that the user's config names, or else in the one that comes with the client. */
 export async function catalogueEntries(env: Env): Promise<Fields[]> {
   const own = asText(userConfig(env).model_catalog_json);
   const catalogue = own ? readSettings(codexHome(env), own) : await bundled(env);

@@ -30,7 +30,7 @@ const SETTINGS = {
   web_search: "disabled",
   notify: [],
 };
-/** No setting takes the last tools away: they come with the model's entry in the catalogue. */
+/** No setting removes the last tools, since they come with the model's entry in the catalogue. */
 const NO_TOOLS = {
   tool_mode: null,
   apply_patch_tool_type: null,
@@ -71,7 +71,9 @@ export const codexClassifier: ClassifierClient = {
   },
 };
 
-/** A thread that was started with `--oss` or a profile must not have its prompt sent to the default provider. */
+/**
+ * Reads a thread's provider, since one started with `--oss` or a profile must not have its prompt sent to the default.
+ */
 function providerIn(transcript: string | undefined): string | undefined {
   let provider: string | undefined;
   const first = (row: unknown): boolean => {

@@ -19,7 +19,8 @@ const LONG_MODELS = ["gpt-6.2-sol", "gpt-6.1-sol", "gpt-6.1-terra"];
 export const codexCompaction: Compaction = {
   minimum: 60_000,
   maximum: LONG_CONTEXT * SHARE,
-  // The other models compact here already. It leaves room for one round of results under the price step at 272,000.
+  // The other models already compact at this size. It leaves room for one round of results below the price step at
+  // 272,000.
   recommended: [245_000],
   meaning: "It compacts once a context is this large",
   reserve: 0,
@@ -45,7 +46,10 @@ function findContext(model: string, loggedWindow = 0): number {
   return LONG_MODELS.includes(plainId(model)) ? LONG_CONTEXT : Math.max(USUAL_CONTEXT, loggedWindow / USABLE_SHARE);
 }
 
-/** A conversation logs one size, which may be another model's. A size that no model has by default is the user's own. */
+/**
+ * A conversation logs one size, which may be another model's. A size that is no model's default is the user's own
+ * setting.
+ */
 function findFullTokens(model: string, loggedWindow?: number): number {
   const isDefault = [USUAL_CONTEXT, LONG_CONTEXT].some((context) => context * USABLE_SHARE === loggedWindow);
   return loggedWindow && !isDefault ? loggedWindow : findContext(model) * USABLE_SHARE;

@@ -12,10 +12,10 @@ export interface ConfigLayer {
   values: Fields;
 }
 
-/** A value that wins, and where it is set. */
+/** The value in effect, and where it is set. */
 export interface ChosenValue extends Omit<ConfigLayer, "values"> {
   value: unknown;
-  /** A value in the user's own file would take its place. */
+  /** A value in the user's own file would override this one. */
   isReplaceable: boolean;
 }
 
@@ -27,7 +27,10 @@ export function userConfig(env: Env): Fields {
   return readSettings(codexHome(env), "config.toml");
 }
 
-/** The layers that count when Codex starts in `cwd`, the strongest first. Without `cwd`, those of no project. */
+/**
+ * Reads the layers that apply when Codex starts in `cwd`, highest precedence first. Without `cwd`, project files are
+ * left out.
+ */
 export function readConfigChain(cwd: string | undefined, env: Env): ConfigLayer[] {
   const [user, path, root] = [userConfig(env), findUserConfig(env), cwd && findCheckout(cwd)];
   const project = root && isFolderTrusted(user, root) && join(root, ".codex", "config.toml");

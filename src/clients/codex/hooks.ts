@@ -10,13 +10,13 @@ import { GENERIC_TOOLS } from "../shared/generic-tools.ts";
 import { codexTail } from "./rows.ts";
 import { CODEX_TOOLS } from "./tools.ts";
 
-/** 10,000 tokens. A call can ask for a little more, but hooks are not told. */
+/** Codex cuts output at 10,000 tokens. A call can ask for a little more, but hooks are not told. */
 export const MAX_OUTPUT_BYTES = 40_000;
 
 const codexSpawns: Spawns = {
   parse(tool, { task_name: name, message, agent_type: type }) {
     if (!tool.endsWith("spawn_agent")) return undefined;
-    // A custom agent's own model beats the call's.
+    // A custom agent's own model overrides the call's.
     const conflict = type && type !== "default" ? "agent_type" : undefined;
     return { kind: "spawn", label: asText(name ?? message) ?? "", message: asText(message) ?? "", conflict };
   },
@@ -51,7 +51,7 @@ export const codexHooks: Hooks = {
     spell({ tool: "exec_command", input: { cmd: readCommand(path, { first, count }) } }),
   powerShellCall: (cmd) => spell({ tool: "exec_command", input: { cmd } }),
   workerCall: (agent, prompt, name) => `${spell(spawnCall(agent, prompt, name))}, then wait_agent for its answer`,
-  // One key that Codex does not know voids the whole reply.
+  // Codex ignores the whole reply if it has a single key that Codex does not know.
   deny: denyInHookOutput,
 };
 
@@ -59,7 +59,7 @@ export function spawnCall(agent: string, message: string, taskName: string): Too
   return { tool: "spawn_agent", input: { agent_type: agent, task_name: taskName, fork_turns: "none", message } };
 }
 
-/** Codex has no read tool. */
+/** Builds the shell command that reads a window of a file, since Codex has no read tool. */
 export function readCommand(path: string, { first, count }: Window): string {
   if (isWindowsPath(path)) return spellLineRead(path, { first, count });
   if (first === 1 && count === undefined) return `cat ${shellQuote(path)}`;

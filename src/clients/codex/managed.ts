@@ -29,7 +29,7 @@ export function readManagedSettings(env: Env): Fields {
   return mergeFields(listManagedLayers(env).map(({ values }) => values));
 }
 
-/** The strongest comes first. */
+/** Lists the managed layers, highest precedence first. */
 export function listManagedLayers(env: Env): ManagedConfig[] {
   const managed = process.platform === "win32" ? [] : readFile("managed_config.toml", env);
   return [
@@ -42,7 +42,7 @@ export function listManagedLayers(env: Env): ManagedConfig[] {
   ];
 }
 
-/** The rules that no config can override, such as pinned features. The strongest comes first. */
+/** Lists the rules that no config can override, such as pinned features, highest precedence first. */
 export function listRequirements(env: Env): Omit<ManagedConfig, "scope">[] {
   return [...readPreference("requirements_toml_base64"), ...readFile("requirements.toml", env)];
 }

@@ -48,7 +48,7 @@ export const codexPrefix: PrefixControls = {
   listCuts(env) {
     const chain = readConfigChain(undefined, env);
     const agentFiles = filesIn("/", join(codexHome(env), "agents"), "**/*.toml");
-    // Whoever has defined an agent means to start it.
+    // A user who has defined an agent is assumed to use subagents.
     const hasAgents =
       findValue(chain, "agents") !== undefined || agentFiles.some((file) => !file.endsWith(`${READER}.toml`));
     return FEATURES.map(({ path, ...feature }) => ({

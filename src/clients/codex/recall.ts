@@ -19,7 +19,7 @@ import { commandOf } from "./logs/tools.ts";
 import { codexTail } from "./rows.ts";
 
 const QUESTION_TOOL = "request_user_input";
-/** The last is in the output of the question tool, which is JSON inside a string. */
+/** The texts that mark a relevant row. The last is in the question tool's output, which is JSON inside a string. */
 const MARKS = ['"event_msg"', '"compacted"', `"${QUESTION_TOOL}"`, '\\"answers\\"'];
 /** An editor puts the open files and the selection before this heading, and the user's words after it. */
 const EDITOR_CONTEXT =
@@ -47,7 +47,7 @@ class RecallReader {
   private readonly questionsByCall = new Map<unknown, Fields[]>();
   /** Whether a task is under way, and whether it has had its first message. */
   private task: "none" | "started" | "prompted" = "none";
-  /** Some versions log a message in two forms, one after the other. This is the first, while the second may follow. */
+  /** The first form of a message, while its second may still follow. Some versions log each message in two forms. */
   private unpaired: { type: unknown; hash: unknown } | undefined;
 
   readEvent(event: Fields): void {
@@ -93,7 +93,9 @@ class RecallReader {
     }
   }
 
-  /** A message that the client cut short has another hash, and so counts as lost. */
+  /**
+   * Marks the messages that a compaction kept. One that the client truncated has another hash, and so counts as lost.
+   */
   readCompaction({ replacement_history: history }: Fields): void {
     if (!history) return;
     const kept = asList(history).filter((item) => dig(item, "role") === "user");
@@ -132,7 +134,7 @@ function noteRefusal(turn: RecalledTurn, call: string): void {
   noteInput(turn, { kind: "refusal", call: abridgeCall(call) });
 }
 
-/** The tool's output names each question only by its id. */
+/** Pairs questions with their answers. The tool's output names each question only by its id. */
 function pairAnswers(questions: Fields[], answers: Fields): RecalledInput | undefined {
   const pairs = Object.entries(answers).map(([id, answer]) => {
     const question = questions.find((one) => one.id === id)?.question ?? id;

@@ -38,7 +38,7 @@ export const codexAgents: Agents = {
 export const codexSettings: ClientSettings = {
   hookFile: {
     name: HOOK_FILE,
-    // Codex trusts an entry by its hash and position, so a change to these makes every user approve them again.
+    // Codex trusts an entry by its hash and position, so changing these entries makes every user approve them again.
     registrations: [
       { trigger: "before_tool", event: "PreToolUse", entry: hookGroup(codex.platform, "Bash") },
       { trigger: "after_read", event: "PostToolUse", entry: hookGroup(codex.platform, "Bash") },

@@ -29,7 +29,9 @@ export function trustKey(root: string, { event, group, index }: HookEntry, file 
   return [resolve(root, file), snakeCase(event), group, index].join(":");
 }
 
-/** The hash under which Codex stores its trust in a hook. An end-to-end test holds it to the client's own. */
+/**
+ * Computes the hash under which Codex stores its trust in a hook. An end-to-end test compares it with the client's own.
+ */
 export function trustHash({ event, matcher, handler }: HookEntry): string {
   const { command, timeout = 600, statusMessage, async: background = false } = asFields(handler);
   const hooks = [{ async: background, command, statusMessage, timeout, type: "command" }];

@@ -7,12 +7,15 @@ import { codex } from "./client.ts";
 import { findValue, readConfigChain } from "./config.ts";
 import { codexLogs } from "./logs.ts";
 
-/** Found by starting the releases on npm. Those back to 0.100.0 start with every other value that we write. */
+/**
+ * The versions that accept each key, found by starting the releases on npm. All back to 0.100.0 accept our other
+ * values.
+ */
 const ACCEPTING: Record<string, string> = {
   "agents.enabled": ">=0.145.0",
   "agents.default_subagent_model": ">=0.145.0",
   service_tier: ">=0.131.0",
-  // An earlier release starts with this one, and ignores it.
+  // An earlier release starts with this key set, but ignores it.
   model_post_turn_compact_threshold_percent: ">=0.156.0",
 };
 const TERMINAL_ORIGINATORS = ["codex_cli_rs", "codex-tui", "codex_exec"];
@@ -31,7 +34,7 @@ const codexVersions: VersionSource = {
     ),
 };
 
-/** What it takes for a value at this path in the user's config to be accepted, and to have its effect. */
+/** Lists what a value at this path in the user's config needs in order to be accepted, and to take effect. */
 export function listNeeds(path: string[], env: Env): Need[] {
   const range = ACCEPTING[path.join(".")];
   const findStronger = (): string | undefined => {

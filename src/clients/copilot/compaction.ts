@@ -1,4 +1,4 @@
-/** When Copilot CLI compacts. Only a variable moves that, and it is a share of each model's own limit. */
+/** When Copilot CLI compacts. Only a variable changes that point, which is a share of each model's own limit. */
 import type { Compaction } from "../../core/compaction.ts";
 import { shellQuote } from "../../lib/text.ts";
 import { asAmount, type Env } from "../../lib/values.ts";

@@ -17,9 +17,10 @@ const PREVIEW_BYTES = 800;
 const REFUSAL_BYTES = 148;
 
 export const copilotHooks: Hooks = {
-  // Through Claude Code's hook entry, its tools come under Claude Code's names.
+  // When Copilot CLI runs Claude Code's hook entry, it reports its tools under Claude Code's names.
   tools: [COPILOT_TOOLS, CLAUDE_TOOLS, GENERIC_TOOLS],
-  // The second variable names only the launcher, which may be running a newer release from its cache.
+  // The second variable gives only the launcher's version, and the launcher may be running a newer release from its
+  // cache.
   runningVersion: (env) =>
     env.COPILOT_CLI_RESOLVED_DIST_DIR?.match(/[/\\](\d+\.\d+\.\d+[\w.-]*)[/\\]?$/)?.[1] ??
     env.COPILOT_CLI_BINARY_VERSION,

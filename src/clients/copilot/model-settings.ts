@@ -1,6 +1,6 @@
 import type { ModelSetting, ModelSettings } from "../../core/model-settings.ts";
 
-/** Its user settings did not change the effort in every mode, and it has no one setting for all subagents. */
+/** These are flags, since the user settings did not change the effort in every mode, and none covers all subagents. */
 const FLAGS: Partial<Record<ModelSetting, { flag: string }>> = {
   model: { flag: "--model" },
   effort: { flag: "--reasoning-effort" },

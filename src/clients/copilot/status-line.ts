@@ -12,7 +12,10 @@ export const copilotStatusLine: StatusLine = {
   readState,
 };
 
-/** The client gives neither the cache's expiry nor a plan's limits, and no credits with the user's own provider. */
+/**
+ * The payload has neither the cache's expiry nor a plan's limits. With the user's own provider it has no credits
+ * either.
+ */
 function readState(payload: Fields, env: Env): ConversationState {
   const context = asFields(payload.context_window);
   const credits = asCount(dig(payload, "ai_used", "total_nano_aiu"));

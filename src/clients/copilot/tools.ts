@@ -1,4 +1,3 @@
-/** Copilot CLI's tools. */
 import type { ToolTable } from "../../core/tool-requests.ts";
 
 export const COPILOT_TOOLS: ToolTable = new Map([

@@ -10,7 +10,10 @@ import { findHookFlag } from "../shared/other-hooks.ts";
 import { isSameRepository, listOwnEntries } from "../shared/repository-hooks.ts";
 import { copilotHome } from "./home.ts";
 
-/** Trust that was given for one session at the prompt leaves no record, and so does not count. */
+/**
+ * Lists the entries that run. Trust that was given for one session at the prompt leaves no record, so it does not
+ * count.
+ */
 export function listTrustedEntries(root: string, env: Env): HookEntry[] {
   const launched = findCheckout(env.COPILOT_PROJECT_DIR ?? root);
   const files = [...filesIn(launched, ".github/hooks", "**/*.json"), ".claude/settings.json"];
@@ -23,6 +26,6 @@ export function isRememberedAsTrusted(root: string, env: Env): boolean {
   const { trustedFolders } = readSettings(root, join(copilotHome(env), "config.json"));
   const folders = asList(trustedFolders).map(String);
   const holdsRoot = (folder: string): boolean => attempt(() => isAtOrUnder(realTarget(folder), root)) === true;
-  // Following each folder's links is slow, so those that hold the root as they are written come first.
+  // Resolving each folder's links is slow, so the folders whose written paths contain the root are tried first.
   return folders.filter((folder) => root.startsWith(folder)).some(holdsRoot) || folders.some(holdsRoot);
 }

@@ -18,16 +18,16 @@ export interface AgentFile {
   name: string;
   model: string | undefined;
   ours: boolean;
-  /** Why the client does not load it, if it does not. */
+  /** Why the client does not load the file, if it does not. */
   dead: string | undefined;
 }
 
-/** An agent's definition, where setup puts it in a repository. */
+/** Returns the name of the file in which setup puts an agent's definition in a repository. */
 export function nameAgentFile({ agents }: Installable, agent: string): string {
   return `${agents.folder}/${agent}${agents.extension}`;
 }
 
-/** Every agent definition where the client looks. Of two with one name, the one that it uses comes first. */
+/** Lists every agent definition that the client finds. Of two with the same name, the one that it uses comes first. */
 export function listAgents({ agents }: Installable, root: string, env: Env): AgentFile[] {
   const glob = `**/*.${agents.extension.split(".").at(-1)}`;
   const paths = agents.listFolders(env).flatMap((folder) => filesIn(root, folder, glob));

@@ -1,4 +1,4 @@
-/** What several clients do alike. Adapters pick from here. */
+/** Conventions that several clients share, for their adapters to reuse. */
 import type { Window } from "../../core/event.ts";
 import type { ToolCall } from "../../core/hooks.ts";
 import type { Tokens } from "../../core/prices.ts";
@@ -6,7 +6,7 @@ import type { Delivery } from "../../core/reading.ts";
 import type { Size } from "../../lib/stream/measure.ts";
 import { asCount, asFields, asList, asText, type Fields } from "../../lib/values.ts";
 
-/** A prerelease counts as its release. */
+/** Whether a version is `oldest` or newer. A prerelease counts as its release. */
 export function isAtLeast(version: string | undefined, oldest: string): boolean {
   return Bun.semver.satisfies(version?.match(/^\d+\.\d+\.\d+/)?.[0] ?? "0.0.0", `>=${oldest}`);
 }
@@ -47,14 +47,16 @@ export function denyInHookOutput(reason: string): Fields {
   };
 }
 
-/** For clients whose input count includes the tokens that were written to or read from the cache. */
+/**
+ * Builds token counts for a client whose input count includes the tokens that were written to or read from the cache.
+ */
 export function splitInput(prompt: unknown, written: unknown, read: unknown, output: unknown): Tokens {
   const [cacheWrite, cacheRead] = [asCount(written) ?? 0, asCount(read) ?? 0];
   const input = asCount(Number(prompt) - cacheWrite - cacheRead) ?? 0;
   return { input, cacheWrite, cacheWrite1h: 0, cacheRead, output: asCount(output) ?? 0 };
 }
 
-/** Content as the model APIs have it: a string, or a list of blocks. */
+/** Extracts the text from content in the model APIs' form: a string, or a list of blocks. */
 export function textIn(content: unknown): string {
   if (typeof content === "string") return content;
   return asList(content)

@@ -18,7 +18,10 @@ import { shortHash } from "../../lib/text.ts";
 import { asFields, asText, type Env, type Fields, isFields } from "../../lib/values.ts";
 import { findReplacedFiles } from "../../shell/powershell/spelling.ts";
 
-/** Only at a command's start, and with a name that the shell does not expand, is the file certain. */
+/**
+ * Matches a command that overwrites a file with `cat`. The file is certain only at the command's start, and with no
+ * expansion.
+ */
 const HEREDOC_WRITE = /^\s*cat *(?:<<-? *['"]?\w+['"]? *)?> *(?:'([^'\n]+)'|"([^"$`\\\n]+)"|([\w./@+-]+))(?=\s|<<)/;
 
 /** The parser's own message is dropped: it quotes the payload, which may hold a command or a secret. */
@@ -70,7 +73,7 @@ export function parseEvent(payload: Fields, client: HookClient, env: Env): HookE
   }
 }
 
-/** Our own mod wrote the facts, in the event's own form. A mod of a release with another form is ignored. */
+/** Parses the facts from our own mod, which are already in the event's form. A mod with another protocol is ignored. */
 function parseModEvent(payload: Fields, origin: EventOrigin): HookEvent | undefined {
   if (payload.protocol !== MOD_PROTOCOL) return undefined;
   const event = { ...(payload.facts as ModFacts), ...origin };
@@ -140,7 +143,7 @@ function parseCall(
   };
 }
 
-/** Input that comes as a string is JSON, or a patch. */
+/** Parses a tool's input. Input that comes as a string is JSON, or a patch. */
 export function parseInput(tool: Tool | undefined, given: unknown): Fields {
   if (typeof given !== "string") return asFields(given);
   if (tool && tool.action !== "edit") return parsePayload(given, "the tool's input");

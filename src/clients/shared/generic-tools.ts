@@ -3,8 +3,8 @@ import type { Tool, ToolTable } from "../../core/tool-requests.ts";
 const nameAll = (names: string, tool: Tool): [string, Tool][] => names.split(" ").map((name) => [name, tool]);
 
 /**
- * The names that count from any client, after its own. Clients run each other's hook entries, and one that was written
- * for optimize.sh can match any of these.
+ * The tool names that are accepted from any client, after its own. Clients run each other's hook entries, and an entry
+ * that was written for optimize.sh can match any of these.
  */
 export const GENERIC_TOOLS: ToolTable = new Map([
   ...nameAll("read view cat notebookread readfile read_file str_replace_editor_view", { action: "read" }),

@@ -16,10 +16,10 @@ import { walkFiles } from "../../lib/walk.ts";
 const TOOL_NAMES = { file: ["read", "view"], shell: ["bash", "shell", "powershell", "exec_command"] };
 const MANIFESTS = [".", ".plugin", ".claude-plugin", ".codex-plugin", ".github/plugin"];
 const LAUNCHERS_SEARCHED = 2;
-/** Looser than any client's own reading. */
+/** Matches frontmatter more loosely than any client does. */
 const FRONTMATTER = /^\s*---\s*\n([\s\S]*?)(?:\n---|$)/;
 
-/** The first of these settings, hook or Markdown files that has such a hook. */
+/** Finds the first of these settings, hook or Markdown files that has a hook which sees a read's result. */
 export function findHookInFiles({ root, kinds }: HookSearch, files: string[]): string | undefined {
   return files.find((file) =>
     seesResults(file.endsWith(".md") ? readFrontmatter(resolve(root, file)) : readSettings(root, file), kinds),
@@ -27,8 +27,8 @@ export function findHookInFiles({ root, kinds }: HookSearch, files: string[]): s
 }
 
 /**
- * Where a plugin has such a hook. `listing` is its row in a marketplace, which can declare hooks too, and `harmless`
- * are hook files that are known not to mask.
+ * Finds where a plugin has a hook that sees a read's result. `listing` is the plugin's row in a marketplace, which can
+ * declare hooks too. `harmless` lists the hook files that are known not to mask.
  */
 export function findHookInPlugin(
   search: HookSearch,
@@ -54,7 +54,7 @@ export function definitionsIn(folder: string): string[] {
   ];
 }
 
-/** A flag with which the client was started and that can add hooks. The client is our parent, or our shell's. */
+/** Finds one of these flags among the client's arguments. The client is our parent process, or our shell's parent. */
 export function findHookFlag(flags: RegExp): string | undefined {
   let pid = `${process.ppid}`;
   for (let depth = 0; depth < LAUNCHERS_SEARCHED; depth++) {
@@ -66,7 +66,7 @@ export function findHookFlag(flags: RegExp): string | undefined {
   return undefined;
 }
 
-/** A process's parent, then its arguments. */
+/** Returns a process's parent id, followed by its arguments. */
 function describeProcess(pid: string): string[] {
   if (process.platform !== "linux") {
     const { stdout } = Bun.spawnSync(["/bin/ps", "-ww", "-o", "ppid=,args=", "-p", pid]);
@@ -76,7 +76,7 @@ function describeProcess(pid: string): string[] {
   return [read("status").match(/^PPid:\s*(\d+)/m)?.[1] ?? "", ...read("cmdline").split("\0")];
 }
 
-/** A module is code that runs inside the client, where it can change any result. */
+/** Whether a document has a hook that sees these results. Any module counts, as its code can change any result. */
 function seesResults(document: unknown, kinds: ReadKind[]): boolean {
   if (isFields(document) && document.modules) return true;
   const tools = kinds.flatMap((kind) => TOOL_NAMES[kind]);
@@ -85,7 +85,10 @@ function seesResults(document: unknown, kinds: ReadKind[]): boolean {
   );
 }
 
-/** Looser than any client's own matching. What is no regular expression, such as `*`, matches everything. */
+/**
+ * Matches more loosely than any client does. A matcher that is not a regular expression, such as `*`, matches
+ * everything.
+ */
 function matchesAny(matcher: string, tools: string[]): boolean {
   const pattern = attempt(() => new RegExp(matcher.trim().replace(/\s*[,|]\s*/g, "|"), "i"));
   return !pattern || tools.some((tool) => pattern.test(tool));

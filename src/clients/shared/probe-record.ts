@@ -15,8 +15,8 @@ export const Flag = Type.Optional(Type.Union([Type.Boolean(), Type.Null()]));
 export const Text = Type.Optional(Type.Union([Type.String(), Type.Null()]));
 
 /**
- * The fields of a probe record that are no lever's. Each is optional and nullable, as in the fixtures that optimize.sh
- * had people fill in.
+ * The fields of a probe record that belong to no lever. Each is optional and nullable, because optimize.sh had people
+ * fill these records in by hand.
  */
 export const FIXTURE = Type.Object({
   probe_version: Type.Number(),
@@ -34,7 +34,7 @@ export function fixtureName({ id, settings }: Installable): string {
   return `${PROBE_DIR}/${settings.probeRecord?.file ?? `fixture.${id}.json`}`;
 }
 
-/** A fixture that cannot be read counts as no probe. */
+/** Reads a client's probe record. One that cannot be read counts as missing. */
 export function readFixture<Schema extends TObject>(
   files: FileReader,
   client: Installable,
@@ -48,7 +48,10 @@ export function putFixture(draft: Draft, client: Installable, fixture: Fields): 
   writeRecord(draft, fixtureName(client), fixture);
 }
 
-/** Why a fixture says nothing about the installed client; undefined if it is current. `gap` is what it has not tried. */
+/**
+ * Explains why a probe record does not apply to the installed client, if it does not. `gap` is what the probe has not
+ * tried.
+ */
 export function explainStaleness(
   fixture: Fixture | undefined,
   installedVersion: string | undefined,

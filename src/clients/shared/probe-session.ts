@@ -59,12 +59,12 @@ export async function playProbe(
   };
 }
 
-/** Over the default line limit and under every client's own cap. */
+/** Makes a text that is over the default line limit, and under every client's own cap. */
 export function sampleText(lastLine: string): string {
   return `${Array.from({ length: 399 }, (_, index) => `entry ${index + 1}\n`).join("")}${lastLine}\n`;
 }
 
-/** The same, with parts to outline. */
+/** Makes a text like `sampleText`, but with headings to outline. */
 export function sampleDocument(lastLine: string): string {
   const part = (index: number): string =>
     `# Part ${index + 1}\n${"A line of the sample, to give it bulk.\n".repeat(49)}`;

@@ -5,14 +5,14 @@ import { eachRow } from "../../lib/json-lines.ts";
 import { printable } from "../../lib/text.ts";
 import type { Fields } from "../../lib/values.ts";
 
-/** A client gives the hook five seconds. */
+/** The time limit for a scan. A client gives the hook five seconds. */
 const MAX_MILLISECONDS = 3500;
-/** No client passes on a longer text from a hook, so a longer input is not held. */
+/** A longer input is not kept, since no client passes on a longer text from a hook. */
 const MAX_INPUT_CHARACTERS = 10_000;
 /** The most that is repeated of the agent's own words: a command, or a question. */
 const MAX_AGENT_CHARACTERS = 300;
 
-/** Stands where the user may have said something that cannot be quoted. Nothing before it is quoted either. */
+/** Marks a place where the user may have said something that cannot be quoted. Nothing before it is quoted either. */
 export const GAP = { kind: "gap" } as const;
 export type RecalledInput = UserInput | typeof GAP;
 
@@ -41,7 +41,7 @@ export function noteInput(turn: RecalledTurn, input: RecalledInput): void {
   if (input.kind !== "command") turn.question = undefined;
 }
 
-/** A "yes" means something only beside its question, so a reply's last paragraph is kept if it asks one. */
+/** Keeps a reply's last paragraph if it asks a question, since the user's "yes" means nothing without it. */
 export function noteReply(turn: RecalledTurn, text: string): void {
   const ending =
     text
@@ -55,15 +55,15 @@ export function noteCommand(turn: RecalledTurn, command: string, failed: boolean
   turn.failingCommand = failed ? abridgeCall(command) : undefined;
 }
 
-/** One of the agent's calls, on one line. */
+/** Shortens one of the agent's calls to a single line. */
 export function abridgeCall(call: string): string {
   const cut = call.length > MAX_AGENT_CHARACTERS ? " […]" : "";
   return printable(call.slice(0, MAX_AGENT_CHARACTERS).toWellFormed()) + cut;
 }
 
 /**
- * `followsDamage` says that the line before the row could not be read. It throws if time runs out, since a transcript's
- * start alone does not show what the user later took back.
+ * Visits the rows that hold one of `marks`. `followsDamage` says that the previous line could not be read. It throws if
+ * time runs out, since a transcript's start alone does not show what the user later took back.
  */
 export function scanTranscript(
   path: string,

@@ -3,7 +3,10 @@ import { hookCommand } from "../../changes/hook-entries.ts";
 import type { Registration } from "../../core/client-setup.ts";
 import type { Fields } from "../../lib/values.ts";
 
-/** A prompt may wait for the classifier, and Codex allows the end of a session only three seconds. */
+/**
+ * The events have their own timeouts: a prompt may wait for the classifier, and Codex gives a session's end three
+ * seconds.
+ */
 const SESSION_EVENTS = [
   { trigger: "before_prompt", event: "UserPromptSubmit", timeout: 30 },
   { trigger: "session_start", event: "SessionStart", timeout: 5 },

@@ -1,4 +1,4 @@
-/** A repository's own entries for our hook. Only one that the client runs gives the repository's config its full say. */
+/** A repository's own entries for our hook. Its config is fully trusted only if the client runs one of them. */
 import { hookEntries } from "../../changes/hook-entries.ts";
 import type { HookEntry } from "../../core/client-setup.ts";
 import { findCheckout, findMainCheckout } from "../../lib/git.ts";

@@ -2,7 +2,7 @@ import type { HookClient } from "../../core/client.ts";
 import { copilot } from "../copilot/client.ts";
 import { vscodeHooks } from "./hooks.ts";
 
-/** It loads the same hook file and agents as Copilot CLI. */
+/** VS Code loads the same hook file and agents as Copilot CLI. */
 export const vscode: HookClient = {
   id: "vscode",
   name: "VS Code",

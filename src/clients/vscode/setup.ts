@@ -7,7 +7,7 @@ import { baseFolder } from "../../lib/user-folders.ts";
 import { asFields, type Env } from "../../lib/values.ts";
 import { copilotAgents, copilotSettings, hookFolderFiles, userHookFile } from "../copilot/setup.ts";
 
-/** It loads the same agents and hook file as Copilot CLI. */
+/** VS Code loads the same agents and hook file as Copilot CLI. */
 export const vscodeAgents: Agents = {
   ...copilotAgents,
   listFolders: (env) => [
@@ -33,7 +33,10 @@ export const vscodeSettings: ClientSettings = {
   forUser: (env) => ({ hookFile: userHookFile(env) }),
 };
 
-/** Copilot CLI takes a list's first item, an id. VS Code's Local harness goes by names such as `GPT-5 mini (copilot)`. */
+/**
+ * Converts a model's id to the name that VS Code's Local harness uses, such as `GPT-5 mini (copilot)`. Copilot CLI
+ * takes the first item of a list of models, which is the id.
+ */
 function displayName(model: string): string {
   const words = model.replaceAll("-", " ").replace(/\b(?!mini\b|nano\b)[a-z]/g, (letter) => letter.toUpperCase());
   return `${words.replace(/^Gpt /, "GPT-").replace(" Codex", "-Codex")} (copilot)`;

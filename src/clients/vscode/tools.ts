@@ -1,4 +1,4 @@
-/** The tools of VS Code's Local harness that read. */
+/** The read tools of VS Code's Local harness. */
 import type { ToolTable } from "../../core/tool-requests.ts";
 
 export const VSCODE_TOOLS: ToolTable = new Map([

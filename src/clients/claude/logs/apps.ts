@@ -8,12 +8,12 @@ import type { Env } from "../../../lib/values.ts";
 import { findXcodeHome } from "../../shared/xcode.ts";
 
 const COWORK_FOLDER = "local-agent-mode-sessions";
-/** The second is the app as it is set up for another provider than Anthropic. */
+/** The desktop app's folders. The second is used when the app is set up for a provider other than Anthropic. */
 const DESKTOP_APPS = ["Claude", "Claude-3p"];
 /** A task's folder is under its organisation's, its account's and at most one more. */
 const MOST_TASK_LEVELS = 4;
 
-/** Every system's places count on any system, so that a home folder can be read from another, as from WSL. */
+/** Lists the folders of every operating system, so that a home folder can be read from another system, as from WSL. */
 export function listAppFolders(env: Env): string[] {
   const home = homeOf(env);
   const local = env.LOCALAPPDATA || join(home, "AppData/Local");

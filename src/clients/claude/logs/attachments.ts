@@ -6,7 +6,7 @@ import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.
 import { decodeText, joinTexts } from "../../shared/logs/texts.ts";
 import { findServerOfTool, identifyServer, splitInstructions } from "../listings.ts";
 
-/** These are shown to the user or kept for the client, and not sent. */
+/** The attachments that are shown to the user or kept for the client, and not sent to the model. */
 const UNSENT = /^(hook_(?!additional_context|blocking_error)|command_permissions$|goal_status$)/;
 const SESSION_FACTS = new Set(["environment", "model", "session_context", "date", "remote_session_change"]);
 const FILES = new Set(["file", "directory", "selected_lines_in_ide", "edited_text_file"]);
@@ -69,7 +69,7 @@ function readRewrittenEntries(type: string, attachment: Fields, rendered: unknow
   });
 }
 
-/** By the names that their tools have, so that a server's instructions and its tools add up. */
+/** Lists the servers as their tools' names spell them, so that a server's instructions and its tools add up. */
 function listServers({ addedNames }: Fields): string[] {
   return asList(addedNames).map((name) => identifyServer(`${name}`));
 }
@@ -107,7 +107,7 @@ function prefixEntriesIn(type: string, attachment: Fields): ContextText[] | unde
   }
 }
 
-/** An entry may have several lines. Text before the first entry has no name. */
+/** Splits a skill listing into entries, each of one or more lines. Text before the first entry has no name. */
 export function splitSkillListing(content: string, names: unknown): { name?: string; line: string }[] {
   const known = new Set(asList(names));
   const entries: { name?: string; line: string }[] = [];

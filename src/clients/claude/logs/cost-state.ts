@@ -2,7 +2,7 @@
 import type { RunningTotal } from "../../../core/logs.ts";
 import { asCount, asFields, type Fields } from "../../../lib/values.ts";
 
-/** `session` is the transcript's own. Undefined if the row counts nothing. */
+/** Reads a running total, or undefined if the row counts nothing. `session` is the transcript's own session id. */
 export function readCostState(row: Fields, session: string): RunningTotal | undefined {
   const counts: RunningTotal["counts"] = {};
   for (const [model, usage] of Object.entries(asFields(row.modelUsage))) {

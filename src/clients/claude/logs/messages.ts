@@ -8,10 +8,10 @@ import { CLAUDE_TOOLS } from "../tools.ts";
 
 const TYPED_COMMAND = /^\s*(?:<command-message>[^<]*<\/command-message>\s*)?<command-name>\/?([^<\s]+)/;
 const CLIENT_TEXT = /^\s*<(system-reminder|local-command-|task-notification)/;
-/** This much of a user's text shows what it is. */
+/** This many characters of a user's text are enough to classify it. */
 const OPENING_LENGTH = 400;
 
-/** What the reading of one row's content needs and adds to. */
+/** The state that reading one row's content uses and adds to. */
 export interface RowContext {
   events: LogEvent[];
   pending: PendingCalls;
@@ -65,7 +65,7 @@ function readCall(block: Fields, { events, pending, agents, thread, cwd }: RowCo
   if (skill) events.push({ kind: "skill", name: skill, thread });
 }
 
-/** Only a text that may end its turn is decoded. */
+/** Adds an answer's text. It is decoded, to look for a closing question, only if it may end its turn. */
 function addAnswerText({ events, thread }: RowContext, part: string, text: unknown, mayEndTurn: boolean): void {
   if (!isText(text) || text.length === 0) return;
   const asks = (mayEndTurn && endsInQuestion(text.toString())) || undefined;

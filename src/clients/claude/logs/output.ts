@@ -14,12 +14,15 @@ export interface OutputTally {
   tokens: number;
 }
 
-/** Earlier versions' figures stay as they were logged, so that past periods keep the totals that users know. */
+/**
+ * Output is estimated from this version on. Older logs keep their figures, so that totals which users know do not
+ * change.
+ */
 const ESTIMATED_SINCE = "2.1.170";
 
 /**
  * Thinking is logged empty or as a summary, but its signature grows with it. Both figures are fitted to the answers in
- * public transcripts that do have their count.
+ * public transcripts that do have a final count.
  */
 const TOKENS_PER_SIGNATURE_CHARACTER = 0.22;
 const TOKENS_PER_CALL = 35;
@@ -28,7 +31,9 @@ export function isUnfinished({ version }: Fields, message: Fields): boolean {
   return message.stop_reason === null && isAtLeast(asText(version) ?? ESTIMATED_SINCE, ESTIMATED_SINCE);
 }
 
-/** Adds a row's content to its answer's tally. The record keeps its logged count if that could be the whole. */
+/**
+ * Adds a row's content to its answer's tally. The record keeps its logged count if that is plausible as the final one.
+ */
 export function estimateOutput(record: UsageRecord, content: unknown, tally: OutputTally): void {
   if (tally.id !== record.id) Object.assign(tally, { id: record.id, tokens: 0 });
   for (const block of asList(content)) tally.tokens += estimateBlock(asFields(block), record.model);

@@ -4,12 +4,16 @@ import { sum } from "../../../lib/statistics.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
 import { describeTool, textsOfAttachment } from "./attachments.ts";
 
-/** By part and name. */
+/** Prefix texts, keyed by part and name. */
 type Texts = Map<string, ContextText>;
 
-/** Every prefix text that it gives has the whole size under its name, and replaces the last. */
+/**
+ * Tracks a context's prefix. Each text that it returns has the full size under its name, and replaces the previous one.
+ */
 export class Prefix {
-  /** By a shape's hash, a digest of its cached part. Loading a deferred tool changes the first and not the second. */
+  /**
+   * The digest of each request shape's cached part, by the shape's hash. Loading a deferred tool changes only the hash.
+   */
   private digests = new Map<unknown, number | bigint>();
   private digest: number | bigint | undefined;
   private fixed: Texts = new Map();
@@ -24,7 +28,10 @@ export class Prefix {
     return this.replace(system, tools);
   }
 
-  /** A shape is what was sent, so a snapshot counts only in a transcript that has none. */
+  /**
+   * Reads a snapshot of the prefix. It counts only in a transcript without request shapes, which record what was really
+   * sent.
+   */
   readSnapshot({ systemPrompt, tools }: Fields): ContextText[] {
     return this.digests.size > 0 ? [] : this.replace(asList(systemPrompt), tools ? asList(tools) : undefined);
   }
@@ -39,13 +46,16 @@ export class Prefix {
     return textsOfAttachment(row).map((text) => (text.cause === "prefix" ? this.total(add(this.listed, text)) : text));
   }
 
-  /** A compaction drops the listings, which the client then sends again. This gives what is left. */
+  /**
+   * Drops the listings, as a compaction does, and returns the texts that are left. The client sends the listings again
+   * later.
+   */
   dropListings(): ContextText[] {
     for (const [key, text] of this.listed) this.listed.set(key, { ...text, characters: 0 });
     return [...new Set([...this.fixed.keys(), ...this.listed.keys()])].map((key) => this.total(key));
   }
 
-  /** Gives the texts that differ from those in force. One that is gone has no characters. */
+  /** Returns the texts that differ from the current ones. A text that is gone is returned with 0 characters. */
   private replace(system: unknown[], tools: unknown[] | undefined): ContextText[] {
     const [last, next]: [Texts, Texts] = [this.fixed, new Map()];
     add(next, { cause: "prefix", part: "system", characters: sum(system.map((text) => asText(text)?.length ?? 0)) });
@@ -59,7 +69,7 @@ export class Prefix {
       .map(([key]) => this.total(key));
   }
 
-  /** An MCP server can have both tools in every request and instructions in a listing. */
+  /** Adds up a key's texts, since an MCP server can have both tools in every request and instructions in a listing. */
   private total(key: string): ContextText {
     const [fixed, listed] = [this.fixed.get(key), this.listed.get(key)];
     const characters = (fixed?.characters ?? 0) + (listed?.characters ?? 0);
@@ -68,7 +78,7 @@ export class Prefix {
   }
 }
 
-/** Gives the key that the text was added under. */
+/** Adds a text, and returns its key. */
 function add(texts: Texts, text: ContextText): string {
   const key = `${text.part} ${text.name}`;
   const earlier = texts.get(key);

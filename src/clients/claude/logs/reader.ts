@@ -20,11 +20,13 @@ export interface TranscriptState {
   pending: PendingCalls;
   agents: RowContext["agents"];
   setup: ClientSetup;
-  /** The entrypoint that `setup` was taken from, the folder that the latest answer was given in, and that answer's model. */
+  /** The entrypoint that `setup` was taken from. The next fields are the folder and the model of the latest answer. */
   entrypoint?: unknown;
   cwd?: string;
   model?: string;
-  /** The events of the rows before the first one that names a folder, which `start` needs. Undefined once it is given. */
+  /**
+   * The events that wait for the first row that names a folder, which `start` needs. Undefined once `start` is emitted.
+   */
   early: LogEvent[] | undefined;
 }
 
@@ -44,7 +46,7 @@ const BILLING = new Map<unknown, ClientSetup["billing"]>([
 export class TranscriptReader implements RowReader<TranscriptState> {
   private readonly state: TranscriptState;
   private readonly session: string;
-  /** Set for a subagent's own file. */
+  /** The metadata of a subagent's own file. Undefined for a main transcript. */
   private readonly meta: Fields | undefined;
 
   constructor(path: string, saved: TranscriptState | undefined) {
@@ -88,7 +90,7 @@ export class TranscriptReader implements RowReader<TranscriptState> {
     state.cwd ??= asText(row.cwd);
     // A fork's first rows may still name the session that they were copied from.
     const session = (row.isSidechain === true && !this.meta && asText(row.sessionId)) || this.session;
-    // HEAD stands for no branch at all.
+    // The client logs HEAD when it is on no branch.
     const branch = row.gitBranch === "HEAD" ? undefined : asText(row.gitBranch);
     return [{ kind: "start", session, cwd: asText(row.cwd), branch, lacksStart: Boolean(row.parentUuid) }, ...events];
   }

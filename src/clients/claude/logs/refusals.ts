@@ -5,7 +5,9 @@ import { asCount, asFields, asList, asText, dig, type Fields } from "../../../li
 import { decodeText } from "../../shared/logs/texts.ts";
 import { parseLimit } from "../limits.ts";
 
-/** A rate limit of the API, a full context, or a model that needs paid credits, is refused in other words. */
+/**
+ * Matches a refusal at a subscription's limit, but not a rate limit, a full context or a model that needs paid credits.
+ */
 const REFUSAL =
   /^(?:you['’]ve (?:hit|reached) your [^.·∙]*limit|you['’]re out of (?:extra usage|usage credits)|(?:(?:claude|ai|usage|5-hour|session|weekly|opus|sonnet) )*limit reached)/i;
 const RESET =
@@ -15,7 +17,7 @@ const WEEKDAYS = "mon tue wed thu fri sat sun".split(" ");
 /** A reset is shown without its seconds, and a window's end can be rounded up. */
 const SLACK_MINUTES = 10;
 
-/** For a row that the client wrote in place of an answer. Undefined for any other error. */
+/** Reads a refusal from a row that the client wrote in place of an answer. Returns undefined for any other error. */
 export function readRefusal(row: Fields): LimitReading | undefined {
   const time = Date.parse(decodeText(row.timestamp) ?? "");
   const words = decodeText(dig(asList(dig(row, "message", "content"))[0], "text")) ?? "";

@@ -1,4 +1,4 @@
-/** The requests that an `assistant` row stands for. An answer is logged a content block a row. */
+/** Finds the requests that an `assistant` row stands for. An answer is logged as one row for each content block. */
 import type { MissReason, Purpose, UsageRecord } from "../../../core/logs.ts";
 import { type BillingTerms, plainId, promptSize, type Tokens } from "../../../core/prices.ts";
 import { asCount, asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
@@ -26,23 +26,23 @@ const MISS_REASONS = new Map<unknown, MissReason>([
 const ANSWER_GAP_MILLISECONDS = 30_000;
 const NONE: UsageRecord[] = [];
 
-/** It must be shown one file's rows, in order. */
+/** Finds the requests in one file. Pass it the file's rows in order. */
 export class ClaudeRequests {
-  /** By the message's id. */
+  /** The latest row of each answer, by message id. */
   private readonly answers = new Map<string, AnswerRow>();
-  /** By thread: the time of its latest row that a request can follow, as the row spells it. */
+  /** For each thread, the timestamp of its latest input row, as the row spells it. */
   private readonly inputTimes = new Map<string | undefined, string>();
-  /** What the latest row with a request id gave, so that a row which only repeats it can be passed over. */
+  /** The request from the latest row with a request id, so that a row which only repeats it can be skipped. */
   private latest: { requestId: unknown; turn: UsageRecord } | undefined;
 
   private readonly output: OutputTally = { tokens: 0 };
 
-  /** A request is sent as soon as the prompt or the last tool's result that it carries has been logged. */
+  /** Notes an input row's time. A request is sent as soon as its prompt, or its last tool result, has been logged. */
   noteInput({ timestamp }: Fields, thread: string | undefined): void {
     if (isText(timestamp)) this.inputTimes.set(thread, timestamp.toString());
   }
 
-  /** The calls that the server made within the request come first. */
+  /** Returns a row's requests. The calls that the server made within the request come first. */
   read(row: Fields, message: Fields, worker: Worker | undefined): UsageRecord[] {
     const tokens = tokensOf(message);
     if (!tokens) return NONE;
@@ -90,7 +90,10 @@ export class ClaudeRequests {
     return time <= answered ? time : undefined;
   }
 
-  /** A gateway may send no request id, and give every answer one message id. A fork keeps the times of its copies. */
+  /**
+   * Makes an id for an answer without a request id, as from a gateway that gives every answer the same message id. The
+   * id uses the row's time, which a fork's copy keeps.
+   */
   private identify(name: string, row: Fields, time: number, tokens: Tokens): string {
     const block = dig(asList(dig(row, "message", "content"))[0], "type");
     const next = { id: `${name}:${time}`, uuid: decodeText(row.uuid), time, block, tokens };
@@ -134,7 +137,7 @@ function termsOf(usage: Fields, messageId: string): BillingTerms | undefined {
   return tier || residency || webSearches || cloud ? { tier, residency, webSearches, cloud } : undefined;
 }
 
-/** Each pass of the model over the context is a request of its own, or their sum would pass for one huge context. */
+/** Makes a request of each pass of the model over the context, as their sum would look like one huge context. */
 function splitPasses(turn: UsageRecord, usage: Fields): UsageRecord[] {
   const [first, ...later] = listPasses(usage);
   const terms = turn.terms && { ...turn.terms, webSearches: undefined };
@@ -161,7 +164,7 @@ function listServerCalls(turn: UsageRecord, iterations: unknown[]): UsageRecord[
   });
 }
 
-/** Another request that the same row stands for. */
+/** Copies a request under a new id, for a further request that the same row stands for. */
 function rename(turn: UsageRecord, suffix: string): UsageRecord {
   const answerId = turn.answerId && `${turn.answerId}:${suffix}`;
   return { ...turn, id: `${turn.id}:${suffix}`, answerId, missReason: undefined };

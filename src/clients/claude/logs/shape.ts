@@ -36,12 +36,12 @@ const MESSAGE: Shape = {
   },
 };
 
-/** What a subagent's row has too, where an older version logs it inside a `progress` row. */
+/** The fields that a subagent's row has too, where an older version logs it inside a `progress` row. */
 const STEP: Shape = {
   ...parseFields("type subtype cwd requestId apiBlockIndex requestedModel effort perTurnEffort"),
   ...parseFields("promptCacheRequested isMeta isCompactSummary sourceToolUseID compactMetadata attachment"),
   ...parseFields("isApiErrorMessage quotaLimits"),
-  // These differ in every row, and few are read.
+  // These fields differ in every row and are seldom read, so they are measured and not decoded.
   timestamp: "measure",
   uuid: "measure",
   parentUuid: "measure",
@@ -49,7 +49,10 @@ const STEP: Shape = {
   rendered: { content: { text: "measure" } },
 };
 
-/** The rest of such a row is the client's own copy of the result, and facts that the next answer's row repeats. */
+/**
+ * Stops scanning a row once its tool result is read. The rest is a copy of the result, and facts that the next row
+ * repeats.
+ */
 const isResultRead: Shortcut = (row) =>
   row.type === "user" &&
   row.message !== undefined &&

@@ -15,7 +15,7 @@ export interface Engine {
     append(row: { message: { type: "system"; name: string; content: []; data: unknown } }): Promise<{ deny?: string }>;
     version(): Promise<{ version: string }>;
     info(): Promise<SessionInfo>;
-    /** Rejects while a turn runs, and outside a terminal. `skip` says that a hook has vetoed it. */
+    /** Rejects while a turn runs, and outside a terminal. `skip` says that a hook has vetoed the compaction. */
     compact(): Promise<{ skip?: string; usage?: ModelUsage }>;
     usage(options?: { breakdown: "summary" }): Promise<SessionUsage>;
   };
@@ -42,7 +42,7 @@ interface SessionInfo {
   promptId?: string;
   agentType?: string;
   platform?: string;
-  /** A background agent makes it `busy`, and a background shell does not. */
+  /** A background agent makes the status `busy`, and a background shell does not. */
   state?: { status: "busy" | "waiting" | "idle" };
 }
 
@@ -87,7 +87,7 @@ export interface StepResult extends Pick<Step, "turnId" | "index"> {
   usage: (ModelUsage & { model: string }) | null;
 }
 
-/** A row that joins a conversation through the door `tool-result`. */
+/** A row that is appended to a conversation as a `tool-result`. */
 export interface ResultRow {
   origin: { tool?: string };
   agentId?: string;
@@ -106,7 +106,7 @@ export interface Attachment {
   agentId?: string;
 }
 
-/** A check that a plugin or a hook asks for has no `tool_use_id`. */
+/** A tool call, or a permission check for one. A check that a plugin or a hook asks for has no `tool_use_id`. */
 interface ToolCall {
   tool: string;
   input?: { server?: unknown };

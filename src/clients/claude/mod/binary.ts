@@ -102,7 +102,10 @@ export function findEffect<Kind extends Effect["kind"]>(
   return effects?.find((effect): effect is Extract<Effect, { kind: Kind }> => effect.kind === kind);
 }
 
-/** The compaction point takes the client some work, so it is asked for only while nothing waits. */
+/**
+ * Reads the conversation's state. The compaction point is slow for the client to work out, so it is read only when
+ * idle.
+ */
 async function readState($: Engine, model: string | undefined, isIdle: boolean): Promise<ConversationState> {
   const { context, cost, promptCache, rateLimits } = await $.session.usage(
     isIdle ? { breakdown: "summary" } : undefined,

@@ -5,10 +5,10 @@ import type { Engine } from "./api.ts";
 import type { Conversation } from "./conversation.ts";
 import { countTokens } from "./tokens.ts";
 
-/** A request that is under this share of the one before it follows a compaction, whoever asked for that. */
+/** A request that is smaller than this share of the previous one is taken to follow a compaction, ours or any other. */
 const COMPACTED_SHARE = 0.75;
 const TASK_TOOLS = ["Monitor", "Workflow"];
-/** A monitor's events name their task too, and have no status. */
+/** Matches the notice that a task has ended. A monitor's events name their task too, but have no status. */
 const TASK_END = /<task-id>([\w-]+)<\/task-id>(?:(?!<task-id>).)*?<status>/g;
 
 export function noteSize(conversation: Conversation, sentTokens: number): void {

@@ -13,15 +13,15 @@ export interface Conversation {
   opening?: Effect[];
   /** The values that the levers' variables replaced. */
   formerVariables: Record<string, string | undefined>;
-  /** The models that those variables were chosen for. */
+  /** The models that the levers' variables were chosen for. */
   fitted?: { sessionModel: string; requestModel?: string };
   /** The binary gave no answer when it was last asked to choose them. */
   isUnanswered?: boolean;
   /** The model of the latest request. */
   model?: string;
-  /** That request as the client made it, before any steering. */
+  /** The latest request as the client made it, before any steering. */
   lastStep?: Step;
-  /** What a ping must match to read that request's cache. Undefined where no ping can. */
+  /** What a ping must match to read the latest request's cache. Undefined if no ping can read it. */
   cacheKey?: { sessionModel: string; effort: Step["effort"] };
   /** The size of the latest request. */
   sentTokens?: number;
@@ -32,14 +32,14 @@ export interface Conversation {
 }
 
 export interface Turn extends Pick<RequestFacts, "prompt" | "failures" | "sentTokens" | "cannotNudge"> {
-  /** The levers have not heard of the turn, or of its latest failure. */
+  /** The levers have not yet been told of the turn, or of its latest failure. */
   hasNews: boolean;
   steering?: Extract<ModEffect, { kind: "steer" }>;
   /** The input that the next request waits for. */
   nudge?: string;
-  /** Whether it left a task running. Undefined where the client skipped our `Stop` hook. */
+  /** Whether the turn left a task running. Undefined if the client skipped our `Stop` hook. */
   hasBackgroundTasks?: boolean;
-  /** The reply with which the model ended it. A turn that the user or a fault cut short has none. */
+  /** The reply with which the model ended the turn. A turn that the user or a fault cut short has none. */
   reply?: string;
 }
 
@@ -59,7 +59,10 @@ export function noteInteractive(isInteractive: boolean): void {
   interactive = isInteractive;
 }
 
-/** No event announces the conversation that follows `/clear` or `/resume`, so a new id is what opens one. */
+/**
+ * Returns the current conversation, and opens one if the id is new. No event announces the one after `/clear` or
+ * `/resume`.
+ */
 export async function joinConversation($: Engine): Promise<Conversation> {
   const id = await $.session.id();
   if (current?.conversation.id !== id) {
@@ -92,7 +95,7 @@ export async function refitVariables($: Engine, conversation: Conversation, sent
   await askToOpen($, conversation, formerVariables, requestModel);
 }
 
-/** Stops the timer, and makes void any answer that is still on its way. */
+/** Stops the timer, so that any answer from the binary that is still on its way is ignored. */
 export function endPause(): void {
   current?.conversation.pause?.timer?.cancel();
   if (current) current.conversation.pause = undefined;
@@ -105,7 +108,9 @@ async function openConversation($: Engine, conversation: Conversation, previous?
   await askToOpen($, conversation, previous?.formerVariables ?? {});
 }
 
-/** The user's own variables are put back first, so that the levers do not take ours for the user's choice. */
+/**
+ * Sends the `open` event. The user's variables are restored first, so that the levers do not mistake ours for theirs.
+ */
 async function askToOpen(
   $: Engine,
   conversation: Conversation,

@@ -8,14 +8,14 @@ import { countTokens } from "./tokens.ts";
 import { swapVariables } from "./variables.ts";
 
 const PING_PROMPT = "This message only keeps the cache warm. Reply at once with one dot.";
-/** A lever that asks for a time in the past cannot make the mod spin. */
+/** The shortest wait, so that a lever that asks for a time in the past cannot make the mod spin. */
 const LEAST_WAIT_MILLISECONDS = 1000;
-/** Most tools finish sooner, and the binary is not started for those. */
+/** The binary is told of a running tool only after this long. Most tools finish sooner. */
 const TOOL_WAIT_MILLISECONDS = 10_000;
-/** After these, the next request may not find the latest one's cache. */
+/** After one of these commands, the next request may not find the previous request's cache. */
 const SWITCHING_COMMANDS = ["model", "effort", "fast"];
 
-/** The client sends a fork to the model that it named itself, so no ping can follow a request that was sent elsewhere. */
+/** Notes what a ping must match. The client sends a ping to its own model, so none can follow a rerouted request. */
 export async function noteCacheKey($: Engine, conversation: Conversation, own: Step, sent: Step): Promise<void> {
   const canPing = conversation.followed.includes("idle") && sent.model === own.model;
   conversation.cacheKey = canPing ? { sessionModel: await $.session.model(), effort: sent.effort } : undefined;
@@ -49,7 +49,7 @@ async function reportIdle(
 ): Promise<void> {
   const { since, inTurn, pings, ping, compaction } = pause;
   const { followed, compactedTokens } = conversation;
-  // A key or an app can change the model with no command.
+  // A keyboard shortcut or an app can change the model with no command.
   const isSwitched = conversation.cacheKey?.sessionModel !== (await $.session.model());
   const mayCompact = after === "wake" && !inTurn && followed.includes("compaction");
   const pending = mayCompact ? await findPending($, conversation).catch(() => undefined) : undefined;
@@ -80,7 +80,7 @@ async function sendPing($: Engine, { model, cacheKey }: Conversation): Promise<I
   const { promptCache } = await $.session.usage();
   // The client gives a fork the subagents' cache lifetime, and a ping must ask for the conversation's own.
   const former = await swapVariables($, { CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL: promptCache?.ttl });
-  // On older models the effort is part of the cache's key. A fork takes no effort that is a number.
+  // On older models the effort is part of the cache's key. A fork does not accept a numeric effort.
   const effort = typeof cacheKey?.effort === "string" ? cacheKey.effort : undefined;
   const { isAnswered, usage } = await $.model
     .fork({ prompt: PING_PROMPT, effort })

@@ -29,7 +29,7 @@ export function registerPrefix(on: On): void {
     async ($, e, next) => next({ ...e, text: await shortenListing($, e) }),
   );
 
-  // The next two hooks ask the binary nothing, so that instructions come back even after the lever is switched off.
+  // The next two hooks do not call the binary, so that instructions come back even after the lever is switched off.
   on("tool.call", { tool: "ToolSearch" }, async ($, e, next) => {
     const found = await next(e);
     const unread = await listUnread($, (found.result?.matches ?? []).map(findServerOfTool), e);
@@ -58,14 +58,14 @@ async function shortenListing($: Engine, { type, text, agentId }: Attachment): P
   const servers = chosen.servers.filter((server) => withTools.includes(server));
   const short = withholdInstructions(text, servers);
   if (short.text === text) return text;
-  // The transcript keeps only the short text, so a row that the model never reads keeps the rest for a resume.
+  // The transcript keeps only the short text, so the rest is stored for a resume in a row that the model never reads.
   const { deny } = await $.session.append({
     message: { type: "system", name: "token-optimizer-mod.instructions", content: [], data: short.withheld },
   });
   return deny ? text : short.text;
 }
 
-/** The instructions of these servers that were withheld from a context, and that the model had not got before a call. */
+/** Lists the withheld instructions of these servers that the model had not yet read when it made a call. */
 async function listUnread(
   $: Engine,
   servers: (string | undefined)[],
@@ -76,10 +76,10 @@ async function listUnread(
   const wanted = [...withheld].filter(([server]) => servers.includes(server));
   if (wanted.length === 0) return [];
   const context = await readContext($, call.agentId);
-  // What came with another call of the same answer was not read before this one was made.
+  // Instructions that came with another call in the same answer had not been read when this call was made.
   const made = context.findIndex((message) => holdsText([message], `${call.tool_use_id}`));
   const read = made < 0 ? context : context.slice(0, made);
-  // A fork's context is given without what it inherited, and so starts with an answer. Other subagents list no server.
+  // A fork's context comes without what it inherited, and so starts with an answer. Other subagents list no server.
   if (context[0]?.role !== "assistant" && !holdsText(read, INSTRUCTIONS_NOTE)) return [];
   return wanted.flatMap(([server, instructions]) => {
     const title = `The MCP server ${server} has provided these instructions:`;
@@ -87,7 +87,7 @@ async function listUnread(
   });
 }
 
-/** Empty for a subagent that has not started. */
+/** Reads a thread's context, which is empty for a subagent that has not started. */
 async function readContext($: Engine, agentId: string | undefined): Promise<ApiMessage[]> {
   const messages = await $.session.messages({ as: "api", agentId });
   return Array.isArray(messages) ? messages : [];

@@ -16,7 +16,7 @@ let hasSeenPrompt = false;
 export function register(on: On): void {
   on("session.start", async ($, e, next) => {
     noteInteractive(e.isInteractive);
-    // The binary runs while the client starts up, and the first hook that needs its answer awaits it.
+    // The binary runs while the client starts up, and the first hook that needs its answer waits for it.
     joinConversation($).catch(() => {});
     return next(e);
   });
@@ -48,7 +48,7 @@ export function register(on: On): void {
   on("turn.start", async ($, e, next) => {
     if (e.agentId) return next(e);
     endPause();
-    // The row's figures are out of date from here until the turn ends.
+    // The status row's figures are out of date from here until the turn ends.
     $.ui.status(undefined);
     const cannotNudge = !hasSeenPrompt;
     hasSeenPrompt = false;

@@ -6,7 +6,7 @@ import type { Conversation } from "./conversation.ts";
 
 const ERROR_CHARACTERS = 500;
 
-/** The user's choices outlast `/clear`, as the client's own settings do. */
+/** What the user has chosen by hand. It outlasts `/clear`, as the client's own settings do. */
 const chosen = { model: false, effort: false };
 let justChosen = { ...chosen };
 
@@ -16,7 +16,7 @@ export function noteCommand(command: string): void {
   justChosen[command] = true;
 }
 
-/** The request as it should be sent. Undefined if a nudge must come first. */
+/** Returns the request as it should be sent, or undefined if a nudge must come first. */
 export async function steerRequest($: Engine, conversation: Conversation, step: Step): Promise<Step | undefined> {
   noteChange(conversation, step);
   const { turn, followed } = conversation;
@@ -47,8 +47,8 @@ export async function steerRequest($: Engine, conversation: Conversation, step: 
 }
 
 /**
- * The client sends a new effort only with new input. So a step is answered with nothing, which costs no request and
- * ends the turn, and the `Stop` hook then goes on with the nudge as input.
+ * Skips a step, so that a new effort can take effect: the client sends one only with new input. The empty answer costs
+ * no request and ends the turn, and the `Stop` hook then continues the turn with the nudge as input.
  */
 export function skipStep({ turnId, index }: Step): StepResult {
   return { turnId, index, answer: "", toolUses: [], stopReason: "end_turn", usage: null };
@@ -82,7 +82,10 @@ export function noteFailures({ turn }: Conversation, { origin, message }: Result
   }
 }
 
-/** A key can change the model or effort with no command, and that shows only in the next request. */
+/**
+ * Notices a change of model or effort. A keyboard shortcut makes one with no command, and only the next request shows
+ * it.
+ */
 function noteChange(conversation: Conversation, step: Step): void {
   const previous = conversation.lastStep;
   if (previous && previous.model !== step.model) noteCommand("model");

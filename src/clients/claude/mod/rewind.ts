@@ -1,6 +1,6 @@
 /**
- * Notices a rewind to before a compaction, which the transcript shows only after the next prompt's hooks have run. Such
- * a rewind leaves the start of a context that was compacted.
+ * Notices a rewind to before a compaction, which the transcript shows only after the next prompt's hooks have run.
+ * After such a rewind, the context matches the start of one that was compacted.
  */
 import type { Engine } from "./api.ts";
 

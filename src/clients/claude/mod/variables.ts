@@ -11,7 +11,7 @@ export async function setOwnVariables($: Engine, values: Variables): Promise<Var
   return { ...former, ...(await swapVariables($, { [OWN_VARIABLES]: describeOwnVariables(values, former) })) };
 }
 
-/** Takes back what the mod set in the conversation that started this client, which may have had another provider. */
+/** Restores the variables that the mod set in the conversation that started this client, whose provider may differ. */
 export async function dropInheritedVariables($: Engine): Promise<void> {
   const marker = await swapVariables($, { [OWN_VARIABLES]: undefined });
   for (const { name, ours, former } of parseOwnVariables(marker[OWN_VARIABLES])) {

@@ -54,7 +54,7 @@ export function listAlwaysOnText(settings: ListingSettings, paths: string[]): Al
       .filter((line) => line !== undefined)
       .join("\n")
       .trim();
-    // Of the files that are held back, only one that the user named is examined.
+    // A file that is loaded only on a condition is examined only if the user named it.
     const isExamined = !unless || (paths.length > 0 && hops === 0);
     const source = isExamined ? { body: lines.join("\n"), bodyLine: document.bodyLine } : undefined;
     found.set(realPath(file.path), { ...file, text, unless, source });
@@ -71,7 +71,10 @@ export function listAlwaysOnText(settings: ListingSettings, paths: string[]): Al
   return [...found.values(), ...(paths.length > 0 ? [] : [...readMemory(settings), ...listAgents(settings)])];
 }
 
-/** Each is taken as it would be loaded in its own project. A folder counts only if it is a folder of rules. */
+/**
+ * Lists the files that the user named, each as it would load in its own project. A folder counts only if it holds
+ * rules.
+ */
 function listNamedFiles({ cwd, home }: ListingSettings, paths: string[]): InstructionFile[] {
   return paths
     .map((given) => resolve(cwd, given))
@@ -86,7 +89,7 @@ function listNamedFiles({ cwd, home }: ListingSettings, paths: string[]): Instru
     });
 }
 
-/** Copilot's rules say with `applyTo` what Claude Code's say with `paths`. */
+/** Whether a rule applies only to some files. Copilot's rules use `applyTo` where Claude Code's use `paths`. */
 function isScoped(path: string, document: SkillDocument): boolean {
   const isCopilots = path.includes(COPILOT_RULES);
   return isConditional(isCopilots ? { ...document, fields: { paths: document.fields.applyTo } } : document);
@@ -114,7 +117,7 @@ function listInstructionFiles({ cwd, home }: ListingSettings): InstructionFile[]
   ];
 }
 
-/** Comments that stand on lines of their own are not sent. Each of their lines comes back as undefined. */
+/** Splits a body into lines. A line of a standalone comment, which the client does not send, becomes undefined. */
 function stripComments(body: string): (string | undefined)[] {
   const [lines, prose] = [body.split("\n"), extractProse(body)];
   let inside = false;

@@ -14,7 +14,7 @@ const RETRIES = 3;
 const AT_ONCE = 4;
 const TIMEOUT_MS = 30_000;
 const MAX_WAIT_MS = 60_000;
-/** One token, so that the rest of its count is the frame around every message. */
+/** A text of one token. The rest of its count is the overhead of every message. */
 const ONE_TOKEN = "a";
 const HINTS: Record<number, string> = {
   401: "Check ANTHROPIC_API_KEY.",
@@ -22,7 +22,7 @@ const HINTS: Record<number, string> = {
   404: "Check --model and ANTHROPIC_BASE_URL.",
 };
 
-/** Each distinct text is sent once. */
+/** Opens a counter that sends each distinct text once. */
 export function openExactCounter(model: string, env: Env): ExactCount {
   const send = openEndpoint(model, env);
   const known = new Map<string, number>();
@@ -66,7 +66,7 @@ function openEndpoint(model: string, env: Env): (text: string) => Promise<number
       messages: [{ role: "user", content: text.toWellFormed() }],
     });
     for (let tries = 1; ; tries++) {
-      // A redirect would carry the key to another address.
+      // Redirects are refused, since one would carry the key to another address.
       const outcome = await fetch(url, {
         method: "POST",
         headers,

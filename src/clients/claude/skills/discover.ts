@@ -30,7 +30,7 @@ export function discoverSkills(settings: ListingSettings): FoundSkills {
   return { skills: dropTakenAliases(dropShadowed(skills, skipped)), skipped };
 }
 
-/** Nothing shadows here: two collections may well hold the same name. */
+/** Collects the skills under these paths. None shadows another, since two collections may well hold the same name. */
 export function collectSkills(settings: ListingSettings, paths: string[]): FoundSkills {
   const skipped: Skipped[] = [];
   const candidates = paths.flatMap((given) => {
@@ -98,7 +98,7 @@ function applyOverride(skill: Skill, settings: ListingSettings): Skill {
   return { ...skill, hidden: override, disabled: override.value === "off" };
 }
 
-/** A hidden skill does not take its name from a later one. */
+/** Drops each skill whose name an earlier one has. A hidden skill does not shadow a later one. */
 function dropShadowed(skills: Skill[], skipped: Skipped[]): Skill[] {
   const winners = new Map<string, Skill>();
   return skills.filter((skill) => {

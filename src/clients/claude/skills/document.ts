@@ -6,7 +6,7 @@ import { countNewlines } from "../../../lib/text.ts";
 import { asFields } from "../../../lib/values.ts";
 import type { SkillDocument } from "../../../skills/capability.ts";
 
-/** The client passes over a larger skill. */
+/** The client skips a skill whose file is larger than this. */
 const MAX_BYTES = 1_000_000;
 const OPENING = /^---\s*\n/;
 const PAIR = /^([a-zA-Z_-]+):\s+(.+)$/;
@@ -22,7 +22,7 @@ export function readDocument(path: string): SkillDocument {
 export function parseDocument(raw: string): SkillDocument {
   const text = raw.replaceAll("\r\n", "\n");
   const start = OPENING.exec(text)?.[0].length;
-  // Three dashes end it wherever they stand, even inside a value.
+  // Three dashes end the frontmatter wherever they stand, even inside a value.
   const end = start === undefined ? -1 : text.indexOf("---", start);
   if (end < 0) return { fields: {}, frontmatter: undefined, lost: false, body: text, bodyLine: 1 };
 

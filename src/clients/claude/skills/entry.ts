@@ -6,7 +6,7 @@ import type { SettingCause, Skill, SkillDocument, Skipped } from "../../../skill
 import { isConditional, isOn, parseDocument, readDocument } from "./document.ts";
 
 export interface SkillCandidate extends Pick<Skill, "name" | "kind" | "source" | "path"> {
-  /** What a plugin's manifest gives in place of the file's own. */
+  /** What a plugin's manifest gives in place of the file's own content and description. */
   stated?: { content: string | undefined; description: string | undefined };
 }
 
@@ -14,10 +14,12 @@ const FIRST_LINE_CHARS = 100;
 const ALIAS = /^[\p{L}\p{N}_.:-]{1,256}$/u;
 const UNLISTABLE_NAME = /[<>\p{Cc}\p{Cf}]/u;
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Co}\p{Cn}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]/u;
-/** The joiners and selectors inside an emoji stay. */
+/**
+ * Matches invisible characters. Whole emoji are matched first, so that the joiners and selectors inside them are kept.
+ */
 const EMOJI_OR_INVISIBLE = new RegExp(`(\\p{RGI_Emoji})|${INVISIBLE.source}+`, "gv");
 
-/** Undefined for a file that the client would not load; `skipped` is told why. */
+/** Reads a skill. If the client would not load the file, it returns undefined and adds the reason to `skipped`. */
 export function readSkill({ stated, ...candidate }: SkillCandidate, skipped: Skipped[]): Skill | undefined {
   try {
     if (UNLISTABLE_NAME.test(candidate.name)) throw new Error("its name has an angle bracket or a hidden character");

@@ -31,7 +31,7 @@ export function findSkillFolders(folder: string, source: Skill["source"], skippe
   });
 }
 
-/** A folder that has a SKILL.md is one command, and its other files are not commands. */
+/** Finds the commands in a folder. A subfolder with a SKILL.md is one command, and its other files are not commands. */
 export function findCommandFiles(folder: string, source: Skill["source"]): SkillCandidate[] {
   const files = [...walkFiles(folder)].filter((path) => path.endsWith(".md"));
   const taken = new Set(files.filter(isSkillFile).map(dirname));

@@ -10,7 +10,7 @@ import { splitSkillListing } from "../logs/attachments.ts";
 import { claudeLogs } from "../logs.ts";
 
 const MARKS = ['"Skill"', '"SlashCommand"', "<command-name>", '"skill_listing"'];
-/** The first word only: what follows a command is the user's own text. */
+/** Matches a command's first word only, since what follows is the user's own text. */
 const NAME = /^\s*\/?([\p{L}\p{N}_.:-]{1,256})(?:\s|$)/u;
 
 export function readSkillHistory(env: Env, since: number): SkillHistory {
@@ -47,7 +47,7 @@ function parseInvocations(row: Fields): [id: unknown, name: unknown][] {
     .map(({ id, input }) => [id, dig(input, "skill") ?? dig(input, "command")]);
 }
 
-/** Later listings in a conversation hold only what was added. */
+/** Reads a conversation's first skill listing. Later listings hold only what was added. */
 function parseRecording(row: Fields, time: number): Recording | undefined {
   const { type, content, isInitial, names } = asFields(row.attachment);
   if (type !== "skill_listing" || isInitial === false || row.isSidechain || typeof content !== "string")

@@ -22,7 +22,7 @@ const STANDS_FOR = new Map([
   ["default", DEFAULT_MODEL],
   ["opusplan", "sonnet"],
 ]);
-/** The client runs its current Opus in place of these. */
+/** The client runs its current Opus in place of these models. */
 const REPLACED = ["claude-opus-4", "claude-opus-4-1"];
 const LONG = /\[1m\]$/i;
 const HALF_LIFE_MS = 7 * 86_400_000;

@@ -15,7 +15,7 @@ import { claudeDriver } from "../driver.ts";
 
 import { readSkillHistory } from "./history.ts";
 
-/** Words of each setting's help text, which goes on to state the default. */
+/** A phrase from each setting's help text, after which that text states the default. */
 const LANDMARKS: [keyof ListingDefaults, string][] = [
   ["max_desc_chars", "character cap in the skill listing"],
   ["budget_fraction", "reserved for the skill listing"],
@@ -60,7 +60,7 @@ export function captureListing(
   });
 }
 
-/** Returns the folders of the plugins that it made. */
+/** Copies the skills into the scratch folder, and returns the folders of the plugins that it made for them. */
 function copySkills(skills: Skill[], { folder, repo }: Scratch): string[] {
   const plugins = new Set<string>();
   for (const { name, kind, source, path } of skills) {

@@ -17,7 +17,7 @@ export interface Plugin {
   manifest: Fields;
   /** The plugin's row in its marketplace. */
   entry: Fields;
-  /** The repository that brought it, and so chose its paths. */
+  /** The repository that enabled the plugin, and so chose its paths. */
   namedBy?: string;
 }
 
@@ -61,7 +61,7 @@ export function listEnabledPlugins(settings: ListingSettings, skipped: Skipped[]
   return [...fromMarkets, ...amongSkills];
 }
 
-/** Every plugin's commands come before any plugin's skills. */
+/** Reads the plugins' entries in the client's order: every plugin's commands, and then every plugin's skills. */
 export function readPluginSkills(plugins: Plugin[], skipped: Skipped[]): Skill[] {
   const read = (plugin: Plugin, candidates: SkillCandidate[]): Skill[] =>
     candidates.flatMap((candidate) => {
@@ -126,7 +126,10 @@ function findPluginCommands(plugin: Plugin): SkillCandidate[] {
   );
 }
 
-/** Named folders add to `skills/`, except where several plugins share their marketplace's root. */
+/**
+ * Finds a plugin's skills. Folders that it names add to `skills/`, unless several plugins share their marketplace's
+ * root.
+ */
 function findPluginSkills(plugin: Plugin, skipped: Skipped[]): SkillCandidate[] {
   const named = declared(plugin, "skills");
   const usual = join(plugin.folder, "skills");

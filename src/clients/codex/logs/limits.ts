@@ -1,4 +1,4 @@
-/** A ChatGPT plan's limits. Codex logs them after every request, and only the changes are passed on. */
+/** A ChatGPT plan's limits. Codex logs them after every request, and only the changes are emitted. */
 import { asPercent, type LimitReading } from "../../../core/limits.ts";
 import type { LogEvent } from "../../../core/logs.ts";
 import { asCount, asText, dig, type Fields, isFields } from "../../../lib/values.ts";
@@ -9,10 +9,10 @@ export type LatestReadings = Map<string, LimitReading>;
 
 /** One window's reset moves by a few seconds from one answer to the next. */
 const DRIFT_MILLISECONDS = 60_000;
-/** A refusal names no limit. It is put down to one that was last seen at least this full. */
+/** A refusal names no limit, so it is attributed to one that was last seen at least this full. */
 const NEARLY_FULL_PERCENT = 95;
 
-/** For a `token_count` event. */
+/** Reads the limits that have changed in a `token_count` event. */
 export function readLimits(row: Fields, limits: unknown, latest: LatestReadings): LogEvent[] {
   if (!isFields(limits) || !(limits.primary || limits.secondary)) return [];
   const time = Date.parse(`${row.timestamp}`);
@@ -37,7 +37,7 @@ export function readLimits(row: Fields, limits: unknown, latest: LatestReadings)
   return events;
 }
 
-/** For the error that ended a turn. */
+/** Reads a refusal from the error that ended a turn. */
 export function readRefusal(row: Fields, error: unknown, latest: LatestReadings): LogEvent[] {
   const isRefusal =
     dig(error, "codex_error_info") === "usage_limit_exceeded" ||
@@ -50,7 +50,9 @@ export function readRefusal(row: Fields, error: unknown, latest: LatestReadings)
   return [{ kind: "limit", reading: { ...fullest, time, usedPercent: undefined, isRefusal: true } }];
 }
 
-/** NaN if there is none. Older versions give the seconds that are left, or a date. */
+/**
+ * Reads when a window resets, or NaN if that is not given. Older versions give the seconds that are left, or a date.
+ */
 function readReset({ resets_at: at, resets_in_seconds: left }: Fields, time: number): number {
   if (typeof at === "string") return Date.parse(at);
   return (at ? 0 : time) + 1000 * (asCount(at || left) ?? Number.NaN);

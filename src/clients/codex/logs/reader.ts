@@ -15,7 +15,10 @@ export interface RolloutState {
   hasStarted: boolean;
   requests: CodexRequests;
   tools: ToolCalls;
-  /** An answer, and often its tools' results, are logged before the usage of its request. They wait here for it. */
+  /**
+   * The events that wait for their request. An answer, and often its tools' results, are logged before the request's
+   * usage.
+   */
   held: LogEvent[] | undefined;
   setup: ClientSetup;
   limits: LatestReadings;
@@ -98,7 +101,9 @@ export class RolloutReader implements RowReader<RolloutState> {
     return this.hold(textsOfItem(item).concat(this.tools.readItem(item)));
   }
 
-  /** Only a ChatGPT plan has rate limits with a share used. Their absence proves nothing. */
+  /**
+   * Reads how the user pays. Only a ChatGPT plan has rate limits with a share used, but their absence proves nothing.
+   */
   private readSetup({ rate_limits: limits, info }: Fields): LogEvent[] {
     const billing = dig(limits, "primary") || dig(limits, "plan_type") ? "subscription" : this.setup.billing;
     const contextWindow = asCount(dig(info, "model_context_window")) ?? this.setup.contextWindow;

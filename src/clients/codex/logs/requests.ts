@@ -34,7 +34,7 @@ export class CodexRequests {
     UsageRecord,
     "agent" | "startedBy"
   > = {};
-  /** The time of the latest item that the model did not write, and of the one that the answer under way followed. */
+  /** The time of the latest item that the model did not write. */
   private inputTime: unknown;
   private sent: unknown;
   /** The oldest thread whose history this one holds. With the turn and the totals, it identifies a `token_count`. */
@@ -92,7 +92,10 @@ export class CodexRequests {
     return [];
   }
 
-  /** Only the `compacted` row shows what the request before it was for. A server's own compaction may log no usage. */
+  /**
+   * Marks the previous request as a compaction, which only the `compacted` row shows. A server-side one may log no
+   * usage.
+   */
   markCompaction({ compaction_response_id: named, message }: Fields): LogEvent[] {
     const id = this.lastId;
     this.lastId = undefined;
@@ -100,7 +103,7 @@ export class CodexRequests {
     return isMarked ? [{ kind: "amendment", id, change: { purpose: "compaction" } }] : [];
   }
 
-  /** For a usage record that has no id of its own. */
+  /** Makes an id for a usage record that has none. */
   private identify({ timestamp }: Fields, usage: unknown): string {
     return [this.origin, timestamp, ...readCounts(usage)].join(" ");
   }
@@ -137,7 +140,9 @@ export class CodexRequests {
     return this.describe([this.origin, this.turn, this.resets, ...totals].join(" "), row, info, usage);
   }
 
-  /** The request, and the reasoning that it adds to the context. The log has that only in encrypted form. */
+  /**
+   * Makes the events for a request and for the reasoning that it adds to the context, which the log has only encrypted.
+   */
   private describe(id: string, row: Fields, source: Fields, usage: unknown): LogEvent[] {
     const tokens = tokensOf(usage);
     if (!tokens || promptSize(tokens) + tokens.output === 0 || this.isInherited) return [];

@@ -21,10 +21,10 @@ export class ToolCalls {
   private pending: PendingCalls = new Map();
   /** The commands that scripts have run since the last script's result, each with all that it printed. */
   private executed: ToolEvent[] = [];
-  /** Commands that outlived their call, by session. `write_stdin` gets the rest of their output. */
+  /** The commands that outlived their call, by session. `write_stdin` gets the rest of their output. */
   private running = new Map<string, ToolCall>();
 
-  /** Drops the inputs and outputs that it holds, so that it can be saved. */
+  /** Drops the inputs and outputs of pending calls, so that the state can be saved. */
   forgetTexts(): this {
     this.pending = forgetInputs(this.pending);
     this.running = forgetInputs(this.running);
@@ -41,7 +41,9 @@ export class ToolCalls {
     return this.finishCall(call, readOutput(item)).map((use) => ({ kind: "tool", use }));
   }
 
-  /** Takes the client's record of a command or an edit, unless the model called for it directly. */
+  /**
+   * Reads the client's record of a command or an edit that a script made. The model's direct calls are read elsewhere.
+   */
   readExecution(row: Fields): LogEvent[] {
     const item = asFields(dig(row, "payload", "item"));
     if (this.pending.has(item.id)) return [];
@@ -93,11 +95,14 @@ export class ToolCalls {
     return [addResult(call, output, Number(status ?? 0) !== 0, wrapped ? textIn(wrapped.output) : printed)];
   }
 
-  /** The model gets only what the script prints. That is shared among its commands by the size of their outputs. */
+  /**
+   * Ends a script. The model gets only what it prints, which is divided among its commands by the size of their
+   * outputs.
+   */
   private finishScript(call: ToolCall, output: string): ToolUse[] {
     const commands = this.executed.map(({ use }) => use);
     this.executed = [];
-    // What a hook said in place of a command's output is the script's error.
+    // A hook's reply in place of a command's output appears as the script's error.
     const errorAt = output.lastIndexOf(SCRIPT_ERROR);
     const error = errorAt < 0 ? [] : [addResult(call, output.slice(errorAt + SCRIPT_ERROR.length))];
     const printed = (errorAt < 0 ? output : output.slice(0, errorAt)).replace(HEADER, "");

@@ -49,7 +49,7 @@ export function eventsOfContext(type: unknown, data: Fields): LogEvent[] {
   }
 }
 
-/** The system message holds the instruction files without their names. */
+/** Splits the system message into its own text and the instruction files, which it holds without their names. */
 function textsOfSystem(text: string): LogEvent[] {
   const own = text.replace(INSTRUCTIONS, "");
   return [
@@ -59,7 +59,7 @@ function textsOfSystem(text: string): LogEvent[] {
   ];
 }
 
-/** Older versions give the sizes of the messages alone, and those are left out. */
+/** Reads a compaction. Older versions give only the sizes of the messages, which are left out. */
 function eventsOfCompaction(data: Fields): LogEvent[] {
   const sizes = { tokensBefore: asCount(data.preCompactionTokens), tokensAfter: asCount(data.postCompactionTokens) };
   const trigger = data.trigger === "manual" ? "manual" : "auto";

@@ -18,7 +18,7 @@ type Totals = Map<string, Record<string, number>>;
 export class CopilotRequests {
   private readonly agents = new Map<unknown, Pick<UsageRecord, "agent" | "startedBy">>();
   private model = "unknown";
-  /** What this run has logged so far. */
+  /** The requests that this run has logged so far. */
   private records: UsageRecord[] = [];
   private replies = 0;
   /** The latest shutdown's counts. */
@@ -74,7 +74,7 @@ export class CopilotRequests {
     };
   }
 
-  /** The run's totals, where it logged no request. Otherwise only its charge is taken. */
+  /** Ends a run. Its totals become records if it logged no request. Otherwise only its charge is used. */
   private settleRun(row: Fields, shutdown: Fields): UsageRecord[] {
     const before = this.continuesTotals(shutdown) ? this.lastShutdown : {};
     const { modelMetrics, totalNanoAiu: charge, agentMetrics } = shutdown;
@@ -115,8 +115,9 @@ export class CopilotRequests {
   }
 
   /**
-   * After a resume, some versions go on from the last shutdown's totals and some start from zero, and the log does not
-   * say which. Totals that go on never fall, and their growth in requests is the nearer to the replies of this run.
+   * Whether a shutdown's totals continue from the previous shutdown's. After a resume some versions continue and some
+   * start from zero, and the log does not say which. Continued totals never fall, and their growth in requests is the
+   * closer match for the number of replies in this run.
    */
   private continuesTotals(shutdown: Fields): boolean {
     const [now, before] = [totalsOf(shutdown), totalsOf(this.lastShutdown)];

@@ -1,6 +1,6 @@
 /**
- * The requests in Copilot CLI's session store. The event logs have most of them too, but not those of a run that an older
- * version did not end itself. The store's other tables hold the user's text, and are not read.
+ * The requests in Copilot CLI's session store. The event logs have most of them too, but not those of a run of an older
+ * version that was killed. The store's other tables hold the user's text, and are not read.
  */
 import type { Database } from "bun:sqlite";
 import type { ReadingEnd, ReadingOptions, UsageRecord } from "../../../core/logs.ts";
@@ -9,7 +9,7 @@ import { splitInput } from "../../shared/conventions.ts";
 import type { DatabaseLogFormat } from "../../shared/logs/database-logs.ts";
 import { NANO_AIU_PER_USD } from "../credits.ts";
 
-/** The latest request's id without its number, and how many rows in a row have had that. */
+/** The latest request's id without its sequence number, and how many consecutive rows have had that id. */
 interface StoreState {
   name: string;
   count: number;
@@ -48,7 +48,7 @@ function readSession(database: Database, session: string, { emit, after }: Readi
     `SELECT * FROM ${TABLE} WHERE session_id = ? AND id > ? ORDER BY id`,
   );
   for (const row of rows.all(session, last)) {
-    // A row's own id would change if the store were built again.
+    // The id is made from the row's content, since the row's own id would change if the store were rebuilt.
     const name = [row.created_at, row.model, row.agent_id, row.input_tokens, row.output_tokens].join(" ");
     state = { name, count: name === state.name ? state.count + 1 : 1 };
     emit({ kind: "request", record: describeRow(row, `${session} ${name} ${state.count}`) });
@@ -75,13 +75,13 @@ function describeRow(row: Fields, id: string): UsageRecord {
   };
 }
 
-/** A row's id, with the number of the session's rows up to there and the latest of their times. */
+/** Marks a position by a row's id, the number of the session's rows up to that row, and the latest of their times. */
 function markPosition(database: Database, session: string, last: number): string {
   const query = database.query(`SELECT count(*), max(created_at) FROM ${TABLE} WHERE session_id = ? AND id <= ?`);
   return [last, ...query.values(session, last).flat()].join(" ");
 }
 
-/** The column's default is SQLite's own form, which is in UTC and does not say so. */
+/** Parses a time. The column's default is in SQLite's own form, which is in UTC but has no zone. */
 function parseTime(value: unknown): number {
   return Date.parse(`${value}`.replace(/^(\S+) ([\d:.]+)$/, "$1T$2Z"));
 }

@@ -8,7 +8,7 @@ import { attempt } from "../../../lib/errors.ts";
 import { dig } from "../../../lib/values.ts";
 
 export interface DatabaseLogFormat extends Pick<Logs, "identifyReader" | "folders"> {
-  /** The paths at which one of those folders can have a database. */
+  /** Lists the paths at which a log folder can have a database. */
   findDatabases(folder: string): string[];
   /** The table that is read, and its column that names a session. A database without that table has no logs. */
   table: string;
@@ -19,13 +19,13 @@ export interface DatabaseLogFormat extends Pick<Logs, "identifyReader" | "folder
 }
 
 export interface DatabaseLogs extends Logs {
-  /** Whether a log is one of these. */
+  /** Whether a log comes from this source. */
   holds(log: Log): boolean;
 }
 
 const LOCK_WAIT_MILLISECONDS = 1000;
 
-/** A log's path is its database's, followed by the table, the column and the session. */
+/** Defines a source. Each log's path is its database's, followed by the table, the column and the session. */
 export function defineDatabaseLogs(format: DatabaseLogFormat): DatabaseLogs {
   const { identifyReader, folders, table, sessionColumn } = format;
   const withSession = <T>({ path }: Log, use: (database: Database, session: string) => T): T =>
@@ -67,8 +67,8 @@ export function addDatabaseLogs<Files extends Logs>(files: Files, database: Data
 }
 
 /**
- * Lends `use` one snapshot, which a writer in WAL mode does not wait for. A database that has no journal is at rest, and
- * is opened as immutable, because even a read-only connection would leave a new journal beside it.
+ * Calls `use` with a read-only snapshot, which does not block a writer in WAL mode. A database without a journal is not
+ * in use, and is opened as immutable, because even a read-only connection would leave a new journal beside it.
  */
 function withReadOnly<T>(file: string, use: (database: Database) => T): T {
   const isAtRest = !existsSync(`${file}-wal`) && !existsSync(`${file}-journal`);
@@ -78,7 +78,7 @@ function withReadOnly<T>(file: string, use: (database: Database) => T): T {
     database.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MILLISECONDS}`);
     return database.transaction(use)(database);
   } catch (error) {
-    // As it stands, the error would pass for one of the history's own database.
+    // The error is wrapped, or it would be mistaken for a fault in the history's own database.
     if (dig(error, "name") !== "SQLiteError") throw error;
     throw Object.assign(new Error(`${file} cannot be read`, { cause: error }), { syscall: "read" });
   }

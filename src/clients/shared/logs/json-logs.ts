@@ -10,16 +10,16 @@ import type { Fields } from "../../../lib/values.ts";
 
 /** Turns one file's rows, in order, into events. */
 export interface RowReader<State = unknown> {
-  /** Undefined is a row of an unknown kind. */
+  /** Returns a row's events, or undefined for a row of an unknown kind. */
   read(row: Fields): LogEvent[] | undefined;
-  /** Rows are parsed whole until this is true, so the shape need not have what only the first rows are read for. */
+  /** Rows are parsed in full until this is true, so the shape can omit the fields that only the first rows need. */
   readonly hasStarted: boolean;
-  /** All that it must remember in order to read the next row. It holds no text. */
+  /** Returns the state that the reader needs for the next row. It must hold no text. */
   save(): State;
 }
 
 export interface JsonLogFormat<State> extends Omit<Logs, "hasOnlyGrown" | "read"> {
-  /** The fields of a row that the reader uses. Without one, every row is parsed whole. */
+  /** The fields of a row that the reader uses. Without a shape, every row is parsed in full. */
   shape?: Shape;
   open(path: string, saved?: State): RowReader<State>;
 }
@@ -34,7 +34,7 @@ type RowParser = ReturnType<typeof createScanner>;
 
 const NEWLINE = 10;
 const DIGESTED_BYTES = 4096;
-/** Where the program is left to the JIT compiler, a small reading does not repay the compiling of the scanner. */
+/** Rows are parsed in full up to this many bytes, since a small reading does not repay JIT-compiling the scanner. */
 const BYTES_BEFORE_SCANNING = 1e6;
 
 let bytesAsked = 0;
@@ -119,7 +119,10 @@ function readRows<State>(
   return { ...counts, position: markPosition(path, consumed), state };
 }
 
-/** A length, and a hash of both ends of the file up to there. While that stays the same, the file has only been added to. */
+/**
+ * Marks a position by a length, and a hash of both ends of the file up to there. If the hash still matches, the file
+ * has only grown.
+ */
 function markPosition(path: string, length: number): string {
   const digested = Math.min(length, DIGESTED_BYTES);
   const ends = Buffer.alloc(2 * digested);

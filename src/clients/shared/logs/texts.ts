@@ -9,7 +9,7 @@ export function isText(value: unknown): value is RowText {
   return typeof value === "string" || value instanceof LongText;
 }
 
-/** Undefined for an empty text, and for any other value. */
+/** Decodes a text. Returns undefined for an empty text, and for a value that is not a text. */
 export function decodeText(value: unknown): string | undefined {
   return isText(value) && value.length > 0 ? value.toString() : undefined;
 }
@@ -18,7 +18,7 @@ export function readOpening(text: RowText, count: number): string {
   return typeof text === "string" ? text.slice(0, count) : text.readOpening(count);
 }
 
-/** Content as the model APIs have it: a text, or a list of blocks. */
+/** Joins the texts of content in the model APIs' form: a text, or a list of blocks. */
 export function joinTexts(content: unknown): RowText | SizedText {
   if (isText(content)) return content;
   let joined = "";

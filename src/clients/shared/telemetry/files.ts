@@ -9,11 +9,11 @@ export type Packing = "lines" | "frames" | "zstd" | "gzip";
 
 export interface Opening {
   packing: Packing;
-  /** A hash of its first bytes, which stays the same when the file is rotated or copied. */
+  /** A hash of the file's first bytes, which stays the same when the file is rotated or copied. */
   digest: string;
 }
 
-/** Takes each message, or undefined for a broken one. False ends the reading. */
+/** Receives each message, or undefined for a broken one. It returns false to end the reading. */
 type Visitor = (message: Fields | undefined) => boolean;
 
 const OPENING_BYTES = 4096;
@@ -38,7 +38,7 @@ export function readOpening(path: string): Opening {
  */
 export function eachMessage(path: string, packing: Packing, from: number, to: number, visit: Visitor): number {
   if (packing === "frames") return withFile(path, (fd) => eachFrame(fd, from, to, visit));
-  // From the byte before, the first line is empty if a message starts at `from`, and otherwise is the end of an earlier one.
+  // Reading starts one byte early, so the first line is empty if a message starts at `from`, and is otherwise partial.
   let isPartial = from > 0;
   let next = from;
   const visitBlock = (block: Buffer, offset: number): boolean => {

@@ -8,7 +8,7 @@ export interface Batch {
   listSignals(): Signal[];
 }
 
-/** Undefined if the message is not telemetry. Metrics are passed over, since they repeat what the signals say. */
+/** Returns undefined if the message is not telemetry. Metrics are skipped, since they repeat what the signals say. */
 export function readBatches(message: Fields): Batch[] | undefined {
   if (message.type === "span") {
     const resource = asFields(dig(message, "resource", "attributes"));
@@ -49,7 +49,9 @@ function readSpan(span: Fields, resource: Fields): Signal {
   };
 }
 
-/** Its attributes are a plain object, and a time is seconds and nanoseconds. */
+/**
+ * Reads a span from Copilot CLI's own file, where attributes are a plain object and a time is seconds and nanoseconds.
+ */
 function readOwnSpan(span: Fields, resource: Fields): Signal {
   const readTime = (pair: unknown): number =>
     Number(asList(pair)[0]) * 1000 + Math.floor(Number(asList(pair)[1]) / 1e6);
@@ -65,7 +67,7 @@ function readOwnSpan(span: Fields, resource: Fields): Signal {
   };
 }
 
-/** What is not among them is looked up in `inherited`. */
+/** Reads a list of attributes. A key that the list lacks is looked up in `inherited`. */
 function readAttributes(list: unknown, inherited: Fields | null): Fields {
   const attributes: Fields = Object.create(inherited);
   for (const member of asList(list)) {
@@ -76,7 +78,9 @@ function readAttributes(list: unknown, inherited: Fields | null): Fields {
   return attributes;
 }
 
-/** The count is too large for a number to hold exactly, so a string of digits is cut. */
+/**
+ * Converts nanoseconds to milliseconds. A string is truncated as text, since a number cannot hold the count exactly.
+ */
 function readNanoseconds(count: unknown): number {
   return typeof count === "string" ? Number(count.slice(0, -6)) : Math.floor(Number(count) / 1e6);
 }

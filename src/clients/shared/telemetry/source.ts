@@ -25,7 +25,7 @@ interface FileSlice extends Log {
 type Counts = Pick<ReadingEnd, "brokenRows" | "unknownRows">;
 
 const STRETCH_BYTES: Record<Packing, number> = { lines: 48e6, frames: 4e6, zstd: Infinity, gzip: Infinity };
-/** A file can start in the middle of a message, so this many are looked at. */
+/** How many messages are tried to recognise a file, since it can start in the middle of one. */
 const SNIFFED_MESSAGES = 3;
 
 /** `paths` are the files and folders to read. */
@@ -38,7 +38,7 @@ export function defineTelemetryLogs(clients: ClientWith<"telemetry">[], paths: s
       ].join(),
     folders: () => paths,
     list: listStretches,
-    // The same digest is the same file.
+    // A log's path holds its file's digest, so the same path is always the same file.
     hasOnlyGrown: () => true,
     read: (log, options) => readStretch(log as FileSlice, clients, options),
   };
@@ -66,12 +66,12 @@ function listStretches(top: string, skip: (path: string) => void): FileSlice[] {
   });
   const alike = Map.groupBy(opened, ({ digest }) => digest);
   return opened.flatMap(({ path: file, size, born, packing, digest }) => {
-    // Files that open alike can go on differently.
+    // Different files can start with the same bytes, and then their names are told apart by their paths.
     const name = alike.get(digest)?.length === 1 ? digest : `${digest}-${shortHash(file)}`;
     const length = STRETCH_BYTES[packing];
     return Array.from({ length: Math.ceil(size / length) || 1 }, (_, index): FileSlice => {
       const from = index === 0 ? 0 : index * length;
-      // A stretch's last message ends in the next one, so its size goes on growing for that long.
+      // A slice's last message can end in the next slice, so its size counts as growing until the next slice is full.
       const seen = Math.min(size - from, 2 * length);
       return {
         path: join(top, `${name}-${index}`),
@@ -108,7 +108,7 @@ function readStretch(
           if (session !== current) emit({ kind: "start", session, cwd: undefined });
           current = session;
           const named = personKeys.find((key) => signal.attributes[key]);
-          // Copilot CLI's own file names nobody, and is one person's.
+          // Copilot CLI's own file names no person. It belongs to one, who is named after the file.
           const person = named ? asText(signal.attributes[named]) : parent ? undefined : parse(file).name;
           emit({ kind: "sender", time, sender: { client: client.id, person, parent: parent && shortHash(parent) } });
           for (const event of events) emit(event);
