@@ -18,9 +18,13 @@ export interface ClientHome {
 /** Holds a path that has a comma in it and is no list. */
 const ONE_FOLDER = "TOKEN_OPTIMIZER_ONE_FOLDER";
 
-/** Importing node:os would add 3 MB to every call of the hook, so it is loaded only where HOME is not set. */
+/**
+ * The home folder as every client finds it. On Windows that is the profile, wherever Git Bash or a roaming account points
+ * HOME. Importing node:os would add 3 MB to every call of the hook, so it is loaded only where no variable is set.
+ */
 export function homeOf(env: Env): string {
-  return resolve(env.HOME || process.getBuiltinModule("node:os").homedir());
+  const profile = process.platform === "win32" ? env.USERPROFILE : undefined;
+  return resolve(profile || env.HOME || process.getBuiltinModule("node:os").homedir());
 }
 
 /** With `takesList`, the variable can name several folders, with commas between them. */

@@ -1,8 +1,9 @@
 /** Throwaway folders, and other programs run inside them. */
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, extname, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { attempt } from "./errors.ts";
+import { EXECUTABLE } from "./user-folders.ts";
 import type { Env } from "./values.ts";
 
 export interface Scratch {
@@ -68,10 +69,17 @@ export function cleanEnv({ home }: Pick<Scratch, "home">, env: Env): Env {
 
 /** A PATH on which the hook's command finds this very binary, whatever it is called and wherever it is. */
 export function pathWithBinary({ folder }: Scratch, env: Env): string {
-  const bin = join(folder, "bin");
-  mkdirSync(bin);
-  symlinkSync(process.execPath, join(bin, `token-optimizer${extname(process.execPath) === ".exe" ? ".exe" : ""}`));
-  return [bin, env.PATH].join(delimiter);
+  return [exposeBinary(join(folder, "bin")), env.PATH].join(delimiter);
+}
+
+/** Returns a folder that has this binary under its usual name: its own folder, or else `spare`. */
+function exposeBinary(spare: string): string {
+  const isWindows = process.platform === "win32";
+  if (isWindows && basename(process.execPath).toLowerCase() === EXECUTABLE) return dirname(process.execPath);
+  mkdirSync(spare);
+  // An ordinary Windows account may not make a symbolic link.
+  (isWindows ? copyFileSync : symlinkSync)(process.execPath, join(spare, EXECUTABLE));
+  return spare;
 }
 
 /** Runs a program in its own process group where there are any, so that whatever it starts ends with it. */

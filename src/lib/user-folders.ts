@@ -6,6 +6,9 @@ import type { Env } from "./values.ts";
 /** `config` is what the user edits, `data` what must last, and `state` logs and whatever may be lost. */
 export type UserFolderKind = "config" | "data" | "state";
 
+/** The name of our binary's file. */
+export const EXECUTABLE = process.platform === "win32" ? "token-optimizer.exe" : "token-optimizer";
+
 const XDG: Record<UserFolderKind, [variable: string, fallback: string]> = {
   config: ["XDG_CONFIG_HOME", ".config"],
   data: ["XDG_DATA_HOME", ".local/share"],

@@ -22,9 +22,10 @@ export const codexDriver: Driver = {
   respond: (request, answer, id) => (answer ? response(request, answer, id) : notFound()),
   offline({ home, repo }, url) {
     writeScratchFile(join(home, ".codex", "config.toml"), offlineConfig(url, repo));
-    // Every command is scripted, and the sandbox cannot start in many containers.
     return {
-      env: { SCRIPTED_KEY: "scripted" },
+      // On Windows, Codex asks the system for the home folder, and would find the user's own settings and login there.
+      env: { SCRIPTED_KEY: "scripted", CODEX_HOME: join(home, ".codex") },
+      // Every command is scripted, and the sandbox cannot start in many containers.
       args: ["--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"],
     };
   },
