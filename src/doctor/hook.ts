@@ -84,6 +84,9 @@ function tryCommand(client: Installable, command: string, env: Env): Promise<Che
     });
     const { decisions } = readDecisionLog([join(scratch.repo, defaultConfig().log)]);
     const problem = findBinaryProblem(env);
+    if (exitCode === null) {
+      return broken(label, "it did not finish in 5 s", "try again, and check whether a virus scanner holds it up");
+    }
     if (exitCode !== 0 || Object.keys(decisions).every((outcome) => outcome === "degraded")) {
       return broken(
         label,
