@@ -3,6 +3,7 @@ import { relative } from "node:path";
 import { userRecordsFolder } from "../../src/core/user-scope.ts";
 import { shortHash } from "../../src/lib/text.ts";
 import { APPLIED_NAME } from "../../src/store/applied.ts";
+import { USER_CONFIG, USER_LOG } from "../support/folders.ts";
 import { Repo } from "../support/repo.ts";
 import { answer, claudeLog, usage } from "../support/transcripts.ts";
 
@@ -20,7 +21,7 @@ function talk(repo, session, hour, pauseMinutes) {
 }
 
 function optimized() {
-  const repo = new Repo({ "~/.config/token-optimizer/config.yaml": "cache_ttl: 1h\n" });
+  const repo = new Repo({ [USER_CONFIG]: "cache_ttl: 1h\n" });
   repo.run("setup --scope user --client claude --mode audit");
   const range = (expected) => ({ low: 0, expected, high: 2 * expected });
   const lever = {
@@ -49,7 +50,7 @@ test("report and status give the saving on new conversations outside the holdout
   talk(repo, "new", 1, 10);
   talk(repo, "held-out", 2, 10);
   const side = `group=holdout client=claude conversation=${shortHash("held-out")}`;
-  repo.write({ "~/.local/state/token-optimizer/decisions.log": `${at(2).slice(0, 19)}Z\tassigned\t-\t${side}\t-\n` });
+  repo.write({ [USER_LOG]: `${at(2).slice(0, 19)}Z\tassigned\t-\t${side}\t-\n` });
 
   // Two writes for five minutes would have cost $1.00, and a fifth of the bill was predicted: $0.82 / 0.8 * 0.2.
   const [realised, predicted] = [expect.closeTo(0.18, 6), expect.closeTo(0.205, 6)];

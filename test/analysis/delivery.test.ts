@@ -1,12 +1,13 @@
 /** What a plan says about how a change would reach the client, and what `setup` then writes. */
+
 import { expect, test } from "bun:test";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { USER_CONFIG } from "../support/folders.ts";
 import { CAN_MANAGE } from "../support/managed.ts";
 import { BINARY, Repo } from "../support/repo.ts";
 import { answer, claudeLog, usage, withLongConversations } from "../support/transcripts.ts";
 
-const USER_CONFIG = "~/.config/token-optimizer/config.yaml";
 const findRow = ({ levers }, id) => levers.find((row) => row.id === id && row.change);
 
 test.each([

@@ -1,5 +1,7 @@
 /** A pair of levers that pays only together, on a log whose answer is worked out by hand. */
+
 import { expect, test } from "bun:test";
+import { USER_CONFIG } from "../support/folders.ts";
 import { Repo } from "../support/repo.ts";
 import { answer, claudeLog, TIME, usage } from "../support/transcripts.ts";
 
@@ -9,7 +11,7 @@ const [INPUT, READ, OUTPUT, WRITE, HOUR_WRITE] = [4e-6, 0.2e-6, 20e-6, 5e-6, 8e-
 
 /** Each turn writes 20,000 tokens for an hour, and the next comes seven minutes later. The config asks for the hour. */
 function withShortPauses() {
-  const repo = new Repo({ "~/.config/token-optimizer/config.yaml": "cache_ttl: 1h\n" });
+  const repo = new Repo({ [USER_CONFIG]: "cache_ttl: 1h\n" });
   for (let index = 0; index < CONVERSATIONS; index++) {
     const rows = Array.from({ length: TURNS }, (_, turn) => {
       const timestamp = new Date(Date.parse(TIME) + turn * 7 * 60_000).toISOString();

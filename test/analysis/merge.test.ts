@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { shortHash } from "../../src/lib/text.ts";
+import { DATA_FOLDER } from "../support/folders.ts";
 import { LOG, Repo } from "../support/repo.ts";
 import { answer, claudeLog, OPUS, usage } from "../support/transcripts.ts";
 
@@ -57,7 +58,7 @@ test("a person's machines add up, and a copied home or a new history adds only w
   const first = exportOf(laptop, "--label Ana");
   cpSync(join(laptop.home, ".claude"), join(copy.home, ".claude"), { recursive: true });
   talk(copy, "a", 25);
-  rmSync(join(laptop.home, ".local/share"), { recursive: true });
+  rmSync(laptop.path(DATA_FOLDER), { recursive: true });
   const lead = leadWith(first, exportOf(desktop, "--label ANA"), exportOf(copy, "--all-projects"), exportOf(laptop));
   const merged = lead.runJson("report --merge in");
   expect([merged.usage.totals.requests, names(merged)]).toEqual([32, ["Ana"]]);

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { listDailyVerdicts } from "../../build/scripted-limits.ts";
 import { readLearnedMeter } from "../../src/ledger/history/learned-meters.ts";
 import { shortHash } from "../../src/lib/text.ts";
+import { DATA_FOLDER, USER_CONFIG } from "../support/folders.ts";
 import { Repo } from "../support/repo.ts";
 import { answer, claudeLog, jsonl, usage } from "../support/transcripts.ts";
 
@@ -28,7 +29,7 @@ test.each(METERS)("heavy or steady use elsewhere does not pass for the opposite 
 
 /** Each day has one window of 12 requests, of which every other one reads a large context. Each takes 5 points or more. */
 function subscribe(days, pointsForReads) {
-  const repo = new Repo({ "~/.config/token-optimizer/config.yaml": "" });
+  const repo = new Repo({ [USER_CONFIG]: "" });
   for (let day = 1; day <= days; day++) {
     const start = Date.now() - day * 24 * HOUR;
     const window = { client: "claude", home: "~/.claude", minutes: 300, resetsAt: start + 5 * HOUR };
@@ -44,7 +45,7 @@ function subscribe(days, pointsForReads) {
     });
     claudeLog(repo, `day-${day}`, rows);
     const name = `${Math.round(window.resetsAt / 60_000)}-${"0".repeat(16)}.jsonl`;
-    repo.write({ [`~/.local/share/token-optimizer/limits/${name}`]: jsonl(readings) });
+    repo.write({ [`${DATA_FOLDER}/limits/${name}`]: jsonl(readings) });
   }
   return repo;
 }

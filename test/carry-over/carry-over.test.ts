@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { shortHash } from "../../src/lib/text.ts";
+import { STATE_FOLDER, USER_CONFIG } from "../support/folders.ts";
 import { Repo } from "../support/repo.ts";
 import { jsonl } from "../support/transcripts.ts";
 import { claude, codex, listQuotes } from "./transcripts.ts";
@@ -7,7 +8,7 @@ import { claude, codex, listQuotes } from "./transcripts.ts";
 const CONFIG = "context_window_claude: 250000\ncontext_window_codex: 245000\n";
 
 function openSession(rows, { platform = "claude", config = CONFIG, save = (text) => text } = {}) {
-  const repo = new Repo({ "~/.config/token-optimizer/config.yaml": config, "log.jsonl": save(jsonl(rows.flat())) });
+  const repo = new Repo({ [USER_CONFIG]: config, "log.jsonl": save(jsonl(rows.flat())) });
   const origin = { session_id: "session", cwd: repo.root, transcript_path: repo.path("log.jsonl") };
   const send = (hook_event_name, fields, env) =>
     repo.run(`hook --platform=${platform}`, { stdin: JSON.stringify({ ...origin, hook_event_name, ...fields }), env })
@@ -209,7 +210,7 @@ describe("from Claude Code's transcript", () => {
   test("with no window set, the lever is off and makes no state", () => {
     const { repo, send } = openSession([], { config: "version: 1\n" });
     expect(send("PreCompact", { trigger: "auto" })).toBe("");
-    expect(repo.has("../home/.local/state/token-optimizer/state")).toBe(false);
+    expect(repo.has(`${STATE_FOLDER}/state`)).toBe(false);
   });
 
   test("after /compact at a terminal it waits for the next prompt, and is given once", () => {
@@ -256,7 +257,7 @@ describe("from Codex's rollout", () => {
       platform: "codex",
       config: `${CONFIG}routing_mode: "on"\n`,
     });
-    const pin = `~/.local/state/token-optimizer/state/${shortHash("session")}.pin`;
+    const pin = `${STATE_FOLDER}/state/${shortHash("session")}.pin`;
     repo.write({ [pin]: '{"model":"gpt-6-luna","effort":"low"}' });
     const { additionalContext } = JSON.parse(send("SessionStart", { source: "compact" })).hookSpecificOutput;
     expect(additionalContext).toMatch(/gpt-6-luna[\s\S]*Never push\./);

@@ -1,6 +1,8 @@
 /** What `policy` chooses for a team, and what it does to the files in its folder. */
+
 import { beforeAll, expect, test } from "bun:test";
 import fs from "node:fs";
+import { USER_CONFIG } from "../support/folders.ts";
 import { CAN_MANAGE } from "../support/managed.ts";
 import { Repo } from "../support/repo.ts";
 import { exportAll, installPolicy, runJson, withClaudeHistory, withCodexHistory } from "../support/team.ts";
@@ -177,7 +179,7 @@ test.if(CAN_MANAGE)("status and doctor follow the policy on a machine, and the u
   installPolicy(repo, lead.path("out"));
   expect(listApplied()).toEqual(first);
 
-  repo.write({ "~/.config/token-optimizer/config.yaml": "deferred_tools_claude: []\n" });
+  repo.write({ [USER_CONFIG]: "deferred_tools_claude: []\n" });
   expect(listApplied()).toEqual(first.slice(1));
   expect(repo.run("doctor").out).toContain("left to deferred_tools_claude in your own config");
 

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { USER_CONFIG } from "../support/folders.ts";
 import { setup } from "../support/install.ts";
 import { BINARY, CONFIG, lines, Repo } from "../support/repo.ts";
 import { Conversation, codexLogs, codexMeta, jsonl } from "../support/transcripts.ts";
@@ -94,7 +95,7 @@ test("every default after a forecast gives the setup that it recommended", async
   expect(screen).toContain(
     `setup --scope user --client claude --model haiku ${command.slice(command.indexOf("--mode"))}`,
   );
-  expect(repo.read("../home/.config/token-optimizer/config.yaml")).toContain("holdout_percent: 20\n");
+  expect(repo.read(USER_CONFIG)).toContain("holdout_percent: 20\n");
   expect(repo.has(CONFIG)).toBe(false);
 }, 60_000);
 

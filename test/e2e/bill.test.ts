@@ -1,4 +1,5 @@
 /** Holds the forecast against a bill: one conversation in the real Claude Code, without the plan and then with it. */
+
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -9,6 +10,7 @@ import { sum } from "../../src/lib/statistics.ts";
 import { shortHash } from "../../src/lib/text.ts";
 import { CLIENT_BIN, DRIVERS, repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
 import { FastClock } from "../support/fast-clock.ts";
+import { USER_CONFIG } from "../support/folders.ts";
 import { PromptCache } from "../support/prompt-cache.ts";
 import { program } from "../support/repo.ts";
 import { HAS_TMUX, openClient } from "../support/tmux.ts";
@@ -176,7 +178,7 @@ test.skipIf(!HAS_TMUX)(
 );
 
 test("the mod gives each conversation its side, applies the levers to one side only, and report knows both", async () => {
-  const repo = repoWithClients({ "~/.config/token-optimizer/config.yaml": "cache_ttl: 1h\nholdout_percent: 50\n" });
+  const repo = repoWithClients({ [USER_CONFIG]: "cache_ttl: 1h\nholdout_percent: 50\n" });
   repo.run("setup --scope user --client claude --mode audit");
   const sessions = Array.from({ length: 100 }, () => crypto.randomUUID());
   for (const group of ["gated", "holdout"]) {

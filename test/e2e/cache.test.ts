@@ -3,9 +3,8 @@ import { claudeCache } from "../../src/clients/claude/cache.ts";
 import { agentCall } from "../../src/clients/claude/hooks.ts";
 import { TRIAL_VARIABLE } from "../../src/levers/cache-ttl/threads.ts";
 import { DRIVERS, play, repoWithClients, runAsync } from "../support/clients.ts";
+import { USER_CONFIG } from "../support/folders.ts";
 import { answer, claudeLog, usage } from "../support/transcripts.ts";
-
-const USER_CONFIG = "~/.config/token-optimizer/config.yaml";
 
 function setUp(config) {
   const repo = repoWithClients({ [USER_CONFIG]: config });

@@ -1,9 +1,11 @@
 /** The context window and its carry-over, in the real clients. */
+
 import { describe, expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { groupOf } from "../../src/config/switches.ts";
 import { shortHash } from "../../src/lib/text.ts";
 import { DRIVERS, play, repoWithClients, runAsync } from "../support/clients.ts";
+import { CONFIG_FOLDER, STATE_FOLDER } from "../support/folders.ts";
 import { HAS_TMUX, openClient, waitFor } from "../support/tmux.ts";
 
 const [CLAUDE_WINDOW, CODEX_WINDOW] = ["context_window_claude=250000", "context_window_codex=245000"];
@@ -65,7 +67,7 @@ describe("Claude Code", () => {
     expect(after.text).toContain("failed: test -f missing.txt || exit 3");
     expect(repo.run("doctor --verbose").out).toMatch(/context window: +compacts at 217,000/);
     expect(
-      `${Bun.spawnSync(["grep", "-rl", RULE, ".local/state", ".config", ".token-optimizer"], { cwd: repo.home }).stdout}`,
+      `${Bun.spawnSync(["grep", "-rl", RULE, STATE_FOLDER, CONFIG_FOLDER, "../home/.token-optimizer"], { cwd: repo.root }).stdout}`,
     ).toBe("");
 
     undo(repo);

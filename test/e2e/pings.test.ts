@@ -1,19 +1,20 @@
 /** The pings that the real Claude Code sends, in a terminal and under an app. */
+
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { sum } from "../../src/lib/statistics.ts";
 import { DRIVERS, repoWithClients } from "../support/clients.ts";
+import { USER_CONFIG, USER_LOG } from "../support/folders.ts";
 import { hurryClock } from "../support/mod.ts";
 import { openSdkClient } from "../support/sdk.ts";
 import { HAS_TMUX, openClient, waitFor } from "../support/tmux.ts";
 
 const TWO_PINGS = "keep_warm_pings: 2\nkeep_warm_returns: [40, 80, 95, 95, 95, 95]\n";
 const isPing = ({ text }) => text.includes("keeps the cache warm");
-const listLogged = (repo) =>
-  repo.log("../home/.local/state/token-optimizer/decisions.log").filter(([, outcome]) => outcome === "ping");
+const listLogged = (repo) => repo.log(USER_LOG).filter(([, outcome]) => outcome === "ping");
 
 function setUp(config, flags = "", seconds = 2) {
-  const repo = repoWithClients({ "~/.config/token-optimizer/config.yaml": config });
+  const repo = repoWithClients({ [USER_CONFIG]: config });
   expect(repo.run(`setup --scope user --client claude --mode off ${flags}`.trim()).code).toBe(0);
   hurryClock(repo, seconds);
   return repo;

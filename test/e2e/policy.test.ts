@@ -1,7 +1,9 @@
 /** A team's whole loop: merge, write a policy, install it, see the real clients obey it, and merge again. */
+
 import { expect, test } from "bun:test";
 import { DRIVERS, keepUserConfig, play, repoWithClients } from "../support/clients.ts";
 import { startCollector } from "../support/collector.ts";
+import { USER_CONFIG } from "../support/folders.ts";
 import { CAN_MANAGE } from "../support/managed.ts";
 import { installMod, scriptBinary } from "../support/mod.ts";
 import { Repo } from "../support/repo.ts";
@@ -87,7 +89,7 @@ test.if(CAN_MANAGE).each([
     const vouching = {
       ...DRIVERS.claude,
       offline(scratch, url) {
-        ana.write({ "~/.config/token-optimizer/config.yaml": `cache_hour_providers: ["${new URL(url).host}"]\n` });
+        ana.write({ [USER_CONFIG]: `cache_hour_providers: ["${new URL(url).host}"]\n` });
         return DRIVERS.claude.offline(scratch, url);
       },
     };

@@ -1,10 +1,12 @@
 /** Where we are switched off or missing, or the provider may refuse a lever, Claude Code behaves as it does without us. */
+
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { claudeCompaction } from "../../src/clients/claude/compaction.ts";
 import { TRIAL_VARIABLE } from "../../src/levers/cache-ttl/threads.ts";
 import { DRIVERS, play, repoWithClients } from "../support/clients.ts";
+import { USER_CONFIG } from "../support/folders.ts";
 
 const driver = DRIVERS.claude;
 const UNCHANGED = { isCompacted: false, cachesAnHour: false };
@@ -16,7 +18,7 @@ const offlineWith = (env) => (scratch, url) => {
 
 function setUp(config = "") {
   const repo = repoWithClients({
-    "~/.config/token-optimizer/config.yaml": `context_window_claude: 250000\ncache_ttl: 1h\n${config}`,
+    [USER_CONFIG]: `context_window_claude: 250000\ncache_ttl: 1h\n${config}`,
   });
   expect(repo.run("setup --scope user --client claude --mode off").code).toBe(0);
   return repo;

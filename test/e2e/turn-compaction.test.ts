@@ -1,11 +1,12 @@
 /** When the real clients compact under `turn_compaction`, and when they must not. */
+
 import { describe, expect, test } from "bun:test";
 import { DRIVERS, keepUserConfig, play, repoWithClients, runAsync } from "../support/clients.ts";
+import { USER_CONFIG, USER_LOG } from "../support/folders.ts";
 import { CAN_MANAGE, manageClient } from "../support/managed.ts";
 import { hurryClock, replaceBinary } from "../support/mod.ts";
 import { HAS_TMUX, openClient, waitFor } from "../support/tmux.ts";
 
-const CONFIG = "~/.config/token-optimizer/config.yaml";
 const SUMMARY = "<summary>Some work was done.</summary>";
 const CARRY_OVER = "token-optimizer: carried over";
 const AT_TURN_END = "turn_compaction_claude: 160000\n";
@@ -19,7 +20,7 @@ const nameRequest = (turn) =>
 const listRequests = ({ turns }) => turns.filter(({ thread }) => thread === "main").map(nameRequest);
 const listLogged = (repo) =>
   repo
-    .log("../home/.local/state/token-optimizer/decisions.log")
+    .log(USER_LOG)
     .filter(([, outcome]) => outcome.startsWith("compact"))
     .map(([, outcome, rule]) => `${outcome} ${rule}`);
 
@@ -34,7 +35,7 @@ const meterSizes =
 function setUp(config, files = {}) {
   const allowed = JSON.stringify({ permissions: { allow: ["Bash(sleep *)", "Bash(sh *)"] } });
   const repo = repoWithClients({
-    [CONFIG]: config,
+    [USER_CONFIG]: config,
     "~/.claude/settings.json": allowed,
     "wait.sh": "until [ -e $1 ]; do sleep 0.1; done\n",
     ...files,
@@ -166,8 +167,8 @@ describe.skipIf(!HAS_TMUX)("Claude Code", () => {
     await client.submit("First prompt");
     expect(await client.readDecision()).toBe("compaction_held question");
     for (const [answer, breakIt] of [
-      ["One.", () => repo.write({ [CONFIG]: `${AT_TURN_END}enabled: false\n` })],
-      ["Two.", () => replaceBinary(repo.write({ [CONFIG]: AT_TURN_END }))],
+      ["One.", () => repo.write({ [USER_CONFIG]: `${AT_TURN_END}enabled: false\n` })],
+      ["Two.", () => replaceBinary(repo.write({ [USER_CONFIG]: AT_TURN_END }))],
     ]) {
       breakIt();
       await client.submit(`Say ${answer.toLowerCase()}`);
@@ -198,7 +199,7 @@ test("Claude Code does not compact a run of one prompt", async () => {
 
 describe("Codex", () => {
   function setUpCodex() {
-    const repo = repoWithClients({ [CONFIG]: "turn_compaction_percent_codex: 51\n" });
+    const repo = repoWithClients({ [USER_CONFIG]: "turn_compaction_percent_codex: 51\n" });
     expect(repo.run("setup --scope user --client codex --mode off").code).toBe(0);
     return repo;
   }

@@ -1,14 +1,15 @@
 /** The user-wide install and the marketplace's plugin, in the real clients. */
+
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hookEntries } from "../../src/changes/hook-entries.ts";
 import { trustHash, trustKey } from "../../src/clients/codex/trust.ts";
 import { CONTENT, DRIVERS, play, repoWithClients } from "../support/clients.ts";
+import { USER_CONFIG, USER_LOG } from "../support/folders.ts";
 import { setup, userWide } from "../support/install.ts";
 import { BINARY, INSTALLED_GLOBALLY } from "../support/repo.ts";
 
-const USER_LOG = "../home/.local/state/token-optimizer/decisions.log";
 const REDIRECT = { mode: "redirect", settings: { cost_gate: false } };
 const HELD = "token-optimizer held back";
 
@@ -41,7 +42,7 @@ describe.each(["claude", "copilot-cli", "codex"])("%s", (client) => {
     repo.write({ "sub/big.txt": repo.read("big.txt") });
     for (const command of ["add -A", "commit -m files", "worktree add ../linked"]) repo.git(...command.split(" "));
     expect(repo.runJson(`setup --scope user --client ${client} --mode redirect`).mode).toBe("redirect");
-    repo.edit("../home/.config/token-optimizer/config.yaml", (text) => `${text}cost_gate: false\n`);
+    repo.edit(USER_CONFIG, (text) => `${text}cost_gate: false\n`);
     const driver = client === "codex" ? codexWith(repo, trustIn(repo.home)) : {};
     for (const folder of ["sub", "../linked"])
       expect(await readBig(repo, client, repo.path(folder), driver)).toContain(HELD);

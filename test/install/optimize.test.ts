@@ -1,11 +1,12 @@
 /** `optimize` with no client on PATH, or with a stand-in. test/e2e/optimize.test.ts has the real ones. */
+
 import { expect, test } from "bun:test";
 import { openUser } from "../../src/project/user.ts";
+import { USER_CONFIG } from "../support/folders.ts";
 import { Repo } from "../support/repo.ts";
 import { withLongConversations } from "../support/transcripts.ts";
 
 const SETTINGS = "../home/.claude/settings.json";
-const CONFIG = "../home/.config/token-optimizer/config.yaml";
 const MINE = '{\r\n\t"theme": "dark"\r\n}\r\n';
 
 /** The history of the logs is kept outside the snapshots. */
@@ -73,7 +74,7 @@ test("a quality lever is applied only when named, and can be undone alone", () =
 });
 
 test("--set asks for a setting, and undo goes back to before the first run", () => {
-  const repo = start({ [CONFIG]: "# mine\n" });
+  const repo = start({ [USER_CONFIG]: "# mine\n" });
   const before = repo.snapshot();
   repo.run("optimize --yes");
   const { levers } = repo.runJson("optimize --set context_window_claude=150000 --yes");
@@ -87,7 +88,7 @@ test("--set asks for a setting, and undo goes back to before the first run", () 
 test("a value that the user chose stays, whether before or after", () => {
   const chosen = start({ [SETTINGS]: '{ "autoCompactWindow": 390000 }' });
   expect(chosen.runJson("optimize --yes").changes).toEqual([]);
-  expect(start({ [CONFIG]: "context_window_claude: 390000\n" }).runJson("optimize --yes").changes).toEqual([]);
+  expect(start({ [USER_CONFIG]: "context_window_claude: 390000\n" }).runJson("optimize --yes").changes).toEqual([]);
 
   const repo = start();
   repo.run("optimize --yes --with model");
@@ -139,11 +140,11 @@ test("--only is no consent, and no flag overrules a variable or raises a lower c
 });
 
 test("a lever's key that the user set in our config stays, and status lists the lever", () => {
-  const repo = start({ [CONFIG]: "cache_ttl: 1h\n" });
+  const repo = start({ [USER_CONFIG]: "cache_ttl: 1h\n" });
   repo.run("setup --scope user --client claude");
   const { levers } = repo.runJson("optimize --yes");
   expect(levers.find(({ id }) => id === "cache_ttl")).toMatchObject({ verdict: "blocked", needs_consent: true });
-  expect(repo.read(CONFIG)).toContain("cache_ttl: 1h");
+  expect(repo.read(USER_CONFIG)).toContain("cache_ttl: 1h");
   expect(repo.run("status").out).toMatch(/cache_ttl +as set in your config +no estimate yet/);
 });
 
@@ -168,7 +169,7 @@ test("--set applies a setting for which the history gives no reason", () => {
   const repo = start();
   repo.run("optimize --yes --set subagent_cache_ttl=1h --set side_requests_off=[recaps]");
   expect(repo.json(SETTINGS)).toMatchObject({ awaySummaryEnabled: false });
-  expect(repo.read(CONFIG)).toContain("subagent_cache_ttl: 1h");
+  expect(repo.read(USER_CONFIG)).toContain("subagent_cache_ttl: 1h");
 });
 
 test("doctor checks the user's levers in a repository that has its own install", () => {
@@ -201,9 +202,9 @@ test("undo leaves what setup installed, whichever came first", () => {
   repo.run("setup --scope user --client claude");
   const setUp = repo.snapshot();
   repo.run("optimize --holdout 10 --yes");
-  expect(repo.read(CONFIG)).toContain("holdout_percent: 10");
+  expect(repo.read(USER_CONFIG)).toContain("holdout_percent: 10");
   repo.run("optimize --undo");
-  expect(repo.read(CONFIG)).not.toContain("holdout_percent: 10");
+  expect(repo.read(USER_CONFIG)).not.toContain("holdout_percent: 10");
   expect(repo.read(SETTINGS)).toBe(setUp["/home/.claude/settings.json"].replace(/^\d+ /, ""));
 
   const later = start();

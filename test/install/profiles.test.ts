@@ -1,8 +1,10 @@
 /** Clients whose folder a variable moves, several folders at once, and folders that move afterwards. */
+
 import { describe, expect, test } from "bun:test";
 import { cpSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { applySteps } from "../../src/changes/plan.ts";
 import { openUser } from "../../src/project/user.ts";
+import { CONFIG_FOLDER } from "../support/folders.ts";
 import { optimize, optimizePlan, undo } from "../support/install.ts";
 import { Repo } from "../support/repo.ts";
 import { Conversation, withLongConversations } from "../support/transcripts.ts";
@@ -215,8 +217,8 @@ describe("two profiles of one client", () => {
   test("an error in a profile's own config is named", () => {
     const { repo, work } = start();
     optimize(work, SECOND);
-    const [name] = new Bun.Glob("profile-work-*").scanSync(`${repo.home}/.config/token-optimizer`);
-    repo.edit(`../home/.config/token-optimizer/${name}`, (text) => text.replace("300000", "many"));
+    const [name] = new Bun.Glob("profile-work-*").scanSync(repo.path(CONFIG_FOLDER));
+    repo.edit(`${CONFIG_FOLDER}/${name}`, (text) => text.replace("300000", "many"));
     expect(repo.run("doctor")).toMatchObject({
       code: 1,
       out: expect.stringContaining(`${name}:4: context_window_claude`),

@@ -5,6 +5,7 @@ import { isPreTool } from "../../src/changes/hook-entries.ts";
 import { entriesIn } from "../../src/changes/own-entries.ts";
 import { applySteps } from "../../src/changes/plan.ts";
 import { temporaryFor } from "../../src/lib/write.ts";
+import { STATE_FOLDER, USER_CONFIG } from "../support/folders.ts";
 import {
   CLIENTS,
   optimize,
@@ -122,9 +123,9 @@ const userFiles = fc.record({
   "~/.codex/hooks.json": maybe(json),
   "~/.codex/config.toml": maybe(toml),
   "~/.codex/AGENTS.md": maybe(prose),
-  "~/.config/token-optimizer/config.yaml": fc.oneof(fc.constant(undefined), saved(pick("# mine", "mode: off # mine"))),
+  [USER_CONFIG]: fc.oneof(fc.constant(undefined), saved(pick("# mine", "mode: off # mine"))),
   "~/.claude/skills/": pick(undefined, ""),
-  "~/.local/state/": pick(undefined, ""),
+  [`${STATE_FOLDER}/../`]: pick(undefined, ""),
 });
 const SETTING_FILES = { claude: ".claude/settings.json", codex: ".codex/config.toml" };
 const wanted = fc.array(
@@ -281,7 +282,7 @@ test("so can one at user scope", () => {
   }
 });
 
-const OWN_CONFIG = { ...USER_FILES, "~/.config/token-optimizer/config.yaml": "mode: off # mine\n" };
+const OWN_CONFIG = { ...USER_FILES, [USER_CONFIG]: "mode: off # mine\n" };
 const SOME = [CHOICES[0], CHOICES[3], CHOICES[4]];
 const OPTIMIZE_SCENARIOS = {
   "a first optimize": [USER_FILES, [], (repo) => optimizePlan(repo, SOME, { holdout: 10 })],

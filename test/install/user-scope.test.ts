@@ -3,10 +3,10 @@ import { listMarketplaceFiles } from "../../build/marketplace.ts";
 import { hashOf } from "../../src/changes/ownership.ts";
 import { findOtherHook } from "../../src/clients/claude/other-hooks.ts";
 import { openProject } from "../../src/project/open.ts";
+import { USER_LOG } from "../support/folders.ts";
 import { setup, userWide } from "../support/install.ts";
 import { CONFIG, lines, Repo } from "../support/repo.ts";
 
-const USER_LOG = "../home/.local/state/token-optimizer/decisions.log";
 const PLUGIN = "../home/.claude/skills/token-optimizer-mod";
 const REDIRECT = { mode: "redirect", settings: { cost_gate: false } };
 

@@ -247,10 +247,10 @@ test("a history that cannot be written is still read, and one that cannot be mad
 });
 
 test("a history of version 1 opens whole", async () => {
-  const { env, read, file } = openHome();
+  const { read, file } = openHome();
   fs.mkdirSync(dirname(file), { recursive: true });
   new Database(file).run(fs.readFileSync(join(FIXTURES, "history-v1.sql"), "utf8"));
-  const ledger = await read({ env: { XDG_DATA_HOME: join(env.HOME, ".local/share"), HOME: "/home/user" } });
+  const ledger = await read({ env: { XDG_DATA_HOME: dirname(dirname(file)), HOME: "/home/user" } });
   // A thread that has steps no longer has an empty list of totalled items.
   const dropEmpty = (key, value) => (key === "totalled" && value.length === 0 ? undefined : value);
   expect(ledger).toMatchObject(JSON.parse(fs.readFileSync(join(FIXTURES, "history-v1.json"), "utf8"), dropEmpty));

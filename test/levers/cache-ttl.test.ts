@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { CLIENTS } from "../../src/clients/table.ts";
 import { loadCacheTtlAdvisor } from "../../src/levers/cache-ttl/advisor.ts";
+import { USER_CONFIG } from "../support/folders.ts";
 import { conversationOf, savingOf, situationOf, threadAt } from "../support/pauses.ts";
 import { replayBaseline, replayProposal } from "../support/replay.ts";
 import { Repo } from "../support/repo.ts";
@@ -61,7 +62,7 @@ describe("as a conversation opens, the mod sets the hour", () => {
   const inFile = (name, values) => ({ files: { [name]: JSON.stringify(values) } });
   const open = ({ config = "", files = {}, env = {}, model = OPUS, requestModel }) => {
     const repo = new Repo({
-      "~/.config/token-optimizer/config.yaml": `cache_ttl: 1h\nsubagent_cache_ttl: 1h\n${config}`,
+      [USER_CONFIG]: `cache_ttl: 1h\nsubagent_cache_ttl: 1h\n${config}`,
     });
     repo.run("setup --scope user --client claude");
     const facts = { kind: "open", interactive: false, requestModel, state: { model, limits: [] } };

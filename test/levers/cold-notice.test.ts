@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { USER_CONFIG } from "../support/folders.ts";
 import { Repo } from "../support/repo.ts";
 import { answer, jsonl, OPUS, usage } from "../support/transcripts.ts";
 
@@ -9,7 +10,7 @@ const rowsOf = (minutes, last = usage(0, 1000, 199_000), model = OPUS) => [
 ];
 
 function open(rows, config = "") {
-  const repo = new Repo({ "~/.config/token-optimizer/config.yaml": config, "log.jsonl": jsonl(rows) });
+  const repo = new Repo({ [USER_CONFIG]: config, "log.jsonl": jsonl(rows) });
   const origin = { session_id: "session", cwd: repo.root, transcript_path: repo.path("log.jsonl") };
   return {
     prompt: (more, options) =>

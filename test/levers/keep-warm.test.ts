@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { CLIENTS } from "../../src/clients/table.ts";
 import { loadKeepWarmAdvisor } from "../../src/levers/keep-warm/advisor.ts";
+import { USER_CONFIG, USER_LOG } from "../support/folders.ts";
 import { conversationOf, savingOf, situationOf, threadAt } from "../support/pauses.ts";
 import { replayProposal } from "../support/replay.ts";
 import { CONFIG, Repo } from "../support/repo.ts";
@@ -87,7 +88,6 @@ describe("the plan", async () => {
 
 describe("the hook", () => {
   const ON = "cold_notice: off\nkeep_warm_pings: 2\nkeep_warm_returns: [40, 70, 80, 80, 80, 80]\n";
-  const USER_CONFIG = "~/.config/token-optimizer/config.yaml";
   const TOKENS = { input: 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 100_000, output: 0 };
   const WORKED = { answered: true, tokens: TOKENS };
   const UNCOUNTED = { answered: true, tokens: { ...TOKENS, cacheRead: 0, output: 40 } };
@@ -152,11 +152,7 @@ describe("the hook", () => {
     const partial = { answered: true, tokens: { ...UNCOUNTED.tokens, input: 18 } };
     for (const ping of [WORKED, UNCOUNTED, partial, failed])
       idle(repo, { after: "ping", pings: 1, ping: { ...ping, model: "sent" } });
-    expect(
-      repo
-        .log("../home/.local/state/token-optimizer/decisions.log")
-        .map((line) => `${line[2]} ${line[3].split(" repository=")[0]}`),
-    ).toEqual([
+    expect(repo.log(USER_LOG).map((line) => `${line[2]} ${line[3].split(" repository=")[0]}`)).toEqual([
       "cache_kept model=sent context=100000 input=0 cacheWrite=0 cacheWrite1h=0 cacheRead=100000 output=0",
       "cache_unknown model=sent context=100000 output=40",
       "cache_unknown model=sent context=100000 output=40",

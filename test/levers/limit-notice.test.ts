@@ -3,6 +3,7 @@ import { appendFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { historyPath } from "../../src/ledger/history/database.ts";
 import { findReadingsFolder, listCapturedReadings } from "../../src/store/limit-readings.ts";
+import { STATE_FOLDER, USER_CONFIG, USER_LOG } from "../support/folders.ts";
 import { codexLimits } from "../support/limit-logs.ts";
 import { Repo } from "../support/repo.ts";
 import { answer, jsonl, usage } from "../support/transcripts.ts";
@@ -15,7 +16,7 @@ const rowsOf = (context, model) =>
   );
 
 function open(rows = [], config = "") {
-  const repo = new Repo({ "~/.config/token-optimizer/config.yaml": config, "log.jsonl": jsonl(rows) });
+  const repo = new Repo({ [USER_CONFIG]: config, "log.jsonl": jsonl(rows) });
   const origin = { session_id: "session", cwd: repo.root, transcript_path: repo.path("log.jsonl") };
   return {
     repo,
@@ -90,7 +91,7 @@ test("readings outlast the history, the state and a torn line", () => {
   appendFileSync(join(folder, readdirSync(folder)[0]), '{"usedPercent":900}\n{"client":"cla');
   draw(30);
   repo.run("limits");
-  for (const path of [historyPath(repo.env), join(repo.home, ".local/state")])
+  for (const path of [historyPath(repo.env), repo.path(`${STATE_FOLDER}/state`), repo.path(USER_LOG)])
     rmSync(path, { recursive: true, force: true });
   expect(repo.runJson("limits").windows).toMatchObject([{ used_percent: 30 }]);
 });

@@ -1,16 +1,15 @@
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { STATE_FOLDER, USER_CONFIG } from "../support/folders.ts";
 import { Repo } from "../support/repo.ts";
 import { waitFor } from "../support/tmux.ts";
 import { answer, claudeLog, usage } from "../support/transcripts.ts";
 
-const USER_CONFIG = "~/.config/token-optimizer/config.yaml";
-
 function machine(config = "export_folder: ~/shared\nexport_label: Ana\n") {
   const repo = new Repo({ [USER_CONFIG]: config, "~/shared/": "" });
   claudeLog(repo, "talk", [answer("a", usage(1000), { timestamp: new Date().toISOString() })]);
-  const [shared, state] = [join(repo.home, "shared"), join(repo.home, ".local/state/token-optimizer/state")];
+  const [shared, state] = [join(repo.home, "shared"), repo.path(`${STATE_FOLDER}/state`)];
   const listClaims = () => (existsSync(state) ? readdirSync(state) : []).filter((name) => name.endsWith(".exporting"));
   const path = join(state, "last.export");
   return {

@@ -8,9 +8,9 @@ import {
   readModPolicy,
   readSettingPolicy,
 } from "../../src/levers/turn-compaction/policy.ts";
+import { USER_CONFIG } from "../support/folders.ts";
 import { Repo } from "../support/repo.ts";
 
-const USER_CONFIG = "~/.config/token-optimizer/config.yaml";
 const ON = "cold_notice: off\nturn_compaction_claude: 160000\nturn_compaction_idle_claude: 130000\n";
 
 describe("the decision", () => {

@@ -3,17 +3,18 @@
  * this stands between the last two: it ages the times that the mod reports, skips ahead to each timer that is set,
  * and puts its own time on what the binary logs.
  */
+
 import { LIFETIME_MILLISECONDS } from "../../src/core/conversation-state.ts";
 import { sum } from "../../src/lib/statistics.ts";
+import { USER_LOG } from "./folders.ts";
 import { replaceBinary } from "./mod.ts";
 import { BINARY } from "./repo.ts";
 import { waitFor } from "./tmux.ts";
 
 /** The mod waits at least this long for a timer. */
 const TIMER_MILLISECONDS = 1000;
-const LOG = "../home/.local/state/token-optimizer/decisions.log";
 
-const readLog = (repo) => (repo.has(LOG) ? repo.read(LOG) : "");
+const readLog = (repo) => (repo.has(USER_LOG) ? repo.read(USER_LOG) : "");
 
 export class FastClock {
   skips = [];
@@ -73,7 +74,7 @@ esac`,
     const effects = repo.reply(payload)?.effects ?? [];
     const time = new Date(this.now).toISOString().replace(/\.\d+/, "");
     const added = readLog(repo).slice(earlier.length);
-    if (added) repo.write({ [LOG]: earlier + added.replace(/^[^\t\n]+/gm, time) });
+    if (added) repo.write({ [USER_LOG]: earlier + added.replace(/^[^\t\n]+/gm, time) });
     if (effects.some(({ kind }) => kind === "ping" || kind === "compact")) return effects;
     const wake = effects.find(({ kind }) => kind === "wake");
     if (wake?.at < facts.since + this.pause.milliseconds) {

@@ -1,12 +1,13 @@
 import { expect, test } from "bun:test";
 import { applySteps } from "../../../src/changes/plan.ts";
+import { USER_CONFIG } from "../../support/folders.ts";
 import { setupPlan, userWide } from "../../support/install.ts";
 import { Repo } from "../../support/repo.ts";
 
 const SETTINGS = "../home/.claude/settings.json";
 
 function setUp(repo, config) {
-  repo.write({ "~/.config/token-optimizer/config.yaml": `version: 1\n${config}\n` });
+  repo.write({ [USER_CONFIG]: `version: 1\n${config}\n` });
   applySteps(setupPlan(userWide(repo), "claude").steps);
   return repo.json(SETTINGS);
 }

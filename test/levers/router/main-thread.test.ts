@@ -4,6 +4,7 @@ import { CLIENTS } from "../../../src/clients/table.ts";
 import { loadRouterAdvisor } from "../../../src/levers/router/advisor.ts";
 import { chooseSteering } from "../../../src/levers/router/main-thread/choose.ts";
 import { defaultConfig } from "../../../src/project/repository.ts";
+import { USER_CONFIG } from "../../support/folders.ts";
 import { conversation, countSaved, item, situationOf, step } from "../../support/made-up-history.ts";
 import { Repo } from "../../support/repo.ts";
 import { answer, claudeLog, OPUS, TIME, usage } from "../../support/transcripts.ts";
@@ -130,7 +131,6 @@ test("report shows cost by route on request or with routing on, two exports of i
 });
 
 describe("setup --main-thread", () => {
-  const USER_CONFIG = "../home/.config/token-optimizer/config.yaml";
   const MOD = "../home/.claude/skills/token-optimizer-mod";
 
   test("in a repository it switches routing on, and adds only the key and the mod to the home", () => {
