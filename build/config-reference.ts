@@ -1,7 +1,6 @@
-/** Rewrites the table of keys in docs/config.md, and the schema for editors, from the schema in the source. */
+/** Rewrites the lists of keys in docs/config.md, and the schema for editors, from the schema in the source. */
 import { join } from "node:path";
-import type { ValueSchema } from "../src/config/convert.ts";
-import { allowedValues } from "../src/config/convert.ts";
+import type { RepositoryRight, ValueSchema } from "../src/config/convert.ts";
 import { CONFIG_FILE } from "../src/core/project.ts";
 import { composeSchema } from "../src/project/schema.ts";
 
@@ -9,7 +8,10 @@ const ConfigSchema = await composeSchema();
 
 type Described = ValueSchema & { description?: string };
 
-const RIGHTS = { any: "yes", lower: "only lower", none: "no" };
+interface Key {
+  name: string;
+  rule: Described;
+}
 
 export const PAGE = join(import.meta.dir, "..", "docs", "config.md");
 export const EDITOR_SCHEMA = join(import.meta.dir, "..", "docs", "config.schema.json");
@@ -28,19 +30,31 @@ export function editorSchema(): unknown {
 }
 
 export function withCurrentKeys(page: string): string {
-  const rows = rowsOf(ConfigSchema as unknown as Described, []);
-  return page.replace(/(\| Key \|.*\n.*\n)(\|.*\n)*/, (_table, head) => head + rows.join(""));
+  const keys = listKeys(ConfigSchema as unknown as Described, []);
+  const nameKeys = (right: RepositoryRight): string =>
+    formatCodeList(keys.filter(({ rule }) => rule["x-repository"] === right).map(({ name }) => name));
+  return page
+    .replace(/(\| Key \|.*\n.*\n)(\|.*\n)*/, (_table, head) => head + keys.map(formatRow).join(""))
+    .replace(/(?<=^- It may set: ).*/m, `${nameKeys("any")}.`)
+    .replace(/(?<=^- It may only lower or switch off: ).*/m, `${nameKeys("lower")}.`);
 }
 
 /** A mapping with no description of its own is listed key by key. */
-function rowsOf(rule: Described, path: string[]): string[] {
+function listKeys(rule: Described, path: string[]): Key[] {
+  if (rule.description) return [{ name: path.join("."), rule }];
+  return Object.entries(rule.properties ?? {}).flatMap(([key, member]) => listKeys(member, [...path, key]));
+}
+
+function formatRow({ name, rule }: Key): string {
   const members = Object.entries(rule.properties ?? {});
-  if (!rule.description) return members.flatMap(([key, member]) => rowsOf(member, [...path, key]));
-  const defaults = [rule, ...members.map(([, member]) => member)].flatMap((one) => one.default ?? []);
-  const shown = defaults.map((value) => `\`${value}\``).join(", ") || "unset";
-  return [
-    `| \`${path.join(".")}\` | ${shown} | ${allowedValues(rule)} | ${RIGHTS[rule["x-repository"] ?? "none"]} | ${rule.description} |\n`,
-  ];
+  const memberDefaults = members.flatMap(([key, { default: value }]) => (value ? [`${key}: ${value}`] : []));
+  const defaults = formatCodeList([rule.default ?? memberDefaults].flat());
+  const choices = rule.enum ? ` (${formatCodeList(rule.enum)})` : "";
+  return `| \`${name}\` | ${defaults} | ${rule.description}${choices} |\n`;
+}
+
+function formatCodeList(values: unknown[]): string {
+  return values.map((value) => `\`${value}\``).join(", ");
 }
 
 if (import.meta.main) {

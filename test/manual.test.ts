@@ -11,8 +11,7 @@ const FENCED = /^```.*\n([\s\S]*?)^```/gm;
 
 /** Flags of other programs, and those of optimize.sh that only the hook reads. */
 const FOREIGN_FLAGS = {
-  clients: ["effort", "reasoning-effort", "excluded-tools", "ephemeral", "trust-folder", "bundled", "resume"],
-  claudeCode: ["settings", "setting-sources", "plugin-dir", "add-dir"],
+  clients: ["effort", "ephemeral", "plugin-dir", "add-dir"],
   installer: ["prefix", "version", "base-url", "from", "uninstall"],
   build: ["logs", "homepage", "reuse", "engineers", "sign", "folds", "aot", "offline", "quick"],
   old: ["platform", "path"],
@@ -88,6 +87,12 @@ test("every command that is shown exists, and takes the flags that it is given",
   const calls = PAGES.flatMap(listCalls);
   expect(calls.length).toBeGreaterThan(PAGES.length);
   expect(calls.filter((call) => !isValid(call))).toEqual([]);
+});
+
+test("every command is named", () => {
+  const text = PAGES.map(textOf).join("\n");
+  const isNamed = (name) => new RegExp(`(\`|token-optimizer )${name}\\b`).test(text);
+  expect([...FLAGS.keys()].filter((name) => !isNamed(name))).toEqual([]);
 });
 
 test.each(PAGES)("every flag that %s names exists", (page) => {

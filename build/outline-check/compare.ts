@@ -1,4 +1,12 @@
-/** Usage: bun build/outline-check/compare.ts LANGUAGE FOLDER [FILES] [SEED]. See docs/outlines.md. */
+/**
+ * Compares our outlines of a folder's files with an independent parser's, and prints each miss.
+ *
+ * Usage: bun build/outline-check/compare.ts LANGUAGE FOLDER [FILES] [SEED]
+ *
+ * The language's reference parser must be installed. TypeScript, TSX and JavaScript need TYPESCRIPT set to the folder
+ * of a TypeScript 5 package. Terraform needs HashiCorp's HCL library on Go's path, and Kotlin needs kotlin-compiler.jar
+ * on CLASSPATH. The npm packages that references/packages.cjs names are found through NODE_PATH.
+ */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type OutlineEntry, outlineOf } from "../../src/outline/outline.ts";

@@ -5,7 +5,7 @@ import { asFields, type Fields, isFields } from "../lib/values.ts";
 const WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 /** What a rule allows, as a phrase. */
-export function allowedValues(rule: ValueSchema): string {
+function allowedValues(rule: ValueSchema): string {
   if (rule.enum) return `one of ${rule.enum.join(", ")}`;
   if (rule.type === "boolean") return "true or false";
   if (rule.pattern) return `an identifier of up to ${rule.maxLength} letters, digits and _.:/@[]-`;

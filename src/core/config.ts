@@ -40,7 +40,7 @@ export const CLOSING_KEYS = Type.Object({
   prices: repositoryMaySet(
     Type.Optional(
       Type.Record(Type.String(), PriceSchema, {
-        description: "Your own [prices](tokens-and-prices.md#your-own-prices)",
+        description: "Your own [prices](config.md#your-own-prices)",
       }),
     ),
   ),

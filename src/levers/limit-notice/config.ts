@@ -10,7 +10,7 @@ export const LIMIT_NOTICE_KEYS = Type.Object({
     oneOf(
       CHOICES,
       "auto",
-      "The [notice that a limit will run out](statusline.md#the-notice-on-a-limit). Set it with `setup --limit-notice`",
+      "The [notice that a limit will run out](subscription.md#the-notice-on-a-limit). Set it with `setup --limit-notice`",
     ),
   ),
 });

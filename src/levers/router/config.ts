@@ -60,7 +60,7 @@ export async function routerKeys(clients: Client[]): Promise<TProperties> {
       oneOf(
         LEVELS,
         "off",
-        "What the router may change in the [main thread](main-thread.md). No repository can go above the user's value. Set it with `setup --main-thread`",
+        "What the router may change in the [main thread](routing.md#the-main-thread). No repository can go above the user's value. Set it with `setup --main-thread`",
       ),
     ),
     routing: Type.Object({ ...RoutingSchema.properties, models: Type.Object(Object.fromEntries(models)) }),
