@@ -16,18 +16,18 @@ const PriceSchema = Type.Object({
   cache_write: Rate,
   cache_write_1h: Type.Optional(Rate),
   long: Type.Optional(Type.Object({ above: TokenCount, input: Rate, output: Rate })),
-  /** What each of these multiplies the token rates by. */
+  /** The factor by which each service tier multiplies the token rates. */
   tiers: Type.Optional(
     Type.Partial(Type.Object({ fast: Rate, ultrafast: Rate, priority: Rate, flex: Rate, batch: Rate })),
   ),
   residency: Type.Optional(Rate),
   regional: Type.Optional(Rate),
-  /** USD a search. */
+  /** USD per search. */
   web_search: Type.Optional(Rate),
 });
 export type Price = Static<typeof PriceSchema>;
 
-/** These open a new config file, ahead of the levers' keys. */
+/** The keys that come first in a new config file, ahead of the levers' keys. */
 export const OPENING_KEYS = Type.Object({
   version: count(1, 1, 1, "Format of this file. A higher one needs a newer release"),
   enabled: repositoryMayLower(flag(true, "`false` switches the hook off")),

@@ -1,4 +1,4 @@
-/** Every lever. Their effects on one event combine, and where two conflict the earlier one's stands. */
+/** The table of levers. Their effects on one event are combined, and if two conflict, the earlier lever's wins. */
 import type { Lever, StateFile } from "../core/lever.ts";
 import type { LedgerLever } from "../ledger/capabilities.ts";
 import { SHARED_STATE_FILES } from "../store/state.ts";

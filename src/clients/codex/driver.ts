@@ -25,7 +25,7 @@ export const codexDriver: Driver = {
     return {
       // On Windows, Codex asks the system for the home folder, and would find the user's own settings and login there.
       env: { SCRIPTED_KEY: "scripted", CODEX_HOME: join(home, ".codex") },
-      // Every command is scripted, and the sandbox cannot start in many containers.
+      // The sandbox is off, since every command is scripted and the sandbox cannot start in many containers.
       args: ["--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"],
     };
   },
@@ -35,7 +35,7 @@ export const codexDriver: Driver = {
     spawnCall(agent, prompt, "probe"),
     { tool: "wait_agent", input: { timeout_ms: 60_000 } },
   ],
-  // --trust would stay in the user's config.
+  // Trust is given with --config, since --trust would be saved in the user's config.
   liveArgs: ({ repo }) => ["--sandbox", "read-only", "--config", trustSetting(repo)],
   recordedModel,
   recordedModelSource: "the client's record of a live run, which shows only that the provider accepted the id",
@@ -116,7 +116,10 @@ function recordedModel({ stdout }: Finished, { folder }: Scratch, env: Env): str
   return asText(usage.find((record) => record.session_id === session && record.thread_id !== session)?.model);
 }
 
-/** For this run only. Bypassing trust would also run the hooks that the user has chosen not to trust. */
+/**
+ * Makes the arguments that trust our hooks for this run only. Bypassing trust would also run hooks that the user
+ * distrusts.
+ */
 function trustInOurHooks(repo: string): string[] {
   const states = hookEntries(readSettings(repo, HOOK_FILE)).map(
     (entry) => `${JSON.stringify(trustKey(repo, entry))} = { trusted_hash = "${trustHash(entry)}" }`,

@@ -9,7 +9,7 @@ import { appendToJournal, readJournal } from "../../lib/journal.ts";
 import { findLastRequest, findLastStart, isCompactedSince, readFirstSize } from "../../store/last-request.ts";
 import type { ColdNoticeConfig } from "./config.ts";
 
-/** When the client expects the cache to lapse, or the time of the request whose lapse the user has been told of. */
+/** A journal entry: when the cache expires, or the time of the request whose expiry the user has been told of. */
 interface CacheNote {
   expiresAt?: number;
   told?: number;
@@ -19,7 +19,7 @@ const LARGE_TOKENS = 100_000;
 /** A transcript does not show the client's side requests, which can keep the cache a few minutes longer. */
 const DOUBT_MILLISECONDS = 4 * 60_000;
 
-/** The mod shows the notice as the cache lapses, so it is there before the user types. A prompt is the last chance. */
+/** Warns of a cold cache. The mod warns as it expires, before the user types. Otherwise the next prompt's hook does. */
 export async function noticeColdCache(context: HookContext<ColdNoticeConfig>): Promise<Effect[]> {
   const { event, project } = context;
   if (!project.stateDir || !event.conversation) return [];
@@ -30,7 +30,7 @@ export async function noticeColdCache(context: HookContext<ColdNoticeConfig>): P
   const { contextTokens = 0, cache } = event.state;
   const expiresAt = cache?.expiresAt;
   if (contextTokens < LARGE_TOKENS || !expiresAt) return [];
-  // A later prompt or resume must know of pings, which no transcript shows.
+  // The new expiry is stored for a later prompt or resume, since no transcript shows pings.
   if (event.after === "ping") attempt(() => appendToJournal<CacheNote>(notes, { expiresAt }));
   if (!event.interactive) return [];
   return expiresAt <= Date.now() ? tellOnce(context, notes, expiresAt) : [{ kind: "wake", at: expiresAt }];
@@ -63,10 +63,10 @@ async function tellOnce(
     isCertain: knownExpiry !== undefined,
     isSent: event.kind === "prompt",
   };
-  // The notice is rare, and its wording needs the replay engine.
+  // The wording is loaded on demand, since the notice is rare and needs the replay engine.
   const { wordNotice } = await import("./words.ts");
   const toUser = wordNotice(facts, project.config.prices);
-  // Two registrations of the hook can see one prompt, and only the first to note it speaks.
+  // Two registrations of the hook can see one prompt, and only the first to record the notice shows it.
   const isFirst =
     toUser && attempt(() => appendToJournal<CacheNote>(notes, { told: last.time }))?.filter(isTold).length === 1;
   return isFirst ? [{ kind: "tell", toUser }] : [];

@@ -8,7 +8,7 @@ export const coldNotice: Lever<ColdNoticeConfig> = {
   id: "cold_notice",
   risk: "none",
   stateFiles: [CACHE_FILE],
-  // A repository's own prompt hook is not used for it unasked.
+  // With `auto`, a repository's own prompt hook does not show the notice.
   isOn: ({ config: { cold_notice: choice }, scope }, event) =>
     choice === "on" || (choice === "auto" && (scope === "user" || event?.kind !== "prompt")),
   onlyWatches: () => true,

@@ -9,11 +9,11 @@ export interface ColdConversation {
   firstSize: number;
   /** The client itself says that the cache has lapsed. */
   isCertain: boolean;
-  /** The prompt that pays for it is already on its way. */
+  /** The prompt that pays for the cold cache has already been sent. */
   isSent: boolean;
 }
 
-/** Undefined for a model with no price. */
+/** Words the notice, or returns undefined for a model with no price. */
 export function wordNotice(
   { last, firstSize, isCertain, isSent }: ColdConversation,
   prices: Prices | undefined,
@@ -30,7 +30,7 @@ export function wordNotice(
   // A compaction reads the whole context too: cold before the prompt, and from the cache after it.
   const compaction = priceNextCompaction(last, firstSize, isSent, prices);
   const compactedSize = compaction.contextTokens;
-  // A fork starts large, which says nothing about a new conversation.
+  // A fork's first request is large, so it does not show what a new conversation would cost.
   if (compactedSize > size / 2) return `${opening} /clear starts afresh, without that cost.`;
   const startRates =
     ratesOfRequest(

@@ -4,7 +4,7 @@ import type { PlanTrial } from "../../core/lever-trial.ts";
 import { EFFORTS } from "../../core/model-settings.ts";
 import { readEffort } from "../../ledger/what-if.ts";
 
-/** A cap above the client's default leaves that as it is. */
+/** The effort setting is a cap, so a value above the client's default changes nothing. */
 export const planTrial: PlanTrial<SharedConfig> = ({ client, config }) => ({
   judge(_before, { main: [{ body }] }) {
     const levels: readonly unknown[] = EFFORTS;

@@ -9,7 +9,7 @@ import type { LimitNoticeConfig } from "./config.ts";
 
 type Context = HookContext<LimitNoticeConfig>;
 
-/** The mod brings the limits as they change. Without one, a prompt looks for them in the client's log. */
+/** The mod reports the limits as they change. Without a mod, the prompt hook reads them from the client's log. */
 export async function watchLimits(context: Context): Promise<Effect | undefined> {
   const { event, client, env } = context;
   if (event.kind !== "limits") return tellOnce(context, (await client.hooks.findLimits?.(event.transcript)) ?? []);
@@ -17,7 +17,7 @@ export async function watchLimits(context: Context): Promise<Effect | undefined>
   return event.interactive ? tellOnce(context, event.state.limits) : undefined;
 }
 
-/** Of several windows that will not last, the one that ends first is told of first. */
+/** Warns once of each window that will run out early, starting with the one that runs out first. */
 async function tellOnce(context: Context, limits: Omit<LimitReading, "time">[]): Promise<Effect | undefined> {
   const { client, env, project } = context;
   const { stateDir, config } = project;
@@ -37,9 +37,9 @@ async function tellOnce(context: Context, limits: Omit<LimitReading, "time">[]):
     .sort((a, b) => a.end - b.end);
   if (!first) return undefined;
 
-  // The notice is rare, and its wording needs prices and the history.
+  // The wording is loaded on demand, since the notice is rare and needs prices and the history.
   const toUser = (await import("./words.ts")).wordNotice(context, first.reading, first.end);
-  // Parallel conversations get the same reading, and only the first to note it speaks.
+  // Parallel conversations get the same reading, and only the first to record the notice shows it.
   const isFirst = attempt(() => appendToJournal(findNotes(first.reading), { told: true }))?.length === 1;
   return isFirst ? { kind: "tell", toUser } : undefined;
 }

@@ -2,14 +2,15 @@
 import type { Lever, StateFile } from "../../core/lever.ts";
 import type { LimitNoticeConfig } from "./config.ts";
 
-/** It must outlast a weekly window. */
+/** The record that a notice was shown must outlast a weekly window. */
 const TOLD_FILE: StateFile = { name: /^\d+-[0-9a-f]{16}\.told$/, start: /^\n\{"told":/, days: 8 };
 
 export const limitNotice: Lever<LimitNoticeConfig> = {
   id: "limit_notice",
   risk: "none",
   stateFiles: [TOLD_FILE],
-  // The mod's readings are kept even with the notice off. A repository's own prompt hook is not used for it unasked.
+  // The mod's readings are stored even with the notice off. With `auto`, a repository's own prompt hook shows no
+  // notice.
   isOn: ({ config: { limit_notice: choice }, scope }, event) =>
     event?.kind === "limits" || choice === "on" || (choice === "auto" && scope === "user"),
   onlyWatches: () => true,

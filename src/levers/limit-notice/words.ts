@@ -21,7 +21,7 @@ export function wordNotice(context: HookContext, reading: WindowReading, end: nu
   );
 }
 
-/** What keeps the model as it is comes before what trades quality. */
+/** Chooses the advice, and prefers a step that keeps the model to one that trades quality. */
 function chooseAdvice(context: HookContext, { scope }: WindowReading): string {
   if (scope) return "It counts only some models, so /model can move you off it.";
   const format = context.client.hooks.transcript;
@@ -30,7 +30,7 @@ function chooseAdvice(context: HookContext, { scope }: WindowReading): string {
   return advice ?? "To see what is filling it, run: token-optimizer limits";
 }
 
-/** A shorter context saves cached reads, so it is no help where those are known to be free. */
+/** Advises a shorter context, unless cache reads are known to be free, since those are all that it saves. */
 function adviseOnContext({ event, client, env }: HookContext, last: LastRequest): string | undefined {
   const format = client.hooks.transcript;
   const size = contextAfter(last.tokens);
@@ -44,7 +44,7 @@ function adviseOnContext({ event, client, env }: HookContext, last: LastRequest)
   );
 }
 
-/** The dearest of the client's models that is clearly cheaper, which gives up the least. */
+/** Advises the dearest model that is still clearly cheaper, since that gives up the least quality. */
 function adviseOnModel({ client, project }: HookContext, last: LastRequest): string | undefined {
   const priceOutput = (model: string): number =>
     ratesOfRequest({ ...last, model }, project.config.prices)?.output ?? Number.NaN;

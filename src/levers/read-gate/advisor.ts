@@ -11,7 +11,7 @@ const { repeat_percent: repeats } = REACTIONS;
 
 export const gateAdvisor: Advisor<GateConfig> = {
   stage: "content",
-  /** Any mode but the default is the user's own choice. */
+  /** Any mode but the default is the user's own choice, so nothing is proposed then. */
   propose(_history, { client, config }) {
     if (!hasHooks(client) || config.mode !== "audit") return [];
     return listSettings(config).map((setting) => ({

@@ -17,15 +17,15 @@ import type { Mode } from "./mode.ts";
 
 export interface ReadAssessment extends Facts, GateDecision {
   call: Call;
-  /** Set once the read has been before the cost gate. */
+  /** Set once the cost gate has judged the read. */
   history?: ReadHistory;
-  /** Why a read that outline mode would outline is redirected. */
+  /** Why the read is redirected although the mode is `outline`. */
   outlineObstacle?: string;
 }
 
 interface Conditions {
   mode: Mode;
-  /** The client's. */
+  /** The client's version. */
   version: string | undefined;
   env: Env;
 }
@@ -53,7 +53,7 @@ export async function assess(
   return { ...redirecting, ...decide(redirecting), outlineObstacle };
 }
 
-/** Puts a read that would be held back before the cost gate. `contextTokens` stands in for the transcript's figure. */
+/** Applies the cost gate to a read that would be held back. `contextTokens` replaces the transcript's figure. */
 export function applyCostGate(
   assessment: ReadAssessment,
   client: HookClient,
@@ -66,7 +66,9 @@ export function applyCostGate(
   return { ...assessment, history, ...costGate(history, config) };
 }
 
-/** picomatch adds a tenth to a call, so it is loaded only if some path has all of the plain text in some glob. */
+/**
+ * picomatch adds a tenth to a hook call's time, so it is loaded only if a path contains all the literal text of a glob.
+ */
 async function loadExemptions(
   files: SourceFile[],
   { exempt_paths: globs }: GateConfig,

@@ -98,7 +98,7 @@ function checkObservedModel({ project, client }: Context, fixture: GateFixture |
   return isSameModel(model, seen) ? ok(label, value) : broken(label, `${value}; NOT THE REQUESTED ${model}`, fix);
 }
 
-/** These entries belong to outline mode alone, so a mode that was changed by hand leaves them out of step. */
+/** Checks the post-tool entries. Only outline mode needs them, so changing the mode by hand leaves them wrong. */
 function checkOutlineEntries({ project, client, findRegistrations }: Context): Check[] {
   const label = "post-tool hook";
   const fix = adviseSetup(client);

@@ -12,7 +12,10 @@ import type { GateConfig } from "./config.ts";
 const NOT_TEXT = ".png .jpg .jpeg .gif .webp .bmp .ico .tif .tiff .avif .heic .pdf .ipynb".split(" ");
 const READER = /\b(cat|less|more|bat|batcat|nl|tac|head|tail|sed|[gmn]?awk|sort|rev|[ef]?grep|rg)\b/;
 
-/** Only a command that names a reading program pays for loading the shell parser, and so for a promise. */
+/**
+ * Sizes what a call reads. It returns a promise only for a command that names a reading program, which loads the shell
+ * parser.
+ */
 export function classify(call: Call, config: GateConfig, env: Env, budget = new Budget()): Reading | Promise<Reading> {
   const { request, cwd, result } = call;
   if (request.kind === "file" && result) return classifyResult(resolve(cwd, request.path), result.text, config);
@@ -64,7 +67,9 @@ function fileReading(source: SourceFile, stream: Stream, config: GateConfig): Si
   return { sized: true, rule: "full_file_read", sources: [source], stream, size, gate: exceededLimit(size, config) };
 }
 
-/** How much a search returns depends on what matches, so it is never more than a doubt. */
+/**
+ * Classifies a search. Its output depends on what matches, so it cannot be sized, and is at most logged as doubtful.
+ */
 function classifySearch(search: SearchRequest, cwd: string, config: GateConfig): Reading {
   const { mode, multiline, maxLines } = search;
   const bounded = maxLines !== undefined && !multiline;

@@ -7,14 +7,14 @@ export interface ReadHistory {
   /** The file has been held back, so this call is the repeat. */
   heldBefore: boolean;
   edited: boolean;
-  /** Held-back files, and how many of them were read after all. */
+  /** How many files were held back. `repeated` is how many of them were then read anyway. */
   held: number;
   repeated: number;
-  /** Or what is missing for them. */
+  /** The figures that the cost gate weighs, or the name of the fact that is missing for them. */
   stakes: Stakes | "model" | "price" | "context size";
 }
 
-/** What to change in the decision to hold a read back. Pure, like the decision itself. */
+/** Returns the changes that the cost gate makes to a decision to hold a read back. It has no side effects. */
 export function costGate(
   { heldBefore, edited, held, repeated, stakes }: ReadHistory,
   config: GateConfig,

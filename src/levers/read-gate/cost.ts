@@ -1,4 +1,4 @@
-/** What holding one read back is assumed to lead to, and what the cost model makes of that. */
+/** What is assumed to follow when a read is held back, and what the cost model says that it costs. */
 import type { Price } from "../../core/config.ts";
 import { CALL_TOKENS, priceCarry, priceRound } from "../../core/cost.ts";
 import type { Tokens } from "../../core/prices.ts";
@@ -7,7 +7,7 @@ import type { GateConfig } from "./config.ts";
 import type { Remedy } from "./mode.ts";
 
 export interface Stakes {
-  /** What the read would deliver. */
+  /** The tokens that the read would deliver. */
   tokens: number;
   bytes: number;
   contextTokens: number;
@@ -22,7 +22,7 @@ export interface Stakes {
 export interface Estimate {
   tokens: number;
   context_tokens: number;
-  /** A million tokens in context: written to the cache once, and read on each request that is left. */
+  /** The cost of keeping a million tokens in context: one cache write, and a cache read on each remaining request. */
   carry_usd_per_million: number;
   saving_usd: number;
   cost_usd: number;
@@ -35,19 +35,19 @@ export interface Aftermath {
   requests: number;
   /** The tokens that enter the context in place of the read. */
   tokens: Record<"message" | "repeat" | "ranges" | "answer", number>;
-  /** The chance that a worker is asked, and all that it then uses. */
+  /** The chance that a worker is asked, and the tokens that it then uses. */
   worker: { chance: number; tokens: Tokens };
 }
 
 export const DENIAL_TOKENS = 300;
-/** The worker's instructions and tools. */
+/** The size of the worker's instructions and tools. */
 export const WORKER_TOKENS = 4000;
 export const TOKENS_PER_WORD = 1.5;
 
 const OUTLINE_SHARE = 0.15;
 const MAX_OUTLINE_BYTES = 6000;
 
-/** The most that the outline of a text may take. */
+/** Returns the most bytes that the outline of a text may take. */
 export function outlineBudget(textBytes: number): number {
   return Math.min(MAX_OUTLINE_BYTES, Math.floor(OUTLINE_SHARE * textBytes));
 }

@@ -9,7 +9,7 @@ export interface GateDecision {
   decision: "pass" | "audit" | Remedy;
   /** The rule that fired. */
   rule: string;
-  /** What to log it as. Undefined is not logged. */
+  /** The outcome to log. If it is undefined, nothing is logged. */
   outcome?: Remedy | "would_redirect" | "audit" | "capped" | "not_worth_it" | "no_outline";
   /** The cost gate's arithmetic, where it was done. */
   estimate?: Estimate;
@@ -28,7 +28,10 @@ export interface Facts {
   delivery: Delivery | undefined;
 }
 
-/** The thresholds' verdict on a first attempt. Pure: that a file is held back only once is the journal's business. */
+/**
+ * Decides a first attempt by the thresholds alone. It has no side effects: the journal ensures that a file is held back
+ * only once.
+ */
 export function decide({ mode, config, isExempt, call, reading, delivery }: Facts): GateDecision {
   if (mode === "off") return pass("mode_off");
   if (isDelegate(call, config)) return pass(call.agentId ? "subagent" : "exempt_agent");
@@ -54,12 +57,12 @@ export function isCatch({ outcome }: { outcome?: string }): boolean {
   return outcome === "redirect" || outcome === "outline" || outcome === "would_redirect";
 }
 
-/** How a read is held back under this config. Audit mode weighs a redirect. */
+/** Returns how a read is held back under this config. Audit mode is judged as if it redirected. */
 export function remedyOf({ mode }: GateConfig): Remedy {
   return mode === "outline" ? mode : "redirect";
 }
 
-/** Whether the caller reads on someone else's behalf. Its reads are neither held back nor counted. */
+/** Whether the caller is a subagent or an exempt agent, whose reads are neither held back nor counted. */
 export function isDelegate(call: Who, config: GateConfig): boolean {
   if (call.agentId) return true;
   return (
@@ -67,7 +70,7 @@ export function isDelegate(call: Who, config: GateConfig): boolean {
   );
 }
 
-/** Plugins prefix their agents' names, as in `plugin:name`. */
+/** Whether a call comes from the named agent. Plugins prefix their agents' names, as in `plugin:name`. */
 export function runsAs({ agentType }: Pick<Call, "agentType">, name: string): boolean {
   return agentType === name || Boolean(agentType?.endsWith(`:${name}`));
 }

@@ -17,7 +17,10 @@ const MAX_NAMED_FILES = 3;
 const SUGGESTED_LINES = 200;
 const SUGGESTED_BYTES = 4000;
 
-/** What the model is told. It runs before the client's permission checks, so it holds sizes and paths, never content. */
+/**
+ * Words the denial for the model. The hook runs before the client's permission checks, so it gives sizes and paths,
+ * never content.
+ */
 export function denialReason(
   { request }: Call,
   { sources, size }: SizedReading,
@@ -30,7 +33,7 @@ export function denialReason(
   const unnamed = others.length + 1 - named.length;
   const files = named.join(", ") + (unnamed > 0 ? ` and ${plural(unnamed, "more file")}` : "");
 
-  // Of a huge file only the start was counted, and its size in bytes says more.
+  // Only the start of a huge file is counted in lines, so its size in bytes is given alone.
   const lines = size.moreLines && !size.moreBytes ? "" : `${plural(size.lines, "line")}, `;
   const asked = `${size.moreBytes ? "at least " : ""}${lines}${size.bytes} bytes`;
   const subject = others.length > 0 ? plural(others.length + 1, "file") : JSON.stringify(basename(largest.path));
@@ -77,12 +80,12 @@ export function partCall(
   return `${call}, with the range that you need`;
 }
 
-/** A client may take a task's name only once in a conversation. */
+/** Derives a task name from the file's path, since a client may accept each name only once in a conversation. */
 export function taskName({ real }: SourceFile): string {
   return `read_${shortHash(real).slice(0, 6)}`;
 }
 
-/** In optimize.sh's form, as `explain` and `doctor` show them. */
+/** Formats the worker's budgets as optimize.sh did, for `explain` and `doctor`. */
 export function workerBudgets(config: GateConfig): string {
   return `delegations=${config.max_delegations_per_task} retries=${config.max_worker_retries} seconds=${config.max_worker_seconds}`;
 }

@@ -19,7 +19,7 @@ import { findHolds, REACTIONS, simulateGate } from "./simulate.ts";
 export interface Option extends SizeLimits {
   mode: Remedy;
   held_back: number;
-  /** Undefined where none of the reads that it holds back can be priced. */
+  /** Undefined if none of the reads that the option holds back can be priced. */
   net_saving_usd: Range | undefined;
   share_of_bill: Range | undefined;
   /** The expected saving on each client that has a price. */
@@ -38,7 +38,7 @@ export interface GateForecast {
   assumptions: typeof REACTIONS;
 }
 
-/** Where the ledger is a sample, each conversation stands for `countOf` it. */
+/** If the ledger is a sample, `countOf` says how many conversations each one stands for. */
 interface ForecastContext extends GateContext {
   countOf(conversation: Conversation): number;
 }
@@ -48,7 +48,7 @@ const REMEDIES: Remedy[] = ["redirect", "outline"];
 const TOP_FILES = 10;
 /** A smaller saving would be lost in the error of the assumptions. */
 const WORTHWHILE_SHARE = 0.01;
-/** The limits that the config has stay unless others save this much more. */
+/** The config's limits stay unless others save this many times as much. */
 const WORTH_A_CHANGE = 1.1;
 const HOLDOUT_PERCENT = 20;
 
@@ -69,7 +69,9 @@ export function describeGate(
   return { fields, recommendation: recommend(options, config) };
 }
 
-/** The config's own limits are among them. The limit in bytes keeps its proportion to the one in lines. */
+/**
+ * Lists the settings to try, including the config's own. The limit in bytes keeps its proportion to the limit in lines.
+ */
 export function listSettings({ max_lines: lines, max_bytes: bytes }: GateConfig): (SizeLimits & { mode: Remedy })[] {
   const all = [...new Set([...THRESHOLDS, lines])].sort((a, b) => a - b);
   return REMEDIES.flatMap((mode) =>

@@ -14,7 +14,7 @@ import { listCalls } from "./notes.ts";
 export const SEQUELS = ["ranged_read", "delegation", "repeat", "nothing"] as const;
 export type Sequel = (typeof SEQUELS)[number];
 
-/** USD. The net saving is the first, less the others. */
+/** Amounts in USD. The net saving is the first amount minus the others. */
 export const BalanceSchema = Type.Object({
   kept_out: Type.Number(),
   our_messages: Type.Number(),
@@ -47,7 +47,7 @@ interface Episode {
   sequels: PastCall[];
 }
 
-/** Where holds happened. */
+/** The conversation, thread and config in which reads were held back. */
 interface HoldContext {
   conversation: Conversation;
   thread: Thread;
@@ -56,14 +56,14 @@ interface HoldContext {
   waitRequests: number;
 }
 
-/** A read of this share of what was held back is a repeat. */
+/** A later read of at least this share of what was held back counts as a repeat. */
 const REPEAT_SHARE = 0.9;
 
 export function netOf({ kept_out, ...costs }: Balance): number {
   return kept_out - sum(Object.values(costs));
 }
 
-/** A logged hold that the transcript does not show is left out. */
+/** Traces each logged hold in the transcript. A hold that the transcript does not show is left out. */
 export function traceHolds(setting: HoldContext, holds: LoggedHold[]): TracedHold[] {
   const carries = priceCarries(setting.thread.steps, setting.conversation.prices);
   const episodes = episodesIn(setting, holds);
@@ -99,7 +99,10 @@ function episodesIn({ thread, config }: HoldContext, holds: LoggedHold[]): Episo
   return episodes;
 }
 
-/** Codex encrypts what a worker is told, so a call of the worker that names no file is put down to the last hold. */
+/**
+ * Finds the holds that led to a call. Codex encrypts a worker's task, so one that names no file is attributed to the
+ * last hold.
+ */
 function findPrompters(call: PastCall, open: Episode[], config: GateConfig): Episode[] {
   const named = call.kind === "edit" ? [] : open.filter(({ logged }) => call.paths.includes(logged.path));
   return named.length === 0 && call.kind === "spawn" && call.agent === config.worker_agent ? open.slice(-1) : named;
@@ -144,7 +147,7 @@ function balanceOf(
     return started.length > 0 && unpriced === 0 ? (cost ?? 0) : Number.NaN;
   };
 
-  // Whatever stood in for the file, it is not assumed to have come free.
+  // If no later call is seen to replace the read, the assumed extra requests are still charged.
   const unseen = sequels.length === 0 ? config.cost_extra_requests * requestCost(hold.step) : 0;
   const repeat = sequels.find((call) => sequelOf(call, logged) === "repeat");
   return {

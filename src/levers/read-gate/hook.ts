@@ -37,11 +37,11 @@ export async function gateCall(context: HookContext<GateConfig>): Promise<Effect
   return gateRead(await assess(call, client, project, { mode, version, env }), context);
 }
 
-/** Takes a read from its verdict by the thresholds, through the cost gate and the journal, to its effect. */
+/** Turns a read's verdict by the thresholds into an effect, by way of the cost gate and the journal. */
 async function gateRead(byThresholds: ReadAssessment, context: HookContext<GateConfig>): Promise<Effect | undefined> {
   const { call, reading, config } = byThresholds;
   const { client, project } = context;
-  // In outline mode the hook sees a call twice. A read to outline is dealt with after it has run, any other before.
+  // In outline mode the hook sees a call twice. A read to outline is handled after it has run, and any other before.
   if ((byThresholds.decision === "outline") !== Boolean(call.result)) return undefined;
   const assessment = applyCostGate(byThresholds, client, project);
   const range = config.mode === "outline" ? await rangeOf(assessment, project) : undefined;
@@ -68,7 +68,7 @@ async function rangeOf(
     const first = call.request.window?.first ?? 1;
     return { file: shortHash(source.real), first, last: first + delivery.lines - 1 };
   }
-  // Placing a command's output reads the whole file, which is worth it only for a file that gets an outline.
+  // Finding the lines of a command's output reads the whole file, so it is done only for a file that gets an outline.
   if (!call.result && !isOnlyOutlined(recallPast(project.stateDir, call.conversation), source.real)) return undefined;
   const span = (await import("../../shell/span.ts")).spanOf(reading);
   return span && { file: shortHash(source.real), first: span.start, last: span.start + delivery.lines - 1 };

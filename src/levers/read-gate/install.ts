@@ -31,7 +31,7 @@ export const gateInstaller: Installer<GateConfig> = {
   interview: askAboutGate,
   prepare: prepareGate,
   chooseValues: chooseModelValues,
-  // A trial shows the mechanism, whatever the prices.
+  // The cost gate is off in a trial, which must show the mechanism whatever the prices.
   trialValues: { cost_gate: false },
   agent: { name: READER, role: "worker" },
   keyComments: { mode: `One of ${MODES.join(", ")}.` },
@@ -63,7 +63,7 @@ function declareReader(context: InstallContext<GateConfig>): OwnedFile {
 
 function declareCoordinator(context: InstallContext<GateConfig>): OwnedFile {
   const { config, scope, installScope } = context;
-  // A coordinator in the user's home serves other repositories too, so this one's switch does not reach it.
+  // A coordinator in the user's home serves other repositories too, so disabling this repository does not change it.
   const block = config.enabled || scope !== installScope ? wordDelegation(config) : "";
   const text = markdownAgent(COORDINATOR, withBlock(coordinatorText, HTML_COMMENT, block));
   return { ...placeAgent(context, COORDINATOR.name), text, followsConfig: { block } };

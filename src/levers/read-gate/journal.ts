@@ -13,13 +13,13 @@ export interface CallFacts {
   delivered: Amount;
   /** The files that this call wants to hold back. */
   claims: string[];
-  /** The files that it changes. */
+  /** The files that the call changes. */
   edits: string[];
-  /** The lines of one file that it asks for. */
+  /** The lines of one file that the call asks for. */
   range: FileRange | undefined;
   /** If this call holds that file back, the model gets an outline of the lines. */
   outlines: boolean;
-  /** The files that it was not allowed to overwrite. */
+  /** The files that the call was not allowed to overwrite. */
   refusals: string[];
 }
 
@@ -44,7 +44,7 @@ export interface Past {
   refused: Set<string>;
   /** All that the client has delivered. */
   total: Amount;
-  /** Whether the last call is the first to claim each of its files, and so holds them back. */
+  /** Whether the last call is the first to claim each of its files, in which case they are held back. */
   lastHolds: boolean;
 }
 

@@ -18,7 +18,8 @@ export const readGate: LedgerLever<GateConfig> = {
   },
   summaryKeys: ["mode"],
   belongsToInstall: (key) => key.startsWith("worker_"),
-  // The user's hooks see results only in outline mode, and without those an outline would let every read pass.
+  // The user's hooks see results only in outline mode. Without them, a repository's outline mode would let every read
+  // pass.
   limitToUserHooks: ({ mode }, user) => (mode === "outline" && user.mode !== mode ? { mode: "redirect" } : undefined),
   load: {
     notes: async () => (await import("./notes.ts")).loadNoteTaker(),

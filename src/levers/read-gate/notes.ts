@@ -24,14 +24,14 @@ export interface ReadNote extends Amount, Partial<Omit<ShellRead, "paths">> {
   paths: string[];
 }
 
-/** Our own denial or outline, which the model got in place of these files. */
+/** A note that the model got our denial or outline in place of these files. */
 interface HoldNote {
   kind: "hold";
   remedy: Remedy;
   paths: string[];
 }
 
-/** A worker was started, and was told of these held-back files. */
+/** A note that a worker was started, and was told of these held-back files. */
 interface SpawnNote {
   kind: "spawn";
   id: string;
@@ -44,17 +44,20 @@ interface TouchNote {
   paths: string[];
 }
 
-/** A note in its place: `step` is the index of the step that made the call, and `item` is the call's result. */
+/** A note with its position: `step` is the index of the step that made the call, and `item` is the call's result. */
 export type PastCall<Note = GateNote> = Note & { step: number; item: ContextItem };
 
-/** A client puts no more than this before a hook's message. */
+/** A client puts at most this many characters before a hook's message. */
 const PREFIX_LENGTH = 100;
-/** Parsing commands is most of the work, so until a file is held back, one that prints less is not taken for a read. */
+/**
+ * A command that prints less than this is not parsed until a file has been held back, since parsing is most of the
+ * work.
+ */
 const SMALLEST_SHELL_READ: SizeLimits = { max_lines: 50, max_bytes: 4000 };
-/** Both messages name their files in a call to the worker, inside a JSON string. */
+/** Matches the files in a denial or an outline. Both name them in a call to the worker, inside a JSON string. */
 const NAMED_FILES = /question> Read ((?:[^"\\\n]|\\.)*?)(?:(?: and \d+ more files?)?\. Answer in at most|")/g;
 
-/** A forecast asks for a thread's calls once for each setting that it tries. */
+/** The calls are cached, since a forecast asks for a thread's calls once for each setting that it tries. */
 const callsByThread = new WeakMap<Thread, PastCall[]>();
 
 export async function loadNoteTaker(): Promise<NoteTaker> {

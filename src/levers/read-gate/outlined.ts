@@ -25,7 +25,7 @@ interface ReadToOutline {
   request?: ToolRequest;
 }
 
-/** With the sizing before it, this ends well inside the clients' five seconds. */
+/** The time limit for parsing. Together with the sizing before it, this is well inside the clients' five seconds. */
 const PARSE_MILLISECONDS = 1500;
 
 export async function outlineResult(
@@ -81,7 +81,7 @@ function openingOf({ source, delivery, excerpts }: ReadToOutline): string {
   return `${OUTLINE_OPENING} ${name} (${delivery.bytes} bytes held back; ${covered}). L5-9 means its lines 5 to 9.`;
 }
 
-/** Models go back for the top of a file most often. Without imports, the largest part is likeliest to hold what is wanted. */
+/** Picks the range that the model most likely wants: the top of the file with its imports, or else the largest part. */
 function pickLikeliestRange(entries: OutlineEntry[], maxLines: number): Pick<OutlineEntry, "start" | "end"> {
   const imports = entries.find(({ kind }) => kind === "imports");
   if (imports) return { start: imports.end <= maxLines ? 1 : imports.start, end: imports.end };

@@ -1,4 +1,4 @@
-/** A client takes an outlined read for a real one, and would let the model replace a file that it has not seen. */
+/** A client counts an outlined read as a real one, so it would let the model replace a file that it has not seen. */
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import type { Call, Effect } from "../../core/event.ts";

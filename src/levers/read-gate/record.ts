@@ -12,7 +12,7 @@ import { holdsBack } from "./mode.ts";
 
 const NOTHING: Amount = { lines: 0, bytes: 0 };
 
-/** Returns whether the read is to be held back, which it is only once that fact is stored. */
+/** Records a read, and returns whether to hold it back. A read is held back only once that fact is safely stored. */
 export function recordRead({ project, log }: HookContext, assessment: ReadAssessment, range?: FileRange): boolean {
   const { call, reading, delivery = NOTHING, decision, outcome, rule, config } = assessment;
   if (!outcome && delivery.bytes === 0) return false;

@@ -18,14 +18,14 @@ import { workerModel } from "./worker.ts";
 export interface GateReport extends Pick<Decisions, "files"> {
   held_back: {
     count: number;
-    /** Those that were found in a transcript. `followed_by` and `reads` are about these. */
+    /** How many held-back reads were found in a transcript. `followed_by` and `reads` cover only these. */
     traced: number;
     followed_by: Record<string, number>;
     reads: { path: string; time: string; followed_by: string[]; net_saving_usd: number | undefined }[];
   };
   net_saving: {
     basis: "estimated" | "unavailable";
-    /** The held-back reads that it covers. */
+    /** How many held-back reads the estimate covers. */
     reads: number;
     usd?: number;
     share_of_bill?: number;
@@ -94,7 +94,7 @@ export const gateReporter: Reporter<GateConfig, GateReport, Static<typeof Totals
   render: renderGateReport,
 };
 
-/** By conversation. */
+/** Groups the log's held-back reads by conversation. */
 function groupHolds({ lines }: DecisionLog): Map<string | undefined, DecisionLine[]> {
   const holds = lines.filter(({ outcome }) => outcome === "redirect" || outcome === "outline");
   return Map.groupBy(holds, ({ details }) => details.conversation);

@@ -24,11 +24,11 @@ import type { GateNote, PastCall, ReadNote } from "./notes.ts";
 import { listCalls, shareFile } from "./notes.ts";
 import { workerModel } from "./worker.ts";
 
-/** How an agent might take being held back. Nothing here is measured: no real model has met the gate. */
+/** The assumed reactions of an agent to a held-back read. None is measured, as no real model has run with the gate. */
 export const REACTIONS = {
   extra_requests: { low: 2, expected: 1, high: 1 },
   repeat_percent: { low: 50, expected: 25, high: 10 },
-  /** For a denied file that the agent went on to edit, where a worker's answer cannot stand in. */
+  /** The chance of a repeat for a denied file that the agent went on to edit, where a worker's answer is not enough. */
   repeat_percent_before_edit: { low: 100, expected: 100, high: 50 },
   range_percent: { low: 50, expected: 33, high: 25 },
 } satisfies Record<string, Range>;
@@ -113,7 +113,7 @@ export function findHolds(
   return holds;
 }
 
-/** Each read gives way to what is assumed to stand in for it, and the requests that this takes are added. */
+/** Replaces each held-back read with what is assumed to follow, and adds the requests that this takes. */
 function applyHolds(thread: Thread, holds: Hold[], client: HookClient, config: GateConfig, outlook: Outlook): Thread {
   const steps = [...thread.steps];
   const asides = [...thread.asides];
@@ -164,7 +164,7 @@ function readingOf({ via, paths, lines, bytes, acts, rough, partial }: ReadNote,
   };
 }
 
-/** By its name alone, because the text is not kept. */
+/** Whether a file would get an outline, judged by its name alone, because its text is not kept. */
 function hasOutline(path: string): boolean {
   return formatOf(path, sourceOf("", 1, Infinity)) !== undefined;
 }

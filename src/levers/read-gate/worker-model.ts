@@ -15,7 +15,7 @@ export function noteWorkerModel(stateDir: string, client: string, configured: st
   overwriteState(join(stateDir, `${client}.worker-model`), text, WORKER_MODEL_FILE);
 }
 
-/** Undefined if the configured model has changed since. */
+/** Reads the model that the worker last ran on, or undefined if the configured model has changed since. */
 export function lastWorkerModel(stateDir: string, client: string, configured: string): string | undefined {
   const [hash, observed] = attempt(() => readText(join(stateDir, `${client}.worker-model`), 1024)?.split(" ")) ?? [];
   return hash === shortHash(configured) ? observed : undefined;

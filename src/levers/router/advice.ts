@@ -1,4 +1,4 @@
-/** What the model and the user are told. It is paid for on every later request, so it is short. */
+/** What the model and the user are told. Every later request pays for this text again, so it is short. */
 import { modelId } from "../../core/client.ts";
 import { plainId } from "../../core/prices.ts";
 import type { Pair, Running } from "./capability.ts";
@@ -54,7 +54,7 @@ export function composeNotices(
   return mismatch ? [...notices, mismatch] : notices;
 }
 
-/** An effort that is not known is taken to be the pair's. */
+/** Whether the thread runs on a pair. An unknown effort is assumed to match. */
 export function runsOn({ model, effort }: Pair, running: Running, router: Router): boolean {
   return plainId(running.model) === plainId(modelId(router, model)) && (running.effort ?? effort) === effort;
 }

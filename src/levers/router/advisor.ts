@@ -61,7 +61,7 @@ export async function loadRouterAdvisor(clients: Client[]): Promise<Advisor<Rout
   };
 }
 
-/** Logs whose prompts are missing or masked give nothing to go on. */
+/** Whether any logged prompt can be routed. Logs whose prompts are missing or masked have none. */
 function hasRoutedPrompt(history: Ledger): boolean {
   return history.some(({ threads }) =>
     threads.some(

@@ -1,4 +1,7 @@
-/** What a prompt asks for, given the turns before it. Pure, and needs no models or config, so logs can be routed too. */
+/**
+ * Assesses what a prompt asks for, given the turns before it. It needs no state, models or config, so it works on logs
+ * too.
+ */
 import type { Floor } from "./prompt/floors.ts";
 import type { Signals } from "./prompt/signals.ts";
 import { harder, ROUTE_OF, type WorkKind } from "./terms.ts";
@@ -20,9 +23,9 @@ export interface LastTurn {
 export interface ThreadFacts {
   /** The `lastTurn` of the previous prompt's assessment. A thread's first prompt has none. */
   lastTurn?: LastTurn;
-  /** The shell commands in a row that had failed when the last turn ended. */
+  /** How many shell commands in a row had failed when the last turn ended. */
   failedCalls?: number;
-  /** The recurring failures that the thread has had. */
+  /** How many recurring failures the thread has had. */
   retryEscalations: number;
 }
 
@@ -63,7 +66,7 @@ export function assessPrompt(signals: Signals, thread: ThreadFacts): PromptAsses
   if (idle || (move === "follow_up" && !last && !hasFloor && !signals.unsure)) {
     const reasons = [idle ?? "follow_up"];
     const uncertain = !idle || idle === "too_large";
-    // Thanks close a failure, so that the next one is taken for a new one.
+    // A remark such as "thanks" closes a failure, so that the next failure counts as a new one.
     const lastTurn = last && idle === "conversation" ? { ...last, failing: false, corrected: false } : last;
     return { work: undefined, floors, reasons, uncertain, correction: false, required: false, lastTurn };
   }
@@ -94,7 +97,7 @@ export function assessPrompt(signals: Signals, thread: ThreadFacts): PromptAsses
   return { work, floors, reasons, uncertain, correction, required, lastTurn };
 }
 
-/** A thread in which failures keep coming back gets no economy work. */
+/** Raises economy work to implementation in a thread whose failures keep coming back. */
 export function liftAfterRetries(work: WorkKind, { retryEscalations }: ThreadFacts): WorkKind {
   return retryEscalations >= ESCALATIONS_BEFORE_CAUTION && ROUTE_OF[work] === "economy" ? "implementation" : work;
 }

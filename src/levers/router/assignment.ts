@@ -17,7 +17,7 @@ const MAX_BRIEF_BYTES = 32 * 1024;
 
 const READ_ONLY: Role[] = ["explorer", "reviewer", "architect"];
 const MUST_VERIFY: Role[] = ["implementer", "tester"];
-/** Well-known ways to change files. It catches a mistake, and is no sandbox. */
+/** Matches well-known ways to change files. It catches mistakes, and is not a sandbox. */
 const CHANGES = new RegExp(
   [
     "(^|[;&|(]\\s*|\\b(sudo|xargs)\\s+)(rm|mv|cp|tee|touch|mkdir|chmod|chown|dd|truncate|patch)\\s",

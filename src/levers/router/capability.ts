@@ -11,7 +11,7 @@ declare module "../../core/client.ts" {
   }
 }
 
-/** The models that a child can be given, the client's favourite first, each with its efforts. */
+/** The models that a child can be given, in the client's order of preference, each with its efforts. */
 export type Catalogue = Record<string, Effort[]>;
 
 /** A model as the client lists it, before it is checked. */
@@ -19,9 +19,9 @@ export type CatalogueEntry = [id: unknown, efforts: unknown];
 
 export interface Routing {
   families: Record<Tier, string>;
-  /** As of the version that the tests run. */
+  /** The catalogue of the version that the tests run. */
   knownCatalogue: Catalogue;
-  /** For a client whose catalogue must be asked for. Throws a UserError if it cannot be had. */
+  /** Asks the client for its catalogue, if that varies. Throws a UserError if the client does not give one. */
   fetchCatalogue?(env: Env): Promise<CatalogueEntry[]>;
   /** Why a child would not get the model that it is given, if it would not. */
   obstacle?(env: Env): string | undefined;
@@ -35,7 +35,7 @@ export interface Routing {
   /** For a client whose mod can set the model and effort of the main thread. */
   mainThread?(): Promise<MainThread>;
 
-  /** What a child's first request holds before its task. */
+  /** The tokens in a child's first request, apart from its task. */
   childStartTokens: number;
   /** Tells the model where a task name goes. */
   spawnHint: string;
@@ -45,15 +45,15 @@ export interface Routing {
 export interface MainThread {
   /** Whether the mod is expected to report `cannotNudge` on this machine. */
   dropsNudges(env: Env): boolean;
-  /** For a client that starts in `cwd`. Without one, under the user's settings alone. */
+  /** Reads the terms for a client that starts in `cwd`. Without `cwd`, only the user's settings count. */
   readTerms(cwd: string | undefined, env: Env): SteeringTerms;
   /** What the user fixed when they started the client that has called this hook. */
   readLaunch(env: Env): { model: boolean; effort: boolean };
 }
 
-/** What a client's settings and provider allow. A name is one of its catalogue's. */
+/** What a client's settings and provider allow. Models are named as in its catalogue. */
 export interface SteeringTerms {
-  /** Undefined where the id that the client would send is not known. */
+  /** Returns the id that the client would send for a name, or undefined if that is not known. */
   findId(name: string): string | undefined;
   allows(name: string): boolean;
   /** Whether the model with this id keeps its cache when its effort changes. */
@@ -79,7 +79,7 @@ export interface ClassifierRequest {
 /** How to put one question to a model through the client, with no hooks, tools or saved history. */
 export interface ClassifierClient {
   executable: string;
-  /** The prompt comes on stdin. */
+  /** The arguments for the call. The prompt is passed on stdin. */
   args(question: ClassifierRequest): Promise<string[]>;
   read(finished: Finished): { answer: string | undefined; model?: string; tokens: Tokens | undefined };
 }

@@ -8,7 +8,7 @@ import { TASK_PREFIX } from "./lever.ts";
 import type { Assignment } from "./thread.ts";
 import { isWasteful } from "./worth.ts";
 
-/** The user's own request for an agent is not argued with. */
+/** Assigns the children. An agent that the user asked for is kept, even if it is expected to be wasteful. */
 export function assignChildren(
   context: RoutingContext,
   { children }: RouteDecision,

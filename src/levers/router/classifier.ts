@@ -22,7 +22,9 @@ export interface Consultation {
   tokens: Tokens | undefined;
 }
 
-/** Escalation is the user's to ask for, and sensitivity is a field of its own. */
+/**
+ * The kinds that the classifier can choose. Only the user can ask for escalation, and sensitivity is a separate field.
+ */
 const KINDS = WORKS.filter((work) => work !== "escalated" && work !== "sensitive");
 const STRICT = { additionalProperties: false };
 
@@ -46,7 +48,7 @@ const VerdictSchema = Type.Object(
   STRICT,
 );
 
-/** Never throws: whatever goes wrong is a fallback. */
+/** Asks the classifier. It never throws: any fault is returned as a fallback. */
 export async function consultClassifier(
   prompt: string,
   facts: RoutingFacts,
@@ -91,7 +93,9 @@ export function buildLogLine({ verdict, model, tokens }: Consultation): LogLine 
     : { ...line, outcome: "classifier", rule: "answered" };
 }
 
-/** As JSON, so that the prompt is data to the model and no slash command or `@file` to the client. */
+/**
+ * The question is JSON, so that the model takes the prompt as data, and the client sees no slash command or `@file`.
+ */
 function composeQuestion(prompt: string, { signals, config, retryEscalations }: RoutingFacts): string {
   const half = Math.floor(config.smart_classifier.max_prompt_bytes / 2);
   const bytes = Buffer.from(prompt);
@@ -107,7 +111,7 @@ function composeQuestion(prompt: string, { signals, config, retryEscalations }: 
   return JSON.stringify({ signals: digest, prompt: shown }).replaceAll("@", "\\u0040").replaceAll("$", "\\u0024");
 }
 
-/** Checked as a union, and written as the plain `enum` that structured output wants. */
+/** Declares a choice that is validated as a union, but serialised as the plain `enum` that structured output needs. */
 function choice<T extends string>(values: T[]): TUnsafe<T> {
   const union = Type.Union(values.map((value) => Type.Literal(value)));
   return Type.Unsafe<T>({ ...union, toJSON: () => ({ type: "string", enum: values }) });

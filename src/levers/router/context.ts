@@ -43,7 +43,10 @@ export function recallThread({ stateDir, conversation, project }: RoutingContext
   return readThread(threadPath(stateDir, conversation), project.config.routing.state_ttl_minutes);
 }
 
-/** `news` is the notices that go to the model as well, because a client without a screen shows no system message. */
+/**
+ * Makes the effect that gives advice. `news` are the notices that also go to the model, because a client without a
+ * screen shows no system message.
+ */
 export function advise(
   context: RoutingContext,
   advice: string,
@@ -59,12 +62,12 @@ export function advise(
   };
 }
 
-/** A notice may quote a name from the prompt, so its hash is cut too short to give that away. */
+/** Hashes a text that was told. A notice may quote a name from the prompt, so the hash is too short to reveal that. */
 export function hashTold(text: string): string {
   return shortHash(text).slice(0, 5);
 }
 
-/** What makes two registrations of the hook agree on an event. Where nothing identifies one, it counts as new. */
+/** Makes a key on which two registrations of the hook agree. An event without an id gets a unique key. */
 export function identifyEvent(id?: string, content = ""): string {
   return shortHash(id ? `${id} ${content}` : `${Date.now()} ${Bun.nanoseconds()}`);
 }

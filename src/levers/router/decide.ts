@@ -24,7 +24,7 @@ export interface RoutingFacts extends ThreadFacts {
 export interface Child extends TierChoice {
   role: Role | "agent";
   work: WorkKind;
-  /** The classifier's word for it. It comes from the prompt, so it is never stored. */
+  /** The classifier's label for the child. It comes from the prompt, so it is never stored. */
   label?: string;
 }
 
@@ -44,7 +44,7 @@ export interface RouteDecision extends Pick<PromptAssessment, "uncertain" | "cor
   open: boolean;
 }
 
-/** A route for a tier that the user chose, and the effort that goes with it if they named none. */
+/** The kind of work for a tier that the user chose. It also gives the effort if they named none. */
 const TIER_WORK: Record<Tier, WorkKind> = { low: "bounded_edit", middle: "implementation", top: "analysis" };
 
 export function decideRoute(facts: RoutingFacts): RouteDecision {
@@ -79,7 +79,7 @@ export function decideRoute(facts: RoutingFacts): RouteDecision {
 /** The classifier's answer takes the place of the rules' guess. */
 function applyVerdict({ signals, verdict, config }: RoutingFacts): Signals {
   if (typeof verdict !== "object") return signals;
-  // It saw only the ends of a long prompt, so it may raise the guess but not lower it.
+  // The classifier saw only the ends of a long prompt, so it may raise the guess but not lower it.
   const isCut = signals.bytes > config.smart_classifier.max_prompt_bytes;
   return {
     ...signals,
@@ -127,7 +127,7 @@ function applyPinControls({ signals, models, pin }: RoutingFacts, assessment: Pr
   return decision;
 }
 
-/** The user's choice beats every floor but one: sensitive work gets no cheap child. */
+/** Routes by the user's choice, which overrides every floor except that sensitive work gets no cheap child. */
 function routeByChoice(
   decision: RouteDecision,
   named: Named,
@@ -205,8 +205,8 @@ function routeByWork(decision: RouteDecision, assessment: PromptAssessment, fact
 }
 
 /**
- * The classifier changes what runs by planning children, or by settling an uncertain route of the main thread. It
- * sees no conversation, so it cannot place a prompt that goes on with the last turn.
+ * Whether the classifier could change what runs, by planning children or by settling an uncertain route of the main
+ * thread. It does not see the conversation, so it cannot judge a prompt that continues the last turn.
  */
 function isWorthAsking({ floors, uncertain }: PromptAssessment, facts: RoutingFacts): boolean {
   const { signals, config, verdict, steersMainThread = false } = facts;

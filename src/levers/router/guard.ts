@@ -1,4 +1,6 @@
-/** Gives a child that the router authorised its model and effort. A spawn without one of our task names is not ours. */
+/**
+ * Sets the model and effort of a child that the router authorised. A spawn without one of our task names is left alone.
+ */
 import type { Call, Effect, SpawnRequest } from "../../core/event.ts";
 import { shortHash } from "../../lib/text.ts";
 import { OPENING } from "./advice.ts";
@@ -48,7 +50,10 @@ export function guardSpawn(call: Call, context: RoutingContext): Effect | undefi
   return { kind: "assign_model", model, effort };
 }
 
-/** A client may encrypt the message. Ciphertext has no spaces, and then only the prompt's own floor protects. */
+/**
+ * Whether a child's task is sensitive. An encrypted task has no spaces and is not judged, so only the prompt's floor
+ * applies.
+ */
 function isSensitive({ message }: SpawnRequest): boolean {
   return message.includes(" ") && isSensitiveTask(wordsOf(message));
 }

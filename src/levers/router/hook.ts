@@ -37,14 +37,17 @@ export async function routeEvent(hook: HookContext<RouterConfig>): Promise<Effec
   return event.kind === "prompt" ? routePrompt(event, context) : undefined;
 }
 
-/** Compaction keeps the decision. All else drops it, and a fresh start or a clear drops the pin too. */
+/**
+ * A compaction keeps the thread's decision. Any other session event drops it, and a fresh start or a clear drops the
+ * pin too.
+ */
 async function followSession({ cause }: SessionEvent, context: RoutingContext): Promise<Effect | undefined> {
   const { client, stateDir, conversation } = context;
   if (cause === "compact") {
     const thread = recallThread(context);
     const turn = thread?.turn && { ...thread.turn, assignments: openAssignments(thread) };
     const advice = needsAdvice(context, turn) ? composeAdvice(turn, readPin(stateDir, conversation), client) : "";
-    // The summary has replaced all that the model was told, so only this advice stands.
+    // The summary has replaced all that the model was told, so only this advice is now in its context.
     const told = advice && !isShadow(context) ? [hashTold(advice)] : [];
     if (thread || advice) addToThread(context, { kind: "context", key: identifyEvent(), told });
     return advise(context, advice);

@@ -67,7 +67,7 @@ function declareSkill({ client, config }: InstallContext<RouterConfig>): OwnedFi
   return repo ? [{ names: { repo }, scope, text: markdownAgent(SKILL, skillText), followsConfig: "file" }] : [];
 }
 
-/** Also stores the client's models, for a hook whose PATH lacks the client. */
+/** Describes the models for setup's notes, and stores them for a hook whose PATH lacks the client. */
 async function announceModels(project: Project<RouterConfig>, client: HookClient, env: Env): Promise<string[]> {
   const { routing_mode: mode, routing } = project.config;
   const [router] = await loadCapabilities([client], "routing");

@@ -6,7 +6,7 @@ import type { RouterConfig } from "./config.ts";
 /** Every task name that the router gives out starts with this. */
 export const TASK_PREFIX = "route_";
 
-/** A pin and the user's own model must outlast a pause, and a client's models rarely change. */
+/** Pins, the user's own model and catalogues are kept this long, since they must outlast a pause and rarely change. */
 const LONG_DAYS = 90;
 const THREAD_FILE: StateFile = { name: /^[0-9a-f]{16}\.route$/, start: /^\n\{"/ };
 export const PIN_FILE: StateFile = { name: /^[0-9a-f]{16}\.pin$/, start: /^\{"(model|effort)":"/, days: LONG_DAYS };
@@ -21,7 +21,8 @@ export const router: LedgerLever<RouterConfig> = {
   id: "router",
   risk: "quality",
   stateFiles: [THREAD_FILE, PIN_FILE, STEERING_FILE, CATALOGUE_FILE],
-  // A config that does not parse has no mode, but only `setup --routing` makes a client send us prompts.
+  // A config that does not parse has no mode. It counts as on, as only `setup --routing` makes a client send us
+  // prompts.
   isOn: ({ config, problems }, event) =>
     event?.kind === "open" || event?.kind === "request"
       ? config.main_thread !== "off"

@@ -1,4 +1,4 @@
-/** From tiers and the names that users write to what a client accepts. */
+/** Resolves tiers, and the names that users write, to the models and efforts that a client accepts. */
 import { aliasOf } from "../../core/client.ts";
 import { EFFORTS, type Effort } from "../../core/model-settings.ts";
 import type { Catalogue, Pair, Tier } from "./capability.ts";
@@ -35,7 +35,7 @@ export function profileOn(tier: Tier, wanted: Effort, { catalogue, tiers }: Mode
   return { tier, model, effort: enough ?? offered.at(-1) ?? wanted };
 }
 
-/** Exactly what the user named, or why it cannot be had. There is never a substitute. */
+/** Resolves exactly what the user named, or says why that is not available. It never substitutes another model. */
 export function resolveNamed(
   { model: name = "", effort: written }: Named,
   models: Models,

@@ -7,9 +7,9 @@ import { signalsOf } from "./prompt/signals.ts";
 
 export interface RouteNote extends Pick<Demand, "basis" | "work" | "followsUp"> {
   uncertain?: true;
-  /** It has a pin or a choice, which only the live hook can resolve. */
+  /** The prompt has a pin or a choice, which only the live hook can resolve. */
   hasControl?: true;
-  /** A floor or the last turn settles it, so it is never sent to the classifier. */
+  /** A floor or the last turn settles the route, so the prompt is never sent to the classifier. */
   isSettled?: true;
 }
 
@@ -44,7 +44,7 @@ export function findPrompt(step: Step, previous: Step | undefined): ContextItem 
   return step.opening?.findLast(isPrompt) ?? previous?.added.findLast(isPrompt);
 }
 
-/** A typed command has no note, and the router leaves it alone. */
+/** Reads a prompt's note. A typed command has none, and the router leaves it alone. */
 export function readRouteNote({ notes }: ContextItem): RouteNote {
   return (notes?.router as RouteNote | undefined) ?? { basis: "own", isSettled: true };
 }

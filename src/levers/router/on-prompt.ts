@@ -28,7 +28,7 @@ export async function routePrompt(
   // The key is salted with the turn's id, which is not stored, so a short prompt cannot be guessed from it.
   const key = identifyEvent(turnId, prompt);
   const isNotice = signals.idle === "task_notice";
-  // This ends the last turn's assignments, whatever happens next.
+  // Adding this entry ends the last turn's assignments, whatever happens next.
   const thread = addToThread(context, { kind: isNotice ? "notice" : "prompt", key, turn: turnId && shortHash(turnId) });
   if (thread.duplicate) return undefined;
   const mainThread = routesMainThread(context) ? await import("./main-thread/on-prompt.ts") : undefined;
@@ -67,7 +67,10 @@ export async function routePrompt(
   return [(await applyDecision(context, decision, key, thread.told, isEnforced)) ?? [], effect ?? []].flat();
 }
 
-/** The assignments are stored before the model hears of them. What it `heard` in the last turn is not said again. */
+/**
+ * Stores a decision, and then advises the model. `heard` has the hashes of the last turn's advice, which is not
+ * repeated.
+ */
 async function applyDecision(
   context: RoutingContext,
   decision: RouteDecision,
@@ -87,9 +90,9 @@ async function applyDecision(
   const labels = Object.fromEntries(assignments.map(({ name }, index) => [name, children[index]?.label]));
   const advice = needsAdvice(context, decided) ? composeAdvice(decided, decision.pin, router, labels) : "";
   const notices = composeNotices(decision, router, running, isEnforced);
-  // An error answers a request of this turn, so it is news however often it comes.
+  // An error answers a request of this turn, so it is shown however often it comes.
   const isNew = (text: string): boolean => decision.errors.includes(text) || !heard.includes(hashTold(text));
-  // Assignments last for one turn, so advice that names them does not stand.
+  // Assignments last for one turn, so advice that names them is not remembered as heard.
   const standing = assignments.length > 0 ? notices : [advice, ...notices];
   const told = advice && !isShadow(context) ? standing.map(hashTold) : undefined;
   addToThread(context, {
@@ -111,7 +114,7 @@ async function applyDecision(
   return advise(context, isNew(advice) ? advice : "", notices, notices.filter(isNew));
 }
 
-/** Keeps the work in the parent, and says why once in a thread, and whenever a change of pin is lost to it. */
+/** Keeps the work in the parent. It says why once per thread, and again whenever that discards a change of pin. */
 function standDown(context: RoutingContext, { controls }: Signals, rule: string, why: string): Effect | undefined {
   const isAboutPin = controls.some(({ kind }) => kind === "pin" || kind === "unpin");
   if (addToThread(context, { kind: "once", key: rule }).duplicate && !isAboutPin) return undefined;

@@ -31,7 +31,7 @@ export interface Classification {
 
 export type Fallback = "timeout" | "failed" | "off_schema" | "low_confidence";
 
-/** A plan is followed whole or not at all. Undefined if this one can be. */
+/** Returns why a plan cannot be followed, if it cannot. A plan is followed in full or not at all. */
 export function findPlanFault(
   steps: PlannedChild[],
   tier: Tier,

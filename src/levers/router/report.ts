@@ -16,13 +16,13 @@ interface Routes {
   /** What shadow mode would have done. */
   shadow: Record<string, number>;
   children: { routed: number; denied: number };
-  /** The turns that left the user's own model or effort. */
+  /** How many turns ran on another model or effort than the user's own. */
   steered_turns: number;
   classifier: { calls: number; fallbacks: number; calls_without_usage: number; cost_usd: number | null };
   saving_usd: null;
 }
 
-/** The actor of its rows of spend. */
+/** The `actor` of the classifier's rows of spend. */
 const CLASSIFIER = "classifier";
 
 /** Exports of 0.2.0 have no costs by route. */
@@ -44,7 +44,10 @@ export const routerReporter: Reporter<RouterConfig, { routing: Routes | undefine
   }),
 };
 
-/** Routing every old prompt takes longer than all the rest of a report, so it is done only where it is wanted. */
+/**
+ * Chooses the conversations to route. That takes longer than all the rest of a report, so it is done only if it is
+ * needed.
+ */
 function chooseRouted({ ledger, by, configOf }: Evidence<RouterConfig>): Conversation[] {
   return by === "route" || ledger.some((one) => configOf(one).routing_mode !== "off") ? ledger : [];
 }

@@ -63,7 +63,7 @@ function addConversation(spends: SpendByRoute, { threads, prices }: Conversation
   }
 }
 
-/** None where no prompt could be placed. */
+/** Makes the sections on costs by route, or none if no prompt could be routed. */
 export function listRouteCostSections(costs: RouteCosts): Section[] {
   if (!costs.economy && !costs.standard && !costs.deep) return [];
   const rows = ROWS.flatMap((row) => {

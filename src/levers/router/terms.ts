@@ -18,7 +18,7 @@ export const ROUTE_OF = {
   escalated: "deep",
 } as const;
 
-/** The children that a turn on each tier may start. */
+/** How many children a turn on each tier may start. */
 export const BUDGETS: Record<Tier, number> = { low: 4, middle: 3, top: 2 };
 
 export type WorkKind = keyof typeof ROUTE_OF;

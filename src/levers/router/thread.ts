@@ -39,7 +39,7 @@ export interface RouterState {
   counters: Record<CounterName, number>;
   lastRoute?: Route;
   lastTurn?: LastTurn;
-  /** Hashes of the advice that stands in the model's context. */
+  /** Hashes of the advice that is still in the model's context. */
   told?: string[];
   /** The current turn's decision. */
   turn?: TurnDecision;

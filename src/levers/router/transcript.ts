@@ -9,7 +9,7 @@ import { WORKS } from "./terms.ts";
 
 const MAX_RESULTS = 30;
 
-/** Counts the shell commands in a row that failed last, as far as the count matters. */
+/** Counts the latest shell commands that failed in a row, up to the number that affects the route. */
 export function countFailedCalls({ event, client }: RoutingContext): number {
   const { mark, hasFailed } = client.routing.commands;
   let [failures, results] = [0, 0];
@@ -39,7 +39,7 @@ export function recoverLastTurn({ event }: RoutingContext): LastTurn | undefined
     const advice = text.slice(text.lastIndexOf(mark)).slice(0, mark.length + 40);
     return WORKS.find((one) => advice.includes(`(${one})`));
   });
-  // The advice does not say how sure it was, so the work is taken as a guess.
+  // The advice does not say how certain its route was, so the work is treated as a guess.
   const flags = { uncertain: true, required: false, sensitive: work === "sensitive", failing: false, corrected: false };
   return work && { work, ...flags, errors: [] };
 }

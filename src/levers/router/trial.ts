@@ -4,7 +4,10 @@ import { readEffort } from "../../ledger/what-if.ts";
 import type { RouterConfig } from "./config.ts";
 import { rankEffort } from "./main-thread/choose.ts";
 
-/** A look-up must get a cheaper model where that is allowed, and otherwise less effort on the same model. */
+/**
+ * The trial passes if a simple look-up gets a cheaper model or, where that is not allowed, less effort on the same
+ * model.
+ */
 export const planRouterTrial: PlanTrial<RouterConfig> = ({ config }) => {
   if (config.main_thread === "off" || config.routing_mode !== "on") return undefined;
   const spell = ({ body }: ModelRequest): string => `${body.model}/${readEffort(body)}`;

@@ -32,7 +32,7 @@ export function listThreads({ stateDir = "", config }: Project<RouterConfig>): T
   });
 }
 
-/** Drops every pin, and every thread's state but for live ones that `keeps` accepts. */
+/** Drops every pin, and the state of every thread except the live ones that `keeps` accepts. */
 export function dropState(
   { stateDir = "", config }: Project<RouterConfig>,
   keeps?: (thread: RouterState) => boolean,

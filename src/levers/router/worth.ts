@@ -14,7 +14,7 @@ export interface Parent {
   contextTokens: number | undefined;
 }
 
-/** Assumed, like the sizes below: the requests that each kind of work takes. */
+/** The requests that each kind of work takes. These and the sizes below are assumed, not measured. */
 const REQUESTS: Partial<Record<WorkKind, number>> = {
   read_only: 2,
   bounded_edit: 3,
@@ -27,7 +27,9 @@ const HAND_BACK_TOKENS = 600;
 /** The chance that a later turn takes the thread back to the user's model. */
 const RETURN_CHANCE = 0.75;
 
-/** Deep work goes to a child for its quality, so that is wasteful only if the parent is already as good. */
+/**
+ * Whether a child costs more than it saves. For deep work, that is so only if the parent's model is already as good.
+ */
 export function isWasteful(child: Child, parent: Parent, router: Router, prices: Prices | undefined): boolean {
   const { childStartTokens } = router.routing;
   const model = modelId(router, child.model);
@@ -36,7 +38,7 @@ export function isWasteful(child: Child, parent: Parent, router: Router, prices:
 
   const requests = REQUESTS[child.work] ?? 0;
   const [own, theirs] = [parent.model && priceOf(parent.model, prices), priceOf(model, prices)];
-  // With no figures, only the smallest jobs are taken to be not worth a child.
+  // Without prices, only economy work is assumed to be too small for a child.
   if (!own || !theirs) return ROUTE_OF[child.work] === "economy";
   const context = parent.contextTokens ?? childStartTokens;
   const rates = ratesAt(own, context);
@@ -46,7 +48,10 @@ export function isWasteful(child: Child, parent: Parent, router: Router, prices:
   return handOver + start + costOfWork(requests, childStartTokens, theirs) >= costOfWork(requests, context, own);
 }
 
-/** For a cold context, which either model would have to write. Going back writes it once more, with all that the turn adds. */
+/**
+ * Whether switching model saves money on a cold context, which either model must write. Switching back writes it again,
+ * with all that the turn adds.
+ */
 export function paysToSwitch(
   work: WorkKind,
   own: Price,

@@ -12,9 +12,9 @@ declare module "../../core/client.ts" {
 
 export interface DefaultTier {
   tier: NonNullable<BillingTerms["tier"]>;
-  /** The models that get it, where a person is at the prompt. */
+  /** The models that get this tier, where a person is at the prompt. */
   models: string[];
-  /** How the user gets it back when they want it. */
+  /** How the user can choose this tier again. */
   howToChoose: string;
   /** The user's own choice of a tier, and where it is set. Undefined where the client's default holds. */
   findChoice(env: Env): { isStandard: boolean; source: string; isReplaceable: boolean } | undefined;

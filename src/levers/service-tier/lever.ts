@@ -1,4 +1,7 @@
-/** A dearer, faster tier that the client asks for by default. One that the user chose takes their consent. */
+/**
+ * Switches off a dearer, faster tier that the client asks for by default. A tier that the user chose needs their
+ * consent.
+ */
 import type { LedgerLever } from "../../ledger/capabilities.ts";
 import type { ServiceTierConfig } from "./config.ts";
 

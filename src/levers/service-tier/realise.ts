@@ -8,7 +8,9 @@ import { plural } from "../../lib/text.ts";
 import type { DefaultTier } from "./capability.ts";
 import { listEligible } from "./eligible.ts";
 
-/** A log that names no tier may just not record it, so nothing counts unless the earlier ones show the dearer tier. */
+/**
+ * Nothing counts unless the earlier logs show the dearer tier, since a log that names no tier may just not record it.
+ */
 export function realiseTier({ before, after }: Observed, dearer: DefaultTier): Realised | undefined {
   // A subagent's tier is not known to follow the default.
   const listMain = (conversation: Conversation): Aside[] =>

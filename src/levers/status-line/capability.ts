@@ -12,7 +12,7 @@ declare module "../../core/client.ts" {
 export interface StatusLine {
   /** The user's settings file, whose `statusLine` holds the command. */
   findUserSettings(env: Env): string;
-  /** The command in effect for the running session. Only a client with a mod is asked. */
+  /** Finds the command in effect for the running session. It is called only for a client with a mod. */
   findCommand?(env: Env): string | undefined;
   recognises(payload: Fields): boolean;
   readState(payload: Fields, env: Env): ConversationState;

@@ -7,7 +7,7 @@ import { type StatusLineConfig, SWITCH } from "./config.ts";
 
 const VALUE = { type: "command", command: binaryCommand(STATUS_LINE_CALL), refreshInterval: REFRESH_SECONDS };
 
-/** It is installed for the user only: in a repository's settings it would replace every teammate's own. */
+/** The status line is installed for the user only. In a repository's settings it would replace every teammate's own. */
 export async function loadStatusLineInstaller(allClients: Client[]): Promise<Installer<StatusLineConfig>> {
   const able = await loadCapabilities(allClients, "statusLine");
   const names = able.map(({ name }) => name).join(" and ");
@@ -33,7 +33,7 @@ export async function loadStatusLineInstaller(allClients: Client[]): Promise<Ins
             values: { statusline: "on" },
           }
         : undefined,
-    // Beside a status line of the user's own, the row is the mod's.
+    // If the user has their own status line, the mod shows our row beside it.
     needsMod({ statusline }, profile) {
       const command = profile && able.find(({ id }) => id === profile.client.id)?.statusLine.findCommand?.(profile.env);
       return statusline === "on" && command !== undefined && !command.includes(STATUS_LINE_CALL);

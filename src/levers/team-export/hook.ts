@@ -16,7 +16,7 @@ const LOWEST_PRIORITY = 19;
 export async function startExportIfDue({ readUserConfig, env }: HookContext<TeamExportConfig>): Promise<undefined> {
   const record = readExportRecord(readUserConfig(), env);
   if (!record || !isDue(record) || !claimHour(findExportState(env))) return;
-  // It runs in the home folder, so that no file of the repository's is read.
+  // The export runs in the home folder, so that none of the repository's files is read.
   const child = Bun.spawn([process.execPath, "report", "--share"], {
     cwd: homeOf(env),
     env,
@@ -28,14 +28,17 @@ export async function startExportIfDue({ readUserConfig, env }: HookContext<Team
   attempt(() => setPriority(child.pid, LOWEST_PRIORITY));
 }
 
-/** While one process waits for a folder that hangs, no other joins it. After a day, its id may be another's. */
+/**
+ * Whether to export. None starts while another still runs, as on a hung folder. A pid over a day old may have been
+ * reused.
+ */
 function isDue({ read_utc = "", started_utc = "", pid }: ExportRecord): boolean {
   if (dayOf(Date.parse(read_utc)) === dayOf(Date.now())) return false;
   const isRecent = Date.now() - Date.parse(started_utc) < 24 * HOUR;
   return !(pid && isRecent && attempt(() => process.kill(pid, 0)));
 }
 
-/** Of all the calls in one hour, only one makes this file. So a missing folder is looked for once an hour. */
+/** Claims this hour by creating a file, which only one call can do. So a failing export is tried once an hour. */
 function claimHour(stateDir: string): boolean {
   mkdirSync(stateDir, { recursive: true, mode: 0o700 });
   const path = join(stateDir, `${Math.floor(Date.now() / HOUR)}.exporting`);

@@ -3,7 +3,7 @@ import type { Lever, StateFile } from "../../core/lever.ts";
 import type { TeamExportConfig } from "./config.ts";
 
 const CLAIM_FILE: StateFile = { name: /^\d+\.exporting$/, start: /^\n$/ };
-/** It is kept for long, so that `status` can say when a machine last exported. */
+/** The record is kept for a long time, so that `status` can say when a machine last exported. */
 const RECORD_FILE: StateFile = { name: /^last\.export$/, start: /^\{"folder":/, days: 400 };
 
 export const teamExport: Lever<TeamExportConfig> = {

@@ -1,4 +1,4 @@
-/** The part of compaction between turns in the plan. */
+/** The advisor for compaction between turns. */
 import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { TurnSetting } from "../../core/compaction.ts";
 import type { Ledger } from "../../core/ledger.ts";
@@ -16,7 +16,7 @@ import { describeModValues } from "./status.ts";
 interface ModelContext {
   model: string;
   fullTokens: number;
-  /** It and the models with a smaller context took under `RARE_SHARE` of the steps. */
+  /** This model, and those with a smaller context, together took under `RARE_SHARE` of the steps. */
   isRare: boolean;
 }
 
@@ -49,7 +49,7 @@ export async function loadTurnAdvisor(clients: Client[]): Promise<Advisor<TurnCo
   };
 }
 
-/** Values in the config are the user's own wish, and so the only ones to try. */
+/** If the config already has values, only those are proposed. */
 function propose(history: Ledger, situation: TurnCompactionInput): Proposal<TurnConfig>[] {
   const { client, config, compaction, env } = situation;
   const contexts = compaction.turnSetting && listContexts(history, compaction.turnSetting);

@@ -1,10 +1,10 @@
 /** When to compact between turns. The hook and the replay both ask `planCompaction`. */
 
-/** The sizes of context, in tokens, from which a thread is compacted. Infinity stands for never. */
+/** The context sizes, in tokens, from which a thread is compacted. Infinity stands for never. */
 export interface TurnPolicy {
-  /** As soon as a turn ends. */
+  /** The size from which a thread is compacted as soon as a turn ends. */
   turnTokens: number;
-  /** Just before the cache lapses. */
+  /** The size from which a thread is compacted just before its cache expires. */
   idleTokens: number;
   /** What a context must have grown by since its latest compaction. */
   leastGrowth: number;
@@ -12,9 +12,9 @@ export interface TurnPolicy {
   isByClient: boolean;
 }
 
-/** This is shorter than a ping's lead, so a ping that is due goes first and puts the compaction off. */
+/** An idle compaction is due this long before the cache expires. A ping is due earlier, and so postpones it. */
 const LEAD_MILLISECONDS = 20_000;
-/** A request that starts later than this might find the cache cold. */
+/** A request that starts closer to the expiry than this might find the cache cold. */
 const LEAST_LEAD_MILLISECONDS = 5000;
 
 /**

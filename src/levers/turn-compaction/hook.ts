@@ -7,7 +7,7 @@ import { isOnFor, readModPolicy } from "./policy.ts";
 
 type IdleEvent = IdleFacts & ModFacts;
 
-/** A turn's end lasts this long. After that the user may have read the answer, and be about to reply. */
+/** A compaction for a turn's end must start within this time. After that the user may be about to reply. */
 const TURN_END_MILLISECONDS = 15_000;
 
 const NOTICE = "Compacted this conversation between turns (turn_compaction).";
@@ -23,7 +23,7 @@ export async function compactBetweenTurns(context: HookContext<TurnConfig>): Pro
   }
   if (event.after === "compaction") {
     log(describeCompaction(event));
-    // The client leaves no trace on the screen of a compaction that a mod asked for.
+    // The client shows nothing on the screen for a compaction that a mod asked for, so we tell the user.
     return event.compaction?.isDone ? { kind: "tell", toUser: NOTICE } : undefined;
   }
   const { contextTokens, cache } = event.state;
@@ -35,7 +35,7 @@ export async function compactBetweenTurns(context: HookContext<TurnConfig>): Pro
     planCompaction(policy, contextTokens, event.compactedTokens ?? 0, isTurnEnd, now, expiresAt);
   const due = plan(now - event.since < TURN_END_MILLISECONDS);
   if (due === Infinity) return undefined;
-  // The mod looks at what is pending only when it wakes, by when a queued prompt has started its turn.
+  // The mod checks what is pending only when it wakes. By then, any queued prompt has started its turn.
   if (due > now || event.after !== "wake") return { kind: "wake", at: due };
   if (event.pending === "nothing") return { kind: "compact" };
   if (event.pending) log({ outcome: "compaction_held", rule: event.pending, details: { context: contextTokens } });

@@ -9,7 +9,7 @@ const RECOMMENDED_TOKENS = [LEAST_RECOMMENDED_TOKENS, 160_000, 200_000, 250_000]
 /** A context that is mostly its prefix stays large after a compaction, and must not be compacted at every turn. */
 const LEAST_GROWTH_TOKENS = 50_000;
 
-/** A client with no carry-over is never made to compact. */
+/** Whether the lever is on for a client. It never is for a client with no carry-over. */
 export function isOnFor(config: TurnConfig, { load }: Client): boolean {
   const {
     turn_compaction_claude: turn,
@@ -22,7 +22,8 @@ export function isOnFor(config: TurnConfig, { load }: Client): boolean {
 /** The policy of a client that has the mod. It holds for the main thread of a conversation in the client's terminal. */
 export function readModPolicy(values: TurnValues): TurnPolicy {
   const { turn_compaction_claude: turnTokens = Infinity, turn_compaction_idle_claude: idleTokens = Infinity } = values;
-  // A turn's end at which the user was typing gets a second chance before the cache lapses.
+  // A compaction that was skipped at a turn's end, because the user was typing, is tried again before the cache
+  // expires.
   return {
     turnTokens,
     idleTokens: Math.min(turnTokens, idleTokens),

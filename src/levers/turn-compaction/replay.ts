@@ -11,7 +11,7 @@ import { isOnFor, readModPolicy, readSettingPolicy } from "./policy.ts";
 
 export type TurnCompactionInput = Situation<TurnConfig> & { compaction: Compaction };
 
-/** A proposal whose obstacle is the user's own opt-out is priced without it, which `ignoresOptOut` asks for. */
+/** Makes the policy. `ignoresOptOut` prices a proposal as if the user had not opted out, which is then its obstacle. */
 export function decideTurns(situation: TurnCompactionInput, ignoresOptOut = false): Policy {
   const { client, config, compaction, env } = situation;
   if (!isOnFor(config, client)) return () => undefined;
@@ -22,7 +22,7 @@ export function decideTurns(situation: TurnCompactionInput, ignoresOptOut = fals
     const carryOver = thread.actor === "parent" ? CARRY_OVER_TOKENS : undefined;
     const policy = findTurnPolicy(situation, thread, conversation);
     const { largestPrompt } = findTimeline(thread, conversation.prices);
-    // Most threads stay too small, and are spared the decision. One that has compacted can grow larger in a replay.
+    // Most threads stay too small to need the decision. One that has compacted can grow larger in a replay.
     const reach = thread.steps.some(({ compaction: logged }) => logged) ? Infinity : largestPrompt;
     const mayAct = policy && reach >= Math.min(policy.turnTokens, policy.idleTokens);
     return { carryOver, planCompaction: mayAct && !isOptedOut(conversation.cwd) ? askInPause(policy) : undefined };

@@ -16,7 +16,7 @@ export interface Arithmetic extends Partial<Estimate> {
   assumptions: string[];
 }
 
-/** Undefined where the read never came before the cost gate. */
+/** Returns the cost gate's sums for a read, or undefined if the cost gate never judged it. */
 export function arithmeticOf({ history, estimate, call, config }: ReadAssessment): Arithmetic | undefined {
   if (!history) return undefined;
   const remedy = remedyOf(config);

@@ -20,7 +20,7 @@ import { adviceOn } from "./advice.ts";
 import { type Arithmetic, arithmeticOf } from "./arithmetic.ts";
 import { previewOutline } from "./preview.ts";
 
-/** The hook's verdict on a call's first attempt, with everything that went into it. An unknown is null. */
+/** The hook's verdict on a call's first attempt, with everything that went into it. Unknown values are null. */
 export interface Explanation extends Pick<GateDecision, "decision" | "rule"> {
   client: string;
   path: string | null;
@@ -51,14 +51,14 @@ export interface Explanation extends Pick<GateDecision, "decision" | "rule"> {
 }
 
 interface CallCircumstances {
-  /** The client's. */
+  /** The client's version. */
   version: string | undefined;
-  /** In place of the transcript's figure. */
+  /** The size of the context, which replaces the transcript's figure. */
   contextTokens: number | undefined;
   env: Env;
 }
 
-/** The hook stops measuring once it knows the answer. A person can wait for the exact figures. */
+/** `explain` gets this many times the hook's budget for measuring, since a person can wait for exact figures. */
 const PATIENCE = 32;
 
 export async function explain(
@@ -117,7 +117,7 @@ export async function explain(
   };
 }
 
-/** All that the hook would do, short of recording it. */
+/** Does all that the hook would do for a call, but records nothing. */
 async function verdictOn(
   call: Call,
   client: HookClient,

@@ -15,7 +15,10 @@ export function chooseWorkerModel(client: Installable, config: GateConfig, asked
   return asked ?? (configured && !findModelProblem(client, configured) ? configured : fallback);
 }
 
-/** `worker_model` serves every client, so it is changed only where no other client depends on it. */
+/**
+ * Chooses the keys for the worker's model. `worker_model` serves every client, so it changes only if no other depends
+ * on it.
+ */
 export function chooseModelValues(context: ValuesContext<GateConfig>): { values: Fields; note?: string } {
   const { project, client, version, others } = context;
   const { config, configPath } = project;

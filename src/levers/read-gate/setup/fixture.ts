@@ -7,7 +7,7 @@ import type { Mode } from "../mode.ts";
 
 const GATE_FIXTURE = Type.Object({
   ...FIXTURE.properties,
-  /** Which of these two there is says which mode was played. */
+  /** Only one of the next two fields is present, which shows the mode that was probed. */
   hook_denied: Flag,
   hook_outlined: Flag,
   worker_invoked: Flag,
@@ -18,7 +18,7 @@ const GATE_FIXTURE = Type.Object({
   delegation_verified: Flag,
   worker_model_requested: Text,
   worker_model_requested_source: Text,
-  /** The id that the client made of the requested name. `model_verification_source` says where it was seen. */
+  /** The id to which the client resolved the requested name. `model_verification_source` says where it was seen. */
   worker_model_resolved: Text,
   model_verification_source: Text,
 });

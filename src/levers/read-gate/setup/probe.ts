@@ -28,7 +28,7 @@ export const CHECKS = {
   repeat_passed: "the repeat passed",
 } as const;
 
-/** Of the first two checks, only that of the mode played. */
+/** The results by check. Only one of the first two checks is present: the one for the mode that was probed. */
 export type Findings = Partial<Record<keyof typeof CHECKS, boolean>>;
 
 export interface WorkerProbeTarget extends ProbeTarget {
@@ -37,14 +37,14 @@ export interface WorkerProbeTarget extends ProbeTarget {
 
 export interface ProbeResult {
   fixture: GateFixture;
-  /** Why it failed, if it did. */
+  /** Why the probe failed, if it did. */
   failure: string | undefined;
 }
 
 const LIVE_TIMEOUT_SECONDS = 240;
 const SAMPLE = "sample.md";
 
-/** Each is said in exactly one place, so finding it in a request shows what that model was given. */
+/** Each mark occurs in exactly one text, so finding it in a request shows what that model was given. */
 export const MARKS = { prompt: "mark-of-the-prompt", file: "mark-of-the-file", answer: "mark-of-the-answer" };
 
 /** What a probe of this client would run, or why there can be none. */
@@ -61,7 +61,10 @@ export async function targetFor(
   return { client, driver, detected, model, env: selectFirstProfile(client.home, env) };
 }
 
-/** Plays hold back, delegate, worker read and repeat through the real client, with our real hook, agent and mod. */
+/**
+ * Runs the real client through a held-back read, a delegation, the worker's read and a repeat, with our real hook,
+ * agent and mod.
+ */
 export function probe({ setUpTrial }: GateProbeContext, target: WorkerProbeTarget, mode: Remedy): Promise<ProbeResult> {
   const { client, driver, model } = target;
   return withScratch(async (scratch) => {

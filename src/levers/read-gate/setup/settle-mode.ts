@@ -11,7 +11,7 @@ import { type GateProbeContext, probe, targetFor } from "./probe.ts";
 interface Settled {
   /** Undefined leaves the config's mode as it is. */
   mode?: Mode;
-  /** This client audits, whatever the config's mode is. */
+  /** This client only audits, whatever the config's mode is. */
   capped?: boolean;
   fixture?: GateFixture;
   note?: string;
@@ -48,7 +48,7 @@ export async function prepareGate(
   });
 }
 
-/** redirect or outline is written only for a client that has just been seen to carry it out. */
+/** Settles a client's mode. `redirect` or `outline` is chosen only if a probe has just shown that it works. */
 export async function settleMode(
   context: GateProbeContext,
   client: Installable,
@@ -97,7 +97,7 @@ export async function settleMode(
   };
 }
 
-/** All clients share one mode. A failed probe keeps it at audit; a client that caps itself leaves it to the others. */
+/** Chooses the one mode that all clients share. A failed probe keeps it at `audit`. A capped client does not count. */
 function chooseSharedMode(settled: Settled[]): Mode | undefined {
   const uncapped = settled.filter(({ capped }) => !capped);
   const modes = (uncapped.length > 0 ? uncapped : settled).map(({ mode }) => mode);

@@ -9,8 +9,8 @@ import { paysToSwitch } from "../worth.ts";
 import type { Level } from "./level.ts";
 
 /**
- * Why a turn may leave the user's own setting. A `route` can only lower it and a `floor` only raise it, while a `choice`
- * and a `pin` are the user's word. `own` keeps it, and so does `talk`, which asks for no work.
+ * Why a turn may leave the user's own setting. A `route` can only lower it, and a `floor` can only raise it. A `choice`
+ * and a `pin` are the user's explicit requests. `own` keeps the setting, as does `talk`, which asks for no work.
  */
 export type SteeringReason = "route" | "floor" | "choice" | "pin" | "own" | "talk";
 
@@ -46,7 +46,10 @@ export interface SteeringFacts {
 
 export const FAILURES_BEFORE_RAISING = 2;
 
-/** The client compacts by the user's model, and the smallest window that another model may have is 200,000 tokens. */
+/**
+ * A context over this size stays on the user's model. The client compacts by that model, and another may hold only
+ * 200,000.
+ */
 export const ROOM_TOKENS = 150_000;
 
 export function findBasis({
@@ -64,7 +67,7 @@ export function chooseSteering(facts: SteeringFacts): Steering {
   return { model, effort: effort === facts.own.effort ? undefined : effort };
 }
 
-/** The id of the model that runs under a steering. Where the client's id for a name is not known, the name stands in. */
+/** Returns the id of the model that runs under a steering, or its name if the client's id for it is not known. */
 export function findModelId(model: string | undefined, { own, terms }: Pick<SteeringFacts, "own" | "terms">): string {
   return model ? (terms.findId(model) ?? model) : own.model;
 }
@@ -82,7 +85,7 @@ export function rankEffort(effort: string | undefined): number {
 function chooseModel(facts: SteeringFacts): string | undefined {
   const { level, demand, own, fixed, steeredTo, context, terms, prices } = facts;
   const { basis, model: named } = demand;
-  // The user's own id can name a version, a provider or a long window, so it stays wherever it is of the right family.
+  // The user's own id can name a version, a provider or a long window, so it is kept if it is of the right family.
   const wanted = named && !isNamed(own.model, named, terms) && terms.allows(named) ? named : undefined;
   if (basis === "pin") return fixed.model ? undefined : wanted;
   if (level !== "model") return undefined;
@@ -114,7 +117,7 @@ function chooseEffort(
   if (basis === "choice") return effort;
   if (fixed.effort) return undefined;
   const isAbove = rankEffort(effort) > rankEffort(own.effort);
-  // An effort is lowered only where a turn that goes badly can get it back.
+  // An effort is lowered only if it can be raised again when the turn goes badly.
   const mayLower = !goesBadly && !cannotNudge;
   return (basis === "floor" && isAbove) || (basis === "route" && !isAbove && mayLower) ? effort : undefined;
 }

@@ -14,8 +14,8 @@ export const CHANGES: Record<Level, string> = {
 };
 
 /**
- * Not even a repository that the user has set up can go further than the user's own config. A client with no mod has no
- * request changed, so there the key is like any other.
+ * Finds the level, which no repository can raise above the user's own config. A client with no mod has no request
+ * changed, so there the repository's value is used.
  */
 export function findLevel({ client, project, readUserConfig }: HookContext<RouterConfig>): Level {
   const asked = project.config.main_thread;

@@ -47,7 +47,7 @@ function readDemand({ idle, controls }: Signals, decision: RouteDecision | undef
   if (!decision?.profile) return { basis: idle === "conversation" ? "talk" : "own" };
   const { work, reasons, profile } = decision;
   const { model, effort } = profile;
-  // That profile is the child's.
+  // The decision's model and effort are for the child, not for the main thread.
   if (reasons.includes("explicit_agent")) return { basis: "own" };
   if (reasons.includes("explicit_choice")) {
     const namesModel = controls.some((control) => control.kind === "choose" && control.model);
@@ -57,8 +57,9 @@ function readDemand({ idle, controls }: Signals, decision: RouteDecision | undef
 }
 
 /**
- * Where only the user can switch, prompts are held until the thread first runs on its pin. A later change is their own,
- * and wins. They are also told when a floor or their own words call for more effort than is set.
+ * Asks the user to switch, on a client where only they can. Prompts are held until the thread first runs on its pin,
+ * and a later change by the user wins. They are also told when a floor or their own words call for more effort than is
+ * set.
  */
 function askUserToSwitch(
   context: RoutingContext,

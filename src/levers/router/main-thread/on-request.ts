@@ -28,12 +28,12 @@ const CAUSES: Partial<Record<SteeringReason, string>> = {
   talk: "its cache is warm",
 };
 
-/** It says nothing of the change, which is not the model's concern. */
+/** The nudge does not mention the change of effort, which is not the model's concern. */
 const NUDGE = "Go on with the task.";
 
 /**
- * A mod's event is held to the user's config, in which routing can be off while the repository has it on. So the prompt
- * hook says whether a turn is steered, by storing a demand for it.
+ * A mod's event uses the user's config, in which routing can be off while the repository has it on. So a turn is
+ * steered only if the prompt hook has stored a demand for it.
  */
 export async function steerMainThread(event: ModEvent, context: RoutingContext): Promise<Effect[]> {
   const level = findLevel(context);
@@ -55,7 +55,7 @@ export async function steerMainThread(event: ModEvent, context: RoutingContext):
   const terms = mainThread.readTerms(context.env[context.client.hooks.projectVariable ?? ""] ?? event.cwd, context.env);
   const launched = mainThread.readLaunch(context.env);
   const byHand = { model: chosen.model || launched.model, effort: chosen.effort || launched.effort };
-  // A resumed client takes up the model that answered last, even if that one was our choice.
+  // A resumed client continues on the model that answered last, even if that model was our choice.
   const isInherited = named === stored.models?.named || (before.model && isNamed(named, before.model, terms));
   const own = (!byHand.model && isInherited && stored.models?.own) || named;
   const facts: SteeringFacts = {
@@ -94,7 +94,9 @@ export async function steerMainThread(event: ModEvent, context: RoutingContext):
   return isNews ? [steer, announceSteering(context, steering, facts)] : isSteered || own !== named ? [steer] : [];
 }
 
-/** After a resume the client knows nothing of the cache, so the transcript has to say. */
+/**
+ * Measures the context. After a resume the client knows nothing of the cache, so its state is read from the transcript.
+ */
 function measureContext(event: RequestEvent, { client }: RoutingContext): SteeringFacts["context"] {
   const { contextTokens = 0, cache, model = "" } = event.state;
   const format = client.hooks.transcript;

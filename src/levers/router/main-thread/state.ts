@@ -1,4 +1,7 @@
-/** What the prompt hook leaves for the mod's events, and those for the next turn. It holds no text of a prompt. */
+/**
+ * The state that the prompt hook leaves for the mod's events, and that those leave for the next turn. It holds no
+ * prompt text.
+ */
 import { join } from "node:path";
 import type { RoutingContext } from "../context.ts";
 import { STEERING_FILE } from "../lever.ts";
@@ -9,9 +12,9 @@ export interface SteeringState {
   /** The hash of the id of the turn that `demand` is for. */
   turn: string;
   demand: Demand;
-  /** What the latest request got. */
+  /** The steering of the latest request. */
   steering?: Steering;
-  /** The model that the client named for that request, and the user's own. They differ after a resume. */
+  /** The model that the client named for the latest request, and the user's own. They differ after a resume. */
   models?: { named: string; own: string };
   /** The mod has not yet asked about this turn. */
   isWaiting?: boolean;

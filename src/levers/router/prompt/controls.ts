@@ -23,7 +23,10 @@ const STAYS =
   "do it yourself,do this yourself,handle this yourself,handle it yourself,stay in the parent,stay in the main thread," +
   "keep it in the main thread,keep this in the main thread,keep this in the parent,keep it in the parent";
 const FORBIDS = "dont,not,never,no,without,avoid,mustnt,shouldnt";
-/** What may stand between the two, as in "I don't want you to use any subagents". */
+/**
+ * The words that may stand between a negation and the agents that it forbids, as in "I don't want you to use any
+ * subagents".
+ */
 const FORBID_LINKS = "want,need,for,you,to,use,using,start,launch,create,ever,any,a,an,other,more,child,sub";
 const DELEGATION = "delegat*,subagent*,sub-agent*,spawn*,agent,agents";
 const PINS =
@@ -44,7 +47,7 @@ const MAX_NAME_LENGTH = 40;
 /** Every control has one of these phrases, so a passage that has none can be passed over. */
 export const CONTROL_CUES = `${UNPINS},${STAYS},${DELEGATION},${PINS},${LASTING},${FAMILIES},gpt,claude,switch`;
 
-/** A clause without its "please" and the like. */
+/** Strips leading words such as "please" from a clause. */
 export function bare(clause: string): string {
   let rest = clause;
   for (let leads = 0; leads < 4; leads++) {
@@ -78,7 +81,7 @@ export function controlIn(clause: string, lasting: Lasting): Control | undefined
   return chosen?.model ? { kind: "choose", model: chosen.model, effort: chosen.effort } : undefined;
 }
 
-/** A clause that only goes with a control, and asks for no work. */
+/** Whether a clause only accompanies a control, and asks for no work. */
 export function isControlAside(clause: string): boolean {
   return Boolean(after(clause, "do not switch,dont switch,never switch"));
 }

@@ -7,7 +7,7 @@ const MESSAGE_WORDS = 12;
 const LEAST_WORDS = 3;
 const MAX_ERRORS = 4;
 
-/** Sixteen bits for each of the last error messages: enough to compare a few, and too little to recover one. */
+/** Hashes the last error messages to 16 bits each, which is enough to compare a few, and too little to recover one. */
 export function hashErrors(text: string): number[] {
   if (!text.includes(":")) return [];
   const isLong = text.length > 2 * END_CHARACTERS;

@@ -4,9 +4,9 @@ import { FLOOR_CUES, UNSPACED_CUES } from "./floors.ts";
 import { TYPO_KEYS } from "./typos.ts";
 
 const END_CHARACTERS = 2000;
-/** No rule looks further than this from its cue. */
+/** No rule looks further than this many characters from its cue. */
 const REACH = 120;
-/** Below this, reading every word is quicker than compiling the search for cues. */
+/** Up to this length a prompt is read whole, which is quicker than compiling the search for cues. */
 const MAX_WHOLE_CHARACTERS = 12_000;
 
 let cues: RegExp | undefined;
@@ -45,7 +45,7 @@ function findEdge(text: string, at: number, step: 1 | -1): number {
 
 function compileCues(): RegExp {
   const phrases = `${FLOOR_CUES},${CONTROL_CUES}`.replaceAll("| ", "").split(",");
-  // Whatever one slip does to a word, it does within two letters.
+  // A single typo affects at most two neighbouring letters.
   const slips = TYPO_KEYS.flatMap((key) =>
     [...key.slice(1)].map((_, at) => [...key.slice(0, at + 1), "\\w{0,3}", ...key.slice(at + 3), "\\b"]),
   );

@@ -1,4 +1,6 @@
-/** What a prompt may not be routed below. A false alarm here only costs money, so the lists lean toward one. */
+/**
+ * Floors: the lowest routes that a prompt may get. A false alarm only costs money, so the lists err towards matching.
+ */
 import { proseOf } from "./names.ts";
 import { affirms, after, clausesAfter, has, hasUnspaced } from "./words.ts";
 
@@ -24,7 +26,10 @@ const DESTROYS =
 const STORES =
   "database*,db,table,tables,schema,bucket*,volume*,cluster*,namespace*,backup*,snapshot*,branch*,account*,users," +
   "record*,rows,data,disk*,history,everything,all,director*,folder*,environment*,base de,datenbank*";
-/** Where one of these comes next, no data is destroyed: "a drop down in the table", "delete all the debug prints". */
+/**
+ * A destructive verb followed by one of these destroys no data: "a drop down in the table", "delete all the debug
+ * prints".
+ */
 const HARMLESS =
   "down,zone,shadow,button,buttons,icon,icons,unused import*,commented,debug,dead code,trailing,leftover debug,print*,console";
 const QUANTIFIERS = "all of the,all the,all,the";
@@ -45,9 +50,9 @@ const STILL = "still,stil,sitll,second time,third time,fourth time,fifth time,im
 const FAILURES =
   "fail*,error*,broken,breaks,crash*,throw*,hang*,happen*,not work*,not fixed,not pass*,doesnt,does not,wont,cant,isnt work*," +
   "wrong,red,flaky,stops,stuck,freez*,dies,timing out,times out,timeout*,exception*,segfault*,panic*,leak*,same,no luck,500*,404*,fehl*,nicht,ошибк*,пада*,не работает";
-/** "Make sure it still throws" asks for a failure, and reports none. */
+/** These words mark a wish, not a failure, as in "make sure it still throws". */
 const WISHES = "sure,ensure,verify,check,confirm,should,must,if,whether,no longer";
-/** "Do we still need the error page" reports no failure either. */
+/** These words mark a need, not a failure, as in "do we still need the error page". */
 const NEEDS = "need,needs,needed,use,uses,used,using,want,support,supports,supported,log,logs";
 
 const DEPTH =
@@ -86,7 +91,7 @@ export function floorsOf(own: string, all: string): Floor[] {
   return floors;
 }
 
-/** The one floor that also applies to a child's task. */
+/** Whether a child's task is sensitive, which is the only floor that applies to a task too. */
 export function isSensitiveTask(words: string): boolean {
   const prose = proseOf(words);
   return isSensitive(prose) || has(prose, "_secret");

@@ -22,9 +22,9 @@ const DEEP: PromptLabel[] = ["analysis", "sensitive", "architecture", "recurring
 const GROUPS: PromptLabel[][] = [["conversation"], ["follow_up"], ["correction"], ECONOMY, STANDARD, DEEP];
 
 const SURE = 0.5;
-/** A floor may go above the user's own setting, so it takes more. */
+/** The probability that a floor needs. It is high, since a floor may go above the user's own setting. */
 const SURE_OF_FLOOR = 0.75;
-/** Too cheap a model costs more than too dear a one, so economy takes more too. */
+/** The probability that economy needs. It is raised too, since too cheap a model costs more than too dear a one. */
 const SURE_OF_ECONOMY = 0.55;
 /** With this much chance of deep work, a prompt is not taken for economy. */
 const DEEP_DOUBT = 0.1;
@@ -35,14 +35,18 @@ const SURE_OF_SENTENCE = 0.8;
 /** With a smaller share of its features known, a text is unlike all that the model was fitted on. */
 const LEAST_KNOWN = 0.3;
 const MAX_ECONOMY_WORDS = 90;
-/** Whatever the model says, a prompt with one of these asks for judgement or touches something guarded. */
+/**
+ * A prompt with one of these phrases is never routed to economy, as it asks for judgement or touches something guarded.
+ */
 const NEVER_CHEAP =
   "root cause,causing,investigat*,diagnos*,analyze,analyse,audit,trade offs,tradeoff*,pros,opinion,recommend*,better," +
   "best way,should we,bottleneck*,race,deadlock*,leak*,edge cases,risk*,safe,unsafe,exploit*,attacker*,permission*," +
   "a bug,the bug,firewall,wallet*,why so,so slow,so much,so long,sometimes,intermittent*,some users,critical*," +
   "research,failure mode*,go wrong,ok to,good to merge,ready to merge,what explains,explain that,in every case," +
   "review this,review the,review my,reveiw,bugs,worth,justified,sudo,attack*,malicious,live site,live server,it live";
-/** A request to carry out a plan. The plan's own text tells of causes, risks and designs that are already settled. */
+/**
+ * These phrases ask to carry out a plan. The causes, risks and designs in its text are settled, so they are not judged.
+ */
 const PLAN_OPENERS = "implement the following plan,implement this plan,please implement this plan";
 const UNKNOWN: Intent = { label: "implementation", unsure: true };
 
@@ -68,7 +72,7 @@ export function readIntent(sentences: string[][], weights: string): Intent {
   return intent;
 }
 
-/** A name such as `API_SECRET` may be renamed cheaply. Anything else may touch its value. */
+/** Whether a text rules out economy. A name such as `API_SECRET` does, unless it is only being renamed. */
 function isNeverCheap(text: string): boolean {
   return has(text, NEVER_CHEAP) || (has(text, "_secret") && !has(text, "rename"));
 }

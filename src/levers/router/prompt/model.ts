@@ -21,13 +21,13 @@ export const LABELS = [
 
 export type PromptLabel = (typeof LABELS)[number];
 
-/** What the features of some words add up to. The evidence of sentences can be added to give that of their prompt. */
+/** The summed weights of some words' features. The sums of sentences can be added to give those of their prompt. */
 export interface FeatureSums {
-  /** One for each label. */
+  /** The sum of the weights for each label. */
   sums: number[];
   words: number;
   features: number;
-  /** The features that the model has a row for. */
+  /** How many of the features the model has a row for. */
   known: number;
 }
 
@@ -36,7 +36,7 @@ export const EMPTY = ".";
 /** A weight is the distance of its character from this one, in steps of `WEIGHT_STEP`. */
 export const ZERO_CODE = 80;
 export const WEIGHT_STEP = 0.2;
-/** Most fitting prompts are shorter than this, so more words than this add little certainty. */
+/** Most training prompts are shorter than this, so more words than this add little certainty. */
 const TYPICAL_WORDS = 16;
 const FIRST_UNSPACED_CODE = 0x2e80;
 /** A clause starts after one of these. */

@@ -14,7 +14,7 @@ const SECRET_FILES =
 const SECRET_ENDINGS = "key,token,secret,password";
 const FUNCTION_VERBS = "get,set,fetch,check,validate,verify,refresh,hash,parse,read,load,create,make,is,has,use";
 
-/** The words with each name replaced by a word for its kind, hyphens opened, and slips of the finger respelt. */
+/** Returns the words with each name replaced by a word for its kind, hyphenated words split, and typos corrected. */
 export function proseOf(words: string): string {
   const prose = new TextBuilder();
   forEachPiece(words, " ", (word) => prose.add(`${isJoined(word) ? readJoined(word) : respell(word)} `));
@@ -31,7 +31,7 @@ function readJoined(word: string): string {
   const [first, last] = [parts[0], parts.at(-1)];
   const isMarked = word.includes(".") || word.includes("_");
   const isPair = parts.length === 2 && first && last && !(word.includes("/") && isOneOf(first, FOLDERS));
-  // A script without spaces runs a name into the words around it.
+  // In a writing system without spaces, a name is joined to the words around it.
   const isUnspaced = Buffer.byteLength(word) > word.length + 4;
   if ((isPair && !isMarked) || isUnspaced || isOneOf(first, "force,mkfs")) return parts.map(respell).join(" ");
   if (has(` ${word.includes("id_") ? word.slice(word.lastIndexOf("/") + 1) : parts.join(" ")} `, SECRET_FILES)) {

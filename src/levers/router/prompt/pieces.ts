@@ -1,4 +1,4 @@
-/** A prompt may have a million words. Held as a million strings at once, they would take hundreds of megabytes. */
+/** Helpers for long prompts. A million words held as separate strings would take hundreds of megabytes. */
 
 const BATCH = 1000;
 

@@ -9,7 +9,7 @@ const SHOWN_STARTS = '>,$ ,{,//,[0,[1,[2,[ERR,[WARN,[INFO,Traceback ,File ",Erro
 /** Stands in for a quotation, so that the sentence around it stays whole. */
 const QUOTATION = " quotation ";
 
-/** The prompt with all that is only shown cut out. */
+/** Returns the prompt without its code, quotations and pasted output. */
 export function ownText(prompt: string): string {
   return withoutQuotations(withoutBlocks(prompt));
 }
@@ -51,7 +51,10 @@ function isShown(line: string, text: string): boolean {
 }
 
 function withoutQuotations(text: string): string {
-  /** Marks that are known to have no closer, which keeps a prompt full of them linear. */
+  /**
+   * The marks that are known to have no closer. Remembering them keeps the time linear for a prompt that is full of
+   * them.
+   */
   const unclosed = new Set<string>();
   const own = new TextBuilder();
   let copied = 0;

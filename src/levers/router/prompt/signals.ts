@@ -14,19 +14,19 @@ import { clausesOf, sentencesOf, wordsOf } from "./words.ts";
 export interface Signals {
   /** Set for a prompt that asks for no work of its own. */
   idle?: "conversation" | "slash_command" | "task_notice" | "too_large";
-  /** In the prompt's order. */
+  /** The controls, in the prompt's order. */
   controls: Control[];
   floors: Floor[];
-  /** The least work that it asks for by itself. A follow-up has none. */
+  /** The least work that the prompt asks for by itself. A follow-up has none. */
   work?: WorkKind;
   /** Set for a prompt that goes on with the last turn, says that it went wrong, or reports a failure. */
   move?: "follow_up" | "correction" | "failure";
   /** `work` and `move` are only a guess. */
   unsure: boolean;
-  /** Short hashes of the error messages that it shows. */
+  /** Short hashes of the error messages in the prompt. */
   errors: number[];
   bytes: number;
-  /** It holds code, quotations or output. */
+  /** The prompt holds code, quotations or output. */
   pasted: boolean;
 }
 
@@ -38,16 +38,16 @@ interface PromptMatches extends Omit<Signals, "work" | "move" | "unsure"> {
 const NOTICES = ["<task-notification", "<subagent_notification"];
 
 const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
-/** The binary starts with its JIT held back, which suits a shorter prompt than this. */
+/** The binary starts with its JIT held back, and releases it for a prompt longer than this. */
 const WORTH_COMPILING = 20_000;
 
-/** A task is stated at a prompt's start or end, so the model reads this many sentences of each, and words of those. */
+/** The model reads this many sentences at each end of a prompt, since a task is stated at the start or the end. */
 const END_SENTENCES = 6;
 const SENTENCE_WORDS = 60;
 /** A short request about a larger paste than this may be a large job. */
 const MAX_ECONOMY_BYTES = 4000;
 
-/** `weights` is for the script that fits them. */
+/** Extracts a prompt's signals. Only the script that fits the model passes other `weights`. */
 export function signalsOf(prompt: string, weights: string = inlineAsset("routing/prompt-weights.txt")): Signals {
   const { sentences, ...found } = readPrompt(prompt);
   if (found.idle) return { ...found, unsure: false };

@@ -15,8 +15,8 @@ const CLAUSE_REACH = 80;
 const needles = new Map<Phrases, string[]>();
 
 /**
- * Keeps `gpt-6.2-sol`, `sol/high`, `src/app.ts` and `/login` as one word each, and makes `apiKey` into `api_key`. A
- * word that is called, or stands alone in backticks, is an identifier too, and gets a final `_`.
+ * Normalises a text to words. It keeps `gpt-6.2-sol`, `sol/high`, `src/app.ts` and `/login` as one word each, and turns
+ * `apiKey` into `api_key`. A word that is called as a function, or stands alone in backticks, gets a final `_`.
  */
 export function wordsOf(text: string): string {
   const words = new TextBuilder();
@@ -69,7 +69,7 @@ export function has(words: string, phrases: Phrases): boolean {
   return false;
 }
 
-/** For scripts that put no spaces between words. */
+/** Whether a text has one of the phrases, in a writing system that puts no spaces between words. */
 export function hasUnspaced(words: string, phrases: Phrases): boolean {
   for (const phrase of phrases.split(",")) if (words.includes(phrase)) return true;
   return false;
