@@ -6,7 +6,6 @@ import type { Outlook } from "../../ledger/capabilities.ts";
 import type { Policy } from "../../ledger/replay/policy.ts";
 import { type Outcome, Replayer } from "../../ledger/replay/replayer.ts";
 import type { Config } from "../../levers/table.ts";
-import { collectIfLarge } from "../../lib/memory.ts";
 
 export interface AdvisedLever {
   id: string;
@@ -75,7 +74,6 @@ export class Simulator {
   }
 
   private replay(changes: Change[], outlook: Outlook, part?: Part): Outcome {
-    collectIfLarge();
     const rewrites = this.levers.flatMap(({ id, advisor }) =>
       advisor.decide ? [] : changes.filter(({ lever }) => lever.id === id),
     );

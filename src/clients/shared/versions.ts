@@ -39,7 +39,8 @@ const HEAD_BYTES = [16_384, 131_072, 2_097_152];
 const VERSION_KEY = 'ersion"';
 const NEWLINE = 10;
 
-const runsByEnv = new WeakMap<Env, Map<VersionSource, ClientStart[]>>();
+/** A plan asks for the versions once for each setting that it tries, and there can be thousands of logs. */
+const runsByEnv = new WeakMap<Env, Map<VersionSource, Record<"runs" | "recent", ClientStart[]>>>();
 
 /** Met where every version in use is in the semver `range`. */
 export function requireVersion(source: VersionSource, range: string, env: Env): Need {
@@ -57,10 +58,12 @@ export function requireVersion(source: VersionSource, range: string, env: Env): 
 export function listVersionsInUse(source: VersionSource, env: Env): VersionInUse[] {
   const path = findClient(source.client, env);
   const installed = path && readVersion(path, env);
-  const runs = runsByEnv
+  const { runs, recent } = runsByEnv
     .getOrInsertComputed(env, () => new Map())
-    .getOrInsertComputed(source, () => source.listRuns(env).flatMap(normaliseRun));
-  const recent = dropUpdated(runs).filter(({ time }) => time > Date.now() - IN_USE_MILLISECONDS);
+    .getOrInsertComputed(source, () => {
+      const runs = source.listRuns(env).flatMap(normaliseRun);
+      return { runs, recent: dropUpdated(runs).filter(({ time }) => time > Date.now() - IN_USE_MILLISECONDS) };
+    });
   const isUnknown = !installed && recent.length === 0 && !source.ignoresUnknownKeys;
   const logged = (isUnknown ? runs : recent).toSorted((a, b) => b.time - a.time).slice(0, isUnknown ? 1 : undefined);
   return [
