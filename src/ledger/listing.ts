@@ -16,6 +16,8 @@ export interface ListedConversation extends Omit<Conversation, "threads"> {
   /** An id that changes whenever the conversation's threads may have changed. */
   revision: string;
   loadThreads(): Thread[];
+  /** None of its logged requests is later than this. It is Infinity where only its threads can tell. */
+  requestsUntil: number;
   /** Loads the readings of the subscription's limits in the conversation's logs. Absent if there are none. */
   loadLimits?(): LimitReading[];
   /** The time of the latest reading of a limit. */
@@ -26,6 +28,7 @@ export function loadConversation({
   loadThreads,
   loadLimits,
   limitsUntil,
+  requestsUntil,
   revision,
   session,
   branch,
@@ -39,7 +42,7 @@ export function loadConversation({
 export function loadOnDemand(conversations: ListedConversation[]): Ledger {
   let held: { index: number; threads: Thread[] } | undefined;
   return conversations.map(
-    ({ loadThreads, loadLimits, limitsUntil, revision, session, branch, log, ...facts }, index) => ({
+    ({ loadThreads, loadLimits, limitsUntil, requestsUntil, revision, session, branch, log, ...facts }, index) => ({
       ...facts,
       get threads() {
         if (held?.index !== index) held = { index, threads: loadThreads() };

@@ -39,6 +39,8 @@ export interface PartFacts extends Whereabouts {
   isBackup?: boolean;
   /** The time of the part's latest reading of a limit, if it has any. */
   limitsUntil?: number;
+  /** The time of its latest dated request. Version 1 of the history did not keep it. */
+  requestsUntil?: number;
   /** The start times of the part's running totals. */
   series?: number[];
   /** The ids of the running totals whose remainders are stored as requests, as in version 1 of the history. */

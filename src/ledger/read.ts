@@ -125,6 +125,7 @@ export function listConversations(
       logsUsage: own.some(({ hashes }) => hashes.length > 0),
       revision,
       loadThreads,
+      requestsUntil: findLatestRequest(own),
       limitsUntil: limited.length > 0 ? Math.max(...limited.map((part) => part.facts.limitsUntil ?? 0)) : undefined,
       loadLimits: limited.length > 0 ? () => limited.flatMap(({ load }) => listPartReadings(load())) : undefined,
     });
@@ -144,4 +145,8 @@ export function countSkipped(
     unreadable_files: unreadableFiles,
     unreadable_folders: unlisted.length,
   };
+}
+
+function findLatestRequest(parts: ListedPart[]): number {
+  return parts.reduce((latest, { facts }) => Math.max(latest, facts.requestsUntil ?? Infinity), 0);
 }

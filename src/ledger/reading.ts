@@ -150,6 +150,8 @@ class PartWriter {
       keepFullest(first, record);
       return;
     }
+    const { facts } = this.part;
+    if (record.time > (facts.requestsUntil ?? 0)) facts.requestsUntil = record.time;
     this.part.requests.push(record);
     this.part.positions.push(this.part.entries.length);
   }

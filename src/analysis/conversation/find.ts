@@ -18,9 +18,11 @@ export function findLastConversation(
   isOneRepository: boolean,
 ): ListedConversation {
   let last: { listed: ListedConversation; end: number } | undefined;
-  for (const listed of conversations) {
+  // Those that may have ended latest come first, so that the totals of the rest need not be read.
+  for (const listed of conversations.toSorted((a, b) => a.requestsUntil - b.requestsUntil || 0).reverse()) {
+    if (last && listed.requestsUntil <= last.end) break;
     const { end, rows } = totals.find(listed);
-    if (rows.length > 0 && (end ?? 0) >= (last?.end ?? 0)) last = { listed, end: end ?? 0 };
+    if (rows.length > 0 && (!last || (end ?? 0) > last.end)) last = { listed, end: end ?? 0 };
   }
   if (last) return last.listed;
   throw new UserError(

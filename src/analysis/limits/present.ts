@@ -35,7 +35,7 @@ export function readPresentLimits(ledger: OpenLedger, now = Date.now()): Present
   // A log that was copied or restored has been written to lately, however old its rows are.
   const isRecent = (one: ListedConversation): boolean =>
     (one.log?.written ?? from) >= from &&
-    ((one.limitsUntil ?? 0) >= from || (ledger.totals.find(one).end ?? 0) >= from);
+    ((one.limitsUntil ?? 0) >= from || (one.requestsUntil >= from && (ledger.totals.find(one).end ?? 0) >= from));
   const conversations = ledger.listEverywhere(from).filter(isRecent);
   const readings = listLimitReadings(ledger, conversations, from);
   const subscribed = conversations.filter(({ setup }) => setup.billing === "subscription");

@@ -10,6 +10,7 @@ export function listLimitReadings(
   since?: number,
 ): PlacedReading[] {
   const readings = new Map<string, PlacedReading>();
+  ledger.timelines.prefetch(conversations.filter(({ loadLimits }) => loadLimits));
   for (const listed of conversations) {
     const { id: conversation, client, home } = listed;
     for (const reading of listed.loadLimits ? ledger.timelines.find(listed).readings : []) {

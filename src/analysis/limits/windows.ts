@@ -38,6 +38,7 @@ export function listWindows(
   const nameProfile = ({ client, home }: Pick<PlacedReading, "client" | "home">): string => `${client} ${home}`;
   const told = new Set(readings.map(({ conversation }) => conversation));
   const counted = conversations.filter((one) => told.has(one.id) || mayCount(one));
+  ledger.timelines.prefetch(counted);
   const [talks, taken] = [Map.groupBy(counted, nameProfile), Map.groupBy(dropImpossibleResets(readings), nameProfile)];
   const windows = [...new Set([...talks.keys(), ...taken.keys()])].flatMap((name) => {
     const [own = [], ownReadings = []] = [talks.get(name), taken.get(name)];

@@ -42,6 +42,25 @@ export class StoredTimelines {
     private readonly totals: StoredTotals,
   ) {}
 
+  /** Loads the stored timelines of many conversations in one query, which is far quicker than one by one. */
+  prefetch(conversations: ListedConversation[]): void {
+    const wanted = new Map(
+      conversations.flatMap((listed) => (this.entries.has(listed.id) ? [] : [[listed.id, listed]])),
+    );
+    if (wanted.size === 0) return;
+    const rows = this.database
+      .query<{ conversation: string; fingerprint: string; value: Uint8Array }, [string]>(
+        "SELECT * FROM timelines WHERE conversation IN (SELECT value FROM json_each(?))",
+      )
+      .iterate(JSON.stringify([...wanted.keys()]));
+    for (const { conversation, fingerprint, value } of rows) {
+      if (fingerprint !== makeFingerprint(wanted.get(conversation) as ListedConversation)) continue;
+      // Another version of the runtime may not be able to read it.
+      const stored: CachedTimeline | undefined = attempt(() => deserialize(value));
+      if (stored) this.entries.set(conversation, stored);
+    }
+  }
+
   find(listed: ListedConversation): Timeline {
     return this.findEntry(listed).timeline;
   }
@@ -75,17 +94,9 @@ export class StoredTimelines {
   }
 
   private findEntry(listed: ListedConversation): CachedTimeline {
+    if (!this.entries.has(listed.id)) this.prefetch([listed]);
     return this.entries.getOrInsertComputed(listed.id, () => {
-      const fingerprint = makeFingerprint(listed);
-      const stored = this.database
-        .query<{ value: Uint8Array }, string[]>(
-          "SELECT value FROM timelines WHERE conversation = ? AND fingerprint = ?",
-        )
-        .get(listed.id, fingerprint);
-      // A timeline that another version of the runtime wrote may be unreadable.
-      const known: CachedTimeline | undefined = stored ? attempt(() => deserialize(stored.value)) : undefined;
-      if (known) return known;
-      this.unsaved.set(listed.id, fingerprint);
+      this.unsaved.set(listed.id, makeFingerprint(listed));
       const timeline = makeTimeline({ ...listed, threads: this.loadThreads(listed) }, listed.loadLimits?.() ?? []);
       return { timeline, stretches: new Map() };
     });

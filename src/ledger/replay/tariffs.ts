@@ -71,7 +71,7 @@ function findListTariff({ model, time, terms, purpose }: Aside, prices: Prices |
 function fitToBill(tariff: Tariff, request: Aside, prices: Prices | undefined): Tariff {
   const listed = costOfRequest({ ...request, billedUsd: undefined }, prices);
   if (!listed) return { ...UNPRICED, fee: request.billedUsd ?? 0 };
-  const factor = (request.billedUsd ?? listed) / listed;
+  const factor = (costOfRequest(request, prices) ?? listed) / listed;
   const scale = (rates: Rates): Rates => ({
     input: rates.input * factor,
     cacheWrite: rates.cacheWrite * factor,

@@ -65,6 +65,7 @@ function listConversation(id: string, parts: ListedPart[]): ListedConversation[]
       cwd: undefined,
       setup: facts.setup,
       logsUsage: true,
+      requestsUntil: Infinity,
       revision,
       loadThreads,
     },

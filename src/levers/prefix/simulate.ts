@@ -47,6 +47,16 @@ interface CutTable extends CutAssumptions {
 /** The tokens that each cut took out. */
 type Removed = Map<PrefixCut, number>;
 
+/** What in a step can change the cuts: a late listing of a server's tools, and the first use of something since a listing. */
+interface StepSigns {
+  listsServer: boolean;
+  useKeys: string[];
+}
+
+const NO_SIGNS: StepSigns = { listsServer: false, useKeys: [] };
+/** A plan tries many sets of cuts on each thread. */
+const signsByThread = new WeakMap<Thread, StepSigns[]>();
+
 export function applyCuts(ledger: Ledger, cuts: PrefixCut[], assumptions: CutAssumptions): Ledger {
   if (cuts.length === 0) return ledger;
   const attended = indexCuts(cuts, assumptions);
@@ -113,7 +123,7 @@ function cutSteps(thread: Thread, table: CutTable, prices: Prices | undefined): 
   const lateChanges = new Map<number, number>();
   const loads: (Load & { index: number })[] = [];
   const revisions = new Map<number, Pick<Step, "opening" | "added">>();
-  const used = new Set<string>();
+  const signs = signsByThread.getOrInsertComputed(thread, listSigns);
 
   thread.steps.forEach((step, index) => {
     let { opening, added } = step;
@@ -126,17 +136,16 @@ function cutSteps(thread: Thread, table: CutTable, prices: Prices | undefined): 
       change = describeChange(early, listedAfter);
     }
     changes.push(change);
+    const { listsServer, useKeys } = signs[index] as StepSigns;
     let lateChange = 0;
-    if (added.some(isServerListing)) {
+    if (listsServer) {
       const before = sum([...late.values()]);
       added = added.map((item) => (isServerListing(item) ? cutItem(item, table, step.model, late) : item));
       lateChange = before - sum([...late.values()]);
     }
 
-    used.clear();
-    if (early.size + late.size > 0) addUses(step, used);
-    for (const name of used) {
-      for (const cut of table.byUse.get(findUseKey(name)) ?? []) {
+    for (const key of useKeys) {
+      for (const cut of table.byUse.get(key) ?? []) {
         // A skill or an agent works without its description. From its first use on, any other cut saves nothing.
         const [fromEarly = 0, fromLate = 0] = [early.get(cut), late.get(cut)];
         if (cut.kind.startsWith("name_only") || fromEarly + fromLate === 0) continue;
@@ -163,6 +172,19 @@ function cutSteps(thread: Thread, table: CutTable, prices: Prices | undefined): 
   for (const [index, revision] of revisions) steps[index] = { ...(steps[index] as Step), ...revision };
   const asides = [...shrunk.asides, ...loads.map((load) => billLoad(steps[load.index] as Step, load, prices))];
   return { ...shrunk, steps, asides };
+}
+
+function listSigns({ steps }: Thread): StepSigns[] {
+  const used = new Set<string>();
+  return steps.map((step) => {
+    const listsServer = step.added.some(isServerListing);
+    if (step.opening || listsServer) used.clear();
+    const known = used.size;
+    addUses(step, used);
+    return listsServer || used.size > known
+      ? { listsServer, useKeys: [...used].slice(known).map(findUseKey) }
+      : NO_SIGNS;
+  });
 }
 
 /** Where the log has only totals, the prefix went with each of the requests that they count. */
@@ -244,5 +266,5 @@ function describeChange(removed: Removed, listedAfter: number): PrefixChange {
 }
 
 function isServerListing({ part, deferred }: ContextItem): boolean {
-  return part === "mcp_server" && deferred === true;
+  return deferred === true && part === "mcp_server";
 }
