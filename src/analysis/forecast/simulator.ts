@@ -1,5 +1,5 @@
 /** Prices one profile's history under any set of changes. A search meets the same set often, and it is replayed once. */
-import type { Ledger } from "../../core/ledger.ts";
+import type { Conversation, Ledger } from "../../core/ledger.ts";
 import type { Risk } from "../../core/lever.ts";
 import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
 import type { Outlook } from "../../ledger/capabilities.ts";
@@ -25,15 +25,16 @@ export interface Part {
   places: number[];
 }
 
-/** The history, or a part of it, under some of the levers that rewrite it. */
+/** The history under some of the levers that rewrite it. Each conversation is rewritten when it is first asked for. */
 interface Rewritten {
-  ledger: Ledger;
+  conversations: (Conversation | undefined)[];
   situation: Situation<Config>;
+  /** For the whole history. */
   replayer?: Replayer;
 }
 
-/** Of the latest rewritten ledgers, only as many are kept as are this many times the history's size. */
-const KEPT_HISTORIES = 3;
+/** Each rewritten history takes about as much memory as the sample, so only those that were used last are kept. */
+const KEPT_HISTORIES = 7;
 
 export class Simulator {
   /** The history as its content would be on the installed client, with the present settings. */
@@ -55,7 +56,7 @@ export class Simulator {
       (so, { advisor }) => (!advisor.decide && advisor.modernise?.(so, situation)) || so,
       logged,
     );
-    this.unchanged = { ledger: this.ledger, situation };
+    this.unchanged = { conversations: this.ledger, situation };
   }
 
   price(changes: Change[], outlook: Outlook): Outcome {
@@ -77,40 +78,32 @@ export class Simulator {
     const rewrites = this.levers.flatMap(({ id, advisor }) =>
       advisor.decide ? [] : changes.filter(({ lever }) => lever.id === id),
     );
-    const rewritten = this.rewrite(rewrites, outlook, part);
-    rewritten.replayer ??= new Replayer(rewritten.ledger, this.logged);
-    return rewritten.replayer.run(this.listPolicies(changes), outlook);
+    const places = part?.places ?? [...this.ledger.keys()];
+    const rewritten = this.rewrite(rewrites, outlook, places);
+    const replayer = (!part && rewritten.replayer) || new Replayer(pickConversations(rewritten, places), this.logged);
+    if (!part) rewritten.replayer = replayer;
+    return replayer.run(this.listPolicies(changes), outlook);
   }
 
-  private rewrite(rewrites: Change[], outlook: Outlook, part: Part | undefined): Rewritten {
+  /** The result has at least the conversations at `places`. */
+  private rewrite(rewrites: Change[], outlook: Outlook, places: number[]): Rewritten {
     const last = rewrites.at(-1);
-    if (!last) {
-      if (!part) return this.unchanged;
-      return {
-        ...this.unchanged,
-        ledger: part.places.flatMap((place) => this.ledger[place] ?? []),
-        replayer: undefined,
-      };
+    if (!last) return this.unchanged;
+    const name = this.nameRun(rewrites, outlook);
+    const rewritten = this.latest.get(name) ?? {
+      conversations: [],
+      situation: rewrites.reduce((before, { proposal }) => withValues(before, proposal), this.situation),
+    };
+    const missing = places.filter((place) => !rewritten.conversations[place]);
+    if (missing.length > 0) {
+      const before = pickConversations(this.rewrite(rewrites.slice(0, -1), outlook, missing), missing);
+      const after = last.lever.advisor.simulate?.(before, rewritten.situation, outlook) ?? before;
+      for (const [index, place] of missing.entries()) rewritten.conversations[place] = after[index];
     }
-    const name = `${this.nameRun(rewrites, outlook)} ${part?.name}`;
-    let rewritten = this.latest.get(name);
-    if (!rewritten) {
-      const { ledger, situation: before } = this.rewrite(rewrites.slice(0, -1), outlook, part);
-      const situation = withValues(before, last.proposal);
-      rewritten = { ledger: last.lever.advisor.simulate?.(ledger, situation, outlook) ?? ledger, situation };
-    }
-    this.keepLatest(name, rewritten);
-    return rewritten;
-  }
-
-  private keepLatest(name: string, rewritten: Rewritten): void {
     this.latest.delete(name);
     this.latest.set(name, rewritten);
-    let room = KEPT_HISTORIES * this.ledger.length;
-    for (const [key, { ledger }] of [...this.latest].reverse()) {
-      room -= ledger.length;
-      if (room < 0) this.latest.delete(key);
-    }
+    for (const old of [...this.latest.keys()].slice(0, -KEPT_HISTORIES)) this.latest.delete(old);
+    return rewritten;
   }
 
   private listPolicies(changes: Change[]): Policy[] {
@@ -134,6 +127,10 @@ export class Simulator {
       () => `${lever.id}#${this.numbers.getOrInsert(JSON.stringify(proposal.values), this.numbers.size)}`,
     );
   }
+}
+
+function pickConversations({ conversations }: Rewritten, places: number[]): Ledger {
+  return places.map((place) => conversations[place] as Conversation);
 }
 
 function withValues(situation: Situation<Config>, { values }: Proposal<Config>): Situation<Config> {

@@ -36,6 +36,8 @@ type TaskResult = [task: number, reading: SummedReading | undefined];
 
 /** One thread reads this many bytes in about the time that another takes to start. */
 const BYTES_PER_THREAD = 16e6;
+/** Notes need every row parsed whole, which takes about this many times as long as a scan. */
+const NOTES_FACTOR = 4;
 /** Each thread takes about 50 MB. */
 const MAX_THREADS = 3;
 
@@ -51,7 +53,9 @@ export async function readInParallel(
 ): Promise<void> {
   const tasks = unsorted.toSorted((a, b) => b.log.size - a.log.size);
   const job = { tasks, counter: new Int32Array(new SharedArrayBuffer(4)) };
-  const worthwhile = Math.floor(sum(tasks.map(({ log }) => log.size)) / BYTES_PER_THREAD);
+  const worthwhile = Math.floor(
+    sum(tasks.map(({ log, levers }) => log.size * (levers.length > 0 ? NOTES_FACTOR : 1))) / BYTES_PER_THREAD,
+  );
   const length = Math.min(MAX_THREADS, availableParallelism(), worthwhile, tasks.length) - 1;
   const workers = entry ? Array.from({ length }).flatMap(() => attempt(() => new Worker(entry)) ?? []) : [];
   const waiting = new Set(tasks.keys());
