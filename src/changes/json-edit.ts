@@ -1,7 +1,7 @@
 /** Edits to a JSON file that keep every other byte, and that undo each other exactly. */
 import type { Node } from "jsonc-parser";
 import { UserError } from "../lib/errors.ts";
-import { jsonTree } from "../lib/json.ts";
+import { type JsonDialect, jsonTree } from "../lib/json.ts";
 import { lineEnding } from "../lib/text.ts";
 
 /** An empty container, by its depth along the edited path, and the white space that it held. */
@@ -28,8 +28,14 @@ export function appendAt(name: string, text: string, path: string[], item: unkno
 }
 
 /** Adds a value at a path that is missing, or as an item to the array that is there. */
-export function addAt(name: string, text: string, path: string[], item: unknown): { text: string; blank?: Blank } {
-  let container = jsonTree(name, text);
+export function addAt(
+  name: string,
+  text: string,
+  path: string[],
+  item: unknown,
+  dialect?: JsonDialect,
+): { text: string; blank?: Blank } {
+  let container = jsonTree(name, text, dialect);
   let depth = 0;
   for (const key of path) {
     const next = member(container, key);
@@ -47,19 +53,32 @@ export function addAt(name: string, text: string, path: string[], item: unknown)
 
   const value = deeper.reduceRight((inner, outer) => ({ [outer]: inner }), item);
   const eol = lineEnding(text);
-  const unit = text.match(/^[ \t]+(?=\S)/m)?.[0] ?? "  ";
+  const unit = text.match(/^[ \t]+(?=[^\s*])/m)?.[0] ?? "  ";
   const label = key ? `${JSON.stringify(key)}:` : "";
   const inline = label + JSON.stringify(value);
   const indented = (indent: string): string =>
     `\n${label && `${label} `}${JSON.stringify(value, null, unit)}`.replaceAll("\n", eol + indent);
 
   const last = container.children?.at(-1);
-  if (last) {
-    const ownLine = text.slice(container.offset, last.offset).includes("\n");
-    return { text: replace(text, endOf(last), endOf(last), `,${ownLine ? indented(indentOf(text, last)) : inline}`) };
-  }
   const [start, end] = inside(container);
   const outer = indentOf(text, container);
+  if (last) {
+    const ownLine = text.slice(container.offset, last.offset).includes("\n");
+    const { comma, comments } = readTail(text, last, end);
+    if (comments) {
+      // A comment stays beside the value that it is about.
+      const added = indented(ownLine ? indentOf(text, last) : outer + unit) + (comma === undefined ? "" : ",");
+      const commented = replace(text, comments, comments, added);
+      return { text: comma === undefined ? replace(commented, endOf(last), endOf(last), ",") : commented };
+    }
+    return { text: replace(text, endOf(last), endOf(last), `,${ownLine ? indented(indentOf(text, last)) : inline}`) };
+  }
+  const afterComments = start + text.slice(start, end).trimEnd().length;
+  if (afterComments > start) {
+    const lineEnd = findLineEnd(text, afterComments);
+    const place = lineEnd ?? afterComments;
+    return { text: replace(text, place, place, lineEnd ? indented(outer + unit) : inline) };
+  }
   const compact = depth > 0 && !text.trim().includes("\n");
   const filled = compact ? inline : indented(outer + unit) + eol + outer;
   return { text: replace(text, start, end, filled), blank: { depth, gap: text.slice(start, end) } };
@@ -72,20 +91,63 @@ export function removeValue(text: string, value: Node, blank?: Blank): string {
   if (!container?.children) return text;
   const index = container.children.indexOf(node);
   const [previous, next] = [container.children[index - 1], container.children[index + 1]];
+  const [start, end] = inside(container);
+  const limit = next?.offset ?? end;
+  // This is the text that would otherwise go with the member.
+  const gap = previous
+    ? text.slice(endOf(previous), node.offset)
+    : text.slice(start, node.offset) + text.slice(endOf(node), limit);
+  if (/[^\s,]/.test(gap)) return removeAmongComments(text, node, previous, limit);
   if (previous) return replace(text, endOf(previous), endOf(node), "");
   if (next) return replace(text, node.offset, next.offset, "");
   if (blank?.depth === depthOf(container)) return replace(text, ...inside(container), blank.gap);
   return container.parent ? removeValue(text, container, blank) : replace(text, ...inside(container), "");
 }
 
+/** Takes out a member, its line and one comma, and leaves the comments on both sides. `limit` is where the next member starts. */
+function removeAmongComments(text: string, node: Node, previous: Node | undefined, limit: number): string {
+  const { comma } = readTail(text, node, limit);
+  const bare = comma === undefined ? text : replace(text, comma, comma + 1, "");
+  const lineStart = bare.slice(0, node.offset).search(/\r?\n[ \t]*$/);
+  const hasOwnLine = lineStart >= 0 && findLineEnd(bare, endOf(node));
+  const rest = replace(bare, hasOwnLine ? lineStart : node.offset, endOf(node), "");
+  const earlier = comma === undefined && previous ? readTail(text, previous, node.offset).comma : undefined;
+  return earlier === undefined ? rest : replace(rest, earlier, earlier + 1, "");
+}
+
+/** What follows a member, up to `limit`: where its comma is, and where its line ends if that has comments after it. */
+function readTail(text: string, node: Node, limit: number): { comma?: number; comments?: number } {
+  const tail = text.slice(endOf(node), limit);
+  // With the comments blanked out, a comma or a line break in one is not mistaken for the file's own.
+  const masked = tail.replace(/\/\/[^\r\n]*|\/\*.*?\*\//gs, (comment) => "#".repeat(comment.length));
+  const comma = masked.indexOf(",");
+  const line = masked.match(/^[^\r\n]*#[^\r\n]*(?=[\r\n])/)?.[0];
+  return {
+    comma: comma < 0 ? undefined : endOf(node) + comma,
+    comments: line && comma < line.length ? endOf(node) + line.length : undefined,
+  };
+}
+
+/** Where the line ends, if only spaces follow this place. */
+function findLineEnd(text: string, from: number): number | undefined {
+  const spaces = text.slice(from).match(/^[ \t]*(?=[\r\n])/)?.[0];
+  return spaces === undefined ? undefined : from + spaces.length;
+}
+
 export function withValue(text: string, node: Node, value: unknown): string {
   return replace(text, node.offset, endOf(node), JSON.stringify(value));
 }
 
-export function withSourceAt(name: string, text: string, path: string[], source: string): string {
-  const node = findAt(jsonTree(name, text), path);
+export function withSourceAt(
+  name: string,
+  text: string,
+  path: string[],
+  source: string,
+  dialect?: JsonDialect,
+): string {
+  const node = findAt(jsonTree(name, text, dialect), path);
   // A recorded source may have come with a clone, and must not bring other keys along.
-  jsonTree(name, source);
+  jsonTree(name, source, dialect);
   return node ? replace(text, node.offset, endOf(node), source) : text;
 }
 

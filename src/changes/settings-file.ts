@@ -9,35 +9,35 @@ import { addAt, findAt, removeValue, WHOLE_FILE, withSourceAt } from "./json-edi
 import { BLANK_FILE } from "./own-entries.ts";
 import { findTomlSource, parseToml, spellToml, withTomlSource } from "./toml-edit.ts";
 
-export type SettingPlace = Pick<Setting, "file" | "path">;
+export type SettingPlace = Pick<Setting, "file" | "path" | "dialect">;
 
 /** The value, and its text in the file. Undefined if the key is absent. */
 export function readSetting(
   { draft }: RecordedDraft,
-  { file, path }: SettingPlace,
+  { file, path, dialect }: SettingPlace,
 ): { value: unknown; source?: string } | undefined {
   const text = draft.read(file) ?? "";
   if (BLANK_FILE.test(text)) return undefined;
-  const value = dig(isToml(file) ? parseToml(file, text) : parseJson(file, text), ...path);
+  const value = dig(isToml(file) ? parseToml(file, text) : parseJson(file, text, dialect), ...path);
   if (value === undefined) return undefined;
   if (isToml(file)) return { value: structuredClone(value), source: findTomlSource(text, path) };
-  const node = findAt(jsonTree(file, text), path);
+  const node = findAt(jsonTree(file, text, dialect), path);
   const source = node && text.slice(node.offset, node.offset + node.length);
-  return { value: source && JSON.parse(source), source };
+  return { value: source && Bun.JSONC.parse(source), source };
 }
 
 export function writeSetting(state: RecordedDraft, place: SettingPlace, value: unknown): void {
   const { draft, record } = state;
-  const { file, path } = place;
+  const { file, path, dialect } = place;
   const before = draft.read(file);
   if (before === undefined) record.created.push(file);
   if (isToml(file)) {
     draft.write(file, withTomlSource(before ?? "", path, spellToml(value)));
   } else if (readSetting(state, place)) {
-    draft.write(file, withSourceAt(file, before ?? "", path, JSON.stringify(value)));
+    draft.write(file, withSourceAt(file, before ?? "", path, JSON.stringify(value), dialect));
   } else {
     const isFresh = BLANK_FILE.test(before ?? "");
-    const { text, blank } = addAt(file, isFresh ? "{}\n" : (before ?? ""), path, value);
+    const { text, blank } = addAt(file, isFresh ? "{}\n" : (before ?? ""), path, value, dialect);
     if (isFresh && before !== undefined) record.blanks[file] = { depth: WHOLE_FILE, gap: before };
     else if (blank && !isFresh) record.blanks[blankKey(place, blank.depth)] = blank;
     draft.write(file, text);
@@ -50,17 +50,18 @@ export function writeSetting(state: RecordedDraft, place: SettingPlace, value: u
 /** The value that the key had before ours. Undefined if it was absent. */
 export function parseFormer({ file, was }: ChangedSetting): unknown {
   if (was === undefined) return undefined;
-  return structuredClone(isToml(file) ? dig(parseToml(file, `former = ${was}`), "former") : JSON.parse(was));
+  return structuredClone(isToml(file) ? dig(parseToml(file, `former = ${was}`), "former") : Bun.JSONC.parse(was));
 }
 
 /** Puts a former value's text back. Without one it takes the key out, and with it whatever was made to hold it. */
 export function restoreSetting(state: RecordedDraft, place: SettingPlace, source: string | undefined): void {
   const { draft, record } = state;
-  const { file, path } = place;
+  const { file, path, dialect } = place;
   const text = draft.read(file) ?? "";
   let rest: string;
   if (isToml(file)) rest = withTomlSource(text, path, source);
-  else rest = source === undefined ? removeJsonKey(state, place, text) : withSourceAt(file, text, path, source);
+  else
+    rest = source === undefined ? removeJsonKey(state, place, text) : withSourceAt(file, text, path, source, dialect);
 
   const isBare = /^(\{\}\s*)?$/.test(rest);
   const original = record.blanks[file];
@@ -71,7 +72,7 @@ export function restoreSetting(state: RecordedDraft, place: SettingPlace, source
 /** The innermost object that was there and empty before we filled it stays, as it was. */
 function removeJsonKey({ record }: RecordedDraft, place: SettingPlace, text: string): string {
   const blanks = place.path.map((_, depth) => record.blanks[blankKey(place, depth)]);
-  const node = findAt(jsonTree(place.file, text), place.path);
+  const node = findAt(jsonTree(place.file, text, place.dialect), place.path);
   return node
     ? removeValue(
         text,

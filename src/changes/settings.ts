@@ -6,7 +6,7 @@ import { readSetting, restoreSetting, type SettingPlace, writeSetting } from "./
 
 /** Drafts a setting, or takes it out if the client may refuse it. Returns false if the user's own value is in the way. */
 export function putSetting(state: RecordedDraft, setting: Setting): boolean {
-  const { file, path, owner, client, value, replaces } = setting;
+  const { file, path, dialect, owner, client, value, replaces } = setting;
   const unmet = value !== undefined && findUnmetNeed(setting.needs);
   if (unmet) state.draft.notes.push(`${path.join(".")} is not set in ${file}: ${unmet}.`);
   if (value === undefined || unmet) {
@@ -29,7 +29,8 @@ export function putSetting(state: RecordedDraft, setting: Setting): boolean {
     return isSet;
   }
   if (!isSet) writeSetting(state, setting, value);
-  state.record.settings.push({ file, path, owner, client, value, was: standing ? standing.was : current?.source });
+  const was = standing ? standing.was : current?.source;
+  state.record.settings.push({ file, path, ...(dialect && { dialect }), owner, client, value, was });
   return true;
 }
 

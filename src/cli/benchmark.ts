@@ -7,7 +7,7 @@ import { detect, findClient } from "../clients/shared/detect.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import type { Installable } from "../core/client.ts";
 import { measured } from "../core/figure.ts";
-import type { Installation } from "../install/installation.ts";
+import { type Installation, installedClients } from "../install/installation.ts";
 import { chooseWorkerModel } from "../levers/read-gate/setup/choose-model.ts";
 import { attempt, UserError, usageError } from "../lib/errors.ts";
 import { dollars } from "../lib/format.ts";
@@ -15,7 +15,7 @@ import { selectFirstProfile } from "../lib/home.ts";
 import { plural, shellQuote } from "../lib/text.ts";
 import { resolveWritable } from "../lib/write.ts";
 import { choice, defineCommand, FLAGS, wholeNumber } from "./command.ts";
-import { clientsFor, here } from "./context.ts";
+import { here, pickClients } from "./context.ts";
 import { messages, printJson, say } from "./output.ts";
 import { confirmBilling } from "./prompt.ts";
 
@@ -130,7 +130,9 @@ async function targetOf(
 ): Promise<Pick<Plan, "client" | "driver" | "detected">> {
   const { env } = installation;
   const runnable = (client: Installable): unknown => client.load.driver && findClient(client, env);
-  const named = clientsFor(flag, installation).filter((client) => flag ?? runnable(client));
+  const named = pickClients(flag, installation.installable, installedClients(installation)).filter(
+    (client) => flag ?? runnable(client),
+  );
   const [client, other] = named.length > 0 ? named : installation.installable.filter(runnable);
   if (!client) throw new UserError("no client that can be run from a command line is on PATH");
   if (other) throw usageError(`say which client to run: --client ${client.id} or ${other.id}`);

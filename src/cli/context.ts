@@ -1,10 +1,10 @@
 import { findInstallable } from "../clients/installable.ts";
 import { locateProblems } from "../config/problems.ts";
-import type { Installable } from "../core/client.ts";
+import type { Configurable } from "../core/client.ts";
 import type { Project, Scope } from "../core/project.ts";
 import { SCOPES } from "../core/project.ts";
 import { findUserScope, hasOwnUserScope } from "../core/user-scope.ts";
-import { type Installation, installedClients, openInstallation } from "../install/installation.ts";
+import { configuredClients, type Installation, openInstallation } from "../install/installation.ts";
 import type { Config } from "../levers/table.ts";
 import { findCheckout, foldersUpFrom } from "../lib/git.ts";
 import { homeOf } from "../lib/home.ts";
@@ -48,17 +48,25 @@ function findGoverningScope(): Scope {
 }
 
 /** The clients that --client names, each once. No flag, like `all`, means those that are set up. */
-export function clientsFor(flag: string | string[] | undefined, installation: Installation): Installable[] {
-  const clients = parseClients(flag, installation.installable, () => installedClients(installation));
+export function clientsFor(flag: string | string[] | undefined, installation: Installation): Configurable[] {
+  return pickClients(flag, installation.configurable, configuredClients(installation));
+}
+
+export function pickClients<Known extends Configurable>(
+  flag: string | string[] | undefined,
+  known: Known[],
+  setUp: Known[],
+): Known[] {
+  const clients = parseClients(flag, known, () => setUp);
   return clients.filter((client) => clients.find(({ id }) => id === client.id) === client);
 }
 
 /** Reads each value of --client as a list with commas. `all` says what that word, or no flag, stands for. */
-export function parseClients(
+export function parseClients<Known extends Configurable>(
   flag: string | string[] | undefined,
-  known: Installable[],
+  known: Known[],
   all = () => known,
-): Installable[] {
+): Known[] {
   const names = [flag ?? "all"].flat().flatMap((value) => value.split(",").map((name) => name.trim()));
   return [...new Set(names.flatMap((name) => (name.toLowerCase() === "all" ? all() : findInstallable(known, name))))];
 }

@@ -1,9 +1,9 @@
 import type { Check } from "../core/check.ts";
-import type { Installable } from "../core/client.ts";
+import type { Configurable } from "../core/client.ts";
 import { type Diagnosis, diagnose, type FailedCheck, listProblems } from "../doctor/doctor.ts";
 import { checkPolicy } from "../doctor/policy.ts";
 import type { Installation } from "../install/installation.ts";
-import { installedClients } from "../install/installation.ts";
+import { configuredClients } from "../install/installation.ts";
 import { plural } from "../lib/text.ts";
 import { listUsedClients } from "../status/status.ts";
 import { defineCommand, FLAGS } from "./command.ts";
@@ -25,7 +25,7 @@ export const doctorCommand = defineCommand({
     json: FLAGS.json,
   },
   async run(args, repeated) {
-    const check = (installation: Installation, clients: Installable[]): Promise<Diagnosis> => {
+    const check = (installation: Installation, clients: Configurable[]): Promise<Diagnosis> => {
       // A client that is asked about by name is one that the user means to use.
       const options = repeated.client ? {} : { listUsedClients: () => listUsedClients(installation.project) };
       return diagnose(installation, clients, options);
@@ -33,7 +33,7 @@ export const doctorCommand = defineCommand({
     const installation = await here(args.scope);
     const [named, policy] = [clientsFor(repeated.client, installation), await checkPolicy(Bun.env)];
     // A managed machine needs no install of the user's own.
-    const isOnlyManaged = policy.length > 0 && !args.scope && installedClients(installation).length === 0;
+    const isOnlyManaged = policy.length > 0 && !args.scope && configuredClients(installation).length === 0;
     const own: Diagnosis = isOnlyManaged
       ? { ok: true, scope: "user", repository: [], clients: [] }
       : await check(installation, named);
@@ -43,7 +43,7 @@ export const doctorCommand = defineCommand({
     // The user's own levers still act in a repository that has its own install.
     const beside = !args.scope && installation.project.scope === "repo" ? await here("user") : undefined;
     const clients = beside
-      ? clientsFor(repeated.client, beside).filter((one) => installedClients(beside).includes(one))
+      ? clientsFor(repeated.client, beside).filter((one) => configuredClients(beside).includes(one))
       : [];
     const user = beside && clients.length > 0 ? await check(beside, clients) : undefined;
     const ok = diagnosis.ok && user?.ok !== false;

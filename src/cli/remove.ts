@@ -26,7 +26,7 @@ export const removeCommand = defineCommand({
     const installation = await here(args.scope ?? (isInHomeFolder() ? undefined : "repo"));
     const { scope } = installation.project;
     const plan = planRemove(installation, {
-      clients: parseClients(repeated.client, installation.installable),
+      clients: parseClients(repeated.client, installation.configurable),
       purge: args.purge,
     });
     if (scope === "repo" && findUserScope(Bun.env)?.isRecorded) {

@@ -1,9 +1,10 @@
 import { describeLoss } from "../analysis/applied/section.ts";
 import { draftLead } from "../analysis/limits/present.ts";
 import { showCost } from "../analysis/report/opening.ts";
+import { findHookClient } from "../clients/table.ts";
 import { estimatedUsd, UNAVAILABLE } from "../core/figure.ts";
 import type { Scope } from "../core/project.ts";
-import { installedClients } from "../install/installation.ts";
+import { configuredClients } from "../install/installation.ts";
 import { grouped } from "../lib/format.ts";
 import { plural } from "../lib/text.ts";
 import { openProject } from "../project/open.ts";
@@ -32,7 +33,7 @@ export const statusCommand = defineCommand({
   async run(args) {
     const project = openProject(process.cwd());
     const scopes: Scope[] = isInHomeFolder() ? ["user"] : ["user", "repo"];
-    const installations = (await Promise.all(scopes.map(here))).filter((one) => installedClients(one).length > 0);
+    const installations = (await Promise.all(scopes.map(here))).filter((one) => configuredClients(one).length > 0);
     const isOnlyHere = installations[0]?.project.scope === "repo";
     const scope = scopeOf({ "all-projects": args["all-projects"] || !isOnlyHere }, project.root);
     const status = await withMeter("Reading the clients' logs", (progress) =>
@@ -98,7 +99,8 @@ function describeLever(lever: LeverRow): string[] {
   return [title, effect, facts.filter(Boolean).join(", ") || silence];
 }
 
-function describeClient({ name, scope, last_seen: last, capped }: Status["clients"][number]): string[] {
+function describeClient({ client, name, scope, last_seen: last, capped }: Status["clients"][number]): string[] {
+  if (!findHookClient(client)) return [name, PLACES[scope], "through its settings"];
   const seen = last ? `last seen ${describeAge(last)}` : "not seen this week";
   return [name, PLACES[scope], capped ? `${seen}; it only logs: ${capped}` : seen];
 }

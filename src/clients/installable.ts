@@ -1,7 +1,7 @@
 /** The clients that `setup` can install for, with their settings and agents loaded. */
-import { type Installable, loadCapabilities } from "../core/client.ts";
+import { type Configurable, hasHooks, type Installable, loadCapabilities } from "../core/client.ts";
 import { usageError } from "../lib/errors.ts";
-import { CLIENT_IDS, findHookClient, HOOK_CLIENTS } from "./table.ts";
+import { CONFIGURABLE_CLIENTS, findHookClient, HOOK_CLIENTS } from "./table.ts";
 
 let loading: Promise<Installable[]> | undefined;
 
@@ -11,10 +11,19 @@ export function loadInstallable(): Promise<Installable[]> {
   return loading;
 }
 
-export function findInstallable(installable: Installable[], name: string): Installable {
-  const client = installable.find(({ id }) => id === findHookClient(name)?.id);
-  if (!client) throw usageError(`unknown client ${name}; use one of ${CLIENT_IDS.join(", ")}`);
-  return client;
+/** Those, and then the clients that have only settings. */
+export async function loadConfigurable(): Promise<Configurable[]> {
+  return [...(await loadInstallable()), ...CONFIGURABLE_CLIENTS.filter((client) => !hasHooks(client))];
+}
+
+export function findInstallable<Known extends Configurable>(known: Known[], name: string): Known {
+  const wanted = findHookClient(name)?.id ?? name.toLowerCase();
+  const client = known.find(({ id }) => id === wanted);
+  if (client) return client;
+  const other = CONFIGURABLE_CLIENTS.find(({ id }) => id === wanted);
+  if (other)
+    throw usageError(`${other.name} gets no hook from us. To change its settings, run: token-optimizer optimize`);
+  throw usageError(`unknown client ${name}; use one of ${[...new Set(known.map(({ id }) => id))].join(", ")}`);
 }
 
 export async function installableNamed(name: string): Promise<Installable> {

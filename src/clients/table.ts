@@ -1,5 +1,5 @@
 /** Every client. */
-import { type Client, type HookClient, hasHooks } from "../core/client.ts";
+import { type Client, type Configurable, type HookClient, hasHooks } from "../core/client.ts";
 import type { Fields } from "../lib/values.ts";
 import { claude } from "./claude/client.ts";
 import { codex } from "./codex/client.ts";
@@ -11,6 +11,8 @@ import { vscode } from "./vscode/client.ts";
 export const CLIENTS: Client[] = [claude, copilot, vscode, codex, opencode];
 
 export const HOOK_CLIENTS: HookClient[] = CLIENTS.filter(hasHooks);
+
+export const CONFIGURABLE_CLIENTS = CLIENTS.filter((client): client is Configurable => client.home !== undefined);
 
 export const CLIENT_IDS = HOOK_CLIENTS.map(({ id }) => id);
 

@@ -1,6 +1,6 @@
 /** The config keys of a lever that changes a client's model or effort, and how they reach the client. */
 import { type TProperties, type TSchema, Type } from "@sinclair/typebox";
-import { type Client, hasHooks, loadCapabilities } from "../core/client.ts";
+import { type Client, loadCapabilities, nameClientKey } from "../core/client.ts";
 import type { SharedConfig } from "../core/config.ts";
 import type { Installer } from "../core/desired.ts";
 import type { ModelSetting } from "../core/model-settings.ts";
@@ -9,7 +9,7 @@ import type { Rollout } from "../core/rollout.ts";
 export type ModelConfig<Name extends ModelSetting> = SharedConfig & Partial<Record<`${Name}_${string}`, string>>;
 
 export function nameModelKey<Name extends ModelSetting>(setting: Name, client: Client): `${Name}_${string}` {
-  return `${setting}_${hasHooks(client) ? client.platform : client.id}`;
+  return nameClientKey(setting, client);
 }
 
 export function readModelKey(config: SharedConfig, setting: ModelSetting, client: Client): string | undefined {

@@ -1,6 +1,6 @@
 /** The lines that `doctor` prints, and what a lever is given in order to add its own. */
 import type { Env } from "../lib/values.ts";
-import type { Client, Installable } from "./client.ts";
+import type { Client, Configurable, Installable } from "./client.ts";
 import type { Registration, Trigger } from "./client-setup.ts";
 import type { SharedConfig } from "./config.ts";
 import type { Project } from "./project.ts";
@@ -17,14 +17,18 @@ export interface LeverChecks {
   details: Check[];
 }
 
-export interface CheckContext<Config extends SharedConfig> {
+export interface SettingCheckContext<Config extends SharedConfig> {
   project: Project<Config>;
-  client: Installable;
+  client: Configurable;
   /** The client's version, if it is installed and says. */
   version: string | undefined;
   env: Env;
   cwd: string;
   files: FileReader;
+}
+
+export interface CheckContext<Config extends SharedConfig> extends SettingCheckContext<Config> {
+  client: Installable;
   /** The registrations for these triggers, split by whether the client's hook file has them. */
   findRegistrations(...triggers: Trigger[]): { present?: Registration[]; missing?: Registration[] };
   /** Set for `status`, which starts no client unless it must. The version is then often unknown. */

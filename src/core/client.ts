@@ -3,7 +3,7 @@ import type { ClientHome } from "../lib/home.ts";
 import type { Env, Fields } from "../lib/values.ts";
 import type { Agents, ClientSettings, HookEntry } from "./client-setup.ts";
 import type { Compaction, Recall } from "./compaction.ts";
-import type { Driver } from "./driver.ts";
+import type { Driver, OfflineDriver } from "./driver.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Logs } from "./logs.ts";
 import type { Meter } from "./meters.ts";
@@ -27,7 +27,7 @@ export interface Capabilities {
   contracts: (env: Env) => (cwd: string | undefined) => Contract | undefined;
   settings: ClientSettings;
   agents: Agents;
-  driver: Driver;
+  driver: OfflineDriver;
   mod: Mod;
   modelSettings: ModelSettings;
   compaction: Compaction;
@@ -40,12 +40,16 @@ export interface Client {
   name: string;
   /** The program that starts it. */
   executable?: string;
+  /** The arguments that print its version, where `--version` does much more. */
+  versionArgs?: string[];
   /** Set for a client that has never been run against this product. */
   unverified?: boolean;
   /** Its short names for models, each with the id that it stands for. */
   aliases?: Record<string, string>;
   /** The readings that bracket how its subscriptions count tokens, where API prices alone do not. */
   subscriptionMeters?: Meter[];
+  /** The folder of its user settings. With it, `optimize` can apply the levers that are a setting. */
+  home?: ClientHome;
   /** Every hook call needs this capability, so it alone is always loaded. */
   hooks?: Hooks;
   load: { [Name in keyof Capabilities]?: () => Promise<Capabilities[Name]> };
@@ -58,6 +62,7 @@ export interface HookClient extends Client {
   /** The cheapest model that it offers, for work that needs no better one. */
   cheapModel: string;
   home: ClientHome;
+  load: Omit<Client["load"], "driver"> & { driver?: () => Promise<Driver> };
 }
 
 /** One of a client's folders of user settings and logs. */
@@ -71,7 +76,10 @@ export interface Profile {
   isMissing: boolean;
 }
 
-/** A client that `setup` can install for. At user scope there is one for each of its profiles. */
+/** A client whose settings `optimize` can change. At user scope there is one for each of its profiles. */
+export type Configurable = Client & { home: ClientHome; profile?: Profile };
+
+/** A configurable client for which `setup` can also install hooks and agents. */
 export type Installable = ClientWith<"settings" | "agents", HookClient> & { profile?: Profile };
 
 /** A client, with these of its capabilities loaded. */
@@ -79,6 +87,15 @@ export type ClientWith<Name extends keyof Capabilities, Base = Client> = Base & 
 
 export function hasHooks<Base extends Client>(client: Base): client is Base & HookClient {
   return client.hooks !== undefined;
+}
+
+export function isInstallable(client: Configurable): client is Installable {
+  return "settings" in client;
+}
+
+/** The config key of which each client has its own, such as `model_claude`. */
+export function nameClientKey<Stem extends string>(stem: Stem, client: Client): `${Stem}_${string}` {
+  return `${stem}_${hasHooks(client) ? client.platform : client.id}`;
 }
 
 /** Those of the clients that have all of the named capabilities, with these loaded. */

@@ -3,7 +3,7 @@
  * setting. A point is the size of context, in tokens, past which it then compacts.
  */
 import type { Env } from "../lib/values.ts";
-import type { Setting } from "./desired.ts";
+import type { ClientSetting, Setting } from "./desired.ts";
 import type { Conversation } from "./ledger.ts";
 
 export interface Compaction {
@@ -19,11 +19,13 @@ export interface Compaction {
   /** Its request for a summary cannot read the cache. */
   summarisesCold?: boolean;
   /** The point where nothing is set, given the largest prompt that a thread sent. Infinity if it is not known. */
-  findDefaultPoint(model: string, largestPrompt: number, conversation: Conversation): number;
+  findDefaultPoint(model: string, largestPrompt: number, conversation: Conversation, env: Env): number;
   /** The settings that move the point for a client that starts in `cwd`, the strongest first. `model` is the one that it runs, where that is known. */
   listOverrides(cwd: string | undefined, env: Env, model?: string): PointOverride[];
   /** Where the user's window is written. Absent for a client that has no such setting. */
   locateSetting?(env: Env): { file: string; path: string[] };
+  /** In place of `locateSetting`, for a client on which each model has a setting of its own. */
+  perModel?: ModelWindows;
   /** Its own setting for compacting when a turn ends. A client that has a mod does that through the mod. */
   turnSetting?: TurnSetting;
   /** The setting, in words, with which somebody has told it not to compact unasked between turns. */
@@ -36,6 +38,18 @@ export interface Compaction {
   mayHideRewind?(env: Env): boolean;
   /** The arguments that start it on a model whose default point is above the recommended ones. */
   trialArgs?: string[];
+}
+
+/** A name is a model's with its provider, as the client's settings spell it. */
+export interface ModelWindows {
+  /** Undefined for a logged model that can be given no window, as when its limit is unknown. */
+  nameModel(model: string, conversation: Conversation, env: Env): string | undefined;
+  /** The settings that give a model this window. None where it compacts no later by default. */
+  listSettings(name: string, window: number, env: Env): ClientSetting[];
+  /** The point that a model had while the key at `path` had this value. Undefined if that key is not the model's window. */
+  readPoint(name: string, path: string[], value: unknown, env: Env): number | undefined;
+  /** The name of the model that a trial starts on. Its limit must be known in a scratch home. */
+  trialModel: string;
 }
 
 /** A setting whose value is a percentage of each model's context. */
@@ -65,7 +79,7 @@ export interface PointOverride {
   source: string;
   /** The one model that it is for. */
   model?: string;
-  /** It is the setting that `locateSetting` names. */
+  /** It is the setting that `locateSetting` or `perModel` names. */
   isUserWindow?: boolean;
   /** A short name for a choice that the user can agree to overrule. */
   id?: string;

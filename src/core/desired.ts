@@ -1,6 +1,7 @@
 /** Desired state: what the levers want installed. The reconciler, in changes/, makes the files match it. */
+import type { JsonDialect } from "../lib/json.ts";
 import type { Env, Fields } from "../lib/values.ts";
-import type { Client, HookClient, Installable } from "./client.ts";
+import type { Client, Configurable, HookClient, Installable } from "./client.ts";
 import type { HookFile, Trigger } from "./client-setup.ts";
 import type { SharedConfig } from "./config.ts";
 import type { ProbeContext, RunFlagValues } from "./lever-probe.ts";
@@ -18,6 +19,8 @@ export interface DesiredState {
 export interface Setting {
   file: string;
   path: string[];
+  /** The client allows comments and trailing commas in this JSON file. */
+  dialect?: JsonDialect;
   /** Undefined if it is not wanted, which puts the former value back. */
   value: unknown;
   /** The id of the lever or feature that wants it, and of the client that reads it. */
@@ -28,6 +31,9 @@ export interface Setting {
   /** It is written only while all of these are met. */
   needs?: Need[];
 }
+
+/** A setting as a client describes it to a lever. */
+export type ClientSetting = Omit<Setting, "owner" | "client">;
 
 /**
  * What must hold of the client or its provider for a change to be safe. It gives the reason if that does not hold.
@@ -106,14 +112,15 @@ export interface Installer<Config extends SharedConfig> {
   /** Where the mod cannot load, its settings stand in for it under this config. */
   worksWithoutMod?: (config: Config) => boolean;
   /** What a plan requires for the part that is no setting. */
-  needs?: (context: InstallContext<Config>) => Need[];
+  needs?: (context: SettingsRequest<Config>) => Need[];
   /**
    * The choices that hold in every project and that its values would give way to, and the config's list of those that
    * the user has agreed to overrule.
    */
-  findChoices?: (context: InstallContext<Config>) => { key: string; choices: Choice[] };
+  findChoices?: (context: SettingsRequest<Config>) => { key: string; choices: Choice[] };
   files?: (context: InstallContext<Config>) => OwnedFile[];
-  settings?: (context: InstallContext<Config>) => Setting[];
+  /** A setting that it has written and no longer lists is taken out. */
+  settings?: (context: SettingsRequest<Config>) => Setting[];
   /** Its paragraphs in our block in the client's instruction file. */
   instructions?: (config: Config) => string;
   /** Throws if the flags ask for something that none of these clients can do. */
@@ -185,12 +192,16 @@ export interface Dialogue {
   choose<Answer extends string>(question: string, choices: readonly Answer[], fallback: Answer): Promise<Answer>;
 }
 
-export interface InstallContext<Config extends SharedConfig> {
-  client: Installable;
+export interface SettingsRequest<Config extends SharedConfig> {
+  client: Configurable;
   config: Config;
   env: Env;
   /** The scope of the install. At user scope, the names in the client's settings are in the user's home. */
   installScope: Scope;
+}
+
+export interface InstallContext<Config extends SharedConfig> extends SettingsRequest<Config> {
+  client: Installable;
   /** Where agents go. */
   scope: Scope;
   /** The run flags that the user gave to this run of `setup`. */

@@ -23,8 +23,8 @@ export interface ScriptedUsage {
   written1h?: number;
 }
 
-/** How to run one client without a person, and how to be its model. */
-export interface Driver {
+/** How to run one client without a person, and how to be its model. That is all that a trial needs. */
+export interface OfflineDriver {
   /** Whose turn a request is. `opening` is the run's first turn. Undefined for a request that is not a turn. */
   threadOf(request: ModelRequest, opening: ModelRequest | undefined): "main" | "worker" | undefined;
   /** `answer` is undefined for a request that is not a turn. `id` is unique. */
@@ -37,12 +37,17 @@ export interface Driver {
   /** The user's variables that change which model a subagent gets. */
   modelVariables?: string[];
   readCall(path: string): ToolCall;
-  /** The turns that start a subagent and wait for it. */
-  delegation(agent: string, prompt: string): ToolCall[];
-
-  task: TaskRunner;
+  /** The turns that start a subagent and wait for it. Absent for a client that has no subagents. */
+  delegation?(agent: string, prompt: string): ToolCall[];
+  task?: Pick<TaskRunner, "nativeAgent">;
   /** For an executable that is only a launcher: the newer release that it would run for this user, if any. */
   findCachedRelease?(launcherVersion: string, env: Env): CachedRelease | undefined;
+}
+
+/** A client with hooks is also probed and benchmarked, with the user's own account. */
+export interface Driver extends OfflineDriver {
+  delegation(agent: string, prompt: string): ToolCall[];
+  task: TaskRunner;
 }
 
 export interface CachedRelease {

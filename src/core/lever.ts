@@ -1,7 +1,7 @@
 /** A lever is one way to lower the bill. Commands are composed from the table of levers, and name none of them. */
 import type { TProperties } from "@sinclair/typebox";
 import type { Env, Fields } from "../lib/values.ts";
-import type { CheckContext, LeverChecks } from "./check.ts";
+import type { Check, CheckContext, LeverChecks, SettingCheckContext } from "./check.ts";
 import type { Client, HookClient } from "./client.ts";
 import type { Group, SharedConfig } from "./config.ts";
 import type { Installer } from "./desired.ts";
@@ -43,6 +43,8 @@ export interface Lever<Config extends SharedConfig = SharedConfig> {
     install?: (clients: Client[]) => Promise<Installer<Config>>;
     trial?: () => Promise<PlanTrial<Config>>;
     probe?: () => Promise<LeverProbe<Config>>;
+    /** Its checks that need no hook, and so hold on a client that has only settings too. */
+    settingChecks?: () => Promise<(context: SettingCheckContext<Config>) => Promise<Check[]>>;
     checks?: () => Promise<(context: CheckContext<Config>) => Promise<LeverChecks>>;
   };
 }

@@ -1,6 +1,6 @@
 /** How a client is told which model and effort to use. */
 import type { Env } from "../lib/values.ts";
-import type { Setting } from "./desired.ts";
+import type { ClientSetting } from "./desired.ts";
 
 /** From least to most. */
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max", "ultra"] as const;
@@ -18,7 +18,7 @@ export interface ModelSettings {
   /** The variable with which the mod gives one conversation its subagents' model. */
   subagentVariable?: string;
   /** Where the user's own settings have it, or the flag to pass where no setting works. */
-  locate(setting: ModelSetting, env: Env): Pick<Setting, "file" | "path" | "needs"> | { flag: string } | undefined;
+  locate(setting: ModelSetting, env: Env): Omit<ClientSetting, "value"> | { flag: string } | undefined;
   /** The value that somebody has chosen, the file or variable that holds it, and whether that is where `locate` points. */
   findChosen(
     setting: ModelSetting,

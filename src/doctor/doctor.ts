@@ -6,14 +6,14 @@ import { detect, findClient } from "../clients/shared/detect.ts";
 import { locateProblems } from "../config/problems.ts";
 import { isOffByEnv } from "../config/switches.ts";
 import { adviseSetup, broken, type Check, type CheckContext, ok, SWITCHES_LABEL, warning } from "../core/check.ts";
-import type { Installable } from "../core/client.ts";
+import { type Configurable, type Installable, isInstallable } from "../core/client.ts";
 import type { OwnEntry, Registration } from "../core/client-setup.ts";
 import type { Scope } from "../core/project.ts";
 import { CONFIG_FILE, type Project } from "../core/project.ts";
 import {
+  configuredClients,
   hasLever,
   type Installation,
-  installedClients,
   isRecorded,
   listInstallers,
   listOwnedNames,
@@ -23,7 +23,7 @@ import {
 } from "../install/installation.ts";
 import { findInstructionFile, readInstructionLimit } from "../install/instructions.ts";
 import { isServedByPolicy } from "../install/policy-state.ts";
-import { nameProfileConfig } from "../install/profiles.ts";
+import { findProfile, nameProfileConfig } from "../install/profiles.ts";
 import { findClientView, findRequiredEntries, findWorktreeProblem } from "../install/worktree.ts";
 import { type Config, LEVERS } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
@@ -77,7 +77,7 @@ type CheckedClient = ClientDiagnosis & { personal: Check[]; aim?(check: Check): 
 
 export async function diagnose(
   installation: Installation,
-  clients: Installable[],
+  clients: Configurable[],
   { isQuick = false, listUsedClients }: DiagnosisOptions = {},
 ): Promise<Diagnosis> {
   const aim = (checks: Check[]): Check[] =>
@@ -172,8 +172,9 @@ function checkDrift(installation: Installation): Check {
   if (record.unfinished) return broken(label, "a setup was interrupted", "run it again, or run remove");
   if (!isRecorded(installation))
     return warning(label, `there is no ${draft.scope === "user" ? draft.pathOf(RECEIPT) : MANIFEST}`, RUN_SETUP);
-  const installable = installation.installable.filter(({ profile }) => !profile?.isMissing);
-  const drifted = findDrift(owned.repo, listOwnedNames({ ...installation, installable }))
+  const configurable = installation.configurable.filter(({ profile }) => !profile?.isMissing);
+  const reachable = { ...installation, configurable, installable: configurable.filter(isInstallable) };
+  const drifted = findDrift(owned.repo, listOwnedNames(reachable))
     // The probe's folder is not committed, so a fresh clone lacks the script.
     .filter(({ name, missing }) => !(missing && name === PROBE_SCRIPT))
     .map(({ name, missing }) => `${name} (${missing ? "missing" : "locally modified"})`);
@@ -182,8 +183,8 @@ function checkDrift(installation: Installation): Check {
 }
 
 /** A client that is set up is checked in each of its profiles. */
-function listEveryProfile(installation: Installation, clients: Installable[]): Installable[] {
-  const installed = installedClients(installation);
+function listEveryProfile(installation: Installation, clients: Configurable[]): Configurable[] {
+  const installed = configuredClients(installation);
   const found = clients.flatMap((client) => {
     const profiles = installed.filter(({ id }) => id === client.id);
     return profiles.length > 0 ? profiles : client;
@@ -192,7 +193,11 @@ function listEveryProfile(installation: Installation, clients: Installable[]): I
 }
 
 /** Checks a client under the environment and the config that it has in its profile. */
-async function checkProfile(installation: Installation, client: Installable, isQuick: boolean): Promise<CheckedClient> {
+async function checkProfile(
+  installation: Installation,
+  client: Configurable,
+  isQuick: boolean,
+): Promise<CheckedClient> {
   const { id, name, profile } = client;
   if (!profile) return checkClient(installation, client, isQuick);
   const missing = checkMissingProfile(client);
@@ -205,10 +210,46 @@ async function checkProfile(installation: Installation, client: Installable, isQ
   return { ...checked, profile: profile.folder, checks, aim: (check) => aimAtProfile(check, installation, client) };
 }
 
-async function checkClient(installation: Installation, client: Installable, isQuick: boolean): Promise<CheckedClient> {
+function checkClient(installation: Installation, client: Configurable, isQuick: boolean): Promise<CheckedClient> {
+  return isInstallable(client)
+    ? checkInstalled(installation, client, isQuick)
+    : checkConfigured(installation, client, isQuick);
+}
+
+/** For a client that has only settings. */
+async function checkConfigured(
+  installation: Installation,
+  client: Configurable,
+  isQuick: boolean,
+): Promise<CheckedClient> {
+  const { project, env, draft, cwd } = installation;
+  const version = isQuick ? undefined : (await detect(client, env))?.version;
+  const levers = findProfile(installation, client)?.only_levers ?? [];
+  const checks = [checkExecutable(client, version, env)];
+  if (levers.length === 0) checks.push(ok("settings", "unchanged; to change them, run: token-optimizer optimize"));
+  for (const { id, load } of LEVERS.filter((lever) => levers.includes(lever.id))) {
+    const own = (await (await load.settingChecks?.())?.({ project, client, version, env, cwd, files: draft })) ?? [];
+    const drift = checkLeverDrift(installation, client, id, own.some(isBroken));
+    checks.push(...drift, ...own, ...(drift.length + own.length === 0 ? [ok(id, "in place")] : []));
+  }
+  return { client: client.id, name: client.name, capped: undefined, checks, personal: [] };
+}
+
+function checkExecutable(client: Configurable, version: string | undefined, env: Env): Check {
+  const path = findClient(client, env);
+  const unverified = client.unverified ? "; unverified" : "";
+  return path
+    ? ok("client", `${version ?? "version unknown"} (${path})${unverified}`)
+    : warning("client", `no ${client.executable} on PATH${unverified}`, "install it, or add its folder to PATH");
+}
+
+async function checkInstalled(
+  installation: Installation,
+  client: Installable,
+  isQuick: boolean,
+): Promise<CheckedClient> {
   const { project, env, draft, cwd } = installation;
   const { hookFile } = client.settings;
-  const path = findClient(client, env);
   const needsVersion = !isQuick || (client.hooks.runningVersion && findCap(project.config, client, undefined));
   const version = needsVersion ? (await detect(client, env))?.version : undefined;
   const { config: inEffect, cap } = findConfigInEffect(project, client, version, env);
@@ -241,15 +282,12 @@ async function checkClient(installation: Installation, client: Installable, isQu
   const levers = await Promise.all(
     installed.map(async ({ id, load }) => {
       const { headlines = [], details = [] } = (await (await load.checks?.())?.(context)) ?? {};
-      const drift = checkLeverDrift(installation, client, id, details.some(isBroken));
-      return { headlines, details: [...drift, ...details] };
+      const all = [...((await (await load.settingChecks?.())?.(context)) ?? []), ...details];
+      return { headlines, details: [...checkLeverDrift(installation, client, id, all.some(isBroken)), ...all] };
     }),
   );
-  const unverified = client.unverified ? "; unverified" : "";
   const checks = [
-    path
-      ? ok("client", `${version ?? "version unknown"} (${path})${unverified}`)
-      : warning("client", `no ${client.executable} on PATH${unverified}`, "install it, or add its folder to PATH"),
+    checkExecutable(client, version, env),
     ...levers.flatMap(({ headlines }) => headlines.map((check): Check => ({ ...check, headline: true }))),
     ...hookChecks,
     ...(hasOwnFiles ? [...checkPlugin(installation, client), ...(await checkMod(installation, client, version))] : []),

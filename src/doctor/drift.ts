@@ -1,6 +1,6 @@
 /** Whether each lever of the user-wide install is still in place, after the user or another tool has changed a file. */
 import { adviseSetup, broken, type Check, warning } from "../core/check.ts";
-import type { Installable, Profile } from "../core/client.ts";
+import type { Configurable, Profile } from "../core/client.ts";
 import { AppliedRecord } from "../install/applied-record.ts";
 import { inspectLever, listLostSettings, type SettingState } from "../install/applied-state.ts";
 import type { Installation } from "../install/installation.ts";
@@ -14,7 +14,7 @@ const PLAIN_SETUP = /token-optimizer setup(?: --(?:scope|client) [\w-]+)*(?![\w-
 /** `hasOwnFault` says that the lever's own checks have found it broken, which covers its hook entries and files. */
 export function checkLeverDrift(
   installation: Installation,
-  client: Installable,
+  client: Configurable,
   lever: string,
   hasOwnFault: boolean,
 ): Check[] {
@@ -64,7 +64,7 @@ export function checkLeverDrift(
 }
 
 /** A folder that is gone may have been moved, or be on a drive that is not mounted. */
-export function checkMissingProfile({ profile, home }: Installable): (Check & { fix: string })[] {
+export function checkMissingProfile({ profile, home }: Configurable): (Check & { fix: string })[] {
   if (!profile?.isMissing) return [];
   const fix = `if you moved it, set ${home.variable} to its new place; if you deleted it, run: token-optimizer optimize --undo${spellProfileFlag(profile)}`;
   return [{ label: "profile", value: `${profile.folder} was not found`, status: "warning", fix }];
@@ -74,7 +74,7 @@ export function checkMissingProfile({ profile, home }: Installable): (Check & { 
  * Makes the command in a fix suit the profile. Where only `optimize` has set it up, `setup` would install more than it
  * mends; and both act on the profiles that the environment names.
  */
-export function aimAtProfile(check: Check, installation: Installation, client: Installable): Check {
+export function aimAtProfile(check: Check, installation: Installation, client: Configurable): Check {
   const { profile, home } = client;
   if (check.status === "ok" || !profile || !/token-optimizer (setup|optimize)/.test(check.fix)) return check;
   const levers = findProfile(installation, client)?.only_levers ?? [];

@@ -5,7 +5,7 @@
 import { basename } from "node:path";
 import { MARKER } from "../changes/ownership.ts";
 import { sourceOf, withSource, yamlSource } from "../config/edit.ts";
-import type { Installable } from "../core/client.ts";
+import type { Configurable } from "../core/client.ts";
 import { CONFIG_FILE } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
 import type { Fields } from "../lib/values.ts";
@@ -32,7 +32,7 @@ export class AppliedRecord {
   }
 
   /** The config from which a profile's plan starts: with its own values, and without those set for its siblings. */
-  readProfileConfig(client: Installable, config = this.readConfig()): Config {
+  readProfileConfig(client: Configurable, config = this.readConfig()): Config {
     const shared = this.readConfig();
     if (!shared.enabled) return config;
     const own: Fields = { ...config, ...this.readInherited(config) };
@@ -48,14 +48,14 @@ export class AppliedRecord {
   }
 
   /** Whether a profile's values go into a config file of its own. */
-  isSeparate(client: Installable): boolean {
-    const { installable, draft } = this.installation;
+  isSeparate(client: Configurable): boolean {
+    const { configurable, draft } = this.installation;
     const file = nameProfileConfig(this.installation, client);
-    return Boolean(file && (installable.filter(({ id }) => id === client.id).length > 1 || draft.read(file)));
+    return Boolean(file && (configurable.filter(({ id }) => id === client.id).length > 1 || draft.read(file)));
   }
 
   /** Whether a profile's config has all of these values. */
-  hasValues(client: Installable, values: Fields): boolean {
+  hasValues(client: Configurable, values: Fields): boolean {
     const config: Fields = this.readProfileConfig(client);
     return Object.entries(values).every(([key, value]) => Bun.deepEquals(config[key], value));
   }
@@ -66,7 +66,7 @@ export class AppliedRecord {
   }
 
   /** One of the keys for which the user has chosen another value in the config. */
-  findOwnChoice(client: Installable, values: Fields): string | undefined {
+  findOwnChoice(client: Configurable, values: Fields): string | undefined {
     const defaults: Fields = defaultConfig();
     const isChosenIn = (file: string, key: string): boolean => {
       if (sourceOf(this.readText(file), key) === undefined || this.findSetter(file, key)) return false;
@@ -78,7 +78,7 @@ export class AppliedRecord {
   }
 
   /** Without a client, the choice is for the shared config and no profile, as the holdout is. */
-  apply(choice: LeverChoice, time: Date, client?: Installable): void {
+  apply(choice: LeverChoice, time: Date, client?: Configurable): void {
     if (client) this.separate(client);
     const file = client && this.isSeparate(client) ? nameProfileConfig(this.installation, client) : undefined;
     const placed = { ...choice, profile: client?.profile?.folder, file };
@@ -91,12 +91,12 @@ export class AppliedRecord {
   }
 
   /** Once a client has a second profile, the first one's values move from the shared config into its own. */
-  separate(client: Installable): void {
+  separate(client: Configurable): void {
     if (!this.isSeparate(client)) return;
-    const { record, installable } = this.installation;
+    const { record, configurable } = this.installation;
     const shared = this.entries.filter((entry) => entry.client === client.id && !entry.file);
     for (const entry of shared) {
-      const owner = installable.find((one) => isFor(one, entry)) ?? client;
+      const owner = configurable.find((one) => isFor(one, entry)) ?? client;
       const moved = { ...entry, file: nameProfileConfig(this.installation, owner), former: {} };
       // A run that was killed may have moved it already.
       const isMoved = this.entries.some((one) => one.file && isSameLever(one, entry) && this.isIntact(one));

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { findOwnEntries } from "../changes/own-entries.ts";
 import { isAt } from "../changes/settings.ts";
 import { parseFormer, readSetting } from "../changes/settings-file.ts";
-import type { Installable } from "../core/client.ts";
+import type { Configurable } from "../core/client.ts";
 import { findUnmetNeed } from "../core/desired.ts";
 import type { Conversation } from "../core/ledger.ts";
 import { withPolicyView } from "../core/organisation.ts";
@@ -97,7 +97,7 @@ async function readOwnStates(env: Env): Promise<AppliedState[]> {
   const installation = await openInstallation(openOwnConfig(env), env);
   const record = new AppliedRecord(installation);
   return listAppliedLevers(installation.record).flatMap((entry) => {
-    const client = installation.installable.find((one) => isFor(one, entry));
+    const client = installation.configurable.find((one) => isFor(one, entry));
     if (!client?.profile) return [];
     const { folder, env: own } = client.profile;
     const config = refineForProfile(installation, client, installation.project.config);
@@ -110,19 +110,18 @@ async function readOwnStates(env: Env): Promise<AppliedState[]> {
 
 export function inspectLever(
   installation: Installation,
-  client: Installable,
+  client: Configurable,
   lever: string,
   config = installation.project.config,
 ): LeverState {
   const { draft, record } = installation;
-  const { hookFile } = client.settings;
   const alone = narrowInstallation(installation, client, [lever]);
   const { hooks, files, settings = [] } = composeDesiredState(alone, client, config);
   const recorded = record.settings.filter((setting) => setting.owner === lever && isSettingIn(client, setting));
   const wanted = settings.filter(({ value, needs }) => value !== undefined && !findUnmetNeed(needs));
   const outdated = recorded.filter((one) => !wanted.some((other) => isAt(one, other)));
-  const present = attempt(() => findOwnEntries(draft, hookFile))?.map(({ registration }) => registration) ?? [];
-  const needed = hookFile.registrations.filter(({ trigger }) => hooks?.triggers.includes(trigger));
+  const present = (hooks && attempt(() => findOwnEntries(draft, hooks.file)))?.map((one) => one.registration) ?? [];
+  const needed = hooks?.file.registrations.filter(({ trigger }) => hooks.triggers.includes(trigger)) ?? [];
   return {
     settings: [...wanted, ...outdated].map((setting) => {
       const { file, path, value } = setting;

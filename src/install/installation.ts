@@ -2,13 +2,14 @@
 import { finishPlan, type InstallState, readInstallState } from "../changes/install-state.ts";
 import { entriesIn } from "../changes/own-entries.ts";
 import type { Plan, Step } from "../changes/plan.ts";
-import { loadInstallable } from "../clients/installable.ts";
+import { isAt } from "../changes/settings.ts";
+import { loadConfigurable } from "../clients/installable.ts";
 import { nameAgentFile } from "../clients/shared/agent-files.ts";
 import { PROBE_DIR } from "../clients/shared/probe-record.ts";
 import { CLIENTS } from "../clients/table.ts";
-import type { Installable } from "../core/client.ts";
+import { type Configurable, type Installable, isInstallable } from "../core/client.ts";
 import type { Trigger } from "../core/client-setup.ts";
-import type { DesiredState, InstallContext, Installer, OwnedFile } from "../core/desired.ts";
+import type { DesiredState, InstallContext, Installer, OwnedFile, Setting, SettingsRequest } from "../core/desired.ts";
 import type { Scope } from "../core/project.ts";
 import { CONFIG_FILE, type Project } from "../core/project.ts";
 import { type Config, LEVERS } from "../levers/table.ts";
@@ -16,7 +17,7 @@ import { attempt } from "../lib/errors.ts";
 import type { Env } from "../lib/values.ts";
 import { parseConfig } from "../project/repository.ts";
 import { placeInstructions } from "./instructions.ts";
-import { findProfile, listProfiles, nameProfileConfig } from "./profiles.ts";
+import { findProfile, isSettingIn, listProfiles, nameProfileConfig } from "./profiles.ts";
 import { PLACES, recordUserPlaces } from "./user-scope.ts";
 
 export const PROBE_SCRIPT = `${PROBE_DIR}/run-probe.sh`;
@@ -26,7 +27,9 @@ export interface Installation extends InstallState {
   env: Env;
   /** Where the command was run, which may be a linked worktree of the project. */
   cwd: string;
-  /** Every client that can be set up, at user scope once for each profile, and every lever's part in that. */
+  /** Every client whose settings can be changed, at user scope once for each profile. */
+  configurable: Configurable[];
+  /** Those of them that `setup` can install for. */
   installable: Installable[];
   installers: LeverInstaller[];
 }
@@ -46,28 +49,28 @@ export async function openInstallation(
   cwd = project.root,
   earlier?: Step[],
 ): Promise<Installation> {
-  const [installable, installers] = await Promise.all([loadInstallable(), loadInstallers()]);
-  return readInstallation({ project, env, cwd, installable, installers }, earlier);
+  const [configurable, installers] = await Promise.all([loadConfigurable(), loadInstallers()]);
+  return readInstallation({ project, env, cwd, configurable, installers }, earlier);
 }
 
-export function readInstallation(parts: Omit<Installation, keyof InstallState>, earlier?: Step[]): Installation {
-  const { project, env, installable } = parts;
+export function readInstallation(
+  parts: Omit<Installation, keyof InstallState | "installable">,
+  earlier?: Step[],
+): Installation {
+  const { project, env } = parts;
   const state = readInstallState(project.root, env, project.scope, earlier);
-  return {
-    ...parts,
-    ...state,
-    installable: project.scope === "user" ? listProfiles(state, installable, env) : installable,
-  };
+  const configurable = project.scope === "user" ? listProfiles(state, parts.configurable, env) : parts.configurable;
+  return { ...parts, ...state, configurable, installable: configurable.filter(isInstallable) };
 }
 
 /** A view in which the client has only these levers, to learn what they alone declare. */
-export function narrowInstallation(installation: Installation, client: Installable, levers: string[]): Installation {
+export function narrowInstallation(installation: Installation, client: Configurable, levers: string[]): Installation {
   const profile = { ...findProfile(installation, client), client: client.id, folder: client.profile?.folder };
   return { ...installation, record: { ...installation.record, profiles: [{ ...profile, only_levers: levers }] } };
 }
 
 /** The config as the profile's own file refines it, if it has one. */
-export function refineForProfile(state: InstallState, client: Installable, config: Config): Config {
+export function refineForProfile(state: InstallState, client: Configurable, config: Config): Config {
   const file = nameProfileConfig(state, client);
   const text = file && state.draft.read(file);
   if (!text) return config;
@@ -82,12 +85,13 @@ export function loadInstallers(): Promise<LeverInstaller[]> {
 }
 
 /** Whether a lever is installed for a client that is set up. `optimize` alone installs only those that it applies. */
-export function hasLever(installation: Installation, client: Installable, lever: string): boolean {
+export function hasLever(installation: Installation, client: Configurable, lever: string): boolean {
   return findProfile(installation, client)?.only_levers?.includes(lever) ?? true;
 }
 
 /** Whether the client's own files, such as the mod, are wanted. */
-export function wantsOwnFiles(installation: Installation, client: Installable, config: Config): boolean {
+export function wantsOwnFiles(installation: Installation, client: Configurable, config: Config): boolean {
+  if (!isInstallable(client)) return false;
   const isWhole = !findProfile(installation, client)?.only_levers;
   const own = refineForProfile(installation, client, config);
   return (
@@ -98,7 +102,7 @@ export function wantsOwnFiles(installation: Installation, client: Installable, c
   );
 }
 
-export function listInstallers(installation: Installation, client: Installable): LeverInstaller[] {
+export function listInstallers(installation: Installation, client: Configurable): LeverInstaller[] {
   return installation.installers.filter(({ lever }) => hasLever(installation, client, lever));
 }
 
@@ -116,32 +120,35 @@ export function installedClients(installation: Installation): Installable[] {
   return clients;
 }
 
+/** Those, and the clients with only settings that `optimize` has changed. */
+export function configuredClients(installation: Installation): Configurable[] {
+  const bySettings = installation.configurable.filter((client) => client.profile && !isInstallable(client));
+  return [...installedClients(installation), ...bySettings.filter((client) => findProfile(installation, client))];
+}
+
 /** Whether the record lists our files. It does not where a config was only written by hand. */
 export function isRecorded({ record }: Installation): boolean {
   return record.files.length > 0;
 }
 
 /** Whether two clients load the same hook file and agents. */
-export function sharesFiles(a: Installable, b: Installable): boolean {
+export function sharesFiles(a: Configurable, b: Configurable): boolean {
+  if (!isInstallable(a) || !isInstallable(b)) return a === b;
   return a.settings.hookFile.name === b.settings.hookFile.name;
 }
 
 /** All that the levers declare for a client under a config. */
 export function composeDesiredState(
   installation: Installation,
-  client: Installable,
+  client: Configurable,
   shared: Config,
   placement?: Placement,
 ): DesiredState {
   const config = refineForProfile(installation, client, shared);
+  const settings = listSettings(installation, client, config);
+  if (!isInstallable(client)) return { files: [], blocks: [], settings };
   const paragraphs = listInstallers(installation, client).map((installer) => installer.instructions?.(config) ?? "");
   const blocks = placeInstructions(installation, client, config.enabled ? paragraphs.join("") : "");
-  const context = createInstallContext(installation, client, config, placement);
-  const settings = installation.installers.flatMap(({ lever, settings }) =>
-    (settings?.(context) ?? []).map((one) =>
-      hasLever(installation, client, lever) ? one : { ...one, value: undefined },
-    ),
-  );
   return {
     hooks: { file: client.settings.hookFile, triggers: listTriggers(installation, client, config) },
     files: listFiles(installation, client, config, placement),
@@ -150,8 +157,25 @@ export function composeDesiredState(
   };
 }
 
+/** A lever can name its settings after the config's values, so those that it wrote and no longer names are added. */
+function listSettings(installation: Installation, client: Configurable, config: Config): Setting[] {
+  const { installers, record } = installation;
+  const request = createSettingsRequest(installation, client, config);
+  const declared = installers.flatMap(({ lever, settings }) =>
+    (settings?.(request) ?? []).map((one) =>
+      hasLever(installation, client, lever) ? one : { ...one, value: undefined },
+    ),
+  );
+  const dropped = record.settings
+    .filter((one) => isSettingIn(client, one) && installers.some(({ lever }) => lever === one.owner))
+    .filter((one) => !declared.some((other) => isAt(one, other)))
+    .map(({ file, path, dialect, owner }) => ({ file, path, dialect, owner, client: client.id, value: undefined }));
+  return [...dropped.reverse(), ...declared];
+}
+
 /** The triggers that any of a client's levers wants under a config. */
-export function listTriggers(installation: Installation, client: Installable, config: Config): Trigger[] {
+export function listTriggers(installation: Installation, client: Configurable, config: Config): Trigger[] {
+  if (!isInstallable(client)) return [];
   const own = refineForProfile(installation, client, config);
   return listInstallers(installation, client).flatMap((installer) => installer.triggers?.(own, client) ?? []);
 }
@@ -159,7 +183,7 @@ export function listTriggers(installation: Installation, client: Installable, co
 /** Every file of this install that can be ours as a whole. */
 export function listOwnedNames(installation: Installation): string[] {
   const files = installation.installable.flatMap((client) => listFiles(installation, client));
-  const configs = installation.installable.flatMap((client) => nameProfileConfig(installation, client) ?? []);
+  const configs = installation.configurable.flatMap((client) => nameProfileConfig(installation, client) ?? []);
   return [...new Set([CONFIG_FILE, PROBE_SCRIPT, PLACES, ...configs, ...files.map(({ names }) => names.repo)])];
 }
 
@@ -170,8 +194,8 @@ export function finishInstall(installation: Installation): Plan {
 }
 
 /** Where this repository's agents for the client are. Only the record in the user's home can say that they are there. */
-export function findAgentScope(installation: Installation, client: Installable): Scope {
-  if (installation.project.scope === "user") return "user";
+export function findAgentScope(installation: Installation, client: Configurable): Scope {
+  if (installation.project.scope === "user" || !isInstallable(client)) return "user";
   const files = listFiles(installation, client);
   return files.some(({ names }) => names.user && installation.owned.user.isInstalled(names.user)) ? "user" : "repo";
 }
@@ -182,7 +206,8 @@ function listFiles(
   config = installation.project.config,
   placement?: Placement,
 ): OwnedFile[] {
-  const context = createInstallContext(installation, client, config, placement);
+  const request = createSettingsRequest(installation, client, config);
+  const context: InstallContext<Config> = { ...request, client, scope: request.installScope, ...placement };
   const scope = wantsOwnFiles(installation, client, config) ? "repo" : undefined;
   const own = Object.entries(client.settings.ownFiles ?? {}).map(
     ([repo, text]): OwnedFile => ({ names: { repo }, scope, text, quiet: true }),
@@ -195,13 +220,11 @@ function listFiles(
   return [...declared, ...own];
 }
 
-export function createInstallContext(
+export function createSettingsRequest(
   installation: Installation,
-  client: Installable,
+  client: Configurable,
   shared: Config,
-  placement?: Placement,
-): InstallContext<Config> {
-  const { scope } = installation.project;
+): SettingsRequest<Config> {
   const [config, env] = [refineForProfile(installation, client, shared), client.profile?.env ?? installation.env];
-  return { client, config, env, installScope: scope, scope, ...placement };
+  return { client, config, env, installScope: installation.project.scope };
 }

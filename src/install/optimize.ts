@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Plan } from "../changes/plan.ts";
 import { replaceSetting, undoSettings } from "../changes/settings.ts";
-import type { Installable } from "../core/client.ts";
+import type { Configurable } from "../core/client.ts";
 import type { Setting } from "../core/desired.ts";
 import { userRecordsFolder } from "../core/user-scope.ts";
 import type { Config } from "../levers/table.ts";
@@ -13,10 +13,10 @@ import { HOLDOUT_ENTRY } from "../store/applied.ts";
 import { AppliedRecord, type LeverChoice } from "./applied-record.ts";
 import { inspectLever } from "./applied-state.ts";
 import {
-  createInstallContext,
+  configuredClients,
+  createSettingsRequest,
   finishInstall,
   type Installation,
-  installedClients,
   sharesFiles,
 } from "./installation.ts";
 import { findProfile, forgetProfiles, isFor, isSettingIn, recordProfile } from "./profiles.ts";
@@ -41,7 +41,7 @@ export interface OptimizeRequest {
 export function planOptimize(installation: Installation, request: OptimizeRequest): Plan {
   const { choices, consented = [], named = [], holdout, fixtures, time = new Date() } = request;
   const record = new AppliedRecord(installation);
-  const listAsked = (client: Installable): string[] =>
+  const listAsked = (client: Configurable): string[] =>
     listLevers(record, client).filter(
       (lever) =>
         choices.some((one) => one.lever === lever && isFor(client, one)) ||
@@ -51,14 +51,14 @@ export function planOptimize(installation: Installation, request: OptimizeReques
     ? undefined
     : watchRemovals(installation, record.readConfig(), listAsked);
   for (const choice of choices) {
-    for (const client of installation.installable.filter((one) => isFor(one, choice)))
+    for (const client of installation.configurable.filter((one) => isFor(one, choice)))
       record.apply(choice, time, client);
   }
   if (holdout !== undefined && record.entries.length > 0) {
     const change = `Leave ${holdout}% of conversations alone`;
     record.apply({ lever: HOLDOUT_ENTRY, client: "", change, values: { holdout_percent: holdout } }, time);
   }
-  const clients = installation.installable.filter(
+  const clients = installation.configurable.filter(
     (client) => listLevers(record, client).length > 0 && (!client.profile?.isMissing || listAsked(client).length > 0),
   );
   dropAbandoned(installation, record, clients, listAsked);
@@ -77,12 +77,12 @@ export function planOptimize(installation: Installation, request: OptimizeReques
 
 export function listWantedSettings(
   installation: Installation,
-  client: Installable,
+  client: Configurable,
   lever: string,
   config: Config,
 ): Setting[] {
   const installer = installation.installers.find((one) => one.lever === lever);
-  const settings = installer?.settings?.(createInstallContext(installation, client, config)) ?? [];
+  const settings = installer?.settings?.(createSettingsRequest(installation, client, config)) ?? [];
   return settings.filter(({ value }) => value !== undefined);
 }
 
@@ -95,10 +95,10 @@ export function planUndo(
   isChosen: (lever: string) => boolean = () => true,
   folder?: string,
 ): Plan {
-  const { draft, installable, env } = installation;
+  const { draft, configurable, env } = installation;
   const record = new AppliedRecord(installation);
-  const listOwnLevers = (client: Installable): string[] | undefined => findProfile(installation, client)?.only_levers;
-  const concerned = installable
+  const listOwnLevers = (client: Configurable): string[] | undefined => findProfile(installation, client)?.only_levers;
+  const concerned = configurable
     .filter((one) => listLevers(record, one).length > 0 || listOwnLevers(one) || one.profile?.isMissing)
     .filter(({ profile }) => (folder ? profile && isSamePath(profile.folder, folder) : !profile?.isMissing));
   const gone = concerned.filter(({ profile }) => profile?.isMissing);
@@ -108,7 +108,7 @@ export function planUndo(
   for (const client of concerned) narrowToLevers(installation, record, client);
 
   const leaving = concerned.filter((client) => listOwnLevers(client)?.length === 0 || gone.includes(client));
-  const staying = installedClients(installation).filter((client) => !leaving.includes(client));
+  const staying = configuredClients(installation).filter((client) => !leaving.includes(client));
   if (staying.length === 0) {
     return existsSync(dirname(userRecordsFolder(env))) ? planRemove(installation, {}) : draft.plan([]);
   }
@@ -125,8 +125,8 @@ export function planUndo(
 function dropAbandoned(
   installation: Installation,
   record: AppliedRecord,
-  clients: Installable[],
-  listAsked?: (client: Installable) => string[],
+  clients: Configurable[],
+  listAsked?: (client: Configurable) => string[],
 ): void {
   const config = record.readConfig();
   if (installation.record.unfinished || !config.enabled) return;
@@ -141,12 +141,12 @@ function dropAbandoned(
 }
 
 /** A client that `setup` has set up keeps all that it has. */
-function narrowToLevers(installation: Installation, record: AppliedRecord, client: Installable): void {
-  const isSetUp = installedClients(installation).some((other) => sharesFiles(other, client));
+function narrowToLevers(installation: Installation, record: AppliedRecord, client: Configurable): void {
+  const isSetUp = configuredClients(installation).some((other) => sharesFiles(other, client));
   if (isSetUp && !findProfile(installation, client)?.only_levers) return;
   recordProfile(installation, client).only_levers = listLevers(record, client);
 }
 
-function listLevers({ entries }: AppliedRecord, client: Installable): string[] {
+function listLevers({ entries }: AppliedRecord, client: Configurable): string[] {
   return [...new Set(entries.filter((entry) => isFor(client, entry)).map(({ lever }) => lever))];
 }

@@ -6,7 +6,7 @@ import { entriesIn } from "../changes/own-entries.ts";
 import { isMarked } from "../changes/ownership.ts";
 import { readSetting } from "../changes/settings-file.ts";
 import { nameAgentFile, READER } from "../clients/shared/agent-files.ts";
-import type { HookClient, Installable, Profile } from "../core/client.ts";
+import { type Configurable, isInstallable, type Profile } from "../core/client.ts";
 import type { Conversation } from "../core/ledger.ts";
 import { findUserPlaces } from "../core/user-scope.ts";
 import { attempt } from "../lib/errors.ts";
@@ -24,7 +24,7 @@ import {
 } from "../store/install-record.ts";
 
 /** Each client once for every folder that the environment names, and then once for every other one in the record. */
-export function listProfiles(state: InstallState, clients: Installable[], env: Env): Installable[] {
+export function listProfiles(state: InstallState, clients: Configurable[], env: Env): Configurable[] {
   const { record, opened } = state;
   for (const client of clients) {
     locateFormerProfiles(state, client, env);
@@ -46,12 +46,12 @@ export function listProfiles(state: InstallState, clients: Installable[], env: E
   });
 }
 
-export function findProfile({ record }: InstallState, { id, profile }: Installable): RecordedProfile | undefined {
+export function findProfile({ record }: InstallState, { id, profile }: Configurable): RecordedProfile | undefined {
   return record.profiles.find(({ client, folder }) => client === id && folder === profile?.folder);
 }
 
 /** Adds it to the record if it is not there. */
-export function recordProfile(state: InstallState, client: Installable): RecordedProfile {
+export function recordProfile(state: InstallState, client: Configurable): RecordedProfile {
   const found = findProfile(state, client);
   if (found) return found;
   const added = { client: client.id, folder: client.profile?.folder };
@@ -59,25 +59,25 @@ export function recordProfile(state: InstallState, client: Installable): Recorde
   return added;
 }
 
-export function forgetProfiles(state: InstallState, clients: Installable[]): void {
+export function forgetProfiles(state: InstallState, clients: Configurable[]): void {
   const leaving = clients.map((client) => findProfile(state, client));
   state.record.profiles = state.record.profiles.filter((profile) => !leaving.includes(profile));
 }
 
 /** An entry that names no profile is for each one that the environment names. */
-export function isFor(client: Installable, entry: Pick<AppliedLever, "client" | "profile">): boolean {
+export function isFor(client: Configurable, entry: Pick<AppliedLever, "client" | "profile">): boolean {
   const { id, profile } = client;
   return entry.client === id && (entry.profile ? entry.profile === profile?.folder : profile?.isNamed !== false);
 }
 
-export function isSettingIn({ id, profile }: Installable, { client, file }: ChangedSetting): boolean {
+export function isSettingIn({ id, profile }: Configurable, { client, file }: ChangedSetting): boolean {
   return client === id && dirname(file) === profile?.folder;
 }
 
 /** A conversation whose log's folder is unknown, or is none of the listed ones, belongs to the first profile named. */
 export function isInProfile(
   { home: logged }: Pick<Conversation, "home">,
-  { home }: HookClient,
+  { home }: Configurable,
   folder: string,
   env: Env,
 ): boolean {
@@ -85,7 +85,7 @@ export function isInProfile(
 }
 
 /** Where the profile's own config file is, or would be. */
-export function nameProfileConfig(state: InstallState, client: Installable): string | undefined {
+export function nameProfileConfig(state: InstallState, client: Configurable): string | undefined {
   if (!client.profile) return undefined;
   const { folder, env } = client.profile;
   const words =
@@ -97,23 +97,24 @@ export function nameProfileConfig(state: InstallState, client: Installable): str
 }
 
 /** The client with its files in that folder, so that every planner serves both scopes. */
-function moveToProfile(client: Installable, folder: string, from: Env, facts?: Partial<Profile>): Installable {
-  const { settings, agents, home } = client;
-  const env = home.select(from, folder);
+function moveToProfile(client: Configurable, folder: string, from: Env, facts?: Partial<Profile>): Configurable {
+  const env = client.home.select(from, folder);
   return {
     ...client,
     profile: { folder, env, isNamed: false, isMissing: false, ...facts },
-    settings: { ...settings, ...settings.forUser(env) },
-    agents: { ...agents, folder: agents.userFolder(env) },
+    ...(isInstallable(client) && {
+      settings: { ...client.settings, ...client.settings.forUser(env) },
+      agents: { ...client.agents, folder: client.agents.userFolder(env) },
+    }),
   };
 }
 
-function listRecordedFolders({ record }: InstallState, { id }: Installable): string[] {
+function listRecordedFolders({ record }: InstallState, { id }: Configurable): string[] {
   return record.profiles.flatMap(({ client, folder }) => (client === id && folder) || []);
 }
 
 /** A record of version 1 names no profile, so they are found among the folders above the files that it lists. */
-function locateFormerProfiles(state: InstallState, client: Installable, env: Env): void {
+function locateFormerProfiles(state: InstallState, client: Configurable, env: Env): void {
   const { record } = state;
   const isUnplaced = (entry: RecordedProfile): boolean => entry.client === client.id && !entry.folder;
   const unplaced = record.profiles.find(isUnplaced);
@@ -138,7 +139,8 @@ function locateFormerProfiles(state: InstallState, client: Installable, env: Env
 }
 
 /** Whether the folder has what the releases that wrote a record of version 1 installed. */
-function holdsInstall(state: InstallState, client: Installable): boolean {
+function holdsInstall(state: InstallState, client: Configurable): boolean {
+  if (!isInstallable(client)) return false;
   const { record, owned } = state;
   const files = [nameAgentFile(client, READER), ...Object.keys(client.settings.ownFiles ?? {})];
   return (
@@ -149,7 +151,7 @@ function holdsInstall(state: InstallState, client: Installable): boolean {
 }
 
 /** A new folder that has a recorded one's changes is that folder after a move, or else a copy of it. */
-function adoptMovedProfiles(state: InstallState, client: Installable, env: Env): void {
+function adoptMovedProfiles(state: InstallState, client: Configurable, env: Env): void {
   const { record } = state;
   for (const to of client.home.list(env)) {
     const recorded = listRecordedFolders(state, client);
@@ -165,7 +167,7 @@ function adoptMovedProfiles(state: InstallState, client: Installable, env: Env):
   }
 }
 
-function hasChangesOf(state: InstallState, client: Installable, from: string): boolean {
+function hasChangesOf(state: InstallState, client: Configurable, from: string): boolean {
   const { record, draft } = state;
   const { folder = "", env = {} } = client.profile ?? {};
   const move = (path: string): string => movePath(path, from, folder);
@@ -173,15 +175,16 @@ function hasChangesOf(state: InstallState, client: Installable, from: string): b
     ({ name }) => move(name) !== name && isMarked(attempt(() => draft.read(move(name))) ?? ""),
   );
   const hasSetting = record.settings.some(
-    ({ file, path, value }) =>
+    ({ file, path, dialect, value }) =>
       move(file) !== file &&
-      Bun.deepEquals(attempt(() => readSetting(state, { file: move(file), path }))?.value, value),
+      Bun.deepEquals(attempt(() => readSetting(state, { file: move(file), path, dialect }))?.value, value),
   );
   // The user may have chosen the same value, or registered the hook by hand, so neither alone shows a copy.
   if (existsSync(from)) return hasFile || (hasSetting && hasOurHook(state, client));
   return hasFile || hasOurHook(state, client) || (hasSetting && folder !== client.home.findUsual(env));
 }
 
-function hasOurHook({ draft }: InstallState, { settings }: Installable): boolean {
-  return attempt(() => entriesIn(draft, settings.hookFile.name))?.some(({ kind }) => kind === "ours") ?? false;
+function hasOurHook({ draft }: InstallState, client: Configurable): boolean {
+  if (!isInstallable(client)) return false;
+  return attempt(() => entriesIn(draft, client.settings.hookFile.name))?.some(({ kind }) => kind === "ours") ?? false;
 }

@@ -3,24 +3,24 @@ import { blockState } from "../changes/block.ts";
 import { findOwnEntries } from "../changes/own-entries.ts";
 import { listPlaces } from "../changes/reconcile.ts";
 import { findStanding, isAt } from "../changes/settings.ts";
-import type { Installable } from "../core/client.ts";
+import type { Configurable } from "../core/client.ts";
 import type { DesiredState } from "../core/desired.ts";
 import type { Config } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
-import { composeDesiredState, type Installation, installedClients, narrowInstallation } from "./installation.ts";
+import { composeDesiredState, configuredClients, type Installation, narrowInstallation } from "./installation.ts";
 
 /** Returns a desired state without the parts that were wanted before the command and are no longer there. */
-export type KeepRemovals = (client: Installable, desired: DesiredState, config: Config) => DesiredState;
+export type KeepRemovals = (client: Configurable, desired: DesiredState, config: Config) => DesiredState;
 
 /** Call it before anything is drafted. `listAsked` gives the levers whose parts the user has just asked for. */
 export function watchRemovals(
   installation: Installation,
   config: Config,
-  listAsked: (client: Installable) => string[] = () => [],
+  listAsked: (client: Configurable) => string[] = () => [],
 ): KeepRemovals {
   const { draft, owned } = installation;
   const wantedBefore = new Map(
-    installedClients(installation).map((client) => [
+    configuredClients(installation).map((client) => [
       client,
       attempt(() => composeDesiredState(installation, client, config)),
     ]),

@@ -5,7 +5,7 @@ import type { Plan } from "../changes/plan.ts";
 import { withdraw } from "../changes/reconcile.ts";
 import { undoSettings } from "../changes/settings.ts";
 import { fixtureName, PROBE_DIR } from "../clients/shared/probe-record.ts";
-import type { Installable } from "../core/client.ts";
+import { type Configurable, isInstallable } from "../core/client.ts";
 import { isLog } from "../core/own-files.ts";
 import { DATA_DIR } from "../core/project.ts";
 import { listStateFiles } from "../levers/table.ts";
@@ -17,9 +17,9 @@ import { dropConfig } from "./config-file.ts";
 import { ignoreRetainedFiles } from "./ignore.ts";
 import {
   composeDesiredState,
+  configuredClients,
   finishInstall,
   type Installation,
-  installedClients,
   PROBE_SCRIPT,
   sharesFiles,
 } from "./installation.ts";
@@ -29,18 +29,18 @@ import { PLACES, pruneUserFolders } from "./user-scope.ts";
 
 export interface RemoveRequest {
   /** Undefined is every client. Each is removed from all of its profiles. */
-  clients?: Installable[];
+  clients?: Configurable[];
   purge?: boolean;
 }
 
 /** Visits only the names that setup writes. A repository's record can vouch for one, never add one. */
 export function planRemove(
   installation: Installation,
-  { clients: asked = installation.installable, purge }: RemoveRequest,
+  { clients: asked = installation.configurable, purge }: RemoveRequest,
 ): Plan {
-  const { draft, project, installable } = installation;
-  const clients = installable.filter(({ id }) => asked.some((one) => one.id === id));
-  const installed = installedClients(installation);
+  const { draft, project, configurable } = installation;
+  const clients = configurable.filter(({ id }) => asked.some((one) => one.id === id));
+  const installed = configuredClients(installation);
   const staying = installed.filter((other) => !clients.includes(other));
   if (staying.length > 0 && staying.length === installed.length) {
     draft.notes.push(...clients.map(({ name }) => `${name} is not set up here.`));
@@ -51,8 +51,9 @@ export function planRemove(
   for (const leaving of clients) {
     if (leaving.profile?.isMissing)
       draft.notes.push(`${leaving.profile.folder} was not found, so nothing in it was changed.`);
-    draft.chore("discard", fixtureName(leaving));
     undoSettings(installation, ({ client }) => client === leaving.id);
+    if (!isInstallable(leaving)) continue;
+    draft.chore("discard", fixtureName(leaving));
     if (staying.some((other) => sharesFiles(other, leaving))) continue;
     retireOldScript(installation, leaving);
     const removeFiles = (): void => withdraw(installation, composeDesiredState(installation, leaving, project.config));

@@ -5,7 +5,7 @@ import { followConfig, reconcile } from "../changes/reconcile.ts";
 import { pauseSettings, resumeSettings } from "../changes/settings.ts";
 import { putFixture } from "../clients/shared/probe-record.ts";
 import { requireValidConfig } from "../config/problems.ts";
-import type { Installable } from "../core/client.ts";
+import { type Configurable, type Installable, isInstallable } from "../core/client.ts";
 import type { Setting } from "../core/desired.ts";
 import type { RunFlagValues } from "../core/lever-probe.ts";
 import type { Scope } from "../core/project.ts";
@@ -20,6 +20,7 @@ import { putSettings } from "./config-file.ts";
 import { ignoreRuntimeFiles } from "./ignore.ts";
 import {
   composeDesiredState,
+  configuredClients,
   findAgentScope,
   finishInstall,
   type Installation,
@@ -112,8 +113,8 @@ function listTargets({ installable, env }: Installation, client: Installable): I
 }
 
 /** The installed clients whose folders are there. */
-function listReachable(installation: Installation): Installable[] {
-  return installedClients(installation).filter(({ profile }) => !profile?.isMissing);
+function listReachable(installation: Installation): Configurable[] {
+  return configuredClients(installation).filter(({ profile }) => !profile?.isMissing);
 }
 
 /** Drafts one client's part of the plan, and returns the config as it will be. */
@@ -133,7 +134,11 @@ function draftClient(installation: Installation, request: SetupRequest): Config 
 }
 
 /** Drafts all that a client gets under a config, and what follows that config in the other clients' files. */
-export function reconcileClient(installation: Installation, request: SetupRequest, config: Config): void {
+export function reconcileClient(
+  installation: Installation,
+  request: Omit<SetupRequest, "client"> & { client: Configurable },
+  config: Config,
+): void {
   const { draft, owned, project } = installation;
   const { client, flags, fixture, keepRemovals = (_client, desired) => desired } = request;
   const others = listReachable(installation).filter((other) => other !== client);
@@ -144,9 +149,10 @@ export function reconcileClient(installation: Installation, request: SetupReques
     owned.repo.put(PROBE_SCRIPT, fill(probeScript, { folders: USUAL_FOLDERS.join(":") }), { executable: true });
     ignoreRuntimeFiles(installation);
   }
-  if (fixture) putFixture(draft, client, fixture);
+  if (fixture && isInstallable(client)) putFixture(draft, client, fixture);
 
-  const author = others.find((other) => sharesFiles(other, client) && other.agents.writesSharedFiles) ?? client;
+  const author =
+    others.filter(isInstallable).find((one) => sharesFiles(one, client) && one.agents.writesSharedFiles) ?? client;
   const scope = request.scope ?? findAgentScope(installation, client);
   const desired = keepRemovals(author, composeDesiredState(installation, author, config, { scope, flags }), config);
   const declared = [...(desired.settings ?? []), ...(request.clientSettings ?? [])];
@@ -157,6 +163,7 @@ export function reconcileClient(installation: Installation, request: SetupReques
     attempt(() =>
       followConfig(installation, keepRemovals(other, composeDesiredState(installation, other, config), config)),
     );
+  if (!isInstallable(client)) return;
   retireOldScript(installation, client);
   const problem = findWorktreeProblem(installation, client, config);
   if (problem) draft.notes.push(`NOT ACTIVE HERE: ${problem.value}. To fix that, ${problem.fix}.`);

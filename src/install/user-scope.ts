@@ -11,9 +11,9 @@ export const PLACES = `${DATA_DIR}/${PLACES_FILE}`;
 
 /** Drafts the file from which the hook learns where the config, the state and the profiles' own configs are. */
 export function recordUserPlaces(installation: Installation): void {
-  const { draft, owned, installable, env } = installation;
+  const { draft, owned, configurable, env } = installation;
   const { configPath, stateFolder } = findUserPlaces(env);
-  const profiles = installable.flatMap((client) => {
+  const profiles = configurable.flatMap((client) => {
     const [recorded, config] = [findProfile(installation, client), nameProfileConfig(installation, client)];
     if (!recorded?.folder || !config) return [];
     recorded.config = draft.read(config) === undefined ? undefined : config;

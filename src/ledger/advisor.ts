@@ -98,6 +98,8 @@ export interface Proposal<Config> {
   assumption?: string;
   /** Where only a flag or a variable works: what the user must run or set. `optimize` prints it, and applies nothing. */
   manualStep?: string;
+  /** It extends the lever to more, such as a model that the user has begun to use, so it is taken although that is applied. */
+  isAddition?: boolean;
   /** It is taken only when the user names the lever, as when it undoes a value that they chose. */
   needsConsent?: boolean;
   /** Why it cannot be applied, such as a managed setting or a value that the user chose. */

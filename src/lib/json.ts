@@ -1,18 +1,24 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { UserError } from "./errors.ts";
 
-export function parseJson(name: string, text: string): unknown {
-  return getNodeValue(jsonTree(name, text));
+/** `jsonc` allows comments and trailing commas. */
+export type JsonDialect = "jsonc";
+
+export function parseJson(name: string, text: string, dialect?: JsonDialect): unknown {
+  return getNodeValue(jsonTree(name, text, dialect));
 }
 
-/** Strict, as the clients are: one comment or trailing comma and they ignore the whole file. */
-export function jsonTree(name: string, text: string): Node {
+/** Without a dialect it is strict, as most clients are: one comment or trailing comma and they ignore the whole file. */
+export function jsonTree(name: string, text: string, dialect?: JsonDialect): Node {
   const errors: ParseError[] = [];
-  const tree = parseTree(text.replace(/^\uFEFF/, " "), errors, { disallowComments: true });
+  const tree = parseTree(text.replace(/^\uFEFF/, " "), errors, {
+    disallowComments: !dialect,
+    allowTrailingComma: Boolean(dialect),
+  });
   const [error] = errors;
   if (tree && !error) return tree;
   const before = text.slice(0, error?.offset);
-  const trailingComma = /^[\]}]/.test(text.slice(error?.offset)) && before.trimEnd().endsWith(",");
+  const trailingComma = !dialect && /^[\]}]/.test(text.slice(error?.offset)) && before.trimEnd().endsWith(",");
   const code = error ? printParseErrorCode(error.error) : "ValueExpected";
   const other = code === "InvalidCommentToken" ? "a comment" : code.replace(/\B[A-Z]/g, " $&").toLowerCase();
   const line = (trailingComma ? before.trimEnd() : before).split("\n").length;

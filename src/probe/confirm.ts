@@ -5,8 +5,8 @@ import { applySteps } from "../changes/plan.ts";
 import type { Detected } from "../clients/shared/detect.ts";
 import { warmUpBinary } from "../clients/shared/first-start.ts";
 import { exitProblem, playSession } from "../clients/shared/session.ts";
-import type { ClientWith, Installable } from "../core/client.ts";
-import type { Driver, ModelRequest } from "../core/driver.ts";
+import type { ClientWith, Configurable } from "../core/client.ts";
+import type { ModelRequest, OfflineDriver } from "../core/driver.ts";
 import type { LeverTrial, TrialNeeds, TrialRun } from "../core/lever-trial.ts";
 import { MOD_PROBE_VARIABLE } from "../core/mod.ts";
 import type { LeverChoice } from "../install/applied-record.ts";
@@ -29,7 +29,7 @@ export interface Confirmation {
 }
 
 export interface TrialTarget {
-  client: ClientWith<"driver", Installable>;
+  client: ClientWith<"driver", Configurable>;
   detected: Detected;
   env: Env;
 }
@@ -103,7 +103,7 @@ function runClient(target: TrialTarget, needs: TrialNeeds, choices: LeverChoice[
     const home = cleanEnv(scratch, env);
     const installation = await openInstallation(openUser(home), home);
     const requests: Record<keyof TrialRun, ModelRequest[]> = { main: [], worker: [] };
-    const driver: Driver = {
+    const driver: OfflineDriver = {
       ...client.driver,
       // The client's offline settings come first, since they can share a file with the levers'.
       offline(...place) {

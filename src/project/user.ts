@@ -1,8 +1,8 @@
 /** The user's own config, over the organisation's, and how a repository's config refines it. */
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { HOOK_CLIENTS } from "../clients/table.ts";
-import type { HookClient } from "../core/client.ts";
+import { CONFIGURABLE_CLIENTS } from "../clients/table.ts";
+import type { Configurable } from "../core/client.ts";
 import { ORGANISATION_CONFIG } from "../core/organisation.ts";
 import { mayHoldLog } from "../core/own-files.ts";
 import { DATA_DIR, type ParsedConfig, type Project } from "../core/project.ts";
@@ -22,12 +22,12 @@ import { defaultConfig, NOT_A_LOG, parseConfig, placeRepositoryFiles, readConfig
 export type Trust = "none" | "files" | "full";
 
 /** The user's config over the organisation's, as these clients' present profiles refine it. Its root is the home folder. */
-export function openUser(env: Env, clients = HOOK_CLIENTS): Project<Config> {
+export function openUser(env: Env, clients = CONFIGURABLE_CLIENTS): Project<Config> {
   return openHome(env, clients, readOrganisationConfig());
 }
 
 /** The same without the organisation's config, whose levers are not the user's to install or remove. */
-export function openOwnConfig(env: Env, clients: HookClient[] = []): Project<Config> {
+export function openOwnConfig(env: Env, clients: Configurable[] = []): Project<Config> {
   return openHome(env, clients, undefined);
 }
 
@@ -38,7 +38,7 @@ export function readOrganisationConfig(): ParsedConfig<Config> | undefined {
   return { config, problems: problems.map((problem) => ({ ...problem, file: ORGANISATION_CONFIG })) };
 }
 
-function openHome(env: Env, clients: HookClient[], organisation: ParsedConfig<Config> | undefined): Project<Config> {
+function openHome(env: Env, clients: Configurable[], organisation: ParsedConfig<Config> | undefined): Project<Config> {
   const places = findUserPlaces(env);
   const home = homeOf(env);
   const parsed = readUserConfig(places, env, clients, organisation);
@@ -52,7 +52,7 @@ export function refineUserConfig(
   { root, configPath }: Repository,
   trust: Trust,
   env: Env,
-  clients = HOOK_CLIENTS,
+  clients = CONFIGURABLE_CLIENTS,
 ): Project<Config> {
   const user = readUserConfig(places, env, clients, readOrganisationConfig());
   if (!configPath) return placeUserFiles(root, places, user, env);
@@ -82,7 +82,7 @@ function inheritFrom(user: Config): Config {
 function readUserConfig(
   { configPath, profiles }: UserPlaces,
   env: Env,
-  clients: HookClient[],
+  clients: Configurable[],
   organisation: ParsedConfig<Config> | undefined,
 ): ParsedConfig<Config> {
   const base = organisation && { config: organisation.config, isLimit: false };

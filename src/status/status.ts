@@ -15,7 +15,7 @@ import { diagnose, listProblems } from "../doctor/doctor.ts";
 import { checkPolicy } from "../doctor/policy.ts";
 import { readAppliedStates } from "../install/applied-state.ts";
 import type { Installation } from "../install/installation.ts";
-import { hasLever, installedClients } from "../install/installation.ts";
+import { configuredClients, hasLever } from "../install/installation.ts";
 import type { LeverStatus } from "../ledger/capabilities.ts";
 import type { LogScope } from "../ledger/read.ts";
 import type { Spend } from "../ledger/spend.ts";
@@ -116,7 +116,7 @@ export async function readStatus(
   const whyOff = isSetUp ? explainWhyOff(project) : undefined;
   const isActive = (lever: string): boolean =>
     applied.some((row) => row.by_policy && row.lever === lever) ||
-    (!whyOff && installations.some((one) => installedClients(one).some((client) => hasLever(one, client, lever))));
+    (!whyOff && installations.some((one) => configuredClients(one).some((client) => hasLever(one, client, lever))));
   const states = [...Map.groupBy(await readAppliedStates(Bun.env), ({ lever }) => lever)];
   const lost = states.filter(([, all]) => !whyOff && all.every(({ isLost }) => isLost)).map(([lever]) => lever);
   const levers = listLevers(project, described, log, applied, isActive).map((row) =>
@@ -172,7 +172,7 @@ function explainWhyOff(project: Project<Config>): string | undefined {
 
 async function checkInstallation(installation: Installation): Promise<Pick<Status, "clients" | "problems">> {
   const { project } = installation;
-  const diagnosis = await diagnose(installation, installedClients(installation), {
+  const diagnosis = await diagnose(installation, configuredClients(installation), {
     isQuick: true,
     listUsedClients: () => listUsedClients(project),
   });

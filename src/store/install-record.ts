@@ -18,6 +18,7 @@ const ProfileSchema = Type.Object({
 const ChangedSettingSchema = Type.Object({
   file: Text,
   path: Type.Array(Text),
+  dialect: Type.Optional(Type.Literal("jsonc")),
   owner: Text,
   client: Text,
   value: Type.Unknown(),

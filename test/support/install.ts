@@ -1,6 +1,6 @@
 /** The planners, in this process: fast enough for property tests. */
 import { applySteps } from "../../src/changes/plan.ts";
-import { findInstallable, loadInstallable } from "../../src/clients/installable.ts";
+import { findInstallable, loadConfigurable, loadInstallable } from "../../src/clients/installable.ts";
 import { loadInstallers, readInstallation } from "../../src/install/installation.ts";
 import { planOptimize, planUndo } from "../../src/install/optimize.ts";
 import { planRemove } from "../../src/install/remove.ts";
@@ -10,14 +10,18 @@ import { openUser } from "../../src/project/user.ts";
 
 export const CLIENTS = ["claude", "copilot-cli", "vscode", "codex"];
 
-const [installable, installers] = [await loadInstallable(), await loadInstallers()];
+const [installable, configurable, installers] = [
+  await loadInstallable(),
+  await loadConfigurable(),
+  await loadInstallers(),
+];
 
 export const installableNamed = (name) => findInstallable(installable, name);
 
 /** `repo.scope = "user"` makes these work on the user-wide install. */
 export function open({ root, env, scope = "repo" }) {
   const project = scope === "user" ? openUser(env, []) : openRepository(locateRepository(root));
-  return readInstallation({ project, env, cwd: root, installable, installers });
+  return readInstallation({ project, env, cwd: root, configurable, installers });
 }
 
 /** The same repository and home, for the user-wide install. */

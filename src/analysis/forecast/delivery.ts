@@ -1,5 +1,5 @@
 /** What follows for a proposal from the way in which it would reach the client: through the mod, or in a settings file. */
-import { loadInstallable } from "../../clients/installable.ts";
+import { loadConfigurable } from "../../clients/installable.ts";
 import { loadCapabilities } from "../../core/client.ts";
 import { type Choice, findUnmetNeed } from "../../core/desired.ts";
 import { loadInstallers } from "../../install/installation.ts";
@@ -18,7 +18,7 @@ const OUTLASTS =
 
 /** The review blocks a proposal that the client or its provider may refuse, and no flag lifts that. */
 export async function loadDeliveryReview(): Promise<ReviewDelivery> {
-  const [clients, installers] = await Promise.all([loadInstallable(), loadInstallers()]);
+  const [clients, installers] = await Promise.all([loadConfigurable(), loadInstallers()]);
   const mods = await loadCapabilities(clients, "mod");
   return (lever, proposal, situation) => {
     const client = clients.find(({ id }) => id === situation.client.id);
@@ -26,7 +26,7 @@ export async function loadDeliveryReview(): Promise<ReviewDelivery> {
     if (!client || !installer || proposal.manualStep) return proposal;
     const { env } = situation;
     const config = { ...situation.config, ...proposal.values };
-    const context = { client, config, env, installScope: "user", scope: "user" } as const;
+    const context = { client, config, env, installScope: "user" } as const;
     const settings = (installer.settings?.(context) ?? []).filter(({ value }) => value !== undefined);
     const mod = mods.find(({ id }) => id === client.id)?.mod;
     const dependsOnMod = installer.needsMod?.(config) && !installer.worksWithoutMod?.(config);

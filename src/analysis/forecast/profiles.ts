@@ -15,7 +15,6 @@ import { cutToPeriod, type TimeLimits } from "../../ledger/threads.ts";
 import type { Summary } from "../../ledger/totals.ts";
 import { type Config, LEVERS } from "../../levers/table.ts";
 import { memoized } from "../../lib/memoize.ts";
-import { collectIfLarge } from "../../lib/memory.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { Env } from "../../lib/values.ts";
 import { openUser } from "../../project/user.ts";
@@ -136,7 +135,6 @@ async function loadSample(
   small: Draw[],
 ): Promise<Pick<Profile, "sample" | "noted" | "screened">> {
   const load = async (draws: Draw[], ids: string[]): Promise<LoadedDraw[]> => {
-    collectIfLarge();
     await source.takeNotes(
       ids,
       draws.map(({ summary }) => summary),
@@ -208,7 +206,7 @@ export async function listProfiles(
       const summaries = all.filter((one) => one.client === client.id);
       const installed = !versions && (summaries.length > 0 || addsInstalled) ? await detect(client, env) : undefined;
       const whole = { client, version: versions?.get(client.id) ?? installed?.version, summaries, config, env };
-      const named = installation.installable.filter(({ id, profile }) => id === client.id && profile?.isNamed);
+      const named = installation.configurable.filter(({ id, profile }) => id === client.id && profile?.isNamed);
       const parts = named.flatMap((one) => {
         const { folder, env: narrowed } = one.profile ?? {};
         if (!folder || !narrowed) return [];

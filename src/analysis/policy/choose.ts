@@ -206,7 +206,7 @@ function listRoutes({ lever, client, terms }: TeamLeverCase, values: Fields): De
   const config: Config = { ...defaultConfig(), ...values, holdout_percent: terms.holdout };
   // The machine on which the policy is made has no say in it.
   const env = withPolicyView({ HOME: "/nonexistent", PATH: "" }, { hidden: [], hasPlugin: true });
-  const settings = (installer?.settings?.({ client, config, env, installScope: "user", scope: "user" }) ?? [])
+  const settings = (installer?.settings?.({ client, config, env, installScope: "user" }) ?? [])
     .filter(({ value }) => value !== undefined)
     .map(({ path, value }) => ({ path, value }));
   const delivery = client.settings.policy?.isEnforced ? "enforced" : "default";

@@ -1,7 +1,7 @@
 /** The particular settings that a user asks for with --set. */
 import { CLIENTS } from "../../clients/table.ts";
 import { yamlSource } from "../../config/edit.ts";
-import { type Client, hasHooks } from "../../core/client.ts";
+import { type Client, nameClientKey } from "../../core/client.ts";
 import type { Proposal } from "../../ledger/advisor.ts";
 import { type Config, LEVERS } from "../../levers/table.ts";
 import { usageError } from "../../lib/errors.ts";
@@ -49,7 +49,7 @@ export function proposeAsked(
   proposals: Proposal<Config>[],
   hasSetting: boolean,
 ): Proposal<Config>[] {
-  const isFor = (one: Client, key: string): boolean => hasHooks(one) && key.endsWith(`_${one.platform}`);
+  const isFor = (one: Client, key: string): boolean => key.endsWith(nameClientKey("", one));
   const own = asked.filter(({ key }) =>
     CLIENTS.some((one) => isFor(one, key)) ? isFor(client, key) : hasSetting || proposals.length > 0,
   );

@@ -150,7 +150,7 @@ async function undo(
   flags: PlanFlags & { profile?: string },
   given: FlagValues,
 ): Promise<number> {
-  const { record, installable } = installation;
+  const { record, configurable } = installation;
   const stray = ["with", "set", "holdout", "since", "billing"].find((flag) => given[flag]);
   if (stray) throw usageError(`--undo cannot take --${stray}; choose what to undo with --only or --without`);
   const [only, without] = [parseLevers(given.only, APPLICABLE), parseLevers(given.without, APPLICABLE)];
@@ -164,7 +164,7 @@ async function undo(
   const { undone = [], kept = [] } = Object.groupBy(applied, (entry) =>
     record.levers.some((one) => isSameLever(one, entry)) ? "kept" : "undone",
   );
-  const missed = installable.filter(
+  const missed = configurable.filter(
     (client) => !folder && client.profile?.isMissing && kept.some((one) => isFor(client, one) && isChosen(one.lever)),
   );
   for (const { value, fix } of missed.flatMap(checkMissingProfile))
@@ -179,11 +179,11 @@ async function undo(
 }
 
 function listNextSteps(installation: Installation, taken: Tried[]): string[] {
-  const clients = installation.installable.filter((client) => taken.some((one) => isFor(client, one)));
+  const clients = installation.configurable.filter((client) => taken.some((one) => isFor(client, one)));
   const callers = listBinaryCallers(installation);
   return [
-    ...clients.flatMap((client) =>
-      callers.includes(client) ? client.settings.nextSteps : `Start a new ${client.name} session.`,
+    ...clients.flatMap(
+      (client) => callers.find((one) => one === client)?.settings.nextSteps ?? `Start a new ${client.name} session.`,
     ),
     "To see what it saves, run: token-optimizer status",
     "To take it all back, run: token-optimizer optimize --undo",

@@ -5,7 +5,7 @@ import type { Profile } from "../../analysis/forecast/profiles.ts";
 import { putSetting } from "../../changes/settings.ts";
 import { detect } from "../../clients/shared/detect.ts";
 import { SWITCHES_LABEL } from "../../core/check.ts";
-import { type Installable, loadCapabilities } from "../../core/client.ts";
+import { type Configurable, isInstallable, loadCapabilities } from "../../core/client.ts";
 import { AppliedRecord, type LeverChoice } from "../../install/applied-record.ts";
 import { type Installation, openInstallation } from "../../install/installation.ts";
 import { listWantedSettings } from "../../install/optimize.ts";
@@ -45,7 +45,7 @@ export async function decide(
   const named = [...(selection.with ?? []), ...(selection.only ?? [])];
 
   const revise: Selection["revise"] = (lever, situation, propose) => {
-    const client = installation.installable.find(
+    const client = installation.configurable.find(
       ({ id, home, profile }) => id === situation.client.id && profile?.folder === home(situation.env),
     );
     if (!client) return propose();
@@ -57,7 +57,7 @@ export async function decide(
         ({ values }) => !record.hasValues(client, values) || !record.entries.some(isThis),
       );
     if (record.entries.some((one) => isThis(one) && record.isStanding(one)))
-      return named.includes(lever) ? propose().filter(({ needsConsent }) => needsConsent) : [];
+      return propose().filter(({ needsConsent, isAddition }) => isAddition || (needsConsent && named.includes(lever)));
     return named.includes(lever) ? propose() : propose().map((proposal) => respectOwnChoice(record, client, proposal));
   };
 
@@ -65,11 +65,11 @@ export async function decide(
   const identify = ({ lever, client, profile, values }: LeverChoice): string =>
     JSON.stringify([lever, client, profile, values]);
   const consented = [...(selection.with ?? []), ...asked.map(({ lever }) => lever)];
-  const { project, installable } = installation;
+  const { project, configurable } = installation;
   for (;;) {
     const advice = await makePlan(profiles, { ...selection, with: consented, revise });
     const choices = advice.levers.filter(({ in_plan }) => in_plan).map(toChoice);
-    for (const client of installable) {
+    for (const client of configurable) {
       const untried = choices.filter((one) => isFor(client, one) && !outcomes.has(identify(one)));
       const reaching = choices.filter((one) => one.client !== client.id || isFor(client, one));
       const before = record.readProfileConfig(client, project.config);
@@ -89,8 +89,8 @@ export async function decide(
 
 /** A new holdout moves levers from the client's settings into the mod, so without the mod they would stop. */
 async function requireModForHoldout(installation: Installation, record: AppliedRecord): Promise<void> {
-  const { project, installers, installable } = installation;
-  for (const client of installable.filter(({ load, profile }) => load.mod && !profile?.isMissing)) {
+  const { project, installers, configurable } = installation;
+  for (const client of configurable.filter(({ load, profile }) => load.mod && !profile?.isMissing)) {
     const [former, config] = [record.readProfileConfig(client), record.readProfileConfig(client, project.config)];
     const moved = installers
       .filter(({ needsMod, worksWithoutMod }) => {
@@ -106,7 +106,7 @@ async function requireModForHoldout(installation: Installation, record: AppliedR
 }
 
 /** Whether a lever would change this client, by a setting or through the mod, with the values that were asked for. */
-function hasSetting(installation: Installation, client: Installable, asked: AskedSetting[]): boolean {
+function hasSetting(installation: Installation, client: Configurable, asked: AskedSetting[]): boolean {
   return asked.some(({ lever, key, value }) => {
     const config = { ...installation.project.config, [key]: value };
     const installer = installation.installers.find((one) => one.lever === lever);
@@ -117,7 +117,7 @@ function hasSetting(installation: Installation, client: Installable, asked: Aske
   });
 }
 
-function respectOwnChoice(record: AppliedRecord, client: Installable, proposal: Proposal<Config>): Proposal<Config> {
+function respectOwnChoice(record: AppliedRecord, client: Configurable, proposal: Proposal<Config>): Proposal<Config> {
   const key = record.findOwnChoice(client, proposal.values);
   return key && !proposal.obstacle
     ? { ...proposal, obstacle: `you have set ${key} in your config`, isReplaceable: true }
@@ -133,7 +133,7 @@ function toChoice({ id, client, profile, change = id, values, in_plan: part }: L
 /** One result for each choice, in order. `config` has all of the plan's values. */
 async function tryChoices(
   installation: Installation,
-  client: Installable,
+  client: Configurable,
   choices: LeverChoice[],
   config: Config,
   consented: string[] = [],
@@ -162,7 +162,9 @@ async function tryChoices(
       const obstacle = obstacles[index];
       if (obstacle) return { ...choice, result: "failed", evidence: obstacle };
       const { lever, values } = choice;
-      const probed = await probeChoice(context, lever, { client, version: detected?.version, values, config });
+      const probed = isInstallable(client)
+        ? await probeChoice(context, lever, { client, version: detected?.version, values, config })
+        : undefined;
       return { ...choice, ...(probed ?? confirmations[open.indexOf(choice)] ?? { result: "unconfirmed", evidence }) };
     }),
   );
@@ -171,7 +173,7 @@ async function tryChoices(
 /** What in the user's own settings would leave a lever without effect. A scratch home cannot show that. */
 async function findObstacle(
   { project, env, cwd }: Installation,
-  client: Installable,
+  client: Configurable,
   { lever }: LeverChoice,
   config: Config,
   mayReplace: boolean,
@@ -183,6 +185,7 @@ async function findObstacle(
     mod && installer?.needsMod?.(config) && !(installer.worksWithoutMod?.(config) && mod.findObstacle(own));
   const triggers = installer?.triggers?.(config, client) ?? [];
   if (
+    isInstallable(client) &&
     (needsMod || triggers.length > 0) &&
     !(await isServedByPolicy(client, { triggers, mod: Boolean(needsMod) }, own))
   ) {

@@ -1,7 +1,7 @@
 /** What `optimize` says before its diff. */
 
 import { nameClient, otherLeverSections, planSection } from "../../analysis/forecast/plan-sections.ts";
-import { findHookClient } from "../../clients/table.ts";
+import { CONFIGURABLE_CLIENTS } from "../../clients/table.ts";
 import { dollars } from "../../lib/format.ts";
 import { dayOf } from "../../lib/local-time.ts";
 import type { AppliedLever } from "../../store/applied.ts";
@@ -78,7 +78,10 @@ function listLevers<Lever extends Pick<Tried, "lever" | "client" | "profile">>(
   describe: (lever: Lever) => string[],
 ): Section[] {
   const name = ({ client, profile }: Lever): string =>
-    nameClient(client, profile === findHookClient(client)?.home.findUsual(Bun.env) ? undefined : profile);
+    nameClient(
+      client,
+      profile === CONFIGURABLE_CLIENTS.find(({ id }) => id === client)?.home.findUsual(Bun.env) ? undefined : profile,
+    );
   const lines = levers.map((one) => `- ${one.lever} on ${name(one)}, ${describe(one).join(": ")}`);
   return lines.length > 0 ? [{ title, blocks: lines.map((line) => text(line)) }] : [];
 }

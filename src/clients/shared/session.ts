@@ -1,10 +1,10 @@
 /** A real client against the scripted model, on loopback. It serves `probe` and the end-to-end tests alike. */
-import { type Answer, type Driver, type ModelRequest, notFound, type ScriptedUsage } from "../../core/driver.ts";
+import { type Answer, type ModelRequest, notFound, type OfflineDriver, type ScriptedUsage } from "../../core/driver.ts";
 import { cleanEnv, type Finished, run, type Scratch } from "../../lib/scratch.ts";
 import { asFields, asText, type Env } from "../../lib/values.ts";
 
 export interface OfflineSession {
-  driver: Driver;
+  driver: OfflineDriver;
   executable: string;
   scratch: Scratch;
   /** A prompt for a run in which nothing needs approval, or all of the arguments. */
@@ -36,7 +36,7 @@ export async function playSession(session: OfflineSession): Promise<Finished & {
 
 /** The arguments and the whole environment with which a client talks to the scripted model and to nothing else. */
 export function pointAtModel(
-  driver: Driver,
+  driver: OfflineDriver,
   scratch: Scratch,
   { url }: ScriptedModel,
   env: Env,
@@ -71,7 +71,7 @@ export interface ScriptedModel {
 
 const OUTPUT_TOKENS = 40;
 
-export function startModel(driver: Driver, script: Script): ScriptedModel {
+export function startModel(driver: OfflineDriver, script: Script): ScriptedModel {
   const turns: RequestedTurn[] = [];
   let opening: ModelRequest | undefined;
 

@@ -6,9 +6,10 @@ import { grouped } from "../../lib/format.ts";
 import { memoized } from "../../lib/memoize.ts";
 import type { CacheTtlConfig } from "./config.ts";
 import { LifetimeSettings, nameProvenModel, takesHour } from "./decide.ts";
+import { HourAdvisor } from "./hour.ts";
 import { realiseLifetimes } from "./realise.ts";
 import { decideLifetimes, wouldCompactWhenIdle } from "./replay.ts";
-import { LIFETIME_WORDS, listChosen, THREAD_KINDS } from "./threads.ts";
+import { type ChosenLifetimes, LIFETIME_WORDS, listChosen, THREAD_KINDS } from "./threads.ts";
 
 type CacheSituation = Situation<CacheTtlConfig>;
 
@@ -19,13 +20,20 @@ export async function loadCacheTtlAdvisor(clients: Client[]): Promise<Advisor<Ca
     return memoized((env: CacheSituation["env"]) => cache && new LifetimeSettings(cache, env));
   });
   const openSettings = ({ client, env }: CacheSituation): LifetimeSettings | undefined => open(client.id)(env);
+  const switched = await loadCapabilities(clients, "hourCache");
+  const openSwitches = memoized(
+    (env: CacheSituation["env"]) => new Map(switched.map(({ id, hourCache }) => [id, new HourAdvisor(hourCache, env)])),
+  );
+  const openHour = ({ client, env }: CacheSituation): HourAdvisor | undefined => openSwitches(env).get(client.id);
 
   return {
     stage: "lifetime",
-    decide: (situation, proposal) => decideLifetimes(situation, openSettings(situation), proposal !== undefined),
+    decide: (situation, proposal) =>
+      openHour(situation)?.decide(situation, proposal !== undefined) ??
+      decideLifetimes(situation, openSettings(situation), proposal !== undefined),
     propose(history, situation) {
       const settings = openSettings(situation);
-      if (!settings) return [];
+      if (!settings) return openHour(situation)?.propose(history, situation) ?? [];
       const proven = listProvenModels(history, situation.config, settings);
       return proposeLifetimes(history, proven, situation, settings).map((proposal) =>
         admitIdleCompaction(proposal, history, situation, settings),
@@ -33,7 +41,9 @@ export async function loadCacheTtlAdvisor(clients: Client[]): Promise<Advisor<Ca
     },
     realise(observed, situation) {
       const settings = openSettings(situation);
-      return settings && realiseLifetimes(observed, situation, settings);
+      return settings
+        ? realiseLifetimes(observed, situation, settings)
+        : openHour(situation)?.realise(observed, situation);
     },
   };
 }
@@ -57,7 +67,7 @@ function proposeLifetimes(
   const [main = [], workers = []] = THREAD_KINDS.map(({ actor, key }) =>
     (["1h", "5m"] as const)
       .filter((lifetime) => present.has(`${actor} ${lifetime === "1h" ? "5m" : "1h"}`))
-      .map((lifetime): Partial<CacheTtlConfig> => ({ [key]: lifetime })),
+      .map((lifetime): ChosenLifetimes => ({ [key]: lifetime })),
   );
   const both = main.flatMap((one) => workers.map((other) => ({ ...one, ...other })));
   return [...main, ...workers, ...both].map((values) =>
@@ -83,7 +93,7 @@ function admitIdleCompaction(
 
 /** Whether the provider takes the hour is the installer's need, which the plan checks for every proposal. */
 function describeLifetimes(
-  lifetimes: Partial<CacheTtlConfig>,
+  lifetimes: ChosenLifetimes,
   proven: string[],
   config: CacheTtlConfig,
   settings: LifetimeSettings,

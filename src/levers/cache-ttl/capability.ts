@@ -1,7 +1,8 @@
 /** How a client lets its user choose the lifetime of the prompt cache. */
 
 import type { Lifetime } from "../../core/conversation-state.ts";
-import type { Setting } from "../../core/desired.ts";
+import type { ClientSetting, Setting } from "../../core/desired.ts";
+import type { Conversation } from "../../core/ledger.ts";
 import type { ClientSetup, UsageRecord } from "../../core/logs.ts";
 import type { Provider } from "../../core/provider.ts";
 import type { Env, Fields } from "../../lib/values.ts";
@@ -9,6 +10,8 @@ import type { Env, Fields } from "../../lib/values.ts";
 declare module "../../core/client.ts" {
   interface Capabilities {
     cache: CacheSettings;
+    /** In place of `cache`, for a client with no mod. */
+    hourCache: HourCache;
   }
 }
 
@@ -31,6 +34,25 @@ export interface CacheSettings {
   readRequest(body: Fields): Lifetime | undefined;
 }
 
+/**
+ * A cache that lasts five minutes unless the hour is switched on. A target is what one switch covers, such as a provider
+ * or one of its models, in main conversations and subagents alike.
+ */
+export interface HourCache {
+  /** Undefined for a logged model whose provider is not known to take the hour. */
+  nameTarget(model: string, conversation: Conversation, env: Env): string | undefined;
+  /** What decides a target's lifetime when the client starts in `cwd`, or in no project. Undefined if nothing is set. */
+  findChoice(target: string, cwd: string | undefined, env: Env): LifetimeChoice | undefined;
+  /** The settings that switch the hour on, with their needs. */
+  listSettings?(target: string, env: Env): ClientSetting[];
+  /** Where only a variable works: what the user must set. */
+  manualStep?: string;
+  /** The target of a trial's first request. */
+  nameTrialTarget?(env: Env): string;
+  /** Its logs give an hour's writes as five-minute ones. */
+  hidesLifetime?: boolean;
+}
+
 /** The client compacts a context of at least `tokens` once a cache with this lifetime has been idle for so long. */
 export interface IdleCompaction {
   lifetime: Lifetime;
@@ -45,6 +67,6 @@ export interface LifetimeChoice {
   lifetime: Lifetime | undefined;
   /** The setting or variable, and where it is set. */
   source: string;
-  /** Its key and value, if it is in the place that `locateSetting` gives. Only such a choice can be overruled. */
+  /** Its key and value, if it is in the place that `locateSetting` or `listSettings` gives. Only such a choice can be overruled. */
   id?: string;
 }

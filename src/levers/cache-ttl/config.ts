@@ -1,9 +1,10 @@
-import { type Static, type TOptional, type TUnsafe, Type } from "@sinclair/typebox";
+import { type Static, type TOptional, type TProperties, type TUnsafe, Type } from "@sinclair/typebox";
+import { type Client, loadCapabilities, nameClientKey } from "../../core/client.ts";
 import type { SharedConfig } from "../../core/config.ts";
 import { line } from "../../core/config-keys.ts";
 import type { Lifetime } from "../../core/conversation-state.ts";
 
-export const CACHE_TTL_KEYS = Type.Object({
+const CACHE_TTL_KEYS = Type.Object({
   cache_ttl: lifetimeKey("The main conversation's [cache lifetime](levers.md#cache_ttl). Unset leaves the client's"),
   subagent_cache_ttl: lifetimeKey("The same for subagents"),
   cache_hour_providers: Type.Optional(
@@ -19,7 +20,17 @@ export const CACHE_TTL_KEYS = Type.Object({
   ),
 });
 
-export type CacheTtlConfig = SharedConfig & Static<typeof CACHE_TTL_KEYS>;
+export type CacheTtlConfig = SharedConfig &
+  Static<typeof CACHE_TTL_KEYS> & { [key: `hour_cache_${string}`]: string[] | undefined };
+
+export async function loadCacheKeys(clients: Client[]): Promise<TProperties> {
+  const able = (await loadCapabilities(clients, "hourCache")).filter(({ hourCache }) => hourCache.listSettings);
+  const keys = able.map((client) => {
+    const description = `The providers or models for which ${client.name} asks for the [one-hour cache](levers.md#cache_ttl)`;
+    return [nameClientKey("hour_cache", client), Type.Optional(Type.Array(line(), { description }))];
+  });
+  return { ...CACHE_TTL_KEYS.properties, ...Object.fromEntries(keys) };
+}
 
 function lifetimeKey(description: string): TOptional<TUnsafe<Lifetime>> {
   return Type.Optional(Type.Unsafe<Lifetime>(Type.String({ enum: ["5m", "1h"], description })));

@@ -2,10 +2,12 @@ import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { Installer } from "../../core/desired.ts";
 import type { CacheTtlConfig } from "./config.ts";
 import { explainMissingHour, LifetimeSettings } from "./decide.ts";
-import { listChosen, THREAD_KINDS } from "./threads.ts";
+import { readTargets } from "./hour.ts";
+import { listChosen } from "./threads.ts";
 
 export async function loadCacheTtlInstaller(clients: Client[]): Promise<Installer<CacheTtlConfig>> {
   const able = await loadCapabilities(clients, "cache");
+  const switched = await loadCapabilities(clients, "hourCache");
   return {
     needsMod: (config) => listChosen(config).length > 0,
     needs({ client, config, env }) {
@@ -26,16 +28,13 @@ export async function loadCacheTtlInstaller(clients: Client[]): Promise<Installe
       });
       return { key: "overruled_lifetimes", choices };
     },
-    // No setting is wanted. Declaring them takes out those that 0.3.0 wrote.
-    settings({ client, env, installScope }) {
-      const cache = able.find(({ id }) => id === client.id)?.cache;
+    // A client with a mod gets no setting, so those that 0.3.0 wrote for it are taken out.
+    settings({ client, config, env, installScope }) {
+      const cache = switched.find(({ id }) => id === client.id)?.hourCache;
       if (!cache || installScope !== "user") return [];
-      return THREAD_KINDS.map(({ actor }) => ({
-        ...cache.locateSetting(actor, env),
-        value: undefined,
-        owner: "cache_ttl",
-        client: client.id,
-      }));
+      return readTargets(config, client)
+        .flatMap((target) => cache.listSettings?.(target, env) ?? [])
+        .map((setting) => ({ ...setting, owner: "cache_ttl", client: client.id }));
     },
   };
 }

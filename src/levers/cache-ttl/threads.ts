@@ -14,10 +14,12 @@ export const TRIAL_VARIABLE = "TOKEN_OPTIMIZER_TRIAL_PROVIDER";
 
 export type ThreadKind = (typeof THREAD_KINDS)[number];
 
+export type ChosenLifetimes = Pick<CacheTtlConfig, ThreadKind["key"]>;
+
 export const LIFETIME_WORDS: Record<Lifetime, string> = { "5m": "5 minutes", "1h": "an hour" };
 
 /** The kinds of thread for which the config has a lifetime. */
-export function listChosen(config: Partial<CacheTtlConfig>): (ThreadKind & { lifetime: Lifetime })[] {
+export function listChosen(config: ChosenLifetimes): (ThreadKind & { lifetime: Lifetime })[] {
   return THREAD_KINDS.flatMap((kind) => {
     const lifetime = config[kind.key];
     return lifetime ? { ...kind, lifetime } : [];

@@ -10,10 +10,19 @@ import { describeOverhead } from "../../ledger/replay/overhead.ts";
 import { type Policy, type Rules, SLACK } from "../../ledger/replay/policy.ts";
 import { Replayer } from "../../ledger/replay/replayer.ts";
 import { grouped } from "../../lib/format.ts";
+import { printable } from "../../lib/text.ts";
 import type { WindowConfig } from "./config.ts";
 import { type Case, findPoints, type Points } from "./points.ts";
 import { realiseWindow } from "./realise.ts";
-import { isSetByMod, listObstacles, nameWindowKey, readWindow } from "./window.ts";
+import {
+  hasWindowSetting,
+  isSetByMod,
+  listObstacles,
+  nameModelsKey,
+  nameWindowKey,
+  readWindow,
+  readWindowedModels,
+} from "./window.ts";
 
 export async function loadWindowAdvisor(): Promise<Advisor<WindowConfig>> {
   const able = await loadCapabilities(CLIENTS, "compaction");
@@ -67,7 +76,8 @@ function decideWindow(situation: Case, window: number, lifted: PointOverride[]):
     if (!points) return undefined;
     const { present, override } = points;
     const isTheirsAlready = override?.isUserWindow && override.point === wanted;
-    const point = takesWindow(points, situation, wanted, lifted) ? wanted : allowSlack(present, points);
+    const point =
+      points.isCovered && takesWindow(points, situation, wanted, lifted) ? wanted : allowSlack(present, points);
     return writeRules(situation, thread, conversation, point, present, !isTheirsAlready);
   };
 }
@@ -104,6 +114,26 @@ function listInTheWay({ config, compaction, env, isByMod }: Case, window: number
   );
 }
 
+/**
+ * The sets of models to try a window on, on a client where each has its own: the config's, and those of the long threads
+ * that compact later. A model for which the user has set another window comes only in a second set, with that obstacle.
+ */
+function listModelSets(history: Ledger, situation: Case, point: number): { models: string[]; own: PointOverride[] }[] {
+  const chosen = readWindowedModels(situation.config, situation.client);
+  const later = history
+    .flatMap((conversation) => conversation.threads.flatMap((one) => findPoints(one, conversation, situation) ?? []))
+    .filter(({ name, present, isCovered }) => name && !isCovered && present > point);
+  const findOwn = ({ override }: Points): PointOverride | undefined =>
+    override?.isUserWindow && override.model ? override : undefined;
+  const listModels = (all: Points[]): string[] => [
+    ...chosen,
+    ...[...new Set(all.flatMap(({ name }) => name ?? []))].sort(),
+  ];
+  const own = later.flatMap((points) => findOwn(points) ?? []);
+  const free = { models: listModels(later.filter((points) => !findOwn(points))), own: [] };
+  return [...(free.models.length > 0 ? [free] : []), ...(own.length > 0 ? [{ models: listModels(later), own }] : [])];
+}
+
 /** A window in the config is the user's own wish, and so the only one to try. */
 function propose(history: Ledger, situation: Case): Proposal<WindowConfig>[] {
   const { client, config, compaction } = situation;
@@ -111,29 +141,39 @@ function propose(history: Ledger, situation: Case): Proposal<WindowConfig>[] {
   const assumption = describeOverhead(history);
   const caveat = client.load.recall
     ? "A summary loses detail. Your latest messages are carried over whole, with the files changed."
-    : "A summary loses detail, and this client lets nothing be carried over it.";
+    : `A summary loses detail, and on ${client.name} we carry nothing over it.`;
 
-  return (wished ? [wished] : compaction.recommended).flatMap((window): Proposal<WindowConfig>[] => {
+  const describe = (window: number, models?: string[], own: PointOverride[] = []): Proposal<WindowConfig>[] => {
     const point = window - compaction.reserve;
-    const inTheWay = listInTheWay(situation, window, wished !== undefined);
     const values: Partial<WindowConfig> = {};
     values[nameWindowKey(client)] = window;
+    if (models) values[nameModelsKey(client)] = models;
+    const proposed = { ...situation, config: { ...config, ...values } };
+    const inTheWay = [...listInTheWay(situation, window, wished !== undefined), ...own];
     const shortened = history.filter((conversation) =>
       conversation.threads.some((thread) => {
-        const points = findPoints(thread, conversation, situation);
-        return points && points.largestPrompt > point && takesWindow(points, situation, point, inTheWay);
+        const points = findPoints(thread, conversation, proposed);
+        return points?.isCovered && points.largestPrompt > point && takesWindow(points, proposed, point, inTheWay);
       }),
     );
-    const { thrashes } = new Replayer(shortened, history).run([decideWindow(situation, window, inTheWay)]);
+    const { thrashes } = new Replayer(shortened, history).run([decideWindow(proposed, window, inTheWay)]);
     const manualStep = compaction.describeManualStep?.(window, shortened);
     if (!wished && shortened.length === 0) return [];
-    if (!compaction.locateSetting && !manualStep) return [];
-    const firm = inTheWay.find(({ id }) => !id);
+    if (!hasWindowSetting(compaction) && !manualStep) return [];
+    const firm = inTheWay.find((one) => !one.id && !own.includes(one));
     const override = firm ?? inTheWay[0];
     const refills = thrashes ? "your contexts would refill at once, which can abort a run" : undefined;
     const obstacle = override ? `${override.source} decides when it compacts` : refills;
     const isReplaceable = override && !firm && !thrashes;
-    const change = `Compact at ${grouped(point)} tokens`;
-    return [{ values, change, caveat, assumption, manualStep, obstacle, isReplaceable }];
-  });
+    const change = `Compact at ${grouped(point)} tokens${models ? ` on ${printable(models.join(", "))}` : ""}`;
+    const isAddition = models && models.length > readWindowedModels(config, client).length;
+    return [{ values, change, caveat, assumption, manualStep, obstacle, isReplaceable, isAddition }];
+  };
+  return (wished ? [wished] : compaction.recommended).flatMap((window) =>
+    compaction.perModel
+      ? listModelSets(history, situation, window - compaction.reserve).flatMap(({ models, own }) =>
+          describe(window, models, own),
+        )
+      : describe(window),
+  );
 }

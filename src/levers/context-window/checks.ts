@@ -1,12 +1,40 @@
 import { findCarryOverFault } from "../../carry-over/install.ts";
-import { adviseSetup, type Check, type CheckContext, type LeverChecks, ok, warning } from "../../core/check.ts";
+import {
+  adviseSetup,
+  type Check,
+  type CheckContext,
+  type LeverChecks,
+  ok,
+  type SettingCheckContext,
+  warning,
+} from "../../core/check.ts";
 import { grouped } from "../../lib/format.ts";
 import type { WindowConfig } from "./config.ts";
-import { isSetByMod, listObstacles, nameWindowKey, readWindow } from "./window.ts";
+import { findOverride, isSetByMod, listObstacles, nameWindowKey, readWindow, readWindowedModels } from "./window.ts";
 
 const LABEL = "context window";
 /** A usual prefix, a summary and some re-reading fill about half of this again at once. */
 const TIGHT_POINT = 120_000;
+
+/** For a client on which each model has a window of its own. */
+export async function checkModelWindows({
+  client,
+  project,
+  cwd,
+  env,
+}: SettingCheckContext<WindowConfig>): Promise<Check[]> {
+  const window = readWindow(project.config, client);
+  const compaction = await client.load.compaction?.();
+  if (!window || !compaction?.perModel) return [];
+  const [point, overrides] = [window - compaction.reserve, compaction.listOverrides(cwd, env)];
+  return readWindowedModels(project.config, client).map((name) => {
+    const override = findOverride(overrides, name);
+    if (override && override.point !== point && !override.isUserWindow)
+      return warning(LABEL, `${override.source} decides when ${name} compacts`, "none, if you meant it");
+    if (override?.point !== point) return ok(LABEL, `${name} does not have our window`);
+    return ok(LABEL, `${name} compacts at ${grouped(point)} tokens, with no carry-over`);
+  });
+}
 
 export async function checkWindow(context: CheckContext<WindowConfig>): Promise<LeverChecks> {
   const { client, project, cwd, env } = context;

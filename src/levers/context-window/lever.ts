@@ -13,6 +13,7 @@ export const contextWindow: LedgerLever<WindowConfig> = {
     config: async (clients) => (await import("./config.ts")).loadWindowKeys(clients),
     hook: async () => (await import("./hook.ts")).reactToEvent,
     install: async (clients) => (await import("./install.ts")).loadWindowInstaller(clients),
+    settingChecks: async () => (await import("./checks.ts")).checkModelWindows,
     checks: async () => (await import("./checks.ts")).checkWindow,
     rollout: async (clients) => (await import("./rollout.ts")).loadWindowRollout(clients),
     trial: async () => (await import("./trial.ts")).planWindowTrial,

@@ -6,7 +6,7 @@ import type { Situation } from "../../ledger/advisor.ts";
 import { findTimeline } from "../../ledger/replay/timeline.ts";
 import type { Env } from "../../lib/values.ts";
 import type { WindowConfig } from "./config.ts";
-import { findOverride, listObstacles } from "./window.ts";
+import { findOverride, listObstacles, readWindowedModels } from "./window.ts";
 
 export type Case = Situation<WindowConfig> & { compaction: Compaction; isByMod: boolean };
 
@@ -16,6 +16,10 @@ export interface Points {
   present: number;
   override: PointOverride | undefined;
   largestPrompt: number;
+  /** The name of its model, on a client where each has a window of its own. */
+  name: string | undefined;
+  /** Whether the config's window is for its model. */
+  isCovered: boolean;
   /** The choices that would keep a window with this point out of the thread. */
   listObstacles(point: number): PointOverride[];
 }
@@ -35,7 +39,8 @@ export function findPoints(
     .getOrInsertComputed(env, () => new Map())
     .getOrInsertComputed(`${client.id} ${conversation.cwd}`, () => compaction.listOverrides(conversation.cwd, env));
   const override = findOverride(overrides, model);
-  const standard = compaction.findDefaultPoint(model, largestPrompt, conversation);
+  const standard = compaction.findDefaultPoint(model, largestPrompt, conversation, env);
+  const name = compaction.perModel?.nameModel(model, conversation, env);
   const present =
     override?.isAfterPrefix && first
       ? Math.min(standard, override.point + promptSize(first.tokens))
@@ -45,6 +50,8 @@ export function findPoints(
     present,
     override,
     largestPrompt,
+    name,
+    isCovered: !compaction.perModel || (name !== undefined && readWindowedModels(config, client).includes(name)),
     listObstacles: (point) => listObstacles(config, overrides, { point, isByMod, model }),
   };
 }

@@ -16,22 +16,26 @@ import { nameWindowKey } from "./window.ts";
  * compaction is assumed, so the saving takes it where it counts against the window, and the best case where it helps.
  */
 export function realiseWindow(observed: Observed, situation: Case, window: number): Realised | undefined {
-  const { before = [], after, formerValues, written: [setting] = [] } = observed;
-  const { client, compaction } = situation;
+  const { before = [], after, formerValues, written = [] } = observed;
+  const { client, compaction, env } = situation;
+  const [[setting], { perModel }] = [written, compaction];
   const point = window - compaction.reserve;
-  const formerWindow = asCount(formerValues?.[nameWindowKey(client)] ?? setting?.former);
+  const formerWindow = asCount(formerValues?.[nameWindowKey(client)] ?? (perModel ? undefined : setting?.former));
   const modelsAsBefore = listModelsHeldTo(before, point);
   const longerThreads = new Set<Thread>();
 
   const formerPolicy: Policy = (thread, conversation) => {
     const points = findPoints(thread, conversation, situation);
-    if (!points) return undefined;
-    const { standard, present, override, largestPrompt } = points;
+    if (!points?.isCovered) return undefined;
+    const { name, standard, present, override, largestPrompt } = points;
     const isOurSetting = setting && override?.isUserWindow && override.point === point;
     if ((!isOurSetting && points.listObstacles(point).length > 0) || outgrows(thread, point)) return undefined;
     // A choice that the window overrules is still in the user's settings.
     const overruled = override && !isOurSetting ? present : undefined;
-    const chosen = formerWindow ? formerWindow - compaction.reserve : overruled;
+    const [replaced] = written.flatMap(
+      ({ path, former }) => (name && perModel?.readPoint(name, path, former, env)) || [],
+    );
+    const chosen = replaced ?? (formerWindow ? formerWindow - compaction.reserve : overruled);
     if (!chosen && thread.steps.some(({ model }) => modelsAsBefore.has(plainId(model)))) return undefined;
     const former = Math.min(chosen ?? standard, standard);
     const rules: Rules = { point: former, clientPoint: former, summarisesCold: compaction.summarisesCold };

@@ -1,7 +1,7 @@
 import type { LeverTrial, TrialContext } from "../../core/lever-trial.ts";
 import { grouped } from "../../lib/format.ts";
 import type { WindowConfig } from "./config.ts";
-import { readWindow } from "./window.ts";
+import { hasWindowSetting, nameModelsKey, readWindow } from "./window.ts";
 
 const OVERSHOOT_TOKENS = 2000;
 
@@ -9,12 +9,14 @@ const OVERSHOOT_TOKENS = 2000;
 export async function planWindowTrial({ client, config }: TrialContext<WindowConfig>): Promise<LeverTrial | undefined> {
   const window = readWindow(config, client);
   const compaction = await client.load.compaction?.();
-  if (!window || !compaction?.locateSetting || window + 2 * OVERSHOOT_TOKENS > compaction.maximum) return undefined;
+  if (!window || !compaction || !hasWindowSetting(compaction) || window + 2 * OVERSHOOT_TOKENS > compaction.maximum)
+    return undefined;
   const tokens = window - compaction.reserve + OVERSHOOT_TOKENS;
   // The last round is kept as it is, so there must be an earlier one to summarise.
   const read = [client.driver.readCall("README.md")];
+  const standIns = compaction.perModel && { [nameModelsKey(client)]: [compaction.perModel.trialModel] };
   return {
-    needs: { answers: [read, read], inputTokens: [0, tokens], args: compaction.trialArgs },
+    needs: { answers: [read, read], inputTokens: [0, tokens], args: compaction.trialArgs, standIns },
     judge(before, after) {
       const works = after.main.length > before.main.length;
       const outcome = works ? "was compacted, which it was not before" : "was treated as before";

@@ -1,5 +1,5 @@
 /** Which window the config gives a client, and how it gets there. */
-import { type Client, hasHooks } from "../../core/client.ts";
+import { type Client, nameClientKey } from "../../core/client.ts";
 import type { Compaction, PointOverride } from "../../core/compaction.ts";
 import type { Mod } from "../../core/mod.ts";
 import { plainId } from "../../core/prices.ts";
@@ -7,9 +7,24 @@ import type { Env } from "../../lib/values.ts";
 import type { WindowConfig } from "./config.ts";
 
 export type WindowKey = `context_window_${string}`;
+export type ModelsKey = `windowed_models_${string}`;
 
 export function nameWindowKey(client: Client): WindowKey {
-  return `context_window_${hasHooks(client) ? client.platform : client.id}`;
+  return nameClientKey("context_window", client);
+}
+
+export function nameModelsKey(client: Client): ModelsKey {
+  return nameClientKey("windowed_models", client);
+}
+
+/** The models that get the window, on a client where each has a setting of its own. */
+export function readWindowedModels(config: WindowConfig, client: Client): string[] {
+  return config[nameModelsKey(client)] ?? [];
+}
+
+/** Whether we can give the client a window, which otherwise takes a step by hand. */
+export function hasWindowSetting({ locateSetting, perModel }: Compaction): boolean {
+  return Boolean(locateSetting ?? perModel);
 }
 
 export function readWindow(config: WindowConfig, client: Client): number | undefined {

@@ -1,7 +1,7 @@
 /** Proposes to take out of the prefix what this user's history never used. */
 import { isAtLeast } from "../../clients/shared/conventions.ts";
 import { CLIENTS } from "../../clients/table.ts";
-import { hasHooks, loadCapabilities } from "../../core/client.ts";
+import { loadCapabilities, nameClientKey } from "../../core/client.ts";
 import { findUnmetNeed } from "../../core/desired.ts";
 import type { Ledger } from "../../core/ledger.ts";
 import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
@@ -40,7 +40,7 @@ const NAME_ONLY_NOUNS: Partial<Record<CutKind, string>> = {
 type PrefixSituation = Situation<PrefixConfig> & { client: PrefixClient; summaries: Summary[] };
 
 export async function loadPrefixAdvisor(): Promise<Advisor<PrefixConfig>> {
-  const able = await loadCapabilities(CLIENTS.filter(hasHooks), "prefix");
+  const able = await loadCapabilities(CLIENTS, "prefix");
   const mods = await loadCapabilities(able, "mod");
   const findClients = memoized((env: Env) =>
     able.map((client) => ({ ...client, prefix: readOnce(client.prefix, env) })),
@@ -180,7 +180,7 @@ function describeCuts(cuts: PrefixCut[], unproven: PrefixCut[], situation: Prefi
   const change = new Intl.ListFormat("en-US").format(words.map(({ change }) => change));
   const doubtful = cuts.filter((cut) => unproven.includes(cut)).map(({ id }) => id);
   const values: Partial<PrefixConfig> = {};
-  for (const kind of kinds) values[`${kind}_${client.platform}`] = [...chosen[kind], ...listIds(cuts, kind)];
+  for (const kind of kinds) values[nameClientKey(kind, client)] = [...chosen[kind], ...listIds(cuts, kind)];
   return {
     values,
     change: change.charAt(0).toUpperCase() + change.slice(1),

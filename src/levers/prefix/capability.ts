@@ -1,6 +1,6 @@
 /** What a client lets us take out of the prefix: the text that goes with every request. */
 
-import type { Need, Setting } from "../../core/desired.ts";
+import type { ClientSetting, Need } from "../../core/desired.ts";
 import type { LeverTrial } from "../../core/lever-trial.ts";
 import type { Env } from "../../lib/values.ts";
 
@@ -10,7 +10,7 @@ declare module "../../core/client.ts" {
   }
 }
 
-/** Each kind is a list in the config, under this name and the client's platform. */
+/** Each kind is a list in the config, under this name and the client's platform or id. */
 export type CutKind =
   | "deferred_tools"
   | "name_only_skills"
@@ -71,7 +71,7 @@ export interface PrefixControls {
   /** The variables that bring on each bloat that we can undo, by its id, for a trial. */
   bloatVariables?: Record<string, Env>;
   /** The settings behind all cuts. Those that are not chosen have no value. */
-  listSettings?(chosen: Record<CutKind, string[]>, env: Env): Omit<Setting, "owner" | "client">[];
+  listSettings?(chosen: Record<CutKind, string[]>, env: Env): ClientSetting[];
   /** Where only a flag works: the command that starts the client without these. */
   wordCommand?(cuts: PrefixCut[]): string;
   deferral?: Deferral;

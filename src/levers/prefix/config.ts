@@ -1,5 +1,5 @@
 import { type TProperties, Type } from "@sinclair/typebox";
-import { type Client, hasHooks, loadCapabilities } from "../../core/client.ts";
+import { type Client, loadCapabilities, nameClientKey } from "../../core/client.ts";
 import { line } from "../../core/config-keys.ts";
 import type { DelegationConfig } from "../read-gate/public.ts";
 import type { CutKind } from "./capability.ts";
@@ -18,14 +18,14 @@ const DESCRIPTIONS: Record<CutKind, string> = {
 };
 
 export async function loadPrefixKeys(clients: Client[]): Promise<TProperties> {
-  const able = await loadCapabilities(clients.filter(hasHooks), "prefix");
+  const able = await loadCapabilities(clients, "prefix");
   return Object.fromEntries(
     // Where only a flag works, a key would do nothing.
     able
       .filter(({ prefix }) => !prefix.wordCommand)
-      .flatMap(({ prefix, platform }) =>
-        prefix.kinds.map((kind) => [
-          `${kind}_${platform}`,
+      .flatMap((client) =>
+        client.prefix.kinds.map((kind) => [
+          nameClientKey(kind, client),
           Type.Optional(Type.Array(line(), { description: DESCRIPTIONS[kind] })),
         ]),
       ),

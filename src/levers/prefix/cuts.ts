@@ -1,11 +1,11 @@
 /** The cuts that a config chooses. */
-import type { ClientWith, HookClient } from "../../core/client.ts";
+import { type Client, type ClientWith, nameClientKey } from "../../core/client.ts";
 import type { Env } from "../../lib/values.ts";
 import { isDelegating } from "../read-gate/public.ts";
 import type { CutKind, PrefixCut, PrefixText } from "./capability.ts";
 import type { PrefixConfig } from "./config.ts";
 
-export type PrefixClient = ClientWith<"prefix", HookClient>;
+export type PrefixClient = ClientWith<"prefix">;
 
 /** The kinds that shorten a listing, each with the `part` of the texts that it names. */
 export const LISTED_PARTS = {
@@ -19,8 +19,8 @@ export const MOD_KINDS: CutKind[] = ["deferred_tools", ...LISTING_KINDS];
 /** The kinds that the model must load. */
 export const DEFERRED_KINDS: CutKind[] = ["deferred_tools", "deferred_servers"];
 
-export function readChosenIds(config: PrefixConfig, { platform }: HookClient): Record<CutKind, string[]> {
-  const read = (kind: CutKind): string[] => config[`${kind}_${platform}`] ?? [];
+export function readChosenIds(config: PrefixConfig, client: Client): Record<CutKind, string[]> {
+  const read = (kind: CutKind): string[] => config[nameClientKey(kind, client)] ?? [];
   return {
     deferred_tools: read("deferred_tools"),
     name_only_skills: read("name_only_skills"),

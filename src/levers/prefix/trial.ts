@@ -1,4 +1,4 @@
-import { hasHooks, loadCapabilities } from "../../core/client.ts";
+import { loadCapabilities } from "../../core/client.ts";
 import type { LeverTrial, TrialContext } from "../../core/lever-trial.ts";
 import { grouped } from "../../lib/format.ts";
 import type { PrefixConfig } from "./config.ts";
@@ -6,7 +6,7 @@ import { LISTING_KINDS, readChosenIds } from "./cuts.ts";
 
 /** The first request must be smaller, and each deferred tool must have left it while the tool that loads one stays. */
 export async function planPrefixTrial(context: TrialContext<PrefixConfig>): Promise<LeverTrial | undefined> {
-  const [client] = await loadCapabilities([context.client].filter(hasHooks), "prefix");
+  const [client] = await loadCapabilities([context.client], "prefix");
   if (!client) return undefined;
   const chosen = readChosenIds(context.config, client);
   // A scratch home has none of the user's own skills and settings, and no person at the prompt.

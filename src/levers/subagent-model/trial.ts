@@ -4,10 +4,10 @@ import type { SharedConfig } from "../../core/config.ts";
 import type { PlanTrial } from "../../core/lever-trial.ts";
 
 export const planTrial: PlanTrial<SharedConfig> = ({ client, config }) => {
-  const agent = client.driver.task.nativeAgent;
-  if (!agent) return undefined;
+  const { delegation, task } = client.driver;
+  if (!delegation || !task?.nativeAgent) return undefined;
   return {
-    needs: { answers: client.driver.delegation(agent, "Say done.").map((call) => [call]) },
+    needs: { answers: delegation(task.nativeAgent, "Say done.").map((call) => [call]) },
     judge(_before, { worker: [first] }) {
       const asked = first?.body.model;
       return {

@@ -27,7 +27,8 @@ export function realiseTurns(observed: Observed, situation: TurnCompactionInput)
     if (!isOurs || !thread.steps.some(({ compaction }) => compaction)) return undefined;
     const { largestModel, largestPrompt } = findTimeline(thread, conversation.prices);
     const window = standing.map((one) => one(thread, conversation)).find((rules) => rules?.point !== undefined);
-    const point = window?.point ?? situation.compaction.findDefaultPoint(largestModel, largestPrompt, conversation);
+    const point =
+      window?.point ?? situation.compaction.findDefaultPoint(largestModel, largestPrompt, conversation, situation.env);
     return { point, clientPoint: point, isUndone: (step, _, previous) => isOurs(previous, findStartTime(step)) };
   };
   const { without, savings, compactions, hiddenUsd, overhead } = undoCompactions(after, policy);

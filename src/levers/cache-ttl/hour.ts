@@ -1,0 +1,144 @@
+/** The lever on a client that has one switch for the hour, as a setting or a variable. */
+import { type Check, ok, type SettingCheckContext, warning } from "../../core/check.ts";
+import { type Client, nameClientKey } from "../../core/client.ts";
+import type { Lifetime } from "../../core/conversation-state.ts";
+import { lifetimeOf, priceSavings, reviseRequest } from "../../core/cost.ts";
+import { type Aside, type Conversation, changeThreads, type Ledger, type Thread } from "../../core/ledger.ts";
+import type { LeverTrial, TrialContext } from "../../core/lever-trial.ts";
+import type { Observed, Proposal, Realised, Situation } from "../../ledger/advisor.ts";
+import { fitAssumptions } from "../../ledger/replay/assumptions.ts";
+import { countPauses, isBetweenLifetimes } from "../../ledger/replay/cache.ts";
+import type { Policy } from "../../ledger/replay/policy.ts";
+import { rewriteLedger } from "../../ledger/replay/rewrite.ts";
+import { sum } from "../../lib/statistics.ts";
+import { printable } from "../../lib/text.ts";
+import type { Env } from "../../lib/values.ts";
+import type { HourCache, LifetimeChoice } from "./capability.ts";
+import type { CacheTtlConfig } from "./config.ts";
+
+/** The most cache markers that Anthropic's API takes in one request. */
+const MOST_MARKERS = 4;
+
+export function readTargets(config: CacheTtlConfig, client: Client): string[] {
+  return config[nameClientKey("hour_cache", client)] ?? [];
+}
+
+/** One user's switches. Each is read once, since a search simulates many times. */
+export class HourAdvisor {
+  private readonly targets = new Map<string, string | undefined>();
+  private readonly choices = new Map<string, LifetimeChoice | undefined>();
+
+  constructor(
+    private readonly cache: HourCache,
+    private readonly env: Env,
+  ) {}
+
+  /** A choice that rules the hour out everywhere blocks a proposal, whose worth is shown without it. */
+  decide({ client, config }: Situation<CacheTtlConfig>, isProposed: boolean): Policy {
+    const proposed = isProposed ? readTargets(config, client) : [];
+    return (thread, conversation) => {
+      const target = this.findTarget(thread, conversation);
+      if (!target) return undefined;
+      const choice = this.findChoice(target, conversation.cwd);
+      const isOurs = proposed.includes(target) && choice?.source === this.findChoice(target, undefined)?.source;
+      const lifetime: Lifetime = (isOurs ? "1h" : choice?.lifetime) ?? "5m";
+      return { lifetime, asideLifetime: lifetime };
+    };
+  }
+
+  /** The hour for all that lack it, and where there are several, for each alone. */
+  propose(history: Ledger, { client, config }: Situation<CacheTtlConfig>): Proposal<CacheTtlConfig>[] {
+    const chosen = readTargets(config, client);
+    const used = history.flatMap((one) => one.threads.flatMap((thread) => this.findTarget(thread, one) ?? []));
+    const open = [...new Set([...chosen, ...used])]
+      .filter((one) => this.findChoice(one, undefined)?.lifetime !== "1h")
+      .sort();
+    return [...open.map((one) => [one]), ...(open.length > 1 ? [open] : [])].map((added) => {
+      const targets = [...new Set([...chosen, ...added])];
+      const inTheWay = added.flatMap((one) => this.findChoice(one, undefined) ?? []);
+      const firm = inTheWay.find(({ id }) => !id);
+      const first = firm ?? inTheWay[0];
+      const values: Partial<CacheTtlConfig> = {};
+      values[nameClientKey("hour_cache", client)] = targets;
+      return {
+        values,
+        change: `Keep the cache for an hour on ${printable(targets.join(", "))}`,
+        caveat: this.cache.hidesLifetime
+          ? `${client.name} logs these writes as five-minute ones, so its own cost figure will be too low.`
+          : undefined,
+        manualStep: this.cache.manualStep,
+        obstacle: first && `${first.source} decides the lifetime`,
+        isReplaceable: !firm,
+        isAddition: targets.length > chosen.length,
+      };
+    });
+  }
+
+  /** The former lifetime is given the benefit of the doubt, as if its cache had never been lost. */
+  realise({ after, isLost }: Observed, { client, config }: Situation<CacheTtlConfig>): Realised | undefined {
+    const chosen = readTargets(config, client);
+    const changed = new Set<Thread>();
+    const billed = changeThreads(after, (thread, conversation) => {
+      const target = this.findTarget(thread, conversation);
+      if (!target || !chosen.includes(target)) return thread;
+      const isSet = !isLost && this.findChoice(target, conversation.cwd)?.lifetime === "1h";
+      const own = this.cache.hidesLifetime && isSet ? billForHour(thread, conversation) : thread;
+      if (own.steps.some((step) => lifetimeOf(step) === "1h")) changed.add(own);
+      return own;
+    });
+    if (changed.size === 0) return undefined;
+    const former: Policy = (thread) => (changed.has(thread) ? { lifetime: "5m", asideLifetime: "5m" } : undefined);
+    const without = rewriteLedger(billed, former, { ...fitAssumptions(billed, "expected"), lostShare: 0 });
+    const { found, all } = countPauses(billed, (pause, _, thread) => changed.has(thread) && isBetweenLifetimes(pause));
+    const evidence = `${found} of ${all} requests after a pause of 5 to 60 minutes found the cache`;
+    return { usd: sum(priceSavings(without, billed)), evidence, without };
+  }
+
+  /** A thread goes by the model of its latest request that wrote to the cache. */
+  private findTarget({ steps }: Thread, conversation: Conversation): string | undefined {
+    const model = steps.findLast(lifetimeOf)?.model;
+    if (!model) return undefined;
+    return this.targets.getOrInsertComputed(`${conversation.setup.provider} ${model} ${conversation.cwd}`, () =>
+      this.cache.nameTarget(model, conversation, this.env),
+    );
+  }
+
+  private findChoice(target: string, cwd: string | undefined): LifetimeChoice | undefined {
+    return this.choices.getOrInsertComputed(`${target} ${cwd}`, () => this.cache.findChoice(target, cwd, this.env));
+  }
+}
+
+function billForHour(thread: Thread, { prices }: Conversation): Thread {
+  const bill = <Request extends Aside>(request: Request): Request =>
+    reviseRequest(request, { tokens: { ...request.tokens, cacheWrite1h: request.tokens.cacheWrite } }, prices);
+  return { ...thread, steps: thread.steps.map(bill), asides: thread.asides.map(bill) };
+}
+
+/** Every marker must ask for the hour, and there must be no more of them than the provider takes. */
+export function planHourTrial({ client, env }: TrialContext<CacheTtlConfig>, cache: HourCache): LeverTrial | undefined {
+  if (!cache.nameTrialTarget) return undefined;
+  const standIns = { [nameClientKey("hour_cache", client)]: [cache.nameTrialTarget(env)] };
+  return {
+    // A request has all of its markers only once the conversation has a second round.
+    needs: { standIns, answers: [[client.driver.readCall("README.md")]] },
+    judge(_before, { main }) {
+      const markers = JSON.stringify(main.at(-1)?.body).match(/"cache_control":\{[^}]*\}/g) ?? [];
+      const forHour = markers.filter((marker) => marker.includes('"ttl":"1h"')).length;
+      return {
+        works: forHour > 0 && forHour === markers.length && forHour <= MOST_MARKERS,
+        evidence: `${forHour} of a request's ${markers.length} cache markers asked for an hour`,
+      };
+    },
+  };
+}
+
+export async function checkHour({ project, client, cwd, env }: SettingCheckContext<CacheTtlConfig>): Promise<Check[]> {
+  const cache = await client.load.hourCache?.();
+  return readTargets(project.config, client).flatMap((target) => {
+    const choice = cache?.findChoice(target, cwd, env);
+    if (choice?.lifetime === "1h") return ok("cache_ttl", `an hour on ${target}`);
+    return choice && !choice.id
+      ? warning("cache_ttl", `${choice.source} decides the lifetime on ${target}`, "none, if you meant it")
+      : [];
+  });
+}
