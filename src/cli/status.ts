@@ -120,7 +120,7 @@ function printSpend({ spend, root, saving_usd: saving, levers }: Status): void {
     saving === undefined
       ? ["Saved", UNAVAILABLE, "nothing to estimate it from yet"]
       : ["Saved", estimatedUsd(saving), `estimated, over those ${RECENT_DAYS} days`];
-  table(undefined, levers.length > 0 ? [...rows, saved] : rows);
+  table(undefined, levers.some(({ id }) => !OFFERED_IDS.includes(id)) ? [...rows, saved] : rows);
   paragraph("On a subscription, dollars stand for usage and are not what you pay.", "dim");
 }
 

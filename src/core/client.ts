@@ -44,6 +44,8 @@ export interface Client {
   versionArgs?: string[];
   /** Set for a client that has never been run against this product. */
   unverified?: boolean;
+  /** What it is billed for and does not log, as the end of the sentence "NAME does not log …". A report of its spend says so. */
+  unlogged?: string;
   /** Its short names for models, each with the id that it stands for. */
   aliases?: Record<string, string>;
   /** The readings that bracket how its subscriptions count tokens, where API prices alone do not. */
