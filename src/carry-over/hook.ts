@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import type { Effect, HookEvent } from "../core/event.ts";
 import type { HookContext } from "../core/lever.ts";
-import { endPhase, markPhase } from "./postpone.ts";
+import { claimCarryOver, endPhase, markPhase } from "./postpone.ts";
 
 /** Only the latest messages are quoted afterwards. Which older rules still hold is for a reader of all of them to say. */
 const SUMMARY_BRIEF =
@@ -26,10 +26,12 @@ export async function carryOver(context: HookContext): Promise<Effect | undefine
   // A setting reaches the holdout too, which the mod leaves alone.
   if (!compaction || (client.load.mod && group === "holdout")) return undefined;
   if (event.kind === "compaction") {
+    endPhase(context, "carried");
     if (event.isManual && compaction.mayHideRewind?.(env)) markPhase(context, "compacting");
     else endPhase(context, "compacting");
     return { kind: "brief_summariser", text: SUMMARY_BRIEF };
   }
+  if (!claimCarryOver(context)) return undefined;
   return endPhase(context, "compacting") && markPhase(context, "compacted") ? undefined : recallInput(context);
 }
 

@@ -1,15 +1,19 @@
 /**
  * After a compaction that the user asked for, the carry-over waits for the next prompt. Until the client has logged
- * that compaction, its transcript does not show whether the user rewound just before it. Two empty files mark the wait.
+ * that compaction, its transcript does not show whether the user rewound just before it. Empty files mark each phase.
  */
-import { existsSync, rmSync } from "node:fs";
+import { constants, existsSync, lstatSync, rmSync, unlinkSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import type { HookContext } from "../core/lever.ts";
 import { attempt } from "../lib/errors.ts";
+import { withPrivateFile } from "../lib/files.ts";
 import { overwriteState } from "../store/state.ts";
 import { WAIT_FILE } from "./events.ts";
 
-type Phase = "compacting" | "compacted";
+type Phase = "compacting" | "compacted" | "carried";
+
+/** A client starts all of an event's hooks together, and none of ours runs for longer than this. */
+const SAME_EVENT_MILLISECONDS = 10_000;
 
 /** False if the mark could not be made. */
 export function markPhase(context: HookContext, phase: Phase): boolean {
@@ -21,9 +25,22 @@ export function markPhase(context: HookContext, phase: Phase): boolean {
 /** Takes the mark away, and says whether it was there and its compaction still stands. */
 export function endPhase(context: HookContext, phase: Phase): boolean {
   const path = locateMark(context, phase);
-  if (!path || !existsSync(path)) return false;
-  rmSync(path, { force: true });
+  // Of two calls that try at once, only one can delete it.
+  if (!path || !existsSync(path) || !attempt(() => unlinkSync(path) ?? true)) return false;
   return !(context.event.kind === "prompt" && context.event.isCompactionUndone);
+}
+
+/**
+ * The hook can be registered twice, as by a person and by their organisation. This is true for only one of the calls
+ * that follow a compaction, or for all if no mark can be made. The next compaction ends the phase.
+ */
+export function claimCarryOver(context: HookContext): boolean {
+  const path = locateMark(context, "carried");
+  if (!path) return true;
+  const marked = attempt(() => lstatSync(path).mtimeMs);
+  if (marked !== undefined && Math.abs(Date.now() - marked) > SAME_EVENT_MILLISECONDS) rmSync(path, { force: true });
+  const isMade = attempt(() => withPrivateFile(path, constants.O_WRONLY | constants.O_EXCL, (fd) => writeSync(fd, "\n")));
+  return Boolean(isMade) || !existsSync(path);
 }
 
 function locateMark({ project: { stateDir }, event: { conversation } }: HookContext, phase: Phase): string | undefined {

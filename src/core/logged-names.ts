@@ -4,8 +4,23 @@
  */
 import { pathRulesOf } from "../lib/paths.ts";
 
-/** The first word of a command, after any changes of folder and assignments. */
-const FIRST_WORD = /^\s*(?:cd\s[^;&\n]*(?:&&|;|\n)\s*|\w+=[^\s"'`$(\\]*\s+)*([\w./~+-]{1,200})(?=[\s;|&]|$)/;
+/** A part of a word in which spaces and separators are text: quotes, parentheses two deep, or an escape. */
+const QUOTED = /"(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`|\((?:[^()]|\([^()]*\))*\)|\\./.source;
+const VALUE = `(?:${QUOTED}|[^\\s;&|"'\`(\\\\])*`;
+const ARGUMENTS = `(?:${QUOTED}|>&|&>|[^\\n;&|"'\`(\\\\])*`;
+/** One thing that can come before the program that does the work. */
+const PREAMBLE = new RegExp(
+  [
+    /[\s;({]+|&&|\|\||\\\r?\n|#[^\n]*/.source,
+    `(?:cd|pushd|popd|set-location|export|set|unset|source|\\.|exit)(?![^\\s;&])${ARGUMENTS}`,
+    `(?:\\w+=|\\$env:\\w+ *= *)${VALUE}`,
+    /(?:env|exec|nice|nohup|sudo|time|timeout +\d+\w?) +(?=[\w./~])/.source,
+  ].join("|"),
+  "isy",
+);
+const WORD = /^[\w./~+-]{1,200}(?=[\s;|&)]|$)/;
+/** Quotes nest inside these, so a word that seems to follow one may be part of a value. */
+const EXPANSION = /\$[({']|`/;
 const SCRIPT = /^[\w.-]{1,60}\.(?:sh|bash|zsh|ps1|bat|cmd|exe|py|rb|pl|php|[cm]?[jt]s)$/i;
 const PROGRAMS = new Set(
   (
@@ -26,13 +41,18 @@ const PROGRAMS = new Set(
   ).split(" "),
 );
 
-/** The program that a command starts with, if it is a well-known one or a script. */
+/**
+ * The first program of a command that does more than prepare for the next, as `go` in `cd src && env CI=1 go test`.
+ * It is named only if it is a well-known one or a script.
+ */
 export function nameProgram(command: string): string | undefined {
-  const word = FIRST_WORD.exec(command)?.[1];
+  let start = 0;
+  for (PREAMBLE.lastIndex = 0; PREAMBLE.test(command); ) start = PREAMBLE.lastIndex;
+  if (start === command.length) start = 0;
+  const word = WORD.exec(command.slice(start).trimStart())?.[0];
   const name = word?.slice(word.lastIndexOf("/") + 1);
-  return name && (PROGRAMS.has(name.toLowerCase().replace(/^python3\.\d+$/, "python3")) || SCRIPT.test(name))
-    ? name
-    : undefined;
+  if (!name || PROGRAMS.has(name.toLowerCase().replace(/^python3\.\d+$/, "python3"))) return name || undefined;
+  return SCRIPT.test(name) && !EXPANSION.test(command.slice(0, start)) ? name : undefined;
 }
 
 /** The absolute path that a tool was given. A log that was written on Windows can be read anywhere, as from WSL. */

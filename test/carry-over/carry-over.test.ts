@@ -38,6 +38,15 @@ describe.each([
     );
   });
 
+  test("a hook that is registered twice gives it once for each compaction", () => {
+    const { send } = openSession(log(say("Keep the API."), refuse("git push")), { platform });
+    for (const _compaction of [1, 2]) {
+      for (const _registration of [1, 2]) send("PreCompact", { trigger: "auto" });
+      const replies = [1, 2].map(() => send("SessionStart", { source: "compact" }));
+      expect(replies).toEqual([expect.stringContaining("carried over"), ""]);
+    }
+  });
+
   test("a request that was interrupted is not the current one", () => {
     expect(carryRows(say("Drop the table."), interrupt())).toEndWith(
       "is the current request. Go by their next message.",

@@ -34,7 +34,7 @@ async function converse(repo, id, { machine, size, driver = keepUserConfig(DRIVE
   const texts = (await play(repo, id, { main: script }, change, machine)).main.map(({ text }) => text);
   return {
     isCompacted: texts.some((text) => /CONTEXT CHECKPOINT|<summary> block/.test(text)),
-    isCarriedOver: texts.some((text) => text.includes(CARRY_OVER)),
+    carryOvers: Math.max(...texts.map((text) => text.split(CARRY_OVER).length - 1)),
     cachesAnHour: texts[0].includes('"ttl":"1h"'),
     defers: JSON.parse(texts[0]).tools?.some((tool) => tool.name === "Workflow" && !tool.defer_loading) === false,
   };
@@ -65,7 +65,7 @@ test.if(CAN_MANAGE).each([
     using collector = startCollector(lead.path("exports/telemetry"));
     const reporting = collector.sendFrom("claude", DRIVERS.claude, "ben@example.com");
     const before = await converse(ben, "claude", { size: 230_000, driver: reporting });
-    expect(before).toEqual({ isCompacted: false, isCarriedOver: false, cachesAnHour: false, defers: false });
+    expect(before).toEqual({ isCompacted: false, carryOvers: 0, cachesAnHour: false, defers: false });
     exportAll(lead, people);
     expect(runJson(lead, "report --merge exports").statement.savings.levers).toEqual([]);
 
@@ -80,11 +80,11 @@ test.if(CAN_MANAGE).each([
     ]);
 
     const install = (repo) => installPolicy(repo, lead.path("out"), isLocked ? LOCKED_CODEX : {});
-    const obeyed = { isCompacted: true, isCarriedOver: true, cachesAnHour: false, defers: true };
+    const obeyed = { isCompacted: true, carryOvers: 1, cachesAnHour: false, defers: true };
     expect(await converse(ben, "claude", { machine: install(ben), size: 230_000, driver: reporting })).toEqual(obeyed);
     expect(await converse(cat, "codex", { machine: install(cat), size: 260_000 })).toMatchObject({
       isCompacted: true,
-      isCarriedOver: true,
+      carryOvers: 1,
     });
     const vouching = {
       ...DRIVERS.claude,
@@ -152,4 +152,15 @@ test.if(CAN_MANAGE)("a holdout's conversations are left as they were", async () 
   };
   expect(await observe(100)).toEqual([false, false]);
   expect(await observe(0)).toEqual([true, true]);
+});
+
+test.if(CAN_MANAGE)("a person on Codex who has the hook too gets the carry-over once", async () => {
+  const lead = new Repo({ "exports/": "" });
+  const cat = withCodexHistory(createHome());
+  exportAll(lead, { cat });
+  runJson(lead, "policy --out out --merge exports");
+  runJson(cat, "optimize --only context_window --yes");
+  expect(cat.read("../home/.codex/hooks.json")).toContain("SessionStart");
+  const machine = installPolicy(cat, lead.path("out"));
+  expect(await converse(cat, "codex", { machine, size: 260_000 })).toMatchObject({ isCompacted: true, carryOvers: 1 });
 });
