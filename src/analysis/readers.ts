@@ -1,5 +1,6 @@
 /** Loads the code that reads logs: every client's reader and, on request, the levers' note takers. */
 import { join } from "node:path";
+import type { NamedPlace } from "../clients/shared/telemetry/places.ts";
 import { CLIENTS } from "../clients/table.ts";
 import { loadCapabilities } from "../core/client.ts";
 import { TELEMETRY_ID } from "../core/telemetry.ts";
@@ -12,9 +13,9 @@ export async function loadReaders(): Promise<Readers> {
 }
 
 /** One source for the telemetry of all the clients, in these files and folders. */
-export async function loadTelemetryReaders(paths: string[]): Promise<Readers> {
+export async function loadTelemetryReaders(places: NamedPlace[]): Promise<Readers> {
   const { defineTelemetryLogs } = await import("../clients/shared/telemetry/source.ts");
-  const logs = defineTelemetryLogs(await loadCapabilities(CLIENTS, "telemetry"), paths);
+  const logs = defineTelemetryLogs(await loadCapabilities(CLIENTS, "telemetry"), places);
   return { clients: [{ id: TELEMETRY_ID, name: "OpenTelemetry", load: {}, logs }], loadNoteTakers };
 }
 

@@ -39,7 +39,9 @@ export function claimCarryOver(context: HookContext): boolean {
   if (!path) return true;
   const marked = attempt(() => lstatSync(path).mtimeMs);
   if (marked !== undefined && Math.abs(Date.now() - marked) > SAME_EVENT_MILLISECONDS) rmSync(path, { force: true });
-  const isMade = attempt(() => withPrivateFile(path, constants.O_WRONLY | constants.O_EXCL, (fd) => writeSync(fd, "\n")));
+  const isMade = attempt(() =>
+    withPrivateFile(path, constants.O_WRONLY | constants.O_EXCL, (fd) => writeSync(fd, "\n")),
+  );
   return Boolean(isMade) || !existsSync(path);
 }
 

@@ -7,13 +7,11 @@ import { readExport } from "../analysis/team/export-file.ts";
 import { mergeExports } from "../analysis/team/merge.ts";
 import type { MergedExports } from "../analysis/team/report.ts";
 import { collectTelemetry, type TelemetryRequest } from "../analysis/team/telemetry.ts";
-import { isTelemetry } from "../clients/shared/telemetry/source.ts";
+import { type NamedPlace, surveyPlace } from "../clients/shared/telemetry/places.ts";
 import type { Project } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
 import { messageOf, UserError, usageError } from "../lib/errors.ts";
 import { plural } from "../lib/text.ts";
-import { statPath, walkFiles } from "../lib/walk.ts";
-import { temporaryFor } from "../lib/write.ts";
 import { messages, withMeter } from "./output.ts";
 import { scopeOf } from "./scope.ts";
 
@@ -46,10 +44,12 @@ export async function mergeGiven(
   const { words, ...period } = scopeOf(args, "");
   const { since, until } = period;
   const collection = new Collection();
-  const hasTelemetry = collectExports(collection, args._, reporters);
+  const places = args._.map(surveyPlace);
+  const hasTelemetry = places.some(({ telemetry }) => telemetry.length > 0);
+  collectExports(collection, places, reporters);
   const exports = collection.entries.length;
   if (hasTelemetry) {
-    const request = { paths: args._, project, scope: period, detail };
+    const request = { places, project, scope: period, detail };
     const unread = await withMeter("Reading the telemetry", (progress) =>
       collectTelemetry(collection, { ...request, progress }),
     );
@@ -78,49 +78,35 @@ export async function mergeGiven(
   return { ...merged, collection, terms, scope: scope.filter(Boolean).join(", ") };
 }
 
-/**
- * A file that is named must be an export or telemetry. In a folder, any other is named in a warning, and left out.
- * Returns whether there is telemetry among them.
- */
-function collectExports(collection: Collection, paths: string[], reporters: Reporters): boolean {
-  let hasTelemetry = false;
-  const isOther = (path: string): boolean => {
-    const isFound = isTelemetry(path);
-    hasTelemetry ||= isFound;
-    return !isFound;
-  };
-  const namesakes = Map.groupBy(new Set(paths), (path) => basename(path));
+/** A file that is named must be an export or telemetry. In a folder, any other is named in a warning, and left out. */
+function collectExports(collection: Collection, places: NamedPlace[], reporters: Reporters): void {
+  const namesakes = Map.groupBy(new Set(places.map(({ given }) => given)), (path) => basename(path));
   const add = (path: string, name: string): void => {
     const twins = readExport(path, reporters).map((source) => collection.add(name, source));
     if (twins.every(Boolean)) messages.warn(`${path} is the same as ${twins[0]?.name}, and is counted once.`);
   };
-  for (const given of paths) {
-    if (!statPath(given)?.isDirectory()) {
-      if (isOther(given))
-        add(given, namesakes.get(basename(given))?.length === 1 ? basename(given) : nameWithFolder(given));
-      continue;
-    }
-    for (const path of listFiles(given).filter(isOther)) {
+  const leaveOut = (path: string, reason: string): void => {
+    collection.skipped.push({ path, reason });
+    messages.warn(`Left out: ${reason}`);
+  };
+  for (const { given, isFolder, otherFiles, unreadableFolders } of places) {
+    for (const folder of unreadableFolders) leaveOut(folder, `the folder ${folder} cannot be read`);
+    for (const path of otherFiles) {
+      if (!isFolder) {
+        add(path, namesakes.get(basename(path))?.length === 1 ? basename(path) : nameWithFolder(path));
+        continue;
+      }
       try {
         if (extname(path).toLowerCase() !== ".json") throw new UserError(`${path} is not a .json file`);
-        add(path, paths.length > 1 ? nameWithFolder(path) : relative(given, path));
+        add(path, places.length > 1 ? nameWithFolder(path) : relative(given, path));
       } catch (error) {
-        const reason = error instanceof UserError ? error.message : `${path} cannot be read: ${messageOf(error)}`;
-        collection.skipped.push({ path, reason });
-        messages.warn(`Left out: ${reason}`);
+        leaveOut(path, error instanceof UserError ? error.message : `${path} cannot be read: ${messageOf(error)}`);
       }
     }
   }
-  return hasTelemetry;
 }
 
 /** A name is shown on a statement, so it is never a whole path. */
 function nameWithFolder(path: string): string {
   return join(basename(dirname(path)), basename(path));
-}
-
-/** Hidden files are the system's or a synchroniser's, and a temporary one is an export that is being replaced. */
-function listFiles(folder: string): string[] {
-  const isShown = (path: string): boolean => !basename(path).startsWith(".");
-  return [...walkFiles(folder, isShown)].filter((path) => isShown(path) && !path.endsWith(temporaryFor("")));
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { listDailyVerdicts } from "../../build/scripted-limits.ts";
+import { writeTelemetry } from "../../build/team-telemetry.ts";
 import { readLearnedMeter } from "../../src/ledger/history/learned-meters.ts";
 import { shortHash } from "../../src/lib/text.ts";
 import { DATA_FOLDER, USER_CONFIG } from "../support/folders.ts";
@@ -76,4 +77,18 @@ test.each([
   const facts = { kind: "limits", interactive: true, state };
   const [{ toUser }] = repo.reply({ ...origin, hook_event_name: "Mod", protocol: 1, facts }).effects;
   expect(toUser).toContain(meter === "usd" ? "a shorter context helps most" : "/model sonnet");
+});
+
+test("a team's telemetry is priced alike on a machine that has learned a meter and on one that has not", () => {
+  const plain = new Repo({ "otel/": "" });
+  writeTelemetry(plain.path("otel"), 2, 3);
+  const choose = (repo) => repo.runJson(`policy --out out --dry-run --merge ${plain.path("otel")}`);
+  const subscriber = subscribe(5, 5);
+  expect(findMeterRow(subscriber).learned).toBe("reads_free");
+  const { levers, left_out, monthly_saving_usd } = choose(plain);
+  expect(choose(subscriber)).toMatchObject({
+    left_out,
+    monthly_saving_usd,
+    levers: levers.map(({ lever }) => ({ lever })),
+  });
 });

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { loadTelemetryReaders } from "../../src/analysis/readers.ts";
-import { isTelemetry } from "../../src/clients/shared/telemetry/source.ts";
+import { surveyPlace } from "../../src/clients/shared/telemetry/places.ts";
 import { visitPeople } from "../../src/ledger/telemetry/open.ts";
 import { sum } from "../../src/lib/statistics.ts";
 import { SCRATCH } from "../support/repo.ts";
@@ -47,7 +47,7 @@ function startCollector(files = {}) {
     readings: 0,
     async read({ paths = [folder], off = false } = {}) {
       const source = {
-        ...(await loadTelemetryReaders(paths)),
+        ...(await loadTelemetryReaders(paths.map(surveyPlace))),
         env: { HOME: home },
         progress: () => collector.readings++,
       };
@@ -100,11 +100,9 @@ describe("the real clients' telemetry", () => {
       empty: "",
     });
     expect(await collector.read()).toEqual(await readSamples());
-    expect(["m.json", "notes.txt", "empty"].map((name) => isTelemetry(join(collector.folder, name)))).toEqual([
-      true,
-      false,
-      false,
-    ]);
+    expect(
+      ["m.json", "notes.txt", "empty"].map((name) => surveyPlace(join(collector.folder, name)).telemetry.length > 0),
+    ).toEqual([true, false, false]);
   });
 
   test("no command, output or message is kept", async () => {
@@ -177,4 +175,13 @@ test("a broken line is counted, and costs no other", async () => {
   const collector = startCollector({ "logs.json": asLines([first, '{"resourceLogs":[{"res', ...rest]) });
   expect(total(await collector.read(), "requests")).toBe(14);
   expect(collector.skipped.broken_rows).toBe(1);
+});
+
+test("the reading takes its files from the survey, which passes over hidden folders", async () => {
+  const { home, folder } = startCollector({ "logs.json": asLines(MESSAGES) });
+  fs.mkdirSync(join(folder, ".versions"));
+  fs.copyFileSync(CODEX, join(folder, ".versions/logs.json"));
+  const { clients } = await loadTelemetryReaders([surveyPlace(folder)]);
+  fs.renameSync(folder, join(home, "moved"));
+  expect(clients[0].logs.list(folder).map(({ file }) => file)).toEqual([join(folder, "logs.json")]);
 });

@@ -41,6 +41,8 @@ test("optimize offers the row, adds nothing else with it, and takes it back", ()
   expect(Object.keys(JSON.parse(read()))).toEqual(["statusLine"]);
   expect(repo.run("optimize --yes").out).not.toContain(offer);
   expect(repo.run("doctor").code).toBe(0);
+  expect(repo.run("status").out).toMatch(/statusline .*changes no request/);
+  expect(repo.run("report").out).not.toContain("statusline");
   repo.run("optimize --undo --yes");
   expect(read()).toBe("{}\n");
 });

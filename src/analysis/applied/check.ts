@@ -6,6 +6,7 @@ import { listLastingVariables } from "../../ledger/history/fingerprint.ts";
 import { loadConversation } from "../../ledger/listing.ts";
 import type { LogScope } from "../../ledger/read.ts";
 import { cutLedger, type TimeLimits } from "../../ledger/threads.ts";
+import { LEVERS } from "../../levers/table.ts";
 import { memoized } from "../../lib/memoize.ts";
 import { sum } from "../../lib/statistics.ts";
 import { plural } from "../../lib/text.ts";
@@ -39,6 +40,12 @@ export interface AppliedRow extends Pick<AppliedLever, "lever" | "client" | "pro
 const BEFORE_MS = 30 * 86_400_000;
 /** A cap on the planned share of the bill, since predictions from different times can add up to 100% or more. */
 const LARGEST_SHARE = 0.9;
+
+/** Leaves out the levers that are not meant to save anything, such as the status line. */
+export async function checkSavings(...args: Parameters<typeof checkAppliedLevers>): Promise<AppliedRow[]> {
+  const rows = await checkAppliedLevers(...args);
+  return rows.filter(({ lever }) => !LEVERS.some(({ id, offeredAs }) => id === lever && offeredAs));
+}
 
 export async function checkAppliedLevers(
   { listSince, totals, memos }: OpenLedger,

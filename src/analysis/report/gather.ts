@@ -13,7 +13,7 @@ import { type TotalRow, toSpendRow } from "../../ledger/totals.ts";
 import type { Config } from "../../levers/table.ts";
 import { findLocalTime } from "../../lib/local-time.ts";
 import type { AppliedRow } from "../applied/check.ts";
-import { checkAppliedLevers } from "../applied/check.ts";
+import { checkSavings } from "../applied/check.ts";
 import { addNames, type TitleChoice } from "../conversation/names.ts";
 import { gatherEvidence } from "../evidence.ts";
 import { gatherMembers, packGroups } from "../holdout/groups.ts";
@@ -117,7 +117,7 @@ export async function gather(
     byHour: by === "hour" ? sumByHour(conversations, scope) : undefined,
     skipped: { ...skipped, conversations_without_usage: ledger.filter(({ logsUsage }) => !logsUsage).length },
     skipped_lines: log.skipped_lines,
-    applied: await checkAppliedLevers(opened, scope, log),
+    applied: await checkSavings(opened, scope, log),
     levers: Object.fromEntries(gathered.map(({ id, details }) => [id, details])),
   };
   return { summary, details };

@@ -12,7 +12,7 @@ import { collectIfLarge } from "../../lib/memory.ts";
 import { shortHash } from "../../lib/text.ts";
 import type { Env } from "../../lib/values.ts";
 import { countLines, type DecisionLine, type DecisionLog } from "../../store/log-reader.ts";
-import { checkAppliedLevers } from "../applied/check.ts";
+import { checkSavings } from "../applied/check.ts";
 import { gatherEvidence } from "../evidence.ts";
 import { planExport } from "../forecast/export-plan.ts";
 import type { ExportedPlan } from "../forecast/exported-plan.ts";
@@ -175,7 +175,7 @@ async function checkMonths(
   while (since < end) {
     const next = startMonth(since, 1);
     // The current month is left open-ended, so that its stored savings are found again tomorrow.
-    const rows = await checkAppliedLevers(opened, { ...scope, since, until: next < end ? next : scope.until }, log);
+    const rows = await checkSavings(opened, { ...scope, since, until: next < end ? next : scope.until }, log);
     if (rows.length > 0) months.push({ since, until: Math.min(next, end), applied: rows.map(cleanApplied) });
     since = next;
   }

@@ -1,5 +1,5 @@
 /** Adds a team's telemetry to a merge, as one source for each person. */
-import { resolve } from "node:path";
+import type { NamedPlace } from "../../clients/shared/telemetry/places.ts";
 import type { Project } from "../../core/project.ts";
 import type { LogScope, SkippedRows } from "../../ledger/read.ts";
 import { type PersonsTelemetry, visitPeople } from "../../ledger/telemetry/open.ts";
@@ -18,8 +18,7 @@ import { identifyPerson } from "./identity.ts";
 import { makeSource, type Owner } from "./make-export.ts";
 
 export interface TelemetryRequest {
-  /** The files and folders to read. Files that are not telemetry are skipped. */
-  paths: string[];
+  places: NamedPlace[];
   /** The project whose prices apply to everybody. */
   project: Project<Config>;
   /** The period that the plans cover. */
@@ -39,8 +38,8 @@ const LONG_ID = /^([\da-f]{12})[\da-f-]{20,}$/;
 
 /** Adds a source for each person to the collection, and returns the counts of what could not be read. */
 export async function collectTelemetry(collection: Collection, request: TelemetryRequest): Promise<SkippedRows> {
-  const { paths, project, scope, detail, progress } = request;
-  const readers = await loadTelemetryReaders(paths.map((path) => resolve(path)));
+  const { places, project, scope, detail, progress } = request;
+  const readers = await loadTelemetryReaders(places);
   const logs = { ...readers, env: Bun.env, progress, threadEntry: findThreadEntry() };
   const config = { ...defaultConfig(), prices: project.config.prices };
   const always = { root: undefined, since: undefined };
@@ -51,7 +50,8 @@ export async function collectTelemetry(collection: Collection, request: Telemetr
       const owner: Owner = { origin: "telemetry", machine: id, person: id, label };
       const wishes = { config, env: { HOME: home }, selection: { without: UNSEEN_LEVERS } };
       const plan = detail === "spend" ? undefined : exportPlan(await forecastElsewhere(ledger, scope, wishes));
-      if (plan && detail === "offers") plan.offers = await priceOffers(openPlanSource(ledger, scope), wishes, true);
+      // The meters that this machine has learned are of its own user's subscription.
+      if (plan && detail === "offers") plan.offers = await priceOffers(openPlanSource(ledger, scope, []), wishes, true);
       collection.add(label, await makeSource(ledger, project, always, {}, owner, plan));
     }),
   );

@@ -1,15 +1,14 @@
 /** Telemetry files as a source of conversations. One file holds those of many people and of several clients. */
-import { statSync } from "node:fs";
 import { join, parse } from "node:path";
 import type { ClientWith } from "../../../core/client.ts";
 import type { Log, Logs, ReadingEnd, ReadingOptions } from "../../../core/logs.ts";
-import { attempt } from "../../../lib/errors.ts";
 import { digestSources } from "../../../lib/source-digest.ts" with { type: "macro" };
 import { shortHash } from "../../../lib/text.ts";
 import { asText, type Fields } from "../../../lib/values.ts";
-import { findLogFiles } from "../logs/json-logs.ts";
-import { eachMessage, type Packing, readOpening } from "./files.ts";
+import { realPath } from "../../../lib/walk.ts";
+import { eachMessage, type Packing } from "./files.ts";
 import { readBatches } from "./otlp.ts";
+import type { NamedPlace, TelemetryFile } from "./places.ts";
 
 /**
  * The messages that start in a range of a file's bytes. A large file is several logs, so that it is read on several
@@ -24,51 +23,31 @@ interface FileSlice extends Log {
 
 type Counts = Pick<ReadingEnd, "brokenRows" | "unknownRows">;
 
-const STRETCH_BYTES: Record<Packing, number> = { lines: 48e6, frames: 4e6, zstd: Infinity, gzip: Infinity };
-/** How many messages are tried to recognise a file, since it can start in the middle of one. */
-const SNIFFED_MESSAGES = 3;
+const SLICE_BYTES: Record<Packing, number> = { lines: 48e6, frames: 4e6, zstd: Infinity, gzip: Infinity };
 
-/** `paths` are the files and folders to read. */
-export function defineTelemetryLogs(clients: ClientWith<"telemetry">[], paths: string[]): Logs {
+export function defineTelemetryLogs(clients: ClientWith<"telemetry">[], places: NamedPlace[]): Logs {
+  const files = new Map(places.map(({ given, telemetry }) => [realPath(given), telemetry]));
   return {
     identifyReader: () =>
       [
         digestSources("clients/shared/telemetry/source.ts"),
         ...clients.map(({ telemetry }) => telemetry.identifyReader()),
       ].join(),
-    folders: () => paths,
-    list: listStretches,
+    folders: () => [...files.keys()],
+    list: (top) => listSlices(top, files.get(top) ?? []),
     // A log's path holds its file's digest, so the same path is always the same file.
     hasOnlyGrown: () => true,
-    read: (log, options) => readStretch(log as FileSlice, clients, options),
+    read: (log, options) => readSlice(log as FileSlice, clients, options),
   };
 }
 
-export function isTelemetry(path: string): boolean {
-  let [seen, isFound] = [0, false];
-  const sniff = (message: Fields | undefined): boolean => {
-    isFound = message !== undefined && readBatches(message) !== undefined;
-    return !isFound && ++seen < SNIFFED_MESSAGES;
-  };
-  attempt(() => eachMessage(path, readOpening(path).packing, 0, Infinity, sniff));
-  return isFound;
-}
-
-function listStretches(top: string, skip: (path: string) => void): FileSlice[] {
-  const stats = attempt(() => statSync(top));
-  const files = stats?.isFile()
-    ? [{ path: top, size: stats.size, written: stats.mtimeMs, born: stats.birthtimeMs }]
-    : findLogFiles(top, /(?:^|[\\/])[^.\\/][^\\/]*$/, skip);
-  const opened = files.flatMap((file) => {
-    const opening = attempt(() => readOpening(file.path));
-    if (!opening) skip(file.path);
-    return opening && isTelemetry(file.path) ? { ...file, ...opening } : [];
-  });
-  const alike = Map.groupBy(opened, ({ digest }) => digest);
-  return opened.flatMap(({ path: file, size, born, packing, digest }) => {
+/** `top` is the real path of the place that holds the files. */
+function listSlices(top: string, files: TelemetryFile[]): FileSlice[] {
+  const alike = Map.groupBy(files, ({ digest }) => digest);
+  return files.flatMap(({ path: file, size, born, packing, digest }) => {
     // Different files can start with the same bytes, and then their names are told apart by their paths.
-    const name = alike.get(digest)?.length === 1 ? digest : `${digest}-${shortHash(file)}`;
-    const length = STRETCH_BYTES[packing];
+    const name = alike.get(digest)?.length === 1 ? digest : `${digest}-${shortHash(realPath(file))}`;
+    const length = SLICE_BYTES[packing];
     return Array.from({ length: Math.ceil(size / length) || 1 }, (_, index): FileSlice => {
       const from = index === 0 ? 0 : index * length;
       // A slice's last message can end in the next slice, so its size counts as growing until the next slice is full.
@@ -87,12 +66,8 @@ function listStretches(top: string, skip: (path: string) => void): FileSlice[] {
   });
 }
 
-function readStretch(
-  stretch: FileSlice,
-  clients: ClientWith<"telemetry">[],
-  { emit, after }: ReadingOptions,
-): ReadingEnd {
-  const { file, packing, from, to } = stretch;
+function readSlice(slice: FileSlice, clients: ClientWith<"telemetry">[], { emit, after }: ReadingOptions): ReadingEnd {
+  const { file, packing, from, to } = slice;
   const counts: Counts = { brokenRows: 0, unknownRows: 0, ...(after?.state as Counts | undefined) };
   let current: string | undefined;
   const visit = (message: Fields | undefined): boolean => {
