@@ -20,6 +20,8 @@ export interface BillingTerms {
   webSearches?: number;
   /** A cloud whose price depends on a region that the log does not name. */
   cloud?: "vertex";
+  /** Its `billedUsd` is the client's own arithmetic, so a price in the config wins over that. */
+  isQuoted?: boolean;
 }
 
 /** USD per token. */
@@ -61,10 +63,11 @@ export interface Billable {
 
 /** What a request cost in USD, or undefined if its model or one of its terms has no known price. */
 export function costOfRequest(request: Billable, overrides?: Prices): number | undefined {
-  if (request.billedUsd !== undefined) return request.billedUsd;
+  const { billedUsd, terms, model } = request;
+  if (billedUsd !== undefined && !(terms?.isQuoted && ownPriceOf(model, overrides))) return billedUsd;
   const rates = ratesOfRequest(request, overrides);
   if (!rates) return undefined;
-  const searches = request.terms?.webSearches;
+  const searches = terms?.webSearches;
   if (!searches) return costAt(request.tokens, rates);
   const fee = findPrice(request, overrides)?.web_search;
   return fee === undefined ? undefined : costAt(request.tokens, rates) + searches * fee;
