@@ -53,6 +53,8 @@ export interface Step<Item = ContextItem> extends UsageRecord {
   opening?: Item[];
   /** What entered the context after this request: its answer, the results of its calls and the user's next prompt. */
   added: Item[];
+  /** Set where the user went back in the conversation just before this request. */
+  branch?: Branch<Item>;
   /** The compaction that came just before this request, where the log shows one. */
   compaction?: LoggedCompaction;
   /** The skills that were invoked since the step before. */
@@ -61,6 +63,15 @@ export interface Step<Item = ContextItem> extends UsageRecord {
   interrupted?: boolean;
   /** A simulation sent this request to another model than the conversation is set to. */
   isRerouted?: boolean;
+}
+
+/** A return to an earlier point of a thread. Its items are also among those of the steps that first had them. */
+export interface Branch<Item = ContextItem> {
+  /** The id of the step that it goes on from, if any. */
+  after: string | undefined;
+  /** What the context held at that point, and what entered it since. */
+  held: Item[];
+  added: Item[];
 }
 
 /** Something that entered a context, as the log shows it. */

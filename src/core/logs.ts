@@ -146,6 +146,8 @@ export type Milestone =
   | { kind: "limit"; reading: LimitReading; thread?: undefined }
   | { kind: "skill"; name: string; thread?: string }
   | { kind: "interruption"; thread?: string }
+  /** The context goes back to how it stood once the request with the id `after` was answered, or else to its prefix. */
+  | { kind: "branch"; after?: string; thread?: string }
   /** A fork's copy of a compaction has the same `id`. */
   | ({ kind: "compaction"; thread?: string; id?: string; time?: number } & LoggedCompaction);
 

@@ -59,6 +59,7 @@ const USUAL_RATIOS: Rates = { input: 1, cacheWrite: 1.25, cacheWrite1h: 2, cache
 /** A cost at or below this is a rounding error. */
 const NEGLIGIBLE_USD = 1e-12;
 export const UNPAID: Payment = { read: 0, fresh: 0, prompt: 0, output: 0, fees: 0 };
+const NO_ITEMS: ContextItem[] = [];
 const UNEXPLAINED: CauseLabel = { cause: "other", part: "unexplained" };
 
 /**
@@ -225,10 +226,16 @@ function chargeSteps({ earlier, steps }: Thread, pay: (request: Aside) => Paymen
     const step = all[index] as Step;
     const paid = index < earlier.length ? UNPAID : pay(step);
     const previous = step.opening || index === 0 ? undefined : all[index - 1];
-    if (!previous) settle();
+    const branch = previous && step.branch;
+    if (!previous || branch) settle();
+    for (const item of branch?.held ?? NO_ITEMS) {
+      held.push(item);
+      balances.push(0);
+      heldTokens += item.tokens;
+    }
     const { cacheRead, cacheWrite, cacheWrite1h } = step.tokens;
     const size = promptSize(step.tokens);
-    const old = previous && heldTokens > 0 ? Math.min(size, promptSize(previous.tokens)) : 0;
+    const old = previous && heldTokens > 0 ? Math.min(size, branch ? heldTokens : promptSize(previous.tokens)) : 0;
     const missed = Math.max(0, old - cacheRead);
     let oldCost = (old - missed) * paid.read + missed * paid.fresh;
     const newCost = paid.prompt - oldCost;
@@ -238,7 +245,7 @@ function chargeSteps({ earlier, steps }: Thread, pay: (request: Aside) => Paymen
     }
     if (old > 0) rent += oldCost / heldTokens;
 
-    const entering = step.opening ?? previous?.added ?? [];
+    const entering = step.opening ?? branch?.added ?? previous?.added ?? [];
     let enteringTokens = 0;
     for (const item of entering) enteringTokens += item.tokens;
     if (enteringTokens === 0 && size > old) charge(UNEXPLAINED, newCost);

@@ -3,7 +3,7 @@
  * the items' estimates are scaled to the measured growth, and growth that they cannot account for is an item too.
  */
 import { estimateTokens } from "../core/cost.ts";
-import type { Aside, ContextItem, LoggedItem, Step } from "../core/ledger.ts";
+import type { Aside, Branch, ContextItem, LoggedItem, Step } from "../core/ledger.ts";
 import { promptSize } from "../core/prices.ts";
 import { memoized } from "../lib/memoize.ts";
 import { sum } from "../lib/statistics.ts";
@@ -43,11 +43,12 @@ export function sizeSteps(steps: Step[]): void {
       for (const key of restated) lengths.delete(key);
       step.opening = sizeLaterOpening(kept, estimateItems(step.opening ?? [], step.model, lengths), size);
     }
+    if (step.branch) sizeBranch(step.branch, steps, prefix, size);
     if (step.opening) prefix = step.opening.filter(isPrefix);
 
     const next = index + 1 < steps.length ? steps[index + 1] : undefined;
     const added = estimateItems(step.added, step.model, lengths);
-    const hasGrown = next !== undefined && !opens(next, step);
+    const hasGrown = next !== undefined && !next.branch && !opens(next, step);
     step.added = hasGrown ? sizeGrowth(added, promptSize(next.tokens) - size, step.tokens.output) : added;
     for (const item of step.added) if (isPrefix(item)) prefix.push(item);
   }
@@ -97,9 +98,28 @@ function estimateItems<Item extends ContextItem>(items: Item[], model: string, l
   return items;
 }
 
-/** A context that halves was compacted or cleared, whether or not the log says so. */
+/** A context that halves was compacted or cleared, unless the log shows that the user went back. */
 function opens(step: Step, previous: Step): boolean {
-  return step.opening !== undefined || promptSize(step.tokens) < promptSize(previous.tokens) / 2;
+  return step.opening !== undefined || (!step.branch && promptSize(step.tokens) < promptSize(previous.tokens) / 2);
+}
+
+/** The items of the steps up to the branch keep their sizes, and those that are new share the rest of its prompt. */
+function sizeBranch(branch: Branch, steps: Step[], prefix: ContextItem[], size: number): void {
+  const from = steps.findIndex(({ id }) => id === branch.after);
+  branch.held = [...prefix, ...listHeld(steps, from).filter((item) => !isPrefix(item))];
+  const added = branch.added.filter((item) => !isPrefix(item));
+  branch.added = fit(added, Math.max(0, size - totalOf(branch.held)), UNEXPLAINED);
+}
+
+/** What a context held once the step at `last` was answered and its calls had their results. */
+function listHeld(steps: Step[], last: number): ContextItem[] {
+  const lists = [steps[last]?.added.filter(({ cause }) => cause === "agent_text" || cause === "tool_results") ?? []];
+  for (let index = last; index >= 0; index--) {
+    const { opening, branch } = steps[index] as Step;
+    lists.push(opening ?? branch?.held.concat(branch.added) ?? steps[index - 1]?.added ?? []);
+    if (opening || branch) break;
+  }
+  return lists.reverse().flat();
 }
 
 /** Most logs leave out the client's system text or its tools, which are then the rest of the first request. */

@@ -16,6 +16,7 @@ interface ThreadInProgress {
   asides: Aside[];
   /** What the next step is to have. */
   opening: ContextItem[] | undefined;
+  branch: Step["branch"];
   compaction: Step["compaction"];
   skills: string[] | undefined;
   /** Up to its first step: every item, with undefined for each compaction among them. */
@@ -100,7 +101,15 @@ export function cutThread(thread: Thread, isBilled: (request: Aside) => boolean)
 }
 
 function startDraft(): ThreadInProgress {
-  return { steps: [], asides: [], opening: [], compaction: undefined, skills: undefined, unplaced: [] };
+  return {
+    steps: [],
+    asides: [],
+    opening: [],
+    branch: undefined,
+    compaction: undefined,
+    skills: undefined,
+    unplaced: [],
+  };
 }
 
 function addRequest(draft: ThreadInProgress, request: UsageRecord): void {
@@ -111,16 +120,21 @@ function addRequest(draft: ThreadInProgress, request: UsageRecord): void {
   const step = request as Step;
   step.opening = draft.opening;
   step.added = [];
+  step.branch = draft.opening ? undefined : draft.branch;
+  // What a branch finds of the cache does not depend on the pause before it alone.
+  if (step.branch) step.missReason ??= "unknown";
   step.compaction = draft.compaction;
   step.skills = draft.skills;
   draft.steps.push(step);
   draft.opening = undefined;
+  draft.branch = undefined;
   draft.compaction = undefined;
   draft.skills = undefined;
 }
 
-function addItem({ steps, opening, unplaced }: ThreadInProgress, item: ContextItem): void {
+function addItem({ steps, opening, branch, unplaced }: ThreadInProgress, item: ContextItem): void {
   (opening ?? (steps[steps.length - 1] as Step).added).push(item);
+  branch?.added.push(item);
   if (steps.length === 0) unplaced.push(item);
 }
 
@@ -130,6 +144,10 @@ function addMilestone(draft: ThreadInProgress, label: Exclude<Label, ItemLabel>)
   } else if (label.kind === "interruption") {
     const last = draft.steps.at(-1);
     if (last) last.interrupted = true;
+  } else if (label.kind === "branch") {
+    draft.branch = { after: label.after, held: [], added: [] };
+    // A compaction that no request followed is left behind with the branch that it was on.
+    if (label.after && draft.steps.length > 0) draft.opening = draft.compaction = undefined;
   } else if (label.kind === "opening") {
     draft.opening ??= [];
   } else if (label.kind === "compaction") {
