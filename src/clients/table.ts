@@ -5,10 +5,11 @@ import { claude } from "./claude/client.ts";
 import { codex } from "./codex/client.ts";
 import { copilot } from "./copilot/client.ts";
 import { opencode } from "./opencode/client.ts";
+import { pi } from "./pi/client.ts";
 import { uncapped } from "./shared/conventions.ts";
 import { vscode } from "./vscode/client.ts";
 
-export const CLIENTS: Client[] = [claude, copilot, vscode, codex, opencode];
+export const CLIENTS: Client[] = [claude, copilot, vscode, codex, opencode, pi];
 
 export const HOOK_CLIENTS: HookClient[] = CLIENTS.filter(hasHooks);
 

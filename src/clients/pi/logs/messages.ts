@@ -1,0 +1,162 @@
+/** What the messages of one context bill and add to it. */
+import { basename, dirname } from "node:path";
+import { endsInQuestion } from "../../../core/compaction.ts";
+import type { ContextText, LogEvent, SizedText } from "../../../core/logs.ts";
+import { asCount, asFields, asList, asText, type Fields, isFields } from "../../../lib/values.ts";
+import { decodeText, isText, joinTexts, measureValue, readOpening } from "../../shared/logs/texts.ts";
+import { addResult, describeCall, type PendingCalls } from "../../shared/logs/tool-calls.ts";
+import { PI_TOOLS } from "../tools.ts";
+import { type PrefixState, readSystemMessage } from "./prefix.ts";
+import { type Caller, readAnswerUsage, readUsage } from "./requests.ts";
+
+/** What is remembered of a context from one message to the next. */
+export interface Context {
+  caller: Caller;
+  cwd: string | undefined;
+  pending: PendingCalls;
+  prefix: PrefixState;
+  /** The id of the latest request that moved it on. */
+  step: string | undefined;
+}
+
+const SKILL_COMMAND = /^<skill name="([^"]+)"/;
+const SKILL_END = "\n</skill>";
+/** This much of a user's text shows what it is. */
+const OPENING_LENGTH = 100;
+
+export function startContext(caller: Caller, cwd: string | undefined): Context {
+  return { caller, cwd, pending: new Map(), prefix: { sources: new Map(), skills: new Map() }, step: undefined };
+}
+
+/** `logged` is the time of its row. An extension can add roles of its own, so an unknown one is no fault. */
+export function readMessage(message: Fields, logged: RowTime, context: Context, events: LogEvent[]): void {
+  switch (message.role) {
+    case "assistant":
+      readAnswer(message, logged, context, events);
+      break;
+    case "toolResult":
+      readResult(message, context, events);
+      break;
+    case "user":
+      for (const text of listTexts(message.content)) readPrompt(text, context, events);
+      break;
+    case "system":
+      events.push(...readSystemMessage(message, context.prefix, context.caller.thread));
+      break;
+    case "bashExecution": {
+      const characters = joinTexts(message.command).length + joinTexts(message.output).length;
+      if (message.excludeFromContext !== true) addText("prompts", "attachment", characters, context, events);
+      break;
+    }
+    default:
+      addText("other", "hook", joinTexts(message.content).length, context, events);
+  }
+}
+
+/** A row's `timestamp` as it was read. Few rows need it decoded. */
+type RowTime = unknown;
+
+export function parseTime(timestamp: RowTime): number {
+  return Date.parse(decodeText(timestamp) ?? "");
+}
+
+export function addText(
+  cause: ContextText["cause"],
+  part: string,
+  characters: number,
+  { caller }: Context,
+  events: LogEvent[],
+  name?: string,
+  asks?: boolean,
+): void {
+  if (characters > 0)
+    events.push({ kind: "text", text: { cause, part, name, characters, asks }, thread: caller.thread });
+}
+
+function readAnswer(message: Fields, logged: RowTime, context: Context, events: LogEvent[]): void {
+  const { caller } = context;
+  const { stopReason } = message;
+  const record = readAnswerUsage(message, caller, parseTime(logged));
+  if (record) {
+    events.push({ kind: "request", record });
+    context.step = record.id;
+  }
+  if (stopReason === "aborted") events.push({ kind: "interruption", thread: caller.thread });
+  // pi sends no unfinished answer again.
+  if (stopReason === "aborted" || stopReason === "error") return;
+  for (const block of asList(message.content)) {
+    if (!isFields(block)) continue;
+    if (block.type === "toolCall") {
+      const call = describeCall(PI_TOOLS, `${block.id}`, `${block.name}`, asFields(block.arguments), context.cwd);
+      context.pending.set(block.id, call);
+      addText("agent_text", "tool_input", measureValue(call.input), context, events, call.tool);
+    } else if (isText(block.thinking)) {
+      addText("agent_text", "thinking", block.thinking.length, context, events);
+    } else if (isText(block.text)) {
+      const asks = (stopReason !== "toolUse" && endsInQuestion(block.text.toString())) || undefined;
+      addText("agent_text", "text", block.text.length, context, events, undefined, asks);
+    }
+  }
+}
+
+function readResult(message: Fields, context: Context, events: LogEvent[]): void {
+  const { toolCallId, toolName, details } = message;
+  const { thread } = context.caller;
+  const call = context.pending.get(toolCallId) ?? describeCall(PI_TOOLS, `${toolCallId}`, `${toolName}`, {}, undefined);
+  context.pending.delete(toolCallId);
+  const time = asCount(message.timestamp) ?? Number.NaN;
+  const runs = isFields(details) && Array.isArray(details.results) ? details.results.map(asFields) : undefined;
+  // A subagent extension gives a list of runs, even an empty one, and its result's `usage` is then their sum again.
+  if (runs?.every(({ agent }) => asText(agent))) {
+    call.agent = asText(runs[0]?.agent);
+    for (const [index, run] of runs.entries()) readRun(run, `${call.id} ${index}`, call.id, time, context, events);
+  } else if (message.usage) {
+    const caller = { ...context.caller, provider: undefined, model: "unknown", effort: undefined };
+    const record = readUsage(message.usage, caller, time, `${time}:${call.id}`);
+    if (record) events.push({ kind: "request", record: { ...record, purpose: "side" } });
+  }
+  const failed = message.isError === true;
+  events.push({ kind: "tool", use: addResult(call, joinTexts(message.content), failed), thread });
+  if (call.action === "read" && !failed && call.name?.endsWith("SKILL.md"))
+    events.push({ kind: "skill", name: context.prefix.skills.get(call.name) ?? basename(dirname(call.name)), thread });
+}
+
+/** One run of a subagent: its messages where the result has them, or else its totals, unless it has a log of its own. */
+function readRun(
+  run: Fields,
+  thread: string,
+  startedBy: string,
+  time: number,
+  parent: Context,
+  events: LogEvent[],
+): void {
+  const model = asText(run.model) ?? "unknown";
+  const caller: Caller = { provider: undefined, model, actor: "worker", agent: asText(run.agent), startedBy, thread };
+  const context = startContext(caller, parent.cwd);
+  for (const message of asList(run.messages)) readMessage(asFields(message), undefined, context, events);
+  if (context.step || run.sessionFile) return;
+  const record = readUsage(run.usage, caller, time, `${time}:${thread}`);
+  const requests = asCount(asFields(run.usage).turns);
+  if (record) events.push({ kind: "request", record: { ...record, purpose: "unitemised", requests } });
+}
+
+function listTexts(content: unknown): unknown[] {
+  return Array.isArray(content) ? content.map((block) => block?.text) : [content];
+}
+
+/** `/skill:NAME` is logged as the skill's file, followed by what the user typed after the name. */
+function readPrompt(text: unknown, context: Context, events: LogEvent[]): void {
+  if (!isText(text)) return;
+  const { thread } = context.caller;
+  const skill = SKILL_COMMAND.exec(readOpening(text, OPENING_LENGTH))?.[1];
+  let typed: SizedText = text;
+  if (skill) {
+    const whole = text.toString();
+    typed = whole.slice(whole.lastIndexOf(SKILL_END) + SKILL_END.length);
+    events.push({ kind: "skill", name: skill, thread });
+    addText("prompts", "skill_body", whole.length - typed.length, context, events, skill);
+    addText("prompts", "command", Math.max(1, typed.length), context, events);
+  } else {
+    events.push({ kind: "text", text: { cause: "prompts", part: "prompt", characters: text.length }, thread, typed });
+  }
+}

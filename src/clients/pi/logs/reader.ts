@@ -1,0 +1,161 @@
+/** Turns the rows of one session's log into events. The rows form a tree, and every branch of it was billed. */
+import { basename, dirname, sep } from "node:path";
+import type { LogEvent, Purpose, UsageRecord } from "../../../core/logs.ts";
+import { asCount, asText, type Fields, isFields } from "../../../lib/values.ts";
+import type { RowReader } from "../../shared/logs/json-logs.ts";
+import { decodeText, joinTexts } from "../../shared/logs/texts.ts";
+import { forgetInputs } from "../../shared/logs/tool-calls.ts";
+import { addText, type Context, parseTime, readMessage, startContext } from "./messages.ts";
+import { parseSessionName } from "./names.ts";
+import { type Caller, readUsage } from "./requests.ts";
+
+export interface SessionState {
+  /** Undefined before the first row. Null for a file that is no session, such as an extension's own. */
+  context: Context | null | undefined;
+  /** The provider that the conversation's setup names. */
+  provider?: string;
+  /** The id of each row, and the id of the request that the row follows on its own branch. */
+  rows: string[];
+  steps: (string | undefined)[];
+  /** A hash of the latest summary. */
+  summary?: number;
+}
+
+/** Providers that are paid by a plan. pi's login to a Claude plan is billed by the token, as extra usage. */
+const PLANS =
+  /^(openai-codex|github-copilot|google-(ai-ultra|gemini-cli|antigravity)|opencode-go)$|-(token-plan|coding)\b/;
+const SPLIT_TURN = "\n\n---\n\n**Turn Context (split turn):**";
+const NO_HISTORY = "No prior history.";
+
+export class SessionReader implements RowReader<SessionState> {
+  private readonly state: SessionState;
+
+  constructor(
+    private readonly path: string,
+    saved: SessionState | undefined,
+  ) {
+    this.state = saved ?? { context: undefined, rows: [], steps: [] };
+  }
+
+  get hasStarted(): boolean {
+    return this.state.context !== undefined;
+  }
+
+  save(): SessionState {
+    const { context } = this.state;
+    return { ...this.state, context: context && { ...context, pending: forgetInputs(context.pending) } };
+  }
+
+  read(row: Fields): LogEvent[] | undefined {
+    const { state } = this;
+    const events = state.context === undefined ? this.start(row) : [];
+    const { context } = state;
+    if (!context || row.type === "session") return events;
+    this.followParent(row, context, events);
+    const isKnown = this.readRow(row, context, events);
+    if (typeof row.id === "string") {
+      state.rows.push(row.id);
+      state.steps.push(context.step);
+    }
+    const { provider, actor } = context.caller;
+    if (provider !== state.provider && actor === "parent" && events.some(({ kind }) => kind === "request")) {
+      state.provider = provider;
+      events.push({ kind: "setup", setup: { provider, billing: PLANS.test(`${provider}`) ? "subscription" : "key" } });
+    }
+    return isKnown || events.length > 0 ? events : undefined;
+  }
+
+  /** A log whose header is lost is still known by its name. */
+  private start(row: Fields): LogEvent[] {
+    const isHeader = row.type === "session";
+    const own = (isHeader && asText(row.id)) || parseSessionName(basename(this.path))?.id;
+    const parent = dirname(this.path).split(sep).map(parseSessionName).find(Boolean)?.id;
+    const cwd = isHeader ? asText(row.cwd) : undefined;
+    const caller: Caller = {
+      provider: undefined,
+      model: "unknown",
+      actor: parent ? "worker" : "parent",
+      effort: asText(row.thinkingLevel),
+    };
+    this.state.context = own ? startContext(caller, cwd) : null;
+    return own ? [{ kind: "start", session: parent ?? own, cwd, lacksStart: !isHeader }] : [];
+  }
+
+  /** A row that does not follow the one before it starts a branch. A row whose parent is lost is taken to follow on. */
+  private followParent({ parentId }: Fields, context: Context, events: LogEvent[]): void {
+    const { rows, steps } = this.state;
+    if (parentId === undefined || rows.length === 0 || parentId === rows[rows.length - 1]) return;
+    const parent = rows.lastIndexOf(parentId as string);
+    if (parent < 0 && parentId !== null) return;
+    context.step = steps[parent];
+    events.push({ kind: "branch", after: context.step });
+  }
+
+  /** False for a row of an unknown kind. */
+  private readRow(row: Fields, context: Context, events: LogEvent[]): boolean {
+    const { caller } = context;
+    switch (row.type) {
+      case "message":
+        if (isFields(row.message)) readMessage(row.message, row.timestamp, context, events);
+        return true;
+      case "compaction":
+        this.readCompaction(row, context, events);
+        return true;
+      case "branch_summary":
+        addAside(row, caller, "compaction", events);
+        addText("compaction", "summary", joinTexts(row.summary).length, context, events);
+        return true;
+      case "usage":
+        readUsageRow(row, caller, events);
+        return true;
+      case "custom_message":
+        addText("other", "hook", joinTexts(row.content).length, context, events);
+        return true;
+      case "model_change":
+        caller.provider = asText(row.provider);
+        caller.model = asText(row.modelId) ?? "unknown";
+        return true;
+      case "thinking_level_change":
+        caller.effort = asText(row.thinkingLevel);
+        return true;
+      default:
+        return ["context_edit", "custom", "label", "session_info"].includes(row.type as string);
+    }
+  }
+
+  /**
+   * A cut inside a turn takes two requests, which the row adds up: one for the turn's start, and one for the history
+   * before that turn, unless there is none since the last summary.
+   */
+  private readCompaction(row: Fields, context: Context, events: LogEvent[]): void {
+    const summary = decodeText(row.summary) ?? "";
+    const split = summary.lastIndexOf(SPLIT_TURN);
+    const history = summary.slice(0, split);
+    const isTwo = split >= 0 && history !== NO_HISTORY && Bun.hash.crc32(history) !== this.state.summary;
+    this.state.summary = Bun.hash.crc32(summary);
+    const record = addAside(row, context.caller, "compaction", events);
+    if (record && isTwo) record.requests = 2;
+    const time = parseTime(row.timestamp) || undefined;
+    events.push({ kind: "compaction", id: `${time}`, time, tokensBefore: asCount(row.tokensBefore) });
+    addText("compaction", "summary", summary.length, context, events);
+    context.step = undefined;
+  }
+}
+
+/** A ping repeats the conversation's latest request. Any other such row is an extension's. */
+function readUsageRow(row: Fields, caller: Caller, events: LogEvent[]): void {
+  if (row.kind === "cache_warm") return void addAside(row, caller, "ping", events);
+  const other = { provider: asText(row.provider), model: asText(row.model) ?? "unknown", actor: caller.actor };
+  if (row.kind === "subagent") addAside(row, { ...other, actor: "worker", thread: `${row.id}` }, "unitemised", events);
+  else addAside(row, other, "side", events);
+}
+
+/** The row of a summary names no model, and pi asks the conversation's. */
+function addAside(row: Fields, caller: Caller, purpose: Purpose, events: LogEvent[]): UsageRecord | undefined {
+  const time = parseTime(row.timestamp);
+  const record = readUsage(row.usage, caller, time, `${time}:${row.id}`);
+  if (!record) return undefined;
+  record.purpose = purpose;
+  events.push({ kind: "request", record });
+  return record;
+}

@@ -1,0 +1,70 @@
+/** The requests that pi's `usage` objects stand for. */
+import type { UsageRecord } from "../../../core/logs.ts";
+import { findEntry } from "../../../core/price-list.ts";
+import { promptSize } from "../../../core/prices.ts";
+import { asAmount, asCount, asText, type Fields, isFields } from "../../../lib/values.ts";
+import { addQuote, nameModel } from "../../shared/logs/quotes.ts";
+
+/** Who made a request, and of which model. */
+export interface Caller extends Pick<UsageRecord, "actor" | "agent" | "startedBy" | "thread" | "effort"> {
+  provider: string | undefined;
+  model: string;
+}
+
+/**
+ * Undefined if nothing was billed. The id leaves out the row's own: early versions have none, and pi makes new ones
+ * when it upgrades a log, but a fork, an upgrade and a subagent's copy all keep the time and the tokens.
+ */
+export function readUsage(usage: unknown, caller: Caller, time: number, name: string): UsageRecord | undefined {
+  if (!isFields(usage)) return undefined;
+  const cacheWrite = asCount(usage.cacheWrite) ?? 0;
+  const tokens = {
+    input: asCount(usage.input) ?? 0,
+    cacheWrite,
+    cacheWrite1h: Math.min(cacheWrite, asCount(usage.cacheWrite1h) ?? 0),
+    cacheRead: asCount(usage.cacheRead) ?? 0,
+    output: asCount(usage.output) ?? 0,
+  };
+  const cost = isFields(usage.cost) ? usage.cost : { total: usage.cost };
+  const usd = asAmount(cost.total);
+  const size = promptSize(tokens);
+  if (size + tokens.output === 0 && !usd) return undefined;
+  const { provider, model, actor, agent, startedBy, thread, effort } = caller;
+  const record: UsageRecord = {
+    id: `${name}:${size}:${tokens.output}`,
+    time,
+    sent: undefined,
+    model: nameModel(provider, model),
+    tokens,
+    actor,
+    agent,
+    startedBy,
+    thread,
+    effort,
+    purpose: undefined,
+    billedUsd: cost.totalFromProvider === true ? usd : undefined,
+    terms: undefined,
+  };
+  if (record.billedUsd === undefined) addQuote(record, provider, usd);
+  return record;
+}
+
+/** An answer's own time is when its request was sent. `caller` takes on its provider, model and effort. */
+export function readAnswerUsage(message: Fields, caller: Caller, logged: number): UsageRecord | undefined {
+  const sent = asCount(message.timestamp);
+  caller.provider = asText(message.provider) ?? caller.provider;
+  caller.model = findServedModel(message) ?? caller.model;
+  caller.effort = asText(message.thinkingLevel) ?? caller.effort;
+  const time = Number.isNaN(logged) ? (sent ?? logged) : logged;
+  const record = readUsage(message.usage, caller, time, `${sent ?? time}:${asText(message.responseId) ?? ""}`);
+  if (record && sent !== undefined && sent <= time) record.sent = sent;
+  return record;
+}
+
+/** A fallback or a router can answer with another model. Otherwise the id that was asked for says more, such as a region. */
+function findServedModel({ model, responseModel }: Fields): string | undefined {
+  const [asked, served] = [asText(model), asText(responseModel)];
+  if (!asked || !served || asked === served) return asked ?? served;
+  const entry = findEntry(served);
+  return entry.prices.length > 0 && entry.id !== findEntry(asked).id ? served : asked;
+}
