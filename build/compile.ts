@@ -11,7 +11,7 @@ import { EXPAND_MACROS } from "./macros.ts";
 import { MOD_FACTS, STATUS, writeUserConfig } from "./sample-calls.ts";
 
 export const ROOT = join(import.meta.dir, "..");
-const MAIN = join(ROOT, "src", "main.ts");
+export const MAIN = join(ROOT, "src", "main.ts");
 export const BINARY = join(ROOT, "dist", "token-optimizer");
 
 /** Another system to compile for, and Bun's runtime for it. */
@@ -40,26 +40,28 @@ export interface CompileOptions {
   cross?: Cross;
   order?: string[];
   recordsOrder?: boolean;
+  plugins?: Bun.BunPlugin[];
 }
 
 /** Compiles one entry point. The benchmark builds its empty executable with the same options. */
 export async function compile(entry: string, outfile: string, options: CompileOptions): Promise<void> {
-  const { form, cross, order, recordsOrder } = options;
+  const { form, cross, order, recordsOrder, plugins = [] } = options;
   const isAheadOfTime = form === "machine-code";
   // bun-types does not have all of these options yet.
   const particular = isAheadOfTime
     ? { aot: true, functionSource: false, aotOrder: order, aotRecordOrder: recordsOrder }
     : // A hook call is over before compiling a hot loop would pay. The CLI restores the normal policy.
       { ...cross, jitPolicy: 100, bytecodeOrder: order };
-  // Leaves out the parts of Bun that nothing calls.
-  const trimmed = { trim: { locales: ["en"] } };
+  // Trimming leaves out the parts of Bun that nothing calls. It splits the code into many segments, which macOS is not known to accept.
+  const isForMacos = (cross?.target ?? process.platform).includes("darwin");
+  const trimmed = !isForMacos && { trim: { locales: ["en"] } };
   await Bun.build({
     entrypoints: [entry],
     format: "esm",
     minify: true,
     // Each import() becomes its own chunk, so the hook never evaluates the CLI's libraries.
     ...(!isAheadOfTime && { bytecode: true, splitting: true }),
-    plugins: isAheadOfTime ? [PACK_GRAMMARS, EXPAND_MACROS] : [PACK_GRAMMARS],
+    plugins: [PACK_GRAMMARS, ...(isAheadOfTime ? [EXPAND_MACROS] : []), ...plugins],
     compile: {
       outfile,
       ...particular,
