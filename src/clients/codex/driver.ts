@@ -55,6 +55,8 @@ export const codexDriver: Driver = {
 function offlineConfig(url: string, repo: string): string {
   return `model_provider = "scripted"
 check_for_update_on_startup = false
+cli_auth_credentials_store = "file"
+mcp_oauth_credentials_store = "file"
 analytics.enabled = false
 feedback.enabled = false
 ${trustSetting(repo)}

@@ -18,7 +18,13 @@ export const copilotDriver: Driver = {
     request.path.endsWith("/chat/completions") ? completion(request, answer ?? "Done.", id) : notFound(),
   offline: (_scratch, url) => ({
     args: ["--allow-all-tools"],
-    env: { COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_MODEL: "claude-sonnet-4.6" },
+    env: {
+      COPILOT_OFFLINE: "true",
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_MODEL: "claude-sonnet-4.6",
+      // The system's store of logins, such as the macOS Keychain, is not hidden by a scratch home.
+      COPILOT_DISABLE_KEYTAR: "1",
+    },
   }),
   promptArgs: (prompt) => ["-p", prompt, "--no-auto-update", "--trust-folder"],
   readCall: (path) => copilotHooks.readCall(path, { first: 1 }),

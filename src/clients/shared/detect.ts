@@ -5,6 +5,7 @@ import type { Client } from "../../core/client.ts";
 import { attempt } from "../../lib/errors.ts";
 import { cleanEnv } from "../../lib/scratch.ts";
 import type { Env } from "../../lib/values.ts";
+import { hideKeychain } from "./keychain.ts";
 
 export interface Detected {
   path: string;
@@ -38,7 +39,7 @@ export function readVersion(path: string, env: Env): string | undefined {
       try {
         const options = {
           cwd: home,
-          env: cleanEnv({ home }, env),
+          env: hideKeychain(home, cleanEnv({ home }, env)),
           timeout: VERSION_MILLISECONDS,
           killSignal: "SIGKILL",
         };
