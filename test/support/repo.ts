@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { USUAL_FOLDERS } from "../../src/lib/find-binary.ts";
 
 export const SCRATCH = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "token-optimizer-test-")));
@@ -33,7 +33,9 @@ export class Repo {
 
   constructor(files = {}, name = "repo") {
     this.root = join(this.folder, name);
-    this.env = { HOME: this.home, PATH: this.bin, TMPDIR: this.folder };
+    // On macOS the temporary folder is named through a link, and so it is here.
+    const TMPDIR = join(tmpdir(), basename(SCRATCH), basename(this.folder));
+    this.env = { HOME: this.home, PATH: this.bin, TMPDIR };
     this.write({ ".git/HEAD": "ref: refs/heads/main\n", ".git/objects/.keep": "", ".git/refs/.keep": "", ...files });
     fs.mkdirSync(this.bin, { recursive: true });
     fs.symlinkSync(BINARY, join(this.bin, "token-optimizer"));
