@@ -1,8 +1,13 @@
-import { expect, test } from "bun:test";
+import { expect, spyOn, test } from "bun:test";
 import { listDailyVerdicts } from "../../build/scripted-limits.ts";
 import { writeTelemetry } from "../../build/team-telemetry.ts";
+import * as learning from "../../src/analysis/meter/learn.ts";
+import { Collection } from "../../src/analysis/team/collection.ts";
+import { collectTelemetry } from "../../src/analysis/team/telemetry.ts";
+import { surveyPlace } from "../../src/clients/shared/telemetry/places.ts";
 import { readLearnedMeter } from "../../src/ledger/history/learned-meters.ts";
 import { shortHash } from "../../src/lib/text.ts";
+import { openUser } from "../../src/project/user.ts";
 import { DATA_FOLDER, USER_CONFIG } from "../support/folders.ts";
 import { Repo } from "../support/repo.ts";
 import { answer, claudeLog, jsonl, usage } from "../support/transcripts.ts";
@@ -79,16 +84,13 @@ test.each([
   expect(toUser).toContain(meter === "usd" ? "a shorter context helps most" : "/model sonnet");
 });
 
-test("a team's telemetry is priced alike on a machine that has learned a meter and on one that has not", () => {
-  const plain = new Repo({ "otel/": "" });
-  writeTelemetry(plain.path("otel"), 2, 3);
-  const choose = (repo) => repo.runJson(`policy --out out --dry-run --merge ${plain.path("otel")}`);
-  const subscriber = subscribe(5, 5);
-  expect(findMeterRow(subscriber).learned).toBe("reads_free");
-  const { levers, left_out, monthly_saving_usd } = choose(plain);
-  expect(choose(subscriber)).toMatchObject({
-    left_out,
-    monthly_saving_usd,
-    levers: levers.map(({ lever }) => ({ lever })),
-  });
+test("no meter is learned from this machine's readings for a sender of telemetry", async () => {
+  using learnMeters = spyOn(learning, "learnMeters");
+  const repo = new Repo({ "otel/": "" });
+  writeTelemetry(repo.path("otel"), 1, 2);
+  const collection = new Collection();
+  const request = { places: [surveyPlace(repo.path("otel"))], project: openUser(repo.env), progress() {} };
+  await collectTelemetry(collection, { ...request, scope: { history: { off: true } }, detail: "offers" });
+  expect(JSON.stringify(collection.entries)).toContain("context_window_claude=");
+  expect(learnMeters).not.toHaveBeenCalled();
 });
