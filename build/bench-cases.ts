@@ -8,7 +8,7 @@ export interface HookCase {
   name: string;
   mode?: "audit" | "outline";
   input?: Fields;
-  /** The command is for the PowerShell tool, which the release does not gate. */
+  /** The command is for the PowerShell tool, which the last release does not gate. */
   isPowerShell?: boolean;
   /** For a post-tool call: the text that the read returned. */
   result?: string;
@@ -20,7 +20,7 @@ export interface HookCase {
   mod?: Fields;
   /** Where the config is, if not only in the repository. */
   scope?: "user" | "both";
-  /** What the reply must hold. Without it there must be none. */
+  /** A text that the reply must hold. Without it, there must be no reply. */
   reply?: string;
 }
 
@@ -90,7 +90,7 @@ export const CASES: HookCase[] = [
   },
 ];
 
-/** Real code: this project's own. */
+/** Returns real code to read, taken from this project's own source. */
 function ownSource(lines: number): string {
   const folder = join(import.meta.dir, "..", "src", "install");
   const texts = readdirSync(folder)

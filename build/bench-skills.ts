@@ -55,7 +55,7 @@ process.exitCode = await withScratch(async ({ folder, home }) => {
 
 /** CPU time, of all threads, depends less than wall time on what else the machine is doing. */
 function measureRun(command: string, cwd: string, home: string): { seconds: number; megabytes: number } {
-  // A child inherits the peak memory of this process, so GNU time stands in between.
+  // A child inherits the peak memory of this process, so GNU time runs the command and measures it.
   const argv = ["/usr/bin/time", "--format=%M", Bun.argv[2] ?? BINARY, ...command.split(" ")];
   const { success, stderr, resourceUsage } = Bun.spawnSync(argv, { cwd, env: { HOME: home }, stdout: "ignore" });
   if (!success) throw new Error(`${command} failed: ${stderr}`);

@@ -48,7 +48,7 @@ process.exitCode = await withScratch(async (scratch) => {
   const rows: ResultRow[] = [];
   for (const one of CASES) {
     const time = async (program: TimedProgram): Promise<number> => (await call(scratch, program, one)).milliseconds;
-    // A child's count of its peak memory starts from its parent's, so a small parent, GNU time, has to take it.
+    // A child inherits the peak memory of its parent, so GNU time, which is small, runs the command and measures it.
     const peak = async (program: TimedProgram): Promise<number> =>
       Number((await call(scratch, program, one, ["/usr/bin/time", "-f", "%M"])).stderr) / 1024;
     await takeMedians(WARM_UP_ROUNDS, time);
@@ -151,7 +151,7 @@ async function call(
   const command = [...wrapper, join(folder, program), ...(status ? ["statusline"] : ["hook", "--platform=claude"])];
 
   const started = performance.now();
-  // Through a pipe, as from a client.
+  // The payload is sent through a pipe, as a client sends it.
   const child = Bun.spawn(command, { cwd, env, stdin: "pipe", stderr: "pipe" });
   try {
     await child.stdin.write(JSON.stringify(status ? { ...status, cwd, workspace: { project_dir: cwd } } : payload));

@@ -27,7 +27,7 @@ export interface Example {
   prompt: string;
 }
 
-/** One feature's weight for one label, and the sum of its squared slopes, by which AdaGrad slows it. */
+/** One feature's weight for one label, and the sum of its squared gradients, by which AdaGrad scales its steps. */
 interface FeatureWeight {
   label: number;
   weight: number;
@@ -52,7 +52,7 @@ const MAX_STEPS = 46;
 const EPOCHS = 14;
 const LEARNING_RATE = 0.27;
 const DECAY = 0.0005;
-/** Features are left out and words misspelt at random, so that no label hangs on one of them. */
+/** Features are dropped and words misspelt at random, so that no label depends on a single one. */
 const DROPOUT = 0.15;
 const SLIP_RATE = 0.06;
 /** The share of prompts that are given a word such as "ok" or "pls" at one end. */

@@ -38,11 +38,11 @@ const ESTIMATORS: Estimator[] = [
   { use: "quick", tokenizer: "claude_4_7" },
   { use: "quick", tokenizer: "o200k_base" },
 ];
-/** The programs have one source. Skills from one source resemble each other, so each source is a fold. */
+/** The programs all have one source, so they are split into this many folds. For skills, each source is a fold. */
 const PROGRAM_FOLDS = 5;
 /** Keeps the weight of a feature that is rare in the data near zero. */
 const RIDGE = 0.002;
-/** Skills are few, and all the prose that there is. */
+/** Skills are weighted up, since they are few and are the only prose in the data. */
 const SKILL_WEIGHT = 5;
 
 const path = Bun.argv[2];
@@ -84,7 +84,7 @@ function readSamples(jsonLines: string): Sample[] {
   }));
 }
 
-/** Divided by the true count, so that the fit minimises relative errors. */
+/** Makes a sample's data point, divided by its true count, so that the fit minimises relative errors. */
 function observe({ use, tokenizer }: Estimator, sample: Sample): DataPoint {
   const counts = use === "count" ? [...sample.features, ...sample.rarities] : sample.features;
   return { x: counts.map((value) => value / sample[tokenizer]), y: 1, weight: sample.isProgram ? 1 : SKILL_WEIGHT };

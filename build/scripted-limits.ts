@@ -12,9 +12,9 @@ export interface Scenario {
   /** How far the meter is from free reads, at 0, towards API prices, at 1. */
   readWeight: number;
   conversationsPerDay: number;
-  /** Conversations on another device in the same hours, for each local one. */
+  /** How many conversations run on another device in the same hours, for each local one. */
   elsewhere: number;
-  /** Points an hour that a job on another device uses all the time. */
+  /** The percentage points an hour that a constant job on another device uses. */
   background?: number;
 }
 
@@ -85,7 +85,10 @@ function scriptConversation(name: string | undefined, start: number, random: () 
   });
 }
 
-/** An answer brings the share from before its own request. Only changes are kept, and a full window refuses. */
+/**
+ * Meters the requests. An answer reports the share from before its own request. Only changes are kept, and a full
+ * window refuses.
+ */
 function meterRequests(requests: Request[], { readWeight, background = 0 }: Scenario): PlacedReading[] {
   const readings: PlacedReading[] = [];
   let [resetsAt, used, latest] = [0, 0, -1];

@@ -11,9 +11,9 @@ const LINE = '\tif err := store.Save(ctx, "key"); err != nil {\n';
 
 /** The part of a log's path that starts at its client's folder. */
 const IN_HOME = /\.(claude|codex|copilot)[\\/].*/;
-/** The last part of a UUID. Its first parts can hold a time, which a copy must keep. */
+/** Matches the part of a UUID that a copy changes. The first parts can hold a time, which a copy must keep. */
 const UUID_END = /(?<=-[\da-f]{4}-[\da-f]{4}-)[\da-f]{4}(?=[\da-f]{8})/g;
-/** ccusage takes Codex requests with the same time and tokens for one. */
+/** A copy changes the milliseconds, since ccusage counts Codex requests with the same time and tokens as one. */
 const MILLISECONDS = /(?<=:\d\d\.)\d{3}(?=Z")/g;
 
 /**
@@ -22,7 +22,7 @@ const MILLISECONDS = /(?<=:\d\d\.)\d{3}(?=Z")/g;
  */
 export function writeTranscripts(home: string, bytes: number, source?: string): string[] {
   const found = source ? [...new Bun.Glob("**/*.jsonl").scanSync({ cwd: source, absolute: true, dot: true })] : [];
-  // In the order of their hashes, so that a last, partial copy has each client's share.
+  // The logs are sorted by hash, so that a last, partial copy has each client's share of them.
   const originals = found.filter((path) => IN_HOME.test(path)).sort((a, b) => Bun.hash.crc32(a) - Bun.hash.crc32(b));
   if (source && originals.length === 0)
     throw new Error(`${source} has no .claude, .codex or .copilot folder with logs`);

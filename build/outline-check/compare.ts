@@ -54,7 +54,7 @@ function sample(glob: string): string[] {
     .toArray();
 }
 
-/** The name is the same, and the range holds the whole definition without swallowing a neighbour. */
+/** Whether an entry has the expected name, and its range holds the whole definition but no neighbour. */
 function holds(entry: OutlineEntry, expected: Expected, all: Expected[]): boolean {
   const inside = ({ start, end }: Expected): boolean => entry.start <= start && end <= entry.end;
   const isApart = ({ start, end }: Expected): boolean => end < expected.start || start > expected.end;

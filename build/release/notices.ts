@@ -20,7 +20,7 @@ const GRAMMARS = {
   typescript: "2017 Max Brunsfeld",
 };
 
-/** What a dependency brings into the binary with it. */
+/** The indirect dependencies that end up in the binary. */
 const INDIRECT = ["entities"];
 
 /** Only the build runs this package, but its prices are in the binary. */

@@ -30,7 +30,10 @@ export function isWindows(target: Target): boolean {
   return target.startsWith("windows");
 }
 
-/** From Bun's npm packages, so that a registry is all that a release needs. They are kept in dist/runtimes. */
+/**
+ * Gets a target's runtime from Bun's npm packages, so that a release needs only a registry. It is kept in
+ * dist/runtimes.
+ */
 export async function runtimeFor(target: Target): Promise<Cross> {
   const name = `@oven/bun-${target.replace("arm64", "aarch64")}`;
   const version = packageManager.replace("bun@", "");

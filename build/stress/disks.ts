@@ -1,4 +1,4 @@
-/** Scenarios of a disk that takes nothing. */
+/** Scenarios in which the disk is full or read-only. */
 import { rmSync } from "node:fs";
 import { fillDisk, mount, onSmallDisk } from "./mounts.ts";
 import { check, type Site } from "./site.ts";

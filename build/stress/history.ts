@@ -23,7 +23,7 @@ export async function parallelReports(site: Site): Promise<string> {
 export async function killedReports(site: Site): Promise<string> {
   const { logs, checkReport } = await createLogs(site);
   const { milliseconds } = await site.command(REPORT);
-  // The history is now all that is left of these, so a kill that damaged it would lower the bill.
+  // The history is now all that is left of the deleted logs, so a kill that damaged it would lower the bill.
   for (const log of logs.splice(0, logs.length / 2)) rmSync(log);
   let killed = 0;
   for (let round = 0; round < 30; round++) {

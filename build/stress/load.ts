@@ -1,4 +1,4 @@
-/** Scenarios of too much: calls, kills, files and bytes. Each returns what it saw. */
+/** Scenarios of overload: many calls, kills, files and bytes. Each returns what it saw. */
 import { closeSync, openSync, readdirSync, statSync, utimesSync, writeSync } from "node:fs";
 import { BIG, check, inParallel, LOG, type Site, STATE } from "./site.ts";
 

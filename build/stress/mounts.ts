@@ -14,7 +14,7 @@ export async function onSmallDisk(folder: string, scenario: () => Promise<string
   }
 }
 
-/** Returns the file that takes all the room. */
+/** Fills a disk with one file, and returns its path. */
 export function fillDisk(folder: string): string {
   const filler = join(folder, "filler");
   while (attempt(() => appendFileSync(filler, "x".repeat(4096)) ?? true));

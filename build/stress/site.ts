@@ -83,7 +83,10 @@ export class Site {
     return child.signalCode !== null;
   }
 
-  /** Kills a denial at every stage, and checks that the conversation can go on. Returns how many were still running. */
+  /**
+   * Kills the hook at every stage of a denial, and checks that the conversation can go on. Returns how many kills hit a
+   * running hook.
+   */
   async killHooks(rounds: number): Promise<number> {
     const hook = ["hook", "--platform=claude"];
     const { milliseconds } = await this.command(hook, this.payload("Read", { file_path: "big.txt" }));
@@ -116,7 +119,7 @@ export class Site {
     return (await this.hook("Read", { file_path: this.path(name) }, extra)).includes('"deny"');
   }
 
-  /** Each line's fields, once every line is seen to be whole. */
+  /** Reads each log line's fields, after checking that every line is whole. */
   log(path = this.path(LOG)): string[][] {
     const texts = [`${path}.1`, path].map((file) => (Bun.file(file).size ? readFileSync(file, "utf8") : ""));
     const lines = texts

@@ -21,7 +21,7 @@ export interface ComparableRuns {
   model: string;
   cache_state: string;
   scripted: boolean;
-  /** Why it has no percentages, if it has none. */
+  /** Why the group has no percentages, if it has none. */
   refusal: string | undefined;
   arms: ArmSummary[];
 }
@@ -37,7 +37,7 @@ interface ArmSummary {
   median_score: number | undefined;
   /** Runs whose answer missed a critical finding, or had nothing right. */
   failed_answers: number;
-  /** 1 - its median cost / the baseline's, over the tasks that both have. */
+  /** One minus the arm's median cost divided by the baseline's, over the tasks that both have. */
   reduction: number | undefined;
 }
 

@@ -2,7 +2,7 @@
 import type { Config } from "../levers/table.ts";
 
 export interface Arm {
-  /** The config of its install. Without one, nothing of ours is in the workspace. */
+  /** The config of the arm's install. Without one, nothing of ours is in the workspace. */
   settings?: Partial<Config>;
   /** `{{agent}}` is the client's own discovery agent. An arm that names it is skipped on a client with none. */
   instruction?: string;

@@ -19,7 +19,7 @@ export interface BenchmarkOutcome {
   made: number;
   failed: number;
   spent_usd: number | undefined;
-  /** Why runs are left, if they are. */
+  /** Why the benchmark stopped with runs left, if it did. */
   stopped: string | undefined;
 }
 
@@ -29,7 +29,7 @@ interface BenchmarkOptions {
   onRun(row: Fields, run: Run, costUsd: number | undefined): void;
 }
 
-/** A client that is not signed in fails every run in the same way. */
+/** The benchmark stops after this many failed starts, since a client that is not signed in fails every run. */
 const MAX_FAILED_STARTS = 3;
 
 export function progressOf(runs: Run[], plan: Plan, path: string): Progress {

@@ -28,7 +28,7 @@ export const CriteriaSchema = Type.Object({
 export type Criteria = Static<typeof CriteriaSchema>;
 
 export interface Score {
-  /** From 0 to 1, over the items that have a `field` and `expected`. Undefined if none has. */
+  /** The score from 0 to 1, over the items that have a `field` and `expected`. Undefined if none has. */
   score: number | undefined;
   /** `pass`: every such item is right. `fail`: a critical one is not fully right, or nothing is right at all. */
   verdict: "pass" | "partial" | "fail" | undefined;
@@ -69,7 +69,7 @@ function overlap(given: string[], expected: (string | string[])[]): number {
   return found.length / (wanted.length + wrong.size);
 }
 
-/** Marks go from the ends only, because `_` and `.` inside a name belong to it. */
+/** Normalises a value. Punctuation is removed only from the ends, because `_` and `.` inside a name belong to it. */
 function plain(text: string): string {
   return text.toLowerCase().replace(/\s/g, "").replace(OPENING_MARKS, "").replace(CLOSING_MARKS, "");
 }

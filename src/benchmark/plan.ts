@@ -15,7 +15,7 @@ import type { Suite, Task } from "./suite.ts";
 export interface Run {
   task: Task;
   arm: ArmId;
-  /** From 1. */
+  /** The run's number, counted from 1. */
   index: number;
 }
 
@@ -24,7 +24,7 @@ export interface Plan {
   client: Installable;
   driver: Driver;
   detected: Detected;
-  /** Undefined is the client's default. */
+  /** The parent's model. Undefined means the client's default. */
   parentModel: string | undefined;
   workerModel: string;
   cacheState: CacheCondition;
@@ -65,7 +65,7 @@ export function armObstacle(id: ArmId, { client, driver, detected }: Plan): stri
   return findCap({ ...defaultConfig(), ...arm.settings }, client, detected.version);
 }
 
-/** A run that never reached a model is made again. */
+/** Finds the rows that record a run. A run that never reached a model does not count, so it is made again. */
 export function rowsOf(run: Run, plan: Plan, rows: Fields[]): Fields[] {
   const identity = Object.entries(identityOf(run, plan));
   return rows.filter(

@@ -15,7 +15,7 @@ export const UNITS = { input: "input", cache_write: "cacheWrite", cache_read: "c
 export const ACTORS = ["parent", "worker"] as const;
 export const SCRIPTED = "scripted";
 
-/** What tells a run from every other. A row that agrees on those that it has is that run. */
+/** Returns the fields that identify a run. A row is that run if it agrees on all of these fields that it has. */
 export function identityOf({ task, arm, index }: Run, plan: Plan): Fields {
   const installs = (ARMS[arm] as Arm).settings !== undefined;
   return {
@@ -30,7 +30,7 @@ export function identityOf({ task, arm, index }: Run, plan: Plan): Fields {
   };
 }
 
-/** Exactly the manifest's fields. Whatever is not known is "unavailable", never zero. */
+/** Makes a run's row, with exactly the manifest's fields. Whatever is not known is "unavailable", never zero. */
 export function recordOf(run: Run, plan: Plan, seen: RunObservation): Fields {
   const { requests, spawns, answer, finished } = seen;
   const [parent, workers] = ACTORS.map((actor) => requests.filter((request) => request.actor === actor)) as [
@@ -72,7 +72,10 @@ export function recordOf(run: Run, plan: Plan, seen: RunObservation): Fields {
   );
 }
 
-/** Several models make a name that has no price, which is right: the row's sums cannot be told apart. */
+/**
+ * Joins the models' names. Several make a name with no price, which is right, as the row's sums cannot be split by
+ * model.
+ */
 function modelsOf(requests: UsageRecord[]): string | undefined {
   return [...new Set(requests.map(({ model }) => model))].sort().join("+") || undefined;
 }

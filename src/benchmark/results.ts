@@ -24,7 +24,7 @@ export function resultsPath(root: string): string {
   return join(root, RESULTS_FILE);
 }
 
-/** A clone may have a link in its place. */
+/** Returns the results file's path, after checking that a clone has not put a link in its place. */
 export function ownResultsPath(root: string): string {
   const path = resultsPath(root);
   const real = attempt(() => realTarget(path));
@@ -54,7 +54,7 @@ export function tokensOfRun(row: Fields): number | undefined {
   return total(ACTORS.flatMap((actor) => Object.keys(UNITS).map((unit) => row[`${actor}_${unit}_tokens`])));
 }
 
-/** A row has only sums, so this is at the base rates: not the long-context ones, nor the one-hour cache's. */
+/** Prices a run at the base rates, without those for long contexts or the 1-hour cache, since a row has only sums. */
 export function costOfRun(row: Fields, prices: Prices | undefined): number | undefined {
   const costs = ACTORS.map((actor) => {
     const counts = Object.keys(UNITS).map((unit) => row[`${actor}_${unit}_tokens`]);

@@ -43,13 +43,13 @@ const ManifestSchema = Type.Object({
   tasks: Type.Array(Type.Object({ id: Name, family: Type.String() }), { minItems: 1 }),
 });
 
-/** A run cannot be resumed without them. */
+/** The fields without which a benchmark cannot be resumed. */
 const KEY_FIELDS = ["task_id", "arm", "run_index"];
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
-/** The task is passed as one argument. */
+/** The size limit of a task, which is passed to the client as one argument. */
 const MAX_TASK_BYTES = 24 * 1024;
 
-/** Without a path, the embedded suite. */
+/** Loads a suite, or the embedded one if there is no path. */
 export async function loadSuite(manifestPath: string | undefined, allowOutside?: string): Promise<Suite> {
   const shelf =
     manifestPath === undefined ? await embeddedShelf() : folderShelf(dirname(resolve(manifestPath)), allowOutside);

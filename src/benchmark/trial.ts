@@ -19,7 +19,7 @@ import type { Plan, Run } from "./plan.ts";
 export interface RunObservation {
   finished: Finished;
   answer: string | undefined;
-  /** From the client's own log. */
+  /** The requests, from the client's own log. */
   requests: UsageRecord[];
   /** For each subagent that the parent started, what it was asked. */
   spawns: string[];

@@ -23,7 +23,7 @@ interface Occasion {
 export function composeCarryOver(recollection: Recollection, { cwd, model, hasNewPrompt }: Occasion): string {
   const { inputs, changedFiles, failingCommand } = recollection;
   const { tokenizer } = tokenizerOf(model);
-  // The least rate makes the limit on tokens a limit on bytes as well.
+  // A minimum rate of tokens per byte makes the limit on tokens a limit on bytes as well.
   const countTokens = (text: string): number => {
     const bytes = asBytes(text);
     return bytes.length * Math.max(tokensPerByte(bytes, tokenizer), CARRY_OVER_TOKENS / CARRY_OVER_BYTES);

@@ -4,7 +4,10 @@ import type { Effect, HookEvent } from "../core/event.ts";
 import type { HookContext } from "../core/lever.ts";
 import { claimCarryOver, endPhase, markPhase } from "./postpone.ts";
 
-/** Only the latest messages are quoted afterwards. Which older rules still hold is for a reader of all of them to say. */
+/**
+ * The summariser is asked to keep the older rules that still hold, since only the latest messages are quoted
+ * afterwards.
+ */
 const SUMMARY_BRIEF =
   "Keep in the summary, in the user's own words, every rule, constraint, preference and correction that the user " +
   "gave and that still holds, however old, including those in an earlier summary. Leave out what they withdrew or " +
@@ -13,17 +16,19 @@ const SUMMARY_BRIEF =
   "Also keep the decisions made and why, the approaches that failed, what is left to do, and the exact paths, names " +
   "and commands that the work needs next.";
 
-/** Every lever that makes a client compact brings the carry-over, and the model must get it only once. */
+/**
+ * The events that have been answered. Several levers can provide the carry-over, and the model must get it only once.
+ */
 const answered = new WeakSet<HookEvent>();
 
-/** Answers an event of which `concernsCarryOver` holds. */
+/** Answers an event for which `concernsCarryOver` is true. */
 export async function carryOver(context: HookContext): Promise<Effect | undefined> {
   const { event, client, env, group } = context;
   if (answered.has(event)) return undefined;
   answered.add(event);
   if (event.kind === "prompt") return endPhase(context, "compacted") ? recallInput(context) : undefined;
   const compaction = !event.agentId && (await client.load.compaction?.());
-  // A setting reaches the holdout too, which the mod leaves alone.
+  // A client without a mod compacts by a setting, which affects the holdout too. With a mod, the holdout is left alone.
   if (!compaction || (client.load.mod && group === "holdout")) return undefined;
   if (event.kind === "compaction") {
     endPhase(context, "carried");

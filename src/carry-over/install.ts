@@ -10,7 +10,7 @@ export function listCarryOverTriggers({ mayHideRewind }: Compaction): Trigger[] 
     : ["session_start", "before_compaction"];
 }
 
-/** Undefined if all of them are registered. */
+/** Returns a failed check if any of the carry-over's hooks is not registered. */
 export function findCarryOverFault(context: CheckContext<SharedConfig>, compaction: Compaction): Check | undefined {
   const { missing } = context.findRegistrations(...listCarryOverTriggers(compaction));
   const fix = `${adviseSetup(context.client)} --scope user`;

@@ -15,14 +15,14 @@ type Phase = "compacting" | "compacted" | "carried";
 /** A client starts all of an event's hooks together, and none of ours runs for longer than this. */
 const SAME_EVENT_MILLISECONDS = 10_000;
 
-/** False if the mark could not be made. */
+/** Creates the marker file for a phase, and returns whether that worked. */
 export function markPhase(context: HookContext, phase: Phase): boolean {
   const path = locateMark(context, phase);
   if (path) attempt(() => overwriteState(path, "\n", WAIT_FILE));
   return path !== undefined && existsSync(path);
 }
 
-/** Takes the mark away, and says whether it was there and its compaction still stands. */
+/** Removes a phase's marker file, and returns whether it was there and its compaction has not been undone. */
 export function endPhase(context: HookContext, phase: Phase): boolean {
   const path = locateMark(context, phase);
   // Of two calls that try at once, only one can delete it.

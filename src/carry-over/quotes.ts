@@ -1,6 +1,6 @@
 /**
- * Quotes the user's latest input. Anything that they said can take back what came before, so the quotes are an unbroken
- * run that ends in the present, and each is whole. Size alone decides where the run starts.
+ * Quotes the user's latest inputs. Any input can retract an earlier one, so the quotes are an unbroken run up to the
+ * present, and none is truncated. Size alone decides where the run starts.
  */
 import type { UserInput, UserMessage } from "../core/compaction.ts";
 import { plural, toJson } from "../lib/text.ts";
@@ -11,7 +11,7 @@ const INTRODUCTION =
   'so. Your replies are left out, so a short answer such as "yes" agrees only to what you had asked then. Do not ' +
   "take up again what is done, refused or dropped.";
 
-/** What is said of the current request. `marked` stands before it, and the others after the last quote. */
+/** The notes on which request is current. `marked` goes before that request, and the others after the last quote. */
 const CURRENT = {
   marked: "The current request, unless it is done or a new message follows this note:",
   stopped: "The user stopped that work, so none of the above is the current request. Go by their next message.",
@@ -26,7 +26,7 @@ interface QuoteBudget {
   hasNewPrompt: boolean;
 }
 
-/** Empty if not even the latest input fits. */
+/** Quotes as many of the latest inputs as fit. The result is empty if not even the last one does. */
 export function quoteInputs(inputs: UserInput[], { room, countTokens, hasNewPrompt }: QuoteBudget): string {
   let left = room - countTokens(`${INTRODUCTION}\n`) - Math.max(...Object.values(CURRENT).map(countTokens));
   let start = inputs.length;
@@ -46,7 +46,10 @@ export function quoteInputs(inputs: UserInput[], { room, countTokens, hasNewProm
   return [INTRODUCTION, ...lines].join("\n");
 }
 
-/** The model already has the messages that the client kept. They are repeated only to show where other input belongs. */
+/**
+ * Drops the leading messages that the client kept, which the model already has. Later ones stay, to show where other
+ * input belongs.
+ */
 function dropKeptMessages(inputs: UserInput[]): UserInput[] {
   const firstLost = inputs.findIndex((input) => input.kind !== "message" || !input.isKept);
   if (firstLost < 0) return [];
@@ -87,7 +90,7 @@ function quoteMessage({ text, question, attachments, isQueued }: UserMessage): s
   return lines.filter(Boolean).join("\n");
 }
 
-/** The tag is one that the text does not hold, so that nothing which was pasted into it can end the quote. */
+/** Wraps a text in a tag that the text does not contain, so that nothing pasted into it can end the quote. */
 function enclose(name: string, text: string): string {
   const folded = text.toLowerCase();
   let tag = name;

@@ -10,7 +10,7 @@ export interface Blank {
   gap: string;
 }
 
-/** The depth that the record gives a file that held only white space. */
+/** The `depth` that is recorded for a file that held only white space. */
 export const WHOLE_FILE = -1;
 
 export function findAt(tree: Node, path: string[]): Node | undefined {
@@ -146,7 +146,7 @@ export function withSourceAt(
   dialect?: JsonDialect,
 ): string {
   const node = findAt(jsonTree(name, text, dialect), path);
-  // A recorded source may have come with a clone, and must not bring other keys along.
+  // The recorded source may come from an untrusted clone. Parsing it alone ensures that it adds no other keys.
   jsonTree(name, source, dialect);
   return node ? replace(text, node.offset, endOf(node), source) : text;
 }

@@ -53,7 +53,7 @@ export function parseFormer({ file, was }: ChangedSetting): unknown {
   return structuredClone(isToml(file) ? dig(parseToml(file, `former = ${was}`), "former") : Bun.JSONC.parse(was));
 }
 
-/** Puts a former value's text back. Without one it takes the key out, and with it whatever was made to hold it. */
+/** Restores the text of a former value. If there was none, it removes the key and any container that we made for it. */
 export function restoreSetting(state: RecordedDraft, place: SettingPlace, source: string | undefined): void {
   const { draft, record } = state;
   const { file, path, dialect } = place;
@@ -69,7 +69,7 @@ export function restoreSetting(state: RecordedDraft, place: SettingPlace, source
   else draft.write(file, isBare && record.created.includes(file) && !draft.isLink(file) ? undefined : rest);
 }
 
-/** The innermost object that was there and empty before we filled it stays, as it was. */
+/** Removes a key. The innermost object that existed empty before we filled it is restored to its original text. */
 function removeJsonKey({ record }: RecordedDraft, place: SettingPlace, text: string): string {
   const blanks = place.path.map((_, depth) => record.blanks[blankKey(place, depth)]);
   const node = findAt(jsonTree(place.file, text, place.dialect), place.path);
@@ -82,7 +82,9 @@ function removeJsonKey({ record }: RecordedDraft, place: SettingPlace, text: str
     : text;
 }
 
-/** The root's key is the one that hook entries use, since either can be the first to fill it. */
+/**
+ * The root's key in the record is the same one that hook entries use, since either can be the first to fill the root.
+ */
 function blankKey({ file, path }: SettingPlace, depth: number): string {
   return [file, ...path.slice(0, depth)].join("#");
 }

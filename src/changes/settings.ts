@@ -23,7 +23,7 @@ export function putSetting(state: RecordedDraft, setting: Setting): boolean {
   const standing = takeEntries(state, setting);
   const isSet = Bun.deepEquals(current?.value, value);
   if (current && !standing && (isSet || !replaces || earlier)) {
-    // The consent to replace a value does not cover one that the user set afterwards. The entry stays to show that.
+    // Consent to replace a value does not cover a value that the user set later. The entry stays as a record of that.
     if (earlier && !isSet) state.record.settings.push(earlier);
     if (!isSet) state.draft.preserve(`${file} (${path.join(".")})`, "your own value");
     return isSet;
@@ -41,24 +41,30 @@ export function replaceSetting(state: RecordedDraft, setting: Setting): void {
   putSetting(state, { ...setting, replaces: true });
 }
 
-/** Puts the former value back, unless the user has since set another. Returns the entry if ours was still there. */
+/** Restores the former value, unless the user has since set another. Returns the entry if our value was still there. */
 export function undoSetting(state: RecordedDraft, place: SettingPlace): ChangedSetting | undefined {
   const standing = takeEntries(state, place);
   if (standing) restoreSetting(state, place, standing.was);
   return standing;
 }
 
-/** What was set for the user. A repository's record is untrusted, so it answers only for settings that a lever declares. */
+/**
+ * Lists the settings changed at user scope. A repository's record is untrusted, so it is used only for the settings
+ * that a lever declares.
+ */
 function listChangedSettings({ draft, record }: RecordedDraft): ChangedSetting[] {
   return draft.scope === "user" ? record.settings : [];
 }
 
-/** For `remove` and for a lever's undo. The last goes first, so that each finds the file as it left it. */
+/** Undoes the chosen settings, for `remove` and for a lever's undo. Reverse order restores each file exactly. */
 export function undoSettings(state: RecordedDraft, isChosen: (setting: ChangedSetting) => boolean): void {
   for (const setting of listChangedSettings(state).filter(isChosen).reverse()) undoSetting(state, setting);
 }
 
-/** For `disable`. The entry of a value that is no longer ours stays as it is, so `enable` does not set it again. */
+/**
+ * Restores the former values, for `disable`. A value that the user has changed since is not marked as paused, so
+ * `enable` does not set it again.
+ */
 export function pauseSettings(state: RecordedDraft): void {
   const kept = new Map<string, ChangedSetting>();
   for (const setting of listChangedSettings(state).toReversed()) {
@@ -68,14 +74,14 @@ export function pauseSettings(state: RecordedDraft): void {
   state.record.settings.push(...[...kept.values()].reverse());
 }
 
-/** For `enable`. The consent to replace a value covers that value only. */
+/** Sets the paused values again, for `enable`. It replaces only the value that the user first agreed to replace. */
 export function resumeSettings(state: RecordedDraft): void {
   for (const setting of listChangedSettings(state).filter(({ paused }) => paused)) {
     putSetting(state, { ...setting, replaces: readSetting(state, setting)?.source === setting.was });
   }
 }
 
-/** The entry whose value the file still has. */
+/** Finds the record's entry for a key, if the file still has the value that we set. */
 export function findStanding(state: RecordedDraft, place: SettingPlace): ChangedSetting | undefined {
   return state.record.settings.findLast(
     (entry) => isAt(entry, place) && !entry.paused && Bun.deepEquals(entry.value, readSetting(state, place)?.value),
@@ -86,7 +92,7 @@ export function isAt({ file, path }: SettingPlace, place: SettingPlace): boolean
   return file === place.file && Bun.deepEquals(path, place.path);
 }
 
-/** Takes a key's entries out of the record, and returns the standing one. */
+/** Removes a key's entries from the record, and returns the entry whose value the file still has. */
 function takeEntries(state: RecordedDraft, place: SettingPlace): ChangedSetting | undefined {
   const standing = findStanding(state, place);
   state.record.settings = state.record.settings.filter((entry) => !isAt(entry, place));

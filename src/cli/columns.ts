@@ -1,7 +1,7 @@
 /** Fits a table's columns into a terminal. */
 
 export const GAP = "  ";
-/** Text that is wrapped to less than this is harder to read than a table that is taken apart. */
+/** A column is never wrapped narrower than this. If that is not enough, the table is shown row by row. */
 const NARROWEST_TEXT = 24;
 
 export function naturalWidths(lines: string[][]): number[] {
@@ -10,7 +10,7 @@ export function naturalWidths(lines: string[][]): number[] {
   );
 }
 
-/** Takes from the widest columns, which are then wrapped. Undefined if that is not enough. */
+/** Narrows the widest columns until the table fits. Returns undefined if it cannot. */
 export function fitted(widths: number[], room: number): number[] | undefined {
   const fit = [...widths];
   const isOver = (): boolean => fit.reduce((total, width) => total + width + GAP.length, -GAP.length) > room;
@@ -22,7 +22,7 @@ export function fitted(widths: number[], room: number): number[] | undefined {
   return fit;
 }
 
-/** One row as lines of cells. */
+/** Wraps one row into lines of cells. */
 export function wrapped(cells: string[], widths: number[]): string[][] {
   const parts = cells.map((cell, column) => {
     const width = widths[column] ?? 0;

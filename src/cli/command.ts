@@ -12,7 +12,7 @@ export interface Command extends CommandDef {
   meta: { name: string; description: string };
   args: Definitions;
   subCommands?: CommandTable;
-  /** Arguments, as they follow the program's name. */
+  /** The example's arguments, as they follow the program's name. */
   example: string;
 }
 
@@ -92,7 +92,7 @@ export function defineGroup({ name, description, example, commands }: HelpText &
   return group;
 }
 
-/** One of a flag's values, in any letter case. */
+/** Parses a flag's value as one of `choices`, in any letter case. */
 export function choice<T extends string>(
   flag: string,
   value: string | undefined,
@@ -108,7 +108,7 @@ export function wholeNumber(flag: string, value: string | undefined): number | u
   return value === undefined ? undefined : Number(value);
 }
 
-/** citty would drop the flags before a command without a word, and suggests nothing for a mistyped command. */
+/** Refuses flags before the command, which citty would silently drop, and suggests a name for a mistyped command. */
 function requireCommandFirst(argv: string[], names: string[]): void {
   const [first] = argv;
   if (first === undefined || names.includes(first)) return;

@@ -26,7 +26,7 @@ export const completionsCommand = defineCommand({
   },
 });
 
-/** The longest paths first, so that the first match is the right one. */
+/** Lists the completion contexts, longest path first, so that the first match is the right one. */
 async function placesIn(path: string, commands: CommandTable): Promise<CompletionContext[]> {
   const inner: CompletionContext[] = [];
   const offers: CompletionContext["offers"] = [];
@@ -50,7 +50,10 @@ function flagsOf({ meta, args }: Command): CompletionContext {
   return { path: meta.name, offers: [...offers, { word: "--help", description: "Show help" }] };
 }
 
-/** The arms of a `case` on the words typed so far, which bash and zsh write alike. Where none offers, files do. */
+/**
+ * Renders the arms of a `case` on the words typed so far, which bash and zsh write alike. If none matches, files are
+ * offered.
+ */
 function arms(places: CompletionContext[], offer: (offers: CompletionContext["offers"]) => string): string {
   const lines = places.flatMap(({ path, offers }) => {
     const start = `"${path ? `${path} ` : ""}"`;

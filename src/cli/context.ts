@@ -47,7 +47,7 @@ function findGoverningScope(): Scope {
   return (isInHomeFolder() ? hasUserScope || !hasOwn : hasUserScope && !hasOwn) ? "user" : "repo";
 }
 
-/** The clients that --client names, each once. No flag, like `all`, means those that are set up. */
+/** Returns the clients that --client names, each once. No flag, like `all`, means those that are set up. */
 export function clientsFor(flag: string | string[] | undefined, installation: Installation): Configurable[] {
   return pickClients(flag, installation.configurable, configuredClients(installation));
 }
@@ -61,7 +61,9 @@ export function pickClients<Known extends Configurable>(
   return clients.filter((client) => clients.find(({ id }) => id === client.id) === client);
 }
 
-/** Reads each value of --client as a list with commas. `all` says what that word, or no flag, stands for. */
+/**
+ * Reads each value of --client as a comma-separated list. `all` gives the clients for the word "all", or for no flag.
+ */
 export function parseClients<Known extends Configurable>(
   flag: string | string[] | undefined,
   known: Known[],
@@ -71,7 +73,7 @@ export function parseClients<Known extends Configurable>(
   return [...new Set(names.flatMap((name) => (name.toLowerCase() === "all" ? all() : findInstallable(known, name))))];
 }
 
-/** For a command that can go on with the defaults where the config is wrong. */
+/** Opens the project and warns of its config's problems, for a command that can go on with the defaults. */
 export function openWithWarnings(configFlag: string | undefined): Project<Config> {
   const project = openProject(process.cwd(), configFlag);
   for (const { message } of locateProblems(project)) messages.warn(message);

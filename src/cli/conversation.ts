@@ -27,7 +27,10 @@ interface ConversationArgs extends OutputArgs {
 
 const BILL_FLAGS = ["since", "until", "by", "csv", "export", "label", "merge", "benchmark"];
 
-/** What is made to be kept or sent has no title unless it is asked for. Nor does a prompt go into a pipe. */
+/**
+ * Chooses which titles to show. Output that is kept or shared has none unless asked, and a pipe never gets a first
+ * prompt.
+ */
 export function chooseTitles(args: OutputArgs): TitleChoice {
   if (args.titles) return "any";
   if (args.json || args.csv || args.html || args.export) return "none";

@@ -61,7 +61,7 @@ export function printProblems(problems: FailedCheck[]): void {
   }
 }
 
-/** `user` is that of the user-wide install, where `diagnosis` is a repository's. */
+/** `user` is the diagnosis of the user-wide install, if `diagnosis` is a repository's. */
 function printDiagnosis(diagnosis: Diagnosis, user: Diagnosis | undefined, isVerbose: boolean): void {
   const own = listProblems(diagnosis);
   const further = (user ? listProblems(user) : [])

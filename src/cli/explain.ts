@@ -18,7 +18,7 @@ import { renderExplanation } from "./explanation.ts";
 import { printJson } from "./output.ts";
 
 export interface Question {
-  /** A path, with its window; else a payload's text; else the payload on stdin. */
+  /** The file to explain. Without it, the payload's text is used, or else the payload on stdin. */
   path?: string;
   offset?: string;
   limit?: string;
@@ -87,7 +87,9 @@ async function payloadOf({ payload }: Question): Promise<Fields> {
   }
 }
 
-/** The hook is told the version by its client. Here the client is asked, and only if the answer matters. */
+/**
+ * Finds the client's version. A hook is told it, but here the client must be run, so that is done only if it matters.
+ */
 async function versionOf(client: HookClient, { config }: Project<Config>): Promise<string | undefined> {
   if (!client.hooks.runningVersion || !holdsBack(config.mode)) return undefined;
   return client.hooks.runningVersion(Bun.env) ?? (await detect(client, Bun.env))?.version;

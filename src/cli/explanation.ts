@@ -28,7 +28,7 @@ export function renderExplanation(explanation: Explanation): void {
   renderExplanationFacts(explanation);
 }
 
-/** The lines that optimize.sh printed, and those that were added below them. */
+/** Prints the lines that optimize.sh printed, followed by our own additions. */
 export function renderExplanationFacts(explanation: Explanation): void {
   const { config, gate, requested_lines: lines, requested_bytes: bytes, client_cap: cap } = explanation;
   const known = (value: unknown, suffix = ""): string => (value === null ? "unknown" : `${value}${suffix}`);

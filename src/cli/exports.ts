@@ -34,7 +34,10 @@ export function checkMergeFlags(command: string, args: MergeArgs): void {
   }
 }
 
-/** Merges over the period of `--since` and `--until`, at the project's prices. Telemetry has plans only if they are wanted. */
+/**
+ * Merges the exports for `--since` and `--until`, at the project's prices. `detail` says how much to compute for
+ * telemetry.
+ */
 export async function mergeGiven(
   args: MergeArgs,
   project: Project<Config>,
@@ -106,7 +109,7 @@ function collectExports(collection: Collection, places: NamedPlace[], reporters:
   }
 }
 
-/** A name is shown on a statement, so it is never a whole path. */
+/** Names a file by its last folder and its own name. Names appear on a statement, so a whole path is never used. */
 function nameWithFolder(path: string): string {
   return join(basename(dirname(path)), basename(path));
 }

@@ -54,7 +54,7 @@ export const forecastCommand = defineCommand({
         openWithWarnings(args.config),
         await loadFromLevers("report"),
       );
-      // Somebody with no spend in the period has no plan for it, and is not missed.
+      // A person with no spend in the period has no plan for it, and is not reported as missing one.
       const active = people.filter(({ spend, plans }) => spend.length + plans.length > 0);
       const team = {
         ...mergePlans(active.map(({ name, label, plans }) => ({ name, summary: { ...summary, label, plans } }))),
@@ -76,7 +76,7 @@ export async function showForecast(args: ForecastArgs, given: FlagValues = {}): 
   const result = await withMeter("Replaying past conversations", (progress) =>
     withLedger(project, scope, progress, async (ledger) => {
       const made = await forecast(ledger, project, scope, wishes);
-      // A plan with levers named or left out answers a question, and is no general advice.
+      // A plan with levers named or left out answers one question, so it is not saved as general advice.
       if (made.plan.verdict !== "no data" && !Object.values(wishes.selection).some(Boolean))
         saveHeadline(ledger.memos, project, scope.root, { ...wordHeadline(made, command), scope: scope.words }, made);
       return made;
@@ -99,7 +99,7 @@ function wordOptimizeCommand(given: FlagValues): string {
   return ["token-optimizer optimize", ...flags].join(" ");
 }
 
-/** A terminal cannot unfold a section, so it leaves those to the page and the JSON. */
+/** Shows a forecast. A terminal cannot unfold a section, so folded sections appear only in HTML and JSON. */
 async function show({ html, json }: ForecastArgs, data: object, draw: () => Page | Promise<Page>): Promise<void> {
   if (html) savePage(html, await draw());
   if (json) printJson(data);

@@ -9,7 +9,7 @@ import { heading, paragraph, say, table } from "./output.ts";
 const INDENT = "  ";
 
 export async function showHelp(command: Command): Promise<void> {
-  // The program itself is the group that has no name.
+  // The program itself is a group of commands with an empty name.
   await (command.meta.name ? showUsage(command) : showOverview(command));
   const commands = command.meta.name ? [command] : await Promise.all(Object.values(COMMANDS).map((load) => load()));
   for (const { legend } of commands.flatMap(({ args }) => Object.values(args))) {
@@ -56,7 +56,7 @@ async function showUsage(command: Command): Promise<void> {
   say(`${INDENT}${name} ${command.example}`);
 }
 
-/** A list of choices beside a flag's name would leave no room for the descriptions. */
+/** Moves a flag's choices into its description, since beside its name they would leave no room for the descriptions. */
 function moveChoicesToDescriptions(args: ArgsDef): ArgsDef {
   const moved = Object.entries(args).map(([flag, definition]) => {
     const choices = definition.valueHint?.split(/[|,]/) ?? [];

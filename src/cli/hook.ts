@@ -1,7 +1,7 @@
 import { runHook } from "../hook/run.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 
-/** main.ts starts the hook without loading the CLI. This entry gives it its place in the help. */
+/** main.ts starts the hook without loading the CLI. This entry only lists it in the help. */
 export const hookCommand = defineCommand({
   name: "hook",
   description: "Decide one tool call, given on stdin. Clients run this; it always exits 0",

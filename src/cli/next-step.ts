@@ -10,7 +10,7 @@ interface UserSituation {
 interface NextStep {
   /** The name of an item in the wizard's menu. */
   command: string;
-  /** The flags to give it outside the wizard. */
+  /** The flags to give the command outside the wizard. */
   flags?: string;
   reason: string;
 }

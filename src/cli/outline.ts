@@ -44,7 +44,7 @@ export const outlineCommand = defineCommand({
   },
 });
 
-/** The line that ends the output counts too. */
+/** Returns the outline's budget in bytes, less one for the newline that ends the output. */
 function budgetFor(text: string): number {
   const budget = outlineBudget(Buffer.byteLength(text.replaceAll("\r\n", "\n"))) - 1;
   return text.split("\n").length > SMALL_FILE_LINES ? budget : Math.max(budget, SMALL_FILE_BUDGET);

@@ -42,7 +42,7 @@ export function labelled(label: string, value: string | number, width = LABEL_WI
   say(`${`${label}: `.padEnd(width)}${value}`, style);
 }
 
-/** Wrapped to the terminal, if there is one. `lead` takes the place of the first line's indent. */
+/** Prints a paragraph, wrapped to the terminal if there is one. `lead` replaces the first line's indent. */
 export function paragraph(text: string, style?: Style, indent = "", lead = indent): void {
   const width = Math.max(room() - indent.length, 10);
   const lines = width < Infinity ? Bun.wrapAnsi(printable(text), width, { hard: true }).split("\n") : [text];
@@ -102,7 +102,7 @@ export async function withMeter<T>(
   }
 }
 
-/** For a step that takes seconds. Only a person at a terminal is told. */
+/** Announces a step that takes seconds, but only on a terminal. */
 export function progress(text: string): void {
   if (process.stderr.isTTY) messages.info(text);
 }
@@ -129,7 +129,7 @@ function stack([first = "", ...cells]: string[], names: string[] | undefined): v
   }
 }
 
-/** A pipe has no width, so what goes into one is never wrapped. */
+/** Returns the width of the output. A pipe has none, so its text is never wrapped. */
 function room(): number {
   return (process.stdout.isTTY && process.stdout.columns) || Infinity;
 }

@@ -29,7 +29,9 @@ export interface PlanOptions extends PlanFlags {
 
 const LINE_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
 
-/** `summary` joins the JSON, and `afterwards` adds the notes that depend on the result. */
+/**
+ * Shows and applies a plan. `summary` is added to the JSON, and `afterwards` adds the notes that depend on the result.
+ */
 export async function carryOut(
   plan: Plan,
   flags: PlanOptions,
@@ -76,7 +78,10 @@ async function acceptsCopy(copy: BinaryCopy, { yes, json }: PlanFlags): Promise<
   return yes || (!json && isInteractive() && confirmCopy(copy));
 }
 
-/** --yes is not enough: the link may have come with a clone, so the user must see or name its target. */
+/**
+ * Gets consent to write through a link. --yes is not enough, as the link may come from a clone: the user must see or
+ * name its target.
+ */
 async function allowOutside(path: string, flags: PlanFlags): Promise<void> {
   if (hasConsent(path, flags["allow-outside"])) return;
   const fact = `a link leads outside the repository, to ${path}`;
@@ -84,7 +89,9 @@ async function allowOutside(path: string, flags: PlanFlags): Promise<void> {
   throw new UserError(`${fact}. Nothing was changed. To edit that file, pass --allow-outside with its path`);
 }
 
-/** Seen from a repository, a bare `.claude/settings.json` in the home folder would pass for the repository's. */
+/**
+ * Names the root first, or a bare `.claude/settings.json` in the home folder would be mistaken for the repository's.
+ */
 function showChanges(root: string, changes: Change[]): void {
   if (changes.length > 0 && root !== process.cwd()) say(`In ${root}:`);
   for (const change of changes) showChange(change);

@@ -122,7 +122,7 @@ async function writePolicy(folder: PolicyFolder, paths: string[], flags: PlanFla
   );
 }
 
-/** Without exports, this machine's user stands for the team. */
+/** Reads the team's members from exports. Without any, this machine's user stands for the team. */
 async function readMembers(paths: string[]): Promise<TeamMember[]> {
   const project = openUser(Bun.env);
   if (paths.length > 0)

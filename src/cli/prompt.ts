@@ -5,7 +5,7 @@ export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY);
 }
 
-/** Asks until `accept` has nothing to object. An empty answer is `fallback`. */
+/** Asks until `accept` returns no objection. An empty answer selects `fallback`. */
 export async function ask(
   question: string,
   fallback = "",

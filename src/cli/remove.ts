@@ -22,7 +22,7 @@ export const removeCommand = defineCommand({
     ...PLAN_FLAGS,
   },
   async run(args, repeated) {
-    // A remove that is run in one repository after another must not take the user-wide install along.
+    // The default scope is the repository, so that running `remove` in one never removes the user-wide install.
     const installation = await here(args.scope ?? (isInHomeFolder() ? undefined : "repo"));
     const { scope } = installation.project;
     const plan = planRemove(installation, {

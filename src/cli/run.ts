@@ -38,7 +38,7 @@ async function dispatch(argv: string[]): Promise<void> {
   } else if (argv[0] === "--version" || argv[0] === "-v") {
     console.log(version);
   } else if (argv.includes("--help") || argv.includes("-h")) {
-    // runMain answers every error with a stack trace and exit code 1, so it serves only for help.
+    // runMain answers every error with a stack trace and exit code 1, so it is used only for help.
     await runMain(PROGRAM, { rawArgs: argv, showUsage: (command) => showHelp(command as unknown as Command) });
   } else {
     await runCommand(PROGRAM, { rawArgs: respellFlags(argv) });

@@ -55,7 +55,7 @@ export function scopeOf(args: ScopeArgs, root: string): LogScope & TimeLimits & 
   };
 }
 
-/** A form such as 01/02/2026 could mean two days, so it is refused. */
+/** Parses one end of a period. A form such as 01/02/2026 could mean two different days, so it is refused. */
 function parseLimit(flag: "since" | "until", given: string | undefined): Limit | undefined {
   if (given === undefined) return undefined;
   const limit = parseHours(given) ?? parseClock(given) ?? parseDay(flag, given);
@@ -65,7 +65,9 @@ function parseLimit(flag: "since" | "until", given: string | undefined): Limit |
   );
 }
 
-/** It goes back to the start of a minute, which is all that its words can say. */
+/**
+ * Parses a number of hours ago. The time is rounded down to the minute, so that it matches the period that is shown.
+ */
 function parseHours(given: string): Limit | undefined {
   const hours = given.match(/^(\d{1,5})h$/i)?.[1];
   if (!hours) return undefined;

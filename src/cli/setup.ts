@@ -23,7 +23,7 @@ import { carryOut } from "./plan.ts";
 import { confirm, isInteractive } from "./prompt.ts";
 import { findSwitchedLever, planSwitch } from "./setup-switch.ts";
 
-/** Its flags include the levers' own. */
+/** Defines the `setup` command, whose flags include the levers' own. */
 export async function loadSetupCommand(): Promise<Command> {
   const installers = await loadInstallers();
   const runFlags: Record<string, RunFlag> = Object.assign({}, ...installers.map(({ runFlags }) => runFlags));
@@ -144,7 +144,10 @@ async function prepareClients(
   });
 }
 
-/** In the home folder, a repository's files would be the user's own settings. */
+/**
+ * Chooses the scope. In the home folder it must be `user`, since a repository's files there would be the user's own
+ * settings.
+ */
 function chooseScope(flags: { scope?: string; agents?: string }): Scope {
   const scope = choice("scope", flags.scope, SCOPES) ?? (isInHomeFolder() ? "user" : "repo");
   if (scope === "repo" && isInHomeFolder())
@@ -156,8 +159,8 @@ function chooseScope(flags: { scope?: string; agents?: string }): Scope {
 }
 
 /**
- * `all` is every client that is set up or on PATH. With no flag, a repository must have exactly one set up already; the
- * user gets those that are set up, or on a first run all.
+ * Chooses the clients to set up. `all` is every client that is set up or on PATH. With no flag, a repository must have
+ * exactly one client set up already. At user scope the default is those that are set up, or all on a first run.
  */
 function chooseClients(flag: string[] | undefined, installation: Installation): Installable[] {
   const setUp = installedClients(installation);

@@ -18,7 +18,7 @@ import { type ExportRecord, readExportRecord, writeExportRecord } from "../store
 import { messages, withMeter } from "./output.ts";
 import { scopeOf } from "./scope.ts";
 
-/** The whole months that it covers, besides the present one. */
+/** How many whole months the export covers, besides the current one. */
 const PAST_MONTHS = 3;
 
 export async function shareExport(): Promise<void> {

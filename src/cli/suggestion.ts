@@ -8,7 +8,7 @@ export function suggestion(typed: string, known: string[]): string {
   return nearest ? ` Did you mean ${nearest.name}?` : "";
 }
 
-/** Levenshtein's, one row at a time. */
+/** Computes the Levenshtein distance, one row at a time. */
 function distance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (const [line, letter] of [...a].entries()) {

@@ -1,4 +1,3 @@
-/** Every client. */
 import { type Client, type Configurable, type HookClient, hasHooks } from "../core/client.ts";
 import type { Fields } from "../lib/values.ts";
 import { claude } from "./claude/client.ts";
@@ -51,10 +50,10 @@ export function findHookClient(name: string): HookClient | undefined {
   return [NO_CLIENT, ...HOOK_CLIENTS].find(({ id, platform }) => id === wanted || platform === wanted);
 }
 
-/** Copilot CLI and VS Code also run entries that were written for other clients, so the payload has the last word. */
+/** Identifies the client by its payload, if possible, since Copilot CLI and VS Code also run other clients' entries. */
 export function identifyClient(platform: string, payload: Fields): HookClient {
   const registered = findHookClient(platform) ?? UNKNOWN_CLIENT;
   if (registered === NO_CLIENT) return registered;
-  // VS Code stamps its payloads as Copilot CLI does, and has the narrower test.
+  // VS Code's payloads also pass Copilot CLI's test, so its own, narrower test is tried first.
   return HOOK_CLIENTS.findLast(({ hooks }) => hooks.recognises?.(payload)) ?? registered;
 }

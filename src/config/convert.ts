@@ -47,7 +47,7 @@ export function describeFault(rule: ValueSchema, given: unknown, path: string[] 
   return `${path.join(".")} must be ${allowedValues(rule)}`.trimStart();
 }
 
-/** An unknown key makes it invalid: a misspelt rate would otherwise give a wrong price in silence. */
+/** Converts a mapping. An unknown key makes it invalid, or a misspelt rate would silently give a wrong price. */
 function convertMapping(
   { properties = {}, required = [], patternProperties = {} }: ValueSchema,
   given: Fields,
@@ -82,7 +82,7 @@ function isLine(text: string, { maxLength = Infinity, pattern }: ValueSchema): b
   return pattern ? isIdentifier(text) : printable(text) === text;
 }
 
-/** Agrees with the schema's pattern. Most calls of the hook run no regular expression, and the first one is dear. */
+/** Tests the schema's pattern for an identifier with a loop, since a hook call's first regular expression is slow. */
 function isIdentifier(text: string): boolean {
   for (let at = 0; at < text.length; at++) {
     const character = text.charAt(at);
@@ -98,7 +98,10 @@ export type RepositoryRight = "any" | "lower";
 export interface ValueSchema {
   type: "integer" | "number" | "boolean" | "string" | "array" | "object";
   default?: unknown;
-  /** Absent where only the user's config, or a trusted repository's, can set it. */
+  /**
+   * What an untrusted repository may do with the key. If it is absent, only the user or a trusted repository can set
+   * it.
+   */
   "x-repository"?: RepositoryRight;
   minimum?: number;
   maximum?: number;
@@ -107,7 +110,7 @@ export interface ValueSchema {
   /** Only an identifier has a pattern. */
   pattern?: string;
   items?: ValueSchema;
-  /** A shorter list stands for the default. */
+  /** A list with fewer items than this is replaced by the default. */
   minItems?: number;
   properties?: Record<string, ValueSchema>;
   required?: string[];

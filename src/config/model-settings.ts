@@ -16,7 +16,7 @@ export function readModelKey(config: SharedConfig, setting: ModelSetting, client
   return (config as ModelConfig<ModelSetting>)[nameModelKey(setting, client)];
 }
 
-/** One key for each client that has a setting for it. */
+/** Declares one key for each client that has this setting. */
 export async function declareModelKeys(
   setting: ModelSetting,
   clients: Client[],
@@ -27,7 +27,9 @@ export async function declareModelKeys(
   return Object.fromEntries(settable.map((client) => [nameModelKey(setting, client), Type.Optional(describe(client))]));
 }
 
-/** It is installed for the user only: in a repository's settings it would weaken every teammate's model. */
+/**
+ * Makes the installer, which is for the user only. In a repository's settings it would weaken every teammate's model.
+ */
 export async function loadModelInstaller(setting: ModelSetting, clients: Client[]): Promise<Installer<SharedConfig>> {
   const able = await loadCapabilities(clients, "modelSettings");
   return {

@@ -13,7 +13,7 @@ export interface ConfigRules {
   findRule(key: string): ValueSchema | undefined;
 }
 
-/** The user's config, under a repository's. */
+/** The user's config, which a repository's config refines. */
 export interface BaseConfig {
   config: Fields;
   /** The repository is not trusted, so it can change only what each key's rule lets it. */

@@ -6,7 +6,7 @@ export interface Overlay {
   user: unknown;
   /** The repository's valid value, with defaults filled in. */
   value: unknown;
-  /** The same as its file has it, which shows the inner keys that it really sets. */
+  /** The value as the file has it, without defaults, which shows the inner keys that the repository really sets. */
   written: unknown;
 }
 

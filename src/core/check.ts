@@ -29,7 +29,7 @@ export interface SettingCheckContext<Config extends SharedConfig> {
 
 export interface CheckContext<Config extends SharedConfig> extends SettingCheckContext<Config> {
   client: Installable;
-  /** The registrations for these triggers, split by whether the client's hook file has them. */
+  /** Splits the registrations for these triggers by whether the client's hook file has them. */
   findRegistrations(...triggers: Trigger[]): { present?: Registration[]; missing?: Registration[] };
   /** Set for `status`, which starts no client unless it must. The version is then often unknown. */
   isQuick?: boolean;
@@ -50,12 +50,11 @@ export function warning(label: string, value: string, fix: string): Check {
   return { label, value, status: "warning", fix };
 }
 
-/** Something that keeps the product from working. One of these makes `doctor` exit 1. */
+/** Makes the check for a fault that keeps the product from working. Any such check makes `doctor` exit 1. */
 export function broken(label: string, value: string, fix: string): Check {
   return { label, value, status: "broken", fix };
 }
 
-/** The usual fix. */
 export function adviseSetup({ id }: Client): string {
   return `run: token-optimizer setup --client ${id}`;
 }

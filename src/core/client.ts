@@ -18,12 +18,12 @@ import type { Telemetry } from "./telemetry.ts";
  * A capability that serves one lever, or the skill audit, is added to this interface by the `capability.ts` in that folder.
  */
 export interface Capabilities {
-  /** A repository's own entries for our hook that the client runs, as a call of the hook can tell. */
+  /** Lists the repository's own entries for our hook that the client will run, as far as a hook call can tell. */
   trust: (root: string, env: Env) => HookEntry[];
   logs: Logs;
   telemetry: Telemetry;
   sessions: Sessions;
-  /** What its settings say about the prices of a conversation that started in a folder. */
+  /** Reads the prices that the client's settings give to a conversation that started in `cwd`. */
   contracts: (env: Env) => (cwd: string | undefined) => Contract | undefined;
   settings: ClientSettings;
   agents: Agents;
@@ -31,7 +31,7 @@ export interface Capabilities {
   mod: Mod;
   modelSettings: ModelSettings;
   compaction: Compaction;
-  /** Only a client that lets a hook add to the context after a compaction has it. */
+  /** Reads back what the user asked for. It needs a client that lets a hook add context after a compaction. */
   recall: Recall;
 }
 
@@ -48,7 +48,7 @@ export interface Client {
   unlogged?: string;
   /** Its short names for models, each with the id that it stands for. */
   aliases?: Record<string, string>;
-  /** The readings that bracket how its subscriptions count tokens, where API prices alone do not. */
+  /** The meters that bound how the client's subscriptions count tokens, where API prices alone do not. */
   subscriptionMeters?: Meter[];
   /** The folder of its user settings. With it, `optimize` can apply the levers that are a setting. */
   home?: ClientHome;
@@ -61,7 +61,7 @@ export interface HookClient extends Client {
   hooks: Hooks;
   /** The value of `--platform` in its hook entries, and the end of its config keys. Two clients can share one. */
   platform: string;
-  /** The cheapest model that it offers, for work that needs no better one. */
+  /** The client's cheapest model, for simple work. */
   cheapModel: string;
   home: ClientHome;
   load: Omit<Client["load"], "driver"> & { driver?: () => Promise<Driver> };
@@ -72,7 +72,7 @@ export interface Profile {
   folder: string;
   /** The command's environment, naming only this folder. */
   env: Env;
-  /** Whether the command's own environment names it. Any other is known from the record. */
+  /** Whether the command's own environment names this folder. Other profiles come from the install record. */
   isNamed: boolean;
   /** It was set up, and its folder is no longer there. */
   isMissing: boolean;
@@ -100,7 +100,7 @@ export function nameClientKey<Stem extends string>(stem: Stem, client: Client): 
   return `${stem}_${hasHooks(client) ? client.platform : client.id}`;
 }
 
-/** Those of the clients that have all of the named capabilities, with these loaded. */
+/** Keeps the clients that have all of the named capabilities, and loads those capabilities. */
 export async function loadCapabilities<Base extends Client, Name extends keyof Capabilities>(
   clients: Base[],
   ...names: Name[]
@@ -115,7 +115,7 @@ export async function loadCapabilities<Base extends Client, Name extends keyof C
   );
 }
 
-/** The id that a client makes of a model's name. */
+/** Resolves a model's short name to its id. Any other name is returned as it is. */
 export function modelId({ aliases = {} }: Client, name: string): string {
   return Object.hasOwn(aliases, name) ? (aliases[name] ?? name) : name;
 }

@@ -7,36 +7,39 @@ import type { ClientSetting, Setting } from "./desired.ts";
 import type { Conversation } from "./ledger.ts";
 
 export interface Compaction {
-  /** The windows that the config accepts. A larger one would raise a model's default. */
+  /** The range of windows that the config accepts. A larger window would raise a model's default. */
   minimum: number;
   maximum: number;
   /** The windows that a plan may recommend. */
   recommended: number[];
   /** What a window does, for the config's reference. */
   meaning: string;
-  /** The point is this many tokens under the window. */
+  /** The client compacts this many tokens before the context fills the window. */
   reserve: number;
-  /** Its request for a summary cannot read the cache. */
+  /** The client's request for a summary cannot read the cache. */
   summarisesCold?: boolean;
-  /** The point where nothing is set, given the largest prompt that a thread sent. Infinity if it is not known. */
+  /** Returns the default point, given the largest prompt that a thread sent, or Infinity if it is not known. */
   findDefaultPoint(model: string, largestPrompt: number, conversation: Conversation, env: Env): number;
-  /** The settings that move the point for a client that starts in `cwd`, the strongest first. `model` is the one that it runs, where that is known. */
+  /**
+   * Lists the settings that move the point for a client that starts in `cwd`, highest precedence first. `model` is the
+   * model that the client runs, if that is known.
+   */
   listOverrides(cwd: string | undefined, env: Env, model?: string): PointOverride[];
   /** Where the user's window is written. Absent for a client that has no such setting. */
   locateSetting?(env: Env): { file: string; path: string[] };
   /** In place of `locateSetting`, for a client on which each model has a setting of its own. */
   perModel?: ModelWindows;
-  /** Its own setting for compacting when a turn ends. A client that has a mod does that through the mod. */
+  /** The client's own setting for compacting when a turn ends. A client with a mod uses the mod instead. */
   turnSetting?: TurnSetting;
-  /** The setting, in words, with which somebody has told it not to compact unasked between turns. */
+  /** Describes the setting, if any, that forbids the client to compact between turns on its own. */
   findOptOut?(cwd: string | undefined, env: Env): string | undefined;
   /** The variable with which the mod gives one conversation a window. */
   variable?: string;
-  /** For a client with no setting: how to start it so that these conversations get a window. */
+  /** For a client with no window setting: describes how to start it so that these conversations get a window. */
   describeManualStep?(window: number, conversations: Conversation[]): string | undefined;
-  /** Whether, in this run, the user can rewind and then compact with no trace in the transcript until afterwards. */
+  /** Whether the user of this run can rewind and then compact before the transcript shows the rewind. */
   mayHideRewind?(env: Env): boolean;
-  /** The arguments that start it on a model whose default point is above the recommended ones. */
+  /** The arguments that start the client on a model whose default point is above the recommended windows. */
   trialArgs?: string[];
 }
 
@@ -56,10 +59,10 @@ export interface ModelWindows {
 export interface TurnSetting {
   /** The tokens that 100% stands for on a model. `loggedWindow` is the context's size as a log gives it. */
   findFullTokens(model: string, loggedWindow?: number): number;
-  /** A model that every version with the setting can be started on. */
+  /** A model that trials can use on every version of the client that has the setting. */
   trialModel: string;
   declare(env: Env): Pick<Setting, "file" | "path" | "needs">;
-  /** The value that wins for a client that starts in `cwd`, and what 100% stands for on the model that it starts with. */
+  /** Reads the value in effect for a client that starts in `cwd`, and what 100% stands for on its first model. */
   readInEffect(cwd: string | undefined, env: Env): TurnSettingInEffect;
 }
 
@@ -67,7 +70,7 @@ export interface TurnSettingInEffect {
   percent: unknown;
   /** The setting and its place, in words. Undefined where nobody has set it. */
   source: string | undefined;
-  /** It is the machine's default, which a value in the user's own file would override. */
+  /** The value is the machine's default, which a value in the user's own file would override. */
   isMachineDefault: boolean;
   fullTokens: number;
 }
@@ -77,19 +80,19 @@ export interface PointOverride {
   point: number;
   /** The setting and its place, in words. */
   source: string;
-  /** The one model that it is for. */
+  /** The model that the override applies to, if it applies to only one. */
   model?: string;
   /** It is the setting that `locateSetting` or `perModel` names. */
   isUserWindow?: boolean;
   /** A short name for a choice that the user can agree to overrule. */
   id?: string;
-  /** It follows from the model on which the client starts. */
+  /** The override follows from the model on which the client starts. */
   isChosenModel?: boolean;
   /** The point counts only what a context has grown by since its first request. */
   isAfterPrefix?: boolean;
 }
 
-/** Something that the user said or did to direct the agent. Every text is whole. */
+/** Something that the user said or did to direct the agent. No text is truncated. */
 export type UserInput =
   | UserMessage
   /** A command that the client ran itself, with its arguments. */
@@ -103,19 +106,19 @@ export type UserInput =
 export interface UserMessage {
   kind: "message";
   text: string;
-  /** The paragraph with which the agent's reply before it ended, if that asked something. */
+  /** The last paragraph of the agent's previous reply, if that paragraph asked a question. */
   question?: string;
-  /** How many images or documents came with it. */
+  /** How many images or documents came with the message. */
   attachments?: number;
-  /** It was sent while the agent worked, so it adds to the request before it. */
+  /** The message was sent while the agent worked, so it adds to the previous request. */
   isQueued?: boolean;
-  /** The client has kept it in the context. */
+  /** The client has kept the message in the context. */
   isKept?: boolean;
 }
 
 /** What a transcript shows of the main conversation, on the branch that the model is on. Each list is oldest first. */
 export interface Recollection {
-  /** The user's latest input, with nothing missing between the first of these and now. */
+  /** The user's latest inputs, with no gap between the first of them and now. */
   inputs: UserInput[];
   changedFiles: string[];
   /** The command that ran last, if it failed and the agent is still at work on the same request. */

@@ -7,7 +7,7 @@ import type { SharedConfig } from "./config.ts";
 import type { ProbeContext, RunFlagValues } from "./lever-probe.ts";
 import type { Project, Scope } from "./project.ts";
 
-/** All that can be installed for one client. What the config does not want is listed too, so that it is taken out. */
+/** All that can be installed for one client. Unwanted items are listed too, so that the reconciler removes them. */
 export interface DesiredState {
   hooks?: { file: HookFile; triggers: Trigger[] };
   files: OwnedFile[];
@@ -23,12 +23,12 @@ export interface Setting {
   dialect?: JsonDialect;
   /** Undefined if it is not wanted, which puts the former value back. */
   value: unknown;
-  /** The id of the lever or feature that wants it, and of the client that reads it. */
+  /** The id of the lever or feature that wants the setting. `client` is the id of the client that reads it. */
   owner: string;
   client: string;
   /** The user has agreed that a value of their own is replaced. */
   replaces?: boolean;
-  /** It is written only while all of these are met. */
+  /** The setting is written only while all of these needs are met. */
   needs?: Need[];
 }
 
@@ -36,8 +36,8 @@ export interface Setting {
 export type ClientSetting = Omit<Setting, "owner" | "client">;
 
 /**
- * What must hold of the client or its provider for a change to be safe. It gives the reason if that does not hold.
- * Asking can start the client and read its logs, so it is asked only about a change that is wanted.
+ * A condition on the client or its provider that makes a change safe. It returns the reason if it is not met. Calling
+ * it can start the client and read its logs, so call it only for a change that is wanted.
  */
 export type Need = () => string | undefined;
 
@@ -49,25 +49,25 @@ export function findUnmetNeed(needs: Need[] = []): string | undefined {
 export interface Choice {
   /** The setting and its place, in words. */
   source: string;
-  /** A short name for it, if it is the user's own and so theirs to overrule. */
+  /** A short name for the choice. Only the user's own choices have one, as only those can be overruled. */
   id?: string;
 }
 
 /** A file that is ours as a whole. */
 export interface OwnedFile {
-  /** Its name at each scope where it can be. */
+  /** The file's name at each scope where it can be installed. */
   names: { repo: string; user?: string };
-  /** The one scope where it is wanted. Undefined if it is wanted at none. */
+  /** The scope at which the file is wanted, or undefined if it is not wanted. */
   scope: Scope | undefined;
   /** Undefined leaves the file at that scope as it is. */
   text: string | undefined;
   /** A change that is made even where the user has edited the file. */
   amend?(text: string): string;
-  /** What changes with the config, also when its client is not being set up: the file, or the body of its block. */
+  /** What is updated when the config changes, even if the file's client is not being set up: the file, or one block. */
   followsConfig?: "file" | { block: string };
-  /** A diff names it and leaves out its text, which is not written for people. */
+  /** A diff names the file and leaves out its text, which is not written for people. */
   quiet?: boolean;
-  /** What setup tells the user about it. */
+  /** What setup tells the user about the file. */
   note?: string;
 }
 
@@ -78,9 +78,9 @@ export interface TextBlock {
   body: string;
   /** Undefined neither adds the block nor takes it out. */
   wanted: boolean | undefined;
-  /** It must open the file. By default a new block goes last. */
+  /** The block must come first in the file. By default a new block goes last. */
   first?: boolean;
-  /** Its body changes with the config, also when its client is not being set up. */
+  /** The block's body is updated when the config changes, even if its client is not being set up. */
   followsConfig?: boolean;
   note?: string;
 }
@@ -96,42 +96,42 @@ export interface Installer<Config extends SharedConfig> {
   interview?: (context: InterviewContext<Config>, dialogue: Dialogue) => Promise<string[]>;
   /** Runs before the plan is made, and may start the clients. Returns one preparation for each client, in order. */
   prepare?: (context: ProbeContext<Config>, clients: Installable[], flags: RunFlagValues) => Promise<Preparation[]>;
-  /** The values that one client calls for, given the config as the clients before it leave it. */
+  /** Chooses the config values that one client needs, given the config as the earlier clients have left it. */
   chooseValues?: (context: ValuesContext<Config>) => { values: Fields; note?: string };
-  /** Its values in the scratch install of a probe or a demo, unless that asks for others. */
+  /** The lever's config values in the scratch install of a probe or a demo, unless the caller gives others. */
   trialValues?: Fields;
-  /** The agent that it cannot work without, and what messages call it. Its file shows that a client is set up. */
+  /** The agent that the lever needs, and what messages call it. The agent's file shows that a client is set up. */
   agent?: { name: string; role: string };
   /** A new config spells these keys out. The others follow their defaults from release to release. */
   keysInNewConfig?: string[];
   /** The comment above a key in a new config. */
   keyComments?: Record<string, string>;
   triggers?: (config: Config, client: Client) => Trigger[];
-  /** Whether it works through the mod under this config. `optimize` installs the mod only for a lever that does. */
+  /** Whether the lever works through the mod under this config. `optimize` installs the mod only if one does. */
   needsMod?: (config: Config, profile?: { client: Client; env: Env }) => boolean;
-  /** Where the mod cannot load, its settings stand in for it under this config. */
+  /** Whether the lever's settings can replace the mod under this config, where the mod cannot load. */
   worksWithoutMod?: (config: Config) => boolean;
-  /** What a plan requires for the part that is no setting. */
+  /** The lever's needs apart from those that its settings declare. */
   needs?: (context: SettingsRequest<Config>) => Need[];
   /**
-   * The choices that hold in every project and that its values would give way to, and the config's list of those that
-   * the user has agreed to overrule.
+   * Finds the user-wide choices that take precedence over the lever's values. `key` is the config's list of the choices
+   * that the user has agreed to overrule.
    */
   findChoices?: (context: SettingsRequest<Config>) => { key: string; choices: Choice[] };
   files?: (context: InstallContext<Config>) => OwnedFile[];
   /** A setting that it has written and no longer lists is taken out. */
   settings?: (context: SettingsRequest<Config>) => Setting[];
-  /** Its paragraphs in our block in the client's instruction file. */
+  /** The lever's paragraphs for our block in the client's instruction file. */
   instructions?: (config: Config) => string;
   /** Throws if the flags ask for something that none of these clients can do. */
   checkFlags?: (values: Partial<Config>, clients: Client[], scope: Scope) => void;
-  /** The values that these flags call for besides their own. */
+  /** Returns the further config values that these flags imply. */
   completeFlags?: (values: Partial<Config>, config: Config) => Fields;
-  /** What a repository's flags need in the user's own config, since no repository can grant it. */
+  /** Returns what a repository's flags need in the user's own config, because no repository can grant it. */
   askOfUser?: (values: Partial<Config>, user: Config, client: Client) => { change: string; values: Fields } | undefined;
   /** What a first setup on a terminal asks, unless a flag has answered it, and the values that a yes sets. */
   offer?: (clients: Client[], scope: Scope) => { question: string; values: Fields } | undefined;
-  /** Its fields in the JSON that setup prints. */
+  /** The lever's fields in the JSON that setup prints. */
   summarise?: (config: Config) => Fields;
   /** Runs once the changes are applied, and returns notes for the user. */
   afterSetup?: (project: Project<Config>, client: HookClient, env: Env) => Promise<string[]>;
@@ -163,7 +163,7 @@ export interface Preparation {
   /** The probe record to store. */
   fixture?: Fields;
   notes: string[];
-  /** Its fields in the client's row of the JSON that setup prints. */
+  /** The lever's fields in the client's row of the JSON that setup prints. */
   summary: Fields;
 }
 
@@ -184,7 +184,7 @@ export interface InterviewContext<Config> {
   advised: Fields;
 }
 
-/** The terminal, for a lever's questions. An empty answer is the fallback. */
+/** The terminal, for a lever's questions. An empty answer selects the fallback. */
 export interface Dialogue {
   say(text: string): void;
   showMeanings(meanings: Legend["meanings"]): void;

@@ -9,23 +9,25 @@ export interface ModelRequest {
   path: string;
   headers: Headers;
   body: Fields;
-  /** The usage to report for it. */
+  /** The usage that the scripted model reports for this request. */
   usage: ScriptedUsage;
 }
 
-/** Made up from the request's size, as if the thread's previous request were in a cache. `input` includes `cached`. */
+/**
+ * Usage that is derived from a request's size, as if its thread's last request were cached. `input` includes `cached`.
+ */
 export interface ScriptedUsage {
   input: number;
   cached: number;
   output: number;
-  /** Of the rest of `input`: what is not written to the cache, and what is written for an hour. The default is none. */
+  /** The part of `input` that bypasses the cache, and the part that is cached for an hour. Both default to 0. */
   uncached?: number;
   written1h?: number;
 }
 
 /** How to run one client without a person, and how to be its model. That is all that a trial needs. */
 export interface OfflineDriver {
-  /** Whose turn a request is. `opening` is the run's first turn. Undefined for a request that is not a turn. */
+  /** Returns the thread that sent a request, or undefined if it is not a turn. `opening` is the run's first turn. */
   threadOf(request: ModelRequest, opening: ModelRequest | undefined): "main" | "worker" | undefined;
   /** `answer` is undefined for a request that is not a turn. `id` is unique. */
   respond(request: ModelRequest, answer: Answer | undefined, id: string): Response;
@@ -52,18 +54,18 @@ export interface Driver extends OfflineDriver {
 
 export interface CachedRelease {
   version: string;
-  /** The variables that make the launcher run it from a scratch home too. */
+  /** The variables that make the launcher run this release from a scratch home too. */
   env: Env;
 }
 
 /** How to give the client a benchmark task, with the user's own account. */
 export interface TaskRunner {
-  /** For a run that only reads, runs the workspace's hooks, and logs its usage as any conversation does. */
+  /** The arguments for a read-only run that loads the workspace's hooks and logs its usage as usual. */
   args(prompt: string, model: string | undefined, repo: string): string[];
   answerOf(finished: Finished): string | undefined;
   /** The provider's address, if the user has set one. */
   endpoint(env: Env): string | undefined;
-  /** Its built-in discovery agent. */
+  /** The client's built-in agent for exploring a repository. */
   nativeAgent?: string;
 }
 
@@ -76,7 +78,7 @@ export function notFound(): Response {
   return Response.json({}, { status: 404 });
 }
 
-/** The objects in JSON Lines text. Other lines are passed over. */
+/** Parses JSON Lines text, and skips the lines that are not JSON. */
 export function jsonLines(text: string): unknown[] {
   return text.split("\n").flatMap((line) => Bun.JSONL.parseChunk(line).values);
 }

@@ -6,7 +6,10 @@ import type { Env, Fields } from "../lib/values.ts";
 import type { ClientWith } from "./client.ts";
 import type { Answer, ModelRequest } from "./driver.ts";
 
-/** Undefined where one offline prompt cannot show the effect. The lever is then applied, and called unconfirmed. */
+/**
+ * Plans a lever's trial. Returns undefined if one offline prompt cannot show the effect. The lever is then applied, and
+ * reported as unconfirmed.
+ */
 export type PlanTrial<Config> = (
   context: TrialContext<Config>,
 ) => LeverTrial | undefined | Promise<LeverTrial | undefined>;
@@ -14,30 +17,30 @@ export type PlanTrial<Config> = (
 export interface TrialContext<Config> {
   client: ClientWith<"driver">;
   version: string | undefined;
-  /** The user's own, which no run of a trial gets. */
+  /** The user's own environment, which is not passed to the trial's runs. */
   env: Env;
   /** The config of the second run, with the lever's values. No conversation of a trial is in a holdout. */
   config: Config;
 }
 
 export interface LeverTrial {
-  /** Levers that need nothing, or the same things, share their runs. Each other pair of runs takes seconds. */
+  /** Levers with the same needs, or none, share one pair of runs. Each further pair takes seconds. */
   needs?: TrialNeeds;
-  /** Undefined where the first run did not show what the lever is to stop. */
+  /** Compares the two runs. Returns undefined if the first did not show what the lever is meant to stop. */
   judge(before: TrialRun, after: TrialRun): Verdict | undefined;
 }
 
-/** How both runs differ from one prompt, with no terminal, an API key and the client's default model and settings. */
+/** How both runs differ from the default: one prompt, no terminal, an API key, and the default model and settings. */
 export interface TrialNeeds {
   prompt?: string;
   /** The model's answers in the main thread. Once they run out it says "Done.". */
   answers?: Answer[];
-  /** The input tokens to report for the main thread's first requests, in place of their real sizes. 0 keeps one. */
+  /** The input tokens to report for the main thread's first requests. An entry of 0 keeps the real size. */
   inputTokens?: number[];
   /** Added to the client's arguments and environment. */
   args?: string[];
   env?: Env;
-  /** Files by their paths in the scratch home, such as settings. A text goes in front of what the file has already. */
+  /** Files to write in the scratch home, such as settings, by path. The text is prepended if the file exists. */
   homeFiles?: Record<string, string>;
   /** These replace the chosen values of the same keys, where those name things that a scratch home lacks. */
   standIns?: Fields;

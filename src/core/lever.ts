@@ -17,16 +17,16 @@ export type Risk = "none" | "context" | "quality";
 export interface Lever<Config extends SharedConfig = SharedConfig> {
   id: string;
   risk: Risk;
-  /** The kinds of file that it keeps in the state folder. */
+  /** The kinds of file that the lever keeps in the state folder. */
   stateFiles?: StateFile[];
-  /** Whether the config switches it on. Absent for a lever that does nothing inside a client. */
+  /** Whether the config switches the lever on. Absent for a lever that does nothing inside a client. */
   isOn?: (project: Project<Config>, event?: HookEvent) => boolean;
-  /** Whether it is on and yet changes no request. Conversations that have only such levers are not compared. */
+  /** Whether the lever is on but changes no request. Conversations with only such levers are not compared. */
   onlyWatches?: (project: Project<Config>) => boolean;
-  /** Whether an event could concern it. It is asked before the config is read. */
+  /** Whether an event could concern the lever. It is called before the config is read. */
   reactsTo?: (event: HookEvent) => boolean;
   interceptor?: Interceptor<Config>;
-  /** For one that saves nothing and that `optimize` still offers: the change, in the user's words. */
+  /** Describes the change to the user, for a lever that saves nothing and that `optimize` still offers. */
   offeredAs?: string;
   /** The keys that a one-line summary of the config shows. */
   summaryKeys?: string[];
@@ -35,7 +35,7 @@ export interface Lever<Config extends SharedConfig = SharedConfig> {
   /** The values that replace a repository's, where those would need hook entries that the user's own install lacks. */
   limitToUserHooks?: (config: Config, user: Config) => Fields | undefined;
   load: {
-    /** Its keys in the config. They are read at build time. */
+    /** The lever's keys in the config. They are read at build time. */
     config?: (clients: Client[]) => Promise<TProperties>;
     /** Keys that `setup` settles for each client. They come first in the config, and `optimize --set` takes none. */
     setupConfig?: (clients: Client[]) => Promise<TProperties>;
@@ -51,11 +51,11 @@ export interface Lever<Config extends SharedConfig = SharedConfig> {
 
 /** The part of a lever that judges the agent's tool calls. It logs the same calls on both sides of the holdout. */
 export interface Interceptor<Config> {
-  /** Whether the config has it change calls. It then cannot work without the state folder or our instructions. */
+  /** Whether the config lets the lever change calls. The lever then needs the state folder and our instructions. */
   changesCalls: (config: Config) => boolean;
-  /** Why it can only watch on this version of a client. Such a client is on neither side of the holdout. */
+  /** Returns why the lever can only watch on this version of a client, which is then on neither side of the holdout. */
   findCap: (client: HookClient, version: string | undefined) => string | undefined;
-  /** The values under which it only watches. */
+  /** The config values under which the lever only watches. */
   watchingValues: Fields;
 }
 
@@ -71,7 +71,7 @@ export interface HookContext<Config extends SharedConfig = SharedConfig> {
   /** The client's running version, if it says. */
   version: string | undefined;
   project: Project<Config>;
-  /** The user's own config, on which no repository has any say. */
+  /** Reads the user's own config, which no repository can change. */
   readUserConfig(): Config;
   env: Env;
   /** The config asks for tool calls to be changed, and on this client they can only be watched. */
@@ -79,7 +79,7 @@ export interface HookContext<Config extends SharedConfig = SharedConfig> {
   /** The conversation's side of the holdout. Undefined where there is no comparison. */
   group: Group | undefined;
   log(line: LogLine): void;
-  /** The same, unless another registration of the hook has already seen this tool call. */
+  /** Logs a line, unless another registration of the hook has already seen this tool call. */
   logOnce(line: LogLine): void;
 }
 
@@ -89,9 +89,9 @@ export interface LogLine {
   rule: string;
   /** Words for a person, such as the tool's name or the cause of a fault. */
   text?: string;
-  /** Written as `key=value`, so a value has no spaces. An undefined one is left out. */
+  /** The details are written as `key=value`, so a value has no spaces. Undefined values are left out. */
   details?: Record<string, string | number | boolean | undefined>;
-  /** The file that it is about. */
+  /** The file that the line is about. */
   target?: string;
 }
 
@@ -99,6 +99,6 @@ export interface LogLine {
 export interface StateFile {
   name: RegExp;
   start: RegExp;
-  /** How long it is kept once idle. The default is a week. */
+  /** How many days a file is kept after its last change. The default is a week. */
   days?: number;
 }

@@ -2,12 +2,12 @@
 import type { Env } from "../lib/values.ts";
 import type { ClientSetting } from "./desired.ts";
 
-/** From least to most. */
+/** The levels of effort, from least to most. */
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max", "ultra"] as const;
 
 export type Effort = (typeof EFFORTS)[number];
 
-/** Each is also the id of the lever that changes it. */
+/** Each setting's name is also the id of the lever that changes it. */
 export type ModelSetting = "model" | "effort" | "subagent_model";
 
 export interface ModelSettings {
@@ -17,7 +17,7 @@ export interface ModelSettings {
   defaultEffort: Effort;
   /** The variable with which the mod gives one conversation its subagents' model. */
   subagentVariable?: string;
-  /** Where the user's own settings have it, or the flag to pass where no setting works. */
+  /** Returns where the user's own settings hold this setting, or the flag to pass if no setting works. */
   locate(setting: ModelSetting, env: Env): Omit<ClientSetting, "value"> | { flag: string } | undefined;
   /** The value that somebody has chosen, the file or variable that holds it, and whether that is where `locate` points. */
   findChosen(

@@ -57,7 +57,7 @@ interface ClientDiagnosis {
   name: string;
   /** The client's folder, at user scope. */
   profile?: string;
-  /** Why this client only logs, where the config asks for more. */
+  /** Why this client only logs, although the config asks for calls to be changed. */
   capped: string | undefined;
   checks: Check[];
 }
@@ -66,7 +66,7 @@ interface ClientDiagnosis {
 export type FailedCheck = Exclude<Check, { status: "ok" }> & { client?: string };
 
 interface DiagnosisOptions {
-  /** Tries no hook command, and asks a client for its version only where a cap depends on it. */
+  /** Skips the trial of the hook's command, and asks a client for its version only if a cap depends on it. */
   isQuick?: boolean;
   /** The ids of the clients that have had conversations here. Without it, every client counts as used. */
   listUsedClients?(): Promise<string[]>;
@@ -85,7 +85,7 @@ export async function diagnose(
   const repository = checkRepository(installation);
   if (clients.length === 0) repository.push(broken("clients", "none is set up", RUN_SETUP));
   const checked = [];
-  // One at a time, so that each hook is timed on a quiet machine.
+  // The clients are checked one at a time, so that each hook is timed on a quiet machine.
   for (const client of listEveryProfile(installation, clients))
     checked.push(await checkProfile(installation, client, isQuick));
   const unused = listUsedClients ? await findUnusedClients(installation, checked, listUsedClients) : [];
@@ -116,7 +116,10 @@ export function listProblems({ repository, clients, policy = [] }: Diagnosis): F
   );
 }
 
-/** There are none unless another client is in use or ready for it, because otherwise nothing would work. */
+/**
+ * Finds the clients that are not used here. None is excused unless another is in use or ready, as otherwise nothing
+ * would work.
+ */
 async function findUnusedClients(
   { project: { stateDir } }: Installation,
   checked: CheckedClient[],
@@ -130,7 +133,10 @@ async function findUnusedClients(
   return isAnotherWanted ? unused.map(({ client }) => client) : [];
 }
 
-/** A fault in our own files stays broken, because it stops everyone who does use the client. */
+/**
+ * Turns an unused client's problem into a note. A fault in our own files stays broken, as it stops everyone who uses
+ * the client.
+ */
 function softenToNote(check: Check, personal: Check[]): Check {
   if (check.status === "ok" || (isBroken(check) && !personal.includes(check))) return check;
   return { ...check, status: "note", fix: `none, as you do not use this client here. To use it, ${check.fix}` };

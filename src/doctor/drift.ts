@@ -8,7 +8,7 @@ import { findProfile, isFor } from "../install/profiles.ts";
 import { shortenHome } from "../lib/home.ts";
 import { plural } from "../lib/text.ts";
 
-/** A `setup` command that asks for nothing new. */
+/** Matches a `setup` command that asks for nothing new. */
 const PLAIN_SETUP = /token-optimizer setup(?: --(?:scope|client) [\w-]+)*(?![\w-]| --)/g;
 
 /** `hasOwnFault` says that the lever's own checks have found it broken, which covers its hook entries and files. */
@@ -63,7 +63,7 @@ export function checkLeverDrift(
   return checks;
 }
 
-/** A folder that is gone may have been moved, or be on a drive that is not mounted. */
+/** Checks for a profile whose folder is gone. It may have been moved, or be on a drive that is not mounted. */
 export function checkMissingProfile({ profile, home }: Configurable): (Check & { fix: string })[] {
   if (!profile?.isMissing) return [];
   const fix = `if you moved it, set ${home.variable} to its new place; if you deleted it, run: token-optimizer optimize --undo${spellProfileFlag(profile)}`;
@@ -71,8 +71,8 @@ export function checkMissingProfile({ profile, home }: Configurable): (Check & {
 }
 
 /**
- * Makes the command in a fix suit the profile. Where only `optimize` has set it up, `setup` would install more than it
- * mends; and both act on the profiles that the environment names.
+ * Adapts the command in a fix to the profile. If only `optimize` has set it up, `setup` would install more than it
+ * mends. Both commands act only on the profiles that the environment names.
  */
 export function aimAtProfile(check: Check, installation: Installation, client: Configurable): Check {
   const { profile, home } = client;

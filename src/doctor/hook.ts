@@ -33,7 +33,7 @@ export async function checkHook(
   const fired = project.stateDir && lastFired(project.stateDir, client.id);
   return [
     checkRegistration(installation, client, entry),
-    // An edited command is the repository's code, and a repository is not trusted to run any.
+    // An edited command is not run, since it is the repository's code, which is not trusted.
     ...(entry?.kind === "ours" ? [isQuick ? checkBinary(env) : await tryCommand(client, entry.command, env)] : []),
     ok("hook last fired", fired ? `${fired.toISOString().slice(0, 19)}Z` : "never, or not in the last week"),
     checkStateFolder(project),

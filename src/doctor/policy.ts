@@ -12,7 +12,7 @@ import { checkBinary } from "./hook.ts";
 
 const ASK = "ask your administrator to";
 
-/** Empty on a machine without the organisation's files. */
+/** Checks the policy. The list is empty on a machine without the organisation's files. */
 export async function checkPolicy(env: Env): Promise<Check[]> {
   const organisation = readOrganisationConfig();
   const problems = locateProblems({ ...openUser(env), problems: organisation?.problems ?? [] }).map(

@@ -36,7 +36,7 @@ export function checkScopes({ project, env, cwd }: Installation): Check[] {
   ];
 }
 
-/** An upgrade of the binary leaves the plugin as the earlier release wrote it. */
+/** Checks that the plugin is up to date, since an upgrade of the binary leaves it as the earlier release wrote it. */
 export function checkPlugin({ draft, owned }: Installation, client: Installable): Check[] {
   const files = Object.entries(client.settings.ownFiles ?? {});
   if (files.length === 0) return [];
@@ -50,7 +50,7 @@ export function checkPlugin({ draft, owned }: Installation, client: Installable)
   ];
 }
 
-/** A fix is worded for a repository. For the user's install, the command that it names needs the scope. */
+/** Adds the user scope to the command in a fix, which is worded for a repository. */
 export function aimAtUserScope(check: Check): Check {
   if (check.status === "ok") return check;
   return {

@@ -1,6 +1,6 @@
 /**
- * Sets levers' keys in the user's config and takes them back, and keeps the record's entries in step. A client that has
- * several profiles gets a config file for each, so that one profile's plan does not reach another.
+ * Sets and undoes levers' keys in the user's config, and keeps the record's entries in step. A client that has several
+ * profiles gets a config file for each, so that one profile's plan does not affect another.
  */
 import { basename } from "node:path";
 import { MARKER } from "../changes/ownership.ts";
@@ -16,7 +16,7 @@ import { isInNewConfig } from "./config-file.ts";
 import { type Installation, refineForProfile } from "./installation.ts";
 import { isFor, nameProfileConfig } from "./profiles.ts";
 
-/** A lever's values for one client. Without a profile, it is for each one that the environment names. */
+/** A lever's values for one client. Without a profile, they apply to every profile that the environment names. */
 export type LeverChoice = Omit<AppliedLever, "former" | "applied_utc" | "file">;
 
 export class AppliedRecord {
@@ -31,7 +31,10 @@ export class AppliedRecord {
     return parseConfig(this.readText(CONFIG_FILE)).config;
   }
 
-  /** The config from which a profile's plan starts: with its own values, and without those set for its siblings. */
+  /**
+   * Reads the config from which a profile's plan starts. It has that profile's values, and none set for another
+   * profile.
+   */
   readProfileConfig(client: Configurable, config = this.readConfig()): Config {
     const shared = this.readConfig();
     if (!shared.enabled) return config;
@@ -60,12 +63,12 @@ export class AppliedRecord {
     return Object.entries(values).every(([key, value]) => Bun.deepEquals(config[key], value));
   }
 
-  /** Whether each of an entry's keys still has its value, or that of another client's entry which shares the key. */
+  /** Whether each of an entry's keys still has the value that this entry, or another client's entry, gave it. */
   isStanding({ values, file = CONFIG_FILE }: AppliedLever): boolean {
     return Object.keys(values).every((key) => this.findSetter(file, key));
   }
 
-  /** One of the keys for which the user has chosen another value in the config. */
+  /** Finds a key among `values` for which the user has chosen another value in the config. */
   findOwnChoice(client: Configurable, values: Fields): string | undefined {
     const defaults: Fields = defaultConfig();
     const isChosenIn = (file: string, key: string): boolean => {
@@ -77,7 +80,9 @@ export class AppliedRecord {
     return Object.keys(values).find((key) => files.some((file) => isChosenIn(file, key)));
   }
 
-  /** Without a client, the choice is for the shared config and no profile, as the holdout is. */
+  /**
+   * Applies a choice. Without a client it goes into the shared config and belongs to no profile, as the holdout does.
+   */
   apply(choice: LeverChoice, time: Date, client?: Configurable): void {
     if (client) this.separate(client);
     const file = client && this.isSeparate(client) ? nameProfileConfig(this.installation, client) : undefined;
@@ -90,7 +95,7 @@ export class AppliedRecord {
     this.installation.record.levers = isNew ? [...others, entry] : others;
   }
 
-  /** Once a client has a second profile, the first one's values move from the shared config into its own. */
+  /** Once a client has a second profile, moves the first profile's values from the shared config into its own file. */
   separate(client: Configurable): void {
     if (!this.isSeparate(client)) return;
     const { record, configurable } = this.installation;
@@ -98,7 +103,7 @@ export class AppliedRecord {
     for (const entry of shared) {
       const owner = configurable.find((one) => isFor(one, entry)) ?? client;
       const moved = { ...entry, file: nameProfileConfig(this.installation, owner), former: {} };
-      // A run that was killed may have moved it already.
+      // A run that was killed may have moved the entry already.
       const isMoved = this.entries.some((one) => one.file && isSameLever(one, entry) && this.isIntact(one));
       const kept = isMoved ? [] : [this.isIntact(entry) ? this.write(moved) : moved];
       record.levers = this.entries.flatMap((one) =>
@@ -108,7 +113,7 @@ export class AppliedRecord {
     this.release(shared);
   }
 
-  /** The holdout goes with the last lever. */
+  /** Undoes the chosen entries. The holdout is undone together with the last lever. */
   undo(isChosen: (entry: AppliedLever) => boolean): void {
     const left = this.entries.filter((entry) => !isChosen(entry));
     const staying = left.some(({ lever }) => lever !== HOLDOUT_ENTRY) ? left : [];
@@ -128,7 +133,7 @@ export class AppliedRecord {
     return Object.fromEntries(Object.entries(readOrganisationConfig()?.config ?? {}).filter(([key]) => isOpen(key)));
   }
 
-  /** Drafts an entry's values, and returns it with the former ones. */
+  /** Drafts an entry's values, and returns the entry with the former values filled in. */
   private write(entry: AppliedLever): AppliedLever {
     const { draft, owned } = this.installation;
     const { values, file = CONFIG_FILE, client, profile } = entry;
@@ -159,7 +164,7 @@ export class AppliedRecord {
     return Object.entries(values).every(([key, value]) => this.holds(file, key, value));
   }
 
-  /** The entry whose value for a key the file still has. */
+  /** Finds the entry whose value for a key the file still has. */
   private findSetter(file: string, key: string): AppliedLever | undefined {
     return this.entries.findLast(
       (entry) =>
@@ -167,7 +172,10 @@ export class AppliedRecord {
     );
   }
 
-  /** A key that the shared config lacks has its default. A profile's file has only those that it spells out. */
+  /**
+   * Whether a file gives a key this value. A missing key has its default in the shared config, and no value in a
+   * profile's.
+   */
   private holds(file: string, key: string, value: unknown): boolean {
     const text = this.readText(file);
     const config: Fields = parseConfig(text).config;

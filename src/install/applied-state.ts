@@ -30,42 +30,45 @@ export interface SettingState {
   file: string;
   path: string[];
   value: unknown;
-  /** What the user had before ours. Undefined if the key was absent. */
+  /** The user's value before we set ours. Undefined if the key was absent. */
   former: unknown;
-  /** Undefined if the key is absent, or the file does not parse. */
+  /** The value now in the file. Undefined if the key is absent, or the file does not parse. */
   current: unknown;
   stands: boolean;
-  /** False where we never wrote it, as when the user's own value was in the way. */
+  /** False if we never wrote the value, as when the user's own value was in the way. */
   wasSet: boolean;
-  /** False where an earlier release wrote it and the lever now works in another way, or the client may refuse it. */
+  /** False if an earlier release wrote the value and the lever no longer uses it, or if the client may refuse it. */
   isWanted: boolean;
 }
 
 export interface LeverState {
   /** Empty for a lever that works through the mod or a hook. */
   settings: SettingState[];
-  /** The events on which it needs our hook and the client's hook file has none. */
+  /** The events on which the lever needs our hook, but for which the client's hook file has no entry. */
   missingEvents: string[];
-  /** The files that it needs and that are not there, such as the mod's. */
+  /** The files that the lever needs and that are missing, such as the mod's. */
   missingFiles: string[];
 }
 
 export interface AppliedState extends AppliedLever, LeverState {
-  /** Names only its profile. */
+  /** An environment that names only the entry's profile. */
   env: Env;
-  /** The user's config for its profile. */
+  /** The user's config for the entry's profile. */
   config: Config;
-  /** Whether a conversation is of its client and in its profile. */
+  /** Whether a conversation belongs to the entry's client and profile. */
   covers(conversation: Pick<Conversation, "client" | "home">): boolean;
-  /** Whether it is switched on, and its keys in our config and all of its parts in the client are as we left them. */
+  /** Whether the lever is on, and its keys in our config and all of its parts in the client are as we left them. */
   stands: boolean;
-  /** None of its settings stands or, if it works without one, a hook entry or a file of its is gone. */
+  /** None of the lever's settings is still in place. For a lever without settings, a hook entry or a file is gone. */
   isLost: boolean;
-  /** The organisation's policy applied it, and not `optimize`. */
+  /** The organisation's policy applied the lever, and not `optimize`. */
   byPolicy: boolean;
 }
 
-/** A key that the user has also applied counts as theirs. The policy's settings are nobody's earlier choice. */
+/**
+ * Reads the levers that the user or a policy has applied. A key that both have applied counts as the user's. The
+ * policy's settings are hidden from each `env`, so that they are not mistaken for an earlier choice.
+ */
 export async function readAppliedStates(env: Env): Promise<AppliedState[]> {
   const [own, policy] = [await readOwnStates(env), attempt(readInstalledPolicy)];
   if (!policy) return own;
@@ -79,7 +82,7 @@ export async function readAppliedStates(env: Env): Promise<AppliedState[]> {
 async function readPolicyStates(policy: PolicyRecord, env: Env): Promise<AppliedState[]> {
   const { config } = openUser(env);
   const all = await inspectPolicy(policy, env);
-  // A person is not shown the levers of a client that they do not use, once they use any.
+  // The levers of unused clients are left out, unless the person uses no client at all.
   const used = all.filter(({ client }) => existsSync(client.home(env)));
   return (used.length > 0 ? used : all)
     .filter(({ ownKey }) => !ownKey)
@@ -132,7 +135,7 @@ export function inspectLever(
       return { file, path, value, former, current, stands, wasSet: Boolean(entry), isWanted: wanted.includes(setting) };
     }),
     missingEvents: [...new Set(needed.filter((one) => !present.includes(one)).map(({ event }) => event))],
-    // A lever that still works through an earlier release's setting does not miss the mod.
+    // A lever that still works through an earlier release's setting does not need the mod's files.
     missingFiles: (outdated.length > 0 ? [] : files).flatMap(({ names, scope, text }) => {
       const name = scope && text !== undefined && names[scope];
       return name && attempt(() => draft.read(name)) === undefined ? name : [];
@@ -140,7 +143,7 @@ export function inspectLever(
   };
 }
 
-/** A value of the user's own that we never replaced takes nothing from a lever. */
+/** Lists the settings that are not in place. A user's own value that we never replaced does not count. */
 export function listLostSettings({ settings }: LeverState): SettingState[] {
   return settings.filter(({ stands, wasSet, current }) => !stands && (wasSet || current === undefined));
 }

@@ -63,7 +63,7 @@ export function readInstallation(
   return { ...parts, ...state, configurable, installable: configurable.filter(isInstallable) };
 }
 
-/** A view in which the client has only these levers, to learn what they alone declare. */
+/** Returns a copy of the installation in which the client has only these levers, to learn what they alone declare. */
 export function narrowInstallation(installation: Installation, client: Configurable, levers: string[]): Installation {
   const profile = { ...findProfile(installation, client), client: client.id, folder: client.profile?.folder };
   return { ...installation, record: { ...installation.record, profiles: [{ ...profile, only_levers: levers }] } };
@@ -106,7 +106,7 @@ export function listInstallers(installation: Installation, client: Configurable)
   return installation.installers.filter(({ lever }) => hasLever(installation, client, lever));
 }
 
-/** The clients in the record, and those that only an optimize.sh install or a hook entry gives away. */
+/** Lists the clients in the record, and those that are known only from an optimize.sh install or a hook entry. */
 export function installedClients(installation: Installation): Installable[] {
   const { draft, owned, installable, installers } = installation;
   const clients = installable.filter((client) => findProfile(installation, client));
@@ -193,7 +193,7 @@ export function finishInstall(installation: Installation): Plan {
   return finishPlan(installation, listOwnedNames(installation));
 }
 
-/** Where this repository's agents for the client are. Only the record in the user's home can say that they are there. */
+/** Finds the scope of this repository's agents for a client. Only the user's record can say that it is the user's. */
 export function findAgentScope(installation: Installation, client: Configurable): Scope {
   if (installation.project.scope === "user" || !isInstallable(client)) return "user";
   const files = listFiles(installation, client);

@@ -28,7 +28,7 @@ export interface OptimizeRequest {
   choices: LeverChoice[];
   /** The levers whose settings may replace the user's own values. */
   consented?: string[];
-  /** The levers that the user named. Whatever has been taken out of one that is applied already is put back. */
+  /** The levers that the user named. If one is already applied, any parts removed since are put back. */
   named?: string[];
   /** The percentage of conversations to leave alone. Undefined keeps it as it is. */
   holdout?: number;
@@ -37,7 +37,7 @@ export interface OptimizeRequest {
   time?: Date;
 }
 
-/** The levers of earlier runs are reconciled too, which finishes a run that was killed. */
+/** Plans the chosen levers. The levers of earlier runs are reconciled too, which finishes a run that was killed. */
 export function planOptimize(installation: Installation, request: OptimizeRequest): Plan {
   const { choices, consented = [], named = [], holdout, fixtures, time = new Date() } = request;
   const record = new AppliedRecord(installation);
@@ -87,8 +87,8 @@ export function listWantedSettings(
 }
 
 /**
- * Undoes the chosen levers, or all, in every profile or in the one given. What only `optimize` installed goes with the
- * last lever that needs it. A profile whose folder is not there keeps its record until it is the one given.
+ * Undoes the chosen levers, or all, in every profile or in the profile at `folder`. What only `optimize` installed is
+ * removed with the last lever that needs it. A missing profile keeps its record unless `folder` names it.
  */
 export function planUndo(
   installation: Installation,
@@ -121,7 +121,7 @@ export function planUndo(
   return finishInstall(installation);
 }
 
-/** A lever whose settings the user has taken out is undone before it moves into the mod, which would bring it back. */
+/** Undoes each lever whose settings the user has removed. Otherwise, moving it into the mod would switch it back on. */
 function dropAbandoned(
   installation: Installation,
   record: AppliedRecord,
@@ -140,7 +140,7 @@ function dropAbandoned(
   }
 }
 
-/** A client that `setup` has set up keeps all that it has. */
+/** Limits a client's install to the applied levers, unless `setup` has installed everything for that client. */
 function narrowToLevers(installation: Installation, record: AppliedRecord, client: Configurable): void {
   const isSetUp = configuredClients(installation).some((other) => sharesFiles(other, client));
   if (isSetUp && !findProfile(installation, client)?.only_levers) return;

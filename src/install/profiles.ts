@@ -23,7 +23,9 @@ import {
   type RecordedProfile,
 } from "../store/install-record.ts";
 
-/** Each client once for every folder that the environment names, and then once for every other one in the record. */
+/**
+ * Lists each client once per profile: first the folders that the environment names, and then the others in the record.
+ */
 export function listProfiles(state: InstallState, clients: Configurable[], env: Env): Configurable[] {
   const { record, opened } = state;
   for (const client of clients) {
@@ -38,7 +40,7 @@ export function listProfiles(state: InstallState, clients: Configurable[], env: 
     const folders = [...new Set([...named, ...recorded])];
     return folders.map((folder) => {
       const isUsual = folder === client.home.findUsual(env);
-      // A run that was killed may not have made the folder yet, and nobody keeps the usual one somewhere else.
+      // A killed run may not have made the folder yet. The client's default folder never counts as missing.
       const isMissing = recorded.includes(folder) && !existsSync(folder) && !record.unfinished && !isUsual;
       const name = folders.length > 1 && !isUsual ? `${client.name} in ${shortenHome(folder, env)}` : client.name;
       return { ...moveToProfile(client, folder, env, { isNamed: named.includes(folder), isMissing }), name };
@@ -50,7 +52,7 @@ export function findProfile({ record }: InstallState, { id, profile }: Configura
   return record.profiles.find(({ client, folder }) => client === id && folder === profile?.folder);
 }
 
-/** Adds it to the record if it is not there. */
+/** Returns a profile's entry in the record, and adds one if there is none. */
 export function recordProfile(state: InstallState, client: Configurable): RecordedProfile {
   const found = findProfile(state, client);
   if (found) return found;
@@ -64,7 +66,9 @@ export function forgetProfiles(state: InstallState, clients: Configurable[]): vo
   state.record.profiles = state.record.profiles.filter((profile) => !leaving.includes(profile));
 }
 
-/** An entry that names no profile is for each one that the environment names. */
+/**
+ * Whether an entry applies to a client. An entry without a profile applies to every profile that the environment names.
+ */
 export function isFor(client: Configurable, entry: Pick<AppliedLever, "client" | "profile">): boolean {
   const { id, profile } = client;
   return entry.client === id && (entry.profile ? entry.profile === profile?.folder : profile?.isNamed !== false);
@@ -74,7 +78,7 @@ export function isSettingIn({ id, profile }: Configurable, { client, file }: Cha
   return client === id && dirname(file) === profile?.folder;
 }
 
-/** A conversation whose log's folder is unknown, or is none of the listed ones, belongs to the first profile named. */
+/** Whether a conversation belongs to a profile. If its log's folder is unknown or unlisted, it belongs to the first. */
 export function isInProfile(
   { home: logged }: Pick<Conversation, "home">,
   { home }: Configurable,
@@ -96,7 +100,7 @@ export function nameProfileConfig(state: InstallState, client: Configurable): st
   return findProfile(state, client)?.config ?? join(dirname(findUserPlaces(env).configPath), `${name}.yaml`);
 }
 
-/** The client with its files in that folder, so that every planner serves both scopes. */
+/** Returns the client with its files relocated to a profile's folder, so that the same planners serve both scopes. */
 function moveToProfile(client: Configurable, folder: string, from: Env, facts?: Partial<Profile>): Configurable {
   const env = client.home.select(from, folder);
   return {
@@ -113,7 +117,7 @@ function listRecordedFolders({ record }: InstallState, { id }: Configurable): st
   return record.profiles.flatMap(({ client, folder }) => (client === id && folder) || []);
 }
 
-/** A record of version 1 names no profile, so they are found among the folders above the files that it lists. */
+/** Fills in the profiles of a version 1 record, which names none. They are found among the folders above its files. */
 function locateFormerProfiles(state: InstallState, client: Configurable, env: Env): void {
   const { record } = state;
   const isUnplaced = (entry: RecordedProfile): boolean => entry.client === client.id && !entry.folder;
@@ -138,7 +142,7 @@ function locateFormerProfiles(state: InstallState, client: Configurable, env: En
   record.levers = levers.filter((entry) => levers.find((one) => Bun.deepEquals(one, entry)) === entry);
 }
 
-/** Whether the folder has what the releases that wrote a record of version 1 installed. */
+/** Whether a profile holds any of the files or settings that a release with a version 1 record installed. */
 function holdsInstall(state: InstallState, client: Configurable): boolean {
   if (!isInstallable(client)) return false;
   const { record, owned } = state;
@@ -150,7 +154,9 @@ function holdsInstall(state: InstallState, client: Configurable): boolean {
   );
 }
 
-/** A new folder that has a recorded one's changes is that folder after a move, or else a copy of it. */
+/**
+ * Updates the record for a profile that was moved or copied. Such a folder is new, but holds a recorded one's changes.
+ */
 function adoptMovedProfiles(state: InstallState, client: Configurable, env: Env): void {
   const { record } = state;
   for (const to of client.home.list(env)) {

@@ -1,4 +1,6 @@
-/** What the user, or another tool, has taken out stays out when a command is about something else. */
+/**
+ * Keeps a command from putting back what the user, or another tool, has removed, unless the command is about that part.
+ */
 import { blockState } from "../changes/block.ts";
 import { findOwnEntries } from "../changes/own-entries.ts";
 import { listPlaces } from "../changes/reconcile.ts";
@@ -12,7 +14,10 @@ import { composeDesiredState, configuredClients, type Installation, narrowInstal
 /** Returns a desired state without the parts that were wanted before the command and are no longer there. */
 export type KeepRemovals = (client: Configurable, desired: DesiredState, config: Config) => DesiredState;
 
-/** Call it before anything is drafted. `listAsked` gives the levers whose parts the user has just asked for. */
+/**
+ * Notes what is wanted now, so call it before anything is drafted. `listAsked` gives the levers that the user has just
+ * asked for, whose parts are put back.
+ */
 export function watchRemovals(
   installation: Installation,
   config: Config,

@@ -28,12 +28,15 @@ import { dropOldIgnoreLines, retireOldScript } from "./takeover.ts";
 import { PLACES, pruneUserFolders } from "./user-scope.ts";
 
 export interface RemoveRequest {
-  /** Undefined is every client. Each is removed from all of its profiles. */
+  /** The clients to remove, each from all of its profiles. The default is every client. */
   clients?: Configurable[];
   purge?: boolean;
 }
 
-/** Visits only the names that setup writes. A repository's record can vouch for one, never add one. */
+/**
+ * Plans the removal. It touches only names that setup writes: a repository's record can confirm a name, but not add
+ * one.
+ */
 export function planRemove(
   installation: Installation,
   { clients: asked = installation.configurable, purge }: RemoveRequest,
@@ -57,7 +60,7 @@ export function planRemove(
     if (staying.some((other) => sharesFiles(other, leaving))) continue;
     retireOldScript(installation, leaving);
     const removeFiles = (): void => withdraw(installation, composeDesiredState(installation, leaving, project.config));
-    // A file of a client that was never set up may be broken in ways that are none of our business.
+    // A client that was never set up may have a broken file, which must not stop the removal.
     if (installed.includes(leaving) || asked.length === 1) removeFiles();
     else attempt(removeFiles);
   }

@@ -34,11 +34,11 @@ import { type KeepRemovals, watchRemovals } from "./removals.ts";
 import { retireOldScript } from "./takeover.ts";
 import { findWorktreeProblem } from "./worktree.ts";
 
-/** What is left out stays as it is, or gets its default on a first run. */
+/** An option that is left out stays as it is, or gets its default on a first run. */
 export interface SetupRequest {
   client: Installable;
   flags?: RunFlagValues;
-  /** The client's, where a lever's values depend on it. */
+  /** The client's version, where a lever's values depend on it. */
   version?: string;
   scope?: Scope;
   /** The probe record to store. */
@@ -47,11 +47,11 @@ export interface SetupRequest {
   settings?: Fields;
   /** Values to set in the client's settings, beyond those that the levers declare. */
   clientSettings?: Setting[];
-  /** Without it, whatever is wanted and missing is put back. */
+  /** Keeps removed parts from being put back. Without it, every wanted part that is missing is restored. */
   keepRemovals?: KeepRemovals;
 }
 
-/** One plan for all the requests. Each client's part sees the config as the parts before it leave it. */
+/** Makes one plan for all the requests. Each client sees the config as the earlier requests have left it. */
 export function planSetup(installation: Installation, ...requests: SetupRequest[]): Plan {
   let { project } = installation;
   const targets = requests.flatMap((request) =>
@@ -91,7 +91,7 @@ export function planToggle(installation: Installation, enabled: boolean): Plan {
   return isRecorded(installation) ? finishInstall(installation) : draft.plan();
 }
 
-/** A paused value may no longer be wanted or safe, so what the levers declare now has the last word. */
+/** Restores the paused settings, and then reconciles them, since a paused value may no longer be wanted or safe. */
 function resumeClients(installation: Installation, config: Config): void {
   const paused = installation.record.settings.filter((setting) => setting.paused);
   const keepRemovals = watchRemovals(installation, config);
@@ -103,8 +103,8 @@ function resumeClients(installation: Installation, config: Config): void {
 }
 
 /**
- * The profiles that a request is for: those that the environment names, since the client may be another installation's.
- * One that is known only from the record stands for itself, and while the client's variable is unset for nothing more.
+ * Lists the profiles that a request applies to, which are those that the environment names. A request for a profile
+ * that is known only from the record applies to that profile alone, unless the client's home variable is set.
  */
 function listTargets({ installable, env }: Installation, client: Installable): Installable[] {
   const named = installable.filter(({ id, profile }) => id === client.id && profile?.isNamed !== false);
@@ -158,7 +158,7 @@ export function reconcileClient(
   const declared = [...(desired.settings ?? []), ...(request.clientSettings ?? [])];
   const settings = declared.filter(({ value }) => config.enabled || value === undefined);
   reconcile(installation, { ...desired, settings });
-  // Another client's file that does not parse is for that client's setup to report.
+  // If another client's file does not parse, that client's own setup reports it.
   for (const other of others)
     attempt(() =>
       followConfig(installation, keepRemovals(other, composeDesiredState(installation, other, config), config)),

@@ -13,17 +13,20 @@ import type { Installation } from "./installation.ts";
 const OLD_IGNORE_LINES =
   /^(\.token-optimizer\/(decisions\.log|state\/|probe\/)|!\.token-optimizer\/optimize\.sh)(\r?\n|$)/gm;
 
-/** The script stays while any client would still run it: on Copilot CLI, a missing hook denies every tool. */
+/**
+ * Removes optimize.sh's hook entries, and then its script. The script stays while any client would still run it,
+ * because Copilot CLI denies every tool if a hook's script is missing.
+ */
 export function retireOldScript(installation: Installation, client: Installable): void {
   const { draft, owned, env } = installation;
   if (draft.scope === "user") return;
   const isOld = ({ kind }: HookEntry): boolean => kind === "optimize.sh";
   const listSources = ({ settings }: Installable): HookSource[] => settings.listHookSources(draft.root, env);
-  // It also registered itself in a file of the repository that the client never loads.
+  // optimize.sh also registered itself in a repository file that the client never loads.
   const unloaded = listSources(client).flatMap(({ path, dead }) => (dead && !isAbsolute(path) ? path : []));
   for (const file of [client.settings.hookFile.name, ...unloaded]) attempt(() => removeEntries(draft, file, isOld));
   if (draft.read(OLD_SCRIPT) === undefined) return;
-  // Its manifest lists the probe record, which every probe changes.
+  // optimize.sh's manifest lists the probe record, which every probe changes.
   owned.repo.record(fixtureName(client), undefined);
 
   const runsIt = (file: string): boolean | undefined =>
@@ -39,7 +42,10 @@ export function retireOldScript(installation: Installation, client: Installable)
   owned.repo.drop(OLD_SCRIPT);
 }
 
-/** Its setup added these lines with no marker. The one that names the script gives them away. */
+/**
+ * Removes optimize.sh's lines from .gitignore. They have no marker, and are recognised by the line that names the
+ * script.
+ */
 export function dropOldIgnoreLines({ draft }: Installation): void {
   const text = draft.read(GITIGNORE);
   if (!text?.includes(`!${OLD_SCRIPT}`)) return;

@@ -31,7 +31,7 @@ export function recordUserPlaces(installation: Installation): void {
   owned.repo.put(PLACES, `${JSON.stringify({ ...places, profiles: sorted }, null, 2)}\n`, { quiet: true });
 }
 
-/** Our own folders and those that setup made, innermost first. Each goes only if it is empty. */
+/** Queues the removal of our own folders and those that setup made, innermost first. Only empty ones are removed. */
 export function pruneUserFolders({ draft, record, env }: Installation): void {
   const { configPath, stateFolder } = findUserPlaces(env);
   const own = [dirname(configPath), stateFolder, `${stateFolder}/state`];

@@ -13,9 +13,9 @@ import { type Installation, listTriggers } from "./installation.ts";
 
 /** The files that a client finds when it is started where the command was run. */
 export interface ClientView {
-  /** The folder that has its settings and instructions. */
+  /** The folder that has the client's settings and instructions. */
   files: Draft;
-  /** The folder that has its hook file. */
+  /** The folder that has the client's hook file. */
   hooks: Draft;
 }
 
@@ -29,7 +29,7 @@ export function findClientView({ draft, cwd }: Installation, client: Installable
   return { files, hooks: usesMainConfig ? draft : new Draft(join(main, relative(checkout, draft.root))) };
 }
 
-/** Our entry for each registration that the triggers call for. One that the hook file lacks is undefined. */
+/** Finds our entry for each registration that the triggers need. A missing entry is undefined in the result. */
 export function findRequiredEntries(
   hooks: Draft,
   { settings }: Installable,

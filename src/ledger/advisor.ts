@@ -18,29 +18,35 @@ import type { Summary } from "./totals.ts";
 /** Every ledger that an advisor is given holds one client's conversations, or a sample of them. */
 export interface Advisor<Config> {
   stage: Stage;
-  /** The past as it would go on the installed client, with the user's present settings. Savings count from there. */
+  /**
+   * Simulates the past conversations on the installed client with the user's present settings, as the baseline for
+   * savings.
+   */
   modernise?(ledger: Ledger, situation: Situation<Config>): Ledger;
-  /** The settings that are worth trying, fitted to this history alone. None where the lever does not apply. */
+  /**
+   * Proposes the settings that are worth trying, fitted to this history alone. It is empty if the lever does not apply.
+   */
   propose(history: Ledger, situation: Situation<Config>): Proposal<Config>[];
   /**
-   * The same conversations, in order, as they would have gone with a proposal's values, which the situation's config
-   * now has. It uses the live decision, with only the facts that the live hook has, and charges all that it adds.
+   * Returns the same conversations, in order, as they would have gone with a proposal's values, which are in the
+   * config. It must use the live decision, with only the facts that the live hook has, and charge every cost that it
+   * adds.
    */
   simulate?(ledger: Ledger, situation: Situation<Config>, outlook: Outlook): Ledger;
   /**
-   * In place of `modernise` and `simulate`, for a lever that acts on the cache or on compaction: its decisions under the
-   * situation's config, for the replay engine. With the user's present config they are the baseline, and include what
-   * the installed client does by itself. `proposal` is given when the config holds its values, and what it names as an
-   * obstacle is then left out of account.
+   * Returns the lever's policy under the config, for the replay engine. A lever that acts on the cache or on compaction
+   * has this in place of the two simulations. With the user's present config the policy is the baseline, and includes
+   * what the installed client does by itself. `proposal` is given if the config holds its values. Its obstacle is then
+   * ignored.
    */
   decide?(situation: Situation<Config>, proposal?: Proposal<Config>): Policy;
-  /** What only the user can change, such as an unused MCP server. */
+  /** Lists what only the user can change, such as an unused MCP server. */
   listFindings?(ledger: Ledger, situation: Situation<Config>): Finding[];
-  /** A finding's text, with what it quotes from its file as that is now. */
+  /** Returns a finding's text, together with a quotation from its file as the file is now. */
   detailFinding?(finding: Pick<Finding, "text" | "path">): string;
   /**
-   * What the lever has saved, only where the logs show its effect, and against what this user had before. Conversations
-   * that go as they did before save nothing. Undefined while there is nothing to go on.
+   * Estimates what the lever has saved against this user's earlier settings, counting only effects that the logs show.
+   * A conversation that went as it would have before saves nothing. Undefined while there is no evidence.
    */
   realise?(observed: Observed, situation: Situation<Config>): Realised | undefined;
   appendix?: Appendix<Config>;
@@ -48,7 +54,9 @@ export interface Advisor<Config> {
 
 /** A lever's own fields and sections at the end of a forecast, and its advice for `setup`. They cover every client. */
 export interface Appendix<Config, Fields = object> {
-  /** `bill` is in USD, and null if nothing is priced. In a sample, a conversation stands for `countOf` it. */
+  /**
+   * `bill` is in USD, and null if nothing is priced. `countOf` says how many conversations a sampled one stands for.
+   */
   describe(
     ledger: Ledger,
     context: { config: Config; clients: Client[]; countOf(conversation: Conversation): number },
@@ -60,7 +68,7 @@ export interface Appendix<Config, Fields = object> {
 export interface Recommendation {
   verdict: "pays" | "will not pay" | "no data";
   text: string;
-  /** Only with "pays". */
+  /** The command to run. It is set only if the verdict is "pays". */
   command?: string;
   /** The flags of that command. */
   setup?: { client?: string; mode?: string } & Record<string, string | number | undefined>;
@@ -72,14 +80,17 @@ export type Stage = (typeof STAGES)[number];
 
 export interface Situation<Config> {
   client: Client;
-  /** The installed version. Undefined if none is installed, where the newest known one stands in. */
+  /**
+   * The installed version. It is undefined if the client is not installed, and the newest known version is then
+   * assumed.
+   */
   version: string | undefined;
   config: Config;
-  /** For reading the user's present settings. */
+  /** The environment, for reading the user's present settings. */
   env: Env;
   /** How the user pays now, as they say or as their latest logged conversation shows. */
   billing?: ClientSetup["billing"];
-  /** How their subscription counts tokens, once their own percentages have shown that. */
+  /** How the user's subscription counts tokens, if their logged percentages have shown that. */
   meter?: Meter;
   /** In a plan: every conversation of the history, of which the ledger may be a sample. */
   summaries?: Summary[];
@@ -90,7 +101,7 @@ export interface Proposal<Config> {
   values: Partial<Config>;
   /** The change, in the user's words: "Keep the cache for an hour". */
   change: string;
-  /** Where it differs from the lever's own. */
+  /** The risk of this proposal, if it differs from the lever's. */
   risk?: Risk;
   /** What the user gives up or should know, such as that it sends billed requests. */
   caveat?: string;
@@ -100,47 +111,50 @@ export interface Proposal<Config> {
   manualStep?: string;
   /** It extends the lever to more, such as a model that the user has begun to use, so it is taken although that is applied. */
   isAddition?: boolean;
-  /** It is taken only when the user names the lever, as when it undoes a value that they chose. */
+  /** The proposal is taken only if the user names the lever, as when it undoes a value that they chose. */
   needsConsent?: boolean;
-  /** Why it cannot be applied, such as a managed setting or a value that the user chose. */
+  /** Why the proposal cannot be applied, such as a managed setting or a value that the user chose. */
   obstacle?: string;
   /** The obstacle is the user's own value in the setting that the lever writes, so `--with` or `--set` lifts it. */
   isReplaceable?: boolean;
 }
 
 export interface Finding {
-  /** It is stored with the plan, so it quotes no file. */
+  /** The text is stored with the plan, so it must not quote a file. */
   text: string;
   /** The file that `detailFinding` quotes. */
   path?: string;
   /** What the user can run to change it. */
   command?: string;
-  /** What it cost over the whole history. Undefined if that cannot be priced. */
+  /** What the finding cost over the whole history. Undefined if that cannot be priced. */
   usd: number | undefined;
 }
 
 /** What happened around the time at which a lever was applied. */
 export interface Observed {
   before: Ledger;
-  /** The conversations since, without those in the holdout. A long history comes in batches, whose savings are added up. */
+  /**
+   * The conversations since the lever was applied, except the holdout. A long history comes in batches, whose savings
+   * are added up.
+   */
   after: Ledger;
   log: DecisionLog;
   /** What the user's config had for the lever's keys, where it had anything. */
   formerValues?: Fields;
   /** The client's settings that the lever wrote, each with the user's former value if there was one. */
   written?: { path: string[]; former: unknown }[];
-  /** Every deciding lever's present policy, for the rules that would still hold without this lever. */
+  /** The present policy of every lever that has one, which gives the rules that would still hold without this lever. */
   standing?: Policy[];
-  /** Its settings, hook or mod are gone, and it is not known since when. */
+  /** The lever's settings, hook or mod are gone, and it is not known since when. */
   isLost?: boolean;
 }
 
 export interface Realised {
-  /** Net of all that the lever added, so it can be negative. */
+  /** The saving, net of every cost that the lever added, so it can be negative. */
   usd: number;
   /** The saving if all that is assumed were in the lever's favour. The default is `usd`. */
   bestUsd?: number;
-  /** In how many conversations it acted. The default is those that `without` changes. */
+  /** In how many conversations the lever acted. The default is the number that `without` changes. */
   conversations?: number;
   /** What was observed: "41 of 44 requests after a pause found the cache". */
   evidence: string;

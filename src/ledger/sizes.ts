@@ -27,7 +27,7 @@ const KEPT: ItemKind = { cause: "compaction", part: "kept" };
 
 const tokensPerCharacter = memoized((model: string) => estimateTokens(1, model));
 
-/** The steps and items are changed in place, since copying them takes longer than sizing them. */
+/** Gives every item of these steps its tokens. It works in place, since copying takes longer than sizing. */
 export function sizeSteps(steps: Step[]): void {
   let prefix: ContextItem[] = [];
   const lengths = new Map<string, number>();
@@ -68,7 +68,7 @@ export function sizeTotals(asides: Aside[], unplaced: SentItem[]): ContextItem[]
   return sizeFirstOpening(sent, sum(totals.map(({ tokens }) => promptSize(tokens))), requests);
 }
 
-/** A client can log the system text and tools of its first request only after the answer to that request. */
+/** Moves the system text and tools into the first step's opening, as a client can log them only after its answer. */
 function takeLatePrefix(step: Step): void {
   const isSent = ({ cause, part, deferred }: ContextItem): boolean =>
     cause === "prefix" && !deferred && ["system", "tool", "mcp_server"].includes(part);
@@ -78,7 +78,9 @@ function takeLatePrefix(step: Step): void {
   step.added = step.added.filter((item) => !isSent(item));
 }
 
-/** `lengths` has the text that is in context under each key, so that an item that replaces it adds only the difference. */
+/**
+ * Estimates each item's tokens. `lengths` has the length in context by key, so a replacement adds only the difference.
+ */
 function estimateItems<Item extends ContextItem>(items: Item[], model: string, lengths: Map<string, number>): Item[] {
   const perCharacter = tokensPerCharacter(model);
   let kept = 0;
@@ -122,7 +124,10 @@ function listHeld(steps: Step[], last: number): ContextItem[] {
   return lists.reverse().flat();
 }
 
-/** Most logs leave out the client's system text or its tools, which are then the rest of the first request. */
+/**
+ * Sizes a thread's first context. Most logs leave out the system text or the tools, which then get the unexplained
+ * rest.
+ */
 function sizeFirstOpening(items: ContextItem[], size: number, requests = 1): ContextItem[] {
   const [prefix, rest] = [items.filter(isPrefix), items.filter((item) => !isPrefix(item))];
   const isWhole = ["system", "tool"].every((part) => prefix.some((item) => item.part === part));
@@ -135,7 +140,7 @@ function sizeFirstOpening(items: ContextItem[], size: number, requests = 1): Con
   );
 }
 
-/** The prefix outlasts a compaction. What else the log does not show is the part of the history that was kept. */
+/** Sizes the context after a compaction. The prefix stays, and the unexplained rest is history that was kept. */
 function sizeLaterOpening(prefix: ContextItem[], items: ContextItem[], size: number): ContextItem[] {
   const kept = fit(prefix, Math.min(size, totalOf(prefix)), KEPT);
   const all = [...kept, ...fit(items, size - totalOf(kept), KEPT, 1)];
@@ -143,8 +148,9 @@ function sizeLaterOpening(prefix: ContextItem[], items: ContextItem[], size: num
 }
 
 /**
- * The answer's size is measured, as the request's output. What its logged text does not account for is thinking, which
- * is billed in full but logged empty or as a summary. Thinking is carried as far as the growth leaves room for it.
+ * Sizes what a step added to the context. The answer's size is the request's measured output. The part of it that the
+ * logged text does not explain is thinking, which is billed in full but logged empty or as a summary. Thinking counts
+ * as staying in context only as far as the measured growth allows.
  */
 function sizeGrowth(items: ContextItem[], growth: number, output: number): ContextItem[] {
   const sized: ContextItem[] = [];
@@ -184,7 +190,7 @@ function addUnlogged(items: ContextItem[], label: ItemKind, tokens: number): Con
   return items;
 }
 
-/** Every item has every field, since code that meets a single form of object runs faster. */
+/** Every item has every field, since code runs faster on objects of a single shape. */
 export function makeItem(
   label: Omit<LoggedItem, "characters">,
   characters: number,

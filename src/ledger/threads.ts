@@ -14,16 +14,16 @@ export interface TimeLimits {
 interface ThreadInProgress {
   steps: Step[];
   asides: Aside[];
-  /** What the next step is to have. */
+  /** The `opening`, `compaction` and `skills` that the next step will get. */
   opening: ContextItem[] | undefined;
   branch: Step["branch"];
   compaction: Step["compaction"];
   skills: string[] | undefined;
-  /** Up to its first step: every item, with undefined for each compaction among them. */
+  /** Every item before the thread's first step, with undefined for each compaction among them. */
   unplaced: (ContextItem | undefined)[];
 }
 
-/** The part's requests become the threads' own, so a part serves once. */
+/** Builds a part's threads. They take over and modify the part's requests, so a part can be used only once. */
 export function buildThreads(part: Part): Thread[] {
   const { lengths, tokens, notes } = part;
   const hasNotes = Object.keys(notes).length > 0;
@@ -71,7 +71,7 @@ export function cutToPeriod(threads: Thread[], { since, until }: TimeLimits): Th
   return threads.flatMap((thread) => cutThread(thread, isBilled));
 }
 
-/** One thread for each unbroken run of steps that are billed. There is nearly always one run, or none. */
+/** Cuts a thread into one thread for each unbroken run of billed steps. There is nearly always one run, or none. */
 export function cutThread(thread: Thread, isBilled: (request: Aside) => boolean): Thread[] {
   const { actor, earlier, steps, totalled } = thread;
   const runs: Thread[] = [];
@@ -158,7 +158,9 @@ function addMilestone(draft: ThreadInProgress, label: Exclude<Label, ItemLabel>)
   }
 }
 
-/** Each run of the agent's text is one reply. An item is sent for every later one, up to a compaction. */
+/**
+ * Counts how often each item was sent: once for each later reply, up to a compaction. A run of agent text is one reply.
+ */
 function countSends(unplaced: ThreadInProgress["unplaced"]): SentItem[] {
   const items: SentItem[] = [];
   let sends = 0;

@@ -3,7 +3,7 @@ import { attempt, UserError } from "./errors.ts";
 import { readBytes } from "./files.ts";
 
 export interface CsvRow {
-  /** The line on which it starts, from 1. */
+  /** The line on which the row starts, counted from 1. */
   line: number;
   cells: string[];
 }

@@ -1,7 +1,7 @@
 /** Decompresses a Zstandard or gzip file a piece at a time, without waiting on the event loop. */
 import { readSync } from "node:fs";
 
-/** Fills part of a buffer with the next bytes, and returns how many there were. Zero is the end. */
+/** Fills part of a buffer with the next bytes, and returns how many there were. It returns 0 at the end. */
 export type ReadInto = (buffer: Buffer, offset: number, length: number) => number;
 
 export type Compression = "zstd" | "gzip";
@@ -14,12 +14,15 @@ interface Decoder {
 }
 
 const INPUT_BYTES = 64 * 1024;
-/** The same in both formats. */
+/** The flush mode, which has the same value for Zstandard and gzip. */
 const NO_FLUSH = 0;
 
-/** Lends `use` a reader of the file's decompressed bytes. Damage throws as a failed read does, with a `syscall`. */
+/**
+ * Calls `use` with a reader of the file's decompressed bytes. Damage throws an error with a `syscall`, as a failed read
+ * does.
+ */
 export function withDecompressed(fd: number, compression: Compression, use: (read: ReadInto) => void): void {
-  // Importing it would cost every run 10 ms, and few have such a file.
+  // A static import of node:zlib would cost every run 10 ms, and few runs meet a compressed file.
   const { createGunzip, createZstdDecompress } = process.getBuiltinModule("node:zlib");
   const stream = (compression === "zstd" ? createZstdDecompress() : createGunzip()).on("error", () => {});
   const { _handle: handle, _writeState: state } = stream as unknown as Decoder;
@@ -31,7 +34,7 @@ export function withDecompressed(fd: number, compression: Compression, use: (rea
         if (start === end) [start, end] = [0, readSync(fd, input)];
         handle.writeSync(NO_FLUSH, input, start, end - start, buffer, offset, length);
         if (stream.errored) throw Object.assign(stream.errored, { syscall: "read" });
-        // What follows the end of a gzip stream, such as padding, is never taken in.
+        // What follows the end of a gzip stream, such as padding, is never consumed.
         if (state[0] === length && start < end && state[1] === end - start) return 0;
         start = end - state[1];
         if (state[0] < length || end === 0) return length - state[0];

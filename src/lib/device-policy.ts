@@ -13,7 +13,7 @@ export interface PolicyDocument {
 const PREFERENCES = "/Library/Managed Preferences";
 const TIMEOUT_MILLISECONDS = 2000;
 
-/** A command reads the settings of many projects, and each policy is fetched once. */
+/** Each policy is fetched once and cached, since a command reads the settings of many projects. */
 const outputs = new Map<string, string | undefined>();
 
 /** A domain's managed preferences: the user's, then the device's. Each is JSON, or with a `key` that one value. */

@@ -16,7 +16,10 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** For steps whose failure is an expected answer, such as reading a file that may not be there. */
+/**
+ * Runs a step, and returns undefined if it throws. It is for expected failures, such as reading a file that may be
+ * missing.
+ */
 export function attempt<T>(step: () => T): T | undefined {
   try {
     return step();

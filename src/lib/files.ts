@@ -42,7 +42,10 @@ export async function watchReads<T>(use: () => Promise<T>): Promise<{ result: T;
   }
 }
 
-/** Up to `length` bytes of an open file, one character each. Fresh memory is slow, so a loop passes its own buffer. */
+/**
+ * Reads up to `length` bytes of an open file, one character each. Allocating is slow, so a loop should pass its own
+ * buffer.
+ */
 export function readLatin1(fd: number, position: number, length: number, buffer = Buffer.allocUnsafe(length)): string {
   return buffer.toString("latin1", 0, readSync(fd, buffer, 0, length, position));
 }
@@ -74,13 +77,15 @@ export function isAtOrUnder(folder: string, path: string): boolean {
   return (path + sep).startsWith(join(folder, sep));
 }
 
-/** Whether a real path is one of the repository's working files. `.git` is not: what is written there can run. */
+/**
+ * Whether a real path is one of the repository's working files. Files in `.git` are not, since git can execute them.
+ */
 export function isInRepository(root: string, path: string): boolean {
   const prefix = root.endsWith(sep) ? root : root + sep;
   return path.startsWith(prefix) && !(path.slice(prefix.length - 1) + sep).toLowerCase().includes(`${sep}.git${sep}`);
 }
 
-/** Throws for a file that it would be unsafe to read whole. */
+/** Whether a file exists. It throws for a file that would be unsafe to read whole. */
 function isPresent(path: string, maxBytes: number): boolean {
   watchedPaths?.add(path);
   const stats = statSync(path, { throwIfNoEntry: false });

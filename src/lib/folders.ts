@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { attempt } from "./errors.ts";
 import { dig } from "./values.ts";
 
-/** Is told of a folder that exists and cannot be listed. */
+/** Is called for each folder that exists and cannot be listed. */
 export type SkipFolder = (path: string) => void;
 
-/** Links come last, so that a folder which is also linked to is found under its own name. */
+/** Lists a folder with its links last, so that a subfolder which is also linked to is found under its own name. */
 export function listFolder(folder: string, skip?: SkipFolder): Dirent[] {
   try {
     const entries = readdirSync(folder, { withFileTypes: true });
@@ -20,7 +20,7 @@ export function listFolder(folder: string, skip?: SkipFolder): Dirent[] {
   }
 }
 
-/** The paths from a folder that match a glob, with slashes. A wildcard does not match a leading dot. */
+/** Lists the paths under a folder that match a glob, with forward slashes. A wildcard does not match a leading dot. */
 export function matchInFolder(top: string, glob: string, followSymlinks: boolean, skip?: SkipFolder): string[] {
   const patterns = glob.split("/");
   const matchers = patterns.map((pattern) => new Bun.Glob(pattern));
@@ -39,7 +39,7 @@ export function matchInFolder(top: string, glob: string, followSymlinks: boolean
         visit(`${path}/`, isDeep ? level : level + 1);
     }
   };
-  /** A link can lead back up, so a search of any depth follows only the first to each folder. */
+  /** A link can form a cycle, so a search of any depth follows only the first link to each folder. */
   const isFollowed = (entry: Dirent, path: string, isDeep: boolean): boolean => {
     if (!followSymlinks || !entry.isSymbolicLink() || !attempt(() => statSync(path).isDirectory())) return false;
     const count = linked.size;

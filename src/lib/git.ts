@@ -35,7 +35,7 @@ export function findMainCheckout(checkout: string): string {
   return main && existsSync(join(main, ".git")) ? main : checkout;
 }
 
-/** Undefined if git is missing, fails or does not answer in time. */
+/** Whether git tracks a path. Undefined if git is missing, fails or does not answer in time. */
 export function isTracked(repository: string, path: string, timeoutMilliseconds = 60_000): boolean | undefined {
   const tracked = trackedByRepository.getOrInsertComputed(repository, () =>
     listTracked(repository, timeoutMilliseconds),
@@ -44,7 +44,7 @@ export function isTracked(repository: string, path: string, timeoutMilliseconds 
 }
 
 function listTracked(cwd: string, timeout: number): Set<string> | undefined {
-  // core.fsmonitor is a command that the repository's own config could have git run.
+  // core.fsmonitor is switched off, since a repository's own config could use it to run a command.
   const command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z"];
   const listed = attempt(() => Bun.spawnSync(command, { cwd, timeout }));
   return listed?.success ? new Set(listed.stdout.toString().split("\0")) : undefined;

@@ -19,7 +19,7 @@ export function appendToJournal<Entry extends object>(path: string, entry: Entry
   return parseEntries(text.slice(0, at + own.length));
 }
 
-/** For an entry whose writer need not know what came before it. */
+/** Appends an entry without reading the journal back, for a writer that need not know what came before. */
 export function noteInJournal(path: string, entry: object): void {
   writeEntry(path, stampEntry(entry), () => {});
 }
@@ -36,7 +36,7 @@ function stampEntry(entry: object): string {
 function writeEntry<T>(path: string, line: string, andThen: (fd: number) => T): T {
   return withPrivateFile(path, constants.O_RDWR | constants.O_APPEND, (fd, size) => {
     if (size > MAX_BYTES) throw new UserError(`${path} is full`);
-    // A newline on each side keeps a write that was cut short from spoiling its neighbours.
+    // A newline on each side keeps a write that was cut short from corrupting its neighbours.
     writeSync(fd, `\n${line}\n`);
     return andThen(fd);
   });
@@ -48,7 +48,7 @@ function parseEntries<Entry>(text: string): Entry[] {
     try {
       if (line[0] === "{") entries.push(JSON.parse(line));
     } catch {
-      // Its write was cut short.
+      // This entry's write was cut short, so it is skipped.
     }
   }
   return entries;

@@ -10,19 +10,19 @@ export interface Bytes {
   measured: number;
 }
 
-/** In place of a position: the bytes are no JSON. */
+/** Returned in place of a position if the bytes are not JSON. */
 export const BROKEN = -1;
 
 const QUOTE = 34;
 const BACKSLASH = 92;
 const LETTER_U = 117;
-/** Past this many bytes, the runtime's own search for the closing quote pays for its call. */
+/** Past this many bytes, the runtime's own search for the closing quote is faster than our loop. */
 const NEAR_BYTES = 48;
 
 /** A text that was only measured. It can be decoded until the bytes that it was read from are reused. */
 export class LongText {
   constructor(
-    /** In UTF-16 code units, as a string's. */
+    /** The length in UTF-16 code units, like a string's. */
     readonly length: number,
     private readonly buffer: Buffer,
     private readonly start: number,
@@ -56,7 +56,7 @@ export function countSame({ words, buffer, end }: Bytes, earlier: number, start:
   return at - start;
 }
 
-/** Whether the bytes are those of a text of ASCII characters that need no escape. */
+/** Whether the bytes equal a text, which must be ASCII that needs no escapes. */
 export function spells({ buffer }: Bytes, start: number, end: number, text: string): boolean {
   if (end - start !== text.length) return false;
   for (let index = 0; index < text.length; index++) {
@@ -66,7 +66,7 @@ export function spells({ buffer }: Bytes, start: number, end: number, text: stri
   return true;
 }
 
-/** For a string that need not be measured. */
+/** Finds a string's closing quote, without measuring the string. */
 export function findClosingQuote({ words, buffer, end }: Bytes, start: number): number {
   let at = start | 0;
   while (at < end) {
@@ -113,7 +113,9 @@ export function measureString(bytes: Bytes, start: number): number {
   return BROKEN;
 }
 
-/** `length` is what the string measures. Where that is its number of bytes, each byte is one character. */
+/**
+ * Decodes a string. `length` is its measured length. If that equals its number of bytes, each byte is one character.
+ */
 export function decodeString(buffer: Buffer, start: number, end: number, length: number): string {
   if (length === end - start) return buffer.toString("latin1", start, end);
   const json =
@@ -125,12 +127,12 @@ export function decodeString(buffer: Buffer, start: number, end: number, length:
 function countCharacterBytes(buffer: Buffer, at: number): number {
   const byte = buffer[at] as number;
   if (byte === BACKSLASH) return buffer[at + 1] === LETTER_U ? 6 : 2;
-  // A byte that starts no whole character stands alone, and must not swallow a quote.
+  // A byte that does not start a whole character counts alone, so that it cannot swallow a quote.
   const size = Math.clz32(~(byte << 24));
   return size > 1 && size < 5 && ((buffer[at + size - 1] as number) & 0xc0) === 0x80 ? size : 1;
 }
 
-/** The lowest bit that it sets is in the first byte that is a quote, a backslash or beyond ASCII. */
+/** Returns a mask whose lowest set bit is in the first byte that is a quote, a backslash or beyond ASCII. */
 function markSpecialBytes(word: number): number {
   return (((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101) | word) & 0x80808080;
 }

@@ -4,7 +4,7 @@ import { type Compression, type ReadInto, withDecompressed } from "./decompress.
 import { type Fields, isFields } from "./values.ts";
 
 const CHUNK_BYTES = 256 * 1024;
-/** Pages are only taken up once a line needs them. */
+/** The buffer can be large, since its pages take up memory only once a line needs them. */
 const BUFFER_BYTES = 2 * 1024 * 1024;
 /** A longer line is skipped as broken. */
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
@@ -12,7 +12,7 @@ const MAX_LINE_BYTES = 64 * 1024 * 1024;
 const SHORT_LINE_BYTES = 400;
 const [NEWLINE, RETURN, OPEN, CLOSE] = [10, 13, 123, 125];
 
-/** False ends the reading. */
+/** Receives a block of whole lines. It returns false to end the reading. */
 type BlockVisitor = (block: Buffer, offset: number) => boolean;
 
 /** Buffers that no read is using. There is a second only if a visitor reads another file. */
@@ -38,7 +38,7 @@ export function eachRow(path: string, marks: string[], visit: (row: Fields | und
   });
 }
 
-/** Null for a blank line, and undefined for one that is not a JSON object. */
+/** Parses a line. Returns null for a blank line, and undefined for one that is not a JSON object. */
 export function parseLine(block: Buffer, start: number, end: number): Fields | undefined | null {
   const { values, done } = Bun.JSONL.parseChunk(block, start, end);
   if (done && values.length === 0) return null;

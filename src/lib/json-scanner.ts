@@ -29,17 +29,20 @@ export interface Shape {
   [key: string]: Shape | "parse" | "measure" | Shortcut;
 }
 
-/** Asked when its key is reached, with the fields read so far of its own object and of the row. True ends the scan, and false steps over the value. */
+/**
+ * A test that is called when its key is reached, with the fields read so far of its own object and of the row. If it
+ * returns true the scan ends, and otherwise the value is skipped.
+ */
 export type Shortcut = (fields: Fields, row: Fields) => boolean;
 
 /** Reads one object from a range of bytes, or gives undefined. Values that repeat are shared, so none may be changed. */
 export type Scanner = (buffer: Buffer, from: number, to: number) => Fields | undefined;
 
-/** What is known of the objects at one place in a row. */
+/** What is known of the objects at one position in a row's structure. */
 class ObjectLayout {
-  /** Under the lowest bits of their length in bytes. */
+  /** The known keys, indexed by the lowest five bits of their length in bytes. */
   readonly keys: Key[][] = Array.from({ length: 32 }, () => []);
-  /** Stands before an object's first key. */
+  /** A placeholder that comes before an object's first key. */
   readonly start = new Key("", undefined);
 
   /** Without a shape, every member is measured. */
@@ -47,10 +50,13 @@ class ObjectLayout {
 }
 
 class Key {
-  /** The keys that followed it lately, the latest first. */
+  /** The keys that recently followed this one, the latest first. */
   next: Key | undefined = undefined;
   other: Key | undefined = undefined;
-  /** Where its latest member starts in the buffer of that `run`, its length up to the value and in all, and its value. */
+  /**
+   * The key's latest member: its `run`, its start in that run's buffer, its length up to the value and in all, and its
+   * value.
+   */
   run = 0;
   at = 0;
   head = 1;
@@ -70,7 +76,7 @@ class Key {
     this.action = wanted === undefined || this.shortcut ? "skip" : wanted === "parse" ? "parse" : "measure";
   }
 
-  /** The place of the objects in its value. */
+  /** Returns the layout of the objects in this key's value. */
   enter(): ObjectLayout {
     this.inside ??= new ObjectLayout(this.shape);
     return this.inside;
@@ -86,19 +92,19 @@ const OPEN_LIST = 91;
 const CLOSE_LIST = 93;
 const OPEN_OBJECT = 123;
 const CLOSE_OBJECT = 125;
-/** In place of a position: a shortcut has ended the scan. */
+/** Returned in place of a position if a shortcut has ended the scan. */
 const ENDED = -2;
 const MAX_RECENT_BYTES = 20;
 const MAX_DEPTH = 200;
-/** Keys that are data, such as paths, would otherwise be remembered without end. */
+/** A limit on remembered keys, since keys that are data, such as paths, would otherwise grow without end. */
 const MAX_KEYS_OF_A_LENGTH = 16;
 
-/** The shape that parses each of these keys, which have spaces between them. */
+/** Makes a shape that parses each of these space-separated keys. */
 export function parseFields(keys: string): Shape {
   return Object.fromEntries(keys.split(" ").map((key) => [key, "parse"]));
 }
 
-/** A buffer's bytes must stay the same for as long as it is passed again. */
+/** Creates a scanner. It compares with earlier bytes, so a buffer must not change for as long as it is passed again. */
 export function createScanner(shape: Shape): Scanner {
   const [scan, top] = [new RowScanner(), new ObjectLayout(shape)];
   return (buffer, from, to) => scan.readRow(top, buffer, from, to);
@@ -240,7 +246,7 @@ class RowScanner implements Bytes {
     return this.skipCloser(at, CLOSE_LIST);
   }
 
-  /** Whatever is neither a string nor a count is left to the runtime's parser. */
+  /** Parses a value with the runtime's parser, which handles all but strings and counts. */
   private parseValue(start: number): number {
     const { buffer } = this;
     if (buffer[start] === QUOTE) {
@@ -263,7 +269,7 @@ class RowScanner implements Bytes {
     return this.value === undefined ? BROKEN : after;
   }
 
-  /** A few short texts, such as the kinds of row, take turns. Finding one again is cheaper than making it. */
+  /** Reads a short text, and reuses a recent equal one. A few texts, such as the kinds of row, keep recurring. */
   private readText(start: number, end: number): string {
     if (end - start > MAX_RECENT_BYTES) return decodeString(this.buffer, start, end, this.measured);
     const slot = ((end - start) * 31 + (this.buffer[start] as number) * 7 + (this.buffer[end - 1] as number)) & 255;

@@ -1,4 +1,4 @@
-/** Where a repository's links lead. They may have come with a clone, so they do not speak for the user. */
+/** Where a repository's links lead. A link may have come with a clone, so it does not show the user's consent. */
 import { existsSync, lstatSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -9,13 +9,13 @@ import { isTracked } from "./git.ts";
 /** A path that a repository chose, by a link or by naming it in one of its files. */
 export interface Pointer {
   repository: string;
-  /** The real path that it leads to. */
+  /** The real path that the pointer leads to. */
   target: string;
 }
 
 /**
- * The checkout that holds a real folder. The current folder counts as one too, because an unpacked archive has no
- * `.git`. The home folder and those above it never do: their links are the user's and the system's.
+ * Finds the checkout that holds a real folder. The current folder counts as one too, because an unpacked archive has no
+ * `.git`. The home folder and those above it never do, since their links are the user's and the system's.
  */
 export function findRepository(folder: string): string | undefined {
   const home = attempt(() => realTarget(homedir())) ?? homedir();

@@ -24,7 +24,9 @@ export function minuteOf(time: number): string {
   return Number.isNaN(time) ? dayOf(time) : `${dayOf(time)} ${clockOf(time).slice(0, 5)}`;
 }
 
-/** The first time at which the local clock shows `HH:MM` on a day. If the clock skips that, it is as much later. */
+/**
+ * Returns the first time at which the local clock shows `HH:MM` on a day. A skipped time is moved forward by the gap.
+ */
 export function findLocalTime(day: string, clock = "00:00"): number {
   const shown = Date.parse(`${day}T${clock}Z`);
   // The offsets of the day before and the day after differ when the clocks change in between.

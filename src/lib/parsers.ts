@@ -14,7 +14,7 @@ export function parserFor(wasm: string): Promise<Parser> {
   return parser;
 }
 
-/** For a caller that cannot wait later on, and may never parse: only the runtime starts now. */
+/** Starts only the runtime now, and returns a function that loads the parser synchronously if it is ever needed. */
 export async function deferParser(wasm: string): Promise<() => Parser> {
   await startRuntime();
   let parser: Parser | undefined;
@@ -24,7 +24,7 @@ export async function deferParser(wasm: string): Promise<() => Parser> {
   };
 }
 
-/** How much of the memory the grammars that are loaded can take. */
+/** Returns the most memory that the loaded grammars can take. */
 export function countGrammarBytes(): number {
   return grammarBytes;
 }
@@ -51,7 +51,7 @@ function readGrammar(wasm: string): Uint8Array {
   return bytes;
 }
 
-/** The build packs what it embeds. */
+/** Reads a grammar's bytes. In the binary they are compressed. */
 function bytesOf(wasm: string): Uint8Array {
   return Bun.isStandaloneExecutable ? Bun.zstdDecompressSync(readFileSync(wasm)) : readFileSync(wasm);
 }

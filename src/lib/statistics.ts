@@ -10,7 +10,7 @@ export function median(values: number[]): number | undefined {
   return quantile(values, 0.5);
 }
 
-/** Between the two nearest values where it falls between them. Undefined for none. */
+/** Returns a quantile, interpolated between the two nearest values, or undefined if there are no values. */
 export function quantile(values: number[], share: number): number | undefined {
   const sorted = values.toSorted((a, b) => a - b);
   const place = share * (sorted.length - 1);
@@ -47,7 +47,7 @@ export function addUp<T extends object>(records: T[]): T {
   return Object.fromEntries(totals);
 }
 
-/** The part of a rate that is new since it was `before`: from 0 where it has not risen, to 1 where it was nothing. */
+/** Returns the share of a rate that is new since it was `before`: 0 if it has not risen, and 1 if it was 0. */
 export function findNewShare(before: number, after: number): number {
   return after > before ? 1 - before / after : 0;
 }

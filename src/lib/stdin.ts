@@ -1,10 +1,15 @@
 import { UserError } from "./errors.ts";
 
 const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
-/** Parsed, each value takes some 100 bytes. Marks inside strings count too, since a tool's input may be JSON in a string. */
+/**
+ * A limit on a payload's values, as each takes some 100 bytes once parsed. Marks inside strings count too, since a
+ * tool's input may be JSON in a string.
+ */
 const MAX_VALUE_MARKS = 400_000;
 
-/** All of stdin. It gives up as soon as the payload is over 16 MB, and refuses one too intricate to parse. */
+/**
+ * Reads all of stdin. It gives up as soon as the payload is over 16 MB, and refuses one with too many values to parse.
+ */
 export async function readStdin(what = "the payload"): Promise<string> {
   const reader = Bun.stdin.stream().getReader();
   const decoder = new TextDecoder();

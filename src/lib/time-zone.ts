@@ -43,7 +43,10 @@ export function parseTimeZone(variable: string | undefined): TimeZone {
   };
 }
 
-/** Clocks change only on a quarter of an hour, and times come in runs, so the last answer is kept. */
+/**
+ * Returns the runtime's time zone. The last offset is cached, since clocks change only on a quarter hour and times come
+ * in runs.
+ */
 function askRuntime(): TimeZone {
   let [quarter, offset] = [Number.NaN, 0];
   return (time) => {

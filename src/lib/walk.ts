@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { attempt, UserError } from "./errors.ts";
 import { isAtOrUnder } from "./files.ts";
 
-/** A link can lead to a tree of any size, such as /usr. */
+/** A limit on the entries that are visited behind links, since a link can lead to a tree of any size, such as /usr. */
 const MAX_LINKED_ENTRIES = 20_000;
 
 export function byName(a: string, b: string): number {

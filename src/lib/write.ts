@@ -23,8 +23,8 @@ type Content = string | Uint8Array;
 const OPEN_STREAM = /^\/(dev\/(std(out|err)|fd\/\d+)|proc\/\w+\/fd\/\d+)$/;
 
 /**
- * Where a write to `given` would land. A repository's link must stay among its working files, and lead to a file of
- * the same type, so that `report.html` cannot stand for `.env`.
+ * Returns where a write to `given` would land. A repository's link must stay among its working files, and lead to a
+ * file of the same type, so that a write to `report.html` cannot overwrite `.env`.
  */
 export function resolveWritable(given: string): string {
   const path = resolve(given);
@@ -59,7 +59,7 @@ export function appendToFile(given: string, text: string): void {
   appendFileSync(target, text, { flush: true });
 }
 
-/** Replaces a real path in one step and follows no link. The file keeps the mode and the owner of `like`. */
+/** Replaces a file atomically, and follows no link. The file keeps the mode and the owner of `like`. */
 export function replaceFile(
   path: string,
   content: Content,
@@ -109,18 +109,20 @@ export function setFileAside(path: string, reason: string): string {
   return aside;
 }
 
-/** The name is fixed, so that the next run finds what a killed one left. */
+/** Returns the path of a file's temporary copy. It is fixed, so that the next run finds what a killed run left. */
 export function temporaryFor(path: string): string {
   return `${path}.token-optimizer-tmp`;
 }
 
-/** Only for a temporary folder that this process made, in which no repository has a say. */
+/**
+ * Writes a file without checks. Use it only in a temporary folder that this process made, which no repository controls.
+ */
 export function writeScratchFile(path: string, content: Content): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, content);
 }
 
-/** A private file that loses its name at once, so it goes with the process, however that ends. */
+/** Opens a private file and unlinks it at once, so that it disappears when the process ends, however it ends. */
 export function openNamelessFile(): { fd: number; append(content: Content): void } {
   const path = join(tmpdir(), `token-optimizer-${crypto.randomUUID()}`);
   const fd = openSync(path, "ax+", 0o600);

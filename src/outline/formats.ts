@@ -74,7 +74,7 @@ const INTERPRETERS: [RegExp, FormatName][] = [
   [/\bphp/, "php"],
 ];
 
-/** Endings that hide the real one, as in `app.log.1` or `deploy.sh.tpl`. */
+/** Endings that follow the real one, as in `app.log.1` or `deploy.sh.tpl`. */
 const OUTER_ENDING = /^(?:[\d-]+|tpl|gotmpl|tmpl|tftpl|j2|in|example|sample|dist|bak|orig)$/;
 const CPP_LINE =
   /^\s*(?:#\s*(?:include\s*[<"]|pragma once|(?:ifn?def|define) [A-Z_]{2}|endif\b)|template\s*<|namespace \w+\s*(?:\{|$))/;

@@ -2,7 +2,7 @@
 import { readMarkdown } from "./documents/markdown.ts";
 import { type OutlineSection, sourceOf } from "./source.ts";
 
-/** Both ends included. */
+/** A range of rows, with both ends included. */
 export interface RowSpan {
   first: number;
   last: number;
@@ -14,7 +14,7 @@ export interface Frontmatter {
   line: number;
 }
 
-/** The last one takes in the rest. */
+/** A limit on sections. The last one includes the rest of the text. */
 const MAX_SECTIONS = 1000;
 const FENCE = /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})/;
 
@@ -35,7 +35,7 @@ export function findFences(lines: string[]): RowSpan[] {
   return spans;
 }
 
-/** The text's lines, with fenced blocks emptied and inline code blanked out, so that rows and columns hold. */
+/** Returns the text's lines with fenced blocks emptied and inline code blanked out. Rows and columns do not move. */
 export function extractProse(text: string): string[] {
   const lines = text.split("\n");
   const prose = lines.map((line) => line.replace(/`[^`]+`/g, (code) => "`".repeat(code.length)));

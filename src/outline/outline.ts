@@ -6,10 +6,10 @@ import { type OutlineSection, type OutlineSource, sourceOf, TooLarge, TooSlow } 
 export interface OutlineEntry {
   name: string;
   kind: string;
-  /** Lines of the file itself, counted from 1, both included. */
+  /** The entry's first line in the file, counted from 1. `end` is its last. */
   start: number;
   end: number;
-  /** 0 at the top level. */
+  /** The nesting depth, which is 0 at the top level. */
   depth: number;
   /** The one-line label to show. */
   signature: string;
@@ -28,7 +28,7 @@ export type NoOutline = "unknown_format" | "no_structure" | "too_slow" | "too_la
 export const MAX_CHARACTERS = 4_000_000;
 const MAX_LINES = 100_000;
 const MAX_ENTRIES = 20_000;
-/** The binary starts with its JIT held back. On a shorter text than this, compiling costs more than it saves. */
+/** The binary starts with its JIT held back. It is released only for a longer text than this, where compiling pays. */
 const WORTH_COMPILING = 200_000;
 const MAX_LABEL = 120;
 

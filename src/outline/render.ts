@@ -11,7 +11,9 @@ export interface Rendering {
 /** An entry with its place in the tree. */
 interface Item {
   entry: OutlineEntry;
-  /** Its depth, not counting wrappers such as a file's one class, whose members matter as much as the top level. */
+  /**
+   * The entry's depth, not counting wrappers such as a file's one class, whose members matter as much as the top level.
+   */
   rank: number;
 }
 
@@ -36,7 +38,7 @@ export function renderOutline(outline: Outline, maxBytes: number): Rendering | u
   const bySize = items.toSorted((a, b) => a.rank - b.rank || size(b.entry) - size(a.entry));
   const main = items.filter((item) => item.rank === 0).length;
   const top = items.filter((item) => item.entry.depth === 0);
-  // Top-level names outlast the members of wrappers, unless there are too few of them to navigate by.
+  // Top-level names are kept longer than the members of wrappers, unless there are too few of them to navigate by.
   const byLevel = [...top, ...bySize.filter((item) => item.entry.depth > 0)];
   const longest = Math.max(...items.slice(0, 1000).map(({ entry }) => entry.signature.length));
   const names = (order: Item[], count: number, layout: (shown: Item[]) => string[]): string => {
@@ -68,7 +70,7 @@ export function renderOutline(outline: Outline, maxBytes: number): Rendering | u
   return text === undefined ? undefined : { text, folded: true };
 }
 
-/** The draft with the largest amount that fits, found by halving. */
+/** Renders with the largest amount that fits, found by binary search. */
 function largest(draft: RenderAtSize, least: number, most: number, maxBytes: number): string | undefined {
   // Each entry takes several bytes, so larger amounts need no trying.
   let [low, high] = [least, Math.min(most, maxBytes)];
@@ -81,7 +83,7 @@ function largest(draft: RenderAtSize, least: number, most: number, maxBytes: num
   return best;
 }
 
-/** The name to show when there is no room for signatures. */
+/** Gives an entry the name to show when there is no room for signatures. */
 function withTellingName(entry: OutlineEntry): OutlineEntry {
   if (entry.kind === "imports") return { ...entry, name: clipped(entry.signature, LONGEST_IMPORTS) };
   // Every `TEST(suite, name)` in a file has the same name, so only its arguments tell it from the rest.
@@ -112,7 +114,10 @@ function packedLines(items: Item[]): string[] {
   return pack(items.map(({ entry }) => [entry, ranged(entry, entry.name)]));
 }
 
-/** Terraform's names repeat a few long types, as in `aws_s3_bucket.logs`, which this spells once. */
+/**
+ * Groups names by their prefix, which is spelled once. Terraform's names repeat a few long types, as in
+ * `aws_s3_bucket.logs`.
+ */
 function familyLines(items: Item[]): string[] {
   const families = Map.groupBy(items, ({ entry }) => /^[\w.-]*\./.exec(entry.name)?.[0] ?? "");
   return [...families].map(([prefix, members]) => {
@@ -121,7 +126,10 @@ function familyLines(items: Item[]): string[] {
   });
 }
 
-/** Shares `count` ranges among the items. Opening imports stand alone. So do parents, so a run never crosses a level. */
+/**
+ * Merges the items into `count` ranges. The opening imports and each parent get their own, so a range never crosses a
+ * level.
+ */
 function mergedLines(items: Item[], count: number): string[] {
   const runs: OutlineEntry[][] = [];
   let share = -1;

@@ -1,6 +1,6 @@
 /** An excerpt as every reader sees it. A row is an index into `lines`. */
 export interface OutlineSource {
-  /** Without a byte-order mark or carriage returns at line ends. */
+  /** The text, without a byte-order mark or carriage returns at line ends. */
   text: string;
   lines: string[];
   firstLine: number;
@@ -21,7 +21,7 @@ export interface OutlineSection {
   first: number;
   last: number;
   label: string;
-  /** For the rare label that is the whole point of an outline, such as a table's header. */
+  /** A higher limit on the label's length, for a label that is the point of the outline, such as a table's header. */
   labelLimit?: number;
   children?: OutlineSection[];
 }

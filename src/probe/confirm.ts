@@ -34,7 +34,10 @@ export interface TrialTarget {
   env: Env;
 }
 
-/** One for each of a client's choices, in order. `config` is the user's, with all of their values. */
+/**
+ * Returns a confirmation for each of a client's choices, in order. `config` is the user's, with all of the choices'
+ * values.
+ */
 export async function confirmLevers(
   target: TrialTarget,
   choices: LeverChoice[],

@@ -37,7 +37,7 @@ export async function probeClient(
   };
 }
 
-/** Undefined if the lever has no probe for these values. */
+/** Probes a lever's chosen values. Returns undefined if the lever has no probe for them. */
 export async function probeChoice(
   context: ProbeContext<Config>,
   lever: string,

@@ -12,7 +12,7 @@ import { findCheckout, findMainWorktree, foldersUpFrom, statEntry } from "../lib
 import { packSchema } from "./schema.ts" with { type: "macro" };
 import type { PackedSchema } from "./schema.ts";
 
-// The macro's result stands here in place of its promise.
+// The macro has already been awaited at build time, so its result is a string and not a promise.
 const PACKED: PackedSchema = JSON.parse(packSchema() as unknown as string);
 const RULES: ConfigRules = {
   defaults: PACKED.defaults,
@@ -29,7 +29,7 @@ export function defaultConfig(): Config {
 
 export interface Repository {
   root: string;
-  /** Undefined if it has no config. */
+  /** Undefined if the repository has no config. */
   configPath: string | undefined;
 }
 

@@ -16,8 +16,8 @@ import type { Repository } from "./repository.ts";
 import { defaultConfig, NOT_A_LOG, parseConfig, placeRepositoryFiles, readConfig } from "./repository.ts";
 
 /**
- * How far the user has accepted a repository's own install. With `files`, its log and state are used, but another hook
- * than its own made this call, so its config is still held to each key's limit.
+ * How far the user has accepted a repository's own install. With `files`, its log and state are used, but this call did
+ * not come through its own hook entry, so its config is still limited by each key's rule.
  */
 export type Trust = "none" | "files" | "full";
 
@@ -26,12 +26,12 @@ export function openUser(env: Env, clients = CONFIGURABLE_CLIENTS): Project<Conf
   return openHome(env, clients, readOrganisationConfig());
 }
 
-/** The same without the organisation's config, whose levers are not the user's to install or remove. */
+/** Opens the user's config without the organisation's, whose levers are not the user's to install or remove. */
 export function openOwnConfig(env: Env, clients: Configurable[] = []): Project<Config> {
   return openHome(env, clients, undefined);
 }
 
-/** Undefined on a machine that has none. */
+/** Reads the organisation's config, or returns undefined on a machine that has none. */
 export function readOrganisationConfig(): ParsedConfig<Config> | undefined {
   if (!existsSync(ORGANISATION_CONFIG)) return undefined;
   const { config, problems } = readConfig(ORGANISATION_CONFIG);
@@ -71,7 +71,10 @@ export function refineUserConfig(
   return { ...project, scope: "repo", logPath, stateDir };
 }
 
-/** A repository's own install has its own files, log and state, and takes nothing from a config that is switched off. */
+/**
+ * Returns what a repository's own install inherits from the user. It has its own files, log and state, and inherits
+ * nothing from a config that is switched off.
+ */
 function inheritFrom(user: Config): Config {
   const ownKeyTests = LEVERS.flatMap(({ belongsToInstall }) => belongsToInstall ?? []);
   const isOwn = (key: string): boolean => key === "log" || key === "state_dir" || ownKeyTests.some((test) => test(key));
@@ -99,7 +102,10 @@ function readUserConfig(
   return parsed;
 }
 
-/** The user's state folder stands for `.token-optimizer/`, and any other relative path starts there too. */
+/**
+ * Resolves the user's log and state. `.token-optimizer/` means their state folder, where other relative paths start
+ * too.
+ */
 function placeUserFiles(
   root: string,
   places: UserPlaces,

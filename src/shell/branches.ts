@@ -20,8 +20,8 @@ export function runAndOr<Command, State extends Shell>(
 }
 
 /**
- * A branch counts only if it surely runs. Any other is still walked, on a copy of the shell, to learn whether it
- * acts; and what it might have changed in the shell becomes unknown.
+ * Runs a branch. Its output counts only if it is sure to run. Otherwise it is walked on a copy of the shell, to learn
+ * whether it has side effects, and whatever it might have changed in the shell becomes unknown.
  */
 export function runWhen<State extends Shell>(
   runs: boolean | undefined,

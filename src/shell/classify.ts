@@ -12,7 +12,7 @@ export interface ShellRead extends Pick<SizedReading, "acts" | "rough" | "partia
   paths: string[];
 }
 
-/** Longer commands write files through heredocs; they are not reads. */
+/** A longer command is not sized. Such commands write files through heredocs, and are not reads. */
 const MAX_COMMAND_LENGTH = 64 * 1024;
 
 /**

@@ -9,7 +9,10 @@ const CHANGES_SHELL = (
   ". source eval exec alias set shopt trap pushd popd builtin enable hash export unset read readarray mapfile " +
   "declare typeset local readonly let getopts break continue return logout kill"
 ).split(" ");
-/** Longer than any path. It bounds the work of the patterns that read options. */
+/**
+ * The limit on an argument's length, which is longer than any path. It bounds the work of the patterns that read
+ * options.
+ */
 const MAX_ARGUMENT_LENGTH = 4096;
 const READERS = /^(cat|less|more|bat|batcat|nl|tac|head|tail)$/;
 

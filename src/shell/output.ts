@@ -17,7 +17,7 @@ export interface Output {
 
 export interface CommandResult {
   output: Output;
-  /** Whether it exits 0; undefined if that cannot be told. */
+  /** Whether the command exits 0, or undefined if that cannot be told. */
   ok: boolean | undefined;
 }
 

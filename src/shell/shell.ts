@@ -8,9 +8,9 @@ import { type CommandResult, type Output, UNKNOWN, UNKNOWN_OUTPUT } from "./outp
 export interface Shell {
   cwd: string | undefined;
   variables: Map<string, string>;
-  /** Shared by the commands of a group, and known only to the first that reads it. */
+  /** Stdin is shared by the commands of a group, and its content is known only to the first that reads it. */
   stdin: { unread: Output; piped: boolean };
-  /** It exited, or did something after which nothing can be predicted. */
+  /** The shell exited, or did something after which nothing can be predicted. */
   lost: boolean;
   depth: number;
   run: CommandLineState;
@@ -21,11 +21,11 @@ export interface CommandLineState {
   budget: Budget;
   /** Some command may do more than read. */
   acts: boolean;
-  /** Paths that such a command was given. What is on disk there now may not be what gets read. */
+  /** The paths that were passed to a command with side effects. What is on disk there now may not be what gets read. */
   changed: string[];
   /** The command ran in the past: every file that it names is taken to exist, and none is opened. */
   past?: boolean;
-  /** Present only if the command needs it, because its parser is slow to load. */
+  /** PowerShell's interpreter. It is present only if the command needs it, because its parser is slow to load. */
   powerShell?: Interpreter;
 }
 
@@ -53,7 +53,10 @@ export function takeStdin({ stdin }: Shell): Output {
   return unread;
 }
 
-/** Not normalised: `link/..` is wherever the file system says it is. Undefined if the path cannot be trusted. */
+/**
+ * Makes a path absolute, or returns undefined if it cannot be trusted. It is not normalised, as `link/..` depends on
+ * the link.
+ */
 export function pathOf({ cwd, run }: Shell, name: string): string | undefined {
   const { isAbsolute, resolve, sep } = pathRulesOf(cwd);
   const path = isAbsolute(name) ? name : cwd && cwd + sep + name;
@@ -72,7 +75,7 @@ export function openFile(shell: Shell, name: string): Output | undefined {
   return { stream: streamOf(source, shell.run.budget), sources: [source] };
 }
 
-/** A command that is not modelled: it may read stdin, print anything, and change the paths among its words. */
+/** Runs a command that is not modelled. It may read stdin, print anything, and change the paths among its words. */
 export function act(shell: Shell, words: string[] = []): CommandResult {
   takeStdin(shell);
   mayChange(shell, words);

@@ -22,7 +22,10 @@ export interface OutputSpan {
 
 export const MAX_SPAN_FILE_BYTES = 16 * 1024 * 1024;
 
-/** Undefined unless the command prints one unbroken run of the file's lines, and nothing else. */
+/**
+ * Finds the lines that a command prints. Undefined unless it prints one unbroken run of a file's lines, and nothing
+ * else.
+ */
 export function spanOf({ sources: [source], stream }: SizedReading): OutputSpan | undefined {
   if (!source || source.bytes > MAX_SPAN_FILE_BYTES) return undefined;
   // PowerShell prints lines without the carriage returns that the file has.
@@ -35,7 +38,7 @@ export function spanOf({ sources: [source], stream }: SizedReading): OutputSpan 
     const text = (numbered ? stripLineNumbers(printed) : printed).trimEnd();
     const at = file.indexOf(text);
     if (at < 0) continue;
-    // Of text that the file holds twice, there is no telling which was printed.
+    // If the file holds the text twice, there is no telling which was printed.
     if (file.includes(text, at + 1)) return undefined;
     const start = 1 + countNewlines(file.slice(0, at));
     return { first: start + countLeadingBlankLines(text), last: start + countNewlines(text), start, numbered };
@@ -54,7 +57,7 @@ export function placeResult(path: string, result: ToolResult, span: OutputSpan):
   return headEnd < firstLine ? [head, { path, text, firstLine }] : undefined;
 }
 
-/** As `nl` and `cat -n` write them. `nl` pads a line that it does not number. */
+/** Strips line numbers as `nl` and `cat -n` write them. `nl` pads a line that it does not number. */
 function stripLineNumbers(text: string): string {
   return text.replace(/(?<=^|\n)( {0,6}\d+\t| {7}(?=\n|$)| {0,6}\d+$)/g, "");
 }

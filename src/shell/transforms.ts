@@ -85,7 +85,8 @@ export function mapLines(
   return {
     read(sink) {
       const editLine = makeEdit();
-      // An edit may repeat its line many times. The copies take no room until they are read, so this comes first.
+      // An edit may repeat its line many times. The copies take no memory until they are read, so their size is checked
+      // first.
       const edit: typeof editLine = (line, number, isLast) => {
         const edited = editLine(line, number, isLast);
         limitHeld(edited?.length ?? 0, MAX_LINE_BYTES);
@@ -104,7 +105,7 @@ export function mapLines(
           const edited = edit(text.slice(start, end), ++number, false);
           if (edited === undefined) return false;
           start = end;
-          // Small batches, so that a later `head` stops the editing early.
+          // Batches are small, so that a later `head` stops the editing early.
           if (batch.push(edited) < BATCH_LINES && edited.length < CHUNK_BYTES) continue;
           wanted = flush();
           if (!wanted) return false;

@@ -12,7 +12,7 @@ export const FACTOR_RANGE = { minimum: 0.2, maximum: 5 };
 
 const Count = Type.Number({ minimum: 0, maximum: 1e9 });
 const Fraction = Type.Number({ exclusiveMinimum: 0, maximum: 1 });
-/** "none" is a harness that has no such limit. */
+/** "none" is for a harness that has no such limit. */
 const Limit = Type.Union([Type.Integer({ minimum: 1 }), Type.Literal("none")]);
 
 const Answers = Type.Partial(

@@ -24,7 +24,7 @@ export interface SkillFinding extends Omit<Remark, "saves" | "file"> {
   saving_per: "month" | "invocation" | "read";
 }
 
-/** What one token costs, and over what. */
+/** What one token costs, and per what: a month, an invocation or a read. */
 interface TokenRate {
   usd: number | undefined;
   per: SkillFinding["saving_per"];
@@ -113,8 +113,8 @@ export function priceRemark(
 }
 
 /**
- * The findings with the most dollars a month come first. A saving for one read may never be made, so those follow.
- * Without prices, the tier that is paid most often leads.
+ * Ranks findings by their saving a month. Savings for one read follow, since that read may never happen. Without
+ * prices, the tier that is paid for most often comes first.
  */
 export function rankBySaving(audits: { findings: SkillFinding[] }[]): SkillFinding[] {
   const isMonthly = ({ saving_per, saving_tokens }: SkillFinding): boolean =>

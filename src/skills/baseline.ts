@@ -50,7 +50,10 @@ export interface Difference {
   changes: BaselineChange[];
 }
 
-/** T1 is taken before the budget: a description that pushes another out must show as growth, whatever was used lately. */
+/**
+ * Builds a baseline. Listing entries (T1) are counted before the budget, so that a description which pushes another out
+ * shows as growth.
+ */
 export function buildBaseline({ skills, other_always_on, assumptions, counting }: Scan, paths: string[]): Baseline {
   const items = [
     ...skills.map(({ name, kind, path, t1_full_tokens: t1, t2_tokens: t2, t3_tokens: t3 }) => ({

@@ -1,4 +1,4 @@
-/** T3: the files beside a SKILL.md, and which of them the skill leads the model to. */
+/** A skill's bundled files (T3): the files beside a SKILL.md, and which of them the skill leads the model to. */
 
 import { closeSync, openSync, readSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
@@ -101,7 +101,10 @@ function findMentions(text: string): Set<string> {
   return mentions;
 }
 
-/** A file is reached by its name or by a folder that it is in. A script may import it without its extension. */
+/**
+ * Lists the names by which a file can be mentioned: its own, its folders', and in a script its name without the
+ * extension.
+ */
 function listNames(path: string, fromScript: boolean): string[] {
   const [name = "", ...folders] = path.split("/").reverse();
   const stem = fromScript && isScript(name) ? [name.replace(SCRIPT, "")] : [];

@@ -29,16 +29,16 @@ export interface Skill {
   path: string;
   /** The repository whose plugin manifest or marketplace gave the path. */
   namedBy?: string;
-  /** Where its bundled files are. A single file has none. */
+  /** The folder of the skill's bundled files. A skill that is a single file has none. */
   folder?: string;
   document: SkillDocument;
-  /** What follows its name in the listing, before the cap. */
+  /** What follows the skill's name in the listing, before the cap is applied. */
   text: string;
   /** False where the text is a stand-in for a missing description. */
   described: boolean;
   hidden?: SettingCause;
   nameOnly?: SettingCause;
-  /** Nobody can invoke it. */
+  /** Nobody can invoke the skill. */
   disabled?: boolean;
 }
 
@@ -60,11 +60,11 @@ export interface FoundSkills {
   skipped: Skipped[];
 }
 
-/** A skill inside the client. Only the size of its entry is known. */
+/** A skill that is built into the client. Only the size of its entry is known. */
 export interface Builtin {
   name: string;
   chars: number;
-  /** What the budget counts, where that differs: a line break inside an entry has no width. */
+  /** The width that the budget counts, if it differs from the length. A line break inside an entry has no width. */
   width?: number;
 }
 
@@ -77,7 +77,7 @@ export interface AlwaysOnText {
   unless?: string;
   /** An instruction file's text at its own line numbers, with what is not sent blanked out. */
   source?: Pick<SkillDocument, "body" | "bodyLine">;
-  /** The repository whose instruction file imports it. */
+  /** The repository whose instruction file imports this text. */
   namedBy?: string;
 }
 
@@ -109,7 +109,7 @@ export interface Launch {
   listAlwaysOnText(paths: string[]): AlwaysOnText[];
   /** Returns the built-in skills that the client would list beside these skills. */
   listedBuiltins(builtins: Builtin[], skills: Skill[]): Builtin[];
-  /** The higher, the sooner a skill keeps its description. */
+  /** Returns a skill's priority. Skills with a higher one are the first to keep their descriptions. */
   rank(name: string): number;
 }
 

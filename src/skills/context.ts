@@ -32,12 +32,12 @@ export interface AuditContext extends AuditRequest {
   model: Sourced<string>;
   sessions: Sourced<number>;
   requests: Sourced<number>;
-  /** For every skill alike. Undefined where each has its own measured count. */
+  /** The invocations that are assumed for every skill. Undefined if each has its own measured count. */
   invocations: Sourced<number> | undefined;
   cacheTtl: Sourced<"5m" | "1h">;
   measured: Answers["measured"];
   calibration: Record<string, number>;
-  /** Infinity where there is no limit, and undefined where nobody knows. */
+  /** The listing's budget. It is Infinity if there is no limit, and undefined if the limit is unknown. */
   budget: Sourced<number | undefined>;
   cap: Sourced<number>;
   builtins: Sourced<Builtin[]>;

@@ -23,7 +23,7 @@ export async function openCounter(
   exact: boolean,
 ): Promise<TokenCounter> {
   const byEndpoint = exact ? host.openExactCounter(model.value, env) : undefined;
-  // The vocabulary takes time and memory to load, which no other command should pay.
+  // The vocabulary is loaded on demand, since it takes time and memory that no other command should pay for.
   const { countTokens } = await import("../core/tokens/count.ts");
   const { tokenizer, assumed } = tokenizerOf(model.value);
   const factor = calibration[tokenizer] ?? 1;

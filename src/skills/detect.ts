@@ -66,7 +66,7 @@ export async function detectSetup(
     if (captured) return { install, usage, listing: compareListing(captured, entries, host, "probe") };
   }
   if (!recorded) return { install, usage, listing: undefined };
-  // It is compared with what we would list in the folder where it was sent.
+  // The recorded listing is compared with what we would list in the folder where it was sent.
   const there =
     recorded.cwd && statPath(recorded.cwd) ? { ...context, launch: host.launch(recorded.cwd, env) } : context;
   const entries = surveySkills(there, []).listing.entries.filter(({ status }) => status !== "hidden");
@@ -114,7 +114,10 @@ function measureUsage(
   };
 }
 
-/** A line without its description is no difference: that conversation may have had another budget or ranking. */
+/**
+ * Compares a recorded listing with ours. A missing description is ignored, as that conversation's budget or ranking may
+ * have differed.
+ */
 function compareListing(
   { entries: recorded, time }: Recording,
   entries: ListingEntry[],
@@ -128,7 +131,7 @@ function compareListing(
     const entry = ours.get(name);
     return entry && line.toWellFormed() !== entry.fullLine.toWellFormed() && line !== bareLine(entry.skill);
   });
-  // Built-ins come last, so what stands before the first known one is a skill that has since been removed.
+  // Built-ins come last, so an unknown entry before the first known one is a skill that has since been removed.
   const rest = recorded.filter(({ name }) => !ours.has(name));
   const start = Math.max(
     0,

@@ -50,7 +50,7 @@ export function auditTexts(context: AuditContext, texts: AlwaysOnText[], { estim
       tokens,
       sections,
       projectRoot: !unless && isAtOrUnder(context.root, path) ? context.root : undefined,
-      // A file that is held back is not sent beside the others, so it repeats none of them.
+      // A file that loads only on a condition is not sent with the others, so it repeats none of them.
       seen: unless ? new Map() : seen,
       estimate,
     });

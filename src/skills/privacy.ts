@@ -27,7 +27,7 @@ export function explainWithholding(request: AuditRequest, path: string, namedBy?
   return cause && `leads to ${cause}`;
 }
 
-/** A folder in the repository is judged file by file. */
+/** Whether git must track a pointer's target before it is read. A folder in the repository is judged file by file. */
 function needsTracking(pointer: Pointer): boolean {
   const name = relative(pointer.repository, pointer.target).replaceAll(sep, "/");
   return leavesRepository(pointer) || (statPath(pointer.target)?.isFile() === true && !SKILL_OR_COMMAND.test(name));

@@ -35,14 +35,14 @@ export const RECENT_DAYS = 30;
 const LAST_DAY = "9999-12-31";
 
 export interface Status {
-  /** False if any problem is broken. */
+  /** False if any check is broken. */
   ok: boolean;
   state: "on" | "off" | "not set up";
-  /** Why it is off, where something is set up. */
+  /** Why token-optimizer is off, if it is set up. */
   off_because: string | undefined;
-  /** For a subscriber: the open windows, and the recent hits. They are of all projects. */
+  /** For a subscriber: the open windows, and the recent times that a limit was hit. They cover all projects. */
   limits: PresentLimits | undefined;
-  /** The repository that the spend, savings and actions are from. Undefined is all projects. */
+  /** The repository that the spend, savings and actions are from. Undefined means all projects. */
   root: string | undefined;
   /** `last_seen` is when the client last called our hook. */
   clients: {
@@ -185,7 +185,7 @@ async function checkInstallation(installation: Installation): Promise<Pick<Statu
       last_seen: project.stateDir ? lastFired(project.stateDir, client) : undefined,
       capped,
     })),
-    // A headline's warning rests on the client's version, which was not asked for.
+    // A headline's warning is left out, since it depends on the client's version, which was not asked for.
     problems: listProblems(diagnosis).filter(
       ({ status, headline }) => status === "broken" || (status === "warning" && !headline),
     ),
@@ -203,7 +203,7 @@ function listLevers(
   return LEVERS.flatMap(({ id, isOn, load }) => {
     const own = applied.filter(({ lever }) => lever === id);
     const isConfigured = Boolean(isOn?.(project));
-    // A lever's own words are for its hook, which is idle where optimize has applied it as a setting.
+    // A lever's own status describes its hook, which is idle if `optimize` has applied the lever as a setting.
     const status = isConfigured || own.length === 0 ? described.get(id) : undefined;
     if (!status && own.length === 0 && !(isConfigured && load.advisor)) return [];
     const on = isActive(id) && (own.length > 0 || isConfigured);

@@ -16,7 +16,7 @@ export function storeCall<Facts extends object>(
   return attempt(() => markDuplicates<Facts>(appendToJournal(pathOf(stateDir, conversation), entry)));
 }
 
-/** Adds facts that hold however often they are stored, without reading the journal. */
+/** Adds facts without reading the journal. They must be facts that do no harm if they are stored twice. */
 export function noteCall(stateDir: string | undefined, { conversation }: Call, facts: object): void {
   if (stateDir && conversation) attempt(() => noteInJournal(pathOf(stateDir, conversation), facts));
 }
@@ -27,7 +27,10 @@ export function readCalls<Facts>(stateDir: string | undefined, conversation: str
     : [];
 }
 
-/** Another lever's entries lack these facts. A duplicate is one call as a second registration of the hook saw it. */
+/**
+ * A stored call. Another lever's entries lack these facts. `duplicate` marks a call that a second registration saw
+ * again.
+ */
 export type StoredCall<Facts> = Partial<Facts> & { call?: string; duplicate?: boolean };
 
 function markDuplicates<Facts>(entries: StoredCall<Facts>[]): StoredCall<Facts>[] {

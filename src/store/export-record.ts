@@ -8,14 +8,14 @@ import { asFields, asText, type Env } from "../lib/values.ts";
 import { replaceFile } from "../lib/write.ts";
 
 export interface ExportRecord {
-  /** As the config names it. */
+  /** The shared folder, as the config names it. */
   folder: string;
-  /** When the logs were last read for it, whether or not that gave an export. */
+  /** When the logs were last read for an export, whether or not one was written. */
   read_utc?: string;
   written_utc?: string;
   /** Why the last try wrote nothing. */
   problem?: string;
-  /** The process that is at work, and when it started. */
+  /** The process that is exporting, and when it started. */
   pid?: number;
   started_utc?: string;
 }
@@ -23,12 +23,15 @@ export interface ExportRecord {
 const NAME = "last.export";
 const MAX_BYTES = 65_536;
 
-/** It is the user's usual state folder, whichever repository a call comes from. */
+/** Returns the folder of the export's record. It is the user's state folder, whichever repository a call comes from. */
 export function findExportState(env: Env): string {
   return join(findUserPlaces(env).stateFolder, "state");
 }
 
-/** `config` is the user's config over the organisation's, on which no repository has a say. Undefined where it is off. */
+/**
+ * Reads the record, or returns undefined if exporting is off. `config` must be the user's, which no repository can
+ * change.
+ */
 export function readExportRecord(config: { export_folder?: string }, env: Env): ExportRecord | undefined {
   const folder = config.export_folder;
   if (folder === undefined) return undefined;

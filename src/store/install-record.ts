@@ -9,7 +9,7 @@ const ProfileSchema = Type.Object({
   client: Text,
   /** The client's folder in a user-wide install. Absent in a repository, and where a record of version 1 was read. */
   folder: Type.Optional(Text),
-  /** Where only `optimize` has set it up, the levers that it installed. `setup` installs them all. */
+  /** The levers that are installed, if only `optimize` has set the profile up. `setup` installs them all. */
   only_levers: Type.Optional(Type.Array(Text)),
   /** The config file that holds values for this profile alone. */
   config: Type.Optional(Text),
@@ -22,7 +22,7 @@ const ChangedSettingSchema = Type.Object({
   owner: Text,
   client: Text,
   value: Type.Unknown(),
-  /** The former value, as the file had it. Absent if the key was. */
+  /** The former value, as the file had it. Absent if the file lacked the key. */
   was: Type.Optional(Text),
   /** `disable` has put the former value back, and `enable` will set ours again. */
   paused: Type.Optional(Type.Boolean()),
@@ -35,35 +35,42 @@ const AppliedLeverSchema = Type.Object({
   profile: Type.Optional(Text),
   /** The change, in the user's words. */
   change: Text,
-  /** The keys that it set in the user's config. */
+  /** The keys that the lever set in the user's config. */
   values: Type.Record(Text, Type.Unknown()),
-  /** The profile's own config file, where the values are in that and not in the shared one. */
+  /** The profile's own config file, if the values are in that file and not in the shared one. */
   file: Type.Optional(Text),
   /** What the config file had for those keys, as YAML source. A key that it lacked is absent. */
   former: Type.Record(Text, Text),
   /** When these values were set, as an ISO time. */
   applied_utc: Text,
-  /** Its part of the plan's saving. Absent for a setting that the forecast could not price. */
+  /** The lever's part of the plan's saving. Absent for a setting that the forecast could not price. */
   predicted: Type.Optional(Type.Object({ usd_per_month: RangeSchema, share_of_bill: RangeSchema })),
 });
 
-/** A repository's record is committed, so it is untrusted: it only answers questions about paths that the code supplies. */
+/**
+ * A repository's record is committed, so it is untrusted. It is consulted only about paths that our own code supplies.
+ */
 export const RecordSchema = Type.Object({
-  /** A run was under way when this was written. See `keepBoth`. */
+  /** A run was under way when the record was written. See `keepBoth`. */
   unfinished: Type.Optional(Type.Boolean()),
   profiles: Type.Array(ProfileSchema),
   levers: Type.Array(AppliedLeverSchema),
   /** The values that we set in clients' settings, oldest first. */
   settings: Type.Array(ChangedSettingSchema),
-  /** Keys that setup set in a config of the user's own, as YAML source. `was` is absent if the key was. */
+  /**
+   * The keys that setup set in a config that the user wrote, as YAML source. `was` is absent if the file lacked the
+   * key.
+   */
   config: Type.Record(Text, Type.Object({ was: Type.Optional(Text), now: Text })),
   /** Files that are ours as a whole, each with the hash that it has while nobody has edited it. */
   files: Type.Array(Type.Object({ name: Text, hash: Text })),
   /** Agents in the user's home, once for each install that relies on one. Only the user's record has them. */
   agents: Type.Array(Type.Object({ name: Text, repository: Text, hash: Type.Optional(Text) })),
-  /** Shared files and folders that did not exist. */
+  /** The shared files and folders that we created. */
   created: Type.Array(Text),
-  /** For each settings file, the empty container that our entry went into; under `file#event` for a second entry. */
+  /**
+   * For each settings file, the empty container that our entry went into. A second entry's is keyed by `file#event`.
+   */
   blanks: Type.Record(
     Text,
     Type.Object({ depth: Type.Integer(), gap: Type.String({ pattern: "^\\uFEFF?[ \\t\\r\\n]*$" }) }),
@@ -79,14 +86,14 @@ export function createRecord(parts: Partial<InstallRecord> = {}): InstallRecord 
   return { ...Value.Create(RecordSchema), ...parts };
 }
 
-/** Whether nothing is installed that would need it. */
+/** Whether a record lists nothing that is installed. */
 export function isVacant({ profiles, levers, settings, files, agents }: InstallRecord): boolean {
   return [profiles, levers, settings, files, agents].every((list) => list.length === 0);
 }
 
 /**
- * The record while a plan is applied. A run can be killed before or after any file is written, so this lists the old
- * entries and then the new. Whoever reads it goes by the entry that the file agrees with.
+ * Makes the record that is stored while a plan is applied. A run can be killed before or after any file is written, so
+ * it lists the old entries and then the new. A reader uses the entry that the file agrees with.
  */
 export function keepBoth(old: InstallRecord, next: InstallRecord): InstallRecord {
   const join = <Entry>(a: Entry[], b: Entry[], isSame: (a: Entry, b: Entry) => boolean = Bun.deepEquals): Entry[] => [

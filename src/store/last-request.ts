@@ -37,7 +37,7 @@ export function findLastStart({ transcript }: EventOrigin, { turns }: Transcript
   return start ?? last.time;
 }
 
-/** After a compaction, the last request's size is no longer the context's. */
+/** Whether there was a compaction after a time. The last request's size is then no longer the context's. */
 export function isCompactedSince(
   { transcript }: EventOrigin,
   { compactionType }: TranscriptFormat,

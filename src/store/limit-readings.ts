@@ -14,12 +14,14 @@ import { shortHash } from "../lib/text.ts";
 import { userFolder } from "../lib/user-folders.ts";
 import { asCount, asText, type Env } from "../lib/values.ts";
 
-/** A reading of a window that is known in full. */
+/** A reading whose window, reset and percentage are all known. */
 export type WindowReading = PlacedReading & { minutes: number; resetsAt: number; usedPercent: number };
 
 /** A journal's name starts with its window's reset, in minutes since 1970. */
 const JOURNAL_NAME = /^(\d+)-[0-9a-f]{16}\.jsonl$/;
-/** A long answer brings the percentage of its start, which parallel conversations can have passed by this much. */
+/**
+ * A long answer reports the percentage from when it started, which parallel conversations can have passed by this much.
+ */
 const LAG_POINTS = 5;
 /** This machine's clock can differ from the provider's, and a reset can be rounded up to the hour. */
 const SLACK_MILLISECONDS = 2 * 3_600_000;
@@ -61,25 +63,28 @@ export function listCapturedReadings(env: Env, since = 0): WindowReading[] {
   );
 }
 
-/** The same for every reading of one window. Two accounts of a profile have different resets. */
+/** Names a reading's window. Two accounts of a profile have different resets, and so different names. */
 export function nameWindow({ client, home, minutes, scope, resetsAt }: WindowReading): string {
   return `${Math.round(resetsAt / 60_000)}-${shortHash(JSON.stringify([client, home, minutes, scope]))}`;
 }
 
-/** Only a reading's own fields. Undefined unless it has a percentage, and its time is inside its window. */
+/**
+ * Copies only a reading's own fields. Returns undefined unless it has a percentage, and its time is inside its window.
+ */
 export function checkReading(given: PlacedReading): WindowReading | undefined {
   const [time, minutes, resetsAt] = [given.time, given.minutes, given.resetsAt].map(asCount);
   const [client, home, conversation, scope] = [given.client, given.home, given.conversation, given.scope].map(asText);
   const share = asPercent(given.usedPercent);
   if (!client || !time || !minutes || !resetsAt || share === undefined) return undefined;
   if (resetsAt <= time || resetsAt > time + minutes * 60_000 + SLACK_MILLISECONDS) return undefined;
-  // The mod and the status line round one share differently.
+  // The percentage is rounded, since the mod and the status line report the same one with different precision.
   return { client, home, conversation, minutes, scope, resetsAt, usedPercent: Math.round(share * 10) / 10, time };
 }
 
 /**
- * An idle conversation repeats what it was last told, so a share counts only if it is a new high, or came with a request
- * that was sent after the latest reading. A conversation's first reading also shows which window it counts in.
+ * Whether a reading is new. An idle conversation repeats what it was last told, so a percentage counts only if it is a
+ * new high, or came with a request that was sent after the latest reading. A conversation's first reading always
+ * counts, as it shows which window the conversation is in.
  */
 function isNews({ usedPercent, conversation }: WindowReading, earlier: WindowReading[], askedAt: number): boolean {
   const latest = earlier.at(-1);

@@ -9,7 +9,7 @@ import { logFiles, parseDetails, unescapeField } from "./log.ts";
 
 export interface DecisionLog {
   lines: DecisionLine[];
-  /** Outcome to count, by name. */
+  /** The count of each outcome. */
   decisions: Record<string, number>;
   /** Lines that are not log lines, such as the rest of a multi-line command that optimize.sh logged. */
   skipped_lines: number;
@@ -18,15 +18,17 @@ export interface DecisionLog {
 export interface DecisionLine {
   time: number;
   outcome: string;
-  /** Ours always have `client` and `conversation`. optimize.sh's lines have no details. */
+  /** Our lines always have `client` and `conversation`. optimize.sh's lines have no details. */
   details: Record<string, string | undefined>;
   target: string | undefined;
-  /** Set where later lines have been folded into this one: how many it stands for, and the time of the last. */
+  /** Set if later lines have been folded into this one: how many lines it stands for, and the time of the last. */
   repeats?: { count: number; lastTime: number };
 }
 
 const LINE_START = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\t[a-z_]+\t/i;
-/** These say only that a call was seen, and can make up nearly all of a log that optimize.sh never rotated. */
+/**
+ * These outcomes say only that a call was seen. They can make up nearly all of a log that optimize.sh never rotated.
+ */
 const OBSERVATIONS = new Set(
   "would_redirect audit capped cumulative_exceeded not_worth_it degraded redirect_exhausted".split(" "),
 );
@@ -110,7 +112,10 @@ function countOutcomes(lines: DecisionLine[], skipped: number): DecisionLog {
   return { lines, decisions, skipped_lines: skipped };
 }
 
-/** Runs of lines that lack the mark are passed over. Each line is decoded alone, so a kept one holds on to no more. */
+/**
+ * Visits the lines, and skips blocks that lack the mark. Each is decoded alone, so a kept line does not retain its
+ * block.
+ */
 function forEachLine(path: string, use: (line: string) => void, mark = ""): void {
   eachBlock(path, (block) => {
     if (!block.includes(mark)) return true;
@@ -125,7 +130,9 @@ function forEachLine(path: string, use: (line: string) => void, mark = ""): void
   });
 }
 
-/** optimize.sh escaped nothing: its lines can have more than five fields, or be cut short. Ours name a client. */
+/**
+ * Parses a line. optimize.sh escaped nothing, so its lines can have extra fields or be cut short. Ours name a client.
+ */
 function parseLine(line: string): DecisionLine | undefined {
   if (!LINE_START.test(line)) return undefined;
   const fields = line.split("\t");

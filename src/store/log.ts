@@ -20,7 +20,7 @@ import { attempt } from "../lib/errors.ts";
 import { withPrivateFile } from "../lib/files.ts";
 import { printable, shortHash } from "../lib/text.ts";
 
-/** Who a line is about. These close its details. */
+/** Who a line is about. These fields come last in its details. */
 export interface Author {
   group?: Group;
   client: string;
@@ -31,7 +31,10 @@ export const ROTATE_BYTES = 5 * 1024 * 1024;
 const MAX_FIELD_LENGTH = 4096;
 const STALE_LOCK_MILLISECONDS = 60_000;
 
-/** One write a line, so that parallel hooks never interleave. A log that cannot be written costs only the line. */
+/**
+ * Appends a line in one write, so that parallel hooks never interleave. If the log cannot be written, only the line is
+ * lost.
+ */
 export function appendLog(project: Project, author: Author, logged: LogLine): void {
   const { logPath } = project;
   const repository = project.scope === "user" ? shortHash(project.root) : undefined;
@@ -45,7 +48,7 @@ export function appendLog(project: Project, author: Author, logged: LogLine): vo
     withPrivateFile(logPath, constants.O_WRONLY | constants.O_APPEND, (fd) => {
       const bytes = new TextEncoder().encode(line);
       const written = writeSync(fd, bytes);
-      // On a full disk, the start of a line would run into the next one.
+      // On a full disk a partial line is removed, or it would run into the next one.
       if (written < bytes.length) ftruncateSync(fd, fstatSync(fd).size - written);
       fchmodSync(fd, 0o600);
     });
@@ -88,7 +91,7 @@ function escapeField(text: string): string {
   return printable(text.slice(0, MAX_FIELD_LENGTH).replaceAll("\\", "\\\\"));
 }
 
-/** Under a lock: a second rename would replace the full log with the nearly empty new one. */
+/** Rotates the log under a lock, since a second rename would replace the full log with the nearly empty new one. */
 function rotate(logPath: string): void {
   const isFull = (): boolean => (lstatSync(logPath, { throwIfNoEntry: false })?.size ?? 0) >= ROTATE_BYTES;
   if (!isFull() || !mayHoldLog(logFiles(logPath)[0])) return;

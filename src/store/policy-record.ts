@@ -1,4 +1,7 @@
-/** The record of a policy: its levers, and all that taking it out of the clients' files needs. It is installed with it. */
+/**
+ * The record of a policy: its levers, and all that is needed to remove it from the clients' files. It is installed with
+ * them.
+ */
 import { type Static, Type } from "@sinclair/typebox";
 import { ORGANISATION_FOLDERS, type PolicyView, THIS_SYSTEM } from "../core/organisation.ts";
 import { readText } from "../lib/files.ts";
@@ -13,7 +16,7 @@ export const PLUGIN_OWNER = "plugin";
 
 const PolicyRecordSchema = Type.Object({
   ...RecordSchema.properties,
-  /** The hook entries that it added, each with the lever that needs it. */
+  /** The hook entries that the policy added, each with the lever that needs it. */
   hooks: Type.Array(Type.Object({ client: Type.String(), owner: Type.String(), trigger: Type.String() })),
   system: Type.String(),
   holdout_percent: Type.Integer({ minimum: 0, maximum: 100 }),

@@ -1,6 +1,6 @@
 /**
- * How a record is stored. The user's is one file, of version 2. A repository's is committed and shared with teammates
- * on other releases, so it keeps the files of version 1, from which the user's is migrated too.
+ * How a record is stored. The user's is one file of version 2, and is migrated from version 1. A repository's is
+ * committed and shared with teammates on other releases, so it keeps the files of version 1.
  */
 import { dirname, isAbsolute, join } from "node:path";
 import { type Static, type TSchema, Type } from "@sinclair/typebox";
@@ -29,7 +29,7 @@ export const RECEIPT = `${DATA_DIR}/${RECORD_NAME}`;
 export const MANIFEST = `${DATA_DIR}/${MANIFEST_NAME}`;
 export const APPLIED_NAME = "applied.json";
 
-/** Exists only while a plan is being applied. It has the hashes of the unfinished record. */
+/** This file exists only while a plan is being applied. It has the hashes of the unfinished record. */
 const PENDING_NAME = `${MANIFEST_NAME}.pending`;
 const SETTINGS_NAME = "settings.json";
 const REMEDY = "restore the file or delete it";
@@ -42,7 +42,7 @@ export type StoredFile = [name: string, text: string | undefined];
 export interface RecordStore {
   read(readFile: ReadFile): InstallRecord;
   render(record: InstallRecord): StoredFile[];
-  /** The folders that hold its files, innermost first. */
+  /** The folders that hold the record's files, innermost first. */
   folders: string[];
 }
 
@@ -109,7 +109,7 @@ export function storeInHome(env: Env): RecordStore {
       const formerHome = findFormerHome(listPaths(all).filter(isAbsolute), env) ?? home;
       const migrated = mapPaths(all, (path) => movePath(path, formerHome, home));
       if (!text || !isCurrent) return migrated;
-      // The step from version 1 needs the other files too, and is above.
+      // The migration from version 1 needs the other files too, so it is done above and not here.
       const current = parseVersioned(file, text, {
         schema: RecordSchema,
         migrations: [(same) => same],
@@ -151,7 +151,7 @@ function readVersion1(readFile: ReadFile, locate: (name: string) => string): Ins
   const { clients, only_levers = {}, created, blanks, config } = receipt;
   const pending = readFile(PENDING_NAME);
   const unfinished = pending !== undefined;
-  // An undo that was killed has taken its clients off the list, and may not have taken out their files.
+  // An undo that was killed has taken its clients off the list, but may not have removed their files.
   const ids = new Set([...clients, ...(unfinished ? Object.keys(only_levers) : [])]);
   const files = [...parseManifest(readFile(MANIFEST_NAME)), ...parseManifest(pending)];
   return createRecord({
@@ -182,7 +182,7 @@ function renderJson(value: object): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-/** Sorted, and with each entry once. */
+/** Sorts a list, and removes its duplicates. */
 function sortOnce<Entry>(list: Entry[]): Entry[] {
   const spelled = new Map(list.map((entry) => [typeof entry === "string" ? entry : JSON.stringify(entry), entry]));
   return [...spelled].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry);

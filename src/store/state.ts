@@ -11,12 +11,12 @@ const DEFAULT_DAYS = 7;
 const SWEEP_MILLISECONDS = 100;
 const LAST_SWEEP = "last.sweep";
 
-/** A file whose time of change is all that it says. */
+/** A file whose only information is its modification time. */
 const TIME_STAMP: StateFile = { name: /^(last\.sweep|[a-z-]+\.fired)$/, start: /^\n$/ };
 const CALLS: StateFile = { name: /^[0-9a-f]{16}\.calls$/, start: /^\n(\{"|\d+-\d+ )/ };
-/** Says that a conversation's side of the holdout is in the log. */
+/** A file that marks a conversation's side of the holdout as logged. */
 export const SIDE_FILE: StateFile = { name: /^[0-9a-f]{16}\.(gated|holdout)$/, start: /^\n$/ };
-/** optimize.sh left these. Their name says little, so the content is checked in any folder. */
+/** The counters that optimize.sh left. Their names say little, so their content is checked in any folder. */
 const OLD_COUNTER: StateFile = { name: /^[0-9a-f]{64}$/, start: /^\d+( \d+)?\n?$/ };
 
 export const SHARED_STATE_FILES: StateFile[] = [TIME_STAMP, CALLS, SIDE_FILE, OLD_COUNTER];
@@ -45,7 +45,7 @@ export function lastFired(stateDir: string, client: string): Date | undefined {
   return attempt(() => lstatSync(join(stateDir, `${client}.fired`)).mtime);
 }
 
-/** Deletes what has long been idle. It runs once an hour, briefly; a long backlog goes over several calls. */
+/** Deletes expired state files. It runs briefly once an hour, so a long backlog takes several calls. */
 export function expireState(stateDir: string, listKinds: () => StateFile[]): void {
   const now = Date.now();
   const swept = lstatSync(join(stateDir, LAST_SWEEP), { throwIfNoEntry: false })?.mtimeMs ?? 0;

@@ -17,14 +17,14 @@ export interface Tail {
 
 const MAX_BYTES = 4 * 1024 * 1024;
 
-/** A transcript that is missing or unreadable says nothing. */
+/** Reads the facts at a transcript's end. A transcript that is missing or unreadable gives none. */
 export function readTail(path: string | undefined, format: TranscriptFormat | undefined, files: SourceFile[]): Tail {
   const tail: Tail = { edited: false };
   if (path && format) attempt(() => scan(path, format, files, tail));
   return tail;
 }
 
-/** The last answer that a row with this mark gives. */
+/** Searches a transcript from its end, and returns the first result that `ask` gives for a row with this mark. */
 export function findInTail<T>(
   path: string | undefined,
   mark: string,
@@ -79,7 +79,10 @@ function eachBlockBackward(source: SourceFile, visit: (block: string, bytesRead:
   });
 }
 
-/** The last answer that a row with this mark gives. Only such rows are parsed, and a half-written one is passed over. */
+/**
+ * Searches a block from its end, and returns the first result that `ask` gives for a row with this mark. Broken rows
+ * are skipped.
+ */
 function findLast<T>(block: string, mark: string, ask: (row: Fields) => T | undefined): T | undefined {
   for (let at = block.includes(mark) ? block.lastIndexOf(mark) : -1; at >= 0; ) {
     const [start, end] = [block.lastIndexOf("\n", at), block.indexOf("\n", at)];

@@ -63,7 +63,7 @@ export function columnChart({ caption, series, columns, unit, mark }: Columns): 
   return html`<figure><svg height="${TOP + HEIGHT + 24}" role="img" aria-label="${caption}">${grid}${stacks}${dots}${labels}</svg><figcaption>${caption}${series.length > 1 && key}${dots.length > 0 && html`<span class="excess">${mark}</span>`}</figcaption></figure>\n`;
 }
 
-/** The line marks the limit. */
+/** Draws a gauge, with a line that marks the limit. */
 export function gaugeChart({ share: used, label, isAlarming }: Gauge): Markup {
   const scale = Math.max(1, used);
   const limit = formatShare(1 / scale);

@@ -5,7 +5,9 @@ import { formatShare, roundUp } from "./charts.ts";
 import { html, type Markup } from "./markup.ts";
 import type { ContextChart, ContextMark } from "./page.ts";
 
-/** Neighbouring requests that are drawn as one. It is as high as the largest, and has the marks of all. */
+/**
+ * Neighbouring requests that are drawn as one column. It is as high as the largest of them, and has all their marks.
+ */
 type Slot = ContextChart["points"][number];
 
 const MARKS: [mark: ContextMark, letter: string, name: string][] = [

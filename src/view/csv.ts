@@ -5,7 +5,7 @@ type Field = string | number | null | undefined;
 /** Costs are sums of floating-point numbers, whose last digits are noise. */
 const DECIMAL_PLACES = 8;
 
-/** One line for each row. An unknown is an empty field. */
+/** Renders one line for each row. An unknown value is an empty field. */
 export function renderCsv(rows: Field[][]): string[] {
   return rows.map((fields) => fields.map(renderField).join(","));
 }

@@ -12,7 +12,7 @@ export function html(strings: TemplateStringsArray, ...parts: MarkupChild[]): Ma
   return { markup: strings.map((piece, index) => piece + render(parts[index])).join("") };
 }
 
-/** For our own embedded assets. */
+/** Marks text as safe markup without escaping it. Use it only for our own embedded assets. */
 export function trusted(markup: string): Markup {
   return { markup };
 }

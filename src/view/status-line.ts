@@ -16,10 +16,12 @@ const LIMIT_NAMES = new Map([
   ["five_hour", "5h limit"],
   ["seven_day", "week limit"],
 ]);
-/** A limit that is used this far is worth more room than anything else. */
+/** A limit that is used this far is the last part to be dropped from a narrow line. */
 const PRESSING_PERCENT = 80;
 
-/** Where the line is too wide, whole parts are left out: the last first, but a pressing limit last. */
+/**
+ * Renders the line. If it is too wide, whole parts are dropped from the end, except that a nearly used limit goes last.
+ */
 export function renderStatusLine(state: ConversationState, options: StatusLineOptions): string {
   const { costUsd, contextTokens, compactsAt, limits } = state;
   const describe = (limit: PlanLimit): string => describeLimit(limit, options.now);
@@ -33,7 +35,7 @@ export function renderStatusLine(state: ConversationState, options: StatusLineOp
   ].flatMap((part) => part || []);
   const pressing = limits.filter(({ usedPercent }) => usedPercent >= PRESSING_PERCENT).map(describe);
   while (parts.length > 0 && Bun.stringWidth(parts.join(SEPARATOR)) > options.columns) {
-    // Where only pressing limits are left the index is -1, which is the last of them.
+    // If only nearly used limits are left, the index is -1, which removes the last of them.
     parts.splice(
       parts.findLastIndex((part) => !pressing.includes(part)),
       1,

@@ -1,4 +1,4 @@
-/** Chooses, from everybody's priced offers, the values that a team can share and the way in which each gets there. */
+/** Chooses, from everybody's priced offers, the values that a team can share and how each is delivered. */
 import type { Installable } from "../../core/client.ts";
 import type { Risk } from "../../core/lever.ts";
 import { withPolicyView } from "../../core/organisation.ts";
@@ -31,10 +31,13 @@ export interface PolicyTerms {
   with: string[];
   without: string[];
   holdout: number;
-  /** The levers of the policy that this one replaces. Their saving is in the exports' baselines by now, so they stay. */
+  /**
+   * The levers of the policy that this one replaces. They are kept, since the exports' baselines already include their
+   * saving.
+   */
   standing: AppliedLever[];
   now: Date;
-  /** Why the administrator's own files leave no room for these settings. */
+  /** Returns the conflict, if any, between these settings and the administrator's own files. */
   findConflict(client: Installable, settings: ManagedSetting[]): string | undefined;
 }
 
@@ -64,17 +67,22 @@ type DeliveryChoice = Pick<PolicyLever, "delivery" | "settings">;
 interface Judgement extends DeliveryChoice {
   values: Fields;
   saving: Range;
-  /** What it is expected to save of each member's bill. */
+  /** The share of each member's bill that the values are expected to save. */
   shares: number[];
   why?: string;
 }
 
-/** To be expected to lose more than this share of one's bill, under any meter, is a real loss. */
+/**
+ * A member counts as losing money if, under any meter, they are expected to lose more than this share of their bill.
+ */
 const TOLERATED_LOSS = 0.005;
 const NAMED_PEOPLE = 3;
 const NO_CHANGE: Judgement = { values: {}, delivery: "default", settings: [], saving: NOTHING, shares: [] };
 
-/** The mod looks at each conversation's settings and provider, and a default gives way to a person's own value. */
+/**
+ * The obstacles that each kind of delivery tolerates. The mod checks each conversation's settings and provider, and a
+ * default gives way to a person's own value.
+ */
 const TOLERATED: Record<DeliveryChoice["delivery"], (Obstacle | "unknown")[]> = {
   enforced: [],
   default: ["own_choice"],
@@ -139,7 +147,7 @@ function chooseValues(one: TeamLeverCase, offers: Fields[], standing: AppliedLev
   const judged = offers.map((offer) => judgeOffers(one, [offer]));
   const best = judged.toSorted((a, b) => b.saving.expected - a.saving.expected);
   const sound = (risk === "quality" ? judged : best).filter(({ why, saving }) => !why && saving.expected > 0);
-  // Of a key's alternatives the first is taken, and of a list each item with which the whole stays sound.
+  // For a single value the first sound offer is taken. For a list, each item is taken if the whole list stays sound.
   const taken: Fields[] = [];
   for (const { values } of sound) {
     const isSettled = Object.entries(values).some(([key, value]) => !Array.isArray(value) && key in joinValues(taken));
@@ -162,7 +170,7 @@ function chooseValues(one: TeamLeverCase, offers: Fields[], standing: AppliedLev
   return refuse(best.find((offer) => offer.why && wouldPay(offer))?.why ?? "it would save the team too little");
 }
 
-/** Takes the first route on which the offers, together, are safe for everybody. */
+/** Chooses the first kind of delivery under which the offers, together, are safe for everybody. */
 function judgeOffers(one: TeamLeverCase, offers: Fields[]): Judgement {
   const values = joinValues(offers);
   const judged = listRoutes(one, values).map((route) => ({ ...route, values, ...judgeRoute(one, offers, route) }));
@@ -200,11 +208,14 @@ function judgeRoute(
   };
 }
 
-/** A setting comes first, as it needs nothing else on a machine. It would reach a holdout, so none stands in for the mod there. */
+/**
+ * Lists the ways to deliver values, settings first, as they need nothing else on a machine. With a holdout no setting
+ * replaces the mod, since a setting would affect the holdout too.
+ */
 function listRoutes({ lever, client, terms }: TeamLeverCase, values: Fields): DeliveryChoice[] {
   const installer = terms.installers.find((one) => one.lever === lever);
   const config: Config = { ...defaultConfig(), ...values, holdout_percent: terms.holdout };
-  // The machine on which the policy is made has no say in it.
+  // The settings of the machine on which the policy is made must not affect it.
   const env = withPolicyView({ HOME: "/nonexistent", PATH: "" }, { hidden: [], hasPlugin: true });
   const settings = (installer?.settings?.({ client, config, env, installScope: "user" }) ?? [])
     .filter(({ value }) => value !== undefined)

@@ -1,4 +1,4 @@
-/** Goes round the loop of see, choose, change and check, by running this binary in a scratch home. */
+/** Shows the cycle of report, forecast, optimize and check, by running this binary in a scratch home. */
 import { join } from "node:path";
 import type { Forecast } from "../../analysis/forecast/forecast.ts";
 import type { Report } from "../../analysis/report/report.ts";
@@ -20,7 +20,10 @@ export interface Loop {
   check: Report["applied"];
 }
 
-/** The made-up conversations can follow a setting, and cannot act out what the mod does in a pause. */
+/**
+ * These levers are left out, since the made-up conversations can follow a setting, but not what the mod does in a
+ * pause.
+ */
 export const WITHOUT = ["--without", "keep_warm,turn_compaction"];
 
 const CONVERSATIONS = 8;
@@ -38,7 +41,7 @@ export async function playLoop(): Promise<Loop> {
       if (exitCode !== 0) throw new UserError(`${args[0]} failed: ${stderr}`);
       return JSON.parse(stdout);
     };
-    /** A conversation a day, under the settings that the scratch home has now. */
+    /** Writes one conversation a day, under the settings that the scratch home has now. */
     const work = (name: string, firstSeed: number, start: number): void => {
       const { config } = openUser(env);
       const window = readWindow(config, client) ?? client.compaction.maximum;

@@ -40,8 +40,8 @@ export async function parseAsked(given: string[] = []): Promise<AskedSetting[]> 
 }
 
 /**
- * The one proposal that stands in for a lever's own on a client, with the nearest one's other values and warnings.
- * There is none if the keys are another client's.
+ * Makes the one proposal that replaces a lever's own on a client. It takes its other values and its warnings from the
+ * most similar of the lever's proposals. There is none if the keys are for another client.
  */
 export function proposeAsked(
   asked: AskedSetting[],

@@ -1,4 +1,7 @@
-/** Turns the forecast's plan into the changes to make: those that the user leaves open and the client is seen to honour. */
+/**
+ * Turns the forecast's plan into the changes to make: those that no choice of the user's blocks, and that work in the
+ * client.
+ */
 import type { Selection } from "../../analysis/forecast/client-plan.ts";
 import { type Advice, type LeverRow, makePlan } from "../../analysis/forecast/plan.ts";
 import type { Profile } from "../../analysis/forecast/profiles.ts";
@@ -130,7 +133,7 @@ function toChoice({ id, client, profile, change = id, values, in_plan: part }: L
   return { lever: id, client, profile, change, values, ...(predicted && { predicted }) };
 }
 
-/** One result for each choice, in order. `config` has all of the plan's values. */
+/** Tries the choices, and returns one result for each, in order. `config` has all of the plan's values. */
 async function tryChoices(
   installation: Installation,
   client: Configurable,

@@ -1,4 +1,6 @@
-/** Some levers save nothing, so no plan has them. `optimize` offers those, and applies and undoes them as any other. */
+/**
+ * Some levers save nothing, so no plan has them. `optimize` offers those, and applies and undoes them like any other.
+ */
 import { isEmpty } from "../../changes/plan.ts";
 import { detect } from "../../clients/shared/detect.ts";
 import { AppliedRecord, type LeverChoice } from "../../install/applied-record.ts";
@@ -13,7 +15,7 @@ import { confirm, isInteractive } from "../prompt.ts";
 
 export const OFFERED_IDS = LEVERS.filter(({ offeredAs }) => offeredAs).map(({ id }) => id);
 
-/** For those of these levers that are offered: one for each profile of a client that is on PATH and can have it. */
+/** Lists the choices for those of these levers that are offered: one for each profile of a capable client on PATH. */
 export async function listOfferedChoices(installation: Installation, ids: string[]): Promise<LeverChoice[]> {
   const choices: LeverChoice[] = [];
   for (const { lever, offer } of installation.installers.filter((one) => ids.includes(one.lever))) {

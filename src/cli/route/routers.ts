@@ -16,7 +16,10 @@ export const CLIENT_FLAG = {
   description: "Default: what is set up, or else on PATH",
 } as const;
 
-/** The one that --client names; else those that are set up; else those on PATH; else the first. */
+/**
+ * Chooses the routed clients: the one that --client names, or those that are set up, or those on PATH, or else the
+ * first.
+ */
 export async function routersFor(flag: string | undefined, project: Project<Config>): Promise<[Router, ...Router[]]> {
   const routers = await loadCapabilities(HOOK_CLIENTS, "routing");
   const routerFor = ({ id }: Client): Router | undefined => routers.find((router) => router.id === id);

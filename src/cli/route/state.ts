@@ -15,7 +15,7 @@ import { CLIENT_FLAG, routersFor } from "./routers.ts";
 interface ClientModels {
   client: string;
   tiers: Record<Tier, string> | undefined;
-  /** Why they cannot be verified. */
+  /** Why the models cannot be verified. */
   problem: string | undefined;
 }
 

@@ -19,7 +19,7 @@ export interface SavedFile {
 export function openSaved({ root, host, env }: AuditContext, forUser: boolean | undefined): SavedFile {
   const { user, project } = answersPaths(root, host.home(env));
   const path = forUser ? user : project;
-  // The links in the client's home folder are the user's own.
+  // Links in the client's home folder are the user's own, so they are followed.
   const target = resolveWritable(forUser ? realTarget(user) : project);
   const save = (answers: Answers): void => {
     if (!forUser) excludeFromGit(target);

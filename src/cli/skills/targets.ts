@@ -10,8 +10,8 @@ export interface SkillTarget {
 }
 
 /**
- * The skills that a word stands for: an installed one by its name, or else those at that path. No word is all, and the
- * path of an instruction file has none.
+ * Finds the skills that an argument means: an installed skill by name, or else those at that path. With no argument it
+ * means all skills. The path of an instruction file has none.
  */
 export function findEntries(context: AuditContext, word: string | undefined): SkillTarget {
   if (word === undefined || !word.includes("/", 1)) {
@@ -35,7 +35,9 @@ export function findEntries(context: AuditContext, word: string | undefined): Sk
   );
 }
 
-/** By its exact name; failing that in any letter case, by its alias, or without its plugin's name. */
+/**
+ * Matches a skill by its exact name or, failing that, in any letter case, by its alias, or without its plugin's name.
+ */
 function matchByName(entries: ListingEntry[], word: string): ListingEntry[] {
   const exact = entries.filter(({ skill }) => skill.name === word);
   const loosely = ({ skill: { name, alias } }: ListingEntry): boolean =>

@@ -21,7 +21,7 @@ type NamedTextAudit = TextAudit & { name: string };
 
 interface Watched {
   key: string;
-  /** It changes whenever the counts could. */
+  /** A stamp that changes whenever the counts could. */
   stamp: string;
   count(): Promise<(Audit | NamedTextAudit)[]>;
 }

@@ -32,7 +32,7 @@ export function draftFirstScreen(report: Report, limits: Section[], place: strin
   return sections.filter((section) => section !== false);
 }
 
-/** Where there are too many, the last row has the rest, so that the rows add up to the bill. */
+/** Ranks the models. If there are too many, the last row has the rest, so that the rows add up to the bill. */
 function rankModels(report: Report): Ranking {
   const { amounts, weigh } = chooseAmounts(report);
   const models = report.usage.by_model.toSorted(compareSpend);

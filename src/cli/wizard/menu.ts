@@ -11,7 +11,7 @@ import { showWelcome } from "./welcome.ts";
 interface MenuItem {
   name: string;
   summary: string;
-  /** Absent where the command of that name runs with no flags. */
+  /** Runs the item. Without it, the command of the same name runs with no flags. */
   start?(welcome: Welcome): Promise<void>;
 }
 
@@ -53,7 +53,10 @@ export async function runWizard(): Promise<void> {
   }
 }
 
-/** An install that cannot be opened is one that `status` has something to say about. */
+/**
+ * Whether any client is set up. An install that cannot be opened counts too, so that `status` is suggested to explain
+ * it.
+ */
 function isSetUp(): Promise<boolean> {
   return here()
     .then((installation) => installedClients(installation).length > 0)

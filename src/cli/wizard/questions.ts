@@ -66,7 +66,7 @@ export async function askForSetup({ scopeFlags }: Welcome): Promise<void> {
   return runNamed("setup", args);
 }
 
-/** A repository that has an install of its own is most likely here to change that one. */
+/** Asks for the scope. In a repository that has its own install, the default is to change that one. */
 async function askForScope(): Promise<Scope> {
   if (isInHomeFolder()) return "user";
   table(undefined, [

@@ -16,7 +16,7 @@ import { printSections } from "../page.ts";
 import { scopeOf } from "../scope.ts";
 import { draftFirstScreen } from "./first-screen.ts";
 
-/** What the welcome found. */
+/** What the welcome screen found out, for the questions that follow. */
 export interface Welcome {
   hasSpend: boolean;
   /** The flags that give `report` and `forecast` the same conversations. */

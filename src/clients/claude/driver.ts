@@ -39,7 +39,7 @@ export const claudeDriver: Driver = {
     "--tools",
     "Agent,Read,Grep,Glob",
   ],
-  // Of a subagent's answers, those that call a tool are streamed.
+  // Only those of a subagent's answers that call a tool appear in the output stream.
   recordedModel({ stdout }) {
     const answer = jsonLines(stdout).find(
       (event) => dig(event, "type") === "assistant" && dig(event, "parent_tool_use_id"),
@@ -48,7 +48,7 @@ export const claudeDriver: Driver = {
   },
   recordedModelSource: "the provider's response in a live run",
   task: {
-    // It gets no tool that edits, and whatever would need approval is refused.
+    // The run gets no tool that edits, and whatever would need approval is refused.
     args: (prompt, model) => [
       ...["-p", prompt, "--output-format", "json", "--strict-mcp-config", "--permission-mode", "default"],
       ...(model ? [`--model=${model}`] : []),

@@ -13,7 +13,7 @@ export function answerMessage({ body, usage: used }: ModelRequest, answer: Answe
   const usage = {
     input_tokens: uncached,
     cache_creation_input_tokens: written,
-    // The client believes this split over the lifetime that it asked for, so it is given only where it is known.
+    // The client trusts this split over the lifetime that it asked for, so it is reported only where it is known.
     cache_creation:
       written1h === undefined
         ? undefined

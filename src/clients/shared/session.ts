@@ -10,7 +10,7 @@ export interface OfflineSession {
   /** A prompt for a run in which nothing needs approval, or all of the arguments. */
   prompt: string | string[];
   script: Script;
-  /** Added to the clean environment. It must at least give a PATH. */
+  /** Variables to add to the clean environment. They must include a PATH. */
   env: Env;
 }
 
@@ -50,7 +50,7 @@ export function pointAtModel(
 export interface Script {
   main: Answer[];
   worker: Answer[];
-  /** Says what each turn used, as a provider with a real cache would. */
+  /** Reports each turn's usage, as a provider with a real cache would. */
   meter?(request: ModelRequest): ScriptedUsage;
 }
 

@@ -24,7 +24,7 @@ export interface Inspection {
   duplicates: string[];
   notes: string[];
   largest_files: LargeFile[] | null;
-  /** It also has the levers' summary keys, which are null where there is no config. */
+  /** The config's state, and the levers' summary keys, which are null if there is no config. */
   config: Fields & {
     scope: Scope;
     path: string | null;
@@ -35,7 +35,7 @@ export interface Inspection {
   };
 }
 
-/** What is there, for these clients. It changes nothing and judges nothing: that is `doctor`'s job. */
+/** Lists what is installed for these clients. It changes nothing, and leaves judging to `doctor`. */
 export async function inspect(project: Project<Config>, clients: Installable[], env: Env): Promise<Inspection> {
   const { root, config, configPath } = project;
   const agents = clients.map((client) => listAgents(client, root, env));
@@ -78,11 +78,14 @@ export interface FoundHook {
   kind: HookEntry["kind"];
   /** The clients that look in this file. */
   clients: string[];
-  /** Why it does not run, if it does not. */
+  /** Why the hook does not run, if it does not. */
   dead: string | undefined;
 }
 
-/** Each hook once, however many clients load its file. A file that does not parse is listed even with none. */
+/**
+ * Lists each hook once, however many clients load its file. A file that does not parse is listed although it has no
+ * hooks.
+ */
 function findHooks(clients: Installable[], root: string, env: Env): FoundHook[] {
   const files = clients.flatMap((client) =>
     client.settings.listHookSources(root, env).map((file) => ({ ...file, id: client.id })),

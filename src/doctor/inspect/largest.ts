@@ -20,7 +20,7 @@ const COUNT = 10;
 export async function largestTrackedFiles(root: string, env: Env): Promise<LargeFile[] | null> {
   const git = Bun.which("git", { PATH: env.PATH ?? "" });
   if (!git) return null;
-  // core.fsmonitor is a command that the repository's own config could have git run.
+  // core.fsmonitor is switched off, since a repository's own config could use it to run a command.
   const listed = await run([git, "-c", "core.fsmonitor=false", "ls-files", "-z"], {
     cwd: root,
     env,

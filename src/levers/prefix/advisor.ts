@@ -29,7 +29,7 @@ import { realiseCuts } from "./realise.ts";
 import { applyCuts } from "./simulate.ts";
 import { countLoads, isEnoughHistory, isUsed, type Loads, measureSpan, tallyUsage } from "./usage.ts";
 
-/** A caveat names this many of a kind. The config has them all. */
+/** A caveat names at most this many cuts of each kind. The config lists them all. */
 const NAMED_CUTS = 12;
 const NAME_ONLY_NOUNS: Partial<Record<CutKind, string>> = {
   name_only_skills: "skill",
@@ -80,7 +80,7 @@ export async function loadPrefixAdvisor(): Promise<Advisor<PrefixConfig>> {
   };
 }
 
-/** A plan asks many times over, and the user's settings do not change meanwhile. */
+/** Caches the reading of the user's settings, since a plan asks for them many times. */
 function readOnce(prefix: PrefixControls, env: Env): PrefixControls {
   const { listings } = prefix;
   const listOwnSkills = memoized((folders: string) => prefix.listOwnSkills?.(JSON.parse(folders), env) ?? []);
@@ -99,8 +99,8 @@ function findSummaries(ledger: Ledger, { summaries }: Situation<PrefixConfig>): 
 }
 
 /**
- * The share of loads after which the cache is missed. A few loads prove little, so the low case adds a miss to them and
- * the high case a hit. With none, that leaves the low case to charge every load a miss.
+ * Estimates the share of loads after which the cache is missed. A few loads prove little, so the low case adds one miss
+ * and the high case one hit. With no loads, the low case therefore charges every load a miss.
  */
 function estimateMissedShare(loads: Loads | undefined, outlook: Outlook): number {
   const { count = 0, missed = 0 } = loads ?? {};
@@ -132,7 +132,7 @@ function proposeCuts(situation: PrefixSituation, modObstacle?: string): Proposal
   ];
 }
 
-/** `unproven` are those that too few conversations are known to have had. */
+/** Finds the unused cuts. `unproven` are those that were listed in too few conversations to tell. */
 function findUnused({ client, config, env, summaries }: PrefixSituation): {
   unused: PrefixCut[];
   unproven: PrefixCut[];

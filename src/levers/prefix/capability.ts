@@ -29,23 +29,28 @@ export interface PrefixText {
 /** One thing that can be taken out of the prefix. */
 export interface PrefixCut {
   kind: CutKind;
-  /** Its name in the config's list. */
+  /** The cut's name in the config's list. */
   id: string;
-  /** What it takes out. */
+  /** The texts that the cut removes. */
   texts: PrefixText[];
-  /** What it took out of a request of the measured version. This stands in where a log does not itemise the prefix. */
+  /**
+   * The characters that the cut removed on the measured version. This is used where a log does not itemise the prefix.
+   */
   characters: number;
-  /** What it leaves in place of a listed text, where that is more than a short name. */
+  /** The characters that the cut leaves in place of a listed text, where that is more than a short name. */
   keptCharacters?: number;
-  /** Using a tool, skill or agent of one of these names is a use of it. `mcp__db__` stands for all of the server db's. */
+  /**
+   * The tools, skills and agents whose use counts as a use of what is cut. `mcp__db__` stands for all of the server
+   * db's.
+   */
   usedBy: string[];
-  /** Only a conversation with a person at the prompt has it. */
+  /** Only a conversation with a person at the prompt has these texts. */
   isInteractiveOnly?: boolean;
-  /** Without it the client starts no subagent, and so not our worker. */
+  /** With this cut the client can start no subagent, including our worker. */
   stopsWorkers?: boolean;
-  /** The user's settings have already taken it out, or have a say of their own on it. */
+  /** The user's settings already make this cut, or explicitly decide against it. */
   isSettled?: boolean;
-  /** Those of its setting. A cut with one unmet is left out, so that it does not block the others. */
+  /** The needs of the cut's setting. A cut with an unmet need is left out, so that it does not block the others. */
   needs?: Need[];
 }
 
@@ -53,10 +58,10 @@ export interface PrefixCut {
 export interface Bloat {
   /** The setting and where it is. */
   source: string;
-  /** What it does to the prefix. */
+  /** What the setting does to the prefix. */
   effect: string;
   characters: number;
-  /** Its id under `undone_bloat`, if we can undo it. */
+  /** The setting's id under `undone_bloat`, if we can undo it. */
   id?: string;
 }
 
@@ -68,11 +73,11 @@ export interface PrefixControls {
   /** The user's own skills that can be listed by name only, as a start in any of these folders would find them. */
   listOwnSkills?(folders: string[], env: Env): string[];
   listBloat?(env: Env): Bloat[];
-  /** The variables that bring on each bloat that we can undo, by its id, for a trial. */
+  /** For a trial: the variables that switch on each bloat that we can undo, by its id. */
   bloatVariables?: Record<string, Env>;
   /** The settings behind all cuts. Those that are not chosen have no value. */
   listSettings?(chosen: Record<CutKind, string[]>, env: Env): ClientSetting[];
-  /** Where only a flag works: the command that starts the client without these. */
+  /** Where only a flag works: the command that starts the client with these cuts. */
   wordCommand?(cuts: PrefixCut[]): string;
   deferral?: Deferral;
   listings?: Listings;
@@ -82,24 +87,24 @@ export interface PrefixControls {
 
 /** The lists of skills, agents and servers, which the mod can shorten. */
 export interface Listings {
-  /** The cuts of those texts that the mod can reach. */
+  /** Lists the cuts for those of the texts that the mod can shorten. */
   listCuts(texts: PrefixText[]): Omit<PrefixCut, "usedBy">[];
   /** Why a mod that loads could still change no listing. */
   findObstacle(env: Env): string | undefined;
-  /** Shows that the mod shortens the kinds that have an id here, and that a server's instructions come back. */
+  /** Plans a trial that shows that the mod shortens the chosen listings, and that a server's instructions come back. */
   planTrial(chosen: Record<CutKind, string[]>): LeverTrial;
 }
 
-/** Something that only the user can remove, with the texts that go with it. */
+/** Something that only the user can remove, with the texts that would be removed with it. */
 export interface Removal {
-  /** In the user's words: "The MCP server db". */
+  /** What is removed, in the user's words: "The MCP server db". */
   what: string;
   texts: PrefixText[];
-  /** Any name that starts with this is its own too, although it was not listed. */
+  /** Any name with this prefix belongs to the same thing, even if it was not listed. */
   namespace?: string;
-  /** Calls of these tools may be uses of it that the log does not show. */
+  /** Calls of these tools may use it in a way that the log does not show. */
   hiddenIn?: string[];
-  /** Undefined where the client has none. */
+  /** The command that removes it, if the client has one. */
   command?: string;
   /** What else the user should know first. */
   note?: string;
@@ -108,6 +113,6 @@ export interface Removal {
 export interface Deferral {
   /** The tool with which the model loads a deferred one. */
   loader: string;
-  /** Why tools cannot be deferred under the user's present settings, once this bloat is undone. */
+  /** Returns why tools cannot be deferred under the user's present settings, once the given bloat is undone. */
   findObstacle(env: Env, undoneBloat: string[]): string | undefined;
 }

@@ -16,7 +16,7 @@ export const LISTED_PARTS = {
 export const LISTING_KINDS = Object.keys(LISTED_PARTS) as (keyof typeof LISTED_PARTS)[];
 /** The kinds that the mod makes. The others are settings. */
 export const MOD_KINDS: CutKind[] = ["deferred_tools", ...LISTING_KINDS];
-/** The kinds that the model must load. */
+/** The kinds of cut after which the model must load a tool before it can use it. */
 export const DEFERRED_KINDS: CutKind[] = ["deferred_tools", "deferred_servers"];
 
 export function readChosenIds(config: PrefixConfig, client: Client): Record<CutKind, string[]> {
@@ -45,7 +45,7 @@ export function listChosenCuts(config: PrefixConfig, client: PrefixClient, env: 
   ];
 }
 
-/** None where the mod may not change a listing. */
+/** Lists the cuts that shorten listings, or none if the mod may not change a listing. */
 export function listListingCuts(texts: PrefixText[], { prefix }: PrefixClient, env: Env): PrefixCut[] {
   if (texts.length === 0 || !prefix.listings || prefix.listings.findObstacle(env)) return [];
   return prefix.listings.listCuts(texts).map((cut) => ({ ...cut, usedBy: cut.texts.flatMap(listUseNames) }));
@@ -62,12 +62,12 @@ export function listBloatCuts({ prefix }: PrefixClient, env: Env): PrefixCut[] {
   );
 }
 
-/** Its size is known only from the logs that list it. */
+/** Describes the cut for one of the user's own skills, whose size is known only from the logs that list it. */
 export function describeOwnSkill(name: string): PrefixCut {
   return { kind: "name_only_skills", id: name, texts: [{ part: "skill", name }], characters: 0, usedBy: [name] };
 }
 
-/** A read that the gate holds back is sent to a subagent. */
+/** Whether a cut would disable the subagent to which the read gate sends the reads that it holds back. */
 export function stopsOurWorker({ stopsWorkers }: PrefixCut, config: PrefixConfig): boolean {
   return stopsWorkers === true && isDelegating(config);
 }

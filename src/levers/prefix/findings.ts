@@ -22,7 +22,7 @@ const MAX_FILE_BYTES = 1024 * 1024;
 const MIN_FILE_TOKENS = 1000;
 const NAMED_SECTIONS = 3;
 
-/** Costs are those of the whole history. The sample gives the sizes that stored totals do not have. */
+/** Lists the findings, with their costs over the whole history. The sample gives the sizes that stored totals lack. */
 export function listPrefixFindings(sample: Ledger, summaries: Summary[], client: PrefixClient, env: Env): Finding[] {
   const usage = tallyUsage(summaries);
   const removals = client.prefix.findRemovals?.(usage.listings, usage.folders, env) ?? [];

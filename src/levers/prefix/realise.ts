@@ -13,9 +13,9 @@ import { DEFERRED_KINDS, LISTING_KINDS } from "./cuts.ts";
 import { applyCuts, changePrefix, findFirstStep, isListingCut, measureHead } from "./simulate.ts";
 import { findUseKey, isUsed } from "./usage.ts";
 
-/** The size before is that of the latest conversations, whose instructions and client are most like today's. */
+/** The size before the cuts is taken from this many of the latest conversations, which are the most like today's. */
 const LATEST_CONVERSATIONS = 10;
-/** A short entry can also have the skill's other name, or the heading of a server's instructions. */
+/** A shortened entry may be this many times its expected length, as it can also hold an alias or a heading. */
 const SHORT_ENTRY_SLACK = 2;
 
 export function realiseCuts({ before, after, isLost }: Observed, cuts: PrefixCut[]): Realised | undefined {
@@ -34,7 +34,7 @@ export function realiseCuts({ before, after, isLost }: Observed, cuts: PrefixCut
       const first = findFirstStep(conversation) as Step;
       const made = cuts.filter((cut) => isMade(cut, first, isLost));
       const explained = explainFall(made);
-      // A fall beyond what the cuts can explain has another cause, such as an upgrade. So has a rise.
+      // A fall beyond what the cuts can explain has another cause, such as an upgrade, and so does a rise.
       const fall = Math.max(0, Math.min(was - is, explained));
       const listed = fall && (fall * explainFall(made.filter(isListingCut))) / explained;
       const change = { head: fall - listed, listed, listedAfter: measureHead(first.opening ?? []) };
@@ -51,8 +51,8 @@ export function realiseCuts({ before, after, isLost }: Observed, cuts: PrefixCut
 }
 
 /**
- * A listing that the mod shortens must be in the log, and short: one that has gone was removed by the user. A tool that
- * the log still lists was not cut. Of other texts a log cannot tell, so the lever must still be in place.
+ * Whether a conversation shows a cut. A shortened listing must be in the log, and short, since a missing one was
+ * removed by the user. A tool that the log still lists was not cut. For other texts the lever must still be in place.
  */
 function isMade({ kind, texts, keptCharacters = 0 }: PrefixCut, { opening = [] }: Step, isLost = false): boolean {
   const items = opening.filter((item) => texts.some(({ part, name }) => item.name === name && item.part === part));
@@ -63,7 +63,10 @@ function isMade({ kind, texts, keptCharacters = 0 }: PrefixCut, { opening = [] }
   return !items.some(({ part, deferred }) => part === "tool" && !deferred);
 }
 
-/** A prefix depends on the repository, the model and whether a person is at the prompt. Each group is oldest first. */
+/**
+ * Groups conversations by what a prefix depends on: repository, model and whether a person attends. Groups are oldest
+ * first.
+ */
 function groupAlike(ledger: Ledger): Map<string, Conversation[]> {
   const findStart = (conversation: Conversation): number => findFirstStep(conversation)?.time ?? Number.NaN;
   const started = ledger.filter(findFirstStep).sort((a, b) => findStart(a) - findStart(b));
@@ -89,8 +92,8 @@ function measurePrefix(conversations: Conversation[]): number {
 }
 
 /**
- * What the main thread would have paid for the tokens that fell out. Once something deferred is used, the rest of the
- * thread is taken to save nothing, and the load is charged, with the miss that the log shows after it.
+ * Prices what the main thread would have paid for the tokens that were cut. Once something deferred is used, the rest
+ * of the thread is taken to save nothing, and the load is charged, with any cache miss that the log shows after it.
  */
 function priceFall(conversation: Conversation, change: PrefixChange, cuts: PrefixCut[]): number {
   const { threads, prices } = conversation;

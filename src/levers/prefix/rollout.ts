@@ -3,7 +3,10 @@ import type { Rollout } from "../../core/rollout.ts";
 import { plural } from "../../lib/text.ts";
 import { listIds } from "./cuts.ts";
 
-/** A deferred tool is still there for whoever needs it. Every other cut takes something away, and stays each person's. */
+/**
+ * A team shares only deferred tools, which stay available. Every other cut takes something away, so it is each person's
+ * choice.
+ */
 export async function loadPrefixRollout(clients: Client[]): Promise<Rollout> {
   const able = await loadCapabilities(clients, "prefix", "mod");
   return {

@@ -18,15 +18,15 @@ import type { PrefixCut } from "./capability.ts";
 import { findUseKey } from "./usage.ts";
 
 /**
- * The tokens of a measured text, as a share of the usual estimate. That one is for programs, which are denser than a
- * tool's description.
+ * The tokens of a measured text, as a share of the usual estimate. That estimate is for source code, which is denser
+ * than a tool's description.
  */
 const DENSITY: Range = { low: 0.6, expected: 0.8, high: 1 };
 /** Of a prefix that the log does not itemise, at most this share is taken to be what the cuts remove. */
 const MAX_UNITEMISED_SHARE = 0.75;
-/** A deferred tool or a skill is still named. */
+/** The tokens that remain of a deferred tool or a shortened skill, which is still listed by name. */
 const NAME_TOKENS = 5;
-/** The `part` of an empty item that says that a cut has been made, so that none is made twice. */
+/** The `part` of an empty item that marks a cut as made, so that no cut is made twice. */
 const MADE = "cut";
 const HEAD_PARTS = ["tool", "system", "unlogged", "mcp_server"];
 
@@ -36,10 +36,10 @@ export interface CutAssumptions {
   missedShare: number;
 }
 
-/** The cuts that reach one kind of conversation, indexed for the walk. */
+/** The cuts that apply to one kind of conversation, indexed for lookup. */
 interface CutTable extends CutAssumptions {
   cuts: PrefixCut[];
-  /** By the name of each text that it takes out. */
+  /** The cuts, by the name of each text that they remove. */
   byText: Map<string | undefined, { part: string; cut: PrefixCut }[]>;
   byUse: Map<string, PrefixCut[]>;
 }
@@ -93,7 +93,7 @@ export function changePrefix(conversation: Conversation, change: PrefixChange, u
   return { ...conversation, threads };
 }
 
-/** Whether it takes out only listings, which follow the tools and the system text. */
+/** Whether a cut removes only listings, which follow the tools and the system text. */
 export function isListingCut({ texts }: PrefixCut): boolean {
   return texts.length > 0 && texts.every(({ part }) => part !== "tool");
 }
@@ -116,7 +116,7 @@ function indexCuts(cuts: PrefixCut[], assumptions: CutAssumptions): CutTable {
 }
 
 function cutSteps(thread: Thread, table: CutTable, prices: Prices | undefined): Thread {
-  /** What is out of the context's opening, and what is out of the listings that came later, as a slow server's do. */
+  /** What was removed from the context's opening, and from listings that came later, as a slow server's do. */
   let [early, late]: [Removed, Removed] = [new Map(), new Map()];
   let change: PrefixChange = { head: 0, listed: 0, listedAfter: 0 };
   const changes: PrefixChange[] = [];
@@ -187,7 +187,7 @@ function listSigns({ steps }: Thread): StepSigns[] {
   });
 }
 
-/** Where the log has only totals, the prefix went with each of the requests that they count. */
+/** Applies the cuts to a log that has only totals, in which the prefix was sent with every counted request. */
 function cutTotals(thread: Thread, table: CutTable, prices: Prices | undefined): Thread {
   const requests = sum(thread.asides.map((total) => total.requests ?? 0));
   const [first] = thread.asides;
@@ -203,8 +203,8 @@ function cutTotals(thread: Thread, table: CutTable, prices: Prices | undefined):
 }
 
 /**
- * A cut takes out the texts that the log lists. Where the log has the tools as one lump, it takes its measured size
- * times `scale`. `removed` gets what each took.
+ * Removes the cut texts that the log lists. If the log has only one total for the tools, each cut removes its measured
+ * size times `scale`. The tokens that each cut removed are added to `removed`.
  */
 function cutOpening(
   opening: ContextItem[],
@@ -246,7 +246,8 @@ function cutOpening(
 
 function cutItem(item: ContextItem, table: CutTable, model: string, removed: Removed): ContextItem {
   const cut = findCut(item, table);
-  // A tool that is deferred is already out. Of a server, only what is deferred is listed in a way that can be cut.
+  // A deferred tool is already out of the prefix. A server's cut applies only to its deferred tools, which are listed
+  // by name.
   if (!cut || Boolean(item.deferred) !== (cut.kind === "deferred_servers")) return item;
   const name = cut.kind === "disabled_features" ? 0 : NAME_TOKENS;
   const kept = removed.has(cut) && item.deferred ? 0 : Math.max(name, estimateTokens(cut.keptCharacters ?? 0, model));

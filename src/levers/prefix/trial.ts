@@ -4,7 +4,9 @@ import { grouped } from "../../lib/format.ts";
 import type { PrefixConfig } from "./config.ts";
 import { LISTING_KINDS, readChosenIds } from "./cuts.ts";
 
-/** The first request must be smaller, and each deferred tool must have left it while the tool that loads one stays. */
+/**
+ * The trial passes if the first request is smaller, lacks each deferred tool, and still has the tool that loads them.
+ */
 export async function planPrefixTrial(context: TrialContext<PrefixConfig>): Promise<LeverTrial | undefined> {
   const [client] = await loadCapabilities([context.client], "prefix");
   if (!client) return undefined;

@@ -3,12 +3,12 @@
 import type { Summary } from "../../ledger/totals.ts";
 import type { PrefixCut, PrefixText } from "./capability.ts";
 
-/** Nothing is called unused on less. */
+/** The least history on which anything is called unused. */
 const ENOUGH = { conversations: 10, days: 7 };
 const DAY_MILLISECONDS = 86_400_000;
-/** What the user has today is judged by this many of their latest conversations. */
+/** What the user has installed today is judged from this many of their latest conversations. */
 const RECENT_CONVERSATIONS = 30;
-/** Older versions are taken in until this many loads are known. */
+/** Loads on older versions are included until this many are known. */
 const ENOUGH_LOADS = 5;
 const VERSION = /^\d+\.\d+\.\d+$/;
 
@@ -20,7 +20,7 @@ export interface Span {
 }
 
 export interface Listing extends PrefixText, Span {
-  /** What it cost in the conversations that have a price. */
+  /** What the text cost in the conversations that have a price. */
   usd: number;
 }
 
@@ -28,9 +28,9 @@ export interface Usage {
   used: Set<string>;
   /** The texts that a recent conversation still listed, in the order of their names. */
   listings: Listing[];
-  /** By part, and then by name. It also has the texts that are no longer listed. */
+  /** The texts by part, and then by name, including those that are no longer listed. */
   byName: Map<string, Map<string, Listing>>;
-  /** Those of the recent conversations. */
+  /** The folders of the recent conversations. */
   folders: string[];
 }
 
@@ -81,7 +81,10 @@ export function isUsed({ usedBy }: Pick<PrefixCut, "usedBy">, used: Set<string>)
   return usedBy.some((name) => used.has(findUseKey(name)));
 }
 
-/** All tools and prompts of one MCP server have one key. Clients differ in how they spell a server's name in them. */
+/**
+ * Returns the key under which a use is counted. All tools and prompts of an MCP server share one, however it is
+ * spelled.
+ */
 export function findUseKey(name: string): string {
   if (!name.startsWith("mcp__")) return name;
   const server = name.slice("mcp__".length).split("__")[0] ?? "";

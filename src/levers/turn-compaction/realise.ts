@@ -52,7 +52,10 @@ export function realiseTurns(observed: Observed, situation: TurnCompactionInput)
   };
 }
 
-/** The mod's compactions are in the decision log. A setting's are those at a turn's end that only our value explains. */
+/**
+ * Returns a test for our compactions. The mod's are in the decision log. A setting's are those at a turn's end that
+ * only our value explains.
+ */
 function createRecogniser(
   { log, written, formerValues }: Observed,
   situation: TurnCompactionInput,
@@ -79,7 +82,10 @@ function createRecogniser(
   };
 }
 
-/** The USD of a compaction of ours after a thread's last step. Where the log has no request for it, that is estimated. */
+/**
+ * Prices our compaction after a thread's last step, which saved nothing. If the log has no request for it, that is
+ * estimated.
+ */
 function priceWaste(
   thread: Thread,
   conversation: Conversation,

@@ -1,6 +1,6 @@
 import type { Sink, Stream } from "./stream.ts";
 
-/** Thrown when a read's size cannot be told. Such a read passes, and `rule` says why. */
+/** Thrown when a read's size cannot be determined. Such a read passes, and `rule` says why. */
 export class Unsizable extends Error {
   constructor(readonly rule: "binary_file" | "unreadable_file" | "scan_limit") {
     super(rule);

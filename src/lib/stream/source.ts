@@ -30,7 +30,7 @@ export function streamOf(source: SourceFile, budget: Budget): Stream {
   };
 }
 
-/** Each file once. The first is the one that the log and the denial are about. */
+/** Lists each file once, largest first. The log and the denial are about the first. */
 export function largestFirst(sources: SourceFile[]): SourceFile[] {
   if (sources.length < 2) return sources;
   return [...new Map(sources.map((source) => [source.real, source])).values()].sort((a, b) => b.bytes - a.bytes);

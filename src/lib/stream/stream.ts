@@ -1,11 +1,11 @@
 /**
- * Lazy text. A chunk has one character for each byte, so its length is its size. Nothing is read until a sink is
- * given, and a sink that has had enough stops the file read with it.
+ * A lazily read text. A chunk has one character for each byte, so its length is its size. Nothing is read until a sink
+ * is given, and the read stops as soon as the sink has had enough.
  */
 export interface Stream {
   /** Feeds the sink until either ends. Returns whether the sink still wants more. */
   read(sink: Sink): boolean;
-  /** The same from the last chunk to the first, where that is cheaper than reading everything. */
+  /** Feeds the sink from the last chunk to the first, where that is cheaper than reading everything. */
   readBackward?(sink: Sink): boolean;
   /** The total size, where it is known without reading. */
   bytes?: number;

@@ -3,17 +3,17 @@ import { marginOf, SLACK } from "./layout.ts";
 
 export interface BraceBlock {
   open: number;
-  /** Where its closing brace is, or where a missing one belongs. */
+  /** Where the block's closing brace is, or where a missing one belongs. */
   close: number;
   isClosed: boolean;
   hasMembers: boolean;
-  /** The least and the most that its closing brace would be indented. */
+  /** The least and the most that the block's closing brace would be indented. */
   indents: [number, number];
 }
 
-/** No more of a head than this is looked at. */
+/** Only this many characters of a head are examined. */
 const MAX_HEAD = 2000;
-/** Each brace and semicolon leaves a little for the garbage collector. */
+/** The memory that each brace and semicolon takes, as a share of a part. */
 const SIGN_WEIGHT = 0.2;
 
 /** Pairs braces. When some are missing, as in a window or a broken file, indentation decides which. */

@@ -22,9 +22,9 @@ export interface Grammar extends Notation {
   wrappers?: string[];
   /** Types that belong to the definition after them, such as attributes. */
   leads?: string[];
-  /** Matches a trimmed line that carries on the statement above, where the rule for code does not fit. */
+  /** Matches a trimmed line that continues the statement above, if the default pattern does not suit the language. */
   continuation?: RegExp;
-  /** The grammar lets a node run on to the next one, over blank lines and the next one's comment. */
+  /** The grammar lets a node extend to the next one, over blank lines and the next one's comment. */
   hasLooseEnds?: boolean;
   /** Rewrites the text into something quicker or safer to parse, with every line in its place. */
   prepare?(source: OutlineSource): string;
@@ -56,9 +56,9 @@ export interface Match {
 export interface Definition extends Omit<Match, "body"> {
   first: number;
   last: number;
-  /** It holds a syntax error, so its range and members may be wrong. */
+  /** The definition holds a syntax error, so its range and members may be wrong. */
   damaged: boolean;
-  /** Undefined for a definition that has none by nature, such as a function. */
+  /** The members. Undefined for a kind of definition that has none, such as a function. */
   members?: Definition[];
 }
 
@@ -67,12 +67,12 @@ export const TYPE_KINDS = ["class", "interface", "struct", "record", "trait", "e
 export const SLASH_COMMENT = /^(?:\/[/*]|\*(?:[\s/*]|$))/;
 export const HASH_COMMENT = /^#(?!!)/;
 
-/** A definition whose inside is not listed. */
+/** Makes a rule for a definition whose contents are not listed. */
 export function leaf(kind: string): Rule {
   return (node) => named(kind, node.childForFieldName("name"));
 }
 
-/** A definition whose members are listed. */
+/** Makes a rule for a definition whose members are listed. */
 export function container(kind: string): (node: Node) => Match[] {
   return (node) => named(kind, node.childForFieldName("name"), node.childForFieldName("body"));
 }

@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Definition, Match } from "./grammar.ts";
 
-/** The names in a label stop here, and the rest are counted. */
+/** A label lists names up to this length, and only counts the rest. */
 const MAX_NAMES_LENGTH = 200;
 export const IMPORTS_LABEL_LIMIT = MAX_NAMES_LENGTH + 40;
 

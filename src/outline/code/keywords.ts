@@ -7,7 +7,10 @@ import { sectionsOf } from "./sections.ts";
 
 export interface KeywordLanguage extends Notation {
   strings: StringSyntax;
-  /** What a line defines. It comes trimmed, without comments and attributes; `written` is the line in the file. */
+  /**
+   * Reads what a line defines. `line` is trimmed, without comments and attributes, and `written` is the line in the
+   * file.
+   */
   readHead(line: string, written: string): Head | undefined;
 }
 
@@ -15,7 +18,7 @@ export interface Head {
   kind: string;
   name: string;
   hasMembers?: boolean;
-  /** It is listed only if it takes several lines. */
+  /** The definition is listed only if it takes several lines. */
   isMinor?: boolean;
 }
 

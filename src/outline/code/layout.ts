@@ -1,7 +1,7 @@
 import { indentOf } from "../source.ts";
 import type { Definition } from "./grammar.ts";
 
-/** Rows, both ends included. */
+/** A range of rows, with both ends included. */
 export interface RowSpan {
   first: number;
   last: number;
@@ -13,9 +13,9 @@ export interface Layout {
   continuation?: RegExp;
 }
 
-/** A closer that is off by one column is a slip of the hand, not another level. */
+/** A closing bracket that is off by one column counts as a typo, and not as another level. */
 export const SLACK = 1;
-/** Lines that carry on the statement above, although they are indented no further. */
+/** Matches lines that continue the statement above, although they are indented no further. */
 const CONTINUATION =
   /^(?:[)\]{}<>.,:|&?]|(?:end|else|elif|elsif|except|finally|catch|rescue|ensure|fi|done|esac|where)\b)/;
 const CLOSER = /^\s*(?:\}|end\b)/;
@@ -54,7 +54,9 @@ export function statementsIn(span: RowSpan, whole: Definition[], layout: Layout)
   return statements;
 }
 
-/** A definition that lacks its closer takes its parent's, and with it the neighbours in between. */
+/**
+ * Whether a definition overruns. One that lacks its closing bracket takes its parent's, and so swallows its neighbours.
+ */
 export function overruns({ first, last }: RowSpan, lines: string[]): boolean {
   return CLOSER.test(lines[last] ?? "") && marginOf(lines[last]) + SLACK < marginOf(lines[first]);
 }
@@ -75,7 +77,10 @@ export function closersOf(text: string): string {
   return closers.reverse().join("");
 }
 
-/** The end of something that starts on a row and whose indentation says nothing, or else that same row. */
+/**
+ * Returns the last row of a construct whose indentation is meaningless, if one starts on this row, or else the row
+ * itself.
+ */
 function skippedTo(first: number, last: number, lines: string[]): number {
   const line = (lines[first] ?? "").slice(0, 200);
   if (FLAT_BLOCK.test(line)) return closingRow(lines, first, last);

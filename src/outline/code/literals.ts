@@ -77,7 +77,7 @@ export function blankLiterals(source: OutlineSource, syntax: StringSyntax): stri
     if (token === "/*") end = skipComment(end);
     else if (!/^[/`]/.test(token)) [end, kept] = [skipString(end, token, 0), '""'];
     const newlines = newlinesOf(text.slice(found.index, end));
-    // In brackets, a string of several lines does not end its statement early.
+    // A string of several lines is put in brackets, so that it does not end its statement early.
     out += text.slice(copied, found.index) + (kept && newlines ? `(""${newlines})` : kept + newlines);
     copied = end;
   }

@@ -13,13 +13,14 @@ export interface Damaged {
 const MAX_NESTING = 8;
 const MAX_HEAD_ROWS = 40;
 const BRACE_HEAD = /(?:\{|=\s?[[(])\s*(?:\/\/.*)?$/;
-/** A file has so many imports that parsing each again would show. */
+/** Matches an import. Imports are not parsed again one by one, since a file has so many that this would be slow. */
 const IMPORT = /^import\s+[\w{*"']/;
 const CONTROL_FLOW = /^\s*(?:for|foreach|while|switch|return)\b/;
 
 /**
- * After an error, a parser may fold the rest of a file into one definition, or drop it. So only definitions without
- * an error are believed. Elsewhere indentation gives each statement's range, and its head is parsed on its own.
+ * Recovers the definitions in a file with syntax errors. After an error, a parser may fold the rest of the file into
+ * one definition, or drop it, so only definitions without an error are trusted. Elsewhere indentation gives each
+ * statement's range, and its head is parsed on its own.
  */
 export function mend(definitions: Definition[], file: Damaged): Definition[] {
   return mendSpan({ first: 0, last: file.lines.length - 1 }, soundOf(definitions, file), undefined, 0, file);
@@ -96,7 +97,7 @@ function parseHead(head: RowSpan, parent: Definition | undefined, { lines, gramm
   const whole = `${text.trimStart()}\n${closers}${closers ? "" : (grammar.block?.closer ?? "")}`;
   const inClass = parent !== undefined && TYPE_KINDS.includes(parent.kind);
   const plain = inClass && grammar.classOpener ? undefined : parse(whole, head.first);
-  // A window may start inside a class, whose own head is then out of sight.
+  // A window may start inside a class, whose own head is then outside the window.
   const mayBeMember = !plain || (!parent && plain.damaged && indentOf(text) > 0);
   if (!grammar.classOpener || !mayBeMember) return plain?.definitions ?? [];
   const member = parse(`${grammar.classOpener} ${whole}\n};`, head.first);
@@ -105,7 +106,7 @@ function parseHead(head: RowSpan, parent: Definition | undefined, { lines, gramm
   return members.filter((each) => !isControl(each));
 }
 
-/** Out of its place, `if (a) {` reads as a method. */
+/** Whether a definition is really a control statement. Parsed on its own, `if (a) {` reads as a method. */
 function isControl({ name }: Definition): boolean {
   return /^(?:if|else|try|for|foreach|while|switch|function|return)$/.test(name);
 }

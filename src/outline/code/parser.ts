@@ -2,7 +2,10 @@ import type { Node, Parser } from "web-tree-sitter";
 import { countGrammarBytes, memory } from "../../lib/parsers.ts";
 import { type OutlineSource, TooLarge, TooSlow } from "../source.ts";
 
-/** The binding copies each chunk a character at a time, and again whenever the lexer steps back out of it. */
+/**
+ * Chunks are small, since the binding copies each a character at a time, and again whenever the lexer steps back out of
+ * it.
+ */
 const CHUNK = 1024;
 
 /**

@@ -8,7 +8,7 @@ import { definitionsIn } from "./walk.ts";
 
 /** Code whose lines are this wide on average is minified, and line ranges would not divide it. */
 const MINIFIED_WIDTH = 1000;
-/** Code is copied several times before it is parsed. */
+/** The size limit for code, which is copied several times before it is parsed. */
 const MAX_CODE_CHARACTERS = 2_000_000;
 
 export async function readCode(grammar: Grammar, source: OutlineSource): Promise<Structure> {

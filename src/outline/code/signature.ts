@@ -45,7 +45,7 @@ function readHead(text: string, { kind, name }: Definition, notation: Notation):
   const isValue = VALUES.includes(kind);
   const comment = notation.comment.test("#") ? /#.*/y : /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(?<!\S)# .*/y;
   const open: string[] = [];
-  /** While a default is being skipped, the number of brackets around its parameter. */
+  /** The number of brackets around a parameter while its default is being skipped. */
   let defaultDepth: number | undefined;
   let head = "";
   let at = 0;

@@ -24,7 +24,7 @@ export function newlinesOf(text: string): string {
 const LONE_MACRO = /^\s*_*[A-Z][A-Z\d_]+(?:\s*\([^()]*\))?\s*$/;
 
 interface Conditional {
-  /** Brackets that the current branch has left open. */
+  /** How many brackets the current branch has left open. */
   open: number;
   /** The branch ends in the middle of a statement, or an earlier one did. */
   isPartial: boolean;

@@ -5,7 +5,7 @@ import type { Definition, Grammar } from "./grammar.ts";
 
 /** Nothing nested deeper than this is listed, which also bounds the stack. */
 const MAX_NESTING = 40;
-/** Each node that is looked at becomes an object, and a definition takes several. */
+/** A limit on the nodes that are examined at one level, since each becomes an object in memory. */
 const MAX_SIBLINGS = 30_000;
 const DEFINITION_WEIGHT = 4;
 

@@ -18,7 +18,10 @@ const MAX_DEPTH = 500;
 const MAX_TEXT = 200;
 const KEPT_ATTRIBUTES = ["id", "name", "class", "lang", "type"];
 
-/** The elements of a text that has the source's lines. Tags that are not closed, or not opened, are tolerated. */
+/**
+ * Parses a text with the same lines as the source into elements. Tags that are not closed, or not opened, are
+ * tolerated.
+ */
 export function parseElements(text: string, source: OutlineSource, options: ParserOptions): Element[] {
   const top: Element[] = [];
   const open: Element[] = [];

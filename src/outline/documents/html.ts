@@ -9,7 +9,7 @@ const COMPONENT = /^(?:[A-Z][\w.]*|[a-z]+[-:][\w-]+)$/;
 const SCRIPT_TYPE = /^(?:module|(?:text|application)\/(?:javascript|typescript|babel))$/i;
 const LONG_ELEMENT = 40;
 const MAX_DEPTH = 6;
-/** Each script or style is parsed on its own. */
+/** A script or a style counts as this many parts, since each is parsed on its own. */
 const PARSE_WEIGHT = 50;
 const MAX_EXPRESSION = 5000;
 
@@ -56,7 +56,7 @@ async function readMarkup(text: string, source: OutlineSource, isPage: boolean):
   return { sections: await listElements(elements, 0) };
 }
 
-/** A window may start inside a script or a style, whose own tag is then out of sight. */
+/** Returns the missing opening tag, if a window starts inside a script or a style. */
 function findLostTag(text: string, isPage: boolean): string {
   const [, slash, tag] = /<(\/)?(script|style)\b/i.exec(text) ?? [];
   if (tag) return slash ? `<${tag}${tag === "script" ? " lang=ts" : ""}>` : "";
@@ -77,7 +77,7 @@ function readClass({ attributes }: Element): string {
   return /^[a-z][\w-]{0,40}(?= |$)/i.exec(attributes.class ?? "")?.[0].replace(/^/, ".") ?? "";
 }
 
-/** A template's expression can hold any value. */
+/** Reads an element's title, up to any template expression, since that can hold any value. */
 function readTitle({ text }: Element): string {
   return hideAddresses(text.replace(/(?:\{|<[%?]).*/s, "…"));
 }

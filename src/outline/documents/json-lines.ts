@@ -2,7 +2,7 @@ import { attempt } from "../../lib/errors.ts";
 import { plural } from "../../lib/text.ts";
 import { type OutlineSection, type OutlineSource, type Structure, TooLarge } from "../source.ts";
 
-/** A parsed record can take many times the size of its text. */
+/** The size limit of a record, which can take many times the size of its text once parsed. */
 const MAX_RECORD = 500_000;
 
 /** Each top-level key, from the first record that has it to the last. */

@@ -13,7 +13,9 @@ interface JsonNode {
   children: JsonNode[];
 }
 
-/** Tokens, not a parse: comments, trailing commas and a window that starts anywhere all read the same way. */
+/**
+ * The text is tokenised and not parsed, so that comments, trailing commas and a window that starts anywhere all work.
+ */
 const TOKEN =
   /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[{}[\]:\n]|[^\s{}[\]:,"/]+/g;
 const MAX_DEPTH = 2;

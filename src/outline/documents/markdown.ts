@@ -11,7 +11,7 @@ const ATX = /^ {0,3}(#{1,6})(?:\s|$)/;
 const UNDERLINE = /^ {0,3}(?:=+|-+)$/;
 /** Lines under which a row of dashes is a rule and not an underline: lists, quotes, tables, HTML and rules. */
 const OTHER_BLOCK = /^ {0,3}(?:[-*+][ \t]|\d{1,9}[.)][ \t]|[>|<]|[-*_]{3})/;
-/** An address can hold a password or a token. */
+/** Matches link targets, addresses and comments, which are hidden because they can hold a password or a token. */
 const LINK_TARGET = /(?<=\])\([^)]*\)?|(?<=:\/\/)\S+|<!--.*/g;
 
 export function readMarkdown(source: OutlineSource): Structure {

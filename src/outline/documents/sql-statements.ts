@@ -4,7 +4,7 @@ import type { OutlineSource } from "../source.ts";
 export interface SqlStatement {
   first: number;
   last: number;
-  /** Its first words and signs, without comments. A string is `'`. */
+  /** The statement's first words and signs, without comments. Each string is reduced to `'`. */
   opening: string[];
   /** The queries that a `WITH` names. */
   queries: { name: string; first: number; last: number }[];
@@ -15,7 +15,7 @@ const TOKEN =
   /--.*|^[ \t]*(?:\\|#[ #!]).*|\/\*|\{[#%]|\$\w{0,40}\$|"[^"\n]*"|`[^`\n]*`|\[[\w .$#-]+\]|[\p{L}\p{N}_#@]+(?:\$\w+)*|\S/gmu;
 const CLOSERS: Record<string, string> = { "/*": "*/", "{#": "#}", "{%": "%}" };
 const ROUTINE = /^(?:FUNCTION|PROC|PROCEDURE|TRIGGER|PACKAGE|EVENT)$/i;
-/** A line that ends a batch in SQL Server or Oracle, or with which MySQL chooses what does. */
+/** Matches a line that ends a batch in SQL Server or Oracle, or that sets MySQL's delimiter. */
 const SEPARATOR = /^\s*(?:GO|\/|DELIMITER +(\S+))\s*$/i;
 /** These start a statement even where the one above lacks its semicolon. */
 const DEFINITION = /^(?:CREATE\s|ALTER\s+(?:TABLE|PROC)|INSERT\s+INTO\s)/i;
@@ -72,7 +72,7 @@ export function* splitStatements(source: OutlineSource): Generator<SqlStatement>
     if (isEnd) tokens.lastIndex = found.index + delimiter.length;
     else if (token === "'") tokens.lastIndex = findStringEnd(text, found.index + 1, isMySql || /^e$/i.test(previous));
     else if (/^\$.*\$$/.test(token)) {
-      // In a window, the first of these may close a body that began above it.
+      // In a window, the first dollar quote may close a body that began above the window.
       if (!(mayBeInBody && /^\s*(?:;|LANGUAGE\b)/i.test(peek()))) skipPast(token);
       mayBeInBody = false;
       token = "'";

@@ -2,7 +2,7 @@
 const COLUMN_NAME = /^(?:[\p{L}_#][\p{L} _.,:()[\]/%$#?'-]{0,79}(?:\d{1,4}(?:[ _)][\p{L} _()]{0,40})?)?)?$/u;
 const USUAL_WORD =
   /^(?:id|name|title|type|date|time|status|email|description|value|key|code|url|path|text|label|category|city|country|user|username|address|message|comment|note|source|target|question|answer|first|last|full|file|phone|company|product|customer|role|language)s?$/i;
-/** What people write in a column of numbers or dates when they have none. */
+/** Matches what people write in a column of numbers or dates when they have no value. */
 const PLACEHOLDER =
   /^(?:n\.?\/?a\.?|nan|nat|null|none|nil|unknown|undefined|missing|empty|tb[acd]|pending|never|unlimited|inf|infinity|true|false|#n\/a)$/i;
 /** A number, an amount, a date, a time or an email address. */

@@ -6,7 +6,7 @@ interface TableRow {
   first: number;
   last: number;
   width: number;
-  /** Kept only for the first rows, which show what the header is. */
+  /** The cells are kept only for the first rows, from which the header is found. */
   cells: string[];
 }
 

@@ -10,7 +10,7 @@ export function readXml(source: OutlineSource): Structure {
   return { sections: listElements(parseElements(source.text, source, { xmlMode: true }), 0) };
 }
 
-/** Short neighbours that nothing tells apart are one entry, with their count. */
+/** Lists elements. A run of short neighbours with nothing to tell them apart becomes one entry, with their count. */
 function listElements(elements: Element[], depth: number): OutlineSection[] {
   const isLong = ({ first, last }: Element): boolean => last - first >= LONG_ELEMENT;
   const runs: Element[][] = [];

@@ -20,10 +20,10 @@ export interface Arguments {
 
 /** A cmdlet's parameters, each as its name and then its aliases, in lower case and joined by `|`. */
 export interface Signature {
-  /** The first also takes the argument that has no name. */
+  /** The parameters that take a value. The first also takes the positional argument. */
   valued: string[];
   switches?: string[];
-  /** Those that are not modelled. They make a prefix ambiguous. */
+  /** The parameters that are not modelled. They are listed because they can make a prefix ambiguous. */
   others: string[];
 }
 
@@ -50,7 +50,7 @@ const ESCAPES: Record<string, string> = {
   v: "\v",
 };
 
-/** Undefined if there is anything among them that might run code. */
+/** Parses a command's arguments. Returns undefined if any of them might run code. */
 export function parseArguments(source: string, session: PowerShellState): Arguments | undefined {
   const parsed: Arguments = { list: [], written: [], isOutputRedirected: false };
   let end = 0;
@@ -90,7 +90,7 @@ export function bindArguments(list: Argument[], signature: Signature): Map<strin
 export function expandWord(word: string, session: PowerShellState): string | undefined {
   if (word.startsWith("'")) return word.slice(1, -1).replaceAll("''", "'");
   const isQuoted = word.startsWith('"');
-  // After a variable that starts a bare word, a dot or a bracket takes a part of its value.
+  // After a variable that starts a bare word, a dot or a bracket selects a member or an element of its value.
   if (!isQuoted && /^\$\w+[.[]/.test(word)) return undefined;
   let isKnown = true;
   const text = (isQuoted ? word.slice(1, -1) : word).replace(/""|`(.)|\$([\w:]*)/gs, (_match, escaped, name) => {

@@ -70,7 +70,7 @@ function getContent(args: Argument[], session: PowerShellState, input: PipelineV
   if (!paths || !read) return doubtful("shell_unparsed");
   const files = paths.map((path) => openFile(session, path));
   const output = joined(files.map((file) => (file ? { ...file, stream: read(file.stream) } : NO_OUTPUT)));
-  // Asked for no lines, it does not look for the files.
+  // If Get-Content is asked for no lines, it does not look for the files.
   const ok = !files.includes(undefined) || Number(bound.get("totalcount")) === 0;
   return { output, ok: output.partial ? undefined : ok, isLines: !bound.has("raw") };
 }
@@ -82,7 +82,7 @@ function chooseReading(bound: Bound): ((file: Stream) => Stream) | undefined {
     return undefined;
   const [head, tail] = counts;
   if (bound.has("raw")) return keepAsText;
-  // The inner step spares reading all of the file, and the outer one counts lines that end in a lone carriage return.
+  // The inner `last` avoids reading the whole file. The outer one also counts lines that end in a lone carriage return.
   if (tail !== undefined) return (file) => last(splitIntoLines(last(file, "lines", tail)), "lines", tail);
   return (file) => slice(splitIntoLines(file), "lines", 0, head);
 }
@@ -96,7 +96,7 @@ function selectObject(args: Argument[], _session: PowerShellState, input: Pipeli
   return selectLines(input, (lines) => {
     if (indexes) return bound.size === 1 ? takeIndexes(lines, indexes) : undefined;
     if ([head, tail, skipLast].filter((count) => count !== undefined).length > 1) return undefined;
-    // Beside -Last, -Skip counts from the end.
+    // Together with -Last, -Skip counts from the end.
     if (tail !== undefined) return allButLast(last(lines, "lines", tail + skip), "lines", skip);
     const rest = slice(lines, "lines", skip, head);
     return skipLast ? allButLast(rest, "lines", skipLast) : rest;
@@ -134,7 +134,7 @@ function outString(args: Argument[], _session: PowerShellState, input: PipelineV
   return { output: { ...input.output, stream: concat([input.output.stream, literal("\n")]) }, ok: input.ok };
 }
 
-/** Models a program that is no cmdlet, and so takes plain words. */
+/** Models a program that is not a cmdlet, and so takes plain words. */
 function withWords(
   run: (words: string[], session: PowerShellState, input: PipelineValue | undefined) => PipelineValue,
 ): Cmdlet {
@@ -178,8 +178,8 @@ function resolvePath(name: string, { cwd, variables }: PowerShellState): string 
   const path = name.replaceAll("\\", "/");
   const [folder, rest] = /^~(\/|$)/.test(path) ? [variables.get("HOME"), `.${path.slice(1)}`] : [cwd, path];
   if (!folder) return undefined;
-  // Looking at a network share would connect to it before the client has asked for permission. A colon that is no
-  // drive's belongs to a provider such as `Env:`, and `-` and `+` are earlier locations.
+  // A network share is never looked at, as that would connect to it before the client has asked for permission. A colon
+  // that is not a drive's belongs to a provider such as `Env:`, and `-` and `+` are earlier locations.
   const local = isWindowsPath(folder) ? rest.replace(/^[a-z]:\//i, "") : rest;
   return /^\/\/|:|^[-+]?$/.test(local) ? undefined : pathRulesOf(folder).resolve(folder, rest);
 }

@@ -16,7 +16,7 @@ export function keepAsText(file: Stream): Stream {
   return file.bytes === 0 ? file : concat([dropByteOrderMark(file), literal("\n")]);
 }
 
-/** Unknown unless the value is lines, and all of them are known. */
+/** Selects some of a value's lines. The result is unknown unless the value is lines, and all of them are known. */
 export function selectLines(
   { output, ok, isLines }: PipelineValue,
   select: (lines: Stream) => Stream | undefined,

@@ -13,7 +13,7 @@ import { runCmdlet } from "./cmdlets.ts";
 import { selectLines, takeIndexRange } from "./lines.ts";
 import { type PipelineValue, type PowerShellState, textValue } from "./session.ts";
 
-/** The parser's recovery from errors slows down faster than its input grows. */
+/** The limit on a script's length, since the parser's error recovery takes more than linear time. */
 const MAX_SCRIPT_LENGTH = 4096;
 const MAX_DEPTH = 40;
 /** Windows PowerShell needs this line before it prints anything but ASCII. */
@@ -41,7 +41,10 @@ function runScript(parser: Parser, script: string, shell: Shell): PipelineValue 
   }
 }
 
-/** What the grammar makes of a command's arguments is not used, so an error counts only if it may reach past them. */
+/**
+ * Whether a script has a syntax error. We parse a command's arguments ourselves, so an error counts only if it may
+ * reach past them.
+ */
 function hasSyntaxError(root: Node): boolean {
   const isArguments = ({ type, text }: Node): boolean => type === "command_elements" && !/[;|&\n]/.test(text);
   const suspects = [root];
@@ -151,7 +154,7 @@ function assign(node: Node, session: PowerShellState): PipelineValue {
   return { output: NO_OUTPUT, ok: value.ok };
 }
 
-/** Only a condition whose answer is known is followed. The other branch is walked to learn whether it acts. */
+/** Runs an `if` whose condition has a known value. The other branch is walked to learn whether it has side effects. */
 function runIf([condition, then, otherwise, ...more]: Node[], session: PowerShellState): PipelineValue {
   const { truth } = evaluate(condition, session);
   if (truth === undefined || more.length > 0 || (otherwise && otherwise.type !== "else_clause")) return giveUp(session);
@@ -167,7 +170,7 @@ function takeElements(value: PipelineValue, index: Node | undefined, session: Po
   if (ends.length > 2 || !ends.every((end) => /^(-?\d+|\$\w+)$/.test(end))) return giveUp(session);
   const [from = Number.NaN, to = from] = ends.map((end) => Number(expandWord(end, session)));
   return selectLines(value, (lines) => {
-    // A file of one line is a string and no array, so an index picks its characters.
+    // A file of one line is a string and not an array, so an index picks its characters.
     const isArray = value.isArray || session.run.past || measure(slice(lines, "lines", 0, 2), NO_LIMITS).lines > 1;
     return isArray ? takeIndexRange(lines, from, to) : undefined;
   });

@@ -3,7 +3,7 @@ import type { Shell } from "../shell.ts";
 
 /** What is known of a PowerShell process. */
 export interface PowerShellState extends Shell {
-  /** Its variables, by their names in lower case. */
+  /** The variables, by their names in lower case. */
   values: Map<string, PipelineValue>;
 }
 
@@ -11,11 +11,11 @@ export interface PowerShellState extends Shell {
 export interface PipelineValue extends CommandResult {
   /** Each object is one line of the output, so that selecting objects is selecting lines. */
   isLines?: boolean;
-  /** It is an array even if it holds one object. */
+  /** The value is an array even if it holds one object. */
   isArray?: boolean;
-  /** It is this one string or number. */
+  /** Set if the value is a single string or number. */
   text?: string;
-  /** It is this one Boolean. */
+  /** Set if the value is a single Boolean. */
   truth?: boolean;
 }
 

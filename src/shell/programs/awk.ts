@@ -8,7 +8,7 @@ type LineRange = [from: number, to: number];
 
 interface AwkRule {
   ranges: LineRange[];
-  /** What it prints for a line that has no terminator, if it prints. */
+  /** What the rule prints for a line, which comes without its terminator. Undefined if it prints nothing. */
   print: ((line: string, number: number) => string) | undefined;
   exits: boolean;
 }

@@ -42,7 +42,10 @@ export function find(args: string[], shell: Shell): CommandResult {
   return { ...sequence(results), ok: undefined };
 }
 
-/** Names that come out of a file are not followed: the size would then depend on that file's content. */
+/**
+ * Models xargs. Names that come out of a file are not followed, since the size would then depend on that file's
+ * content.
+ */
 export function xargs(args: string[], shell: Shell): CommandResult {
   const input = takeStdin(shell);
   const start = args.findIndex((arg) => arg !== "-0" && arg !== "-r");

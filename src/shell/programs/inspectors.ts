@@ -1,4 +1,7 @@
-/** Programs that only look. Their output is mostly unknown, but they do not stop a command from being a pure read. */
+/**
+ * Programs that only inspect files. Their output is mostly unknown, but a command that runs them still counts as a pure
+ * read.
+ */
 import { existsSync } from "node:fs";
 import { type CommandResult, doubtful, prints, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
 import { act, openFile, pathOf, type Shell, takeStdin } from "../shell.ts";
@@ -22,7 +25,10 @@ export function ls(args: string[], shell: Shell): CommandResult {
   return plain ? prints(`${args.toSorted().join("\n")}\n`) : inspector(args, shell);
 }
 
-/** A pattern that matches every line makes a search a read. Any other search is at most a doubt. */
+/**
+ * Models grep. A pattern that matches every line makes it a read. Any other search cannot be sized, and is at most
+ * logged.
+ */
 export function grep(recursive: boolean): (args: string[], shell: Shell) => CommandResult {
   return (args, shell) => {
     const options = parseOptions(args, "n");

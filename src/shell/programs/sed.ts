@@ -32,7 +32,7 @@ export const sed: Filter = (args, io) => {
   if (program.some(({ verb }) => verb === "s")) io.rewrites();
   const opened = streams(io, operands);
   const inputs = opened.filter(({ bytes }) => bytes !== 0);
-  // Whether it gets as far as a missing file decides its exit status.
+  // If the script can quit early, its exit status depends on whether it gets as far as a missing file.
   if (opened.length < operands.length && program.some(({ verb }) => /q/i.test(verb))) return undefined;
   return execute(
     program,

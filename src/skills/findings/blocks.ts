@@ -9,7 +9,7 @@ export interface BulkyBlock {
 }
 
 export const MOST_OF_A_KIND = 50;
-/** What stays behind when text moves to a file: one line that points at it. */
+/** The size of the line that points to a file, which replaces the text that moves there. */
 export const POINTER_TOKENS = 20;
 const MOST_WEIGHED = 1000;
 const TABLE_RULE = /^[ \t|:]*-[ \t|:-]*$/;

@@ -106,7 +106,7 @@ function checkInvocations(subject: MeasuredSkill): Remark | undefined {
   const { measured, host } = subject.context;
   const { skill } = subject.entry;
   if (!measured || skill.hidden || timesInvoked(measured.invocations, skill) > 0) return undefined;
-  // A skill that is not installed, or that came after the measurement, has had no chance.
+  // A skill that is not installed, or that was added after the measurement, has had no chance to be invoked.
   if (skill.source === "path" && !skill.path.split(sep).includes(host.projectFolder)) return undefined;
   if ((statPath(skill.folder ?? skill.path)?.birthtimeMs ?? 0) > Date.parse(measured.at)) return undefined;
   return {

@@ -12,7 +12,7 @@ export interface Remark {
   line: number;
   message: string;
   fix: string;
-  /** The tokens that the fix takes out of its tier. */
+  /** The tokens that the fix removes from the finding's tier. */
   saves: number;
 }
 

@@ -1,4 +1,4 @@
-/** T1: frontmatter that the client drops or ignores, or that a stricter one would reject. */
+/** Findings about frontmatter that the client drops or ignores, or that a stricter client would reject. */
 import { basename } from "node:path";
 import { parseDocument } from "yaml";
 import { attempt } from "../../lib/errors.ts";
@@ -10,7 +10,7 @@ import { type FindingRule, type MeasuredSkill, quoteBriefly, type Remark } from 
 /** The limits of the Agent Skills specification. */
 const NAME = /^(?=.{1,64}$)[\p{Ll}\p{Lo}\p{N}]+(-[\p{Ll}\p{Lo}\p{N}]+)*$/u;
 const MAX_CHARS = { description: 1024, compatibility: 500 };
-/** The strict parser is slow, and real frontmatter is far smaller. */
+/** Longer frontmatter is not checked, since the strict parser is slow and real frontmatter is far smaller. */
 const MAX_PARSED_CHARS = 8000;
 const QUOTE_IT = 'Put the value in double quotes, or write it as a block after ">-".';
 

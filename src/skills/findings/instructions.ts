@@ -17,7 +17,7 @@ export interface InstructionSubject {
   sections: BodySection[];
   /** The folder that the paths in the text start from. Undefined where a rule with `paths` would be no gain. */
   projectRoot: string | undefined;
-  /** Where each line of this file and the earlier ones first stood. The check for duplicates adds to it. */
+  /** Where each line of this file and the earlier ones first occurred. The check for duplicates adds to it. */
   seen: Map<string, { name: string; line: number }>;
   estimate(text: string): number;
 }
@@ -30,7 +30,7 @@ const DUPLICATE_CHARS = 30;
 const ENTRY_TOKENS = 50;
 const PROCEDURE_STEPS = 4;
 const FOLDER = { mentions: 3, share: 2 / 3 };
-/** Nearly every task touches one of these, so a rule for it would load anyway. */
+/** Nearly every task touches one of these folders, so a rule that is limited to one would load anyway. */
 const WHOLE_PROJECT = ["src", "lib", "app", "packages"];
 
 export function checkInstructions(subject: InstructionSubject): Remark[] {

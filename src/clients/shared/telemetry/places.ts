@@ -26,7 +26,10 @@ export interface NamedPlace {
 /** How many messages are tried to recognise a file, since it can start in the middle of one. */
 const SNIFFED_MESSAGES = 3;
 
-/** Hidden files are the system's or a synchroniser's, and a temporary one is an export that is being replaced. */
+/**
+ * Lists a folder's files, except hidden ones, which are the system's or a sync tool's, and exports that are being
+ * written.
+ */
 export function surveyPlace(given: string): NamedPlace {
   const isFolder = statPath(given)?.isDirectory() ?? false;
   const place: NamedPlace = { given, isFolder, telemetry: [], otherFiles: [], unreadableFolders: [] };

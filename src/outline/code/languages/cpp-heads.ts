@@ -17,7 +17,10 @@ export function hasMembers(head: string): boolean {
   return keyword >= 0 && tokens[keyword]?.text !== "enum";
 }
 
-/** Rewrites the text up to the `next` of `{`, `}` and `;` without macros. The start and the name stay on their lines. */
+/**
+ * Rewrites a head without its macros. `next` is the `{`, `}` or `;` that ends it. Its start and its name stay on their
+ * lines.
+ */
 export function plainHead(head: string, previous: string | undefined, next: string): string {
   const tokens = next === "}" || next === "" ? [] : ownTokens(head);
   if (tokens.length === 0 || isStatement(tokens)) return gap(head) + next;
@@ -29,7 +32,7 @@ export function plainHead(head: string, previous: string | undefined, next: stri
   let out = "";
   let copied = 0;
   for (const { text, start } of kept) {
-    // Indented further, a later line is plainly part of the same statement.
+    // A later line is indented further, so that it clearly belongs to the same statement.
     out += gap(head.slice(copied, start)) + (out ? "  " : "") + text;
     copied = start;
   }
@@ -45,7 +48,7 @@ function gap(text: string): string {
   return newlinesOf(text) + /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n") + 1))?.[0];
 }
 
-/** Code of a function whose start is out of sight. */
+/** Whether the tokens are a statement in a function whose start is outside the window. */
 function isStatement(tokens: Token[]): boolean {
   return /^(?:if|else|for|while|do|switch|case|return|throw)$/.test(tokens[0]?.text ?? "") || tokens[1]?.text === ".";
 }
@@ -86,7 +89,7 @@ function functionHead(tokens: Token[], next: string): Token[] | undefined {
   if (next === ";" && index === 0 && isMacro(name)) return [];
   const target = /^operator\s+(?!new\b|delete\b)(?:const\s+)?(?:\w+::)*(\w+)/.exec(name.text)?.[1];
   const text = target ? `operator ${target}` : name.text.trim().replace(/\s+/g, " ");
-  // Without a type it is a constructor inside a class, and a mere call anywhere else.
+  // A call with no type before it is a constructor inside a class, and an ordinary call anywhere else.
   if (next === ";" && index === 0) return [{ ...name, text: `${text}()` }];
   const type = target || text.startsWith("~") ? "inline" : "int";
   return [
@@ -140,7 +143,10 @@ function typeKeyword(tokens: Token[]): number {
   return head.some(isOther) ? -1 : keyword;
 }
 
-/** The first word with parameters that is no macro. Failing that a macro, as in `TEST(suite, name)`. */
+/**
+ * Finds a function's name: the first word with parameters that is not a macro, or else a macro, as in
+ * `TEST(suite, name)`.
+ */
 function functionName(tokens: Token[]): number {
   const head = before(tokens, "=", ":", "->");
   const called = head.flatMap((token, index) => {

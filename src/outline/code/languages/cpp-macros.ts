@@ -15,7 +15,7 @@ const MAX_HEAD = 20_000;
 /** A skeleton in which each declaration is cut down to what names it, because no grammar knows a project's macros. */
 export function withoutMacros(source: OutlineSource): string {
   const skeleton = skeletonOf(source, NOISE, hasMembers);
-  // Counted beforehand, because a replacement holds all its matches at once.
+  // The statements are counted first, because a replacement holds all of its matches in memory at once.
   for (const _statement of skeleton.matchAll(/;/g)) source.countPart();
   return skeleton
     .replace(INNER_BRACES, "($1)")

@@ -32,7 +32,9 @@ export function isName({ text }: Token): boolean {
   return WORD.test(text) && !KEYWORD.test(text);
 }
 
-/** By convention alone: the headers that define it are not at hand. */
+/**
+ * Whether a token looks like a macro. Only its spelling can tell, since the headers that define it are not available.
+ */
 export function isMacro(token: Token | undefined): boolean {
   return MACRO.test(token?.text ?? "");
 }

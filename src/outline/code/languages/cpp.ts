@@ -10,7 +10,7 @@ const KINDS: Record<string, string> = {
   enum_specifier: "enum",
 };
 
-/** Serves C too: a `.h` file may be either, and what only C allows is gone from the skeleton. */
+/** This grammar is used for C too. A `.h` file may be either, and what only C allows is gone from the skeleton. */
 export const cpp: Grammar = {
   wasm,
   comment: SLASH_COMMENT,
@@ -39,7 +39,7 @@ export const cpp: Grammar = {
   },
 };
 
-/** The node of a conversion operator's name takes in its brackets. */
+/** Matches a function or method. The name node of a conversion operator includes its brackets, which are removed. */
 function routine(kind: string, node: Node): Match[] {
   return named(kind, declared(node).name).map((match) => ({ ...match, name: match.name.replace(/( \w+)\(\)$/, "$1") }));
 }

@@ -25,7 +25,7 @@ export const css: Grammar = {
   },
 };
 
-/** Goes by what stands before its brace. */
+/** Matches a block, and names it by the text before its brace. */
 function block(kind: string, node: Node): Match[] {
   const body = childOfType(node, "block", "keyframe_block_list");
   if (!body) return [];

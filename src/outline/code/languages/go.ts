@@ -23,7 +23,9 @@ export const go: Grammar = {
   },
 };
 
-/** A package from outside the standard library goes by the last part of its path, as it does in the code. */
+/**
+ * Matches imports. A package from outside the standard library is named by the last part of its path, as in the code.
+ */
 function imports(node: Node): Match[] {
   const specs = node.text
     .replace(/\/\/.*|\/\*[\s\S]*?\*\//g, "")
@@ -35,7 +37,7 @@ function imports(node: Node): Match[] {
   return matchImports(node, names);
 }
 
-/** A group of values holds them as members, and goes by the first and the last. */
+/** Matches a group of values, which holds them as members and is named by the first and the last. */
 function values(kind: string, group: Node): Match[] {
   const specs = group.namedChildren.filter((child) => child.type.endsWith("_spec"));
   const [first, last] = [specs[0], specs.at(-1)].map((spec) => spec?.childForFieldName("name"));

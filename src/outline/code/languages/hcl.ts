@@ -26,7 +26,7 @@ function block(node: Node): Match[] {
   return [{ kind, name, head: node.startPosition.row, body: childOfType(node, "body") }];
 }
 
-/** This grammar is slow for each token, so it is spared the lines that would not be listed. */
+/** Blanks the lines that would not be listed, since this grammar is slow for each token. */
 function hollow(source: OutlineSource): string {
   const lines = withoutHeredocs(source);
   let inLocals = false;

@@ -7,10 +7,13 @@ const WHOLE_HEAD = /^(?:export )?(?:default )?(?:async )?function\b.*\)(?::.*[^:
 
 const METHOD_HEAD =
   /^\s+(?!(?:if|for|while|switch|catch|with|else)\b|.*\bfunction\b)(?:[a-z]+ )*[\w$#]+\(.*\)(?::.*[^:|&<,(\s])? \{$/;
-/** An import's names, and a comment on a line of its own. Neither holds a sign that could end a template. */
+/** Matches an import's names, and a comment on a line of its own. Neither holds a sign that could end a template. */
 const UNNEEDED = /(?<=^import )[\w$ ,{}*]+ from (?=["'])|^[ \t]*(?:\/\/[^`*\n]*|\/\*\*[^`*\n]*\*\/)$/gm;
 
-/** Spares the grammar what no entry needs, and each body of a function or method whose layout leaves no doubt. */
+/**
+ * Blanks what no entry needs, and each function body whose indentation clearly shows its end, so that parsing is
+ * quicker.
+ */
 export function hollow(source: OutlineSource): string {
   const lines = [...source.lines];
   for (const [row, line] of lines.entries()) {
@@ -25,7 +28,7 @@ export function hollow(source: OutlineSource): string {
   return lines.join("\n").replace(UNNEEDED, "");
 }
 
-/** Otherwise the brace that follows it could be inside a template or a comment. */
+/** Whether a body leaves no template or comment open. If it does, the brace after it could be inside that. */
 function isClosed(body: string): boolean {
   return body.split("`").length % 2 === 1 && body.lastIndexOf("/*") <= body.lastIndexOf("*/");
 }

@@ -113,7 +113,7 @@ function assignment(node: Node): (Match | Node)[] {
   return (EXPORTED.test(left.text) && !isAlias) || isLong(node) ? named("variable", name) : [];
 }
 
-/** A name for a function, a class, or an object or closure that holds some. */
+/** Matches a name that is bound to a function, a class, or an object or closure that holds some. */
 function bound(name: Node, disguised: Node | null, functionKind: string): Match[] {
   const value = undisguised(disguised);
   if (!value) return [];

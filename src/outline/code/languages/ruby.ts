@@ -42,7 +42,7 @@ export const ruby: Grammar = {
   },
 };
 
-/** This grammar is slow, so it is spared comments and the body of each method whose layout leaves no doubt. */
+/** Blanks comments, and each method body whose indentation clearly shows its end, since this grammar is slow. */
 function hollow(source: OutlineSource): string {
   const lines = source.lines.map((line) => (/^\s*#(?:\s|$)/.test(line) && !line.includes("}") ? "" : line));
   for (const [row, line] of lines.entries()) {

@@ -29,7 +29,7 @@ export const rust: Grammar = {
   },
 };
 
-/** Goes by the plain name of its type; the signature shows the trait. */
+/** Matches an `impl`, and names it by its type's plain name. The signature shows the trait. */
 function implementation(node: Node): Match[] {
   const type = node.childForFieldName("type");
   const name = (type?.descendantsOfType("type_identifier")[0] ?? type)?.text;

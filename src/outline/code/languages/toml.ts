@@ -27,7 +27,7 @@ function pair(node: Node): Match[] {
   return isListed ? [{ kind: "key", name, label: name, head: node.startPosition.row }] : [];
 }
 
-/** A quoted key can be an address, which can hold a password. */
+/** Reads a key, and hides any address in it, since an address can hold a password. */
 function readKey(node: Node): string {
   return (node.firstNamedChild?.text ?? "").replace(/(?<=:\/\/)[^"']+/g, "…");
 }
