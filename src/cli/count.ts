@@ -20,7 +20,7 @@ export const countCommand = defineCommand({
       type: "string",
       valueHint: "id",
       default: "opus",
-      description: `The model, by id or ${DEFAULT_CLIENT.name}'s alias. Default: opus`,
+      description: `The model, by id or ${DEFAULT_CLIENT.name}'s alias`,
     },
     config: FLAGS.config,
     json: FLAGS.json,

@@ -86,7 +86,7 @@ function printRanking({ items }: Ranking): void {
   }
 }
 
-function printTable({ titles, rows, bars, barTitle, barEnd = 0, brief = Infinity, ruled }: Table): void {
+function printTable({ titles, rows, bars, barTitle, barEnd = 0, brief = Infinity, flagForAll, ruled }: Table): void {
   const longest = (bars ?? []).reduce((most, { to }) => Math.max(most, to), barEnd);
   const plain = bars?.every(({ from, mark }) => from === 0 && mark === undefined);
   const bar = (index: number): string =>
@@ -95,6 +95,6 @@ function printTable({ titles, rows, bars, barTitle, barEnd = 0, brief = Infinity
   if ((barTitle || process.stdout.isTTY) && longest > 0 && plain && hasRoom([titles, ...shown], BAR_WIDTH)) {
     table([...titles, barTitle ?? ""], rows.map((row, index) => [...row, bar(index)]).slice(-brief), ruled);
   } else table(titles, shown, ruled);
-  if (rows.length > brief)
-    say(`${plural(rows.length - brief, "earlier row is", "earlier rows are")} in --json and --html.`, "dim");
+  const where = flagForAll ? `shown with ${flagForAll}` : "in --json and --html";
+  if (rows.length > brief) say(`${plural(rows.length - brief, "earlier row is", "earlier rows are")} ${where}.`, "dim");
 }

@@ -196,6 +196,6 @@ async function readMerged(
   const { summary, collection, terms } = merged;
   return {
     exported: args.export && renderExport({ ...summary, label }, listCutSources(collection, terms, label)),
-    report: { ...reportMerged(merged, reporters, by, roster), benchmark: undefined },
+    report: { ...reportMerged(merged, reporters, { paths: args._, by, roster }), benchmark: undefined },
   };
 }

@@ -89,7 +89,8 @@ export interface LeverPage {
 
 /** A lever's row in `status`, in words that a newcomer knows. Savings are in USD, over the evidence's period. */
 export interface LeverStatus {
-  title: string;
+  /** Without a title, the row is named by the lever's id. */
+  title?: string;
   /** What the lever does under the config, if the config switches it on. */
   effect: string;
   /**

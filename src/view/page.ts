@@ -43,6 +43,8 @@ export interface Table {
   barEnd?: number;
   /** The terminal shows only this many of the last rows, and HTML keeps them all behind a click. */
   brief?: number;
+  /** The flag that prints all of the rows in the terminal, if the command has one. */
+  flagForAll?: string;
   /** The last row is the total of the others. */
   hasTotal?: boolean;
   /** On the terminal, dashes go under the titles. */

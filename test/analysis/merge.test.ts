@@ -62,6 +62,7 @@ test("a person's machines add up, and a copied home or a new history adds only w
   const lead = leadWith(first, exportOf(desktop, "--label ANA"), exportOf(copy, "--all-projects"), exportOf(laptop));
   const merged = lead.runJson("report --merge in");
   expect([merged.usage.totals.requests, names(merged)]).toEqual([32, ["Ana"]]);
+  expect(merged.next_command).toBe("token-optimizer forecast --merge in");
   const baselines = [desktop.runJson("forecast"), laptop.runJson("forecast"), copy.runJson("forecast --all-projects")];
   expect(lead.runJson("forecast --merge in").plan.baseline_usd).toBeCloseTo(
     baselines[0].plan.baseline_usd + baselines[2].plan.baseline_usd,

@@ -2,6 +2,7 @@
 import { findStandIns } from "../../core/prices.ts";
 import type { Cause } from "../../ledger/causes.ts";
 import { type Spend, type SpendRow, spendBy, totalOf } from "../../ledger/spend.ts";
+import { shellQuote } from "../../lib/text.ts";
 import type { AppliedRow } from "../applied/check.ts";
 import type { Headline } from "../forecast/headline.ts";
 import { unpackGroups } from "../holdout/groups.ts";
@@ -67,6 +68,8 @@ interface Extras {
   by?: Grouping;
   headline?: Headline;
   isOneRepository?: boolean;
+  /** The files and folders that followed `--merge`. */
+  mergedPaths?: string[];
   /** The spend by person, which replaces the summary's own labels. */
   people?: PersonSpend[];
 }
@@ -122,10 +125,10 @@ export function reportOf(summary: Summary, reporters: Reporters, extras: Extras)
   };
 }
 
-function chooseNextCommand({ details, headline, isOneRepository }: Extras): string {
+function chooseNextCommand({ details, headline, isOneRepository, mergedPaths }: Extras): string {
   if (headline?.command) return headline.command;
   if (details?.applied?.length) return "token-optimizer status";
-  if (!details) return "token-optimizer forecast --merge FILE...";
+  if (mergedPaths) return `token-optimizer forecast --merge ${mergedPaths.map(shellQuote).join(" ")}`;
   return `token-optimizer forecast${isOneRepository ? "" : " --all-projects"}${headline ? " --verbose" : ""}`;
 }
 

@@ -23,11 +23,10 @@ export type MergedReport = StatedReport & { skipped_files: Collection["skipped"]
 export function reportMerged(
   merged: MergedExports,
   reporters: Reporters,
-  by?: Grouping,
-  roster?: Roster,
+  { paths, by, roster }: { paths: string[]; by?: Grouping; roster?: Roster },
 ): MergedReport {
   const { summary, totals, scope, collection, terms, warnings } = merged;
-  const report = reportOf(summary, reporters, { scope, by, people: totals });
+  const report = reportOf(summary, reporters, { scope, by, people: totals, mergedPaths: paths });
   // The uncut merge gives the days before the period, for comparison. Both merges list the same people in the same
   // order.
   const whole = isLimited(terms) ? mergeExports(collection, reporters, { prices: terms.prices }) : merged;

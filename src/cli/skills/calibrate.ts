@@ -18,7 +18,7 @@ export const calibrateCommand = defineCommand({
       type: "string",
       valueHint: "n",
       default: "50",
-      description: "How many skills to send at most. Default: 50",
+      description: "How many skills to send at most",
     },
     ...USER_FLAG,
     "dry-run": { ...FLAGS["dry-run"], description: "Measure, and save nothing" },

@@ -7,7 +7,6 @@ export function describeTurnStatus(values: TurnValues): LeverStatus {
   const bySetting = percent && `when a turn ends with ${percent}% of the context filled`;
   const byMod = describeModValues(values);
   return {
-    title: "Compaction between turns",
     effect: [byMod, bySetting].filter(Boolean).join("; "),
     actions: bySetting && !byMod ? undefined : /^compacted$/,
   };
