@@ -104,7 +104,7 @@ function hitsSection({ hits, windows }: Limits, extent: Extent): Section {
       showCost(window),
     ]);
   const titles = ["When", "Limit", ">Locked out", ">Window's cost"];
-  const table: Table = { kind: "table", titles, rows, brief: MOST_ROWS[extent] };
+  const table: Table = { kind: "table", titles, rows, brief: MOST_ROWS[extent], flagForAll: "--all" };
   return { title: "Limits hit", blocks: [text(`${describeHits(hits)}, ${period}.`, "verdict"), table] };
 }
 
@@ -151,6 +151,7 @@ function historySection(own: WindowRow[], all: WindowRow[], extent: Extent): Sec
     barTitle: isByPercent ? "Share used" : "By cost",
     barEnd: isByPercent ? 100 : undefined,
     brief: MOST_ROWS[extent],
+    flagForAll: "--all",
   };
   const overlaps = own.some((one, index) => index > 0 && +one.start < +(own[index - 1]?.end ?? 0) - 600_000);
   const notes = [
@@ -239,7 +240,8 @@ function helpSection({ help, hits }: Limits): Section {
   }
   const { day, changes, command, hits_estimated: count, hits_avoided: avoided, minutes_gained: minutes } = help;
   const rest = count < hits.count ? ` The logs allow no estimate for the other ${hits.count - count}.` : "";
-  const outcome = `It would have avoided ~${avoided} of ${plural(count, "hit")}, and ~${formatMinutes(minutes)} of being locked out, if work had gone on at the same pace.${rest}`;
+  const hitsAvoided = avoided > 0 ? `~${avoided} of ${plural(count, "hit")}` : "no hit";
+  const outcome = `It would have avoided ${hitsAvoided}, and shortened your lockouts by ~${formatMinutes(minutes)}, if work had gone on at the same pace.${rest}`;
   return {
     title,
     blocks: [
