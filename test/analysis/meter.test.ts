@@ -89,8 +89,9 @@ test("no meter is learned from this machine's readings for a sender of telemetry
   const repo = new Repo({ "otel/": "" });
   writeTelemetry(repo.path("otel"), 1, 2);
   const collection = new Collection();
+  const add = spyOn(collection, "add");
   const request = { places: [surveyPlace(repo.path("otel"))], project: openUser(repo.env), progress() {} };
   await collectTelemetry(collection, { ...request, scope: { history: { off: true } }, detail: "offers" });
-  expect(JSON.stringify(collection.entries)).toContain("context_window_claude=");
+  expect(add.mock.calls[0][1].plan.offers).not.toBeEmpty();
   expect(learnMeters).not.toHaveBeenCalled();
 });
