@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { signAdHoc, verifySignature } from "../../build/release/macos-signature.ts";
 
 const CODE_BYTES = 10_000;
