@@ -1,7 +1,9 @@
 /** The real Claude Code with a binary that starts slowly, as it does under a virus scanner. */
 import { expect, test } from "bun:test";
-import { rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { copilot } from "../../src/clients/copilot/client.ts";
+import { readVersion } from "../../src/clients/shared/detect.ts";
 import { warmUpBinary } from "../../src/clients/shared/first-start.ts";
 import { CLIENT_BIN, play, repoWithClients, runAsync, scratchOf } from "../support/clients.ts";
 import { installMod, replaceBinary, scriptBinary } from "../support/mod.ts";
@@ -82,4 +84,13 @@ test.each([
   const repo = repoWithClients();
   replaceBinary(repo, `#!/bin/sh\n${script}\n`);
   expect(await warmUpBinary(scratchOf(repo), repo.env, 3000)).toEqual(problem);
+});
+
+test("Copilot's version is read without unpacking the client", () => {
+  const repo = repoWithClients();
+  // Our scratch home is gone by the time the test could look, so the launcher gets this one.
+  const launcher = join(repo.bin, "copilot");
+  writeFileSync(launcher, `#!/bin/sh\nHOME="${repo.root}/sub" exec "${CLIENT_BIN}/copilot" "$@"\n`, { mode: 0o755 });
+  expect(readVersion(copilot, launcher, repo.env)).toBe("1.0.102");
+  expect(readdirSync(repo.path("sub"))).toEqual([]);
 });

@@ -26,13 +26,13 @@ export function findClient({ executable }: Client, env: Env): string | undefined
 export async function detect(client: Client, env: Env): Promise<Detected | undefined> {
   const path = findClient(client, env);
   if (!path) return undefined;
-  const version = readVersion(path, env);
+  const version = readVersion(client, path, env);
   const driver = await client.load.driver?.();
   return { path, version, ...(version && driver?.findCachedRelease?.(version, env)) };
 }
 
 /** Asks a client for its version, once. It gets a scratch home, because some write there even for this. */
-export function readVersion(path: string, env: Env): string | undefined {
+export function readVersion({ versionArgs = ["--version"] }: Client, path: string, env: Env): string | undefined {
   return versions.getOrInsertComputed(path, () =>
     attempt(() => {
       const home = mkdtempSync(join(tmpdir(), "token-optimizer-"));
@@ -43,7 +43,9 @@ export function readVersion(path: string, env: Env): string | undefined {
           timeout: VERSION_MILLISECONDS,
           killSignal: "SIGKILL",
         };
-        return versionIn(Bun.spawnSync([path, "--version"], options).stdout.toString());
+        const { stdout, stderr, success } = Bun.spawnSync([path, ...versionArgs], options);
+        // Some print it on stderr, where a crash would show the runtime's version instead.
+        return versionIn(`${stdout}\n${success ? stderr : ""}`);
       } finally {
         attempt(() => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));
       }

@@ -57,7 +57,7 @@ export function requireVersion(source: VersionSource, range: string, env: Env): 
 /** The oldest comes first. */
 export function listVersionsInUse(source: VersionSource, env: Env): VersionInUse[] {
   const path = findClient(source.client, env);
-  const installed = path && readVersion(path, env);
+  const installed = path && readVersion(source.client, path, env);
   const { runs, recent } = runsByEnv
     .getOrInsertComputed(env, () => new Map())
     .getOrInsertComputed(source, () => {
