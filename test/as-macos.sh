@@ -26,5 +26,4 @@ for tool in flock md5sum nproc setsid sha256sum shuf tac timeout unshare; do
   if path="$(command -v "$tool")"; then mount --bind "$root/absent" "$path"; fi
 done
 
-TMPDIR="$root/$folder/" TOKEN_OPTIMIZER_BINARY="$PWD/dist/as-macos/token-optimizer" \
-  bun test --define 'process.platform="darwin"' --timeout 120000 "$@"
+TMPDIR="$root/$folder/" TOKEN_OPTIMIZER_BINARY="$PWD/dist/as-macos/token-optimizer" bun test --timeout 120000 "$@"
