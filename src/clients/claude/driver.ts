@@ -1,4 +1,5 @@
 /** Claude Code under `-p`, and the Messages API that it talks to. */
+import { join } from "node:path";
 import { type Driver, jsonLines, notFound } from "../../core/driver.ts";
 import { asList, asText, dig } from "../../lib/values.ts";
 import { answerMessage } from "../shared/anthropic-wire.ts";
@@ -18,13 +19,16 @@ export const claudeDriver: Driver = {
     if (request.path === TRIAL_SERVER_PATH) return answerAsServer(request.body);
     return request.path.endsWith("/v1/messages") ? answerMessage(request, answer ?? "Done.", id) : notFound();
   },
-  offline: (_scratch, url) => ({
+  offline: ({ home }, url) => ({
     args: [],
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: "scripted",
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       DISABLE_AUTOUPDATER: "1",
+      // On macOS the system's certificates are in a keychain, and a login's name there is derived from this folder.
+      CLAUDE_CODE_CERT_STORE: "bundled",
+      CLAUDE_SECURESTORAGE_CONFIG_DIR: join(home, ".claude"),
     },
   }),
   promptArgs: (prompt) => ["-p", prompt, "--no-session-persistence"],

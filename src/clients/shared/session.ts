@@ -2,6 +2,7 @@
 import { type Answer, type ModelRequest, notFound, type OfflineDriver, type ScriptedUsage } from "../../core/driver.ts";
 import { cleanEnv, type Finished, run, type Scratch } from "../../lib/scratch.ts";
 import { asFields, asText, type Env } from "../../lib/values.ts";
+import { hideKeychain } from "./keychain.ts";
 
 export interface OfflineSession {
   driver: OfflineDriver;
@@ -44,7 +45,8 @@ export function pointAtModel(
   const offline = driver.offline(scratch, url);
   // Whatever else the client tries to reach goes to the scripted model as its proxy, and gets nowhere.
   const proxy = { HTTPS_PROXY: url, HTTP_PROXY: url, NO_PROXY: "127.0.0.1" };
-  return { args: offline.args, env: { ...cleanEnv(scratch, env), ...env, ...proxy, ...offline.env } };
+  const whole = { ...cleanEnv(scratch, env), ...env, ...proxy, ...offline.env };
+  return { args: offline.args, env: hideKeychain(scratch.folder, whole) };
 }
 
 export interface Script {
