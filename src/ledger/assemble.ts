@@ -5,7 +5,7 @@ import type { PartSummary } from "./columns.ts";
 import { keepFullest, type Part, type RequestFigures } from "./part.ts";
 import { findOriginals } from "./repeats.ts";
 import { buildThreads, cutThread } from "./threads.ts";
-import { findRemainders } from "./unlogged.ts";
+import { deductLostRequests, findRemainders } from "./unlogged.ts";
 
 export interface ListedPart extends PartSummary {
   /** Loads a new copy of the part on each call. */
@@ -117,6 +117,10 @@ function settleFamily(listed: ListedPart[]): Map<ListedPart, Settlement> {
       if (!originals.has(request)) remainders.getOrInsert(main as Part, []).push(request);
       moved.add(request);
     }
+  }
+  for (const { part, logged, left } of deductLostRequests(parts, (request) => originals.has(request))) {
+    for (const request of logged) moved.add(request);
+    remainders.getOrInsert(part, []).push(...left);
   }
   return new Map(
     parts.map((part, index) => [

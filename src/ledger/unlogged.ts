@@ -79,6 +79,47 @@ export function findRemainders(parts: Part[], identify: Identify): Map<Part, Asi
 }
 
 /**
+ * A source can log a remainder itself, as its totals less its rows. That includes any rows that the client has deleted,
+ * which an earlier part may still have. Returns each such part's remainders, and what is left of them without those rows.
+ */
+export function deductLostRequests(
+  parts: Part[],
+  isRepeat: (request: UsageRecord) => boolean,
+): { part: Part; logged: UsageRecord[]; left: Aside[] }[] {
+  const billed = new Map<string, UsageRecord[][]>();
+  return parts.flatMap((part) => {
+    const earlier = billed.getOrInsert(part.facts.conversation, []);
+    const own = part.requests.filter((request) => !isRepeat(request));
+    const logged = earlier.length === 0 || part.facts.settledTotals ? [] : own.filter(({ isRemainder }) => isRemainder);
+    if (logged.length === 0) {
+      earlier.push(own);
+      return [];
+    }
+    const ids = new Set(part.requests.map(({ id }) => id));
+    const lost = earlier.flat().filter(({ id }) => !ids.has(id));
+    const left = reduceRemainders(logged, lost);
+    earlier.push(
+      own.filter(({ isRemainder }) => !isRemainder),
+      left,
+    );
+    return { part, logged, left };
+  });
+}
+
+function reduceRemainders(remainders: UsageRecord[], requests: UsageRecord[]): Aside[] {
+  const reduced = remainders.map((one) => ({ ...one, id: `${one.id} reduced`, tokens: { ...one.tokens } }));
+  for (const { thread, tokens } of requests)
+    takeTokens(
+      reduced.filter((one) => one.thread === thread),
+      tokens,
+    );
+  for (const [index, one] of reduced.entries()) {
+    if (one.billedUsd) one.billedUsd *= contextAfter(one.tokens) / contextAfter((remainders[index] as Aside).tokens);
+  }
+  return reduced.filter(isBilled);
+}
+
+/**
  * Adds requests that only our own log itemises. The client's totals include them, so they are subtracted from its
  * remainders.
  */

@@ -1,5 +1,6 @@
 /** The top of a report: the bill, how it changed, and what caused it. */
 
+import { CLIENTS } from "../../clients/table.ts";
 import { estimated, estimatedShare, estimatedUsd, type Figure, measured } from "../../core/figure.ts";
 import { findStandIns } from "../../core/prices.ts";
 import { CONFIG_FILE } from "../../core/project.ts";
@@ -43,7 +44,7 @@ export function billSection(report: Report, figures: Figures["items"] = []): Sec
     const why =
       usage.basis === "measured"
         ? "The clients' logs have no request in this scope. For every repository, pass --all-projects."
-        : "Usage is unavailable: no log of Claude Code, Copilot CLI or Codex was found.";
+        : `Usage is unavailable: no log of ${nameLoggingClients()} was found.`;
     return { title, blocks: [text(why), figures.length > 0 && { kind: "figures", items: figures }] };
   }
   const total = totalOf(usage.rows);
@@ -98,8 +99,14 @@ export function listCostNotes({ usage }: Report): Section["blocks"] {
         `${plural(estimates.requests, "request")}${estimates.cost_usd === null ? "" : ` (${estimatedUsd(estimates.cost_usd)})`} ${estimates.requests === 1 ? "has" : "have"} estimated tokens, because the client did not log a subagent's output or a ping's input.`,
         "note",
       ),
+    ...usage.not_logged.map(({ note }) => text(note, "note")),
     models.length > 0 && text(`Unpriced, and left out of every cost: ${models.join(", ")}.`, "warning"),
   ];
+}
+
+function nameLoggingClients(): string {
+  const names = CLIENTS.flatMap(({ name, load }) => (load.logs ? name : []));
+  return `${names.slice(0, -1).join(", ")} or ${names.at(-1)}`;
 }
 
 /** None where there are no causes. */
@@ -178,7 +185,7 @@ function describeParts({ id, parts }: Cause, root: string): string[] {
         parts.map((tool) => ({ ...tool, id: spell(tool) })),
       ),
       ...listLargest(
-        "by shell program: ",
+        "by program or subagent: ",
         names.filter((name) => !isFile(name)),
       ),
       ...listLargest("by file: ", names.filter(isFile), (path) => shortenPath(path, root)),

@@ -1,4 +1,5 @@
 /** The report's data. Text, JSON, CSV and HTML are renderings of it. */
+import { CLIENTS } from "../../clients/table.ts";
 import { findStandIns } from "../../core/prices.ts";
 import type { Cause } from "../../ledger/causes.ts";
 import { type Spend, type SpendRow, spendBy, totalOf } from "../../ledger/spend.ts";
@@ -50,6 +51,8 @@ export interface Report {
     estimated_prices: { model: string; priced_as: string[]; cost_usd: number }[];
     /** The requests of which some tokens are our estimate, because the client did not log them. Undefined if there are none. */
     estimated_tokens: Spend | undefined;
+    /** For the clients that have rows, what they are billed for and do not log. No figure includes it. */
+    not_logged: { client: string; note: string }[];
     rows: SpendRow[];
     worker_models: Details["workers"];
     skipped: Details["skipped"] | undefined;
@@ -115,6 +118,7 @@ export function reportOf(summary: Summary, reporters: Reporters, extras: Extras)
       by_actor: spendBy(rows, "actor"),
       estimated_prices: listEstimatedPrices(rows),
       estimated_tokens: summary.estimated_tokens,
+      not_logged: listUnloggedSpend(rows),
       rows,
       worker_models: details?.workers ?? workersIn(rows),
       skipped: details?.skipped,
@@ -130,6 +134,14 @@ function chooseNextCommand({ details, headline, isOneRepository, mergedPaths }: 
   if (details?.applied?.length) return "token-optimizer status";
   if (mergedPaths) return `token-optimizer forecast --merge ${mergedPaths.map(shellQuote).join(" ")}`;
   return `token-optimizer forecast${isOneRepository ? "" : " --all-projects"}${headline ? " --verbose" : ""}`;
+}
+
+function listUnloggedSpend(rows: SpendRow[]): Report["usage"]["not_logged"] {
+  return CLIENTS.flatMap(({ id, name, unlogged }) =>
+    unlogged && rows.some(({ client }) => client === id)
+      ? { client: id, note: `${name} does not log ${unlogged}.` }
+      : [],
+  );
 }
 
 function listEstimatedPrices(rows: SpendRow[]): Report["usage"]["estimated_prices"] {

@@ -4,5 +4,10 @@ export const opencode: Client = {
   id: "opencode",
   name: "OpenCode",
   executable: "opencode",
-  load: {},
+  unlogged:
+    "warming requests, interrupted answers, titles before version 2, or the higher price of one-hour cache writes",
+  load: {
+    logs: async () => (await import("./logs.ts")).opencodeLogs,
+    sessions: async () => (await import("./sessions.ts")).opencodeSessions,
+  },
 };

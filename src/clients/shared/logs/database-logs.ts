@@ -1,11 +1,10 @@
 /** Logs that are sessions in a client's own SQLite database, which the client may be writing to. */
-import { constants, Database } from "bun:sqlite";
+import type { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { Log, Logs, ReadingEnd, ReadingOptions } from "../../../core/logs.ts";
 import { attempt } from "../../../lib/errors.ts";
-import { dig } from "../../../lib/values.ts";
+import { withReadOnly } from "./read-only.ts";
 
 export interface DatabaseLogFormat extends Pick<Logs, "identifyReader" | "folders"> {
   /** Lists the paths at which a log folder can have a database. */
@@ -22,8 +21,6 @@ export interface DatabaseLogs extends Logs {
   /** Whether a log comes from this source. */
   holds(log: Log): boolean;
 }
-
-const LOCK_WAIT_MILLISECONDS = 1000;
 
 /** Defines a source. Each log's path is its database's, followed by the table, the column and the session. */
 export function defineDatabaseLogs(format: DatabaseLogFormat): DatabaseLogs {
@@ -64,22 +61,4 @@ export function addDatabaseLogs<Files extends Logs>(files: Files, database: Data
     read: (log, options) => findSource(log).read(log, options),
   };
   return { ...files, ...both };
-}
-
-/**
- * Calls `use` with a read-only snapshot, which does not block a writer in WAL mode. A database without a journal is not
- * in use, and is opened as immutable, because even a read-only connection would leave a new journal beside it.
- */
-function withReadOnly<T>(file: string, use: (database: Database) => T): T {
-  const isAtRest = !existsSync(`${file}-wal`) && !existsSync(`${file}-journal`);
-  const flags = constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI;
-  try {
-    using database = new Database(`${pathToFileURL(file)}?immutable=${Number(isAtRest)}`, flags);
-    database.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MILLISECONDS}`);
-    return database.transaction(use)(database);
-  } catch (error) {
-    // The error is wrapped, or it would be mistaken for a fault in the history's own database.
-    if (dig(error, "name") !== "SQLiteError") throw error;
-    throw Object.assign(new Error(`${file} cannot be read`, { cause: error }), { syscall: "read" });
-  }
 }
