@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { installableNamed } from "../src/clients/installable.ts";
-import { sampleDocument } from "../src/clients/shared/probe-session.ts";
+import { makeSampleDocument } from "../src/clients/shared/probe-session.ts";
 import { MOD_PROTOCOL } from "../src/core/event.ts";
 import { setUpTrial } from "../src/install/trial.ts";
 import { memoized } from "../src/lib/memoize.ts";
@@ -101,7 +101,7 @@ async function recordHookProfiles(scratch: Scratch, binary: string): Promise<str
   await setUpTrial(
     { ...scratch, repo: cwd, home },
     { client: await installableNamed("claude"), settings: { mode: "redirect", cost_gate: true, routing_mode: "on" } },
-    { "sample.txt": sampleDocument("the end").repeat(2) },
+    { "sample.txt": makeSampleDocument("the end").repeat(2) },
   );
   // The cost gate weighs a call that has a model and a transcript.
   const transcript = join(scratch.folder, "transcript.jsonl");

@@ -7,6 +7,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { assessPrompt } from "../src/levers/router/assess.ts";
 import {
+  computeFeatureScale,
   EMPTY,
   LABELS,
   listFeatures,
@@ -14,12 +15,11 @@ import {
   nameLength,
   type PromptLabel,
   ROW_LENGTH,
-  scaleFor,
   softmax,
   WEIGHT_STEP,
   ZERO_CODE,
 } from "../src/levers/router/prompt/model.ts";
-import { readPrompt, signalsOf } from "../src/levers/router/prompt/signals.ts";
+import { readPrompt, readSignals } from "../src/levers/router/prompt/signals.ts";
 import { ROUTE_OF } from "../src/levers/router/terms.ts";
 
 export interface Example {
@@ -122,7 +122,10 @@ export function fitWeights(examples: Example[]): string {
           uses: 0,
         };
         rows.set(feature, row);
-        return { row, value: (weighKind(feature) * scaleFor(words)) / (feature[0] === "#" ? 1 : 1 - DROPOUT) };
+        return {
+          row,
+          value: (weighKind(feature) * computeFeatureScale(words)) / (feature[0] === "#" ? 1 : 1 - DROPOUT),
+        };
       });
       const scores = LABELS.map(() => 0);
       for (const { row, value } of active)
@@ -164,11 +167,11 @@ function scoreWeights(weights: string, examples: Example[]): Accuracy {
     mistakes: [],
   };
   const { lastTurn } = assessPrompt(
-    { ...signalsOf("Add a flag"), work: "implementation", unsure: false },
+    { ...readSignals("Add a flag"), work: "implementation", unsure: false },
     { retryEscalations: 0 },
   );
   for (const { label, prompt } of examples) {
-    const { work, reasons, uncertain } = assessPrompt(signalsOf(prompt, weights), { lastTurn, retryEscalations: 0 });
+    const { work, reasons, uncertain } = assessPrompt(readSignals(prompt, weights), { lastTurn, retryEscalations: 0 });
     const route = work ? ROUTE_OF[work] : "conversation";
     const got = (route === "standard" && reasons.find((one) => one === "follow_up" || one === "correction")) || route;
     const wanted = { ...ROUTE_OF, failure: "standard" }[label as "failure"] ?? label;

@@ -9,7 +9,7 @@
 import { join } from "node:path";
 import { countFeatures } from "../src/core/tokens/count.ts";
 import { countByRarity } from "../src/core/tokens/o200k.ts";
-import { sampledRate } from "../src/core/tokens/quick.ts";
+import { sampleRate } from "../src/core/tokens/quick.ts";
 import { sum } from "../src/lib/statistics.ts";
 import { asBytes } from "../src/lib/text.ts";
 import { type DataPoint, leastSquares } from "./least-squares.ts";
@@ -108,7 +108,7 @@ function heldOutErrors(estimator: Estimator): number[] {
     );
     const ratio =
       estimator.use === "quick"
-        ? (sample.bytes.length * sampledRate(sample.bytes, fitted)) / sample[estimator.tokenizer]
+        ? (sample.bytes.length * sampleRate(sample.bytes, fitted)) / sample[estimator.tokenizer]
         : sum(observe(estimator, sample).x.map((share, feature) => share * (fitted[feature] ?? 0)));
     return 100 * Math.abs(ratio - 1);
   });

@@ -9,7 +9,7 @@
  */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type OutlineEntry, outlineOf } from "../../src/outline/outline.ts";
+import { buildOutline, type OutlineEntry } from "../../src/outline/outline.ts";
 import { type Expected, REFERENCES } from "./references.ts";
 
 const MIN_LINES = 100;
@@ -23,7 +23,7 @@ const paths = sample(reference.glob);
 const tally = { top: { found: 0, all: 0 }, members: { found: 0, all: 0 } };
 const byFile = Map.groupBy(await reference.read(paths), (expected) => expected.path);
 for (const [path, definitions] of byFile) {
-  const outline = await outlineOf({ path, text: readFileSync(path, "utf8"), firstLine: 1 }, 10_000);
+  const outline = await buildOutline({ path, text: readFileSync(path, "utf8"), firstLine: 1 }, 10_000);
   // A file that gets no outline counts as missed, unless there is only one thing in it to find.
   if (outline === "no_structure" && definitions.length === 1) continue;
   const entries = typeof outline === "string" ? [] : outline.entries;

@@ -5,7 +5,7 @@ import { median, sum } from "../lib/statistics.ts";
 import type { Fields } from "../lib/values.ts";
 import { ARM_IDS } from "./arms.ts";
 import { SCRIPTED } from "./record.ts";
-import { costOfRun, type Runs, tokensOfRun } from "./results.ts";
+import { countRunTokens, priceBenchmarkRun, type Runs } from "./results.ts";
 
 export interface ArmsReport {
   runs: number;
@@ -59,20 +59,21 @@ export function summariseArms({ rows, skipped }: Runs, prices: Prices | undefine
     skipped_lines: skipped,
     cache_states: Object.fromEntries([...Map.groupBy(rows, stateOf)].map(([state, own]) => [state, own.length])),
     formulas: FORMULAS,
-    groups: [...groups.values()].map((own) => groupOf(own, stateOf(own[0] ?? {}), prices)),
+    groups: [...groups.values()].map((own) => summariseGroup(own, stateOf(own[0] ?? {}), prices)),
   };
 }
 
-function groupOf(rows: Fields[], state: string, prices: Prices | undefined): ComparableRuns {
+function summariseGroup(rows: Fields[], state: string, prices: Prices | undefined): ComparableRuns {
   const [first = {}] = rows;
-  const costOf = (some: Fields[]): number | undefined => median(numbers(some.map((row) => costOfRun(row, prices))));
+  const costOf = (some: Fields[]): number | undefined =>
+    median(listNumbers(some.map((row) => priceBenchmarkRun(row, prices))));
   const arms = Map.groupBy(rows, ({ arm }) => `${arm}`);
-  const priced = (some: Fields[] = []): Fields[] => some.filter((row) => costOfRun(row, prices) !== undefined);
+  const priced = (some: Fields[] = []): Fields[] => some.filter((row) => priceBenchmarkRun(row, prices) !== undefined);
   const baseline = priced(arms.get("baseline"));
   const models = [...new Set(rows.map((row) => `${row.parent_model_resolved ?? UNAVAILABLE}`))].filter(
     (model) => model !== UNAVAILABLE,
   );
-  const refusal = refusalFor(first, state, models, costOf(baseline));
+  const refusal = explainIncomparable(first, state, models, costOf(baseline));
 
   const reductionOf = (own: Fields[]): number | undefined => {
     const shared = (some: Fields[], others: Fields[]): Fields[] =>
@@ -90,13 +91,13 @@ function groupOf(rows: Fields[], state: string, prices: Prices | undefined): Com
     arms: [...arms]
       .sort(([a], [b]) => order(a) - order(b))
       .map(([arm, own]) => {
-        const field = (name: string): number[] => numbers(own.map((row) => row[name]));
+        const field = (name: string): number[] => listNumbers(own.map((row) => row[name]));
         return {
           arm,
           runs: own.length,
           failures: own.filter(({ outcome }) => outcome !== undefined && !SUCCESS.test(`${outcome}`)).length,
           retries: field("retries").length > 0 ? sum(field("retries")) : undefined,
-          median_tokens: median(numbers(own.map(tokensOfRun))),
+          median_tokens: median(listNumbers(own.map(countRunTokens))),
           median_cost_usd: costOf(own),
           median_seconds: median(field("elapsed_seconds")),
           median_score: median(field("evidence_score")),
@@ -107,7 +108,7 @@ function groupOf(rows: Fields[], state: string, prices: Prices | undefined): Com
   };
 }
 
-function refusalFor(
+function explainIncomparable(
   row: Fields,
   state: string,
   models: string[],
@@ -125,6 +126,6 @@ function isScripted(row: Fields): boolean {
   return `${row.model_verification_source}`.toLowerCase().includes(SCRIPTED);
 }
 
-function numbers(values: unknown[]): number[] {
+function listNumbers(values: unknown[]): number[] {
   return values.filter((value) => typeof value === "number");
 }

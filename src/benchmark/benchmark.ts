@@ -4,13 +4,13 @@ import { spendOf } from "../ledger/spend.ts";
 import { dollars } from "../lib/format.ts";
 import { sum } from "../lib/statistics.ts";
 import type { Fields } from "../lib/values.ts";
-import { type Plan, type Run, rowsOf } from "./plan.ts";
-import { recordOf } from "./record.ts";
-import { appendRun, costOfRun, readRuns } from "./results.ts";
+import { type BenchmarkPlan, type BenchmarkRun, findRunRows } from "./plan.ts";
+import { buildRunRow } from "./record.ts";
+import { appendRun, priceBenchmarkRun, readRuns } from "./results.ts";
 import { tryRun } from "./trial.ts";
 
 export interface Progress {
-  todo: Run[];
+  todo: BenchmarkRun[];
   /** What the runs that are done have cost, as far as is known. */
   spentUsd: number;
 }
@@ -26,37 +26,37 @@ export interface BenchmarkOutcome {
 interface BenchmarkOptions {
   path: string;
   maxUsd: number | undefined;
-  onRun(row: Fields, run: Run, costUsd: number | undefined): void;
+  onRun(row: Fields, run: BenchmarkRun, costUsd: number | undefined): void;
 }
 
 /** The benchmark stops after this many failed starts, since a client that is not signed in fails every run. */
 const MAX_FAILED_STARTS = 3;
 
-export function progressOf(runs: Run[], plan: Plan, path: string): Progress {
+export function measureProgress(runs: BenchmarkRun[], plan: BenchmarkPlan, path: string): Progress {
   const { rows } = readRuns(path);
-  const done = runs.map((run) => rowsOf(run, plan, rows));
+  const done = runs.map((run) => findRunRows(run, plan, rows));
   return {
     todo: runs.filter((_, index) => done[index]?.length === 0),
-    spentUsd: sum(done.flat().map((row) => costOfRun(row, plan.prices) ?? 0)),
+    spentUsd: sum(done.flat().map((row) => priceBenchmarkRun(row, plan.prices) ?? 0)),
   };
 }
 
 export async function runBenchmark(
   { todo, spentUsd }: Progress,
-  plan: Plan,
+  plan: BenchmarkPlan,
   { path, maxUsd, onRun }: BenchmarkOptions,
 ): Promise<BenchmarkOutcome> {
   const outcome: BenchmarkOutcome = { made: 0, failed: 0, spent_usd: spentUsd, stopped: undefined };
   let failedStarts = 0;
   for (const run of todo) {
-    const stopped = budgetStop(outcome.spent_usd, maxUsd);
+    const stopped = explainBudgetStop(outcome.spent_usd, maxUsd);
     if (stopped) return { ...outcome, stopped };
     const seen = await tryRun(run, plan);
     const problem = exitProblem(seen.finished);
     const { cost_usd, unpriced_requests } = spendOf(seen.requests, plan.prices);
     const isKnown = unpriced_requests === 0 && (seen.requests.length > 0 || problem);
     const cost = isKnown ? (cost_usd ?? 0) : undefined;
-    const row = recordOf(run, plan, seen);
+    const row = buildRunRow(run, plan, seen);
     appendRun(path, row);
     onRun(row, run, cost);
 
@@ -70,7 +70,7 @@ export async function runBenchmark(
   return outcome;
 }
 
-function budgetStop(spent: number | undefined, limit: number | undefined): string | undefined {
+function explainBudgetStop(spent: number | undefined, limit: number | undefined): string | undefined {
   if (limit === undefined) return undefined;
   if (spent === undefined)
     return "a run's cost is unavailable, so --max-usd cannot be kept; give its model a price in the config";

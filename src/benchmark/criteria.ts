@@ -39,9 +39,11 @@ const OPENING_MARKS = /^[*_`"'“‘]+/;
 const CLOSING_MARKS = /[*_`"'”’.]+$/;
 
 export function scoreAnswer(answer: string, { checklist }: Criteria): Score {
-  const lines = labelledLines(answer);
+  const lines = parseLabelledLines(answer);
   const marks = checklist.flatMap(({ field, expected, max_score, critical }) =>
-    field && expected ? [{ credit: overlap(lines.get(plain(field)) ?? [], expected), max_score, critical }] : [],
+    field && expected
+      ? [{ credit: measureOverlap(lines.get(normaliseValue(field)) ?? [], expected), max_score, critical }]
+      : [],
   );
   if (marks.length === 0) return { score: undefined, verdict: undefined };
 
@@ -53,23 +55,23 @@ export function scoreAnswer(answer: string, { checklist }: Criteria): Score {
 }
 
 /** The values of each `LABEL: a, b` line, by label. A later line replaces an earlier one. */
-function labelledLines(answer: string): Map<string, string[]> {
+function parseLabelledLines(answer: string): Map<string, string[]> {
   const lines = new Map<string, string[]>();
   for (const [, label = "", values = ""] of answer.matchAll(/^(.*?):(.*)$/gm)) {
-    lines.set(plain(label.replace(LIST_MARKERS, "")), values.split(",").map(plain).filter(Boolean));
+    lines.set(normaliseValue(label.replace(LIST_MARKERS, "")), values.split(",").map(normaliseValue).filter(Boolean));
   }
   return lines;
 }
 
 /** Overlap over union, so that a wrong value costs credit just as a missing one does. */
-function overlap(given: string[], expected: (string | string[])[]): number {
-  const wanted = expected.map((value) => [value].flat().map(plain));
+function measureOverlap(given: string[], expected: (string | string[])[]): number {
+  const wanted = expected.map((value) => [value].flat().map(normaliseValue));
   const found = wanted.filter((spellings) => spellings.some((spelling) => given.includes(spelling)));
   const wrong = new Set(given).difference(new Set(wanted.flat()));
   return found.length / (wanted.length + wrong.size);
 }
 
 /** Normalises a value. Punctuation is removed only from the ends, because `_` and `.` inside a name belong to it. */
-function plain(text: string): string {
+function normaliseValue(text: string): string {
   return text.toLowerCase().replace(/\s/g, "").replace(OPENING_MARKS, "").replace(CLOSING_MARKS, "");
 }

@@ -9,10 +9,10 @@ import type { Env, Fields } from "../lib/values.ts";
 import { findCap } from "../project/interceptors.ts";
 import { defaultConfig } from "../project/repository.ts";
 import { ARMS, type Arm, type ArmId, type CacheCondition } from "./arms.ts";
-import { identityOf } from "./record.ts";
+import { identifyRun } from "./record.ts";
 import type { Suite, Task } from "./suite.ts";
 
-export interface Run {
+export interface BenchmarkRun {
   task: Task;
   arm: ArmId;
   /** The run's number, counted from 1. */
@@ -20,7 +20,7 @@ export interface Run {
 }
 
 /** What all runs share. */
-export interface Plan {
+export interface BenchmarkPlan {
   client: Installable;
   driver: Driver;
   detected: Detected;
@@ -43,12 +43,12 @@ export interface TaskSelection {
 }
 
 /** Each round has every task in every arm once, so that a benchmark which is stopped early is still balanced. */
-export function runsOf(
+export function listRuns(
   suite: Suite,
   { tasks, arms = suite.arms, runs = suite.runs, seed }: TaskSelection,
-  plan: Plan,
-): Run[] {
-  const usable = arms.filter((arm) => !armObstacle(arm, plan));
+  plan: BenchmarkPlan,
+): BenchmarkRun[] {
+  const usable = arms.filter((arm) => !findArmObstacle(arm, plan));
   const mix = <T>(items: T[], ...salt: (string | number)[]): T[] =>
     suite.randomize ? shuffled(items, Bun.hash.crc32([seed, ...salt].join())) : items;
   return Array.from({ length: runs }, (_, round) => round + 1).flatMap((index) =>
@@ -57,7 +57,7 @@ export function runsOf(
 }
 
 /** Why this client cannot run an arm, if it cannot. */
-export function armObstacle(id: ArmId, { client, driver, detected }: Plan): string | undefined {
+export function findArmObstacle(id: ArmId, { client, driver, detected }: BenchmarkPlan): string | undefined {
   const arm: Arm = ARMS[id];
   if (arm.instruction?.includes("{{agent}}") && !driver.task.nativeAgent) {
     return `${client.name} has no built-in discovery agent`;
@@ -66,15 +66,15 @@ export function armObstacle(id: ArmId, { client, driver, detected }: Plan): stri
 }
 
 /** Finds the rows that record a run. A run that never reached a model does not count, so it is made again. */
-export function rowsOf(run: Run, plan: Plan, rows: Fields[]): Fields[] {
-  const identity = Object.entries(identityOf(run, plan));
+export function findRunRows(run: BenchmarkRun, plan: BenchmarkPlan, rows: Fields[]): Fields[] {
+  const identity = Object.entries(identifyRun(run, plan));
   return rows.filter(
     (row) => row.outcome !== "not_started" && identity.every(([key, value]) => !(key in row) || row[key] === value),
   );
 }
 
 /** `families` is a comma-separated list. */
-export function tasksIn({ tasks }: Suite, families = "all"): Task[] {
+export function selectTasks({ tasks }: Suite, families = "all"): Task[] {
   const known = [...new Set(tasks.map(({ family }) => family.toLowerCase()))].sort();
   const wanted = families
     .toLowerCase()

@@ -8,7 +8,7 @@ import { sum } from "../lib/statistics.ts";
 import type { Fields } from "../lib/values.ts";
 import { ARMS, type Arm } from "./arms.ts";
 import { scoreAnswer } from "./criteria.ts";
-import type { Plan, Run } from "./plan.ts";
+import type { BenchmarkPlan, BenchmarkRun } from "./plan.ts";
 import type { RunObservation } from "./trial.ts";
 
 export const UNITS = { input: "input", cache_write: "cacheWrite", cache_read: "cacheRead", output: "output" } as const;
@@ -16,7 +16,7 @@ export const ACTORS = ["parent", "worker"] as const;
 export const SCRIPTED = "scripted";
 
 /** Returns the fields that identify a run. A row is that run if it agrees on all of these fields that it has. */
-export function identityOf({ task, arm, index }: Run, plan: Plan): Fields {
+export function identifyRun({ task, arm, index }: BenchmarkRun, plan: BenchmarkPlan): Fields {
   const installs = (ARMS[arm] as Arm).settings !== undefined;
   return {
     client: plan.client.id,
@@ -31,14 +31,14 @@ export function identityOf({ task, arm, index }: Run, plan: Plan): Fields {
 }
 
 /** Makes a run's row, with exactly the manifest's fields. Whatever is not known is "unavailable", never zero. */
-export function recordOf(run: Run, plan: Plan, seen: RunObservation): Fields {
+export function buildRunRow(run: BenchmarkRun, plan: BenchmarkPlan, seen: RunObservation): Fields {
   const { requests, spawns, answer, finished } = seen;
   const [parent, workers] = ACTORS.map((actor) => requests.filter((request) => request.actor === actor)) as [
     UsageRecord[],
     UsageRecord[],
   ];
   const logged = parent.length > 0;
-  const identity = identityOf(run, plan);
+  const identity = identifyRun(run, plan);
   const completed = finished.exitCode === 0 && answer !== undefined;
   const { score, verdict } = completed
     ? scoreAnswer(answer, run.task.criteria)
@@ -53,14 +53,14 @@ export function recordOf(run: Run, plan: Plan, seen: RunObservation): Fields {
     dirty_file_hashes: Object.fromEntries(
       Object.entries(run.task.files).map(([name, bytes]) => [name, Bun.SHA256.hash(bytes, "hex")]),
     ),
-    parent_model_resolved: modelsOf(parent),
-    worker_model_resolved: modelsOf(workers) ?? (logged && spawns.length === 0 ? "none" : undefined),
+    parent_model_resolved: joinModelNames(parent),
+    worker_model_resolved: joinModelNames(workers) ?? (logged && spawns.length === 0 ? "none" : undefined),
     model_fallback_reason: swapped ? `the worker ran on ${swapped.model}` : logged ? "none" : undefined,
     elapsed_seconds: Number((finished.milliseconds / 1000).toFixed(2)),
     delegation_count: logged ? spawns.length : undefined,
     retries: logged ? spawns.length - new Set(spawns).size : undefined,
-    ...(logged && tokenFields("parent", parent)),
-    ...(logged && (workers.length > 0 || spawns.length === 0) && tokenFields("worker", workers)),
+    ...(logged && buildTokenFields("parent", parent)),
+    ...(logged && (workers.length > 0 || spawns.length === 0) && buildTokenFields("worker", workers)),
     external_service_charges: 0,
     pricing_date: PRICES_DATE,
     evidence_verdict: verdict,
@@ -76,11 +76,11 @@ export function recordOf(run: Run, plan: Plan, seen: RunObservation): Fields {
  * Joins the models' names. Several make a name with no price, which is right, as the row's sums cannot be split by
  * model.
  */
-function modelsOf(requests: UsageRecord[]): string | undefined {
+function joinModelNames(requests: UsageRecord[]): string | undefined {
   return [...new Set(requests.map(({ model }) => model))].sort().join("+") || undefined;
 }
 
-function tokenFields(actor: string, requests: UsageRecord[]): Fields {
+function buildTokenFields(actor: string, requests: UsageRecord[]): Fields {
   return Object.fromEntries(
     Object.entries(UNITS).map(([unit, key]) => [
       `${actor}_${unit}_tokens`,

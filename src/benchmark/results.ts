@@ -20,13 +20,13 @@ export interface Runs {
 
 const MAX_RESULTS_BYTES = 64 * 1024 * 1024;
 
-export function resultsPath(root: string): string {
+export function locateResults(root: string): string {
   return join(root, RESULTS_FILE);
 }
 
 /** Returns the results file's path, after checking that a clone has not put a link in its place. */
-export function ownResultsPath(root: string): string {
-  const path = resultsPath(root);
+export function locateOwnResults(root: string): string {
+  const path = locateResults(root);
   const real = attempt(() => realTarget(path));
   if (!real || !isInRepository(root, real) || real !== path)
     throw new UserError(`${path} is, or is behind, a link; name a file with --out`);
@@ -50,23 +50,23 @@ export function appendRun(path: string, row: Fields): void {
 }
 
 /** Both actors' four units, added up. Undefined if any is unavailable. */
-export function tokensOfRun(row: Fields): number | undefined {
-  return total(ACTORS.flatMap((actor) => Object.keys(UNITS).map((unit) => row[`${actor}_${unit}_tokens`])));
+export function countRunTokens(row: Fields): number | undefined {
+  return sumIfKnown(ACTORS.flatMap((actor) => Object.keys(UNITS).map((unit) => row[`${actor}_${unit}_tokens`])));
 }
 
 /** Prices a run at the base rates, without those for long contexts or the 1-hour cache, since a row has only sums. */
-export function costOfRun(row: Fields, prices: Prices | undefined): number | undefined {
+export function priceBenchmarkRun(row: Fields, prices: Prices | undefined): number | undefined {
   const costs = ACTORS.map((actor) => {
     const counts = Object.keys(UNITS).map((unit) => row[`${actor}_${unit}_tokens`]);
-    const tokens = total(counts);
+    const tokens = sumIfKnown(counts);
     const price = priceOf(`${row[`${actor}_model_resolved`]}`, prices);
     if (!tokens || !price) return tokens === 0 ? 0 : undefined;
     const [input = 0, cacheWrite = 0, cacheRead = 0, output = 0] = counts as number[];
     return costAt({ input, cacheWrite, cacheRead, output, cacheWrite1h: 0 }, ratesAt(price, 0));
   });
-  return total([...costs, row.external_service_charges ?? 0]);
+  return sumIfKnown([...costs, row.external_service_charges ?? 0]);
 }
 
-function total(values: unknown[]): number | undefined {
+function sumIfKnown(values: unknown[]): number | undefined {
   return values.every((value) => typeof value === "number") ? sum(values) : undefined;
 }

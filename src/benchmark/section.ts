@@ -5,7 +5,7 @@ import { plural } from "../lib/text.ts";
 import { type Section, text } from "../view/page.ts";
 import type { ArmsReport, ComparableRuns } from "./arms-report.ts";
 
-export function benchmarkSection({
+export function buildBenchmarkSection({
   runs,
   skipped_lines: skipped,
   cache_states: states,

@@ -29,7 +29,7 @@ export interface Task {
 }
 
 /** A suite's files, by their names relative to its manifest. */
-interface Shelf {
+interface SuiteFiles {
   read(name: string): Uint8Array | undefined;
   list(folder: string): string[];
 }
@@ -52,7 +52,9 @@ const MAX_TASK_BYTES = 24 * 1024;
 /** Loads a suite, or the embedded one if there is no path. */
 export async function loadSuite(manifestPath: string | undefined, allowOutside?: string): Promise<Suite> {
   const shelf =
-    manifestPath === undefined ? await embeddedShelf() : folderShelf(dirname(resolve(manifestPath)), allowOutside);
+    manifestPath === undefined
+      ? await openEmbeddedSuite()
+      : openSuiteFolder(dirname(resolve(manifestPath)), allowOutside);
   const name = basename(manifestPath ?? "manifest.json");
   const manifest = readJson(shelf, name, ManifestSchema);
   const { runs_per_arm: runs = 3, randomize_order: randomize = true, record_fields: fields = RECORD_FIELDS } = manifest;
@@ -76,7 +78,7 @@ export async function loadSuite(manifestPath: string | undefined, allowOutside?:
   return { arms: [...new Set(arms)], runs, randomize, fields, tasks };
 }
 
-function readTask(shelf: Shelf, id: string): Omit<Task, "id" | "family"> {
+function readTask(shelf: SuiteFiles, id: string): Omit<Task, "id" | "family"> {
   const folder = [id, `fixtures/${id}`, `tasks/${id}`].find((place) => shelf.read(`${place}/task.md`));
   const task = folder && shelf.read(`${folder}/task.md`);
   if (!task) throw new UserError(`${id}/task.md does not exist beside the manifest`);
@@ -92,14 +94,14 @@ function readTask(shelf: Shelf, id: string): Omit<Task, "id" | "family"> {
   };
 }
 
-function readJson<T extends TSchema>(shelf: Shelf, name: string, schema: T): Static<T> {
+function readJson<T extends TSchema>(shelf: SuiteFiles, name: string, schema: T): Static<T> {
   const bytes = shelf.read(name);
   if (!bytes) throw new UserError(`${name} does not exist`);
   return parseVersioned(name, new TextDecoder().decode(bytes), { schema });
 }
 
-async function embeddedShelf(): Promise<Shelf> {
-  const files = (await import("./embedded.ts")).embeddedSuite();
+async function openEmbeddedSuite(): Promise<SuiteFiles> {
+  const files = (await import("./embedded.ts")).readEmbeddedSuite();
   return {
     read: (name) => (name in files ? Buffer.from(files[name] ?? "") : undefined),
     list: (folder) =>
@@ -108,7 +110,7 @@ async function embeddedShelf(): Promise<Shelf> {
 }
 
 /** Evidence is sent to a provider, so a link may lead only to a tracked file of the suite, and never to criteria. */
-function folderShelf(root: string, allowOutside: string | undefined): Shelf {
+function openSuiteFolder(root: string, allowOutside: string | undefined): SuiteFiles {
   const checkLinks = (name: string): void => {
     const path = join(root, name);
     const [suite, target] = [realTarget(root), realTarget(path)];

@@ -9,12 +9,12 @@ import type { UsageRecord } from "../core/logs.ts";
 import { REPOSITORY_ONLY } from "../core/user-scope.ts";
 import { makeRepository, setUpTrial } from "../install/trial.ts";
 import { readLedger } from "../ledger/read.ts";
-import type { Sighting } from "../ledger/reading.ts";
+import type { NotedEvent } from "../ledger/reading.ts";
 import { type Finished, pathWithBinary, run as runProgram, type Scratch, withScratch } from "../lib/scratch.ts";
 import { fill } from "../lib/text.ts";
 import { asText, type Env } from "../lib/values.ts";
 import { ARMS, type Arm } from "./arms.ts";
-import type { Plan, Run } from "./plan.ts";
+import type { BenchmarkPlan, BenchmarkRun } from "./plan.ts";
 
 export interface RunObservation {
   finished: Finished;
@@ -29,7 +29,7 @@ const TIMEOUT_SECONDS = 900;
 /** Allows for file systems that keep times in whole seconds. */
 const CLOCK_SLACK_MILLISECONDS = 2000;
 
-export function tryRun(run: Run, plan: Plan): Promise<RunObservation> {
+export function tryRun(run: BenchmarkRun, plan: BenchmarkPlan): Promise<RunObservation> {
   return withScratch(async (scratch) => {
     const { client, driver, detected } = plan;
     const { settings, instruction = "" }: Arm = ARMS[run.arm];
@@ -54,13 +54,13 @@ export function tryRun(run: Run, plan: Plan): Promise<RunObservation> {
           executable: detected.path,
           scratch,
           prompt: args,
-          script: rehearsal(run, plan, scratch),
+          script: buildScript(run, plan, scratch),
           env,
         })
       : await runProgram([detected.path, ...args], { cwd: scratch.repo, env, timeoutSeconds: TIMEOUT_SECONDS });
 
     const spawns: string[] = [];
-    const noteSpawn = ({ event }: Sighting): void => {
+    const noteSpawn = ({ event }: NotedEvent): void => {
       const use = event.kind === "tool" && !event.thread ? event.use : undefined;
       if (use?.agent) spawns.push(asText(use.input.prompt ?? use.input.message) ?? use.id);
     };
@@ -79,7 +79,7 @@ export function tryRun(run: Run, plan: Plan): Promise<RunObservation> {
 }
 
 /** What the scripted model does: it reads the longest file by the arm's own path, and gives no real answer. */
-function rehearsal({ task, arm }: Run, { driver }: Plan, { repo }: Scratch): Script {
+function buildScript({ task, arm }: BenchmarkRun, { driver }: BenchmarkPlan, { repo }: Scratch): Script {
   const lines = (name: string): number => task.files[name]?.filter((byte) => byte === 10).length ?? 0;
   const [longest = "task.md"] = Object.keys(task.files).sort((a, b) => lines(b) - lines(a));
   const path = join(repo, longest);

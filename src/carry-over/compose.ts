@@ -12,7 +12,7 @@ export const CARRY_OVER_BYTES = 9000;
 const FILE_LIST_TOKENS = 300;
 const OPENING = "token-optimizer: carried over from before the compaction.";
 
-interface Occasion {
+interface CarryOverContext {
   cwd: string;
   model: string;
   /** The text goes with a prompt that the user sent after the compaction. */
@@ -20,7 +20,7 @@ interface Occasion {
 }
 
 /** Empty if there is nothing to carry over. */
-export function composeCarryOver(recollection: Recollection, { cwd, model, hasNewPrompt }: Occasion): string {
+export function composeCarryOver(recollection: Recollection, { cwd, model, hasNewPrompt }: CarryOverContext): string {
   const { inputs, changedFiles, failingCommand } = recollection;
   const { tokenizer } = tokenizerOf(model);
   // A minimum rate of tokens per byte makes the limit on tokens a limit on bytes as well.

@@ -1,7 +1,7 @@
 /** Our marked block in a user's text file. Its opening line carries a hash of its body, which reveals any edit. */
 import type { Comment } from "../core/desired.ts";
 import { lineEnding } from "../lib/text.ts";
-import { hashOf } from "./ownership.ts";
+import { hashText } from "./ownership.ts";
 
 export const HASH_COMMENT: Comment = ["# ", ""];
 export const HTML_COMMENT: Comment = ["<!-- ", " -->"];
@@ -12,18 +12,18 @@ const BLOCK =
 /** A byte-order mark and frontmatter count only at the very start of a file. */
 const FILE_HEAD = /^\uFEFF?(?:---\r?\n[\s\S]{0,8192}?\n---\r?\n(?!$))?/;
 
-export function blockState(text: string): "absent" | "pristine" | "modified" {
+export function inspectBlock(text: string): "absent" | "pristine" | "modified" {
   const [, hash, body = ""] = text.match(BLOCK) ?? [];
   if (!hash) return text.includes("token-optimizer:begin") ? "modified" : "absent";
-  return hash === bodyHash(body) ? "pristine" : "modified";
+  return hash === hashBody(body) ? "pristine" : "modified";
 }
 
 /** Replaces the block, or appends it. `body` is whole lines, or empty for a block that is switched off. */
 export function withBlock(text: string, [open, close]: Comment, body: string): string {
   const eol = lineEnding(text);
-  const block = `${open}token-optimizer:begin ${bodyHash(body)}${close}\n${body}${open}token-optimizer:end${close}\n`;
+  const block = `${open}token-optimizer:begin ${hashBody(body)}${close}\n${body}${open}token-optimizer:end${close}\n`;
   const written = block.replaceAll("\n", eol);
-  if (BLOCK.test(text)) return text.replace(BLOCK, (old, hash) => (hash === bodyHash(body) ? old : written));
+  if (BLOCK.test(text)) return text.replace(BLOCK, (old, hash) => (hash === hashBody(body) ? old : written));
   return text === "" ? written : text + eol + written;
 }
 
@@ -44,11 +44,11 @@ export function withBlockFirst(text: string): string {
 }
 
 /** The number of bytes up to the end of the block, or 0 without one. */
-export function blockEnd(text: string): number {
+export function findBlockEnd(text: string): number {
   const match = BLOCK.exec(text);
   return match ? Buffer.byteLength(text.slice(0, match.index) + match[0]) : 0;
 }
 
-function bodyHash(body: string): string {
-  return hashOf(body).slice(0, 8);
+function hashBody(body: string): string {
+  return hashText(body).slice(0, 8);
 }

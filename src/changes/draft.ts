@@ -5,8 +5,8 @@ import type { Scope } from "../core/project.ts";
 import { attempt, UserError } from "../lib/errors.ts";
 import { isInRepository, readBytes, realTarget } from "../lib/files.ts";
 import { temporaryFor } from "../lib/write.ts";
-import { hashOf } from "./ownership.ts";
-import type { Chore, Edit, Plan, Preserved, Step } from "./plan.ts";
+import { hashText } from "./ownership.ts";
+import type { Chore, Edit, Plan, PlanStep, Preserved } from "./plan.ts";
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
@@ -19,7 +19,7 @@ export class Draft {
   private readonly preserved = new Map<string, Preserved["why"]>();
   private readonly files = new Map<string, Edit>();
   private readonly escapes = new Set<string>();
-  private readonly queue: Step[] = [];
+  private readonly queue: PlanStep[] = [];
 
   readonly scope: Scope;
 
@@ -34,12 +34,12 @@ export class Draft {
   read(name: string): string | undefined {
     const file = this.load(name);
     if (file.after?.includes(0)) throw new UserError(`${name} is not UTF-8 text; save it as UTF-8 and try again`);
-    return file.after?.toString(encodingOf(file));
+    return file.after?.toString(detectEncoding(file));
   }
 
   write(name: string, text: string | undefined, options: Pick<Edit, "executable" | "quiet"> = {}): void {
     const file = this.load(name);
-    Object.assign(file, options, { after: text === undefined ? undefined : Buffer.from(text, encodingOf(file)) });
+    Object.assign(file, options, { after: text === undefined ? undefined : Buffer.from(text, detectEncoding(file)) });
     if (!this.queue.includes(file)) this.queue.push(file);
   }
 
@@ -54,7 +54,7 @@ export class Draft {
   }
 
   /** Starts from the files as the steps of another plan will leave them. */
-  assume(steps: Step[]): void {
+  assume(steps: PlanStep[]): void {
     for (const { path, after } of steps.filter((step) => step.kind === "edit")) {
       this.files.set(path, { kind: "edit", path, before: after, after });
     }
@@ -91,10 +91,10 @@ export class Draft {
   }
 
   /** The steps so far, in the order in which they were first asked for. */
-  steps(): Step[] {
+  steps(): PlanStep[] {
     const leftovers = [...this.files.keys()].map(temporaryFor).filter((path) => existsSync(path));
     return [
-      ...leftovers.map((path): Step => ({ kind: "discard", path })),
+      ...leftovers.map((path): PlanStep => ({ kind: "discard", path })),
       ...this.queue.filter((step) => step.kind !== "edit" || !Bun.deepEquals(step.before, step.after)),
     ];
   }
@@ -135,7 +135,7 @@ export class Draft {
 /** Drafts one of our own JSON files. */
 export function writeRecord(draft: Draft, name: string, record: unknown): void {
   const text = `${JSON.stringify(record, null, 2)}\n`;
-  if (hashOf(draft.read(name) ?? "\0") !== hashOf(text)) draft.write(name, text, { quiet: true });
+  if (hashText(draft.read(name) ?? "\0") !== hashText(text)) draft.write(name, text, { quiet: true });
 }
 
 /** The name of a path in the repository, with forward slashes on every system. */
@@ -144,6 +144,6 @@ export function relativeName(root: string, path: string): string {
 }
 
 /** A file that is not UTF-8 is read and written as Latin-1, which keeps its bytes unchanged. */
-function encodingOf({ before, original = before }: Edit): BufferEncoding {
+function detectEncoding({ before, original = before }: Edit): BufferEncoding {
   return !original || isUtf8(original) ? "utf8" : "latin1";
 }

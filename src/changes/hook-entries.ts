@@ -12,24 +12,24 @@ export const OLD_SCRIPT = ".token-optimizer/optimize.sh";
  *
  * Codex trusts a hook by a hash of this text, so changing it makes every user approve it again.
  */
-export function binaryCommand(run: string): string {
+export function buildBinaryCommand(run: string): string {
   const posix = `${EXTEND_PATH}; command -v token-optimizer >/dev/null && ${run}; exit 0`;
   const powershell = `if (Get-Command token-optimizer -ErrorAction Ignore) { ${run} }; exit 0`;
   return `echo \`# <#\` >/dev/null; ${posix} #> >$null; ${powershell}`;
 }
 
-export function hookCommand(platform: string): string {
-  return binaryCommand(`token-optimizer hook --platform=${platform}`);
+export function buildHookCommand(platform: string): string {
+  return buildBinaryCommand(`token-optimizer hook --platform=${platform}`);
 }
 
 function classifyCommand(command: string): HookEntry["kind"] {
-  if (command === hookCommand(command.match(/--platform=(\w+)/)?.[1] ?? "")) return "ours";
+  if (command === buildHookCommand(command.match(/--platform=(\w+)/)?.[1] ?? "")) return "ours";
   if (command.includes(OLD_SCRIPT)) return "optimize.sh";
   return /token-optimizer(\.exe)?["']?\s+(hook\b|--(mode|platform)=)/.test(command) ? "custom" : "other";
 }
 
 /** Every handler in a settings document, whether in matcher groups or flat. */
-export function hookEntries(document: unknown): HookEntry[] {
+export function listHookEntries(document: unknown): HookEntry[] {
   return Object.entries(asFields(dig(document, "hooks"))).flatMap(([event, groups]) =>
     asList(groups).flatMap((item, group) => {
       const { hooks, matcher } = asFields(item);

@@ -4,8 +4,8 @@ import type { HookEntry, HookFile, Registration } from "../core/client-setup.ts"
 import { jsonTree, parseJson } from "../lib/json.ts";
 import type { Draft } from "./draft.ts";
 import type { RecordedDraft } from "./install-state.ts";
-import { appendAt, type Blank, member, removeValue, WHOLE_FILE, withValue } from "./json-edit.ts";
-import { BLANK_FILE, entriesIn, findOwnEntries, matchRegistration } from "./own-entries.ts";
+import { appendAt, type Blank, findMember, removeValue, WHOLE_FILE, withValue } from "./json-edit.ts";
+import { BLANK_FILE, findOwnEntries, matchRegistration, readHookEntries } from "./own-entries.ts";
 
 /** The depth of an event's list in a hook file. The containers above it are shared by the entries of all events. */
 const EVENT_DEPTH = 2;
@@ -23,7 +23,7 @@ export function addEntry({ draft, record }: RecordedDraft, file: HookFile, regis
     const { text, blank } = appendAt(name, base, ["hooks", registration.event], registration.entry);
     if (before === undefined) record.created.push(name);
     else if (fresh) record.blanks[name] = { depth: WHOLE_FILE, gap: before };
-    else if (blank) record.blanks[blank.depth < EVENT_DEPTH ? name : blankKey(file, registration)] = blank;
+    else if (blank) record.blanks[blank.depth < EVENT_DEPTH ? name : nameBlankKey(file, registration)] = blank;
     draft.write(name, text);
   }
 }
@@ -42,10 +42,10 @@ export function dropEntry(
   const isDoomed = (entry: HookEntry): boolean =>
     entry.kind === "ours" && (takesAll || matchRegistration(file, entry) === registration);
   noteShift(draft, file, isDoomed);
-  if (takesAll && entriesIn(draft, name).some(({ kind }) => kind === "custom")) {
+  if (takesAll && readHookEntries(draft, name).some(({ kind }) => kind === "custom")) {
     draft.preserve(`${name} (hook entry)`, "locally modified");
   }
-  const key = blankKey(file, registration);
+  const key = nameBlankKey(file, registration);
   const shared = record.blanks[name];
   const blank = record.blanks[key] ?? (shared && shared.depth < EVENT_DEPTH ? shared : undefined);
   if (takesAll || key !== name) delete record.blanks[key];
@@ -62,7 +62,7 @@ export function removeEntries(
   isDoomed: (entry: HookEntry) => boolean,
   blank?: Blank,
 ): boolean {
-  const doomed = entriesIn(draft, file).filter(isDoomed);
+  const doomed = readHookEntries(draft, file).filter(isDoomed);
   // From the last to the first, so that the positions of the others still hold.
   for (const entry of doomed.toReversed()) {
     const text = draft.read(file) ?? "";
@@ -72,7 +72,7 @@ export function removeEntries(
   return doomed.length > 0;
 }
 
-function blankKey({ name, registrations }: HookFile, registration: Registration): string {
+function nameBlankKey({ name, registrations }: HookFile, registration: Registration): string {
   return registration.event === registrations[0].event ? name : `${name}#${registration.event}`;
 }
 
@@ -80,12 +80,12 @@ function blankKey({ name, registrations }: HookFile, registration: Registration)
 function updateMatcher(draft: Draft, file: string, { entry, formerMatchers }: Registration, existing: HookEntry): void {
   if (!formerMatchers?.some((former) => former === existing.matcher)) return;
   const text = draft.read(file) ?? "";
-  const matcher = member(findNode(jsonTree(file, text), existing), "matcher");
+  const matcher = findMember(findNode(jsonTree(file, text), existing), "matcher");
   if (matcher) draft.write(file, withValue(text, matcher, entry.matcher));
 }
 
 function noteShift(draft: Draft, { name, onShift }: HookFile, isDoomed: (entry: HookEntry) => boolean): void {
-  const entries = entriesIn(draft, name);
+  const entries = readHookEntries(draft, name);
   const first = entries.findIndex(isDoomed);
   const later = first < 0 ? [] : entries.slice(first + 1).filter(({ event }) => event === entries[first]?.event);
   if (onShift && !draft.notes.includes(onShift) && !later.every(isDoomed)) draft.notes.push(onShift);
@@ -93,7 +93,7 @@ function noteShift(draft: Draft, { name, onShift }: HookFile, isDoomed: (entry: 
 
 /** Finds the node of a handler, or of its whole group if it is alone there. */
 function findNode(tree: Node, { event, group, index }: HookEntry): Node | undefined {
-  const item = member(member(tree, "hooks"), event)?.children?.[group];
-  const handlers = member(item, "hooks")?.children ?? [];
+  const item = findMember(findMember(tree, "hooks"), event)?.children?.[group];
+  const handlers = findMember(item, "hooks")?.children ?? [];
   return index !== undefined && handlers.length > 1 ? handlers[index] : item;
 }

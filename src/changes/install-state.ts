@@ -9,8 +9,8 @@ import type { Env } from "../lib/values.ts";
 import { createRecord, type InstallRecord, isVacant, keepBoth } from "../store/install-record.ts";
 import { RECEIPT, type RecordStore, type StoredFile, storeInHome, storeInRepository } from "../store/record-files.ts";
 import { Draft, relativeName } from "./draft.ts";
-import { hashOf, MARKER, OwnedFiles } from "./ownership.ts";
-import { type Edit, isEmpty, missingFolders, type Plan, type Step } from "./plan.ts";
+import { hashText, MARKER, OwnedFiles } from "./ownership.ts";
+import { type Edit, isEmpty, listMissingFolders, type Plan, type PlanStep } from "./plan.ts";
 import { UserFiles } from "./user-files.ts";
 
 export interface InstallState {
@@ -37,7 +37,12 @@ interface OpenRecord {
 }
 
 /** `earlier` are the steps of another plan that will be applied first. */
-export function readInstallState(root: string, env: Env, scope: Scope = "repo", earlier: Step[] = []): InstallState {
+export function readInstallState(
+  root: string,
+  env: Env,
+  scope: Scope = "repo",
+  earlier: PlanStep[] = [],
+): InstallState {
   const draft = new Draft(root, scope === "user" ? locateUserFiles(env) : undefined);
   draft.assume(earlier);
   const open = (store: RecordStore): OpenRecord => {
@@ -103,13 +108,13 @@ export function pruneAbove({ draft, record }: InstallState, names: string[]): vo
 function settleHashes({ draft, owned }: InstallState, names: string[]): void {
   for (const name of names) {
     const ownership = attempt(() => owned.repo.ownershipOf(name));
-    if (ownership === "pristine") owned.repo.record(name, hashOf(draft.read(name) ?? ""));
+    if (ownership === "pristine") owned.repo.record(name, hashText(draft.read(name) ?? ""));
     else if (ownership === "absent") owned.repo.record(name, undefined);
   }
 }
 
 /** Makes the steps that save the records. This install's own comes last, since it says whether the run finished. */
-function saveRecords(draft: Draft, saved: OpenRecord[], write: (files: StoredFile[]) => Edit[]): Step[] {
+function saveRecords(draft: Draft, saved: OpenRecord[], write: (files: StoredFile[]) => Edit[]): PlanStep[] {
   return saved
     .toReversed()
     .flatMap(({ store, record }) => [
@@ -124,7 +129,7 @@ function createWriter(draft: Draft): (files: StoredFile[]) => Edit[] {
   return (files) =>
     files.flatMap(([name, text]): Edit[] => {
       const before = written.has(name) ? written.get(name) : draft.readBytes(name);
-      if (hashOf(before?.toString() ?? "\0") === hashOf(text ?? "\0")) return [];
+      if (hashText(before?.toString() ?? "\0") === hashText(text ?? "\0")) return [];
       const after = text === undefined ? undefined : Buffer.from(text);
       written.set(name, after);
       return [{ kind: "edit", path: draft.pathOf(name), before, after, quiet: true }];
@@ -141,7 +146,9 @@ function locateUserFiles(env: Env): (name: string) => string {
 }
 
 function listNewFolders(draft: Draft): string[] {
-  const folders = draft.steps().flatMap(({ kind, path }) => missingFolders(kind === "mkdir" ? path : dirname(path)));
+  const folders = draft
+    .steps()
+    .flatMap(({ kind, path }) => listMissingFolders(kind === "mkdir" ? path : dirname(path)));
   if (draft.scope === "user") return folders.filter((folder) => !isAtOrUnder(folder, draft.pathOf(RECEIPT)));
   const names = folders.map((folder) => relativeName(draft.root, folder));
   return names.filter((name) => name !== DATA_DIR && !name.startsWith("../") && !isAbsolute(name));

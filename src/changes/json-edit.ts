@@ -14,10 +14,10 @@ export interface Blank {
 export const WHOLE_FILE = -1;
 
 export function findAt(tree: Node, path: string[]): Node | undefined {
-  return path.reduce<Node | undefined>(member, tree);
+  return path.reduce<Node | undefined>(findMember, tree);
 }
 
-export function member(node: Node | undefined, key: string): Node | undefined {
+export function findMember(node: Node | undefined, key: string): Node | undefined {
   const properties = node?.type === "object" ? node.children : undefined;
   return properties?.findLast((property) => property.children?.[0]?.value === key)?.children?.[1];
 }
@@ -38,7 +38,7 @@ export function addAt(
   let container = jsonTree(name, text, dialect);
   let depth = 0;
   for (const key of path) {
-    const next = member(container, key);
+    const next = findMember(container, key);
     if (!next) break;
     container = next;
     depth++;
@@ -60,18 +60,20 @@ export function addAt(
     `\n${label && `${label} `}${JSON.stringify(value, null, unit)}`.replaceAll("\n", eol + indent);
 
   const last = container.children?.at(-1);
-  const [start, end] = inside(container);
-  const outer = indentOf(text, container);
+  const [start, end] = findInnerRange(container);
+  const outer = readIndent(text, container);
   if (last) {
     const ownLine = text.slice(container.offset, last.offset).includes("\n");
     const { comma, comments } = readTail(text, last, end);
     if (comments) {
       // A comment stays beside the value that it is about.
-      const added = indented(ownLine ? indentOf(text, last) : outer + unit) + (comma === undefined ? "" : ",");
+      const added = indented(ownLine ? readIndent(text, last) : outer + unit) + (comma === undefined ? "" : ",");
       const commented = replace(text, comments, comments, added);
-      return { text: comma === undefined ? replace(commented, endOf(last), endOf(last), ",") : commented };
+      return { text: comma === undefined ? replace(commented, findEnd(last), findEnd(last), ",") : commented };
     }
-    return { text: replace(text, endOf(last), endOf(last), `,${ownLine ? indented(indentOf(text, last)) : inline}`) };
+    return {
+      text: replace(text, findEnd(last), findEnd(last), `,${ownLine ? indented(readIndent(text, last)) : inline}`),
+    };
   }
   const afterComments = start + text.slice(start, end).trimEnd().length;
   if (afterComments > start) {
@@ -91,17 +93,17 @@ export function removeValue(text: string, value: Node, blank?: Blank): string {
   if (!container?.children) return text;
   const index = container.children.indexOf(node);
   const [previous, next] = [container.children[index - 1], container.children[index + 1]];
-  const [start, end] = inside(container);
+  const [start, end] = findInnerRange(container);
   const limit = next?.offset ?? end;
   // This is the text that would otherwise go with the member.
   const gap = previous
-    ? text.slice(endOf(previous), node.offset)
-    : text.slice(start, node.offset) + text.slice(endOf(node), limit);
+    ? text.slice(findEnd(previous), node.offset)
+    : text.slice(start, node.offset) + text.slice(findEnd(node), limit);
   if (/[^\s,]/.test(gap)) return removeAmongComments(text, node, previous, limit);
-  if (previous) return replace(text, endOf(previous), endOf(node), "");
+  if (previous) return replace(text, findEnd(previous), findEnd(node), "");
   if (next) return replace(text, node.offset, next.offset, "");
-  if (blank?.depth === depthOf(container)) return replace(text, ...inside(container), blank.gap);
-  return container.parent ? removeValue(text, container, blank) : replace(text, ...inside(container), "");
+  if (blank?.depth === measureDepth(container)) return replace(text, ...findInnerRange(container), blank.gap);
+  return container.parent ? removeValue(text, container, blank) : replace(text, ...findInnerRange(container), "");
 }
 
 /** Takes out a member, its line and one comma, and leaves the comments on both sides. `limit` is where the next member starts. */
@@ -109,22 +111,22 @@ function removeAmongComments(text: string, node: Node, previous: Node | undefine
   const { comma } = readTail(text, node, limit);
   const bare = comma === undefined ? text : replace(text, comma, comma + 1, "");
   const lineStart = bare.slice(0, node.offset).search(/\r?\n[ \t]*$/);
-  const hasOwnLine = lineStart >= 0 && findLineEnd(bare, endOf(node));
-  const rest = replace(bare, hasOwnLine ? lineStart : node.offset, endOf(node), "");
+  const hasOwnLine = lineStart >= 0 && findLineEnd(bare, findEnd(node));
+  const rest = replace(bare, hasOwnLine ? lineStart : node.offset, findEnd(node), "");
   const earlier = comma === undefined && previous ? readTail(text, previous, node.offset).comma : undefined;
   return earlier === undefined ? rest : replace(rest, earlier, earlier + 1, "");
 }
 
 /** What follows a member, up to `limit`: where its comma is, and where its line ends if that has comments after it. */
 function readTail(text: string, node: Node, limit: number): { comma?: number; comments?: number } {
-  const tail = text.slice(endOf(node), limit);
+  const tail = text.slice(findEnd(node), limit);
   // With the comments blanked out, a comma or a line break in one is not mistaken for the file's own.
   const masked = tail.replace(/\/\/[^\r\n]*|\/\*.*?\*\//gs, (comment) => "#".repeat(comment.length));
   const comma = masked.indexOf(",");
   const line = masked.match(/^[^\r\n]*#[^\r\n]*(?=[\r\n])/)?.[0];
   return {
-    comma: comma < 0 ? undefined : endOf(node) + comma,
-    comments: line && comma < line.length ? endOf(node) + line.length : undefined,
+    comma: comma < 0 ? undefined : findEnd(node) + comma,
+    comments: line && comma < line.length ? findEnd(node) + line.length : undefined,
   };
 }
 
@@ -135,7 +137,7 @@ function findLineEnd(text: string, from: number): number | undefined {
 }
 
 export function withValue(text: string, node: Node, value: unknown): string {
-  return replace(text, node.offset, endOf(node), JSON.stringify(value));
+  return replace(text, node.offset, findEnd(node), JSON.stringify(value));
 }
 
 export function withSourceAt(
@@ -148,22 +150,22 @@ export function withSourceAt(
   const node = findAt(jsonTree(name, text, dialect), path);
   // The recorded source may come from an untrusted clone. Parsing it alone ensures that it adds no other keys.
   jsonTree(name, source, dialect);
-  return node ? replace(text, node.offset, endOf(node), source) : text;
+  return node ? replace(text, node.offset, findEnd(node), source) : text;
 }
 
-function depthOf({ parent }: Node): number {
-  return parent ? depthOf(parent) + Number(parent.type !== "property") : 0;
+function measureDepth({ parent }: Node): number {
+  return parent ? measureDepth(parent) + Number(parent.type !== "property") : 0;
 }
 
-function endOf(node: Node): number {
+function findEnd(node: Node): number {
   return node.offset + node.length;
 }
 
-function inside(container: Node): [start: number, end: number] {
-  return [container.offset + 1, endOf(container) - 1];
+function findInnerRange(container: Node): [start: number, end: number] {
+  return [container.offset + 1, findEnd(container) - 1];
 }
 
-function indentOf(text: string, node: Node): string {
+function readIndent(text: string, node: Node): string {
   return text.slice(text.lastIndexOf("\n", node.offset) + 1).match(/^[ \t]*/)?.[0] ?? "";
 }
 

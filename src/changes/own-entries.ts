@@ -2,16 +2,16 @@
 import type { HookEntry, HookFile, OwnEntry, Registration } from "../core/client-setup.ts";
 import { parseJson } from "../lib/json.ts";
 import type { Draft } from "./draft.ts";
-import { hookEntries } from "./hook-entries.ts";
+import { listHookEntries } from "./hook-entries.ts";
 
-export function entriesIn(draft: Draft, file: string): HookEntry[] {
+export function readHookEntries(draft: Draft, file: string): HookEntry[] {
   const text = draft.read(file) ?? "";
-  return BLANK_FILE.test(text) ? [] : hookEntries(parseJson(file, text));
+  return BLANK_FILE.test(text) ? [] : listHookEntries(parseJson(file, text));
 }
 
 /** The entries that run our binary, as setup wrote them or as the user changed them. */
 export function findOwnEntries(draft: Draft, file: HookFile): OwnEntry[] {
-  const own = entriesIn(draft, file.name).filter(({ kind }) => kind === "ours" || kind === "custom");
+  const own = readHookEntries(draft, file.name).filter(({ kind }) => kind === "ours" || kind === "custom");
   return own.map((entry) => ({ ...entry, registration: matchRegistration(file, entry) }));
 }
 

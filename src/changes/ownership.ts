@@ -42,19 +42,19 @@ export class OwnedFiles {
     if (text === undefined) return "absent";
     const hashes = this.hashesOf(name);
     if (hashes.length === 0) return isMarked(text) ? "no manifest entry" : "not ours";
-    const matches = hashes.includes(hashOf(text)) || hashes.includes(sha256(text));
+    const matches = hashes.includes(hashText(text)) || hashes.includes(sha256(text));
     return isMarked(text) && matches && !this.draft.isLink(name) ? "pristine" : "locally modified";
   }
 
   /** Writes one of our files, unless the file exists and is edited or not ours. */
   put(name: string, text: string, options?: Pick<Edit, "executable" | "quiet">): void {
     const ownership = this.ownershipOf(name);
-    const current = hashOf(this.draft.read(name) ?? "") === hashOf(text) && !this.draft.isLink(name);
+    const current = hashText(this.draft.read(name) ?? "") === hashText(text) && !this.draft.isLink(name);
     if (!current && ownership !== "absent" && ownership !== "pristine") {
       this.draft.preserve(name, ownership);
       return;
     }
-    this.record(name, hashOf(text));
+    this.record(name, hashText(text));
     if (!current) this.draft.write(name, text, options);
   }
 
@@ -65,7 +65,7 @@ export class OwnedFiles {
     const after = before === undefined ? undefined : edit(before);
     if (after === undefined || after === before) return;
     this.draft.write(name, after);
-    if (pristine) this.record(name, hashOf(after));
+    if (pristine) this.record(name, hashText(after));
   }
 
   /** Deletes a file of ours, unless it has been edited. */
@@ -83,6 +83,6 @@ export function isMarked(text: string): boolean {
 }
 
 /** Hashes a text with LF line endings, so that a checkout that converts them does not count as an edit. */
-export function hashOf(text: string): string {
+export function hashText(text: string): string {
   return sha256(text.replaceAll("\r\n", "\n"));
 }

@@ -5,7 +5,7 @@ import { attempt, messageOf, UserError } from "../lib/errors.ts";
 import { readBytes } from "../lib/files.ts";
 import { replaceFile } from "../lib/write.ts";
 
-export type Step = Edit | Chore;
+export type PlanStep = Edit | Chore;
 
 export interface Edit {
   kind: "edit";
@@ -28,7 +28,7 @@ export interface Chore {
 
 export interface Plan {
   root: string;
-  steps: Step[];
+  steps: PlanStep[];
   /** Targets that a link leads to outside the repository. Each needs the user's consent. */
   outside: string[];
   /** Files that were left alone. */
@@ -41,7 +41,7 @@ export interface Preserved {
   why: "locally modified" | "no manifest entry" | "not ours" | "used by another repository" | "your own value";
 }
 
-export interface Change {
+export interface FileChange {
   path: string;
   action: "create" | "modify" | "delete";
   /** Unified hunks; absent for bookkeeping. */
@@ -52,9 +52,9 @@ export interface Change {
 const { diff } = Bun as unknown as { diff: { createPatch(before: string, after: string): string } };
 
 /** The net effect of a plan on files, as the user is shown it. */
-export function changesOf({ steps }: Plan): Change[] {
+export function listFileChanges({ steps }: Plan): FileChange[] {
   const edits = steps.filter((step) => step.kind === "edit");
-  return [...Map.groupBy(edits, (edit) => edit.path)].flatMap(([path, group]): Change[] => {
+  return [...Map.groupBy(edits, (edit) => edit.path)].flatMap(([path, group]): FileChange[] => {
     const { before, original = before, quiet } = group[0] ?? {};
     const after = group.at(-1)?.after;
     if (!before && !after) return [];
@@ -71,7 +71,7 @@ export function isEmpty({ steps }: Plan): boolean {
 }
 
 /** Carries out all of the steps or, if one fails, undoes the edits before it. */
-export function applySteps(steps: Step[]): void {
+export function applySteps(steps: PlanStep[]): void {
   const undo: (() => void)[] = [];
   for (const step of steps) {
     try {
@@ -86,13 +86,13 @@ export function applySteps(steps: Step[]): void {
 }
 
 /** The folders that must be made for `folder` to exist, outermost first. */
-export function missingFolders(folder: string): string[] {
-  return existsSync(folder) ? [] : [...missingFolders(dirname(folder)), folder];
+export function listMissingFolders(folder: string): string[] {
+  return existsSync(folder) ? [] : [...listMissingFolders(dirname(folder)), folder];
 }
 
-function applyStep(step: Step, undo: (() => void)[]): void {
+function applyStep(step: PlanStep, undo: (() => void)[]): void {
   const makeFolders = (folder: string): void => {
-    for (const missing of missingFolders(folder)) {
+    for (const missing of listMissingFolders(folder)) {
       mkdirSync(missing);
       undo.push(() => rmdirSync(missing));
     }

@@ -4,7 +4,7 @@ import type { Registration } from "../core/client-setup.ts";
 import type { DesiredState, OwnedFile, TextBlock } from "../core/desired.ts";
 import type { Scope } from "../core/project.ts";
 import { attempt } from "../lib/errors.ts";
-import { blockState, HTML_COMMENT, withBlock, withBlockFirst, withoutBlock } from "./block.ts";
+import { HTML_COMMENT, inspectBlock, withBlock, withBlockFirst, withoutBlock } from "./block.ts";
 import { addEntry, dropEntry } from "./hook-file.ts";
 import { type InstallState, pruneAbove } from "./install-state.ts";
 import { findOwnEntries } from "./own-entries.ts";
@@ -76,21 +76,21 @@ export function putBlock(
   const text = draft.read(name);
   if (text === undefined) record.created.push(name);
   const written = withBlock(text ?? "", comment, body);
-  if (blockState(text ?? "") === "modified") draft.preserve(`${name} (our block)`, "locally modified");
+  if (inspectBlock(text ?? "") === "modified") draft.preserve(`${name} (our block)`, "locally modified");
   else draft.write(name, first ? withBlockFirst(written) : written);
 }
 
 export function dropBlock({ draft, record }: InstallState, name: string): void {
   const text = draft.read(name) ?? "";
-  if (blockState(text) === "modified") draft.preserve(`${name} (our block)`, "locally modified");
-  if (blockState(text) !== "pristine") return;
+  if (inspectBlock(text) === "modified") draft.preserve(`${name} (our block)`, "locally modified");
+  if (inspectBlock(text) !== "pristine") return;
   const rest = withoutBlock(text);
   draft.write(name, rest === "" && record.created.includes(name) && !draft.isLink(name) ? undefined : rest);
 }
 
 /** Replaces the body of a block that is present and unedited, and returns whether it did. */
 function refillBlock({ draft, owned }: InstallState, { name, comment, body }: Omit<TextBlock, "wanted">): boolean {
-  const found = blockState(draft.read(name) ?? "");
+  const found = inspectBlock(draft.read(name) ?? "");
   if (found === "modified") draft.preserve(`${name} (instruction block)`, "locally modified");
   const files = owned.user.isInstalled(name) ? owned.user : owned.repo;
   if (found === "pristine") files.amend(name, (text) => withBlock(text, comment, body));

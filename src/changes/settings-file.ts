@@ -39,7 +39,7 @@ export function writeSetting(state: RecordedDraft, place: SettingPlace, value: u
     const isFresh = BLANK_FILE.test(before ?? "");
     const { text, blank } = addAt(file, isFresh ? "{}\n" : (before ?? ""), path, value, dialect);
     if (isFresh && before !== undefined) record.blanks[file] = { depth: WHOLE_FILE, gap: before };
-    else if (blank && !isFresh) record.blanks[blankKey(place, blank.depth)] = blank;
+    else if (blank && !isFresh) record.blanks[nameBlankKey(place, blank.depth)] = blank;
     draft.write(file, text);
   }
   if (!Bun.deepEquals(attempt(() => readSetting(state, place))?.value, value)) {
@@ -71,7 +71,7 @@ export function restoreSetting(state: RecordedDraft, place: SettingPlace, source
 
 /** Removes a key. The innermost object that existed empty before we filled it is restored to its original text. */
 function removeJsonKey({ record }: RecordedDraft, place: SettingPlace, text: string): string {
-  const blanks = place.path.map((_, depth) => record.blanks[blankKey(place, depth)]);
+  const blanks = place.path.map((_, depth) => record.blanks[nameBlankKey(place, depth)]);
   const node = findAt(jsonTree(place.file, text, place.dialect), place.path);
   return node
     ? removeValue(
@@ -85,7 +85,7 @@ function removeJsonKey({ record }: RecordedDraft, place: SettingPlace, text: str
 /**
  * The root's key in the record is the same one that hook entries use, since either can be the first to fill the root.
  */
-function blankKey({ file, path }: SettingPlace, depth: number): string {
+function nameBlankKey({ file, path }: SettingPlace, depth: number): string {
   return [file, ...path.slice(0, depth)].join("#");
 }
 

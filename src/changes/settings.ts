@@ -82,7 +82,7 @@ export function resumeSettings(state: RecordedDraft): void {
 }
 
 /** Finds the record's entry for a key, if the file still has the value that we set. */
-export function findStanding(state: RecordedDraft, place: SettingPlace): ChangedSetting | undefined {
+export function findLiveEntry(state: RecordedDraft, place: SettingPlace): ChangedSetting | undefined {
   return state.record.settings.findLast(
     (entry) => isAt(entry, place) && !entry.paused && Bun.deepEquals(entry.value, readSetting(state, place)?.value),
   );
@@ -94,7 +94,7 @@ export function isAt({ file, path }: SettingPlace, place: SettingPlace): boolean
 
 /** Removes a key's entries from the record, and returns the entry whose value the file still has. */
 function takeEntries(state: RecordedDraft, place: SettingPlace): ChangedSetting | undefined {
-  const standing = findStanding(state, place);
+  const standing = findLiveEntry(state, place);
   state.record.settings = state.record.settings.filter((entry) => !isAt(entry, place));
   return standing;
 }

@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import { ancestors, isSamePath } from "../lib/files.ts";
 import type { InstallRecord } from "../store/install-record.ts";
 import { OwnedFiles } from "./ownership.ts";
-import { missingFolders } from "./plan.ts";
+import { listMissingFolders } from "./plan.ts";
 
 type Agent = InstallRecord["agents"][number];
 
@@ -23,7 +23,7 @@ export class UserFiles extends OwnedFiles {
     const { entries, draft } = this;
     if (!this.isInstalled(path))
       entries.agents.push({ name: path, repository: draft.root, hash: this.hashesOf(path).at(-1) });
-    entries.created.push(...missingFolders(dirname(path)));
+    entries.created.push(...listMissingFolders(dirname(path)));
     super.put(path, text);
   }
 

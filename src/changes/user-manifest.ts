@@ -7,7 +7,7 @@ import { shortenHome } from "../lib/home.ts";
 import { MAX_SETTINGS_BYTES, readSettings } from "../lib/settings-files.ts";
 import { asFields, asList, type Env } from "../lib/values.ts";
 import { MANIFEST_NAME, parseManifest } from "../store/manifest.ts";
-import { hashOf } from "./ownership.ts";
+import { hashText } from "./ownership.ts";
 
 /**
  * Whether each file is as setup wrote it at that very path. Only the user's record counts, as no repository can write
@@ -21,7 +21,7 @@ export function areOwnUserFiles(paths: string[], env: Env): boolean {
     ...parseManifest(read(join(folder, MANIFEST_NAME))),
   ];
   return paths.every((path) => {
-    const [names, actual]: [unknown[], string] = [[path, shortenHome(path, env)], hashOf(read(path))];
+    const [names, actual]: [unknown[], string] = [[path, shortenHome(path, env)], hashText(read(path))];
     return files.some(({ name, hash }) => names.includes(name) && hash === actual);
   });
 }

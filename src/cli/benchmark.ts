@@ -1,7 +1,7 @@
 import { ARM_IDS, CACHE_STATES } from "../benchmark/arms.ts";
-import { progressOf, runBenchmark } from "../benchmark/benchmark.ts";
-import { armObstacle, type Plan, type Run, runsOf, tasksIn } from "../benchmark/plan.ts";
-import { ownResultsPath } from "../benchmark/results.ts";
+import { measureProgress, runBenchmark } from "../benchmark/benchmark.ts";
+import { type BenchmarkPlan, type BenchmarkRun, findArmObstacle, listRuns, selectTasks } from "../benchmark/plan.ts";
+import { locateOwnResults } from "../benchmark/results.ts";
 import { loadSuite } from "../benchmark/suite.ts";
 import { detect, findClient } from "../clients/shared/detect.ts";
 import { requireValidConfig } from "../config/problems.ts";
@@ -14,8 +14,8 @@ import { dollars } from "../lib/format.ts";
 import { selectFirstProfile } from "../lib/home.ts";
 import { plural, shellQuote } from "../lib/text.ts";
 import { resolveWritable } from "../lib/write.ts";
-import { choice, defineCommand, FLAGS, wholeNumber } from "./command.ts";
-import { here, pickClients } from "./context.ts";
+import { defineCommand, FLAGS, parseChoice, parseWholeNumber } from "./command.ts";
+import { openCurrentInstallation, pickClients } from "./context.ts";
 import { messages, printJson, say } from "./output.ts";
 import { confirmBilling } from "./prompt.ts";
 
@@ -56,24 +56,24 @@ export const benchmarkCommand = defineCommand({
     json: FLAGS.json,
   },
   async run(args) {
-    const installation = await here("repo");
+    const installation = await openCurrentInstallation("repo");
     const { project, env } = installation;
     requireValidConfig(project);
-    const maxUsd = dollarLimit(args["max-usd"]);
-    const cacheState = choice("cache-state", args["cache-state"], CACHE_STATES) ?? "unknown";
-    const arms = args.arms?.split(",").flatMap((arm) => choice("arms", arm.trim(), ARM_IDS) ?? []);
+    const maxUsd = parseDollarLimit(args["max-usd"]);
+    const cacheState = parseChoice("cache-state", args["cache-state"], CACHE_STATES) ?? "unknown";
+    const arms = args.arms?.split(",").flatMap((arm) => parseChoice("arms", arm.trim(), ARM_IDS) ?? []);
     const suite = await loadSuite(args.manifest, args["allow-outside"]);
     const selection = {
-      tasks: tasksIn(suite, args.suite),
+      tasks: selectTasks(suite, args.suite),
       arms: arms && [...new Set(arms)],
-      runs: wholeNumber("runs", args.runs),
-      seed: wholeNumber("seed", args.seed) ?? 1,
+      runs: parseWholeNumber("runs", args.runs),
+      seed: parseWholeNumber("seed", args.seed) ?? 1,
     };
     if (selection.runs === 0 || (selection.runs ?? 0) > 100) throw usageError("--runs must be from 1 to 100");
 
-    const target = await targetOf(args.client, installation);
+    const target = await findTarget(args.client, installation);
     const host = attempt(() => new URL(target.driver.task.endpoint(env) ?? "").hostname) ?? "";
-    const plan: Plan = {
+    const plan: BenchmarkPlan = {
       ...target,
       parentModel: args.model,
       workerModel: chooseWorkerModel(target.client, project.config, args["worker-model"]),
@@ -83,19 +83,20 @@ export const benchmarkCommand = defineCommand({
       prices: project.config.prices,
       env: selectFirstProfile(target.client.home, env),
     };
-    const path = args.out === undefined ? ownResultsPath(project.root) : resolveWritable(args.out);
-    const runs = runsOf(suite, selection, plan);
-    const progress = progressOf(runs, plan, path);
+    const path = args.out === undefined ? locateOwnResults(project.root) : resolveWritable(args.out);
+    const runs = listRuns(suite, selection, plan);
+    const progress = measureProgress(runs, plan, path);
     const { todo } = progress;
 
     // With --json, stdout holds only the JSON.
     const tell = args.json ? messages.info : say;
-    const count = (key: keyof Run, noun: string): string => plural(new Set(runs.map((run) => run[key])).size, noun);
+    const count = (key: keyof BenchmarkRun, noun: string): string =>
+      plural(new Set(runs.map((run) => run[key])).size, noun);
     const shape = `${count("task", "task")} in ${count("arm", "arm")}, ${count("index", "time")} each`;
     tell(`${plural(runs.length, "run")} on ${plan.client.name}: ${shape}.`);
     if (todo.length < runs.length)
       tell(`${runs.length - todo.length} are already in ${path}, so ${todo.length} are left.`);
-    for (const line of notesOn(plan, selection.arms ?? suite.arms)) tell(line);
+    for (const line of listNotes(plan, selection.arms ?? suite.arms)) tell(line);
 
     const overview = { runs: runs.length, left: todo.length, scripted: Boolean(plan.scripted), results: path };
     const order = todo.map(({ task, arm, index }) => ({ task_id: task.id, arm, run_index: index }));
@@ -124,10 +125,10 @@ export const benchmarkCommand = defineCommand({
   },
 });
 
-async function targetOf(
+async function findTarget(
   flag: string | undefined,
   installation: Installation,
-): Promise<Pick<Plan, "client" | "driver" | "detected">> {
+): Promise<Pick<BenchmarkPlan, "client" | "driver" | "detected">> {
   const { env } = installation;
   const runnable = (client: Installable): unknown => client.load.driver && findClient(client, env);
   const named = pickClients(flag, installation.installable, installedClients(installation)).filter(
@@ -143,8 +144,10 @@ async function targetOf(
   return { client, driver, detected };
 }
 
-function notesOn(plan: Plan, arms: typeof ARM_IDS): string[] {
-  const skipped = arms.map((arm) => armObstacle(arm, plan) && `The ${arm} arm is skipped: ${armObstacle(arm, plan)}.`);
+function listNotes(plan: BenchmarkPlan, arms: typeof ARM_IDS): string[] {
+  const skipped = arms.map(
+    (arm) => findArmObstacle(arm, plan) && `The ${arm} arm is skipped: ${findArmObstacle(arm, plan)}.`,
+  );
   return [
     ...skipped,
     plan.scripted === "built-in" && "The model is scripted, so the rows are marked and yield no savings figure.",
@@ -156,7 +159,7 @@ function notesOn(plan: Plan, arms: typeof ARM_IDS): string[] {
   ].filter((line) => typeof line === "string");
 }
 
-function dollarLimit(flag: string | undefined): number | undefined {
+function parseDollarLimit(flag: string | undefined): number | undefined {
   if (flag !== undefined && !/^(\d+\.?\d*|\.\d+)$/.test(flag))
     throw usageError(`--max-usd must be an amount such as 12.50, not ${flag}`);
   return flag === undefined ? undefined : Number(flag);

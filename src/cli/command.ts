@@ -4,7 +4,7 @@ import { SCOPES } from "../core/project.ts";
 import { usageError } from "../lib/errors.ts";
 import { checkFlags, type Definitions, type FlagValues } from "./flags.ts";
 import { showHelp } from "./help.ts";
-import { suggestion } from "./suggestion.ts";
+import { suggestNearest } from "./suggestion.ts";
 
 /** A citty command with an example. A group, such as `route`, is a command with `subCommands`. */
 export interface Command extends CommandDef {
@@ -93,7 +93,7 @@ export function defineGroup({ name, description, example, commands }: HelpText &
 }
 
 /** Parses a flag's value as one of `choices`, in any letter case. */
-export function choice<T extends string>(
+export function parseChoice<T extends string>(
   flag: string,
   value: string | undefined,
   choices: readonly T[],
@@ -103,7 +103,7 @@ export function choice<T extends string>(
   return chosen;
 }
 
-export function wholeNumber(flag: string, value: string | undefined): number | undefined {
+export function parseWholeNumber(flag: string, value: string | undefined): number | undefined {
   if (value !== undefined && !/^\d+$/.test(value)) throw usageError(`--${flag} must be a whole number, not ${value}`);
   return value === undefined ? undefined : Number(value);
 }
@@ -115,5 +115,5 @@ function requireCommandFirst(argv: string[], names: string[]): void {
   const meant = first.startsWith("-") && argv.find((word) => names.includes(word));
   if (meant) throw usageError(`flags go after the command: put ${meant} before ${first}`);
   const fault = first.startsWith("-") ? `a command must come before ${first}` : `unknown command ${first}`;
-  throw usageError(`${fault}; use one of ${names.join(", ")}.${suggestion(first, names)}`);
+  throw usageError(`${fault}; use one of ${names.join(", ")}.${suggestNearest(first, names)}`);
 }

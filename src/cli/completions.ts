@@ -11,7 +11,7 @@ interface CompletionContext {
   offers: { word: string; description: string; takesValue?: boolean; choices?: string[] }[];
 }
 
-const SCRIPTS = { bash, zsh, fish };
+const SCRIPTS = { bash: renderBash, zsh: renderZsh, fish: renderFish };
 
 export const completionsCommand = defineCommand({
   name: "completions",
@@ -21,25 +21,25 @@ export const completionsCommand = defineCommand({
   async run({ shell = "" }) {
     const script = Object.entries(SCRIPTS).find(([known]) => known === shell.toLowerCase())?.[1];
     if (!script) throw usageError("name a shell: bash, zsh or fish");
-    console.log(script(await placesIn("", COMMANDS)));
+    console.log(script(await listContexts("", COMMANDS)));
     return 0;
   },
 });
 
 /** Lists the completion contexts, longest path first, so that the first match is the right one. */
-async function placesIn(path: string, commands: CommandTable): Promise<CompletionContext[]> {
+async function listContexts(path: string, commands: CommandTable): Promise<CompletionContext[]> {
   const inner: CompletionContext[] = [];
   const offers: CompletionContext["offers"] = [];
   for (const [word, load] of Object.entries(commands)) {
     const command = await load();
     const { meta, subCommands } = command;
-    inner.push(...(subCommands ? await placesIn(meta.name, subCommands) : [flagsOf(command)]));
+    inner.push(...(subCommands ? await listContexts(meta.name, subCommands) : [listFlags(command)]));
     offers.push({ word, description: meta.description });
   }
   return [...inner, { path, offers }];
 }
 
-function flagsOf({ meta, args }: Command): CompletionContext {
+function listFlags({ meta, args }: Command): CompletionContext {
   const flags = Object.entries(args).filter(([, { type }]) => type !== "positional");
   const offers = flags.map(([flag, { type, description = "", valueHint = "" }]) => ({
     word: `--${flag}`,
@@ -54,7 +54,7 @@ function flagsOf({ meta, args }: Command): CompletionContext {
  * Renders the arms of a `case` on the words typed so far, which bash and zsh write alike. If none matches, files are
  * offered.
  */
-function arms(places: CompletionContext[], offer: (offers: CompletionContext["offers"]) => string): string {
+function renderCaseArms(places: CompletionContext[], offer: (offers: CompletionContext["offers"]) => string): string {
   const lines = places.flatMap(({ path, offers }) => {
     const start = `"${path ? `${path} ` : ""}"`;
     const values = offers.flatMap(({ word, choices }) =>
@@ -69,18 +69,18 @@ function arms(places: CompletionContext[], offer: (offers: CompletionContext["of
   return lines.map((line) => `    ${line}`).join("\n");
 }
 
-function bash(places: CompletionContext[]): string {
+function renderBash(places: CompletionContext[]): string {
   return `_token_optimizer() {
   local current=\${COMP_WORDS[COMP_CWORD]} typed="\${COMP_WORDS[*]:1:COMP_CWORD-1}" offers=
   case \${typed:+$typed } in
-${arms(places, (offers) => `offers='${offers.map(({ word }) => word).join(" ")}'`)}
+${renderCaseArms(places, (offers) => `offers='${offers.map(({ word }) => word).join(" ")}'`)}
   esac
   COMPREPLY=($(compgen -W "$offers" -- "$current"))
 }
 complete -o default -F _token_optimizer ${PROGRAM}`;
 }
 
-function zsh(places: CompletionContext[]): string {
+function renderZsh(places: CompletionContext[]): string {
   const quoted = ({ word, description }: CompletionContext["offers"][number]): string =>
     shellQuote(description ? `${word}:${description}` : word);
   return `#compdef ${PROGRAM}
@@ -88,14 +88,14 @@ _token-optimizer() {
   local current=\${words[CURRENT]} typed="\${words[2,CURRENT-1]}"
   local -a offers
   case \${typed:+$typed } in
-${arms(places, (offers) => `offers=(${offers.map(quoted).join(" ")})`)}
+${renderCaseArms(places, (offers) => `offers=(${offers.map(quoted).join(" ")})`)}
   esac
   if (( $#offers )); then _describe ${PROGRAM} offers; else _files; fi
 }
 if [[ $funcstack[1] == _token-optimizer ]]; then _token-optimizer "$@"; else compdef _token-optimizer ${PROGRAM}; fi`;
 }
 
-function fish(places: CompletionContext[]): string {
+function renderFish(places: CompletionContext[]): string {
   const lines = places.flatMap(({ path, offers }) =>
     offers.map(({ word, description, takesValue, choices }) => {
       const isFlag = word.startsWith("-");

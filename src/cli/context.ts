@@ -11,13 +11,13 @@ import { homeOf } from "../lib/home.ts";
 import { hasOwnInstall, openProject } from "../project/open.ts";
 import { locateRepository, openRepository } from "../project/repository.ts";
 import { openOwnConfig, openUser, refineUserConfig } from "../project/user.ts";
-import { choice } from "./command.ts";
+import { parseChoice } from "./command.ts";
 import { messages } from "./output.ts";
 
 /** The installation that --scope names, or else the one that governs the folder in which the command was started. */
-export async function here(scopeFlag?: string): Promise<Installation> {
+export async function openCurrentInstallation(scopeFlag?: string): Promise<Installation> {
   const cwd = process.cwd();
-  const scope = choice("scope", scopeFlag, SCOPES) ?? findGoverningScope();
+  const scope = parseChoice("scope", scopeFlag, SCOPES) ?? findGoverningScope();
   return openInstallation(
     scope === "user" ? openOwnConfig(Bun.env) : openRepository(locateRepository(cwd)),
     Bun.env,
@@ -27,7 +27,7 @@ export async function here(scopeFlag?: string): Promise<Installation> {
 
 /** The project in a folder, as the install that --scope names would see it. */
 export function openInScope(cwd: string, flags: { scope?: string; config?: string }): Project<Config> {
-  const scope = choice("scope", flags.scope, SCOPES);
+  const scope = parseChoice("scope", flags.scope, SCOPES);
   if (!scope || flags.config) return openProject(cwd, flags.config);
   if (scope === "repo") return openRepository(locateRepository(cwd));
   const user = findUserScope(Bun.env);
@@ -48,7 +48,7 @@ function findGoverningScope(): Scope {
 }
 
 /** Returns the clients that --client names, each once. No flag, like `all`, means those that are set up. */
-export function clientsFor(flag: string | string[] | undefined, installation: Installation): Configurable[] {
+export function selectClients(flag: string | string[] | undefined, installation: Installation): Configurable[] {
   return pickClients(flag, installation.configurable, configuredClients(installation));
 }
 

@@ -1,7 +1,7 @@
 /** `report --conversation`, and which of a command's outputs get conversations' titles. */
 import { findConversation, findLastConversation, isLast } from "../analysis/conversation/find.ts";
 import type { TitleChoice } from "../analysis/conversation/names.ts";
-import { conversationPage } from "../analysis/conversation/page.ts";
+import { buildConversationPage } from "../analysis/conversation/page.ts";
 import { reportConversation } from "../analysis/conversation/report.ts";
 import { withLedger } from "../analysis/ledger.ts";
 import { usageError } from "../lib/errors.ts";
@@ -9,7 +9,7 @@ import { dig } from "../lib/values.ts";
 import { openWithWarnings } from "./context.ts";
 import { printJson, withMeter } from "./output.ts";
 import { printPage, savePage } from "./page.ts";
-import { scopeOf } from "./scope.ts";
+import { parseScope } from "./scope.ts";
 
 export interface OutputArgs {
   titles?: boolean;
@@ -43,7 +43,7 @@ export async function showConversation(wanted: string, args: ConversationArgs): 
   if (!wanted) throw usageError("--conversation needs an id, the start of one, or last");
   const project = openWithWarnings(args.config);
   // An id means the same conversation wherever the command runs.
-  const scope = scopeOf({ ...args, "all-projects": args["all-projects"] || !isLast(wanted) }, project.root);
+  const scope = parseScope({ ...args, "all-projects": args["all-projects"] || !isLast(wanted) }, project.root);
   const report = await withMeter("Reading the clients' logs", (progress) =>
     withLedger(project, scope, progress, (ledger) => {
       const listed = isLast(wanted)
@@ -52,7 +52,7 @@ export async function showConversation(wanted: string, args: ConversationArgs): 
       return reportConversation(ledger, project, listed, chooseTitles(args));
     }),
   );
-  if (args.html) savePage(args.html, conversationPage(report));
+  if (args.html) savePage(args.html, buildConversationPage(report));
   if (args.json) printJson(report);
-  else if (!args.html) printPage(conversationPage(report));
+  else if (!args.html) printPage(buildConversationPage(report));
 }

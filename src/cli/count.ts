@@ -8,7 +8,7 @@ import { dollars } from "../lib/format.ts";
 import { sum } from "../lib/statistics.ts";
 import { openProject } from "../project/open.ts";
 import { defineCommand, FLAGS } from "./command.ts";
-import { printJson, say, table } from "./output.ts";
+import { printAligned, printJson, say } from "./output.ts";
 
 export const countCommand = defineCommand({
   name: "count",
@@ -49,7 +49,7 @@ export const countCommand = defineCommand({
       const figure = basis === "estimated" ? estimated : measured;
       return [figure(tokens), usd === undefined ? "unpriced" : figure(usd, dollars), path];
     });
-    table([">tokens", ">as input", "file"], rows);
+    printAligned([">tokens", ">as input", "file"], rows);
     const assumed = first.tokenizer_assumed ? ", which this model is not known to use" : "";
     say(
       `${model}: ${total.basis} with the tokenizer ${first.tokenizer}${assumed}. List prices of ${PRICES_DATE}.`,

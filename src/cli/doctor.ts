@@ -7,8 +7,8 @@ import { configuredClients } from "../install/installation.ts";
 import { plural } from "../lib/text.ts";
 import { listUsedClients } from "../status/status.ts";
 import { defineCommand, FLAGS } from "./command.ts";
-import { clientsFor, here } from "./context.ts";
-import { heading, paragraph, printJson, type Style, say, table } from "./output.ts";
+import { openCurrentInstallation, selectClients } from "./context.ts";
+import { printAligned, printHeading, printJson, printParagraph, type Style, say } from "./output.ts";
 
 /** With the gap between columns, the value starts in column 27, as optimize.sh's doctor had it. */
 const LABEL_WIDTH = 24;
@@ -30,8 +30,8 @@ export const doctorCommand = defineCommand({
       const options = repeated.client ? {} : { listUsedClients: () => listUsedClients(installation.project) };
       return diagnose(installation, clients, options);
     };
-    const installation = await here(args.scope);
-    const [named, policy] = [clientsFor(repeated.client, installation), await checkPolicy(Bun.env)];
+    const installation = await openCurrentInstallation(args.scope);
+    const [named, policy] = [selectClients(repeated.client, installation), await checkPolicy(Bun.env)];
     // A managed machine needs no install of the user's own.
     const isOnlyManaged = policy.length > 0 && !args.scope && configuredClients(installation).length === 0;
     const own: Diagnosis = isOnlyManaged
@@ -41,9 +41,10 @@ export const doctorCommand = defineCommand({
       policy.length > 0 ? { ...own, ok: own.ok && policy.every(({ status }) => status !== "broken"), policy } : own;
 
     // The user's own levers still act in a repository that has its own install.
-    const beside = !args.scope && installation.project.scope === "repo" ? await here("user") : undefined;
+    const beside =
+      !args.scope && installation.project.scope === "repo" ? await openCurrentInstallation("user") : undefined;
     const clients = beside
-      ? clientsFor(repeated.client, beside).filter((one) => configuredClients(beside).includes(one))
+      ? selectClients(repeated.client, beside).filter((one) => configuredClients(beside).includes(one))
       : [];
     const user = beside && clients.length > 0 ? await check(beside, clients) : undefined;
     const ok = diagnosis.ok && user?.ok !== false;
@@ -56,8 +57,8 @@ export const doctorCommand = defineCommand({
 export function printProblems(problems: FailedCheck[]): void {
   for (const { status, client, label, value, fix } of problems) {
     say();
-    paragraph(`${status.toUpperCase()} ${client ? `${client}, ` : ""}${label}: ${value}`, STYLES[status]);
-    paragraph(`Fix: ${fix}`, undefined, "  ");
+    printParagraph(`${status.toUpperCase()} ${client ? `${client}, ` : ""}${label}: ${value}`, STYLES[status]);
+    printParagraph(`Fix: ${fix}`, undefined, "  ");
   }
 }
 
@@ -71,7 +72,7 @@ function printDiagnosis(diagnosis: Diagnosis, user: Diagnosis | undefined, isVer
     )
     .map((problem) => ({ ...problem, label: `${problem.label} (user-wide)` }));
   const problems = [...own, ...further];
-  paragraph(summariseProblems(problems), "bold");
+  printParagraph(summariseProblems(problems), "bold");
   printProblems(problems);
   printChecks("Your organisation's policy", diagnosis.policy ?? []);
   for (const { name, checks } of diagnosis.clients) {
@@ -84,7 +85,7 @@ function printDiagnosis(diagnosis: Diagnosis, user: Diagnosis | undefined, isVer
     if (user) printChecks("User", user.repository);
   } else if (diagnosis.clients.length > 0) {
     say();
-    paragraph("For every check, add --verbose.", "dim");
+    printParagraph("For every check, add --verbose.", "dim");
   }
 }
 
@@ -98,8 +99,8 @@ function summariseProblems(problems: FailedCheck[]): string {
 
 function printChecks(title: string, checks: Check[]): void {
   if (checks.length === 0) return;
-  heading(title);
-  table(
+  printHeading(title);
+  printAligned(
     undefined,
     checks.map(({ label, value }) => [`${label}:`.padEnd(LABEL_WIDTH), value]),
   );

@@ -6,18 +6,18 @@ import { DEFAULT_CLIENT, findHookClient, identifyClient } from "../clients/table
 import { type HookClient, modelId } from "../core/client.ts";
 import type { Project } from "../core/project.ts";
 import { installedClients } from "../install/installation.ts";
-import { type Explanation, explain } from "../levers/read-gate/explain/explain.ts";
+import { explain, type ReadExplanation } from "../levers/read-gate/explain/explain.ts";
 import { holdsBack } from "../levers/read-gate/mode.ts";
 import type { Config } from "../levers/table.ts";
 import { messageOf, usageError } from "../lib/errors.ts";
 import { readStdin } from "../lib/stdin.ts";
 import { asCount, type Fields } from "../lib/values.ts";
-import { defineCommand, FLAGS, wholeNumber } from "./command.ts";
-import { here, openInScope } from "./context.ts";
+import { defineCommand, FLAGS, parseWholeNumber } from "./command.ts";
+import { openCurrentInstallation, openInScope } from "./context.ts";
 import { renderExplanation } from "./explanation.ts";
 import { printJson } from "./output.ts";
 
-export interface Question {
+export interface ExplainFlags {
   /** The file to explain. Without it, the payload's text is used, or else the payload on stdin. */
   path?: string;
   offset?: string;
@@ -47,7 +47,7 @@ export const explainCommand = defineCommand({
     json: FLAGS.json,
   },
   async run(args) {
-    for (const flag of ["offset", "limit"] as const) wholeNumber(flag, args[flag]);
+    for (const flag of ["offset", "limit"] as const) parseWholeNumber(flag, args[flag]);
     const explanation = await answer({ ...args, path: args.file ?? args.path });
     if (args.json) printJson(explanation);
     else renderExplanation(explanation);
@@ -55,29 +55,33 @@ export const explainCommand = defineCommand({
   },
 });
 
-export async function answer(question: Question): Promise<Explanation> {
+export async function answer(question: ExplainFlags): Promise<ReadExplanation> {
   const { path, offset, limit, model } = question;
   const named = question.client
     ? (findHookClient(question.client) ?? (await installableNamed(question.client)))
-    : await defaultClient();
+    : await chooseDefaultClient();
   const read = path && named.hooks.readCall(resolve(path), { first: asCount(offset) ?? 1, count: asCount(limit) });
-  const payload = read ? { tool_name: read.tool, tool_input: read.input } : await payloadOf(question);
+  const payload = read ? { tool_name: read.tool, tool_input: read.input } : await buildPayload(question);
   const client = identifyClient(named.id, payload);
   const event = parseEvent({ ...payload, ...(model && { model: modelId(client, model) }) }, client, Bun.env);
   const call = event?.kind === "tool" ? event : undefined;
   const project = openInScope(call?.cwd ?? process.cwd(), question);
-  const contextTokens = wholeNumber("context", question.context);
-  return explain(call, client, project, { version: await versionOf(client, project), contextTokens, env: Bun.env });
+  const contextTokens = parseWholeNumber("context", question.context);
+  return explain(call, client, project, {
+    version: await findClientVersion(client, project),
+    contextTokens,
+    env: Bun.env,
+  });
 }
 
-async function defaultClient(): Promise<HookClient> {
-  const installed = await here()
+async function chooseDefaultClient(): Promise<HookClient> {
+  const installed = await openCurrentInstallation()
     .then(installedClients)
     .catch(() => undefined);
   return installed?.[0] ?? DEFAULT_CLIENT;
 }
 
-async function payloadOf({ payload }: Question): Promise<Fields> {
+async function buildPayload({ payload }: ExplainFlags): Promise<Fields> {
   try {
     const text = payload ?? (process.stdin.isTTY ? "" : await readStdin());
     if (text.trim() === "") throw new Error("give a file to explain, or a hook payload on stdin");
@@ -90,7 +94,7 @@ async function payloadOf({ payload }: Question): Promise<Fields> {
 /**
  * Finds the client's version. A hook is told it, but here the client must be run, so that is done only if it matters.
  */
-async function versionOf(client: HookClient, { config }: Project<Config>): Promise<string | undefined> {
+async function findClientVersion(client: HookClient, { config }: Project<Config>): Promise<string | undefined> {
   if (!client.hooks.runningVersion || !holdsBack(config.mode)) return undefined;
   return client.hooks.runningVersion(Bun.env) ?? (await detect(client, Bun.env))?.version;
 }

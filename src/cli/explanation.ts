@@ -1,10 +1,10 @@
 /** An explanation, as text. */
-import { workerBudgets } from "../levers/read-gate/denial.ts";
+import { formatWorkerBudgets } from "../levers/read-gate/denial.ts";
 import type { Arithmetic } from "../levers/read-gate/explain/arithmetic.ts";
-import type { Explanation } from "../levers/read-gate/explain/explain.ts";
+import type { ReadExplanation } from "../levers/read-gate/explain/explain.ts";
 import { describeMode } from "../levers/read-gate/mode.ts";
 import { dollars, grouped } from "../lib/format.ts";
-import { heading, labelled, paragraph, say } from "./output.ts";
+import { printHeading, printLabelled, printParagraph, say } from "./output.ts";
 
 const COSTS = {
   requests: "extra requests",
@@ -14,22 +14,22 @@ const COSTS = {
   worker: "the worker",
 };
 
-const CONCLUSIONS: Record<Explanation["decision"], string> = {
+const CONCLUSIONS: Record<ReadExplanation["decision"], string> = {
   pass: "This call would go through unchanged",
   audit: "This call would go through unchanged, and be logged",
   redirect: "This read would be refused once",
   outline: "The model would get an outline of this file first",
 };
 
-export function renderExplanation(explanation: Explanation): void {
+export function renderExplanation(explanation: ReadExplanation): void {
   const { decision, rule, mode_override: override } = explanation;
-  paragraph(`${CONCLUSIONS[decision]} (${override?.why ?? `rule: ${rule}`}).`, "bold");
+  printParagraph(`${CONCLUSIONS[decision]} (${override?.why ?? `rule: ${rule}`}).`, "bold");
   say();
   renderExplanationFacts(explanation);
 }
 
 /** Prints the lines that optimize.sh printed, followed by our own additions. */
-export function renderExplanationFacts(explanation: Explanation): void {
+export function renderExplanationFacts(explanation: ReadExplanation): void {
   const { config, gate, requested_lines: lines, requested_bytes: bytes, client_cap: cap } = explanation;
   const known = (value: unknown, suffix = ""): string => (value === null ? "unknown" : `${value}${suffix}`);
   const yesNo = (value: boolean | null): string => (value === null ? "unknown" : value ? "yes" : "no");
@@ -52,7 +52,7 @@ export function renderExplanationFacts(explanation: Explanation): void {
     enabled: `${config.enabled}`,
     "worker agent": config.worker_agent,
     "worker model": `${explanation.worker_model} (requested; not verified)`,
-    "worker budgets": workerBudgets(config),
+    "worker budgets": formatWorkerBudgets(config),
     "cumulative limits": `lines=${config.cumulative_lines} bytes=${config.cumulative_bytes} (advisory)`,
     classification: explanation.classification,
     gate: gate ? `${gate} (${gate === "max_lines" ? lines : bytes} > ${config[gate]})` : "none",
@@ -60,11 +60,11 @@ export function renderExplanationFacts(explanation: Explanation): void {
     rule: explanation.rule,
     degraded: yesNo(explanation.degraded),
   };
-  for (const [label, value] of Object.entries(rows)) labelled(label, value);
-  for (const { severity, message } of explanation.problems) labelled(`config ${severity}`, message);
-  for (const line of explanation.advice) labelled("what to change", line);
+  for (const [label, value] of Object.entries(rows)) printLabelled(label, value);
+  for (const { severity, message } of explanation.problems) printLabelled(`config ${severity}`, message);
+  for (const line of explanation.advice) printLabelled("what to change", line);
   if (explanation.cost) renderArithmetic(explanation.cost);
-  if (explanation.reason) heading("The model would be told:");
+  if (explanation.reason) printHeading("The model would be told:");
   for (const line of explanation.reason?.split("\n") ?? []) say(line);
 }
 
@@ -72,26 +72,26 @@ function renderArithmetic(arithmetic: Arithmetic): void {
   const { remedy, model, unknown, tokens = 0, context_tokens = 0, saving_usd = 0, cost_usd = 0, costs } = arithmetic;
   if (unknown) {
     const hint = unknown === "price" ? "Give it one under prices" : "To see the sums, pass --model and --context";
-    labelled(
+    printLabelled(
       "cost gate",
       `the ${unknown === "price" ? "price of a model" : unknown} is unknown, so the thresholds decide. ${hint}.`,
     );
   }
   if (!costs) return;
-  heading(`Cost gate, for ${remedy} on ${model} with ${grouped(context_tokens)} tokens in context (estimated)`);
+  printHeading(`Cost gate, for ${remedy} on ${model} with ${grouped(context_tokens)} tokens in context (estimated)`);
   const carry = dollars(arithmetic.carry_usd_per_million ?? 0);
-  labelled(
+  printLabelled(
     "expected saving",
     `${dollars(saving_usd, 4)} = ${grouped(tokens)} tokens at ${carry} a million, written once and re-read`,
   );
-  labelled("expected cost", dollars(cost_usd, 4));
+  printLabelled("expected cost", dollars(cost_usd, 4));
   for (const [key, label] of Object.entries(COSTS)) {
     const usd = costs[key as keyof typeof COSTS];
-    if (usd > 0) labelled(`  ${label}`, dollars(usd, 4));
+    if (usd > 0) printLabelled(`  ${label}`, dollars(usd, 4));
   }
-  labelled(
+  printLabelled(
     "expected net",
     `${dollars(saving_usd - cost_usd, 4)}, so it ${saving_usd > cost_usd ? "pays" : "does not pay"}`,
   );
-  for (const line of arithmetic.assumptions) labelled("assumed", line);
+  for (const line of arithmetic.assumptions) printLabelled("assumed", line);
 }

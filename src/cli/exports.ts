@@ -13,7 +13,7 @@ import type { Config } from "../levers/table.ts";
 import { messageOf, UserError, usageError } from "../lib/errors.ts";
 import { plural } from "../lib/text.ts";
 import { messages, withMeter } from "./output.ts";
-import { scopeOf } from "./scope.ts";
+import { parseScope } from "./scope.ts";
 
 interface MergeArgs {
   _: string[];
@@ -44,7 +44,7 @@ export async function mergeGiven(
   reporters: Reporters,
   detail: TelemetryRequest["detail"] = "plans",
 ): Promise<MergedExports> {
-  const { words, ...period } = scopeOf(args, "");
+  const { words, ...period } = parseScope(args, "");
   const { since, until } = period;
   const collection = new Collection();
   const places = args._.map(surveyPlace);

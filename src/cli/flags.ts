@@ -2,7 +2,7 @@
 import type { ArgDef } from "citty";
 import type { Legend } from "../core/desired.ts";
 import { usageError } from "../lib/errors.ts";
-import { suggestion } from "./suggestion.ts";
+import { suggestNearest } from "./suggestion.ts";
 
 /** citty's definitions. Only a flag that `repeats` may be given several values. */
 export type Definitions = Record<string, ArgDef & { repeats?: boolean; legend?: Legend }>;
@@ -31,7 +31,7 @@ export function checkFlags(argv: string[], definitions: Definitions, advice: str
     const found = flags.find(([flag, one]) => typed === `--${flag}` || ("alias" in one && typed === `-${one.alias}`));
     if (!found) {
       const known = flags.map(([flag]) => `--${flag}`);
-      throw usageError(`Unknown option '${typed}'.${suggestion(typed, known)} ${advice}`);
+      throw usageError(`Unknown option '${typed}'.${suggestNearest(typed, known)} ${advice}`);
     }
     const [flag, { type, repeats }] = found;
     if (type === "boolean") {

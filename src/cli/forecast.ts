@@ -16,7 +16,7 @@ import type { FlagValues } from "./flags.ts";
 import { printJson, withMeter } from "./output.ts";
 import { printPage, savePage } from "./page.ts";
 import { BILLING_FLAG, LEVERS_FLAG, parsePlanFlags } from "./plan-flags.ts";
-import { SCOPE_FLAGS, scopeOf } from "./scope.ts";
+import { parseScope, SCOPE_FLAGS } from "./scope.ts";
 
 type ForecastArgs = Partial<ParsedArgs<typeof SCOPE_FLAGS>> & { verbose?: boolean };
 
@@ -70,7 +70,7 @@ export const forecastCommand = defineCommand({
 export async function showForecast(args: ForecastArgs, given: FlagValues = {}): Promise<Forecast> {
   const project = openProject(process.cwd(), args.config);
   requireValidConfig(project);
-  const scope = scopeOf(args, project.root);
+  const scope = parseScope(args, project.root);
   const wishes = { ...parsePlanFlags(given), isDetailed: args.verbose || args.html ? true : undefined };
   const command = wordOptimizeCommand(given);
   const result = await withMeter("Replaying past conversations", (progress) =>

@@ -4,7 +4,7 @@ import { name, version } from "../../package.json";
 import type { Legend } from "../core/desired.ts";
 import type { Command } from "./command.ts";
 import { COMMANDS, COMMANDS_BY_HEADING } from "./commands.ts";
-import { heading, paragraph, say, table } from "./output.ts";
+import { printAligned, printHeading, printParagraph, say } from "./output.ts";
 
 const INDENT = "  ";
 
@@ -14,30 +14,30 @@ export async function showHelp(command: Command): Promise<void> {
   const commands = command.meta.name ? [command] : await Promise.all(Object.values(COMMANDS).map((load) => load()));
   for (const { legend } of commands.flatMap(({ args }) => Object.values(args))) {
     if (!legend) continue;
-    paragraph(legend.title, "bold");
+    printParagraph(legend.title, "bold");
     showMeanings(legend.meanings);
     say();
   }
 }
 
 export function showMeanings(meanings: Legend["meanings"]): void {
-  table(
+  printAligned(
     undefined,
     Object.entries(meanings).map(([value, meaning]) => [INDENT + value, meaning]),
   );
 }
 
 async function showOverview({ meta }: Command): Promise<void> {
-  paragraph(`${meta.description} (${name} v${version})`);
+  printParagraph(`${meta.description} (${name} v${version})`);
   say();
   say(`USAGE ${name} COMMAND`, "bold");
   for (const [title, commands] of Object.entries(COMMANDS_BY_HEADING)) {
     const rows = Object.entries(commands).map(async ([word, load]) => [INDENT + word, (await load()).meta.description]);
-    heading(title);
-    table(undefined, await Promise.all(rows));
+    printHeading(title);
+    printAligned(undefined, await Promise.all(rows));
   }
   say();
-  paragraph(`For a command's flags, run: ${name} COMMAND --help`);
+  printParagraph(`For a command's flags, run: ${name} COMMAND --help`);
   say();
 }
 
@@ -47,8 +47,8 @@ async function showUsage(command: Command): Promise<void> {
   const text = Bun.stripANSI(usage).replace(/ \w+(\|\w+)+$/m, " COMMAND");
   for (const block of text.trim().split("\n\n")) {
     const rows = block.split("\n").map((line) => (INDENT + line.trim()).split(/(?<=\S) {2,}/));
-    if (block.startsWith(INDENT)) table(undefined, rows);
-    else paragraph(block.trim(), /^[A-Z]{5}/.test(block) ? "bold" : undefined);
+    if (block.startsWith(INDENT)) printAligned(undefined, rows);
+    else printParagraph(block.trim(), /^[A-Z]{5}/.test(block) ? "bold" : undefined);
     say();
   }
   say("EXAMPLE", "bold");

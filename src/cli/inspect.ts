@@ -3,7 +3,7 @@ import { type FoundHook, type Inspection, inspect } from "../doctor/inspect/insp
 import { listSummaryKeys } from "../doctor/summary.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { openInScope, parseClients } from "./context.ts";
-import { heading, labelled, printJson, say } from "./output.ts";
+import { printHeading, printJson, printLabelled, say } from "./output.ts";
 
 const WIDTH = 14;
 const MAX_COMMAND_LENGTH = 80;
@@ -25,27 +25,27 @@ export const inspectCommand = defineCommand({
 function render(inspection: Inspection): void {
   const { clients, agents, hooks, duplicates, notes, largest_files: largest, config } = inspection;
   renderSummary(inspection);
-  heading("Clients");
+  printHeading("Clients");
   for (const { name, installed, version, unverified } of clients) {
-    labelled(
+    printLabelled(
       name,
       (installed ? (version ?? "version unknown") : "not installed") + (unverified ? " (unverified)" : ""),
       WIDTH,
     );
   }
   const agentLines = agents.map(({ name, path, model, ours, dead }) => {
-    return `${name}  ${path}${model ? `  model ${model}` : ""}${ours ? "  (ours)" : ""}${deadMark(dead)}`;
+    return `${name}  ${path}${model ? `  model ${model}` : ""}${ours ? "  (ours)" : ""}${markIfDead(dead)}`;
   });
-  section("Agents", agentLines);
-  section("Hooks", hooks.map(hookLine));
-  section("Duplicates", duplicates);
-  if (notes.length > 0) section("Notes", notes);
+  printSection("Agents", agentLines);
+  printSection("Hooks", hooks.map(describeHook));
+  printSection("Duplicates", duplicates);
+  if (notes.length > 0) printSection("Notes", notes);
   const sizes = largest?.map(
     ({ path, bytes, lines }) => `${`${bytes}`.padStart(10)} bytes ${`${lines ?? "?"}`.padStart(8)} lines  ${path}`,
   );
-  section("Largest tracked text files", sizes ?? ["unavailable: git could not list them"]);
+  printSection("Largest tracked text files", sizes ?? ["unavailable: git could not list them"]);
   if (config.problems.length > 0) {
-    section(
+    printSection(
       "Config problems",
       config.problems.map(({ message }) => message),
     );
@@ -57,26 +57,26 @@ function renderSummary({ clients, agents, hooks, config }: Inspection): void {
   const counted = (names: string[]): string =>
     `${names.length}${names.length > 0 ? ` (${[...new Set(names)].join(", ")})` : ""}`;
   say("Summary", "bold");
-  labelled("client", installed.map(({ client }) => client).join(", ") || "none found", WIDTH);
-  labelled("version", installed.map(({ version }) => version ?? "unknown").join(", ") || "-", WIDTH);
-  labelled("agents found", counted(agents.map(({ name }) => name)), WIDTH);
-  labelled("hooks found", counted(hooks.filter(({ command }) => command).map(({ event }) => event)), WIDTH);
+  printLabelled("client", installed.map(({ client }) => client).join(", ") || "none found", WIDTH);
+  printLabelled("version", installed.map(({ version }) => version ?? "unknown").join(", ") || "-", WIDTH);
+  printLabelled("agents found", counted(agents.map(({ name }) => name)), WIDTH);
+  printLabelled("hooks found", counted(hooks.filter(({ command }) => command).map(({ event }) => event)), WIDTH);
   const values = ["enabled", ...listSummaryKeys()].map((key) => `${key}: ${config[key]}`);
-  labelled("config", config.present ? `present (${values.join(", ")})` : "absent", WIDTH);
-  if (config.scope === "user") labelled("scope", `user (${config.path ?? "not set up"})`, WIDTH);
-  else labelled("data folder", config.data_folder ? "present" : "absent", WIDTH);
+  printLabelled("config", config.present ? `present (${values.join(", ")})` : "absent", WIDTH);
+  if (config.scope === "user") printLabelled("scope", `user (${config.path ?? "not set up"})`, WIDTH);
+  else printLabelled("data folder", config.data_folder ? "present" : "absent", WIDTH);
 }
 
-function section(title: string, lines: string[]): void {
-  heading(title);
+function printSection(title: string, lines: string[]): void {
+  printHeading(title);
   for (const line of lines.length > 0 ? lines : ["none"]) say(line);
 }
 
-function hookLine({ path, event, kind, command, dead }: FoundHook): string {
+function describeHook({ path, event, kind, command, dead }: FoundHook): string {
   const cut = command.length > MAX_COMMAND_LENGTH ? `${command.slice(0, MAX_COMMAND_LENGTH)}...` : command;
-  return `${path}  ${event}  ${kind === "ours" ? "token-optimizer hook  (ours)" : cut}${deadMark(dead)}`;
+  return `${path}  ${event}  ${kind === "ours" ? "token-optimizer hook  (ours)" : cut}${markIfDead(dead)}`;
 }
 
-function deadMark(why: string | undefined): string {
+function markIfDead(why: string | undefined): string {
   return why ? `  [dead: ${why}]` : "";
 }

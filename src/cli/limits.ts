@@ -9,7 +9,7 @@ import { openWithWarnings } from "./context.ts";
 import { chooseTitles } from "./conversation.ts";
 import { printJson, say, withMeter } from "./output.ts";
 import { printPage, savePage } from "./page.ts";
-import { SCOPE_FLAGS, scopeOf } from "./scope.ts";
+import { parseScope, SCOPE_FLAGS } from "./scope.ts";
 
 export const limitsCommand = defineCommand({
   name: "limits",
@@ -25,7 +25,7 @@ export const limitsCommand = defineCommand({
   async run(args) {
     if (args.csv && args.json) throw usageError("--csv and JSON cannot both be printed: drop one");
     const project = openWithWarnings(args.config);
-    const scope = scopeOf({ ...args, "all-projects": true }, project.root);
+    const scope = parseScope({ ...args, "all-projects": true }, project.root);
     const extent = args.all ? "all" : "brief";
     const limits = await withMeter("Reading the clients' logs", (progress) =>
       withLedger(project, { ...scope, since: findListingStart(scope.since) }, progress, async (ledger) => {

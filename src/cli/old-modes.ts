@@ -1,5 +1,5 @@
 /** Answers optimize.sh's classify, explain and report modes. */
-import { decisionsSection, summariseDecisions } from "../levers/read-gate/decisions.ts";
+import { buildDecisionsSection, summariseDecisions } from "../levers/read-gate/decisions.ts";
 import { usageError } from "../lib/errors.ts";
 import { keepRepositoryLines, readDecisionLog } from "../store/log-reader.ts";
 import { openWithWarnings } from "./context.ts";
@@ -27,5 +27,5 @@ function reportDecisions(config: string | undefined, json: boolean): void {
   const log = readDecisionLog(project.logPath ? [project.logPath] : []);
   const decisions = summariseDecisions(keepRepositoryLines(log, project.root));
   if (json) printJson(decisions);
-  else printBlocks(decisionsSection(decisions, project.root));
+  else printBlocks(buildDecisionsSection(decisions, project.root));
 }

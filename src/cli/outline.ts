@@ -1,7 +1,7 @@
-import { outlineBudget } from "../levers/read-gate/cost.ts";
+import { chooseOutlineBudget } from "../levers/read-gate/cost.ts";
 import { usageError } from "../lib/errors.ts";
 import { readUserText } from "../lib/files.ts";
-import { MAX_CHARACTERS, type NoOutline, outlineOf } from "../outline/outline.ts";
+import { buildOutline, MAX_CHARACTERS, type NoOutline } from "../outline/outline.ts";
 import { renderOutline } from "../outline/render.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { printJson, say } from "./output.ts";
@@ -30,13 +30,13 @@ export const outlineCommand = defineCommand({
   async run({ file: path, all, json }) {
     if (path === undefined) throw usageError("name the file to outline");
     const text = readUserText(path, MAX_CHARACTERS);
-    const outline = await outlineOf({ path, text, firstLine: 1 }, PARSE_MILLISECONDS);
+    const outline = await buildOutline({ path, text, firstLine: 1 }, PARSE_MILLISECONDS);
     if (typeof outline === "string") {
       if (json) printJson({ path, entries: [], reason: outline });
       else say(`No outline: ${CAUSES[outline]}. The hook lets such a file through.`);
       return 0;
     }
-    const budget = budgetFor(text);
+    const budget = chooseBudget(text);
     const rendering = renderOutline(outline, all ? Infinity : budget) ?? renderOutline(outline, SMALL_FILE_BUDGET);
     if (json) printJson({ path, ...outline, ...rendering });
     else for (const line of rendering?.text.split("\n") ?? []) say(line);
@@ -45,7 +45,7 @@ export const outlineCommand = defineCommand({
 });
 
 /** Returns the outline's budget in bytes, less one for the newline that ends the output. */
-function budgetFor(text: string): number {
-  const budget = outlineBudget(Buffer.byteLength(text.replaceAll("\r\n", "\n"))) - 1;
+function chooseBudget(text: string): number {
+  const budget = chooseOutlineBudget(Buffer.byteLength(text.replaceAll("\r\n", "\n"))) - 1;
   return text.split("\n").length > SMALL_FILE_LINES ? budget : Math.max(budget, SMALL_FILE_BUDGET);
 }

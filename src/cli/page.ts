@@ -4,9 +4,9 @@ import { plural } from "../lib/text.ts";
 import { writeFile } from "../lib/write.ts";
 import { drawContextText } from "../view/context-chart.ts";
 import { renderHtml } from "../view/html.ts";
-import { type Block, blocksOf, LEGEND, type Page, type Ranking, type Section, type Table } from "../view/page.ts";
-import { GAP, naturalWidths } from "./columns.ts";
-import { hasRoom, heading, messages, paragraph, type Style, say, table } from "./output.ts";
+import { type Block, LEGEND, listBlocks, type Page, type Ranking, type Section, type Table } from "../view/page.ts";
+import { GAP, measureWidths } from "./columns.ts";
+import { hasRoom, messages, printAligned, printHeading, printParagraph, type Style, say } from "./output.ts";
 
 const TONES: Record<string, Style> = { note: "dim", warning: "red", verdict: "bold", command: "cyan" };
 const LEVELS: Record<string, Style> = { high: "red", medium: "yellow", low: "cyan", info: "dim" };
@@ -14,20 +14,20 @@ const BAR_WIDTH = 16;
 const GAUGE_WIDTH = 30;
 
 export function printPage({ title, subtitle, explainsFigures, sections }: Page): void {
-  paragraph(`${title}: ${subtitle}`, "bold");
-  if (!explainsFigures) paragraph(LEGEND, "dim");
+  printParagraph(`${title}: ${subtitle}`, "bold");
+  if (!explainsFigures) printParagraph(LEGEND, "dim");
   printSections(sections);
 }
 
 export function printSections(sections: Section[]): void {
   for (const section of sections) {
-    heading(section.title);
+    printHeading(section.title);
     printBlocks(section);
   }
 }
 
 export function printBlocks(section: Section): void {
-  const blocks = blocksOf(section).filter(({ kind }) => kind !== "columns");
+  const blocks = listBlocks(section).filter(({ kind }) => kind !== "columns");
   for (const [index, block] of blocks.entries()) {
     const isRun = block.kind === blocks[index - 1]?.kind && (block.kind === "text" || block.kind === "gauge");
     if (index > 0 && !isRun) say();
@@ -47,11 +47,11 @@ export function save(path: string, content: string): void {
 
 function printBlock(block: Block): void {
   if (block.kind === "text") {
-    (block.tone === "command" ? say : paragraph)(block.text, TONES[block.tone ?? ""]);
+    (block.tone === "command" ? say : printParagraph)(block.text, TONES[block.tone ?? ""]);
   }
   if (block.kind === "gauge") {
     const bar = "█".repeat(Math.round(GAUGE_WIDTH * Math.min(1, block.share))).padEnd(GAUGE_WIDTH, "░");
-    paragraph(
+    printParagraph(
       block.label,
       block.share > 1 || block.isAlarming ? "red" : "green",
       " ".repeat(GAUGE_WIDTH) + GAP,
@@ -59,17 +59,17 @@ function printBlock(block: Block): void {
     );
   }
   if (block.kind === "context") {
-    paragraph(block.caption, "dim");
+    printParagraph(block.caption, "dim");
     for (const line of drawContextText(block, process.stdout.columns || Infinity)) say(line);
   }
   if (block.kind === "remarks") {
     for (const { level, title, lines } of block.items) {
       say(`${level.toUpperCase()} ${title}`, LEVELS[level]);
-      for (const line of lines) paragraph(line, undefined, "  ");
+      for (const line of lines) printParagraph(line, undefined, "  ");
     }
   }
   if (block.kind === "figures")
-    table(
+    printAligned(
       undefined,
       block.items.map(({ label, value, note = "" }) => [label, value, note]),
     );
@@ -78,11 +78,11 @@ function printBlock(block: Block): void {
 }
 
 function printRanking({ items }: Ranking): void {
-  const widths = naturalWidths(items.map(({ values }) => values.map(String)));
+  const widths = measureWidths(items.map(({ values }) => values.map(String)));
   for (const { label, values, lines } of items) {
     const amounts = values.map((value, column) => `${value}`.padStart(widths[column] ?? 0) + GAP).join("");
-    paragraph(label, undefined, " ".repeat(amounts.length), amounts);
-    for (const line of lines) paragraph(line, "dim", " ".repeat(amounts.length) + GAP);
+    printParagraph(label, undefined, " ".repeat(amounts.length), amounts);
+    for (const line of lines) printParagraph(line, "dim", " ".repeat(amounts.length) + GAP);
   }
 }
 
@@ -93,8 +93,8 @@ function printTable({ titles, rows, bars, barTitle, barEnd = 0, brief = Infinity
     "▇".repeat(Math.round((BAR_WIDTH * Math.max(0, bars?.[index]?.to ?? 0)) / longest));
   const shown = rows.slice(-brief);
   if ((barTitle || process.stdout.isTTY) && longest > 0 && plain && hasRoom([titles, ...shown], BAR_WIDTH)) {
-    table([...titles, barTitle ?? ""], rows.map((row, index) => [...row, bar(index)]).slice(-brief), ruled);
-  } else table(titles, shown, ruled);
+    printAligned([...titles, barTitle ?? ""], rows.map((row, index) => [...row, bar(index)]).slice(-brief), ruled);
+  } else printAligned(titles, shown, ruled);
   const where = flagForAll ? `shown with ${flagForAll}` : "in --json and --html";
   if (rows.length > brief) say(`${plural(rows.length - brief, "earlier row is", "earlier rows are")} ${where}.`, "dim");
 }

@@ -3,7 +3,7 @@
 import { BILLINGS, type PlanRequest } from "../analysis/forecast/profiles.ts";
 import { LEVERS } from "../levers/table.ts";
 import { usageError } from "../lib/errors.ts";
-import { choice } from "./command.ts";
+import { parseChoice } from "./command.ts";
 import type { FlagValues } from "./flags.ts";
 import { parseConfigFlags } from "./setup.ts";
 
@@ -32,7 +32,7 @@ export function parsePlanFlags(given: FlagValues, known = LEVER_IDS): Pick<PlanR
       with: parseLevers(given.with, known),
       without: parseLevers(given.without, known),
     },
-    billing: choice("billing", given.billing?.[0], BILLINGS),
+    billing: parseChoice("billing", given.billing?.[0], BILLINGS),
   };
 }
 

@@ -1,7 +1,7 @@
 /** Shows a plan, gets the consent that it needs, and applies it. */
 import { isAbsolute } from "node:path";
 import { relativeName } from "../changes/draft.ts";
-import { applySteps, type Change, changesOf, isEmpty, type Plan } from "../changes/plan.ts";
+import { applySteps, type FileChange, isEmpty, listFileChanges, type Plan } from "../changes/plan.ts";
 import { type BinaryCopy, findNeededCopy } from "../install/binary.ts";
 import { UserError } from "../lib/errors.ts";
 import { hasConsent } from "../lib/links.ts";
@@ -32,13 +32,13 @@ const LINE_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cya
 /**
  * Shows and applies a plan. `summary` is added to the JSON, and `afterwards` adds the notes that depend on the result.
  */
-export async function carryOut(
+export async function applyWithConsent(
   plan: Plan,
   flags: PlanOptions,
   summary: Fields = {},
   afterwards?: () => string[] | Promise<string[]>,
 ): Promise<void> {
-  const changes = changesOf(plan).map((change) => ({ ...change, path: shownPath(plan.root, change.path) }));
+  const changes = listFileChanges(plan).map((change) => ({ ...change, path: formatPath(plan.root, change.path) }));
   const applies = !flags["dry-run"];
   if (!flags.json) showChanges(plan.root, changes);
   const copy = flags.callsBinary ? findNeededCopy(Bun.env) : undefined;
@@ -92,19 +92,19 @@ async function allowOutside(path: string, flags: PlanFlags): Promise<void> {
 /**
  * Names the root first, or a bare `.claude/settings.json` in the home folder would be mistaken for the repository's.
  */
-function showChanges(root: string, changes: Change[]): void {
+function showChanges(root: string, changes: FileChange[]): void {
   if (changes.length > 0 && root !== process.cwd()) say(`In ${root}:`);
   for (const change of changes) showChange(change);
 }
 
-function showChange({ action, path, patch }: Change): void {
+function showChange({ action, path, patch }: FileChange): void {
   say(`${action} ${path}`, "bold");
   for (const line of patch?.trimEnd().split(/\r?\n/) ?? []) {
     say(line.replaceAll("\t", "    "), LINE_STYLES[line.charAt(0)]);
   }
 }
 
-function shownPath(root: string, path: string): string {
+function formatPath(root: string, path: string): string {
   const name = relativeName(root, path);
   return name.startsWith("../") || isAbsolute(name) ? path : name;
 }

@@ -13,13 +13,13 @@ import { PolicyFolder, type PolicyLever } from "../install/policy.ts";
 import { UserError, usageError } from "../lib/errors.ts";
 import { plural } from "../lib/text.ts";
 import { openUser } from "../project/user.ts";
-import { choice, defineCommand, FLAGS } from "./command.ts";
+import { defineCommand, FLAGS, parseChoice } from "./command.ts";
 import { checkMergeFlags, mergeGiven } from "./exports.ts";
 import type { FlagValues } from "./flags.ts";
-import { heading, messages, paragraph, say, table, withMeter } from "./output.ts";
-import { carryOut, type PlanFlags } from "./plan.ts";
+import { messages, printAligned, printHeading, printParagraph, say, withMeter } from "./output.ts";
+import { applyWithConsent, type PlanFlags } from "./plan.ts";
 import { HOLDOUT_FLAG, LEVER_IDS, LEVERS_FLAG, parseHoldout, parseLevers } from "./plan-flags.ts";
-import { scopeOf } from "./scope.ts";
+import { parseScope } from "./scope.ts";
 
 export const policyCommand = defineCommand({
   name: "policy",
@@ -54,7 +54,7 @@ export const policyCommand = defineCommand({
     if (!args.undo) await writePolicy(folder, args._, flags, given);
     else if (!folder.earlier) throw new UserError(`${args.out} holds no policy of ours`);
     else {
-      await carryOut(folder.finish(), flags, { undone: folder.earlier.levers }, () => [
+      await applyWithConsent(folder.finish(), flags, { undone: folder.earlier.levers }, () => [
         "On every machine, install the changed files again and delete the deleted ones.",
       ]);
     }
@@ -75,7 +75,7 @@ async function writePolicy(folder: PolicyFolder, paths: string[], flags: PlanFla
     throw usageError(`${refused} is ${why}`);
   }
   const holdout = parseHoldout(given) ?? earlier?.holdout_percent ?? 0;
-  const system = choice("system", given.system?.[0] ?? earlier?.system, SYSTEMS) ?? THIS_SYSTEM;
+  const system = parseChoice("system", given.system?.[0] ?? earlier?.system, SYSTEMS) ?? THIS_SYSTEM;
 
   const members = (await readMembers(paths)).filter(({ client }) => clients.some(({ id }) => id === client));
   if (!members.some(({ priced }) => priced)) {
@@ -117,7 +117,7 @@ async function writePolicy(folder: PolicyFolder, paths: string[], flags: PlanFla
       `Nothing is known of the machines of ${summary.without_plan.join(", ")}, so no setting is written for their clients.`,
     );
   if (!flags.json) printChoice(levers, leftOut, summary);
-  await carryOut(plan, flags, summary, () =>
+  await applyWithConsent(plan, flags, summary, () =>
     reached.length > 0 ? ["POLICY.md there says where each file goes."] : [],
   );
 }
@@ -127,7 +127,7 @@ async function readMembers(paths: string[]): Promise<TeamMember[]> {
   const project = openUser(Bun.env);
   if (paths.length > 0)
     return listMembers((await mergeGiven({ _: paths }, project, await loadFromLevers("report"), "offers")).people);
-  const scope = scopeOf({ "all-projects": true }, project.root);
+  const scope = parseScope({ "all-projects": true }, project.root);
   const plan = await withMeter("Replaying past conversations", (progress) =>
     withLedger(project, scope, progress, (ledger) => planExport(ledger, project, scope)),
   );
@@ -141,14 +141,14 @@ function printChoice(
 ): void {
   const people = plural(summary.people, "person", "people");
   const saving = estimatedUsd(summary.monthly_saving_usd.expected);
-  paragraph(
+  printParagraph(
     levers.length > 0
       ? `This policy would save ${saving} a month for ${people}.`
       : `No value pays for ${people} together.`,
     "bold",
   );
   if (levers.length > 0) {
-    table(
+    printAligned(
       ["lever", "client", "change", "how", ">a month"],
       levers.map(({ entry, delivery }) => [
         entry.lever,
@@ -159,9 +159,9 @@ function printChoice(
       ]),
     );
   }
-  heading("Left to each person");
+  printHeading("Left to each person");
   for (const [why, rows] of Map.groupBy(leftOut, (row) => row.why))
-    paragraph(`${rows.map(({ lever, client }) => `${lever} on ${client}`).join(", ")}: ${why}.`);
-  paragraph(`${summary.personal.join(", ")}: fitted to each person by token-optimizer optimize.`);
+    printParagraph(`${rows.map(({ lever, client }) => `${lever} on ${client}`).join(", ")}: ${why}.`);
+  printParagraph(`${summary.personal.join(", ")}: fitted to each person by token-optimizer optimize.`);
   say();
 }

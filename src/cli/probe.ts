@@ -8,11 +8,11 @@ import { installedClients } from "../install/installation.ts";
 import { UserError } from "../lib/errors.ts";
 import { probeClient } from "../probe/probe.ts";
 import { defineCommand, FLAGS } from "./command.ts";
-import { here, parseClients } from "./context.ts";
-import { labelled, paragraph, printJson, progress, say } from "./output.ts";
+import { openCurrentInstallation, parseClients } from "./context.ts";
+import { printJson, printLabelled, printParagraph, say, showProgress } from "./output.ts";
 import { confirmBilling } from "./prompt.ts";
 
-type Outcome = ProbeReport & { client: Installable };
+type ClientProbeReport = ProbeReport & { client: Installable };
 
 const WIDTH = 32;
 const CAVEAT =
@@ -31,7 +31,7 @@ export const probeCommand = defineCommand({
     json: FLAGS.json,
   },
   async run(args, repeated) {
-    const installation = await here(args.scope);
+    const installation = await openCurrentInstallation(args.scope);
     const clients = parseClients(repeated.client, installation.installable, () => {
       const setUp = installedClients(installation).filter(({ load }) => load.driver);
       return setUp.length > 0
@@ -43,9 +43,9 @@ export const probeCommand = defineCommand({
     const cost = `--live runs one small task on ${names} with your account, and is billed to it`;
     if (args.live && !args.yes) await confirmBilling(cost);
 
-    const outcomes: Outcome[] = [];
+    const outcomes: ClientProbeReport[] = [];
     for (const client of clients)
-      outcomes.push({ client, ...(await probeClient(installation, client, Boolean(args.live), progress)) });
+      outcomes.push({ client, ...(await probeClient(installation, client, Boolean(args.live), showProgress)) });
     // Where nothing is set up there is no folder for the record, and a link must not carry it elsewhere.
     const plan = installation.draft.plan();
     const recorded = Boolean(installation.project.configPath) && plan.outside.length === 0;
@@ -61,7 +61,7 @@ export const probeCommand = defineCommand({
       printJson({ ok: passed, recorded, results, ...(!args.live && { note: CAVEAT }) });
     } else {
       const failed = outcomes.filter(({ failure }) => failure).map(({ client }) => client.name);
-      paragraph(
+      printParagraph(
         passed ? `The probe passed on ${names}.` : `The probe did not pass on ${failed.join(" and ")}.`,
         "bold",
       );
@@ -73,14 +73,14 @@ export const probeCommand = defineCommand({
   },
 });
 
-function render({ client, findings, lines, failure }: Outcome, records: Draft | undefined): void {
+function render({ client, findings, lines, failure }: ClientProbeReport, records: Draft | undefined): void {
   say(`${client.name} ${findings?.client_version ?? ""}`.trim(), "bold");
   if (findings) {
-    for (const [label, value] of lines) labelled(label, value, WIDTH);
+    for (const [label, value] of lines) printLabelled(label, value, WIDTH);
     if (findings.mod_loaded !== undefined)
-      labelled("the mod works", findings.mod_loaded ? "yes" : "no (doctor says what is lost)", WIDTH);
+      printLabelled("the mod works", findings.mod_loaded ? "yes" : "no (doctor says what is lost)", WIDTH);
     const record = records?.nameOf(records.pathOf(fixtureName(client)));
-    labelled("recorded", record ?? "no (token-optimizer is not set up here)", WIDTH);
+    printLabelled("recorded", record ?? "no (token-optimizer is not set up here)", WIDTH);
   }
   if (failure) say(failure, "red");
   say();

@@ -8,8 +8,8 @@ import { attempt } from "../lib/errors.ts";
 import { findReadingsFolder } from "../store/limit-readings.ts";
 import { MANIFEST } from "../store/record-files.ts";
 import { defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
-import { here, isInHomeFolder, parseClients } from "./context.ts";
-import { carryOut } from "./plan.ts";
+import { isInHomeFolder, openCurrentInstallation, parseClients } from "./context.ts";
+import { applyWithConsent } from "./plan.ts";
 
 export const removeCommand = defineCommand({
   name: "remove",
@@ -23,7 +23,7 @@ export const removeCommand = defineCommand({
   },
   async run(args, repeated) {
     // The default scope is the repository, so that running `remove` in one never removes the user-wide install.
-    const installation = await here(args.scope ?? (isInHomeFolder() ? undefined : "repo"));
+    const installation = await openCurrentInstallation(args.scope ?? (isInHomeFolder() ? undefined : "repo"));
     const { scope } = installation.project;
     const plan = planRemove(installation, {
       clients: parseClients(repeated.client, installation.configurable),
@@ -34,7 +34,7 @@ export const removeCommand = defineCommand({
         "Your user-wide install covers this repository too. To remove it, run: token-optimizer remove --scope user",
       );
     }
-    await carryOut(plan, args, { scope }, () => {
+    await applyWithConsent(plan, args, { scope }, () => {
       if (scope === "user") return describeHistoryLeft();
       const left =
         attempt(() => readdirSync(join(plan.root, DATA_DIR)))

@@ -3,12 +3,12 @@ import { loadFromLevers, withLedger } from "../analysis/ledger.ts";
 import { hasReadings, readLimits } from "../analysis/limits/limits.ts";
 import { chartSections } from "../analysis/limits/page.ts";
 import { GROUPINGS, type Grouping, tabulateBreakdown } from "../analysis/report/breakdown.ts";
-import { gather } from "../analysis/report/gather.ts";
-import { reportDocument, reportPage } from "../analysis/report/page.ts";
+import { gatherReport } from "../analysis/report/gather.ts";
+import { buildReportDocument, buildReportPage } from "../analysis/report/page.ts";
 import { type Report, reportOf } from "../analysis/report/report.ts";
 import type { Reporters } from "../analysis/report/summary.ts";
 import { skippedNote } from "../analysis/report/usage-sections.ts";
-import { statementDocument, statementPage } from "../analysis/statement/page.ts";
+import { buildStatementDocument, buildStatementPage } from "../analysis/statement/page.ts";
 import type { Statement } from "../analysis/statement/statement.ts";
 import { type Roster, readRoster } from "../analysis/statement/teams.ts";
 import { renderExport } from "../analysis/team/export-file.ts";
@@ -16,23 +16,23 @@ import { listCutSources } from "../analysis/team/merge.ts";
 import { reportMerged } from "../analysis/team/report.ts";
 import type { ArmsReport } from "../benchmark/arms-report.ts";
 import { summariseArms } from "../benchmark/arms-report.ts";
-import { readRuns, resultsPath } from "../benchmark/results.ts";
-import { benchmarkSection } from "../benchmark/section.ts";
+import { locateResults, readRuns } from "../benchmark/results.ts";
+import { buildBenchmarkSection } from "../benchmark/section.ts";
 import type { Project } from "../core/project.ts";
 import { SCOPES } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
 import { usageError } from "../lib/errors.ts";
 import { renderCsv } from "../view/csv.ts";
 import type { Section } from "../view/page.ts";
-import { choice, defineCommand, FLAGS } from "./command.ts";
+import { defineCommand, FLAGS, parseChoice } from "./command.ts";
 import { openWithWarnings } from "./context.ts";
 import { chooseTitles, type OutputArgs, showConversation } from "./conversation.ts";
 import { checkMergeFlags, mergeGiven } from "./exports.ts";
 import { messages, printJson, say, withMeter } from "./output.ts";
 import { printPage, save, savePage } from "./page.ts";
-import { SCOPE_FLAGS, scopeOf } from "./scope.ts";
+import { parseScope, SCOPE_FLAGS } from "./scope.ts";
 
-interface Made {
+interface PreparedReport {
   /** The text of the export, where one was asked for. */
   exported: string | undefined;
   /** The charts of a subscription's windows, which only a page has. */
@@ -82,12 +82,12 @@ export const reportCommand = defineCommand({
       return 0;
     }
     checkMergeFlags("report", args);
-    const isForAll = args["all-projects"] || choice("scope", args.scope, SCOPES) === "user";
+    const isForAll = args["all-projects"] || parseChoice("scope", args.scope, SCOPES) === "user";
     if (args.conversation !== undefined) {
       await showConversation(args.conversation, { ...args, "all-projects": isForAll });
       return 0;
     }
-    const by = choice("by", args.by, GROUPINGS) ?? (args.csv ? "day" : undefined);
+    const by = parseChoice("by", args.by, GROUPINGS) ?? (args.csv ? "day" : undefined);
     if (args.merge && (by === "hour" || by === "project" || by === "conversation" || by === "route")) {
       throw usageError(
         `an export names no ${by}: with --merge, use --by day, week, month, model, client, person or team`,
@@ -118,7 +118,7 @@ export const reportCommand = defineCommand({
           label,
           "all-projects": isForAll,
         });
-    const extra = report.benchmark ? [benchmarkSection(report.benchmark)] : [];
+    const extra = report.benchmark ? [buildBenchmarkSection(report.benchmark)] : [];
 
     // CSV and exports have no place to say that their totals are partial.
     const skipped = (args.csv || args.export) && report.usage.skipped && skippedNote(report.usage.skipped);
@@ -127,7 +127,9 @@ export const reportCommand = defineCommand({
     if (args.html) {
       savePage(
         args.html,
-        stated ? statementDocument(stated, reporters) : reportDocument(report, reporters, project.root, extra, limits),
+        stated
+          ? buildStatementDocument(stated, reporters)
+          : buildReportDocument(report, reporters, project.root, extra, limits),
       );
     }
     if (args.export && exported && args.export !== "-") save(args.export, exported);
@@ -135,7 +137,9 @@ export const reportCommand = defineCommand({
     else if (args.json) printJson(report);
     else if (args.csv && report.breakdown) for (const line of renderCsv(tabulateBreakdown(report.breakdown))) say(line);
     else if (!args.html && !args.export) {
-      printPage(stated ? statementPage(stated, reporters) : reportPage(report, reporters, project.root, extra));
+      printPage(
+        stated ? buildStatementPage(stated, reporters) : buildReportPage(report, reporters, project.root, extra),
+      );
     }
     return 0;
   },
@@ -144,15 +148,15 @@ export const reportCommand = defineCommand({
 async function readLocal(
   project: Project<Config>,
   reporters: Reporters,
-  args: Parameters<typeof scopeOf>[0] & OutputArgs & { benchmark?: string; by?: Grouping; label?: string },
-): Promise<Made> {
+  args: Parameters<typeof parseScope>[0] & OutputArgs & { benchmark?: string; by?: Grouping; label?: string },
+): Promise<PreparedReport> {
   const { config, root } = project;
   const { label } = args;
-  const scope = scopeOf(args, root);
-  const runs = readRuns(args.benchmark ?? resultsPath(root), args.benchmark !== undefined);
+  const scope = parseScope(args, root);
+  const runs = readRuns(args.benchmark ?? locateResults(root), args.benchmark !== undefined);
   const { summary, details, headline, source, limits } = await withMeter("Reading the clients' logs", (progress) =>
     withLedger(project, scope, progress, async (ledger) => ({
-      ...(await gather(ledger, project, scope, reporters, args.by, chooseTitles(args))),
+      ...(await gatherReport(ledger, project, scope, reporters, args.by, chooseTitles(args))),
       headline: findHeadline(ledger.memos, project, scope.root),
       limits:
         args.html && hasReadings(ledger, scope.since) ? chartSections(readLimits(ledger, project, scope)) : undefined,
@@ -190,7 +194,7 @@ async function readMerged(
   project: Project<Config>,
   reporters: Reporters,
   args: Parameters<typeof mergeGiven>[0] & OutputArgs & { by?: Grouping; label?: string; roster?: Roster },
-): Promise<Made> {
+): Promise<PreparedReport> {
   const { by, label, roster } = args;
   const merged = await mergeGiven(args, project, reporters, args.export ? "plans" : "spend");
   const { summary, collection, terms } = merged;

@@ -37,7 +37,7 @@ interface Limit {
 
 const MINUTE_MILLISECONDS = 60_000;
 
-export function scopeOf(args: ScopeArgs, root: string): LogScope & TimeLimits & { words: string } {
+export function parseScope(args: ScopeArgs, root: string): LogScope & TimeLimits & { words: string } {
   const [first, last] = [parseLimit("since", args.since), parseLimit("until", args.until)];
   if (first && last && last.time <= first.time) {
     throw usageError(

@@ -15,11 +15,11 @@ import type { Fields } from "../lib/values.ts";
 import { createProbeContext } from "../probe/probe.ts";
 import { parseConfig } from "../project/repository.ts";
 import type { Command } from "./command.ts";
-import { choice, defineCommand, FLAGS, PLAN_FLAGS, wholeNumber } from "./command.ts";
-import { here, isInHomeFolder, parseClients } from "./context.ts";
+import { defineCommand, FLAGS, PLAN_FLAGS, parseChoice, parseWholeNumber } from "./command.ts";
+import { isInHomeFolder, openCurrentInstallation, parseClients } from "./context.ts";
 import type { Definitions, FlagValues } from "./flags.ts";
-import { progress } from "./output.ts";
-import { carryOut } from "./plan.ts";
+import { showProgress } from "./output.ts";
+import { applyWithConsent } from "./plan.ts";
 import { confirm, isInteractive } from "./prompt.ts";
 import { findSwitchedLever, planSwitch } from "./setup-switch.ts";
 
@@ -47,7 +47,7 @@ export async function loadSetupCommand(): Promise<Command> {
       ...PLAN_FLAGS,
     },
     async run(args, repeated) {
-      const installation = await here(chooseScope(args));
+      const installation = await openCurrentInstallation(chooseScope(args));
       const flags = parseRunFlags(runFlags, args);
       const settings = parseConfigFlags(configFlags, repeated);
       const asksMore = args.agents !== undefined || Object.values(flags).some((value) => value !== undefined);
@@ -63,12 +63,14 @@ export async function loadSetupCommand(): Promise<Command> {
         const plan = planSwitch(installation, switched, clients, settings);
         const callsBinary = listBinaryCallers(installation).length > 0;
         const summary = { client: clients[0]?.id, scope: "user", clients: clients.map(({ id }) => ({ client: id })) };
-        await carryOut(plan, { ...args, callsBinary }, summary, () => ["It holds from each client's next session."]);
+        await applyWithConsent(plan, { ...args, callsBinary }, summary, () => [
+          "It holds from each client's next session.",
+        ]);
         return 0;
       }
       if (isInteractive() && !args.yes && !args.json)
         Object.assign(settings, await makeOffers(installation, clients, settings));
-      const scope = choice("agents", args.agents, SCOPES);
+      const scope = parseChoice("agents", args.agents, SCOPES);
       const { config } = installation.project;
       const prepared = await prepareClients(installation, clients, flags);
       const plan = planSetup(
@@ -86,12 +88,12 @@ export async function loadSetupCommand(): Promise<Command> {
       plan.notes.push(...prepared.flatMap(({ notes }) => notes));
       const results = prepared.map(({ client, summary }) => ({ client: client.id, ...summary }));
       const summaries = installation.installers.map((installer) => installer.summarise?.({ ...config, ...settings }));
-      await carryOut(
+      await applyWithConsent(
         plan,
         { ...args, callsBinary: true },
         Object.assign({}, results[0], ...summaries, { scope: installation.project.scope, clients: results }),
         async () => {
-          const { project } = await here(installation.project.scope);
+          const { project } = await openCurrentInstallation(installation.project.scope);
           const notes = clients.flatMap((client) =>
             installation.installers.map((one) => one.afterSetup?.(project, client, Bun.env) ?? []),
           );
@@ -116,7 +118,7 @@ function parseRunFlags(runFlags: Record<string, RunFlag>, args: Fields): RunFlag
   return Object.fromEntries(
     Object.entries(runFlags).map(([flag, { choices }]) => {
       const value = args[flag] as string | undefined;
-      return [flag, choices ? choice(flag, value, choices) : value];
+      return [flag, choices ? parseChoice(flag, value, choices) : value];
     }),
   );
 }
@@ -127,7 +129,7 @@ async function prepareClients(
   clients: Installable[],
   flags: RunFlagValues,
 ): Promise<(Preparation & { client: Installable })[]> {
-  const context = createProbeContext(installation, progress);
+  const context = createProbeContext(installation, showProgress);
   const byLever: Preparation[][] = [];
   for (const { prepare } of installation.installers) if (prepare) byLever.push(await prepare(context, clients, flags));
   return clients.map((client, index) => {
@@ -149,10 +151,10 @@ async function prepareClients(
  * settings.
  */
 function chooseScope(flags: { scope?: string; agents?: string }): Scope {
-  const scope = choice("scope", flags.scope, SCOPES) ?? (isInHomeFolder() ? "user" : "repo");
+  const scope = parseChoice("scope", flags.scope, SCOPES) ?? (isInHomeFolder() ? "user" : "repo");
   if (scope === "repo" && isInHomeFolder())
     throw usageError("the home folder cannot be set up as a repository; use --scope user");
-  if (scope === "user" && choice("agents", flags.agents, SCOPES) === "repo") {
+  if (scope === "user" && parseChoice("agents", flags.agents, SCOPES) === "repo") {
     throw usageError("--scope user writes nothing into a repository, so it cannot take --agents repo");
   }
   return scope;
@@ -195,7 +197,7 @@ async function makeOffers(
 export function parseConfigFlags(configFlags: Record<string, SetupFlag>, given: FlagValues): Partial<Config> {
   const settings: Fields = {};
   for (const [flag, { key, choices }] of Object.entries(configFlags)) {
-    const value = choices ? choice(flag, given[flag]?.[0], choices) : wholeNumber(flag, given[flag]?.[0]);
+    const value = choices ? parseChoice(flag, given[flag]?.[0], choices) : parseWholeNumber(flag, given[flag]?.[0]);
     if (value === undefined) continue;
     const [problem] = parseConfig(`${key}: ${value}`).problems;
     if (problem) throw usageError(`--${flag} ${problem.cause}`);

@@ -1,7 +1,7 @@
 /** `report --share`, which the hook also starts: this machine's export, in the folder that the user's config names. */
 import { isAbsolute, join } from "node:path";
 import { loadFromLevers, withLedger } from "../analysis/ledger.ts";
-import { gather } from "../analysis/report/gather.ts";
+import { gatherReport } from "../analysis/report/gather.ts";
 import { renderExport } from "../analysis/team/export-file.ts";
 import { identifyMachine } from "../analysis/team/identity.ts";
 import { makeLocalSource } from "../analysis/team/make-export.ts";
@@ -16,7 +16,7 @@ import { replaceFile } from "../lib/write.ts";
 import { openUser } from "../project/user.ts";
 import { type ExportRecord, readExportRecord, writeExportRecord } from "../store/export-record.ts";
 import { messages, withMeter } from "./output.ts";
-import { scopeOf } from "./scope.ts";
+import { parseScope } from "./scope.ts";
 
 /** How many whole months the export covers, besides the current one. */
 const PAST_MONTHS = 3;
@@ -56,11 +56,11 @@ async function makeExport(user: Project<Config>): Promise<string> {
   requireValidConfig(user);
   const first = new Date(`${dayOf(Date.now()).slice(0, 7)}-01`);
   first.setUTCMonth(first.getUTCMonth() - PAST_MONTHS);
-  const scope = scopeOf({ "all-projects": true, since: first.toISOString().slice(0, 10) }, user.root);
+  const scope = parseScope({ "all-projects": true, since: first.toISOString().slice(0, 10) }, user.root);
   const reporters = await loadFromLevers("report");
   return withMeter("Reading the clients' logs", (progress) =>
     withLedger(user, scope, progress, async (ledger) => {
-      const { summary } = await gather(ledger, user, scope, reporters);
+      const { summary } = await gatherReport(ledger, user, scope, reporters);
       const source = await makeLocalSource(ledger, user, scope, reporters, user.config.export_label);
       return renderExport({ ...summary, label: source.label, plans: source.plan && [source.plan] }, [source]);
     }),

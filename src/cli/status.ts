@@ -8,15 +8,15 @@ import { configuredClients } from "../install/installation.ts";
 import { grouped } from "../lib/format.ts";
 import { plural } from "../lib/text.ts";
 import { openProject } from "../project/open.ts";
-import { type LeverRow, RECENT_DAYS, readStatus, type Status } from "../status/status.ts";
+import { type LeverStatusRow, RECENT_DAYS, readStatus, type Status } from "../status/status.ts";
 import { defineCommand, FLAGS } from "./command.ts";
-import { here, isInHomeFolder } from "./context.ts";
+import { isInHomeFolder, openCurrentInstallation } from "./context.ts";
 import { printProblems } from "./doctor.ts";
 import { suggestNextStep } from "./next-step.ts";
 import { OFFERED_IDS } from "./optimize/offers.ts";
-import { heading, paragraph, printJson, say, table, withMeter } from "./output.ts";
+import { printAligned, printHeading, printJson, printParagraph, say, withMeter } from "./output.ts";
 import { printBlocks } from "./page.ts";
-import { scopeOf } from "./scope.ts";
+import { parseScope } from "./scope.ts";
 
 const PLACES: Record<Scope, string> = { user: "all of your repositories", repo: "this repository" };
 /** Each unit of time, in minutes, the longest first. */
@@ -33,9 +33,11 @@ export const statusCommand = defineCommand({
   async run(args) {
     const project = openProject(process.cwd());
     const scopes: Scope[] = isInHomeFolder() ? ["user"] : ["user", "repo"];
-    const installations = (await Promise.all(scopes.map(here))).filter((one) => configuredClients(one).length > 0);
+    const installations = (await Promise.all(scopes.map(openCurrentInstallation))).filter(
+      (one) => configuredClients(one).length > 0,
+    );
     const isOnlyHere = installations[0]?.project.scope === "repo";
-    const scope = scopeOf({ "all-projects": args["all-projects"] || !isOnlyHere }, project.root);
+    const scope = parseScope({ "all-projects": args["all-projects"] || !isOnlyHere }, project.root);
     const status = await withMeter("Reading the clients' logs", (progress) =>
       readStatus(project, installations, scope, progress),
     );
@@ -51,20 +53,20 @@ function printStatus(status: Status): void {
     printBlocks(section);
     say();
   }
-  paragraph(summariseStatus(status), "bold");
+  printParagraph(summariseStatus(status), "bold");
   printProblems(status.problems);
   if (status.levers.length > 0) {
-    heading("What it does");
-    table(undefined, status.levers.map(describeLever));
+    printHeading("What it does");
+    printAligned(undefined, status.levers.map(describeLever));
   }
   for (const row of status.applied) {
     if (!row.undo) continue;
-    paragraph(describeLoss(row), "yellow");
+    printParagraph(describeLoss(row), "yellow");
     say(row.undo, "cyan");
   }
   if (status.clients.length > 0) {
-    heading("Where");
-    table(undefined, status.clients.map(describeClient));
+    printHeading("Where");
+    printAligned(undefined, status.clients.map(describeClient));
   }
   printSpend(status);
   if (status.team_export) printExport(status.team_export);
@@ -73,9 +75,9 @@ function printStatus(status: Status): void {
       isSetUp: false,
       hasSpend: status.spend !== undefined,
     });
-    heading("Next step");
+    printHeading("Next step");
     say(["token-optimizer", command, flags].filter(Boolean).join(" "), "cyan");
-    paragraph(`To ${reason}.`);
+    printParagraph(`To ${reason}.`);
   }
 }
 
@@ -85,7 +87,7 @@ function summariseStatus({ state, off_because: why, ok }: Status): string {
   return `token-optimizer is on, ${ok ? "and nothing is broken" : "but something is broken"}.`;
 }
 
-function describeLever(lever: LeverRow): string[] {
+function describeLever(lever: LeverStatusRow): string[] {
   const { title, effect, last_acted: last, predicted_saving_usd: predicted, realised_saving_usd: realised } = lever;
   const monthly = predicted === undefined ? lever.planned_monthly_saving_usd : undefined;
   const facts = [
@@ -106,9 +108,9 @@ function describeClient({ client, name, scope, last_seen: last, capped }: Status
 }
 
 function printSpend({ spend, root, saving_usd: saving, levers }: Status): void {
-  heading(`Spend in ${root ? "this repository" : "all projects"}`);
+  printHeading(`Spend in ${root ? "this repository" : "all projects"}`);
   if (!spend) {
-    paragraph("Unavailable: no coding agent's log was found.");
+    printParagraph("Unavailable: no coding agent's log was found.");
     return;
   }
   const periods = { Today: spend.today, "This week": spend.this_week, [`Last ${RECENT_DAYS} days`]: spend.recent };
@@ -120,17 +122,17 @@ function printSpend({ spend, root, saving_usd: saving, levers }: Status): void {
     saving === undefined
       ? ["Saved", UNAVAILABLE, "nothing to estimate it from yet"]
       : ["Saved", estimatedUsd(saving), `estimated, over those ${RECENT_DAYS} days`];
-  table(undefined, levers.some(({ id }) => !OFFERED_IDS.includes(id)) ? [...rows, saved] : rows);
-  paragraph("On a subscription, dollars stand for usage and are not what you pay.", "dim");
+  printAligned(undefined, levers.some(({ id }) => !OFFERED_IDS.includes(id)) ? [...rows, saved] : rows);
+  printParagraph("On a subscription, dollars stand for usage and are not what you pay.", "dim");
 }
 
 function printExport({ folder, written_utc: written, problem }: NonNullable<Status["team_export"]>): void {
   const last = written
     ? `It was last written ${describeAge(new Date(written))}.`
     : "None is written yet: a conversation starts it once setup has run, and report --share does it now.";
-  heading("Team");
-  paragraph(`This machine's spend, with no paths or text, is exported daily to ${folder}. ${last}`);
-  if (problem) paragraph(`The last try failed: ${problem}.`, "yellow");
+  printHeading("Team");
+  printParagraph(`This machine's spend, with no paths or text, is exported daily to ${folder}. ${last}`);
+  if (problem) printParagraph(`The last try failed: ${problem}.`, "yellow");
 }
 
 function describeAge(time: Date): string {

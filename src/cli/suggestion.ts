@@ -1,15 +1,15 @@
 /** A sentence that names the known word nearest to a mistyped one, or nothing if none is near. */
-export function suggestion(typed: string, known: string[]): string {
+export function suggestNearest(typed: string, known: string[]): string {
   const word = typed.toLowerCase();
   const [nearest] = known
-    .map((name) => ({ name, edits: word.length > 3 && name.startsWith(word) ? 1 : distance(word, name) }))
+    .map((name) => ({ name, edits: word.length > 3 && name.startsWith(word) ? 1 : measureEditDistance(word, name) }))
     .filter(({ name, edits }) => edits <= Math.min(2, name.length / 2))
     .sort((a, b) => a.edits - b.edits);
   return nearest ? ` Did you mean ${nearest.name}?` : "";
 }
 
 /** Computes the Levenshtein distance, one row at a time. */
-function distance(a: string, b: string): number {
+function measureEditDistance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (const [line, letter] of [...a].entries()) {
     const next = [line + 1];

@@ -2,8 +2,8 @@ import { CONFIG_FILE } from "../core/project.ts";
 import { listBinaryCallers } from "../install/callers.ts";
 import { planToggle } from "../install/setup.ts";
 import { type Command, defineCommand, FLAGS, PLAN_FLAGS } from "./command.ts";
-import { clientsFor, here } from "./context.ts";
-import { carryOut } from "./plan.ts";
+import { openCurrentInstallation, selectClients } from "./context.ts";
+import { applyWithConsent } from "./plan.ts";
 
 export const disableCommand = toggle(
   "disable",
@@ -19,8 +19,8 @@ function toggle(name: "disable" | "enable", description: string): Command {
     args: { scope: FLAGS.scope, client: FLAGS.clients, ...PLAN_FLAGS },
     async run(args, repeated) {
       const enabled = name === "enable";
-      const installation = await here(args.scope);
-      const named = clientsFor(repeated.client, installation);
+      const installation = await openCurrentInstallation(args.scope);
+      const named = selectClients(repeated.client, installation);
       const plan = planToggle(installation, enabled);
       const { scope } = installation.project;
       if (scope === "user") {
@@ -36,7 +36,7 @@ function toggle(name: "disable" | "enable", description: string): Command {
       }
       if (!enabled) plan.notes.push("disableAllHooks was not touched: it would stop other tools' hooks too.");
       const callsBinary = enabled && listBinaryCallers(installation).length > 0;
-      await carryOut(plan, { ...args, isConfirmed: true, callsBinary }, { scope, enabled });
+      await applyWithConsent(plan, { ...args, isConfirmed: true, callsBinary }, { scope, enabled });
       return 0;
     },
   });

@@ -5,7 +5,7 @@ import { asFields, type Fields, isFields } from "../lib/values.ts";
 const WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 /** What a rule allows, as a phrase. */
-function allowedValues(rule: ValueSchema): string {
+function describeAllowedValues(rule: ValueSchema): string {
   if (rule.enum) return `one of ${rule.enum.join(", ")}`;
   if (rule.type === "boolean") return "true or false";
   if (rule.pattern) return `an identifier of up to ${rule.maxLength} letters, digits and _.:/@[]-`;
@@ -44,7 +44,7 @@ export function describeFault(rule: ValueSchema, given: unknown, path: string[] 
     if (inner && value !== null && convert(inner, value) === undefined)
       return describeFault(inner, value, [...path, key]);
   }
-  return `${path.join(".")} must be ${allowedValues(rule)}`.trimStart();
+  return `${path.join(".")} must be ${describeAllowedValues(rule)}`.trimStart();
 }
 
 /** Converts a mapping. An unknown key makes it invalid, or a misspelt rate would silently give a wrong price. */

@@ -6,12 +6,12 @@ import { lineEnding } from "../lib/text.ts";
 import { applyRules } from "./parse.ts";
 
 /** A value as it is written in YAML, on one line. */
-export function yamlSource(value: unknown): string {
+export function toYamlSource(value: unknown): string {
   return stringify(value, { lineWidth: 0, collectionStyle: "flow", flowCollectionPadding: false }).trimEnd();
 }
 
 /** The key's value as the file writes it; undefined if the key is absent. */
-export function sourceOf(text: string, key: string): string | undefined {
+export function findKeySource(text: string, key: string): string | undefined {
   const range = findPair(parse(text), key)?.value?.range;
   return range && text.slice(range[0], range[1]);
 }
@@ -22,7 +22,7 @@ export function withSource(text: string, key: string, source: string | undefined
   const broke = applyRules(edited, { defaults: {}, findRule: () => undefined }).problems.some(
     (problem) => !problem.key,
   );
-  if (broke || sourceOf(edited, key)?.trim() !== source?.trim()) {
+  if (broke || findKeySource(edited, key)?.trim() !== source?.trim()) {
     throw new UserError(`${CONFIG_FILE} does not parse, or cannot be edited safely; set ${key} by hand`);
   }
   return edited;

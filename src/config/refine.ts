@@ -25,10 +25,10 @@ export function refineValue(rule: ValueSchema, { user, value, written }: Overlay
     return refined;
   }
   if (right === "any") return rule.patternProperties ? { ...asFields(user), ...asFields(value) } : value;
-  return right === "lower" && rankOf(rule, value) < rankOf(rule, user) ? value : user;
+  return right === "lower" && rankValue(rule, value) < rankValue(rule, user) ? value : user;
 }
 
 /** False ranks below true, and a choice below those that are listed after it. */
-function rankOf(rule: ValueSchema, value: unknown): number {
+function rankValue(rule: ValueSchema, value: unknown): number {
   return rule.enum ? rule.enum.indexOf(`${value}`) : Number(value);
 }

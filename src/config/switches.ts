@@ -22,7 +22,7 @@ export function isOffByEnv(env: Env): boolean {
  * A conversation's side of the comparison, from the hash of its id alone, so that every call agrees. Undefined where
  * there is no comparison.
  */
-export function groupOf(
+export function assignGroup(
   conversation: string | undefined,
   { holdout_percent: percent }: SharedConfig,
 ): Group | undefined {

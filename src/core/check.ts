@@ -62,7 +62,7 @@ export function adviseSetup({ id }: Client): string {
 export const SWITCHES_LABEL = "hooks allowed";
 
 /** One line for the settings that can switch hooks off. Each finding is a setting and the file that has it. */
-export function switchesCheck(findings: [setting: string, file: string][], lookedFor: string): Check {
+export function buildSwitchesCheck(findings: [setting: string, file: string][], lookedFor: string): Check {
   if (findings.length === 0) return ok(SWITCHES_LABEL, `yes (${lookedFor})`);
   const list = findings.map(([setting, file]) => `${setting} in ${file}`).join("; ");
   return broken(SWITCHES_LABEL, `no: ${list}`, "take that setting out, or ask whoever manages the file to");

@@ -1,9 +1,9 @@
 import type { Finished, Scratch } from "../lib/scratch.ts";
 import type { Env, Fields } from "../lib/values.ts";
-import type { ToolCall } from "./hooks.ts";
+import type { ToolInvocation } from "./hooks.ts";
 
 /** One answer of the scripted model: text, or tool calls to be run in parallel. */
-export type Answer = string | ToolCall[];
+export type Answer = string | ToolInvocation[];
 
 export interface ModelRequest {
   path: string;
@@ -38,9 +38,9 @@ export interface OfflineDriver {
   promptArgs(prompt: string): string[];
   /** The user's variables that change which model a subagent gets. */
   modelVariables?: string[];
-  readCall(path: string): ToolCall;
+  readCall(path: string): ToolInvocation;
   /** The turns that start a subagent and wait for it. Absent for a client that has no subagents. */
-  delegation?(agent: string, prompt: string): ToolCall[];
+  delegation?(agent: string, prompt: string): ToolInvocation[];
   task?: Pick<TaskRunner, "nativeAgent">;
   /** For an executable that is only a launcher: the newer release that it would run for this user, if any. */
   findCachedRelease?(launcherVersion: string, env: Env): CachedRelease | undefined;
@@ -48,7 +48,7 @@ export interface OfflineDriver {
 
 /** A client with hooks is also probed and benchmarked, with the user's own account. */
 export interface Driver extends OfflineDriver {
-  delegation(agent: string, prompt: string): ToolCall[];
+  delegation(agent: string, prompt: string): ToolInvocation[];
   task: TaskRunner;
 }
 

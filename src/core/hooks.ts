@@ -37,7 +37,7 @@ export interface Hooks {
   /** Extracts a call's result. Returns undefined unless the call succeeded and gave text that can be replaced. */
   resultOf?(response: unknown, request: FileRequest | ShellRequest): ToolResult | undefined;
   /** The call, as a hook sees it, with which this client reads a window of a file. */
-  readCall(path: string, window: Window): ToolCall;
+  readCall(path: string, window: Window): ToolInvocation;
   /** The reply that blocks a call, and tells the model why. */
   deny(reason: string): Fields;
 }
@@ -50,7 +50,7 @@ export interface Spawns {
   assignModel(input: Fields, model: string, effort: string | undefined): Fields;
 }
 
-export interface ToolCall {
+export interface ToolInvocation {
   tool: string;
   input: Fields;
 }

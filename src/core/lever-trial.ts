@@ -27,7 +27,7 @@ export interface LeverTrial {
   /** Levers with the same needs, or none, share one pair of runs. Each further pair takes seconds. */
   needs?: TrialNeeds;
   /** Compares the two runs. Returns undefined if the first did not show what the lever is meant to stop. */
-  judge(before: TrialRun, after: TrialRun): Verdict | undefined;
+  judge(before: TrialRun, after: TrialRun): TrialVerdict | undefined;
 }
 
 /** How both runs differ from the default: one prompt, no terminal, an API key, and the default model and settings. */
@@ -52,7 +52,7 @@ export interface TrialRun {
   worker: ModelRequest[];
 }
 
-export interface Verdict {
+export interface TrialVerdict {
   works: boolean;
   /** What was seen, in the user's words: "the first request fell from 21,400 to 13,900 tokens". */
   evidence: string;

@@ -64,7 +64,7 @@ export interface Billable {
 /** What a request cost in USD, or undefined if its model or one of its terms has no known price. */
 export function costOfRequest(request: Billable, overrides?: Prices): number | undefined {
   const { billedUsd, terms, model } = request;
-  if (billedUsd !== undefined && !(terms?.isQuoted && ownPriceOf(model, overrides))) return billedUsd;
+  if (billedUsd !== undefined && !(terms?.isQuoted && findOwnPrice(model, overrides))) return billedUsd;
   const rates = ratesOfRequest(request, overrides);
   if (!rates) return undefined;
   const searches = terms?.webSearches;
@@ -93,7 +93,7 @@ export function ratesOfRequest(request: Billable, overrides?: Prices): Rates | u
  * is unpriced.
  */
 export function priceOf(model: string, overrides?: Prices): Price | undefined {
-  return ownPriceOf(model, overrides) ?? applyContract(model, findListPrice(findEntry(model)), overrides);
+  return findOwnPrice(model, overrides) ?? applyContract(model, findListPrice(findEntry(model)), overrides);
 }
 
 export function withContract(prices: Prices | undefined, contract: Contract | undefined): Prices | undefined {
@@ -117,7 +117,7 @@ export function findStandIns(model: string): string[] | undefined {
 
 function findPrice({ model, time }: Billable, overrides?: Prices): Price | undefined {
   const entry = findEntry(model);
-  const own = ownPriceOf(model, overrides);
+  const own = findOwnPrice(model, overrides);
   if (own) {
     const { residency = 1, web_search = 0, tiers } = findListPrice(entry) ?? {};
     return { residency, web_search, regional: 1, ...own, tiers: { ...FLAT_TIERS, ...tiers, ...own.tiers } };
@@ -150,7 +150,7 @@ function scalePrice(price: Price, factor: number): Price {
   return { ...scale(price), long: price.long && scale(price.long) };
 }
 
-function ownPriceOf(model: string, overrides?: Prices): Price | undefined {
+function findOwnPrice(model: string, overrides?: Prices): Price | undefined {
   return overrides && (lookUp(overrides, model.toLowerCase()) ?? lookUp(overrides, plainId(model)));
 }
 

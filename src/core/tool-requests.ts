@@ -37,7 +37,7 @@ export function parseRequest(name: string, input: Fields, client: HookClient, cw
     return { kind: "shell", command, isPowerShell: tool.isPowerShell || client.hooks.runsPowerShell?.(command, cwd) };
   }
   const path = asText(input.file_path ?? input.path ?? input.filePath ?? input.notebook_path);
-  if (tool.action === "edit") return { kind: "edit", paths: path ? [path] : patchedPaths(command ?? "") };
+  if (tool.action === "edit") return { kind: "edit", paths: path ? [path] : listPatchedPaths(command ?? "") };
   return path && tool.action === "read" ? { kind: "file", path, window: client.hooks.window(input) } : undefined;
 }
 
@@ -55,7 +55,7 @@ function parseSearch(input: Fields): SearchRequest {
   };
 }
 
-export function patchedPaths(patch: string, actions = "Add File|Update File|Move to"): string[] {
+export function listPatchedPaths(patch: string, actions = "Add File|Update File|Move to"): string[] {
   if (!patch.includes("*** ")) return [];
   const headers = patch.matchAll(new RegExp(`^\\*\\*\\* (?:${actions}): (.+)`, "gm"));
   return Array.from(headers, ([, path = ""]) => path.trim());

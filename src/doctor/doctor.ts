@@ -1,4 +1,4 @@
-import { blockEnd, blockState } from "../changes/block.ts";
+import { findBlockEnd, inspectBlock } from "../changes/block.ts";
 import type { Draft } from "../changes/draft.ts";
 import { findOwnEntries } from "../changes/own-entries.ts";
 import { findDrift } from "../changes/reconcile.ts";
@@ -33,11 +33,11 @@ import type { Env } from "../lib/values.ts";
 import { changesCalls, findCap, findConfigInEffect } from "../project/interceptors.ts";
 import { openOwnConfig } from "../project/user.ts";
 import { MANIFEST, RECEIPT } from "../store/record-files.ts";
-import { lastFired } from "../store/state.ts";
-import { aimAtProfile, checkLeverDrift, checkMissingProfile } from "./drift.ts";
+import { readLastFired } from "../store/state.ts";
+import { adaptFixToProfile, checkLeverDrift, checkMissingProfile } from "./drift.ts";
 import { checkBinary, checkHook } from "./hook.ts";
 import { checkMod } from "./mod.ts";
-import { aimAtUserScope, checkPlugin, checkScopes } from "./scope.ts";
+import { adaptFixToUserScope, checkPlugin, checkScopes } from "./scope.ts";
 
 const RUN_SETUP = "run: token-optimizer setup";
 
@@ -81,7 +81,7 @@ export async function diagnose(
   { isQuick = false, listUsedClients }: DiagnosisOptions = {},
 ): Promise<Diagnosis> {
   const aim = (checks: Check[]): Check[] =>
-    installation.project.scope === "user" ? checks.map(aimAtUserScope) : checks;
+    installation.project.scope === "user" ? checks.map(adaptFixToUserScope) : checks;
   const repository = checkRepository(installation);
   if (clients.length === 0) repository.push(broken("clients", "none is set up", RUN_SETUP));
   const checked = [];
@@ -125,7 +125,7 @@ async function findUnusedClients(
   checked: CheckedClient[],
   listUsedClients: () => Promise<string[]>,
 ): Promise<string[]> {
-  const silent = checked.filter(({ client }) => !(stateDir && lastFired(stateDir, client)));
+  const silent = checked.filter(({ client }) => !(stateDir && readLastFired(stateDir, client)));
   if (checked.length < 2 || !silent.some(({ personal }) => personal.some(isBroken))) return [];
   const used = await listUsedClients();
   const unused = silent.filter(({ client }) => !used.includes(client));
@@ -213,7 +213,12 @@ async function checkProfile(
   const checked = await checkClient({ ...installation, env: profile.env, project }, client, isQuick);
   const problems = project.problems.filter(({ file }) => file === nameProfileConfig(installation, client));
   const checks = [...(problems.length > 0 ? checkConfig({ ...project, problems }) : []), ...checked.checks];
-  return { ...checked, profile: profile.folder, checks, aim: (check) => aimAtProfile(check, installation, client) };
+  return {
+    ...checked,
+    profile: profile.folder,
+    checks,
+    aim: (check) => adaptFixToProfile(check, installation, client),
+  };
 }
 
 function checkClient(installation: Installation, client: Configurable, isQuick: boolean): Promise<CheckedClient> {
@@ -314,17 +319,17 @@ function checkInstructions(files: Draft, client: Installable, config: Config, en
   const file = findInstructionFile(files, instructions);
   const setup = adviseSetup(client);
   const text = attempt(() => files.read(file)) ?? "";
-  if (blockState(text) === "absent") return [warning(label, `${file} lacks our block`, setup)];
+  if (inspectBlock(text) === "absent") return [warning(label, `${file} lacks our block`, setup)];
 
   const bytes = readInstructionLimit(instructions, readSettings(files.root, settingsFile), env);
   const cut = `${client.name} reads only the first ${bytes} bytes of ${file}`;
   const raise = `raise ${limitKey} in ${settingsFile}`;
-  if (blockEnd(text) > bytes) {
+  if (findBlockEnd(text) > bytes) {
     const problem = changesCalls(config) ? broken : warning;
-    const fix = blockState(text) === "pristine" && bytes > 0 ? setup : raise;
+    const fix = inspectBlock(text) === "pristine" && bytes > 0 ? setup : raise;
     return [problem(label, `${cut}, so our block does not reach the model`, fix)];
   }
   if (Buffer.byteLength(text) <= bytes) return [ok(label, `our block is in ${file}`)];
-  if (blockState(files.read(settingsFile) ?? "") !== "absent") return [ok(label, `our block is in ${file}; ${cut}`)];
+  if (inspectBlock(files.read(settingsFile) ?? "") !== "absent") return [ok(label, `our block is in ${file}; ${cut}`)];
   return [warning(label, `${cut}, and our block takes some of them from your text`, `${raise}, or ${setup}`)];
 }

@@ -74,7 +74,7 @@ export function checkMissingProfile({ profile, home }: Configurable): (Check & {
  * Adapts the command in a fix to the profile. If only `optimize` has set it up, `setup` would install more than it
  * mends. Both commands act only on the profiles that the environment names.
  */
-export function aimAtProfile(check: Check, installation: Installation, client: Configurable): Check {
+export function adaptFixToProfile(check: Check, installation: Installation, client: Configurable): Check {
   const { profile, home } = client;
   if (check.status === "ok" || !profile || !/token-optimizer (setup|optimize)/.test(check.fix)) return check;
   const levers = findProfile(installation, client)?.only_levers ?? [];

@@ -2,8 +2,8 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { relativeName } from "../changes/draft.ts";
-import { entriesIn } from "../changes/own-entries.ts";
-import { sampleText } from "../clients/shared/probe-session.ts";
+import { readHookEntries } from "../changes/own-entries.ts";
+import { makeSampleText } from "../clients/shared/probe-session.ts";
 import { adviseSetup, broken, type Check, ok, warning } from "../core/check.ts";
 import type { Installable } from "../core/client.ts";
 import type { OwnEntry } from "../core/client-setup.ts";
@@ -21,7 +21,7 @@ import type { Env } from "../lib/values.ts";
 import { changesCalls } from "../project/interceptors.ts";
 import { defaultConfig } from "../project/repository.ts";
 import { readDecisionLog } from "../store/log-reader.ts";
-import { lastFired } from "../store/state.ts";
+import { readLastFired } from "../store/state.ts";
 
 export async function checkHook(
   installation: Installation,
@@ -30,7 +30,7 @@ export async function checkHook(
   isQuick = false,
 ): Promise<Check[]> {
   const { project, env } = installation;
-  const fired = project.stateDir && lastFired(project.stateDir, client.id);
+  const fired = project.stateDir && readLastFired(project.stateDir, client.id);
   return [
     checkRegistration(installation, client, entry),
     // An edited command is not run, since it is the repository's code, which is not trusted.
@@ -51,7 +51,7 @@ function checkRegistration({ draft }: Installation, client: Installable, entry: 
   const file = client.settings.hookFile.name;
   const setup = adviseSetup(client);
   try {
-    const old = entriesIn(draft, file).some(({ kind }) => kind === "optimize.sh");
+    const old = readHookEntries(draft, file).some(({ kind }) => kind === "optimize.sh");
     if (!entry) {
       return broken(label, old ? `no: ${file} still runs optimize.sh` : `no: ${file} has no entry of ours`, setup);
     }
@@ -71,7 +71,7 @@ function checkRegistration({ draft }: Installation, client: Installable, entry: 
 function tryCommand(client: Installable, command: string, env: Env): Promise<Check> {
   return withScratch(async (scratch) => {
     const label = "hook command";
-    await setUpTrial(scratch, { client }, { "sample.txt": sampleText("the end") });
+    await setUpTrial(scratch, { client }, { "sample.txt": makeSampleText("the end") });
     const { tool, input } = client.hooks.readCall(join(scratch.repo, "sample.txt"), { first: 1 });
     // Clients that share a hook file are told apart only by payloads that have a timestamp, as their real ones do.
     const timestamp = client.hooks.recognises && new Date().toISOString();

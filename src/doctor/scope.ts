@@ -1,5 +1,5 @@
 /** How the two scopes meet in the folder where `doctor` was run, and whether the user-wide files are up to date. */
-import { hashOf } from "../changes/ownership.ts";
+import { hashText } from "../changes/ownership.ts";
 import { locateProblems } from "../config/problems.ts";
 import { adviseSetup, broken, type Check, ok, warning } from "../core/check.ts";
 import type { Installable } from "../core/client.ts";
@@ -40,7 +40,7 @@ export function checkScopes({ project, env, cwd }: Installation): Check[] {
 export function checkPlugin({ draft, owned }: Installation, client: Installable): Check[] {
   const files = Object.entries(client.settings.ownFiles ?? {});
   if (files.length === 0) return [];
-  const differing = files.filter(([name, text]) => hashOf(draft.read(name) ?? "") !== hashOf(text));
+  const differing = files.filter(([name, text]) => hashText(draft.read(name) ?? "") !== hashText(text));
   if (differing.length === 0) return [ok("plugin", "up to date")];
   const [edited] = differing.find(([name]) => !["absent", "pristine"].includes(owned.repo.ownershipOf(name))) ?? [];
   return [
@@ -51,7 +51,7 @@ export function checkPlugin({ draft, owned }: Installation, client: Installable)
 }
 
 /** Adds the user scope to the command in a fix, which is worded for a repository. */
-export function aimAtUserScope(check: Check): Check {
+export function adaptFixToUserScope(check: Check): Check {
   if (check.status === "ok") return check;
   return {
     ...check,

@@ -3,7 +3,7 @@
  */
 import { parseEvent, parsePayload, writeReply } from "../clients/shared/events.ts";
 import { identifyClient, NO_CLIENT } from "../clients/table.ts";
-import { findOffSwitch, groupOf, isOffByEnv } from "../config/switches.ts";
+import { assignGroup, findOffSwitch, isOffByEnv } from "../config/switches.ts";
 import type { Client, HookClient } from "../core/client.ts";
 import { settlesCall } from "../core/effects.ts";
 import { type Effect, type HookEvent, isModEvent } from "../core/event.ts";
@@ -42,12 +42,13 @@ export async function dispatch(text: string, options: HookOptions, env: Env): Pr
   const project = await openEventProject(event, client, options.config, env);
   const levers = concerned.filter(({ isOn }) => isOn?.(project, event));
   if (!project.configPath || !project.config.enabled || levers.length === 0) return undefined;
-  attempt(() => tendState(project, client));
+  attempt(() => maintainStateFolder(project, client));
 
   const context = createContext(event, client, project, env);
   const problem = firstError(project);
   if (problem && event.kind === "tool") {
-    if (!event.result) context.logOnce(degraded(["config", problem.key, problem.cause].filter(Boolean).join(": ")));
+    if (!event.result)
+      context.logOnce(buildDegradedLine(["config", problem.key, problem.cause].filter(Boolean).join(": ")));
     return undefined;
   }
   if (problem && isModEvent(event)) return undefined;
@@ -69,7 +70,7 @@ export function logFault(error: unknown, options: HookOptions, env: Env): void {
   const client = identifyClient(options.platform, {});
   const project = openFaultProject(client, options.config, env);
   if (client === NO_CLIENT || findOffSwitch(project, env) || !seesCalls(project)) return;
-  appendLog(project, { client: client.id }, degraded(describeFault(error)));
+  appendLog(project, { client: client.id }, buildDegradedLine(describeFault(error)));
 }
 
 /** A lever that throws has no effect on this event, and the other levers keep theirs. */
@@ -82,7 +83,7 @@ async function askLever({ id, load }: Lever<Config>, context: HookContext<Config
     appendLog(
       project,
       { client: client.id, conversation: event.conversation },
-      degraded(`${id}: ${describeFault(error)}`),
+      buildDegradedLine(`${id}: ${describeFault(error)}`),
     );
     return [];
   }
@@ -93,7 +94,7 @@ function createContext(event: HookEvent, client: HookClient, project: Project<Co
   const version = client.hooks.runningVersion?.(env);
   const isValid = !firstError(project);
   const isCapped = isValid && findCap(project.config, client, version) !== undefined;
-  const group = isCapped ? undefined : groupOf(conversation, project.config);
+  const group = isCapped ? undefined : assignGroup(conversation, project.config);
   // A line with a group enters its conversation in the comparison. Tool calls are logged alike on both sides, while a
   // line that only one side can have, such as a ping's, would favour that side's long conversations.
   const isCompared = event.kind === "tool" && isValid && changesCalls(project.config);
@@ -106,7 +107,7 @@ function createContext(event: HookEvent, client: HookClient, project: Project<Co
   return { event, client, version, project, readUserConfig, env, isCapped, group, log, logOnce };
 }
 
-function tendState(project: Project, client: Client): void {
+function maintainStateFolder(project: Project, client: Client): void {
   const { stateDir } = project;
   if (!stateDir) return;
   ensureFolder(project, stateDir);
@@ -120,6 +121,6 @@ function describeFault(error: unknown): string {
   return `unexpected ${error instanceof Error ? error.name : "fault"}`;
 }
 
-function degraded(cause: string): LogLine {
+function buildDegradedLine(cause: string): LogLine {
   return { outcome: "degraded", rule: "optimizer_unavailable", text: cause };
 }

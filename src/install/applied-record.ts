@@ -4,7 +4,7 @@
  */
 import { basename } from "node:path";
 import { MARKER } from "../changes/ownership.ts";
-import { sourceOf, withSource, yamlSource } from "../config/edit.ts";
+import { findKeySource, toYamlSource, withSource } from "../config/edit.ts";
 import type { Configurable } from "../core/client.ts";
 import { CONFIG_FILE } from "../core/project.ts";
 import type { Config } from "../levers/table.ts";
@@ -72,7 +72,7 @@ export class AppliedRecord {
   findOwnChoice(client: Configurable, values: Fields): string | undefined {
     const defaults: Fields = defaultConfig();
     const isChosenIn = (file: string, key: string): boolean => {
-      if (sourceOf(this.readText(file), key) === undefined || this.findSetter(file, key)) return false;
+      if (findKeySource(this.readText(file), key) === undefined || this.findSetter(file, key)) return false;
       const isUntouched = isInNewConfig(this.installation, key) && this.holds(file, key, defaults[key]);
       return !isUntouched && !this.holds(file, key, values[key]);
     };
@@ -129,7 +129,7 @@ export class AppliedRecord {
   private readInherited(config: Fields): Fields {
     const defaults: Fields = defaultConfig();
     const isOpen = (key: string): boolean =>
-      Bun.deepEquals(config[key], defaults[key]) && sourceOf(this.readText(CONFIG_FILE), key) === undefined;
+      Bun.deepEquals(config[key], defaults[key]) && findKeySource(this.readText(CONFIG_FILE), key) === undefined;
     return Object.fromEntries(Object.entries(readOrganisationConfig()?.config ?? {}).filter(([key]) => isOpen(key)));
   }
 
@@ -143,9 +143,9 @@ export class AppliedRecord {
     const former: AppliedLever["former"] = {};
     for (const [key, value] of Object.entries(values)) {
       const setter = this.findSetter(file, key);
-      const source = setter ? setter.former[key] : sourceOf(this.readText(file), key);
+      const source = setter ? setter.former[key] : findKeySource(this.readText(file), key);
       if (source !== undefined) former[key] = source;
-      if (!this.holds(file, key, value)) owned.repo.amend(file, (text) => withSource(text, key, yamlSource(value)));
+      if (!this.holds(file, key, value)) owned.repo.amend(file, (text) => withSource(text, key, toYamlSource(value)));
     }
     return { ...entry, former };
   }
@@ -179,7 +179,7 @@ export class AppliedRecord {
   private holds(file: string, key: string, value: unknown): boolean {
     const text = this.readText(file);
     const config: Fields = parseConfig(text).config;
-    return Bun.deepEquals(config[key], value) && (file === CONFIG_FILE || sourceOf(text, key) !== undefined);
+    return Bun.deepEquals(config[key], value) && (file === CONFIG_FILE || findKeySource(text, key) !== undefined);
   }
 
   private readText(file: string): string {

@@ -8,7 +8,7 @@ import { PROBE_DIR } from "../clients/shared/probe-record.ts";
 import { DATA_DIR, RESULTS_FILE } from "../core/project.ts";
 import { attempt } from "../lib/errors.ts";
 import { defaultConfig } from "../project/repository.ts";
-import { logFiles } from "../store/log.ts";
+import { listLogFiles } from "../store/log.ts";
 import type { Installation } from "./installation.ts";
 
 export const GITIGNORE = ".gitignore";
@@ -20,7 +20,7 @@ const CREATED_LINE = "# token-optimizer made this file, and remove --purge delet
 export function ignoreRuntimeFiles(installation: Installation): void {
   const { root, logPath, stateDir } = installation.project;
   const pattern = (path: string): string => toPattern(relativeName(root, path));
-  const logs = logPath ? logFiles(logPath).reverse().map(pattern) : [];
+  const logs = logPath ? listLogFiles(logPath).reverse().map(pattern) : [];
   const lines = [...logs, ...(stateDir ? [`${pattern(stateDir)}/`] : []), `${PROBE_DIR}/`, toPattern(RESULTS_FILE)];
   putIgnoreLines(installation, GITIGNORE, lines);
   putIgnoreLines(installation, DATA_IGNORE, []);
@@ -35,7 +35,7 @@ export function ignoreRetainedFiles(installation: Installation, logs: string[]):
     existsSync(path) &&
     (attempt(() => readdirSync(path))?.some((name) => isRetained(join(path, name))) ?? !deleted.includes(path));
   const { log, state_dir } = defaultConfig();
-  const defaults = [...logFiles(log), state_dir, PROBE_DIR, RESULTS_FILE].map((name) => join(root, name));
+  const defaults = [...listLogFiles(log), state_dir, PROBE_DIR, RESULTS_FILE].map((name) => join(root, name));
   const retained = [...new Set([...logs, ...defaults])].filter(isRetained);
   const { inside = [], outside = [] } = Object.groupBy(
     retained.map((path) => relativeName(root, path)),
@@ -43,7 +43,8 @@ export function ignoreRetainedFiles(installation: Installation, logs: string[]):
   );
 
   const put = (file: string, names: string[]): void => {
-    const isOurs = draft.read(file) === undefined || record.created.includes(file) || saysCreated(installation, file);
+    const isOurs =
+      draft.read(file) === undefined || record.created.includes(file) || hasCreatedLine(installation, file);
     putIgnoreLines(installation, file, names.length > 0 && isOurs ? [CREATED_LINE, ...names] : names);
   };
   const inFolder = inside.map((name) => toPattern(name.slice(DATA_DIR.length + 1)));
@@ -53,12 +54,12 @@ export function ignoreRetainedFiles(installation: Installation, logs: string[]):
 
 /** Writes these lines as our block in an ignore file. With no lines, it removes the block. */
 function putIgnoreLines(installation: Installation, file: string, lines: string[]): void {
-  if (saysCreated(installation, file)) installation.record.created.push(file);
+  if (hasCreatedLine(installation, file)) installation.record.created.push(file);
   if (lines.length > 0) putBlock(installation, { name: file, comment: HASH_COMMENT, body: `${lines.join("\n")}\n` });
   else dropBlock(installation, file);
 }
 
-function saysCreated({ draft }: Installation, file: string): boolean {
+function hasCreatedLine({ draft }: Installation, file: string): boolean {
   return draft.read(file)?.includes(CREATED_LINE) ?? false;
 }
 

@@ -1,7 +1,7 @@
 /** What is installed in a repository or for the user, and what the levers want there. */
 import { finishPlan, type InstallState, readInstallState } from "../changes/install-state.ts";
-import { entriesIn } from "../changes/own-entries.ts";
-import type { Plan, Step } from "../changes/plan.ts";
+import { readHookEntries } from "../changes/own-entries.ts";
+import type { Plan, PlanStep } from "../changes/plan.ts";
 import { isAt } from "../changes/settings.ts";
 import { loadConfigurable } from "../clients/installable.ts";
 import { nameAgentFile } from "../clients/shared/agent-files.ts";
@@ -47,7 +47,7 @@ export async function openInstallation(
   project: Project<Config>,
   env: Env,
   cwd = project.root,
-  earlier?: Step[],
+  earlier?: PlanStep[],
 ): Promise<Installation> {
   const [configurable, installers] = await Promise.all([loadConfigurable(), loadInstallers()]);
   return readInstallation({ project, env, cwd, configurable, installers }, earlier);
@@ -55,7 +55,7 @@ export async function openInstallation(
 
 export function readInstallation(
   parts: Omit<Installation, keyof InstallState | "installable">,
-  earlier?: Step[],
+  earlier?: PlanStep[],
 ): Installation {
   const { project, env } = parts;
   const state = readInstallState(project.root, env, project.scope, earlier);
@@ -112,7 +112,7 @@ export function installedClients(installation: Installation): Installable[] {
   const clients = installable.filter((client) => findProfile(installation, client));
   for (const client of installable) {
     if (clients.some((other) => sharesFiles(other, client))) continue;
-    const entries = attempt(() => entriesIn(draft, client.settings.hookFile.name)) ?? [];
+    const entries = attempt(() => readHookEntries(draft, client.settings.hookFile.name)) ?? [];
     const hooked = entries.some(({ kind }) => kind === "ours" || kind === "optimize.sh");
     const hasAgent = installers.some(({ agent }) => agent && owned.repo.isInstalled(nameAgentFile(client, agent.name)));
     if (hooked || hasAgent) clients.push(client);

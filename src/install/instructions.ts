@@ -1,5 +1,5 @@
 /** Keeps our instruction block within the part of the user's file that the client reads. */
-import { blockEnd, blockState, HASH_COMMENT, HTML_COMMENT, withBlock, withoutBlock } from "../changes/block.ts";
+import { findBlockEnd, HASH_COMMENT, HTML_COMMENT, inspectBlock, withBlock, withoutBlock } from "../changes/block.ts";
 import type { Draft } from "../changes/draft.ts";
 import type { Installable } from "../core/client.ts";
 import type { InstructionFiles } from "../core/client-setup.ts";
@@ -34,7 +34,7 @@ export function placeInstructions(
   const { limitKey, settingsFile } = files;
   const file = findInstructionFile(draft, files);
   const before = draft.read(file) ?? "";
-  const text = blockState(before) === "modified" ? before : withBlock(before, HTML_COMMENT, body);
+  const text = inspectBlock(before) === "modified" ? before : withBlock(before, HTML_COMMENT, body);
   const ownSettings = attempt(() => asFields(Bun.TOML.parse(withoutBlock(draft.read(settingsFile) ?? ""))));
   const bytes = readInstructionLimit(files, ownSettings, env);
   // A limit of 0 is how a user switches instruction files off.
@@ -46,7 +46,7 @@ export function placeInstructions(
   const note = mayRaise
     ? `${cut}. So that our block pushes none of your text out, ${settingsFile} has ${setting}.`
     : `${cut}, and our block takes some of them from your text. To get them back, add ${BLOCK_ALLOWANCE_BYTES} to ${limitKey} in ${settingsFile}.`;
-  const block = { comment: HTML_COMMENT, body, first: isCut && blockEnd(text) > bytes, followsConfig: true };
+  const block = { comment: HTML_COMMENT, body, first: isCut && findBlockEnd(text) > bytes, followsConfig: true };
   return [
     ...files.names.map((name) => ({ ...block, name, wanted: name === file || undefined })),
     {

@@ -1,7 +1,7 @@
 /** What the organisation's policy has applied on this machine, since when, and how much of it is in effect. */
 import { mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { hookEntries } from "../changes/hook-entries.ts";
+import { listHookEntries } from "../changes/hook-entries.ts";
 import { loadInstallable } from "../clients/installable.ts";
 import type { Installable } from "../core/client.ts";
 import type { Trigger } from "../core/client-setup.ts";
@@ -69,7 +69,7 @@ export async function isServedByPolicy(
 
 /** Lists the triggers for which an administrator has registered our hook. Those run even if users' hooks are banned. */
 function listManagedTriggers({ settings }: Installable, env: Env): Trigger[] {
-  const entries = attempt(() => hookEntries(settings.policy?.readInEffect(env) ?? {})) ?? [];
+  const entries = attempt(() => listHookEntries(settings.policy?.readInEffect(env) ?? {})) ?? [];
   return settings.hookFile.registrations
     .filter(({ event, entry }) =>
       entries.some((one) => one.kind === "ours" && one.event === event && one.matcher === entry.matcher),

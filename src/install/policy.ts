@@ -6,11 +6,11 @@ import { Draft, writeRecord } from "../changes/draft.ts";
 import { addEntry, dropEntry } from "../changes/hook-file.ts";
 import { appendAt } from "../changes/json-edit.ts";
 import { findOwnEntries } from "../changes/own-entries.ts";
-import { hashOf } from "../changes/ownership.ts";
+import { hashText } from "../changes/ownership.ts";
 import type { Plan } from "../changes/plan.ts";
 import { putSetting, undoSetting } from "../changes/settings.ts";
 import { readSetting } from "../changes/settings-file.ts";
-import { sourceOf, withSource, yamlSource } from "../config/edit.ts";
+import { findKeySource, toYamlSource, withSource } from "../config/edit.ts";
 import type { Installable } from "../core/client.ts";
 import type { HookFile, Trigger } from "../core/client-setup.ts";
 import type { System } from "../core/organisation.ts";
@@ -127,7 +127,7 @@ export class PolicyFolder {
       }
     }
     for (const { client, lever, triggers } of this.listOwnLevers(installers)) this.putHooks(client, lever, triggers);
-    for (const [key, value] of Object.entries(values)) this.putKey(key, yamlSource(value));
+    for (const [key, value] of Object.entries(values)) this.putKey(key, toYamlSource(value));
     this.putFile(GUIDE, guide);
     writeRecord(this.draft, RECORD, labelPolicyRecord(this.record));
   }
@@ -174,10 +174,10 @@ export class PolicyFolder {
     for (const setting of record.settings.toReversed()) undoSetting(state, setting);
     for (const [key, { was, now }] of Object.entries(record.config).reverse()) {
       const text = draft.read(CONFIG) ?? "";
-      if (sourceOf(text, key) === now) draft.write(CONFIG, withSource(text, key, was));
+      if (findKeySource(text, key) === now) draft.write(CONFIG, withSource(text, key, was));
     }
     if (record.created.includes(CONFIG) && draft.read(CONFIG) === NEW_CONFIG) draft.write(CONFIG, undefined);
-    const unedited = record.files.filter(({ name, hash }) => hashOf(draft.read(name) ?? "") === hash);
+    const unedited = record.files.filter(({ name, hash }) => hashText(draft.read(name) ?? "") === hash);
     for (const name of [...unedited.map((file) => file.name), RECORD]) draft.write(name, undefined, { quiet: true });
   }
 
@@ -210,7 +210,7 @@ export class PolicyFolder {
   private putKey(key: string, now: string): void {
     const text = this.draft.read(CONFIG);
     if (text === undefined) this.record.created.push(CONFIG);
-    this.record.config[key] = { was: sourceOf(text ?? "", key), now };
+    this.record.config[key] = { was: findKeySource(text ?? "", key), now };
     this.draft.write(CONFIG, withSource(text ?? NEW_CONFIG, key, now));
   }
 
@@ -219,7 +219,7 @@ export class PolicyFolder {
     if (this.draft.read(name) !== undefined)
       throw new UserError(`${name} in ${this.draft.root} is not as policy wrote it; move it away`);
     this.draft.write(name, text, { quiet: true });
-    this.record.files.push({ name, hash: hashOf(text) });
+    this.record.files.push({ name, hash: hashText(text) });
   }
 }
 

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { InstallState } from "../changes/install-state.ts";
-import { entriesIn } from "../changes/own-entries.ts";
+import { readHookEntries } from "../changes/own-entries.ts";
 import { isMarked } from "../changes/ownership.ts";
 import { readSetting } from "../changes/settings-file.ts";
 import { nameAgentFile, READER } from "../clients/shared/agent-files.ts";
@@ -192,5 +192,7 @@ function hasChangesOf(state: InstallState, client: Configurable, from: string): 
 
 function hasOurHook({ draft }: InstallState, client: Configurable): boolean {
   if (!isInstallable(client)) return false;
-  return attempt(() => entriesIn(draft, client.settings.hookFile.name))?.some(({ kind }) => kind === "ours") ?? false;
+  return (
+    attempt(() => readHookEntries(draft, client.settings.hookFile.name))?.some(({ kind }) => kind === "ours") ?? false
+  );
 }

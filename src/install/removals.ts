@@ -1,10 +1,10 @@
 /**
  * Keeps a command from putting back what the user, or another tool, has removed, unless the command is about that part.
  */
-import { blockState } from "../changes/block.ts";
+import { inspectBlock } from "../changes/block.ts";
 import { findOwnEntries } from "../changes/own-entries.ts";
 import { listPlaces } from "../changes/reconcile.ts";
-import { findStanding, isAt } from "../changes/settings.ts";
+import { findLiveEntry, isAt } from "../changes/settings.ts";
 import type { Configurable } from "../core/client.ts";
 import type { DesiredState } from "../core/desired.ts";
 import type { Config } from "../levers/table.ts";
@@ -54,7 +54,7 @@ export function watchRemovals(
         return isGone && isOld(wants) ? { ...file, text: undefined } : file;
       }),
       blocks: blocks.map((block) => {
-        const isGone = block.wanted && blockState(draft.read(block.name) ?? "") === "absent";
+        const isGone = block.wanted && inspectBlock(draft.read(block.name) ?? "") === "absent";
         const wants = (state: DesiredState): boolean =>
           state.blocks.some(({ name, wanted }) => name === block.name && wanted);
         return isGone && isOld(wants) ? { ...block, wanted: undefined } : block;
@@ -62,7 +62,7 @@ export function watchRemovals(
       settings: settings.filter((setting) => {
         const wants = (state: DesiredState): boolean | undefined =>
           state.settings?.some((one) => isAt(one, setting) && Bun.deepEquals(one.value, setting.value));
-        return setting.value === undefined || findStanding(installation, setting) || !isOld(wants);
+        return setting.value === undefined || findLiveEntry(installation, setting) || !isOld(wants);
       }),
     };
   };

@@ -10,7 +10,7 @@ import { isLog } from "../core/own-files.ts";
 import { DATA_DIR } from "../core/project.ts";
 import { listStateFiles } from "../levers/table.ts";
 import { attempt } from "../lib/errors.ts";
-import { logFiles } from "../store/log.ts";
+import { listLogFiles } from "../store/log.ts";
 import { findStateKind } from "../store/state.ts";
 import { AppliedRecord } from "./applied-record.ts";
 import { dropConfig } from "./config-file.ts";
@@ -83,7 +83,7 @@ function removeCommon(installation: Installation, purge: boolean): Plan {
 
   const state = stateDir ? (attempt(() => readdirSync(stateDir))?.map((name) => join(stateDir, name)) ?? []) : [];
   for (const path of state.filter((file) => findStateKind(file, listStateFiles()))) draft.chore("discard", named(path));
-  const logs = logPath ? logFiles(logPath).filter(isLog) : [];
+  const logs = logPath ? listLogFiles(logPath).filter(isLog) : [];
   if (purge) for (const path of logs) draft.chore("discard", named(path));
   else if (logPath && logs.length > 0) {
     draft.notes.push(`The log stays in ${named(logPath)}; remove --purge deletes it.`);

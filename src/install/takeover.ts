@@ -2,7 +2,7 @@
 import { isAbsolute } from "node:path";
 import { OLD_SCRIPT } from "../changes/hook-entries.ts";
 import { removeEntries } from "../changes/hook-file.ts";
-import { entriesIn } from "../changes/own-entries.ts";
+import { readHookEntries } from "../changes/own-entries.ts";
 import { fixtureName } from "../clients/shared/probe-record.ts";
 import type { Installable } from "../core/client.ts";
 import type { HookEntry, HookSource } from "../core/client-setup.ts";
@@ -30,7 +30,7 @@ export function retireOldScript(installation: Installation, client: Installable)
   owned.repo.record(fixtureName(client), undefined);
 
   const runsIt = (file: string): boolean | undefined =>
-    attempt(() => entriesIn(draft, file).some(isOld)) ?? attempt(() => draft.read(file))?.includes(OLD_SCRIPT);
+    attempt(() => readHookEntries(draft, file).some(isOld)) ?? attempt(() => draft.read(file))?.includes(OLD_SCRIPT);
   const user = installation.installable.flatMap(listSources).find(({ path, dead }) => !dead && runsIt(path));
   if (user) {
     draft.notes.push(

@@ -7,7 +7,7 @@ import type { LimitReading } from "../core/limits.ts";
 import { type ClientSetup, type Milestone, MOST_OUTPUT_ERROR, type UsageRecord } from "../core/logs.ts";
 import { contextAfter, promptSize } from "../core/prices.ts";
 import type { Sender } from "../core/telemetry.ts";
-import type { Whereabouts } from "./places.ts";
+import type { LoggedLocation } from "./places.ts";
 
 export interface Part {
   facts: PartFacts;
@@ -26,7 +26,7 @@ export interface Part {
   times?: number[];
 }
 
-export interface PartFacts extends Whereabouts {
+export interface PartFacts extends LoggedLocation {
   /** The hash of the client's session id. */
   conversation: string;
   /** The client's session id. Version 1 of the history kept neither this nor the branch. */

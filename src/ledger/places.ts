@@ -16,7 +16,7 @@ export interface Place {
 }
 
 /** Where a log says that it ran. `place` was looked up on disk when the log was first read, if the folder existed. */
-export interface Whereabouts {
+export interface LoggedLocation {
   cwd: string | undefined;
   /** The hash of the repository's owner and name on its host. */
   remote?: string;
@@ -52,7 +52,10 @@ export function findPlace(cwd: string): Place | undefined {
  * Returns a function that finds a log's place. If its folder is gone, `root` and the other logs' repositories are
  * searched.
  */
-export function startPlacing(logs: Whereabouts[], root: Place | undefined): (log: Whereabouts) => Place | undefined {
+export function createPlaceFinder(
+  logs: LoggedLocation[],
+  root: Place | undefined,
+): (log: LoggedLocation) => Place | undefined {
   const findNow = memoized(findPlace);
   // A folder can become a repository after its log was read, so the disk is checked again. A stored repository is kept
   // if the path now leads elsewhere, since a deleted worktree's path can be reused.
@@ -62,7 +65,7 @@ export function startPlacing(logs: Whereabouts[], root: Place | undefined): (log
   };
   const seen = new Map(logs.flatMap(({ cwd, place }) => (cwd && place ? [[cwd, update(cwd, place)]] : [])));
   const repositories = new Set([root, ...seen.values()].flatMap((place) => place?.repository ?? []));
-  let clues: Clues[] | undefined;
+  let clues: RepositoryClues[] | undefined;
   const guesses = new Map<string, Place>();
   return ({ cwd, remote, place }) => {
     if (!cwd) return undefined;
@@ -90,14 +93,14 @@ export function hashRemote(url: string): string {
 }
 
 /** The facts by which a deleted folder can be matched to a repository. */
-interface Clues {
+interface RepositoryClues {
   repository: string;
   /** Git lists a deleted worktree until it is pruned. */
   worktrees: string[];
   origin: string | undefined;
 }
 
-function readClues(repository: string): Clues {
+function readClues(repository: string): RepositoryClues {
   const gitDir = [".git", ".bare"].map((name) => join(repository, name)).findLast(existsSync) ?? repository;
   const worktrees = filesIn(gitDir, "worktrees", "*/gitdir").map((file) =>
     dirname(resolve(gitDir, dirname(file), readGitFile(gitDir, file)?.trim() ?? "")),
@@ -109,7 +112,7 @@ function readClues(repository: string): Clues {
 /**
  * Guesses the place of a deleted folder. Letter case is ignored, since the disk can no longer say whether it mattered.
  */
-function guessPlace(cwd: string, remote: string | undefined, clues: Clues[]): Place {
+function guessPlace(cwd: string, remote: string | undefined, clues: RepositoryClues[]): Place {
   const folder = (isAbsolute(cwd) && attempt(() => realTarget(cwd))) || cwd;
   const holds = (top: string): boolean => isAtOrUnder(top.toLowerCase(), folder.toLowerCase());
   for (const { repository, worktrees } of clues) {

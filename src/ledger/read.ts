@@ -6,7 +6,7 @@ import { assembleConversations, type ListedPart } from "./assemble.ts";
 import { unpackPart } from "./columns.ts";
 import { type ListedConversation, loadConversation } from "./listing.ts";
 import { listPartReadings } from "./part.ts";
-import { findPlace, isWithin, startPlacing } from "./places.ts";
+import { createPlaceFinder, findPlace, isWithin } from "./places.ts";
 import { type NoteTakers, readLog } from "./reading.ts";
 import { findSessionInPath } from "./session-ids.ts";
 import {
@@ -86,7 +86,7 @@ export function listConversations(
 ): LedgerListing {
   const parts = sortLogs(logs).flatMap((log) => log.parts.map((part) => ({ ...part, log })));
   const top = root === undefined ? undefined : (findPlace(root) ?? { folder: root });
-  const locate = startPlacing(
+  const locate = createPlaceFinder(
     parts.map(({ facts }) => facts),
     top,
   );

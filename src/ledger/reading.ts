@@ -18,7 +18,7 @@ export interface LogReading extends ReadingEnd {
 }
 
 /** What a lever is shown of something that enters a context, while its text is at hand. */
-export interface Sighting {
+export interface NotedEvent {
   event: Extract<LogEvent<string>, { kind: "tool" | "text" }>;
   /** What a tool call asked for, where the tool is a known one. */
   request: ToolRequest | undefined;
@@ -26,7 +26,7 @@ export interface Sighting {
 }
 
 /** Makes a function that takes notes on one part's items. Each note is stored with its item, and must hold no text. */
-export type NoteTaker = () => (sighting: Sighting) => unknown;
+export type NoteTaker = () => (sighting: NotedEvent) => unknown;
 
 /** The note takers, by lever id. */
 export type NoteTakers = Record<string, NoteTaker>;
@@ -116,7 +116,7 @@ class PartWriter {
   add(event: Exclude<LogEvent, { kind: "start" }>): void {
     const { part } = this;
     if (event.kind === "text" || event.kind === "tool") {
-      if (this.noteTakers.length > 0) this.takeNotes(event as Sighting["event"]);
+      if (this.noteTakers.length > 0) this.takeNotes(event as NotedEvent["event"]);
       if (event.kind === "text") this.addItem(labelText(event.text, event.thread), event.text.characters);
       else this.addItem(labelResult(event.use, event.thread), event.use.output.length);
     } else if (event.kind === "request") {
@@ -170,7 +170,7 @@ class PartWriter {
     return this.labelsByName.get(name ?? part) ?? this.labelsByName.getOrInsert(name ?? part, []);
   }
 
-  private takeNotes(event: Sighting["event"]): void {
+  private takeNotes(event: NotedEvent["event"]): void {
     const { client, part } = this;
     const use = event.kind === "tool" ? event.use : undefined;
     const cwd = use?.cwd ?? part.facts.cwd ?? "/";

@@ -37,9 +37,9 @@ export function sizeSteps(steps: Step[]): void {
     if (index === 0) {
       takeLatePrefix(step);
       step.opening = sizeFirstOpening(estimateItems(step.opening ?? [], step.model, lengths), size);
-    } else if (opens(step, steps[index - 1] as Step)) {
-      const restated = new Set(step.opening?.map(keyOf));
-      const kept = prefix.filter((item) => !restated.has(keyOf(item))).map((item) => ({ ...item }));
+    } else if (startsNewContext(step, steps[index - 1] as Step)) {
+      const restated = new Set(step.opening?.map(identifyItem));
+      const kept = prefix.filter((item) => !restated.has(identifyItem(item))).map((item) => ({ ...item }));
       for (const key of restated) lengths.delete(key);
       step.opening = sizeLaterOpening(kept, estimateItems(step.opening ?? [], step.model, lengths), size);
     }
@@ -48,7 +48,7 @@ export function sizeSteps(steps: Step[]): void {
 
     const next = index + 1 < steps.length ? steps[index + 1] : undefined;
     const added = estimateItems(step.added, step.model, lengths);
-    const hasGrown = next !== undefined && !next.branch && !opens(next, step);
+    const hasGrown = next !== undefined && !next.branch && !startsNewContext(next, step);
     step.added = hasGrown ? sizeGrowth(added, promptSize(next.tokens) - size, step.tokens.output) : added;
     for (const item of step.added) if (isPrefix(item)) prefix.push(item);
   }
@@ -87,7 +87,7 @@ function estimateItems<Item extends ContextItem>(items: Item[], model: string, l
   for (const item of items) {
     let { characters } = item;
     if (isPrefix(item) || item.replaces) {
-      const key = keyOf(item);
+      const key = identifyItem(item);
       const before = lengths.get(key) ?? 0;
       lengths.set(key, item.replaces ? characters : before + characters);
       if (item.replaces && characters === before) continue;
@@ -101,7 +101,7 @@ function estimateItems<Item extends ContextItem>(items: Item[], model: string, l
 }
 
 /** A context that halves was compacted or cleared, unless the log shows that the user went back. */
-function opens(step: Step, previous: Step): boolean {
+function startsNewContext(step: Step, previous: Step): boolean {
   return step.opening !== undefined || (!step.branch && promptSize(step.tokens) < promptSize(previous.tokens) / 2);
 }
 
@@ -110,7 +110,7 @@ function sizeBranch(branch: Branch, steps: Step[], prefix: ContextItem[], size: 
   const from = steps.findIndex(({ id }) => id === branch.after);
   branch.held = [...prefix, ...listHeld(steps, from).filter((item) => !isPrefix(item))];
   const added = branch.added.filter((item) => !isPrefix(item));
-  branch.added = fit(added, Math.max(0, size - totalOf(branch.held)), UNEXPLAINED);
+  branch.added = fit(added, Math.max(0, size - sumTokens(branch.held)), UNEXPLAINED);
 }
 
 /** What a context held once the step at `last` was answered and its calls had their results. */
@@ -131,7 +131,7 @@ function listHeld(steps: Step[], last: number): ContextItem[] {
 function sizeFirstOpening(items: ContextItem[], size: number, requests = 1): ContextItem[] {
   const [prefix, rest] = [items.filter(isPrefix), items.filter((item) => !isPrefix(item))];
   const isWhole = ["system", "tool"].every((part) => prefix.some((item) => item.part === part));
-  const missing = isWhole ? 0 : Math.min(size - totalOf(items), requests * MAX_UNLOGGED_PREFIX_TOKENS);
+  const missing = isWhole ? 0 : Math.min(size - sumTokens(items), requests * MAX_UNLOGGED_PREFIX_TOKENS);
   return fit(
     [...addUnlogged([], UNLOGGED_PREFIX, missing), ...prefix, ...rest],
     size,
@@ -142,8 +142,8 @@ function sizeFirstOpening(items: ContextItem[], size: number, requests = 1): Con
 
 /** Sizes the context after a compaction. The prefix stays, and the unexplained rest is history that was kept. */
 function sizeLaterOpening(prefix: ContextItem[], items: ContextItem[], size: number): ContextItem[] {
-  const kept = fit(prefix, Math.min(size, totalOf(prefix)), KEPT);
-  const all = [...kept, ...fit(items, size - totalOf(kept), KEPT, 1)];
+  const kept = fit(prefix, Math.min(size, sumTokens(prefix)), KEPT);
+  const all = [...kept, ...fit(items, size - sumTokens(kept), KEPT, 1)];
   return [...all.filter(isPrefix), ...all.filter((item) => !isPrefix(item))];
 }
 
@@ -159,11 +159,11 @@ function sizeGrowth(items: ContextItem[], growth: number, output: number): Conte
     if (item.cause !== "agent_text") incoming += item.tokens;
     else if (item.part !== "thinking") sized.push(item);
   }
-  const written = Math.min(output, totalOf(sized));
+  const written = Math.min(output, sumTokens(sized));
   fit(sized, written, UNEXPLAINED);
   const room = growth - written - incoming / (growth >= output ? MAX_SCALE : 1);
   const answerLength = addUnlogged(sized, THINKING, Math.min(output - written, room)).length;
-  const answer = totalOf(sized);
+  const answer = sumTokens(sized);
   for (const item of items) if (item.cause !== "agent_text") sized.push(item);
   return room < 0 ? fit(sized, growth, UNEXPLAINED) : fit(sized, growth - answer, UNEXPLAINED, MAX_SCALE, answerLength);
 }
@@ -174,14 +174,14 @@ function sizeGrowth(items: ContextItem[], growth: number, output: number): Conte
  */
 function fit(items: ContextItem[], size: number, rest: ItemKind, maxScale = MAX_SCALE, first = 0): ContextItem[] {
   const count = items.length - first;
-  const estimated = totalOf(items, first);
+  const estimated = sumTokens(items, first);
   const frames = Math.max(0, Math.min(size - estimated, maxScale > 1 ? FRAME_TOKENS * count : 0));
   const scale = estimated > 0 ? Math.max(0, Math.min((size - frames) / estimated, maxScale)) : 0;
   for (let index = first; index < items.length; index++) {
     const item = items[index] as ContextItem;
     item.tokens = item.tokens * scale + frames / count;
   }
-  return addUnlogged(items, rest, size - totalOf(items, first));
+  return addUnlogged(items, rest, size - sumTokens(items, first));
 }
 
 /** Adds an item that no logged text stands for, unless it would be empty. */
@@ -201,7 +201,7 @@ export function makeItem(
   return { cause, part, name, characters, tokens, replaces, deferred, asks, action, failed, notes };
 }
 
-function totalOf(items: ContextItem[], first = 0): number {
+function sumTokens(items: ContextItem[], first = 0): number {
   let total = 0;
   for (let index = first; index < items.length; index++) total += (items[index] as ContextItem).tokens;
   return total;
@@ -211,6 +211,6 @@ function isPrefix({ cause }: LoggedItem): boolean {
   return cause === "prefix";
 }
 
-function keyOf({ cause, part, name }: LoggedItem): string {
+function identifyItem({ cause, part, name }: LoggedItem): string {
   return `${cause} ${part} ${name}`;
 }

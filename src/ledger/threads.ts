@@ -29,9 +29,9 @@ export function buildThreads(part: Part): Thread[] {
   const hasNotes = Object.keys(notes).length > 0;
   const drafts = new Map<string | undefined, ThreadInProgress>();
   // Most parts have only the log's own context.
-  const own = drafts.getOrInsert(undefined, startDraft());
+  const own = drafts.getOrInsert(undefined, startThread());
   const findDraft = (thread: string | undefined): ThreadInProgress =>
-    thread === undefined ? own : (drafts.get(thread) ?? drafts.getOrInsert(thread, startDraft()));
+    thread === undefined ? own : (drafts.get(thread) ?? drafts.getOrInsert(thread, startThread()));
   walkPart(
     part,
     (request) => addRequest(findDraft(request.thread), request),
@@ -100,7 +100,7 @@ export function cutThread(thread: Thread, isBilled: (request: Aside) => boolean)
   return runs;
 }
 
-function startDraft(): ThreadInProgress {
+function startThread(): ThreadInProgress {
   return {
     steps: [],
     asides: [],

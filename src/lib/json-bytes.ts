@@ -57,7 +57,7 @@ export function countSame({ words, buffer, end }: Bytes, earlier: number, start:
 }
 
 /** Whether the bytes equal a text, which must be ASCII that needs no escapes. */
-export function spells({ buffer }: Bytes, start: number, end: number, text: string): boolean {
+export function equalsText({ buffer }: Bytes, start: number, end: number, text: string): boolean {
   if (end - start !== text.length) return false;
   for (let index = 0; index < text.length; index++) {
     const byte = buffer[start + index] as number;

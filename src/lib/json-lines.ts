@@ -22,9 +22,9 @@ const spareBuffers: Buffer[] = [];
  * Calls `visit` with each row that holds one of the marks, until it returns false. A line that is not a JSON object,
  * such as a half-written one, is passed as undefined. Marks are tried in order, so the commonest should come first.
  */
-export function eachRow(path: string, marks: string[], visit: (row: Fields | undefined) => boolean): void {
+export function forEachRow(path: string, marks: string[], visit: (row: Fields | undefined) => boolean): void {
   const needles = marks.map((mark) => Buffer.from(mark));
-  eachBlock(path, (block) => {
+  forEachBlock(path, (block) => {
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       end = block.indexOf(NEWLINE, start);
       if (end < 0) end = block.length;
@@ -53,7 +53,7 @@ function hasMark(line: Buffer, needles: Buffer[]): boolean {
  * Visits runs of whole lines, each with its offset in the file and valid only during its visit. The last run is what
  * follows the last newline. A compressed file is decompressed as it is read, and always from its start.
  */
-export function eachBlock(
+export function forEachBlock(
   path: string,
   visit: BlockVisitor,
   from = 0,

@@ -12,10 +12,10 @@ import {
   type Bytes,
   countSame,
   decodeString,
+  equalsText,
   findClosingQuote,
   LongText,
   measureString,
-  spells,
 } from "./json-bytes.ts";
 import type { Fields } from "./values.ts";
 
@@ -188,7 +188,7 @@ class RowScanner implements Bytes {
     const keys = place.keys[(close - start) & 31] as Key[];
     let key: Key | undefined;
     for (let index = 0; index < keys.length && key === undefined; index++) {
-      if (spells(this, start + 1, close, (keys[index] as Key).name)) key = keys[index];
+      if (equalsText(this, start + 1, close, (keys[index] as Key).name)) key = keys[index];
     }
     if (key === undefined) {
       const name = decodeString(this.buffer, start + 1, close, this.measured);
@@ -262,9 +262,9 @@ class RowScanner implements Bytes {
     while (at < after && ((buffer[at] as number) - ZERO) >>> 0 < 10)
       count = 10 * count + (buffer[at++] as number) - ZERO;
     if (at === after && after - start < 16) this.value = count;
-    else if (spells(this, start, after, "false")) this.value = false;
-    else if (spells(this, start, after, "true")) this.value = true;
-    else if (spells(this, start, after, "null")) this.value = null;
+    else if (equalsText(this, start, after, "false")) this.value = false;
+    else if (equalsText(this, start, after, "true")) this.value = true;
+    else if (equalsText(this, start, after, "null")) this.value = null;
     else this.value = attempt(() => JSON.parse(buffer.toString("utf8", start, after)));
     return this.value === undefined ? BROKEN : after;
   }
@@ -274,7 +274,7 @@ class RowScanner implements Bytes {
     if (end - start > MAX_RECENT_BYTES) return decodeString(this.buffer, start, end, this.measured);
     const slot = ((end - start) * 31 + (this.buffer[start] as number) * 7 + (this.buffer[end - 1] as number)) & 255;
     const recent = this.recentTexts[slot] as string;
-    if (spells(this, start, end, recent)) return recent;
+    if (equalsText(this, start, end, recent)) return recent;
     const text = decodeString(this.buffer, start, end, this.measured);
     this.recentTexts[slot] = text;
     return text;

@@ -8,7 +8,7 @@ const parsers = new Map<string, Promise<Parser>>();
 let grammarBytes = 0;
 let started: Promise<void> | undefined;
 
-export function parserFor(wasm: string): Promise<Parser> {
+export function loadParser(wasm: string): Promise<Parser> {
   const parser = parsers.get(wasm) ?? load(wasm);
   parsers.set(wasm, parser);
   return parser;
@@ -37,7 +37,7 @@ async function load(wasm: string): Promise<Parser> {
 }
 
 function startRuntime(): Promise<void> {
-  started ??= Parser.init({ wasmBinary: bytesOf(runtime), wasmMemory: memory });
+  started ??= Parser.init({ wasmBinary: readGrammarBytes(runtime), wasmMemory: memory });
   return started;
 }
 
@@ -46,12 +46,12 @@ function createParser(module: WebAssembly.Module): Parser {
 }
 
 function readGrammar(wasm: string): Uint8Array {
-  const bytes = bytesOf(wasm);
+  const bytes = readGrammarBytes(wasm);
   grammarBytes += bytes.length;
   return bytes;
 }
 
 /** Reads a grammar's bytes. In the binary they are compressed. */
-function bytesOf(wasm: string): Uint8Array {
+function readGrammarBytes(wasm: string): Uint8Array {
   return Bun.isStandaloneExecutable ? Bun.zstdDecompressSync(readFileSync(wasm)) : readFileSync(wasm);
 }

@@ -11,36 +11,48 @@ type Reader = Format["read"];
 
 /** Each format's file name endings and its reader, which is loaded only when a file needs it. */
 const FORMATS = {
-  typescript: ["ts mts cts", code(async () => (await import("./code/languages/javascript.ts")).typescript)],
-  tsx: ["tsx", code(async () => (await import("./code/languages/javascript.ts")).tsx)],
-  javascript: ["js mjs cjs jsx", code(async () => (await import("./code/languages/javascript.ts")).javascript)],
-  python: ["py pyi pyw bzl sconstruct", code(async () => (await import("./code/languages/python.ts")).python)],
-  go: ["go", code(async () => (await import("./code/languages/go.ts")).go)],
-  rust: ["rs", code(async () => (await import("./code/languages/rust.ts")).rust)],
-  java: ["java", code(async () => (await import("./code/languages/java.ts")).java)],
-  csharp: ["cs csx", code(async () => (await import("./code/languages/csharp.ts")).csharp)],
-  c: ["c h", code(async () => (await import("./code/languages/cpp.ts")).cpp)],
+  typescript: [
+    "ts mts cts",
+    defineGrammarFormat(async () => (await import("./code/languages/javascript.ts")).typescript),
+  ],
+  tsx: ["tsx", defineGrammarFormat(async () => (await import("./code/languages/javascript.ts")).tsx)],
+  javascript: [
+    "js mjs cjs jsx",
+    defineGrammarFormat(async () => (await import("./code/languages/javascript.ts")).javascript),
+  ],
+  python: [
+    "py pyi pyw bzl sconstruct",
+    defineGrammarFormat(async () => (await import("./code/languages/python.ts")).python),
+  ],
+  go: ["go", defineGrammarFormat(async () => (await import("./code/languages/go.ts")).go)],
+  rust: ["rs", defineGrammarFormat(async () => (await import("./code/languages/rust.ts")).rust)],
+  java: ["java", defineGrammarFormat(async () => (await import("./code/languages/java.ts")).java)],
+  csharp: ["cs csx", defineGrammarFormat(async () => (await import("./code/languages/csharp.ts")).csharp)],
+  c: ["c h", defineGrammarFormat(async () => (await import("./code/languages/cpp.ts")).cpp)],
   cpp: [
     "cc cpp cxx c++ hh hpp hxx h++ inl ipp tcc tpp cu cuh ino",
-    code(async () => (await import("./code/languages/cpp.ts")).cpp),
+    defineGrammarFormat(async () => (await import("./code/languages/cpp.ts")).cpp),
   ],
   ruby: [
     "rb rake gemspec ru rakefile gemfile vagrantfile podfile fastfile",
-    code(async () => (await import("./code/languages/ruby.ts")).ruby),
+    defineGrammarFormat(async () => (await import("./code/languages/ruby.ts")).ruby),
   ],
-  php: ["php phtml", code(async () => (await import("./code/languages/php.ts")).php)],
+  php: ["php phtml", defineGrammarFormat(async () => (await import("./code/languages/php.ts")).php)],
   shell: [
     "sh bash zsh ksh bashrc bash_profile bash_aliases zshrc zprofile profile pkgbuild",
-    code(async () => (await import("./code/languages/shell.ts")).shell),
+    defineGrammarFormat(async () => (await import("./code/languages/shell.ts")).shell),
   ],
-  terraform: ["tf tfvars tofu hcl nomad", code(async () => (await import("./code/languages/hcl.ts")).hcl)],
-  kotlin: ["kt kts", code(async () => (await import("./code/languages/kotlin.ts")).kotlin)],
-  scala: ["scala sc sbt", code(async () => (await import("./code/languages/scala.ts")).scala)],
-  dart: ["dart", code(async () => (await import("./code/languages/dart.ts")).dart)],
-  swift: ["swift swiftinterface", keywords(async () => (await import("./code/languages/swift.ts")).swift)],
-  protobuf: ["proto", keywords(async () => (await import("./code/languages/protobuf.ts")).protobuf)],
-  css: ["css", code(async () => (await import("./code/languages/css.ts")).css)],
-  toml: ["toml pipfile", code(async () => (await import("./code/languages/toml.ts")).toml)],
+  terraform: [
+    "tf tfvars tofu hcl nomad",
+    defineGrammarFormat(async () => (await import("./code/languages/hcl.ts")).hcl),
+  ],
+  kotlin: ["kt kts", defineGrammarFormat(async () => (await import("./code/languages/kotlin.ts")).kotlin)],
+  scala: ["scala sc sbt", defineGrammarFormat(async () => (await import("./code/languages/scala.ts")).scala)],
+  dart: ["dart", defineGrammarFormat(async () => (await import("./code/languages/dart.ts")).dart)],
+  swift: ["swift swiftinterface", defineKeywordFormat(async () => (await import("./code/languages/swift.ts")).swift)],
+  protobuf: ["proto", defineKeywordFormat(async () => (await import("./code/languages/protobuf.ts")).protobuf)],
+  css: ["css", defineGrammarFormat(async () => (await import("./code/languages/css.ts")).css)],
+  toml: ["toml pipfile", defineGrammarFormat(async () => (await import("./code/languages/toml.ts")).toml)],
   sql: ["sql ddl psql pgsql", async (source) => (await import("./documents/sql.ts")).readSql(source)],
   html: ["html htm xhtml", async (source) => (await import("./documents/html.ts")).readHtml(source)],
   vue: ["vue", async (source) => (await import("./documents/html.ts")).readComponent(source)],
@@ -60,7 +72,7 @@ const FORMATS = {
   jsonl: ["jsonl ndjson", async (source) => (await import("./documents/json-lines.ts")).readJsonLines(source)],
   csv: ["csv", async (source) => (await import("./documents/table.ts")).readTable(source)],
   tsv: ["tsv tab", async (source) => (await import("./documents/table.ts")).readTable(source, "\t")],
-  log: ["log", async (source) => (await import("./documents/log.ts")).readLog(source)],
+  log: ["log", async (source) => (await import("./documents/log.ts")).readLogFile(source)],
 } satisfies Record<string, [endings: string, read: Reader]>;
 
 type FormatName = keyof typeof FORMATS;
@@ -81,17 +93,17 @@ const CPP_LINE =
 const LOG_LINE =
   /\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|PASS(?:ED)?|FAIL(?:ED)?)\b|^\[ *\d+\.\d+\]/;
 
-export function formatOf(path: string, source: OutlineSource): Format | undefined {
-  const name = nameOf(path, source);
+export function detectFormat(path: string, source: OutlineSource): Format | undefined {
+  const name = detectFormatName(path, source);
   return name && { name, read: FORMATS[name][1] };
 }
 
-function nameOf(path: string, { lines }: OutlineSource): FormatName | undefined {
+function detectFormatName(path: string, { lines }: OutlineSource): FormatName | undefined {
   const parts = (path.toLowerCase().split(/[\\/]/).at(-1) ?? "").split(".");
   const ending = parts.at(-1) ?? "";
-  const inner = parts.length > 2 && OUTER_ENDING.test(ending) ? byEnding(parts.at(-2)) : undefined;
+  const inner = parts.length > 2 && OUTER_ENDING.test(ending) ? findByEnding(parts.at(-2)) : undefined;
   // A program that is merely called `go` or `json` is not written in it.
-  const named = inner ?? (parts.length > 1 || ending.length > 5 ? byEnding(ending) : undefined);
+  const named = inner ?? (parts.length > 1 || ending.length > 5 ? findByEnding(ending) : undefined);
   if (named) return named;
   const shebang = lines[0]?.startsWith("#!") ? lines[0].slice(0, 200) : undefined;
   if (shebang) return INTERPRETERS.find(([pattern]) => pattern.test(shebang))?.[1];
@@ -100,7 +112,7 @@ function nameOf(path: string, { lines }: OutlineSource): FormatName | undefined 
   return isPlain && looksLikeLog(lines) ? "log" : undefined;
 }
 
-function byEnding(ending: string | undefined): FormatName | undefined {
+function findByEnding(ending: string | undefined): FormatName | undefined {
   const names = Object.keys(FORMATS) as FormatName[];
   return names.find((name) => FORMATS[name][0].split(" ").includes(ending ?? ""));
 }
@@ -117,10 +129,10 @@ function looksLikeLog(lines: string[]): boolean {
   return sample.filter((line) => LOG_LINE.test(line.slice(0, 200))).length > sample.length / 3;
 }
 
-function code(load: () => Promise<Grammar>): Reader {
+function defineGrammarFormat(load: () => Promise<Grammar>): Reader {
   return async (source) => (await import("./code/read.ts")).readCode(await load(), source);
 }
 
-function keywords(load: () => Promise<KeywordLanguage>): Reader {
+function defineKeywordFormat(load: () => Promise<KeywordLanguage>): Reader {
   return async (source) => (await import("./code/keywords.ts")).readByKeywords(await load(), source);
 }

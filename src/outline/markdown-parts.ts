@@ -1,6 +1,6 @@
 /** The parts of a Markdown text that the audit looks at. A row counts from 0. */
 import { readMarkdown } from "./documents/markdown.ts";
-import { type OutlineSection, sourceOf } from "./source.ts";
+import { createSource, type OutlineSection } from "./source.ts";
 
 /** A range of rows, with both ends included. */
 export interface RowSpan {
@@ -48,7 +48,7 @@ export function splitSections(body: string): (RowSpan & { title: string | undefi
   const flat = (sections: OutlineSection[]): OutlineSection[] =>
     sections.flatMap((one) => [one, ...flat(one.children ?? [])]);
   // The empty line in front keeps a leading rule from being taken for frontmatter.
-  const source = sourceOf(`\n${body}`, 1, Infinity);
+  const source = createSource(`\n${body}`, 1, Infinity);
   const headings = flat(readMarkdown(source).sections)
     .slice(0, MAX_SECTIONS)
     .map(({ label, first }) => ({ title: label, first: first - 1 }));

@@ -1,7 +1,7 @@
 import type { Excerpt } from "../core/reading.ts";
 import { countNewlines, printable } from "../lib/text.ts";
-import { formatOf } from "./formats.ts";
-import { type OutlineSection, type OutlineSource, sourceOf, TooLarge, TooSlow } from "./source.ts";
+import { detectFormat } from "./formats.ts";
+import { createSource, type OutlineSection, type OutlineSource, TooLarge, TooSlow } from "./source.ts";
 
 export interface OutlineEntry {
   name: string;
@@ -33,11 +33,11 @@ const WORTH_COMPILING = 200_000;
 const MAX_LABEL = 120;
 
 /** Names the parts of a text and their line ranges, or says why it cannot. Gives up after `milliseconds`. */
-export async function outlineOf(excerpt: Excerpt, milliseconds: number): Promise<Outline | NoOutline> {
+export async function buildOutline(excerpt: Excerpt, milliseconds: number): Promise<Outline | NoOutline> {
   const deadline = performance.now() + milliseconds;
   if (excerpt.text.length > MAX_CHARACTERS || countNewlines(excerpt.text) > MAX_LINES) return "too_large";
-  const source = sourceOf(excerpt.text, excerpt.firstLine, deadline);
-  const format = formatOf(excerpt.path, source);
+  const source = createSource(excerpt.text, excerpt.firstLine, deadline);
+  const format = detectFormat(excerpt.path, source);
   if (!format) return "unknown_format";
   if (source.lines.length < 2) return "no_structure";
   if (excerpt.text.length > WORTH_COMPILING) Bun.unsafe.setJITPolicy(1);
@@ -46,7 +46,7 @@ export async function outlineOf(excerpt: Excerpt, milliseconds: number): Promise
     if (countSections(sections) > MAX_ENTRIES) return "too_large";
     const entries = flatten(sections, 0, source);
     if (entries.filter(({ kind }) => kind !== "imports").length < (summary ? 1 : 2)) return "no_structure";
-    return { format: format.name, entries, ...(summary && { summary: oneLine(summary, 2 * MAX_LABEL) }) };
+    return { format: format.name, entries, ...(summary && { summary: toOneLine(summary, 2 * MAX_LABEL) }) };
   } catch (error) {
     if (error instanceof TooSlow) return "too_slow";
     if (error instanceof TooLarge) return "too_large";
@@ -63,18 +63,18 @@ function flatten(sections: OutlineSection[], depth: number, source: OutlineSourc
   return sections.flatMap(({ name, kind, first, last, label, children = [], labelLimit = MAX_LABEL }) => {
     source.checkTime();
     const entry = {
-      name: oneLine(name, MAX_LABEL),
+      name: toOneLine(name, MAX_LABEL),
       kind,
       start: lineOf(first),
       end: lineOf(Math.max(first, last)),
       depth,
-      signature: oneLine(label, labelLimit),
+      signature: toOneLine(label, labelLimit),
     };
     return [entry, ...flatten(children, depth + 1, source)];
   });
 }
 
-function oneLine(text: string, limit: number): string {
+function toOneLine(text: string, limit: number): string {
   const line = printable(
     text
       .slice(0, 8 * limit)

@@ -1,7 +1,7 @@
 import { plural } from "../lib/text.ts";
 import { dropConstants } from "./constants.ts";
 import type { Outline, OutlineEntry } from "./outline.ts";
-import { clipped } from "./source.ts";
+import { clip } from "./source.ts";
 
 export interface Rendering {
   text: string;
@@ -26,11 +26,11 @@ const LONGEST_IMPORTS = 120;
 /** The most detailed rendering that fits in `maxBytes` of UTF-8, with a last line that says what was folded. */
 export function renderOutline(outline: Outline, maxBytes: number): Rendering | undefined {
   if (outline.entries.length === 0) return undefined;
-  const whole = [outline.summary, ...fullLines(outline.entries)].filter(Boolean).join("\n");
+  const whole = [outline.summary, ...renderFullLines(outline.entries)].filter(Boolean).join("\n");
   if (Buffer.byteLength(whole) <= maxBytes) return { text: whole, folded: false };
 
   const { kept, dropped } = dropConstants(outline.entries);
-  const items = itemsOf(kept.map(withTellingName));
+  const items = listItems(kept.map(withDistinctName));
   const page = (lines: string[], note?: string): string => {
     const notes = [dropped > 0 && `${plural(dropped, "constant", "constants")} left out`, note].filter(Boolean);
     return [outline.summary, ...lines, `(Folded: ${notes.join("; ")}.)`].filter(Boolean).join("\n");
@@ -49,29 +49,34 @@ export function renderOutline(outline: Outline, maxBytes: number): Rendering | u
   };
   const cut: RenderAtSize = (width) =>
     page(
-      items.map(({ entry }) => indent(entry) + ranged(entry, shortened(entry, width))),
+      items.map(({ entry }) => indent(entry) + prefixRange(entry, shortenSignature(entry, width))),
       "long signatures shortened",
     );
   const merged =
     (shown: Item[]): RenderAtSize =>
     (count) =>
-      page(mergedLines(shown, count), "names only; runs of neighbours merged, with their count");
+      page(renderMergedLines(shown, count), "names only; runs of neighbours merged, with their count");
   const text =
-    largest(() => page(fullLines(kept)), 0, 0, maxBytes) ??
-    largest(cut, 0, longest, maxBytes) ??
-    largest((count) => names(bySize, count, listedLines), main, items.length, maxBytes) ??
-    largest((count) => names(bySize, count, packedLines), main, items.length, maxBytes) ??
+    renderLargest(() => page(renderFullLines(kept)), 0, 0, maxBytes) ??
+    renderLargest(cut, 0, longest, maxBytes) ??
+    renderLargest((count) => names(bySize, count, renderListedLines), main, items.length, maxBytes) ??
+    renderLargest((count) => names(bySize, count, renderPackedLines), main, items.length, maxBytes) ??
     (top.length >= main / 4
-      ? largest((count) => names(byLevel, count, packedLines), top.length, items.length, maxBytes)
+      ? renderLargest((count) => names(byLevel, count, renderPackedLines), top.length, items.length, maxBytes)
       : undefined) ??
-    largest(() => page(familyLines(top), "top-level names only, grouped by what they start with"), 0, 0, maxBytes) ??
-    largest(merged(items.filter((item) => item.rank === 0)), 2, main, maxBytes) ??
-    largest(merged(top), 2, top.length, maxBytes);
+    renderLargest(
+      () => page(renderFamilyLines(top), "top-level names only, grouped by what they start with"),
+      0,
+      0,
+      maxBytes,
+    ) ??
+    renderLargest(merged(items.filter((item) => item.rank === 0)), 2, main, maxBytes) ??
+    renderLargest(merged(top), 2, top.length, maxBytes);
   return text === undefined ? undefined : { text, folded: true };
 }
 
 /** Renders with the largest amount that fits, found by binary search. */
-function largest(draft: RenderAtSize, least: number, most: number, maxBytes: number): string | undefined {
+function renderLargest(draft: RenderAtSize, least: number, most: number, maxBytes: number): string | undefined {
   // Each entry takes several bytes, so larger amounts need no trying.
   let [low, high] = [least, Math.min(most, maxBytes)];
   let best: string | undefined;
@@ -84,14 +89,14 @@ function largest(draft: RenderAtSize, least: number, most: number, maxBytes: num
 }
 
 /** Gives an entry the name to show when there is no room for signatures. */
-function withTellingName(entry: OutlineEntry): OutlineEntry {
-  if (entry.kind === "imports") return { ...entry, name: clipped(entry.signature, LONGEST_IMPORTS) };
+function withDistinctName(entry: OutlineEntry): OutlineEntry {
+  if (entry.kind === "imports") return { ...entry, name: clip(entry.signature, LONGEST_IMPORTS) };
   // Every `TEST(suite, name)` in a file has the same name, so only its arguments tell it from the rest.
   const isMacroCall = /^[A-Z][A-Z\d_]+$/.test(entry.name) && entry.signature.startsWith(`${entry.name}(`);
-  return isMacroCall ? { ...entry, name: clipped(entry.signature, LONGEST_NAME) } : entry;
+  return isMacroCall ? { ...entry, name: clip(entry.signature, LONGEST_NAME) } : entry;
 }
 
-function itemsOf(entries: OutlineEntry[]): Item[] {
+function listItems(entries: OutlineEntry[]): Item[] {
   const span = entries.reduce((end, entry) => Math.max(end, entry.end), 0) - (entries[0]?.start ?? 0);
   const childRanks: number[] = [];
   return entries.map((entry) => {
@@ -102,26 +107,26 @@ function itemsOf(entries: OutlineEntry[]): Item[] {
   });
 }
 
-function fullLines(entries: OutlineEntry[]): string[] {
-  return entries.map((entry) => indent(entry) + ranged(entry, entry.signature));
+function renderFullLines(entries: OutlineEntry[]): string[] {
+  return entries.map((entry) => indent(entry) + prefixRange(entry, entry.signature));
 }
 
-function listedLines(items: Item[]): string[] {
-  return items.map(({ entry }) => indent(entry) + ranged(entry, entry.name));
+function renderListedLines(items: Item[]): string[] {
+  return items.map(({ entry }) => indent(entry) + prefixRange(entry, entry.name));
 }
 
-function packedLines(items: Item[]): string[] {
-  return pack(items.map(({ entry }) => [entry, ranged(entry, entry.name)]));
+function renderPackedLines(items: Item[]): string[] {
+  return pack(items.map(({ entry }) => [entry, prefixRange(entry, entry.name)]));
 }
 
 /**
  * Groups names by their prefix, which is spelled once. Terraform's names repeat a few long types, as in
  * `aws_s3_bucket.logs`.
  */
-function familyLines(items: Item[]): string[] {
+function renderFamilyLines(items: Item[]): string[] {
   const families = Map.groupBy(items, ({ entry }) => /^[\w.-]*\./.exec(entry.name)?.[0] ?? "");
   return [...families].map(([prefix, members]) => {
-    const cells = members.map(({ entry }) => ranged(entry, entry.name.slice(prefix.length)));
+    const cells = members.map(({ entry }) => prefixRange(entry, entry.name.slice(prefix.length)));
     return [...(prefix ? [`${prefix}*`] : []), ...cells].join(" ");
   });
 }
@@ -130,7 +135,7 @@ function familyLines(items: Item[]): string[] {
  * Merges the items into `count` ranges. The opening imports and each parent get their own, so a range never crosses a
  * level.
  */
-function mergedLines(items: Item[], count: number): string[] {
+function renderMergedLines(items: Item[], count: number): string[] {
   const runs: OutlineEntry[][] = [];
   let share = -1;
   for (const [index, { entry }] of items.entries()) {
@@ -146,8 +151,8 @@ function mergedLines(items: Item[], count: number): string[] {
     runs.map((run) => {
       const first = run[0] as OutlineEntry;
       const range = { ...first, end: (run.at(-1) as OutlineEntry).end };
-      const name = clipped(first.name, LONGEST_NAME);
-      return [range, ranged(range, run.length > 1 ? `${name} +${run.length - 1} more` : name)];
+      const name = clip(first.name, LONGEST_NAME);
+      return [range, prefixRange(range, run.length > 1 ? `${name} +${run.length - 1} more` : name)];
     }),
   );
 }
@@ -165,13 +170,13 @@ function pack(cells: [OutlineEntry, string][]): string[] {
 }
 
 /** As much of a signature as the width allows, or the name where cutting would lose it. */
-function shortened({ signature, name }: OutlineEntry, width: number): string {
+function shortenSignature({ signature, name }: OutlineEntry, width: number): string {
   if (signature.length <= Math.max(width, name.length)) return signature;
-  const start = clipped(signature, width);
+  const start = clip(signature, width);
   return width > name.length && start.includes(name) ? start : name;
 }
 
-function ranged({ start, end }: OutlineEntry, label: string): string {
+function prefixRange({ start, end }: OutlineEntry, label: string): string {
   return `L${start}${end > start ? `-${end}` : ""} ${label}`;
 }
 

@@ -36,7 +36,7 @@ export class TooLarge extends Error {}
 
 const MAX_PARTS = 50_000;
 
-export function sourceOf(raw: string, firstLine: number, deadline: number): OutlineSource {
+export function createSource(raw: string, firstLine: number, deadline: number): OutlineSource {
   const text = raw.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
   const lines = text.split("\n");
   if (lines.at(-1) === "") lines.pop();
@@ -58,10 +58,10 @@ export function sliceSource(source: OutlineSource, text: string, row: number): O
 }
 
 /** The column of a line's first character, or -1 for a blank line. */
-export function indentOf(line: string | undefined): number {
+export function measureIndent(line: string | undefined): number {
   return line?.search(/\S/) ?? -1;
 }
 
-export function clipped(text: string, width: number): string {
+export function clip(text: string, width: number): string {
   return text.length <= width ? text : `${text.slice(0, Math.max(0, width - 1)).toWellFormed()}…`;
 }

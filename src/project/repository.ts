@@ -58,16 +58,16 @@ export function placeRepositoryFiles(
   const all = [...problems];
   const confine = (key: "log" | "state_dir"): string | undefined => {
     if (config[key] === "/dev/null") return undefined;
-    const path = repositoryPath(root, config[key]);
+    const path = resolveInRepository(root, config[key]);
     if (path) return path;
     all.push({ severity: "error", key, cause: "must stay inside the repository and out of .git, links included" });
-    return repositoryPath(root, defaultConfig()[key]);
+    return resolveInRepository(root, defaultConfig()[key]);
   };
   const chooseLog = (): string | undefined => {
     const path = confine("log");
     if (!path || mayHoldLog(path)) return path;
     all.push(NOT_A_LOG);
-    const usual = repositoryPath(root, defaultConfig().log);
+    const usual = resolveInRepository(root, defaultConfig().log);
     return usual && mayHoldLog(usual) ? usual : undefined;
   };
   return {
@@ -82,7 +82,7 @@ export function placeRepositoryFiles(
 }
 
 /** The real path behind a path in the repository; undefined if it leads anywhere else. */
-function repositoryPath(root: string, path: string): string | undefined {
+function resolveInRepository(root: string, path: string): string | undefined {
   const real = attempt(() => realTarget(resolve(root, path)));
   return real && isInRepository(root, real) ? real : undefined;
 }

@@ -1,6 +1,6 @@
 /** Commands that run only if others succeed or fail. */
-import { type CommandResult, prints, sequence, UNKNOWN } from "./output.ts";
-import { type Shell, subshell } from "./shell.ts";
+import { type CommandResult, joinResults, prints, UNKNOWN } from "./output.ts";
+import { createSubshell, type Shell } from "./shell.ts";
 
 /** Runs commands that are joined by `&&` and `||`. */
 export function runAndOr<Command, State extends Shell>(
@@ -11,12 +11,12 @@ export function runAndOr<Command, State extends Shell>(
   const results: CommandResult[] = [];
   let ok: boolean | undefined = true;
   for (const [index, command] of commands.entries()) {
-    const runs: boolean | undefined = operators[index - 1] === "||" ? not(ok) : ok;
+    const runs: boolean | undefined = operators[index - 1] === "||" ? negate(ok) : ok;
     const result: CommandResult = runWhen(runs, shell, (inner) => run(command, inner));
     results.push(result);
     if (runs !== false) ok = result.ok;
   }
-  return { ...sequence(results), ok };
+  return { ...joinResults(results), ok };
 }
 
 /**
@@ -29,7 +29,7 @@ export function runWhen<State extends Shell>(
   branch: (shell: State) => CommandResult,
 ): CommandResult {
   if (runs) return branch(shell);
-  const copy = subshell(shell, runs === false ? UNKNOWN.output : undefined);
+  const copy = createSubshell(shell, runs === false ? UNKNOWN.output : undefined);
   branch(copy);
   if (runs === false) return prints("");
   if (copy.cwd !== shell.cwd) shell.cwd = undefined;
@@ -38,6 +38,6 @@ export function runWhen<State extends Shell>(
   return UNKNOWN;
 }
 
-export function not(value: boolean | undefined): boolean | undefined {
+export function negate(value: boolean | undefined): boolean | undefined {
   return value === undefined ? undefined : !value;
 }

@@ -2,11 +2,11 @@ import type { ShellRequest } from "../core/event.ts";
 import type { Reading, SizedReading } from "../core/reading.ts";
 import { attempt } from "../lib/errors.ts";
 import { Budget, Unsizable } from "../lib/stream/budget.ts";
-import { exceededLimit, measure, type SizeLimits } from "../lib/stream/measure.ts";
+import { findExceededLimit, measure, type SizeLimits } from "../lib/stream/measure.ts";
 import type { Env } from "../lib/values.ts";
 import { runScript } from "./control.ts";
 import type { CommandResult } from "./output.ts";
-import { type Interpreter, newShell, type Shell } from "./shell.ts";
+import { createShell, type Interpreter, type Shell } from "./shell.ts";
 
 export interface ShellRead extends Pick<SizedReading, "acts" | "rough" | "partial"> {
   paths: string[];
@@ -27,11 +27,11 @@ export function classifyShell(
   budget: Budget,
   powerShell?: Interpreter,
 ): Reading {
-  const shell = newShell(cwd, env.HOME ?? env.USERPROFILE, budget);
+  const shell = createShell(cwd, env.HOME ?? env.USERPROFILE, budget);
   const { output, ok } = runRequest(request, shell, powerShell);
   const { sources, partial, rough, doubt } = output;
   const measured = measure(output.stream, limits);
-  const gate = exceededLimit(rough ? { lines: measured.lines, bytes: 0 } : measured, limits);
+  const gate = findExceededLimit(rough ? { lines: measured.lines, bytes: 0 } : measured, limits);
 
   if (!gate && doubt) return { sized: false, rule: doubt, doubt: {} };
   if (!gate && partial && sources.length === 0) return { sized: false, rule: "not_a_read" };
@@ -51,8 +51,8 @@ export function classifyShell(
 }
 
 /** What a command that has already run was reading, from its syntax alone. Undefined if it printed no file. */
-export function shellRead(request: ShellRequest, cwd: string, powerShell: Interpreter): ShellRead | undefined {
-  const shell = newShell(cwd, undefined, new Budget());
+export function findPastRead(request: ShellRequest, cwd: string, powerShell: Interpreter): ShellRead | undefined {
+  const shell = createShell(cwd, undefined, new Budget());
   shell.run.past = true;
   const output = attempt(() => runRequest(request, shell, powerShell).output);
   if (!output?.sources.length) return undefined;

@@ -1,7 +1,7 @@
 import type { Command } from "unbash";
-import { type CommandResult, doubtful, prints } from "./output.ts";
+import { type CommandResult, makeDoubtfulResult, prints } from "./output.ts";
 import { findProgram } from "./programs/index.ts";
-import { act, giveUp, mayChange, type Shell } from "./shell.ts";
+import { giveUp, mayChange, runUnmodelled, type Shell } from "./shell.ts";
 import { expandValue, expandWords } from "./words.ts";
 
 /** Builtins after which the shell may behave in any way. */
@@ -38,13 +38,13 @@ export function runSimpleCommand({ name, args, prefix }: Command, shell: Shell):
   if (program === undefined || program === "cd" || program === "exit" || CHANGES_SHELL.includes(program)) {
     return giveUp(shell);
   }
-  const result = act(shell, words.flatMap((word) => expandWords([word], shell) ?? []).slice(1));
-  return READERS.test(program) && !shell.stdin.piped ? doubtful("shell_unparsed") : result;
+  const result = runUnmodelled(shell, words.flatMap((word) => expandWords([word], shell) ?? []).slice(1));
+  return READERS.test(program) && !shell.stdin.piped ? makeDoubtfulResult("shell_unparsed") : result;
 }
 
 export function runWords([name = "", ...args]: string[], shell: Shell): CommandResult {
   shell.run.budget.spend();
   if (CHANGES_SHELL.includes(name) || args.find((arg) => arg.length > MAX_ARGUMENT_LENGTH)) return giveUp(shell);
   const program = findProgram(name) ?? findProgram(name.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/bin\//, ""));
-  return program ? program(args, shell) : act(shell, args);
+  return program ? program(args, shell) : runUnmodelled(shell, args);
 }

@@ -1,11 +1,11 @@
 /** The shell's grammar: lists, pipelines, conditions and loops. */
 import { type AndOr, type For, type If, type Pipeline, type PipelineNode, parse, type Statement } from "unbash";
-import { not, runAndOr, runWhen } from "./branches.ts";
+import { negate, runAndOr, runWhen } from "./branches.ts";
 import { runSimpleCommand } from "./command.ts";
-import { type CommandResult, doubtful, prints, sequence } from "./output.ts";
+import { type CommandResult, joinResults, makeDoubtfulResult, prints } from "./output.ts";
 import { testFile } from "./programs/builtins.ts";
 import { withRedirects } from "./redirects.ts";
-import { act, giveUp, type Shell, subshell } from "./shell.ts";
+import { createSubshell, giveUp, runUnmodelled, type Shell } from "./shell.ts";
 import { expandWords } from "./words.ts";
 
 const MAX_DEPTH = 40;
@@ -14,11 +14,13 @@ export function runScript(source: string, shell: Shell): CommandResult {
   const script = parse(source);
   if (!script.errors?.length) return runList(script.commands, shell);
   giveUp(shell);
-  return doubtful("shell_unparsed");
+  return makeDoubtfulResult("shell_unparsed");
 }
 
 function runList(statements: readonly Statement[], shell: Shell): CommandResult {
-  return sequence(statements.map(({ command, background }) => (background ? act(shell) : runNode(command, shell))));
+  return joinResults(
+    statements.map(({ command, background }) => (background ? runUnmodelled(shell) : runNode(command, shell))),
+  );
 }
 
 function runNode(node: PipelineNode | AndOr, shell: Shell): CommandResult {
@@ -41,7 +43,7 @@ function dispatch(node: PipelineNode | AndOr, shell: Shell): CommandResult {
     case "AndOr":
       return runAndOr(node, shell, runNode);
     case "Subshell":
-      return runList(node.body.commands, subshell(shell));
+      return runList(node.body.commands, createSubshell(shell));
     case "BraceGroup":
       return runList(node.body.commands, shell);
     case "If":
@@ -51,7 +53,7 @@ function dispatch(node: PipelineNode | AndOr, shell: Shell): CommandResult {
     case "TestCommand": {
       const { expression } = node;
       const operand = expression.type === "TestUnary" && expandWords([expression.operand], shell);
-      return operand ? testFile([expression.operator, ...operand], shell) : act(shell);
+      return operand ? testFile([expression.operator, ...operand], shell) : runUnmodelled(shell);
     }
     default:
       return giveUp(shell);
@@ -61,11 +63,11 @@ function dispatch(node: PipelineNode | AndOr, shell: Shell): CommandResult {
 function runPipeline({ commands, prefixes }: Pipeline, shell: Shell): CommandResult {
   let result: CommandResult | undefined;
   for (const command of commands) {
-    result = runNode(command, commands.length > 1 ? subshell(shell, result?.output) : shell);
+    result = runNode(command, commands.length > 1 ? createSubshell(shell, result?.output) : shell);
   }
   const { output, ok } = result ?? prints("");
   const negated = prefixes.filter((prefix) => prefix.type === "Negation").length % 2 === 1;
-  return { output, ok: negated ? not(ok) : ok };
+  return { output, ok: negated ? negate(ok) : ok };
 }
 
 function runIf(node: If, shell: Shell): CommandResult {
@@ -79,15 +81,15 @@ function runIf(node: If, shell: Shell): CommandResult {
     const body = runWhen(runs, shell, (inner) => runList(then?.commands ?? [], inner));
     results.push(test, body);
     if (runs !== false) ok = body.ok;
-    reached &&= not(runs);
+    reached &&= negate(runs);
   }
-  return { ...sequence(results), ok };
+  return { ...joinResults(results), ok };
 }
 
 function runFor({ name, wordlist, body }: For, shell: Shell): CommandResult {
   const values = wordlist && expandWords(wordlist, shell);
   if (!values) return giveUp(shell);
-  return sequence(
+  return joinResults(
     values.map((value) => {
       shell.variables.set(name.value, value);
       return runList(body.commands, shell);

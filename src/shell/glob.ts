@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { attempt } from "../lib/errors.ts";
-import { pathOf, type Shell } from "./shell.ts";
+import { resolveShellPath, type Shell } from "./shell.ts";
 
 export function escapeGlob(text: string): string {
   return text.replace(/[\\*?[\]{}!]/g, "\\$&");
@@ -19,12 +19,14 @@ export function expandGlob(pattern: string, shell: Shell): string[] | undefined 
     }
     prefixes = next;
   }
-  const found = prefixes.map((prefix) => prefix.slice(0, -1)).filter((name) => existsSync(pathOf(shell, name) ?? "."));
+  const found = prefixes
+    .map((prefix) => prefix.slice(0, -1))
+    .filter((name) => existsSync(resolveShellPath(shell, name) ?? "."));
   return found.length > 0 ? found.sort() : [unescapeGlob(pattern)];
 }
 
 function listMatchingNames(segment: string, folder: string, shell: Shell): string[] | undefined {
-  const path = pathOf(shell, folder || ".");
+  const path = resolveShellPath(shell, folder || ".");
   if (!path) return undefined;
   const names = attempt(() => readdirSync(path)) ?? [];
   shell.run.budget.spend(names.length + 1);

@@ -29,16 +29,19 @@ export function prints(text: string, ok = true): CommandResult {
   return { output: { stream: literal(text), sources: [] }, ok };
 }
 
-export function doubtful(doubt: NonNullable<Output["doubt"]>): CommandResult {
+export function makeDoubtfulResult(doubt: NonNullable<Output["doubt"]>): CommandResult {
   return { output: { ...UNKNOWN_OUTPUT, doubt }, ok: undefined };
 }
 
 /** Joins the results of commands that ran one after the other. */
-export function sequence(results: CommandResult[]): CommandResult {
-  return { output: joined(results.map(({ output }) => output)), ok: results.length > 0 ? results.at(-1)?.ok : true };
+export function joinResults(results: CommandResult[]): CommandResult {
+  return {
+    output: joinOutputs(results.map(({ output }) => output)),
+    ok: results.length > 0 ? results.at(-1)?.ok : true,
+  };
 }
 
-export function joined(outputs: Output[]): Output {
+export function joinOutputs(outputs: Output[]): Output {
   const all: Output = { stream: concat(outputs.map(({ stream }) => stream)), sources: [] };
   for (const { sources, partial, rough, doubt } of outputs) {
     all.sources.push(...sources);

@@ -1,6 +1,6 @@
 import { pathRulesOf } from "../lib/paths.ts";
 import type { Budget } from "../lib/stream/budget.ts";
-import { findSource, streamOf } from "../lib/stream/source.ts";
+import { findSource, openStream } from "../lib/stream/source.ts";
 import { EMPTY } from "../lib/stream/stream.ts";
 import { type CommandResult, type Output, UNKNOWN, UNKNOWN_OUTPUT } from "./output.ts";
 
@@ -32,7 +32,7 @@ export interface CommandLineState {
 /** Works out what a script would print. */
 export type Interpreter = (script: string, shell: Shell) => CommandResult;
 
-export function newShell(cwd: string, home: string | undefined, budget: Budget): Shell {
+export function createShell(cwd: string, home: string | undefined, budget: Budget): Shell {
   return {
     cwd,
     variables: new Map(home ? [["HOME", home]] : []),
@@ -43,7 +43,7 @@ export function newShell(cwd: string, home: string | undefined, budget: Budget):
   };
 }
 
-export function subshell<State extends Shell>(shell: State, stdin?: Output): State {
+export function createSubshell<State extends Shell>(shell: State, stdin?: Output): State {
   return { ...shell, variables: new Map(shell.variables), stdin: stdin ? { unread: stdin, piped: true } : shell.stdin };
 }
 
@@ -57,7 +57,7 @@ export function takeStdin({ stdin }: Shell): Output {
  * Makes a path absolute, or returns undefined if it cannot be trusted. It is not normalised, as `link/..` depends on
  * the link.
  */
-export function pathOf({ cwd, run }: Shell, name: string): string | undefined {
+export function resolveShellPath({ cwd, run }: Shell, name: string): string | undefined {
   const { isAbsolute, resolve, sep } = pathRulesOf(cwd);
   const path = isAbsolute(name) ? name : cwd && cwd + sep + name;
   return path && !run.changed.find((changed) => (resolve(path) + sep).startsWith(changed)) ? path : undefined;
@@ -66,17 +66,17 @@ export function pathOf({ cwd, run }: Shell, name: string): string | undefined {
 /** A file's text; undefined where opening it for reading would fail. */
 export function openFile(shell: Shell, name: string): Output | undefined {
   shell.run.budget.spend();
-  const path = pathOf(shell, name);
+  const path = resolveShellPath(shell, name);
   if (path && shell.run.past)
     return { stream: EMPTY, sources: [{ path: pathRulesOf(path).resolve(path), real: path, bytes: 0 }] };
   const source = path ? findSource(path) : "not_regular_file";
   if (source === "missing_file" || source === "directory") return undefined;
   if (source === "not_regular_file") return UNKNOWN_OUTPUT;
-  return { stream: streamOf(source, shell.run.budget), sources: [source] };
+  return { stream: openStream(source, shell.run.budget), sources: [source] };
 }
 
 /** Runs a command that is not modelled. It may read stdin, print anything, and change the paths among its words. */
-export function act(shell: Shell, words: string[] = []): CommandResult {
+export function runUnmodelled(shell: Shell, words: string[] = []): CommandResult {
   takeStdin(shell);
   mayChange(shell, words);
   return UNKNOWN;
@@ -92,5 +92,5 @@ export function mayChange({ cwd, run }: Shell, names: string[]): void {
 /** Gives the result of a construct that we cannot follow and that may change the shell itself. */
 export function giveUp(shell: Shell): CommandResult {
   shell.lost = true;
-  return act(shell);
+  return runUnmodelled(shell);
 }

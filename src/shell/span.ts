@@ -6,9 +6,9 @@ import type { ToolResult } from "../core/event.ts";
 import type { Excerpt, SizedReading } from "../core/reading.ts";
 import { attempt } from "../lib/errors.ts";
 import { Budget } from "../lib/stream/budget.ts";
-import { streamOf } from "../lib/stream/source.ts";
+import { openStream } from "../lib/stream/source.ts";
 import { countNewlines } from "../lib/text.ts";
-import { chunksOf } from "./transforms.ts";
+import { listChunks } from "./transforms.ts";
 
 /** The file's lines from the first to the last that is not blank in the output. */
 export interface OutputSpan {
@@ -26,12 +26,12 @@ export const MAX_SPAN_FILE_BYTES = 16 * 1024 * 1024;
  * Finds the lines that a command prints. Undefined unless it prints one unbroken run of a file's lines, and nothing
  * else.
  */
-export function spanOf({ sources: [source], stream }: SizedReading): OutputSpan | undefined {
+export function findOutputSpan({ sources: [source], stream }: SizedReading): OutputSpan | undefined {
   if (!source || source.bytes > MAX_SPAN_FILE_BYTES) return undefined;
   // PowerShell prints lines without the carriage returns that the file has.
   const [file, printed] =
     attempt(() =>
-      [streamOf(source, new Budget()), stream].map((one) => chunksOf(one).join("").replaceAll("\r\n", "\n")),
+      [openStream(source, new Budget()), stream].map((one) => listChunks(one).join("").replaceAll("\r\n", "\n")),
     ) ?? [];
   if (!file || !printed) return undefined;
   for (const numbered of [false, true]) {

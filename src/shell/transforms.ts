@@ -7,8 +7,8 @@ const BATCH_LINES = 100;
 const MAX_HELD_BYTES = 16 * 1024 * 1024;
 const MAX_LINE_BYTES = 4 * 1024 * 1024;
 
-export function textOf(stream: Stream): string {
-  return Buffer.from(chunksOf(stream).join(""), "latin1").toString();
+export function readWholeText(stream: Stream): string {
+  return Buffer.from(listChunks(stream).join(""), "latin1").toString();
 }
 
 export function concat(streams: Stream[]): Stream {
@@ -21,7 +21,7 @@ export function concat(streams: Stream[]): Stream {
   };
 }
 
-export function last(stream: Stream, unit: Unit, count: number): Stream {
+export function takeLast(stream: Stream, unit: Unit, count: number): Stream {
   return {
     read(sink) {
       let text = "";
@@ -37,10 +37,10 @@ export function last(stream: Stream, unit: Unit, count: number): Stream {
   };
 }
 
-export function allButLast(stream: Stream, unit: Unit, count: number): Stream {
+export function dropLast(stream: Stream, unit: Unit, count: number): Stream {
   return {
     read(sink) {
-      const text = chunksOf(stream).join("");
+      const text = listChunks(stream).join("");
       return sink(text.slice(0, startOfLast(text, unit, count)));
     },
   };
@@ -130,7 +130,7 @@ function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-export function chunksOf(stream: Stream): string[] {
+export function listChunks(stream: Stream): string[] {
   const chunks: string[] = [];
   let bytes = 0;
   stream.read((chunk) => {
@@ -146,5 +146,5 @@ function limitHeld(bytes: number, limit: number): void {
 }
 
 function readBackward(stream: Stream, sink: Sink): boolean {
-  return stream.readBackward?.(sink) ?? chunksOf(stream).reverse().every(sink);
+  return stream.readBackward?.(sink) ?? listChunks(stream).reverse().every(sink);
 }

@@ -47,7 +47,7 @@ export const ANSWERS: JsonFormat<typeof Answers> = {
   remedy: "delete it and run skills setup, or pass --no-config",
 };
 
-export function answersPaths(root: string, clientHome: string): { user: string; project: string } {
+export function locateAnswers(root: string, clientHome: string): { user: string; project: string } {
   return {
     user: join(clientHome, "token-optimizer-skills.json"),
     project: join(root, ".token-optimizer-skills.json"),

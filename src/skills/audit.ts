@@ -5,7 +5,7 @@ import { joinRows, splitSections } from "../outline/markdown-parts.ts";
 import { type BundledFile, MAX_FILES, measureBundle } from "./bundle.ts";
 import type { Skill, SkillDocument } from "./capability.ts";
 import { type AuditContext, shortenPath } from "./context.ts";
-import { costOf, monthlyInvocations, tierRates } from "./cost.ts";
+import { computeTierRates, countMonthlyInvocations, priceTokens } from "./cost.ts";
 import type { TokenCounter } from "./counter.ts";
 import { checkBody } from "./findings/body.ts";
 import { ENTRY_RULES } from "./findings/entry.ts";
@@ -61,7 +61,7 @@ export async function auditAll(
   const sent = await count(entries.map(({ line }) => line));
   const full = await count(entries.map(({ status, fullLine }) => (status === "demoted" ? fullLine : "")));
   const bodies = await count(entries.map(({ skill }) => skill.document.body));
-  const rates = tierRates(context);
+  const rates = computeTierRates(context);
 
   return entries.map((entry, index) => {
     const { skill, status } = entry;
@@ -69,8 +69,8 @@ export async function auditAll(
     const sections = measureSections(skill.document, t2, estimate);
     const files = measureBundle(context, skill, estimate);
     const subject: MeasuredSkill = { context, entry, t1, t2, sections, files, estimate };
-    const invocations = monthlyInvocations(context, skill);
-    const t2Rate = costOf(invocations, rates.load);
+    const invocations = countMonthlyInvocations(context, skill);
+    const t2Rate = priceTokens(invocations, rates.load);
     const rateOf = ({ code }: Remark): TokenRate => {
       if (code.startsWith("T1")) return { usd: rates.t1, per: "month" };
       if (code.startsWith("T3")) return { usd: rates.load, per: "read" };
@@ -79,7 +79,7 @@ export async function auditAll(
     const findings = RULES.flatMap((rule) => rule(subject) ?? []).map((remark) =>
       priceRemark(remark, shortenPath(context, remark.file ?? skill.path), rateOf(remark)),
     );
-    const [t1Usd, t2Usd] = [costOf(t1, rates.t1), costOf(t2, t2Rate)];
+    const [t1Usd, t2Usd] = [priceTokens(t1, rates.t1), priceTokens(t2, t2Rate)];
     return {
       name: skill.name,
       kind: skill.kind,
@@ -94,11 +94,11 @@ export async function auditAll(
       invocations,
       t1_monthly_usd: t1Usd,
       t2_monthly_usd: t2Usd,
-      t2_invocation_usd: costOf(t2, rates.load),
+      t2_invocation_usd: priceTokens(t2, rates.load),
       monthly_usd: t1Usd === undefined ? undefined : t1Usd + (t2Usd ?? 0),
       sections,
       files,
-      findings: findings.sort(byUrgency),
+      findings: findings.sort(compareUrgency),
     };
   });
 }
@@ -108,7 +108,7 @@ export function priceRemark(
   file: string,
   rate: TokenRate,
 ): SkillFinding {
-  const saving = { saving_tokens: saves, saving_usd: costOf(saves, rate.usd), saving_per: rate.per };
+  const saving = { saving_tokens: saves, saving_usd: priceTokens(saves, rate.usd), saving_per: rate.per };
   return { code, tier: code.slice(0, 2), severity, file, line, message, fix, ...saving };
 }
 
@@ -128,11 +128,11 @@ export function rankBySaving(audits: { findings: SkillFinding[] }[]): SkillFindi
         Math.sign(b.saving_tokens) - Math.sign(a.saving_tokens) ||
         (a.saving_tokens && a.tier.localeCompare(b.tier)) ||
         b.saving_tokens - a.saving_tokens ||
-        byUrgency(a, b),
+        compareUrgency(a, b),
     );
 }
 
-export function byUrgency(a: SkillFinding, b: SkillFinding): number {
+export function compareUrgency(a: SkillFinding, b: SkillFinding): number {
   return (
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
     (b.saving_usd ?? 0) - (a.saving_usd ?? 0) ||

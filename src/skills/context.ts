@@ -6,7 +6,7 @@ import { grouped } from "../lib/format.ts";
 import { homeOf } from "../lib/home.ts";
 import { relativeTo } from "../lib/text.ts";
 import type { Env } from "../lib/values.ts";
-import { ANSWERS, type Answers, answersPaths } from "./answers.ts";
+import { ANSWERS, type Answers, locateAnswers } from "./answers.ts";
 import type { Builtin, FoundSkills, Launch, SkillHost, Skipped, Sourced } from "./capability.ts";
 import { type SkillListing, simulateListing } from "./listing.ts";
 import { explainWithholding } from "./privacy.ts";
@@ -58,7 +58,7 @@ export const DEFAULT_USAGE = { sessions: 200, requests: 40, invocations: 20 };
 export function openContext(request: AuditRequest): AuditContext {
   const { host, cwd, root, env, flags, useSaved } = request;
   const launch = host.launch(cwd, env);
-  const { project, user } = answersPaths(root, host.home(env));
+  const { project, user } = locateAnswers(root, host.home(env));
   const files = (useSaved ? [project, user] : []).map((path) => ({ path, answers: readStored(path, ANSWERS) ?? {} }));
   const harness = files.find(({ answers }) => answers.harness)?.answers.harness;
   const layers = files.filter(({ answers }) => (answers.harness ?? harness) === harness);

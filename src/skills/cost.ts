@@ -13,7 +13,7 @@ export interface TierRates {
   multiplier: number | undefined;
 }
 
-export function tierRates({ model, prices, sessions, requests, cached, cacheTtl }: AuditContext): TierRates {
+export function computeTierRates({ model, prices, sessions, requests, cached, cacheTtl }: AuditContext): TierRates {
   const price = priceOf(model.value, prices);
   if (!price) return { t1: undefined, load: undefined, multiplier: undefined };
   const rates = ratesAt(price, 0);
@@ -26,15 +26,15 @@ export function tierRates({ model, prices, sessions, requests, cached, cacheTtl 
   };
 }
 
-export function monthlyInvocations({ invocations, measured }: AuditContext, skill: Skill): number {
-  return skill.disabled ? 0 : (invocations?.value ?? timesInvoked(measured?.invocations ?? {}, skill));
+export function countMonthlyInvocations({ invocations, measured }: AuditContext, skill: Skill): number {
+  return skill.disabled ? 0 : (invocations?.value ?? countInvocations(measured?.invocations ?? {}, skill));
 }
 
-export function timesInvoked(counts: Record<string, number>, { name, alias }: Skill): number {
+export function countInvocations(counts: Record<string, number>, { name, alias }: Skill): number {
   const times = (key = ""): number => (Object.hasOwn(counts, key) ? (counts[key] ?? 0) : 0);
   return times(name) + times(alias);
 }
 
-export function costOf(tokens: number, rate: number | undefined): number | undefined {
+export function priceTokens(tokens: number, rate: number | undefined): number | undefined {
   return rate === undefined ? undefined : tokens * rate;
 }

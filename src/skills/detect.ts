@@ -7,7 +7,7 @@ import { realPath, statPath } from "../lib/walk.ts";
 import type { Answers } from "./answers.ts";
 import type { Builtin, ClientInstall, Recording, SkillHost } from "./capability.ts";
 import { type AuditContext, surveySkills } from "./context.ts";
-import { bareLine, type ListingEntry } from "./listing.ts";
+import { type ListingEntry, renderBareLine } from "./listing.ts";
 
 const DAYS = 30;
 
@@ -129,7 +129,7 @@ function compareListing(
   const shared = recorded.filter(({ name }) => ours.has(name));
   const different = shared.filter(({ name, line }) => {
     const entry = ours.get(name);
-    return entry && line.toWellFormed() !== entry.fullLine.toWellFormed() && line !== bareLine(entry.skill);
+    return entry && line.toWellFormed() !== entry.fullLine.toWellFormed() && line !== renderBareLine(entry.skill);
   });
   // Built-ins come last, so an unknown entry before the first known one is a skill that has since been removed.
   const rest = recorded.filter(({ name }) => !ours.has(name));

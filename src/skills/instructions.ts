@@ -1,10 +1,10 @@
 /** Counts and prices the always-on text that is not a skill, and gathers the findings of the instruction files. */
 
 import { isAtOrUnder } from "../lib/files.ts";
-import { byUrgency, measureSections, priceRemark, type SkillFinding } from "./audit.ts";
+import { compareUrgency, measureSections, priceRemark, type SkillFinding } from "./audit.ts";
 import type { AlwaysOnText } from "./capability.ts";
 import { type AuditContext, shortenPath } from "./context.ts";
-import { costOf, tierRates } from "./cost.ts";
+import { computeTierRates, priceTokens } from "./cost.ts";
 import type { TokenCounter } from "./counter.ts";
 import type { BodySection } from "./findings/finding.ts";
 import { checkInstructions, type InstructionSubject } from "./findings/instructions.ts";
@@ -24,7 +24,7 @@ export interface TextAudit {
 }
 
 export function auditTexts(context: AuditContext, texts: AlwaysOnText[], { estimate }: TokenCounter): TextAudit[] {
-  const rates = tierRates(context);
+  const rates = computeTierRates(context);
   const seen: InstructionSubject["seen"] = new Map();
   return texts.map(({ kind, path, text, unless, source, namedBy }) => {
     const tokens = text === undefined ? undefined : estimate(text);
@@ -34,7 +34,7 @@ export function auditTexts(context: AuditContext, texts: AlwaysOnText[], { estim
       tokens,
       always_on: !unless,
       note: unless,
-      monthly_usd: unless || tokens === undefined ? undefined : costOf(tokens, rates.t1),
+      monthly_usd: unless || tokens === undefined ? undefined : priceTokens(tokens, rates.t1),
       sections: [],
       findings: [],
     };
@@ -55,6 +55,10 @@ export function auditTexts(context: AuditContext, texts: AlwaysOnText[], { estim
       estimate,
     });
     const rate = unless ? ({ usd: rates.load, per: "read" } as const) : ({ usd: rates.t1, per: "month" } as const);
-    return { ...audit, sections, findings: remarks.map((one) => priceRemark(one, audit.path, rate)).sort(byUrgency) };
+    return {
+      ...audit,
+      sections,
+      findings: remarks.map((one) => priceRemark(one, audit.path, rate)).sort(compareUrgency),
+    };
   });
 }

@@ -50,7 +50,7 @@ export function simulateListing(skills: Skill[], { budget, cap, builtins, rank }
       return {
         entry,
         full,
-        bare: entry.skill.nameOnly ? full : Bun.stringWidth(bareLine(entry.skill)),
+        bare: entry.skill.nameOnly ? full : Bun.stringWidth(renderBareLine(entry.skill)),
         rank: entry.rank,
       };
     });
@@ -60,19 +60,19 @@ export function simulateListing(skills: Skill[], { budget, cap, builtins, rank }
     return { full, bare: demotable ? `- ${name}`.length : full, rank: rank(name) };
   });
   const claims = [...own, ...inside];
-  const neededChars = joined(claims.map(({ full }) => full));
+  const neededChars = measureJoined(claims.map(({ full }) => full));
 
-  let sentChars = joined(claims.map(({ bare }) => bare));
+  let sentChars = measureJoined(claims.map(({ bare }) => bare));
   for (const { full, bare, entry } of claims.toSorted((a, b) => b.rank - a.rank)) {
     if (full === bare) continue;
     if (sentChars + full - bare <= budget) sentChars += full - bare;
-    else if (entry) Object.assign(entry, { status: "demoted", line: bareLine(entry.skill) });
+    else if (entry) Object.assign(entry, { status: "demoted", line: renderBareLine(entry.skill) });
   }
   return {
     entries,
     neededChars,
     sentChars,
-    builtinChars: joined(builtins.map(({ name, chars }) => capped(name, chars))),
+    builtinChars: measureJoined(builtins.map(({ name, chars }) => capped(name, chars))),
   };
 }
 
@@ -81,7 +81,7 @@ export function identifyEntry({ skill }: ListingEntry): string {
   return skill.path + skill.name;
 }
 
-export function bareLine({ name, alias }: Skill): string {
+export function renderBareLine({ name, alias }: Skill): string {
   return alias ? `- ${name} (${alias})` : `- ${name}`;
 }
 
@@ -89,10 +89,10 @@ function buildEntry(skill: Skill, cap: number, rank: number): ListingEntry {
   const status = skill.hidden ? "hidden" : skill.nameOnly ? "name-only" : "listed";
   const cut = skill.text.length > cap;
   const text = cut ? `${skill.text.slice(0, cap - 1)}…` : skill.text;
-  const line = { hidden: "", "name-only": `- ${skill.name}`, listed: `${bareLine(skill)}: ${text}` }[status];
+  const line = { hidden: "", "name-only": `- ${skill.name}`, listed: `${renderBareLine(skill)}: ${text}` }[status];
   return { skill, status, line, fullLine: line, cut, rank };
 }
 
-function joined(widths: number[]): number {
+function measureJoined(widths: number[]): number {
   return sum(widths) + Math.max(0, widths.length - 1);
 }

@@ -5,7 +5,7 @@ import { type Audit, auditAll } from "./audit.ts";
 import { type ListingBudget, summarizeBudget } from "./budget.ts";
 import type { Skipped } from "./capability.ts";
 import { type AuditContext, type Survey, shortenPath, shortenPaths, surveySkills } from "./context.ts";
-import { costOf, tierRates } from "./cost.ts";
+import { computeTierRates, priceTokens } from "./cost.ts";
 import type { Counting, TokenCounter } from "./counter.ts";
 import { openCounter } from "./counter.ts";
 import { auditTexts, type TextAudit } from "./instructions.ts";
@@ -42,7 +42,7 @@ export async function scanPaths(context: AuditContext, paths: string[], exact: b
 
 export async function scanSkills(found: Survey, counter: TokenCounter): Promise<Scan> {
   const { context, listing, paths } = found;
-  const rate = tierRates(context).t1;
+  const rate = computeTierRates(context).t1;
   const skills = (await auditAll(context, listing.entries, counter)).sort(
     (a, b) => b.t1_tokens - a.t1_tokens || b.t2_tokens - a.t2_tokens,
   );
@@ -62,9 +62,9 @@ export async function scanSkills(found: Survey, counter: TokenCounter): Promise<
       t3_tokens: total(({ t3_tokens }) => t3_tokens),
       other_tokens: other,
       always_on_tokens: t1 + other,
-      t1_monthly_usd: costOf(t1, rate),
+      t1_monthly_usd: priceTokens(t1, rate),
       monthly_usd: rate === undefined ? undefined : total(({ monthly_usd }) => monthly_usd),
-      always_on_monthly_usd: costOf(t1 + other, rate),
+      always_on_monthly_usd: priceTokens(t1 + other, rate),
     },
     budget: summarizeBudget(found),
     not_loaded: listNotLoaded(found),
@@ -73,7 +73,7 @@ export async function scanSkills(found: Survey, counter: TokenCounter): Promise<
 
 export function listAssumptions(context: AuditContext): ScanAssumptions {
   const { model, sessions, requests, invocations, cached, cacheTtl } = context;
-  const rates = tierRates(context);
+  const rates = computeTierRates(context);
   const from = (source = "measured by skills setup"): string => shortenPaths(context, source);
   return {
     model: model.value,

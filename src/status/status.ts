@@ -27,7 +27,7 @@ import { sum } from "../lib/statistics.ts";
 import { openUser } from "../project/user.ts";
 import { type ExportRecord, readExportRecord } from "../store/export-record.ts";
 import type { DecisionLog } from "../store/log-reader.ts";
-import { lastFired } from "../store/state.ts";
+import { readLastFired } from "../store/state.ts";
 
 /** Savings, and a lever's last action, are looked for in this many days, today included. */
 export const RECENT_DAYS = 30;
@@ -53,7 +53,7 @@ export interface Status {
     last_seen: Date | undefined;
     capped: string | undefined;
   }[];
-  levers: LeverRow[];
+  levers: LeverStatusRow[];
   /** The levers that `optimize` or a policy has applied, for each client. */
   applied: AppliedRow[];
   /** Undefined where no client's log was found. The week starts on Monday. */
@@ -65,7 +65,7 @@ export interface Status {
   problems: FailedCheck[];
 }
 
-export interface LeverRow {
+export interface LeverStatusRow {
   id: string;
   title: string;
   on: boolean;
@@ -182,7 +182,7 @@ async function checkInstallation(installation: Installation): Promise<Pick<Statu
       name,
       profile,
       scope: project.scope,
-      last_seen: project.stateDir ? lastFired(project.stateDir, client) : undefined,
+      last_seen: project.stateDir ? readLastFired(project.stateDir, client) : undefined,
       capped,
     })),
     // A headline's warning is left out, since it depends on the client's version, which was not asked for.
@@ -199,7 +199,7 @@ function listLevers(
   log: DecisionLog,
   applied: AppliedRow[],
   isActive: (lever: string) => boolean,
-): LeverRow[] {
+): LeverStatusRow[] {
   return LEVERS.flatMap(({ id, isOn, load }) => {
     const own = applied.filter(({ lever }) => lever === id);
     const isConfigured = Boolean(isOn?.(project));

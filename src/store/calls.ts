@@ -13,17 +13,17 @@ export function storeCall<Facts extends object>(
 ): StoredCall<Facts>[] | undefined {
   if (!stateDir || !conversation) return undefined;
   const entry = { call: callId && shortHash(callId), ...facts };
-  return attempt(() => markDuplicates<Facts>(appendToJournal(pathOf(stateDir, conversation), entry)));
+  return attempt(() => markDuplicates<Facts>(appendToJournal(locateJournal(stateDir, conversation), entry)));
 }
 
 /** Adds facts without reading the journal. They must be facts that do no harm if they are stored twice. */
 export function noteCall(stateDir: string | undefined, { conversation }: Call, facts: object): void {
-  if (stateDir && conversation) attempt(() => noteInJournal(pathOf(stateDir, conversation), facts));
+  if (stateDir && conversation) attempt(() => noteInJournal(locateJournal(stateDir, conversation), facts));
 }
 
 export function readCalls<Facts>(stateDir: string | undefined, conversation: string | undefined): StoredCall<Facts>[] {
   return stateDir && conversation
-    ? markDuplicates<Facts>(readJournal<StoredCall<Facts>>(pathOf(stateDir, conversation)))
+    ? markDuplicates<Facts>(readJournal<StoredCall<Facts>>(locateJournal(stateDir, conversation)))
     : [];
 }
 
@@ -43,6 +43,6 @@ function markDuplicates<Facts>(entries: StoredCall<Facts>[]): StoredCall<Facts>[
   return entries;
 }
 
-function pathOf(stateDir: string, conversation: string): string {
+function locateJournal(stateDir: string, conversation: string): string {
   return join(stateDir, `${conversation}.calls`);
 }

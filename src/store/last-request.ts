@@ -3,7 +3,7 @@ import type { EventOrigin } from "../core/event.ts";
 import type { TranscriptFormat } from "../core/hooks.ts";
 import { promptSize, type Tokens } from "../core/prices.ts";
 import { attempt } from "../lib/errors.ts";
-import { eachRow } from "../lib/json-lines.ts";
+import { forEachRow } from "../lib/json-lines.ts";
 import { findInTail } from "./transcript-tail.ts";
 
 export interface LastRequest {
@@ -53,7 +53,7 @@ export function isCompactedSince(
 export function readFirstSize({ transcript = "" }: EventOrigin, format: TranscriptFormat): number {
   let size = 0;
   attempt(() =>
-    eachRow(transcript, [format.usageMark], (row) => {
+    forEachRow(transcript, [format.usageMark], (row) => {
       const tokens = row && format.tokensOf(row);
       size = tokens ? promptSize(tokens) : 0;
       return size === 0;

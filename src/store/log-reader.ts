@@ -3,9 +3,9 @@
 import { existsSync, statSync } from "node:fs";
 import { mayHoldLog } from "../core/own-files.ts";
 import { UserError } from "../lib/errors.ts";
-import { eachBlock } from "../lib/json-lines.ts";
+import { forEachBlock } from "../lib/json-lines.ts";
 import { shortHash } from "../lib/text.ts";
-import { logFiles, parseDetails, unescapeField } from "./log.ts";
+import { listLogFiles, parseDetails, unescapeField } from "./log.ts";
 
 export interface DecisionLog {
   lines: DecisionLine[];
@@ -101,7 +101,7 @@ function identifyObservation(line: string): string | undefined {
 }
 
 function listLogs(logPaths: string[]): string[] {
-  return logPaths.flatMap(logFiles).filter((file) => existsSync(file) && mayHoldLog(file));
+  return logPaths.flatMap(listLogFiles).filter((file) => existsSync(file) && mayHoldLog(file));
 }
 
 function countOutcomes(lines: DecisionLine[], skipped: number): DecisionLog {
@@ -117,7 +117,7 @@ function countOutcomes(lines: DecisionLine[], skipped: number): DecisionLog {
  * block.
  */
 function forEachLine(path: string, use: (line: string) => void, mark = ""): void {
-  eachBlock(path, (block) => {
+  forEachBlock(path, (block) => {
     if (!block.includes(mark)) return true;
     for (let start = 0, end = 0; start < block.length; start = end) {
       end = block.indexOf(NEWLINE, start) + 1 || block.length;

@@ -56,7 +56,7 @@ export function appendLog(project: Project, author: Author, logged: LogLine): vo
 }
 
 /** The log's files, oldest first. */
-export function logFiles(logPath: string): [previous: string, current: string] {
+export function listLogFiles(logPath: string): [previous: string, current: string] {
   return [`${logPath}.1`, logPath];
 }
 
@@ -94,13 +94,13 @@ function escapeField(text: string): string {
 /** Rotates the log under a lock, since a second rename would replace the full log with the nearly empty new one. */
 function rotate(logPath: string): void {
   const isFull = (): boolean => (lstatSync(logPath, { throwIfNoEntry: false })?.size ?? 0) >= ROTATE_BYTES;
-  if (!isFull() || !mayHoldLog(logFiles(logPath)[0])) return;
+  if (!isFull() || !mayHoldLog(listLogFiles(logPath)[0])) return;
   const lock = `${logPath}.lock`;
   const taken = lstatSync(lock, { throwIfNoEntry: false });
   if (taken && Date.now() - taken.mtimeMs > STALE_LOCK_MILLISECONDS) rmdirSync(lock);
   mkdirSync(lock);
   try {
-    if (isFull()) renameSync(logPath, logFiles(logPath)[0]);
+    if (isFull()) renameSync(logPath, listLogFiles(logPath)[0]);
   } finally {
     rmdirSync(lock);
   }

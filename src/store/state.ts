@@ -41,7 +41,7 @@ export function noteFired(stateDir: string, client: string): void {
   overwriteState(join(stateDir, `${client}.fired`), "\n", TIME_STAMP);
 }
 
-export function lastFired(stateDir: string, client: string): Date | undefined {
+export function readLastFired(stateDir: string, client: string): Date | undefined {
   return attempt(() => lstatSync(join(stateDir, `${client}.fired`)).mtime);
 }
 

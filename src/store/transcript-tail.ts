@@ -4,7 +4,7 @@ import type { TranscriptFormat } from "../core/hooks.ts";
 import { promptSize, type Tokens } from "../core/prices.ts";
 import { attempt } from "../lib/errors.ts";
 import { Budget } from "../lib/stream/budget.ts";
-import { findSource, type SourceFile, streamOf } from "../lib/stream/source.ts";
+import { findSource, openStream, type SourceFile } from "../lib/stream/source.ts";
 import { asBytes } from "../lib/text.ts";
 import { asFields, type Fields } from "../lib/values.ts";
 
@@ -36,7 +36,7 @@ export function findInTail<T>(
     answer = findLast(block, mark, ask);
     return answer === undefined && bytesRead < MAX_BYTES;
   };
-  if (typeof transcript !== "string") attempt(() => eachBlockBackward(transcript, visit));
+  if (typeof transcript !== "string") attempt(() => forEachBlockBackward(transcript, visit));
   return answer;
 }
 
@@ -46,9 +46,9 @@ function scan(path: string, format: TranscriptFormat, files: SourceFile[], tail:
   const names = new Set<string>();
   for (const file of files) names.add(asBytes(file.path)).add(asBytes(file.real));
   const seeksEdit =
-    format.onlyRecordOfEdits && files.some(({ real }) => changedSince(real, statSync(path).birthtimeMs));
+    format.onlyRecordOfEdits && files.some(({ real }) => hasChangedSince(real, statSync(path).birthtimeMs));
 
-  eachBlockBackward(transcript, (block, bytesRead) => {
+  forEachBlockBackward(transcript, (block, bytesRead) => {
     tail.last ??= findLast(block, format.usageMark, (row) => {
       const tokens = format.tokensOf(row);
       return tokens && promptSize(tokens) > 0 ? tokens : undefined;
@@ -62,15 +62,15 @@ function scan(path: string, format: TranscriptFormat, files: SourceFile[], tail:
 }
 
 /** A file that has not changed since the conversation began cannot have been edited in it. */
-function changedSince(path: string, time: number): boolean {
+function hasChangedSince(path: string, time: number): boolean {
   return (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= time;
 }
 
 /** Visits runs of whole lines, from the last to the first, for as long as `visit` returns true. */
-function eachBlockBackward(source: SourceFile, visit: (block: string, bytesRead: number) => boolean): void {
+function forEachBlockBackward(source: SourceFile, visit: (block: string, bytesRead: number) => boolean): void {
   let rest = "";
   let bytesRead = 0;
-  streamOf(source, new Budget()).readBackward?.((chunk) => {
+  openStream(source, new Budget()).readBackward?.((chunk) => {
     bytesRead += chunk.length;
     const start = bytesRead === source.bytes ? 0 : chunk.indexOf("\n");
     const block = start < 0 ? "" : chunk.slice(start) + rest;

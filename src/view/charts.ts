@@ -11,7 +11,7 @@ const MARGIN = 12;
 const MAX_LABELS = 3;
 
 /** One small chart for each row of a table, all on one scale that includes zero. */
-export function barChart(bars: Bar[], end = 0): Markup[] {
+export function drawBarChart(bars: Bar[], end = 0): Markup[] {
   const least = bars.reduce((low, { from, to }) => Math.min(low, from, to), 0);
   const span = bars.reduce((high, { from, to }) => Math.max(high, from, to), end) - least || 1;
   const at = (value: number): string => formatShare((value - least) / span);
@@ -25,7 +25,7 @@ export function barChart(bars: Bar[], end = 0): Markup[] {
   });
 }
 
-export function columnChart({ caption, series, columns, unit, mark }: Columns): Markup {
+export function drawColumnChart({ caption, series, columns, unit, mark }: Columns): Markup {
   const top = unit ? 100 : roundUp(columns.reduce((most, { values }) => Math.max(most, sum(values)), 0));
   const format = (amount: number, places?: number): string =>
     unit ? `${Math.round(amount)}%` : dollars(amount, places);
@@ -64,7 +64,7 @@ export function columnChart({ caption, series, columns, unit, mark }: Columns): 
 }
 
 /** Draws a gauge, with a line that marks the limit. */
-export function gaugeChart({ share: used, label, isAlarming }: Gauge): Markup {
+export function drawGauge({ share: used, label, isAlarming }: Gauge): Markup {
   const scale = Math.max(1, used);
   const limit = formatShare(1 / scale);
   const excess =

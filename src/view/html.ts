@@ -1,14 +1,14 @@
 /** One self-contained page: no script, and nothing to fetch. */
 import style from "../../assets/page.css" with { type: "text" };
-import { barChart, columnChart, gaugeChart } from "./charts.ts";
+import { drawBarChart, drawColumnChart, drawGauge } from "./charts.ts";
 import { drawContextSvg } from "./context-chart.ts";
 import { html, type Markup, trusted } from "./markup.ts";
 import {
   type Block,
-  blocksOf,
   type Cell,
   type Figures,
   LEGEND,
+  listBlocks,
   type Page,
   type Ranking,
   type Remarks,
@@ -17,7 +17,7 @@ import {
 
 export function renderHtml({ title, subtitle, explainsFigures, sections }: Page): string {
   const body = sections.map((section) => {
-    const [title, blocks] = [html`<h2>${section.title}</h2>`, blocksOf(section).map(blockHtml)];
+    const [title, blocks] = [html`<h2>${section.title}</h2>`, listBlocks(section).map(renderBlock)];
     return section.folded
       ? html`<section><details><summary>${title}</summary>\n${blocks}</details></section>\n`
       : html`<section>${title}\n${blocks}</section>\n`;
@@ -36,32 +36,32 @@ ${body}</main>
 `.markup;
 }
 
-function blockHtml(block: Block): Markup {
+function renderBlock(block: Block): Markup {
   switch (block.kind) {
     case "text":
       return html`<p class="${block.tone ?? "plain"}">${block.text}</p>\n`;
     case "figures":
-      return figuresHtml(block);
+      return renderFigures(block);
     case "table":
-      return tableHtml(block);
+      return renderTable(block);
     case "columns":
-      return columnChart(block);
+      return drawColumnChart(block);
     case "context":
       return drawContextSvg(block);
     case "gauge":
-      return gaugeChart(block);
+      return drawGauge(block);
     case "ranking":
-      return rankingHtml(block);
+      return renderRanking(block);
     case "remarks":
-      return remarksHtml(block);
+      return renderRemarks(block);
   }
 }
 
-function classOf(cell: Cell): string {
+function chooseClass(cell: Cell): string {
   return typeof cell === "string" ? "measured" : cell.basis;
 }
 
-function remarksHtml({ items }: Remarks): Markup {
+function renderRemarks({ items }: Remarks): Markup {
   const rows = items.map(
     ({ level, title, lines }) =>
       html`<li class="${level}"><p><b>${level}</b> ${title}</p>${lines.map((line) => html`<p>${line}</p>`)}</li>\n`,
@@ -69,29 +69,31 @@ function remarksHtml({ items }: Remarks): Markup {
   return html`<ul class="remarks">${rows}</ul>\n`;
 }
 
-function rankingHtml({ items }: Ranking): Markup {
-  const bars = barChart(items.map(({ share }) => ({ from: 0, to: share })));
+function renderRanking({ items }: Ranking): Markup {
+  const bars = drawBarChart(items.map(({ share }) => ({ from: 0, to: share })));
   const rows = items.map(({ label, values, lines }, index) => {
-    const amounts = values.map((value) => html`<span class="number ${classOf(value)}">${String(value)}</span>`);
+    const amounts = values.map((value) => html`<span class="number ${chooseClass(value)}">${String(value)}</span>`);
     return html`<li><div><b>${label}</b>${amounts}</div>${bars[index]}${lines.map((line) => html`<p class="note">${line}</p>`)}</li>\n`;
   });
   return html`<ol class="ranking">${rows}</ol>\n`;
 }
 
-function figuresHtml({ items }: Figures): Markup {
+function renderFigures({ items }: Figures): Markup {
   const cards = items.map(
     ({ label, value, note }) =>
-      html`<div class="${classOf(value)}"><dt>${label}</dt><dd>${String(value)}</dd>${note && html`<dd class="note">${note}</dd>`}</div>`,
+      html`<div class="${chooseClass(value)}"><dt>${label}</dt><dd>${String(value)}</dd>${note && html`<dd class="note">${note}</dd>`}</div>`,
   );
   return html`<dl>${cards}</dl>\n`;
 }
 
-function tableHtml({ titles, rows, bars, barTitle, barEnd, brief, hasTotal }: Table): Markup {
+function renderTable({ titles, rows, bars, barTitle, barEnd, brief, hasTotal }: Table): Markup {
   const align = (column: number): string => (titles[column]?.startsWith(">") ? "number" : "words");
-  const charts = bars && barChart(bars, barEnd);
+  const charts = bars && drawBarChart(bars, barEnd);
   const head = titles.map((title, column) => html`<th class="${align(column)}">${title.replace(/^>/, "")}</th>`);
   const body = rows.map((cells, index) => {
-    const texts = cells.map((cell, column) => html`<td class="${align(column)} ${classOf(cell)}">${String(cell)}</td>`);
+    const texts = cells.map(
+      (cell, column) => html`<td class="${align(column)} ${chooseClass(cell)}">${String(cell)}</td>`,
+    );
     const isTotal = hasTotal && index === rows.length - 1;
     return html`<tr${isTotal && html` class="total"`}>${texts}${charts && html`<td class="bar">${charts[index]}</td>`}</tr>\n`;
   });

@@ -106,7 +106,7 @@ export function text(words: string, tone?: Text["tone"]): Text {
   return { kind: "text", text: words, tone };
 }
 
-export function blocksOf({ blocks }: Section): Block[] {
+export function listBlocks({ blocks }: Section): Block[] {
   // A report that was read back from JSON has null where it had undefined.
   return blocks.filter((block): block is Block => Boolean(block));
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { packGroups, unpackGroups } from "../../src/analysis/holdout/groups.ts";
 import { compareGroups } from "../../src/analysis/holdout/proof.ts";
-import { groupOf } from "../../src/config/switches.ts";
+import { assignGroup } from "../../src/config/switches.ts";
 import { mean, seededRandom, sum } from "../../src/lib/statistics.ts";
 import { shortHash } from "../../src/lib/text.ts";
 import { defaultConfig } from "../../src/project/repository.ts";
@@ -146,7 +146,7 @@ test("a conversation is charged its levers' own requests, and nothing from befor
 test("the holdout has the share asked for, and keeps its members when it grows", () => {
   const ids = Array.from({ length: 5000 }, (_, index) => shortHash(`session-${index}`));
   const heldOut = (holdout_percent) =>
-    ids.filter((id) => groupOf(id, { ...defaultConfig(), mode: "outline", holdout_percent }) === "holdout");
+    ids.filter((id) => assignGroup(id, { ...defaultConfig(), mode: "outline", holdout_percent }) === "holdout");
   expect([0, 10, 50, 100].map((percent) => heldOut(percent).length / ids.length)).toEqual([
     0,
     expect.closeTo(0.1, 1),

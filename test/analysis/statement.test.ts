@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { reportOf } from "../../src/analysis/report/report.ts";
-import { statementDocument } from "../../src/analysis/statement/page.ts";
-import { addStatement, drawUpStatement } from "../../src/analysis/statement/statement.ts";
+import { buildStatementDocument } from "../../src/analysis/statement/page.ts";
+import { addStatement, buildStatement } from "../../src/analysis/statement/statement.ts";
 import { readRoster } from "../../src/analysis/statement/teams.ts";
 import { startSpend } from "../../src/ledger/spend.ts";
 import { renderHtml } from "../../src/view/html.ts";
@@ -49,12 +49,12 @@ function readPage(people, summary = {}) {
     {},
     { scope: "" },
   );
-  const page = renderHtml(statementDocument(addStatement({ ...report, period: MARCH }, people, readTeams()), {}));
+  const page = renderHtml(buildStatementDocument(addStatement({ ...report, period: MARCH }, people, readTeams()), {}));
   return page.replace(/<style>.*<\/style>/s, "").replace(/(<[^>]*>|\s)+/g, " ");
 }
 
 test("a month is compared with the whole month before, and only active engineers are counted", () => {
-  expect(drawUpStatement(PEOPLE, MARCH)).toMatchObject({
+  expect(buildStatement(PEOPLE, MARCH)).toMatchObject({
     previous_period: { from: "2026-02-01", to: "2026-02-28" },
     spend_usd: 200,
     previous_spend_usd: 160,
@@ -70,21 +70,21 @@ test.each([
   ["2026-01-01", "2026-03-31", "2025-10-01", "2025-12-31"],
   ["2026-03-01", "2026-03-10", "2026-02-19", "2026-02-28"],
 ])("the period before %s to %s is %s to %s", (from, to, ...before) => {
-  expect(Object.values(drawUpStatement([], { from, to }).previous_period)).toEqual(before);
+  expect(Object.values(buildStatement([], { from, to }).previous_period)).toEqual(before);
 });
 
 test("no change is claimed against a period of which the records hold only the end", () => {
   const people = [person("Ana", { "02-25": 10, "03-30": 100 })];
-  expect(drawUpStatement(people, MARCH)).toMatchObject({ change: undefined, like_for_like: undefined });
+  expect(buildStatement(people, MARCH)).toMatchObject({ change: undefined, like_for_like: undefined });
   expect(readPage(people)).toContain("Change unavailable the records show $10.00 in February 2026, and may not");
-  expect(drawUpStatement([...people, person("Ben", { "02-01": 4, "03-30": 5 })], MARCH)).toMatchObject({
+  expect(buildStatement([...people, person("Ben", { "02-01": 4, "03-30": 5 })], MARCH)).toMatchObject({
     change: undefined,
     like_for_like: { engineers: 1, change: 0.25 },
   });
 });
 
 test("teams add up to the spend, and those who stopped or never reported are named", () => {
-  const { teams, stopped, never_reported } = drawUpStatement(PEOPLE, MARCH, readTeams());
+  const { teams, stopped, never_reported } = buildStatement(PEOPLE, MARCH, readTeams());
   expect(teams.map((one) => [one.team, one.spend_usd, one.active_engineers, one.change])).toEqual([
     ["<b>Data</b>", 100, 1, undefined],
     ["Web", 100, 2, -0.375],

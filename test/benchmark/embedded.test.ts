@@ -5,7 +5,7 @@ import { Value } from "@sinclair/typebox/value";
 import { parseAllDocuments } from "yaml";
 import { compile } from "../../build/compile.ts";
 import { CriteriaSchema, scoreAnswer } from "../../src/benchmark/criteria.ts";
-import { embeddedSuite } from "../../src/benchmark/embedded.ts";
+import { readEmbeddedSuite } from "../../src/benchmark/embedded.ts";
 import { run, withScratch } from "../../src/lib/scratch.ts";
 import { defaultConfig } from "../../src/project/repository.ts";
 
@@ -13,7 +13,7 @@ const ROOT = join(import.meta.dir, "..", "..");
 /** Copilot CLI refuses to read a larger file whole, so the gate would have nothing to save. */
 const LARGEST_WHOLE_READ = 20_000;
 
-const suite = embeddedSuite();
+const suite = readEmbeddedSuite();
 const { tasks } = JSON.parse(suite["manifest.json"]);
 const { max_lines, max_bytes } = defaultConfig();
 const bytes = (text) => Buffer.byteLength(text);

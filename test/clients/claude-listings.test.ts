@@ -6,7 +6,7 @@ import {
   shortenToolNames,
   withholdInstructions,
 } from "../../src/clients/claude/listings.ts";
-import { textsOfAttachment } from "../../src/clients/claude/logs/attachments.ts";
+import { readAttachmentTexts } from "../../src/clients/claude/logs/attachments.ts";
 
 const LONG = "Ask first. ".repeat(20).trim();
 const AGENTS = `Available agent types:\n- a:one: First.\n\n- user: hi (Tools: Read)\n- two: Second. (Tools: *)\n\nLaunch them at once.`;
@@ -50,7 +50,7 @@ test("no text is withheld that could be another server's", () => {
 
 test("a listing that a mod rewrote is read from the text that was sent", () => {
   const read = (attachment, text) =>
-    textsOfAttachment({ attachment, rendered: [{ content: `<system-reminder>\n${text}\n</system-reminder>` }] })
+    readAttachmentTexts({ attachment, rendered: [{ content: `<system-reminder>\n${text}\n</system-reminder>` }] })
       .filter(({ part }) => part !== "system")
       .map(({ name, characters }) => [name, characters]);
   const agents = { type: "agent_listing_delta", addedTypes: ["a:one", "two"], addedLines: [] };

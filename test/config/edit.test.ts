@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { sourceOf, withSource } from "../../src/config/edit.ts";
+import { findKeySource, withSource } from "../../src/config/edit.ts";
 import { parseConfig } from "../../src/project/repository.ts";
 
 test("a value changes, and its comment, the key's case and the line endings stay", () => {
@@ -32,7 +32,7 @@ test.each([
 ])("a key can be set and taken back in %j", (text) => {
   const edited = withSource(text, "mode", "redirect");
   expect(parseConfig(edited.replace("\uFEFF", ""))).toMatchObject({ config: { mode: "redirect" }, problems: [] });
-  expect(withSource(edited, "mode", sourceOf(text, "mode"))).toBe(text);
+  expect(withSource(edited, "mode", findKeySource(text, "mode"))).toBe(text);
 });
 
 test("a key with no value gets one", () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { hookEntries } from "../../src/changes/hook-entries.ts";
-import { trustHash } from "../../src/clients/codex/trust.ts";
+import { listHookEntries } from "../../src/changes/hook-entries.ts";
+import { computeTrustHash } from "../../src/clients/codex/trust.ts";
 import { setup } from "../support/install.ts";
 import { CONFIG, lines, Repo } from "../support/repo.ts";
 
@@ -164,7 +164,7 @@ test("Codex does not run the hook until the folder and that very hook are truste
   expect(trustWith("")).toContain("does not trust this folder, so the hook does not run");
   expect(trustWith(folder)).toContain("has not been told to trust our hook");
   expect(trustWith(hook("sha256:other"))).toContain("edited or moved");
-  expect(trustWith(hook(trustHash(hookEntries(repo.json(".codex/hooks.json"))[0])))).toStartWith("ok");
+  expect(trustWith(hook(computeTrustHash(listHookEntries(repo.json(".codex/hooks.json"))[0])))).toStartWith("ok");
 });
 
 test("VS Code is unverified, and its settings are read", () => {

@@ -4,7 +4,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { playSession } from "../../src/clients/shared/session.ts";
-import { groupOf } from "../../src/config/switches.ts";
+import { assignGroup } from "../../src/config/switches.ts";
 import { TRIAL_VARIABLE } from "../../src/levers/cache-ttl/threads.ts";
 import { sum } from "../../src/lib/statistics.ts";
 import { shortHash } from "../../src/lib/text.ts";
@@ -182,7 +182,7 @@ test("the mod gives each conversation its side, applies the levers to one side o
   repo.run("setup --scope user --client claude --mode audit");
   const sessions = Array.from({ length: 100 }, () => crypto.randomUUID());
   for (const group of ["gated", "holdout"]) {
-    const session = sessions.find((id) => groupOf(shortHash(id), { holdout_percent: 50 }) === group);
+    const session = sessions.find((id) => assignGroup(shortHash(id), { holdout_percent: 50 }) === group);
     for (const flag of ["--session-id", "--resume"]) {
       const [turn] = await prompt(repo, ["Hello.", flag, session], { main: [] });
       expect(turn.text.includes('"ttl":"1h"')).toBe(group === "gated");

@@ -2,7 +2,7 @@
 
 import { describe, expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
-import { groupOf } from "../../src/config/switches.ts";
+import { assignGroup } from "../../src/config/switches.ts";
 import { shortHash } from "../../src/lib/text.ts";
 import { DRIVERS, play, repoWithClients, runAsync } from "../support/clients.ts";
 import { CONFIG_FOLDER, STATE_FOLDER } from "../support/folders.ts";
@@ -95,7 +95,7 @@ describe("Claude Code", () => {
     const repo = await optimize(CLAUDE_WINDOW, { flags: " --holdout 50" });
     expect(repo.read("../home/.claude/settings.json")).not.toContain("autoCompactWindow");
     const ids = Array.from({ length: 10 }, (_, digit) => `11111111-2222-4333-8444-55555555555${digit}`);
-    const { holdout, gated } = Object.groupBy(ids, (id) => groupOf(shortHash(id), { holdout_percent: 50 }));
+    const { holdout, gated } = Object.groupBy(ids, (id) => assignGroup(shortHash(id), { holdout_percent: 50 }));
     expect((await work(repo, 218_000, ["--session-id", gated[0]])).at(4).text).toContain(RULE);
     expect(await work(repo, 218_000, ["--session-id", holdout[0]])).toHaveLength(4);
   });

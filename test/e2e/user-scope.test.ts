@@ -3,8 +3,8 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { hookEntries } from "../../src/changes/hook-entries.ts";
-import { trustHash, trustKey } from "../../src/clients/codex/trust.ts";
+import { listHookEntries } from "../../src/changes/hook-entries.ts";
+import { buildTrustKey, computeTrustHash } from "../../src/clients/codex/trust.ts";
 import { CONTENT, DRIVERS, play, repoWithClients } from "../support/clients.ts";
 import { USER_CONFIG, USER_LOG } from "../support/folders.ts";
 import { setup, userWide } from "../support/install.ts";
@@ -32,8 +32,8 @@ function codexWith(repo, text, isStrict = true) {
 }
 
 function trustIn(folder) {
-  const [entry] = hookEntries(JSON.parse(readFileSync(`${folder}/.codex/hooks.json`, "utf8")));
-  return `[hooks.state."${trustKey(folder, entry)}"]\ntrusted_hash = "${trustHash(entry)}"\n`;
+  const [entry] = listHookEntries(JSON.parse(readFileSync(`${folder}/.codex/hooks.json`, "utf8")));
+  return `[hooks.state."${buildTrustKey(folder, entry)}"]\ntrusted_hash = "${computeTrustHash(entry)}"\n`;
 }
 
 describe.each(["claude", "copilot-cli", "codex"])("%s", (client) => {

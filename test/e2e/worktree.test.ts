@@ -1,9 +1,9 @@
 /** What `setup` and `doctor` say in a linked worktree, held to what the clients really do there. */
 import { expect, test } from "bun:test";
 import { appendFileSync } from "node:fs";
-import { hookEntries } from "../../src/changes/hook-entries.ts";
+import { listHookEntries } from "../../src/changes/hook-entries.ts";
 import { codexDriver } from "../../src/clients/codex/driver.ts";
-import { trustHash, trustKey } from "../../src/clients/codex/trust.ts";
+import { buildTrustKey, computeTrustHash } from "../../src/clients/codex/trust.ts";
 import { DRIVERS, play, repoWithClients, withoutCostGate } from "../support/clients.ts";
 import { setup } from "../support/install.ts";
 
@@ -25,7 +25,7 @@ function commit(repo) {
 function trusting({ root, home }, entry) {
   const offline = (scratch, url) => {
     const { env, args } = codexDriver.offline(scratch, url);
-    const trust = `[hooks.state."${trustKey(root, entry)}"]\ntrusted_hash = "${trustHash(entry)}"\n`;
+    const trust = `[hooks.state."${buildTrustKey(root, entry)}"]\ntrusted_hash = "${computeTrustHash(entry)}"\n`;
     appendFileSync(`${home}/.codex/config.toml`, trust);
     return { env, args: args.filter((arg) => !arg.includes("bypass-hook-trust")) };
   };
@@ -58,7 +58,7 @@ test.each(["main", "linked"])("Codex set up in the %s checkout runs the hook onc
   const { main, linked } = withWorktree();
   const [here, there] = first === "main" ? [main, linked] : [linked, main];
   withoutCostGate(setup(here, "codex", { mode: "redirect" }));
-  const [entry] = hookEntries(await Bun.file(here.path(".codex/hooks.json")).json());
+  const [entry] = listHookEntries(await Bun.file(here.path(".codex/hooks.json")).json());
   const driver = trusting(main, entry);
   await expectHook(linked, "codex", false, driver);
   commit(here);
@@ -72,6 +72,8 @@ test("Codex runs the worktree's own hook where the repository is bare", async ()
   repo.git("clone", "--bare", ".", "../bare.git");
   repo.git("-C", "../bare.git", "worktree", "add", "../linked");
   repo.root = `${repo.folder}/linked`;
-  const [entry] = hookEntries(withoutCostGate(setup(repo, "codex", { mode: "redirect" })).json(".codex/hooks.json"));
+  const [entry] = listHookEntries(
+    withoutCostGate(setup(repo, "codex", { mode: "redirect" })).json(".codex/hooks.json"),
+  );
   await expectHook(repo, "codex", true, trusting(repo, entry));
 });

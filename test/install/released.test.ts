@@ -1,6 +1,6 @@
 /** The fixture holds the files that release 0.2.0 wrote for each command. `$FOLDER` holds the repository and the home. */
 import { describe, expect, test } from "bun:test";
-import { hookEntries } from "../../src/changes/hook-entries.ts";
+import { listHookEntries } from "../../src/changes/hook-entries.ts";
 import INSTALLS from "../fixtures/installs-0.2.0.json";
 import { installableNamed } from "../support/install.ts";
 import { CONFIG, lines, Repo } from "../support/repo.ts";
@@ -15,7 +15,7 @@ describe.each(Object.entries(INSTALLS))(
     const upgraded = installed[hookFile]
       .replaceAll("Read|Bash", "Read|Bash|PowerShell")
       .replaceAll("view|bash", "view|bash|powershell");
-    const released = hookEntries(JSON.parse(upgraded));
+    const released = listHookEntries(JSON.parse(upgraded));
     const open = () => {
       const repo = new Repo({ ...before, "big.txt": lines(2500, 8) });
       const untouched = repo.snapshot();
@@ -49,7 +49,7 @@ describe.each(Object.entries(INSTALLS))(
       for (const step of [`setup --client ${client}`, "disable", "enable"])
         expect(repo.runJson(step).preserved).toEqual([]);
       // Codex trusts an entry by its content and its position.
-      expect(hookEntries(repo.json(hookFile))).toEqual(expect.arrayContaining(released));
+      expect(listHookEntries(repo.json(hookFile))).toEqual(expect.arrayContaining(released));
       expect(repo.run("remove").code).toBe(0);
       expect(repo.snapshot()).toEqual(untouched);
     });
@@ -58,7 +58,7 @@ describe.each(Object.entries(INSTALLS))(
       const repo = new Repo(before);
       expect(repo.run(command).code).toBe(0);
       const spell = ({ event, matcher, handler }) => JSON.stringify([event, matcher, handler]);
-      expect(hookEntries(repo.json(hookFile)).map(spell)).toEqual(expect.arrayContaining(released.map(spell)));
+      expect(listHookEntries(repo.json(hookFile)).map(spell)).toEqual(expect.arrayContaining(released.map(spell)));
     });
   },
 );

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Draft } from "../../src/changes/draft.ts";
 import { isPreTool } from "../../src/changes/hook-entries.ts";
-import { entriesIn } from "../../src/changes/own-entries.ts";
+import { readHookEntries } from "../../src/changes/own-entries.ts";
 import { applySteps } from "../../src/changes/plan.ts";
 import { temporaryFor } from "../../src/lib/write.ts";
 import { STATE_FOLDER, USER_CONFIG } from "../support/folders.ts";
@@ -94,7 +94,7 @@ test("setup and then remove, in any order of clients, gives back every byte", ()
         for (const [client, options] of requests) {
           setup(repo, client, options);
           expect(
-            entriesIn(new Draft(repo.root), HOOK_FILES[client]).filter(
+            readHookEntries(new Draft(repo.root), HOOK_FILES[client]).filter(
               (entry) => entry.kind === "ours" && isPreTool(entry) && entry.matcher !== "apply_patch",
             ),
           ).toHaveLength(1);

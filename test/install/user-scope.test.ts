@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { listMarketplaceFiles } from "../../build/marketplace.ts";
-import { hashOf } from "../../src/changes/ownership.ts";
+import { hashText } from "../../src/changes/ownership.ts";
 import { findOtherHook } from "../../src/clients/claude/other-hooks.ts";
 import { openProject } from "../../src/project/open.ts";
 import { USER_LOG } from "../support/folders.ts";
@@ -115,7 +115,7 @@ test("doctor reports a plugin of an earlier release, and setup refreshes it", ()
   const current = repo.read(`${PLUGIN}/hooks/token-optimizer.js`);
   const older = `${current}// older\n`;
   repo.write({ [`${PLUGIN}/hooks/token-optimizer.js`]: older });
-  repo.edit("../home/.token-optimizer/user/install.json", (text) => text.replace(hashOf(current), hashOf(older)));
+  repo.edit("../home/.token-optimizer/user/install.json", (text) => text.replace(hashText(current), hashText(older)));
   expect(findOtherHook({ root: repo.root, cwd: repo.root, env: repo.env, kinds: ["file"] })).toBeUndefined();
   expect(repo.run("doctor").out).toMatch(/another release.*setup --scope user --client claude/s);
   repo.run("setup --scope user");

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "bun:test";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { eachRow } from "../../src/lib/json-lines.ts";
+import { forEachRow } from "../../src/lib/json-lines.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "zstd-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -12,7 +12,7 @@ const compress = (some) => Bun.zstdCompressSync(some.map((row) => `${JSON.string
 function rowsIn(bytes) {
   const [path, found] = [join(folder, "log.jsonl.zst"), []];
   writeFileSync(path, bytes);
-  eachRow(path, [], (row) => found.push(row) > 0);
+  forEachRow(path, [], (row) => found.push(row) > 0);
   return found;
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { MAX_CHARACTERS, outlineOf } from "../../src/outline/outline.ts";
+import { buildOutline, MAX_CHARACTERS } from "../../src/outline/outline.ts";
 import { Repo } from "../support/repo.ts";
 import { outline, sample, signatures, windowOf } from "./support.ts";
 
@@ -32,7 +32,7 @@ test("says why there is no outline", async () => {
 
 test.each(["a.ts", "a.cpp", "a.md"])("%s is given up when there is no time, and works afterwards", async (path) => {
   const text = "# A\nclass A {};\n# B\nclass B {};\n";
-  expect(await outlineOf({ path, text, firstLine: 1 }, 0)).toBe("too_slow");
+  expect(await buildOutline({ path, text, firstLine: 1 }, 0)).toBe("too_slow");
   expect((await outline(path, text)).entries.map((entry) => entry.name)).toEqual(["A", "B"]);
 });
 

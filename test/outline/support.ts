@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { outlineOf } from "../../src/outline/outline.ts";
+import { buildOutline } from "../../src/outline/outline.ts";
 
 /** Long enough that no machine is too slow. */
 export const AMPLE = 60_000;
@@ -10,7 +10,7 @@ export function sample(extension) {
 }
 
 export function outline(path, text, firstLine = 1) {
-  return outlineOf({ path, text, firstLine }, AMPLE);
+  return buildOutline({ path, text, firstLine }, AMPLE);
 }
 
 /** Each entry as `kind name start-end`, indented by its depth. */

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { NO_LIMITS } from "../../src/lib/stream/measure.ts";
 import { spellCharacterRead, spellLineRead } from "../../src/shell/powershell/spelling.ts";
-import { textOf } from "../../src/shell/transforms.ts";
+import { readWholeText } from "../../src/shell/transforms.ts";
 import { classifyCall } from "../support/classify.ts";
 import { PWSH, runInPowerShell } from "../support/powershell.ts";
 import { Repo } from "../support/repo.ts";
@@ -82,7 +82,7 @@ test.skipIf(!PWSH)("the sizer prints what PowerShell prints, or says that its fi
     const real = printed[index];
     if (!size) continue;
     exact += Number(!partial);
-    const isRight = partial ? size.bytes <= Buffer.byteLength(real) : textOf(stream) === real;
+    const isRight = partial ? size.bytes <= Buffer.byteLength(real) : readWholeText(stream) === real;
     if (!isRight) wrong.push({ command, sized: size.bytes, real: Buffer.byteLength(real) });
   }
   expect(wrong).toEqual([]);

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { HOOK_CLIENTS } from "../../src/clients/table.ts";
 import { loadCapabilities } from "../../src/core/client.ts";
 import { decideRoute } from "../../src/levers/router/decide.ts";
-import { modelsFor } from "../../src/levers/router/models.ts";
-import { signalsOf } from "../../src/levers/router/prompt/signals.ts";
+import { resolveModels } from "../../src/levers/router/models.ts";
+import { readSignals } from "../../src/levers/router/prompt/signals.ts";
 import { parseConfig } from "../../src/project/repository.ts";
 import { gated } from "./repo.ts";
 
@@ -29,8 +29,8 @@ export function decide(prompt, { client = "codex", yaml = "", ...facts } = {}) {
   const router = ROUTERS[client];
   const config = parseConfig(yaml).config.routing;
   const others = client === "codex" && { "gpt-6.3-astra": ["low"], "gpt-5.6-sol": ["high"] };
-  const models = modelsFor(router, { ...router.routing.knownCatalogue, ...others }, config);
-  return decideRoute({ signals: signalsOf(prompt), models, config, pin: undefined, retryEscalations: 0, ...facts });
+  const models = resolveModels(router, { ...router.routing.knownCatalogue, ...others }, config);
+  return decideRoute({ signals: readSignals(prompt), models, config, pin: undefined, retryEscalations: 0, ...facts });
 }
 
 /** One conversation with the compiled hook, as Claude Code would have it. */

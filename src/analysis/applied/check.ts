@@ -17,7 +17,7 @@ import { listHeldOut } from "../holdout/groups.ts";
 import { loadFromLevers, type OpenLedger } from "../ledger.ts";
 import { type Dated, identifyBatch, runBatches, splitIntoBatches, takeLatest } from "./batches.ts";
 import { type RealisedTally, tallyBatch } from "./realised.ts";
-import { isLossShown } from "./undo-advice.ts";
+import { shouldAdviseUndo } from "./undo-advice.ts";
 
 export interface AppliedRow extends Pick<AppliedLever, "lever" | "client" | "profile" | "change" | "applied_utc"> {
   /** The organisation's policy applied the lever, and not `optimize`. */
@@ -124,7 +124,7 @@ function describeLever(applied: AppliedState, tallies: RealisedTally[], plannedS
   const isHalfOfPair = (predicted?.share_of_bill.expected ?? 0) < 0 && plannedShare > 0;
   const loses =
     !isHalfOfPair &&
-    isLossShown(add("bestUsd"), add("conversations"), byPolicy ? undefined : predicted?.usd_per_month.expected);
+    shouldAdviseUndo(add("bestUsd"), add("conversations"), byPolicy ? undefined : predicted?.usd_per_month.expected);
   return {
     lever,
     client,

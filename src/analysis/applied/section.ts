@@ -5,7 +5,7 @@ import { dayOf } from "../../lib/local-time.ts";
 import { type Cell, type Section, text } from "../../view/page.ts";
 import type { AppliedRow } from "./check.ts";
 
-export function appliedSection(rows: AppliedRow[]): Section {
+export function buildAppliedSection(rows: AppliedRow[]): Section {
   return {
     title: `What ${rows.some(({ by_policy }) => by_policy) ? "the levers have" : "optimize has"} saved`,
     blocks: [

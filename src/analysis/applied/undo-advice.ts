@@ -12,7 +12,7 @@ const WEEKS_IN_MONTH = 30 / 7;
  * Whether a loss is repeated or large, even with every assumption in the lever's favour, as in `bestUsd`. `acted` is
  * the number of conversations in which the lever acted.
  */
-export function isLossShown(bestUsd: number, acted: number, predictedMonthlyUsd = 0): boolean {
+export function shouldAdviseUndo(bestUsd: number, acted: number, predictedMonthlyUsd = 0): boolean {
   const loss = -bestUsd;
   if (loss >= Math.max(LARGE_LOSS_USD, predictedMonthlyUsd / WEEKS_IN_MONTH)) return true;
   return loss >= SMALLEST_LOSS_USD && acted >= ENOUGH_CONVERSATIONS;

@@ -18,17 +18,17 @@ const MOST_SUBAGENTS = 5;
 const TOOLS_IN_A_LINE = 3;
 
 /** Paths under the conversation's project are shown relative to it. */
-export function conversationPage(report: ConversationReport): Page {
+export function buildConversationPage(report: ConversationReport): Page {
   const root = report.project ?? "";
   const client = CLIENTS.find(({ id }) => id === report.client)?.name ?? report.client;
   const sections = [
-    summarySection(report),
-    contextSection(report),
+    buildSummarySection(report),
+    buildContextSection(report),
     report.causes.length > 0 && { title: "What caused it", blocks: [rankCauses(report.causes, root)] },
-    turnsSection(report),
-    resultsSection(report, root),
-    subagentsSection(report),
-    report.cost_usd ? planSection(report) : false,
+    buildTurnsSection(report),
+    buildResultsSection(report, root),
+    buildSubagentsSection(report),
+    report.cost_usd ? buildPlanSection(report) : false,
   ];
   return {
     title: `${client} conversation`,
@@ -37,7 +37,7 @@ export function conversationPage(report: ConversationReport): Page {
   };
 }
 
-function summarySection(report: ConversationReport): Section {
+function buildSummarySection(report: ConversationReport): Section {
   const { started_at, ended_at, requests, by_model: models, resume_command: resume } = report;
   const place = [report.project && `in ${report.project}`, report.branch && `on ${report.branch}`].filter(Boolean);
   const [start, end] = [showMinute(started_at), showMinute(ended_at)];
@@ -79,7 +79,7 @@ function describeSpan(start: string, end: string): string {
   return start === end ? start : `${start} to ${end.replace(`${day} `, "")}`;
 }
 
-function contextSection({ context, requests }: ConversationReport): Section | false {
+function buildContextSection({ context, requests }: ConversationReport): Section | false {
   const title = "Its context over time";
   if (context.length === 0)
     return (
@@ -128,7 +128,7 @@ function listMarks({ compaction, pause_minutes, miss }: ContextPoint): ContextMa
   return marks.filter((mark) => mark !== false);
 }
 
-function turnsSection({ dearest_turns: turns, turn_count: count }: ConversationReport): Section | false {
+function buildTurnsSection({ dearest_turns: turns, turn_count: count }: ConversationReport): Section | false {
   const rows = turns.map((turn) => [
     `${turn.turn}`,
     showCost(turn),
@@ -143,7 +143,7 @@ function turnsSection({ dearest_turns: turns, turn_count: count }: ConversationR
   return count > 1 && { title: `Dearest of its ${count} turns`, blocks: [{ kind: "table", titles, rows }] };
 }
 
-function resultsSection({ dearest_tool_results: results }: ConversationReport, root: string): Section | false {
+function buildResultsSection({ dearest_tool_results: results }: ConversationReport, root: string): Section | false {
   const items = results.map((result) => {
     const { tool, name, actor, time, tokens, requests, share } = result;
     const facts = [
@@ -158,7 +158,7 @@ function resultsSection({ dearest_tool_results: results }: ConversationReport, r
   return items.length > 0 && { title: "Dearest tool results", blocks: [{ kind: "ranking", items }] };
 }
 
-function subagentsSection({ subagents }: ConversationReport): Section | false {
+function buildSubagentsSection({ subagents }: ConversationReport): Section | false {
   const rows = subagents
     .slice(0, MOST_SUBAGENTS)
     .map((one) => [
@@ -180,7 +180,7 @@ function subagentsSection({ subagents }: ConversationReport): Section | false {
   );
 }
 
-function planSection({ plan }: ConversationReport): Section {
+function buildPlanSection({ plan }: ConversationReport): Section {
   const title = "What the plan would have saved";
   if (!plan) {
     const lead = "Unavailable: no recent forecast has a plan for this conversation. To look for one, run:";

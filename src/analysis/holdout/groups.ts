@@ -46,7 +46,7 @@ export const GROUPS: Group[] = ["gated", "holdout"];
 export function gatherMembers(ledger: Ledger, log: DecisionLog, ownSpend: OwnSpendRow[]): ComparedConversation[] {
   const sides = collectSideLines(log);
   const ownRows = Map.groupBy(ownSpend, ({ conversation }) => conversation);
-  const numberCohort = startNumbering();
+  const numberCohort = createNumberer();
   return ledger.flatMap((whole) => {
     const lines = sides.get(whole.id) ?? [];
     const [group, other] = new Set(lines.map(({ details }) => details.group));
@@ -105,7 +105,7 @@ export function packGroups(members: ComparedConversation[]): Required<Groups> {
 
 /** The members of one or more exports. No two exports share a cohort. */
 export function unpackGroups(exports: Groups[]): ComparedConversation[] {
-  const numberCohort = startNumbering();
+  const numberCohort = createNumberer();
   return exports.flatMap(({ groups, group_facts: facts }, source) =>
     GROUPS.flatMap((group) =>
       groups[group].map((usd, index) => {
@@ -122,7 +122,7 @@ function collectSideLines({ lines }: DecisionLog): Map<string | undefined, Decis
 }
 
 /** Returns the function that gives each new name the next number. */
-function startNumbering(): (name: string) => number {
+function createNumberer(): (name: string) => number {
   const numbers = new Map<string, number>();
   return (name) => {
     const number = numbers.get(name) ?? numbers.size;

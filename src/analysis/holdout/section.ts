@@ -20,7 +20,7 @@ const SIGN_NAMES = {
   rereads: "re-reads",
 };
 
-export function holdoutSection(proof: Proof): Section {
+export function buildHoldoutSection(proof: Proof): Section {
   const { work_differs: workDiffers, signs } = proof;
   return {
     title: "With the levers and without them",

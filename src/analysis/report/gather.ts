@@ -62,7 +62,7 @@ export interface ObservedWorker extends Spend {
 }
 
 /** `by` is what the bill is to be divided by. */
-export async function gather(
+export async function gatherReport(
   opened: OpenLedger,
   project: Project<Config>,
   scope: LogScope & TimeLimits,

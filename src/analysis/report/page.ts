@@ -1,35 +1,35 @@
 /** A report, in words, tables and charts. */
 
 import { type Page, type Section, text } from "../../view/page.ts";
-import { appliedSection } from "../applied/section.ts";
-import { holdoutSection } from "../holdout/section.ts";
+import { buildAppliedSection } from "../applied/section.ts";
+import { buildHoldoutSection } from "../holdout/section.ts";
 import { breakDown } from "./breakdown.ts";
 import { billSection, causesSections } from "./opening.ts";
 import type { Report } from "./report.ts";
 import type { Reporters } from "./summary.ts";
 import {
-  breakdownSection,
-  contextSizeSection,
-  conversationsSection,
-  coverageSection,
-  trendChart,
-  workersSection,
+  buildBreakdownSection,
+  buildContextSizeSection,
+  buildConversationsSection,
+  buildCoverageSection,
+  buildTrendChart,
+  buildWorkersSection,
 } from "./usage-sections.ts";
 
 /** Makes the terminal's page, which ends with `extra` and then the next step. Paths are shown relative to `root`. */
-export function reportPage(report: Report, reporters: Reporters, root: string, extra: Section[] = []): Page {
+export function buildReportPage(report: Report, reporters: Reporters, root: string, extra: Section[] = []): Page {
   const { bill, causes, details, next } = draftSections(report, reporters, root);
   const { breakdown } = report;
   return composePage(
     report,
     breakdown
-      ? [bill, breakdownSection(breakdown, report, root), coverageSection(report)]
+      ? [bill, buildBreakdownSection(breakdown, report, root), buildCoverageSection(report)]
       : [bill, ...causes, ...details, ...extra, next],
   );
 }
 
 /** Makes the page for a file to share: period, trend, causes and actions first, and then all of the tables. */
-export function reportDocument(
+export function buildReportDocument(
   report: Report,
   reporters: Reporters,
   root: string,
@@ -40,14 +40,14 @@ export function reportDocument(
   const { breakdown, usage } = report;
   const tables = (["model", "client", "day"] as const)
     .filter((by) => by !== breakdown?.by)
-    .map((by) => breakdownSection(breakDown(by, { rows: usage.rows }), report, root))
+    .map((by) => buildBreakdownSection(breakDown(by, { rows: usage.rows }), report, root))
     .map((section) => section && { ...section, folded: true });
   return composePage(report, [
-    { ...bill, blocks: [...bill.blocks, trendChart(report)] },
+    { ...bill, blocks: [...bill.blocks, buildTrendChart(report)] },
     ...limits,
     ...causes,
     next,
-    breakdown && breakdownSection(breakdown, report, root),
+    breakdown && buildBreakdownSection(breakdown, report, root),
     ...details,
     ...extra,
     ...tables,
@@ -69,15 +69,15 @@ function draftSections(
     ),
     causes: causesSections(report, root),
     details: [
-      report.applied?.[0] && appliedSection(report.applied),
-      contextSizeSection(report),
-      conversationsSection(report, root),
-      workersSection(report),
-      coverageSection(report),
+      report.applied?.[0] && buildAppliedSection(report.applied),
+      buildContextSizeSection(report),
+      buildConversationsSection(report, root),
+      buildWorkersSection(report),
+      buildCoverageSection(report),
       ...levers.flatMap((lever) => lever.sections),
-      report.holdout && holdoutSection(report.holdout),
+      report.holdout && buildHoldoutSection(report.holdout),
     ],
-    next: nextStepSection(report),
+    next: buildNextStepSection(report),
   };
 }
 
@@ -86,7 +86,7 @@ function composePage({ scope }: Report, sections: OptionalSection[]): Page {
   return { title: "Coding agent spend", subtitle: scope, explainsFigures: true, sections: shown };
 }
 
-function nextStepSection({ usage, applied, last_plan: plan, next_command: command }: Report): OptionalSection {
+function buildNextStepSection({ usage, applied, last_plan: plan, next_command: command }: Report): OptionalSection {
   const findLead = (): string => {
     if (plan?.command) return "To apply that, run this. It asks before any change:";
     if (applied?.length) return "To follow what your changes are saving, run:";

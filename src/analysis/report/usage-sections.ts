@@ -28,28 +28,29 @@ const TOKENS: Column<Spend>[] = [
   [">output", (row) => measured(row.output_tokens)],
 ];
 
-export function breakdownSection({ by, rows }: Breakdown, report: Report, root: string): Section | false {
+export function buildBreakdownSection({ by, rows }: Breakdown, report: Report, root: string): Section | false {
   // A path needs the room that the tokens would take.
   const columns: Column<BreakdownRow>[] = [[by, (row) => row[by] ?? ""], REQUESTS, ...(by === "project" ? [] : TOKENS)];
-  const blocks = by === "conversation" ? listConversations(rows, report, root) : [spendTable(rows, columns, report)];
+  const blocks =
+    by === "conversation" ? listConversations(rows, report, root) : [buildSpendTable(rows, columns, report)];
   return rows.length > 0 && { title: `By ${by}`, blocks };
 }
 
-export function contextSizeSection(report: Report): Section | false {
+export function buildContextSizeSection(report: Report): Section | false {
   const { context_sizes: sizes = [] } = report;
-  const table = spendTable(sizes, [["tokens in a request", describeSize], REQUESTS], report);
+  const table = buildSpendTable(sizes, [["tokens in a request", describeSize], REQUESTS], report);
   return sizes.some(({ from_tokens }) => from_tokens !== null) && { title: "By context size", blocks: [table] };
 }
 
-export function conversationsSection(report: Report, root: string): Section | false {
+export function buildConversationsSection(report: Report, root: string): Section | false {
   const { dearest_conversations: dearest = [] } = report;
   return dearest.length > 1 && { title: "Dearest conversations", blocks: listConversations(dearest, report, root) };
 }
 
-export function workersSection(report: Report): Section | false {
+export function buildWorkersSection(report: Report): Section | false {
   const { worker_models: workers } = report.usage;
   const shown = workers.slice(0, MOST_WORKERS);
-  const table = spendTable(
+  const table = buildSpendTable(
     shown,
     [["agent", ({ agent, client }) => agent ?? `unnamed, in ${client}`], REQUESTS, ["model", ({ model }) => model]],
     report,
@@ -67,7 +68,7 @@ export function workersSection(report: Report): Section | false {
 }
 
 /** Says what the bill counts that another tool's may not, and what it could not count. */
-export function coverageSection({ usage, context_sizes: sizes = [] }: Report): Section | false {
+export function buildCoverageSection({ usage, context_sizes: sizes = [] }: Report): Section | false {
   const { skipped, by_actor: actors } = usage;
   const extras = [
     ...actors
@@ -88,7 +89,7 @@ export function coverageSection({ usage, context_sizes: sizes = [] }: Report): S
 }
 
 /** Charts the cost over the period, by the finest calendar unit that fits. Days with no use are shown as gaps. */
-export function trendChart({ period, usage }: Report): Columns | false {
+export function buildTrendChart({ period, usage }: Report): Columns | false {
   const length = period ? Math.min(countDays(period), MOST_CHART_DAYS) : 0;
   if (!period || length < 2 || !usage.totals.cost_usd) return false;
   const unit = length <= MOST_CHART_COLUMNS ? "day" : length <= 7 * MOST_CHART_COLUMNS ? "week" : "month";
@@ -151,7 +152,7 @@ function listConversations(rows: (BreakdownRow & { id?: string })[], report: Rep
 }
 
 /** Makes a table of spend, with each row's cost and share after its first column. */
-function spendTable<Row extends Spend>(rows: Row[], columns: Column<Row>[], report: Report): Table {
+function buildSpendTable<Row extends Spend>(rows: Row[], columns: Column<Row>[], report: Report): Table {
   const { amounts, weigh } = chooseAmounts(report);
   const all = columns.toSpliced(1, 0, ...amounts);
   return {

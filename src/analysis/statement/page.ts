@@ -16,7 +16,7 @@ import {
 } from "../report/opening.ts";
 import type { Period } from "../report/period.ts";
 import type { Reporters } from "../report/summary.ts";
-import { breakdownSection, trendChart } from "../report/usage-sections.ts";
+import { buildBreakdownSection, buildTrendChart } from "../report/usage-sections.ts";
 import { describeLevers } from "./lever-words.ts";
 import {
   countWholeMonths,
@@ -38,28 +38,28 @@ const NAMES_IN_A_LINE = 20;
 const BLANK = "–";
 
 /** Makes the page for a file that is sent to finance, and printed. */
-export function statementDocument(report: StatedReport, reporters: Reporters): Page {
+export function buildStatementDocument(report: StatedReport, reporters: Reporters): Page {
   return composePage(report, [
     ...draftSections(report, reporters),
-    modelsSection(report),
-    !hasOwnTable(report) && askedSection(report),
-    peopleSection(report),
-    notesSection(report),
+    buildModelsSection(report),
+    !hasOwnTable(report) && buildAskedSection(report),
+    buildPeopleSection(report),
+    buildNotesSection(report),
   ]);
 }
 
 /** Makes the terminal's page, which also has each lever's tables. With `--by`, it has only the spend and that table. */
-export function statementPage(report: StatedReport, reporters: Reporters): Page {
+export function buildStatementPage(report: StatedReport, reporters: Reporters): Page {
   const by = report.breakdown?.by;
   const sections = by
-    ? [spendSection(report), askedSection(report)]
+    ? [buildSpendSection(report), buildAskedSection(report)]
     : [
         ...draftSections(report, reporters),
-        peopleSection(report, PEOPLE_ON_A_SCREEN),
+        buildPeopleSection(report, PEOPLE_ON_A_SCREEN),
         ...Object.values(reporters).flatMap((reporter) => reporter.render(report, "").sections),
       ];
   const next = [text("To see what would lower this bill, run:", "verdict"), text(report.next_command, "command")];
-  return composePage(report, [...sections, notesSection(report), !by && { title: "Next step", blocks: next }]);
+  return composePage(report, [...sections, buildNotesSection(report), !by && { title: "Next step", blocks: next }]);
 }
 
 function composePage({ scope, statement }: StatedReport, sections: OptionalSection[]): Page {
@@ -73,16 +73,16 @@ function composePage({ scope, statement }: StatedReport, sections: OptionalSecti
 
 function draftSections(report: StatedReport, reporters: Reporters): OptionalSection[] {
   return [
-    spendSection(report),
-    teamsSection(report),
+    buildSpendSection(report),
+    buildTeamsSection(report),
     ...causesSections(report, ""),
-    savingsSection(report, reporters),
-    holdoutSection(report),
-    reportingSection(report),
+    buildSavingsSection(report, reporters),
+    buildHoldoutSection(report),
+    buildReportingSection(report),
   ];
 }
 
-function spendSection(report: StatedReport): Section {
+function buildSpendSection(report: StatedReport): Section {
   const { statement, skipped_files: skipped = [], warnings = [] } = report;
   const { active_engineers: active, median_per_engineer_usd: median, like_for_like: steady, savings } = statement;
   const items: Figures["items"] = [
@@ -114,7 +114,7 @@ function spendSection(report: StatedReport): Section {
         text(`Spend may be higher: ${plural(skipped.length, "file")} could not be read as an export.`, "warning"),
       ...warnings.map((warning) => text(warning, "note")),
       ...listCostNotes(report),
-      trendChart({ ...report, period: statement.period }),
+      buildTrendChart({ ...report, period: statement.period }),
     ],
   };
 }
@@ -128,7 +128,7 @@ function describeOverallChange({ statement, change: recent }: StatedReport): Fig
   return { label: "Change", value: showChange(change), note };
 }
 
-function teamsSection({ statement }: StatedReport): OptionalSection {
+function buildTeamsSection({ statement }: StatedReport): OptionalSection {
   const { teams, people, savings } = statement;
   if (!teams) return undefined;
   const total = { ...statement, team: "Total" };
@@ -152,7 +152,7 @@ function teamsSection({ statement }: StatedReport): OptionalSection {
   };
 }
 
-function savingsSection(report: StatedReport, reporters: Reporters): Section {
+function buildSavingsSection(report: StatedReport, reporters: Reporters): Section {
   const { statement } = report;
   const { levers, ...total } = statement.savings;
   const rows = levers.map((row) => ({
@@ -196,7 +196,7 @@ function savingsSection(report: StatedReport, reporters: Reporters): Section {
 }
 
 /** The saving is stated for all of the compared conversations, so that its share has the same base as the others. */
-function holdoutSection({ holdout, statement }: StatedReport): OptionalSection {
+function buildHoldoutSection({ holdout, statement }: StatedReport): OptionalSection {
   if (!holdout) return undefined;
   const { saving_usd: each, conversations } = holdout;
   const showTotal = (usd: number): string =>
@@ -217,7 +217,7 @@ function holdoutSection({ holdout, statement }: StatedReport): OptionalSection {
   };
 }
 
-function reportingSection({ statement }: StatedReport): OptionalSection {
+function buildReportingSection({ statement }: StatedReport): OptionalSection {
   const rows = [
     ...statement.stopped,
     ...statement.never_reported.map((one) => ({ ...one, reported_through: "never" })),
@@ -234,7 +234,7 @@ function reportingSection({ statement }: StatedReport): OptionalSection {
   };
 }
 
-function modelsSection({ usage, statement }: StatedReport): OptionalSection {
+function buildModelsSection({ usage, statement }: StatedReport): OptionalSection {
   const rows = usage.by_model.toSorted((a, b) => (b.cost_usd ?? 0) - (a.cost_usd ?? 0));
   const table = tabulate(rows, [
     ["model", ({ model }) => model],
@@ -247,10 +247,10 @@ function modelsSection({ usage, statement }: StatedReport): OptionalSection {
 }
 
 /** The table that `--by` asks for. */
-function askedSection(report: StatedReport): OptionalSection {
+function buildAskedSection(report: StatedReport): OptionalSection {
   const { breakdown } = report;
-  if (!hasOwnTable(report)) return breakdown && breakdownSection(breakdown, report, "");
-  return breakdown?.by === "team" ? teamsSection(report) : peopleSection(report);
+  if (!hasOwnTable(report)) return breakdown && buildBreakdownSection(breakdown, report, "");
+  return breakdown?.by === "team" ? buildTeamsSection(report) : buildPeopleSection(report);
 }
 
 /**
@@ -265,7 +265,7 @@ function hasOwnTable({ breakdown, statement }: StatedReport): boolean {
   );
 }
 
-function peopleSection({ statement }: StatedReport, most = Infinity): Section {
+function buildPeopleSection({ statement }: StatedReport, most = Infinity): Section {
   const { people, teams, savings } = statement;
   const listLevers = ({ levers }: PersonCost): string =>
     levers.map(({ lever, by_policy }) => `${lever}${by_policy ? "*" : ""}`).join(", ") || "none";
@@ -285,7 +285,7 @@ function peopleSection({ statement }: StatedReport, most = Infinity): Section {
   };
 }
 
-function notesSection({ prices_date: date, own_price_conversations: repriced, statement }: StatedReport): Section {
+function buildNotesSection({ prices_date: date, own_price_conversations: repriced, statement }: StatedReport): Section {
   const notes = [
     `Spend is the usage that the agents logged from ${statement.period.from} to ${statement.period.to}, in US dollars ${describePrices(date, repriced)}. It is not an invoice: on a subscription, dollars stand for usage and are not what you pay.`,
     `Every share is of this period's spend, ${showSpend(statement)}. An active engineer made at least one request in the period.`,

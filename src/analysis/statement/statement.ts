@@ -87,16 +87,16 @@ export function addStatement<Base extends Report>(
   const today = dayOf(Date.now());
   const { period = { from: today, to: today } } = report;
   const listByTeam = (teams: Roster): PersonSpend[] =>
-    people.map((person) => ({ label: findTeam(teams, person), ...totalWithin(person.spend, period) }));
+    people.map((person) => ({ label: findTeam(teams, person), ...sumPeriod(person.spend, period) }));
   return {
     ...report,
     ...(roster &&
       report.breakdown?.by === "team" && { breakdown: breakDown("team", { rows: [], people: listByTeam(roster) }) }),
-    statement: drawUpStatement(people, period, roster),
+    statement: buildStatement(people, period, roster),
   };
 }
 
-export function drawUpStatement(people: StatementPerson[], period: Period, roster?: Roster): Statement {
+export function buildStatement(people: StatementPerson[], period: Period, roster?: Roster): Statement {
   const before = findMonthsBefore(period) ?? findPeriodBefore(period);
   const accounts = people
     .map((person) => openAccount(person, period, before, roster))
@@ -157,14 +157,14 @@ function openAccount(person: StatementPerson, period: Period, before: Period, ro
     ...person,
     reportedThrough,
     team: roster && findTeam(roster, person),
-    current: totalWithin(person.spend, period),
-    previous: totalWithin(person.spend, before),
+    current: sumPeriod(person.spend, period),
+    previous: sumPeriod(person.spend, before),
     reachesBack: logged !== undefined && logged.from <= addDays(before.from, slack),
     hasStopped: reportedThrough !== undefined && reportedThrough < addDays(lastDue, -QUIET_DAYS),
   };
 }
 
-function totalWithin(rows: SpendRow[], { from, to }: Period): Spend {
+function sumPeriod(rows: SpendRow[], { from, to }: Period): Spend {
   return totalOf(rows.filter(({ day }) => day >= from && day <= to));
 }
 

@@ -4,7 +4,7 @@ import type { TimeLimits } from "../../ledger/threads.ts";
 import { findLocalTime } from "../../lib/local-time.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { ExportedConversation, ExportedRequestKind, ExportSource, RequestRow } from "./export-format.ts";
-import { keepRequests, priceRun, sumCost, TIME } from "./runs.ts";
+import { keepRequests, priceRun, sumRowCosts, TIME } from "./runs.ts";
 
 export interface MergeTerms extends TimeLimits {
   prices?: Prices;
@@ -99,7 +99,7 @@ function cutConversation(one: ExportedConversation, limits: TimeLimits): Exporte
 function sumWithin(conversations: Pick<ExportedConversation, "runs">[], limits: TimeLimits): number {
   const select = (rows: RequestRow[]): RequestRow[] =>
     isLimited(limits) ? rows.filter((row) => isWithin(row, limits)) : rows;
-  return sum(conversations.flatMap(({ runs }) => runs.map(({ requests }) => sumCost(select(requests)))));
+  return sum(conversations.flatMap(({ runs }) => runs.map(({ requests }) => sumRowCosts(select(requests)))));
 }
 
 function isWithin(row: RequestRow, { since = -Infinity, until = Infinity }: TimeLimits): boolean {

@@ -44,7 +44,7 @@ export function keepRequests(run: ExportedRun, isKept: (row: RequestRow) => bool
   const requests = run.requests.filter(isKept);
   if (requests.length === run.requests.length) return run;
   const share = isPriced(run.requests)
-    ? sumCost(requests) / sumCost(run.requests)
+    ? sumRowCosts(requests) / sumRowCosts(run.requests)
     : requests.length / run.requests.length;
   return { ...run, requests, causes: scaleCauses(run.causes, [share || 0, share || 0, share || 0]) };
 }
@@ -72,7 +72,7 @@ export function isPriced(rows: RequestRow[]): boolean {
   return rows.some((row) => row[USD] !== null);
 }
 
-export function sumCost(rows: RequestRow[]): number {
+export function sumRowCosts(rows: RequestRow[]): number {
   let usd = 0;
   for (const row of rows) usd += row[USD] ?? 0;
   return usd;
@@ -90,7 +90,7 @@ export function sumRequests(rows: RequestRow[], kinds: ExportedRequestKind[]): S
     spend.output_tokens += row[7];
     if (row[USD] === null) spend.unpriced_requests += count;
   }
-  return { ...spend, cost_usd: sumCost(rows) };
+  return { ...spend, cost_usd: sumRowCosts(rows) };
 }
 
 function packRequest(

@@ -1,11 +1,11 @@
-import { appliedSection } from "../../analysis/applied/section.ts";
+import { buildAppliedSection } from "../../analysis/applied/section.ts";
 import { planSection } from "../../analysis/forecast/plan-sections.ts";
 import { openingSections } from "../../analysis/report/opening.ts";
 import { DEFAULT_CLIENT } from "../../clients/table.ts";
-import { decisionsSection, summariseDecisions } from "../../levers/read-gate/decisions.ts";
-import { blocksOf, text } from "../../view/page.ts";
+import { buildDecisionsSection, summariseDecisions } from "../../levers/read-gate/decisions.ts";
+import { listBlocks, text } from "../../view/page.ts";
 import { defineCommand, FLAGS } from "../command.ts";
-import { heading, paragraph, printJson, say } from "../output.ts";
+import { printHeading, printJson, printParagraph, say } from "../output.ts";
 import { printBlocks, printSections } from "../page.ts";
 import { playDemo } from "./gate.ts";
 import type { Loop } from "./loop.ts";
@@ -25,27 +25,27 @@ export const demoCommand = defineCommand({
       return 0;
     }
     printLoop(loop);
-    heading("One more lever, at work: the read gate");
+    printHeading("One more lever, at work: the read gate");
     say(`A sample repository, set up for ${DEFAULT_CLIENT.name}, with the cost gate off.`);
     for (const [index, { story, path, decision, reason }] of demo.steps.entries()) {
-      heading(`${index + 1}. ${story}`);
+      printHeading(`${index + 1}. ${story}`);
       say(`   Read ${path}: ${decision}${reason ? ". The model is told:" : ""}`, reason ? "yellow" : "green");
       for (const line of reason?.split("\n") ?? []) say(`   | ${line}`);
     }
-    heading("token-optimizer report");
-    printBlocks(decisionsSection(demo.report, demo.root));
+    printHeading("token-optimizer report");
+    printBlocks(buildDecisionsSection(demo.report, demo.root));
     return 0;
   },
 });
 
 function printLoop({ see, choose, change, check = [] }: Loop): void {
-  paragraph(
+  printParagraph(
     `The conversations are made up, for a user of ${DEFAULT_CLIENT.name} with an API key. The commands are real, and run in a scratch home.`,
   );
   const plan = planSection(choose, true).blocks;
   const settings = Object.entries(change).map(([key, value]) => text(`  ${key}: ${value}`));
   printSections([
-    { title: "See: token-optimizer report", blocks: openingSections(see, "").flatMap(blocksOf) },
+    { title: "See: token-optimizer report", blocks: openingSections(see, "").flatMap(listBlocks) },
     { title: `Choose: token-optimizer forecast ${WITHOUT.join(" ")}`, blocks: plan },
     {
       title: `Change: token-optimizer optimize ${WITHOUT.join(" ")}`,
@@ -54,6 +54,9 @@ function printLoop({ see, choose, change, check = [] }: Loop): void {
         ...settings,
       ],
     },
-    { title: "Check: token-optimizer report, after as many conversations again", blocks: appliedSection(check).blocks },
+    {
+      title: "Check: token-optimizer report, after as many conversations again",
+      blocks: buildAppliedSection(check).blocks,
+    },
   ]);
 }

@@ -67,7 +67,7 @@ export function playDemo(): Promise<Demo> {
 async function play({ story, mode, path, window = { first: 1 }, agentId }: Scene, repo: string): Promise<DemoStep> {
   const { tool, input } = DEFAULT_CLIENT.hooks.readCall(join(repo, path), window);
   const call = { session_id: mode, cwd: repo, tool_name: tool, tool_input: input, agent_id: agentId };
-  const denial = asText(dig(await hook(call, repo), "permissionDecisionReason"));
+  const denial = asText(dig(await runHookCall(call, repo), "permissionDecisionReason"));
   if (denial || mode === "redirect")
     return { story, path, decision: denial ? "redirect" : "pass", reason: denial ?? null };
 
@@ -76,12 +76,15 @@ async function play({ story, mode, path, window = { first: 1 }, agentId }: Scene
     content: lines.splice(window.first - 1, window.count ?? Infinity).join("\n"),
     startLine: window.first,
   };
-  const reply = await hook({ ...call, hook_event_name: "PostToolUse", tool_response: { type: "text", file } }, repo);
+  const reply = await runHookCall(
+    { ...call, hook_event_name: "PostToolUse", tool_response: { type: "text", file } },
+    repo,
+  );
   const outline = asText(dig(reply, "updatedToolOutput", "file", "content"));
   return { story, path, decision: outline ? "outline" : "pass", reason: outline ?? null };
 }
 
-async function hook(payload: Fields, cwd: string): Promise<unknown> {
+async function runHookCall(payload: Fields, cwd: string): Promise<unknown> {
   const command = [process.execPath, "hook", `--platform=${DEFAULT_CLIENT.platform}`];
   const { exitCode, stdout, stderr } = await run(command, {
     cwd,

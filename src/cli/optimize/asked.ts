@@ -1,13 +1,13 @@
 /** The particular settings that a user asks for with --set. */
 import { CLIENTS } from "../../clients/table.ts";
-import { yamlSource } from "../../config/edit.ts";
+import { toYamlSource } from "../../config/edit.ts";
 import { type Client, nameClientKey } from "../../core/client.ts";
 import type { Proposal } from "../../ledger/advisor.ts";
 import { type Config, LEVERS } from "../../levers/table.ts";
 import { usageError } from "../../lib/errors.ts";
 import type { Fields } from "../../lib/values.ts";
 import { parseConfig } from "../../project/repository.ts";
-import { suggestion } from "../suggestion.ts";
+import { suggestNearest } from "../suggestion.ts";
 
 export interface AskedSetting {
   lever: string;
@@ -30,7 +30,7 @@ export async function parseAsked(given: string[] = []): Promise<AskedSetting[]> 
       const keys = [...owners.keys()];
       const alike = keys.filter((known) => known.startsWith(key));
       throw usageError(
-        `--set: no lever has the key ${key}.${alike.length > 0 ? ` Use ${alike.join(" or ")}.` : suggestion(key, keys)}`,
+        `--set: no lever has the key ${key}.${alike.length > 0 ? ` Use ${alike.join(" or ")}.` : suggestNearest(key, keys)}`,
       );
     }
     const { config, problems } = parseConfig(`${key}: ${source}`);
@@ -57,6 +57,6 @@ export function proposeAsked(
   const values = Object.fromEntries(own.map(({ key, value }) => [key, value]));
   const same = proposals.find((one) => Bun.deepEquals(one.values, { ...one.values, ...values }));
   const nearest = proposals.find((one) => own.some(({ key }) => key in one.values));
-  const change = `Set ${own.map(({ key, value }) => `${key} to ${yamlSource(value)}`).join(" and ")}`;
+  const change = `Set ${own.map(({ key, value }) => `${key} to ${toYamlSource(value)}`).join(" and ")}`;
   return [same ?? { ...nearest, values: { ...nearest?.values, ...values }, change }];
 }

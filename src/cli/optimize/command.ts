@@ -13,10 +13,10 @@ import { isSamePath } from "../../lib/files.ts";
 import { openUser } from "../../project/user.ts";
 import { isSameLever, listAppliedLevers } from "../../store/applied.ts";
 import { defineCommand, FLAGS } from "../command.ts";
-import { here } from "../context.ts";
+import { openCurrentInstallation } from "../context.ts";
 import type { FlagValues } from "../flags.ts";
 import { withMeter } from "../output.ts";
-import { carryOut, type PlanFlags } from "../plan.ts";
+import { applyWithConsent, type PlanFlags } from "../plan.ts";
 import {
   BILLING_FLAG,
   HOLDOUT_FLAG,
@@ -27,9 +27,9 @@ import {
   parsePlanFlags,
 } from "../plan-flags.ts";
 import { isInteractive } from "../prompt.ts";
-import { SCOPE_FLAGS, scopeOf } from "../scope.ts";
+import { parseScope, SCOPE_FLAGS } from "../scope.ts";
 import { parseAsked } from "./asked.ts";
-import { decide, type Tried } from "./decide.ts";
+import { decideChanges, type TriedChoice } from "./decide.ts";
 import { addOffered, listOfferedChoices, makeOffers, OFFERED_IDS } from "./offers.ts";
 import { explainUnapplied, showDecision, wordQuestion } from "./show.ts";
 
@@ -72,7 +72,7 @@ export const optimizeCommand = defineCommand({
     json: FLAGS.json,
   },
   async run(args, repeated) {
-    const installation = await here("user");
+    const installation = await openCurrentInstallation("user");
     requireValidConfig(openUser(Bun.env));
     if (args.undo) return undo(installation, args, repeated);
     if (args.profile !== undefined)
@@ -94,14 +94,19 @@ async function optimize(installation: Installation, flags: PlanFlags, given: Fla
   const asksMore = selection.with || asked.length > 0 || holdout !== undefined;
   if (only?.every((id) => OFFERED_IDS.includes(id)) && !asksMore) return addOffered(installation, only, flags);
 
-  const scope = scopeOf({ "all-projects": true, since: given.since?.[0] }, project.root);
+  const scope = parseScope({ "all-projects": true, since: given.since?.[0] }, project.root);
   const config = { ...project.config, holdout_percent: holdout ?? project.config.holdout_percent };
   const wanted = [...(selection.with ?? []), ...asked.map(({ lever }) => lever)];
   const request = { config, env: installation.env, selection: { ...selection, with: wanted }, billing };
   const profiles = await withMeter("Reading your past conversations", (progress) =>
     withLedger(project, scope, progress, (ledger) => loadProfiles(openPlanSource(ledger, scope), request)),
   );
-  const decision = await decide({ ...installation, project: { ...project, config } }, profiles, selection, asked);
+  const decision = await decideChanges(
+    { ...installation, project: { ...project, config } },
+    profiles,
+    selection,
+    asked,
+  );
   const { advice, taken, dropped, consented } = decision;
   const earlier = listAppliedLevers(installation.record);
   const named = [...(only ?? []), ...wanted];
@@ -133,11 +138,11 @@ async function optimize(installation: Installation, flags: PlanFlags, given: Fla
     evidence,
   }));
   const callsBinary = listBinaryCallers(installation).length > 0;
-  await carryOut(
+  await applyWithConsent(
     plan,
     { ...flags, "dry-run": flags["dry-run"] || lacksConsent, question: wordQuestion(decision), callsBinary },
     { ...advice, trials, applied_earlier: earlier },
-    async () => (isEmpty(plan) ? [] : listNextSteps(await here("user"), taken)),
+    async () => (isEmpty(plan) ? [] : listNextSteps(await openCurrentInstallation("user"), taken)),
   );
   if (lacksConsent) throw usageError("optimize changes your own settings; pass --yes to go ahead");
   const unmentioned = OFFERED_IDS.filter((id) => !named.includes(id) && !without.includes(id));
@@ -172,13 +177,13 @@ async function undo(
   if (undone.length + missed.length === 0 && isEmpty(plan))
     plan.notes.push(`optimize has applied ${only ? "none of these" : "no lever"}.`);
   const names = [...new Set(undone.map(({ lever }) => lever))].join(", ");
-  await carryOut(plan, { ...flags, question: names ? `Undo ${names}?` : undefined }, { undone }, () =>
+  await applyWithConsent(plan, { ...flags, question: names ? `Undo ${names}?` : undefined }, { undone }, () =>
     names ? [`Undone: ${names}. New sessions ${folder || missed.length > 0 ? "there " : ""}are as before.`] : [],
   );
   return missed.length > 0 ? 1 : 0;
 }
 
-function listNextSteps(installation: Installation, taken: Tried[]): string[] {
+function listNextSteps(installation: Installation, taken: TriedChoice[]): string[] {
   const clients = installation.configurable.filter((client) => taken.some((one) => isFor(client, one)));
   const callers = listBinaryCallers(installation);
   return [

@@ -20,31 +20,31 @@ import { UserError } from "../../lib/errors.ts";
 import type { Fields } from "../../lib/values.ts";
 import { type Confirmation, confirmLevers } from "../../probe/confirm.ts";
 import { createProbeContext, probeChoice } from "../../probe/probe.ts";
-import { progress } from "../output.ts";
+import { showProgress } from "../output.ts";
 import { type AskedSetting, proposeAsked } from "./asked.ts";
 
 /** A lever of the plan, and what trying it showed. */
-export type Tried = LeverChoice & Confirmation & { fixture?: Fields };
+export type TriedChoice = LeverChoice & Confirmation & { fixture?: Fields };
 
-export interface Decision {
+export interface OptimizeDecision {
   /** The plan without the levers that were dropped. */
   advice: Advice;
-  taken: Tried[];
-  dropped: Tried[];
+  taken: TriedChoice[];
+  dropped: TriedChoice[];
   /** The levers that were asked for with --with or --set, which is consent to replace the user's own values. */
   consented: string[];
 }
 
 /** Once a lever is dropped the plan is made again, because the others' settings and savings can depend on it. */
-export async function decide(
+export async function decideChanges(
   installation: Installation,
   profiles: Profile[],
   selection: Selection,
   asked: AskedSetting[],
-): Promise<Decision> {
+): Promise<OptimizeDecision> {
   const record = new AppliedRecord(installation);
   await requireModForHoldout(installation, record);
-  const dropped: Tried[] = [];
+  const dropped: TriedChoice[] = [];
   const named = [...(selection.with ?? []), ...(selection.only ?? [])];
 
   const revise: Selection["revise"] = (lever, situation, propose) => {
@@ -64,7 +64,7 @@ export async function decide(
     return named.includes(lever) ? propose() : propose().map((proposal) => respectOwnChoice(record, client, proposal));
   };
 
-  const outcomes = new Map<string, Tried>();
+  const outcomes = new Map<string, TriedChoice>();
   const identify = ({ lever, client, profile, values }: LeverChoice): string =>
     JSON.stringify([lever, client, profile, values]);
   const consented = [...(selection.with ?? []), ...asked.map(({ lever }) => lever)];
@@ -78,7 +78,7 @@ export async function decide(
       const before = record.readProfileConfig(client, project.config);
       const config: Config = Object.assign({}, before, ...reaching.map(({ values }) => values));
       const results = untried.length > 0 ? await tryChoices(installation, client, untried, config, consented) : [];
-      for (const [index, choice] of untried.entries()) outcomes.set(identify(choice), results[index] as Tried);
+      for (const [index, choice] of untried.entries()) outcomes.set(identify(choice), results[index] as TriedChoice);
     }
     const tried = choices.flatMap((choice) => {
       const outcome = outcomes.get(identify(choice));
@@ -140,14 +140,14 @@ async function tryChoices(
   choices: LeverChoice[],
   config: Config,
   consented: string[] = [],
-): Promise<Tried[]> {
+): Promise<TriedChoice[]> {
   const env = client.profile?.env ?? installation.env;
   const obstacles = await Promise.all(
     choices.map((choice) => findObstacle(installation, client, choice, config, consented.includes(choice.lever))),
   );
   const open = choices.filter((_, index) => !obstacles[index]);
   const [[driven], detected] = await Promise.all([loadCapabilities([client], "driver"), detect(client, env)]);
-  if (driven && detected) progress(`Trying the changes in ${client.name}, offline and in a scratch home...`);
+  if (driven && detected) showProgress(`Trying the changes in ${client.name}, offline and in a scratch home...`);
   const evidence = driven
     ? `there is no ${client.executable} on PATH to try it in`
     : `${client.name} cannot be run offline`;
@@ -159,9 +159,9 @@ async function tryChoices(
           config,
         )
       : [];
-  const context = createProbeContext(installation, progress);
+  const context = createProbeContext(installation, showProgress);
   return Promise.all(
-    choices.map(async (choice, index): Promise<Tried> => {
+    choices.map(async (choice, index): Promise<TriedChoice> => {
       const obstacle = obstacles[index];
       if (obstacle) return { ...choice, result: "failed", evidence: obstacle };
       const { lever, values } = choice;

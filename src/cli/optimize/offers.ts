@@ -8,9 +8,9 @@ import type { Installation } from "../../install/installation.ts";
 import { planOptimize } from "../../install/optimize.ts";
 import { LEVERS } from "../../levers/table.ts";
 import { UserError, usageError } from "../../lib/errors.ts";
-import { here } from "../context.ts";
+import { openCurrentInstallation } from "../context.ts";
 import { say } from "../output.ts";
-import { carryOut, type PlanOptions } from "../plan.ts";
+import { applyWithConsent, type PlanOptions } from "../plan.ts";
 import { confirm, isInteractive } from "../prompt.ts";
 
 export const OFFERED_IDS = LEVERS.filter(({ offeredAs }) => offeredAs).map(({ id }) => id);
@@ -35,7 +35,7 @@ export async function addOffered(installation: Installation, ids: string[], flag
   if (choices.length === 0) throw new UserError(`no client that can have ${ids.join(" or ")} is on PATH`);
   const plan = planOptimize(installation, { choices, named: ids });
   const lacksConsent = !isEmpty(plan) && !flags.yes && !flags["dry-run"] && (flags.json || !isInteractive());
-  await carryOut(plan, { ...flags, "dry-run": flags["dry-run"] || lacksConsent, callsBinary: true }, {}, () => [
+  await applyWithConsent(plan, { ...flags, "dry-run": flags["dry-run"] || lacksConsent, callsBinary: true }, {}, () => [
     `New sessions have it. To take it out, run: token-optimizer optimize --undo --only ${ids.join(",")}`,
   ]);
   if (lacksConsent) throw usageError("optimize changes your own settings; pass --yes to go ahead");
@@ -44,7 +44,7 @@ export async function addOffered(installation: Installation, ids: string[], flag
 /** Asks where `mayAsk` allows it, and otherwise names the command. A lever that the user has set either way is not offered. */
 export async function makeOffers(ids: string[], mayAsk: boolean): Promise<void> {
   for (const id of ids) {
-    const installation = await here("user");
+    const installation = await openCurrentInstallation("user");
     const [choice] = await listOfferedChoices(installation, [id]);
     if (!choice) continue;
     const { change, values } = choice;

@@ -8,16 +8,16 @@ import type { AppliedLever } from "../../store/applied.ts";
 import { type Section, text } from "../../view/page.ts";
 import { say } from "../output.ts";
 import { printSections } from "../page.ts";
-import type { Decision, Tried } from "./decide.ts";
+import type { OptimizeDecision, TriedChoice } from "./decide.ts";
 
-const RESULT_WORDS: Record<Tried["result"], string> = {
+const RESULT_WORDS: Record<TriedChoice["result"], string> = {
   confirmed: "works",
   unconfirmed: "unconfirmed",
   failed: "left out",
 };
 
 /** Of the levers that are not in the plan, it shows those that the user can apply by hand. */
-export function showDecision({ advice, taken, dropped }: Decision, earlier: AppliedLever[]): void {
+export function showDecision({ advice, taken, dropped }: OptimizeDecision, earlier: AppliedLever[]): void {
   const plan = planSection(advice);
   const blocks =
     taken.length === 0 && earlier.length + dropped.length > 0
@@ -49,7 +49,7 @@ export function showDecision({ advice, taken, dropped }: Decision, earlier: Appl
 }
 
 /** The diff can push the plan off the screen, so the question says again what is at stake. */
-export function wordQuestion({ advice: { plan }, taken }: Decision): string | undefined {
+export function wordQuestion({ advice: { plan }, taken }: OptimizeDecision): string | undefined {
   if (taken.length === 0) return undefined;
   const levers = [...new Set(taken.map(({ lever }) => lever))].join(", ");
   const usd = plan.monthly_saving_usd.expected;
@@ -58,7 +58,7 @@ export function wordQuestion({ advice: { plan }, taken }: Decision): string | un
 
 /** Says why, for each lever that the user named and that is neither applied nor listed with a reason. */
 export function explainUnapplied(
-  { advice, taken, dropped }: Decision,
+  { advice, taken, dropped }: OptimizeDecision,
   earlier: AppliedLever[],
   named: string[],
 ): string[] {
@@ -72,7 +72,7 @@ export function explainUnapplied(
   });
 }
 
-function listLevers<Lever extends Pick<Tried, "lever" | "client" | "profile">>(
+function listLevers<Lever extends Pick<TriedChoice, "lever" | "client" | "profile">>(
   title: string,
   levers: Lever[],
   describe: (lever: Lever) => string[],

@@ -33,7 +33,7 @@ export const assignmentCommand = defineCommand({
   async run({ role, objective, json }, repeated) {
     const flags = { role, objective, ...Object.fromEntries(LISTS.map((name) => [name, repeated[name]])) };
     const hasFlags = Object.values(flags).some((value) => value !== undefined);
-    const brief = parseBrief(hasFlags || process.stdin.isTTY ? flags : await piped());
+    const brief = parseBrief(hasFlags || process.stdin.isTTY ? flags : await readPipedFields());
     const prompt = renderBrief(brief);
     if (json) printJson({ ...brief, prompt });
     else console.log(prompt);
@@ -41,7 +41,7 @@ export const assignmentCommand = defineCommand({
   },
 });
 
-async function piped(): Promise<Fields> {
+async function readPipedFields(): Promise<Fields> {
   const given = parseJson("stdin", (await readStdin("the assignment")).trim() || "{}");
   if (!isFields(given)) throw usageError("the assignment on stdin must be a JSON object");
   return Object.fromEntries(Object.entries(given).map(([key, value]) => [key.toLowerCase(), value]));

@@ -1,17 +1,17 @@
 import { requireValidConfig } from "../../config/problems.ts";
 import { composeNotices } from "../../levers/router/advice.ts";
-import { verifiedModels } from "../../levers/router/catalogue.ts";
+import { verifyModels } from "../../levers/router/catalogue.ts";
 import { buildLogLine, consultClassifier } from "../../levers/router/classifier.ts";
 import { decideRoute } from "../../levers/router/decide.ts";
-import { modelsFor, spellPair } from "../../levers/router/models.ts";
-import { signalsOf } from "../../levers/router/prompt/signals.ts";
+import { resolveModels, spellPair } from "../../levers/router/models.ts";
+import { readSignals } from "../../levers/router/prompt/signals.ts";
 import { UserError, usageError } from "../../lib/errors.ts";
 import { readStdin } from "../../lib/stdin.ts";
 import { openProject } from "../../project/open.ts";
 import { appendLog } from "../../store/log.ts";
 import { defineCommand, FLAGS } from "../command.ts";
-import { labelled, printJson, say } from "../output.ts";
-import { CLIENT_FLAG, routersFor } from "./routers.ts";
+import { printJson, printLabelled, say } from "../output.ts";
+import { CLIENT_FLAG, selectRouters } from "./routers.ts";
 
 const LABEL_WIDTH = 12;
 
@@ -30,14 +30,15 @@ export const explainCommand = defineCommand({
     const project = openProject(process.cwd(), args.config);
     requireValidConfig(project);
     const config = project.config.routing;
-    const [router] = await routersFor(args.client, project);
+    const [router] = await selectRouters(args.client, project);
     const prompt = args.prompt ?? (process.stdin.isTTY ? "" : (await readStdin("the prompt")).trimEnd());
     if (prompt.trim() === "") throw usageError("give a prompt to explain, on stdin or as an argument");
 
-    const verified = await verifiedModels(router, project, Bun.env);
-    const models = typeof verified === "string" ? modelsFor(router, router.routing.knownCatalogue, config) : verified;
+    const verified = await verifyModels(router, project, Bun.env);
+    const models =
+      typeof verified === "string" ? resolveModels(router, router.routing.knownCatalogue, config) : verified;
     if (typeof models === "string") throw new UserError(`${verified}, so the hook keeps all work in the parent`);
-    const facts = { signals: signalsOf(prompt), models, config, pin: undefined, retryEscalations: 0 };
+    const facts = { signals: readSignals(prompt), models, config, pin: undefined, retryEscalations: 0 };
     const ruled = decideRoute(facts);
     const asked = args.smart && ruled.open ? await consultClassifier(prompt, facts, undefined, Bun.env) : undefined;
     if (asked && project.configPath)
@@ -67,11 +68,11 @@ export const explainCommand = defineCommand({
         ...checks,
       });
     } else {
-      labelled("route", work ? `${route} (${work})` : route, LABEL_WIDTH, "bold");
-      if (pair) labelled(pin ? "pin" : "profile", `${spellPair(pair)} on ${router.name}`, LABEL_WIDTH);
-      labelled("reasons", reasons.join(", "), LABEL_WIDTH);
-      labelled("classifier", classifier, LABEL_WIDTH);
-      labelled("children", `${children.length} authorised, of a budget of ${budget}`, LABEL_WIDTH);
+      printLabelled("route", work ? `${route} (${work})` : route, LABEL_WIDTH, "bold");
+      if (pair) printLabelled(pin ? "pin" : "profile", `${spellPair(pair)} on ${router.name}`, LABEL_WIDTH);
+      printLabelled("reasons", reasons.join(", "), LABEL_WIDTH);
+      printLabelled("classifier", classifier, LABEL_WIDTH);
+      printLabelled("children", `${children.length} authorised, of a budget of ${budget}`, LABEL_WIDTH);
       for (const child of children) say(`  ${child.role} on ${spellPair(child)}`);
       for (const note of notes) say(note, errors.includes(note) ? "red" : "dim");
     }

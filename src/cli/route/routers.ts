@@ -20,7 +20,10 @@ export const CLIENT_FLAG = {
  * Chooses the routed clients: the one that --client names, or those that are set up, or those on PATH, or else the
  * first.
  */
-export async function routersFor(flag: string | undefined, project: Project<Config>): Promise<[Router, ...Router[]]> {
+export async function selectRouters(
+  flag: string | undefined,
+  project: Project<Config>,
+): Promise<[Router, ...Router[]]> {
   const routers = await loadCapabilities(HOOK_CLIENTS, "routing");
   const routerFor = ({ id }: Client): Router | undefined => routers.find((router) => router.id === id);
   if (flag !== undefined) {

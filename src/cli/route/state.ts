@@ -2,15 +2,15 @@
 import { requireValidConfig } from "../../config/problems.ts";
 import { ensureFolder, type Project } from "../../core/project.ts";
 import type { Tier } from "../../levers/router/capability.ts";
-import { type Lookup, verifiedModels } from "../../levers/router/catalogue.ts";
+import { type Lookup, verifyModels } from "../../levers/router/catalogue.ts";
 import { spellPair } from "../../levers/router/models.ts";
 import { type Dropped, dropState, listThreads } from "../../levers/router/upkeep.ts";
 import type { Config } from "../../levers/table.ts";
 import { plural } from "../../lib/text.ts";
 import { defineCommand, FLAGS } from "../command.ts";
 import { openWithWarnings } from "../context.ts";
-import { labelled, paragraph, printJson, say, table } from "../output.ts";
-import { CLIENT_FLAG, routersFor } from "./routers.ts";
+import { printAligned, printJson, printLabelled, printParagraph, say } from "../output.ts";
+import { CLIENT_FLAG, selectRouters } from "./routers.ts";
 
 interface ClientModels {
   client: string;
@@ -27,17 +27,17 @@ export const statusCommand = defineCommand({
   async run(args) {
     const project = openWithWarnings(undefined);
     const { enabled, routing_mode: mode, routing } = project.config;
-    const models = await modelsOf(args.client, project);
+    const models = await listClientModels(args.client, project);
     const threads = listThreads(project);
     const switches = { classifier: routing.smart_classifier.enabled, dynamic_agents: routing.dynamic_agents };
     if (args.json) {
       printJson({ mode, enabled, ...switches, models, threads });
       return 0;
     }
-    paragraph(summariseRouting(enabled ? mode : "off", models), "bold");
+    printParagraph(summariseRouting(enabled ? mode : "off", models), "bold");
     say();
-    labelled("routing", enabled ? mode : `${mode}, but disabled`);
-    for (const [name, isOn] of Object.entries(switches)) labelled(name, isOn ? "on" : "off");
+    printLabelled("routing", enabled ? mode : `${mode}, but disabled`);
+    for (const [name, isOn] of Object.entries(switches)) printLabelled(name, isOn ? "on" : "off");
     showModels(models);
     say();
     const rows = threads.map(
@@ -53,7 +53,7 @@ export const statusCommand = defineCommand({
         ].map((cell) => `${cell ?? "-"}`),
     );
     if (rows.length === 0) say("No thread has state.");
-    else table(["thread", "last route", "pin", ">retries", ">sensitive", ">fallbacks", ">open tasks"], rows);
+    else printAligned(["thread", "last route", "pin", ">retries", ">sensitive", ">fallbacks", ">open tasks"], rows);
     return 0;
   },
 });
@@ -80,7 +80,7 @@ export const updateCommand = defineCommand({
     const project = openWithWarnings(undefined);
     requireValidConfig(project);
     if (project.stateDir) ensureFolder(project, project.stateDir);
-    const models = await modelsOf(args.client, project, { fresh: true, keep: true });
+    const models = await listClientModels(args.client, project, { fresh: true, keep: true });
     const ids = models.flatMap(({ tiers = {} }) => Object.values(tiers));
     const dropped = dropState(project, ({ turn }) => !turn?.profile || ids.includes(turn.profile.model));
     if (args.json) printJson({ models, dropped });
@@ -92,10 +92,14 @@ export const updateCommand = defineCommand({
   },
 });
 
-async function modelsOf(flag: string | undefined, project: Project<Config>, lookup?: Lookup): Promise<ClientModels[]> {
+async function listClientModels(
+  flag: string | undefined,
+  project: Project<Config>,
+  lookup?: Lookup,
+): Promise<ClientModels[]> {
   return Promise.all(
-    (await routersFor(flag, project)).map(async (router) => {
-      const models = await verifiedModels(router, project, Bun.env, lookup);
+    (await selectRouters(flag, project)).map(async (router) => {
+      const models = await verifyModels(router, project, Bun.env, lookup);
       const [tiers, problem] = typeof models === "string" ? [undefined, models] : [models.tiers, undefined];
       return { client: router.id, tiers, problem };
     }),
@@ -111,7 +115,7 @@ function summariseRouting(mode: Config["routing_mode"], models: ClientModels[]):
 
 function showModels(models: ClientModels[]): void {
   for (const { client, tiers, problem } of models) {
-    labelled(`${client} models`, tiers ? Object.values(tiers).join(", ") : `unverified: ${problem}`);
+    printLabelled(`${client} models`, tiers ? Object.values(tiers).join(", ") : `unverified: ${problem}`);
   }
 }
 

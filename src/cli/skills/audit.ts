@@ -3,8 +3,8 @@ import { auditAll } from "../../skills/audit.ts";
 import { openCounter } from "../../skills/counter.ts";
 import { auditTexts } from "../../skills/instructions.ts";
 import { identifyEntry } from "../../skills/listing.ts";
-import { auditSection, auditSummarySection, instructionsSection } from "../../skills/pages/audit.ts";
-import { assumptionsSection, describeCounting, notLoadedSections } from "../../skills/pages/parts.ts";
+import { buildAuditSection, buildAuditSummarySection, buildInstructionsSection } from "../../skills/pages/audit.ts";
+import { buildAssumptionsSection, buildNotLoadedSections, describeCounting } from "../../skills/pages/parts.ts";
 import { listAssumptions, listNotLoaded } from "../../skills/scan.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
@@ -56,11 +56,11 @@ export const auditCommand = defineCommand({
         title: "Skill audit",
         subtitle: counts.filter(Boolean).join(", "),
         sections: [
-          auditSummarySection([...skills, ...files]),
-          ...files.map(instructionsSection),
-          ...skills.map((audit) => auditSection(audit, counting)),
-          ...notLoadedSections(skipped),
-          assumptionsSection(assumptions),
+          buildAuditSummarySection([...skills, ...files]),
+          ...files.map(buildInstructionsSection),
+          ...skills.map((audit) => buildAuditSection(audit, counting)),
+          ...buildNotLoadedSections(skipped),
+          buildAssumptionsSection(assumptions),
         ],
       });
     }

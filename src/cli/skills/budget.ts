@@ -2,7 +2,7 @@ import { grouped } from "../../lib/format.ts";
 import { plural } from "../../lib/text.ts";
 import { type BudgetEntry, listBudgetEntries, renderListing, summarizeBudget } from "../../skills/budget.ts";
 import { surveySkills } from "../../skills/context.ts";
-import { budgetSection, notLoadedSections } from "../../skills/pages/parts.ts";
+import { buildBudgetSection, buildNotLoadedSections } from "../../skills/pages/parts.ts";
 import { listNotLoaded } from "../../skills/scan.ts";
 import type { Section } from "../../view/page.ts";
 import { defineCommand } from "../command.ts";
@@ -38,9 +38,9 @@ export const budgetCommand = defineCommand({
         title: "Skill listing",
         subtitle: `${plural(entries.length, "skill")}, in characters and not in tokens`,
         sections: [
-          budgetSection(budget),
-          ...(entries.length > 0 ? [entriesSection(entries)] : []),
-          ...notLoadedSections(skipped),
+          buildBudgetSection(budget),
+          ...(entries.length > 0 ? [buildEntriesSection(entries)] : []),
+          ...buildNotLoadedSections(skipped),
         ],
       });
     }
@@ -48,7 +48,7 @@ export const budgetCommand = defineCommand({
   },
 });
 
-function entriesSection(entries: BudgetEntry[]): Section {
+function buildEntriesSection(entries: BudgetEntry[]): Section {
   const rows = entries.map(({ name, needed_chars, sent_chars, usage_rank, status, truncated }) => [
     name,
     grouped(needed_chars),

@@ -4,7 +4,7 @@ import { plural } from "../../lib/text.ts";
 import { calibrate } from "../../skills/calibrate.ts";
 import { surveySkills } from "../../skills/context.ts";
 import { defineCommand, FLAGS } from "../command.ts";
-import { labelled, printJson, say } from "../output.ts";
+import { printJson, printLabelled, say } from "../output.ts";
 import { COMMON_FLAGS, openContextFromArgs, PATHS, parseAmount } from "./options.ts";
 import { openSaved, USER_FLAG } from "./saved.ts";
 
@@ -36,10 +36,10 @@ export const calibrateCommand = defineCommand({
       return 0;
     }
     say(`${plural(result.skills, "skill")} on ${result.model}, tokenizer ${result.tokenizer}`, "bold");
-    labelled("Estimated", `~${grouped(result.estimated_tokens)} tokens`);
-    labelled("Measured", `${grouped(result.measured_tokens)} tokens`);
-    labelled("Factor", result.factor);
-    labelled(
+    printLabelled("Estimated", `~${grouped(result.estimated_tokens)} tokens`);
+    printLabelled("Measured", `${grouped(result.measured_tokens)} tokens`);
+    printLabelled("Factor", result.factor);
+    printLabelled(
       "Median error",
       `${measured(result.error_before, percent)} before, ${measured(result.error_after, percent)} after, on these same skills`,
     );

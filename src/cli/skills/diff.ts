@@ -5,9 +5,9 @@ import { UserError, usageError } from "../../lib/errors.ts";
 import { dayOf } from "../../lib/local-time.ts";
 import { BASELINE, BASELINE_FILE, buildBaseline, compareBaselines, type Difference } from "../../skills/baseline.ts";
 import { surveySkills } from "../../skills/context.ts";
-import { costOf, tierRates } from "../../skills/cost.ts";
+import { computeTierRates, priceTokens } from "../../skills/cost.ts";
 import { openCounter } from "../../skills/counter.ts";
-import { describeCounting, formatSigned, tokens } from "../../skills/pages/parts.ts";
+import { describeCounting, formatSigned, presentTokens } from "../../skills/pages/parts.ts";
 import { explainWithholding } from "../../skills/privacy.ts";
 import { scanSkills } from "../../skills/scan.ts";
 import { readStored } from "../../skills/store.ts";
@@ -54,18 +54,18 @@ export const diffCommand = defineCommand({
       before,
       buildBaseline(await scanSkills(surveySkills(context, paths), counter), paths),
     );
-    const usd = costOf(difference.tax_delta, tierRates(context).t1);
+    const usd = priceTokens(difference.tax_delta, computeTierRates(context).t1);
 
     if (args.json) printJson({ counting: counter.counting, ...difference, tax_delta_monthly_usd: usd });
     else {
       const subtitle = `since ${dayOf(Date.parse(before.at))}, ${describeCounting(counter.counting)}`;
-      printPage({ title: "Skill changes", subtitle, sections: [changesSection(difference, usd)] });
+      printPage({ title: "Skill changes", subtitle, sections: [buildChangesSection(difference, usd)] });
     }
     return args.strict && difference.grew ? 1 : 0;
   },
 });
 
-function changesSection(
+function buildChangesSection(
   { changes, tax_before, tax_after, tax_delta, grew }: Difference,
   usd: number | undefined,
 ): Section {
@@ -76,8 +76,8 @@ function changesSection(
   ]);
   const verdict =
     tax_delta === 0
-      ? `The always-on tax is unchanged at ${tokens(tax_after)} tokens.`
-      : `The always-on tax ${grew ? "grew" : "fell"} from ${tokens(tax_before)} to ${tokens(tax_after)} tokens (${formatSigned(tax_delta)}). Change in monthly cost: ${estimatedUsd(usd)}.`;
+      ? `The always-on tax is unchanged at ${presentTokens(tax_after)} tokens.`
+      : `The always-on tax ${grew ? "grew" : "fell"} from ${presentTokens(tax_before)} to ${presentTokens(tax_after)} tokens (${formatSigned(tax_delta)}). Change in monthly cost: ${estimatedUsd(usd)}.`;
   return {
     title: "Changes, in tokens",
     blocks: [

@@ -7,7 +7,7 @@ import { asText, type Fields } from "../../lib/values.ts";
 import { openProject } from "../../project/open.ts";
 import { CACHE_TTLS, SKILL_CLIENTS } from "../../skills/answers.ts";
 import { type AuditContext, type AuditRequest, openContext } from "../../skills/context.ts";
-import { choice, FLAGS } from "../command.ts";
+import { FLAGS, parseChoice } from "../command.ts";
 
 export const PATHS = {
   path: {
@@ -63,7 +63,7 @@ export const AUDIT_FLAGS = {
 
 const MOST = 1e9;
 
-export function outputFlags(
+export function defineOutputFlags(
   usual: string,
 ): typeof PATHS & typeof AUDIT_FLAGS & { output: StringArgDef & { type: "string" } } {
   const description = `The file to write, in place of ${usual}`;
@@ -101,10 +101,10 @@ export function parseFlags(args: Fields): AuditRequest["flags"] {
     sessions: given("sessions", parseAmount),
     requests: given("requests", (flag, value) => parseAmount(flag, value, 1)),
     invocations: given("invocations", parseAmount),
-    cache_ttl: choice("cache-ttl", asText(args["cache-ttl"]), CACHE_TTLS),
-    budget_chars: given("budget-chars", parseLimit),
+    cache_ttl: parseChoice("cache-ttl", asText(args["cache-ttl"]), CACHE_TTLS),
+    budget_chars: given("budget-chars", parseCharacterLimit),
     budget_fraction: given("budget-fraction", (flag, value) => parseAmount(flag, value, 0.000001, 1)),
-    max_desc_chars: given("max-desc-chars", parseLimit),
+    max_desc_chars: given("max-desc-chars", parseCharacterLimit),
     context_window: given("context-window", (flag, value) => parseAmount(flag, value, 1)),
   };
   return Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
@@ -115,6 +115,6 @@ export function parseAmount(label: string, value: string, least = 0, most = MOST
   throw usageError(`${label} must be a number from ${least} to ${most}, not ${value || "nothing"}`);
 }
 
-export function parseLimit(label: string, value: string): number | "none" {
+export function parseCharacterLimit(label: string, value: string): number | "none" {
   return value.toLowerCase() === "none" ? "none" : Math.floor(parseAmount(label, value, 1));
 }

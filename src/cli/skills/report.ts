@@ -1,12 +1,12 @@
 import { UserError } from "../../lib/errors.ts";
 import { statPath } from "../../lib/walk.ts";
 import { resolveWritable } from "../../lib/write.ts";
-import { reportPage } from "../../skills/pages/scan.ts";
+import { buildScanReportPage } from "../../skills/pages/scan.ts";
 import { scanPaths } from "../../skills/scan.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
 import { savePage } from "../page.ts";
-import { openContextFromArgs, outputFlags } from "./options.ts";
+import { defineOutputFlags, openContextFromArgs } from "./options.ts";
 
 const DEFAULT_FILE = "skills-report.html";
 
@@ -14,7 +14,7 @@ export const reportCommand = defineCommand({
   name: "skills report",
   description: "Write the scan and every audit as one self-contained HTML page",
   example: "skills report -o skills.html",
-  args: outputFlags(DEFAULT_FILE),
+  args: defineOutputFlags(DEFAULT_FILE),
   takesFiles: true,
   async run(args) {
     const context = await openContextFromArgs(args);
@@ -24,7 +24,7 @@ export const reportCommand = defineCommand({
       throw new UserError(`${file} exists and is not an .html file, so it was left as it is`);
     }
     const result = await scanPaths(context, args._, Boolean(args.exact));
-    if (file) savePage(file, reportPage(result));
+    if (file) savePage(file, buildScanReportPage(result));
     if (args.json) printJson(result);
     return 0;
   },

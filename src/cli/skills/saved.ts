@@ -1,7 +1,7 @@
 import { realTarget } from "../../lib/files.ts";
 import { excludeFromGit } from "../../lib/git-exclude.ts";
 import { resolveWritable } from "../../lib/write.ts";
-import { ANSWERS, type Answers, answersPaths } from "../../skills/answers.ts";
+import { ANSWERS, type Answers, locateAnswers } from "../../skills/answers.ts";
 import type { AuditContext } from "../../skills/context.ts";
 import { readStored, writeStored } from "../../skills/store.ts";
 
@@ -17,7 +17,7 @@ export interface SavedFile {
 
 /** Throws at once if the file could not be written, before any work is done for it. */
 export function openSaved({ root, host, env }: AuditContext, forUser: boolean | undefined): SavedFile {
-  const { user, project } = answersPaths(root, host.home(env));
+  const { user, project } = locateAnswers(root, host.home(env));
   const path = forUser ? user : project;
   // Links in the client's home folder are the user's own, so they are followed.
   const target = resolveWritable(forUser ? realTarget(user) : project);

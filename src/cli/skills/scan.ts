@@ -1,4 +1,4 @@
-import { scanPage } from "../../skills/pages/scan.ts";
+import { buildScanPage } from "../../skills/pages/scan.ts";
 import { scanPaths } from "../../skills/scan.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output.ts";
@@ -15,7 +15,7 @@ export const scanCommand = defineCommand({
     const context = await openContextFromArgs(args);
     const result = await scanPaths(context, args._, Boolean(args.exact));
     if (args.json) printJson(result);
-    else printPage(scanPage(result));
+    else printPage(buildScanPage(result));
     return 0;
   },
 });

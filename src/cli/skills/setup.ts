@@ -5,8 +5,8 @@ import { statPath } from "../../lib/walk.ts";
 import { type Answers, HARNESSES, SKILL_CLIENTS } from "../../skills/answers.ts";
 import { type AuditContext, DEFAULT_USAGE } from "../../skills/context.ts";
 import { deriveAnswers, detectSetup } from "../../skills/detect.ts";
-import { detectionSections } from "../../skills/pages/setup.ts";
-import { choice, defineCommand, FLAGS } from "../command.ts";
+import { buildDetectionSections } from "../../skills/pages/setup.ts";
+import { defineCommand, FLAGS, parseChoice } from "../command.ts";
 import { printJson, say, withMeter } from "../output.ts";
 import { printPage } from "../page.ts";
 import { ask, choose, confirm, isInteractive } from "../prompt.ts";
@@ -15,8 +15,8 @@ import {
   LIMIT_FLAGS,
   openContextFromArgs,
   parseAmount,
+  parseCharacterLimit,
   parseFlags,
-  parseLimit,
   USAGE_FLAGS,
 } from "./options.ts";
 import { openSaved, USER_FLAG } from "./saved.ts";
@@ -46,7 +46,7 @@ export const setupCommand = defineCommand({
     const named = SKILL_CLIENTS.find(
       ({ name }) => name.replaceAll(" ", "-").toLowerCase() === args.harness?.toLowerCase(),
     );
-    const other = choice("harness", named?.id ?? args.harness, HARNESSES) === "other";
+    const other = parseChoice("harness", named?.id ?? args.harness, HARNESSES) === "other";
     const context = await openContextFromArgs(args, { useSaved: false });
     const { path, earlier, save } = openSaved(context, args.user);
     const asks = !args.yes && !args["dry-run"];
@@ -64,7 +64,7 @@ export const setupCommand = defineCommand({
       printPage({
         title: "Skills setup",
         subtitle: "only counts and skill names are kept",
-        sections: detectionSections(detected, context.host),
+        sections: buildDetectionSections(detected, context.host),
       });
     if (!args.json) say(other ? UNKNOWN_HARNESS : "");
 
@@ -98,7 +98,7 @@ export const setupCommand = defineCommand({
 async function askLimits(given: Answers): Promise<Answers> {
   const question = async (words: string): Promise<number | "none" | undefined> => {
     const read = (answer: string): number | "none" | undefined =>
-      /^unknown$/i.test(answer) ? undefined : parseLimit("The answer", answer.replace(/^no?$/i, "none"));
+      /^unknown$/i.test(answer) ? undefined : parseCharacterLimit("The answer", answer.replace(/^no?$/i, "none"));
     return askFor(`${words} (a number of characters / none / unknown)`, "unknown", read);
   };
   return {

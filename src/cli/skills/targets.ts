@@ -2,7 +2,7 @@ import { UserError } from "../../lib/errors.ts";
 import { statPath } from "../../lib/walk.ts";
 import { type AuditContext, type Survey, surveySkills } from "../../skills/context.ts";
 import type { ListingEntry } from "../../skills/listing.ts";
-import { suggestion } from "../suggestion.ts";
+import { suggestNearest } from "../suggestion.ts";
 
 export interface SkillTarget {
   found: Survey;
@@ -23,7 +23,7 @@ export function findEntries(context: AuditContext, word: string | undefined): Sk
       const skipped = found.skipped.find(({ path }) => path.split(/[/\\]/).slice(-2).includes(word));
       if (skipped) throw new UserError(`${skipped.path} is not loaded: ${skipped.why}`);
       const names = found.listing.entries.map(({ skill }) => skill.name);
-      throw new UserError(`no skill is named ${word}, and there is no such path.${suggestion(word, names)}`);
+      throw new UserError(`no skill is named ${word}, and there is no such path.${suggestNearest(word, names)}`);
     }
   }
   const found = surveySkills(context, [word]);

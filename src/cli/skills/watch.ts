@@ -8,7 +8,7 @@ import type { AuditContext } from "../../skills/context.ts";
 import { type Counting, openCounter, type TokenCounter } from "../../skills/counter.ts";
 import { auditTexts, type TextAudit } from "../../skills/instructions.ts";
 import { identifyEntry, type ListingEntry } from "../../skills/listing.ts";
-import { describeCounting, formatSigned, tokens } from "../../skills/pages/parts.ts";
+import { describeCounting, formatSigned, presentTokens } from "../../skills/pages/parts.ts";
 import { defineCommand } from "../command.ts";
 import { messages, printJson, say } from "../output.ts";
 import { AUDIT_FLAGS, openContextFromArgs } from "./options.ts";
@@ -103,7 +103,7 @@ function printChange(audit: Audit | NamedTextAudit, before: Audit | TextAudit | 
   const tiers = listTierTokens(audit).map((count, index) => {
     const change = count - (earlier[index] ?? 0);
     const isSent = "t1_tokens" in audit && index < 2;
-    return `T${index + 1} ${tokens(count, isSent ? basis : undefined)}${change ? ` (${formatSigned(change)})` : ""}`;
+    return `T${index + 1} ${presentTokens(count, isSent ? basis : undefined)}${change ? ` (${formatSigned(change)})` : ""}`;
   });
   say([clockOf(Date.now()), audit.name, ...tiers, describeCost(audit)].join("  "), "bold");
   const codes = (one: Audit | TextAudit | undefined): Set<string> => new Set(one?.findings.map(({ code }) => code));

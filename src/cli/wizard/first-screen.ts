@@ -5,7 +5,7 @@ import type { Report } from "../../analysis/report/report.ts";
 import { chooseAmounts } from "../../analysis/report/usage-sections.ts";
 import { totalOf } from "../../ledger/spend.ts";
 import { plural } from "../../lib/text.ts";
-import { blocksOf, type Ranking, type Section } from "../../view/page.ts";
+import { listBlocks, type Ranking, type Section } from "../../view/page.ts";
 
 const MOST_ROWS = 3;
 
@@ -14,7 +14,7 @@ export function draftFirstScreen(report: Report, limits: Section[], place: strin
   const { causes = [], period, usage } = report;
   const days = period ? `, ${describePeriod(period)}` : "";
   const largest = causes.slice(0, MOST_ROWS).map((cause) => ({ ...cause, parts: [] }));
-  const figures = blocksOf(billSection(report)).filter(({ kind }) => kind === "figures");
+  const figures = listBlocks(billSection(report)).filter(({ kind }) => kind === "figures");
   const isLimited = limits.length > 0;
   const sections = [
     ...(isLimited ? limits : [{ title: `The bill in ${place}${days}`, blocks: figures }]),

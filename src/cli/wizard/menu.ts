@@ -1,8 +1,8 @@
 /** What a terminal gets with no arguments: the bill and one next step. The menu is shown on request, or where there is no bill. */
 import { installedClients } from "../../install/installation.ts";
-import { here } from "../context.ts";
+import { openCurrentInstallation } from "../context.ts";
 import { suggestNextStep } from "../next-step.ts";
-import { heading, paragraph, say, table } from "../output.ts";
+import { printAligned, printHeading, printParagraph, say } from "../output.ts";
 import { ask } from "../prompt.ts";
 import { askForBenchmark, askForSetup, askWhatToExplain, askWhatToRemove, runNamed } from "./questions.ts";
 import type { Welcome } from "./welcome.ts";
@@ -37,11 +37,11 @@ export async function runWizard(): Promise<void> {
   const welcome = await showWelcome();
   const next = suggestNextStep({ ...welcome, isSetUp: await isSetUp() });
   if (!welcome.hasSpend) {
-    heading("What do you need?");
+    printHeading("What do you need?");
     showMenu();
   }
   say();
-  paragraph(`Press Enter for ${next.command}: ${next.reason}.`, "bold");
+  printParagraph(`Press Enter for ${next.command}: ${next.reason}.`, "bold");
   const question = `Or type ${welcome.hasSpend ? "? for the menu, " : ""}1-${MENU.length} or a name:`;
   for (;;) {
     const typed = await ask(question, next.command, (given) =>
@@ -58,13 +58,13 @@ export async function runWizard(): Promise<void> {
  * it.
  */
 function isSetUp(): Promise<boolean> {
-  return here()
+  return openCurrentInstallation()
     .then((installation) => installedClients(installation).length > 0)
     .catch(() => true);
 }
 
 function showMenu(): void {
-  table(
+  printAligned(
     undefined,
     MENU.map((item, index) => [labelItem(item, index), item.summary]),
   );

@@ -14,12 +14,12 @@ import type { Recommendation } from "../../ledger/advisor.ts";
 import { attempt } from "../../lib/errors.ts";
 import { shellQuote, spellFlags } from "../../lib/text.ts";
 import { COMMANDS } from "../commands.ts";
-import { here, isInHomeFolder } from "../context.ts";
+import { isInHomeFolder, openCurrentInstallation } from "../context.ts";
 import { answer } from "../explain.ts";
 import { renderExplanation } from "../explanation.ts";
 import { showForecast } from "../forecast.ts";
 import { showMeanings } from "../help.ts";
-import { paragraph, say, table } from "../output.ts";
+import { printAligned, printParagraph, say } from "../output.ts";
 import { ask, choose } from "../prompt.ts";
 import type { Welcome } from "./welcome.ts";
 
@@ -41,12 +41,12 @@ export async function askForSetup({ scopeFlags }: Welcome): Promise<void> {
   if (recommendation && (await choose("Go on with setup?", ["yes", "no"], "yes")) === "no") return;
   const { client: advisedClient, ...advised } = recommendation?.setup ?? {};
   const scope = await askForScope();
-  const installation = await here(scope);
+  const installation = await openCurrentInstallation(scope);
   const { config } = installation.project;
   const onPath = installation.installable.filter((client) => findClient(client, Bun.env));
   const installed = installedClients(installation);
   const likely = onPath.find((client) => !installed.includes(client)) ?? installed[0] ?? DEFAULT_CLIENT;
-  paragraph(`Found on PATH: ${onPath.map(({ name }) => name).join(", ") || "no client"}.`);
+  printParagraph(`Found on PATH: ${onPath.map(({ name }) => name).join(", ") || "no client"}.`);
 
   const client = findInstallable(
     installation.installable,
@@ -55,7 +55,7 @@ export async function askForSetup({ scopeFlags }: Welcome): Promise<void> {
     ),
   );
   const args = ["--scope", scope, "--client", client.id];
-  const dialogue = { say: paragraph, showMeanings, ask, choose };
+  const dialogue = { say: printParagraph, showMeanings, ask, choose };
   for (const { interview } of installation.installers) {
     args.push(...((await interview?.({ client, config, env: Bun.env, advised }, dialogue)) ?? []));
   }
@@ -69,11 +69,11 @@ export async function askForSetup({ scopeFlags }: Welcome): Promise<void> {
 /** Asks for the scope. In a repository that has its own install, the default is to change that one. */
 async function askForScope(): Promise<Scope> {
   if (isInHomeFolder()) return "user";
-  table(undefined, [
+  printAligned(undefined, [
     ["  user", "All of your repositories, with nothing written into them (recommended)"],
     ["  repo", "Only this one, in files that you can commit for your team"],
   ]);
-  const hasOwn = installedClients(await here("repo")).length > 0;
+  const hasOwn = installedClients(await openCurrentInstallation("repo")).length > 0;
   return choose("Set up where?", ["user", "repo"], hasOwn ? "repo" : "user");
 }
 
@@ -90,7 +90,7 @@ async function offerForecast(usual: "here" | "all-projects"): Promise<Recommenda
   showCommand(["forecast", ...(scope === "here" ? [] : ["--all-projects"])]);
   const { recommendation } = await showForecast({ "all-projects": scope !== "here" });
   say();
-  paragraph(`Setup is for the read gate. ${recommendation.text}`);
+  printParagraph(`Setup is for the read gate. ${recommendation.text}`);
   return recommendation;
 }
 
@@ -118,7 +118,7 @@ export async function askWhatToExplain(): Promise<void> {
 }
 
 export async function askWhatToRemove(): Promise<void> {
-  const ids = installedClients(await here()).map(({ id }) => id);
+  const ids = installedClients(await openCurrentInstallation()).map(({ id }) => id);
   const chosen = ids.length > 1 ? await choose("Which client?", [...ids, "all"], "all") : "all";
   return runNamed("remove", chosen === "all" ? [] : ["--client", chosen]);
 }

@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { loadFromLevers, withLedger } from "../../analysis/ledger.ts";
 import { leadWithLimits } from "../../analysis/limits/present.ts";
-import { gather } from "../../analysis/report/gather.ts";
+import { gatherReport } from "../../analysis/report/gather.ts";
 import type { Report } from "../../analysis/report/report.ts";
 import { reportOf } from "../../analysis/report/report.ts";
 import type { Project } from "../../core/project.ts";
@@ -11,9 +11,9 @@ import { messageOf } from "../../lib/errors.ts";
 import { openProject } from "../../project/open.ts";
 import type { Section } from "../../view/page.ts";
 import { isInHomeFolder } from "../context.ts";
-import { messages, paragraph, withMeter } from "../output.ts";
+import { messages, printParagraph, withMeter } from "../output.ts";
 import { printSections } from "../page.ts";
-import { scopeOf } from "../scope.ts";
+import { parseScope } from "../scope.ts";
 import { draftFirstScreen } from "./first-screen.ts";
 
 /** What the welcome screen found out, for the questions that follow. */
@@ -39,8 +39,10 @@ async function showSpend(): Promise<Welcome> {
   const isOwn = own !== undefined && own.report.usage.rows.length > 0;
   const { report, limits } = isOwn ? own : await readSpend(project, true);
   if (report.usage.rows.length === 0) {
-    paragraph("token-optimizer shows where your coding agent's money goes, and lowers the bill.", "bold");
-    paragraph("No past conversation of a coding agent was found on this machine, so there is no bill to show yet.");
+    printParagraph("token-optimizer shows where your coding agent's money goes, and lowers the bill.", "bold");
+    printParagraph(
+      "No past conversation of a coding agent was found on this machine, so there is no bill to show yet.",
+    );
     return { hasSpend: false, scopeFlags: [] };
   }
   printSections(draftFirstScreen(report, limits, isOwn ? basename(project.root) : "all projects"));
@@ -51,11 +53,11 @@ async function readSpend(
   project: Project<Config>,
   isForAllProjects: boolean,
 ): Promise<{ report: Report; limits: Section[] }> {
-  const scope = scopeOf({ "all-projects": isForAllProjects }, project.root);
+  const scope = parseScope({ "all-projects": isForAllProjects }, project.root);
   const reporters = await loadFromLevers("report");
   const { summary, details, limits } = await withMeter("Reading your agents' logs", (progress) =>
     withLedger(project, scope, progress, async (ledger) => ({
-      ...(await gather(ledger, project, scope, reporters)),
+      ...(await gatherReport(ledger, project, scope, reporters)),
       limits: leadWithLimits(ledger),
     })),
   );

@@ -1,5 +1,5 @@
 import type { Call, Window } from "../../core/event.ts";
-import type { Hooks, Spawns, ToolCall } from "../../core/hooks.ts";
+import type { Hooks, Spawns, ToolInvocation } from "../../core/hooks.ts";
 import type { Delivery, SizedReading } from "../../core/reading.ts";
 import { tokensPerByte } from "../../core/tokens/quick.ts";
 import { tokenizerOf } from "../../core/tokens/tokenizers.ts";
@@ -73,7 +73,7 @@ export const claudeHooks: Hooks = {
   deny: denyInHookOutput,
 };
 
-export function agentCall(agent: string, prompt: string): ToolCall {
+export function agentCall(agent: string, prompt: string): ToolInvocation {
   const input = { subagent_type: agent, description: "Read a large file", prompt, run_in_background: false };
   return { tool: "Agent", input };
 }
@@ -86,7 +86,7 @@ function runningVersion(env: Env): string | undefined {
   return version?.join(".") ?? (env.CLAUDECODE ? "an unknown version" : undefined);
 }
 
-function readCall(path: string, window: Window): ToolCall {
+function readCall(path: string, window: Window): ToolInvocation {
   return { tool: "Read", input: { file_path: path, ...offsetAndLimitInput(window) } };
 }
 

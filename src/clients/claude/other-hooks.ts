@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import type { HookSearch } from "../../core/hooks.ts";
 import { findMainWorktree } from "../../lib/git.ts";
-import { definitionsIn, findHookFlag, findHookInFiles, findHookInPlugin } from "../shared/other-hooks.ts";
+import { findHookFlag, findHookInFiles, findHookInPlugin, listDefinitionFiles } from "../shared/other-hooks.ts";
 import { MANAGED_FOLDER } from "./managed.ts";
 import { findOwnModFiles } from "./plugin.ts";
 import { CLAUDE_SETTINGS, listSettingsFiles } from "./precedence.ts";
@@ -18,7 +18,7 @@ export function findOtherHook(search: HookSearch): string | undefined {
   const files = [
     ...projects.flatMap((folder) => CLAUDE_SETTINGS.map((name) => (folder === root ? name : resolve(folder, name)))),
     ...listSettingsFiles(undefined, env).map(({ path }) => path),
-    ...[...folders, settings.home].flatMap(definitionsIn),
+    ...[...folders, settings.home].flatMap(listDefinitionFiles),
   ];
   return (
     findHookInFiles(search, files) ??

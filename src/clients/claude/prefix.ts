@@ -24,7 +24,7 @@ import { BUILTINS, selectBuiltins } from "./skills/builtins.ts";
 import { listSkillRoots } from "./skills/discover.ts";
 import { isOn } from "./skills/document.ts";
 import { findCommandFiles, findSkillFolders } from "./skills/folders.ts";
-import { findOverride, type ListingSettings } from "./skills/settings.ts";
+import { findSkillOverride, type ListingSettings } from "./skills/settings.ts";
 
 /** The tools that everyday work can do without, with the length of each one's definition. */
 const DEFERRABLE = {
@@ -78,7 +78,7 @@ export const claudePrefix: PrefixControls = {
       // What an administrator provides is not the user's to trim.
       return listSkillRoots(settings)
         .flatMap(({ folder, source }) => (source === "managed" ? [] : listNames(folder)))
-        .flatMap(({ name }) => (findOverride(settings, name) ? [] : name));
+        .flatMap(({ name }) => (findSkillOverride(settings, name) ? [] : name));
     });
     return [...new Set(names)];
   },
@@ -153,7 +153,7 @@ function listSkillCuts(settings: ListingSettings): PrefixCut[] {
     texts: [{ part: "skill", name }],
     characters: chars,
     usedBy: [name],
-    isSettled: !listed.some((skill) => skill.name === name) || findOverride(settings, name) !== undefined,
+    isSettled: !listed.some((skill) => skill.name === name) || findSkillOverride(settings, name) !== undefined,
   }));
 }
 
@@ -194,7 +194,7 @@ function findDenial({ layers }: SettingsChain, tool: string): string | undefined
 function findHiddenGuide(settings: ListingSettings): string | undefined {
   const isListed = selectBuiltins(settings, BUILTINS, []).some(({ name }) => name === WORKFLOW_GUIDE.skill);
   if (isListed) return findDenial(settings, "Skill");
-  const override = findOverride(settings, WORKFLOW_GUIDE.skill);
+  const override = findSkillOverride(settings, WORKFLOW_GUIDE.skill);
   return override ? `skillOverrides in ${override.file}` : "disableBundledSkills";
 }
 

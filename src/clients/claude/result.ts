@@ -7,7 +7,7 @@ const RELATIVE_MOVE =
 /** Extracts a result. The client accepts a replacement only in the same shape as the original response. */
 export function resultOf(given: unknown, request: FileRequest | ShellRequest): ToolResult | undefined {
   const response = asFields(given);
-  return request.kind === "file" ? readResult(response) : shellResult(response, request.command);
+  return request.kind === "file" ? readResult(response) : readShellResult(response, request.command);
 }
 
 function readResult({ type, file }: Fields): ToolResult | undefined {
@@ -19,20 +19,23 @@ function readResult({ type, file }: Fields): ToolResult | undefined {
     firstLine: asCount(startLine),
     replace(other) {
       const lines = other.split("\n").length;
-      return updated({ type, file: { filePath, content: other, numLines: lines, startLine: 1, totalLines: lines } });
+      return buildUpdatedReply({
+        type,
+        file: { filePath, content: other, numLines: lines, startLine: 1, totalLines: lines },
+      });
     },
   };
 }
 
 /** Extracts a command's result, unless its output was saved to a file, of which the model gets only a preview. */
-function shellResult(response: Fields, command: string): ToolResult | undefined {
+function readShellResult(response: Fields, command: string): ToolResult | undefined {
   const text = asText(response.stdout);
   if (!text || response.interrupted || response.isImage || response.persistedOutputPath) return undefined;
   // By now the payload's folder is the one that the command moved to.
   const moved = command.replace(RELATIVE_MOVE, "");
-  return { text, command: moved, replace: (stdout) => updated({ ...response, stdout }) };
+  return { text, command: moved, replace: (stdout) => buildUpdatedReply({ ...response, stdout }) };
 }
 
-function updated(updatedToolOutput: Fields): Fields {
+function buildUpdatedReply(updatedToolOutput: Fields): Fields {
   return { hookSpecificOutput: { hookEventName: "PostToolUse", updatedToolOutput } };
 }

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { type Check, ok, switchesCheck, warning } from "../../core/check.ts";
+import { buildSwitchesCheck, type Check, ok, warning } from "../../core/check.ts";
 import type { Agents, ClientSettings, SettingsContext } from "../../core/client-setup.ts";
 import { relativeTo } from "../../lib/text.ts";
 import { dig } from "../../lib/values.ts";
-import { markdownAgent } from "../shared/agent-files.ts";
-import { hookGroup, sessionRegistrations } from "../shared/registrations.ts";
+import { renderMarkdownAgent } from "../shared/agent-files.ts";
+import { buildHookGroup, listSessionRegistrations } from "../shared/registrations.ts";
 import { claude } from "./client.ts";
 import { claudeHome as home } from "./home.ts";
 import { renderPlugin } from "./plugin.ts";
@@ -17,7 +17,7 @@ export const claudeAgents: Agents = {
   listFolders: (env) => [claudeAgents.folder, claudeAgents.userFolder(env)],
   extension: ".md",
   defineReader: ({ model, ...agent }, instructions) =>
-    markdownAgent({ ...agent, tools: "Read, Grep, Glob", model, omitClaudeMd: true }, instructions),
+    renderMarkdownAgent({ ...agent, tools: "Read, Grep, Glob", model, omitClaudeMd: true }, instructions),
   models: ["haiku", "sonnet"],
   foreignModels: /^(claude-[a-z]+-\d+\.\d|gpt-|gemini-)/i,
 };
@@ -29,17 +29,17 @@ export const claudeSettings: ClientSettings = {
       {
         trigger: "before_tool",
         event: "PreToolUse",
-        entry: hookGroup(claude.platform, "Read|Bash|PowerShell|Grep|Glob|Edit|Write|Agent|Task"),
+        entry: buildHookGroup(claude.platform, "Read|Bash|PowerShell|Grep|Glob|Edit|Write|Agent|Task"),
         formerMatchers: ["Read|Bash|Grep|Glob", "Read|Bash|Grep|Glob|Edit|Write|Agent|Task"],
       },
       {
         trigger: "after_read",
         event: "PostToolUse",
-        entry: hookGroup(claude.platform, "Read|Bash|PowerShell"),
+        entry: buildHookGroup(claude.platform, "Read|Bash|PowerShell"),
         formerMatchers: ["Read|Bash"],
       },
-      ...sessionRegistrations(claude.platform),
-      { trigger: "before_compaction", event: "PreCompact", entry: hookGroup(claude.platform, undefined) },
+      ...listSessionRegistrations(claude.platform),
+      { trigger: "before_compaction", event: "PreCompact", entry: buildHookGroup(claude.platform, undefined) },
     ],
     skeleton: {},
   },
@@ -76,7 +76,7 @@ function checkSwitches({ root, env }: SettingsContext): Check {
     const counts = found?.value === true && (key === "disableAllHooks" || found.scope === "managed");
     return counts ? [[key, relativeTo(root, found.path)]] : [];
   });
-  return switchesCheck(findings, "no disableAllHooks or allowManagedHooksOnly");
+  return buildSwitchesCheck(findings, "no disableAllHooks or allowManagedHooksOnly");
 }
 
 function checkTrust({ root, env }: SettingsContext): Check {

@@ -3,7 +3,7 @@ import type { Need } from "../../core/desired.ts";
 import { listLogs } from "../../core/logs.ts";
 import { asList, asText, dig, type Env } from "../../lib/values.ts";
 import { isAtLeast } from "../shared/conventions.ts";
-import { listVersionsInUse, readRuns, requireVersion, type VersionSource } from "../shared/versions.ts";
+import { listVersionsInUse, readClientStarts, requireVersion, type VersionSource } from "../shared/versions.ts";
 import { claude } from "./client.ts";
 import { claudeLogs } from "./logs.ts";
 import { hasPolicyPlugin, listManagedLayers } from "./managed.ts";
@@ -22,7 +22,7 @@ const claudeVersions: VersionSource = {
   client: claude,
   ignoresUnknownKeys: true,
   listRuns: (env) =>
-    readRuns(
+    readClientStarts(
       listLogs(claudeLogs, env)
         .map(({ path }) => path)
         .filter((path) => !/[/\\]subagents[/\\]/.test(path)),

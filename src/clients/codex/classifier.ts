@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { jsonLines } from "../../core/driver.ts";
 import type { ClassifierClient } from "../../levers/router/capability.ts";
 import { attempt } from "../../lib/errors.ts";
-import { eachRow } from "../../lib/json-lines.ts";
+import { forEachRow } from "../../lib/json-lines.ts";
 import { asFields, asText, dig } from "../../lib/values.ts";
 import { writeScratchFile } from "../../lib/write.ts";
 import { catalogueEntries } from "./catalogue.ts";
@@ -46,7 +46,7 @@ export const codexClassifier: ClassifierClient = {
       return join(folder, name);
     };
     const entry = (await catalogueEntries(env)).find(({ slug }) => slug === pair.model);
-    const provider = providerIn(transcript);
+    const provider = readProvider(transcript);
     const settings = {
       ...SETTINGS,
       ...Object.fromEntries(FEATURES_OFF.map((feature) => [`features.${feature}`, false])),
@@ -74,12 +74,12 @@ export const codexClassifier: ClassifierClient = {
 /**
  * Reads a thread's provider, since one started with `--oss` or a profile must not have its prompt sent to the default.
  */
-function providerIn(transcript: string | undefined): string | undefined {
+function readProvider(transcript: string | undefined): string | undefined {
   let provider: string | undefined;
   const first = (row: unknown): boolean => {
     provider = asText(dig(row, "payload", "model_provider"));
     return false;
   };
-  if (transcript) attempt(() => eachRow(transcript, ['"session_meta"'], first));
+  if (transcript) attempt(() => forEachRow(transcript, ['"session_meta"'], first));
   return provider;
 }

@@ -2,26 +2,26 @@
 
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { hookEntries } from "../../changes/hook-entries.ts";
+import { listHookEntries } from "../../changes/hook-entries.ts";
 import { type Answer, type Driver, eventStream, jsonLines, type ModelRequest, notFound } from "../../core/driver.ts";
-import type { ToolCall } from "../../core/hooks.ts";
+import type { ToolInvocation } from "../../core/hooks.ts";
 import type { Finished, Scratch } from "../../lib/scratch.ts";
 import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../lib/values.ts";
 import { writeScratchFile } from "../../lib/write.ts";
 import { findEndpoint } from "./config.ts";
 import { codexHome } from "./home.ts";
-import { readCommand, spawnCall } from "./hooks.ts";
-import { HOOK_FILE, trustHash, trustKey, trustSetting } from "./trust.ts";
+import { readCommand, spellSpawnCall } from "./hooks.ts";
+import { buildTrustKey, computeTrustHash, HOOK_FILE, spellTrustSetting } from "./trust.ts";
 
 export const codexDriver: Driver = {
   threadOf({ path, headers }) {
     if (!path.endsWith("/responses")) return undefined;
     return headers.has("x-openai-subagent") ? "worker" : "main";
   },
-  respond: (request, answer, id) => (answer ? response(request, answer, id) : notFound()),
+  respond: (request, answer, id) => (answer ? buildResponse(request, answer, id) : notFound()),
   offline({ home, repo }, url) {
-    writeScratchFile(join(home, ".codex", "config.toml"), offlineConfig(url, repo));
+    writeScratchFile(join(home, ".codex", "config.toml"), buildOfflineConfig(url, repo));
     return {
       // On Windows, Codex asks the system for the home folder, and would find the user's own settings and login there.
       env: { SCRIPTED_KEY: "scripted", CODEX_HOME: join(home, ".codex") },
@@ -32,16 +32,25 @@ export const codexDriver: Driver = {
   promptArgs: (prompt) => ["exec", "--json", prompt],
   readCall: (path) => ({ tool: "exec_command", input: { cmd: readCommand(path, { first: 1 }) } }),
   delegation: (agent, prompt) => [
-    spawnCall(agent, prompt, "probe"),
+    spellSpawnCall(agent, prompt, "probe"),
     { tool: "wait_agent", input: { timeout_ms: 60_000 } },
   ],
   // Trust is given with --config, since --trust would be saved in the user's config.
-  liveArgs: ({ repo }) => ["--sandbox", "read-only", "--config", trustSetting(repo)],
+  liveArgs: ({ repo }) => ["--sandbox", "read-only", "--config", spellTrustSetting(repo)],
   recordedModel,
   recordedModelSource: "the client's record of a live run, which shows only that the provider accepted the id",
   task: {
     args: (prompt, model, repo) => [
-      ...["exec", "--json", prompt, "--sandbox", "read-only", "--config", trustSetting(repo), ...trustInOurHooks(repo)],
+      ...[
+        "exec",
+        "--json",
+        prompt,
+        "--sandbox",
+        "read-only",
+        "--config",
+        spellTrustSetting(repo),
+        ...buildTrustArguments(repo),
+      ],
       ...(model ? [`--model=${model}`] : []),
     ],
     answerOf({ stdout }) {
@@ -52,14 +61,14 @@ export const codexDriver: Driver = {
   },
 };
 
-function offlineConfig(url: string, repo: string): string {
+function buildOfflineConfig(url: string, repo: string): string {
   return `model_provider = "scripted"
 check_for_update_on_startup = false
 cli_auth_credentials_store = "file"
 mcp_oauth_credentials_store = "file"
 analytics.enabled = false
 feedback.enabled = false
-${trustSetting(repo)}
+${spellTrustSetting(repo)}
 
 [model_providers.scripted]
 name = "scripted"
@@ -71,11 +80,11 @@ stream_max_retries = 0
 `;
 }
 
-function response({ body, usage: used }: ModelRequest, answer: Answer, id: string): Response {
+function buildResponse({ body, usage: used }: ModelRequest, answer: Answer, id: string): Response {
   const items =
     typeof answer === "string"
       ? [{ type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text: answer }] }]
-      : answer.map((call, index) => ({ call_id: `call_${id}_${index}`, ...callItem(call, body) }));
+      : answer.map((call, index) => ({ call_id: `call_${id}_${index}`, ...buildCallItem(call, body) }));
   const usage = {
     input_tokens: used.input,
     input_tokens_details: { cached_tokens: used.cached },
@@ -90,7 +99,7 @@ function response({ body, usage: used }: ModelRequest, answer: Answer, id: strin
 }
 
 /** Most models reach the shell only from JavaScript, through the `exec` tool. */
-function callItem({ tool, input }: ToolCall, body: Fields): Fields {
+function buildCallItem({ tool, input }: ToolInvocation, body: Fields): Fields {
   const groups = [body, ...asList(body.input)].flatMap((holder) => asList(dig(holder, "tools"))).map(asFields);
   const offered = groups.flatMap((group) =>
     group.type === "namespace"
@@ -122,9 +131,9 @@ function recordedModel({ stdout }: Finished, { folder }: Scratch, env: Env): str
  * Makes the arguments that trust our hooks for this run only. Bypassing trust would also run hooks that the user
  * distrusts.
  */
-function trustInOurHooks(repo: string): string[] {
-  const states = hookEntries(readSettings(repo, HOOK_FILE)).map(
-    (entry) => `${JSON.stringify(trustKey(repo, entry))} = { trusted_hash = "${trustHash(entry)}" }`,
+function buildTrustArguments(repo: string): string[] {
+  const states = listHookEntries(readSettings(repo, HOOK_FILE)).map(
+    (entry) => `${JSON.stringify(buildTrustKey(repo, entry))} = { trusted_hash = "${computeTrustHash(entry)}" }`,
   );
   return states.length > 0 ? ["--config", `hooks.state = { ${states.join(", ")} }`] : [];
 }

@@ -1,5 +1,5 @@
 import type { ToolResult, Window } from "../../core/event.ts";
-import type { Hooks, Spawns, ToolCall } from "../../core/hooks.ts";
+import type { Hooks, Spawns, ToolInvocation } from "../../core/hooks.ts";
 import { isWindowsPath } from "../../lib/paths.ts";
 import { shellQuote } from "../../lib/text.ts";
 import type { Fields } from "../../lib/values.ts";
@@ -50,12 +50,12 @@ export const codexHooks: Hooks = {
   rangedCall: (path, first, count) =>
     spell({ tool: "exec_command", input: { cmd: readCommand(path, { first, count }) } }),
   powerShellCall: (cmd) => spell({ tool: "exec_command", input: { cmd } }),
-  workerCall: (agent, prompt, name) => `${spell(spawnCall(agent, prompt, name))}, then wait_agent for its answer`,
+  workerCall: (agent, prompt, name) => `${spell(spellSpawnCall(agent, prompt, name))}, then wait_agent for its answer`,
   // Codex ignores the whole reply if it has a single key that Codex does not know.
   deny: denyInHookOutput,
 };
 
-export function spawnCall(agent: string, message: string, taskName: string): ToolCall {
+export function spellSpawnCall(agent: string, message: string, taskName: string): ToolInvocation {
   return { tool: "spawn_agent", input: { agent_type: agent, task_name: taskName, fork_turns: "none", message } };
 }
 

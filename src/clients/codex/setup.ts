@@ -1,17 +1,17 @@
 import { join } from "node:path";
-import { broken, type Check, ok, switchesCheck } from "../../core/check.ts";
+import { broken, buildSwitchesCheck, type Check, ok } from "../../core/check.ts";
 import type { Agents, ClientSettings, InstructionFiles, OwnEntry, SettingsContext } from "../../core/client-setup.ts";
 import { findMainCheckout } from "../../lib/git.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { relativeTo } from "../../lib/text.ts";
 import { asFields, dig } from "../../lib/values.ts";
-import { tomlAgent } from "../shared/agent-files.ts";
-import { hookGroup, sessionRegistrations } from "../shared/registrations.ts";
+import { renderTomlAgent } from "../shared/agent-files.ts";
+import { buildHookGroup, listSessionRegistrations } from "../shared/registrations.ts";
 import { codex } from "./client.ts";
 import { findValue, isFolderTrusted, readConfigChain, userConfig } from "./config.ts";
 import { codexHome } from "./home.ts";
 import { codexPolicy, listRequirements } from "./managed.ts";
-import { HOOK_FILE, trustHash, trustKey } from "./trust.ts";
+import { buildTrustKey, computeTrustHash, HOOK_FILE } from "./trust.ts";
 
 const HOW_TO_TRUST = "start codex here, trust the folder, then approve the hook when it asks or in /hooks";
 
@@ -30,7 +30,7 @@ export const codexAgents: Agents = {
   userFolder: (env) => join(codexHome(env), "agents"),
   listFolders: (env) => [codexAgents.folder, codexAgents.userFolder(env)],
   extension: ".toml",
-  defineReader: tomlAgent,
+  defineReader: renderTomlAgent,
   models: ["gpt-6-luna", "gpt-5.6-luna"],
   foreignModels: /^(haiku|sonnet|opus|fable|inherit)$|^(claude|gemini)-|^gpt-5(\.4)?-mini$/i,
 };
@@ -40,11 +40,11 @@ export const codexSettings: ClientSettings = {
     name: HOOK_FILE,
     // Codex trusts an entry by its hash and position, so changing these entries makes every user approve them again.
     registrations: [
-      { trigger: "before_tool", event: "PreToolUse", entry: hookGroup(codex.platform, "Bash") },
-      { trigger: "after_read", event: "PostToolUse", entry: hookGroup(codex.platform, "Bash") },
-      { trigger: "before_write", event: "PreToolUse", entry: hookGroup(codex.platform, "apply_patch") },
-      ...sessionRegistrations(codex.platform),
-      { trigger: "before_spawn", event: "PreToolUse", entry: hookGroup(codex.platform, "spawn_agent$") },
+      { trigger: "before_tool", event: "PreToolUse", entry: buildHookGroup(codex.platform, "Bash") },
+      { trigger: "after_read", event: "PostToolUse", entry: buildHookGroup(codex.platform, "Bash") },
+      { trigger: "before_write", event: "PreToolUse", entry: buildHookGroup(codex.platform, "apply_patch") },
+      ...listSessionRegistrations(codex.platform),
+      { trigger: "before_spawn", event: "PreToolUse", entry: buildHookGroup(codex.platform, "spawn_agent$") },
     ],
     skeleton: {},
     onShift: wordShift(HOOK_FILE),
@@ -91,7 +91,7 @@ function checkSwitches({ root, env }: SettingsContext, hookFile: string): Check 
   if (rule?.values.allow_managed_hooks_only === true) findings.push(["allow_managed_hooks_only", rule.path]);
   const strays = Object.keys(readSettings(root, hookFile)).filter((key) => key !== "hooks" && key !== "description");
   if (strays.length > 0) findings.push([`the top-level key ${strays[0]}, which voids the file,`, hookFile]);
-  return switchesCheck(findings, "no features.hooks = false or allow_managed_hooks_only");
+  return buildSwitchesCheck(findings, "no features.hooks = false or allow_managed_hooks_only");
 }
 
 function checkFolderTrust({ root, env }: SettingsContext): Check | undefined {
@@ -106,9 +106,10 @@ function checkTrust({ root, env, entries }: SettingsContext, hookFile: string): 
   if (entries.length === 0) return untrusted("Codex has not been told to trust our hook");
   for (const one of entries) {
     const hook = nameEntry(one);
-    const state = asFields(dig(config, "hooks", "state", trustKey(findMainCheckout(root), one, hookFile)));
+    const state = asFields(dig(config, "hooks", "state", buildTrustKey(findMainCheckout(root), one, hookFile)));
     if (!state.trusted_hash) return untrusted(`Codex has not been told to trust ${hook}`);
-    if (state.trusted_hash !== trustHash(one)) return untrusted(`${hook} was edited or moved after it was trusted`);
+    if (state.trusted_hash !== computeTrustHash(one))
+      return untrusted(`${hook} was edited or moved after it was trusted`);
     if (state.enabled === false) return untrusted(`${hook} is switched off in /hooks`);
   }
   return ok("trust", hookFile === HOOK_FILE ? "folder and hook trusted" : "hook trusted");

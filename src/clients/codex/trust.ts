@@ -10,7 +10,7 @@ import { isFolderTrusted, userConfig } from "./config.ts";
 
 export const HOOK_FILE = ".codex/hooks.json";
 
-export function trustSetting(repo: string): string {
+export function spellTrustSetting(repo: string): string {
   return `projects = { ${JSON.stringify(repo)} = { trust_level = "trusted" } }`;
 }
 
@@ -20,24 +20,24 @@ export function listTrustedEntries(root: string, env: Env): HookEntry[] {
   const main = findMainCheckout(root);
   if (!isSameRepository(process.cwd(), root) || !isFolderTrusted(config, root)) return [];
   return listOwnEntries(main, [HOOK_FILE]).filter((entry) => {
-    const state = asFields(dig(config, "hooks", "state", trustKey(main, entry)));
-    return state.trusted_hash === trustHash(entry) && state.enabled !== false;
+    const state = asFields(dig(config, "hooks", "state", buildTrustKey(main, entry)));
+    return state.trusted_hash === computeTrustHash(entry) && state.enabled !== false;
   });
 }
 
-export function trustKey(root: string, { event, group, index }: HookEntry, file = HOOK_FILE): string {
-  return [resolve(root, file), snakeCase(event), group, index].join(":");
+export function buildTrustKey(root: string, { event, group, index }: HookEntry, file = HOOK_FILE): string {
+  return [resolve(root, file), toSnakeCase(event), group, index].join(":");
 }
 
 /**
  * Computes the hash under which Codex stores its trust in a hook. An end-to-end test compares it with the client's own.
  */
-export function trustHash({ event, matcher, handler }: HookEntry): string {
+export function computeTrustHash({ event, matcher, handler }: HookEntry): string {
   const { command, timeout = 600, statusMessage, async: background = false } = asFields(handler);
   const hooks = [{ async: background, command, statusMessage, timeout, type: "command" }];
-  return `sha256:${sha256(JSON.stringify({ event_name: snakeCase(event), hooks, matcher }))}`;
+  return `sha256:${sha256(JSON.stringify({ event_name: toSnakeCase(event), hooks, matcher }))}`;
 }
 
-function snakeCase(event: string): string {
+function toSnakeCase(event: string): string {
   return event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
 }

@@ -2,7 +2,7 @@
 import type { Need } from "../../core/desired.ts";
 import { listLogs } from "../../core/logs.ts";
 import { asFields, asText, type Env } from "../../lib/values.ts";
-import { readRuns, requireVersion, type VersionSource } from "../shared/versions.ts";
+import { readClientStarts, requireVersion, type VersionSource } from "../shared/versions.ts";
 import { codex } from "./client.ts";
 import { findValue, readConfigChain } from "./config.ts";
 import { codexLogs } from "./logs.ts";
@@ -23,7 +23,7 @@ const TERMINAL_ORIGINATORS = ["codex_cli_rs", "codex-tui", "codex_exec"];
 const codexVersions: VersionSource = {
   client: codex,
   listRuns: (env) =>
-    readRuns(
+    readClientStarts(
       listLogs(codexLogs, env).map(({ path }) => path),
       (row) => {
         const { cli_version, originator } = asFields(row.type === "session_meta" && row.payload);

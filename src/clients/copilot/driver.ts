@@ -4,7 +4,7 @@ import { type Answer, type Driver, type ModelRequest, notFound } from "../../cor
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, dig } from "../../lib/values.ts";
 import { findCachedRelease } from "./cache.ts";
-import { copilotHooks, taskCall } from "./hooks.ts";
+import { copilotHooks, spellTaskCall } from "./hooks.ts";
 
 const USAGE_FILE = "usage.json";
 
@@ -12,10 +12,10 @@ export const copilotDriver: Driver = {
   // Nothing marks a subagent's requests, but its conversation opens with another message.
   threadOf(request, opening) {
     if (!request.path.endsWith("/chat/completions") || asList(request.body.tools).length === 0) return undefined;
-    return Bun.deepEquals(firstPrompt(request), firstPrompt(opening ?? request)) ? "main" : "worker";
+    return Bun.deepEquals(findFirstPrompt(request), findFirstPrompt(opening ?? request)) ? "main" : "worker";
   },
   respond: (request, answer, id) =>
-    request.path.endsWith("/chat/completions") ? completion(request, answer ?? "Done.", id) : notFound(),
+    request.path.endsWith("/chat/completions") ? buildCompletion(request, answer ?? "Done.", id) : notFound(),
   offline: (_scratch, url) => ({
     args: ["--allow-all-tools"],
     env: {
@@ -28,7 +28,7 @@ export const copilotDriver: Driver = {
   }),
   promptArgs: (prompt) => ["-p", prompt, "--no-auto-update", "--trust-folder"],
   readCall: (path) => copilotHooks.readCall(path, { first: 1 }),
-  delegation: (agent, prompt) => [taskCall(agent, prompt, "probe")],
+  delegation: (agent, prompt) => [spellTaskCall(agent, prompt, "probe")],
   liveArgs: ({ folder }) => ["--usage-output-file", join(folder, USAGE_FILE), "--deny-tool=shell", "--deny-tool=write"],
   recordedModel(_finished, { folder }) {
     const { main: _, ...subagents } = asFields(readSettings(folder, USAGE_FILE).agentMetrics);
@@ -48,11 +48,11 @@ export const copilotDriver: Driver = {
   findCachedRelease,
 };
 
-function firstPrompt({ body }: ModelRequest): unknown {
+function findFirstPrompt({ body }: ModelRequest): unknown {
   return asList(body.messages).find((message) => dig(message, "role") === "user");
 }
 
-function completion({ body, usage: used }: ModelRequest, answer: Answer, id: string): Response {
+function buildCompletion({ body, usage: used }: ModelRequest, answer: Answer, id: string): Response {
   const said = typeof answer === "string";
   const tool_calls = (said ? [] : answer).map(({ tool, input }, index) => ({
     index,

@@ -1,5 +1,5 @@
 import type { Call, Window } from "../../core/event.ts";
-import type { Hooks, ToolCall } from "../../core/hooks.ts";
+import type { Hooks, ToolInvocation } from "../../core/hooks.ts";
 import type { Delivery, SizedReading } from "../../core/reading.ts";
 import { isWindowsPath } from "../../lib/paths.ts";
 import { asCount, type Env, type Fields } from "../../lib/values.ts";
@@ -37,27 +37,27 @@ export const copilotHooks: Hooks = {
     typeof timestamp === "number" || typeof timestamp === "string" ? `${new Date(timestamp).getTime()}` : undefined,
   // Windows gets no bash tool, whatever name the call is given for Claude Code's hook entry.
   runsPowerShell: (_command, cwd) => isWindowsPath(cwd),
-  window: viewRange,
+  window: readViewRange,
   deliver,
   resultOf,
   readCall,
   rangedCall: (path, first, count) => spell(readCall(path, { first, count })),
   powerShellCall: (command) => spell({ tool: "powershell", input: { command, description: "Read a range" } }),
-  workerCall: (agent, prompt, name) => spell(taskCall(agent, prompt, name)),
+  workerCall: (agent, prompt, name) => spell(spellTaskCall(agent, prompt, name)),
   // The camelCase event reads the top-level form, and the PascalCase event the nested one.
   deny: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason, ...denyInHookOutput(reason) }),
 };
 
-export function taskCall(agent: string, prompt: string, name: string): ToolCall {
+export function spellTaskCall(agent: string, prompt: string, name: string): ToolInvocation {
   return { tool: "task", input: { agent_type: agent, name, description: "Read a large file", prompt, mode: "sync" } };
 }
 
-function readCall(path: string, { first, count }: Window): ToolCall {
+function readCall(path: string, { first, count }: Window): ToolInvocation {
   const whole = first === 1 && count === undefined;
   return { tool: "view", input: whole ? { path } : { path, view_range: [first, count ? first + count - 1 : -1] } };
 }
 
-function viewRange({ view_range: range }: Fields): Window | undefined {
+function readViewRange({ view_range: range }: Fields): Window | undefined {
   if (!Array.isArray(range)) return { first: 1 };
   const [start, end = -1] = range;
   const first = asCount(start);

@@ -21,7 +21,7 @@ export function findOtherHook(search: HookSearch): string | undefined {
   ];
   const agents = copilotAgents.listFolders(env).flatMap((folder) => filesIn(root, folder, "*.md"));
   const settings = files.map((file) => readSettings(root, file));
-  const plugins = [...filesIn(root, join(home, "installed-plugins"), "*/*"), ...livePlugins(root, settings)];
+  const plugins = [...filesIn(root, join(home, "installed-plugins"), "*/*"), ...listLocalPlugins(root, settings)];
   // An extension is a program that registers its hooks while it runs.
   const extensions = [".github", home].flatMap((folder) => filesIn(root, `${folder}/extensions`, "*/extension.*"));
   return (
@@ -33,7 +33,7 @@ export function findOtherHook(search: HookSearch): string | undefined {
 }
 
 /** The enabled plugins of marketplaces that are local folders. The client loads these where they are. */
-function livePlugins(root: string, settings: Fields[]): string[] {
+function listLocalPlugins(root: string, settings: Fields[]): string[] {
   const isEnabled = (id: string): boolean => settings.some((one) => dig(one, "enabledPlugins", id));
   const markets = settings.flatMap((one) => Object.entries(asFields(one.extraKnownMarketplaces)));
   return markets.flatMap(([market, definition]) => {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { hookCommand } from "../../changes/hook-entries.ts";
-import { broken, type Check, ok, switchesCheck } from "../../core/check.ts";
+import { buildHookCommand } from "../../changes/hook-entries.ts";
+import { broken, buildSwitchesCheck, type Check, ok } from "../../core/check.ts";
 import type { Agents, ClientSettings, HookFile, SettingsContext } from "../../core/client-setup.ts";
 import { filesIn, readSettings } from "../../lib/settings-files.ts";
 import type { Env, Fields } from "../../lib/values.ts";
 import { CLAUDE_SETTINGS } from "../claude/precedence.ts";
-import { markdownAgent } from "../shared/agent-files.ts";
+import { renderMarkdownAgent } from "../shared/agent-files.ts";
 import { isAtLeast } from "../shared/conventions.ts";
 import { copilot } from "./client.ts";
 import { copilotHome as home } from "./home.ts";
@@ -20,7 +20,7 @@ const REPOSITORY_SETTINGS = [
 const DEFAULT_MODEL_SINCE = "1.0.94";
 const NEVER_LOADED = "Copilot CLI never loads hooks from this file";
 
-const command = hookCommand(copilot.platform);
+const command = buildHookCommand(copilot.platform);
 
 export const copilotAgents: Agents = {
   folder: ".github/agents",
@@ -29,7 +29,7 @@ export const copilotAgents: Agents = {
   extension: ".agent.md",
   hasMainAgents: true,
   defineReader: ({ model, ...agent }, instructions) =>
-    markdownAgent({ ...agent, tools: ["read", "search"], model, "user-invocable": false }, instructions),
+    renderMarkdownAgent({ ...agent, tools: ["read", "search"], model, "user-invocable": false }, instructions),
   olderDefaultModel: (version) => (isAtLeast(version, DEFAULT_MODEL_SINCE) ? undefined : "claude-haiku-4.5"),
   models: [copilot.cheapModel, "gpt-6-luna", "claude-haiku-4.5", "gpt-5-mini"],
   foreignModels: /^(haiku|sonnet|opus|fable|inherit)$|^claude-[a-z]+-\d+-\d/i,
@@ -42,20 +42,20 @@ export const copilotSettings: ClientSettings = {
       {
         trigger: "before_tool",
         event: "preToolUse",
-        entry: entryFor("view|bash|powershell|grep|rg|glob|edit|create|apply_patch"),
+        entry: buildEntry("view|bash|powershell|grep|rg|glob|edit|create|apply_patch"),
         formerMatchers: ["view|bash|grep|rg|glob", "view|bash|grep|rg|glob|edit|create|apply_patch"],
       },
       {
         trigger: "after_read",
         event: "postToolUse",
-        entry: entryFor("view|bash|powershell"),
+        entry: buildEntry("view|bash|powershell"),
         formerMatchers: ["view|bash"],
       },
     ],
     skeleton: { version: 1 },
   },
   listHookSources: (root, env) => [
-    ...[...hookFolderFiles(root, env), ...REPOSITORY_SETTINGS].map((path) => ({ path })),
+    ...[...listHookFolderFiles(root, env), ...REPOSITORY_SETTINGS].map((path) => ({ path })),
     { path: join(home(env), "settings.json") },
     { path: "settings.json", dead: NEVER_LOADED },
     { path: join(home(env), "config.json"), dead: NEVER_LOADED },
@@ -66,27 +66,27 @@ export const copilotSettings: ClientSettings = {
   ],
   check: (context) => [checkSwitches(context, HOOK_FILE), checkTrust(context)],
   forUser: (env) => ({
-    hookFile: userHookFile(env),
+    hookFile: locateUserHookFile(env),
     nextSteps: ["Start a new Copilot CLI session, in any folder."],
-    check: (context) => [checkSwitches(context, userHookFile(env).name)],
+    check: (context) => [checkSwitches(context, locateUserHookFile(env).name)],
   }),
 };
 
-export function userHookFile(env: Env): HookFile {
+export function locateUserHookFile(env: Env): HookFile {
   return { ...copilotSettings.hookFile, name: join(home(env), "hooks", "token-optimizer.json") };
 }
 
-export function hookFolderFiles(root: string, env: Env): string[] {
+export function listHookFolderFiles(root: string, env: Env): string[] {
   return [...filesIn(root, ".github/hooks", "**/*.json"), ...filesIn(root, join(home(env), "hooks"), "*.json")];
 }
 
-function entryFor(matcher: string): Fields {
+function buildEntry(matcher: string): Fields {
   return { type: "command", matcher, bash: command, powershell: command, timeoutSec: 5 };
 }
 
 function checkSwitches({ root }: SettingsContext, hookFile: string): Check {
   const files = [hookFile, ...REPOSITORY_SETTINGS].filter((name) => readSettings(root, name).disableAllHooks === true);
-  return switchesCheck(
+  return buildSwitchesCheck(
     files.map((file) => ["disableAllHooks", file]),
     "no disableAllHooks",
   );

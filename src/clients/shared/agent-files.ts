@@ -1,7 +1,7 @@
 /** Agent definitions: Markdown with YAML frontmatter, or TOML. */
 import { basename, resolve } from "node:path";
 import { isMarked, MARKER } from "../../changes/ownership.ts";
-import { yamlSource } from "../../config/edit.ts";
+import { toYamlSource } from "../../config/edit.ts";
 import type { Installable } from "../../core/client.ts";
 import type { ModelValue } from "../../core/client-setup.ts";
 import { attempt } from "../../lib/errors.ts";
@@ -37,12 +37,12 @@ export function listAgents({ agents }: Installable, root: string, env: Env): Age
 }
 
 /** The marker goes inside the frontmatter: a line above it hides the agent from the client. */
-export function markdownAgent(fields: Record<string, ModelValue | boolean>, body: string): string {
-  const lines = Object.entries(fields).map(([key, value]) => `${key}: ${yamlValue(value)}\n`);
+export function renderMarkdownAgent(fields: Record<string, ModelValue | boolean>, body: string): string {
+  const lines = Object.entries(fields).map(([key, value]) => `${key}: ${spellYamlValue(value)}\n`);
   return `---\n# ${MARKER}\n${lines.join("")}---\n${body}`;
 }
 
-export function tomlAgent(fields: Record<string, ModelValue>, instructions: string): string {
+export function renderTomlAgent(fields: Record<string, ModelValue>, instructions: string): string {
   const lines = Object.entries(fields).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
   return `# ${MARKER}\n${lines.join("")}developer_instructions = '''\n${instructions}'''\n`;
 }
@@ -68,11 +68,11 @@ function describeAgent(path: string, text: string): AgentFile {
 export function withModel(text: string, model: ModelValue): string {
   if (!FRONTMATTER.test(text)) return text.replace(/^model *=.*?(?=\r?$)/m, () => `model = ${JSON.stringify(model)}`);
   const line = /^model:[^\r\n]*(\r?\n[ \t]*- [^\r\n]*)*/m;
-  return text.replace(FRONTMATTER, (head) => head.replace(line, () => `model: ${yamlValue(model)}`));
+  return text.replace(FRONTMATTER, (head) => head.replace(line, () => `model: ${spellYamlValue(model)}`));
 }
 
-function yamlValue(value: ModelValue | boolean): string {
+function spellYamlValue(value: ModelValue | boolean): string {
   return Array.isArray(value)
     ? `[${value.map((item) => (/[[\]]/.test(item) ? JSON.stringify(item) : item)).join(", ")}]`
-    : yamlSource(value);
+    : toYamlSource(value);
 }

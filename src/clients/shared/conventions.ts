@@ -1,6 +1,6 @@
 /** Conventions that several clients share, for their adapters to reuse. */
 import type { Window } from "../../core/event.ts";
-import type { ToolCall } from "../../core/hooks.ts";
+import type { ToolInvocation } from "../../core/hooks.ts";
 import type { Tokens } from "../../core/prices.ts";
 import type { Delivery } from "../../core/reading.ts";
 import type { Size } from "../../lib/stream/measure.ts";
@@ -37,7 +37,7 @@ export function stub(bytes: number, cap: string): Delivery {
   return { lines: 0, bytes, cap, stub: true };
 }
 
-export function spell({ tool, input }: ToolCall): string {
+export function spell({ tool, input }: ToolInvocation): string {
   return `${tool}(${JSON.stringify(input)})`;
 }
 

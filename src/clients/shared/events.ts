@@ -12,7 +12,7 @@ import {
   type ModFacts,
   type ToolRequest,
 } from "../../core/event.ts";
-import { findTool, parseRequest, patchedPaths, type Tool } from "../../core/tool-requests.ts";
+import { findTool, listPatchedPaths, parseRequest, type Tool } from "../../core/tool-requests.ts";
 import { attempt, UserError } from "../../lib/errors.ts";
 import { shortHash } from "../../lib/text.ts";
 import { asFields, asText, type Env, type Fields, isFields } from "../../lib/values.ts";
@@ -137,7 +137,7 @@ function parseCall(
     tool,
     input,
     request: result?.command && request.kind === "shell" ? { ...request, command: result.command } : request,
-    overwrites: ran ? [] : overwrittenPaths(known, input, request),
+    overwrites: ran ? [] : listOverwrittenPaths(known, input, request),
     callId: callId && callId + JSON.stringify(input) + (ran ? "ran" : ""),
     result,
   };
@@ -150,10 +150,11 @@ export function parseInput(tool: Tool | undefined, given: unknown): Fields {
   return attempt(() => parsePayload(given)) ?? { command: given };
 }
 
-function overwrittenPaths(tool: Tool | undefined, input: Fields, request: ToolRequest): string[] {
+function listOverwrittenPaths(tool: Tool | undefined, input: Fields, request: ToolRequest): string[] {
   if (request.kind === "edit" && tool?.overwrites) return request.paths;
   const command = asText(input.command) ?? "";
-  if (request.kind === "edit" || command.startsWith("apply_patch")) return patchedPaths(command, "Add File|Move to");
+  if (request.kind === "edit" || command.startsWith("apply_patch"))
+    return listPatchedPaths(command, "Add File|Move to");
   if (request.kind === "shell" && request.isPowerShell) return findReplacedFiles(command);
   return (command.includes(">") && command.match(HEREDOC_WRITE)?.slice(1).filter(Boolean)) || [];
 }

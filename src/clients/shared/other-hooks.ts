@@ -4,7 +4,7 @@
  * would get reshaped text that its patterns can miss. Whether a hook masks cannot be known, so each one counts.
  */
 import { resolve } from "node:path";
-import { hookEntries, isPostTool } from "../../changes/hook-entries.ts";
+import { isPostTool, listHookEntries } from "../../changes/hook-entries.ts";
 import type { HookSearch, ReadKind } from "../../core/hooks.ts";
 import { attempt } from "../../lib/errors.ts";
 import { readText } from "../../lib/files.ts";
@@ -41,11 +41,11 @@ export function findHookInPlugin(
   if (declared.some((hooks) => seesResults({ hooks }, search.kinds) || seesResults(hooks, search.kinds))) return folder;
   const named = declared.filter((path) => typeof path === "string");
   const files = ["hooks/hooks.json", "hooks.json", ...named].map((path) => resolve(folder, path));
-  return findHookInFiles(search, [...files.filter((file) => !harmless.includes(file)), ...definitionsIn(folder)]);
+  return findHookInFiles(search, [...files.filter((file) => !harmless.includes(file)), ...listDefinitionFiles(folder)]);
 }
 
 /** The skills, commands and agents under a folder. Their frontmatter can declare hooks. */
-export function definitionsIn(folder: string): string[] {
+export function listDefinitionFiles(folder: string): string[] {
   return [
     ...filesIn("/", `${folder}/skills`, "*").map((skill) => `${skill}/SKILL.md`),
     ...["commands", "agents"].flatMap((kind) =>
@@ -80,7 +80,7 @@ function describeProcess(pid: string): string[] {
 function seesResults(document: unknown, kinds: ReadKind[]): boolean {
   if (isFields(document) && document.modules) return true;
   const tools = kinds.flatMap((kind) => TOOL_NAMES[kind]);
-  return hookEntries(document).some(
+  return listHookEntries(document).some(
     (entry) => isPostTool(entry) && entry.kind === "other" && matchesAny(entry.matcher ?? "", tools),
   );
 }

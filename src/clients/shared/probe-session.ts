@@ -60,12 +60,12 @@ export async function playProbe(
 }
 
 /** Makes a text that is over the default line limit, and under every client's own cap. */
-export function sampleText(lastLine: string): string {
+export function makeSampleText(lastLine: string): string {
   return `${Array.from({ length: 399 }, (_, index) => `entry ${index + 1}\n`).join("")}${lastLine}\n`;
 }
 
 /** Makes a text like `sampleText`, but with headings to outline. */
-export function sampleDocument(lastLine: string): string {
+export function makeSampleDocument(lastLine: string): string {
   const part = (index: number): string =>
     `# Part ${index + 1}\n${"A line of the sample, to give it bulk.\n".repeat(49)}`;
   return `${Array.from({ length: 8 }, (_, index) => part(index)).join("")}${lastLine}\n`;

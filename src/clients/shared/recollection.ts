@@ -1,7 +1,7 @@
 /** Gathers what a transcript shows of a conversation, turn by turn, in bounded time. */
 import type { Recollection, UserInput } from "../../core/compaction.ts";
 import { UserError } from "../../lib/errors.ts";
-import { eachRow } from "../../lib/json-lines.ts";
+import { forEachRow } from "../../lib/json-lines.ts";
 import { printable } from "../../lib/text.ts";
 import type { Fields } from "../../lib/values.ts";
 
@@ -72,7 +72,7 @@ export function scanTranscript(
 ): void {
   const deadline = performance.now() + MAX_MILLISECONDS;
   let isDamaged = false;
-  eachRow(path, marks, (row) => {
+  forEachRow(path, marks, (row) => {
     if (performance.now() > deadline) throw new UserError("the transcript is too long to carry anything over");
     if (row) visit(row, isDamaged);
     isDamaged = !row;

@@ -1,5 +1,5 @@
 /** Hook entries in the form that Claude Code and Codex share: a group of handlers, with an optional matcher. */
-import { hookCommand } from "../../changes/hook-entries.ts";
+import { buildHookCommand } from "../../changes/hook-entries.ts";
 import type { Registration } from "../../core/client-setup.ts";
 import type { Fields } from "../../lib/values.ts";
 
@@ -13,10 +13,13 @@ const SESSION_EVENTS = [
   { trigger: "session_end", event: "SessionEnd", timeout: 3 },
 ] as const;
 
-export function hookGroup(platform: string, matcher: string | undefined, timeout = 5): Fields {
-  return { matcher, hooks: [{ type: "command", command: hookCommand(platform), timeout }] };
+export function buildHookGroup(platform: string, matcher: string | undefined, timeout = 5): Fields {
+  return { matcher, hooks: [{ type: "command", command: buildHookCommand(platform), timeout }] };
 }
 
-export function sessionRegistrations(platform: string): Registration[] {
-  return SESSION_EVENTS.map(({ timeout, ...when }) => ({ ...when, entry: hookGroup(platform, undefined, timeout) }));
+export function listSessionRegistrations(platform: string): Registration[] {
+  return SESSION_EVENTS.map(({ timeout, ...when }) => ({
+    ...when,
+    entry: buildHookGroup(platform, undefined, timeout),
+  }));
 }

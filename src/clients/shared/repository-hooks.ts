@@ -1,12 +1,12 @@
 /** A repository's own entries for our hook. Its config is fully trusted only if the client runs one of them. */
-import { hookEntries } from "../../changes/hook-entries.ts";
+import { listHookEntries } from "../../changes/hook-entries.ts";
 import type { HookEntry } from "../../core/client-setup.ts";
 import { findCheckout, findMainCheckout } from "../../lib/git.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 
 export function listOwnEntries(folder: string, files: string[]): HookEntry[] {
   return files
-    .flatMap((file) => hookEntries(readSettings(folder, file)))
+    .flatMap((file) => listHookEntries(readSettings(folder, file)))
     .filter(({ kind }) => kind === "ours" || kind === "custom");
 }
 

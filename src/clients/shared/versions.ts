@@ -61,7 +61,7 @@ export function listVersionsInUse(source: VersionSource, env: Env): VersionInUse
   const { runs, recent } = runsByEnv
     .getOrInsertComputed(env, () => new Map())
     .getOrInsertComputed(source, () => {
-      const runs = source.listRuns(env).flatMap(normaliseRun);
+      const runs = source.listRuns(env).flatMap(normaliseStart);
       return { runs, recent: dropUpdated(runs).filter(({ time }) => time > Date.now() - IN_USE_MILLISECONDS) };
     });
   const isUnknown = !installed && recent.length === 0 && !source.ignoresUnknownKeys;
@@ -76,13 +76,13 @@ export function listVersionsInUse(source: VersionSource, env: Env): VersionInUse
 }
 
 /** The run that began each of the logs that were written in the period of use, and the latest log however old. */
-export function readRuns(logs: string[], readRun: (row: Fields) => ClientStart | undefined): ClientStart[] {
+export function readClientStarts(logs: string[], readRun: (row: Fields) => ClientStart | undefined): ClientStart[] {
   const buffer = Buffer.allocUnsafe(Math.max(...HEAD_BYTES));
   return logs
     .map((path) => ({ path, time: attempt(() => statSync(path).mtimeMs) ?? 0 }))
     .sort((a, b) => b.time - a.time)
     .filter(({ time }, index) => index === 0 || time > Date.now() - IN_USE_MILLISECONDS)
-    .flatMap(({ path }) => attempt(() => findFirstRun(path, buffer, readRun)) ?? []);
+    .flatMap(({ path }) => attempt(() => findFirstStart(path, buffer, readRun)) ?? []);
 }
 
 /** A version was updated if its program has run only newer ones since. Runs that alternate show two copies. */
@@ -101,7 +101,7 @@ function dropUpdated(runs: ClientStart[]): ClientStart[] {
 }
 
 /** A build from source calls itself 0.0.0, which says nothing. */
-function normaliseRun(run: ClientStart): ClientStart[] {
+function normaliseStart(run: ClientStart): ClientStart[] {
   const version = findRelease(run.version);
   return version !== "0.0.0" && run.time > 0 ? [{ ...run, version }] : [];
 }
@@ -112,7 +112,7 @@ function findRelease(version: string): string {
 }
 
 /** Thousands of logs are looked into, so they share one buffer, and only a row that names a version is decoded. */
-function findFirstRun(
+function findFirstStart(
   path: string,
   buffer: Buffer,
   readRun: (row: Fields) => ClientStart | undefined,

@@ -21,7 +21,7 @@ export const vscodeHooks: Hooks = {
   redirectObstacle: () =>
     "VS Code's Local harness does not say which agent makes a call, so the worker would be denied too",
   callId: toolUseId,
-  window: (input) => (hasLineRange(input) ? lineRange(input) : offsetAndLimit(input)),
+  window: (input) => (hasLineRange(input) ? readLineRange(input) : offsetAndLimit(input)),
   deliver({ request, input }, { size }) {
     const capped =
       request.kind === "file" && !hasLineRange(input) && size.bytes > MAX_OFFSET_READ_LINES * size.lineWidth;
@@ -41,7 +41,7 @@ function hasLineRange(input: Fields): boolean {
   return "startLine" in input || "endLine" in input;
 }
 
-function lineRange(input: Fields): Window | undefined {
+function readLineRange(input: Fields): Window | undefined {
   const first = asCount(input.startLine) ?? 1;
   const end = asCount(input.endLine) ?? Infinity;
   return end >= first ? { first, count: end - first + 1 } : undefined;

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { type Check, ok, switchesCheck } from "../../core/check.ts";
+import { buildSwitchesCheck, type Check, ok } from "../../core/check.ts";
 import type { Agents, ClientSettings, SettingsContext } from "../../core/client-setup.ts";
 import { homeOf } from "../../lib/home.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { baseFolder } from "../../lib/user-folders.ts";
 import { asFields, type Env } from "../../lib/values.ts";
-import { copilotAgents, copilotSettings, hookFolderFiles, userHookFile } from "../copilot/setup.ts";
+import { copilotAgents, copilotSettings, listHookFolderFiles, locateUserHookFile } from "../copilot/setup.ts";
 
 /** VS Code loads the same agents and hook file as Copilot CLI. */
 export const vscodeAgents: Agents = {
@@ -17,38 +17,39 @@ export const vscodeAgents: Agents = {
     join(homeOf(env), ".claude/agents"),
   ],
   writesSharedFiles: true,
-  spellModel: (model) => [model, displayName(model)],
+  spellModel: (model) => [model, toDisplayName(model)],
   olderDefaultModel: undefined,
 };
 
 export const vscodeSettings: ClientSettings = {
   hookFile: copilotSettings.hookFile,
-  listHookSources: (root, env) => hookFolderFiles(root, env).map((path) => ({ path })),
+  listHookSources: (root, env) => listHookFolderFiles(root, env).map((path) => ({ path })),
   readLimit: "2000 lines unless the read names a range (assumed from VS Code's source; unverified)",
   nextSteps: [
     "VS Code is unverified: these files follow its documentation, and have not been run in it.",
     "Trust the workspace and start a new chat. The setting chat.useHooks must be on, as it is by default.",
   ],
   check: checkSettings,
-  forUser: (env) => ({ hookFile: userHookFile(env) }),
+  forUser: (env) => ({ hookFile: locateUserHookFile(env) }),
 };
 
 /**
  * Converts a model's id to the name that VS Code's Local harness uses, such as `GPT-5 mini (copilot)`. Copilot CLI
  * takes the first item of a list of models, which is the id.
  */
-function displayName(model: string): string {
+function toDisplayName(model: string): string {
   const words = model.replaceAll("-", " ").replace(/\b(?!mini\b|nano\b)[a-z]/g, (letter) => letter.toUpperCase());
   return `${words.replace(/^Gpt /, "GPT-").replace(" Codex", "-Codex")} (copilot)`;
 }
 
-function userSettings(env: Env): string {
+function locateUserSettings(env: Env): string {
   return join(baseFolder("config", env), "Code/User/settings.json");
 }
 
 function checkSettings({ root, env }: SettingsContext): Check[] {
   const setting = (key: string): { value: unknown; file: string } => {
-    const file = [".vscode/settings.json", userSettings(env)].find((name) => key in readSettings(root, name)) ?? "";
+    const file =
+      [".vscode/settings.json", locateUserSettings(env)].find((name) => key in readSettings(root, name)) ?? "";
     return { value: readSettings(root, file)[key], file };
   };
   const [hooks, places] = [setting("chat.useHooks"), setting("chat.hookFilesLocations")];
@@ -57,7 +58,7 @@ function checkSettings({ root, env }: SettingsContext): Check[] {
   if (asFields(places.value)[".github/hooks"] === false) findings.push(["chat.hookFilesLocations", places.file]);
   const agentHooks = `${setting("chat.useCustomAgentHooks").value ?? "not set"} (our hook is not agent-scoped, and does not need it)`;
   return [
-    switchesCheck(findings, "chat.useHooks and chat.hookFilesLocations do not switch it off; unverified"),
+    buildSwitchesCheck(findings, "chat.useHooks and chat.hookFilesLocations do not switch it off; unverified"),
     ok("chat.useCustomAgentHooks", agentHooks),
     ok("trust", "unverified; hooks run only in a trusted workspace"),
   ];

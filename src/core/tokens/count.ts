@@ -1,11 +1,11 @@
 import { count as weights } from "../../../assets/token-weights.json";
 import { sum } from "../../lib/statistics.ts";
-import { FEATURES, featureOf } from "./features.ts";
+import { classifyPair, FEATURES } from "./features.ts";
 import { countByRarity } from "./o200k.ts";
 import type { Tokenizer } from "./tokenizers.ts";
 
 /** The feature of every pair of bytes. Looking one up is several times faster than working it out. */
-const PAIR_FEATURES = new Uint8Array(256 * 256).map((_, pair) => featureOf(pair >> 8, pair & 255));
+const PAIR_FEATURES = new Uint8Array(256 * 256).map((_, pair) => classifyPair(pair >> 8, pair & 255));
 /** An estimate tokenizes no more of a text than this many evenly spaced samples. */
 const SAMPLES = 1024;
 const SAMPLE_CHARS = 1024;

@@ -19,17 +19,17 @@ const NON_ASCII = REPEATED_MARK + 1;
 export const FEATURES = NON_ASCII + 4;
 
 /** The feature of the byte at `index`, in a text that has one character for each byte. */
-export function featureAt(bytes: string, index: number): number {
-  return featureOf(index > 0 ? bytes.charCodeAt(index - 1) : 10, bytes.charCodeAt(index));
+export function findFeatureAt(bytes: string, index: number): number {
+  return classifyPair(index > 0 ? bytes.charCodeAt(index - 1) : 10, bytes.charCodeAt(index));
 }
 
-export function featureOf(before: number, code: number): number {
-  if (code > 127) return NON_ASCII + nonAsciiKind(code);
-  const kind = kindOf(code);
-  return kind === MARK && code === before ? REPEATED_MARK : kindOf(before) * KINDS + kind;
+export function classifyPair(before: number, code: number): number {
+  if (code > 127) return NON_ASCII + classifyNonAscii(code);
+  const kind = classifyByte(code);
+  return kind === MARK && code === before ? REPEATED_MARK : classifyByte(before) * KINDS + kind;
 }
 
-function kindOf(code: number): number {
+function classifyByte(code: number): number {
   if (code >= 97 && code <= 122) {
     return code === 97 || code === 101 || code === 105 || code === 111 || code === 117 ? VOWEL : CONSONANT;
   }
@@ -41,7 +41,7 @@ function kindOf(code: number): number {
 /**
  * Classifies a byte as a continuation, or as the first of an alphabet's letter, an East Asian character or a symbol.
  */
-function nonAsciiKind(code: number): number {
+function classifyNonAscii(code: number): number {
   if (code < 0xc0 || code > 0xff) return 0;
   if (code <= 0xe1) return 1;
   return code >= 0xe3 && code <= 0xed ? 2 : 3;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { hookEntries, isPreTool, OLD_SCRIPT } from "../../changes/hook-entries.ts";
+import { isPreTool, listHookEntries, OLD_SCRIPT } from "../../changes/hook-entries.ts";
 import { type AgentFile, listAgents } from "../../clients/shared/agent-files.ts";
 import { detect } from "../../clients/shared/detect.ts";
 import { type LocatedProblem, locateProblems } from "../../config/problems.ts";
@@ -15,7 +15,7 @@ import { parseJson } from "../../lib/json.ts";
 import { MAX_SETTINGS_BYTES, readSettings } from "../../lib/settings-files.ts";
 import type { Env, Fields } from "../../lib/values.ts";
 import { summariseConfig } from "../summary.ts";
-import { type LargeFile, largestTrackedFiles } from "./largest.ts";
+import { type LargeFile, listLargestTrackedFiles } from "./largest.ts";
 
 export interface Inspection {
   clients: { client: string; name: string; installed: boolean; version: string | null; unverified: boolean }[];
@@ -43,7 +43,7 @@ export async function inspect(project: Project<Config>, clients: Installable[], 
   const live = hooks.filter((hook) => !hook.dead && isPreTool(hook));
   const [detected, largest] = await Promise.all([
     Promise.all(clients.map((client) => detect(client, env))),
-    largestTrackedFiles(root, env),
+    listLargestTrackedFiles(root, env),
   ]);
 
   return {
@@ -98,7 +98,7 @@ function findHooks(clients: Installable[], root: string, env: Env): FoundHook[] 
       unloaded ?? unreadable ?? (settings.disableAllHooks === true ? "the file sets disableAllHooks" : undefined);
     const place = { path, clients: listings.map(({ id }) => id) };
 
-    const hooks = hookEntries(settings).map(({ event, command, kind }) => {
+    const hooks = listHookEntries(settings).map(({ event, command, kind }) => {
       const orphaned = kind === "optimize.sh" && !existsSync(resolve(root, OLD_SCRIPT));
       return { ...place, event, command, kind, dead: fileDead ?? (orphaned ? `${OLD_SCRIPT} is missing` : undefined) };
     });

@@ -4,7 +4,7 @@ import { attempt } from "../../lib/errors.ts";
 import { run } from "../../lib/scratch.ts";
 import { Budget } from "../../lib/stream/budget.ts";
 import { measure, NO_LIMITS } from "../../lib/stream/measure.ts";
-import { streamOf } from "../../lib/stream/source.ts";
+import { openStream } from "../../lib/stream/source.ts";
 import type { Env } from "../../lib/values.ts";
 
 export interface LargeFile {
@@ -17,7 +17,7 @@ export interface LargeFile {
 const COUNT = 10;
 
 /** The largest tracked text files, by bytes; null where git cannot list them. */
-export async function largestTrackedFiles(root: string, env: Env): Promise<LargeFile[] | null> {
+export async function listLargestTrackedFiles(root: string, env: Env): Promise<LargeFile[] | null> {
   const git = Bun.which("git", { PATH: env.PATH ?? "" });
   if (!git) return null;
   // core.fsmonitor is switched off, since a repository's own config could use it to run a command.
@@ -34,7 +34,7 @@ export async function largestTrackedFiles(root: string, env: Env): Promise<Large
   });
   const largest: LargeFile[] = [];
   for (const { path, bytes } of files.sort((a, b) => b.bytes - a.bytes)) {
-    const stream = streamOf({ path, real: join(root, path), bytes }, new Budget());
+    const stream = openStream({ path, real: join(root, path), bytes }, new Budget());
     const isText = attempt(() => measure(stream, { max_lines: 0, max_bytes: 0 }));
     if (isText) largest.push({ path, bytes, lines: attempt(() => measure(stream, NO_LIMITS).lines) ?? null });
     if (largest.length === COUNT) break;

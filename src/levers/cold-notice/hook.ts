@@ -64,7 +64,7 @@ async function tellOnce(
     isSent: event.kind === "prompt",
   };
   // The wording is loaded on demand, since the notice is rare and needs the replay engine.
-  const { wordNotice } = await import("./words.ts");
+  const { wordColdNotice: wordNotice } = await import("./words.ts");
   const toUser = wordNotice(facts, project.config.prices);
   // Two registrations of the hook can see one prompt, and only the first to record the notice shows it.
   const isFirst =

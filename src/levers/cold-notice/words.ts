@@ -14,7 +14,7 @@ export interface ColdConversation {
 }
 
 /** Words the notice, or returns undefined for a model with no price. */
-export function wordNotice(
+export function wordColdNotice(
   { last, firstSize, isCertain, isSent }: ColdConversation,
   prices: Prices | undefined,
 ): string | undefined {

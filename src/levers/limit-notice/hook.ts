@@ -38,7 +38,7 @@ async function tellOnce(context: Context, limits: Omit<LimitReading, "time">[]):
   if (!first) return undefined;
 
   // The wording is loaded on demand, since the notice is rare and needs prices and the history.
-  const toUser = (await import("./words.ts")).wordNotice(context, first.reading, first.end);
+  const toUser = (await import("./words.ts")).wordLimitNotice(context, first.reading, first.end);
   // Parallel conversations get the same reading, and only the first to record the notice shows it.
   const isFirst = attempt(() => appendToJournal(findNotes(first.reading), { told: true }))?.length === 1;
   return isFirst ? { kind: "tell", toUser } : undefined;

@@ -13,7 +13,7 @@ const LARGE_TOKENS = 100_000;
 /** A model is suggested only if it costs at most this share of the present one. */
 const MOST_PRICE_SHARE = 0.7;
 
-export function wordNotice(context: HookContext, reading: WindowReading, end: number): string {
+export function wordLimitNotice(context: HookContext, reading: WindowReading, end: number): string {
   const { time, usedPercent, resetsAt } = reading;
   return (
     `You have used ${Math.round(usedPercent)}% of your ${nameLimit(reading)} limit. At this pace it runs out in about ` +

@@ -14,7 +14,7 @@ import { joinRows, splitSections } from "../../outline/markdown-parts.ts";
 import type { Removal } from "./capability.ts";
 import { listUseNames, type PrefixClient } from "./cuts.ts";
 import { changePrefix, estimatePrefixTokens, findFirstStep } from "./simulate.ts";
-import { isEnoughHistory, isUsed, type Listing, tallyUsage, type Usage } from "./usage.ts";
+import { isEnoughHistory, isUsed, type PrefixEntry, tallyUsage, type Usage } from "./usage.ts";
 
 const INSTRUCTION_FILE = /^(CLAUDE|AGENTS)(\.\w+)?\.md$/i;
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -68,7 +68,7 @@ function describeUnused(removal: Removal, { used, byName }: Usage): Finding[] {
   return [{ text, command, usd: sum(listings.map(({ usd }) => usd)) }];
 }
 
-function describeInstructions({ part, name, usd }: Listing, sample: Ledger): Finding[] {
+function describeInstructions({ part, name, usd }: PrefixEntry, sample: Ledger): Finding[] {
   const sizes = sample.flatMap(
     (conversation) =>
       findFirstStep(conversation)?.opening?.find((item) => item.name === name && item.part === part)?.tokens ?? [],

@@ -13,13 +13,13 @@ const ENOUGH_LOADS = 5;
 const VERSION = /^\d+\.\d+\.\d+$/;
 
 /** A number of conversations, and when the first and the last of them began. */
-export interface Span {
+export interface ConversationSpan {
   count: number;
   first: number;
   last: number;
 }
 
-export interface Listing extends PrefixText, Span {
+export interface PrefixEntry extends PrefixText, ConversationSpan {
   /** What the text cost in the conversations that have a price. */
   usd: number;
 }
@@ -27,9 +27,9 @@ export interface Listing extends PrefixText, Span {
 export interface Usage {
   used: Set<string>;
   /** The texts that a recent conversation still listed, in the order of their names. */
-  listings: Listing[];
+  listings: PrefixEntry[];
   /** The texts by part, and then by name, including those that are no longer listed. */
-  byName: Map<string, Map<string, Listing>>;
+  byName: Map<string, Map<string, PrefixEntry>>;
   /** The folders of the recent conversations. */
   folders: string[];
 }
@@ -65,13 +65,13 @@ export function tallyUsage(summaries: Summary[]): Usage {
   });
 }
 
-export function measureSpan(summaries: Summary[]): Span {
+export function measureSpan(summaries: Summary[]): ConversationSpan {
   const span = { count: 0, first: Infinity, last: -Infinity };
   for (const { totals } of summaries) if (totals.start !== null) extendSpan(span, totals.start);
   return span;
 }
 
-export function isEnoughHistory(span: Span | undefined): boolean {
+export function isEnoughHistory(span: ConversationSpan | undefined): boolean {
   return Boolean(
     span && span.count >= ENOUGH.conversations && span.last - span.first >= ENOUGH.days * DAY_MILLISECONDS,
   );
@@ -119,7 +119,7 @@ function addListings(summary: Summary, byName: Usage["byName"]): void {
     if (cause !== "prefix" || part === "system") continue;
     const named = byName.getOrInsertComputed(part, () => new Map());
     names.forEach((name, index) => {
-      const start = (): Listing => ({ part, name, count: 0, first: Infinity, last: -Infinity, usd: 0 });
+      const start = (): PrefixEntry => ({ part, name, count: 0, first: Infinity, last: -Infinity, usd: 0 });
       const listing = named.get(name) ?? named.getOrInsertComputed(name, start);
       extendSpan(listing, findStart(summary));
       if (isPriced) listing.usd += usdByName[index] ?? 0;
@@ -127,7 +127,7 @@ function addListings(summary: Summary, byName: Usage["byName"]): void {
   }
 }
 
-function extendSpan(span: Span, start: number): void {
+function extendSpan(span: ConversationSpan, start: number): void {
   span.count++;
   span.first = Math.min(span.first, start);
   span.last = Math.max(span.last, start);

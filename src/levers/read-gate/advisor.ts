@@ -4,7 +4,7 @@ import type { Advisor } from "../../ledger/advisor.ts";
 import { grouped } from "../../lib/format.ts";
 import type { GateConfig } from "./config.ts";
 import { describeGate, listSettings } from "./forecast.ts";
-import { forecastSections } from "./forecast-sections.ts";
+import { buildForecastSections } from "./forecast-sections.ts";
 import { REACTIONS, simulateGate } from "./simulate.ts";
 
 const { repeat_percent: repeats } = REACTIONS;
@@ -22,5 +22,5 @@ export const gateAdvisor: Advisor<GateConfig> = {
     }));
   },
   simulate: (ledger, { client, config }, outlook) => simulateGate(ledger, { config, clients: [client] }, outlook),
-  appendix: { describe: describeGate, render: forecastSections },
+  appendix: { describe: describeGate, render: buildForecastSections },
 };

@@ -10,9 +10,9 @@ import { literal } from "../../lib/stream/stream.ts";
 import type { Env } from "../../lib/values.ts";
 import { classify } from "./classify.ts";
 import type { GateConfig } from "./config.ts";
-import { costGate, type ReadHistory } from "./cost-gate.ts";
-import { decide, type Facts, type GateDecision, isCatch } from "./decide.ts";
-import { historyOf } from "./history.ts";
+import { type ReadHistory, weighHold } from "./cost-gate.ts";
+import { decideByThresholds, type Facts, type GateDecision, isHoldOutcome } from "./decide.ts";
+import { gatherReadHistory } from "./history.ts";
 import type { Mode } from "./mode.ts";
 
 export interface ReadAssessment extends Facts, GateDecision {
@@ -31,7 +31,7 @@ interface Conditions {
 }
 
 /** Gathers the facts about a call and decides by the thresholds. It writes nothing; the hook and `explain` both start here. */
-export async function assess(
+export async function assessRead(
   call: Call,
   client: HookClient,
   project: Project<GateConfig>,
@@ -40,17 +40,17 @@ export async function assess(
   const { mode, version, env } = conditions;
   const { config, root } = project;
   const reading = await classify(call, config, env);
-  const delivery = reading.sized ? deliveryOf(call, reading, client, env) : undefined;
+  const delivery = reading.sized ? findDelivery(call, reading, client, env) : undefined;
   const isExempt = reading.sized && reading.gate ? await loadExemptions(reading.sources, config, root) : undefined;
   const facts = { mode, config, isExempt, call, reading, delivery };
-  const assessment = { ...facts, ...decide(facts) };
+  const assessment = { ...facts, ...decideByThresholds(facts) };
   if (assessment.decision !== "outline") return assessment;
 
   const kind = call.request.kind === "file" ? "file" : "shell";
   const outlineObstacle = await findOutlineObstacle(client, version, { root, cwd: call.cwd, env, kinds: [kind] });
   if (!outlineObstacle) return assessment;
   const redirecting = { ...facts, mode: "redirect", config: { ...config, mode: "redirect" } } as const;
-  return { ...redirecting, ...decide(redirecting), outlineObstacle };
+  return { ...redirecting, ...decideByThresholds(redirecting), outlineObstacle };
 }
 
 /** Applies the cost gate to a read that would be held back. `contextTokens` replaces the transcript's figure. */
@@ -61,9 +61,9 @@ export function applyCostGate(
   contextTokens?: number,
 ): ReadAssessment {
   const { call, reading, delivery, config } = assessment;
-  if (!config.cost_gate || !isCatch(assessment) || !reading.sized || !delivery) return assessment;
-  const history = historyOf({ call, reading, delivery }, client, project, contextTokens);
-  return { ...assessment, history, ...costGate(history, config) };
+  if (!config.cost_gate || !isHoldOutcome(assessment) || !reading.sized || !delivery) return assessment;
+  const history = gatherReadHistory({ call, reading, delivery }, client, project, contextTokens);
+  return { ...assessment, history, ...weighHold(history, config) };
 }
 
 /**
@@ -88,7 +88,7 @@ async function loadExemptions(
   return globs.some(couldMatch) ? (await import("./exempt.ts")).compileExemptPaths(globs, root) : undefined;
 }
 
-function deliveryOf(call: Call, reading: SizedReading, client: HookClient, env: Env): Delivery {
+function findDelivery(call: Call, reading: SizedReading, client: HookClient, env: Env): Delivery {
   const { result } = call;
   if (!result) return client.hooks.deliver(call, reading, env);
   return uncapped(measure(literal(result.text + (result.tail ?? "")), NO_LIMITS));

@@ -8,21 +8,21 @@ import { isSameModel } from "../../core/model-names.ts";
 import { PRICES_DATE, priceOf } from "../../core/prices.ts";
 import { findOutlineObstacle } from "./assess.ts";
 import type { GateConfig } from "./config.ts";
-import { remedyOf } from "./decide.ts";
-import { workerBudgets } from "./denial.ts";
+import { chooseRemedy } from "./decide.ts";
+import { formatWorkerBudgets } from "./denial.ts";
 import type { Mode } from "./mode.ts";
-import { describeMode, effectiveMode, holdsBack, withOutlineObstacle } from "./mode.ts";
+import { describeMode, findEffectiveMode, holdsBack, withOutlineObstacle } from "./mode.ts";
 import { findModelProblem } from "./setup/choose-model.ts";
 import { explainGateStaleness, type GateFixture, readGateFixture } from "./setup/fixture.ts";
-import { chosenModel, workerModel } from "./worker.ts";
-import { lastWorkerModel } from "./worker-model.ts";
+import { readChosenModel, resolveWorkerModel } from "./worker.ts";
+import { readLastWorkerModel } from "./worker-model.ts";
 
 type Context = CheckContext<GateConfig>;
 
 export async function checkGate(context: Context): Promise<LeverChecks> {
   const { project, client, version, env, cwd, files } = context;
   const { config, root } = project;
-  const effective = effectiveMode(project, client, version, env);
+  const effective = findEffectiveMode(project, client, version, env);
   const search = { root, cwd, env, kinds: READ_KINDS };
   const obstacle = effective.mode === "outline" ? await findOutlineObstacle(client, version, search) : undefined;
   const safeMode = withOutlineObstacle(effective, obstacle);
@@ -45,7 +45,7 @@ export async function checkGate(context: Context): Promise<LeverChecks> {
       ...(safeMode.override ? [] : [modeCheck]),
       ok("cost gate", describeCostGate(client, config)),
       ...outlineChecks,
-      ok("worker budgets", `${workerBudgets(config)} (instruction-only: nothing enforces them)`),
+      ok("worker budgets", `${formatWorkerBudgets(config)} (instruction-only: nothing enforces them)`),
     ],
   };
 }
@@ -63,7 +63,7 @@ function checkDelegation({ client, version }: Context, mode: Mode, fixture?: Gat
 
 function checkRequestedModel({ project: { config, root }, client, env }: Context): Check {
   const label = "worker model requested";
-  const model = workerModel(client, config);
+  const model = resolveWorkerModel(client, config);
   if (config.worker_agent.includes(":")) return ok(label, `${model} (config; a plugin's frontmatter is not checked)`);
   const agent = listAgents(client, root, env).find(({ name, dead }) => name === config.worker_agent && !dead);
   if (!agent) return broken(label, `${model} (config; no agent is named ${config.worker_agent})`, adviseSetup(client));
@@ -71,7 +71,7 @@ function checkRequestedModel({ project: { config, root }, client, env }: Context
   const fix = `${adviseSetup(client)} --model MODEL, or edit ${resolve(root, agent.path)}`;
   if (agent.model !== model) {
     // A config that names no model follows our default, which can change from one release to the next.
-    if (agent.ours && !chosenModel(client, config) && client.agents.models.includes(agent.model ?? "")) {
+    if (agent.ours && !readChosenModel(client, config) && client.agents.models.includes(agent.model ?? "")) {
       return warning(label, `${agent.model} (frontmatter; the config names none, and the default is ${model})`, fix);
     }
     return broken(label, `${model} (config; FRONTMATTER DISAGREES: ${agent.model ?? "no model"})`, fix);
@@ -84,8 +84,8 @@ function checkRequestedModel({ project: { config, root }, client, env }: Context
 
 function checkObservedModel({ project, client }: Context, fixture: GateFixture | undefined): Check {
   const label = "worker model observed";
-  const model = workerModel(client, project.config);
-  const inUse = project.stateDir && lastWorkerModel(project.stateDir, client.id, model);
+  const model = resolveWorkerModel(client, project.config);
+  const inUse = project.stateDir && readLastWorkerModel(project.stateDir, client.id, model);
   const probed = (fixture?.worker_model_requested ?? model) === model ? fixture?.worker_model_resolved : undefined;
   const seen = inUse || probed;
   if (!seen) return ok(label, "unverified (no probe run recorded for this model and client version)");
@@ -126,8 +126,8 @@ function describeRedirection({ client, version, hookChecks }: Context, mode: Mod
 function describeCostGate(client: HookClient, config: GateConfig): string {
   if (!config.cost_gate) return "off: the thresholds alone decide";
   if (!client.hooks.transcript) return "on, but this client names no model, so only edits and repeats are weighed";
-  const worker = workerModel(client, config);
-  const unpriced = remedyOf(config) === "redirect" && !priceOf(modelId(client, worker), config.prices);
+  const worker = resolveWorkerModel(client, config);
+  const unpriced = chooseRemedy(config) === "redirect" && !priceOf(modelId(client, worker), config.prices);
   return unpriced
     ? `on, but ${worker} is unpriced, so only edits and repeats are weighed`
     : `on, for models that have a price (list prices of ${PRICES_DATE})`;

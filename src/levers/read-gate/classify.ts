@@ -2,8 +2,8 @@ import { extname, resolve } from "node:path";
 import type { Call, FileRequest, SearchRequest } from "../../core/event.ts";
 import type { Reading, SizedReading } from "../../core/reading.ts";
 import { Budget, Unsizable } from "../../lib/stream/budget.ts";
-import { exceededLimit, measure } from "../../lib/stream/measure.ts";
-import { findSource, type SourceFile, streamOf } from "../../lib/stream/source.ts";
+import { findExceededLimit, measure } from "../../lib/stream/measure.ts";
+import { findSource, openStream, type SourceFile } from "../../lib/stream/source.ts";
 import { EMPTY, literal, type Stream, slice } from "../../lib/stream/stream.ts";
 import type { Env } from "../../lib/values.ts";
 import { readsInPowerShell } from "../../shell/powershell/spelling.ts";
@@ -19,7 +19,7 @@ const READER = /\b(cat|less|more|bat|batcat|nl|tac|head|tail|sed|[gmn]?awk|sort|
 export function classify(call: Call, config: GateConfig, env: Env, budget = new Budget()): Reading | Promise<Reading> {
   const { request, cwd, result } = call;
   if (request.kind === "file" && result) return classifyResult(resolve(cwd, request.path), result.text, config);
-  if (request.kind === "file") return orUnsized(() => classifyFile(request, cwd, config, budget));
+  if (request.kind === "file") return catchUnsizable(() => classifyFile(request, cwd, config, budget));
   if (request.kind === "search") return classifySearch(request, cwd, config);
   if (request.kind !== "shell") return { sized: false, rule: "not_a_read" };
   const needsPowerShell = readsInPowerShell(request);
@@ -29,11 +29,11 @@ export function classify(call: Call, config: GateConfig, env: Env, budget = new 
     const powerShell = needsPowerShell
       ? await (await import("../../shell/powershell/script.ts")).loadPowerShell()
       : undefined;
-    return orUnsized(() => classifyShell(request, cwd, config, env, budget, powerShell));
+    return catchUnsizable(() => classifyShell(request, cwd, config, env, budget, powerShell));
   });
 }
 
-function orUnsized(size: () => Reading): Reading {
+function catchUnsizable(size: () => Reading): Reading {
   try {
     return size();
   } catch (error) {
@@ -47,9 +47,9 @@ function classifyFile({ path, window }: FileRequest, cwd: string, config: GateCo
   const source = findSource(resolve(cwd, path));
   if (typeof source === "string") return { sized: false, rule: source };
   const count = window?.count ?? (config.default_read_limit || Infinity);
-  return fileReading(
+  return buildFileReading(
     source,
-    window ? slice(streamOf(source, budget), "lines", window.first - 1, count) : EMPTY,
+    window ? slice(openStream(source, budget), "lines", window.first - 1, count) : EMPTY,
     config,
   );
 }
@@ -59,12 +59,19 @@ function classifyResult(path: string, text: string, config: GateConfig): Reading
   const source = findSource(path);
   if (source === "directory") return { sized: false, rule: source };
   const stream = literal(text);
-  return fileReading(typeof source === "string" ? { path, real: path, bytes: 0 } : source, stream, config);
+  return buildFileReading(typeof source === "string" ? { path, real: path, bytes: 0 } : source, stream, config);
 }
 
-function fileReading(source: SourceFile, stream: Stream, config: GateConfig): SizedReading {
+function buildFileReading(source: SourceFile, stream: Stream, config: GateConfig): SizedReading {
   const size = measure(stream, config);
-  return { sized: true, rule: "full_file_read", sources: [source], stream, size, gate: exceededLimit(size, config) };
+  return {
+    sized: true,
+    rule: "full_file_read",
+    sources: [source],
+    stream,
+    size,
+    gate: findExceededLimit(size, config),
+  };
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { GateConfig } from "./config.ts";
-import { estimateHold, type Stakes } from "./cost.ts";
-import { type GateDecision, remedyOf } from "./decide.ts";
+import { estimateHold, type HoldFigures } from "./cost.ts";
+import { chooseRemedy, type GateDecision } from "./decide.ts";
 
 /** What is known of the conversation when it makes a read. */
 export interface ReadHistory {
@@ -11,11 +11,11 @@ export interface ReadHistory {
   held: number;
   repeated: number;
   /** The figures that the cost gate weighs, or the name of the fact that is missing for them. */
-  stakes: Stakes | "model" | "price" | "context size";
+  stakes: HoldFigures | "model" | "price" | "context size";
 }
 
 /** Returns the changes that the cost gate makes to a decision to hold a read back. It has no side effects. */
-export function costGate(
+export function weighHold(
   { heldBefore, edited, held, repeated, stakes }: ReadHistory,
   config: GateConfig,
 ): Partial<GateDecision> {
@@ -23,7 +23,7 @@ export function costGate(
   if (edited) return waive("edited_file");
   if (repeated >= config.cost_max_repeats && 2 * repeated >= held) return waive("repeated_reads");
   if (typeof stakes === "string") return {};
-  const estimate = estimateHold(stakes, remedyOf(config), config);
+  const estimate = estimateHold(stakes, chooseRemedy(config), config);
   return estimate.saving_usd > estimate.cost_usd ? { estimate } : { ...waive("cost_gate"), estimate };
 }
 

@@ -6,7 +6,7 @@ import { costAt, ratesAt } from "../../core/prices.ts";
 import type { GateConfig } from "./config.ts";
 import type { Remedy } from "./mode.ts";
 
-export interface Stakes {
+export interface HoldFigures {
   /** The tokens that the read would deliver. */
   tokens: number;
   bytes: number;
@@ -31,7 +31,7 @@ export interface Estimate {
 }
 
 /** What a hold is expected to add. Each amount is already weighted by its chance. */
-export interface Aftermath {
+export interface HoldEffects {
   requests: number;
   /** The tokens that enter the context in place of the read. */
   tokens: Record<"message" | "repeat" | "ranges" | "answer", number>;
@@ -48,25 +48,25 @@ const OUTLINE_SHARE = 0.15;
 const MAX_OUTLINE_BYTES = 6000;
 
 /** Returns the most bytes that the outline of a text may take. */
-export function outlineBudget(textBytes: number): number {
+export function chooseOutlineBudget(textBytes: number): number {
   return Math.min(MAX_OUTLINE_BYTES, Math.floor(OUTLINE_SHARE * textBytes));
 }
 
 /** The worker makes two requests, to read and to answer, and its answer then stays in the parent's context. */
-export function assumeAftermath(
-  { tokens, bytes, waitRequests }: Pick<Stakes, "tokens" | "bytes" | "waitRequests">,
+export function assumeHoldEffects(
+  { tokens, bytes, waitRequests }: Pick<HoldFigures, "tokens" | "bytes" | "waitRequests">,
   remedy: Remedy,
   config: GateConfig,
-): Aftermath {
+): HoldEffects {
   const outlines = remedy === "outline";
-  const repeats = repeatPercent(remedy, config) / 100;
+  const repeats = getRepeatPercent(remedy, config) / 100;
   const delegates = outlines ? 0 : 1 - repeats;
   const answer = config.summary_words * TOKENS_PER_WORD;
   const cached = { cacheWrite: WORKER_TOKENS + tokens, cacheWrite1h: 0, cacheRead: WORKER_TOKENS };
   return {
     requests: config.cost_extra_requests + delegates * waitRequests,
     tokens: {
-      message: outlines ? (tokens * outlineBudget(bytes)) / bytes : DENIAL_TOKENS,
+      message: outlines ? (tokens * chooseOutlineBudget(bytes)) / bytes : DENIAL_TOKENS,
       repeat: repeats * tokens,
       ranges: outlines ? ((1 - repeats) * tokens * config.cost_range_percent) / 100 : 0,
       answer: delegates * answer,
@@ -75,13 +75,13 @@ export function assumeAftermath(
   };
 }
 
-export function estimateHold(stakes: Stakes, remedy: Remedy, config: GateConfig): Estimate {
+export function estimateHold(stakes: HoldFigures, remedy: Remedy, config: GateConfig): Estimate {
   const { tokens, contextTokens, workerPrice } = stakes;
   if (!workerPrice && remedy === "redirect") throw new Error("a redirect cannot be weighed without the worker's price");
   const rates = ratesAt(stakes.price, contextTokens);
   const carry = priceCarry(rates, config.cost_requests_left, stakes.hourCache ? "1h" : "5m");
   const saving = tokens * carry;
-  const { requests, tokens: added, worker } = assumeAftermath(stakes, remedy, config);
+  const { requests, tokens: added, worker } = assumeHoldEffects(stakes, remedy, config);
   const delegation = workerPrice ? costAt(worker.tokens, ratesAt(workerPrice, worker.tokens.cacheWrite)) : 0;
   const costs = {
     requests: requests * (priceRound(rates, contextTokens) + CALL_TOKENS * carry),
@@ -100,6 +100,6 @@ export function estimateHold(stakes: Stakes, remedy: Remedy, config: GateConfig)
   };
 }
 
-export function repeatPercent(remedy: Remedy, config: GateConfig): number {
+export function getRepeatPercent(remedy: Remedy, config: GateConfig): number {
   return remedy === "outline" ? config.cost_outline_repeat_percent : config.cost_redirect_repeat_percent;
 }

@@ -1,6 +1,6 @@
 import type { Call } from "../../core/event.ts";
 import type { Delivery, Reading, SizedReading } from "../../core/reading.ts";
-import { exceededLimit } from "../../lib/stream/measure.ts";
+import { findExceededLimit } from "../../lib/stream/measure.ts";
 import type { GateConfig } from "./config.ts";
 import type { Estimate } from "./cost.ts";
 import type { Mode, Remedy } from "./mode.ts";
@@ -15,14 +15,14 @@ export interface GateDecision {
   estimate?: Estimate;
 }
 
-type Who = Pick<Call, "agentId" | "agentType">;
+type Caller = Pick<Call, "agentId" | "agentType">;
 
 export interface Facts {
   mode: Mode;
   config: GateConfig;
   /** Whether `exempt_paths` names a file. Only an oversized reading needs it. */
   isExempt?: (path: string) => boolean;
-  call: Who;
+  call: Caller;
   reading: Reading;
   /** What the client would hand to the model; undefined for an unsized reading. */
   delivery: Delivery | undefined;
@@ -32,7 +32,7 @@ export interface Facts {
  * Decides a first attempt by the thresholds alone. It has no side effects: the journal ensures that a file is held back
  * only once.
  */
-export function decide({ mode, config, isExempt, call, reading, delivery }: Facts): GateDecision {
+export function decideByThresholds({ mode, config, isExempt, call, reading, delivery }: Facts): GateDecision {
   if (mode === "off") return pass("mode_off");
   if (isDelegate(call, config)) return pass(call.agentId ? "subagent" : "exempt_agent");
   if (!reading.sized) {
@@ -43,27 +43,27 @@ export function decide({ mode, config, isExempt, call, reading, delivery }: Fact
   if (reading.sources.length === 0) return pass("not_a_read");
   if (reading.sources.some(({ path, real }) => isExempt?.(path) || isExempt?.(real))) return pass("exempt_path");
   if (mode === "advisory") return pass("mode_advisory");
-  if (delivery && (delivery.stub || !exceededLimit(delivery, config)))
+  if (delivery && (delivery.stub || !findExceededLimit(delivery, config)))
     return { ...pass("client_cap"), outcome: "capped" };
   if (reading.acts) return { decision: "audit", rule: "shell_side_effects", outcome: "audit" };
-  if (remedyOf(config) === "outline" && !printsOneFile(reading)) {
+  if (chooseRemedy(config) === "outline" && !printsOneFile(reading)) {
     return { decision: "audit", rule: "not_one_file", outcome: "audit" };
   }
   return { decision: mode, rule: reading.rule, outcome: mode === "audit" ? "would_redirect" : mode };
 }
 
 /** Whether a decision holds the read back, or would outside audit mode. */
-export function isCatch({ outcome }: { outcome?: string }): boolean {
+export function isHoldOutcome({ outcome }: { outcome?: string }): boolean {
   return outcome === "redirect" || outcome === "outline" || outcome === "would_redirect";
 }
 
 /** Returns how a read is held back under this config. Audit mode is judged as if it redirected. */
-export function remedyOf({ mode }: GateConfig): Remedy {
+export function chooseRemedy({ mode }: GateConfig): Remedy {
   return mode === "outline" ? mode : "redirect";
 }
 
 /** Whether the caller is a subagent or an exempt agent, whose reads are neither held back nor counted. */
-export function isDelegate(call: Who, config: GateConfig): boolean {
+export function isDelegate(call: Caller, config: GateConfig): boolean {
   if (call.agentId) return true;
   return (
     Boolean(call.agentType) && [config.worker_agent, ...config.exempt_agent_types].some((name) => runsAs(call, name))

@@ -4,7 +4,7 @@ import type { DecisionLine, DecisionLog } from "../../store/log-reader.ts";
 import { countLines } from "../../store/log-reader.ts";
 import type { Section } from "../../view/page.ts";
 import { text } from "../../view/page.ts";
-import { isCatch } from "./decide.ts";
+import { isHoldOutcome } from "./decide.ts";
 
 export interface Decisions extends Omit<DecisionLog, "lines"> {
   /** The files most often held back, or that would have been. */
@@ -18,14 +18,14 @@ export function summariseDecisions({ lines, decisions, skipped_lines }: Decision
 }
 
 export function rankCaughtFiles(lines: DecisionLine[]): Decisions["files"] {
-  const caught = lines.filter((line) => isCatch(line) && line.target);
+  const caught = lines.filter((line) => isHoldOutcome(line) && line.target);
   return [...Map.groupBy(caught, ({ target = "" }) => target)]
     .map(([path, own]) => ({ path, count: countLines(own) }))
     .sort((a, b) => b.count - a.count || (a.path < b.path ? -1 : 1))
     .slice(0, TOP_FILES);
 }
 
-export function decisionsSection({ decisions, files, skipped_lines: skipped }: Decisions, root: string): Section {
+export function buildDecisionsSection({ decisions, files, skipped_lines: skipped }: Decisions, root: string): Section {
   const counts = Object.entries(decisions);
   return {
     title: "Decisions",

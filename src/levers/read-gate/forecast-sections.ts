@@ -15,12 +15,16 @@ const ASSUMPTIONS: Record<keyof GateForecast["assumptions"], [label: string, uni
 
 const BRIEF_FILES = 3;
 
-export function forecastSections(forecast: GateForecast, root: string, isBrief: boolean): Section[] {
+export function buildForecastSections(forecast: GateForecast, root: string, isBrief: boolean): Section[] {
   const files = isBrief ? forecast.files.slice(0, BRIEF_FILES) : forecast.files;
-  return [readsSection({ ...forecast, files }, root), optionsSection(forecast), assumptionsSection(forecast)];
+  return [
+    buildReadsSection({ ...forecast, files }, root),
+    buildOptionsSection(forecast),
+    buildAssumptionsSection(forecast),
+  ];
 }
 
-function readsSection({ large_reads: large, files }: GateForecast, root: string): Section {
+function buildReadsSection({ large_reads: large, files }: GateForecast, root: string): Section {
   return {
     title: "What large reads cost",
     blocks: [
@@ -54,7 +58,7 @@ function readsSection({ large_reads: large, files }: GateForecast, root: string)
   };
 }
 
-function optionsSection({ options }: GateForecast): Section {
+function buildOptionsSection({ options }: GateForecast): Section {
   return {
     title: "The read gate's net saving at each setting",
     folded: true,
@@ -80,7 +84,7 @@ function optionsSection({ options }: GateForecast): Section {
   };
 }
 
-function assumptionsSection({ assumptions }: GateForecast): Section {
+function buildAssumptionsSection({ assumptions }: GateForecast): Section {
   const rows = Object.entries(assumptions).map(([key, { low, expected, high }]) => {
     const [label, unit] = ASSUMPTIONS[key as keyof typeof ASSUMPTIONS];
     return [label, ...[low, expected, high].map((value) => value + unit)];

@@ -8,7 +8,7 @@ import { priceCarries } from "../../ledger/replay/resize.ts";
 import { percent } from "../../lib/format.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { SizeLimits } from "../../lib/stream/measure.ts";
-import { exceededLimit } from "../../lib/stream/measure.ts";
+import { findExceededLimit } from "../../lib/stream/measure.ts";
 import type { GateConfig } from "./config.ts";
 import type { Remedy } from "./mode.ts";
 import type { PastCall } from "./notes.ts";
@@ -61,7 +61,8 @@ export function describeGate(
 ): { fields: GateForecast; recommendation: Recommendation } {
   const { config } = context;
   const settings = listSettings(config);
-  const isLarge = (call: PastCall): boolean => call.kind === "read" && settings.some((one) => exceededLimit(call, one));
+  const isLarge = (call: PastCall): boolean =>
+    call.kind === "read" && settings.some((one) => findExceededLimit(call, one));
   const affected = ledger.filter(({ threads }) => threads.some((thread) => listCalls(thread).some(isLarge)));
   const clients = [...new Set(ledger.filter(priceConversation).map(({ client }) => client))];
   const options = settings.map((one) => tryOption(affected, one, context, clients, bill));
@@ -140,7 +141,7 @@ function describeLargeReads(
     conversation.threads.flatMap((thread) => {
       const [calls, carries] = [listCalls(thread), priceCarries(thread.steps, conversation.prices)];
       return calls.flatMap((call, index) => {
-        if (call.kind !== "read" || call.acts || !exceededLimit(call, { max_lines, max_bytes })) return [];
+        if (call.kind !== "read" || call.acts || !findExceededLimit(call, { max_lines, max_bytes })) return [];
         const editedLater = calls.slice(index).some((later) => later.kind === "edit" && shareFile(later, call));
         return {
           path: call.paths[0] ?? "",

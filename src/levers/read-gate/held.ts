@@ -59,27 +59,27 @@ interface HoldContext {
 /** A later read of at least this share of what was held back counts as a repeat. */
 const REPEAT_SHARE = 0.9;
 
-export function netOf({ kept_out, ...costs }: Balance): number {
+export function computeNetSaving({ kept_out, ...costs }: Balance): number {
   return kept_out - sum(Object.values(costs));
 }
 
 /** Traces each logged hold in the transcript. A hold that the transcript does not show is left out. */
 export function traceHolds(setting: HoldContext, holds: LoggedHold[]): TracedHold[] {
   const carries = priceCarries(setting.thread.steps, setting.conversation.prices);
-  const episodes = episodesIn(setting, holds);
+  const episodes = listEpisodes(setting, holds);
   return episodes.map((episode) => {
-    const balance = balanceOf(episode, episodes, carries, setting);
-    const kinds = episode.sequels.map((call) => sequelOf(call, episode.logged));
+    const balance = priceEpisode(episode, episodes, carries, setting);
+    const kinds = episode.sequels.map((call) => classifySequel(call, episode.logged));
     return {
       path: episode.logged.path,
       time: episode.logged.time,
       followed_by: kinds.length > 0 ? [...new Set(kinds)] : ["nothing"],
-      balance: Number.isNaN(netOf(balance)) ? undefined : balance,
+      balance: Number.isNaN(computeNetSaving(balance)) ? undefined : balance,
     };
   });
 }
 
-function episodesIn({ thread, config }: HoldContext, holds: LoggedHold[]): Episode[] {
+function listEpisodes({ thread, config }: HoldContext, holds: LoggedHold[]): Episode[] {
   const episodes: Episode[] = [];
   const waiting = new Set(holds);
   for (const call of listCalls(thread)) {
@@ -92,9 +92,9 @@ function episodesIn({ thread, config }: HoldContext, holds: LoggedHold[]): Episo
       ({ hold, sequels, logged }) =>
         call.step > hold.step &&
         call.step <= findLastHolder(thread.steps, hold.step) &&
-        !sequels.some((earlier) => sequelOf(earlier, logged) === "repeat"),
+        !sequels.some((earlier) => classifySequel(earlier, logged) === "repeat"),
     );
-    for (const episode of findPrompters(call, open, config)) episode.sequels.push(call);
+    for (const episode of findCausingHolds(call, open, config)) episode.sequels.push(call);
   }
   return episodes;
 }
@@ -103,18 +103,18 @@ function episodesIn({ thread, config }: HoldContext, holds: LoggedHold[]): Episo
  * Finds the holds that led to a call. Codex encrypts a worker's task, so one that names no file is attributed to the
  * last hold.
  */
-function findPrompters(call: PastCall, open: Episode[], config: GateConfig): Episode[] {
+function findCausingHolds(call: PastCall, open: Episode[], config: GateConfig): Episode[] {
   const named = call.kind === "edit" ? [] : open.filter(({ logged }) => call.paths.includes(logged.path));
   return named.length === 0 && call.kind === "spawn" && call.agent === config.worker_agent ? open.slice(-1) : named;
 }
 
-function sequelOf(call: PastCall, { deliveredBytes }: LoggedHold): Sequel {
+function classifySequel(call: PastCall, { deliveredBytes }: LoggedHold): Sequel {
   if (call.kind === "spawn") return "delegation";
   return call.kind === "read" && call.bytes >= REPEAT_SHARE * deliveredBytes ? "repeat" : "ranged_read";
 }
 
 /** A call or a request that serves several holds is shared among them. */
-function balanceOf(
+function priceEpisode(
   { logged, hold, sequels }: Episode,
   all: Episode[],
   carries: number[],
@@ -149,7 +149,7 @@ function balanceOf(
 
   // If no later call is seen to replace the read, the assumed extra requests are still charged.
   const unseen = sequels.length === 0 ? config.cost_extra_requests * requestCost(hold.step) : 0;
-  const repeat = sequels.find((call) => sequelOf(call, logged) === "repeat");
+  const repeat = sequels.find((call) => classifySequel(call, logged) === "repeat");
   return {
     kept_out: carried(hold.step, repeat?.item.characters ?? logged.deliveredBytes),
     our_messages: carried(hold.step, hold.item.characters),

@@ -10,11 +10,11 @@ import { tokenizerOf } from "../../core/tokens/tokenizers.ts";
 import { shortHash } from "../../lib/text.ts";
 import { readTail } from "../../store/transcript-tail.ts";
 import type { GateConfig } from "./config.ts";
-import type { Stakes } from "./cost.ts";
+import type { HoldFigures } from "./cost.ts";
 import type { ReadHistory } from "./cost-gate.ts";
-import { remedyOf } from "./decide.ts";
+import { chooseRemedy } from "./decide.ts";
 import { recallPast } from "./journal.ts";
-import { workerModel } from "./worker.ts";
+import { resolveWorkerModel } from "./worker.ts";
 
 interface Read {
   call: Call;
@@ -24,7 +24,7 @@ interface Read {
 
 const LINE_NUMBER_TOKENS = 2;
 
-export function historyOf(
+export function gatherReadHistory(
   read: Read,
   client: HookClient,
   { stateDir, config }: Project<GateConfig>,
@@ -41,7 +41,7 @@ export function historyOf(
 
   const context = contextTokens ?? (last && contextAfter(last));
   if (!call.model) return { ...history, stakes: "model" };
-  const prices = pricesFor(call.model, client, config);
+  const prices = findHoldPrices(call.model, client, config);
   if (!prices) return { ...history, stakes: "price" };
   if (context === undefined) return { ...history, stakes: "context size" };
   const numbering = client.hooks.numbersLines && call.request.kind === "file" ? LINE_NUMBER_TOKENS * delivery.lines : 0;
@@ -52,13 +52,13 @@ export function historyOf(
 }
 
 /** Undefined if a model that the remedy needs is unpriced. */
-export function pricesFor(
+export function findHoldPrices(
   model: string,
   client: HookClient,
   config: GateConfig,
-): Pick<Stakes, "price" | "workerPrice" | "waitRequests"> | undefined {
+): Pick<HoldFigures, "price" | "workerPrice" | "waitRequests"> | undefined {
   const price = priceOf(model, config.prices);
-  const workerPrice = priceOf(modelId(client, workerModel(client, config)), config.prices);
-  if (!price || (!workerPrice && remedyOf(config) === "redirect")) return undefined;
+  const workerPrice = priceOf(modelId(client, resolveWorkerModel(client, config)), config.prices);
+  if (!price || (!workerPrice && chooseRemedy(config) === "redirect")) return undefined;
   return { price, workerPrice, waitRequests: client.hooks.waitRequests ?? 0 };
 }

@@ -4,27 +4,27 @@ import type { Project } from "../../core/project.ts";
 import { attempt } from "../../lib/errors.ts";
 import { shortHash } from "../../lib/text.ts";
 import { noteCall } from "../../store/calls.ts";
-import { applyCostGate, assess, type ReadAssessment } from "./assess.ts";
+import { applyCostGate, assessRead, type ReadAssessment } from "./assess.ts";
 import type { GateConfig } from "./config.ts";
 import { isDelegate, runsAs } from "./decide.ts";
-import { denialReason } from "./denial.ts";
+import { wordDenial } from "./denial.ts";
 import { type FileRange, isOnlyOutlined, recallPast, resolveFiles } from "./journal.ts";
-import { effectiveMode, holdsBack } from "./mode.ts";
+import { findEffectiveMode, holdsBack } from "./mode.ts";
 import { guardOverwrite } from "./overwrite.ts";
 import { recordRead } from "./record.ts";
-import { workerModel } from "./worker.ts";
+import { resolveWorkerModel } from "./worker.ts";
 import { noteWorkerModel } from "./worker-model.ts";
 
 /** The gate's answer to one tool call. */
 export async function gateCall(context: HookContext<GateConfig>): Promise<Effect | undefined> {
   const { event: call, client, project, version, env } = context;
   if (call.kind !== "tool") return undefined;
-  const { mode } = effectiveMode(project, client, version, env, call.conversation);
+  const { mode } = findEffectiveMode(project, client, version, env, call.conversation);
   if (call.result && mode !== "outline") return undefined;
   const { config, stateDir } = project;
   const { model } = call;
   if (stateDir && model && call.agentId && runsAs(call, config.worker_agent)) {
-    attempt(() => noteWorkerModel(stateDir, client.id, workerModel(client, config), model));
+    attempt(() => noteWorkerModel(stateDir, client.id, resolveWorkerModel(client, config), model));
   }
 
   const refusal = holdsBack(mode) ? guardOverwrite(call, context) : undefined;
@@ -34,7 +34,7 @@ export async function gateCall(context: HookContext<GateConfig>): Promise<Effect
     return undefined;
   }
   if (isDelegate(call, config)) return undefined;
-  return gateRead(await assess(call, client, project, { mode, version, env }), context);
+  return gateRead(await assessRead(call, client, project, { mode, version, env }), context);
 }
 
 /** Turns a read's verdict by the thresholds into an effect, by way of the cost gate and the journal. */
@@ -44,7 +44,7 @@ async function gateRead(byThresholds: ReadAssessment, context: HookContext<GateC
   // In outline mode the hook sees a call twice. A read to outline is handled after it has run, and any other before.
   if ((byThresholds.decision === "outline") !== Boolean(call.result)) return undefined;
   const assessment = applyCostGate(byThresholds, client, project);
-  const range = config.mode === "outline" ? await rangeOf(assessment, project) : undefined;
+  const range = config.mode === "outline" ? await findDeliveredRange(assessment, project) : undefined;
 
   if (call.result && assessment.decision === "outline" && !assessment.history?.heldBefore) {
     const { outlineResult } = await import("./outlined.ts");
@@ -53,11 +53,11 @@ async function gateRead(byThresholds: ReadAssessment, context: HookContext<GateC
     return isHeld && text ? { kind: "replace_result", text } : undefined;
   }
   if (!recordRead(context, assessment, range) || !reading.sized || call.result) return undefined;
-  return { kind: "deny", reason: denialReason(call, reading, client, config) };
+  return { kind: "deny", reason: wordDenial(call, reading, client, config) };
 }
 
 /** The lines that a read of one file delivers, where they are known. */
-async function rangeOf(
+async function findDeliveredRange(
   { call, reading, delivery }: ReadAssessment,
   project: Project<GateConfig>,
 ): Promise<FileRange | undefined> {
@@ -70,6 +70,6 @@ async function rangeOf(
   }
   // Finding the lines of a command's output reads the whole file, so it is done only for a file that gets an outline.
   if (!call.result && !isOnlyOutlined(recallPast(project.stateDir, call.conversation), source.real)) return undefined;
-  const span = (await import("../../shell/span.ts")).spanOf(reading);
+  const span = (await import("../../shell/span.ts")).findOutputSpan(reading);
   return span && { file: shortHash(source.real), first: span.start, last: span.start + delivery.lines - 1 };
 }

@@ -5,7 +5,7 @@ import delegationText from "../../../assets/agents/delegation.md" with { type: "
 import readerText from "../../../assets/agents/reader.md" with { type: "text" };
 import { HTML_COMMENT, withBlock } from "../../changes/block.ts";
 import { isMarked } from "../../changes/ownership.ts";
-import { markdownAgent, nameAgentFile, READER, withModel } from "../../clients/shared/agent-files.ts";
+import { nameAgentFile, READER, renderMarkdownAgent, withModel } from "../../clients/shared/agent-files.ts";
 import type { InstallContext, Installer, OwnedFile } from "../../core/desired.ts";
 import { fill } from "../../lib/text.ts";
 import { GATE_KEYS, type GateConfig, SETUP_KEYS } from "./config.ts";
@@ -13,7 +13,7 @@ import { MODES } from "./mode.ts";
 import { chooseModelValues } from "./setup/choose-model.ts";
 import { askAboutGate, GATE_RUN_FLAGS } from "./setup/questions.ts";
 import { prepareGate } from "./setup/settle-mode.ts";
-import { workerModel } from "./worker.ts";
+import { resolveWorkerModel } from "./worker.ts";
 
 const COORDINATOR = {
   name: "platform-coordinator",
@@ -52,7 +52,7 @@ function declareReader(context: InstallContext<GateConfig>): OwnedFile {
     const note = `The config names ${config.worker_agent} as the worker, so its definition and model are up to you.`;
     return { ...placeAgent(context, READER), text: undefined, note };
   }
-  const id = workerModel(client, config);
+  const id = resolveWorkerModel(client, config);
   const model = client.agents.spellModel?.(id) ?? id;
   return {
     ...placeAgent(context, READER),
@@ -65,7 +65,7 @@ function declareCoordinator(context: InstallContext<GateConfig>): OwnedFile {
   const { config, scope, installScope } = context;
   // A coordinator in the user's home serves other repositories too, so disabling this repository does not change it.
   const block = config.enabled || scope !== installScope ? wordDelegation(config) : "";
-  const text = markdownAgent(COORDINATOR, withBlock(coordinatorText, HTML_COMMENT, block));
+  const text = renderMarkdownAgent(COORDINATOR, withBlock(coordinatorText, HTML_COMMENT, block));
   return { ...placeAgent(context, COORDINATOR.name), text, followsConfig: { block } };
 }
 

@@ -1,5 +1,5 @@
 /** The gate's mode: what the config asks for, and what the hook does on one client and in one conversation. */
-import { findOffSwitch, groupOf, type OffSwitch } from "../../config/switches.ts";
+import { assignGroup, findOffSwitch, type OffSwitch } from "../../config/switches.ts";
 import type { HookClient } from "../../core/client.ts";
 import { firstError, type Project } from "../../core/project.ts";
 import type { Env } from "../../lib/values.ts";
@@ -19,7 +19,7 @@ export interface EffectiveMode {
   };
 }
 
-export function effectiveMode(
+export function findEffectiveMode(
   project: Project<DelegationConfig>,
   client: HookClient,
   version: string | undefined,
@@ -33,7 +33,7 @@ export function effectiveMode(
   if (firstError(project)) return { mode: "off", override: { rule: "degraded", why: "the config has an error" } };
   const why = holdsBack(config.mode) ? client.hooks.redirectObstacle?.(version) : undefined;
   if (why) return { mode: "audit", override: { rule: "capped", why } };
-  if (!holdsBack(config.mode) || groupOf(conversation, config) !== "holdout") return { mode: config.mode };
+  if (!holdsBack(config.mode) || assignGroup(conversation, config) !== "holdout") return { mode: config.mode };
   return { mode: "audit", override: { rule: "holdout", why: "holdout_percent keeps this conversation in audit mode" } };
 }
 

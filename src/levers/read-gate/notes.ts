@@ -5,11 +5,11 @@ import { cleanPath, nameFile } from "../../core/logged-names.ts";
 import type { NoteTaker } from "../../ledger/reading.ts";
 import { attempt } from "../../lib/errors.ts";
 import type { Amount, SizeLimits } from "../../lib/stream/measure.ts";
-import { exceededLimit } from "../../lib/stream/measure.ts";
+import { findExceededLimit } from "../../lib/stream/measure.ts";
 import { advance } from "../../lib/stream/stream.ts";
 import type { Fields } from "../../lib/values.ts";
 import type { ShellRead } from "../../shell/classify.ts";
-import { shellRead } from "../../shell/classify.ts";
+import { findPastRead } from "../../shell/classify.ts";
 import { loadPowerShell } from "../../shell/powershell/script.ts";
 import type { Interpreter } from "../../shell/shell.ts";
 import { DENIAL_OPENING, OUTLINE_OPENING } from "./denial.ts";
@@ -83,7 +83,8 @@ function startTakingNotes(powerShell: Interpreter): ReturnType<NoteTaker> {
       bytes: Buffer.byteLength(text),
     };
     if (request.kind === "file") return { kind: "read", via: "file", paths: [nameFile(cwd, request.path)], ...amount };
-    const read = (held.size > 0 || exceededLimit(amount, SMALLEST_SHELL_READ)) && shellRead(request, cwd, powerShell);
+    const read =
+      (held.size > 0 || findExceededLimit(amount, SMALLEST_SHELL_READ)) && findPastRead(request, cwd, powerShell);
     return read ? { kind: "read", via: "shell", ...read, paths: read.paths.map(cleanPath), ...amount } : undefined;
   };
 }

@@ -5,14 +5,14 @@ import type { ToolRequest, ToolResult } from "../../core/event.ts";
 import type { Excerpt, SizedReading } from "../../core/reading.ts";
 import type { Amount } from "../../lib/stream/measure.ts";
 import type { SourceFile } from "../../lib/stream/source.ts";
-import { type Outline, type OutlineEntry, outlineOf } from "../../outline/outline.ts";
+import { buildOutline, type Outline, type OutlineEntry } from "../../outline/outline.ts";
 import { renderOutline } from "../../outline/render.ts";
-import { placeResult, spanOf } from "../../shell/span.ts";
+import { findOutputSpan, placeResult } from "../../shell/span.ts";
 import type { ReadAssessment } from "./assess.ts";
 import type { GateConfig } from "./config.ts";
-import { outlineBudget } from "./cost.ts";
+import { chooseOutlineBudget } from "./cost.ts";
 import type { GateDecision } from "./decide.ts";
-import { OUTLINE_OPENING, partCall, taskName } from "./denial.ts";
+import { nameTask, OUTLINE_OPENING, spellPartCall } from "./denial.ts";
 
 /** The outline's text, or the decision to let the result through. */
 export type Outlined = Partial<GateDecision> & { text?: string };
@@ -37,14 +37,14 @@ export async function outlineResult(
   const source = reading.sized ? reading.sources[0] : undefined;
   if (!reading.sized || !source || !delivery) throw new Error("an outline needs a file");
   const { path } = source;
-  const span = call.request.kind === "shell" ? spanOf(reading) : undefined;
+  const span = call.request.kind === "shell" ? findOutputSpan(reading) : undefined;
   const excerpts =
     call.request.kind === "file"
       ? [{ path, text: result.text, firstLine: result.firstLine ?? call.request.window?.first ?? 1 }]
       : span && placeResult(path, result, span);
   return excerpts
     ? outlineExcerpts({ source, reading, delivery, excerpts, request: call.request }, client, config)
-    : noOutline("lines_unknown");
+    : declineOutline("lines_unknown");
 }
 
 export async function outlineExcerpts(
@@ -54,23 +54,23 @@ export async function outlineExcerpts(
 ): Promise<Outlined> {
   const outlines: Outline[] = [];
   for (const excerpt of subject.excerpts) {
-    const outline = await outlineOf(excerpt, PARSE_MILLISECONDS / subject.excerpts.length);
-    if (typeof outline === "string") return noOutline(outline);
+    const outline = await buildOutline(excerpt, PARSE_MILLISECONDS / subject.excerpts.length);
+    if (typeof outline === "string") return declineOutline(outline);
     outlines.push(outline);
   }
   const entries = outlines.flatMap((outline) => outline.entries);
   const summary = outlines.flatMap((outline) => outline.summary ?? []).join("; then ") || undefined;
-  const [opening, closing] = [openingOf(subject), nextCalls(subject, entries, client, config)];
-  const room = outlineBudget(subject.delivery.bytes) - Buffer.byteLength(`${opening}\n\n${closing}`);
+  const [opening, closing] = [wordOpening(subject), wordNextCalls(subject, entries, client, config)];
+  const room = chooseOutlineBudget(subject.delivery.bytes) - Buffer.byteLength(`${opening}\n\n${closing}`);
   const body = renderOutline({ format: outlines[0]?.format ?? "", entries, summary }, room);
-  return body ? { text: [opening, body.text, closing].join("\n") } : noOutline("no_room");
+  return body ? { text: [opening, body.text, closing].join("\n") } : declineOutline("no_room");
 }
 
-export function noOutline(rule: string): Outlined {
+export function declineOutline(rule: string): Outlined {
   return { decision: "pass", rule, outcome: "no_outline" };
 }
 
-function openingOf({ source, delivery, excerpts }: ReadToOutline): string {
+function wordOpening({ source, delivery, excerpts }: ReadToOutline): string {
   const ranges = excerpts.map(
     ({ text, firstLine }) => `${firstLine}-${firstLine + text.trimEnd().split("\n").length - 1}`,
   );
@@ -89,7 +89,7 @@ function pickLikeliestRange(entries: OutlineEntry[], maxLines: number): Pick<Out
   return fitting.sort((a, b) => b.end - b.start - (a.end - a.start))[0] ?? entries[0] ?? { start: 1, end: 1 };
 }
 
-function nextCalls(
+function wordNextCalls(
   { source, reading, request }: ReadToOutline,
   entries: OutlineEntry[],
   client: HookClient,
@@ -98,8 +98,8 @@ function nextCalls(
   const { start, end } = pickLikeliestRange(entries, config.max_lines);
   const prompt = `<question> Read ${source.path}`;
   return [
-    `- One part, or to edit: ${partCall(source.path, { first: start, count: end - start + 1 }, reading.size, client, config, request)}. Ask for several ranges in one step.`,
-    `- A broad question: ${client.hooks.workerCall(config.worker_agent, prompt, taskName(source))}.`,
+    `- One part, or to edit: ${spellPartCall(source.path, { first: start, count: end - start + 1 }, reading.size, client, config, request)}. Ask for several ranges in one step.`,
+    `- A broad question: ${client.hooks.workerCall(config.worker_agent, prompt, nameTask(source))}.`,
     "- All of it: repeat the same call, and it returns the text.",
   ].join("\n");
 }

@@ -1,7 +1,7 @@
 /** Stores a read in the conversation's journal, and writes its lines in the decision log. */
 import type { HookContext, LogLine } from "../../core/lever.ts";
 import type { Amount } from "../../lib/stream/measure.ts";
-import { largestFirst } from "../../lib/stream/source.ts";
+import { sortLargestFirst } from "../../lib/stream/source.ts";
 import { shortHash } from "../../lib/text.ts";
 import { storeCall } from "../../store/calls.ts";
 import type { ReadAssessment } from "./assess.ts";
@@ -27,7 +27,7 @@ export function recordRead({ project, log }: HookContext, assessment: ReadAssess
   if (calls?.at(-1)?.duplicate) return false;
 
   const past = calls && addUpCalls(calls);
-  if (outcome) log({ outcome, rule, ...(wantsToHold && whyNotHeld(past, decision)), ...describeRead(assessment) });
+  if (outcome) log({ outcome, rule, ...(wantsToHold && explainNotHeld(past, decision)), ...describeRead(assessment) });
   if (!past || past.lastHolds) return Boolean(past);
 
   const { lines, bytes } = past.total;
@@ -37,7 +37,7 @@ export function recordRead({ project, log }: HookContext, assessment: ReadAssess
   return false;
 }
 
-function whyNotHeld(past: Past | undefined, remedy: Remedy): LogLine | undefined {
+function explainNotHeld(past: Past | undefined, remedy: Remedy): LogLine | undefined {
   if (!past) return { outcome: "recovery_unavailable", rule: "state_write_failed" };
   return past.lastHolds ? undefined : { outcome: `${remedy}_exhausted`, rule: "recovery_bound" };
 }
@@ -46,7 +46,7 @@ function whyNotHeld(past: Past | undefined, remedy: Remedy): LogLine | undefined
 function describeRead({ call, reading, delivery, estimate }: ReadAssessment): Omit<LogLine, "outcome" | "rule"> {
   if (!reading.sized) return { text: call.tool, ...reading.doubt };
   const { lines, bytes, moreLines, moreBytes } = reading.size;
-  const files = largestFirst(reading.sources);
+  const files = sortLargestFirst(reading.sources);
   const details = {
     lines: `${lines}${moreLines ? "+" : ""}`,
     bytes: `${bytes}${moreBytes ? "+" : ""}`,

@@ -5,7 +5,7 @@ import { plural, relativeTo } from "../../lib/text.ts";
 import type { Section } from "../../view/page.ts";
 import { text } from "../../view/page.ts";
 import type { Decisions } from "./decisions.ts";
-import { decisionsSection } from "./decisions.ts";
+import { buildDecisionsSection } from "./decisions.ts";
 import type { GateReport } from "./report.ts";
 
 const SEQUELS: Record<string, string> = {
@@ -26,21 +26,23 @@ export function renderGateReport(report: GateReport & Decisions, root: string): 
   const { held_back: held, net_saving: saving } = report;
   const figures = [
     { label: "Reads held back", value: measured(held.count) },
-    { label: "Net saving", value: estimatedUsd(saving.usd), note: savingNote(report) },
+    { label: "Net saving", value: estimatedUsd(saving.usd), note: buildSavingNote(report) },
   ];
   const hasLog = Object.keys(report.decisions).length + report.skipped_lines > 0;
-  const decisions = hasLog ? [decisionsSection(report, root)] : [];
-  return held.count > 0 ? { figures, sections: [...decisions, heldSection(report, root)] } : { sections: decisions };
+  const decisions = hasLog ? [buildDecisionsSection(report, root)] : [];
+  return held.count > 0
+    ? { figures, sections: [...decisions, buildHeldSection(report, root)] }
+    : { sections: decisions };
 }
 
-function savingNote({ net_saving: saving, held_back: held }: GateReport): string {
+function buildSavingNote({ net_saving: saving, held_back: held }: GateReport): string {
   if (saving.basis === "estimated") return `estimated: ${estimatedShare(saving.share_of_bill)} of the whole bill`;
   return held.traced === 0
     ? "the transcripts do not show the held-back reads"
     : "a model is unpriced, or a worker's usage is missing";
 }
 
-function heldSection({ held_back: held, net_saving: saving }: GateReport, root: string): Section {
+function buildHeldSection({ held_back: held, net_saving: saving }: GateReport, root: string): Section {
   const sequels = Object.entries(SEQUELS).map(([kind, label]) => ({ label, count: held.followed_by[kind] ?? 0 }));
   const { balance_usd: balance, usd = 0 } = saving;
   const lines = balance && [

@@ -11,9 +11,9 @@ import { runsAs } from "./decide.ts";
 import type { Decisions } from "./decisions.ts";
 import { rankCaughtFiles } from "./decisions.ts";
 import type { Balance, TracedHold } from "./held.ts";
-import { BalanceSchema, netOf, SEQUELS, traceHolds } from "./held.ts";
+import { BalanceSchema, computeNetSaving, SEQUELS, traceHolds } from "./held.ts";
 import { renderGateReport } from "./report-sections.ts";
-import { workerModel } from "./worker.ts";
+import { resolveWorkerModel } from "./worker.ts";
 
 export interface GateReport extends Pick<Decisions, "files"> {
   held_back: {
@@ -67,14 +67,14 @@ export const gateReporter: Reporter<GateConfig, GateReport, Static<typeof Totals
     };
   },
   findRequestedModel: (agentType, client, config) =>
-    hasHooks(client) && runsAs({ agentType }, config.worker_agent) ? workerModel(client, config) : undefined,
+    hasHooks(client) && runsAs({ agentType }, config.worker_agent) ? resolveWorkerModel(client, config) : undefined,
   describe({ decisions, spend, traced, priced, followed_by, balance }, details) {
-    const [usd, bill] = [netOf(balance), totalOf(spend ?? []).cost_usd];
+    const [usd, bill] = [computeNetSaving(balance), totalOf(spend ?? []).cost_usd];
     const reads = (details?.holds ?? []).map((hold) => ({
       path: hold.path,
       time: new Date(hold.time).toISOString(),
       followed_by: hold.followed_by,
-      net_saving_usd: hold.balance && netOf(hold.balance),
+      net_saving_usd: hold.balance && computeNetSaving(hold.balance),
     }));
     return {
       files: details?.files ?? [],

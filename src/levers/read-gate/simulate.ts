@@ -9,20 +9,20 @@ import type { SizedReading } from "../../core/reading.ts";
 import type { Outlook, Range } from "../../ledger/capabilities.ts";
 import { resizeContext } from "../../ledger/replay/resize.ts";
 import { sum } from "../../lib/statistics.ts";
-import { exceededLimit } from "../../lib/stream/measure.ts";
+import { findExceededLimit } from "../../lib/stream/measure.ts";
 import { EMPTY } from "../../lib/stream/stream.ts";
-import { formatOf } from "../../outline/formats.ts";
-import { sourceOf } from "../../outline/source.ts";
+import { detectFormat } from "../../outline/formats.ts";
+import { createSource } from "../../outline/source.ts";
 import type { GateConfig } from "./config.ts";
-import { assumeAftermath } from "./cost.ts";
+import { assumeHoldEffects } from "./cost.ts";
 import type { ReadHistory } from "./cost-gate.ts";
-import { costGate } from "./cost-gate.ts";
-import { decide, isCatch, remedyOf } from "./decide.ts";
+import { weighHold } from "./cost-gate.ts";
+import { chooseRemedy, decideByThresholds, isHoldOutcome } from "./decide.ts";
 import { compileExemptPaths } from "./exempt.ts";
-import { pricesFor } from "./history.ts";
+import { findHoldPrices } from "./history.ts";
 import type { GateNote, PastCall, ReadNote } from "./notes.ts";
 import { listCalls, shareFile } from "./notes.ts";
-import { workerModel } from "./worker.ts";
+import { resolveWorkerModel } from "./worker.ts";
 
 /** The assumed reactions of an agent to a held-back read. None is measured, as no real model has run with the gate. */
 export const REACTIONS = {
@@ -70,11 +70,11 @@ export function findHolds(
 ): Hold[] {
   const calls = listCalls(thread);
   const large = calls.filter(
-    (call): call is PastRead => call.kind === "read" && Boolean(exceededLimit(call, settings)),
+    (call): call is PastRead => call.kind === "read" && Boolean(findExceededLimit(call, settings)),
   );
   if (large.length === 0) return [];
   const config = { ...settings, prices };
-  const remedy = remedyOf(config);
+  const remedy = chooseRemedy(config);
   const facts = {
     mode: remedy,
     config,
@@ -90,13 +90,13 @@ export function findHolds(
       among.some((call) => call.kind === kind && shareFile(call, read));
     // Where the gate was on, a read that follows its message is the repeat.
     if (has("hold", calls.slice(0, place))) continue;
-    if (!isCatch(decide({ ...facts, reading: readingOf(read, config), delivery: read }))) continue;
+    if (!isHoldOutcome(decideByThresholds({ ...facts, reading: toReading(read, config), delivery: read }))) continue;
     const earlier = holds.find((hold) => shareFile(hold.read, read));
     if (earlier && read.lines >= earlier.read.lines) repeated.add(earlier);
     if (earlier || (remedy === "outline" && !hasOutline(read.paths[0] ?? ""))) continue;
 
     const { model, tokens } = thread.steps[read.step] as Step;
-    const priced = pricesFor(model, client, config);
+    const priced = findHoldPrices(model, client, config);
     const sizes = { tokens: estimateTokens(read.item.characters, model), bytes: read.bytes };
     const context = { contextTokens: contextAfter(tokens), hourCache: tokens.cacheWrite1h > 0 };
     const history: ReadHistory = {
@@ -107,7 +107,7 @@ export function findHolds(
       // A hook that is given no transcript knows neither the model nor the context's size.
       stakes: client.hooks.transcript ? (priced ? { ...priced, ...sizes, ...context } : "price") : "model",
     };
-    if (config.cost_gate && costGate(history, config).decision === "pass") continue;
+    if (config.cost_gate && weighHold(history, config).decision === "pass") continue;
     holds.push({ read, isPriced: Boolean(priced), editedLater: has("edit", calls.slice(place)) });
   }
   return holds;
@@ -121,7 +121,7 @@ function applyHolds(thread: Thread, holds: Hold[], client: HookClient, config: G
   for (const { read, editedLater } of holds) {
     const step = steps[read.step] as Step;
     const stakes = { tokens: read.item.tokens, bytes: read.bytes, waitRequests: client.hooks.waitRequests ?? 0 };
-    const { requests, tokens, worker } = assumeAftermath(stakes, remedyOf(config), {
+    const { requests, tokens, worker } = assumeHoldEffects(stakes, chooseRemedy(config), {
       ...config,
       cost_extra_requests: REACTIONS.extra_requests[outlook],
       cost_outline_repeat_percent: REACTIONS.repeat_percent[outlook],
@@ -143,21 +143,21 @@ function applyHolds(thread: Thread, holds: Hold[], client: HookClient, config: G
     const side = { id, time, purpose: "side" } as const;
     asides.push({ ...side, model, actor, terms: { ...terms, webSearches: 0 }, tokens: round, count: requests });
     if (worker.chance > 0) {
-      const workerId = modelId(client, workerModel(client, config));
+      const workerId = modelId(client, resolveWorkerModel(client, config));
       asides.push({ ...side, model: workerId, actor: "worker", tokens: worker.tokens, count: worker.chance });
     }
   }
   return { ...thread, steps: resizeContext(steps, changes, config.prices), asides };
 }
 
-function readingOf({ via, paths, lines, bytes, acts, rough, partial }: ReadNote, config: GateConfig): SizedReading {
+function toReading({ via, paths, lines, bytes, acts, rough, partial }: ReadNote, config: GateConfig): SizedReading {
   return {
     sized: true,
     rule: via === "file" ? "full_file_read" : "shell_full_read",
     sources: paths.map((path) => ({ path, real: path, bytes })),
     stream: EMPTY,
     size: { lines, bytes, moreLines: false, moreBytes: false, lineWidth: bytes / lines, sample: "" },
-    gate: exceededLimit({ lines, bytes }, config),
+    gate: findExceededLimit({ lines, bytes }, config),
     acts,
     rough,
     partial,
@@ -166,5 +166,5 @@ function readingOf({ via, paths, lines, bytes, acts, rough, partial }: ReadNote,
 
 /** Whether a file would get an outline, judged by its name alone, because its text is not kept. */
 function hasOutline(path: string): boolean {
-  return formatOf(path, sourceOf("", 1, Infinity)) !== undefined;
+  return detectFormat(path, createSource("", 1, Infinity)) !== undefined;
 }

@@ -1,6 +1,6 @@
 import type { Evidence, LeverStatus } from "../../ledger/capabilities.ts";
 import type { GateConfig } from "./config.ts";
-import { netOf } from "./held.ts";
+import { computeNetSaving } from "./held.ts";
 import type { Mode } from "./mode.ts";
 import { gateReporter } from "./report.ts";
 
@@ -18,6 +18,6 @@ export function describeGateStatus({ mode }: GateConfig, evidence: Evidence<Gate
     title: "Large reads",
     effect: EFFECTS[mode],
     actions: /^(would_redirect|redirect|outline)$/,
-    realisedUsd: totals?.priced ? netOf(totals.balance) : undefined,
+    realisedUsd: totals?.priced ? computeNetSaving(totals.balance) : undefined,
   };
 }

@@ -16,7 +16,7 @@ export function noteWorkerModel(stateDir: string, client: string, configured: st
 }
 
 /** Reads the model that the worker last ran on, or undefined if the configured model has changed since. */
-export function lastWorkerModel(stateDir: string, client: string, configured: string): string | undefined {
+export function readLastWorkerModel(stateDir: string, client: string, configured: string): string | undefined {
   const [hash, observed] = attempt(() => readText(join(stateDir, `${client}.worker-model`), 1024)?.split(" ")) ?? [];
   return hash === shortHash(configured) ? observed : undefined;
 }

@@ -1,15 +1,15 @@
 import type { HookClient } from "../../core/client.ts";
 import type { DelegationConfig, WorkerModelKey } from "./config.ts";
 
-export function workerModel(client: HookClient, config: DelegationConfig): string {
-  return chosenModel(client, config) ?? client.cheapModel;
+export function resolveWorkerModel(client: HookClient, config: DelegationConfig): string {
+  return readChosenModel(client, config) ?? client.cheapModel;
 }
 
 /** The worker's model, if the config names one. */
-export function chosenModel(client: HookClient, config: DelegationConfig): string | undefined {
-  return config[workerModelKey(client)] ?? config.worker_model;
+export function readChosenModel(client: HookClient, config: DelegationConfig): string | undefined {
+  return config[nameWorkerModelKey(client)] ?? config.worker_model;
 }
 
-export function workerModelKey({ platform }: HookClient): WorkerModelKey {
+export function nameWorkerModelKey({ platform }: HookClient): WorkerModelKey {
   return `worker_model_${platform}`;
 }

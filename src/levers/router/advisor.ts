@@ -9,7 +9,7 @@ import type { Env } from "../../lib/values.ts";
 import type { RouterConfig } from "./config.ts";
 import { CHANGES } from "./main-thread/level.ts";
 import { type RouterReplayInput, replayRouting } from "./main-thread/replay.ts";
-import { modelsFor } from "./models.ts";
+import { resolveModels } from "./models.ts";
 import { findPrompt, readRouteNote } from "./notes.ts";
 
 const CAVEAT =
@@ -31,7 +31,7 @@ export async function loadRouterAdvisor(clients: Client[]): Promise<Advisor<Rout
   }: Situation<RouterConfig>): Omit<RouterReplayInput, "outlook"> | undefined => {
     const { router, readSetup } = routers.find((one) => one.router.id === client.id) ?? {};
     const setup = readSetup?.(env);
-    const models = router && modelsFor(router, router.routing.knownCatalogue, config.routing);
+    const models = router && resolveModels(router, router.routing.knownCatalogue, config.routing);
     return setup && typeof models === "object" ? { config, models, ...setup } : undefined;
   };
   return {

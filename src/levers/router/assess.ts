@@ -4,7 +4,7 @@
  */
 import type { Floor } from "./prompt/floors.ts";
 import type { Signals } from "./prompt/signals.ts";
-import { harder, ROUTE_OF, type WorkKind } from "./terms.ts";
+import { pickHarder, ROUTE_OF, type WorkKind } from "./terms.ts";
 
 /** What a thread remembers of its last turn that asked for work. It holds no text. */
 export interface LastTurn {
@@ -72,12 +72,12 @@ export function assessPrompt(signals: Signals, thread: ThreadFacts): PromptAsses
   }
 
   const continued = move === "follow_up" || move === "correction" ? last : undefined;
-  let work = continued ? harder(continued.work, signals.work) : (signals.work ?? "implementation");
+  let work = continued ? pickHarder(continued.work, signals.work) : (signals.work ?? "implementation");
   const uncertain = !hasFloor && (signals.unsure || (continued?.uncertain ?? move === "correction"));
   const reasons: string[] = recurs ? [...floors, "thread_failures"] : [...floors];
   if (continued && move) reasons.push(move);
   else if (!hasFloor) reasons.push(uncertain ? "uncertain" : `rules_${work}`);
-  for (const floor of floors) work = harder(work, FLOOR_WORK[floor]);
+  for (const floor of floors) work = pickHarder(work, FLOOR_WORK[floor]);
   if (liftAfterRetries(work, thread) !== work) reasons.push("after_retries");
   work = liftAfterRetries(work, thread);
 

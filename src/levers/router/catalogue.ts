@@ -3,8 +3,8 @@ import { attempt, UserError } from "../../lib/errors.ts";
 import type { Env } from "../../lib/values.ts";
 import type { RouterConfig } from "./config.ts";
 import type { Router } from "./context.ts";
-import { type Models, modelsFor } from "./models.ts";
-import { catalogueOf, readCatalogue, writeCatalogue } from "./store.ts";
+import { type Models, resolveModels } from "./models.ts";
+import { readCatalogue, toCatalogue, writeCatalogue } from "./store.ts";
 
 export interface Lookup {
   /** Ask the client even if its catalogue is stored. */
@@ -14,7 +14,7 @@ export interface Lookup {
 }
 
 /** The models of each tier, as the client confirms them, or why it does not. */
-export async function verifiedModels(
+export async function verifyModels(
   router: Router,
   { stateDir, config }: Project<RouterConfig>,
   env: Env,
@@ -22,13 +22,13 @@ export async function verifiedModels(
 ): Promise<Models | string> {
   const obstacle = router.routing.obstacle?.(env);
   if (obstacle || !router.routing.fetchCatalogue)
-    return obstacle ?? modelsFor(router, router.routing.knownCatalogue, config.routing);
+    return obstacle ?? resolveModels(router, router.routing.knownCatalogue, config.routing);
   const stored = stateDir && !fresh ? readCatalogue(stateDir, router) : undefined;
-  if (stored) return modelsFor(router, stored, config.routing);
+  if (stored) return resolveModels(router, stored, config.routing);
   try {
-    const catalogue = catalogueOf(await router.routing.fetchCatalogue(env));
+    const catalogue = toCatalogue(await router.routing.fetchCatalogue(env));
     if (keep && stateDir) attempt(() => writeCatalogue(stateDir, router, catalogue));
-    return modelsFor(router, catalogue, config.routing);
+    return resolveModels(router, catalogue, config.routing);
   } catch (error) {
     return error instanceof UserError ? error.message : "the client's catalogue could not be read";
   }

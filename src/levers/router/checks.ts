@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { adviseSetup, broken, type Check, type CheckContext, type LeverChecks, ok, warning } from "../../core/check.ts";
 import { loadCapabilities } from "../../core/client.ts";
 import { attempt } from "../../lib/errors.ts";
-import { verifiedModels } from "./catalogue.ts";
+import { verifyModels } from "./catalogue.ts";
 import type { RouterConfig } from "./config.ts";
 import type { Router } from "./context.ts";
 import { describeMainThread, findSkillFile, ROUTER_TRIGGERS } from "./install.ts";
@@ -44,11 +44,11 @@ async function listChecks(context: CheckContext<RouterConfig>): Promise<Check[]>
 
 async function checkModels({ project, env, isQuick }: CheckContext<RouterConfig>, router: Router): Promise<Check> {
   const label = "routing models";
-  const used = await verifiedModels(router, project, env);
+  const used = await verifyModels(router, project, env);
   const update = "run: token-optimizer route update";
   if (typeof used === "string")
     return broken(label, `${used}, so work stays in the parent`, `correct that, then ${update}`);
-  const current = isQuick ? used : await verifiedModels(router, project, env, { fresh: true });
+  const current = isQuick ? used : await verifyModels(router, project, env, { fresh: true });
   const ids = Object.values(used.tiers).join(", ");
   return typeof current === "string" || Bun.deepEquals(used.catalogue, current.catalogue)
     ? ok(label, ids)

@@ -30,15 +30,15 @@ const STRICT = { additionalProperties: false };
 
 const VerdictSchema = Type.Object(
   {
-    work: choice<WorkKind>(KINDS),
+    work: declareChoice<WorkKind>(KINDS),
     sensitive: Type.Boolean(),
     confidence: Type.Number({ minimum: 0, maximum: 1 }),
     assignments: Type.Array(
       Type.Object(
         {
           id: Type.String({ pattern: "^[a-z][a-z0-9_]{0,23}$" }),
-          role: choice(Object.keys(ROLES) as Role[]),
-          work: choice<WorkKind>(KINDS),
+          role: declareChoice(Object.keys(ROLES) as Role[]),
+          work: declareChoice<WorkKind>(KINDS),
         },
         STRICT,
       ),
@@ -112,7 +112,7 @@ function composeQuestion(prompt: string, { signals, config, retryEscalations }: 
 }
 
 /** Declares a choice that is validated as a union, but serialised as the plain `enum` that structured output needs. */
-function choice<T extends string>(values: T[]): TUnsafe<T> {
+function declareChoice<T extends string>(values: T[]): TUnsafe<T> {
   const union = Type.Union(values.map((value) => Type.Literal(value)));
   return Type.Unsafe<T>({ ...union, toJSON: () => ({ type: "string", enum: values }) });
 }

@@ -26,15 +26,15 @@ const RoutingSchema = Type.Object({
     min_confidence_percent: count(70, 0, 100, "A less confident answer is set aside"),
   }),
   profiles: Type.Object({
-    read_only: profile("low", "low", "Read-only or simple creative work"),
-    bounded_edit: profile("low", "medium", "A bounded edit"),
-    implementation: profile("middle", "medium", "Implementation, and whatever the rules cannot place"),
-    complex_coding: profile("middle", "high", "Complex coding"),
-    analysis: profile("top", "high", "Analysis"),
-    sensitive: profile("top", "high", "Sensitive work. The low tier counts as the middle one"),
-    architecture: profile("top", "xhigh", "Architecture"),
-    recurring_failure: profile("top", "max", "A failure that recurs"),
-    escalated: profile("top", "ultra", "An explicit request for more reasoning"),
+    read_only: declareProfile("low", "low", "Read-only or simple creative work"),
+    bounded_edit: declareProfile("low", "medium", "A bounded edit"),
+    implementation: declareProfile("middle", "medium", "Implementation, and whatever the rules cannot place"),
+    complex_coding: declareProfile("middle", "high", "Complex coding"),
+    analysis: declareProfile("top", "high", "Analysis"),
+    sensitive: declareProfile("top", "high", "Sensitive work. The low tier counts as the middle one"),
+    architecture: declareProfile("top", "xhigh", "Architecture"),
+    recurring_failure: declareProfile("top", "max", "A failure that recurs"),
+    escalated: declareProfile("top", "ultra", "An explicit request for more reasoning"),
   }),
 });
 
@@ -47,10 +47,10 @@ export type RouterConfig = SharedConfig & {
   routing: RoutingConfig;
 };
 
-export async function routerKeys(clients: Client[]): Promise<TProperties> {
+export async function declareRouterKeys(clients: Client[]): Promise<TProperties> {
   const models = (await loadCapabilities(clients, "routing")).map(({ id, routing }) => [
     id,
-    tiers(`Models in place of the client's newest ${Object.values(routing.families).join(", ")}`),
+    declareTiers(`Models in place of the client's newest ${Object.values(routing.families).join(", ")}`),
   ]);
   return {
     routing_mode: repositoryMayLower(
@@ -67,7 +67,7 @@ export async function routerKeys(clients: Client[]): Promise<TProperties> {
   };
 }
 
-function profile(
+function declareProfile(
   tier: Tier,
   effort: Effort,
   description: string,
@@ -75,7 +75,7 @@ function profile(
   return Type.Object({ tier: oneOf(TIERS, tier), effort: oneOf(EFFORTS, effort) }, { description });
 }
 
-function tiers(description: string): TObject<Record<Tier, TOptional<TString>>> {
+function declareTiers(description: string): TObject<Record<Tier, TOptional<TString>>> {
   const model = Type.Optional(identifier());
   return Type.Object({ low: model, middle: model, top: model }, { description });
 }

@@ -6,7 +6,7 @@ import { shortHash } from "../../lib/text.ts";
 import { OPENING } from "./advice.ts";
 import type { RouterConfig } from "./config.ts";
 import { findLevel } from "./main-thread/level.ts";
-import { threadPath } from "./store.ts";
+import { locateThread } from "./store.ts";
 import type { TurnDecision } from "./thread.ts";
 import { appendToThread, type EntryResult, type RouterState, readThread, type ThreadEntry } from "./thread.ts";
 
@@ -36,11 +36,11 @@ export function needsAdvice(context: RoutingContext, turn: TurnDecision | undefi
 }
 
 export function addToThread({ stateDir, conversation, project }: RoutingContext, entry: ThreadEntry): EntryResult {
-  return appendToThread(threadPath(stateDir, conversation), entry, project.config.routing.state_ttl_minutes);
+  return appendToThread(locateThread(stateDir, conversation), entry, project.config.routing.state_ttl_minutes);
 }
 
 export function recallThread({ stateDir, conversation, project }: RoutingContext): RouterState | undefined {
-  return readThread(threadPath(stateDir, conversation), project.config.routing.state_ttl_minutes);
+  return readThread(locateThread(stateDir, conversation), project.config.routing.state_ttl_minutes);
 }
 
 /**

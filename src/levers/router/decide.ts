@@ -7,7 +7,7 @@ import { type Models, profileOn, resolveNamed, spellPair } from "./models.ts";
 import { type Classification, type Fallback, findPlanFault, type Role } from "./plan.ts";
 import type { Named } from "./prompt/controls.ts";
 import type { Signals } from "./prompt/signals.ts";
-import { BUDGETS, harder, ROUTE_OF, type Route, type TierChoice, type WorkKind } from "./terms.ts";
+import { BUDGETS, pickHarder, ROUTE_OF, type Route, type TierChoice, type WorkKind } from "./terms.ts";
 
 export interface RoutingFacts extends ThreadFacts {
   signals: Signals;
@@ -83,7 +83,7 @@ function applyVerdict({ signals, verdict, config }: RoutingFacts): Signals {
   const isCut = signals.bytes > config.smart_classifier.max_prompt_bytes;
   return {
     ...signals,
-    work: harder(verdict.work, isCut ? (signals.work ?? "implementation") : undefined),
+    work: pickHarder(verdict.work, isCut ? (signals.work ?? "implementation") : undefined),
     floors: verdict.sensitive ? [...signals.floors, "sensitive"] : signals.floors,
     unsure: false,
   };
@@ -186,7 +186,7 @@ function routeByWork(decision: RouteDecision, assessment: PromptAssessment, fact
   const budget = isSolo ? 1 : BUDGETS[profile.tier];
   const steps = config.dynamic_agents ? (answer?.assignments ?? []) : [];
   const children = steps.map(({ id, role, work: asked }): Child => {
-    const own = sensitive ? harder(asked, "sensitive") : liftAfterRetries(asked, facts);
+    const own = sensitive ? pickHarder(asked, "sensitive") : liftAfterRetries(asked, facts);
     return { ...chooseProfile(own, facts, sensitive), role, work: own, label: id };
   });
   const fault = findPlanFault(steps, profile.tier, budget, (asked) => config.profiles[asked].tier);

@@ -7,7 +7,7 @@ import { OPENING } from "./advice.ts";
 import { addToThread, identifyEvent, isShadow, type RoutingContext, recallThread } from "./context.ts";
 import { TASK_PREFIX } from "./lever.ts";
 import { isSensitiveTask } from "./prompt/floors.ts";
-import { wordsOf } from "./prompt/words.ts";
+import { toWords } from "./prompt/words.ts";
 import type { Refusal } from "./thread.ts";
 
 const TASK_NAME = new RegExp(`^\\W*(${TASK_PREFIX}[0-9a-f]{8}_\\w+)`);
@@ -55,5 +55,5 @@ export function guardSpawn(call: Call, context: RoutingContext): Effect | undefi
  * applies.
  */
 function isSensitive({ message }: SpawnRequest): boolean {
-  return message.includes(" ") && isSensitiveTask(wordsOf(message));
+  return message.includes(" ") && isSensitiveTask(toWords(message));
 }

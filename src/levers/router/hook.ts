@@ -17,7 +17,7 @@ import {
 } from "./context.ts";
 import { routePrompt } from "./on-prompt.ts";
 import { dropThread, readPin, writePin } from "./store.ts";
-import { openAssignments } from "./thread.ts";
+import { listOpenAssignments } from "./thread.ts";
 
 export async function routeEvent(hook: HookContext<RouterConfig>): Promise<Effect | Effect[] | undefined> {
   const { event, client, project } = hook;
@@ -45,7 +45,7 @@ async function followSession({ cause }: SessionEvent, context: RoutingContext): 
   const { client, stateDir, conversation } = context;
   if (cause === "compact") {
     const thread = recallThread(context);
-    const turn = thread?.turn && { ...thread.turn, assignments: openAssignments(thread) };
+    const turn = thread?.turn && { ...thread.turn, assignments: listOpenAssignments(thread) };
     const advice = needsAdvice(context, turn) ? composeAdvice(turn, readPin(stateDir, conversation), client) : "";
     // The summary has replaced all that the model was told, so only this advice is now in its context.
     const told = advice && !isShadow(context) ? [hashTold(advice)] : [];

@@ -1,14 +1,14 @@
 /** What the router installs: its hook entries, the skill that explains it, and the instruction to delegate. */
 import routingText from "../../../assets/routing/instructions.md" with { type: "text" };
 import skillText from "../../../assets/routing/skill.md" with { type: "text" };
-import { markdownAgent } from "../../clients/shared/agent-files.ts";
+import { renderMarkdownAgent } from "../../clients/shared/agent-files.ts";
 import { type Client, type HookClient, type Installable, loadCapabilities } from "../../core/client.ts";
 import type { Trigger } from "../../core/client-setup.ts";
 import type { InstallContext, Installer, OwnedFile } from "../../core/desired.ts";
 import type { Project } from "../../core/project.ts";
 import { usageError } from "../../lib/errors.ts";
 import type { Env } from "../../lib/values.ts";
-import { verifiedModels } from "./catalogue.ts";
+import { verifyModels } from "./catalogue.ts";
 import type { RouterConfig } from "./config.ts";
 import type { Router } from "./context.ts";
 import { CHANGES, chooseLowerLevel, LEVELS } from "./main-thread/level.ts";
@@ -21,7 +21,7 @@ export const SKILL = {
   description: "Use when asked why token-optimizer routed or denied something, or how to pin a model",
 };
 
-export function routerInstaller(allClients: Client[]): Installer<RouterConfig> {
+export function createRouterInstaller(allClients: Client[]): Installer<RouterConfig> {
   const joinNames = (clients: Client[]): string => clients.map(({ name }) => name).join(" and ");
   const routable = joinNames(allClients.filter(({ load }) => load.routing));
   const description = `The prompt router, on ${routable}. Default: as it is, or off`;
@@ -64,7 +64,7 @@ export function findSkillFile({ settings, load }: Installable): string | undefin
 function declareSkill({ client, config }: InstallContext<RouterConfig>): OwnedFile[] {
   const repo = findSkillFile(client);
   const scope = config.enabled && config.routing_mode !== "off" ? "repo" : undefined;
-  return repo ? [{ names: { repo }, scope, text: markdownAgent(SKILL, skillText), followsConfig: "file" }] : [];
+  return repo ? [{ names: { repo }, scope, text: renderMarkdownAgent(SKILL, skillText), followsConfig: "file" }] : [];
 }
 
 /** Describes the models for setup's notes, and stores them for a hook whose PATH lacks the client. */
@@ -72,7 +72,7 @@ async function announceModels(project: Project<RouterConfig>, client: HookClient
   const { routing_mode: mode, routing } = project.config;
   const [router] = await loadCapabilities([client], "routing");
   if (mode === "off" || !router) return [];
-  const models = await verifiedModels(router, project, env, { fresh: true, keep: true });
+  const models = await verifyModels(router, project, env, { fresh: true, keep: true });
   const mainThread = project.config.main_thread === "off" ? [] : [describeMainThread(project.config, router)];
   if (typeof models === "string")
     return [`Routing is ${mode}, but work stays in the parent: ${models}.`, ...mainThread];

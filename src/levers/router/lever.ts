@@ -34,14 +34,14 @@ export const router: LedgerLever<RouterConfig> = {
       ? event.request.kind === "spawn" && event.request.label.includes(TASK_PREFIX)
       : event.kind === "prompt" || event.kind === "session" || event.kind === "open" || event.kind === "request",
   load: {
-    config: async (clients) => (await import("./config.ts")).routerKeys(clients),
+    config: async (clients) => (await import("./config.ts")).declareRouterKeys(clients),
     hook: async () => (await import("./hook.ts")).routeEvent,
     notes: async () => (await import("./notes.ts")).startRouteNotes,
     advisor: async (clients) => (await import("./advisor.ts")).loadRouterAdvisor(clients),
     trial: async () => (await import("./trial.ts")).planRouterTrial,
     report: async () => (await import("./report.ts")).routerReporter,
     status: async () => (await import("./status.ts")).describeRouterStatus,
-    install: async (clients) => (await import("./install.ts")).routerInstaller(clients),
+    install: async (clients) => (await import("./install.ts")).createRouterInstaller(clients),
     checks: async () => (await import("./checks.ts")).checkRouter,
   },
 };

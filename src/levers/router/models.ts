@@ -15,7 +15,7 @@ export interface Models {
 }
 
 /** Returns the model of each tier, or a sentence that says why they cannot be used. */
-export function modelsFor(router: Router, catalogue: Catalogue, config: RoutingConfig): Models | string {
+export function resolveModels(router: Router, catalogue: Catalogue, config: RoutingConfig): Models | string {
   const tiers = { ...router.routing.families };
   for (const tier of TIERS) {
     const wanted = config.models[router.id]?.[tier];
@@ -49,7 +49,7 @@ export function resolveNamed(
   const model = family ? tiers[family] : lookUpModel(aliasOf(router, name) ?? name, catalogue);
   if (!model) return `this client has no model ${name}; it has ${Object.values(router.routing.families).join(", ")}`;
 
-  const tier = family ?? tierOf(model, router);
+  const tier = family ?? findTier(model, router);
   const wanted = written ?? defaultEffort?.(tier);
   const effort = catalogue[model]?.find((offered) => offered === wanted);
   if (effort) return { tier, model, effort };
@@ -68,6 +68,6 @@ function lookUpModel(name: string, catalogue: Catalogue): string | undefined {
 }
 
 /** A model of no tier's family, such as Astra or Fable, counts as a top one. */
-function tierOf(model: string, { routing: { families } }: Router): Tier {
+function findTier(model: string, { routing: { families } }: Router): Tier {
   return TIERS.find((tier) => model.includes(families[tier])) ?? "top";
 }

@@ -3,7 +3,7 @@ import type { ContextItem, Step } from "../../core/ledger.ts";
 import type { NoteTaker } from "../../ledger/reading.ts";
 import { assessPrompt, type ThreadFacts } from "./assess.ts";
 import { type Demand, findBasis } from "./main-thread/choose.ts";
-import { signalsOf } from "./prompt/signals.ts";
+import { readSignals } from "./prompt/signals.ts";
 
 export interface RouteNote extends Pick<Demand, "basis" | "work" | "followsUp"> {
   uncertain?: true;
@@ -21,7 +21,7 @@ export const startRouteNotes: NoteTaker = () => {
       thread.failedCalls = event.use.failed ? thread.failedCalls + 1 : 0;
     if (event.kind === "tool" || event.typed === undefined) return undefined;
 
-    const signals = signalsOf(event.typed);
+    const signals = readSignals(event.typed);
     if (signals.idle === "task_notice") return undefined;
     const assessment = assessPrompt(signals, thread);
     const { work, floors, reasons, uncertain, lastTurn } = assessment;

@@ -3,7 +3,7 @@ import type { Effect, PromptEvent } from "../../core/event.ts";
 import { firstError } from "../../core/project.ts";
 import { shortHash } from "../../lib/text.ts";
 import { composeAdvice, composeNotices } from "./advice.ts";
-import { verifiedModels } from "./catalogue.ts";
+import { verifyModels } from "./catalogue.ts";
 import {
   addToThread,
   advise,
@@ -15,7 +15,7 @@ import {
   routesMainThread,
 } from "./context.ts";
 import { decideRoute, type RouteDecision, type RoutingFacts } from "./decide.ts";
-import { type Signals, signalsOf } from "./prompt/signals.ts";
+import { readSignals, type Signals } from "./prompt/signals.ts";
 import { readPin, touchPin, writePin } from "./store.ts";
 import type { CounterName, TurnDecision } from "./thread.ts";
 
@@ -24,7 +24,7 @@ export async function routePrompt(
   context: RoutingContext,
 ): Promise<Effect | Effect[] | undefined> {
   const { client: router, project, env, stateDir, conversation } = context;
-  const signals = signalsOf(prompt);
+  const signals = readSignals(prompt);
   // The key is salted with the turn's id, which is not stored, so a short prompt cannot be guessed from it.
   const key = identifyEvent(turnId, prompt);
   const isNotice = signals.idle === "task_notice";
@@ -37,11 +37,11 @@ export async function routePrompt(
   const problem = firstError(project);
   if (problem) {
     const cause = [problem.key, problem.cause].filter(Boolean).join(": ");
-    return standDown(context, signals, "invalid_config", `the config is invalid (${cause})`);
+    return declineRouting(context, signals, "invalid_config", `the config is invalid (${cause})`);
   }
-  const models = await verifiedModels(router, project, env, { keep: true });
+  const models = await verifyModels(router, project, env, { keep: true });
   if (typeof models === "string") {
-    return standDown(context, signals, "models_unverified", `its models cannot be verified (${models})`);
+    return declineRouting(context, signals, "models_unverified", `its models cannot be verified (${models})`);
   }
 
   const pin = readPin(stateDir, conversation);
@@ -115,7 +115,7 @@ async function applyDecision(
 }
 
 /** Keeps the work in the parent. It says why once per thread, and again whenever that discards a change of pin. */
-function standDown(context: RoutingContext, { controls }: Signals, rule: string, why: string): Effect | undefined {
+function declineRouting(context: RoutingContext, { controls }: Signals, rule: string, why: string): Effect | undefined {
   const isAboutPin = controls.some(({ kind }) => kind === "pin" || kind === "unpin");
   if (addToThread(context, { kind: "once", key: rule }).duplicate && !isAboutPin) return undefined;
   context.log({ outcome: "degraded", rule, text: `routing: ${why}` });

@@ -38,9 +38,9 @@ export const routerReporter: Reporter<RouterConfig, { routing: Routes | undefine
     return { totals: routed.length > 0 ? { cost_by_route: toRouteCosts(breakdown) } : {}, breakdown };
   },
   listOwnSpend: gatherClassifierSpend,
-  describe: ({ decisions, spend, cost_by_route }) => ({ routing: routesOf(decisions, spend ?? []), cost_by_route }),
+  describe: ({ decisions, spend, cost_by_route }) => ({ routing: countRoutes(decisions, spend ?? []), cost_by_route }),
   render: ({ routing, cost_by_route = {} }) => ({
-    sections: [...listRouteCostSections(cost_by_route), ...(routing ? [routesSection(routing)] : [])],
+    sections: [...listRouteCostSections(cost_by_route), ...(routing ? [buildRoutesSection(routing)] : [])],
   }),
 };
 
@@ -65,7 +65,7 @@ function gatherClassifierSpend({ log, pricesOf }: Evidence<RouterConfig>): OwnSp
   });
 }
 
-function routesOf(decisions: Record<string, number>, spend: SpendRow[]): Routes | undefined {
+function countRoutes(decisions: Record<string, number>, spend: SpendRow[]): Routes | undefined {
   const startingWith = (prefix: string): [string, number][] =>
     Object.entries(decisions).flatMap(([name, count]) =>
       name.startsWith(prefix) ? [[name.slice(prefix.length), count]] : [],
@@ -95,7 +95,7 @@ function routesOf(decisions: Record<string, number>, spend: SpendRow[]): Routes 
   };
 }
 
-function routesSection({ routes, shadow, children, steered_turns, classifier }: Routes): Section {
+function buildRoutesSection({ routes, shadow, children, steered_turns, classifier }: Routes): Section {
   const rows = Object.keys({ ...routes, ...shadow }).map((route) => [
     route,
     measured(routes[route] ?? 0),

@@ -14,41 +14,41 @@ import { CATALOGUE_FILE, PIN_FILE } from "./lever.ts";
 
 const MAX_BYTES = 64 * 1024;
 
-export function threadPath(stateDir: string, conversation: string): string {
+export function locateThread(stateDir: string, conversation: string): string {
   return join(stateDir, `${conversation}.route`);
 }
 
 export function dropThread(stateDir: string, conversation: string): void {
-  rmSync(threadPath(stateDir, conversation), { force: true });
+  rmSync(locateThread(stateDir, conversation), { force: true });
 }
 
 export function readPin(stateDir: string, conversation: string): Pair | undefined {
-  const { model, effort } = readStateFile(pinPath(stateDir, conversation)) ?? {};
+  const { model, effort } = readStateFile(locatePin(stateDir, conversation)) ?? {};
   const known = EFFORTS.find((one) => one === effort);
   return known && isModelId(model) ? { model, effort: known } : undefined;
 }
 
 /** Stores a conversation's pin, or removes it if `pin` is undefined. */
 export function writePin(stateDir: string, conversation: string, pin: Pair | undefined): void {
-  if (pin) writeStateFile(pinPath(stateDir, conversation), pin, PIN_FILE);
-  else rmSync(pinPath(stateDir, conversation), { force: true });
+  if (pin) writeStateFile(locatePin(stateDir, conversation), pin, PIN_FILE);
+  else rmSync(locatePin(stateDir, conversation), { force: true });
 }
 
 /** Keeps a pin that is in use from expiring. */
 export function touchPin(stateDir: string, conversation: string): void {
-  attempt(() => lutimesSync(pinPath(stateDir, conversation), new Date(), new Date()));
+  attempt(() => lutimesSync(locatePin(stateDir, conversation), new Date(), new Date()));
 }
 
 export function readCatalogue(stateDir: string, router: Router): Catalogue | undefined {
   const stored = readStateFile(join(stateDir, `${router.id}.models`));
-  return stored && catalogueOf(Object.entries(stored));
+  return stored && toCatalogue(Object.entries(stored));
 }
 
 export function writeCatalogue(stateDir: string, router: Router, catalogue: Catalogue): void {
   writeStateFile(join(stateDir, `${router.id}.models`), catalogue, CATALOGUE_FILE);
 }
 
-function pinPath(stateDir: string, conversation: string): string {
+function locatePin(stateDir: string, conversation: string): string {
   return join(stateDir, `${conversation}.pin`);
 }
 
@@ -69,7 +69,7 @@ export function writeStateFile(path: string, value: object, kind: StateFile): vo
 }
 
 /** Keeps the entries that are a plain id with at least one effort that we know. */
-export function catalogueOf(entries: CatalogueEntry[]): Catalogue {
+export function toCatalogue(entries: CatalogueEntry[]): Catalogue {
   const catalogue: Catalogue = {};
   for (const [id, offered] of entries) {
     const efforts = EFFORTS.filter((effort) => asList(offered).includes(effort));

@@ -30,6 +30,6 @@ export interface TierChoice extends Pair {
   tier: Tier;
 }
 
-export function harder(a: WorkKind, b: WorkKind | undefined): WorkKind {
+export function pickHarder(a: WorkKind, b: WorkKind | undefined): WorkKind {
   return b && WORKS.indexOf(b) > WORKS.indexOf(a) ? b : a;
 }

@@ -73,7 +73,7 @@ export function readThread(path: string, ttlMinutes: number): RouterState | unde
 }
 
 /** Returns the current turn's assignments that no child has been started for. */
-export function openAssignments({ turn, spawned }: RouterState): Assignment[] {
+export function listOpenAssignments({ turn, spawned }: RouterState): Assignment[] {
   return turn?.assignments.filter(({ name }) => !spawned.includes(name)) ?? [];
 }
 

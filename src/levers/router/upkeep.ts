@@ -4,9 +4,9 @@ import type { Project } from "../../core/project.ts";
 import { attempt } from "../../lib/errors.ts";
 import type { Pair } from "./capability.ts";
 import type { RouterConfig } from "./config.ts";
-import { dropThread, readPin, threadPath, writePin } from "./store.ts";
+import { dropThread, locateThread, readPin, writePin } from "./store.ts";
 import type { Route } from "./terms.ts";
-import { type CounterName, openAssignments, type RouterState, readThread } from "./thread.ts";
+import { type CounterName, listOpenAssignments, type RouterState, readThread } from "./thread.ts";
 
 export interface ThreadStatus extends Partial<Record<CounterName, number>> {
   /** The hash of the conversation's id, as in the log. */
@@ -23,9 +23,9 @@ export interface Dropped {
 
 export function listThreads({ stateDir = "", config }: Project<RouterConfig>): ThreadStatus[] {
   return [...new Set([...listStoredIds(stateDir, "route"), ...listStoredIds(stateDir, "pin")])].flatMap((id) => {
-    const thread = readThread(threadPath(stateDir, id), config.routing.state_ttl_minutes);
+    const thread = readThread(locateThread(stateDir, id), config.routing.state_ttl_minutes);
     const pin = readPin(stateDir, id);
-    const open = thread ? openAssignments(thread).map(({ name }) => name) : [];
+    const open = thread ? listOpenAssignments(thread).map(({ name }) => name) : [];
     return thread || pin
       ? [{ id, pin, last_route: thread?.lastRoute, ...thread?.counters, open_assignments: open }]
       : [];
@@ -40,7 +40,7 @@ export function dropState(
   const pins = listStoredIds(stateDir, "pin");
   for (const id of pins) writePin(stateDir, id, undefined);
   const threads = listStoredIds(stateDir, "route").filter((id) => {
-    const thread = keeps && readThread(threadPath(stateDir, id), config.routing.state_ttl_minutes);
+    const thread = keeps && readThread(locateThread(stateDir, id), config.routing.state_ttl_minutes);
     return !(thread && keeps(thread));
   });
   for (const id of threads) dropThread(stateDir, id);

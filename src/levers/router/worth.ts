@@ -45,7 +45,7 @@ export function isWasteful(child: Child, parent: Parent, router: Router, prices:
   const handOver = (2 + (router.hooks.waitRequests ?? 0)) * priceRound(rates, context);
   const start =
     childStartTokens * priceCarry(ratesAt(theirs, childStartTokens), 0) + HAND_BACK_TOKENS * priceCarry(rates, 0);
-  return handOver + start + costOfWork(requests, childStartTokens, theirs) >= costOfWork(requests, context, own);
+  return handOver + start + priceWork(requests, childStartTokens, theirs) >= priceWork(requests, context, own);
 }
 
 /**
@@ -61,12 +61,12 @@ export function paysToSwitch(
   const { tokens, caching } = context;
   const requests = REQUESTS[work] ?? 0;
   const priceWrite = (size: number, price: Price): number => size * priceCarry(ratesAt(price, size), 0, caching);
-  const priceTurn = (price: Price): number => priceWrite(tokens, price) + costOfWork(requests, tokens, price, caching);
+  const priceTurn = (price: Price): number => priceWrite(tokens, price) + priceWork(requests, tokens, price, caching);
   const goingBack = priceWrite(tokens + requests * (READ_TOKENS + WRITTEN_TOKENS), own);
   return priceTurn(other) + RETURN_CHANCE * goingBack < priceTurn(own);
 }
 
-function costOfWork(requests: number, context: number, price: Price, caching?: Caching): number {
+function priceWork(requests: number, context: number, price: Price, caching?: Caching): number {
   const rates = ratesAt(price, context);
   const growth = READ_TOKENS + WRITTEN_TOKENS;
   const meanContext = context + (growth * requests) / 2;

@@ -1,11 +1,11 @@
-import { binaryCommand } from "../../changes/hook-entries.ts";
+import { buildBinaryCommand } from "../../changes/hook-entries.ts";
 import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { Installer } from "../../core/desired.ts";
 import { usageError } from "../../lib/errors.ts";
 import { REFRESH_SECONDS, STATUS_LINE_CALL } from "./command.ts";
 import { type StatusLineConfig, SWITCH } from "./config.ts";
 
-const VALUE = { type: "command", command: binaryCommand(STATUS_LINE_CALL), refreshInterval: REFRESH_SECONDS };
+const VALUE = { type: "command", command: buildBinaryCommand(STATUS_LINE_CALL), refreshInterval: REFRESH_SECONDS };
 
 /** The status line is installed for the user only. In a repository's settings it would replace every teammate's own. */
 export async function loadStatusLineInstaller(allClients: Client[]): Promise<Installer<StatusLineConfig>> {

@@ -26,7 +26,7 @@ export const NO_LIMITS: SizeLimits = { max_lines: Infinity, max_bytes: Infinity 
 const HORIZON_BYTES = 256 * 1024;
 
 /** The limit that an amount is over, if any. */
-export function exceededLimit({ lines, bytes }: Amount, limits: SizeLimits): keyof SizeLimits | undefined {
+export function findExceededLimit({ lines, bytes }: Amount, limits: SizeLimits): keyof SizeLimits | undefined {
   if (lines > limits.max_lines) return "max_lines";
   return bytes > limits.max_bytes ? "max_bytes" : undefined;
 }
@@ -48,7 +48,7 @@ export function measure(stream: Stream, limits: SizeLimits): Size {
     scanned += chunk.length;
     const bytes = stream.bytes ?? scanned;
     stopped =
-      bytes > HORIZON_BYTES && scanned !== stream.bytes && exceededLimit({ lines, bytes }, limits) !== undefined;
+      bytes > HORIZON_BYTES && scanned !== stream.bytes && findExceededLimit({ lines, bytes }, limits) !== undefined;
     return !stopped;
   });
   return {

@@ -22,7 +22,7 @@ export function findSource(path: string): SourceFile | "missing_file" | "directo
   return { path: normalize(path), real: realpathSync.native(path), bytes: stats.size };
 }
 
-export function streamOf(source: SourceFile, budget: Budget): Stream {
+export function openStream(source: SourceFile, budget: Budget): Stream {
   return {
     bytes: source.bytes,
     read: (sink) => readChunks(source, budget, false, sink),
@@ -31,7 +31,7 @@ export function streamOf(source: SourceFile, budget: Budget): Stream {
 }
 
 /** Lists each file once, largest first. The log and the denial are about the first. */
-export function largestFirst(sources: SourceFile[]): SourceFile[] {
+export function sortLargestFirst(sources: SourceFile[]): SourceFile[] {
   if (sources.length < 2) return sources;
   return [...new Map(sources.map((source) => [source.real, source])).values()].sort((a, b) => b.bytes - a.bytes);
 }

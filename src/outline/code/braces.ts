@@ -1,5 +1,5 @@
-import { indentOf, type OutlineSource } from "../source.ts";
-import { marginOf, SLACK } from "./layout.ts";
+import { measureIndent, type OutlineSource } from "../source.ts";
+import { COLUMN_SLACK, measureMargin } from "./layout.ts";
 
 export interface BraceBlock {
   open: number;
@@ -17,8 +17,8 @@ const MAX_HEAD = 2000;
 const SIGN_WEIGHT = 0.2;
 
 /** Pairs braces. When some are missing, as in a window or a broken file, indentation decides which. */
-export function blocksOf(text: string, source: OutlineSource, hasMembers: (head: string) => boolean): BraceBlock[] {
-  const isBalanced = balances(text);
+export function pairBraces(text: string, source: OutlineSource, hasMembers: (head: string) => boolean): BraceBlock[] {
+  const isBalanced = hasBalancedBraces(text);
   const textEnd = text.trimEnd().length;
   const blocks: BraceBlock[] = [];
   const open: BraceBlock[] = [];
@@ -29,17 +29,17 @@ export function blocksOf(text: string, source: OutlineSource, hasMembers: (head:
     while (open.length > 0 && isOver(open.at(-1) as BraceBlock)) (open.pop() as BraceBlock).close = statement;
   };
   for (const line of text.split("\n")) {
-    const indent = marginOf(line);
+    const indent = measureMargin(line);
     if (indent >= 0 && !line.endsWith(":")) statementIndent ??= indent;
     for (const { 0: token, index } of line.matchAll(/[{};]/g)) {
       source.checkTime();
       source.countPart(SIGN_WEIGHT);
       const at = offset + index;
       const least = Math.min(statementIndent ?? indent, indent);
-      const byLayout = !isBalanced && (token === "}" ? index === indentOf(line) : statementIndent !== undefined);
+      const byLayout = !isBalanced && (token === "}" ? index === measureIndent(line) : statementIndent !== undefined);
       if (token === "}") {
-        if (byLayout) abandonWhile((block) => block.indents[0] > indent + SLACK);
-        const isStray = byLayout && indent > (open.at(-1)?.indents[1] ?? 0) + SLACK;
+        if (byLayout) abandonWhile((block) => block.indents[0] > indent + COLUMN_SLACK);
+        const isStray = byLayout && indent > (open.at(-1)?.indents[1] ?? 0) + COLUMN_SLACK;
         if (!isStray) Object.assign(open.pop() ?? {}, { close: at, isClosed: true });
       } else if (byLayout) abandonWhile((block) => !block.hasMembers && block.indents[0] >= least);
       const head = text.slice(Math.max(statement, at - MAX_HEAD), at);
@@ -63,7 +63,7 @@ export function blocksOf(text: string, source: OutlineSource, hasMembers: (head:
   return blocks;
 }
 
-function balances(text: string): boolean {
+function hasBalancedBraces(text: string): boolean {
   let open = 0;
   for (const [brace] of text.matchAll(/[{}]/g)) {
     open += brace === "{" ? 1 : -1;

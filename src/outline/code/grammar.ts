@@ -68,33 +68,33 @@ export const SLASH_COMMENT = /^(?:\/[/*]|\*(?:[\s/*]|$))/;
 export const HASH_COMMENT = /^#(?!!)/;
 
 /** Makes a rule for a definition whose contents are not listed. */
-export function leaf(kind: string): Rule {
-  return (node) => named(kind, node.childForFieldName("name"));
+export function makeLeafRule(kind: string): Rule {
+  return (node) => matchNamed(kind, node.childForFieldName("name"));
 }
 
 /** Makes a rule for a definition whose members are listed. */
-export function container(kind: string): (node: Node) => Match[] {
-  return (node) => named(kind, node.childForFieldName("name"), node.childForFieldName("body"));
+export function makeContainerRule(kind: string): (node: Node) => Match[] {
+  return (node) => matchNamed(kind, node.childForFieldName("name"), node.childForFieldName("body"));
 }
 
-export function named(kind: string, name: Node | null | undefined, body?: Node | null): Match[] {
+export function matchNamed(kind: string, name: Node | null | undefined, body?: Node | null): Match[] {
   return name?.text ? [{ kind, name: name.text, head: name.startPosition.row, body }] : [];
 }
 
 /** A variable is listed when it is a constant by its name, or long enough to be worth finding. */
-export function variable(node: Node, name: Node | null | undefined): Match[] {
-  if (/^_*[A-Z][A-Z\d_]+$/.test(name?.text ?? "")) return named("constant", name);
-  return isLong(node) ? named("variable", name) : [];
+export function matchVariable(node: Node, name: Node | null | undefined): Match[] {
+  if (/^_*[A-Z][A-Z\d_]+$/.test(name?.text ?? "")) return matchNamed("constant", name);
+  return isLong(node) ? matchNamed("variable", name) : [];
 }
 
 export function isLong(node: Node): boolean {
   return node.endPosition.row - node.startPosition.row >= 2;
 }
 
-export function childOfType(node: Node | null | undefined, ...types: string[]): Node | undefined {
+export function findChildOfType(node: Node | null | undefined, ...types: string[]): Node | undefined {
   return node?.namedChildren.find((child) => types.includes(child.type));
 }
 
-export function unquoted(node: Node): string {
+export function unquote(node: Node): string {
   return node.text.replace(/^["'`:]|["'`]$/g, "");
 }

@@ -1,9 +1,9 @@
 /** Reads languages in which every definition starts with a keyword and every body is in braces. */
 import type { OutlineSource, Structure } from "../source.ts";
 import type { Definition, Notation } from "./grammar.ts";
-import { marginOf } from "./layout.ts";
+import { measureMargin } from "./layout.ts";
 import { blankLiterals, type StringSyntax } from "./literals.ts";
-import { sectionsOf } from "./sections.ts";
+import { toSections } from "./sections.ts";
 
 export interface KeywordLanguage extends Notation {
   strings: StringSyntax;
@@ -40,14 +40,14 @@ export function readByKeywords(language: KeywordLanguage, source: OutlineSource)
 
   /** Where brackets are missing, as in a window or a broken file, indentation ends a statement too. */
   function findLastRow(first: number, limit: number): number {
-    const margin = marginOf(source.lines[first]);
+    const margin = measureMargin(source.lines[first]);
     let [last, open] = [first, balances[first] as number];
     for (let row = first + 1; row <= limit; row++) {
       const line = lines[row] as string;
       if (!line) continue;
       source.checkTime();
       if (open <= 0 && !CONTINUATION.test(line) && !UNFINISHED.test((lines[last] as string).slice(-6))) break;
-      if (!isBalanced && marginOf(source.lines[row]) <= margin && (line[0] === "@" || readHead(row))) break;
+      if (!isBalanced && measureMargin(source.lines[row]) <= margin && (line[0] === "@" || readHead(row))) break;
       open += balances[row] as number;
       last = row;
     }
@@ -82,7 +82,7 @@ export function readByKeywords(language: KeywordLanguage, source: OutlineSource)
     return definitions;
   }
 
-  return { sections: sectionsOf(findDefinitions(0, source.lines.length - 1, 0), undefined, language, source) };
+  return { sections: toSections(findDefinitions(0, source.lines.length - 1, 0), undefined, language, source) };
 }
 
 function countOpenBrackets(line: string): number {

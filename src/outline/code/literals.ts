@@ -1,5 +1,5 @@
 import type { OutlineSource } from "../source.ts";
-import { newlinesOf } from "./skeleton.ts";
+import { keepNewlines } from "./skeleton.ts";
 
 /** How a language with the comments of C writes its strings. */
 export interface StringSyntax {
@@ -68,7 +68,7 @@ export function blankLiterals(source: OutlineSource, syntax: StringSyntax): stri
   }
 
   let copied = findCodeStart(source);
-  let out = newlinesOf(text.slice(0, copied));
+  let out = keepNewlines(text.slice(0, copied));
   for (let found = findFrom(opener, copied); found; found = findFrom(opener, copied)) {
     source.countPart(0.5);
     const [token] = found;
@@ -76,7 +76,7 @@ export function blankLiterals(source: OutlineSource, syntax: StringSyntax): stri
     let kept = token[0] === "`" ? token : "";
     if (token === "/*") end = skipComment(end);
     else if (!/^[/`]/.test(token)) [end, kept] = [skipString(end, token, 0), '""'];
-    const newlines = newlinesOf(text.slice(found.index, end));
+    const newlines = keepNewlines(text.slice(found.index, end));
     // A string of several lines is put in brackets, so that it does not end its statement early.
     out += text.slice(copied, found.index) + (kept && newlines ? `(""${newlines})` : kept + newlines);
     copied = end;

@@ -1,10 +1,10 @@
-import { parserFor } from "../../lib/parsers.ts";
+import { loadParser } from "../../lib/parsers.ts";
 import { type OutlineSource, type Structure, TooLarge } from "../source.ts";
 import type { Definition, Grammar } from "./grammar.ts";
-import { mend, type Parse } from "./mend.ts";
+import { type Parse, recoverDefinitions } from "./mend.ts";
 import { withTree } from "./parser.ts";
-import { sectionsOf } from "./sections.ts";
-import { definitionsIn } from "./walk.ts";
+import { toSections } from "./sections.ts";
+import { listDefinitions } from "./walk.ts";
 
 /** Code whose lines are this wide on average is minified, and line ranges would not divide it. */
 const MINIFIED_WIDTH = 1000;
@@ -15,17 +15,17 @@ export async function readCode(grammar: Grammar, source: OutlineSource): Promise
   if (source.text.length / source.lines.length > MINIFIED_WIDTH) return { sections: [] };
   if (source.text.length > MAX_CODE_CHARACTERS) throw new TooLarge();
   const prepare = async (): Promise<string> => grammar.prepare?.(source) ?? source.text;
-  const [parser, text] = await Promise.all([parserFor(grammar.wasm), prepare()]);
+  const [parser, text] = await Promise.all([loadParser(grammar.wasm), prepare()]);
   const parse: Parse = (fragment, firstRow) =>
     withTree(parser, `${grammar.prologue?.(fragment) ?? ""}${fragment}\n`, source, (root) => ({
-      definitions: definitionsIn(root, grammar, source, firstRow),
+      definitions: listDefinitions(root, grammar, source, firstRow),
       damaged: root.hasError,
     }));
 
   const { definitions, damaged } = parse(text, 0);
   const lines = text.split("\n").slice(0, source.lines.length);
-  const found = damaged ? mend(definitions, { grammar, lines, parse }) : definitions;
-  return { sections: sectionsOf(withExtras(found, grammar.extras?.(source.lines) ?? []), undefined, grammar, source) };
+  const found = damaged ? recoverDefinitions(definitions, { grammar, lines, parse }) : definitions;
+  return { sections: toSections(withExtras(found, grammar.extras?.(source.lines) ?? []), undefined, grammar, source) };
 }
 
 /** Puts each extra among the members of whatever holds it. Those inside a function are dropped. */

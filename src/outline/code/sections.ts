@@ -1,10 +1,10 @@
 import type { OutlineSection, OutlineSource } from "../source.ts";
 import { type Definition, type Notation, TYPE_KINDS } from "./grammar.ts";
 import { IMPORTS_LABEL_LIMIT, joinImports } from "./imports.ts";
-import { signatureOf } from "./signature.ts";
+import { renderSignature } from "./signature.ts";
 
 /** Gives each definition its label, and its range with the comment above it. */
-export function sectionsOf(
+export function toSections(
   found: Definition[],
   parent: Definition | undefined,
   notation: Notation,
@@ -20,17 +20,17 @@ export function sectionsOf(
       name,
       kind: isMethod ? "method" : kind,
       // The comment above the imports is about the file.
-      first: kind === "imports" ? first : commentStart(source.lines, first, taken, notation.comment),
+      first: kind === "imports" ? first : findCommentStart(source.lines, first, taken, notation.comment),
       last,
-      label: signatureOf(definition, source.lines, notation),
+      label: renderSignature(definition, source.lines, notation),
       labelLimit: kind === "imports" ? IMPORTS_LABEL_LIMIT : undefined,
-      children: sectionsOf(members, definition, notation, source),
+      children: toSections(members, definition, notation, source),
     };
   });
 }
 
 /** The first row of the comment that stands right above a row. Rows up to `taken` belong to something else. */
-function commentStart(lines: string[], row: number, taken: number, comment: RegExp): number {
+function findCommentStart(lines: string[], row: number, taken: number, comment: RegExp): number {
   const hasBlocks = comment.test("/*");
   let first = row;
   while (first - 1 > taken) {

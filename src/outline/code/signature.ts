@@ -23,7 +23,7 @@ const INNER_BODY = /(?<=\) )\{\n|=> \(?\{\n/y;
  * A definition's head as the file spells it, on one line, up to where its body or value starts. Names, types and
  * punctuation are kept. Strings, numbers and defaults become `…`, since any of them can be a secret.
  */
-export function signatureOf(definition: Definition, lines: string[], notation: Notation): string {
+export function renderSignature(definition: Definition, lines: string[], notation: Notation): string {
   const { kind, name, label, head, last } = definition;
   if (label) return label;
   if (NAME_ONLY.includes(kind)) return `${kind} ${name}`;

@@ -1,22 +1,22 @@
 import { countNewlines } from "../../lib/text.ts";
 import type { OutlineSource } from "../source.ts";
-import { type BraceBlock, blocksOf } from "./braces.ts";
+import { type BraceBlock, pairBraces } from "./braces.ts";
 
 /**
  * Function bodies take most of a parse, and a preprocessor hides the syntax. So the grammars of the C family are
  * given a skeleton: no comments, strings, directives or function bodies, and every line still in its place.
  */
-export function skeletonOf(source: OutlineSource, noise: RegExp, hasMembers: (head: string) => boolean): string {
-  const quiet = source.text.replace(noise, (match) => `${match[0] === "/" ? "" : '""'}${newlinesOf(match)}`);
-  return hollowBodies(withoutDirectives(quiet), source, hasMembers);
+export function makeSkeleton(source: OutlineSource, noise: RegExp, hasMembers: (head: string) => boolean): string {
+  const quiet = source.text.replace(noise, (match) => `${match[0] === "/" ? "" : '""'}${keepNewlines(match)}`);
+  return emptyBodies(withoutDirectives(quiet), source, hasMembers);
 }
 
 /** Empties the braces that hold no members, in code that has no comments or strings left. */
-export function hollowBodies(code: string, source: OutlineSource, hasMembers: (head: string) => boolean): string {
-  return hollow(code, blocksOf(code, source, hasMembers));
+export function emptyBodies(code: string, source: OutlineSource, hasMembers: (head: string) => boolean): string {
+  return emptyBlocks(code, pairBraces(code, source, hasMembers));
 }
 
-export function newlinesOf(text: string): string {
+export function keepNewlines(text: string): string {
   return "\n".repeat(countNewlines(text));
 }
 
@@ -67,7 +67,7 @@ function withoutDirectives(text: string): string {
   return lines.join("\n");
 }
 
-function hollow(text: string, blocks: BraceBlock[]): string {
+function emptyBlocks(text: string, blocks: BraceBlock[]): string {
   let out = "";
   let copied = 0;
   for (const { open, close, isClosed, hasMembers } of blocks) {
@@ -75,7 +75,7 @@ function hollow(text: string, blocks: BraceBlock[]): string {
     const inside = text.slice(open + 1, close);
     const lastLine = inside.slice(inside.lastIndexOf("\n") + 1);
     out +=
-      text.slice(copied, open + 1) + newlinesOf(inside) + (/^\s*/.exec(lastLine)?.[0] ?? "") + (isClosed ? "" : "}");
+      text.slice(copied, open + 1) + keepNewlines(inside) + (/^\s*/.exec(lastLine)?.[0] ?? "") + (isClosed ? "" : "}");
     copied = close;
   }
   return out + text.slice(copied);

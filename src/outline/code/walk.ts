@@ -10,7 +10,7 @@ const MAX_SIBLINGS = 30_000;
 const DEFINITION_WEIGHT = 4;
 
 /** The definitions in a tree. Function bodies are never entered, so few nodes cross from wasm. */
-export function definitionsIn(root: Node, grammar: Grammar, source: OutlineSource, firstRow: number): Definition[] {
+export function listDefinitions(root: Node, grammar: Grammar, source: OutlineSource, firstRow: number): Definition[] {
   const { rules, groups = [], wrappers = [], leads = [] } = grammar;
   const hasErrors = root.hasError;
 

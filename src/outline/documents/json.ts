@@ -26,19 +26,19 @@ const MAX_ITEMS = 20;
 const MAX_VALUES = 200_000;
 
 export function readJson(source: OutlineSource): Structure {
-  const values = valuesOf(source);
+  const values = parseNodes(source);
   const [root] = values;
   if (root?.bracket && root.key === undefined && values.length === 1) {
     if (root.first === root.last) return { sections: [] };
-    const sections = root.bracket === "[" ? itemsOf(root, 0) : sectionsOf(values[0]?.children ?? [], 0);
-    return { sections, summary: shapeOf(root) };
+    const sections = root.bracket === "[" ? listItems(root, 0) : toSections(values[0]?.children ?? [], 0);
+    return { sections, summary: describeShape(root) };
   }
   const isRecord = (value: JsonNode): boolean => value.key === undefined && value.first === value.last;
   if (source.firstLine === 1 && values.every(isRecord)) return readJsonLines(source);
-  return { sections: sectionsOf(values, 0) };
+  return { sections: toSections(values, 0) };
 }
 
-function valuesOf(source: OutlineSource): JsonNode[] {
+function parseNodes(source: OutlineSource): JsonNode[] {
   const roots: JsonNode[] = [];
   const open: JsonNode[] = [];
   let row = 0;
@@ -74,40 +74,42 @@ function valuesOf(source: OutlineSource): JsonNode[] {
   return roots;
 }
 
-function sectionsOf(values: JsonNode[], depth: number): OutlineSection[] {
+function toSections(values: JsonNode[], depth: number): OutlineSection[] {
   const least = depth > 1 ? LARGE : depth;
   return values.flatMap((value) => {
     const { key, bracket, first, last } = value;
     if (last - first < least || (key === undefined && !bracket)) return [];
     const name = key === undefined ? "item" : key || '""';
-    const label = bracket ? `${name}: ${shapeOf(value)}` : name;
-    return [{ name, kind: key === undefined ? "item" : "key", first, last, label, children: childrenOf(value, depth) }];
+    const label = bracket ? `${name}: ${describeShape(value)}` : name;
+    return [
+      { name, kind: key === undefined ? "item" : "key", first, last, label, children: listChildren(value, depth) },
+    ];
   });
 }
 
-function childrenOf(value: JsonNode, depth: number): OutlineSection[] {
+function listChildren(value: JsonNode, depth: number): OutlineSection[] {
   if (depth >= MAX_DEPTH) return [];
-  if (value.bracket === "{") return sectionsOf(value.children, depth + 1);
-  return value.last - value.first > LARGE * MAX_ITEMS ? itemsOf(value, depth + 1) : [];
+  if (value.bracket === "{") return toSections(value.children, depth + 1);
+  return value.last - value.first > LARGE * MAX_ITEMS ? listItems(value, depth + 1) : [];
 }
 
 /** An array's items, or even runs of them where there are many. */
-function itemsOf({ children }: JsonNode, depth: number): OutlineSection[] {
+function listItems({ children }: JsonNode, depth: number): OutlineSection[] {
   const step = children.length > MAX_ITEMS ? Math.ceil(children.length / (MAX_ITEMS / 2)) : 1;
   const sections: OutlineSection[] = [];
   for (let index = 0; index < children.length; index += step) {
     const end = Math.min(index + step, children.length) - 1;
     const item = children[index] as JsonNode;
     const name = end > index ? `[${index}..${end}]` : `[${index}]`;
-    const label = step === 1 && item.bracket ? `${name}: ${shapeOf(item)}` : name;
+    const label = step === 1 && item.bracket ? `${name}: ${describeShape(item)}` : name;
     const last = (children[end] as JsonNode).last;
-    const inner = step === 1 ? childrenOf(item, depth) : [];
+    const inner = step === 1 ? listChildren(item, depth) : [];
     sections.push({ name, kind: "item", first: item.first, last, label, children: inner });
   }
   return sections;
 }
 
-function shapeOf({ bracket, children, closed }: JsonNode): string {
+function describeShape({ bracket, children, closed }: JsonNode): string {
   const bound = closed ? "" : "at least ";
   if (bracket === "{") return `object, ${bound}${plural(children.length, "key")}`;
   const keys = new Set(children.flatMap((item) => item.children.flatMap((child) => child.key ?? [])));

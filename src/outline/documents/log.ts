@@ -1,5 +1,5 @@
 import { plural } from "../../lib/text.ts";
-import { clipped, type OutlineSection, type OutlineSource, type Structure } from "../source.ts";
+import { clip, type OutlineSection, type OutlineSource, type Structure } from "../source.ts";
 import { keepWording } from "./wording.ts";
 
 /** One error with its stack trace. */
@@ -42,8 +42,8 @@ const MAX_VARIANTS = 5;
 const NUMBER = /\b\d+\b/g;
 
 /** Each kind of error at its first place, with how often and where it comes again. */
-export function readLog(source: OutlineSource): Structure {
-  const { incidents, warnings } = incidentsOf(source);
+export function readLogFile(source: OutlineSource): Structure {
+  const { incidents, warnings } = findIncidents(source);
   const worded = incidents.map((incident) => {
     source.checkTime();
     return { ...incident, message: keepWording(incident.message) };
@@ -52,8 +52,8 @@ export function readLog(source: OutlineSource): Structure {
   const sections = [...groups.values()].map((group): OutlineSection => {
     const { first, last } = group[0] as Incident;
     const message = describeGroup(group);
-    const label = group.length > 1 ? `${clipped(message, 100)} (${repeatsOf(group, source)})` : clipped(message, 100);
-    return { name: clipped(message, 60), kind: "error", first, last, label, labelLimit: 200 };
+    const label = group.length > 1 ? `${clip(message, 100)} (${describeRepeats(group, source)})` : clip(message, 100);
+    return { name: clip(message, 60), kind: "error", first, last, label, labelLimit: 200 };
   });
   const found = `${plural(incidents.length, "error")} and ${plural(warnings, "warning")} recognised`;
   return { sections, summary: `${plural(source.lines.length, "line")}; ${found}, and there may be others` };
@@ -71,7 +71,7 @@ function describeGroup(group: Incident[]): string {
   });
 }
 
-function incidentsOf(source: OutlineSource): { incidents: Incident[]; warnings: number } {
+function findIncidents(source: OutlineSource): { incidents: Incident[]; warnings: number } {
   const incidents: Incident[] = [];
   let warnings = 0;
   let open: Incident | undefined;
@@ -91,7 +91,7 @@ function incidentsOf(source: OutlineSource): { incidents: Incident[]; warnings: 
       if (isException) open.message = line;
     } else if (isFailure || (level ? ERROR_LEVEL.test(level) : UNLEVELLED_ERROR.test(line))) {
       source.countPart();
-      open = { first: row, last: row, message: messageOf(line) };
+      open = { first: row, last: row, message: extractMessage(line) };
       incidents.push(open);
     } else if (line.trim()) {
       open = undefined;
@@ -101,11 +101,11 @@ function incidentsOf(source: OutlineSource): { incidents: Incident[]; warnings: 
   return { incidents, warnings };
 }
 
-function messageOf(line: string): string {
+function extractMessage(line: string): string {
   return /\b(?:msg|message)"?[=:] ?"([^"]+)/.exec(line)?.[1] ?? line.trim().replace(TIMESTAMP, "");
 }
 
-function repeatsOf(group: Incident[], { firstLine }: OutlineSource): string {
+function describeRepeats(group: Incident[], { firstLine }: OutlineSource): string {
   const places = group.slice(1).map((incident) => `L${incident.first + firstLine}`);
   const shown = places.length > MAX_PLACES ? [...places.slice(0, MAX_PLACES - 1), "…", places.at(-1)] : places;
   return `${group.length} times, again at ${shown.join(" ")}`;

@@ -15,7 +15,7 @@ const OTHER_BLOCK = /^ {0,3}(?:[-*+][ \t]|\d{1,9}[.)][ \t]|[>|<]|[-*_]{3})/;
 const LINK_TARGET = /(?<=\])\([^)]*\)?|(?<=:\/\/)\S+|<!--.*/g;
 
 export function readMarkdown(source: OutlineSource): Structure {
-  return nestHeadings(headingsOf(source), source, (level) => "#".repeat(level));
+  return nestHeadings(findHeadings(source), source, (level) => "#".repeat(level));
 }
 
 export function hideAddresses(title: string): string {
@@ -44,14 +44,14 @@ export function nestHeadings(
   return { sections };
 }
 
-function headingsOf(source: OutlineSource): Heading[] {
+function findHeadings(source: OutlineSource): Heading[] {
   const { lines } = source;
   const headings: Heading[] = [];
   let fence: string | undefined;
   let inComment = false;
   /** The first row of the paragraph above, or "other" within a block that cannot be underlined. */
   let paragraph: number | "other" | undefined;
-  for (let row = firstProseRow(source); row < lines.length; row++) {
+  for (let row = findFirstProseRow(source); row < lines.length; row++) {
     source.checkTime();
     const line = (lines[row] as string).trimEnd();
     const [opening = "", marker] = FENCE.exec(line) ?? [];
@@ -80,7 +80,7 @@ function headingsOf(source: OutlineSource): Heading[] {
 }
 
 /** Skips front matter, or the rest of the code block that a window starts in. */
-function firstProseRow({ lines, firstLine }: OutlineSource): number {
+function findFirstProseRow({ lines, firstLine }: OutlineSource): number {
   if (firstLine === 1) {
     const marker = lines[0]?.trimEnd();
     if (marker !== "---" && marker !== "+++") return 0;

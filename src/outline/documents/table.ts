@@ -17,8 +17,8 @@ const MAX_COLUMNS = 5000;
 
 /** The header and the range of the rows. Where no row is plainly a header, no cell is shown at all. */
 export function readTable(source: OutlineSource, usual = ","): Structure {
-  const { delimiter, columns } = dialectOf(source, usual);
-  const rows = rowsOf(source, source.lines, delimiter);
+  const { delimiter, columns } = detectDialect(source, usual);
+  const rows = parseRows(source, source.lines, delimiter);
   const sections: OutlineSection[] = [];
   if (source.firstLine === 1) {
     // A title above the header has fewer cells, or is padded with empty ones.
@@ -50,10 +50,10 @@ export function readTable(source: OutlineSource, usual = ","): Structure {
 }
 
 /** The delimiter that gives the most rows the same number of cells. */
-function dialectOf(source: OutlineSource, usual: string): { delimiter: string; columns: number } {
+function detectDialect(source: OutlineSource, usual: string): { delimiter: string; columns: number } {
   let best = { delimiter: usual, columns: 1, rows: 0 };
   for (const delimiter of new Set([usual, ...Object.keys(DELIMITERS)])) {
-    const sample = rowsOf(source, source.lines.slice(0, SAMPLE_LINES), delimiter);
+    const sample = parseRows(source, source.lines.slice(0, SAMPLE_LINES), delimiter);
     for (const [columns, { length }] of Map.groupBy(sample, (row) => row.width)) {
       const isBetter = length > best.rows || (length === best.rows && columns > best.columns);
       if (columns > 1 && length > sample.length / 4 && isBetter) best = { delimiter, columns, rows: length };
@@ -63,7 +63,7 @@ function dialectOf(source: OutlineSource, usual: string): { delimiter: string; c
 }
 
 /** Rows that hold something. A quoted cell may run over several lines; a quote that never closes is plain text. */
-function rowsOf(source: OutlineSource, lines: string[], delimiter: string): TableRow[] {
+function parseRows(source: OutlineSource, lines: string[], delimiter: string): TableRow[] {
   const cell = new RegExp(` ?"([^"]*(?:""[^"]*)*)" ?(?=[${delimiter}\n])|[^${delimiter}\n]*`, "y");
   const text = `${lines.join("\n")}\n`;
   const rows: TableRow[] = [];

@@ -1,5 +1,5 @@
 import { plural } from "../../lib/text.ts";
-import { indentOf, type OutlineSection, type OutlineSource, type Structure } from "../source.ts";
+import { measureIndent, type OutlineSection, type OutlineSource, type Structure } from "../source.ts";
 
 /** A key or a list item. Read from indentation alone, so that templates and windows, which do not parse, work too. */
 interface YamlBlock {
@@ -21,16 +21,16 @@ const MAX_DEPTH = 3;
 const LARGE = 8;
 
 export function readYaml(source: OutlineSource): Structure {
-  const documents = documentsOf(source).filter((document) => document.children.length > 0);
+  const documents = parseDocuments(source).filter((document) => document.children.length > 0);
   const [only] = documents;
-  if (only && documents.length === 1 && !resourceOf(only)) return { sections: sectionsOf(only, 0) };
+  if (only && documents.length === 1 && !findResource(only)) return { sections: toSections(only, 0) };
   const sections = documents.map((document, index) => {
     const { first, last } = document;
-    const { kind, name } = resourceOf(document) ?? {
+    const { kind, name } = findResource(document) ?? {
       kind: "document",
       name: source.firstLine === 1 ? String(index + 1) : "",
     };
-    const children = sectionsOf(document, documents.length > 1 ? 1 : 0).filter(
+    const children = toSections(document, documents.length > 1 ? 1 : 0).filter(
       (section) => kind === "document" || section.last - section.first >= LARGE || documents.length === 1,
     );
     const label = `${kind} ${name}`.trim();
@@ -39,8 +39,8 @@ export function readYaml(source: OutlineSource): Structure {
   return { sections, summary: documents.length > 1 ? plural(documents.length, "document") : undefined };
 }
 
-function documentsOf(source: OutlineSource): YamlBlock[] {
-  const documentAt = (first: number): YamlBlock => blockAt(first, -1, undefined, "");
+function parseDocuments(source: OutlineSource): YamlBlock[] {
+  const documentAt = (first: number): YamlBlock => startBlock(first, -1, undefined, "");
   let open = [documentAt(0)];
   const documents = [...open];
   for (const [row, line] of source.lines.entries()) {
@@ -50,7 +50,7 @@ function documentsOf(source: OutlineSource): YamlBlock[] {
       documents.push(...open);
       continue;
     }
-    const column = indentOf(line);
+    const column = measureIndent(line);
     if (column < 0) continue;
     const text = line.slice(column, column + 300);
     const top = open.at(-1) as YamlBlock;
@@ -83,48 +83,48 @@ function openBlocks(open: YamlBlock[], text: string, column: number, row: number
   // A quoted or block scalar may start on the line after its key.
   const top = open.at(-1) as YamlBlock;
   if (!dash && !pair && open.length > 1 && column > top.column && /^["'|>]/.test(rest)) top.value = rest;
-  if (dash) push(blockAt(row, column, undefined, pair ? "" : rest));
-  if (pair) push(blockAt(row, column + dash.length, pair[1] ?? pair[2] ?? pair[3], rest.slice(pair[0].length)));
+  if (dash) push(startBlock(row, column, undefined, pair ? "" : rest));
+  if (pair) push(startBlock(row, column + dash.length, pair[1] ?? pair[2] ?? pair[3], rest.slice(pair[0].length)));
 }
 
-function blockAt(row: number, column: number, key: string | undefined, rest: string): YamlBlock {
+function startBlock(row: number, column: number, key: string | undefined, rest: string): YamlBlock {
   // Anchors, tags and comments are not values: a mapping may still follow them.
   const value = rest.trim().replace(/^(?:[&!]\S*\s*){1,2}/, "");
   return { key, value: value.replace(/(?:^|\s)#.*/, ""), column, first: row, last: row, children: [] };
 }
 
-function sectionsOf(parent: YamlBlock, depth: number): OutlineSection[] {
+function toSections(parent: YamlBlock, depth: number): OutlineSection[] {
   if (depth > MAX_DEPTH) return [];
   const kind = parent.key === "jobs" ? "job" : "key";
   return parent.children.flatMap((block, index) => {
     const { key, first, last } = block;
-    const itemName = itemNameOf(block);
+    const itemName = findItemName(block);
     const least = depth > 1 || (key === undefined && !itemName) ? LARGE : depth;
     if (last - first < least && kind !== "job") return [];
     const name = key ?? itemName ?? (parent.column < 0 ? "item" : `[${index}]`);
     const items = block.children.filter((child) => child.key === undefined).length;
     const label = key === undefined ? `- ${name}` : items > 0 ? `${name}: ${plural(items, "item")}` : name;
-    const children = sectionsOf(block, depth + 1);
+    const children = toSections(block, depth + 1);
     return [{ name, kind: key === undefined ? "item" : kind, first, last, label, children }];
   });
 }
 
-function itemNameOf(item: YamlBlock): string | undefined {
+function findItemName(item: YamlBlock): string | undefined {
   for (const key of ITEM_NAMES) {
-    const value = valueAt(item, key);
+    const value = findValue(item, key);
     if (value && !/^[[|>]|^\{(?!\{)|:\/\/|=/.test(value) && (key !== "id" || WORDS.test(value))) return value;
   }
   return undefined;
 }
 
 /** The kind and name of a Kubernetes resource. */
-function resourceOf(document: YamlBlock): { kind: string; name: string } | undefined {
-  const kind = valueAt(document, "kind");
+function findResource(document: YamlBlock): { kind: string; name: string } | undefined {
+  const kind = findValue(document, "kind");
   const metadata = document.children.find((block) => block.key === "metadata");
-  const name = metadata && (valueAt(metadata, "name") ?? /\bname: *["']?([^\s,"'}]+)/.exec(metadata.value)?.[1]);
+  const name = metadata && (findValue(metadata, "name") ?? /\bname: *["']?([^\s,"'}]+)/.exec(metadata.value)?.[1]);
   return kind && name ? { kind, name } : undefined;
 }
 
-function valueAt(block: YamlBlock, key: string): string | undefined {
+function findValue(block: YamlBlock, key: string): string | undefined {
   return block.children.find((child) => child.key === key)?.value.replace(/^(["'])(.*)\1$/, "$2");
 }

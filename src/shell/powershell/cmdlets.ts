@@ -2,12 +2,12 @@
 import { isWindowsPath, pathRulesOf } from "../../lib/paths.ts";
 import { literal, type Stream, slice } from "../../lib/stream/stream.ts";
 import { escapeGlob, expandGlob } from "../glob.ts";
-import { doubtful, joined, NO_OUTPUT, prints, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
+import { joinOutputs, makeDoubtfulResult, NO_OUTPUT, prints, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
 import { cd, testFile } from "../programs/builtins.ts";
 import { grep } from "../programs/inspectors.ts";
-import { nestedPowerShell } from "../programs/wrappers.ts";
-import { act, giveUp, openFile, subshell } from "../shell.ts";
-import { allButLast, concat, last, mapLines } from "../transforms.ts";
+import { runNestedPowerShell } from "../programs/wrappers.ts";
+import { createSubshell, giveUp, openFile, runUnmodelled } from "../shell.ts";
+import { concat, dropLast, mapLines, takeLast } from "../transforms.ts";
 import { type Argument, bindArguments, type Signature } from "./arguments.ts";
 import { keepAsText, selectLines, splitIntoLines } from "./lines.ts";
 import { type PipelineValue, type PowerShellState, textValue } from "./session.ts";
@@ -43,8 +43,8 @@ const CMDLETS: [names: string, model: Cmdlet][] = [
   ["out-string", outString],
   ["out-null", () => prints("")],
   ["get-childitem gci ls dir get-item gi get-location pwd select-string sls measure-object measure", () => UNKNOWN],
-  ["rg", withWords((words, session, input) => grep(true)(words, subshell(session, input && UNKNOWN_OUTPUT)))],
-  ["pwsh pwsh.exe powershell powershell.exe", withWords(nestedPowerShell)],
+  ["rg", withWords((words, session, input) => grep(true)(words, createSubshell(session, input && UNKNOWN_OUTPUT)))],
+  ["pwsh pwsh.exe powershell powershell.exe", withWords(runNestedPowerShell)],
 ];
 
 /** `name` is in lower case. */
@@ -57,7 +57,7 @@ export function runCmdlet(
   const model = CMDLETS.find(([names]) => names.split(" ").includes(name))?.[1];
   if (model) return model(args, session, input);
   if (CHANGES_SESSION.test(name)) return giveUp(session);
-  return act(
+  return runUnmodelled(
     session,
     args.flatMap(({ items = [] }) => items.map((item) => item.replaceAll("\\", "/"))),
   );
@@ -67,9 +67,9 @@ function getContent(args: Argument[], session: PowerShellState, input: PipelineV
   const bound = input ? undefined : bindArguments(args, GET_CONTENT);
   const paths = bound && findPaths(bound, session);
   const read = bound && chooseReading(bound);
-  if (!paths || !read) return doubtful("shell_unparsed");
+  if (!paths || !read) return makeDoubtfulResult("shell_unparsed");
   const files = paths.map((path) => openFile(session, path));
-  const output = joined(files.map((file) => (file ? { ...file, stream: read(file.stream) } : NO_OUTPUT)));
+  const output = joinOutputs(files.map((file) => (file ? { ...file, stream: read(file.stream) } : NO_OUTPUT)));
   // If Get-Content is asked for no lines, it does not look for the files.
   const ok = !files.includes(undefined) || Number(bound.get("totalcount")) === 0;
   return { output, ok: output.partial ? undefined : ok, isLines: !bound.has("raw") };
@@ -83,7 +83,7 @@ function chooseReading(bound: Bound): ((file: Stream) => Stream) | undefined {
   const [head, tail] = counts;
   if (bound.has("raw")) return keepAsText;
   // The inner `last` avoids reading the whole file. The outer one also counts lines that end in a lone carriage return.
-  if (tail !== undefined) return (file) => last(splitIntoLines(last(file, "lines", tail)), "lines", tail);
+  if (tail !== undefined) return (file) => takeLast(splitIntoLines(takeLast(file, "lines", tail)), "lines", tail);
   return (file) => slice(splitIntoLines(file), "lines", 0, head);
 }
 
@@ -97,9 +97,9 @@ function selectObject(args: Argument[], _session: PowerShellState, input: Pipeli
     if (indexes) return bound.size === 1 ? takeIndexes(lines, indexes) : undefined;
     if ([head, tail, skipLast].filter((count) => count !== undefined).length > 1) return undefined;
     // Together with -Last, -Skip counts from the end.
-    if (tail !== undefined) return allButLast(last(lines, "lines", tail + skip), "lines", skip);
+    if (tail !== undefined) return dropLast(takeLast(lines, "lines", tail + skip), "lines", skip);
     const rest = slice(lines, "lines", skip, head);
-    return skipLast ? allButLast(rest, "lines", skipLast) : rest;
+    return skipLast ? dropLast(rest, "lines", skipLast) : rest;
   });
 }
 
@@ -140,7 +140,7 @@ function withWords(
 ): Cmdlet {
   return (args, session, input) => {
     const words = args.map(({ items }) => (items?.length === 1 ? items[0] : undefined));
-    return words.every((word) => word !== undefined) ? run(words, session, input) : act(session);
+    return words.every((word) => word !== undefined) ? run(words, session, input) : runUnmodelled(session);
   };
 }
 

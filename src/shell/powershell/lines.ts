@@ -1,7 +1,7 @@
 /** How PowerShell turns a file into objects, and picks among them. */
 import { literal, type Stream, slice } from "../../lib/stream/stream.ts";
 import { UNKNOWN } from "../output.ts";
-import { allButLast, concat, last, mapLines, terminate } from "../transforms.ts";
+import { concat, dropLast, mapLines, takeLast, terminate } from "../transforms.ts";
 import type { PipelineValue } from "./session.ts";
 
 const BYTE_ORDER_MARK = /^\xEF\xBB\xBF/;
@@ -29,7 +29,7 @@ export function selectLines(
 export function takeIndexRange(lines: Stream, from: number, to: number): Stream | undefined {
   if (!(from <= to) || from < 0 !== to < 0) return undefined;
   return from < 0
-    ? allButLast(last(lines, "lines", -from), "lines", -to - 1)
+    ? dropLast(takeLast(lines, "lines", -from), "lines", -to - 1)
     : slice(lines, "lines", from, to - from + 1);
 }
 

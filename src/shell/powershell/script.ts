@@ -6,7 +6,7 @@ import { Unsizable } from "../../lib/stream/budget.ts";
 import { measure, NO_LIMITS } from "../../lib/stream/measure.ts";
 import { slice } from "../../lib/stream/stream.ts";
 import { runAndOr, runWhen } from "../branches.ts";
-import { doubtful, NO_OUTPUT, prints, sequence, UNKNOWN } from "../output.ts";
+import { joinResults, makeDoubtfulResult, NO_OUTPUT, prints, UNKNOWN } from "../output.ts";
 import { giveUp, type Interpreter, mayChange, type Shell } from "../shell.ts";
 import { expandWord, parseArguments } from "./arguments.ts";
 import { runCmdlet } from "./cmdlets.ts";
@@ -32,7 +32,7 @@ function runScript(parser: Parser, script: string, shell: Shell): PipelineValue 
     // PowerShell takes typographic quotes for plain ones, and the grammar does not.
     if (hasSyntaxError(tree.rootNode) || /[‘-„]/.test(script)) {
       giveUp(shell);
-      return doubtful("shell_unparsed");
+      return makeDoubtfulResult("shell_unparsed");
     }
     const home = shell.variables.get("HOME");
     return evaluate(tree.rootNode, { ...shell, values: new Map(home ? [["home", textValue(home)]] : []) });
@@ -65,7 +65,7 @@ function evaluate(node: Node | undefined, session: PowerShellState): PipelineVal
 }
 
 function dispatch(node: Node, session: PowerShellState): PipelineValue {
-  const parts = partsOf(node);
+  const parts = listParts(node);
   const [first, second, third] = parts;
   switch (node.type) {
     case "program":
@@ -113,7 +113,7 @@ function runStatements(statements: Node[], session: PowerShellState): PipelineVa
     if (session.values.has("erroractionpreference") && value.ok === false) session.lost = true;
     return value;
   });
-  return values.length === 1 && values[0] ? values[0] : sequence(values);
+  return values.length === 1 && values[0] ? values[0] : joinResults(values);
 }
 
 function runChains(parts: Node[], session: PowerShellState): PipelineValue {
@@ -143,7 +143,7 @@ function runCommand({ text }: Node, session: PowerShellState, input: PipelineVal
 
 function assign(node: Node, session: PowerShellState): PipelineValue {
   if (SETS_ENCODING.test(node.text.trim())) return prints("");
-  const [target, operator, source] = partsOf(node);
+  const [target, operator, source] = listParts(node);
   const name = target?.text.match(/^\$(\w+)\s*$/)?.[1];
   // Inside an expression, an assignment may print its value, or not run at all.
   const isStatement = /^(program|statement_block)$/.test(node.parent?.parent?.parent?.type ?? "");
@@ -159,8 +159,8 @@ function runIf([condition, then, otherwise, ...more]: Node[], session: PowerShel
   const { truth } = evaluate(condition, session);
   if (truth === undefined || more.length > 0 || (otherwise && otherwise.type !== "else_clause")) return giveUp(session);
   const [taken, skipped] = truth
-    ? [then, otherwise && partsOf(otherwise)[0]]
-    : [otherwise && partsOf(otherwise)[0], then];
+    ? [then, otherwise && listParts(otherwise)[0]]
+    : [otherwise && listParts(otherwise)[0], then];
   if (skipped) runWhen(false, session, (inner) => evaluate(skipped, { ...inner, values: new Map(inner.values) }));
   return taken ? evaluate(taken, session) : prints("");
 }
@@ -183,6 +183,6 @@ function unwrap(node: Node): Node {
   return inner;
 }
 
-function partsOf(node: Node): Node[] {
+function listParts(node: Node): Node[] {
   return node.namedChildren.filter(({ type }) => type !== "comment" && type !== "empty_statement");
 }

@@ -2,7 +2,7 @@
 import { mapLines } from "../transforms.ts";
 import type { Filter } from "./filter.ts";
 import { matchWhole, parseOptions } from "./options.ts";
-import { allLines } from "./printers.ts";
+import { concatOperands } from "./printers.ts";
 
 type LineRange = [from: number, to: number];
 
@@ -20,7 +20,7 @@ export const awk: Filter = (args, io) => {
   const [program, ...operands] = parseOptions(args, "F:")?.operands ?? [];
   if (!program || operands.some((name) => name.includes("="))) return undefined;
   const rules = parseProgram(operands.length > 1 ? program : program.replaceAll("FNR", "NR"));
-  const input = rules && allLines(io, operands);
+  const input = rules && concatOperands(io, operands);
   if (!input) return undefined;
 
   const end = Math.max(...rules.flatMap(({ print, ranges }) => (print ? ranges.map(([, to]) => to) : [])));

@@ -2,11 +2,11 @@ import { statSync } from "node:fs";
 import { attempt } from "../../lib/errors.ts";
 import { pathRulesOf } from "../../lib/paths.ts";
 import { type CommandResult, NO_OUTPUT, prints, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
-import { giveUp, pathOf, type Shell } from "../shell.ts";
+import { giveUp, resolveShellPath, type Shell } from "../shell.ts";
 
 export function cd(args: string[], shell: Shell): CommandResult {
   const [target = shell.variables.get("HOME"), ...extra] = args[0] === "--" ? args.slice(1) : args;
-  const path = target && !target.startsWith("-") && extra.length === 0 ? pathOf(shell, target) : undefined;
+  const path = target && !target.startsWith("-") && extra.length === 0 ? resolveShellPath(shell, target) : undefined;
   if (!path) {
     shell.cwd = undefined;
     return UNKNOWN;
@@ -43,7 +43,7 @@ export function succeed(ok: boolean): () => CommandResult {
 export function testFile(args: string[], shell: Shell): CommandResult {
   const negated = args[0] === "!";
   const [operator = "", name, ...extra] = args.slice(Number(negated));
-  const path = name && extra.length === 0 && /^-[efds]$/.test(operator) ? pathOf(shell, name) : undefined;
+  const path = name && extra.length === 0 && /^-[efds]$/.test(operator) ? resolveShellPath(shell, name) : undefined;
   if (!path) return { output: NO_OUTPUT, ok: undefined };
   const stats = attempt(() => statSync(path));
   const answers: Record<string, unknown> = {

@@ -1,6 +1,6 @@
 import type { Stream } from "../../lib/stream/stream.ts";
-import { type CommandResult, doubtful, joined, type Output, UNKNOWN_OUTPUT } from "../output.ts";
-import { act, mayChange, openFile, type Shell, takeStdin } from "../shell.ts";
+import { type CommandResult, joinOutputs, makeDoubtfulResult, type Output, UNKNOWN_OUTPUT } from "../output.ts";
+import { mayChange, openFile, runUnmodelled, type Shell, takeStdin } from "../shell.ts";
 
 /** A program that turns its inputs into output. It returns undefined for arguments that it does not understand. */
 export type Filter = (args: string[], io: Io) => Stream | undefined;
@@ -41,10 +41,10 @@ export function filter(run: Filter): (args: string[], shell: Shell) => CommandRe
       edits: (operands) => mayChange(shell, operands),
     });
     if (!stream) {
-      const result = act(shell, args);
-      return shell.stdin.piped ? result : doubtful("shell_unparsed");
+      const result = runUnmodelled(shell, args);
+      return shell.stdin.piped ? result : makeDoubtfulResult("shell_unparsed");
     }
-    const output = joined(used);
+    const output = joinOutputs(used);
     return {
       output: { ...output, stream: shell.run.budget.meter(stream), rough: rough || output.rough },
       ok: output.partial ? undefined : !failed,

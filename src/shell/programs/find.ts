@@ -3,9 +3,9 @@ import { lstatSync, readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { attempt } from "../../lib/errors.ts";
 import { runWords } from "../command.ts";
-import { type CommandResult, prints, sequence } from "../output.ts";
-import { act, pathOf, type Shell, subshell, takeStdin } from "../shell.ts";
-import { textOf } from "../transforms.ts";
+import { type CommandResult, joinResults, prints } from "../output.ts";
+import { createSubshell, resolveShellPath, runUnmodelled, type Shell, takeStdin } from "../shell.ts";
+import { readWholeText } from "../transforms.ts";
 
 interface Query {
   names: Bun.Glob[];
@@ -31,15 +31,15 @@ export function find(args: string[], shell: Shell): CommandResult {
   const ending = words.pop();
   const lists = /^-print0?$/.test(action) && ending === undefined;
   const runs = action === "-exec" && (ending === "+" || ending === ";") && words.indexOf("{}") === words.length - 1;
-  if (!lists && (!runs || words.includes(";"))) return act(shell, args);
+  if (!lists && (!runs || words.includes(";"))) return runUnmodelled(shell, args);
 
   const found = (roots.length > 0 ? roots : ["."]).flatMap((root) => walk(root, 0, query, shell));
   if (lists) {
     return { ...prints(found.map((name) => name + (action === "-print" ? "\n" : "\0")).join("")), ok: undefined };
   }
   const batches = ending === "+" && found.length > 0 ? [found] : found.map((name) => [name]);
-  const results = batches.map((batch) => runWords([...words.slice(0, -1), ...batch], subshell(shell)));
-  return { ...sequence(results), ok: undefined };
+  const results = batches.map((batch) => runWords([...words.slice(0, -1), ...batch], createSubshell(shell)));
+  return { ...joinResults(results), ok: undefined };
 }
 
 /**
@@ -49,17 +49,17 @@ export function find(args: string[], shell: Shell): CommandResult {
 export function xargs(args: string[], shell: Shell): CommandResult {
   const input = takeStdin(shell);
   const start = args.findIndex((arg) => arg !== "-0" && arg !== "-r");
-  if (input.partial || input.rough || input.sources.length > 0 || start < 0) return act(shell, args);
-  const text = textOf(input.stream);
+  if (input.partial || input.rough || input.sources.length > 0 || start < 0) return runUnmodelled(shell, args);
+  const text = readWholeText(input.stream);
   const byNul = args.slice(0, start).includes("-0");
   const names = text.split(byNul ? "\0" : /\s+/).filter(Boolean);
-  if (names.length === 0 || (!byNul && /["'\\\0]/.test(text))) return act(shell, args);
-  return runWords([...args.slice(start), ...names], subshell(shell));
+  if (names.length === 0 || (!byNul && /["'\\\0]/.test(text))) return runUnmodelled(shell, args);
+  return runWords([...args.slice(start), ...names], createSubshell(shell));
 }
 
 function walk(name: string, depth: number, query: Query, shell: Shell): string[] {
   shell.run.budget.spend(4);
-  const path = pathOf(shell, name);
+  const path = resolveShellPath(shell, name);
   const stats = path ? attempt(() => lstatSync(path)) : undefined;
   if (!path || !stats) return [];
   const wanted = (stats.isFile() || !query.filesOnly) && query.names.every((glob) => glob.match(basename(name)));

@@ -8,7 +8,7 @@ import { grep, inspector, ls } from "./inspectors.ts";
 import { bat, cat, nl, pager, rearrange, tac, tee } from "./printers.ts";
 import { sed } from "./sed.ts";
 import { head, tail } from "./slicers.ts";
-import { command, env, nestedPowerShell, nestedShell, timeout } from "./wrappers.ts";
+import { command, env, runNestedPowerShell, runNestedShell, timeout } from "./wrappers.ts";
 
 /** A model of a program: what it would print, given these arguments. */
 export type Program = (args: string[], shell: Shell) => CommandResult;
@@ -58,11 +58,11 @@ const PROGRAMS: Record<string, Program> = {
   command,
   env,
   timeout,
-  bash: nestedShell,
-  sh: nestedShell,
-  zsh: nestedShell,
-  pwsh: nestedPowerShell,
-  "pwsh.exe": nestedPowerShell,
-  powershell: nestedPowerShell,
-  "powershell.exe": nestedPowerShell,
+  bash: runNestedShell,
+  sh: runNestedShell,
+  zsh: runNestedShell,
+  pwsh: runNestedPowerShell,
+  "pwsh.exe": runNestedPowerShell,
+  powershell: runNestedPowerShell,
+  "powershell.exe": runNestedPowerShell,
 };

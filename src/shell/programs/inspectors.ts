@@ -3,19 +3,19 @@
  * read.
  */
 import { existsSync } from "node:fs";
-import { type CommandResult, doubtful, prints, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
-import { act, openFile, pathOf, type Shell, takeStdin } from "../shell.ts";
+import { type CommandResult, makeDoubtfulResult, prints, UNKNOWN, UNKNOWN_OUTPUT } from "../output.ts";
+import { openFile, resolveShellPath, runUnmodelled, type Shell, takeStdin } from "../shell.ts";
 import { mapLines, terminate } from "../transforms.ts";
 import { filter } from "./filter.ts";
 import { parseOptions } from "./options.ts";
-import { streams } from "./printers.ts";
+import { openStreams } from "./printers.ts";
 
 const BOUNDED_SEARCH = /^(-[A-Za-z]*[lcqm]\d*|--(count|quiet|files(-with-matches)?|max-count.*))$/;
 const RECURSIVE_SEARCH = /^(-[A-Za-z]*[rR][A-Za-z]*|--recursive)$/;
 
 export function inspector(args: string[], shell: Shell): CommandResult {
   takeStdin(shell);
-  const found = args.every((arg) => /^-[lachw]+$/.test(arg) || existsSync(pathOf(shell, arg) ?? ""));
+  const found = args.every((arg) => /^-[lachw]+$/.test(arg) || existsSync(resolveShellPath(shell, arg) ?? ""));
   return { output: UNKNOWN_OUTPUT, ok: found || undefined };
 }
 
@@ -37,12 +37,14 @@ export function grep(recursive: boolean): (args: string[], shell: Shell) => Comm
       const numbered = options.given.has("n");
       const edit = (line: string, number: number): string =>
         pattern === "." && line === "\n" ? "" : (numbered ? `${number}:` : "") + line;
-      const read = filter((_args, io) => streams(io, files).map((text) => mapLines(terminate(text), () => edit))[0]);
+      const read = filter(
+        (_args, io) => openStreams(io, files).map((text) => mapLines(terminate(text), () => edit))[0],
+      );
       return { ...read(args, shell), ok: undefined };
     }
-    if (args.some((arg) => arg.startsWith("--pre"))) return act(shell);
+    if (args.some((arg) => arg.startsWith("--pre"))) return runUnmodelled(shell);
     takeStdin(shell);
     const broad = (recursive && !shell.stdin.piped) || args.some((arg) => RECURSIVE_SEARCH.test(arg));
-    return broad && !args.some((arg) => BOUNDED_SEARCH.test(arg)) ? doubtful("search_unsizable") : UNKNOWN;
+    return broad && !args.some((arg) => BOUNDED_SEARCH.test(arg)) ? makeDoubtfulResult("search_unsizable") : UNKNOWN;
   };
 }

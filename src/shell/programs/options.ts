@@ -41,7 +41,7 @@ export function parseOptions(
   return { given, operands };
 }
 
-export function lastValue({ given }: ParsedArguments, letter: string): string | undefined {
+export function getLastValue({ given }: ParsedArguments, letter: string): string | undefined {
   return given.get(letter)?.at(-1);
 }
 

@@ -4,14 +4,14 @@ import type { CommandResult } from "../output.ts";
 import { mayChange, type Shell, takeStdin } from "../shell.ts";
 import { concat, mapLines, reverse, terminate } from "../transforms.ts";
 import type { Filter, Io } from "./filter.ts";
-import { lastValue, parseOptions } from "./options.ts";
+import { getLastValue, parseOptions } from "./options.ts";
 
 export const cat: Filter = (args, io) => {
   const options = parseOptions(args, "nbsuvETAet", { number: "n", "number-nonblank": "b", "squeeze-blank": "s" });
   if (!options) return undefined;
   const { given, operands } = options;
   for (const letter of given.keys()) if ("vETAet".includes(letter)) io.rewrites();
-  const text = concat(streams(io, operands));
+  const text = concat(openStreams(io, operands));
   const squeezed = given.has("s") ? squeeze(text) : text;
   if (given.has("b")) return numberLines(squeezed, (line, next) => (line === "\n" ? "" : `${next().padStart(6)}\t`));
   return given.has("n") ? numberLines(squeezed, (_line, next) => `${next().padStart(6)}\t`) : squeezed;
@@ -21,11 +21,11 @@ export const nl: Filter = (args, io) => {
   const long = { "body-numbering": "b:", "number-width": "w:", "number-separator": "s:", "number-format": "n:" };
   const options = parseOptions(args, "b:w:s:n:v:", long);
   if (!options) return undefined;
-  const style = lastValue(options, "b") ?? "t";
-  const width = Number(lastValue(options, "w") ?? 6);
-  const separator = lastValue(options, "s") ?? "\t";
+  const style = getLastValue(options, "b") ?? "t";
+  const width = Number(getLastValue(options, "w") ?? 6);
+  const separator = getLastValue(options, "s") ?? "\t";
   if (!/^[atn]$/.test(style) || !(width >= 1 && width <= 100)) return undefined;
-  return numberLines(concat(streams(io, options.operands).map(terminate)), (line, next) => {
+  return numberLines(concat(openStreams(io, options.operands).map(terminate)), (line, next) => {
     const numbered = style === "a" || (style === "t" && line !== "\n");
     return numbered ? next().padStart(width) + separator : " ".repeat(width + separator.length);
   });
@@ -33,13 +33,13 @@ export const nl: Filter = (args, io) => {
 
 export const tac: Filter = (args, io) => {
   const options = parseOptions(args, "");
-  return options && concat(streams(io, options.operands).map(reverse));
+  return options && concat(openStreams(io, options.operands).map(reverse));
 };
 
 /** Without a terminal, a pager copies its input. */
 export const pager: Filter = (args, io) => {
   const options = parseOptions(args, "NRrSFXiMmfEeKqd");
-  return options && !args.some((arg) => arg.startsWith("+")) ? concat(streams(io, options.operands)) : undefined;
+  return options && !args.some((arg) => arg.startsWith("+")) ? concat(openStreams(io, options.operands)) : undefined;
 };
 
 /** Without a terminal, bat adds no decoration. */
@@ -52,14 +52,16 @@ export const bat: Filter = (args, io) => {
   if (from === undefined || others.length > 0) return undefined;
   const skip = Math.max(0, Number(from) - 1);
   const end = colon ? Number(to || Infinity) + (plus ? skip + 1 : 0) : skip + 1;
-  return concat(streams(io, options.operands).map((stream) => slice(stream, "lines", skip, Math.max(0, end - skip))));
+  return concat(
+    openStreams(io, options.operands).map((stream) => slice(stream, "lines", skip, Math.max(0, end - skip))),
+  );
 };
 
 /** sort and rev: as many lines come out as go in. */
 export const rearrange: Filter = (args, io) => {
   const options = parseOptions(args, "nrfhVk:t:");
   io.rewrites();
-  return options && allLines(io, options.operands);
+  return options && concatOperands(io, options.operands);
 };
 
 export function tee(args: string[], shell: Shell): CommandResult {
@@ -67,13 +69,13 @@ export function tee(args: string[], shell: Shell): CommandResult {
   return { output: takeStdin(shell), ok: undefined };
 }
 
-export function streams(io: Io, operands: string[]): Stream[] {
+export function openStreams(io: Io, operands: string[]): Stream[] {
   return io.inputs(operands).map(({ stream }) => stream);
 }
 
 /** The lines of all operands. Undefined if one cannot be read: programs differ on whether they then go on. */
-export function allLines(io: Io, operands: string[]): Stream | undefined {
-  const inputs = streams(io, operands);
+export function concatOperands(io: Io, operands: string[]): Stream | undefined {
+  const inputs = openStreams(io, operands);
   return inputs.length < operands.length ? undefined : concat(inputs.map(terminate));
 }
 

@@ -3,7 +3,7 @@ import { EMPTY, type Stream, slice } from "../../lib/stream/stream.ts";
 import { concat, mapLines, terminate } from "../transforms.ts";
 import type { Filter } from "./filter.ts";
 import { matchWhole, parseOptions } from "./options.ts";
-import { streams } from "./printers.ts";
+import { openStreams } from "./printers.ts";
 
 /** One command of a sed script. The last line, `$`, is Infinity. */
 interface Instruction {
@@ -30,7 +30,7 @@ export const sed: Filter = (args, io) => {
   const program = script === undefined ? undefined : parseScript(script);
   if (!program) return undefined;
   if (program.some(({ verb }) => verb === "s")) io.rewrites();
-  const opened = streams(io, operands);
+  const opened = openStreams(io, operands);
   const inputs = opened.filter(({ bytes }) => bytes !== 0);
   // If the script can quit early, its exit status depends on whether it gets as far as a missing file.
   if (opened.length < operands.length && program.some(({ verb }) => /q/i.test(verb))) return undefined;

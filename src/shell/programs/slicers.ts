@@ -1,8 +1,8 @@
 /** The programs that print the start or the end of their input: head and tail. */
 import { literal, type Stream, slice, type Unit } from "../../lib/stream/stream.ts";
-import { allButLast, concat, last } from "../transforms.ts";
+import { concat, dropLast, takeLast } from "../transforms.ts";
 import type { Filter, Io } from "./filter.ts";
-import { lastValue, parseOptions } from "./options.ts";
+import { getLastValue, parseOptions } from "./options.ts";
 
 type Cut = (stream: Stream, unit: Unit, count: number, sign: string) => Stream;
 
@@ -10,14 +10,14 @@ const MULTIPLES: Record<string, number> = { "": 1, k: 1024, K: 1024, kB: 1000, K
 
 export const head: Filter = (args, io) =>
   cutEach(withCountOption(args, /^-(\d+)$/), io, (stream, unit, count, sign) =>
-    sign === "-" ? allButLast(stream, unit, count) : slice(stream, unit, 0, count),
+    sign === "-" ? dropLast(stream, unit, count) : slice(stream, unit, 0, count),
   );
 
 export const tail: Filter = (args, io) => {
   // The short form takes one file and no other option.
   const spelled = args.length <= 2 ? withCountOption(args, /^(?:-|(?=\+))(\+?\d+)$/) : args;
   return cutEach(spelled, io, (stream, unit, count, sign) =>
-    sign === "+" ? slice(stream, unit, Math.max(0, count - 1)) : last(stream, unit, count),
+    sign === "+" ? slice(stream, unit, Math.max(0, count - 1)) : takeLast(stream, unit, count),
   );
 };
 
@@ -31,7 +31,7 @@ function cutEach(args: string[], io: Io, cut: Cut): Stream | undefined {
   const options = parseOptions(args, "n:c:qv", { lines: "n:", bytes: "c:", quiet: "q", silent: "q", verbose: "v" });
   if (!options) return undefined;
   const { given, operands } = options;
-  const amount = lastValue(options, "c") ?? lastValue(options, "n") ?? "10";
+  const amount = getLastValue(options, "c") ?? getLastValue(options, "n") ?? "10";
   const [, sign = "", digits, suffix = ""] = amount.match(/^([+-]?)(\d+)([kKmM]B?)?$/) ?? [];
   const count = Number(digits) * (MULTIPLES[suffix] ?? Number.NaN);
   const conflicting = (given.has("n") && given.has("c")) || (given.has("q") && given.has("v"));

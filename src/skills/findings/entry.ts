@@ -6,7 +6,7 @@ import { dayOf } from "../../lib/local-time.ts";
 import { plural } from "../../lib/text.ts";
 import { statPath } from "../../lib/walk.ts";
 import { findKeyLine } from "../../outline/markdown-parts.ts";
-import { timesInvoked } from "../cost.ts";
+import { countInvocations } from "../cost.ts";
 import { type FindingRule, type MeasuredSkill, quoteBriefly, type Remark } from "./finding.ts";
 import { findFillers, lacksTrigger } from "./wording.ts";
 
@@ -105,7 +105,7 @@ function checkFiller(subject: MeasuredSkill): Remark | undefined {
 function checkInvocations(subject: MeasuredSkill): Remark | undefined {
   const { measured, host } = subject.context;
   const { skill } = subject.entry;
-  if (!measured || skill.hidden || timesInvoked(measured.invocations, skill) > 0) return undefined;
+  if (!measured || skill.hidden || countInvocations(measured.invocations, skill) > 0) return undefined;
   // A skill that is not installed, or that was added after the measurement, has had no chance to be invoked.
   if (skill.source === "path" && !skill.path.split(sep).includes(host.projectFolder)) return undefined;
   if ((statPath(skill.folder ?? skill.path)?.birthtimeMs ?? 0) > Date.parse(measured.at)) return undefined;

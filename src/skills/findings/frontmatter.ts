@@ -48,7 +48,7 @@ function checkSyntax({ entry: { skill } }: MeasuredSkill): Remark | undefined {
         ? "Indent with spaces."
         : QUOTE_IT;
   if (lost) return dropped(line, cause, fix);
-  return error && strict(line, "medium", cause, fix);
+  return error && buildStrictRemark(line, "medium", cause, fix);
 }
 
 /** YAML's " #" starts a comment, and the client ends the frontmatter at any three dashes. */
@@ -92,11 +92,18 @@ function checkSpecification({ entry: { skill } }: MeasuredSkill): Remark[] {
     const value = document.fields[key] ?? "";
     const fault = typeof value !== "string" ? "is not text" : [...value].length > most && `is over ${most} characters`;
     return fault
-      ? [strict(findKeyLine(document, key), "low", `${key} ${fault}`, `Make it text of at most ${most} characters.`)]
+      ? [
+          buildStrictRemark(
+            findKeyLine(document, key),
+            "low",
+            `${key} ${fault}`,
+            `Make it text of at most ${most} characters.`,
+          ),
+        ]
       : [];
   });
   const fix = "Give name and the folder the same lowercase words, joined by single hyphens.";
-  return name ? [strict(findKeyLine(document, "name"), "low", name, fix), ...sizes] : sizes;
+  return name ? [buildStrictRemark(findKeyLine(document, "name"), "low", name, fix), ...sizes] : sizes;
 }
 
 function findNameFault({ fields: { name } }: SkillDocument, folder: string): string | undefined {
@@ -106,7 +113,7 @@ function findNameFault({ fields: { name } }: SkillDocument, folder: string): str
   return name.normalize() === folder.normalize() ? undefined : `the name ${quoteBriefly(name)} is not its folder's`;
 }
 
-function strict(line: number, severity: Remark["severity"], cause: string, fix: string): Remark {
+function buildStrictRemark(line: number, severity: Remark["severity"], cause: string, fix: string): Remark {
   return {
     code: "T1-FRONTMATTER-STRICT",
     severity,

@@ -7,13 +7,13 @@ import { MAX_FILES } from "../bundle.ts";
 import type { Counting } from "../counter.ts";
 import type { BodySection } from "../findings/finding.ts";
 import type { TextAudit } from "../instructions.ts";
-import { presentFindings, tokens } from "./parts.ts";
+import { presentFindings, presentTokens } from "./parts.ts";
 
 const MAX_ROWS = 20;
 const TITLE_CHARS = 44;
 
 /** How many findings there are, and the one to start with. */
-export function auditSummarySection(audits: (Audit | TextAudit)[]): Section {
+export function buildAuditSummarySection(audits: (Audit | TextAudit)[]): Section {
   const findings = rankBySaving(audits);
   const [first] = findings;
   const high = findings.filter(({ severity }) => severity === "high").length;
@@ -29,10 +29,11 @@ export function auditSummarySection(audits: (Audit | TextAudit)[]): Section {
 }
 
 /** One skill: its tiers, the heatmap of its body, its files and its findings. */
-export function auditSection(audit: Audit, { basis }: Counting): Section {
+export function buildAuditSection(audit: Audit, { basis }: Counting): Section {
   const { sections, files, findings } = audit;
   const largest = files.toSorted((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0)).slice(0, MAX_ROWS);
-  const whole = audit.status === "demoted" ? `; ${tokens(audit.t1_full_tokens, basis)} with its description` : "";
+  const whole =
+    audit.status === "demoted" ? `; ${presentTokens(audit.t1_full_tokens, basis)} with its description` : "";
   return {
     title: audit.name,
     blocks: [
@@ -46,18 +47,18 @@ export function auditSection(audit: Audit, { basis }: Counting): Section {
         rows: [
           [
             "T1 listing entry",
-            tokens(audit.t1_tokens, basis),
+            presentTokens(audit.t1_tokens, basis),
             estimatedUsd(audit.t1_monthly_usd),
             `with every request${whole}`,
           ],
           [
             "T2 body",
-            tokens(audit.t2_tokens, basis),
+            presentTokens(audit.t2_tokens, basis),
             ...(audit.invocations > 0
               ? [estimatedUsd(audit.t2_monthly_usd), `at each of ${plural(audit.invocations, "invocation")}`]
               : ["not invoked", `${estimatedUsd(audit.t2_invocation_usd)} at each invocation`]),
           ],
-          ["T3 bundled files", tokens(audit.t3_tokens), "not projected", "only when read"],
+          ["T3 bundled files", presentTokens(audit.t3_tokens), "not projected", "only when read"],
         ],
       },
       presentHeatmap("body by section", sections),
@@ -67,7 +68,7 @@ export function auditSection(audit: Audit, { basis }: Counting): Section {
         rows: largest.map((file) => [
           file.path,
           grouped(file.bytes),
-          tokens(file.tokens),
+          presentTokens(file.tokens),
           file.referenced ? "yes" : "no",
         ]),
       },
@@ -80,13 +81,17 @@ export function auditSection(audit: Audit, { basis }: Counting): Section {
 }
 
 /** One instruction file: its cost, the heatmap of its sections, and its findings. */
-export function instructionsSection(audit: TextAudit): Section {
+export function buildInstructionsSection(audit: TextAudit): Section {
   const { path, kind, always_on, note, sections, findings } = audit;
   const cost = always_on ? [estimatedUsd(audit.monthly_usd), "with every request"] : ["not projected", note ?? ""];
   return {
     title: path,
     blocks: [
-      { kind: "table", titles: ["kind", ">tokens", ">a month", "paid"], rows: [[kind, tokens(audit.tokens), ...cost]] },
+      {
+        kind: "table",
+        titles: ["kind", ">tokens", ">a month", "paid"],
+        rows: [[kind, presentTokens(audit.tokens), ...cost]],
+      },
       always_on && note !== undefined && text(note, "note"),
       presentHeatmap("by section", sections),
       sections.length > 0 && (findings.length > 0 ? presentFindings(findings) : text("No findings.")),
@@ -102,7 +107,7 @@ function presentHeatmap(heading: string, sections: BodySection[]): Block | false
       rows: sections.map(({ title = "(above any heading)", line, end_line, tokens: count, share }) => [
         title.length > TITLE_CHARS ? `${title.slice(0, TITLE_CHARS - 1)}…` : title,
         `${line}-${end_line}`,
-        tokens(count),
+        presentTokens(count),
         estimatedShare(share),
       ]),
       bars: sections.map(({ tokens: to }) => ({ from: 0, to, estimated: true })),

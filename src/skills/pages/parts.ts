@@ -11,7 +11,7 @@ import type { ScanAssumptions } from "../scan.ts";
 
 const MAX_NAMES = 12;
 
-export function tokens(count: number | undefined, basis: string = "estimated"): Figure {
+export function presentTokens(count: number | undefined, basis: string = "estimated"): Figure {
   return basis === "estimated" && count !== 0 ? estimated(count) : measured(count);
 }
 
@@ -36,7 +36,7 @@ export function describeCounting({ tokenizer, tokenizer_assumed, basis, factor }
     : `estimated offline with ${offline}`;
 }
 
-export function assumptionsSection(assumed: ScanAssumptions): Section {
+export function buildAssumptionsSection(assumed: ScanAssumptions): Section {
   const { model, sessions, requests, invocations, cache, t1_multiplier: multiplier, prices_date, sources } = assumed;
   const rows = [
     ["Model", model, sources.model],
@@ -65,9 +65,9 @@ export function assumptionsSection(assumed: ScanAssumptions): Section {
   };
 }
 
-export function budgetSection(budget: ListingBudget): Section {
+export function buildBudgetSection(budget: ListingBudget): Section {
   const { budget_chars: limit, needed_chars: needed, over_chars: over, demoted } = budget;
-  const used = tokens(needed, budget.builtin_basis);
+  const used = presentTokens(needed, budget.builtin_basis);
   const gauge: Block =
     limit === undefined
       ? text(`The listing has ${used} characters. Its budget is ${over === undefined ? "unavailable" : "unlimited"}.`)
@@ -84,18 +84,18 @@ export function budgetSection(budget: ListingBudget): Section {
     title: "Listing budget",
     blocks: [
       over === 0 && text("Every description fits.", "verdict"),
-      Boolean(over) && text(`${tokens(over, budget.builtin_basis)} characters over budget. ${loss}`, "warning"),
+      Boolean(over) && text(`${presentTokens(over, budget.builtin_basis)} characters over budget. ${loss}`, "warning"),
       gauge,
       text(`Where the budget for ${budget.model} comes from: ${budget.budget_source}.`, "note"),
       text(
-        `Built-in skills' characters: ${tokens(budget.builtin_chars, budget.builtin_basis)}, ${budget.builtin_source}.`,
+        `Built-in skills' characters: ${presentTokens(budget.builtin_chars, budget.builtin_basis)}, ${budget.builtin_source}.`,
         "note",
       ),
     ],
   };
 }
 
-export function notLoadedSections(skipped: Skipped[]): Section[] {
+export function buildNotLoadedSections(skipped: Skipped[]): Section[] {
   return skipped.length === 0
     ? []
     : [{ title: "Not loaded", blocks: skipped.map(({ path, why }) => text(`${path}: ${why}`)) }];
@@ -109,7 +109,7 @@ export function presentFindings(findings: SkillFinding[]): Remarks {
       message,
       `Fix: ${fix}`,
       saving_tokens > 0
-        ? `Saving: ${tokens(saving_tokens)} tokens, ${estimatedUsd(saving_usd)} ${saving_per === "invocation" ? "an" : "a"} ${saving_per}`
+        ? `Saving: ${presentTokens(saving_tokens)} tokens, ${estimatedUsd(saving_usd)} ${saving_per === "invocation" ? "an" : "a"} ${saving_per}`
         : "Saving: none in tokens",
     ],
   }));

@@ -4,36 +4,36 @@ import { type Page, type Section, text } from "../../view/page.ts";
 import { type Audit, rankBySaving } from "../audit.ts";
 import { SEVERITIES } from "../findings/finding.ts";
 import type { Scan } from "../scan.ts";
-import { auditSection, instructionsSection } from "./audit.ts";
+import { buildAuditSection, buildInstructionsSection } from "./audit.ts";
 import {
-  assumptionsSection,
-  budgetSection,
+  buildAssumptionsSection,
+  buildBudgetSection,
+  buildNotLoadedSections,
   describeCounting,
-  notLoadedSections,
   presentFindings,
   presentMonthlyCost,
-  tokens,
+  presentTokens,
 } from "./parts.ts";
 
 const TOP_FINDINGS = 10;
 
-export function scanPage(scan: Scan): Page {
+export function buildScanPage(scan: Scan): Page {
   return {
     title: "Skills",
     subtitle: `${plural(scan.skills.length, "skill")}, ${describeCounting(scan.counting)}`,
     sections: [
-      taxSection(scan),
-      rankingSection(scan),
-      ...otherTextSections(scan),
-      budgetSection(scan.budget),
-      ...notLoadedSections(scan.not_loaded),
-      assumptionsSection(scan.assumptions),
+      buildTaxSection(scan),
+      buildRankingSection(scan),
+      ...buildOtherTextSections(scan),
+      buildBudgetSection(scan.budget),
+      ...buildNotLoadedSections(scan.not_loaded),
+      buildAssumptionsSection(scan.assumptions),
     ],
   };
 }
 
 /** The scan with its totals first, then the findings that save most, and every skill's audit behind a click. */
-export function reportPage(scan: Scan): Page {
+export function buildScanReportPage(scan: Scan): Page {
   const examined = scan.other_always_on.filter(({ sections }) => sections.length > 0);
   const dearest = rankBySaving([...scan.skills, ...examined]).slice(0, TOP_FINDINGS);
   const fold = (section: Section, { length }: unknown[]): Section => ({
@@ -42,32 +42,32 @@ export function reportPage(scan: Scan): Page {
     folded: true,
   });
   const audits = [
-    ...examined.map((audit) => fold(instructionsSection(audit), audit.findings)),
-    ...scan.skills.map((audit) => fold(auditSection(audit, scan.counting), audit.findings)),
+    ...examined.map((audit) => fold(buildInstructionsSection(audit), audit.findings)),
+    ...scan.skills.map((audit) => fold(buildAuditSection(audit, scan.counting), audit.findings)),
   ];
   return {
-    ...scanPage(scan),
+    ...buildScanPage(scan),
     sections: [
-      taxSection(scan),
-      budgetSection(scan.budget),
-      rankingSection(scan),
-      ...otherTextSections(scan),
+      buildTaxSection(scan),
+      buildBudgetSection(scan.budget),
+      buildRankingSection(scan),
+      ...buildOtherTextSections(scan),
       { title: "Where to cut first", blocks: [dearest.length > 0 ? presentFindings(dearest) : text("No findings.")] },
-      ...notLoadedSections(scan.not_loaded),
-      assumptionsSection(scan.assumptions),
+      ...buildNotLoadedSections(scan.not_loaded),
+      buildAssumptionsSection(scan.assumptions),
       ...audits,
     ],
   };
 }
 
-function rankingSection({ skills, totals, counting: { basis } }: Scan): Section {
+function buildRankingSection({ skills, totals, counting: { basis } }: Scan): Section {
   const title = "Skills by always-on tax";
   if (skills.length === 0)
     return { title, blocks: [text("No skills were found. To look elsewhere, name a folder: skills scan PATH")] };
   const figures = (row: Pick<Audit, "t1_tokens" | "t2_tokens" | "t3_tokens">): Figure[] => [
-    tokens(row.t1_tokens, basis),
-    tokens(row.t2_tokens, basis),
-    tokens(row.t3_tokens),
+    presentTokens(row.t1_tokens, basis),
+    presentTokens(row.t2_tokens, basis),
+    presentTokens(row.t3_tokens),
   ];
   const findings = skills.flatMap((audit) => audit.findings);
   const counts = SEVERITIES.map((level) => `${findings.filter(({ severity }) => severity === level).length} ${level}`);
@@ -105,7 +105,7 @@ function rankingSection({ skills, totals, counting: { basis } }: Scan): Section 
 function describeStatus(audit: Audit, basis: string): string {
   const { status, findings, t1_full_tokens: full, invocations, t2_invocation_usd: each } = audit;
   const high = findings.filter(({ severity }) => severity === "high").length;
-  const state = status === "demoted" ? `demoted from ${tokens(full, basis)}` : status;
+  const state = status === "demoted" ? `demoted from ${presentTokens(full, basis)}` : status;
   return [
     status !== "listed" && state,
     high > 0 && `${high} high`,
@@ -115,12 +115,12 @@ function describeStatus(audit: Audit, basis: string): string {
     .join(", ");
 }
 
-function otherTextSections({ other_always_on: others }: Scan): Section[] {
+function buildOtherTextSections({ other_always_on: others }: Scan): Section[] {
   if (others.length === 0) return [];
   const rows = others.map(({ path, kind, tokens: count, monthly_usd, always_on, note, findings }) => [
     path,
     kind,
-    tokens(count),
+    presentTokens(count),
     always_on ? estimatedUsd(monthly_usd) : "not counted",
     note ?? (findings.length > 0 ? plural(findings.length, "finding") : ""),
   ]);
@@ -132,17 +132,17 @@ function otherTextSections({ other_always_on: others }: Scan): Section[] {
   ];
 }
 
-function taxSection({
+function buildTaxSection({
   totals,
   counting,
   assumptions: { sessions, requests, t1_multiplier },
   other_always_on,
 }: Scan): Section {
   const whole = other_always_on.length > 0 && [
-    { label: "Other always-on text", value: tokens(totals.other_tokens), note: "tokens in every request" },
-    { label: "The whole tax", value: tokens(totals.always_on_tokens), note: "tokens in every request" },
+    { label: "Other always-on text", value: presentTokens(totals.other_tokens), note: "tokens in every request" },
+    { label: "The whole tax", value: presentTokens(totals.always_on_tokens), note: "tokens in every request" },
   ];
-  const equivalents = t1_multiplier && tokens(totals.always_on_tokens * t1_multiplier * sessions);
+  const equivalents = t1_multiplier && presentTokens(totals.always_on_tokens * t1_multiplier * sessions);
   return {
     title: "Always-on tax",
     blocks: [
@@ -151,7 +151,7 @@ function taxSection({
         items: [
           {
             label: "Skill listing",
-            value: tokens(totals.t1_tokens, counting.basis),
+            value: presentTokens(totals.t1_tokens, counting.basis),
             note: "tokens in every request, used or not",
           },
           ...(whole || []),

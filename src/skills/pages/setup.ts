@@ -7,11 +7,11 @@ import type { SkillHost } from "../capability.ts";
 import type { Detection } from "../detect.ts";
 import { abridgeNames } from "./parts.ts";
 
-export function detectionSections(detection: Detection, host: SkillHost): Section[] {
-  return [clientSection(detection, host), usageSection(detection), listingSection(detection, host)];
+export function buildDetectionSections(detection: Detection, host: SkillHost): Section[] {
+  return [buildClientSection(detection, host), buildUsageSection(detection), buildListingSection(detection, host)];
 }
 
-function clientSection({ install }: Detection, host: SkillHost): Section {
+function buildClientSection({ install }: Detection, host: SkillHost): Section {
   const stated = (key: keyof SkillHost["defaults"]): string =>
     install?.defaults[key]
       ? `${install.defaults[key]}, read from the install`
@@ -30,7 +30,7 @@ function clientSection({ install }: Detection, host: SkillHost): Section {
   };
 }
 
-function usageSection({ usage }: Detection): Section {
+function buildUsageSection({ usage }: Detection): Section {
   const { days, conversations, requests, subagent_requests, model, invocations } = usage;
   const title = `Usage over ${days} days, in all projects`;
   if (conversations === 0)
@@ -52,7 +52,7 @@ function usageSection({ usage }: Detection): Section {
   return { title, blocks: [{ kind: "figures", items }] };
 }
 
-function listingSection({ listing }: Detection, host: SkillHost): Section {
+function buildListingSection({ listing }: Detection, host: SkillHost): Section {
   const title = "Our listing against a real one";
   if (!listing) {
     return {

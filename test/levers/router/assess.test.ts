@@ -2,13 +2,13 @@ import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { fitWeights, readFittingExamples, WEIGHTS_FILE } from "../../../build/fit-prompts.ts";
 import { assessPrompt } from "../../../src/levers/router/assess.ts";
-import { readPrompt, signalsOf } from "../../../src/levers/router/prompt/signals.ts";
+import { readPrompt, readSignals } from "../../../src/levers/router/prompt/signals.ts";
 import LABELLED from "../../fixtures/prompts.yaml";
 import { decide, LONG } from "../../support/routing.ts";
 
 /** The assessment of the last of a thread's prompts. */
 const assessLast = (...prompts) =>
-  prompts.reduce(({ lastTurn }, prompt) => assessPrompt(signalsOf(prompt), { lastTurn, retryEscalations: 0 }), {});
+  prompts.reduce(({ lastTurn }, prompt) => assessPrompt(readSignals(prompt), { lastTurn, retryEscalations: 0 }), {});
 
 test("the weights are what the fitting prompts give", () => {
   expect(fitWeights(readFittingExamples()) === readFileSync(WEIGHTS_FILE, "utf8"), "bun build/fit-prompts.ts").toBe(
@@ -76,12 +76,12 @@ test.each([
   "add drag and drop to the rows",
   "Add a Tag model and its route, as the plan says",
 ])("%s has no floor", (prompt) => {
-  expect(signalsOf(prompt).floors).toEqual([]);
+  expect(readSignals(prompt).floors).toEqual([]);
 });
 
 test.each(["cat ~/.ssh/id_rsa", "show .env.local", "open certs/server.pem", "list the staging/production hosts"])(
   "%s is sensitive",
-  (prompt) => expect(signalsOf(prompt).floors).toContain("sensitive"),
+  (prompt) => expect(readSignals(prompt).floors).toContain("sensitive"),
 );
 
 test.each(["drop all the tables", "delete all the comments in the database", "delete the unused buckets"])(

@@ -14,10 +14,10 @@ const REMINDER_TAGS = /\n?<\/?system-reminder>\n?/g;
 /** The advice that follows the last agent's entry. */
 const AFTER_AGENTS = /\n\n(?![^\n]*\(Tools: )[^\n]*$/;
 
-export function textsOfAttachment(row: Fields): ContextText[] {
+export function readAttachmentTexts(row: Fields): ContextText[] {
   const attachment = asFields(row.attachment);
   const type = `${attachment.type}`;
-  const listed = readRewrittenEntries(type, attachment, row.rendered) ?? prefixEntriesIn(type, attachment);
+  const listed = readRewrittenEntries(type, attachment, row.rendered) ?? readPrefixEntries(type, attachment);
   // Current versions record the text as it was sent. For older ones the attachment's own strings stand in.
   const sent = row.rendered ? sum(asList(row.rendered).map((one) => joinTexts(dig(one, "content")).length)) : undefined;
   if (listed) {
@@ -74,7 +74,7 @@ function listServers({ addedNames }: Fields): string[] {
   return asList(addedNames).map((name) => identifyServer(`${name}`));
 }
 
-function prefixEntriesIn(type: string, attachment: Fields): ContextText[] | undefined {
+function readPrefixEntries(type: string, attachment: Fields): ContextText[] | undefined {
   const entry = (part: string, name: unknown, text: unknown): ContextText => ({
     cause: "prefix",
     part,

@@ -2,7 +2,7 @@
 import type { ContextText } from "../../../core/logs.ts";
 import { sum } from "../../../lib/statistics.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
-import { describeTool, textsOfAttachment } from "./attachments.ts";
+import { describeTool, readAttachmentTexts } from "./attachments.ts";
 
 /** Prefix texts, keyed by part and name. */
 type Texts = Map<string, ContextText>;
@@ -43,7 +43,9 @@ export class Prefix {
   }
 
   readAttachment(row: Fields): ContextText[] {
-    return textsOfAttachment(row).map((text) => (text.cause === "prefix" ? this.total(add(this.listed, text)) : text));
+    return readAttachmentTexts(row).map((text) =>
+      text.cause === "prefix" ? this.total(add(this.listed, text)) : text,
+    );
   }
 
   /**

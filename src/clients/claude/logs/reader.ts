@@ -7,7 +7,7 @@ import type { RowReader } from "../../shared/logs/json-logs.ts";
 import { decodeText } from "../../shared/logs/texts.ts";
 import { forgetInputs, forgetTexts, type PendingCalls } from "../../shared/logs/tool-calls.ts";
 import { isAttendedEntrypoint } from "../entrypoints.ts";
-import { textsOfAttachment } from "./attachments.ts";
+import { readAttachmentTexts } from "./attachments.ts";
 import { readCostState } from "./cost-state.ts";
 import { type RowContext, readAnswer, readUserRow } from "./messages.ts";
 import { Prefix } from "./prefix.ts";
@@ -162,7 +162,7 @@ export class TranscriptReader implements RowReader<TranscriptState> {
       case "attachment":
         if (dig(row.attachment, "type") === "prompt_snapshot")
           return describe(prefix.readSnapshot(asFields(row.attachment)));
-        return describe(thread ? textsOfAttachment(row) : prefix.readAttachment(row));
+        return describe(thread ? readAttachmentTexts(row) : prefix.readAttachment(row));
       case "api-request-shape":
         return describe(prefix.readShape(row));
       case "api-request":

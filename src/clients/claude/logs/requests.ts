@@ -59,14 +59,14 @@ export class ClaudeRequests {
       answerId: name,
       time,
       sent: this.takeInputTime(worker?.thread, time),
-      model: modelOf(row, message),
+      model: readModel(row, message),
       actor: worker ? "worker" : "parent",
       agent: worker?.agent,
       startedBy: worker?.startedBy,
       thread: worker?.thread,
       tokens,
       effort: asText(row.perTurnEffort ?? row.effort),
-      terms: termsOf(usage, name),
+      terms: readTerms(usage, name),
       cacheTtl: ttl === "5m" || ttl === "1h" ? ttl : undefined,
       missReason: readMissReason(message),
     };
@@ -118,7 +118,7 @@ function startsAnswer(row: Fields, next: AnswerRow, last: AnswerRow): boolean {
 }
 
 /** Bedrock answers with the plain id. Only the id that was asked for has the region, which changes the price. */
-function modelOf(row: Fields, message: Fields): string {
+function readModel(row: Fields, message: Fields): string {
   const answered = asText(message.model) ?? "unknown";
   const requested = asText(row.requestedModel);
   return requested?.includes(".anthropic.") && plainId(requested) === plainId(answered) ? requested : answered;
@@ -128,7 +128,7 @@ function readMissReason({ diagnostics }: Fields): MissReason | undefined {
   return diagnostics ? MISS_REASONS.get(dig(diagnostics, "cache_miss_reason", "type")) : undefined;
 }
 
-function termsOf(usage: Fields, messageId: string): BillingTerms | undefined {
+function readTerms(usage: Fields, messageId: string): BillingTerms | undefined {
   const served = usage.service_tier === "priority" || usage.service_tier === "batch" ? usage.service_tier : undefined;
   const tier = usage.speed === "fast" ? "fast" : served;
   const residency = usage.inference_geo === "us" ? "us" : undefined;
@@ -141,7 +141,12 @@ function termsOf(usage: Fields, messageId: string): BillingTerms | undefined {
 function splitPasses(turn: UsageRecord, usage: Fields): UsageRecord[] {
   const [first, ...later] = listPasses(usage);
   const terms = turn.terms && { ...turn.terms, webSearches: undefined };
-  const rest = later.map((tokens, index) => ({ ...rename(turn, `pass${index + 2}`), tokens, terms, sent: undefined }));
+  const rest = later.map((tokens, index) => ({
+    ...copyWithSuffix(turn, `pass${index + 2}`),
+    tokens,
+    terms,
+    sent: undefined,
+  }));
   return [{ ...turn, tokens: first ?? turn.tokens }, ...rest];
 }
 
@@ -160,12 +165,12 @@ function listServerCalls(turn: UsageRecord, iterations: unknown[]): UsageRecord[
     if (!purpose) return [];
     const { residency, tier, cloud } = turn.terms ?? {};
     const terms = { residency, cloud, tier: purpose === "advisor" ? undefined : tier };
-    return [{ ...rename(turn, `${index}`), model, tokens, purpose, terms }];
+    return [{ ...copyWithSuffix(turn, `${index}`), model, tokens, purpose, terms }];
   });
 }
 
 /** Copies a request under a new id, for a further request that the same row stands for. */
-function rename(turn: UsageRecord, suffix: string): UsageRecord {
+function copyWithSuffix(turn: UsageRecord, suffix: string): UsageRecord {
   const answerId = turn.answerId && `${turn.answerId}:${suffix}`;
   return { ...turn, id: `${turn.id}:${suffix}`, answerId, missReason: undefined };
 }

@@ -72,7 +72,7 @@ export interface ModelUsage {
 }
 
 /** One request to the model. Only a subagent's has an `agentId`. */
-export interface Step {
+export interface ModelStep {
   turnId: string;
   index: number;
   model: string;
@@ -80,7 +80,7 @@ export interface Step {
   agentId?: string;
 }
 
-export interface StepResult extends Pick<Step, "turnId" | "index"> {
+export interface StepResult extends Pick<ModelStep, "turnId" | "index"> {
   answer: string;
   toolUses: unknown[];
   stopReason: string | null;
@@ -107,7 +107,7 @@ export interface Attachment {
 }
 
 /** A tool call, or a permission check for one. A check that a plugin or a hook asks for has no `tool_use_id`. */
-interface ToolCall {
+interface ToolCheck {
   tool: string;
   input?: { server?: unknown };
   tool_use_id?: string;
@@ -117,8 +117,8 @@ interface ToolCall {
 /** The events that are hooked with a matcher, each with its input and its result. */
 interface Matched {
   "prompt.attachment": [Attachment, object];
-  "tool.call": [ToolCall, { result?: { matches?: string[] }; context?: string[] }];
-  "tool.check": [ToolCall, { decision: "allow" | "ask" | "deny" }];
+  "tool.call": [ToolCheck, { result?: { matches?: string[] }; context?: string[] }];
+  "tool.check": [ToolCheck, { decision: "allow" | "ask" | "deny" }];
 }
 
 interface Inputs {
@@ -133,13 +133,13 @@ interface Inputs {
   "turn.complete": { agentId?: string; reason: "answer" | "aborted" | "refusal" | "error" };
 }
 
-type Result<Name> = Name extends "tool.describe" ? { description: string } : object;
+type HandlerResult<Name> = Name extends "tool.describe" ? { description: string } : object;
 
 /** Adds a hook. `next` runs the other plugins' hooks and then the client's own behaviour. */
 export interface On {
   <Name extends keyof Inputs>(
     name: Name,
-    hook: ($: Engine, e: Inputs[Name], next: (e: Inputs[Name]) => Promise<Result<Name>>) => Promise<object>,
+    hook: ($: Engine, e: Inputs[Name], next: (e: Inputs[Name]) => Promise<HandlerResult<Name>>) => Promise<object>,
   ): void;
   <Name extends keyof Matched>(
     name: Name,
@@ -153,6 +153,6 @@ export interface On {
   ): void;
   (
     name: "turn.step",
-    hook: ($: Engine, e: Step, next: (e: Step) => AsyncGenerator<unknown, StepResult>) => AsyncGenerator,
+    hook: ($: Engine, e: ModelStep, next: (e: ModelStep) => AsyncGenerator<unknown, StepResult>) => AsyncGenerator,
   ): void;
 }

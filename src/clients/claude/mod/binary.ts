@@ -12,7 +12,7 @@ import { MOD_WAIT_MILLISECONDS } from "../../../core/mod.ts";
 import { EXTEND_PATH } from "../../../lib/find-binary.ts";
 import { readPlanLimit } from "../limits.ts";
 import type { Engine } from "./api.ts";
-import type { Conversation } from "./conversation.ts";
+import type { LiveConversation } from "./conversation.ts";
 
 /** The wait after a miss. A binary that has recovered needs a few milliseconds. */
 const RETRY_MILLISECONDS = 2000;
@@ -31,7 +31,11 @@ let callsToSkip = 0;
  * Undefined if the binary is missing, hung or broken. A slow start gets one long wait, and after that the tries are short
  * and ever rarer. A late call is ended, because a client without a terminal does not exit while one runs.
  */
-export async function askBinary($: Engine, conversation: Conversation, facts: Facts): Promise<Effect[] | undefined> {
+export async function askBinary(
+  $: Engine,
+  conversation: LiveConversation,
+  facts: Facts,
+): Promise<Effect[] | undefined> {
   const holdsClient = facts.kind === "open" || facts.kind === "request";
   // A conversation's first call is never left out, since only its answer can shape the prefix.
   if (holdsClient && conversation.opening && callsToSkip > 0) {
@@ -54,7 +58,7 @@ export async function askBinary($: Engine, conversation: Conversation, facts: Fa
 
 async function runBinary(
   $: Engine,
-  conversation: Conversation,
+  conversation: LiveConversation,
   facts: Facts,
   timeoutMs: number,
 ): Promise<Effect[] | undefined> {

@@ -2,8 +2,8 @@
 import { endsInQuestion } from "../../../core/compaction.ts";
 import type { IdleFacts, Pending } from "../../../core/event.ts";
 import type { Engine } from "./api.ts";
-import type { Conversation } from "./conversation.ts";
-import { countTokens } from "./tokens.ts";
+import type { LiveConversation } from "./conversation.ts";
+import { convertUsage } from "./tokens.ts";
 
 /** A request that is smaller than this share of the previous one is taken to follow a compaction, ours or any other. */
 const COMPACTED_SHARE = 0.75;
@@ -11,12 +11,12 @@ const TASK_TOOLS = ["Monitor", "Workflow"];
 /** Matches the notice that a task has ended. A monitor's events name their task too, but have no status. */
 const TASK_END = /<task-id>([\w-]+)<\/task-id>(?:(?!<task-id>).)*?<status>/g;
 
-export function noteSize(conversation: Conversation, sentTokens: number): void {
+export function noteSize(conversation: LiveConversation, sentTokens: number): void {
   if (sentTokens < COMPACTED_SHARE * (conversation.sentTokens ?? 0)) conversation.compactedTokens = sentTokens;
   conversation.sentTokens = sentTokens;
 }
 
-export async function findPending($: Engine, { turn }: Conversation): Promise<Pending> {
+export async function findPending($: Engine, { turn }: LiveConversation): Promise<Pending> {
   if (turn?.reply === undefined) return "unfinished";
   if (endsInQuestion(turn.reply)) return "question";
   if (turn.hasBackgroundTasks ?? (await showsRunningTask($))) return "background";
@@ -25,13 +25,13 @@ export async function findPending($: Engine, { turn }: Conversation): Promise<Pe
   return (await $.prompt.read()).text ? "typing" : "nothing";
 }
 
-export async function compactConversation($: Engine, conversation: Conversation): Promise<IdleFacts["compaction"]> {
+export async function compactConversation($: Engine, conversation: LiveConversation): Promise<IdleFacts["compaction"]> {
   const [time, contextTokens] = [await $.clock.now(), (await $.session.usage()).context.tokens];
   // The next request shows what is left. If the compaction fails, this size keeps it from being tried again at once.
   conversation.compactedTokens = contextTokens;
   const result = await $.session.compact().catch(() => undefined);
   // The client asks for five minutes here, whatever the conversation's lifetime.
-  const tokens = result?.usage && countTokens(result.usage, "5m");
+  const tokens = result?.usage && convertUsage(result.usage, "5m");
   return { isDone: result !== undefined && result.skip === undefined, time, contextTokens, tokens };
 }
 

@@ -1,11 +1,11 @@
 /** The conversation that the client is in, and what the levers asked for when it opened. */
 import type { Effect, IdleFacts, ModEffect, ModFacts, RequestFacts } from "../../../core/event.ts";
 import { isAttendedEntrypoint } from "../entrypoints.ts";
-import type { Engine, Step, Timer } from "./api.ts";
+import type { Engine, ModelStep, Timer } from "./api.ts";
 import { askBinary, findEffect } from "./binary.ts";
 import { dropInheritedVariables, setOwnVariables, swapVariables } from "./variables.ts";
 
-export interface Conversation {
+export interface LiveConversation {
   id: string;
   presence: Pick<ModFacts, "interactive" | "inApp">;
   followed: string[];
@@ -20,18 +20,18 @@ export interface Conversation {
   /** The model of the latest request. */
   model?: string;
   /** The latest request as the client made it, before any steering. */
-  lastStep?: Step;
+  lastStep?: ModelStep;
   /** What a ping must match to read the latest request's cache. Undefined if no ping can read it. */
-  cacheKey?: { sessionModel: string; effort: Step["effort"] };
+  cacheKey?: { sessionModel: string; effort: ModelStep["effort"] };
   /** The size of the latest request. */
   sentTokens?: number;
   compactedTokens?: IdleFacts["compactedTokens"];
-  turn?: Turn;
+  turn?: LiveTurn;
   /** Set while the main thread has no request under way. */
-  pause?: Pause;
+  pause?: LivePause;
 }
 
-export interface Turn extends Pick<RequestFacts, "prompt" | "failures" | "sentTokens" | "cannotNudge"> {
+export interface LiveTurn extends Pick<RequestFacts, "prompt" | "failures" | "sentTokens" | "cannotNudge"> {
   /** The levers have not yet been told of the turn, or of its latest failure. */
   hasNews: boolean;
   steering?: Extract<ModEffect, { kind: "steer" }>;
@@ -43,7 +43,7 @@ export interface Turn extends Pick<RequestFacts, "prompt" | "failures" | "sentTo
   reply?: string;
 }
 
-export interface Pause {
+export interface LivePause {
   since: number;
   inTurn?: boolean;
   pings: number;
@@ -53,7 +53,7 @@ export interface Pause {
 }
 
 let interactive = false;
-let current: { conversation: Conversation; opened: Promise<void> } | undefined;
+let current: { conversation: LiveConversation; opened: Promise<void> } | undefined;
 
 export function noteInteractive(isInteractive: boolean): void {
   interactive = isInteractive;
@@ -63,7 +63,7 @@ export function noteInteractive(isInteractive: boolean): void {
  * Returns the current conversation, and opens one if the id is new. No event announces the one after `/clear` or
  * `/resume`.
  */
-export async function joinConversation($: Engine): Promise<Conversation> {
+export async function joinConversation($: Engine): Promise<LiveConversation> {
   const id = await $.session.id();
   if (current?.conversation.id !== id) {
     const conversation = { id, presence: { interactive }, followed: [], formerVariables: {} };
@@ -85,7 +85,7 @@ export async function readOpening($: Engine): Promise<Effect[]> {
  * A variable that suits one model can break another, so the levers choose again when a request's model changes. They
  * are also asked again after a miss, so that a slow start does not cost the rest of the conversation.
  */
-export async function refitVariables($: Engine, conversation: Conversation, sent?: Step): Promise<void> {
+export async function refitVariables($: Engine, conversation: LiveConversation, sent?: ModelStep): Promise<void> {
   const { fitted, formerVariables, isUnanswered } = conversation;
   const sessionModel = await $.session.model();
   const hasVariables = Object.keys(formerVariables).length > 0 || fitted?.requestModel || isUnanswered;
@@ -101,7 +101,7 @@ export function endPause(): void {
   if (current) current.conversation.pause = undefined;
 }
 
-async function openConversation($: Engine, conversation: Conversation, previous?: Conversation): Promise<void> {
+async function openConversation($: Engine, conversation: LiveConversation, previous?: LiveConversation): Promise<void> {
   conversation.presence.inApp = !interactive && (await isRunByApp($));
   if (!previous) await dropInheritedVariables($);
   // The new conversation may be on the other side of a holdout.
@@ -113,8 +113,8 @@ async function openConversation($: Engine, conversation: Conversation, previous?
  */
 async function askToOpen(
   $: Engine,
-  conversation: Conversation,
-  ownVariables: Conversation["formerVariables"],
+  conversation: LiveConversation,
+  ownVariables: LiveConversation["formerVariables"],
   requestModel?: string,
 ): Promise<void> {
   await swapVariables($, ownVariables);

@@ -1,10 +1,10 @@
 /** Between requests: tells the levers of the cache's state, keeps their timer, and pings or compacts for them. */
 import type { IdleFacts } from "../../../core/event.ts";
-import type { Engine, Step } from "./api.ts";
+import type { Engine, ModelStep } from "./api.ts";
 import { askBinary, findEffect } from "./binary.ts";
 import { compactConversation, findPending } from "./compact.ts";
-import type { Conversation, Pause } from "./conversation.ts";
-import { countTokens } from "./tokens.ts";
+import type { LiveConversation, LivePause } from "./conversation.ts";
+import { convertUsage } from "./tokens.ts";
 import { swapVariables } from "./variables.ts";
 
 const PING_PROMPT = "This message only keeps the cache warm. Reply at once with one dot.";
@@ -16,24 +16,29 @@ const TOOL_WAIT_MILLISECONDS = 10_000;
 const SWITCHING_COMMANDS = ["model", "effort", "fast"];
 
 /** Notes what a ping must match. The client sends a ping to its own model, so none can follow a rerouted request. */
-export async function noteCacheKey($: Engine, conversation: Conversation, own: Step, sent: Step): Promise<void> {
+export async function noteCacheKey(
+  $: Engine,
+  conversation: LiveConversation,
+  own: ModelStep,
+  sent: ModelStep,
+): Promise<void> {
   const canPing = conversation.followed.includes("idle") && sent.model === own.model;
   conversation.cacheKey = canPing ? { sessionModel: await $.session.model(), effort: sent.effort } : undefined;
 }
 
-export function noteSwitch(conversation: Conversation, command: string): void {
+export function noteSwitch(conversation: LiveConversation, command: string): void {
   if (SWITCHING_COMMANDS.includes(command)) conversation.cacheKey = undefined;
 }
 
-export async function startToolWait($: Engine, conversation: Conversation): Promise<void> {
+export async function startToolWait($: Engine, conversation: LiveConversation): Promise<void> {
   if (!conversation.followed.includes("tool_wait")) return;
-  const pause: Pause = { since: 0, pings: 0, inTurn: true };
+  const pause: LivePause = { since: 0, pings: 0, inTurn: true };
   conversation.pause = pause;
   wakeAfter($, conversation, pause, TOOL_WAIT_MILLISECONDS);
   pause.since = await $.clock.now();
 }
 
-export async function startPause($: Engine, conversation: Conversation): Promise<void> {
+export async function startPause($: Engine, conversation: LiveConversation): Promise<void> {
   if (!conversation.followed.includes("idle")) return;
   const pause = { since: 0, pings: 0 };
   conversation.pause = pause;
@@ -43,8 +48,8 @@ export async function startPause($: Engine, conversation: Conversation): Promise
 
 async function reportIdle(
   $: Engine,
-  conversation: Conversation,
-  pause: Pause,
+  conversation: LiveConversation,
+  pause: LivePause,
   after: IdleFacts["after"],
 ): Promise<void> {
   const { since, inTurn, pings, ping, compaction } = pause;
@@ -72,11 +77,11 @@ async function reportIdle(
   if (wake) wakeAfter($, conversation, pause, Math.max(wake.at - now, LEAST_WAIT_MILLISECONDS));
 }
 
-function wakeAfter($: Engine, conversation: Conversation, pause: Pause, milliseconds: number): void {
+function wakeAfter($: Engine, conversation: LiveConversation, pause: LivePause, milliseconds: number): void {
   pause.timer = $.clock.after(milliseconds, () => reportIdle($, conversation, pause, "wake").catch(() => {}));
 }
 
-async function sendPing($: Engine, { model, cacheKey }: Conversation): Promise<IdleFacts["ping"]> {
+async function sendPing($: Engine, { model, cacheKey }: LiveConversation): Promise<IdleFacts["ping"]> {
   const { promptCache } = await $.session.usage();
   // The client gives a fork the subagents' cache lifetime, and a ping must ask for the conversation's own.
   const former = await swapVariables($, { CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL: promptCache?.ttl });
@@ -85,5 +90,5 @@ async function sendPing($: Engine, { model, cacheKey }: Conversation): Promise<I
   const { isAnswered, usage } = await $.model
     .fork({ prompt: PING_PROMPT, effort })
     .finally(() => swapVariables($, former));
-  return { answered: isAnswered, model, tokens: usage && countTokens(usage, promptCache?.ttl) };
+  return { answered: isAnswered, model, tokens: usage && convertUsage(usage, promptCache?.ttl) };
 }

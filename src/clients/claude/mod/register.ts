@@ -7,7 +7,7 @@ import { endPause, joinConversation, noteInteractive, refitVariables } from "./c
 import { noteCacheKey, noteSwitch, startPause, startToolWait } from "./idle.ts";
 import { reportLimits } from "./limits.ts";
 import { registerPrefix } from "./prefix.ts";
-import { noteAnswer, noteCommand, noteFailures, skipStep, steerRequest, takeNudge } from "./requests.ts";
+import { noteAnswer, noteFailures, noteUserChoice, skipStep, steerRequest, takeNudge } from "./requests.ts";
 import { isCompactionUndone, noteCompaction } from "./rewind.ts";
 
 /** On a managed machine the client skips a user's `classic.*` hooks, so each turn's prompt shows whether they run. */
@@ -30,7 +30,7 @@ export function register(on: On): void {
   registerPrefix(on);
 
   on("command.run", async ($, e, next) => {
-    noteCommand(e.command);
+    noteUserChoice(e.command);
     noteSwitch(await joinConversation($), e.command);
     return next(e);
   });

@@ -1,8 +1,8 @@
 /** Lets the levers set the model and effort of the main thread's requests. */
-import type { Engine, ResultRow, Step, StepResult } from "./api.ts";
+import type { Engine, ModelStep, ResultRow, StepResult } from "./api.ts";
 import { askBinary, findEffect } from "./binary.ts";
 import { noteSize } from "./compact.ts";
-import type { Conversation } from "./conversation.ts";
+import type { LiveConversation } from "./conversation.ts";
 
 const ERROR_CHARACTERS = 500;
 
@@ -10,14 +10,18 @@ const ERROR_CHARACTERS = 500;
 const chosen = { model: false, effort: false };
 let justChosen = { ...chosen };
 
-export function noteCommand(command: string): void {
+export function noteUserChoice(command: string): void {
   if (command !== "model" && command !== "effort") return;
   chosen[command] = true;
   justChosen[command] = true;
 }
 
 /** Returns the request as it should be sent, or undefined if a nudge must come first. */
-export async function steerRequest($: Engine, conversation: Conversation, step: Step): Promise<Step | undefined> {
+export async function steerRequest(
+  $: Engine,
+  conversation: LiveConversation,
+  step: ModelStep,
+): Promise<ModelStep | undefined> {
   noteChange(conversation, step);
   const { turn, followed } = conversation;
   conversation.model = step.model;
@@ -50,17 +54,17 @@ export async function steerRequest($: Engine, conversation: Conversation, step: 
  * Skips a step, so that a new effort can take effect: the client sends one only with new input. The empty answer costs
  * no request and ends the turn, and the `Stop` hook then continues the turn with the nudge as input.
  */
-export function skipStep({ turnId, index }: Step): StepResult {
+export function skipStep({ turnId, index }: ModelStep): StepResult {
   return { turnId, index, answer: "", toolUses: [], stopReason: "end_turn", usage: null };
 }
 
-export function takeNudge({ turn }: Conversation): string | undefined {
+export function takeNudge({ turn }: LiveConversation): string | undefined {
   const nudge = turn?.nudge;
   if (turn) turn.nudge = undefined;
   return nudge;
 }
 
-export function noteAnswer(conversation: Conversation, { usage, answer, stopReason }: StepResult): void {
+export function noteAnswer(conversation: LiveConversation, { usage, answer, stopReason }: StepResult): void {
   const { turn } = conversation;
   // A refused approval or question ends the turn as an answer would, so only the last step tells them apart.
   if (turn) turn.reply = stopReason === "end_turn" ? answer : undefined;
@@ -73,7 +77,7 @@ export function noteAnswer(conversation: Conversation, { usage, answer, stopReas
 }
 
 /** A failure is a result that is marked as an error, here as in the logs that the forecast replays. */
-export function noteFailures({ turn }: Conversation, { origin, message }: ResultRow): void {
+export function noteFailures({ turn }: LiveConversation, { origin, message }: ResultRow): void {
   if (!turn) return;
   for (const { content = "" } of message.content.filter((block) => block.is_error)) {
     const error = typeof content === "string" ? content : content.map(({ text = "" }) => text).join("");
@@ -86,9 +90,9 @@ export function noteFailures({ turn }: Conversation, { origin, message }: Result
  * Notices a change of model or effort. A keyboard shortcut makes one with no command, and only the next request shows
  * it.
  */
-function noteChange(conversation: Conversation, step: Step): void {
+function noteChange(conversation: LiveConversation, step: ModelStep): void {
   const previous = conversation.lastStep;
-  if (previous && previous.model !== step.model) noteCommand("model");
-  else if (previous && previous.effort !== step.effort) noteCommand("effort");
+  if (previous && previous.model !== step.model) noteUserChoice("model");
+  else if (previous && previous.effort !== step.effort) noteUserChoice("effort");
   conversation.lastStep = step;
 }

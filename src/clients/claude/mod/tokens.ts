@@ -3,7 +3,7 @@ import type { Tokens } from "../../../core/prices.ts";
 import type { ModelUsage } from "./api.ts";
 
 /** The tokens of a request that the mod caused, whose cache writes had this lifetime. */
-export function countTokens(usage: ModelUsage, lifetime: Lifetime | undefined): Tokens {
+export function convertUsage(usage: ModelUsage, lifetime: Lifetime | undefined): Tokens {
   return {
     input: usage.input_tokens,
     output: usage.output_tokens,

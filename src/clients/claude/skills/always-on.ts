@@ -14,7 +14,7 @@ import { listSkillRoots } from "./discover.ts";
 import { isConditional, isOn, readDocument } from "./document.ts";
 import { classifyInstructions } from "./folders.ts";
 import { listEnabledPlugins, listPluginParts } from "./plugins.ts";
-import { type ListingSettings, readSetting, readVariable } from "./settings.ts";
+import { type ListingSettings, readListingSetting, readVariable } from "./settings.ts";
 
 interface InstructionFile extends Omit<AlwaysOnText, "text"> {
   /** The user's own files may import from anywhere. */
@@ -151,7 +151,7 @@ function readMemory(settings: ListingSettings): AlwaysOnText[] {
   const path = join(settings.home, "projects", slug, "memory", "MEMORY.md");
   const text = attempt(() => readDocument(path).body.split("\n", MEMORY_LINES).join("\n").trim());
   const off =
-    readSetting(settings, "autoMemoryEnabled")?.value === false ||
+    readListingSetting(settings, "autoMemoryEnabled")?.value === false ||
     isOn(readVariable(settings, "CLAUDE_CODE_DISABLE_AUTO_MEMORY")?.value);
   return text ? [{ kind: "memory", path, text, unless: off ? "auto memory is off" : undefined }] : [];
 }

@@ -1,7 +1,7 @@
 /** The skills inside Claude Code 2.1.358: the length of each one's entry, in the listing's order. */
 import type { Builtin, Skill } from "../../../skills/capability.ts";
 import { isOn } from "./document.ts";
-import { findOverride, type ListingSettings, readSetting, readVariable } from "./settings.ts";
+import { findSkillOverride, type ListingSettings, readListingSetting, readVariable } from "./settings.ts";
 
 export const BUILTINS: Builtin[] = Object.entries({
   dataviz: 1447,
@@ -24,12 +24,12 @@ const SURVIVES_DISABLING = "plugin-authoring";
 
 export function selectBuiltins(settings: ListingSettings, builtins: Builtin[], skills: Skill[]): Builtin[] {
   const disabled =
-    readSetting(settings, "disableBundledSkills")?.value ||
+    readListingSetting(settings, "disableBundledSkills")?.value ||
     isOn(readVariable(settings, "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")?.value);
   const shadowed = new Set(skills.filter(({ hidden }) => !hidden).map(({ name }) => name));
   return builtins.flatMap((builtin) => {
     const { name } = builtin;
-    const override = findOverride(settings, name)?.value ?? "on";
+    const override = findSkillOverride(settings, name)?.value ?? "on";
     if (shadowed.has(name) || (disabled && name !== SURVIVES_DISABLING)) return [];
     if (override === "name-only") return [{ name, chars: `- ${name}`.length }];
     return override === "on" ? [builtin] : [];

@@ -10,7 +10,7 @@ import { BUILTINS } from "./builtins.ts";
 import { isSkillFile, readSkill, type SkillCandidate } from "./entry.ts";
 import { classifyInstructions, findCommandFiles, findSkillFolders, MANIFEST } from "./folders.ts";
 import { listEnabledPlugins, readPluginSkills } from "./plugins.ts";
-import { findOverride, type ListingSettings } from "./settings.ts";
+import { findSkillOverride, type ListingSettings } from "./settings.ts";
 
 const NOT_SEARCHED = ["node_modules", ".git"];
 
@@ -92,7 +92,7 @@ function readSkills(candidates: SkillCandidate[], settings: ListingSettings, ski
 }
 
 function applyOverride(skill: Skill, settings: ListingSettings): Skill {
-  const override = findOverride(settings, skill.name);
+  const override = findSkillOverride(settings, skill.name);
   if (!override || override.value === "on") return skill;
   if (override.value === "name-only") return { ...skill, nameOnly: override };
   return { ...skill, hidden: override, disabled: override.value === "off" };

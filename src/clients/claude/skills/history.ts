@@ -2,7 +2,7 @@
 
 import { listLogs } from "../../../core/logs.ts";
 import { attempt } from "../../../lib/errors.ts";
-import { eachRow } from "../../../lib/json-lines.ts";
+import { forEachRow } from "../../../lib/json-lines.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../../lib/values.ts";
 import type { Recording, SkillHistory } from "../../../skills/capability.ts";
 import { textIn } from "../../shared/conventions.ts";
@@ -29,7 +29,7 @@ export function readSkillHistory(env: Env, since: number): SkillHistory {
     return true;
   };
   for (const { path, written } of listLogs(claudeLogs, env))
-    if (written >= since) attempt(() => eachRow(path, MARKS, visit));
+    if (written >= since) attempt(() => forEachRow(path, MARKS, visit));
   const invocations = new Map<string, number>();
   for (const name of calls.values()) invocations.set(name, (invocations.get(name) ?? 0) + 1);
   return { invocations, recordings: [...recordings.values()].sort((a, b) => b.time - a.time) };

@@ -15,7 +15,7 @@ import { collectSkills, discoverSkills } from "./discover.ts";
 import { isOn } from "./document.ts";
 import { readSkillHistory } from "./history.ts";
 import { captureListing, findInstall } from "./install.ts";
-import { type ListingSettings, loadSettings, readSetting, readVariable } from "./settings.ts";
+import { type ListingSettings, loadSettings, readListingSetting, readVariable } from "./settings.ts";
 
 const DEFAULT_MODEL = "opus";
 const STANDS_FOR = new Map([
@@ -51,9 +51,9 @@ function readLaunch(cwd: string, env: Env): Launch {
   const budget = readVariable(settings, "SLASH_COMMAND_TOOL_CHAR_BUDGET");
   const chars = Math.floor(Number(budget?.value));
   return {
-    model: readVariable(settings, "ANTHROPIC_MODEL") ?? readSetting(settings, "model"),
-    maxDescChars: readSetting(settings, "skillListingMaxDescChars"),
-    budgetFraction: readSetting(settings, "skillListingBudgetFraction"),
+    model: readVariable(settings, "ANTHROPIC_MODEL") ?? readListingSetting(settings, "model"),
+    maxDescChars: readListingSetting(settings, "skillListingMaxDescChars"),
+    budgetFraction: readListingSetting(settings, "skillListingBudgetFraction"),
     budgetChars: budget && chars > 0 && chars < Infinity ? { ...budget, value: chars } : undefined,
     skipped: settings.ignored,
     modelId: (name) => resolveModel(settings, name),

@@ -80,7 +80,7 @@ export function readPluginSkills(plugins: Plugin[], skipped: Skipped[]): Skill[]
 
 /** The paths that a plugin names for one kind of part, or else the usual folder. */
 export function listPluginParts(plugin: Plugin, key: "commands" | "agents"): string[] {
-  const named = declared(plugin, key);
+  const named = listDeclaredPaths(plugin, key);
   return named.length > 0 ? named : [join(plugin.folder, key)];
 }
 
@@ -103,7 +103,7 @@ function findInstallPath(installs: unknown, cwd: string): string | undefined {
   return asText(dig(fitting, "installPath"));
 }
 
-function declared({ folder, manifest, entry }: Plugin, key: string): string[] {
+function listDeclaredPaths({ folder, manifest, entry }: Plugin, key: string): string[] {
   return [manifest[key], entry[key]]
     .flat()
     .flatMap((path) => (typeof path === "string" ? [resolve(folder, path)] : []))
@@ -131,7 +131,7 @@ function findPluginCommands(plugin: Plugin): SkillCandidate[] {
  * root.
  */
 function findPluginSkills(plugin: Plugin, skipped: Skipped[]): SkillCandidate[] {
-  const named = declared(plugin, "skills");
+  const named = listDeclaredPaths(plugin, "skills");
   const usual = join(plugin.folder, "skills");
   const shared = named.length > 0 && /^\.\/?$/.test(`${plugin.entry.source}`);
   const folders = named.length === 0 && !statPath(usual) ? [plugin.folder] : shared ? named : [usual, ...named];

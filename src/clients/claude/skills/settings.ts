@@ -37,7 +37,7 @@ export function loadSettings(cwd: string, env: Env): ListingSettings {
   return { ...readSettingsChain(cwd, env, validate), cwd, home: claudeHome(env), state: readClaudeState(cwd, env) };
 }
 
-export function readSetting<Key extends keyof Values>(
+export function readListingSetting<Key extends keyof Values>(
   settings: ListingSettings,
   key: Key,
 ): Sourced<Exclude<Values[Key], undefined>> | undefined {
@@ -54,7 +54,7 @@ export function mergeSetting({ layers }: ListingSettings, key: "enabledPlugins" 
   return Object.assign({}, ...layers.toReversed().map(({ values }) => values[key]));
 }
 
-export function findOverride(
+export function findSkillOverride(
   { layers }: ListingSettings,
   name: string,
 ): (SettingCause & { value: Static<typeof Override> }) | undefined {

@@ -15,8 +15,8 @@ export function isFromModel({ type, role }: Fields): boolean {
   return role === "assistant" || type === "reasoning" || `${type}`.endsWith("_call");
 }
 
-export function textsOfItem(item: Fields): LogEvent[] {
-  if (item.type === "additional_tools") return asList(item.tools).flatMap((tool) => textsOfTool(asFields(tool)));
+export function readItemTexts(item: Fields): LogEvent[] {
+  if (item.type === "additional_tools") return asList(item.tools).flatMap((tool) => readToolTexts(asFields(tool)));
   if (item.type === "agent_message") return addText("prompts", "agent_message", joinTexts(item.content).length);
   if (item.role === "assistant") return addText("agent_text", "text", joinTexts(item.content).length);
   if (isFromModel(item)) {
@@ -27,16 +27,16 @@ export function textsOfItem(item: Fields): LogEvent[] {
   if (item.type !== "message") return [];
   const kinds = asList(dig(item, "internal_chat_message_metadata_passthrough", "content_item_kinds"));
   return asList(item.content).flatMap((block, index) =>
-    textsOfBlock(decodeText(asFields(block).text) ?? "", item.role, asText(kinds[index])),
+    readBlockTexts(decodeText(asFields(block).text) ?? "", item.role, asText(kinds[index])),
   );
 }
 
 /** What a compaction leaves: the prefix, the messages that it keeps word for word, and the summary. */
-export function textsOfCompaction({ message, replacement_history: history }: Fields): LogEvent[] {
+export function readCompactionTexts({ message, replacement_history: history }: Fields): LogEvent[] {
   const summary = decodeText(message) ?? "";
   const kept = asList(history).map(asFields);
   const encrypted = asText(kept.find(({ type }) => `${type}`.startsWith("compaction"))?.encrypted_content) ?? "";
-  const texts = kept.filter((item) => !summary || textIn(item.content) !== summary).flatMap(textsOfItem);
+  const texts = kept.filter((item) => !summary || textIn(item.content) !== summary).flatMap(readItemTexts);
   return [
     ...texts.flatMap((event) => {
       if (event.kind !== "text") return [];
@@ -46,15 +46,15 @@ export function textsOfCompaction({ message, replacement_history: history }: Fie
   ];
 }
 
-function textsOfTool(tool: Fields): LogEvent[] {
+function readToolTexts(tool: Fields): LogEvent[] {
   const name = `${tool.name ?? tool.type}`;
   if (name.startsWith("mcp__")) return setPrefix("mcp_server", name.slice("mcp__".length), JSON.stringify(tool).length);
-  if (tool.type === "namespace") return asList(tool.tools).flatMap((member) => textsOfTool(asFields(member)));
+  if (tool.type === "namespace") return asList(tool.tools).flatMap((member) => readToolTexts(asFields(member)));
   return setPrefix("tool", name, JSON.stringify(tool).length);
 }
 
 /** Newer versions label each block with its kind. In older ones, only its opening shows what it is. */
-function textsOfBlock(text: string, role: unknown, kind: string | undefined): LogEvent[] {
+function readBlockTexts(text: string, role: unknown, kind: string | undefined): LogEvent[] {
   if (kind?.startsWith("user.")) return addPrompt(text);
   if (kind === "model.base_instructions") return setPrefix("system", "base_instructions", text.length);
   const instructions = text.match(INSTRUCTIONS);

@@ -5,7 +5,7 @@ import { asCount, asFields, asText, dig, type Fields } from "../../../lib/values
 import { setPrefix } from "../../shared/logs/context-text.ts";
 import type { RowReader } from "../../shared/logs/json-logs.ts";
 import { forgetTexts } from "../../shared/logs/tool-calls.ts";
-import { isFromModel, textsOfCompaction, textsOfItem } from "./context.ts";
+import { isFromModel, readCompactionTexts, readItemTexts } from "./context.ts";
 import { type LatestReadings, readLimits, readRefusal } from "./limits.ts";
 import { CodexRequests } from "./requests.ts";
 import { findRootThread } from "./threads.ts";
@@ -81,7 +81,7 @@ export class RolloutReader implements RowReader<RolloutState> {
     if (type === "item_completed") return this.hold(this.tools.readExecution(row));
     if (type === "compacted") {
       const marked = this.requests.markCompaction(payload);
-      return [...marked, ...this.release(), { kind: "compaction" }, ...textsOfCompaction(payload)];
+      return [...marked, ...this.release(), { kind: "compaction" }, ...readCompactionTexts(payload)];
     }
     if (type === "turn_aborted" && !this.requests.isInherited) return [...this.release(), { kind: "interruption" }];
     if (type === "task_complete" || type === "error")
@@ -98,7 +98,7 @@ export class RolloutReader implements RowReader<RolloutState> {
     const isAnswer = isFromModel(item);
     this.requests.noteItem(row, isAnswer);
     if (isAnswer && !this.requests.isInherited) this.held ??= [];
-    return this.hold(textsOfItem(item).concat(this.tools.readItem(item)));
+    return this.hold(readItemTexts(item).concat(this.tools.readItem(item)));
   }
 
   /**

@@ -8,7 +8,7 @@ import { asCount, asFields, asText, dig, type Fields, isFields } from "../../../
 import { addText, CHARACTERS_PER_TOKEN } from "../../shared/logs/context-text.ts";
 import { decodeText } from "../../shared/logs/texts.ts";
 import { tokensOf } from "../rows.ts";
-import { isOlderThanThread, spawnOf } from "./threads.ts";
+import { isOlderThanThread, readSpawn } from "./threads.ts";
 
 const COUNTERS = [
   "input_tokens",
@@ -53,7 +53,7 @@ export class CodexRequests {
 
   start(meta: Fields): void {
     const subagent = dig(meta, "source", "subagent");
-    const { agent_role: role, agent_path: path } = spawnOf(meta);
+    const { agent_role: role, agent_path: path } = readSpawn(meta);
     this.origin = meta.forked_from_id ?? meta.id;
     this.thread = {
       id: meta.id,

@@ -1,20 +1,20 @@
 /** How a rollout's thread is related to others. */
 import { attempt } from "../../../lib/errors.ts";
-import { eachRow } from "../../../lib/json-lines.ts";
+import { forEachRow } from "../../../lib/json-lines.ts";
 import { filesIn } from "../../../lib/settings-files.ts";
 import { asFields, asText, dig, type Fields } from "../../../lib/values.ts";
 
 const MAX_DEPTH = 16;
 
 /** What a worker's `session_meta` says of the call that started it. */
-export function spawnOf(meta: Fields): Fields {
+export function readSpawn(meta: Fields): Fields {
   return asFields(dig(meta, "source", "subagent", "thread_spawn"));
 }
 
 /** The thread that the user started. Older versions name only a worker's parent, which can be a worker itself. */
-export function findRootThread(path: string, meta: Fields, depth = Number(spawnOf(meta).depth)): string | undefined {
+export function findRootThread(path: string, meta: Fields, depth = Number(readSpawn(meta).depth)): string | undefined {
   const isWorker = dig(meta, "source", "subagent");
-  const parent = isWorker ? asText(meta.parent_thread_id ?? spawnOf(meta).parent_thread_id) : undefined;
+  const parent = isWorker ? asText(meta.parent_thread_id ?? readSpawn(meta).parent_thread_id) : undefined;
   const named = asText(meta.session_id);
   if (named && named !== meta.id) return named;
   const parentMeta = parent && depth > 1 ? findMeta(path, parent) : undefined;
@@ -31,7 +31,7 @@ function findMeta(path: string, thread: string): Fields | undefined {
     meta = asFields(row?.payload);
     return false;
   };
-  if (file) attempt(() => eachRow(file, ['"session_meta"'], keepFirst));
+  if (file) attempt(() => forEachRow(file, ['"session_meta"'], keepFirst));
   return meta;
 }
 

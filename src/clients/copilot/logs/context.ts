@@ -7,11 +7,11 @@ import { addText, CHARACTERS_PER_TOKEN, setPrefix } from "../../shared/logs/cont
 const INSTRUCTIONS = /<custom_instruction>[\s\S]*?<\/custom_instruction>/g;
 const LISTED_SKILL = /<skill>\s*<name>(.*?)<\/name>[\s\S]*?<\/skill>/g;
 
-export function eventsOfContext(type: unknown, data: Fields): LogEvent[] {
+export function readContextEvents(type: unknown, data: Fields): LogEvent[] {
   const content = textIn(data.transformedContent ?? data.content);
   switch (type) {
     case "system.message":
-      return textsOfSystem(content);
+      return readSystemTexts(content);
     case "user.message":
       return addText("prompts", "prompt", content.length).map((event) => ({ ...event, typed: textIn(data.content) }));
     case "system.notification":
@@ -41,7 +41,7 @@ export function eventsOfContext(type: unknown, data: Fields): LogEvent[] {
       return setPrefix("tool", "all tools", tokens * CHARACTERS_PER_TOKEN);
     }
     case "session.compaction_complete":
-      return data.success === false ? [] : eventsOfCompaction(data);
+      return data.success === false ? [] : readCompactionEvents(data);
     case "abort":
       return [{ kind: "interruption" }];
     default:
@@ -50,7 +50,7 @@ export function eventsOfContext(type: unknown, data: Fields): LogEvent[] {
 }
 
 /** Splits the system message into its own text and the instruction files, which it holds without their names. */
-function textsOfSystem(text: string): LogEvent[] {
+function readSystemTexts(text: string): LogEvent[] {
   const own = text.replace(INSTRUCTIONS, "");
   return [
     ...setPrefix("system", "system", own.replace(LISTED_SKILL, "").length),
@@ -60,7 +60,7 @@ function textsOfSystem(text: string): LogEvent[] {
 }
 
 /** Reads a compaction. Older versions give only the sizes of the messages, which are left out. */
-function eventsOfCompaction(data: Fields): LogEvent[] {
+function readCompactionEvents(data: Fields): LogEvent[] {
   const sizes = { tokensBefore: asCount(data.preCompactionTokens), tokensAfter: asCount(data.postCompactionTokens) };
   const trigger = data.trigger === "manual" ? "manual" : "auto";
   return [

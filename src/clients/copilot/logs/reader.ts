@@ -7,7 +7,7 @@ import { parseInput } from "../../shared/events.ts";
 import type { RowReader } from "../../shared/logs/json-logs.ts";
 import { addResult, describeCall, forgetInputs, type PendingCalls } from "../../shared/logs/tool-calls.ts";
 import { COPILOT_TOOLS } from "../tools.ts";
-import { eventsOfContext } from "./context.ts";
+import { readContextEvents } from "./context.ts";
 import { CopilotRequests } from "./requests.ts";
 
 export interface EventLogState {
@@ -47,7 +47,7 @@ export class EventLogReader implements RowReader<EventLogState> {
     state.cwd = asText(row.type === "session.context_changed" ? data.cwd : dig(data, "context", "cwd")) ?? state.cwd;
     // Before subagents had ids, their rows named the call that started them.
     const thread = asText(row.agentId ?? data.parentToolCallId);
-    const context = [...eventsOfContext(row.type, data), ...this.readTool(row.type, data)];
+    const context = [...readContextEvents(row.type, data), ...this.readTool(row.type, data)];
     const own = thread ? context.map((event) => ({ ...event, thread }) as LogEvent) : context;
     const requested = state.requests.read(row, data);
     // A compaction's request comes before the compaction. Any other comes after the text that its row describes.

@@ -67,7 +67,7 @@ export class CopilotRequests {
       sent: duration && time - duration,
       model,
       actor: thread ? "worker" : "parent",
-      tokens: tokensOf(usage),
+      tokens: readTokens(usage),
       effort: asText(usage.reasoningEffort),
       ...(thread && { thread, startedBy: asText(usage.parentToolCallId), ...this.agents.get(thread) }),
       ...(billed && { billedUsd: billed / NANO_AIU_PER_USD }),
@@ -83,7 +83,7 @@ export class CopilotRequests {
       { modelMetrics: dig(own, "modelMetrics") },
     ]);
     this.lastShutdown = { modelMetrics, totalNanoAiu: charge, agentMetrics: Object.fromEntries(agents) };
-    const run = subtract(totalsOf(shutdown), totalsOf(before));
+    const run = subtract(readTotals(shutdown), readTotals(before));
     const itemised = this.records.length > 0;
     const records = itemised ? this.records : this.describeTotals(row, run, asFields(shutdown.agentMetrics), before);
     for (const [model, { totalNanoAiu = 0 }] of run) {
@@ -107,7 +107,7 @@ export class CopilotRequests {
     let rest = run;
     const workers = Object.entries(agents).flatMap(([id, metrics]) => {
       if (id === "main") return [];
-      const own = subtract(totalsOf(metrics), totalsOf(dig(before, "agentMetrics", id)));
+      const own = subtract(readTotals(metrics), readTotals(dig(before, "agentMetrics", id)));
       rest = subtract(rest, own);
       return describeEach(own, id);
     });
@@ -120,7 +120,7 @@ export class CopilotRequests {
    * closer match for the number of replies in this run.
    */
   private continuesTotals(shutdown: Fields): boolean {
-    const [now, before] = [totalsOf(shutdown), totalsOf(this.lastShutdown)];
+    const [now, before] = [readTotals(shutdown), readTotals(this.lastShutdown)];
     const fell = [...before].some(([model, counts]) =>
       COUNTERS.some((name) => (now.get(model)?.[name] ?? 0) < (counts[name] ?? 0)),
     );
@@ -131,12 +131,12 @@ export class CopilotRequests {
 }
 
 /** Early compaction rows have their own names for the counts. */
-function tokensOf(usage: Fields): Tokens {
+function readTokens(usage: Fields): Tokens {
   const { inputTokens, input, cacheWriteTokens, cacheReadTokens, cachedInput, outputTokens, output } = usage;
   return splitInput(inputTokens ?? input, cacheWriteTokens, cacheReadTokens ?? cachedInput, outputTokens ?? output);
 }
 
-function totalsOf(holder: unknown): Totals {
+function readTotals(holder: unknown): Totals {
   return new Map(
     Object.entries(asFields(dig(holder, "modelMetrics"))).map(([model, metrics]) => {
       const { requests, usage, totalNanoAiu } = asFields(metrics);

@@ -4,7 +4,7 @@ import { sep } from "node:path";
 import type { Log, LogEvent, Logs, ReadingEnd, ReadingOptions } from "../../../core/logs.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { listFolder } from "../../../lib/folders.ts";
-import { eachBlock, parseLine } from "../../../lib/json-lines.ts";
+import { forEachBlock, parseLine } from "../../../lib/json-lines.ts";
 import { createScanner, type Shape } from "../../../lib/json-scanner.ts";
 import type { Fields } from "../../../lib/values.ts";
 
@@ -112,7 +112,7 @@ function readRows<State>(
     }
     return true;
   };
-  eachBlock(path, readBlock, consumed);
+  forEachBlock(path, readBlock, consumed);
   const counts = { brokenRows: brokenRows + halfWritten, unknownRows };
   if (path.endsWith(".zst")) return { ...counts, position: markPosition(path, size) };
   const state: SavedReading<State> = { reader: reader.save(), brokenRows, unknownRows };

@@ -1,6 +1,6 @@
 /** Finds rare rows near the ends of a log, in a time that does not grow with the log. */
 import type { Log } from "../../../core/logs.ts";
-import { eachBlock, parseLine } from "../../../lib/json-lines.ts";
+import { forEachBlock, parseLine } from "../../../lib/json-lines.ts";
 import type { Fields } from "../../../lib/values.ts";
 
 const END_BYTES = 512 * 1024;
@@ -28,6 +28,6 @@ export function findRows(path: string, mark: string, from = 0, to = Infinity): F
     }
     return offset + block.length < to;
   };
-  eachBlock(path, search, from);
+  forEachBlock(path, search, from);
   return rows;
 }

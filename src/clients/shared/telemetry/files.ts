@@ -1,7 +1,7 @@
 /** The files that a Collector's file exporter writes: one JSON message a line, or compressed in one of three ways. */
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { attempt } from "../../../lib/errors.ts";
-import { eachBlock, parseLine } from "../../../lib/json-lines.ts";
+import { forEachBlock, parseLine } from "../../../lib/json-lines.ts";
 import type { Fields } from "../../../lib/values.ts";
 
 /** `frames` is the exporter's own compression: each message is a Zstandard frame, after its length in four bytes. */
@@ -22,7 +22,7 @@ const GZIP_MAGIC = 0x8b1f;
 const NEWLINE = 10;
 const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 
-export function readOpening(path: string): Opening {
+export function readFileOpening(path: string): Opening {
   const bytes = Buffer.alloc(OPENING_BYTES);
   withFile(path, (fd) => readSync(fd, bytes));
   let packing: Packing = "lines";
@@ -36,8 +36,8 @@ export function readOpening(path: string): Opening {
  * Visits the messages that start in a range of a file's bytes, and returns where the next one starts, or will once it
  * is whole. A file that is compressed as a whole can only be read as a whole.
  */
-export function eachMessage(path: string, packing: Packing, from: number, to: number, visit: Visitor): number {
-  if (packing === "frames") return withFile(path, (fd) => eachFrame(fd, from, to, visit));
+export function forEachMessage(path: string, packing: Packing, from: number, to: number, visit: Visitor): number {
+  if (packing === "frames") return withFile(path, (fd) => forEachFrame(fd, from, to, visit));
   // Reading starts one byte early, so the first line is empty if a message starts at `from`, and is otherwise partial.
   let isPartial = from > 0;
   let next = from;
@@ -54,11 +54,11 @@ export function eachMessage(path: string, packing: Packing, from: number, to: nu
     }
     return true;
   };
-  eachBlock(path, visitBlock, Math.max(0, from - 1), packing === "lines" ? "none" : packing);
+  forEachBlock(path, visitBlock, Math.max(0, from - 1), packing === "lines" ? "none" : packing);
   return next;
 }
 
-function eachFrame(fd: number, from: number, to: number, visit: Visitor): number {
+function forEachFrame(fd: number, from: number, to: number, visit: Visitor): number {
   const { size } = fstatSync(fd);
   const header = Buffer.alloc(4);
   let start = 0;

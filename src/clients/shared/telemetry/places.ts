@@ -5,7 +5,7 @@ import { attempt } from "../../../lib/errors.ts";
 import type { Fields } from "../../../lib/values.ts";
 import { statPath, walkFiles } from "../../../lib/walk.ts";
 import { temporaryFor } from "../../../lib/write.ts";
-import { eachMessage, type Opening, readOpening } from "./files.ts";
+import { forEachMessage, type Opening, readFileOpening } from "./files.ts";
 import { readBatches } from "./otlp.ts";
 
 export interface TelemetryFile extends Opening {
@@ -50,9 +50,9 @@ export function surveyPlace(given: string): NamedPlace {
 }
 
 function sniffFile(path: string): TelemetryFile | undefined {
-  const opening = readOpening(path);
+  const opening = readFileOpening(path);
   let [seen, isFound] = [0, false];
-  eachMessage(path, opening.packing, 0, Infinity, (message: Fields | undefined) => {
+  forEachMessage(path, opening.packing, 0, Infinity, (message: Fields | undefined) => {
     isFound = message !== undefined && readBatches(message) !== undefined;
     return !isFound && ++seen < SNIFFED_MESSAGES;
   });

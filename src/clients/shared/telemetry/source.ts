@@ -6,7 +6,7 @@ import { digestSources } from "../../../lib/source-digest.ts" with { type: "macr
 import { shortHash } from "../../../lib/text.ts";
 import { asText, type Fields } from "../../../lib/values.ts";
 import { realPath } from "../../../lib/walk.ts";
-import { eachMessage, type Packing } from "./files.ts";
+import { forEachMessage, type Packing } from "./files.ts";
 import { readBatches } from "./otlp.ts";
 import type { NamedPlace, TelemetryFile } from "./places.ts";
 
@@ -92,6 +92,6 @@ function readSlice(slice: FileSlice, clients: ClientWith<"telemetry">[], { emit,
     }
     return true;
   };
-  const next = eachMessage(file, packing, after ? Number(after.position) : from, to, visit);
+  const next = forEachMessage(file, packing, after ? Number(after.position) : from, to, visit);
   return { ...counts, position: `${next}`, state: to === Infinity ? undefined : counts };
 }

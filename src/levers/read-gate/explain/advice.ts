@@ -4,7 +4,7 @@ import { canUseFolder } from "../../../core/project.ts";
 import type { Size } from "../../../lib/stream/measure.ts";
 import type { ReadAssessment } from "../assess.ts";
 import type { GateConfig } from "../config.ts";
-import { isCatch } from "../decide.ts";
+import { isHoldOutcome } from "../decide.ts";
 import { type EffectiveMode, holdsBack } from "../mode.ts";
 
 const BY_RULE: Record<string, string> = {
@@ -31,7 +31,7 @@ interface ExplainedDecision {
   size: Size | undefined;
 }
 
-export function adviceOn(
+export function adviseOnDecision(
   { rule, override, assessment, size }: ExplainedDecision,
   project: Project<GateConfig>,
 ): string[] {
@@ -40,14 +40,14 @@ export function adviceOn(
     BY_RULE[rule],
     assessment?.outcome === "no_outline" && "Nothing: there is no useful outline of this, so the result goes through.",
     override?.rule === "capped" && "No setting lifts the client's cap to audit.",
-    ...(assessment && size && isCatch(assessment) ? adviceOnSize(assessment, size) : []),
+    ...(assessment && size && isHoldOutcome(assessment) ? adviseOnSize(assessment, size) : []),
     holds &&
       !(project.stateDir && canUseFolder(project, project.stateDir)) &&
       "The state folder is missing, and the hook holds back nothing that it cannot record. Run: token-optimizer setup",
   ].filter((line) => typeof line === "string");
 }
 
-function adviceOnSize({ config }: ReadAssessment, size: Size): string[] {
+function adviseOnSize({ config }: ReadAssessment, size: Size): string[] {
   const raise = [
     ...(size.lines > config.max_lines ? [`max_lines to ${size.lines}`] : []),
     ...(size.bytes > config.max_bytes ? [`max_bytes to ${size.bytes}`] : []),

@@ -5,23 +5,23 @@ import type { Project } from "../../../core/project.ts";
 import { firstError } from "../../../core/project.ts";
 import { Budget } from "../../../lib/stream/budget.ts";
 import { NO_LIMITS, type Size } from "../../../lib/stream/measure.ts";
-import { largestFirst } from "../../../lib/stream/source.ts";
+import { sortLargestFirst } from "../../../lib/stream/source.ts";
 import type { Env } from "../../../lib/values.ts";
-import { applyCostGate, assess, type ReadAssessment } from "../assess.ts";
+import { applyCostGate, assessRead, type ReadAssessment } from "../assess.ts";
 import { classify } from "../classify.ts";
 import type { GateConfig } from "../config.ts";
 import type { GateDecision } from "../decide.ts";
-import { denialReason } from "../denial.ts";
+import { wordDenial } from "../denial.ts";
 import type { Mode } from "../mode.ts";
-import { type EffectiveMode, effectiveMode, withOutlineObstacle } from "../mode.ts";
+import { type EffectiveMode, findEffectiveMode, withOutlineObstacle } from "../mode.ts";
 import type { Outlined } from "../outlined.ts";
-import { workerModel } from "../worker.ts";
-import { adviceOn } from "./advice.ts";
-import { type Arithmetic, arithmeticOf } from "./arithmetic.ts";
+import { resolveWorkerModel } from "../worker.ts";
+import { adviseOnDecision } from "./advice.ts";
+import { type Arithmetic, describeArithmetic } from "./arithmetic.ts";
 import { previewOutline } from "./preview.ts";
 
 /** The hook's verdict on a call's first attempt, with everything that went into it. Unknown values are null. */
-export interface Explanation extends Pick<GateDecision, "decision" | "rule"> {
+export interface ReadExplanation extends Pick<GateDecision, "decision" | "rule"> {
   client: string;
   path: string | null;
   classification: "pass" | "oversized";
@@ -59,30 +59,30 @@ interface CallCircumstances {
 }
 
 /** `explain` gets this many times the hook's budget for measuring, since a person can wait for exact figures. */
-const PATIENCE = 32;
+const BUDGET_SCALE = 32;
 
 export async function explain(
   call: Call | undefined,
   client: HookClient,
   project: Project<GateConfig>,
   setting: CallCircumstances,
-): Promise<Explanation> {
+): Promise<ReadExplanation> {
   const { version, env } = setting;
   const { config } = project;
-  const usual = effectiveMode(project, client, version, env, call?.conversation);
-  const assessment = call && (await verdictOn(call, client, project, usual.mode, setting));
+  const usual = findEffectiveMode(project, client, version, env, call?.conversation);
+  const assessment = call && (await simulateHook(call, client, project, usual.mode, setting));
   const { mode, override } = withOutlineObstacle(usual, assessment?.outlineObstacle);
   const reading = assessment?.reading.sized ? assessment.reading : undefined;
   const path = reading
-    ? largestFirst(reading.sources)[0]?.path
+    ? sortLargestFirst(reading.sources)[0]?.path
     : call?.request.kind === "file"
       ? call.request.path
       : null;
 
-  const size = call && reading && ((await exactSize(call, config, env)) ?? reading.size);
+  const size = call && reading && ((await measureExactly(call, config, env)) ?? reading.size);
   const single = call && path && reading?.sources.length === 1;
   const whole = { kind: "file", path: path ?? "", window: { first: 1, count: Infinity } } as const;
-  const total = single ? await exactSize({ ...call, request: whole, result: undefined }, config, env) : undefined;
+  const total = single ? await measureExactly({ ...call, request: whole, result: undefined }, config, env) : undefined;
   const rule = mode === "off" && override ? override.rule : (assessment?.rule ?? "not_a_read");
 
   return {
@@ -107,18 +107,18 @@ export async function explain(
     configured_mode: config.mode,
     effective_mode: mode,
     mode_override: override ?? null,
-    worker_model: workerModel(client, config),
+    worker_model: resolveWorkerModel(client, config),
     degraded: Boolean(firstError(project)),
     problems: locateProblems(project),
     config,
-    cost: (assessment && arithmeticOf(assessment)) ?? null,
+    cost: (assessment && describeArithmetic(assessment)) ?? null,
     reason: assessment?.text ?? null,
-    advice: adviceOn({ rule, override, assessment, size }, project),
+    advice: adviseOnDecision({ rule, override, assessment, size }, project),
   };
 }
 
 /** Does all that the hook would do for a call, but records nothing. */
-async function verdictOn(
+async function simulateHook(
   call: Call,
   client: HookClient,
   project: Project<GateConfig>,
@@ -126,7 +126,7 @@ async function verdictOn(
   { env, version, contextTokens }: CallCircumstances,
 ): Promise<ReadAssessment & Outlined> {
   const assessment = applyCostGate(
-    await assess(call, client, project, { mode, version, env }),
+    await assessRead(call, client, project, { mode, version, env }),
     client,
     project,
     contextTokens,
@@ -134,10 +134,10 @@ async function verdictOn(
   const { decision, reading, config } = assessment;
   if (decision === "outline") return { ...assessment, ...(await previewOutline(assessment, client)) };
   const denies = decision === "redirect" && reading.sized;
-  return { ...assessment, text: denies ? denialReason(call, reading, client, config) : undefined };
+  return { ...assessment, text: denies ? wordDenial(call, reading, client, config) : undefined };
 }
 
-async function exactSize(call: Call, config: GateConfig, env: Env): Promise<Size | undefined> {
-  const reading = await classify(call, { ...config, ...NO_LIMITS }, env, new Budget(PATIENCE));
+async function measureExactly(call: Call, config: GateConfig, env: Env): Promise<Size | undefined> {
+  const reading = await classify(call, { ...config, ...NO_LIMITS }, env, new Budget(BUDGET_SCALE));
   return reading.sized ? reading.size : undefined;
 }

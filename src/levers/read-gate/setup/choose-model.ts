@@ -4,13 +4,13 @@ import type { ValuesContext } from "../../../core/desired.ts";
 import { usageError } from "../../../lib/errors.ts";
 import type { Fields } from "../../../lib/values.ts";
 import type { GateConfig } from "../config.ts";
-import { chosenModel, workerModel, workerModelKey } from "../worker.ts";
+import { nameWorkerModelKey, readChosenModel, resolveWorkerModel } from "../worker.ts";
 
 /** The model that the client's worker gets: the one asked for, else the config's if it suits, else the default. */
 export function chooseWorkerModel(client: Installable, config: GateConfig, asked?: string, version?: string): string {
   const problem = asked === undefined ? undefined : findModelProblem(client, asked);
   if (problem) throw usageError(problem);
-  const configured = chosenModel(client, config);
+  const configured = readChosenModel(client, config);
   const fallback = (version && client.agents.olderDefaultModel?.(version)) || client.cheapModel;
   return asked ?? (configured && !findModelProblem(client, configured) ? configured : fallback);
 }
@@ -23,12 +23,12 @@ export function chooseModelValues(context: ValuesContext<GateConfig>): { values:
   const { project, client, version, others } = context;
   const { config, configPath } = project;
   const asked = context.flags.model;
-  const modelKey = workerModelKey(client);
+  const modelKey = nameWorkerModelKey(client);
   const model = chooseWorkerModel(client, config, asked, version);
-  const configured = workerModel(client, config);
+  const configured = resolveWorkerModel(client, config);
   if (!configPath) return { values: { worker_model: model } };
   if (model === configured) return { values: {} };
-  const shared = others.some((other) => workerModelKey(other) !== modelKey);
+  const shared = others.some((other) => nameWorkerModelKey(other) !== modelKey);
   return {
     values: { [asked && !shared && !config[modelKey] ? "worker_model" : modelKey]: model },
     note: asked

@@ -4,22 +4,22 @@ import type { LeverProbe, ProbeReport } from "../../../core/lever-probe.ts";
 import { isSameModel } from "../../../core/model-names.ts";
 import { asText } from "../../../lib/values.ts";
 import type { GateConfig } from "../config.ts";
-import { remedyOf } from "../decide.ts";
+import { chooseRemedy } from "../decide.ts";
 import { holdsBack } from "../mode.ts";
-import { workerModel, workerModelKey } from "../worker.ts";
+import { nameWorkerModelKey, resolveWorkerModel } from "../worker.ts";
 import { chooseWorkerModel } from "./choose-model.ts";
 import { type GateFixture, keepIfNew } from "./fixture.ts";
-import { CHECKS, type Findings, probe, probeLive, targetFor } from "./probe.ts";
+import { CHECKS, type Findings, findProbeTarget, probe, probeLive } from "./probe.ts";
 import { settleMode } from "./settle-mode.ts";
 
 export const gateProbe: LeverProbe<GateConfig> = {
   async run(context, client, isLive) {
     const { project, env, files } = context;
     const model = chooseWorkerModel(client, project.config);
-    const target = await targetFor(client, await detect(client, env), model, env);
+    const target = await findProbeTarget(client, await detect(client, env), model, env);
     if (typeof target === "string") return { lines: [], failure: `unverified: ${target}` };
     context.showProgress(`Probing ${client.name}...`);
-    const offline = await probe(context, target, remedyOf(project.config));
+    const offline = await probe(context, target, chooseRemedy(project.config));
     const { fixture, failure } = isLive && !offline.failure ? await probeLive(context, target, offline) : offline;
     const seen = fixture.worker_model_resolved;
     const swapped =
@@ -38,7 +38,10 @@ export const gateProbe: LeverProbe<GateConfig> = {
     const model = chooseWorkerModel(client, config, undefined, version);
     const { mode, capped, fixture, note = "" } = await settleMode(context, client, config.mode, model);
     return {
-      values: { ...values, ...(model !== workerModel(client, config) && { [workerModelKey(client)]: model }) },
+      values: {
+        ...values,
+        ...(model !== resolveWorkerModel(client, config) && { [nameWorkerModelKey(client)]: model }),
+      },
       fixture,
       result: mode === config.mode && !capped ? "confirmed" : "failed",
       evidence: note,

@@ -3,7 +3,12 @@ import { join } from "node:path";
 import readerText from "../../../../assets/agents/reader.md" with { type: "text" };
 import { READER } from "../../../clients/shared/agent-files.ts";
 import type { Detected } from "../../../clients/shared/detect.ts";
-import { type ProbeTarget, playProbe, sampleDocument, sampleText } from "../../../clients/shared/probe-session.ts";
+import {
+  makeSampleDocument,
+  makeSampleText,
+  type ProbeTarget,
+  playProbe,
+} from "../../../clients/shared/probe-session.ts";
 import { exitProblem, type RequestedTurn } from "../../../clients/shared/session.ts";
 import type { Installable } from "../../../core/client.ts";
 import type { ProbeContext } from "../../../core/lever-probe.ts";
@@ -48,7 +53,7 @@ const SAMPLE = "sample.md";
 export const MARKS = { prompt: "mark-of-the-prompt", file: "mark-of-the-file", answer: "mark-of-the-answer" };
 
 /** What a probe of this client would run, or why there can be none. */
-export async function targetFor(
+export async function findProbeTarget(
   client: Installable,
   detected: Detected | undefined,
   model: string,
@@ -68,7 +73,7 @@ export async function targetFor(
 export function probe({ setUpTrial }: GateProbeContext, target: WorkerProbeTarget, mode: Remedy): Promise<ProbeResult> {
   const { client, driver, model } = target;
   return withScratch(async (scratch) => {
-    const files = { [SAMPLE]: sampleDocument(MARKS.file) };
+    const files = { [SAMPLE]: makeSampleDocument(MARKS.file) };
     await setUpTrial(scratch, { client, flags: { model }, settings: { mode } }, files);
     const read = [driver.readCall(join(scratch.repo, SAMPLE))];
     const delegation = driver.delegation(READER, `What is the last line of ${SAMPLE}?`).map((call) => [call]);
@@ -100,7 +105,7 @@ export function probeLive(
   { fixture }: ProbeResult,
 ): Promise<ProbeResult> {
   return withScratch(async (scratch) => {
-    const files = { "sample.txt": sampleText("the end") };
+    const files = { "sample.txt": makeSampleText("the end") };
     await setUpTrial(scratch, { client, flags: { model }, settings: { mode: "off" } }, files);
     const prompt =
       `Delegate this to the ${READER} subagent, name no model, and wait for it: what is the last line of ` +

@@ -5,7 +5,7 @@ import { spellFlags } from "../../../lib/text.ts";
 import type { GateConfig } from "../config.ts";
 import { holdsBack, MODES, type Mode } from "../mode.ts";
 import { chooseWorkerModel, findModelProblem } from "./choose-model.ts";
-import { targetFor } from "./probe.ts";
+import { findProbeTarget } from "./probe.ts";
 
 const MODE_MEANINGS: Record<Mode, string> = {
   audit: "Only log it. Nothing changes for the model",
@@ -39,7 +39,7 @@ export async function askAboutGate(
     (typed) => findModelProblem(client, typed),
   );
 
-  const obstacle = await targetFor(client, detected, model, env);
+  const obstacle = await findProbeTarget(client, detected, model, env);
   if (typeof obstacle === "string") {
     say(`Only audit, which logs large reads and changes nothing, is on offer: ${obstacle}.`);
     return ["--model", model];

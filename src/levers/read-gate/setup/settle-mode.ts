@@ -6,7 +6,7 @@ import type { RunFlagValues } from "../../../core/lever-probe.ts";
 import { holdsBack, MODES, type Mode } from "../mode.ts";
 import { chooseWorkerModel } from "./choose-model.ts";
 import { explainGateStaleness, type GateFixture, keepIfNew, readGateFixture } from "./fixture.ts";
-import { type GateProbeContext, probe, targetFor } from "./probe.ts";
+import { findProbeTarget, type GateProbeContext, probe } from "./probe.ts";
 
 interface Settled {
   /** Undefined leaves the config's mode as it is. */
@@ -74,7 +74,7 @@ export async function settleMode(
     };
   }
 
-  const target = await targetFor(client, detected, model, env);
+  const target = await findProbeTarget(client, detected, model, env);
   if (typeof target !== "string") context.showProgress(`Probing ${client.name}, offline...`);
   const { fixture: found, failure } =
     typeof target === "string" ? { fixture: undefined, failure: target } : await probe(context, target, wanted);

@@ -73,7 +73,7 @@ export function findModelId(model: string | undefined, { own, terms }: Pick<Stee
 }
 
 /** Whether an id is of the family that a name stands for. */
-export function isNamed(id: string, name: string, terms: SteeringTerms): boolean {
+export function isOfFamily(id: string, name: string, terms: SteeringTerms): boolean {
   return plainId(id).includes(name) || terms.findId(name) === id;
 }
 
@@ -86,7 +86,7 @@ function chooseModel(facts: SteeringFacts): string | undefined {
   const { level, demand, own, fixed, steeredTo, context, terms, prices } = facts;
   const { basis, model: named } = demand;
   // The user's own id can name a version, a provider or a long window, so it is kept if it is of the right family.
-  const wanted = named && !isNamed(own.model, named, terms) && terms.allows(named) ? named : undefined;
+  const wanted = named && !isOfFamily(own.model, named, terms) && terms.allows(named) ? named : undefined;
   if (basis === "pin") return fixed.model ? undefined : wanted;
   if (level !== "model") return undefined;
   if (basis === "choice" && named) return wanted;

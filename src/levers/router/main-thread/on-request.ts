@@ -12,7 +12,7 @@ import {
   chooseSteering,
   FAILURES_BEFORE_RAISING,
   findModelId,
-  isNamed,
+  isOfFamily,
   ROOM_TOKENS,
   type Steering,
   type SteeringFacts,
@@ -56,7 +56,7 @@ export async function steerMainThread(event: ModEvent, context: RoutingContext):
   const launched = mainThread.readLaunch(context.env);
   const byHand = { model: chosen.model || launched.model, effort: chosen.effort || launched.effort };
   // A resumed client continues on the model that answered last, even if that model was our choice.
-  const isInherited = named === stored.models?.named || (before.model && isNamed(named, before.model, terms));
+  const isInherited = named === stored.models?.named || (before.model && isOfFamily(named, before.model, terms));
   const own = (!byHand.model && isInherited && stored.models?.own) || named;
   const facts: SteeringFacts = {
     level,

@@ -1,6 +1,6 @@
 /** The sentences with which a user steers the router. Each must be a command: a clause that starts with its verb. */
 import { EFFORTS } from "../../../core/model-settings.ts";
-import { after, has, isOneOf } from "./words.ts";
+import { findTextAfter, has, isOneOf } from "./words.ts";
 
 /** A model and an effort as the user wrote them. Either may be missing or unknown. */
 export interface Named {
@@ -48,10 +48,10 @@ const MAX_NAME_LENGTH = 40;
 export const CONTROL_CUES = `${UNPINS},${STAYS},${DELEGATION},${PINS},${LASTING},${FAMILIES},gpt,claude,switch`;
 
 /** Strips leading words such as "please" from a clause. */
-export function bare(clause: string): string {
+export function stripLeadIns(clause: string): string {
   let rest = clause;
   for (let leads = 0; leads < 4; leads++) {
-    const next = after(rest, LEAD_INS);
+    const next = findTextAfter(rest, LEAD_INS);
     if (!next) break;
     rest = next;
   }
@@ -63,27 +63,31 @@ export function asksToLast(words: string): Lasting {
   return has(words, "switch the current model,switch the model,switch models") ? "model" : has(words, LASTING);
 }
 
-export function controlIn(clause: string, lasting: Lasting): Control | undefined {
-  if (after(clause, UNPINS)) return { kind: "unpin" };
-  if (after(clause, STAYS) || forbidsChildren(clause)) return { kind: "stay" };
+export function findControl(clause: string, lasting: Lasting): Control | undefined {
+  if (findTextAfter(clause, UNPINS)) return { kind: "unpin" };
+  if (findTextAfter(clause, STAYS) || forbidsChildren(clause)) return { kind: "stay" };
   if (!isOneOf(clause.slice(1, clause.indexOf(" ", 1)), VERBS)) return undefined;
 
   const oneTurn = has(clause, "for this turn,for this one,this time,for this prompt");
-  const pinned = namedIn(after(clause, PINS) ?? (lasting ? after(clause, USES) : undefined), lasting === "model");
+  const pinned = parseNamed(
+    findTextAfter(clause, PINS) ?? (lasting ? findTextAfter(clause, USES) : undefined),
+    lasting === "model",
+  );
   if (pinned && !isOneOf(pinned.next, AGENT) && (pinned.model ?? (lasting && pinned.effort))) {
     return { kind: oneTurn ? "choose" : "pin", model: pinned.model, effort: pinned.effort };
   }
-  const child = namedIn(after(clause, SPAWNS));
-  const isAsked = child?.model !== undefined || after(clause, "spawn,launch,delegate") || child?.next !== "agent";
+  const child = parseNamed(findTextAfter(clause, SPAWNS));
+  const isAsked =
+    child?.model !== undefined || findTextAfter(clause, "spawn,launch,delegate") || child?.next !== "agent";
   if (child && isOneOf(child.next, AGENT) && isAsked)
     return { kind: "spawn", model: child.model, effort: child.effort };
-  const chosen = namedIn(after(clause, USES));
+  const chosen = parseNamed(findTextAfter(clause, USES));
   return chosen?.model ? { kind: "choose", model: chosen.model, effort: chosen.effort } : undefined;
 }
 
 /** Whether a clause only accompanies a control, and asks for no work. */
 export function isControlAside(clause: string): boolean {
-  return Boolean(after(clause, "do not switch,dont switch,never switch"));
+  return Boolean(findTextAfter(clause, "do not switch,dont switch,never switch"));
 }
 
 function forbidsChildren(clause: string): boolean {
@@ -93,34 +97,34 @@ function forbidsChildren(clause: string): boolean {
 }
 
 /** Reads "Sol/xhigh", "the sol model at high effort" and the like. `next` is the word after them. */
-function namedIn(text: string | undefined, isOfModels = false): (Named & { next: string | undefined }) | undefined {
+function parseNamed(text: string | undefined, isOfModels = false): (Named & { next: string | undefined }) | undefined {
   if (text === undefined) return undefined;
   const words = text.slice(0, 200).replaceAll("/", " / ").split(" ").filter(Boolean);
   while (isOneOf(words[0], ARTICLES)) words.shift();
   const [first = "", second, third] = words;
-  const isUnknownPair = second === "/" && (isOfModels || effortOf(third) !== undefined) && !effortOf(first);
+  const isUnknownPair = second === "/" && (isOfModels || parseEffort(third) !== undefined) && !parseEffort(first);
   const isModel = isOneOf(first, FAMILIES) || first.startsWith("gpt-") || first.startsWith("claude-") || isUnknownPair;
   const model = isModel ? words.shift()?.slice(0, MAX_NAME_LENGTH) : undefined;
 
   let effort: string | undefined;
   if (words[0] === "/") {
     const written = words.splice(0, isOneOf(words[1], SEQUELS) ? 1 : 2)[1];
-    effort = effortOf(written) ?? written?.slice(0, MAX_NAME_LENGTH);
+    effort = parseEffort(written) ?? written?.slice(0, MAX_NAME_LENGTH);
   } else {
     if (words[0] === "model") words.shift();
     const at = Number(isOneOf(words[0], LINKS));
-    effort = effortOf(words[at]);
+    effort = parseEffort(words[at]);
     if (effort) words.splice(0, at + 1);
   }
   while (isOneOf(words[0], "effort,reasoning")) words.shift();
   const [next, link, late] = words;
-  if (isOneOf(next, AGENT) && isOneOf(link, LINKS)) effort ??= effortOf(late);
+  if (isOneOf(next, AGENT) && isOneOf(link, LINKS)) effort ??= parseEffort(late);
   // In "use haiku format", haiku is no model.
   const standsAlone = next === undefined || isOneOf(next, SEQUELS) || isOneOf(next, LINKS) || (model && effort);
   return standsAlone ? { model, effort, next } : undefined;
 }
 
-function effortOf(word: string | undefined): string | undefined {
+function parseEffort(word: string | undefined): string | undefined {
   const plain = word?.replace("_", "").replace("-", "").replace("extra", "x");
   return EFFORTS.find((effort) => effort === plain);
 }

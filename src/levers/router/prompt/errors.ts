@@ -1,5 +1,5 @@
 /** Recognises an error message when it is pasted a second time, without keeping its text. */
-import { wordsOf } from "./words.ts";
+import { toWords } from "./words.ts";
 
 const MARKS = ["error", "exception", "panic", "fatal", "failed"];
 const END_CHARACTERS = 3000;
@@ -18,7 +18,7 @@ export function hashErrors(text: string): number[] {
     const message = mark ? line.slice(line.indexOf(mark)) : "";
     if (!message.slice(0, 20).includes(":")) continue;
     // Times, ports and line numbers change from one run to the next.
-    const words = wordsOf(message.slice(0, 200))
+    const words = toWords(message.slice(0, 200))
       .split(" ")
       .filter((word) => word >= "a" && word !== "|");
     if (words.length >= LEAST_WORDS) hashes.add(Bun.hash.crc32(words.slice(0, MESSAGE_WORDS).join(" ")) & 0xffff);

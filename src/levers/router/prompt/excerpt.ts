@@ -11,7 +11,7 @@ const MAX_WHOLE_CHARACTERS = 12_000;
 
 let cues: RegExp | undefined;
 
-export function excerptOf(text: string): string {
+export function makeExcerpt(text: string): string {
   if (text.length <= MAX_WHOLE_CHARACTERS) return text;
   const start = findEdge(text, END_CHARACTERS, 1);
   const end = findEdge(text, text.length - END_CHARACTERS, -1);
@@ -50,13 +50,13 @@ function compileCues(): RegExp {
     [...key.slice(1)].map((_, at) => [...key.slice(0, at + 1), "\\w{0,3}", ...key.slice(at + 3), "\\b"]),
   );
   const startsInAscii = (phrase: string): boolean => /^\w/.test(phrase);
-  const spaced = joinPatterns([...phrases.filter(startsInAscii).map(patternOf), ...slips]);
+  const spaced = joinPatterns([...phrases.filter(startsInAscii).map(toPatternPieces), ...slips]);
   const others = [...phrases.filter((phrase) => !startsInAscii(phrase)), ...UNSPACED_CUES.split(",")];
-  return new RegExp(`\\b${spaced}|(?=[^\\0-\\x7f])${joinPatterns(others.map(patternOf))}`, "gi");
+  return new RegExp(`\\b${spaced}|(?=[^\\0-\\x7f])${joinPatterns(others.map(toPatternPieces))}`, "gi");
 }
 
 /** One piece of a regular expression for each letter of the phrase. */
-function patternOf(phrase: string): string[] {
+function toPatternPieces(phrase: string): string[] {
   const pieces = [...phrase.replace("*", "")].map((letter, at) => {
     if (letter === " " || letter === "-") return "[\\W_]{1,9}";
     return letter === "t" && phrase[at - 1] === "n" ? "['’]?t" : letter;

@@ -1,8 +1,8 @@
 /**
  * Floors: the lowest routes that a prompt may get. A false alarm only costs money, so the lists err towards matching.
  */
-import { proseOf } from "./names.ts";
-import { affirms, after, clausesAfter, has, hasUnspaced } from "./words.ts";
+import { toProse } from "./names.ts";
+import { affirms, findTextAfter, has, hasUnspaced, listClausesAfter } from "./words.ts";
 
 export type Floor = "sensitive" | "recurring_failure" | "explicit_depth" | "more_reasoning" | "orchestration";
 
@@ -79,7 +79,7 @@ export const UNSPACED_CUES = `${SENSITIVE_UNSPACED},${RECURS_UNSPACED}`;
  * Both texts come from `proseOf`. `own` is what the user says. Danger is looked for in `all`, because a pasted command
  * is as dangerous as a typed one.
  */
-export function floorsOf(own: string, all: string): Floor[] {
+export function findFloors(own: string, all: string): Floor[] {
   const floors: Floor[] = [];
   if (isSensitive(all)) floors.push("sensitive");
   if (recurs(own)) floors.push("recurring_failure");
@@ -93,7 +93,7 @@ export function floorsOf(own: string, all: string): Floor[] {
 
 /** Whether a child's task is sensitive, which is the only floor that applies to a task too. */
 export function isSensitiveTask(words: string): boolean {
-  const prose = proseOf(words);
+  const prose = toProse(words);
   return isSensitive(prose) || has(prose, "_secret");
 }
 
@@ -103,13 +103,13 @@ function isSensitive(words: string): boolean {
 
 function recurs(own: string): boolean {
   if (affirms(own, RECURS, WISHES) || hasUnspaced(own, RECURS_UNSPACED)) return true;
-  const rests = clausesAfter(own, STILL, WISHES);
-  return rests !== "" && rests.split("|").some((rest) => !after(rest, NEEDS) && has(rest, FAILURES));
+  const rests = listClausesAfter(own, STILL, WISHES);
+  return rests !== "" && rests.split("|").some((rest) => !findTextAfter(rest, NEEDS) && has(rest, FAILURES));
 }
 
 function destroysStore(words: string): boolean {
-  const rests = clausesAfter(words.replaceAll(" drag and drop ", " drag "), DESTROYS, "").split("|");
-  return rests.some((rest) => has(rest, STORES) && !after(after(rest, QUANTIFIERS) ?? rest, HARMLESS));
+  const rests = listClausesAfter(words.replaceAll(" drag and drop ", " drag "), DESTROYS, "").split("|");
+  return rests.some((rest) => has(rest, STORES) && !findTextAfter(findTextAfter(rest, QUANTIFIERS) ?? rest, HARMLESS));
 }
 
 function coordinatesAgents(own: string): boolean {

@@ -8,7 +8,7 @@ import {
   type PromptLabel,
   weighWords,
 } from "./model.ts";
-import { after, has, isOneOf } from "./words.ts";
+import { findTextAfter, has, isOneOf } from "./words.ts";
 
 export interface Intent {
   label: PromptLabel;
@@ -53,7 +53,7 @@ const UNKNOWN: Intent = { label: "implementation", unsure: true };
 /** `sentences` holds the words of each sentence, and at least one. */
 export function readIntent(sentences: string[][], weights: string): Intent {
   const text = ` ${sentences.flat().join(" ")} `;
-  if (sentences.length > 1 && after(text, PLAN_OPENERS)) return { label: "implementation", unsure: false };
+  if (sentences.length > 1 && findTextAfter(text, PLAN_OPENERS)) return { label: "implementation", unsure: false };
   const parts = sentences.map((words) => weighWords(words, weights));
   const all = parts.reduce(addEvidence);
   let intent = judgeEvidence(all, weights, SURE);

@@ -87,7 +87,7 @@ export function nameLength(words: number): string {
 }
 
 /** How much each feature of a text counts, so that a long text is not judged more surely than a short one. */
-export function scaleFor(words: number): number {
+export function computeFeatureScale(words: number): number {
   return (words + 1) ** -0.4 * Math.min(1, Math.sqrt(TYPICAL_WORDS / words));
 }
 
@@ -118,7 +118,7 @@ export function addEvidence(a: FeatureSums, b: FeatureSums): FeatureSums {
 export function estimateLabels({ sums, words }: FeatureSums, weights: string): number[] {
   const scores = [...sums];
   addWeights(scores, nameLength(words), weights);
-  return softmax(scores.map((score) => score * WEIGHT_STEP * scaleFor(words)));
+  return softmax(scores.map((score) => score * WEIGHT_STEP * computeFeatureScale(words)));
 }
 
 export function softmax(scores: number[]): number[] {

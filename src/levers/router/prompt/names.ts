@@ -15,7 +15,7 @@ const SECRET_ENDINGS = "key,token,secret,password";
 const FUNCTION_VERBS = "get,set,fetch,check,validate,verify,refresh,hash,parse,read,load,create,make,is,has,use";
 
 /** Returns the words with each name replaced by a word for its kind, hyphenated words split, and typos corrected. */
-export function proseOf(words: string): string {
+export function toProse(words: string): string {
   const prose = new TextBuilder();
   forEachPiece(words, " ", (word) => prose.add(`${isJoined(word) ? readJoined(word) : respell(word)} `));
   return prose.text().slice(0, -1);

@@ -10,7 +10,7 @@ const SHOWN_STARTS = '>,$ ,{,//,[0,[1,[2,[ERR,[WARN,[INFO,Traceback ,File ",Erro
 const QUOTATION = " quotation ";
 
 /** Returns the prompt without its code, quotations and pasted output. */
-export function ownText(prompt: string): string {
+export function extractOwnText(prompt: string): string {
   return withoutQuotations(withoutBlocks(prompt));
 }
 
@@ -23,16 +23,16 @@ function withoutBlocks(prompt: string): string {
       if (closer[0] === "<" ? text.includes(closer) : text.startsWith(closer)) closer = "";
       return;
     }
-    closer = closerOf(text);
+    closer = findCloser(text);
     own.add(closer || isShown(line, text) ? "\n" : `${line}\n`);
   });
   return own.text();
 }
 
 /** What ends the fence or the tag that this line opens, if it opens one. */
-function closerOf(text: string): string {
+function findCloser(text: string): string {
   if (text.startsWith("```") || text.startsWith("~~~")) {
-    const fence = text.slice(0, runEnd(text, 0));
+    const fence = text.slice(0, findRunEnd(text, 0));
     return text.includes(fence, fence.length) ? "" : fence;
   }
   const tag = text[0] === "<" && text.endsWith(">") && !text.includes("/") && text.slice(1, -1).split(" ")[0];
@@ -65,7 +65,7 @@ function withoutQuotations(text: string): string {
     const mark = text[at] as string;
     const closer = CLOSERS[mark];
     if (!closer || unclosed.has(mark) || (mark !== "`" && isWordCharacter(text.charCodeAt(at - 1)))) continue;
-    const start = runEnd(text, at);
+    const start = findRunEnd(text, at);
     if (start - at === 2 && mark !== "`") {
       at++;
       continue;
@@ -88,7 +88,7 @@ function withoutQuotations(text: string): string {
   return own.text() + text.slice(copied);
 }
 
-function runEnd(text: string, start: number): number {
+function findRunEnd(text: string, start: number): number {
   let end = start;
   while (text[end] === text[start]) end++;
   return end;

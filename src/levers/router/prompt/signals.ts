@@ -1,15 +1,15 @@
 /** All that the rules can tell from a prompt. Nothing after this sees its text, apart from the classifier. */
 import { inlineAsset } from "../../../lib/inline-asset.ts" with { type: "macro" };
 import type { WorkKind } from "../terms.ts";
-import { asksToLast, bare, type Control, controlIn, isControlAside } from "./controls.ts";
+import { asksToLast, type Control, findControl, isControlAside, stripLeadIns } from "./controls.ts";
 import { hashErrors } from "./errors.ts";
-import { excerptOf } from "./excerpt.ts";
-import { type Floor, floorsOf } from "./floors.ts";
+import { makeExcerpt } from "./excerpt.ts";
+import { type Floor, findFloors } from "./floors.ts";
 import { type Intent, readIntent } from "./intent.ts";
 import { splitWords } from "./model.ts";
-import { proseOf } from "./names.ts";
-import { ownText } from "./quotes.ts";
-import { clausesOf, sentencesOf, wordsOf } from "./words.ts";
+import { toProse } from "./names.ts";
+import { extractOwnText } from "./quotes.ts";
+import { splitClauses, splitSentences, toWords } from "./words.ts";
 
 export interface Signals {
   /** Set for a prompt that asks for no work of its own. */
@@ -48,7 +48,7 @@ const SENTENCE_WORDS = 60;
 const MAX_ECONOMY_BYTES = 4000;
 
 /** Extracts a prompt's signals. Only the script that fits the model passes other `weights`. */
-export function signalsOf(prompt: string, weights: string = inlineAsset("routing/prompt-weights.txt")): Signals {
+export function readSignals(prompt: string, weights: string = inlineAsset("routing/prompt-weights.txt")): Signals {
   const { sentences, ...found } = readPrompt(prompt);
   if (found.idle) return { ...found, unsure: false };
   const intent: Intent =
@@ -60,15 +60,15 @@ export function readPrompt(prompt: string): PromptMatches {
   const bytes = Buffer.byteLength(prompt);
   // Normalising can make a text many times longer, so the size is checked before and after.
   const text = bytes > MAX_PROMPT_BYTES ? "" : prompt.normalize("NFKC").replaceAll("\r\n", "\n").trim();
-  const idle = Math.max(bytes, text.length) > MAX_PROMPT_BYTES ? "too_large" : noticeOrCommand(text);
+  const idle = Math.max(bytes, text.length) > MAX_PROMPT_BYTES ? "too_large" : detectNoticeOrCommand(text);
   if (idle) return { idle, controls: [], floors: [], errors: [], sentences: [], bytes, pasted: false };
   if (bytes > WORTH_COMPILING) Bun.unsafe.setJITPolicy(1);
 
-  const said = ownText(text).trim();
+  const said = extractOwnText(text).trim();
   const pasted = said !== text;
-  const written = sentencesOf(excerptOf(said));
-  const worded = written.map(wordsOf);
-  const prose = worded.map(proseOf);
+  const written = splitSentences(makeExcerpt(said));
+  const worded = written.map(toWords);
+  const prose = worded.map(toProse);
   const own = prose.join("");
   const lasting = asksToLast(own);
   const controls: Control[] = [];
@@ -76,14 +76,14 @@ export function readPrompt(prompt: string): PromptMatches {
   for (const [at, words] of worded.entries()) {
     const task = takeControls(words, lasting, controls);
     if (at >= END_SENTENCES && at < worded.length - END_SENTENCES) continue;
-    const read = splitWords(task === words ? (prose[at] as string) : proseOf(task)).slice(0, SENTENCE_WORDS);
+    const read = splitWords(task === words ? (prose[at] as string) : toProse(task)).slice(0, SENTENCE_WORDS);
     if (task && written[at]?.endsWith("?")) read.push("?");
     if (read.length > 0) sentences.push(read);
   }
   const errors = hashErrors(text);
   if (errors.length > 0) sentences.push(["_error"]);
   else if (pasted && sentences.length === 0) sentences.push(["_pasted"]);
-  const floors = floorsOf(own, pasted ? proseOf(wordsOf(excerptOf(text))) : own);
+  const floors = findFloors(own, pasted ? toProse(toWords(makeExcerpt(text))) : own);
   return { controls, floors, errors, sentences, bytes, pasted };
 }
 
@@ -118,12 +118,12 @@ function applyIntent(signals: Signals, { label, unsure }: Intent): Signals {
 function takeControls(words: string, lasting: ReturnType<typeof asksToLast>, controls: Control[]): string {
   let task = "";
   let isWhole = true;
-  for (const whole of clausesOf(words)) {
-    const clause = bare(whole);
-    const control = controlIn(clause, lasting);
+  for (const whole of splitClauses(words)) {
+    const clause = stripLeadIns(whole);
+    const control = findControl(clause, lasting);
     if (control) controls.push(control);
     // "Use Sol to review this" also says what to do.
-    if (control) task += purposeOf(clause);
+    if (control) task += extractPurpose(clause);
     if (control || isControlAside(clause)) isWhole = false;
     else task += whole;
   }
@@ -131,13 +131,13 @@ function takeControls(words: string, lasting: ReturnType<typeof asksToLast>, con
 }
 
 /** `/review src` is a command, and `/usr/bin/make crashes` is not. */
-function noticeOrCommand(text: string): Signals["idle"] {
+function detectNoticeOrCommand(text: string): Signals["idle"] {
   if (NOTICES.some((notice) => text.startsWith(notice))) return "task_notice";
   const [name = ""] = text.slice(0, 200).replaceAll("\n", " ").split(" ");
   return name.length > 1 && name.lastIndexOf("/") === 0 && !name.includes(".") ? "slash_command" : undefined;
 }
 
-function purposeOf(clause: string): string {
+function extractPurpose(clause: string): string {
   const at = clause.indexOf(" to ", clause.indexOf(" ", 1) + 1);
   return at < 0 ? "" : clause.slice(at + 3);
 }

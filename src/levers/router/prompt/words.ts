@@ -18,7 +18,7 @@ const needles = new Map<Phrases, string[]>();
  * Normalises a text to words. It keeps `gpt-6.2-sol`, `sol/high`, `src/app.ts` and `/login` as one word each, and turns
  * `apiKey` into `api_key`. A word that is called as a function, or stands alone in backticks, gets a final `_`.
  */
-export function wordsOf(text: string): string {
+export function toWords(text: string): string {
   const words = new TextBuilder();
   words.add("| ");
   let start = 0;
@@ -48,7 +48,7 @@ export function wordsOf(text: string): string {
 }
 
 /** A sentence ends with its line, or with a stop that a space follows. */
-export function sentencesOf(text: string): string[] {
+export function splitSentences(text: string): string[] {
   let marked = text;
   for (const stop of ".?!") marked = marked.replaceAll(`${stop} `, `${stop}\n`);
   return marked
@@ -65,7 +65,7 @@ export function isWordCharacter(code: number): boolean {
 }
 
 export function has(words: string, phrases: Phrases): boolean {
-  for (const needle of needlesOf(phrases)) if (words.includes(needle)) return true;
+  for (const needle of toNeedles(phrases)) if (words.includes(needle)) return true;
   return false;
 }
 
@@ -77,13 +77,13 @@ export function hasUnspaced(words: string, phrases: Phrases): boolean {
 
 /** Whether a phrase stands somewhere with none of `denials` before it in its clause. */
 export function affirms(words: string, phrases: Phrases, denials: Phrases = NEGATIONS): boolean {
-  return clausesAfter(words, phrases, denials) !== "";
+  return listClausesAfter(words, phrases, denials) !== "";
 }
 
 /** The rest of each clause in which a phrase is affirmed, as words. */
-export function clausesAfter(words: string, phrases: Phrases, denials: Phrases = NEGATIONS): string {
+export function listClausesAfter(words: string, phrases: Phrases, denials: Phrases = NEGATIONS): string {
   const rests = new TextBuilder();
-  for (const needle of needlesOf(phrases)) {
+  for (const needle of toNeedles(phrases)) {
     for (let at = words.indexOf(needle); at >= 0; at = words.indexOf(needle, at + 1)) {
       const before = words.slice(at > CLAUSE_REACH ? at - CLAUSE_REACH : 0, at + 1);
       if (denials && has(before.slice(before.lastIndexOf("|") + 1), denials)) continue;
@@ -95,24 +95,24 @@ export function clausesAfter(words: string, phrases: Phrases, denials: Phrases =
 }
 
 /** What follows the first of the phrases that a clause starts with; undefined if it starts with none. */
-export function after(clause: string, phrases: Phrases): string | undefined {
-  for (const needle of needlesOf(phrases)) if (clause.startsWith(needle)) return clause.slice(needle.length - 1);
+export function findTextAfter(clause: string, phrases: Phrases): string | undefined {
+  for (const needle of toNeedles(phrases)) if (clause.startsWith(needle)) return clause.slice(needle.length - 1);
   return undefined;
 }
 
 export function isOneOf(word: string | undefined, list: Phrases): boolean {
-  return needlesOf(list).includes(` ${word} `);
+  return toNeedles(list).includes(` ${word} `);
 }
 
 /** Each clause, with a space at both ends. "and", "but" and "then" also end one. */
-export function clausesOf(words: string): string[] {
+export function splitClauses(words: string): string[] {
   const marked = words.replaceAll(" and ", " | ").replaceAll(" but ", " | ").replaceAll(" then ", " | ");
   const clauses: string[] = [];
   forEachPiece(marked, "|", (clause) => clause.length > 2 && clauses.push(clause));
   return clauses;
 }
 
-function needlesOf(phrases: Phrases): string[] {
+function toNeedles(phrases: Phrases): string[] {
   const found = needles.get(phrases) ?? ` ${phrases} `.replaceAll(",", " , ").replaceAll("* ", "").split(",");
   needles.set(phrases, found);
   return found;

@@ -1,5 +1,5 @@
-import { newlinesOf } from "../skeleton.ts";
-import { before, isCalled, isMacro, isName, ownTokens, type Token } from "./cpp-tokens.ts";
+import { keepNewlines } from "../skeleton.ts";
+import { isCalled, isMacro, isName, listHeadTokens, type Token, takeBefore } from "./cpp-tokens.ts";
 
 const TYPE_WORD = /^(?:class|struct|union|enum|namespace)$/;
 const PREFIXES = new Map([
@@ -12,8 +12,8 @@ const PREFIXES = new Map([
 export function hasMembers(head: string): boolean {
   if (/\bextern\s*""\s*$/.test(head)) return true;
   if (!/\b(?:class|struct|union|namespace)\b/.test(head)) return false;
-  const tokens = ownTokens(head);
-  const keyword = typeKeyword(tokens);
+  const tokens = listHeadTokens(head);
+  const keyword = findTypeKeyword(tokens);
   return keyword >= 0 && tokens[keyword]?.text !== "enum";
 }
 
@@ -21,31 +21,31 @@ export function hasMembers(head: string): boolean {
  * Rewrites a head without its macros. `next` is the `{`, `}` or `;` that ends it. Its start and its name stay on their
  * lines.
  */
-export function plainHead(head: string, previous: string | undefined, next: string): string {
-  const tokens = next === "}" || next === "" ? [] : ownTokens(head);
-  if (tokens.length === 0 || isStatement(tokens)) return gap(head) + next;
+export function simplifyHead(head: string, previous: string | undefined, next: string): string {
+  const tokens = next === "}" || next === "" ? [] : listHeadTokens(head);
+  if (tokens.length === 0 || isStatement(tokens)) return toWhitespace(head) + next;
   const kept =
-    (previous === "}" && next === ";" ? namesAfterBody(tokens) : undefined) ??
-    (next === "{" ? (linkageHead(tokens) ?? typeHead(tokens)) : undefined) ??
-    functionHead(tokens, next) ??
-    valueHead(tokens, next);
+    (previous === "}" && next === ";" ? findNamesAfterBody(tokens) : undefined) ??
+    (next === "{" ? (simplifyLinkage(tokens) ?? simplifyType(tokens)) : undefined) ??
+    simplifyFunction(tokens, next) ??
+    simplifyValue(tokens, next);
   let out = "";
   let copied = 0;
   for (const { text, start } of kept) {
     // A later line is indented further, so that it clearly belongs to the same statement.
-    out += gap(head.slice(copied, start)) + (out ? "  " : "") + text;
+    out += toWhitespace(head.slice(copied, start)) + (out ? "  " : "") + text;
     copied = start;
   }
-  out += gap(head.slice(copied));
+  out += toWhitespace(head.slice(copied));
   // With an empty body, `int f() {};` would be a variable and its initializer.
   if (next === "{" && kept.at(-1)?.text.endsWith(")")) return `${out}{;`;
   return next === ";" && kept.length === 0 && previous !== "}" ? out : out + next;
 }
 
 /** White space in place of a text, with its last line's indentation. */
-function gap(text: string): string {
+function toWhitespace(text: string): string {
   if (!text.includes("\n")) return /^[ \t]*/.exec(text)?.[0] ?? "";
-  return newlinesOf(text) + /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n") + 1))?.[0];
+  return keepNewlines(text) + /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n") + 1))?.[0];
 }
 
 /** Whether the tokens are a statement in a function whose start is outside the window. */
@@ -54,24 +54,24 @@ function isStatement(tokens: Token[]): boolean {
 }
 
 /** The `Name, *Pointer` after a struct's closing brace. */
-function namesAfterBody(tokens: Token[]): Token[] | undefined {
-  const parts = partsOf(tokens);
+function findNamesAfterBody(tokens: Token[]): Token[] | undefined {
+  const parts = splitParts(tokens);
   const isOther = (token: Token): boolean => !isMacro(token) && !/^[*([]/.test(token.text);
-  const isPlain = parts.every((part) => part.filter(isOther).length <= 1) && functionName(tokens) < 0;
-  return isPlain ? namesOf(parts) : undefined;
+  const isPlain = parts.every((part) => part.filter(isOther).length <= 1) && findFunctionName(tokens) < 0;
+  return isPlain ? listNames(parts) : undefined;
 }
 
-function linkageHead(tokens: Token[]): Token[] | undefined {
+function simplifyLinkage(tokens: Token[]): Token[] | undefined {
   const keyword = tokens.at(-3);
   return keyword?.text === "extern" && tokens.at(-1)?.text === '"' ? [{ ...keyword, text: 'extern "C"' }] : undefined;
 }
 
 /** `template <class T> class API Name final : Base` becomes `class Name`. */
-function typeHead(tokens: Token[]): Token[] | undefined {
-  const keyword = typeKeyword(tokens);
+function simplifyType(tokens: Token[]): Token[] | undefined {
+  const keyword = findTypeKeyword(tokens);
   const type = tokens[keyword]?.text;
   if (!type) return undefined;
-  const rest = before(tokens.slice(keyword + 1), ":");
+  const rest = takeBefore(tokens.slice(keyword + 1), ":");
   const words = rest.filter((token, index) => isName(token) && !isCalled(rest, index));
   const plain = words.filter((word) => !isMacro(word));
   const name = plain.at(-1) ?? words.at(-1);
@@ -81,8 +81,8 @@ function typeHead(tokens: Token[]): Token[] | undefined {
 }
 
 /** `API Result CALL name(int a) NOTHROW : base(a)` becomes `int name()`. */
-function functionHead(tokens: Token[], next: string): Token[] | undefined {
-  const index = functionName(tokens);
+function simplifyFunction(tokens: Token[], next: string): Token[] | undefined {
+  const index = findFunctionName(tokens);
   const name = tokens[index];
   if (!name || has(tokens, "typedef") || has(tokens, "using")) return undefined;
   // A macro that is used as a statement declares nothing that can be named.
@@ -99,11 +99,11 @@ function functionHead(tokens: Token[], next: string): Token[] | undefined {
 }
 
 /** Typedefs, aliases and variables with a value keep only their names. Fields and the like are not listed at all. */
-function valueHead(tokens: Token[], next: string): Token[] {
-  const declared = before(tokens, "=");
+function simplifyValue(tokens: Token[], next: string): Token[] {
+  const declared = takeBefore(tokens, "=");
   const hasValue = declared.length < tokens.length || next === "{";
   const prefix = declared.map(({ text }) => PREFIXES.get(text)).find(Boolean);
-  const names = namesOf(partsOf(declared));
+  const names = listNames(splitParts(declared));
   const [first, name] = [tokens[0], names[0]];
   if (!first || !name || has(declared, "namespace")) return [];
   if (has(declared, "typedef")) return [{ ...first, text: "typedef int" }, ...names];
@@ -114,7 +114,7 @@ function valueHead(tokens: Token[], next: string): Token[] {
   return name.start === first.start ? [plain] : [{ ...first, text: prefix ?? "int" }, plain];
 }
 
-function partsOf(tokens: Token[]): Token[][] {
+function splitParts(tokens: Token[]): Token[][] {
   const parts: Token[][] = [[]];
   for (const token of tokens) {
     if (token.text === ",") parts.push([]);
@@ -124,7 +124,7 @@ function partsOf(tokens: Token[]): Token[][] {
 }
 
 /** Each part's last word, or the word in the first of two groups, as in `(*name)(int)`. */
-function namesOf(parts: Token[][]): Token[] {
+function listNames(parts: Token[][]): Token[] {
   const names = parts.flatMap((part) => {
     const group = part.find(({ text }, index) => text[0] === "(" && (isCalled(part, index) || text[1] === "*"));
     const inGroup = group?.text.slice(1).split(/[([)]/)[0]?.match(/\w+/g)?.at(-1);
@@ -135,8 +135,8 @@ function namesOf(parts: Token[][]): Token[] {
   return names.map((name, index) => (index > 0 ? { ...name, text: `, ${name.text}` } : name));
 }
 
-function typeKeyword(tokens: Token[]): number {
-  const head = before(tokens, ":");
+function findTypeKeyword(tokens: Token[]): number {
+  const head = takeBefore(tokens, ":");
   const keyword = head.findIndex(({ text }) => TYPE_WORD.test(text));
   const isOther = (token: Token, index: number): boolean =>
     index > keyword && (token.text === "=" || token.text === "*" || (isCalled(head, index) && !isMacro(token)));
@@ -147,8 +147,8 @@ function typeKeyword(tokens: Token[]): number {
  * Finds a function's name: the first word with parameters that is not a macro, or else a macro, as in
  * `TEST(suite, name)`.
  */
-function functionName(tokens: Token[]): number {
-  const head = before(tokens, "=", ":", "->");
+function findFunctionName(tokens: Token[]): number {
+  const head = takeBefore(tokens, "=", ":", "->");
   const called = head.flatMap((token, index) => {
     const at = head[index + 1]?.text[0] === "<" ? index + 1 : index;
     const isPointer = isCalled(head, at + 1) || /^\(\s*[*&^]/.test(head[at + 1]?.text ?? "");

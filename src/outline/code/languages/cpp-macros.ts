@@ -1,7 +1,7 @@
 import type { OutlineSource } from "../../source.ts";
 import type { Definition } from "../grammar.ts";
-import { newlinesOf, skeletonOf } from "../skeleton.ts";
-import { hasMembers, plainHead } from "./cpp-heads.ts";
+import { keepNewlines, makeSkeleton } from "../skeleton.ts";
+import { hasMembers, simplifyHead } from "./cpp-heads.ts";
 
 /** Comments, then raw, plain and character literals. */
 const NOISE =
@@ -14,20 +14,20 @@ const MAX_HEAD = 20_000;
 
 /** A skeleton in which each declaration is cut down to what names it, because no grammar knows a project's macros. */
 export function withoutMacros(source: OutlineSource): string {
-  const skeleton = skeletonOf(source, NOISE, hasMembers);
+  const skeleton = makeSkeleton(source, NOISE, hasMembers);
   // The statements are counted first, because a replacement holds all of its matches in memory at once.
   for (const _statement of skeleton.matchAll(/;/g)) source.countPart();
   return skeleton
     .replace(INNER_BRACES, "($1)")
-    .replace(OLD_PARAMETERS, newlinesOf)
+    .replace(OLD_PARAMETERS, keepNewlines)
     .replace(/([^{};]*)([{};]|$)/g, (_, head: string, next: string, at: number, whole: string) => {
       source.checkTime();
-      return head.length > MAX_HEAD ? newlinesOf(head) + next : plainHead(head, whole[at - 1], next);
+      return head.length > MAX_HEAD ? keepNewlines(head) + next : simplifyHead(head, whole[at - 1], next);
     });
 }
 
 /** Each `#include`, and each `#define` apart from include guards and other bare flags. */
-export function directivesIn(lines: string[]): Definition[] {
+export function listDirectives(lines: string[]): Definition[] {
   const directives: Definition[] = [];
   for (let row = 0; row < lines.length; row++) {
     const header = /^\s*#\s*(?:include|import)\s*[<"]([^>"]+)/.exec(lines[row] as string)?.[1];

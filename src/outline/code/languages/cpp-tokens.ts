@@ -14,8 +14,8 @@ const KEYWORD =
 const ACCESS = /^(?:public|private|protected|signals|slots|Q_SIGNALS|Q_SLOTS)$/;
 
 /** The tokens of a declaration's head, after any access label and any macro that is a statement of its own. */
-export function ownTokens(head: string): Token[] {
-  const tokens = tokensOf(head);
+export function listHeadTokens(head: string): Token[] {
+  const tokens = tokenise(head);
   let first = 0;
   let onlyMacros = true;
   for (const [index, token] of tokens.entries()) {
@@ -44,12 +44,12 @@ export function isCalled(tokens: Token[], index: number): boolean {
 }
 
 /** The tokens before the first of some signs. */
-export function before(tokens: Token[], ...signs: string[]): Token[] {
+export function takeBefore(tokens: Token[], ...signs: string[]): Token[] {
   const index = tokens.findIndex(({ text }) => signs.includes(text));
   return index < 0 ? tokens : tokens.slice(0, index);
 }
 
-function tokensOf(head: string): Token[] {
+function tokenise(head: string): Token[] {
   const tokens: Token[] = [];
   const open: string[] = [];
   for (const { 0: text, index } of head.matchAll(TOKEN)) {

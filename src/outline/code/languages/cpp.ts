@@ -1,7 +1,7 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-cpp.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
-import { type Grammar, isLong, type Match, named, SLASH_COMMENT } from "../grammar.ts";
-import { directivesIn, withoutMacros } from "./cpp-macros.ts";
+import { type Grammar, isLong, type Match, matchNamed, SLASH_COMMENT } from "../grammar.ts";
+import { listDirectives, withoutMacros } from "./cpp-macros.ts";
 
 const KINDS: Record<string, string> = {
   class_specifier: "class",
@@ -17,7 +17,7 @@ export const cpp: Grammar = {
   colon: "body",
   classOpener: "struct _ {",
   prepare: withoutMacros,
-  extras: directivesIn,
+  extras: listDirectives,
   wrappers: ["template_declaration", "linkage_specification"],
   groups: ["declaration_list"],
   rules: {
@@ -29,39 +29,42 @@ export const cpp: Grammar = {
         body: node.childForFieldName("body"),
       },
     ],
-    ...Object.fromEntries(Object.keys(KINDS).map((type) => [type, (node: Node) => typeIn(node)])),
-    function_definition: (node) => routine("function", node),
-    declaration,
-    field_declaration: declaration,
-    type_definition: typedef,
-    alias_declaration: (node) => named("type", node.childForFieldName("name")),
-    concept_definition: (node) => named("concept", node.childForFieldName("name")),
+    ...Object.fromEntries(Object.keys(KINDS).map((type) => [type, (node: Node) => matchType(node)])),
+    function_definition: (node) => matchRoutine("function", node),
+    declaration: matchDeclaration,
+    field_declaration: matchDeclaration,
+    type_definition: matchTypedef,
+    alias_declaration: (node) => matchNamed("type", node.childForFieldName("name")),
+    concept_definition: (node) => matchNamed("concept", node.childForFieldName("name")),
   },
 };
 
 /** Matches a function or method. The name node of a conversion operator includes its brackets, which are removed. */
-function routine(kind: string, node: Node): Match[] {
-  return named(kind, declared(node).name).map((match) => ({ ...match, name: match.name.replace(/( \w+)\(\)$/, "$1") }));
+function matchRoutine(kind: string, node: Node): Match[] {
+  return matchNamed(kind, findDeclared(node).name).map((match) => ({
+    ...match,
+    name: match.name.replace(/( \w+)\(\)$/, "$1"),
+  }));
 }
 
-function declaration(node: Node): Match[] {
-  const { name, isFunction } = declared(node);
-  const type = typeIn(node.childForFieldName("type"), name);
+function matchDeclaration(node: Node): Match[] {
+  const { name, isFunction } = findDeclared(node);
+  const type = matchType(node.childForFieldName("type"), name);
   if (type.length > 0) return type;
-  if (isFunction) return routine("prototype", node);
-  return isLong(node) && node.text.includes("=") ? named("variable", name) : [];
+  if (isFunction) return matchRoutine("prototype", node);
+  return isLong(node) && node.text.includes("=") ? matchNamed("variable", name) : [];
 }
 
 /** A struct's tag and each name that the typedef gives it are all ways to look for it. */
-function typedef(node: Node): Match[] {
+function matchTypedef(node: Node): Match[] {
   const names = node.childrenForFieldName("declarator");
-  const types = typeIn(node.childForFieldName("type"), names[0]);
+  const types = matchType(node.childForFieldName("type"), names[0]);
   const aliases = names.filter((name) => name.text !== types[0]?.name);
-  return [...types, ...aliases.flatMap((name) => named("type", name))];
+  return [...types, ...aliases.flatMap((name) => matchNamed("type", name))];
 }
 
 /** A class, struct, union or enum with a body. One without a tag takes the name that it declares. */
-function typeIn(node: Node | null, declaredName?: Node | null): Match[] {
+function matchType(node: Node | null, declaredName?: Node | null): Match[] {
   const kind = KINDS[node?.type ?? ""];
   const body = kind && node?.childForFieldName("body");
   if (!node || !kind || !body) return [];
@@ -69,7 +72,7 @@ function typeIn(node: Node | null, declaredName?: Node | null): Match[] {
   return [{ kind, name, head: node.startPosition.row, body: kind === "enum" ? undefined : body }];
 }
 
-function declared(node: Node): { name: Node | null | undefined; isFunction: boolean } {
+function findDeclared(node: Node): { name: Node | null | undefined; isFunction: boolean } {
   const declarator = node.childForFieldName("declarator");
   const isFunction = declarator?.type === "function_declarator" || declarator?.type === "operator_cast";
   return {

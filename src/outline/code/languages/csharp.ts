@@ -1,8 +1,17 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-c-sharp.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
-import { childOfType, container, type Grammar, isLong, leaf, type Match, named, SLASH_COMMENT } from "../grammar.ts";
+import {
+  findChildOfType,
+  type Grammar,
+  isLong,
+  type Match,
+  makeContainerRule,
+  makeLeafRule,
+  matchNamed,
+  SLASH_COMMENT,
+} from "../grammar.ts";
 import { importRule } from "../imports.ts";
-import { skeletonOf } from "../skeleton.ts";
+import { makeSkeleton } from "../skeleton.ts";
 
 /** Comments, then raw, verbatim, plain and character literals. */
 const NOISE =
@@ -14,35 +23,35 @@ export const csharp: Grammar = {
   comment: SLASH_COMMENT,
   colon: "body",
   classOpener: "class _ {",
-  prepare: (source) => skeletonOf(source, NOISE, (head) => TYPE_HEAD.test(head)),
+  prepare: (source) => makeSkeleton(source, NOISE, (head) => TYPE_HEAD.test(head)),
   wrappers: ["global_statement"],
   rules: {
     using_directive: importRule(/using\s+(?:static\s+)?([\w.]+)/),
-    namespace_declaration: container("namespace"),
-    class_declaration: container("class"),
-    struct_declaration: container("struct"),
-    interface_declaration: container("interface"),
-    record_declaration: container("record"),
-    enum_declaration: leaf("enum"),
-    delegate_declaration: leaf("delegate"),
-    method_declaration: leaf("method"),
-    local_function_statement: leaf("function"),
-    constructor_declaration: leaf("constructor"),
-    destructor_declaration: leaf("destructor"),
-    property_declaration: leaf("property"),
-    event_declaration: leaf("event"),
-    indexer_declaration: (node) => unnamed("this", node),
-    operator_declaration: (node) => unnamed(`operator ${node.childForFieldName("operator")?.text}`, node),
-    conversion_operator_declaration: (node) => unnamed(`operator ${node.childForFieldName("type")?.text}`, node),
-    field_declaration: field,
+    namespace_declaration: makeContainerRule("namespace"),
+    class_declaration: makeContainerRule("class"),
+    struct_declaration: makeContainerRule("struct"),
+    interface_declaration: makeContainerRule("interface"),
+    record_declaration: makeContainerRule("record"),
+    enum_declaration: makeLeafRule("enum"),
+    delegate_declaration: makeLeafRule("delegate"),
+    method_declaration: makeLeafRule("method"),
+    local_function_statement: makeLeafRule("function"),
+    constructor_declaration: makeLeafRule("constructor"),
+    destructor_declaration: makeLeafRule("destructor"),
+    property_declaration: makeLeafRule("property"),
+    event_declaration: makeLeafRule("event"),
+    indexer_declaration: (node) => matchUnnamed("this", node),
+    operator_declaration: (node) => matchUnnamed(`operator ${node.childForFieldName("operator")?.text}`, node),
+    conversion_operator_declaration: (node) => matchUnnamed(`operator ${node.childForFieldName("type")?.text}`, node),
+    field_declaration: matchField,
   },
 };
 
-function unnamed(name: string, node: Node): Match[] {
+function matchUnnamed(name: string, node: Node): Match[] {
   return [{ kind: "operator", name, head: (node.childForFieldName("type") ?? node).startPosition.row }];
 }
 
-function field(node: Node): Match[] {
-  const declarator = childOfType(childOfType(node, "variable_declaration"), "variable_declarator");
-  return declarator && isLong(declarator) ? named("field", declarator.childForFieldName("name")) : [];
+function matchField(node: Node): Match[] {
+  const declarator = findChildOfType(findChildOfType(node, "variable_declaration"), "variable_declarator");
+  return declarator && isLong(declarator) ? matchNamed("field", declarator.childForFieldName("name")) : [];
 }

@@ -1,6 +1,6 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-css.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
-import { childOfType, type Grammar, type Match } from "../grammar.ts";
+import { findChildOfType, type Grammar, type Match } from "../grammar.ts";
 import { importRule } from "../imports.ts";
 
 const STRING_OR_COMMENT = /\/\*[\s\S]*?(?:\*\/|$)|\\.|"[^"\n]*"|'[^'\n]*'/g;
@@ -15,19 +15,19 @@ export const css: Grammar = {
     text.replace(STRING_OR_COMMENT, (found) => (found[0] === "/" ? found.replace(/[^\n]+/g, "") : found)),
   rules: {
     import_statement: importRule(/^@import\s*(?:url\(\s*)?["']?([^"')\s;]+)/),
-    rule_set: (node) => block("rule", node),
+    rule_set: (node) => matchBlock("rule", node),
     ...Object.fromEntries(
       ["media_statement", "supports_statement", "scope_statement", "keyframes_statement", "at_rule"].map((type) => [
         type,
-        (node: Node) => block("at-rule", node),
+        (node: Node) => matchBlock("at-rule", node),
       ]),
     ),
   },
 };
 
 /** Matches a block, and names it by the text before its brace. */
-function block(kind: string, node: Node): Match[] {
-  const body = childOfType(node, "block", "keyframe_block_list");
+function matchBlock(kind: string, node: Node): Match[] {
+  const body = findChildOfType(node, "block", "keyframe_block_list");
   if (!body) return [];
   const name = node.text.slice(0, Math.min(body.startIndex - node.startIndex, 1000)).replace(HIDDEN, "…");
   return [{ kind, name, label: name, head: node.startPosition.row, body }];

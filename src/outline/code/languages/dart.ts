@@ -1,6 +1,15 @@
 import wasm from "tree-sitter-dart-orchard/tree-sitter-dart_orchard.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
-import { childOfType, container, type Grammar, leaf, type Match, named, SLASH_COMMENT, variable } from "../grammar.ts";
+import {
+  findChildOfType,
+  type Grammar,
+  type Match,
+  makeContainerRule,
+  makeLeafRule,
+  matchNamed,
+  matchVariable,
+  SLASH_COMMENT,
+} from "../grammar.ts";
 import { importRule } from "../imports.ts";
 
 const LIBRARY = /^(?:import|export|part)\s+["'](?:package:)?([^"']+)/m;
@@ -23,28 +32,30 @@ export const dart: Grammar = {
     import_or_export: importRule(LIBRARY),
     part_directive: importRule(LIBRARY),
     class_definition: (node) =>
-      named(
+      matchNamed(
         "class",
-        node.childForFieldName("name") ?? childOfType(childOfType(node, "mixin_application_class"), "identifier"),
+        node.childForFieldName("name") ??
+          findChildOfType(findChildOfType(node, "mixin_application_class"), "identifier"),
         node.childForFieldName("body"),
       ),
-    mixin_declaration: (node) => named("trait", childOfType(node, "identifier"), childOfType(node, "class_body")),
-    extension_declaration: extension,
-    extension_type_declaration: extension,
-    enum_declaration: container("enum"),
-    type_alias: alias,
-    function_signature: leaf("function"),
-    getter_signature: leaf("function"),
-    setter_signature: leaf("function"),
+    mixin_declaration: (node) =>
+      matchNamed("trait", findChildOfType(node, "identifier"), findChildOfType(node, "class_body")),
+    extension_declaration: matchExtension,
+    extension_type_declaration: matchExtension,
+    enum_declaration: makeContainerRule("enum"),
+    type_alias: matchAlias,
+    function_signature: makeLeafRule("function"),
+    getter_signature: makeLeafRule("function"),
+    setter_signature: makeLeafRule("function"),
     operator_signature: (node) => [
       { kind: "method", name: /operator\s*[^\s(]+/.exec(node.text)?.[0] ?? "operator", head: node.startPosition.row },
     ],
-    constructor_signature: constructorIn,
-    constant_constructor_signature: constructorIn,
-    factory_constructor_signature: constructorIn,
-    redirecting_factory_constructor_signature: constructorIn,
-    static_final_declaration: (node) => (isDeclared(node) ? named("constant", node.firstNamedChild) : []),
-    initialized_identifier: (node) => (isDeclared(node) ? variable(node, node.firstNamedChild) : []),
+    constructor_signature: matchConstructor,
+    constant_constructor_signature: matchConstructor,
+    factory_constructor_signature: matchConstructor,
+    redirecting_factory_constructor_signature: matchConstructor,
+    static_final_declaration: (node) => (isDeclared(node) ? matchNamed("constant", node.firstNamedChild) : []),
+    initialized_identifier: (node) => (isDeclared(node) ? matchVariable(node, node.firstNamedChild) : []),
   },
 };
 
@@ -54,21 +65,21 @@ function isDeclared(node: Node): boolean {
   return before?.type !== "ERROR" && before?.endPosition.row === node.startPosition.row;
 }
 
-function extension(node: Node): Match[] {
+function matchExtension(node: Node): Match[] {
   const name = node.childForFieldName("name")?.text ?? "extension";
   return [{ kind: "extension", name, head: node.startPosition.row, body: node.childForFieldName("body") }];
 }
 
 /** The name comes last before the `=`, or in the older form before the parameters. */
-function alias(node: Node): Match[] {
+function matchAlias(node: Node): Match[] {
   const end = node.children.find(({ type }) => type === "=" || type === "formal_parameter_list")?.startIndex ?? 0;
-  return named(
+  return matchNamed(
     "type",
     node.namedChildren.findLast(({ type, startIndex }) => type === "type_identifier" && startIndex < end),
   );
 }
 
-function constructorIn(node: Node): Match[] {
+function matchConstructor(node: Node): Match[] {
   const name = /([\w$.]+)\s*\(/.exec(node.text)?.[1];
   return name ? [{ kind: "constructor", name, head: node.startPosition.row }] : [];
 }

@@ -1,8 +1,8 @@
 import wasm from "@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
 import type { OutlineSource } from "../../source.ts";
-import { childOfType, type Grammar, type Match, named, unquoted } from "../grammar.ts";
-import { marginOf } from "../layout.ts";
+import { findChildOfType, type Grammar, type Match, matchNamed, unquote } from "../grammar.ts";
+import { measureMargin } from "../layout.ts";
 
 /** A shorter block is read whole, so what it holds is not listed. */
 const LONG_BLOCK = 40;
@@ -12,32 +12,32 @@ const ONE_LINE_ATTRIBUTE = /^\s+[\w-]+\s*=.*[^\s{[(,?:]$/;
 export const hcl: Grammar = {
   wasm,
   comment: /^(?:#|\/[/*]|\*)/,
-  prepare: hollow,
+  prepare: blankUnlistedLines,
   groups: ["body"],
-  rules: { block, attribute: (node) => named("attribute", node.firstNamedChild) },
+  rules: { block: matchBlock, attribute: (node) => matchNamed("attribute", node.firstNamedChild) },
 };
 
 /** `resource "aws_s3_bucket" "logs"` is of kind `resource` and has the name `aws_s3_bucket.logs`. */
-function block(node: Node): Match[] {
+function matchBlock(node: Node): Match[] {
   const [type, ...labels] = node.namedChildren.filter((child) => ["identifier", "string_lit"].includes(child.type));
   if (!type) return [];
-  const name = labels.map(unquoted).join(".") || type.text;
+  const name = labels.map(unquote).join(".") || type.text;
   const kind = /^\w{1,40}$/.test(type.text) ? type.text : "block";
-  return [{ kind, name, head: node.startPosition.row, body: childOfType(node, "body") }];
+  return [{ kind, name, head: node.startPosition.row, body: findChildOfType(node, "body") }];
 }
 
 /** Blanks the lines that would not be listed, since this grammar is slow for each token. */
-function hollow(source: OutlineSource): string {
+function blankUnlistedLines(source: OutlineSource): string {
   const lines = withoutHeredocs(source);
   let inLocals = false;
   for (const [row, line] of lines.entries()) {
     source.checkTime();
-    const margin = marginOf(line);
+    const margin = measureMargin(line);
     if (margin === 0) inLocals = line.startsWith("locals");
     // The last line stays, to show how far a block that a window cuts off reaches.
     if (margin < 0 || row === lines.length - 1) continue;
     let next = row + 1;
-    while (next < lines.length && (!lines[next]?.trim() || marginOf(lines[next]) > margin)) next++;
+    while (next < lines.length && (!lines[next]?.trim() || measureMargin(lines[next]) > margin)) next++;
     const isBracketed = /[{[]$/.test(line.trimEnd()) && /^\s*[}\]]/.test(lines[next] ?? "");
     if (isBracketed && (margin > 0 || (!inLocals && next - row < LONG_BLOCK))) lines.fill("", row + 1, next);
     else if (

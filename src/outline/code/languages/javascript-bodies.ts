@@ -1,4 +1,4 @@
-import { indentOf, type OutlineSource } from "../../source.ts";
+import { measureIndent, type OutlineSource } from "../../source.ts";
 
 /** A function this long is usually a module or a component, so the functions inside it are listed too. */
 export const LONG_FUNCTION = 100;
@@ -14,14 +14,14 @@ const UNNEEDED = /(?<=^import )[\w$ ,{}*]+ from (?=["'])|^[ \t]*(?:\/\/[^`*\n]*|
  * Blanks what no entry needs, and each function body whose indentation clearly shows its end, so that parsing is
  * quicker.
  */
-export function hollow(source: OutlineSource): string {
+export function blankBodies(source: OutlineSource): string {
   const lines = [...source.lines];
   for (const [row, line] of lines.entries()) {
     if (line.length > 300 || !line.endsWith("{") || !(WHOLE_HEAD.test(line) || METHOD_HEAD.test(line))) continue;
     source.checkTime();
-    const indent = indentOf(line);
+    const indent = measureIndent(line);
     const following = lines.slice(row + 1, row + LONG_FUNCTION);
-    const length = following.findIndex((next) => next !== "" && indentOf(next) <= indent);
+    const length = following.findIndex((next) => next !== "" && measureIndent(next) <= indent);
     if (following[length] === `${line.slice(0, indent)}}` && isClosed(following.slice(0, length).join("\n")))
       lines.fill("", row + 1, row + 1 + length);
   }

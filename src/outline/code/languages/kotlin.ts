@@ -1,9 +1,17 @@
 import wasm from "@tree-sitter-grammars/tree-sitter-kotlin/tree-sitter-kotlin.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
-import { childOfType, type Grammar, isLong, type Match, named, SLASH_COMMENT, variable } from "../grammar.ts";
+import {
+  findChildOfType,
+  type Grammar,
+  isLong,
+  type Match,
+  matchNamed,
+  matchVariable,
+  SLASH_COMMENT,
+} from "../grammar.ts";
 import { importRule } from "../imports.ts";
 import { blankLiterals } from "../literals.ts";
-import { hollowBodies } from "../skeleton.ts";
+import { emptyBodies } from "../skeleton.ts";
 
 const TYPE_HEAD =
   /(?<![:.\w])(?:class|interface|object)\b(?![\s\S]*\b(?:fun|init|get|set)\b(?! interface)\s*[\w(<`{]?[^:])/;
@@ -13,7 +21,7 @@ export const kotlin: Grammar = {
   comment: SLASH_COMMENT,
   classOpener: "class _ {",
   prepare: (source) =>
-    hollowBodies(
+    emptyBodies(
       blankLiterals(source, { quote: /"""|"|'(?=\\|.')/, interpolation: "${", rawQuote: /^"""/ }),
       source,
       (head) => TYPE_HEAD.test(head),
@@ -21,18 +29,18 @@ export const kotlin: Grammar = {
   rules: {
     import: importRule(/(\w+(?:\.\*)?)`?[\s;]*$/),
     class_declaration: (node) =>
-      type(node.children.some((each) => each.type === "interface") ? "interface" : "class", node),
-    object_declaration: (node) => type("object", node),
+      matchType(node.children.some((each) => each.type === "interface") ? "interface" : "class", node),
+    object_declaration: (node) => matchType("object", node),
     companion_object: (node) => [
       {
         kind: "object",
         name: node.childForFieldName("name")?.text ?? "Companion",
         head: node.startPosition.row,
-        body: bodyOf(node),
+        body: findBody(node),
       },
     ],
     function_declaration: (node) =>
-      named("function", node.childForFieldName("name")).map((match) => ({
+      matchNamed("function", node.childForFieldName("name")).map((match) => ({
         ...match,
         name: match.name.replaceAll("`", ""),
       })),
@@ -40,26 +48,26 @@ export const kotlin: Grammar = {
       {
         kind: "constructor",
         name: "constructor",
-        head: (childOfType(node, "function_value_parameters") ?? node).startPosition.row,
+        head: (findChildOfType(node, "function_value_parameters") ?? node).startPosition.row,
       },
     ],
     anonymous_initializer: (node) => [{ kind: "initializer", name: "init", head: node.startPosition.row }],
-    type_alias: (node) => named("type", node.childForFieldName("type")),
-    property_declaration: (node) => variable(node, childOfType(node, "variable_declaration")?.firstNamedChild),
-    call_expression: block,
+    type_alias: (node) => matchNamed("type", node.childForFieldName("type")),
+    property_declaration: (node) => matchVariable(node, findChildOfType(node, "variable_declaration")?.firstNamedChild),
+    call_expression: matchBlock,
   },
 };
 
-function type(kind: string, node: Node): Match[] {
-  return named(kind, node.childForFieldName("name"), bodyOf(node));
+function matchType(kind: string, node: Node): Match[] {
+  return matchNamed(kind, node.childForFieldName("name"), findBody(node));
 }
 
-function bodyOf(node: Node): Node | undefined {
-  return childOfType(node, "class_body", "enum_class_body");
+function findBody(node: Node): Node | undefined {
+  return findChildOfType(node, "class_body", "enum_class_body");
 }
 
 /** A script's blocks, such as Gradle's `dependencies { … }`. */
-function block(node: Node): Match[] {
+function matchBlock(node: Node): Match[] {
   const name = /^[\w.]+/.exec(node.text)?.[0];
   const isListed = name && isLong(node) && node.startPosition.column === 0;
   return isListed ? [{ kind: "block", name, label: name, head: node.startPosition.row }] : [];

@@ -1,5 +1,13 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-php.wasm" with { type: "file" };
-import { childOfType, container, type Grammar, isLong, leaf, named, SLASH_COMMENT } from "../grammar.ts";
+import {
+  findChildOfType,
+  type Grammar,
+  isLong,
+  makeContainerRule,
+  makeLeafRule,
+  matchNamed,
+  SLASH_COMMENT,
+} from "../grammar.ts";
 import { importRule } from "../imports.ts";
 
 export const php: Grammar = {
@@ -22,20 +30,22 @@ export const php: Grammar = {
     namespace_definition: (node) => {
       const body = node.childForFieldName("body");
       if (!body) return [];
-      return node.childForFieldName("name") ? container("namespace")(node) : [body];
+      return node.childForFieldName("name") ? makeContainerRule("namespace")(node) : [body];
     },
-    class_declaration: container("class"),
-    interface_declaration: container("interface"),
-    trait_declaration: container("trait"),
-    enum_declaration: container("enum"),
-    function_definition: leaf("function"),
-    method_declaration: leaf("method"),
-    const_declaration: (node) => named("constant", childOfType(node, "const_element")?.firstNamedChild),
+    class_declaration: makeContainerRule("class"),
+    interface_declaration: makeContainerRule("interface"),
+    trait_declaration: makeContainerRule("trait"),
+    enum_declaration: makeContainerRule("enum"),
+    function_definition: makeLeafRule("function"),
+    method_declaration: makeLeafRule("method"),
+    const_declaration: (node) => matchNamed("constant", findChildOfType(node, "const_element")?.firstNamedChild),
     property_declaration: (node) =>
-      isLong(node) ? named("property", childOfType(node, "property_element")?.firstNamedChild?.firstNamedChild) : [],
+      isLong(node)
+        ? matchNamed("property", findChildOfType(node, "property_element")?.firstNamedChild?.firstNamedChild)
+        : [],
     expression_statement: (node) => {
       const name = node.firstNamedChild?.childForFieldName("left");
-      return name?.type === "variable_name" && isLong(node) ? named("variable", name.firstNamedChild) : [];
+      return name?.type === "variable_name" && isLong(node) ? matchNamed("variable", name.firstNamedChild) : [];
     },
   },
 };

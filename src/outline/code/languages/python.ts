@@ -1,6 +1,6 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-python.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
-import { container, type Grammar, HASH_COMMENT, type Match, named, variable } from "../grammar.ts";
+import { type Grammar, HASH_COMMENT, type Match, makeContainerRule, matchNamed, matchVariable } from "../grammar.ts";
 import { importRule, matchImports } from "../imports.ts";
 
 export const python: Grammar = {
@@ -27,15 +27,15 @@ export const python: Grammar = {
       ),
     import_from_statement: importRule(/^from\s*([\w.]+)/),
     future_import_statement: importRule(/(__future__)/),
-    class_definition: container("class"),
-    function_definition: (node) => named("function", node.childForFieldName("name")),
-    type_alias_statement: (node) => named("type", node.firstNamedChild?.descendantsOfType("identifier")[0]),
-    assignment,
+    class_definition: makeContainerRule("class"),
+    function_definition: (node) => matchNamed("function", node.childForFieldName("name")),
+    type_alias_statement: (node) => matchNamed("type", node.firstNamedChild?.descendantsOfType("identifier")[0]),
+    assignment: matchAssignment,
   },
 };
 
-function assignment(node: Node): Match[] {
+function matchAssignment(node: Node): Match[] {
   const name = node.childForFieldName("left");
   if (name?.type !== "identifier") return [];
-  return node.childForFieldName("right")?.type === "lambda" ? named("function", name) : variable(node, name);
+  return node.childForFieldName("right")?.type === "lambda" ? matchNamed("function", name) : matchVariable(node, name);
 }

@@ -1,7 +1,7 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-ruby.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
-import { indentOf, type OutlineSource } from "../../source.ts";
-import { type Grammar, HASH_COMMENT, isLong, leaf, type Match, named, unquoted } from "../grammar.ts";
+import { measureIndent, type OutlineSource } from "../../source.ts";
+import { type Grammar, HASH_COMMENT, isLong, type Match, makeLeafRule, matchNamed, unquote } from "../grammar.ts";
 import { matchImports } from "../imports.ts";
 
 const WHOLE_HEAD = /^\s*def [\w.]+[?!=]?(?:\([^()]*\))?(?: +#.*)?$/;
@@ -18,7 +18,7 @@ export const ruby: Grammar = {
   comment: HASH_COMMENT,
   colon: "default",
   block: { head: /^\s*(?:def|class|module|if|unless|begin)\b|\bdo(?: \|.*\|)?$|[{[]$/, closer: "end" },
-  prepare: hollow,
+  prepare: blankBodies,
   groups: [
     "body_statement",
     "if",
@@ -32,54 +32,54 @@ export const ruby: Grammar = {
     "unless_modifier",
   ],
   rules: {
-    module: (node) => scope("module", node),
-    class: (node) => scope("class", node),
+    module: (node) => matchScope("module", node),
+    class: (node) => matchScope("class", node),
     singleton_class: (node) => [{ kind: "class", name: "self", head: node.startPosition.row, body: node }],
-    method: leaf("method"),
-    singleton_method: leaf("method"),
-    assignment,
-    call,
+    method: makeLeafRule("method"),
+    singleton_method: makeLeafRule("method"),
+    assignment: matchAssignment,
+    call: matchCall,
   },
 };
 
 /** Blanks comments, and each method body whose indentation clearly shows its end, since this grammar is slow. */
-function hollow(source: OutlineSource): string {
+function blankBodies(source: OutlineSource): string {
   const lines = source.lines.map((line) => (/^\s*#(?:\s|$)/.test(line) && !line.includes("}") ? "" : line));
   for (const [row, line] of lines.entries()) {
     if (!WHOLE_HEAD.test(line)) continue;
     source.checkTime();
-    const indent = indentOf(line);
-    const isInside = (text: string): boolean => !text.trim() || indentOf(text) > indent || CLAUSE.test(text);
+    const indent = measureIndent(line);
+    const isInside = (text: string): boolean => !text.trim() || measureIndent(text) > indent || CLAUSE.test(text);
     let end = row + 1;
     while (end < lines.length && isInside(lines[end] as string)) end++;
-    if (lines[end]?.trim() === "end" && indentOf(lines[end]) === indent) lines.fill("", row + 1, end);
+    if (lines[end]?.trim() === "end" && measureIndent(lines[end]) === indent) lines.fill("", row + 1, end);
   }
   return lines.join("\n");
 }
 
-function scope(kind: string, node: Node): Match[] {
+function matchScope(kind: string, node: Node): Match[] {
   const name = node.childForFieldName("name");
-  return named(kind, name?.childForFieldName("name") ?? name, node);
+  return matchNamed(kind, name?.childForFieldName("name") ?? name, node);
 }
 
-function assignment(node: Node): Match[] {
+function matchAssignment(node: Node): Match[] {
   const name = node.childForFieldName("left");
   if (name?.type !== "constant") return [];
-  return named("constant", name, node.childForFieldName("right")?.childForFieldName("block"));
+  return matchNamed("constant", name, node.childForFieldName("right")?.childForFieldName("block"));
 }
 
 /** Blocks given to a DSL, such as specs and Rake tasks, and definitions passed to `private`. */
-function call(node: Node): (Match | Node)[] {
+function matchCall(node: Node): (Match | Node)[] {
   const body = node.childForFieldName("block");
   const subject = node.childForFieldName("arguments")?.firstNamedChild;
   if (subject?.type.endsWith("method")) return [subject];
   const method = node.childForFieldName("method")?.text;
   if (subject?.type === "string" && /^require(?:_relative)?$/.test(method ?? ""))
-    return matchImports(node, [unquoted(subject)]);
+    return matchImports(node, [unquote(subject)]);
   if (!body || !method) return [];
   const head = node.startPosition.row;
   const first = subject?.childForFieldName("key") ?? subject;
-  const title = first && (TITLES.includes(first.type) ? unquoted(first) : "(untitled)");
+  const title = first && (TITLES.includes(first.type) ? unquote(first) : "(untitled)");
   if (title && SUITE.test(method)) return [{ kind: "suite", name: title, head, body }];
   if (title && TEST.test(method)) return [{ kind: "test", name: title, head }];
   const name = DECLARATION.test(method) ? title : undefined;

@@ -1,6 +1,6 @@
 import wasm from "tree-sitter-scala/tree-sitter-scala.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
-import { container, type Grammar, leaf, type Match, SLASH_COMMENT, variable } from "../grammar.ts";
+import { type Grammar, type Match, makeContainerRule, makeLeafRule, matchVariable, SLASH_COMMENT } from "../grammar.ts";
 import { importRule } from "../imports.ts";
 import { blankLiterals, type StringSyntax } from "../literals.ts";
 
@@ -15,30 +15,30 @@ export const scala: Grammar = {
   block: { head: /(?:[{:=]|\bwith|\{ *\w+(?::.*)? =>)\s*(?:\/\/.*)?$/, closer: "  ???" },
   rules: {
     import_declaration: importRule(/^import\s+(?:\w+\.)*?((?:\w+\.)?\w+)(?:\.[{_*]|\s|,|$)/),
-    package_clause: (node) => (node.childForFieldName("body") ? container("namespace")(node) : []),
-    package_object: container("object"),
-    object_definition: container("object"),
-    class_definition: container("class"),
-    trait_definition: container("trait"),
-    enum_definition: container("enum"),
-    given_definition: given,
+    package_clause: (node) => (node.childForFieldName("body") ? makeContainerRule("namespace")(node) : []),
+    package_object: makeContainerRule("object"),
+    object_definition: makeContainerRule("object"),
+    class_definition: makeContainerRule("class"),
+    trait_definition: makeContainerRule("trait"),
+    enum_definition: makeContainerRule("enum"),
+    given_definition: matchGiven,
     extension_definition: (node) => [
       { kind: "extension", name: "extension", head: node.startPosition.row, body: node },
     ],
-    function_definition: leaf("function"),
-    function_declaration: leaf("function"),
-    type_definition: leaf("type"),
-    val_definition: value,
-    var_definition: value,
+    function_definition: makeLeafRule("function"),
+    function_declaration: makeLeafRule("function"),
+    type_definition: makeLeafRule("type"),
+    val_definition: matchValue,
+    var_definition: matchValue,
   },
 };
 
-function given(node: Node): Match[] {
+function matchGiven(node: Node): Match[] {
   const name = node.childForFieldName("name")?.text ?? "given";
   return [{ kind: "given", name, head: node.startPosition.row }];
 }
 
-function value(node: Node): Match[] {
+function matchValue(node: Node): Match[] {
   const name = node.childForFieldName("pattern");
-  return name?.type === "identifier" ? variable(node, name) : [];
+  return name?.type === "identifier" ? matchVariable(node, name) : [];
 }

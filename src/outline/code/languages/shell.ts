@@ -1,5 +1,5 @@
 import wasm from "@vscode/tree-sitter-wasm/wasm/tree-sitter-bash.wasm" with { type: "file" };
-import { type Grammar, HASH_COMMENT, type Match, named, variable } from "../grammar.ts";
+import { type Grammar, HASH_COMMENT, type Match, matchNamed, matchVariable } from "../grammar.ts";
 
 export const shell: Grammar = {
   wasm,
@@ -17,16 +17,16 @@ export const shell: Grammar = {
   ],
   rules: {
     function_definition: (node) =>
-      named("function", node.childForFieldName("name")).map((match) => labelled(match, "()")),
+      matchNamed("function", node.childForFieldName("name")).map((match) => withLabel(match, "()")),
     variable_assignment: (node) =>
       node.startPosition.column === 0 ||
       (node.parent?.startPosition.column === 0 && node.parent.type === "declaration_command")
-        ? variable(node, node.childForFieldName("name")).map((match) => labelled(match, ""))
+        ? matchVariable(node, node.childForFieldName("name")).map((match) => withLabel(match, ""))
         : [],
   },
 };
 
 /** Any bare word on a shell line can be a value, so only the name is shown. */
-function labelled(match: Match, suffix: string): Match {
+function withLabel(match: Match, suffix: string): Match {
   return { ...match, label: match.name + suffix };
 }

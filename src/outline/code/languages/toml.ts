@@ -9,19 +9,19 @@ export const toml: Grammar = {
   block: { head: /^/, closer: "" },
   hasLooseEnds: true,
   rules: {
-    table: (node) => table(node, (name) => `[${name}]`),
-    table_array_element: (node) => table(node, (name) => `[[${name}]]${findItemName(node)}`),
-    pair,
+    table: (node) => matchTable(node, (name) => `[${name}]`),
+    table_array_element: (node) => matchTable(node, (name) => `[[${name}]]${findItemName(node)}`),
+    pair: matchPair,
   },
 };
 
-function table(node: Node, toLabel: (name: string) => string): Match[] {
+function matchTable(node: Node, toLabel: (name: string) => string): Match[] {
   const name = readKey(node);
   return [{ kind: "table", name, label: toLabel(name), head: node.startPosition.row, body: node }];
 }
 
 /** The keys above the first table are all listed. Within a table only those with a long value are. */
-function pair(node: Node): Match[] {
+function matchPair(node: Node): Match[] {
   const name = readKey(node);
   const isListed = isLong(node) || node.parent?.type === "document";
   return isListed ? [{ kind: "key", name, label: name, head: node.startPosition.row }] : [];
