@@ -63,6 +63,8 @@ export interface Step<Item = ContextItem> extends UsageRecord {
   interrupted?: boolean;
   /** A simulation sent this request to another model than the conversation is set to. */
   isRerouted?: boolean;
+  /** How many such requests a simulation expects, as on an `Aside`. */
+  count?: number;
 }
 
 /** A return to an earlier point of a thread. Its items are also among those of the steps that first had them. */

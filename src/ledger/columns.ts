@@ -126,6 +126,7 @@ export function unpackPart(facts: PartFacts, columns: Columns): Part {
       compaction: undefined,
       skills: undefined,
       interrupted: undefined,
+      count: undefined,
     } satisfies Record<Exclude<keyof Step, "isRerouted">, unknown> as UsageRecord);
   }
   const readColumn = (start: number, length: number): number[] => {

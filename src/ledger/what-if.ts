@@ -77,30 +77,27 @@ export function proposeSetting(
 }
 
 function moveThread(thread: Thread, model: string, extraWork: number, prices: Prices | undefined): Thread {
-  const added: Aside[] = [];
   let isMoved = false;
   const move = <Request extends Aside>(request: Request): Request => {
     if (!isDearer(request.model, model, prices)) return request;
     isMoved = true;
-    return moveRequest(request, model, extraWork, added, prices);
+    return moveRequest(request, model, extraWork, prices);
   };
   const [steps, asides] = [thread.steps.map(move), thread.asides.map(move)];
-  return isMoved ? { ...thread, steps, asides: [...asides, ...added] } : thread;
+  return isMoved ? { ...thread, steps, asides } : thread;
 }
 
-/** The added work joins `added`, as a share of the request once more. So do the tokens that another tokenizer adds. */
+/** The request on another model. Its `count` grows by the extra work, and by the tokens that the other tokenizer adds. */
 export function moveRequest<Request extends Aside>(
   request: Request,
   model: string,
   extraWork: number,
-  added: Aside[],
   prices: Prices | undefined,
 ): Request {
-  const moved = reviseRequest(request, { model, terms: { ...request.terms, tier: undefined } }, prices);
-  const growth = ((1 + extraWork) * estimateTokens(1, model)) / estimateTokens(1, request.model) - 1;
-  const { id, time, actor, tokens, terms, billedUsd, purpose = "fallback", count = 1 } = moved;
-  if (growth > 0) added.push({ id, time, actor, model, tokens, terms, billedUsd, purpose, count: count * growth });
-  return moved;
+  const growth = ((1 + extraWork) * estimateTokens(1, model)) / estimateTokens(1, request.model);
+  const count = (request.count ?? 1) * Math.max(1, growth);
+  const terms = request.terms?.tier ? { ...request.terms, tier: undefined } : request.terms;
+  return reviseRequest(request, { model, terms, count }, prices);
 }
 
 export function isDearer(model: string, other: string, prices: Prices | undefined): boolean {

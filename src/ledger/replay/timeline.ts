@@ -79,6 +79,8 @@ export class Row {
   readonly input: number;
   readonly read: number;
   readonly output: number;
+  /** How many such requests a simulation expects. */
+  readonly count: number;
   /** The share of its writes that were for an hour. */
   readonly hourShare: number;
   /** What it left in the cache, and what it could have read of what the row before left. */
@@ -111,6 +113,7 @@ export class Row {
     this.input = tokens.input;
     this.read = tokens.cacheRead;
     this.output = tokens.output;
+    this.count = step.count ?? 1;
     this.hourShare = tokens.cacheWrite > 0 ? tokens.cacheWrite1h / tokens.cacheWrite : Number(this.lifetime === "1h");
     this.cacheable = countCacheable(tokens);
     this.prefix = opener ? countPrefix(opener) : (previous?.prefix ?? 0);
@@ -180,7 +183,7 @@ function linkRow(row: Row, previous: Row, asides: PlacedAside[] | undefined): vo
     return;
   }
   const isEventful = step.opening || missed || asides || row.size < previous.size;
-  const isAlike = row.lifetime === previous.lifetime && row.tariff === previous.tariff;
+  const isAlike = row.lifetime === previous.lifetime && row.tariff === previous.tariff && row.count === previous.count;
   if (isEventful || !isAlike || !(row.start - previous.start <= CALM_MILLISECONDS)) return;
   const { input, cacheWrite: write, cacheWrite1h: hourWrite, cacheRead: read, output } = step.tokens;
   row.stretch = { last: row, input, write, hourWrite, read, output };

@@ -166,7 +166,16 @@ export class Walk {
     if (this.observer || crossesPriceStep || row.read + offset < 0 || this.isTooLarge(largest)) return false;
     const lifetime = this.findLifetime(row);
     const forHour = lifetime === row.lifetime ? hourWrite : lifetime === "1h" ? write : 0;
-    this.bill.charge(tariff, largest, 1, input, write, forHour, read + offset * (last.index - row.index + 1), output);
+    this.bill.charge(
+      tariff,
+      largest,
+      row.count,
+      input,
+      write,
+      forHour,
+      read + offset * (last.index - row.index + 1),
+      output,
+    );
     return true;
   }
 
@@ -449,7 +458,7 @@ export class Walk {
   private sendStep(row: Row, size: number, read: number): void {
     const lifetime = this.findLifetime(row);
     const hourShare = lifetime === row.lifetime ? row.hourShare : lifetime === "1h" ? 1 : 0;
-    this.bill.sendPrompt("step", row, row.end, 1, size, read, row.output, hourShare);
+    this.bill.sendPrompt("step", row, row.end, row.count, size, read, row.output, hourShare);
     this.offset = size - row.size;
   }
 }

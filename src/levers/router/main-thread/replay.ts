@@ -99,7 +99,7 @@ export function replayRouting(thread: Thread, replay: RouterReplayInput, prices:
     if (steering.model) {
       const model = findModelId(steering.model, { own, terms });
       const extraWork = isDearer(own.model, model, prices) ? EXTRA_WORK[outlook] : 0;
-      step = { ...moveRequest(step, model, extraWork, added, prices), isRerouted: true };
+      step = { ...moveRequest(step, model, extraWork, prices), isRerouted: true };
     }
     return steering.model === before.model ? step : loseCache(step, caching, prices);
   });
