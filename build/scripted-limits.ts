@@ -47,7 +47,7 @@ export function listDailyVerdicts(scenario: Scenario, days: number, seed: number
     local.keys(),
     (id) => ({ id, client: "claude", setup: { billing: "subscription" } }) as ListedConversation,
   );
-  const timelines = { find: ({ id }: ListedConversation) => toTimeline(local.get(id) ?? []) };
+  const timelines = { prefetch() {}, find: ({ id }: ListedConversation) => toTimeline(local.get(id) ?? []) };
   const windows = listWindows({ conversations, timelines } as never, conversations, meterRequests(requests, scenario));
   const spans = windows.flatMap(listSpans);
   return Array.from({ length: days }, (_, day) => judgeSpans(spans.filter(({ end }) => end < (day + 1) * DAY)).meter);

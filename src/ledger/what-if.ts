@@ -7,6 +7,7 @@ import type { Aside, Conversation, Ledger, Thread } from "../core/ledger.ts";
 import { changeThreads } from "../core/ledger.ts";
 import type { ModelSetting } from "../core/model-settings.ts";
 import { type Prices, priceOf } from "../core/prices.ts";
+import { memoized } from "../lib/memoize.ts";
 import type { Advisor, Proposal, Situation } from "./advisor.ts";
 import type { Range } from "./capabilities.ts";
 
@@ -77,9 +78,10 @@ export function proposeSetting(
 }
 
 function moveThread(thread: Thread, model: string, extraWork: number, prices: Prices | undefined): Thread {
+  const isMovable = memoized((own: string) => isDearer(own, model, prices));
   let isMoved = false;
   const move = <Request extends Aside>(request: Request): Request => {
-    if (!isDearer(request.model, model, prices)) return request;
+    if (!isMovable(request.model)) return request;
     isMoved = true;
     return moveRequest(request, model, extraWork, prices);
   };
