@@ -8,6 +8,7 @@ import type { Fields } from "../src/lib/values.ts";
 
 const ROOT = join(import.meta.dir, "..");
 const [MODEL, PROVIDER] = ["claude-sonnet-5-5", "anthropic"];
+const CACHE_MILLISECONDS = 300_000;
 const FORK_SHARE = 0.05;
 const BRANCH_SHARE = 0.05;
 
@@ -69,7 +70,9 @@ class SessionWriter {
   addTurn(): void {
     if (this.draw() < BRANCH_SHARE) this.leaf = this.turnStart;
     this.turnStart = this.leaf;
-    this.time += Math.floor(900_000 * this.draw() ** 3);
+    const pause = Math.floor(3 * CACHE_MILLISECONDS * this.draw() ** 3);
+    this.time += pause;
+    if (pause > CACHE_MILLISECONDS) this.leaf = { ...this.leaf, cached: 0 };
     const text = this.cut(this.prose, 1000);
     this.addMessage({ role: "user", content: [{ type: "text", text }] }, text.length);
     for (let calls = Math.floor(30 * this.draw() ** 2); calls > 0; calls--) this.addCall();

@@ -4,7 +4,6 @@ import type { Log } from "../../core/logs.ts";
 import { hashTable } from "../../core/price-list.ts";
 import { listFolder } from "../../lib/folders.ts";
 import { expandHome } from "../../lib/home.ts";
-import { readSettings } from "../../lib/settings-files.ts";
 import { digestSources } from "../../lib/source-digest.ts" with { type: "macro" };
 import { asText, type Env } from "../../lib/values.ts";
 import { defineJsonLogs, findLogFiles } from "../shared/logs/json-logs.ts";
@@ -12,6 +11,7 @@ import { piHome } from "./home.ts";
 import { parseSessionName } from "./logs/names.ts";
 import { SessionReader, type SessionState } from "./logs/reader.ts";
 import { SESSION_SHAPE } from "./logs/shape.ts";
+import { readUserSettings } from "./settings.ts";
 
 const JSON_LINES = /\.jsonl$/;
 
@@ -27,7 +27,7 @@ export const piLogs = defineJsonLogs<SessionState>({
 
 /** Where the user has moved the logs. A relative folder is another in each project, which a clone could fill. */
 function listSessionFolders(env: Env): string[] {
-  const chosen = [env.PI_CODING_AGENT_SESSION_DIR, readSettings(piHome(env), "settings.json").sessionDir];
+  const chosen = [env.PI_CODING_AGENT_SESSION_DIR, readUserSettings(env).sessionDir];
   return chosen.map((folder) => expandHome(asText(folder) ?? "", env)).filter(isAbsolute);
 }
 
