@@ -1,5 +1,6 @@
 /** The carry-over briefs the summariser before a compaction, and gives back afterwards what a summary tends to lose. */
 import { statSync } from "node:fs";
+import type { Recollection } from "../core/compaction.ts";
 import type { Effect, HookEvent } from "../core/event.ts";
 import type { HookContext } from "../core/lever.ts";
 import { claimCarryOver, endPhase, markPhase } from "./postpone.ts";
@@ -26,7 +27,8 @@ export async function carryOver(context: HookContext): Promise<Effect | undefine
   const { event, client, env, group } = context;
   if (answered.has(event)) return undefined;
   answered.add(event);
-  if (event.kind === "prompt") return endPhase(context, "compacted") ? recallInput(context) : undefined;
+  if (event.kind === "prompt")
+    return endPhase(context, "compacted") ? tellModel(context, await recallInput(context)) : undefined;
   const compaction = !event.agentId && (await client.load.compaction?.());
   // A client without a mod compacts by a setting, which affects the holdout too. With a mod, the holdout is left alone.
   if (!compaction || (client.load.mod && group === "holdout")) return undefined;
@@ -36,16 +38,22 @@ export async function carryOver(context: HookContext): Promise<Effect | undefine
     else endPhase(context, "compacting");
     return { kind: "brief_summariser", text: SUMMARY_BRIEF };
   }
-  if (!claimCarryOver(context)) return undefined;
-  return endPhase(context, "compacting") && markPhase(context, "compacted") ? undefined : recallInput(context);
+  const recollection = await recallInput(context);
+  if (!claimCarryOver(context, recollection?.compactions)) return undefined;
+  const isPostponed = endPhase(context, "compacting") && markPhase(context, "compacted");
+  return isPostponed ? undefined : tellModel(context, recollection);
 }
 
-async function recallInput({ event, client }: HookContext): Promise<Effect | undefined> {
+async function recallInput({ event, client }: HookContext): Promise<Recollection | undefined> {
   const recall = await client.load.recall?.();
   if (!recall || !event.transcript) return undefined;
-  if (!statSync(event.transcript, { throwIfNoEntry: false })?.isFile()) return undefined;
+  return statSync(event.transcript, { throwIfNoEntry: false })?.isFile() ? recall(event.transcript) : undefined;
+}
+
+async function tellModel({ event, client }: HookContext, recollection?: Recollection): Promise<Effect | undefined> {
+  if (!recollection) return undefined;
   const { composeCarryOver } = await import("./compose.ts");
-  const text = composeCarryOver(recall(event.transcript), {
+  const text = composeCarryOver(recollection, {
     cwd: event.cwd,
     model: event.model ?? client.cheapModel,
     hasNewPrompt: event.kind === "prompt",

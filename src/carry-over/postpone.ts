@@ -1,12 +1,12 @@
 /**
  * After a compaction that the user asked for, the carry-over waits for the next prompt. Until the client has logged
- * that compaction, its transcript does not show whether the user rewound just before it. Empty files mark each phase.
+ * that compaction, its transcript does not show whether the user rewound just before it. A file marks each phase.
  */
-import { constants, existsSync, lstatSync, rmSync, unlinkSync, writeSync } from "node:fs";
+import { existsSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { HookContext } from "../core/lever.ts";
 import { attempt } from "../lib/errors.ts";
-import { withPrivateFile } from "../lib/files.ts";
+import { appendToJournal } from "../lib/journal.ts";
 import { overwriteState } from "../store/state.ts";
 import { WAIT_FILE } from "./events.ts";
 
@@ -31,18 +31,14 @@ export function endPhase(context: HookContext, phase: Phase): boolean {
 }
 
 /**
- * The hook can be registered twice, as by a person and by their organisation. This is true for only one of the calls
- * that follow a compaction, or for all if no mark can be made. The next compaction ends the phase.
+ * The hook can be registered twice, as by a person and by their organisation. This is true for only the first of the
+ * calls that follow one compaction, or for all if nothing can be stored. Compactions are told apart by their number, or
+ * else by the end of the phase as the next one starts.
  */
-export function claimCarryOver(context: HookContext): boolean {
+export function claimCarryOver(context: HookContext, compactions: number | undefined): boolean {
   const path = locateMark(context, "carried");
-  if (!path) return true;
-  const marked = attempt(() => lstatSync(path).mtimeMs);
-  if (marked !== undefined && Math.abs(Date.now() - marked) > SAME_EVENT_MILLISECONDS) rmSync(path, { force: true });
-  const isMade = attempt(() =>
-    withPrivateFile(path, constants.O_WRONLY | constants.O_EXCL, (fd) => writeSync(fd, "\n")),
-  );
-  return Boolean(isMade) || !existsSync(path);
+  const earlier = (path && attempt(() => appendToJournal(path, { compactions }).slice(0, -1))) || [];
+  return !earlier.some((call) => call.compactions === compactions && Date.now() - call.time < SAME_EVENT_MILLISECONDS);
 }
 
 function locateMark({ project: { stateDir }, event: { conversation } }: HookContext, phase: Phase): string | undefined {

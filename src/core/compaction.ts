@@ -123,6 +123,8 @@ export interface Recollection {
   changedFiles: string[];
   /** The command that ran last, if it failed and the agent is still at work on the same request. */
   failingCommand: string | undefined;
+  /** How often the conversation has been compacted. A client that calls our hook before each compaction may omit it. */
+  compactions?: number;
 }
 
 export type Recall = (transcript: string) => Recollection;

@@ -39,9 +39,11 @@ describe.each([
   });
 
   test("a hook that is registered twice gives it once for each compaction", () => {
-    const { send } = openSession(log(say("Keep the API."), refuse("git push")), { platform });
+    const { repo, send } = openSession(log(say("Keep the API."), refuse("git push")), { platform });
     for (const _compaction of [1, 2]) {
-      for (const _registration of [1, 2]) send("PreCompact", { trigger: "auto" });
+      // Codex has no hook of ours before a compaction.
+      if (platform === "codex") repo.edit("log.jsonl", (text) => text + jsonl([codex.compact()].flat()));
+      else for (const _registration of [1, 2]) send("PreCompact", { trigger: "auto" });
       const replies = [1, 2].map(() => send("SessionStart", { source: "compact" }));
       expect(replies).toEqual([expect.stringContaining("carried over"), ""]);
     }

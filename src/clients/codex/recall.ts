@@ -37,11 +37,12 @@ export function recallConversation(transcript: string): Recollection {
       reader.turn.changedFiles.push(...codexTail.editedPaths(row).map(String));
     }
   });
-  return recallBranch(reader.turn);
+  return { ...recallBranch(reader.turn), compactions: reader.compactions };
 }
 
 class RecallReader {
   turn = startTurn();
+  compactions = 0;
   /** The messages, oldest first, each with the hash of its text as the model got it. */
   private readonly messages: { message: UserMessage; hash: unknown }[] = [];
   private readonly questionsByCall = new Map<unknown, Fields[]>();
@@ -97,6 +98,7 @@ class RecallReader {
    * Marks the messages that a compaction kept. One that the client truncated has another hash, and so counts as lost.
    */
   readCompaction({ replacement_history: history }: Fields): void {
+    this.compactions++;
     if (!history) return;
     const kept = asList(history).filter((item) => dig(item, "role") === "user");
     const hashes = new Set<unknown>(kept.map((item) => Bun.hash(textIn(dig(item, "content")))));
