@@ -44,6 +44,8 @@ const REASONS: Partial<Record<Verdict, string>> = {
 const BY_HAND: Verdict[] = ["manual", "blocked", "what_if"];
 
 const MAX_FINDINGS = 8;
+/** A finding that costs less than this share of what the plan saves is not worth a row. */
+const LEAST_FINDING_SHARE = 0.005;
 const METER_WORDS: Record<Meter, string> = {
   usd: "if tokens count as the API prices them",
   reads_free: "if cache reads are free",
@@ -199,7 +201,9 @@ export function describeSaving({ monthly_saving_usd: monthly, share_of_bill: sha
   return `an estimated ${dollars(monthly.expected)} a month, ${percent(share.expected)} of the bill (${describeRange(share, percent)})`;
 }
 
-export function otherLeverSections({ levers, findings }: Advice): Section[] {
+export function otherLeverSections({ levers, findings, plan }: Advice): Section[] {
+  const leastUsd = LEAST_FINDING_SHARE * plan.monthly_saving_usd.expected;
+  const shown = findings.filter(({ monthly_cost_usd: usd = Infinity }) => usd >= leastUsd).slice(0, MAX_FINDINGS);
   const unasked = new Set(levers.flatMap(({ id, verdict }) => (verdict === "not_asked" ? id : [])));
   const others = levers.filter(({ in_plan, change }) => !in_plan && change);
   const whatIfs = others.filter(({ risk, verdict }) => risk === "quality" && verdict !== "left_out");
@@ -210,21 +214,19 @@ export function otherLeverSections({ levers, findings }: Advice): Section[] {
     items: rows.map((row) => describeRow([row], row)),
   });
   const sections: (Section | false)[] = [
-    byHand.length + findings.length > 0 && {
+    byHand.length + shown.length > 0 && {
       title: "What only you can change",
       blocks: [
         byHand.length > 0 && rank(byHand),
-        findings.length > 0 && {
+        shown.length > 0 && {
           kind: "table",
           titles: [">costs a month", "finding"],
-          rows: findings
-            .slice(0, MAX_FINDINGS)
-            .flatMap(({ monthly_cost_usd: monthly, text: words, command }) => [
-              [estimatedUsd(monthly), words],
-              ...(command ? [["", command]] : []),
-            ]),
+          rows: shown.flatMap(({ monthly_cost_usd: monthly, text: words, command }) => [
+            [estimatedUsd(monthly), words],
+            ...(command ? [["", command]] : []),
+          ]),
         },
-        findings.length > MAX_FINDINGS && text(`${findings.length - MAX_FINDINGS} more are in --json.`, "note"),
+        findings.length > shown.length && text(`--json has ${findings.length - shown.length} more.`, "note"),
       ],
     },
     whatIfs.length > 0 && {
