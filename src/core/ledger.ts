@@ -53,6 +53,8 @@ export interface Step<Item = ContextItem> extends UsageRecord {
   opening?: Item[];
   /** What entered the context after this request: its answer, the results of its calls and the user's next prompt. */
   added: Item[];
+  /** True where `added` is known to hold a tool's result. A plan asks that of each step many times, and need not search. */
+  hasResult?: boolean;
   /** Set where the user went back in the conversation just before this request. */
   branch?: Branch<Item>;
   /** The compaction that came just before this request, where the log shows one. */

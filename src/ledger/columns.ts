@@ -122,6 +122,7 @@ export function unpackPart(facts: PartFacts, columns: Columns): Part {
       cacheTtl: own.cacheTtl,
       opening: undefined,
       added: undefined,
+      hasResult: undefined,
       branch: undefined,
       compaction: undefined,
       skills: undefined,

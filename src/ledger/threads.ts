@@ -133,7 +133,9 @@ function addRequest(draft: ThreadInProgress, request: UsageRecord): void {
 }
 
 function addItem({ steps, opening, branch, unplaced }: ThreadInProgress, item: ContextItem): void {
-  (opening ?? (steps[steps.length - 1] as Step).added).push(item);
+  const last = steps.at(-1) as Step;
+  (opening ?? last.added).push(item);
+  if (!opening && item.cause === "tool_results") last.hasResult = true;
   branch?.added.push(item);
   if (steps.length === 0) unplaced.push(item);
 }

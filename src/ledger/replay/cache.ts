@@ -1,6 +1,6 @@
 /** What a log shows of the cache. Every hit, miss and lapse in the product is judged here. */
 import { LIFETIME_MILLISECONDS, type Lifetime } from "../../core/conversation-state.ts";
-import { type Aside, type ContextItem, findStartTime, type Ledger, type Step, type Thread } from "../../core/ledger.ts";
+import { type Aside, findStartTime, type Ledger, type Step, type Thread } from "../../core/ledger.ts";
 import { promptSize, type Tokens } from "../../core/prices.ts";
 
 /** A cache is kept in blocks, so up to this much of a context's end, or a tenth of a small one, can be outside it. */
@@ -69,17 +69,10 @@ export function refreshesCache({ purpose, model, tokens, count = 1 }: Aside, ste
  * Whether the turn goes on after a step, because it called a tool. A log can lack a call's result, as where a compaction
  * came between the two. Such a call counts unless the user's next prompt followed it.
  */
-export function waitsForTool({ added, interrupted }: Step): boolean {
+export function waitsForTool({ added, hasResult, interrupted }: Step): boolean {
   if (interrupted) return false;
-  let [hasCall, hasPrompt] = [false, false];
-  // A result is usually the last item, and a plan asks this of each step many times.
-  for (let index = added.length - 1; index >= 0; index--) {
-    const { cause, part } = added[index] as ContextItem;
-    if (cause === "tool_results") return true;
-    hasCall ||= part === "tool_input";
-    hasPrompt ||= cause === "prompts";
-  }
-  return hasCall && !hasPrompt;
+  if (hasResult || added.some(({ cause }) => cause === "tool_results")) return true;
+  return added.some(({ part }) => part === "tool_input") && !added.some(({ cause }) => cause === "prompts");
 }
 
 /** Whether a pause of this many milliseconds ends the shorter lifetime and not the longer. */
