@@ -2,13 +2,13 @@
 import type { Ledger } from "../core/ledger.ts";
 import type { ReadingEnd } from "../core/logs.ts";
 import { sum } from "../lib/statistics.ts";
+import { shortHash } from "../lib/text.ts";
 import { assembleConversations, type ListedPart } from "./assemble.ts";
 import { unpackPart } from "./columns.ts";
 import { type ListedConversation, loadConversation } from "./listing.ts";
 import { listPartReadings } from "./part.ts";
 import { createPlaceFinder, findPlace, isWithin } from "./places.ts";
 import { type NoteTakers, readLog } from "./reading.ts";
-import { findSessionInPath } from "./session-ids.ts";
 import {
   type ClientLog,
   type FoundLogs,
@@ -54,6 +54,8 @@ export interface LedgerReading extends Omit<LedgerListing, "conversations"> {
 export interface ReadLog extends ClientLog, Pick<ReadingEnd, "brokenRows" | "unknownRows"> {
   parts: ListedPart[];
 }
+
+const UUID_LENGTH = 36;
 
 /** Reads on this thread, and leaves the history alone. */
 export function readLedger(scope: LogScope, source: LogSource & { noteTakers?: NoteTakers }): LedgerReading {
@@ -149,4 +151,10 @@ export function countSkipped(
 
 function findLatestRequest(parts: ListedPart[]): number {
   return parts.reduce((latest, { facts }) => Math.max(latest, facts.requestsUntil ?? Infinity), 0);
+}
+
+/** Recovers a session id from a log's path, since an older history has only its hash. Most logs are named after it. */
+export function findSessionInPath(path: string, hash: string): string | undefined {
+  const names = path.replace(/\.jsonl(\.zst)?$/, "").split(/[\\/]/);
+  return names.flatMap((name) => [name, name.slice(-UUID_LENGTH)]).findLast((name) => shortHash(name) === hash);
 }

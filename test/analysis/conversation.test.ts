@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync } from "node:fs";
 import { historyPath } from "../../src/ledger/history/database.ts";
-import { findSessionInPath } from "../../src/ledger/session-ids.ts";
+import { findSessionInPath } from "../../src/ledger/read.ts";
 import { sum } from "../../src/lib/statistics.ts";
 import { shortHash } from "../../src/lib/text.ts";
 import { drawContextText } from "../../src/view/context-chart.ts";

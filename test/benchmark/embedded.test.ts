@@ -34,7 +34,10 @@ test("a compiled binary carries the suite", () =>
   withScratch(async ({ folder, repo }) => {
     const [entry, binary] = [join(folder, "entry.ts"), join(folder, "trial")];
     const source = JSON.stringify(join(ROOT, "src", "benchmark", "embedded.ts"));
-    writeFileSync(entry, `import { embeddedSuite } from ${source}; console.log(JSON.stringify(embeddedSuite()));`);
+    writeFileSync(
+      entry,
+      `import { readEmbeddedSuite } from ${source}; console.log(JSON.stringify(readEmbeddedSuite()));`,
+    );
     await compile(entry, binary, { form: "bytecode" });
     const { stdout } = await run([binary], { cwd: repo, env: {}, timeoutSeconds: 30 });
     expect(JSON.parse(stdout)).toEqual(suite);

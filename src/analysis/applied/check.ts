@@ -17,7 +17,6 @@ import { listHeldOut } from "../holdout/groups.ts";
 import { loadFromLevers, type OpenLedger } from "../ledger.ts";
 import { type Dated, identifyBatch, runBatches, splitIntoBatches, takeLatest } from "./batches.ts";
 import { type RealisedTally, tallyBatch } from "./realised.ts";
-import { shouldAdviseUndo } from "./undo-advice.ts";
 
 export interface AppliedRow extends Pick<AppliedLever, "lever" | "client" | "profile" | "change" | "applied_utc"> {
   /** The organisation's policy applied the lever, and not `optimize`. */
@@ -40,6 +39,12 @@ export interface AppliedRow extends Pick<AppliedLever, "lever" | "client" | "pro
 const BEFORE_MS = 30 * 86_400_000;
 /** A cap on the planned share of the bill, since predictions from different times can add up to 100% or more. */
 const LARGEST_SHARE = 0.9;
+
+const SMALLEST_LOSS_USD = 0.01;
+const ENOUGH_CONVERSATIONS = 5;
+/** A loss over this, and over a week of the predicted saving, is too dear to wait for more conversations. */
+const LARGE_LOSS_USD = 2;
+const WEEKS_IN_MONTH = 30 / 7;
 
 /** Leaves out the levers that are not meant to save anything, such as the status line. */
 export async function checkSavings(...args: Parameters<typeof checkAppliedLevers>): Promise<AppliedRow[]> {
@@ -140,4 +145,14 @@ function describeLever(applied: AppliedState, tallies: RealisedTally[], plannedS
     evidence: latest?.realised && `${origin}${latest.realised.evidence}`,
     undo: loses ? `token-optimizer ${undo}` : undefined,
   };
+}
+
+/**
+ * Whether a loss is repeated or large, even with every assumption in the lever's favour, as in `bestUsd`. `acted` is
+ * the number of conversations in which it acted. Most levers cost first and save later, so early losses are usual.
+ */
+function shouldAdviseUndo(bestUsd: number, acted: number, predictedMonthlyUsd = 0): boolean {
+  const loss = -bestUsd;
+  if (loss >= Math.max(LARGE_LOSS_USD, predictedMonthlyUsd / WEEKS_IN_MONTH)) return true;
+  return loss >= SMALLEST_LOSS_USD && acted >= ENOUGH_CONVERSATIONS;
 }

@@ -12,7 +12,9 @@ import type { Fields } from "../../lib/values.ts";
 import { defaultConfig } from "../../project/repository.ts";
 import type { AppliedLever } from "../../store/applied.ts";
 import type { Obstacle, PricedOffers } from "../forecast/exported-plan.ts";
+import { findMonthlyFactor } from "../forecast/plan.ts";
 import { addRanges, NOTHING, scaleRange, WORTHWHILE_SHARE } from "../forecast/range.ts";
+import type { Person } from "../team/merged.ts";
 import { includesOffer, joinValues, nameOffer } from "./offers.ts";
 
 /** One person's use of one client, on one machine. */
@@ -233,4 +235,21 @@ function namePeople(members: TeamMember[]): string {
       ? [...names.slice(0, NAMED_PEOPLE), `${names.length - NAMED_PEOPLE} others`]
       : names;
   return new Intl.ListFormat("en-US").format(shown);
+}
+
+/** Lists everybody who has used a client, even without priced offers, since a policy would reach them too. */
+export function listMembers(people: Pick<Person, "name" | "plans" | "spend">[]): TeamMember[] {
+  return people.flatMap(({ name, plans, spend }) => {
+    const known = plans.flatMap(({ offers, baseline_usd, days = 0 }) =>
+      (offers ?? []).map((priced) => {
+        const monthlyUsd = baseline_usd * findMonthlyFactor(days) * priced.share;
+        return { name, client: priced.client, monthlyUsd, priced };
+      }),
+    );
+    const hasGap = plans.some(({ offers }) => !offers);
+    const unknown = [...new Set(spend.map(({ client }) => client))]
+      .filter((client) => hasGap || !known.some((one) => one.client === client))
+      .map((client) => ({ name, client, monthlyUsd: 0, priced: undefined }));
+    return [...known, ...unknown];
+  });
 }

@@ -1,9 +1,11 @@
 /** The sources that are to be merged. They wait in a temporary file, and are loaded one at a time. */
+
+import { readSync } from "node:fs";
 import { collectIfLarge } from "../../lib/memory.ts";
+import { openNamelessFile } from "../../lib/write.ts";
 import type { AnySource } from "./export-file.ts";
 import type { ExportSource } from "./export-format.ts";
 import { listDayRows, listFingerprints } from "./older-exports.ts";
-import { Spool } from "./spool.ts";
 
 export interface CollectedHistory
   extends Partial<Pick<ExportSource, "machine" | "person" | "project" | "label" | "made_utc" | "until">> {
@@ -91,4 +93,27 @@ function describeSource(source: AnySource): Omit<CollectedHistory, "name" | "loa
 function compareEntries(a: CollectedHistory, b: CollectedHistory): number {
   const age = Date.parse(b.made_utc ?? "") - Date.parse(a.made_utc ?? "");
   return ORDER.indexOf(a.origin) - ORDER.indexOf(b.origin) || age || b.size - a.size;
+}
+
+/** Keeps texts in a temporary file, since a large team's exports do not fit in memory together. */
+class Spool {
+  private readonly file = openNamelessFile();
+  private size = 0;
+
+  /** Stores a JSON text, and returns a function that reads it back. */
+  keepJson<T>(text: string): () => T {
+    const packed = Bun.zstdCompressSync(text, { level: 1 });
+    this.file.append(packed);
+    this.size += packed.length;
+    return this.readLater(this.size - packed.length, packed.length);
+  }
+
+  /** The closure is made in a function of its own, so that it keeps nothing else in memory. */
+  private readLater<T>(offset: number, length: number): () => T {
+    return () => {
+      const packed = Buffer.allocUnsafe(length);
+      readSync(this.file.fd, packed, 0, length, offset);
+      return JSON.parse(Bun.zstdDecompressSync(packed).toString());
+    };
+  }
 }

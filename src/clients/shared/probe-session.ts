@@ -64,7 +64,7 @@ export function makeSampleText(lastLine: string): string {
   return `${Array.from({ length: 399 }, (_, index) => `entry ${index + 1}\n`).join("")}${lastLine}\n`;
 }
 
-/** Makes a text like `sampleText`, but with headings to outline. */
+/** Makes a text like `makeSampleText`, but with headings to outline. */
 export function makeSampleDocument(lastLine: string): string {
   const part = (index: number): string =>
     `# Part ${index + 1}\n${"A line of the sample, to give it bulk.\n".repeat(49)}`;

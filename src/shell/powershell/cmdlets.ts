@@ -82,7 +82,7 @@ function chooseReading(bound: Bound): ((file: Stream) => Stream) | undefined {
     return undefined;
   const [head, tail] = counts;
   if (bound.has("raw")) return keepAsText;
-  // The inner `last` avoids reading the whole file. The outer one also counts lines that end in a lone carriage return.
+  // The inner step avoids reading the whole file. The outer one also counts lines that end in a lone carriage return.
   if (tail !== undefined) return (file) => takeLast(splitIntoLines(takeLast(file, "lines", tail)), "lines", tail);
   return (file) => slice(splitIntoLines(file), "lines", 0, head);
 }

@@ -1,11 +1,9 @@
 /** Tool calls as the logs show them. */
 import { nameFile, nameProgram } from "../../../core/logged-names.ts";
-import type { LogEvent, SizedText, ToolAction, ToolCall, ToolUse } from "../../../core/logs.ts";
+import type { LogEvent, SizedText, ToolCall, ToolUse } from "../../../core/logs.ts";
+import type { ToolTable } from "../../../core/tool-requests.ts";
 import type { Fields } from "../../../lib/values.ts";
 import { decodeText } from "./texts.ts";
-
-/** A client's tools by name: what each does, and for a read or a command, the key of its input that has the target. */
-export type ToolTable = Map<string, { action: ToolAction; target?: string }>;
 
 /** Calls that wait for the row that has their result, by id. */
 export type PendingCalls = Map<unknown, ToolCall>;

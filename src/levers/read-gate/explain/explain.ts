@@ -3,10 +3,13 @@ import type { HookClient } from "../../../core/client.ts";
 import type { Call } from "../../../core/event.ts";
 import type { Project } from "../../../core/project.ts";
 import { firstError } from "../../../core/project.ts";
+import { attempt } from "../../../lib/errors.ts";
+import { readText } from "../../../lib/files.ts";
 import { Budget } from "../../../lib/stream/budget.ts";
 import { NO_LIMITS, type Size } from "../../../lib/stream/measure.ts";
 import { sortLargestFirst } from "../../../lib/stream/source.ts";
 import type { Env } from "../../../lib/values.ts";
+import { findOutputSpan, MAX_SPAN_FILE_BYTES } from "../../../shell/span.ts";
 import { applyCostGate, assessRead, type ReadAssessment } from "../assess.ts";
 import { classify } from "../classify.ts";
 import type { GateConfig } from "../config.ts";
@@ -14,11 +17,10 @@ import type { GateDecision } from "../decide.ts";
 import { wordDenial } from "../denial.ts";
 import type { Mode } from "../mode.ts";
 import { type EffectiveMode, findEffectiveMode, withOutlineObstacle } from "../mode.ts";
-import type { Outlined } from "../outlined.ts";
+import { declineOutline, type Outlined, outlineExcerpts, outlineResult } from "../outlined.ts";
 import { resolveWorkerModel } from "../worker.ts";
 import { adviseOnDecision } from "./advice.ts";
 import { type Arithmetic, describeArithmetic } from "./arithmetic.ts";
-import { previewOutline } from "./preview.ts";
 
 /** The hook's verdict on a call's first attempt, with everything that went into it. Unknown values are null. */
 export interface ReadExplanation extends Pick<GateDecision, "decision" | "rule"> {
@@ -140,4 +142,23 @@ async function simulateHook(
 async function measureExactly(call: Call, config: GateConfig, env: Env): Promise<Size | undefined> {
   const reading = await classify(call, { ...config, ...NO_LIMITS }, env, new Budget(BUDGET_SCALE));
   return reading.sized ? reading.size : undefined;
+}
+
+/** Makes the outline that a call would get, with the file on disk standing in for its result. */
+async function previewOutline(assessment: ReadAssessment, client: HookClient): Promise<Outlined> {
+  const { call, reading, delivery, config } = assessment;
+  if (call.result) return outlineResult(assessment, call.result, client);
+  const source = reading.sized ? reading.sources[0] : undefined;
+  if (!reading.sized || !source || !delivery) throw new Error("an outline needs a file");
+
+  const firstLine = call.request.kind === "file" ? call.request.window?.first : findOutputSpan(reading)?.first;
+  if (!firstLine) return declineOutline("lines_unknown");
+  const lines = attempt(() => readText(source.real, MAX_SPAN_FILE_BYTES))?.split("\n");
+  if (!lines) return declineOutline("too_large");
+  const text = lines.slice(firstLine - 1, firstLine - 1 + delivery.lines).join("\n");
+  return outlineExcerpts(
+    { source, reading, delivery, excerpts: [{ path: source.path, text, firstLine }] },
+    client,
+    config,
+  );
 }

@@ -76,7 +76,7 @@ export const FLOOR_CUES = `${SENSITIVE},id ed25519,${DESTROYS},${RECURS},${STILL
 export const UNSPACED_CUES = `${SENSITIVE_UNSPACED},${RECURS_UNSPACED}`;
 
 /**
- * Both texts come from `proseOf`. `own` is what the user says. Danger is looked for in `all`, because a pasted command
+ * Both texts come from `toProse`. `own` is what the user says. Danger is looked for in `all`, because a pasted command
  * is as dangerous as a typed one.
  */
 export function findFloors(own: string, all: string): Floor[] {
