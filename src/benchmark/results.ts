@@ -29,7 +29,7 @@ export function locateOwnResults(root: string): string {
   const path = locateResults(root);
   const real = attempt(() => realTarget(path));
   if (!real || !isInRepository(root, real) || real !== path)
-    throw new UserError(`${path} is, or is behind, a link; name a file with --out`);
+    throw new UserError(`${path} is a link, or is in a linked folder; name another file with --out`);
   return path;
 }
 

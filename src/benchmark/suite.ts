@@ -116,7 +116,10 @@ function openSuiteFolder(root: string, allowOutside: string | undefined): SuiteF
     const [suite, target] = [realTarget(root), realTarget(path)];
     const isCriteria =
       basename(target) === "criteria.json" && lstatSync(path).isSymbolicLink() && name.includes("/evidence/");
-    if (isCriteria) throw new UserError(`${name} is a link to ${target}, which is not evidence`);
+    if (isCriteria)
+      throw new UserError(
+        `${name} is a link to ${target}, which is not evidence but a task's answers; remove the link`,
+      );
     if (hasConsent(target, allowOutside)) return;
     if (!isAtOrUnder(suite, target)) {
       throw new UserError(

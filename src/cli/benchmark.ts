@@ -135,7 +135,7 @@ async function findTarget(
     (client) => flag ?? runnable(client),
   );
   const [client, other] = named.length > 0 ? named : installation.installable.filter(runnable);
-  if (!client) throw new UserError("no client that can be run from a command line is on PATH");
+  if (!client) throw new UserError("no command-line client is on PATH; add one to PATH");
   if (other) throw usageError(`say which client to run: --client ${client.id} or ${other.id}`);
   const driver = await client.load.driver?.();
   if (!driver) throw new UserError(`${client.name} cannot be run from a command line`);

@@ -30,7 +30,7 @@ export function checkMergeFlags(command: string, args: MergeArgs): void {
     throw usageError(`name the exports to add up, or their folder: ${command} --merge a.json b.json`);
   if (!args.merge && stray) throw usageError(`Unexpected argument '${stray}'. To add up exports, pass --merge`);
   if (args.merge && args["all-projects"]) {
-    throw usageError("an export is already cut to its projects: pass --all-projects with --export");
+    throw usageError("--merge cannot take --all-projects, since each export has its own scope; pass it with --export");
   }
 }
 

@@ -51,7 +51,8 @@ export const policyCommand = defineCommand({
     const folder = new PolicyFolder(resolve(args.out), clients, given.into ?? []);
     const flags = { ...args, yes: true };
     if (!args.undo) await writePolicy(folder, args._, flags, given);
-    else if (!folder.earlier) throw new UserError(`${args.out} holds no policy of ours`);
+    else if (!folder.earlier)
+      throw new UserError(`${args.out} holds no policy to undo; give --out the folder that policy wrote`);
     else {
       await applyWithConsent(folder.finish(), flags, { undone: folder.earlier.levers }, () => [
         "On every machine, install the changed files again and delete the deleted ones.",
@@ -79,7 +80,9 @@ async function writePolicy(folder: PolicyFolder, paths: string[], flags: PlanFla
   const members = (await readMembers(paths)).filter(({ client }) => clients.some(({ id }) => id === client));
   if (!members.some(({ priced }) => priced)) {
     const source = paths.length > 0 ? "no export has a plan from this release" : "this machine has no conversations";
-    throw new UserError(`${source} for ${clients.map(({ name }) => name).join(" or ")}, so there is nothing to go on`);
+    throw new UserError(
+      `${source} for ${clients.map(({ name }) => name).join(" or ")}, so no saving can be estimated; pass your team's recent exports with --merge`,
+    );
   }
   const { levers, leftOut, monthlyUsd } = chooseForTeam(members, {
     ...{ clients, installers, rollouts, with: named, without, holdout },

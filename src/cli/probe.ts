@@ -38,7 +38,7 @@ export const probeCommand = defineCommand({
         ? setUp
         : installation.installable.filter((client) => client.load.driver && findClient(client, Bun.env));
     });
-    if (clients.length === 0) throw new UserError("no client that can be probed is set up or on PATH");
+    if (clients.length === 0) throw new UserError("no client that can be probed is set up or on PATH; add one to PATH");
     const names = clients.map(({ name }) => name).join(" and ");
     const cost = `--live runs one small task on ${names} with your account, and is billed to it`;
     if (args.live && !args.yes) await confirmBilling(cost);

@@ -90,11 +90,11 @@ export const reportCommand = defineCommand({
     const by = parseChoice("by", args.by, GROUPINGS) ?? (args.csv ? "day" : undefined);
     if (args.merge && (by === "hour" || by === "project" || by === "conversation" || by === "route")) {
       throw usageError(
-        `an export names no ${by}: with --merge, use --by day, week, month, model, client, person or team`,
+        `exports cannot be divided by ${by}: with --merge, use --by day, week, month, model, client, person or team`,
       );
     }
     if (args.teams === undefined ? by === "team" : !args.merge) {
-      throw usageError("teams need exports and a CSV of people: report --merge exports --teams teams.csv");
+      throw usageError("a report by team needs exports and a CSV of people: report --merge exports --teams teams.csv");
     }
     const roster = args.teams === undefined ? undefined : readRoster(args.teams);
     if (args.csv && (args.json || args.export === "-")) {

@@ -24,7 +24,7 @@ const PAST_MONTHS = 3;
 export async function shareExport(): Promise<void> {
   const user = openUser(Bun.env);
   const last = readExportRecord(user.config, Bun.env);
-  if (!last) throw new UserError("no folder to share in: set export_folder in your own config");
+  if (!last) throw new UserError("no folder is set for sharing exports: set export_folder in your user-wide config");
   let record: ExportRecord = { ...last, pid: process.pid, started_utc: new Date().toISOString() };
   const note = (news: Partial<ExportRecord>): void => {
     record = { ...record, ...news };

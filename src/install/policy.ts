@@ -73,7 +73,8 @@ export class PolicyFolder {
     const text = this.draft.read(RECORD);
     this.earlier = text === undefined ? undefined : parsePolicyRecord(RECORD, text);
     const adopted = existing.map((path) => this.adopt(path));
-    if (new Set(adopted).size < adopted.length) throw usageError("--into names two files of one kind");
+    if (new Set(adopted).size < adopted.length)
+      throw usageError("--into names two files that would replace the same policy file; name only one");
     if (!this.earlier) return;
     const created = this.earlier.created.filter((name) => !adopted.includes(name));
     this.takeOut({ ...structuredClone(this.earlier), created });
@@ -141,7 +142,9 @@ export class PolicyFolder {
     const plan = this.draft.plan();
     const outside = plan.steps.find(({ path }) => !isAtOrUnder(plan.root, path));
     if (outside)
-      throw new UserError(`a link or the record leads out of ${plan.root}, to ${outside.path}. Nothing was changed`);
+      throw new UserError(
+        `a link, or a path in the policy's record, leads out of ${plan.root} to ${outside.path}. Nothing was changed`,
+      );
     return plan;
   }
 
@@ -217,7 +220,9 @@ export class PolicyFolder {
   private putFile(path: string, text: string): void {
     const name = path.replaceAll("\\", "/");
     if (this.draft.read(name) !== undefined)
-      throw new UserError(`${name} in ${this.draft.root} is not as policy wrote it; move it away`);
+      throw new UserError(
+        `${name} in ${this.draft.root} was edited, or was not written by policy; move it away and run policy again`,
+      );
     this.draft.write(name, text, { quiet: true });
     this.record.files.push({ name, hash: hashText(text) });
   }

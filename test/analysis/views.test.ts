@@ -126,7 +126,7 @@ test.each([
   ["--since 2026-03-02 --until 2026-03-01", "is before"],
   ["--csv --json", "cannot both"],
   ["--label Ana", "--label names an export"],
-  ["--merge a.json --by project", "names no project"],
+  ["--merge a.json --by project", "cannot be divided by project"],
 ])("report %s is refused", (flags, cause) => {
   expect(new Repo().run(`report ${flags}`)).toMatchObject({ code: 2, err: expect.stringContaining(cause) });
 });

@@ -155,7 +155,7 @@ test("the plugin's path follows --system", () => {
 
 test.each([
   ["policy --merge exports", 2, "name the folder"],
-  ["policy --out out", 1, "nothing to go on"],
+  ["policy --out out", 1, "no saving can be estimated"],
   ["policy --out out --undo", 1, "holds no policy"],
   ["policy --out out --merge exports --with keep_warm", 2, "fitted to each person"],
   ["policy --out out --merge exports --into broken.json", 1, "managed-settings.json"],

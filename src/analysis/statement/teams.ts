@@ -92,7 +92,7 @@ function listMembers(path: string, header: Header, rows: CsvRow[]): Roster {
     const team = cells[header.team]?.normalize().replace(/\s+/g, " ");
     return [{ names, team: team ? spellings.getOrInsert(foldName(team).replace(/\.$/, ""), team) : undefined, line }];
   });
-  if (!members.some(({ team }) => team)) throw new UserError(`${path} puts nobody in a team`);
+  if (!members.some(({ team }) => team)) throw new UserError(`${path} puts nobody in a team; fill in its team column`);
   const byName = new Map<string, RosterMember[]>();
   for (const member of members) {
     const names = member.names.map(foldName);

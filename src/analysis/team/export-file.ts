@@ -28,7 +28,8 @@ export function readExport(path: string, reporters: Reporters): AnySource[] {
   const damaged = sources.findIndex((source) => !isSound(source));
   if (damaged >= 0) throw new UserError(`${path}: wrong value in /sources/${damaged}; export it again`);
   const all = [...sources, ...olderSources];
-  if (all.every(isEmpty)) throw new UserError(`${path} has nothing in it: no request was found where it was exported`);
+  if (all.every(isEmpty))
+    throw new UserError(`${path} has nothing in it, since the machine that exported it found no request; leave it out`);
   return all;
 }
 

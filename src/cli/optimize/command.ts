@@ -76,7 +76,9 @@ export const optimizeCommand = defineCommand({
     requireValidConfig(openUser(Bun.env));
     if (args.undo) return undo(installation, args, repeated);
     if (args.profile !== undefined)
-      throw usageError("--profile goes with --undo; a plan is for the folders that the clients' variables name");
+      throw usageError(
+        "--profile works only with --undo; to plan for another profile, set the client's variable, such as CLAUDE_CONFIG_DIR",
+      );
     await optimize(installation, args, repeated);
     return 0;
   },

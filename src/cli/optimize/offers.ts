@@ -32,7 +32,7 @@ export async function listOfferedChoices(installation: Installation, ids: string
 /** Adds these levers and nothing else, so no log is read. */
 export async function addOffered(installation: Installation, ids: string[], flags: PlanOptions): Promise<void> {
   const choices = await listOfferedChoices(installation, ids);
-  if (choices.length === 0) throw new UserError(`no client that can have ${ids.join(" or ")} is on PATH`);
+  if (choices.length === 0) throw new UserError(`no client on PATH supports ${ids.join(" or ")}`);
   const plan = planOptimize(installation, { choices, named: ids });
   const lacksConsent = !isEmpty(plan) && !flags.yes && !flags["dry-run"] && (flags.json || !isInteractive());
   await applyWithConsent(plan, { ...flags, "dry-run": flags["dry-run"] || lacksConsent, callsBinary: true }, {}, () => [

@@ -24,7 +24,7 @@ export async function loadStatusLineInstaller(allClients: Client[]): Promise<Ins
     checkFlags({ statusline }, clients, scope) {
       if (statusline !== "on") return;
       if (scope !== "user") throw usageError("a status line is each person's own, so --statusline needs --scope user");
-      if (!clients.some(hasStatusLine)) throw usageError(`--statusline is for ${names}`);
+      if (!clients.some(hasStatusLine)) throw usageError(`--statusline works only with ${names}`);
     },
     offer: (clients, scope) =>
       scope === "user" && clients.some(hasStatusLine)
