@@ -41,6 +41,8 @@ export interface Compaction {
   mayHideRewind?(env: Env): boolean;
   /** The arguments that start the client on a model whose default point is above the recommended windows. */
   trialArgs?: string[];
+  /** What differs in the version that this user has. */
+  adapt?(env: Env): Pick<Compaction, "summarisesCold">;
 }
 
 /** A name is a model's with its provider, as the client's settings spell it. */
@@ -82,6 +84,8 @@ export interface PointOverride {
   source: string;
   /** The model that the override applies to, if it applies to only one. */
   model?: string;
+  /** That model's name in `perModel`, where the same model on another provider has another setting. */
+  name?: string;
   /** It is the setting that `locateSetting` or `perModel` names. */
   isUserWindow?: boolean;
   /** A short name for a choice that the user can agree to overrule. */

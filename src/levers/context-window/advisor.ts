@@ -28,7 +28,8 @@ export async function loadWindowAdvisor(): Promise<Advisor<WindowConfig>> {
   const able = await loadCapabilities(CLIENTS, "compaction");
   const mods = await loadCapabilities(able, "mod");
   const findCase = (situation: Situation<WindowConfig>): Case | undefined => {
-    const compaction = able.find(({ id }) => id === situation.client.id)?.compaction;
+    const common = able.find(({ id }) => id === situation.client.id)?.compaction;
+    const compaction = common?.adapt ? { ...common, ...common.adapt(situation.env) } : common;
     const mod = mods.find(({ id }) => id === situation.client.id)?.mod;
     return (
       compaction && { ...situation, compaction, isByMod: isSetByMod(situation.config, compaction, mod, situation.env) }
@@ -115,14 +116,17 @@ function listInTheWay({ config, compaction, env, isByMod }: Case, window: number
 }
 
 /**
- * The sets of models to try a window on, on a client where each has its own: the config's, and those of the long threads
- * that compact later. A model for which the user has set another window comes only in a second set, with that obstacle.
+ * Lists the sets of models to try a window on, where each model has its own. A model joins the config's once a thread
+ * has passed the point on it, which shows that the window cannot raise the limit that this user's account has. One for
+ * which the user has set another window comes only in a second set, with that obstacle.
  */
 function listModelSets(history: Ledger, situation: Case, point: number): { models: string[]; own: PointOverride[] }[] {
   const chosen = readWindowedModels(situation.config, situation.client);
   const later = history
     .flatMap((conversation) => conversation.threads.flatMap((one) => findPoints(one, conversation, situation) ?? []))
-    .filter(({ name, present, isCovered }) => name && !isCovered && present > point);
+    .filter(
+      ({ name, present, largestPrompt, isCovered }) => name && !isCovered && Math.min(present, largestPrompt) > point,
+    );
   const findOwn = ({ override }: Points): PointOverride | undefined =>
     override?.isUserWindow && override.model ? override : undefined;
   const listModels = (all: Points[]): string[] => [

@@ -10,7 +10,15 @@ import {
 } from "../../core/check.ts";
 import { grouped } from "../../lib/format.ts";
 import type { WindowConfig } from "./config.ts";
-import { findOverride, isSetByMod, listObstacles, nameWindowKey, readWindow, readWindowedModels } from "./window.ts";
+import {
+  findOverride,
+  isSetByMod,
+  keepNamed,
+  listObstacles,
+  nameWindowKey,
+  readWindow,
+  readWindowedModels,
+} from "./window.ts";
 
 const LABEL = "context window";
 /** A usual prefix, a summary and some re-reading fill about half of this again at once. */
@@ -28,7 +36,7 @@ export async function checkModelWindows({
   if (!window || !compaction?.perModel) return [];
   const [point, overrides] = [window - compaction.reserve, compaction.listOverrides(cwd, env)];
   return readWindowedModels(project.config, client).map((name) => {
-    const override = findOverride(overrides, name);
+    const override = findOverride(keepNamed(overrides, name), name);
     if (override && override.point !== point && !override.isUserWindow)
       return warning(LABEL, `${override.source} decides when ${name} compacts`, "none, if you meant it");
     if (override?.point !== point) return ok(LABEL, `${name} does not have our window`);

@@ -6,7 +6,7 @@ import type { Situation } from "../../ledger/advisor.ts";
 import { findTimeline } from "../../ledger/replay/timeline.ts";
 import type { Env } from "../../lib/values.ts";
 import type { WindowConfig } from "./config.ts";
-import { findOverride, listObstacles, readWindowedModels } from "./window.ts";
+import { findOverride, keepNamed, listObstacles, readWindowedModels } from "./window.ts";
 
 export type Case = Situation<WindowConfig> & { compaction: Compaction; isByMod: boolean };
 
@@ -35,12 +35,13 @@ export function findPoints(
   const { largestPrompt, largestModel: model } = findTimeline(thread, conversation.prices);
   const [first] = thread.steps;
   if (largestPrompt < (compaction.minimum - compaction.reserve) / 2) return undefined;
-  const overrides = overridesByEnv
+  const all = overridesByEnv
     .getOrInsertComputed(env, () => new Map())
     .getOrInsertComputed(`${client.id} ${conversation.cwd}`, () => compaction.listOverrides(conversation.cwd, env));
-  const override = findOverride(overrides, model);
   const standard = compaction.findDefaultPoint(model, largestPrompt, conversation, env);
   const name = compaction.perModel?.nameModel(model, conversation, env);
+  const overrides = name ? keepNamed(all, name) : all;
+  const override = findOverride(overrides, model);
   const present =
     override?.isAfterPrefix && first
       ? Math.min(standard, override.point + promptSize(first.tokens))

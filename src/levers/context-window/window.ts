@@ -62,3 +62,8 @@ export function listObstacles(
 export function findOverride(overrides: PointOverride[], model?: string): PointOverride | undefined {
   return overrides.find((one) => !one.model || (model !== undefined && one.model === plainId(model)));
 }
+
+/** Leaves out the overrides that are for another provider's model. */
+export function keepNamed(overrides: PointOverride[], name: string): PointOverride[] {
+  return overrides.filter((one) => (one.name ?? name) === name);
+}

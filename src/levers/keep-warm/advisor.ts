@@ -5,10 +5,12 @@ import type { Advisor } from "../../ledger/advisor.ts";
 import { findSharedPrefix, hasOtherCause, waitsForTool } from "../../ledger/replay/cache.ts";
 import { isAttended } from "../../ledger/replay/policy.ts";
 import { median } from "../../lib/statistics.ts";
+import type { Warming } from "./capability.ts";
 import type { KeepWarmConfig } from "./config.ts";
 import { type Habits, MOST_PINGS, PAUSE_MINUTES } from "./decide.ts";
 import { realise } from "./realise.ts";
 import { decidePings } from "./replay.ts";
+import { decideWarming, proposeWarming, realiseWarming } from "./warming.ts";
 
 const BOUNDS = [3, 6, MOST_PINGS];
 /** Fewer long pauses than this say too little about the user's habits. */
@@ -21,11 +23,20 @@ const SUBSCRIPTION_CAVEAT =
 export async function loadKeepWarmAdvisor(clients: Client[]): Promise<Advisor<KeepWarmConfig>> {
   const able = await loadCapabilities(clients, "mod");
   const hasMod = (id: string): boolean => able.some((client) => client.id === id);
+  const warmers = await loadCapabilities(clients, "warming");
+  const findWarming = ({ id }: Client): Warming | undefined => warmers.find((client) => client.id === id)?.warming;
   return {
     stage: "pings",
-    decide: ({ client, config, billing }) =>
-      hasMod(client.id) ? decidePings(config, billing === "subscription") : () => undefined,
-    propose(history, { client, version, billing }) {
+    decide(situation, proposal) {
+      const { client, config, billing } = situation;
+      const warming = findWarming(client);
+      if (warming) return decideWarming(warming, situation, proposal !== undefined);
+      return hasMod(client.id) ? decidePings(config, billing === "subscription") : () => undefined;
+    },
+    propose(history, situation) {
+      const { client, version, billing } = situation;
+      const warming = findWarming(client);
+      if (warming) return proposeWarming(warming, history, situation);
       const since = able.find(({ id }) => id === client.id)?.mod.since;
       const habits = since && fitHabits(history);
       if (!habits) return [];
@@ -39,7 +50,10 @@ export async function loadKeepWarmAdvisor(clients: Client[]): Promise<Advisor<Ke
         obstacle: version && !isAtLeast(version, since) ? `it needs ${client.name} ${since} or later` : undefined,
       }));
     },
-    realise,
+    realise(observed, situation) {
+      const warming = findWarming(situation.client);
+      return warming ? realiseWarming(warming, observed, situation) : realise(observed);
+    },
   };
 }
 

@@ -1,9 +1,10 @@
-import { type Static, type TArray, type TInteger, Type } from "@sinclair/typebox";
+import { type Static, type TArray, type TInteger, type TProperties, Type } from "@sinclair/typebox";
+import { type Client, loadCapabilities, nameClientKey } from "../../core/client.ts";
 import type { SharedConfig } from "../../core/config.ts";
 import { count, flag, repositoryMayLower } from "../../core/config-keys.ts";
 import { MOST_PINGS, PAUSE_MINUTES } from "./decide.ts";
 
-export const KEEP_WARM_KEYS = Type.Object({
+const KEEP_WARM_KEYS = Type.Object({
   keep_warm_pings: repositoryMayLower(
     count(0, 0, MOST_PINGS, "The most billed requests that [keep the cache warm](levers.md#keep_warm) in one pause"),
   ),
@@ -23,7 +24,17 @@ export const KEEP_WARM_KEYS = Type.Object({
   ),
 });
 
-export type KeepWarmConfig = SharedConfig & Static<typeof KEEP_WARM_KEYS>;
+export type KeepWarmConfig = SharedConfig &
+  Static<typeof KEEP_WARM_KEYS> & { [key: `warming_${string}`]: string | undefined };
+
+export async function loadKeepWarmKeys(clients: Client[]): Promise<TProperties> {
+  const keys = (await loadCapabilities(clients, "warming")).map((client) => {
+    const { modes, meaning } = client.warming;
+    const description = `How ${client.name} itself [keeps the cache warm](levers.md#keep_warm). ${meaning}`;
+    return [nameClientKey("warming", client), Type.Optional(Type.String({ enum: modes, description }))];
+  });
+  return { ...KEEP_WARM_KEYS.properties, ...Object.fromEntries(keys) };
+}
 
 function percentages(description: string): TArray<TInteger> {
   return Type.Array(Type.Integer({ minimum: 0, maximum: 100 }), { default: [], description });

@@ -8,11 +8,13 @@ export const keepWarm: LedgerLever<KeepWarmConfig> = {
   isOn: ({ config }) => config.keep_warm_pings > 0,
   reactsTo: (event) => (event.kind === "open" || event.kind === "idle") && Boolean(event.interactive || event.inApp),
   load: {
-    config: async () => (await import("./config.ts")).KEEP_WARM_KEYS.properties,
+    config: async (clients) => (await import("./config.ts")).loadKeepWarmKeys(clients),
     hook: async () => (await import("./hook.ts")).keepCacheWarm,
-    install: async () => (await import("./install.ts")).keepWarmInstaller,
+    install: async (clients) => (await import("./install.ts")).loadKeepWarmInstaller(clients),
     advisor: async (clients) => (await import("./advisor.ts")).loadKeepWarmAdvisor(clients),
     ownRequests: async () => (await import("./logged-pings.ts")).loggedPings,
+    trial: async () => (await import("./warming.ts")).planWarmingTrial,
+    settingChecks: async () => (await import("./warming.ts")).checkWarming,
     checks: async () => (await import("./install.ts")).checkKeepWarm,
   },
 };

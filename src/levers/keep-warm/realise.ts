@@ -2,6 +2,7 @@
 
 import { findLatestBilling } from "../../core/billing.ts";
 import { priceSavings } from "../../core/cost.ts";
+import type { Aside, Ledger } from "../../core/ledger.ts";
 import type { Observed, Realised } from "../../ledger/advisor.ts";
 import { fitAssumptions } from "../../ledger/replay/assumptions.ts";
 import { countPauses } from "../../ledger/replay/cache.ts";
@@ -19,16 +20,19 @@ const NO_PINGS: PingPolicy = {
 };
 
 export function realise({ after, formerValues }: Observed): Realised | undefined {
-  const pings = after.flatMap(({ threads }) => threads.flatMap(({ asides }) => asides.filter(isPing)));
-  if (pings.length === 0) return undefined;
-  const { found, all } = countPauses(after, (pause, step, { asides }) =>
-    asides.some((aside) => isPing(aside) && aside.time < step.time && aside.time > step.time - pause),
-  );
+  if (listPings(after).length === 0) return undefined;
   const former = decidePings({ ...NO_PINGS, ...formerValues }, findLatestBilling(after) === "subscription");
   const without = rewriteLedger(after, former, fitAssumptions(after, "expected"));
-  return {
-    without,
-    usd: sum(priceSavings(without, after)),
-    evidence: `${plural(pings.length, "ping")}; ${found} of ${all} requests that followed one found the cache`,
-  };
+  return { without, usd: sum(priceSavings(without, after)), evidence: describePings(after, "ping") };
+}
+
+export function listPings(ledger: Ledger): Aside[] {
+  return ledger.flatMap(({ threads }) => threads.flatMap(({ asides }) => asides.filter(isPing)));
+}
+
+export function describePings(ledger: Ledger, noun: string): string {
+  const { found, all } = countPauses(ledger, (pause, step, { asides }) =>
+    asides.some((aside) => isPing(aside) && aside.time < step.time && aside.time > step.time - pause),
+  );
+  return `${plural(listPings(ledger).length, noun)}; ${found} of ${all} requests that followed one found the cache`;
 }

@@ -3,13 +3,15 @@ import type { Aside } from "../../core/ledger.ts";
 import { isAttended, type PlanAction, type Policy } from "../../ledger/replay/policy.ts";
 import { allowsPings, type PingPolicy, planPing } from "./decide.ts";
 
+/** The rules that take a thread's logged pings away. */
+export const NO_PING: { planPing: PlanAction } = { planPing: () => undefined };
+
 /** These pings take the place of any that a conversation had. No plan is taken to be near its limit. */
 export function decidePings(policy: PingPolicy, isOnSubscription: boolean): Policy {
   const on: { planPing: PlanAction } = { planPing: (pause) => planPing(pause, policy) };
-  const off: { planPing: PlanAction } = { planPing: () => undefined };
   return (thread, conversation) => {
     if (allowsPings(policy, isOnSubscription) && isAttended(thread, conversation)) return on;
-    return thread.asides.some(isPing) ? off : undefined;
+    return thread.asides.some(isPing) ? NO_PING : undefined;
   };
 }
 
