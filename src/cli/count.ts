@@ -31,7 +31,7 @@ export const countCommand = defineCommand({
     const project = openProject(process.cwd(), args.config);
     requireValidConfig(project);
     const model = modelId(NO_CLIENT, args.model);
-    // The vocabulary takes time and memory to load, which no other command should pay.
+    // The vocabulary is loaded on demand, since it takes time and memory that no other command should pay for.
     const { countFiles } = await import("../core/tokens/files.ts");
     const counts = countFiles(args._, model, project.config.prices);
     const [first] = counts;

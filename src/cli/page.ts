@@ -39,7 +39,7 @@ export function savePage(path: string, page: Page): void {
   save(path, renderHtml(page));
 }
 
-/** Says so on stderr, because stdout may be JSON. */
+/** Writes a file, and reports that on stderr, because stdout may be JSON. */
 export function save(path: string, content: string): void {
   writeFile(path, content);
   messages.info(`Wrote ${path}`);

@@ -16,9 +16,11 @@ export interface Columns {
 /** What a command knows of a part before it loads the columns. */
 export interface PartSummary {
   facts: PartFacts;
-  /** Two hashes for each request. Records of one request have the same first in one conversation, and the same second in any. */
+  /**
+   * Two hashes for each request. The first matches repeats within a conversation, and the second across conversations.
+   */
   hashes: Int32Array;
-  /** Changes whenever the columns do. */
+  /** A checksum of the columns. */
   checksum: number;
 }
 
@@ -93,7 +95,7 @@ export function unpackPart(facts: PartFacts, columns: Columns): Part {
     const own = traits[integers[row] as number] as Traits;
     const sent = floats[count + row] as number;
     const billedUsd = floats[2 * count + row] as number;
-    // Every record has all the fields of a step, in one order, since code that meets a single form of object runs faster.
+    // Every record has all the fields of a step, in one order, since code runs faster on objects of a single shape.
     requests.push({
       id: ids[row] as string,
       answerId: answerIds[row] || undefined,
@@ -155,7 +157,7 @@ function pickTraits(request: UsageRecord): Traits {
   return { ...traits, terms, missReason, cacheTtl } satisfies Record<keyof Traits, unknown>;
 }
 
-/** A quick answer for most neighbours. It can say no where they are the same. */
+/** A quick test that suits most neighbouring requests. It can return false although the traits are the same. */
 function hasSameTraits(a: UsageRecord, b: UsageRecord): boolean {
   const isPlain = (one: UsageRecord): boolean => !one.purpose && !one.missReason && !one.isEstimated && !one.requests;
   const isSameWorker =

@@ -27,7 +27,7 @@ export function sha256(text: string): string {
   return Bun.SHA256.hash(text, "hex");
 }
 
-/** Stands in for an id or a path that must not be stored. */
+/** Makes a short hash, which stands in for an id or a path that must not be stored. */
 export function shortHash(text: string): string {
   return Bun.hash.wyhash(text).toString(16).padStart(16, "0");
 }
@@ -36,7 +36,7 @@ export function plural(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }
 
-/** A path under `root` without it, and any other as it is. */
+/** Returns a path under `root` relative to it, and any other path as it is. */
 export function relativeTo(root: string, path: string): string {
   return path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;
 }
@@ -51,7 +51,7 @@ export function fill(template: string, values: Record<string, string>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (place, name: string) => values[name] ?? place);
 }
 
-/** The first regular expression that a process runs costs a hook call more than this loop does. */
+/** Tests with a loop, which costs a hook call less than the first regular expression that a process runs. */
 function isPlainAscii(text: string): boolean {
   let at = 0;
   while (text.charCodeAt(at) >= 0x20 && text.charCodeAt(at) < 0x7f) at++;

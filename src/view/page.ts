@@ -32,7 +32,7 @@ export interface Figures {
 
 export interface Table {
   kind: "table";
-  /** One that starts with ">" is a column of numbers. */
+  /** The columns' titles. One that starts with ">" is for a column of numbers, which is aligned to the right. */
   titles: string[];
   rows: Cell[][];
   /** A bar beside each row, from one value to another, with a mark where it has a third. */
@@ -73,7 +73,7 @@ export interface Columns {
 export interface ContextChart {
   kind: "context";
   caption: string;
-  /** There is at least one. */
+  /** The requests, of which there is at least one. */
   points: { label: string; tokens: number; marks: ContextMark[] }[];
 }
 
@@ -84,7 +84,7 @@ export interface Gauge {
   kind: "gauge";
   share: number;
   label: string;
-  /** It is drawn as a warning although it has not overflowed. */
+  /** The gauge is drawn as a warning although it has not overflowed. */
   isAlarming?: boolean;
 }
 
@@ -93,7 +93,7 @@ export interface Remarks {
   items: { level: "high" | "medium" | "low" | "info"; title: string; lines: string[] }[];
 }
 
-/** The shares of a whole, largest first, each with lines that go into it. Every item has as many values. */
+/** The shares of a whole, largest first, each with lines of detail. Every item has the same number of values. */
 export interface Ranking {
   kind: "ranking";
   items: { label: string; values: Cell[]; share: number; lines: string[] }[];

@@ -36,7 +36,7 @@ export function openingSections(report: Report, root: string): Section[] {
   return [billSection(report), ...causesSections(report, root)];
 }
 
-/** `figures` join the bill's own. */
+/** Makes the section with the bill's totals. `figures` are shown after them. */
 export function billSection(report: Report, figures: Figures["items"] = []): Section {
   const { usage, period, change } = report;
   const title = period ? `The bill, ${describePeriod(period)}` : "The bill";
@@ -109,7 +109,7 @@ function nameLoggingClients(): string {
   return `${names.slice(0, -1).join(", ")} or ${names.at(-1)}`;
 }
 
-/** None where there are no causes. */
+/** Makes the sections on what caused the bill, or none if there are no causes. */
 export function causesSections({ causes = [], usage }: Report, root: string): Section[] {
   const exception = usage.estimated_tokens || usage.estimated_prices.length > 0 ? ", except as noted" : "";
   const note = text(
@@ -202,7 +202,10 @@ function describeParts({ id, parts }: Cause, root: string): string[] {
   ];
 }
 
-/** One line, or none. Parts with the same id, such as a file that two tools read, are added up. */
+/**
+ * Lists the largest parts in at most one line. Parts with the same id, such as a file that two tools read, are added
+ * up.
+ */
 function listLargest(lead: string, parts: Cause[], name = (id: string): string => id): string[] {
   const largest = [...Map.groupBy(parts, ({ id }) => id)]
     .map(([id, same]) => ({

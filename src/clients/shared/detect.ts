@@ -9,9 +9,9 @@ import { hideKeychain } from "./keychain.ts";
 
 export interface Detected {
   path: string;
-  /** Undefined if it would not say. */
+  /** Undefined if the client did not print its version. */
   version: string | undefined;
-  /** The variables that it needs in order to run that version from a scratch home. */
+  /** The variables that the client needs in order to run that version from a scratch home. */
   env?: Env;
 }
 

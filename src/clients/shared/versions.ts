@@ -11,7 +11,9 @@ import { dayOf } from "../../lib/local-time.ts";
 import { asFields, type Env, type Fields } from "../../lib/values.ts";
 import { findClient, readVersion } from "./detect.ts";
 
-/** One start of a client. A `program` is updated as one: the terminal's, a desktop app or an editor's extension. */
+/**
+ * One start of a client. A `program` is a copy that updates separately: the terminal's, a desktop app's or an editor's.
+ */
 export interface ClientStart {
   program: string;
   version: string;
@@ -20,20 +22,20 @@ export interface ClientStart {
 
 export interface VersionSource {
   client: Client;
-  /** It skips a key that it does not know, so a setting does no harm where no version can be found. */
+  /** The client skips a key that it does not know, so a setting does no harm if no version can be found. */
   ignoresUnknownKeys?: boolean;
   listRuns(env: Env): ClientStart[];
 }
 
 export interface VersionInUse {
   version: string;
-  /** How it is known, in words. */
+  /** How the version is known, in words. */
   evidence: string;
 }
 
 /** A program that has not run for this long is taken to be gone, or to update itself before it runs again. */
 const IN_USE_MILLISECONDS = 90 * 86_400_000;
-/** A log's first rows say who wrote it, and can follow long instructions. */
+/** The amounts of a log's start to search, in turn. The row that names the version can follow long instructions. */
 const HEAD_BYTES = [16_384, 131_072, 2_097_152];
 /** The end of the key under which a row names a version. */
 const VERSION_KEY = 'ersion"';
@@ -42,7 +44,7 @@ const NEWLINE = 10;
 /** A plan asks for the versions once for each setting that it tries, and there can be thousands of logs. */
 const runsByEnv = new WeakMap<Env, Map<VersionSource, Record<"runs" | "recent", ClientStart[]>>>();
 
-/** Met where every version in use is in the semver `range`. */
+/** Makes a need that is met if every version in use is in the semver `range`. */
 export function requireVersion(source: VersionSource, range: string, env: Env): Need {
   const { name, executable } = source.client;
   return () => {
@@ -54,7 +56,7 @@ export function requireVersion(source: VersionSource, range: string, env: Env): 
   };
 }
 
-/** The oldest comes first. */
+/** Lists the versions in use, oldest first. */
 export function listVersionsInUse(source: VersionSource, env: Env): VersionInUse[] {
   const path = findClient(source.client, env);
   const installed = path && readVersion(source.client, path, env);
@@ -75,7 +77,7 @@ export function listVersionsInUse(source: VersionSource, env: Env): VersionInUse
   ].sort((a, b) => Bun.semver.order(a.version, b.version));
 }
 
-/** The run that began each of the logs that were written in the period of use, and the latest log however old. */
+/** Reads the client start that began each recent log, and the one that began the latest log, however old that is. */
 export function readClientStarts(logs: string[], readRun: (row: Fields) => ClientStart | undefined): ClientStart[] {
   const buffer = Buffer.allocUnsafe(Math.max(...HEAD_BYTES));
   return logs
@@ -85,7 +87,10 @@ export function readClientStarts(logs: string[], readRun: (row: Fields) => Clien
     .flatMap(({ path }) => attempt(() => findFirstStart(path, buffer, readRun)) ?? []);
 }
 
-/** A version was updated if its program has run only newer ones since. Runs that alternate show two copies. */
+/**
+ * Drops each version whose program has run only newer ones since. Versions that alternate are two copies, and both
+ * stay.
+ */
 function dropUpdated(runs: ClientStart[]): ClientStart[] {
   const spans = [...Map.groupBy(runs, ({ program, version }) => `${program} ${version}`).values()].map((same) => ({
     first: same.reduce((time, run) => Math.min(time, run.time), Infinity),
@@ -100,18 +105,20 @@ function dropUpdated(runs: ClientStart[]): ClientStart[] {
   });
 }
 
-/** A build from source calls itself 0.0.0, which says nothing. */
+/** Reduces a version to its release. A build from source is dropped, since it calls itself 0.0.0. */
 function normaliseStart(run: ClientStart): ClientStart[] {
   const version = findRelease(run.version);
   return version !== "0.0.0" && run.time > 0 ? [{ ...run, version }] : [];
 }
 
-/** A prerelease counts as its release. */
+/** Returns a version without its prerelease suffix. */
 function findRelease(version: string): string {
   return version.match(/^\d+\.\d+\.\d+/)?.[0] ?? "0.0.0";
 }
 
-/** Thousands of logs are looked into, so they share one buffer, and only a row that names a version is decoded. */
+/**
+ * Finds a log's first client start. Thousands of logs are searched, so they share a buffer and few rows are decoded.
+ */
 function findFirstStart(
   path: string,
   buffer: Buffer,

@@ -56,7 +56,9 @@ export async function loadWindowAdvisor(): Promise<Advisor<WindowConfig>> {
   };
 }
 
-/** The client's own point, or our window where the mod gives one. A window that is a setting is among the client's. */
+/**
+ * Makes the present policy: our window where the mod sets one, or else the client's point, which includes any setting.
+ */
 function decidePresent(situation: Case): Policy {
   const { config, client, compaction, isByMod } = situation;
   const window = readWindow(config, client);
@@ -69,7 +71,9 @@ function decidePresent(situation: Case): Policy {
   };
 }
 
-/** `lifted` are the choices to leave out of account, for a proposal that names them as its obstacle. */
+/**
+ * Makes the policy for a window. `lifted` are the choices to ignore, for a proposal that names them as its obstacle.
+ */
 function decideWindow(situation: Case, window: number, lifted: PointOverride[]): Policy {
   const wanted = window - situation.compaction.reserve;
   return (thread, conversation) => {
@@ -89,7 +93,9 @@ function takesWindow(points: Points, { isByMod }: Case, wanted: number, lifted: 
   return wanted < points.present && !points.listObstacles(wanted).some(isInTheWay);
 }
 
-/** A thread that passed a point by no more than the client's estimate can have kept to it. */
+/**
+ * Raises a point to a thread's largest prompt if that is only a little over, as the client's own count is an estimate.
+ */
 function allowSlack(point: number, { largestPrompt }: Points): number {
   return largestPrompt <= point * (1 + SLACK) ? Math.max(point, largestPrompt) : point;
 }
@@ -107,7 +113,10 @@ function writeRules(
   return { point, clientPoint, carryOver, omitsSummaries: !setup.hasTotals, summarisesCold: compaction.summarisesCold };
 }
 
-/** The user's own choices that keep a window out. Their own window is not among them if the config wishes for one. */
+/**
+ * Lists the user's choices that take precedence over a window. Their own window setting is not one if the config asks
+ * for a window.
+ */
 function listInTheWay({ config, compaction, env, isByMod }: Case, window: number, isWished = false): PointOverride[] {
   const point = window - compaction.reserve;
   return listObstacles(config, compaction.listOverrides(undefined, env), { point, isByMod }).filter(
@@ -138,7 +147,7 @@ function listModelSets(history: Ledger, situation: Case, point: number): { model
   return [...(free.models.length > 0 ? [free] : []), ...(own.length > 0 ? [{ models: listModels(later), own }] : [])];
 }
 
-/** A window in the config is the user's own wish, and so the only one to try. */
+/** If the config already names a window, only that one is proposed. */
 function propose(history: Ledger, situation: Case): Proposal<WindowConfig>[] {
   const { client, config, compaction } = situation;
   const wished = readWindow(config, client);

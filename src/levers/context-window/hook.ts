@@ -1,4 +1,4 @@
-/** The window's side of the hook: a conversation's own window, and the carry-over. */
+/** The lever's hook, which sets a conversation's window and provides the carry-over. */
 import { carryOver } from "../../carry-over/hook.ts";
 import type { Effect } from "../../core/event.ts";
 import type { HookContext } from "../../core/lever.ts";

@@ -35,7 +35,7 @@ export async function loadWindowInstaller(allClients: Client[]): Promise<Install
       const [compaction, window] = [findCompaction(client), readWindow(config, client)];
       if (!compaction || !window) return { key: "overruled_windows", choices: [] };
       const [point, isByMod] = [window - compaction.reserve, isSetByMod(config, compaction, findMod(client), env)];
-      // A setting of ours replaces the user's own, and one with the same window is in nobody's way.
+      // Our setting replaces the user's own window. With the mod, theirs is an obstacle only if it differs from ours.
       const choices = listObstacles(config, compaction.listOverrides(undefined, env), { point, isByMod }).filter(
         (one) => !one.isUserWindow || (isByMod && one.point !== point),
       );

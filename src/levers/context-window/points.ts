@@ -20,13 +20,13 @@ export interface Points {
   name: string | undefined;
   /** Whether the config's window is for its model. */
   isCovered: boolean;
-  /** The choices that would keep a window with this point out of the thread. */
+  /** Lists the choices that would take precedence over a window with this point in the thread. */
   listObstacles(point: number): PointOverride[];
 }
 
 const overridesByEnv = new WeakMap<Env, Map<string, PointOverride[]>>();
 
-/** Undefined for a thread that is too small for any window to reach. */
+/** Finds a thread's points, or undefined if it is too small for any window to affect it. */
 export function findPoints(
   thread: Thread,
   conversation: Conversation,

@@ -13,7 +13,7 @@ import { nameWindowKey } from "./window.ts";
 
 /**
  * Replays the threads that kept to the window as they would have gone with the former point. The re-reading after a
- * compaction is assumed, so the saving takes it where it counts against the window, and the best case where it helps.
+ * compaction is only assumed, so the saving uses the unfavourable assumption, and the best case the favourable one.
  */
 export function realiseWindow(observed: Observed, situation: Case, window: number): Realised | undefined {
   const { before = [], after, formerValues, written = [] } = observed;
@@ -73,7 +73,9 @@ function outgrows({ steps }: Thread, point: number): boolean {
   });
 }
 
-/** The models whose threads already compacted by this point, through a flag or a variable that no file shows. */
+/**
+ * Lists the models whose threads already compacted by this point, because of a flag or a variable that no file shows.
+ */
 function listModelsHeldTo(ledger: Ledger, point: number): Set<string> {
   const [held, free] = [new Set<string>(), new Set<string>()];
   for (const { steps } of ledger.flatMap(({ threads }) => threads)) {

@@ -1,4 +1,4 @@
-/** Which window the config gives a client, and how it gets there. */
+/** Which window the config gives a client, and whether the mod or a setting applies it. */
 import { type Client, nameClientKey } from "../../core/client.ts";
 import type { Compaction, PointOverride } from "../../core/compaction.ts";
 import type { Mod } from "../../core/mod.ts";
@@ -32,8 +32,8 @@ export function readWindow(config: WindowConfig, client: Client): number | undef
 }
 
 /**
- * The mod gives each conversation its window, and stops with the carry-over when we are switched off. A setting does
- * not, so it serves only where no mod can load, and then not with a holdout, which it would reach too.
+ * Whether the mod sets the window. The mod is preferred, since it stops together with the carry-over when we are
+ * switched off. A setting is used only where no mod can load, and never with a holdout, which it would affect too.
  */
 export function isSetByMod(
   { holdout_percent }: WindowConfig,
@@ -44,7 +44,9 @@ export function isSetByMod(
   return variable !== undefined && (holdout_percent > 0 || !mod?.findObstacle(env));
 }
 
-/** The choices that keep our window out of a thread on `model`, or else on the model that the client starts with. */
+/**
+ * Lists the choices that take precedence over our window on `model`, or else on the model that the client starts with.
+ */
 export function listObstacles(
   config: WindowConfig,
   overrides: PointOverride[],
@@ -53,7 +55,7 @@ export function listObstacles(
   return overrides.filter((one) => {
     if (one.id && config.overruled_windows?.includes(one.id)) return false;
     const isForModel = !one.model || (model === undefined ? one.isChosenModel : one.model === plainId(model));
-    // The mod's variable beats every setting, and would raise a smaller window that a subagent's model has.
+    // The mod's variable overrides every setting, so it would raise a smaller window that a subagent's model has.
     return isForModel || (isByMod && one.point < point);
   });
 }

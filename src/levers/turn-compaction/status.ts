@@ -12,7 +12,7 @@ export function describeTurnStatus(values: TurnValues): LeverStatus {
   };
 }
 
-/** Empty where neither value is set. */
+/** Describes the mod's values. The result is empty if neither is set. */
 export function describeModValues(values: TurnValues): string {
   const { turn_compaction_claude: turn, turn_compaction_idle_claude: idle } = values;
   return [
