@@ -13,30 +13,36 @@ defaults:
   run:
     shell: bash
 
-env:
-  IS_RELEASE: ${{ github.ref_type == 'tag' }}
-
 jobs:
   # Bun compiles ahead of time only for the system that it runs on.
   build-linux:
-    runs-on: ubuntu-latest
+    strategy:
+      matrix:
+        include:
+          - { target: linux-x64, os: ubuntu-latest }
+          - { target: linux-arm64, os: ubuntu-24.04-arm }
+    runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v7
+      - name: Check the tag
+        if: github.ref_type == 'tag'
+        run: test "$GITHUB_REF_NAME" = "v$(jq -r .version package.json)" || { echo "::error::The tag is not package.json's version"; exit 1; }
       - uses: oven-sh/setup-bun@v2
         with:
           bun-version-file: package.json
-      - run: bun run release --target linux-x64
+      - run: bun run release --target ${{ matrix.target }}
       - uses: actions/upload-artifact@v7
         with:
-          name: linux-x64
-          path: dist/linux-x64
+          name: ${{ matrix.target }}
+          path: dist/${{ matrix.target }}
 
-  # The other targets are cross-compiled on macOS, because only it can sign.
+  # The other targets are cross-compiled on macOS, which has Apple's tools. Without the secrets, they are signed ad hoc.
   build:
     needs: build-linux
     runs-on: macos-latest
     env:
       SIGNING_IDENTITY: ${{ github.ref_type == 'tag' && secrets.MACOS_SIGNING_IDENTITY || '' }}
+      HAS_APPLE_ID: ${{ secrets.APPLE_ID != '' }}
     steps:
       - uses: actions/checkout@v7
       - uses: oven-sh/setup-bun@v2
@@ -44,16 +50,14 @@ jobs:
           bun-version-file: package.json
       - uses: actions/download-artifact@v8
         with:
-          name: linux-x64
-          path: dist/linux-x64
-      - name: Check the tag and import the certificate
-        if: env.IS_RELEASE == 'true'
+          pattern: linux-*
+          path: dist
+      - name: Import the certificate
+        if: env.SIGNING_IDENTITY != ''
         env:
           CERTIFICATE: ${{ secrets.MACOS_CERTIFICATE }}
           PASSWORD: ${{ secrets.MACOS_CERTIFICATE_PASSWORD }}
         run: |
-          test "$GITHUB_REF_NAME" = "v$(jq -r .version package.json)" || { echo "::error::The tag is not package.json's version"; exit 1; }
-          test -n "$SIGNING_IDENTITY" || { echo "::error::The signing secrets are not set"; exit 1; }
           keychain="$RUNNER_TEMP/signing.keychain-db"
           base64 --decode <<<"$CERTIFICATE" >"$RUNNER_TEMP/certificate.p12"
           security create-keychain -p "$PASSWORD" "$keychain"
@@ -64,11 +68,11 @@ jobs:
           security list-keychains -d user -s "$keychain"
       - name: Build
         run: |
-          home="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
-          bun run release --reuse linux-x64 --homepage "$home" --base-url "$home/releases/download/v$(jq -r .version package.json)" \
+          bun run release --reuse linux-x64 --reuse linux-arm64 --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
             ${SIGNING_IDENTITY:+--sign "$SIGNING_IDENTITY"}
+          codesign --verify --strict --verbose dist/darwin-*/token-optimizer
       - name: Notarize
-        if: env.IS_RELEASE == 'true'
+        if: env.SIGNING_IDENTITY != '' && env.HAS_APPLE_ID == 'true'
         env:
           APPLE_ID: ${{ secrets.APPLE_ID }}
           TEAM_ID: ${{ secrets.APPLE_TEAM_ID }}
@@ -81,6 +85,10 @@ jobs:
         with:
           name: release
           path: dist/release
+      - uses: actions/upload-artifact@v7
+        with:
+          name: npm
+          path: dist/npm
 
   # On the very binaries that are published.
   test:
@@ -88,7 +96,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
       - run: git config --global core.autocrlf false
@@ -129,14 +137,52 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: gh release create "$GITHUB_REF_NAME" release/* --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes
+
+  # Each of these can be run again by itself if it fails.
+  publish-npm:
+    needs: publish
+    runs-on: ubuntu-latest
+    permissions:
+      id-token: write
+    env:
+      HAS_TOKEN: ${{ secrets.NPM_TOKEN != '' }}
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          name: npm
+          path: npm
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          registry-url: https://registry.npmjs.org
+      - name: Publish the platforms, and then the launcher that depends on them
+        if: env.HAS_TOKEN == 'true' || vars.NPM_TRUSTED_PUBLISHING == 'true'
+        env:
+          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
+          # npm refuses a provenance statement from a private repository.
+          NPM_CONFIG_PROVENANCE: ${{ !github.event.repository.private }}
+        run: |
+          version="${GITHUB_REF_NAME#v}"
+          for file in npm/token-optimizer-[a-z]*.tgz "npm/token-optimizer-$version.tgz"; do
+            published="$(npm view "$(basename "$file" "-$version.tgz")@$version" version 2>/dev/null)" || published=
+            test -n "$published" || npm publish "./$file" --access public
+          done
+
+  update-tap:
+    if: vars.HOMEBREW_TAP != ''
+    needs: publish
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          name: release
+          path: release
       - uses: actions/checkout@v7
-        if: vars.HOMEBREW_TAP != ''
         with:
           repository: ${{ vars.HOMEBREW_TAP }}
           token: ${{ secrets.HOMEBREW_TAP_TOKEN }}
           path: tap
       - name: Update the tap
-        if: vars.HOMEBREW_TAP != ''
         working-directory: tap
         run: |
           install -D -m 644 ../release/token-optimizer.rb Formula/token-optimizer.rb
