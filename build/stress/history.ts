@@ -1,42 +1,84 @@
-/** Scenarios of the ledger's history. Whatever happens to it, `report` must count what the logs hold. */
-import { readFileSync, rmSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
+/** Scenarios of the history and of the stored telemetry. Whatever happens to either, `report` must count what the logs hold. */
+import { appendFileSync, readFileSync, rmSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { makeRepository } from "../../src/install/trial.ts";
-import { historyPath } from "../../src/ledger/history/database.ts";
-import { writeTranscripts } from "../transcripts.ts";
+import { seededRandom } from "../../src/lib/statistics.ts";
 import { fillDisk, mount, onSmallDisk } from "./mounts.ts";
 import { check, inParallel, type Site } from "./site.ts";
+import { createHistory, createTelemetry, type Store } from "./stores.ts";
 
-const REPORT = ["report", "--all-projects", "--json"];
+type Scenario = (site: Site) => Promise<string>;
 
-export async function parallelReports(site: Site): Promise<string> {
-  const { logs, checkReport } = await createLogs(site);
+export const parallelReports = onStore(createHistory, runInParallel);
+export const killedReports = onStore(createHistory, killReports);
+export const growingLogs = onStore(createHistory, growLogs);
+export const damagedHistory = onStore(createHistory, damageFile);
+export const fullHistoryDisk = onStore(createHistory, fillItsDisk);
+
+export const parallelTelemetry = onStore(createTelemetry, runInParallel);
+export const killedTelemetry = onStore(createTelemetry, killReports);
+export const growingTelemetry = onStore(createTelemetry, growLogs);
+export const damagedTelemetry = onStore(createTelemetry, damageFile);
+export const fullTelemetryDisk = onStore(createTelemetry, fillItsDisk);
+
+function onStore(create: (site: Site) => Promise<Store>, stress: (store: Store) => Promise<string>): Scenario {
+  return async (site) => stress(await create(site));
+}
+
+async function runInParallel({ logs, checkReport }: Store): Promise<string> {
   await inParallel(24, 8, async (index) => {
     touch(logs.filter((_, at) => at % 8 === index % 8));
     check(!(await checkReport("beside other runs")), "a run warned about the history");
   });
-  for (const log of logs) rmSync(log);
-  await checkReport("from the history alone");
-  return "24 runs, 8 at a time, agreed, and the history alone then gave the same bill";
+  // A merge of a folder with nothing in it is refused, so one log stays.
+  for (const log of logs.slice(1)) rmSync(log);
+  await checkReport("once the logs were deleted");
+  return "24 runs, 8 at a time, agreed, and the bill then outlasted the logs";
 }
 
-export async function killedReports(site: Site): Promise<string> {
-  const { logs, checkReport } = await createLogs(site);
-  const { milliseconds } = await site.command(REPORT);
+async function killReports({ site, args, logs, checkReport }: Store): Promise<string> {
+  const { milliseconds } = await site.command(args);
   // The history is now all that is left of the deleted logs, so a kill that damaged it would lower the bill.
   for (const log of logs.splice(0, logs.length / 2)) rmSync(log);
   let killed = 0;
   for (let round = 0; round < 30; round++) {
     touch(logs);
-    killed += Number(await site.killAfter(milliseconds * (0.3 + round / 40), REPORT));
+    killed += Number(await site.killAfter(milliseconds * (0.3 + round / 40), args));
     await checkReport("after a kill");
   }
   return `${killed} of 30 runs were killed in mid-run, and nothing was lost or counted twice`;
 }
 
-export async function damagedHistory(site: Site): Promise<string> {
-  const { checkReport } = await createLogs(site);
-  const path = historyPath(site.env);
+/** The logs are written again in pieces that end anywhere, so that cursors stop in the middle of rows. */
+async function growLogs({ site, args, logs, checkReport }: Store): Promise<string> {
+  const [rounds, random] = [20, seededRandom(1)];
+  const { milliseconds } = await site.command([...args, "--no-history"]);
+  const unwritten = new Map(logs.map((log) => [log, readFileSync(log)]));
+  for (const log of logs) truncateSync(log);
+  const appendShare = (share: () => number): void => {
+    for (const [log, bytes] of unwritten) {
+      const end = Math.floor(bytes.length * share());
+      appendFileSync(log, bytes.subarray(0, end));
+      unwritten.set(log, bytes.subarray(end));
+    }
+  };
+  for (let round = 0; round < rounds; round++) {
+    const grow = (): void => appendShare(() => random() / (rounds - round));
+    grow();
+    const [{ exitCode, stderr }] = await Promise.all([
+      site.command(args),
+      site.killAfter(milliseconds * random(), args),
+      Bun.sleep(milliseconds * random()).then(grow),
+    ]);
+    check(exitCode === 0, `report failed on a growing log: ${stderr.slice(0, 300)}`);
+  }
+  appendShare(() => 1);
+  await checkReport("once the logs were whole");
+  for (const log of logs.slice(1)) rmSync(log);
+  await checkReport("once the logs were deleted");
+  return `${logs.length} logs grew in ${2 * rounds + 1} pieces under racing and killed runs, and the bill was that of the whole logs`;
+}
+
+async function damageFile({ path, checkReport }: Store): Promise<string> {
   await checkReport("before the damage");
   const whole = readFileSync(path);
   const places = 30;
@@ -54,9 +96,8 @@ export async function damagedHistory(site: Site): Promise<string> {
   return `the bill was right with the file overwritten in ${places} places and cut short in 4`;
 }
 
-export async function fullHistoryDisk(site: Site): Promise<string> {
-  const { logs, checkReport } = await createLogs(site);
-  const folder = dirname(historyPath(site.env));
+async function fillItsDisk({ path, logs, checkReport }: Store): Promise<string> {
+  const folder = dirname(path);
   const scenario = async (): Promise<string> => {
     let filler = fillDisk(folder);
     check(await checkReport("with no room for a history"), "no warning on a full disk");
@@ -72,22 +113,6 @@ export async function fullHistoryDisk(site: Site): Promise<string> {
     return "the bill was right, deleted logs included, with a warning";
   };
   return onSmallDisk(folder, scenario, "16m");
-}
-
-/** `checkReport` compares the bill with that of a run which kept no history, and returns the warnings. */
-async function createLogs(site: Site): Promise<{ logs: string[]; checkReport: (when: string) => Promise<string> }> {
-  makeRepository(site.root, {});
-  const logs = writeTranscripts(site.home, 20e6);
-  const readBill = (stdout: string): string => JSON.stringify(JSON.parse(stdout).usage);
-  const expected = readBill((await site.command([...REPORT, "--no-history"])).stdout);
-  check(logs.length > 1 && expected.length > 100, `the logs gave no bill: ${expected}`);
-  const checkReport = async (when: string): Promise<string> => {
-    const { exitCode, stdout, stderr } = await site.command(REPORT);
-    check(exitCode === 0, `report failed ${when}: ${stderr.slice(0, 300)}`);
-    check(readBill(stdout) === expected, `the bill differs ${when}: ${stderr.slice(0, 300)}`);
-    return stderr;
-  };
-  return { logs, checkReport };
 }
 
 /** Makes the next run read these logs again. */

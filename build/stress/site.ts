@@ -5,9 +5,12 @@ import { MOD_PROTOCOL } from "../../src/core/event.ts";
 import { makeRepository } from "../../src/install/trial.ts";
 import { cleanEnv, type Finished, run } from "../../src/lib/scratch.ts";
 import type { Env, Fields } from "../../src/lib/values.ts";
+import { writeUserConfig } from "../sample-calls.ts";
 
 export const LOG = ".token-optimizer/decisions.log";
 export const STATE = ".token-optimizer/state";
+export const USER_STATE = ".local/state/token-optimizer";
+export const USER_LOG = `${USER_STATE}/decisions.log`;
 export const BIG = `${"x".repeat(39)}\n`.repeat(600);
 /** The clients give a hook five seconds. */
 const HOOK_MILLISECONDS = 4000;
@@ -42,6 +45,15 @@ export class Site {
   create(config: string, files: Record<string, string> = {}): void {
     makeRepository(this.root, { ".token-optimizer.yaml": `${config}\n`, "big.txt": BIG, ...files });
     mkdirSync(this.path(".token-optimizer"));
+  }
+
+  /** Makes a repository that only the user's own config governs. */
+  createUser(config = ""): void {
+    writeUserConfig(
+      this.home,
+      `cost_gate: false\ncumulative_lines: 100000000\ncumulative_bytes: 1073741824\n${config}`,
+    );
+    makeRepository(this.root, { "big.txt": BIG });
   }
 
   command(args: string[], stdin?: string): Promise<Finished> {

@@ -1,17 +1,16 @@
 /** Scenarios of the user-wide state, which the hooks and the mods of every repository share. */
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { makeRepository } from "../../src/install/trial.ts";
-import { MOD_FACTS, STATUS, writeUserConfig } from "../sample-calls.ts";
+import { MOD_FACTS, STATUS } from "../sample-calls.ts";
 import { fillDisk, mount, onSmallDisk } from "./mounts.ts";
-import { BIG, check, inParallel, Site } from "./site.ts";
+import { BIG, check, inParallel, Site, USER_LOG } from "./site.ts";
 
-const USER_LOG = ".local/state/token-optimizer/decisions.log";
 const PING = { answered: true, tokens: { input: 1, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 200_000, output: 1 } };
 
 export async function manyRepositories(outer: Site): Promise<string> {
   const [calls, count] = [2000, 50];
-  createUser(outer);
+  outer.createUser();
   const sites = Array.from({ length: count }, (_, index) => new Site(outer.binary, outer.path(`${index}`), outer.home));
   for (const { root } of sites) makeRepository(root, { "big.txt": BIG });
   let denials = 0;
@@ -35,7 +34,7 @@ export async function manyRepositories(outer: Site): Promise<string> {
 export async function userKills(site: Site): Promise<string> {
   const settings = join(site.home, ".claude/settings.json");
   const original = '{\r\n\t"model": "opus"\r\n}';
-  createUser(site);
+  site.createUser();
   await Bun.write(settings, original);
   let killed = await site.killHooks(100);
   site.log(join(site.home, USER_LOG));
@@ -55,7 +54,7 @@ export async function userKills(site: Site): Promise<string> {
 
 export function fullHome(site: Site): Promise<string> {
   return onSmallDisk(site.home, async () => {
-    createUser(site);
+    site.createUser();
     check(await site.denies("big.txt"), "no denial before the disk was full");
     const filler = fillDisk(site.home);
     for (let call = 0; call < 50; call++) check(!(await site.denies("big.txt")), "a second denial on a full disk");
@@ -69,7 +68,7 @@ export function fullHome(site: Site): Promise<string> {
 
 export function readOnlyHome(site: Site): Promise<string> {
   return onSmallDisk(site.home, async () => {
-    createUser(site);
+    site.createUser();
     mount("-o", "remount,ro", site.home);
     await refusesCleanly(site, "EROFS");
     return "reads, the mod and the status line went on, and setup named the cause";
@@ -77,7 +76,7 @@ export function readOnlyHome(site: Site): Promise<string> {
 }
 
 export async function modEvents(site: Site): Promise<string> {
-  createUser(site, "routing_mode: on\ncache_ttl: 1h");
+  site.createUser("routing_mode: on\ncache_ttl: 1h");
   const pings = 300;
   await inParallel(pings, 32, async (index) => {
     const session = { session_id: `${index % 30}` };
@@ -115,10 +114,4 @@ async function refusesCleanly(site: Site, cause: string): Promise<void> {
   const { exitCode, stderr } = await site.command(["setup", "--scope", "user", "--client", "claude"]);
   check(exitCode === 1 && stderr.includes(cause), `setup said: ${stderr}`);
   check(!(await Bun.file(join(site.home, ".claude/settings.json")).exists()), "a failed setup left settings");
-}
-
-function createUser(site: Site, more = ""): void {
-  mkdirSync(site.home, { recursive: true });
-  writeUserConfig(site.home, `cost_gate: false\ncumulative_lines: 100000000\ncumulative_bytes: 1073741824\n${more}`);
-  makeRepository(site.root, { "big.txt": BIG });
 }
