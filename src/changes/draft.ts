@@ -4,7 +4,7 @@ import { isAbsolute, relative, resolve, sep } from "node:path";
 import type { Scope } from "../core/project.ts";
 import { attempt, UserError } from "../lib/errors.ts";
 import { isInRepository, readBytes, realTarget } from "../lib/files.ts";
-import { temporaryFor } from "../lib/write.ts";
+import { listLeftovers } from "../lib/write.ts";
 import { hashText } from "./ownership.ts";
 import type { Chore, Edit, Plan, PlanStep, Preserved } from "./plan.ts";
 
@@ -92,7 +92,7 @@ export class Draft {
 
   /** The steps so far, in the order in which they were first asked for. */
   steps(): PlanStep[] {
-    const leftovers = [...this.files.keys()].map(temporaryFor).filter((path) => existsSync(path));
+    const leftovers = [...this.files.keys()].flatMap(listLeftovers);
     return [
       ...leftovers.map((path): PlanStep => ({ kind: "discard", path })),
       ...this.queue.filter((step) => step.kind !== "edit" || !Bun.deepEquals(step.before, step.after)),
@@ -104,7 +104,7 @@ export class Draft {
     return {
       root: this.root,
       steps,
-      outside: [...this.escapes].filter((path) => paths.has(path) || paths.has(temporaryFor(path))),
+      outside: [...this.escapes].filter((path) => paths.has(path) || listLeftovers(path).some((one) => paths.has(one))),
       preserved: [...this.preserved].map(([path, why]) => ({ path, why })),
       notes: this.notes,
     };

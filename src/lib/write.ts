@@ -19,6 +19,10 @@ import { findLinkOwners } from "./links.ts";
 
 type Content = string | Uint8Array;
 
+export const TEMPORARY_SUFFIX = ".token-optimizer-tmp";
+/** 0.3.0 put no process id in the name. A program's temporary file has one of its own, and so the ending twice. */
+const TEMPORARY_ENDING = /^(?:(?:\.(\d+))?\.token-optimizer-tmp)+$/;
+
 /** These stand for a stream that is already open, even where it is redirected to a regular file. */
 const OPEN_STREAM = /^\/(dev\/(std(out|err)|fd\/\d+)|proc\/\w+\/fd\/\d+)$/;
 
@@ -67,7 +71,7 @@ export function replaceFile(
   newMode = 0o666,
 ): void {
   const temporary = temporaryFor(path);
-  rmSync(temporary, { force: true });
+  for (const leftover of listLeftovers(path)) rmSync(leftover, { force: true });
   try {
     writeFileSync(temporary, content, { flag: "wx", flush: true, mode: like?.mode ?? newMode });
     if (like) attempt(() => chownSync(temporary, like.uid, like.gid));
@@ -82,6 +86,7 @@ export function replaceFile(
 export function replaceProgram(path: string, content: Uint8Array): void {
   const [folder, staged] = [dirname(path), temporaryFor(path)];
   mkdirSync(folder, { recursive: true });
+  for (const leftover of listLeftovers(path)) attempt(() => rmSync(leftover));
   try {
     replaceFile(staged, content, undefined, 0o755);
     // Windows lets a running program be renamed, but neither replaced nor deleted.
@@ -109,9 +114,20 @@ export function setFileAside(path: string, reason: string): string {
   return aside;
 }
 
-/** Returns the path of a file's temporary copy. It is fixed, so that the next run finds what a killed run left. */
-export function temporaryFor(path: string): string {
-  return `${path}.token-optimizer-tmp`;
+/** Each process has its own, or one could put another's half-written file in place. */
+export function temporaryFor(path: string, pid = process.pid): string {
+  return `${path}.${pid}${TEMPORARY_SUFFIX}`;
+}
+
+/** Lists the temporary files of a path that killed runs have left. Those of a process that is still running are not. */
+export function listLeftovers(path: string): string[] {
+  const [folder, name] = [dirname(path), basename(path)];
+  const isLeftover = (other: string): boolean => {
+    const found = other.startsWith(name) ? TEMPORARY_ENDING.exec(other.slice(name.length)) : null;
+    const pid = Number(found?.[1]);
+    return found !== null && (!pid || pid === process.pid || !attempt(() => process.kill(pid, 0)));
+  };
+  return (attempt(() => readdirSync(folder)) ?? []).filter(isLeftover).map((other) => join(folder, other));
 }
 
 /**

@@ -225,11 +225,13 @@ const SCENARIOS = {
   ],
 };
 
+const ENDED_PID = Bun.spawnSync(["/bin/sh", "-c", ":"]).pid;
+
 /** Applies the first `count` steps, and leaves the next one's half-written file behind, as a kill would. */
 function interrupt({ steps }, count, repo) {
   applySteps(steps.slice(0, count));
   const next = steps[count];
-  if (next?.after) repo.write({ [`..${temporaryFor(next.path).slice(repo.folder.length)}`]: "half" });
+  if (next?.after) repo.write({ [`..${temporaryFor(next.path, ENDED_PID).slice(repo.folder.length)}`]: "half" });
 }
 
 const withoutFolder = (repo) => JSON.stringify(repo.snapshot(), null, 1).replaceAll(repo.folder, "");

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { attempt } from "../../../lib/errors.ts";
 import type { Fields } from "../../../lib/values.ts";
 import { statPath, walkFiles } from "../../../lib/walk.ts";
-import { temporaryFor } from "../../../lib/write.ts";
+import { TEMPORARY_SUFFIX } from "../../../lib/write.ts";
 import { forEachMessage, type Opening, readFileOpening } from "./files.ts";
 import { readBatches } from "./otlp.ts";
 
@@ -33,7 +33,7 @@ const SNIFFED_MESSAGES = 3;
 export function surveyPlace(given: string): NamedPlace {
   const isFolder = statPath(given)?.isDirectory() ?? false;
   const place: NamedPlace = { given, isFolder, telemetry: [], otherFiles: [], unreadableFolders: [] };
-  const isShown = (path: string): boolean => !basename(path).startsWith(".") && !path.endsWith(temporaryFor(""));
+  const isShown = (path: string): boolean => !basename(path).startsWith(".") && !path.endsWith(TEMPORARY_SUFFIX);
   const canEnter = (folder: string): boolean => {
     const isReadable = attempt(() => accessSync(folder, constants.R_OK | constants.X_OK) ?? true) ?? false;
     if (!isReadable) place.unreadableFolders.push(folder);
