@@ -3,13 +3,14 @@
  *
  * Usage: bun run release [--target NAME]... [--reuse NAME]... [--repository URL] [--base-url URL] [--sign IDENTITY]
  */
-import { statSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf, UserError } from "../../src/lib/errors.ts";
 import { run } from "../../src/lib/scratch.ts";
 import { ROOT, withCompiler } from "../compile.ts";
 import { parseRepository, parseUrl, REPOSITORY } from "./address.ts";
+import { signAdHoc, verifySignature } from "./macos-signature.ts";
 import { packForNpm } from "./npm.ts";
 import { pack } from "./pack.ts";
 import { archiveName, executableName, runtimeFor, TARGETS, type Target } from "./targets.ts";
@@ -18,7 +19,7 @@ const FOLDER = join(ROOT, "dist", "release");
 const NPM_FOLDER = join(ROOT, "dist", "npm");
 const MAX_LINUX_BYTES = 110e6;
 /** The one system whose binary is compiled ahead of time, where the release is made on it. */
-const NATIVE_TARGET = process.platform === "linux" && process.arch === "x64" ? "linux-x64" : undefined;
+const NATIVE_TARGET = process.platform === "linux" ? `linux-${process.arch}` : undefined;
 const TEXT = { type: "string" } as const;
 const TEXTS = { ...TEXT, multiple: true } as const;
 
@@ -44,7 +45,11 @@ async function release(): Promise<void> {
       const path = join(ROOT, "dist", target, executableName(target));
       if (!reused.includes(target))
         await compileTo(path, target === NATIVE_TARGET ? undefined : await runtimeFor(target));
-      if (values.sign && target.startsWith("darwin")) await sign(path, values.sign);
+      if (target.startsWith("darwin")) {
+        if (values.sign) await sign(path, values.sign);
+        else writeFileSync(path, signAdHoc(readFileSync(path), executableName(target)));
+        verifySignature(readFileSync(path), path);
+      }
       if (target === "linux-x64" && statSync(path).size > MAX_LINUX_BYTES)
         throw new UserError(`${path} is over 110 MB`);
       binaries.set(target, path);
