@@ -1,6 +1,7 @@
 /** install.sh, on a release that is packed from the binary under test, or from scripts that stand in for one. */
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import * as fs from "node:fs";
+import { platform } from "node:os";
 import { join } from "node:path";
 import { pack } from "../../build/release/pack.ts";
 import { archiveName, TARGETS } from "../../build/release/targets.ts";
@@ -8,7 +9,8 @@ import { version } from "../../package.json";
 import { run } from "../../src/lib/scratch.ts";
 import { BINARY, lines, Repo, SCRATCH } from "../support/repo.ts";
 
-const HOST = `${process.platform}-${process.arch}`;
+/** Node and `uname` see the real system, also under test/as-macos.sh. */
+const HOST = `${platform()}-${process.arch}`;
 const SERVED = join(SCRATCH, "served");
 const SCRIPT = join(import.meta.dir, "../../install.sh");
 const server = Bun.serve({

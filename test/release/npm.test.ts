@@ -1,6 +1,7 @@
 /** The npm packages, through the real package managers and a registry on loopback. */
 import { afterAll, describe, expect, test } from "bun:test";
 import * as fs from "node:fs";
+import { platform } from "node:os";
 import { dirname, join } from "node:path";
 import { packForNpm } from "../../build/release/npm.ts";
 import { TARGETS } from "../../build/release/targets.ts";
@@ -10,7 +11,8 @@ import { serveRegistry } from "../support/registry.ts";
 import { BINARY, INSTALLED_GLOBALLY, lines, Repo, SCRATCH } from "../support/repo.ts";
 import { HAS_TMUX, openScreen } from "../support/tmux.ts";
 
-const HOST = `${process.platform}-${process.arch}`;
+/** Node and `uname` see the real system, also under test/as-macos.sh. */
+const HOST = `${platform()}-${process.arch}`;
 const NODE = Bun.which("node");
 const REPOSITORY = "https://example.com/owner/repo";
 const FOLDER = join(SCRATCH, "npm");

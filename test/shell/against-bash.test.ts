@@ -4,7 +4,7 @@ import { NO_LIMITS } from "../../src/lib/stream/measure.ts";
 import { classifyCall } from "../support/classify.ts";
 import { Repo } from "../support/repo.ts";
 
-const hasGnuTools = Bun.spawnSync(["sh", "-c", "head --version"]).stdout.includes("GNU");
+const hasGnuTools = Bun.spawnSync(["sh", "-c", "tac --version"]).stdout.includes("GNU");
 
 const ragged = (count, end = "\n") =>
   Array.from({ length: count }, (_, n) => "é.".repeat(n % 7 > 4 ? 0 : (n * 37) % 41) + end).join("");
