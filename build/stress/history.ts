@@ -1,5 +1,5 @@
 /** Scenarios of the history and of the stored telemetry. Whatever happens to either, `report` must count what the logs hold. */
-import { appendFileSync, readFileSync, rmSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { seededRandom } from "../../src/lib/statistics.ts";
 import { fillDisk, mount, onSmallDisk } from "./mounts.ts";
@@ -24,9 +24,9 @@ function onStore(create: (site: Site) => Promise<Store>, stress: (store: Store) 
   return async (site) => stress(await create(site));
 }
 
-async function runInParallel({ logs, checkReport }: Store): Promise<string> {
+async function runInParallel({ logs, repeatRequests, checkReport }: Store): Promise<string> {
   await inParallel(24, 8, async (index) => {
-    touch(logs.filter((_, at) => at % 8 === index % 8));
+    logs.filter((_, at) => at % 8 === index % 8).forEach(repeatRequests);
     check(!(await checkReport("beside other runs")), "a run warned about the history");
   });
   // A merge of a folder with nothing in it is refused, so one log stays.
@@ -35,13 +35,15 @@ async function runInParallel({ logs, checkReport }: Store): Promise<string> {
   return "24 runs, 8 at a time, agreed, and the bill then outlasted the logs";
 }
 
-async function killReports({ site, args, logs, checkReport }: Store): Promise<string> {
+async function killReports({ site, args, logs, repeatRequests, checkReport }: Store): Promise<string> {
+  await checkReport("before the kills");
+  logs.forEach(repeatRequests);
   const { milliseconds } = await site.command(args);
   // The history is now all that is left of the deleted logs, so a kill that damaged it would lower the bill.
   for (const log of logs.splice(0, logs.length / 2)) rmSync(log);
   let killed = 0;
   for (let round = 0; round < 30; round++) {
-    touch(logs);
+    logs.forEach(repeatRequests);
     killed += Number(await site.killAfter(milliseconds * (0.3 + round / 40), args));
     await checkReport("after a kill");
   }
@@ -96,7 +98,7 @@ async function damageFile({ path, checkReport }: Store): Promise<string> {
   return `the bill was right with the file overwritten in ${places} places and cut short in 4`;
 }
 
-async function fillItsDisk({ path, logs, checkReport }: Store): Promise<string> {
+async function fillItsDisk({ path, logs, repeatRequests, checkReport }: Store): Promise<string> {
   const folder = dirname(path);
   const scenario = async (): Promise<string> => {
     let filler = fillDisk(folder);
@@ -104,18 +106,13 @@ async function fillItsDisk({ path, logs, checkReport }: Store): Promise<string> 
     rmSync(filler);
     await checkReport("once there was room");
     for (const log of logs.splice(0, logs.length / 2)) rmSync(log);
-    touch(logs);
+    logs.forEach(repeatRequests);
     filler = fillDisk(folder);
-    check(await checkReport("with no room for an update"), "no warning on a full disk");
+    check(await checkReport("with no room for an update"), "no warning of a failed update");
     rmSync(filler);
     mount("-o", "remount,ro", folder);
     check(await checkReport("on a read-only disk"), "no warning on a read-only disk");
     return "the bill was right, deleted logs included, with a warning";
   };
   return onSmallDisk(folder, scenario, "16m");
-}
-
-/** Makes the next run read these logs again. */
-function touch(logs: string[]): void {
-  for (const log of logs) utimesSync(log, new Date(), new Date());
 }

@@ -65,7 +65,7 @@ export class Site {
     return JSON.stringify({ hook_event_name: "PreToolUse", ...call, tool_name: tool, tool_input: input, ...extra });
   }
 
-  /** The reply's text, which is whole JSON or nothing. */
+  /** The reply's text, which is whole JSON or nothing. Only the brief for a compaction is plain text. */
   async hook(tool: string, input: Fields, extra?: Fields): Promise<string> {
     const { exitCode, stdout, stderr, milliseconds } = await this.command(
       ["hook", "--platform=claude"],
@@ -77,7 +77,7 @@ export class Site {
       milliseconds < HOOK_MILLISECONDS,
       `the hook took ${milliseconds.toFixed(0)} ms on ${JSON.stringify(input).slice(0, 60)}`,
     );
-    if (stdout) JSON.parse(stdout);
+    if (stdout && extra?.hook_event_name !== "PreCompact") JSON.parse(stdout);
     return stdout;
   }
 

@@ -1,5 +1,5 @@
 /** The SQLite files in which `report` keeps what it has read, each with made-up logs and their true bill. */
-import { readdirSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makeRepository } from "../../src/install/trial.ts";
 import { historyPath } from "../../src/ledger/history/database.ts";
@@ -15,12 +15,16 @@ export interface Store {
   logs: string[];
   /** The command that reads the logs. */
   args: string[];
+  /** Gives a log something new to read that leaves the bill as it is: requests that it has already. */
+  repeatRequests(log: string): void;
   /** Runs it, compares its bill with the true one, and returns its warnings. */
   checkReport(when: string): Promise<string>;
 }
 
 export function createHistory(site: Site): Promise<Store> {
-  return addTrueBill({ site, path: historyPath(site.env), logs: writeTranscripts(site.home, 20e6), args: REPORT });
+  const logs = writeTranscripts(site.home, 20e6);
+  const repeatRequests = makeRepeater((bytes) => bytes.subarray(0, bytes.indexOf("\n", 100_000) + 1));
+  return addTrueBill({ site, path: historyPath(site.env), logs, args: REPORT, repeatRequests });
 }
 
 export function createTelemetry(site: Site): Promise<Store> {
@@ -28,11 +32,12 @@ export function createTelemetry(site: Site): Promise<Store> {
   writeTelemetry(folder, 5, 8);
   const logs = readdirSync(folder).map((name) => join(folder, name));
   const path = join(dirname(historyPath(site.env)), "telemetry.sqlite");
-  return addTrueBill({ site, path, logs, args: ["report", "--merge", folder, "--json"] });
+  const repeatRequests = makeRepeater((bytes) => bytes);
+  return addTrueBill({ site, path, logs, args: ["report", "--merge", folder, "--json"], repeatRequests });
 }
 
 /** Runs a report that must succeed. Returns its bill as text, and its warnings. */
-export async function readBill(site: Site, args: string[], when: string): Promise<{ bill: string; warnings: string }> {
+async function readBill(site: Site, args: string[], when: string): Promise<{ bill: string; warnings: string }> {
   const { exitCode, stdout, stderr } = await site.command(args);
   check(exitCode === 0, `report failed ${when}: ${stderr.slice(0, 300)}`);
   const { usage } = JSON.parse(stdout);
@@ -48,6 +53,16 @@ export async function makeBillCheck(site: Site, args: string[], trueArgs = args)
     check(bill === expected.bill, `the bill differs ${when}: ${warnings.slice(0, 300)}`);
     return warnings;
   };
+}
+
+/** `choose` takes whole records from a log as it first was. */
+function makeRepeater(choose: (bytes: Buffer) => Buffer): Store["repeatRequests"] {
+  const records = new Map<string, Buffer>();
+  return (log) =>
+    appendFileSync(
+      log,
+      records.getOrInsertComputed(log, () => choose(readFileSync(log))),
+    );
 }
 
 async function addTrueBill(store: Omit<Store, "checkReport">): Promise<Store> {

@@ -46,7 +46,7 @@ function parseEntries<Entry>(text: string): Entry[] {
   const entries: Entry[] = [];
   for (const line of text.split("\n")) {
     try {
-      if (line[0] === "{") entries.push(JSON.parse(line));
+      if (line[0] === "{" && line.endsWith("}")) entries.push(JSON.parse(line));
     } catch {
       // This entry's write was cut short, so it is skipped.
     }
