@@ -14,7 +14,7 @@ export interface CollectedHistory
    */
   name: string;
   origin: AnySource["origin"];
-  /** The number of requests. Among version 1 exports, the largest is counted first. */
+  /** The number of requests in a version 1 export, of which the largest is counted first. It is 0 for any other. */
   size: number;
   load(): AnySource;
 }

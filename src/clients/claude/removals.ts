@@ -17,7 +17,7 @@ interface ScopedDefinition {
 }
 
 /**
- * Finds the plugins and servers that can be removed. A plugin counts only if all of its texts are among those given.
+ * Finds what the user can remove to drop these texts. A plugin's texts can only be removed together.
  */
 export function findRemovals(texts: PrefixText[], folders: string[], env: Env): Removal[] {
   const plugins = listPlugins(folders, env).map((plugin) => ({

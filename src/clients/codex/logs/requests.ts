@@ -36,6 +36,7 @@ export class CodexRequests {
   > = {};
   /** The time of the latest item that the model did not write. */
   private inputTime: unknown;
+  /** The time of the input item that the current answer followed. */
   private sent: unknown;
   /** The oldest thread whose history this one holds. With the turn and the totals, it identifies a `token_count`. */
   private origin: unknown;
