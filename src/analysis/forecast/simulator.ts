@@ -6,6 +6,7 @@ import type { Outlook } from "../../ledger/capabilities.ts";
 import type { Policy } from "../../ledger/replay/policy.ts";
 import { type Outcome, Replayer } from "../../ledger/replay/replayer.ts";
 import type { Config } from "../../levers/table.ts";
+import { collectIfLarge } from "../../lib/memory.ts";
 
 export interface AdvisedLever {
   id: string;
@@ -35,6 +36,8 @@ interface Rewritten {
 
 /** Each rewritten history takes about as much memory as the sample, so only those that were used last are kept. */
 const KEPT_HISTORIES = 7;
+/** A collection takes a tenth of a search's time, so it waits until the process nears the 300 MB that a command may take. */
+const MEMORY_LIMIT_BYTES = 250e6;
 
 export class Simulator {
   /** The history as its content would be on the installed client, with the present settings. */
@@ -96,6 +99,7 @@ export class Simulator {
     };
     const missing = places.filter((place) => !rewritten.conversations[place]);
     if (missing.length > 0) {
+      collectIfLarge(MEMORY_LIMIT_BYTES);
       const before = pickConversations(this.rewrite(rewrites.slice(0, -1), outlook, missing), missing);
       const after = last.lever.advisor.simulate?.(before, rewritten.situation, outlook) ?? before;
       for (const [index, place] of missing.entries()) rewritten.conversations[place] = after[index];
