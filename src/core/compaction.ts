@@ -18,6 +18,10 @@ export interface Compaction {
   reserve: number;
   /** The client's request for a summary cannot read the cache. */
   summarisesCold?: boolean;
+  /** That request has only this many characters of each tool result. */
+  summarisedResultLength?: number;
+  /** The latest tokens of a context, which it keeps beside the summary. */
+  keptTokens?: number;
   /** Returns the default point, given the largest prompt that a thread sent, or Infinity if it is not known. */
   findDefaultPoint(model: string, largestPrompt: number, conversation: Conversation, env: Env): number;
   /**
@@ -42,7 +46,7 @@ export interface Compaction {
   /** The arguments that start the client on a model whose default point is above the recommended windows. */
   trialArgs?: string[];
   /** What differs in the version that this user has. */
-  adapt?(env: Env): Pick<Compaction, "summarisesCold">;
+  adapt?(env: Env): Pick<Compaction, "summarisesCold" | "summarisedResultLength" | "keptTokens">;
 }
 
 /** A name is a model's with its provider, as the client's settings spell it. */

@@ -9,6 +9,7 @@ import { TRIAL_MODEL } from "./driver.ts";
 import { declareSetting, findUserSettings, listSettingsFiles, readUserSettings } from "./settings.ts";
 
 const DEFAULT_RESERVE = 16_384;
+const DEFAULT_KEPT_TOKENS = 20_000;
 const MOST_KEPT_SHARE = 0.25;
 /** The first version with a reserve for each model. One reserve for all would leave smaller models no room. */
 const SINCE = "0.86.0";
@@ -23,7 +24,7 @@ export const piCompaction: Compaction = {
   recommended: [200_000, 250_000, 300_000, 350_000],
   meaning: "It compacts once a context is this large",
   reserve: 0,
-  summarisesCold: true,
+  adapt: (env) => ({ summarisesCold: true, summarisedResultLength: 2000, keptTokens: findKeptTokens(undefined, env) }),
   findDefaultPoint: (model, _largestPrompt, conversation, env) =>
     findPoint(nameModel(model, conversation), undefined, env) ?? Infinity,
   listOverrides,
@@ -60,13 +61,15 @@ function findPoint(name: string, reserve: number | undefined, env: Env): number 
 
 /** pi keeps the latest tokens beside a summary. Too many of them would have it compact again at once. */
 function findLackOfRoom(name: string, window: number, env: Env): string | undefined {
-  const { compaction } = readUserSettings(env);
-  const kept = asAmount(
-    dig(compaction, "modelOverrides", name, "keepRecentTokens") ?? dig(compaction, "keepRecentTokens"),
-  );
-  return kept && kept > window * MOST_KEPT_SHARE
+  return findKeptTokens(name, env) > window * MOST_KEPT_SHARE
     ? `keepRecentTokens in ${findUserSettings(env)} leaves too little room in that window`
     : undefined;
+}
+
+function findKeptTokens(name: string | undefined, env: Env): number {
+  const { compaction } = readUserSettings(env);
+  const own = name && dig(compaction, "modelOverrides", name, "keepRecentTokens");
+  return asAmount(own) ?? asAmount(dig(compaction, "keepRecentTokens")) ?? DEFAULT_KEPT_TOKENS;
 }
 
 function listOverrides(cwd: string | undefined, env: Env): PointOverride[] {

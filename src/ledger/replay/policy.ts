@@ -22,6 +22,8 @@ export interface Rules {
   cacheMilliseconds?: number;
   /** When the next ping is due. These pings take the place of the logged ones. */
   planPing?: PlanAction;
+  /** No ping is due sooner after a request than this. The default is half of the lifetime. */
+  firstPingMilliseconds?: number;
   /** When a lever compacts between two turns. */
   planCompaction?: PlanAction;
   /** When the client does so by itself. */
@@ -40,6 +42,10 @@ export interface Rules {
   omitsSummaries?: boolean;
   /** The request for a summary cannot read the cache. */
   summarisesCold?: boolean;
+  /** The share of a context that this request sends. The default is all of it. */
+  summaryShare?: number;
+  /** The latest tokens of a context, which the client keeps beside its summary. */
+  keptTokens?: number;
 }
 
 /** The client compacts a context of at least `tokens` once a cache with this lifetime has been idle for so long. */

@@ -150,6 +150,7 @@ const NO_RULES: Record<keyof Rules, undefined> = {
   asideLifetime: undefined,
   cacheMilliseconds: undefined,
   planPing: undefined,
+  firstPingMilliseconds: undefined,
   planCompaction: undefined,
   idleCompaction: undefined,
   point: undefined,
@@ -159,6 +160,8 @@ const NO_RULES: Record<keyof Rules, undefined> = {
   carryOver: undefined,
   omitsSummaries: undefined,
   summarisesCold: undefined,
+  summaryShare: undefined,
+  keptTokens: undefined,
 };
 const KIND_KEYS = (Object.keys(NO_RULES) as (keyof Rules)[]).filter((key) => key !== "point");
 

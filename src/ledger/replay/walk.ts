@@ -214,8 +214,9 @@ export class Walk {
     const canAct = previous.index >= firstBilled;
     const endsInCompaction = keepsLogged && row !== undefined && (row.flags & OPENS) !== 0;
     const canCompact = rules.planCompaction !== undefined || rules.idleCompaction !== undefined;
-    // No ping is due in the first half of a lifetime, which spares most pauses the decision.
-    let mayPing = canAct && rules.planPing !== undefined && until - this.touched > this.span / 2;
+    // No ping is due soon after a request, which spares most pauses the decision.
+    let mayPing =
+      canAct && rules.planPing !== undefined && until - this.touched > (rules.firstPingMilliseconds ?? this.span / 2);
     let mayCompact = canAct && canCompact && !(previous.flags & (IN_TURN | UNSETTLED)) && !endsInCompaction;
     let isCompacted = false;
     if (mayPing || mayCompact) this.beginPause(previous);
@@ -429,8 +430,10 @@ export class Walk {
    * holds the prefix, the summary, the last round, the carry-over and what is read again.
    */
   private openContext(row: Row, wouldRead: number): void {
-    const { summary, keptPrefix, reread, requests } = this.assumptions.overhead;
-    const size = row.prefix + summary + row.growth + (this.rules.carryOver ?? 0) + reread;
+    const { summary, output, keptPrefix, reread, requests } = this.assumptions.overhead;
+    const { keptTokens, carryOver = 0 } = this.rules;
+    const history = Math.max(summary + row.growth, keptTokens ? output + keptTokens : 0);
+    const size = row.prefix + history + carryOver + reread;
     this.observer?.onChange?.("compacted", row);
     this.sendRecovery(row, requests, size);
     const kept = Math.max(this.timeline.sharedPrefix, keptPrefix * row.prefix);
@@ -440,7 +443,7 @@ export class Walk {
 
   /** A summary's request has the lifetime of asides, even in a conversation whose cache lasts an hour. */
   private sendSummary(row: Row, time: number, size: number, wouldRead: number): void {
-    const { summarisesCold, asideLifetime } = this.rules;
+    const { summarisesCold, summaryShare = 1, asideLifetime } = this.rules;
     const { output } = this.assumptions.overhead;
     const read = summarisesCold ? 0 : wouldRead;
     this.bill.sendPrompt(
@@ -448,7 +451,7 @@ export class Walk {
       row,
       time,
       1,
-      size + INSTRUCTION_TOKENS,
+      size * summaryShare + INSTRUCTION_TOKENS,
       read,
       output,
       asideLifetime === "1h" ? 1 : 0,

@@ -14,6 +14,7 @@ import { printable } from "../../lib/text.ts";
 import type { WindowConfig } from "./config.ts";
 import { type Case, findPoints, type Points } from "./points.ts";
 import { realiseWindow } from "./realise.ts";
+import { findSummaryRules } from "./summary.ts";
 import {
   hasWindowSetting,
   isSetByMod,
@@ -102,15 +103,15 @@ function allowSlack(point: number, { largestPrompt }: Points): number {
 
 function writeRules(
   { client, compaction }: Case,
-  { actor }: Thread,
+  thread: Thread,
   { setup }: Conversation,
   point: number,
   clientPoint: number,
   carries: boolean,
 ): Rules {
-  const carryOver = carries && client.load.recall && actor === "parent" ? CARRY_OVER_TOKENS : undefined;
+  const carryOver = carries && client.load.recall && thread.actor === "parent" ? CARRY_OVER_TOKENS : undefined;
   // A log that ends with totals holds every request, if only as a remainder.
-  return { point, clientPoint, carryOver, omitsSummaries: !setup.hasTotals, summarisesCold: compaction.summarisesCold };
+  return { point, clientPoint, carryOver, omitsSummaries: !setup.hasTotals, ...findSummaryRules(compaction, thread) };
 }
 
 /**
@@ -151,7 +152,9 @@ function listModelSets(history: Ledger, situation: Case, point: number): { model
 function propose(history: Ledger, situation: Case): Proposal<WindowConfig>[] {
   const { client, config, compaction } = situation;
   const wished = readWindow(config, client);
-  const assumption = describeOverhead(history);
+  const kept =
+    compaction.keptTokens && ` ${client.name} also keeps the latest ${grouped(compaction.keptTokens)} tokens.`;
+  const assumption = describeOverhead(history) + (kept || "");
   const caveat = client.load.recall
     ? "A summary loses detail. Your latest messages are carried over whole, with the files changed."
     : `A summary loses detail, and on ${client.name} we carry nothing over it.`;

@@ -9,6 +9,7 @@ import { sum } from "../../lib/statistics.ts";
 import { plural } from "../../lib/text.ts";
 import { asCount } from "../../lib/values.ts";
 import { type Case, findPoints } from "./points.ts";
+import { findSummaryRules } from "./summary.ts";
 import { nameWindowKey } from "./window.ts";
 
 /**
@@ -38,7 +39,7 @@ export function realiseWindow(observed: Observed, situation: Case, window: numbe
     const chosen = replaced ?? (formerWindow ? formerWindow - compaction.reserve : overruled);
     if (!chosen && thread.steps.some(({ model }) => modelsAsBefore.has(plainId(model)))) return undefined;
     const former = Math.min(chosen ?? standard, standard);
-    const rules: Rules = { point: former, clientPoint: former, summarisesCold: compaction.summarisesCold };
+    const rules: Rules = { point: former, clientPoint: former, ...findSummaryRules(compaction, thread) };
     if (former < Math.min(point, standard) && largestPrompt > former * (1 + SLACK)) {
       longerThreads.add(thread);
       return rules;
