@@ -13,6 +13,7 @@ export const pi: Client = {
     driver: async () => (await import("./driver.ts")).piDriver,
     compaction: async () => (await import("./compaction.ts")).piCompaction,
     hourCache: async () => (await import("./cache.ts")).piHourCache,
+    warming: async () => (await import("./warming.ts")).piWarming,
     prefix: async () => (await import("./prefix.ts")).piPrefix,
   },
 };
