@@ -218,7 +218,7 @@ test.each([
   const bytes = fs.readFileSync(file);
   expect([await outputs(), await outputs()]).toEqual([[1], [1]]);
   expect(warnings).toHaveLength(1);
-  expect(fs.readFileSync(warnings[0].match(/kept as (\S+)\. /)[1])).toEqual(bytes);
+  expect(fs.readFileSync(warnings[0].match(/kept as (.+?\d)\. /)[1])).toEqual(bytes);
 });
 
 test("a history from a newer version is left alone", async () => {

@@ -19,14 +19,17 @@ test("one bad skill never stops a scan, and each is named with its cause", () =>
   );
   repo.link(".claude/skills/dangling", "nowhere").link(".claude/commands/loop", ".");
   const { skills, not_loaded } = repo.runJson("skills scan");
-  expect(skills.map(({ name, source }) => `${name} ${source}`).sort()).toEqual(["both user", "good project"]);
+  // A disk that ignores letter case, as macOS's does, lets the client find that file too.
+  const ignoresCase = repo.has(".claude/skills/lower/SKILL.md");
+  const loaded = ["both user", "good project", ...(ignoresCase ? ["lower project"] : [])];
+  expect(skills.map(({ name, source }) => `${name} ${source}`).sort()).toEqual(loaded);
   expect(Object.fromEntries(not_loaded.map(({ path, why }) => [path.split("/")[2], why]))).toEqual({
     a: expect.stringContaining("nested"),
     both: "it is shadowed by the user skill ~/.claude/skills/both/SKILL.md",
     dangling: expect.stringContaining("leads nowhere"),
     folder: "it is not a regular file",
     huge: expect.stringContaining("over the limit"),
-    lower: expect.stringContaining("letter case"),
+    lower: ignoresCase ? undefined : expect.stringContaining("letter case"),
   });
 });
 
