@@ -14,10 +14,21 @@ import * as inputs from "./inputs.ts";
 import * as load from "./load.ts";
 import * as migration from "./migration.ts";
 import * as notices from "./notices.ts";
+import * as opencode from "./opencode.ts";
 import { Site } from "./site.ts";
 import * as userScope from "./user-scope.ts";
 
-const SCENARIOS = { ...inputs, ...disks, ...userScope, ...notices, ...history, ...migration, ...teamExports, ...load };
+const SCENARIOS = {
+  ...inputs,
+  ...disks,
+  ...userScope,
+  ...notices,
+  ...history,
+  ...migration,
+  ...opencode,
+  ...teamExports,
+  ...load,
+};
 
 const [binary = BINARY, ...chosen] = Bun.argv.slice(2);
 
