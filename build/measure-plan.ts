@@ -11,10 +11,13 @@ import { type Advice, makePlan } from "../src/analysis/forecast/plan.ts";
 import { describeRange } from "../src/analysis/forecast/plan-sections.ts";
 import { BILLINGS, loadProfiles, type Profile } from "../src/analysis/forecast/profiles.ts";
 import { addRanges, scaleRange } from "../src/analysis/forecast/range.ts";
+import { type Candidate, combine, listRounds } from "../src/analysis/forecast/search.ts";
+import type { AdvisedLever, Change } from "../src/analysis/forecast/simulator.ts";
 import { Study } from "../src/analysis/forecast/study.ts";
 import { loadNoteTakers, loadReaders } from "../src/analysis/readers.ts";
 import { CLIENTS, DEFAULT_CLIENT } from "../src/clients/table.ts";
 import { type Conversation, changeThreads, type Ledger } from "../src/core/ledger.ts";
+import type { Outlook } from "../src/ledger/capabilities.ts";
 import { readLedger } from "../src/ledger/read.ts";
 import { type Summary, sumConversation } from "../src/ledger/totals.ts";
 import { dollars, percent } from "../src/lib/format.ts";
@@ -25,6 +28,8 @@ import { defaultConfig } from "../src/project/repository.ts";
 interface Measurement extends Advice {
   /** What the chosen settings save on the whole history, in USD, under the least favourable assumptions. */
   harshUsd: number;
+  /** What the best settings for this very history save, in USD, with no test on other conversations and no regard to risk. */
+  ceilingUsd: number;
 }
 
 const { values: flags, positionals: homes } = parseArgs({
@@ -74,11 +79,31 @@ async function measurePlan(profiles: Profile[]): Promise<Measurement> {
     const row = advice.levers.find(({ id, in_plan }) => id === lever.id && in_plan);
     return row ? { lever, proposal: { values: row.values, change: "" } } : [];
   });
-  const harsh = profiles.map(({ sample, situation }) => {
-    const study = new Study(sample, levers, situation);
-    return (study.measureGain([], changes, "low", study.weights)[0] ?? 0) * study.baselineUsd;
-  });
-  return { ...advice, harshUsd: sum(harsh) };
+  const studies = profiles.map(({ sample, situation }) => new Study(sample, levers, situation));
+  return {
+    ...advice,
+    harshUsd: sum(studies.map((study) => priceSaving(study, changes, "low"))),
+    ceilingUsd: sum(studies.map((study) => priceSaving(study, findBestInHindsight(study, levers), "expected"))),
+  };
+}
+
+function priceSaving(study: Study, changes: Change[], outlook: Outlook): number {
+  return (study.measureGain([], changes, outlook, study.weights)[0] ?? 0) * study.baselineUsd;
+}
+
+/** Any setting that we could apply counts, unless it trades quality. */
+function findBestInHindsight(study: Study, levers: AdvisedLever[]): Change[] {
+  const candidates = levers.map(
+    (lever): Candidate => ({
+      ...lever,
+      admits: ({ obstacle, manualStep, risk = lever.risk }) => !obstacle && !manualStep && risk !== "quality",
+    }),
+  );
+  return listRounds(candidates).reduce<Change[]>((chosen, round) => {
+    const plans = combine(study, round, true).map((choices) => chosen.concat(choices));
+    const savings = plans.map((plan) => priceSaving(study, plan, "expected"));
+    return plans[savings.indexOf(Math.max(...savings))] ?? chosen;
+  }, []);
 }
 
 function printMeasurements(measurements: Measurement[]): void {
@@ -90,6 +115,9 @@ function printMeasurements(measurements: Measurement[]): void {
   const freeReads = sum(plans.map(({ meters, baseline_usd }) => (meters[0]?.readings?.reads_free ?? 0) * baseline_usd));
   console.log(`  pooled: ${percent(total.expected)} (${describeRange(total, percent)}) of ${dollars(baseline)}`);
   console.log(`  harsh: ${percent(sum(measurements.map(({ harshUsd }) => harshUsd)) / baseline)}`);
+  console.log(
+    `  the best settings in hindsight: ${percent(sum(measurements.map(({ ceilingUsd }) => ceilingUsd)) / baseline)}`,
+  );
   if (freeReads) console.log(`  if cache reads are free: ${percent(freeReads / baseline)}`);
   console.log(`  median home: ${percent(median(shares) ?? 0)}, of ${shares.map(percent).join(", ")}`);
   console.log(`  summaries: ${today.total.toFixed(0)} to ${planned.total.toFixed(0)}`);

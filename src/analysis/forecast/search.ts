@@ -80,13 +80,13 @@ export function omitChoices(choices: Choice[], omitted: Choice[]): Choice[] {
   return choices.filter((one) => !omitted.includes(one));
 }
 
-function listRounds(levers: Candidate[]): Candidate[][] {
+export function listRounds(levers: Candidate[]): Candidate[][] {
   const joint = levers.filter(({ advisor }) => advisor.decide);
   return [...levers.filter((one) => !joint.includes(one)).map((one) => [one]), ...(joint.length > 0 ? [joint] : [])];
 }
 
 /** Every way to give each lever one of its settings, or with `mayOmit`, none unless it is named. */
-function combine(study: Study, levers: Candidate[], mayOmit: boolean): Choice[][] {
+export function combine(study: Study, levers: Candidate[], mayOmit: boolean): Choice[][] {
   let combinations: Choice[][] = [[]];
   for (const lever of levers) {
     const choices = study.propose(lever).flatMap((proposal) => (lever.admits(proposal) ? { lever, proposal } : []));
