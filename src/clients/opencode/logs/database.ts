@@ -12,27 +12,24 @@ import { withReadOnly } from "../../shared/logs/read-only.ts";
 import { measureValue } from "../../shared/logs/texts.ts";
 import { countSkippedRows, findRootId, startConversation } from "./families.ts";
 import { SessionReader, type SessionState } from "./reader.ts";
-import { parseDocument, parseRow } from "./shape.ts";
+import { parseBatch, parseDocument } from "./shape.ts";
 import * as tables from "./tables.ts";
 import { countTokens } from "./usage.ts";
 
-/** For each session and line, how many rows were read and a hash of them. */
-type Position = Record<string, Partial<Record<tables.Line, [count: number, hash: string]>>>;
-
-/** What shows whether a row is still as it was. `updated` is 0 for a prompt, which changes in ways that bill nothing. */
-interface Stamp {
-  id: string;
-  updated: number;
-}
-
-interface Message extends Stamp {
-  fields: Fields | undefined;
-}
-
-interface Header extends Stamp {
-  type: string;
+/** How many of a session's rows were read from one line's tables, a checksum of them, and in 2.x the last one's `seq`. */
+interface Mark {
+  count: number;
+  checksum: number;
   seq: number;
-  bytes: number;
+}
+
+/** By session, and then by line. */
+type Position = Record<string, Partial<Record<tables.Line, Mark>>>;
+
+interface Message {
+  id: string;
+  stamp: string;
+  fields: Fields | undefined;
 }
 
 /** One session while it is read. */
@@ -44,8 +41,8 @@ interface Reading {
 }
 
 const BATCH_ROWS = 32;
-const BATCH_BYTES = 4e6;
-const REQUEST_TYPES = ["assistant", "compaction"];
+const START: Mark = { count: 0, checksum: 0, seq: -1 };
+const PROMPT = { role: "user" };
 
 export const databaseLogs: Pick<Logs, "hasOnlyGrown" | "read"> = {
   hasOnlyGrown: (log, position) => attempt(() => isUnchanged(dirname(log.path), JSON.parse(position))) ?? false,
@@ -54,9 +51,10 @@ export const databaseLogs: Pick<Logs, "hasOnlyGrown" | "read"> = {
 
 function isUnchanged(file: string, position: Position): boolean {
   return Object.entries(position).every(([session, marks]) =>
-    Object.entries(marks).every(([line, [count, hash]]) => {
-      const stamps = line === "1" ? listMessages(file, session) : listHeaders(file, session);
-      return hashStamps(stamps, count) === hash;
+    Object.entries(marks).every(([line, { count, checksum }]) => {
+      const stamps =
+        line === "1" ? listMessages(file, session).map(({ stamp }) => stamp) : listHeaders(file, session).map(stampRow);
+      return advance(START, stamps.slice(0, count)).checksum === checksum;
     }),
   );
 }
@@ -72,64 +70,74 @@ function readFamily(log: Log, { emit, wantsText, after }: ReadingOptions): Readi
     const reader = new SessionReader(session, emit, states.get(session.id));
     const reading = { file, session: session.id, reader, wantsText };
     const marks = { ...position[session.id] };
-    for (const line of session.lines) {
-      const start = marks[line]?.[0] ?? 0;
-      const stamps = line === 1 ? readMessages(reading, start) : readRows(reading, start);
-      marks[line] = [stamps.length, hashStamps(stamps, stamps.length)];
-    }
+    for (const line of session.lines)
+      marks[line] = (line === 1 ? readMessages : readRows)(reading, marks[line] ?? START);
     position[session.id] = marks;
     states.set(session.id, reader.state);
   }
   return { position: JSON.stringify(position), state: states, ...countSkippedRows([...states.values()]) };
 }
 
-/** Reads 1.x up to its last finished answer, since a prompt's parts are written after it. Returns all the rows to there. */
-function readMessages({ file, session, reader, wantsText }: Reading, start: number): Stamp[] {
+/** Reads 1.x up to its last finished answer, since a prompt's parts are written after it. */
+function readMessages(reading: Reading, from: Mark): Mark {
+  const { file, session, reader } = reading;
   const all = listMessages(file, session);
-  const end = all.findLastIndex(({ fields }) => !fields || (fields.role !== "user" && isFinished(fields))) + 1;
-  for (let first = start; first < end; first += BATCH_ROWS) {
-    const batch = all.slice(first, Math.min(end, first + BATCH_ROWS));
+  const end =
+    all.findLastIndex(({ fields }) => fields !== PROMPT && (fields?.role !== "assistant" || isFinished(fields))) + 1;
+  const messages = all.slice(from.count, end);
+  for (let first = 0; first < messages.length; first += BATCH_ROWS) {
+    const batch = messages.slice(first, first + BATCH_ROWS);
     const ids = batch.map(({ id }) => id);
     const parts = parseParts(
+      "part",
       withReadOnly(file, (database) => tables.loadParts(database, 1, ids)),
-      (bytes) => parseRow("part", bytes, wantsText),
-      reader.state,
+      reading,
     );
     for (const { id, fields } of batch) {
       if (fields) reader.readMessage(id, fields, parts.get(id) ?? []);
       else reader.state.brokenRows++;
     }
   }
-  return all.slice(0, end);
+  return advance(
+    from,
+    messages.map(({ stamp }) => stamp),
+  );
 }
 
-/** Reads 2.x up to a last request that has not finished. Returns all the rows to there. */
-function readRows(reading: Reading, start: number): Stamp[] {
+/** Reads 2.x up to a last request that has not finished. */
+function readRows(reading: Reading, from: Mark): Mark {
   const { file, session, reader, wantsText } = reading;
-  const all = listHeaders(file, session);
-  const lastRequest = all.findLast(({ type }) => REQUEST_TYPES.includes(type));
-  if (start === 0 && all.length > 0) readInstructions(reading);
-  for (const batch of splitBatches(all.slice(start))) {
-    const [ids, firstSeq, lastSeq] = [batch.map(({ id }) => id), batch[0]?.seq ?? 0, batch.at(-1)?.seq ?? 0];
-    const [rows, outside] = withReadOnly(file, (database) => [
-      new Map(tables.loadRows(database, session, firstSeq, lastSeq)),
-      tables.loadParts(database, 2, ids),
-    ]);
-    const blocks = parseParts(outside, (bytes) => parseRow("block", bytes, wantsText), reader.state);
-    for (const header of batch) {
-      const bytes = rows.get(header.id);
-      const row = bytes && parseRow("message", bytes, wantsText);
-      // A row that is gone was reverted a moment ago.
-      if (bytes === undefined || (header === lastRequest && row && !isFinished(row)))
-        return all.slice(0, all.indexOf(header));
-      const own = blocks.get(header.id);
-      if (row)
-        reader.readRow(header.id, header.type, own ? { ...row, content: [...own, ...asList(row.content)] } : row);
+  const stamps: string[] = [];
+  let { seq } = from;
+  if (from.count === 0) readInstructions(reading);
+  for (let count = BATCH_ROWS; count === BATCH_ROWS; ) {
+    const [batch, outside] = withReadOnly(file, (database) => {
+      const own = tables.loadRows(database, session, seq, BATCH_ROWS);
+      return [
+        own,
+        tables.loadParts(
+          database,
+          2,
+          own.rows.map(([[id]]) => id),
+        ),
+      ] as const;
+    });
+    const [rows, blocks] = [parseBatch("message", batch, wantsText), parseParts("block", outside, reading)];
+    count = rows.length;
+    for (let index = 0; index < count; index++) {
+      const [header, row] = [batch.rows[index]?.[0] as tables.RowHeader, rows[index]];
+      const [id, , type] = header;
+      if (row && isRequest(header) && !isFinished(row) && listHeaders(file, session).findLast(isRequest)?.[0] === id)
+        return { ...advance(from, stamps), seq };
+      const own = blocks.get(id);
+      if (row) reader.readRow(id, type, own ? { ...row, content: [...own, ...asList(row.content)] } : row);
       else reader.state.brokenRows++;
+      stamps.push(stampRow(header));
+      seq = header[3];
     }
   }
   reader.addRemainder();
-  return all;
+  return { ...advance(from, stamps), seq };
 }
 
 function readInstructions({ file, session, reader }: Reading): void {
@@ -144,22 +152,28 @@ function readInstructions({ file, session, reader }: Reading): void {
   for (const skill of skills ?? []) reader.addPrefix("skill", `${skill.id ?? skill.name}`, measureValue(skill));
 }
 
+/** A stamp changes whenever its row does. A prompt's does not, as 1.x keeps adding its turn's diffs to it. */
 function listMessages(file: string, session: string): Message[] {
   return withReadOnly(file, (database) => tables.listMessages(database, session)).map(([id, updated, data]) => {
     const fields = parseDocument(data ?? "");
-    return fields?.role === "user" ? { id, updated: 0, fields: { role: "user" } } : { id, updated, fields };
+    return fields?.role === "user" ? { id, stamp: id, fields: PROMPT } : { id, stamp: id + updated, fields };
   });
 }
 
-function listHeaders(file: string, session: string): Header[] {
-  const rows = withReadOnly(file, (database) => tables.listRowHeaders(database, session));
-  return rows.map(([id, updated, type, seq, bytes]) => ({
-    id,
-    updated: type === "user" ? 0 : updated,
-    type,
-    seq,
-    bytes,
-  }));
+function listHeaders(file: string, session: string): tables.RowHeader[] {
+  return withReadOnly(file, (database) => tables.listRowHeaders(database, session));
+}
+
+function stampRow([id, updated]: tables.RowHeader): string {
+  return id + updated;
+}
+
+function advance(mark: Mark, stamps: string[]): Mark {
+  return { ...mark, count: mark.count + stamps.length, checksum: Bun.hash.crc32(stamps.join(""), mark.checksum) };
+}
+
+function isRequest([, , type]: tables.RowHeader): boolean {
+  return type === "assistant" || type === "compaction";
 }
 
 /** An answer of a client that was killed can have its tokens and no end. */
@@ -168,37 +182,16 @@ function isFinished(row: Fields): boolean {
   return hasEnded || contextAfter(countTokens(row.tokens)) > 0;
 }
 
-/** By the id of their message. */
+/** Returns the parts by the id of their message. */
 function parseParts(
-  rows: tables.DataRow[],
-  parse: (bytes: Uint8Array) => Fields | undefined,
-  state: SessionState,
-): Map<string, Fields[]> {
-  const parts = new Map<string, Fields[]>();
-  for (const [message, bytes] of rows) {
-    const part = bytes && parse(bytes);
-    if (part) parts.getOrInsert(message, []).push(part);
-    else state.brokenRows++;
-  }
+  kind: "part" | "block",
+  batch: tables.Batch<[message: string]>,
+  { reader, wantsText }: Reading,
+): Map<unknown, Fields[]> {
+  const parts = new Map<unknown, Fields[]>();
+  parseBatch(kind, batch, wantsText).forEach((part, index) => {
+    if (part) parts.getOrInsert(batch.rows[index]?.[0][0], []).push(part);
+    else reader.state.brokenRows++;
+  });
   return parts;
-}
-
-function splitBatches(headers: Header[]): Header[][] {
-  const batches: Header[][] = [];
-  let bytes = Infinity;
-  for (const header of headers) {
-    if (bytes > BATCH_BYTES || batches.at(-1)?.length === BATCH_ROWS) {
-      batches.push([]);
-      bytes = 0;
-    }
-    batches.at(-1)?.push(header);
-    bytes += header.bytes;
-  }
-  return batches;
-}
-
-function hashStamps(stamps: Stamp[], count: number): string {
-  let text = "";
-  for (const { id, updated } of stamps.slice(0, count)) text += `${id} ${updated} `;
-  return Bun.hash(text).toString(36);
 }

@@ -240,12 +240,15 @@ export class SessionReader {
   /** The totals add up the figures as they were logged, whatever they repeat. */
   private count(answer: Answer, { tokens, cost }: Usage): void {
     if (this.session.totalsLackCopies && this.isCopy(answer)) return;
-    this.addCounted(countTokens({ ...asFields(tokens), total: undefined }), asAmount(cost) ?? 0);
+    this.addCounted(countTokens(tokens), asAmount(cost) ?? 0);
   }
 
   private addCounted(tokens: Tokens, usd: number): void {
     const { counted } = this.state;
-    for (const unit of UNITS) counted.tokens[unit] += tokens[unit];
+    counted.tokens.input += tokens.input;
+    counted.tokens.cacheWrite += tokens.cacheWrite;
+    counted.tokens.cacheRead += tokens.cacheRead;
+    counted.tokens.output += tokens.output;
     counted.usd += usd;
   }
 

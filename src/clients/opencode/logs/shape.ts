@@ -2,6 +2,7 @@
 import { attempt } from "../../../lib/errors.ts";
 import { createScanner, parseFields, type Shape } from "../../../lib/json-scanner.ts";
 import { type Fields, isFields } from "../../../lib/values.ts";
+import type { Batch } from "./tables.ts";
 
 /** A part of a 1.x message. What follows its text is often a second copy of that text, and is left unread. */
 const PART: Shape = {
@@ -41,11 +42,19 @@ const MESSAGE: Shape = {
 const BYTE_ORDER_MARK = 0xfeff;
 const SCANNERS = { part: createScanner(PART), block: createScanner(BLOCK), message: createScanner(MESSAGE) };
 
-/** Undefined for what is not a JSON object. Unless `wantsText`, its texts are only measured. */
-export function parseRow(kind: keyof typeof SCANNERS, bytes: Uint8Array, wantsText: boolean): Fields | undefined {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const scanned = wantsText ? undefined : SCANNERS[kind](buffer, 0, buffer.length);
-  return scanned ?? parseDocument(buffer.toString());
+/** Parses a batch's rows. One that is not a JSON object is undefined. Unless `wantsText`, texts are only measured. */
+export function parseBatch(
+  kind: keyof typeof SCANNERS,
+  { rows, bytes }: Batch<unknown>,
+  wantsText: boolean,
+): (Fields | undefined)[] {
+  let end = 0;
+  return rows.map(([, length]) => {
+    const start = end;
+    end += length;
+    const scanned = wantsText ? undefined : SCANNERS[kind](bytes, start, end);
+    return scanned ?? parseDocument(bytes.toString("utf8", start, end));
+  });
 }
 
 /** Undefined for what is not a JSON object. */

@@ -17,22 +17,28 @@ export interface StoredSession extends Session {
 }
 
 export type MessageRow = [id: string, updated: number, data: string];
-/** A row of 2.x without its data. */
-export type RowHeader = [id: string, updated: number, type: string, seq: number, bytes: number];
-/** The id is that of the message. */
-export type DataRow = [id: string, data: Uint8Array];
+export type RowHeader = [id: string, updated: number, type: string, seq: number];
+
+/** The data of several rows, end to end. One buffer for them all is much quicker to fetch and to scan than one for each. */
+export interface Batch<Header> {
+  rows: [header: Header, length: number][];
+  bytes: Buffer;
+}
 
 interface Schema {
   tables: Set<unknown>;
   lines: Line[];
-  /** The function that measures a column. SQLite before 3.43, as on macOS 13, can only do so by loading it. */
-  measure: "octet_length" | "length";
+  /** The bytes in a row's data. SQLite before 3.43, as on macOS 13, can only count them by loading it. */
+  length: string;
 }
 
 const TABLES = {
   1: { sessions: "session", messages: "message", latestFirst: "time_created DESC", spent: "0" },
   2: { sessions: "session_v2", messages: "session_message", latestFirst: "seq DESC", spent: "tokens_output" },
 };
+const TOTAL_COLUMNS = "tokens_input, tokens_output, tokens_reasoning, tokens_cache_read, tokens_cache_write";
+const HEADER = "id, time_updated, type, seq";
+const NO_BYTES = Buffer.alloc(0);
 const BYTES_PER_MESSAGE = 8000;
 /** An answer is updated in place until it ends, and a few prompts can be queued behind it. */
 const CHANGING_MESSAGES = 2;
@@ -101,9 +107,9 @@ export function listVersions(database: Database): { version: string; time: numbe
 
 /** The messages of 1.x. A large one that finished no request is a prompt, and is not loaded. */
 export function listMessages(database: Database, session: string): MessageRow[] {
-  const { measure } = readSchema(database);
+  const { length } = readSchema(database);
   const query = database.query(
-    `SELECT id, time_updated, iif(${measure}(data) <= ${LARGEST_PROMPT_BYTES} OR EXISTS (
+    `SELECT id, time_updated, iif(${length} <= ${LARGEST_PROMPT_BYTES} OR EXISTS (
          SELECT 1 FROM part WHERE message_id = message.id AND instr(part.data, '"step-finish"')
        ), CAST(data AS TEXT), '{"role":"user"}')
      FROM message WHERE session_id = ? ORDER BY time_created, id`,
@@ -112,31 +118,21 @@ export function listMessages(database: Database, session: string): MessageRow[] 
 }
 
 /** The parts of 1.x's messages, or those that 2.x keeps outside its own. */
-export function loadParts(database: Database, line: Line, messages: string[]): DataRow[] {
+export function loadParts(database: Database, line: Line, messages: string[]): Batch<[message: string]> {
   const [table, order] = line === 1 ? ["part", "id"] : ["session_part", "ordinal"];
-  if (!readSchema(database).tables.has(table)) return [];
-  const query = database.query(
-    `SELECT message_id, CAST(data AS BLOB) FROM ${table}
-     WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY message_id, ${order}`,
-  );
-  return query.values(JSON.stringify(messages)) as DataRow[];
+  if (!readSchema(database).tables.has(table)) return { rows: [], bytes: NO_BYTES };
+  const source = `${table} WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY message_id, ${order}`;
+  return loadBatch(database, "message_id", source, [JSON.stringify(messages)]);
 }
 
 /** The rows of 2.x, without those that an upgrade copied. The originals are better, as the copies of compactions lack tokens. */
 export function listRowHeaders(database: Database, session: string): RowHeader[] {
-  const query = database.query(
-    `SELECT id, time_updated, type, seq, ${readSchema(database).measure}(data) FROM session_message
-     WHERE session_id = ?1 ${excludeCopies(database)} ORDER BY seq`,
-  );
-  return query.values(session) as RowHeader[];
+  return database.query(`SELECT ${HEADER} FROM ${selectRows(database)}`).values(session, -1) as RowHeader[];
 }
 
-export function loadRows(database: Database, session: string, firstSeq: number, lastSeq: number): DataRow[] {
-  const query = database.query(
-    `SELECT id, CAST(data AS BLOB) FROM session_message
-     WHERE session_id = ?1 AND seq BETWEEN ?2 AND ?3 ${excludeCopies(database)}`,
-  );
-  return query.values(session, firstSeq, lastSeq) as DataRow[];
+/** The same rows with their data, from after one of them. */
+export function loadRows(database: Database, session: string, afterSeq: number, count: number): Batch<RowHeader> {
+  return loadBatch(database, HEADER, `${selectRows(database)} LIMIT ${count}`, [session, afterSeq]);
 }
 
 /** The JSON of a kind of instruction that 2.x sent with a session's requests, such as `core/instructions`. */
@@ -150,7 +146,23 @@ export function findInstructions(database: Database, session: string, key: strin
   return query.values(`$."${key}"`, session)[0]?.[0];
 }
 
-const TOTAL_COLUMNS = "tokens_input, tokens_output, tokens_reasoning, tokens_cache_read, tokens_cache_write";
+/** `columns` make up each row's header. */
+function loadBatch<Header>(
+  database: Database,
+  columns: string,
+  source: string,
+  values: (string | number)[],
+): Batch<Header> {
+  const query = database.query(
+    `SELECT json_group_array(json_array(json_array(${columns}), length)), CAST(group_concat(data, '') AS BLOB)
+     FROM (SELECT ${columns}, ${readSchema(database).length} AS length, data FROM ${source})`,
+  );
+  const [rows, bytes] = query.values(...values)[0] as [string, Uint8Array | null];
+  return {
+    rows: JSON.parse(rows),
+    bytes: bytes ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length) : NO_BYTES,
+  };
+}
 
 function describeSession(row: Fields, line: Line): Session {
   const cache = { read: row.tokens_cache_read, write: row.tokens_cache_write };
@@ -166,8 +178,10 @@ function describeSession(row: Fields, line: Line): Session {
   };
 }
 
-function excludeCopies(database: Database): string {
-  return readSchema(database).lines.includes(1) ? "AND id NOT IN (SELECT id FROM message WHERE session_id = ?1)" : "";
+function selectRows(database: Database): string {
+  const hasOriginals = readSchema(database).lines.includes(1);
+  const isNoCopy = hasOriginals ? "AND id NOT IN (SELECT id FROM message WHERE session_id = ?1)" : "";
+  return `session_message WHERE session_id = ?1 AND seq > ?2 ${isNoCopy} ORDER BY seq`;
 }
 
 /** 1.x has a `session_message` of its own, which holds no request. */
@@ -177,10 +191,7 @@ function readSchema(database: Database): Schema {
     const lines = ([1, 2] as const).filter(
       (line) => tables.has(TABLES[line].sessions) && tables.has(TABLES[line].messages),
     );
-    return {
-      tables,
-      lines,
-      measure: attempt(() => database.query("SELECT octet_length('')")) ? "octet_length" : "length",
-    };
+    const canMeasure = attempt(() => database.query("SELECT octet_length('')"));
+    return { tables, lines, length: canMeasure ? "octet_length(data)" : "length(CAST(data AS BLOB))" };
   });
 }

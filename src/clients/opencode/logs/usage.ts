@@ -14,6 +14,7 @@ export interface Counting {
   repeatsReads: boolean;
 }
 
+/** The figures as they were logged. */
 export const DISJOINT: Counting = { repeatsReasoning: false, repeatsReads: false };
 
 /** The providers for which OpenCode logs a cost of zero when the user has a plan. */
@@ -30,10 +31,11 @@ export const findCounting = memoized((version: string): Counting => {
 
 /** A session can be resumed by a later version than its own, so a row's `total` has the last word. */
 export function countTokens(logged: unknown, counting = DISJOINT, provider = "", model = ""): Tokens {
-  const { total, cache, ...own } = asFields(logged);
-  const { read, write } = asFields(cache);
+  const own = asFields(logged);
+  const { read, write } = asFields(own.cache);
   const [cacheRead, cacheWrite] = [asAmount(read) ?? 0, asAmount(write) ?? 0];
   let [input, output] = [asAmount(own.input) ?? 0, asAmount(own.output) ?? 0];
+  const total = counting === DISJOINT ? undefined : own.total;
   const reasoning = asAmount(own.reasoning) ?? 0;
   const isIncluded = total
     ? total === input + cacheRead + cacheWrite + output
