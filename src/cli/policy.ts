@@ -116,7 +116,7 @@ async function writePolicy(folder: PolicyFolder, paths: string[], flags: PlanFla
   const plan = folder.finish();
   if (summary.without_plan.length > 0)
     messages.warn(
-      `Nothing is known of the machines of ${summary.without_plan.join(", ")}, so no setting is written for their clients.`,
+      `Nothing is known of the machines of ${summary.without_plan.join(", ")}, so no setting is written for their clients. Have them export again with this release.`,
     );
   if (!flags.json) printChoice(levers, leftOut, summary);
   await applyWithConsent(plan, flags, summary, () =>

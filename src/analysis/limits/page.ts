@@ -82,7 +82,7 @@ function presentSection({ windows, meters, now, refused_readings: refused }: Lim
       open.length === 0 && text("No window is known to be open."),
       isUnread &&
         text(
-          "Where no percentage was reported, windows are shown by tokens and cost. Claude Code gives its percentages to our status row and our mod, and token-optimizer optimize --only statusline adds that row.",
+          "Where no percentage was reported, windows are shown by tokens and cost. Claude Code reports them only in sessions that have our status row or our mod. If you have neither, run: token-optimizer optimize --only statusline",
           "note",
         ),
       ...meters.map((one) => text(`${meters.length > 1 ? `${one.home}: ` : ""}${describeVerdict(one)}`, "note")),

@@ -9,7 +9,7 @@ import { dollars } from "../../lib/format.ts";
 import { dayOf } from "../../lib/local-time.ts";
 import { type Section, text } from "../../view/page.ts";
 import type { RouterConfig } from "./config.ts";
-import { listRouteCostSections, RouteCostsSchema, sumByRoute, toRouteCosts } from "./route-costs.ts";
+import { findUncountedUsd, listRouteCostSections, RouteCostsSchema, sumByRoute, toRouteCosts } from "./route-costs.ts";
 
 interface Routes {
   routes: Record<string, number>;
@@ -29,7 +29,12 @@ const CLASSIFIER = "classifier";
 const TOTALS = Type.Object({ cost_by_route: Type.Optional(RouteCostsSchema) });
 type Totals = Static<typeof TOTALS>;
 
-export const routerReporter: Reporter<RouterConfig, { routing: Routes | undefined } & Totals, Totals> = {
+interface RouterFields extends Totals {
+  routing: Routes | undefined;
+  cost_without_routes_usd: number | undefined;
+}
+
+export const routerReporter: Reporter<RouterConfig, RouterFields, Totals> = {
   totals: TOTALS.properties,
   chooseNoted: chooseRouted,
   gather(evidence) {
@@ -38,9 +43,16 @@ export const routerReporter: Reporter<RouterConfig, { routing: Routes | undefine
     return { totals: routed.length > 0 ? { cost_by_route: toRouteCosts(breakdown) } : {}, breakdown };
   },
   listOwnSpend: gatherClassifierSpend,
-  describe: ({ decisions, spend, cost_by_route }) => ({ routing: countRoutes(decisions, spend ?? []), cost_by_route }),
-  render: ({ routing, cost_by_route = {} }) => ({
-    sections: [...listRouteCostSections(cost_by_route), ...(routing ? [buildRoutesSection(routing)] : [])],
+  describe({ decisions, spend, cost_by_route }) {
+    const logged = totalOf((spend ?? []).filter(({ actor }) => actor === "parent" || actor === "worker"));
+    return {
+      routing: countRoutes(decisions, spend ?? []),
+      cost_by_route,
+      cost_without_routes_usd: cost_by_route && findUncountedUsd(cost_by_route, logged.cost_usd ?? 0),
+    };
+  },
+  render: ({ routing, cost_by_route = {}, cost_without_routes_usd: uncounted }) => ({
+    sections: [...listRouteCostSections(cost_by_route, uncounted), ...(routing ? [buildRoutesSection(routing)] : [])],
   }),
 };
 

@@ -4,6 +4,7 @@ import { measured } from "../../core/figure.ts";
 import type { Aside, Conversation, Ledger } from "../../core/ledger.ts";
 import { addToSpend, type Spend, startSpend } from "../../ledger/spend.ts";
 import { dollars } from "../../lib/format.ts";
+import { sum } from "../../lib/statistics.ts";
 import { type Section, text } from "../../view/page.ts";
 import { findPrompt, type RouteNote, readRouteNote } from "./notes.ts";
 import { ROUTE_OF } from "./terms.ts";
@@ -15,6 +16,9 @@ type CostCategory = (typeof ROWS)[number];
 const Count = Type.Integer({ minimum: 0 });
 const CostSchema = Type.Object({ prompts: Count, cost_usd: Type.Number({ minimum: 0 }), unpriced_requests: Count });
 export const RouteCostsSchema = Type.Partial(Type.Record(Type.Union(ROWS.map((row) => Type.Literal(row))), CostSchema));
+
+/** A smaller gap between the routes and the bill is rounding. */
+const LEAST_GAP_USD = 0.01;
 
 type RouteCost = Static<typeof CostSchema>;
 export type RouteCosts = Partial<Record<CostCategory, RouteCost>>;
@@ -63,8 +67,14 @@ function addConversation(spends: SpendByRoute, { threads, prices }: Conversation
   }
 }
 
+/** The part of a bill that the routes do not cover. In a merge, only some of the exports may hold routes. */
+export function findUncountedUsd(costs: RouteCosts, billUsd: number): number | undefined {
+  const usd = billUsd - sum(Object.values(costs).map(({ cost_usd }) => cost_usd));
+  return usd >= LEAST_GAP_USD ? usd : undefined;
+}
+
 /** Makes the sections on costs by route, or none if no prompt could be routed. */
-export function listRouteCostSections(costs: RouteCosts): Section[] {
+export function listRouteCostSections(costs: RouteCosts, uncountedUsd?: number): Section[] {
   if (!costs.economy && !costs.standard && !costs.deep) return [];
   const rows = ROWS.flatMap((row) => {
     const cost = costs[row];
@@ -72,10 +82,14 @@ export function listRouteCostSections(costs: RouteCosts): Section[] {
     return cost ? [[row, measured(cost.prompts), measured(usd, dollars)]] : [];
   });
   const note = "Each prompt whose log still exists is routed by the rules, whether or not routing was on.";
+  const gap = uncountedUsd !== undefined && `It leaves out ${dollars(uncountedUsd)} from exports that hold no routes.`;
   return [
     {
       title: "Cost by route",
-      blocks: [{ kind: "table", titles: ["route", ">prompts", ">cost"], rows }, text(note, "note")],
+      blocks: [
+        { kind: "table", titles: ["route", ">prompts", ">cost"], rows },
+        text(gap ? `${note} ${gap}` : note, "note"),
+      ],
     },
   ];
 }

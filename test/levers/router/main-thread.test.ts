@@ -7,6 +7,7 @@ import { defaultConfig } from "../../../src/project/repository.ts";
 import { USER_CONFIG } from "../../support/folders.ts";
 import { conversation, countSaved, item, situationOf, step } from "../../support/made-up-history.ts";
 import { Repo } from "../../support/repo.ts";
+import { withClaudeHistory } from "../../support/team.ts";
 import { answer, claudeLog, OPUS, TIME, usage } from "../../support/transcripts.ts";
 
 const LOOK_UP = { basis: "route", work: "read_only", model: "haiku", effort: "low" };
@@ -128,6 +129,11 @@ test("report shows cost by route on request or with routing on, two exports of i
 
   for (const name of ["a", "b"]) repo.run(`report --export ${name}.json --label ${name}`);
   expect(repo.runJson("report --merge a.json --merge b.json").cost_by_route.economy).toEqual(row(2, 8));
+  expect(repo.run("report --merge a.json").out).not.toContain("hold no routes");
+  const other = withClaudeHistory(new Repo(), { pause: 1 });
+  const { rows } = other.runJson(`report --all-projects --export ${repo.path("c.json")}`).usage;
+  const usd = rows.reduce((total, one) => total + one.cost_usd, 0);
+  expect(repo.run("report --merge a.json c.json").out).toContain(`leaves out $${usd.toFixed(2)} from exports`);
 });
 
 describe("setup --main-thread", () => {
