@@ -13,7 +13,7 @@ const FENCED = /^```.*\n([\s\S]*?)^```/gm;
 const FOREIGN_FLAGS = {
   clients: ["effort", "ephemeral", "plugin-dir", "add-dir"],
   installer: ["prefix", "version", "base-url", "from", "uninstall"],
-  build: ["logs", "homepage", "reuse", "engineers", "sign", "folds", "aot", "offline", "quick"],
+  build: ["logs", "homepage", "repository", "reuse", "engineers", "sign", "folds", "aot", "offline", "quick"],
   old: ["platform", "path"],
 };
 
