@@ -37,7 +37,10 @@ test("an export has no path, text or account, and exports add up to the team's r
   lead.run("report --merge a.json b.json --export team.json");
   expect(lead.runJson("report --merge team.json").usage).toEqual(merged.usage);
   lead.write({ "copy.json": texts[1] });
-  expect(lead.runJson("report --merge a.json b.json a.json copy.json")).toEqual(merged);
+  expect(lead.runJson("report --merge a.json b.json a.json copy.json")).toEqual({
+    ...merged,
+    next_command: "token-optimizer forecast --merge a.json b.json a.json copy.json",
+  });
   expect(lead.run("report --merge a.json a.json").err).toContain("is counted once");
 });
 

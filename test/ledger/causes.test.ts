@@ -146,7 +146,7 @@ test("a part is plain data that names programs and files, and holds no text", ()
   const part = partOf(events, { noteTakers: { read_gate: takeGateNotes } });
   const stored = JSON.stringify(part);
   expect(stored).not.toContain("secret");
-  expect(part.threads[0].steps[0].added.map(({ name }) => name)).toEqual(["git", undefined, "/repo/a.go", "Explore"]);
+  expect(part.threads[0].steps[0].added.map(({ name }) => name)).toEqual(["git", "make", "/repo/a.go", "Explore"]);
   expect(assembleLedger([part])[0].threads).toEqual(part.threads);
   expect(JSON.stringify(part)).toBe(stored);
 });
