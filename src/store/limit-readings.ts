@@ -10,6 +10,7 @@ import { asPercent, type PlacedReading } from "../core/limits.ts";
 import { attempt } from "../lib/errors.ts";
 import { expandHome, shortenHome } from "../lib/home.ts";
 import { noteInJournal, readJournal } from "../lib/journal.ts";
+import { memoized } from "../lib/memoize.ts";
 import { shortHash } from "../lib/text.ts";
 import { userFolder } from "../lib/user-folders.ts";
 import { asCount, asText, type Env } from "../lib/values.ts";
@@ -54,13 +55,20 @@ export function captureLimits(
 export function listCapturedReadings(env: Env, since = 0): WindowReading[] {
   // A client that is started from a desktop may lack the shell's variable, and then writes to the usual folder.
   const folders = new Set([env, { ...env, XDG_DATA_HOME: undefined }].map(findReadingsFolder));
-  return [...folders].flatMap((folder) =>
-    (attempt(() => readdirSync(folder)) ?? [])
-      .filter((name) => Number(JOURNAL_NAME.exec(name)?.[1]) * 60_000 > since)
-      .flatMap((name) => readJournal<PlacedReading>(join(folder, name)))
-      .flatMap((entry) => checkReading(entry) ?? [])
-      .map((reading) => ({ ...reading, home: reading.home && expandHome(reading.home, env) })),
-  );
+  const expand = memoized((home: string) => expandHome(home, env));
+  const readings: WindowReading[] = [];
+  for (const folder of folders) {
+    for (const name of attempt(() => readdirSync(folder)) ?? []) {
+      if (!(Number(JOURNAL_NAME.exec(name)?.[1]) * 60_000 > since)) continue;
+      for (const entry of readJournal<PlacedReading>(join(folder, name))) {
+        const reading = checkReading(entry);
+        if (!reading) continue;
+        reading.home &&= expand(reading.home);
+        readings.push(reading);
+      }
+    }
+  }
+  return readings;
 }
 
 /** Names a reading's window. Two accounts of a profile have different resets, and so different names. */
@@ -72,8 +80,9 @@ export function nameWindow({ client, home, minutes, scope, resetsAt }: WindowRea
  * Copies only a reading's own fields. Returns undefined unless it has a percentage, and its time is inside its window.
  */
 export function checkReading(given: PlacedReading): WindowReading | undefined {
-  const [time, minutes, resetsAt] = [given.time, given.minutes, given.resetsAt].map(asCount);
-  const [client, home, conversation, scope] = [given.client, given.home, given.conversation, given.scope].map(asText);
+  const [time, minutes, resetsAt] = [asCount(given.time), asCount(given.minutes), asCount(given.resetsAt)];
+  const [client, home] = [asText(given.client), asText(given.home)];
+  const [conversation, scope] = [asText(given.conversation), asText(given.scope)];
   const share = asPercent(given.usedPercent);
   if (!client || !time || !minutes || !resetsAt || share === undefined) return undefined;
   if (resetsAt <= time || resetsAt > time + minutes * 60_000 + SLACK_MILLISECONDS) return undefined;

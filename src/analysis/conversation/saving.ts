@@ -1,4 +1,5 @@
 /** Replays one conversation under the last forecast's plan. No plan is searched for, which would take far longer. */
+import { assumeNewestVersion, IN_USE_MILLISECONDS } from "../../clients/shared/versions.ts";
 import type { Conversation } from "../../core/ledger.ts";
 import type { Project } from "../../core/project.ts";
 import { type ListedConversation, loadConversation } from "../../ledger/listing.ts";
@@ -39,6 +40,14 @@ export async function replayLastPlan(
   const meter = plan.meters.find(isOwn);
   if (!profile || !meter) return undefined;
 
+  const since = Date.now() - IN_USE_MILLISECONDS;
+  const recent = ledger.conversations.filter((one) => one.client === listed.client && one.requestsUntil > since);
+  const seen = new Set([meter.version, ...recent.map(({ setup }) => setup.version)]);
+  assumeNewestVersion(
+    profile.situation.client,
+    profile.situation.env,
+    [...seen].flatMap((version) => version ?? []),
+  );
   const levers = await loadAdvisedLevers({});
   const changes = plan.taken.filter(isOwn).flatMap(({ id, values, change = id }): Change | never[] => {
     const lever = levers.find((one) => one.id === id);

@@ -19,9 +19,7 @@ export function listLimitReadings(
     }
   }
   const homes = new Map(conversations.map(({ id, home }) => [id as string | undefined, home]));
-  const captured = listCapturedReadings(Bun.env, since).map((reading) => ({
-    ...reading,
-    home: homes.get(reading.conversation) ?? reading.home,
-  }));
+  const captured = listCapturedReadings(Bun.env, since);
+  for (const reading of captured) reading.home = homes.get(reading.conversation) ?? reading.home;
   return [...readings.values(), ...captured].sort((a, b) => a.time - b.time);
 }

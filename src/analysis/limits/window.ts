@@ -51,12 +51,14 @@ export function startWindow(facts: Omit<LimitWindow, "readings" | "members" | "p
 
 /** A reset that cannot be its window's is dropped, and with it the reading, unless that is a refusal. */
 export function dropImpossibleResets(readings: PlacedReading[]): PlacedReading[] {
-  return readings.flatMap((reading) => {
+  const kept: PlacedReading[] = [];
+  for (const reading of readings) {
     const { time, resetsAt, minutes = LONGEST_WINDOW_MINUTES } = reading;
     const left = (resetsAt ?? time) - time;
-    if (minutes <= LONGEST_WINDOW_MINUTES && left >= 0 && left <= 2 * minutes * 60_000) return reading;
-    return reading.isRefusal ? { ...reading, resetsAt: undefined } : [];
-  });
+    if (minutes <= LONGEST_WINDOW_MINUTES && left >= 0 && left <= 2 * minutes * 60_000) kept.push(reading);
+    else if (reading.isRefusal) kept.push({ ...reading, resetsAt: undefined });
+  }
+  return kept;
 }
 
 /** Whether a reading says which window it is of. */
@@ -68,7 +70,9 @@ export function namesWindow({ minutes, resetsAt }: PlacedReading): boolean {
 export function findReportedWindows(profile: Profile, readings: PlacedReading[]): LimitWindow[] {
   const windows: LimitWindow[] = [];
   const byReset = readings.filter(namesWindow).sort((a, b) => (a.resetsAt ?? 0) - (b.resetsAt ?? 0));
-  for (const ofLimit of Map.groupBy(byReset, ({ minutes, scope }) => `${minutes} ${scope}`).values()) {
+  for (const ofLimit of Map.groupBy(byReset, ({ minutes, scope }) =>
+    scope ? `${minutes} ${scope}` : minutes,
+  ).values()) {
     const own: LimitWindow[] = [];
     for (const reading of ofLimit) {
       const { minutes = 0, resetsAt: end = 0, scope, plan } = reading;

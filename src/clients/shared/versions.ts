@@ -34,15 +34,15 @@ export interface VersionInUse {
 }
 
 /** A program that has not run for this long is taken to be gone, or to update itself before it runs again. */
-const IN_USE_MILLISECONDS = 90 * 86_400_000;
+export const IN_USE_MILLISECONDS = 90 * 86_400_000;
 /** The amounts of a log's start to search, in turn. The row that names the version can follow long instructions. */
 const HEAD_BYTES = [16_384, 131_072, 2_097_152];
 /** The end of the key under which a row names a version. */
 const VERSION_KEY = 'ersion"';
 const NEWLINE = 10;
 
-/** A plan asks for the versions once for each setting that it tries, and there can be thousands of logs. */
-const runsByEnv = new WeakMap<Env, Map<VersionSource, Record<"runs" | "recent", ClientStart[]>>>();
+/** By client id. A plan asks for the versions once for each setting that it tries, and there can be thousands of logs. */
+const versionsByEnv = new WeakMap<Env, Map<string, VersionInUse[]>>();
 
 /** Makes a need that is met if every version in use is in the semver `range`. */
 export function requireVersion(source: VersionSource, range: string, env: Env): Need {
@@ -58,14 +58,22 @@ export function requireVersion(source: VersionSource, range: string, env: Env): 
 
 /** Lists the versions in use, oldest first. */
 export function listVersionsInUse(source: VersionSource, env: Env): VersionInUse[] {
+  const known = versionsByEnv.getOrInsertComputed(env, () => new Map());
+  return known.getOrInsertComputed(source.client.id, () => findVersionsInUse(source, env));
+}
+
+/** For a command that already knows a client's newest version, and has no time to start it or to look into its logs. */
+export function assumeNewestVersion({ id }: Client, env: Env, versions: string[]): void {
+  const newest = versions.map(findRelease).sort(Bun.semver.order).slice(-1);
+  const assumed = newest.map((version) => ({ version, evidence: `the newest version seen is ${version}` }));
+  versionsByEnv.getOrInsertComputed(env, () => new Map()).set(id, assumed);
+}
+
+function findVersionsInUse(source: VersionSource, env: Env): VersionInUse[] {
   const path = findClient(source.client, env);
   const installed = path && readVersion(source.client, path, env);
-  const { runs, recent } = runsByEnv
-    .getOrInsertComputed(env, () => new Map())
-    .getOrInsertComputed(source, () => {
-      const runs = source.listRuns(env).flatMap(normaliseStart);
-      return { runs, recent: dropUpdated(runs).filter(({ time }) => time > Date.now() - IN_USE_MILLISECONDS) };
-    });
+  const runs = source.listRuns(env).flatMap(normaliseStart);
+  const recent = dropUpdated(runs).filter(({ time }) => time > Date.now() - IN_USE_MILLISECONDS);
   const isUnknown = !installed && recent.length === 0 && !source.ignoresUnknownKeys;
   const logged = (isUnknown ? runs : recent).toSorted((a, b) => b.time - a.time).slice(0, isUnknown ? 1 : undefined);
   return [
