@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { historyPath } from "../../src/ledger/history/database.ts";
 import { findSessionInPath } from "../../src/ledger/read.ts";
 import { sum } from "../../src/lib/statistics.ts";
@@ -239,6 +240,16 @@ test("the last plan is replayed on one conversation, and the conversations' savi
   expect(sum(parts.map(({ baseline_usd }) => baseline_usd))).toBeCloseTo(plan.baseline_usd, 6);
   expect(sum(parts.map(({ saving_usd }) => saving_usd)) / plan.saving_usd.expected).toBeCloseTo(1, 2);
   expect(repo.run("report --conversation a").out).toMatch(/would have saved ~\$.*token-optimizer optimize/s);
+});
+
+test("replaying the last plan does not start the client, which would take longer than all the rest", () => {
+  const repo = withLongConversations(new Repo());
+  const started = repo.path("started");
+  writeFileSync(join(repo.bin, "claude"), `#!/bin/sh\necho 2.1.333 && : > '${started}'\n`, { mode: 0o755 });
+  repo.runJson("forecast");
+  rmSync(started);
+  expect(explain(repo, "a").plan.saving_usd).toBeGreaterThan(0);
+  expect(existsSync(started)).toBe(false);
 });
 
 test("a conversation with no price has tokens and shares", () => {
