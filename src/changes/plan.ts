@@ -61,9 +61,23 @@ export function listFileChanges({ steps }: Plan): FileChange[] {
     const action = before ? (after ? "modify" : "delete") : "create";
     const shown = after && !quiet;
     return [
-      { path, action, patch: shown ? diff.createPatch(original?.toString() ?? "", after.toString()) : undefined },
+      {
+        path,
+        action,
+        patch: shown ? hideSecrets(diff.createPatch(original?.toString() ?? "", after.toString())) : undefined,
+      },
     ];
   });
+}
+
+/** A setting of ours can land beside a credential, and a diff can end up in a log or in front of a model. */
+function hideSecrets(patch: string): string {
+  return patch
+    .replace(
+      /((?:key|token|secret|password|authorization|cookie)["']?\s*[:=]\s*)("(?:[^"\\\n]|\\.)+"|'[^'\n]+')/gi,
+      '$1"(hidden)"',
+    )
+    .replace(/(:\/\/)[^\s/"'@]+@/g, "$1(hidden)@");
 }
 
 export function isEmpty({ steps }: Plan): boolean {

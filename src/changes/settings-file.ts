@@ -64,9 +64,11 @@ export function restoreSetting(state: RecordedDraft, place: SettingPlace, source
     rest = source === undefined ? removeJsonKey(state, place, text) : withSourceAt(file, text, path, source, dialect);
 
   const isBare = /^(\{\}\s*)?$/.test(rest);
+  // A client may add the address of its schema to any file that it reads.
+  const isUnused = isBare || /^\{\s*"\$schema": "[^"]*"\s*\}\s*$/.test(rest);
   const original = record.blanks[file];
   if (isBare && original?.depth === WHOLE_FILE) draft.write(file, original.gap);
-  else draft.write(file, isBare && record.created.includes(file) && !draft.isLink(file) ? undefined : rest);
+  else draft.write(file, isUnused && record.created.includes(file) && !draft.isLink(file) ? undefined : rest);
 }
 
 /** Removes a key. The innermost object that existed empty before we filled it is restored to its original text. */

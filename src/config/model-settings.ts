@@ -23,7 +23,9 @@ export async function declareModelKeys(
   describe: (client: Client) => TSchema,
 ): Promise<TProperties> {
   const able = await loadCapabilities(clients, "modelSettings");
-  const settable = able.filter(({ modelSettings }) => "file" in (modelSettings.locate(setting, Bun.env) ?? {}));
+  // This runs at build time, when the builder's own settings must not be read.
+  const env = { HOME: "/nonexistent", USERPROFILE: "/nonexistent", PATH: "" };
+  const settable = able.filter(({ modelSettings }) => "file" in (modelSettings.locate(setting, env) ?? {}));
   return Object.fromEntries(settable.map((client) => [nameModelKey(setting, client), Type.Optional(describe(client))]));
 }
 
@@ -34,9 +36,11 @@ export async function loadModelInstaller(setting: ModelSetting, clients: Client[
   const able = await loadCapabilities(clients, "modelSettings");
   return {
     settings({ client, config, env, installScope }) {
-      const place = able.find(({ id }) => id === client.id)?.modelSettings.locate(setting, env);
-      if (!place || "flag" in place || installScope !== "user") return [];
-      return [{ ...place, value: readModelKey(config, setting, client), owner: setting, client: client.id }];
+      const value = installScope === "user" ? readModelKey(config, setting, client) : undefined;
+      const found = value && able.find(({ id }) => id === client.id)?.modelSettings.locate(setting, env);
+      if (!found || "flag" in found) return [];
+      const { others = [], ...place } = found;
+      return [place, ...others].map((one) => ({ ...one, value, owner: setting, client: client.id }));
     },
   };
 }

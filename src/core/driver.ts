@@ -42,6 +42,8 @@ export interface OfflineDriver {
   /** The turns that start a subagent and wait for it. Absent for a client that has no subagents. */
   delegation?(agent: string, prompt: string): ToolInvocation[];
   task?: Pick<TaskRunner, "nativeAgent">;
+  /** For a client whose arguments and tools differ between versions: the driver for one of them. */
+  forVersion?(version: string | undefined): OfflineDriver;
   /** For an executable that is only a launcher: the newer release that it would run for this user, if any. */
   findCachedRelease?(launcherVersion: string, env: Env): CachedRelease | undefined;
 }

@@ -50,6 +50,8 @@ export interface TrialRun {
   /** The main thread's requests, of which there is at least one, and the subagents'. */
   main: [ModelRequest, ...ModelRequest[]];
   worker: ModelRequest[];
+  /** The requests that are no turn, such as one for a title. */
+  other: ModelRequest[];
 }
 
 export interface TrialVerdict {

@@ -56,10 +56,10 @@ export function checkLeverDrift(
     const fix = entry ? advise(` --with ${lever}`) : "none, if you meant it";
     checks.push(warning(lever, `another value has replaced our ${name(changed)}`, fix));
   }
-  if (outdated.length > 0) {
-    const fix = entry ? `run: token-optimizer optimize --only ${lever}` : adviseSetup(client);
-    checks.push(warning(lever, `our ${name(outdated)} should no longer be there`, fix));
-  }
+  const update = entry ? `run: token-optimizer optimize --only ${lever}` : adviseSetup(client);
+  if (outdated.length > 0) checks.push(warning(lever, `our ${name(outdated)} should no longer be there`, update));
+  const stale = state.settings.filter(({ isStale }) => isStale);
+  if (stale.length > 0) checks.push(warning(lever, `our ${name(stale)} is out of date`, update));
   return checks;
 }
 

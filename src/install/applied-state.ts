@@ -35,6 +35,8 @@ export interface SettingState {
   /** The value now in the file. Undefined if the key is absent, or the file does not parse. */
   current: unknown;
   stands: boolean;
+  /** It stands as we wrote it, and the lever now wants another value there, as after an upgrade of the client. */
+  isStale: boolean;
   /** False if we never wrote the value, as when the user's own value was in the way. */
   wasSet: boolean;
   /** False if an earlier release wrote the value and the lever no longer uses it, or if the client may refuse it. */
@@ -131,8 +133,10 @@ export function inspectLever(
       const entry = recorded.findLast((one) => isAt(one, setting));
       const current = attempt(() => readSetting(installation, setting))?.value;
       const former = entry && attempt(() => parseFormer(entry));
-      const stands = Bun.deepEquals(current, value);
-      return { file, path, value, former, current, stands, wasSet: Boolean(entry), isWanted: wanted.includes(setting) };
+      const isCurrent = Bun.deepEquals(current, value);
+      const isStale = !isCurrent && entry !== undefined && Bun.deepEquals(current, entry.value);
+      const [stands, wasSet] = [isCurrent || isStale, Boolean(entry)];
+      return { file, path, value, former, current, stands, isStale, wasSet, isWanted: wanted.includes(setting) };
     }),
     missingEvents: [...new Set(needed.filter((one) => !present.includes(one)).map(({ event }) => event))],
     // A lever that still works through an earlier release's setting does not need the mod's files.

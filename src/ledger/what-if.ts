@@ -24,11 +24,15 @@ export async function loadModelAdvisor(
   clients: Client[],
 ): Promise<Advisor<SharedConfig>> {
   const able = await loadCapabilities(clients, "modelSettings");
+  const isReached = (thread: Thread, { id }: Client): boolean => {
+    const agents = actor === "worker" ? able.find((one) => one.id === id)?.modelSettings.subagents : undefined;
+    return thread.actor === actor && (agents?.includes(thread.steps[0]?.agent ?? "") ?? true);
+  };
   const move = (ledger: Ledger, { client, config }: Situation<SharedConfig>, extraWork: number): Ledger => {
     const name = readModelKey(config, setting, client);
     return name
       ? changeThreads(ledger, (thread, { prices }) =>
-          thread.actor === actor ? moveThread(thread, modelId(client, name), extraWork, prices) : thread,
+          isReached(thread, client) ? moveThread(thread, modelId(client, name), extraWork, prices) : thread,
         )
       : ledger;
   };
@@ -38,10 +42,14 @@ export async function loadModelAdvisor(
     propose(history, situation) {
       const client = able.find(({ id }) => id === situation.client.id);
       if (!client) return [];
-      const { middleModel } = client.modelSettings;
+      const { findMiddleModel, middleModel: usual } = client.modelSettings;
+      const middleModel = findMiddleModel
+        ? findMiddleModel((situation.summaries ?? history).map(({ setup }) => setup))
+        : usual;
+      if (!middleModel) return [];
       const model = modelId(client, middleModel);
       const wouldMove = ({ threads, prices }: Conversation): boolean =>
-        threads.some((one) => one.actor === actor && one.steps.some((step) => isDearer(step.model, model, prices)));
+        threads.some((one) => isReached(one, client) && one.steps.some((step) => isDearer(step.model, model, prices)));
       const chosen = client.modelSettings.findChosen(setting, situation.env);
       if (!history.some(wouldMove) || (chosen && isDearer(model, modelId(client, `${chosen.value}`), undefined)))
         return [];

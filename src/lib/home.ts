@@ -28,8 +28,8 @@ export function homeOf(env: Env): string {
 }
 
 /** With `takesList`, the variable can name several folders, with commas between them. */
-export function clientHome(variable: string, usual: string, takesList = false): ClientHome {
-  const findUsual = (env: Env): string => join(homeOf(env), usual);
+export function clientHome(variable: string, usual: string | ((env: Env) => string), takesList = false): ClientHome {
+  const findUsual = (env: Env): string => (typeof usual === "string" ? join(homeOf(env), usual) : usual(env));
   const list = (env: Env): string[] => {
     const value = env[variable] ?? "";
     const named = takesList && value !== env[ONE_FOLDER] ? splitFolders(value, env) : [value];

@@ -39,11 +39,14 @@ export interface TrialTarget {
  * values.
  */
 export async function confirmLevers(
-  target: TrialTarget,
+  installed: TrialTarget,
   choices: LeverChoice[],
   config: Config,
 ): Promise<Confirmation[]> {
-  const { client, detected } = target;
+  const { detected } = installed;
+  const { driver } = installed.client;
+  const client = { ...installed.client, driver: driver.forVersion?.(detected.version) ?? driver };
+  const target = { ...installed, client };
   const [installers, mod] = await Promise.all([loadInstallers(), client.load.mod?.()]);
   const trialConfig: Config = Object.assign(defaultConfig(), ...choices.map(({ values }) => values));
   const runOnce = shareRuns(target, choices);
@@ -105,7 +108,7 @@ function runClient(target: TrialTarget, needs: TrialNeeds, choices: LeverChoice[
     makeRepository(scratch.repo, {});
     const home = cleanEnv(scratch, env);
     const installation = await openInstallation(openUser(home), home);
-    const requests: Record<keyof TrialRun, ModelRequest[]> = { main: [], worker: [] };
+    const requests: Record<keyof TrialRun, ModelRequest[]> = { main: [], worker: [], other: [] };
     const driver: OfflineDriver = {
       ...client.driver,
       // The client's offline settings come first, since they can share a file with the levers'.
@@ -122,7 +125,7 @@ function runClient(target: TrialTarget, needs: TrialNeeds, choices: LeverChoice[
       respond(request, answer, id) {
         const thread = answer === undefined ? undefined : client.driver.threadOf(request, requests.main[0]);
         const input = (thread === "main" && needs.inputTokens?.[requests.main.length]) || request.usage.input;
-        if (thread) requests[thread].push(request);
+        requests[thread ?? "other"].push(request);
         const usage = { ...request.usage, input, cached: Math.min(input, request.usage.cached) };
         return client.driver.respond({ ...request, usage }, answer, id);
       },
@@ -136,7 +139,7 @@ function runClient(target: TrialTarget, needs: TrialNeeds, choices: LeverChoice[
       env: { ...detected.env, ...needs.env, PATH },
     });
     const [first, ...later] = requests.main;
-    if (first && session.exitCode === 0) return { main: [first, ...later], worker: requests.worker };
+    if (first && session.exitCode === 0) return { ...requests, main: [first, ...later] };
     return exitProblem(session) ?? "the client sent no request";
   });
 }

@@ -67,8 +67,8 @@ export async function play(repo, name, script, changeDriver = {}, otherVersion =
 }
 
 /** Runs our binary without blocking this process, which may be serving the model. */
-export const runAsync = (repo, args, env = {}) =>
-  run([BINARY, ...args.split(" ")], { cwd: repo.root, env: { ...repo.env, ...env }, timeoutSeconds: 100 });
+export const runAsync = (repo, args, env = {}, timeoutSeconds = 100) =>
+  run([BINARY, ...args.split(" ")], { cwd: repo.root, env: { ...repo.env, ...env }, timeoutSeconds });
 
 /** A call that a denial or an outline spells out, as the model would copy it. */
 export function callIn(reason, tool) {

@@ -28,8 +28,11 @@ export const opencodeLogs: Logs = {
 
 /** Each version that began a session, with the last time that it did. */
 export function listRuns(env: Env): { version: string; time: number }[] {
-  const files = new Set(listPlaces(env).flatMap((place) => findDatabases(place)));
-  return [...files].flatMap((file) => attempt(() => withReadOnly(file, listVersions)) ?? []);
+  return listDatabases(env).flatMap((file) => attempt(() => withReadOnly(file, listVersions)) ?? []);
+}
+
+export function listDatabases(env: Env): string[] {
+  return [...new Set(listPlaces(env).flatMap((place) => findDatabases(place)))];
 }
 
 /** The data folder, which is the same on every system, and any database that the environment names. */

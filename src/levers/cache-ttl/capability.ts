@@ -43,6 +43,8 @@ export interface HourCache {
   nameTarget(model: string, conversation: Conversation, env: Env): string | undefined;
   /** What decides a target's lifetime when the client starts in `cwd`, or in no project. Undefined if nothing is set. */
   findChoice(target: string, cwd: string | undefined, env: Env): LifetimeChoice | undefined;
+  /** Who answers for its targets when it starts in `cwd`, or in no project, where the settings can name a gateway. */
+  findProvider?(cwd: string | undefined, env: Env): Provider;
   /** The settings that switch the hour on, with their needs. */
   listSettings?(target: string, env: Env): ClientSetting[];
   /** Where only a variable works: what the user must set. */

@@ -15,12 +15,23 @@ import { printable } from "../../lib/text.ts";
 import type { Env } from "../../lib/values.ts";
 import type { HourCache, LifetimeChoice } from "./capability.ts";
 import type { CacheTtlConfig } from "./config.ts";
+import { explainMissingHour } from "./decide.ts";
 
 /** The most cache markers that Anthropic's API takes in one request. */
 const MOST_MARKERS = 4;
 
 export function readTargets(config: CacheTtlConfig, client: Client): string[] {
   return config[nameClientKey("hour_cache", client)] ?? [];
+}
+
+/** Says why the provider of a client that starts in `cwd` may refuse the hour. A switch reaches all of its models. */
+export function findRefusal(
+  cache: HourCache,
+  config: CacheTtlConfig,
+  cwd: string | undefined,
+  env: Env,
+): string | undefined {
+  return cache.findProvider && explainMissingHour(config, "worker", cache.findProvider(cwd, env));
 }
 
 /** One user's switches. Each is read once, since a search simulates many times. */
@@ -47,7 +58,13 @@ export class HourAdvisor {
   }
 
   /** The hour for all that lack it, and where there are several, for each alone. */
-  propose(history: Ledger, { client, config }: Situation<CacheTtlConfig>): Proposal<CacheTtlConfig>[] {
+  propose(history: Ledger, { client, config, summaries }: Situation<CacheTtlConfig>): Proposal<CacheTtlConfig>[] {
+    // The switch is the user's, so it also reaches a project that has a gateway of its own.
+    const folders = new Set((summaries ?? history).map(({ cwd }) => cwd));
+    const refusal = folders
+      .values()
+      .map((cwd) => findRefusal(this.cache, config, cwd, this.env))
+      .find(Boolean);
     const chosen = readTargets(config, client);
     const used = history.flatMap((one) => one.threads.flatMap((thread) => this.findTarget(thread, one) ?? []));
     const open = [...new Set([...chosen, ...used])]
@@ -67,8 +84,8 @@ export class HourAdvisor {
           ? `${client.name} logs these writes as five-minute ones, so its own cost figure will be too low.`
           : undefined,
         manualStep: this.cache.manualStep,
-        obstacle: first && `${first.source} decides the lifetime`,
-        isReplaceable: !firm,
+        obstacle: refusal ?? (first && `${first.source} decides the lifetime`),
+        isReplaceable: !firm && !refusal,
         isAddition: targets.length > chosen.length,
       };
     });
@@ -136,6 +153,9 @@ export async function checkHour({ project, client, cwd, env }: SettingCheckConte
   const cache = await client.load.hourCache?.();
   return readTargets(project.config, client).flatMap((target) => {
     const choice = cache?.findChoice(target, cwd, env);
+    const refusal = cache && choice?.lifetime === "1h" && findRefusal(cache, project.config, cwd, env);
+    if (refusal)
+      return warning("cache_ttl", refusal, "if it does not, run: token-optimizer optimize --undo --only cache_ttl");
     if (choice?.lifetime === "1h") return ok("cache_ttl", `an hour on ${target}`);
     return choice && !choice.id
       ? warning("cache_ttl", `${choice.source} decides the lifetime on ${target}`, "none, if you meant it")

@@ -2,7 +2,7 @@ import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { Installer } from "../../core/desired.ts";
 import type { CacheTtlConfig } from "./config.ts";
 import { explainMissingHour, LifetimeSettings } from "./decide.ts";
-import { readTargets } from "./hour.ts";
+import { findRefusal, readTargets } from "./hour.ts";
 import { listChosen } from "./threads.ts";
 
 export async function loadCacheTtlInstaller(clients: Client[]): Promise<Installer<CacheTtlConfig>> {
@@ -32,9 +32,15 @@ export async function loadCacheTtlInstaller(clients: Client[]): Promise<Installe
     settings({ client, config, env, installScope }) {
       const cache = switched.find(({ id }) => id === client.id)?.hourCache;
       if (!cache || installScope !== "user") return [];
+      const checkProvider = (): string | undefined => findRefusal(cache, config, undefined, env);
       return readTargets(config, client)
         .flatMap((target) => cache.listSettings?.(target, env) ?? [])
-        .map((setting) => ({ ...setting, owner: "cache_ttl", client: client.id }));
+        .map(({ needs = [], ...setting }) => ({
+          ...setting,
+          needs: [checkProvider, ...needs],
+          owner: "cache_ttl",
+          client: client.id,
+        }));
     },
   };
 }

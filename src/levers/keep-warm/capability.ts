@@ -34,7 +34,7 @@ export interface Warming {
   trial?: { mode: string; call: ToolInvocation; mark: string };
 }
 
-export type PingRules = Pick<Rules, "planPing">;
+export type PingRules = Pick<Rules, "planPing" | "firstPingMilliseconds">;
 
 export interface WarmingChoice {
   mode: string | undefined;

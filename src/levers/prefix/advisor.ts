@@ -86,6 +86,10 @@ function readOnce(prefix: PrefixControls, env: Env): PrefixControls {
   const listOwnSkills = memoized((folders: string) => prefix.listOwnSkills?.(JSON.parse(folders), env) ?? []);
   return {
     ...prefix,
+    // Finding it can start the client, so only a plan for that client asks.
+    get version() {
+      return prefix.findVersion?.(env) ?? prefix.version;
+    },
     listCuts: memoized(prefix.listCuts),
     listBloat: prefix.listBloat && memoized(prefix.listBloat),
     listOwnSkills: (folders) => listOwnSkills(JSON.stringify(folders.toSorted())),

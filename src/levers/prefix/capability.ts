@@ -68,6 +68,8 @@ export interface Bloat {
 export interface PrefixControls {
   /** The version on which the sizes were measured. */
   version: string;
+  /** In its place, where each line of versions has sizes of its own. */
+  findVersion?(env: Env): string;
   kinds: CutKind[];
   listCuts(env: Env): PrefixCut[];
   /** The user's own skills that can be listed by name only, as a start in any of these folders would find them. */

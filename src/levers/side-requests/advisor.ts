@@ -6,6 +6,7 @@ import type { SideRequest, SideRequests } from "./capability.ts";
 import type { SideRequestsConfig } from "./config.ts";
 import { dropSideRequests, estimateReads, findAttendedThread } from "./estimate.ts";
 import { realiseSideRequests } from "./realise.ts";
+import { createTitlesAdvisor } from "./titles.ts";
 
 export async function loadSideRequestsAdvisor(): Promise<Advisor<SideRequestsConfig>> {
   const able = await loadCapabilities(CLIENTS, "sideRequests");
@@ -17,9 +18,14 @@ export async function loadSideRequestsAdvisor(): Promise<Advisor<SideRequestsCon
   };
   const keepChosen = (kinds: SideRequest[], { config }: Situation<SideRequestsConfig>): SideRequest[] =>
     kinds.filter(({ id }) => config.side_requests_off?.includes(id));
+  const byTitles = new Map(
+    (await loadCapabilities(CLIENTS, "titles")).map(({ id, titles }) => [id, createTitlesAdvisor(titles)]),
+  );
   return {
     stage: "requests",
     propose(history, situation) {
+      const titles = byTitles.get(situation.client.id);
+      if (titles) return titles.propose(history, situation);
       const { config, env } = situation;
       const [on, chosen] = [listOn(situation), config.side_requests_off ?? []];
       if (!listAttendedThreads(history).some((thread) => estimateReads(thread, on, "expected") > 0)) return [];
@@ -35,11 +41,15 @@ export async function loadSideRequestsAdvisor(): Promise<Advisor<SideRequestsCon
       });
     },
     simulate(ledger, situation, outlook) {
+      const titles = byTitles.get(situation.client.id);
+      if (titles) return titles.simulate(ledger, situation, outlook);
       const on = listOn(situation);
       const off = keepChosen(on, situation);
       return off.length > 0 ? ledger.map((one) => dropSideRequests(one, { on, off }, outlook)) : ledger;
     },
     realise(observed, situation) {
+      const titles = byTitles.get(situation.client.id);
+      if (titles) return titles.realise(observed, situation);
       const kinds = findControls(situation)?.kinds ?? [];
       const off = keepChosen(kinds, situation);
       return realiseSideRequests(observed, [...new Set([...listOn(situation), ...off])], off);

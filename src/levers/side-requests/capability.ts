@@ -1,11 +1,14 @@
 /** Requests that a client sends by itself between turns, each with the whole context. */
 
-import type { Setting } from "../../core/desired.ts";
+import type { ClientSetting, Setting } from "../../core/desired.ts";
+import type { ModelRequest } from "../../core/driver.ts";
+import type { Aside } from "../../core/ledger.ts";
 import type { Env } from "../../lib/values.ts";
 
 declare module "../../core/client.ts" {
   interface Capabilities {
     sideRequests: SideRequests;
+    titles: Titles;
   }
 }
 
@@ -28,5 +31,22 @@ export interface SideRequests {
   kinds: SideRequest[];
   findUserSettings(env: Env): string;
   /** Whether the user's present settings switch it on or off, and where. Undefined where the client's default holds. */
-  findChoice(kind: SideRequest, env: Env): { isOn: boolean; source: string; isUserSetting: boolean } | undefined;
+  findChoice(kind: SideRequest, env: Env): SideChoice | undefined;
+}
+
+export interface SideChoice {
+  isOn: boolean;
+  source: string;
+  isUserSetting: boolean;
+}
+
+/** The request for a conversation's title. Unlike the others it is sent once, and without the context. */
+export interface Titles {
+  /** What a forecast of them cannot know. */
+  assumption?: string;
+  isLogged(aside: Aside): boolean;
+  isRequest(request: ModelRequest): boolean;
+  /** Undefined where the client's default holds, which is to send them. */
+  findChoice(env: Env): SideChoice | undefined;
+  declareOff(env: Env): ClientSetting;
 }

@@ -1,11 +1,12 @@
 import type { LeverTrial, TrialContext, TrialRun } from "../../core/lever-trial.ts";
 import type { SideRequestsConfig } from "./config.ts";
+import { planTitlesTrial } from "./titles.ts";
 
 /** Only a kind that the client can be made to send without a terminal can be tried. */
-export async function planSideRequestTrial({
-  client,
-  config,
-}: TrialContext<SideRequestsConfig>): Promise<LeverTrial | undefined> {
+export async function planSideRequestTrial(context: TrialContext<SideRequestsConfig>): Promise<LeverTrial | undefined> {
+  const { client, config } = context;
+  const titles = await client.load.titles?.();
+  if (titles) return planTitlesTrial(context, titles);
   const kind = (await client.load.sideRequests?.())?.kinds.find(
     ({ id, trial }) => trial && config.side_requests_off?.includes(id),
   );

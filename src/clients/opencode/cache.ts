@@ -1,0 +1,68 @@
+/**
+ * OpenCode's cache lasts five minutes. 2.x has one switch for the hour on a provider. 1.x has an option on each model,
+ * which 2.x would send as a fifth cache marker where Anthropic takes four, so that goes in a file that 2.x never reads.
+ */
+import type { Provider } from "../../core/provider.ts";
+import type { HourCache } from "../../levers/cache-ttl/capability.ts";
+import { asText, dig, type Env } from "../../lib/values.ts";
+import { identifyProvider } from "../claude/provider.ts";
+import { nameLoggedModel } from "./catalogue.ts";
+import {
+  declareSetting,
+  describeFound,
+  FIRST_LINE_FILE,
+  findValue,
+  type Key,
+  nameProviderKey,
+  readChain,
+  splitName,
+} from "./config.ts";
+import { TRIAL_MODEL } from "./driver.ts";
+import { findLine, requireRange } from "./versions.ts";
+
+const PROVIDER = "anthropic";
+/** Earlier releases of 1.x send the hour's marker after five-minute ones, and 2.1 ignores its switch. */
+const ACCEPTING = { 1: ">=1.18.34", 2: "<2.0.0 || >=2.2.5" };
+const PROVIDER_SWITCH = nameProviderKey(PROVIDER, ["options", "cache", "ttl"], ["settings", "cache", "ttl"]);
+const ADDRESS = nameProviderKey(PROVIDER, ["options", "baseURL"], ["settings", "baseURL"]);
+
+export const opencodeHourCache: HourCache = {
+  hidesLifetime: true,
+  nameTarget(model, conversation, env) {
+    if (conversation.setup.provider !== PROVIDER || !model.startsWith("claude-")) return undefined;
+    if (findLine(env) === 2) return PROVIDER;
+    const name = nameLoggedModel(model, conversation);
+    return name && /^[a-z\d-]+$/.test(model) ? name : undefined;
+  },
+  nameTrialTarget: (env) => (findLine(env) === 2 ? PROVIDER : TRIAL_MODEL),
+  findChoice(target, cwd, env) {
+    const found = findValue(readChain(cwd, env), nameSwitch(target, env), env);
+    if (!found) return undefined;
+    const lifetime = (dig(found.value, "ttl") ?? found.value) === "1h" ? "1h" : "5m";
+    const isInOurPlace = found.isUser && (findLine(env) === 2 || found.source.endsWith(FIRST_LINE_FILE));
+    return { lifetime, source: describeFound(found), id: isInOurPlace ? `${target}=${lifetime}` : undefined };
+  },
+  findProvider,
+  listSettings(target, env) {
+    const [provider, model] = splitName(target);
+    const line = findLine(env);
+    if (provider !== PROVIDER || (line === 1 && !model)) return [];
+    const [key, needs] = [nameSwitch(target, env), [requireRange(ACCEPTING[line], env)]];
+    return line === 2
+      ? [declareSetting(key, "1h", env, needs)]
+      : [declareSetting(key, { type: "ephemeral", ttl: "1h" }, env, needs, FIRST_LINE_FILE)];
+  },
+};
+
+function nameSwitch(target: string, env: Env): Key {
+  if (findLine(env) === 2) return PROVIDER_SWITCH;
+  return nameProviderKey(PROVIDER, ["models", splitName(target)[1], "options", "cacheControl"]);
+}
+
+function findProvider(cwd: string | undefined, env: Env): Provider {
+  const chain = readChain(cwd, env);
+  const found = findValue(chain, ADDRESS, env) ?? findValue(chain, { older: ["provider", PROVIDER, "api"] }, env);
+  const address =
+    asText(found?.value)?.replace(/\{env:(\w+)\}/g, (_, name) => env[name] ?? "") || env.ANTHROPIC_BASE_URL;
+  return identifyProvider((name) => (name === "ANTHROPIC_BASE_URL" ? address : undefined));
+}
