@@ -1,7 +1,9 @@
 /** What levers tell the replay engine. They give decisions, and the engine alone works out the cache and the bill. */
 import type { Lifetime } from "../../core/conversation-state.ts";
 import type { Aside, Conversation, Step, Thread } from "../../core/ledger.ts";
-import type { Rates } from "../../core/prices.ts";
+import type { Pause, PlanAction } from "../../core/pause.ts";
+
+export type { Pause, PlanAction };
 
 /** A client decides on an estimate, so a logged context can miss its point by this share in either direction. */
 export const SLACK = 0.05;
@@ -55,37 +57,6 @@ export interface IdleCompaction {
   afterMilliseconds: number;
   /** The version that wrote this log did so too, so the log shows where it happened with this lifetime. */
   isLogged: boolean;
-}
-
-/**
- * When an action is due, or undefined for never. It is asked as a pause begins, and again after each ping. The engine
- * reuses `pause`, so a decision must not keep it.
- */
-export type PlanAction = (pause: Readonly<Pause>) => number | undefined;
-
-/** What a live hook knows while a conversation waits. It does not know when the wait will end. */
-export interface Pause {
-  /** All times are in milliseconds since 1970. */
-  now: number;
-  /** When the pause began, with the answer to the last step. */
-  since: number;
-  /** The prompt of the last step. */
-  contextTokens: number;
-  /** The prompt of the first step after the latest compaction, or 0 if there has been none. */
-  compactedTokens: number;
-  /** Undefined where the client names no lifetime. */
-  lifetime: Lifetime | undefined;
-  expiresAt: number;
-  /** Undefined for a model with no price. */
-  rates: Rates | undefined;
-  /** It waits for a tool, a subagent or an approval. */
-  inTurn: boolean;
-  /** The turn ended with a question to the user. */
-  isQuestionOpen: boolean;
-  /** The pings sent so far in this pause. */
-  pings: number;
-  /** The last step went to another model than the conversation is set to. */
-  isSwitched: boolean;
 }
 
 /** Whether a person may come back to a thread after a pause. A log that does not say is taken to have had one. */

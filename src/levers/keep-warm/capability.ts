@@ -3,7 +3,7 @@
 import type { ClientSetting } from "../../core/desired.ts";
 import type { ToolInvocation } from "../../core/hooks.ts";
 import type { Conversation, Thread } from "../../core/ledger.ts";
-import type { Rules } from "../../ledger/replay/policy.ts";
+import type { PlanAction } from "../../core/pause.ts";
 import type { Env } from "../../lib/values.ts";
 
 declare module "../../core/client.ts" {
@@ -34,7 +34,11 @@ export interface Warming {
   trial?: { mode: string; call: ToolInvocation; mark: string };
 }
 
-export type PingRules = Pick<Rules, "planPing" | "firstPingMilliseconds">;
+export interface PingRules {
+  planPing: PlanAction;
+  /** No ping is due sooner after a request than this. The default is half of the lifetime. */
+  firstPingMilliseconds?: number;
+}
 
 export interface WarmingChoice {
   mode: string | undefined;
