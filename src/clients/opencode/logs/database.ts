@@ -12,7 +12,7 @@ import { withReadOnly } from "../../shared/logs/read-only.ts";
 import { measureValue } from "../../shared/logs/texts.ts";
 import { countSkippedRows, findRootId, startConversation } from "./families.ts";
 import { SessionReader, type SessionState } from "./reader.ts";
-import { parseBatch, parseDocument } from "./shape.ts";
+import { type Parser, parseBlocks, parseDocument, parseMessages, parseParts } from "./shape.ts";
 import * as tables from "./tables.ts";
 import { countTokens } from "./usage.ts";
 
@@ -53,7 +53,7 @@ function isUnchanged(file: string, position: Position): boolean {
   return Object.entries(position).every(([session, marks]) =>
     Object.entries(marks).every(([line, { count, checksum }]) => {
       const stamps =
-        line === "1" ? listMessages(file, session).map(({ stamp }) => stamp) : listHeaders(file, session).map(stampRow);
+        line === "1" ? listMessages(file, session).map(({ stamp }) => stamp) : listRows(file, session).map(stampRow);
       return advance(START, stamps.slice(0, count)).checksum === checksum;
     }),
   );
@@ -88,8 +88,8 @@ function readMessages(reading: Reading, from: Mark): Mark {
   for (let first = 0; first < messages.length; first += BATCH_ROWS) {
     const batch = messages.slice(first, first + BATCH_ROWS);
     const ids = batch.map(({ id }) => id);
-    const parts = parseParts(
-      "part",
+    const parts = groupParts(
+      parseParts,
       withReadOnly(file, (database) => tables.loadParts(database, 1, ids)),
       reading,
     );
@@ -113,27 +113,22 @@ function readRows(reading: Reading, from: Mark): Mark {
   for (let count = BATCH_ROWS; count === BATCH_ROWS; ) {
     const [batch, outside] = withReadOnly(file, (database) => {
       const own = tables.loadRows(database, session, seq, BATCH_ROWS);
-      return [
-        own,
-        tables.loadParts(
-          database,
-          2,
-          own.rows.map(([[id]]) => id),
-        ),
-      ] as const;
+      const ids = own.map(([id]) => id);
+      return [own, tables.loadParts(database, 2, ids)] as const;
     });
-    const [rows, blocks] = [parseBatch("message", batch, wantsText), parseParts("block", outside, reading)];
-    count = rows.length;
+    const [messages, blocks] = [parseMessages(batch, wantsText), groupParts(parseBlocks, outside, reading)];
+    count = batch.length;
     for (let index = 0; index < count; index++) {
-      const [header, row] = [batch.rows[index]?.[0] as tables.RowHeader, rows[index]];
-      const [id, , type] = header;
-      if (row && isRequest(header) && !isFinished(row) && listHeaders(file, session).findLast(isRequest)?.[0] === id)
+      const [row, message] = [batch[index] as tables.Row, messages[index]];
+      const [id, , , type] = row;
+      if (message && isRequest(row) && !isFinished(message) && listRows(file, session).findLast(isRequest)?.[0] === id)
         return { ...advance(from, stamps), seq };
       const own = blocks.get(id);
-      if (row) reader.readRow(id, type, own ? { ...row, content: [...own, ...asList(row.content)] } : row);
+      if (message)
+        reader.readRow(id, type, own ? { ...message, content: [...own, ...asList(message.content)] } : message);
       else reader.state.brokenRows++;
-      stamps.push(stampRow(header));
-      seq = header[3];
+      stamps.push(stampRow(row));
+      seq = row[4];
     }
   }
   reader.addRemainder();
@@ -160,11 +155,11 @@ function listMessages(file: string, session: string): Message[] {
   });
 }
 
-function listHeaders(file: string, session: string): tables.RowHeader[] {
-  return withReadOnly(file, (database) => tables.listRowHeaders(database, session));
+function listRows(file: string, session: string): tables.Row[] {
+  return withReadOnly(file, (database) => tables.listRows(database, session));
 }
 
-function stampRow([id, updated]: tables.RowHeader): string {
+function stampRow([id, , updated]: tables.Row): string {
   return id + updated;
 }
 
@@ -172,7 +167,7 @@ function advance(mark: Mark, stamps: string[]): Mark {
   return { ...mark, count: mark.count + stamps.length, checksum: Bun.hash.crc32(stamps.join(""), mark.checksum) };
 }
 
-function isRequest([, , type]: tables.RowHeader): boolean {
+function isRequest([, , , type]: tables.Row): boolean {
   return type === "assistant" || type === "compaction";
 }
 
@@ -183,14 +178,10 @@ function isFinished(row: Fields): boolean {
 }
 
 /** Returns the parts by the id of their message. */
-function parseParts(
-  kind: "part" | "block",
-  batch: tables.Batch<[message: string]>,
-  { reader, wantsText }: Reading,
-): Map<unknown, Fields[]> {
+function groupParts(parse: Parser, rows: tables.PartRow[], { reader, wantsText }: Reading): Map<unknown, Fields[]> {
   const parts = new Map<unknown, Fields[]>();
-  parseBatch(kind, batch, wantsText).forEach((part, index) => {
-    if (part) parts.getOrInsert(batch.rows[index]?.[0][0], []).push(part);
+  parse(rows, wantsText).forEach((part, index) => {
+    if (part) parts.getOrInsert(rows[index]?.[0], []).push(part);
     else reader.state.brokenRows++;
   });
   return parts;

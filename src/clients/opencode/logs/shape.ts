@@ -2,7 +2,8 @@
 import { attempt } from "../../../lib/errors.ts";
 import { createScanner, parseFields, type Shape } from "../../../lib/json-scanner.ts";
 import { type Fields, isFields } from "../../../lib/values.ts";
-import type { Batch } from "./tables.ts";
+
+export type Parser = (rows: [unknown, Uint8Array | null, ...unknown[]][], wantsText: boolean) => (Fields | undefined)[];
 
 /** A part of a 1.x message. What follows its text is often a second copy of that text, and is left unread. */
 const PART: Shape = {
@@ -40,25 +41,36 @@ const MESSAGE: Shape = {
 };
 
 const BYTE_ORDER_MARK = 0xfeff;
-const SCANNERS = { part: createScanner(PART), block: createScanner(BLOCK), message: createScanner(MESSAGE) };
+const SPARE_BYTES = 2e6;
 
-/** Parses a batch's rows. One that is not a JSON object is undefined. Unless `wantsText`, texts are only measured. */
-export function parseBatch(
-  kind: keyof typeof SCANNERS,
-  { rows, bytes }: Batch<unknown>,
-  wantsText: boolean,
-): (Fields | undefined)[] {
-  let end = 0;
-  return rows.map(([, length]) => {
-    const start = end;
-    end += length;
-    const scanned = wantsText ? undefined : SCANNERS[kind](bytes, start, end);
-    return scanned ?? parseDocument(bytes.toString("utf8", start, end));
-  });
-}
+/**
+ * Each of these parses rows that have their data in the second column. One that is not a JSON object gives undefined.
+ * Unless `wantsText`, a text is only measured, and can be decoded until the same function is called again.
+ */
+export const parseParts = createParser(PART);
+export const parseBlocks = createParser(BLOCK);
+export const parseMessages = createParser(MESSAGE);
 
 /** Undefined for what is not a JSON object. */
 export function parseDocument(text: string): Fields | undefined {
   const value: unknown = attempt(() => JSON.parse(text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text));
   return isFields(value) ? value : undefined;
+}
+
+/** The rows are put end to end, because the scanner is quickest where it can compare a row with the one before. */
+function createParser(shape: Shape): Parser {
+  const scan = createScanner(shape);
+  const spare = Buffer.allocUnsafeSlow(SPARE_BYTES);
+  return (rows, wantsText) => {
+    const length = rows.reduce((total, [, data]) => total + (data?.length ?? 0), 0);
+    const bytes = length > spare.length ? Buffer.allocUnsafeSlow(length) : spare.subarray(0, length);
+    let end = 0;
+    return rows.map(([, data]) => {
+      if (!data) return undefined;
+      const start = end;
+      end += data.length;
+      bytes.set(data, start);
+      return (wantsText ? undefined : scan(bytes, start, end)) ?? parseDocument(bytes.toString("utf8", start, end));
+    });
+  };
 }

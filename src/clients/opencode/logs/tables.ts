@@ -17,13 +17,9 @@ export interface StoredSession extends Session {
 }
 
 export type MessageRow = [id: string, updated: number, data: string];
-export type RowHeader = [id: string, updated: number, type: string, seq: number];
-
-/** The data of several rows, end to end. One buffer for them all is much quicker to fetch and to scan than one for each. */
-export interface Batch<Header> {
-  rows: [header: Header, length: number][];
-  bytes: Buffer;
-}
+export type PartRow = [message: string, data: Uint8Array | null];
+/** A row of 2.x. */
+export type Row = [id: string, data: Uint8Array | null, updated: number, type: string, seq: number];
 
 interface Schema {
   tables: Set<unknown>;
@@ -37,8 +33,6 @@ const TABLES = {
   2: { sessions: "session_v2", messages: "session_message", latestFirst: "seq DESC", spent: "tokens_output" },
 };
 const TOTAL_COLUMNS = "tokens_input, tokens_output, tokens_reasoning, tokens_cache_read, tokens_cache_write";
-const HEADER = "id, time_updated, type, seq";
-const NO_BYTES = Buffer.alloc(0);
 const BYTES_PER_MESSAGE = 8000;
 /** An answer is updated in place until it ends, and a few prompts can be queued behind it. */
 const CHANGING_MESSAGES = 2;
@@ -118,21 +112,23 @@ export function listMessages(database: Database, session: string): MessageRow[] 
 }
 
 /** The parts of 1.x's messages, or those that 2.x keeps outside its own. */
-export function loadParts(database: Database, line: Line, messages: string[]): Batch<[message: string]> {
+export function loadParts(database: Database, line: Line, messages: string[]): PartRow[] {
   const [table, order] = line === 1 ? ["part", "id"] : ["session_part", "ordinal"];
-  if (!readSchema(database).tables.has(table)) return { rows: [], bytes: NO_BYTES };
-  const source = `${table} WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY message_id, ${order}`;
-  return loadBatch(database, "message_id", source, [JSON.stringify(messages)]);
+  if (!readSchema(database).tables.has(table)) return [];
+  const query = database.query(
+    `SELECT message_id, CAST(data AS BLOB) FROM ${table}
+     WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY message_id, ${order}`,
+  );
+  return query.values(JSON.stringify(messages)) as PartRow[];
 }
 
-/** The rows of 2.x, without those that an upgrade copied. The originals are better, as the copies of compactions lack tokens. */
-export function listRowHeaders(database: Database, session: string): RowHeader[] {
-  return database.query(`SELECT ${HEADER} FROM ${selectRows(database)}`).values(session, -1) as RowHeader[];
+/** The rows of 2.x, without their data. */
+export function listRows(database: Database, session: string): Row[] {
+  return database.query(selectRows(database, "NULL")).values(session, -1, -1) as Row[];
 }
 
-/** The same rows with their data, from after one of them. */
-export function loadRows(database: Database, session: string, afterSeq: number, count: number): Batch<RowHeader> {
-  return loadBatch(database, HEADER, `${selectRows(database)} LIMIT ${count}`, [session, afterSeq]);
+export function loadRows(database: Database, session: string, afterSeq: number, count: number): Row[] {
+  return database.query(selectRows(database, "CAST(data AS BLOB)")).values(session, afterSeq, count) as Row[];
 }
 
 /** The JSON of a kind of instruction that 2.x sent with a session's requests, such as `core/instructions`. */
@@ -144,24 +140,6 @@ export function findInstructions(database: Database, session: string, key: strin
      WHERE session_id = ? AND json_valid(initial_values)`,
   );
   return query.values(`$."${key}"`, session)[0]?.[0];
-}
-
-/** `columns` make up each row's header. */
-function loadBatch<Header>(
-  database: Database,
-  columns: string,
-  source: string,
-  values: (string | number)[],
-): Batch<Header> {
-  const query = database.query(
-    `SELECT json_group_array(json_array(json_array(${columns}), length)), CAST(group_concat(data, '') AS BLOB)
-     FROM (SELECT ${columns}, ${readSchema(database).length} AS length, data FROM ${source})`,
-  );
-  const [rows, bytes] = query.values(...values)[0] as [string, Uint8Array | null];
-  return {
-    rows: JSON.parse(rows),
-    bytes: bytes ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length) : NO_BYTES,
-  };
 }
 
 function describeSession(row: Fields, line: Line): Session {
@@ -178,10 +156,12 @@ function describeSession(row: Fields, line: Line): Session {
   };
 }
 
-function selectRows(database: Database): string {
+/** Leaves out the rows that an upgrade copied. The originals are better, as the copies of compactions lack their tokens. */
+function selectRows(database: Database, data: string): string {
   const hasOriginals = readSchema(database).lines.includes(1);
   const isNoCopy = hasOriginals ? "AND id NOT IN (SELECT id FROM message WHERE session_id = ?1)" : "";
-  return `session_message WHERE session_id = ?1 AND seq > ?2 ${isNoCopy} ORDER BY seq`;
+  return `SELECT id, ${data}, time_updated, type, seq FROM session_message
+    WHERE session_id = ?1 AND seq > ?2 ${isNoCopy} ORDER BY seq LIMIT ?3`;
 }
 
 /** 1.x has a `session_message` of its own, which holds no request. */

@@ -8,68 +8,71 @@ interface Connection {
   database: Database;
   /** Runs a function in one snapshot. */
   lend<T>(use: (database: Database) => T): T;
-  /** Whether the file may have been written to in a way that this connection cannot see. */
+  /** Whether it was opened for a state of the files that has passed. */
   isStale(): boolean;
+  /** Closes it once it has gone unused for a moment. */
+  timer: Timer;
 }
 
 const LOCK_WAIT_MILLISECONDS = 1000;
-/** A connection is closed at the first pause after this long. Opening one for each query would take longer than the queries. */
-const CONNECTION_MILLISECONDS = 50;
+/** Opening a connection for each query would take longer than the queries. */
+const IDLE_MILLISECONDS = 200;
 const MOST_ATTEMPTS = 3;
 
 const connections = new Map<string, Connection>();
 
 /**
- * Lends `use` one snapshot. A writer in WAL mode does not wait for it, but cannot reset its journal meanwhile, so `use`
- * should be brief. It runs again if the client started or stopped under it. A failure is an error with a `syscall`.
+ * Calls `use` with one snapshot. A writer in WAL mode does not wait for that, but cannot reset its journal meanwhile, so
+ * `use` should be brief. It runs again if the client got in its way. A failure is an error with a `syscall`.
  */
 export function withReadOnly<T>(file: string, use: (database: Database) => T): T {
-  for (let attempt = 1; ; attempt++) {
-    let connection: Connection | undefined;
-    let cause: unknown;
+  let cause: unknown;
+  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     try {
-      connection = connections.getOrInsertComputed(file, connect);
+      const connection = connections.getOrInsertComputed(file, connect);
+      connection.timer.refresh();
       const result = connection.lend(use);
       if (!connection.isStale()) return result;
     } catch (error) {
-      // The error is wrapped, or it would be mistaken for a fault in the history's own database.
       if (dig(error, "name") !== "SQLiteError") throw error;
       cause = error;
     }
-    const canRetry = attempt < MOST_ATTEMPTS && (!cause || connection?.isStale());
-    if (connection) disconnect(file, connection);
-    if (!canRetry) throw Object.assign(new Error(`${file} cannot be read`, { cause }), { syscall: "read" });
+    disconnect(file);
   }
+  // The error is wrapped, or it would be mistaken for a fault in the history's own database.
+  throw Object.assign(new Error(`${file} cannot be read`, { cause }), { syscall: "read" });
 }
 
-/**
- * A database that has no journal is at rest. It is opened as immutable, because even a read-only connection would leave
- * a new journal beside it, and would fail in a folder that cannot be written to.
- */
 function connect(file: string): Connection {
   // The journal of a linked database is beside the link's target.
   const real = realpathSync.native(file);
-  const atRest = describeRest(real);
+  const parameters = chooseParameters(real);
   const flags = constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI;
-  const database = new Database(`${pathToFileURL(real)}?immutable=${Number(atRest !== undefined)}`, flags);
+  const database = new Database(`${pathToFileURL(real)}?${parameters}`, flags);
   database.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MILLISECONDS}`);
-  const connection: Connection = {
+  return {
     database,
     lend: database.transaction((use) => use(database)),
-    isStale: () => atRest !== undefined && describeRest(real) !== atRest,
+    isStale: () => chooseParameters(real) !== parameters,
+    timer: setTimeout(disconnect, IDLE_MILLISECONDS, file).unref(),
   };
-  setTimeout(disconnect, CONNECTION_MILLISECONDS, file, connection).unref();
-  return connection;
 }
 
-function disconnect(file: string, connection: Connection): void {
-  if (connections.get(file) === connection) connections.delete(file);
-  connection.database.close();
+function disconnect(file: string): void {
+  clearTimeout(connections.get(file)?.timer);
+  connections.get(file)?.database.close();
+  connections.delete(file);
 }
 
-/** A text that changes whenever the file does. Undefined while it has a journal. */
-function describeRest(file: string): string | undefined {
-  if (existsSync(`${file}-wal`) || existsSync(`${file}-journal`)) return undefined;
+/**
+ * A read-only connection still writes to the journal's index, and Bun, as it exits, takes the write lock of every open
+ * database and empties its journal. `readonly_shm` prevents both, where there is an index to open.
+ *
+ * A database without a journal is not in use. It is opened as immutable, because any other connection would leave a new
+ * journal beside it, or fail in a folder that cannot be written to. SQLite ignores `state`, which changes with the file.
+ */
+function chooseParameters(file: string): string {
+  if (existsSync(`${file}-wal`)) return `readonly_shm=${Number(existsSync(`${file}-shm`))}`;
   const stats = statSync(file, { throwIfNoEntry: false });
-  return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+  return `immutable=${Number(!existsSync(`${file}-journal`))}&state=${stats?.ino}-${stats?.size}-${stats?.mtimeMs}`;
 }
