@@ -4,7 +4,7 @@ import { grouped } from "../../lib/format.ts";
 import { relativeTo } from "../../lib/text.ts";
 import type { Section } from "../../view/page.ts";
 import { text } from "../../view/page.ts";
-import type { GateForecast } from "./forecast.ts";
+import type { GateForecast, LargeReads } from "./forecast.ts";
 
 const ASSUMPTIONS: Record<keyof GateForecast["assumptions"], [label: string, unit: string]> = {
   extra_requests: ["requests added by each held-back read", ""],
@@ -16,15 +16,16 @@ const ASSUMPTIONS: Record<keyof GateForecast["assumptions"], [label: string, uni
 const BRIEF_FILES = 3;
 
 export function buildForecastSections(forecast: GateForecast, root: string, isBrief: boolean): Section[] {
+  if (!forecast.large_reads) return [];
   const files = isBrief ? forecast.files.slice(0, BRIEF_FILES) : forecast.files;
   return [
-    buildReadsSection({ ...forecast, files }, root),
+    buildReadsSection(forecast.large_reads, files, root),
     buildOptionsSection(forecast),
     buildAssumptionsSection(forecast),
   ];
 }
 
-function buildReadsSection({ large_reads: large, files }: GateForecast, root: string): Section {
+function buildReadsSection(large: LargeReads, files: GateForecast["files"], root: string): Section {
   return {
     title: "What large reads cost",
     blocks: [
@@ -48,6 +49,8 @@ function buildReadsSection({ large_reads: large, files }: GateForecast, root: st
           },
         ],
       },
+      large.without_clients &&
+        text(`Reads in ${large.without_clients.join(" and ")} are not counted: the gate does not run there.`, "note"),
       files.length > 0 && {
         kind: "table",
         titles: ["files that cost most", ">reads", ">cost"],

@@ -26,13 +26,18 @@ export interface Option extends SizeLimits {
   by_client: Record<string, number>;
 }
 
+export interface LargeReads extends SizeLimits {
+  count: number;
+  edited_later: number;
+  cost_usd: number | undefined;
+  share_of_bill: number | undefined;
+  /** The names of the clients whose reads are not counted, because the gate does not run on them. Absent if none. */
+  without_clients?: string[];
+}
+
 export interface GateForecast {
-  large_reads: SizeLimits & {
-    count: number;
-    edited_later: number;
-    cost_usd: number | undefined;
-    share_of_bill: number | undefined;
-  };
+  /** Undefined if the gate runs on none of the conversations' clients. */
+  large_reads: LargeReads | undefined;
   files: { path: string; reads: number; cost_usd: number }[];
   options: Option[];
   assumptions: typeof REACTIONS;
@@ -60,13 +65,23 @@ export function describeGate(
   bill: number | null,
 ): { fields: GateForecast; recommendation: Recommendation } {
   const { config } = context;
+  const used = context.clients.filter(({ id }) => ledger.some(({ client }) => client === id));
+  const without = used.filter((client) => !hasHooks(client)).map(({ name }) => name);
+  if (without.length > 0 && without.length === used.length) {
+    return {
+      fields: { large_reads: undefined, files: [], options: [], assumptions: REACTIONS },
+      recommendation: { verdict: "will not pay", text: `The gate does not run on ${without.join(" or ")}.` },
+    };
+  }
   const settings = listSettings(config);
   const isLarge = (call: PastCall): boolean =>
     call.kind === "read" && settings.some((one) => findExceededLimit(call, one));
   const affected = ledger.filter(({ threads }) => threads.some((thread) => listCalls(thread).some(isLarge)));
   const clients = [...new Set(ledger.filter(priceConversation).map(({ client }) => client))];
   const options = settings.map((one) => tryOption(affected, one, context, clients, bill));
-  const fields = { ...describeLargeReads(affected, context, bill), options, assumptions: REACTIONS };
+  const { large_reads, files } = describeLargeReads(affected, context, bill);
+  if (without.length > 0) large_reads.without_clients = without;
+  const fields = { large_reads, files, options, assumptions: REACTIONS };
   return { fields, recommendation: recommend(options, config) };
 }
 
@@ -136,7 +151,7 @@ function describeLargeReads(
   ledger: Ledger,
   { config: { max_lines, max_bytes }, countOf }: ForecastContext,
   bill: number | null,
-): Pick<GateForecast, "large_reads" | "files"> {
+): { large_reads: LargeReads; files: GateForecast["files"] } {
   const reads = ledger.flatMap((conversation) =>
     conversation.threads.flatMap((thread) => {
       const [calls, carries] = [listCalls(thread), priceCarries(thread.steps, conversation.prices)];
