@@ -1,14 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { SESSION_SHAPE } from "../../src/clients/pi/logs/shape.ts";
 import { piLogs } from "../../src/clients/pi/logs.ts";
 import { listRequests } from "../../src/core/ledger.ts";
-import { listLogs } from "../../src/core/logs.ts";
 import { costOfRequest } from "../../src/core/prices.ts";
 import { readLedger } from "../../src/ledger/read.ts";
 import { spendOf } from "../../src/ledger/spend.ts";
-import { createScanner } from "../../src/lib/json-scanner.ts";
 import { sum } from "../../src/lib/statistics.ts";
 import { causesOf } from "../support/ledger.ts";
 import { PiSession, usageOf } from "../support/pi-logs.ts";
@@ -67,19 +64,6 @@ describe("logs that the real pi wrote", () => {
       threads.filter(({ actor }) => actor === "worker"),
     );
     expect(workers).toMatchObject([{ steps: Array(2).fill({ agent: "scout", model: "claude-haiku-4-5" }) }]);
-  });
-
-  test.each(["0.73.1", "0.86.1", "1.11.0"])("a scan of %s gives the events that parsing gives", async (version) => {
-    const scan = createScanner(SESSION_SHAPE);
-    const describeEvent = ({ typed, use, ...event }) => ({ ...event, name: use?.name, length: use?.output.length });
-    for (const { path } of listLogs(piLogs, { HOME: recorded(version) })) {
-      const [parsed, scanned] = [piLogs.open(path), piLogs.open(path)];
-      for (const line of (await Bun.file(path).text()).trim().split("\n")) {
-        const bytes = Buffer.from(line);
-        const row = scanned.hasStarted ? scan(bytes, 0, bytes.length) : JSON.parse(line);
-        expect(scanned.read(row).map(describeEvent)).toEqual(parsed.read(JSON.parse(line)).map(describeEvent));
-      }
-    }
   });
 
   test("an export merges to the same bill", () => {

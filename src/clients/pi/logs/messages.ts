@@ -1,9 +1,9 @@
 /** What the messages of one context bill and add to it. */
 import { basename, dirname } from "node:path";
 import { endsInQuestion } from "../../../core/compaction.ts";
-import type { ContextText, LogEvent, SizedText } from "../../../core/logs.ts";
+import type { ContextText, LogEvent } from "../../../core/logs.ts";
 import { asCount, asFields, asList, asText, type Fields, isFields } from "../../../lib/values.ts";
-import { decodeText, isText, joinTexts, measureValue, readOpening } from "../../shared/logs/texts.ts";
+import { joinTexts, measureValue } from "../../shared/logs/texts.ts";
 import { addResult, describeCall, type PendingCalls } from "../../shared/logs/tool-calls.ts";
 import { PI_TOOLS } from "../tools.ts";
 import { type PrefixState, readSystemMessage } from "./prefix.ts";
@@ -19,17 +19,15 @@ export interface Context {
   step: string | undefined;
 }
 
-const SKILL_COMMAND = /^<skill name="([^"]+)"/;
+const SKILL_COMMAND = /^<skill name="([\w.:-]{1,64})"/;
 const SKILL_END = "\n</skill>";
-/** This much of a user's text shows what it is. */
-const OPENING_LENGTH = 100;
 
 export function startContext(caller: Caller, cwd: string | undefined): Context {
   return { caller, cwd, pending: new Map(), prefix: { sources: new Map(), skills: new Map() }, step: undefined };
 }
 
-/** `logged` is the time of its row. An extension can add roles of its own, so an unknown one is no fault. */
-export function readMessage(message: Fields, logged: RowTime, context: Context, events: LogEvent[]): void {
+/** `logged` is its row's `timestamp`. An extension can add roles of its own, so an unknown one is no fault. */
+export function readMessage(message: Fields, logged: unknown, context: Context, events: LogEvent[]): void {
   switch (message.role) {
     case "assistant":
       readAnswer(message, logged, context, events);
@@ -53,11 +51,8 @@ export function readMessage(message: Fields, logged: RowTime, context: Context, 
   }
 }
 
-/** A row's `timestamp` as it was read. Few rows need it decoded. */
-type RowTime = unknown;
-
-export function parseTime(timestamp: RowTime): number {
-  return Date.parse(decodeText(timestamp) ?? "");
+export function parseTime(timestamp: unknown): number {
+  return Date.parse(asText(timestamp) ?? "");
 }
 
 export function addText(
@@ -73,7 +68,7 @@ export function addText(
     events.push({ kind: "text", text: { cause, part, name, characters, asks }, thread: caller.thread });
 }
 
-function readAnswer(message: Fields, logged: RowTime, context: Context, events: LogEvent[]): void {
+function readAnswer(message: Fields, logged: unknown, context: Context, events: LogEvent[]): void {
   const { caller } = context;
   const { stopReason } = message;
   const record = readAnswerUsage(message, caller, parseTime(logged));
@@ -90,10 +85,10 @@ function readAnswer(message: Fields, logged: RowTime, context: Context, events: 
       const call = describeCall(PI_TOOLS, `${block.id}`, `${block.name}`, asFields(block.arguments), context.cwd);
       context.pending.set(block.id, call);
       addText("agent_text", "tool_input", measureValue(call.input), context, events, call.tool);
-    } else if (isText(block.thinking)) {
+    } else if (typeof block.thinking === "string") {
       addText("agent_text", "thinking", block.thinking.length, context, events);
-    } else if (isText(block.text)) {
-      const asks = (stopReason !== "toolUse" && endsInQuestion(block.text.toString())) || undefined;
+    } else if (typeof block.text === "string") {
+      const asks = (stopReason !== "toolUse" && endsInQuestion(block.text)) || undefined;
       addText("agent_text", "text", block.text.length, context, events, undefined, asks);
     }
   }
@@ -146,17 +141,16 @@ function listTexts(content: unknown): unknown[] {
 
 /** `/skill:NAME` is logged as the skill's file, followed by what the user typed after the name. */
 function readPrompt(text: unknown, context: Context, events: LogEvent[]): void {
-  if (!isText(text)) return;
+  if (typeof text !== "string") return;
   const { thread } = context.caller;
-  const skill = SKILL_COMMAND.exec(readOpening(text, OPENING_LENGTH))?.[1];
-  let typed: SizedText = text;
+  const skill = SKILL_COMMAND.exec(text)?.[1];
   if (skill) {
-    const whole = text.toString();
-    typed = whole.slice(whole.lastIndexOf(SKILL_END) + SKILL_END.length);
+    const bodyLength = text.lastIndexOf(SKILL_END) + SKILL_END.length;
     events.push({ kind: "skill", name: skill, thread });
-    addText("prompts", "skill_body", whole.length - typed.length, context, events, skill);
-    addText("prompts", "command", Math.max(1, typed.length), context, events);
+    addText("prompts", "skill_body", bodyLength, context, events, skill);
+    addText("prompts", "command", Math.max(1, text.length - bodyLength), context, events);
   } else {
-    events.push({ kind: "text", text: { cause: "prompts", part: "prompt", characters: text.length }, thread, typed });
+    const prompt: ContextText = { cause: "prompts", part: "prompt", characters: text.length };
+    events.push({ kind: "text", text: prompt, thread, typed: text });
   }
 }

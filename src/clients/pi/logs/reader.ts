@@ -1,9 +1,10 @@
 /** Turns the rows of one session's log into events. The rows form a tree, and every branch of it was billed. */
 import { basename, dirname, sep } from "node:path";
 import type { LogEvent, Purpose, UsageRecord } from "../../../core/logs.ts";
+import { forEachRow } from "../../../lib/json-lines.ts";
 import { asCount, asText, type Fields, isFields } from "../../../lib/values.ts";
 import type { RowReader } from "../../shared/logs/json-logs.ts";
-import { decodeText, joinTexts } from "../../shared/logs/texts.ts";
+import { joinTexts } from "../../shared/logs/texts.ts";
 import { forgetInputs } from "../../shared/logs/tool-calls.ts";
 import { addText, type Context, parseTime, readMessage, startContext } from "./messages.ts";
 import { parseSessionName } from "./names.ts";
@@ -14,11 +15,16 @@ export interface SessionState {
   context: Context | null | undefined;
   /** The provider that the conversation's setup names. */
   provider?: string;
-  /** The id of each row, and the id of the request that the row follows on its own branch. */
-  rows: string[];
-  steps: (string | undefined)[];
+  /** The id of the latest row. */
+  lastRow?: string;
   /** A hash of the latest summary. */
   summary?: number;
+}
+
+/** The id of each row, and the id of the request that the row follows on its own branch. */
+interface RowTree {
+  rows: unknown[];
+  steps: (string | undefined)[];
 }
 
 /** Providers that are paid by a plan. pi's login to a Claude plan is billed by the token, as extra usage. */
@@ -29,12 +35,15 @@ const NO_HISTORY = "No prior history.";
 
 export class SessionReader implements RowReader<SessionState> {
   private readonly state: SessionState;
+  /** It is not saved, so a reading that goes on from another has none until a branch needs it. */
+  private tree: RowTree | undefined;
 
   constructor(
     private readonly path: string,
     saved: SessionState | undefined,
   ) {
-    this.state = saved ?? { context: undefined, rows: [], steps: [] };
+    this.state = saved ?? { context: undefined };
+    this.tree = saved ? undefined : { rows: [], steps: [] };
   }
 
   get hasStarted(): boolean {
@@ -54,8 +63,9 @@ export class SessionReader implements RowReader<SessionState> {
     this.followParent(row, context, events);
     const isKnown = this.readRow(row, context, events);
     if (typeof row.id === "string") {
-      state.rows.push(row.id);
-      state.steps.push(context.step);
+      state.lastRow = row.id;
+      this.tree?.rows.push(row.id);
+      this.tree?.steps.push(context.step);
     }
     const { provider, actor } = context.caller;
     if (provider !== state.provider && actor === "parent" && events.some(({ kind }) => kind === "request")) {
@@ -83,12 +93,23 @@ export class SessionReader implements RowReader<SessionState> {
 
   /** A row that does not follow the one before it starts a branch. A row whose parent is lost is taken to follow on. */
   private followParent({ parentId }: Fields, context: Context, events: LogEvent[]): void {
-    const { rows, steps } = this.state;
-    if (parentId === undefined || rows.length === 0 || parentId === rows[rows.length - 1]) return;
-    const parent = rows.lastIndexOf(parentId as string);
+    const { lastRow } = this.state;
+    if (parentId === undefined || lastRow === undefined || parentId === lastRow) return;
+    this.tree ??= this.readTree(lastRow);
+    const parent = this.tree.rows.lastIndexOf(parentId);
     if (parent < 0 && parentId !== null) return;
-    context.step = steps[parent];
+    context.step = this.tree.steps[parent];
     events.push({ kind: "branch", after: context.step });
+  }
+
+  /** Reads the log again, up to the row with the id `last`. */
+  private readTree(last: string): RowTree {
+    const reader = new SessionReader(this.path, undefined);
+    forEachRow(this.path, ['"type"'], (row) => {
+      if (row) reader.read(row);
+      return reader.state.lastRow !== last;
+    });
+    return reader.tree as RowTree;
   }
 
   /** False for a row of an unknown kind. */
@@ -128,7 +149,7 @@ export class SessionReader implements RowReader<SessionState> {
    * before that turn, unless there is none since the last summary.
    */
   private readCompaction(row: Fields, context: Context, events: LogEvent[]): void {
-    const summary = decodeText(row.summary) ?? "";
+    const summary = asText(row.summary) ?? "";
     const split = summary.lastIndexOf(SPLIT_TURN);
     const history = summary.slice(0, split);
     const isTwo = split >= 0 && history !== NO_HISTORY && Bun.hash.crc32(history) !== this.state.summary;

@@ -56,7 +56,9 @@ export function readAnswerUsage(message: Fields, caller: Caller, logged: number)
   caller.model = findServedModel(message) ?? caller.model;
   caller.effort = asText(message.thinkingLevel) ?? caller.effort;
   const time = Number.isNaN(logged) ? (sent ?? logged) : logged;
-  const record = readUsage(message.usage, caller, time, `${sent ?? time}:${asText(message.responseId) ?? ""}`);
+  // The end of the provider's id tells apart subagents that started in the same millisecond.
+  const name = `${sent ?? time}:${asText(message.responseId)?.slice(-6) ?? ""}`;
+  const record = readUsage(message.usage, caller, time, name);
   if (record && sent !== undefined && sent <= time) record.sent = sent;
   return record;
 }
