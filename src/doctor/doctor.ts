@@ -117,8 +117,8 @@ export function listProblems({ repository, clients, policy = [] }: Diagnosis): F
 }
 
 /**
- * Finds the clients that are not used here. None is excused unless another is in use or ready, as otherwise nothing
- * would work.
+ * Finds the clients that are not used here, whose problems are only notes. There are none unless another client is in
+ * use or ready, since otherwise nothing would work.
  */
 async function findUnusedClients(
   { project: { stateDir } }: Installation,

@@ -16,7 +16,10 @@ import {
   buildWorkersSection,
 } from "./usage-sections.ts";
 
-/** Makes the terminal's page, which ends with `extra` and then the next step. Paths are shown relative to `root`. */
+/**
+ * Makes the terminal's page, which ends with `extra` and then the next step. With `--by`, it has only the bill, that
+ * table and its notes. Paths are shown relative to `root`.
+ */
 export function buildReportPage(report: Report, reporters: Reporters, root: string, extra: Section[] = []): Page {
   const { bill, causes, details, next } = draftSections(report, reporters, root);
   const { breakdown } = report;

@@ -27,8 +27,8 @@ export interface NamedPlace {
 const SNIFFED_MESSAGES = 3;
 
 /**
- * Lists a folder's files, except hidden ones, which are the system's or a sync tool's, and exports that are being
- * written.
+ * Sorts a named file, or a folder's files, into telemetry and others. It skips hidden files, which are the system's or
+ * a sync tool's, and exports that are being written.
  */
 export function surveyPlace(given: string): NamedPlace {
   const isFolder = statPath(given)?.isDirectory() ?? false;
