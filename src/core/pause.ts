@@ -14,16 +14,16 @@ export interface Pause {
   now: number;
   /** When the pause began, with the answer to the last step. */
   since: number;
-  /** The prompt of the last step. */
+  /** The size of the last step's prompt. */
   contextTokens: number;
-  /** The prompt of the first step after the latest compaction, or 0 if there has been none. */
+  /** The size of the first prompt after the latest compaction, or 0 if there has been none. */
   compactedTokens: number;
   /** Undefined where the client names no lifetime. */
   lifetime: Lifetime | undefined;
   expiresAt: number;
   /** Undefined for a model with no price. */
   rates: Rates | undefined;
-  /** It waits for a tool, a subagent or an approval. */
+  /** The conversation waits for a tool, a subagent or an approval. */
   inTurn: boolean;
   /** The turn ended with a question to the user. */
   isQuestionOpen: boolean;

@@ -1,4 +1,7 @@
-/** What the levers that weaken the model or its effort have in common. The logs can price them, and cannot judge them. */
+/**
+ * Shared code of the levers that choose a weaker model or effort. The logs can price that change, but not judge its
+ * quality.
+ */
 import { nameModelKey, readModelKey } from "../config/model-settings.ts";
 import { type Client, type ClientWith, loadCapabilities, modelId } from "../core/client.ts";
 import type { SharedConfig } from "../core/config.ts";
@@ -11,9 +14,9 @@ import { memoized } from "../lib/memoize.ts";
 import type { Advisor, Proposal, Situation } from "./advisor.ts";
 import type { Range } from "./capabilities.ts";
 
-/** The share of requests that a weaker model is assumed to add to the same work. Nothing here is measured. */
+/** The share of requests that a weaker model is assumed to add to the same work. The figures are not measured. */
 export const EXTRA_WORK: Range = { low: 0.5, expected: 0.15, high: 0 };
-/** The share of its output that a request is assumed to lose at a lower effort. Nor is this measured. */
+/** The share of its output that a request is assumed to lose at a lower effort. The figures are not measured. */
 export const OUTPUT_CUT: Range = { low: 0, expected: 0.25, high: 0.5 };
 
 /** An advisor that moves an actor's requests from dearer models to the client's middle one. */
@@ -63,7 +66,7 @@ export async function loadModelAdvisor(
   };
 }
 
-/** None if the client cannot be told, or if the config already has a value. */
+/** Proposes a value for a model setting, unless the client has no such setting or the config already has a value. */
 export function proposeSetting(
   setting: ModelSetting,
   value: string,

@@ -15,7 +15,7 @@ export interface ClientHome {
   select(env: Env, folder: string): Env;
 }
 
-/** Holds a path that has a comma in it and is no list. */
+/** This variable marks a path that has a comma in it as one folder, and not a list. */
 const ONE_FOLDER = "TOKEN_OPTIMIZER_ONE_FOLDER";
 
 /**
@@ -44,7 +44,10 @@ export function clientHome(variable: string, usual: string | ((env: Env) => stri
   return Object.assign((env: Env) => list(env)[0] ?? findUsual(env), { variable, findUsual, list, select });
 }
 
-/** The environment to start a client in. Given a list, it would make a folder of that whole name. */
+/**
+ * Returns the environment to start a client in. It names one folder, since a client would take a whole list for one
+ * name.
+ */
 export function selectFirstProfile(home: ClientHome, env: Env): Env {
   return home.select(env, home(env));
 }
@@ -64,8 +67,8 @@ export function movePath(path: string, from: string, to: string): string {
 }
 
 /**
- * A shell expands only the first `~` of a list. A folder can have a comma in its name, so a path that exists while none
- * of its parts does is one folder.
+ * Splits a list of folders, and expands each `~`, since a shell expands only the first. A folder can have a comma in
+ * its name, so a path that exists while none of its parts does is one folder.
  */
 function splitFolders(value: string, env: Env): string[] {
   if (!value.includes(",")) return [value];

@@ -4,7 +4,7 @@ import { UserError, usageError } from "../../lib/errors.ts";
 import { minuteOf } from "../../lib/local-time.ts";
 import type { OpenLedger } from "../ledger.ts";
 
-/** A shorter start of our own hash would too often match by chance. */
+/** The shortest prefix of our own hash that is accepted. A shorter one would too often match by chance. */
 const SHORTEST_HASH = 6;
 const MOST_LISTED = 5;
 
@@ -12,7 +12,7 @@ export function isLast(wanted: string): boolean {
   return wanted.toLowerCase() === "last";
 }
 
-/** The one with the latest request. `isOneRepository` says that the ledger may not have them all. */
+/** Finds the conversation with the latest request. `isOneRepository` says that the ledger has only one repository's. */
 export function findLastConversation(
   { conversations, totals }: OpenLedger,
   isOneRepository: boolean,
@@ -32,7 +32,7 @@ export function findLastConversation(
   );
 }
 
-/** The client's id and our hash both serve, in any letter case. A whole id wins over a longer one that starts with it. */
+/** Finds a conversation by a prefix of the client's id or of our hash, in any letter case. An exact match wins. */
 export function findConversation({ conversations, totals }: OpenLedger, wanted: string): ListedConversation {
   const start = wanted.toLowerCase();
   const matches = conversations.filter(

@@ -53,7 +53,7 @@ function findUsualEffort(history: Ledger): string | undefined {
   return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
 }
 
-/** A request that is logged at the new level or under it stays as it was. */
+/** Cuts a share of each request's output, unless the request was logged at the new level or below it. */
 function cutOutput(thread: Thread, level: number, share: number, prices: Prices | undefined): Thread {
   const changes = new Map<number, number>();
   const steps = thread.steps.map((step, index) => {

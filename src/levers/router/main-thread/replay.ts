@@ -36,7 +36,7 @@ const CLASSIFIER_INPUT = 1000;
 const CLASSIFIER_OUTPUT = 300;
 
 const NOTHING_FIXED = { model: false, effort: false };
-/** The outlook that saves least by lowering an effort also pays most for raising it. */
+/** The scenario that saves least by lowering an effort also pays most for raising it. */
 const OPPOSITE: Record<Outlook, Outlook> = { low: "high", expected: "expected", high: "low" };
 
 export function replayRouting(thread: Thread, replay: RouterReplayInput, prices: Prices | undefined): Thread {
@@ -113,7 +113,9 @@ function readDemand(prompt: ContextItem, { config, models }: RouterReplayInput):
   return { basis, work, followsUp, ...profileOn(tier, effort, models) };
 }
 
-/** Its answer is not known, so the rules' route stands. */
+/**
+ * Returns the classifier call that a prompt would have caused. Its answer is not known, so the rules' route is kept.
+ */
 function findClassifierCall(
   prompt: ContextItem,
   { id, time }: Step,
@@ -134,7 +136,7 @@ function scaleOutput(own: string | undefined, effort: string, outlook: Outlook):
   return levels < 0 ? 1 - OUTPUT_CUT[outlook] : (1 + OUTPUT_CUT[OPPOSITE[outlook]]) ** levels;
 }
 
-/** Each model has a cache of its own, and none of an earlier one is assumed to be left. */
+/** Rebills a step as a cache miss. Each model has its own cache, and none is assumed to be left from earlier use. */
 function loseCache(step: Step, caching: Caching, prices: Prices | undefined): Step {
   const cacheWrite = step.tokens.cacheWrite + step.tokens.cacheRead;
   const tokens = { ...step.tokens, cacheRead: 0, cacheWrite, cacheWrite1h: caching === "1h" ? cacheWrite : 0 };
