@@ -1,8 +1,10 @@
 import { describe, expect, test } from "bun:test";
-import { appendFileSync, cpSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, cpSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import * as fc from "fast-check";
 import { piLogs } from "../../src/clients/pi/logs.ts";
 import { listRequests } from "../../src/core/ledger.ts";
+import { listLogs } from "../../src/core/logs.ts";
 import { costOfRequest } from "../../src/core/prices.ts";
 import { readLedger } from "../../src/ledger/read.ts";
 import { spendOf } from "../../src/ledger/spend.ts";
@@ -64,6 +66,26 @@ describe("logs that the real pi wrote", () => {
       threads.filter(({ actor }) => actor === "worker"),
     );
     expect(workers).toMatchObject([{ steps: Array(2).fill({ agent: "scout", model: "claude-haiku-4-5" }) }]);
+  });
+
+  test("a value of any other form, anywhere in a row, breaks no reading", () => {
+    const [{ path }] = listLogs(piLogs, { HOME: recorded("0.86.1") }).toSorted((a, b) => b.size - a.size);
+    const text = readFileSync(path, "utf8");
+    const repo = new Repo();
+    const damage = (place, replacement) => {
+      const rows = Bun.JSONL.parse(text);
+      const places = [];
+      JSON.stringify(rows, function (key, value) {
+        if (key) places.push([this, key]);
+        return key === "parameters" ? undefined : value;
+      });
+      const [holder, key] = places[place % places.length];
+      holder[key] = replacement;
+      repo.write({ [`~/.pi/agent/sessions/x/${basename(path)}`]: rows.map((row) => JSON.stringify(row)).join("\n") });
+      const { ledger } = readHome(repo.home);
+      expect(sum(causesOf(ledger).map(({ share }) => share))).toBeCloseTo(1);
+    };
+    fc.assert(fc.property(fc.nat(), fc.jsonValue({ maxDepth: 2 }), damage), { seed: 1, numRuns: 500 });
   });
 
   test("an export merges to the same bill", () => {
@@ -226,7 +248,7 @@ describe("requests", () => {
       { agent: "unlogged", model: "anthropic/claude-haiku-4-5", usage: totals },
     ];
     const parent = new PiSession("s").call(usageOf(1), "subagent", {}, "", {
-      details: { results },
+      details: { mode: "parallel", results },
       usage: usageOf(570),
     });
     const folder = `~/.pi/agent/sessions/--work--/${parent.name}`;

@@ -100,8 +100,9 @@ function readResult(message: Fields, context: Context, events: LogEvent[]): void
   const call = context.pending.get(toolCallId) ?? describeCall(PI_TOOLS, `${toolCallId}`, `${toolName}`, {}, undefined);
   context.pending.delete(toolCallId);
   const time = asCount(message.timestamp) ?? Number.NaN;
-  const runs = isFields(details) && Array.isArray(details.results) ? details.results.map(asFields) : undefined;
-  // A subagent extension gives a list of runs, even an empty one, and its result's `usage` is then their sum again.
+  const runs =
+    isFields(details) && details.mode && Array.isArray(details.results) ? details.results.map(asFields) : undefined;
+  // A subagent extension gives a mode and a list of runs, and its result's `usage` is then their sum again.
   if (runs?.every(({ agent }) => asText(agent))) {
     call.agent = asText(runs[0]?.agent);
     for (const [index, run] of runs.entries()) readRun(run, `${call.id} ${index}`, call.id, time, context, events);

@@ -17,13 +17,13 @@ export interface Caller extends Pick<UsageRecord, "actor" | "agent" | "startedBy
  */
 export function readUsage(usage: unknown, caller: Caller, time: number, name: string): UsageRecord | undefined {
   if (!isFields(usage)) return undefined;
-  const cacheWrite = asCount(usage.cacheWrite) ?? 0;
+  const cacheWrite = countTokens(usage.cacheWrite);
   const tokens = {
-    input: asCount(usage.input) ?? 0,
+    input: countTokens(usage.input),
     cacheWrite,
-    cacheWrite1h: Math.min(cacheWrite, asCount(usage.cacheWrite1h) ?? 0),
-    cacheRead: asCount(usage.cacheRead) ?? 0,
-    output: asCount(usage.output) ?? 0,
+    cacheWrite1h: Math.min(cacheWrite, countTokens(usage.cacheWrite1h)),
+    cacheRead: countTokens(usage.cacheRead),
+    output: countTokens(usage.output),
   };
   const cost = isFields(usage.cost) ? usage.cost : { total: usage.cost };
   const usd = asAmount(cost.total);
@@ -69,4 +69,9 @@ function findServedModel({ model, responseModel }: Fields): string | undefined {
   if (!asked || !served || asked === served) return asked ?? served;
   const entry = findEntry(served);
   return entry.prices.length > 0 && entry.id !== findEntry(asked).id ? served : asked;
+}
+
+function countTokens(value: unknown): number {
+  const count = asCount(value) ?? 0;
+  return Number.isSafeInteger(count) ? count : 0;
 }
