@@ -201,6 +201,12 @@ describe("requests", () => {
     expect(found && Number(found.toFixed(9))).toBe(usd);
   });
 
+  test("the provider shows whether a plan pays", () => {
+    const findBilling = (provider) => ledgerOf(new PiSession("s").answer(usageOf(1), { provider }))[0].setup.billing;
+    const providers = ["openai-codex", "kimi-coding", "github-copilot", "anthropic"];
+    expect(providers.map(findBilling)).toEqual(["subscription", "subscription", "key", "key"]);
+  });
+
   test("a price in the config wins over pi's cost, and not over the provider's bill", () => {
     const prices = { own: { input: 10, output: 10, cache_read: 1, cache_write: 10 } };
     expect(costOfRequest(answered({ model: "own" }, { total: 9 }), prices)).toBeCloseTo(1);

@@ -27,9 +27,8 @@ interface RowTree {
   steps: (string | undefined)[];
 }
 
-/** Providers that are paid by a plan. pi's login to a Claude plan is billed by the token, as extra usage. */
-const PLANS =
-  /^(openai-codex|github-copilot|google-(ai-ultra|gemini-cli|antigravity)|opencode-go)$|-(token-plan|coding)\b/;
+/** Providers that are paid by a plan. Copilot, and pi's login to a Claude plan, are billed by the token. */
+const PLANS = /^(openai-codex|google-(ai-ultra|gemini-cli|antigravity)|opencode-go)$|-(token-plan|coding)\b/;
 const SPLIT_TURN = "\n\n---\n\n**Turn Context (split turn):**";
 const NO_HISTORY = "No prior history.";
 
