@@ -82,7 +82,7 @@ export function packPart(part: Part): PackedPart {
     integers: new Uint8Array(integers.buffer),
     symbols: JSON.stringify(symbols),
   };
-  return { facts, hashes, checksum: checksumOf(columns), columns };
+  return { facts, hashes, checksum: computeChecksum(columns), columns };
 }
 
 export function unpackPart(facts: PartFacts, columns: Columns): Part {
@@ -142,7 +142,7 @@ export function unpackPart(facts: PartFacts, columns: Columns): Part {
   return { facts, requests, positions: readColumn(count, count), entries, lengths, labels, notes, tokens, times };
 }
 
-export function checksumOf({ floats, integers, symbols }: Columns): number {
+export function computeChecksum({ floats, integers, symbols }: Columns): number {
   return Bun.hash.crc32(symbols, Bun.hash.crc32(integers, Bun.hash.crc32(floats)));
 }
 

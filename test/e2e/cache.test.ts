@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { claudeCache } from "../../src/clients/claude/cache.ts";
-import { agentCall } from "../../src/clients/claude/hooks.ts";
+import { spellAgentCall } from "../../src/clients/claude/hooks.ts";
 import { TRIAL_VARIABLE } from "../../src/levers/cache-ttl/threads.ts";
 import { DRIVERS, play, repoWithClients, runAsync } from "../support/clients.ts";
 import { USER_CONFIG } from "../support/folders.ts";
@@ -17,7 +17,12 @@ async function findLifetimes(repo) {
     const { args, env } = DRIVERS.claude.offline(scratch, url);
     return { args, env: { ...env, [TRIAL_VARIABLE]: "1" } };
   };
-  const { main, worker } = await play(repo, "claude", { main: [[agentCall("general-purpose", "Look.")]] }, { offline });
+  const { main, worker } = await play(
+    repo,
+    "claude",
+    { main: [[spellAgentCall("general-purpose", "Look.")]] },
+    { offline },
+  );
   return [main[0], worker[0]].map(({ text }) => claudeCache.readRequest(JSON.parse(text)));
 }
 

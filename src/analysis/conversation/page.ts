@@ -10,7 +10,7 @@ import { type Block, type ContextMark, type Page, type Section, text } from "../
 import { describePrices } from "../ledger.ts";
 import { findPartWords } from "../report/cause-words.ts";
 import { countTokens, showMinute } from "../report/conversations.ts";
-import { rankCauses, shortenPath, showAmount, showCost } from "../report/opening.ts";
+import { abbreviatePath, rankCauses, showAmount, showCost } from "../report/opening.ts";
 import type { ContextPoint } from "./explain.ts";
 import type { ConversationReport } from "./report.ts";
 
@@ -152,7 +152,7 @@ function buildResultsSection({ dearest_tool_results: results }: ConversationRepo
       time && `from ${showMinute(time)}`,
       actor === "worker" && "in a subagent",
     ];
-    const label = name ? `${tool} ${shortenPath(name, root)}` : tool;
+    const label = name ? `${tool} ${abbreviatePath(name, root)}` : tool;
     return { label, values: [showAmount(result)], share, lines: [facts.filter(Boolean).join(", ")] };
   });
   return items.length > 0 && { title: "Dearest tool results", blocks: [{ kind: "ranking", items }] };

@@ -32,12 +32,12 @@ const OWN_PREFIX_PARTS = new Map([
 ]);
 
 /** Paths under `root` are shown relative to it. */
-export function openingSections(report: Report, root: string): Section[] {
-  return [billSection(report), ...causesSections(report, root)];
+export function buildOpeningSections(report: Report, root: string): Section[] {
+  return [buildBillSection(report), ...buildCausesSections(report, root)];
 }
 
 /** Makes the section with the bill's totals. `figures` are shown after them. */
-export function billSection(report: Report, figures: Figures["items"] = []): Section {
+export function buildBillSection(report: Report, figures: Figures["items"] = []): Section {
   const { usage, period, change } = report;
   const title = period ? `The bill, ${describePeriod(period)}` : "The bill";
   if (usage.rows.length === 0) {
@@ -110,7 +110,7 @@ function nameLoggingClients(): string {
 }
 
 /** Makes the sections on what caused the bill, or none if there are no causes. */
-export function causesSections({ causes = [], usage }: Report, root: string): Section[] {
+export function buildCausesSections({ causes = [], usage }: Report, root: string): Section[] {
   const exception = usage.estimated_tokens || usage.estimated_prices.length > 0 ? ", except as noted" : "";
   const note = text(
     `The total is measured${exception}. Its split is estimated (~) from the size of each text.`,
@@ -148,7 +148,7 @@ export function showAmount({ cost_usd, share }: Pick<Cause, "cost_usd" | "share"
 }
 
 /** A long path keeps only its last two names. */
-export function shortenPath(path: string, root: string): string {
+export function abbreviatePath(path: string, root: string): string {
   const relative = relativeTo(root, path);
   const names = relative.split(/[\\/]/);
   return relative.length > LONGEST_PATH && names.length > 2 ? `…/${names.slice(-2).join("/")}` : relative;
@@ -188,12 +188,12 @@ function describeParts({ id, parts }: Cause, root: string): string[] {
         "by program or subagent: ",
         names.filter((name) => !isFile(name)),
       ),
-      ...listLargest("by file: ", names.filter(isFile), (path) => shortenPath(path, root)),
+      ...listLargest("by file: ", names.filter(isFile), (path) => abbreviatePath(path, root)),
     ];
   }
   const own = (id === "prefix" ? parts : []).flatMap((part) => {
     const kind = OWN_PREFIX_PARTS.get(part.id);
-    return kind === undefined ? [] : part.parts.map((one) => ({ ...one, id: kind + shortenPath(one.id, root) }));
+    return kind === undefined ? [] : part.parts.map((one) => ({ ...one, id: kind + abbreviatePath(one.id, root) }));
   });
   if (id === "output" && parts.length === 1) return [];
   return [

@@ -4,7 +4,7 @@ import { type Page, type Section, text } from "../../view/page.ts";
 import { buildAppliedSection } from "../applied/section.ts";
 import { buildHoldoutSection } from "../holdout/section.ts";
 import { breakDown } from "./breakdown.ts";
-import { billSection, causesSections } from "./opening.ts";
+import { buildBillSection, buildCausesSections } from "./opening.ts";
 import type { Report } from "./report.ts";
 import type { Reporters } from "./summary.ts";
 import {
@@ -66,11 +66,11 @@ function draftSections(
 ): { bill: Section; causes: Section[]; details: OptionalSection[]; next: OptionalSection } {
   const levers = Object.values(reporters).map((reporter) => reporter.render(report, root));
   return {
-    bill: billSection(
+    bill: buildBillSection(
       report,
       levers.flatMap(({ figures = [] }) => figures),
     ),
-    causes: causesSections(report, root),
+    causes: buildCausesSections(report, root),
     details: [
       report.applied?.[0] && buildAppliedSection(report.applied),
       buildContextSizeSection(report),

@@ -10,7 +10,7 @@ import { type Block, type Cell, type Columns, type Section, type Table, type Tex
 import { abbreviateId } from "../conversation/names.ts";
 import type { Breakdown, BreakdownRow } from "./breakdown.ts";
 import { type ContextSizeSpend, countTokens, showMinute } from "./conversations.ts";
-import { shortenPath, showCost } from "./opening.ts";
+import { abbreviatePath, showCost } from "./opening.ts";
 import { countDays, nameCalendarUnit } from "./period.ts";
 import type { Report } from "./report.ts";
 
@@ -136,7 +136,7 @@ function listConversations(rows: (BreakdownRow & { id?: string })[], report: Rep
     const facts = [
       showMinute(started_at),
       client,
-      project !== root && project && shortenPath(project, root),
+      project !== root && project && abbreviatePath(project, root),
       branch && `on ${branch}`,
       plural(row.requests, "request"),
     ];

@@ -7,7 +7,7 @@ import { nameClient } from "../forecast/plan-sections.ts";
 import { summariseHoldout } from "../holdout/section.ts";
 import { describePrices } from "../ledger.ts";
 import {
-  causesSections,
+  buildCausesSections,
   describeChange,
   describePeriod,
   listCostNotes,
@@ -75,7 +75,7 @@ function draftSections(report: StatedReport, reporters: Reporters): OptionalSect
   return [
     buildSpendSection(report),
     buildTeamsSection(report),
-    ...causesSections(report, ""),
+    ...buildCausesSections(report, ""),
     buildSavingsSection(report, reporters),
     buildHoldoutSection(report),
     buildReportingSection(report),

@@ -1,6 +1,6 @@
 import { buildAppliedSection } from "../../analysis/applied/section.ts";
 import { planSection } from "../../analysis/forecast/plan-sections.ts";
-import { openingSections } from "../../analysis/report/opening.ts";
+import { buildOpeningSections } from "../../analysis/report/opening.ts";
 import { DEFAULT_CLIENT } from "../../clients/table.ts";
 import { buildDecisionsSection, summariseDecisions } from "../../levers/read-gate/decisions.ts";
 import { listBlocks, text } from "../../view/page.ts";
@@ -45,7 +45,7 @@ function printLoop({ see, choose, change, check = [] }: Loop): void {
   const plan = planSection(choose, true).blocks;
   const settings = Object.entries(change).map(([key, value]) => text(`  ${key}: ${value}`));
   printSections([
-    { title: "See: token-optimizer report", blocks: openingSections(see, "").flatMap(listBlocks) },
+    { title: "See: token-optimizer report", blocks: buildOpeningSections(see, "").flatMap(listBlocks) },
     { title: `Choose: token-optimizer forecast ${WITHOUT.join(" ")}`, blocks: plan },
     {
       title: `Change: token-optimizer optimize ${WITHOUT.join(" ")}`,

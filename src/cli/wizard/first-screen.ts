@@ -1,6 +1,6 @@
 /** The sections of the first screen. With the question under them, they fit a terminal of 80 by 24. */
 import { compareSpend } from "../../analysis/report/conversations.ts";
-import { billSection, describePeriod, rankCauses, showCost } from "../../analysis/report/opening.ts";
+import { buildBillSection, describePeriod, rankCauses, showCost } from "../../analysis/report/opening.ts";
 import type { Report } from "../../analysis/report/report.ts";
 import { chooseAmounts } from "../../analysis/report/usage-sections.ts";
 import { totalOf } from "../../ledger/spend.ts";
@@ -14,7 +14,7 @@ export function draftFirstScreen(report: Report, limits: Section[], place: strin
   const { causes = [], period, usage } = report;
   const days = period ? `, ${describePeriod(period)}` : "";
   const largest = causes.slice(0, MOST_ROWS).map((cause) => ({ ...cause, parts: [] }));
-  const figures = listBlocks(billSection(report)).filter(({ kind }) => kind === "figures");
+  const figures = listBlocks(buildBillSection(report)).filter(({ kind }) => kind === "figures");
   const isLimited = limits.length > 0;
   const sections = [
     ...(isLimited ? limits : [{ title: `The bill in ${place}${days}`, blocks: figures }]),

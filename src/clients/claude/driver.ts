@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Driver, jsonLines, notFound } from "../../core/driver.ts";
 import { asList, asText, dig } from "../../lib/values.ts";
 import { answerMessage } from "../shared/anthropic-wire.ts";
-import { agentCall, claudeHooks } from "./hooks.ts";
+import { claudeHooks, spellAgentCall } from "./hooks.ts";
 import { answerAsServer, TRIAL_SERVER_PATH } from "./listing-trial.ts";
 import { findVariable, readSettingsChain } from "./precedence.ts";
 
@@ -34,7 +34,7 @@ export const claudeDriver: Driver = {
   promptArgs: (prompt) => ["-p", prompt, "--no-session-persistence"],
   modelVariables: ["CLAUDE_CODE_SUBAGENT_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL_FORCE", "ANTHROPIC_DEFAULT_HAIKU_MODEL"],
   readCall: (path) => claudeHooks.readCall(path, { first: 1 }),
-  delegation: (agent, prompt) => [agentCall(agent, prompt)],
+  delegation: (agent, prompt) => [spellAgentCall(agent, prompt)],
   liveArgs: () => [
     "--output-format",
     "stream-json",

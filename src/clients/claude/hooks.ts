@@ -69,11 +69,11 @@ export const claudeHooks: Hooks = {
   readCall,
   rangedCall: (path, first, count) => spell(readCall(path, { first, count })),
   powerShellCall: (command) => spell({ tool: "PowerShell", input: { command } }),
-  workerCall: (agent, prompt) => spell(agentCall(agent, prompt)),
+  workerCall: (agent, prompt) => spell(spellAgentCall(agent, prompt)),
   deny: denyInHookOutput,
 };
 
-export function agentCall(agent: string, prompt: string): ToolInvocation {
+export function spellAgentCall(agent: string, prompt: string): ToolInvocation {
   const input = { subagent_type: agent, description: "Read a large file", prompt, run_in_background: false };
   return { tool: "Agent", input };
 }

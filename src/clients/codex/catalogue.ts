@@ -10,7 +10,7 @@ import { codexHome } from "./home.ts";
 const TIMEOUT_SECONDS = 4;
 
 export async function fetchCatalogue(env: Env): Promise<CatalogueEntry[]> {
-  const listed = (await catalogueEntries(env)).filter(({ visibility }) => visibility !== "hide");
+  const listed = (await readCatalogueEntries(env)).filter(({ visibility }) => visibility !== "hide");
   const rank = ({ priority, upgrade }: Fields): number => (Number(priority) || 0) + (upgrade ? 1e6 : 0);
   const efforts = (entry: Fields): unknown[] =>
     asList(entry.supported_reasoning_levels).map((level) => dig(level, "effort"));
@@ -18,15 +18,15 @@ export async function fetchCatalogue(env: Env): Promise<CatalogueEntry[]> {
 }
 
 /** Lists the models in the catalogue that the user's config names, or else in the one that comes with the client. */
-export async function catalogueEntries(env: Env): Promise<Fields[]> {
+export async function readCatalogueEntries(env: Env): Promise<Fields[]> {
   const own = asText(userConfig(env).model_catalog_json);
-  const catalogue = own ? readSettings(codexHome(env), own) : await bundled(env);
+  const catalogue = own ? readSettings(codexHome(env), own) : await readBundledCatalogue(env);
   const entries = asList(dig(catalogue, "models")).map(asFields);
   if (entries.length === 0) throw new UserError(`${own ? "model_catalog_json" : "codex debug models"} gave no models`);
   return entries;
 }
 
-async function bundled(env: Env): Promise<unknown> {
+async function readBundledCatalogue(env: Env): Promise<unknown> {
   const path = Bun.which("codex", { PATH: env.PATH ?? "" });
   if (!path) throw new UserError("there is no codex on PATH to ask for its models");
   const { stdout } = await withScratch((scratch) =>

@@ -5,7 +5,7 @@ import { attempt } from "../../lib/errors.ts";
 import { forEachRow } from "../../lib/json-lines.ts";
 import { asFields, asText, dig } from "../../lib/values.ts";
 import { writeScratchFile } from "../../lib/write.ts";
-import { catalogueEntries } from "./catalogue.ts";
+import { readCatalogueEntries } from "./catalogue.ts";
 import { userConfig } from "./config.ts";
 import { codexDriver } from "./driver.ts";
 import { tokensOf } from "./rows.ts";
@@ -45,7 +45,7 @@ export const codexClassifier: ClassifierClient = {
       writeScratchFile(join(folder, name), text);
       return join(folder, name);
     };
-    const entry = (await catalogueEntries(env)).find(({ slug }) => slug === pair.model);
+    const entry = (await readCatalogueEntries(env)).find(({ slug }) => slug === pair.model);
     const provider = readProvider(transcript);
     const settings = {
       ...SETTINGS,

@@ -15,7 +15,7 @@ import {
   scanTranscript,
   startTurn,
 } from "../shared/recollection.ts";
-import { commandOf } from "./logs/tools.ts";
+import { readCommandText } from "./logs/tools.ts";
 import { codexTail } from "./rows.ts";
 
 const QUESTION_TOOL = "request_user_input";
@@ -127,7 +127,7 @@ class RecallReader {
 }
 
 function readCommand(turn: RecalledTurn, { command: words, status, exit_code: code }: Fields): void {
-  const command = commandOf(words);
+  const command = readCommandText(words);
   if (status === "declined") noteRefusal(turn, command ?? "a command");
   else if (command && typeof code === "number") noteCommand(turn, command, code !== 0);
 }

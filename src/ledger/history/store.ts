@@ -6,7 +6,7 @@ import type { UsageRecord } from "../../core/logs.ts";
 import { contextAfter } from "../../core/prices.ts";
 import { attempt } from "../../lib/errors.ts";
 import type { ListedPart } from "../assemble.ts";
-import { type Columns, checksumOf, type PackedPart, unpackPart, viewIntegers } from "../columns.ts";
+import { type Columns, computeChecksum, type PackedPart, unpackPart, viewIntegers } from "../columns.ts";
 import type { Part, PartFacts } from "../part.ts";
 import type { ReadLog } from "../read.ts";
 import type { EarlierReading } from "../reading.ts";
@@ -228,7 +228,7 @@ function loadPart(database: Database, id: number, facts: PartFacts): Part {
     )
     .get(id);
   if (!row) throw new ChangedHistory("another run has replaced a part");
-  if (row.checksum !== attempt(() => checksumOf(row))) throw new DamagedHistory("a checksum is wrong");
+  if (row.checksum !== attempt(() => computeChecksum(row))) throw new DamagedHistory("a checksum is wrong");
   return unpackPart(facts, row);
 }
 

@@ -12,7 +12,7 @@ import { Replayer } from "../../ledger/replay/replayer.ts";
 import { grouped } from "../../lib/format.ts";
 import { printable } from "../../lib/text.ts";
 import type { WindowConfig } from "./config.ts";
-import { type Case, findPoints, type Points } from "./points.ts";
+import { findPoints, type Points, type WindowInput } from "./points.ts";
 import { realiseWindow } from "./realise.ts";
 import { findSummaryRules } from "./summary.ts";
 import {
@@ -28,7 +28,7 @@ import {
 export async function loadWindowAdvisor(): Promise<Advisor<WindowConfig>> {
   const able = await loadCapabilities(CLIENTS, "compaction");
   const mods = await loadCapabilities(able, "mod");
-  const findCase = (situation: Situation<WindowConfig>): Case | undefined => {
+  const findCase = (situation: Situation<WindowConfig>): WindowInput | undefined => {
     const common = able.find(({ id }) => id === situation.client.id)?.compaction;
     const compaction = common?.adapt ? { ...common, ...common.adapt(situation.env) } : common;
     const mod = mods.find(({ id }) => id === situation.client.id)?.mod;
@@ -60,7 +60,7 @@ export async function loadWindowAdvisor(): Promise<Advisor<WindowConfig>> {
 /**
  * Makes the present policy: our window where the mod sets one, or else the client's point, which includes any setting.
  */
-function decidePresent(situation: Case): Policy {
+function decidePresent(situation: WindowInput): Policy {
   const { config, client, compaction, isByMod } = situation;
   const window = readWindow(config, client);
   const ours = ((isByMod && window) || Infinity) - compaction.reserve;
@@ -75,7 +75,7 @@ function decidePresent(situation: Case): Policy {
 /**
  * Makes the policy for a window. `lifted` are the choices to ignore, for a proposal that names them as its obstacle.
  */
-function decideWindow(situation: Case, window: number, lifted: PointOverride[]): Policy {
+function decideWindow(situation: WindowInput, window: number, lifted: PointOverride[]): Policy {
   const wanted = window - situation.compaction.reserve;
   return (thread, conversation) => {
     const points = findPoints(thread, conversation, situation);
@@ -88,7 +88,7 @@ function decideWindow(situation: Case, window: number, lifted: PointOverride[]):
   };
 }
 
-function takesWindow(points: Points, { isByMod }: Case, wanted: number, lifted: PointOverride[]): boolean {
+function takesWindow(points: Points, { isByMod }: WindowInput, wanted: number, lifted: PointOverride[]): boolean {
   const isInTheWay = (one: PointOverride): boolean =>
     (isByMod || !one.isUserWindow) && !lifted.some(({ source }) => source === one.source);
   return wanted < points.present && !points.listObstacles(wanted).some(isInTheWay);
@@ -102,7 +102,7 @@ function allowSlack(point: number, { largestPrompt }: Points): number {
 }
 
 function writeRules(
-  { client, compaction }: Case,
+  { client, compaction }: WindowInput,
   thread: Thread,
   { setup }: Conversation,
   point: number,
@@ -118,7 +118,11 @@ function writeRules(
  * Lists the user's choices that take precedence over a window. Their own window setting is not one if the config asks
  * for a window.
  */
-function listInTheWay({ config, compaction, env, isByMod }: Case, window: number, isWished = false): PointOverride[] {
+function listInTheWay(
+  { config, compaction, env, isByMod }: WindowInput,
+  window: number,
+  isWished = false,
+): PointOverride[] {
   const point = window - compaction.reserve;
   return listObstacles(config, compaction.listOverrides(undefined, env), { point, isByMod }).filter(
     (one) => !(isWished && one.isUserWindow && (!isByMod || one.point === point)),
@@ -130,7 +134,11 @@ function listInTheWay({ config, compaction, env, isByMod }: Case, window: number
  * has passed the point on it, which shows that the window cannot raise the limit that this user's account has. One for
  * which the user has set another window comes only in a second set, with that obstacle.
  */
-function listModelSets(history: Ledger, situation: Case, point: number): { models: string[]; own: PointOverride[] }[] {
+function listModelSets(
+  history: Ledger,
+  situation: WindowInput,
+  point: number,
+): { models: string[]; own: PointOverride[] }[] {
   const chosen = readWindowedModels(situation.config, situation.client);
   const later = history
     .flatMap((conversation) => conversation.threads.flatMap((one) => findPoints(one, conversation, situation) ?? []))
@@ -149,7 +157,7 @@ function listModelSets(history: Ledger, situation: Case, point: number): { model
 }
 
 /** If the config already names a window, only that one is proposed. */
-function propose(history: Ledger, situation: Case): Proposal<WindowConfig>[] {
+function propose(history: Ledger, situation: WindowInput): Proposal<WindowConfig>[] {
   const { client, config, compaction } = situation;
   const wished = readWindow(config, client);
   const kept =

@@ -8,7 +8,7 @@ import type { Env } from "../../lib/values.ts";
 import type { WindowConfig } from "./config.ts";
 import { findOverride, keepNamed, listObstacles, readWindowedModels } from "./window.ts";
 
-export type Case = Situation<WindowConfig> & { compaction: Compaction; isByMod: boolean };
+export type WindowInput = Situation<WindowConfig> & { compaction: Compaction; isByMod: boolean };
 
 /** Where a thread compacts with nothing set, and with the present settings. */
 export interface Points {
@@ -30,7 +30,7 @@ const overridesByEnv = new WeakMap<Env, Map<string, PointOverride[]>>();
 export function findPoints(
   thread: Thread,
   conversation: Conversation,
-  { client, compaction, config, env, isByMod }: Case,
+  { client, compaction, config, env, isByMod }: WindowInput,
 ): Points | undefined {
   const { largestPrompt, largestModel: model } = findTimeline(thread, conversation.prices);
   const [first] = thread.steps;

@@ -8,7 +8,7 @@ import { dollars, grouped } from "../../lib/format.ts";
 import { sum } from "../../lib/statistics.ts";
 import { plural } from "../../lib/text.ts";
 import { asCount } from "../../lib/values.ts";
-import { type Case, findPoints } from "./points.ts";
+import { findPoints, type WindowInput } from "./points.ts";
 import { findSummaryRules } from "./summary.ts";
 import { nameWindowKey } from "./window.ts";
 
@@ -16,7 +16,7 @@ import { nameWindowKey } from "./window.ts";
  * Replays the threads that kept to the window as they would have gone with the former point. The re-reading after a
  * compaction is only assumed, so the saving uses the unfavourable assumption, and the best case the favourable one.
  */
-export function realiseWindow(observed: Observed, situation: Case, window: number): Realised | undefined {
+export function realiseWindow(observed: Observed, situation: WindowInput, window: number): Realised | undefined {
   const { before = [], after, formerValues, written = [] } = observed;
   const { client, compaction, env } = situation;
   const [[setting], { perModel }] = [written, compaction];

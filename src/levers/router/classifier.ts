@@ -11,7 +11,7 @@ import { run, withScratch } from "../../lib/scratch.ts";
 import { fill } from "../../lib/text.ts";
 import type { Env } from "../../lib/values.ts";
 import type { RoutingFacts } from "./decide.ts";
-import { profileOn } from "./models.ts";
+import { chooseTierModel } from "./models.ts";
 import { type Classification, type Fallback, ROLES, type Role } from "./plan.ts";
 import { WORKS, type WorkKind } from "./terms.ts";
 
@@ -57,7 +57,7 @@ export async function consultClassifier(
 ): Promise<Consultation> {
   const { router } = facts.models;
   const { timeout_seconds: timeoutSeconds, min_confidence_percent: least } = facts.config.smart_classifier;
-  const pair = profileOn("low", "low", facts.models);
+  const pair = chooseTierModel("low", "low", facts.models);
   const asked = modelId(router, pair.model);
   const client = await router.routing.classifier();
   const roles = Object.entries(ROLES).map(([role, works]) => `- ${role}: ${works.join(", ")}`);

@@ -3,7 +3,7 @@
 import { assessPrompt, liftAfterRetries, type PromptAssessment, type ThreadFacts } from "./assess.ts";
 import type { Pair, Tier } from "./capability.ts";
 import type { RoutingConfig } from "./config.ts";
-import { type Models, profileOn, resolveNamed, spellPair } from "./models.ts";
+import { chooseTierModel, type Models, resolveNamed, spellPair } from "./models.ts";
 import { type Classification, type Fallback, findPlanFault, type Role } from "./plan.ts";
 import type { Named } from "./prompt/controls.ts";
 import type { Signals } from "./prompt/signals.ts";
@@ -95,7 +95,7 @@ function chooseProfile(
   sensitive = false,
 ): TierChoice {
   const { tier, effort } = config.profiles[work];
-  return profileOn(sensitive && tier === "low" ? "middle" : tier, effort, models);
+  return chooseTierModel(sensitive && tier === "low" ? "middle" : tier, effort, models);
 }
 
 function applyPinControls({ signals, models, pin }: RoutingFacts, assessment: PromptAssessment): RouteDecision {

@@ -28,7 +28,7 @@ export function resolveModels(router: Router, catalogue: Catalogue, config: Rout
 }
 
 /** An effort that the model lacks becomes the next one up that it has, or its highest. */
-export function profileOn(tier: Tier, wanted: Effort, { catalogue, tiers }: Models): TierChoice {
+export function chooseTierModel(tier: Tier, wanted: Effort, { catalogue, tiers }: Models): TierChoice {
   const model = tiers[tier];
   const offered = EFFORTS.filter((effort) => catalogue[model]?.includes(effort));
   const enough = offered.find((effort) => EFFORTS.indexOf(effort) >= EFFORTS.indexOf(wanted));

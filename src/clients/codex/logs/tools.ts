@@ -50,7 +50,7 @@ export class ToolCalls {
     const id = `${item.id}`;
     if (item.type === "CommandExecution" && !this.running.has(`${item.process_id}`)) {
       const cwd = attempt(() => fileURLToPath(`${item.cwd}`)) ?? asText(item.cwd);
-      const call = describeCall(CODEX_TOOLS, id, "bash", { command: commandOf(item.command) }, cwd);
+      const call = describeCall(CODEX_TOOLS, id, "bash", { command: readCommandText(item.command) }, cwd);
       this.executed.push({ kind: "tool", use: addResult(call, textIn(item.aggregated_output), item.exit_code !== 0) });
     }
     return codexTail.editedPaths(row).map((path) => ({
@@ -65,7 +65,7 @@ export class ToolCalls {
     const input = asFields(typeof given === "string" ? attempt(() => JSON.parse(given)) : given);
     const [id, cwd] = [`${item.call_id}`, asText(input.workdir ?? input.working_directory)];
     const describe = (tool: string, own = input): ToolCall => describeCall(CODEX_TOOLS, id, tool, own, cwd);
-    if (SHELL_TOOLS.includes(name)) return describe("bash", { command: commandOf(input.cmd ?? input.command) });
+    if (SHELL_TOOLS.includes(name)) return describe("bash", { command: readCommandText(input.cmd ?? input.command) });
     if (name === "write_stdin") return { ...(this.running.get(`${input.session_id}`) ?? describe(name)), id };
     if (name === "apply_patch") return describe(name, { command: item.input ?? input.input });
     if (name === "spawn_agent") {
@@ -133,7 +133,7 @@ function readOutput({ tools, output }: Fields): RowText {
 }
 
 /** A command is logged as text, or as the arguments of a program, which is usually a shell with `-c` or `-lc`. */
-export function commandOf(command: unknown): string | undefined {
+export function readCommandText(command: unknown): string | undefined {
   const words = asList(command);
   return asText(command) ?? asText(/^-(l?c|Command)$/.test(`${words.at(-2)}`) ? words.at(-1) : words.join(" "));
 }

@@ -8,7 +8,7 @@ import { resizeContext } from "../../../ledger/replay/resize.ts";
 import { EXTRA_WORK, isDearer, moveRequest, OUTPUT_CUT } from "../../../ledger/what-if.ts";
 import type { SteeringTerms } from "../capability.ts";
 import type { RouterConfig } from "../config.ts";
-import { type Models, profileOn } from "../models.ts";
+import { chooseTierModel, type Models } from "../models.ts";
 import { findPrompt, readRouteNote } from "../notes.ts";
 import {
   chooseSteering,
@@ -110,7 +110,7 @@ function readDemand(prompt: ContextItem, { config, models }: RouterReplayInput):
   const { basis, work, followsUp } = readRouteNote(prompt);
   if (!work) return { basis };
   const { tier, effort } = config.routing.profiles[work];
-  return { basis, work, followsUp, ...profileOn(tier, effort, models) };
+  return { basis, work, followsUp, ...chooseTierModel(tier, effort, models) };
 }
 
 /**
