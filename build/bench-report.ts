@@ -2,7 +2,8 @@
  * Times the commands that read logs against ccusage on the same logs, interleaved: with no history yet, and again after
  * one conversation has grown. It downloads ccusage unless it is given one. Exits 1 if a limit is passed.
  *
- * Usage: bun build/bench-report.ts [FOLDER_OF_HOMES] [--megabytes 300,3000] [--rounds 5] [--ccusage PATH]
+ * Usage: bun build/bench-report.ts [FOLDER_OF_HOMES] [--logs transcripts,opencode-1,opencode-2,pi]
+ *          [--megabytes 300,3000] [--rounds 5] [--ccusage PATH]
  */
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
@@ -14,6 +15,8 @@ import { run, type Scratch, withScratch } from "../src/lib/scratch.ts";
 import { median } from "../src/lib/statistics.ts";
 import { dig } from "../src/lib/values.ts";
 import { BINARY } from "./compile.ts";
+import { writeOpencodeDatabase } from "./opencode-database.ts";
+import { writePiLogs } from "./pi-logs.ts";
 import { type TimedRun, type Timing, timeCommand } from "./timing.ts";
 import { writeTranscripts } from "./transcripts.ts";
 
@@ -32,13 +35,54 @@ interface CommandCase {
   timings: Timing[];
 }
 
+/** A kind of logs to time the commands on. */
+interface Corpus {
+  /** The sizes that it is measured at, in megabytes. */
+  sizes: number[];
+  /** Fills a home, and returns a function that adds one request to it. */
+  write(home: string, megabytes: number): () => void;
+  /** How far our cache reads may be from those of ccusage, as a share. docs/method.md has the reasons. */
+  tolerance: number;
+  /** Only `report` is timed on it. */
+  isForReport?: boolean;
+}
+
+const CORPORA: Record<string, Corpus> = {
+  transcripts: {
+    sizes: [300, 3000],
+    write: (home, megabytes) => prepareGrowth(writeTranscripts(home, megabytes * 1e6, positionals[0])),
+    tolerance: 0.001,
+  },
+  "opencode-1": {
+    sizes: [2000],
+    write: (home, megabytes) => writeOpencodeDatabase(home, megabytes * 1e6, 1),
+    tolerance: 0.001,
+    isForReport: true,
+  },
+  "opencode-2": {
+    sizes: [2000],
+    write: (home, megabytes) => writeOpencodeDatabase(home, megabytes * 1e6, 2),
+    tolerance: 0.001,
+    isForReport: true,
+  },
+  // ccusage counts some of the forks' copies twice.
+  pi: {
+    sizes: [300],
+    write: (home, megabytes) => prepareGrowth(writePiLogs(home, megabytes)),
+    tolerance: 0.02,
+    isForReport: true,
+  },
+};
 const CCUSAGE = "ccusage@20.0.24";
+/** ccusage, and the first run and the repeat of `report`, come first among the cases. */
+const REPORT_CASES = 3;
 const MAX_MEGABYTES = 300;
 const QUIET_MILLISECONDS = 400;
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    megabytes: { type: "string", default: "300,3000" },
+    logs: { type: "string", default: Object.keys(CORPORA).join() },
+    megabytes: { type: "string" },
     rounds: { type: "string", default: "5" },
     ccusage: { type: "string" },
   },
@@ -48,25 +92,15 @@ process.exitCode = await withScratch(async (scratch) => {
   const ccusage = flags.ccusage ?? (await installCcusage(scratch.repo));
   console.log(`Median of ${flags.rounds} interleaved runs; ${cpus().length} x ${cpus()[0]?.model}; Bun ${Bun.version}`);
   let met = true;
-  for (const size of flags.megabytes.split(",")) {
-    const home = join(scratch.folder, size);
-    const cases = listCases(ccusage, home, writeTranscripts(home, Number(size) * 1e6, positionals[0]));
-    const runRounds = async (chosen: CommandCase[]): Promise<void> => {
-      for (let round = 0; round < Number(flags.rounds); round++) {
-        for (const one of chosen) {
-          one.prepare?.();
-          one.timings.push(
-            await timeCommand(one.command, { ...scratch, home }, one.isInteractive ? runOnTerminal : run),
-          );
-        }
-      }
-    };
-    await runRounds(cases.filter(({ stage }) => !stage));
-    await runRounds(cases.filter(({ stage }) => stage === "repeats"));
-    await applyPlan({ ...scratch, home });
-    await runRounds(cases.filter(({ stage }) => stage === "levers"));
-    rmSync(home, { recursive: true });
-    met = judge(size, cases) && met;
+  for (const name of flags.logs.split(",")) {
+    const corpus = CORPORA[name];
+    if (!corpus) throw new Error(`--logs takes ${Object.keys(CORPORA).join(", ")}, and not ${name}`);
+    for (const size of flags.megabytes?.split(",").map(Number) ?? corpus.sizes) {
+      const home = join(scratch.folder, `${name}-${size}`);
+      const cases = await timeCases(listCases(ccusage, home, corpus.write(home, size)), corpus, { ...scratch, home });
+      rmSync(home, { recursive: true });
+      met = judge(`${name}, ${size} MB`, cases, corpus) && met;
+    }
   }
   console.log(`\nLimits, with ${MAX_MEGABYTES} MB of memory: ${met ? "met" : "missed"}`);
   return met ? 0 : 1;
@@ -78,15 +112,33 @@ async function installCcusage(cwd: string): Promise<string> {
   return join(cwd, "node_modules", ".bin", "ccusage");
 }
 
-function listCases(ccusage: string, home: string, logs: string[]): CommandCase[] {
-  const eraseHistory = (): void => rmSync(historyPath({ HOME: home }), { force: true });
+/** Returns the cases that were run, with their timings. */
+async function timeCases(all: CommandCase[], { isForReport }: Corpus, scratch: Scratch): Promise<CommandCase[]> {
+  const cases = isForReport ? all.slice(0, REPORT_CASES) : all;
+  for (const stage of new Set(cases.map((one) => one.stage))) {
+    if (stage === "levers") await applyPlan(scratch);
+    for (let round = 0; round < Number(flags.rounds); round++) {
+      for (const one of cases.filter((other) => other.stage === stage)) {
+        one.prepare?.();
+        one.timings.push(await timeCommand(one.command, scratch, one.isInteractive ? runOnTerminal : run));
+      }
+    }
+  }
+  return cases;
+}
+
+/** Returns a function that appends a log's last answer to it again, under new ids. */
+function prepareGrowth(logs: string[]): () => void {
   const log = logs.find((path) => path.includes(".claude")) ?? logs[0] ?? "";
   const answer =
     readFileSync(log, "utf8")
       .split("\n")
       .findLast((row) => row.includes('"usage"')) ?? "";
-  const growLog = (): void =>
-    appendFileSync(log, `\n${answer.replace(/"(msg|req|resp)_/g, `$&${crypto.randomUUID()}`)}\n`);
+  return () => appendFileSync(log, `\n${answer.replace(/"(msg|req|resp)_/g, `$&${crypto.randomUUID()}`)}\n`);
+}
+
+function listCases(ccusage: string, home: string, growLog: () => void): CommandCase[] {
+  const eraseHistory = (): void => rmSync(historyPath({ HOME: home }), { force: true });
   const describe = (name: string, args: string, more: Partial<CommandCase>): CommandCase => ({
     name,
     command: [BINARY, ...args.split(" ").filter(Boolean)],
@@ -138,16 +190,15 @@ async function runOnTerminal(command: string[], { cwd, env }: Parameters<typeof 
   return shown;
 }
 
-function judge(size: string, cases: CommandCase[]): boolean {
+function judge(title: string, cases: CommandCase[], { tolerance }: Corpus): boolean {
   const [theirs, ours] = cases.slice(0, 2).map(({ timings }) => JSON.parse(timings[0]?.stdout ?? "{}"));
-  // They differ a little, for the reasons in docs/logs.md.
   const share =
     Number(dig(ours, "usage", "totals", "cache_read_tokens")) / Number(dig(theirs, "totals", "cacheReadTokens"));
-  if (!(Math.abs(share - 1) < 0.001)) throw new Error(`our cache reads are ${share} times those of ccusage`);
+  if (!(Math.abs(share - 1) < tolerance)) throw new Error(`our cache reads are ${share} times those of ccusage`);
 
   const typical = (one: CommandCase | undefined, measure: Exclude<keyof Timing, "stdout">): number =>
     median(one?.timings.map((timing) => timing[measure]) ?? []) ?? 0;
-  console.log(`\n| ${size} MB | ms | Ratio | Limit | CPU ms | Peak RSS, MB |\n|---|---|---|---|---|---|`);
+  console.log(`\n| ${title} | ms | Ratio | Limit | CPU ms | Peak RSS, MB |\n|---|---|---|---|---|---|`);
   const verdicts = cases.map((one) => {
     const [milliseconds, megabytes] = [typical(one, "milliseconds"), typical(one, "megabytes")];
     const ratio = milliseconds / typical(cases[0], "milliseconds");
