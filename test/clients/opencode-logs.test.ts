@@ -206,11 +206,13 @@ test.each([
   ["github-copilot", "claude-sonnet-5.5", "claude-sonnet-5-5", 0.2],
   ["openrouter", "anthropic/claude-sonnet-5.5", "claude-sonnet-5-5", 0.2],
   ["opencode", "a-model-of-next-week", "a-model-of-next-week", 0.01],
+  ["opencode", "big-pickle", "big-pickle", 0],
+  ["openrouter", "maker/novel:free", "novel:free", 0],
 ])("%s/%s is priced", (provider, model, name, usd) => {
   const home = new OpencodeHome("1.19.5");
   using database = home.open();
   database.run("DELETE FROM message");
-  home.startAnswer(database, 1, { provider, model }).finish(100_000, 0);
+  home.startAnswer(database, 1, { provider, model, cost: usd && 0.01 }).finish(100_000, 0);
   expect(home.runJson("report --all-projects").usage.by_model).toMatchObject([
     { model: name, cost_usd: expect.closeTo(usd, 6) },
   ]);
