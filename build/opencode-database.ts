@@ -76,7 +76,9 @@ class Writer {
   private time = Date.UTC(2026, 9, 1);
   private serial = 0;
   private requests = 0;
+  /** The tokens of the context that are in the cache, and those that the next request writes to it. */
   private context = 0;
+  private uncached = 0;
 
   constructor(private readonly line: Line) {
     this.table = line === 1 ? "session" : "session_v2";
@@ -85,7 +87,7 @@ class Writer {
   addSession(database: Database, index: number): void {
     const length = SESSION_LENGTHS[index % SESSION_LENGTHS.length] ?? 0;
     this.session = this.makeId("ses");
-    this.context = 10_000;
+    [this.context, this.uncached] = [0, 10_000];
     if (length >= 10) this.parent = this.session;
     const version = this.line === 1 ? "1.19.5" : "2.2.5";
     database
@@ -102,12 +104,13 @@ class Writer {
 
   addRequest(database: Database): void {
     const [thought, { tool, input, output, metadata }] = [this.takeText(700), this.makeCall()];
-    const write = Math.ceil((thought.length + output.length) / 3);
+    const write = this.uncached;
     const tokens = { input: 3, output: 400, reasoning: 0, cache: { read: this.context, write } };
     const time = { created: this.time, completed: this.time + 9000 };
     const usage = { cost: 0.02, tokens };
     const [id, signature] = [this.makeId("toolu"), Buffer.from(this.takeText(400)).toString("base64")];
     this.context += write;
+    this.uncached = tokens.output + Math.ceil(output.length / 3);
     if (this.line === 1) {
       const message = { role: "assistant", mode: "build", agent: "build", path: { cwd: "/repo", root: "/repo" } };
       const state = { status: "completed", input, output, metadata, title: tool, time };
