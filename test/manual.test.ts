@@ -11,7 +11,7 @@ const FENCED = /^```.*\n([\s\S]*?)^```/gm;
 
 /** Flags of other programs, and those of optimize.sh that only the hook reads. */
 const FOREIGN_FLAGS = {
-  clients: ["effort", "ephemeral", "plugin-dir", "add-dir"],
+  clients: ["effort", "ephemeral", "plugin-dir", "add-dir", "session-dir", "no-session"],
   installer: ["prefix", "version", "base-url", "from", "uninstall"],
   build: ["logs", "homepage", "repository", "reuse", "engineers", "sign", "folds", "aot", "offline", "quick"],
   old: ["platform", "path"],
