@@ -12,7 +12,8 @@ import { chooseWorkerModel } from "../levers/read-gate/setup/choose-model.ts";
 import { attempt, UserError, usageError } from "../lib/errors.ts";
 import { dollars } from "../lib/format.ts";
 import { selectFirstProfile } from "../lib/home.ts";
-import { plural, shellQuote } from "../lib/text.ts";
+import { spellCommand } from "../lib/shell-command.ts";
+import { plural } from "../lib/text.ts";
 import { resolveWritable } from "../lib/write.ts";
 import { defineCommand, FLAGS, parseChoice, parseWholeNumber } from "./command.ts";
 import { openCurrentInstallation, pickClients } from "./context.ts";
@@ -119,7 +120,9 @@ export const benchmarkCommand = defineCommand({
         ),
     });
     if (outcome.stopped) tell(`Stopped: ${outcome.stopped}. The same command goes on from here.`);
-    tell(`For the results, run: token-optimizer report${args.out ? ` --benchmark ${shellQuote(args.out)}` : ""}`);
+    tell(
+      `For the results, run: ${spellCommand(["token-optimizer", "report", ...(args.out ? ["--benchmark", args.out] : [])])}`,
+    );
     if (args.json) printJson({ ...overview, left: todo.length - outcome.made, ...outcome });
     return outcome.stopped || outcome.failed > 0 ? 1 : 0;
   },

@@ -6,7 +6,8 @@ import { type ClientWith, hasHooks, loadCapabilities } from "../../core/client.t
 import type { Log, LogEvent, Logs } from "../../core/logs.ts";
 import type { ListedConversation } from "../../ledger/listing.ts";
 import { attempt } from "../../lib/errors.ts";
-import { shellQuote } from "../../lib/text.ts";
+import { spellCommand } from "../../lib/shell-command.ts";
+import type { Env } from "../../lib/values.ts";
 
 /** With `given`, only a title that the user or the client gave. With `any`, the first prompt stands in for a missing one. */
 export type TitleChoice = "none" | "given" | "any";
@@ -87,14 +88,16 @@ function wordResumeCommand(
   if (!session || session.startsWith("-") || !log || isInApp || !client.executable) return undefined;
   const words = [client.executable, ...client.sessions.listResumeArguments(session)];
   const isElsewhere = cwd && cwd !== process.cwd() && isAbsolute(cwd) && existsSync(cwd);
-  const enter = isElsewhere ? `cd ${shellQuote(cwd)} && ` : "";
-  return enter + (home ? wordProfile(client, home) : "") + words.map(shellQuote).join(" ");
+  return spellCommand(words, {
+    folder: isElsewhere ? cwd : undefined,
+    variables: home ? selectProfile(client, home) : {},
+  });
 }
 
-function wordProfile(client: ClientWith<"sessions">, folder: string): string {
-  if (!hasHooks(client)) return "";
+/** The variable that names the profile, if it does not already. */
+function selectProfile(client: ClientWith<"sessions">, folder: string): Env {
+  if (!hasHooks(client)) return {};
   const { variable, select } = client.home;
   const value = select(Bun.env, folder)[variable];
-  if (value === Bun.env[variable]) return "";
-  return value === undefined ? `env -u ${variable} ` : `${variable}=${shellQuote(value)} `;
+  return value === Bun.env[variable] ? {} : { [variable]: value };
 }

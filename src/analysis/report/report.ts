@@ -3,7 +3,7 @@ import { CLIENTS } from "../../clients/table.ts";
 import { findStandIns } from "../../core/prices.ts";
 import type { Cause } from "../../ledger/causes.ts";
 import { type Spend, type SpendRow, spendBy, totalOf } from "../../ledger/spend.ts";
-import { shellQuote } from "../../lib/text.ts";
+import { spellCommand } from "../../lib/shell-command.ts";
 import type { AppliedRow } from "../applied/check.ts";
 import type { Headline } from "../forecast/headline.ts";
 import { unpackGroups } from "../holdout/groups.ts";
@@ -132,7 +132,7 @@ export function reportOf(summary: Summary, reporters: Reporters, extras: Extras)
 function chooseNextCommand({ details, headline, isOneRepository, mergedPaths }: Extras): string {
   if (headline?.command) return headline.command;
   if (details?.applied?.length) return "token-optimizer status";
-  if (mergedPaths) return `token-optimizer forecast --merge ${mergedPaths.map(shellQuote).join(" ")}`;
+  if (mergedPaths) return spellCommand(["token-optimizer", "forecast", "--merge", ...mergedPaths]);
   return `token-optimizer forecast${isOneRepository ? "" : " --all-projects"}${headline ? " --verbose" : ""}`;
 }
 

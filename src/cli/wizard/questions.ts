@@ -12,7 +12,8 @@ import { SCOPES } from "../../core/project.ts";
 import { findAgentScope, installedClients } from "../../install/installation.ts";
 import type { Recommendation } from "../../ledger/advisor.ts";
 import { attempt } from "../../lib/errors.ts";
-import { shellQuote, spellFlags } from "../../lib/text.ts";
+import { spellCommand } from "../../lib/shell-command.ts";
+import { spellFlags } from "../../lib/text.ts";
 import { COMMANDS } from "../commands.ts";
 import { isInHomeFolder, openCurrentInstallation } from "../context.ts";
 import { answer } from "../explain.ts";
@@ -32,7 +33,7 @@ export async function runNamed(name: string, args: string[] = []): Promise<void>
 }
 
 function showCommand(words: string[]): void {
-  say(`\u00bb token-optimizer ${words.map(shellQuote).join(" ")}`, "dim");
+  say(`\u00bb ${spellCommand(["token-optimizer", ...words])}`, "dim");
 }
 
 /** What a forecast recommends becomes the default of each question. */

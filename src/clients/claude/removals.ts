@@ -1,6 +1,6 @@
 /** The commands with which a user removes a plugin or an MCP server from Claude Code. */
 import type { PrefixText, Removal } from "../../levers/prefix/capability.ts";
-import { shellQuote } from "../../lib/text.ts";
+import { spellCommand } from "../../lib/shell-command.ts";
 import { asFields, dig, type Env } from "../../lib/values.ts";
 import { claudeHome } from "./home.ts";
 import { identifyServer } from "./listings.ts";
@@ -76,5 +76,5 @@ function listServers(env: Env): ScopedDefinition[] {
 
 function wordCommand(verb: string, { name, scope, folder }: ScopedDefinition): string | undefined {
   if (!PLAIN_NAME.test(name)) return undefined;
-  return `${folder ? `cd ${shellQuote(folder)} && ` : ""}claude ${verb} --scope ${scope} ${name}`;
+  return spellCommand(["claude", ...verb.split(" "), "--scope", scope, name], { folder });
 }

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { PrefixControls, PrefixCut } from "../../levers/prefix/capability.ts";
 import { filesIn } from "../../lib/settings-files.ts";
-import { shellQuote } from "../../lib/text.ts";
+import { spellCommand } from "../../lib/shell-command.ts";
 import { asFields } from "../../lib/values.ts";
 import { READER } from "../shared/agent-files.ts";
 import { findUserConfig, findValue, readConfigChain, userConfig } from "./config.ts";
@@ -72,7 +72,7 @@ export const codexPrefix: PrefixControls = {
       .map((text) => {
         // A tool's name has an underscore in place of a hyphen.
         const name = configured.find((one) => one.replaceAll("-", "_") === text.name.replaceAll("-", "_"));
-        const command = name && `codex mcp remove ${shellQuote(name)}`;
+        const command = name && spellCommand(["codex", "mcp", "remove", name]);
         return { what: `The MCP server ${name ?? text.name}`, texts: [text], hiddenIn: [SCRIPT_TOOL], command };
       });
   },

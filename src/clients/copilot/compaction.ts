@@ -1,6 +1,6 @@
 /** When Copilot CLI compacts. Only a variable changes that point, which is a share of each model's own limit. */
 import type { Compaction } from "../../core/compaction.ts";
-import { shellQuote } from "../../lib/text.ts";
+import { spellCommand } from "../../lib/shell-command.ts";
 import { asAmount, type Env } from "../../lib/values.ts";
 
 const VARIABLE = "COPILOT_BACKGROUND_COMPACTION_THRESHOLD";
@@ -25,7 +25,7 @@ export const copilotCompaction: Compaction = {
     const commands = conversations.flatMap(({ setup, threads }) => {
       const model = threads.find(({ actor }) => actor === "parent")?.steps.at(-1)?.model;
       const share = setup.contextWindow && (window / setup.contextWindow).toFixed(2);
-      return model && share ? `${VARIABLE}=${share} copilot --model ${shellQuote(model)}` : [];
+      return model && share ? spellCommand(["copilot", "--model", model], { variables: { [VARIABLE]: share } }) : [];
     });
     return [...new Set(commands)].join(", or ") || undefined;
   },

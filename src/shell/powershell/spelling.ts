@@ -1,5 +1,7 @@
 /** PowerShell commands as text: those that we suggest, and those that are recognised without loading the parser. */
+
 import type { ShellRequest, Window } from "../../core/event.ts";
+import { quoteForPowerShell } from "../../lib/shell-command.ts";
 
 const READER = /(?:^|[\s;|&({="'])(?:get-content|gc|cat|type)\s/i;
 
@@ -10,11 +12,11 @@ export function readsInPowerShell({ command, isPowerShell }: ShellRequest): bool
 
 export function spellLineRead(path: string, { first, count }: Window): string {
   const bounds = (first > 1 ? ` -Skip ${first - 1}` : "") + (count ? ` -First ${count}` : "");
-  return `Get-Content -LiteralPath ${quote(path)}${bounds && ` | Select-Object${bounds}`}`;
+  return `Get-Content -LiteralPath ${quoteForPowerShell(path)}${bounds && ` | Select-Object${bounds}`}`;
 }
 
 export function spellCharacterRead(path: string, count: number): string {
-  return `-join (Get-Content -LiteralPath ${quote(path)} -Raw)[0..${count - 1}]`;
+  return `-join (Get-Content -LiteralPath ${quoteForPowerShell(path)} -Raw)[0..${count - 1}]`;
 }
 
 /**
@@ -33,9 +35,4 @@ export function findReplacedFiles(command: string): string[] {
   const match = new RegExp(String.raw`^\s*${assignment}(?:${writes.join("|")}) *(?:$|[;\r\n])`, "i").exec(command);
   const names = match?.slice(1).filter(Boolean) ?? [];
   return names.map((name) => name.replaceAll("''", "'").replaceAll("\\", "/"));
-}
-
-/** PowerShell takes typographic quotes for plain ones, so they are doubled too. */
-function quote(text: string): string {
-  return `'${text.replace(/['‘’‚‛]/g, "$&$&")}'`;
 }
