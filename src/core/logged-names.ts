@@ -2,7 +2,7 @@
  * The names of files and programs that the ledger may keep. A tool's input can hold a secret anywhere, even where a name
  * should be, so a name is kept only if it is recognised as one.
  */
-import { pathRulesOf } from "../lib/paths.ts";
+import { resolveToolPath } from "../lib/paths.ts";
 
 /** A part of a word in which spaces and separators are text: quotes, parentheses two deep, or an escape. */
 const QUOTED = /"(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`|\((?:[^()]|\([^()]*\))*\)|\\./.source;
@@ -59,7 +59,7 @@ export function nameProgram(command: string): string | undefined {
 export function nameFile(cwd: string, path: string): string {
   const clean = cleanPath(path);
   // Most paths are absolute and normal already, and resolving is slow.
-  return cwd.startsWith("/") && /^(?:\/[^/.][^/]*)+$/.test(clean) ? clean : pathRulesOf(cwd).resolve(cwd, clean);
+  return cwd.startsWith("/") && /^(?:\/[^/.][^/]*)+$/.test(clean) ? clean : resolveToolPath(cwd, clean);
 }
 
 /** Cuts off a query or a fragment. Of a URL only the scheme is left, since its other parts can all hold a credential. */

@@ -38,7 +38,8 @@ export function plural(count: number, one: string, many = `${one}s`): string {
 
 /** Returns a path under `root` relative to it, and any other path as it is. */
 export function relativeTo(root: string, path: string): string {
-  return path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;
+  const isUnder = path.startsWith(`${root}/`) || (root[1] === ":" && path.startsWith(`${root}\\`));
+  return isUnder ? path.slice(root.length + 1) : path;
 }
 
 /** The line ending that a file already uses. */

@@ -27,7 +27,10 @@ export function classifyShell(
   budget: Budget,
   powerShell?: Interpreter,
 ): Reading {
-  const shell = createShell(cwd, env.HOME ?? env.USERPROFILE, budget);
+  // On Windows the two can differ. Git Bash follows HOME, and PowerShell the profile.
+  const home = (request.isPowerShell ? env.USERPROFILE : undefined) ?? env.HOME ?? env.USERPROFILE;
+  const shell = createShell(cwd, home, budget);
+  shell.run.temporaryFolder = env.TEMP;
   const { output, ok } = runRequest(request, shell, powerShell);
   const { sources, partial, rough, doubt } = output;
   const measured = measure(output.stream, limits);

@@ -1,4 +1,4 @@
-import { pathRulesOf } from "../lib/paths.ts";
+import { isWindowsPath, pathRulesOf, translateDrivePath } from "../lib/paths.ts";
 import type { Budget } from "../lib/stream/budget.ts";
 import { findSource, openStream } from "../lib/stream/source.ts";
 import { EMPTY } from "../lib/stream/stream.ts";
@@ -25,6 +25,10 @@ export interface CommandLineState {
   changed: string[];
   /** The command ran in the past: every file that it names is taken to exist, and none is opened. */
   past?: boolean;
+  /** The command runs on Windows, where a POSIX shell is Git Bash. */
+  isOnWindows: boolean;
+  /** The folder that Git Bash shows as `/tmp`. */
+  temporaryFolder?: string;
   /** PowerShell's interpreter. It is present only if the command needs it, because its parser is slow to load. */
   powerShell?: Interpreter;
 }
@@ -39,7 +43,7 @@ export function createShell(cwd: string, home: string | undefined, budget: Budge
     stdin: { unread: UNKNOWN_OUTPUT, piped: false },
     lost: false,
     depth: 0,
-    run: { budget, acts: false, changed: [] },
+    run: { budget, acts: false, changed: [], isOnWindows: isWindowsPath(cwd) },
   };
 }
 
@@ -57,10 +61,30 @@ export function takeStdin({ stdin }: Shell): Output {
  * Makes a path absolute, or returns undefined if it cannot be trusted. It is not normalised, as `link/..` depends on
  * the link.
  */
-export function resolveShellPath({ cwd, run }: Shell, name: string): string | undefined {
-  const { isAbsolute, resolve, sep } = pathRulesOf(cwd);
+export function resolveShellPath(shell: Shell, given: string): string | undefined {
+  const { cwd, run } = shell;
+  const name = translatePath(run, given);
+  if (name === undefined) return undefined;
+  const { isAbsolute, sep } = pathRulesOf(cwd ?? name);
   const path = isAbsolute(name) ? name : cwd && cwd + sep + name;
-  return path && !run.changed.find((changed) => (resolve(path) + sep).startsWith(changed)) ? path : undefined;
+  return path && !run.changed.find((changed) => spellForComparison(shell, path).startsWith(changed)) ? path : undefined;
+}
+
+/**
+ * The path that the system knows a name by. Of Git Bash's absolute paths, those on a drive and in `/tmp` are known. The
+ * others are in its own installation, or on a network share, which is never looked at.
+ */
+function translatePath({ isOnWindows, temporaryFolder, past }: CommandLineState, name: string): string | undefined {
+  if (!isOnWindows || !/^[\\/]/.test(name)) return name;
+  if (temporaryFolder && /^\/tmp(\/|$)/.test(name)) return temporaryFolder + name.slice("/tmp".length);
+  return translateDrivePath(name) ?? (past ? name : undefined);
+}
+
+/** A path with a final separator, in the one form that all of its spellings share. */
+function spellForComparison({ cwd, run }: Shell, path: string): string {
+  const { resolve, sep } = pathRulesOf(cwd ?? path);
+  const resolved = resolve(cwd ?? sep, path) + sep;
+  return run.isOnWindows ? resolved.toLowerCase() : resolved;
 }
 
 /** A file's text; undefined where opening it for reading would fail. */
@@ -82,11 +106,12 @@ export function runUnmodelled(shell: Shell, words: string[] = []): CommandResult
   return UNKNOWN;
 }
 
-export function mayChange({ cwd, run }: Shell, names: string[]): void {
-  const { resolve, sep } = pathRulesOf(cwd);
+export function mayChange(shell: Shell, names: string[]): void {
+  const { run } = shell;
   run.acts = true;
   run.budget.spend(names.length);
-  run.changed.push(...names.map((name) => resolve(cwd ?? sep, name.replace(/^[\w-]+=/, "")) + sep));
+  const paths = names.flatMap((name) => translatePath(run, name.replace(/^[\w-]+=/, "")) ?? []);
+  run.changed.push(...paths.map((path) => spellForComparison(shell, path)));
 }
 
 /** Gives the result of a construct that we cannot follow and that may change the shell itself. */

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { buildSwitchesCheck, type Check, ok, warning } from "../../core/check.ts";
 import type { Agents, ClientSettings, SettingsContext } from "../../core/client-setup.ts";
+import { findByFolder } from "../../lib/paths.ts";
 import { relativeTo } from "../../lib/text.ts";
 import { dig } from "../../lib/values.ts";
 import { renderMarkdownAgent } from "../shared/agent-files.ts";
@@ -80,7 +81,7 @@ function checkSwitches({ root, env }: SettingsContext): Check {
 }
 
 function checkTrust({ root, env }: SettingsContext): Check {
-  const accepted = dig(readClaudeState(root, env), "projects", root, "hasTrustDialogAccepted") === true;
+  const accepted = dig(findByFolder(readClaudeState(root, env).projects, root), "hasTrustDialogAccepted") === true;
   const value = accepted ? "folder trusted" : "not recorded; an interactive session asks, and claude -p needs none";
   return ok("trust", value);
 }

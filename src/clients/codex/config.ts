@@ -1,6 +1,8 @@
 /** Which of Codex's config files there are, and which wins. */
+
 import { join } from "node:path";
 import { findCheckout, findMainCheckout } from "../../lib/git.ts";
+import { findByFolder } from "../../lib/paths.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, asText, dig, type Env, type Fields } from "../../lib/values.ts";
 import { codexHome } from "./home.ts";
@@ -57,7 +59,9 @@ export function findValue(chain: ConfigLayer[], ...keys: string[]): ChosenValue 
 }
 
 export function isFolderTrusted(config: Fields, root: string): boolean {
-  return [root, findMainCheckout(root)].some((folder) => dig(config, "projects", folder, "trust_level") === "trusted");
+  return [root, findMainCheckout(root)].some(
+    (folder) => dig(findByFolder(config.projects, folder), "trust_level") === "trusted",
+  );
 }
 
 /** The provider's address, if anybody has set one. */

@@ -1,5 +1,5 @@
 /** Agent definitions: Markdown with YAML frontmatter, or TOML. */
-import { basename, resolve } from "node:path";
+import { basename, isAbsolute, join, resolve } from "node:path";
 import { isMarked, MARKER } from "../../changes/ownership.ts";
 import { toYamlSource } from "../../config/edit.ts";
 import type { Installable } from "../../core/client.ts";
@@ -24,7 +24,9 @@ export interface AgentFile {
 
 /** Returns the name of the file in which setup puts an agent's definition in a repository. */
 export function nameAgentFile({ agents }: Installable, agent: string): string {
-  return `${agents.folder}/${agent}${agents.extension}`;
+  const file = agent + agents.extension;
+  // A name in a repository has slashes on every system. A profile's folder is absolute, and has the system's separator.
+  return isAbsolute(agents.folder) ? join(agents.folder, file) : `${agents.folder}/${file}`;
 }
 
 /** Lists every agent definition that the client finds. Of two with the same name, the one that it uses comes first. */

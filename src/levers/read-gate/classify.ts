@@ -1,6 +1,7 @@
-import { extname, resolve } from "node:path";
+import { extname } from "node:path";
 import type { Call, FileRequest, SearchRequest } from "../../core/event.ts";
 import type { Reading, SizedReading } from "../../core/reading.ts";
+import { resolveToolPath } from "../../lib/paths.ts";
 import { Budget, Unsizable } from "../../lib/stream/budget.ts";
 import { findExceededLimit, measure } from "../../lib/stream/measure.ts";
 import { findSource, openStream, type SourceFile } from "../../lib/stream/source.ts";
@@ -18,7 +19,7 @@ const READER = /\b(cat|less|more|bat|batcat|nl|tac|head|tail|sed|[gmn]?awk|sort|
  */
 export function classify(call: Call, config: GateConfig, env: Env, budget = new Budget()): Reading | Promise<Reading> {
   const { request, cwd, result } = call;
-  if (request.kind === "file" && result) return classifyResult(resolve(cwd, request.path), result.text, config);
+  if (request.kind === "file" && result) return classifyResult(resolveToolPath(cwd, request.path), result.text, config);
   if (request.kind === "file") return catchUnsizable(() => classifyFile(request, cwd, config, budget));
   if (request.kind === "search") return classifySearch(request, cwd, config);
   if (request.kind !== "shell") return { sized: false, rule: "not_a_read" };
@@ -44,7 +45,7 @@ function catchUnsizable(size: () => Reading): Reading {
 
 function classifyFile({ path, window }: FileRequest, cwd: string, config: GateConfig, budget: Budget): Reading {
   if (NOT_TEXT.includes(extname(path).toLowerCase())) return { sized: false, rule: "not_text" };
-  const source = findSource(resolve(cwd, path));
+  const source = findSource(resolveToolPath(cwd, path));
   if (typeof source === "string") return { sized: false, rule: source };
   const count = window?.count ?? (config.default_read_limit || Infinity);
   return buildFileReading(
@@ -83,6 +84,6 @@ function classifySearch(search: SearchRequest, cwd: string, config: GateConfig):
   if (mode === "count" || mode === "files_with_matches" || (bounded && maxLines <= config.max_lines)) {
     return { sized: false, rule: "search_bounded" };
   }
-  const doubt = { target: resolve(cwd, search.scope ?? "."), details: { mode: mode ?? "unset", multiline } };
+  const doubt = { target: resolveToolPath(cwd, search.scope ?? "."), details: { mode: mode ?? "unset", multiline } };
   return { sized: false, rule: bounded ? "search_head_limit" : "search_unsizable", doubt };
 }

@@ -1,8 +1,9 @@
 /** What the gate stores about each call, and what those facts add up to for a conversation. Files are hashed. */
-import { resolve } from "node:path";
+
 import type { Call } from "../../core/event.ts";
 import { attempt } from "../../lib/errors.ts";
 import { realTarget } from "../../lib/files.ts";
+import { resolveToolPath } from "../../lib/paths.ts";
 import type { Amount } from "../../lib/stream/measure.ts";
 import { shortHash } from "../../lib/text.ts";
 import type { StoredCall } from "../../store/calls.ts";
@@ -96,5 +97,5 @@ export function isOnlyOutlined({ outlined, read, repeated, refused }: Past, path
 
 /** The real paths of files as a call names them. One that cannot be reached is left out. */
 export function resolveFiles({ cwd }: Call, paths: string[]): string[] {
-  return paths.flatMap((path) => attempt(() => realTarget(resolve(cwd, path))) ?? []);
+  return paths.flatMap((path) => attempt(() => realTarget(resolveToolPath(cwd, path))) ?? []);
 }

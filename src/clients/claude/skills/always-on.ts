@@ -1,10 +1,12 @@
 /** The other text that goes with every request: instruction files, their imports, rules, and agents' descriptions. */
+
 import { dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { attempt } from "../../../lib/errors.ts";
 import { ancestors, isAtOrUnder } from "../../../lib/files.ts";
 import { findCheckout, findMainWorktree } from "../../../lib/git.ts";
 import { homeOf } from "../../../lib/home.ts";
+import { findByFolder } from "../../../lib/paths.ts";
 import { asText, dig } from "../../../lib/values.ts";
 import { realPath, statPath, walkFiles } from "../../../lib/walk.ts";
 import { extractProse } from "../../../outline/markdown-parts.ts";
@@ -34,7 +36,7 @@ export function listAlwaysOnText(settings: ListingSettings, paths: string[]): Al
   const isExcluded = picomatch(layers.flatMap(({ values }) => values.claudeMdExcludes ?? []).filter(Boolean), {
     dot: true,
   });
-  const mayLeave = dig(state, "projects", cwd, "hasClaudeMdExternalIncludesApproved") === true;
+  const mayLeave = dig(findByFolder(state.projects, cwd), "hasClaudeMdExternalIncludesApproved") === true;
   const found = new Map<string, AlwaysOnText>();
 
   const visit = ({ trusted, project = cwd, ...file }: InstructionFile, hops: number): void => {

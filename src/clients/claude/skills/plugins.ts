@@ -3,6 +3,7 @@
 import { basename, join, resolve } from "node:path";
 import { isAtOrUnder } from "../../../lib/files.ts";
 import { findCheckout } from "../../../lib/git.ts";
+import { findByFolder } from "../../../lib/paths.ts";
 import { readSettings } from "../../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
 import { byName, listNamesIn, realPath, statPath } from "../../../lib/walk.ts";
@@ -52,7 +53,7 @@ export function listEnabledPlugins(settings: ListingSettings, skipped: Skipped[]
     skipped.push({ path: folder ?? store, why: `the plugin ${id} is enabled, but ${why}` });
     return [];
   });
-  const trusted = dig(settings.state, "projects", cwd, "hasTrustDialogAccepted") === true;
+  const trusted = dig(findByFolder(settings.state.projects, cwd), "hasTrustDialogAccepted") === true;
   const amongSkills = [join(home, "skills"), ...(trusted ? [join(cwd, ".claude/skills")] : [])]
     .flatMap((holder) => listNamesIn(holder).map((name) => join(holder, name)))
     .filter((folder) => statPath(join(folder, MANIFEST)))
