@@ -23,6 +23,7 @@ export async function runCli(argv: string[], oldFlags: OldFlags | undefined): Pr
   process.on("SIGINT", () => process.exit(130));
   process.on("SIGTERM", () => process.exit(143));
   try {
+    if (process.platform === "win32") await prepareWindows();
     if (oldFlags) await (await import("./old-modes.ts")).runOldMode(oldFlags);
     else await dispatch(argv[0] === "help" ? [...argv.slice(1), "--help"] : argv);
     if (!oldFlags && isInteractive() && !argv.includes("--version")) (await import("./install.ts")).remindOfRunner();
@@ -30,6 +31,14 @@ export async function runCli(argv: string[], oldFlags: OldFlags | undefined): Pr
     messages.error(`${name}: ${messageOf(error)}`);
     if (!oldFlags) process.exitCode = error instanceof UserError ? error.exitCode : 1;
   }
+}
+
+async function prepareWindows(): Promise<void> {
+  // Windows spells the variable Path and ignores the case, but a copy of the environment does not.
+  const { PATH } = process.env;
+  delete process.env.Path;
+  process.env.PATH = PATH ?? "";
+  for (const note of (await import("../install/former-files.ts")).moveFormerFiles(Bun.env)) messages.info(note);
 }
 
 async function dispatch(argv: string[]): Promise<void> {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { attempt } from "../lib/errors.ts";
 import { ancestors, isAtOrUnder, readText } from "../lib/files.ts";
 import { expandHome, homeOf, movePath } from "../lib/home.ts";
-import { userFolder } from "../lib/user-folders.ts";
+import { avoidBinaryFolder, userFolder } from "../lib/user-folders.ts";
 import { asFields, asList, asText, type Env } from "../lib/values.ts";
 import { ORGANISATION_CONFIG } from "./organisation.ts";
 import { DATA_DIR, MAX_CONFIG_BYTES } from "./project.ts";
@@ -29,7 +29,11 @@ export interface UserPlaces {
 
 /** The folder with setup's records of the user-wide install. No variable moves it. */
 export function userRecordsFolder(env: Env): string {
-  return join(homeOf(env), DATA_DIR, "user");
+  const usual = join(homeOf(env), DATA_DIR, "user");
+  if (process.platform !== "win32" || !env.HOME || existsSync(usual)) return usual;
+  // On Windows, 0.3.0 followed HOME. An install that it recorded there must still be found, to be changed or removed.
+  const former = join(env.HOME, DATA_DIR, "user");
+  return existsSync(former) ? former : usual;
 }
 
 export function findUserPlaces(env: Env): UserPlaces {
@@ -41,7 +45,7 @@ export function findUserPlaces(env: Env): UserPlaces {
   const place = (path: unknown): string => expandHome(movePath(`${path}`, formerHome ?? "~", "~"), env);
   return {
     configPath: config ? place(config) : join(userFolder("config", env), "config.yaml"),
-    stateFolder: state ? place(state) : userFolder("state", env),
+    stateFolder: state ? avoidBinaryFolder(place(state), env) : userFolder("state", env),
     profiles: asList(recorded.profiles)
       .map(asFields)
       .map(({ client, folder, config }) => ({ client: `${client}`, folder: place(folder), config: place(config) })),

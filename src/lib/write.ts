@@ -107,6 +107,18 @@ export function ensurePrivateFile(path: string): void {
   appendFileSync(path, "", { mode: 0o600 });
 }
 
+/** Moves a file within one drive, and makes its new folder. Returns false if another process has taken it meanwhile. */
+export function moveFile(from: string, to: string): boolean {
+  mkdirSync(dirname(to), { recursive: true });
+  try {
+    renameSync(from, to);
+    return true;
+  } catch (error) {
+    if (statSync(from, { throwIfNoEntry: false })) throw error;
+    return false;
+  }
+}
+
 /** Renames a file, with the reason and the time in its new name, and returns that. */
 export function setFileAside(path: string, reason: string): string {
   const aside = `${path}.${reason}-${Date.now()}`;

@@ -1,19 +1,23 @@
 /** The history's SQLite file: where it is, and what happens when it cannot be used. */
 import { Database } from "bun:sqlite";
-import { statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { attempt, messageOf } from "../../lib/errors.ts";
-import { userFolder } from "../../lib/user-folders.ts";
+import { avoidBinaryFolder, findBinaryFolder, userFolder } from "../../lib/user-folders.ts";
 import { dig, type Env } from "../../lib/values.ts";
 import { ensurePrivateFile, setFileAside } from "../../lib/write.ts";
 import { ChangedHistory, DamagedHistory, NewerHistory } from "./faults.ts";
 import { upgradeFormat } from "./formats.ts";
 
+export const HISTORY_NAME = "history.sqlite";
 const LOCK_WAIT_MILLISECONDS = 10_000;
 const MAX_TRIES = 4;
 
 export function historyPath(env: Env): string {
-  return join(userFolder("data", env), "history.sqlite");
+  const [path, former] = [join(userFolder("data", env), HISTORY_NAME), join(findBinaryFolder(env), HISTORY_NAME)];
+  // Windows cannot move a file that a program has open, so the history of 0.3.0 may still be beside the binary.
+  const isLeftBehind = dirname(path) === avoidBinaryFolder(dirname(former), env) && !existsSync(path);
+  return isLeftBehind && existsSync(former) ? former : path;
 }
 
 /**
