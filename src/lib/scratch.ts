@@ -1,10 +1,11 @@
 /** Throwaway folders, and other programs run inside them. */
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import { attempt } from "./errors.ts";
 import { EXECUTABLE } from "./user-folders.ts";
 import type { Env } from "./values.ts";
+import { writeScratchFile } from "./write.ts";
 
 export interface Scratch {
   /** The folder that holds `home` and `repo`. */
@@ -28,9 +29,11 @@ export interface RunOptions {
   timeoutSeconds: number;
 }
 
-/** What it takes to find and start a program. Windows needs all of them: without PATHEXT, PowerShell finds no .exe. */
-const SYSTEM_VARIABLES = [
-  "PATH",
+/**
+ * Windows needs these to start a program: without PATHEXT, PowerShell finds no .exe. This process's own values stand in
+ * for any that are not given.
+ */
+const WINDOWS_VARIABLES = [
   "PATHEXT",
   "SystemRoot",
   "SystemDrive",
@@ -60,7 +63,8 @@ export function cleanEnv({ home }: Pick<Scratch, "home">, env: Env): Env {
   const lookUp = (name: string): string | undefined =>
     env[name] ?? Object.entries(env).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
   return {
-    ...Object.fromEntries(SYSTEM_VARIABLES.map((name) => [name, lookUp(name)])),
+    PATH: lookUp("PATH"),
+    ...Object.fromEntries(WINDOWS_VARIABLES.map((name) => [name, lookUp(name) ?? Bun.env[name]])),
     ...Object.fromEntries(HOME_VARIABLES.map((name) => [name, home])),
     LANG: "C.UTF-8",
     NO_COLOR: "1",
@@ -78,7 +82,8 @@ function exposeBinary(spare: string): string {
   if (isWindows && basename(process.execPath).toLowerCase() === EXECUTABLE) return dirname(process.execPath);
   mkdirSync(spare);
   // An ordinary Windows account may not make a symbolic link.
-  (isWindows ? copyFileSync : symlinkSync)(process.execPath, join(spare, EXECUTABLE));
+  if (isWindows) writeScratchFile(join(spare, EXECUTABLE), readFileSync(process.execPath));
+  else symlinkSync(process.execPath, join(spare, EXECUTABLE));
   return spare;
 }
 
