@@ -70,7 +70,7 @@ detect_platform() {
   case $system in
     Linux) os=linux ;;
     Darwin) os=darwin ;;
-    MINGW* | MSYS* | CYGWIN*) fail 'this script does not support Windows: unpack the .zip, as docs/installing.md shows' ;;
+    MINGW* | MSYS* | CYGWIN*) fail 'this script does not support Windows: use install.ps1, in PowerShell' ;;
     *) fail "unsupported system $system: there are builds for Linux, macOS and Windows" ;;
   esac
   case $machine in

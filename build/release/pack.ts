@@ -34,6 +34,10 @@ export async function pack(folder: string, binaries: Map<Target, string>, addres
     .replace("RELEASE_VERSION=''", `RELEASE_VERSION='${version}'`);
   const address = baseUrl || pathToFileURL(folder).href;
   put("install.sh", installer, 0o755);
+  const windowsInstaller = readFileSync(join(ROOT, "install.ps1"), "utf8")
+    .replace("$ReleaseUrl = ''", () => `$ReleaseUrl = '${baseUrl}'`)
+    .replace("$ReleaseVersion = ''", () => `$ReleaseVersion = '${version}'`);
+  put("install.ps1", windowsInstaller);
   put("token-optimizer.rb", formulaFor(address, addresses.repository ?? address, sums));
   put("config.schema.json", readFileSync(EDITOR_SCHEMA));
   writeFileSync(join(folder, "SHA256SUMS"), [...sums].map(([name, sum]) => `${sum}  ${name}\n`).join(""));

@@ -11,6 +11,7 @@ import {
   planBinaryCopy,
 } from "../install/binary.ts";
 import { shellQuote } from "../lib/text.ts";
+import { addToUserPath } from "../lib/user-path.ts";
 import { defineCommand, FLAGS } from "./command.ts";
 import { messages, printJson, say } from "./output.ts";
 import { ask } from "./prompt.ts";
@@ -23,7 +24,9 @@ export const installCommand = defineCommand({
   async run(args) {
     const copy = planBinaryCopy(Bun.env);
     const applied = !args["dry-run"];
-    const notes = applied ? [...installBinary(copy), ...noteBinaryProblem()] : [`Would ${describeCopy(copy)}.`];
+    const notes = applied
+      ? [...installBinary(copy), ...noteBinaryProblem(), adviseNextStep(copy)]
+      : [`Would ${describeCopy(copy)}.`];
     if (args.json) printJson({ applied, binary: { ...copy, version }, notes });
     else for (const note of notes) say(note);
     return 0;
@@ -38,18 +41,32 @@ export async function confirmCopy(copy: BinaryCopy): Promise<boolean> {
 }
 
 export function describeCopy({ path, replaces }: BinaryCopy): string {
-  return `copy ${name} ${version} to ${path}${replaces ? `, in place of ${replaces}` : ""}`;
+  const onPath = process.platform === "win32" && !findOnPath(Bun.env) ? ", and add its folder to your PATH" : "";
+  return `copy ${name} ${version} to ${path}${replaces ? `, in place of ${replaces}` : ""}${onPath}`;
 }
 
 /** Returns what to tell the user. */
 export function installBinary(copy: BinaryCopy): string[] {
   copyBinary(copy);
-  const folder = dirname(copy.path);
-  const advice = `${folder} is not on your PATH. Hooks do not need it there. To type ${name} alone, add this to your shell's profile: export PATH=${shellQuote(folder)}:"$PATH"`;
   return [
     `Installed ${name} ${version} to ${copy.path}${copy.replaces ? `, in place of ${copy.replaces}` : ""}.`,
-    ...(findOnPath(Bun.env) ? [] : [advice]),
+    ...(findOnPath(Bun.env) ? [] : putOnPath(dirname(copy.path))),
   ];
+}
+
+/** Windows has one list for all of a user's programs. Elsewhere each shell has a profile, which is the user's to edit. */
+function putOnPath(folder: string): string[] {
+  if (process.platform === "win32") return addToUserPath(folder) ? [`Added ${folder} to your PATH.`] : [];
+  return [
+    `${folder} is not on your PATH. Hooks do not need it there. To type ${name} alone, add this to your shell's profile:`,
+    `export PATH=${shellQuote(folder)}:"$PATH"`,
+  ];
+}
+
+function adviseNextStep({ replaces }: BinaryCopy): string {
+  return replaces
+    ? `To see whether anything needs refreshing, run: ${name} doctor`
+    : `Next, run ${name} to see your bill.`;
 }
 
 export function noteBinaryProblem(): string[] {

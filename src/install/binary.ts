@@ -1,11 +1,13 @@
 /** The binary that hooks, the mod and the status line run. They find it by name, so it must outlast a run through npx. */
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { name, version } from "../../package.json";
 import { attempt, messageOf, UserError } from "../lib/errors.ts";
 import { isSamePath } from "../lib/files.ts";
 import { USUAL_FOLDERS } from "../lib/find-binary.ts";
 import { homeOf } from "../lib/home.ts";
+import { spellCommand } from "../lib/shell-command.ts";
+import { EXECUTABLE, findBinaryFolder } from "../lib/user-folders.ts";
 import type { Env } from "../lib/values.ts";
 import { replaceProgram } from "../lib/write.ts";
 
@@ -23,7 +25,8 @@ export interface BinaryProblem {
   fix: string;
 }
 
-const EXECUTABLE = process.platform === "win32" ? `${name}.exe` : name;
+/** On Windows, hooks search only PATH, and a client that is started from the desktop has all of it. */
+const IS_WINDOWS = process.platform === "win32";
 
 /** The command by which each package manager runs a package that is not installed. */
 const RUNNERS: Record<string, string> = { pnpm: "pnpm dlx", yarn: "yarn dlx", bun: "bunx" };
@@ -35,7 +38,7 @@ export function isRunFromPackage(): boolean {
 
 /** How the user started this run, as they would type it again. */
 export function nameInvocation(env: Env): string {
-  if (!isRunFromPackage()) return findOnPath(env) ? name : process.execPath;
+  if (!isRunFromPackage()) return findOnPath(env) ? name : spellCommand([process.execPath]);
   return `${RUNNERS[env.npm_config_user_agent?.split("/")[0] ?? ""] ?? "npx"} ${name}`;
 }
 
@@ -55,7 +58,7 @@ export function findOnPath(env: Env): string | undefined {
 }
 
 export function planBinaryCopy(env: Env): BinaryCopy {
-  const path = join(homeOf(env), ".local/bin", EXECUTABLE);
+  const path = join(findBinaryFolder(env), EXECUTABLE);
   return { path, replaces: askVersion(path) };
 }
 
@@ -92,8 +95,12 @@ export function findBinaryProblem(env: Env): BinaryProblem | undefined {
       value: "the binary is not on PATH or in a usual folder, so the hook does nothing",
       fix: install,
     };
+  if (!onPath && IS_WINDOWS) {
+    const value = `${dirname(found)} is not on this terminal's PATH, so hooks do nothing in a client that is started here`;
+    return { broken: true, value, fix: `open a new terminal. If that does not help, ${install}` };
+  }
   if (isLauncher(found)) {
-    const fix = `run: npm uninstall --global ${name}${usual && !isLauncher(usual) ? "" : `, then npx ${name} install`}`;
+    const fix = `uninstall that package, as with npm uninstall --global ${name}${usual && !isLauncher(usual) ? "" : `, then npx ${name} install`}`;
     return warn(`hooks start the binary through npm's ${found}, which adds Node's start-up to every call`, fix);
   }
   const theirs = isSamePath(found, process.execPath) ? undefined : askVersion(found);
@@ -101,13 +108,14 @@ export function findBinaryProblem(env: Env): BinaryProblem | undefined {
     const fix = isSamePath(found, planBinaryCopy(env).path) ? install : "upgrade that one, or delete it";
     return warn(`hooks run ${found}, which is version ${theirs} and not ${version}`, fix);
   }
-  return usual
+  return usual || IS_WINDOWS
     ? undefined
     : warn("the binary is found only through PATH, which a client started from a desktop may lack");
 }
 
 function findInUsualFolders(env: Env): string | undefined {
-  const folders = USUAL_FOLDERS.map((folder) => folder.replace("$HOME", () => homeOf(env)));
+  const expand = (folder: string): string => folder.replace("$HOME", () => homeOf(env));
+  const folders = IS_WINDOWS ? [findBinaryFolder(env)] : USUAL_FOLDERS.map(expand);
   return Bun.which(name, { PATH: folders.join(delimiter) }) ?? undefined;
 }
 

@@ -13,7 +13,7 @@ test("the repository gives the scripts, the formula and the marketplace their ad
   const folder = join(SCRATCH, "addressed");
   await pack(folder, new Map([["darwin-arm64", import.meta.path]]), { repository: REPOSITORY });
   const read = (name) => fs.readFileSync(join(folder, name), "utf8");
-  for (const name of ["install.sh", "token-optimizer.rb"])
+  for (const name of ["install.sh", "install.ps1", "token-optimizer.rb"])
     expect(read(name)).toContain(`${REPOSITORY}/releases/download/v${version}`);
   expect(read("token-optimizer.rb")).toContain(`homepage "${REPOSITORY}"`);
   expect(listMarketplaceFiles(REPOSITORY)).toMatchObject({
