@@ -37,14 +37,19 @@ export function isWindows(target: Target): boolean {
 export async function runtimeFor(target: Target): Promise<Cross> {
   const name = `@oven/bun-${target.replace("arm64", "aarch64")}`;
   const version = packageManager.replace("bun@", "");
-  const folder = join(ROOT, "dist", "runtimes", `${target}-${version}`);
-  const executablePath = join(folder, "node_modules", name, "bin", executableName(target, "bun"));
-  if (!existsSync(executablePath)) {
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, "package.json"), JSON.stringify({ dependencies: { [name]: version } }));
-    const command = [process.execPath, "install", "--os=*", "--cpu=*", "--ignore-scripts"];
-    const { stderr } = await run(command, { cwd: folder, env: Bun.env, timeoutSeconds: 600 });
-    if (!existsSync(executablePath)) throw new UserError(`could not install ${name}@${version}: ${stderr}`);
-  }
-  return { target: `bun-${target}`, executablePath };
+  const packages = await installPackages(join(ROOT, "dist", "runtimes", `${target}-${version}`), { [name]: version });
+  return { target: `bun-${target}`, executablePath: join(packages, name, "bin", executableName(target, "bun")) };
+}
+
+/** Installs npm packages that are made for any system, and runs none of their scripts. Returns their `node_modules`. */
+export async function installPackages(folder: string, dependencies: Record<string, string>): Promise<string> {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ dependencies }));
+  const packages = join(folder, "node_modules");
+  const isInstalled = (): boolean => Object.keys(dependencies).every((name) => existsSync(join(packages, name)));
+  if (isInstalled()) return packages;
+  const command = [process.execPath, "install", "--os=*", "--cpu=*", "--ignore-scripts"];
+  const { stderr } = await run(command, { cwd: folder, env: Bun.env, timeoutSeconds: 600 });
+  if (!isInstalled()) throw new UserError(`could not install ${Object.keys(dependencies).join(", ")}: ${stderr}`);
+  return packages;
 }
