@@ -16,10 +16,10 @@ import { listSessions, listVersions } from "./logs/tables.ts";
 
 /** Each release channel but the main ones has a database of its own. */
 const DATABASE_NAME = /^opencode(-.+)?\.db$/;
-const READER = `${digestSources("clients/opencode/logs/database.ts", "clients/opencode/logs/storage.ts")} ${hashTable()}`;
 
 export const opencodeLogs: Logs = {
-  identifyReader: () => READER,
+  identifyReader: () =>
+    `${digestSources("clients/opencode/logs/database.ts", "clients/opencode/logs/storage.ts")} ${hashTable()}`,
   folders: listPlaces,
   list: listLogs,
   hasOnlyGrown: (log, position) => findSource(log).hasOnlyGrown(log, position),
