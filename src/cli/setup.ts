@@ -1,3 +1,4 @@
+import { describeMissingHooks } from "../clients/installable.ts";
 import { findClient } from "../clients/shared/detect.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import type { Installable } from "../core/client.ts";
@@ -174,8 +175,9 @@ function chooseClients(flag: string[] | undefined, installation: Installation): 
     flag || setUp.length === 0
       ? parseClients(flag, installation.installable, () => installation.installable.filter(isPresent))
       : setUp;
-  if (clients.length === 0) throw new UserError("no client is set up or on PATH; name one with --client");
-  return clients;
+  if (clients.length > 0) return clients;
+  const other = installation.configurable.find((client) => findClient(client, Bun.env));
+  throw new UserError(other ? describeMissingHooks(other) : "no client is set up or on PATH; name one with --client");
 }
 
 /** The values that the user accepts from the levers' offers. */

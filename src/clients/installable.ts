@@ -21,11 +21,14 @@ export function findInstallable<Known extends Configurable>(known: Known[], name
   const client = known.find(({ id }) => id === wanted);
   if (client) return client;
   const other = CONFIGURABLE_CLIENTS.find(({ id }) => id === wanted);
-  if (other)
-    throw usageError(`${other.name} gets no hook from us. To change its settings, run: token-optimizer optimize`);
+  if (other) throw usageError(describeMissingHooks(other));
   throw usageError(`unknown client ${name}; use one of ${[...new Set(known.map(({ id }) => id))].join(", ")}`);
 }
 
 export async function installableNamed(name: string): Promise<Installable> {
   return findInstallable(await loadInstallable(), name);
+}
+
+export function describeMissingHooks({ name }: Configurable): string {
+  return `${name} gets no hook from us. To change its settings, run: token-optimizer optimize`;
 }

@@ -9,11 +9,12 @@ import { opencodeCompaction } from "../../src/clients/opencode/compaction.ts";
 import { opencodePrefix } from "../../src/clients/opencode/prefix.ts";
 import { CLIENTS } from "../../src/clients/table.ts";
 import { planOptimize, planUndo } from "../../src/install/optimize.ts";
-import { Replayer } from "../../src/ledger/replay/replayer.ts";
+import { fitAssumptions } from "../../src/ledger/replay/assumptions.ts";
+import { rewriteLedger } from "../../src/ledger/replay/rewrite.ts";
 import { LEVERS } from "../../src/levers/table.ts";
 import { defaultConfig } from "../../src/project/repository.ts";
 import { open } from "../support/install.ts";
-import { conversationOf, threadAt } from "../support/pauses.ts";
+import { at, conversationOf, savingOf, threadAt } from "../support/pauses.ts";
 import { Repo } from "../support/repo.ts";
 
 const FOLDER = "~/.config/opencode";
@@ -175,6 +176,19 @@ describe("the settings", () => {
     expect(repo.run("doctor").code).toBe(0);
   });
 
+  test("a key of another client's, or a provider with no switch, changes nothing, and setup points to optimize", () => {
+    const repo = start("2.2.5", {});
+    expect(repo.runJson("optimize --yes --set cache_ttl=5m --set side_requests_off=[recaps]").trials).toEqual([]);
+    expect(repo.runJson("optimize --yes --set hour_cache_opencode=[openai]").levers).toContainEqual(
+      expect.objectContaining({
+        verdict: "blocked",
+        obstacle: expect.stringContaining("no switch for the hour on openai"),
+      }),
+    );
+    expect(repo.readText()).toBe("{}");
+    expect(repo.run("setup --scope user").err).toContain("run: token-optimizer optimize");
+  });
+
   test("a tool is left alone where a permission would win over our setting", () => {
     const listOpen = (settings) =>
       opencodePrefix.listCuts(start("1.19.5", settings).env).flatMap((cut) => (cut.isSettled ? [] : cut.id));
@@ -224,17 +238,16 @@ describe("the plan", () => {
   const situate = ({ env }, values = {}) => ({ client: opencode, config: { ...defaultConfig(), ...values }, env });
   const converse = (threads, setup = {}, more = {}) =>
     conversationOf(threads, { provider: "anthropic", ...setup }, { client: "opencode", ...more });
-  const price = (ledger, policy) => new Replayer(ledger).predict([policy])[0];
 
   test("warming is charged for every ping, also after the last request, and spares the rewrite", async () => {
     const [advisor, repo] = [await loadAdvisor("keep_warm"), start("2.2.5", {})];
     const history = [converse(threadAt([0, 9]))];
     const proposal = advisor.propose(history, situate(repo)).find(({ values }) => values.warming_opencode === "10m");
-    const { pings } = new Replayer(history).run([advisor.decide(situate(repo, proposal.values), proposal)]);
-    expect(pings[0]).toBe(4);
-    expect(price(history, advisor.decide(situate(repo, proposal.values), proposal))).toBeLessThan(
-      price(history, advisor.decide(situate(repo))),
-    );
+    const policy = advisor.decide(situate(repo, proposal.values), proposal);
+    const warmed = rewriteLedger(history, policy, fitAssumptions(history, "high"));
+    expect(warmed[0].threads[0].asides.map(({ time }) => time)).toEqual([4, 8, 13, 17].map(at));
+    // A rewrite of $0.50 becomes a read of $0.02, for four pings of about as much each.
+    expect(savingOf(history, warmed)).toBeWithin(0.37, 0.4);
     expect(
       advisor.propose([converse(threadAt([0, 9]), { billing: "subscription" })], situate(repo))[0].needsConsent,
     ).toBe(true);

@@ -1,7 +1,7 @@
 /** The particular settings that a user asks for with --set. */
 import { CLIENTS } from "../../clients/table.ts";
 import { toYamlSource } from "../../config/edit.ts";
-import { type Client, nameClientKey } from "../../core/client.ts";
+import { type Client, hasHooks, nameClientKey } from "../../core/client.ts";
 import type { Proposal } from "../../ledger/advisor.ts";
 import { type Config, LEVERS } from "../../levers/table.ts";
 import { usageError } from "../../lib/errors.ts";
@@ -50,8 +50,11 @@ export function proposeAsked(
   hasSetting: boolean,
 ): Proposal<Config>[] {
   const isFor = (one: Client, key: string): boolean => key.endsWith(nameClientKey("", one));
+  // On a client that has only settings, a lever has keys of that client's own and reads no shared one.
   const own = asked.filter(({ key }) =>
-    CLIENTS.some((one) => isFor(one, key)) ? isFor(client, key) : hasSetting || proposals.length > 0,
+    CLIENTS.some((one) => isFor(one, key))
+      ? isFor(client, key)
+      : hasSetting || (hasHooks(client) && proposals.length > 0),
   );
   if (own.length === 0) return [];
   const values = Object.fromEntries(own.map(({ key, value }) => [key, value]));

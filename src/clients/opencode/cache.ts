@@ -22,7 +22,7 @@ import { findLine, requireRange } from "./versions.ts";
 
 const PROVIDER = "anthropic";
 /** Earlier releases of 1.x send the hour's marker after five-minute ones, and 2.1 ignores its switch. */
-const ACCEPTING = { 1: ">=1.18.34", 2: "<2.0.0 || >=2.2.5" };
+const ACCEPTING = { 1: ">=1.18.34", 2: ">=2.2.5" };
 const PROVIDER_SWITCH = nameProviderKey(PROVIDER, ["options", "cache", "ttl"], ["settings", "cache", "ttl"]);
 const ADDRESS = nameProviderKey(PROVIDER, ["options", "baseURL"], ["settings", "baseURL"]);
 

@@ -1,5 +1,6 @@
 import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { Installer } from "../../core/desired.ts";
+import { printable } from "../../lib/text.ts";
 import type { CacheTtlConfig } from "./config.ts";
 import { explainMissingHour, LifetimeSettings } from "./decide.ts";
 import { findRefusal, readTargets } from "./hour.ts";
@@ -11,6 +12,15 @@ export async function loadCacheTtlInstaller(clients: Client[]): Promise<Installe
   return {
     needsMod: (config) => listChosen(config).length > 0,
     needs({ client, config, env }) {
+      const listSettings = switched.find(({ id }) => id === client.id)?.hourCache.listSettings;
+      if (listSettings) {
+        return readTargets(config, client).map(
+          (target) => () =>
+            listSettings(target, env).length > 0
+              ? undefined
+              : `this version of ${client.name} has no switch for the hour on ${printable(target)}`,
+        );
+      }
       const cache = able.find(({ id }) => id === client.id)?.cache;
       return listChosen(config)
         .filter(({ lifetime }) => lifetime === "1h")

@@ -53,6 +53,7 @@ export function proposeWarming(
   // A log without its pings cannot show which of its hits another mode would lose.
   if (present && warming.hidesPings) return [];
   const wished = readMode(config, client);
+  if (!wished && history.length === 0) return [];
   const modes = wished
     ? { [wished]: warming.recommended[wished] ?? `Keep the cache warm: ${wished}` }
     : warming.recommended;

@@ -33,7 +33,7 @@ export function createTitlesAdvisor(
         {
           values,
           change: "Switch off titles",
-          caveat: "New conversations are then listed by the time at which they began.",
+          caveat: "New conversations then have no title, unless you give them one.",
           assumption: titles.assumption,
           obstacle: choice && `${choice.source} switches them on`,
           isReplaceable: choice?.isUserSetting,
