@@ -96,7 +96,29 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v7
+      - uses: oven-sh/setup-bun@v2
+        with:
+          bun-version-file: package.json
+      - uses: actions/download-artifact@v8
+        with:
+          name: release
+          path: dist/release
+      - name: Lint, types and all tests
+        run: |
+          sh install.sh --from dist/release --prefix "$RUNNER_TEMP/installed"
+          TOKEN_OPTIMIZER_BINARY="$RUNNER_TEMP/installed/bin/token-optimizer" bun run check
+
+  # The main loop, from `report` to `--undo` with the real Claude Code. On the systems above it is among all tests.
+  main-loop:
+    needs: build
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-15-intel, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
       - run: git config --global core.autocrlf false
@@ -108,23 +130,26 @@ jobs:
         with:
           name: release
           path: dist/release
-      - name: Lint, types and all tests
-        if: runner.os != 'Windows'
+      - run: bun install --frozen-lockfile && bun install --frozen-lockfile --cwd test/e2e
+      - name: On macOS
+        if: runner.os == 'macOS'
         run: |
           sh install.sh --from dist/release --prefix "$RUNNER_TEMP/installed"
-          TOKEN_OPTIMIZER_BINARY="$RUNNER_TEMP/installed/bin/token-optimizer" bun run check
+          TOKEN_OPTIMIZER_BINARY="$RUNNER_TEMP/installed/bin/token-optimizer" bun test --timeout 300000 test/platforms/
       # The other tests need a POSIX shell and symbolic links.
-      - name: Portable tests and the demo
+      - name: On Windows, with the portable tests
         if: runner.os == 'Windows'
+        env:
+          TOKEN_OPTIMIZER_BINARY: ${{ github.workspace }}\dist\installed\token-optimizer.exe
+          TOKEN_OPTIMIZER_MAY_EDIT_PATH: "1"
         run: |
-          bun install --frozen-lockfile
-          bun test test/outline test/levers/router/prompts.test.ts test/levers/router/decide.test.ts test/config/parse.test.ts test/doctor/windows.test.ts
           unzip -q dist/release/token-optimizer-windows-x64.zip -d dist/installed
-          dist/installed/token-optimizer.exe demo --json | jq -e '.report.decisions.redirect == 1'
+          bun test --timeout 300000 test/platforms/ test/outline/ test/levers/router/{prompts,decide}.test.ts \
+            test/config/parse.test.ts test/doctor/windows.test.ts
 
   publish:
     if: github.ref_type == 'tag'
-    needs: test
+    needs: [test, main-loop]
     runs-on: ubuntu-latest
     permissions:
       contents: write
