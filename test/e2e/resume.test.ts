@@ -28,7 +28,6 @@ test.skipIf(!HAS_TMUX).each(["claude", "codex", "copilot-cli"])(
     using _stopped = { [Symbol.dispose]: () => model.stop() };
     const { args, env } = pointAtModel(keepUserConfig(DRIVERS[id]), scratchOf(repo), model, { PATH: repo.env.PATH });
     using screen = openScreen(["sh", "-c", `${command} "$@"`, "sh", ...args], {
-      folder: repo.home,
       cwd: repo.home,
       env,
     });

@@ -81,7 +81,6 @@ test.skipIf(!HAS_TMUX)("a first setup on a terminal asks", async () => {
   const repo = new Repo();
   const env = { ...repo.env, PATH: "/usr/bin:/bin" };
   using screen = openScreen([BINARY, "setup", "--scope=user", "--client=claude"], {
-    folder: repo.folder,
     cwd: repo.root,
     env,
   });

@@ -3,9 +3,12 @@ import { join } from "node:path";
 import { pointAtModel, startModel } from "../../src/clients/shared/session.ts";
 import { CLIENTS } from "../../src/clients/table.ts";
 import { CLIENT_BIN, DRIVERS, keepUserConfig, scratchOf } from "./clients.ts";
+import { SCRATCH } from "./repo.ts";
 
 const TMUX = Bun.which("tmux");
 export const HAS_TMUX = Boolean(TMUX);
+
+let servers = 0;
 
 /** Waits until `check` gives something, and returns that. `describe` adds to the error if it never does. */
 export async function waitFor(check, describe = () => "", seconds = 30) {
@@ -17,9 +20,11 @@ export async function waitFor(check, describe = () => "", seconds = 30) {
 }
 
 /** Starts a command with exactly this environment. Hold the result with `using`, so that the server ends. */
-export function openScreen(command, { folder, cwd, env, columns = 120 }) {
+export function openScreen(command, { cwd, env, columns = 120 }) {
+  // macOS allows a socket a path of 103 bytes, of which its temporary folder takes 57.
+  const socket = join(SCRATCH, `tmux-${++servers}`);
   const tmux = (...args) =>
-    Bun.spawnSync([TMUX, "-u", "-f", "/dev/null", "-S", join(folder, "tmux"), ...args], { env }).stdout.toString();
+    Bun.spawnSync([TMUX, "-u", "-f", "/dev/null", "-S", socket, ...args], { env }).stdout.toString();
   // A program that fails leaves its last words on the screen.
   tmux(
     "set",
@@ -89,7 +94,6 @@ export async function openClient(
   const offline = pointAtModel(keepUserConfig(driver), scratchOf(repo), model, { PATH: repo.env.PATH, ...env });
   const executable = join(bin, CLIENTS.find((client) => client.id === id).executable);
   const screen = openScreen([executable, ...firstRunArgs, ...offline.args, ...args], {
-    folder: repo.folder,
     cwd: repo.root,
     env: offline.env,
     columns,
