@@ -68,6 +68,18 @@ describe("logs that the real pi wrote", () => {
     expect(workers).toMatchObject([{ steps: Array(2).fill({ agent: "scout", model: "claude-haiku-4-5" }) }]);
   });
 
+  test.each(["0.73.1", "0.86.1", "1.11.0"])("%s gives the same events when its results are scanned", (version) => {
+    const listEvents = (log, wantsText) => {
+      const events = [];
+      const emit = ({ use, ...event }) => events.push({ ...event, ...use, output: use?.output.length });
+      // Only a large reading is scanned.
+      piLogs.read({ ...log, size: 1e7 }, { emit, wantsText });
+      return events;
+    };
+    for (const log of listLogs(piLogs, { HOME: recorded(version) }))
+      expect(listEvents(log, false)).toEqual(listEvents(log, true));
+  });
+
   test("a value of any other form, anywhere in a row, breaks no reading", () => {
     const [{ path }] = listLogs(piLogs, { HOME: recorded("0.86.1") }).toSorted((a, b) => b.size - a.size);
     const text = readFileSync(path, "utf8");

@@ -10,16 +10,18 @@ import { defineJsonLogs, findLogFiles } from "../shared/logs/json-logs.ts";
 import { piHome } from "./home.ts";
 import { parseSessionName } from "./logs/names.ts";
 import { SessionReader, type SessionState } from "./logs/reader.ts";
+import { RESULT_MARK, RESULT_SHAPE } from "./logs/shape.ts";
 import { readUserSettings } from "./settings.ts";
 
 const JSON_LINES = /\.jsonl$/;
 
-/** The reader needs most of a row, so the format has no shape: parsing a row whole is faster than scanning it. */
 export const piLogs = defineJsonLogs<SessionState>({
-  identifyReader: () => `${digestSources("clients/pi/logs/reader.ts")} ${hashTable()}`,
+  identifyReader: () => `${digestSources("clients/pi/logs/reader.ts", "clients/pi/logs/shape.ts")} ${hashTable()}`,
   folders: (env) => [piHome(env), ...listSessionFolders(env)],
   list: (folder, skip) =>
     [...findLogFiles(join(folder, "sessions"), JSON_LINES, skip), ...listLooseLogs(folder, skip)].map(dateByName),
+  shape: RESULT_SHAPE,
+  shapeMark: RESULT_MARK,
   open: (path, saved) => new SessionReader(path, saved),
   isFiledUnder: (path, root) => path.split(sep).includes(`--${root.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`),
 });

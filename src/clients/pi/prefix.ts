@@ -2,7 +2,7 @@
 import type { ClientSetting } from "../../core/desired.ts";
 import type { PrefixControls, Removal } from "../../levers/prefix/capability.ts";
 import { readSettings } from "../../lib/settings-files.ts";
-import { shellQuote } from "../../lib/text.ts";
+import { spellCommand } from "../../lib/shell-command.ts";
 import { asFields, type Env } from "../../lib/values.ts";
 import { piHome } from "./home.ts";
 import { declareSetting, readUserSettings } from "./settings.ts";
@@ -41,7 +41,11 @@ export const piPrefix: PrefixControls = {
       // A tool's name has an underscore in place of a hyphen.
       const name = servers.find((one) => one.replaceAll("-", "_") === text.name);
       return [
-        { ...found, what: `The MCP server ${name ?? text.name}`, command: name && `pi mcp remove ${shellQuote(name)}` },
+        {
+          ...found,
+          what: `The MCP server ${name ?? text.name}`,
+          command: name && spellCommand(["pi", "mcp", "remove", name]),
+        },
       ];
     });
   },

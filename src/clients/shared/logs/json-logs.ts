@@ -21,6 +21,8 @@ export interface RowReader<State = unknown> {
 export interface JsonLogFormat<State> extends Omit<Logs, "hasOnlyGrown" | "read"> {
   /** The fields of a row that the reader uses. Without a shape, every row is parsed in full. */
   shape?: Shape;
+  /** If given, the shape is for the rows that have this near their start, and every other row is parsed whole. */
+  shapeMark?: string;
   open(path: string, saved?: State): RowReader<State>;
 }
 
@@ -33,6 +35,7 @@ interface SavedReading<State> {
 type RowParser = ReturnType<typeof createScanner>;
 
 const NEWLINE = 10;
+const MARK_BYTES = 128;
 const DIGESTED_BYTES = 4096;
 /** Rows are parsed in full up to this many bytes, since a small reading does not repay JIT-compiling the scanner. */
 const BYTES_BEFORE_SCANNING = 1e6;
@@ -91,14 +94,19 @@ function readRows<State>(
   let { brokenRows = 0, unknownRows = 0 } = saved ?? {};
   let consumed = Number.parseInt(after?.position ?? "0", 10);
   let halfWritten = 0;
+  const mark = scanner && format.shapeMark && Buffer.from(format.shapeMark);
   const readBlock = (block: Buffer, offset: number): boolean => {
     consumed = offset + block.length;
+    let marked = -1;
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       end = block.indexOf(NEWLINE, start);
       // A scan can end before its line does, so it would not notice that the last line is still being written.
       const isLast = end < 0;
       if (isLast) end = block.length;
-      const scanned = scanner && reader.hasStarted && !isLast ? scanner(block, start, end) : undefined;
+      // Where the rest of the block has no mark, the -1 becomes a position beyond its end.
+      if (mark && marked < start) marked = block.indexOf(mark, start) >>> 0;
+      const hasShape = !mark || marked < Math.min(end, start + MARK_BYTES);
+      const scanned = scanner && hasShape && reader.hasStarted && !isLast ? scanner(block, start, end) : undefined;
       const row = scanned ?? parseLine(block, start, end);
       if (row) {
         const events = reader.read(row);
