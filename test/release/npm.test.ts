@@ -121,6 +121,14 @@ describe.skipIf(!NODE || INSTALLED_GLOBALLY)("with Node", () => {
       expect(fs.existsSync(lasting)).toBe(false);
     });
 
+    test("can be taken alone with install, which also runs on its own copy", async () => {
+      const { repo, sh, lasting, putLasting } = machine();
+      putLasting("echo 0.0.1");
+      expect((await sh(`${launch} install`)).stdout).toMatch(/in place of 0\.0\.1.*doctor/s);
+      expect((await sh(`'${lasting}' install && '${lasting}' --version`)).stdout).toEndWith(`\n${version}\n`);
+      expect(fs.readdirSync(repo.bin)).toEqual(["token-optimizer"]);
+    });
+
     test("changes no client if the copy fails", async () => {
       const { repo, sh } = machine();
       repo.write({ "~/.local/bin": "a file" });
