@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
+import { bypassBatchShim } from "./batch-shim.ts";
 import { attempt } from "./errors.ts";
 import { EXECUTABLE } from "./user-folders.ts";
 import type { Env } from "./values.ts";
@@ -93,7 +94,8 @@ export async function run(command: string[], { cwd, env, stdin, timeoutSeconds }
   const input = stdin === undefined ? "ignore" : Buffer.from(stdin);
   // On Windows a detached process has no console, and PowerShell then exits without running its command.
   const detached = process.platform !== "win32";
-  const child = Bun.spawn(command, { cwd, env, stdin: input, stdout: "pipe", stderr: "pipe", detached });
+  const direct = process.platform === "win32" ? bypassBatchShim(command, env) : command;
+  const child = Bun.spawn(direct, { cwd, env, stdin: input, stdout: "pipe", stderr: "pipe", detached });
   const stop = (): void => {
     if (detached) attempt(() => process.kill(-child.pid, "SIGKILL"));
     else if (child.exitCode === null) attempt(() => Bun.spawnSync(["taskkill", "/pid", `${child.pid}`, "/t", "/f"]));
