@@ -48,8 +48,22 @@ async function readAnswer(message: string, fallback: string): Promise<string> {
   const cancelOnCtrlD = (key: string): boolean => key === "\x04" && cancel();
   process.stdin.on("keypress", cancelOnCtrlD).on("end", cancel);
   const placeholder = printable(fallback) || " ";
-  const answer = await consola.prompt(printable(message), { type: "text", placeholder, cancel: "null" });
+  const answer = await withUnicodeTerminal(() =>
+    consola.prompt(printable(message), { type: "text", placeholder, cancel: "null" }),
+  );
   process.stdin.off("keypress", cancelOnCtrlD).off("end", cancel);
   if (answer === null) throw new UserError("cancelled; nothing was changed");
   return answer ?? "";
+}
+
+/** Where consola doubts that the terminal has Unicode, as in Windows' classic console, it prints "undefined" in its margin. */
+async function withUnicodeTerminal<T>(prompt: () => Promise<T>): Promise<T> {
+  const { TERM } = process.env;
+  if (process.platform === "win32" || TERM === "linux") process.env.TERM = "xterm-256color";
+  try {
+    return await prompt();
+  } finally {
+    if (TERM === undefined) delete process.env.TERM;
+    else process.env.TERM = TERM;
+  }
 }
