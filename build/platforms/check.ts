@@ -1,6 +1,7 @@
 /**
  * Runs test/platforms on the builds for other systems: Windows under Wine, ARM under QEMU, and musl with its own loader.
- * It needs Debian on x64, with the packages that .ci/run installs.
+ * It needs Debian on x64, with the packages that .ci/run installs. The machine must be otherwise idle, since the client
+ * gives an emulated hook the same five seconds as any other.
  *
  * Usage: bun run check:platforms [--target NAME]... [--reuse] [-- ARGUMENTS FOR bun test]
  */
@@ -8,7 +9,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf, UserError } from "../../src/lib/errors.ts";
 import { ROOT, withCompiler } from "../compile.ts";
-import { executableName, runtimeFor, type Target } from "../release/targets.ts";
+import { executableName, isWindows, runtimeFor, type Target } from "../release/targets.ts";
 import { testOnLinux } from "./linux.ts";
 import { testUnderWine } from "./wine.ts";
 
@@ -44,11 +45,11 @@ async function checkPlatforms(): Promise<void> {
       for (const target of targets) await compileTo(locate(target), await runtimeFor(target));
     });
 
-  const tests = positionals.length > 0 ? positionals : ["test/platforms/"];
   const failed: Target[] = [];
   for (const target of targets) {
     console.log(`\n${target}`);
-    const args = ["test", `--timeout=${TEST_MILLISECONDS}`, ...tests];
+    const usual = isWindows(target) ? "test/platforms/" : "test/platforms/main-loop.test.ts";
+    const args = ["test", `--timeout=${TEST_MILLISECONDS}`, ...(positionals.length > 0 ? positionals : [usual])];
     if (!(await RUNNERS[target](locate(target), args, target))) failed.push(target);
   }
   if (failed.length > 0) throw new UserError(`failed on ${failed.join(", ")}`);

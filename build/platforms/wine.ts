@@ -68,7 +68,7 @@ export function testUnderWine(binary: string, args: string[]): Promise<boolean> 
   });
 }
 
-/** At the versions of the other end-to-end tests. Copilot CLI does not start under Wine 8. */
+/** At the versions of the other end-to-end tests. Under Wine 8, Codex cannot start a session, and Copilot CLI does not start at all. */
 function installClients(): Promise<string> {
   const [claude, codex] = [dependencies["@anthropic-ai/claude-code"], dependencies["@openai/codex"]];
   return installPackages(join(DOWNLOADS, `windows-clients-${claude}-${codex}`), {

@@ -2,9 +2,10 @@
 import { closeSync, lstatSync, openSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { attempt } from "../lib/errors.ts";
-import { readLatin1 } from "../lib/files.ts";
+import { isAtOrUnder, readLatin1, realTarget } from "../lib/files.ts";
 import { findCheckout, isTracked, statEntry } from "../lib/git.ts";
 import { DATA_DIR } from "./project.ts";
+import { findUserPlaces } from "./user-scope.ts";
 
 /** Matches the start of a decision log. An editor may have put a byte-order mark or blank lines before it. */
 const LOG_START = /^(\xEF\xBB\xBF)?\s*\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\t[a-z_]+\t[\w-]*\t/i;
@@ -37,7 +38,7 @@ export function hasOwnContent(path: string, start: RegExp): boolean {
   const isOwn = attempt(() => {
     const stats = lstatSync(path);
     if (!stats.isFile()) return false;
-    if (stats.size === 0) return (stats.mode & 0o777) === 0o600 && !mayBeTracked(path);
+    if (stats.size === 0) return looksPrivate(path, stats.mode) && !mayBeTracked(path);
     const fd = openSync(path, "r");
     try {
       return start.test(readLatin1(fd, 0, START_BYTES));
@@ -46,6 +47,12 @@ export function hasOwnContent(path: string, start: RegExp): boolean {
     }
   });
   return isOwn === true;
+}
+
+/** Windows has no such mode. There, the file must be in the user's folder of ours, which no repository can name. */
+function looksPrivate(path: string, mode: number): boolean {
+  if (process.platform !== "win32") return (mode & 0o777) === 0o600;
+  return isAtOrUnder(realTarget(findUserPlaces(Bun.env).stateFolder), path);
 }
 
 function mayBeTracked(path: string): boolean {

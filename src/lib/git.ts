@@ -44,8 +44,11 @@ export function isTracked(repository: string, path: string, timeoutMilliseconds 
 }
 
 function listTracked(cwd: string, timeout: number): Set<string> | undefined {
+  // Windows would look for a git that is not on PATH in the repository itself.
+  const git = Bun.which("git");
+  if (!git) return undefined;
   // core.fsmonitor is switched off, since a repository's own config could use it to run a command.
-  const command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z"];
+  const command = [git, "-c", "core.fsmonitor=false", "ls-files", "-z"];
   const listed = attempt(() => Bun.spawnSync(command, { cwd, timeout }));
   return listed?.success ? new Set(listed.stdout.toString().split("\0")) : undefined;
 }

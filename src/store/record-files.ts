@@ -8,7 +8,7 @@ import { Value } from "@sinclair/typebox/value";
 import { DATA_DIR } from "../core/project.ts";
 import { findFormerHome, RECORD_NAME, userRecordsFolder } from "../core/user-scope.ts";
 import { attempt } from "../lib/errors.ts";
-import { realTarget } from "../lib/files.ts";
+import { isSamePath, realTarget } from "../lib/files.ts";
 import { expandHome, homeOf, movePath, shortenHome } from "../lib/home.ts";
 import { parseJson } from "../lib/json.ts";
 import { sha256 } from "../lib/text.ts";
@@ -106,6 +106,9 @@ export function storeInHome(env: Env): RecordStore {
       );
       former.levers = parseFile(locate(APPLIED_NAME), readFile(locate(APPLIED_NAME)), AppliedV1).levers;
       const all = keepBoth(former, readAgents(agentsFile, readFile(agentsFile)));
+      // A user-wide agent belongs to the home folder. On Windows, 0.3.0 took that to be HOME, where its records still are.
+      for (const agent of all.agents)
+        if (isSamePath(agent.repository, dirname(dirname(folder)))) agent.repository = realHome;
       const formerHome = findFormerHome(listPaths(all).filter(isAbsolute), env) ?? home;
       const migrated = mapPaths(all, (path) => movePath(path, formerHome, home));
       if (!text || !isCurrent) return migrated;

@@ -6,10 +6,11 @@ import { version } from "../../package.json";
 import { run } from "../../src/lib/scratch.ts";
 import { Account, IS_WINDOWS } from "../support/account.ts";
 import { BINARY } from "../support/repo.ts";
+import { answer, claudeLog, usage } from "../support/transcripts.ts";
 
 const SCRIPT = fs.readFileSync(join(import.meta.dir, "../../install.ps1"), "utf8");
 const ARCHIVE = "token-optimizer-windows-x64.zip";
-const RELEASE = "~/release [1]";
+const RELEASE = "~/my release";
 const INSTALLED = "~/AppData/Local/token-optimizer/token-optimizer.exe";
 /** The user's PATH is in the registry, of which a test has no scratch copy. So only a throwaway machine sets this. */
 const MAY_EDIT_PATH = IS_WINDOWS && Boolean(process.env.TOKEN_OPTIMIZER_MAY_EDIT_PATH);
@@ -63,7 +64,7 @@ describe.if(IS_WINDOWS)("install.ps1", () => {
     await waiting.stdin.end();
     await waiting.exited;
 
-    await account.run("report");
+    await claudeLog(account, "one", [answer("first", usage(100))]).run("report");
     expect(await install(account, "--uninstall", "--no-path")).toEqual(saying(0, "Removed"));
     expect(fs.existsSync(account.bin)).toBe(false);
     expect(account.has("~/AppData/Local/token-optimizer-data/history.sqlite")).toBe(true);

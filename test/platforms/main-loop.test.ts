@@ -54,8 +54,8 @@ test("optimize --undo gives the user's files and the client's behaviour back", a
 });
 
 test("the read gate passes its probe, holds a read back once, and is removed without a trace", async () => {
-  await account.run("setup --client claude --mode redirect --yes");
-  expect(account.read(".token-optimizer.yaml")).toMatch(/^mode: redirect/m);
+  const { notes } = await account.runJson("setup --client claude --mode redirect --yes");
+  expect(notes.join("\n")).toContain("Claude Code: mode redirect");
   const [, afterFirst, afterSecond] = await account.converse({ main: [read, read] });
   expect(afterFirst.text).toContain("token-optimizer held back this read");
   expect(afterFirst.text).not.toContain("body of 24");

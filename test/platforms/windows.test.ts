@@ -2,16 +2,18 @@
 import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { codexDriver } from "../../src/clients/codex/driver.ts";
+import { pointAtModel } from "../../src/clients/shared/session.ts";
 import { run } from "../../src/lib/scratch.ts";
 import { conversation_count as RELEASED_COUNT } from "../fixtures/history-0.3.0/report.json";
-import { Account, IS_WINDOWS } from "../support/account.ts";
+import { Account, CLIENT_PACKAGES, IS_WINDOWS } from "../support/account.ts";
 import { lines } from "../support/repo.ts";
 import { answer, claudeLog, usage } from "../support/transcripts.ts";
 
 const BESIDE_BINARY = "~/AppData/Local/token-optimizer";
 const DATA = "~/AppData/Local/token-optimizer-data";
+const CODEX = join(CLIENT_PACKAGES, "@openai/codex-win32-x64/vendor/x86_64-pc-windows-msvc/bin/codex.exe");
 const LOG_LINE = "2026-12-01T12:00:00Z\tredirect\tfull_file_read\tRead client=claude conversation=1\tbig.txt\n";
 
 const toGitBash = (path) => path.replace(/^(\w):/, (_, drive) => `/${drive.toLowerCase()}`).replaceAll("\\", "/");
@@ -113,17 +115,20 @@ describe.if(IS_WINDOWS)("on Windows", () => {
     expect(list(account, "~/")).toEqual(["AppData", "my repo", "tmp"]);
   });
 
-  test("an install that was recorded under HOME, as 0.3.0 did, can still be removed", async () => {
+  test("an install that 0.3.0 made under HOME can still be removed", async () => {
     const account = new Account();
     const { HOME } = account.env;
-    fs.mkdirSync(HOME);
-    const env = { CLAUDE_CONFIG_DIR: account.path("~/work") };
-    await account.run("setup --scope user --client claude --mode audit --yes", { env });
-    const record = account.read("~/.token-optimizer/user/install.json");
-    fs.renameSync(account.path("~/.token-optimizer"), join(HOME, ".token-optimizer"));
-    expect(record).toContain("work");
+    const [folder, agent] = [join(HOME, ".claude"), join(HOME, ".claude/agents/platform-bulk-reader.md")];
+    const text = "---\nname: platform-bulk-reader\n---\n<!-- OWNERSHIP MARKER: token-optimizer -->\n";
+    const agents = { [agent]: { hashes: [Bun.SHA256.hash(text, "hex")], repositories: [HOME] } };
+    const record = { version: 1, clients: ["claude"], created: [folder], blanks: {}, config: {} };
+    account.write({
+      "~/../elsewhere/.claude/agents/platform-bulk-reader.md": text,
+      "~/../elsewhere/.token-optimizer/agents.json": JSON.stringify({ version: 1, agents, created: [dirname(agent)] }),
+      "~/../elsewhere/.token-optimizer/user/install.json": JSON.stringify(record),
+    });
     await account.run("remove --scope user");
-    expect([account.has("~/work/settings.json"), fs.readdirSync(HOME)]).toEqual([false, []]);
+    expect(fs.readdirSync(HOME)).toEqual([]);
   });
 
   test("a binary of another name is tried without a link", async () => {
@@ -134,9 +139,29 @@ describe.if(IS_WINDOWS)("on Windows", () => {
     expect(account.read(".token-optimizer.yaml")).toMatch(/^mode: redirect/m);
   });
 
-  test("Codex's offline run is told its folder, since it follows neither HOME nor USERPROFILE", () => {
-    const { home, root: repo } = new Account();
-    expect(codexDriver.offline({ home, repo }, "http://127.0.0.1:9").env.CODEX_HOME).toBe(join(home, ".codex"));
+  test("Codex follows neither HOME nor USERPROFILE, and its offline run still reads the scratch home", async () => {
+    const { home, root, env, folder } = new Account();
+    const offline = pointAtModel(codexDriver, { folder, home, repo: root }, { url: "http://127.0.0.1:9" }, env);
+    fs.writeFileSync(join(home, ".codex/config.toml"), "the-scratch-config");
+    const { stderr } = await run([CODEX, "features", "list"], { cwd: root, env: offline.env, timeoutSeconds: 120 });
+    expect(stderr).toContain("the-scratch-config");
+  });
+
+  test("a client that npm installed as a batch file gets any argument whole", async () => {
+    const account = new Account({ "client.cmd": '@"%dp0%\\show.js" %*\r\n', "show.js": "console.log(Bun.argv[2])" });
+    fs.copyFileSync(process.execPath, account.path("node.exe"));
+    const prompt = 'Say "done" & stop,\nat 100%';
+    expect(await account.run([prompt], { binary: account.path("client.cmd") })).toBe(`${prompt}\n`);
+  });
+
+  test("the hook's empty files are known as ours, though Windows has no private mode", async () => {
+    const account = new Account({ "big.txt": lines(600) });
+    await account.run("setup --scope user --client claude --mode audit --yes");
+    account.write({ [`${DATA}/decisions.log`]: "" });
+    await callHook(account, "Read", { file_path: "big.txt" });
+    expect(account.read(`${DATA}/decisions.log`)).toContain("would_redirect");
+    await account.run("remove --scope user --purge");
+    expect(account.has(DATA)).toBe(false);
   });
 
   test("the read gate knows Git Bash's paths", async () => {
@@ -163,7 +188,7 @@ describe.if(IS_WINDOWS)("on Windows", () => {
     claudeLog(account, id, [answer("first", usage(100), { cwd, sessionId: id })]);
     const spell = async (env) => (await account.runJson(`report --conversation ${id}`, { env })).resume_command;
 
-    const script = `function claude { Set-Content -LiteralPath ran.txt -Value "$args" }; ${await spell({})}`;
+    const script = `function claude { [IO.File]::WriteAllText("$PWD/ran.txt", "$args") }; ${await spell({})}`;
     const encoded = Buffer.from(script, "utf16le").toString("base64");
     const options = { cwd: account.home, env: account.env, timeoutSeconds: 120 };
     await run(["powershell", "-NoProfile", "-EncodedCommand", encoded], options);
