@@ -12,8 +12,8 @@ const FENCED = /^```.*\n([\s\S]*?)^```/gm;
 /** Flags of other programs, and those of optimize.sh that only the hook reads. */
 const FOREIGN_FLAGS = {
   clients: ["effort", "ephemeral", "plugin-dir", "add-dir", "session-dir", "no-session"],
-  installer: ["prefix", "version", "base-url", "from", "uninstall"],
-  build: ["logs", "homepage", "repository", "reuse", "engineers", "sign", "folds", "aot", "offline", "quick"],
+  installer: ["prefix", "version", "base-url", "from", "no-path", "uninstall"],
+  build: ["logs", "repository", "reuse", "engineers", "sign", "folds", "aot", "offline", "quick"],
   old: ["platform", "path"],
 };
 
