@@ -146,7 +146,9 @@ test("every view of a partial total says what was skipped", () => {
 test("a price that is put where the report says holds for every project", () => {
   const repo = usedOn({ "2026-03-01": 1 }, "acme");
   const report = () => repo.run("report --all-projects", { cwd: repo.folder }).out;
-  const [, config] = report().match(/put this in\s+(\S+),/);
+  const [, config] = report()
+    .replace(/\s+/g, " ")
+    .match(/put this in (.+?),/);
   mkdirSync(dirname(config), { recursive: true });
   writeFileSync(config, "prices: { acme: { input: 1, output: 1, cache_read: 1, cache_write: 1 } }");
   expect(report()).toMatch(/Cost +\$/);

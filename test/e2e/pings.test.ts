@@ -40,7 +40,8 @@ test.skipIf(!HAS_TMUX)(
       dot: true,
       absolute: true,
     });
-    expect(readFileSync(transcript, "utf8")).toContain('"cost-state"');
+    // The client writes its totals after its last words on the screen.
+    await waitFor(() => readFileSync(transcript, "utf8").includes('"cost-state"'), client.read);
     expect(readFileSync(transcript, "utf8")).not.toContain("keeps the cache warm");
     const { usage: billed, causes } = repo.runJson("report");
     expect(billed.totals.cache_read_tokens).toBe(sum(client.turns.map(({ usage }) => usage.cached)));
