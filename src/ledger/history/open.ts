@@ -1,5 +1,6 @@
 /** Opens the history for a command: up to date with the clients' logs, and with its conversations listed. */
 import { existsSync } from "node:fs";
+import { hasHooks } from "../../core/client.ts";
 import { type LedgerListing, type LogScope, listConversations } from "../read.ts";
 import { findFolder, findLogs, isWrittenSince } from "../sources.ts";
 import { historyPath, withDatabase } from "./database.ts";
@@ -55,7 +56,11 @@ export function withHistory<T>(
         const paths = new Set(
           logs.flatMap((log) => (log.parts.some(({ facts }) => ids.has(facts.conversation)) ? log.path : [])),
         );
-        const noted = wanted.flatMap((log) => (paths.has(log.path) ? { log, levers } : []));
+        // The levers that take notes work through a hook.
+        const hooked = source.clients.filter(hasHooks).map(({ id }) => id);
+        const noted = wanted.flatMap((log) =>
+          paths.has(log.path) && hooked.includes(log.client) ? { log, levers } : [],
+        );
         await updateHistory(database, noted, found, source);
       },
     });
