@@ -1,7 +1,7 @@
 /** The requests that pi's `usage` objects stand for. */
 import type { UsageRecord } from "../../../core/logs.ts";
 import { findEntry } from "../../../core/price-list.ts";
-import { promptSize } from "../../../core/prices.ts";
+import { contextAfter } from "../../../core/prices.ts";
 import { asAmount, asCount, asText, type Fields, isFields } from "../../../lib/values.ts";
 import { addQuote, nameModel } from "../../shared/logs/quotes.ts";
 
@@ -27,11 +27,11 @@ export function readUsage(usage: unknown, caller: Caller, time: number, name: st
   };
   const cost = isFields(usage.cost) ? usage.cost : { total: usage.cost };
   const usd = asAmount(cost.total);
-  const size = promptSize(tokens);
-  if (size + tokens.output === 0 && !usd) return undefined;
+  const total = contextAfter(tokens);
+  if (total === 0 && !usd) return undefined;
   const { provider, model, actor, agent, startedBy, thread, effort } = caller;
   const record: UsageRecord = {
-    id: `${name}:${size}:${tokens.output}`,
+    id: `${name}:${total}`,
     time,
     sent: undefined,
     model: nameModel(provider, model),
