@@ -50,25 +50,16 @@ export function testUnderWine(binary: string, args: string[]): Promise<boolean> 
       TOKEN_OPTIMIZER_MAY_EDIT_PATH: "1",
     };
     const { executablePath: bun } = await runtimeFor("windows-x64");
-    const command = [
-      "unshare",
-      "-rn",
-      "bash",
-      "-eo",
-      "pipefail",
-      "-c",
-      SESSION,
-      "bash",
-      bun,
-      "-e",
-      WITH_CONSOLE,
-      ...args,
-    ];
+    const session = ["unshare", "-rn", "bash", "-eo", "pipefail", "-c", SESSION, "bash"];
+    const command = [...session, bun, "-e", WITH_CONSOLE, ...args];
     return (await Bun.spawn(command, { cwd: ROOT, env, stdout: "inherit" }).exited) === 0;
   });
 }
 
-/** At the versions of the other end-to-end tests. Under Wine 8, Codex cannot start a session, and Copilot CLI does not start at all. */
+/**
+ * Installs the versions that the other end-to-end tests use. Under Wine 8, Codex cannot start a session, and Copilot CLI
+ * does not start at all.
+ */
 function installClients(): Promise<string> {
   const [claude, codex] = [dependencies["@anthropic-ai/claude-code"], dependencies["@openai/codex"]];
   return installPackages(join(DOWNLOADS, `windows-clients-${claude}-${codex}`), {

@@ -1,5 +1,7 @@
 import { expect, spyOn, test } from "bun:test";
+import { isTracked } from "../../src/lib/git.ts";
 import { cleanEnv, run } from "../../src/lib/scratch.ts";
+import { Repo } from "../support/repo.ts";
 
 test("a clean environment keeps what Windows needs, in any letter case, and nothing of the user's", () => {
   const env = cleanEnv(
@@ -22,6 +24,17 @@ test.each([
     expect([exitCode, spawn.mock.calls[0][1].detached]).toEqual([0, detached]);
   } finally {
     Object.defineProperty(process, "platform", real);
+    spawn.mockRestore();
+  }
+});
+
+test("git is started by its full path, since Windows would also look for it in the repository", () => {
+  const spawn = spyOn(Bun, "spawnSync");
+  try {
+    const { root, path } = new Repo();
+    isTracked(root, path("a.txt"));
+    expect(spawn.mock.calls.map(([[program]]) => program)).toEqual([Bun.which("git")]);
+  } finally {
     spawn.mockRestore();
   }
 });
