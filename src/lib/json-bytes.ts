@@ -16,7 +16,6 @@ export const BROKEN = -1;
 const QUOTE = 34;
 const BACKSLASH = 92;
 const LETTER_U = 117;
-const OBJECT_END = Buffer.from('"}');
 /** Past this many bytes, the runtime's own search for the closing quote is faster than our loop. */
 const NEAR_BYTES = 48;
 
@@ -79,16 +78,10 @@ export function findClosingQuote({ words, buffer, end }: Bytes, start: number): 
     }
     at = (marks !== 0 ? at - 4 + findLowestByte(marks) : buffer.indexOf(QUOTE, at)) | 0;
     if (at < 0 || at >= end) break;
-    if (!isEscaped(buffer, at)) return at;
+    let before = (at - 1) | 0;
+    while (buffer[before] === BACKSLASH) before = (before - 1) | 0;
+    if (((at - before) & 1) === 1) return at;
     at = (at + 1) | 0;
-  }
-  return BROKEN;
-}
-
-/** Finds the closing quote of a string that is the last member of its object. The runtime searches for that far faster. */
-export function findLastMemberEnd({ buffer, end }: Bytes, start: number): number {
-  for (let at = buffer.indexOf(OBJECT_END, start); at >= 0 && at < end; at = buffer.indexOf(OBJECT_END, at + 1)) {
-    if (!isEscaped(buffer, at)) return at;
   }
   return BROKEN;
 }
@@ -108,7 +101,14 @@ export function measureString(bytes: Bytes, start: number): number {
       at = (at + (first !== 0 ? findLowestByte(first) : 4 + findLowestByte(second))) | 0;
       break;
     }
-    if (buffer[at] === QUOTE && at < end) {
+    const byte = buffer[at];
+    if (byte === BACKSLASH && buffer[at + 1] !== LETTER_U) {
+      // Short escapes are by far the commonest, at about one for each line of text.
+      surplus = (surplus + 1) | 0;
+      at = (at + 2) | 0;
+      continue;
+    }
+    if (byte === QUOTE && at < end) {
       bytes.measured = at - start - surplus;
       return at;
     }
@@ -128,12 +128,6 @@ export function decodeString(buffer: Buffer, start: number, end: number, length:
   const json =
     buffer[end] === QUOTE ? buffer.toString("utf8", start - 1, end + 1) : `"${buffer.toString("utf8", start, end)}"`;
   return attempt(() => JSON.parse(json)) ?? json.slice(1, -1);
-}
-
-function isEscaped(buffer: Buffer, quote: number): boolean {
-  let before = (quote - 1) | 0;
-  while (buffer[before] === BACKSLASH) before = (before - 1) | 0;
-  return ((quote - before) & 1) === 0;
 }
 
 /** The bytes of the escape or the UTF-8 character that starts here. */

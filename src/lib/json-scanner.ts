@@ -14,7 +14,6 @@ import {
   decodeString,
   equalsText,
   findClosingQuote,
-  findLastMemberEnd,
   LongText,
   measureString,
 } from "./json-bytes.ts";
@@ -25,10 +24,9 @@ export { LongText };
 /**
  * The fields to read. `parse` gives a value as it is, and `measure` gives it with a `LongText` for each text in it.
  * A nested shape also applies to each member of a list, and measures a text that stands in place of an object.
- * `weigh` gives the bytes from the start of a text to the end of its object, in place of a text that is its last member.
  */
 export interface Shape {
-  [key: string]: Shape | "parse" | "measure" | "weigh" | Shortcut;
+  [key: string]: Shape | "parse" | "measure" | Shortcut;
 }
 
 /**
@@ -64,7 +62,7 @@ class Key {
   head = 1;
   length = 0;
   value: unknown = undefined;
-  readonly action: "skip" | "parse" | "measure" | "weigh";
+  readonly action: "skip" | "parse" | "measure";
   readonly shortcut: Shortcut | undefined;
   private readonly shape: Shape | undefined;
   private inside: ObjectLayout | undefined = undefined;
@@ -75,7 +73,7 @@ class Key {
   ) {
     this.shortcut = typeof wanted === "function" ? wanted : undefined;
     this.shape = typeof wanted === "object" ? wanted : undefined;
-    this.action = wanted === undefined || this.shortcut ? "skip" : typeof wanted === "string" ? wanted : "measure";
+    this.action = wanted === undefined || this.shortcut ? "skip" : wanted === "parse" ? "parse" : "measure";
   }
 
   /** Returns the layout of the objects in this key's value. */
@@ -213,21 +211,13 @@ class RowScanner implements Bytes {
         ? this.skipValue(at)
         : action === "parse"
           ? this.parseValue(at)
-          : action === "weigh" && this.buffer[at] === QUOTE
-            ? this.weighText(at + 1)
-            : this.readValue(at, key.enter(), depth),
+          : this.readValue(at, key.enter(), depth),
     );
     key.value = this.value;
     key.run = after < 0 ? 0 : this.run;
     key.at = start;
     key.length = after < 0 ? 0 : after - start;
     return after;
-  }
-
-  private weighText(start: number): number {
-    const close = findLastMemberEnd(this, start);
-    this.value = close - start;
-    return close < 0 ? BROKEN : close + 1;
   }
 
   private readValue(start: number, place: ObjectLayout, depth: number): number {

@@ -71,9 +71,9 @@ describe("logs that the real pi wrote", () => {
   test.each(["0.73.1", "0.86.1", "1.11.0"])("%s gives the same events when its results are scanned", (version) => {
     const listEvents = (log, wantsText) => {
       const events = [];
-      const weigh = (text) => (typeof text === "string" ? Buffer.byteLength(JSON.stringify(text)) - 2 : text.length);
-      const emit = ({ use, ...event }) => events.push({ ...event, ...use, output: use && weigh(use.output) });
-      piLogs.read(log, { emit, wantsText });
+      const emit = ({ use, ...event }) => events.push({ ...event, ...use, output: use?.output.length });
+      // Only a large reading is scanned.
+      piLogs.read({ ...log, size: 1e7 }, { emit, wantsText });
       return events;
     };
     for (const log of listLogs(piLogs, { HOME: recorded(version) }))

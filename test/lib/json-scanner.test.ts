@@ -135,14 +135,3 @@ test("nesting of any depth overflows no stack", () => {
   expect(scanBetweenLines(Buffer.from(`{"typo":${deep},"id":1}`))).toEqual({ id: 1 });
   expect(() => scanBetweenLines(Buffer.from(`{"text":${deep}}`))).not.toThrow();
 });
-
-test("a text that ends its object is weighed in bytes, whatever it holds", () => {
-  const weigh = createScanner({ content: { text: "weigh" }, after: "parse" });
-  const texts = fc.array(fc.string({ unit: fc.constantFrom('"', "}", "\\", "\n", "é", "a") }));
-  const check = (all) => {
-    const row = Buffer.from(JSON.stringify({ content: all.map((text) => ({ type: "text", text })), after: "x" }));
-    const content = all.map((text) => ({ text: Buffer.byteLength(JSON.stringify(text)) - 2 }));
-    expect(weigh(row, 0, row.length)).toEqual({ content, after: "x" });
-  };
-  fc.assert(fc.property(texts, check), { seed: 1 });
-});

@@ -1,5 +1,5 @@
 /**
- * The fields of a tool result's row that the reader uses. A field that is missing here reads as absent.
+ * The fields of a tool result's row that the reader uses. A field that is missing here reads as absent in a large log.
  * Other rows are needed almost whole, and parsing them is faster than scanning.
  */
 import { parseFields, type Shape } from "../../../lib/json-scanner.ts";
@@ -10,8 +10,7 @@ export const RESULT_SHAPE: Shape = {
   ...parseFields("type id parentId"),
   message: {
     ...parseFields("role toolCallId toolName isError timestamp usage"),
-    // Counting the characters would take a tenth of a reading, and bytes tell the tokens as well.
-    content: { text: "weigh" },
+    content: { text: "measure" },
     details: parseFields("mode results"),
   },
 };

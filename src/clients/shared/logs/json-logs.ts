@@ -21,7 +21,7 @@ export interface RowReader<State = unknown> {
 export interface JsonLogFormat<State> extends Omit<Logs, "hasOnlyGrown" | "read"> {
   /** The fields of a row that the reader uses. Without a shape, every row is parsed in full. */
   shape?: Shape;
-  /** If given, the rows that have this near their start are scanned in a log of any size, and the others are parsed. */
+  /** If given, the shape is for the rows that have this near their start, and every other row is parsed whole. */
   shapeMark?: string;
   open(path: string, saved?: State): RowReader<State>;
 }
@@ -52,8 +52,7 @@ export function defineJsonLogs<State>(format: JsonLogFormat<State>): Logs & Json
     },
     read(log, options) {
       bytesAsked += log.size - Number.parseInt(options.after?.position ?? "0", 10);
-      if (format.shape && (format.shapeMark || bytesAsked > BYTES_BEFORE_SCANNING))
-        scanner ??= createScanner(format.shape);
+      if (format.shape && bytesAsked > BYTES_BEFORE_SCANNING) scanner ??= createScanner(format.shape);
       return readRows(log, format, options, options.wantsText ? undefined : scanner);
     },
   };

@@ -27,7 +27,6 @@ export function joinTexts(content: unknown): RowText | SizedText {
     const text: unknown = block?.text;
     if (typeof text === "string") joined += text;
     else if (text instanceof LongText) measured += text.length;
-    else if (typeof text === "number") measured += text;
   }
   return measured > 0 ? { length: measured + joined.length } : joined;
 }
