@@ -7,7 +7,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { opencode } from "../../src/clients/opencode/client.ts";
 import { countTokens, findCounting } from "../../src/clients/opencode/logs/usage.ts";
-import { opencodeLogs } from "../../src/clients/opencode/logs.ts";
+import { listRuns, opencodeLogs } from "../../src/clients/opencode/logs.ts";
 import { listLogs } from "../../src/core/logs.ts";
 import { readLedger } from "../../src/ledger/read.ts";
 import billed from "../fixtures/opencode/billed.json";
@@ -68,6 +68,14 @@ test("2.x names its instruction files, and its title costs what the client says"
   const [{ steps, asides }] = loadLedger(new OpencodeHome("2.2.5"))[0].threads;
   expect(steps[0].opening.find(({ part }) => part === "instructions")).toMatchObject({ name: "/repo/AGENTS.md" });
   expect(asides.at(-1)).toMatchObject({ purpose: "side", billedUsd: expect.closeTo(0.00008145, 8) });
+});
+
+test("a version's runs are its first and its last session, and a fork of 2.x is none", () => {
+  const home = new OpencodeHome("2.2.5");
+  using database = home.open();
+  database.run("UPDATE session_v2 SET version = '1.19.5' WHERE fork_session_id IS NOT NULL");
+  expect(new Set(listRuns(home.env).map(({ version }) => version))).toEqual(new Set(["2.2.5"]));
+  expect(listRuns(new OpencodeHome("1.19.5").env).map(({ time }) => time)).toEqual([1798790333168, 1798790409275]);
 });
 
 test("the report names what is not logged", () => {

@@ -26,7 +26,7 @@ export const opencodeLogs: Logs = {
   read: (log, options) => findSource(log).read(log, options),
 };
 
-/** Each version that began a session, with the last time that it did. */
+/** The first and the last time that each version began a session. */
 export function listRuns(env: Env): { version: string; time: number }[] {
   return listDatabases(env).flatMap((file) => attempt(() => withReadOnly(file, listVersions)) ?? []);
 }

@@ -88,15 +88,15 @@ export function findTitle(database: Database, id: string): unknown {
   return readSchema(database).lines.map(find).findLast(Boolean);
 }
 
-/** For each version that began a session, the last time that it did. */
+/** The first and the last time that each version began a session. A fork that 2.x makes has its original's version. */
 export function listVersions(database: Database): { version: string; time: number }[] {
-  return readSchema(database).lines.flatMap((line) =>
-    database
-      .query<{ version: string; time: number }, []>(
-        `SELECT version, max(time_created) AS time FROM ${TABLES[line].sessions} GROUP BY version`,
-      )
-      .all(),
-  );
+  return readSchema(database).lines.flatMap((line) => {
+    const query = database.query<{ version: string; first: number; last: number }, []>(
+      `SELECT version, min(time_created) AS first, max(time_created) AS last FROM ${TABLES[line].sessions}
+       WHERE parent_id IS NULL ${line === 2 ? "AND fork_session_id IS NULL" : ""} GROUP BY version`,
+    );
+    return query.all().flatMap(({ version, first, last }) => [first, last].map((time) => ({ version, time })));
+  });
 }
 
 /** The messages of 1.x. A large one that finished no request is a prompt, and is not loaded. */

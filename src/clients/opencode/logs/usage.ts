@@ -18,7 +18,7 @@ export interface Counting {
 export const DISJOINT: Counting = { repeatsReasoning: false, repeatsReads: false };
 
 /** The providers for which OpenCode logs a cost of zero when the user has a plan. */
-const PLAN_PROVIDER = /^(anthropic|openai|github-copilot)|(coding|token)-plan|for-coding/;
+const PLAN_PROVIDER = /^(anthropic|openai)|(coding|token)-plan|for-coding/;
 /** The models whose makers' APIs leave reasoning out of the output. */
 const REASONS_APART = /gemini|grok/;
 
