@@ -13,7 +13,7 @@ const FENCED = /^```.*\n([\s\S]*?)^```/gm;
 const FOREIGN_FLAGS = {
   clients: ["effort", "ephemeral", "plugin-dir", "add-dir", "session-dir", "no-session"],
   installer: ["prefix", "version", "base-url", "from", "no-path", "uninstall"],
-  build: ["logs", "repository", "reuse", "engineers", "sign", "folds", "aot", "offline", "quick"],
+  build: ["logs", "target", "repository", "reuse", "engineers", "sign", "folds", "aot", "offline", "quick"],
   old: ["platform", "path"],
 };
 
