@@ -48,6 +48,10 @@ export interface FileChange {
   patch?: string;
 }
 
+/** A comment or a string, in JSON or in TOML. The group matches what follows a string that is a key. */
+const SETTINGS_TEXT =
+  /(?:#|\/\/).*|\/\*[\s\S]*?\*\/|"""[\s\S]*?"{3,5}|'''[\s\S]*?'{3,5}|(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*')(\s*[:=])?/g;
+
 /** bun-types does not describe Bun.diff yet. */
 const { diff } = Bun as unknown as { diff: { createPatch(before: string, after: string): string } };
 
@@ -59,18 +63,37 @@ export function listFileChanges({ steps }: Plan): FileChange[] {
     const after = group.at(-1)?.after;
     if (!before && !after) return [];
     const action = before ? (after ? "modify" : "delete") : "create";
-    const shown = after && !quiet;
-    return [
-      {
-        path,
-        action,
-        patch: shown ? hideSecrets(diff.createPatch(original?.toString() ?? "", after.toString())) : undefined,
-      },
-    ];
+    const patch = after && !quiet ? createPatch(original?.toString() ?? "", after.toString()) : undefined;
+    return [{ path, action, patch }];
   });
 }
 
 /** A setting of ours can land beside a credential, and a diff can end up in a log or in front of a model. */
+function createPatch(before: string, after: string): string {
+  // The file is known by its content, since a link can lead to one of any name.
+  const isSettings = [Bun.JSONC, Bun.TOML].some((format) => attempt(() => format.parse(before.trim())));
+  const texts = isSettings ? hideUnchangedTexts(before, after) : ([before, after] as const);
+  return hideSecrets(diff.createPatch(...texts));
+}
+
+/**
+ * A credential can have any name, or none, as in a server's arguments or in a comment. So of a settings file's strings
+ * and comments, only the keys and those that the change adds or removes are shown. Each line keeps its number.
+ */
+function hideUnchangedTexts(before: string, after: string): [before: string, after: string] {
+  const added = new Map<string, number>();
+  for (const [text] of before.matchAll(SETTINGS_TEXT)) added.set(text, (added.get(text) ?? 0) - 1);
+  for (const [text] of after.matchAll(SETTINGS_TEXT)) added.set(text, (added.get(text) ?? 0) + 1);
+  const hide = (text: string, keyEnd: string | undefined): string => {
+    if (keyEnd || added.get(text) !== 0) return text;
+    const hidden = text.replace(/[^\r\n]+/g, "(hidden)");
+    const mark = /^(#|\/\/|\/\*)/.exec(text)?.[0];
+    return mark ? `${mark} ${hidden}${mark === "/*" ? " */" : ""}` : `"${hidden}"`;
+  };
+  return [before.replace(SETTINGS_TEXT, hide), after.replace(SETTINGS_TEXT, hide)];
+}
+
+/** Hides what is named or spelt like a credential, in a file of any kind. */
 function hideSecrets(patch: string): string {
   return patch
     .replace(
