@@ -1,4 +1,5 @@
 /** What is recorded about an install, and the last steps of a plan, which save that record. */
+import { existsSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve } from "node:path";
 import type { Scope } from "../core/project.ts";
 import { CONFIG_FILE, DATA_DIR } from "../core/project.ts";
@@ -6,7 +7,7 @@ import { findUserPlaces, userRecordsFolder } from "../core/user-scope.ts";
 import { attempt } from "../lib/errors.ts";
 import { isAtOrUnder } from "../lib/files.ts";
 import type { Env } from "../lib/values.ts";
-import { createRecord, type InstallRecord, isVacant, keepBoth } from "../store/install-record.ts";
+import { createRecord, type InstallRecord, isVacant, keepBoth, mapPaths } from "../store/install-record.ts";
 import { RECEIPT, type RecordStore, type StoredFile, storeInHome, storeInRepository } from "../store/record-files.ts";
 import { Draft, relativeName } from "./draft.ts";
 import { hashText, MARKER, OwnedFiles } from "./ownership.ts";
@@ -46,7 +47,7 @@ export function readInstallState(
   const draft = new Draft(root, scope === "user" ? locateUserFiles(env) : undefined);
   draft.assume(earlier);
   const open = (store: RecordStore): OpenRecord => {
-    const before = store.read((name) => draft.read(name));
+    const before = followRenamedSettings(store.read((name) => draft.read(name)));
     return { store, before, record: structuredClone(before) };
   };
   const user = open(storeInHome(env));
@@ -102,6 +103,18 @@ export function pruneAbove({ draft, record }: InstallState, names: string[]): vo
   for (const name of folders) if (dirname(name) !== ".") folders.add(dirname(name));
   const ours = [...folders].filter((folder) => record.created.includes(folder));
   for (const folder of ours.sort().reverse()) draft.chore("prune", folder);
+}
+
+/** A client that takes comments reads its settings under either extension, so a user may rename the file that has ours. */
+function followRenamedSettings(record: InstallRecord): InstallRecord {
+  return record.settings.reduce((followed, { file, dialect }) => {
+    const other = file.endsWith(".jsonc") ? file.slice(0, -1) : `${file}c`;
+    if (dialect !== "jsonc" || !isAbsolute(file) || existsSync(file) || !existsSync(other)) return followed;
+    // The key of a blank can have a setting's path after the file's.
+    const follow = (path: string): string =>
+      `${path}#`.startsWith(`${file}#`) ? other + path.slice(file.length) : path;
+    return mapPaths(followed, follow);
+  }, record);
 }
 
 /** Keeps only the hash that each file really has, since a killed run records both the old hash and the new. */

@@ -25,7 +25,7 @@ export function putSetting(state: RecordedDraft, setting: Setting): boolean {
   if (current && !standing && (isSet || !replaces || earlier)) {
     // Consent to replace a value does not cover a value that the user set later. The entry stays as a record of that.
     if (earlier && !isSet) state.record.settings.push(earlier);
-    if (!isSet) state.draft.preserve(`${file} (${path.join(".")})`, "your own value");
+    if (!isSet) preserveValue(state, setting);
     return isSet;
   }
   if (!isSet) writeSetting(state, setting, value);
@@ -43,8 +43,11 @@ export function replaceSetting(state: RecordedDraft, setting: Setting): void {
 
 /** Restores the former value, unless the user has since set another. Returns the entry if our value was still there. */
 export function undoSetting(state: RecordedDraft, place: SettingPlace): ChangedSetting | undefined {
+  const recorded = state.record.settings.find((entry) => isAt(entry, place) && !entry.paused);
   const standing = takeEntries(state, place);
   if (standing) restoreSetting(state, place, standing.was);
+  const current = recorded && !standing ? readSetting(state, recorded) : undefined;
+  if (current && current.source !== recorded?.was) preserveValue(state, place);
   return standing;
 }
 
@@ -90,6 +93,10 @@ export function findLiveEntry(state: RecordedDraft, place: SettingPlace): Change
 
 export function isAt({ file, path }: SettingPlace, place: SettingPlace): boolean {
   return file === place.file && Bun.deepEquals(path, place.path);
+}
+
+function preserveValue({ draft }: RecordedDraft, { file, path }: SettingPlace): void {
+  draft.preserve(`${file} (${path.join(".")})`, "your own value");
 }
 
 /** Removes a key's entries from the record, and returns the entry whose value the file still has. */

@@ -121,6 +121,10 @@ async function optimize(installation: Installation, flags: PlanFlags, given: Fla
     holdout,
   });
   if (holdout && taken.length + earlier.length === 0) plan.notes.push("No lever is applied, so there is no holdout.");
+  for (const client of holdout ? installation.configurable : []) {
+    if (!client.hooks && [...taken, ...earlier].some((one) => isFor(client, one)))
+      plan.notes.push(`${client.name} has no holdout: its levers are settings, which every conversation gets.`);
+  }
   plan.notes.push(
     ...explainUnapplied(
       decision,
@@ -179,8 +183,11 @@ async function undo(
   if (undone.length + missed.length === 0 && isEmpty(plan))
     plan.notes.push(`optimize has applied ${only ? "none of these" : "no lever"}.`);
   const names = [...new Set(undone.map(({ lever }) => lever))].join(", ");
+  const exception = plan.preserved.length > 0 ? ", except for what was preserved" : "";
   await applyWithConsent(plan, { ...flags, question: names ? `Undo ${names}?` : undefined }, { undone }, () =>
-    names ? [`Undone: ${names}. New sessions ${folder || missed.length > 0 ? "there " : ""}are as before.`] : [],
+    names
+      ? [`Undone: ${names}. New sessions ${folder || missed.length > 0 ? "there " : ""}are as before${exception}.`]
+      : [],
   );
   return missed.length > 0 ? 1 : 0;
 }
