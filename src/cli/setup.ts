@@ -7,7 +7,7 @@ import type { RunFlagValues } from "../core/lever-probe.ts";
 import type { Scope } from "../core/project.ts";
 import { SCOPES } from "../core/project.ts";
 import { listBinaryCallers } from "../install/callers.ts";
-import { type Installation, installedClients, loadInstallers } from "../install/installation.ts";
+import { findHooklessClient, type Installation, installedClients, loadInstallers } from "../install/installation.ts";
 import { planSetup } from "../install/setup.ts";
 import { addUserPart } from "../install/user-part.ts";
 import type { Config } from "../levers/table.ts";
@@ -167,8 +167,10 @@ function chooseScope(flags: { scope?: string; agents?: string }): Scope {
  */
 function chooseClients(flag: string[] | undefined, installation: Installation): Installable[] {
   const setUp = installedClients(installation);
+  const hookless = findHooklessClient(installation);
   if (!flag && setUp.length !== 1 && installation.project.scope === "repo") {
-    throw usageError(`say which client to set up: --client ${FLAGS.clients.valueHint}`);
+    const hint = hookless && setUp.length === 0 ? `. ${describeMissingHooks(hookless)}` : "";
+    throw usageError(`say which client to set up: --client ${FLAGS.clients.valueHint}${hint}`);
   }
   const isPresent = (client: Installable): boolean => setUp.includes(client) || Boolean(findClient(client, Bun.env));
   const clients =
@@ -176,8 +178,9 @@ function chooseClients(flag: string[] | undefined, installation: Installation): 
       ? parseClients(flag, installation.installable, () => installation.installable.filter(isPresent))
       : setUp;
   if (clients.length > 0) return clients;
-  const other = installation.configurable.find((client) => findClient(client, Bun.env));
-  throw new UserError(other ? describeMissingHooks(other) : "no client is set up or on PATH; name one with --client");
+  throw new UserError(
+    hookless ? describeMissingHooks(hookless) : "no client is set up or on PATH; name one with --client",
+  );
 }
 
 /** The values that the user accepts from the levers' offers. */

@@ -12,6 +12,7 @@ import type { Scope } from "../core/project.ts";
 import { CONFIG_FILE, type Project } from "../core/project.ts";
 import {
   configuredClients,
+  findHooklessClient,
   hasLever,
   type Installation,
   isRecorded,
@@ -82,8 +83,10 @@ export async function diagnose(
 ): Promise<Diagnosis> {
   const aim = (checks: Check[]): Check[] =>
     installation.project.scope === "user" ? checks.map(adaptFixToUserScope) : checks;
-  const repository = checkRepository(installation);
-  if (clients.length === 0) repository.push(broken("clients", "none is set up", RUN_SETUP));
+  const hasOnlySettings = clients.length > 0 ? !clients.some(isInstallable) : findHooklessClient(installation);
+  const firstStep = hasOnlySettings ? "run: token-optimizer optimize" : RUN_SETUP;
+  const repository = checkRepository(installation, firstStep);
+  if (clients.length === 0) repository.push(broken("clients", "none is set up", firstStep));
   const checked = [];
   // The clients are checked one at a time, so that each hook is timed on a quiet machine.
   for (const client of listEveryProfile(installation, clients))
@@ -146,11 +149,11 @@ function isBroken({ status }: Check): boolean {
   return status === "broken";
 }
 
-/** The checks that hold for every client. */
-function checkRepository(installation: Installation): Check[] {
+/** The checks that hold for every client. `firstStep` is the fix where nothing is installed. */
+function checkRepository(installation: Installation, firstStep: string): Check[] {
   const { project, env } = installation;
   if (!project.configPath)
-    return [broken("config", `no ${project.scope === "user" ? "user-wide config" : CONFIG_FILE} was found`, RUN_SETUP)];
+    return [broken("config", `no ${project.scope === "user" ? "user-wide config" : CONFIG_FILE} was found`, firstStep)];
   return [
     ...checkConfig(project),
     project.config.enabled ? ok("enabled", "true") : warning("enabled", "false", "run: token-optimizer enable"),

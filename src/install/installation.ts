@@ -1,10 +1,12 @@
 /** What is installed in a repository or for the user, and what the levers want there. */
+
 import { finishPlan, type InstallState, readInstallState } from "../changes/install-state.ts";
 import { readHookEntries } from "../changes/own-entries.ts";
 import type { Plan, PlanStep } from "../changes/plan.ts";
 import { isAt } from "../changes/settings.ts";
 import { loadConfigurable } from "../clients/installable.ts";
 import { nameAgentFile } from "../clients/shared/agent-files.ts";
+import { findClient } from "../clients/shared/detect.ts";
 import { PROBE_DIR } from "../clients/shared/probe-record.ts";
 import { CLIENTS } from "../clients/table.ts";
 import { type Configurable, type Installable, isInstallable } from "../core/client.ts";
@@ -124,6 +126,12 @@ export function installedClients(installation: Installation): Installable[] {
 export function configuredClients(installation: Installation): Configurable[] {
   const bySettings = installation.configurable.filter((client) => client.profile && !isInstallable(client));
   return [...installedClients(installation), ...bySettings.filter((client) => findProfile(installation, client))];
+}
+
+/** Finds a client on PATH that has only settings, on a machine where no client can take our hook. */
+export function findHooklessClient({ configurable, env }: Installation): Configurable | undefined {
+  const present = configurable.filter((client) => findClient(client, env));
+  return present.some(isInstallable) ? undefined : present[0];
 }
 
 /** Whether the record lists our files. It does not where a config was only written by hand. */

@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { estimateHelp } from "../../src/analysis/limits/help.ts";
 import { claudeRefusal, codexLimits, codexRefusal } from "../support/limit-logs.ts";
+import { PiSession, usageOf } from "../support/pi-logs.ts";
 import { Repo } from "../support/repo.ts";
 import { answer, claudeLog, codexLogs, codexMeta, jsonl, usage } from "../support/transcripts.ts";
 
@@ -226,4 +227,12 @@ describe("what a plan would have done", () => {
     const others = [{ profile: "/b" }, { hit_limit: "spend" }, { times: "estimated" }].map((more) => hit(4.5, more));
     expect(estimate(...others).hits_estimated).toBe(0);
   });
+});
+
+test("a client that has no status row is not told to install one", () => {
+  const session = new PiSession("plan", "/work", Date.now() - 3_600_000);
+  session.prompt().answer(usageOf(1000), { provider: "openai-codex", model: "gpt-6.1-sol" });
+  const { out } = new Repo(session.file()).run("limits");
+  expect(out).toContain("Where no percentage was reported");
+  expect(out).not.toContain("statusline");
 });

@@ -1,7 +1,7 @@
 /** Which settings each line of OpenCode gets, when it gets none, and what the plan makes of them. */
 import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { applySteps, listFileChanges } from "../../src/changes/plan.ts";
 import { opencode } from "../../src/clients/opencode/client.ts";
@@ -140,6 +140,58 @@ describe("the settings", () => {
     expect(patches).toContain('"apiKey": "(hidden)"');
     expect(patches).not.toContain("sk-not-real");
     expect(repo.readText()).toContain("sk-not-real");
+  });
+
+  test("the diff shows no text of the user's, whatever its name, on a line of its own or on one that changes", () => {
+    const secrets = [
+      `"provider": {"anthropic": {"options": {"headers": {"x-auth": "SECRET1"}}}}, // was SECRET2`,
+      `/* SECRET3\n SECRET4 */ "mcp": {"db": {"command": ["db", "SECRET5"], "environment": {"PAT": "SECRET6"}}}`,
+    ].join("\n");
+    const repo = start("2.2.5", `{\n${secrets}\n}\n`);
+    for (const plan of [repo.apply({ ...HOUR, ...WARMING }), repo.undo()]) {
+      const { patch } = listFileChanges(plan).find(({ path }) => path.endsWith("opencode.json"));
+      expect(patch).not.toContain("SECRET");
+      for (const shown of ['"PAT": "(hidden)"', '"1h"', '"30 minutes"']) expect(patch).toContain(shown);
+    }
+  });
+
+  test.each([
+    ["opencode.json", "opencode.jsonc"],
+    ["opencode.jsonc", "opencode.json"],
+  ])("they are still found and undone once %s is renamed to %s", (from, to) => {
+    const text = '{ "provider": { } }';
+    const repo = start("2.2.5", undefined, { [`${FOLDER}/${from}`]: text });
+    repo.apply({ ...WINDOW, ...WARMING });
+    renameSync(...[from, to].map((name) => join(repo.home, ".config/opencode", name)));
+    expect(repo.run("doctor").out).toStartWith("Nothing is broken.\n");
+    repo.undo();
+    expect([repo.readText(from), repo.readText(to)]).toEqual([undefined, text]);
+  });
+
+  test("an undo says that a value which the user has edited stays", () => {
+    const repo = start("2.2.5", {});
+    repo.apply({ ...WINDOW, ...WARMING });
+    repo.write({ [`${FOLDER}/opencode.json`]: repo.readText().replace("30 minutes", "15 minutes") });
+    const { out } = repo.run("optimize --undo --yes");
+    expect(out.match(/^preserved.*/gm)).toEqual([expect.stringMatching(/your own value.*opencode\.json \(warming\)$/)]);
+    expect(out).toContain("as before, except for what was preserved.");
+  });
+
+  test("a holdout is said not to apply", () => {
+    const repo = start("2.2.5", {});
+    repo.apply(WARMING);
+    expect(repo.run("optimize --holdout 10 --dry-run").out).toContain("OpenCode has no holdout");
+  });
+
+  test("where no client takes a hook, doctor and setup point to optimize", () => {
+    const repo = start("2.2.5");
+    for (const command of ["doctor", "doctor --client opencode", "doctor --scope user"]) {
+      const { out } = repo.run(command);
+      expect(out).toContain("Fix: run: token-optimizer optimize\n");
+      expect(out).not.toContain("setup");
+    }
+    expect(repo.run("setup").err).toContain("token-optimizer optimize");
+    expect(repo.fakeClient("codex", "0.177.4").run("doctor").out).toContain("Fix: run: token-optimizer setup");
   });
 
   test("the user's own limit stays without consent, and with it comes back with its comments", () => {

@@ -1,6 +1,7 @@
 /** `limits` in words, tables and charts. */
 
 import { win32 } from "node:path";
+import { CLIENTS } from "../../clients/table.ts";
 import { estimated, estimatedUsd, measured } from "../../core/figure.ts";
 import { abbreviateTokens, percent } from "../../lib/format.ts";
 import { dayOf } from "../../lib/local-time.ts";
@@ -74,17 +75,17 @@ export function tabulateWindows({ windows }: Limits): (string | number | null | 
 
 function presentSection({ windows, meters, now, refused_readings: refused }: Limits): Section {
   const open = windows.filter((one) => one.open);
-  const isUnread = windows.some(({ client }) => !windows.some((one) => one.client === client && one.read_at));
+  const unread = windows.filter(({ client }) => !windows.some((one) => one.client === client && one.read_at));
+  const advice = CLIENTS.some(({ id, load }) => load.statusLine && unread.some(({ client }) => client === id))
+    ? " Claude Code reports them only in sessions that have our status row or our mod. If you have neither, run: token-optimizer optimize --only statusline"
+    : "";
   return {
     title: "Now",
     blocks: [
       ...drawOpenWindows(open, now, windows),
       open.length === 0 && text("No window is known to be open."),
-      isUnread &&
-        text(
-          "Where no percentage was reported, windows are shown by tokens and cost. Claude Code reports them only in sessions that have our status row or our mod. If you have neither, run: token-optimizer optimize --only statusline",
-          "note",
-        ),
+      unread.length > 0 &&
+        text(`Where no percentage was reported, windows are shown by tokens and cost.${advice}`, "note"),
       ...meters.map((one) => text(`${meters.length > 1 ? `${one.home}: ` : ""}${describeVerdict(one)}`, "note")),
       refused > 0 && text(`Left out: ${plural(refused, "reading")} whose share was no percentage.`, "warning"),
     ],

@@ -81,7 +81,7 @@ export class HourAdvisor {
         values,
         change: `Keep the cache for an hour on ${printable(targets.join(", "))}`,
         caveat: this.cache.hidesLifetime
-          ? `${client.name} logs these writes as five-minute ones, so its own cost figure will be too low.`
+          ? `${client.name} logs these writes as five-minute ones, so both its own cost figure and report will be too low.`
           : undefined,
         manualStep: this.cache.manualStep,
         obstacle: refusal ?? (first && `${first.source} decides the lifetime`),
