@@ -23,13 +23,16 @@ import { writeTranscripts } from "./transcripts.ts";
 interface CommandCase {
   name: string;
   command: string[];
-  /** The most time that it may take, as a share of ccusage's. */
+  /** The most time that the command may take, as a share of ccusage's. */
   limit?: number;
-  /** It runs on a terminal, where its input ends at once. */
+  /** The command runs on a terminal, where its input ends at once. */
   isInteractive?: boolean;
-  /** Without one, it runs among the first runs, which erase the history. `levers` has the plan applied. */
+  /**
+   * The stage in which the case runs. The default is the first runs, which erase the history. `levers` has the plan
+   * applied.
+   */
   stage?: "repeats" | "levers";
-  /** It may take no longer than the case of this name. */
+  /** The name of a case that this one must be no slower than. */
   rival?: string;
   prepare?(): void;
   timings: Timing[];
@@ -164,7 +167,7 @@ function listCases(ccusage: string, home: string, growLog: () => void): CommandC
   ];
 }
 
-/** The plan is dated back, so that every logged conversation has to be checked against it. */
+/** Applies the plan with an earlier date, so that every logged conversation has to be checked against it. */
 async function applyPlan({ home, repo }: Scratch): Promise<void> {
   const env = { HOME: home, PATH: repo };
   const { exitCode, stderr } = await run([BINARY, "optimize", "--yes"], { cwd: repo, env, timeoutSeconds: 300 });

@@ -1,6 +1,6 @@
 /** How whatever runs inside a client finds our binary. The mod bundles this file, so it imports nothing. */
 
-/** Searched after PATH, which is bare when a client is started from a desktop. */
+/** The folders that are searched after PATH, which is minimal when a client is started from a desktop. */
 export const USUAL_FOLDERS = [
   "$HOME/.local/bin",
   "/usr/local/bin",

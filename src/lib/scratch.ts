@@ -110,7 +110,9 @@ export async function run(command: string[], { cwd, env, stdin, timeoutSeconds }
   return { exitCode: child.exitCode, stdout, stderr, milliseconds };
 }
 
-/** Cleans up on Ctrl-C too, which the CLI turns into an exit. The innermost cleanup runs first. */
+/**
+ * Runs `work` and then `cleanup`, also on Ctrl-C, which the CLI turns into an exit. The innermost cleanup runs first.
+ */
 async function withCleanup<T>(cleanup: () => unknown, work: () => Promise<T>): Promise<T> {
   process.prependListener("exit", cleanup);
   try {

@@ -24,7 +24,7 @@ export interface Selection {
   only?: string[];
   with?: string[];
   without?: string[];
-  /** Has the last word on what a lever proposes in a situation. `propose` gives the lever's own proposals. */
+  /** Replaces a lever's proposals. `propose` gives the lever's own. */
   revise?: (lever: string, situation: Situation<Config>, propose: () => Proposal<Config>[]) => Proposal<Config>[];
 }
 
@@ -51,9 +51,9 @@ export interface Assessment {
   risk: Risk;
   verdict: Verdict;
   alone: Shares;
-  /** What it adds to the levers before it in the plan. Undefined if it is not in it. */
+  /** The saving that the lever adds to those before it in the plan. Undefined if it is not in the plan. */
   part?: Shares;
-  /** Where it does not pay alone: the levers of the plan that it pays with. */
+  /** For a lever that saves nothing alone: the levers of the plan together with which it does save. */
   paysWith?: string[];
 }
 
@@ -63,7 +63,7 @@ export interface ClientPlan {
   assessments: Assessment[];
   saving: Shares;
   compactions: Record<"today" | "planned", Compactions>;
-  /** What each would add to the plan and to the steps before it. */
+  /** The levers that trade quality, each with what it would add to the plan and to the steps before it. */
   furtherSteps: (Choice & { part: Shares })[];
 }
 
@@ -79,7 +79,7 @@ export interface PlanTerms extends Selection {
 /** The levers that trade quality and are priced on top of the plan, the mildest first. */
 export const FURTHER_STEPS = ["subagent_model", "effort", "model"];
 
-/** `levers` are in the order of their stages. */
+/** Makes one profile's plan. `levers` must be in the order of their stages. */
 export function planClient(study: Study, levers: AdvisedLever[], terms: PlanTerms): ClientPlan {
   const alone = levers.map(
     (lever) => terms.screened?.find((one) => one.lever.id === lever.id) ?? assessLever(study, lever, terms),
@@ -111,7 +111,7 @@ export function planClient(study: Study, levers: AdvisedLever[], terms: PlanTerm
   };
 }
 
-/** A lever by itself. It is judged by the settings that we can apply, or failing those by the ones that the user can. */
+/** Assesses a lever by itself, on the settings that we can apply or, failing those, the ones that the user can. */
 export function assessLever(study: Study, advised: AdvisedLever, terms: PlanTerms): Assessment {
   const named = isNamed(advised.id, terms);
   const distance = ({ obstacle, manualStep, needsConsent, risk = advised.risk }: Proposal<Config>): number =>
@@ -124,7 +124,7 @@ export function assessLever(study: Study, advised: AdvisedLever, terms: PlanTerm
   return { ...assessment, verdict: judge(assessment, findDoubt(study, terms), terms) };
 }
 
-/** For a lever that is priced only on request. */
+/** Makes the assessment of a lever that is priced only on request, and was not asked for. */
 export function skipLever(lever: AdvisedLever): Assessment {
   const skipped = { ...lever, admits: () => false };
   return { lever: skipped, proposal: undefined, risk: lever.risk, verdict: "not_asked", alone: [NOTHING] };
@@ -185,7 +185,9 @@ export function isWorthwhile(shares: Shares, risk: Risk): boolean {
   return averageExpected(shares) >= WORTHWHILE_SHARE[risk];
 }
 
-/** A lever of the cache or of compaction may pay with another though it does not pay alone. */
+/**
+ * Whether a lever enters the search. One that acts on the cache or on compaction may save with another, if not alone.
+ */
 function isCandidate({ lever, proposal, verdict }: Assessment, selection: Selection): boolean {
   if (verdict === "pays" || verdict === "named") return true;
   if (!lever.advisor.decide || !proposal || proposal.obstacle || proposal.manualStep) return false;
@@ -193,7 +195,10 @@ function isCandidate({ lever, proposal, verdict }: Assessment, selection: Select
   return verdict === "loses" || verdict === "too_small" || verdict === "could_lose";
 }
 
-/** A lever stays only if it still adds to the others on conversations that its settings were not chosen on. */
+/**
+ * Fits the plan. A lever stays only if it still adds to the others on conversations that its settings were not chosen
+ * on.
+ */
 function fitPlan(study: Study, candidates: Candidate[]): Fit {
   const fit = fitSettings(
     study,
@@ -207,7 +212,10 @@ function fitPlan(study: Study, candidates: Candidate[]): Fit {
   );
 }
 
-/** A change that adds little is kept in a bundle that pays, if it spares the user summaries in mid-turn. */
+/**
+ * Finds a change that adds too little to keep. One in a bundle that pays is kept if it spares the user mid-turn
+ * summaries.
+ */
 function findWeakChoice(study: Study, fit: Fit): Choice | undefined {
   const { whole } = fit;
   const quoteLast = (choices: Choice[]): Shares => {
@@ -236,7 +244,7 @@ function listPartners(choice: Choice, whole: Choice[]): string[] {
   return (others.length > 0 ? others : omitChoices(whole, [choice])).map(({ lever }) => lever.id);
 }
 
-/** Only those that `optimize --with` would apply, and that add something. */
+/** Prices the levers that trade quality, but only those that `optimize --with` would apply, and that add something. */
 function priceFurtherSteps(study: Study, planned: Choice[], assessments: Assessment[]): ClientPlan["furtherSteps"] {
   const steps: ClientPlan["furtherSteps"] = [];
   for (const id of FURTHER_STEPS) {

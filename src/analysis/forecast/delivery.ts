@@ -1,4 +1,4 @@
-/** What follows for a proposal from the way in which it would reach the client: through the mod, or in a settings file. */
+/** Reviews a proposal by how it would reach the client: through the mod, or in a settings file. */
 import { loadConfigurable } from "../../clients/installable.ts";
 import { loadCapabilities } from "../../core/client.ts";
 import { type Choice, findUnmetNeed } from "../../core/desired.ts";
@@ -16,7 +16,7 @@ export type ReviewDelivery = (
 const OUTLASTS =
   "It is written to the client's settings, so it outlasts enabled: false in a repository, TOKEN_OPTIMIZER_MODE=off and a missing binary";
 
-/** The review blocks a proposal that the client or its provider may refuse, and no flag lifts that. */
+/** Loads the review. It blocks a proposal that the client or its provider may refuse, and no flag overrides that. */
 export async function loadDeliveryReview(): Promise<ReviewDelivery> {
   const [clients, installers] = await Promise.all([loadConfigurable(), loadInstallers()]);
   const mods = await loadCapabilities(clients, "mod");
@@ -44,7 +44,7 @@ export async function loadDeliveryReview(): Promise<ReviewDelivery> {
   };
 }
 
-/** An advisor names every choice as an obstacle, so a proposal that overrules one is applied only with consent. */
+/** Makes a proposal overrule the user's choices. An advisor names each as an obstacle, so that still needs consent. */
 function overruleChoices(
   proposal: Proposal<Config>,
   config: Config,

@@ -18,18 +18,18 @@ const ObstacleSchema = Type.Union([
 ]);
 export type Obstacle = Static<typeof ObstacleSchema>;
 
-/** One for each of a person's clients and profiles. It holds only our own ids and numbers. */
+/** The priced offers for one of a person's clients and profiles. They hold only our own ids and numbers. */
 const PricedOffersSchema = Type.Object({
   client: Type.String(),
-  /** The share of the plan's baseline that is this profile's. */
+  /** This profile's share of the plan's baseline. */
   share: Type.Number({ minimum: 0 }),
   /** Whether a lever in the person's own config works through the mod. */
   uses_mod: Type.Boolean(),
   offers: Type.Array(
     Type.Object({
-      /** From `nameOffer`. */
+      /** The offer's id, from `nameOffer`. */
       id: Type.String(),
-      /** The share of the profile's bill that it would save, under each meter. */
+      /** The share of the profile's bill that the offer would save, under each meter. */
       shares: Type.Array(RangeSchema, { minItems: 1 }),
       obstacle: Type.Optional(ObstacleSchema),
     }),
@@ -39,7 +39,7 @@ const PricedOffersSchema = Type.Object({
 export type PricedOffers = Static<typeof PricedOffersSchema>;
 
 export const ExportedPlanSchema = Type.Object({
-  /** Only in an export of merged exports. */
+  /** The person's label. Only an export of merged exports has it. */
   label: Type.Optional(Type.String()),
   baseline_usd: Type.Number({ minimum: 0 }),
   /** The days that the baseline covers. Exports of 0.3.0 do not say. */

@@ -18,25 +18,25 @@ import { type Advice, detailFindings, makePlan } from "./plan.ts";
 import { loadProfiles, openPlanSource, type PlanRequest, type PlanSource, type Profile } from "./profiles.ts";
 import { reusePlan } from "./stored-plan.ts";
 
-/** Each lever adds fields of its own to these. */
+/** The forecast's shared fields. Each lever adds fields of its own. */
 export interface Forecast extends Replayed {
   basis: "estimated";
   prices_date: string;
-  /** Conversations at their repository's own prices. */
+  /** How many conversations are priced at their repository's own prices. */
   own_price_conversations: number;
   conversations: number;
   bill: Bill;
   skipped: SkippedRows;
 }
 
-/** Measured. `cost_usd` leaves out the unpriced requests, and so does every other figure. */
+/** The measured bill. `cost_usd` leaves out the unpriced requests, and so does every other figure. */
 interface Bill {
   requests: number;
   unpriced_requests: number;
   cost_usd: number | null;
 }
 
-/** The part of a forecast that takes a replay. */
+/** The part of a forecast that needs a replay. */
 interface Replayed extends Advice {
   /** The bill with every cache hit predicted from the pauses. Its distance from the bill shows how well the model fits. */
   modelled_usd: number | null;
@@ -70,7 +70,7 @@ export async function forecast(
   return completeForecast(replayed, source, opened.skipped);
 }
 
-/** For a history from another machine, of whose settings nothing is known. The request's `env` names an empty home. */
+/** Forecasts a history from another machine, whose settings are unknown. The request's `env` names an empty home. */
 export async function forecastElsewhere(
   opened: OpenLedger,
   limits: TimeLimits,
@@ -101,7 +101,7 @@ async function completeForecast(replayed: Replayed, source: PlanSource, skipped:
   };
 }
 
-/** By the lever's id. */
+/** Loads the levers' appendices, by lever id. */
 export async function loadAppendices(): Promise<Map<string, Appendix<Config>>> {
   const advisors = Object.entries(await loadFromLevers("advisor"));
   return new Map(advisors.flatMap(([id, { appendix }]) => (appendix ? [[id, appendix]] : [])));

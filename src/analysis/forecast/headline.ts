@@ -1,4 +1,4 @@
-/** The last plan in one sentence. `report` has no time to search, so its next step comes from here. */
+/** The last plan in one sentence. `report` has no time to search for a plan, so it takes its next step from here. */
 import type { Project } from "../../core/project.ts";
 import type { Memos } from "../../ledger/history/memos.ts";
 import type { LogScope } from "../../ledger/read.ts";
@@ -15,7 +15,7 @@ export interface Headline {
   text: string;
   /** The plan's changes, the largest saving first. */
   changes: string[];
-  /** Applies them. Undefined if there are none. */
+  /** The command that applies the changes. Undefined if there are none. */
   command: string | undefined;
   /** For each profile on a subscription, the least that the plan is expected to save of its limit under any meter. */
   shares: { client: string; home?: string; share: number }[];
@@ -24,15 +24,18 @@ export interface Headline {
 interface StoredHeadline {
   configHash: string;
   headline: Headline;
-  /** What it takes to replay the plan on one conversation. */
+  /** The plan's changes, in enough detail to replay them on one conversation. */
   taken: Pick<LeverRow, "id" | "client" | "profile" | "values" | "change">[];
   meters: MeterRow[];
 }
 
-/** An older plan says too little about the present bill. */
+/** A plan is used for this many days. An older one says too little about the present bill. */
 const FRESH_DAYS = 14;
 
-/** A plan for every repository starts from the user's own config, wherever the command runs. One that is switched off applies no lever. */
+/**
+ * Returns the config that a plan starts from. For all repositories that is the user's own, wherever the command runs. A
+ * config that is switched off counts as having no lever.
+ */
 export function findPlanConfig(project: Project<Config>, { root }: Pick<LogScope, "root">): Config {
   const { config } = root ? project : openUser(Bun.env);
   return config.enabled ? config : { ...defaultConfig(), prices: config.prices };
@@ -60,7 +63,7 @@ export function findHeadline(memos: Memos, project: Project<Config>, root: strin
   return findLastPlan(memos, project, root)?.headline;
 }
 
-/** This repository's, or failing that, the one for all. Applying or undoing a plan changes the config, which ends it. */
+/** Finds this repository's last plan, or else the one for all projects. Any change to the config makes a plan stale. */
 export function findLastPlan(
   memos: Memos,
   project: Project<Config>,

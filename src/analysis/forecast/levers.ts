@@ -7,7 +7,7 @@ import type { Selection } from "./client-plan.ts";
 import { loadDeliveryReview, type ReviewDelivery } from "./delivery.ts";
 import type { AdvisedLever } from "./simulator.ts";
 
-/** They are in the order of their stages. */
+/** Loads the levers that have advisors, in the order of their stages. */
 export async function loadAdvisedLevers(selection: Selection): Promise<AdvisedLever[]> {
   const [advisors, review] = await Promise.all([loadFromLevers("advisor"), loadDeliveryReview()]);
   const levers = LEVERS.flatMap(({ id, risk }) => (advisors[id] ? { id, risk, advisor: advisors[id] } : []));

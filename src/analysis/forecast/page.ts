@@ -20,7 +20,7 @@ export interface ForecastView {
   detail: "brief" | "verbose" | "page";
 }
 
-/** A terminal ends with the next step, where the eye rests. A page has it under the plan. */
+/** Builds the page. On a terminal the next step comes last, next to the prompt. In HTML it follows the plan. */
 export async function forecastPage(forecast: Forecast, view: ForecastView): Promise<Page> {
   const { scope, root, detail } = view;
   const isBrief = detail === "brief";
@@ -55,7 +55,7 @@ function nextStepSection({ plan }: Forecast, { command, detail }: ForecastView):
   };
 }
 
-/** Levers' own figures. Their advice for `setup` is left out where the plan has refused the lever. */
+/** Builds the levers' own sections. Their advice for `setup` is left out if the plan has rejected the lever. */
 async function appendixSections(forecast: Forecast, root: string, detail: ForecastView["detail"]): Promise<Section[]> {
   const { recommendation, noted_conversations: noted, levers, plan } = forecast;
   const { text: advice, command, verdict } = recommendation;

@@ -60,7 +60,7 @@ const SOURCE_WORDS: Record<MeterRow["source"], string> = {
   assumed: "assumed",
 };
 
-/** A brief one leaves out each change's caveat and assumption. */
+/** Builds the plan's section. With `isBrief`, it leaves out each change's caveat and assumption. */
 export function planSection(advice: Advice, isBrief = false): Section {
   const { plan, levers } = advice;
   const taken = groupTaken(levers).map((rows) => describeRow(rows, addSavings(rows), isBrief));
@@ -83,7 +83,7 @@ export function planSection(advice: Advice, isBrief = false): Section {
   };
 }
 
-/** None where there is no step. */
+/** Builds the section on further steps, or none if there is no such step. */
 export function furtherStepsSections({ plan }: Advice): Section[] {
   const hasOneClient = plan.meters.length === 1;
   const rows = plan.further_steps.map(({ id, changes, monthly_saving_usd: monthly, total }) => [
@@ -91,7 +91,7 @@ export function furtherStepsSections({ plan }: Advice): Section[] {
     estimatedUsd(monthly.expected),
     estimatedUsd(total.monthly_saving_usd.expected),
     estimatedShare(total.share_of_bill.expected),
-    // The other clients' changes are alike, and are among the what-ifs.
+    // Only the first client's change is worded. The others are alike, and are listed among the what-ifs.
     `${changes[0]?.change}${hasOneClient ? "" : changes.length > 1 ? ", and the like elsewhere" : ` (${nameClient(changes[0]?.client ?? "")})`}`,
   ]);
   const titles = ["--with", ">adds a month", ">running total", ">of the bill", "change"];
@@ -121,7 +121,9 @@ function summarisePlan({ plan, levers }: Advice): string {
   return `${changes} would save ${meter ? wordLimit(meter) : describeSaving(plan)}.`;
 }
 
-/** A plan leads with a limit where its dearest profile is on a subscription, and gains from it. */
+/**
+ * Finds the limit that a plan leads with: that of its dearest profile, if that is on a subscription and gains from it.
+ */
 function findLeadingMeter({ meters: [first] }: Plan): MeterRow | undefined {
   return first?.share_of_limit?.high ? first : undefined;
 }
@@ -145,7 +147,7 @@ function describeLimit(meter: MeterRow, isLeading: boolean): Text | undefined {
   return sentences.length > 0 ? text(sentences.join(" ")) : undefined;
 }
 
-/** The best change that would pay, and that something other than the user's own wish keeps out of the plan. */
+/** Describes the best change that would save money, but that something other than the user's own choice blocks. */
 function describeBlocked(levers: LeverRow[]): Text | undefined {
   const row = levers.find(
     ({ verdict, risk, needs_consent }) => verdict === "blocked" && risk !== "quality" && !needs_consent,
@@ -175,7 +177,7 @@ function describeCompactions({ compactions: { today, planned }, days }: Plan): T
   return before === after ? undefined : text(`Summaries a month go from about ${before} to ${after}.`);
 }
 
-/** A change that loses money by itself is shown as one with those that it pays with. */
+/** Groups the plan's changes. One that loses money alone is shown together with those that make it pay. */
 function groupTaken(levers: LeverRow[]): LeverRow[][] {
   const taken = levers.filter(({ in_plan }) => in_plan);
   const findPartner = (row: LeverRow): LeverRow | undefined =>
@@ -269,7 +271,7 @@ export function describeRange({ low, high }: Range, format: (value: number) => s
   return `${format(low)} to ${format(high)}`;
 }
 
-/** The rows are one change, or several on one profile that are shown as one. */
+/** Describes one change, or several on one profile that are shown as one. */
 function describeRow(
   rows: LeverRow[],
   { monthly_saving_usd: monthly, share_of_bill: share }: Saving,

@@ -22,10 +22,10 @@ import { addRanges, averageExpected, type Shares, scaleRange } from "./range.ts"
 import { Study } from "./study.ts";
 
 export interface Saving {
-  /** Over the whole history. */
+  /** The saving over the whole history. */
   saving_usd: Range;
   monthly_saving_usd: Range;
-  /** Of the plan's `baseline_usd`. */
+  /** The saving as a share of the plan's `baseline_usd`. */
   share_of_bill: Range;
 }
 
@@ -36,7 +36,7 @@ export interface LeverRow extends Saving {
   /** The client's folder, where the environment names several. */
   profile?: string;
   risk: Risk;
-  /** It is in the plan because it pays. */
+  /** The lever is in the plan because it saves money. */
   recommended: boolean;
   verdict: Verdict;
   /** Top-level keys of the user's config. */
@@ -46,11 +46,11 @@ export interface LeverRow extends Saving {
   assumption?: string;
   manual_step?: string;
   obstacle?: string;
-  /** It would replace a value that the user chose, which takes `optimize --with`. */
+  /** The lever would replace a value that the user chose, which needs `optimize --with`. */
   needs_consent?: boolean;
-  /** What it adds to the plan's other levers. Only a lever in the plan has it, and their expected parts add up. */
+  /** What the lever adds to the plan's others. Only levers in the plan have it, and their expected values add up. */
   in_plan?: Saving;
-  /** It does not pay alone, and is in the plan together with these levers. */
+  /** The lever saves nothing alone, and is in the plan together with these levers. */
   pays_with?: string[];
 }
 
@@ -58,15 +58,15 @@ export interface LeverRow extends Saving {
 export interface MeterRow {
   client: string;
   profile?: string;
-  /** That of the installed client. */
+  /** The version of the installed client. */
   version?: string;
   billing: Billing;
   source: Profile["billingSource"];
   /** On a subscription: the plan's saving as a share of what this profile uses of its limit. */
   share_of_limit?: Range;
-  /** Where the limit has no published formula: the expected share under each reading of it. */
+  /** If the limit has no published formula: the expected share under each possible meter. */
   readings?: Partial<Record<Meter, number>>;
-  /** In their place: the reading that the user's own percentages have shown to hold. */
+  /** The meter that the user's own percentages have shown to be right. It replaces `readings`. */
   learned?: Meter;
 }
 
@@ -89,21 +89,21 @@ export interface Plan extends Saving {
   days: number;
   /** The clients that run on a subscription, where dollars stand for usage. */
   subscriptions: string[];
-  /** The dearest comes first. */
+  /** How each profile is paid for, the dearest first. */
   meters: MeterRow[];
-  /** That of the dearest profile. Undefined if there is none. */
+  /** The billing of the dearest profile. Undefined if there is no profile. */
   billing: Billing | undefined;
-  /** That of the dearest profile on a subscription. */
+  /** The share of the limit that is saved on the dearest profile with a subscription. */
   share_of_limit: Range | undefined;
-  /** The summaries over the whole history, with the present settings and with the plan. */
+  /** The number of compactions over the whole history, with the present settings and with the plan. */
   compactions: ClientPlan["compactions"];
   further_steps: FurtherStep[];
-  /** How many conversations were replayed, where they stand for more. */
+  /** How many conversations were replayed, if they are only a sample. */
   sampled_conversations: number | undefined;
 }
 
 export interface Advice {
-  /** Those in the plan come first, and then the largest saving. */
+  /** The levers in the plan come first, and then the others by their saving. */
   levers: LeverRow[];
   plan: Plan;
   /** What only the user can change. */
@@ -185,7 +185,7 @@ export async function detailFindings<Full extends Advice>(advice: Full): Promise
   return { ...advice, findings };
 }
 
-/** What turns a figure for a history of so many days into one for a month. */
+/** Returns the factor that turns a figure for a history of this many days into one for a month. */
 export function findMonthlyFactor(days: number): number {
   return MONTH_DAYS / Math.max(MIN_DAYS, days);
 }
@@ -220,7 +220,7 @@ async function planProfiles(profiles: Profile[], selection: Selection): Promise<
   });
 }
 
-/** Where a limit has several readings, the range runs from the one to the other. */
+/** Describes a profile's meter. If a limit has several possible meters, the range spans them. */
 function describeMeter({ situation, folder, billingSource }: Profile, meters: Meter[], saving: Shares): MeterRow {
   const row = { client: situation.client.id, profile: folder, version: situation.version, source: billingSource };
   if (situation.billing !== "subscription") return { ...row, billing: "api" };

@@ -42,11 +42,11 @@ export interface PlanRequest {
   config: Config;
   env: Env;
   selection: Selection;
-  /** In place of what the logs suggest. */
+  /** The billing that the user stated, which overrides what the logs suggest. */
   billing?: Billing;
-  /** The whole sample gets the notes even of a lever that will not pay, for that lever's own figures. */
+  /** Takes a lever's notes for the whole sample even if it will not pay, so that its own figures are complete. */
   isDetailed?: boolean;
-  /** By client, in place of starting each to ask for its version. */
+  /** The clients' versions, by id, so that no client has to be started to ask. */
   versions?: Map<string, string | undefined>;
 }
 
@@ -54,7 +54,7 @@ export interface Profile {
   situation: Situation<Config> & { summaries: Summary[] };
   /** The client's folder, where the environment names several. */
   folder?: string;
-  /** Its values go into a config file of its own, so they need not agree with those of other plans. */
+  /** The profile's values go into its own config file, so they need not agree with those of other plans. */
   isSeparate?: boolean;
   billingSource: "flag" | "logs" | "assumed";
   sample: LoadedDraw[];
@@ -66,7 +66,10 @@ export interface Profile {
 
 type UnloadedProfile = Pick<Profile, "situation" | "folder" | "isSeparate">;
 
-/** A history of up to `whole` steps is used whole. A longer one's profiles share `steps`, and each gets `least`. */
+/**
+ * A sample's size in steps. A history of up to `whole` is used whole. In a longer one the profiles share `steps`, and
+ * each gets at least `least`.
+ */
 interface Budget {
   whole: number;
   steps: number;
@@ -74,7 +77,7 @@ interface Budget {
 }
 
 const REPLAY_BUDGET: Budget = { whole: 12_000, steps: 5000, least: 1000 };
-/** Taking notes means reading a log's text again, which costs far more than a replay. */
+/** The sample for notes is small, since taking them reads a log's text again, which costs far more than a replay. */
 const NOTES_BUDGET: Budget = { whole: 4000, steps: 800, least: 200 };
 
 export function openPlanSource(
@@ -84,7 +87,7 @@ export function openPlanSource(
 ): PlanSource {
   const { conversations, totals, takeNotes } = ledger;
   const listings = new Map<Summary, ListedConversation>();
-  // No setting of ours reaches a conversation in another app.
+  // None of our settings applies to a conversation in another app.
   for (const listed of conversations.filter(({ isInApp }) => !isInApp)) {
     const { loadThreads, revision, ...facts } = listed;
     const own = totals.findWithin(listed, limits);
@@ -101,7 +104,7 @@ export function openPlanSource(
   };
 }
 
-/** The dearest profile comes first, so that it settles the keys that clients share. */
+/** Loads the profiles, the dearest first, so that it decides the keys that clients share. */
 export async function loadProfiles(source: PlanSource, request: PlanRequest): Promise<Profile[]> {
   const found = await listProfiles(source.summaries, request, request.versions);
   const [steps, bill] = [countSteps(source.summaries), sum(source.summaries.map(sumCost))];
@@ -124,8 +127,8 @@ export async function loadProfiles(source: PlanSource, request: PlanRequest): Pr
 }
 
 /**
- * A lever that needs notes is first tried on the small sample, and gets the large one's only if it may pay. One that
- * trades quality is never recommended, so it gets none unless it is named or on.
+ * Loads a profile's samples. A lever that needs notes is first tried on the small sample, and gets the large sample's
+ * notes only if it may pay. One that trades quality is never recommended, so it gets none unless it is named or on.
  */
 async function loadSample(
   source: PlanSource,
@@ -175,7 +178,10 @@ async function loadSample(
   };
 }
 
-/** By the latest conversation, or failing that, the latest that says how it was billed. */
+/**
+ * Chooses the billing: as given, or that of the latest conversation, or else of the latest that shows how it was
+ * billed.
+ */
 function chooseBilling(
   source: PlanSource,
   summaries: Summary[],
@@ -190,8 +196,8 @@ function chooseBilling(
 }
 
 /**
- * Each profile that has conversations, and where a lever is named, each other one of a client on this machine.
- * `versions`, by client, spares starting each client to ask for its own.
+ * Lists each profile that has conversations and, if a lever is named, every other profile on this machine. `versions`,
+ * by client, avoids starting each client to ask for its version.
  */
 export async function listProfiles(
   all: Summary[],

@@ -1,4 +1,4 @@
-/** How sure a saving is, and whether it is worth a change. */
+/** The uncertainty of a saving, and whether the saving is worth a change. */
 import type { Risk } from "../../core/lever.ts";
 import type { Outlook, Range } from "../../ledger/capabilities.ts";
 import { mean, sum } from "../../lib/statistics.ts";
@@ -16,7 +16,7 @@ export const NOTHING: Range = { low: 0, expected: 0, high: 0 };
 
 /** The share of the bill that a change must save. One that can cost the model some history has to save more. */
 export const WORTHWHILE_SHARE: Record<Risk, number> = { none: 0.0025, context: 0.01, quality: 0.01 };
-/** A loss is real once it passes either of these shares. */
+/** A loss counts as real once it exceeds either of these shares. */
 const TOLERATED_LOSS = { ofExpectedSaving: 0.1, ofBill: 0.005 };
 
 export function mapOutlooks<T>(make: (outlook: Outlook) => T): Record<Outlook, T> {
@@ -31,12 +31,12 @@ export function addRanges(ranges: Range[]): Range {
   return mapOutlooks((outlook) => sum(ranges.map((range) => range[outlook])));
 }
 
-/** What a saving is expected to be, midway between the meters. */
+/** Returns the expected saving, averaged over the meters. */
 export function averageExpected(shares: Shares): number {
   return mean(shares.map(({ expected }) => expected));
 }
 
-/** A change must be no real loss under any meter. The first meter is also held to the least favourable assumptions. */
+/** Whether a change is expected to lose too much under any meter, or under the first meter in the low scenario. */
 export function isRealLoss(shares: Shares): boolean {
   const tolerated = Math.min(
     TOLERATED_LOSS.ofExpectedSaving * Math.max(0, averageExpected(shares)),
@@ -56,8 +56,9 @@ export function estimateRange(savings: Savings, costs: number[]): Range {
 }
 
 /**
- * One end of the 80% interval of a ratio estimate. It stops at the share that the most extreme conversation saved, so a
- * lever that never lost is not said to lose. One conversation shows no spread, and is taken to be wholly uncertain.
+ * Returns one end of the 80% interval of a ratio estimate. It is capped at the share that the most extreme conversation
+ * saved, so a lever that never lost is not said to lose. A single conversation shows no spread, and counts as wholly
+ * uncertain.
  */
 function boundTotal(savings: number[], costs: number[], side: 1 | -1): number {
   const [total, bill] = [sum(savings), sum(costs)];
@@ -65,7 +66,7 @@ function boundTotal(savings: number[], costs: number[], side: 1 | -1): number {
   const degrees = priced.length - 1;
   if (degrees < 1) return total + side * Math.abs(total);
   const squares = sum(priced.map(({ cost, saving }) => (saving - (cost * total) / bill) ** 2));
-  // Within 3% of the 90th percentile of Student's t.
+  // This approximation is within 3% of the 90th percentile of Student's t.
   const t = 1.28 + 0.9 / degrees + 0.9 / degrees ** 3;
   const margin = t * Math.sqrt((squares * priced.length) / degrees);
   const furthest = priced.reduce(

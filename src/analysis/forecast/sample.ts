@@ -4,9 +4,9 @@ import { sum } from "../../lib/statistics.ts";
 
 export interface Draw {
   summary: Summary;
-  /** How many conversations it stands for. It is 1 unless the history is sampled. */
+  /** How many conversations this one stands for. It is 1 unless the history is sampled. */
   count: number;
-  /** 1 in the history's last week, and less for each week before. */
+  /** A weight that is 1 in the history's last week, and less for each week before. */
   recency: number;
 }
 
@@ -24,7 +24,7 @@ export function countSteps(summaries: Summary[]): number {
   return sum(summaries.map(({ totals }) => totals.steps));
 }
 
-/** Every conversation, each standing for itself. An undated one counts as recent. */
+/** Draws every conversation, each standing for itself. An undated one counts as recent. */
 export function drawAll(summaries: Summary[]): Draw[] {
   const latest = summaries.reduce((most, { totals }) => Math.max(most, totals.end ?? 0), 0);
   return summaries.map((summary) => {
@@ -34,8 +34,8 @@ export function drawAll(summaries: Summary[]): Draw[] {
 }
 
 /**
- * A sample of about `budget` steps. A conversation's chance grows with its cost and its recency, so the dearest are
- * all in it. The counts make up for the chances, and the sample's cost times its counts is the cost of the whole.
+ * Draws a sample of about `budget` steps. A conversation's chance grows with its cost and its recency, so the dearest
+ * are always drawn. The counts correct for the chances, so that the weighted sample costs as much as the whole history.
  */
 export function drawSample(draws: Draw[], budget: number): Draw[] {
   if (countSteps(draws.map(({ summary }) => summary)) <= budget) return draws;

@@ -1,7 +1,7 @@
 /**
- * Chooses levers' settings on some conversations, so that their saving can be quoted on the others. Levers that change
- * the content or the model are chosen one after another. Those that act on the cache or on compaction change what each
- * other is worth, so every combination of their settings is tried.
+ * Chooses levers' settings on some conversations, so that their saving can be estimated on the others. Levers that
+ * change the content or the model are chosen one after another. Those that act on the cache or on compaction change
+ * what each other is worth, so every combination of their settings is tried.
  */
 import type { Proposal } from "../../ledger/advisor.ts";
 import type { Config } from "../../levers/table.ts";
@@ -12,11 +12,11 @@ import type { AdvisedLever, Change } from "./simulator.ts";
 import type { Fold, Study } from "./study.ts";
 
 export interface Candidate extends AdvisedLever {
-  /** Which of its proposals may be chosen. */
+  /** Whether one of the lever's proposals may be chosen. */
   admits(proposal: Proposal<Config>): boolean;
-  /** The user asked for it, so it is taken whatever it saves. */
+  /** The user asked for the lever, so it is taken whatever it saves. */
   isNamed?: boolean;
-  /** Only the whole history shows what it would change, so its saving has not been tried on other conversations. */
+  /** Only the whole history shows what the lever would change, so its saving is not cross-validated. */
   isUntested?: boolean;
 }
 
@@ -41,7 +41,9 @@ export function selectLevers(study: Study, levers: Candidate[]): Choice[] {
   return chosen;
 }
 
-/** The best settings of all of these levers. A lone conversation has to serve for both the choice and the quote. */
+/**
+ * Finds the best settings of all these levers. A single conversation has to serve for both the choice and the estimate.
+ */
 export function fitSettings(study: Study, levers: Candidate[]): Fit {
   const fit: Fit = { whole: [], byFold: new Map(study.folds.map((fold) => [fold, []])) };
   for (const round of listRounds(levers)) {
@@ -67,8 +69,8 @@ export function quoteAddition(study: Study, { byFold }: Fit, added: Choice[], pr
 }
 
 /**
- * The changes that stand or fall together: the lifetime with the pings, and the ways to compact with each other. Each
- * such bundle must be safe by itself, so that a sure saving cannot hide a gamble.
+ * Groups the changes that are judged together: the lifetime with the pings, and the ways to compact with each other.
+ * Each bundle must be safe by itself, so that a sure saving cannot hide a risky one.
  */
 export function listBundles(choices: Choice[]): Choice[][] {
   const nameBundle = ({ lever: { id, advisor } }: Choice): string =>
@@ -85,7 +87,9 @@ export function listRounds(levers: Candidate[]): Candidate[][] {
   return [...levers.filter((one) => !joint.includes(one)).map((one) => [one]), ...(joint.length > 0 ? [joint] : [])];
 }
 
-/** Every way to give each lever one of its settings, or with `mayOmit`, none unless it is named. */
+/**
+ * Lists every way to give each lever one of its settings. With `mayOmit`, a lever that is not named can also get none.
+ */
 export function combine(study: Study, levers: Candidate[], mayOmit: boolean): Choice[][] {
   let combinations: Choice[][] = [[]];
   for (const lever of levers) {
@@ -96,7 +100,10 @@ export function combine(study: Study, levers: Candidate[], mayOmit: boolean): Ch
   return combinations;
 }
 
-/** The safe combination that adds most to `base`, beyond the least that its changes must save. Failing that, the best. */
+/**
+ * Chooses the safe combination that adds most to `base`, beyond the least that its changes must save, or else the best
+ * one.
+ */
 function chooseBest(study: Study, base: Choice[], combinations: Choice[][], weights: number[]): Choice[] {
   if (combinations.length === 1) return combinations[0] ?? [];
   const today = study.weighMidTurn([], weights);
@@ -117,7 +124,10 @@ function chooseBest(study: Study, base: Choice[], combinations: Choice[][], weig
   return (calmer.find(isSafe) ?? best).choices;
 }
 
-/** A bundle's risk is paid for once, and each further change in it has only to be worth making. */
+/**
+ * Adds up the least that some changes must save. A bundle's risk counts once, and each further change adds the base
+ * threshold.
+ */
 function sumThresholds(choices: Choice[]): number {
   return sum(
     listBundles(choices).map((bundle) => {
@@ -127,7 +137,10 @@ function sumThresholds(choices: Choice[]): number {
   );
 }
 
-/** A named lever is held to this only where nothing else is being chosen, so that it still gets a safe setting. */
+/**
+ * Whether some changes are safe. A named lever is checked only if nothing else is being chosen, so that it still gets a
+ * safe setting.
+ */
 function checkSafety(study: Study, base: Choice[], choices: Choice[], weights: number[]): boolean {
   const all = [...base, ...choices];
   if (study.simulator.price(all, "expected").thrashes && !study.simulator.price(base, "expected").thrashes)
@@ -139,8 +152,8 @@ function checkSafety(study: Study, base: Choice[], choices: Choice[], weights: n
 }
 
 /**
- * A proposal can hold what was learnt from the history, such as which tools are unused. This is the most similar one
- * that the lever makes without the fold, if it makes any.
+ * Refits a choice without a fold, since a proposal can hold what was learnt from the history, such as which tools are
+ * unused. Returns the most similar proposal that the lever then makes, if any.
  */
 function refit(study: Study, choice: Choice, fold: Fold): Choice[] {
   const { lever, proposal } = choice;

@@ -1,4 +1,6 @@
-/** Prices one profile's history under any set of changes. A search meets the same set often, and it is replayed once. */
+/**
+ * Prices one profile's history under any set of changes. Results are cached, since a search meets the same set often.
+ */
 import type { Conversation, Ledger } from "../../core/ledger.ts";
 import type { Risk } from "../../core/lever.ts";
 import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
@@ -20,7 +22,7 @@ export interface Change {
   proposal: Proposal<Config>;
 }
 
-/** Some of the history's conversations, by their places in it. */
+/** Some of the history's conversations, by their indexes in it. */
 export interface Part {
   name: string;
   places: number[];
@@ -49,7 +51,7 @@ export class Simulator {
   private readonly names = new WeakMap<Proposal<Config>, string>();
   private readonly numbers = new Map<string, number>();
 
-  /** `levers` are all that there are, in the order of their stages, since those that stay as they are make the baseline. */
+  /** `levers` must be all of the levers, in the order of their stages, since the unchanged ones make the baseline. */
   constructor(
     readonly logged: Ledger,
     private readonly levers: AdvisedLever[],
@@ -66,7 +68,7 @@ export class Simulator {
     return this.outcomes.getOrInsertComputed(this.nameRun(changes, outlook), () => this.replay(changes, outlook));
   }
 
-  /** An outcome that covers the part, and the place in that outcome of each of the part's conversations. */
+  /** Returns an outcome that covers the subset, and the index in that outcome of each of the subset's conversations. */
   pricePart(changes: Change[], outlook: Outlook, part: Part): { outcome: Outcome; places: number[] } {
     const name = this.nameRun(changes, outlook);
     const whole = this.outcomes.get(name);

@@ -15,7 +15,7 @@ import { sum } from "../../lib/statistics.ts";
 import { countSteps, sumCost } from "./sample.ts";
 
 interface StoredPlan<Plan> {
-  /** The files that were read or looked for while it was made. */
+  /** The files that were read or looked for while the plan was made. */
   paths: string[];
   fingerprint: bigint | number;
   /** The history's cost and its steps. */
@@ -54,7 +54,10 @@ export async function reusePlan<Plan>(
   return plan;
 }
 
-/** What one new conversation can change in a plan, however little it cost: how the user pays, and which tools and versions they use. */
+/**
+ * Lists what one new conversation can change in a plan, however little it cost: how the user pays, and which tools and
+ * versions they use.
+ */
 function describeHabits(summaries: Summary[]): unknown[] {
   const oldestFirst = summaries.toSorted((a, b) => (a.totals.end ?? 0) - (b.totals.end ?? 0));
   const billings = new Map(oldestFirst.map(({ client, home, setup }) => [`${client} ${home}`, setup.billing]));

@@ -14,7 +14,9 @@ export interface LoadedDraw extends Draw {
   conversation: Conversation;
 }
 
-/** The conversations that a saving is quoted on, and that its settings are therefore not chosen on. */
+/**
+ * A fold of the cross-validation: conversations that a saving is estimated on, and that its settings are not chosen on.
+ */
 export interface Fold extends Part {
   /** Every conversation's weight in the choice, which is 0 for the fold's own. */
   weights: number[];
@@ -26,14 +28,17 @@ export interface Compactions {
 }
 
 const FOLDS = 4;
-/** Up to this many conversations are each a fold, so that a short history loses as little as it can to the test. */
+/** With up to this many conversations, each is its own fold, so that a short history loses the least to validation. */
 const MOST_SINGLE_FOLDS = 16;
 
 export class Study {
   readonly simulator: Simulator;
   readonly meters: Meter[];
   readonly folds: Fold[];
-  /** What each conversation counts for in a choice and in a share: more if it is recent, or stands for others. */
+  /**
+   * Each conversation's weight in a choice and in a share. It is higher if the conversation is recent, or stands for
+   * others.
+   */
   readonly weights: number[];
   /** What the whole history would cost on the installed client, with the present settings. */
   readonly baselineUsd: number;
@@ -75,7 +80,7 @@ export class Study {
     });
   }
 
-  /** The same with its range, but for the high end, which no choice depends on. */
+  /** Measures a gain with the low end of its range. The high end is not computed, since no choice depends on it. */
   boundGain(from: Change[], to: Change[], weights: number[]): Shares {
     return this.estimateShares(weights, (meter, outlook) => {
       const [before, after] = [from, to].map(
@@ -85,7 +90,7 @@ export class Study {
     });
   }
 
-  /** The same with its whole range, where each fold has its own two sets of changes. */
+  /** Estimates a gain with its whole range, where each fold has its own two sets of changes. */
   quoteGain(listEnds: (fold: Fold) => [from: Change[], to: Change[]]): Shares {
     return this.estimateShares(this.weights, (meter, outlook) => {
       const saved = this.weights.map(() => 0);
@@ -104,13 +109,13 @@ export class Study {
     return weigh(this.simulator.price(changes, "expected").midTurn, weights);
   }
 
-  /** Over the whole history. */
+  /** Counts the compactions over the whole history. */
   countCompactions(changes: Change[]): Compactions {
     const { compactions, midTurn } = this.simulator.price(changes, "expected");
     return { total: this.countUp(compactions), mid_turn: this.countUp(midTurn) };
   }
 
-  /** The whole history's total of a figure that each conversation of the sample has. */
+  /** Scales a figure that each sampled conversation has up to a total for the whole history. */
   countUp(values: ArrayLike<number>): number {
     return weigh(
       values,
@@ -132,7 +137,9 @@ export class Study {
   }
 }
 
-/** The meters that a plan is held to. Until it is known which reading of a subscription's limits holds, it must suit all. */
+/**
+ * Chooses the meters that a plan must suit. Until a subscription's meter is known, that is all of its possible ones.
+ */
 function chooseMeters({ billing, client, meter }: Situation<Config>): Meter[] {
   return (billing === "subscription" && (meter ? [meter] : client.subscriptionMeters)) || ["usd"];
 }
@@ -143,7 +150,7 @@ function weigh(values: ArrayLike<number>, weights: number[]): number {
   return total;
 }
 
-/** Conversations are dealt out from the weightiest down, so that every fold has some large ones. */
+/** Deals the conversations into folds from the weightiest down, so that every fold has some large ones. */
 function dealFolds(costs: Float64Array, weights: number[]): Fold[] {
   const weighAt = (place: number): number => (costs[place] ?? 0) * (weights[place] ?? 0);
   const ranked = [...costs.keys()].filter(weighAt).sort((a, b) => weighAt(b) - weighAt(a));

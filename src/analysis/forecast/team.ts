@@ -17,15 +17,15 @@ export interface TeamForecast {
   levers: (Pick<LeverRow, "id" | "client" | "risk" | "recommended" | "in_plan"> & Saving & { people: number })[];
   plan: Pick<Plan, "levers" | "baseline_usd" | "subscriptions"> & Saving & { monthly_baseline_usd: number };
   people: ({ label: string; levers: string[]; baseline_usd: number } & Saving)[];
-  /** The exports that were written without a plan, and so count for nothing. */
+  /** The exports that were written without a plan, and so add nothing. */
   without_plan: string[];
 }
 
 type Amounts = Omit<Saving, "share_of_bill">;
 
 /**
- * `name` stands in for an export's missing label. The ends of ranges are added, which is the widest that they can be.
- * People's histories differ in length, so shares are of a month's bill.
+ * Adds up the plans. `name` is used if an export has no label. The ends of ranges are added, which gives the widest
+ * range. People's histories differ in length, so shares are of a month's bill.
  */
 export function mergePlans(exports: { name: string; summary: Summary }[]): TeamForecast {
   const plans = exports.flatMap(({ name, summary }) =>
@@ -141,7 +141,10 @@ function addSavings(amounts: Amounts[], monthlyBill: number): Saving {
   };
 }
 
-/** A plan that does not give its days shows them in any saving. With no saving either, it is taken for a month's. */
+/**
+ * Returns a plan's monthly bill. If it does not give its days, they are inferred from any saving, or else taken to be a
+ * month.
+ */
 function findMonthlyBill(plan: ExportedPlan): number {
   if (plan.days !== undefined) return plan.baseline_usd * findMonthlyFactor(plan.days);
   const known = [plan, ...plan.levers].find(({ saving_usd }) => saving_usd.expected !== 0);

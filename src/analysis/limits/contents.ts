@@ -9,7 +9,7 @@ import type { LimitWindow, Member } from "./window.ts";
 
 export interface Contents extends Spend {
   tokens: number;
-  /** What the shares are by. Where nothing has a price, they are by tokens. */
+  /** The meter that the shares are measured by. If nothing has a price, they are by tokens. */
   meter: Meter;
   /** Each list has the largest share first. */
   conversations: (Portion & ConversationFacts)[];
@@ -19,13 +19,13 @@ export interface Contents extends Spend {
 
 export interface ConversationFacts
   extends Pick<ConversationSpend, "id" | "session_id" | "project" | "branch" | "title"> {
-  /** The time of its first request, which can be before the window's start. */
+  /** The time of the conversation's first request, which can be before the window's start. */
   started_at: Date;
 }
 
 export interface Portion extends Pick<Spend, "requests" | "cost_usd" | "unpriced_requests"> {
   tokens: number;
-  /** Of the window's local use. */
+  /** The share of the window's local use. */
   share: number;
 }
 
@@ -36,7 +36,7 @@ interface Row {
   weight: number;
 }
 
-/** One for each window. `findMeter` says how a profile's limits count tokens. */
+/** Lists the contents of each window. `findMeter` says how a profile's limits count tokens. */
 export function listContents(
   windows: LimitWindow[],
   timelines: StoredTimelines,

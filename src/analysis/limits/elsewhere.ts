@@ -13,10 +13,10 @@ const LAG_MILLISECONDS = 300_000;
 const LEAST_RISE = 2;
 /** Models weigh differently, so a rise counts only beyond this many times what local requests usually cause. */
 const MARGIN = 3;
-/** The rises with local requests that it takes to know the rates. */
+/** How many rises with local requests are needed to estimate the rates. */
 const LEAST_SAMPLED_RISES = 5;
 
-/** For each window that has a percentage, the points that were used elsewhere. It errs on the low side. */
+/** Estimates the points that were used elsewhere in each window that has a percentage. It errs on the low side. */
 export function findUseElsewhere(windows: LimitWindow[]): Map<LimitWindow, number> {
   const limits = Map.groupBy(
     windows.filter(({ points }) => points.length > 0),
@@ -33,7 +33,7 @@ export function findUseElsewhere(windows: LimitWindow[]): Map<LimitWindow, numbe
 
 type Rise = [from: Point, to: Point];
 
-/** From each highest reading so far to the next. A window starts empty. */
+/** Lists the rises from each highest reading so far to the next. A window starts at zero. */
 function listRises({ start, points }: LimitWindow): Rise[] {
   let from: Point = { time: start, usedPercent: 0, spent: { usd: 0, reads_free: 0 }, unpriced: 0 };
   const rises: Rise[] = [];
@@ -45,7 +45,9 @@ function listRises({ start, points }: LimitWindow): Rise[] {
   return rises;
 }
 
-/** The rate of the median USD. Use elsewhere adds points and no spend, so it hardly moves that. */
+/**
+ * Measures the median rate, weighted by spend. Use elsewhere adds points but no spend, so it hardly affects the result.
+ */
 function measureRates(rises: Rise[]): Rates | undefined {
   const priced = rises.filter(
     ([from, to]) => to.unpriced === from.unpriced && to.spent.reads_free > from.spent.reads_free,

@@ -1,4 +1,4 @@
-/** What the last plan would have done about the hits. Its saving comes from the replay, and is only applied here. */
+/** Estimates how the last plan would have eased the limits that were hit. Its saving comes from the stored replay. */
 import { sum } from "../../lib/statistics.ts";
 import type { Headline } from "../forecast/headline.ts";
 import type { WindowRow } from "./limits.ts";
@@ -7,7 +7,7 @@ export interface Help extends Pick<Headline, "day" | "text" | "changes" | "comma
   /** The hits that allow an estimate: those of a reported window, in a profile that the plan covers. */
   hits_estimated: number;
   hits_avoided: number;
-  /** How much sooner the lockouts of those hits would have ended, all told. */
+  /** How much sooner those hits' lockouts would have ended, in total. */
   minutes_gained: number;
 }
 
@@ -38,7 +38,10 @@ export function estimateHelp(windows: WindowRow[], headline: Headline | undefine
   };
 }
 
-/** Without percentages, a window that was hit at a lower cost than another of its kind was filled in part elsewhere. */
+/**
+ * Estimates the local share of a window. Without percentages, one that was hit at a lower cost than another of its kind
+ * was partly filled elsewhere.
+ */
 function findLocalShare(window: WindowRow, windows: WindowRow[]): number {
   const { client, profile, limit, elsewhere_percent: elsewhere, cost_usd: cost } = window;
   if (elsewhere !== undefined) return 1 - elsewhere / 100;

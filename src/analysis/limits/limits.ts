@@ -16,12 +16,12 @@ import { listWindows } from "./windows.ts";
 
 export interface Limits {
   now: Date;
-  /** Oldest first. */
+  /** The windows, oldest first. */
   windows: WindowRow[];
   hits: HitTotals;
-  /** Readings whose share was no number from 0 to 100. */
+  /** How many readings were dropped because their share was not a number from 0 to 100. */
   refused_readings: number;
-  /** Whether cached reads count, for each profile whose client leaves that in doubt and has given percentages. */
+  /** Whether cache reads count, for each profile whose client leaves that in doubt and has given percentages. */
   meters: MeterVerdict[];
   /** Undefined where no recent forecast covers all projects. */
   help: Help | undefined;
@@ -29,7 +29,7 @@ export interface Limits {
 
 export interface HitTotals {
   count: number;
-  /** Up to now. Overlapping lockouts of one account count once. */
+  /** The minutes locked out up to now. Overlapping lockouts of one account count once. */
   locked_minutes: number;
   /** The hits that `locked_minutes` leaves out, because their resets are not known. */
   without_reset: number;
@@ -41,7 +41,7 @@ export interface WindowFacts {
   /** The client's folder. */
   profile: string | undefined;
   plan: string | undefined;
-  /** Such as `5-hour` or `weekly opus`. */
+  /** The limit's name, such as `5-hour` or `weekly opus`. */
   limit: string;
   minutes: number;
   start: Date;
@@ -50,12 +50,14 @@ export interface WindowFacts {
   open: boolean;
   used_percent: number | undefined;
   read_at: Date | undefined;
-  /** Undefined for a past window, and where the pace is not known. */
+  /** Whether the window will last until its reset. Undefined for a past window, and if the pace is not known. */
   lasts: boolean | undefined;
   runs_out_at: Date | undefined;
   hit: boolean;
   hit_at: Date | undefined;
-  /** The limit that was hit while it was open. That is its own, unless a refusal named another or none. */
+  /**
+   * The limit that was hit while the window was open. That is the window's own, unless a refusal named another or none.
+   */
   hit_limit: string | undefined;
   refusals: number;
   locked_minutes: number | undefined;
@@ -73,12 +75,12 @@ export function findListingStart(since: number | undefined): number | undefined 
   return since && since - LONGEST_WINDOW_MINUTES * 60_000;
 }
 
-/** Whether any client reported a limit. This is far quicker to tell than its windows. */
+/** Whether any client reported a limit. This is far quicker than building the windows. */
 export function hasReadings(ledger: OpenLedger, since: number | undefined): boolean {
   return listLimitReadings(ledger, ledger.listEverywhere(since), since).length > 0;
 }
 
-/** Every window that is open at some time from `since` up to `until`, whole. */
+/** Reads, in full, every window that is open at some time from `since` up to `until`. */
 export function readLimits(
   ledger: OpenLedger,
   project: Project<Config>,

@@ -16,21 +16,20 @@ type OpenWindow = WindowFacts & Pick<Spend, "cost_usd" | "unpriced_requests">;
 
 export interface PresentLimits {
   now: Date;
-  /** The open ones. */
   windows: OpenWindow[];
-  /** In the last `RECENT_DAYS`. */
+  /** The hits in the last `RECENT_DAYS`. */
   hits: HitTotals;
 }
 
 const DAY_MILLISECONDS = 86_400_000;
 const RECENT_DAYS = 7;
-/** An older reading is shown with its time. */
+/** A reading that is older than this is shown with its time. */
 const FRESH_MILLISECONDS = 900_000;
 
 /** Undefined unless the logs show a subscription, with a window that is open or was hit lately. */
 export function readPresentLimits(ledger: OpenLedger, now = Date.now()): PresentLimits | undefined {
   const since = now - RECENT_DAYS * DAY_MILLISECONDS;
-  // A day more lets the first estimated window start after a pause, as it does in `limits`.
+  // One more day is read, so that the first estimated window can start after a pause, as it does in `limits`.
   const from = since - DAY_MILLISECONDS;
   // A log that was copied or restored has been written to lately, however old its rows are.
   const isRecent = (one: ListedConversation): boolean =>
@@ -62,7 +61,7 @@ export function draftLead(present: PresentLimits | undefined): Section[] {
   return [{ title: "Your plan's limits", blocks: [...drawOpenWindows(windows, now), pointer] }];
 }
 
-/** `all` are the windows that their names must be told apart from. */
+/** Draws the open windows. Their names are made distinct among `all`. */
 export function drawOpenWindows(windows: OpenWindow[], now: Date, all: WindowFacts[] = windows): Block[] {
   const sorted = windows.toSorted(
     (a, b) => nameAccount(a, all).localeCompare(nameAccount(b, all)) || a.minutes - b.minutes,
@@ -76,7 +75,7 @@ export function drawOpenWindows(windows: OpenWindow[], now: Date, all: WindowFac
   });
 }
 
-/** Such as `Codex (pro)`. The folder is named where the client has several. */
+/** Names an account, such as `Codex (pro)`. The folder is added if the client has several. */
 export function nameAccount({ client, profile, plan }: WindowFacts, all: WindowFacts[]): string {
   const name = CLIENTS.find(({ id }) => id === client)?.name ?? client;
   const hasOthers = all.some((other) => other.client === client && other.profile !== profile);

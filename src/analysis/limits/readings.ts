@@ -3,7 +3,10 @@ import type { PlacedReading } from "../../core/limits.ts";
 import { listCapturedReadings } from "../../store/limit-readings.ts";
 import type { OpenLedger } from "../ledger.ts";
 
-/** Oldest first. A fork's copy of a reading is given once. Captured ones of windows that ended before `since` are not read. */
+/**
+ * Lists the readings, oldest first, without a fork's copies. Captured readings of windows that ended before `since` are
+ * skipped.
+ */
 export function listLimitReadings(
   ledger: Pick<OpenLedger, "conversations" | "timelines">,
   conversations = ledger.conversations,

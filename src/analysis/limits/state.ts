@@ -8,7 +8,7 @@ export interface WindowState {
   /** The fullest reading. A conversation that sat idle can report a lower share than is true by then. */
   fullest: Point | undefined;
   hit: Hit | undefined;
-  /** For an open window that is not used up: when it will be, at its pace so far. That can be after its reset. */
+  /** For an open window that is not used up: when it will run out at its pace so far. That can be after its reset. */
   runsOutAt: number | undefined;
 }
 
@@ -49,7 +49,10 @@ export function measureSpans(spans: Span[], until: number): number {
   return sum(lengths);
 }
 
-/** A lockout ends at the reset, or sooner if a request is served, as paid extra use or another account allows. */
+/**
+ * Finds a window's hit. A lockout ends at the reset, or sooner if a request is served, as on paid extra use or another
+ * account.
+ */
 function findHit(window: LimitWindow): Hit | undefined {
   const stops = window.readings.filter(({ isRefusal, usedPercent }) => isRefusal || usedPercent === 100);
   const first = stops.find(namesWindow) ?? stops[0];
@@ -68,7 +71,10 @@ function findHit(window: LimitWindow): Hit | undefined {
   return { time: first.time, refusals, isOwnLimit, scope: first.scope, lockouts };
 }
 
-/** Time without requests slows the pace. Requests since the reading leave it as it was, since their share is not known. */
+/**
+ * Projects when a window runs out. Idle time slows the pace. Requests since the reading do not change it, as their
+ * share is unknown.
+ */
 function projectPace(window: LimitWindow, { time, usedPercent }: Point, now: number): number | undefined {
   let latest = time;
   visitRequests(window, ({ times }, row) => {

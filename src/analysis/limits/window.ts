@@ -12,11 +12,11 @@ export interface LimitWindow {
   scope: string | undefined;
   start: number;
   end: number;
-  /** The client said when it resets. Otherwise its times are estimated from those of the requests. */
+  /** The client said when the window resets. Otherwise its times are estimated from those of the requests. */
   isReported: boolean;
-  /** Oldest first, refusals included. */
+  /** The readings, oldest first, refusals included. */
   readings: PlacedReading[];
-  /** The local requests that count in it. */
+  /** The local requests that count in the window. */
   members: Member[];
   /** The readings that have a percentage, oldest first. */
   points: Point[];
@@ -40,7 +40,9 @@ export interface Point {
 
 export type Profile = Pick<LimitWindow, "client" | "home">;
 
-/** Resets this close are one window's: they drift by seconds, and a refusal's words round them to the minute. */
+/**
+ * Resets this close belong to one window, since they drift by seconds, and a refusal's words round them to the minute.
+ */
 export const DRIFT_MILLISECONDS = 120_000;
 
 export const LONGEST_WINDOW_MINUTES = 31 * 1440;
@@ -49,7 +51,7 @@ export function startWindow(facts: Omit<LimitWindow, "readings" | "members" | "p
   return { ...facts, readings: [], members: [], points: [] };
 }
 
-/** A reset that cannot be its window's is dropped, and with it the reading, unless that is a refusal. */
+/** Drops each reset that cannot belong to its window, together with its reading unless that is a refusal. */
 export function dropImpossibleResets(readings: PlacedReading[]): PlacedReading[] {
   const kept: PlacedReading[] = [];
   for (const reading of readings) {
@@ -61,7 +63,7 @@ export function dropImpossibleResets(readings: PlacedReading[]): PlacedReading[]
   return kept;
 }
 
-/** Whether a reading says which window it is of. */
+/** Whether a reading says which window it belongs to. */
 export function namesWindow({ minutes, resetsAt }: PlacedReading): boolean {
   return minutes !== undefined && resetsAt !== undefined;
 }

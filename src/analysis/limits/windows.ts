@@ -18,7 +18,7 @@ import {
   visitRequests,
 } from "./window.ts";
 
-/** That a conversation was in a window at a time, because it was given a reading of it. */
+/** Evidence that a conversation was in a window at a time: it was given a reading of that window. */
 interface Sighting {
   time: number;
   window: LimitWindow;
@@ -29,7 +29,7 @@ const HOUR = 3_600_000;
 /** A reading is logged just after the request that brought it. */
 const READING_DELAY_MILLISECONDS = 1000;
 
-/** Oldest first. `conversations` should be those of every project, since a limit counts them all. */
+/** Lists the windows, oldest first. `conversations` should be those of every project, since a limit counts them all. */
 export function listWindows(
   ledger: Pick<OpenLedger, "conversations" | "timelines">,
   conversations = ledger.conversations,
@@ -49,7 +49,10 @@ export function listWindows(
   return windows.sort((a, b) => a.start - b.start || a.minutes - b.minutes);
 }
 
-/** A log that says neither how it was paid for nor who served it is taken for a subscription's, where the client meters those. */
+/**
+ * Whether a conversation may count against a limit. If its log names neither billing nor provider, it does on a client
+ * with subscription meters.
+ */
 function mayCount({ client, setup: { billing, provider } }: ListedConversation): boolean {
   if (billing || provider) return billing === "subscription";
   return CLIENTS.some(({ id, subscriptionMeters }) => id === client && subscriptionMeters);
@@ -92,13 +95,13 @@ function fillWindows(profile: Profile, conversations: TimedConversation[], readi
     holder?.readings.sort((a, b) => a.time - b.time);
   }
   for (const window of reported) window.points = listPoints(window);
-  // Until a window starts, its reset moves with the clock, and each reading seems to be of another.
+  // Until a window starts, its reset moves with the clock, so each reading looks like another, empty window.
   const isUsed = ({ members, readings: own }: LimitWindow): boolean =>
     members.length > 0 || own.some(({ usedPercent }) => usedPercent !== 0);
   return [...reported.filter(isUsed), ...estimated];
 }
 
-/** By conversation, oldest first. */
+/** Lists the sightings by conversation, oldest first. */
 function listSightings(windows: LimitWindow[]): Map<string | undefined, Sighting[]> {
   const all = windows.flatMap((window) =>
     window.readings.map(({ time, isRefusal, conversation }) => ({ time, window, isRefusal, conversation })),
@@ -110,8 +113,8 @@ function listSightings(windows: LimitWindow[]): Map<string | undefined, Sighting
 }
 
 /**
- * Adds a conversation's requests to the windows of one limit. A request goes by the conversation's own readings, which
- * keeps accounts apart, and failing those by its time. `isPlaced` marks the rows that need no estimated window.
+ * Adds a conversation's requests to the windows of one limit. A request is placed by the conversation's own readings,
+ * which keeps accounts apart, or else by its time. `isPlaced` marks the rows that need no estimated window.
  */
 function placeRequests(
   conversation: TimedConversation,
@@ -135,7 +138,7 @@ function placeRequests(
     const plan = sightings[Math.max(0, seen - 1)]?.window.plan;
     const window = chooseWindow(time, plan, own[seenOwn - 1], own[seenOwn], near);
     if (window) addRequest(window, conversation, row, previous);
-    // A plan that reports its windows has no others.
+    // A subscription that reports its windows needs no estimated ones.
     if (window && !scope && (minutes === FIVE_HOURS || window.plan)) isPlaced[row] = 1;
     previous = row;
   }
@@ -166,7 +169,7 @@ function holds({ start, end }: LimitWindow, time: number): boolean {
   return time >= start && time < end;
 }
 
-/** `previous` is the row that its latest stretch must end with, for this one to go on from it. */
+/** Adds a request to a window. It extends the latest stretch only if that ends at the row `previous`. */
 function addRequest(
   { members, scope }: LimitWindow,
   conversation: TimedConversation,
@@ -179,8 +182,8 @@ function addRequest(
 }
 
 /**
- * A window starts on the hour of the first request that no earlier window holds. It gives way to the reported windows
- * on either side, unless those are of a plan that its requests are not under.
+ * Estimates the unreported windows. Each starts on the hour of the first request that no earlier window holds. It is
+ * cut to fit between reported windows, unless those belong to another subscription.
  */
 function estimateWindows(profile: Profile, times: Float64Array, reported: LimitWindow[]): LimitWindow[] {
   const windows: LimitWindow[] = [];

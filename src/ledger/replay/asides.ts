@@ -7,25 +7,25 @@ import { createTariffFinder, type Tariff } from "./tariffs.ts";
 
 export interface PlacedAside {
   request: Aside;
-  /** The row of the step that follows it, or the number of rows if none does. */
+  /** The row of the step that follows the aside, or the number of rows if none does. */
   row: number;
   start: number;
   count: number;
   tariff: Tariff;
   isPing: boolean;
-  /** It asked for the summary that opens the context of its row. */
+  /** The aside asked for the summary that opens its row's context. */
   isSummary: boolean;
   refreshes: boolean;
-  /** It was sent at a known time, and found the conversation's cache. */
+  /** The aside was sent at a known time, and found the conversation's cache. */
   canLapse: boolean;
-  /** How many tokens it gains for each that the context gains. */
+  /** How many tokens the aside gains for each one that the context gains. */
   growth: number;
 }
 
 /** An aside with at least this share of the last step's prompt sent the whole context. */
 const WHOLE_CONTEXT_SHARE = 0.9;
 
-/** They are in the order of their rows, and of their times within one. */
+/** Places the asides, and sorts them by row and then by time. */
 export function placeAsides(asides: Aside[], steps: Step[], prices: Prices | undefined): PlacedAside[] {
   if (asides.length === 0) return [];
   const findTariff = createTariffFinder(prices);
@@ -61,7 +61,7 @@ export function placeAsides(asides: Aside[], steps: Step[], prices: Prices | und
 
 /**
  * Marks the requests for the compaction before a row. A remainder can be the total of several compactions, dated by the
- * last. This one's share is then its context's, and is returned as an aside of its own.
+ * last. This compaction's share is then sized by its context, and returned as a separate aside.
  */
 function claimSummaries(requests: PlacedAside[], row: number, previous: Step): PlacedAside[] {
   for (const aside of requests) {

@@ -9,23 +9,26 @@ import { findTimeline, IN_TURN, OPENS, type Row, SWITCHED, type Timeline } from 
 
 export interface Assumptions extends LostShares {
   overhead: Overhead;
-  /** Of what a context gained just after a logged compaction, the share that only that compaction caused. */
+  /** The share of a context's growth just after a logged compaction that only that compaction caused. */
   rereadShare: number;
   /** The tokens of a ping's answer. */
   pingOutput: number;
 }
 
 interface LostShares {
-  /** The share of a context that a cache loses in a pause of over five minutes, although it is alive. */
+  /** The share of a context that an unexpired cache still loses in a pause of over five minutes. */
   lostShare: number;
-  /** The same in a shorter wait, inside a turn and between two. */
+  /** The share that is lost in a shorter wait inside a turn. `lostBetweenTurns` is the same between two turns. */
   lostInTurn: number;
   lostBetweenTurns: number;
-  /** Pings that cut a long pause into short waits spare it the long pause's loss. The low case does not count on that. */
+  /** Whether pings, by cutting a long pause into short waits, avoid the long pause's loss. The low case assumes not. */
   doPingsSpareLoss: boolean;
 }
 
-/** Of the tokens that live caches held for their conversations alone, those that the next steps did not find, at input prices. */
+/**
+ * The tokens that unexpired caches held for a conversation, and those that the next steps did not find, at input
+ * prices.
+ */
 interface Losses {
   pauses: number;
   held: number;
@@ -41,7 +44,7 @@ type LossTable = Record<(typeof PAUSE_KINDS)[number], Losses>;
  * context for no reason that the log shows.
  */
 const USUAL_LOSS: Range = { low: 0.15, expected: 0.05, high: 0 };
-/** The usual loss counts for as much as this many of the user's own pauses. In a shorter wait it is none. */
+/** The usual loss weighs as much as this many of the user's own pauses. For a shorter wait, the usual loss is zero. */
 const USUAL_LOSS_PAUSES = 10;
 const SHORT_PAUSE_MILLISECONDS = 60_000;
 const PING_OUTPUT: Range = { low: 400, expected: PING_TOKENS.output, high: 10 };
@@ -61,8 +64,8 @@ export function fitAssumptions(history: Ledger, outlook: Outlook): Assumptions {
 }
 
 /**
- * The expected assumptions for each conversation, with the cache's losses fitted on the others. A check of the model
- * that used a conversation's own losses could not fail.
+ * Fits the expected assumptions for each conversation on all the others. A check of the model that used a
+ * conversation's own losses could not fail.
  */
 export function fitWithoutEach(history: Ledger): (conversation: Conversation) => Assumptions {
   const [all, known] = [sumHistory(history), new Set(history)];
@@ -74,8 +77,8 @@ export function fitWithoutEach(history: Ledger): (conversation: Conversation) =>
 }
 
 /**
- * Pauses of over five minutes through which the cache should have lived show their loss themselves. A user who has
- * always had the short lifetime has only shorter ones, which can raise that figure and never lower it.
+ * Estimates the losses. Long pauses through which the cache should have lasted show their loss directly. A user who has
+ * always had the short lifetime has only shorter pauses, which can raise that figure but never lower it.
  */
 function estimateLosses(losses: LossTable, outlook: Outlook): LostShares {
   const findShare = ({ pauses, held, lost }: Losses): number => (pauses > 0 && held > 0 ? lost / held : 0);

@@ -12,17 +12,17 @@ export type RequestKind = "step" | "aside" | "ping" | "summary" | "recovery";
 /** One request of a replay, for a caller that needs more than totals. */
 export interface BilledRequest {
   kind: RequestKind;
-  /** The logged request that it is, or whose model and terms it takes. */
+  /** The logged request that this one replays, or whose model and terms it takes. */
   source: Aside;
   time: number;
-  /** It is negative for a `recovery` that the log has and that no longer happens. */
+  /** How many such requests there are. It is negative for a logged `recovery` that no longer happens. */
   count: number;
   tokens: Tokens;
-  /** For all `count` of them. */
+  /** The amounts for all `count` requests together. */
   amounts: Record<Meter, number>;
 }
 
-/** Is told of each request, and before a step of what the rules did to it. */
+/** Receives each request and, before a step, what the rules did to that step. */
 export interface Observer {
   onRequest(request: BilledRequest): void;
   onChange?(change: StepChange, row: Row): void;
@@ -38,12 +38,12 @@ export class Bill {
   pings = 0;
   /** A context would refill so quickly, and so often, that a client gives up. */
   thrashes = false;
-  /** The largest context that was held against the point. While that is under it, any higher point gives the same bill. */
+  /** The largest context that was compared with the point. Any point above this size gives the same bill. */
   peak = 0;
 
   constructor(private readonly observer: Observer | undefined) {}
 
-  /** A request on a row's terms. What it does not read from the cache is billed as the row's new text was. */
+  /** Bills a request on a row's terms. What it does not read from the cache is billed as the row's new text was. */
   sendPrompt(
     kind: RequestKind,
     row: Row,
@@ -61,7 +61,7 @@ export class Bill {
     this.send(kind, row.step, time, count, row.tariff, input, write, write * hourShare, read, output);
   }
 
-  /** A logged aside with a prompt of another size. */
+  /** Bills a logged aside with a prompt of another size. */
   sendAside({ request, tariff, count }: PlacedAside, size: number, wouldRead: number, isForHour: boolean): void {
     const { tokens } = request;
     const read = Math.max(0, Math.min(wouldRead, size));
@@ -71,7 +71,7 @@ export class Bill {
     this.send("aside", request, request.time, count, tariff, input, write, hourWrite, read, tokens.output);
   }
 
-  /** `prompt` is the size that decides the rates. The tokens can be those of several requests. */
+  /** Charges tokens, which can be those of several requests. `prompt` is the size that decides the rates. */
   charge(
     tariff: Tariff,
     prompt: number,

@@ -59,7 +59,7 @@ export function countPrefix({ opening = [] }: Step): number {
   return opening.reduce((total, { cause, tokens }) => total + (cause === "prefix" ? tokens : 0), 0);
 }
 
-/** Whether an aside starts the lifetime of a step's cache again, if that cache is still alive. */
+/** Whether an aside restarts the lifetime of a step's cache, if that cache has not expired. */
 export function refreshesCache({ purpose, model, tokens, count = 1 }: Aside, step: Step): boolean {
   const readsContext = model === step.model && promptSize(tokens) >= promptSize(step.tokens) / 2;
   return (purpose === "ping" || purpose === "side") && readsContext && count >= 1;
@@ -75,12 +75,15 @@ export function waitsForTool({ added, hasResult, interrupted }: Step): boolean {
   return added.some(({ part }) => part === "tool_input") && !added.some(({ cause }) => cause === "prompts");
 }
 
-/** Whether a pause of this many milliseconds ends the shorter lifetime and not the longer. */
+/** Whether a pause of this many milliseconds outlasts the shorter lifetime but not the longer. */
 export function isBetweenLifetimes(pause: number): boolean {
   return pause > FIVE_MINUTES && pause <= HOUR;
 }
 
-/** How many steps came after a pause that `counts`, given in milliseconds, and how many of those found the cache. */
+/**
+ * Counts the steps after a pause that `counts` accepts, and how many of those found the cache. Pauses are in
+ * milliseconds.
+ */
 export function countPauses(
   ledger: Ledger,
   counts: (pause: number, step: Step, thread: Thread) => boolean,

@@ -6,12 +6,12 @@ import type { BilledRequest } from "./bill.ts";
 import { findTimeline } from "./timeline.ts";
 import { Walk } from "./walk.ts";
 
-/** Longer than any cache lasts. */
+/** A pause that is longer than any cache lasts. */
 const COLD_MILLISECONDS = 86_400_000;
 
 /**
- * The USD of the summary, of the agent finding its way again and of sending the new context, and that context's size.
- * `last` is the conversation's latest request, and `prefixTokens` the size of its first.
+ * Returns the cost of the summary, the agent's re-reading and sending the new context, and that context's size. `last`
+ * is the conversation's latest request, and `prefixTokens` the size of its first.
  */
 export function priceNextCompaction(
   last: Billable,

@@ -20,10 +20,10 @@ export interface Overhead {
   requests: number;
 }
 
-/** The part that marks a context as opened by a simulation. */
+/** The `part` of the item that marks a context as opened by a simulation. */
 export const REREAD_PART = "reread";
 
-/** The client's request for a summary. */
+/** The size of the client's instruction to summarise. */
 export const INSTRUCTION_TOKENS = 1500;
 
 /** The high case is the re-reading that public conversations show. The others allow for what logs cannot show. */
@@ -38,7 +38,10 @@ export const RECOVERY_STEPS = 20;
 /** After compactions in public logs, Claude Code and Codex each took one more request for this much re-reading. */
 export const TOKENS_PER_REREAD = 5600;
 
-/** What a thread's context gained just after the client's own compactions, and would have at its pace elsewhere. */
+/**
+ * What a thread's context gained just after the client's own compactions, and what it would have gained at its usual
+ * pace.
+ */
 interface Recoveries {
   gained: number;
   usual: number;
@@ -48,8 +51,8 @@ const recoveriesByThread = new WeakMap<Timeline, Recoveries>();
 const samplesByThread = new WeakMap<Thread, Partial<Overhead>[]>();
 
 /**
- * The means of the user's own compactions, where there are enough. A log shows only the re-reading of named files, so
- * the user's own figure can raise that assumption, and never lowers it.
+ * Estimates the overhead from the means of the user's own compactions, if there are enough. A log shows only the
+ * re-reading of named files, so the user's own figure can raise that assumption, but never lower it.
  */
 export function estimateOverhead(ledger: Ledger, outlook: Outlook): Overhead & { isOwn: boolean } {
   const samples = ledger.flatMap(({ threads }) =>
@@ -70,8 +73,8 @@ export function estimateOverhead(ledger: Ledger, outlook: Outlook): Overhead & {
 }
 
 /**
- * The share of what contexts gained just after the clients' own compactions that was beyond their threads' usual pace.
- * That much is taken for re-reading, which goes with a compaction if a replay leaves it out or moves it.
+ * Estimates the share of contexts' growth just after the clients' own compactions that was beyond their usual pace.
+ * That much is taken for re-reading, which goes with its compaction if a replay drops or moves that.
  */
 export function estimateRereadShare(ledger: Ledger): number {
   const recoveries = ledger.flatMap(({ threads, prices }) =>

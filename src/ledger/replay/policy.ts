@@ -14,7 +14,10 @@ export const SLACK = 0.05;
  */
 export type Policy = (thread: Thread, conversation: Conversation) => Rules | undefined;
 
-/** Where a rule is absent, the thread goes as it was logged. Of two policies that give the same rule, the later wins. */
+/**
+ * A lever's rules for one thread. Where a rule is absent, the thread goes as it was logged. If two policies give the
+ * same rule, the later wins.
+ */
 export interface Rules {
   /** The lifetime of the cache that the thread's steps write. */
   lifetime?: Lifetime;
@@ -22,13 +25,13 @@ export interface Rules {
   asideLifetime?: Lifetime;
   /** How long the provider keeps a cache whose lifetime cannot be chosen. */
   cacheMilliseconds?: number;
-  /** When the next ping is due. These pings take the place of the logged ones. */
+  /** Plans the next ping. These pings replace the logged ones. */
   planPing?: PlanAction;
   /** No ping is due sooner after a request than this. The default is half of the lifetime. */
   firstPingMilliseconds?: number;
-  /** When a lever compacts between two turns. */
+  /** Plans a lever's compaction between two turns. */
   planCompaction?: PlanAction;
-  /** When the client does so by itself. */
+  /** When the client compacts an idle conversation by itself. */
   idleCompaction?: IdleCompaction;
   /** A context that would pass this size is compacted first, even in the middle of a turn. */
   point?: number;
@@ -40,7 +43,10 @@ export interface Rules {
   isDropped?: (aside: Aside) => boolean;
   /** The tokens that are added to the context after each compaction. */
   carryOver?: number;
-  /** The log may leave out the request for an automatic summary. It is then estimated, so that moving one is priced fairly. */
+  /**
+   * The log may omit the request for an automatic summary. It is then estimated, so that moving a compaction is priced
+   * fairly.
+   */
   omitsSummaries?: boolean;
   /** The request for a summary cannot read the cache. */
   summarisesCold?: boolean;
@@ -50,16 +56,21 @@ export interface Rules {
   keptTokens?: number;
 }
 
-/** The client compacts a context of at least `tokens` once a cache with this lifetime has been idle for so long. */
+/**
+ * The client compacts a context of at least `tokens` once a cache with this lifetime has been idle for
+ * `afterMilliseconds`.
+ */
 export interface IdleCompaction {
   lifetime: Lifetime;
   tokens: number;
   afterMilliseconds: number;
-  /** The version that wrote this log did so too, so the log shows where it happened with this lifetime. */
+  /**
+   * The version that wrote this log compacted when idle too, so the log shows where that happened with this lifetime.
+   */
   isLogged: boolean;
 }
 
-/** Whether a person may come back to a thread after a pause. A log that does not say is taken to have had one. */
+/** Whether a person may come back to a thread after a pause. If the log does not say, one is assumed to. */
 export function isAttended({ actor }: Thread, { setup }: Conversation): boolean {
   return actor === "parent" && setup.interactive !== false;
 }

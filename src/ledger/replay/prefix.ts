@@ -4,11 +4,14 @@ import type { Aside, Step, Thread } from "../../core/ledger.ts";
 import { type Prices, promptSize } from "../../core/prices.ts";
 import { placeAsides } from "./asides.ts";
 
-/** The tokens that leave a prompt, or join it if negative. A cache holds the start of a prompt, so it matters where they were. */
+/**
+ * The tokens that leave a prompt, or join it if negative. A cache holds the start of a prompt, so their position
+ * matters.
+ */
 export interface PrefixChange {
-  /** Of the tools and the system text, which open the prompt. */
+  /** The change in the tools and the system text, which open the prompt. */
   head: number;
-  /** Of the listings, and how many tokens come before those. */
+  /** The change in the listings. The next field is how many tokens come before those. */
   listed: number;
   listedAfter: number;
 }
@@ -16,7 +19,7 @@ export interface PrefixChange {
 /** One more request after a step, which brings a text back into the context. */
 export interface Load {
   tokens: number;
-  /** The chance that it costs the cache. */
+  /** The chance that the load causes a cache miss. */
   missedShare: number;
 }
 
@@ -51,7 +54,7 @@ export function shrinkRequest<Request extends Aside>(
   return reviseRequest(request, { tokens }, prices);
 }
 
-/** It sends the step's context again, and writes the loaded text to the cache. */
+/** Makes the request for a load, which sends the step's context again, and writes the loaded text to the cache. */
 export function billLoad(step: Step, { tokens: loaded, missedShare }: Load, prices: Prices | undefined): Aside {
   const { id, time, model, actor, terms, billedUsd, tokens: sent } = step;
   const missed = missedShare * promptSize(sent);
@@ -62,9 +65,12 @@ export function billLoad(step: Step, { tokens: loaded, missedShare }: Load, pric
   return reviseRequest(load, { tokens }, prices);
 }
 
-/** How many of a text's tokens are among the `found` that a request read from where the text starts. The sign is kept. */
+/**
+ * Counts how many of a text's tokens a request read from the cache. `found` is what it read from the text's start on.
+ * The sign is kept.
+ */
 function countRead(tokens: number, found: number): number {
   if (found <= 0) return 0;
-  // Text that joins is taken to be cached whenever its place was.
+  // Added text is assumed to be cached whenever the text at its position was.
   return Math.min(tokens, found);
 }

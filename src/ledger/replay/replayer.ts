@@ -12,7 +12,7 @@ import type { Policy, Rules } from "./policy.ts";
 import { findTimeline, type Timeline } from "./timeline.ts";
 import { Walk } from "./walk.ts";
 
-/** Each array is by the conversation's index. Requests to a model with no price count for nothing. */
+/** A replay's totals. Each array is indexed like the conversations. Requests to an unpriced model count for nothing. */
 export interface Outcome {
   amounts: Record<Meter, Float64Array>;
   /** All compactions, logged and added, and those of them that interrupt a turn. */
@@ -34,11 +34,14 @@ interface Place {
 interface Answers {
   rules: Rules[];
   kinds: Int32Array;
-  /** NaN where it gives none. */
+  /** The point for each thread, or NaN where the policy gives none. */
   points: Float64Array;
 }
 
-/** A thread's rules from some policies, apart from the point. It leads on to those rules with one more policy's. */
+/**
+ * A node in a tree of rule sets: a thread's rules from some policies, apart from the point. Its children add one more
+ * policy.
+ */
 interface Combination {
   next: (Combination | undefined)[];
   bills: { outlook: Outlook; point: number; bill: Bill }[];
@@ -51,7 +54,7 @@ export class Replayer {
   private readonly kinds: Rules[][];
   private readonly roots: Combination[];
 
-  /** What the replay has to assume is fitted on `history`. */
+  /** The replay's assumptions are fitted on `history`. */
   constructor(
     readonly ledger: Ledger,
     private readonly history: Ledger = ledger,
@@ -71,7 +74,10 @@ export class Replayer {
     return fitAssumptions(this.history, outlook);
   }
 
-  /** With no policy, the amounts in `usd` are the bill. An observer is told of every request, and slows the replay. */
+  /**
+   * Runs a replay. With no policy, the amounts in `usd` are the bill. An observer gets every request, and slows the
+   * replay.
+   */
   run(policies: Policy[], outlook: Outlook = "expected", observer?: Observer): Outcome {
     const answers = policies.map((policy) => this.ask(policy));
     const assumptions = this.findAssumptions(outlook);
@@ -81,8 +87,8 @@ export class Replayer {
   }
 
   /**
-   * Each conversation's USD with every hit predicted from the clock. Its distance from the bill shows how well the model
-   * of the cache fits. Of the policies' rules, only what they say of the provider counts.
+   * Prices each conversation with every cache hit predicted from the clock. Its distance from the bill shows how well
+   * the model of the cache fits. Only the policies' rules about the provider are used.
    */
   predict(policies: Policy[] = []): Float64Array {
     const answers = policies.map((policy) => this.ask(policy));
@@ -111,7 +117,10 @@ export class Replayer {
     return { amounts: { usd, reads_free: readsFree }, compactions, midTurn, pings, thrashes };
   }
 
-  /** A bill that is known for the same rules holds for the same point, and for any that its contexts never reached. */
+  /**
+   * Reuses a bill for the same rules, which holds for the same point, and for any point that its contexts never
+   * reached.
+   */
   private recall(answers: Answers[], place: number, outlook: Outlook, walk: (place: number) => Bill): Bill {
     let combination = this.roots[place] as Combination;
     let point = Infinity;

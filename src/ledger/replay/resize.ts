@@ -5,7 +5,7 @@ import { type Prices, promptSize, ratesOfRequest } from "../../core/prices.ts";
 import { countCached, foundCache } from "./cache.ts";
 
 /**
- * For each step, the USD that a token added after it cost over the requests that really held it. NaN where one of
+ * Returns, for each step, what one token added after it cost over the requests that really held it. It is NaN if one of
  * those is unpriced.
  */
 export function priceCarries(steps: Step[], prices: Prices | undefined): number[] {
@@ -29,7 +29,7 @@ export function priceCarries(steps: Step[], prices: Prices | undefined): number[
 
 /**
  * The steps as they would have been billed with more or less text in context. `changes` has the tokens that are added
- * after a step, or taken away if negative, by the step's index. The caller brings the steps' items into line.
+ * after a step, or taken away if negative, by the step's index. The caller must update the steps' items to match.
  */
 export function resizeContext(steps: Step[], changes: Map<number, number>, prices: Prices | undefined): Step[] {
   const readShares = listReadShares(steps);
@@ -52,7 +52,7 @@ export function resizeContext(steps: Step[], changes: Map<number, number>, price
   });
 }
 
-/** For each step, the share that it read from the cache of what had been added since its context opened. */
+/** Lists, for each step, the share of the text added since its context opened that it read from the cache. */
 function listReadShares(steps: Step[]): number[] {
   let opened = 0;
   return steps.map((step, index) => {

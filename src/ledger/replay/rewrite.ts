@@ -1,4 +1,4 @@
-/** A replay as a ledger again, for a lever that goes on from it or that needs its single requests. */
+/** Turns a replay back into a ledger, for a lever that builds on it or that needs its individual requests. */
 import { reviseRequest } from "../../core/cost.ts";
 import { type Aside, changeThreads, type Ledger, type Step, type Thread } from "../../core/ledger.ts";
 import { type Prices, promptSize } from "../../core/prices.ts";
@@ -10,7 +10,7 @@ import { findTimeline, MISSED, type Row, SUMMARY_LOGGED } from "./timeline.ts";
 import { Walk } from "./walk.ts";
 
 export interface Rewritten {
-  /** The same object if nothing changes. */
+  /** The rewritten thread, which is the same object if nothing changes. */
   thread: Thread;
   /** The logged compactions that no longer happen: the index of the step after each, and whether the log billed its request. */
   undone: { index: number; wasBilled: boolean }[];
@@ -70,7 +70,7 @@ function reviseStep(
   if (changes.length === 0 && hasSameTokens(billed)) return logged;
   const step = reviseRequest(logged, { tokens, cacheTtl: rules.lifetime ?? logged.cacheTtl }, prices);
   if (changes.includes("kept_warm")) step.missReason = undefined;
-  // The mark keeps a later replay from taking this miss for the pause's.
+  // The reason keeps a later replay from blaming this miss on the pause.
   if (changes.includes("lapsed") && row.flags & MISSED) step.missReason ??= "unknown";
   if (changes.includes("compacted")) {
     const { prefix } = row;
@@ -106,7 +106,7 @@ function reviseAside(billed: BilledRequest, place: number, prices: Prices | unde
   };
 }
 
-/** A split that is worked out again can differ in its last digits. */
+/** Whether a request's tokens are unchanged, allowing for rounding in a split that was worked out again. */
 function hasSameTokens({ tokens, source }: BilledRequest): boolean {
   return (["input", "cacheWrite", "cacheWrite1h", "cacheRead"] as const).every(
     (unit) => Math.abs(tokens[unit] - source.tokens[unit]) < 1e-6,

@@ -27,7 +27,7 @@ const UNPRICED: Tariff = { rates: FREE, longRates: FREE, longAbove: Infinity, is
 /** Prices change only on the hour. */
 const HOUR_MILLISECONDS = 3_600_000;
 
-/** Requests on the same terms get the same object, as long as they are asked for one after another. */
+/** Returns a function that finds a request's tariff. Consecutive requests on the same terms get the same object. */
 export function createTariffFinder(prices: Prices | undefined): (request: Aside) => Tariff {
   let last: { request: Aside; tariff: Tariff } | undefined;
   return (request) => {
@@ -67,7 +67,7 @@ function findListTariff({ model, time, terms, purpose }: Aside, prices: Prices |
   return { rates, longRates, longAbove: step?.above ?? Infinity, isPriced: true, fee: 0 };
 }
 
-/** An amount that the client stated changes as the list price does. */
+/** Scales a tariff to the cost that the client stated, so that this cost changes as the list price does. */
 function fitToBill(tariff: Tariff, request: Aside, prices: Prices | undefined): Tariff {
   const listed = costOfRequest({ ...request, billedUsd: undefined }, prices);
   if (!listed) return { ...UNPRICED, fee: request.billedUsd ?? 0 };

@@ -25,21 +25,21 @@ import { createTariffFinder, type Tariff } from "./tariffs.ts";
 export const OPENS = 1;
 export const COMPACTED = 2;
 export const MISSED = 4;
-/** It would have missed the cache with no pause before it. */
+/** The step would have missed the cache with no pause before it. */
 export const OTHER_CAUSE = 8;
-/** It has another cache than the step before. */
+/** The step uses another cache than the step before. */
 export const SWITCHED = 16;
-/** The turn goes on after it. */
+/** The turn goes on after the step. */
 export const IN_TURN = 32;
-/** The user stopped it, or what came next was not the user's prompt, so no turn is known to have ended. */
+/** The user interrupted the step, or what came next was not the user's prompt, so no turn is known to have ended. */
 export const UNSETTLED = 64;
 export const REROUTED = 128;
-/** The log has the request for the summary that opens its context. */
+/** The log has the request for the summary that opens the step's context. */
 export const SUMMARY_LOGGED = 256;
-/** It ended its turn with a question to the user. */
+/** The step ended its turn with a question to the user. */
 export const ASKS = 512;
 
-/** No lifetime is in danger, and no ping is due, within this time. */
+/** Within this time no cache can expire, and no ping is due. */
 const CALM_MILLISECONDS = FIVE_MINUTES / 2;
 
 export interface Timeline {
@@ -56,7 +56,7 @@ export interface Timeline {
   largestModel: string;
 }
 
-/** The totals from a calm row to the last of the calm rows that follow it. A replay can bill them at once. */
+/** The totals of a run of calm rows, from one row to the run's end. A replay can bill them at once. */
 export interface Stretch {
   last: Row;
   input: number;
@@ -68,11 +68,13 @@ export interface Stretch {
 
 export class Row {
   flags: number;
-  /** Set for a calm row: one that found the cache soon after a tool call, so that no decision falls before it. */
+  /** Set for a calm row: one that found the cache soon after a tool call, so that no lever can act before it. */
   stretch: Stretch | undefined = undefined;
-  /** The lifetime that it was billed for, or else that of the row before. Without one, its provider bills no writes. */
+  /**
+   * The lifetime that the step was billed for, or else the previous row's. Without one, its provider bills no writes.
+   */
   readonly lifetime: Lifetime | undefined;
-  /** When it was sent, and when it was answered. */
+  /** When the step was sent, and when it was answered. */
   readonly start: number;
   readonly end: number;
   readonly size: number;
@@ -81,22 +83,22 @@ export class Row {
   readonly output: number;
   /** How many such requests a simulation expects. */
   readonly count: number;
-  /** The share of its writes that were for an hour. */
+  /** The share of the step's cache writes that were for an hour. */
   readonly hourShare: number;
-  /** What it left in the cache, and what it could have read of what the row before left. */
+  /** What the step left in the cache, and what it could have read of what the previous row left. */
   readonly cacheable: number;
   cached = 0;
-  /** When the cache that it could have read was last used, in the log. */
+  /** When the cache that the step could have read was last used, in the log. */
   touched = Number.NaN;
-  /** What it reads once the conversation's own cache has lapsed. */
+  /** What the step reads once the conversation's own cache has expired. */
   shared = 0;
   /** What entered the context since the row before. */
   growth = 0;
-  /** The fixed prefix of its context, and the size at which that context opened. */
+  /** The fixed prefix of the step's context, and the size at which that context opened. */
   readonly prefix: number;
   readonly opened: number;
 
-  /** `opener` is the step that opened its context, where that is not `previous`'s. */
+  /** `opener` is the step that opened this row's context, if that is not the context of `previous`. */
   constructor(
     readonly index: number,
     readonly step: Step,
@@ -203,7 +205,7 @@ function sumStretches(rows: Row[]): void {
   }
 }
 
-/** What a step added to the context, where no next request shows that. It is at least its answer. */
+/** Measures what a step added to the context, where no next request shows that. It is at least the step's answer. */
 function measureGrowth({ added, tokens }: Step): number {
   const logged = added.reduce((total, item) => total + item.tokens, 0);
   return Math.max(tokens.output, logged);

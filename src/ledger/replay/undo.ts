@@ -11,17 +11,17 @@ import { type Rewritten, rewriteThread } from "./rewrite.ts";
 export interface Undoing {
   /** The conversations without those compactions. */
   without: Ledger;
-  /** The USD that each conversation saved by them, before `hiddenUsd`. */
+  /** The USD that those compactions saved each conversation, before `hiddenUsd`. */
   savings: number[];
   compactions: number;
-  /** What they are assumed to have cost in ways that a log does not set apart. */
+  /** What the compactions are assumed to have cost in ways that a log does not itemise. */
   hiddenUsd: number;
   overhead: Overhead;
 }
 
 /**
- * The re-reading after a compaction is assumed. It is charged to the compactions that are undone. Those that the replay
- * adds in their place are spared it, unless the case is to be `isFavourable` to the lever.
+ * Replays a ledger without a lever's compactions. Their assumed re-reading is charged to them. The compactions that the
+ * replay adds in their place are not charged any, unless `isFavourable` asks for the lever's best case.
  */
 export function undoCompactions(ledger: Ledger, policy: Policy, isFavourable = false): Undoing {
   // The logged re-reading stays in the replay, because `hiddenUsd` prices it.
@@ -49,8 +49,8 @@ export function undoCompactions(ledger: Ledger, policy: Policy, isFavourable = f
 }
 
 /**
- * What a replay without compactions still holds, although only they caused it: the re-reading and its requests. A
- * request for a summary that the log left out is charged too.
+ * Prices what a replay without compactions still holds although only they caused it: the re-reading and its requests. A
+ * request for a summary that the log omitted is charged too.
  */
 function priceHiddenCosts({ thread, undone }: Rewritten, overhead: Overhead, prices: Prices | undefined): number {
   const carries = undone.length > 0 ? priceCarries(thread.steps, prices) : [];

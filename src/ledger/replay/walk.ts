@@ -41,10 +41,13 @@ export class Walk {
   private span = 0;
   /** The longest that the cache has gone unused since the last step, up to its latest use. */
   private longestWait = 0;
-  /** After a logged compaction that no longer happens: the last row of its re-reading, and the most that is left of that. */
+  /**
+   * After a logged compaction that no longer happens: the last row of its re-reading, and the most that is left to
+   * omit.
+   */
   private lastRereadRow = 0;
   private rereadLeft = 0;
-  /** The size at which the client last compacted by itself, where the replay has put that compaction off. */
+  /** The size at which the client last compacted by itself, if the replay has postponed that compaction. */
   private ceiling = Infinity;
   private compactedTokens = 0;
   private nextAside = 0;
@@ -103,8 +106,9 @@ export class Walk {
   }
 
   /**
-   * The thread as the clock alone predicts it, without looking at what each step read: a step finds what the one before
-   * it left, less the usual loss, unless the lifetime has passed. A change of model or prefix is taken as billed.
+   * Bills the thread as the clock alone predicts it, ignoring what each step really read. A step finds what the one
+   * before it left, less the usual loss, unless the lifetime has passed. A change of model or prefix is taken as
+   * billed.
    */
   predict(): Bill {
     const { rows, hasCache } = this.timeline;
@@ -138,13 +142,13 @@ export class Walk {
     this.longestWait = 0;
   }
 
-  /** A request in a pause starts the cache's lifetime again. */
+  /** Restarts the cache's lifetime, as a request in a pause does. */
   private refresh(time: number): void {
     this.longestWait = Math.max(this.longestWait, time - this.touched);
     this.touched = time;
   }
 
-  /** An undated request is taken to have found the cache alive. */
+  /** Whether the cache is unexpired at a time. An undated request is assumed to have found it so. */
   private isWarm(time: number): boolean {
     return !(time > this.touched + this.span);
   }
@@ -186,7 +190,7 @@ export class Walk {
 
   /**
    * Whether the logged compaction before a row still happens there. One that the user asked for always does. One that
-   * the client made is put off until the context is as large again, or left out if a pause no longer causes it.
+   * the client made is postponed until the context is as large again, or dropped if a pause no longer causes it.
    */
   private keepsCompaction(row: Row, previous: Row): boolean {
     const { isUndone, idleCompaction: idle, clientPoint = Infinity } = this.rules;
@@ -260,7 +264,10 @@ export class Walk {
     pause.pings = 0;
   }
 
-  /** The earlier of a lever's compaction and the client's own. Where the log could show the client's, it is believed. */
+  /**
+   * Returns the earlier of a lever's compaction and the client's own. If the log could show the client's, the log
+   * decides.
+   */
   private planCompaction(row: Row): number {
     const { pause } = this;
     const { planCompaction, idleCompaction: idle } = this.rules;
@@ -270,7 +277,7 @@ export class Walk {
     return Math.min(planned, row.start + idle.afterMilliseconds);
   }
 
-  /** An aside that sends the whole context changes size with it. Returns whether it refreshed the cache. */
+  /** Bills an aside, resized with the context if it sends all of that. Returns whether it refreshed the cache. */
   private passAside(aside: PlacedAside, loggedExpiry: number, shared: number): boolean {
     const { rules } = this;
     const { request, start } = aside;
@@ -288,7 +295,7 @@ export class Walk {
     return refreshes;
   }
 
-  /** What follows the last request is not cached, so every ping pays for the answer to that request. */
+  /** Bills a ping. The last answer is not in the cache, so every ping pays for it. */
   private sendPing(row: Row, time: number): void {
     const held = row.size + this.offset;
     const size = held + row.output + PING_TOKENS.prompt;
@@ -298,7 +305,7 @@ export class Walk {
     this.refresh(time);
   }
 
-  /** The summary is paid for even if the user never comes back. */
+  /** Bills a compaction in a pause. The summary is paid for even if the user never comes back. */
   private compactInPause(row: Row, time: number): void {
     this.sendSummary(row, time, row.size + this.offset + row.output, this.findHeld(row, time));
     this.bill.compactions++;
@@ -312,7 +319,7 @@ export class Walk {
     return this.timeline.hasCache && this.isWarm(time) ? this.findWarmRead(row, time, held, cold) : cold;
   }
 
-  /** What a request after a row reads of a live cache, where the log has no such request to go by. */
+  /** Returns what a request after a row reads of an unexpired cache, where the log has no such request. */
   private findWarmRead(row: Row, time: number, held: number, cold: number): number {
     return held - this.findLoss(row, time) * (held - cold);
   }
@@ -326,7 +333,7 @@ export class Walk {
     return row.flags & IN_TURN || time === row.end ? lostInTurn : lostBetweenTurns;
   }
 
-  /** A context that the client trimmed loses only text that the replay still holds. */
+  /** Returns a row's replayed size. A context that the client trimmed loses only text that the replay still holds. */
   private findSize(row: Row, previous: Row): number {
     const size = row.size + this.offset;
     return row.size < previous.size ? Math.max(size, Math.min(row.size, this.compactedTokens)) : size;
@@ -356,7 +363,7 @@ export class Walk {
     return Math.max(Math.min(read, row.prefix), read + offset);
   }
 
-  /** A row that opens a context as it did in the log. */
+  /** Bills a row that opens a context as it did in the log. */
   private takeOpening(row: Row, previous: Row | undefined): void {
     const isCompacted = (row.flags & COMPACTED) !== 0;
     const size = row.size + (isCompacted ? (this.rules.carryOver ?? 0) : 0);
@@ -375,7 +382,7 @@ export class Walk {
     this.sendStep(row, size, row.read);
   }
 
-  /** The row after a logged compaction, as it would have been without one. */
+  /** Bills the row after a logged compaction as it would have been without one. */
   private continueContext(row: Row, previous: Row): void {
     const held = previous.cacheable + this.offset;
     const size = previous.size + this.offset + row.growth;
@@ -386,7 +393,7 @@ export class Walk {
     this.takeStep(row, previous, size, isWarm ? this.findWarmRead(previous, row.start, held, cold) : cold);
   }
 
-  /** No more is taken out for a logged compaction that does not happen than an added one is charged. */
+  /** Sets how much re-reading to omit for a dropped compaction. That is at most what an added one is charged. */
   private expectRereading(row: Row, keepsLogged: boolean): void {
     const { rereadShare, overhead } = this.assumptions;
     this.lastRereadRow = keepsLogged || rereadShare === 0 ? 0 : row.index + RECOVERY_STEPS;
@@ -410,7 +417,7 @@ export class Walk {
     this.bill.sendPrompt("recovery", row, row.start, count, size, this.timeline.hasCache ? size : 0, CALL_TOKENS, 0);
   }
 
-  /** A step that would be too large is compacted first. Its summary finds the cache as the step would have. */
+  /** Bills a step, and compacts first if it would be too large. The summary finds the cache as the step would have. */
   private takeStep(row: Row, previous: Row, size: number, read: number): void {
     if (!this.isTooLarge(size)) {
       this.sendStep(row, size, read);
@@ -426,8 +433,8 @@ export class Walk {
   }
 
   /**
-   * The first step after an added compaction, and the requests with which the agent finds its way again. The context
-   * holds the prefix, the summary, the last round, the carry-over and what is read again.
+   * Bills the first step after an added compaction, and the agent's requests to read files again. The context holds the
+   * prefix, the summary, the last round, the carry-over and what is read again.
    */
   private openContext(row: Row, wouldRead: number): void {
     const { summary, output, keptPrefix, reread, requests } = this.assumptions.overhead;
@@ -441,7 +448,7 @@ export class Walk {
     this.compactedTokens = size;
   }
 
-  /** A summary's request has the lifetime of asides, even in a conversation whose cache lasts an hour. */
+  /** Bills a request for a summary. It has the lifetime of asides, even in a conversation whose cache lasts an hour. */
   private sendSummary(row: Row, time: number, size: number, wouldRead: number): void {
     const { summarisesCold, summaryShare = 1, asideLifetime } = this.rules;
     const { output } = this.assumptions.overhead;

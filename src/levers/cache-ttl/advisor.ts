@@ -48,7 +48,7 @@ export async function loadCacheTtlAdvisor(clients: Client[]): Promise<Advisor<Ca
   };
 }
 
-/** Each lifetime that some thread would not have today: for one kind of thread, and for both kinds together. */
+/** Proposes each lifetime that some thread does not have today: for one kind of thread, and for both kinds together. */
 function proposeLifetimes(
   history: Ledger,
   proven: string[],
@@ -75,7 +75,10 @@ function proposeLifetimes(
   );
 }
 
-/** A lifetime that switches the client's idle compaction on says so, and risks context where that would have happened. */
+/**
+ * Adds a warning to a proposal whose lifetime switches the client's idle compaction on. Its risk becomes `context` if a
+ * past conversation would have been compacted.
+ */
 function admitIdleCompaction(
   proposal: Proposal<CacheTtlConfig>,
   history: Ledger,
@@ -91,7 +94,9 @@ function admitIdleCompaction(
   return { ...proposal, caveat, risk: wouldCompactWhenIdle(history, idle) ? "context" : undefined };
 }
 
-/** Whether the provider takes the hour is the installer's need, which the plan checks for every proposal. */
+/**
+ * Describes a proposal. Whether the provider accepts a 1-hour cache is a need of the installer, which the plan checks.
+ */
 function describeLifetimes(
   lifetimes: ChosenLifetimes,
   proven: string[],
@@ -121,8 +126,8 @@ function describeLifetimes(
 }
 
 /**
- * The models for which the provider that a project has now was billed for an hour's writes. A log names only the kind
- * of route, so a conversation on another kind, or on none that it names, shows nothing.
+ * Lists the models for which a project's current provider has billed 1-hour cache writes. A log names only the kind of
+ * route, so a conversation counts only if that matches the current provider's.
  */
 function listProvenModels(history: Ledger, config: CacheTtlConfig, settings: LifetimeSettings): string[] {
   const proven = history.flatMap((conversation) => {

@@ -22,7 +22,7 @@ export interface CacheSettings {
   findDefault(actor: Actor, billing: ClientSetup["billing"]): Lifetime;
   /** What decides the lifetime when the client starts in `cwd`, or in no project. Undefined if nothing is set. */
   findChoice(actor: Actor, cwd: string | undefined, env: Env): LifetimeChoice | undefined;
-  /** Who answers a client that starts in `cwd`, or in no project. */
+  /** Finds the provider of a client that starts in `cwd`, or in no project. */
   findProvider(cwd: string | undefined, env: Env): Provider;
   /** Where the user's own settings hold the lifetime. */
   locateSetting(actor: Actor, env: Env): Pick<Setting, "file" | "path">;
@@ -55,12 +55,15 @@ export interface HourCache {
   hidesLifetime?: boolean;
 }
 
-/** The client compacts a context of at least `tokens` once a cache with this lifetime has been idle for so long. */
+/**
+ * The client compacts a context of at least `tokens` once a cache with this lifetime has been idle for
+ * `afterMilliseconds`.
+ */
 export interface IdleCompaction {
   lifetime: Lifetime;
   tokens: number;
   afterMilliseconds: number;
-  /** The first version that does so. */
+  /** The first version that compacts when idle. */
   since: string;
 }
 

@@ -1,4 +1,4 @@
-/** Which lifetime a conversation gets from us. The hook and the forecast both ask here. */
+/** Decides which cache lifetime we give a conversation. The hook and the forecast both use it. */
 
 import type { Lifetime } from "../../core/conversation-state.ts";
 import type { Conversation } from "../../core/ledger.ts";
@@ -34,13 +34,13 @@ export class LifetimeSettings {
     );
   }
 
-  /** The choice that our lifetime gives way to: any that the user has not agreed to overrule. */
+  /** Finds a choice that takes precedence over our lifetime, which is any that the user has not agreed to overrule. */
   findStandingChoice(config: CacheTtlConfig, actor: Actor, cwd: string | undefined): LifetimeChoice | undefined {
     const choice = this.findChoice(actor, cwd);
     return choice?.id && config.overruled_lifetimes?.includes(choice.id) ? undefined : choice;
   }
 
-  /** `model` is the main thread's. Undefined leaves the lifetime to the client. */
+  /** Returns our lifetime, or undefined to leave it to the client. `model` is the main thread's. */
   decide(
     config: CacheTtlConfig,
     actor: Actor,
@@ -50,12 +50,15 @@ export class LifetimeSettings {
     return this.findStandingChoice(config, actor, cwd) ? undefined : this.findAccepted(config, actor, cwd, model);
   }
 
-  /** The same for a conversation of the ledger. */
+  /** Returns our lifetime for a conversation in the ledger, as `decide` does for a live one. */
   findOurs(config: CacheTtlConfig, actor: Actor, conversation: Conversation): Lifetime | undefined {
     return this.decide(config, actor, conversation.cwd, findMainModel(conversation));
   }
 
-  /** A choice or a provider that rules a lifetime out everywhere blocks the proposal, whose worth is shown without it. */
+  /**
+   * Returns the lifetime for pricing a proposal. A choice or provider that rules it out everywhere is ignored here,
+   * since that is reported as the proposal's obstacle.
+   */
   findProposed(config: CacheTtlConfig, actor: Actor, conversation: Conversation): Lifetime | undefined {
     const choice = this.findChoice(actor, conversation.cwd);
     if (choice && choice.source !== this.findChoice(actor, undefined)?.source) return undefined;
@@ -70,14 +73,16 @@ export class LifetimeSettings {
     model: string | undefined,
   ): Lifetime | undefined {
     const lifetime = config[KEYS[actor]];
-    // Subagents and side requests can run on any model, so what holds for one model is not enough for them.
+    // Subagents and side requests can run on any model, so the provider must accept the 1-hour cache on all of them.
     const isRefusable =
       lifetime === "1h" && !takesHour(config, this.findProvider(cwd), actor === "parent" ? model : undefined);
     return isRefusable ? undefined : lifetime;
   }
 }
 
-/** A provider that refuses the hour fails every request, and the client never falls back. */
+/**
+ * Whether a provider is known to accept the 1-hour cache. One that refuses it fails every request, with no fallback.
+ */
 export function takesHour(
   { cache_hour_providers: listed = [] }: CacheTtlConfig,
   provider: Provider,
@@ -92,7 +97,7 @@ export function nameProvenModel({ name }: Provider, model: string): string {
   return `${name} ${plainId(model)}`;
 }
 
-/** Why a kind of thread gets the hour on none of a provider's models. */
+/** Explains why a kind of thread gets the 1-hour cache on none of a provider's models. */
 export function explainMissingHour(config: CacheTtlConfig, actor: Actor, provider: Provider): string | undefined {
   const hasModel = config.cache_hour_providers?.some((entry) => entry.toLowerCase().startsWith(`${provider.name} `));
   if (takesHour(config, provider) || (actor === "parent" && hasModel)) return undefined;

@@ -4,7 +4,7 @@ import type { CacheTtlConfig } from "./config.ts";
 import { LifetimeSettings } from "./decide.ts";
 import { listChosen, TRIAL_VARIABLE } from "./threads.ts";
 
-/** Each conversation gets its lifetimes as it opens, when its provider is known. A setting would reach every provider. */
+/** Sets a conversation's lifetimes as it opens, when its provider is known. A setting would apply to every provider. */
 export async function setLifetimes(context: HookContext<CacheTtlConfig>): Promise<Effect | undefined> {
   const { event, client, project, group, env } = context;
   const cache = await client.load.cache?.();

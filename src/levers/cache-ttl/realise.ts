@@ -1,4 +1,4 @@
-/** What the lifetimes have saved, in the threads that were billed for ours and would have had the other. */
+/** Estimates what our lifetimes have saved, in the threads that would otherwise have had the other lifetime. */
 import { findLatestBilling } from "../../core/billing.ts";
 import type { Lifetime } from "../../core/conversation-state.ts";
 import { lifetimeOf, priceSavings } from "../../core/cost.ts";
@@ -21,7 +21,9 @@ export function realiseLifetimes(
 ): Realised | undefined {
   const usual = findLatestBilling(before);
   const logged = new Map<string, Lifetime | undefined>();
-  /** What the user had chosen, or else what their last conversation had, or else the client's default. */
+  /**
+   * The former lifetime is the user's earlier choice, or else their last conversation's, or else the client's default.
+   */
   const findFormer = (actor: Actor, { cwd, setup: { billing = usual } }: Conversation): unknown => {
     const { path } = settings.cache.locateSetting(actor, env);
     const isBilledAlike = ({ setup }: Conversation): boolean => (setup.billing ?? usual) === billing;
@@ -44,11 +46,11 @@ export function realiseLifetimes(
       return undefined;
     changed.add(thread);
     if (ours === "1h") return { lifetime: "5m" };
-    // With the hour, the client would have compacted in long pauses, and that saving is not ours.
+    // With the 1-hour cache, the client would have compacted in long pauses, and that saving is not ours.
     const idle = isAttended(thread, conversation) ? settings.findIdleCompaction(version, conversation.cwd) : undefined;
     return { lifetime: "1h", idleCompaction: idle && { ...idle, isLogged: false } };
   };
-  // The former lifetime is given the benefit of the doubt, as if its cache had never been lost.
+  // The former lifetime is assumed never to lose its cache early, which keeps our saving from being overstated.
   const without = rewriteLedger(after, formerPolicy, { ...fitAssumptions(after, "expected"), lostShare: 0 });
   if (changed.size === 0) return undefined;
   const { found, all } = countPauses(after, (pause, _, thread) => changed.has(thread) && isBetweenLifetimes(pause));

@@ -18,7 +18,7 @@ export async function loadCacheTtlRollout(clients: Client[]): Promise<Rollout> {
         const place = findCache(client)?.locateSetting(actor, {});
         return place ? { path: place.path, value: lifetime } : [];
       }),
-    // A setting reaches every provider, and one that refuses the hour fails every request.
+    // A setting applies to every provider, and one that refuses the 1-hour cache fails every request.
     needsLiveCheck(values, client, env, history) {
       const provider = findCache(client)?.findProvider(undefined, env);
       const usesAnother = !provider?.isOwn || history.some((one) => one.provider && one.provider !== provider.route);

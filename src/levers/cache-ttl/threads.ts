@@ -1,4 +1,4 @@
-/** The two kinds of thread that have a cache lifetime each. */
+/** The two kinds of thread, each of which has its own cache lifetime. */
 import type { Lifetime } from "../../core/conversation-state.ts";
 import type { CacheTtlConfig } from "./config.ts";
 
@@ -9,7 +9,7 @@ export const THREAD_KINDS = [
 
 export const KEYS = { parent: "cache_ttl", worker: "subagent_cache_ttl" } as const;
 
-/** Set in a trial, whose scripted provider takes either lifetime. */
+/** This variable is set in a trial, whose scripted provider accepts either lifetime. */
 export const TRIAL_VARIABLE = "TOKEN_OPTIMIZER_TRIAL_PROVIDER";
 
 export type ThreadKind = (typeof THREAD_KINDS)[number];

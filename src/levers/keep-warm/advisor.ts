@@ -67,7 +67,10 @@ function fitHabits(history: Ledger): Habits | undefined {
   return { keep_warm_returns: returns, keep_warm_tool_returns: toolReturns, keep_warm_shared_tokens: shared };
 }
 
-/** A pause that no ping could have helped, such as one before a change of model, counts as one that never ended. */
+/**
+ * Measures how long the user's pauses last. One that no ping could help, as before a change of model, counts as
+ * endless.
+ */
 function measureReturns(threads: Thread[], inTurn: boolean): number[] {
   const pauses: number[] = [];
   for (const { steps } of threads) {

@@ -1,4 +1,4 @@
-/** Whether a ping pays. The hook and the replay both ask `planPing`. */
+/** Decides whether a ping saves money. The hook and the replay both call `planPing`. */
 import { LIFETIME_MILLISECONDS } from "../../core/conversation-state.ts";
 import { PING_TOKENS, priceCarry, priceRound } from "../../core/cost.ts";
 import type { Pause } from "../../ledger/replay/policy.ts";
@@ -14,7 +14,7 @@ export const MOST_PINGS = 12;
 /** The lengths of pause at which the user's habits are measured. Nobody is expected back after the last. */
 export const PAUSE_MINUTES = [5, 10, 20, 40, 60, 120, 240] as const;
 
-/** A ping is due this long before the cache lapses, and is given up once it might not arrive in time. */
+/** A ping is due this long before the cache expires. */
 const LEAD_MILLISECONDS = 30_000;
 const LEAST_LEAD_MILLISECONDS = 5000;
 
@@ -23,8 +23,8 @@ export function allowsPings(policy: PingPolicy, isOnSubscription: boolean): bool
 }
 
 /**
- * When the next ping is due, or undefined if none should be sent. It is sent if some run of pings that starts with it,
- * and stays within the bound, is expected to cost less than the rewrite that it avoids.
+ * Returns when the next ping is due, or undefined if none should be sent. A ping is sent if some series of pings that
+ * starts with it, within the limit on pings, is expected to cost less than the cache rewrite that it avoids.
  */
 export function planPing(waiting: Readonly<Waiting>, policy: PingPolicy): number | undefined {
   const { now, since, contextTokens, lifetime, expiresAt, rates, inTurn, pings, isSwitched } = waiting;
@@ -48,7 +48,7 @@ export function planPing(waiting: Readonly<Waiting>, policy: PingPolicy): number
   return undefined;
 }
 
-/** The share of long pauses that are still going after so long, on a straight line between two measures. */
+/** Returns the share of long pauses that last longer than this, interpolated between the two nearest measurements. */
 function findShareAway(milliseconds: number, returns: number[]): number {
   const minutes = milliseconds / 60_000;
   let from: number = PAUSE_MINUTES[0];

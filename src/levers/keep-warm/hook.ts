@@ -8,13 +8,13 @@ type IdleEvent = IdleFacts & ModFacts;
 
 interface PingOutcome {
   rule: "cache_kept" | "cache_not_kept" | "cache_unknown";
-  /** The counts that are known. */
+  /** The token counts that the client reported. */
   tokens?: Partial<Tokens>;
 }
 
 /** The client reports these limits only on a subscription. */
 const SUBSCRIPTION_LIMITS = ["five_hour", "seven_day"];
-/** From here on, what is left of a plan's allowance is kept for the user's own work. */
+/** No ping is sent once this much of a subscription's limit is used. The rest is kept for the user's own work. */
 const NEAR_LIMIT_PERCENT = 80;
 
 export async function keepCacheWarm(context: HookContext<KeepWarmConfig>): Promise<Effect | undefined> {
@@ -29,7 +29,8 @@ export async function keepCacheWarm(context: HookContext<KeepWarmConfig>): Promi
   // Only a ping that is known to have read the cache is followed by another.
   if (event.kind !== "idle" || (event.pings > 0 && judgePing(event).rule !== "cache_kept")) return undefined;
 
-  // Pings spend the user's money. A repository can lower their number, and its prices have no say.
+  // Pings spend the user's money, so their own config and prices decide. A repository can only lower the number of
+  // pings.
   const config = context.readUserConfig();
   const policy = { ...config, keep_warm_pings: Math.min(config.keep_warm_pings, project.config.keep_warm_pings) };
   const now = Date.now();
@@ -55,7 +56,9 @@ function planLivePing(
   return planPing({ now, since, contextTokens, lifetime, expiresAt, rates, inTurn, pings, isSwitched }, policy);
 }
 
-/** A ping resends the whole context, so input counts far below that size are missing, and say nothing of the cache. */
+/**
+ * Judges whether a ping read the cache. It resends the whole context, so a far smaller input count is taken as missing.
+ */
 function judgePing({ ping, state: { contextTokens = 0 } }: IdleEvent): PingOutcome {
   if (!ping?.tokens || promptSize(ping.tokens) <= contextTokens / 2) {
     return ping?.answered

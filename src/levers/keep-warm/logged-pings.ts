@@ -1,4 +1,4 @@
-/** The pings in the decision log. A client logs none of them, but its totals include them. */
+/** The pings in the decision log. A client does not log them, but its totals include them. */
 import { contextAfter, promptSize } from "../../core/prices.ts";
 import type { OwnRequests } from "../../ledger/capabilities.ts";
 import { asCount } from "../../lib/values.ts";
@@ -16,7 +16,7 @@ export const loggedPings: OwnRequests = {
     };
     // A ping that failed has no counts at all.
     if (contextAfter(tokens) === 0) return undefined;
-    // Some providers give an answer no input counts. It cost at least the reading of its context.
+    // Some providers report no input counts. The ping then cost at least a cache read of its context.
     const isEstimated = promptSize(tokens) === 0 || undefined;
     if (isEstimated) tokens.cacheRead = count("context");
     const model = details.model ?? "unknown";

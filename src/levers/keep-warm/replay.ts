@@ -6,7 +6,10 @@ import { allowsPings, type PingPolicy, planPing } from "./decide.ts";
 /** The rules that take a thread's logged pings away. */
 export const NO_PING: { planPing: PlanAction } = { planPing: () => undefined };
 
-/** These pings take the place of any that a conversation had. No plan is taken to be near its limit. */
+/**
+ * Makes the policy for pings, which replace any that a conversation had. No subscription is assumed to be near its
+ * limit.
+ */
 export function decidePings(policy: PingPolicy, isOnSubscription: boolean): Policy {
   const on: { planPing: PlanAction } = { planPing: (pause) => planPing(pause, policy) };
   return (thread, conversation) => {

@@ -13,24 +13,28 @@ declare module "../../core/client.ts" {
 }
 
 export interface SideRequest {
-  /** Its name in the config, in the plural. */
+  /** The kind's name in the config, in the plural. */
   id: string;
-  /** What the user no longer gets once it is off. */
+  /** What the user no longer gets once this kind is off. */
   loss: string;
-  /** It can be sent once a turn has been over for this long. */
+  /** The request can be sent once a turn has been over for this long. */
   delayMilliseconds: number;
-  /** What switches it off in the user's settings. */
+  /** The value in the user's settings that switches this kind off. */
   setting: Pick<Setting, "path" | "value">;
-  /** What switches it off for one conversation, where anything does. */
+  /** The variables that switch this kind off for one conversation, if there are any. */
   variables?: Record<string, string>;
-  /** The arguments that make the client send it without a terminal, and a text that only its request holds. */
+  /**
+   * The arguments that make the client send this kind without a terminal, and a text that only such a request holds.
+   */
   trial?: { args: string[]; mark: string };
 }
 
 export interface SideRequests {
   kinds: SideRequest[];
   findUserSettings(env: Env): string;
-  /** Whether the user's present settings switch it on or off, and where. Undefined where the client's default holds. */
+  /**
+   * Whether the user's present settings switch a kind on or off, and where. Undefined if the client's default holds.
+   */
   findChoice(kind: SideRequest, env: Env): SideChoice | undefined;
 }
 

@@ -1,6 +1,6 @@
 /**
- * Side requests leave no usage row. All that shows of them is what the client's totals hold beyond the logged requests,
- * so a saving comes out of that remainder, and only as far as the user's pauses could have caused it.
+ * Side requests leave no usage row. They show only in the remainder: what the client's totals hold beyond the logged
+ * requests. A saving comes out of that remainder, and only as far as the user's pauses could have caused it.
  */
 
 import { LIFETIME_MILLISECONDS } from "../../core/conversation-state.ts";
@@ -14,9 +14,14 @@ import { rewriteThread } from "../../ledger/replay/rewrite.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { SideRequest } from "./capability.ts";
 
-/** At most this share of the chances led to a request. A recap, for one, also needs the terminal to be out of focus. */
+/**
+ * At most this share of the pauses that allow a side request led to one. A recap also needs the terminal to lose focus.
+ */
 const SENT_SHARE: Range = { low: 0.25, expected: 0.5, high: 1 };
-/** At most this share of the remainder is theirs. It also holds side questions, pings and subagents without a log. */
+/**
+ * At most this share of the remainder is from side requests. It also holds side questions, pings and unlogged
+ * subagents.
+ */
 const REMAINDER_SHARE: Range = { low: 0.25, expected: 0.75, high: 1 };
 
 /** The main thread of a conversation with a person at the prompt. No other has side requests. */
@@ -35,7 +40,7 @@ export function listChances({ steps }: Thread, { delayMilliseconds }: SideReques
   });
 }
 
-/** The tokens that these kinds would have read had they been sent at every chance. */
+/** Counts the tokens that these kinds would have read if they had been sent in every pause that allows them. */
 export function countChanceTokens(thread: Thread, kinds: SideRequest[]): number {
   return sum(kinds.flatMap((kind) => listChances(thread, kind)).map(({ tokens }) => contextAfter(tokens)));
 }
@@ -87,14 +92,17 @@ export function wasBridged({ step, next }: { step: Step; next: Step }): boolean 
   return foundCache(next, step);
 }
 
-/** A cache that was found after such a pause is put down to a side request, in every outlook. */
+/** Infers a side request for each pause that outlasted the cache and was still followed by a hit, in every scenario. */
 function inferRefreshes(thread: Thread, kind: SideRequest): Aside[] {
   return listBridgeablePauses(thread, kind)
     .filter(wasBridged)
     .map(({ step }) => ({ ...step, purpose: "side", sent: undefined, time: step.time + kind.delayMilliseconds }));
 }
 
-/** Their output and their own instructions are small beside the context, and are not counted as saved. */
+/**
+ * Removes a share of an aside's cache reads. Side requests' output and instructions are small, and do not count as
+ * saved.
+ */
 function dropReads(aside: Aside, share: number, prices: Prices | undefined): Aside {
   return reviseRequest(aside, { tokens: { ...aside.tokens, cacheRead: aside.tokens.cacheRead * (1 - share) } }, prices);
 }

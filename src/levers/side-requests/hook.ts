@@ -2,7 +2,10 @@ import type { Effect } from "../../core/event.ts";
 import type { HookContext } from "../../core/lever.ts";
 import type { SideRequestsConfig } from "./config.ts";
 
-/** Without a holdout the client's settings do this. A value that the user chose stays. */
+/**
+ * Switches side requests off for one conversation, which is needed only with a holdout. A value that the user chose
+ * stays.
+ */
 export async function switchOff(context: HookContext<SideRequestsConfig>): Promise<Effect | undefined> {
   const { client, project, group, env } = context;
   const controls = group === "gated" ? await client.load.sideRequests?.() : undefined;

@@ -27,7 +27,7 @@ export async function loadSideRequestsInstaller(clients: Client[]): Promise<Inst
   };
 }
 
-/** A setting would reach the holdout's conversations too. */
+/** Whether the mod switches this kind off in place of a setting, which would affect the holdout's conversations too. */
 function isLeftToMod({ id, variables }: SideRequest, config: SideRequestsConfig): boolean {
   return Boolean(variables && config.holdout_percent > 0 && config.side_requests_off?.includes(id));
 }

@@ -24,7 +24,10 @@ interface Totalled {
   prices: Prices | undefined;
 }
 
-/** The saving is the fall, and no more than the kinds that are `off` were estimated to read. New lapses are charged. */
+/**
+ * The saving is the fall in unlogged reads, capped at the estimate for the kinds that are `off`. New cache misses are
+ * charged.
+ */
 export function realiseSideRequests(observed: Observed, on: SideRequest[], off: SideRequest[]): Realised | undefined {
   const [earlier, later] = [listTotalled(observed.before), listTotalled(observed.after)];
   const add = (list: Totalled[], count: (thread: Thread) => number): number =>
@@ -57,11 +60,13 @@ export function realiseSideRequests(observed: Observed, on: SideRequest[], off: 
   };
 }
 
-/** A conversation without the client's totals, such as one that is still running, shows nothing either way. */
+/**
+ * Lists the conversations that have the client's totals. Others, such as those that are still running, are no evidence.
+ */
 function listTotalled(ledger: Ledger): Totalled[] {
   return ledger.flatMap((conversation) => {
     const thread = findAttendedThread(conversation);
-    // A history from 0.3.0 shows its totals only by what they leave over.
+    // A history from 0.3.0 has only the remainders of its totals.
     const hasTotals = conversation.setup.hasTotals || thread?.asides.some(({ isRemainder }) => isRemainder);
     return thread && hasTotals ? { thread, prices: conversation.prices } : [];
   });
@@ -71,7 +76,10 @@ function listPauses(thread: Thread, off: SideRequest[]): { step: Step; next: Ste
   return off.flatMap((kind) => listBridgeablePauses(thread, kind));
 }
 
-/** The share of the pauses that a side request could bridge after which the cache was gone. It is all, if there were none. */
+/**
+ * Returns the share of the pauses that a side request could bridge, but that lost the cache. It is 1 if there were
+ * none.
+ */
 function measureLapses(list: Totalled[], off: SideRequest[]): number {
   const pauses = list.flatMap(({ thread }) => listPauses(thread, off));
   return pauses.length > 0 ? 1 - pauses.filter(wasBridged).length / pauses.length : 1;

@@ -14,7 +14,7 @@ export async function planSideRequestTrial(context: TrialContext<SideRequestsCon
   const { args, mark } = kind.trial;
   const sends = ({ main }: TrialRun): boolean => main.some(({ body }) => JSON.stringify(body).includes(mark));
   return {
-    // None follows a conversation's first answer.
+    // No side request follows a conversation's first answer, so the trial needs two.
     needs: { args, answers: [[client.driver.readCall("README.md")]] },
     judge(before, after) {
       if (sends(after)) return { works: false, evidence: `${kind.id} were still sent` };

@@ -10,7 +10,7 @@ export async function moveSubagents(context: HookContext<SubagentConfig>): Promi
     : moveExplorer(context);
 }
 
-/** A conversation in the holdout is only logged. */
+/** Moves the exploring agent to a cheaper model. For a conversation in the holdout, that is only logged. */
 function moveExplorer(context: HookContext<SubagentConfig>): Effect | undefined {
   const { event, client, project, isCapped, group } = context;
   if (event.kind !== "tool" || isCapped) return undefined;

@@ -5,7 +5,7 @@ import type { Env } from "../../lib/values.ts";
 import type { SubagentConfig } from "./config.ts";
 import { findStandingChoice } from "./conversation.ts";
 
-/** The mod gives each conversation its subagents' model. The client's setting serves only where no mod can. */
+/** The mod gives each conversation its subagents' model. The client's setting is used only where no mod can load. */
 export async function loadSubagentInstaller(clients: Client[]): Promise<Installer<SubagentConfig>> {
   const bySetting = await loadModelInstaller("subagent_model", clients);
   const able = (await loadCapabilities(clients, "modelSettings", "mod")).filter(

@@ -1,4 +1,7 @@
-/** Moves subagents to a cheaper model: all of them through the mod or a setting, or its exploring agent to the worker's. */
+/**
+ * Moves subagents to a cheaper model: all of them through the mod or a setting, or only the exploring agent, to the
+ * worker's model.
+ */
 import type { LedgerLever } from "../../ledger/capabilities.ts";
 import { isDelegating } from "../read-gate/public.ts";
 import type { SubagentConfig } from "./config.ts";
