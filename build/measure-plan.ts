@@ -9,15 +9,15 @@ import { parseArgs } from "node:util";
 import { loadAdvisedLevers } from "../src/analysis/forecast/levers.ts";
 import { type Advice, makePlan } from "../src/analysis/forecast/plan.ts";
 import { describeRange } from "../src/analysis/forecast/plan-sections.ts";
-import { BILLINGS, loadProfiles, type Profile } from "../src/analysis/forecast/profiles.ts";
+import { BILLINGS, loadProfiles, type ProfileSample } from "../src/analysis/forecast/profiles.ts";
 import { addRanges, scaleRange } from "../src/analysis/forecast/range.ts";
-import { type Candidate, combine, listRounds } from "../src/analysis/forecast/search.ts";
-import type { AdvisedLever, Change } from "../src/analysis/forecast/simulator.ts";
+import { type CandidateLever, combine, listRounds } from "../src/analysis/forecast/search.ts";
+import type { AdvisedLever, LeverChange } from "../src/analysis/forecast/simulator.ts";
 import { Study } from "../src/analysis/forecast/study.ts";
 import { loadNoteTakers, loadReaders } from "../src/analysis/readers.ts";
 import { CLIENTS, DEFAULT_CLIENT } from "../src/clients/table.ts";
 import { type Conversation, changeThreads, type Ledger } from "../src/core/ledger.ts";
-import type { Outlook } from "../src/ledger/capabilities.ts";
+import type { Scenario } from "../src/ledger/capabilities.ts";
 import { readLedger } from "../src/ledger/read.ts";
 import { type Summary, sumConversation } from "../src/ledger/totals.ts";
 import { dollars, percent } from "../src/lib/format.ts";
@@ -73,7 +73,7 @@ await withScratch(async ({ home: emptyHome }) => {
   }
 });
 
-async function measurePlan(profiles: Profile[]): Promise<Measurement> {
+async function measurePlan(profiles: ProfileSample[]): Promise<Measurement> {
   const [advice, levers] = [await makePlan(profiles), await loadAdvisedLevers({})];
   const changes = levers.flatMap((lever) => {
     const row = advice.levers.find(({ id, in_plan }) => id === lever.id && in_plan);
@@ -87,19 +87,19 @@ async function measurePlan(profiles: Profile[]): Promise<Measurement> {
   };
 }
 
-function priceSaving(study: Study, changes: Change[], outlook: Outlook): number {
+function priceSaving(study: Study, changes: LeverChange[], outlook: Scenario): number {
   return (study.measureGain([], changes, outlook, study.weights)[0] ?? 0) * study.baselineUsd;
 }
 
 /** Any setting that we could apply counts, unless it trades quality. */
-function findBestInHindsight(study: Study, levers: AdvisedLever[]): Change[] {
+function findBestInHindsight(study: Study, levers: AdvisedLever[]): LeverChange[] {
   const candidates = levers.map(
-    (lever): Candidate => ({
+    (lever): CandidateLever => ({
       ...lever,
       admits: ({ obstacle, manualStep, risk = lever.risk }) => !obstacle && !manualStep && risk !== "quality",
     }),
   );
-  return listRounds(candidates).reduce<Change[]>((chosen, round) => {
+  return listRounds(candidates).reduce<LeverChange[]>((chosen, round) => {
     const plans = combine(study, round, true).map((choices) => chosen.concat(choices));
     const savings = plans.map((plan) => priceSaving(study, plan, "expected"));
     return plans[savings.indexOf(Math.max(...savings))] ?? chosen;

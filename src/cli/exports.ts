@@ -1,7 +1,7 @@
 /** The exports and the telemetry, and the folders of them, that follow `--merge`. */
 import { basename, dirname, extname, join, relative } from "node:path";
 import type { Reporters } from "../analysis/report/summary.ts";
-import { skippedNote } from "../analysis/report/usage-sections.ts";
+import { buildSkippedNote } from "../analysis/report/usage-sections.ts";
 import { Collection } from "../analysis/team/collection.ts";
 import { readExport } from "../analysis/team/export-file.ts";
 import { mergeExports } from "../analysis/team/merge.ts";
@@ -56,7 +56,7 @@ export async function mergeGiven(
     const unread = await withMeter("Reading the telemetry", (progress) =>
       collectTelemetry(collection, { ...request, progress }),
     );
-    const note = skippedNote(unread);
+    const note = buildSkippedNote(unread);
     if (note) messages.warn(note.text);
   }
   if (collection.entries.length === 0) {

@@ -1,9 +1,9 @@
 import type { ParsedArgs } from "citty";
 import { type Forecast, forecast } from "../analysis/forecast/forecast.ts";
 import { saveHeadline } from "../analysis/forecast/headline.ts";
-import { forecastPage } from "../analysis/forecast/page.ts";
+import { buildForecastPage } from "../analysis/forecast/page.ts";
 import { wordHeadline } from "../analysis/forecast/plan-sections.ts";
-import { mergePlans, teamPage } from "../analysis/forecast/team.ts";
+import { buildTeamPage, mergePlans } from "../analysis/forecast/team.ts";
 import { loadFromLevers, withLedger } from "../analysis/ledger.ts";
 import { requireValidConfig } from "../config/problems.ts";
 import { usageError } from "../lib/errors.ts";
@@ -60,7 +60,7 @@ export const forecastCommand = defineCommand({
         ...mergePlans(active.map(({ name, label, plans }) => ({ name, summary: { ...summary, label, plans } }))),
         scope,
       };
-      await show(args, team, () => teamPage(team));
+      await show(args, team, () => buildTeamPage(team));
     } else if (args.until) throw usageError("forecast takes --until only with --merge");
     else await showForecast(args, given);
     return 0;
@@ -87,7 +87,7 @@ export async function showForecast(args: ForecastArgs, given: FlagValues = {}): 
 
   const detail = args.html ? "page" : args.verbose ? "verbose" : "brief";
   const view = { scope: scope.words, root: project.root, command, detail } as const;
-  await show(args, { scope: scope.words, ...result }, () => forecastPage(result, view));
+  await show(args, { scope: scope.words, ...result }, () => buildForecastPage(result, view));
   return result;
 }
 

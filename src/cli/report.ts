@@ -5,9 +5,9 @@ import { chartSections } from "../analysis/limits/page.ts";
 import { GROUPINGS, type Grouping, tabulateBreakdown } from "../analysis/report/breakdown.ts";
 import { gatherReport } from "../analysis/report/gather.ts";
 import { buildReportDocument, buildReportPage } from "../analysis/report/page.ts";
-import { type Report, reportOf } from "../analysis/report/report.ts";
+import { buildReport, type Report } from "../analysis/report/report.ts";
 import type { Reporters } from "../analysis/report/summary.ts";
-import { skippedNote } from "../analysis/report/usage-sections.ts";
+import { buildSkippedNote } from "../analysis/report/usage-sections.ts";
 import { buildStatementDocument, buildStatementPage } from "../analysis/statement/page.ts";
 import type { Statement } from "../analysis/statement/statement.ts";
 import { type Roster, readRoster } from "../analysis/statement/teams.ts";
@@ -121,7 +121,7 @@ export const reportCommand = defineCommand({
     const extra = report.benchmark ? [buildBenchmarkSection(report.benchmark)] : [];
 
     // CSV and exports have no place to say that their totals are partial.
-    const skipped = (args.csv || args.export) && report.usage.skipped && skippedNote(report.usage.skipped);
+    const skipped = (args.csv || args.export) && report.usage.skipped && buildSkippedNote(report.usage.skipped);
     if (skipped) messages.warn(skipped.text);
     const stated = report.statement && { ...report, statement: report.statement };
     if (args.html) {
@@ -177,7 +177,7 @@ async function readLocal(
     exported: source && renderExport({ ...summary, label, plans: source.plan && [source.plan] }, [source]),
     limits,
     report: {
-      ...reportOf(summary, reporters, {
+      ...buildReport(summary, reporters, {
         scope: scope.words,
         details,
         holdsOut,

@@ -121,6 +121,6 @@ export function modelId({ aliases = {} }: Client, name: string): string {
 }
 
 /** The client's short name for a model that is given by id or by that name. */
-export function aliasOf({ aliases = {} }: Client, model: string): string | undefined {
+export function findAlias({ aliases = {} }: Client, model: string): string | undefined {
   return Object.entries(aliases).find((names) => names.includes(model))?.[0];
 }

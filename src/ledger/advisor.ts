@@ -11,7 +11,7 @@ import type { Meter } from "../core/meters.ts";
 import type { Env, Fields } from "../lib/values.ts";
 import type { DecisionLog } from "../store/log-reader.ts";
 import type { Section } from "../view/page.ts";
-import type { Outlook } from "./capabilities.ts";
+import type { Scenario } from "./capabilities.ts";
 import type { Policy } from "./replay/policy.ts";
 import type { Summary } from "./totals.ts";
 
@@ -32,7 +32,7 @@ export interface Advisor<Config> {
    * config. It must use the live decision, with only the facts that the live hook has, and charge every cost that it
    * adds.
    */
-  simulate?(ledger: Ledger, situation: Situation<Config>, outlook: Outlook): Ledger;
+  simulate?(ledger: Ledger, situation: Situation<Config>, outlook: Scenario): Ledger;
   /**
    * Returns the lever's policy under the config, for the replay engine. A lever that acts on the cache or on compaction
    * has this in place of the two simulations. With the user's present config the policy is the baseline, and includes

@@ -33,8 +33,8 @@ export interface OwnRequests {
 }
 
 /** Which of a lever's assumptions hold: those that save least, the likeliest, or those that save most. */
-export type Outlook = "low" | "expected" | "high";
-export type Range = Record<Outlook, number>;
+export type Scenario = "low" | "expected" | "high";
+export type EstimateRange = Record<Scenario, number>;
 
 /** What happened on this machine. */
 export interface Evidence<Config> {

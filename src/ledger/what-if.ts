@@ -12,12 +12,12 @@ import type { ModelSetting } from "../core/model-settings.ts";
 import { type Prices, priceOf } from "../core/prices.ts";
 import { memoized } from "../lib/memoize.ts";
 import type { Advisor, Proposal, Situation } from "./advisor.ts";
-import type { Range } from "./capabilities.ts";
+import type { EstimateRange } from "./capabilities.ts";
 
 /** The share of requests that a weaker model is assumed to add to the same work. The figures are not measured. */
-export const EXTRA_WORK: Range = { low: 0.5, expected: 0.15, high: 0 };
+export const EXTRA_WORK: EstimateRange = { low: 0.5, expected: 0.15, high: 0 };
 /** The share of its output that a request is assumed to lose at a lower effort. The figures are not measured. */
-export const OUTPUT_CUT: Range = { low: 0, expected: 0.25, high: 0.5 };
+export const OUTPUT_CUT: EstimateRange = { low: 0, expected: 0.25, high: 0.5 };
 
 /** An advisor that moves an actor's requests from dearer models to the client's middle one. */
 export async function loadModelAdvisor(

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { reportOf } from "../../src/analysis/report/report.ts";
+import { buildReport } from "../../src/analysis/report/report.ts";
 import { buildStatementDocument } from "../../src/analysis/statement/page.ts";
 import { addStatement, buildStatement } from "../../src/analysis/statement/statement.ts";
 import { readRoster } from "../../src/analysis/statement/teams.ts";
@@ -44,7 +44,7 @@ const PEOPLE = [
 function readPage(people, summary = {}) {
   const spend = people.flatMap((one) => one.spend).filter(({ day }) => day.startsWith("2026-03"));
   const groups = { gated: [], holdout: [] };
-  const report = reportOf(
+  const report = buildReport(
     { prices_dates: ["2026-01-01"], decisions: {}, spend, groups, ...summary },
     {},
     { scope: "" },

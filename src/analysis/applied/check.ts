@@ -1,7 +1,7 @@
 /** What each lever that `optimize` applied was predicted to save, and what it has saved. */
 import { type AppliedState, readAppliedStates } from "../../install/applied-state.ts";
 import { STAGES } from "../../ledger/advisor.ts";
-import type { Range } from "../../ledger/capabilities.ts";
+import type { EstimateRange } from "../../ledger/capabilities.ts";
 import { listLastingVariables } from "../../ledger/history/fingerprint.ts";
 import { loadConversation } from "../../ledger/listing.ts";
 import type { LogScope } from "../../ledger/read.ts";
@@ -25,9 +25,9 @@ export interface AppliedRow extends Pick<AppliedLever, "lever" | "client" | "pro
    * The client's conversations that began after the lever was applied, outside the holdout. Both savings cover these.
    */
   conversations: number;
-  predicted_saving_usd: Range | undefined;
+  predicted_saving_usd: EstimateRange | undefined;
   /** The saving that the plan predicted when the lever was applied. */
-  planned_monthly_saving_usd: Range | undefined;
+  planned_monthly_saving_usd: EstimateRange | undefined;
   /** Undefined while the logs show no evidence. */
   realised_saving_usd: number | undefined;
   evidence: string | undefined;

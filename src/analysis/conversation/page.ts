@@ -9,7 +9,7 @@ import { plural } from "../../lib/text.ts";
 import { type Block, type ContextMark, type Page, type Section, text } from "../../view/page.ts";
 import { describePrices } from "../ledger.ts";
 import { findPartWords } from "../report/cause-words.ts";
-import { countTokens, showMinute } from "../report/conversations.ts";
+import { showMinute, sumSpendTokens } from "../report/conversations.ts";
 import { abbreviatePath, rankCauses, showAmount, showCost } from "../report/opening.ts";
 import type { ContextPoint } from "./explain.ts";
 import type { ConversationReport } from "./report.ts";
@@ -50,7 +50,7 @@ function buildSummarySection(report: ConversationReport): Section {
     kind: "figures",
     items: [
       { label: "Cost", value: showCost(report), note: report.cost_usd === null ? "no model has a price" : prices },
-      { label: "Requests", value: measured(requests), note: `${grouped(countTokens(report))} tokens` },
+      { label: "Requests", value: measured(requests), note: `${grouped(sumSpendTokens(report))} tokens` },
     ],
   };
   return {

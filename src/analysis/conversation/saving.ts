@@ -8,7 +8,7 @@ import { type Config, LEVERS } from "../../levers/table.ts";
 import { findLastPlan } from "../forecast/headline.ts";
 import { loadAdvisedLevers } from "../forecast/levers.ts";
 import { listProfiles } from "../forecast/profiles.ts";
-import { type Change, Simulator } from "../forecast/simulator.ts";
+import { type LeverChange, Simulator } from "../forecast/simulator.ts";
 import type { OpenLedger } from "../ledger.ts";
 
 /** Every amount is estimated, under the expected assumptions. */
@@ -49,7 +49,7 @@ export async function replayLastPlan(
     [...seen].flatMap((version) => version ?? []),
   );
   const levers = await loadAdvisedLevers({});
-  const changes = plan.taken.filter(isOwn).flatMap(({ id, values, change = id }): Change | never[] => {
+  const changes = plan.taken.filter(isOwn).flatMap(({ id, values, change = id }): LeverChange | never[] => {
     const lever = levers.find((one) => one.id === id);
     return lever ? { lever, proposal: { values, change } } : [];
   });
@@ -63,7 +63,7 @@ export async function replayLastPlan(
   return { day: plan.headline.day, command: plan.headline.command, ...priceChanges(simulator, changes) };
 }
 
-function priceChanges(simulator: Simulator, changes: Change[]): Omit<PlanSaving, "day" | "command"> {
+function priceChanges(simulator: Simulator, changes: LeverChange[]): Omit<PlanSaving, "day" | "command"> {
   const price = (count: number): number => simulator.price(changes.slice(0, count), "expected").amounts.usd[0] ?? 0;
   return {
     baseline_usd: price(0),

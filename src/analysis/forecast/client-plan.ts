@@ -2,13 +2,13 @@
 
 import type { Risk } from "../../core/lever.ts";
 import type { Proposal, Situation } from "../../ledger/advisor.ts";
-import type { Range } from "../../ledger/capabilities.ts";
+import type { EstimateRange } from "../../ledger/capabilities.ts";
 import type { Config } from "../../levers/table.ts";
 import type { Fields } from "../../lib/values.ts";
 import { averageExpected, isRealLoss, NOTHING, type Shares, WORTHWHILE_SHARE } from "./range.ts";
 import {
-  type Candidate,
-  type Choice,
+  type CandidateChange,
+  type CandidateLever,
   type Fit,
   fitSettings,
   listBundles,
@@ -20,7 +20,7 @@ import type { AdvisedLever } from "./simulator.ts";
 import type { Compactions, Study } from "./study.ts";
 
 /** Lever ids from the command line. A lever in `with` is taken, and so is one in `only` unless it would lose money. */
-export interface Selection {
+export interface LeverSelection {
   only?: string[];
   with?: string[];
   without?: string[];
@@ -29,7 +29,7 @@ export interface Selection {
 }
 
 /** Why a lever is in the plan, or is not. */
-export type Verdict =
+export type LeverVerdict =
   | "pays"
   | "named"
   | "manual"
@@ -45,11 +45,11 @@ export type Verdict =
   | "not_asked"
   | "nothing_to_change";
 
-export interface Assessment {
-  lever: Candidate;
+export interface LeverAssessment {
+  lever: CandidateLever;
   proposal: Proposal<Config> | undefined;
   risk: Risk;
-  verdict: Verdict;
+  verdict: LeverVerdict;
   alone: Shares;
   /** The saving that the lever adds to those before it in the plan. Undefined if it is not in the plan. */
   part?: Shares;
@@ -59,21 +59,21 @@ export interface Assessment {
 
 export interface ClientPlan {
   /** Why this history can support no recommendation, if it cannot. */
-  doubt: Verdict | undefined;
-  assessments: Assessment[];
+  doubt: LeverVerdict | undefined;
+  assessments: LeverAssessment[];
   saving: Shares;
   compactions: Record<"today" | "planned", Compactions>;
   /** The levers that trade quality, each with what it would add to the plan and to the steps before it. */
-  furtherSteps: (Choice & { part: Shares })[];
+  furtherSteps: (CandidateChange & { part: Shares })[];
 }
 
-export interface PlanTerms extends Selection {
+export interface PlanTerms extends LeverSelection {
   /** The values that other clients' plans have taken. */
   settled: Fields;
   /** Some of the history's requests have no price. */
   hasUnpriced?: boolean;
   /** The levers that were judged before the search, and stay out of it. */
-  screened?: Assessment[];
+  screened?: LeverAssessment[];
 }
 
 /** The levers that trade quality and are priced on top of the plan, the mildest first. */
@@ -88,7 +88,7 @@ export function planClient(study: Study, levers: AdvisedLever[], terms: PlanTerm
     isCandidate(one, terms) ? { ...one.lever, isNamed: one.verdict === "named" } : [],
   );
   const fit = fitPlan(study, candidates);
-  const assessments = alone.map((one): Assessment => {
+  const assessments = alone.map((one): LeverAssessment => {
     const place = fit.whole.findIndex(({ lever }) => lever.id === one.lever.id);
     const choice = fit.whole[place];
     const standsAlone = one.verdict === "pays" || one.verdict === "named";
@@ -112,7 +112,7 @@ export function planClient(study: Study, levers: AdvisedLever[], terms: PlanTerm
 }
 
 /** Assesses a lever by itself, on the settings that we can apply or, failing those, the ones that the user can. */
-export function assessLever(study: Study, advised: AdvisedLever, terms: PlanTerms): Assessment {
+export function assessLever(study: Study, advised: AdvisedLever, terms: PlanTerms): LeverAssessment {
   const named = isNamed(advised.id, terms);
   const distance = ({ obstacle, manualStep, needsConsent, risk = advised.risk }: Proposal<Config>): number =>
     obstacle ? 3 : manualStep ? 2 : (risk === "quality" || needsConsent) && !named ? 1 : 0;
@@ -125,25 +125,25 @@ export function assessLever(study: Study, advised: AdvisedLever, terms: PlanTerm
 }
 
 /** Makes the assessment of a lever that is priced only on request, and was not asked for. */
-export function skipLever(lever: AdvisedLever): Assessment {
+export function skipLever(lever: AdvisedLever): LeverAssessment {
   const skipped = { ...lever, admits: () => false };
   return { lever: skipped, proposal: undefined, risk: lever.risk, verdict: "not_asked", alone: [NOTHING] };
 }
 
-export function isNamed(id: string, selection: Selection): boolean {
+export function isNamed(id: string, selection: LeverSelection): boolean {
   return Boolean(selection.with?.includes(id) || selection.only?.includes(id));
 }
 
-function isLeftOut(id: string, selection: Selection): boolean {
+function isLeftOut(id: string, selection: LeverSelection): boolean {
   return Boolean(selection.without?.includes(id) || (selection.only && !isNamed(id, selection)));
 }
 
-function findDoubt({ pricedCount }: Study, { hasUnpriced }: PlanTerms): Verdict | undefined {
+function findDoubt({ pricedCount }: Study, { hasUnpriced }: PlanTerms): LeverVerdict | undefined {
   if (pricedCount >= 2) return undefined;
   return hasUnpriced ? "unpriced" : "little_history";
 }
 
-function quoteAlone(study: Study, lever: Candidate): Omit<Assessment, "verdict"> {
+function quoteAlone(study: Study, lever: CandidateLever): Omit<LeverAssessment, "verdict"> {
   const fit = fitSettings(study, [lever]);
   const proposal = fit.whole[0]?.proposal;
   const risk = proposal?.risk ?? lever.risk;
@@ -154,16 +154,16 @@ function quoteAlone(study: Study, lever: Candidate): Omit<Assessment, "verdict">
   const untested = { ...lever, isUntested: true };
   const seen = quoteAddition(study, fitSettings(study, [untested]), fit.whole, []);
   if (!isWorthwhile(seen, risk)) return { lever, proposal, risk, alone };
-  const doubt = (range: Range): Range => ({ ...range, low: Math.min(0, range.low) });
+  const doubt = (range: EstimateRange): EstimateRange => ({ ...range, low: Math.min(0, range.low) });
   const doubted = Object.assign(seen.map(doubt), seen.usd && { usd: doubt(seen.usd) });
   return { lever: untested, proposal, risk, alone: doubted as Shares };
 }
 
 function judge(
-  { lever: { id, isUntested }, proposal, risk, alone }: Omit<Assessment, "verdict">,
-  doubt: Verdict | undefined,
-  selection: Selection,
-): Verdict {
+  { lever: { id, isUntested }, proposal, risk, alone }: Omit<LeverAssessment, "verdict">,
+  doubt: LeverVerdict | undefined,
+  selection: LeverSelection,
+): LeverVerdict {
   if (!proposal) return "nothing_to_change";
   if (isLeftOut(id, selection)) return "left_out";
   const merit = doubt ?? (isUntested ? "little_history" : judgeSaving(alone, risk));
@@ -175,7 +175,7 @@ function judge(
   return merit === "pays" && risk !== "quality" ? "pays" : "named";
 }
 
-function judgeSaving(shares: Shares, risk: Risk): Verdict {
+function judgeSaving(shares: Shares, risk: Risk): LeverVerdict {
   if (averageExpected(shares) < 0) return "loses";
   if (!isWorthwhile(shares, risk)) return "too_small";
   return isRealLoss(shares) ? "could_lose" : "pays";
@@ -188,7 +188,7 @@ export function isWorthwhile(shares: Shares, risk: Risk): boolean {
 /**
  * Whether a lever enters the search. One that acts on the cache or on compaction may save with another, if not alone.
  */
-function isCandidate({ lever, proposal, verdict }: Assessment, selection: Selection): boolean {
+function isCandidate({ lever, proposal, verdict }: LeverAssessment, selection: LeverSelection): boolean {
   if (verdict === "pays" || verdict === "named") return true;
   if (!lever.advisor.decide || !proposal || proposal.obstacle || proposal.manualStep) return false;
   if (proposal.needsConsent && !isNamed(lever.id, selection)) return false;
@@ -199,7 +199,7 @@ function isCandidate({ lever, proposal, verdict }: Assessment, selection: Select
  * Fits the plan. A lever stays only if it still adds to the others on conversations that its settings were not chosen
  * on.
  */
-function fitPlan(study: Study, candidates: Candidate[]): Fit {
+function fitPlan(study: Study, candidates: CandidateLever[]): Fit {
   const fit = fitSettings(
     study,
     selectLevers(study, candidates).map(({ lever }) => lever),
@@ -216,15 +216,15 @@ function fitPlan(study: Study, candidates: Candidate[]): Fit {
  * Finds a change that adds too little to keep. One in a bundle that pays is kept if it spares the user mid-turn
  * summaries.
  */
-function findWeakChoice(study: Study, fit: Fit): Choice | undefined {
+function findWeakChoice(study: Study, fit: Fit): CandidateChange | undefined {
   const { whole } = fit;
-  const quoteLast = (choices: Choice[]): Shares => {
+  const quoteLast = (choices: CandidateChange[]): Shares => {
     // A lever that is chosen by itself is judged on top of those before it, as it was chosen.
-    const [first] = choices as [Choice];
+    const [first] = choices as [CandidateChange];
     const present = first.lever.advisor.decide ? omitChoices(whole, choices) : whole.slice(0, whole.indexOf(first));
     return quoteAddition(study, fit, choices, present);
   };
-  const sparesMidTurn = (choice: Choice): boolean =>
+  const sparesMidTurn = (choice: CandidateChange): boolean =>
     study.weighMidTurn(whole, study.weights) < study.weighMidTurn(omitChoices(whole, [choice]), study.weights);
   for (const bundle of listBundles(whole.filter(({ lever }) => !lever.isNamed)).reverse()) {
     const ranked = bundle
@@ -239,13 +239,17 @@ function findWeakChoice(study: Study, fit: Fit): Choice | undefined {
   return undefined;
 }
 
-function listPartners(choice: Choice, whole: Choice[]): string[] {
+function listPartners(choice: CandidateChange, whole: CandidateChange[]): string[] {
   const others = omitChoices(listBundles(whole).find((bundle) => bundle.includes(choice)) ?? [], [choice]);
   return (others.length > 0 ? others : omitChoices(whole, [choice])).map(({ lever }) => lever.id);
 }
 
 /** Prices the levers that trade quality, but only those that `optimize --with` would apply, and that add something. */
-function priceFurtherSteps(study: Study, planned: Choice[], assessments: Assessment[]): ClientPlan["furtherSteps"] {
+function priceFurtherSteps(
+  study: Study,
+  planned: CandidateChange[],
+  assessments: LeverAssessment[],
+): ClientPlan["furtherSteps"] {
   const steps: ClientPlan["furtherSteps"] = [];
   for (const id of FURTHER_STEPS) {
     const { lever, proposal, part, verdict } = assessments.find((one) => one.lever.id === id) ?? {};

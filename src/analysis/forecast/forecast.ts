@@ -15,7 +15,7 @@ import { loadFromLevers, type OpenLedger } from "../ledger.ts";
 import { findPlanConfig } from "./headline.ts";
 import { loadAdvisedLevers } from "./levers.ts";
 import { type Advice, detailFindings, makePlan } from "./plan.ts";
-import { loadProfiles, openPlanSource, type PlanRequest, type PlanSource, type Profile } from "./profiles.ts";
+import { loadProfiles, openPlanSource, type PlanRequest, type PlanSource, type ProfileSample } from "./profiles.ts";
 import { reusePlan } from "./stored-plan.ts";
 
 /** The forecast's shared fields. Each lever adds fields of its own. */
@@ -25,12 +25,12 @@ export interface Forecast extends Replayed {
   /** How many conversations are priced at their repository's own prices. */
   own_price_conversations: number;
   conversations: number;
-  bill: Bill;
+  bill: MeasuredBill;
   skipped: SkippedRows;
 }
 
 /** The measured bill. `cost_usd` leaves out the unpriced requests, and so does every other figure. */
-interface Bill {
+interface MeasuredBill {
   requests: number;
   unpriced_requests: number;
   cost_usd: number | null;
@@ -83,7 +83,7 @@ export async function forecastElsewhere(
   return completeForecast(replayed, source, opened.skipped);
 }
 
-function sumBill({ summaries }: PlanSource): Bill {
+function sumBill({ summaries }: PlanSource): MeasuredBill {
   const { requests, unpriced_requests, cost_usd } = totalOf(summaries.flatMap(({ totals }) => totals.rows));
   return { requests, unpriced_requests, cost_usd: requests > 0 ? cost_usd : null };
 }
@@ -108,7 +108,12 @@ export async function loadAppendices(): Promise<Map<string, Appendix<Config>>> {
 }
 
 /** `config` is that of the folder that the command runs in, which the advice for `setup` is about. */
-async function replayHistory(source: PlanSource, request: PlanRequest, config: Config, bill: Bill): Promise<Replayed> {
+async function replayHistory(
+  source: PlanSource,
+  request: PlanRequest,
+  config: Config,
+  bill: MeasuredBill,
+): Promise<Replayed> {
   const profiles = await loadProfiles(source, request);
   const counts = new Map(
     profiles.flatMap(({ noted }) => noted.map(({ conversation, count }) => [conversation, count])),
@@ -129,7 +134,7 @@ async function replayHistory(source: PlanSource, request: PlanRequest, config: C
   };
 }
 
-async function predictBill(profiles: Profile[]): Promise<number> {
+async function predictBill(profiles: ProfileSample[]): Promise<number> {
   const levers = await loadAdvisedLevers({});
   return sum(
     profiles.flatMap(({ sample, situation }) => {
@@ -140,7 +145,7 @@ async function predictBill(profiles: Profile[]): Promise<number> {
   );
 }
 
-function chooseRecommendation(all: Recommendation[], bill: Bill): Recommendation {
+function chooseRecommendation(all: Recommendation[], bill: MeasuredBill): Recommendation {
   const withhold = (text: string): Recommendation => ({ verdict: "no data", text });
   const best = all.find(({ verdict }) => verdict === "pays") ?? all[0];
   if (bill.requests === 0 || !best)

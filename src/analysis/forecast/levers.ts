@@ -3,12 +3,12 @@ import { type Proposal, STAGES } from "../../ledger/advisor.ts";
 import { type Config, LEVERS } from "../../levers/table.ts";
 import { usageError } from "../../lib/errors.ts";
 import { loadFromLevers } from "../ledger.ts";
-import type { Selection } from "./client-plan.ts";
+import type { LeverSelection } from "./client-plan.ts";
 import { loadDeliveryReview, type ReviewDelivery } from "./delivery.ts";
 import type { AdvisedLever } from "./simulator.ts";
 
 /** Loads the levers that have advisors, in the order of their stages. */
-export async function loadAdvisedLevers(selection: Selection): Promise<AdvisedLever[]> {
+export async function loadAdvisedLevers(selection: LeverSelection): Promise<AdvisedLever[]> {
   const [advisors, review] = await Promise.all([loadFromLevers("advisor"), loadDeliveryReview()]);
   const levers = LEVERS.flatMap(({ id, risk }) => (advisors[id] ? { id, risk, advisor: advisors[id] } : []));
   checkSelection(selection, levers);
@@ -19,7 +19,7 @@ export async function loadAdvisedLevers(selection: Selection): Promise<AdvisedLe
 
 function reviseProposals(
   lever: AdvisedLever,
-  { revise, with: wanted }: Selection,
+  { revise, with: wanted }: LeverSelection,
   review: ReviewDelivery,
 ): AdvisedLever {
   const propose: AdvisedLever["advisor"]["propose"] = (history, situation) => {
@@ -38,7 +38,7 @@ function liftObstacle(proposal: Proposal<Config>): Proposal<Config> {
   return { ...proposal, obstacle: undefined, caveat: caveat ? `${caveat} ${warning}` : warning };
 }
 
-function checkSelection({ only = [], with: added = [], without = [] }: Selection, levers: AdvisedLever[]): void {
+function checkSelection({ only = [], with: added = [], without = [] }: LeverSelection, levers: AdvisedLever[]): void {
   const ids = levers.map(({ id }) => id);
   const unknown = [...only, ...added, ...without].find((id) => !ids.includes(id));
   if (unknown !== undefined) throw usageError(`there is no lever ${unknown}. The levers are ${ids.join(", ")}`);

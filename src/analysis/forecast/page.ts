@@ -5,10 +5,10 @@ import { plural } from "../../lib/text.ts";
 import type { Page, Section, Text } from "../../view/page.ts";
 import { text } from "../../view/page.ts";
 import { describePrices } from "../ledger.ts";
-import { skippedNote } from "../report/usage-sections.ts";
+import { buildSkippedNote } from "../report/usage-sections.ts";
 import type { Forecast } from "./forecast.ts";
 import { loadAppendices } from "./forecast.ts";
-import { furtherStepsSections, otherLeverSections, planSection } from "./plan-sections.ts";
+import { buildFurtherStepsSections, buildOtherLeverSections, buildPlanSection } from "./plan-sections.ts";
 
 export interface ForecastView {
   /** The scope, in words. */
@@ -21,27 +21,31 @@ export interface ForecastView {
 }
 
 /** Builds the page. On a terminal the next step comes last, next to the prompt. In HTML it follows the plan. */
-export async function forecastPage(forecast: Forecast, view: ForecastView): Promise<Page> {
+export async function buildForecastPage(forecast: Forecast, view: ForecastView): Promise<Page> {
   const { scope, root, detail } = view;
   const isBrief = detail === "brief";
   const page = { title: "token-optimizer forecast", subtitle: scope, explainsFigures: isBrief };
   if (!forecast.bill.cost_usd)
     return { ...page, sections: [{ title: "The plan", blocks: [text(forecast.recommendation.text, "verdict")] }] };
-  const plan = planSection(forecast, isBrief);
+  const plan = buildPlanSection(forecast, isBrief);
   const { prices_date: date, own_price_conversations: repriced } = forecast;
   const prices = isBrief && repriced > 0 && text(`Figures are ${describePrices(date, repriced)}.`, "note");
   const answer = [
     { ...plan, blocks: [...plan.blocks, prices, warnOfUnpriced(forecast)] },
-    ...furtherStepsSections(forecast),
+    ...buildFurtherStepsSections(forecast),
   ];
-  const next = nextStepSection(forecast, view);
+  const next = buildNextStepSection(forecast, view);
   const details = isBrief
     ? []
-    : [...otherLeverSections(forecast), billSection(forecast), ...(await appendixSections(forecast, root, detail))];
+    : [
+        ...buildOtherLeverSections(forecast),
+        buildBillSection(forecast),
+        ...(await buildAppendixSections(forecast, root, detail)),
+      ];
   return { ...page, sections: detail === "page" ? [...answer, next, ...details] : [...answer, ...details, next] };
 }
 
-function nextStepSection({ plan }: Forecast, { command, detail }: ForecastView): Section {
+function buildNextStepSection({ plan }: Forecast, { command, detail }: ForecastView): Section {
   const more =
     "Figures with ~ are estimates. --verbose adds the assumptions, what only you can change and what is left out.";
   const pays = plan.verdict === "pays";
@@ -56,7 +60,11 @@ function nextStepSection({ plan }: Forecast, { command, detail }: ForecastView):
 }
 
 /** Builds the levers' own sections. Their advice for `setup` is left out if the plan has rejected the lever. */
-async function appendixSections(forecast: Forecast, root: string, detail: ForecastView["detail"]): Promise<Section[]> {
+async function buildAppendixSections(
+  forecast: Forecast,
+  root: string,
+  detail: ForecastView["detail"],
+): Promise<Section[]> {
   const { recommendation, noted_conversations: noted, levers, plan } = forecast;
   const { text: advice, command, verdict } = recommendation;
   const appendices = await loadAppendices();
@@ -83,7 +91,7 @@ function warnOfUnpriced({ bill }: Forecast): Text | undefined {
   return text(`Left out of every figure: ${requests} to models with no price. Set prices in the config.`, "warning");
 }
 
-function billSection(forecast: Forecast): Section {
+function buildBillSection(forecast: Forecast): Section {
   const { bill, conversations, prices_date, own_price_conversations, skipped, plan } = forecast;
   return {
     title: "What was spent",
@@ -108,7 +116,7 @@ function billSection(forecast: Forecast): Section {
           },
         ],
       },
-      skippedNote(skipped),
+      buildSkippedNote(skipped),
     ],
   };
 }

@@ -4,13 +4,13 @@ import { CLIENTS } from "../../clients/table.ts";
 import { estimatedShare, estimatedUsd } from "../../core/figure.ts";
 import type { Risk } from "../../core/lever.ts";
 import type { Meter } from "../../core/meters.ts";
-import type { Range } from "../../ledger/capabilities.ts";
+import type { EstimateRange } from "../../ledger/capabilities.ts";
 import { dollars, grouped, percent } from "../../lib/format.ts";
 import { shortenHome } from "../../lib/home.ts";
 import { addUp } from "../../lib/statistics.ts";
 import { plural } from "../../lib/text.ts";
 import { type Ranking, type Section, type Text, text } from "../../view/page.ts";
-import type { Verdict } from "./client-plan.ts";
+import type { LeverVerdict } from "./client-plan.ts";
 import type { Headline } from "./headline.ts";
 import {
   type Advice,
@@ -18,8 +18,8 @@ import {
   type LeverRow,
   type MeterRow,
   MIN_DAYS,
-  type Plan,
   type Saving,
+  type SavingsPlan,
 } from "./plan.ts";
 import { NOTHING } from "./range.ts";
 
@@ -30,7 +30,7 @@ const RISKS: Record<Risk, string> = {
 };
 
 /** The verdicts of the levers that are listed as left out. */
-const REASONS: Partial<Record<Verdict, string>> = {
+const REASONS: Partial<Record<LeverVerdict, string>> = {
   overlaps: "adds too little to the plan's levers",
   could_lose: "could lose money",
   too_small: "saves too little",
@@ -41,7 +41,7 @@ const REASONS: Partial<Record<Verdict, string>> = {
 };
 
 /** The verdicts of the levers that would pay, but only if the user acts or agrees. */
-const BY_HAND: Verdict[] = ["manual", "blocked", "what_if"];
+const BY_HAND: LeverVerdict[] = ["manual", "blocked", "what_if"];
 
 const MAX_FINDINGS = 8;
 /** A finding that costs less than this share of what the plan saves is not worth a row. */
@@ -61,7 +61,7 @@ const SOURCE_WORDS: Record<MeterRow["source"], string> = {
 };
 
 /** Builds the plan's section. With `isBrief`, it leaves out each change's caveat and assumption. */
-export function planSection(advice: Advice, isBrief = false): Section {
+export function buildPlanSection(advice: Advice, isBrief = false): Section {
   const { plan, levers } = advice;
   const taken = groupTaken(levers).map((rows) => describeRow(rows, addSavings(rows), isBrief));
   const isPaying = taken.length > 0;
@@ -84,7 +84,7 @@ export function planSection(advice: Advice, isBrief = false): Section {
 }
 
 /** Builds the section on further steps, or none if there is no such step. */
-export function furtherStepsSections({ plan }: Advice): Section[] {
+export function buildFurtherStepsSections({ plan }: Advice): Section[] {
   const hasOneClient = plan.meters.length === 1;
   const rows = plan.further_steps.map(({ id, changes, monthly_saving_usd: monthly, total }) => [
     id,
@@ -124,7 +124,7 @@ function summarisePlan({ plan, levers }: Advice): string {
 /**
  * Finds the limit that a plan leads with: that of its dearest profile, if that is on a subscription and gains from it.
  */
-function findLeadingMeter({ meters: [first] }: Plan): MeterRow | undefined {
+function findLeadingMeter({ meters: [first] }: SavingsPlan): MeterRow | undefined {
   return first?.share_of_limit?.high ? first : undefined;
 }
 
@@ -166,7 +166,7 @@ function describeBilling(meters: MeterRow[]): string {
   return `Billing: ${parts.join(", ")}.${advice}`;
 }
 
-function describeCompactions({ compactions: { today, planned }, days }: Plan): Text | undefined {
+function describeCompactions({ compactions: { today, planned }, days }: SavingsPlan): Text | undefined {
   const count = (total: number): string => {
     const monthly = total * findMonthlyFactor(days);
     return monthly < 10 ? `${Number(monthly.toFixed(1))}` : grouped(monthly);
@@ -203,7 +203,7 @@ export function describeSaving({ monthly_saving_usd: monthly, share_of_bill: sha
   return `an estimated ${dollars(monthly.expected)} a month, ${percent(share.expected)} of the bill (${describeRange(share, percent)})`;
 }
 
-export function otherLeverSections({ levers, findings, plan }: Advice): Section[] {
+export function buildOtherLeverSections({ levers, findings, plan }: Advice): Section[] {
   const leastUsd = LEAST_FINDING_SHARE * plan.monthly_saving_usd.expected;
   const shown = findings.filter(({ monthly_cost_usd: usd = Infinity }) => usd >= leastUsd).slice(0, MAX_FINDINGS);
   const unasked = new Set(levers.flatMap(({ id, verdict }) => (verdict === "not_asked" ? id : [])));
@@ -267,7 +267,7 @@ export function nameClient(id: string, profile?: string): string {
   return profile ? `${name} in ${shortenHome(profile, Bun.env)}` : name;
 }
 
-export function describeRange({ low, high }: Range, format: (value: number) => string): string {
+export function describeRange({ low, high }: EstimateRange, format: (value: number) => string): string {
   return `${format(low)} to ${format(high)}`;
 }
 
@@ -303,7 +303,7 @@ function describeRow(
   };
 }
 
-function describeMonth({ days, sampled_conversations: sampled }: Plan): string {
+function describeMonth({ days, sampled_conversations: sampled }: SavingsPlan): string {
   const counted = days < MIN_DAYS ? `, counted as ${MIN_DAYS}` : "";
   const sample = sampled ? ` A sample of ${plural(sampled, "conversation")} was replayed.` : "";
   return `A month is 30 days at the pace of a history of ${plural(days, "day")}${counted}. Recent weeks weigh more.${sample}`;

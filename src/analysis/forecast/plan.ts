@@ -2,31 +2,31 @@
 import type { Risk } from "../../core/lever.ts";
 import type { Meter } from "../../core/meters.ts";
 import type { Finding } from "../../ledger/advisor.ts";
-import type { Range } from "../../ledger/capabilities.ts";
+import type { EstimateRange } from "../../ledger/capabilities.ts";
 import type { Summary } from "../../ledger/totals.ts";
 import type { Config } from "../../levers/table.ts";
 import { addUp, sum } from "../../lib/statistics.ts";
 import type { Fields } from "../../lib/values.ts";
 import { loadFromLevers } from "../ledger.ts";
 import {
-  type Assessment,
   type ClientPlan,
   FURTHER_STEPS,
+  type LeverAssessment,
+  type LeverSelection,
+  type LeverVerdict,
   planClient,
-  type Selection,
-  type Verdict,
 } from "./client-plan.ts";
 import { loadAdvisedLevers } from "./levers.ts";
-import type { Billing, Profile } from "./profiles.ts";
+import type { Billing, ProfileSample } from "./profiles.ts";
 import { addRanges, averageExpected, type Shares, scaleRange } from "./range.ts";
 import { Study } from "./study.ts";
 
 export interface Saving {
   /** The saving over the whole history. */
-  saving_usd: Range;
-  monthly_saving_usd: Range;
+  saving_usd: EstimateRange;
+  monthly_saving_usd: EstimateRange;
   /** The saving as a share of the plan's `baseline_usd`. */
-  share_of_bill: Range;
+  share_of_bill: EstimateRange;
 }
 
 /** One lever on one client. Its saving is what it would save alone. */
@@ -38,7 +38,7 @@ export interface LeverRow extends Saving {
   risk: Risk;
   /** The lever is in the plan because it saves money. */
   recommended: boolean;
-  verdict: Verdict;
+  verdict: LeverVerdict;
   /** Top-level keys of the user's config. */
   values: Partial<Config>;
   change?: string;
@@ -61,9 +61,9 @@ export interface MeterRow {
   /** The version of the installed client. */
   version?: string;
   billing: Billing;
-  source: Profile["billingSource"];
+  source: ProfileSample["billingSource"];
   /** On a subscription: the plan's saving as a share of what this profile uses of its limit. */
-  share_of_limit?: Range;
+  share_of_limit?: EstimateRange;
   /** If the limit has no published formula: the expected share under each possible meter. */
   readings?: Partial<Record<Meter, number>>;
   /** The meter that the user's own percentages have shown to be right. It replaces `readings`. */
@@ -78,7 +78,7 @@ export interface FurtherStep extends Saving {
   total: Saving;
 }
 
-export interface Plan extends Saving {
+export interface SavingsPlan extends Saving {
   /** With "no data", the history is too short, or too little of it has a price. */
   verdict: "pays" | "nothing worth changing" | "no data";
   /** The ids of the levers that are taken, the largest saving first. */
@@ -94,7 +94,7 @@ export interface Plan extends Saving {
   /** The billing of the dearest profile. Undefined if there is no profile. */
   billing: Billing | undefined;
   /** The share of the limit that is saved on the dearest profile with a subscription. */
-  share_of_limit: Range | undefined;
+  share_of_limit: EstimateRange | undefined;
   /** The number of compactions over the whole history, with the present settings and with the plan. */
   compactions: ClientPlan["compactions"];
   further_steps: FurtherStep[];
@@ -105,7 +105,7 @@ export interface Plan extends Saving {
 export interface Advice {
   /** The levers in the plan come first, and then the others by their saving. */
   levers: LeverRow[];
-  plan: Plan;
+  plan: SavingsPlan;
   /** What only the user can change. */
   findings: (Omit<Finding, "usd"> & { lever: string; client: string; cost_usd?: number; monthly_cost_usd?: number })[];
 }
@@ -124,11 +124,11 @@ export const MIN_DAYS = 7;
 const NO_COMPACTIONS = { today: { total: 0, mid_turn: 0 }, planned: { total: 0, mid_turn: 0 } };
 
 /** Each row that has `in_plan` is a change to make. The findings quote no file until `detailFindings` is called. */
-export async function makePlan(profiles: Profile[], selection: Selection = {}): Promise<Advice> {
+export async function makePlan(profiles: ProfileSample[], selection: LeverSelection = {}): Promise<Advice> {
   const plans = await planProfiles(profiles, selection);
   const summaries = profiles.flatMap(({ situation }) => situation.summaries);
   const [baseline, days] = [sum(plans.map(({ baselineUsd }) => baselineUsd)), countDays(summaries)];
-  const describe = (usd: Range): Saving => ({
+  const describe = (usd: EstimateRange): Saving => ({
     saving_usd: usd,
     monthly_saving_usd: scaleRange(usd, findMonthlyFactor(days)),
     share_of_bill: scaleRange(usd, baseline && 1 / baseline),
@@ -199,7 +199,7 @@ export function listTaken(rows: { id: string; in_plan?: object }[]): string[] {
   return [...new Set(rows.filter(({ in_plan }) => in_plan).map(({ id }) => id))];
 }
 
-async function planProfiles(profiles: Profile[], selection: Selection): Promise<ProfilePlan[]> {
+async function planProfiles(profiles: ProfileSample[], selection: LeverSelection): Promise<ProfilePlan[]> {
   const levers = await loadAdvisedLevers(selection);
   const shared: Fields = {};
   return profiles.map((profile) => {
@@ -221,7 +221,7 @@ async function planProfiles(profiles: Profile[], selection: Selection): Promise<
 }
 
 /** Describes a profile's meter. If a limit has several possible meters, the range spans them. */
-function describeMeter({ situation, folder, billingSource }: Profile, meters: Meter[], saving: Shares): MeterRow {
+function describeMeter({ situation, folder, billingSource }: ProfileSample, meters: Meter[], saving: Shares): MeterRow {
   const row = { client: situation.client.id, profile: folder, version: situation.version, source: billingSource };
   if (situation.billing !== "subscription") return { ...row, billing: "api" };
   const readings = saving.slice(0, meters.length).map(({ expected }) => expected);
@@ -235,7 +235,11 @@ function describeMeter({ situation, folder, billingSource }: Profile, meters: Me
   };
 }
 
-function addUpSteps(plans: ProfilePlan[], planned: Range, describe: (usd: Range) => Saving): FurtherStep[] {
+function addUpSteps(
+  plans: ProfilePlan[],
+  planned: EstimateRange,
+  describe: (usd: EstimateRange) => Saving,
+): FurtherStep[] {
   let total = planned;
   return FURTHER_STEPS.flatMap((id) => {
     const parts = plans.flatMap((plan) =>
@@ -251,11 +255,15 @@ function addUpSteps(plans: ProfilePlan[], planned: Range, describe: (usd: Range)
   });
 }
 
-function toUsd(shares: Shares, { baselineUsd }: ProfilePlan): Range {
+function toUsd(shares: Shares, { baselineUsd }: ProfilePlan): EstimateRange {
   return scaleRange(shares.usd ?? shares[0], baselineUsd);
 }
 
-function toRow(assessment: Assessment, { client, profile }: MeterRow, describe: (shares: Shares) => Saving): LeverRow {
+function toRow(
+  assessment: LeverAssessment,
+  { client, profile }: MeterRow,
+  describe: (shares: Shares) => Saving,
+): LeverRow {
   const { lever, proposal, risk, verdict, alone, part, paysWith } = assessment;
   const { values = {}, change, caveat, assumption, manualStep, obstacle, isReplaceable, needsConsent } = proposal ?? {};
   return {

@@ -20,7 +20,14 @@ import type { Env } from "../../lib/values.ts";
 import { openUser } from "../../project/user.ts";
 import type { OpenLedger } from "../ledger.ts";
 import { learnMeters } from "../meter/learn.ts";
-import { type Assessment, assessLever, isNamed, isWorthwhile, type Selection, skipLever } from "./client-plan.ts";
+import {
+  assessLever,
+  isNamed,
+  isWorthwhile,
+  type LeverAssessment,
+  type LeverSelection,
+  skipLever,
+} from "./client-plan.ts";
 import { loadAdvisedLevers } from "./levers.ts";
 import { countSteps, type Draw, drawAll, drawSample, sumCost } from "./sample.ts";
 import { type LoadedDraw, Study } from "./study.ts";
@@ -41,7 +48,7 @@ export interface PlanSource {
 export interface PlanRequest {
   config: Config;
   env: Env;
-  selection: Selection;
+  selection: LeverSelection;
   /** The billing that the user stated, which overrides what the logs suggest. */
   billing?: Billing;
   /** Takes a lever's notes for the whole sample even if it will not pay, so that its own figures are complete. */
@@ -50,7 +57,7 @@ export interface PlanRequest {
   versions?: Map<string, string | undefined>;
 }
 
-export interface Profile {
+export interface ProfileSample {
   situation: Situation<Config> & { summaries: Summary[] };
   /** The client's folder, where the environment names several. */
   folder?: string;
@@ -61,24 +68,24 @@ export interface Profile {
   /** The conversations that have levers' notes: the sample, or a smaller one. */
   noted: LoadedDraw[];
   /** The levers that were judged without the whole sample's notes, and stay out of the search. */
-  screened: Assessment[];
+  screened: LeverAssessment[];
 }
 
-type UnloadedProfile = Pick<Profile, "situation" | "folder" | "isSeparate">;
+type UnloadedProfile = Pick<ProfileSample, "situation" | "folder" | "isSeparate">;
 
 /**
  * A sample's size in steps. A history of up to `whole` is used whole. In a longer one the profiles share `steps`, and
  * each gets at least `least`.
  */
-interface Budget {
+interface SampleBudget {
   whole: number;
   steps: number;
   least: number;
 }
 
-const REPLAY_BUDGET: Budget = { whole: 12_000, steps: 5000, least: 1000 };
+const REPLAY_BUDGET: SampleBudget = { whole: 12_000, steps: 5000, least: 1000 };
 /** The sample for notes is small, since taking them reads a log's text again, which costs far more than a replay. */
-const NOTES_BUDGET: Budget = { whole: 4000, steps: 800, least: 200 };
+const NOTES_BUDGET: SampleBudget = { whole: 4000, steps: 800, least: 200 };
 
 export function openPlanSource(
   ledger: OpenLedger,
@@ -105,12 +112,12 @@ export function openPlanSource(
 }
 
 /** Loads the profiles, the dearest first, so that it decides the keys that clients share. */
-export async function loadProfiles(source: PlanSource, request: PlanRequest): Promise<Profile[]> {
+export async function loadProfiles(source: PlanSource, request: PlanRequest): Promise<ProfileSample[]> {
   const found = await listProfiles(source.summaries, request, request.versions);
   const [steps, bill] = [countSteps(source.summaries), sum(source.summaries.map(sumCost))];
-  const profiles: Profile[] = [];
+  const profiles: ProfileSample[] = [];
   for (const { situation, ...place } of found) {
-    const draw = (draws: Draw[], budget: Budget): Draw[] =>
+    const draw = (draws: Draw[], budget: SampleBudget): Draw[] =>
       steps <= budget.whole
         ? draws
         : drawSample(draws, Math.max(budget.least, (budget.steps * sumBill(situation)) / (bill || 1)));
@@ -136,7 +143,7 @@ async function loadSample(
   { selection, env, isDetailed }: PlanRequest,
   large: Draw[],
   small: Draw[],
-): Promise<Pick<Profile, "sample" | "noted" | "screened">> {
+): Promise<Pick<ProfileSample, "sample" | "noted" | "screened">> {
   const load = async (draws: Draw[], ids: string[]): Promise<LoadedDraw[]> => {
     await source.takeNotes(
       ids,
@@ -186,7 +193,7 @@ function chooseBilling(
   source: PlanSource,
   summaries: Summary[],
   given: Billing | undefined,
-): { billing: ClientSetup["billing"]; billingSource: Profile["billingSource"] } {
+): { billing: ClientSetup["billing"]; billingSource: ProfileSample["billingSource"] } {
   if (given) return { billing: given === "api" ? "key" : given, billingSource: "flag" };
   const latestFirst = summaries.toSorted((a, b) => (b.totals.end ?? 0) - (a.totals.end ?? 0));
   const billing =
@@ -232,6 +239,6 @@ export async function listProfiles(
   return found.flat().sort((a, b) => sumBill(b.situation) - sumBill(a.situation));
 }
 
-function sumBill({ summaries }: Profile["situation"]): number {
+function sumBill({ summaries }: ProfileSample["situation"]): number {
   return sum(summaries.map(sumCost));
 }

@@ -1,33 +1,33 @@
 /** The uncertainty of a saving, and whether the saving is worth a change. */
 import type { Risk } from "../../core/lever.ts";
-import type { Outlook, Range } from "../../ledger/capabilities.ts";
+import type { EstimateRange, Scenario } from "../../ledger/capabilities.ts";
 import { mean, sum } from "../../lib/statistics.ts";
 
 /** What is saved on each conversation. */
-export type Savings = Record<Outlook, number[]>;
+export type ConversationSavings = Record<Scenario, number[]>;
 
 /**
  * A saving as a share of the baseline, under each of a profile's meters. The first is dollars at API prices, unless the
  * profile is known to be metered otherwise. `usd` then has that share, which is shown and decides nothing.
  */
-export type Shares = [Range, ...Range[]] & { usd?: Range };
+export type Shares = [EstimateRange, ...EstimateRange[]] & { usd?: EstimateRange };
 
-export const NOTHING: Range = { low: 0, expected: 0, high: 0 };
+export const NOTHING: EstimateRange = { low: 0, expected: 0, high: 0 };
 
 /** The share of the bill that a change must save. One that can cost the model some history has to save more. */
 export const WORTHWHILE_SHARE: Record<Risk, number> = { none: 0.0025, context: 0.01, quality: 0.01 };
 /** A loss counts as real once it exceeds either of these shares. */
 const TOLERATED_LOSS = { ofExpectedSaving: 0.1, ofBill: 0.005 };
 
-export function mapOutlooks<T>(make: (outlook: Outlook) => T): Record<Outlook, T> {
+export function mapOutlooks<T>(make: (outlook: Scenario) => T): Record<Scenario, T> {
   return { low: make("low"), expected: make("expected"), high: make("high") };
 }
 
-export function scaleRange(range: Range, factor: number): Range {
+export function scaleRange(range: EstimateRange, factor: number): EstimateRange {
   return mapOutlooks((outlook) => range[outlook] * factor);
 }
 
-export function addRanges(ranges: Range[]): Range {
+export function addRanges(ranges: EstimateRange[]): EstimateRange {
   return mapOutlooks((outlook) => sum(ranges.map((range) => range[outlook])));
 }
 
@@ -46,7 +46,7 @@ export function isRealLoss(shares: Shares): boolean {
 }
 
 /** The totals under the low and the high assumptions, each widened by how much the conversations differ. */
-export function estimateRange(savings: Savings, costs: number[]): Range {
+export function estimateRange(savings: ConversationSavings, costs: number[]): EstimateRange {
   const expected = sum(savings.expected);
   return {
     low: Math.min(expected, boundTotal(savings.low, costs, -1)),

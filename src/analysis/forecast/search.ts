@@ -8,10 +8,10 @@ import type { Config } from "../../levers/table.ts";
 import { mean, sum } from "../../lib/statistics.ts";
 import type { Fields } from "../../lib/values.ts";
 import { isRealLoss, type Shares, WORTHWHILE_SHARE } from "./range.ts";
-import type { AdvisedLever, Change } from "./simulator.ts";
+import type { AdvisedLever, LeverChange } from "./simulator.ts";
 import type { Fold, Study } from "./study.ts";
 
-export interface Candidate extends AdvisedLever {
+export interface CandidateLever extends AdvisedLever {
   /** Whether one of the lever's proposals may be chosen. */
   admits(proposal: Proposal<Config>): boolean;
   /** The user asked for the lever, so it is taken whatever it saves. */
@@ -20,22 +20,22 @@ export interface Candidate extends AdvisedLever {
   isUntested?: boolean;
 }
 
-export interface Choice extends Change {
-  lever: Candidate;
+export interface CandidateChange extends LeverChange {
+  lever: CandidateLever;
 }
 
 /** The settings that suit the whole history, and for each fold, those that were chosen without it. */
 export interface Fit {
-  whole: Choice[];
-  byFold: Map<Fold, Choice[]>;
+  whole: CandidateChange[];
+  byFold: Map<Fold, CandidateChange[]>;
 }
 
 /** A plan with fewer summaries in mid-turn is preferred if it gives up no more than this share of the best saving. */
 const CLOSE_SHARE = 0.1;
 
 /** The levers that are worth having together, each with its best setting. */
-export function selectLevers(study: Study, levers: Candidate[]): Choice[] {
-  const chosen: Choice[] = [];
+export function selectLevers(study: Study, levers: CandidateLever[]): CandidateChange[] {
+  const chosen: CandidateChange[] = [];
   for (const round of listRounds(levers))
     chosen.push(...chooseBest(study, chosen, combine(study, round, true), study.weights));
   return chosen;
@@ -44,7 +44,7 @@ export function selectLevers(study: Study, levers: Candidate[]): Choice[] {
 /**
  * Finds the best settings of all these levers. A single conversation has to serve for both the choice and the estimate.
  */
-export function fitSettings(study: Study, levers: Candidate[]): Fit {
+export function fitSettings(study: Study, levers: CandidateLever[]): Fit {
   const fit: Fit = { whole: [], byFold: new Map(study.folds.map((fold) => [fold, []])) };
   for (const round of listRounds(levers)) {
     const combinations = combine(study, round, false);
@@ -62,8 +62,13 @@ export function fitSettings(study: Study, levers: Candidate[]): Fit {
 }
 
 /** Cross-validation: what some levers add to others, with each conversation under the settings chosen without it. */
-export function quoteAddition(study: Study, { byFold }: Fit, added: Choice[], present: Choice[]): Shares {
-  const pick = (fold: Fold, wanted: Choice[]): Choice[] =>
+export function quoteAddition(
+  study: Study,
+  { byFold }: Fit,
+  added: CandidateChange[],
+  present: CandidateChange[],
+): Shares {
+  const pick = (fold: Fold, wanted: CandidateChange[]): CandidateChange[] =>
     byFold.get(fold)?.filter(({ lever }) => wanted.some((one) => one.lever.id === lever.id)) ?? [];
   return study.quoteGain((fold) => [pick(fold, present), pick(fold, [...present, ...added])]);
 }
@@ -72,17 +77,17 @@ export function quoteAddition(study: Study, { byFold }: Fit, added: Choice[], pr
  * Groups the changes that are judged together: the lifetime with the pings, and the ways to compact with each other.
  * Each bundle must be safe by itself, so that a sure saving cannot hide a risky one.
  */
-export function listBundles(choices: Choice[]): Choice[][] {
-  const nameBundle = ({ lever: { id, advisor } }: Choice): string =>
+export function listBundles(choices: CandidateChange[]): CandidateChange[][] {
+  const nameBundle = ({ lever: { id, advisor } }: CandidateChange): string =>
     advisor.decide ? (advisor.stage === "compaction" ? "compaction" : "cache") : id;
   return [...Map.groupBy(choices, nameBundle).values()];
 }
 
-export function omitChoices(choices: Choice[], omitted: Choice[]): Choice[] {
+export function omitChoices(choices: CandidateChange[], omitted: CandidateChange[]): CandidateChange[] {
   return choices.filter((one) => !omitted.includes(one));
 }
 
-export function listRounds(levers: Candidate[]): Candidate[][] {
+export function listRounds(levers: CandidateLever[]): CandidateLever[][] {
   const joint = levers.filter(({ advisor }) => advisor.decide);
   return [...levers.filter((one) => !joint.includes(one)).map((one) => [one]), ...(joint.length > 0 ? [joint] : [])];
 }
@@ -90,8 +95,8 @@ export function listRounds(levers: Candidate[]): Candidate[][] {
 /**
  * Lists every way to give each lever one of its settings. With `mayOmit`, a lever that is not named can also get none.
  */
-export function combine(study: Study, levers: Candidate[], mayOmit: boolean): Choice[][] {
-  let combinations: Choice[][] = [[]];
+export function combine(study: Study, levers: CandidateLever[], mayOmit: boolean): CandidateChange[][] {
+  let combinations: CandidateChange[][] = [[]];
   for (const lever of levers) {
     const choices = study.propose(lever).flatMap((proposal) => (lever.admits(proposal) ? { lever, proposal } : []));
     const extended = choices.flatMap((choice) => combinations.map((earlier) => [...earlier, choice]));
@@ -104,7 +109,12 @@ export function combine(study: Study, levers: Candidate[], mayOmit: boolean): Ch
  * Chooses the safe combination that adds most to `base`, beyond the least that its changes must save, or else the best
  * one.
  */
-function chooseBest(study: Study, base: Choice[], combinations: Choice[][], weights: number[]): Choice[] {
+function chooseBest(
+  study: Study,
+  base: CandidateChange[],
+  combinations: CandidateChange[][],
+  weights: number[],
+): CandidateChange[] {
   if (combinations.length === 1) return combinations[0] ?? [];
   const today = study.weighMidTurn([], weights);
   const ranked = combinations
@@ -115,7 +125,7 @@ function chooseBest(study: Study, base: Choice[], combinations: Choice[][], weig
       return { choices, gain, merit: gain - sumThresholds(choices), addedMidTurn };
     })
     .sort((a, b) => b.merit - a.merit);
-  const isSafe = ({ choices }: { choices: Choice[] }): boolean => checkSafety(study, base, choices, weights);
+  const isSafe = ({ choices }: { choices: CandidateChange[] }): boolean => checkSafety(study, base, choices, weights);
   const best = ranked.find((one) => (one.merit > 0 || one.choices.every(({ lever }) => lever.isNamed)) && isSafe(one));
   if (!best) return ranked[0]?.choices ?? [];
   const calmer = ranked
@@ -128,7 +138,7 @@ function chooseBest(study: Study, base: Choice[], combinations: Choice[][], weig
  * Adds up the least that some changes must save. A bundle's risk counts once, and each further change adds the base
  * threshold.
  */
-function sumThresholds(choices: Choice[]): number {
+function sumThresholds(choices: CandidateChange[]): number {
   return sum(
     listBundles(choices).map((bundle) => {
       const shares = bundle.map(({ lever, proposal }) => WORTHWHILE_SHARE[proposal.risk ?? lever.risk]);
@@ -141,7 +151,7 @@ function sumThresholds(choices: Choice[]): number {
  * Whether some changes are safe. A named lever is checked only if nothing else is being chosen, so that it still gets a
  * safe setting.
  */
-function checkSafety(study: Study, base: Choice[], choices: Choice[], weights: number[]): boolean {
+function checkSafety(study: Study, base: CandidateChange[], choices: CandidateChange[], weights: number[]): boolean {
   const all = [...base, ...choices];
   if (study.simulator.price(all, "expected").thrashes && !study.simulator.price(base, "expected").thrashes)
     return false;
@@ -155,7 +165,7 @@ function checkSafety(study: Study, base: Choice[], choices: Choice[], weights: n
  * Refits a choice without a fold, since a proposal can hold what was learnt from the history, such as which tools are
  * unused. Returns the most similar proposal that the lever then makes, if any.
  */
-function refit(study: Study, choice: Choice, fold: Fold): Choice[] {
+function refit(study: Study, choice: CandidateChange, fold: Fold): CandidateChange[] {
   const { lever, proposal } = choice;
   if (lever.isUntested) return [choice];
   const wanted: Fields = proposal.values;

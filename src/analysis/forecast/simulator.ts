@@ -4,9 +4,9 @@
 import type { Conversation, Ledger } from "../../core/ledger.ts";
 import type { Risk } from "../../core/lever.ts";
 import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
-import type { Outlook } from "../../ledger/capabilities.ts";
+import type { Scenario } from "../../ledger/capabilities.ts";
 import type { Policy } from "../../ledger/replay/policy.ts";
-import { type Outcome, Replayer } from "../../ledger/replay/replayer.ts";
+import { Replayer, type ReplayOutcome } from "../../ledger/replay/replayer.ts";
 import type { Config } from "../../levers/table.ts";
 import { collectIfLarge } from "../../lib/memory.ts";
 
@@ -17,19 +17,19 @@ export interface AdvisedLever {
 }
 
 /** A lever with one of its settings. */
-export interface Change {
+export interface LeverChange {
   lever: AdvisedLever;
   proposal: Proposal<Config>;
 }
 
 /** Some of the history's conversations, by their indexes in it. */
-export interface Part {
+export interface HistorySubset {
   name: string;
   places: number[];
 }
 
 /** The history under some of the levers that rewrite it. Each conversation is rewritten when it is first asked for. */
-interface Rewritten {
+interface SimulatedHistory {
   conversations: (Conversation | undefined)[];
   situation: Situation<Config>;
   /** For the whole history. */
@@ -44,10 +44,10 @@ const MEMORY_LIMIT_BYTES = 250e6;
 export class Simulator {
   /** The history as its content would be on the installed client, with the present settings. */
   readonly ledger: Ledger;
-  private readonly unchanged: Rewritten;
-  private readonly latest = new Map<string, Rewritten>();
+  private readonly unchanged: SimulatedHistory;
+  private readonly latest = new Map<string, SimulatedHistory>();
   private readonly policies = new Map<string, Policy>();
-  private readonly outcomes = new Map<string, Outcome>();
+  private readonly outcomes = new Map<string, ReplayOutcome>();
   private readonly names = new WeakMap<Proposal<Config>, string>();
   private readonly numbers = new Map<string, number>();
 
@@ -64,12 +64,16 @@ export class Simulator {
     this.unchanged = { conversations: this.ledger, situation };
   }
 
-  price(changes: Change[], outlook: Outlook): Outcome {
+  price(changes: LeverChange[], outlook: Scenario): ReplayOutcome {
     return this.outcomes.getOrInsertComputed(this.nameRun(changes, outlook), () => this.replay(changes, outlook));
   }
 
   /** Returns an outcome that covers the subset, and the index in that outcome of each of the subset's conversations. */
-  pricePart(changes: Change[], outlook: Outlook, part: Part): { outcome: Outcome; places: number[] } {
+  pricePart(
+    changes: LeverChange[],
+    outlook: Scenario,
+    part: HistorySubset,
+  ): { outcome: ReplayOutcome; places: number[] } {
     const name = this.nameRun(changes, outlook);
     const whole = this.outcomes.get(name);
     if (whole) return { outcome: whole, places: part.places };
@@ -79,7 +83,7 @@ export class Simulator {
     return { outcome, places: [...part.places.keys()] };
   }
 
-  private replay(changes: Change[], outlook: Outlook, part?: Part): Outcome {
+  private replay(changes: LeverChange[], outlook: Scenario, part?: HistorySubset): ReplayOutcome {
     const rewrites = this.levers.flatMap(({ id, advisor }) =>
       advisor.decide ? [] : changes.filter(({ lever }) => lever.id === id),
     );
@@ -91,7 +95,7 @@ export class Simulator {
   }
 
   /** The result has at least the conversations at `places`. */
-  private rewrite(rewrites: Change[], outlook: Outlook, places: number[]): Rewritten {
+  private rewrite(rewrites: LeverChange[], outlook: Scenario, places: number[]): SimulatedHistory {
     const last = rewrites.at(-1);
     if (!last) return this.unchanged;
     const name = this.nameRun(rewrites, outlook);
@@ -112,7 +116,7 @@ export class Simulator {
     return rewritten;
   }
 
-  private listPolicies(changes: Change[]): Policy[] {
+  private listPolicies(changes: LeverChange[]): Policy[] {
     return this.levers.flatMap(({ id, advisor: { decide } }) => {
       if (!decide) return [];
       const change = changes.find(({ lever }) => lever.id === id);
@@ -122,12 +126,12 @@ export class Simulator {
     });
   }
 
-  private nameRun(changes: Change[], outlook: Outlook): string {
+  private nameRun(changes: LeverChange[], outlook: Scenario): string {
     return `${changes.map((change) => this.nameChange(change)).sort()} ${outlook}`;
   }
 
   /** Proposals with equal values have the same short name. */
-  private nameChange({ lever, proposal }: Change): string {
+  private nameChange({ lever, proposal }: LeverChange): string {
     return this.names.getOrInsertComputed(
       proposal,
       () => `${lever.id}#${this.numbers.getOrInsert(JSON.stringify(proposal.values), this.numbers.size)}`,
@@ -135,7 +139,7 @@ export class Simulator {
   }
 }
 
-function pickConversations({ conversations }: Rewritten, places: number[]): Ledger {
+function pickConversations({ conversations }: SimulatedHistory, places: number[]): Ledger {
   return places.map((place) => conversations[place] as Conversation);
 }
 

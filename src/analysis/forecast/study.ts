@@ -3,12 +3,12 @@
 import type { Conversation } from "../../core/ledger.ts";
 import type { Meter } from "../../core/meters.ts";
 import type { Proposal, Situation } from "../../ledger/advisor.ts";
-import type { Outlook, Range } from "../../ledger/capabilities.ts";
+import type { EstimateRange, Scenario } from "../../ledger/capabilities.ts";
 import type { Config } from "../../levers/table.ts";
 import { sum } from "../../lib/statistics.ts";
 import { estimateRange, mapOutlooks, type Shares, scaleRange } from "./range.ts";
 import type { Draw } from "./sample.ts";
-import { type AdvisedLever, type Change, type Part, Simulator } from "./simulator.ts";
+import { type AdvisedLever, type HistorySubset, type LeverChange, Simulator } from "./simulator.ts";
 
 export interface LoadedDraw extends Draw {
   conversation: Conversation;
@@ -17,7 +17,7 @@ export interface LoadedDraw extends Draw {
 /**
  * A fold of the cross-validation: conversations that a saving is estimated on, and that its settings are not chosen on.
  */
-export interface Fold extends Part {
+export interface Fold extends HistorySubset {
   /** Every conversation's weight in the choice, which is 0 for the fold's own. */
   weights: number[];
 }
@@ -72,16 +72,16 @@ export class Study {
   }
 
   /** The share of the baseline that is saved by going from one set of changes to another, under each meter. */
-  measureGain(from: Change[], to: Change[], outlook: Outlook, weights: number[]): number[] {
+  measureGain(from: LeverChange[], to: LeverChange[], outlook: Scenario, weights: number[]): number[] {
     return this.meters.map((meter) => {
-      const total = (changes: Change[], own = outlook): number =>
+      const total = (changes: LeverChange[], own = outlook): number =>
         weigh(this.simulator.price(changes, own).amounts[meter], weights);
       return (total(from) - total(to)) / (total([], "expected") || 1);
     });
   }
 
   /** Measures a gain with the low end of its range. The high end is not computed, since no choice depends on it. */
-  boundGain(from: Change[], to: Change[], weights: number[]): Shares {
+  boundGain(from: LeverChange[], to: LeverChange[], weights: number[]): Shares {
     return this.estimateShares(weights, (meter, outlook) => {
       const [before, after] = [from, to].map(
         (changes) => this.simulator.price(changes, outlook === "high" ? "expected" : outlook).amounts[meter],
@@ -91,7 +91,7 @@ export class Study {
   }
 
   /** Estimates a gain with its whole range, where each fold has its own two sets of changes. */
-  quoteGain(listEnds: (fold: Fold) => [from: Change[], to: Change[]]): Shares {
+  quoteGain(listEnds: (fold: Fold) => [from: LeverChange[], to: LeverChange[]]): Shares {
     return this.estimateShares(this.weights, (meter, outlook) => {
       const saved = this.weights.map(() => 0);
       for (const fold of this.folds) {
@@ -105,12 +105,12 @@ export class Study {
     });
   }
 
-  weighMidTurn(changes: Change[], weights: number[]): number {
+  weighMidTurn(changes: LeverChange[], weights: number[]): number {
     return weigh(this.simulator.price(changes, "expected").midTurn, weights);
   }
 
   /** Counts the compactions over the whole history. */
-  countCompactions(changes: Change[]): Compactions {
+  countCompactions(changes: LeverChange[]): Compactions {
     const { compactions, midTurn } = this.simulator.price(changes, "expected");
     return { total: this.countUp(compactions), mid_turn: this.countUp(midTurn) };
   }
@@ -124,10 +124,10 @@ export class Study {
   }
 
   /** `listSaved` gives what each conversation saves. */
-  private estimateShares(weights: number[], listSaved: (meter: Meter, outlook: Outlook) => number[]): Shares {
+  private estimateShares(weights: number[], listSaved: (meter: Meter, outlook: Scenario) => number[]): Shares {
     const applyWeights = (values: ArrayLike<number>): number[] =>
       weights.map((weight, place) => weight * (values[place] ?? 0));
-    const estimate = (meter: Meter): Range => {
+    const estimate = (meter: Meter): EstimateRange => {
       const costs = applyWeights(this.simulator.price([], "expected").amounts[meter]);
       const savings = mapOutlooks((outlook) => applyWeights(listSaved(meter, outlook)));
       return scaleRange(estimateRange(savings, costs), 1 / (sum(costs) || 1));

@@ -4,9 +4,9 @@ import { dollars } from "../../lib/format.ts";
 import { sum } from "../../lib/statistics.ts";
 import { plural } from "../../lib/text.ts";
 import { type Page, type Section, text } from "../../view/page.ts";
-import type { Summary } from "../report/summary.ts";
+import type { ReportSummary } from "../report/summary.ts";
 import type { ExportedPlan } from "./exported-plan.ts";
-import { findMonthlyFactor, type LeverRow, listTaken, type Plan, type Saving } from "./plan.ts";
+import { findMonthlyFactor, type LeverRow, listTaken, type Saving, type SavingsPlan } from "./plan.ts";
 import { describeRange, describeSaving, nameClient } from "./plan-sections.ts";
 import { addRanges, scaleRange } from "./range.ts";
 
@@ -15,7 +15,7 @@ export interface TeamForecast {
   basis: "estimated";
   /** `people` is how many have the lever in their plan. */
   levers: (Pick<LeverRow, "id" | "client" | "risk" | "recommended" | "in_plan"> & Saving & { people: number })[];
-  plan: Pick<Plan, "levers" | "baseline_usd" | "subscriptions"> & Saving & { monthly_baseline_usd: number };
+  plan: Pick<SavingsPlan, "levers" | "baseline_usd" | "subscriptions"> & Saving & { monthly_baseline_usd: number };
   people: ({ label: string; levers: string[]; baseline_usd: number } & Saving)[];
   /** The exports that were written without a plan, and so add nothing. */
   without_plan: string[];
@@ -27,7 +27,7 @@ type Amounts = Omit<Saving, "share_of_bill">;
  * Adds up the plans. `name` is used if an export has no label. The ends of ranges are added, which gives the widest
  * range. People's histories differ in length, so shares are of a month's bill.
  */
-export function mergePlans(exports: { name: string; summary: Summary }[]): TeamForecast {
+export function mergePlans(exports: { name: string; summary: ReportSummary }[]): TeamForecast {
   const plans = exports.flatMap(({ name, summary }) =>
     (summary.plans ?? []).map((plan) => ({ ...plan, label: plan.label ?? summary.label ?? name })),
   );
@@ -64,7 +64,7 @@ export function mergePlans(exports: { name: string; summary: Summary }[]): TeamF
   };
 }
 
-export function teamPage(team: TeamForecast): Page {
+export function buildTeamPage(team: TeamForecast): Page {
   const people: Section = {
     title: "Who would save most",
     blocks: [
@@ -80,11 +80,11 @@ export function teamPage(team: TeamForecast): Page {
       },
     ],
   };
-  const sections = [teamPlanSection(team), ...(team.people.length > 0 ? [people] : [])];
+  const sections = [buildTeamPlanSection(team), ...(team.people.length > 0 ? [people] : [])];
   return { title: "token-optimizer forecast", subtitle: team.scope, sections };
 }
 
-function teamPlanSection({ plan, levers, people, without_plan: missing }: TeamForecast): Section {
+function buildTeamPlanSection({ plan, levers, people, without_plan: missing }: TeamForecast): Section {
   const items = levers.flatMap(({ id, client, risk, in_plan: part, people: count }) =>
     part
       ? {

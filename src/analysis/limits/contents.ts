@@ -4,8 +4,8 @@ import type { StoredTimelines } from "../../ledger/history/stored-timelines.ts";
 import { type Spend, totalOf } from "../../ledger/spend.ts";
 import type { StretchTotals } from "../../ledger/timeline.ts";
 import { sum } from "../../lib/statistics.ts";
-import { type ConversationSpend, countTokens } from "../report/conversations.ts";
-import type { LimitWindow, Member } from "./window.ts";
+import { type ConversationSpend, sumSpendTokens } from "../report/conversations.ts";
+import type { LimitWindow, WindowMember } from "./window.ts";
 
 export interface Contents extends Spend {
   tokens: number;
@@ -30,8 +30,8 @@ export interface Portion extends Pick<Spend, "requests" | "cost_usd" | "unpriced
 }
 
 /** One model's requests in one stretch of a conversation. */
-interface Row {
-  member: Member;
+interface StretchSpend {
+  member: WindowMember;
   spend: StretchTotals["models"][number];
   weight: number;
 }
@@ -42,7 +42,7 @@ export function listContents(
   timelines: StoredTimelines,
   findMeter: (profile: { client: string; home?: string }) => Meter,
 ): Contents[] {
-  const totals = new Map<Member, StretchTotals>();
+  const totals = new Map<WindowMember, StretchTotals>();
   const members = windows.flatMap((window) => window.members);
   for (const [listed, own] of Map.groupBy(members, (member) => member.listed))
     for (const member of own) totals.set(member, timelines.sumStretch(listed, member, findMeter(listed)));
@@ -52,7 +52,7 @@ export function listContents(
   });
 }
 
-function sumStretches(stretches: (StretchTotals & { member: Member })[], meter: Meter): Contents {
+function sumStretches(stretches: (StretchTotals & { member: WindowMember })[], meter: Meter): Contents {
   const rows = stretches.flatMap(({ member, models, readsFree }) =>
     models.map((spend) => ({
       member,
@@ -61,13 +61,23 @@ function sumStretches(stretches: (StretchTotals & { member: Member })[], meter: 
     })),
   );
   const total = totalOf(rows.map(({ spend }) => spend));
-  const [tokens, weight] = [countTokens(total), sum(rows.map((row) => row.weight))];
-  const rank = <Name extends object>(groups: Map<unknown, Row[]>, name: (row: Row) => Name): (Name & Portion)[] =>
+  const [tokens, weight] = [sumSpendTokens(total), sum(rows.map((row) => row.weight))];
+  const rank = <Name extends object>(
+    groups: Map<unknown, StretchSpend[]>,
+    name: (row: StretchSpend) => Name,
+  ): (Name & Portion)[] =>
     Array.from(groups.values(), (own) => {
       const spend = totalOf(own.map((row) => row.spend));
       const { requests, cost_usd, unpriced_requests } = spend;
-      const share = weight > 0 ? sum(own.map((row) => row.weight)) / weight : countTokens(spend) / (tokens || 1);
-      return { ...name(own[0] as Row), requests, tokens: countTokens(spend), cost_usd, unpriced_requests, share };
+      const share = weight > 0 ? sum(own.map((row) => row.weight)) / weight : sumSpendTokens(spend) / (tokens || 1);
+      return {
+        ...name(own[0] as StretchSpend),
+        requests,
+        tokens: sumSpendTokens(spend),
+        cost_usd,
+        unpriced_requests,
+        share,
+      };
     }).sort((a, b) => b.share - a.share || b.tokens - a.tokens);
 
   const causes = new Map<string, Contents["causes"][number]>();
@@ -90,7 +100,7 @@ function sumStretches(stretches: (StretchTotals & { member: Member })[], meter: 
   };
 }
 
-function describeMember({ listed, timeline }: Member): ConversationFacts {
+function describeMember({ listed, timeline }: WindowMember): ConversationFacts {
   const { id, session, repository, folder, cwd, branch } = listed;
   const project = repository ?? folder ?? cwd;
   return { id, session_id: session, project, branch, started_at: new Date(timeline.times[0] as number) };

@@ -4,7 +4,7 @@ import { sum } from "../../lib/statistics.ts";
 import type { LimitWindow, Point } from "./window.ts";
 
 /** Percentage points for each USD that is spent locally, under each meter. */
-type Rates = Record<Meter, number>;
+type PointsPerUsd = Record<Meter, number>;
 
 const METERS: Meter[] = ["usd", "reads_free"];
 /** A reading can lag behind the requests that it counts. */
@@ -48,7 +48,7 @@ function listRises({ start, points }: LimitWindow): Rise[] {
 /**
  * Measures the median rate, weighted by spend. Use elsewhere adds points but no spend, so it hardly affects the result.
  */
-function measureRates(rises: Rise[]): Rates | undefined {
+function measureRates(rises: Rise[]): PointsPerUsd | undefined {
   const priced = rises.filter(
     ([from, to]) => to.unpriced === from.unpriced && to.spent.reads_free > from.spent.reads_free,
   );
@@ -68,7 +68,7 @@ function measureRates(rises: Rise[]): Rates | undefined {
 }
 
 /** Without rates, only a rise with no local request at all is unexplained. */
-function sumUnexplained({ points }: LimitWindow, rises: Rise[], rates: Rates | undefined): number {
+function sumUnexplained({ points }: LimitWindow, rises: Rise[], rates: PointsPerUsd | undefined): number {
   let total = 0;
   let lagging = -1;
   for (const [from, to] of rises) {

@@ -10,7 +10,7 @@ import { type Contents, listContents } from "./contents.ts";
 import { findUseElsewhere } from "./elsewhere.ts";
 import { estimateHelp, type Help } from "./help.ts";
 import { listLimitReadings } from "./readings.ts";
-import { findState, measureSpans, type Span } from "./state.ts";
+import { findState, measureSpans, type TimeSpan } from "./state.ts";
 import { type LimitWindow, LONGEST_WINDOW_MINUTES } from "./window.ts";
 import { listWindows } from "./windows.ts";
 
@@ -155,6 +155,6 @@ export function sumHits(windows: LimitWindow[], now: number): HitTotals {
   };
 }
 
-function countMinutes(spans: Span[], now: number): number {
+function countMinutes(spans: TimeSpan[], now: number): number {
   return Math.round(measureSpans(spans, now) / 60_000);
 }

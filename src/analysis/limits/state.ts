@@ -19,10 +19,10 @@ export interface Hit {
   isOwnLimit: boolean;
   scope: string | undefined;
   /** The spans in which nothing was served, which can reach past the present. Empty where no reset is known. */
-  lockouts: Span[];
+  lockouts: TimeSpan[];
 }
 
-export type Span = [from: number, to: number];
+export type TimeSpan = [from: number, to: number];
 
 /** An answer that was under way at a refusal can be logged this much later. */
 const ANSWER_MILLISECONDS = 120_000;
@@ -37,7 +37,7 @@ export function findState(window: LimitWindow, now: number): WindowState {
 }
 
 /** The milliseconds that spans cover up to a time, with overlaps counted once. */
-export function measureSpans(spans: Span[], until: number): number {
+export function measureSpans(spans: TimeSpan[], until: number): number {
   let reached = -Infinity;
   const lengths = spans
     .toSorted(([a], [b]) => a - b)
@@ -59,7 +59,7 @@ function findHit(window: LimitWindow): Hit | undefined {
   if (!first) return undefined;
   const isOwnLimit = namesWindow(first);
   // Once the window is used up, its reset also ends a lockout by the cap on paid extra use.
-  const lockouts = stops.flatMap(({ time, resetsAt }): Span[] => {
+  const lockouts = stops.flatMap(({ time, resetsAt }): TimeSpan[] => {
     const until = isOwnLimit && time >= first.time ? window.end : resetsAt;
     return until === undefined ? [] : [[time, until]];
   });

@@ -17,7 +17,7 @@ export interface LimitWindow {
   /** The readings, oldest first, refusals included. */
   readings: PlacedReading[];
   /** The local requests that count in the window. */
-  members: Member[];
+  members: WindowMember[];
   /** The readings that have a percentage, oldest first. */
   points: Point[];
 }
@@ -27,7 +27,7 @@ export interface TimedConversation {
   timeline: Timeline;
 }
 
-export type Member = Stretch & TimedConversation;
+export type WindowMember = Stretch & TimedConversation;
 
 export interface Point {
   time: number;
@@ -38,7 +38,7 @@ export interface Point {
   unpriced: number;
 }
 
-export type Profile = Pick<LimitWindow, "client" | "home">;
+export type ProfileKey = Pick<LimitWindow, "client" | "home">;
 
 /**
  * Resets this close belong to one window, since they drift by seconds, and a refusal's words round them to the minute.
@@ -69,7 +69,7 @@ export function namesWindow({ minutes, resetsAt }: PlacedReading): boolean {
 }
 
 /** No log names an account. Two accounts of one profile are told apart by their resets, and by their plans. */
-export function findReportedWindows(profile: Profile, readings: PlacedReading[]): LimitWindow[] {
+export function findReportedWindows(profile: ProfileKey, readings: PlacedReading[]): LimitWindow[] {
   const windows: LimitWindow[] = [];
   const byReset = readings.filter(namesWindow).sort((a, b) => (a.resetsAt ?? 0) - (b.resetsAt ?? 0));
   for (const ofLimit of Map.groupBy(byReset, ({ minutes, scope }) =>

@@ -12,14 +12,14 @@ import {
   type LimitWindow,
   namesWindow,
   type Point,
-  type Profile,
+  type ProfileKey,
   startWindow,
   type TimedConversation,
   visitRequests,
 } from "./window.ts";
 
 /** Evidence that a conversation was in a window at a time: it was given a reading of that window. */
-interface Sighting {
+interface WindowSighting {
   time: number;
   window: LimitWindow;
   isRefusal: boolean | undefined;
@@ -42,7 +42,7 @@ export function listWindows(
   const [talks, taken] = [Map.groupBy(counted, nameProfile), Map.groupBy(dropImpossibleResets(readings), nameProfile)];
   const windows = [...new Set([...talks.keys(), ...taken.keys()])].flatMap((name) => {
     const [own = [], ownReadings = []] = [talks.get(name), taken.get(name)];
-    const { client, home } = (own[0] ?? ownReadings[0]) as Profile;
+    const { client, home } = (own[0] ?? ownReadings[0]) as ProfileKey;
     const timed = own.map((listed) => ({ listed, timeline: ledger.timelines.find(listed) }));
     return fillWindows({ client, home }, timed, ownReadings);
   });
@@ -58,7 +58,11 @@ function mayCount({ client, setup: { billing, provider } }: ListedConversation):
   return CLIENTS.some(({ id, subscriptionMeters }) => id === client && subscriptionMeters);
 }
 
-function fillWindows(profile: Profile, conversations: TimedConversation[], readings: PlacedReading[]): LimitWindow[] {
+function fillWindows(
+  profile: ProfileKey,
+  conversations: TimedConversation[],
+  readings: PlacedReading[],
+): LimitWindow[] {
   const reported = findReportedWindows(profile, readings);
   const limits = Map.groupBy(reported, ({ minutes, scope }) => `${minutes} ${scope}`);
   const sightings = listSightings(reported);
@@ -102,7 +106,7 @@ function fillWindows(profile: Profile, conversations: TimedConversation[], readi
 }
 
 /** Lists the sightings by conversation, oldest first. */
-function listSightings(windows: LimitWindow[]): Map<string | undefined, Sighting[]> {
+function listSightings(windows: LimitWindow[]): Map<string | undefined, WindowSighting[]> {
   const all = windows.flatMap((window) =>
     window.readings.map(({ time, isRefusal, conversation }) => ({ time, window, isRefusal, conversation })),
   );
@@ -119,7 +123,7 @@ function listSightings(windows: LimitWindow[]): Map<string | undefined, Sighting
 function placeRequests(
   conversation: TimedConversation,
   windows: LimitWindow[],
-  sightings: Sighting[],
+  sightings: WindowSighting[],
   isPlaced: Uint8Array,
 ): void {
   const { times, models, modelIndexes } = conversation.timeline;
@@ -147,8 +151,8 @@ function placeRequests(
 function chooseWindow(
   time: number,
   plan: string | undefined,
-  before: Sighting | undefined,
-  after: Sighting | undefined,
+  before: WindowSighting | undefined,
+  after: WindowSighting | undefined,
   near: LimitWindow[],
 ): LimitWindow | undefined {
   // A request that is served after a refusal is likely to be another account's.
@@ -185,7 +189,7 @@ function addRequest(
  * Estimates the unreported windows. Each starts on the hour of the first request that no earlier window holds. It is
  * cut to fit between reported windows, unless those belong to another subscription.
  */
-function estimateWindows(profile: Profile, times: Float64Array, reported: LimitWindow[]): LimitWindow[] {
+function estimateWindows(profile: ProfileKey, times: Float64Array, reported: LimitWindow[]): LimitWindow[] {
   const windows: LimitWindow[] = [];
   const neighbours = reported.filter(({ plan }) => !plan);
   let end = -Infinity;

@@ -5,7 +5,7 @@ import { withPolicyView } from "../../core/organisation.ts";
 import type { ManagedSetting, Rollout } from "../../core/rollout.ts";
 import type { LeverInstaller } from "../../install/installation.ts";
 import type { PolicyLever } from "../../install/policy.ts";
-import type { Range } from "../../ledger/capabilities.ts";
+import type { EstimateRange } from "../../ledger/capabilities.ts";
 import { type Config, LEVERS } from "../../levers/table.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { Fields } from "../../lib/values.ts";
@@ -68,7 +68,7 @@ type DeliveryChoice = Pick<PolicyLever, "delivery" | "settings">;
 /** `why` says what rules the values out. */
 interface Judgement extends DeliveryChoice {
   values: Fields;
-  saving: Range;
+  saving: EstimateRange;
   /** The share of each member's bill that the values are expected to save. */
   shares: number[];
   why?: string;

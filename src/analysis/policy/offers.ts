@@ -13,7 +13,7 @@ import { asList, dig, type Fields } from "../../lib/values.ts";
 import { readInstalledPolicy, viewWithout } from "../../store/policy-record.ts";
 import type { Obstacle, PricedOffers } from "../forecast/exported-plan.ts";
 import { loadAdvisedLevers } from "../forecast/levers.ts";
-import { loadProfiles, type PlanRequest, type PlanSource, type Profile } from "../forecast/profiles.ts";
+import { loadProfiles, type PlanRequest, type PlanSource, type ProfileSample } from "../forecast/profiles.ts";
 import { NOTHING } from "../forecast/range.ts";
 import type { AdvisedLever } from "../forecast/simulator.ts";
 import { Study } from "../forecast/study.ts";
@@ -80,7 +80,7 @@ export async function priceOffers(
 function priceLever(
   offering: Offering,
   study: Study,
-  { situation }: Profile,
+  { situation }: ProfileSample,
   modObstacle?: string,
 ): PricedOffers["offers"] {
   const { client, lever, rollout } = offering;
@@ -115,7 +115,7 @@ function pickLists(config: Fields, offer: Fields): Fields {
 function findObstacle(
   { client, installer, rollout, isRemote }: Offering,
   offer: Fields,
-  { config: present, env, summaries }: Profile["situation"],
+  { config: present, env, summaries }: ProfileSample["situation"],
   { advised, modObstacle }: { advised?: Proposal<Config>; modObstacle?: string },
 ): Obstacle | undefined {
   const config: Config = { ...present, ...offer, enabled: true, holdout_percent: 0 };

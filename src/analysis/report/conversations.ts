@@ -66,9 +66,9 @@ export function sumByContextSize(rows: TotalRow[]): ContextSizeSpend[] {
 
 /** Sorts the dearest first, and unpriced rows by their tokens. */
 export function compareSpend(a: Spend, b: Spend): number {
-  return (b.cost_usd ?? 0) - (a.cost_usd ?? 0) || countTokens(b) - countTokens(a);
+  return (b.cost_usd ?? 0) - (a.cost_usd ?? 0) || sumSpendTokens(b) - sumSpendTokens(a);
 }
 
-export function countTokens(spend: Spend): number {
+export function sumSpendTokens(spend: Spend): number {
   return spend.input_tokens + spend.cache_write_tokens + spend.cache_read_tokens + spend.output_tokens;
 }

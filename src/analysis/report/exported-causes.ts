@@ -4,7 +4,7 @@ import type { Cause } from "../../ledger/causes.ts";
 import { type SpendRow, SpendRowSchema, totalOf } from "../../ledger/spend.ts";
 import { sum } from "../../lib/statistics.ts";
 import { findPartWords } from "./cause-words.ts";
-import { countTokens } from "./conversations.ts";
+import { sumSpendTokens } from "./conversations.ts";
 
 const AMOUNT = { id: Type.String(), cost_usd: SpendRowSchema.properties.cost_usd, share: Type.Number({ minimum: 0 }) };
 
@@ -36,7 +36,7 @@ export function mergeCauses(exports: { causes?: ExportedCause[]; spend: SpendRow
     const whole = { cost_usd: total.cost_usd, share: 1 };
     const weigh = ({ id, cost_usd, share }: ExportedCause["parts"][number]): WeightedCause => ({
       id,
-      weight: isPriced ? (cost_usd ?? 0) : share * countTokens(total),
+      weight: isPriced ? (cost_usd ?? 0) : share * sumSpendTokens(total),
       parts: [],
     });
     const own = causes ?? [{ id: "other", ...whole, parts: [{ id: "older_exports", ...whole }] }];

@@ -29,7 +29,7 @@ import {
 import { removeNames } from "./exported-causes.ts";
 import { sumByHour } from "./hours.ts";
 import { findChosenPeriod, findPeriodBefore, isWholeDays, type Period } from "./period.ts";
-import { FORMAT, type Reporters, type Summary } from "./summary.ts";
+import { FORMAT, type Reporters, type ReportSummary } from "./summary.ts";
 
 /** What only this machine's report has, because it names files and agents. */
 export interface Details {
@@ -69,7 +69,7 @@ export async function gatherReport(
   reporters: Reporters,
   by?: string,
   titles: TitleChoice = "none",
-): Promise<{ summary: Summary; details: Details }> {
+): Promise<{ summary: ReportSummary; details: Details }> {
   const { conversations, found, skipped, totals } = opened;
   const { evidence, ownRows } = await gatherEvidence(opened, project, scope, reporters, by);
   const { ledger, log } = evidence;
@@ -88,7 +88,7 @@ export async function gatherReport(
   const rows = sums.flatMap((one) => one.rows);
   const spend = mergeSpendRows(sums.flatMap((one) => one.rows.map((row) => toSpendRow(one.listed.client, row))));
   const estimated = totalOf(rows.filter(({ isEstimated }) => isEstimated));
-  const summary: Summary = {
+  const summary: ReportSummary = {
     format: FORMAT,
     version: 1,
     prices_dates: [PRICES_DATE],

@@ -13,7 +13,7 @@ import { plural, relativeTo } from "../../lib/text.ts";
 import { type Figures, type Ranking, type Section, text } from "../../view/page.ts";
 import { describePrices } from "../ledger.ts";
 import { findCauseWords, findPartWords } from "./cause-words.ts";
-import { countTokens } from "./conversations.ts";
+import { sumSpendTokens } from "./conversations.ts";
 import type { Period, PeriodChange } from "./period.ts";
 import type { Report } from "./report.ts";
 
@@ -61,7 +61,7 @@ export function buildBillSection(report: Report, figures: Figures["items"] = [])
     {
       label: "Requests",
       value: measured(total.requests),
-      note: `${grouped(countTokens(total))} tokens${conversations}`,
+      note: `${grouped(sumSpendTokens(total))} tokens${conversations}`,
     },
     ...figures,
   ];
@@ -85,7 +85,7 @@ export function listCostNotes({ usage }: Report): Section["blocks"] {
   const unpriced = usage.by_model.filter((row) => row.unpriced_requests > 0);
   const estimates = usage.estimated_tokens;
   const models = unpriced.map(
-    (row) => `${row.model} (${percent(countTokens(row) / (countTokens(total) || 1))} of tokens)`,
+    (row) => `${row.model} (${percent(sumSpendTokens(row) / (sumSpendTokens(total) || 1))} of tokens)`,
   );
   return [
     ...usage.estimated_prices.map(({ model, priced_as, cost_usd }) =>

@@ -14,7 +14,7 @@ import { type ContextSizeSpend, type ConversationSpend, compareSpend, DEAREST_CO
 import { mergeCauses } from "./exported-causes.ts";
 import type { Details } from "./gather.ts";
 import { compareRecentDays, compareWithBefore, findLoggedPeriod, type Period, type PeriodChange } from "./period.ts";
-import { listPeople, type PersonSpend, type Reporters, type Summary } from "./summary.ts";
+import { listPeople, type PersonSpend, type Reporters, type ReportSummary } from "./summary.ts";
 
 type By<D extends keyof SpendRow> = (Pick<SpendRow, D> & Spend)[];
 
@@ -82,7 +82,7 @@ const UNKNOWN_TOTALS = Object.fromEntries(Object.keys(totalOf([])).map((key) => 
   null
 >;
 
-export function reportOf(summary: Summary, reporters: Reporters, extras: Extras): Report {
+export function buildReport(summary: ReportSummary, reporters: Reporters, extras: Extras): Report {
   const { scope, details, holdsOut, by, people = listPeople(summary) } = extras;
   const { decisions, spend } = summary;
   const members = unpackGroups([summary]);
@@ -120,7 +120,7 @@ export function reportOf(summary: Summary, reporters: Reporters, extras: Extras)
       estimated_tokens: summary.estimated_tokens,
       not_logged: listUnloggedSpend(rows),
       rows,
-      worker_models: details?.workers ?? workersIn(rows),
+      worker_models: details?.workers ?? listWorkersInSpend(rows),
       skipped: details?.skipped,
     },
     ...Object.assign({}, ...fields),
@@ -152,7 +152,7 @@ function listEstimatedPrices(rows: SpendRow[]): Report["usage"]["estimated_price
 }
 
 /** Derives the workers' rows from spend alone, for exports, which name no agent. */
-function workersIn(rows: SpendRow[]): Details["workers"] {
+function listWorkersInSpend(rows: SpendRow[]): Details["workers"] {
   const workers = spendBy(
     rows.filter(({ actor }) => actor === "worker"),
     "client",

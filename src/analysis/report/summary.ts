@@ -40,7 +40,7 @@ const SummarySchema = Type.Object({
 });
 
 /** The shared totals. Each lever adds totals of its own. */
-export type Summary = Static<typeof SummarySchema>;
+export type ReportSummary = Static<typeof SummarySchema>;
 
 export type PersonSpend = Static<typeof PersonSchema>;
 
@@ -52,7 +52,7 @@ export function composeSummarySchema(reporters: Reporters): typeof SummarySchema
   return Type.Object({ ...SummarySchema.properties, ...listLeverTotals(reporters) }) as unknown as typeof SummarySchema;
 }
 
-export function mergeSummaries(summaries: Summary[], reporters: Reporters): Summary {
+export function mergeSummaries(summaries: ReportSummary[], reporters: Reporters): ReportSummary {
   const rows = summaries.flatMap(({ spend }) => spend ?? []);
   const levers = Type.Object(listLeverTotals(reporters));
   const decisions = Object.entries(addUp(summaries.map((summary) => summary.decisions)));
@@ -75,7 +75,7 @@ export function mergeSummaries(summaries: Summary[], reporters: Reporters): Summ
 }
 
 /** Lists an export's spend by person. An export with a label counts as one person, whatever it was merged from. */
-export function listPeople({ label, people, spend }: Summary): PersonSpend[] {
+export function listPeople({ label, people, spend }: ReportSummary): PersonSpend[] {
   if (people && label === undefined) return people;
   return spend ? [{ ...(label !== undefined && { label }), ...totalOf(spend) }] : [];
 }

@@ -9,7 +9,7 @@ import { plural } from "../../lib/text.ts";
 import { type Block, type Cell, type Columns, type Section, type Table, type Text, text } from "../../view/page.ts";
 import { abbreviateId } from "../conversation/names.ts";
 import type { Breakdown, BreakdownRow } from "./breakdown.ts";
-import { type ContextSizeSpend, countTokens, showMinute } from "./conversations.ts";
+import { type ContextSizeSpend, showMinute, sumSpendTokens } from "./conversations.ts";
 import { abbreviatePath, showCost } from "./opening.ts";
 import { countDays, nameCalendarUnit } from "./period.ts";
 import type { Report } from "./report.ts";
@@ -83,7 +83,7 @@ export function buildCoverageSection({ usage, context_sizes: sizes = [] }: Repor
     extras.length > 0 &&
       text(`Included: ${extras.join(", and ")}. Other tools that leave this out will show less.`, "note"),
     silent > 0 && text(`Usage is unavailable for ${plural(silent, "conversation")} whose log has none.`, "note"),
-    skipped && skippedNote(skipped),
+    skipped && buildSkippedNote(skipped),
   ];
   return blocks.some(Boolean) && { title: "What is counted", blocks };
 }
@@ -103,7 +103,7 @@ export function buildTrendChart({ period, usage }: Report): Columns | false {
   return { kind: "columns", caption: `Cost by ${unit}`, series, columns };
 }
 
-export function skippedNote({
+export function buildSkippedNote({
   broken_rows: broken,
   unknown_rows: unknown,
   unreadable_files: files,
@@ -167,10 +167,10 @@ function buildSpendTable<Row extends Spend>(rows: Row[], columns: Column<Row>[],
 export function chooseAmounts({ usage }: Report): { amounts: Column<Spend>[]; weigh(spend: Spend): number | null } {
   const total = totalOf(usage.rows);
   const isPriced = total.cost_usd !== null;
-  const weigh = (spend: Spend): number | null => (isPriced ? spend.cost_usd : countTokens(spend));
+  const weigh = (spend: Spend): number | null => (isPriced ? spend.cost_usd : sumSpendTokens(spend));
   const share = (row: Spend): number | null => (weigh(row) === null ? null : Number(weigh(row)) / (weigh(total) || 1));
   const amounts: Column<Spend>[] = [
-    isPriced ? [">cost", showCost] : [">tokens", (row) => measured(countTokens(row))],
+    isPriced ? [">cost", showCost] : [">tokens", (row) => measured(sumSpendTokens(row))],
     [">share", (row) => measured(share(row), percent)],
   ];
   return { amounts, weigh };

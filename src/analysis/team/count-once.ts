@@ -5,7 +5,7 @@ import { dayOf } from "../../lib/local-time.ts";
 import { addUp, sum } from "../../lib/statistics.ts";
 import { packGroups } from "../holdout/groups.ts";
 import { removeNames } from "../report/exported-causes.ts";
-import { FORMAT, type Summary } from "../report/summary.ts";
+import { FORMAT, type ReportSummary } from "../report/summary.ts";
 import type {
   ExportedConversation,
   ExportedRequestKind,
@@ -41,7 +41,7 @@ export class RequestCounter {
    * Counts a source, and returns a function that gives what it adds. Call that after all sources are counted, since a
    * later one can have a fuller copy.
    */
-  count(source: ExportSource): () => Summary {
+  count(source: ExportSource): () => ReportSummary {
     const { kinds, conversations } = source;
     const tally = new CauseTally();
     const [rows, estimated]: [SpendRow[], SpendRow[]] = [[], []];
@@ -83,7 +83,7 @@ export class RequestCounter {
       spend: conversations.length > 0 && kinds.length === 0 ? null : mergeSpendRows(rows),
       estimated_tokens: estimated.length > 0 ? totalOf(estimated) : undefined,
       causes: removeNames(tally.rank()),
-    } satisfies Partial<Summary>;
+    } satisfies Partial<ReportSummary>;
     return finishLater(totals, copies);
   }
 
@@ -124,7 +124,7 @@ function hashSize([, , , input, cacheWrite, , cacheRead, output]: RequestRow): n
 }
 
 /** The closure is made in a function of its own, so that it keeps no request in memory. */
-function finishLater(totals: Omit<Summary, "groups">, copies: [Copy, Counted][]): () => Summary {
+function finishLater(totals: Omit<ReportSummary, "groups">, copies: [Copy, Counted][]): () => ReportSummary {
   return () => {
     const levers = copies.flatMap(([copy, counted]) =>
       copy.levers && counted.copies.includes(copy) ? [copy.levers] : [],

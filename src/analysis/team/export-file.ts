@@ -6,7 +6,13 @@ import { UserError } from "../../lib/errors.ts";
 import { readUserText } from "../../lib/files.ts";
 import { toJson } from "../../lib/text.ts";
 import { parseVersioned } from "../../lib/versioned-json.ts";
-import { composeSummarySchema, FORMAT, listLeverTotals, type Reporters, type Summary } from "../report/summary.ts";
+import {
+  composeSummarySchema,
+  FORMAT,
+  listLeverTotals,
+  type Reporters,
+  type ReportSummary,
+} from "../report/summary.ts";
 import { type ExportSource, hasValidRows, type OlderSource, SourceSchema } from "./export-format.ts";
 
 export type AnySource = ExportSource | OlderSource;
@@ -34,7 +40,7 @@ export function readExport(path: string, reporters: Reporters): AnySource[] {
 }
 
 /** The totals are indented for a reader, and each source takes one line. */
-export function renderExport(summary: Summary, sources: Iterable<AnySource>): string {
+export function renderExport(summary: ReportSummary, sources: Iterable<AnySource>): string {
   const [lines, older]: [string[], AnySource[]] = [[], []];
   let bytes = 0;
   for (const source of sources) {

@@ -6,7 +6,7 @@ import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import { ExportedPlanSchema } from "../forecast/exported-plan.ts";
 import { WorkSchema } from "../holdout/groups.ts";
-import type { Summary } from "../report/summary.ts";
+import type { ReportSummary } from "../report/summary.ts";
 
 const Count = Type.Integer({ minimum: 0 });
 /** Milliseconds since 1970. */
@@ -123,7 +123,7 @@ export type ExportedLever = Static<typeof AppliedSchema>;
 /** An export of version 1 has only totals. It stays as it is inside an export of merged exports. */
 export interface OlderSource {
   origin: "version 1";
-  summary: Summary;
+  summary: ReportSummary;
 }
 
 export function hasValidRows({ conversations, kinds }: ExportSource): boolean {

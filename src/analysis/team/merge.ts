@@ -5,7 +5,7 @@ import { mergeSpendRows } from "../../ledger/spend.ts";
 import { collectIfLarge } from "../../lib/memory.ts";
 import { addUp } from "../../lib/statistics.ts";
 import type { ExportedPlan } from "../forecast/exported-plan.ts";
-import { listLeverTotals, listPeople, mergeSummaries, type Reporters, type Summary } from "../report/summary.ts";
+import { listLeverTotals, listPeople, mergeSummaries, type Reporters, type ReportSummary } from "../report/summary.ts";
 import { type CollectedHistory, type Collection, foldLabel } from "./collection.ts";
 import { RequestCounter } from "./count-once.ts";
 import { cutSource, isLimited, type MergeTerms } from "./cut-source.ts";
@@ -17,7 +17,7 @@ import { cutOlderExport, DayCounter, listDayRows } from "./older-exports.ts";
 /** What one entry adds to the merge. */
 interface Share {
   entry: CollectedHistory;
-  summary: Summary;
+  summary: ReportSummary;
   conversations: string[];
   plans: ExportedPlan[];
   months: ExportSource["months"];
@@ -34,7 +34,7 @@ export function mergeExports(collection: Collection, reporters: Reporters, terms
   const noTotals = Value.Create(Type.Object(listLeverTotals(reporters)));
   const merged: Pick<Merged, "people" | "totals"> = { people: [], totals: [] };
   let cutsSavings = false;
-  const summaries: Summary[] = [];
+  const summaries: ReportSummary[] = [];
   const older: Share[] = [];
   for (const group of collection.group()) {
     const shares = countGroup(group, terms);

@@ -1,12 +1,12 @@
 /** The result of a merge. It counts every request in the period once, at the merging user's prices. */
 import type { SpendRow } from "../../ledger/spend.ts";
 import type { ExportedPlan } from "../forecast/exported-plan.ts";
-import type { PersonSpend, Summary } from "../report/summary.ts";
+import type { PersonSpend, ReportSummary } from "../report/summary.ts";
 import type { ExportedLever, ExportSource } from "./export-format.ts";
 
 export interface Merged {
   /** The whole team's spend, causes, levers' totals and holdout. */
-  summary: Summary;
+  summary: ReportSummary;
   /** Everybody who has an export, even with no spend in the period. */
   people: Person[];
   /** The spend of each person, by name. An export of version 1 can hold several people's. */

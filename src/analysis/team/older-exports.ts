@@ -5,7 +5,7 @@
 import { costOfRequest } from "../../core/prices.ts";
 import { mergeSpendRows, type Spend, type SpendRow, totalOf } from "../../ledger/spend.ts";
 import { packGroups, unpackGroups } from "../holdout/groups.ts";
-import { FORMAT, type Summary } from "../report/summary.ts";
+import { FORMAT, type ReportSummary } from "../report/summary.ts";
 import { divide, hasOwnPrice, isDayWithin, type MergeTerms, scaleAmounts, scalePlan } from "./cut-source.ts";
 import type { AnySource } from "./export-file.ts";
 import { KIND, sumRequests } from "./runs.ts";
@@ -65,7 +65,7 @@ export function listFingerprints(rows: SpendRow[]): string[] {
  * Cuts and reprices a version 1 export, keeping only `rows` of its spend. Its causes and its plan are scaled with its
  * cost. Its other totals have no day, so they are kept only if all of the spend is.
  */
-export function cutOlderExport(summary: Summary, rows: SpendRow[], terms: MergeTerms): Summary {
+export function cutOlderExport(summary: ReportSummary, rows: SpendRow[], terms: MergeTerms): ReportSummary {
   const spend = rows.filter(({ day }) => isDayWithin(day, terms)).map((row) => priceRow(row, terms));
   const all = summary.spend ?? [];
   const [before, after, priced] = [totalOf(all), totalOf(spend), totalOf(all.map((row) => priceRow(row, terms)))];

@@ -2,7 +2,7 @@
 import { dayOf } from "../../lib/local-time.ts";
 import type { Grouping } from "../report/breakdown.ts";
 import { compareWithBefore, findChosenPeriod, isWholeDays } from "../report/period.ts";
-import { reportOf } from "../report/report.ts";
+import { buildReport } from "../report/report.ts";
 import type { Reporters } from "../report/summary.ts";
 import { addStatement, type StatedReport, type StatementPerson } from "../statement/statement.ts";
 import type { Roster } from "../statement/teams.ts";
@@ -26,7 +26,7 @@ export function reportMerged(
   { paths, by, roster }: { paths: string[]; by?: Grouping; roster?: Roster },
 ): MergedReport {
   const { summary, totals, scope, collection, terms, warnings } = merged;
-  const report = reportOf(summary, reporters, { scope, by, people: totals, mergedPaths: paths });
+  const report = buildReport(summary, reporters, { scope, by, people: totals, mergedPaths: paths });
   // The uncut merge gives the days before the period, for comparison. Both merges list the same people in the same
   // order.
   const whole = isLimited(terms) ? mergeExports(collection, reporters, { prices: terms.prices }) : merged;

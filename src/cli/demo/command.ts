@@ -1,5 +1,5 @@
 import { buildAppliedSection } from "../../analysis/applied/section.ts";
-import { planSection } from "../../analysis/forecast/plan-sections.ts";
+import { buildPlanSection } from "../../analysis/forecast/plan-sections.ts";
 import { buildOpeningSections } from "../../analysis/report/opening.ts";
 import { DEFAULT_CLIENT } from "../../clients/table.ts";
 import { buildDecisionsSection, summariseDecisions } from "../../levers/read-gate/decisions.ts";
@@ -42,7 +42,7 @@ function printLoop({ see, choose, change, check = [] }: Loop): void {
   printParagraph(
     `The conversations are made up, for a user of ${DEFAULT_CLIENT.name} with an API key. The commands are real, and run in a scratch home.`,
   );
-  const plan = planSection(choose, true).blocks;
+  const plan = buildPlanSection(choose, true).blocks;
   const settings = Object.entries(change).map(([key, value]) => text(`  ${key}: ${value}`));
   printSections([
     { title: "See: token-optimizer report", blocks: buildOpeningSections(see, "").flatMap(listBlocks) },

@@ -2,9 +2,9 @@
  * Turns the forecast's plan into the changes to make: those that no choice of the user's blocks, and that work in the
  * client.
  */
-import type { Selection } from "../../analysis/forecast/client-plan.ts";
+import type { LeverSelection } from "../../analysis/forecast/client-plan.ts";
 import { type Advice, type LeverRow, makePlan } from "../../analysis/forecast/plan.ts";
-import type { Profile } from "../../analysis/forecast/profiles.ts";
+import type { ProfileSample } from "../../analysis/forecast/profiles.ts";
 import { putSetting } from "../../changes/settings.ts";
 import { detect } from "../../clients/shared/detect.ts";
 import { SWITCHES_LABEL } from "../../core/check.ts";
@@ -38,8 +38,8 @@ export interface OptimizeDecision {
 /** Once a lever is dropped the plan is made again, because the others' settings and savings can depend on it. */
 export async function decideChanges(
   installation: Installation,
-  profiles: Profile[],
-  selection: Selection,
+  profiles: ProfileSample[],
+  selection: LeverSelection,
   asked: AskedSetting[],
 ): Promise<OptimizeDecision> {
   const record = new AppliedRecord(installation);
@@ -47,7 +47,7 @@ export async function decideChanges(
   const dropped: TriedChoice[] = [];
   const named = [...(selection.with ?? []), ...(selection.only ?? [])];
 
-  const revise: Selection["revise"] = (lever, situation, propose) => {
+  const revise: LeverSelection["revise"] = (lever, situation, propose) => {
     const client = installation.configurable.find(
       ({ id, home, profile }) => id === situation.client.id && profile?.folder === home(situation.env),
     );

@@ -1,6 +1,6 @@
 /** What `optimize` says before its diff. */
 
-import { nameClient, otherLeverSections, planSection } from "../../analysis/forecast/plan-sections.ts";
+import { buildOtherLeverSections, buildPlanSection, nameClient } from "../../analysis/forecast/plan-sections.ts";
 import { CONFIGURABLE_CLIENTS } from "../../clients/table.ts";
 import { dollars } from "../../lib/format.ts";
 import { dayOf } from "../../lib/local-time.ts";
@@ -18,7 +18,7 @@ const RESULT_WORDS: Record<TriedChoice["result"], string> = {
 
 /** Of the levers that are not in the plan, it shows those that the user can apply by hand. */
 export function showDecision({ advice, taken, dropped }: OptimizeDecision, earlier: AppliedLever[]): void {
-  const plan = planSection(advice);
+  const plan = buildPlanSection(advice);
   const blocks =
     taken.length === 0 && earlier.length + dropped.length > 0
       ? [
@@ -37,7 +37,7 @@ export function showDecision({ advice, taken, dropped }: OptimizeDecision, earli
         text("For the levers that it leaves out, run: token-optimizer forecast --all-projects --verbose", "note"),
       ],
     },
-    ...otherLeverSections({
+    ...buildOtherLeverSections({
       ...advice,
       levers: advice.levers.filter(
         ({ verdict, risk }) => ["manual", "blocked"].includes(verdict) || (verdict === "what_if" && risk !== "quality"),

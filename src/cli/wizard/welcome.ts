@@ -4,7 +4,7 @@ import { loadFromLevers, withLedger } from "../../analysis/ledger.ts";
 import { leadWithLimits } from "../../analysis/limits/present.ts";
 import { gatherReport } from "../../analysis/report/gather.ts";
 import type { Report } from "../../analysis/report/report.ts";
-import { reportOf } from "../../analysis/report/report.ts";
+import { buildReport } from "../../analysis/report/report.ts";
 import type { Project } from "../../core/project.ts";
 import type { Config } from "../../levers/table.ts";
 import { messageOf } from "../../lib/errors.ts";
@@ -61,5 +61,5 @@ async function readSpend(
       limits: leadWithLimits(ledger),
     })),
   );
-  return { report: reportOf(summary, reporters, { scope: scope.words, details }), limits };
+  return { report: buildReport(summary, reporters, { scope: scope.words, details }), limits };
 }

@@ -1,6 +1,6 @@
 import type { Lifetime } from "../../core/conversation-state.ts";
 import type { Provider } from "../../core/provider.ts";
-import type { Actor, CacheSettings, IdleCompaction, LifetimeChoice } from "../../levers/cache-ttl/capability.ts";
+import type { Actor, CacheSettings, IdleCompactionFeature, LifetimeChoice } from "../../levers/cache-ttl/capability.ts";
 import { asList, asText, dig, type Env } from "../../lib/values.ts";
 import { isAtLeast } from "../shared/conventions.ts";
 import { dropOwnVariables } from "./own-variables.ts";
@@ -10,7 +10,7 @@ import { findHost, identifyProvider } from "./provider.ts";
 const SETTINGS = { parent: "promptCacheTtl", worker: "subagentPromptCacheTtl" };
 const VARIABLES = { parent: "CLAUDE_CODE_PROMPT_CACHE_TTL", worker: "CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL" };
 /** These figures come from the client's release notes and users' reports. We have not observed its timer. */
-const IDLE_COMPACTION: IdleCompaction = {
+const IDLE_COMPACTION: IdleCompactionFeature = {
   lifetime: "1h",
   tokens: 200_000,
   afterMilliseconds: 54 * 60_000,
@@ -64,7 +64,7 @@ function findIdleCompaction(
   version: string | undefined,
   cwd: string | undefined,
   env: Env,
-): IdleCompaction | undefined {
+): IdleCompactionFeature | undefined {
   if (version && !isAtLeast(version, IDLE_COMPACTION.since)) return undefined;
   const chain = readSettingsChain(cwd, env);
   const isOff =

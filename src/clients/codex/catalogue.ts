@@ -4,7 +4,7 @@ import { attempt, UserError } from "../../lib/errors.ts";
 import { cleanEnv, run, withScratch } from "../../lib/scratch.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, asList, asText, dig, type Env, type Fields } from "../../lib/values.ts";
-import { userConfig } from "./config.ts";
+import { readCodexConfig } from "./config.ts";
 import { codexHome } from "./home.ts";
 
 const TIMEOUT_SECONDS = 4;
@@ -19,7 +19,7 @@ export async function fetchCatalogue(env: Env): Promise<CatalogueEntry[]> {
 
 /** Lists the models in the catalogue that the user's config names, or else in the one that comes with the client. */
 export async function readCatalogueEntries(env: Env): Promise<Fields[]> {
-  const own = asText(userConfig(env).model_catalog_json);
+  const own = asText(readCodexConfig(env).model_catalog_json);
   const catalogue = own ? readSettings(codexHome(env), own) : await readBundledCatalogue(env);
   const entries = asList(dig(catalogue, "models")).map(asFields);
   if (entries.length === 0) throw new UserError(`${own ? "model_catalog_json" : "codex debug models"} gave no models`);

@@ -6,7 +6,7 @@ import { forEachRow } from "../../lib/json-lines.ts";
 import { asFields, asText, dig } from "../../lib/values.ts";
 import { writeScratchFile } from "../../lib/write.ts";
 import { readCatalogueEntries } from "./catalogue.ts";
-import { userConfig } from "./config.ts";
+import { readCodexConfig } from "./config.ts";
 import { codexDriver } from "./driver.ts";
 import { tokensOf } from "./rows.ts";
 
@@ -55,7 +55,7 @@ export const codexClassifier: ClassifierClient = {
       model_instructions_file: file("instructions.md", instructions),
       model_catalog_json: file("models.json", JSON.stringify({ models: [{ ...entry, ...NO_TOOLS }] })),
     };
-    const servers = Object.keys(asFields(userConfig(env).mcp_servers)).map(
+    const servers = Object.keys(asFields(readCodexConfig(env).mcp_servers)).map(
       (name) => `${JSON.stringify(name)}={enabled=false}`,
     );
     return [

@@ -25,7 +25,7 @@ export function findUserConfig(env: Env): string {
   return join(codexHome(env), "config.toml");
 }
 
-export function userConfig(env: Env): Fields {
+export function readCodexConfig(env: Env): Fields {
   return readSettings(codexHome(env), "config.toml");
 }
 
@@ -34,7 +34,7 @@ export function userConfig(env: Env): Fields {
  * left out.
  */
 export function readConfigChain(cwd: string | undefined, env: Env): ConfigLayer[] {
-  const [user, path, root] = [userConfig(env), findUserConfig(env), cwd && findCheckout(cwd)];
+  const [user, path, root] = [readCodexConfig(env), findUserConfig(env), cwd && findCheckout(cwd)];
   const project = root && isFolderTrusted(user, root) && join(root, ".codex", "config.toml");
   const managed = listManagedLayers(env);
   return [

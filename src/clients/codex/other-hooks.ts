@@ -5,7 +5,7 @@ import { findMainWorktree } from "../../lib/git.ts";
 import { filesIn } from "../../lib/settings-files.ts";
 import { dig } from "../../lib/values.ts";
 import { findHookFlag, findHookInFiles, findHookInPlugin } from "../shared/other-hooks.ts";
-import { userConfig } from "./config.ts";
+import { readCodexConfig } from "./config.ts";
 import { codexHome } from "./home.ts";
 
 export function findOtherHook(search: HookSearch): string | undefined {
@@ -18,7 +18,7 @@ export function findOtherHook(search: HookSearch): string | undefined {
   }
   const folders = [...[...projects].map((folder) => join(relative(root, folder), ".codex")), home, "/etc/codex"];
   const files = folders.flatMap((folder) => [`${folder}/hooks.json`, ...filesIn(root, folder, "*.toml")]);
-  const config = userConfig(env);
+  const config = readCodexConfig(env);
   const plugins = filesIn(root, join(home, "plugins/cache"), "*/*/*").filter((folder) => {
     const [market, name] = folder.split(/[/\\]/).slice(-3);
     return dig(config, "plugins", `${name}@${market}`, "enabled") !== false;

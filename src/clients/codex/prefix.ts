@@ -5,7 +5,7 @@ import { filesIn } from "../../lib/settings-files.ts";
 import { spellCommand } from "../../lib/shell-command.ts";
 import { asFields } from "../../lib/values.ts";
 import { READER } from "../shared/agent-files.ts";
-import { findUserConfig, findValue, readConfigChain, userConfig } from "./config.ts";
+import { findUserConfig, findValue, readCodexConfig, readConfigChain } from "./config.ts";
 import { codexHome } from "./home.ts";
 import { listNeeds } from "./versions.ts";
 
@@ -66,7 +66,7 @@ export const codexPrefix: PrefixControls = {
       needs: listNeeds(path, env),
     })),
   findRemovals(texts, _folders, env) {
-    const configured = Object.keys(asFields(userConfig(env).mcp_servers));
+    const configured = Object.keys(asFields(readCodexConfig(env).mcp_servers));
     return texts
       .filter(({ part }) => part === "mcp_server")
       .map((text) => {

@@ -8,7 +8,7 @@ import { asFields, dig } from "../../lib/values.ts";
 import { renderTomlAgent } from "../shared/agent-files.ts";
 import { buildHookGroup, listSessionRegistrations } from "../shared/registrations.ts";
 import { codex } from "./client.ts";
-import { findValue, isFolderTrusted, readConfigChain, userConfig } from "./config.ts";
+import { findValue, isFolderTrusted, readCodexConfig, readConfigChain } from "./config.ts";
 import { codexHome } from "./home.ts";
 import { codexPolicy, listRequirements } from "./managed.ts";
 import { buildTrustKey, computeTrustHash, HOOK_FILE } from "./trust.ts";
@@ -22,7 +22,7 @@ const INSTRUCTIONS: InstructionFiles = {
   limitKey: "project_doc_max_bytes",
   defaultBytes: 32 * 1024,
   settingsFile: ".codex/config.toml",
-  readUserSettings: userConfig,
+  readUserSettings: readCodexConfig,
 };
 
 export const codexAgents: Agents = {
@@ -95,12 +95,12 @@ function checkSwitches({ root, env }: SettingsContext, hookFile: string): Check 
 }
 
 function checkFolderTrust({ root, env }: SettingsContext): Check | undefined {
-  if (isFolderTrusted(userConfig(env), root)) return undefined;
+  if (isFolderTrusted(readCodexConfig(env), root)) return undefined;
   return broken("trust", "Codex does not trust this folder, so the hook does not run", HOW_TO_TRUST);
 }
 
 function checkTrust({ root, env, entries }: SettingsContext, hookFile: string): Check {
-  const config = userConfig(env);
+  const config = readCodexConfig(env);
   const fix = hookFile === HOOK_FILE ? HOW_TO_TRUST : HOW_TO_TRUST_USER_HOOK;
   const untrusted = (why: string): Check => broken("trust", `${why}, so the hook does not run`, fix);
   if (entries.length === 0) return untrusted("Codex has not been told to trust our hook");

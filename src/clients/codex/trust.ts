@@ -6,7 +6,7 @@ import { sha256 } from "../../lib/text.ts";
 import type { Env } from "../../lib/values.ts";
 import { asFields, dig } from "../../lib/values.ts";
 import { isSameRepository, listOwnEntries } from "../shared/repository-hooks.ts";
-import { isFolderTrusted, userConfig } from "./config.ts";
+import { isFolderTrusted, readCodexConfig } from "./config.ts";
 
 export const HOOK_FILE = ".codex/hooks.json";
 
@@ -16,7 +16,7 @@ export function spellTrustSetting(repo: string): string {
 
 /** The repository's entries for our hook that Codex runs. The hook runs in the session's folder. */
 export function listTrustedEntries(root: string, env: Env): HookEntry[] {
-  const config = userConfig(env);
+  const config = readCodexConfig(env);
   const main = findMainCheckout(root);
   if (!isSameRepository(process.cwd(), root) || !isFolderTrusted(config, root)) return [];
   return listOwnEntries(main, [HOOK_FILE]).filter((entry) => {

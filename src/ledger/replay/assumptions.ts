@@ -2,10 +2,10 @@
 import { PING_TOKENS } from "../../core/cost.ts";
 import type { Conversation, Ledger } from "../../core/ledger.ts";
 import { memoized } from "../../lib/memoize.ts";
-import type { Outlook, Range } from "../capabilities.ts";
+import type { EstimateRange, Scenario } from "../capabilities.ts";
 import { FIVE_MINUTES, measureLifetime } from "./cache.ts";
 import { estimateOverhead, estimateRereadShare, type Overhead } from "./overhead.ts";
-import { findTimeline, IN_TURN, OPENS, type Row, SWITCHED, type Timeline } from "./timeline.ts";
+import { findTimeline, IN_TURN, OPENS, type ReplayRow, type ReplayTimeline, SWITCHED } from "./timeline.ts";
 
 export interface Assumptions extends LostShares {
   overhead: Overhead;
@@ -43,16 +43,16 @@ type LossTable = Record<(typeof PAUSE_KINDS)[number], Losses>;
  * In public logs with an hour's cache, requests after a pause of 5 to 60 minutes still missed up to 12% of their
  * context for no reason that the log shows.
  */
-const USUAL_LOSS: Range = { low: 0.15, expected: 0.05, high: 0 };
+const USUAL_LOSS: EstimateRange = { low: 0.15, expected: 0.05, high: 0 };
 /** The usual loss weighs as much as this many of the user's own pauses. For a shorter wait, the usual loss is zero. */
 const USUAL_LOSS_PAUSES = 10;
 const SHORT_PAUSE_MILLISECONDS = 60_000;
-const PING_OUTPUT: Range = { low: 400, expected: PING_TOKENS.output, high: 10 };
+const PING_OUTPUT: EstimateRange = { low: 400, expected: PING_TOKENS.output, high: 10 };
 
-const fitted = new WeakMap<Ledger, Partial<Record<Outlook, Assumptions>>>();
-const lossesByThread = new WeakMap<Timeline, LossTable>();
+const fitted = new WeakMap<Ledger, Partial<Record<Scenario, Assumptions>>>();
+const lossesByThread = new WeakMap<ReplayTimeline, LossTable>();
 
-export function fitAssumptions(history: Ledger, outlook: Outlook): Assumptions {
+export function fitAssumptions(history: Ledger, outlook: Scenario): Assumptions {
   const known = fitted.getOrInsert(history, {});
   known[outlook] ??= {
     overhead: estimateOverhead(history, outlook),
@@ -80,7 +80,7 @@ export function fitWithoutEach(history: Ledger): (conversation: Conversation) =>
  * Estimates the losses. Long pauses through which the cache should have lasted show their loss directly. A user who has
  * always had the short lifetime has only shorter pauses, which can raise that figure but never lower it.
  */
-function estimateLosses(losses: LossTable, outlook: Outlook): LostShares {
+function estimateLosses(losses: LossTable, outlook: Scenario): LostShares {
   const findShare = ({ pauses, held, lost }: Losses): number => (pauses > 0 && held > 0 ? lost / held : 0);
   const blend = (own: Losses, usual: number): number =>
     (own.pauses * findShare(own) + USUAL_LOSS_PAUSES * usual) / (own.pauses + USUAL_LOSS_PAUSES);
@@ -112,11 +112,11 @@ function createTable(): LossTable {
   return { inTurn: none(), betweenTurns: none(), short: none(), long: none() };
 }
 
-function sumLosses({ rows, hasCache }: Timeline): LossTable {
+function sumLosses({ rows, hasCache }: ReplayTimeline): LossTable {
   const losses = createTable();
   for (let index = 1; hasCache && index < rows.length; index++) {
-    const { flags, start, touched, cached, shared, read, tariff } = rows[index] as Row;
-    const previous = rows[index - 1] as Row;
+    const { flags, start, touched, cached, shared, read, tariff } = rows[index] as ReplayRow;
+    const previous = rows[index - 1] as ReplayRow;
     if (flags & (OPENS | SWITCHED) || start > touched + measureLifetime(previous.lifetime)) continue;
     const pause = start - previous.start;
     const held = Math.max(0, cached - shared) * tariff.rates.input;

@@ -4,7 +4,7 @@ import { type Meter, measureReadsFree } from "../../core/meters.ts";
 import type { Tokens } from "../../core/prices.ts";
 import type { PlacedAside } from "./asides.ts";
 import { chooseRates, type Tariff } from "./tariffs.ts";
-import type { Row } from "./timeline.ts";
+import type { ReplayRow } from "./timeline.ts";
 
 /** `summary` and `recovery` are the requests of an added compaction. An `aside` is one that the log has. */
 export type RequestKind = "step" | "aside" | "ping" | "summary" | "recovery";
@@ -25,7 +25,7 @@ export interface BilledRequest {
 /** Receives each request and, before a step, what the rules did to that step. */
 export interface Observer {
   onRequest(request: BilledRequest): void;
-  onChange?(change: StepChange, row: Row): void;
+  onChange?(change: StepChange, row: ReplayRow): void;
 }
 
 export type StepChange = "compacted" | "uncompacted" | "lapsed" | "kept_warm";
@@ -46,7 +46,7 @@ export class Bill {
   /** Bills a request on a row's terms. What it does not read from the cache is billed as the row's new text was. */
   sendPrompt(
     kind: RequestKind,
-    row: Row,
+    row: ReplayRow,
     time: number,
     count: number,
     size: number,

@@ -4,9 +4,9 @@ import type { ContextItem, Ledger, Step, Thread } from "../../core/ledger.ts";
 import { promptSize } from "../../core/prices.ts";
 import { grouped } from "../../lib/format.ts";
 import { mean, sum } from "../../lib/statistics.ts";
-import type { Outlook } from "../capabilities.ts";
+import type { Scenario } from "../capabilities.ts";
 import { countPrefix } from "./cache.ts";
-import { findTimeline, OPENS, type Timeline } from "./timeline.ts";
+import { findTimeline, OPENS, type ReplayTimeline } from "./timeline.ts";
 
 export interface Overhead {
   /** The tokens that the model writes for the summary. */
@@ -27,7 +27,7 @@ export const REREAD_PART = "reread";
 export const INSTRUCTION_TOKENS = 1500;
 
 /** The high case is the re-reading that public conversations show. The others allow for what logs cannot show. */
-const RECOVERY: Record<Outlook, Pick<Overhead, "reread" | "requests">> = {
+const RECOVERY: Record<Scenario, Pick<Overhead, "reread" | "requests">> = {
   low: { reread: 40_000, requests: 12 },
   expected: { reread: 15_000, requests: 4 },
   high: { reread: 8000, requests: 2 },
@@ -47,14 +47,14 @@ interface Recoveries {
   usual: number;
 }
 
-const recoveriesByThread = new WeakMap<Timeline, Recoveries>();
+const recoveriesByThread = new WeakMap<ReplayTimeline, Recoveries>();
 const samplesByThread = new WeakMap<Thread, Partial<Overhead>[]>();
 
 /**
  * Estimates the overhead from the means of the user's own compactions, if there are enough. A log shows only the
  * re-reading of named files, so the user's own figure can raise that assumption, but never lower it.
  */
-export function estimateOverhead(ledger: Ledger, outlook: Outlook): Overhead & { isOwn: boolean } {
+export function estimateOverhead(ledger: Ledger, outlook: Scenario): Overhead & { isOwn: boolean } {
   const samples = ledger.flatMap(({ threads }) =>
     threads.flatMap((thread) => samplesByThread.getOrInsertComputed(thread, measureCompactions)),
   );
@@ -123,7 +123,7 @@ function measureCompactions({ steps, asides }: Thread): Partial<Overhead>[] {
   return samples;
 }
 
-function sumRecoveries({ rows }: Timeline): Recoveries {
+function sumRecoveries({ rows }: ReplayTimeline): Recoveries {
   const after = { rows: 0, growth: 0 };
   const elsewhere = { rows: 0, growth: 0 };
   let lastRecovering = 0;

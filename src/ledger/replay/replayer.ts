@@ -5,15 +5,15 @@
 import type { Conversation, Ledger } from "../../core/ledger.ts";
 import type { Meter } from "../../core/meters.ts";
 import type { Fields } from "../../lib/values.ts";
-import type { Outlook } from "../capabilities.ts";
+import type { Scenario } from "../capabilities.ts";
 import { type Assumptions, fitAssumptions, fitWithoutEach } from "./assumptions.ts";
 import type { Bill, Observer } from "./bill.ts";
 import type { Policy, Rules } from "./policy.ts";
-import { findTimeline, type Timeline } from "./timeline.ts";
+import { findTimeline, type ReplayTimeline } from "./timeline.ts";
 import { Walk } from "./walk.ts";
 
 /** A replay's totals. Each array is indexed like the conversations. Requests to an unpriced model count for nothing. */
-export interface Outcome {
+export interface ReplayOutcome {
   amounts: Record<Meter, Float64Array>;
   /** All compactions, logged and added, and those of them that interrupt a turn. */
   compactions: Float64Array;
@@ -24,14 +24,14 @@ export interface Outcome {
 }
 
 /** A thread, with the index of its conversation. */
-interface Place {
-  timeline: Timeline;
+interface IndexedThread {
+  timeline: ReplayTimeline;
   conversation: Conversation;
   index: number;
 }
 
 /** A policy's rules for each thread. Those that differ only in their point have the same kind. */
-interface Answers {
+interface PolicyRules {
   rules: Rules[];
   kinds: Int32Array;
   /** The point for each thread, or NaN where the policy gives none. */
@@ -44,12 +44,12 @@ interface Answers {
  */
 interface Combination {
   next: (Combination | undefined)[];
-  bills: { outlook: Outlook; point: number; bill: Bill }[];
+  bills: { outlook: Scenario; point: number; bill: Bill }[];
 }
 
 export class Replayer {
-  private readonly places: Place[];
-  private readonly answers = new WeakMap<Policy, Answers>();
+  private readonly places: IndexedThread[];
+  private readonly answers = new WeakMap<Policy, PolicyRules>();
   /** For each thread: one set of rules of each kind, and the combination of no rules. */
   private readonly kinds: Rules[][];
   private readonly roots: Combination[];
@@ -70,7 +70,7 @@ export class Replayer {
     this.roots = this.places.map(() => ({ next: [], bills: [] }));
   }
 
-  findAssumptions(outlook: Outlook): Assumptions {
+  findAssumptions(outlook: Scenario): Assumptions {
     return fitAssumptions(this.history, outlook);
   }
 
@@ -78,11 +78,11 @@ export class Replayer {
    * Runs a replay. With no policy, the amounts in `usd` are the bill. An observer gets every request, and slows the
    * replay.
    */
-  run(policies: Policy[], outlook: Outlook = "expected", observer?: Observer): Outcome {
+  run(policies: Policy[], outlook: Scenario = "expected", observer?: Observer): ReplayOutcome {
     const answers = policies.map((policy) => this.ask(policy));
     const assumptions = this.findAssumptions(outlook);
     const walk = (place: number): Bill =>
-      new Walk((this.places[place] as Place).timeline, mergeRules(answers, place), assumptions, observer).run();
+      new Walk((this.places[place] as IndexedThread).timeline, mergeRules(answers, place), assumptions, observer).run();
     return this.addUp(observer ? walk : (place) => this.recall(answers, place, outlook, walk));
   }
 
@@ -95,17 +95,17 @@ export class Replayer {
     const findAssumptions = fitWithoutEach(this.history);
     return this.addUp((place) => {
       const { cacheMilliseconds } = mergeRules(answers, place);
-      const { timeline, conversation } = this.places[place] as Place;
+      const { timeline, conversation } = this.places[place] as IndexedThread;
       return new Walk(timeline, { cacheMilliseconds }, findAssumptions(conversation)).predict();
     }).amounts.usd;
   }
 
-  private addUp(findBill: (place: number) => Bill): Outcome {
+  private addUp(findBill: (place: number) => Bill): ReplayOutcome {
     const create = (): Float64Array => new Float64Array(this.ledger.length);
     const [usd, readsFree, compactions, midTurn, pings] = [create(), create(), create(), create(), create()];
     let thrashes = false;
     for (let place = 0; place < this.places.length; place++) {
-      const { index } = this.places[place] as Place;
+      const { index } = this.places[place] as IndexedThread;
       const bill = findBill(place);
       usd[index] = (usd[index] as number) + bill.usd;
       readsFree[index] = (readsFree[index] as number) + bill.readsFree;
@@ -121,7 +121,7 @@ export class Replayer {
    * Reuses a bill for the same rules, which holds for the same point, and for any point that its contexts never
    * reached.
    */
-  private recall(answers: Answers[], place: number, outlook: Outlook, walk: (place: number) => Bill): Bill {
+  private recall(answers: PolicyRules[], place: number, outlook: Scenario, walk: (place: number) => Bill): Bill {
     let combination = this.roots[place] as Combination;
     let point = Infinity;
     for (const { kinds, points } of answers) {
@@ -140,7 +140,7 @@ export class Replayer {
     return bill;
   }
 
-  private ask(policy: Policy): Answers {
+  private ask(policy: Policy): PolicyRules {
     return this.answers.getOrInsertComputed(policy, () => {
       const rules = this.places.map(({ timeline, conversation }) => policy(timeline.thread, conversation) ?? {});
       const kinds = Int32Array.from(rules, (given, place) => {
@@ -179,7 +179,7 @@ function isSameKind(a: Rules, b: Rules): boolean {
 }
 
 /** Every merged set has the same fields in the same order, which keeps the walk's reads of them fast. */
-function mergeRules(answers: Answers[], place: number): Rules {
+function mergeRules(answers: PolicyRules[], place: number): Rules {
   const merged: Fields = { ...NO_RULES };
   for (const { rules } of answers) {
     const given = rules[place] as Rules;

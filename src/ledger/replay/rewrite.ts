@@ -6,10 +6,10 @@ import type { Assumptions } from "./assumptions.ts";
 import type { BilledRequest, StepChange } from "./bill.ts";
 import { REREAD_PART } from "./overhead.ts";
 import type { Policy, Rules } from "./policy.ts";
-import { findTimeline, MISSED, type Row, SUMMARY_LOGGED } from "./timeline.ts";
+import { findTimeline, MISSED, type ReplayRow, SUMMARY_LOGGED } from "./timeline.ts";
 import { Walk } from "./walk.ts";
 
-export interface Rewritten {
+export interface RewrittenThread {
   /** The rewritten thread, which is the same object if nothing changes. */
   thread: Thread;
   /** The logged compactions that no longer happen: the index of the step after each, and whether the log billed its request. */
@@ -29,12 +29,12 @@ export function rewriteThread(
   rules: Rules,
   assumptions: Assumptions,
   prices: Prices | undefined,
-): Rewritten {
+): RewrittenThread {
   const timeline = findTimeline(thread, prices);
   const { rows, firstBilled } = timeline;
   const steps: Step[] = [];
   const asides: Aside[] = [];
-  const undone: Rewritten["undone"] = [];
+  const undone: RewrittenThread["undone"] = [];
   let changes: StepChange[] = [];
   const walk = new Walk(timeline, rules, assumptions, {
     onChange(change, row) {
@@ -44,7 +44,7 @@ export function rewriteThread(
     },
     onRequest(billed) {
       if (billed.kind === "step") {
-        steps.push(reviseStep(billed, changes, rows[steps.length + firstBilled] as Row, rules, prices));
+        steps.push(reviseStep(billed, changes, rows[steps.length + firstBilled] as ReplayRow, rules, prices));
         changes = [];
       } else if (billed.count > 0) asides.push(reviseAside(billed, asides.length, prices));
     },
@@ -61,7 +61,7 @@ export function rewriteThread(
 function reviseStep(
   billed: BilledRequest,
   changes: StepChange[],
-  row: Row,
+  row: ReplayRow,
   rules: Rules,
   prices: Prices | undefined,
 ): Step {

@@ -42,11 +42,11 @@ export const ASKS = 512;
 /** Within this time no cache can expire, and no ping is due. */
 const CALM_MILLISECONDS = FIVE_MINUTES / 2;
 
-export interface Timeline {
+export interface ReplayTimeline {
   thread: Thread;
   prices: Prices | undefined;
   /** Where the thread has earlier steps, the last of them is row 0, and is not billed. */
-  rows: Row[];
+  rows: ReplayRow[];
   firstBilled: number;
   asides: PlacedAside[];
   sharedPrefix: number;
@@ -57,8 +57,8 @@ export interface Timeline {
 }
 
 /** The totals of a run of calm rows, from one row to the run's end. A replay can bill them at once. */
-export interface Stretch {
-  last: Row;
+export interface CalmTotals {
+  last: ReplayRow;
   input: number;
   write: number;
   hourWrite: number;
@@ -66,10 +66,10 @@ export interface Stretch {
   output: number;
 }
 
-export class Row {
+export class ReplayRow {
   flags: number;
   /** Set for a calm row: one that found the cache soon after a tool call, so that no lever can act before it. */
-  stretch: Stretch | undefined = undefined;
+  stretch: CalmTotals | undefined = undefined;
   /**
    * The lifetime that the step was billed for, or else the previous row's. Without one, its provider bills no writes.
    */
@@ -103,7 +103,7 @@ export class Row {
     readonly index: number,
     readonly step: Step,
     readonly tariff: Tariff,
-    previous: Row | undefined,
+    previous: ReplayRow | undefined,
     opener: Step | undefined,
   ) {
     const { tokens } = step;
@@ -123,9 +123,9 @@ export class Row {
   }
 }
 
-const built = new WeakMap<Thread, Timeline>();
+const built = new WeakMap<Thread, ReplayTimeline>();
 
-export function findTimeline(thread: Thread, prices: Prices | undefined): Timeline {
+export function findTimeline(thread: Thread, prices: Prices | undefined): ReplayTimeline {
   const known = built.get(thread);
   if (known && known.prices === prices) return known;
   const timeline = buildTimeline(thread, prices);
@@ -133,20 +133,20 @@ export function findTimeline(thread: Thread, prices: Prices | undefined): Timeli
   return timeline;
 }
 
-function buildTimeline(thread: Thread, prices: Prices | undefined): Timeline {
+function buildTimeline(thread: Thread, prices: Prices | undefined): ReplayTimeline {
   const firstBilled = Math.min(1, thread.earlier.length);
   const steps = firstBilled ? [...thread.earlier.slice(-1), ...thread.steps] : thread.steps;
   const asides = placeAsides(thread.asides, steps, prices);
   const asidesByRow = Map.groupBy(asides, ({ row }) => row);
   const sharedPrefix = findSharedPrefix(thread);
   const findTariff = createTariffFinder(prices);
-  const rows: Row[] = [];
+  const rows: ReplayRow[] = [];
   let [largestPrompt, largestModel] = [0, ""];
   for (let index = 0; index < steps.length; index++) {
     const step = steps[index] as Step;
     const previous = rows.at(-1);
     const opener = step.opening ? step : previous ? undefined : thread.earlier.findLast(({ opening }) => opening);
-    const row = new Row(index, step, findTariff(step), previous, opener);
+    const row = new ReplayRow(index, step, findTariff(step), previous, opener);
     if (previous) linkRow(row, previous, asidesByRow.get(index));
     else row.shared = sharedPrefix;
     if (index >= firstBilled && row.size > largestPrompt) [largestPrompt, largestModel] = [row.size, step.model];
@@ -165,7 +165,7 @@ function describeStep(step: Step): number {
 }
 
 /** Fills in what depends on the row before, and on the asides between the two. */
-function linkRow(row: Row, previous: Row, asides: PlacedAside[] | undefined): void {
+function linkRow(row: ReplayRow, previous: ReplayRow, asides: PlacedAside[] | undefined): void {
   const { step } = row;
   const span = measureLifetime(previous.lifetime);
   row.touched = previous.start;
@@ -191,10 +191,10 @@ function linkRow(row: Row, previous: Row, asides: PlacedAside[] | undefined): vo
   row.stretch = { last: row, input, write, hourWrite, read, output };
 }
 
-function sumStretches(rows: Row[]): void {
+function sumStretches(rows: ReplayRow[]): void {
   for (let index = rows.length - 2; index > 0; index--) {
-    const own = (rows[index] as Row).stretch;
-    const later = (rows[index + 1] as Row).stretch;
+    const own = (rows[index] as ReplayRow).stretch;
+    const later = (rows[index + 1] as ReplayRow).stretch;
     if (!own || !later) continue;
     own.last = later.last;
     own.input += later.input;

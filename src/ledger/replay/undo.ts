@@ -6,7 +6,7 @@ import { fitAssumptions } from "./assumptions.ts";
 import type { Overhead } from "./overhead.ts";
 import type { Policy } from "./policy.ts";
 import { priceCarries } from "./resize.ts";
-import { type Rewritten, rewriteThread } from "./rewrite.ts";
+import { type RewrittenThread, rewriteThread } from "./rewrite.ts";
 
 export interface Undoing {
   /** The conversations without those compactions. */
@@ -52,7 +52,7 @@ export function undoCompactions(ledger: Ledger, policy: Policy, isFavourable = f
  * Prices what a replay without compactions still holds although only they caused it: the re-reading and its requests. A
  * request for a summary that the log omitted is charged too.
  */
-function priceHiddenCosts({ thread, undone }: Rewritten, overhead: Overhead, prices: Prices | undefined): number {
+function priceHiddenCosts({ thread, undone }: RewrittenThread, overhead: Overhead, prices: Prices | undefined): number {
   const carries = undone.length > 0 ? priceCarries(thread.steps, prices) : [];
   return undone.reduce((total, { index, wasBilled }) => {
     const step = thread.steps[index] as Step;

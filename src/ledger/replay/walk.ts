@@ -15,17 +15,17 @@ import { type Pause, type Rules, SLACK } from "./policy.ts";
 import { chooseRates } from "./tariffs.ts";
 import {
   ASKS,
+  type CalmTotals,
   COMPACTED,
   IN_TURN,
   MISSED,
   OPENS,
   OTHER_CAUSE,
   REROUTED,
-  type Row,
-  type Stretch,
+  type ReplayRow,
+  type ReplayTimeline,
   SUMMARY_LOGGED,
   SWITCHED,
-  type Timeline,
   UNSETTLED,
 } from "./timeline.ts";
 
@@ -68,7 +68,7 @@ export class Walk {
   };
 
   constructor(
-    private readonly timeline: Timeline,
+    private readonly timeline: ReplayTimeline,
     private readonly rules: Rules,
     private readonly assumptions: Assumptions,
     private readonly observer?: Observer,
@@ -80,7 +80,7 @@ export class Walk {
     const { rows } = this.timeline;
     let previous = this.begin();
     for (let index = 1; previous && index < rows.length; index = previous.index + 1) {
-      const row = rows[index] as Row;
+      const row = rows[index] as ReplayRow;
       if (row.stretch && index > this.lastRereadRow && this.passStretch(row, row.stretch)) {
         previous = row.stretch.last;
       } else {
@@ -114,7 +114,7 @@ export class Walk {
     const { rows, hasCache } = this.timeline;
     let previous = this.begin();
     for (let index = 1; previous && index < rows.length; index++) {
-      const row = rows[index] as Row;
+      const row = rows[index] as ReplayRow;
       this.passPause(previous, row, true);
       const cold = Math.min(row.cached, row.shared);
       const found = this.isWarm(row.start) ? this.findWarmRead(previous, row.start, row.cached, cold) : cold;
@@ -127,7 +127,7 @@ export class Walk {
   }
 
   /** Bills the first row and what precedes it, and returns that row. */
-  private begin(): Row | undefined {
+  private begin(): ReplayRow | undefined {
     const { rows, asides, firstBilled } = this.timeline;
     while (asides[this.nextAside]?.row === 0) this.passAside(asides[this.nextAside++] as PlacedAside, Number.NaN, 0);
     const first = rows[0];
@@ -136,7 +136,7 @@ export class Walk {
     return first;
   }
 
-  private touch(row: Row): void {
+  private touch(row: ReplayRow): void {
     this.touched = row.start;
     this.span = this.findSpan(this.findLifetime(row));
     this.longestWait = 0;
@@ -153,7 +153,7 @@ export class Walk {
     return !(time > this.touched + this.span);
   }
 
-  private findLifetime(row: Row): Lifetime | undefined {
+  private findLifetime(row: ReplayRow): Lifetime | undefined {
     return row.lifetime && (this.rules.lifetime ?? row.lifetime);
   }
 
@@ -162,7 +162,7 @@ export class Walk {
   }
 
   /** Bills a calm stretch at once, unless a compaction or a price step falls inside it. */
-  private passStretch(row: Row, { last, input, write, hourWrite, read, output }: Stretch): boolean {
+  private passStretch(row: ReplayRow, { last, input, write, hourWrite, read, output }: CalmTotals): boolean {
     const { offset } = this;
     const { tariff } = row;
     const largest = last.size + offset;
@@ -192,7 +192,7 @@ export class Walk {
    * Whether the logged compaction before a row still happens there. One that the user asked for always does. One that
    * the client made is postponed until the context is as large again, or dropped if a pause no longer causes it.
    */
-  private keepsCompaction(row: Row, previous: Row): boolean {
+  private keepsCompaction(row: ReplayRow, previous: ReplayRow): boolean {
     const { isUndone, idleCompaction: idle, clientPoint = Infinity } = this.rules;
     const trigger = row.step.compaction?.trigger;
     const logged = previous.size + row.growth;
@@ -211,7 +211,7 @@ export class Walk {
    * Runs the clock from one row to the next, or for ever after the last. It bills the logged asides and the actions that
    * fall due, in the order of their times. Returns whether it compacted.
    */
-  private passPause(previous: Row, row: Row | undefined, keepsLogged: boolean): boolean {
+  private passPause(previous: ReplayRow, row: ReplayRow | undefined, keepsLogged: boolean): boolean {
     const { rules, pause } = this;
     const { asides, firstBilled } = this.timeline;
     const until = row ? row.start : Infinity;
@@ -250,7 +250,7 @@ export class Walk {
     }
   }
 
-  private beginPause(row: Row): void {
+  private beginPause(row: ReplayRow): void {
     const { pause } = this;
     pause.now = pause.since = row.end;
     pause.contextTokens = row.size + this.offset;
@@ -268,7 +268,7 @@ export class Walk {
    * Returns the earlier of a lever's compaction and the client's own. If the log could show the client's, the log
    * decides.
    */
-  private planCompaction(row: Row): number {
+  private planCompaction(row: ReplayRow): number {
     const { pause } = this;
     const { planCompaction, idleCompaction: idle } = this.rules;
     const planned = planCompaction?.(pause) ?? Infinity;
@@ -296,7 +296,7 @@ export class Walk {
   }
 
   /** Bills a ping. The last answer is not in the cache, so every ping pays for it. */
-  private sendPing(row: Row, time: number): void {
+  private sendPing(row: ReplayRow, time: number): void {
     const held = row.size + this.offset;
     const size = held + row.output + PING_TOKENS.prompt;
     const { lostInTurn, pingOutput } = this.assumptions;
@@ -306,26 +306,26 @@ export class Walk {
   }
 
   /** Bills a compaction in a pause. The summary is paid for even if the user never comes back. */
-  private compactInPause(row: Row, time: number): void {
+  private compactInPause(row: ReplayRow, time: number): void {
     this.sendSummary(row, time, row.size + this.offset + row.output, this.findHeld(row, time));
     this.bill.compactions++;
     this.offset = row.prefix + this.assumptions.overhead.summary - row.size;
   }
 
   /** What a request for a summary reads of the context that a row left. */
-  private findHeld(row: Row, time: number): number {
+  private findHeld(row: ReplayRow, time: number): number {
     const held = row.cacheable + this.offset;
     const cold = Math.min(held, row.shared);
     return this.timeline.hasCache && this.isWarm(time) ? this.findWarmRead(row, time, held, cold) : cold;
   }
 
   /** Returns what a request after a row reads of an unexpired cache, where the log has no such request. */
-  private findWarmRead(row: Row, time: number, held: number, cold: number): number {
+  private findWarmRead(row: ReplayRow, time: number, held: number, cold: number): number {
     return held - this.findLoss(row, time) * (held - cold);
   }
 
   /** The share of a live cache that a request after a row does not find. */
-  private findLoss(row: Row, time: number): number {
+  private findLoss(row: ReplayRow, time: number): number {
     const { lostShare, lostInTurn, lostBetweenTurns, doPingsSpareLoss } = this.assumptions;
     const wait = doPingsSpareLoss ? Math.max(this.longestWait, time - this.touched) : time - row.start;
     if (wait > FIVE_MINUTES) return lostShare;
@@ -334,13 +334,13 @@ export class Walk {
   }
 
   /** Returns a row's replayed size. A context that the client trimmed loses only text that the replay still holds. */
-  private findSize(row: Row, previous: Row): number {
+  private findSize(row: ReplayRow, previous: ReplayRow): number {
     const size = row.size + this.offset;
     return row.size < previous.size ? Math.max(size, Math.min(row.size, this.compactedTokens)) : size;
   }
 
   /** What a row reads of the cache as the replay has left it. */
-  private findRead(row: Row, previous: Row): number {
+  private findRead(row: ReplayRow, previous: ReplayRow): number {
     const { flags, read, start } = row;
     if (flags & OPENS) return read;
     const expiry = this.touched + this.span;
@@ -357,14 +357,14 @@ export class Walk {
   }
 
   /** A compaction changes the text just after the prefix, so a miss reads that text only if it read further. */
-  private shiftMiss(row: Row, read: number): number {
+  private shiftMiss(row: ReplayRow, read: number): number {
     const { offset } = this;
     if (offset >= 0) return read > row.opened ? read + offset : read;
     return Math.max(Math.min(read, row.prefix), read + offset);
   }
 
   /** Bills a row that opens a context as it did in the log. */
-  private takeOpening(row: Row, previous: Row | undefined): void {
+  private takeOpening(row: ReplayRow, previous: ReplayRow | undefined): void {
     const isCompacted = (row.flags & COMPACTED) !== 0;
     const size = row.size + (isCompacted ? (this.rules.carryOver ?? 0) : 0);
     if (isCompacted) this.bill.compactions++;
@@ -383,7 +383,7 @@ export class Walk {
   }
 
   /** Bills the row after a logged compaction as it would have been without one. */
-  private continueContext(row: Row, previous: Row): void {
+  private continueContext(row: ReplayRow, previous: ReplayRow): void {
     const held = previous.cacheable + this.offset;
     const size = previous.size + this.offset + row.growth;
     const cold = Math.min(held, row.read);
@@ -394,7 +394,7 @@ export class Walk {
   }
 
   /** Sets how much re-reading to omit for a dropped compaction. That is at most what an added one is charged. */
-  private expectRereading(row: Row, keepsLogged: boolean): void {
+  private expectRereading(row: ReplayRow, keepsLogged: boolean): void {
     const { rereadShare, overhead } = this.assumptions;
     this.lastRereadRow = keepsLogged || rereadShare === 0 ? 0 : row.index + RECOVERY_STEPS;
     this.rereadLeft = overhead.reread;
@@ -404,7 +404,7 @@ export class Walk {
    * Returns the tokens that a row gained only because of a logged compaction that no longer happens, and refunds the
    * requests that fetched them. If they stayed, a compaction that is only moved would pay for its re-reading twice.
    */
-  private omitRereading(row: Row): number {
+  private omitRereading(row: ReplayRow): number {
     if (row.index > this.lastRereadRow) return 0;
     const tokens = Math.min(this.rereadLeft, this.assumptions.rereadShare * row.growth);
     this.rereadLeft -= tokens;
@@ -413,12 +413,12 @@ export class Walk {
     return tokens;
   }
 
-  private sendRecovery(row: Row, count: number, size: number): void {
+  private sendRecovery(row: ReplayRow, count: number, size: number): void {
     this.bill.sendPrompt("recovery", row, row.start, count, size, this.timeline.hasCache ? size : 0, CALL_TOKENS, 0);
   }
 
   /** Bills a step, and compacts first if it would be too large. The summary finds the cache as the step would have. */
-  private takeStep(row: Row, previous: Row, size: number, read: number): void {
+  private takeStep(row: ReplayRow, previous: ReplayRow, size: number, read: number): void {
     if (!this.isTooLarge(size)) {
       this.sendStep(row, size, read);
       return;
@@ -436,7 +436,7 @@ export class Walk {
    * Bills the first step after an added compaction, and the agent's requests to read files again. The context holds the
    * prefix, the summary, the last round, the carry-over and what is read again.
    */
-  private openContext(row: Row, wouldRead: number): void {
+  private openContext(row: ReplayRow, wouldRead: number): void {
     const { summary, output, keptPrefix, reread, requests } = this.assumptions.overhead;
     const { keptTokens, carryOver = 0 } = this.rules;
     const history = Math.max(summary + row.growth, keptTokens ? output + keptTokens : 0);
@@ -449,7 +449,7 @@ export class Walk {
   }
 
   /** Bills a request for a summary. It has the lifetime of asides, even in a conversation whose cache lasts an hour. */
-  private sendSummary(row: Row, time: number, size: number, wouldRead: number): void {
+  private sendSummary(row: ReplayRow, time: number, size: number, wouldRead: number): void {
     const { summarisesCold, summaryShare = 1, asideLifetime } = this.rules;
     const { output } = this.assumptions.overhead;
     const read = summarisesCold ? 0 : wouldRead;
@@ -465,7 +465,7 @@ export class Walk {
     );
   }
 
-  private sendStep(row: Row, size: number, read: number): void {
+  private sendStep(row: ReplayRow, size: number, read: number): void {
     const lifetime = this.findLifetime(row);
     const hourShare = lifetime === row.lifetime ? row.hourShare : lifetime === "1h" ? 1 : 0;
     this.bill.sendPrompt("step", row, row.end, row.count, size, read, row.output, hourShare);

@@ -5,7 +5,7 @@ import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
 import { grouped } from "../../lib/format.ts";
 import { memoized } from "../../lib/memoize.ts";
 import type { CacheTtlConfig } from "./config.ts";
-import { LifetimeSettings, nameProvenModel, takesHour } from "./decide.ts";
+import { acceptsHourCache, LifetimeSettings, nameProvenModel } from "./decide.ts";
 import { HourAdvisor } from "./hour.ts";
 import { realiseLifetimes } from "./realise.ts";
 import { decideLifetimes, wouldCompactWhenIdle } from "./replay.ts";
@@ -36,7 +36,7 @@ export async function loadCacheTtlAdvisor(clients: Client[]): Promise<Advisor<Ca
       if (!settings) return openHour(situation)?.propose(history, situation) ?? [];
       const proven = listProvenModels(history, situation.config, settings);
       return proposeLifetimes(history, proven, situation, settings).map((proposal) =>
-        admitIdleCompaction(proposal, history, situation, settings),
+        warnOfIdleCompaction(proposal, history, situation, settings),
       );
     },
     realise(observed, situation) {
@@ -79,7 +79,7 @@ function proposeLifetimes(
  * Adds a warning to a proposal whose lifetime switches the client's idle compaction on. Its risk becomes `context` if a
  * past conversation would have been compacted.
  */
-function admitIdleCompaction(
+function warnOfIdleCompaction(
   proposal: Proposal<CacheTtlConfig>,
   history: Ledger,
   situation: CacheSituation,
@@ -135,7 +135,7 @@ function listProvenModels(history: Ledger, config: CacheTtlConfig, settings: Lif
     const provider = settings.findProvider(cwd);
     if (provider.route !== setup.provider) return [];
     return listHourModels(conversation)
-      .filter((model) => !takesHour(config, provider, model))
+      .filter((model) => !acceptsHourCache(config, provider, model))
       .map((model) => nameProvenModel(provider, model));
   });
   return [...new Set(proven)].sort();

@@ -29,7 +29,7 @@ export interface CacheSettings {
   /** The variables that set the lifetime for one conversation. */
   variables: Record<Actor, string>;
   /** How this version of the client compacts by itself in a pause, if it does. Without a version, the newest is meant. */
-  findIdleCompaction(version: string | undefined, cwd: string | undefined, env: Env): IdleCompaction | undefined;
+  findIdleCompaction(version: string | undefined, cwd: string | undefined, env: Env): IdleCompactionFeature | undefined;
   /** The lifetime that the body of a request asks for. */
   readRequest(body: Fields): Lifetime | undefined;
 }
@@ -59,7 +59,7 @@ export interface HourCache {
  * The client compacts a context of at least `tokens` once a cache with this lifetime has been idle for
  * `afterMilliseconds`.
  */
-export interface IdleCompaction {
+export interface IdleCompactionFeature {
   lifetime: Lifetime;
   tokens: number;
   afterMilliseconds: number;

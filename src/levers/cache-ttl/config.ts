@@ -5,8 +5,10 @@ import { line } from "../../core/config-keys.ts";
 import type { Lifetime } from "../../core/conversation-state.ts";
 
 const CACHE_TTL_KEYS = Type.Object({
-  cache_ttl: lifetimeKey("The main conversation's [cache lifetime](levers.md#cache_ttl). Unset leaves the client's"),
-  subagent_cache_ttl: lifetimeKey("The same for subagents"),
+  cache_ttl: declareLifetimeKey(
+    "The main conversation's [cache lifetime](levers.md#cache_ttl). Unset leaves the client's",
+  ),
+  subagent_cache_ttl: declareLifetimeKey("The same for subagents"),
   cache_hour_providers: Type.Optional(
     Type.Array(line(), {
       description:
@@ -32,6 +34,6 @@ export async function loadCacheKeys(clients: Client[]): Promise<TProperties> {
   return { ...CACHE_TTL_KEYS.properties, ...Object.fromEntries(keys) };
 }
 
-function lifetimeKey(description: string): TOptional<TUnsafe<Lifetime>> {
+function declareLifetimeKey(description: string): TOptional<TUnsafe<Lifetime>> {
   return Type.Optional(Type.Unsafe<Lifetime>(Type.String({ enum: ["5m", "1h"], description })));
 }

@@ -5,7 +5,7 @@ import type { Conversation } from "../../core/ledger.ts";
 import { plainId } from "../../core/prices.ts";
 import type { Provider } from "../../core/provider.ts";
 import type { Env } from "../../lib/values.ts";
-import type { Actor, CacheSettings, IdleCompaction, LifetimeChoice } from "./capability.ts";
+import type { Actor, CacheSettings, IdleCompactionFeature, LifetimeChoice } from "./capability.ts";
 import type { CacheTtlConfig } from "./config.ts";
 import { KEYS } from "./threads.ts";
 
@@ -13,7 +13,7 @@ import { KEYS } from "./threads.ts";
 export class LifetimeSettings {
   private readonly choices = new Map<string, LifetimeChoice | undefined>();
   private readonly providers = new Map<string | undefined, Provider>();
-  private readonly idleCompactions = new Map<string, IdleCompaction | undefined>();
+  private readonly idleCompactions = new Map<string, IdleCompactionFeature | undefined>();
 
   constructor(
     readonly cache: CacheSettings,
@@ -28,7 +28,7 @@ export class LifetimeSettings {
     return this.providers.getOrInsertComputed(cwd, () => this.cache.findProvider(cwd, this.env));
   }
 
-  findIdleCompaction(version: string | undefined, cwd: string | undefined): IdleCompaction | undefined {
+  findIdleCompaction(version: string | undefined, cwd: string | undefined): IdleCompactionFeature | undefined {
     return this.idleCompactions.getOrInsertComputed(`${version} ${cwd}`, () =>
       this.cache.findIdleCompaction(version, cwd, this.env),
     );
@@ -75,7 +75,7 @@ export class LifetimeSettings {
     const lifetime = config[KEYS[actor]];
     // Subagents and side requests can run on any model, so the provider must accept the 1-hour cache on all of them.
     const isRefusable =
-      lifetime === "1h" && !takesHour(config, this.findProvider(cwd), actor === "parent" ? model : undefined);
+      lifetime === "1h" && !acceptsHourCache(config, this.findProvider(cwd), actor === "parent" ? model : undefined);
     return isRefusable ? undefined : lifetime;
   }
 }
@@ -83,7 +83,7 @@ export class LifetimeSettings {
 /**
  * Whether a provider is known to accept the 1-hour cache. One that refuses it fails every request, with no fallback.
  */
-export function takesHour(
+export function acceptsHourCache(
   { cache_hour_providers: listed = [] }: CacheTtlConfig,
   provider: Provider,
   model?: string,
@@ -100,7 +100,7 @@ export function nameProvenModel({ name }: Provider, model: string): string {
 /** Explains why a kind of thread gets the 1-hour cache on none of a provider's models. */
 export function explainMissingHour(config: CacheTtlConfig, actor: Actor, provider: Provider): string | undefined {
   const hasModel = config.cache_hour_providers?.some((entry) => entry.toLowerCase().startsWith(`${provider.name} `));
-  if (takesHour(config, provider) || (actor === "parent" && hasModel)) return undefined;
+  if (acceptsHourCache(config, provider) || (actor === "parent" && hasModel)) return undefined;
   return `${provider.name} is not known to take the one-hour cache, and a refusal would fail every request. If you know that it does, list it under cache_hour_providers in your config`;
 }
 

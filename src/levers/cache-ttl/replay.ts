@@ -6,7 +6,7 @@ import { promptSize } from "../../core/prices.ts";
 import type { Situation } from "../../ledger/advisor.ts";
 import { waitsForTool } from "../../ledger/replay/cache.ts";
 import { isAttended, type Policy } from "../../ledger/replay/policy.ts";
-import type { Actor, IdleCompaction } from "./capability.ts";
+import type { Actor, IdleCompactionFeature } from "./capability.ts";
 import type { CacheTtlConfig } from "./config.ts";
 import type { LifetimeSettings } from "./decide.ts";
 
@@ -38,7 +38,7 @@ export function decideLifetimes(
 }
 
 /** Whether any conversation was large enough, and left alone for long enough, for the client to compact it. */
-export function wouldCompactWhenIdle(history: Ledger, { tokens, afterMilliseconds }: IdleCompaction): boolean {
+export function wouldCompactWhenIdle(history: Ledger, { tokens, afterMilliseconds }: IdleCompactionFeature): boolean {
   const hasLongPause = ({ steps }: Thread): boolean =>
     steps.some((step, index) => {
       if (promptSize(step.tokens) < tokens || waitsForTool(step)) return false;

@@ -12,10 +12,12 @@ const KEEP_WARM_KEYS = Type.Object({
     true,
     "Whether pings are also sent on a subscription. `optimize` sets it to false for a user who pays by the token",
   ),
-  keep_warm_returns: percentages(
+  keep_warm_returns: declarePercentages(
     `Of your pauses of over ${PAUSE_MINUTES[0]} minutes between turns, the percentage that end within ${PAUSE_MINUTES.slice(1).join(", ")} minutes. \`optimize\` fits it`,
   ),
-  keep_warm_tool_returns: percentages("The same for waits inside a turn: for a tool, a subagent or your approval"),
+  keep_warm_tool_returns: declarePercentages(
+    "The same for waits inside a turn: for a tool, a subagent or your approval",
+  ),
   keep_warm_shared_tokens: count(
     0,
     0,
@@ -36,6 +38,6 @@ export async function loadKeepWarmKeys(clients: Client[]): Promise<TProperties> 
   return { ...KEEP_WARM_KEYS.properties, ...Object.fromEntries(keys) };
 }
 
-function percentages(description: string): TArray<TInteger> {
+function declarePercentages(description: string): TArray<TInteger> {
   return Type.Array(Type.Integer({ minimum: 0, maximum: 100 }), { default: [], description });
 }

@@ -5,7 +5,7 @@ import { loadCapabilities, nameClientKey } from "../../core/client.ts";
 import { findUnmetNeed } from "../../core/desired.ts";
 import type { Ledger } from "../../core/ledger.ts";
 import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
-import type { Outlook } from "../../ledger/capabilities.ts";
+import type { Scenario } from "../../ledger/capabilities.ts";
 import { type Summary, sumConversation } from "../../ledger/totals.ts";
 import { memoized } from "../../lib/memoize.ts";
 import { plural, printable } from "../../lib/text.ts";
@@ -54,7 +54,7 @@ export async function loadPrefixAdvisor(): Promise<Advisor<PrefixConfig>> {
     const client = findClient(situation);
     return client ? listChosenCuts(situation.config, client, situation.env) : [];
   };
-  const simulate = (ledger: Ledger, situation: Situation<PrefixConfig>, outlook: Outlook): Ledger => {
+  const simulate = (ledger: Ledger, situation: Situation<PrefixConfig>, outlook: Scenario): Ledger => {
     const cuts = listChosen(situation);
     if (cuts.length === 0) return ledger;
     const loads = countLoads(findSummaries([], situation), situation.version);
@@ -106,7 +106,7 @@ function findSummaries(ledger: Ledger, { summaries }: Situation<PrefixConfig>): 
  * Estimates the share of loads after which the cache is missed. A few loads prove little, so the low case adds one miss
  * and the high case one hit. With no loads, the low case therefore charges every load a miss.
  */
-function estimateMissedShare(loads: Loads | undefined, outlook: Outlook): number {
+function estimateMissedShare(loads: Loads | undefined, outlook: Scenario): number {
   const { count = 0, missed = 0 } = loads ?? {};
   if (outlook === "expected") return count && missed / count;
   return (missed + Number(outlook === "low")) / (count + 1);

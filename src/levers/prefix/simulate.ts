@@ -9,7 +9,7 @@ import {
   type Thread,
 } from "../../core/ledger.ts";
 import type { Prices } from "../../core/prices.ts";
-import type { Outlook, Range } from "../../ledger/capabilities.ts";
+import type { EstimateRange, Scenario } from "../../ledger/capabilities.ts";
 import { billLoad, type Load, type PrefixChange, shrinkPrefix, shrinkRequest } from "../../ledger/replay/prefix.ts";
 import { resizeContext } from "../../ledger/replay/resize.ts";
 import { addUses } from "../../ledger/uses.ts";
@@ -21,7 +21,7 @@ import { findUseKey } from "./usage.ts";
  * The tokens of a measured text, as a share of the usual estimate. That estimate is for source code, which is denser
  * than a tool's description.
  */
-const DENSITY: Range = { low: 0.6, expected: 0.8, high: 1 };
+const DENSITY: EstimateRange = { low: 0.6, expected: 0.8, high: 1 };
 /** Of a prefix that the log does not itemise, at most this share is taken to be what the cuts remove. */
 const MAX_UNITEMISED_SHARE = 0.75;
 /** The tokens that remain of a deferred tool or a shortened skill, which is still listed by name. */
@@ -31,7 +31,7 @@ const MADE = "cut";
 const HEAD_PARTS = ["tool", "system", "unlogged", "mcp_server"];
 
 export interface CutAssumptions {
-  outlook: Outlook;
+  outlook: Scenario;
   /** The share of loads of a deferred tool after which the cache is missed. */
   missedShare: number;
 }
@@ -69,7 +69,7 @@ export function applyCuts(ledger: Ledger, cuts: PrefixCut[], assumptions: CutAss
   );
 }
 
-export function estimatePrefixTokens(characters: number, model: string, outlook: Outlook): number {
+export function estimatePrefixTokens(characters: number, model: string, outlook: Scenario): number {
   return estimateTokens(characters, model) * DENSITY[outlook];
 }
 

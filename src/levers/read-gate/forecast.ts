@@ -3,7 +3,7 @@ import { hasHooks } from "../../core/client.ts";
 import { priceConversation } from "../../core/cost.ts";
 import type { Conversation, Ledger } from "../../core/ledger.ts";
 import type { Recommendation } from "../../ledger/advisor.ts";
-import type { Outlook, Range } from "../../ledger/capabilities.ts";
+import type { EstimateRange, Scenario } from "../../ledger/capabilities.ts";
 import { priceCarries } from "../../ledger/replay/resize.ts";
 import { percent } from "../../lib/format.ts";
 import { sum } from "../../lib/statistics.ts";
@@ -20,8 +20,8 @@ export interface Option extends SizeLimits {
   mode: Remedy;
   held_back: number;
   /** Undefined if none of the reads that the option holds back can be priced. */
-  net_saving_usd: Range | undefined;
-  share_of_bill: Range | undefined;
+  net_saving_usd: EstimateRange | undefined;
+  share_of_bill: EstimateRange | undefined;
   /** The expected saving on each client that has a price. */
   by_client: Record<string, number>;
 }
@@ -57,7 +57,7 @@ const WORTHWHILE_SHARE = 0.01;
 const WORTH_A_CHANGE = 1.1;
 const HOLDOUT_PERCENT = 20;
 
-const knownSavings = new WeakMap<Conversation, Map<string, Range>>();
+const knownSavings = new WeakMap<Conversation, Map<string, EstimateRange>>();
 
 export function describeGate(
   ledger: Ledger,
@@ -114,7 +114,7 @@ function tryOption(
     return { ...option, net_saving_usd: undefined, share_of_bill: undefined, by_client: {} };
   }
   const each = held.map((one) => ({ ...one, saving: priceHolds(one.conversation, one.holds, { config, clients }) }));
-  const total = (outlook: Outlook, some = each): number =>
+  const total = (outlook: Scenario, some = each): number =>
     sum(some.map(({ count, saving }) => count * saving[outlook]));
   const [low, expected, high] = [total("low"), total("expected"), total("high")];
   return {
@@ -134,13 +134,13 @@ function tryOption(
 }
 
 /** Neighbouring limits often hold back the same reads, and those are simulated once. */
-function priceHolds(conversation: Conversation, holds: Hold[], context: GateContext): Range {
+function priceHolds(conversation: Conversation, holds: Hold[], context: GateContext): EstimateRange {
   const key = [context.config.mode, ...holds.map(({ read }) => `${read.step} ${read.bytes}`)].join();
   return knownSavings
     .getOrInsertComputed(conversation, () => new Map())
     .getOrInsertComputed(key, () => {
       const before = priceConversation(conversation);
-      const save = (outlook: Outlook): number =>
+      const save = (outlook: Scenario): number =>
         before - sum(simulateGate([conversation], context, outlook).map(priceConversation));
       return { low: save("low"), expected: save("expected"), high: save("high") };
     });

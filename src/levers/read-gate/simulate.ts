@@ -6,7 +6,7 @@ import type { Conversation, Ledger, Step, Thread } from "../../core/ledger.ts";
 import { changeThreads } from "../../core/ledger.ts";
 import { contextAfter } from "../../core/prices.ts";
 import type { SizedReading } from "../../core/reading.ts";
-import type { Outlook, Range } from "../../ledger/capabilities.ts";
+import type { EstimateRange, Scenario } from "../../ledger/capabilities.ts";
 import { resizeContext } from "../../ledger/replay/resize.ts";
 import { sum } from "../../lib/statistics.ts";
 import { findExceededLimit } from "../../lib/stream/measure.ts";
@@ -31,7 +31,7 @@ export const REACTIONS = {
   /** The chance of a repeat for a denied file that the agent went on to edit, where a worker's answer is not enough. */
   repeat_percent_before_edit: { low: 100, expected: 100, high: 50 },
   range_percent: { low: 50, expected: 33, high: 25 },
-} satisfies Record<string, Range>;
+} satisfies Record<string, EstimateRange>;
 
 const MAIN_CALL = { agentId: undefined, agentType: undefined };
 
@@ -51,7 +51,7 @@ export interface GateContext {
   clients: Client[];
 }
 
-export function simulateGate(ledger: Ledger, { config, clients }: GateContext, outlook: Outlook): Ledger {
+export function simulateGate(ledger: Ledger, { config, clients }: GateContext, outlook: Scenario): Ledger {
   return changeThreads(ledger, (thread, conversation) => {
     const client = clients.filter(hasHooks).find(({ id }) => id === conversation.client);
     const holds = client ? findHolds(thread, conversation, client, config).filter(({ isPriced }) => isPriced) : [];
@@ -114,7 +114,7 @@ export function findHolds(
 }
 
 /** Replaces each held-back read with what is assumed to follow, and adds the requests that this takes. */
-function applyHolds(thread: Thread, holds: Hold[], client: HookClient, config: GateConfig, outlook: Outlook): Thread {
+function applyHolds(thread: Thread, holds: Hold[], client: HookClient, config: GateConfig, outlook: Scenario): Thread {
   const steps = [...thread.steps];
   const asides = [...thread.asides];
   const changes = new Map<number, number>();

@@ -1,5 +1,5 @@
 /** Resolves tiers, and the names that users write, to the models and efforts that a client accepts. */
-import { aliasOf } from "../../core/client.ts";
+import { findAlias } from "../../core/client.ts";
 import { EFFORTS, type Effort } from "../../core/model-settings.ts";
 import type { Catalogue, Pair, Tier } from "./capability.ts";
 import type { RoutingConfig } from "./config.ts";
@@ -46,7 +46,7 @@ export function resolveNamed(
   if (!name || !(written ?? defaultEffort)) return `it needs both a model and an effort, as in ${example}`;
   const isCheapest = name === "economy" || name.startsWith("cheap");
   const family = isCheapest ? "low" : TIERS.find((tier) => router.routing.families[tier] === name);
-  const model = family ? tiers[family] : lookUpModel(aliasOf(router, name) ?? name, catalogue);
+  const model = family ? tiers[family] : lookUpModel(findAlias(router, name) ?? name, catalogue);
   if (!model) return `this client has no model ${name}; it has ${Object.values(router.routing.families).join(", ")}`;
 
   const tier = family ?? findTier(model, router);

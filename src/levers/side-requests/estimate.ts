@@ -7,7 +7,7 @@ import { LIFETIME_MILLISECONDS } from "../../core/conversation-state.ts";
 import { lifetimeOf, reviseRequest } from "../../core/cost.ts";
 import { type Aside, type Conversation, findStartTime, type Step, type Thread } from "../../core/ledger.ts";
 import { contextAfter, type Prices } from "../../core/prices.ts";
-import type { Outlook, Range } from "../../ledger/capabilities.ts";
+import type { EstimateRange, Scenario } from "../../ledger/capabilities.ts";
 import { fitAssumptions } from "../../ledger/replay/assumptions.ts";
 import { foundCache } from "../../ledger/replay/cache.ts";
 import { rewriteThread } from "../../ledger/replay/rewrite.ts";
@@ -17,12 +17,12 @@ import type { SideRequest } from "./capability.ts";
 /**
  * At most this share of the pauses that allow a side request led to one. A recap also needs the terminal to lose focus.
  */
-const SENT_SHARE: Range = { low: 0.25, expected: 0.5, high: 1 };
+const SENT_SHARE: EstimateRange = { low: 0.25, expected: 0.5, high: 1 };
 /**
  * At most this share of the remainder is from side requests. It also holds side questions, pings and unlogged
  * subagents.
  */
-const REMAINDER_SHARE: Range = { low: 0.25, expected: 0.75, high: 1 };
+const REMAINDER_SHARE: EstimateRange = { low: 0.25, expected: 0.75, high: 1 };
 
 /** The main thread of a conversation with a person at the prompt. No other has side requests. */
 export function findAttendedThread({ setup, threads }: Conversation): Thread | undefined {
@@ -46,7 +46,7 @@ export function countChanceTokens(thread: Thread, kinds: SideRequest[]): number 
 }
 
 /** The tokens that the kinds which are `on` are taken to have read. */
-export function estimateReads(thread: Thread, on: SideRequest[], outlook: Outlook): number {
+export function estimateReads(thread: Thread, on: SideRequest[], outlook: Scenario): number {
   const remainder = countRemainderReads(thread);
   return (
     remainder && Math.min(remainder * REMAINDER_SHARE[outlook], countChanceTokens(thread, on) * SENT_SHARE[outlook])
@@ -57,7 +57,7 @@ export function estimateReads(thread: Thread, on: SideRequest[], outlook: Outloo
 export function dropSideRequests(
   conversation: Conversation,
   { on, off }: { on: SideRequest[]; off: SideRequest[] },
-  outlook: Outlook,
+  outlook: Scenario,
 ): Conversation {
   const { prices, threads } = conversation;
   const main = findAttendedThread(conversation);

@@ -1,4 +1,4 @@
-import { aliasOf } from "../../core/client.ts";
+import { findAlias } from "../../core/client.ts";
 import type { Effect } from "../../core/event.ts";
 import type { HookContext } from "../../core/lever.ts";
 import { workerModel } from "../read-gate/public.ts";
@@ -16,7 +16,7 @@ function moveExplorer(context: HookContext<SubagentConfig>): Effect | undefined 
   if (event.kind !== "tool" || isCapped) return undefined;
   const model = workerModel(client, project.config);
   // The call takes only an alias, and fails on a full id.
-  const alias = aliasOf(client, model);
+  const alias = findAlias(client, model);
   const assigned = group === "holdout" ? undefined : alias;
   context.logOnce({
     outcome: assigned ? "explore_routed" : "audit",

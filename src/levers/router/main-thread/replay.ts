@@ -3,7 +3,7 @@ import { LIFETIME_MILLISECONDS } from "../../../core/conversation-state.ts";
 import { type Caching, cachingOf, reviseRequest } from "../../../core/cost.ts";
 import type { Aside, ContextItem, Step, Thread } from "../../../core/ledger.ts";
 import { type Prices, promptSize } from "../../../core/prices.ts";
-import type { Outlook } from "../../../ledger/capabilities.ts";
+import type { Scenario } from "../../../ledger/capabilities.ts";
 import { resizeContext } from "../../../ledger/replay/resize.ts";
 import { EXTRA_WORK, isDearer, moveRequest, OUTPUT_CUT } from "../../../ledger/what-if.ts";
 import type { SteeringTerms } from "../capability.ts";
@@ -25,7 +25,7 @@ export interface RouterReplayInput {
   models: Models;
   terms: SteeringTerms;
   cannotNudge?: boolean;
-  outlook: Outlook;
+  outlook: Scenario;
 }
 
 /** Assumed sizes, in tokens. Every classifier call is taken to end in advice, and nothing to be saved by following it. */
@@ -37,7 +37,7 @@ const CLASSIFIER_OUTPUT = 300;
 
 const NOTHING_FIXED = { model: false, effort: false };
 /** The scenario that saves least by lowering an effort also pays most for raising it. */
-const OPPOSITE: Record<Outlook, Outlook> = { low: "high", expected: "expected", high: "low" };
+const OPPOSITE: Record<Scenario, Scenario> = { low: "high", expected: "expected", high: "low" };
 
 export function replayRouting(thread: Thread, replay: RouterReplayInput, prices: Prices | undefined): Thread {
   const { config, terms, cannotNudge, outlook } = replay;
@@ -131,7 +131,7 @@ function findClassifierCall(
   return { id, time, model, tokens, actor: "worker", purpose: "fallback" };
 }
 
-function scaleOutput(own: string | undefined, effort: string, outlook: Outlook): number {
+function scaleOutput(own: string | undefined, effort: string, outlook: Scenario): number {
   const levels = rankEffort(effort) - rankEffort(own);
   return levels < 0 ? 1 - OUTPUT_CUT[outlook] : (1 + OUTPUT_CUT[OPPOSITE[outlook]]) ** levels;
 }
