@@ -46,7 +46,7 @@ interface Corpus {
   write(home: string, megabytes: number): () => void;
   /** How far our cache reads may be from those of ccusage, as a share. docs/method.md has the reasons. */
   tolerance: number;
-  /** Only `report` is timed on it. */
+  /** Only `report` is timed on these logs. */
   isForReport?: boolean;
 }
 

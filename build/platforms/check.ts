@@ -13,7 +13,7 @@ import { executableName, isWindows, runtimeFor, type Target } from "../release/t
 import { testOnLinux } from "./linux.ts";
 import { testUnderWine } from "./wine.ts";
 
-/** Each runs `bun` with these arguments against the binary, and returns whether that passed. */
+/** Each runner runs `bun` with these arguments against the binary, and returns whether that passed. */
 const RUNNERS = {
   "windows-x64": testUnderWine,
   "linux-arm64": testOnLinux,

@@ -60,7 +60,7 @@ async function unpackArmMusl(folder: string): Promise<string> {
   return system;
 }
 
-/** Alpine's libstdc++ is not to be had from Debian, so GCC's static one is linked with what it misses in musl. */
+/** Builds a libstdc++ for musl from GCC's static one and the symbols that musl lacks, since Debian has none. */
 function buildCppLibrary(compiler: string, folder: string): Promise<void> {
   const whole = ["-Wl,--whole-archive", "-l:libstdc++.a", "-Wl,--no-whole-archive", "-lgcc_eh", "-lgcc"];
   const [source, library] = [join(import.meta.dir, "musl-gaps.c"), join(folder, "libstdc++.so.6")];

@@ -5,7 +5,7 @@ import { UserError } from "../../src/lib/errors.ts";
 /** Undefined until the owner has set it. */
 export const REPOSITORY = (manifest as { repository?: string }).repository;
 
-/** What the manual says until then. */
+/** The address that the manual shows until the repository is set. */
 const PLACEHOLDER = "https://github.com/OWNER/REPO";
 
 export interface Addresses {

@@ -121,7 +121,7 @@ function listBlobs(signature: Buffer): Buffer[] {
   );
 }
 
-/** With the page size and the algorithm that a code directory names. */
+/** Hashes the pages, with the page size and the algorithm that a code directory names. */
 function hashPages(code: Buffer, directory: Buffer): Buffer[] {
   const algorithm = HASH_TYPES[directory.readUInt8(DIRECTORY.hashType)];
   if (!algorithm) throw new UserError("a signature uses a hash that is neither SHA-1 nor SHA-256");

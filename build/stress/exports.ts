@@ -79,7 +79,7 @@ function createMachine(site: Site): string {
   return folder;
 }
 
-/** Returns the milliseconds that it took. */
+/** Runs an export, and returns the milliseconds that it took. */
 async function share(site: Site): Promise<number> {
   const { exitCode, stderr, milliseconds } = await site.command(SHARE);
   check(exitCode === 0, `an export failed: ${stderr.slice(0, 300)}`);

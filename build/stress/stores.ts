@@ -17,7 +17,7 @@ export interface Store {
   args: string[];
   /** Gives a log something new to read that leaves the bill as it is: requests that it has already. */
   repeatRequests(log: string): void;
-  /** Runs it, compares its bill with the true one, and returns its warnings. */
+  /** Runs the report, compares its bill with the true one, and returns its warnings. */
   checkReport(when: string): Promise<string>;
 }
 

@@ -25,7 +25,7 @@ export function markPhase(context: HookContext, phase: Phase): boolean {
 /** Removes a phase's marker file, and returns whether it was there and its compaction has not been undone. */
 export function endPhase(context: HookContext, phase: Phase): boolean {
   const path = locateMark(context, phase);
-  // Of two calls that try at once, only one can delete it.
+  // Of two calls that try at once, only one can delete the marker file.
   if (!path || !existsSync(path) || !attempt(() => unlinkSync(path) ?? true)) return false;
   return !(context.event.kind === "prompt" && context.event.isCompactionUndone);
 }

@@ -95,7 +95,7 @@ export function removeValue(text: string, value: Node, blank?: Blank): string {
   const [previous, next] = [container.children[index - 1], container.children[index + 1]];
   const [start, end] = findInnerRange(container);
   const limit = next?.offset ?? end;
-  // This is the text that would otherwise go with the member.
+  // This is the text that would otherwise be removed with the member.
   const gap = previous
     ? text.slice(findEnd(previous), node.offset)
     : text.slice(start, node.offset) + text.slice(findEnd(node), limit);

@@ -11,7 +11,7 @@ export function loadInstallable(): Promise<Installable[]> {
   return loading;
 }
 
-/** Those, and then the clients that have only settings. */
+/** Loads the installable clients, followed by the clients that have only settings. */
 export async function loadConfigurable(): Promise<Configurable[]> {
   return [...(await loadInstallable()), ...CONFIGURABLE_CLIENTS.filter((client) => !hasHooks(client))];
 }

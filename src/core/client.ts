@@ -44,13 +44,15 @@ export interface Client {
   versionArgs?: string[];
   /** Set for a client that has never been run against this product. */
   unverified?: boolean;
-  /** What it is billed for and does not log, as the end of the sentence "NAME does not log …". A report of its spend says so. */
+  /**
+   * What the client is billed for and does not log, as the end of the sentence "NAME does not log …". Reports show it.
+   */
   unlogged?: string;
   /** Its short names for models, each with the id that it stands for. */
   aliases?: Record<string, string>;
   /** The meters that bound how the client's subscriptions count tokens, where API prices alone do not. */
   subscriptionMeters?: Meter[];
-  /** The folder of its user settings. With it, `optimize` can apply the levers that are a setting. */
+  /** The folder of the client's user settings. With it, `optimize` can apply the levers that are a setting. */
   home?: ClientHome;
   /** Every hook call needs this capability, so it alone is always loaded. */
   hooks?: Hooks;

@@ -18,9 +18,9 @@ export interface Compaction {
   reserve: number;
   /** The client's request for a summary cannot read the cache. */
   summarisesCold?: boolean;
-  /** That request has only this many characters of each tool result. */
+  /** The request for a summary has only this many characters of each tool result. */
   summarisedResultLength?: number;
-  /** The latest tokens of a context, which it keeps beside the summary. */
+  /** How many of a context's latest tokens the client keeps beside the summary. */
   keptTokens?: number;
   /** Returns the default point, given the largest prompt that a thread sent, or Infinity if it is not known. */
   findDefaultPoint(model: string, largestPrompt: number, conversation: Conversation, env: Env): number;
@@ -31,7 +31,7 @@ export interface Compaction {
   listOverrides(cwd: string | undefined, env: Env, model?: string): PointOverride[];
   /** Where the user's window is written. Absent for a client that has no such setting. */
   locateSetting?(env: Env): { file: string; path: string[] };
-  /** In place of `locateSetting`, for a client on which each model has a setting of its own. */
+  /** Replaces `locateSetting` for a client on which each model has a setting of its own. */
   perModel?: ModelWindows;
   /** The client's own setting for compacting when a turn ends. A client with a mod uses the mod instead. */
   turnSetting?: TurnSetting;
@@ -53,7 +53,7 @@ export interface Compaction {
 export interface ModelWindows {
   /** Undefined for a logged model that can be given no window, as when its limit is unknown. */
   nameModel(model: string, conversation: Conversation, env: Env): string | undefined;
-  /** The settings that give a model this window. None where it compacts no later by default. */
+  /** Lists the settings that give a model this window, or none if it already compacts that early by default. */
   listSettings(name: string, window: number, env: Env): ClientSetting[];
   /** The point that a model had while the key at `path` had this value. Undefined if that key is not the model's window. */
   readPoint(name: string, path: string[], value: unknown, env: Env): number | undefined;
@@ -88,9 +88,9 @@ export interface PointOverride {
   source: string;
   /** The model that the override applies to, if it applies to only one. */
   model?: string;
-  /** That model's name in `perModel`, where the same model on another provider has another setting. */
+  /** The model's name in `perModel`, where the same model on another provider has another setting. */
   name?: string;
-  /** It is the setting that `locateSetting` or `perModel` names. */
+  /** The override is the setting that `locateSetting` or `perModel` names. */
   isUserWindow?: boolean;
   /** A short name for a choice that the user can agree to overrule. */
   id?: string;

@@ -119,7 +119,7 @@ export interface Installer<Config extends SharedConfig> {
    */
   findChoices?: (context: SettingsRequest<Config>) => { key: string; choices: Choice[] };
   files?: (context: InstallContext<Config>) => OwnedFile[];
-  /** A setting that it has written and no longer lists is taken out. */
+  /** The lever's settings. One that it has written and no longer lists is removed. */
   settings?: (context: SettingsRequest<Config>) => Setting[];
   /** The lever's paragraphs for our block in the client's instruction file. */
   instructions?: (config: Config) => string;

@@ -25,7 +25,9 @@ export interface ScriptedUsage {
   written1h?: number;
 }
 
-/** How to run one client without a person, and how to be its model. That is all that a trial needs. */
+/**
+ * How to run one client unattended, and how to answer its requests as a scripted model. That is all that a trial needs.
+ */
 export interface OfflineDriver {
   /** Returns the thread that sent a request, or undefined if it is not a turn. `opening` is the run's first turn. */
   threadOf(request: ModelRequest, opening: ModelRequest | undefined): "main" | "worker" | undefined;

@@ -53,7 +53,7 @@ export interface Step<Item = ContextItem> extends UsageRecord {
   opening?: Item[];
   /** What entered the context after this request: its answer, the results of its calls and the user's next prompt. */
   added: Item[];
-  /** True where `added` is known to hold a tool's result. A plan asks that of each step many times, and need not search. */
+  /** True if `added` is known to hold a tool's result. It saves a search, which a plan would repeat for each step. */
   hasResult?: boolean;
   /** Set where the user went back in the conversation just before this request. */
   branch?: Branch<Item>;
@@ -71,7 +71,7 @@ export interface Step<Item = ContextItem> extends UsageRecord {
 
 /** A return to an earlier point of a thread. Its items are also among those of the steps that first had them. */
 export interface Branch<Item = ContextItem> {
-  /** The id of the step that it goes on from, if any. */
+  /** The id of the step that the branch continues from, if any. */
   after: string | undefined;
   /** What the context held at that point, and what entered it since. */
   held: Item[];

@@ -50,7 +50,7 @@ export interface TrialRun {
   /** The main thread's requests, of which there is at least one, and the subagents'. */
   main: [ModelRequest, ...ModelRequest[]];
   worker: ModelRequest[];
-  /** The requests that are no turn, such as one for a title. */
+  /** The requests that are not turns, such as one for a title. */
   other: ModelRequest[];
 }
 

@@ -43,7 +43,7 @@ export interface Lever<Config extends SharedConfig = SharedConfig> {
     install?: (clients: Client[]) => Promise<Installer<Config>>;
     trial?: () => Promise<PlanTrial<Config>>;
     probe?: () => Promise<LeverProbe<Config>>;
-    /** Its checks that need no hook, and so hold on a client that has only settings too. */
+    /** The lever's checks that need no hook, and so also apply to a client that has only settings. */
     settingChecks?: () => Promise<(context: SettingCheckContext<Config>) => Promise<Check[]>>;
     checks?: () => Promise<(context: CheckContext<Config>) => Promise<LeverChecks>>;
   };

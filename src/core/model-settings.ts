@@ -16,11 +16,14 @@ type Place = Omit<ClientSetting, "value">;
 export interface ModelSettings {
   /** The model of the middle tier, as the client's settings name it. */
   middleModel: string;
-  /** In its place, where that depends on the provider. It is given each conversation's setup, and may find none to suit all. */
+  /**
+   * Replaces `middleModel` where that depends on the provider. It returns undefined if no model suits every
+   * conversation.
+   */
   findMiddleModel?(setups: ClientSetup[]): string | undefined;
   /** For a client that names a model with its provider: one that a trial can reach, other than the one that it starts on. */
   trialModel?: string;
-  /** The only agents that its setting for subagents reaches. */
+  /** The only agents that the client's setting for subagents applies to. */
   subagents?: readonly string[];
   /** The effort of the default model, where the logs name none. */
   defaultEffort: Effort;

@@ -20,7 +20,7 @@ export interface BillingTerms {
   webSearches?: number;
   /** A cloud whose price depends on a region that the log does not name. */
   cloud?: "vertex";
-  /** Its `billedUsd` is the client's own arithmetic, so a price in the config wins over that. */
+  /** `billedUsd` is the client's own calculation, so a price in the config wins over it. */
   isQuoted?: boolean;
 }
 

@@ -230,7 +230,7 @@ function checkClient(installation: Installation, client: Configurable, isQuick: 
     : checkConfigured(installation, client, isQuick);
 }
 
-/** For a client that has only settings. */
+/** Checks a client that has only settings. */
 async function checkConfigured(
   installation: Installation,
   client: Configurable,

@@ -35,7 +35,7 @@ export interface SettingState {
   /** The value now in the file. Undefined if the key is absent, or the file does not parse. */
   current: unknown;
   stands: boolean;
-  /** It stands as we wrote it, and the lever now wants another value there, as after an upgrade of the client. */
+  /** The value is still as we wrote it, but the lever now wants another, as after an upgrade of the client. */
   isStale: boolean;
   /** False if we never wrote the value, as when the user's own value was in the way. */
   wasSet: boolean;

@@ -62,7 +62,10 @@ export function planBinaryCopy(env: Env): BinaryCopy {
   return { path, replaces: askVersion(path) };
 }
 
-/** The copy to offer before hooks are written. There is none unless this run is from a package and newer than theirs. */
+/**
+ * Finds the copy to offer before hooks are written. There is none unless this run is from a package, and is newer than
+ * the hooks' binary.
+ */
 export function findNeededCopy(env: Env): BinaryCopy | undefined {
   if (!isRunFromPackage()) return undefined;
   const lasting = [findOnPath(env), findInUsualFolders(env)].filter((path) => path && !isLauncher(path));

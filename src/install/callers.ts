@@ -4,7 +4,9 @@ import { asText, dig } from "../lib/values.ts";
 import { AppliedRecord } from "./applied-record.ts";
 import { type Installation, installedClients, listTriggers, wantsOwnFiles } from "./installation.ts";
 
-/** As the plan that has been drafted so far leaves them: those with a hook, a mod or a setting that is our command. */
+/**
+ * Lists the clients that will have a hook, a mod or a setting that runs our binary, once the drafted plan is applied.
+ */
 export function listBinaryCallers(installation: Installation): Installable[] {
   const config = new AppliedRecord(installation).readConfig();
   const commands = installation.record.settings.filter(({ value }) =>

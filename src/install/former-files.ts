@@ -35,8 +35,9 @@ export function moveFormerFiles(env: Env): string[] {
 }
 
 /**
- * SQLite's journal must stay with its database, and is open whenever that is, so it moves second. A history that meets
- * another is kept in a folder of its own, since either may hold what no log still has.
+ * Moves the history. SQLite's journal must stay with its database, and is open whenever that is, so it moves second. If
+ * a history is already at the destination, this one gets a folder of its own, since either may hold what no log still
+ * has.
  */
 function moveHistory(former: string, present: string): boolean {
   const names = readdirSync(former).filter((name) => name.startsWith(HISTORY_NAME));
@@ -45,7 +46,10 @@ function moveHistory(former: string, present: string): boolean {
   return names.sort().filter((name) => moveFile(join(former, name), join(folder, name))).length > 0;
 }
 
-/** The config can give both other names. The state is that of running conversations, so the later file wins. */
+/**
+ * Moves the log and the state, which the config can rename. The state is that of running conversations, so the later
+ * file wins.
+ */
 function moveLogAndState(former: string, present: string, env: Env): boolean {
   const { logPath, stateDir } = openOwnConfig(env);
   const logs = [logPath, join(present, "decisions.log")].flatMap((path) => (path ? listLogFiles(path) : []));
@@ -63,7 +67,10 @@ function moveLogAndState(former: string, present: string, env: Env): boolean {
   return leftLogs.length + leftFolders.length > 0;
 }
 
-/** A log that meets another is added to its end. It is renamed first, so that only one of two parallel runs adds it. */
+/**
+ * Moves a log, or appends it to one that is already there. It is renamed first, so that only one of two parallel runs
+ * appends it.
+ */
 function moveLog(from: string, to: string): void {
   const claimed = existsSync(to) ? `${to}.from-0.3.0-${process.pid}` : to;
   if (!moveFile(from, claimed) || claimed === to) return;

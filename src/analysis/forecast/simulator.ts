@@ -32,7 +32,7 @@ export interface HistorySubset {
 interface SimulatedHistory {
   conversations: (Conversation | undefined)[];
   situation: Situation<Config>;
-  /** For the whole history. */
+  /** The replayer for the whole history. */
   replayer?: Replayer;
 }
 

@@ -52,7 +52,10 @@ export function listShownConversations({ windows }: Limits, extent: Extent): Con
   return shown.flatMap(({ conversations }) => conversations.slice(0, MOST_PORTIONS[extent]));
 }
 
-/** For the HTML report, which others may read, so it names no conversation. It has only the limits that a client reported. */
+/**
+ * Builds the charts for the HTML report, of the limits that a client reported. Others may read it, so it names no
+ * conversation.
+ */
 export function chartSections({ windows, hits }: Limits): Section[] {
   const known = groupByLimit(windows).filter((own) => own.some(({ times, hit }) => times === "reported" || hit));
   if (known.length === 0) return [];
@@ -109,7 +112,7 @@ function hitsSection({ hits, windows }: Limits, extent: Extent): Section {
   return { title: "Limits hit", blocks: [text(`${describeHits(hits)}, ${period}.`, "verdict"), table] };
 }
 
-/** By account, and then from the shortest limit to the longest. */
+/** Groups the windows by limit, sorted by account and then from the shortest limit to the longest. */
 function groupByLimit(windows: WindowRow[]): WindowRow[][] {
   const groups = Map.groupBy(windows, ({ client, profile, plan, limit }) => `${client} ${profile} ${plan} ${limit}`);
   const name = (own: WindowRow[]): string => nameAccount(own[0] as WindowRow, windows);
@@ -123,7 +126,7 @@ function nameGroup(own: WindowRow[], all: WindowRow[]): string {
   return `${nameAccount(first, all)}, ${first.limit} windows`;
 }
 
-/** Bars and charts go by percentages where most of the windows have one, and otherwise by cost. */
+/** Whether most of the windows have a percentage. Bars and charts then show percentages, and otherwise cost. */
 function hasPercentages(own: WindowRow[]): boolean {
   return 2 * own.filter(({ read_at }) => read_at).length > own.length;
 }
@@ -185,7 +188,7 @@ function chartWindows(own: WindowRow[], name?: string): Columns {
   };
 }
 
-/** The latest hit, the fullest open window, and then the latest of the rest. */
+/** Chooses the windows to show: the latest hit, the fullest open window, and then the latest of the rest. */
 function chooseNotable(windows: WindowRow[]): WindowRow[] {
   const used = windows.filter(({ requests }) => requests > 0);
   const open = used.filter((one) => one.open).sort((a, b) => (b.used_percent ?? 0) - (a.used_percent ?? 0));
@@ -225,7 +228,9 @@ function fillingSection(window: WindowRow, all: WindowRow[], extent: Extent): Se
   };
 }
 
-/** A log can come from Windows, whose rules for paths take either kind of slash. */
+/**
+ * Names a conversation. Windows' rules for paths are used, since they take either slash and a log can come from there.
+ */
 function nameConversation(conversation: ConversationFacts): string {
   const { project, branch, started_at: started, title } = conversation;
   const about = title ?? [project && win32.basename(project), branch].filter(Boolean).join(" on ");

@@ -6,7 +6,7 @@ export const copilot: HookClient = {
   id: "copilot-cli",
   name: "Copilot CLI",
   executable: "copilot",
-  // `--version` alone first unpacks over 200 MB into the home folder. It is kept for launchers before 1.0.3.
+  // `--version` alone first unpacks over 200 MB into the home folder. It is passed too for launchers before 1.0.3.
   versionArgs: ["--binary-version", "--version"],
   platform: "copilot",
   cheapModel: "claude-haiku-5.5",

@@ -9,7 +9,7 @@ import { withReadOnly } from "../shared/logs/read-only.ts";
 import { listDatabases } from "./logs.ts";
 import { findLine } from "./versions.ts";
 
-/** In tokens. */
+/** A model's limits, in tokens. */
 export interface Limit {
   context: number;
   input?: number;

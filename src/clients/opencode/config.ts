@@ -1,7 +1,8 @@
 /**
- * OpenCode's settings. Both lines read the spelling of 1.x, so ours have that and outlast an upgrade. 2.x also has a
- * spelling of its own, and an entry in that for a provider or an agent hides the whole of the file's older entry, even
- * its address and key. We therefore use the newer spelling only inside an entry that the user has already made.
+ * OpenCode's settings. Both 1.x and 2.x read the spelling of 1.x, so we use that, and our settings outlast an upgrade.
+ * 2.x also has a spelling of its own, and an entry in that for a provider or an agent hides the whole of the file's
+ * older entry, even its address and key. We therefore use the newer spelling only inside an entry that the user has
+ * already made.
  */
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -21,10 +22,10 @@ export interface Key {
 }
 
 export interface Layer {
-  /** Its file, or the variable that holds it. */
+  /** The layer's file, or the variable that holds it. */
   source: string;
   values: Fields;
-  /** It is one of the files in which we write. */
+  /** The layer is one of the files in which we write. */
   isUser: boolean;
 }
 
@@ -98,7 +99,7 @@ export function locateSetting(key: Key, env: Env, name?: string): Omit<ClientSet
   return { file, path: choosePath(chain[place]?.values, key, env), dialect: "jsonc", needs: [findProblem] };
 }
 
-/** Adds what the setting needs besides. */
+/** Declares a setting, with these needs added to those of its location. */
 export function declareSetting(key: Key, value: unknown, env: Env, needs: Need[], name?: string): ClientSetting {
   const place = locateSetting(key, env, name);
   return { ...place, value, needs: [...place.needs, ...needs] };

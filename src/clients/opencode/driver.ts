@@ -49,7 +49,7 @@ function createDriver(line: Line): OfflineDriver {
           XDG_CACHE_HOME: join(home, ".cache"),
           PWD: repo,
           AWS_EC2_METADATA_DISABLED: "true",
-          // It installs a package beside its settings as it starts.
+          // OpenCode installs a package beside its settings as it starts.
           npm_config_registry: url,
           npm_config_fetch_retries: "0",
         },

@@ -9,9 +9,9 @@ import { findLine, type Line } from "./versions.ts";
 
 interface Feature {
   id: string;
-  /** Its tool's names. Both lines take the first in their settings. */
+  /** The names of the feature's tool. The settings of both 1.x and 2.x take the first. */
   tools: [string, ...string[]];
-  /** The size of its tool's definition, on each line that always sends it. */
+  /** The size of the tool's definition, for each major version that always sends it. */
   characters: Partial<Record<Line, number>>;
 }
 
@@ -46,7 +46,7 @@ export const opencodePrefix: PrefixControls = {
     ),
 };
 
-/** Whether the settings have a say on a tool. A permission for every tool counts, since it would win over ours. */
+/** Whether the settings have a rule for a tool. A permission for every tool counts, since it would win over ours. */
 function hasRule({ values: { tools, permission, permissions } }: Layer, names: string[]): boolean {
   const subjects = [
     ...Object.keys({ ...asFields(tools), ...asFields(permission) }),

@@ -17,7 +17,7 @@ export const OPENCODE_TOOLS: ToolTable = new Map([
 
 const VERSION_1_TOOLS: ToolTable = new Map([...OPENCODE_TOOLS, ["read", { action: "read", target: "filePath" }]]);
 
-/** An upgraded conversation has the calls of both lines. */
+/** Chooses the table of tools by a call's input, since an upgraded conversation has calls of both 1.x and 2.x. */
 export function findTools(input: Fields): ToolTable {
   return input.filePath === undefined ? OPENCODE_TOOLS : VERSION_1_TOOLS;
 }

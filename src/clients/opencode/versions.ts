@@ -1,4 +1,7 @@
-/** The versions of OpenCode that share its settings. Its two lines, 1.x and 2.x, spell and honour them differently. */
+/**
+ * The versions of OpenCode that share its settings. A *line* is a major version: 1.x and 2.x spell and honour settings
+ * differently.
+ */
 import type { Need } from "../../core/desired.ts";
 import type { Env } from "../../lib/values.ts";
 import { findClient, readVersion } from "../shared/detect.ts";

@@ -13,7 +13,7 @@ export interface SettingsFile {
   isUsers: boolean;
 }
 
-/** Its logs name no version. */
+/** pi's logs name no version, so only the program on PATH is known. */
 const VERSIONS: VersionSource = { client: pi, ignoresUnknownKeys: true, listRuns: () => [] };
 
 export function findUserSettings(env: Env): string {
@@ -24,7 +24,10 @@ export function readUserSettings(env: Env): Fields {
   return readSettings("/", findUserSettings(env));
 }
 
-/** The strongest comes first. pi reads a project's only where it starts, and once the user trusts it, as is assumed. */
+/**
+ * Lists the settings files, highest precedence first. pi reads a project's only in the folder where it starts, and only
+ * once the user trusts it, which is assumed.
+ */
 export function listSettingsFiles(cwd: string | undefined, env: Env): SettingsFile[] {
   const paths = [...(cwd ? [join(cwd, ".pi", "settings.json")] : []), findUserSettings(env)];
   return paths.map((path, index) => ({ path, values: readSettings("/", path), isUsers: index === paths.length - 1 }));

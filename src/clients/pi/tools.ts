@@ -1,4 +1,3 @@
-/** pi's tools. */
 import type { ToolTable } from "../../core/tool-requests.ts";
 
 export const PI_TOOLS: ToolTable = new Map([

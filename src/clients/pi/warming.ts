@@ -11,7 +11,7 @@ const [SINCE, IDLE_BY_DEFAULT_SINCE] = ["0.86.0", "1.5.1"];
 const PROVIDERS = ["anthropic", "github-copilot", "radius"];
 /** A repeat of a request with a budget for thinking would miss the cache. These models have no other kind of thinking. */
 const BUDGETED_MODEL = /claude-(3|[a-z]+-4([.-][0-5])?(-\d{8})?$)/;
-/** How long after a request pi goes on, and how likely it takes another request to be. */
+/** How long after a request pi goes on pinging, and the chance that it assumes for another request. */
 const IN_TURN = { milliseconds: 60 * 60_000, chance: 1 };
 const BETWEEN_TURNS = { milliseconds: 30 * 60_000, chance: 0.15 };
 const LEAST_SAVING_USD = 0.05;

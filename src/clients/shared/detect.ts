@@ -44,7 +44,7 @@ export function readVersion({ versionArgs = ["--version"] }: Client, path: strin
           killSignal: "SIGKILL",
         };
         const { stdout, stderr, success } = Bun.spawnSync([path, ...versionArgs], options);
-        // Some print it on stderr, where a crash would show the runtime's version instead.
+        // Some clients print their version on stderr. After a crash, that has the runtime's version instead.
         return versionIn(`${stdout}\n${success ? stderr : ""}`);
       } finally {
         attempt(() => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));

@@ -41,7 +41,10 @@ const HEAD_BYTES = [16_384, 131_072, 2_097_152];
 const VERSION_KEY = 'ersion"';
 const NEWLINE = 10;
 
-/** By client id. A plan asks for the versions once for each setting that it tries, and there can be thousands of logs. */
+/**
+ * The versions, cached by client id. A plan asks for them for each setting that it tries, and there can be thousands of
+ * logs.
+ */
 const versionsByEnv = new WeakMap<Env, Map<string, VersionInUse[]>>();
 
 /** Makes a need that is met if every version in use is in the semver `range`. */

@@ -23,7 +23,7 @@ const ARGUMENTS = ["hook", "--platform=claude"];
 
 type Facts = OpenFacts | RequestFacts | IdleFacts | LimitFacts;
 
-/** The calls in a row that held the client up and got no answer, and how many of the next are left out. */
+/** How many calls in a row made the client wait and got no answer. The next variable is how many calls to skip. */
 let misses = 0;
 let callsToSkip = 0;
 

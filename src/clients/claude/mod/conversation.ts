@@ -9,13 +9,15 @@ export interface LiveConversation {
   id: string;
   presence: Pick<ModFacts, "interactive" | "inApp">;
   followed: string[];
-  /** What the levers asked for when it opened. Once set it stands, so that the prefix stays the same. */
+  /**
+   * What the levers asked for when the conversation opened. It never changes once set, so the prefix stays the same.
+   */
   opening?: Effect[];
   /** The values that the levers' variables replaced. */
   formerVariables: Record<string, string | undefined>;
   /** The models that the levers' variables were chosen for. */
   fitted?: { sessionModel: string; requestModel?: string };
-  /** The binary gave no answer when it was last asked to choose them. */
+  /** The binary gave no answer when it was last asked to choose the variables. */
   isUnanswered?: boolean;
   /** The model of the latest request. */
   model?: string;
@@ -74,7 +76,10 @@ export async function joinConversation($: Engine): Promise<LiveConversation> {
   return conversation;
 }
 
-/** What shapes the prefix. Once that has been built without an answer, a later one is not used: it would lose the cache. */
+/**
+ * Returns the effects that shape the prefix. If it was built without an answer, a later one is ignored, to keep the
+ * cache.
+ */
 export async function readOpening($: Engine): Promise<Effect[]> {
   const conversation = await joinConversation($);
   conversation.opening ??= [];

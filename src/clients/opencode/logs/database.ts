@@ -17,14 +17,17 @@ import { type Parser, parseBlocks, parseDocument, parseMessages, parseParts } fr
 import * as tables from "./tables.ts";
 import { countTokens } from "./usage.ts";
 
-/** How many of a session's rows were read from one line's tables, a checksum of them, and in 2.x the last one's `seq`. */
+/**
+ * How many of a session's rows were read from one major version's tables, their checksum, and in 2.x the last one's
+ * `seq`.
+ */
 interface Mark {
   count: number;
   checksum: number;
   seq: number;
 }
 
-/** By session, and then by line. */
+/** The marks by session, and then by major version. */
 type Position = Record<string, Partial<Record<tables.Line, Mark>>>;
 
 interface Message {
@@ -42,7 +45,7 @@ interface Reading {
 }
 
 const BATCH_ROWS = 32;
-/** Every row that is fetched becomes garbage. */
+/** Garbage is collected at this much memory, since every row that is fetched becomes garbage. */
 const MEMORY_LIMIT_BYTES = 200e6;
 const START: Mark = { count: 0, checksum: 0, seq: -1 };
 const PROMPT = { role: "user" };

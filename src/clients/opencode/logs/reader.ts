@@ -28,9 +28,9 @@ export interface SessionState {
   counted: { tokens: Tokens; usd: number };
   /** How many records have been given for what the totals hold beyond the rows. */
   remainders?: number;
-  /** Of the latest request that moved the session on. */
+  /** The latest request that moved the session on. */
   latest?: Answer;
-  /** Of the compaction that the user or the client has asked for. */
+  /** The trigger of the compaction that the user or the client has asked for. */
   trigger?: "auto" | "manual";
 }
 
@@ -64,7 +64,7 @@ export class SessionReader {
     this.thread = session.parent && session.id;
   }
 
-  /** A message of 1.x or before, with its parts. */
+  /** Reads a message of 1.x or earlier, with its parts. */
   readMessage(id: string, message: Fields, parts: Fields[]): void {
     if (message.role === "user") {
       for (const part of parts) this.readPromptPart(part);
@@ -75,7 +75,7 @@ export class SessionReader {
     }
   }
 
-  /** A message of 2.x. */
+  /** Reads a message of 2.x. */
   readRow(id: string, type: string, row: Fields): void {
     if (type === "assistant" || type === "compaction") {
       const { providerID, id: model, variant } = asFields(row.model);
@@ -171,7 +171,7 @@ export class SessionReader {
       this.emit({ kind: "interruption", thread: this.thread });
   }
 
-  /** A part of an answer, which is much the same in both lines. */
+  /** Reads a part of an answer, which is much the same in 1.x and 2.x. */
   private readBlock(block: Fields): void {
     if (block.type === "text") this.addText("agent_text", "text", block.text);
     else if (block.type === "reasoning") this.addText("agent_text", "thinking", block.text);

@@ -12,7 +12,7 @@ import { parseDocument } from "./shape.ts";
 interface StoredSession extends Session {
   title: unknown;
   updated: number;
-  /** The folder of its messages, and the one that has a folder of parts for each of those. */
+  /** The folder of the session's messages. The next field is the folder that has a folder of parts for each message. */
   messages: string;
   parts: string;
 }

@@ -15,7 +15,7 @@ export interface Context {
   cwd: string | undefined;
   pending: PendingCalls;
   prefix: PrefixState;
-  /** The id of the latest request that moved it on. */
+  /** The id of the latest request that moved the context on. */
   step: string | undefined;
 }
 
@@ -77,7 +77,7 @@ function readAnswer(message: Fields, logged: unknown, context: Context, events: 
     context.step = record.id;
   }
   if (stopReason === "aborted") events.push({ kind: "interruption", thread: caller.thread });
-  // pi sends no unfinished answer again.
+  // pi does not send an unfinished answer back to the model.
   if (stopReason === "aborted" || stopReason === "error") return;
   for (const block of asList(message.content)) {
     if (!isFields(block)) continue;

@@ -34,7 +34,7 @@ const NO_HISTORY = "No prior history.";
 
 export class SessionReader implements RowReader<SessionState> {
   private readonly state: SessionState;
-  /** It is not saved, so a reading that goes on from another has none until a branch needs it. */
+  /** The tree is not saved, so a resumed reading has none until a branch needs it. */
   private tree: RowTree | undefined;
 
   constructor(
@@ -111,7 +111,7 @@ export class SessionReader implements RowReader<SessionState> {
     return reader.tree as RowTree;
   }
 
-  /** False for a row of an unknown kind. */
+  /** Reads a row, and returns false if it is of an unknown kind. */
   private readRow(row: Fields, context: Context, events: LogEvent[]): boolean {
     const { caller } = context;
     switch (row.type) {

@@ -8,14 +8,14 @@ interface Connection {
   database: Database;
   /** Runs a function in one snapshot. */
   lend<T>(use: (database: Database) => T): T;
-  /** Whether it was opened for a state of the files that has passed. */
+  /** Whether the database's files have changed since the connection was opened. */
   isStale(): boolean;
-  /** Closes it once it has gone unused for a moment. */
+  /** Closes the connection once it has gone unused for a moment. */
   timer: Timer;
 }
 
 const LOCK_WAIT_MILLISECONDS = 1000;
-/** Opening a connection for each query would take longer than the queries. */
+/** A connection stays open for this long, since opening one for each query would take longer than the queries. */
 const IDLE_MILLISECONDS = 200;
 const MOST_ATTEMPTS = 3;
 
