@@ -268,6 +268,15 @@ describe("where it compacts", () => {
     expect(opencodeCompaction.listOverrides(undefined, repo.env)).toMatchObject([{ name: NAME, point: 200_000 }]);
   });
 
+  test("a project's buffer moves the point of that project's conversations", () => {
+    const repo = start("2.2.5", {}, { "opencode.json": '{ "compaction": { "buffer": 800000 } }' });
+    const findPoint = (cwd) => {
+      const conversation = conversationOf(threadAt([0]), { provider: "anthropic" }, { cwd });
+      return opencodeCompaction.findDefaultPoint(MODEL, 0, conversation, repo.env);
+    };
+    expect([repo.root, repo.home].map(findPoint)).toEqual([200_000, 850_000]);
+  });
+
   test("other models' limits come from each line's catalogue, and a small model's is never raised", () => {
     const models = {
       "maker/large": { limit: { context: 500_000, output: 8000 } },

@@ -88,6 +88,11 @@ describe("the window", () => {
     expect(piCompaction.listOverrides(repo.root, repo.env)).toMatchObject([{ point: Infinity }]);
   });
 
+  test("a project that compacts early by its own reserve is promised no saving from a later window", () => {
+    const repo = writeHistory(new Repo({ ".pi/settings.json": '{ "compaction": { "reserveTokens": 800000 } }' }));
+    expect(findLever(repo, "context_window").verdict).toBe("nothing_to_change");
+  });
+
   test("the user's own reserve is replaced only when the lever is named, and comes back", () => {
     const repo = writeHistory(withSettings(reserving(50_000)));
     const read = () => JSON.parse(readFileSync(join(repo.home, SETTINGS.slice(2)), "utf8"));

@@ -30,7 +30,15 @@ const [MOST_OUTPUT, RESERVED] = [32_000, 20_000];
 const [FREE_SHARE, LEAST_FREE] = [0.15, 16_000];
 
 /** A plan asks about every thread many times. */
-const defaultPoints = new WeakMap<Env, (name: string) => number | undefined>();
+const findDefaultPoints = memoized((env: Env) =>
+  memoized((cwd: string | undefined) => {
+    const chain = readChain(cwd, env);
+    return memoized((name: string) => {
+      const limit = findListedLimit(name, env) ?? findWidestLimit(name, chain, env);
+      return limit && findPoint(limit, chain, env);
+    });
+  }),
+);
 
 export const opencodeCompaction: Compaction = {
   minimum: 100_000,
@@ -42,13 +50,13 @@ export const opencodeCompaction: Compaction = {
   // 1.x sends the history for a summary as one flattened text, where 2.x adds a prompt to the cached context.
   adapt: (env) => (findLine(env) === 1 ? { summarisesCold: true, summarisedResultLength: 2000 } : {}),
   findDefaultPoint: (model, _largestPrompt, conversation, env) =>
-    findDefaultPoint(nameLoggedModel(model, conversation), env) ?? Infinity,
+    findDefaultPoint(nameLoggedModel(model, conversation), conversation.cwd, env) ?? Infinity,
   listOverrides,
   perModel: {
     trialModel: TRIAL_MODEL,
     nameModel(model, conversation, env) {
       const name = nameLoggedModel(model, conversation);
-      return findDefaultPoint(name, env) === undefined ? undefined : name;
+      return findDefaultPoint(name, undefined, env) === undefined ? undefined : name;
     },
     // 1.x refuses to start with a part of a limit, so all of it is one setting, which is undone whole or not at all.
     listSettings(name, window, env) {
@@ -65,15 +73,9 @@ export const opencodeCompaction: Compaction = {
   },
 };
 
-function findDefaultPoint(name: string | undefined, env: Env): number | undefined {
-  if (!name) return undefined;
-  return defaultPoints.getOrInsertComputed(env, () => {
-    const chain = readChain(undefined, env);
-    return memoized((one: string) => {
-      const limit = findListedLimit(one, env) ?? findWidestLimit(one, chain, env);
-      return limit && findPoint(limit, chain, env);
-    });
-  })(name);
+/** A project's settings can keep more of the limit free than the user's do. */
+function findDefaultPoint(name: string | undefined, cwd: string | undefined, env: Env): number | undefined {
+  return name ? findDefaultPoints(env)(cwd)(name) : undefined;
 }
 
 function listOverrides(cwd: string | undefined, env: Env): PointOverride[] {

@@ -14,8 +14,14 @@ const MOST_KEPT_SHARE = 0.25;
 /** The first version with a reserve for each model. One reserve for all would leave smaller models no room. */
 const SINCE = "0.86.0";
 
-const findUsualReserve = memoized(
-  (env: Env) => asAmount(dig(readUserSettings(env), "compaction", "reserveTokens")) ?? DEFAULT_RESERVE,
+/** The reserve of a model that has none of its own, for a client that starts in `cwd`. */
+const findUsualReserve = memoized((env: Env) =>
+  memoized(
+    (cwd: string | undefined) =>
+      listSettingsFiles(cwd, env)
+        .map(({ values }) => asAmount(dig(values, "compaction", "reserveTokens")))
+        .find((reserve) => reserve !== undefined) ?? DEFAULT_RESERVE,
+  ),
 );
 
 export const piCompaction: Compaction = {
@@ -26,7 +32,7 @@ export const piCompaction: Compaction = {
   reserve: 0,
   adapt: (env) => ({ summarisesCold: true, summarisedResultLength: 2000, keptTokens: findKeptTokens(undefined, env) }),
   findDefaultPoint: (model, _largestPrompt, conversation, env) =>
-    findPoint(nameModel(model, conversation), undefined, env) ?? Infinity,
+    findPoint(nameModel(model, conversation), findUsualReserve(env)(conversation.cwd), env) ?? Infinity,
   listOverrides,
   perModel: {
     nameModel(model, conversation, env) {
@@ -35,7 +41,7 @@ export const piCompaction: Compaction = {
     },
     listSettings(name, window, env) {
       const reserve = (findContextLimit(name, env) ?? 0) - window;
-      if (reserve <= findUsualReserve(env)) return [];
+      if (reserve <= findUsualReserve(env)(undefined)) return [];
       const { needs = [], ...setting } = declareSetting(locateReserve(name), reserve, SINCE, env);
       return [{ ...setting, needs: [...needs, () => findLackOfRoom(name, window, env)] }];
     },
@@ -56,7 +62,7 @@ function locateReserve(name: string): string[] {
 
 function findPoint(name: string, reserve: number | undefined, env: Env): number | undefined {
   const limit = findContextLimit(name, env);
-  return limit && limit - (reserve ?? findUsualReserve(env));
+  return limit && limit - (reserve ?? findUsualReserve(env)(undefined));
 }
 
 /** pi keeps the latest tokens beside a summary. Too many of them would have it compact again at once. */
