@@ -85,8 +85,10 @@ function findFamilies(parts: ListedPart[]): Map<ListedPart, Family> {
   return new Map(
     parts.map((part, index) => {
       const family = byLeader.getOrInsert(findLeader(index), { parts: [], needsSettling: false });
+      // A remainder can hold an earlier part's requests although the two have none in common.
+      const mayHoldEarlier = part.facts.hasRemainders === true && family.parts.length > 0;
       family.parts.push(part);
-      family.needsSettling ||= dependsOnOthers(part) || shared[index]?.length !== 0;
+      family.needsSettling ||= mayHoldEarlier || dependsOnOthers(part) || shared[index]?.length !== 0;
       return [part, family];
     }),
   );

@@ -41,6 +41,8 @@ export interface PartFacts extends LoggedLocation {
   limitsUntil?: number;
   /** The time of its latest dated request. Version 1 of the history did not keep it. */
   requestsUntil?: number;
+  /** Its source logged a remainder, which holds any requests that the client has deleted. */
+  hasRemainders?: boolean;
   /** The start times of the part's running totals. */
   series?: number[];
   /** The ids of the running totals whose remainders are stored as requests, as in version 1 of the history. */

@@ -152,6 +152,7 @@ class PartWriter {
     }
     const { facts } = this.part;
     if (record.time > (facts.requestsUntil ?? 0)) facts.requestsUntil = record.time;
+    if (record.isRemainder) facts.hasRemainders = true;
     this.part.requests.push(record);
     this.part.positions.push(this.part.entries.length);
   }

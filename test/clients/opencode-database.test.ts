@@ -144,6 +144,19 @@ test("a title that comes late, and a request that was reverted unseen, count onc
   expect(home.readTotals()).toMatchObject({ prompt: before.prompt + 70_000, output: before.output + 20 });
 });
 
+test("a conversation that is reverted to its start counts once, also when it goes on and is reverted again", () => {
+  const home = new OpencodeHome("2.2.5");
+  using database = home.open();
+  database.run("DELETE FROM session_v2 WHERE parent_id IS NOT NULL");
+  let expected = home.readTotals();
+  for (const prompt of [30_000, 900, 40_000]) {
+    database.run("DELETE FROM session_message");
+    home.startAnswer(database, 2).finish(prompt, 7);
+    expected = addTotals(expected, { requests: 1, prompt, output: 7 });
+    expect(home.readTotals()).toEqual(expected);
+  }
+});
+
 test("no other table is read, and nothing of one or of the text is kept", () => {
   const home = new OpencodeHome("upgraded");
   const before = home.readTotals(" --no-history");
