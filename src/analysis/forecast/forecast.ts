@@ -114,7 +114,7 @@ async function replayHistory(
   config: Config,
   bill: MeasuredBill,
 ): Promise<Replayed> {
-  const profiles = await loadProfiles(source, request);
+  const profiles = await loadProfiles(source, { ...request, mayBeginSearch: true });
   const counts = new Map(
     profiles.flatMap(({ noted }) => noted.map(({ conversation, count }) => [conversation, count])),
   );

@@ -205,7 +205,7 @@ async function planProfiles(profiles: ProfileSample[], selection: LeverSelection
   return profiles.map((profile) => {
     const { situation, sample, screened, isSeparate } = profile;
     const settled = isSeparate ? {} : shared;
-    const study = new Study(sample, levers, situation);
+    const study = profile.study ?? new Study(sample, levers, situation);
     const hasUnpriced = situation.summaries.some(({ totals }) => totals.rows.some((row) => row.unpriced_requests > 0));
     const plan = planClient(study, levers, { ...selection, settled, screened, hasUnpriced });
     for (const { part, proposal } of plan.assessments) Object.assign(settled, part && proposal?.values);

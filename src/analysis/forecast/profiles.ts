@@ -55,6 +55,8 @@ export interface PlanRequest {
   isDetailed?: boolean;
   /** The clients' versions, by id, so that no client has to be started to ask. */
   versions?: Map<string, string | undefined>;
+  /** The plan will be made with this very selection, so its search may begin while another thread takes notes. */
+  mayBeginSearch?: boolean;
 }
 
 export interface ProfileSample {
@@ -69,6 +71,8 @@ export interface ProfileSample {
   noted: LoadedDraw[];
   /** The levers that were judged without the whole sample's notes, and stay out of the search. */
   screened: LeverAssessment[];
+  /** The search on `sample`, if it has been begun with the request's selection. */
+  study?: Study;
 }
 
 type UnloadedProfile = Pick<ProfileSample, "situation" | "folder" | "isSeparate">;
@@ -140,16 +144,18 @@ export async function loadProfiles(source: PlanSource, request: PlanRequest): Pr
 async function loadSample(
   source: PlanSource,
   situation: Situation<Config>,
-  { selection, env, isDetailed }: PlanRequest,
+  { selection, env, isDetailed, mayBeginSearch }: PlanRequest,
   large: Draw[],
   small: Draw[],
-): Promise<Pick<ProfileSample, "sample" | "noted" | "screened">> {
-  const load = async (draws: Draw[], ids: string[]): Promise<LoadedDraw[]> => {
+): Promise<Pick<ProfileSample, "sample" | "noted" | "screened" | "study">> {
+  const load = (draws: Draw[]): LoadedDraw[] =>
+    draws.map((draw) => ({ ...draw, conversation: source.load(draw.summary) }));
+  const loadWithNotes = async (draws: Draw[], ids: string[]): Promise<LoadedDraw[]> => {
     await source.takeNotes(
       ids,
       draws.map(({ summary }) => summary),
     );
-    return draws.map((draw) => ({ ...draw, conversation: source.load(draw.summary) }));
+    return load(draws);
   };
   const levers = await loadAdvisedLevers(selection);
   const project: Project<Config> = { ...openUser(env), config: situation.config };
@@ -163,23 +169,31 @@ async function loadSample(
     if (risk === "quality") return LEVERS.find((one) => one.id === id)?.isOn?.(project) ? "asked" : "unasked";
     return small.length < large.length ? "doubtful" : "asked";
   });
-  const trial =
-    doubtful.length > 0
-      ? await load(
-          small,
-          doubtful.map(({ id }) => id),
-        )
-      : [];
-  const study = new Study(trial, levers, situation);
+  const terms = { ...selection, settled: {} };
+  // A doubtful lever seldom pays, so the search usually needs no notes, and this work is not wasted.
+  const beginSearch = async (): Promise<{ sample: LoadedDraw[]; study: Study }> => {
+    const sample = load(large);
+    const study = new Study(sample, levers, situation);
+    for (const lever of levers) if (!needing.includes(lever)) assessLever(study, lever, terms);
+    return { sample, study };
+  };
+  const doubtfulIds = doubtful.map(({ id }) => id);
+  const [trial, begun] = await Promise.all([
+    doubtful.length > 0 ? loadWithNotes(small, doubtfulIds) : [],
+    mayBeginSearch && doubtful.length > 0 && asked.length === 0 && !isDetailed ? beginSearch() : undefined,
+  ]);
+  const trialStudy = new Study(trial, levers, situation);
   const rejected = doubtful
-    .map((lever) => assessLever(study, lever, { ...selection, settled: {} }))
+    .map((lever) => assessLever(trialStudy, lever, terms))
     .filter(({ alone, risk }) => !isWorthwhile(alone, risk));
   const wanted = [...asked, ...doubtful]
     .map(({ id }) => id)
     .filter((id) => isDetailed || !rejected.some(({ lever }) => lever.id === id));
-  const sample = await load(large, wanted);
+  const { sample, study } =
+    begun && wanted.length === 0 ? begun : { sample: await loadWithNotes(large, wanted), study: undefined };
   return {
     sample,
+    study,
     noted: rejected.length > 0 && !isDetailed ? trial : sample,
     screened: [...rejected, ...unasked.map(skipLever)],
   };

@@ -39,7 +39,7 @@ interface SimulatedHistory {
 /** Each rewritten history takes about as much memory as the sample, so only those that were used last are kept. */
 const KEPT_HISTORIES = 7;
 /** A collection takes a tenth of a search's time, so it waits until the process nears the 300 MB that a command may take. */
-const MEMORY_LIMIT_BYTES = 250e6;
+const MEMORY_LIMIT_BYTES = 280e6;
 
 export class Simulator {
   /** The history as its content would be on the installed client, with the present settings. */

@@ -67,11 +67,16 @@ export async function readInParallel(
     worker.postMessage(job);
   }
   try {
-    const read = await prepareReading(tasks, readers);
+    let read: Awaited<ReturnType<typeof prepareReading>> | undefined;
+    // The caller may have work to do meanwhile, and the other threads may finish before it does.
+    await Promise.resolve();
     while (waiting.size > 0) {
       const next = Atomics.add(job.counter, 0, 1);
       const own = next < tasks.length ? next : hasFailed ? waiting.values().next().value : undefined;
-      if (own !== undefined) results.push([own, read(own)]);
+      if (own !== undefined) {
+        read ??= await prepareReading(tasks, readers);
+        results.push([own, read(own)]);
+      }
       // The other threads' messages arrive only while this one waits.
       if (workers.length > 0) await (own === undefined ? Bun.sleep(1) : new Promise(setImmediate));
       for (const [index, reading] of results.splice(0)) {
