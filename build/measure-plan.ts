@@ -79,7 +79,7 @@ async function measurePlan(profiles: ProfileSample[]): Promise<Measurement> {
     const row = advice.levers.find(({ id, in_plan }) => id === lever.id && in_plan);
     return row ? { lever, proposal: { values: row.values, change: "" } } : [];
   });
-  const studies = profiles.map(({ sample, situation }) => new Study(sample, levers, situation));
+  const studies = profiles.map(({ sample, input }) => new Study(sample, levers, input));
   return {
     ...advice,
     harshUsd: sum(studies.map((study) => priceSaving(study, changes, "low"))),
@@ -87,8 +87,8 @@ async function measurePlan(profiles: ProfileSample[]): Promise<Measurement> {
   };
 }
 
-function priceSaving(study: Study, changes: LeverChange[], outlook: Scenario): number {
-  return (study.measureGain([], changes, outlook, study.weights)[0] ?? 0) * study.baselineUsd;
+function priceSaving(study: Study, changes: LeverChange[], scenario: Scenario): number {
+  return (study.measureGain([], changes, scenario, study.weights)[0] ?? 0) * study.baselineUsd;
 }
 
 /** Any setting that we could apply counts, unless it trades quality. */

@@ -2,7 +2,7 @@
 import { findClient } from "../clients/shared/detect.ts";
 import { CLIENTS } from "../clients/table.ts";
 
-interface UserSituation {
+interface UserProgress {
   isSetUp: boolean;
   hasSpend: boolean;
 }
@@ -15,7 +15,7 @@ interface NextStep {
   reason: string;
 }
 
-export function suggestNextStep({ isSetUp, hasSpend }: UserSituation): NextStep {
+export function suggestNextStep({ isSetUp, hasSpend }: UserProgress): NextStep {
   if (isSetUp) return { command: "status", reason: "see what is on, and what it has saved" };
   if (hasSpend) return { command: "optimize", reason: "lower this bill. It asks before any change" };
   if (CLIENTS.some((client) => findClient(client, Bun.env))) {

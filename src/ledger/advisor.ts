@@ -22,33 +22,33 @@ export interface Advisor<Config> {
    * Simulates the past conversations on the installed client with the user's present settings, as the baseline for
    * savings.
    */
-  modernise?(ledger: Ledger, situation: Situation<Config>): Ledger;
+  simulateBaseline?(ledger: Ledger, input: AdvisorInput<Config>): Ledger;
   /**
    * Proposes the settings that are worth trying, fitted to this history alone. It is empty if the lever does not apply.
    */
-  propose(history: Ledger, situation: Situation<Config>): Proposal<Config>[];
+  propose(history: Ledger, input: AdvisorInput<Config>): Proposal<Config>[];
   /**
    * Returns the same conversations, in order, as they would have gone with a proposal's values, which are in the
    * config. It must use the live decision, with only the facts that the live hook has, and charge every cost that it
    * adds.
    */
-  simulate?(ledger: Ledger, situation: Situation<Config>, outlook: Scenario): Ledger;
+  simulate?(ledger: Ledger, input: AdvisorInput<Config>, scenario: Scenario): Ledger;
   /**
    * Returns the lever's policy under the config, for the replay engine. A lever that acts on the cache or on compaction
    * has this in place of the two simulations. With the user's present config the policy is the baseline, and includes
    * what the installed client does by itself. `proposal` is given if the config holds its values. Its obstacle is then
    * ignored.
    */
-  decide?(situation: Situation<Config>, proposal?: Proposal<Config>): Policy;
+  decide?(input: AdvisorInput<Config>, proposal?: Proposal<Config>): Policy;
   /** Lists what only the user can change, such as an unused MCP server. */
-  listFindings?(ledger: Ledger, situation: Situation<Config>): Finding[];
+  listFindings?(ledger: Ledger, input: AdvisorInput<Config>): Finding[];
   /** Returns a finding's text, together with a quotation from its file as the file is now. */
   detailFinding?(finding: Pick<Finding, "text" | "path">): string;
   /**
    * Estimates what the lever has saved against this user's earlier settings, counting only effects that the logs show.
    * A conversation that went as it would have before saves nothing. Undefined while there is no evidence.
    */
-  realise?(observed: Observed, situation: Situation<Config>): Realised | undefined;
+  estimateSaving?(observed: Observed, input: AdvisorInput<Config>): Realised | undefined;
   appendix?: Appendix<Config>;
 }
 
@@ -78,7 +78,7 @@ export interface Recommendation {
 export const STAGES = ["content", "compaction", "requests", "lifetime", "pings"] as const;
 export type Stage = (typeof STAGES)[number];
 
-export interface Situation<Config> {
+export interface AdvisorInput<Config> {
   client: Client;
   /**
    * The installed version. It is undefined if the client is not installed, and the newest known version is then

@@ -11,7 +11,7 @@ import { changeThreads } from "../core/ledger.ts";
 import type { ModelSetting } from "../core/model-settings.ts";
 import { type Prices, priceOf } from "../core/prices.ts";
 import { memoized } from "../lib/memoize.ts";
-import type { Advisor, Proposal, Situation } from "./advisor.ts";
+import type { Advisor, AdvisorInput, Proposal } from "./advisor.ts";
 import type { EstimateRange } from "./capabilities.ts";
 
 /** The share of requests that a weaker model is assumed to add to the same work. The figures are not measured. */
@@ -31,7 +31,7 @@ export async function loadModelAdvisor(
     const agents = actor === "worker" ? able.find((one) => one.id === id)?.modelSettings.subagents : undefined;
     return thread.actor === actor && (agents?.includes(thread.steps[0]?.agent ?? "") ?? true);
   };
-  const move = (ledger: Ledger, { client, config }: Situation<SharedConfig>, extraWork: number): Ledger => {
+  const move = (ledger: Ledger, { client, config }: AdvisorInput<SharedConfig>, extraWork: number): Ledger => {
     const name = readModelKey(config, setting, client);
     return name
       ? changeThreads(ledger, (thread, { prices }) =>
@@ -41,28 +41,28 @@ export async function loadModelAdvisor(
   };
   return {
     stage: "requests",
-    modernise: (ledger, situation) => move(ledger, situation, 0),
-    propose(history, situation) {
-      const client = able.find(({ id }) => id === situation.client.id);
+    simulateBaseline: (ledger, input) => move(ledger, input, 0),
+    propose(history, input) {
+      const client = able.find(({ id }) => id === input.client.id);
       if (!client) return [];
       const { findMiddleModel, middleModel: usual } = client.modelSettings;
       const middleModel = findMiddleModel
-        ? findMiddleModel((situation.summaries ?? history).map(({ setup }) => setup))
+        ? findMiddleModel((input.summaries ?? history).map(({ setup }) => setup))
         : usual;
       if (!middleModel) return [];
       const model = modelId(client, middleModel);
       const wouldMove = ({ threads, prices }: Conversation): boolean =>
         threads.some((one) => isReached(one, client) && one.steps.some((step) => isDearer(step.model, model, prices)));
-      const chosen = client.modelSettings.findChosen(setting, situation.env);
+      const chosen = client.modelSettings.findChosen(setting, input.env);
       if (!history.some(wouldMove) || (chosen && isDearer(model, modelId(client, `${chosen.value}`), undefined)))
         return [];
-      return proposeSetting(setting, middleModel, client, situation, {
+      return proposeSetting(setting, middleModel, client, input, {
         change: `Run ${words} on ${middleModel}`,
         caveat: "A weaker model may do worse work, and the logs cannot show that.",
         assumption: `It needs ${100 * EXTRA_WORK.expected}% more requests for the same work (${100 * EXTRA_WORK.high} to ${100 * EXTRA_WORK.low}%).`,
       });
     },
-    simulate: (ledger, situation, outlook) => move(ledger, situation, EXTRA_WORK[outlook]),
+    simulate: (ledger, input, scenario) => move(ledger, input, EXTRA_WORK[scenario]),
   };
 }
 
@@ -71,7 +71,7 @@ export function proposeSetting(
   setting: ModelSetting,
   value: string,
   client: ClientWith<"modelSettings">,
-  { config, env }: Situation<SharedConfig>,
+  { config, env }: AdvisorInput<SharedConfig>,
   words: Omit<Proposal<SharedConfig>, "values">,
 ): Proposal<SharedConfig>[] {
   const place = client.modelSettings.locate(setting, env);

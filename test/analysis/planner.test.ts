@@ -26,17 +26,17 @@ const lever = (id, save, { settings = [1], risk = "none", proposal = {} } = {}) 
   advisor: {
     stage: "content",
     propose: () => settings.map((value) => ({ values: { [id]: value }, change: id, ...proposal })),
-    simulate: (ledger, { config }, outlook) =>
+    simulate: (ledger, { config }, scenario) =>
       ledger.map((one) =>
-        one.isUnpriced ? one : talk(one.id, costOf(one) - save({ ...one, setting: config[id], config, outlook })),
+        one.isUnpriced ? one : talk(one.id, costOf(one) - save({ ...one, setting: config[id], config, scenario })),
       ),
   },
 });
 
-const openStudy = (levers, ledger, situation = {}) => {
+const openStudy = (levers, ledger, input = {}) => {
   const draws = drawAll(ledger.map(({ id, end = 0 }) => ({ id, totals: { end } })));
   const sample = draws.map((draw, place) => ({ ...draw, conversation: ledger[place] }));
-  return new Study(sample, levers, { config: {}, client: {}, ...situation });
+  return new Study(sample, levers, { config: {}, client: {}, ...input });
 };
 
 /** The savings are in dollars, to the cent. */
@@ -67,7 +67,7 @@ function planJointly(stages, table, { billing, meter, ...selection } = {}) {
     return { ...made, advisor: { stage, propose: made.advisor.propose, decide: () => () => undefined } };
   });
   const study = openStudy(levers, history(), { billing, meter, client: { subscriptionMeters: ["usd", "reads_free"] } });
-  study.simulator.replay = (changes, outlook) => {
+  study.simulator.replay = (changes, scenario) => {
     const {
       usd = 0,
       free = usd,
@@ -81,7 +81,7 @@ function planJointly(stages, table, { billing, meter, ...selection } = {}) {
         .join(" ")
     ] ?? {};
     const fill = (value) => new Float64Array(8).fill(value);
-    const amounts = { usd: fill(100 - (outlook === "low" ? harsh : usd)), reads_free: fill(100 - free) };
+    const amounts = { usd: fill(100 - (scenario === "low" ? harsh : usd)), reads_free: fill(100 - free) };
     return { amounts, compactions: fill(midTurn), midTurn: fill(midTurn), thrashes };
   };
   return plan(levers, selection, history(), study);
@@ -184,13 +184,13 @@ test("further steps are priced on top of the plan and of each other, the mildest
 });
 
 test("a lever is refused if it loses, saves too little or could really lose", () => {
-  const risky = ({ outlook }) => (outlook === "low" ? -5 : 10);
+  const risky = ({ scenario }) => (scenario === "low" ? -5 : 10);
   const { verdicts, saving } = plan([lever("a", () => -1), lever("b", () => 0.1), lever("c", risky)]);
   expect([verdicts, saving.expected]).toEqual([["loses", "too_small", "could_lose"], 0]);
 });
 
 test("a safe setting is preferred to a better one that could lose", () => {
-  const save = ({ setting, outlook }) => (setting === "safe" ? 5 : outlook === "low" ? -5 : 10);
+  const save = ({ setting, scenario }) => (setting === "safe" ? 5 : scenario === "low" ? -5 : 10);
   expect(plan([lever("a", save, { settings: ["bold", "safe"] })]).by.a.proposal.values).toEqual({ a: "safe" });
 });
 
@@ -221,9 +221,9 @@ test("a key that another client's plan has settled keeps its value", () => {
   expect(plan(levers, { settled: { a: 5 } }).saving.expected).toBe(40);
 });
 
-test("savings count from the modernised past", () => {
+test("savings count from the simulated baseline", () => {
   const upgraded = lever("a", (one) => costOf(one) / 10);
-  upgraded.advisor.modernise = (ledger) => ledger.map((one) => talk(one.id, 50));
+  upgraded.advisor.simulateBaseline = (ledger) => ledger.map((one) => talk(one.id, 50));
   expect(plan([upgraded])).toMatchObject({ baselineUsd: 400, saving: { expected: 40 } });
 });
 

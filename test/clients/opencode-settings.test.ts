@@ -296,23 +296,23 @@ describe("where it compacts", () => {
 
 describe("the plan", () => {
   const loadAdvisor = (id) => LEVERS.find((lever) => lever.id === id).load.advisor(CLIENTS);
-  const situate = ({ env }, values = {}) => ({ client: opencode, config: { ...defaultConfig(), ...values }, env });
+  const makeInput = ({ env }, values = {}) => ({ client: opencode, config: { ...defaultConfig(), ...values }, env });
   const converse = (threads, setup = {}, more = {}) =>
     conversationOf(threads, { provider: "anthropic", ...setup }, { client: "opencode", ...more });
 
   test("warming is charged for every ping, also after the last request, and spares the rewrite", async () => {
     const [advisor, repo] = [await loadAdvisor("keep_warm"), start("2.2.5", {})];
     const history = [converse(threadAt([0, 9]))];
-    const proposal = advisor.propose(history, situate(repo)).find(({ values }) => values.warming_opencode === "10m");
-    const policy = advisor.decide(situate(repo, proposal.values), proposal);
+    const proposal = advisor.propose(history, makeInput(repo)).find(({ values }) => values.warming_opencode === "10m");
+    const policy = advisor.decide(makeInput(repo, proposal.values), proposal);
     const warmed = rewriteLedger(history, policy, fitAssumptions(history, "high"));
     expect(warmed[0].threads[0].asides.map(({ time }) => time)).toEqual([4, 8, 13, 17].map(at));
     // A rewrite of $0.50 becomes a read of $0.02, for four pings of about as much each.
     expect(savingOf(history, warmed)).toBeWithin(0.37, 0.4);
     expect(
-      advisor.propose([converse(threadAt([0, 9]), { billing: "subscription" })], situate(repo))[0].needsConsent,
+      advisor.propose([converse(threadAt([0, 9]), { billing: "subscription" })], makeInput(repo))[0].needsConsent,
     ).toBe(true);
-    expect(advisor.propose(history, situate(start("2.2.5", { warming: true })))).toEqual([]);
+    expect(advisor.propose(history, makeInput(start("2.2.5", { warming: true })))).toEqual([]);
   });
 
   test("warming's realised saving charges the pings that no log has", async () => {
@@ -322,7 +322,7 @@ describe("the plan", () => {
     const kept = threadAt([0, 9]);
     kept.steps[1].tokens = { ...kept.steps[1].tokens, cacheRead: 100_000, cacheWrite: 0 };
     const [hit, missed] = [kept, threadAt([0, 9])].map((thread) =>
-      advisor.realise({ before: [], after: [converse(thread)] }, situate(repo, values)),
+      advisor.estimateSaving({ before: [], after: [converse(thread)] }, makeInput(repo, values)),
     );
     expect(hit.evidence).toBe("4 inferred pings; 1 of 1 requests that followed one found the cache");
     // A rewrite of $0.50 became a read of $0.02. Each ping reads for $0.02, and adds a little.
@@ -337,14 +337,17 @@ describe("the plan", () => {
     const thread = threadAt([0, 20, 40], { lifetime: "1h" });
     for (const { tokens } of thread.steps) tokens.cacheWrite1h = 0;
     // Three writes of $0.50, against one of $0.80 and two reads of $0.02.
-    expect(advisor.realise({ before: [], after: [converse(thread)] }, situate(repo, values)).usd).toBeCloseTo(0.66, 2);
+    expect(advisor.estimateSaving({ before: [], after: [converse(thread)] }, makeInput(repo, values)).usd).toBeCloseTo(
+      0.66,
+      2,
+    );
   });
 
   test("a project's gateway blocks the hour, and another provider is offered none", async () => {
     const advisor = await loadAdvisor("cache_ttl");
     const gateway = JSON.stringify({ provider: { anthropic: { options: { baseURL: "https://gateway.example" } } } });
     const repo = start("2.2.5", {}, { "opencode.json": gateway });
-    const propose = (setup, cwd) => advisor.propose([converse(threadAt([0, 20]), setup, { cwd })], situate(repo));
+    const propose = (setup, cwd) => advisor.propose([converse(threadAt([0, 20]), setup, { cwd })], makeInput(repo));
     expect(propose({}, undefined)).toMatchObject([
       { values: { hour_cache_opencode: ["anthropic"] }, obstacle: undefined },
     ]);
@@ -355,16 +358,18 @@ describe("the plan", () => {
   });
 
   test("subagents are moved only for a user of one provider, and only the built-in ones", async () => {
-    const [advisor, situation] = [await loadAdvisor("subagent_model"), situate(start("2.2.5", {}))];
+    const [advisor, advisorInput] = [await loadAdvisor("subagent_model"), makeInput(start("2.2.5", {}))];
     const delegate = (agent, setup) => {
       const worker = threadAt([0], { actor: "worker" });
       worker.steps[0].agent = agent;
       return converse([threadAt([0]), worker], setup);
     };
-    expect(advisor.propose([delegate("explore")], situation)).toMatchObject([
+    expect(advisor.propose([delegate("explore")], advisorInput)).toMatchObject([
       { values: { subagent_model_opencode: NAME } },
     ]);
-    expect(advisor.propose([delegate("mine")], situation)).toEqual([]);
-    expect(advisor.propose([delegate("explore"), delegate("explore", { provider: "ollama" })], situation)).toEqual([]);
+    expect(advisor.propose([delegate("mine")], advisorInput)).toEqual([]);
+    expect(advisor.propose([delegate("explore"), delegate("explore", { provider: "ollama" })], advisorInput)).toEqual(
+      [],
+    );
   });
 });

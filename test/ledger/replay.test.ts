@@ -11,7 +11,7 @@ const MINUTE = 60_000;
 const TOOL_RESULT = { cause: "tool_results", tokens: 0 };
 const PROMPT = { cause: "prompts", tokens: 0 };
 const replay = (thread, rules) => rewriteThread(thread, rules, fitAssumptions([], "high")).thread;
-const run = (threads, rules, outlook = "high") => new Replayer([conversationOf(threads)]).run([() => rules], outlook);
+const run = (threads, rules, scenario = "high") => new Replayer([conversationOf(threads)]).run([() => rules], scenario);
 const readsOf = ({ steps }) => steps.map(({ tokens }) => tokens.cacheRead / 1000);
 const pingAt = (minute, { steps: [step] }, more) => ({ ...step, time: at(minute), purpose: "ping", ...more });
 const pingUpTo = (most) => (pause) => (pause.pings < most ? pause.expiresAt - 30_000 : undefined);
@@ -77,8 +77,8 @@ describe("the cache", () => {
   });
 
   test("pings that cut a pause into short waits spare it a long pause's loss, except in the low case", () => {
-    const findReturn = (thread, outlook) =>
-      readsOf(rewriteThread(thread, { planPing: pingUpTo(2) }, fitAssumptions([], outlook)).thread)[1];
+    const findReturn = (thread, scenario) =>
+      readsOf(rewriteThread(thread, { planPing: pingUpTo(2) }, fitAssumptions([], scenario)).thread)[1];
     expect(findReturn(threadAt([0, 12]), "expected")).toBe(100);
     expect(findReturn(threadAt([0, 12]), "low")).toBe(85);
     // This return is soon after a ping, but that ping came nearly an hour after the last step.

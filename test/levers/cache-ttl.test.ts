@@ -2,14 +2,14 @@ import { describe, expect, test } from "bun:test";
 import { CLIENTS } from "../../src/clients/table.ts";
 import { loadCacheTtlAdvisor } from "../../src/levers/cache-ttl/advisor.ts";
 import { USER_CONFIG } from "../support/folders.ts";
-import { conversationOf, savingOf, situationOf, threadAt } from "../support/pauses.ts";
+import { conversationOf, inputOf, savingOf, threadAt } from "../support/pauses.ts";
 import { replayBaseline, replayProposal } from "../support/replay.ts";
 import { Repo } from "../support/repo.ts";
 import { OPUS } from "../support/transcripts.ts";
 
 const advisor = await loadCacheTtlAdvisor(CLIENTS);
-const save = (ledger, values, outlook = "high", env = undefined) =>
-  savingOf(ledger, replayProposal(advisor, ledger, situationOf(values, env), outlook));
+const save = (ledger, values, scenario = "high", env = undefined) =>
+  savingOf(ledger, replayProposal(advisor, ledger, inputOf(values, env), scenario));
 const SLOW = [0, 20, 40, 60];
 const withSettings = (settings) => new Repo({ "~/.claude/settings.json": JSON.stringify(settings) }).env;
 
@@ -28,7 +28,7 @@ test("subagents have their own lifetime, which a compaction's writes pay for too
   main.asides = [{ ...threadAt([2], { size: 10_000 }).steps[0], purpose: "compaction" }];
   const ledger = [conversationOf([main, threadAt(SLOW, { actor: "worker" })])];
   expect(save(ledger, { subagent_cache_ttl: "1h" })).toBeCloseTo(1.14 - 0.03, 6);
-  expect(advisor.propose(ledger, situationOf()).map(({ values }) => values)).toEqual([
+  expect(advisor.propose(ledger, inputOf()).map(({ values }) => values)).toEqual([
     { cache_ttl: "1h" },
     { subagent_cache_ttl: "1h" },
     { cache_ttl: "1h", subagent_cache_ttl: "1h" },
@@ -43,15 +43,15 @@ test.each([
   ["a forced lifetime", "subscription", { promptCacheTtl: "1h", env: { FORCE_PROMPT_CACHING_5M: "1" } }, 0],
 ])("what %s already gives is not claimed", (_name, billing, settings, given) => {
   const ledger = [conversationOf(threadAt(SLOW), { billing })];
-  const situation = { ...situationOf({}, withSettings(settings)), billing };
-  expect(savingOf(ledger, replayBaseline(advisor, ledger, situation, "high"))).toBeCloseTo(given, 6);
+  const input = { ...inputOf({}, withSettings(settings)), billing };
+  expect(savingOf(ledger, replayBaseline(advisor, ledger, input, "high"))).toBeCloseTo(given, 6);
 });
 
 test("the user's own value is an obstacle, ours is none, and a project's is left alone", () => {
   const ledger = [conversationOf(threadAt(SLOW))];
   const env = withSettings({ promptCacheTtl: "5m" });
-  expect(advisor.propose(ledger, situationOf({}, env))[0].obstacle).toContain("promptCacheTtl in ");
-  expect(advisor.propose(ledger, situationOf({ cache_ttl: "5m" }, env))[0].obstacle).toBeUndefined();
+  expect(advisor.propose(ledger, inputOf({}, env))[0].obstacle).toContain("promptCacheTtl in ");
+  expect(advisor.propose(ledger, inputOf({ cache_ttl: "5m" }, env))[0].obstacle).toBeUndefined();
   const repo = new Repo({ ".claude/settings.json": '{"promptCacheTtl":"5m"}' });
   expect(save([conversationOf(threadAt(SLOW), {}, { cwd: repo.root })], { cache_ttl: "1h" }, "high", repo.env)).toBe(0);
 });
@@ -116,9 +116,9 @@ describe("as a conversation opens, the mod sets the hour", () => {
 describe("behind a gateway", () => {
   const GATEWAY = { env: { ANTHROPIC_BASE_URL: "https://gateway.test/secret" } };
   const propose = (provider) => {
-    const situation = situationOf({}, withSettings(GATEWAY));
+    const input = inputOf({}, withSettings(GATEWAY));
     const earlier = conversationOf(threadAt(SLOW, { lifetime: "1h" }), { billing: "key", provider }, { id: "earlier" });
-    return advisor.propose([earlier, conversationOf(threadAt(SLOW))], situation)[0];
+    return advisor.propose([earlier, conversationOf(threadAt(SLOW))], input)[0];
   };
 
   test("the hour is proposed for a model that was billed for it there", () => {
@@ -140,24 +140,24 @@ describe("behind a gateway", () => {
 });
 
 test("the realised saving comes from the hits after pauses, and can be a loss", () => {
-  const realise = (minutes) =>
-    advisor.realise(
+  const estimateSaving = (minutes) =>
+    advisor.estimateSaving(
       { before: [], after: [conversationOf(threadAt(minutes, { lifetime: "1h" }), { billing: "key" })] },
-      situationOf({ cache_ttl: "1h" }),
+      inputOf({ cache_ttl: "1h" }),
     );
-  expect(realise(SLOW)).toEqual({
+  expect(estimateSaving(SLOW)).toEqual({
     usd: expect.closeTo(1.14, 6),
     evidence: expect.stringContaining("3 of 3"),
     without: expect.any(Array),
   });
-  expect(realise([0, 1]).usd).toBeCloseTo(-0.3, 6);
+  expect(estimateSaving([0, 1]).usd).toBeCloseTo(-0.3, 6);
 });
 
 test("the hour owns up to the client's idle compaction, where that is on", () => {
-  const propose = (size, situation) => advisor.propose([conversationOf(threadAt(SLOW, { size }))], situation)[0];
+  const propose = (size, input) => advisor.propose([conversationOf(threadAt(SLOW, { size }))], input)[0];
   const caveat = expect.stringContaining("compacts a conversation of over 200,000 tokens");
-  expect(propose(250_000, situationOf())).toMatchObject({ caveat, risk: "context" });
-  expect(propose(100_000, situationOf())).toMatchObject({ caveat, risk: undefined });
-  const without = [situationOf({}, withSettings({ idleCompaction: false })), { ...situationOf(), version: "2.1.200" }];
-  for (const situation of without) expect(propose(250_000, situation).caveat).toBeUndefined();
+  expect(propose(250_000, inputOf())).toMatchObject({ caveat, risk: "context" });
+  expect(propose(100_000, inputOf())).toMatchObject({ caveat, risk: undefined });
+  const without = [inputOf({}, withSettings({ idleCompaction: false })), { ...inputOf(), version: "2.1.200" }];
+  for (const input of without) expect(propose(250_000, input).caveat).toBeUndefined();
 });

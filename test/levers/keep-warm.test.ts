@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { CLIENTS } from "../../src/clients/table.ts";
 import { loadKeepWarmAdvisor } from "../../src/levers/keep-warm/advisor.ts";
 import { USER_CONFIG, USER_LOG } from "../support/folders.ts";
-import { conversationOf, savingOf, situationOf, threadAt } from "../support/pauses.ts";
+import { conversationOf, inputOf, savingOf, threadAt } from "../support/pauses.ts";
 import { replayProposal } from "../support/replay.ts";
 import { CONFIG, Repo } from "../support/repo.ts";
 import { answer, claudeLog, OPUS, usage } from "../support/transcripts.ts";
@@ -12,8 +12,8 @@ describe("the plan", async () => {
   const history = (minutes, options, setup) =>
     Array.from({ length: 10 }, () => conversationOf(threadAt(minutes, options), setup));
   const BREAKS = [0, 8, 16, 24];
-  const [{ values, caveat }] = advisor.propose(history(BREAKS), situationOf());
-  const simulate = (ledger, own = values) => replayProposal(advisor, ledger, situationOf(own), "high");
+  const [{ values, caveat }] = advisor.propose(history(BREAKS), inputOf());
+  const simulate = (ledger, own = values) => replayProposal(advisor, ledger, inputOf(own), "high");
   const PING_USD = 0.02 + 50 * 4e-6 + 10 * 20e-6;
 
   test("three pings save three rewrites, and two more are spent after the user has left", () => {
@@ -29,7 +29,7 @@ describe("the plan", async () => {
     const after = simulate(ledger);
     expect(savingOf(ledger, after)).toBeCloseTo(3 * 0.48 - 5 * PING_USD, 6);
     expect(savingOf(after, simulate(after))).toBeCloseTo(0, 9);
-    expect(advisor.realise({ after }, situationOf(values))).toEqual({
+    expect(advisor.estimateSaving({ after }, inputOf(values))).toEqual({
       usd: expect.closeTo(3 * 0.48 - 5 * PING_USD, 6),
       evidence: "5 pings; 3 of 3 requests that followed one found the cache",
       without: expect.any(Array),
@@ -42,17 +42,17 @@ describe("the plan", async () => {
     for (const { threads } of ledger) {
       for (const step of threads[0].steps.slice(0, -1)) step.added = [{ cause: "tool_results", tokens: 0 }];
     }
-    const [{ values: own }] = advisor.propose(ledger, situationOf());
+    const [{ values: own }] = advisor.propose(ledger, inputOf());
     expect([own.keep_warm_returns[0], own.keep_warm_tool_returns[0]]).toEqual([0, 100]);
     expect(savingOf(ledger, simulate(ledger, own))).toBeCloseTo(30 * (0.48 - PING_USD), 6);
   });
 
   test("on a subscription they need the user's word, and a plan that was made for a key sends none there", () => {
     const ledger = history(BREAKS, {}, { billing: "subscription" });
-    const [proposal] = advisor.propose(ledger, { ...situationOf(), billing: "subscription" });
+    const [proposal] = advisor.propose(ledger, { ...inputOf(), billing: "subscription" });
     expect(proposal).toMatchObject({ needsConsent: true, caveat: expect.stringContaining("consumer terms") });
     const save = (own) =>
-      savingOf(ledger, replayProposal(advisor, ledger, { ...situationOf(own), billing: "subscription" }, "high"));
+      savingOf(ledger, replayProposal(advisor, ledger, { ...inputOf(own), billing: "subscription" }, "high"));
     expect(save(proposal.values)).toBeGreaterThan(10);
     expect(save(values)).toBe(0);
   });
@@ -68,7 +68,7 @@ describe("the plan", async () => {
     ["there are few pauses", history(BREAKS).slice(0, 1)],
     ["no run is interactive", history(BREAKS, {}, { interactive: false })],
   ])("nothing is proposed where %s", (_name, ledger) => {
-    expect(advisor.propose(ledger, situationOf())).toEqual([]);
+    expect(advisor.propose(ledger, inputOf())).toEqual([]);
   });
 
   test("there is no ping after a request that the router sent to another model", () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { loadSideRequestsAdvisor } from "../../src/levers/side-requests/advisor.ts";
 import { switchOff } from "../../src/levers/side-requests/hook.ts";
-import { callOf, conversation, countSaved, situationOf, step } from "../support/made-up-history.ts";
+import { callOf, conversation, countSaved, inputOf, step } from "../support/made-up-history.ts";
 import { Repo } from "../support/repo.ts";
 
 const advisor = await loadSideRequestsAdvisor();
@@ -15,12 +15,12 @@ const talk = ({ pause = 4, remainder = 400_000, next = [100_000, 0], added = [],
     asides: remainder ? [step(remainder, 0, { purpose: "unitemised", isRemainder: true })] : [],
     ...more,
   });
-const saved = (one, config, outlook = "expected") =>
-  countSaved([one], advisor.simulate([one], situationOf(new Repo(), "claude", config), outlook));
-const propose = (one, repo = new Repo()) => advisor.propose([one], situationOf(repo, "claude"));
+const saved = (one, config, scenario = "expected") =>
+  countSaved([one], advisor.simulate([one], inputOf(new Repo(), "claude", config), scenario));
+const propose = (one, repo = new Repo()) => advisor.propose([one], inputOf(repo, "claude"));
 
 test("a saving is no more than the pauses allow", () => {
-  expect(["low", "expected", "high"].map((outlook) => saved(talk(), BOTH, outlook))).toEqual([
+  expect(["low", "expected", "high"].map((scenario) => saved(talk(), BOTH, scenario))).toEqual([
     75_000, 150_000, 300_000,
   ]);
   expect(saved(talk(), RECAPS)).toBe(50_000);
@@ -60,19 +60,19 @@ test("the user's own choice stands, either way", () => {
 });
 
 test("the realised saving is the fall in the client's totals, less the lapses that a recap used to prevent", () => {
-  const situation = situationOf(withSettings({ awaySummaryEnabled: false }), "claude", RECAPS);
-  const realise = (after, before = { pause: 7 }) =>
-    advisor.realise({ before: [talk(before)], after: [talk(after)] }, situation)?.usd;
+  const input = inputOf(withSettings({ awaySummaryEnabled: false }), "claude", RECAPS);
+  const estimateSaving = (after, before = { pause: 7 }) =>
+    advisor.estimateSaving({ before: [talk(before)], after: [talk(after)] }, input)?.usd;
   const lapse = { pause: 7, next: [0, 100_000] };
-  expect(realise({ remainder: 1 })).toBeCloseTo(0.05, 8);
-  expect(realise({ remainder: 380_000 })).toBeCloseTo(0.02, 8);
-  expect(realise({ remainder: 1, ...lapse })).toBeCloseTo(0.05 - 1.1, 8);
-  expect([realise({ pause: 7 }), realise(lapse, lapse)]).toEqual([0, 0]);
-  expect(realise({ remainder: 0 })).toBeUndefined();
+  expect(estimateSaving({ remainder: 1 })).toBeCloseTo(0.05, 8);
+  expect(estimateSaving({ remainder: 380_000 })).toBeCloseTo(0.02, 8);
+  expect(estimateSaving({ remainder: 1, ...lapse })).toBeCloseTo(0.05 - 1.1, 8);
+  expect([estimateSaving({ pause: 7 }), estimateSaving(lapse, lapse)]).toEqual([0, 0]);
+  expect(estimateSaving({ remainder: 0 })).toBeUndefined();
 });
 
 test("with a holdout, the mod switches off the other conversations' requests, unless the user has chosen", async () => {
-  const { client, env } = situationOf(new Repo(), "claude");
+  const { client, env } = inputOf(new Repo(), "claude");
   const react = (group, own = {}) => switchOff({ client, env: { ...env, ...own }, project: { config: BOTH }, group });
   expect(await react("gated")).toEqual({
     kind: "set_variables",

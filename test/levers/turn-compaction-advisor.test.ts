@@ -5,7 +5,7 @@ import { copilot } from "../../src/clients/copilot/client.ts";
 import { CLIENTS } from "../../src/clients/table.ts";
 import { Replayer } from "../../src/ledger/replay/replayer.ts";
 import { loadTurnAdvisor } from "../../src/levers/turn-compaction/advisor.ts";
-import { at, conversationOf, situationOf } from "../support/pauses.ts";
+import { at, conversationOf, inputOf } from "../support/pauses.ts";
 import { OPUS } from "../support/transcripts.ts";
 
 const advisor = await loadTurnAdvisor(CLIENTS);
@@ -36,8 +36,8 @@ function converse(given, { setup = {}, actor = "parent", model = OPUS } = {}) {
 
 function replay(conversation, values, client = undefined, others = {}) {
   const replayer = new Replayer([conversation]);
-  const situate = (own) => ({ ...situationOf(own), ...(client && { client }) });
-  const [before, after] = [{}, values].map((own) => replayer.run([advisor.decide(situate(own)), () => others]));
+  const makeInput = (own) => ({ ...inputOf(own), ...(client && { client }) });
+  const [before, after] = [{}, values].map((own) => replayer.run([advisor.decide(makeInput(own)), () => others]));
   const saving = Math.round(1e6 * (before.amounts.usd[0] - after.amounts.usd[0]));
   return { saving, compactions: after.compactions[0], midTurn: after.midTurn[0] };
 }
@@ -122,7 +122,7 @@ describe("through the mod", () => {
       for (const { threads } of history)
         Object.assign(threads[0].steps[1].tokens, { cacheRead, cacheWrite: 42_000 - cacheRead });
       const replayer = new Replayer([converse(TWO_TURNS)], history);
-      return 1e6 * replayer.run([advisor.decide(situationOf(AT_TURN_END))]).amounts.usd[0];
+      return 1e6 * replayer.run([advisor.decide(inputOf(AT_TURN_END))]).amounts.usd[0];
     };
     expect(priceWith(0) - priceWith(20_000)).toBeCloseTo(20_000 * (5 - 0.2), 3);
   });
@@ -134,22 +134,22 @@ describe("through the mod", () => {
   ])("it leaves %s alone", (_name, options) => {
     const conversation = converse(TWO_TURNS, options);
     expect(replay(conversation, AT_TURN_END).saving).toBe(0);
-    expect(advisor.propose([conversation], situationOf())).toEqual([]);
+    expect(advisor.propose([conversation], inputOf())).toEqual([]);
   });
 
   test("nothing under 130,000 tokens is proposed, nor a size that no context reached", () => {
-    const propose = (size) => advisor.propose([converse([size])], situationOf()).map(({ values }) => values);
+    const propose = (size) => advisor.propose([converse([size])], inputOf()).map(({ values }) => values);
     expect(propose(125_000)).toEqual([]);
     expect(propose(150_000)).toEqual([
       { turn_compaction_idle_claude: 130_000 },
       { turn_compaction_idle_claude: 130_000, ...AT_TURN_END },
     ]);
-    expect(advisor.propose([converse([300_000])], { ...situationOf(), client: copilot })).toEqual([]);
+    expect(advisor.propose([converse([300_000])], { ...inputOf(), client: copilot })).toEqual([]);
   });
 });
 
 describe("through Codex's setting", () => {
-  const situation = { ...situationOf(), client: codex };
+  const input = { ...inputOf(), client: codex };
   const WINDOW = { contextWindow: 258_400 };
 
   test("a subagent's last turn is compacted too, for nothing", () => {
@@ -160,31 +160,31 @@ describe("through Codex's setting", () => {
   test("the percentage is taken of the smallest context in regular use, and a rarer one is named", () => {
     const usual = converse(repeat(20, 150_000), { setup: WINDOW });
     const small = (steps) => converse(repeat(steps, 90_000), { setup: { contextWindow: 121_600 }, model: "small" });
-    const [proposal] = advisor.propose([usual, small(1)], situation);
+    const [proposal] = advisor.propose([usual, small(1)], input);
     expect(proposal.values).toEqual({ turn_compaction_percent_codex: 51 });
     expect(proposal.caveat).toContain("On small, which you seldom use, that is 62,000 tokens.");
-    expect(advisor.propose([usual, small(10)], situation)).toEqual([]);
+    expect(advisor.propose([usual, small(10)], input)).toEqual([]);
   });
 });
 
 describe("the realised saving", () => {
   const COMPACTED = [{ size: 150_000, ends: true }, { size: 50_000, after: "manual" }, ...repeat(100, 50_000)];
   const lineAt = (minute) => ({ time: at(minute), outcome: "compacted", details: { conversation: "conversation" } });
-  const realise = (steps, ...lines) =>
-    advisor.realise({ before: [], after: [converse(steps)], log: { lines } }, situationOf(AT_TURN_END));
+  const estimateSaving = (steps, ...lines) =>
+    advisor.estimateSaving({ before: [], after: [converse(steps)], log: { lines } }, inputOf(AT_TURN_END));
 
   test("counts a compaction that the hook logged, less what it is assumed to have cost", () => {
     const saved = 101 * 150_000 * 0.2 - (50_000 * 5 + 100 * 50_000 * 0.2);
     const summary = 150_000 * 0.2 + 4000 * 20;
     const hidden = summary + 4 * (150_000 * 0.2 + 150 * 20) + 15_000 * (4 + 99 * 0.2);
-    const { usd, bestUsd } = realise(COMPACTED, lineAt(1.5));
+    const { usd, bestUsd } = estimateSaving(COMPACTED, lineAt(1.5));
     expect(usd * 1e6).toBeCloseTo(saved - hidden, 3);
     expect(bestUsd * 1e6).toBeCloseTo(saved, 3);
   });
 
   test("claims nothing for the user's own /compact, and charges one that no request followed", () => {
-    expect(realise(COMPACTED)).toBeUndefined();
-    expect(realise([150_000], lineAt(1.5))).toMatchObject({
+    expect(estimateSaving(COMPACTED)).toBeUndefined();
+    expect(estimateSaving([150_000], lineAt(1.5))).toMatchObject({
       usd: expect.closeTo(-0.11, 9),
       evidence: "1 compaction that no request followed cost $0.11",
     });

@@ -40,7 +40,7 @@ export const conversation = (steps, { asides = [], totalled, day = 0, ...more } 
   ...more,
 });
 
-export const situationOf = (repo, id, config = {}, version = undefined) => ({
+export const inputOf = (repo, id, config = {}, version = undefined) => ({
   client: CLIENTS.find((client) => client.id === id),
   version,
   config: { mode: "audit", ...config },

@@ -33,7 +33,7 @@ export const conversationOf = (threads, setup = {}, more = {}) => ({
   ...more,
 });
 
-export const situationOf = (values = {}, env = new Repo().env) => ({
+export const inputOf = (values = {}, env = new Repo().env) => ({
   client: claude,
   config: { ...defaultConfig(), ...values },
   env,

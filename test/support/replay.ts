@@ -3,9 +3,9 @@ import { fitAssumptions } from "../../src/ledger/replay/assumptions.ts";
 import { rewriteLedger } from "../../src/ledger/replay/rewrite.ts";
 
 /** The conversations with the user's present settings. */
-export const replayBaseline = (advisor, ledger, situation, outlook = "expected") =>
-  rewriteLedger(ledger, advisor.decide(situation), fitAssumptions(ledger, outlook));
+export const replayBaseline = (advisor, ledger, input, scenario = "expected") =>
+  rewriteLedger(ledger, advisor.decide(input), fitAssumptions(ledger, scenario));
 
-/** The conversations with the values that the situation's config has as a proposal. */
-export const replayProposal = (advisor, ledger, situation, outlook = "expected") =>
-  rewriteLedger(ledger, advisor.decide(situation, { values: {} }), fitAssumptions(ledger, outlook));
+/** The conversations with the values that the input's config has as a proposal. */
+export const replayProposal = (advisor, ledger, input, scenario = "expected") =>
+  rewriteLedger(ledger, advisor.decide(input, { values: {} }), fitAssumptions(ledger, scenario));

@@ -46,10 +46,10 @@ export function tallyBatch(
     const ids = new Set<unknown>(after.map(({ id }) => id));
     const log = { ...decisions, lines: decisions.lines.filter(({ details }) => ids.has(details.conversation)) };
     const config = { ...state.config, ...state.values };
-    const situation = { client, version: after.at(-1)?.setup.version, config, env: state.env };
-    const standing = Object.values(advisors).flatMap(({ decide }) => decide?.(situation) ?? []);
+    const input = { client, version: after.at(-1)?.setup.version, config, env: state.env };
+    const standing = Object.values(advisors).flatMap(({ decide }) => decide?.(input) ?? []);
     const observed = { before: loadBefore(), after, log, standing, ...recallFormerState(state) };
-    const realised = advisors[state.lever]?.realise?.(observed, situation);
+    const realised = advisors[state.lever]?.estimateSaving?.(observed, input);
     if (!realised) return tally;
     const { usd, bestUsd = usd, evidence, without = after } = realised;
     const conversations = realised.conversations ?? without.filter((one, index) => one !== after[index]).length;

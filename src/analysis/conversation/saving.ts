@@ -44,8 +44,8 @@ export async function replayLastPlan(
   const recent = ledger.conversations.filter((one) => one.client === listed.client && one.requestsUntil > since);
   const seen = new Set([meter.version, ...recent.map(({ setup }) => setup.version)]);
   assumeNewestVersion(
-    profile.situation.client,
-    profile.situation.env,
+    profile.input.client,
+    profile.input.env,
     [...seen].flatMap((version) => version ?? []),
   );
   const levers = await loadAdvisedLevers({});
@@ -59,7 +59,7 @@ export async function replayLastPlan(
   await ledger.takeNotes(noting, [listed]);
   const billing = meter.source === "assumed" ? undefined : meter.billing === "api" ? "key" : meter.billing;
   const logged = noting.length > 0 ? loadConversation(listed) : conversation;
-  const simulator = new Simulator([logged], levers, { ...profile.situation, billing });
+  const simulator = new Simulator([logged], levers, { ...profile.input, billing });
   return { day: plan.headline.day, command: plan.headline.command, ...priceChanges(simulator, changes) };
 }
 

@@ -1,7 +1,7 @@
 /** Decides, for one profile of a client, which levers are worth taking. */
 
 import type { Risk } from "../../core/lever.ts";
-import type { Proposal, Situation } from "../../ledger/advisor.ts";
+import type { AdvisorInput, Proposal } from "../../ledger/advisor.ts";
 import type { EstimateRange } from "../../ledger/capabilities.ts";
 import type { Config } from "../../levers/table.ts";
 import type { Fields } from "../../lib/values.ts";
@@ -25,7 +25,7 @@ export interface LeverSelection {
   with?: string[];
   without?: string[];
   /** Replaces a lever's proposals. `propose` gives the lever's own. */
-  revise?: (lever: string, situation: Situation<Config>, propose: () => Proposal<Config>[]) => Proposal<Config>[];
+  revise?: (lever: string, input: AdvisorInput<Config>, propose: () => Proposal<Config>[]) => Proposal<Config>[];
 }
 
 /** Why a lever is in the plan, or is not. */

@@ -3,14 +3,14 @@ import { loadConfigurable } from "../../clients/installable.ts";
 import { loadCapabilities } from "../../core/client.ts";
 import { type Choice, findUnmetNeed } from "../../core/desired.ts";
 import { loadInstallers } from "../../install/installation.ts";
-import type { Proposal, Situation } from "../../ledger/advisor.ts";
+import type { AdvisorInput, Proposal } from "../../ledger/advisor.ts";
 import type { Config } from "../../levers/table.ts";
 import { asList, dig } from "../../lib/values.ts";
 
 export type ReviewDelivery = (
   lever: string,
   proposal: Proposal<Config>,
-  situation: Situation<Config>,
+  input: AdvisorInput<Config>,
 ) => Proposal<Config>;
 
 const OUTLASTS =
@@ -20,12 +20,12 @@ const OUTLASTS =
 export async function loadDeliveryReview(): Promise<ReviewDelivery> {
   const [clients, installers] = await Promise.all([loadConfigurable(), loadInstallers()]);
   const mods = await loadCapabilities(clients, "mod");
-  return (lever, proposal, situation) => {
-    const client = clients.find(({ id }) => id === situation.client.id);
+  return (lever, proposal, input) => {
+    const client = clients.find(({ id }) => id === input.client.id);
     const installer = installers.find((one) => one.lever === lever);
     if (!client || !installer || proposal.manualStep) return proposal;
-    const { env } = situation;
-    const config = { ...situation.config, ...proposal.values };
+    const { env } = input;
+    const config = { ...input.config, ...proposal.values };
     const context = { client, config, env, installScope: "user" } as const;
     const settings = (installer.settings?.(context) ?? []).filter(({ value }) => value !== undefined);
     const mod = mods.find(({ id }) => id === client.id)?.mod;

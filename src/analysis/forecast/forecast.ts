@@ -137,8 +137,8 @@ async function replayHistory(
 async function predictBill(profiles: ProfileSample[]): Promise<number> {
   const levers = await loadAdvisedLevers({});
   return sum(
-    profiles.flatMap(({ sample, situation }) => {
-      const policies = levers.flatMap(({ advisor }) => advisor.decide?.(situation) ?? []);
+    profiles.flatMap(({ sample, input }) => {
+      const policies = levers.flatMap(({ advisor }) => advisor.decide?.(input) ?? []);
       const costs = new Replayer(sample.map(({ conversation }) => conversation)).predict(policies);
       return sample.map(({ count }, place) => count * (costs[place] ?? 0));
     }),

@@ -22,11 +22,11 @@ function reviseProposals(
   { revise, with: wanted }: LeverSelection,
   review: ReviewDelivery,
 ): AdvisedLever {
-  const propose: AdvisedLever["advisor"]["propose"] = (history, situation) => {
+  const propose: AdvisedLever["advisor"]["propose"] = (history, input) => {
     const proposeOwn = (): Proposal<Config>[] =>
-      lever.advisor.propose(history, situation).map((one) => (wanted?.includes(lever.id) ? liftObstacle(one) : one));
-    const proposals = revise ? revise(lever.id, situation, proposeOwn) : proposeOwn();
-    return proposals.map((one) => review(lever.id, one, situation));
+      lever.advisor.propose(history, input).map((one) => (wanted?.includes(lever.id) ? liftObstacle(one) : one));
+    const proposals = revise ? revise(lever.id, input, proposeOwn) : proposeOwn();
+    return proposals.map((one) => review(lever.id, one, input));
   };
   return { ...lever, advisor: { ...lever.advisor, propose } };
 }

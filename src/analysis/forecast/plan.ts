@@ -126,7 +126,7 @@ const NO_COMPACTIONS = { today: { total: 0, mid_turn: 0 }, planned: { total: 0, 
 /** Each row that has `in_plan` is a change to make. The findings quote no file until `detailFindings` is called. */
 export async function makePlan(profiles: ProfileSample[], selection: LeverSelection = {}): Promise<Advice> {
   const plans = await planProfiles(profiles, selection);
-  const summaries = profiles.flatMap(({ situation }) => situation.summaries);
+  const summaries = profiles.flatMap(({ input }) => input.summaries);
   const [baseline, days] = [sum(plans.map(({ baselineUsd }) => baselineUsd)), countDays(summaries)];
   const describe = (usd: EstimateRange): Saving => ({
     saving_usd: usd,
@@ -190,7 +190,7 @@ export function findMonthlyFactor(days: number): number {
   return MONTH_DAYS / Math.max(MIN_DAYS, days);
 }
 
-export function rankRows<Row extends Pick<LeverRow, "in_plan" | "saving_usd">>(rows: Row[]): Row[] {
+function rankRows<Row extends Pick<LeverRow, "in_plan" | "saving_usd">>(rows: Row[]): Row[] {
   const worth = (row: Row): number => (row.in_plan ?? row).saving_usd.expected;
   return rows.toSorted((a, b) => Number(!a.in_plan) - Number(!b.in_plan) || worth(b) - worth(a));
 }
@@ -203,10 +203,10 @@ async function planProfiles(profiles: ProfileSample[], selection: LeverSelection
   const levers = await loadAdvisedLevers(selection);
   const shared: Fields = {};
   return profiles.map((profile) => {
-    const { situation, sample, screened, isSeparate } = profile;
+    const { input, sample, screened, isSeparate } = profile;
     const settled = isSeparate ? {} : shared;
-    const study = profile.study ?? new Study(sample, levers, situation);
-    const hasUnpriced = situation.summaries.some(({ totals }) => totals.rows.some((row) => row.unpriced_requests > 0));
+    const study = profile.study ?? new Study(sample, levers, input);
+    const hasUnpriced = input.summaries.some(({ totals }) => totals.rows.some((row) => row.unpriced_requests > 0));
     const plan = planClient(study, levers, { ...selection, settled, screened, hasUnpriced });
     for (const { part, proposal } of plan.assessments) Object.assign(settled, part && proposal?.values);
     return {
@@ -214,19 +214,19 @@ async function planProfiles(profiles: ProfileSample[], selection: LeverSelection
       meter: describeMeter(profile, study.meters, plan.saving),
       baselineUsd: study.baselineUsd,
       findings: levers.flatMap(({ id, advisor }) =>
-        (advisor.listFindings?.(study.simulator.ledger, situation) ?? []).map((finding) => ({ ...finding, lever: id })),
+        (advisor.listFindings?.(study.simulator.ledger, input) ?? []).map((finding) => ({ ...finding, lever: id })),
       ),
     };
   });
 }
 
 /** Describes a profile's meter. If a limit has several possible meters, the range spans them. */
-function describeMeter({ situation, folder, billingSource }: ProfileSample, meters: Meter[], saving: Shares): MeterRow {
-  const row = { client: situation.client.id, profile: folder, version: situation.version, source: billingSource };
-  if (situation.billing !== "subscription") return { ...row, billing: "api" };
+function describeMeter({ input, folder, billingSource }: ProfileSample, meters: Meter[], saving: Shares): MeterRow {
+  const row = { client: input.client.id, profile: folder, version: input.version, source: billingSource };
+  if (input.billing !== "subscription") return { ...row, billing: "api" };
   const readings = saving.slice(0, meters.length).map(({ expected }) => expected);
   if (readings.length === 1)
-    return { ...row, billing: "subscription", share_of_limit: saving[0], learned: situation.meter };
+    return { ...row, billing: "subscription", share_of_limit: saving[0], learned: input.meter };
   return {
     ...row,
     billing: "subscription",

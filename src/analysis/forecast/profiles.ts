@@ -8,7 +8,7 @@ import type { Project } from "../../core/project.ts";
 import { AppliedRecord } from "../../install/applied-record.ts";
 import { openInstallation } from "../../install/installation.ts";
 import { isInProfile } from "../../install/profiles.ts";
-import type { Situation } from "../../ledger/advisor.ts";
+import type { AdvisorInput } from "../../ledger/advisor.ts";
 import { type LearnedMeter, listKnownMeters } from "../../ledger/history/learned-meters.ts";
 import { type ListedConversation, loadConversation } from "../../ledger/listing.ts";
 import { cutToPeriod, type TimeLimits } from "../../ledger/threads.ts";
@@ -60,7 +60,7 @@ export interface PlanRequest {
 }
 
 export interface ProfileSample {
-  situation: Situation<Config> & { summaries: Summary[] };
+  input: AdvisorInput<Config> & { summaries: Summary[] };
   /** The client's folder, where the environment names several. */
   folder?: string;
   /** The profile's values go into its own config file, so they need not agree with those of other plans. */
@@ -75,7 +75,7 @@ export interface ProfileSample {
   study?: Study;
 }
 
-type UnloadedProfile = Pick<ProfileSample, "situation" | "folder" | "isSeparate">;
+type UnloadedProfile = Pick<ProfileSample, "input" | "folder" | "isSeparate">;
 
 /**
  * A sample's size in steps. A history of up to `whole` is used whole. In a longer one the profiles share `steps`, and
@@ -120,19 +120,19 @@ export async function loadProfiles(source: PlanSource, request: PlanRequest): Pr
   const found = await listProfiles(source.summaries, request, request.versions);
   const [steps, bill] = [countSteps(source.summaries), sum(source.summaries.map(sumCost))];
   const profiles: ProfileSample[] = [];
-  for (const { situation, ...place } of found) {
+  for (const { input, ...place } of found) {
     const draw = (draws: Draw[], budget: SampleBudget): Draw[] =>
       steps <= budget.whole
         ? draws
-        : drawSample(draws, Math.max(budget.least, (budget.steps * sumBill(situation)) / (bill || 1)));
-    const all = drawAll(situation.summaries);
-    const { billing, billingSource } = chooseBilling(source, situation.summaries, request.billing);
+        : drawSample(draws, Math.max(budget.least, (budget.steps * sumBill(input)) / (bill || 1)));
+    const all = drawAll(input.summaries);
+    const { billing, billingSource } = chooseBilling(source, input.summaries, request.billing);
     const meter = source.meters.find(({ client, home }) =>
-      situation.summaries.some((one) => one.client === client && one.home === home),
+      input.summaries.some((one) => one.client === client && one.home === home),
     )?.meter;
-    const billed = { ...situation, billing, meter };
+    const billed = { ...input, billing, meter };
     const loaded = await loadSample(source, billed, request, draw(all, REPLAY_BUDGET), draw(all, NOTES_BUDGET));
-    profiles.push({ ...place, situation: billed, billingSource, ...loaded });
+    profiles.push({ ...place, input: billed, billingSource, ...loaded });
   }
   return profiles;
 }
@@ -143,7 +143,7 @@ export async function loadProfiles(source: PlanSource, request: PlanRequest): Pr
  */
 async function loadSample(
   source: PlanSource,
-  situation: Situation<Config>,
+  input: AdvisorInput<Config>,
   { selection, env, isDetailed, mayBeginSearch }: PlanRequest,
   large: Draw[],
   small: Draw[],
@@ -158,7 +158,7 @@ async function loadSample(
     return load(draws);
   };
   const levers = await loadAdvisedLevers(selection);
-  const project: Project<Config> = { ...openUser(env), config: situation.config };
+  const project: Project<Config> = { ...openUser(env), config: input.config };
   const needing = levers.filter(({ id }) => LEVERS.some((one) => one.id === id && one.load.notes));
   const {
     asked = [],
@@ -173,7 +173,7 @@ async function loadSample(
   // A doubtful lever seldom pays, so the search usually needs no notes, and this work is not wasted.
   const beginSearch = async (): Promise<{ sample: LoadedDraw[]; study: Study }> => {
     const sample = load(large);
-    const study = new Study(sample, levers, situation);
+    const study = new Study(sample, levers, input);
     for (const lever of levers) if (!needing.includes(lever)) assessLever(study, lever, terms);
     return { sample, study };
   };
@@ -182,7 +182,7 @@ async function loadSample(
     doubtful.length > 0 ? loadWithNotes(small, doubtfulIds) : [],
     mayBeginSearch && doubtful.length > 0 && asked.length === 0 && !isDetailed ? beginSearch() : undefined,
   ]);
-  const trialStudy = new Study(trial, levers, situation);
+  const trialStudy = new Study(trial, levers, input);
   const rejected = doubtful
     .map((lever) => assessLever(trialStudy, lever, terms))
     .filter(({ alone, risk }) => !isWorthwhile(alone, risk));
@@ -240,19 +240,19 @@ export async function listProfiles(
         const isIn = memoized((home: string | undefined) => isInProfile({ home }, one, folder, env));
         const own = summaries.filter(({ home }) => isIn(home));
         return {
-          situation: { ...whole, summaries: own, config: record.readProfileConfig(one, config), env: narrowed },
+          input: { ...whole, summaries: own, config: record.readProfileConfig(one, config), env: narrowed },
           folder: named.length > 1 ? folder : undefined,
           isSeparate: record.isSeparate(one),
         };
       });
-      return (named.length > 0 ? parts : [{ situation: whole }]).filter(
-        ({ situation }) => situation.summaries.length > 0 || (installed && addsInstalled),
+      return (named.length > 0 ? parts : [{ input: whole }]).filter(
+        ({ input }) => input.summaries.length > 0 || (installed && addsInstalled),
       );
     }),
   );
-  return found.flat().sort((a, b) => sumBill(b.situation) - sumBill(a.situation));
+  return found.flat().sort((a, b) => sumBill(b.input) - sumBill(a.input));
 }
 
-function sumBill({ summaries }: ProfileSample["situation"]): number {
+function sumBill({ summaries }: ProfileSample["input"]): number {
   return sum(summaries.map(sumCost));
 }

@@ -19,16 +19,16 @@ export const WORTHWHILE_SHARE: Record<Risk, number> = { none: 0.0025, context: 0
 /** A loss counts as real once it exceeds either of these shares. */
 const TOLERATED_LOSS = { ofExpectedSaving: 0.1, ofBill: 0.005 };
 
-export function mapOutlooks<T>(make: (outlook: Scenario) => T): Record<Scenario, T> {
+export function mapScenarios<T>(make: (scenario: Scenario) => T): Record<Scenario, T> {
   return { low: make("low"), expected: make("expected"), high: make("high") };
 }
 
 export function scaleRange(range: EstimateRange, factor: number): EstimateRange {
-  return mapOutlooks((outlook) => range[outlook] * factor);
+  return mapScenarios((scenario) => range[scenario] * factor);
 }
 
 export function addRanges(ranges: EstimateRange[]): EstimateRange {
-  return mapOutlooks((outlook) => sum(ranges.map((range) => range[outlook])));
+  return mapScenarios((scenario) => sum(ranges.map((range) => range[scenario])));
 }
 
 /** Returns the expected saving, averaged over the meters. */

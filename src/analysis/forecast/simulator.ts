@@ -3,7 +3,7 @@
  */
 import type { Conversation, Ledger } from "../../core/ledger.ts";
 import type { Risk } from "../../core/lever.ts";
-import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
+import type { Advisor, AdvisorInput, Proposal } from "../../ledger/advisor.ts";
 import type { Scenario } from "../../ledger/capabilities.ts";
 import type { Policy } from "../../ledger/replay/policy.ts";
 import { Replayer, type ReplayOutcome } from "../../ledger/replay/replayer.ts";
@@ -31,7 +31,7 @@ export interface HistorySubset {
 /** The history under some of the levers that rewrite it. Each conversation is rewritten when it is first asked for. */
 interface SimulatedHistory {
   conversations: (Conversation | undefined)[];
-  situation: Situation<Config>;
+  input: AdvisorInput<Config>;
   /** The replayer for the whole history. */
   replayer?: Replayer;
 }
@@ -55,59 +55,59 @@ export class Simulator {
   constructor(
     readonly logged: Ledger,
     private readonly levers: AdvisedLever[],
-    readonly situation: Situation<Config>,
+    readonly input: AdvisorInput<Config>,
   ) {
     this.ledger = levers.reduce(
-      (so, { advisor }) => (!advisor.decide && advisor.modernise?.(so, situation)) || so,
+      (so, { advisor }) => (!advisor.decide && advisor.simulateBaseline?.(so, input)) || so,
       logged,
     );
-    this.unchanged = { conversations: this.ledger, situation };
+    this.unchanged = { conversations: this.ledger, input };
   }
 
-  price(changes: LeverChange[], outlook: Scenario): ReplayOutcome {
-    return this.outcomes.getOrInsertComputed(this.nameRun(changes, outlook), () => this.replay(changes, outlook));
+  price(changes: LeverChange[], scenario: Scenario): ReplayOutcome {
+    return this.outcomes.getOrInsertComputed(this.nameRun(changes, scenario), () => this.replay(changes, scenario));
   }
 
   /** Returns an outcome that covers the subset, and the index in that outcome of each of the subset's conversations. */
   pricePart(
     changes: LeverChange[],
-    outlook: Scenario,
+    scenario: Scenario,
     part: HistorySubset,
   ): { outcome: ReplayOutcome; places: number[] } {
-    const name = this.nameRun(changes, outlook);
+    const name = this.nameRun(changes, scenario);
     const whole = this.outcomes.get(name);
     if (whole) return { outcome: whole, places: part.places };
     const outcome = this.outcomes.getOrInsertComputed(`${name} ${part.name}`, () =>
-      this.replay(changes, outlook, part),
+      this.replay(changes, scenario, part),
     );
     return { outcome, places: [...part.places.keys()] };
   }
 
-  private replay(changes: LeverChange[], outlook: Scenario, part?: HistorySubset): ReplayOutcome {
+  private replay(changes: LeverChange[], scenario: Scenario, part?: HistorySubset): ReplayOutcome {
     const rewrites = this.levers.flatMap(({ id, advisor }) =>
       advisor.decide ? [] : changes.filter(({ lever }) => lever.id === id),
     );
     const places = part?.places ?? [...this.ledger.keys()];
-    const rewritten = this.rewrite(rewrites, outlook, places);
+    const rewritten = this.rewrite(rewrites, scenario, places);
     const replayer = (!part && rewritten.replayer) || new Replayer(pickConversations(rewritten, places), this.logged);
     if (!part) rewritten.replayer = replayer;
-    return replayer.run(this.listPolicies(changes), outlook);
+    return replayer.run(this.listPolicies(changes), scenario);
   }
 
   /** The result has at least the conversations at `places`. */
-  private rewrite(rewrites: LeverChange[], outlook: Scenario, places: number[]): SimulatedHistory {
+  private rewrite(rewrites: LeverChange[], scenario: Scenario, places: number[]): SimulatedHistory {
     const last = rewrites.at(-1);
     if (!last) return this.unchanged;
-    const name = this.nameRun(rewrites, outlook);
+    const name = this.nameRun(rewrites, scenario);
     const rewritten = this.latest.get(name) ?? {
       conversations: [],
-      situation: rewrites.reduce((before, { proposal }) => withValues(before, proposal), this.situation),
+      input: rewrites.reduce((before, { proposal }) => withValues(before, proposal), this.input),
     };
     const missing = places.filter((place) => !rewritten.conversations[place]);
     if (missing.length > 0) {
       collectIfLarge(MEMORY_LIMIT_BYTES);
-      const before = pickConversations(this.rewrite(rewrites.slice(0, -1), outlook, missing), missing);
-      const after = last.lever.advisor.simulate?.(before, rewritten.situation, outlook) ?? before;
+      const before = pickConversations(this.rewrite(rewrites.slice(0, -1), scenario, missing), missing);
+      const after = last.lever.advisor.simulate?.(before, rewritten.input, scenario) ?? before;
       for (const [index, place] of missing.entries()) rewritten.conversations[place] = after[index];
     }
     this.latest.delete(name);
@@ -121,13 +121,13 @@ export class Simulator {
       if (!decide) return [];
       const change = changes.find(({ lever }) => lever.id === id);
       return this.policies.getOrInsertComputed(change ? this.nameChange(change) : id, () =>
-        change ? decide(withValues(this.situation, change.proposal), change.proposal) : decide(this.situation),
+        change ? decide(withValues(this.input, change.proposal), change.proposal) : decide(this.input),
       );
     });
   }
 
-  private nameRun(changes: LeverChange[], outlook: Scenario): string {
-    return `${changes.map((change) => this.nameChange(change)).sort()} ${outlook}`;
+  private nameRun(changes: LeverChange[], scenario: Scenario): string {
+    return `${changes.map((change) => this.nameChange(change)).sort()} ${scenario}`;
   }
 
   /** Proposals with equal values have the same short name. */
@@ -143,6 +143,6 @@ function pickConversations({ conversations }: SimulatedHistory, places: number[]
   return places.map((place) => conversations[place] as Conversation);
 }
 
-function withValues(situation: Situation<Config>, { values }: Proposal<Config>): Situation<Config> {
-  return { ...situation, config: { ...situation.config, ...values } };
+function withValues(input: AdvisorInput<Config>, { values }: Proposal<Config>): AdvisorInput<Config> {
+  return { ...input, config: { ...input.config, ...values } };
 }

@@ -2,11 +2,11 @@
 
 import type { Conversation } from "../../core/ledger.ts";
 import type { Meter } from "../../core/meters.ts";
-import type { Proposal, Situation } from "../../ledger/advisor.ts";
+import type { AdvisorInput, Proposal } from "../../ledger/advisor.ts";
 import type { EstimateRange, Scenario } from "../../ledger/capabilities.ts";
 import type { Config } from "../../levers/table.ts";
 import { sum } from "../../lib/statistics.ts";
-import { estimateRange, mapOutlooks, type Shares, scaleRange } from "./range.ts";
+import { estimateRange, mapScenarios, type Shares, scaleRange } from "./range.ts";
 import type { Draw } from "./sample.ts";
 import { type AdvisedLever, type HistorySubset, type LeverChange, Simulator } from "./simulator.ts";
 
@@ -48,11 +48,11 @@ export class Study {
   constructor(
     private readonly sample: LoadedDraw[],
     levers: AdvisedLever[],
-    private readonly situation: Situation<Config>,
+    private readonly input: AdvisorInput<Config>,
   ) {
     const logged = sample.map(({ conversation }) => conversation);
-    this.simulator = new Simulator(logged, levers, situation);
-    this.meters = chooseMeters(situation);
+    this.simulator = new Simulator(logged, levers, input);
+    this.meters = chooseMeters(input);
     this.weights = sample.map(({ count, recency }) => count * recency);
     const costs = this.simulator.price([], "expected").amounts.usd;
     this.baselineUsd = this.countUp(costs);
@@ -66,15 +66,15 @@ export class Study {
       const hidden = new Set(fold?.places.map((place) => this.sample[place]?.summary.id));
       const isShown = (one: { id: string }): boolean => !hidden.has(one.id);
       const history = advisor.decide ? this.simulator.logged : this.simulator.ledger;
-      const summaries = this.situation.summaries?.filter(isShown);
-      return advisor.propose(history.filter(isShown), { ...this.situation, summaries });
+      const summaries = this.input.summaries?.filter(isShown);
+      return advisor.propose(history.filter(isShown), { ...this.input, summaries });
     });
   }
 
   /** The share of the baseline that is saved by going from one set of changes to another, under each meter. */
-  measureGain(from: LeverChange[], to: LeverChange[], outlook: Scenario, weights: number[]): number[] {
+  measureGain(from: LeverChange[], to: LeverChange[], scenario: Scenario, weights: number[]): number[] {
     return this.meters.map((meter) => {
-      const total = (changes: LeverChange[], own = outlook): number =>
+      const total = (changes: LeverChange[], own = scenario): number =>
         weigh(this.simulator.price(changes, own).amounts[meter], weights);
       return (total(from) - total(to)) / (total([], "expected") || 1);
     });
@@ -82,9 +82,9 @@ export class Study {
 
   /** Measures a gain with the low end of its range. The high end is not computed, since no choice depends on it. */
   boundGain(from: LeverChange[], to: LeverChange[], weights: number[]): Shares {
-    return this.estimateShares(weights, (meter, outlook) => {
+    return this.estimateShares(weights, (meter, scenario) => {
       const [before, after] = [from, to].map(
-        (changes) => this.simulator.price(changes, outlook === "high" ? "expected" : outlook).amounts[meter],
+        (changes) => this.simulator.price(changes, scenario === "high" ? "expected" : scenario).amounts[meter],
       );
       return weights.map((_, place) => (before?.[place] ?? 0) - (after?.[place] ?? 0));
     });
@@ -92,11 +92,11 @@ export class Study {
 
   /** Estimates a gain with its whole range, where each fold has its own two sets of changes. */
   quoteGain(listEnds: (fold: Fold) => [from: LeverChange[], to: LeverChange[]]): Shares {
-    return this.estimateShares(this.weights, (meter, outlook) => {
+    return this.estimateShares(this.weights, (meter, scenario) => {
       const saved = this.weights.map(() => 0);
       for (const fold of this.folds) {
         const [before = [], after = []] = listEnds(fold).map((changes) => {
-          const { outcome, places } = this.simulator.pricePart(changes, outlook, fold);
+          const { outcome, places } = this.simulator.pricePart(changes, scenario, fold);
           return places.map((place) => outcome.amounts[meter][place] ?? 0);
         });
         for (const [index, place] of fold.places.entries()) saved[place] = (before[index] ?? 0) - (after[index] ?? 0);
@@ -124,12 +124,12 @@ export class Study {
   }
 
   /** `listSaved` gives what each conversation saves. */
-  private estimateShares(weights: number[], listSaved: (meter: Meter, outlook: Scenario) => number[]): Shares {
+  private estimateShares(weights: number[], listSaved: (meter: Meter, scenario: Scenario) => number[]): Shares {
     const applyWeights = (values: ArrayLike<number>): number[] =>
       weights.map((weight, place) => weight * (values[place] ?? 0));
     const estimate = (meter: Meter): EstimateRange => {
       const costs = applyWeights(this.simulator.price([], "expected").amounts[meter]);
-      const savings = mapOutlooks((outlook) => applyWeights(listSaved(meter, outlook)));
+      const savings = mapScenarios((scenario) => applyWeights(listSaved(meter, scenario)));
       return scaleRange(estimateRange(savings, costs), 1 / (sum(costs) || 1));
     };
     const shares = this.meters.map(estimate) as Shares;
@@ -140,7 +140,7 @@ export class Study {
 /**
  * Chooses the meters that a plan must suit. Until a subscription's meter is known, that is all of its possible ones.
  */
-function chooseMeters({ billing, client, meter }: Situation<Config>): Meter[] {
+function chooseMeters({ billing, client, meter }: AdvisorInput<Config>): Meter[] {
   return (billing === "subscription" && (meter ? [meter] : client.subscriptionMeters)) || ["usd"];
 }
 

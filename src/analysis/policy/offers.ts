@@ -57,12 +57,12 @@ export async function priceOffers(
   let total = 0;
   const priced: PricedOffers[] = [];
   for (const profile of profiles) {
-    const { situation, sample } = profile;
-    const study = new Study(sample, levers, situation);
+    const { input, sample } = profile;
+    const study = new Study(sample, levers, input);
     total += study.baselineUsd;
-    const client = clients.find(({ id, settings }) => id === situation.client.id && settings.policy);
+    const client = clients.find(({ id, settings }) => id === input.client.id && settings.policy);
     if (!client) continue;
-    const modObstacle = (await client.load.mod?.())?.findObstacle(situation.env);
+    const modObstacle = (await client.load.mod?.())?.findObstacle(input.env);
     const offers = levers
       .filter(({ id }) => !selection.without?.includes(id))
       .flatMap((lever) => {
@@ -71,7 +71,7 @@ export async function priceOffers(
           ? priceLever({ client, lever, installer, rollout, isRemote }, study, profile, modObstacle)
           : [];
       });
-    const usesMod = Boolean(client.load.mod) && installers.some(({ needsMod }) => needsMod?.(situation.config));
+    const usesMod = Boolean(client.load.mod) && installers.some(({ needsMod }) => needsMod?.(input.config));
     priced.push({ client: client.id, share: study.baselineUsd, uses_mod: usesMod, offers });
   }
   return priced.map((one) => ({ ...one, share: one.share / (total || 1) }));
@@ -80,16 +80,16 @@ export async function priceOffers(
 function priceLever(
   offering: Offering,
   study: Study,
-  { situation }: ProfileSample,
+  { input }: ProfileSample,
   modObstacle?: string,
 ): PricedOffers["offers"] {
   const { client, lever, rollout } = offering;
   const proposals = study.propose(lever);
   return rollout.listOffers(client).map((offer) => {
-    const proposal = { values: joinValues([pickLists(situation.config, offer), offer]) as Partial<Config>, change: "" };
+    const proposal = { values: joinValues([pickLists(input.config, offer), offer]) as Partial<Config>, change: "" };
     const shares = study.pricedCount > 0 ? study.quoteGain(() => [[], [{ lever, proposal }]]) : [NOTHING];
     const advised = proposals.find((one) => includesOffer(one.values, offer));
-    const obstacle = findObstacle(offering, offer, situation, { advised, modObstacle });
+    const obstacle = findObstacle(offering, offer, input, { advised, modObstacle });
     return { id: nameOffer(offer), shares: shares.map(roundRange), obstacle };
   });
 }
@@ -115,7 +115,7 @@ function pickLists(config: Fields, offer: Fields): Fields {
 function findObstacle(
   { client, installer, rollout, isRemote }: Offering,
   offer: Fields,
-  { config: present, env, summaries }: ProfileSample["situation"],
+  { config: present, env, summaries }: ProfileSample["input"],
   { advised, modObstacle }: { advised?: Proposal<Config>; modObstacle?: string },
 ): Obstacle | undefined {
   const config: Config = { ...present, ...offer, enabled: true, holdout_percent: 0 };

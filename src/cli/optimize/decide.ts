@@ -47,16 +47,16 @@ export async function decideChanges(
   const dropped: TriedChoice[] = [];
   const named = [...(selection.with ?? []), ...(selection.only ?? [])];
 
-  const revise: LeverSelection["revise"] = (lever, situation, propose) => {
+  const revise: LeverSelection["revise"] = (lever, input, propose) => {
     const client = installation.configurable.find(
-      ({ id, home, profile }) => id === situation.client.id && profile?.folder === home(situation.env),
+      ({ id, home, profile }) => id === input.client.id && profile?.folder === home(input.env),
     );
     if (!client) return propose();
     const isThis = (one: LeverChoice): boolean => one.lever === lever && isFor(client, one);
     if (dropped.some(isThis)) return [];
     const own = asked.filter((one) => one.lever === lever);
     if (own.length > 0)
-      return proposeAsked(own, situation.client, propose(), hasSetting(installation, client, own)).filter(
+      return proposeAsked(own, input.client, propose(), hasSetting(installation, client, own)).filter(
         ({ values }) => !record.hasValues(client, values) || !record.entries.some(isThis),
       );
     if (record.entries.some((one) => isThis(one) && record.isStanding(one)))

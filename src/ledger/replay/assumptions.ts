@@ -52,15 +52,15 @@ const PING_OUTPUT: EstimateRange = { low: 400, expected: PING_TOKENS.output, hig
 const fitted = new WeakMap<Ledger, Partial<Record<Scenario, Assumptions>>>();
 const lossesByThread = new WeakMap<ReplayTimeline, LossTable>();
 
-export function fitAssumptions(history: Ledger, outlook: Scenario): Assumptions {
+export function fitAssumptions(history: Ledger, scenario: Scenario): Assumptions {
   const known = fitted.getOrInsert(history, {});
-  known[outlook] ??= {
-    overhead: estimateOverhead(history, outlook),
+  known[scenario] ??= {
+    overhead: estimateOverhead(history, scenario),
     rereadShare: estimateRereadShare(history),
-    ...estimateLosses(sumHistory(history), outlook),
-    pingOutput: PING_OUTPUT[outlook],
+    ...estimateLosses(sumHistory(history), scenario),
+    pingOutput: PING_OUTPUT[scenario],
   };
-  return known[outlook];
+  return known[scenario];
 }
 
 /**
@@ -80,16 +80,16 @@ export function fitWithoutEach(history: Ledger): (conversation: Conversation) =>
  * Estimates the losses. Long pauses through which the cache should have lasted show their loss directly. A user who has
  * always had the short lifetime has only shorter pauses, which can raise that figure but never lower it.
  */
-function estimateLosses(losses: LossTable, outlook: Scenario): LostShares {
+function estimateLosses(losses: LossTable, scenario: Scenario): LostShares {
   const findShare = ({ pauses, held, lost }: Losses): number => (pauses > 0 && held > 0 ? lost / held : 0);
   const blend = (own: Losses, usual: number): number =>
     (own.pauses * findShare(own) + USUAL_LOSS_PAUSES * usual) / (own.pauses + USUAL_LOSS_PAUSES);
-  const usual = Math.max(USUAL_LOSS[outlook], blend(losses.short, USUAL_LOSS[outlook]));
+  const usual = Math.max(USUAL_LOSS[scenario], blend(losses.short, USUAL_LOSS[scenario]));
   return {
     lostShare: blend(losses.long, usual),
     lostInTurn: blend(losses.inTurn, 0),
     lostBetweenTurns: blend(losses.betweenTurns, 0),
-    doPingsSpareLoss: outlook !== "low",
+    doPingsSpareLoss: scenario !== "low",
   };
 }
 

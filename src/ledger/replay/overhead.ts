@@ -54,7 +54,7 @@ const samplesByThread = new WeakMap<Thread, Partial<Overhead>[]>();
  * Estimates the overhead from the means of the user's own compactions, if there are enough. A log shows only the
  * re-reading of named files, so the user's own figure can raise that assumption, but never lower it.
  */
-export function estimateOverhead(ledger: Ledger, outlook: Scenario): Overhead & { isOwn: boolean } {
+export function estimateOverhead(ledger: Ledger, scenario: Scenario): Overhead & { isOwn: boolean } {
   const samples = ledger.flatMap(({ threads }) =>
     threads.flatMap((thread) => samplesByThread.getOrInsertComputed(thread, measureCompactions)),
   );
@@ -66,8 +66,8 @@ export function estimateOverhead(ledger: Ledger, outlook: Scenario): Overhead & 
     output: measure("output") ?? SUMMARY_TOKENS.output,
     summary: measure("summary") ?? SUMMARY_TOKENS.context,
     keptPrefix: measure("keptPrefix") ?? 0,
-    reread: Math.max(measure("reread") ?? 0, RECOVERY[outlook].reread),
-    requests: Math.max(measure("requests") ?? 0, RECOVERY[outlook].requests),
+    reread: Math.max(measure("reread") ?? 0, RECOVERY[scenario].reread),
+    requests: Math.max(measure("requests") ?? 0, RECOVERY[scenario].requests),
     isOwn: samples.length >= ENOUGH_COMPACTIONS,
   };
 }

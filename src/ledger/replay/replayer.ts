@@ -44,7 +44,7 @@ interface PolicyRules {
  */
 interface Combination {
   next: (Combination | undefined)[];
-  bills: { outlook: Scenario; point: number; bill: Bill }[];
+  bills: { scenario: Scenario; point: number; bill: Bill }[];
 }
 
 export class Replayer {
@@ -70,20 +70,20 @@ export class Replayer {
     this.roots = this.places.map(() => ({ next: [], bills: [] }));
   }
 
-  findAssumptions(outlook: Scenario): Assumptions {
-    return fitAssumptions(this.history, outlook);
+  findAssumptions(scenario: Scenario): Assumptions {
+    return fitAssumptions(this.history, scenario);
   }
 
   /**
    * Runs a replay. With no policy, the amounts in `usd` are the bill. An observer gets every request, and slows the
    * replay.
    */
-  run(policies: Policy[], outlook: Scenario = "expected", observer?: Observer): ReplayOutcome {
+  run(policies: Policy[], scenario: Scenario = "expected", observer?: Observer): ReplayOutcome {
     const answers = policies.map((policy) => this.ask(policy));
-    const assumptions = this.findAssumptions(outlook);
+    const assumptions = this.findAssumptions(scenario);
     const walk = (place: number): Bill =>
       new Walk((this.places[place] as IndexedThread).timeline, mergeRules(answers, place), assumptions, observer).run();
-    return this.addUp(observer ? walk : (place) => this.recall(answers, place, outlook, walk));
+    return this.addUp(observer ? walk : (place) => this.recall(answers, place, scenario, walk));
   }
 
   /**
@@ -121,7 +121,7 @@ export class Replayer {
    * Reuses a bill for the same rules, which holds for the same point, and for any point that its contexts never
    * reached.
    */
-  private recall(answers: PolicyRules[], place: number, outlook: Scenario, walk: (place: number) => Bill): Bill {
+  private recall(answers: PolicyRules[], place: number, scenario: Scenario, walk: (place: number) => Bill): Bill {
     let combination = this.roots[place] as Combination;
     let point = Infinity;
     for (const { kinds, points } of answers) {
@@ -133,10 +133,10 @@ export class Replayer {
     }
     for (const known of combination.bills) {
       const holds = known.point === point || known.bill.peak <= Math.min(known.point, point);
-      if (holds && known.outlook === outlook) return known.bill;
+      if (holds && known.scenario === scenario) return known.bill;
     }
     const bill = walk(place);
-    combination.bills.push({ outlook, point, bill });
+    combination.bills.push({ scenario, point, bill });
     return bill;
   }
 

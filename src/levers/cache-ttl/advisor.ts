@@ -1,49 +1,49 @@
 import { type Client, loadCapabilities } from "../../core/client.ts";
 import { lifetimeOf } from "../../core/cost.ts";
 import type { Conversation, Ledger } from "../../core/ledger.ts";
-import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
+import type { Advisor, AdvisorInput, Proposal } from "../../ledger/advisor.ts";
 import { grouped } from "../../lib/format.ts";
 import { memoized } from "../../lib/memoize.ts";
 import type { CacheTtlConfig } from "./config.ts";
 import { acceptsHourCache, LifetimeSettings, nameProvenModel } from "./decide.ts";
 import { HourAdvisor } from "./hour.ts";
-import { realiseLifetimes } from "./realise.ts";
+import { estimateLifetimeSaving } from "./realised-saving.ts";
 import { decideLifetimes, wouldCompactWhenIdle } from "./replay.ts";
 import { type ChosenLifetimes, LIFETIME_WORDS, listChosen, THREAD_KINDS } from "./threads.ts";
 
-type CacheSituation = Situation<CacheTtlConfig>;
+type CacheInput = AdvisorInput<CacheTtlConfig>;
 
 export async function loadCacheTtlAdvisor(clients: Client[]): Promise<Advisor<CacheTtlConfig>> {
   const able = await loadCapabilities(clients, "cache");
   const open = memoized((id: string) => {
     const cache = able.find((client) => client.id === id)?.cache;
-    return memoized((env: CacheSituation["env"]) => cache && new LifetimeSettings(cache, env));
+    return memoized((env: CacheInput["env"]) => cache && new LifetimeSettings(cache, env));
   });
-  const openSettings = ({ client, env }: CacheSituation): LifetimeSettings | undefined => open(client.id)(env);
+  const openSettings = ({ client, env }: CacheInput): LifetimeSettings | undefined => open(client.id)(env);
   const switched = await loadCapabilities(clients, "hourCache");
   const openSwitches = memoized(
-    (env: CacheSituation["env"]) => new Map(switched.map(({ id, hourCache }) => [id, new HourAdvisor(hourCache, env)])),
+    (env: CacheInput["env"]) => new Map(switched.map(({ id, hourCache }) => [id, new HourAdvisor(hourCache, env)])),
   );
-  const openHour = ({ client, env }: CacheSituation): HourAdvisor | undefined => openSwitches(env).get(client.id);
+  const openHour = ({ client, env }: CacheInput): HourAdvisor | undefined => openSwitches(env).get(client.id);
 
   return {
     stage: "lifetime",
-    decide: (situation, proposal) =>
-      openHour(situation)?.decide(situation, proposal !== undefined) ??
-      decideLifetimes(situation, openSettings(situation), proposal !== undefined),
-    propose(history, situation) {
-      const settings = openSettings(situation);
-      if (!settings) return openHour(situation)?.propose(history, situation) ?? [];
-      const proven = listProvenModels(history, situation.config, settings);
-      return proposeLifetimes(history, proven, situation, settings).map((proposal) =>
-        warnOfIdleCompaction(proposal, history, situation, settings),
+    decide: (input, proposal) =>
+      openHour(input)?.decide(input, proposal !== undefined) ??
+      decideLifetimes(input, openSettings(input), proposal !== undefined),
+    propose(history, input) {
+      const settings = openSettings(input);
+      if (!settings) return openHour(input)?.propose(history, input) ?? [];
+      const proven = listProvenModels(history, input.config, settings);
+      return proposeLifetimes(history, proven, input, settings).map((proposal) =>
+        warnOfIdleCompaction(proposal, history, input, settings),
       );
     },
-    realise(observed, situation) {
-      const settings = openSettings(situation);
+    estimateSaving(observed, input) {
+      const settings = openSettings(input);
       return settings
-        ? realiseLifetimes(observed, situation, settings)
-        : openHour(situation)?.realise(observed, situation);
+        ? estimateLifetimeSaving(observed, input, settings)
+        : openHour(input)?.estimateSaving(observed, input);
     },
   };
 }
@@ -52,10 +52,10 @@ export async function loadCacheTtlAdvisor(clients: Client[]): Promise<Advisor<Ca
 function proposeLifetimes(
   history: Ledger,
   proven: string[],
-  situation: CacheSituation,
+  input: CacheInput,
   settings: LifetimeSettings,
 ): Proposal<CacheTtlConfig>[] {
-  const findRules = decideLifetimes(situation, settings, false);
+  const findRules = decideLifetimes(input, settings, false);
   const present = new Set(
     history.flatMap((conversation) =>
       conversation.threads.flatMap((thread) => {
@@ -71,7 +71,7 @@ function proposeLifetimes(
   );
   const both = main.flatMap((one) => workers.map((other) => ({ ...one, ...other })));
   return [...main, ...workers, ...both].map((values) =>
-    describeLifetimes(values, values.cache_ttl === "1h" ? proven : [], situation.config, settings),
+    describeLifetimes(values, values.cache_ttl === "1h" ? proven : [], input.config, settings),
   );
 }
 
@@ -82,13 +82,13 @@ function proposeLifetimes(
 function warnOfIdleCompaction(
   proposal: Proposal<CacheTtlConfig>,
   history: Ledger,
-  situation: CacheSituation,
+  input: CacheInput,
   settings: LifetimeSettings,
 ): Proposal<CacheTtlConfig> {
-  const idle = settings.findIdleCompaction(situation.version, undefined);
+  const idle = settings.findIdleCompaction(input.version, undefined);
   if (!idle || idle.lifetime !== proposal.values.cache_ttl) return proposal;
   const warning =
-    `With it, ${situation.client.name} also compacts a conversation of over ${grouped(idle.tokens)} tokens that has ` +
+    `With it, ${input.client.name} also compacts a conversation of over ${grouped(idle.tokens)} tokens that has ` +
     `been idle for ${idle.afterMilliseconds / 60_000} minutes, and a summary loses detail.`;
   const caveat = proposal.caveat ? `${proposal.caveat} ${warning}` : warning;
   return { ...proposal, caveat, risk: wouldCompactWhenIdle(history, idle) ? "context" : undefined };

@@ -5,7 +5,7 @@ import type { Lifetime } from "../../core/conversation-state.ts";
 import { lifetimeOf, priceSavings, reviseRequest } from "../../core/cost.ts";
 import { type Aside, type Conversation, changeThreads, type Ledger, type Thread } from "../../core/ledger.ts";
 import type { LeverTrial, TrialContext } from "../../core/lever-trial.ts";
-import type { Observed, Proposal, Realised, Situation } from "../../ledger/advisor.ts";
+import type { AdvisorInput, Observed, Proposal, Realised } from "../../ledger/advisor.ts";
 import { fitAssumptions } from "../../ledger/replay/assumptions.ts";
 import { countPauses, isBetweenLifetimes } from "../../ledger/replay/cache.ts";
 import type { Policy } from "../../ledger/replay/policy.ts";
@@ -45,7 +45,7 @@ export class HourAdvisor {
   ) {}
 
   /** A choice that rules the hour out everywhere blocks a proposal, whose worth is shown without it. */
-  decide({ client, config }: Situation<CacheTtlConfig>, isProposed: boolean): Policy {
+  decide({ client, config }: AdvisorInput<CacheTtlConfig>, isProposed: boolean): Policy {
     const proposed = isProposed ? readTargets(config, client) : [];
     return (thread, conversation) => {
       const target = this.findTarget(thread, conversation);
@@ -58,7 +58,7 @@ export class HourAdvisor {
   }
 
   /** The hour for all that lack it, and where there are several, for each alone. */
-  propose(history: Ledger, { client, config, summaries }: Situation<CacheTtlConfig>): Proposal<CacheTtlConfig>[] {
+  propose(history: Ledger, { client, config, summaries }: AdvisorInput<CacheTtlConfig>): Proposal<CacheTtlConfig>[] {
     // The switch is the user's, so it also reaches a project that has a gateway of its own.
     const folders = new Set((summaries ?? history).map(({ cwd }) => cwd));
     const refusal = folders
@@ -92,7 +92,7 @@ export class HourAdvisor {
   }
 
   /** The former lifetime is given the benefit of the doubt, as if its cache had never been lost. */
-  realise({ after, isLost }: Observed, { client, config }: Situation<CacheTtlConfig>): Realised | undefined {
+  estimateSaving({ after, isLost }: Observed, { client, config }: AdvisorInput<CacheTtlConfig>): Realised | undefined {
     const chosen = readTargets(config, client);
     const changed = new Set<Thread>();
     const billed = changeThreads(after, (thread, conversation) => {

@@ -3,7 +3,7 @@ import { isAtLeast } from "../../clients/shared/conventions.ts";
 import type { Lifetime } from "../../core/conversation-state.ts";
 import { type Conversation, findStartTime, type Ledger, type Thread } from "../../core/ledger.ts";
 import { promptSize } from "../../core/prices.ts";
-import type { Situation } from "../../ledger/advisor.ts";
+import type { AdvisorInput } from "../../ledger/advisor.ts";
 import { waitsForTool } from "../../ledger/replay/cache.ts";
 import { isAttended, type Policy } from "../../ledger/replay/policy.ts";
 import type { Actor, IdleCompactionFeature } from "./capability.ts";
@@ -12,7 +12,7 @@ import type { LifetimeSettings } from "./decide.ts";
 
 /** `settings` is undefined for a client whose lifetime cannot be chosen. */
 export function decideLifetimes(
-  { client, config, version, billing }: Situation<CacheTtlConfig>,
+  { client, config, version, billing }: AdvisorInput<CacheTtlConfig>,
   settings: LifetimeSettings | undefined,
   isProposed: boolean,
 ): Policy {

@@ -5,7 +5,7 @@ import { CLIENTS } from "../../clients/table.ts";
 import { loadCapabilities } from "../../core/client.ts";
 import type { PointOverride } from "../../core/compaction.ts";
 import type { Conversation, Ledger, Thread } from "../../core/ledger.ts";
-import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
+import type { Advisor, AdvisorInput, Proposal } from "../../ledger/advisor.ts";
 import { describeOverhead } from "../../ledger/replay/overhead.ts";
 import { type Policy, type Rules, SLACK } from "../../ledger/replay/policy.ts";
 import { Replayer } from "../../ledger/replay/replayer.ts";
@@ -13,7 +13,7 @@ import { grouped } from "../../lib/format.ts";
 import { printable } from "../../lib/text.ts";
 import type { WindowConfig } from "./config.ts";
 import { findPoints, type Points, type WindowInput } from "./points.ts";
-import { realiseWindow } from "./realise.ts";
+import { estimateWindowSaving } from "./realised-saving.ts";
 import { findSummaryRules } from "./summary.ts";
 import {
   hasWindowSetting,
@@ -28,31 +28,29 @@ import {
 export async function loadWindowAdvisor(): Promise<Advisor<WindowConfig>> {
   const able = await loadCapabilities(CLIENTS, "compaction");
   const mods = await loadCapabilities(able, "mod");
-  const findCase = (situation: Situation<WindowConfig>): WindowInput | undefined => {
-    const common = able.find(({ id }) => id === situation.client.id)?.compaction;
-    const compaction = common?.adapt ? { ...common, ...common.adapt(situation.env) } : common;
-    const mod = mods.find(({ id }) => id === situation.client.id)?.mod;
-    return (
-      compaction && { ...situation, compaction, isByMod: isSetByMod(situation.config, compaction, mod, situation.env) }
-    );
+  const findCase = (input: AdvisorInput<WindowConfig>): WindowInput | undefined => {
+    const common = able.find(({ id }) => id === input.client.id)?.compaction;
+    const compaction = common?.adapt ? { ...common, ...common.adapt(input.env) } : common;
+    const mod = mods.find(({ id }) => id === input.client.id)?.mod;
+    return compaction && { ...input, compaction, isByMod: isSetByMod(input.config, compaction, mod, input.env) };
   };
   return {
     stage: "compaction",
-    decide(situation, proposal) {
-      const found = findCase(situation);
+    decide(input, proposal) {
+      const found = findCase(input);
       if (!found) return () => undefined;
-      const window = readWindow(situation.config, situation.client);
+      const window = readWindow(input.config, input.client);
       return proposal && window
         ? decideWindow(found, window, proposal.obstacle ? listInTheWay(found, window) : [])
         : decidePresent(found);
     },
-    propose(history, situation) {
-      const found = findCase(situation);
+    propose(history, input) {
+      const found = findCase(input);
       return found ? propose(history, found) : [];
     },
-    realise(observed, situation) {
-      const [found, window] = [findCase(situation), readWindow(situation.config, situation.client)];
-      return found && window ? realiseWindow(observed, found, window) : undefined;
+    estimateSaving(observed, input) {
+      const [found, window] = [findCase(input), readWindow(input.config, input.client)];
+      return found && window ? estimateWindowSaving(observed, found, window) : undefined;
     },
   };
 }
@@ -60,31 +58,30 @@ export async function loadWindowAdvisor(): Promise<Advisor<WindowConfig>> {
 /**
  * Makes the present policy: our window where the mod sets one, or else the client's point, which includes any setting.
  */
-function decidePresent(situation: WindowInput): Policy {
-  const { config, client, compaction, isByMod } = situation;
+function decidePresent(input: WindowInput): Policy {
+  const { config, client, compaction, isByMod } = input;
   const window = readWindow(config, client);
   const ours = ((isByMod && window) || Infinity) - compaction.reserve;
   return (thread, conversation) => {
-    const points = findPoints(thread, conversation, situation);
+    const points = findPoints(thread, conversation, input);
     if (!points) return undefined;
     const point = ours < points.present && points.listObstacles(ours).length === 0 ? ours : points.present;
-    return writeRules(situation, thread, conversation, allowSlack(point, points), point, window !== undefined);
+    return writeRules(input, thread, conversation, allowSlack(point, points), point, window !== undefined);
   };
 }
 
 /**
  * Makes the policy for a window. `lifted` are the choices to ignore, for a proposal that names them as its obstacle.
  */
-function decideWindow(situation: WindowInput, window: number, lifted: PointOverride[]): Policy {
-  const wanted = window - situation.compaction.reserve;
+function decideWindow(input: WindowInput, window: number, lifted: PointOverride[]): Policy {
+  const wanted = window - input.compaction.reserve;
   return (thread, conversation) => {
-    const points = findPoints(thread, conversation, situation);
+    const points = findPoints(thread, conversation, input);
     if (!points) return undefined;
     const { present, override } = points;
     const isTheirsAlready = override?.isUserWindow && override.point === wanted;
-    const point =
-      points.isCovered && takesWindow(points, situation, wanted, lifted) ? wanted : allowSlack(present, points);
-    return writeRules(situation, thread, conversation, point, present, !isTheirsAlready);
+    const point = points.isCovered && takesWindow(points, input, wanted, lifted) ? wanted : allowSlack(present, points);
+    return writeRules(input, thread, conversation, point, present, !isTheirsAlready);
   };
 }
 
@@ -136,12 +133,12 @@ function listInTheWay(
  */
 function listModelSets(
   history: Ledger,
-  situation: WindowInput,
+  input: WindowInput,
   point: number,
 ): { models: string[]; own: PointOverride[] }[] {
-  const chosen = readWindowedModels(situation.config, situation.client);
+  const chosen = readWindowedModels(input.config, input.client);
   const later = history
-    .flatMap((conversation) => conversation.threads.flatMap((one) => findPoints(one, conversation, situation) ?? []))
+    .flatMap((conversation) => conversation.threads.flatMap((one) => findPoints(one, conversation, input) ?? []))
     .filter(
       ({ name, present, largestPrompt, isCovered }) => name && !isCovered && Math.min(present, largestPrompt) > point,
     );
@@ -157,8 +154,8 @@ function listModelSets(
 }
 
 /** If the config already names a window, only that one is proposed. */
-function propose(history: Ledger, situation: WindowInput): Proposal<WindowConfig>[] {
-  const { client, config, compaction } = situation;
+function propose(history: Ledger, input: WindowInput): Proposal<WindowConfig>[] {
+  const { client, config, compaction } = input;
   const wished = readWindow(config, client);
   const kept =
     compaction.keptTokens && ` ${client.name} also keeps the latest ${grouped(compaction.keptTokens)} tokens.`;
@@ -172,8 +169,8 @@ function propose(history: Ledger, situation: WindowInput): Proposal<WindowConfig
     const values: Partial<WindowConfig> = {};
     values[nameWindowKey(client)] = window;
     if (models) values[nameModelsKey(client)] = models;
-    const proposed = { ...situation, config: { ...config, ...values } };
-    const inTheWay = [...listInTheWay(situation, window, wished !== undefined), ...own];
+    const proposed = { ...input, config: { ...config, ...values } };
+    const inTheWay = [...listInTheWay(input, window, wished !== undefined), ...own];
     const shortened = history.filter((conversation) =>
       conversation.threads.some((thread) => {
         const points = findPoints(thread, conversation, proposed);
@@ -195,7 +192,7 @@ function propose(history: Ledger, situation: WindowInput): Proposal<WindowConfig
   };
   return (wished ? [wished] : compaction.recommended).flatMap((window) =>
     compaction.perModel
-      ? listModelSets(history, situation, window - compaction.reserve).flatMap(({ models, own }) =>
+      ? listModelSets(history, input, window - compaction.reserve).flatMap(({ models, own }) =>
           describe(window, models, own),
         )
       : describe(window),

@@ -2,13 +2,13 @@
 import type { Compaction, PointOverride } from "../../core/compaction.ts";
 import type { Conversation, Thread } from "../../core/ledger.ts";
 import { promptSize } from "../../core/prices.ts";
-import type { Situation } from "../../ledger/advisor.ts";
+import type { AdvisorInput } from "../../ledger/advisor.ts";
 import { findTimeline } from "../../ledger/replay/timeline.ts";
 import type { Env } from "../../lib/values.ts";
 import type { WindowConfig } from "./config.ts";
 import { findOverride, keepNamed, listObstacles, readWindowedModels } from "./window.ts";
 
-export type WindowInput = Situation<WindowConfig> & { compaction: Compaction; isByMod: boolean };
+export type WindowInput = AdvisorInput<WindowConfig> & { compaction: Compaction; isByMod: boolean };
 
 /** Where a thread compacts with nothing set, and with the present settings. */
 export interface Points {

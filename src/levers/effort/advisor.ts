@@ -19,24 +19,24 @@ export async function loadEffortAdvisor(clients: Client[]): Promise<Advisor<Shar
   const able = await loadCapabilities(clients, "modelSettings");
   return {
     stage: "content",
-    propose(history, situation) {
-      const client = able.find(({ id }) => id === situation.client.id);
+    propose(history, input) {
+      const client = able.find(({ id }) => id === input.client.id);
       if (!client) return [];
       const usual = findUsualEffort(history) ?? client.modelSettings.defaultEffort;
       const lower = LEVELS[Math.min(HIGHEST_SETTING, LEVELS.indexOf(usual) - 1)];
-      const chosen = client.modelSettings.findChosen("effort", situation.env)?.value;
+      const chosen = client.modelSettings.findChosen("effort", input.env)?.value;
       if (!lower || LEVELS.slice(0, LEVELS.indexOf(lower)).includes(`${chosen}`)) return [];
-      return proposeSetting("effort", lower, client, situation, {
+      return proposeSetting("effort", lower, client, input, {
         change: `Lower the effort from ${usual} to ${lower}`,
         caveat: "Less reasoning may do worse work, and the logs cannot show that.",
         assumption: `It writes ${100 * OUTPUT_CUT.expected}% less (${100 * OUTPUT_CUT.low} to ${100 * OUTPUT_CUT.high}%) in as many requests.`,
       });
     },
-    simulate(ledger, { client, config }, outlook) {
+    simulate(ledger, { client, config }, scenario) {
       const level = LEVELS.indexOf(readModelKey(config, "effort", client) ?? "");
-      if (OUTPUT_CUT[outlook] === 0) return ledger;
+      if (OUTPUT_CUT[scenario] === 0) return ledger;
       return changeThreads(ledger, (thread, { prices }) =>
-        thread.actor === "parent" ? cutOutput(thread, level, OUTPUT_CUT[outlook], prices) : thread,
+        thread.actor === "parent" ? cutOutput(thread, level, OUTPUT_CUT[scenario], prices) : thread,
       );
     },
   };

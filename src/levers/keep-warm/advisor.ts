@@ -8,9 +8,9 @@ import { median } from "../../lib/statistics.ts";
 import type { Warming } from "./capability.ts";
 import type { KeepWarmConfig } from "./config.ts";
 import { type Habits, MOST_PINGS, PAUSE_MINUTES } from "./decide.ts";
-import { realise } from "./realise.ts";
+import { estimatePingSaving } from "./realised-saving.ts";
 import { decidePings } from "./replay.ts";
-import { decideWarming, proposeWarming, realiseWarming } from "./warming.ts";
+import { decideWarming, estimateWarmingSaving, proposeWarming } from "./warming.ts";
 
 const BOUNDS = [3, 6, MOST_PINGS];
 /** Fewer long pauses than this say too little about the user's habits. */
@@ -27,16 +27,16 @@ export async function loadKeepWarmAdvisor(clients: Client[]): Promise<Advisor<Ke
   const findWarming = ({ id }: Client): Warming | undefined => warmers.find((client) => client.id === id)?.warming;
   return {
     stage: "pings",
-    decide(situation, proposal) {
-      const { client, config, billing } = situation;
+    decide(input, proposal) {
+      const { client, config, billing } = input;
       const warming = findWarming(client);
-      if (warming) return decideWarming(warming, situation, proposal !== undefined);
+      if (warming) return decideWarming(warming, input, proposal !== undefined);
       return hasMod(client.id) ? decidePings(config, billing === "subscription") : () => undefined;
     },
-    propose(history, situation) {
-      const { client, version, billing } = situation;
+    propose(history, input) {
+      const { client, version, billing } = input;
       const warming = findWarming(client);
-      if (warming) return proposeWarming(warming, history, situation);
+      if (warming) return proposeWarming(warming, history, input);
       const since = able.find(({ id }) => id === client.id)?.mod.since;
       const habits = since && fitHabits(history);
       if (!habits) return [];
@@ -50,9 +50,9 @@ export async function loadKeepWarmAdvisor(clients: Client[]): Promise<Advisor<Ke
         obstacle: version && !isAtLeast(version, since) ? `it needs ${client.name} ${since} or later` : undefined,
       }));
     },
-    realise(observed, situation) {
-      const warming = findWarming(situation.client);
-      return warming ? realiseWarming(warming, observed, situation) : realise(observed);
+    estimateSaving(observed, input) {
+      const warming = findWarming(input.client);
+      return warming ? estimateWarmingSaving(warming, observed, input) : estimatePingSaving(observed);
     },
   };
 }

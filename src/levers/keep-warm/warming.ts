@@ -4,7 +4,7 @@ import { type Client, nameClientKey } from "../../core/client.ts";
 import { priceSavings } from "../../core/cost.ts";
 import { changeThreads, type Ledger } from "../../core/ledger.ts";
 import type { LeverTrial, TrialContext } from "../../core/lever-trial.ts";
-import type { Observed, Proposal, Realised, Situation } from "../../ledger/advisor.ts";
+import type { AdvisorInput, Observed, Proposal, Realised } from "../../ledger/advisor.ts";
 import { fitAssumptions } from "../../ledger/replay/assumptions.ts";
 import type { Policy } from "../../ledger/replay/policy.ts";
 import { rewriteLedger, rewriteThread } from "../../ledger/replay/rewrite.ts";
@@ -12,18 +12,18 @@ import { memoized } from "../../lib/memoize.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { Warming } from "./capability.ts";
 import type { KeepWarmConfig } from "./config.ts";
-import { describePings, listPings } from "./realise.ts";
+import { describePings, listPings } from "./realised-saving.ts";
 import { isPing, NO_PING } from "./replay.ts";
 
-type WarmingSituation = Situation<KeepWarmConfig>;
+type WarmingInput = AdvisorInput<KeepWarmConfig>;
 
 export function readMode(config: KeepWarmConfig, client: Client): string | undefined {
   return config[nameClientKey("warming", client)];
 }
 
 /** A choice that holds in every project blocks a proposal, whose worth is shown without it. */
-export function decideWarming(warming: Warming, situation: WarmingSituation, isProposed: boolean): Policy {
-  const { client, config, env, version } = situation;
+export function decideWarming(warming: Warming, input: WarmingInput, isProposed: boolean): Policy {
+  const { client, config, env, version } = input;
   const proposed = isProposed ? readMode(config, client) : undefined;
   const everywhere = warming.findChoice(undefined, env);
   const findMode = memoized((cwd: string | undefined) => {
@@ -42,12 +42,8 @@ function followModes(warming: Warming, findMode: (cwd: string | undefined) => st
   };
 }
 
-export function proposeWarming(
-  warming: Warming,
-  history: Ledger,
-  situation: WarmingSituation,
-): Proposal<KeepWarmConfig>[] {
-  const { client, config, env, version, billing } = situation;
+export function proposeWarming(warming: Warming, history: Ledger, input: WarmingInput): Proposal<KeepWarmConfig>[] {
+  const { client, config, env, version, billing } = input;
   const choice = warming.findChoice(undefined, env);
   const present = choice ? choice.mode : warming.findDefault?.(version);
   // A log without its pings cannot show which of its hits another mode would lose.
@@ -59,8 +55,7 @@ export function proposeWarming(
     : warming.recommended;
   // The setting reaches every provider.
   const hasPlan =
-    billing === "subscription" ||
-    (situation.summaries ?? history).some(({ setup }) => setup.billing === "subscription");
+    billing === "subscription" || (input.summaries ?? history).some(({ setup }) => setup.billing === "subscription");
   const caveat = [
     `${client.name} then sends billed requests while you are away, also when you do not come back.`,
     warming.hidesPings && "It logs none of them, so neither its own cost figure nor report counts them.",
@@ -83,17 +78,13 @@ export function proposeWarming(
     });
 }
 
-export function realiseWarming(
-  warming: Warming,
-  observed: Observed,
-  situation: WarmingSituation,
-): Realised | undefined {
+export function estimateWarmingSaving(warming: Warming, observed: Observed, input: WarmingInput): Realised | undefined {
   const { after, written: [setting] = [], isLost } = observed;
   if (warming.hidesPings && isLost) return undefined;
-  const billed = warming.hidesPings ? inferPings(after, decideWarming(warming, situation, false)) : after;
+  const billed = warming.hidesPings ? inferPings(after, decideWarming(warming, input, false)) : after;
   if (listPings(billed).length === 0) return undefined;
   const former =
-    setting?.former === undefined ? warming.findDefault?.(situation.version) : warming.readMode(setting.former);
+    setting?.former === undefined ? warming.findDefault?.(input.version) : warming.readMode(setting.former);
   const without = rewriteLedger(
     billed,
     followModes(warming, () => former),

@@ -4,7 +4,7 @@ import { CLIENTS } from "../../clients/table.ts";
 import { loadCapabilities, nameClientKey } from "../../core/client.ts";
 import { findUnmetNeed } from "../../core/desired.ts";
 import type { Ledger } from "../../core/ledger.ts";
-import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
+import type { Advisor, AdvisorInput, Proposal } from "../../ledger/advisor.ts";
 import type { Scenario } from "../../ledger/capabilities.ts";
 import { type Summary, sumConversation } from "../../ledger/totals.ts";
 import { memoized } from "../../lib/memoize.ts";
@@ -25,7 +25,7 @@ import {
   stopsOurWorker,
 } from "./cuts.ts";
 import { addSections, listPrefixFindings } from "./findings.ts";
-import { realiseCuts } from "./realise.ts";
+import { estimateCutSaving } from "./realised-saving.ts";
 import { applyCuts } from "./simulate.ts";
 import { countLoads, isEnoughHistory, isUsed, type Loads, measureSpan, tallyUsage } from "./usage.ts";
 
@@ -37,7 +37,7 @@ const NAME_ONLY_NOUNS: Partial<Record<CutKind, string>> = {
   name_only_agents: "agent",
 };
 
-type PrefixSituation = Situation<PrefixConfig> & { client: PrefixClient; summaries: Summary[] };
+type PrefixInput = AdvisorInput<PrefixConfig> & { client: PrefixClient; summaries: Summary[] };
 
 export async function loadPrefixAdvisor(): Promise<Advisor<PrefixConfig>> {
   const able = await loadCapabilities(CLIENTS, "prefix");
@@ -48,35 +48,33 @@ export async function loadPrefixAdvisor(): Promise<Advisor<PrefixConfig>> {
   const findModObstacles = memoized((env: Env) =>
     memoized((client: string) => mods.find(({ id }) => id === client)?.mod.findObstacle(env)),
   );
-  const findClient = ({ client, env }: Situation<PrefixConfig>): PrefixClient | undefined =>
+  const findClient = ({ client, env }: AdvisorInput<PrefixConfig>): PrefixClient | undefined =>
     findClients(env).find(({ id }) => id === client.id);
-  const listChosen = (situation: Situation<PrefixConfig>): PrefixCut[] => {
-    const client = findClient(situation);
-    return client ? listChosenCuts(situation.config, client, situation.env) : [];
+  const listChosen = (input: AdvisorInput<PrefixConfig>): PrefixCut[] => {
+    const client = findClient(input);
+    return client ? listChosenCuts(input.config, client, input.env) : [];
   };
-  const simulate = (ledger: Ledger, situation: Situation<PrefixConfig>, outlook: Scenario): Ledger => {
-    const cuts = listChosen(situation);
+  const simulate = (ledger: Ledger, input: AdvisorInput<PrefixConfig>, scenario: Scenario): Ledger => {
+    const cuts = listChosen(input);
     if (cuts.length === 0) return ledger;
-    const loads = countLoads(findSummaries([], situation), situation.version);
-    return applyCuts(ledger, cuts, { outlook, missedShare: estimateMissedShare(loads, outlook) });
+    const loads = countLoads(findSummaries([], input), input.version);
+    return applyCuts(ledger, cuts, { scenario, missedShare: estimateMissedShare(loads, scenario) });
   };
   return {
     stage: "content",
-    modernise: (ledger, situation) => simulate(ledger, situation, "expected"),
-    propose(history, situation) {
-      const client = findClient(situation);
-      const modObstacle = client && findModObstacles(situation.env)(client.id);
-      return client
-        ? proposeCuts({ ...situation, client, summaries: findSummaries(history, situation) }, modObstacle)
-        : [];
+    simulateBaseline: (ledger, input) => simulate(ledger, input, "expected"),
+    propose(history, input) {
+      const client = findClient(input);
+      const modObstacle = client && findModObstacles(input.env)(client.id);
+      return client ? proposeCuts({ ...input, client, summaries: findSummaries(history, input) }, modObstacle) : [];
     },
     simulate,
-    listFindings(sample, situation) {
-      const client = findClient(situation);
-      return client ? listPrefixFindings(sample, findSummaries(sample, situation), client, situation.env) : [];
+    listFindings(sample, input) {
+      const client = findClient(input);
+      return client ? listPrefixFindings(sample, findSummaries(sample, input), client, input.env) : [];
     },
     detailFinding: addSections,
-    realise: (observed, situation) => realiseCuts(observed, listChosen(situation)),
+    estimateSaving: (observed, input) => estimateCutSaving(observed, listChosen(input)),
   };
 }
 
@@ -97,8 +95,8 @@ function readOnce(prefix: PrefixControls, env: Env): PrefixControls {
   };
 }
 
-/** Where the situation has no summaries, the ledger is the whole history. */
-function findSummaries(ledger: Ledger, { summaries }: Situation<PrefixConfig>): Summary[] {
+/** Where the input has no summaries, the ledger is the whole history. */
+function findSummaries(ledger: Ledger, { summaries }: AdvisorInput<PrefixConfig>): Summary[] {
   return summaries ?? ledger.map((conversation) => ({ ...conversation, totals: sumConversation(conversation) }));
 }
 
@@ -106,19 +104,19 @@ function findSummaries(ledger: Ledger, { summaries }: Situation<PrefixConfig>): 
  * Estimates the share of loads after which the cache is missed. A few loads prove little, so the low case adds one miss
  * and the high case one hit. With no loads, the low case therefore charges every load a miss.
  */
-function estimateMissedShare(loads: Loads | undefined, outlook: Scenario): number {
+function estimateMissedShare(loads: Loads | undefined, scenario: Scenario): number {
   const { count = 0, missed = 0 } = loads ?? {};
-  if (outlook === "expected") return count && missed / count;
-  return (missed + Number(outlook === "low")) / (count + 1);
+  if (scenario === "expected") return count && missed / count;
+  return (missed + Number(scenario === "low")) / (count + 1);
 }
 
 /**
  * Deferring tools loses nothing, so it is proposed alone. Then come the cuts that do lose something, and last those
  * that also undo a setting of the user's.
  */
-function proposeCuts(situation: PrefixSituation, modObstacle?: string): Proposal<PrefixConfig>[] {
-  const { client, env } = situation;
-  const { unused, unproven } = findUnused(situation);
+function proposeCuts(input: PrefixInput, modObstacle?: string): Proposal<PrefixConfig>[] {
+  const { client, env } = input;
+  const { unused, unproven } = findUnused(input);
   const deferred = unused.filter(({ kind }) => kind === "deferred_tools");
   const bloat = listBloatCuts(client, env);
   const findObstacle = (undone: PrefixCut[]): string | undefined =>
@@ -127,7 +125,7 @@ function proposeCuts(situation: PrefixSituation, modObstacle?: string): Proposal
     const blocked = modObstacle ? MOD_KINDS : findObstacle(undone) ? DEFERRED_KINDS : [];
     return [...undone, ...unused.filter(({ kind }) => !blocked.includes(kind))];
   };
-  const describe = (cuts: PrefixCut[]): Proposal<PrefixConfig> => describeCuts(cuts, unproven, situation);
+  const describe = (cuts: PrefixCut[]): Proposal<PrefixConfig> => describeCuts(cuts, unproven, input);
   const possible = listPossible([]);
   return [
     ...(deferred.length > 0 ? [{ ...describe(deferred), obstacle: findObstacle([]) }] : []),
@@ -137,7 +135,7 @@ function proposeCuts(situation: PrefixSituation, modObstacle?: string): Proposal
 }
 
 /** Finds the unused cuts. `unproven` are those that were listed in too few conversations to tell. */
-function findUnused({ client, config, env, summaries }: PrefixSituation): {
+function findUnused({ client, config, env, summaries }: PrefixInput): {
   unused: PrefixCut[];
   unproven: PrefixCut[];
 } {
@@ -176,8 +174,8 @@ function findUnused({ client, config, env, summaries }: PrefixSituation): {
   return { unused, unproven: isCurrent ? [] : unused.filter((cut) => !wasOffered(cut)) };
 }
 
-function describeCuts(cuts: PrefixCut[], unproven: PrefixCut[], situation: PrefixSituation): Proposal<PrefixConfig> {
-  const { client, config } = situation;
+function describeCuts(cuts: PrefixCut[], unproven: PrefixCut[], input: PrefixInput): Proposal<PrefixConfig> {
+  const { client, config } = input;
   const chosen = readChosenIds(config, client);
   const kinds = [...new Set(cuts.map(({ kind }) => kind))];
   const words = kinds.map((kind) => wordCuts(kind, listIds(cuts, kind)));
@@ -192,7 +190,7 @@ function describeCuts(cuts: PrefixCut[], unproven: PrefixCut[], situation: Prefi
     caveat: words.map(({ caveat }) => caveat).join(" "),
     assumption: [
       `Where a log does not itemise the prefix, sizes are those measured on ${client.name} ${client.prefix.version}.`,
-      ...(kinds.includes("deferred_tools") ? [wordLoads(countLoads(situation.summaries, situation.version))] : []),
+      ...(kinds.includes("deferred_tools") ? [wordLoads(countLoads(input.summaries, input.version))] : []),
       ...(doubtful.length > 0
         ? [`Your logs are from older versions, which may not have had these to use: ${doubtful.join(", ")}.`]
         : []),

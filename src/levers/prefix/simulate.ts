@@ -31,7 +31,7 @@ const MADE = "cut";
 const HEAD_PARTS = ["tool", "system", "unlogged", "mcp_server"];
 
 export interface CutAssumptions {
-  outlook: Scenario;
+  scenario: Scenario;
   /** The share of loads of a deferred tool after which the cache is missed. */
   missedShare: number;
 }
@@ -69,8 +69,8 @@ export function applyCuts(ledger: Ledger, cuts: PrefixCut[], assumptions: CutAss
   );
 }
 
-export function estimatePrefixTokens(characters: number, model: string, outlook: Scenario): number {
-  return estimateTokens(characters, model) * DENSITY[outlook];
+export function estimatePrefixTokens(characters: number, model: string, scenario: Scenario): number {
+  return estimateTokens(characters, model) * DENSITY[scenario];
 }
 
 /** The main thread's first request, if it is in the ledger's period. */
@@ -227,7 +227,8 @@ function cutOpening(
   );
   const isLump = (item: ContextItem, index: number): boolean =>
     item === opening[index] && (tools.includes(item) || (item.cause === "prefix" && item.part === "unlogged"));
-  const measure = ({ characters }: PrefixCut): number => scale * estimatePrefixTokens(characters, model, table.outlook);
+  const measure = ({ characters }: PrefixCut): number =>
+    scale * estimatePrefixTokens(characters, model, table.scenario);
   const wanted = sum(unlisted.map(measure));
   const room = wanted && sum(items.filter(isLump).map(({ tokens }) => tokens));
   const taken = Math.min(wanted, room * MAX_UNITEMISED_SHARE);

@@ -21,6 +21,6 @@ export const gateAdvisor: Advisor<GateConfig> = {
       assumption: `The agent reads ${repeats.expected}% of those files whole after all (${repeats.high} to ${repeats.low}%).`,
     }));
   },
-  simulate: (ledger, { client, config }, outlook) => simulateGate(ledger, { config, clients: [client] }, outlook),
+  simulate: (ledger, { client, config }, scenario) => simulateGate(ledger, { config, clients: [client] }, scenario),
   appendix: { describe: describeGate, render: buildForecastSections },
 };

@@ -114,8 +114,8 @@ function tryOption(
     return { ...option, net_saving_usd: undefined, share_of_bill: undefined, by_client: {} };
   }
   const each = held.map((one) => ({ ...one, saving: priceHolds(one.conversation, one.holds, { config, clients }) }));
-  const total = (outlook: Scenario, some = each): number =>
-    sum(some.map(({ count, saving }) => count * saving[outlook]));
+  const total = (scenario: Scenario, some = each): number =>
+    sum(some.map(({ count, saving }) => count * saving[scenario]));
   const [low, expected, high] = [total("low"), total("expected"), total("high")];
   return {
     ...option,
@@ -140,8 +140,8 @@ function priceHolds(conversation: Conversation, holds: Hold[], context: GateCont
     .getOrInsertComputed(conversation, () => new Map())
     .getOrInsertComputed(key, () => {
       const before = priceConversation(conversation);
-      const save = (outlook: Scenario): number =>
-        before - sum(simulateGate([conversation], context, outlook).map(priceConversation));
+      const save = (scenario: Scenario): number =>
+        before - sum(simulateGate([conversation], context, scenario).map(priceConversation));
       return { low: save("low"), expected: save("expected"), high: save("high") };
     });
 }

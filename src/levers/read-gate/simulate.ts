@@ -51,12 +51,12 @@ export interface GateContext {
   clients: Client[];
 }
 
-export function simulateGate(ledger: Ledger, { config, clients }: GateContext, outlook: Scenario): Ledger {
+export function simulateGate(ledger: Ledger, { config, clients }: GateContext, scenario: Scenario): Ledger {
   return changeThreads(ledger, (thread, conversation) => {
     const client = clients.filter(hasHooks).find(({ id }) => id === conversation.client);
     const holds = client ? findHolds(thread, conversation, client, config).filter(({ isPriced }) => isPriced) : [];
     return client && holds.length > 0
-      ? applyHolds(thread, holds, client, { ...config, prices: conversation.prices }, outlook)
+      ? applyHolds(thread, holds, client, { ...config, prices: conversation.prices }, scenario)
       : thread;
   });
 }
@@ -114,7 +114,7 @@ export function findHolds(
 }
 
 /** Replaces each held-back read with what is assumed to follow, and adds the requests that this takes. */
-function applyHolds(thread: Thread, holds: Hold[], client: HookClient, config: GateConfig, outlook: Scenario): Thread {
+function applyHolds(thread: Thread, holds: Hold[], client: HookClient, config: GateConfig, scenario: Scenario): Thread {
   const steps = [...thread.steps];
   const asides = [...thread.asides];
   const changes = new Map<number, number>();
@@ -123,10 +123,10 @@ function applyHolds(thread: Thread, holds: Hold[], client: HookClient, config: G
     const stakes = { tokens: read.item.tokens, bytes: read.bytes, waitRequests: client.hooks.waitRequests ?? 0 };
     const { requests, tokens, worker } = assumeHoldEffects(stakes, chooseRemedy(config), {
       ...config,
-      cost_extra_requests: REACTIONS.extra_requests[outlook],
-      cost_outline_repeat_percent: REACTIONS.repeat_percent[outlook],
-      cost_redirect_repeat_percent: REACTIONS[editedLater ? "repeat_percent_before_edit" : "repeat_percent"][outlook],
-      cost_range_percent: REACTIONS.range_percent[outlook],
+      cost_extra_requests: REACTIONS.extra_requests[scenario],
+      cost_outline_repeat_percent: REACTIONS.repeat_percent[scenario],
+      cost_redirect_repeat_percent: REACTIONS[editedLater ? "repeat_percent_before_edit" : "repeat_percent"][scenario],
+      cost_range_percent: REACTIONS.range_percent[scenario],
     });
     const standIn = { ...read.item, notes: undefined, tokens: sum(Object.values(tokens)) + requests * CALL_TOKENS };
     steps[read.step] = { ...step, added: step.added.map((item) => (item === read.item ? standIn : item)) };

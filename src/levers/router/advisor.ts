@@ -2,7 +2,7 @@
 import { type Client, hasHooks, loadCapabilities } from "../../core/client.ts";
 import type { Ledger } from "../../core/ledger.ts";
 import { changeThreads } from "../../core/ledger.ts";
-import type { Advisor, Situation } from "../../ledger/advisor.ts";
+import type { Advisor, AdvisorInput } from "../../ledger/advisor.ts";
 import { EXTRA_WORK, OUTPUT_CUT } from "../../ledger/what-if.ts";
 import { memoized } from "../../lib/memoize.ts";
 import type { Env } from "../../lib/values.ts";
@@ -28,7 +28,7 @@ export async function loadRouterAdvisor(clients: Client[]): Promise<Advisor<Rout
     client,
     config,
     env,
-  }: Situation<RouterConfig>): Omit<RouterReplayInput, "outlook"> | undefined => {
+  }: AdvisorInput<RouterConfig>): Omit<RouterReplayInput, "scenario"> | undefined => {
     const { router, readSetup } = routers.find((one) => one.router.id === client.id) ?? {};
     const setup = readSetup?.(env);
     const models = router && resolveModels(router, router.routing.knownCatalogue, config.routing);
@@ -36,9 +36,9 @@ export async function loadRouterAdvisor(clients: Client[]): Promise<Advisor<Rout
   };
   return {
     stage: "requests",
-    propose(history, situation) {
-      const { main_thread: level, routing_mode: mode } = situation.config;
-      const replay = prepareReplay(situation);
+    propose(history, input) {
+      const { main_thread: level, routing_mode: mode } = input.config;
+      const replay = prepareReplay(input);
       if (!replay || (level !== "off" && mode === "on") || !hasRoutedPrompt(history)) return [];
       const lower = `A lowered turn writes ${100 * OUTPUT_CUT.expected}% less, and a raised one that much more for each level`;
       return (level === "off" ? (["effort", "model"] as const) : [level]).map((main_thread) => ({
@@ -46,15 +46,15 @@ export async function loadRouterAdvisor(clients: Client[]): Promise<Advisor<Rout
         change: CHANGES[main_thread],
         caveat: CAVEAT,
         assumption: `${lower}${main_thread === "model" ? `. A weaker model needs ${100 * EXTRA_WORK.expected}% more requests` : ""}.`,
-        obstacle: replay.models.router.routing.obstacle?.(situation.env),
+        obstacle: replay.models.router.routing.obstacle?.(input.env),
       }));
     },
-    simulate(ledger, situation, outlook) {
-      const replay = prepareReplay(situation);
+    simulate(ledger, input, scenario) {
+      const replay = prepareReplay(input);
       if (!replay) return ledger;
       return changeThreads(ledger, (thread, { prices }) =>
         thread.actor === "parent" && thread.steps.length > 0
-          ? replayRouting(thread, { ...replay, outlook }, prices)
+          ? replayRouting(thread, { ...replay, scenario }, prices)
           : thread,
       );
     },

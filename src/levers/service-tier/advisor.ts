@@ -2,25 +2,25 @@ import { CLIENTS } from "../../clients/table.ts";
 import { loadCapabilities } from "../../core/client.ts";
 import { reviseRequest } from "../../core/cost.ts";
 import type { Aside, Ledger } from "../../core/ledger.ts";
-import type { Advisor, Situation } from "../../ledger/advisor.ts";
+import type { Advisor, AdvisorInput } from "../../ledger/advisor.ts";
 import type { DefaultTier } from "./capability.ts";
 import type { ServiceTierConfig } from "./config.ts";
 import { listEligible } from "./eligible.ts";
-import { realiseTier } from "./realise.ts";
+import { estimateTierSaving } from "./realised-saving.ts";
 
 export async function loadServiceTierAdvisor(): Promise<Advisor<ServiceTierConfig>> {
   const able = await loadCapabilities(CLIENTS, "defaultTier");
-  const findDefault = ({ client }: Situation<ServiceTierConfig>): DefaultTier | undefined =>
+  const findDefault = ({ client }: AdvisorInput<ServiceTierConfig>): DefaultTier | undefined =>
     able.find(({ id }) => id === client.id)?.defaultTier;
   return {
     stage: "requests",
-    modernise(ledger, situation) {
-      const dearer = findDefault(situation);
-      return dearer?.findChoice(situation.env)?.isStandard ? dropTier(ledger, dearer) : ledger;
+    simulateBaseline(ledger, input) {
+      const dearer = findDefault(input);
+      return dearer?.findChoice(input.env)?.isStandard ? dropTier(ledger, dearer) : ledger;
     },
-    propose(history, situation) {
-      const dearer = findDefault(situation);
-      const choice = dearer?.findChoice(situation.env);
+    propose(history, input) {
+      const dearer = findDefault(input);
+      const choice = dearer?.findChoice(input.env);
       if (!dearer || choice?.isStandard) return [];
       const paid = history
         .flatMap((one) => listEligible(one, dearer))
@@ -36,13 +36,13 @@ export async function loadServiceTierAdvisor(): Promise<Advisor<ServiceTierConfi
         },
       ];
     },
-    simulate(ledger, situation) {
-      const dearer = findDefault(situation);
-      return dearer && situation.config.service_tier ? dropTier(ledger, dearer) : ledger;
+    simulate(ledger, input) {
+      const dearer = findDefault(input);
+      return dearer && input.config.service_tier ? dropTier(ledger, dearer) : ledger;
     },
-    realise(observed, situation) {
-      const dearer = findDefault(situation);
-      return dearer && realiseTier(observed, dearer);
+    estimateSaving(observed, input) {
+      const dearer = findDefault(input);
+      return dearer && estimateTierSaving(observed, dearer);
     },
   };
 }

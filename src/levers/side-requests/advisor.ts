@@ -1,38 +1,38 @@
 import { CLIENTS } from "../../clients/table.ts";
 import { loadCapabilities } from "../../core/client.ts";
 import type { Ledger, Thread } from "../../core/ledger.ts";
-import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
+import type { Advisor, AdvisorInput, Proposal } from "../../ledger/advisor.ts";
 import type { SideRequest, SideRequests } from "./capability.ts";
 import type { SideRequestsConfig } from "./config.ts";
 import { dropSideRequests, estimateReads, findAttendedThread } from "./estimate.ts";
-import { realiseSideRequests } from "./realise.ts";
+import { estimateSideRequestSaving } from "./realised-saving.ts";
 import { createTitlesAdvisor } from "./titles.ts";
 
 export async function loadSideRequestsAdvisor(): Promise<Advisor<SideRequestsConfig>> {
   const able = await loadCapabilities(CLIENTS, "sideRequests");
-  const findControls = ({ client }: Situation<SideRequestsConfig>): SideRequests | undefined =>
+  const findControls = ({ client }: AdvisorInput<SideRequestsConfig>): SideRequests | undefined =>
     able.find(({ id }) => id === client.id)?.sideRequests;
-  const listOn = (situation: Situation<SideRequestsConfig>): SideRequest[] => {
-    const controls = findControls(situation);
-    return controls?.kinds.filter((kind) => controls.findChoice(kind, situation.env)?.isOn !== false) ?? [];
+  const listOn = (input: AdvisorInput<SideRequestsConfig>): SideRequest[] => {
+    const controls = findControls(input);
+    return controls?.kinds.filter((kind) => controls.findChoice(kind, input.env)?.isOn !== false) ?? [];
   };
-  const keepChosen = (kinds: SideRequest[], { config }: Situation<SideRequestsConfig>): SideRequest[] =>
+  const keepChosen = (kinds: SideRequest[], { config }: AdvisorInput<SideRequestsConfig>): SideRequest[] =>
     kinds.filter(({ id }) => config.side_requests_off?.includes(id));
   const byTitles = new Map(
     (await loadCapabilities(CLIENTS, "titles")).map(({ id, titles }) => [id, createTitlesAdvisor(titles)]),
   );
   return {
     stage: "requests",
-    propose(history, situation) {
-      const titles = byTitles.get(situation.client.id);
-      if (titles) return titles.propose(history, situation);
-      const { config, env } = situation;
-      const [on, chosen] = [listOn(situation), config.side_requests_off ?? []];
+    propose(history, input) {
+      const titles = byTitles.get(input.client.id);
+      if (titles) return titles.propose(history, input);
+      const { config, env } = input;
+      const [on, chosen] = [listOn(input), config.side_requests_off ?? []];
       if (!listAttendedThreads(history).some((thread) => estimateReads(thread, on, "expected") > 0)) return [];
       const open = on.filter(({ id }) => !chosen.includes(id));
       const groups = [...open.map((kind) => [kind]), ...(open.length > 1 ? [open] : [])];
       return groups.map((kinds) => {
-        const choices = kinds.flatMap((kind) => findControls(situation)?.findChoice(kind, env) ?? []);
+        const choices = kinds.flatMap((kind) => findControls(input)?.findChoice(kind, env) ?? []);
         return {
           ...describeChange(kinds, chosen),
           obstacle: choices[0] && `${choices[0].source} switches them on`,
@@ -40,19 +40,19 @@ export async function loadSideRequestsAdvisor(): Promise<Advisor<SideRequestsCon
         };
       });
     },
-    simulate(ledger, situation, outlook) {
-      const titles = byTitles.get(situation.client.id);
-      if (titles) return titles.simulate(ledger, situation, outlook);
-      const on = listOn(situation);
-      const off = keepChosen(on, situation);
-      return off.length > 0 ? ledger.map((one) => dropSideRequests(one, { on, off }, outlook)) : ledger;
+    simulate(ledger, input, scenario) {
+      const titles = byTitles.get(input.client.id);
+      if (titles) return titles.simulate(ledger, input, scenario);
+      const on = listOn(input);
+      const off = keepChosen(on, input);
+      return off.length > 0 ? ledger.map((one) => dropSideRequests(one, { on, off }, scenario)) : ledger;
     },
-    realise(observed, situation) {
-      const titles = byTitles.get(situation.client.id);
-      if (titles) return titles.realise(observed, situation);
-      const kinds = findControls(situation)?.kinds ?? [];
-      const off = keepChosen(kinds, situation);
-      return realiseSideRequests(observed, [...new Set([...listOn(situation), ...off])], off);
+    estimateSaving(observed, input) {
+      const titles = byTitles.get(input.client.id);
+      if (titles) return titles.estimateSaving(observed, input);
+      const kinds = findControls(input)?.kinds ?? [];
+      const off = keepChosen(kinds, input);
+      return estimateSideRequestSaving(observed, [...new Set([...listOn(input), ...off])], off);
     },
   };
 }

@@ -46,10 +46,10 @@ export function countChanceTokens(thread: Thread, kinds: SideRequest[]): number 
 }
 
 /** The tokens that the kinds which are `on` are taken to have read. */
-export function estimateReads(thread: Thread, on: SideRequest[], outlook: Scenario): number {
+export function estimateReads(thread: Thread, on: SideRequest[], scenario: Scenario): number {
   const remainder = countRemainderReads(thread);
   return (
-    remainder && Math.min(remainder * REMAINDER_SHARE[outlook], countChanceTokens(thread, on) * SENT_SHARE[outlook])
+    remainder && Math.min(remainder * REMAINDER_SHARE[scenario], countChanceTokens(thread, on) * SENT_SHARE[scenario])
   );
 }
 
@@ -57,12 +57,12 @@ export function estimateReads(thread: Thread, on: SideRequest[], outlook: Scenar
 export function dropSideRequests(
   conversation: Conversation,
   { on, off }: { on: SideRequest[]; off: SideRequest[] },
-  outlook: Scenario,
+  scenario: Scenario,
 ): Conversation {
   const { prices, threads } = conversation;
   const main = findAttendedThread(conversation);
   if (!main) return conversation;
-  const reads = estimateReads(main, on, outlook);
+  const reads = estimateReads(main, on, scenario);
   const dropped =
     reads && (reads * countChanceTokens(main, off)) / countChanceTokens(main, on) / countRemainderReads(main);
   const asides = dropped
@@ -72,7 +72,7 @@ export function dropSideRequests(
   if (!dropped && refreshes.length === 0) return conversation;
   const withRefreshes = { ...main, asides: [...asides, ...refreshes] };
   const rules = { isDropped: (aside: Aside) => refreshes.includes(aside) };
-  const replayed = rewriteThread(withRefreshes, rules, fitAssumptions([], outlook), prices).thread;
+  const replayed = rewriteThread(withRefreshes, rules, fitAssumptions([], scenario), prices).thread;
   return { ...conversation, threads: threads.map((thread) => (thread === main ? replayed : thread)) };
 }
 

@@ -15,7 +15,7 @@ export function hasTitlesOff(config: SideRequestsConfig, client: Client): boolea
 
 export function createTitlesAdvisor(
   titles: Titles,
-): Required<Pick<Advisor<SideRequestsConfig>, "propose" | "simulate" | "realise">> {
+): Required<Pick<Advisor<SideRequestsConfig>, "propose" | "simulate" | "estimateSaving">> {
   const hasTitle = ({ threads }: Conversation): boolean => threads.some(({ asides }) => asides.some(titles.isLogged));
   const dropTitles = (ledger: Ledger): Ledger =>
     changeThreads(ledger, (thread) =>
@@ -41,7 +41,7 @@ export function createTitlesAdvisor(
       ];
     },
     simulate: (ledger, { client, config }) => (hasTitlesOff(config, client) ? dropTitles(ledger) : ledger),
-    realise({ before, after }) {
+    estimateSaving({ before, after }) {
       if (!before.some(hasTitle)) return undefined;
       const usdEach = sum(priceSavings(before, dropTitles(before))) / before.length;
       const conversations = after.filter((one) => !hasTitle(one)).length;

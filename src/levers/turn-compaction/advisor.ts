@@ -2,14 +2,14 @@
 import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { TurnSetting } from "../../core/compaction.ts";
 import type { Ledger } from "../../core/ledger.ts";
-import type { Advisor, Proposal, Situation } from "../../ledger/advisor.ts";
+import type { Advisor, AdvisorInput, Proposal } from "../../ledger/advisor.ts";
 import { describeOverhead } from "../../ledger/replay/overhead.ts";
 import { findTimeline } from "../../ledger/replay/timeline.ts";
 import { grouped } from "../../lib/format.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { TurnConfig, TurnValues } from "./config.ts";
 import { isOnFor, listModValues, listSettingValues } from "./policy.ts";
-import { realiseTurns } from "./realise.ts";
+import { estimateTurnSaving } from "./realised-saving.ts";
 import { decideTurns, findTurnPolicy, type TurnCompactionInput } from "./replay.ts";
 import { describeModValues } from "./status.ts";
 
@@ -27,37 +27,37 @@ const MOD_ASSUMPTION = "The client stays open in a pause, and a turn that ended 
 
 export async function loadTurnAdvisor(clients: Client[]): Promise<Advisor<TurnConfig>> {
   const able = await loadCapabilities(clients, "compaction", "recall");
-  const findCase = (situation: Situation<TurnConfig>): TurnCompactionInput | undefined => {
-    const client = able.find(({ id }) => id === situation.client.id);
+  const findCase = (input: AdvisorInput<TurnConfig>): TurnCompactionInput | undefined => {
+    const client = able.find(({ id }) => id === input.client.id);
     const canAct = client?.load.mod || client?.compaction.turnSetting;
-    return client && canAct ? { ...situation, compaction: client.compaction } : undefined;
+    return client && canAct ? { ...input, compaction: client.compaction } : undefined;
   };
   return {
     stage: "compaction",
-    decide(situation, proposal) {
-      const found = findCase(situation);
+    decide(input, proposal) {
+      const found = findCase(input);
       return found ? decideTurns(found, Boolean(proposal?.obstacle)) : () => undefined;
     },
-    propose(history, situation) {
-      const found = findCase(situation);
+    propose(history, input) {
+      const found = findCase(input);
       return found ? propose(history, found) : [];
     },
-    realise(observed, situation) {
-      const found = findCase(situation);
-      return found && realiseTurns(observed, found);
+    estimateSaving(observed, input) {
+      const found = findCase(input);
+      return found && estimateTurnSaving(observed, found);
     },
   };
 }
 
 /** If the config already has values, only those are proposed. */
-function propose(history: Ledger, situation: TurnCompactionInput): Proposal<TurnConfig>[] {
-  const { client, config, compaction, env } = situation;
+function propose(history: Ledger, input: TurnCompactionInput): Proposal<TurnConfig>[] {
+  const { client, config, compaction, env } = input;
   const contexts = compaction.turnSetting && listContexts(history, compaction.turnSetting);
   const usual = contexts?.find(({ isRare }) => !isRare);
   const recommended = contexts ? (usual ? listSettingValues(usual.fullTokens) : []) : listModValues();
   const candidates = isOnFor(config, client)
-    ? [readWish(situation)]
-    : recommended.filter((values) => wouldAct(history, { ...situation, config: { ...config, ...values } }));
+    ? [readWish(input)]
+    : recommended.filter((values) => wouldAct(history, { ...input, config: { ...config, ...values } }));
   const assumption = describeOverhead(history);
   const inEffect = compaction.turnSetting?.readInEffect(undefined, env);
   const choice = inEffect?.isMachineDefault ? { obstacle: `${inEffect.source} decides that`, isReplaceable: true } : {};
@@ -116,10 +116,10 @@ function listContexts(history: Ledger, setting: TurnSetting): ModelContext[] {
 }
 
 /** Whether some thread grew to every size that the values name. Otherwise they add nothing to other values. */
-function wouldAct(history: Ledger, situation: TurnCompactionInput): boolean {
+function wouldAct(history: Ledger, input: TurnCompactionInput): boolean {
   return history.some((conversation) =>
     conversation.threads.some((thread) => {
-      const policy = findTurnPolicy(situation, thread, conversation);
+      const policy = findTurnPolicy(input, thread, conversation);
       const sizes = policy ? [policy.turnTokens, policy.idleTokens].filter(Number.isFinite) : [Infinity];
       return findTimeline(thread, conversation.prices).largestPrompt >= Math.max(...sizes);
     }),

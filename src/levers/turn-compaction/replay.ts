@@ -2,25 +2,25 @@
 import { CARRY_OVER_TOKENS } from "../../carry-over/compose.ts";
 import type { Compaction } from "../../core/compaction.ts";
 import type { Conversation, Thread } from "../../core/ledger.ts";
-import type { Situation } from "../../ledger/advisor.ts";
+import type { AdvisorInput } from "../../ledger/advisor.ts";
 import { isAttended, type PlanAction, type Policy } from "../../ledger/replay/policy.ts";
 import { findTimeline } from "../../ledger/replay/timeline.ts";
 import type { TurnConfig } from "./config.ts";
 import { planCompaction, type TurnPolicy } from "./decide.ts";
 import { isOnFor, readModPolicy, readSettingPolicy } from "./policy.ts";
 
-export type TurnCompactionInput = Situation<TurnConfig> & { compaction: Compaction };
+export type TurnCompactionInput = AdvisorInput<TurnConfig> & { compaction: Compaction };
 
 /** Makes the policy. `ignoresOptOut` prices a proposal as if the user had not opted out, which is then its obstacle. */
-export function decideTurns(situation: TurnCompactionInput, ignoresOptOut = false): Policy {
-  const { client, config, compaction, env } = situation;
+export function decideTurns(input: TurnCompactionInput, ignoresOptOut = false): Policy {
+  const { client, config, compaction, env } = input;
   if (!isOnFor(config, client)) return () => undefined;
   const optOuts = new Map<string | undefined, boolean>();
   const isOptedOut = (cwd: string | undefined): boolean =>
     !ignoresOptOut && optOuts.getOrInsertComputed(cwd, () => compaction.findOptOut?.(cwd, env) !== undefined);
   return (thread, conversation) => {
     const carryOver = thread.actor === "parent" ? CARRY_OVER_TOKENS : undefined;
-    const policy = findTurnPolicy(situation, thread, conversation);
+    const policy = findTurnPolicy(input, thread, conversation);
     const { largestPrompt } = findTimeline(thread, conversation.prices);
     // Most threads stay too small to need the decision. One that has compacted can grow larger in a replay.
     const reach = thread.steps.some(({ compaction: logged }) => logged) ? Infinity : largestPrompt;

@@ -47,14 +47,14 @@ function converse(sizes, { model = "claude-opus-5-6", actor = "parent", summaryO
   return { id: "one", setup: {}, logsUsage: true, threads: [{ actor, steps, asides, earlier: [] }], ...more };
 }
 
-const situate = (config = {}, { client = claude, files = {}, env = {} } = {}) => ({
+const makeInput = (config = {}, { client = claude, files = {}, env = {} } = {}) => ({
   client,
   config: { enabled: true, holdout_percent: 0, ...config },
   env: { ...new Repo(files).env, ...env },
 });
 const sizesOf = ([{ threads }]) => threads[0].steps.map(({ tokens }) => promptSize(tokens));
-const simulate = (ledger, outlook = "expected", situation = situate(WINDOW)) =>
-  replayProposal(advisor, ledger, situation, outlook);
+const simulate = (ledger, scenario = "expected", input = makeInput(WINDOW)) =>
+  replayProposal(advisor, ledger, input, scenario);
 const save = (ledger, ...rest) => priceSavings(ledger, simulate(ledger, ...rest))[0];
 
 describe("an added compaction", () => {
@@ -70,7 +70,7 @@ describe("an added compaction", () => {
   });
 
   test("saves less in the low case, and more in the high one", () => {
-    const [low, expected, high] = ["low", "expected", "high"].map((outlook) => save([converse(LONG)], outlook));
+    const [low, expected, high] = ["low", "expected", "high"].map((scenario) => save([converse(LONG)], scenario));
     expect(low).toBeCloseTo((100 * 124_000 * 0.2 - 7500 - 80_000 - 96_000 * 5 - 12 * (19_200 + 3000)) / 1e6, 9);
     expect(high).toBeGreaterThan(expected);
   });
@@ -115,7 +115,7 @@ describe("old logs", () => {
   const OLD = [converse([200_000, 210_000, 220_000, 360_000, 370_000, 500_000])];
 
   test("are replayed against today's default, whose compaction a window then replaces", () => {
-    const modern = replayBaseline(advisor, OLD, situate());
+    const modern = replayBaseline(advisor, OLD, makeInput());
     expect(sizesOf(modern)).toEqual([200_000, 210_000, 220_000, 360_000, 67_000, 197_000]);
     const { asides } = simulate(modern)[0].threads[0];
     expect(asides.map(({ id }) => id)).not.toContain("4:summary");
@@ -126,41 +126,41 @@ describe("old logs", () => {
     const findAdded = (setup) => {
       const logged = converse([160_000, { size: 50_000, after: "auto" }], { setup });
       logged.threads[0].asides = [];
-      return priceSavings(replayBaseline(advisor, [logged], situate()), [logged])[0];
+      return priceSavings(replayBaseline(advisor, [logged], makeInput()), [logged])[0];
     };
     expect(findAdded({})).toBeCloseTo((160_000 * 0.2 + 1500 * 5 + 4000 * 20) / 1e6, 9);
     expect(findAdded({ hasTotals: true })).toBe(0);
   });
 
   test("are replayed against the user's own setting", () => {
-    const modernise = (settings) =>
-      replayBaseline(advisor, OLD, situate({}, { files: { "~/.claude/settings.json": settings } }));
-    expect(modernise('{"autoCompactWindow":1000000}')).toEqual(OLD);
-    expect(modernise('{"autoCompactEnabled":false}')).toEqual(OLD);
-    expect(sizesOf(modernise('{"autoCompactWindow":250000}'))[2]).toBe(67_000);
+    const simulateBaseline = (settings) =>
+      replayBaseline(advisor, OLD, makeInput({}, { files: { "~/.claude/settings.json": settings } }));
+    expect(simulateBaseline('{"autoCompactWindow":1000000}')).toEqual(OLD);
+    expect(simulateBaseline('{"autoCompactEnabled":false}')).toEqual(OLD);
+    expect(sizesOf(simulateBaseline('{"autoCompactWindow":250000}'))[2]).toBe(67_000);
   });
 
   test("of a model that the user runs with [1m] keep their long context", () => {
     const ledger = [converse([200_000, 360_000, 370_000, 500_000], { model: "claude-sonnet-4-6" })];
     const files = { "~/.claude/settings.json": '{"model":"claude-sonnet-4-6[1m]"}' };
-    expect(replayBaseline(advisor, ledger, situate({}, { files }))).toEqual(ledger);
-    expect(replayBaseline(advisor, ledger, situate(WINDOW, { files }))).toEqual(ledger);
-    expect(sizesOf(replayBaseline(advisor, ledger, situate()))[2]).toBe(67_000);
+    expect(replayBaseline(advisor, ledger, makeInput({}, { files }))).toEqual(ledger);
+    expect(replayBaseline(advisor, ledger, makeInput(WINDOW, { files }))).toEqual(ledger);
+    expect(sizesOf(replayBaseline(advisor, ledger, makeInput()))[2]).toBe(67_000);
   });
 
   test("meet Codex's limit later where it counts only what follows the prefix", () => {
     const ledger = [converse([40_000, 130_000, 160_000], { model: "gpt-6.2-sol" })];
     const findFirstCut = (scope) => {
       const config = `model_auto_compact_token_limit = 100000\nmodel_auto_compact_token_limit_scope = "${scope}"\n`;
-      const situation = situate({}, { client: codex, files: { "~/.codex/config.toml": config } });
-      return replayBaseline(advisor, ledger, situation)[0].threads[0].steps.findIndex(({ compaction }) => compaction);
+      const input = makeInput({}, { client: codex, files: { "~/.codex/config.toml": config } });
+      return replayBaseline(advisor, ledger, input)[0].threads[0].steps.findIndex(({ compaction }) => compaction);
     };
     expect(["total", "body_after_prefix"].map(findFirstCut)).toEqual([1, 2]);
   });
 
   test("stay as they are if they obeyed the default", () => {
     const ledger = [converse([300_000, 368_000, { size: 50_000, after: "auto" }])];
-    expect(replayBaseline(advisor, ledger, situate())).toEqual(ledger);
+    expect(replayBaseline(advisor, ledger, makeInput())).toEqual(ledger);
   });
 });
 
@@ -169,9 +169,9 @@ describe("proposals", () => {
   const listValues = (...args) => advisor.propose(...args).flatMap(({ values }) => Object.values(values));
 
   test("go no lower than 250,000 on Claude Code, unless the user's config does", () => {
-    expect(listValues([converse(sizes)], situate())).toEqual([250_000, 300_000, 350_000]);
-    expect(listValues([converse(sizes)], situate({ context_window_claude: 150_000 }))).toEqual([150_000]);
-    expect(listValues([converse([100_000, 200_000])], situate())).toEqual([]);
+    expect(listValues([converse(sizes)], makeInput())).toEqual([250_000, 300_000, 350_000]);
+    expect(listValues([converse(sizes)], makeInput({ context_window_claude: 150_000 }))).toEqual([150_000]);
+    expect(listValues([converse([100_000, 200_000])], makeInput())).toEqual([]);
   });
 
   test.each([
@@ -179,7 +179,7 @@ describe("proposals", () => {
     [{ files: { "~/.claude/settings.json": '{"autoCompactEnabled":false}' } }, "autoCompactEnabled in"],
     [{ env: { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: "50" } }, "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE in the shell"],
   ])("respect what the user chose: %j", (options, source) => {
-    expect(advisor.propose([converse(sizes)], situate({}, options))[0].obstacle).toContain(source);
+    expect(advisor.propose([converse(sizes)], makeInput({}, options))[0].obstacle).toContain(source);
   });
 
   test.each([
@@ -189,41 +189,41 @@ describe("proposals", () => {
     [codex, "~/.codex/config.toml", 'model_auto_compact_token_limit_scope = "body_after_prefix"', false],
   ])("overrule only a choice of the user's own, and only with consent: %#", (client, file, text, mayOverrule) => {
     const ledger = [converse(sizes, { model: client === codex ? "gpt-6.2-sol" : "claude-sonnet-4-6" })];
-    const [{ obstacle, isReplaceable }] = advisor.propose(ledger, situate({}, { client, files: { [file]: text } }));
+    const [{ obstacle, isReplaceable }] = advisor.propose(ledger, makeInput({}, { client, files: { [file]: text } }));
     expect(obstacle).toContain(file.slice(1));
     expect(isReplaceable).toBe(mayOverrule);
   });
 
   test("ignore [1m] on a model for which the client does", () => {
     const files = { "~/.claude/settings.json": '{"model":"opus[1m]"}' };
-    expect(advisor.propose([converse(sizes)], situate({}, { files }))[0].obstacle).toBeUndefined();
+    expect(advisor.propose([converse(sizes)], makeInput({}, { files }))[0].obstacle).toBeUndefined();
   });
 
   test("refuse a window that the context would refill at once", () => {
     const ledger = [converse([60_000, 80_000, 100_000, 120_000, 140_000, 160_000])];
-    expect(advisor.propose(ledger, situate({ context_window_claude: 100_000 }))[0].obstacle).toContain("abort");
+    expect(advisor.propose(ledger, makeInput({ context_window_claude: 100_000 }))[0].obstacle).toContain("abort");
   });
 
   test("only bring Codex's long models under their price step", () => {
-    const situation = situate({}, { client: codex });
-    expect(listValues([converse(sizes, { model: "gpt-6.2-sol" })], situation)).toEqual([245_000]);
-    expect(listValues([converse([200_000, 250_000], { model: "gpt-6.2-astra" })], situation)).toEqual([]);
+    const input = makeInput({}, { client: codex });
+    expect(listValues([converse(sizes, { model: "gpt-6.2-sol" })], input)).toEqual([245_000]);
+    expect(listValues([converse([200_000, 250_000], { model: "gpt-6.2-astra" })], input)).toEqual([]);
   });
 
   test("give Copilot CLI's variable for the model whose limit it fits, and price its compaction cold", () => {
     const ledger = [converse(sizes, { model: "claude-sonnet-5.5", setup: { contextWindow: 872_000 } })];
-    const [{ manualStep, values }] = advisor.propose(ledger, situate({}, { client: copilot }));
+    const [{ manualStep, values }] = advisor.propose(ledger, makeInput({}, { client: copilot }));
     expect(manualStep).toBe("COPILOT_BACKGROUND_COMPACTION_THRESHOLD=0.29 copilot --model claude-sonnet-5.5");
-    const [{ threads }] = simulate(ledger, "expected", situate(values, { client: copilot }));
+    const [{ threads }] = simulate(ledger, "expected", makeInput(values, { client: copilot }));
     expect(threads[0].asides[0].tokens.cacheRead).toBe(0);
   });
 });
 
 describe("the realised saving", () => {
-  const realise = (sizes) => advisor.realise({ after: [converse(sizes)] }, situate(WINDOW));
+  const estimateSaving = (sizes) => advisor.estimateSaving({ after: [converse(sizes)] }, makeInput(WINDOW));
 
   test("is the longer context's cost, less all that the compaction cost", () => {
-    const { usd, evidence } = realise([216_000, { size: 56_000, after: "auto" }, ...repeat(100, 56_000)]);
+    const { usd, evidence } = estimateSaving([216_000, { size: 56_000, after: "auto" }, ...repeat(100, 56_000)]);
     const [request, rewrite] = [216_000 * 0.2 + 4000 * 20, 56_000 * 5 - 216_000 * 0.2];
     // The request that would first send the re-read text writes nothing to the cache, so it pays the $4 of input.
     const [reread, recovery] = [15_000 * (4 + 99 * 0.2), 4 * (216_000 * 0.2 + 3000)];
@@ -232,12 +232,12 @@ describe("the realised saving", () => {
   });
 
   test("is a loss where the conversation ended soon after", () => {
-    expect(realise([216_000, { size: 56_000, after: "auto" }, 56_000]).usd).toBeLessThan(0);
+    expect(estimateSaving([216_000, { size: 56_000, after: "auto" }, 56_000]).usd).toBeLessThan(0);
   });
 
   test("takes no credit for other compactions", () => {
-    expect(realise([216_000, { size: 56_000, after: "manual" }, 56_000])).toBeUndefined();
-    expect(realise([150_000, { size: 56_000, after: "auto" }, 56_000])).toBeUndefined();
-    expect(realise([366_000, { size: 56_000, after: "auto" }, 56_000])).toBeUndefined();
+    expect(estimateSaving([216_000, { size: 56_000, after: "manual" }, 56_000])).toBeUndefined();
+    expect(estimateSaving([150_000, { size: 56_000, after: "auto" }, 56_000])).toBeUndefined();
+    expect(estimateSaving([366_000, { size: 56_000, after: "auto" }, 56_000])).toBeUndefined();
   });
 });

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { sumConversation } from "../../../src/ledger/totals.ts";
 import { loadPrefixAdvisor } from "../../../src/levers/prefix/advisor.ts";
 import { shortenPrefix } from "../../../src/levers/prefix/hook.ts";
-import { callOf, conversation, countSaved, item, situationOf, step } from "../../support/made-up-history.ts";
+import { callOf, conversation, countSaved, inputOf, item, step } from "../../support/made-up-history.ts";
 import { Repo } from "../../support/repo.ts";
 
 const advisor = await loadPrefixAdvisor();
@@ -17,10 +17,10 @@ const talk = (opening = ITEMISED, { added = [], skills, ...more } = {}) =>
 const fortnight = (opening, more) => Array.from({ length: 14 }, (_, day) => talk(opening, { day, ...more }));
 const withSettings = (settings) => new Repo({ "~/.claude/settings.json": JSON.stringify(settings) });
 const propose = (history, repo = new Repo(), ...rest) =>
-  advisor.propose(history, situationOf(repo, history[0].client, ...rest));
-const simulate = (ledger, config, outlook = "expected") =>
-  advisor.simulate(ledger, situationOf(new Repo(), ledger[0].client, config), outlook);
-const saved = (ledger, config, outlook) => countSaved(ledger, simulate(ledger, config, outlook));
+  advisor.propose(history, inputOf(repo, history[0].client, ...rest));
+const simulate = (ledger, config, scenario = "expected") =>
+  advisor.simulate(ledger, inputOf(new Repo(), ledger[0].client, config), scenario);
+const saved = (ledger, config, scenario) => countSaved(ledger, simulate(ledger, config, scenario));
 const WORKFLOW = { deferred_tools_claude: ["Workflow"] };
 const summarise = (ledger) =>
   ledger.map(({ threads, ...facts }) => ({ ...facts, totals: sumConversation({ ...facts, threads }) }));
@@ -59,7 +59,7 @@ describe("the saving", () => {
   });
 
   test.each([[ITEMISED], [UNITEMISED]])("is not counted again once the cut is in the config", (opening) => {
-    const today = advisor.modernise([talk(opening)], situationOf(new Repo(), "claude", WORKFLOW));
+    const today = advisor.simulateBaseline([talk(opening)], inputOf(new Repo(), "claude", WORKFLOW));
     expect(countSaved([talk(opening)], today)).toBeGreaterThan(0);
     expect(saved(today, WORKFLOW)).toBe(0);
   });
@@ -111,14 +111,14 @@ describe("a load of a deferred tool", () => {
         setup: { version },
       }),
     );
-  const situate = (history, version, config) => ({
-    ...situationOf(new Repo(), "claude", config, version),
+  const makeInput = (history, version, config) => ({
+    ...inputOf(new Repo(), "claude", config, version),
     summaries: summarise(history),
   });
   /** What a miss adds is 18,000 tokens written in place of read. */
-  const findMissedShare = (history, version, outlook = "expected") => {
+  const findMissedShare = (history, version, scenario = "expected") => {
     const ledger = [talk(ITEMISED, { added: callOf("Workflow") })];
-    const after = advisor.simulate(ledger, situate(history, version, WORKFLOW), outlook);
+    const after = advisor.simulate(ledger, makeInput(history, version, WORKFLOW), scenario);
     return (saved(ledger, WORKFLOW) - countSaved(ledger, after)) / (18_000 * 11);
   };
   const history = [...loads(9, "2.1.99", 0), ...loads(3, "2.1.99", 20_000), ...loads(9, "2.1.220", 20_000)];
@@ -127,7 +127,7 @@ describe("a load of a deferred tool", () => {
     expect(findMissedShare(history, "2.1.358")).toBe(0);
     expect(findMissedShare(history, "2.1.358", "low")).toBe(0.1);
     expect(findMissedShare(history, "2.1.150")).toBe(0.75);
-    expect(advisor.propose([], situate(history, "2.1.358"))[0].assumption).toContain("of 2.1.220: 0 of 9 times");
+    expect(advisor.propose([], makeInput(history, "2.1.358"))[0].assumption).toContain("of 2.1.220: 0 of 9 times");
   });
 
   test("goes by older versions too while the newest have few", () => {
@@ -152,7 +152,7 @@ describe("the proposals", () => {
   test("go by what all conversations used, and not by the sample", () => {
     const added = [item("tool_results", "Agent", "demo:judge", 0), ...callOf("mcp__db__get")];
     const summaries = summarise([...fortnight(LISTED), talk(LISTED, { added, skills: ["ships"] })]);
-    const proposals = advisor.propose(fortnight(LISTED), { ...situationOf(new Repo(), "claude"), summaries });
+    const proposals = advisor.propose(fortnight(LISTED), { ...inputOf(new Repo(), "claude"), summaries });
     expect(pick(proposals.at(-1))).toEqual({});
   });
 
@@ -268,7 +268,7 @@ describe("the proposals", () => {
 describe("the findings", () => {
   const find = (ledger, repo = new Repo()) =>
     advisor
-      .listFindings(ledger, situationOf(repo, "claude"))
+      .listFindings(ledger, inputOf(repo, "claude"))
       .map((one) => [advisor.detailFinding(one), Math.round(one.usd * 1e6)]);
 
   test("price the servers and the user's agents that were never used", () => {
@@ -287,7 +287,7 @@ describe("the findings", () => {
   });
 
   const listCommands = (history, repo) =>
-    advisor.listFindings(history, situationOf(repo, "claude")).map(({ command }) => command);
+    advisor.listFindings(history, inputOf(repo, "claude")).map(({ command }) => command);
 
   test("give the command for a plugin only if none of it was used, listed or not", () => {
     const repo = withSettings({ enabledPlugins: { "demo@market": true, "off@market": false } });
@@ -300,7 +300,7 @@ describe("the findings", () => {
   test("call no server of Codex's unused where a script may have called it", () => {
     const repo = new Repo({ "~/.codex/config.toml": '[mcp_servers.my-db]\ncommand = "db"\n' });
     const history = fortnight([...ITEMISED, text("mcp_server", "my_db", 300)], { client: "codex" });
-    const list = (ledger) => advisor.listFindings(ledger, situationOf(repo, "codex")).map(({ command }) => command);
+    const list = (ledger) => advisor.listFindings(ledger, inputOf(repo, "codex")).map(({ command }) => command);
     expect(list(history)).toEqual(["codex mcp remove my-db"]);
     expect(list([...history, talk(ITEMISED, { added: callOf("exec") })])).toEqual([]);
   });
@@ -314,7 +314,7 @@ describe("the findings", () => {
     const body = `# Short\n${"a".repeat(16)}\n# Long\n${"b".repeat(67)}\n`.replaceAll("\n", end);
     const repo = new Repo({ "CLAUDE.md": body });
     const path = repo.path("CLAUDE.md");
-    const stored = advisor.listFindings([talk([text("instructions", path, 20_000)])], situationOf(repo, "claude"));
+    const stored = advisor.listFindings([talk([text("instructions", path, 20_000)])], inputOf(repo, "claude"));
     expect(stored).toMatchObject([{ text: `${path} adds about 20,000 tokens to every request`, path }]);
     expect(find([talk([text("tool", "Bash", 18_000), text("instructions", path, 2000)])], repo)).toEqual([
       [
@@ -334,31 +334,32 @@ describe("the findings", () => {
 
 describe("the realised saving", () => {
   const sized = (tokens, more) => conversation([step(0, tokens, { opening: [] }), step(tokens, 0)], more);
-  const realise = (after) => advisor.realise({ before: [talk()], after }, situationOf(new Repo(), "claude", WORKFLOW));
+  const estimateSaving = (after) =>
+    advisor.estimateSaving({ before: [talk()], after }, inputOf(new Repo(), "claude", WORKFLOW));
 
   test("follows the fall of the first request, as far as the cuts explain it", () => {
-    expect(realise([sized(18_500)]).usd).toBeCloseTo(1500 * 13e-6, 8);
-    expect(realise([sized(10_000)]).usd).toBeCloseTo(2000 * 13e-6, 8);
-    expect(realise([sized(20_000)]).usd).toBe(0);
+    expect(estimateSaving([sized(18_500)]).usd).toBeCloseTo(1500 * 13e-6, 8);
+    expect(estimateSaving([sized(10_000)]).usd).toBeCloseTo(2000 * 13e-6, 8);
+    expect(estimateSaving([sized(20_000)]).usd).toBe(0);
   });
 
   test("is nothing for a tool that is still sent, or where the lever is gone and the log cannot tell", () => {
     const smaller = conversation([step(0, 18_000, { opening: ITEMISED })]);
-    expect(realise([smaller]).usd).toBe(0);
+    expect(estimateSaving([smaller]).usd).toBe(0);
     const observed = { before: [talk()], after: [sized(18_500)], isLost: true };
-    expect(advisor.realise(observed, situationOf(new Repo(), "claude", WORKFLOW)).usd).toBe(0);
+    expect(advisor.estimateSaving(observed, inputOf(new Repo(), "claude", WORKFLOW)).usd).toBe(0);
   });
 
   test("of a listing needs its short entry in the log, so a plugin that the user removed is not ours", () => {
-    const realiseListing = (opening) =>
-      advisor.realise(
+    const estimateListingSaving = (opening) =>
+      advisor.estimateSaving(
         { before: [talk(LISTED)], after: [conversation([step(18_034, 966, { opening }), step(19_000, 0)])] },
-        situationOf(new Repo(), "claude", LISTINGS),
+        inputOf(new Repo(), "claude", LISTINGS),
       ).usd;
     const [head, entry] = [LISTED.slice(0, 2), { ...SKILL, tokens: 5 }];
-    expect(realiseListing([...head, { ...entry, characters: 12 }])).toBeCloseTo(1000 * 13e-6, 8);
-    expect(realiseListing([...head, { ...entry, characters: 2400 }])).toBe(0);
-    expect(realiseListing(head)).toBe(0);
+    expect(estimateListingSaving([...head, { ...entry, characters: 12 }])).toBeCloseTo(1000 * 13e-6, 8);
+    expect(estimateListingSaving([...head, { ...entry, characters: 2400 }])).toBe(0);
+    expect(estimateListingSaving(head)).toBe(0);
   });
 
   test("is net of a load, and of the miss that the log shows after it", () => {
@@ -366,12 +367,12 @@ describe("the realised saving", () => {
     const loading = (read) =>
       conversation([step(0, 18_000, { opening: [], added }), step(read, 18_000 - read, { added: callOf("Workflow") })]);
     const request = 18_000 + 150 * 12 + 150 * 50;
-    expect(realise([loading(18_000)]).usd).toBeCloseTo((2000 * 12 - request) * 1e-6, 8);
-    expect(realise([loading(0)]).usd).toBeCloseTo((2000 * 12 - request - 18_000 * 11) * 1e-6, 8);
+    expect(estimateSaving([loading(18_000)]).usd).toBeCloseTo((2000 * 12 - request) * 1e-6, 8);
+    expect(estimateSaving([loading(0)]).usd).toBeCloseTo((2000 * 12 - request - 18_000 * 11) * 1e-6, 8);
   });
 
   test("is unknown without a like conversation from before", () => {
-    expect(realise([sized(18_000, { cwd: "/elsewhere" })])).toBeUndefined();
+    expect(estimateSaving([sized(18_000, { cwd: "/elsewhere" })])).toBeUndefined();
   });
 });
 

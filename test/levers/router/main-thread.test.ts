@@ -5,7 +5,7 @@ import { loadRouterAdvisor } from "../../../src/levers/router/advisor.ts";
 import { chooseSteering } from "../../../src/levers/router/main-thread/choose.ts";
 import { defaultConfig } from "../../../src/project/repository.ts";
 import { USER_CONFIG } from "../../support/folders.ts";
-import { conversation, countSaved, item, situationOf, step } from "../../support/made-up-history.ts";
+import { conversation, countSaved, inputOf, item, step } from "../../support/made-up-history.ts";
 import { Repo } from "../../support/repo.ts";
 import { withClaudeHistory } from "../../support/team.ts";
 import { answer, claudeLog, OPUS, TIME, usage } from "../../support/transcripts.ts";
@@ -62,9 +62,9 @@ describe("the forecast", () => {
   const talk = (opening, added = []) => [
     conversation([step(0, 0, { opening, added, tokens, effort: "medium" }), step(10_000, 1000, { effort: "medium" })]),
   ];
-  const situation = (values, client = "claude") => situationOf(home, client, { ...defaultConfig(), ...values });
-  const save = (ledger, main_thread, outlook) =>
-    countSaved(ledger, advisor.simulate(ledger, situation({ routing_mode: "on", main_thread }), outlook));
+  const input = (values, client = "claude") => inputOf(home, client, { ...defaultConfig(), ...values });
+  const save = (ledger, main_thread, scenario) =>
+    countSaved(ledger, advisor.simulate(ledger, input({ routing_mode: "on", main_thread }), scenario));
 
   test("a look-up writes a quarter less, or else only pays for the skill's line", () => {
     expect(save(talk(prompt(LOOK_UP)), "effort", "expected")).toBe(250 * 50 + (250 - 50) * 12);
@@ -90,10 +90,10 @@ describe("the forecast", () => {
 
   test("nothing is proposed with no placed prompt, on Codex, or once it is on", () => {
     const ledger = talk(prompt(LOOK_UP));
-    expect(advisor.propose(ledger, situation()).map(({ values }) => values.main_thread)).toEqual(["effort", "model"]);
-    expect(advisor.propose(talk(prompt({ basis: "own" })), situation())).toEqual([]);
-    expect(advisor.propose(ledger, situation({}, "codex"))).toEqual([]);
-    expect(advisor.propose(ledger, situation({ routing_mode: "on", main_thread: "effort" }))).toEqual([]);
+    expect(advisor.propose(ledger, input()).map(({ values }) => values.main_thread)).toEqual(["effort", "model"]);
+    expect(advisor.propose(talk(prompt({ basis: "own" })), input())).toEqual([]);
+    expect(advisor.propose(ledger, input({}, "codex"))).toEqual([]);
+    expect(advisor.propose(ledger, input({ routing_mode: "on", main_thread: "effort" }))).toEqual([]);
   });
 });
 

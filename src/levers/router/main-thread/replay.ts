@@ -25,7 +25,7 @@ export interface RouterReplayInput {
   models: Models;
   terms: SteeringTerms;
   cannotNudge?: boolean;
-  outlook: Scenario;
+  scenario: Scenario;
 }
 
 /** Assumed sizes, in tokens. Every classifier call is taken to end in advice, and nothing to be saved by following it. */
@@ -40,7 +40,7 @@ const NOTHING_FIXED = { model: false, effort: false };
 const OPPOSITE: Record<Scenario, Scenario> = { low: "high", expected: "expected", high: "low" };
 
 export function replayRouting(thread: Thread, replay: RouterReplayInput, prices: Prices | undefined): Thread {
-  const { config, terms, cannotNudge, outlook } = replay;
+  const { config, terms, cannotNudge, scenario } = replay;
   const growth = new Map<number, number>();
   const addTokens = (index: number, tokens: number): unknown => growth.set(index, (growth.get(index) ?? 0) + tokens);
   const added: Aside[] = [];
@@ -92,13 +92,13 @@ export function replayRouting(thread: Thread, replay: RouterReplayInput, prices:
 
     let step = logged;
     if (steering.effort) {
-      const output = step.tokens.output * scaleOutput(own.effort, steering.effort, outlook);
+      const output = step.tokens.output * scaleOutput(own.effort, steering.effort, scenario);
       addTokens(index, output - step.tokens.output);
       step = reviseRequest(step, { effort: steering.effort, tokens: { ...step.tokens, output } }, prices);
     }
     if (steering.model) {
       const model = findModelId(steering.model, { own, terms });
-      const extraWork = isDearer(own.model, model, prices) ? EXTRA_WORK[outlook] : 0;
+      const extraWork = isDearer(own.model, model, prices) ? EXTRA_WORK[scenario] : 0;
       step = { ...moveRequest(step, model, extraWork, prices), isRerouted: true };
     }
     return steering.model === before.model ? step : loseCache(step, caching, prices);
@@ -131,9 +131,9 @@ function findClassifierCall(
   return { id, time, model, tokens, actor: "worker", purpose: "fallback" };
 }
 
-function scaleOutput(own: string | undefined, effort: string, outlook: Scenario): number {
+function scaleOutput(own: string | undefined, effort: string, scenario: Scenario): number {
   const levels = rankEffort(effort) - rankEffort(own);
-  return levels < 0 ? 1 - OUTPUT_CUT[outlook] : (1 + OUTPUT_CUT[OPPOSITE[outlook]]) ** levels;
+  return levels < 0 ? 1 - OUTPUT_CUT[scenario] : (1 + OUTPUT_CUT[OPPOSITE[scenario]]) ** levels;
 }
 
 /** Rebills a step as a cache miss. Each model has its own cache, and none is assumed to be left from earlier use. */

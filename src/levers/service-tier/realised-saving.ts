@@ -11,7 +11,7 @@ import { listEligible } from "./eligible.ts";
 /**
  * Nothing counts unless the earlier logs show the dearer tier, since a log that names no tier may just not record it.
  */
-export function realiseTier({ before, after }: Observed, dearer: DefaultTier): Realised | undefined {
+export function estimateTierSaving({ before, after }: Observed, dearer: DefaultTier): Realised | undefined {
   // A subagent's tier is not known to follow the default.
   const listMain = (conversation: Conversation): Aside[] =>
     listEligible(conversation, dearer).filter(({ actor }) => actor === "parent");

@@ -16,9 +16,9 @@ import { nameWindowKey } from "./window.ts";
  * Replays the threads that kept to the window as they would have gone with the former point. The re-reading after a
  * compaction is only assumed, so the saving uses the unfavourable assumption, and the best case the favourable one.
  */
-export function realiseWindow(observed: Observed, situation: WindowInput, window: number): Realised | undefined {
+export function estimateWindowSaving(observed: Observed, input: WindowInput, window: number): Realised | undefined {
   const { before = [], after, formerValues, written = [] } = observed;
-  const { client, compaction, env } = situation;
+  const { client, compaction, env } = input;
   const [[setting], { perModel }] = [written, compaction];
   const point = window - compaction.reserve;
   const formerWindow = asCount(formerValues?.[nameWindowKey(client)] ?? (perModel ? undefined : setting?.former));
@@ -26,7 +26,7 @@ export function realiseWindow(observed: Observed, situation: WindowInput, window
   const longerThreads = new Set<Thread>();
 
   const formerPolicy: Policy = (thread, conversation) => {
-    const points = findPoints(thread, conversation, situation);
+    const points = findPoints(thread, conversation, input);
     if (!points?.isCovered) return undefined;
     const { name, standard, present, override, largestPrompt } = points;
     const isOurSetting = setting && override?.isUserWindow && override.point === point;

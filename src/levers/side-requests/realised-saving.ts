@@ -28,7 +28,11 @@ interface Totalled {
  * The saving is the fall in unlogged reads, capped at the estimate for the kinds that are `off`. New cache misses are
  * charged.
  */
-export function realiseSideRequests(observed: Observed, on: SideRequest[], off: SideRequest[]): Realised | undefined {
+export function estimateSideRequestSaving(
+  observed: Observed,
+  on: SideRequest[],
+  off: SideRequest[],
+): Realised | undefined {
   const [earlier, later] = [listTotalled(observed.before), listTotalled(observed.after)];
   const add = (list: Totalled[], count: (thread: Thread) => number): number =>
     sum(list.map(({ thread }) => count(thread)));

@@ -3,7 +3,7 @@ import { findLatestBilling } from "../../core/billing.ts";
 import type { Lifetime } from "../../core/conversation-state.ts";
 import { lifetimeOf, priceSavings } from "../../core/cost.ts";
 import type { Conversation, Ledger, Step, Thread } from "../../core/ledger.ts";
-import type { Observed, Realised, Situation } from "../../ledger/advisor.ts";
+import type { AdvisorInput, Observed, Realised } from "../../ledger/advisor.ts";
 import { fitAssumptions } from "../../ledger/replay/assumptions.ts";
 import { countPauses, isBetweenLifetimes } from "../../ledger/replay/cache.ts";
 import { isAttended, type Policy } from "../../ledger/replay/policy.ts";
@@ -14,9 +14,9 @@ import type { CacheTtlConfig } from "./config.ts";
 import type { LifetimeSettings } from "./decide.ts";
 import { KEYS } from "./threads.ts";
 
-export function realiseLifetimes(
+export function estimateLifetimeSaving(
   { before, after, formerValues, written }: Observed,
-  { config, env, version }: Situation<CacheTtlConfig>,
+  { config, env, version }: AdvisorInput<CacheTtlConfig>,
   settings: LifetimeSettings,
 ): Realised | undefined {
   const usual = findLatestBilling(before);

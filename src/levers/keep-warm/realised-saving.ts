@@ -19,7 +19,7 @@ const NO_PINGS: PingPolicy = {
   keep_warm_shared_tokens: 0,
 };
 
-export function realise({ after, formerValues }: Observed): Realised | undefined {
+export function estimatePingSaving({ after, formerValues }: Observed): Realised | undefined {
   if (listPings(after).length === 0) return undefined;
   const former = decidePings({ ...NO_PINGS, ...formerValues }, findLatestBilling(after) === "subscription");
   const without = rewriteLedger(after, former, fitAssumptions(after, "expected"));

@@ -18,7 +18,7 @@ const LATEST_CONVERSATIONS = 10;
 /** A shortened entry may be this many times its expected length, as it can also hold an alias or a heading. */
 const SHORT_ENTRY_SLACK = 2;
 
-export function realiseCuts({ before, after, isLost }: Observed, cuts: PrefixCut[]): Realised | undefined {
+export function estimateCutSaving({ before, after, isLost }: Observed, cuts: PrefixCut[]): Realised | undefined {
   const formerGroups = groupAlike(before);
   const compared = [...groupAlike(after)].flatMap(([key, later]) => {
     const earlier = formerGroups.get(key)?.slice(-LATEST_CONVERSATIONS).map(keepFirstStep);
@@ -28,7 +28,7 @@ export function realiseCuts({ before, after, isLost }: Observed, cuts: PrefixCut
     const explainFall = (made: PrefixCut[]): number =>
       falls.getOrInsertComputed(
         made.map(({ id }) => id).join(),
-        () => was - measurePrefix(applyCuts(earlier, made, { outlook: "high", missedShare: 0 })),
+        () => was - measurePrefix(applyCuts(earlier, made, { scenario: "high", missedShare: 0 })),
       );
     return later.map((conversation) => {
       const first = findFirstStep(conversation) as Step;

@@ -19,16 +19,16 @@ type IsOurs = (step: Step, until: number) => boolean;
 /** The decision log has whole seconds. */
 const ROUNDING_MILLISECONDS = 1000;
 
-export function realiseTurns(observed: Observed, situation: TurnCompactionInput): Realised | undefined {
+export function estimateTurnSaving(observed: Observed, input: TurnCompactionInput): Realised | undefined {
   const { after, standing = [] } = observed;
-  const recognise = createRecogniser(observed, situation);
+  const recognise = createRecogniser(observed, input);
   const policy: Policy = (thread, conversation) => {
     const isOurs = recognise(thread, conversation);
     if (!isOurs || !thread.steps.some(({ compaction }) => compaction)) return undefined;
     const { largestModel, largestPrompt } = findTimeline(thread, conversation.prices);
     const window = standing.map((one) => one(thread, conversation)).find((rules) => rules?.point !== undefined);
     const point =
-      window?.point ?? situation.compaction.findDefaultPoint(largestModel, largestPrompt, conversation, situation.env);
+      window?.point ?? input.compaction.findDefaultPoint(largestModel, largestPrompt, conversation, input.env);
     return { point, clientPoint: point, isUndone: (step, _, previous) => isOurs(previous, findStartTime(step)) };
   };
   const { without, savings, compactions, hiddenUsd, overhead } = undoCompactions(after, policy);
@@ -58,20 +58,20 @@ export function realiseTurns(observed: Observed, situation: TurnCompactionInput)
  */
 function createRecogniser(
   { log, written, formerValues }: Observed,
-  situation: TurnCompactionInput,
+  input: TurnCompactionInput,
 ): (thread: Thread, conversation: Conversation) => IsOurs | undefined {
   const lines = log.lines.filter(({ outcome }) => outcome === "compacted");
   const byConversation = Map.groupBy(lines, ({ details }) => details.conversation);
   const former = asCount(formerValues?.turn_compaction_percent_codex ?? written?.[0]?.former);
-  const formerSituation = { ...situation, config: { ...situation.config, turn_compaction_percent_codex: former } };
+  const formerInput = { ...input, config: { ...input.config, turn_compaction_percent_codex: former } };
   return (thread, conversation) => {
-    if (!situation.compaction.turnSetting) {
+    if (!input.compaction.turnSetting) {
       const own = thread.actor === "parent" ? byConversation.get(conversation.id) : undefined;
       return (
         own && ((step, until) => own.some(({ time }) => time + ROUNDING_MILLISECONDS > step.time && time <= until))
       );
     }
-    const [from = Infinity, to = Infinity] = [situation, formerSituation].map(
+    const [from = Infinity, to = Infinity] = [input, formerInput].map(
       (one) => findTurnPolicy(one, thread, conversation)?.turnTokens,
     );
     return (step, until) => {
