@@ -2,10 +2,12 @@
 import { loadConfigurable } from "../../clients/installable.ts";
 import { loadCapabilities } from "../../core/client.ts";
 import { type Choice, findUnmetNeed } from "../../core/desired.ts";
+import type { Mod } from "../../core/mod.ts";
 import { loadInstallers } from "../../install/installation.ts";
 import type { AdvisorInput, Proposal } from "../../ledger/advisor.ts";
 import type { Config } from "../../levers/table.ts";
-import { asList, dig } from "../../lib/values.ts";
+import { memoized } from "../../lib/memoize.ts";
+import { asList, dig, type Env } from "../../lib/values.ts";
 
 export type ReviewDelivery = (
   lever: string,
@@ -20,6 +22,7 @@ const OUTLASTS =
 export async function loadDeliveryReview(): Promise<ReviewDelivery> {
   const [clients, installers] = await Promise.all([loadConfigurable(), loadInstallers()]);
   const mods = await loadCapabilities(clients, "mod");
+  const findModObstacle = memoized((mod: Mod) => memoized((env: Env) => mod.findObstacle(env)));
   return (lever, proposal, input) => {
     const client = clients.find(({ id }) => id === input.client.id);
     const installer = installers.find((one) => one.lever === lever);
@@ -33,7 +36,7 @@ export async function loadDeliveryReview(): Promise<ReviewDelivery> {
     const obstacle =
       findUnmetNeed(settings.flatMap(({ needs = [] }) => needs)) ??
       findUnmetNeed(installer.needs?.(context)) ??
-      (dependsOnMod ? mod?.findObstacle(env) : undefined);
+      (dependsOnMod && mod ? findModObstacle(mod)(env) : undefined);
     if (obstacle) return { ...proposal, obstacle, isReplaceable: false };
 
     const reviewed = overruleChoices(proposal, config, installer.findChoices?.(context));
