@@ -57,6 +57,8 @@ export interface ModelWindows {
   listSettings(name: string, window: number, env: Env): ClientSetting[];
   /** The point that a model had while the key at `path` had this value. Undefined if that key is not the model's window. */
   readPoint(name: string, path: string[], value: unknown, env: Env): number | undefined;
+  /** Finds a project's setting for all models that would stop doing its job once the user's model had this window. */
+  findUpsetChoice(name: string, window: number, cwd: string, env: Env): PointOverride | undefined;
   /** The name of the model that a trial starts on. Its limit must be known in a scratch home. */
   trialModel: string;
 }

@@ -277,6 +277,20 @@ describe("where it compacts", () => {
     expect([repo.root, repo.home].map(findPoint)).toEqual([200_000, 850_000]);
   });
 
+  test.each([
+    ["2.2.5", { buffer: 900_000 }, 100_000],
+    ["2.2.5", { buffer: 220_000 }, 780_000],
+    ["2.2.5", { buffer: 800_000 }, undefined],
+    ["2.2.5", { buffer: 30_000 }, undefined],
+    ["1.19.5", { reserved: 200_000 }, 968_000],
+    ["1.19.5", { reserved: 30_000 }, undefined],
+  ])("%s: a project's %j is upset if the window delays it or leaves little room", (version, compaction, point) => {
+    const repo = start(version, {}, { "opencode.json": JSON.stringify({ compaction }) });
+    expect(opencodeCompaction.perModel.findUpsetChoice(NAME, 200_000, repo.root, repo.env)?.point).toBe(point);
+    repo.apply(WINDOW);
+    expect(repo.run("doctor --json").out.includes("which would compact")).toBe(point !== undefined);
+  });
+
   test("other models' limits come from each line's catalogue, and a small model's is never raised", () => {
     const models = {
       "maker/large": { limit: { context: 500_000, output: 8000 } },

@@ -93,6 +93,48 @@ describe("the window", () => {
     expect(findLever(repo, "context_window").verdict).toBe("nothing_to_change");
   });
 
+  test.each(["current", "logged"])("the earlier point of a %s project is overridden only with consent", (kind) => {
+    const repo = new Repo();
+    for (let day = 1; day <= 30; day++) {
+      const session = new PiSession(`day-${day}`, repo.root, Date.now() - day * DAY);
+      for (let size = 0; size < 900_000; size += 3000) session.prompt("x").answer(usageOf(0, size, 3000));
+      repo.write(session.file());
+    }
+    expect(findLever(repo, "context_window").verdict).toBe("pays");
+    const folder = join(repo.home, "early");
+    repo.write({ "~/early/.pi/settings.json": '{ "compaction": { "reserveTokens": 850000 } }' });
+    if (kind === "logged")
+      repo.write(
+        new PiSession("early", folder, Date.now() - DAY)
+          .prompt("x")
+          .answer(usageOf(0, 0, 5000))
+          .file(),
+      );
+    const options = kind === "current" ? { cwd: folder } : {};
+    const read = () => piCompaction.listOverrides(undefined, repo.env);
+    const source = `compaction.reserveTokens in ${join(folder, ".pi", "settings.json")}`;
+    const { levers } = JSON.parse(repo.run("forecast --all-projects --json", options).out);
+    expect(levers.find(({ id }) => id === "context_window")).toMatchObject({
+      verdict: "blocked",
+      needs_consent: true,
+      obstacle: expect.stringContaining(source),
+    });
+    repo.run("optimize --yes", options);
+    expect(read()).toEqual([]);
+    repo.run("optimize --yes --with context_window", options);
+    expect(read()).toHaveLength(1);
+    expect(repo.run("doctor --json", { cwd: folder }).out).toContain("which would compact at 150,000 tokens");
+    expect(repo.run("doctor --json").out).not.toContain("which would compact");
+  });
+
+  test.each([{ reserveTokens: 30_000 }, { reserveTokens: 850_000, ...reserving(850_000).compaction }])(
+    "a project with %j loses nothing by the window",
+    (compaction) => {
+      const repo = new Repo({ ".pi/settings.json": JSON.stringify({ compaction }) });
+      expect(piCompaction.perModel.findUpsetChoice(MODEL, 200_000, repo.root, repo.env)).toBeUndefined();
+    },
+  );
+
   test("the user's own reserve is replaced only when the lever is named, and comes back", () => {
     const repo = writeHistory(withSettings(reserving(50_000)));
     const read = () => JSON.parse(readFileSync(join(repo.home, SETTINGS.slice(2)), "utf8"));

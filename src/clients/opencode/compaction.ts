@@ -11,6 +11,7 @@ import { findListedLimit, type Limit, nameLoggedModel, parseLimit } from "./cata
 import {
   declareSetting,
   describeFound,
+  type Found,
   findValue,
   type Key,
   type Layer,
@@ -23,6 +24,7 @@ import { findLine, requireRange } from "./versions.ts";
 
 /** Older releases do not take a limit on input from the settings. */
 const ACCEPTING = ">=1.14.34";
+const BUFFER_KEY: Key = { older: ["compaction", "reserved"], newer: ["compaction", "buffer"] };
 const OFF_VARIABLE = "OPENCODE_DISABLE_AUTOCOMPACT";
 /** 1.x asks for no longer an answer than the first, and keeps the second free under a limit on input. */
 const [MOST_OUTPUT, RESERVED] = [32_000, 20_000];
@@ -54,6 +56,7 @@ export const opencodeCompaction: Compaction = {
   listOverrides,
   perModel: {
     trialModel: TRIAL_MODEL,
+    findUpsetChoice,
     nameModel(model, conversation, env) {
       const name = nameLoggedModel(model, conversation);
       return findDefaultPoint(name, undefined, env) === undefined ? undefined : name;
@@ -96,6 +99,21 @@ function listOverrides(cwd: string | undefined, env: Env): PointOverride[] {
   });
 }
 
+/**
+ * A project's buffer was chosen for the model's whole limit. Under our lower one, 2.x ignores it if it no longer fits,
+ * and so may compact later. One that barely fits leaves hardly any context.
+ */
+function findUpsetChoice(name: string, window: number, cwd: string, env: Env): PointOverride | undefined {
+  const [chain, users] = [readChain(cwd, env), readChain(undefined, env)];
+  const isProjects = (found: Found | undefined): found is Found =>
+    found !== undefined && !users.some(({ source }) => source === found.source);
+  const [buffer, limit] = [findValue(chain, BUFFER_KEY, env), findWidestLimit(name, users, env)];
+  if (!limit || !isProjects(buffer) || isProjects(findValue(chain, nameLimitKey(name), env))) return undefined;
+  const point = findPoint(limit, chain, env);
+  const moved = findPoint({ ...limit, input: findInput(limit, window, users, env) }, chain, env);
+  return moved > point || moved < Math.min(point, window) / 2 ? { point, source: describeFound(buffer) } : undefined;
+}
+
 function nameLimitKey(name: string): Key {
   const [provider, model] = splitName(name);
   return nameProviderKey(provider, ["models", model, "limit"]);
@@ -114,7 +132,7 @@ function findWidestLimit(name: string, chain: Layer[], env: Env): Limit | undefi
 
 function findPoint({ context, input, output }: Limit, chain: Layer[], env: Env): number {
   const isFirstLine = findLine(env) === 1;
-  const buffer = findValue(chain, { older: ["compaction", "reserved"], newer: ["compaction", "buffer"] }, env)?.value;
+  const buffer = findValue(chain, BUFFER_KEY, env)?.value;
   if (isFirstLine) {
     return input ? input - (asCount(buffer) ?? Math.min(RESERVED, output)) : context - Math.min(MOST_OUTPUT, output);
   }

@@ -47,6 +47,7 @@ export const piCompaction: Compaction = {
     },
     readPoint: (name, path, value, env) =>
       Bun.deepEquals(path, locateReserve(name)) ? findPoint(name, asAmount(value), env) : undefined,
+    findUpsetChoice,
     trialModel: TRIAL_MODEL,
   },
 };
@@ -63,6 +64,17 @@ function locateReserve(name: string): string[] {
 function findPoint(name: string, reserve: number | undefined, env: Env): number | undefined {
   const limit = findContextLimit(name, env);
   return limit && limit - (reserve ?? findUsualReserve(env)(undefined));
+}
+
+/** A model's own reserve in the user's file wins over a project's reserve for all models. */
+function findUpsetChoice(name: string, window: number, cwd: string, env: Env): PointOverride | undefined {
+  const file = listSettingsFiles(cwd, env).find(({ isUsers }) => !isUsers);
+  if (!file || dig(file.values, ...locateReserve(name)) !== undefined) return undefined;
+  const reserve = asAmount(dig(file.values, "compaction", "reserveTokens"));
+  const point = reserve === undefined ? undefined : findPoint(name, reserve, env);
+  return point !== undefined && point < window
+    ? { point, source: `compaction.reserveTokens in ${file.path}` }
+    : undefined;
 }
 
 /** pi keeps the latest tokens beside a summary. Too many of them would have it compact again at once. */

@@ -153,6 +153,17 @@ function listModelSets(
   return [...(free.models.length > 0 ? [free] : []), ...(own.length > 0 ? [{ models: listModels(later), own }] : [])];
 }
 
+/** Lists the choices, in this project or a logged one, that a window on the models not yet in the config would upset. */
+function listUpsetChoices(history: Ledger, input: WindowInput, window: number, models: string[]): PointOverride[] {
+  const { client, compaction, config, env, summaries } = input;
+  const folders = new Set([process.cwd(), ...(summaries ?? history).flatMap(({ cwd }) => cwd ?? [])]);
+  return models
+    .filter((name) => !readWindowedModels(config, client).includes(name))
+    .flatMap((name) =>
+      [...folders].flatMap((cwd) => compaction.perModel?.findUpsetChoice(name, window, cwd, env) ?? []),
+    );
+}
+
 /** If the config already names a window, only that one is proposed. */
 function propose(history: Ledger, input: WindowInput): Proposal<WindowConfig>[] {
   const { client, config, compaction } = input;
@@ -193,7 +204,7 @@ function propose(history: Ledger, input: WindowInput): Proposal<WindowConfig>[] 
   return (wished ? [wished] : compaction.recommended).flatMap((window) =>
     compaction.perModel
       ? listModelSets(history, input, window - compaction.reserve).flatMap(({ models, own }) =>
-          describe(window, models, own),
+          describe(window, models, [...own, ...listUpsetChoices(history, input, window, models)]),
         )
       : describe(window),
   );

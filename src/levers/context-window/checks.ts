@@ -39,6 +39,17 @@ export async function checkModelWindows({
     const override = findOverride(keepNamed(overrides, name), name);
     if (override && override.point !== point && !override.isUserWindow)
       return warning(LABEL, `${override.source} decides when ${name} compacts`, "none, if you meant it");
+    const isOurs = findOverride(keepNamed(compaction.listOverrides(undefined, env), name), name)?.point === point;
+    const upset = isOurs && compaction.perModel?.findUpsetChoice(name, window, cwd, env);
+    if (upset) {
+      const fix =
+        "set that model's own window in the project, or run: token-optimizer optimize --undo --only context_window";
+      return warning(
+        LABEL,
+        `our window on ${name} overrides ${upset.source}, which would compact at ${grouped(upset.point)} tokens`,
+        fix,
+      );
+    }
     if (override?.point !== point) return ok(LABEL, `${name} does not have our window`);
     return ok(LABEL, `${name} compacts at ${grouped(point)} tokens, with no carry-over`);
   });
