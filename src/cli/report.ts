@@ -174,7 +174,13 @@ async function readLocal(
   );
   const holdsOut = config.holdout_percent > 0;
   return {
-    exported: source && renderExport({ ...summary, label, plans: source.plan && [source.plan] }, [source]),
+    exported:
+      source &&
+      renderExport(
+        { ...summary, label, plans: source.plan && [source.plan] },
+        [source],
+        "Check --since, or pass --all-projects",
+      ),
     limits,
     report: {
       ...buildReport(summary, reporters, {
@@ -199,7 +205,9 @@ async function readMerged(
   const merged = await mergeGiven(args, project, reporters, args.export ? "plans" : "spend");
   const { summary, collection, terms } = merged;
   return {
-    exported: args.export && renderExport({ ...summary, label }, listCutSources(collection, terms, label)),
+    exported:
+      args.export &&
+      renderExport({ ...summary, label }, listCutSources(collection, terms, label), "Check --since and --until"),
     report: { ...reportMerged(merged, reporters, { paths: args._, by, roster }), benchmark: undefined },
   };
 }

@@ -62,7 +62,8 @@ async function makeExport(user: Project<Config>): Promise<string> {
     withLedger(user, scope, progress, async (ledger) => {
       const { summary } = await gatherReport(ledger, user, scope, reporters);
       const source = await makeLocalSource(ledger, user, scope, reporters, user.config.export_label);
-      return renderExport({ ...summary, label: source.label, plans: source.plan && [source.plan] }, [source]);
+      const hint = `--share covers every project, for this month and the ${PAST_MONTHS} before it`;
+      return renderExport({ ...summary, label: source.label, plans: source.plan && [source.plan] }, [source], hint);
     }),
   );
 }

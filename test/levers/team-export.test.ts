@@ -23,6 +23,13 @@ function machine(config = "export_folder: ~/shared\nexport_label: Ana\n") {
   };
 }
 
+test("with no recent request, --share says what it covers and advises no flag", () => {
+  const repo = new Repo({ [USER_CONFIG]: "export_folder: ~/shared\n", "~/shared/": "" });
+  const { code, err } = repo.run("report --share");
+  expect([code, err]).toEqual([1, expect.stringContaining("covers every project, for this month and the 3 before")]);
+  expect(err).not.toMatch(/--all-projects|--since/);
+});
+
 test("a prompt starts the export, once a day", async () => {
   const { repo, shared, prompt, readRecord, writeRecord, passAnHour, listClaims } = machine();
   expect(prompt()).toBeUndefined();

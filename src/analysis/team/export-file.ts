@@ -39,8 +39,8 @@ export function readExport(path: string, reporters: Reporters): AnySource[] {
   return all;
 }
 
-/** The totals are indented for a reader, and each source takes one line. */
-export function renderExport(summary: ReportSummary, sources: Iterable<AnySource>): string {
+/** The totals are indented for a reader, and each source takes one line. `hint` ends the error for no requests. */
+export function renderExport(summary: ReportSummary, sources: Iterable<AnySource>, hint: string): string {
   const [lines, older]: [string[], AnySource[]] = [[], []];
   let bytes = 0;
   for (const source of sources) {
@@ -50,7 +50,7 @@ export function renderExport(summary: ReportSummary, sources: Iterable<AnySource
     if (bytes > MAX_BYTES * 0.9) throw new UserError("the export would be too large to merge: shorten it with --since");
   }
   if (lines.length + older.length === 0) {
-    throw new UserError("nothing to export: no request was found. Check --since, or pass --all-projects");
+    throw new UserError(`nothing to export: no request was found. ${hint}`);
   }
   const head = toJson({ ...summary, version: 2, older_sources: older.length > 0 ? older : undefined }, 2);
   return `${head.slice(0, -2)},\n  "sources": [${lines.map((line) => `\n    ${line}`).join(",")}\n  ]\n}\n`;
