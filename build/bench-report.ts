@@ -102,7 +102,7 @@ process.exitCode = await withScratch(async (scratch) => {
       const home = join(scratch.folder, `${name}-${size}`);
       const cases = await timeCases(listCases(ccusage, home, corpus.write(home, size)), corpus, { ...scratch, home });
       rmSync(home, { recursive: true });
-      met = judge(`${name}, ${size} MB`, cases, corpus) && met;
+      met = checkTargets(`${name}, ${size} MB`, cases, corpus) && met;
     }
   }
   console.log(`\nLimits, with ${MAX_MEGABYTES} MB of memory: ${met ? "met" : "missed"}`);
@@ -193,7 +193,7 @@ async function runOnTerminal(command: string[], { cwd, env }: Parameters<typeof 
   return shown;
 }
 
-function judge(title: string, cases: CommandCase[], { tolerance }: Corpus): boolean {
+function checkTargets(title: string, cases: CommandCase[], { tolerance }: Corpus): boolean {
   const [theirs, ours] = cases.slice(0, 2).map(({ timings }) => JSON.parse(timings[0]?.stdout ?? "{}"));
   const share =
     Number(dig(ours, "usage", "totals", "cache_read_tokens")) / Number(dig(theirs, "totals", "cacheReadTokens"));

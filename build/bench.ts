@@ -34,7 +34,7 @@ interface Medians {
   ofEmpty: number;
 }
 
-interface ResultRow {
+interface TimingRow {
   name: string;
   ms: Medians;
   megabytes: Medians;
@@ -45,7 +45,7 @@ let calls = 0;
 process.exitCode = await withScratch(async (scratch) => {
   await prepare(scratch);
   await buildRelease(scratch);
-  const rows: ResultRow[] = [];
+  const rows: TimingRow[] = [];
   for (const one of CASES) {
     const time = async (program: TimedProgram): Promise<number> => (await call(scratch, program, one)).milliseconds;
     // A child inherits the peak memory of its parent, so GNU time, which is small, runs the command and measures it.
@@ -58,7 +58,7 @@ process.exitCode = await withScratch(async (scratch) => {
       megabytes: await takeMedians(MEMORY_RUNS, peak),
     });
   }
-  return report(rows) ? 0 : 1;
+  return printTimings(rows) ? 0 : 1;
 });
 
 /** The programs take turns, in an order that alternates, so that neither always follows the other. */
@@ -168,7 +168,7 @@ async function call(
   return { milliseconds, stderr: await child.stderr.text() };
 }
 
-function report(rows: ResultRow[]): boolean {
+function printTimings(rows: TimingRow[]): boolean {
   console.log(`Median of ${ROUNDS} interleaved runs; ${cpus().length} x ${cpus()[0]?.model}; Bun ${Bun.version}\n`);
   console.log("| Call | ms | Of the release | Of empty | Peak RSS, MB | Of the release | Of empty |");
   console.log(`${"|---".repeat(7)}|`);

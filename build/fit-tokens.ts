@@ -85,14 +85,14 @@ function readSamples(jsonLines: string): Sample[] {
 }
 
 /** Makes a sample's data point, divided by its true count, so that the fit minimises relative errors. */
-function observe({ use, tokenizer }: Estimator, sample: Sample): DataPoint {
+function makeDataPoint({ use, tokenizer }: Estimator, sample: Sample): DataPoint {
   const counts = use === "count" ? [...sample.features, ...sample.rarities] : sample.features;
   return { x: counts.map((value) => value / sample[tokenizer]), y: 1, weight: sample.isProgram ? 1 : SKILL_WEIGHT };
 }
 
 /** No weight is negative, so that no text, however unlike the data, gets a count near or below zero. */
 function fit(estimator: Estimator, training: Sample[]): number[] {
-  const observations = training.map((sample) => observe(estimator, sample));
+  const observations = training.map((sample) => makeDataPoint(estimator, sample));
   return leastSquares(observations, RIDGE).map((weight) => Number(weight.toFixed(3)));
 }
 
@@ -109,7 +109,7 @@ function heldOutErrors(estimator: Estimator): number[] {
     const ratio =
       estimator.use === "quick"
         ? (sample.bytes.length * sampleRate(sample.bytes, fitted)) / sample[estimator.tokenizer]
-        : sum(observe(estimator, sample).x.map((share, feature) => share * (fitted[feature] ?? 0)));
+        : sum(makeDataPoint(estimator, sample).x.map((share, feature) => share * (fitted[feature] ?? 0)));
     return 100 * Math.abs(ratio - 1);
   });
 }

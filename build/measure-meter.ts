@@ -8,10 +8,10 @@ import { judgeWindows } from "../src/analysis/meter/learn.ts";
 import { percent } from "../src/lib/format.ts";
 import { quantile } from "../src/lib/statistics.ts";
 import { openUser } from "../src/project/user.ts";
-import { listDailyVerdicts, type Scenario } from "./scripted-limits.ts";
+import { listDailyVerdicts, type UsagePattern } from "./scripted-limits.ts";
 
 const DAYS = 60;
-const USERS: Record<string, Omit<Scenario, "readWeight">> = {
+const USERS: Record<string, Omit<UsagePattern, "readWeight">> = {
   "6 conversations a day": { conversationsPerDay: 6, elsewhere: 0 },
   "6, and a fifth as many elsewhere": { conversationsPerDay: 6, elsewhere: 0.2 },
   "6, and as many elsewhere": { conversationsPerDay: 6, elsewhere: 1 },
@@ -25,10 +25,10 @@ else simulate(Number(Bun.argv[2] ?? 200), Number(Bun.argv[3] ?? 1));
 
 /** A user counts as wrong if the verdict is wrong on any one day. */
 function simulate(users: number, seed: number): void {
-  const rows = Object.entries(USERS).flatMap(([use, scenario]) =>
+  const rows = Object.entries(USERS).flatMap(([use, pattern]) =>
     (["usd", "reads_free"] as const).map((meter) => {
       const runs = Array.from({ length: users }, (_, user) =>
-        listDailyVerdicts({ ...scenario, readWeight: meter === "usd" ? 1 : 0 }, DAYS, seed * 100_000 + user),
+        listDailyVerdicts({ ...pattern, readWeight: meter === "usd" ? 1 : 0 }, DAYS, seed * 100_000 + user),
       );
       const days = runs.map((verdicts) => verdicts.indexOf(meter) + 1 || Infinity);
       const findDays = (share: number): number | string => {

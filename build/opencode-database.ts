@@ -1,5 +1,5 @@
 /**
- * OpenCode's database for the benchmark, in the form of either line. Its mix follows what users have published of
+ * OpenCode's database for the benchmark, in the form of 1.x or of 2.x. Its mix follows what users have published of
  * theirs: about twenty messages a session, four parts a message and 3 KB a part. 1.x also keeps a copy of every change
  * in `event`, which is seven tenths of its file. 2.x does not, so the same size holds four times the conversations.
  * The text is this project's source.

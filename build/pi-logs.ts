@@ -146,7 +146,7 @@ class SessionWriter {
     this.leaf = { ...this.leaf, id };
   }
 
-  /** Most pieces are far shorter than `most`. */
+  /** Cuts a random piece from a text. Most pieces are far shorter than the limit, `most`. */
   private cut(text: string, most: number): string {
     const start = Math.floor((text.length - most) * this.draw());
     return text.slice(start, start + 20 + Math.floor(most * this.draw() ** 3));

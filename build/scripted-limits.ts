@@ -8,7 +8,7 @@ import type { ListedConversation } from "../src/ledger/listing.ts";
 import type { Timeline } from "../src/ledger/timeline.ts";
 import { seededRandom } from "../src/lib/statistics.ts";
 
-export interface Scenario {
+export interface UsagePattern {
   /** How far the meter is from free reads, at 0, towards API prices, at 1. */
   readWeight: number;
   conversationsPerDay: number;
@@ -36,9 +36,9 @@ const ALLOWANCE = { usd: 70, reads_free: 22 };
 const UNLOGGED_SHARE = 0.03;
 
 /** The verdict at the end of each day, from all the days so far. */
-export function listDailyVerdicts(scenario: Scenario, days: number, seed: number): (Meter | undefined)[] {
+export function listDailyVerdicts(pattern: UsagePattern, days: number, seed: number): (Meter | undefined)[] {
   const random = seededRandom(seed);
-  const requests = Array.from({ length: days }, (_, day) => scriptDay(scenario, day, random))
+  const requests = Array.from({ length: days }, (_, day) => scriptDay(pattern, day, random))
     .flat()
     .sort((a, b) => a.time - b.time);
   const local = Map.groupBy(requests, ({ conversation }) => conversation);
@@ -48,12 +48,16 @@ export function listDailyVerdicts(scenario: Scenario, days: number, seed: number
     (id) => ({ id, client: "claude", setup: { billing: "subscription" } }) as ListedConversation,
   );
   const timelines = { prefetch() {}, find: ({ id }: ListedConversation) => toTimeline(local.get(id) ?? []) };
-  const windows = listWindows({ conversations, timelines } as never, conversations, meterRequests(requests, scenario));
+  const windows = listWindows({ conversations, timelines } as never, conversations, meterRequests(requests, pattern));
   const spans = windows.flatMap(listSpans);
   return Array.from({ length: days }, (_, day) => judgeSpans(spans.filter(({ end }) => end < (day + 1) * DAY)).meter);
 }
 
-function scriptDay({ conversationsPerDay: count, elsewhere }: Scenario, day: number, random: () => number): Request[] {
+function scriptDay(
+  { conversationsPerDay: count, elsewhere }: UsagePattern,
+  day: number,
+  random: () => number,
+): Request[] {
   const draw = (expected: number): number => Math.floor(expected * (0.5 + random()) + random());
   const names = [
     ...Array.from({ length: draw(count) }, (_, index) => `${day}.${index}`),
@@ -89,7 +93,7 @@ function scriptConversation(name: string | undefined, start: number, random: () 
  * Meters the requests. An answer reports the share from before its own request. Only changes are kept, and a full
  * window refuses.
  */
-function meterRequests(requests: Request[], { readWeight, background = 0 }: Scenario): PlacedReading[] {
+function meterRequests(requests: Request[], { readWeight, background = 0 }: UsagePattern): PlacedReading[] {
   const readings: PlacedReading[] = [];
   let [resetsAt, used, latest] = [0, 0, -1];
   for (const { time, model, conversation, usd, reads_free } of requests) {

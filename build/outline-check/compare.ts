@@ -30,7 +30,7 @@ for (const [path, definitions] of byFile) {
   for (const expected of definitions) {
     const level = tally[expected.depth === 0 ? "top" : "members"];
     level.all++;
-    if (entries.some((entry) => holds(entry, expected, definitions))) level.found++;
+    if (entries.some((entry) => matchesDefinition(entry, expected, definitions))) level.found++;
     else console.error(`missed ${path}:${expected.start}-${expected.end} ${expected.name} (depth ${expected.depth})`);
   }
 }
@@ -55,7 +55,7 @@ function sample(glob: string): string[] {
 }
 
 /** Whether an entry has the expected name, and its range holds the whole definition but no neighbour. */
-function holds(entry: OutlineEntry, expected: Expected, all: Expected[]): boolean {
+function matchesDefinition(entry: OutlineEntry, expected: Expected, all: Expected[]): boolean {
   const inside = ({ start, end }: Expected): boolean => entry.start <= start && end <= entry.end;
   const isApart = ({ start, end }: Expected): boolean => end < expected.start || start > expected.end;
   const isNamed = entry.name.replaceAll(" ", "") === expected.name.replaceAll(" ", "");

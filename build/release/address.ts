@@ -2,7 +2,7 @@
 import manifest from "../../package.json";
 import { UserError } from "../../src/lib/errors.ts";
 
-/** Undefined until the owner has set it. */
+/** The repository's address. It is undefined until the owner has set it. */
 export const REPOSITORY = (manifest as { repository?: string }).repository;
 
 /** The address that the manual shows until the repository is set. */

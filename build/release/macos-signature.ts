@@ -103,7 +103,7 @@ export function signAdHoc(file: Buffer, identifier: string): Buffer {
   return signed;
 }
 
-/** Each is a view of the file. There are none if it is not a 64-bit Mach-O file. */
+/** Lists the load commands, as views of the file. There are none if it is not a 64-bit Mach-O file. */
 function listCommands(file: Buffer): Buffer[] {
   if (file.length < HEADER_BYTES || file.readUInt32LE() !== MACH_O_64) return [];
   let offset = HEADER_BYTES;

@@ -30,21 +30,21 @@ export async function parallelExports(site: Site): Promise<string> {
   check(exporters.size === 1, `200 prompts started ${exporters.size} exports`);
 
   const checkMerge = await makeMergeCheck(site, folder);
-  await inParallel(120, 8, (index) => (index % 4 ? share(site) : checkMerge("beside running exports")));
+  await inParallel(120, 8, (index) => (index % 4 ? runExport(site) : checkMerge("beside running exports")));
   check(readdirSync(folder).length === 1, `the shared folder holds ${readdirSync(folder)}`);
   return "200 prompts at once started one export; 90 exports and 30 merges, 8 at a time, all agreed";
 }
 
 export async function killedExports(site: Site): Promise<string> {
   const folder = createMachine(site);
-  await share(site);
-  const [milliseconds, checkMerge] = [await share(site), await makeMergeCheck(site, folder)];
+  await runExport(site);
+  const [milliseconds, checkMerge] = [await runExport(site), await makeMergeCheck(site, folder)];
   let killed = 0;
   for (let round = 0; round < 40; round++) {
     killed += Number(await site.killAfter(milliseconds * (0.3 + round / 50), SHARE));
     await checkMerge("after a killed export");
   }
-  await share(site);
+  await runExport(site);
   check(readdirSync(folder).length === 1, `the shared folder holds ${readdirSync(folder)}`);
   return `${killed} of 40 exports were killed in mid-run, and the last whole one stayed`;
 }
@@ -52,7 +52,7 @@ export async function killedExports(site: Site): Promise<string> {
 export function fullSharedFolder(site: Site): Promise<string> {
   const folder = createMachine(site);
   return onSmallDisk(folder, async () => {
-    await share(site);
+    await runExport(site);
     const checkMerge = await makeMergeCheck(site, folder);
     const filler = fillDisk(folder);
     const { exitCode, stderr } = await site.command(SHARE);
@@ -61,7 +61,7 @@ export function fullSharedFolder(site: Site): Promise<string> {
     check(status.problem?.includes("ENOSPC"), `status said: ${JSON.stringify(status)}`);
     rmSync(filler);
     await checkMerge("after a full disk");
-    await share(site);
+    await runExport(site);
     check(!readExportRecord(CONFIG, site.env)?.problem, "the problem outlasted its cause");
     return "the earlier export stayed whole, and status named the cause until it was gone";
   });
@@ -80,7 +80,7 @@ function createMachine(site: Site): string {
 }
 
 /** Runs an export, and returns the milliseconds that it took. */
-async function share(site: Site): Promise<number> {
+async function runExport(site: Site): Promise<number> {
   const { exitCode, stderr, milliseconds } = await site.command(SHARE);
   check(exitCode === 0, `an export failed: ${stderr.slice(0, 300)}`);
   return milliseconds;

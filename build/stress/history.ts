@@ -6,21 +6,24 @@ import { fillDisk, mount, onSmallDisk } from "./mounts.ts";
 import { check, inParallel, type Site } from "./site.ts";
 import { createHistory, createTelemetry, type Store } from "./stores.ts";
 
-type Scenario = (site: Site) => Promise<string>;
+type StressScenario = (site: Site) => Promise<string>;
 
-export const parallelReports = onStore(createHistory, runInParallel);
-export const killedReports = onStore(createHistory, killReports);
-export const growingLogs = onStore(createHistory, growLogs);
-export const damagedHistory = onStore(createHistory, damageFile);
-export const fullHistoryDisk = onStore(createHistory, fillItsDisk);
+export const parallelReports = createScenario(createHistory, runInParallel);
+export const killedReports = createScenario(createHistory, killReports);
+export const growingLogs = createScenario(createHistory, growLogs);
+export const damagedHistory = createScenario(createHistory, damageFile);
+export const fullHistoryDisk = createScenario(createHistory, fillItsDisk);
 
-export const parallelTelemetry = onStore(createTelemetry, runInParallel);
-export const killedTelemetry = onStore(createTelemetry, killReports);
-export const growingTelemetry = onStore(createTelemetry, growLogs);
-export const damagedTelemetry = onStore(createTelemetry, damageFile);
-export const fullTelemetryDisk = onStore(createTelemetry, fillItsDisk);
+export const parallelTelemetry = createScenario(createTelemetry, runInParallel);
+export const killedTelemetry = createScenario(createTelemetry, killReports);
+export const growingTelemetry = createScenario(createTelemetry, growLogs);
+export const damagedTelemetry = createScenario(createTelemetry, damageFile);
+export const fullTelemetryDisk = createScenario(createTelemetry, fillItsDisk);
 
-function onStore(create: (site: Site) => Promise<Store>, stress: (store: Store) => Promise<string>): Scenario {
+function createScenario(
+  create: (site: Site) => Promise<Store>,
+  stress: (store: Store) => Promise<string>,
+): StressScenario {
   return async (site) => stress(await create(site));
 }
 

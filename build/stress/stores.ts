@@ -55,7 +55,7 @@ export async function makeBillCheck(site: Site, args: string[], trueArgs = args)
   };
 }
 
-/** `choose` takes whole records from a log as it first was. */
+/** Makes a function that repeats requests in a log. `choose` picks whole records from its original bytes. */
 function makeRepeater(choose: (bytes: Buffer) => Buffer): Store["repeatRequests"] {
   const records = new Map<string, Buffer>();
   return (log) =>

@@ -11,7 +11,7 @@ export type Effort = (typeof EFFORTS)[number];
 /** Each setting's name is also the id of the lever that changes it. */
 export type ModelSetting = "model" | "effort" | "subagent_model";
 
-type Place = Omit<ClientSetting, "value">;
+type SettingPlace = Omit<ClientSetting, "value">;
 
 export interface ModelSettings {
   /** The model of the middle tier, as the client's settings name it. */
@@ -30,7 +30,7 @@ export interface ModelSettings {
   /** The variable with which the mod gives one conversation its subagents' model. */
   subagentVariable?: string;
   /** Returns where the user's own settings hold this setting, or the flag to pass if no setting works. */
-  locate(setting: ModelSetting, env: Env): (Place & { others?: Place[] }) | { flag: string } | undefined;
+  locate(setting: ModelSetting, env: Env): (SettingPlace & { others?: SettingPlace[] }) | { flag: string } | undefined;
   /** The value that somebody has chosen, the file or variable that holds it, and whether that is where `locate` points. */
   findChosen(
     setting: ModelSetting,

@@ -11,7 +11,7 @@ import { EXECUTABLE, findBinaryFolder } from "../lib/user-folders.ts";
 import type { Env } from "../lib/values.ts";
 import { replaceProgram } from "../lib/write.ts";
 
-/** A copy of the running binary, into the usual folder. */
+/** A planned copy of the running binary into the folder where it is usually installed. */
 export interface BinaryCopy {
   path: string;
   /** The version that is there now. */

@@ -31,7 +31,7 @@ export interface Installation extends InstallState {
   cwd: string;
   /** Every client whose settings can be changed, at user scope once for each profile. */
   configurable: Configurable[];
-  /** Those of them that `setup` can install for. */
+  /** The configurable clients that `setup` can install for. */
   installable: Installable[];
   installers: LeverInstaller[];
 }
@@ -122,7 +122,7 @@ export function installedClients(installation: Installation): Installable[] {
   return clients;
 }
 
-/** Those, and the clients with only settings that `optimize` has changed. */
+/** Lists the installed clients, and the clients without hooks whose settings `optimize` has changed. */
 export function configuredClients(installation: Installation): Configurable[] {
   const bySettings = installation.configurable.filter((client) => client.profile && !isInstallable(client));
   return [...installedClients(installation), ...bySettings.filter((client) => findProfile(installation, client))];

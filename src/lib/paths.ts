@@ -19,7 +19,7 @@ export function translateDrivePath(name: string): string | undefined {
 
 /** The absolute path that an agent's tool was given. An agent on Windows may spell it as its Git Bash does. */
 export function resolveToolPath(cwd: string, name: string): string {
-  // This runs no regular expression elsewhere, since the hook calls it for every read.
+  // A POSIX folder skips the regular expressions below, since the hook calls this for every read.
   if (cwd.startsWith("/")) return posix.resolve(cwd, name);
   return pathRulesOf(cwd).resolve(cwd, (isWindowsPath(cwd) && translateDrivePath(name)) || name);
 }

@@ -20,7 +20,10 @@ import { findLinkOwners } from "./links.ts";
 type Content = string | Uint8Array;
 
 export const TEMPORARY_SUFFIX = ".token-optimizer-tmp";
-/** 0.3.0 put no process id in the name. A program's temporary file has one of its own, and so the ending twice. */
+/**
+ * Matches the ending of a temporary file's name. 0.3.0 put no process id in it. The ending can come twice, since a new
+ * program's temporary file is itself written through a temporary file.
+ */
 const TEMPORARY_ENDING = /^(?:(?:\.(\d+))?\.token-optimizer-tmp)+$/;
 
 /** These stand for a stream that is already open, even where it is redirected to a regular file. */
@@ -126,12 +129,12 @@ export function setFileAside(path: string, reason: string): string {
   return aside;
 }
 
-/** Each process has its own, or one could put another's half-written file in place. */
+/** Names a path's temporary file. Each process has its own, so that none puts another's half-written file in place. */
 export function temporaryFor(path: string, pid = process.pid): string {
   return `${path}.${pid}${TEMPORARY_SUFFIX}`;
 }
 
-/** Lists the temporary files of a path that killed runs have left. Those of a process that is still running are not. */
+/** Lists the temporary files of a path that killed runs have left. A running process's files are left out. */
 export function listLeftovers(path: string): string[] {
   const [folder, name] = [dirname(path), basename(path)];
   const isLeftover = (other: string): boolean => {

@@ -1,12 +1,6 @@
 /** The parts of a Markdown text that the audit looks at. A row counts from 0. */
 import { readMarkdown } from "./documents/markdown.ts";
-import { createSource, type OutlineSection } from "./source.ts";
-
-/** A range of rows, with both ends included. */
-export interface RowSpan {
-  first: number;
-  last: number;
-}
+import { createSource, type OutlineSection, type RowSpan } from "./source.ts";
 
 /** The text between a file's two rows of dashes, and the line that it starts on. */
 export interface Frontmatter {

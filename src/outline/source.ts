@@ -1,3 +1,9 @@
+/** A range of rows, with both ends included. */
+export interface RowSpan {
+  first: number;
+  last: number;
+}
+
 /** An excerpt as every reader sees it. A row is an index into `lines`. */
 export interface OutlineSource {
   /** The text, without a byte-order mark or carriage returns at line ends. */

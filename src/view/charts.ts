@@ -2,7 +2,7 @@
 import { dollars } from "../lib/format.ts";
 import { sum } from "../lib/statistics.ts";
 import { html, type Markup } from "./markup.ts";
-import type { Bar, Columns, Gauge } from "./page.ts";
+import type { Bar, ColumnChart, Gauge } from "./page.ts";
 
 const HEIGHT = 170;
 const TOP = 16;
@@ -25,7 +25,7 @@ export function drawBarChart(bars: Bar[], end = 0): Markup[] {
   });
 }
 
-export function drawColumnChart({ caption, series, columns, unit, mark }: Columns): Markup {
+export function drawColumnChart({ caption, series, columns, unit, mark }: ColumnChart): Markup {
   const top = unit ? 100 : roundUp(columns.reduce((most, { values }) => Math.max(most, sum(values)), 0));
   const format = (amount: number, places?: number): string =>
     unit ? `${Math.round(amount)}%` : dollars(amount, places);

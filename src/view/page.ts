@@ -17,7 +17,7 @@ export interface Section {
 }
 
 export type Cell = string | Figure;
-export type Block = Text | Figures | Table | Columns | ContextChart | Gauge | Remarks | Ranking;
+export type Block = Text | Figures | Table | ColumnChart | ContextChart | Gauge | Remarks | Ranking;
 
 export interface Text {
   kind: "text";
@@ -59,7 +59,7 @@ export interface Bar {
 }
 
 /** A chart of stacked amounts, in USD unless it has a `unit`. The terminal leaves it out, so a table must say the same. */
-export interface Columns {
+export interface ColumnChart {
   kind: "columns";
   caption: string;
   series: string[];

@@ -6,7 +6,7 @@ import { estimated, estimatedUsd, measured } from "../../core/figure.ts";
 import { abbreviateTokens, percent } from "../../lib/format.ts";
 import { dayOf } from "../../lib/local-time.ts";
 import { plural } from "../../lib/text.ts";
-import { type Columns, type Page, type Section, type Table, text } from "../../view/page.ts";
+import { type ColumnChart, type Page, type Section, type Table, text } from "../../view/page.ts";
 import { abbreviateId } from "../conversation/names.ts";
 import { describeVerdict } from "../meter/learn.ts";
 import { findCauseWords } from "../report/cause-words.ts";
@@ -167,7 +167,7 @@ function historySection(own: WindowRow[], all: WindowRow[], extent: Extent): Sec
   return { title: nameGroup(own, all), blocks: blocks.map((block) => block || undefined) };
 }
 
-function chartWindows(own: WindowRow[], name?: string): Columns {
+function chartWindows(own: WindowRow[], name?: string): ColumnChart {
   const isByPercent = hasPercentages(own);
   const shown = own.filter(({ read_at, hit }) => !isByPercent || read_at || hit).slice(-MOST_COLUMNS);
   const hasElsewhere = isByPercent && shown.some(({ elsewhere_percent }) => elsewhere_percent);

@@ -6,7 +6,7 @@ import { type Spend, totalOf } from "../../ledger/spend.ts";
 import { percent } from "../../lib/format.ts";
 import { addDays } from "../../lib/local-time.ts";
 import { plural } from "../../lib/text.ts";
-import { type Block, type Cell, type Columns, type Section, type Table, type Text, text } from "../../view/page.ts";
+import { type Block, type Cell, type ColumnChart, type Section, type Table, type Text, text } from "../../view/page.ts";
 import { abbreviateId } from "../conversation/names.ts";
 import type { Breakdown, BreakdownRow } from "./breakdown.ts";
 import { type ContextSizeSpend, showMinute, sumSpendTokens } from "./conversations.ts";
@@ -89,7 +89,7 @@ export function buildCoverageSection({ usage, context_sizes: sizes = [] }: Repor
 }
 
 /** Charts the cost over the period, by the finest calendar unit that fits. Days with no use are shown as gaps. */
-export function buildTrendChart({ period, usage }: Report): Columns | false {
+export function buildTrendChart({ period, usage }: Report): ColumnChart | false {
   const length = period ? Math.min(countDays(period), MOST_CHART_DAYS) : 0;
   if (!period || length < 2 || !usage.totals.cost_usd) return false;
   const unit = length <= MOST_CHART_COLUMNS ? "day" : length <= 7 * MOST_CHART_COLUMNS ? "week" : "month";

@@ -10,18 +10,21 @@ import { nameLoggedModel } from "./catalogue.ts";
 import {
   declareSetting,
   describeFound,
-  FIRST_LINE_FILE,
   findValue,
-  type Key,
   nameProviderKey,
   readChain,
+  type SettingKey,
   splitName,
+  VERSION_1_FILE,
 } from "./config.ts";
 import { TRIAL_MODEL } from "./driver.ts";
-import { findLine, requireRange } from "./versions.ts";
+import { findMajorVersion, requireRange } from "./versions.ts";
 
 const PROVIDER = "anthropic";
-/** Earlier releases of 1.x send the hour's marker after five-minute ones, and 2.1 ignores its switch. */
+/**
+ * The versions on which the 1-hour cache works. Earlier releases of 1.x send its marker after five-minute ones, and 2.1
+ * ignores the switch.
+ */
 const ACCEPTING = { 1: ">=1.18.34", 2: ">=2.2.5" };
 const PROVIDER_SWITCH = nameProviderKey(PROVIDER, ["options", "cache", "ttl"], ["settings", "cache", "ttl"]);
 const ADDRESS = nameProviderKey(PROVIDER, ["options", "baseURL"], ["settings", "baseURL"]);
@@ -30,32 +33,32 @@ export const opencodeHourCache: HourCache = {
   hidesLifetime: true,
   nameTarget(model, conversation, env) {
     if (conversation.setup.provider !== PROVIDER || !model.startsWith("claude-")) return undefined;
-    if (findLine(env) === 2) return PROVIDER;
+    if (findMajorVersion(env) === 2) return PROVIDER;
     const name = nameLoggedModel(model, conversation);
     return name && /^[a-z\d-]+$/.test(model) ? name : undefined;
   },
-  nameTrialTarget: (env) => (findLine(env) === 2 ? PROVIDER : TRIAL_MODEL),
+  nameTrialTarget: (env) => (findMajorVersion(env) === 2 ? PROVIDER : TRIAL_MODEL),
   findChoice(target, cwd, env) {
     const found = findValue(readChain(cwd, env), nameSwitch(target, env), env);
     if (!found) return undefined;
     const lifetime = (dig(found.value, "ttl") ?? found.value) === "1h" ? "1h" : "5m";
-    const isInOurPlace = found.isUser && (findLine(env) === 2 || found.source.endsWith(FIRST_LINE_FILE));
+    const isInOurPlace = found.isUser && (findMajorVersion(env) === 2 || found.source.endsWith(VERSION_1_FILE));
     return { lifetime, source: describeFound(found), id: isInOurPlace ? `${target}=${lifetime}` : undefined };
   },
   findProvider,
   listSettings(target, env) {
     const [provider, model] = splitName(target);
-    const line = findLine(env);
-    if (provider !== PROVIDER || (line === 1 && !model)) return [];
-    const [key, needs] = [nameSwitch(target, env), [requireRange(ACCEPTING[line], env)]];
-    return line === 2
+    const major = findMajorVersion(env);
+    if (provider !== PROVIDER || (major === 1 && !model)) return [];
+    const [key, needs] = [nameSwitch(target, env), [requireRange(ACCEPTING[major], env)]];
+    return major === 2
       ? [declareSetting(key, "1h", env, needs)]
-      : [declareSetting(key, { type: "ephemeral", ttl: "1h" }, env, needs, FIRST_LINE_FILE)];
+      : [declareSetting(key, { type: "ephemeral", ttl: "1h" }, env, needs, VERSION_1_FILE)];
   },
 };
 
-function nameSwitch(target: string, env: Env): Key {
-  if (findLine(env) === 2) return PROVIDER_SWITCH;
+function nameSwitch(target: string, env: Env): SettingKey {
+  if (findMajorVersion(env) === 2) return PROVIDER_SWITCH;
   return nameProviderKey(PROVIDER, ["models", splitName(target)[1], "options", "cacheControl"]);
 }
 

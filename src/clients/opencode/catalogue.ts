@@ -7,10 +7,10 @@ import { readSettings } from "../../lib/settings-files.ts";
 import { asCount, asFields, dig, type Env, type Fields } from "../../lib/values.ts";
 import { withReadOnly } from "../shared/logs/read-only.ts";
 import { listDatabases } from "./logs.ts";
-import { findLine } from "./versions.ts";
+import { findMajorVersion } from "./versions.ts";
 
 /** A model's limits, in tokens. */
-export interface Limit {
+export interface ModelLimit {
   context: number;
   input?: number;
   output: number;
@@ -20,7 +20,7 @@ export interface Limit {
 const CATALOGUE_QUERY = "SELECT value ->> 'body' AS body FROM kv WHERE key = 'models-dev:v2:catalog'";
 
 /** The long-context models that are built into 1.19.5, for a machine that has downloaded no catalogue. */
-const BUILT_IN: [names: RegExp, limit: Limit][] = [
+const BUILT_IN: [names: RegExp, limit: ModelLimit][] = [
   [
     /^anthropic\/claude-(fable-5(-1)?|haiku-5-5|opus-(4-[678]|5(-5)?)|sonnet-(4-6|5(-5)?))$/,
     { context: 1_000_000, output: 128_000 },
@@ -31,10 +31,10 @@ const BUILT_IN: [names: RegExp, limit: Limit][] = [
   ],
 ];
 
-const catalogues = new WeakMap<Env, Map<string, Limit>>();
+const catalogues = new WeakMap<Env, Map<string, ModelLimit>>();
 
 /** `name` is `provider/model`. */
-export function findListedLimit(name: string, env: Env): Limit | undefined {
+export function findListedLimit(name: string, env: Env): ModelLimit | undefined {
   const listed = catalogues.getOrInsertComputed(env, readCatalogue).get(name);
   return listed ?? BUILT_IN.find(([names]) => names.test(name))?.[1];
 }
@@ -48,16 +48,16 @@ export function nameLoggedModel(model: string, { setup: { provider }, threads }:
   return `${provider}/${model}`;
 }
 
-export function parseLimit(value: unknown): Limit | undefined {
+export function parseLimit(value: unknown): ModelLimit | undefined {
   const [context, input, output] = ["context", "input", "output"].map((key) => asCount(dig(value, key)));
   return context && output ? { context, input: input || undefined, output } : undefined;
 }
 
-function readCatalogue(env: Env): Map<string, Limit> {
+function readCatalogue(env: Env): Map<string, ModelLimit> {
   const file =
     env.OPENCODE_MODELS_PATH ?? join(env.XDG_CACHE_HOME || join(homeOf(env), ".cache"), "opencode/models.json");
-  const stored = findLine(env) === 2 && !env.OPENCODE_MODELS_PATH ? readStoredCatalogue(env) : undefined;
-  const limits = new Map<string, Limit>();
+  const stored = findMajorVersion(env) === 2 && !env.OPENCODE_MODELS_PATH ? readStoredCatalogue(env) : undefined;
+  const limits = new Map<string, ModelLimit>();
   for (const [provider, entry] of Object.entries(stored ?? readSettings("/", file))) {
     for (const [model, facts] of Object.entries(asFields(dig(entry, "models")))) {
       const limit = parseLimit(dig(facts, "limit"));

@@ -7,31 +7,33 @@ import type { Compaction, PointOverride } from "../../core/compaction.ts";
 import { plainId } from "../../core/prices.ts";
 import { memoized } from "../../lib/memoize.ts";
 import { asCount, asFields, dig, type Env } from "../../lib/values.ts";
-import { findListedLimit, type Limit, nameLoggedModel, parseLimit } from "./catalogue.ts";
+import { findListedLimit, type ModelLimit, nameLoggedModel, parseLimit } from "./catalogue.ts";
 import {
   declareSetting,
   describeFound,
   type Found,
   findValue,
-  type Key,
   type Layer,
   nameProviderKey,
   readChain,
+  type SettingKey,
   splitName,
 } from "./config.ts";
 import { TRIAL_MODEL } from "./driver.ts";
-import { findLine, requireRange } from "./versions.ts";
+import { findMajorVersion, requireRange } from "./versions.ts";
 
 /** Older releases do not take a limit on input from the settings. */
 const ACCEPTING = ">=1.14.34";
-const BUFFER_KEY: Key = { older: ["compaction", "reserved"], newer: ["compaction", "buffer"] };
+const BUFFER_KEY: SettingKey = { older: ["compaction", "reserved"], newer: ["compaction", "buffer"] };
 const OFF_VARIABLE = "OPENCODE_DISABLE_AUTOCOMPACT";
-/** 1.x asks for no longer an answer than the first, and keeps the second free under a limit on input. */
-const [MOST_OUTPUT, RESERVED] = [32_000, 20_000];
+/** The longest answer that 1.x asks for, in tokens. */
+const MOST_OUTPUT = 32_000;
+/** The tokens that 1.x keeps free under a limit on input. */
+const RESERVED = 20_000;
 /** 2.x keeps this share of the limit free, and at least this many tokens. */
 const [FREE_SHARE, LEAST_FREE] = [0.15, 16_000];
 
-/** A plan asks about every thread many times. */
+/** The default points are cached, since a plan asks for them many times for every thread. */
 const findDefaultPoints = memoized((env: Env) =>
   memoized((cwd: string | undefined) => {
     const chain = readChain(cwd, env);
@@ -50,7 +52,7 @@ export const opencodeCompaction: Compaction = {
   reserve: 0,
   keptTokens: 15_000,
   // 1.x sends the history for a summary as one flattened text, where 2.x adds a prompt to the cached context.
-  adapt: (env) => (findLine(env) === 1 ? { summarisesCold: true, summarisedResultLength: 2000 } : {}),
+  adapt: (env) => (findMajorVersion(env) === 1 ? { summarisesCold: true, summarisedResultLength: 2000 } : {}),
   findDefaultPoint: (model, _largestPrompt, conversation, env) =>
     findDefaultPoint(nameLoggedModel(model, conversation), conversation.cwd, env) ?? Infinity,
   listOverrides,
@@ -66,7 +68,7 @@ export const opencodeCompaction: Compaction = {
       const chain = readChain(undefined, env);
       const limit = findWidestLimit(name, chain, env);
       if (!limit || findPoint(limit, chain, env) <= window) return [];
-      const value = { context: limit.context, input: findInput(limit, window, chain, env), output: limit.output };
+      const value = { context: limit.context, input: findInputLimit(limit, window, chain, env), output: limit.output };
       return [declareSetting(nameLimitKey(name), value, env, [requireRange(ACCEPTING, env)])];
     },
     readPoint(name, path, value, env) {
@@ -85,7 +87,7 @@ function listOverrides(cwd: string | undefined, env: Env): PointOverride[] {
   const chain = readChain(cwd, env);
   const auto = findValue(chain, { older: ["compaction", "auto"] }, env);
   if (auto?.value === false) return [{ point: Infinity, source: describeFound(auto) }];
-  if (findLine(env) === 1 && /^(1|true)$/i.test(env[OFF_VARIABLE] ?? ""))
+  if (findMajorVersion(env) === 1 && /^(1|true)$/i.test(env[OFF_VARIABLE] ?? ""))
     return [{ point: Infinity, source: OFF_VARIABLE }];
   const names = chain
     .flatMap(({ values }) => [values.provider, values.providers].flatMap((all) => Object.entries(asFields(all))))
@@ -110,30 +112,30 @@ function findUpsetChoice(name: string, window: number, cwd: string, env: Env): P
   const [buffer, limit] = [findValue(chain, BUFFER_KEY, env), findWidestLimit(name, users, env)];
   if (!limit || !isProjects(buffer) || isProjects(findValue(chain, nameLimitKey(name), env))) return undefined;
   const point = findPoint(limit, chain, env);
-  const moved = findPoint({ ...limit, input: findInput(limit, window, users, env) }, chain, env);
+  const moved = findPoint({ ...limit, input: findInputLimit(limit, window, users, env) }, chain, env);
   return moved > point || moved < Math.min(point, window) / 2 ? { point, source: describeFound(buffer) } : undefined;
 }
 
-function nameLimitKey(name: string): Key {
+function nameLimitKey(name: string): SettingKey {
   const [provider, model] = splitName(name);
   return nameProviderKey(provider, ["models", model, "limit"]);
 }
 
 /** A setting's limit, with the catalogue's figures for those that it leaves out. */
-function completeLimit(name: string, value: unknown, env: Env): Limit | undefined {
+function completeLimit(name: string, value: unknown, env: Env): ModelLimit | undefined {
   return value === undefined ? undefined : parseLimit({ ...findListedLimit(name, env), ...asFields(value) });
 }
 
 /** The limit that a model has while the settings say nothing about its input. */
-function findWidestLimit(name: string, chain: Layer[], env: Env): Limit | undefined {
+function findWidestLimit(name: string, chain: Layer[], env: Env): ModelLimit | undefined {
   const { input, ...own } = asFields(findValue(chain, nameLimitKey(name), env)?.value);
   return completeLimit(name, own, env);
 }
 
-function findPoint({ context, input, output }: Limit, chain: Layer[], env: Env): number {
-  const isFirstLine = findLine(env) === 1;
+function findPoint({ context, input, output }: ModelLimit, chain: Layer[], env: Env): number {
+  const isVersion1 = findMajorVersion(env) === 1;
   const buffer = findValue(chain, BUFFER_KEY, env)?.value;
-  if (isFirstLine) {
+  if (isVersion1) {
     return input ? input - (asCount(buffer) ?? Math.min(RESERVED, output)) : context - Math.min(MOST_OUTPUT, output);
   }
   const size = Math.min(input ?? context, context);
@@ -145,7 +147,7 @@ function findPoint({ context, input, output }: Limit, chain: Layer[], env: Env):
  * Finds the limit on input at which a model compacts at this point. 2.x ignores a buffer that is larger than the limit,
  * so the search comes down from the top, in steps that cannot pass the answer.
  */
-function findInput(limit: Limit, point: number, chain: Layer[], env: Env): number {
+function findInputLimit(limit: ModelLimit, point: number, chain: Layer[], env: Env): number {
   let input = limit.input ?? limit.context;
   for (;;) {
     const excess = findPoint({ ...limit, input }, chain, env) - point;

@@ -13,10 +13,10 @@ import { homeOf } from "../../lib/home.ts";
 import { readSettings } from "../../lib/settings-files.ts";
 import { asFields, dig, type Env, type Fields } from "../../lib/values.ts";
 import { opencodeHome } from "./home.ts";
-import { findLine } from "./versions.ts";
+import { findMajorVersion } from "./versions.ts";
 
 /** A setting's path in the spelling of 1.x, and in that of 2.x where it differs. */
-export interface Key {
+export interface SettingKey {
   older: string[];
   newer?: string[];
 }
@@ -35,7 +35,7 @@ export interface Found extends Omit<Layer, "values"> {
 }
 
 /** Only 1.x reads this file, so it can hold what would break 2.x. */
-export const FIRST_LINE_FILE = "config.json";
+export const VERSION_1_FILE = "config.json";
 /** Of two files in one folder, the first wins. */
 const FILES = ["opencode.jsonc", "opencode.json"];
 
@@ -47,24 +47,22 @@ export function readChain(cwd: string | undefined, env: Env): Layer[] {
     files.map((source) => ({ source, values: readSettings("/", source), isUser }));
   const above = cwd ? foldersUpFrom(cwd).filter((folder) => folder !== home) : [];
   const inline = asFields(attempt(() => Bun.JSONC.parse(env.OPENCODE_CONFIG_CONTENT ?? "")));
-  const isFirstLine = findLine(env) === 1;
+  const isVersion1 = findMajorVersion(env) === 1;
   return [
     ...read(listFiles(findManagedFolder(env))),
     { source: "OPENCODE_CONFIG_CONTENT", values: inline, isUser: false },
-    ...read(
-      [...above, ...(isFirstLine ? [homeOf(env)] : [])].flatMap((folder) => listFiles(join(folder, ".opencode"))),
-    ),
+    ...read([...above, ...(isVersion1 ? [homeOf(env)] : [])].flatMap((folder) => listFiles(join(folder, ".opencode")))),
     ...read(above.flatMap(listFiles)),
     ...read(env.OPENCODE_CONFIG ? [resolve(env.OPENCODE_CONFIG)] : []),
     ...read(listFiles(home), true),
     // On 1.x the variable adds a folder, where on 2.x it replaces the usual one.
-    ...read(isFirstLine && home !== usual ? listFiles(usual) : []),
-    ...read(isFirstLine ? [join(usual, FIRST_LINE_FILE)] : [], home === usual),
+    ...read(isVersion1 && home !== usual ? listFiles(usual) : []),
+    ...read(isVersion1 ? [join(usual, VERSION_1_FILE)] : [], home === usual),
   ];
 }
 
 /** Finds the value that wins. */
-export function findValue(chain: Layer[], key: Key, env: Env): Found | undefined {
+export function findValue(chain: Layer[], key: SettingKey, env: Env): Found | undefined {
   for (const { values, ...layer } of chain) {
     const path = choosePath(values, key, env);
     const value = dig(values, ...path);
@@ -78,7 +76,11 @@ export function describeFound({ path, source }: Found): string {
 }
 
 /** Says where our value goes: in the user's file that has the key, or else in `name` or the user's main file. */
-export function locateSetting(key: Key, env: Env, name?: string): Omit<ClientSetting, "value"> & { needs: Need[] } {
+export function locateSetting(
+  key: SettingKey,
+  env: Env,
+  name?: string,
+): Omit<ClientSetting, "value"> & { needs: Need[] } {
   const chain = readChain(undefined, env);
   const home = opencodeHome(env);
   const main = name ?? FILES.findLast((one) => existsSync(join(home, one))) ?? "opencode.json";
@@ -100,16 +102,16 @@ export function locateSetting(key: Key, env: Env, name?: string): Omit<ClientSet
 }
 
 /** Declares a setting, with these needs added to those of its location. */
-export function declareSetting(key: Key, value: unknown, env: Env, needs: Need[], name?: string): ClientSetting {
+export function declareSetting(key: SettingKey, value: unknown, env: Env, needs: Need[], name?: string): ClientSetting {
   const place = locateSetting(key, env, name);
   return { ...place, value, needs: [...place.needs, ...needs] };
 }
 
-export function nameProviderKey(provider: string, older: string[], newer = older): Key {
+export function nameProviderKey(provider: string, older: string[], newer = older): SettingKey {
   return { older: ["provider", provider, ...older], newer: ["providers", provider, ...newer] };
 }
 
-export function nameAgentKey(agent: string, older: string, newer = older): Key {
+export function nameAgentKey(agent: string, older: string, newer = older): SettingKey {
   return { older: ["agent", agent, older], newer: ["agents", agent, newer] };
 }
 
@@ -119,8 +121,8 @@ export function splitName(name: string): [provider: string, model: string] {
   return [provider, rest.join("/")];
 }
 
-function choosePath(values: Fields | undefined, { older, newer }: Key, env: Env): string[] {
-  return newer && findLine(env) === 2 && dig(values, ...newer.slice(0, 2)) !== undefined ? newer : older;
+function choosePath(values: Fields | undefined, { older, newer }: SettingKey, env: Env): string[] {
+  return newer && findMajorVersion(env) === 2 && dig(values, ...newer.slice(0, 2)) !== undefined ? newer : older;
 }
 
 function findManagedFolder(env: Env): string {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type ModelRequest, notFound, type OfflineDriver } from "../../core/driver.ts";
 import { asList, dig } from "../../lib/values.ts";
 import { answerMessage } from "../shared/anthropic-wire.ts";
-import { type Line, readLine } from "./versions.ts";
+import { type MajorVersion, parseMajorVersion } from "./versions.ts";
 
 const MODEL_ID = "claude-sonnet-5-5";
 export const TRIAL_MODEL = `anthropic/${MODEL_ID}`;
@@ -18,14 +18,14 @@ export function isTitleRequest({ body }: ModelRequest): boolean {
   return /title generator|You name conversations/i.test(JSON.stringify(body.system ?? ""));
 }
 
-function createDriver(line: Line): OfflineDriver {
+function createDriver(major: MajorVersion): OfflineDriver {
   return {
-    forVersion: (version) => createDriver(readLine(version)),
+    forVersion: (version) => createDriver(parseMajorVersion(version)),
     threadOf(request, opening) {
       if (!request.path.endsWith("/messages") || isTitleRequest(request)) return undefined;
       // Older releases mark no subagent's request, but it lacks the tool that starts one.
       const lostDelegation =
-        opening && line === 1 && !isSummaryRequest(request) && hasTool(opening, "task") && !hasTool(request, "task");
+        opening && major === 1 && !isSummaryRequest(request) && hasTool(opening, "task") && !hasTool(request, "task");
       return request.headers.has("x-parent-session-id") || lostDelegation ? "worker" : "main";
     },
     respond(request, answer, id) {
@@ -56,10 +56,10 @@ function createDriver(line: Line): OfflineDriver {
       };
     },
     // Without the flag, 2.x starts a service that outlives the run.
-    promptArgs: (prompt) => ["run", ...(line === 2 ? ["--standalone"] : []), prompt],
-    readCall: (path) => ({ tool: "read", input: line === 2 ? { path } : { filePath: path } }),
+    promptArgs: (prompt) => ["run", ...(major === 2 ? ["--standalone"] : []), prompt],
+    readCall: (path) => ({ tool: "read", input: major === 2 ? { path } : { filePath: path } }),
     delegation: (agent, prompt) => [
-      line === 2
+      major === 2
         ? { tool: "subagent", input: { agent, description: "Trial", prompt } }
         : { tool: "task", input: { subagent_type: agent, description: "Trial", prompt } },
     ],

@@ -5,14 +5,14 @@ import { filesIn } from "../../lib/settings-files.ts";
 import { asFields, asList, dig, type Env } from "../../lib/values.ts";
 import { declareSetting, type Layer, readChain } from "./config.ts";
 import { opencodeHome } from "./home.ts";
-import { findLine, type Line } from "./versions.ts";
+import { findMajorVersion, type MajorVersion } from "./versions.ts";
 
 interface Feature {
   id: string;
   /** The names of the feature's tool. The settings of both 1.x and 2.x take the first. */
   tools: [string, ...string[]];
   /** The size of the tool's definition, for each major version that always sends it. */
-  characters: Partial<Record<Line, number>>;
+  characters: Partial<Record<MajorVersion, number>>;
 }
 
 const MEASURED_VERSIONS = { 1: "1.19.5", 2: "2.2.5" };
@@ -28,12 +28,12 @@ const FEATURES: Feature[] = [
 
 export const opencodePrefix: PrefixControls = {
   version: MEASURED_VERSIONS[2],
-  findVersion: (env) => MEASURED_VERSIONS[findLine(env)],
+  findVersion: (env) => MEASURED_VERSIONS[findMajorVersion(env)],
   kinds: ["disabled_features"],
   listCuts(env) {
     const chain = readChain(undefined, env);
     return FEATURES.flatMap(({ id, tools, characters: sizes }): PrefixCut[] => {
-      const characters = sizes[findLine(env)];
+      const characters = sizes[findMajorVersion(env)];
       const isSettled =
         chain.some((layer) => hasRule(layer, tools)) || (id === "subagents" && hasOwnAgents(chain, env));
       const texts = tools.map((name) => ({ part: "tool", name }));

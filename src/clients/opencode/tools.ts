@@ -3,7 +3,7 @@ import type { ToolTable } from "../../core/tool-requests.ts";
 import type { Fields } from "../../lib/values.ts";
 import { decodeText } from "../shared/logs/texts.ts";
 
-export const OPENCODE_TOOLS: ToolTable = new Map([
+const OPENCODE_TOOLS: ToolTable = new Map([
   ["read", { action: "read", target: "path" }],
   ["bash", { action: "shell", target: "command" }],
   ["shell", { action: "shell", target: "command" }],

@@ -1,7 +1,5 @@
-/**
- * The versions of OpenCode that share its settings. A *line* is a major version: 1.x and 2.x spell and honour settings
- * differently.
- */
+/** The versions of OpenCode that share its settings. 1.x and 2.x spell and honour settings differently. */
+
 import type { Need } from "../../core/desired.ts";
 import type { Env } from "../../lib/values.ts";
 import { findClient, readVersion } from "../shared/detect.ts";
@@ -9,25 +7,26 @@ import { requireVersion, type VersionSource } from "../shared/versions.ts";
 import { opencode } from "./client.ts";
 import { listRuns } from "./logs.ts";
 
-export type Line = 1 | 2;
+/** OpenCode 1.x or 2.x. */
+export type MajorVersion = 1 | 2;
 
 const versions: VersionSource = {
   client: opencode,
   listRuns: (env) => listRuns(env).map((run) => ({ ...run, program: opencode.name })),
 };
-const lines = new WeakMap<Env, Line>();
+const majors = new WeakMap<Env, MajorVersion>();
 
-/** Finds the line of the program on PATH, or else of the latest conversation. */
-export function findLine(env: Env): Line {
-  return lines.getOrInsertComputed(env, () => {
+/** Finds the major version of the program on PATH, or else of the latest conversation. */
+export function findMajorVersion(env: Env): MajorVersion {
+  return majors.getOrInsertComputed(env, () => {
     const path = findClient(opencode, env);
     const installed = path && readVersion(opencode, path, env);
-    return readLine(installed || listRuns(env).sort((a, b) => b.time - a.time)[0]?.version);
+    return parseMajorVersion(installed || listRuns(env).sort((a, b) => b.time - a.time)[0]?.version);
   });
 }
 
-/** An unknown version, such as a preview's 0.0.0, is taken to be of the newer line. */
-export function readLine(version: string | undefined): Line {
+/** An unknown version, such as a preview's 0.0.0, is taken to be 2.x. */
+export function parseMajorVersion(version: string | undefined): MajorVersion {
   return version?.startsWith("1.") ? 1 : 2;
 }
 

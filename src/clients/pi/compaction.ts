@@ -43,7 +43,7 @@ export const piCompaction: Compaction = {
       const reserve = (findContextLimit(name, env) ?? 0) - window;
       if (reserve <= findUsualReserve(env)(undefined)) return [];
       const { needs = [], ...setting } = declareSetting(locateReserve(name), reserve, SINCE, env);
-      return [{ ...setting, needs: [...needs, () => findLackOfRoom(name, window, env)] }];
+      return [{ ...setting, needs: [...needs, () => explainLackOfRoom(name, window, env)] }];
     },
     readPoint: (name, path, value, env) =>
       Bun.deepEquals(path, locateReserve(name)) ? findPoint(name, asAmount(value), env) : undefined,
@@ -78,7 +78,7 @@ function findUpsetChoice(name: string, window: number, cwd: string, env: Env): P
 }
 
 /** pi keeps the latest tokens beside a summary. Too many of them would have it compact again at once. */
-function findLackOfRoom(name: string, window: number, env: Env): string | undefined {
+function explainLackOfRoom(name: string, window: number, env: Env): string | undefined {
   return findKeptTokens(name, env) > window * MOST_KEPT_SHARE
     ? `keepRecentTokens in ${findUserSettings(env)} leaves too little room in that window`
     : undefined;

@@ -26,7 +26,10 @@ export const piLogs = defineJsonLogs<SessionState>({
   isFiledUnder: (path, root) => path.split(sep).includes(`--${root.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`),
 });
 
-/** Where the user has moved the logs. A relative folder is another in each project, which a clone could fill. */
+/**
+ * Lists the folders to which the user has moved the logs. A relative one is left out, since it lies inside each project,
+ * where a cloned repository could supply false logs.
+ */
 function listSessionFolders(env: Env): string[] {
   const chosen = [env.PI_CODING_AGENT_SESSION_DIR, readUserSettings(env).sessionDir];
   return chosen.map((folder) => expandHome(asText(folder) ?? "", env)).filter(isAbsolute);

@@ -10,7 +10,7 @@ import type { Env, Fields } from "../../lib/values.ts";
 declare module "../../core/client.ts" {
   interface Capabilities {
     cache: CacheSettings;
-    /** In place of `cache`, for a client with no mod. */
+    /** A client with no mod has this in place of `cache`. */
     hourCache: HourCache;
   }
 }
@@ -43,7 +43,7 @@ export interface HourCache {
   nameTarget(model: string, conversation: Conversation, env: Env): string | undefined;
   /** What decides a target's lifetime when the client starts in `cwd`, or in no project. Undefined if nothing is set. */
   findChoice(target: string, cwd: string | undefined, env: Env): LifetimeChoice | undefined;
-  /** Who answers for its targets when it starts in `cwd`, or in no project, where the settings can name a gateway. */
+  /** Finds the provider of a client that starts in `cwd`, or in no project, if its settings can name a gateway. */
   findProvider?(cwd: string | undefined, env: Env): Provider;
   /** The settings that switch the hour on, with their needs. */
   listSettings?(target: string, env: Env): ClientSetting[];
@@ -51,7 +51,7 @@ export interface HourCache {
   manualStep?: string;
   /** The target of a trial's first request. */
   nameTrialTarget?(env: Env): string;
-  /** Its logs give an hour's writes as five-minute ones. */
+  /** The client logs 1-hour cache writes as five-minute ones. */
   hidesLifetime?: boolean;
 }
 
@@ -72,6 +72,9 @@ export interface LifetimeChoice {
   lifetime: Lifetime | undefined;
   /** The setting or variable, and where it is set. */
   source: string;
-  /** Its key and value, if it is in the place that `locateSetting` or `listSettings` gives. Only such a choice can be overruled. */
+  /**
+   * The choice's key and value, if it is in the place that `locateSetting` or `listSettings` gives. Only such a choice
+   * can be overruled.
+   */
   id?: string;
 }

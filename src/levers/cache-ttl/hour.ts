@@ -57,7 +57,7 @@ export class HourAdvisor {
     };
   }
 
-  /** The hour for all that lack it, and where there are several, for each alone. */
+  /** Proposes the 1-hour cache for all targets that lack it and, if there are several, for each alone. */
   propose(history: Ledger, { client, config, summaries }: AdvisorInput<CacheTtlConfig>): Proposal<CacheTtlConfig>[] {
     // The switch is the user's, so it also reaches a project that has a gateway of its own.
     const folders = new Set((summaries ?? history).map(({ cwd }) => cwd));
@@ -91,7 +91,7 @@ export class HourAdvisor {
     });
   }
 
-  /** The former lifetime is given the benefit of the doubt, as if its cache had never been lost. */
+  /** The former lifetime is assumed never to lose its cache early, so that the saving is not overstated. */
   estimateSaving({ after, isLost }: Observed, { client, config }: AdvisorInput<CacheTtlConfig>): Realised | undefined {
     const chosen = readTargets(config, client);
     const changed = new Set<Thread>();
@@ -111,7 +111,7 @@ export class HourAdvisor {
     return { usd: sum(priceSavings(without, billed)), evidence, without };
   }
 
-  /** A thread goes by the model of its latest request that wrote to the cache. */
+  /** Finds a thread's target from the model of its latest request that wrote to the cache. */
   private findTarget({ steps }: Thread, conversation: Conversation): string | undefined {
     const model = steps.findLast(lifetimeOf)?.model;
     if (!model) return undefined;

@@ -41,7 +41,7 @@ export async function loadWindowAdvisor(): Promise<Advisor<WindowConfig>> {
       if (!found) return () => undefined;
       const window = readWindow(input.config, input.client);
       return proposal && window
-        ? decideWindow(found, window, proposal.obstacle ? listInTheWay(found, window) : [])
+        ? decideWindow(found, window, proposal.obstacle ? listBlockingChoices(found, window) : [])
         : decidePresent(found);
     },
     propose(history, input) {
@@ -115,7 +115,7 @@ function writeRules(
  * Lists the user's choices that take precedence over a window. Their own window setting is not one if the config asks
  * for a window.
  */
-function listInTheWay(
+function listBlockingChoices(
   { config, compaction, env, isByMod }: WindowInput,
   window: number,
   isWished = false,
@@ -181,19 +181,19 @@ function propose(history: Ledger, input: WindowInput): Proposal<WindowConfig>[] 
     values[nameWindowKey(client)] = window;
     if (models) values[nameModelsKey(client)] = models;
     const proposed = { ...input, config: { ...config, ...values } };
-    const inTheWay = [...listInTheWay(input, window, wished !== undefined), ...own];
+    const blocking = [...listBlockingChoices(input, window, wished !== undefined), ...own];
     const shortened = history.filter((conversation) =>
       conversation.threads.some((thread) => {
         const points = findPoints(thread, conversation, proposed);
-        return points?.isCovered && points.largestPrompt > point && takesWindow(points, proposed, point, inTheWay);
+        return points?.isCovered && points.largestPrompt > point && takesWindow(points, proposed, point, blocking);
       }),
     );
-    const { thrashes } = new Replayer(shortened, history).run([decideWindow(proposed, window, inTheWay)]);
+    const { thrashes } = new Replayer(shortened, history).run([decideWindow(proposed, window, blocking)]);
     const manualStep = compaction.describeManualStep?.(window, shortened);
     if (!wished && shortened.length === 0) return [];
     if (!hasWindowSetting(compaction) && !manualStep) return [];
-    const firm = inTheWay.find((one) => !one.id && !own.includes(one));
-    const override = firm ?? inTheWay[0];
+    const firm = blocking.find((one) => !one.id && !own.includes(one));
+    const override = firm ?? blocking[0];
     const refills = thrashes ? "your contexts would refill at once, which can abort a run" : undefined;
     const obstacle = override ? `${override.source} decides when it compacts` : refills;
     const isReplaceable = override && !firm && !thrashes;

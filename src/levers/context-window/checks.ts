@@ -11,9 +11,9 @@ import {
 import { grouped } from "../../lib/format.ts";
 import type { WindowConfig } from "./config.ts";
 import {
+  filterOverridesByModel,
   findOverride,
   isSetByMod,
-  keepNamed,
   listObstacles,
   nameWindowKey,
   readWindow,
@@ -36,10 +36,11 @@ export async function checkModelWindows({
   if (!window || !compaction?.perModel) return [];
   const [point, overrides] = [window - compaction.reserve, compaction.listOverrides(cwd, env)];
   return readWindowedModels(project.config, client).map((name) => {
-    const override = findOverride(keepNamed(overrides, name), name);
+    const override = findOverride(filterOverridesByModel(overrides, name), name);
     if (override && override.point !== point && !override.isUserWindow)
       return warning(LABEL, `${override.source} decides when ${name} compacts`, "none, if you meant it");
-    const isOurs = findOverride(keepNamed(compaction.listOverrides(undefined, env), name), name)?.point === point;
+    const isOurs =
+      findOverride(filterOverridesByModel(compaction.listOverrides(undefined, env), name), name)?.point === point;
     const upset = isOurs && compaction.perModel?.findUpsetChoice(name, window, cwd, env);
     if (upset) {
       const fix =

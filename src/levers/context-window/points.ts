@@ -6,7 +6,7 @@ import type { AdvisorInput } from "../../ledger/advisor.ts";
 import { findTimeline } from "../../ledger/replay/timeline.ts";
 import type { Env } from "../../lib/values.ts";
 import type { WindowConfig } from "./config.ts";
-import { findOverride, keepNamed, listObstacles, readWindowedModels } from "./window.ts";
+import { filterOverridesByModel, findOverride, listObstacles, readWindowedModels } from "./window.ts";
 
 export type WindowInput = AdvisorInput<WindowConfig> & { compaction: Compaction; isByMod: boolean };
 
@@ -16,9 +16,9 @@ export interface Points {
   present: number;
   override: PointOverride | undefined;
   largestPrompt: number;
-  /** The name of its model, on a client where each has a window of its own. */
+  /** The name of the thread's model, on a client where each model has a window of its own. */
   name: string | undefined;
-  /** Whether the config's window is for its model. */
+  /** Whether the config's window is for the thread's model. */
   isCovered: boolean;
   /** Lists the choices that would take precedence over a window with this point in the thread. */
   listObstacles(point: number): PointOverride[];
@@ -40,7 +40,7 @@ export function findPoints(
     .getOrInsertComputed(`${client.id} ${conversation.cwd}`, () => compaction.listOverrides(conversation.cwd, env));
   const standard = compaction.findDefaultPoint(model, largestPrompt, conversation, env);
   const name = compaction.perModel?.nameModel(model, conversation, env);
-  const overrides = name ? keepNamed(all, name) : all;
+  const overrides = name ? filterOverridesByModel(all, name) : all;
   const override = findOverride(overrides, model);
   const present =
     override?.isAfterPrefix && first

@@ -3,7 +3,7 @@ import type { Compaction } from "../../core/compaction.ts";
 import type { Thread } from "../../core/ledger.ts";
 import type { Rules } from "../../ledger/replay/policy.ts";
 
-/** A thread is one client's, so it has one share. */
+/** Caches `measureShare` by thread alone, since a thread belongs to one client and so has one length of result. */
 const shares = new WeakMap<Thread, number>();
 
 export function findSummaryRules(compaction: Compaction, thread: Thread): Rules {

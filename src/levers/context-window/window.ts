@@ -66,6 +66,6 @@ export function findOverride(overrides: PointOverride[], model?: string): PointO
 }
 
 /** Leaves out the overrides that are for another provider's model. */
-export function keepNamed(overrides: PointOverride[], name: string): PointOverride[] {
+export function filterOverridesByModel(overrides: PointOverride[], name: string): PointOverride[] {
   return overrides.filter((one) => (one.name ?? name) === name);
 }

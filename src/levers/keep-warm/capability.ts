@@ -26,9 +26,9 @@ export interface Warming {
   /** When the client pings for a thread in a mode. Undefined if it never does. */
   decide(mode: string, thread: Thread, conversation: Conversation): PingRules | undefined;
   listSettings(mode: string, env: Env): ClientSetting[];
-  /** The mode that a former value of that setting stood for. */
+  /** Returns the mode that a former value of the setting in `listSettings` stood for. */
   readMode(value: unknown): string | undefined;
-  /** Its logs leave the pings out, so they are inferred from the mode. */
+  /** The client's logs leave the pings out, so they are inferred from the mode. */
   hidesPings?: boolean;
   /** A mode that pings within seconds, a tool call that lasts long enough, and a text that only a ping holds. */
   trial?: { mode: string; call: ToolInvocation; mark: string };
@@ -44,6 +44,6 @@ export interface WarmingChoice {
   mode: string | undefined;
   /** The setting, and where it is. */
   source: string;
-  /** It is the one that `listSettings` writes. */
+  /** The choice is in the setting that `listSettings` writes. */
   isUserSetting: boolean;
 }

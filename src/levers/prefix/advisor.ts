@@ -84,7 +84,7 @@ function readOnce(prefix: PrefixControls, env: Env): PrefixControls {
   const listOwnSkills = memoized((folders: string) => prefix.listOwnSkills?.(JSON.parse(folders), env) ?? []);
   return {
     ...prefix,
-    // Finding it can start the client, so only a plan for that client asks.
+    // This is a getter, since finding the version can start the client, and only a plan for that client needs it.
     get version() {
       return prefix.findVersion?.(env) ?? prefix.version;
     },

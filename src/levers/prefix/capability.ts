@@ -68,7 +68,7 @@ export interface Bloat {
 export interface PrefixControls {
   /** The version on which the sizes were measured. */
   version: string;
-  /** In its place, where each line of versions has sizes of its own. */
+  /** Replaces `version` for a client whose major versions were each measured. */
   findVersion?(env: Env): string;
   kinds: CutKind[];
   listCuts(env: Env): PrefixCut[];

@@ -8,7 +8,7 @@ import type { PrefixConfig } from "./config.ts";
 export type PrefixClient = ClientWith<"prefix">;
 
 /** The kinds that shorten a listing, each with the `part` of the texts that it names. */
-export const LISTED_PARTS = {
+const LISTED_PARTS = {
   name_only_plugin_skills: "skill",
   name_only_agents: "agent",
   deferred_servers: "mcp_server",

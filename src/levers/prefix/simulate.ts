@@ -47,15 +47,18 @@ interface CutTable extends CutAssumptions {
 /** The tokens that each cut took out. */
 type Removed = Map<PrefixCut, number>;
 
-/** What in a step can change the cuts: a late listing of a server's tools, and the first use of something since a listing. */
-interface StepSigns {
+/**
+ * The events in a step that can change the cuts: a late listing of a server's tools, and the first use of something
+ * since a listing.
+ */
+interface StepEvents {
   listsServer: boolean;
   useKeys: string[];
 }
 
-const NO_SIGNS: StepSigns = { listsServer: false, useKeys: [] };
-/** A plan tries many sets of cuts on each thread. */
-const signsByThread = new WeakMap<Thread, StepSigns[]>();
+const NO_EVENTS: StepEvents = { listsServer: false, useKeys: [] };
+/** Each thread's events are cached, since a plan tries many sets of cuts on it. */
+const eventsByThread = new WeakMap<Thread, StepEvents[]>();
 
 export function applyCuts(ledger: Ledger, cuts: PrefixCut[], assumptions: CutAssumptions): Ledger {
   if (cuts.length === 0) return ledger;
@@ -123,7 +126,7 @@ function cutSteps(thread: Thread, table: CutTable, prices: Prices | undefined): 
   const lateChanges = new Map<number, number>();
   const loads: (Load & { index: number })[] = [];
   const revisions = new Map<number, Pick<Step, "opening" | "added">>();
-  const signs = signsByThread.getOrInsertComputed(thread, listSigns);
+  const events = eventsByThread.getOrInsertComputed(thread, listStepEvents);
 
   thread.steps.forEach((step, index) => {
     let { opening, added } = step;
@@ -136,7 +139,7 @@ function cutSteps(thread: Thread, table: CutTable, prices: Prices | undefined): 
       change = describeChange(early, listedAfter);
     }
     changes.push(change);
-    const { listsServer, useKeys } = signs[index] as StepSigns;
+    const { listsServer, useKeys } = events[index] as StepEvents;
     let lateChange = 0;
     if (listsServer) {
       const before = sum([...late.values()]);
@@ -174,7 +177,7 @@ function cutSteps(thread: Thread, table: CutTable, prices: Prices | undefined): 
   return { ...shrunk, steps, asides };
 }
 
-function listSigns({ steps }: Thread): StepSigns[] {
+function listStepEvents({ steps }: Thread): StepEvents[] {
   const used = new Set<string>();
   return steps.map((step) => {
     const listsServer = step.added.some(isServerListing);
@@ -183,7 +186,7 @@ function listSigns({ steps }: Thread): StepSigns[] {
     addUses(step, used);
     return listsServer || used.size > known
       ? { listsServer, useKeys: [...used].slice(known).map(findUseKey) }
-      : NO_SIGNS;
+      : NO_EVENTS;
   });
 }
 

@@ -11,11 +11,11 @@ import type { Env } from "../../lib/values.ts";
 import { classify } from "./classify.ts";
 import type { GateConfig } from "./config.ts";
 import { type ReadHistory, weighHold } from "./cost-gate.ts";
-import { decideByThresholds, type Facts, type GateDecision, isHoldOutcome } from "./decide.ts";
+import { decideByThresholds, type GateDecision, isHoldOutcome, type ReadFacts } from "./decide.ts";
 import { gatherReadHistory } from "./history.ts";
 import type { Mode } from "./mode.ts";
 
-export interface ReadAssessment extends Facts, GateDecision {
+export interface ReadAssessment extends ReadFacts, GateDecision {
   call: Call;
   /** Set once the cost gate has judged the read. */
   history?: ReadHistory;
@@ -73,7 +73,7 @@ async function loadExemptions(
   files: SourceFile[],
   { exempt_paths: globs }: GateConfig,
   root: string,
-): Promise<Facts["isExempt"]> {
+): Promise<ReadFacts["isExempt"]> {
   const paths = files.map(({ path, real }) => `${path} ${real}`.toLowerCase());
   const couldMatch = (glob: string): boolean =>
     ["[", "{", "\\", ".."].some((mark) => glob.includes(mark)) ||

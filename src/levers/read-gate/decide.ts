@@ -17,7 +17,7 @@ export interface GateDecision {
 
 type Caller = Pick<Call, "agentId" | "agentType">;
 
-export interface Facts {
+export interface ReadFacts {
   mode: Mode;
   config: GateConfig;
   /** Whether `exempt_paths` names a file. Only an oversized reading needs it. */
@@ -32,7 +32,7 @@ export interface Facts {
  * Decides a first attempt by the thresholds alone. It has no side effects: the journal ensures that a file is held back
  * only once.
  */
-export function decideByThresholds({ mode, config, isExempt, call, reading, delivery }: Facts): GateDecision {
+export function decideByThresholds({ mode, config, isExempt, call, reading, delivery }: ReadFacts): GateDecision {
   if (mode === "off") return pass("mode_off");
   if (isDelegate(call, config)) return pass(call.agentId ? "subagent" : "exempt_agent");
   if (!reading.sized) {

@@ -46,7 +46,7 @@ export interface SideChoice {
 
 /** The request for a conversation's title. Unlike the others it is sent once, and without the context. */
 export interface Titles {
-  /** What a forecast of them cannot know. */
+  /** What a forecast of title requests cannot know. */
   assumption?: string;
   isLogged(aside: Aside): boolean;
   isRequest(request: ModelRequest): boolean;

@@ -1,11 +1,5 @@
-import { measureIndent } from "../source.ts";
+import { measureIndent, type RowSpan } from "../source.ts";
 import type { Definition } from "./grammar.ts";
-
-/** A range of rows, with both ends included. */
-export interface RowSpan {
-  first: number;
-  last: number;
-}
 
 export interface Layout {
   lines: string[];

@@ -1,6 +1,7 @@
+import type { RowSpan } from "../source.ts";
 import { measureIndent } from "../source.ts";
 import { type Definition, type Grammar, TYPE_KINDS } from "./grammar.ts";
-import { divideIntoStatements, listClosers, measureMargin, overruns, type RowSpan } from "./layout.ts";
+import { divideIntoStatements, listClosers, measureMargin, overruns } from "./layout.ts";
 
 export type Parse = (fragment: string, firstRow: number) => { definitions: Definition[]; damaged: boolean };
 

@@ -1,5 +1,6 @@
 /** The code blocks and tables that are worth moving out of a skill's body or an instruction file. */
-import { joinRows, type RowSpan } from "../../outline/markdown-parts.ts";
+import { joinRows } from "../../outline/markdown-parts.ts";
+import type { RowSpan } from "../../outline/source.ts";
 
 export interface BulkyBlock {
   first: number;

@@ -11,8 +11,9 @@ import { collectIfLarge } from "../../../lib/memory.ts";
 import { asFields, asList, dig, type Fields } from "../../../lib/values.ts";
 import { withReadOnly } from "../../shared/logs/read-only.ts";
 import { measureValue } from "../../shared/logs/texts.ts";
+import type { MajorVersion } from "../versions.ts";
 import { countSkippedRows, findRootId, startConversation } from "./families.ts";
-import { SessionReader, type SessionState } from "./reader.ts";
+import { MessageReader, type MessageReaderState } from "./reader.ts";
 import { type Parser, parseBlocks, parseDocument, parseMessages, parseParts } from "./shape.ts";
 import * as tables from "./tables.ts";
 import { countTokens } from "./usage.ts";
@@ -28,7 +29,7 @@ interface Mark {
 }
 
 /** The marks by session, and then by major version. */
-type Position = Record<string, Partial<Record<tables.Line, Mark>>>;
+type Position = Record<string, Partial<Record<MajorVersion, Mark>>>;
 
 interface Message {
   id: string;
@@ -37,10 +38,10 @@ interface Message {
 }
 
 /** One session while it is read. */
-interface Reading {
+interface OpenSession {
   file: string;
   session: string;
-  reader: SessionReader;
+  reader: MessageReader;
   wantsText: boolean;
 }
 
@@ -57,9 +58,9 @@ export const databaseLogs: Pick<Logs, "hasOnlyGrown" | "read"> = {
 
 function isUnchanged(file: string, position: Position): boolean {
   return Object.entries(position).every(([session, marks]) =>
-    Object.entries(marks).every(([line, { count, checksum }]) => {
+    Object.entries(marks).every(([major, { count, checksum }]) => {
       const stamps =
-        line === "1" ? listMessages(file, session).map(({ stamp }) => stamp) : listRows(file, session).map(stampRow);
+        major === "1" ? listMessages(file, session).map(({ stamp }) => stamp) : listRows(file, session).map(stampRow);
       return advance(START, stamps.slice(0, count)).checksum === checksum;
     }),
   );
@@ -70,14 +71,14 @@ function readFamily(log: Log, { emit, wantsText, after }: ReadingOptions): Readi
   // The totals are read before the rows, so that they hold nothing which the rows have yet to show.
   const family = withReadOnly(file, (database) => tables.findFamily(database, root));
   const position: Position = after ? JSON.parse(after.position) : {};
-  const states = (after?.state ?? new Map()) as Map<string, SessionState>;
+  const states = (after?.state ?? new Map()) as Map<string, MessageReaderState>;
   startConversation(root, family[0], emit);
   for (const session of family) {
-    const reader = new SessionReader(session, emit, states.get(session.id));
+    const reader = new MessageReader(session, emit, states.get(session.id));
     const reading = { file, session: session.id, reader, wantsText };
     const marks = { ...position[session.id] };
-    for (const line of session.lines)
-      marks[line] = (line === 1 ? readMessages : readRows)(reading, marks[line] ?? START);
+    for (const major of session.majors)
+      marks[major] = (major === 1 ? readMessages : readRows)(reading, marks[major] ?? START);
     position[session.id] = marks;
     states.set(session.id, reader.state);
     collectIfLarge(MEMORY_LIMIT_BYTES);
@@ -86,7 +87,7 @@ function readFamily(log: Log, { emit, wantsText, after }: ReadingOptions): Readi
 }
 
 /** Reads 1.x up to its last finished answer, since a prompt's parts are written after it. */
-function readMessages(reading: Reading, from: Mark): Mark {
+function readMessages(reading: OpenSession, from: Mark): Mark {
   const { file, session, reader } = reading;
   const all = listMessages(file, session);
   const end =
@@ -112,7 +113,7 @@ function readMessages(reading: Reading, from: Mark): Mark {
 }
 
 /** Reads 2.x up to a last request that has not finished. */
-function readRows(reading: Reading, from: Mark): Mark {
+function readRows(reading: OpenSession, from: Mark): Mark {
   const { file, session, reader, wantsText } = reading;
   const stamps: string[] = [];
   let { seq } = from;
@@ -142,7 +143,7 @@ function readRows(reading: Reading, from: Mark): Mark {
   return { ...advance(from, stamps), seq };
 }
 
-function readInstructions({ file, session, reader }: Reading): void {
+function readInstructions({ file, session, reader }: OpenSession): void {
   const [files, skills] = withReadOnly(file, (database) =>
     ["core/instructions", "core/skill-guidance"].map((key) => {
       const json = tables.findInstructions(database, session, key);
@@ -185,7 +186,11 @@ function isFinished(row: Fields): boolean {
 }
 
 /** Returns the parts by the id of their message. */
-function groupParts(parse: Parser, rows: tables.PartRow[], { reader, wantsText }: Reading): Map<unknown, Fields[]> {
+function groupParts(
+  parse: Parser,
+  rows: tables.MessagePartRow[],
+  { reader, wantsText }: OpenSession,
+): Map<unknown, Fields[]> {
   const parts = new Map<unknown, Fields[]>();
   parse(rows, wantsText).forEach((part, index) => {
     if (part) parts.getOrInsert(rows[index]?.[0], []).push(part);

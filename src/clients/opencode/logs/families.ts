@@ -2,11 +2,14 @@
 import { basename, sep } from "node:path";
 import type { Log, ReadingEnd, ReadingOptions } from "../../../core/logs.ts";
 import { sum } from "../../../lib/statistics.ts";
-import type { Session, SessionState } from "./reader.ts";
+import type { MessageReaderState, SessionFacts } from "./reader.ts";
 
-export interface ListedSession extends Pick<Session, "id" | "parent">, Omit<Log, "path"> {}
+export interface ListedSession extends Pick<SessionFacts, "id" | "parent">, Omit<Log, "path"> {}
 
-/** A log's path is its store's, followed by the id of its first session. A session can be given once for each line. */
+/**
+ * Lists one log for each family. Its path is its store's, followed by the id of its first session. A session can be
+ * given twice, by the tables of 1.x and of 2.x.
+ */
 export function listFamilies(store: string, sessions: ListedSession[]): Log[] {
   const findRoot = prepareRootSearch(sessions);
   const logs = new Map<string, Log>();
@@ -25,7 +28,7 @@ export function listFamilies(store: string, sessions: ListedSession[]): Log[] {
 }
 
 /** The subagents of a session that is gone still make up its conversation. */
-export function prepareRootSearch(sessions: Pick<Session, "id" | "parent">[]): (id: string) => string {
+export function prepareRootSearch(sessions: Pick<SessionFacts, "id" | "parent">[]): (id: string) => string {
   const parents = new Map(sessions.map(({ id, parent }) => [id, parent]));
   return (id) => {
     let root = id;
@@ -40,12 +43,12 @@ export function findRootId({ path }: Log): string {
 }
 
 /** `first` is the earliest of the family's sessions. */
-export function startConversation(root: string, first: Session | undefined, emit: ReadingOptions["emit"]): void {
+export function startConversation(root: string, first: SessionFacts | undefined, emit: ReadingOptions["emit"]): void {
   emit({ kind: "start", session: root, cwd: first?.directory });
   emit({ kind: "setup", setup: { version: first?.version } });
 }
 
-export function countSkippedRows(states: SessionState[]): Pick<ReadingEnd, "brokenRows" | "unknownRows"> {
+export function countSkippedRows(states: MessageReaderState[]): Pick<ReadingEnd, "brokenRows" | "unknownRows"> {
   return {
     brokenRows: sum(states.map(({ brokenRows }) => brokenRows)),
     unknownRows: sum(states.map(({ unknownRows }) => unknownRows)),

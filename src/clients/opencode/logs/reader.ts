@@ -6,38 +6,38 @@ import { addQuote } from "../../shared/logs/quotes.ts";
 import { decodeText, isText, joinTexts, measureValue } from "../../shared/logs/texts.ts";
 import { addResult, describeCall } from "../../shared/logs/tool-calls.ts";
 import { findSubagent, findTools } from "../tools.ts";
-import { type Counting, countTokens, DISJOINT, findBilling, findCounting, identifyModel } from "./usage.ts";
+import { countTokens, DISJOINT, type DoubleCounting, findBilling, findCounting, identifyModel } from "./usage.ts";
 
-export interface Session {
+export interface SessionFacts {
   id: string;
   parent: string | undefined;
   directory: string | undefined;
   version: string | undefined;
   created: number;
   /** 2.x's count of all that it spent, in the form of a message. */
-  totals?: Usage;
-  /** 2.x's own forks start their totals from zero. A fork that 1.x made has its copies in them. */
+  totals?: RowUsage;
+  /** The totals leave out the requests that a fork copied. That holds for a fork made by 2.x, but not by 1.x. */
   totalsLackCopies?: boolean;
 }
 
 /** All that the reader must remember of a session. It holds no text. */
-export interface SessionState {
+export interface MessageReaderState {
   brokenRows: number;
   unknownRows: number;
   /** The part of the session's totals that records have been given for. */
   counted: { tokens: Tokens; usd: number };
   /** How many records have been given for what the totals hold beyond the rows. */
   remainders?: number;
-  /** The latest request that moved the session on. */
-  latest?: Answer;
+  /** The latest request that added to the session's context. */
+  latest?: AnswerFacts;
   /** The trigger of the compaction that the user or the client has asked for. */
   trigger?: "auto" | "manual";
 }
 
 /** The `tokens` and `cost` of a row. */
-type Usage = Fields;
+type RowUsage = Fields;
 
-interface Answer {
+interface AnswerFacts {
   provider: string | undefined;
   model: string;
   agent: string | undefined;
@@ -52,14 +52,18 @@ const LARGEST_TITLE = { prompt: 8000, output: 1000 };
 /** The rows of 2.x that add nothing to a context. */
 const SILENT_TYPES = new Set(["agent-switched", "model-switched", "location-switched"]);
 
-export class SessionReader {
+export class MessageReader {
   private readonly thread: string | undefined;
   private setup = "";
 
   constructor(
-    private readonly session: Session,
+    private readonly session: SessionFacts,
     private readonly emit: (event: LogEvent) => void,
-    readonly state: SessionState = { brokenRows: 0, unknownRows: 0, counted: { tokens: countTokens({}), usd: 0 } },
+    readonly state: MessageReaderState = {
+      brokenRows: 0,
+      unknownRows: 0,
+      counted: { tokens: countTokens({}), usd: 0 },
+    },
   ) {
     this.thread = session.parent && session.id;
   }
@@ -152,7 +156,7 @@ export class SessionReader {
     const steps = parts.filter(({ type }) => type === "step-finish");
     let step = 0;
     const addStep = (): void => {
-      const usage = steps.length > 1 ? (steps[step] as Usage) : message;
+      const usage = steps.length > 1 ? (steps[step] as RowUsage) : message;
       this.addRequest(step === 0 ? id : `${id} ${step}`, answer, usage, counting, isSummary);
     };
     addStep();
@@ -192,7 +196,7 @@ export class SessionReader {
   }
 
   /** A compaction's row in 2.x can lack the model, which is then the session's. */
-  private describeAnswer(row: Fields, provider: unknown, model: unknown, variant: unknown): Answer {
+  private describeAnswer(row: Fields, provider: unknown, model: unknown, variant: unknown): AnswerFacts {
     const { latest } = this.state;
     const { created, streamed, completed } = asFields(row.time);
     const agent = asText(row.agent ?? row.mode);
@@ -206,8 +210,14 @@ export class SessionReader {
     };
   }
 
-  /** A fork's copy of a request is left out. What that added to the context stays, and opens the fork's own. */
-  private addRequest(id: string, answer: Answer, usage: Usage, counting: Counting, isCompaction: boolean): void {
+  /** Records a request, unless it is a fork's copy. What the copies added to the context counts as the fork's opening. */
+  private addRequest(
+    id: string,
+    answer: AnswerFacts,
+    usage: RowUsage,
+    counting: DoubleCounting,
+    isCompaction: boolean,
+  ): void {
     const { provider, agent, effort, sent, time } = answer;
     const tokens = countTokens(usage.tokens, counting, provider, answer.model);
     if (contextAfter(tokens) === 0 || this.isCopy(answer)) return;
@@ -237,8 +247,8 @@ export class SessionReader {
     this.emit({ kind: "setup", setup: { provider, billing } });
   }
 
-  /** The totals add up the figures as they were logged, whatever they repeat. */
-  private count(answer: Answer, { tokens, cost }: Usage): void {
+  /** Counts a request as OpenCode's totals do: with its figures as logged, even if they count some tokens twice. */
+  private count(answer: AnswerFacts, { tokens, cost }: RowUsage): void {
     if (this.session.totalsLackCopies && this.isCopy(answer)) return;
     this.addCounted(countTokens(tokens), asAmount(cost) ?? 0);
   }
@@ -253,11 +263,11 @@ export class SessionReader {
   }
 
   /** A fork copies every message under a new id, with its time and its tokens. */
-  private isCopy({ sent }: Answer): boolean {
+  private isCopy({ sent }: AnswerFacts): boolean {
     return sent < this.session.created;
   }
 
-  private addCompaction(answer: Answer, trigger: SessionState["trigger"]): void {
+  private addCompaction(answer: AnswerFacts, trigger: MessageReaderState["trigger"]): void {
     this.emit({ kind: "compaction", trigger, time: answer.time, thread: this.thread });
   }
 

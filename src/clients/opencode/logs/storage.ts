@@ -6,14 +6,15 @@ import { attempt } from "../../../lib/errors.ts";
 import { listFolder, type SkipFolder } from "../../../lib/folders.ts";
 import { asAmount, asText, dig, type Fields } from "../../../lib/values.ts";
 import { countSkippedRows, findRootId, listFamilies, prepareRootSearch, startConversation } from "./families.ts";
-import { type Session, SessionReader } from "./reader.ts";
+import { MessageReader, type SessionFacts } from "./reader.ts";
 import { parseDocument } from "./shape.ts";
 
-interface StoredSession extends Session {
+interface FileSession extends SessionFacts {
   title: unknown;
   updated: number;
-  /** The folder of the session's messages. The next field is the folder that has a folder of parts for each message. */
+  /** The folder of the session's messages. */
   messages: string;
+  /** The folder that has a folder of parts for each message. */
   parts: string;
 }
 
@@ -21,7 +22,7 @@ const STORAGE = "storage";
 const BYTES_PER_MESSAGE = 30_000;
 
 /** Each store's sessions by their root. A session does not name its subagents, so all must be read to find those. */
-const families = new Map<string, Map<string, StoredSession[]>>();
+const families = new Map<string, Map<string, FileSession[]>>();
 
 export const storageLogs: Pick<Logs, "hasOnlyGrown" | "read"> = { hasOnlyGrown: () => false, read: readFamily };
 
@@ -30,8 +31,8 @@ export function isInStorage({ path }: Log): boolean {
 }
 
 /**
- * The conversations that have no copy which is as new. `known` has the last change of each session that a later form
- * holds, and gets those of this one. Before 0.6, each project had a store of its own.
+ * Lists the conversations in JSON files, except those with an up-to-date copy in a newer store. `known` maps each
+ * session already found to its last change, and this adds to it. Before 0.6, each project had a store of its own.
  */
 export function listStorageLogs(folder: string, known: Map<string, number>, skip: SkipFolder): Log[] {
   const projects = listFolder(join(folder, "project"), skip).map(({ name }) => join(folder, "project", name));
@@ -73,7 +74,7 @@ function readFamily(log: Log, { emit }: ReadingOptions): ReadingEnd {
     // Before 0.6, only the answers named the folder.
     session.directory ??= messages.map(({ fields }) => asText(dig(fields, "path", "cwd"))).find(Boolean);
     if (index === 0) startConversation(findRootId(log), session, emit);
-    const reader = new SessionReader(session, emit);
+    const reader = new MessageReader(session, emit);
     const findTime = ({ fields }: (typeof messages)[number]): number => asAmount(dig(fields, "time", "created")) ?? 0;
     for (const { id, fields } of messages.sort((a, b) => findTime(a) - findTime(b))) {
       const files = listDocuments(join(session.parts, id));
@@ -86,18 +87,18 @@ function readFamily(log: Log, { emit }: ReadingOptions): ReadingEnd {
   return { position: "", ...countSkippedRows(states) };
 }
 
-function findFamily(log: Log): StoredSession[] {
+function findFamily(log: Log): FileSession[] {
   return families.getOrInsertComputed(dirname(log.path), (store) => findFamilies(store)).get(findRootId(log)) ?? [];
 }
 
 /** A session whose file is broken keeps its id, which is the file's name, so that its requests still count. */
-function findFamilies(store: string, skip?: SkipFolder): Map<string, StoredSession[]> {
+function findFamilies(store: string, skip?: SkipFolder): Map<string, FileSession[]> {
   const top = join(store, "session");
   const isEarly = existsSync(join(top, "info"));
   const folders = isEarly ? ["info"] : listFolder(top, skip).map(({ name }) => name);
   const sessions = folders
     .flatMap((name) => listDocuments(join(top, name), skip))
-    .map((file): StoredSession => {
+    .map((file): FileSession => {
       const [id, fields = {}] = [basename(file, ".json"), attempt(() => readDocument(file))];
       return {
         id,

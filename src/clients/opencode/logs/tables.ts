@@ -5,25 +5,23 @@
 import type { Database } from "bun:sqlite";
 import { attempt } from "../../../lib/errors.ts";
 import { asAmount, asText, type Fields } from "../../../lib/values.ts";
+import type { MajorVersion } from "../versions.ts";
 import type { ListedSession } from "./families.ts";
-import type { Session } from "./reader.ts";
+import type { SessionFacts } from "./reader.ts";
 
-/** OpenCode 1.x or 2.x. */
-export type Line = 1 | 2;
-
-export interface StoredSession extends Session {
-  /** The lines whose tables have it. */
-  lines: Line[];
+export interface DatabaseSession extends SessionFacts {
+  /** The major versions whose tables have this session. */
+  majors: MajorVersion[];
 }
 
 export type MessageRow = [id: string, updated: number, data: string];
-export type PartRow = [message: string, data: Uint8Array | null];
+export type MessagePartRow = [message: string, data: Uint8Array | null];
 /** A row of 2.x. */
 export type Row = [id: string, data: Uint8Array | null, updated: number, type: string, seq: number];
 
 interface Schema {
   tables: Set<unknown>;
-  lines: Line[];
+  majors: MajorVersion[];
   /** The bytes in a row's data. SQLite before 3.43, as on macOS 13, can only count them by loading it. */
   length: string;
 }
@@ -43,8 +41,8 @@ const schemas = new WeakMap<Database, Schema>();
 
 /** No message's data is loaded for this. */
 export function listSessions(database: Database): ListedSession[] {
-  return readSchema(database).lines.flatMap((line) => {
-    const { sessions, messages, latestFirst, spent } = TABLES[line];
+  return readSchema(database).majors.flatMap((major) => {
+    const { sessions, messages, latestFirst, spent } = TABLES[major];
     const own = `FROM ${messages} WHERE session_id = session.id`;
     const query = database.query(
       `SELECT id, parent_id, time_created, time_updated, ${spent}, (SELECT count(*) ${own}),
@@ -62,19 +60,19 @@ export function listSessions(database: Database): ListedSession[] {
 }
 
 /** A session and all that descend from it, the oldest first. */
-export function findFamily(database: Database, root: string): StoredSession[] {
-  const family = new Map<string, StoredSession>();
+export function findFamily(database: Database, root: string): DatabaseSession[] {
+  const family = new Map<string, DatabaseSession>();
   const ids = new Set([root]);
   for (const id of ids) {
-    for (const line of readSchema(database).lines) {
-      const totals = line === 2 ? `, fork_session_id, cost, ${TOTAL_COLUMNS}` : "";
+    for (const major of readSchema(database).majors) {
+      const totals = major === 2 ? `, fork_session_id, cost, ${TOTAL_COLUMNS}` : "";
       const query = database.query<Fields, [string]>(
-        `SELECT id, parent_id, directory, version, time_created${totals} FROM ${TABLES[line].sessions}
+        `SELECT id, parent_id, directory, version, time_created${totals} FROM ${TABLES[major].sessions}
          WHERE ${id === root ? "id = ?1 OR" : ""} parent_id = ?1`,
       );
       for (const row of query.all(id)) {
-        const session = describeSession(row, line);
-        family.set(session.id, { ...session, lines: [...(family.get(session.id)?.lines ?? []), line] });
+        const session = describeSession(row, major);
+        family.set(session.id, { ...session, majors: [...(family.get(session.id)?.majors ?? []), major] });
         ids.add(session.id);
       }
     }
@@ -83,17 +81,17 @@ export function findFamily(database: Database, root: string): StoredSession[] {
 }
 
 export function findTitle(database: Database, id: string): unknown {
-  const find = (line: Line): unknown =>
-    database.query(`SELECT title FROM ${TABLES[line].sessions} WHERE id = ?`).values(id)[0]?.[0];
-  return readSchema(database).lines.map(find).findLast(Boolean);
+  const find = (major: MajorVersion): unknown =>
+    database.query(`SELECT title FROM ${TABLES[major].sessions} WHERE id = ?`).values(id)[0]?.[0];
+  return readSchema(database).majors.map(find).findLast(Boolean);
 }
 
 /** The first and the last time that each version began a session. A fork that 2.x makes has its original's version. */
 export function listVersions(database: Database): { version: string; time: number }[] {
-  return readSchema(database).lines.flatMap((line) => {
+  return readSchema(database).majors.flatMap((major) => {
     const query = database.query<{ version: string; first: number; last: number }, []>(
-      `SELECT version, min(time_created) AS first, max(time_created) AS last FROM ${TABLES[line].sessions}
-       WHERE parent_id IS NULL ${line === 2 ? "AND fork_session_id IS NULL" : ""} GROUP BY version`,
+      `SELECT version, min(time_created) AS first, max(time_created) AS last FROM ${TABLES[major].sessions}
+       WHERE parent_id IS NULL ${major === 2 ? "AND fork_session_id IS NULL" : ""} GROUP BY version`,
     );
     return query.all().flatMap(({ version, first, last }) => [first, last].map((time) => ({ version, time })));
   });
@@ -112,14 +110,14 @@ export function listMessages(database: Database, session: string): MessageRow[] 
 }
 
 /** The parts of 1.x's messages, or those that 2.x keeps outside its own. */
-export function loadParts(database: Database, line: Line, messages: string[]): PartRow[] {
-  const [table, order] = line === 1 ? ["part", "id"] : ["session_part", "ordinal"];
+export function loadParts(database: Database, major: MajorVersion, messages: string[]): MessagePartRow[] {
+  const [table, order] = major === 1 ? ["part", "id"] : ["session_part", "ordinal"];
   if (!readSchema(database).tables.has(table)) return [];
   const query = database.query(
     `SELECT message_id, CAST(data AS BLOB) FROM ${table}
      WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY message_id, ${order}`,
   );
-  return query.values(JSON.stringify(messages)) as PartRow[];
+  return query.values(JSON.stringify(messages)) as MessagePartRow[];
 }
 
 /** The rows of 2.x, without their data. */
@@ -142,7 +140,7 @@ export function findInstructions(database: Database, session: string, key: strin
   return query.values(`$."${key}"`, session)[0]?.[0];
 }
 
-function describeSession(row: Fields, line: Line): Session {
+function describeSession(row: Fields, major: MajorVersion): SessionFacts {
   const cache = { read: row.tokens_cache_read, write: row.tokens_cache_write };
   const tokens = { input: row.tokens_input, output: row.tokens_output, reasoning: row.tokens_reasoning, cache };
   return {
@@ -151,14 +149,14 @@ function describeSession(row: Fields, line: Line): Session {
     directory: asText(row.directory),
     version: asText(row.version),
     created: asAmount(row.time_created) ?? 0,
-    totals: line === 2 ? { tokens, cost: row.cost } : undefined,
+    totals: major === 2 ? { tokens, cost: row.cost } : undefined,
     totalsLackCopies: Boolean(row.fork_session_id),
   };
 }
 
 /** Leaves out the rows that an upgrade copied. The originals are better, as the copies of compactions lack their tokens. */
 function selectRows(database: Database, data: string): string {
-  const hasOriginals = readSchema(database).lines.includes(1);
+  const hasOriginals = readSchema(database).majors.includes(1);
   const isNoCopy = hasOriginals ? "AND id NOT IN (SELECT id FROM message WHERE session_id = ?1)" : "";
   return `SELECT id, ${data}, time_updated, type, seq FROM session_message
     WHERE session_id = ?1 AND seq > ?2 ${isNoCopy} ORDER BY seq LIMIT ?3`;
@@ -168,10 +166,10 @@ function selectRows(database: Database, data: string): string {
 function readSchema(database: Database): Schema {
   return schemas.getOrInsertComputed(database, () => {
     const tables = new Set(database.query("SELECT name FROM sqlite_master WHERE type = 'table'").values().flat());
-    const lines = ([1, 2] as const).filter(
-      (line) => tables.has(TABLES[line].sessions) && tables.has(TABLES[line].messages),
+    const majors = ([1, 2] as const).filter(
+      (major) => tables.has(TABLES[major].sessions) && tables.has(TABLES[major].messages),
     );
     const canMeasure = attempt(() => database.query("SELECT octet_length('')"));
-    return { tables, lines, length: canMeasure ? "octet_length(data)" : "length(CAST(data AS BLOB))" };
+    return { tables, majors, length: canMeasure ? "octet_length(data)" : "length(CAST(data AS BLOB))" };
   });
 }

@@ -6,8 +6,8 @@ import { memoized } from "../../../lib/memoize.ts";
 import { asAmount, asFields } from "../../../lib/values.ts";
 import { nameModel } from "../../shared/logs/quotes.ts";
 
-/** The version that began a session, where that may have counted some tokens twice. */
-export interface Counting {
+/** Which tokens the version that began a session may have counted twice. */
+export interface DoubleCounting {
   /** `output` may include `reasoning`. */
   repeatsReasoning: boolean;
   /** `input` includes the cache reads, except on Anthropic's API and on Bedrock. */
@@ -15,7 +15,7 @@ export interface Counting {
 }
 
 /** The figures as they were logged. */
-export const DISJOINT: Counting = { repeatsReasoning: false, repeatsReads: false };
+export const DISJOINT: DoubleCounting = { repeatsReasoning: false, repeatsReads: false };
 
 /** The providers for which OpenCode logs a cost of zero when the user has a plan. */
 const PLAN_PROVIDER = /^(anthropic|openai)|(coding|token)-plan|for-coding/;
@@ -23,7 +23,7 @@ const PLAN_PROVIDER = /^(anthropic|openai)|(coding|token)-plan|for-coding/;
 const REASONS_APART = /gemini|grok/;
 
 /** Each bound is the first version on npm that is known to count the tokens once. */
-export const findCounting = memoized((version: string): Counting => {
+export const findCounting = memoized((version: string): DoubleCounting => {
   // A preview's version is 0.0.0 with its channel and date.
   const isBefore = (bound: string): boolean => Bun.semver.satisfies(version, `>0.0.0 <${bound}`);
   return { repeatsReasoning: isBefore("1.14.34"), repeatsReads: isBefore("1.0.98") };

@@ -7,27 +7,27 @@ import { joinTexts, measureValue } from "../../shared/logs/texts.ts";
 import { addResult, describeCall, type PendingCalls } from "../../shared/logs/tool-calls.ts";
 import { PI_TOOLS } from "../tools.ts";
 import { type PrefixState, readSystemMessage } from "./prefix.ts";
-import { type Caller, readAnswerUsage, readUsage } from "./requests.ts";
+import { type ModelCaller, readAnswerUsage, readUsage } from "./requests.ts";
 
 /** What is remembered of a context from one message to the next. */
-export interface Context {
-  caller: Caller;
+export interface ContextState {
+  caller: ModelCaller;
   cwd: string | undefined;
   pending: PendingCalls;
   prefix: PrefixState;
-  /** The id of the latest request that moved the context on. */
+  /** The id of the latest request that added to the context. */
   step: string | undefined;
 }
 
 const SKILL_COMMAND = /^<skill name="([\w.:-]{1,64})"/;
 const SKILL_END = "\n</skill>";
 
-export function startContext(caller: Caller, cwd: string | undefined): Context {
+export function startContext(caller: ModelCaller, cwd: string | undefined): ContextState {
   return { caller, cwd, pending: new Map(), prefix: { sources: new Map(), skills: new Map() }, step: undefined };
 }
 
 /** `logged` is its row's `timestamp`. An extension can add roles of its own, so an unknown one is no fault. */
-export function readMessage(message: Fields, logged: unknown, context: Context, events: LogEvent[]): void {
+export function readMessage(message: Fields, logged: unknown, context: ContextState, events: LogEvent[]): void {
   switch (message.role) {
     case "assistant":
       readAnswer(message, logged, context, events);
@@ -59,7 +59,7 @@ export function addText(
   cause: ContextText["cause"],
   part: string,
   characters: number,
-  { caller }: Context,
+  { caller }: ContextState,
   events: LogEvent[],
   name?: string,
   asks?: boolean,
@@ -68,7 +68,7 @@ export function addText(
     events.push({ kind: "text", text: { cause, part, name, characters, asks }, thread: caller.thread });
 }
 
-function readAnswer(message: Fields, logged: unknown, context: Context, events: LogEvent[]): void {
+function readAnswer(message: Fields, logged: unknown, context: ContextState, events: LogEvent[]): void {
   const { caller } = context;
   const { stopReason } = message;
   const record = readAnswerUsage(message, caller, parseTime(logged));
@@ -94,7 +94,7 @@ function readAnswer(message: Fields, logged: unknown, context: Context, events: 
   }
 }
 
-function readResult(message: Fields, context: Context, events: LogEvent[]): void {
+function readResult(message: Fields, context: ContextState, events: LogEvent[]): void {
   const { toolCallId, toolName, details } = message;
   const { thread } = context.caller;
   const call = context.pending.get(toolCallId) ?? describeCall(PI_TOOLS, `${toolCallId}`, `${toolName}`, {}, undefined);
@@ -123,11 +123,18 @@ function readRun(
   thread: string,
   startedBy: string,
   time: number,
-  parent: Context,
+  parent: ContextState,
   events: LogEvent[],
 ): void {
   const model = asText(run.model) ?? "unknown";
-  const caller: Caller = { provider: undefined, model, actor: "worker", agent: asText(run.agent), startedBy, thread };
+  const caller: ModelCaller = {
+    provider: undefined,
+    model,
+    actor: "worker",
+    agent: asText(run.agent),
+    startedBy,
+    thread,
+  };
   const context = startContext(caller, parent.cwd);
   for (const message of asList(run.messages)) readMessage(asFields(message), undefined, context, events);
   if (context.step || run.sessionFile) return;
@@ -141,7 +148,7 @@ function listTexts(content: unknown): unknown[] {
 }
 
 /** `/skill:NAME` is logged as the skill's file, followed by what the user typed after the name. */
-function readPrompt(text: unknown, context: Context, events: LogEvent[]): void {
+function readPrompt(text: unknown, context: ContextState, events: LogEvent[]): void {
   if (typeof text !== "string") return;
   const { thread } = context.caller;
   const skill = SKILL_COMMAND.exec(text)?.[1];

@@ -15,7 +15,7 @@ const LISTED_SKILL =
   /<skill>\s*<name>([^<]*)<\/name>[^<]*<description>[^<]*<\/description>\s*<location>([^<]*)<[\s\S]*?<\/skill>/g;
 const SERVER_TOOL = /^mcp__(.+?)__/;
 
-/** Gives each text whose size the message changes, whole. One that is gone has no characters. */
+/** Returns the new size of each text that the message changes. A removed text has the size 0. */
 export function readSystemMessage(message: Fields, { sources, skills }: PrefixState, thread?: string): LogEvent[] {
   const before = sumTexts(sources);
   const appended = joinTexts(message.content).length;
@@ -53,7 +53,7 @@ function measureTool({ name, description, parameters }: Fields): ContextText {
   return describe(server ? "mcp_server" : "tool", server ?? `${name}`, length);
 }
 
-/** By part and name. */
+/** Adds up the sizes of the texts that have the same part and name. */
 function sumTexts(sources: PrefixState["sources"]): Map<string, ContextText> {
   const sums = new Map<string, ContextText>();
   for (const texts of sources.values()) {

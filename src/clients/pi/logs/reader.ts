@@ -6,13 +6,13 @@ import { asCount, asText, type Fields, isFields } from "../../../lib/values.ts";
 import type { RowReader } from "../../shared/logs/json-logs.ts";
 import { joinTexts } from "../../shared/logs/texts.ts";
 import { forgetInputs } from "../../shared/logs/tool-calls.ts";
-import { addText, type Context, parseTime, readMessage, startContext } from "./messages.ts";
+import { addText, type ContextState, parseTime, readMessage, startContext } from "./messages.ts";
 import { parseSessionName } from "./names.ts";
-import { type Caller, readUsage } from "./requests.ts";
+import { type ModelCaller, readUsage } from "./requests.ts";
 
 export interface SessionState {
   /** Undefined before the first row. Null for a file that is no session, such as an extension's own. */
-  context: Context | null | undefined;
+  context: ContextState | null | undefined;
   /** The provider that the conversation's setup names. */
   provider?: string;
   /** The id of the latest row. */
@@ -80,7 +80,7 @@ export class SessionReader implements RowReader<SessionState> {
     const own = (isHeader && asText(row.id)) || parseSessionName(basename(this.path))?.id;
     const parent = dirname(this.path).split(sep).map(parseSessionName).find(Boolean)?.id;
     const cwd = isHeader ? asText(row.cwd) : undefined;
-    const caller: Caller = {
+    const caller: ModelCaller = {
       provider: undefined,
       model: "unknown",
       actor: parent ? "worker" : "parent",
@@ -91,7 +91,7 @@ export class SessionReader implements RowReader<SessionState> {
   }
 
   /** A row that does not follow the one before it starts a branch. A row whose parent is lost is taken to follow on. */
-  private followParent({ parentId }: Fields, context: Context, events: LogEvent[]): void {
+  private followParent({ parentId }: Fields, context: ContextState, events: LogEvent[]): void {
     const { lastRow } = this.state;
     if (parentId === undefined || lastRow === undefined || parentId === lastRow) return;
     this.tree ??= this.readTree(lastRow);
@@ -112,7 +112,7 @@ export class SessionReader implements RowReader<SessionState> {
   }
 
   /** Reads a row, and returns false if it is of an unknown kind. */
-  private readRow(row: Fields, context: Context, events: LogEvent[]): boolean {
+  private readRow(row: Fields, context: ContextState, events: LogEvent[]): boolean {
     const { caller } = context;
     switch (row.type) {
       case "message":
@@ -147,7 +147,7 @@ export class SessionReader implements RowReader<SessionState> {
    * A cut inside a turn takes two requests, which the row adds up: one for the turn's start, and one for the history
    * before that turn, unless there is none since the last summary.
    */
-  private readCompaction(row: Fields, context: Context, events: LogEvent[]): void {
+  private readCompaction(row: Fields, context: ContextState, events: LogEvent[]): void {
     const summary = asText(row.summary) ?? "";
     const split = summary.lastIndexOf(SPLIT_TURN);
     const history = summary.slice(0, split);
@@ -163,7 +163,7 @@ export class SessionReader implements RowReader<SessionState> {
 }
 
 /** A ping repeats the conversation's latest request. Any other such row is an extension's. */
-function readUsageRow(row: Fields, caller: Caller, events: LogEvent[]): void {
+function readUsageRow(row: Fields, caller: ModelCaller, events: LogEvent[]): void {
   if (row.kind === "cache_warm") return void addAside(row, caller, "ping", events);
   const other = { provider: asText(row.provider), model: asText(row.model) ?? "unknown", actor: caller.actor };
   if (row.kind === "subagent") addAside(row, { ...other, actor: "worker", thread: `${row.id}` }, "unitemised", events);
@@ -171,7 +171,7 @@ function readUsageRow(row: Fields, caller: Caller, events: LogEvent[]): void {
 }
 
 /** The row of a summary names no model, and pi asks the conversation's. */
-function addAside(row: Fields, caller: Caller, purpose: Purpose, events: LogEvent[]): UsageRecord | undefined {
+function addAside(row: Fields, caller: ModelCaller, purpose: Purpose, events: LogEvent[]): UsageRecord | undefined {
   const time = parseTime(row.timestamp);
   const record = readUsage(row.usage, caller, time, `${time}:${row.id}`);
   if (!record) return undefined;

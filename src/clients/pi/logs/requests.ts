@@ -6,7 +6,7 @@ import { asAmount, asCount, asText, type Fields, isFields } from "../../../lib/v
 import { addQuote, nameModel } from "../../shared/logs/quotes.ts";
 
 /** Who made a request, and of which model. */
-export interface Caller extends Pick<UsageRecord, "actor" | "agent" | "startedBy" | "thread" | "effort"> {
+export interface ModelCaller extends Pick<UsageRecord, "actor" | "agent" | "startedBy" | "thread" | "effort"> {
   provider: string | undefined;
   model: string;
 }
@@ -15,7 +15,7 @@ export interface Caller extends Pick<UsageRecord, "actor" | "agent" | "startedBy
  * Undefined if nothing was billed. The id leaves out the row's own: early versions have none, and pi makes new ones
  * when it upgrades a log, but a fork, an upgrade and a subagent's copy all keep the time and the tokens.
  */
-export function readUsage(usage: unknown, caller: Caller, time: number, name: string): UsageRecord | undefined {
+export function readUsage(usage: unknown, caller: ModelCaller, time: number, name: string): UsageRecord | undefined {
   if (!isFields(usage)) return undefined;
   const cacheWrite = countTokens(usage.cacheWrite);
   const tokens = {
@@ -50,7 +50,7 @@ export function readUsage(usage: unknown, caller: Caller, time: number, name: st
 }
 
 /** An answer's own time is when its request was sent. `caller` takes on its provider, model and effort. */
-export function readAnswerUsage(message: Fields, caller: Caller, logged: number): UsageRecord | undefined {
+export function readAnswerUsage(message: Fields, caller: ModelCaller, logged: number): UsageRecord | undefined {
   const sent = asCount(message.timestamp);
   caller.provider = asText(message.provider) ?? caller.provider;
   caller.model = findServedModel(message) ?? caller.model;
