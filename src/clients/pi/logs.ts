@@ -27,7 +27,7 @@ export const piLogs = defineJsonLogs<SessionState>({
 });
 
 /**
- * Lists the folders to which the user has moved the logs. A relative one is left out, since it lies inside each project,
+ * Lists the folders to which the user has moved the logs. A relative one is left out, since it is in each project,
  * where a cloned repository could supply false logs.
  */
 function listSessionFolders(env: Env): string[] {

@@ -7,7 +7,7 @@ import { requireVersion, type VersionSource } from "../shared/versions.ts";
 import { pi } from "./client.ts";
 import { piHome } from "./home.ts";
 
-export interface SettingsLayer {
+export interface PiSettingsFile {
   path: string;
   values: Fields;
   isUsers: boolean;
@@ -28,7 +28,7 @@ export function readUserSettings(env: Env): Fields {
  * Lists the settings files, highest precedence first. pi reads a project's only in the folder where it starts, and only
  * once the user trusts it, which is assumed.
  */
-export function listSettingsFiles(cwd: string | undefined, env: Env): SettingsLayer[] {
+export function listSettingsFiles(cwd: string | undefined, env: Env): PiSettingsFile[] {
   const paths = [...(cwd ? [join(cwd, ".pi", "settings.json")] : []), findUserSettings(env)];
   return paths.map((path, index) => ({ path, values: readSettings("/", path), isUsers: index === paths.length - 1 }));
 }

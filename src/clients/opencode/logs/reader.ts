@@ -210,7 +210,7 @@ export class MessageReader {
     };
   }
 
-  /** Records a request, unless it is a fork's copy. What the copies added to the context counts as the fork's opening. */
+  /** Records a request, unless it is a fork's copy. What the copies added to the context is the fork's opening. */
   private addRequest(
     id: string,
     answer: AnswerFacts,
