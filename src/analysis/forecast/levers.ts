@@ -12,9 +12,12 @@ export async function loadAdvisedLevers(selection: LeverSelection): Promise<Advi
   const [advisors, review] = await Promise.all([loadFromLevers("advisor"), loadDeliveryReview()]);
   const levers = LEVERS.flatMap(({ id, risk }) => (advisors[id] ? { id, risk, advisor: advisors[id] } : []));
   checkSelection(selection, levers);
-  return levers
-    .sort((a, b) => STAGES.indexOf(a.advisor.stage) - STAGES.indexOf(b.advisor.stage))
-    .map((lever) => reviseProposals(lever, selection, review));
+  return levers.sort((a, b) => rankLever(a) - rankLever(b)).map((lever) => reviseProposals(lever, selection, review));
+}
+
+/** Within a stage, a lever that trades quality comes last, so that pricing it reuses the plan's simulations. */
+function rankLever({ advisor, risk }: AdvisedLever): number {
+  return 2 * STAGES.indexOf(advisor.stage) + Number(risk === "quality");
 }
 
 function reviseProposals(

@@ -119,19 +119,23 @@ export function openPlanSource(
 export async function loadProfiles(source: PlanSource, request: PlanRequest): Promise<ProfileSample[]> {
   const found = await listProfiles(source.summaries, request, request.versions);
   const [steps, bill] = [countSteps(source.summaries), sum(source.summaries.map(sumCost))];
-  const profiles: ProfileSample[] = [];
-  for (const { input, ...place } of found) {
-    const draw = (draws: Draw[], budget: SampleBudget): Draw[] =>
+  const drawn = found.map((profile) => {
+    const all = drawAll(profile.input.summaries);
+    const draw = (budget: SampleBudget): Draw[] =>
       steps <= budget.whole
-        ? draws
-        : drawSample(draws, Math.max(budget.least, (budget.steps * sumBill(input)) / (bill || 1)));
-    const all = drawAll(input.summaries);
+        ? all
+        : drawSample(all, Math.max(budget.least, (budget.steps * sumBill(profile.input)) / (bill || 1)));
+    return { ...profile, large: draw(REPLAY_BUDGET), small: draw(NOTES_BUDGET) };
+  });
+  const trials = drawn.flatMap(({ large, small }) => (small.length < large.length ? small : []));
+  const profiles: ProfileSample[] = [];
+  for (const { input, large, small, ...place } of drawn) {
     const { billing, billingSource } = chooseBilling(source, input.summaries, request.billing);
     const meter = source.meters.find(({ client, home }) =>
       input.summaries.some((one) => one.client === client && one.home === home),
     )?.meter;
     const billed = { ...input, billing, meter };
-    const loaded = await loadSample(source, billed, request, draw(all, REPLAY_BUDGET), draw(all, NOTES_BUDGET));
+    const loaded = await loadSample(source, billed, request, { large, small, trials });
     profiles.push({ ...place, input: billed, billingSource, ...loaded });
   }
   return profiles;
@@ -140,20 +144,20 @@ export async function loadProfiles(source: PlanSource, request: PlanRequest): Pr
 /**
  * Loads a profile's samples. A lever that needs notes is first tried on the small sample, and gets the large sample's
  * notes only if it may pay. One that trades quality is never recommended, so it gets none unless it is named or on.
+ * `trials` are every profile's small samples, whose notes are taken in one reading.
  */
 async function loadSample(
   source: PlanSource,
   input: AdvisorInput<Config>,
   { selection, env, isDetailed, mayBeginSearch }: PlanRequest,
-  large: Draw[],
-  small: Draw[],
+  { large, small, trials }: Record<"large" | "small" | "trials", Draw[]>,
 ): Promise<Pick<ProfileSample, "sample" | "noted" | "screened" | "study">> {
   const load = (draws: Draw[]): LoadedDraw[] =>
     draws.map((draw) => ({ ...draw, conversation: source.load(draw.summary) }));
-  const loadWithNotes = async (draws: Draw[], ids: string[]): Promise<LoadedDraw[]> => {
+  const loadWithNotes = async (draws: Draw[], ids: string[], noted = draws): Promise<LoadedDraw[]> => {
     await source.takeNotes(
       ids,
-      draws.map(({ summary }) => summary),
+      noted.map(({ summary }) => summary),
     );
     return load(draws);
   };
@@ -179,7 +183,7 @@ async function loadSample(
   };
   const doubtfulIds = doubtful.map(({ id }) => id);
   const [trial, begun] = await Promise.all([
-    doubtful.length > 0 ? loadWithNotes(small, doubtfulIds) : [],
+    doubtful.length > 0 ? loadWithNotes(small, doubtfulIds, trials) : [],
     mayBeginSearch && doubtful.length > 0 && asked.length === 0 && !isDetailed ? beginSearch() : undefined,
   ]);
   const trialStudy = new Study(trial, levers, input);

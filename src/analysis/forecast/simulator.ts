@@ -36,16 +36,19 @@ interface SimulatedHistory {
   replayer?: Replayer;
 }
 
-/** Each rewritten history takes about as much memory as the sample, so only those that were used last are kept. */
-const KEPT_HISTORIES = 7;
+/**
+ * Each rewritten history takes about as much memory as the sample, so only those that were used last are kept. Those of
+ * levers that trade quality are counted apart, or they would push out the plan's own, which they are priced on top of.
+ */
+const KEPT_HISTORIES = { plan: 4, quality: 6 };
 /** A collection takes a tenth of a search's time, so it waits until the process nears the 300 MB that a command may take. */
-const MEMORY_LIMIT_BYTES = 280e6;
+const MEMORY_LIMIT_BYTES = 245e6;
 
 export class Simulator {
   /** The history as its content would be on the installed client, with the present settings. */
   readonly ledger: Ledger;
   private readonly unchanged: SimulatedHistory;
-  private readonly latest = new Map<string, SimulatedHistory>();
+  private readonly latest = { plan: new Map<string, SimulatedHistory>(), quality: new Map<string, SimulatedHistory>() };
   private readonly policies = new Map<string, Policy>();
   private readonly outcomes = new Map<string, ReplayOutcome>();
   private readonly names = new WeakMap<Proposal<Config>, string>();
@@ -99,7 +102,9 @@ export class Simulator {
     const last = rewrites.at(-1);
     if (!last) return this.unchanged;
     const name = this.nameRun(rewrites, scenario);
-    const rewritten = this.latest.get(name) ?? {
+    const kind = rewrites.some(({ lever }) => lever.risk === "quality") ? "quality" : "plan";
+    const latest = this.latest[kind];
+    const rewritten = latest.get(name) ?? {
       conversations: [],
       input: rewrites.reduce((before, { proposal }) => withValues(before, proposal), this.input),
     };
@@ -110,9 +115,9 @@ export class Simulator {
       const after = last.lever.advisor.simulate?.(before, rewritten.input, scenario) ?? before;
       for (const [index, place] of missing.entries()) rewritten.conversations[place] = after[index];
     }
-    this.latest.delete(name);
-    this.latest.set(name, rewritten);
-    for (const old of [...this.latest.keys()].slice(0, -KEPT_HISTORIES)) this.latest.delete(old);
+    latest.delete(name);
+    latest.set(name, rewritten);
+    for (const old of [...latest.keys()].slice(0, -KEPT_HISTORIES[kind])) latest.delete(old);
     return rewritten;
   }
 
