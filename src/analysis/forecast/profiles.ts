@@ -15,6 +15,7 @@ import { cutToPeriod, type TimeLimits } from "../../ledger/threads.ts";
 import type { Summary } from "../../ledger/totals.ts";
 import { type Config, LEVERS } from "../../levers/table.ts";
 import { memoized } from "../../lib/memoize.ts";
+import { collectIfLarge } from "../../lib/memory.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { Env } from "../../lib/values.ts";
 import { openUser } from "../../project/user.ts";
@@ -30,6 +31,7 @@ import {
 } from "./client-plan.ts";
 import { loadAdvisedLevers } from "./levers.ts";
 import { countSteps, type Draw, drawAll, drawSample, sumCost } from "./sample.ts";
+import { MEMORY_LIMIT_BYTES } from "./simulator.ts";
 import { type LoadedDraw, Study } from "./study.ts";
 
 export const BILLINGS = ["api", "subscription"] as const;
@@ -128,6 +130,8 @@ export async function loadProfiles(source: PlanSource, request: PlanRequest): Pr
     return { ...profile, large: draw(REPLAY_BUDGET), small: draw(NOTES_BUDGET) };
   });
   const trials = drawn.flatMap(({ large, small }) => (small.length < large.length ? small : []));
+  // A first reading of a long history leaves much garbage, and taking notes starts another thread.
+  collectIfLarge(MEMORY_LIMIT_BYTES);
   const profiles: ProfileSample[] = [];
   for (const { input, large, small, ...place } of drawn) {
     const { billing, billingSource } = chooseBilling(source, input.summaries, request.billing);

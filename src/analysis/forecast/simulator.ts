@@ -42,7 +42,7 @@ interface SimulatedHistory {
  */
 const KEPT_HISTORIES = { plan: 4, quality: 6 };
 /** A collection takes a tenth of a search's time, so it waits until the process nears the 300 MB that a command may take. */
-const MEMORY_LIMIT_BYTES = 245e6;
+export const MEMORY_LIMIT_BYTES = 230e6;
 
 export class Simulator {
   /** The history as its content would be on the installed client, with the present settings. */
