@@ -10,6 +10,7 @@ import { type PlacedAside, placeAsides } from "./asides.ts";
 import {
   changesCache,
   countCacheable,
+  countCached,
   countPrefix,
   FIVE_MINUTES,
   findSharedPrefix,
@@ -172,7 +173,7 @@ function linkRow(row: ReplayRow, previous: ReplayRow, asides: PlacedAside[] | un
     if (refreshes && start > row.touched && start <= row.touched + span) row.touched = start;
   }
   if (asides?.some(({ isSummary }) => isSummary)) row.flags |= SUMMARY_LOGGED;
-  row.cached = Math.min(row.cacheable, previous.cacheable);
+  row.cached = countCached(step, previous.step);
   row.growth = step.opening ? measureGrowth(previous.step) : Math.max(0, row.size - previous.size);
   const missed = !step.opening && isMiss(row.cached, row.read);
   row.shared = missed && row.start > row.touched + span ? Math.min(row.read, row.opened) : previous.shared;
