@@ -3,7 +3,7 @@
  * turn on an OpenAI model, in a fork where the version has forks. `billed.json` is the model's own count.
  */
 import { describe, expect, test } from "bun:test";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { opencode } from "../../src/clients/opencode/client.ts";
 import { countTokens, findCounting } from "../../src/clients/opencode/logs/usage.ts";
@@ -238,4 +238,14 @@ test.each([
   const logged = { total, input: 1100, output: 60, reasoning: 20, cache: { read: 1000, write: 0 } };
   const { input, output } = countTokens(logged, findCounting(version), provider, model);
   expect([input, output]).toEqual(expected);
+});
+
+test("replaying the last plan on one conversation does not start the client to tell 1.x from 2.x", () => {
+  const home = new OpencodeHome("2.2.5");
+  const started = home.path("started");
+  writeFileSync(join(home.bin, "opencode"), `#!/bin/sh\necho 2.2.5 && : > '${started}'\n`, { mode: 0o755 });
+  home.runJson("forecast --all-projects");
+  rmSync(started);
+  expect(home.runJson("report --all-projects --conversation last").plan.baseline_usd).toBeGreaterThan(0);
+  expect(existsSync(started)).toBe(false);
 });

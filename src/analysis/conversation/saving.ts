@@ -1,4 +1,5 @@
 /** Replays one conversation under the last forecast's plan. No plan is searched for, which would take far longer. */
+import { assumeInstalledVersion } from "../../clients/shared/detect.ts";
 import { assumeNewestVersion, IN_USE_MILLISECONDS } from "../../clients/shared/versions.ts";
 import type { Conversation } from "../../core/ledger.ts";
 import type { Project } from "../../core/project.ts";
@@ -43,6 +44,7 @@ export async function replayLastPlan(
   const since = Date.now() - IN_USE_MILLISECONDS;
   const recent = ledger.conversations.filter((one) => one.client === listed.client && one.requestsUntil > since);
   const seen = new Set([meter.version, ...recent.map(({ setup }) => setup.version)]);
+  assumeInstalledVersion(profile.input.client, profile.input.env, meter.version);
   assumeNewestVersion(
     profile.input.client,
     profile.input.env,

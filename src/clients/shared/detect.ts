@@ -53,6 +53,12 @@ export function readVersion({ versionArgs = ["--version"] }: Client, path: strin
   );
 }
 
+/** For a command that already knows the installed version, and has no time to start the client. */
+export function assumeInstalledVersion(client: Client, env: Env, version: string | undefined): void {
+  const path = findClient(client, env);
+  if (path && version) versions.set(path, version);
+}
+
 export function versionIn(text: string): string | undefined {
   return text.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/)?.[0];
 }
