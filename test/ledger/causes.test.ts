@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { priceConversation, priceSavings } from "../../src/core/cost.ts";
 import { priceCarries, resizeContext } from "../../src/ledger/replay/resize.ts";
-import { loadNoteTaker } from "../../src/levers/read-gate/notes.ts";
+import { loadNoteTaker } from "../../src/levers/read-gate/note-taker.ts";
 import { sum } from "../../src/lib/statistics.ts";
 import { assembleLedger, causesOf, partOf, request, result } from "../support/ledger.ts";
 import { Repo } from "../support/repo.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { HOOK_CLIENTS } from "../../../src/clients/table.ts";
 import { priceSavings } from "../../../src/core/cost.ts";
-import { loadNoteTaker } from "../../../src/levers/read-gate/notes.ts";
+import { loadNoteTaker } from "../../../src/levers/read-gate/note-taker.ts";
 import { findHolds, simulateGate } from "../../../src/levers/read-gate/simulate.ts";
 import { parseConfig } from "../../../src/project/repository.ts";
 import { assembleLedger, partOf, request, result } from "../../support/ledger.ts";

@@ -60,8 +60,9 @@ export function parseDocument(text: string): Fields | undefined {
 /** The rows are put end to end, because the scanner is quickest where it can compare a row with the one before. */
 function createParser(shape: Shape): Parser {
   const scan = createScanner(shape);
-  const spare = Buffer.allocUnsafeSlow(SPARE_BYTES);
+  let spare: Buffer | undefined;
   return (rows, wantsText) => {
+    spare ??= Buffer.allocUnsafeSlow(SPARE_BYTES);
     const length = rows.reduce((total, [, data]) => total + (data?.length ?? 0), 0);
     const bytes = length > spare.length ? Buffer.allocUnsafeSlow(length) : spare.subarray(0, length);
     let end = 0;

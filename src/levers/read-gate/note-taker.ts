@@ -1,0 +1,68 @@
+/** Takes the gate's notes about tool calls as a log is read. It loads the shells' parsers, which only a forecast needs. */
+import { basename } from "node:path";
+import { cleanPath, nameFile } from "../../core/logged-names.ts";
+import type { NoteTaker } from "../../ledger/reading.ts";
+import { attempt } from "../../lib/errors.ts";
+import type { SizeLimits } from "../../lib/stream/measure.ts";
+import { findExceededLimit } from "../../lib/stream/measure.ts";
+import { advance } from "../../lib/stream/stream.ts";
+import type { Fields } from "../../lib/values.ts";
+import { findPastRead } from "../../shell/classify.ts";
+import { loadPowerShell } from "../../shell/powershell/script.ts";
+import type { Interpreter } from "../../shell/shell.ts";
+import { DENIAL_OPENING, OUTLINE_OPENING } from "./denial.ts";
+import type { GateNote, HoldNote } from "./notes.ts";
+
+/** A client puts at most this many characters before a hook's message. */
+const PREFIX_LENGTH = 100;
+/**
+ * A command that prints less than this is not parsed until a file has been held back, since parsing is most of the
+ * work.
+ */
+const SMALLEST_SHELL_READ: SizeLimits = { max_lines: 50, max_bytes: 4000 };
+/** Matches the files in a denial or an outline. Both name them in a call to the worker, inside a JSON string. */
+const NAMED_FILES = /question> Read ((?:[^"\\\n]|\\.)*?)(?:(?: and \d+ more files?)?\. Answer in at most|")/g;
+
+export async function loadNoteTaker(): Promise<NoteTaker> {
+  const powerShell = await loadPowerShell();
+  return () => startTakingNotes(powerShell);
+}
+
+function startTakingNotes(powerShell: Interpreter): ReturnType<NoteTaker> {
+  const held = new Set<string>();
+  return ({ event, request, cwd }): GateNote | undefined => {
+    if (event.kind !== "tool") return undefined;
+    const { id, agent, input, output, text = output, failed } = event.use;
+    if (agent) return { kind: "spawn", id, agent, paths: [...held].filter((path) => namesFile(input, path)) };
+    const hold = noteHold(output);
+    for (const path of hold?.paths ?? []) held.add(path);
+    if (hold || failed) return hold;
+
+    if (request?.kind === "edit") return { kind: "edit", paths: request.paths.map((path) => nameFile(cwd, path)) };
+    if (request?.kind === "search") return { kind: "search", paths: [nameFile(cwd, request.scope ?? ".")] };
+    if (request?.kind !== "file" && request?.kind !== "shell") return undefined;
+    const amount = {
+      lines: advance(text, "lines", 0, Infinity)[1] + Number(!text.endsWith("\n")),
+      bytes: Buffer.byteLength(text),
+    };
+    if (request.kind === "file") return { kind: "read", via: "file", paths: [nameFile(cwd, request.path)], ...amount };
+    const read =
+      (held.size > 0 || findExceededLimit(amount, SMALLEST_SHELL_READ)) && findPastRead(request, cwd, powerShell);
+    return read ? { kind: "read", via: "shell", ...read, paths: read.paths.map(cleanPath), ...amount } : undefined;
+  };
+}
+
+function noteHold(output: string): HoldNote | undefined {
+  const opens = (opening: string): boolean => output.slice(0, PREFIX_LENGTH + opening.length).includes(opening);
+  const remedy = opens(DENIAL_OPENING) ? "redirect" : opens(OUTLINE_OPENING) ? "outline" : undefined;
+  if (!remedy) return undefined;
+  const list = [...output.matchAll(NAMED_FILES)].at(-1)?.[1];
+  const files: string = attempt(() => list && JSON.parse(`"${list}"`)) ?? "";
+  // The paths are absolute, so a comma inside a name is not followed by the start of one.
+  return { kind: "hold", remedy, paths: files.split(/, (?=\/|[A-Za-z]:\\)/) };
+}
+
+function namesFile(input: Fields, path: string): boolean {
+  const name = RegExp.escape(JSON.stringify(basename(path)).slice(1, -1));
+  return new RegExp(`(?<![\\w.-])${name}(?!\\w)`).test(JSON.stringify(input));
+}
