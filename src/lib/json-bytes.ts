@@ -1,4 +1,7 @@
-/** JSON strings as UTF-8 bytes. A string's range is what lies between its quotes. Most loops take four bytes at a time. */
+/**
+ * JSON strings as UTF-8 bytes. A string's range is what lies between its quotes. Most loops take eight bytes at a time.
+ * Positions end in `| 0`, without which the ahead-of-time compiler passes them around as floating-point numbers.
+ */
 import { attempt } from "./errors.ts";
 
 /** Two views of the same bytes, and the position at which a search gives up. */
@@ -43,17 +46,20 @@ export class LongText {
 }
 
 /** How many bytes are the same at an earlier position and at this one. */
-export function countSame({ words, buffer, end }: Bytes, earlier: number, start: number): number {
+export function countSame(bytes: Bytes, earlier: number, start: number): number {
+  const { words, buffer } = bytes;
+  const end = bytes.end | 0;
   const distance = (start - earlier) | 0;
-  const last = (end - 4) | 0;
+  const last = (end - 8) | 0;
   let at = start | 0;
   if (distance <= 0) return 0;
-  for (; at <= last; at = (at + 4) | 0) {
-    const difference = words.getInt32(at, true) ^ words.getInt32((at - distance) | 0, true);
-    if (difference !== 0) return at - start + findLowestByte(difference);
+  for (; at <= last; at = (at + 8) | 0) {
+    const first = words.getInt32(at, true) ^ words.getInt32((at - distance) | 0, true);
+    const second = words.getInt32((at + 4) | 0, true) ^ words.getInt32((at - distance + 4) | 0, true);
+    if ((first | second) !== 0) return (at - start + findLowestByte(first, second)) | 0;
   }
-  while (at < end && buffer[at] === buffer[at - distance]) at++;
-  return at - start;
+  while (at < end && buffer[at] === buffer[at - distance]) at = (at + 1) | 0;
+  return (at - start) | 0;
 }
 
 /** Whether the bytes equal a text, which must be ASCII that needs no escapes. */
@@ -76,7 +82,7 @@ export function findClosingQuote({ words, buffer, end }: Bytes, start: number): 
       const difference = words.getInt32(at, true) ^ 0x22222222;
       marks = (difference - 0x01010101) & ~difference & 0x80808080;
     }
-    at = (marks !== 0 ? at - 4 + findLowestByte(marks) : buffer.indexOf(QUOTE, at)) | 0;
+    at = (marks !== 0 ? at - 4 + findLowestByte(marks, 0) : buffer.indexOf(QUOTE, at)) | 0;
     if (at < 0 || at >= end) break;
     let before = (at - 1) | 0;
     while (buffer[before] === BACKSLASH) before = (before - 1) | 0;
@@ -98,7 +104,7 @@ export function measureString(bytes: Bytes, start: number): number {
       const first = markSpecialBytes(words.getInt32(at, true));
       const second = markSpecialBytes(words.getInt32((at + 4) | 0, true));
       if ((first | second) === 0) continue;
-      at = (at + (first !== 0 ? findLowestByte(first) : 4 + findLowestByte(second))) | 0;
+      at = (at + findLowestByte(first, second)) | 0;
       break;
     }
     const byte = buffer[at];
@@ -109,7 +115,7 @@ export function measureString(bytes: Bytes, start: number): number {
       continue;
     }
     if (byte === QUOTE && at < end) {
-      bytes.measured = at - start - surplus;
+      bytes.measured = (at - start - surplus) | 0;
       return at;
     }
     const size = countCharacterBytes(buffer, at) | 0;
@@ -144,7 +150,9 @@ function markSpecialBytes(word: number): number {
   return (((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101) | word) & 0x80808080;
 }
 
-/** The index of the lowest byte that has a bit set. */
-function findLowestByte(word: number): number {
-  return (31 - Math.clz32(word & -word)) >> 3;
+/** The index of the lowest of eight bytes that has a bit set. It has no branch, as none could be predicted. */
+function findLowestByte(first: number, second: number): number {
+  const isInSecond = ((first | -first) >> 31) ^ -1;
+  const word = first | (second & isInSecond);
+  return ((31 - Math.clz32((word & -word) | 0)) >> 3) + (isInSecond & 4);
 }

@@ -63,6 +63,7 @@ class Key {
   length = 0;
   value: unknown = undefined;
   readonly action: "skip" | "parse" | "measure";
+  readonly isWanted: boolean;
   readonly shortcut: Shortcut | undefined;
   private readonly shape: Shape | undefined;
   private inside: ObjectLayout | undefined = undefined;
@@ -74,6 +75,13 @@ class Key {
     this.shortcut = typeof wanted === "function" ? wanted : undefined;
     this.shape = typeof wanted === "object" ? wanted : undefined;
     this.action = wanted === undefined || this.shortcut ? "skip" : wanted === "parse" ? "parse" : "measure";
+    this.isWanted = this.action !== "skip";
+  }
+
+  remember(run: number, at: number, length: number): void {
+    this.run = run | 0;
+    this.at = at | 0;
+    this.length = length | 0;
   }
 
   /** Returns the layout of the objects in this key's value. */
@@ -94,6 +102,8 @@ const OPEN_OBJECT = 123;
 const CLOSE_OBJECT = 125;
 /** Returned in place of a position if a shortcut has ended the scan. */
 const ENDED = -2;
+/** The length of a member that was not read to its end. No run of equal bytes is longer, so its value is never reused. */
+const UNREAD = 2 ** 30;
 const MAX_RECENT_BYTES = 20;
 const MAX_DEPTH = 200;
 /** A limit on remembered keys, since keys that are data, such as paths, would otherwise grow without end. */
@@ -125,14 +135,14 @@ class RowScanner implements Bytes {
     if (buffer !== this.buffer) {
       this.buffer = buffer;
       this.words = new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
-      this.run++;
+      this.run = (this.run + 1) | 0;
     }
     let end = to;
     while (end > from && (buffer[end - 1] as number) <= SPACE) end--;
-    this.end = end;
+    this.end = end | 0;
     const start = this.skipSpace(from);
     if (buffer[start] !== OPEN_OBJECT || buffer[end - 1] !== CLOSE_OBJECT) return undefined;
-    const after = this.readObject(start + 1, top, 0);
+    const after = this.readObject((start + 1) | 0, top, 0);
     return after === end || after === ENDED ? (this.value as Fields) : undefined;
   }
 
@@ -164,6 +174,7 @@ class RowScanner implements Bytes {
       }
       previous = key;
       if (key.shortcut?.(fields, this.row)) {
+        key.remember(run, at, UNREAD);
         at = ENDED;
       } else if (same > key.length) {
         // The byte after the member is the same too, so a number is not the start of a longer one.
@@ -175,37 +186,37 @@ class RowScanner implements Bytes {
         earlier = -1;
         at = this.readMember(at, key, depth) | 0;
       }
-      if (key.action !== "skip") fields[key.name] = key.value;
+      if (key.isWanted) fields[key.name] = key.value;
     }
     this.value = fields;
     return this.skipCloser(at, CLOSE_OBJECT);
   }
 
   private readKey(start: number, place: ObjectLayout): Key | undefined {
-    const close = measureString(this, start + 1);
-    const colon = close < 0 ? this.end : this.skipSpace(close + 1);
+    const close = measureString(this, (start + 1) | 0);
+    const colon = close < 0 ? this.end : this.skipSpace((close + 1) | 0);
     if (colon >= this.end || this.buffer[colon] !== COLON) return undefined;
     const keys = place.keys[(close - start) & 31] as Key[];
     let key: Key | undefined;
     for (let index = 0; index < keys.length && key === undefined; index++) {
-      if (equalsText(this, start + 1, close, (keys[index] as Key).name)) key = keys[index];
+      if (equalsText(this, (start + 1) | 0, close, (keys[index] as Key).name)) key = keys[index];
     }
     if (key === undefined) {
-      const name = decodeString(this.buffer, start + 1, close, this.measured);
+      const name = decodeString(this.buffer, (start + 1) | 0, close, this.measured);
       const { shape } = place;
       const wanted = shape === undefined ? "measure" : Object.hasOwn(shape, name) ? shape[name] : undefined;
       key = new Key(name, name === "__proto__" ? undefined : wanted);
       if (keys.length >= MAX_KEYS_OF_A_LENGTH) keys.length = 0;
       keys.push(key);
     }
-    key.head = colon + 1 - start;
+    key.head = (colon + 1 - start) | 0;
     return key;
   }
 
   /** Reads from the start of a key to that of the next, and leaves the value in the key. */
   private readMember(start: number, key: Key, depth: number): number {
     const { action } = key;
-    const at = this.skipSpace(start + key.head);
+    const at = this.skipSpace((start + key.head) | 0);
     const after = this.skipComma(
       action === "skip"
         ? this.skipValue(at)
@@ -214,25 +225,23 @@ class RowScanner implements Bytes {
           : this.readValue(at, key.enter(), depth),
     );
     key.value = this.value;
-    key.run = after < 0 ? 0 : this.run;
-    key.at = start;
-    key.length = after < 0 ? 0 : after - start;
+    key.remember(this.run, start, after < 0 ? UNREAD : (after - start) | 0);
     return after;
   }
 
   private readValue(start: number, place: ObjectLayout, depth: number): number {
     const first = this.buffer[start];
     if (first === QUOTE) {
-      const close = measureString(this, start + 1);
+      const close = measureString(this, (start + 1) | 0);
       if (close < 0) return BROKEN;
-      this.value = new LongText(this.measured, this.buffer, start + 1, close);
-      return close + 1;
+      this.value = new LongText(this.measured, this.buffer, (start + 1) | 0, close);
+      return (close + 1) | 0;
     }
     if (first !== OPEN_OBJECT && first !== OPEN_LIST) return this.parseValue(start);
     if (depth > MAX_DEPTH) return BROKEN;
     return first === OPEN_LIST
-      ? this.readList(start + 1, place, depth + 1)
-      : this.readObject(start + 1, place, depth + 1);
+      ? this.readList((start + 1) | 0, place, (depth + 1) | 0)
+      : this.readObject((start + 1) | 0, place, (depth + 1) | 0);
   }
 
   private readList(start: number, place: ObjectLayout, depth: number): number {
@@ -250,10 +259,10 @@ class RowScanner implements Bytes {
   private parseValue(start: number): number {
     const { buffer } = this;
     if (buffer[start] === QUOTE) {
-      const close = measureString(this, start + 1);
+      const close = measureString(this, (start + 1) | 0);
       if (close < 0) return BROKEN;
-      this.value = this.readText(start + 1, close);
-      return close + 1;
+      this.value = this.readText((start + 1) | 0, close);
+      return (close + 1) | 0;
     }
     const after = this.skipValue(start);
     if (after <= start) return BROKEN;
@@ -283,16 +292,16 @@ class RowScanner implements Bytes {
   private skipValue(start: number): number {
     const { buffer, end } = this;
     let depth = 0;
-    for (let at = start; at < end; at++) {
+    for (let at = start | 0; at < end; at = (at + 1) | 0) {
       const byte = buffer[at] as number;
       if (byte === QUOTE) {
-        at = findClosingQuote(this, at + 1);
+        at = findClosingQuote(this, (at + 1) | 0);
         if (at < 0) return BROKEN;
-        if (depth === 0) return at + 1;
+        if (depth === 0) return (at + 1) | 0;
       } else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
         depth++;
       } else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) {
-        if (depth <= 1) return at + depth;
+        if (depth <= 1) return (at + depth) | 0;
         depth--;
       } else if (depth === 0 && (byte === COMMA || byte <= SPACE)) {
         return at;
@@ -306,16 +315,16 @@ class RowScanner implements Bytes {
     if (after < 0) return after;
     const at = this.skipSpace(after);
     const byte = this.buffer[at];
-    return byte === COMMA ? this.skipSpace(at + 1) : byte === CLOSE_OBJECT || byte === CLOSE_LIST ? at : BROKEN;
+    return byte === COMMA ? this.skipSpace((at + 1) | 0) : byte === CLOSE_OBJECT || byte === CLOSE_LIST ? at : BROKEN;
   }
 
   private skipCloser(at: number, closer: number): number {
-    return at < 0 ? at : at < this.end && this.buffer[at] === closer ? at + 1 : BROKEN;
+    return at < 0 ? at : at < this.end && this.buffer[at] === closer ? (at + 1) | 0 : BROKEN;
   }
 
   private skipSpace(start: number): number {
-    let at = start;
-    while (at < this.end && (this.buffer[at] as number) <= SPACE) at++;
+    let at = start | 0;
+    while ((this.buffer[at] as number) <= SPACE && at < this.end) at = (at + 1) | 0;
     return at;
   }
 }
