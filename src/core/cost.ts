@@ -5,7 +5,7 @@
  */
 import type { Lifetime } from "./conversation-state.ts";
 import type { Aside, Conversation, Ledger } from "./ledger.ts";
-import { listRequests } from "./ledger.ts";
+import { copyRequest, listRequests } from "./ledger.ts";
 import { costOfRequest, type Prices, type Rates, type Tokens } from "./prices.ts";
 import { type Tokenizer, tokenizerOf } from "./tokens/tokenizers.ts";
 
@@ -56,12 +56,25 @@ export function cachingOf({ cacheWrite, cacheWrite1h }: Tokens): Caching {
   return cacheWrite1h > 0 ? "1h" : cacheWrite > 0 ? "5m" : "none";
 }
 
-/** Copies a request with other tokens, terms or model. A cost that the client stated scales with the list price. */
+/** Copies a request with other tokens, terms or model. */
 export function reviseRequest<R extends Aside>(request: R, change: Partial<Aside>, prices: Prices | undefined): R {
-  const revised = { ...request, ...change };
-  if (request.billedUsd === undefined) return revised;
-  const [before, after] = [request, revised].map((one) => costOfRequest({ ...one, billedUsd: undefined }, prices));
-  return before && after !== undefined ? { ...revised, billedUsd: (request.billedUsd * after) / before } : revised;
+  return scaleStatedCost(Object.assign(copyRequest(request), change), request, prices);
+}
+
+/** A quicker `reviseRequest`, for the change that a plan makes most often. */
+export function reviseTokens<R extends Aside>(request: R, tokens: Tokens, prices: Prices | undefined): R {
+  const revised = copyRequest(request);
+  revised.tokens = tokens;
+  return scaleStatedCost(revised, request, prices);
+}
+
+/** Scales a cost that the client stated as the list price changes from `original` to `revised`. It modifies `revised`. */
+export function scaleStatedCost<R extends Aside>(revised: R, original: Aside, prices: Prices | undefined): R {
+  if (original.billedUsd === undefined) return revised;
+  const before = costOfRequest({ ...original, billedUsd: undefined }, prices);
+  const after = costOfRequest({ ...revised, billedUsd: undefined }, prices);
+  if (before && after !== undefined) revised.billedUsd = (original.billedUsd * after) / before;
+  return revised;
 }
 
 /** USD for the priced requests of a conversation. */

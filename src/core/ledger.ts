@@ -93,6 +93,44 @@ export interface ContextItem extends LoggedItem {
   tokens: number;
 }
 
+/**
+ * Copies a request. Every copy has all the fields of a step, in one order, since code runs faster on objects of a single
+ * shape. A plan makes some hundred thousand copies, and a spread takes several times as long.
+ */
+export function copyRequest<Request extends Aside>(request: Request): Request {
+  const step = request as Aside as Step;
+  return {
+    id: step.id,
+    answerId: step.answerId,
+    time: step.time,
+    sent: step.sent,
+    billedUsd: step.billedUsd,
+    tokens: step.tokens,
+    model: step.model,
+    actor: step.actor,
+    agent: step.agent,
+    startedBy: step.startedBy,
+    thread: step.thread,
+    effort: step.effort,
+    purpose: step.purpose,
+    requests: step.requests,
+    isRemainder: step.isRemainder,
+    isEstimated: step.isEstimated,
+    terms: step.terms,
+    missReason: step.missReason,
+    cacheTtl: step.cacheTtl,
+    opening: step.opening,
+    added: step.added,
+    hasResult: step.hasResult,
+    branch: step.branch,
+    compaction: step.compaction,
+    skills: step.skills,
+    interrupted: step.interrupted,
+    isRerouted: step.isRerouted,
+    count: step.count,
+  } satisfies Record<keyof Step, unknown> as Aside as Request;
+}
+
 /** Every request that is billed to a conversation. */
 export function listRequests({ threads }: { threads: Pick<Thread, "steps" | "asides">[] }): Aside[] {
   return ([] as Aside[]).concat(...threads.flatMap(({ steps, asides }) => [steps, asides]));

@@ -1,5 +1,5 @@
 /** The form in which a part is stored and passed between threads. A change here needs a migration of the history. */
-import type { Step } from "../core/ledger.ts";
+import { copyRequest } from "../core/ledger.ts";
 import type { UsageRecord } from "../core/logs.ts";
 import type { Part, PartFacts } from "./part.ts";
 
@@ -90,47 +90,25 @@ export function unpackPart(facts: PartFacts, columns: Columns): Part {
   const floats = new Float64Array(columns.floats.buffer, columns.floats.byteOffset, columns.floats.length / 8);
   const integers = viewIntegers(columns.integers);
   const count = ids.length;
+  const templates = traits.map((own) => copyRequest(own as UsageRecord));
   const requests: UsageRecord[] = [];
   for (let row = 0; row < count; row++) {
-    const own = traits[integers[row] as number] as Traits;
+    const request = copyRequest(templates[integers[row] as number] as UsageRecord);
     const sent = floats[count + row] as number;
     const billedUsd = floats[2 * count + row] as number;
-    // Every record has all the fields of a step, in one order, since code runs faster on objects of a single shape.
-    requests.push({
-      id: ids[row] as string,
-      answerId: answerIds[row] || undefined,
-      time: floats[row] as number,
-      sent: Number.isNaN(sent) ? undefined : sent,
-      billedUsd: Number.isNaN(billedUsd) ? undefined : billedUsd,
-      tokens: {
-        input: floats[3 * count + row] as number,
-        cacheWrite: floats[4 * count + row] as number,
-        cacheWrite1h: floats[5 * count + row] as number,
-        cacheRead: floats[6 * count + row] as number,
-        output: floats[7 * count + row] as number,
-      },
-      model: own.model,
-      actor: own.actor,
-      agent: own.agent,
-      startedBy: own.startedBy,
-      thread: own.thread,
-      effort: own.effort,
-      purpose: own.purpose,
-      requests: own.requests,
-      isRemainder: own.isRemainder,
-      isEstimated: own.isEstimated,
-      terms: own.terms,
-      missReason: own.missReason,
-      cacheTtl: own.cacheTtl,
-      opening: undefined,
-      added: undefined,
-      hasResult: undefined,
-      branch: undefined,
-      compaction: undefined,
-      skills: undefined,
-      interrupted: undefined,
-      count: undefined,
-    } satisfies Record<Exclude<keyof Step, "isRerouted">, unknown> as UsageRecord);
+    request.id = ids[row] as string;
+    request.answerId = answerIds[row] || undefined;
+    request.time = floats[row] as number;
+    request.sent = Number.isNaN(sent) ? undefined : sent;
+    request.billedUsd = Number.isNaN(billedUsd) ? undefined : billedUsd;
+    request.tokens = {
+      input: floats[3 * count + row] as number,
+      cacheWrite: floats[4 * count + row] as number,
+      cacheWrite1h: floats[5 * count + row] as number,
+      cacheRead: floats[6 * count + row] as number,
+      output: floats[7 * count + row] as number,
+    };
+    requests.push(request);
   }
   const readColumn = (start: number, length: number): number[] => {
     const column: number[] = [];

@@ -2,6 +2,7 @@
 import { serialize } from "bun:jsc";
 import { type ClientWith, hasHooks } from "../core/client.ts";
 import type { ToolRequest } from "../core/event.ts";
+import { copyRequest } from "../core/ledger.ts";
 import type { ContextText, Cursor, Log, LogEvent, ReadingEnd, ToolUse, UsageRecord } from "../core/logs.ts";
 import { parseRequest } from "../core/tool-requests.ts";
 import { shortHash } from "../lib/text.ts";
@@ -145,15 +146,16 @@ class PartWriter {
   }
 
   private addRequest(record: UsageRecord): void {
-    const first = this.requests.getOrInsert(record.id, record);
-    if (first !== record) {
+    const request = copyRequest(record);
+    const first = this.requests.getOrInsert(record.id, request);
+    if (first !== request) {
       keepFullest(first, record);
       return;
     }
     const { facts } = this.part;
     if (record.time > (facts.requestsUntil ?? 0)) facts.requestsUntil = record.time;
     if (record.isRemainder) facts.hasRemainders = true;
-    this.part.requests.push(record);
+    this.part.requests.push(request);
     this.part.positions.push(this.part.entries.length);
   }
 

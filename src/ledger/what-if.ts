@@ -5,9 +5,9 @@
 import { nameModelKey, readModelKey } from "../config/model-settings.ts";
 import { type Client, type ClientWith, loadCapabilities, modelId } from "../core/client.ts";
 import type { SharedConfig } from "../core/config.ts";
-import { estimateTokens, reviseRequest } from "../core/cost.ts";
+import { estimateTokens, scaleStatedCost } from "../core/cost.ts";
 import type { Aside, Conversation, Ledger, Thread } from "../core/ledger.ts";
-import { changeThreads } from "../core/ledger.ts";
+import { changeThreads, copyRequest } from "../core/ledger.ts";
 import type { ModelSetting } from "../core/model-settings.ts";
 import { type Prices, priceOf } from "../core/prices.ts";
 import { memoized } from "../lib/memoize.ts";
@@ -108,9 +108,11 @@ export function moveRequest<Request extends Aside>(
   prices: Prices | undefined,
 ): Request {
   const growth = ((1 + extraWork) * estimateTokens(1, model)) / estimateTokens(1, request.model);
-  const count = (request.count ?? 1) * Math.max(1, growth);
-  const terms = request.terms?.tier ? { ...request.terms, tier: undefined } : request.terms;
-  return reviseRequest(request, { model, terms, count }, prices);
+  const moved = copyRequest(request);
+  moved.model = model;
+  moved.count = (request.count ?? 1) * Math.max(1, growth);
+  if (request.terms?.tier) moved.terms = { ...request.terms, tier: undefined };
+  return scaleStatedCost(moved, request, prices);
 }
 
 export function isDearer(model: string, other: string, prices: Prices | undefined): boolean {

@@ -1,5 +1,5 @@
 /** Bills a smaller prefix, and the loading of what was left out of it. Each request finds the cache as it did in the log. */
-import { CALL_TOKENS, reviseRequest } from "../../core/cost.ts";
+import { CALL_TOKENS, reviseTokens } from "../../core/cost.ts";
 import type { Aside, Step, Thread } from "../../core/ledger.ts";
 import { type Prices, promptSize } from "../../core/prices.ts";
 import { placeAsides } from "./asides.ts";
@@ -47,11 +47,11 @@ export function shrinkRequest<Request extends Aside>(
   const tokens = {
     input: Math.max(0, input - (fresh - written)),
     cacheWrite: cacheWrite - written,
+    cacheWrite1h: written ? cacheWrite1h * (1 - written / cacheWrite) : cacheWrite1h,
     cacheRead: cacheRead - read,
     output,
-    cacheWrite1h: written ? cacheWrite1h * (1 - written / cacheWrite) : cacheWrite1h,
   };
-  return reviseRequest(request, { tokens }, prices);
+  return reviseTokens(request, tokens, prices);
 }
 
 /** Makes the request for a load, which sends the step's context again, and writes the loaded text to the cache. */
@@ -62,7 +62,7 @@ export function billLoad(step: Step, { tokens: loaded, missedShare }: Load, pric
   const cacheWrite1h = sent.cacheWrite1h > 0 ? cacheWrite : 0;
   const tokens = { input: 0, cacheRead: promptSize(sent) - missed, cacheWrite, cacheWrite1h, output: CALL_TOKENS };
   const load: Aside = { id: `${id}:load`, time, model, actor, terms, billedUsd, tokens: sent, purpose: "side" };
-  return reviseRequest(load, { tokens }, prices);
+  return reviseTokens(load, tokens, prices);
 }
 
 /**

@@ -1,5 +1,5 @@
 /** Bills text that a lever adds to a context or takes out of it. Each request finds the cache as it did in the log. */
-import { cachingOf, priceCarry, reviseRequest } from "../../core/cost.ts";
+import { cachingOf, priceCarry, reviseTokens } from "../../core/cost.ts";
 import type { Step } from "../../core/ledger.ts";
 import { type Prices, promptSize, ratesOfRequest } from "../../core/prices.ts";
 import { countCached, foundCache } from "./cache.ts";
@@ -44,11 +44,16 @@ export function resizeContext(steps: Step[], changes: Map<number, number>, price
     const fresh = held - read;
     if (read === 0 && fresh === 0) return step;
 
-    const tokens = { ...step.tokens, cacheRead: Math.max(0, step.tokens.cacheRead + read) };
-    const unit = tokens.cacheWrite > 0 ? "cacheWrite" : "input";
-    tokens[unit] = Math.max(0, tokens[unit] + fresh);
-    if (tokens.cacheWrite1h > 0) tokens.cacheWrite1h *= tokens.cacheWrite / step.tokens.cacheWrite;
-    return reviseRequest(step, { tokens }, prices);
+    const { input, cacheWrite, cacheWrite1h, cacheRead, output } = step.tokens;
+    const written = cacheWrite > 0 ? Math.max(0, cacheWrite + fresh) : 0;
+    const tokens = {
+      input: cacheWrite > 0 ? input : Math.max(0, input + fresh),
+      cacheWrite: written,
+      cacheWrite1h: cacheWrite1h > 0 ? cacheWrite1h * (written / cacheWrite) : 0,
+      cacheRead: Math.max(0, cacheRead + read),
+      output,
+    };
+    return reviseTokens(step, tokens, prices);
   });
 }
 

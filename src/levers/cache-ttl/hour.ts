@@ -2,7 +2,7 @@
 import { type Check, ok, type SettingCheckContext, warning } from "../../core/check.ts";
 import { type Client, nameClientKey } from "../../core/client.ts";
 import type { Lifetime } from "../../core/conversation-state.ts";
-import { lifetimeOf, priceSavings, reviseRequest } from "../../core/cost.ts";
+import { lifetimeOf, priceSavings, reviseTokens } from "../../core/cost.ts";
 import { type Aside, type Conversation, changeThreads, type Ledger, type Thread } from "../../core/ledger.ts";
 import type { LeverTrial, TrialContext } from "../../core/lever-trial.ts";
 import type { AdvisorInput, Observed, Proposal, Realised } from "../../ledger/advisor.ts";
@@ -127,7 +127,7 @@ export class HourAdvisor {
 
 function billForHour(thread: Thread, { prices }: Conversation): Thread {
   const bill = <Request extends Aside>(request: Request): Request =>
-    reviseRequest(request, { tokens: { ...request.tokens, cacheWrite1h: request.tokens.cacheWrite } }, prices);
+    reviseTokens(request, { ...request.tokens, cacheWrite1h: request.tokens.cacheWrite }, prices);
   return { ...thread, steps: thread.steps.map(bill), asides: thread.asides.map(bill) };
 }
 

@@ -2,7 +2,7 @@
 import { readModelKey } from "../../config/model-settings.ts";
 import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { SharedConfig } from "../../core/config.ts";
-import { reviseRequest } from "../../core/cost.ts";
+import { reviseTokens } from "../../core/cost.ts";
 import type { Ledger, Thread } from "../../core/ledger.ts";
 import { changeThreads } from "../../core/ledger.ts";
 import { EFFORTS } from "../../core/model-settings.ts";
@@ -58,9 +58,9 @@ function cutOutput(thread: Thread, level: number, share: number, prices: Prices 
   const changes = new Map<number, number>();
   const steps = thread.steps.map((step, index) => {
     if (step.effort && LEVELS.indexOf(step.effort) <= level) return step;
-    const cut = share * step.tokens.output;
-    changes.set(index, -cut);
-    return reviseRequest(step, { tokens: { ...step.tokens, output: step.tokens.output - cut } }, prices);
+    const { input, cacheWrite, cacheWrite1h, cacheRead, output } = step.tokens;
+    changes.set(index, -share * output);
+    return reviseTokens(step, { input, cacheWrite, cacheWrite1h, cacheRead, output: output - share * output }, prices);
   });
   return changes.size > 0 ? { ...thread, steps: resizeContext(steps, changes, prices) } : thread;
 }

@@ -4,7 +4,7 @@
  */
 
 import { LIFETIME_MILLISECONDS } from "../../core/conversation-state.ts";
-import { lifetimeOf, reviseRequest } from "../../core/cost.ts";
+import { lifetimeOf, reviseTokens } from "../../core/cost.ts";
 import { type Aside, type Conversation, findStartTime, type Step, type Thread } from "../../core/ledger.ts";
 import { contextAfter, type Prices } from "../../core/prices.ts";
 import type { EstimateRange, Scenario } from "../../ledger/capabilities.ts";
@@ -104,7 +104,7 @@ function inferRefreshes(thread: Thread, kind: SideRequest): Aside[] {
  * saved.
  */
 function dropReads(aside: Aside, share: number, prices: Prices | undefined): Aside {
-  return reviseRequest(aside, { tokens: { ...aside.tokens, cacheRead: aside.tokens.cacheRead * (1 - share) } }, prices);
+  return reviseTokens(aside, { ...aside.tokens, cacheRead: aside.tokens.cacheRead * (1 - share) }, prices);
 }
 
 export function countRemainderReads({ asides }: Thread): number {
