@@ -139,6 +139,8 @@ export interface Recollection {
 
 export type Recall = (transcript: string) => Recollection;
 
+export const QUESTION_MARKS = "?？؟";
+
 /** Whether a reply leaves a question open: its last paragraph asks one, or the paragraph before a closing list does. */
 export function endsInQuestion(reply: string): boolean {
   const paragraphs = reply.trim().split(/\n\s*\n/);

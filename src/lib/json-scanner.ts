@@ -24,6 +24,7 @@ export { LongText };
 /**
  * The fields to read. `parse` gives a value as it is, and `measure` gives it with a `LongText` for each text in it.
  * A nested shape also applies to each member of a list, and measures a text that stands in place of an object.
+ * The key `*` stands for every field that is not named.
  */
 export interface Shape {
   [key: string]: Shape | "parse" | "measure" | Shortcut;
@@ -204,7 +205,7 @@ class RowScanner implements Bytes {
     if (key === undefined) {
       const name = decodeString(this.buffer, (start + 1) | 0, close, this.measured);
       const { shape } = place;
-      const wanted = shape === undefined ? "measure" : Object.hasOwn(shape, name) ? shape[name] : undefined;
+      const wanted = shape === undefined ? "measure" : shape[Object.hasOwn(shape, name) ? name : "*"];
       key = new Key(name, name === "__proto__" ? undefined : wanted);
       if (keys.length >= MAX_KEYS_OF_A_LENGTH) keys.length = 0;
       keys.push(key);

@@ -3,7 +3,7 @@ import { cleanPath } from "../../../core/logged-names.ts";
 import type { ContextText } from "../../../core/logs.ts";
 import { sum } from "../../../lib/statistics.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
-import { decodeText, joinTexts } from "../../shared/logs/texts.ts";
+import { decodeText, isText, joinTexts } from "../../shared/logs/texts.ts";
 import { findServerOfTool, identifyServer, splitInstructions } from "../listings.ts";
 
 /** The attachments that are shown to the user or kept for the client, and not sent to the model. */
@@ -34,9 +34,9 @@ export function readAttachmentTexts(row: Fields): ContextText[] {
 }
 
 /** An MCP server's tools are counted under the server. */
-export function describeTool(name: string): Pick<ContextText, "cause" | "part" | "name"> {
+export function describeTool(name: string, characters: number, deferred?: boolean): ContextText {
   const server = findServerOfTool(name);
-  return { cause: "prefix", part: server ? "mcp_server" : "tool", name: server ?? name };
+  return { cause: "prefix", part: server ? "mcp_server" : "tool", name: server ?? name, characters, deferred };
 }
 
 /** Once a mod has rewritten a listing, the attachment has only the names, and the entries are in the text as it was sent. */
@@ -58,7 +58,7 @@ function readRewrittenEntries(type: string, attachment: Fields, rendered: unknow
     return sent
       .split("\n")
       .filter((line) => names.has(line) || findServerOfTool(line))
-      .map((line) => ({ ...describeTool(line), characters: line.length, deferred: true }));
+      .map((line) => describeTool(line, line.length, true));
   }
   if (type !== "mcp_instructions_delta") return undefined;
   const servers = listServers(attachment);
@@ -93,13 +93,11 @@ function readPrefixEntries(type: string, attachment: Fields): ContextText[] | un
     case "mcp_instructions_delta":
       return pair("mcp_server", listServers(attachment), attachment.addedBlocks);
     case "deferred_tools_delta":
-      return pair("tool", attachment.addedNames, attachment.addedLines).map((text) => ({
-        ...text,
-        ...describeTool(text.name ?? ""),
-        deferred: true,
-      }));
+      return asList(attachment.addedNames).map((name, index) =>
+        describeTool(asText(name) ?? "", countCharacters(asList(attachment.addedLines)[index]), true),
+      );
     case "skill_listing":
-      return splitSkillListing(asText(attachment.content) ?? "", attachment.names).map(({ name, line }) =>
+      return splitSkillListing(decodeText(attachment.content) ?? "", attachment.names).map(({ name, line }) =>
         entry("skill", name, line),
       );
     default:
@@ -123,7 +121,7 @@ export function splitSkillListing(content: string, names: unknown): { name?: str
 
 /** The length of all strings in a value. Encoded images and documents are left out, as they are not billed as text. */
 function countCharacters(value: unknown): number {
-  if (typeof value === "string") return value.length;
+  if (isText(value)) return value.length;
   if (typeof value !== "object" || value === null) return 0;
   let characters = 0;
   for (const key in value)

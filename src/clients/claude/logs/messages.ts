@@ -1,5 +1,5 @@
 /** What `user` and `assistant` rows put into the context. */
-import { endsInQuestion } from "../../../core/compaction.ts";
+import { endsInQuestion, QUESTION_MARKS } from "../../../core/compaction.ts";
 import type { ContextText, LogEvent } from "../../../core/logs.ts";
 import { asFields, asText, dig, type Fields } from "../../../lib/values.ts";
 import { decodeText, isText, joinTexts, measureValue, type RowText, readOpening } from "../../shared/logs/texts.ts";
@@ -65,10 +65,11 @@ function readCall(block: Fields, { events, pending, agents, thread, cwd }: RowCo
   if (skill) events.push({ kind: "skill", name: skill, thread });
 }
 
-/** Adds an answer's text. It is decoded, to look for a closing question, only if it may end its turn. */
+/** Adds an answer's text. It is decoded, to look for a closing question, only if it may end its turn and has a question mark. */
 function addAnswerText({ events, thread }: RowContext, part: string, text: unknown, mayEndTurn: boolean): void {
   if (!isText(text) || text.length === 0) return;
-  const asks = (mayEndTurn && endsInQuestion(text.toString())) || undefined;
+  const mayAsk = mayEndTurn && (typeof text === "string" || text.mayHoldAny(QUESTION_MARKS));
+  const asks = (mayAsk && endsInQuestion(text.toString())) || undefined;
   events.push({
     kind: "text",
     text: { cause: "agent_text", part, name: undefined, characters: text.length, asks },

@@ -4,8 +4,9 @@ import { sum } from "../../../lib/statistics.ts";
 import { asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
 import { describeTool, readAttachmentTexts } from "./attachments.ts";
 
-/** Prefix texts, keyed by part and name. */
-type Texts = Map<string, ContextText>;
+/** The characters of prefix texts, by `makeKey`. They are plain numbers, since each reading saves hundreds of them. */
+type Sizes = Map<string, number>;
+type TextName = Pick<ContextText, "part" | "name">;
 
 /**
  * Tracks a context's prefix. Each text that it returns has the full size under its name, and replaces the previous one.
@@ -16,8 +17,10 @@ export class Prefix {
    */
   private digests = new Map<unknown, number | bigint>();
   private digest: number | bigint | undefined;
-  private fixed: Texts = new Map();
-  private listed: Texts = new Map();
+  private fixed: Sizes = new Map();
+  private listed: Sizes = new Map();
+  /** The keys of the listed texts that only name a deferred tool. */
+  private deferred = new Set<string>();
   /** Whether the latest request had another prefix than the one before it. */
   changed = false;
 
@@ -43,9 +46,12 @@ export class Prefix {
   }
 
   readAttachment(row: Fields): ContextText[] {
-    return readAttachmentTexts(row).map((text) =>
-      text.cause === "prefix" ? this.total(add(this.listed, text)) : text,
-    );
+    return readAttachmentTexts(row).map((text) => {
+      if (text.cause !== "prefix") return text;
+      const key = add(this.listed, text);
+      if (text.deferred) this.deferred.add(key);
+      return this.total(key, text);
+    });
   }
 
   /**
@@ -53,37 +59,40 @@ export class Prefix {
    * later.
    */
   dropListings(): ContextText[] {
-    for (const [key, text] of this.listed) this.listed.set(key, { ...text, characters: 0 });
+    for (const key of this.listed.keys()) this.listed.set(key, 0);
     return [...new Set([...this.fixed.keys(), ...this.listed.keys()])].map((key) => this.total(key));
   }
 
   /** Returns the texts that differ from the current ones. A text that is gone is returned with 0 characters. */
   private replace(system: unknown[], tools: unknown[] | undefined): ContextText[] {
-    const [last, next]: [Texts, Texts] = [this.fixed, new Map()];
+    const [last, next]: [Sizes, Sizes] = [this.fixed, new Map()];
     add(next, { cause: "prefix", part: "system", characters: sum(system.map((text) => asText(text)?.length ?? 0)) });
-    for (const tool of tools ?? []) {
-      add(next, { ...describeTool(`${asFields(tool).name}`), characters: JSON.stringify(tool).length });
-    }
-    for (const [key, text] of last) if (!next.has(key)) next.set(key, tools ? { ...text, characters: 0 } : text);
+    for (const tool of tools ?? []) add(next, describeTool(`${asFields(tool).name}`, JSON.stringify(tool).length));
+    for (const [key, characters] of last) next.getOrInsert(key, tools ? 0 : characters);
     this.fixed = next;
-    return [...next]
-      .filter(([key, text]) => text.characters !== last.get(key)?.characters)
-      .map(([key]) => this.total(key));
+    return [...next].filter(([key, characters]) => characters !== last.get(key)).map(([key]) => this.total(key));
   }
 
   /** Adds up a key's texts, since an MCP server can have both tools in every request and instructions in a listing. */
-  private total(key: string): ContextText {
-    const [fixed, listed] = [this.fixed.get(key), this.listed.get(key)];
-    const characters = (fixed?.characters ?? 0) + (listed?.characters ?? 0);
-    const deferred = fixed?.characters ? undefined : listed?.deferred;
-    return { cause: "prefix", part: "system", ...listed, ...fixed, characters, deferred, replaces: true };
+  private total(key: string, { part, name }: TextName = splitKey(key)): ContextText {
+    const fixed = this.fixed.get(key) ?? 0;
+    const deferred = (fixed === 0 && this.deferred.has(key)) || undefined;
+    return { cause: "prefix", part, name, characters: fixed + (this.listed.get(key) ?? 0), deferred, replaces: true };
   }
 }
 
 /** Adds a text, and returns its key. */
-function add(texts: Texts, text: ContextText): string {
-  const key = `${text.part} ${text.name}`;
-  const earlier = texts.get(key);
-  texts.set(key, { ...earlier, ...text, characters: text.characters + (earlier?.characters ?? 0) });
+function add(sizes: Sizes, text: ContextText): string {
+  const key = makeKey(text);
+  sizes.set(key, text.characters + (sizes.get(key) ?? 0));
   return key;
+}
+
+function makeKey({ part, name }: TextName): string {
+  return name === undefined ? part : `${part} ${name}`;
+}
+
+function splitKey(key: string): TextName {
+  const space = key.indexOf(" ");
+  return space < 0 ? { part: key } : { part: key.slice(0, space), name: key.slice(space + 1) };
 }

@@ -4,7 +4,7 @@ import type { ClientSetup, ContextText, LogEvent } from "../../../core/logs.ts";
 import { readSettings } from "../../../lib/settings-files.ts";
 import { asCount, asFields, asText, dig, type Fields, isFields } from "../../../lib/values.ts";
 import type { RowReader } from "../../shared/logs/json-logs.ts";
-import { decodeText } from "../../shared/logs/texts.ts";
+import { decodeText, parseTime } from "../../shared/logs/texts.ts";
 import { forgetInputs, forgetTexts, type PendingCalls } from "../../shared/logs/tool-calls.ts";
 import { isAttendedEntrypoint } from "../entrypoints.ts";
 import { readAttachmentTexts } from "./attachments.ts";
@@ -210,7 +210,7 @@ function describeCompaction(row: Fields, thread: string | undefined): LogEvent {
     kind: "compaction",
     thread,
     id: decodeText(row.uuid),
-    time: Date.parse(`${row.timestamp}`) || undefined,
+    time: parseTime(row.timestamp) || undefined,
     trigger: trigger === "auto" || trigger === "manual" ? trigger : undefined,
     tokensBefore: asCount(preTokens),
     tokensAfter: asCount(postTokens),

@@ -2,7 +2,7 @@
 import { FIVE_HOURS, type LimitReading, ONE_WEEK } from "../../../core/limits.ts";
 import { attempt } from "../../../lib/errors.ts";
 import { asCount, asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
-import { decodeText } from "../../shared/logs/texts.ts";
+import { decodeText, parseTime } from "../../shared/logs/texts.ts";
 import { parseLimit } from "../limits.ts";
 
 /**
@@ -19,7 +19,7 @@ const SLACK_MINUTES = 10;
 
 /** Reads a refusal from a row that the client wrote in place of an answer. Returns undefined for any other error. */
 export function readRefusal(row: Fields): LimitReading | undefined {
-  const time = Date.parse(decodeText(row.timestamp) ?? "");
+  const time = parseTime(row.timestamp);
   const words = decodeText(dig(asList(dig(row, "message", "content"))[0], "text")) ?? "";
   const quota = asFields(row.quotaLimits);
   const opening = REFUSAL.exec(words)?.[0];

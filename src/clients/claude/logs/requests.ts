@@ -2,7 +2,7 @@
 import type { MissReason, Purpose, UsageRecord } from "../../../core/logs.ts";
 import { type BillingTerms, plainId, promptSize, type Tokens } from "../../../core/prices.ts";
 import { asCount, asFields, asList, asText, dig, type Fields } from "../../../lib/values.ts";
-import { decodeText, isText } from "../../shared/logs/texts.ts";
+import { decodeText, isText, parseTime } from "../../shared/logs/texts.ts";
 import { listPasses, readUsage, tokensOf } from "../rows.ts";
 import { estimateOutput, isUnfinished, type OutputTally } from "./output.ts";
 
@@ -30,8 +30,8 @@ const NONE: UsageRecord[] = [];
 export class ClaudeRequests {
   /** The latest row of each answer, by message id. */
   private readonly answers = new Map<string, AnswerRow>();
-  /** For each thread, the timestamp of its latest input row, as the row spells it. */
-  private readonly inputTimes = new Map<string | undefined, string>();
+  /** For each thread, the time of its latest input row. It is NaN once a request has taken it. */
+  private readonly inputTimes = new Map<string | undefined, number>();
   /** The request from the latest row with a request id, so that a row which only repeats it can be skipped. */
   private latest: { requestId: unknown; turn: UsageRecord } | undefined;
 
@@ -39,7 +39,7 @@ export class ClaudeRequests {
 
   /** Notes an input row's time. A request is sent as soon as its prompt, or its last tool result, has been logged. */
   noteInput({ timestamp }: Fields, thread: string | undefined): void {
-    if (isText(timestamp)) this.inputTimes.set(thread, timestamp.toString());
+    if (isText(timestamp)) this.inputTimes.set(thread, parseTime(timestamp));
   }
 
   /** Returns a row's requests. The calls that the server made within the request come first. */
@@ -51,7 +51,7 @@ export class ClaudeRequests {
     const lacksOutput = worker !== undefined && !worker.thread && isUnfinished(row, message);
     if (!hasIterations && !lacksOutput && this.repeatsLatest(row, message, tokens)) return NONE;
 
-    const time = Date.parse(decodeText(row.timestamp) ?? "");
+    const time = parseTime(row.timestamp);
     const name = asText(message.id) ?? decodeText(row.uuid) ?? `${message.model} ${promptSize(tokens)}`;
     const ttl = row.promptCacheRequested;
     const turn: UsageRecord = {
@@ -83,10 +83,8 @@ export class ClaudeRequests {
   }
 
   private takeInputTime(thread: string | undefined, answered: number): number | undefined {
-    const spelled = this.inputTimes.get(thread);
-    if (!spelled) return undefined;
-    this.inputTimes.set(thread, "");
-    const time = Date.parse(spelled);
+    const time = this.inputTimes.get(thread) ?? Number.NaN;
+    this.inputTimes.set(thread, Number.NaN);
     return time <= answered ? time : undefined;
   }
 

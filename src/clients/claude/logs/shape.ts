@@ -36,16 +36,22 @@ const MESSAGE: Shape = {
   },
 };
 
+const ATTACHMENT: Shape = {
+  ...parseFields("type path filename files names addedNames addedTypes systemPrompt tools"),
+  "*": "measure",
+};
+
 /** The fields that a subagent's row has too, where an older version logs it inside a `progress` row. */
 const STEP: Shape = {
   ...parseFields("type subtype cwd requestId apiBlockIndex requestedModel effort perTurnEffort"),
-  ...parseFields("promptCacheRequested isMeta isCompactSummary sourceToolUseID compactMetadata attachment"),
+  ...parseFields("promptCacheRequested isMeta isCompactSummary sourceToolUseID compactMetadata"),
   ...parseFields("isApiErrorMessage quotaLimits"),
   // These fields differ in every row and are seldom read, so they are measured and not decoded.
   timestamp: "measure",
   uuid: "measure",
   parentUuid: "measure",
   message: MESSAGE,
+  attachment: ATTACHMENT,
   rendered: { content: { text: "measure" } },
 };
 

@@ -2,7 +2,7 @@
 import { asPercent, type LimitReading } from "../../../core/limits.ts";
 import type { LogEvent } from "../../../core/logs.ts";
 import { asCount, asText, dig, type Fields, isFields } from "../../../lib/values.ts";
-import { decodeText } from "../../shared/logs/texts.ts";
+import { decodeText, parseTime } from "../../shared/logs/texts.ts";
 
 /** The latest reading of each limit, by its id and its slot. */
 export type LatestReadings = Map<string, LimitReading>;
@@ -15,7 +15,7 @@ const NEARLY_FULL_PERCENT = 95;
 /** Reads the limits that have changed in a `token_count` event. */
 export function readLimits(row: Fields, limits: unknown, latest: LatestReadings): LogEvent[] {
   if (!isFields(limits) || !(limits.primary || limits.secondary)) return [];
-  const time = Date.parse(`${row.timestamp}`);
+  const time = parseTime(row.timestamp);
   const id = asText(limits.limit_id) ?? "codex";
   const scope = id === "codex" ? undefined : (asText(limits.limit_name) ?? id).toLowerCase();
   const plan = asText(limits.plan_type);
@@ -42,7 +42,7 @@ export function readRefusal(row: Fields, error: unknown, latest: LatestReadings)
   const isRefusal =
     dig(error, "codex_error_info") === "usage_limit_exceeded" ||
     /^You['’]ve hit your usage limit/.test(decodeText(dig(error, "message")) ?? "");
-  const time = Date.parse(`${row.timestamp}`);
+  const time = parseTime(row.timestamp);
   if (!isRefusal || Number.isNaN(time)) return [];
   const [fullest] = [...latest.values()]
     .filter(({ usedPercent = 0, resetsAt = 0 }) => usedPercent >= NEARLY_FULL_PERCENT && resetsAt > time)

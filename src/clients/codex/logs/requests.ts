@@ -6,7 +6,7 @@ import type { LogEvent, UsageRecord } from "../../../core/logs.ts";
 import { type BillingTerms, promptSize, type Tokens } from "../../../core/prices.ts";
 import { asCount, asFields, asText, dig, type Fields, isFields } from "../../../lib/values.ts";
 import { addText, CHARACTERS_PER_TOKEN } from "../../shared/logs/context-text.ts";
-import { decodeText } from "../../shared/logs/texts.ts";
+import { decodeText, parseTime } from "../../shared/logs/texts.ts";
 import { tokensOf } from "../rows.ts";
 import { isOlderThanThread, readSpawn } from "./threads.ts";
 
@@ -35,9 +35,9 @@ export class CodexRequests {
     "agent" | "startedBy"
   > = {};
   /** The time of the latest item that the model did not write. */
-  private inputTime: unknown;
+  private inputTime: number | undefined;
   /** The time of the input item that the current answer followed. */
-  private sent: unknown;
+  private sent: number | undefined;
   /** The oldest thread whose history this one holds. With the turn and the totals, it identifies a `token_count`. */
   private origin: unknown;
   private turn: unknown;
@@ -68,7 +68,7 @@ export class CodexRequests {
   }
 
   noteItem({ timestamp }: Fields, isFromModel: boolean): void {
-    if (!isFromModel) this.inputTime = timestamp;
+    if (!isFromModel) this.inputTime = parseTime(timestamp);
     else [this.hasAnswer, this.sent] = [true, this.sent ?? this.inputTime];
   }
 
@@ -149,11 +149,11 @@ export class CodexRequests {
     if (!tokens || promptSize(tokens) + tokens.output === 0 || this.isInherited) return [];
     const isWorker = this.thread.isWorker || Boolean(source.session_id && source.thread_id !== source.session_id);
     const tier = source.service_tier ? TIERS.get(source.service_tier) : this.tier;
-    const [time, sent] = [Date.parse(`${row.timestamp}`), Date.parse(`${this.sent}`)];
+    const time = parseTime(row.timestamp);
     const record: UsageRecord = {
       id,
       time,
-      sent: sent <= time ? sent : undefined,
+      sent: this.sent !== undefined && this.sent <= time ? this.sent : undefined,
       model: asText(source.model) ?? this.model,
       actor: isWorker ? "worker" : "parent",
       agent: isWorker ? this.thread.agent : undefined,

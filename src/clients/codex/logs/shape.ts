@@ -10,7 +10,8 @@ const ECHOES = new Set<unknown>(["exec_command_end", "patch_apply_end"]);
 const isEcho: Shortcut = (payload, row) => row.type === "event_msg" && ECHOES.has(payload.type);
 
 export const ROLLOUT_SHAPE: Shape = {
-  ...parseFields("type timestamp"),
+  type: "parse",
+  timestamp: "measure",
   payload: {
     ...parseFields("type id session_id thread_id forked_from_id turn_id response_id compaction_response_id"),
     ...parseFields("model effort reasoning_effort service_tier thread_settings replacement_history item"),

@@ -14,6 +14,11 @@ export function decodeText(value: unknown): string | undefined {
   return isText(value) && value.length > 0 ? value.toString() : undefined;
 }
 
+/** A time in milliseconds since 1970, or NaN if the value is not one. */
+export function parseTime(value: unknown): number {
+  return value instanceof LongText ? value.parseTime() : typeof value === "string" ? Date.parse(value) : Number.NaN;
+}
+
 export function readOpening(text: RowText, count: number): string {
   return typeof text === "string" ? text.slice(0, count) : text.readOpening(count);
 }
