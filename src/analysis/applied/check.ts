@@ -61,11 +61,11 @@ export async function checkAppliedLevers(
   const applied = (await readAppliedStates(Bun.env)).filter((one) => Date.parse(one.applied_utc) < (until ?? Infinity));
   if (applied.length === 0) return [];
   const first = Math.min(...applied.map((one) => Date.parse(one.applied_utc)));
-  const dated = listSince(first - BEFORE_MS).flatMap((listed): Dated[] => {
-    const { start, steps } = totals.find(listed);
+  const dated: Dated[] = [];
+  for (const [listed, { start, steps }] of totals.listWithin(listSince(first - BEFORE_MS), {})) {
     // No lever reaches an app that keeps its own settings.
-    return listed.isInApp || start === null ? [] : [{ listed, start, steps }];
-  });
+    if (!listed.isInApp && start !== null) dated.push({ listed, start, steps });
+  }
   const listStarted = (all: Dated[], from: number, to = Infinity): Dated[] =>
     all.filter(({ start }) => start >= from && start < to);
   const starts = new Map(dated.map(({ listed, start }) => [listed.id, start]));

@@ -101,9 +101,9 @@ export function openPlanSource(
   const { conversations, totals, takeNotes } = ledger;
   const listings = new Map<Summary, ListedConversation>();
   // None of our settings applies to a conversation in another app.
-  for (const listed of conversations.filter(({ isInApp }) => !isInApp)) {
+  const reachable = conversations.filter(({ isInApp }) => !isInApp);
+  for (const [listed, own] of totals.listWithin(reachable, limits)) {
     const { loadThreads, revision, ...facts } = listed;
-    const own = totals.findWithin(listed, limits);
     if (own.rows.length > 0) listings.set({ ...facts, totals: own }, listed);
   }
   return {

@@ -78,12 +78,11 @@ export async function gatherReport(
 
   const causeTally = new CauseTally();
   causeTally.addOwnSpend(ownSpend);
-  const sums = conversations.flatMap((listed) => {
-    const own = totals.findWithin(listed, scope);
+  const sums = Array.from(totals.listWithin(conversations, scope), ([listed, own]) => {
     causeTally.add(own.causes);
     const { rows, isRepriced } = own;
     return rows.length > 0 ? { listed, rows, isRepriced, spend: describeConversation(listed, own) } : [];
-  });
+  }).flat();
   const causes = causeTally.rank();
   const rows = sums.flatMap((one) => one.rows);
   const spend = mergeSpendRows(sums.flatMap((one) => one.rows.map((row) => toSpendRow(one.listed.client, row))));

@@ -33,6 +33,8 @@ export async function withDatabase<T>(
     using database = opened;
     database.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MILLISECONDS}`);
     await upgradeFormat(database);
+    // Otherwise each statement's own journal goes to a temporary file, which gets three times the bytes of the history.
+    database.run("PRAGMA temp_store = MEMORY");
     return await use(database);
   };
   if (path === undefined) return run(new Database());

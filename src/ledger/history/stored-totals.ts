@@ -13,8 +13,8 @@ import { buildThreads, cutToPeriod, type TimeLimits } from "../threads.ts";
 import { type ConversationTotals, sumConversation } from "../totals.ts";
 
 const CODE = digestSources("ledger/assemble.ts", "ledger/totals.ts");
-/** New totals are saved this many at a time. */
-const BATCH_LENGTH = 500;
+/** Totals are fetched and saved this many at a time. */
+const BATCH_LENGTH = 200;
 
 /** A row of the history's table of totals. */
 export type TotalsRow = [conversation: string, fingerprint: string, totals: string];
@@ -44,15 +44,20 @@ export class StoredTotals {
 
   /** The totals of all of a conversation. */
   find(listed: ListedConversation): ConversationTotals {
-    const stored = this.database
-      .query<{ fingerprint: string; totals: string }, [string]>("SELECT * FROM totals WHERE conversation = ?")
-      .get(listed.id);
-    const known: ConversationTotals | undefined = stored && attempt(() => JSON.parse(stored.totals));
-    if (known && stored?.fingerprint === makeFingerprint(listed, known)) return known;
-    const totals = sumConversation(loadConversation(listed));
-    this.unsaved.push([listed.id, makeFingerprint(listed, totals), JSON.stringify(totals)]);
-    if (this.unsaved.length >= BATCH_LENGTH) this.save();
-    return totals;
+    return this.renew(listed, this.fetch([listed]).get(listed.id));
+  }
+
+  /** Calls `findWithin` for each conversation. It fetches many in one query, since each query locks the file anew. */
+  *listWithin(
+    conversations: ListedConversation[],
+    limits: TimeLimits,
+  ): Generator<[ListedConversation, ConversationTotals]> {
+    for (let first = 0; first < conversations.length; first += BATCH_LENGTH) {
+      const batch = conversations.slice(first, first + BATCH_LENGTH);
+      const stored = this.fetch(batch);
+      for (const listed of batch)
+        yield [listed, this.findWithin(listed, limits, this.renew(listed, stored.get(listed.id)))];
+    }
   }
 
   /** The totals of the requests within the limits. Only a conversation that crosses one of them is loaded. */
@@ -68,6 +73,24 @@ export class StoredTotals {
 
   save(): void {
     if (this.unsaved.length > 0) this.database.transaction(saveTotals).immediate(this.database, this.unsaved.splice(0));
+  }
+
+  private fetch(conversations: ListedConversation[]): Map<string, TotalsRow> {
+    const rows = this.database
+      .query("SELECT * FROM totals WHERE conversation IN (SELECT value FROM json_each(?))")
+      .values(JSON.stringify(conversations.map(({ id }) => id))) as TotalsRow[];
+    return new Map(rows.map((row) => [row[0], row]));
+  }
+
+  /** Returns the stored totals if they still hold, and otherwise works them out again. */
+  private renew(listed: ListedConversation, stored: TotalsRow | undefined): ConversationTotals {
+    const [, fingerprint, json] = stored ?? [];
+    const known: ConversationTotals | undefined = json && attempt(() => JSON.parse(json));
+    if (known && fingerprint === makeFingerprint(listed, known)) return known;
+    const totals = sumConversation(loadConversation(listed));
+    this.unsaved.push([listed.id, makeFingerprint(listed, totals), JSON.stringify(totals)]);
+    if (this.unsaved.length >= BATCH_LENGTH) this.save();
+    return totals;
   }
 }
 

@@ -18,6 +18,8 @@ export interface HistorySource extends LogSource, Readers {
 
 /** This many bytes of logs are saved at a time, which is the most work that a kill can lose. */
 const BATCH_BYTES = 50e6;
+/** The batches shrink to this towards the end, since the other threads have nothing to do during the last one. */
+const LEAST_BATCH_BYTES = 4e6;
 /** A batch is also saved at this many parts, since compressed telemetry gives far more parts per byte than a log. */
 const BATCH_PARTS = 1000;
 const WRITER = digestSources("ledger/reading.ts");
@@ -53,7 +55,8 @@ export async function updateHistory(
     else unreadable++;
     done += log.size;
     source.progress?.(done / (total || 1));
-    if (done - saved < BATCH_BYTES && sum(batch.map(({ parts }) => parts.length)) < BATCH_PARTS) return;
+    const batchBytes = Math.max(LEAST_BATCH_BYTES, Math.min(BATCH_BYTES, total - done));
+    if (done - saved < batchBytes && sum(batch.map(({ parts }) => parts.length)) < BATCH_PARTS) return;
     saveReadings(database, batch.splice(0), checks);
     saved = done;
   };
