@@ -63,8 +63,8 @@ class Key {
   head = 1;
   length = 0;
   value: unknown = undefined;
-  readonly action: "skip" | "parse" | "measure";
   readonly isWanted: boolean;
+  readonly isParsed: boolean;
   readonly shortcut: Shortcut | undefined;
   private readonly shape: Shape | undefined;
   private inside: ObjectLayout | undefined = undefined;
@@ -75,8 +75,8 @@ class Key {
   ) {
     this.shortcut = typeof wanted === "function" ? wanted : undefined;
     this.shape = typeof wanted === "object" ? wanted : undefined;
-    this.action = wanted === undefined || this.shortcut ? "skip" : wanted === "parse" ? "parse" : "measure";
-    this.isWanted = this.action !== "skip";
+    this.isWanted = wanted !== undefined && !this.shortcut;
+    this.isParsed = wanted === "parse";
   }
 
   remember(run: number, at: number, length: number): void {
@@ -152,7 +152,7 @@ class RowScanner implements Bytes {
     const fields: Fields = {};
     if (depth === 0) this.row = fields;
     let previous = place.start;
-    let at = this.skipSpace(start) | 0;
+    let at = (buffer[start] === QUOTE ? start : this.skipSpace(start)) | 0;
     // The next `same` bytes equal those at `earlier`. One comparison often covers several members.
     let earlier = -1;
     let same = 0;
@@ -216,21 +216,19 @@ class RowScanner implements Bytes {
 
   /** Reads from the start of a key to that of the next, and leaves the value in the key. */
   private readMember(start: number, key: Key, depth: number): number {
-    const { action } = key;
-    const at = this.skipSpace((start + key.head) | 0);
-    const after = this.skipComma(
-      action === "skip"
-        ? this.skipValue(at)
-        : action === "parse"
-          ? this.parseValue(at)
-          : this.readValue(at, key.enter(), depth),
-    );
+    const { buffer } = this;
+    let at = (start + key.head) | 0;
+    if ((buffer[at] as number) <= SPACE) at = this.skipSpace(at) | 0;
+    const end =
+      (!key.isWanted ? this.skipValue(at) : key.isParsed ? this.parseValue(at) : this.readValue(at, key, depth)) | 0;
+    const isCompact = end >= 0 && buffer[end] === COMMA && buffer[end + 1] === QUOTE;
+    const after = (isCompact ? end + 1 : this.skipComma(end)) | 0;
     key.value = this.value;
     key.remember(this.run, start, after < 0 ? UNREAD : (after - start) | 0);
     return after;
   }
 
-  private readValue(start: number, place: ObjectLayout, depth: number): number {
+  private readValue(start: number, key: Key, depth: number): number {
     const first = this.buffer[start];
     if (first === QUOTE) {
       const close = measureString(this, (start + 1) | 0);
@@ -241,15 +239,15 @@ class RowScanner implements Bytes {
     if (first !== OPEN_OBJECT && first !== OPEN_LIST) return this.parseValue(start);
     if (depth > MAX_DEPTH) return BROKEN;
     return first === OPEN_LIST
-      ? this.readList((start + 1) | 0, place, (depth + 1) | 0)
-      : this.readObject((start + 1) | 0, place, (depth + 1) | 0);
+      ? this.readList((start + 1) | 0, key, (depth + 1) | 0)
+      : this.readObject((start + 1) | 0, key.enter(), (depth + 1) | 0);
   }
 
-  private readList(start: number, place: ObjectLayout, depth: number): number {
+  private readList(start: number, key: Key, depth: number): number {
     const members: unknown[] = [];
     let at = this.skipSpace(start);
     while (at >= 0 && at < this.end && this.buffer[at] !== CLOSE_LIST) {
-      at = this.skipComma(this.readValue(at, place, depth));
+      at = this.skipComma(this.readValue(at, key, depth));
       members.push(this.value);
     }
     this.value = members;
@@ -265,12 +263,14 @@ class RowScanner implements Bytes {
       this.value = this.readText((start + 1) | 0, close);
       return (close + 1) | 0;
     }
-    const after = this.skipValue(start);
-    if (after <= start) return BROKEN;
     let count = 0;
-    let at = start;
-    while (at < after && ((buffer[at] as number) - ZERO) >>> 0 < 10)
-      count = 10 * count + (buffer[at++] as number) - ZERO;
+    let at = start | 0;
+    for (let digit = (buffer[at] as number) - ZERO; digit >= 0 && digit <= 9; digit = (buffer[at] as number) - ZERO) {
+      count = 10 * count + digit;
+      at = (at + 1) | 0;
+    }
+    const after = buffer[at] === COMMA ? at : this.skipValue(start);
+    if (after <= start) return BROKEN;
     if (at === after && after - start < 16) this.value = count;
     else if (equalsText(this, start, after, "false")) this.value = false;
     else if (equalsText(this, start, after, "true")) this.value = true;
