@@ -8,7 +8,6 @@ import type { Scenario } from "../../ledger/capabilities.ts";
 import type { Policy } from "../../ledger/replay/policy.ts";
 import { Replayer, type ReplayOutcome } from "../../ledger/replay/replayer.ts";
 import type { Config } from "../../levers/table.ts";
-import { collectIfLarge } from "../../lib/memory.ts";
 
 export interface AdvisedLever {
   id: string;
@@ -41,8 +40,6 @@ interface SimulatedHistory {
  * levers that trade quality are counted apart, or they would push out the plan's own, which they are priced on top of.
  */
 const KEPT_HISTORIES = { plan: 4, quality: 6 };
-/** A collection takes a tenth of a search's time, so it waits until the process nears the 300 MB that a command may take. */
-export const MEMORY_LIMIT_BYTES = 230e6;
 
 export class Simulator {
   /** The history as its content would be on the installed client, with the present settings. */
@@ -110,7 +107,6 @@ export class Simulator {
     };
     const missing = places.filter((place) => !rewritten.conversations[place]);
     if (missing.length > 0) {
-      collectIfLarge(MEMORY_LIMIT_BYTES);
       const before = pickConversations(this.rewrite(rewrites.slice(0, -1), scenario, missing), missing);
       const after = last.lever.advisor.simulate?.(before, rewritten.input, scenario) ?? before;
       for (const [index, place] of missing.entries()) rewritten.conversations[place] = after[index];

@@ -3,7 +3,13 @@ import type { Need } from "../../core/desired.ts";
 import { listLogs } from "../../core/logs.ts";
 import { asList, asText, dig, type Env } from "../../lib/values.ts";
 import { isAtLeast } from "../shared/conventions.ts";
-import { listVersionsInUse, readClientStarts, requireVersion, type VersionSource } from "../shared/versions.ts";
+import {
+  findInstalledRelease,
+  listVersionsInUse,
+  readClientStarts,
+  requireVersion,
+  type VersionSource,
+} from "../shared/versions.ts";
 import { claude } from "./client.ts";
 import { claudeLogs } from "./logs.ts";
 import { hasPolicyPlugin, listManagedLayers } from "./managed.ts";
@@ -23,9 +29,7 @@ const claudeVersions: VersionSource = {
   ignoresUnknownKeys: true,
   listRuns: (env) =>
     readClientStarts(
-      listLogs(claudeLogs, env)
-        .map(({ path }) => path)
-        .filter((path) => !/[/\\]subagents[/\\]/.test(path)),
+      listLogs(claudeLogs, env).filter(({ path }) => !/[/\\]subagents[/\\]/.test(path)),
       (row) => {
         const [version, entry = "cli"] = [asText(row.version), asText(row.entrypoint)];
         const program = entry === "cli" || entry === "sdk-cli" ? "claude in a terminal" : entry;
@@ -60,6 +64,8 @@ export function findModObstacle(env: Env): string | undefined {
   const markets = findSetting(policy, "strictKnownMarketplaces");
   if (markets && !asList(markets.value).some((one) => dig(one, "source") === "skills-dir"))
     return `strictKnownMarketplaces in ${markets.path} stops the mod`;
+  const installed = findInstalledRelease(claude, env);
+  if (installed && isAtLeast(installed, MOD_SINCE)) return undefined;
   const newest = listVersionsInUse(claudeVersions, env).at(-1)?.version;
   return newest && !isAtLeast(newest, MOD_SINCE)
     ? `${claude.name} ${newest} is too old for our mod. Upgrade it to ${MOD_SINCE} or later`

@@ -23,15 +23,12 @@ const TERMINAL_ORIGINATORS = ["codex_cli_rs", "codex-tui", "codex_exec"];
 const codexVersions: VersionSource = {
   client: codex,
   listRuns: (env) =>
-    readClientStarts(
-      listLogs(codexLogs, env).map(({ path }) => path),
-      (row) => {
-        const { cli_version, originator } = asFields(row.type === "session_meta" && row.payload);
-        const [version, name] = [asText(cli_version), asText(originator)];
-        const program = !name || TERMINAL_ORIGINATORS.includes(name) ? "codex in a terminal" : name;
-        return version ? { program, version, time: Date.parse(`${row.timestamp}`) } : undefined;
-      },
-    ),
+    readClientStarts(listLogs(codexLogs, env), (row) => {
+      const { cli_version, originator } = asFields(row.type === "session_meta" && row.payload);
+      const [version, name] = [asText(cli_version), asText(originator)];
+      const program = !name || TERMINAL_ORIGINATORS.includes(name) ? "codex in a terminal" : name;
+      return version ? { program, version, time: Date.parse(`${row.timestamp}`) } : undefined;
+    }),
 };
 
 /** Lists what a value at this path in the user's config needs in order to be accepted, and to take effect. */

@@ -2,13 +2,15 @@
  * The versions of a client that share one user's settings: the one on PATH, and those that its logs show to be in use,
  * such as a desktop app's. A setting that some version refuses declares its need with `requireVersion`.
  */
-import { closeSync, constants, openSync, readSync, statSync } from "node:fs";
+import { closeSync, constants, openSync, readSync } from "node:fs";
 import { constants as zlib, zstdDecompressSync } from "node:zlib";
 import type { Client } from "../../core/client.ts";
 import type { Need } from "../../core/desired.ts";
+import type { Log } from "../../core/logs.ts";
 import { attempt } from "../../lib/errors.ts";
+import { parseLine } from "../../lib/json-lines.ts";
 import { dayOf } from "../../lib/local-time.ts";
-import { asFields, type Env, type Fields } from "../../lib/values.ts";
+import type { Env, Fields } from "../../lib/values.ts";
 import { findClient, readVersion } from "./detect.ts";
 
 /**
@@ -65,6 +67,13 @@ export function listVersionsInUse(source: VersionSource, env: Env): VersionInUse
   return known.getOrInsertComputed(source.client.id, () => findVersionsInUse(source, env));
 }
 
+/** The version of the client on PATH. It spares a look into the logs, where that version alone settles a question. */
+export function findInstalledRelease(client: Client, env: Env): string | undefined {
+  const path = findClient(client, env);
+  const version = path && readVersion(client, path, env);
+  return version && findRelease(version);
+}
+
 /** For a command that already knows a client's newest version, and has no time to start it or to look into its logs. */
 export function assumeNewestVersion({ id }: Client, env: Env, versions: string[]): void {
   const newest = versions.map(findRelease).sort(Bun.semver.order).slice(-1);
@@ -89,12 +98,11 @@ function findVersionsInUse(source: VersionSource, env: Env): VersionInUse[] {
 }
 
 /** Reads the client start that began each recent log, and the one that began the latest log, however old that is. */
-export function readClientStarts(logs: string[], readRun: (row: Fields) => ClientStart | undefined): ClientStart[] {
+export function readClientStarts(logs: Log[], readRun: (row: Fields) => ClientStart | undefined): ClientStart[] {
   const buffer = Buffer.allocUnsafe(Math.max(...HEAD_BYTES));
   return logs
-    .map((path) => ({ path, time: attempt(() => statSync(path).mtimeMs) ?? 0 }))
-    .sort((a, b) => b.time - a.time)
-    .filter(({ time }, index) => index === 0 || time > Date.now() - IN_USE_MILLISECONDS)
+    .toSorted((a, b) => b.written - a.written)
+    .filter(({ written }, index) => index === 0 || written > Date.now() - IN_USE_MILLISECONDS)
     .flatMap(({ path }) => attempt(() => findFirstStart(path, buffer, readRun)) ?? []);
 }
 
@@ -145,8 +153,7 @@ function findFirstStart(
         const newline = bytes.indexOf(NEWLINE, found);
         if (newline < 0 && !isWhole) break;
         const end = newline < 0 ? bytes.length : newline;
-        const line = new TextDecoder().decode(bytes.subarray(bytes.lastIndexOf(NEWLINE, found) + 1, end));
-        const run = readRun(asFields(attempt(() => JSON.parse(line))));
+        const run = readRun(parseLine(bytes, bytes.lastIndexOf(NEWLINE, found) + 1, end) ?? {});
         if (run) return run;
         found = bytes.indexOf(VERSION_KEY, end);
       }
