@@ -44,8 +44,12 @@ interface PolicyRules {
  */
 interface Combination {
   next: (Combination | undefined)[];
+  /** The merged rules, once a walk has needed them. */
+  rules: Rules | undefined;
   bills: { scenario: Scenario; point: number; bill: Bill }[];
 }
+
+type WalkThread = (place: number, rules: Rules) => Bill;
 
 export class Replayer {
   private readonly places: IndexedThread[];
@@ -67,7 +71,7 @@ export class Replayer {
       })),
     );
     this.kinds = this.places.map(() => [{}]);
-    this.roots = this.places.map(() => ({ next: [], bills: [] }));
+    this.roots = this.places.map(() => startCombination());
   }
 
   findAssumptions(scenario: Scenario): Assumptions {
@@ -81,9 +85,11 @@ export class Replayer {
   run(policies: Policy[], scenario: Scenario = "expected", observer?: Observer): ReplayOutcome {
     const answers = policies.map((policy) => this.ask(policy));
     const assumptions = this.findAssumptions(scenario);
-    const walk = (place: number): Bill =>
-      new Walk((this.places[place] as IndexedThread).timeline, mergeRules(answers, place), assumptions, observer).run();
-    return this.addUp(observer ? walk : (place) => this.recall(answers, place, scenario, walk));
+    const walk: WalkThread = (place, rules) =>
+      new Walk((this.places[place] as IndexedThread).timeline, rules, assumptions, observer).run();
+    return this.addUp((place) =>
+      observer ? walk(place, mergeRules(answers, place)) : this.recall(answers, place, scenario, walk),
+    );
   }
 
   /**
@@ -121,21 +127,22 @@ export class Replayer {
    * Reuses a bill for the same rules, which holds for the same point, and for any point that its contexts never
    * reached.
    */
-  private recall(answers: PolicyRules[], place: number, scenario: Scenario, walk: (place: number) => Bill): Bill {
+  private recall(answers: PolicyRules[], place: number, scenario: Scenario, walk: WalkThread): Bill {
     let combination = this.roots[place] as Combination;
     let point = Infinity;
     for (const { kinds, points } of answers) {
       const kind = kinds[place] as number;
       if (!Number.isNaN(points[place])) point = points[place] as number;
       if (kind === 0) continue;
-      combination.next[kind] ??= { next: [], bills: [] };
+      combination.next[kind] ??= startCombination();
       combination = combination.next[kind];
     }
     for (const known of combination.bills) {
       const holds = known.point === point || known.bill.peak <= Math.min(known.point, point);
       if (holds && known.scenario === scenario) return known.bill;
     }
-    const bill = walk(place);
+    combination.rules ??= mergeRules(answers, place);
+    const bill = walk(place, { ...combination.rules, point });
     combination.bills.push({ scenario, point, bill });
     return bill;
   }
@@ -151,6 +158,10 @@ export class Replayer {
       return { rules, kinds, points: Float64Array.from(rules, ({ point = Number.NaN }) => point) };
     });
   }
+}
+
+function startCombination(): Combination {
+  return { next: [], rules: undefined, bills: [] };
 }
 
 /** The type makes a new rule fail to compile until it is listed. */
