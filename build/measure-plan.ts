@@ -19,6 +19,7 @@ import { CLIENTS, DEFAULT_CLIENT } from "../src/clients/table.ts";
 import { type Conversation, changeThreads, type Ledger } from "../src/core/ledger.ts";
 import type { Scenario } from "../src/ledger/capabilities.ts";
 import { readLedger } from "../src/ledger/read.ts";
+import { prepareNoteTakers } from "../src/ledger/reading.ts";
 import { type Summary, sumConversation } from "../src/ledger/totals.ts";
 import { dollars, percent } from "../src/lib/format.ts";
 import { withScratch } from "../src/lib/scratch.ts";
@@ -39,6 +40,7 @@ const { values: flags, positionals: homes } = parseArgs({
 
 await withScratch(async ({ home: emptyHome }) => {
   const readers = { ...(await loadReaders()), noteTakers: await loadNoteTakers() };
+  await prepareNoteTakers(readers.noteTakers);
   const all = homes.map(
     (HOME) => readLedger({ root: undefined, since: undefined }, { ...readers, env: { HOME } }).ledger,
   );

@@ -26,8 +26,14 @@ export interface NotedEvent {
   cwd: string;
 }
 
-/** Makes a function that takes notes on one part's items. Each note is stored with its item, and must hold no text. */
-export type NoteTaker = () => (sighting: NotedEvent) => unknown;
+export interface NoteTaker {
+  /** Makes a function that takes notes on one part's items. Each note is stored with its item, and must hold no text. */
+  (): (sighting: NotedEvent) => unknown;
+  /** Loads what few logs need. Until then, such a log's reading ends with an `UnpreparedNoteTaker` error. */
+  prepare?(): Promise<void>;
+}
+
+export class UnpreparedNoteTaker extends Error {}
 
 /** The note takers, by lever id. */
 export type NoteTakers = Record<string, NoteTaker>;
@@ -93,6 +99,10 @@ export function readLog(
     if (!dig(error, "syscall")) throw error;
     return undefined;
   }
+}
+
+export async function prepareNoteTakers(noteTakers: NoteTakers): Promise<void> {
+  await Promise.all(Object.values(noteTakers).map((noteTaker) => noteTaker.prepare?.()));
 }
 
 /** Adds events to a part. */

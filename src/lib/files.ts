@@ -12,7 +12,8 @@ import {
 import { basename, dirname, join, sep } from "node:path";
 import { attempt, UserError } from "./errors.ts";
 
-let watchedPaths: Set<string> | undefined;
+/** During a watch: whether each file that was looked for is there. A missing one is not looked for again. */
+let watchedPaths: Map<string, boolean> | undefined;
 
 /** The text of a regular file, without a byte-order mark; undefined if there is no such file. */
 export function readText(path: string, maxBytes: number): string | undefined {
@@ -34,9 +35,9 @@ export function readBytes(path: string, maxBytes: number): Buffer | undefined {
 
 /** Runs `use`, and lists the files that it read whole or looked for. One watch can run at a time. */
 export async function watchReads<T>(use: () => Promise<T>): Promise<{ result: T; paths: string[] }> {
-  watchedPaths = new Set();
+  watchedPaths = new Map();
   try {
-    return { result: await use(), paths: [...watchedPaths] };
+    return { result: await use(), paths: [...watchedPaths.keys()] };
   } finally {
     watchedPaths = undefined;
   }
@@ -87,8 +88,10 @@ export function isInRepository(root: string, path: string): boolean {
 
 /** Whether a file exists. It throws for a file that would be unsafe to read whole. */
 function isPresent(path: string, maxBytes: number): boolean {
-  watchedPaths?.add(path);
+  if (watchedPaths?.get(path) === false) return false;
+  watchedPaths?.set(path, true);
   const stats = statSync(path, { throwIfNoEntry: false });
+  watchedPaths?.set(path, stats !== undefined);
   if (!stats) return false;
   if (!stats.isFile()) throw new UserError(`${path} is not a regular file`);
   if (stats.size > maxBytes) throw new UserError(`${path} is over the limit of ${maxBytes} bytes`);

@@ -2,13 +2,13 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { priceConversation, priceSavings } from "../../src/core/cost.ts";
 import { priceCarries, resizeContext } from "../../src/ledger/replay/resize.ts";
-import { loadNoteTaker } from "../../src/levers/read-gate/note-taker.ts";
+import { createNoteTaker } from "../../src/levers/read-gate/note-taker.ts";
 import { sum } from "../../src/lib/statistics.ts";
 import { assembleLedger, causesOf, partOf, request, result } from "../support/ledger.ts";
 import { Repo } from "../support/repo.ts";
 import { Conversation, OPUS, TIME } from "../support/transcripts.ts";
 
-const takeGateNotes = await loadNoteTaker();
+const takeGateNotes = createNoteTaker();
 
 /** A dollar a token makes every cost a count: 10 to write, 1 to read and 50 to put out. */
 const PRICE = { input: 8e6, cache_write: 10e6, cache_read: 1e6, output: 50e6 };

@@ -1,6 +1,7 @@
 /** The versions of Claude Code that share its settings, and whether any of them loads our mod. */
 import type { Need } from "../../core/desired.ts";
 import { listLogs } from "../../core/logs.ts";
+import { parseFields } from "../../lib/json-scanner.ts";
 import { asList, asText, dig, type Env } from "../../lib/values.ts";
 import { isAtLeast } from "../shared/conventions.ts";
 import {
@@ -30,6 +31,7 @@ const claudeVersions: VersionSource = {
   listRuns: (env) =>
     readClientStarts(
       listLogs(claudeLogs, env).filter(({ path }) => !/[/\\]subagents[/\\]/.test(path)),
+      parseFields("version entrypoint timestamp"),
       (row) => {
         const [version, entry = "cli"] = [asText(row.version), asText(row.entrypoint)];
         const program = entry === "cli" || entry === "sdk-cli" ? "claude in a terminal" : entry;

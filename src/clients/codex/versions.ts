@@ -1,6 +1,7 @@
 /** The versions of Codex that share its config. One that meets a value of the wrong type refuses to start. */
 import type { Need } from "../../core/desired.ts";
 import { listLogs } from "../../core/logs.ts";
+import { parseFields } from "../../lib/json-scanner.ts";
 import { asFields, asText, type Env } from "../../lib/values.ts";
 import { readClientStarts, requireVersion, type VersionSource } from "../shared/versions.ts";
 import { codex } from "./client.ts";
@@ -23,12 +24,16 @@ const TERMINAL_ORIGINATORS = ["codex_cli_rs", "codex-tui", "codex_exec"];
 const codexVersions: VersionSource = {
   client: codex,
   listRuns: (env) =>
-    readClientStarts(listLogs(codexLogs, env), (row) => {
-      const { cli_version, originator } = asFields(row.type === "session_meta" && row.payload);
-      const [version, name] = [asText(cli_version), asText(originator)];
-      const program = !name || TERMINAL_ORIGINATORS.includes(name) ? "codex in a terminal" : name;
-      return version ? { program, version, time: Date.parse(`${row.timestamp}`) } : undefined;
-    }),
+    readClientStarts(
+      listLogs(codexLogs, env),
+      { ...parseFields("type timestamp"), payload: parseFields("cli_version originator") },
+      (row) => {
+        const { cli_version, originator } = asFields(row.type === "session_meta" && row.payload);
+        const [version, name] = [asText(cli_version), asText(originator)];
+        const program = !name || TERMINAL_ORIGINATORS.includes(name) ? "codex in a terminal" : name;
+        return version ? { program, version, time: Date.parse(`${row.timestamp}`) } : undefined;
+      },
+    ),
 };
 
 /** Lists what a value at this path in the user's config needs in order to be accepted, and to take effect. */

@@ -9,6 +9,7 @@ import type { Need } from "../../core/desired.ts";
 import type { Log } from "../../core/logs.ts";
 import { attempt } from "../../lib/errors.ts";
 import { parseLine } from "../../lib/json-lines.ts";
+import { createScanner, type Shape } from "../../lib/json-scanner.ts";
 import { dayOf } from "../../lib/local-time.ts";
 import type { Env, Fields } from "../../lib/values.ts";
 import { findClient, readVersion } from "./detect.ts";
@@ -34,6 +35,8 @@ export interface VersionInUse {
   /** How the version is known, in words. */
   evidence: string;
 }
+
+type LineReader = (bytes: Buffer, start: number, end: number) => ClientStart | undefined;
 
 /** A program that has not run for this long is taken to be gone, or to update itself before it runs again. */
 export const IN_USE_MILLISECONDS = 90 * 86_400_000;
@@ -97,13 +100,23 @@ function findVersionsInUse(source: VersionSource, env: Env): VersionInUse[] {
   ].sort((a, b) => Bun.semver.order(a.version, b.version));
 }
 
-/** Reads the client start that began each recent log, and the one that began the latest log, however old that is. */
-export function readClientStarts(logs: Log[], readRun: (row: Fields) => ClientStart | undefined): ClientStart[] {
+/**
+ * Reads the client start that began each recent log, and the one that began the latest log, however old that is. `shape`
+ * has the fields that `readRun` uses.
+ */
+export function readClientStarts(
+  logs: Log[],
+  shape: Shape,
+  readRun: (row: Fields) => ClientStart | undefined,
+): ClientStart[] {
+  const scan = createScanner(shape);
+  const readLine: LineReader = (bytes, start, end) =>
+    readRun(scan(bytes, start, end) ?? parseLine(bytes, start, end) ?? {});
   const buffer = Buffer.allocUnsafe(Math.max(...HEAD_BYTES));
   return logs
     .toSorted((a, b) => b.written - a.written)
     .filter(({ written }, index) => index === 0 || written > Date.now() - IN_USE_MILLISECONDS)
-    .flatMap(({ path }) => attempt(() => findFirstStart(path, buffer, readRun)) ?? []);
+    .flatMap(({ path }) => attempt(() => findFirstStart(path, buffer, readLine)) ?? []);
 }
 
 /**
@@ -138,11 +151,7 @@ function findRelease(version: string): string {
 /**
  * Finds a log's first client start. Thousands of logs are searched, so they share a buffer and few rows are decoded.
  */
-function findFirstStart(
-  path: string,
-  buffer: Buffer,
-  readRun: (row: Fields) => ClientStart | undefined,
-): ClientStart | undefined {
+function findFirstStart(path: string, buffer: Buffer, readLine: LineReader): ClientStart | undefined {
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     for (const length of HEAD_BYTES) {
@@ -153,7 +162,7 @@ function findFirstStart(
         const newline = bytes.indexOf(NEWLINE, found);
         if (newline < 0 && !isWhole) break;
         const end = newline < 0 ? bytes.length : newline;
-        const run = readRun(parseLine(bytes, bytes.lastIndexOf(NEWLINE, found) + 1, end) ?? {});
+        const run = readLine(bytes, bytes.lastIndexOf(NEWLINE, found) + 1, end);
         if (run) return run;
         found = bytes.indexOf(VERSION_KEY, end);
       }

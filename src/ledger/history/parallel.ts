@@ -5,7 +5,7 @@ import { attempt } from "../../lib/errors.ts";
 import { sum } from "../../lib/statistics.ts";
 import type { PackedPart } from "../columns.ts";
 import type { Part } from "../part.ts";
-import { type LogReading, type NoteTakers, readLog } from "../reading.ts";
+import { type LogReading, type NoteTakers, prepareNoteTakers, readLog, UnpreparedNoteTaker } from "../reading.ts";
 import type { ClientLog } from "../sources.ts";
 import { guessTotals, type TotalsRow } from "./stored-totals.ts";
 
@@ -75,7 +75,7 @@ export async function readInParallel(
       const own = next < tasks.length ? next : hasFailed ? waiting.values().next().value : undefined;
       if (own !== undefined) {
         read ??= await prepareReading(tasks, readers);
-        results.push([own, read(own)]);
+        results.push([own, await read(own)]);
       }
       // The other threads' messages arrive only while this one waits.
       if (workers.length > 0) await (own === undefined ? Bun.sleep(1) : new Promise(setImmediate));
@@ -92,16 +92,16 @@ export async function readInParallel(
 export async function serveReadings({ tasks, counter }: Job, readers: Readers): Promise<void> {
   const read = await prepareReading(tasks, readers);
   for (let next = Atomics.add(counter, 0, 1); next < tasks.length; next = Atomics.add(counter, 0, 1)) {
-    postMessage([next, read(next)] satisfies TaskResult);
+    postMessage([next, await read(next)] satisfies TaskResult);
   }
 }
 
 async function prepareReading(
   tasks: ReadingTask[],
   readers: Readers,
-): Promise<(task: number) => SummedReading | undefined> {
+): Promise<(task: number) => Promise<SummedReading | undefined>> {
   const noteTakers = await readers.loadNoteTakers([...new Set(tasks.flatMap(({ levers }) => levers))]);
-  return (index) => {
+  const read = (index: number): SummedReading | undefined => {
     const { log, levers } = tasks[index] as ReadingTask;
     const client = readers.clients.find(({ id }) => id === log.client);
     const wanted = Object.entries(noteTakers).filter(([lever]) => levers.includes(lever));
@@ -109,5 +109,14 @@ async function prepareReading(
     const sumPart = (part: Part, packed: PackedPart): number => totals.push(...guessTotals(part, packed, log.client));
     const reading = client && readLog(log, client, Object.fromEntries(wanted), undefined, sumPart);
     return reading && { ...reading, totals };
+  };
+  return async (index) => {
+    try {
+      return read(index);
+    } catch (error) {
+      if (!(error instanceof UnpreparedNoteTaker)) throw error;
+      await prepareNoteTakers(noteTakers);
+      return read(index);
+    }
   };
 }

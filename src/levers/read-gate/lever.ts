@@ -22,7 +22,7 @@ export const readGate: LedgerLever<GateConfig> = {
   // pass.
   limitToUserHooks: ({ mode }, user) => (mode === "outline" && user.mode !== mode ? { mode: "redirect" } : undefined),
   load: {
-    notes: async () => (await import("./note-taker.ts")).loadNoteTaker(),
+    notes: async () => (await import("./note-taker.ts")).createNoteTaker(),
     advisor: async () => (await import("./advisor.ts")).gateAdvisor,
     report: async () => (await import("./report.ts")).gateReporter,
     status: async () => (await import("./status.ts")).describeGateStatus,

@@ -1,17 +1,20 @@
 /** Takes the gate's notes about tool calls as a log is read. It loads the shells' parsers, which only a forecast needs. */
 import { basename } from "node:path";
+import type { ShellRequest } from "../../core/event.ts";
 import { cleanPath, nameFile } from "../../core/logged-names.ts";
-import type { NoteTaker } from "../../ledger/reading.ts";
+import { type NoteTaker, UnpreparedNoteTaker } from "../../ledger/reading.ts";
 import { attempt } from "../../lib/errors.ts";
 import type { SizeLimits } from "../../lib/stream/measure.ts";
 import { findExceededLimit } from "../../lib/stream/measure.ts";
 import { advance } from "../../lib/stream/stream.ts";
 import type { Fields } from "../../lib/values.ts";
-import { findPastRead } from "../../shell/classify.ts";
-import { loadPowerShell } from "../../shell/powershell/script.ts";
+import { findPastRead, type ShellRead } from "../../shell/classify.ts";
+import { UNKNOWN } from "../../shell/output.ts";
 import type { Interpreter } from "../../shell/shell.ts";
 import { DENIAL_OPENING, OUTLINE_OPENING } from "./denial.ts";
 import type { GateNote, HoldNote } from "./notes.ts";
+
+type FindRead = (request: ShellRequest, cwd: string) => ShellRead | undefined;
 
 /** A client puts at most this many characters before a hook's message. */
 const PREFIX_LENGTH = 100;
@@ -23,12 +26,26 @@ const SMALLEST_SHELL_READ: SizeLimits = { max_lines: 50, max_bytes: 4000 };
 /** Matches the files in a denial or an outline. Both name them in a call to the worker, inside a JSON string. */
 const NAMED_FILES = /question> Read ((?:[^"\\\n]|\\.)*?)(?:(?: and \d+ more files?)?\. Answer in at most|")/g;
 
-export async function loadNoteTaker(): Promise<NoteTaker> {
-  const powerShell = await loadPowerShell();
-  return () => startTakingNotes(powerShell);
+/** PowerShell's parser waits for a log that needs it. It is slow to start, and reserves 32 MB. */
+export function createNoteTaker(): NoteTaker {
+  let powerShell: Interpreter | undefined;
+  const findRead: FindRead = (request, cwd) => {
+    let isMissed = false;
+    const miss: Interpreter = () => {
+      isMissed = true;
+      return UNKNOWN;
+    };
+    const read = findPastRead(request, cwd, powerShell ?? miss);
+    if (isMissed) throw new UnpreparedNoteTaker("PowerShell's parser is not loaded");
+    return read;
+  };
+  const prepare = async (): Promise<void> => {
+    powerShell ??= await (await import("../../shell/powershell/script.ts")).loadPowerShell();
+  };
+  return Object.assign(() => startTakingNotes(findRead), { prepare });
 }
 
-function startTakingNotes(powerShell: Interpreter): ReturnType<NoteTaker> {
+function startTakingNotes(findRead: FindRead): ReturnType<NoteTaker> {
   const held = new Set<string>();
   return ({ event, request, cwd }): GateNote | undefined => {
     if (event.kind !== "tool") return undefined;
@@ -46,8 +63,7 @@ function startTakingNotes(powerShell: Interpreter): ReturnType<NoteTaker> {
       bytes: Buffer.byteLength(text),
     };
     if (request.kind === "file") return { kind: "read", via: "file", paths: [nameFile(cwd, request.path)], ...amount };
-    const read =
-      (held.size > 0 || findExceededLimit(amount, SMALLEST_SHELL_READ)) && findPastRead(request, cwd, powerShell);
+    const read = (held.size > 0 || findExceededLimit(amount, SMALLEST_SHELL_READ)) && findRead(request, cwd);
     return read ? { kind: "read", via: "shell", ...read, paths: read.paths.map(cleanPath), ...amount } : undefined;
   };
 }

@@ -1,11 +1,12 @@
 import { expect, test } from "bun:test";
 import { claude } from "../../../src/clients/claude/client.ts";
 import { codex } from "../../../src/clients/codex/client.ts";
-import { loadNoteTaker } from "../../../src/levers/read-gate/note-taker.ts";
+import { createNoteTaker } from "../../../src/levers/read-gate/note-taker.ts";
 import { partOf, request, result } from "../../support/ledger.ts";
 import { gated, lines, program } from "../../support/repo.ts";
 
-const takeGateNotes = await loadNoteTaker();
+const takeGateNotes = createNoteTaker();
+await takeGateNotes.prepare();
 
 const noteOf = (message) => takeGateNotes()({ event: result("exec", {}, message), cwd: "/" });
 

@@ -1,14 +1,14 @@
 import { expect, test } from "bun:test";
 import { HOOK_CLIENTS } from "../../../src/clients/table.ts";
 import { priceSavings } from "../../../src/core/cost.ts";
-import { loadNoteTaker } from "../../../src/levers/read-gate/note-taker.ts";
+import { createNoteTaker } from "../../../src/levers/read-gate/note-taker.ts";
 import { findHolds, simulateGate } from "../../../src/levers/read-gate/simulate.ts";
 import { parseConfig } from "../../../src/project/repository.ts";
 import { assembleLedger, partOf, request, result } from "../../support/ledger.ts";
 import { gated, lines } from "../../support/repo.ts";
 import { answer, codexLogs, jsonl, OPUS, usage } from "../../support/transcripts.ts";
 
-const takeGateNotes = await loadNoteTaker();
+const takeGateNotes = createNoteTaker();
 
 const CONFIG = "mode: redirect\ncost_gate: true\n";
 const { config } = parseConfig(CONFIG);
