@@ -35,17 +35,21 @@ interface SimulatedHistory {
   replayer?: Replayer;
 }
 
+/** Each rewritten history takes about as much memory as the sample, so only those that were used last are kept. */
+const KEPT_HISTORIES = 6;
 /**
- * Each rewritten history takes about as much memory as the sample, so only those that were used last are kept. Those of
- * levers that trade quality are counted apart, or they would push out the plan's own, which they are priced on top of.
+ * A history under a lever that trades quality is usually needed for its own price and for the next step's. Holding it costs
+ * the collector more than making it again, so it is kept only once it has been made more often than this.
  */
-const KEPT_HISTORIES = { plan: 4, quality: 6 };
+const UNKEPT_REWRITES = 2;
 
 export class Simulator {
   /** The history as its content would be on the installed client, with the present settings. */
   readonly ledger: Ledger;
   private readonly unchanged: SimulatedHistory;
-  private readonly latest = { plan: new Map<string, SimulatedHistory>(), quality: new Map<string, SimulatedHistory>() };
+  private readonly latest = new Map<string, SimulatedHistory>();
+  /** How many conversations have been rewritten for each history. */
+  private readonly madeCounts = new Map<string, number>();
   private readonly policies = new Map<string, Policy>();
   private readonly outcomes = new Map<string, ReplayOutcome>();
   private readonly names = new WeakMap<Proposal<Config>, string>();
@@ -99,8 +103,7 @@ export class Simulator {
     const last = rewrites.at(-1);
     if (!last) return this.unchanged;
     const name = this.nameRun(rewrites, scenario);
-    const kind = rewrites.some(({ lever }) => lever.risk === "quality") ? "quality" : "plan";
-    const latest = this.latest[kind];
+    const { latest } = this;
     const rewritten = latest.get(name) ?? {
       conversations: [],
       input: rewrites.reduce((before, { proposal }) => withValues(before, proposal), this.input),
@@ -111,9 +114,13 @@ export class Simulator {
       const after = last.lever.advisor.simulate?.(before, rewritten.input, scenario) ?? before;
       for (const [index, place] of missing.entries()) rewritten.conversations[place] = after[index];
     }
+    const made = (this.madeCounts.get(name) ?? 0) + missing.length;
+    this.madeCounts.set(name, made);
+    const tradesQuality = rewrites.some(({ lever }) => lever.risk === "quality");
+    if (tradesQuality && made <= UNKEPT_REWRITES * this.ledger.length) return rewritten;
     latest.delete(name);
     latest.set(name, rewritten);
-    for (const old of [...latest.keys()].slice(0, -KEPT_HISTORIES[kind])) latest.delete(old);
+    for (const old of [...latest.keys()].slice(0, -KEPT_HISTORIES)) latest.delete(old);
     return rewritten;
   }
 

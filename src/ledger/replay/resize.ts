@@ -29,20 +29,24 @@ export function priceCarries(steps: Step[], prices: Prices | undefined): number[
 
 /**
  * The steps as they would have been billed with more or less text in context. `changes` has the tokens that are added
- * after a step, or taken away if negative, by the step's index. The caller must update the steps' items to match.
+ * after a step, or taken away if negative, by the step's index. With `isOutput`, they are also the step's own output.
+ * The caller must update the steps' items to match.
  */
-export function resizeContext(steps: Step[], changes: Map<number, number>, prices: Prices | undefined): Step[] {
+export function resizeContext(
+  steps: Step[],
+  changes: Map<number, number>,
+  prices: Prices | undefined,
+  { isOutput = false } = {},
+): Step[] {
   const readShares = listReadShares(steps);
   let held = 0;
+  let change = 0;
   return steps.map((step, index) => {
-    if (step.opening || index === 0) {
-      held = 0;
-      return step;
-    }
     const read = held * (readShares[index] as number);
-    held += changes.get(index - 1) ?? 0;
+    held = step.opening ? 0 : held + change;
+    change = changes.get(index) ?? 0;
     const fresh = held - read;
-    if (read === 0 && fresh === 0) return step;
+    if (read === 0 && fresh === 0 && !(isOutput && change !== 0)) return step;
 
     const { input, cacheWrite, cacheWrite1h, cacheRead, output } = step.tokens;
     const written = cacheWrite > 0 ? Math.max(0, cacheWrite + fresh) : 0;
@@ -51,7 +55,7 @@ export function resizeContext(steps: Step[], changes: Map<number, number>, price
       cacheWrite: written,
       cacheWrite1h: cacheWrite1h > 0 ? cacheWrite1h * (written / cacheWrite) : 0,
       cacheRead: Math.max(0, cacheRead + read),
-      output,
+      output: isOutput ? output + change : output,
     };
     return reviseTokens(step, tokens, prices);
   });

@@ -2,7 +2,6 @@
 import { readModelKey } from "../../config/model-settings.ts";
 import { type Client, loadCapabilities } from "../../core/client.ts";
 import type { SharedConfig } from "../../core/config.ts";
-import { reviseTokens } from "../../core/cost.ts";
 import type { Ledger, Thread } from "../../core/ledger.ts";
 import { changeThreads } from "../../core/ledger.ts";
 import { EFFORTS } from "../../core/model-settings.ts";
@@ -56,11 +55,9 @@ function findUsualEffort(history: Ledger): string | undefined {
 /** Cuts a share of each request's output, unless the request was logged at the new level or below it. */
 function cutOutput(thread: Thread, level: number, share: number, prices: Prices | undefined): Thread {
   const changes = new Map<number, number>();
-  const steps = thread.steps.map((step, index) => {
-    if (step.effort && LEVELS.indexOf(step.effort) <= level) return step;
-    const { input, cacheWrite, cacheWrite1h, cacheRead, output } = step.tokens;
-    changes.set(index, -share * output);
-    return reviseTokens(step, { input, cacheWrite, cacheWrite1h, cacheRead, output: output - share * output }, prices);
+  thread.steps.forEach(({ effort, tokens }, index) => {
+    if (!effort || LEVELS.indexOf(effort) > level) changes.set(index, -share * tokens.output);
   });
-  return changes.size > 0 ? { ...thread, steps: resizeContext(steps, changes, prices) } : thread;
+  if (changes.size === 0) return thread;
+  return { ...thread, steps: resizeContext(thread.steps, changes, prices, { isOutput: true }) };
 }
