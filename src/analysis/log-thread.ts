@@ -6,6 +6,6 @@ import { loadReaders, loadTelemetryReaders } from "./readers.ts";
 
 export async function runLogThread(job: Parameters<typeof serveReadings>[0]): Promise<void> {
   Bun.unsafe.setJITPolicy(1);
-  const isTelemetry = job.tasks[0]?.log.client === TELEMETRY_ID;
+  const isTelemetry = job.groups[0]?.[0]?.log.client === TELEMETRY_ID;
   await serveReadings(job, await (isTelemetry ? loadTelemetryReaders([]) : loadReaders()));
 }

@@ -223,6 +223,8 @@ export interface Logs {
   hasOnlyGrown(log: Log, position: string): boolean;
   /** A log that cannot be read throws an error with a `syscall`. */
   read(log: Log, options: ReadingOptions): ReadingEnd;
+  /** Where paths show it: a key that all the logs of one conversation share, so that one thread can read and sum them. */
+  findGroup?(path: string): string;
   /** For a log that names no working folder: whether its path shows that it belongs to `root`. */
   isFiledUnder?(path: string, root: string): boolean;
 }

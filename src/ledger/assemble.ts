@@ -1,5 +1,5 @@
 /** Joins parts into conversations, in which each request is billed once. No part is loaded until it is needed. */
-import type { Aside, Thread } from "../core/ledger.ts";
+import { type Aside, copyRequest, type Thread } from "../core/ledger.ts";
 import type { UsageRecord } from "../core/logs.ts";
 import type { PartSummary } from "./columns.ts";
 import { keepFullest, type Part, type RequestFigures } from "./part.ts";
@@ -32,6 +32,8 @@ interface Settlement {
 interface Family {
   parts: ListedPart[];
   needsSettling: boolean;
+  /** Two of its requests have the same hash. */
+  mayRepeat: boolean;
   revision?: string;
   settlements?: Map<ListedPart, Settlement>;
 }
@@ -43,8 +45,10 @@ export function assembleConversations<Listed extends ListedPart>(parts: Listed[]
     const family = families.get(own[0] as Listed) as Family;
     family.revision ??= nameRevision(family.parts);
     const loadThreads = (): Thread[] => {
-      if (family.needsSettling) family.settlements ??= settleFamily(family.parts);
-      return own.flatMap((part) => loadBilledThreads(part, family.settlements?.get(part)));
+      const loaded = new Map<ListedPart, Part>();
+      const load = (part: ListedPart): Part => loaded.getOrInsertComputed(part, part.load);
+      if (family.needsSettling) family.settlements ??= settleFamily(family, family.parts.map(load));
+      return own.flatMap((part) => buildBilledThreads(load(part), family.settlements?.get(part)));
     };
     return { parts: own as [Listed, ...Listed[]], revision: family.revision, loadThreads };
   });
@@ -56,7 +60,7 @@ export function nameRevision(parts: PartSummary[]): string {
 }
 
 /** Whether a part must be settled with its family even if it shares no request. */
-export function dependsOnOthers({ facts }: PartSummary): boolean {
+function dependsOnOthers({ facts }: PartSummary): boolean {
   return facts.series !== undefined || facts.isBackup === true || facts.sender !== undefined;
 }
 
@@ -84,17 +88,18 @@ function findFamilies(parts: ListedPart[]): Map<ListedPart, Family> {
   const byLeader = new Map<number, Family>();
   return new Map(
     parts.map((part, index) => {
-      const family = byLeader.getOrInsert(findLeader(index), { parts: [], needsSettling: false });
+      const family = byLeader.getOrInsert(findLeader(index), { parts: [], needsSettling: false, mayRepeat: false });
       // A remainder can hold an earlier part's requests although the two have none in common.
       const mayHoldEarlier = part.facts.hasRemainders === true && family.parts.length > 0;
       family.parts.push(part);
-      family.needsSettling ||= mayHoldEarlier || dependsOnOthers(part) || shared[index]?.length !== 0;
+      family.mayRepeat ||= shared[index]?.length !== 0;
+      family.needsSettling ||= mayHoldEarlier || dependsOnOthers(part) || family.mayRepeat;
       return [part, family];
     }),
   );
 }
 
-export function findRepeatedHashes(parts: PartSummary[]): Set<number> {
+function findRepeatedHashes(parts: PartSummary[]): Set<number> {
   const sorted = new Int32Array(Bun.concatArrayBuffers(parts.map(({ hashes }) => hashes))).sort();
   const repeated = new Set<number>();
   for (let index = 1; index < sorted.length; index++) {
@@ -106,9 +111,8 @@ export function findRepeatedHashes(parts: PartSummary[]): Set<number> {
 /**
  * Works out each part's settlement. It holds only differences from the stored parts, so those need not stay in memory.
  */
-function settleFamily(listed: ListedPart[]): Map<ListedPart, Settlement> {
-  const parts = listed.map(({ load }) => load());
-  const originals = findOriginals(parts);
+function settleFamily({ parts: listed, mayRepeat }: Family, parts: Part[]): Map<ListedPart, Settlement> {
+  const originals = findOriginals(parts, mayRepeat);
   const repeated = new Set(originals.values());
   const remainders = findRemainders(parts, (request: UsageRecord) => originals.get(request) ?? request);
   // Remainders that version 1 of the history worked out have a part of their own, and belong to the main thread.
@@ -131,7 +135,9 @@ function settleFamily(listed: ListedPart[]): Map<ListedPart, Settlement> {
         repeats: new Set(
           part.requests.flatMap((request) => (originals.has(request) || moved.has(request) ? request.id : [])),
         ),
-        fullest: new Map(part.requests.flatMap((request) => (repeated.has(request) ? [[request.id, request]] : []))),
+        fullest: new Map(
+          part.requests.flatMap((request) => (repeated.has(request) ? [[request.id, copyRequest(request)]] : [])),
+        ),
         remainders: remainders.get(part) ?? [],
       },
     ]),
@@ -142,8 +148,7 @@ function isMainPart({ requests }: Part): boolean {
   return requests.some(({ actor, purpose }) => actor === "parent" && !purpose);
 }
 
-function loadBilledThreads({ load }: ListedPart, settlement: Settlement | undefined): Thread[] {
-  const part = load();
+function buildBilledThreads(part: Part, settlement: Settlement | undefined): Thread[] {
   if (!settlement) return buildThreads(part);
   const { repeats, fullest, remainders } = settlement;
   for (const request of fullest.size > 0 ? part.requests : []) keepFullest(request, fullest.get(request.id) ?? request);

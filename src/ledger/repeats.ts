@@ -6,9 +6,17 @@ import { keepFullest, type Part } from "./part.ts";
 
 /**
  * Maps each repeated record to the first record of its request, which is given the fullest figures of them all. The
- * first record is the one that is billed, so originals must come before their forks.
+ * first record is the one that is billed, so originals must come before their forks. Without `mayShareIds`, only
+ * backups are searched.
  */
-export function findOriginals(parts: Part[]): Map<UsageRecord, UsageRecord> {
+export function findOriginals(parts: Part[], mayShareIds: boolean): Map<UsageRecord, UsageRecord> {
+  const originals = mayShareIds ? matchIds(parts) : new Map<UsageRecord, UsageRecord>();
+  for (const [request, logged] of matchBackups(parts, (one) => originals.has(one)))
+    originals.set(request, originals.get(logged) ?? logged);
+  return originals;
+}
+
+function matchIds(parts: Part[]): Map<UsageRecord, UsageRecord> {
   const originals = new Map<UsageRecord, UsageRecord>();
   const firstByKey = new Map<string, UsageRecord>();
   const reused = findReusedAnswerIds(parts);
@@ -32,8 +40,6 @@ export function findOriginals(parts: Part[]): Map<UsageRecord, UsageRecord> {
       if (first.id === id || promptSize(first.tokens) === size) keepFullest(first, request);
     }
   }
-  for (const [request, logged] of matchBackups(parts, (one) => originals.has(one)))
-    originals.set(request, originals.get(logged) ?? logged);
   return originals;
 }
 

@@ -19,6 +19,7 @@ export const claudeLogs = defineJsonLogs<TranscriptState>({
     listHomes(folder, skip).flatMap((home) => findLogFiles(join(home, "projects"), /\.jsonl$/, skip)),
   shape: TRANSCRIPT_SHAPE,
   open: (path, saved) => new TranscriptReader(path, saved),
+  findGroup: (path) => path.replace(/([\\/]subagents[\\/].*|\.jsonl)$/, ""),
   // Windows spells one folder with either case of its drive letter.
   isFiledUnder: (path, root) =>
     path

@@ -1,4 +1,4 @@
-/** Reads logs on several threads. Each takes the next log from a shared counter, so none waits for another. */
+/** Reads logs on several threads. Each takes the next group of logs from a shared counter, so none waits for another. */
 import { availableParallelism } from "node:os";
 import type { ClientWith } from "../../core/client.ts";
 import { attempt } from "../../lib/errors.ts";
@@ -6,7 +6,7 @@ import { sum } from "../../lib/statistics.ts";
 import type { PackedPart } from "../columns.ts";
 import type { Part } from "../part.ts";
 import { type LogReading, type NoteTakers, prepareNoteTakers, readLog, UnpreparedNoteTaker } from "../reading.ts";
-import type { ClientLog } from "../sources.ts";
+import { type ClientLog, sortLogs } from "../sources.ts";
 import { guessTotals, type TotalsRow } from "./stored-totals.ts";
 
 /** A log to read from its start, and the ids of the levers whose notes are wanted. */
@@ -26,13 +26,14 @@ export interface SummedReading extends LogReading {
 }
 
 interface Job {
-  tasks: ReadingTask[];
-  /** Holds the index of the next task that no thread has taken. */
+  groups: ReadingTask[][];
+  /** Holds the index of the next group that no thread has taken. */
   counter: Int32Array;
 }
 
-/** A task's index, and its reading if the log could be read. */
-type TaskResult = [task: number, reading: SummedReading | undefined];
+/** A reading for each of a group's logs, or undefined for a log that could not be read. */
+type GroupReadings = (SummedReading | undefined)[];
+type GroupResult = [group: number, readings: GroupReadings];
 
 /** One thread reads this many bytes in about the time that another takes to start. */
 const BYTES_PER_THREAD = 16e6;
@@ -46,20 +47,21 @@ const MAX_THREADS = 3;
  * readers. This thread reads whatever the workers do not, including all that a failed worker had taken.
  */
 export async function readInParallel(
-  unsorted: ReadingTask[],
+  tasks: ReadingTask[],
   readers: Readers,
   entry: string | undefined,
   receive: (task: ReadingTask, reading: SummedReading | undefined) => void,
 ): Promise<void> {
-  const tasks = unsorted.toSorted((a, b) => b.log.size - a.log.size);
-  const job = { tasks, counter: new Int32Array(new SharedArrayBuffer(4)) };
   const worthwhile = Math.floor(
     sum(tasks.map(({ log, levers }) => log.size * (levers.length > 0 ? NOTES_FACTOR : 1))) / BYTES_PER_THREAD,
   );
-  const length = Math.min(MAX_THREADS, availableParallelism(), worthwhile, tasks.length) - 1;
-  const workers = entry ? Array.from({ length }).flatMap(() => attempt(() => new Worker(entry)) ?? []) : [];
-  const waiting = new Set(tasks.keys());
-  const results: TaskResult[] = [];
+  const threads = Math.max(1, Math.min(MAX_THREADS, availableParallelism(), worthwhile, tasks.length));
+  const length = entry ? threads - 1 : 0;
+  const workers = Array.from({ length }).flatMap(() => attempt(() => new Worker(entry as string)) ?? []);
+  const groups = groupTasks(tasks, readers, workers.length + 1);
+  const job: Job = { groups, counter: new Int32Array(new SharedArrayBuffer(4)) };
+  const waiting = new Set(groups.keys());
+  const results: GroupResult[] = [];
   let hasFailed = false;
   for (const worker of workers) {
     worker.onmessage = ({ data }) => results.push(data);
@@ -72,15 +74,16 @@ export async function readInParallel(
     await Promise.resolve();
     while (waiting.size > 0) {
       const next = Atomics.add(job.counter, 0, 1);
-      const own = next < tasks.length ? next : hasFailed ? waiting.values().next().value : undefined;
+      const own = next < groups.length ? next : hasFailed ? waiting.values().next().value : undefined;
       if (own !== undefined) {
-        read ??= await prepareReading(tasks, readers);
+        read ??= await prepareReading(groups, readers);
         results.push([own, await read(own)]);
       }
       // The other threads' messages arrive only while this one waits.
       if (workers.length > 0) await (own === undefined ? Bun.sleep(1) : new Promise(setImmediate));
-      for (const [index, reading] of results.splice(0)) {
-        if (waiting.delete(index)) receive(tasks[index] as ReadingTask, reading);
+      for (const [index, readings] of results.splice(0)) {
+        if (!waiting.delete(index)) continue;
+        for (const [place, task] of (groups[index] as ReadingTask[]).entries()) receive(task, readings[place]);
       }
     }
   } finally {
@@ -89,34 +92,51 @@ export async function readInParallel(
 }
 
 /** Runs in a worker thread, and posts each reading back. The job is the first message that the worker gets. */
-export async function serveReadings({ tasks, counter }: Job, readers: Readers): Promise<void> {
-  const read = await prepareReading(tasks, readers);
-  for (let next = Atomics.add(counter, 0, 1); next < tasks.length; next = Atomics.add(counter, 0, 1)) {
-    postMessage([next, await read(next)] satisfies TaskResult);
+export async function serveReadings({ groups, counter }: Job, readers: Readers): Promise<void> {
+  const read = await prepareReading(groups, readers);
+  for (let next = Atomics.add(counter, 0, 1); next < groups.length; next = Atomics.add(counter, 0, 1)) {
+    postMessage([next, await read(next)] satisfies GroupResult);
   }
 }
 
+/** Groups each conversation's logs, the largest group first. One that would leave the other threads waiting is split. */
+function groupTasks(tasks: ReadingTask[], { clients }: Readers, threads: number): ReadingTask[][] {
+  const measure = (group: ReadingTask[]): number => sum(group.map(({ log }) => log.size));
+  const findGroup = ({ log }: ReadingTask): string =>
+    clients.find(({ id }) => id === log.client)?.logs.findGroup?.(log.path) ?? log.path;
+  const mostBytes = measure(tasks) / threads;
+  const sorted = sortLogs(tasks.map((task) => ({ ...task.log, task }))).map(({ task }) => task);
+  return [...Map.groupBy(sorted, findGroup).values()]
+    .flatMap((group) => (measure(group) > mostBytes ? group.map((task) => [task]) : [group]))
+    .map((group) => ({ group, bytes: measure(group) }))
+    .sort((a, b) => b.bytes - a.bytes)
+    .map(({ group }) => group);
+}
+
 async function prepareReading(
-  tasks: ReadingTask[],
+  groups: ReadingTask[][],
   readers: Readers,
-): Promise<(task: number) => Promise<SummedReading | undefined>> {
-  const noteTakers = await readers.loadNoteTakers([...new Set(tasks.flatMap(({ levers }) => levers))]);
-  const read = (index: number): SummedReading | undefined => {
-    const { log, levers } = tasks[index] as ReadingTask;
-    const client = readers.clients.find(({ id }) => id === log.client);
-    const wanted = Object.entries(noteTakers).filter(([lever]) => levers.includes(lever));
-    const totals: TotalsRow[] = [];
-    const sumPart = (part: Part, packed: PackedPart): number => totals.push(...guessTotals(part, packed, log.client));
-    const reading = client && readLog(log, client, Object.fromEntries(wanted), undefined, sumPart);
-    return reading && { ...reading, totals };
+): Promise<(group: number) => Promise<GroupReadings>> {
+  const noteTakers = await readers.loadNoteTakers([...new Set(groups.flat().flatMap(({ levers }) => levers))]);
+  const read = (group: ReadingTask[]): GroupReadings => {
+    const parts: [Part, PackedPart][] = [];
+    const readings: GroupReadings = group.map(({ log, levers }) => {
+      const client = readers.clients.find(({ id }) => id === log.client);
+      const wanted = Object.fromEntries(Object.entries(noteTakers).filter(([lever]) => levers.includes(lever)));
+      return client && readLog(log, client, wanted, undefined, (part, packed) => parts.push([part, packed]));
+    });
+    const last = readings.findLast(Boolean);
+    if (last) last.totals = guessTotals(parts, (group[0] as ReadingTask).log.client);
+    return readings;
   };
   return async (index) => {
+    const group = groups[index] as ReadingTask[];
     try {
-      return read(index);
+      return read(group);
     } catch (error) {
       if (!(error instanceof UnpreparedNoteTaker)) throw error;
       await prepareNoteTakers(noteTakers);
-      return read(index);
+      return read(group);
     }
   };
 }

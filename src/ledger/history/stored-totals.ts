@@ -5,11 +5,11 @@ import { attempt } from "../../lib/errors.ts";
 import { clockOf, dayOf } from "../../lib/local-time.ts";
 import { memoized } from "../../lib/memoize.ts";
 import { digestSources } from "../../lib/source-digest.ts" with { type: "macro" };
-import { dependsOnOthers, findRepeatedHashes, nameRevision } from "../assemble.ts";
-import type { PackedPart } from "../columns.ts";
+import { assembleConversations } from "../assemble.ts";
+import { type PackedPart, unpackPart } from "../columns.ts";
 import { type ListedConversation, loadConversation } from "../listing.ts";
 import type { Part } from "../part.ts";
-import { buildThreads, cutToPeriod, type TimeLimits } from "../threads.ts";
+import { cutToPeriod, type TimeLimits } from "../threads.ts";
 import { type ConversationTotals, sumConversation } from "../totals.ts";
 
 const CODE = digestSources("ledger/assemble.ts", "ledger/totals.ts");
@@ -22,15 +22,23 @@ export type TotalsRow = [conversation: string, fingerprint: string, totals: stri
 const hashPrices = memoized((prices: Prices | undefined) => Bun.hash(CODE + identifyPrices(prices)));
 
 /**
- * Computes a part's totals as if it were a whole conversation at list prices, as most are. The thread that read the
- * part can do that while other logs are still being read. If the guess is wrong, its fingerprint never matches.
+ * Computes the totals of parts that have just been read, as if they were whole conversations at list prices, as most
+ * are. The thread that read them can do that while other logs are still being read. If the guess is wrong, its
+ * fingerprint never matches. It modifies the parts.
  */
-export function guessTotals(part: Part, packed: PackedPart, client: string): TotalsRow[] {
-  if (dependsOnOthers(packed) || findRepeatedHashes([packed]).size > 0) return [];
-  const { conversation: id, cwd, setup } = packed.facts;
-  if (part.requests.every(({ actor }) => actor === "worker")) return [];
-  const totals = sumConversation({ id, client, cwd, setup, logsUsage: true, threads: buildThreads(part) });
-  return [[id, makeFingerprint({ revision: nameRevision([packed]) }, totals), JSON.stringify(totals)]];
+export function guessTotals(read: [Part, PackedPart][], client: string): TotalsRow[] {
+  const listed = read.flatMap(([part, packed]) => {
+    if (part.facts.isBackup || part.facts.sender) return [];
+    const unused = [part];
+    const load = (): Part => unused.pop() ?? unpackPart(packed.facts, packed.columns);
+    return { ...packed, load, hasMainThread: part.requests.some(({ actor }) => actor === "parent") };
+  });
+  return assembleConversations(listed).flatMap(({ parts, revision, loadThreads }): TotalsRow[] => {
+    if (!parts.some(({ hasMainThread }) => hasMainThread)) return [];
+    const { conversation: id, cwd, setup } = parts[0].facts;
+    const totals = sumConversation({ id, client, cwd, setup, logsUsage: true, threads: loadThreads() });
+    return [[id, makeFingerprint({ revision }, totals), JSON.stringify(totals)]];
+  });
 }
 
 export function saveTotals(database: Database, rows: TotalsRow[]): void {
