@@ -8,6 +8,7 @@ import type { Scenario } from "../../ledger/capabilities.ts";
 import type { Policy } from "../../ledger/replay/policy.ts";
 import { Replayer, type ReplayOutcome } from "../../ledger/replay/replayer.ts";
 import type { Config } from "../../levers/table.ts";
+import { sum } from "../../lib/statistics.ts";
 
 export interface AdvisedLever {
   id: string;
@@ -31,12 +32,17 @@ export interface HistorySubset {
 interface SimulatedHistory {
   conversations: (Conversation | undefined)[];
   input: AdvisorInput<Config>;
-  /** The replayer for the whole history. */
-  replayer?: Replayer;
+  /** How many of the conversations have been rewritten. */
+  size: number;
+  /** A replayer for each subset that was priced, and under `undefined` for the whole history. */
+  replayers: Map<HistorySubset | undefined, Replayer>;
 }
 
-/** Each rewritten history takes about as much memory as the sample, so only those that were used last are kept. */
-const KEPT_HISTORIES = 6;
+/**
+ * A rewritten history takes about as much memory as the sample, so only those that were used last are kept. One that is
+ * rewritten only for a fold counts for that share.
+ */
+const KEPT_HISTORIES = 5;
 /**
  * A history under a lever that trades quality is usually needed for its own price and for the next step's. Holding it costs
  * the collector more than making it again, so it is kept only once it has been made more often than this.
@@ -65,7 +71,7 @@ export class Simulator {
       (so, { advisor }) => (!advisor.decide && advisor.simulateBaseline?.(so, input)) || so,
       logged,
     );
-    this.unchanged = { conversations: this.ledger, input };
+    this.unchanged = { conversations: this.ledger, input, size: this.ledger.length, replayers: new Map() };
   }
 
   price(changes: LeverChange[], scenario: Scenario): ReplayOutcome {
@@ -93,8 +99,10 @@ export class Simulator {
     );
     const places = part?.places ?? [...this.ledger.keys()];
     const rewritten = this.rewrite(rewrites, scenario, places);
-    const replayer = (!part && rewritten.replayer) || new Replayer(pickConversations(rewritten, places), this.logged);
-    if (!part) rewritten.replayer = replayer;
+    const replayer = rewritten.replayers.getOrInsertComputed(
+      part,
+      () => new Replayer(pickConversations(rewritten, places), this.logged),
+    );
     return replayer.run(this.listPolicies(changes), scenario);
   }
 
@@ -104,8 +112,10 @@ export class Simulator {
     if (!last) return this.unchanged;
     const name = this.nameRun(rewrites, scenario);
     const { latest } = this;
-    const rewritten = latest.get(name) ?? {
+    const rewritten: SimulatedHistory = latest.get(name) ?? {
       conversations: [],
+      size: 0,
+      replayers: new Map(),
       input: rewrites.reduce((before, { proposal }) => withValues(before, proposal), this.input),
     };
     const missing = places.filter((place) => !rewritten.conversations[place]);
@@ -113,6 +123,7 @@ export class Simulator {
       const before = pickConversations(this.rewrite(rewrites.slice(0, -1), scenario, missing), missing);
       const after = last.lever.advisor.simulate?.(before, rewritten.input, scenario) ?? before;
       for (const [index, place] of missing.entries()) rewritten.conversations[place] = after[index];
+      rewritten.size += missing.length;
     }
     const made = (this.madeCounts.get(name) ?? 0) + missing.length;
     this.madeCounts.set(name, made);
@@ -120,7 +131,12 @@ export class Simulator {
     if (tradesQuality && made <= UNKEPT_REWRITES * this.ledger.length) return rewritten;
     latest.delete(name);
     latest.set(name, rewritten);
-    for (const old of [...latest.keys()].slice(0, -KEPT_HISTORIES)) latest.delete(old);
+    let kept = sum(Array.from(latest.values(), ({ size }) => size));
+    for (const [old, { size }] of latest) {
+      if (kept <= KEPT_HISTORIES * this.ledger.length) break;
+      latest.delete(old);
+      kept -= size;
+    }
     return rewritten;
   }
 
