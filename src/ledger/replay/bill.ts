@@ -30,18 +30,34 @@ export interface Observer {
 
 export type StepChange = "compacted" | "uncompacted" | "lapsed" | "kept_warm";
 
-export class Bill {
+export interface Bill {
+  usd: number;
+  readsFree: number;
+  compactions: number;
+  midTurn: number;
+  pings: number;
+  /** A context would refill so quickly, and so often, that a client gives up. */
+  thrashes: boolean;
+  /** The largest context that was compared with the point. Any point above this size gives the same bill. */
+  peak: number;
+}
+
+export class OpenBill {
   usd = 0;
   readsFree = 0;
   compactions = 0;
   midTurn = 0;
   pings = 0;
-  /** A context would refill so quickly, and so often, that a client gives up. */
   thrashes = false;
-  /** The largest context that was compared with the point. Any point above this size gives the same bill. */
   peak = 0;
 
   constructor(private readonly observer: Observer | undefined) {}
+
+  /** Returns a copy. The ahead-of-time compiler makes slower code for an object that leaves the walk. */
+  close(): Bill {
+    const { usd, readsFree, compactions, midTurn, pings, thrashes, peak } = this;
+    return { usd, readsFree, compactions, midTurn, pings, thrashes, peak };
+  }
 
   /** Bills a request on a row's terms. What it does not read from the cache is billed as the row's new text was. */
   sendPrompt(

@@ -8,7 +8,7 @@ import { CALL_TOKENS, PING_TOKENS } from "../../core/cost.ts";
 import { promptSize } from "../../core/prices.ts";
 import type { PlacedAside } from "./asides.ts";
 import type { Assumptions } from "./assumptions.ts";
-import { Bill, type Observer } from "./bill.ts";
+import { type Bill, type Observer, OpenBill } from "./bill.ts";
 import { FIVE_MINUTES, measureLifetime } from "./cache.ts";
 import { INSTRUCTION_TOKENS, RECOVERY_STEPS, TOKENS_PER_REREAD } from "./overhead.ts";
 import { type Pause, type Rules, SLACK } from "./policy.ts";
@@ -33,7 +33,7 @@ import {
 const MAX_REFILLS = 3;
 
 export class Walk {
-  private readonly bill: Bill;
+  private readonly bill: OpenBill;
   /** How much larger the replayed context is than the logged one. */
   private offset = 0;
   /** When the cache was last used, and how long it lasts from then. */
@@ -73,7 +73,7 @@ export class Walk {
     private readonly assumptions: Assumptions,
     private readonly observer?: Observer,
   ) {
-    this.bill = new Bill(observer);
+    this.bill = new OpenBill(observer);
   }
 
   run(): Bill {
@@ -102,7 +102,7 @@ export class Walk {
       this.touch(previous);
     }
     if (previous) this.passPause(previous, undefined, true);
-    return this.bill;
+    return this.bill.close();
   }
 
   /**
@@ -123,7 +123,7 @@ export class Walk {
       previous = row;
     }
     if (previous) this.passPause(previous, undefined, true);
-    return this.bill;
+    return this.bill.close();
   }
 
   /** Bills the first row and what precedes it, and returns that row. */
