@@ -11,9 +11,9 @@ import {
 } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { attempt, UserError } from "./errors.ts";
+import type { Env } from "./values.ts";
 
-/** During a watch: whether each file that was looked for is there. A missing one is not looked for again. */
-let watchedPaths: Map<string, boolean> | undefined;
+let watchedPaths: Set<string> | undefined;
 
 /** The text of a regular file, without a byte-order mark; undefined if there is no such file. */
 export function readText(path: string, maxBytes: number): string | undefined {
@@ -35,12 +35,27 @@ export function readBytes(path: string, maxBytes: number): Buffer | undefined {
 
 /** Runs `use`, and lists the files that it read whole or looked for. One watch can run at a time. */
 export async function watchReads<T>(use: () => Promise<T>): Promise<{ result: T; paths: string[] }> {
-  watchedPaths = new Map();
+  watchedPaths = new Set();
   try {
-    return { result: await use(), paths: [...watchedPaths.keys()] };
+    return { result: await use(), paths: [...watchedPaths] };
   } finally {
     watchedPaths = undefined;
   }
+}
+
+/**
+ * Caches a reading of settings for as long as a watch runs. A plan asks for them hundreds of times, and changes none. The
+ * result is shared, so it must not be modified.
+ */
+export function memoizedInWatch<T>(read: (cwd: string | undefined, env: Env) => T): typeof read {
+  const byWatch = new WeakMap<object, WeakMap<Env, Map<string | undefined, T>>>();
+  return (cwd, env) =>
+    watchedPaths
+      ? byWatch
+          .getOrInsertComputed(watchedPaths, () => new WeakMap())
+          .getOrInsertComputed(env, () => new Map())
+          .getOrInsertComputed(cwd, () => read(cwd, env))
+      : read(cwd, env);
 }
 
 /**
@@ -88,10 +103,8 @@ export function isInRepository(root: string, path: string): boolean {
 
 /** Whether a file exists. It throws for a file that would be unsafe to read whole. */
 function isPresent(path: string, maxBytes: number): boolean {
-  if (watchedPaths?.get(path) === false) return false;
-  watchedPaths?.set(path, true);
+  watchedPaths?.add(path);
   const stats = statSync(path, { throwIfNoEntry: false });
-  watchedPaths?.set(path, stats !== undefined);
   if (!stats) return false;
   if (!stats.isFile()) throw new UserError(`${path} is not a regular file`);
   if (stats.size > maxBytes) throw new UserError(`${path} is over the limit of ${maxBytes} bytes`);

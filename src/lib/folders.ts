@@ -1,5 +1,5 @@
 /** Lists folders one at a time, so that one which cannot be read hides only what is in it. */
-import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "./errors.ts";
 import { dig } from "./values.ts";
@@ -45,7 +45,6 @@ export function matchInFolder(top: string, glob: string, followSymlinks: boolean
     const count = linked.size;
     return !isDeep || linked.add(attempt(() => realpathSync.native(path))).size > count;
   };
-  // Most folders of settings do not exist, and a failed listing is slow.
-  if (skip || existsSync(top)) visit("", 0);
+  visit("", 0);
   return [...found];
 }

@@ -1,7 +1,7 @@
 /** Which of Claude Code's settings files there are, and which wins. The hook may load this, so it imports no schema. */
 import { join, resolve } from "node:path";
 import { attempt, messageOf } from "../../lib/errors.ts";
-import { readText } from "../../lib/files.ts";
+import { memoizedInWatch, readText } from "../../lib/files.ts";
 import { findCheckout } from "../../lib/git.ts";
 import { homeOf } from "../../lib/home.ts";
 import { MAX_SETTINGS_BYTES, readSettings } from "../../lib/settings-files.ts";
@@ -58,14 +58,16 @@ export function listSettingsFiles(cwd: string | undefined, env: Env): SettingsFi
   ];
 }
 
+export const readSettingsChain = memoizedInWatch((cwd, env) => readValidSettings(cwd, env, (values) => values));
+
 /**
  * Reads the settings as the client would. It ignores a whole file for one comment or trailing comma, or for a value on
  * which `validate` throws.
  */
-export function readSettingsChain<Values = Fields>(
+export function readValidSettings<Values>(
   cwd: string | undefined,
   env: Env,
-  validate = (values: Fields): Values => values as Values,
+  validate: (values: Fields) => Values,
 ): SettingsChain<Values> {
   const chain: SettingsChain<Values> = { layers: [], ignored: [], env };
   const managed = listManagedLayers(env).map(({ path, text }) => ({ scope: "managed" as const, path, text }));

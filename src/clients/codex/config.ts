@@ -1,6 +1,7 @@
 /** Which of Codex's config files there are, and which wins. */
 
 import { join } from "node:path";
+import { memoizedInWatch } from "../../lib/files.ts";
 import { findCheckout, findMainCheckout } from "../../lib/git.ts";
 import { findByFolder } from "../../lib/paths.ts";
 import { readSettings } from "../../lib/settings-files.ts";
@@ -33,7 +34,7 @@ export function readCodexConfig(env: Env): Fields {
  * Reads the layers that apply when Codex starts in `cwd`, highest precedence first. Without `cwd`, project files are
  * left out.
  */
-export function readConfigChain(cwd: string | undefined, env: Env): ConfigLayer[] {
+export const readConfigChain = memoizedInWatch((cwd, env): ConfigLayer[] => {
   const [user, path, root] = [readCodexConfig(env), findUserConfig(env), cwd && findCheckout(cwd)];
   const project = root && isFolderTrusted(user, root) && join(root, ".codex", "config.toml");
   const managed = listManagedLayers(env);
@@ -49,7 +50,7 @@ export function readConfigChain(cwd: string | undefined, env: Env): ConfigLayer[
     { scope: "user", path, values: user },
     ...managed.filter(({ scope }) => scope === "system"),
   ];
-}
+});
 
 export function findValue(chain: ConfigLayer[], ...keys: string[]): ChosenValue | undefined {
   const layer = chain.find(({ values }) => dig(values, ...keys) !== undefined);

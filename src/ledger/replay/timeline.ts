@@ -133,6 +133,22 @@ export function findTimeline(thread: Thread, prices: Prices | undefined): Replay
   return timeline;
 }
 
+/** The totals of a calm stretch from its row `first` up to the last row of at most `size`. Its last row must be larger. */
+export function cutStretch({ rows }: ReplayTimeline, first: ReplayRow, size: number): CalmTotals {
+  const whole = first.stretch as CalmTotals;
+  let next = first.index + 1;
+  while (next < whole.last.index && (rows[next] as ReplayRow).size <= size) next++;
+  const rest = (rows[next] as ReplayRow).stretch as CalmTotals;
+  return {
+    last: rows[next - 1] as ReplayRow,
+    input: whole.input - rest.input,
+    write: whole.write - rest.write,
+    hourWrite: whole.hourWrite - rest.hourWrite,
+    read: whole.read - rest.read,
+    output: whole.output - rest.output,
+  };
+}
+
 function buildTimeline(thread: Thread, prices: Prices | undefined): ReplayTimeline {
   const firstBilled = Math.min(1, thread.earlier.length);
   const steps = firstBilled ? [...thread.earlier.slice(-1), ...thread.steps] : thread.steps;

@@ -17,6 +17,7 @@ import {
   ASKS,
   type CalmTotals,
   COMPACTED,
+  cutStretch,
   IN_TURN,
   MISSED,
   OPENS,
@@ -81,8 +82,9 @@ export class Walk {
     let previous = this.begin();
     for (let index = 1; previous && index < rows.length; index = previous.index + 1) {
       const row = rows[index] as ReplayRow;
-      if (row.stretch && index > this.lastRereadRow && this.passStretch(row, row.stretch)) {
-        previous = row.stretch.last;
+      const passed = row.stretch && index > this.lastRereadRow ? this.passStretch(row, row.stretch) : undefined;
+      if (passed) {
+        previous = passed;
       } else {
         const stays = !(row.flags & COMPACTED) || this.keepsCompaction(row, previous);
         const isCompacted = this.passPause(previous, row, stays);
@@ -161,31 +163,26 @@ export class Walk {
     return this.rules.cacheMilliseconds ?? measureLifetime(lifetime);
   }
 
-  /** Bills a calm stretch at once, unless a compaction or a price step falls inside it. */
-  private passStretch(row: ReplayRow, { last, input, write, hourWrite, read, output }: CalmTotals): boolean {
+  /** Bills a calm stretch at once, up to a compaction or a price step inside it. Returns the last row that it billed. */
+  private passStretch(row: ReplayRow, stretch: CalmTotals): ReplayRow | undefined {
     const { offset } = this;
     const { tariff } = row;
+    const limit = Math.min(this.findLimit(), row.size + offset <= tariff.longAbove ? tariff.longAbove : Infinity);
+    if (this.observer || row.read + offset < 0 || row.size + offset > limit) return undefined;
+    const { last, input, write, hourWrite, read, output } =
+      stretch.last.size + offset > limit ? cutStretch(this.timeline, row, limit - offset) : stretch;
     const largest = last.size + offset;
-    const crossesPriceStep = row.size + offset <= tariff.longAbove && largest > tariff.longAbove;
-    if (this.observer || crossesPriceStep || row.read + offset < 0 || this.isTooLarge(largest)) return false;
     const lifetime = this.findLifetime(row);
     const forHour = lifetime === row.lifetime ? hourWrite : lifetime === "1h" ? write : 0;
-    this.bill.charge(
-      tariff,
-      largest,
-      row.count,
-      input,
-      write,
-      forHour,
-      read + offset * (last.index - row.index + 1),
-      output,
-    );
-    return true;
+    const shifted = read + offset * (last.index - row.index + 1);
+    this.bill.charge(tariff, largest, row.count, input, write, forHour, shifted, output);
+    this.bill.peak = Math.max(this.bill.peak, largest);
+    return last;
   }
 
-  private isTooLarge(size: number): boolean {
-    if (size > this.bill.peak) this.bill.peak = size;
-    return size > (this.rules.point ?? Infinity) || (size > this.ceiling && this.offset > 0);
+  /** The size that a context cannot pass without a compaction. */
+  private findLimit(): number {
+    return Math.min(this.rules.point ?? Infinity, this.offset > 0 ? this.ceiling : Infinity);
   }
 
   /**
@@ -419,7 +416,8 @@ export class Walk {
 
   /** Bills a step, and compacts first if it would be too large. The summary finds the cache as the step would have. */
   private takeStep(row: ReplayRow, previous: ReplayRow, size: number, read: number): void {
-    if (!this.isTooLarge(size)) {
+    this.bill.peak = Math.max(this.bill.peak, size);
+    if (size <= this.findLimit()) {
       this.sendStep(row, size, read);
       return;
     }

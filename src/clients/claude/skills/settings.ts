@@ -5,7 +5,7 @@ import { countNewlines } from "../../../lib/text.ts";
 import type { Env, Fields } from "../../../lib/values.ts";
 import type { SettingCause, Sourced } from "../../../skills/capability.ts";
 import { claudeHome } from "../home.ts";
-import { findSetting, findVariable, readClaudeState, readSettingsChain, type SettingsChain } from "../precedence.ts";
+import { findSetting, findVariable, readClaudeState, readValidSettings, type SettingsChain } from "../precedence.ts";
 
 const Override = Type.Union(
   (["on", "name-only", "user-invocable-only", "off"] as const).map((word) => Type.Literal(word)),
@@ -34,7 +34,7 @@ export interface ListingSettings extends SettingsChain<Values> {
 }
 
 export function loadSettings(cwd: string, env: Env): ListingSettings {
-  return { ...readSettingsChain(cwd, env, validate), cwd, home: claudeHome(env), state: readClaudeState(cwd, env) };
+  return { ...readValidSettings(cwd, env, validate), cwd, home: claudeHome(env), state: readClaudeState(cwd, env) };
 }
 
 export function readListingSetting<Key extends keyof Values>(
