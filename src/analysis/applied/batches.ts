@@ -82,8 +82,6 @@ export async function runBatches<Result>(memos: Memos, jobs: { facts: unknown; r
     jobs.map(({ facts, run }) => {
       const key = hash(facts);
       const kept = known.get(key);
-      // The runtime would let the conversations of several batches pile up before it collects them.
-      if (!kept && isChanged) Bun.gc(true);
       isChanged ||= !kept;
       const made = kept ?? run();
       known.delete(key);

@@ -15,7 +15,18 @@ export async function planExport(
   project: Project<Config>,
   scope: LogScope & TimeLimits,
 ): Promise<ExportedPlan> {
-  const plan = exportPlan(await forecast(ledger, project, scope));
-  const request = { config: findPlanConfig(project, scope), env: Bun.env, selection: {} };
-  return { ...plan, offers: await priceOffers(openPlanSource(ledger, scope), request) };
+  const source = openPlanSource(ledger, scope);
+  const plan = exportPlan(await forecast(ledger, project, scope, { selection: {} }, source));
+  releaseSamples();
+  const offers = await priceOffers(source, { config: findPlanConfig(project, scope), env: Bun.env, selection: {} });
+  releaseSamples();
+  return { ...plan, offers };
+}
+
+/**
+ * The runtime lets garbage grow to twice what it last found alive, which after a search is the search's samples. The
+ * export's next stage would then take 100 MB more on a long history.
+ */
+function releaseSamples(): void {
+  Bun.gc(true);
 }

@@ -54,8 +54,8 @@ export async function forecast(
   project: Project<Config>,
   scope: LogScope & TimeLimits,
   wishes: Pick<PlanRequest, "selection" | "billing" | "isDetailed"> = { selection: {} },
+  source = openPlanSource(opened, scope),
 ): Promise<Forecast> {
-  const source = openPlanSource(opened, scope);
   const { summaries } = source;
   const bill = sumBill(source);
   const request = { ...wishes, config: findPlanConfig(project, scope), env: Bun.env };

@@ -71,7 +71,9 @@ export function openPlanSource(
   const reachable = conversations.filter(({ isInApp }) => !isInApp);
   for (const [listed, own] of totals.listWithin(reachable, limits)) {
     const { loadThreads, revision, ...facts } = listed;
-    if (own.rows.length > 0) listings.set({ ...facts, totals: own }, listed);
+    // A plan needs only the prefix's causes. The others name every file that was read, and would double its memory.
+    const causes = { ...own.causes, parts: own.causes.parts.filter(([cause]) => cause === "prefix") };
+    if (own.rows.length > 0) listings.set({ ...facts, totals: { ...own, causes } }, listed);
   }
   return {
     summaries: [...listings.keys()],

@@ -1,7 +1,6 @@
 /** The sources that are to be merged. They wait in a temporary file, and are loaded one at a time. */
 
 import { readSync } from "node:fs";
-import { collectIfLarge } from "../../lib/memory.ts";
 import { openNamelessFile } from "../../lib/write.ts";
 import type { AnySource } from "./export-file.ts";
 import type { ExportSource } from "./export-format.ts";
@@ -41,7 +40,6 @@ export class Collection {
     const ids = source.origin === "version 1" ? [] : source.conversations.map(({ id }) => id);
     const label = entry.label && `label ${foldLabel(entry.label)}`;
     for (const link of [entry.machine, entry.person, label, ...ids]) if (link) this.link(entry, link);
-    collectIfLarge();
     return undefined;
   }
 
@@ -57,7 +55,6 @@ export class Collection {
           if (entry.origin === "version 1") marks.add(mark);
           if (marks.has(mark)) this.link(entry, mark);
         }
-        collectIfLarge();
       }
     }
     return [...Map.groupBy(this.entries.toSorted(compareEntries), (entry) => this.findRoot(entry)).values()];

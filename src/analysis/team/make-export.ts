@@ -8,7 +8,6 @@ import type { LogScope } from "../../ledger/read.ts";
 import type { TimeLimits } from "../../ledger/threads.ts";
 import type { Config } from "../../levers/table.ts";
 import { addDays, dayOf, findLocalTime } from "../../lib/local-time.ts";
-import { collectIfLarge } from "../../lib/memory.ts";
 import { shortHash } from "../../lib/text.ts";
 import type { Env } from "../../lib/values.ts";
 import { countLines, type DecisionLine, type DecisionLog } from "../../store/log-reader.ts";
@@ -80,7 +79,6 @@ export async function makeSource(
       levers: isLocal ? sumLevers(conversation, { ...evidence, log }, reporters) : undefined,
       member: member && { ...member, cohort: cohorts.getOrInsert(nameCohort(conversation), cohorts.size) },
     });
-    collectIfLarge();
   }
   for (const [id, logged] of lines) {
     const spent = own.get(id) ?? [];

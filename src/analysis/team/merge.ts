@@ -2,7 +2,6 @@
 import { Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import { mergeSpendRows } from "../../ledger/spend.ts";
-import { collectIfLarge } from "../../lib/memory.ts";
 import { addUp } from "../../lib/statistics.ts";
 import type { ExportedPlan } from "../forecast/exported-plan.ts";
 import { listLeverTotals, listPeople, mergeSummaries, type Reporters, type ReportSummary } from "../report/summary.ts";
@@ -72,7 +71,6 @@ function countGroup(entries: CollectedHistory[], terms: MergeTerms): Share[] {
   const [requests, days] = [new RequestCounter(), new DayCounter()];
   const hasOlder = entries.at(-1)?.origin === "version 1";
   const counted = entries.map((entry) => {
-    collectIfLarge();
     const source = entry.load();
     const label = entry.origin === "telemetry" ? undefined : entry.label && foldLabel(entry.label);
     const { added, twin } = days.count(entry.name, label, hasOlder ? listDayRows(source) : []);

@@ -2,10 +2,11 @@
 import type { Aside, Conversation, Thread } from "../../core/ledger.ts";
 import { listRequests } from "../../core/ledger.ts";
 import { costOfRequest, type Prices, plainId } from "../../core/prices.ts";
-import { chargeThreads, type Payment, splitCost, UNPAID } from "../../ledger/causes.ts";
+import { type CauseId, chargeThreads, type Payment, splitCost, UNPAID } from "../../ledger/causes.ts";
 import { type Spend, startSpend } from "../../ledger/spend.ts";
 import { cutThread } from "../../ledger/threads.ts";
 import { dayOf } from "../../lib/local-time.ts";
+import { memoized } from "../../lib/memoize.ts";
 import { sum } from "../../lib/statistics.ts";
 import { findPartWords } from "../report/cause-words.ts";
 import type { CauseCost, ExportedRequestKind, ExportedRun, RequestRow } from "./export-format.ts";
@@ -17,6 +18,11 @@ export type KindIndex = (kind: ExportedRequestKind) => number;
 export const [KEY, TIME, KIND, USD] = [0, 1, 2, 8] as const;
 const UNEXPLAINED = "other.unexplained";
 const POOLS = [0, 1, 2] as const;
+
+/** A part that we have no words for is a name of the user's, so it is left out. */
+const nameCause = memoized((cause: CauseId) =>
+  memoized((part: string) => `${cause}.${findPartWords(cause, part) ? part : ""}`),
+);
 
 export function packRuns(conversation: Conversation, indexKind: KindIndex): ExportedRun[] {
   const { id, threads, prices } = conversation;
@@ -155,7 +161,7 @@ function splitCauses(
     };
     chargeThreads(threads, pay, ({ cause, part }, usd) => {
       if (!usd) return;
-      const cost = costs.getOrInsertComputed(`${cause}.${findPartWords(cause, part) ? part : ""}`, () => [0, 0, 0]);
+      const cost = costs.getOrInsertComputed(nameCause(cause)(part), () => [0, 0, 0]);
       cost[pool as 0] += usd;
     });
   }

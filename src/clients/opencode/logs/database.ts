@@ -7,7 +7,6 @@ import { cleanPath } from "../../../core/logged-names.ts";
 import type { Log, Logs, ReadingEnd, ReadingOptions } from "../../../core/logs.ts";
 import { contextAfter } from "../../../core/prices.ts";
 import { attempt } from "../../../lib/errors.ts";
-import { collectIfLarge } from "../../../lib/memory.ts";
 import { asFields, asList, dig, type Fields } from "../../../lib/values.ts";
 import { withReadOnly } from "../../shared/logs/read-only.ts";
 import { measureValue } from "../../shared/logs/texts.ts";
@@ -46,8 +45,6 @@ interface OpenSession {
 }
 
 const BATCH_ROWS = 32;
-/** Garbage is collected at this much memory, since every row that is fetched becomes garbage. */
-const MEMORY_LIMIT_BYTES = 200e6;
 const START: Mark = { count: 0, checksum: 0, seq: -1 };
 const PROMPT = { role: "user" };
 
@@ -81,7 +78,6 @@ function readFamily(log: Log, { emit, wantsText, after }: ReadingOptions): Readi
       marks[major] = (major === 1 ? readMessages : readRows)(reading, marks[major] ?? START);
     position[session.id] = marks;
     states.set(session.id, reader.state);
-    collectIfLarge(MEMORY_LIMIT_BYTES);
   }
   return { position: JSON.stringify(position), state: states, ...countSkippedRows([...states.values()]) };
 }
