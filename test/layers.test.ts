@@ -108,3 +108,18 @@ test("installing, probing, checking and dispatching name none of the read gate's
 test("no module awaits at its top level", () => {
   expect(FILES.filter((file) => /^((export )?(const|let) [^=]*= \(?)?await /m.test(textOf(file)))).toEqual([]);
 });
+
+// The collector counts the parsers' 32 MB as alive, and would let a report's garbage grow to twice that.
+test("a report and a forecast do not import the parsers", () => {
+  const transpiler = new Bun.Transpiler({ loader: "ts" });
+  const listStatic = (file) =>
+    transpiler
+      .scanImports(textOf(file).replaceAll(' with { type: "macro" }', ""))
+      .filter(({ kind, path }) => kind === "import-statement" && /^\..*\.ts$/.test(path))
+      .map(({ path }) => posix.join(posix.dirname(file), path));
+  const ofLevers = FILES.filter((file) => /^levers\/[^/]+\/(report|advisor|note-taker|notes)\.ts$/.test(file));
+  const reached = new Set(["cli/report.ts", "cli/forecast.ts", "analysis/log-thread.ts", ...ofLevers]);
+  for (const file of reached) for (const target of listStatic(file)) reached.add(target);
+  expect(reached).toContain("lib/json-scanner.ts");
+  expect(reached).not.toContain("lib/parsers.ts");
+});

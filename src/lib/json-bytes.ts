@@ -3,6 +3,7 @@
  * Positions end in `| 0`, without which the ahead-of-time compiler passes them around as floating-point numbers.
  */
 import { attempt } from "./errors.ts";
+import { parseUsualTime } from "./time-bytes.ts";
 
 /** Two views of the same bytes, and the position at which a search gives up. */
 export interface Bytes {
@@ -21,13 +22,6 @@ const BACKSLASH = 92;
 const LETTER_U = 117;
 /** Past this many bytes, the runtime's own search for the closing quote is faster than our loop. */
 const NEAR_BYTES = 48;
-
-/** An ISO time in UTC. Each digit is the largest that can stand in its place. */
-const USUAL_TIME = Buffer.from("9999-19-39T29:59:59.999Z");
-const [ZERO, NINE] = [48, 57];
-
-/** The hour of the time that was read last: its digits as one number, and its start. */
-const latestHour = { digits: -1, time: 0 };
 
 /** A text that was only measured. It can be decoded until the bytes that it was read from are reused. */
 export class LongText {
@@ -50,20 +44,9 @@ export class LongText {
     return bytes.includes("\\u");
   }
 
-  /** What `Date.parse` gives for the text. A log has a time in every row, so the usual form is read from the bytes. */
+  /** What `Date.parse` gives for the text. */
   parseTime(): number {
-    const { buffer, start } = this;
-    const isUsual = this.end - start === USUAL_TIME.length && matchesDigits(buffer, start, USUAL_TIME);
-    if (!isUsual) return Date.parse(this.toString());
-    const day =
-      1e4 * readDigits(buffer, start, 4) + 100 * readDigits(buffer, start + 5, 2) + readDigits(buffer, start + 8, 2);
-    const hour = 100 * day + readDigits(buffer, start + 11, 2);
-    if (hour !== latestHour.digits) {
-      latestHour.digits = hour;
-      latestHour.time = Date.parse(`${buffer.toString("latin1", start, start + 13)}:00:00.000Z`);
-    }
-    const seconds = 60 * readDigits(buffer, start + 14, 2) + readDigits(buffer, start + 17, 2);
-    return latestHour.time + 1000 * seconds + readDigits(buffer, start + 20, 3);
+    return parseUsualTime(this.buffer, this.start, this.end) ?? Date.parse(this.toString());
   }
 
   /** The first `count` characters. */
@@ -164,22 +147,6 @@ export function decodeString(buffer: Buffer, start: number, end: number, length:
   const json =
     buffer[end] === QUOTE ? buffer.toString("utf8", start - 1, end + 1) : `"${buffer.toString("utf8", start, end)}"`;
   return attempt(() => JSON.parse(json)) ?? json.slice(1, -1);
-}
-
-/** Whether the bytes equal a pattern, in which a digit also stands for any smaller one. */
-function matchesDigits(buffer: Buffer, start: number, pattern: Buffer): boolean {
-  for (let index = 0; index < pattern.length; index++) {
-    const byte = buffer[start + index] as number;
-    const most = pattern[index] as number;
-    if (byte > most || byte < (most >= ZERO && most <= NINE ? ZERO : most)) return false;
-  }
-  return true;
-}
-
-export function readDigits(buffer: Buffer, start: number, count: number): number {
-  let value = 0;
-  for (let index = 0; index < count; index++) value = 10 * value + (buffer[start + index] as number) - ZERO;
-  return value;
 }
 
 /** The bytes of the escape or the UTF-8 character that starts here. */

@@ -9,6 +9,7 @@ import { historyPath } from "../../src/ledger/history/database.ts";
 import { withHistory } from "../../src/ledger/history/open.ts";
 import { loadConversation } from "../../src/ledger/listing.ts";
 import { readLedger } from "../../src/ledger/read.ts";
+import { sumConversation } from "../../src/ledger/totals.ts";
 import { sum } from "../../src/lib/statistics.ts";
 import { BINARY, Repo } from "../support/repo.ts";
 import { jsonl } from "../support/transcripts.ts";
@@ -347,4 +348,31 @@ test.each([
     );
   expect(listDays("")).toEqual(["2026-03-08", "2026-03-09"]);
   expect(listDays(" --since 2026-03-09")).toEqual(["2026-03-09"]);
+});
+
+test("a conversation with subagents and running totals is summed as it is read", async () => {
+  const { env, write } = openHome();
+  write("a", [answer("1", 1), totals(500, 30)]);
+  write("agent-1", [answer("2", 2, { isSidechain: true })], ".claude/projects/p/a/subagents");
+  await withHistory({}, { ...readers, env }, ({ list, totals: stored }) => {
+    const [listed] = list().conversations;
+    const expected = sumConversation(loadConversation(listed));
+    expect(sum(expected.rows.map(({ output_tokens }) => output_tokens))).toBe(30);
+    const loadThreads = () => expect.unreachable("the totals were not stored");
+    expect(stored.find({ ...listed, loadThreads })).toEqual(JSON.parse(JSON.stringify(expected)));
+  });
+});
+
+test("a log that needs PowerShell's parser gets its notes, although the parser starts late", async () => {
+  const { env, write } = openHome();
+  const call = answer("1", 1, { cwd: "D:\\work" });
+  call.message.content = [{ type: "tool_use", id: "t", name: "PowerShell", input: { command: "Get-Content a.go" } }];
+  const content = [{ type: "tool_result", tool_use_id: "t", content: "line\n".repeat(600) }];
+  write("a", [call, { type: "user", message: { content } }, answer("2", 2)]);
+  const notes = await withHistory({}, { ...readers, env }, async ({ list, takeNotes }) => {
+    const [listed] = list().conversations;
+    await takeNotes(["read_gate"], [listed]);
+    return listed.loadThreads()[0].steps[0].added.flatMap((item) => item.notes?.read_gate ?? []);
+  });
+  expect(notes).toMatchObject([{ kind: "read", via: "shell", paths: ["D:\\work\\a.go"], lines: 600 }]);
 });

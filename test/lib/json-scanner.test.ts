@@ -135,3 +135,39 @@ test("nesting of any depth overflows no stack", () => {
   expect(scanBetweenLines(Buffer.from(`{"typo":${deep},"id":1}`))).toEqual({ id: 1 });
   expect(() => scanBetweenLines(Buffer.from(`{"text":${deep}}`))).not.toThrow();
 });
+
+const measure = (json) => scanBetweenLines(Buffer.from(`{"text":${json}}`)).text;
+
+test("a measured time is what Date.parse gives", () => {
+  const usual = fc.date({ min: new Date(0), max: new Date(4e12), noInvalidDate: true }).map((one) => one.toISOString());
+  const damaged = fc
+    .tuple(usual, fc.nat(23), fc.constantFrom(..."0123456789-:.TZ z+é"))
+    .map(([time, index, character]) => time.slice(0, index) + character + time.slice(index + 1));
+  const examples = [
+    "2026-03-01T24:30:00.000Z",
+    "2026-03-01T24:00:00.000Z",
+    "2026-02-31T10:00:00.000Z",
+    "",
+    "2026-03-01",
+  ];
+  const check = (time) => expect(measure(JSON.stringify(time)).parseTime()).toBe(Date.parse(time));
+  return fc.assert(fc.property(fc.oneof(usual, damaged), check), { ...SEARCH, examples: examples.map((one) => [one]) });
+});
+
+test("a measured text never denies a character that it has, however that is spelled", () => {
+  const check = (value, choice) => {
+    const held = measure(spell(value, () => choice));
+    for (const character of ["é", "語", "😀", "a"].filter((one) => value.includes(one)))
+      expect(held.mayHoldAny(`?${character}`)).toBe(true);
+  };
+  expect(measure('"No mark.\\n"').mayHoldAny("?？")).toBe(false);
+  return fc.assert(fc.property(text, fc.constantFrom(5, 11), check), SEARCH);
+});
+
+test("* stands for the fields that a shape does not name", () => {
+  const fields = scanBetweenLines(
+    Buffer.from('{"id":"a","b":{"c":"four"}}'),
+    createScanner({ id: "parse", "*": "measure" }),
+  );
+  expect([fields.id, fields.b.c instanceof LongText, fields.b.c.length]).toEqual(["a", true, 4]);
+});

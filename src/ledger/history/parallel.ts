@@ -41,6 +41,8 @@ const BYTES_PER_THREAD = 16e6;
 const NOTES_FACTOR = 4;
 /** Each thread takes about 50 MB. */
 const MAX_THREADS = 3;
+/** Nothing of a group is saved, or shown as progress, until all of it is read. */
+const MOST_GROUP_BYTES = 100e6;
 
 /**
  * Reads the logs, and calls `receive` for each. `entry` is a worker script that calls `serveReadings` with the same
@@ -56,8 +58,9 @@ export async function readInParallel(
     sum(tasks.map(({ log, levers }) => log.size * (levers.length > 0 ? NOTES_FACTOR : 1))) / BYTES_PER_THREAD,
   );
   const threads = Math.max(1, Math.min(MAX_THREADS, availableParallelism(), worthwhile, tasks.length));
-  const length = entry ? threads - 1 : 0;
-  const workers = Array.from({ length }).flatMap(() => attempt(() => new Worker(entry as string)) ?? []);
+  const workers = entry
+    ? Array.from({ length: threads - 1 }).flatMap(() => attempt(() => new Worker(entry)) ?? [])
+    : [];
   const groups = groupTasks(tasks, readers, workers.length + 1);
   const job: Job = { groups, counter: new Int32Array(new SharedArrayBuffer(4)) };
   const waiting = new Set(groups.keys());
@@ -99,12 +102,12 @@ export async function serveReadings({ groups, counter }: Job, readers: Readers):
   }
 }
 
-/** Groups each conversation's logs, the largest group first. One that would leave the other threads waiting is split. */
+/** Groups each conversation's logs, the largest group first. One that is too large, or would leave the other threads waiting, is split. */
 function groupTasks(tasks: ReadingTask[], { clients }: Readers, threads: number): ReadingTask[][] {
   const measure = (group: ReadingTask[]): number => sum(group.map(({ log }) => log.size));
   const findGroup = ({ log }: ReadingTask): string =>
     clients.find(({ id }) => id === log.client)?.logs.findGroup?.(log.path) ?? log.path;
-  const mostBytes = measure(tasks) / threads;
+  const mostBytes = Math.min(MOST_GROUP_BYTES, measure(tasks) / threads);
   const sorted = sortLogs(tasks.map((task) => ({ ...task.log, task }))).map(({ task }) => task);
   return [...Map.groupBy(sorted, findGroup).values()]
     .flatMap((group) => (measure(group) > mostBytes ? group.map((task) => [task]) : [group]))
