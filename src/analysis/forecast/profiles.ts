@@ -27,6 +27,7 @@ export type Billing = (typeof BILLINGS)[number];
 
 /** A history of which nothing is loaded yet. */
 export interface PlanSource {
+  /** Their totals hold only the causes that are in the prefix. */
   summaries: Summary[];
   /** The profiles whose subscriptions' meters are known. */
   meters: LearnedMeter[];

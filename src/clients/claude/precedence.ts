@@ -58,6 +58,7 @@ export function listSettingsFiles(cwd: string | undefined, env: Env): SettingsFi
   ];
 }
 
+/** Reads the settings without checking their values. The result may be shared, so it must not be modified. */
 export const readSettingsChain = memoizedInWatch((cwd, env) => readValidSettings(cwd, env, (values) => values));
 
 /**

@@ -102,7 +102,10 @@ export async function serveReadings({ groups, counter }: Job, readers: Readers):
   }
 }
 
-/** Groups each conversation's logs, the largest group first. One that is too large, or would leave the other threads waiting, is split. */
+/**
+ * Groups each conversation's logs, the largest group first. One that is too large, or would leave the other threads
+ * waiting, is split.
+ */
 function groupTasks(tasks: ReadingTask[], { clients }: Readers, threads: number): ReadingTask[][] {
   const measure = (group: ReadingTask[]): number => sum(group.map(({ log }) => log.size));
   const findGroup = ({ log }: ReadingTask): string =>
