@@ -7,12 +7,11 @@ import type { Project } from "../../core/project.ts";
 import type { AdvisorInput } from "../../ledger/advisor.ts";
 import type { Summary } from "../../ledger/totals.ts";
 import { type Config, LEVERS } from "../../levers/table.ts";
-import { sum } from "../../lib/statistics.ts";
 import { openUser } from "../../project/user.ts";
 import { assessLever, isNamed, isWorthwhile, type LeverAssessment, skipLever } from "./client-plan.ts";
 import { loadAdvisedLevers } from "./levers.ts";
 import type { PlanRequest, PlanSource } from "./profiles.ts";
-import { countSteps, type Draw, drawAll, drawSample, sumCost } from "./sample.ts";
+import { countSteps, type Draw, drawAll, drawSample, sumCosts } from "./sample.ts";
 import type { AdvisedLever } from "./simulator.ts";
 import { type LoadedDraw, Study } from "./study.ts";
 
@@ -110,7 +109,7 @@ function drawProfile(
 ): DrawnProfile {
   const all = drawAll(input.summaries);
   const steps = countSteps(source.summaries);
-  const [own, bill] = [sum(input.summaries.map(sumCost)), sum(source.summaries.map(sumCost))];
+  const [own, bill] = [sumCosts(input.summaries), sumCosts(source.summaries)];
   const draw = (budget: SampleBudget): Draw[] =>
     steps <= budget.whole ? all : drawSample(all, Math.max(budget.least, (budget.steps * own) / (bill || 1)));
   const [large, small] = [draw(REPLAY_BUDGET), draw(NOTES_BUDGET)];

@@ -13,14 +13,13 @@ import { cutToPeriod, type TimeLimits } from "../../ledger/threads.ts";
 import type { Summary } from "../../ledger/totals.ts";
 import type { Config } from "../../levers/table.ts";
 import { memoized } from "../../lib/memoize.ts";
-import { sum } from "../../lib/statistics.ts";
 import type { Env } from "../../lib/values.ts";
 import { openUser } from "../../project/user.ts";
 import type { OpenLedger } from "../ledger.ts";
 import { learnMeters } from "../meter/learn.ts";
 import type { LeverSelection } from "./client-plan.ts";
 import { type LoadedSamples, loadSamples, type ProfileInput } from "./load-samples.ts";
-import { sumCost } from "./sample.ts";
+import { sumCosts } from "./sample.ts";
 
 export const BILLINGS = ["api", "subscription"] as const;
 export type Billing = (typeof BILLINGS)[number];
@@ -156,9 +155,5 @@ export async function listProfiles(
       );
     }),
   );
-  return found.flat().sort((a, b) => sumBill(b.input) - sumBill(a.input));
-}
-
-function sumBill({ summaries }: ProfileSample["input"]): number {
-  return sum(summaries.map(sumCost));
+  return found.flat().sort((a, b) => sumCosts(b.input.summaries) - sumCosts(a.input.summaries));
 }

@@ -20,6 +20,10 @@ export function sumCost({ totals }: Summary): number {
   return sum(totals.rows.map(({ cost_usd }) => cost_usd ?? 0));
 }
 
+export function sumCosts(summaries: Summary[]): number {
+  return sum(summaries.map(sumCost));
+}
+
 export function countSteps(summaries: Summary[]): number {
   return sum(summaries.map(({ totals }) => totals.steps));
 }

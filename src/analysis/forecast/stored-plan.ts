@@ -11,8 +11,7 @@ import type { Summary } from "../../ledger/totals.ts";
 import { watchReads } from "../../lib/files.ts";
 import { dayOf } from "../../lib/local-time.ts";
 import { digestSources } from "../../lib/source-digest.ts" with { type: "macro" };
-import { sum } from "../../lib/statistics.ts";
-import { countSteps, sumCost } from "./sample.ts";
+import { countSteps, sumCosts } from "./sample.ts";
 
 interface StoredPlan<Plan> {
   /** The files that were read or looked for while the plan was made. */
@@ -39,7 +38,7 @@ export async function reusePlan<Plan>(
   const steps = countSteps(summaries);
   if (steps < LEAST_STEPS) return make();
   const key = `plan ${JSON.stringify(question)}`;
-  const sizes = [sum(summaries.map(sumCost)), steps];
+  const sizes = [sumCosts(summaries), steps];
   const variables = listLastingVariables(Bun.env);
   const facts = JSON.stringify([CODE, PRICES_DATE, dayOf(Date.now()), settings, variables, describeHabits(summaries)]);
   const executables = CLIENTS.flatMap((client) => findClient(client, Bun.env) ?? []);

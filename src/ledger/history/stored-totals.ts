@@ -55,7 +55,7 @@ export class StoredTotals {
     return this.renew(listed, this.fetch([listed]).get(listed.id));
   }
 
-  /** Calls `findWithin` for each conversation. It fetches many in one query, since each query locks the file anew. */
+  /** Lists the totals within the limits. It fetches many in one query, since each query locks the file anew. */
   *listWithin(
     conversations: ListedConversation[],
     limits: TimeLimits,
@@ -63,20 +63,8 @@ export class StoredTotals {
     for (let first = 0; first < conversations.length; first += BATCH_LENGTH) {
       const batch = conversations.slice(first, first + BATCH_LENGTH);
       const stored = this.fetch(batch);
-      for (const listed of batch)
-        yield [listed, this.findWithin(listed, limits, this.renew(listed, stored.get(listed.id)))];
+      for (const listed of batch) yield [listed, cutTotals(listed, this.renew(listed, stored.get(listed.id)), limits)];
     }
-  }
-
-  /** The totals of the requests within the limits. Only a conversation that crosses one of them is loaded. */
-  findWithin(listed: ListedConversation, limits: TimeLimits, whole = this.find(listed)): ConversationTotals {
-    const { since = -Infinity, until = Infinity } = limits;
-    const { start, end, rows } = whole;
-    const isDated = start !== null && end !== null && rows.every(({ day }) => day !== "undated");
-    if ((since === -Infinity && until === Infinity) || (isDated && start >= since && end < until)) return whole;
-    const isOutside = start === null || end === null || end < since || start >= until;
-    const threads = isOutside ? [] : cutToPeriod(listed.loadThreads(), limits);
-    return sumConversation({ ...listed, threads });
   }
 
   save(): void {
@@ -100,6 +88,17 @@ export class StoredTotals {
     if (this.unsaved.length >= BATCH_LENGTH) this.save();
     return totals;
   }
+}
+
+/** Cuts a conversation's totals to the limits. Only a conversation that crosses one of them is loaded. */
+function cutTotals(listed: ListedConversation, whole: ConversationTotals, limits: TimeLimits): ConversationTotals {
+  const { since = -Infinity, until = Infinity } = limits;
+  const { start, end, rows } = whole;
+  const isDated = start !== null && end !== null && rows.every(({ day }) => day !== "undated");
+  if ((since === -Infinity && until === Infinity) || (isDated && start >= since && end < until)) return whole;
+  const isOutside = start === null || end === null || end < since || start >= until;
+  const threads = isOutside ? [] : cutToPeriod(listed.loadThreads(), limits);
+  return sumConversation({ ...listed, threads });
 }
 
 /** The fingerprint has the local clock's time at the conversation's start and end, so it changes with the time zone. */

@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import { endsInQuestion } from "../../../core/compaction.ts";
 import type { ContextText, LogEvent } from "../../../core/logs.ts";
 import { asCount, asFields, asList, asText, type Fields, isFields } from "../../../lib/values.ts";
-import { joinTexts, measureValue } from "../../shared/logs/texts.ts";
+import { joinTexts, measureValue, parseTime } from "../../shared/logs/texts.ts";
 import { addResult, describeCall, type PendingCalls } from "../../shared/logs/tool-calls.ts";
 import { PI_TOOLS } from "../tools.ts";
 import { type PrefixState, readSystemMessage } from "./prefix.ts";
@@ -49,10 +49,6 @@ export function readMessage(message: Fields, logged: unknown, context: ContextSt
     default:
       addText("other", "hook", joinTexts(message.content).length, context, events);
   }
-}
-
-export function parseTime(timestamp: unknown): number {
-  return Date.parse(asText(timestamp) ?? "");
 }
 
 export function addText(

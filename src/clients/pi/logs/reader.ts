@@ -4,9 +4,9 @@ import type { LogEvent, Purpose, UsageRecord } from "../../../core/logs.ts";
 import { forEachRow } from "../../../lib/json-lines.ts";
 import { asCount, asText, type Fields, isFields } from "../../../lib/values.ts";
 import type { RowReader } from "../../shared/logs/json-logs.ts";
-import { joinTexts } from "../../shared/logs/texts.ts";
+import { joinTexts, parseTime } from "../../shared/logs/texts.ts";
 import { forgetInputs } from "../../shared/logs/tool-calls.ts";
-import { addText, type ContextState, parseTime, readMessage, startContext } from "./messages.ts";
+import { addText, type ContextState, readMessage, startContext } from "./messages.ts";
 import { parseSessionName } from "./names.ts";
 import { type ModelCaller, readUsage } from "./requests.ts";
 
